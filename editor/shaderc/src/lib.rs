@@ -5,7 +5,7 @@
 //! and the renderer uses it anyway. This crate offers the items that `vulkano-shaders` names.
 //! It compiles self-contained vertex, fragment and compute shaders for Vulkan 1.0, and refuses the rest.
 
-use glslang::{CompilerOptions, MacroDefine, ShaderInput, ShaderSource, ShaderStage};
+use glslang::{CompilerOptions, ShaderInput, ShaderSource, ShaderStage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ShaderKind {
@@ -121,13 +121,10 @@ impl Compiler {
         if entry_point != "main" || options.is_some_and(|options| options.wants_newer_target) {
             return Err(format!("{file}: this adapter compiles only `main`, for Vulkan 1.0"));
         }
-        let macros: Vec<MacroDefine> = options
-            .iter()
-            .flat_map(|options| &options.macros)
-            .map(|(name, value)| MacroDefine::new_from_str(name, value.as_deref()))
-            .collect();
+        let defined = options.iter().flat_map(|options| &options.macros);
+        let macros: Vec<_> = defined.map(|(name, value)| (name.as_str(), value.as_deref())).collect();
         let source = ShaderSource::from(code.to_owned());
-        ShaderInput::new(&source, stage, &CompilerOptions::default(), Some(&macros), None)
+        ShaderInput::new(&source, stage, &CompilerOptions::default(), Some(&macros[..]), None)
             .and_then(|input| self.0.create_shader(input)?.compile())
             .map(CompilationArtifact)
             .map_err(|error| format!("{file}: {error}"))
