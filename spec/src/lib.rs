@@ -1,1 +1,18 @@
-//! x
+//! JARVIG's specification, as models that can be run.
+//!
+//! `README.md`, beside this crate's manifest, states the rules in prose. Each machine's module holds the same rules
+//! as a [`Machine`], with its invariants in a file beside it. Nothing here depends on `jarvig_core`: only this
+//! crate's tests do, to check the core against these models.
+
+#![forbid(unsafe_code)]
+
+pub mod camera;
+pub mod explore;
+pub mod graph;
+pub mod lifecycle;
+mod machine;
+pub mod residency;
+pub mod save;
+pub mod together;
+
+pub use machine::{Claim, Invariant, Machine, Step, Value};

@@ -1,0 +1,3 @@
+//! Checks of the models, and of the core against them.
+
+mod models;
