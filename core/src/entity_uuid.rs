@@ -1,0 +1,75 @@
+//! The identity that is saved.
+
+use std::fmt;
+use std::str::FromStr;
+
+use uuid::Uuid;
+
+/// An entity's identity in files, in git and across every world made from its level.
+///
+/// ```
+/// # use jarvig_core::EntityUuid;
+/// let uuid: EntityUuid = "8F14E45F-CEEA-467F-A8D5-0D7C1E5B9A11".parse()?;
+/// assert_eq!(uuid.to_string(), "8f14e45f-ceea-467f-a8d5-0d7c1e5b9a11");
+/// # Ok::<(), jarvig_core::InvalidUuid>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct EntityUuid(pub(crate) Uuid);
+
+/// Text or bytes that the level format does not accept as a UUID.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a UUID is 8-4-4-4-12 hexadecimal digits; its third group starts with 1 to 8, its fourth with 8, 9, a or b")]
+#[non_exhaustive]
+pub struct InvalidUuid;
+
+impl EntityUuid {
+    /// Stands in until the real one is read. Validation refuses it.
+    pub(crate) const UNSET: Self = Self(Uuid::nil());
+
+    /// A new random identity.
+    pub fn random() -> Self {
+        Self(Uuid::new_v4())
+    }
+
+    /// As a plain UUID.
+    pub fn as_uuid(self) -> Uuid {
+        self.0
+    }
+}
+
+pub(crate) fn is_legal(uuid: Uuid) -> bool {
+    (1..=8).contains(&uuid.get_version_num()) && uuid.get_variant() == uuid::Variant::RFC4122
+}
+
+pub(crate) fn parse(text: &str) -> Result<Uuid, InvalidUuid> {
+    let hyphenated = text.len() == uuid::fmt::Hyphenated::LENGTH;
+    Uuid::try_parse(text).ok().filter(|&uuid| hyphenated && is_legal(uuid)).ok_or(InvalidUuid)
+}
+
+impl TryFrom<Uuid> for EntityUuid {
+    type Error = InvalidUuid;
+
+    fn try_from(uuid: Uuid) -> Result<Self, InvalidUuid> {
+        if is_legal(uuid) { Ok(Self(uuid)) } else { Err(InvalidUuid) }
+    }
+}
+
+impl FromStr for EntityUuid {
+    type Err = InvalidUuid;
+
+    fn from_str(text: &str) -> Result<Self, InvalidUuid> {
+        parse(text).map(Self)
+    }
+}
+
+impl fmt::Display for EntityUuid {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+impl fmt::Debug for EntityUuid {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}

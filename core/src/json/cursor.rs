@@ -1,0 +1,383 @@
+//! A pull parser that borrows from its text and knows its position.
+
+use std::borrow::Cow;
+
+use crate::limits;
+
+/// The kind of the next value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Token {
+    Null,
+    Bool,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+impl Token {
+    pub fn description(self) -> &'static str {
+        match self {
+            Token::Null => "null",
+            Token::Bool => "true or false",
+            Token::Number => "a number",
+            Token::String => "a string",
+            Token::Array => "an array",
+            Token::Object => "an object",
+        }
+    }
+}
+
+/// A fault that reading cannot go past.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub at: usize,
+    pub message: Box<str>,
+}
+
+type Result<T> = std::result::Result<T, SyntaxError>;
+
+/// A member's name, and the offset of its opening quote.
+pub struct Key<'a> {
+    pub name: Cow<'a, str>,
+    pub at: usize,
+}
+
+/// A position in JSON text. Copy it to look ahead.
+#[derive(Clone, Copy)]
+pub struct Cursor<'a> {
+    text: &'a str,
+    at: usize,
+    depth: u32,
+    just_opened: bool,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self::nested(text, 0)
+    }
+
+    /// For a value that will stand `depth` containers deep in a file.
+    pub fn nested(text: &'a str, depth: u32) -> Self {
+        Self { text, at: 0, depth, just_opened: false }
+    }
+
+    /// The offset of the next value.
+    #[inline]
+    pub fn position(&mut self) -> usize {
+        self.next_byte();
+        self.at
+    }
+
+    #[inline]
+    pub fn peek(&mut self) -> Result<Token> {
+        match self.next_byte() {
+            Some(b'"') => Ok(Token::String),
+            Some(b'-' | b'0'..=b'9') => Ok(Token::Number),
+            Some(b'{') => Ok(Token::Object),
+            Some(b'[') => Ok(Token::Array),
+            Some(b't' | b'f') => Ok(Token::Bool),
+            Some(b'n') => Ok(Token::Null),
+            _ => Err(self.expected("a value")),
+        }
+    }
+
+    /// Enters the array or object that [`peek`](Self::peek) announced.
+    #[inline]
+    pub fn open(&mut self) -> Result<()> {
+        if self.depth >= limits::JSON_DEPTH {
+            return Err(self.error(format!("values are nested more than {} deep", limits::JSON_DEPTH)));
+        }
+        self.at += 1;
+        self.depth += 1;
+        self.just_opened = true;
+        Ok(())
+    }
+
+    /// Moves to the open array's next item, or leaves the array.
+    #[inline]
+    pub fn next_item(&mut self) -> Result<bool> {
+        self.continues(b']')
+    }
+
+    /// Moves to the value of the open object's next member, or leaves the object.
+    #[inline]
+    pub fn next_key(&mut self) -> Result<Option<Key<'a>>> {
+        if !self.continues(b'}')? {
+            return Ok(None);
+        }
+        if self.next_byte() != Some(b'"') {
+            return Err(self.expected("a key in double quotes"));
+        }
+        let at = self.at;
+        let name = self.string()?;
+        if self.next_byte() != Some(b':') {
+            return Err(self.expected("`:` after the key"));
+        }
+        self.at += 1;
+        Ok(Some(Key { name, at }))
+    }
+
+    /// A cursor at the value of a later member of the open object.
+    pub fn find_key(mut self, name: &str) -> Result<Option<Self>> {
+        while let Some(key) = self.next_key()? {
+            if key.name == name {
+                return Ok(Some(self));
+            }
+            self.skip_value()?;
+        }
+        Ok(None)
+    }
+
+    /// A cursor at the start of a value that was passed earlier.
+    pub fn jump_to(self, at: usize) -> Self {
+        Self { at, ..Self::new(self.text) }
+    }
+
+    /// A cursor at the member named `step` or, in an array, at the object whose `type` is `step`.
+    pub fn enter(mut self, step: &str) -> Option<Self> {
+        let token = self.peek().ok().filter(|token| matches!(token, Token::Object | Token::Array))?;
+        self.open().ok()?;
+        if token == Token::Object {
+            return self.find_key(step).ok()?;
+        }
+        while self.next_item().ok()? {
+            if let Some(mut name) = self.enter("type")
+                && name.peek() == Ok(Token::String)
+                && name.string().is_ok_and(|name| name == step)
+            {
+                return Some(self);
+            }
+            self.skip_value().ok()?;
+        }
+        None
+    }
+
+    pub fn null(&mut self) -> Result<()> {
+        self.word("null")
+    }
+
+    #[inline]
+    pub fn boolean(&mut self) -> Result<bool> {
+        let value = self.byte() == Some(b't');
+        self.word(if value { "true" } else { "false" })?;
+        Ok(value)
+    }
+
+    /// The number as it was written.
+    #[inline]
+    pub fn number(&mut self) -> Result<&'a str> {
+        let start = self.at;
+        self.eat(b'-');
+        if !self.eat(b'0') {
+            self.digits()?;
+        }
+        if self.eat(b'.') {
+            self.digits()?;
+        }
+        if self.eat(b'e') || self.eat(b'E') {
+            let _signed = self.eat(b'+') || self.eat(b'-');
+            self.digits()?;
+        }
+        Ok(&self.text[start..self.at])
+    }
+
+    #[inline]
+    pub fn string(&mut self) -> Result<Cow<'a, str>> {
+        self.at += 1;
+        let plain = self.plain_run();
+        if self.eat(b'"') { Ok(Cow::Borrowed(plain)) } else { self.escaped_string(plain).map(Cow::Owned) }
+    }
+
+    pub fn skip_value(&mut self) -> Result<()> {
+        match self.peek()? {
+            Token::Null => self.null()?,
+            Token::Bool => drop(self.boolean()?),
+            Token::Number => drop(self.number()?),
+            Token::String => drop(self.string()?),
+            Token::Array => {
+                self.open()?;
+                while self.next_item()? {
+                    self.skip_value()?;
+                }
+            }
+            Token::Object => {
+                self.open()?;
+                self.skip_members()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Skips what is left of the open object.
+    pub fn skip_members(&mut self) -> Result<()> {
+        while self.next_key()?.is_some() {
+            self.skip_value()?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
+        match self.next_byte() {
+            None => Ok(()),
+            Some(_) => Err(self.expected("nothing after the document's end")),
+        }
+    }
+
+    #[cold]
+    pub fn error(&self, message: impl Into<Box<str>>) -> SyntaxError {
+        SyntaxError { at: self.at, message: message.into() }
+    }
+
+    #[cold]
+    fn expected(&self, what: &str) -> SyntaxError {
+        match self.text[self.at..].chars().next() {
+            Some('/') => self.error(format!("expected {what}; JSON has no comments")),
+            Some(found) => self.error(format!("expected {what}, found {found:?}")),
+            None => self.error(format!("expected {what}")),
+        }
+    }
+
+    #[inline]
+    fn continues(&mut self, closer: u8) -> Result<bool> {
+        let first = std::mem::take(&mut self.just_opened);
+        match self.next_byte() {
+            Some(byte) if byte == closer => {
+                self.at += 1;
+                self.depth -= 1;
+                Ok(false)
+            }
+            _ if first => Ok(true),
+            Some(b',') => {
+                let comma = self.at;
+                self.at += 1;
+                if self.next_byte() == Some(closer) {
+                    return Err(SyntaxError { at: comma, message: "JSON allows no comma after the last item".into() });
+                }
+                Ok(true)
+            }
+            _ => Err(self.expected(if closer == b']' { "`,` or `]`" } else { "`,` or `}`" })),
+        }
+    }
+
+    #[inline]
+    fn byte(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.at).copied()
+    }
+
+    #[inline]
+    fn eight_bytes(&self) -> Option<u64> {
+        Some(u64::from_le_bytes(*self.text.as_bytes().get(self.at..)?.first_chunk()?))
+    }
+
+    /// Skips white space. Half of a level is indentation, so spaces go eight at a time.
+    #[inline]
+    fn next_byte(&mut self) -> Option<u8> {
+        loop {
+            let byte = self.byte()?;
+            if byte > b' ' || !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
+                return Some(byte);
+            }
+            self.at += 1;
+            while let Some(bytes) = self.eight_bytes() {
+                let spaces = (bytes ^ repeated(b' ')).trailing_zeros() as usize / 8;
+                self.at += spaces;
+                if spaces < 8 {
+                    break;
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn eat(&mut self, byte: u8) -> bool {
+        let found = self.byte() == Some(byte);
+        self.at += usize::from(found);
+        found
+    }
+
+    #[inline]
+    fn digits(&mut self) -> Result<()> {
+        let start = self.at;
+        while self.byte().is_some_and(|byte| byte.is_ascii_digit()) {
+            self.at += 1;
+        }
+        if self.at == start { Err(self.expected("a digit")) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn word(&mut self, word: &str) -> Result<()> {
+        if word.bytes().all(|byte| self.eat(byte)) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
+    }
+
+    /// Advances to the next quote, backslash or control character.
+    #[inline]
+    fn plain_run(&mut self) -> &'a str {
+        let start = self.at;
+        while let Some(bytes) = self.eight_bytes() {
+            let below = |bytes: u64, limit: u8| bytes.wrapping_sub(repeated(limit)) & !bytes & repeated(0x80);
+            let special = below(bytes, b' ') | below(bytes ^ repeated(b'"'), 1) | below(bytes ^ repeated(b'\\'), 1);
+            self.at += special.trailing_zeros() as usize / 8;
+            if special != 0 {
+                return &self.text[start..self.at];
+            }
+        }
+        while self.byte().is_some_and(|byte| byte >= b' ' && byte != b'"' && byte != b'\\') {
+            self.at += 1;
+        }
+        &self.text[start..self.at]
+    }
+
+    #[cold]
+    fn escaped_string(&mut self, start: &str) -> Result<String> {
+        let mut string = start.to_owned();
+        while !self.eat(b'"') {
+            if !self.eat(b'\\') {
+                return Err(self.expected("the string's closing quote"));
+            }
+            string.push(self.escape()?);
+            string.push_str(self.plain_run());
+        }
+        Ok(string)
+    }
+
+    fn escape(&mut self) -> Result<char> {
+        let character = match self.byte() {
+            Some(byte @ (b'"' | b'\\' | b'/')) => char::from(byte),
+            Some(b'b') => '\u{8}',
+            Some(b'f') => '\u{c}',
+            Some(b'n') => '\n',
+            Some(b'r') => '\r',
+            Some(b't') => '\t',
+            Some(b'u') => return self.unicode_escape(),
+            _ => return Err(self.expected("an escape after `\\` (a backslash itself is written `\\\\`)")),
+        };
+        self.at += 1;
+        Ok(character)
+    }
+
+    fn unicode_escape(&mut self) -> Result<char> {
+        let start = *self;
+        let first = self.code_unit()?;
+        let second = if (0xd800..0xdc00).contains(&first) && self.eat(b'\\') { Some(self.code_unit()?) } else { None };
+        match char::decode_utf16([first].into_iter().chain(second)).next() {
+            Some(Ok(character)) => Ok(character),
+            _ if self.byte().is_none() => Err(self.expected("the rest of the string")),
+            _ => Err(start.error("this `\\u` escape is half of a surrogate pair")),
+        }
+    }
+
+    fn code_unit(&mut self) -> Result<u16> {
+        self.word("u")?;
+        (0..4).try_fold(0, |unit, _| {
+            let digit = self.byte().and_then(|byte| char::from(byte).to_digit(16));
+            let digit = digit.ok_or_else(|| self.expected("four hexadecimal digits after `\\u`"))?;
+            self.at += 1;
+            Ok(unit << 4 | digit as u16)
+        })
+    }
+}
+
+const fn repeated(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}

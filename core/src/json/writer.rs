@@ -1,0 +1,129 @@
+//! The canonical spelling of JSON text.
+
+use super::tree::canonical_number;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// One value to a line, two spaces for each depth: what merges best in git.
+    Lines,
+    /// No white space.
+    Compact,
+}
+
+pub struct Writer {
+    bytes: Vec<u8>,
+    layout: Layout,
+    depth: usize,
+    just_opened: bool,
+}
+
+impl Writer {
+    pub fn new(layout: Layout) -> Self {
+        Self { bytes: Vec::new(), layout, depth: 0, just_opened: false }
+    }
+
+    /// A whole file: in lines it ends with a newline.
+    pub fn into_file(mut self) -> Vec<u8> {
+        self.new_line();
+        self.bytes
+    }
+
+    pub fn into_string(self) -> String {
+        String::from_utf8(self.bytes).expect("only text was written")
+    }
+
+    #[inline]
+    pub fn open(&mut self, bracket: u8) {
+        self.bytes.push(bracket);
+        self.depth += 1;
+        self.just_opened = true;
+    }
+
+    #[inline]
+    pub fn close(&mut self, bracket: u8) {
+        self.depth -= 1;
+        if !std::mem::take(&mut self.just_opened) {
+            self.new_line();
+        }
+        self.bytes.push(bracket);
+    }
+
+    /// Starts the next item of the open array.
+    #[inline]
+    pub fn item(&mut self) {
+        if !std::mem::take(&mut self.just_opened) {
+            self.bytes.push(b',');
+        }
+        self.new_line();
+    }
+
+    /// Starts the next member of the open object.
+    #[inline]
+    pub fn key(&mut self, key: &str) {
+        self.item();
+        self.string(key);
+        self.literal(if self.layout == Layout::Lines { ": " } else { ":" });
+    }
+
+    #[inline]
+    pub fn literal(&mut self, text: &str) {
+        self.bytes.extend_from_slice(text.as_bytes());
+    }
+
+    #[inline]
+    pub fn boolean(&mut self, value: bool) {
+        self.literal(if value { "true" } else { "false" });
+    }
+
+    #[inline]
+    pub fn integer(&mut self, value: i64) {
+        self.literal(itoa::Buffer::new().format(value));
+    }
+
+    /// The shortest decimal that reads back as the same `f32` or `f64`, with no exponent and no sign on zero.
+    #[inline]
+    pub fn float<Float: ryu::Float + Into<f64>>(&mut self, value: Float) {
+        let wide: f64 = value.into();
+        if wide.abs() < 1e7 && wide == f64::from(wide as i32) {
+            return self.integer(wide as i64);
+        }
+        let mut buffer = ryu::Buffer::new();
+        let text = buffer.format(value);
+        if text.contains('e') {
+            self.literal(&canonical_number(text));
+        } else {
+            self.literal(text.strip_suffix(".0").unwrap_or(text));
+        }
+    }
+
+    #[inline]
+    pub fn string(&mut self, text: &str) {
+        self.bytes.push(b'"');
+        if text.bytes().fold(false, |found, byte| found | (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
+            text.bytes().for_each(|byte| self.escaped(byte));
+        } else {
+            self.literal(text);
+        }
+        self.bytes.push(b'"');
+    }
+
+    fn escaped(&mut self, byte: u8) {
+        match byte {
+            b'"' => self.literal("\\\""),
+            b'\\' => self.literal("\\\\"),
+            b'\n' => self.literal("\\n"),
+            b'\r' => self.literal("\\r"),
+            b'\t' => self.literal("\\t"),
+            ..b' ' => self.literal(&format!("\\u{byte:04x}")),
+            _ => self.bytes.push(byte),
+        }
+    }
+
+    #[inline]
+    fn new_line(&mut self) {
+        if self.layout == Layout::Lines {
+            self.bytes.push(b'\n');
+            self.bytes.resize(self.bytes.len() + 2 * self.depth, b' ');
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! A level together with its project.
+
+use std::path::{Path, PathBuf};
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::{PROJECT_EXTENSION, Project, has_extension, references};
+use crate::document::envelope::read_file;
+use crate::document::{Checker, read_level};
+use crate::{LevelDocument, Problems};
+
+/// A level with the project that gives it its models and textures.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Level {
+    /// The level itself.
+    pub document: LevelDocument,
+    /// Its project, if it has one.
+    pub project: Option<Project>,
+    /// The file it was read from, if any.
+    pub path: Option<PathBuf>,
+    /// Warnings, and errors that leave the level open to be mended, such as a model that the catalog lacks.
+    pub problems: Problems,
+    /// Of the bytes that were read.
+    pub(crate) content_hash: Option<u128>,
+}
+
+impl Level {
+    /// Opens a level file, or the startup level of a project file or its folder. It writes nothing.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Problems> {
+        let path = path.as_ref();
+        if path.is_dir() || has_extension(path, PROJECT_EXTENSION) {
+            let project = Project::open(path)?;
+            Self::open_in(Some(project.clone()), &project.startup_level())
+        } else {
+            Self::open_in(Project::find_for(path)?, path)
+        }
+    }
+
+    /// Opens a level file as part of this project, or of none.
+    #[doc(hidden)]
+    pub fn open_in(project: Option<Project>, path: &Path) -> Result<Self, Problems> {
+        let bytes = read_file(path)?;
+        let read = read_level(&bytes, |scene, offsets, findings| {
+            references::check(&mut Checker { scene, offsets: Some(offsets), findings }, project.as_ref());
+        });
+        let with_project_warnings = |problems: Problems| -> Problems {
+            project.iter().flat_map(|project| project.0.warnings.clone()).chain(problems.in_file(path)).collect()
+        };
+        let (document, problems) = read.map_err(with_project_warnings)?;
+        let problems = with_project_warnings(problems);
+        Ok(Self { document, project, path: Some(path.to_owned()), problems, content_hash: Some(xxh3_128(&bytes)) })
+    }
+
+    /// A level that has no file yet.
+    pub fn new(document: LevelDocument, project: Option<Project>) -> Self {
+        Self { document, project, path: None, problems: Problems::default(), content_hash: None }
+    }
+}
+
+impl From<LevelDocument> for Level {
+    fn from(document: LevelDocument) -> Self {
+        Self::new(document, None)
+    }
+}

@@ -1,0 +1,51 @@
+//! Finding project files.
+
+use std::path::{Path, PathBuf};
+
+use crate::Problem;
+use crate::text::printable_path;
+
+pub const PROJECT_EXTENSION: &str = "jarvigproject";
+pub const LEVEL_EXTENSION: &str = "jarviglevel";
+
+/// In any case: Windows users' files may be named in capitals.
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+pub(super) fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub(super) fn project_in(folder: &Path) -> Result<Option<PathBuf>, Problem> {
+    match &project_files(folder)[..] {
+        [] => Ok(None),
+        [only] => Ok(Some(only.clone())),
+        [first, second, ..] => {
+            let (first, second) = (printable_path(first), printable_path(second));
+            let problem = Problem::error(format!("this folder holds more than one project: {first} and {second}"));
+            Err(problem.with_help("name the project file that you mean").in_file(folder))
+        }
+    }
+}
+
+pub(super) fn project_above(level: &Path) -> Result<Option<PathBuf>, Problem> {
+    project_folder_above(level).map_or(Ok(None), |folder| project_in(&folder))
+}
+
+pub(super) fn project_folder_above(level: &Path) -> Option<PathBuf> {
+    // The level's folder may not exist yet, and `..` in its path must be resolved before climbing.
+    let folder = std::path::absolute(folder_of(level)).ok()?;
+    let existing = folder.ancestors().find_map(|folder| folder.canonicalize().ok())?;
+    existing.ancestors().find(|folder| !project_files(folder).is_empty()).map(Path::to_owned)
+}
+
+fn project_files(folder: &Path) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    // macOS leaves a `._` twin beside each file on foreign disks.
+    let is_twin = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"));
+    let mut files: Vec<PathBuf> =
+        paths.filter(|path| has_extension(path, PROJECT_EXTENSION) && !is_twin(path) && path.is_file()).collect();
+    files.sort();
+    files
+}

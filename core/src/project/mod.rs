@@ -1,0 +1,188 @@
+//! Projects: the folder that gives levels their models, textures and backups.
+
+mod catalog;
+mod file;
+mod level;
+mod locate;
+mod references;
+mod relative_path;
+mod settings;
+mod viewport;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use catalog::{Catalog, CatalogEntry};
+pub use file::ProjectFile;
+pub use level::Level;
+pub use locate::{LEVEL_EXTENSION, PROJECT_EXTENSION, has_extension};
+pub use references::reference_problems;
+pub(crate) use references::unlisted_models;
+pub use settings::ProjectSettings;
+pub use viewport::ViewportPose;
+
+use crate::document::envelope::read_file;
+use crate::{Problem, Problems};
+
+/// A project on disk: its file and its catalog, as they were when it was opened. Clones are cheap.
+#[derive(Clone, Debug)]
+pub struct Project(Arc<Opened>);
+
+#[derive(Debug)]
+struct Opened {
+    path: PathBuf,
+    file: ProjectFile,
+    catalog: Catalog,
+    warnings: Problems,
+}
+
+impl Project {
+    /// Opens a `.jarvigproject` file, or the one in a folder.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Problems> {
+        let (path, file, mut warnings) = Self::open_file(path.as_ref())?;
+        let folder = locate::folder_of(&path);
+        let catalog_path = catalog_path(folder, &file);
+        let mut catalog = Catalog::default();
+        if catalog_path.exists() {
+            let (read, more) = read_with(&catalog_path, Catalog::parse)?;
+            catalog = read;
+            warnings.extend(more);
+        }
+        // Nothing here acts on the settings, so bad ones do not keep a project from opening.
+        let settings_path = relative_path::resolve(folder, &file.settings);
+        if let Ok(bytes) = read_file(&settings_path) {
+            let (Ok((_, problems)) | Err(problems)) = ProjectSettings::parse(&bytes);
+            warnings.extend(problems.in_file(&settings_path));
+        }
+        Ok(Self(Arc::new(Opened { path, file, catalog, warnings })))
+    }
+
+    /// Opens the project that a level belongs to: the nearest project file in a folder above it, if any.
+    pub fn find_for(level: impl AsRef<Path>) -> Result<Option<Self>, Problems> {
+        locate::project_above(level.as_ref())?.map(Self::open).transpose()
+    }
+
+    /// The project file.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// The folder that holds the project file.
+    pub fn folder(&self) -> &Path {
+        locate::folder_of(self.path())
+    }
+
+    /// The name to show.
+    pub fn name(&self) -> &str {
+        &self.0.file.display_name
+    }
+
+    /// The level that opens first.
+    pub fn startup_level(&self) -> PathBuf {
+        self.resolve(&self.0.file.startup_level)
+    }
+
+    /// The folder of levels, models and texture sets.
+    pub fn content_folder(&self) -> PathBuf {
+        self.resolve(&self.0.file.content_directory)
+    }
+
+    /// The folder of backups, autosaves, journals and editor state: always `Saved`, whatever the project file says.
+    pub fn saved_folder(&self) -> PathBuf {
+        self.folder().join(SAVED)
+    }
+
+    /// The folder of data that can be rebuilt.
+    pub fn intermediate_folder(&self) -> PathBuf {
+        self.resolve(&self.0.file.intermediate_directory)
+    }
+
+    /// The imported models.
+    pub fn catalog(&self) -> &Catalog {
+        &self.0.catalog
+    }
+
+    /// The file of an imported model.
+    pub fn model_path(&self, entry: &CatalogEntry) -> PathBuf {
+        self.resolve(&entry.source)
+    }
+
+    /// The names of the texture sets under `Content/Materials`, sorted.
+    pub fn texture_sets(&self) -> Vec<String> {
+        let mut names: Vec<String> = self.texture_folders().into_iter().map(|(name, _)| name).collect();
+        names.dedup();
+        names
+    }
+
+    /// The folder of a texture set: `<name>`, or `<name>_2K-PNG` and the like as ambientCG ships them.
+    pub fn texture_set_folder(&self, name: &str) -> Option<PathBuf> {
+        self.texture_folders().into_iter().find(|(held, _)| held == name).map(|(_, folder)| folder)
+    }
+
+    #[doc(hidden)]
+    pub fn file(&self) -> &ProjectFile {
+        &self.0.file
+    }
+
+    #[doc(hidden)]
+    pub fn catalog_path(&self) -> PathBuf {
+        catalog_path(self.folder(), &self.0.file)
+    }
+
+    /// A path of the project's own, in either slash, as a path on this system.
+    #[doc(hidden)]
+    pub fn resolve(&self, relative: &str) -> PathBuf {
+        relative_path::resolve(self.folder(), relative)
+    }
+
+    fn open_file(path: &Path) -> Result<(PathBuf, ProjectFile, Problems), Problems> {
+        let path = if path.is_dir() {
+            let none =
+                || Problem::error("this folder holds no .jarvigproject file").with_help("`jarvig new` makes a project");
+            locate::project_in(path)?.ok_or_else(|| none().in_file(path))?
+        } else {
+            path.to_owned()
+        };
+        let (file, warnings) = read_with(&path, ProjectFile::parse)?;
+        Ok((path, file, warnings))
+    }
+
+    fn texture_folders(&self) -> Vec<(String, PathBuf)> {
+        let entries = std::fs::read_dir(self.content_folder().join("Materials")).into_iter().flatten().flatten();
+        let mut folders: Vec<(String, PathBuf)> = (entries.filter(|entry| entry.path().is_dir()))
+            .filter_map(|entry| Some((texture_set_name(entry.file_name().to_str()?).to_owned(), entry.path())))
+            .collect();
+        folders.sort();
+        folders
+    }
+}
+
+const SAVED: &str = "Saved";
+
+/// The folder whose `Saved` serves a level: its project's or, with no project, its own.
+///
+/// No project file is read, so that a level's backups are found even when its project is broken.
+pub fn saved_root(level: &Path) -> PathBuf {
+    locate::project_folder_above(level).unwrap_or_else(|| locate::folder_of(level).to_owned())
+}
+
+fn catalog_path(folder: &Path, file: &ProjectFile) -> PathBuf {
+    relative_path::resolve(folder, &file.content_directory).join("Assets").join("catalog.jarvigassets")
+}
+
+fn read_with<T>(path: &Path, parse: fn(&[u8]) -> Result<(T, Problems), Problems>) -> Result<(T, Problems), Problems> {
+    let (value, warnings) = parse(&read_file(path)?).map_err(|problems| problems.in_file(path))?;
+    Ok((value, warnings.in_file(path)))
+}
+
+/// `Tiles101_4K-PNG` is the set `Tiles101`.
+fn texture_set_name(folder: &str) -> &str {
+    let is_edition = |suffix: &str| {
+        let (size, format) = suffix.split_once('-').unwrap_or((suffix, "PNG"));
+        let known_format = ["PNG", "JPG", "JPEG"].iter().any(|known| format.eq_ignore_ascii_case(known));
+        known_format
+            && (size.ends_with(['K', 'k']) || suffix.contains('-'))
+            && size.trim_end_matches(['K', 'k']).parse::<u32>().is_ok()
+    };
+    folder.rsplit_once('_').filter(|(_, suffix)| is_edition(suffix)).map_or(folder, |(name, _)| name)
+}

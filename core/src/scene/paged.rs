@@ -1,0 +1,110 @@
+//! A copy-on-write array.
+
+use std::sync::Arc;
+
+/// An array in pages. A clone costs one counter; the first write after it copies one page, and the list of pages.
+pub struct Paged<T, const PAGE: usize = 256> {
+    pages: Arc<Vec<Arc<Vec<T>>>>,
+    len: usize,
+}
+
+impl<T, const PAGE: usize> Clone for Paged<T, PAGE> {
+    fn clone(&self) -> Self {
+        Self { pages: self.pages.clone(), len: self.len }
+    }
+}
+
+impl<T, const PAGE: usize> Default for Paged<T, PAGE> {
+    fn default() -> Self {
+        Self { pages: Arc::default(), len: 0 }
+    }
+}
+
+impl<T: Clone, const PAGE: usize> Paged<T, PAGE> {
+    /// The whole pages are all one allocation until written.
+    pub fn filled(len: usize, value: T) -> Self {
+        let mut pages = Vec::with_capacity(len.div_ceil(PAGE));
+        if len >= PAGE {
+            pages.resize(len / PAGE, Arc::new(vec![value.clone(); PAGE]));
+        }
+        if !len.is_multiple_of(PAGE) {
+            pages.push(Arc::new(vec![value; len % PAGE]));
+        }
+        Self { pages: Arc::new(pages), len }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<&T> {
+        self.pages.get(index / PAGE)?.get(index % PAGE)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.pages.iter().flat_map(|page| page.iter())
+    }
+
+    #[inline]
+    pub fn push(&mut self, value: T) {
+        let pages = Arc::make_mut(&mut self.pages);
+        if self.len.is_multiple_of(PAGE) {
+            // Most columns of most levels stay short, so the first page starts small.
+            pages.push(Arc::new(Vec::with_capacity(if self.len == 0 { 1 } else { PAGE })));
+        }
+        Arc::make_mut(&mut pages[self.len / PAGE]).push(value);
+        self.len += 1;
+    }
+
+    pub fn pop(&mut self) -> Option<T> {
+        let pages = Arc::make_mut(&mut self.pages);
+        let value = Arc::make_mut(pages.last_mut()?).pop();
+        self.len -= 1;
+        pages.truncate(self.len.div_ceil(PAGE));
+        value
+    }
+}
+
+impl<T: Clone + PartialEq, const PAGE: usize> Paged<T, PAGE> {
+    /// The indices, rising, at which the two differ or only one has a value. Shared pages are not read.
+    pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = usize> + 'a {
+        let pages = if Arc::ptr_eq(&self.pages, &other.pages) { 0 } else { self.pages.len().max(other.pages.len()) };
+        (0..pages).flat_map(move |page| {
+            let [ours, theirs] = [self, other].map(|side| side.pages.get(page).map_or(&[][..], |page| &page[..]));
+            let length = if std::ptr::eq(ours, theirs) { 0 } else { ours.len().max(theirs.len()) };
+            (0..length).filter(move |&at| ours.get(at) != theirs.get(at)).map(move |at| page * PAGE + at)
+        })
+    }
+}
+
+impl<T: Clone + PartialEq, const PAGE: usize> PartialEq for Paged<T, PAGE> {
+    fn eq(&self, other: &Self) -> bool {
+        self.len == other.len && self.differences(other).next().is_none()
+    }
+}
+
+impl<T, const PAGE: usize> std::ops::Index<usize> for Paged<T, PAGE> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, index: usize) -> &T {
+        &self.pages[index / PAGE][index % PAGE]
+    }
+}
+
+impl<T: Clone, const PAGE: usize> std::ops::IndexMut<usize> for Paged<T, PAGE> {
+    #[inline]
+    fn index_mut(&mut self, index: usize) -> &mut T {
+        &mut Arc::make_mut(&mut Arc::make_mut(&mut self.pages)[index / PAGE])[index % PAGE]
+    }
+}
+
+impl<T, const PAGE: usize> FromIterator<T> for Paged<T, PAGE> {
+    fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
+        let mut values = values.into_iter().fuse();
+        let page = || Some(values.by_ref().take(PAGE).collect::<Vec<T>>()).filter(|page| !page.is_empty());
+        let pages: Vec<Arc<Vec<T>>> = std::iter::from_fn(page).map(Arc::new).collect();
+        Self { len: pages.iter().map(|page| page.len()).sum(), pages: Arc::new(pages) }
+    }
+}

@@ -1,0 +1,172 @@
+//! The world that a game runs in.
+
+use super::{MeshTable, SceneWorld};
+use crate::component::{Component, ComponentKind, ComponentType, Transform};
+use crate::edit::{Edit, EditError, Transaction};
+use crate::fields::check_record;
+use crate::scene::{EntityHandle, EntityKey, EntityRef, FrameId, Scene};
+use crate::startup_camera::{self, ActiveCamera, CAMERA_TABLE, CameraRow, Setting};
+use crate::{Entity, EntityUuid, LevelDocument, Pose, Project, RenderSceneSnapshot};
+
+/// A running instance of a level. Nothing done to it reaches the document, and it cannot be saved.
+///
+/// It dereferences to a [`Scene`] for reading. A change that is refused changes nothing.
+///
+/// ```
+/// use jarvig_core::component::{Mesh, MeshRenderer, Transform};
+/// use jarvig_core::{Entity, LevelDocument};
+///
+/// let level = LevelDocument::lit("Yard");
+/// let mut world = level.instantiate();
+/// let ball = world.spawn(Entity::new("Ball").with(MeshRenderer::new(Mesh::sphere(0.5))))?;
+/// world.update(ball, |transform: &mut Transform| transform.translation.y += 2.0)?;
+///
+/// assert_eq!(world.entity(ball).map(|ball| ball.pose().position.y), Some(2.0));
+/// assert!(level.named("Ball").next().is_none());
+/// # Ok::<(), jarvig_core::EditError>(())
+/// ```
+pub struct RuntimeWorld {
+    world: SceneWorld,
+    tick: u64,
+    /// Reused, so that a server that spawns and destroys for months does not grow.
+    free_slots: Vec<u32>,
+    camera_table: &'static [CameraRow],
+}
+
+impl RuntimeWorld {
+    pub(crate) fn new(document: &LevelDocument) -> Self {
+        Self { world: SceneWorld::from_document(document), tick: 0, free_slots: Vec::new(), camera_table: CAMERA_TABLE }
+    }
+
+    pub(crate) fn equip(
+        &mut self,
+        project: Option<Project>,
+        meshes: Option<MeshTable>,
+        camera_table: &'static [CameraRow],
+    ) {
+        (self.world.project, self.camera_table) = (project, camera_table);
+        if let Some(meshes) = meshes {
+            self.world.meshes = meshes;
+        }
+    }
+
+    /// How many fixed steps this world has finished.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The project that gives it models and textures.
+    pub fn project(&self) -> Option<&Project> {
+        self.world.project()
+    }
+
+    /// The two frames that every world has for views. They are not entities, and not the runtime camera.
+    pub fn view_frames(&self) -> [FrameId; 2] {
+        self.world.view_frames()
+    }
+
+    /// The level's startup camera, while it exists and is enabled. No other camera ever takes its place.
+    pub fn active_camera(&self) -> Option<ActiveCamera> {
+        startup_camera::resolve(self.camera_table, Setting::Runtime, self).ok().flatten()
+    }
+
+    /// Adds an entity.
+    pub fn spawn(&mut self, entity: Entity) -> Result<EntityHandle, EditError> {
+        let uuid = entity.uuid;
+        self.apply([Edit::Create(entity)])?;
+        Ok(self.find(uuid)?.handle())
+    }
+
+    /// Removes an entity and all below it.
+    pub fn destroy(&mut self, entity: impl EntityKey) -> Result<(), EditError> {
+        self.apply([Edit::Delete(self.find(entity)?.uuid())]).map(drop)
+    }
+
+    /// Changes a component. `update(door, |it: &mut Transform| it.translation.x += 0.1)` moves a door and its children.
+    #[inline]
+    pub fn update<T: ComponentType>(
+        &mut self,
+        entity: impl EntityKey,
+        change: impl FnOnce(&mut T),
+    ) -> Result<(), EditError> {
+        let entity = self.find(entity)?;
+        let (row, held) = entity.row_of::<T>().ok_or_else(|| EditError::lacks(entity, T::KIND))?;
+        let mut value = held.clone();
+        change(&mut value);
+        if !is_plainly_sound(&value)
+            && let Some(fault) = check_record(&value).first()
+        {
+            return Err(EditError::invalid(entity.uuid(), entity.name(), format!("{} {fault}", T::KIND)));
+        }
+        let slot = entity.slot();
+        self.world.scene.set_component(slot, row, value);
+        Ok(())
+    }
+
+    /// Puts an entity at this pose in the world, whatever its parent.
+    pub fn set_pose(&mut self, entity: impl EntityKey, pose: Pose) -> Result<(), EditError> {
+        let local = pose.relative_to(self.find(entity)?.parent_pose());
+        self.update(entity, |transform: &mut Transform| *transform = transform.clone().posed(local))
+    }
+
+    /// Gives an entity this component, in place of any of its kind.
+    pub fn insert(&mut self, entity: impl EntityKey, component: impl Into<Component>) -> Result<(), EditError> {
+        self.apply([Edit::SetComponent(self.find(entity)?.uuid(), component.into())]).map(drop)
+    }
+
+    /// Takes a component from an entity.
+    pub fn remove(&mut self, entity: impl EntityKey, kind: ComponentKind) -> Result<(), EditError> {
+        self.apply([Edit::RemoveComponent(self.find(entity)?.uuid(), kind)]).map(drop)
+    }
+
+    /// Makes all these edits, or none if one is refused, as [`SceneWorld::apply`] does but with no undo.
+    pub fn apply(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result<Vec<EntityUuid>, EditError> {
+        Transaction::at_run_time(&mut self.world.scene, &mut self.free_slots)
+            .apply_all(edits)
+            .map(|(_, created)| created)
+    }
+
+    /// What a renderer needs, as it stands now. It costs what changed since the last extraction.
+    pub fn extract(&mut self) -> RenderSceneSnapshot {
+        self.world.scene.settle();
+        self.world.extract()
+    }
+
+    /// Whether anything was ever extracted from it.
+    #[doc(hidden)]
+    pub fn was_extracted(&self) -> bool {
+        self.world.meshes.by_slot.len() > 0
+    }
+
+    pub(crate) fn finish_step(&mut self) {
+        self.world.scene.settle();
+        self.tick += 1;
+    }
+
+    #[inline]
+    fn find(&self, key: impl EntityKey) -> Result<EntityRef<'_>, EditError> {
+        self.entity(key).ok_or_else(EditError::gone)
+    }
+}
+
+/// Moving is most of what games do, so it skips the walk over field descriptions.
+#[inline]
+fn is_plainly_sound<T: ComponentType>(value: &T) -> bool {
+    let transform = (value as &dyn std::any::Any).downcast_ref::<Transform>();
+    transform.is_some_and(|it| it.translation.is_finite() && it.rotation.is_finite() && it.scale.is_finite())
+}
+
+impl std::ops::Deref for RuntimeWorld {
+    type Target = Scene;
+
+    #[inline]
+    fn deref(&self) -> &Scene {
+        &self.world.scene
+    }
+}
+
+impl std::fmt::Debug for RuntimeWorld {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{:?} at tick {}", self.world, self.tick)
+    }
+}
