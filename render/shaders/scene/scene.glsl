@@ -1,0 +1,75 @@
+// The GPU scene. src/scene/ writes these layouts.
+
+// Every mesh of the world, addressed in texels of 16 bytes.
+layout(binding = auto) uniform usamplerBuffer scene_geometry;
+// Four texels to an instance.
+layout(binding = auto) uniform usamplerBuffer scene_instances;
+
+const uint CASTS_SHADOWS = 1u;
+const uint RECEIVES_SHADOWS = 2u;
+const uint TWO_SIDED = 4u;
+const uint MASKED = 8u;
+const uint BLENDED = 16u;
+const uint TERRAIN = 32u;
+
+// The last word of a triangle that belongs to no cluster. Otherwise it is the cluster's number above 5 bits of level.
+const uint NO_CLUSTER = ~0u;
+
+struct Instance {
+    // The position is the sum of these two, which holds about 48 bits.
+    vec3 position_high;
+    vec3 position_low;
+    vec4 rotation;
+    vec3 scale;
+    uint entity_slot;
+    // 0 if the instance is free.
+    uint mesh;
+    uint material;
+    uint flags;
+};
+
+uvec4 geometry_words(uint address) {
+    return texelFetch(scene_geometry, int(address));
+}
+
+vec4 geometry_floats(uint address) {
+    return uintBitsToFloat(geometry_words(address));
+}
+
+Instance load_instance(uint index) {
+    uvec4 high = texelFetch(scene_instances, int(4u * index));
+    uvec4 low = texelFetch(scene_instances, int(4u * index + 1u));
+    uvec4 rotation = texelFetch(scene_instances, int(4u * index + 2u));
+    uvec4 scale = texelFetch(scene_instances, int(4u * index + 3u));
+    return Instance(uintBitsToFloat(high.xyz), uintBitsToFloat(low.xyz), uintBitsToFloat(rotation),
+                    uintBitsToFloat(scale.xyz), high.w, low.w, scale.w >> 8, scale.w & 255u);
+}
+
+bool has_flag(Instance instance, uint flag) {
+    return (instance.flags & flag) != 0u;
+}
+
+// -1 if the scale turns the mesh inside out.
+float mirror_sign(Instance instance) {
+    bvec3 negative = lessThan(instance.scale, vec3(0.0));
+    return (negative.x != negative.y) != negative.z ? -1.0 : 1.0;
+}
+
+// What follows is `precise` and spelt out, so that every shader places a vertex at the very same point.
+
+vec3 exact_cross(vec3 a, vec3 b) {
+    precise vec3 product = a.yzx * b.zxy - a.zxy * b.yzx;
+    return product;
+}
+
+vec3 rotated(vec4 rotation, vec3 v) {
+    precise vec3 twice = 2.0 * exact_cross(rotation.xyz, v);
+    precise vec3 turned = v + rotation.w * twice + exact_cross(rotation.xyz, twice);
+    return turned;
+}
+
+// A vector of the mesh, in world axes.
+vec3 stretched(Instance instance, vec3 v) {
+    precise vec3 scaled = v * instance.scale;
+    return rotated(instance.rotation, scaled);
+}

@@ -1,0 +1,124 @@
+// From a pixel of the visibility buffer to the surface that it shows.
+// Define SINGLE_VIEW first if only the camera is ever shaded: a software device reads a fixed view much faster.
+#include "scene/pixels.glsl"
+#include "scene/view.glsl"
+
+struct SurfacePoint {
+    // Relative to the view's origin, in world axes.
+    vec3 position;
+    // Both are of unit length, and flipped to the viewer on a back face.
+    vec3 normal;
+    vec3 geometric_normal;
+    vec3 to_eye;
+    vec2 uv;
+    vec2 uv_dx;
+    vec2 uv_dy;
+    // The bitangent, cross(normal, tangent.xyz) * tangent.w, points up the image, as in glTF.
+    vec4 tangent;
+    vec4 color;
+    uint material;
+    bool receives_shadows;
+    bool back_face;
+    uint instance;
+};
+
+vec3 unit_or(vec3 v, vec3 fallback) {
+    float square = dot(v, v);
+    return square > 1e-36 ? v * inversesqrt(square) : fallback;
+}
+
+vec3 unpack_normal(uint word) {
+    vec2 folded = unpackSnorm2x16(word);
+    float z = 1.0 - abs(folded.x) - abs(folded.y);
+    vec2 unfold = mix(vec2(1.0), vec2(-1.0), greaterThanEqual(folded, vec2(0.0))) * max(-z, 0.0);
+    return normalize(vec3(folded + unfold, z));
+}
+
+vec4 unpack_color(uint word) {
+    vec4 stored = unpackUnorm4x8(word);
+    return vec4(stored.rgb * stored.rgb, stored.a);
+}
+
+// `visible` must not be the sky.
+SurfacePoint decode_surface(ivec2 pixel, uvec2 visible) {
+    Packet packet = packet_of(visible);
+#ifdef SINGLE_VIEW
+    const uint view = 0u;
+#else
+    uint view = packet.view;
+#endif
+    Instance instance = load_instance(packet.instance);
+    uvec3 corners = geometry_words(packet.first_triangle + visible.x % PACKET_TRIANGLES).xyz;
+    uvec4 a = geometry_words(corners.x), b = geometry_words(corners.y), c = geometry_words(corners.z);
+
+    vec3 corner = relative_point(instance, view, uintBitsToFloat(a.xyz));
+    vec3 edge_b = stretched(instance, uintBitsToFloat(b.xyz) - uintBitsToFloat(a.xyz));
+    vec3 edge_c = stretched(instance, uintBitsToFloat(c.xyz) - uintBitsToFloat(a.xyz));
+    Ray ray = pixel_ray(view, vec2(pixel) + 0.5);
+    SurfacePoint p;
+    p.to_eye = -normalize(ray.direction);
+    vec3 area = cross(edge_b, edge_c);
+    vec3 plane = unit_or(area, p.to_eye);
+    // The gradients of the weights of corners b and c, within the triangle's plane.
+    mat2x3 gradients = mat2x3(cross(edge_c, plane), cross(plane, edge_b)) / max(dot(area, plane), 1e-30);
+
+    // Coverage was decided on snapped vertices, so the ray may pass just outside, or far outside an edge-on triangle.
+    float slope = dot(ray.direction, plane);
+    float along = dot(corner - ray.start, plane) / (abs(slope) > 1e-12 ? slope : 1e-12);
+    vec3 hit = ray.start + along * ray.direction;
+    vec2 exact = (hit - corner) * gradients;
+    vec3 weights = vec3(1.0 - exact.x - exact.y, exact);
+    bool inside = all(greaterThanEqual(weights, vec3(0.0)));
+    weights = max(weights, 0.0);
+    weights /= weights.x + weights.y + weights.z;
+    p.position = inside ? hit : corner + weights.y * edge_b + weights.z * edge_c;
+
+    float mirror = mirror_sign(instance);
+    p.back_face = has_flag(instance, TWO_SIDED) && slope * mirror > 0.0;
+    float side = p.back_face ? -mirror : mirror;
+    p.geometric_normal = plane * side;
+    // A normal is stretched by the scale's cofactors, which need no division and carry the mirror's sign.
+    vec3 normal = mat3(unpack_normal(a.w), unpack_normal(b.w), unpack_normal(c.w)) * weights;
+    normal = rotated(instance.rotation, normal * instance.scale.yzx * instance.scale.zxy);
+    p.normal = unit_or(normal * side, p.geometric_normal);
+
+    a = geometry_words(corners.x + 1u), b = geometry_words(corners.y + 1u), c = geometry_words(corners.z + 1u);
+    mat2 uv_edges = mat2(uintBitsToFloat(b.xy) - uintBitsToFloat(a.xy), uintBitsToFloat(c.xy) - uintBitsToFloat(a.xy));
+    mat2x3 footprint = pixel_footprint(view, ray, along, plane);
+    p.uv = uintBitsToFloat(a.xy) + uv_edges * weights.yz;
+    p.uv_dx = uv_edges * (footprint[0] * gradients);
+    p.uv_dy = uv_edges * (footprint[1] * gradients);
+    p.color = mat3x4(unpack_color(a.w), unpack_color(b.w), unpack_color(c.w)) * weights;
+
+    float uv_winding = determinant(uv_edges) < 0.0 ? -1.0 : 1.0;
+    vec3 along_u = (edge_b * uv_edges[1].y - edge_c * uv_edges[0].y) * uv_winding;
+    vec4 given = mat3x4(unpackSnorm4x8(a.z), unpackSnorm4x8(b.z), unpackSnorm4x8(c.z)) * weights;
+    vec3 tangent = a.z != 0u ? stretched(instance, given.xyz) : along_u;
+    float handedness = a.z != 0u ? (given.w < 0.0 ? -1.0 : 1.0) : -uv_winding;
+    tangent = unit_or(tangent - p.normal * dot(tangent, p.normal), unit_or(edge_b, vec3(1.0, 0.0, 0.0)));
+    // On a back face the whole frame is negated, so a bump from the front is a dent from behind.
+    p.tangent = vec4(p.back_face ? -tangent : tangent, handedness * side);
+
+    p.material = instance.material;
+    p.receives_shadows = has_flag(instance, RECEIVES_SHADOWS);
+    p.instance = packet.instance;
+    return p;
+}
+
+bool surface_from(ivec2 pixel, uvec2 visible, out SurfacePoint p) {
+    if (visible.y == 0u) {
+        return false;
+    }
+    p = decode_surface(pixel, visible);
+    return true;
+}
+
+// False for the sky.
+bool surface_at(ivec2 pixel, out SurfacePoint p) {
+    return surface_from(pixel, visible_at(pixel), p);
+}
+
+// Layer 0 is the nearest. All layers lie in front of the opaque surface.
+bool blended_surface_at(ivec2 pixel, uint layer, out SurfacePoint p) {
+    return surface_from(pixel, blended_at(pixel, layer), p);
+}

@@ -1,0 +1,53 @@
+// One thread for each instance in each view. A small mesh is drawn whole; a large one queues the levels of its
+// hierarchy that its distance leaves in question.
+#include "scene/entity_set.glsl"
+#include "visibility/cull.glsl"
+
+layout(binding = auto) uniform usamplerBuffer hidden_entities;
+layout(binding = auto, std430) buffer DeferredInstances { uint deferred_instances[]; };
+
+// False if there was no room.
+bool queue_levels(uint index, Instance instance, uint view, uint levels, vec4 lod_bounds) {
+    float least = allowed_error(instance, view, lod_bounds);
+    float most = allowed_error(instance, view, vec4(lod_bounds.xyz, -lod_bounds.w));
+    uint first = ~0u, end = 0u;
+    for (uint level = 0u; level < levels; level++) {
+        // Its least error, its greatest parent error, and where its clusters begin and end.
+        uvec4 record = geometry_words(instance.mesh + MESH_HEADER_TEXELS + level);
+        if (uintBitsToFloat(record.x) <= most && uintBitsToFloat(record.y) > least) {
+            first = min(first, record.z);
+            end = record.w;
+        }
+    }
+    uint count = end > first ? (end - first) / CLUSTER_TEXELS : 0u;
+    atomicAdd(counters.cluster_candidates, count);
+    return queue_clusters(phase, index, view, first, count);
+}
+
+void main() {
+    uint index = THREAD_INDEX, view = gl_WorkGroupID.z;
+    if (index >= (phase == 0u ? batch.instance_count : counters.deferred_instances)) {
+        return;
+    }
+    if (phase != 0u) {
+        index = deferred_instances[index];
+    }
+    Instance instance = load_instance(index);
+    if (instance.mesh == 0u || (batch.casters_only && !has_flag(instance, CASTS_SHADOWS))
+        || is_in_set(hidden_entities, instance.entity_slot)) {
+        return;
+    }
+
+    vec4 lod_bounds = geometry_floats(instance.mesh);
+    vec3 half_size = geometry_floats(instance.mesh + 1u).xyz;
+    // The first of its coarsest triangles, their number, and the number of levels.
+    uvec3 contents = geometry_words(instance.mesh + 2u).xyz;
+    uint verdict = test_box(instance, view, lod_bounds.xyz, half_size);
+    if (verdict == HIDDEN && defers) {
+        deferred_instances[atomicAdd(counters.deferred_instances, 1u)] = index;
+    } else if (verdict == VISIBLE) {
+        if (contents.z == 0u || (!queue_levels(index, instance, view, contents.z, lod_bounds) && claims_rescue(index, view))) {
+            draw(index, view, contents.x, contents.y);
+        }
+    }
+}

@@ -1,0 +1,8 @@
+#include "visibility/fragment.glsl"
+#include "textures/alpha.glsl"
+
+void main() {
+    if (material_covers(ids.w, attributes.xy, dFdx(attributes.xy), dFdy(attributes.xy), attributes.z)) {
+        write_fragment();
+    }
+}

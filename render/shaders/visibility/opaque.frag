@@ -1,0 +1,5 @@
+#include "visibility/fragment.glsl"
+
+void main() {
+    write_fragment();
+}

@@ -1,0 +1,42 @@
+// Turns the counts that one pass leaves into the size of the next.
+#include "visibility/work.glsl"
+layout(local_size_x = 1) in;
+
+// Arguments of an indirect dispatch or draw: one for each list, then these.
+const uint MAIN_ARGUMENTS = LISTS;
+layout(binding = auto, std430) writeonly buffer Arguments { uvec4 arguments[]; };
+
+const uint DEFERRED_INSTANCES = 0u;
+const uint CLUSTERS = 1u;
+const uint PACKETS = 2u;
+const uint LISTED = 3u;
+layout(push_constant) uniform Push { uint next; uint phase; };
+
+uvec4 groups(uint count, uint depth) {
+    return uvec4(min(count, DISPATCH_WIDTH), (count + DISPATCH_WIDTH - 1u) / DISPATCH_WIDTH, depth, 0u);
+}
+
+uvec4 threads(uint count) {
+    return groups((count + GROUP_SIZE - 1u) / GROUP_SIZE, 1u);
+}
+
+void main() {
+    if (next == DEFERRED_INSTANCES) {
+        arguments[MAIN_ARGUMENTS] = threads(counters.deferred_instances);
+    } else if (next == CLUSTERS) {
+        arguments[MAIN_ARGUMENTS] = threads(min(counters.jobs[phase], batch.detail_capacity) * JOB_CLUSTERS);
+    } else if (next == PACKETS) {
+        counters.first_packet = counters.end_packet;
+        counters.end_packet = min(counters.packets, batch.packet_capacity);
+        arguments[MAIN_ARGUMENTS] = threads((counters.end_packet - counters.first_packet) * PACKET_TRIANGLES);
+    } else {
+        for (uint list = 0u; list < LISTS; list++) {
+            // What is blended waits until both phases are over.
+            counters.first_listed[list] = list == BLENDED_LIST ? 0u : counters.end_listed[list];
+            counters.end_listed[list] = counters.listed[list];
+            uint count = counters.end_listed[list] - counters.first_listed[list];
+            arguments[list] = list >= HARDWARE_LIST ? uvec4(count * PACKET_TRIANGLES * 3u, 1u, 0u, 0u)
+                                                    : groups(count, list == HUGE_LIST ? HUGE_SLICES : 1u);
+        }
+    }
+}

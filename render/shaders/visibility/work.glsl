@@ -1,0 +1,71 @@
+// The lists that carry work from one pass of a batch of views to the next. src/visibility/work.rs owns them.
+#include "scene/packet.glsl"
+
+// What the compute rasteriser's first pass leaves to others. Each is a list of packets.
+const uint MEDIUM_LIST = 0u;
+const uint HUGE_LIST = 1u;
+const uint HARDWARE_LIST = 2u;
+const uint MASKED_LIST = 3u;
+const uint BLENDED_LIST = 4u;
+const uint LISTS = 5u;
+
+// A job is this many clusters of one instance, to be tested.
+const uint JOB_CLUSTERS = 8u;
+const uint GROUP_SIZE = 64u;
+// Dispatches are this many workgroups wide, and as high as they need to be.
+const uint DISPATCH_WIDTH = 1024u;
+// A huge triangle is shared between this many workgroups.
+const uint HUGE_SLICES = 64u;
+
+layout(binding = auto, std140) uniform Batch {
+    uint instance_count;
+    uint packet_capacity;
+    // Clusters may take this many packets, and jobs. The rest of the packets hold every instance at its coarsest.
+    uint detail_capacity;
+    // Added to a view's number to find the view that culls for it. Not 0 while the cut is frozen.
+    uint culling_view;
+    ivec2 target_size;
+    bool culling;
+    bool casters_only;
+    uint blend_layers;
+    // Triangles up to this many pixels across are drawn by one thread.
+    int small_size;
+    // Whether larger ones go to the fixed-function rasteriser.
+    bool large_in_hardware;
+} batch;
+
+// Graphics shaders only read the lists.
+#ifndef WORK_ACCESS
+#define WORK_ACCESS
+#endif
+
+layout(binding = auto, std430) WORK_ACCESS buffer Counters {
+    uint packets;
+    // This and `jobs` go on counting when there is no more room, to tell the CPU how much is needed.
+    uint detail_packets;
+    uint jobs[2];
+    uint triangles;
+    uint cluster_candidates;
+    uint deferred_instances;
+    uint listed[LISTS];
+    // The part of the packets, and of each list, that belongs to this phase.
+    uint first_packet;
+    uint end_packet;
+    uint first_listed[LISTS];
+    uint end_listed[LISTS];
+} counters;
+
+layout(binding = auto, std430) WORK_ACCESS buffer PacketLists { uint packet_lists[]; };
+// For each packet, which triangles were left to others: 16 bits for the huge list above 16 for any other.
+layout(binding = auto, std430) WORK_ACCESS buffer PacketMarks { uint packet_marks[]; };
+
+uint marks_shift(uint list) {
+    return list == HUGE_LIST ? PACKET_TRIANGLES : 0u;
+}
+
+uint listed_packet(uint list, uint entry) {
+    return packet_lists[list * batch.packet_capacity + counters.first_listed[list] + entry];
+}
+
+#define GROUP_INDEX (gl_WorkGroupID.y * DISPATCH_WIDTH + gl_WorkGroupID.x)
+#define THREAD_INDEX (GROUP_INDEX * GROUP_SIZE + gl_LocalInvocationIndex)

@@ -1,0 +1,146 @@
+//! Buffers: on the device, and in memory that the CPU writes or reads.
+
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use bytemuck::Pod;
+use vulkano::VulkanObject;
+use vulkano::buffer::view::{BufferView, BufferViewCreateInfo};
+use vulkano::buffer::{BufferCreateInfo, BufferUsage, Subbuffer};
+use vulkano::device::Device;
+use vulkano::format::Format;
+use vulkano::memory::MemoryPropertyFlags;
+use vulkano::memory::allocator::{
+    AllocationCreateInfo, GenericMemoryAllocatorCreateInfo, MemoryTypeFilter, StandardMemoryAllocator,
+};
+
+use super::{Allocation, Gpu};
+use crate::Result;
+
+/// Blocks are never given back, so they are small. Anything large gets memory of its own, which is.
+const BLOCK_BYTES: u64 = 16 << 20;
+
+pub(super) fn allocator(device: &Arc<Device>) -> StandardMemoryAllocator {
+    let types = &device.physical_device().memory_properties().memory_types;
+    let special = MemoryPropertyFlags::LAZILY_ALLOCATED
+        | MemoryPropertyFlags::PROTECTED
+        | MemoryPropertyFlags::DEVICE_COHERENT
+        | MemoryPropertyFlags::RDMA_CAPABLE;
+    let ordinary = types.iter().enumerate().filter(|(_, kind)| !kind.property_flags.intersects(special));
+    let create_info = GenericMemoryAllocatorCreateInfo {
+        block_sizes: &vec![BLOCK_BYTES; types.len()],
+        memory_type_bits: ordinary.map(|(index, _)| 1 << index).sum(),
+        ..GenericMemoryAllocatorCreateInfo::default()
+    };
+    StandardMemoryAllocator::new(device.clone(), create_info)
+}
+
+/// A buffer that may be put to any use. Clones share it.
+#[derive(Clone)]
+pub(crate) struct Buffer(Arc<(Subbuffer<[u8]>, Allocation)>);
+
+impl Buffer {
+    pub fn bytes(&self) -> u64 {
+        self.0.0.size()
+    }
+
+    /// The buffer as a `samplerBuffer` or an `imageBuffer`. That form may exceed the range of a storage buffer.
+    pub fn texels(&self, format: Format) -> Result<Texels> {
+        let whole_texels = self.0.0.clone().slice(..self.bytes() - self.bytes() % format.block_size());
+        let view = BufferView::new(whole_texels, BufferViewCreateInfo { format, ..BufferViewCreateInfo::default() })?;
+        Ok(Texels { view, buffer: self.clone() })
+    }
+
+    pub(super) fn handle(&self) -> ash::vk::Buffer {
+        self.0.0.buffer().handle()
+    }
+}
+
+/// A buffer seen as texels of one format.
+#[derive(Clone)]
+pub(crate) struct Texels {
+    pub(super) view: Arc<BufferView>,
+    buffer: Buffer,
+}
+
+impl Texels {
+    pub fn buffer(&self) -> &Buffer {
+        &self.buffer
+    }
+}
+
+/// What a host buffer is for.
+#[derive(Clone, Copy)]
+pub(super) enum HostAccess {
+    /// Small data that shaders read where it lies.
+    Constants,
+    Upload,
+    Download,
+}
+
+/// A mapped, coherent buffer. It is scratch memory, so it does not count as allocated.
+#[derive(Clone)]
+pub(super) struct HostBuffer(pub Buffer);
+
+impl HostBuffer {
+    pub fn memory(&self) -> NonNull<[u8]> {
+        self.0.0.0.mapped_slice().expect("host buffers are mapped")
+    }
+}
+
+/// Data on its way back from the GPU.
+pub(crate) struct Readback {
+    pub(super) buffer: HostBuffer,
+    pub(super) bytes: usize,
+    pub(super) finished: Arc<AtomicBool>,
+}
+
+impl Readback {
+    /// The data, once the submission that reads it is known to have finished.
+    pub fn get<T: Pod>(&self) -> Option<Vec<T>> {
+        self.finished.load(Ordering::Acquire).then(|| {
+            // SAFETY: the only command that writes this buffer has finished, and the memory is coherent.
+            let bytes = unsafe { &self.buffer.memory().as_ref()[..self.bytes] };
+            let mut values = vec![T::zeroed(); self.bytes / size_of::<T>()];
+            let target: &mut [u8] = bytemuck::cast_slice_mut(&mut values);
+            target.copy_from_slice(&bytes[..target.len()]);
+            values
+        })
+    }
+}
+
+impl Gpu {
+    /// A buffer on the device, of at least 16 bytes. Its contents are undefined.
+    pub(crate) fn buffer(&self, bytes: u64) -> Result<Buffer> {
+        let memory = self.allocate(bytes, MemoryTypeFilter::PREFER_DEVICE)?;
+        let allocation = self.count_allocation(memory.size());
+        Ok(Buffer(Arc::new((memory, allocation))))
+    }
+
+    pub(super) fn host_buffer(&self, bytes: u64, access: HostAccess) -> Result<HostBuffer> {
+        let mut filter = match access {
+            HostAccess::Constants => MemoryTypeFilter::PREFER_DEVICE | MemoryTypeFilter::HOST_SEQUENTIAL_WRITE,
+            HostAccess::Upload => MemoryTypeFilter::PREFER_HOST | MemoryTypeFilter::HOST_SEQUENTIAL_WRITE,
+            HostAccess::Download => MemoryTypeFilter::PREFER_HOST | MemoryTypeFilter::HOST_RANDOM_ACCESS,
+        };
+        filter.required_flags |= MemoryPropertyFlags::HOST_COHERENT;
+        Ok(HostBuffer(Buffer(Arc::new((self.allocate(bytes, filter)?, self.count_allocation(0))))))
+    }
+
+    fn allocate(&self, bytes: u64, memory_type_filter: MemoryTypeFilter) -> Result<Subbuffer<[u8]>> {
+        let usage = BufferUsage::TRANSFER_SRC
+            | BufferUsage::TRANSFER_DST
+            | BufferUsage::UNIFORM_BUFFER
+            | BufferUsage::STORAGE_BUFFER
+            | BufferUsage::UNIFORM_TEXEL_BUFFER
+            | BufferUsage::STORAGE_TEXEL_BUFFER
+            | BufferUsage::INDIRECT_BUFFER;
+        Ok(vulkano::buffer::Buffer::new_slice(
+            self.allocator().clone(),
+            BufferCreateInfo { usage, ..BufferCreateInfo::default() },
+            AllocationCreateInfo { memory_type_filter, ..AllocationCreateInfo::default() },
+            bytes.max(16).next_multiple_of(4),
+        )?)
+    }
+}

@@ -1,0 +1,171 @@
+//! Pipelines, each compiled on a thread of its own from the moment a command first names it.
+
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::JoinHandle;
+
+use ash::vk;
+use bytemuck::Pod;
+use foldhash::HashMap;
+use vulkano::VulkanObject;
+use vulkano::device::Device;
+use vulkano::pipeline::compute::ComputePipelineCreateInfo;
+use vulkano::pipeline::graphics::GraphicsPipelineCreateInfo;
+use vulkano::pipeline::graphics::subpass::PipelineRenderingCreateInfo;
+use vulkano::pipeline::layout::{PipelineDescriptorSetLayoutCreateInfo, PushConstantRange};
+use vulkano::pipeline::{
+    ComputePipeline, DynamicState, GraphicsPipeline, PipelineLayout, PipelineShaderStageCreateInfo,
+};
+use vulkano::shader::{ShaderModule, ShaderModuleCreateInfo, ShaderStages, SpecializationConstant};
+
+use super::lock;
+use crate::{RenderError, Result};
+
+/// The size that every device offers.
+const PUSH_CONSTANT_BYTES: u32 = 128;
+
+/// A compiled shader; see [`super::shaders`].
+pub(crate) struct Shader {
+    pub(super) name: &'static str,
+    pub(super) spirv: &'static [u8],
+}
+
+/// The shaders of a dispatch or a draw, with their constants.
+#[derive(Clone)]
+pub(crate) struct Kernel {
+    shaders: Vec<&'static Shader>,
+    constants: Vec<u32>,
+    pub(super) push: Vec<u8>,
+}
+
+impl Kernel {
+    pub fn new(compute: &'static Shader) -> Self {
+        Self { shaders: vec![compute], constants: Vec::new(), push: Vec::new() }
+    }
+
+    /// Draws triangles into no attachment: the fragment shader stores what it wants kept.
+    pub fn raster(vertex: &'static Shader, fragment: &'static Shader) -> Self {
+        Self { shaders: vec![vertex, fragment], constants: Vec::new(), push: Vec::new() }
+    }
+
+    /// The specialisation constants, as bits, in the order of their ids. Each set of values is a pipeline.
+    pub fn constants(self, values: &[u32]) -> Self {
+        Self { constants: values.to_vec(), ..self }
+    }
+
+    pub fn push(self, value: &impl Pod) -> Self {
+        Self { push: bytemuck::bytes_of(value).to_vec(), ..self }
+    }
+}
+
+pub(super) struct Pipeline {
+    pub name: &'static str,
+    pub handle: vk::Pipeline,
+    pub bind_point: vk::PipelineBindPoint,
+    pub layout: Arc<PipelineLayout>,
+    /// The resources that its code reaches.
+    pub bindings: Vec<(u32, vk::DescriptorType)>,
+    _owner: Arc<dyn Send + Sync>,
+}
+
+/// A pipeline that may still be compiling.
+pub(super) struct Compilation {
+    device: Arc<Device>,
+    kernel: Kernel,
+    result: OnceLock<Result<Pipeline>>,
+}
+
+impl Compilation {
+    pub fn wait(&self) -> Result<&Pipeline> {
+        self.result.get_or_init(|| compile(&self.device, &self.kernel)).as_ref().map_err(Clone::clone)
+    }
+}
+
+type Key = (&'static str, Vec<u32>);
+
+#[derive(Default)]
+pub(super) struct Pipelines {
+    known: Mutex<HashMap<Key, Arc<Compilation>>>,
+    threads: Mutex<Vec<JoinHandle<()>>>,
+}
+
+impl Pipelines {
+    pub fn request(&self, device: &Arc<Device>, kernel: &Kernel) -> Arc<Compilation> {
+        let key = (kernel.shaders[kernel.shaders.len() - 1].name, kernel.constants.clone());
+        let start = || {
+            let compilation =
+                Arc::new(Compilation { device: device.clone(), kernel: kernel.clone(), result: OnceLock::new() });
+            let shared = compilation.clone();
+            // Should no thread start, the submission that waits for the pipeline compiles it.
+            let thread = std::thread::Builder::new().name("pipeline".to_owned()).spawn(move || drop(shared.wait()));
+            let mut threads = lock(&self.threads);
+            threads.retain(|thread| !thread.is_finished());
+            threads.extend(thread);
+            compilation
+        };
+        lock(&self.known).entry(key).or_insert_with(start).clone()
+    }
+}
+
+impl Drop for Pipelines {
+    /// A driver may crash if the process exits while it compiles.
+    fn drop(&mut self) {
+        for thread in lock(&self.threads).drain(..) {
+            drop(thread.join());
+        }
+    }
+}
+
+fn compile(device: &Arc<Device>, kernel: &Kernel) -> Result<Pipeline> {
+    let stages = kernel.shaders.iter().map(|shader| stage(device, shader, &kernel.constants));
+    let mut stages = stages.collect::<Result<Vec<_>>>()?;
+
+    let mut layout_info = PipelineDescriptorSetLayoutCreateInfo::from_stages(&stages);
+    layout_info.set_layouts.resize_with(1, Default::default);
+    let every_stage = ShaderStages::COMPUTE | ShaderStages::VERTEX | ShaderStages::FRAGMENT;
+    layout_info.push_constant_ranges =
+        vec![PushConstantRange { stages: every_stage, offset: 0, size: PUSH_CONSTANT_BYTES }];
+    let bindings = &layout_info.set_layouts[0].bindings;
+    let bindings = bindings.iter().map(|(&number, binding)| (number, binding.descriptor_type.into())).collect();
+    let layout_info =
+        layout_info.into_pipeline_layout_create_info(device.clone()).map_err(|it| RenderError::from_vulkan(&it))?;
+    let layout = PipelineLayout::new(device.clone(), layout_info)?;
+
+    let (handle, bind_point, owner): (_, _, Arc<dyn Send + Sync>) = if stages.len() == 1 {
+        let info = ComputePipelineCreateInfo::stage_layout(stages.remove(0), layout.clone());
+        let pipeline = ComputePipeline::new(device.clone(), None, info)?;
+        (pipeline.handle(), vk::PipelineBindPoint::COMPUTE, pipeline)
+    } else {
+        let info = GraphicsPipelineCreateInfo {
+            stages: stages.into_iter().collect(),
+            vertex_input_state: Some(Default::default()),
+            input_assembly_state: Some(Default::default()),
+            viewport_state: Some(Default::default()),
+            rasterization_state: Some(Default::default()),
+            multisample_state: Some(Default::default()),
+            dynamic_state: [DynamicState::Viewport, DynamicState::Scissor].into_iter().collect(),
+            subpass: Some(PipelineRenderingCreateInfo::default().into()),
+            ..GraphicsPipelineCreateInfo::layout(layout.clone())
+        };
+        let pipeline = GraphicsPipeline::new(device.clone(), None, info)?;
+        (pipeline.handle(), vk::PipelineBindPoint::GRAPHICS, pipeline)
+    };
+    Ok(Pipeline { name: kernel.shaders[0].name, handle, bind_point, layout, bindings, _owner: owner })
+}
+
+fn stage(device: &Arc<Device>, shader: &Shader, constants: &[u32]) -> Result<PipelineShaderStageCreateInfo> {
+    let words: Vec<u32> = shader.spirv.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect();
+    // SAFETY: the code is what glslang made of our own sources when this crate was built.
+    let module = unsafe { ShaderModule::new(device.clone(), ShaderModuleCreateInfo::new(&words)) }?;
+    let values = module.specialization_constants().iter().filter_map(|(&id, default)| {
+        let bits = *constants.get(id as usize)?;
+        let value = match default {
+            SpecializationConstant::Bool(_) => SpecializationConstant::Bool(bits != 0),
+            SpecializationConstant::I32(_) => SpecializationConstant::I32(bits as i32),
+            SpecializationConstant::F32(_) => SpecializationConstant::F32(f32::from_bits(bits)),
+            _ => SpecializationConstant::U32(bits),
+        };
+        Some((id, value))
+    });
+    let entry_point = module.specialize(values.collect())?.entry_point("main").expect("GLSL starts at main");
+    Ok(PipelineShaderStageCreateInfo::new(entry_point))
+}
