@@ -1,1 +1,11 @@
-//! x
+//! JARVIG's level editor.
+
+#[doc(hidden)]
+pub mod internal;
+
+mod actions;
+mod content;
+mod state;
+mod theme;
+mod viewport;
+mod widgets;

@@ -1,0 +1,61 @@
+//! Which entities are selected.
+
+use foldhash::HashSet;
+use jarvig_core::EntityUuid;
+
+/// Entities in the order they were chosen. The last is the primary one.
+#[derive(Default)]
+pub struct Selection {
+    ordered: Vec<EntityUuid>,
+    members: HashSet<EntityUuid>,
+    stamp: u64,
+}
+
+impl Selection {
+    pub fn as_slice(&self) -> &[EntityUuid] {
+        &self.ordered
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ordered.is_empty()
+    }
+
+    pub fn contains(&self, entity: EntityUuid) -> bool {
+        self.members.contains(&entity)
+    }
+
+    pub fn primary(&self) -> Option<EntityUuid> {
+        self.ordered.last().copied()
+    }
+
+    /// Changes whenever the selection may have, for caches.
+    pub fn stamp(&self) -> u64 {
+        self.stamp
+    }
+
+    pub fn set(&mut self, entities: impl IntoIterator<Item = EntityUuid>) {
+        self.clear();
+        self.extend(entities);
+    }
+
+    pub fn extend(&mut self, entities: impl IntoIterator<Item = EntityUuid>) {
+        self.ordered.extend(entities.into_iter().filter(|&entity| self.members.insert(entity)));
+        self.stamp += 1;
+    }
+
+    pub fn toggle(&mut self, entity: EntityUuid) {
+        if self.contains(entity) { self.retain(|other| other != entity) } else { self.extend([entity]) }
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(EntityUuid) -> bool) {
+        let before = self.ordered.len();
+        self.ordered.retain(|&entity| keep(entity) || !self.members.remove(&entity));
+        self.stamp += u64::from(self.ordered.len() != before);
+    }
+
+    pub fn clear(&mut self) {
+        self.ordered.clear();
+        self.members.clear();
+        self.stamp += 1;
+    }
+}

@@ -1,0 +1,52 @@
+//! Colours, named for their use.
+
+use egui::Color32;
+
+const fn rgb(hex: u32) -> Color32 {
+    Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
+}
+
+/// Behind the panels: the menu bar, tab strips and the gaps between panels.
+pub const BACKDROP: Color32 = rgb(0x141519);
+pub const PANEL: Color32 = rgb(0x202228);
+/// Section headers, cards, menus and dialogs.
+pub const RAISED: Color32 = rgb(0x2a2d35);
+/// Where one types.
+pub const FIELD: Color32 = rgb(0x16171b);
+pub const CONTROL: Color32 = rgb(0x343842);
+pub const CONTROL_HOVERED: Color32 = rgb(0x414652);
+pub const BORDER: Color32 = rgb(0x373b45);
+/// Laid over a row under the pointer.
+pub const HOVER: Color32 = Color32::from_rgba_premultiplied(12, 12, 13, 12);
+/// Behind text and buttons that float over the picture.
+pub const OVERLAY: Color32 = Color32::from_rgba_premultiplied(16, 17, 21, 215);
+/// Dims what a dialog blocks.
+pub const SCRIM: Color32 = Color32::from_black_alpha(140);
+pub const SHADOW: Color32 = Color32::from_black_alpha(110);
+
+pub const TEXT_STRONG: Color32 = rgb(0xf4f5f8);
+pub const TEXT: Color32 = rgb(0xd0d3db);
+pub const TEXT_WEAK: Color32 = rgb(0x969ba8);
+pub const TEXT_FAINT: Color32 = rgb(0x686d7a);
+
+pub const ACCENT: Color32 = rgb(0x5c9dff);
+/// A fill under strong text: the default button, a tool that is on.
+pub const ACCENT_FILL: Color32 = rgb(0x2f66c4);
+/// Behind a selected row.
+pub const ACCENT_WASH: Color32 = rgb(0x2a4470);
+/// Around selected things in the viewport.
+pub const SELECTION: Color32 = rgb(0xffa53d);
+/// All that marks a running game.
+pub const PLAY: Color32 = rgb(0x4fcf8a);
+pub const PLAY_WASH: Color32 = rgb(0x173527);
+pub const WARNING: Color32 = rgb(0xf2c14e);
+pub const ERROR: Color32 = rgb(0xff7570);
+
+/// X, Y and Z.
+pub const AXES: [Color32; 3] = [rgb(0xf0605d), rgb(0x86c94a), rgb(0x5c9dff)];
+
+pub const GEOMETRY: Color32 = rgb(0x8fb8f2);
+pub const LIGHT: Color32 = rgb(0xf5d06f);
+pub const CAMERA: Color32 = rgb(0xc9a2f5);
+pub const PROBE: Color32 = rgb(0x6fd6d0);
+pub const GAMEPLAY: Color32 = rgb(0x8fd98a);

@@ -1,0 +1,6 @@
+//! The editor's look. Every colour and size has a name here, and no other file spells one out.
+
+pub mod color;
+pub mod size;
+
+pub use egui_phosphor::regular as icon;
