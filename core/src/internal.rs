@@ -1,5 +1,11 @@
 //! What only JARVIG's own crates use. Like every item hidden from the documentation, it may change in any release.
 
+pub mod asset {
+    pub use crate::asset::{
+        AlphaMode, Model, ModelFile, ModelImage, ModelLook, ModelMaterial, ModelPart, TextureUse, Wrap, cache, catalog_entry, listed_bounds,
+    };
+}
+
 pub mod document {
     pub use crate::document::envelope::read_file;
     pub use crate::document::{
@@ -10,6 +16,10 @@ pub mod document {
 
 pub mod fields {
     pub use crate::fields::*;
+}
+
+pub mod geometry {
+    pub use crate::geometry::{Bounds, Cluster, ClusterMesh, MeshData, Vertex, bounds, build, stand_in};
 }
 
 pub mod json {
@@ -43,6 +53,14 @@ pub mod snapshot {
 
 pub mod startup_camera {
     pub use crate::startup_camera::*;
+}
+
+pub mod terrain {
+    pub use crate::terrain::chunk::{ChunkKey, ChunkLayout, Measure, Measures};
+    pub use crate::terrain::chunk_mesh::{ChunkOrder, chunk_mesh};
+    pub use crate::terrain::detail::{Detail, Magnification, Need, Viewer};
+    pub use crate::terrain::grid::{Grid, SampleRect};
+    pub use crate::terrain::relief::Relief;
 }
 
 pub mod text {

@@ -18,18 +18,22 @@ pub mod component;
 #[doc(hidden)]
 pub mod internal;
 pub mod limits;
+pub mod terrain;
 
 mod application;
+mod asset;
 mod document;
 mod edit;
 mod entity;
 mod entity_uuid;
 mod fields;
+mod geometry;
 mod json;
 mod machine;
 mod pose;
 mod problem;
 mod project;
+mod raycast;
 mod residency;
 mod scene;
 mod snapshot;
@@ -41,6 +45,7 @@ pub use application::{
     Clock, FIXED_STEP, Game, GameApplication, GameError, LifecycleError, MAX_STEPS_PER_TICK, NoGame, Phase, Refusal,
     STEPS_PER_SECOND,
 };
+pub use asset::AssetError;
 pub use document::LevelDocument;
 pub use edit::{Edit, EditError};
 pub use entity::Entity;
@@ -48,6 +53,7 @@ pub use entity_uuid::{EntityUuid, InvalidUuid};
 pub use pose::Pose;
 pub use problem::{Place, Problem, Problems, Severity};
 pub use project::{Catalog, CatalogEntry, Level, Project};
+pub use raycast::{Ray, RayHit, WorldBounds};
 pub use scene::{CameraId, EntityHandle, EntityKey, EntityRef, FrameId, LightId, ObjectId, ProbeId, Scene};
 pub use snapshot::RenderSceneSnapshot;
 pub use startup_camera::ActiveCamera;

@@ -1,5 +1,6 @@
 //! JARVIG's renderer: snapshots in, pixels out.
 
+mod clusters;
 mod error;
 mod gpu;
 

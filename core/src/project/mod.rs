@@ -135,6 +135,12 @@ impl Project {
         relative_path::resolve(self.folder(), relative)
     }
 
+    /// The same project after its catalog was written.
+    pub(crate) fn with_catalog(&self, catalog: Catalog) -> Self {
+        let Opened { path, file, warnings, .. } = &*self.0;
+        Self(Arc::new(Opened { path: path.clone(), file: file.clone(), catalog, warnings: warnings.clone() }))
+    }
+
     fn open_file(path: &Path) -> Result<(PathBuf, ProjectFile, Problems), Problems> {
         let path = if path.is_dir() {
             let none =

@@ -2,6 +2,7 @@
 
 use super::MeshTable;
 use crate::edit::{Edit, EditError, History, Transaction};
+use crate::raycast::RayCache;
 use crate::scene::{FrameId, Scene, WorldId};
 use crate::{EntityUuid, Level, LevelDocument, Project, RenderSceneSnapshot};
 
@@ -27,6 +28,7 @@ pub struct SceneWorld {
     pub(super) meshes: MeshTable,
     pub(super) project: Option<Project>,
     history: History,
+    pub(crate) rays: RayCache,
 }
 
 impl SceneWorld {
@@ -38,7 +40,13 @@ impl SceneWorld {
     /// A world of this document's entities, in no project. It costs the same at any size.
     pub fn from_document(document: &LevelDocument) -> Self {
         let id = WorldId::fresh();
-        Self { scene: document.share(id), meshes: MeshTable::new(id), project: None, history: History::default() }
+        Self {
+            scene: document.share(id),
+            meshes: MeshTable::new(id),
+            project: None,
+            history: History::default(),
+            rays: RayCache::default(),
+        }
     }
 
     /// A world of this level's entities, in its project.
@@ -59,6 +67,7 @@ impl SceneWorld {
     /// Changes the project, or brings it up to date after an import.
     pub fn set_project(&mut self, project: Option<Project>) {
         self.project = project;
+        self.rays = RayCache::default();
     }
 
     /// The two frames that every world has for views. They are not entities, and not the runtime camera.

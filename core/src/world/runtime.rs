@@ -6,7 +6,7 @@ use crate::edit::{Edit, EditError, Transaction};
 use crate::fields::check_record;
 use crate::scene::{EntityHandle, EntityKey, EntityRef, FrameId, Scene};
 use crate::startup_camera::{self, ActiveCamera, CAMERA_TABLE, CameraRow, Setting};
-use crate::{Entity, EntityUuid, LevelDocument, Pose, Project, RenderSceneSnapshot};
+use crate::{Entity, EntityUuid, LevelDocument, Pose, Project, Ray, RayHit, RenderSceneSnapshot, WorldBounds};
 
 /// A running instance of a level. Nothing done to it reaches the document, and it cannot be saved.
 ///
@@ -68,6 +68,27 @@ impl RuntimeWorld {
     /// The level's startup camera, while it exists and is enabled. No other camera ever takes its place.
     pub fn active_camera(&self) -> Option<ActiveCamera> {
         startup_camera::resolve(self.camera_table, Setting::Runtime, self).ok().flatten()
+    }
+
+    /// The nearest point at which the ray meets a visible mesh, a block or a terrain, as [`SceneWorld::raycast`]
+    /// finds it. It sees the moves already made in this step.
+    pub fn raycast(&self, ray: Ray) -> Option<RayHit> {
+        self.world.raycast(ray)
+    }
+
+    /// [`raycast`](Self::raycast), through all entities but those that `accept` returns true for.
+    pub fn raycast_where(&self, ray: Ray, accept: impl FnMut(EntityRef) -> bool) -> Option<RayHit> {
+        self.world.raycast_where(ray, accept)
+    }
+
+    /// A box around an entity's own visible mesh, block and terrain. `None` if it has none of them.
+    pub fn bounds_of(&self, entity: impl EntityKey) -> Option<WorldBounds> {
+        self.world.bounds_of(entity)
+    }
+
+    /// A box around all that is drawn. `None` if nothing is.
+    pub fn bounds(&self) -> Option<WorldBounds> {
+        self.world.bounds()
     }
 
     /// Adds an entity.

@@ -1,0 +1,102 @@
+//! What a glTF material says, apart from its images.
+
+use gltf::json::material::AlphaMode as FileAlpha;
+use gltf::json::validation::Checked;
+use gltf::json::{Index, Material, Texture};
+use serde::Serialize;
+
+use super::error::Fault;
+use super::{AlphaMode, ModelFile, ModelMaterial};
+
+/// Glass is drawn by blending; fully transmissive glass keeps this much alpha, so that it can be seen.
+const GLASS_ALPHA: f32 = 0.25;
+const BRIGHTEST: f32 = 65_000.0;
+
+/// The place in `ModelLook::materials` of a primitive's material.
+pub(super) fn slot(file: &ModelFile, material: Option<Index<Material>>) -> Result<usize, Fault> {
+    material.map_or(Ok(file.root.materials.len()), |index| file.get(index, "material").map(|_| index.value()))
+}
+
+/// The vertex attributes that a material reads.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Needs {
+    /// A part has one set of texture coordinates: that of its material's first texture.
+    pub uv_set: u32,
+    pub tangents: bool,
+}
+
+pub(super) fn needs(file: &ModelFile, slot: usize) -> Needs {
+    let Some(material) = file.root.materials.get(slot) else { return Needs::default() };
+    let first = texture_references(material).into_iter().flatten().next();
+    Needs { uv_set: first.map_or(0, |reference| reference.uv_set), tangents: material.normal_texture.is_some() }
+}
+
+/// A material's mention of a texture.
+pub(super) struct TextureReference {
+    pub texture: Index<Texture>,
+    pub uv_set: u32,
+    pub uv_transform: [[f32; 3]; 2],
+}
+
+/// Base colour, metallic-roughness, normal, emissive and occlusion.
+pub(super) fn texture_references(material: &Material) -> [Option<TextureReference>; 5] {
+    let surface = &material.pbr_metallic_roughness;
+    [
+        surface.base_color_texture.as_ref().map(|info| reference(info.index, info.tex_coord, &info.extensions)),
+        surface.metallic_roughness_texture.as_ref().map(|info| reference(info.index, info.tex_coord, &info.extensions)),
+        material.normal_texture.as_ref().map(|info| reference(info.index, info.tex_coord, &info.extensions)),
+        material.emissive_texture.as_ref().map(|info| reference(info.index, info.tex_coord, &info.extensions)),
+        material.occlusion_texture.as_ref().map(|info| reference(info.index, info.tex_coord, &info.extensions)),
+    ]
+}
+
+/// The gltf crate types `KHR_texture_transform` on some textures only, so it is read as JSON on all.
+fn reference(texture: Index<Texture>, uv_set: u32, extensions: &impl Serialize) -> TextureReference {
+    let extensions = serde_json::to_value(extensions).unwrap_or_default();
+    let transform = &extensions["KHR_texture_transform"];
+    let number =
+        |value: &serde_json::Value, absent| value.as_f64().map_or(absent, |value| value.clamp(-1e9, 1e9) as f32);
+    let (sin, cos) = number(&transform["rotation"], 0.0).sin_cos();
+    let [scale_u, scale_v] = [0, 1].map(|axis| number(&transform["scale"][axis], 1.0));
+    let [offset_u, offset_v] = [0, 1].map(|axis| number(&transform["offset"][axis], 0.0));
+    TextureReference {
+        texture,
+        uv_set: transform["texCoord"].as_u64().map_or(uv_set, |set| set as u32),
+        uv_transform: [[cos * scale_u, sin * scale_v, offset_u], [-sin * scale_u, cos * scale_v, offset_v]],
+    }
+}
+
+/// The material without its textures.
+pub(super) fn factors(material: &Material) -> ModelMaterial {
+    let unit = |value: f32| value.clamp(0.0, 1.0);
+    let surface = &material.pbr_metallic_roughness;
+    let extensions = material.extensions.as_ref();
+    let strength = extensions.and_then(|all| all.emissive_strength.as_ref()).map_or(1.0, |one| one.emissive_strength.0);
+    let transmission =
+        extensions.and_then(|all| all.transmission.as_ref()).map_or(0.0, |one| unit(one.transmission_factor.0));
+    let mut base_color = surface.base_color_factor.0.map(unit);
+    let alpha = match material.alpha_mode {
+        Checked::Valid(FileAlpha::Mask) => {
+            AlphaMode::Mask(material.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0.clamp(0.0, 2.0)))
+        }
+        Checked::Valid(FileAlpha::Blend) => AlphaMode::Blend,
+        _ if transmission > 0.0 => {
+            base_color[3] = 1.0 - transmission * (1.0 - GLASS_ALPHA);
+            AlphaMode::Blend
+        }
+        _ => AlphaMode::Opaque,
+    };
+    ModelMaterial {
+        name: material.name.clone().unwrap_or_default(),
+        base_color,
+        metallic: unit(surface.metallic_factor.0),
+        roughness: unit(surface.roughness_factor.0),
+        emissive: material.emissive_factor.0.map(|channel| unit(channel) * strength.clamp(0.0, BRIGHTEST)),
+        normal_scale: material.normal_texture.as_ref().map_or(1.0, |texture| texture.scale.clamp(-100.0, 100.0)),
+        occlusion_strength: material.occlusion_texture.as_ref().map_or(1.0, |texture| unit(texture.strength.0)),
+        alpha,
+        double_sided: material.double_sided,
+        unlit: extensions.is_some_and(|all| all.unlit.is_some()),
+        ..ModelMaterial::default()
+    }
+}

@@ -1,0 +1,81 @@
+//! Where a model's buffers and images lie: inside its text, or in its folder and nowhere else.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+
+use super::error::Fault;
+
+const LARGEST_FILE: u64 = 4 << 30;
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+
+pub(super) enum Uri<'a> {
+    /// What follows `data:`.
+    Embedded(&'a str),
+    /// A path below the model's folder.
+    Beside(PathBuf),
+}
+
+impl<'a> Uri<'a> {
+    /// Refuses a URI that leads out of `folder`, by its spelling or through a link.
+    pub fn parse(text: &'a str, folder: &Path) -> Result<Self, Fault> {
+        if let Some(data) = text.strip_prefix("data:") {
+            return Ok(Self::Embedded(data));
+        }
+        let leaves = || {
+            let help = "Move that file into the model's folder and name it by a relative path, or export a single .glb";
+            Fault::new(format!("the URI \"{text}\" leaves the model's folder"), help)
+        };
+        let decoded = percent_encoding::percent_decode_str(text).decode_utf8_lossy();
+        if decoded.contains(':') || decoded.starts_with(['/', '\\']) {
+            return Err(leaves());
+        }
+        let mut relative = PathBuf::new();
+        for segment in decoded.split(['/', '\\']) {
+            match segment {
+                "" | "." => {}
+                ".." if relative.pop() => {}
+                ".." => return Err(leaves()),
+                name => relative.push(name),
+            }
+        }
+        match (folder.join(&relative).canonicalize(), folder.canonicalize()) {
+            (Ok(real), Ok(real_folder)) if !real.starts_with(&real_folder) => Err(leaves()),
+            _ => Ok(Self::Beside(relative)),
+        }
+    }
+
+    pub fn read(&self, folder: &Path) -> Result<Vec<u8>, Fault> {
+        match self {
+            Self::Embedded(data) => {
+                let (_, text) =
+                    data.split_once(";base64,").ok_or_else(|| Fault::malformed("its data URI is not base64"))?;
+                BASE64.decode(text).map_err(|error| Fault::malformed(format!("its data URI is damaged ({error})")))
+            }
+            Self::Beside(relative) => read_file(&folder.join(relative)).map_err(|error| {
+                let help = "Put that file back beside the model, or export a single .glb";
+                match error.kind() {
+                    io::ErrorKind::NotFound => Fault::new(format!("\"{}\" is missing", relative.display()), help),
+                    _ => Fault::new(format!("\"{}\" cannot be read ({error})", relative.display()), help),
+                }
+            }),
+        }
+    }
+}
+
+/// Reads a plain file. A pipe or a device might never end.
+pub(super) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    if metadata.len() > LARGEST_FILE {
+        return Err(io::Error::other("it is larger than 4 GiB"));
+    }
+    fs::read(path)
+}

@@ -1,0 +1,124 @@
+//! A mesh in the form that the renderer draws and the cache stores.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles, Vec4};
+
+use super::MeshData;
+
+/// A vertex as the shaders read it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Vertex {
+    /// In metres.
+    pub position: [f32; 3],
+    /// Octahedral with Z up, as two signed 16-bit numbers; X is the low half.
+    pub normal: u32,
+    /// Texture coordinates.
+    pub uv: [f32; 2],
+    /// Four signed bytes: direction, then handedness. Zero leaves it to be derived from the UVs.
+    pub tangent: u32,
+    /// Four unsigned bytes: the square roots of linear red, green and blue, then alpha.
+    pub color: u32,
+}
+
+impl Vertex {
+    /// A white vertex with no tangent.
+    #[inline]
+    pub fn new(position: Vec3, normal: Vec3, uv: [f32; 2]) -> Self {
+        let flat = normal.xy() / normal.abs().element_sum().max(f32::MIN_POSITIVE);
+        let folded = if normal.z < 0.0 { (Vec2::ONE - flat.yx().abs()).copysign(flat) } else { flat };
+        let half = |value: f32| u32::from((value * 32767.0 + 0.5f32.copysign(value)) as i16 as u16);
+        Self {
+            position: position.into(),
+            normal: half(folded.x) | half(folded.y) << 16,
+            uv,
+            tangent: 0,
+            color: u32::MAX,
+        }
+    }
+
+    /// The same vertex with this linear colour and alpha.
+    #[inline]
+    pub fn colored(self, [red, green, blue, alpha]: [f32; 4]) -> Self {
+        let byte = |value: f32| (value * 255.0 + 0.5) as u8;
+        Self {
+            color: u32::from_le_bytes([byte(red.sqrt()), byte(green.sqrt()), byte(blue.sqrt()), byte(alpha)]),
+            ..self
+        }
+    }
+}
+
+/// A run of triangles. It is drawn when its `error`, projected, is at most a pixel and its `parent_error` is more.
+///
+/// Clusters that were simplified together share their parent's bounds and error, and those that came of it share
+/// them as their own. So all decide alike, and each part of the surface is drawn once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Cluster {
+    /// The centre and radius of a sphere around its triangles.
+    pub bounds: [f32; 4],
+    /// The sphere from whose nearest point `error` is projected.
+    pub lod_bounds: [f32; 4],
+    /// The sphere for `parent_error`. It encloses `lod_bounds`.
+    pub parent_bounds: [f32; 4],
+    /// How far it strays from the full mesh, in metres: 0 for a leaf.
+    pub error: f32,
+    /// The error of what replaces it: no less than `error`, and infinite if nothing does.
+    pub parent_error: f32,
+    /// Where it begins in [`ClusterMesh::triangles`].
+    pub first_triangle: u32,
+    /// From 1 to [`Self::MOST_TRIANGLES`].
+    pub triangle_count: u32,
+    /// 0 for a leaf, and one more for each round of simplification.
+    pub level: u32,
+}
+
+impl Cluster {
+    /// The most triangles in a cluster.
+    pub const MOST_TRIANGLES: usize = 128;
+
+    /// Its part of [`ClusterMesh::triangles`].
+    pub fn triangles(&self) -> std::ops::Range<usize> {
+        self.first_triangle as usize..self.first_triangle as usize + self.triangle_count as usize
+    }
+}
+
+/// Packed vertices, and the triangles of every level of detail.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ClusterMesh {
+    /// Shared by all levels.
+    pub vertices: Vec<Vertex>,
+    /// In the order of the clusters.
+    pub triangles: Vec<[u32; 3]>,
+    /// By level, leaves first. Empty for a mesh that is always drawn whole.
+    pub clusters: Vec<Cluster>,
+    /// The lowest corner of the box around the vertices.
+    pub bounds_min: Vec3,
+    /// The highest corner.
+    pub bounds_max: Vec3,
+    /// Whether back faces are drawn.
+    pub two_sided: bool,
+}
+
+impl ClusterMesh {
+    /// The mesh with no clusters.
+    pub fn whole(mesh: &MeshData) -> Self {
+        let vertex = |index: usize| {
+            let mut vertex = Vertex::new(mesh.positions[index].into(), mesh.normals[index].into(), mesh.uvs[index]);
+            if let Some(&tangent) = mesh.tangents.get(index) {
+                vertex.tangent =
+                    u32::from_le_bytes((Vec4::from(tangent) * 127.0).round().to_array().map(|part| part as i8 as u8));
+            }
+            mesh.colors.get(index).map_or(vertex, |&color| vertex.colored(color))
+        };
+        let bounds = mesh.bounds();
+        Self {
+            vertices: (0..mesh.positions.len()).map(vertex).collect(),
+            triangles: mesh.indices.as_chunks().0.to_vec(),
+            clusters: Vec::new(),
+            bounds_min: bounds.min,
+            bounds_max: bounds.max,
+            two_sided: mesh.two_sided,
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Triangles in memory, and the box around them.
+
+use glam::{DVec3, Vec3};
+
+/// An indexed triangle list. Counter-clockwise is front, and V runs down the image.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MeshData {
+    /// One for each vertex, in metres.
+    pub positions: Vec<[f32; 3]>,
+    /// One for each vertex, of unit length.
+    pub normals: Vec<[f32; 3]>,
+    /// One for each vertex.
+    pub uvs: Vec<[f32; 2]>,
+    /// Direction and handedness for each vertex, or empty when shading is to derive them from the UVs.
+    pub tangents: Vec<[f32; 4]>,
+    /// A linear colour and alpha for each vertex, or empty for white.
+    pub colors: Vec<[f32; 4]>,
+    /// Three vertices for each triangle.
+    pub indices: Vec<u32>,
+    /// Whether back faces are drawn, as they are on open meshes.
+    pub two_sided: bool,
+}
+
+impl MeshData {
+    /// How many triangles there are.
+    pub fn triangle_count(&self) -> usize {
+        self.indices.len() / 3
+    }
+
+    /// The corners of each triangle.
+    pub fn triangles(&self) -> impl ExactSizeIterator<Item = [Vec3; 3]> + '_ {
+        let corners = self.indices.as_chunks::<3>().0.iter();
+        corners.map(|corners| corners.map(|vertex| Vec3::from(self.positions[vertex as usize])))
+    }
+
+    /// The box around the vertices: a point at the origin if there are none.
+    pub fn bounds(&self) -> Bounds {
+        Bounds::around(self.positions.iter().map(|&position| position.into())).unwrap_or_default()
+    }
+
+    /// Adds a vertex and returns its index.
+    pub(crate) fn push_vertex(&mut self, position: DVec3, normal: DVec3, uv: [f32; 2]) -> u32 {
+        self.positions.push(position.as_vec3().into());
+        self.normals.push(normal.as_vec3().into());
+        self.uvs.push(uv);
+        self.positions.len() as u32 - 1
+    }
+
+    /// Adds a flat convex polygon with vertices of its own, unless it has no area.
+    pub(crate) fn push_polygon(&mut self, corners: &[DVec3], uv: impl Fn(usize) -> [f32; 2]) {
+        let Some(normal) = (corners[1] - corners[0]).cross(corners[2] - corners[0]).try_normalize() else { return };
+        let first = self.positions.len() as u32;
+        for (index, &corner) in corners.iter().enumerate() {
+            self.push_vertex(corner, normal, uv(index));
+        }
+        self.indices.extend((2..corners.len() as u32).flat_map(|last| [first, first + last - 1, first + last]));
+    }
+
+    /// Adds a triangle that has its geometric normal and half of the texture.
+    pub(crate) fn push_facet(&mut self, corners: [DVec3; 3]) {
+        self.push_polygon(&corners, |corner| [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]][corner]);
+    }
+}
+
+/// An axis-aligned box in a mesh's own frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Bounds {
+    /// The lowest corner.
+    pub min: Vec3,
+    /// The highest corner.
+    pub max: Vec3,
+}
+
+impl Bounds {
+    /// The smallest box that holds the points, if there are any.
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
+        points.into_iter().map(|point| Self { min: point, max: point }).reduce(Self::union)
+    }
+
+    /// The box that reaches this far from the origin on each axis.
+    pub fn centered(half_size: Vec3) -> Self {
+        Self { min: -half_size, max: half_size }
+    }
+
+    /// The smallest box that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The middle of the box.
+    pub fn center(self) -> Vec3 {
+        self.min * 0.5 + self.max * 0.5
+    }
+
+    /// The distance from the middle to the sides.
+    pub fn half_size(self) -> Vec3 {
+        self.max * 0.5 - self.min * 0.5
+    }
+}

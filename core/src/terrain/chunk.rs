@@ -1,0 +1,144 @@
+//! A terrain as a quadtree of chunks that all have the same number of quads.
+//!
+//! Level 0 has a vertex for each sample. Each level above has one for every second vertex of the level below, and
+//! covers four of its chunks. Levels below 0 divide the cells, to carry relief.
+
+use foldhash::HashMap;
+use glam::{DVec2, UVec2, Vec2, uvec2};
+
+use super::grid::{Grid, SampleRect};
+use crate::component::Terrain;
+
+/// Smaller chunks cost more in bookkeeping than they save; larger ones take too long to rebuild under a brush.
+const QUADS: std::ops::RangeInclusive<u32> = 16..=64;
+
+/// One chunk of a terrain's quadtree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ChunkKey {
+    /// Its vertices are 2^level cells apart.
+    pub level: i32,
+    /// Its column and row among the chunks of its level.
+    pub place: UVec2,
+}
+
+impl ChunkKey {
+    /// The distance between its vertices, in cells.
+    pub fn pitch(self) -> f64 {
+        2f64.powi(self.level)
+    }
+
+    /// The step between the samples that it uses.
+    pub(super) fn stride(self) -> u32 {
+        1 << self.level.max(0)
+    }
+}
+
+/// How a terrain divides into chunks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ChunkLayout {
+    cells: UVec2,
+    /// Along a chunk's side.
+    pub(super) quads: u32,
+}
+
+impl ChunkLayout {
+    /// Chunks of the terrain's `chunk_m`, held to between 16 and 64 cells.
+    pub fn of(terrain: &Terrain) -> Self {
+        Self { cells: terrain.cells().into(), quads: terrain.chunk_cells().clamp(*QUADS.start(), *QUADS.end()) }
+    }
+
+    /// The chunk that covers the whole terrain.
+    pub fn root(self) -> ChunkKey {
+        ChunkKey {
+            level: self.cells.max_element().div_ceil(self.quads).next_power_of_two().ilog2() as i32,
+            place: UVec2::ZERO,
+        }
+    }
+
+    /// The quarters of a chunk that lie on the terrain.
+    pub fn children(self, key: ChunkKey) -> impl Iterator<Item = ChunkKey> {
+        let quarters = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].into_iter();
+        let children = quarters.map(move |quarter| ChunkKey { level: key.level - 1, place: key.place * 2 + quarter });
+        children.filter(move |&child| self.vertex(child, UVec2::ZERO).cmplt(self.cells.as_dvec2()).all())
+    }
+
+    /// The place, in cells, of one of a chunk's vertices. The last quad stops at the rim.
+    #[inline]
+    pub fn vertex(self, key: ChunkKey, vertex: UVec2) -> DVec2 {
+        ((key.place * self.quads + vertex).as_dvec2() * key.pitch()).min(self.cells.as_dvec2())
+    }
+
+    /// The places of its lowest and highest corner.
+    pub fn corners(self, key: ChunkKey) -> [DVec2; 2] {
+        [0, self.quads].map(|vertex| self.vertex(key, UVec2::splat(vertex)))
+    }
+
+    /// How many quads it has along X and Z.
+    pub(super) fn size(self, key: ChunkKey) -> UVec2 {
+        let [low, high] = self.corners(key);
+        ((high - low) / key.pitch()).ceil().as_uvec2()
+    }
+
+    /// The samples under it.
+    pub fn samples(self, key: ChunkKey) -> SampleRect {
+        let [low, high] = self.corners(key);
+        SampleRect { min: low.as_uvec2(), max: high.ceil().as_uvec2() }
+    }
+}
+
+/// What deciding on a chunk's detail needs to know of the ground under it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Measure {
+    /// The lowest and the highest height.
+    pub range: Vec2,
+    /// How far the chunk's triangles may lie above or below the full ground.
+    pub error: f32,
+}
+
+/// The measure of every chunk, worked out when first asked for.
+#[derive(Default)]
+pub struct Measures(HashMap<ChunkKey, Measure>);
+
+impl Measures {
+    /// The measure of a chunk. Asking for the root reads every sample that was not measured before.
+    pub fn get(&mut self, grid: &Grid, layout: ChunkLayout, key: ChunkKey) -> Measure {
+        if let Some(&known) = self.0.get(&key) {
+            return known;
+        }
+        let measure = if key.level <= 0 {
+            Measure { range: grid.range(layout.samples(key)), error: 0.0 }
+        } else {
+            let mut whole = Measure { range: Vec2::new(f32::MAX, f32::MIN), error: 0.0 };
+            for child in layout.children(key) {
+                let part = self.get(grid, layout, child);
+                whole.range = Vec2::new(whole.range.x.min(part.range.x), whole.range.y.max(part.range.y));
+                whole.error = whole.error.max(part.error + step_error(grid, layout, child));
+            }
+            whole
+        };
+        // There is no end to the chunks below level 0, and each covers few samples.
+        if key.level >= 0 {
+            self.0.insert(key, measure);
+        }
+        measure
+    }
+
+    /// Forgets the chunks over samples that have changed.
+    pub fn forget(&mut self, layout: ChunkLayout, changed: SampleRect) {
+        let mut pending = vec![layout.root()];
+        while let Some(key) = pending.pop() {
+            if layout.samples(key).meets(changed) && self.0.remove(&key).is_some() {
+                pending.extend(layout.children(key));
+            }
+        }
+    }
+}
+
+/// How far a chunk's vertices lie from its parent's triangles.
+fn step_error(grid: &Grid, layout: ChunkLayout, key: ChunkKey) -> f32 {
+    let size = layout.size(key);
+    let places = (0..=size.y).flat_map(|row| (0..=size.x).map(move |column| layout.vertex(key, uvec2(column, row))));
+    let gaps =
+        places.map(|place| (f64::from(grid.height(place.as_uvec2())) - grid.surface(place, key.stride() * 2)).abs());
+    gaps.fold(0.0, f64::max) as f32
+}

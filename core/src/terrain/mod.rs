@@ -1,0 +1,23 @@
+//! Shaping a [`Terrain`](crate::component::Terrain): brushes and heightmaps.
+//!
+//! ```
+//! use jarvig_core::component::Terrain;
+//! use jarvig_core::glam::DVec2;
+//! use jarvig_core::terrain::{Brush, BrushKind};
+//!
+//! let mut ground = Terrain::flat([64, 64], 1.0);
+//! Brush::new(BrushKind::Raise, 8.0).apply(&mut ground, DVec2::ZERO, 0.5);
+//! assert!(ground.height_at(DVec2::ZERO).unwrap() > 0.0);
+//! assert_eq!(ground.height_at(DVec2::new(20.0, 0.0)), Some(0.0));
+//! ```
+
+mod brush;
+pub(crate) mod chunk;
+pub(crate) mod chunk_mesh;
+pub(crate) mod detail;
+pub(crate) mod grid;
+mod heightmap;
+pub(crate) mod relief;
+
+pub use brush::{Brush, BrushKind};
+pub use heightmap::HeightmapError;

@@ -1,0 +1,139 @@
+//! The project's models, prepared once and kept for as long as the project is open.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
+use jarvig_core::internal::asset::cache::{self, CachedPart, Damage};
+use jarvig_core::internal::asset::{ModelFile, ModelLook, catalog_entry, listed_bounds};
+use jarvig_core::internal::geometry::{self, ClusterMesh, MeshData};
+use jarvig_core::internal::snapshot::MeshSource;
+use jarvig_core::internal::text::{printable, printable_path, quoted};
+use jarvig_core::{AssetError, CatalogEntry, Project};
+
+use super::hierarchy;
+
+/// Part of every cache's key. Raise it when the same model would be built differently.
+const BUILDER_VERSION: u128 = 1;
+/// Work that is over sooner shows no progress.
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
+
+/// All that is needed to draw a mesh.
+pub(crate) struct PreparedMesh {
+    /// None has no triangles.
+    pub parts: Vec<PreparedPart>,
+    /// A model's materials and images.
+    pub look: Option<Arc<ModelLook>>,
+}
+
+pub(crate) struct PreparedPart {
+    pub mesh: ClusterMesh,
+    /// An index into the look's materials.
+    pub material: Option<usize>,
+}
+
+impl PreparedMesh {
+    fn plain(mesh: &MeshData) -> Arc<Self> {
+        let part =
+            (mesh.triangle_count() > 0).then(|| PreparedPart { mesh: hierarchy::build(mesh, |_| {}), material: None });
+        Arc::new(Self { parts: part.into_iter().collect(), look: None })
+    }
+}
+
+/// Prepares meshes, from any thread. Models are remembered, so it outlives worlds; clones share what it holds.
+#[derive(Clone)]
+pub(crate) struct MeshLibrary {
+    project: Option<Project>,
+    write_cache: bool,
+    models: Arc<Mutex<HashMap<MeshSource, SharedModel>>>,
+}
+
+/// Threads that want one model at the same time wait for the first.
+type SharedModel = Arc<OnceLock<Arc<PreparedMesh>>>;
+
+impl MeshLibrary {
+    /// Without `write_cache` the project's cache is read but never written.
+    pub fn new(project: Option<&Project>, write_cache: bool) -> Self {
+        Self { project: project.cloned(), write_cache, models: Arc::default() }
+    }
+
+    /// Builds or loads the mesh, which may take long. A model that cannot be read gives a warning and a stand-in.
+    pub fn prepare(&self, source: &MeshSource) -> Arc<PreparedMesh> {
+        if let Some(mesh) = geometry::build(source) {
+            return PreparedMesh::plain(&mesh);
+        }
+        let (Some(project), Some(entry)) = (&self.project, catalog_entry(source, self.project.as_ref())) else {
+            return self.stand_in(source);
+        };
+        let model =
+            self.models.lock().unwrap_or_else(PoisonError::into_inner).entry(source.clone()).or_default().clone();
+        let load = || {
+            self.load(project, entry).unwrap_or_else(|error| {
+                tracing::warn!("{error} A box stands in for the model {}.", quoted(&entry.name));
+                self.stand_in(source)
+            })
+        };
+        model.get_or_init(load).clone()
+    }
+
+    /// A box of the mesh's size, at once.
+    pub fn stand_in(&self, source: &MeshSource) -> Arc<PreparedMesh> {
+        let bounds = geometry::bounds(source).unwrap_or_else(|| listed_bounds(source, self.project.as_ref()));
+        PreparedMesh::plain(&geometry::stand_in(bounds))
+    }
+
+    fn load(&self, project: &Project, entry: &CatalogEntry) -> Result<Arc<PreparedMesh>, AssetError> {
+        let file = ModelFile::open(&project.model_path(entry))?;
+        let look = file.look();
+        let (path, key) = (cache_path(project, entry), file.geometry_hash() ^ BUILDER_VERSION);
+        let parts = match read_cache(&path, key, look.materials.len()) {
+            Some(parts) => parts,
+            None => {
+                let parts = build_parts(file, &entry.name)?;
+                if self.write_cache
+                    && let Err(error) = std::fs::write(&path, cache::encode(&parts, key))
+                {
+                    tracing::warn!("{error}; the model {} will be prepared again next time", quoted(&entry.name));
+                }
+                parts
+            }
+        };
+        let parts =
+            parts.into_iter().map(|part| PreparedPart { mesh: part.mesh, material: Some(part.material as usize) });
+        Ok(Arc::new(PreparedMesh { parts: parts.collect(), look: Some(Arc::new(look)) }))
+    }
+}
+
+pub(super) fn cache_path(project: &Project, entry: &CatalogEntry) -> PathBuf {
+    project.intermediate_folder().join("Meshes").join(format!("{}.jarvigclusters", entry.id))
+}
+
+fn read_cache(path: &Path, key: u128, materials: usize) -> Option<Vec<CachedPart>> {
+    let fits =
+        |parts: &[CachedPart]| !parts.is_empty() && parts.iter().all(|part| (part.material as usize) < materials);
+    let bytes = path.is_file().then(|| std::fs::read(path))?.ok()?;
+    let parts =
+        cache::decode(&bytes, key).and_then(|parts| if fits(&parts) { Ok(parts) } else { Err(Damage::Inconsistent) });
+    parts.inspect_err(|damage| tracing::info!("the cache {} is not used: {damage}", printable_path(path))).ok()
+}
+
+fn build_parts(file: ModelFile, name: &str) -> Result<Vec<CachedPart>, AssetError> {
+    let parts = file.parts()?;
+    drop(file);
+    let total: usize = parts.iter().map(|part| part.mesh.triangle_count()).sum();
+    let (mut done, mut last_shown) = (0, Instant::now());
+    let built = parts.into_iter().map(|part| {
+        let triangles = part.mesh.triangle_count();
+        let mesh = hierarchy::build(&part.mesh, |fraction| {
+            if last_shown.elapsed() >= PROGRESS_INTERVAL {
+                last_shown = Instant::now();
+                let percent = 100.0 * (done as f32 + fraction * triangles as f32) / total as f32;
+                tracing::info!("building levels of detail for {}: {percent:.0}%", printable(name));
+            }
+        });
+        done += triangles;
+        CachedPart { material: part.material as u32, mesh }
+    });
+    Ok(built.collect())
+}

@@ -1,0 +1,10 @@
+//! Meshes made ready for the GPU: clusters, their simplified parents, and the project's library of models.
+
+mod hierarchy;
+mod library;
+mod patch;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use jarvig_core::internal::geometry::{Cluster, ClusterMesh, Vertex};
+pub(crate) use library::{MeshLibrary, PreparedMesh, PreparedPart};

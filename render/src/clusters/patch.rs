@@ -1,0 +1,148 @@
+//! A piece of a mesh with a vertex list of its own, so that meshopt's work on it costs only its size.
+
+use foldhash::HashMap;
+use glam::Vec2;
+use jarvig_core::internal::geometry::{Cluster, MeshData};
+use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
+
+/// Clusters have no vertex lists, so this is only the most that meshopt accepts.
+const MOST_VERTICES: usize = 256;
+/// A cluster with this many triangles is closed rather than stretched over a gap.
+const FEWEST_TRIANGLES: usize = 64;
+const SPLIT_FACTOR: f32 = 2.0;
+
+/// Normal, colour with alpha, then UV.
+const ATTRIBUTES: usize = 9;
+const NORMAL_WEIGHT: f32 = 0.5;
+const COLOR_WEIGHT: f32 = 0.5;
+/// A result that keeps more than this share of the triangles is not worth a level.
+const MOST_KEPT: f32 = 0.8;
+/// Merging vertices by a grid looks worse than the distance they moved suggests.
+const SLOPPY_PENALTY: f32 = 2.0;
+
+pub(super) struct Patch {
+    /// The mesh's index of each local vertex.
+    vertices: Vec<u32>,
+    positions: Vec<[f32; 3]>,
+    indices: Vec<u32>,
+}
+
+pub(super) fn adapter(positions: &[[f32; 3]]) -> VertexDataAdapter<'_> {
+    VertexDataAdapter::new(bytemuck::cast_slice(positions), size_of::<[f32; 3]>(), 0)
+        .expect("the stride is the element's size")
+}
+
+impl Patch {
+    /// The triangles with these corners.
+    pub fn new(mesh: &MeshData, corners: impl Iterator<Item = u32>) -> Self {
+        let mut vertices = Vec::new();
+        let mut places = HashMap::default();
+        let place = |vertex| {
+            *places.entry(vertex).or_insert_with(|| {
+                vertices.push(vertex);
+                vertices.len() as u32 - 1
+            })
+        };
+        let indices = corners.map(place).collect();
+        Self { positions: vertices.iter().map(|&vertex| mesh.positions[vertex as usize]).collect(), vertices, indices }
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        self.indices.len() / 3
+    }
+
+    /// The corners, as the mesh numbers them, of compact clusters that together hold every triangle.
+    pub fn clusters(&self) -> Vec<Vec<u32>> {
+        let in_mesh = |local: u32| self.vertices[local as usize];
+        if self.triangle_count() <= Cluster::MOST_TRIANGLES {
+            return vec![self.indices.iter().map(|&local| in_mesh(local)).collect()];
+        }
+        let (positions, most) = (adapter(&self.positions), Cluster::MOST_TRIANGLES);
+        let meshlets = meshopt::build_meshlets_flex(
+            &self.indices,
+            &positions,
+            MOST_VERTICES,
+            FEWEST_TRIANGLES,
+            most,
+            0.0,
+            SPLIT_FACTOR,
+        );
+        let corners = |meshlet: meshopt::Meshlet| {
+            meshlet.triangles.iter().map(|&at| in_mesh(meshlet.vertices[usize::from(at)])).collect()
+        };
+        meshlets.iter().map(corners).collect()
+    }
+
+    /// Reduces the patch towards `target` triangles, moving no vertex that `is_locked`, and returns the error in metres.
+    /// `welded` gives one number to all vertices at a position. A patch that will not shrink stays as it is.
+    pub fn simplify(
+        &mut self,
+        mesh: &MeshData,
+        welded: &[u32],
+        is_locked: impl Fn(u32) -> bool,
+        target: usize,
+    ) -> Option<f32> {
+        let lock = |&vertex: &u32| if is_locked(vertex) { SimplifyVertex::Lock } else { SimplifyVertex::None };
+        let locks: Vec<_> = self.vertices.iter().map(lock).collect();
+        let most = (self.triangle_count() as f32 * MOST_KEPT) as usize;
+        let shrank =
+            |(indices, error): &(Vec<u32>, f32)| (1..=most).contains(&(indices.len() / 3)) && error.is_finite();
+        // Each attempt gives up more than the one before: first UV seams, then the surface's connectivity.
+        let (indices, error) = Some(self.collapse_edges(mesh, &self.with_seams_kept(mesh, welded, &locks), target))
+            .filter(shrank)
+            .or_else(|| Some(self.collapse_edges(mesh, &locks, target)).filter(shrank))
+            .or_else(|| Some(self.merge_by_grid(&locks, target)).filter(shrank))?;
+        self.indices = indices;
+        Some(error)
+    }
+
+    fn with_seams_kept(&self, mesh: &MeshData, welded: &[u32], locks: &[SimplifyVertex]) -> Vec<SimplifyVertex> {
+        let uv = |vertex: u32| mesh.uvs[vertex as usize];
+        let on_seam = |vertex: u32| uv(vertex) != uv(welded[vertex as usize]);
+        let flags = self.vertices.iter().zip(locks);
+        flags.map(|(&vertex, &lock)| if on_seam(vertex) { lock | SimplifyVertex::Protect } else { lock }).collect()
+    }
+
+    fn collapse_edges(&self, mesh: &MeshData, locks: &[SimplifyVertex], target: usize) -> (Vec<u32>, f32) {
+        let uvs = || self.vertices.iter().map(|&vertex| Vec2::from(mesh.uvs[vertex as usize]));
+        let (low, high) = (uvs().fold(Vec2::MAX, Vec2::min), uvs().fold(Vec2::MIN, Vec2::max));
+        // meshopt scales positions to the patch's size. With UVs scaled alike, a sliding texture counts as a moved surface.
+        let uv_scale = Some((high - low).max_element().recip()).filter(|scale| scale.is_normal()).unwrap_or(0.0);
+        let mut attributes = Vec::with_capacity(self.vertices.len() * ATTRIBUTES);
+        for (&vertex, uv) in self.vertices.iter().zip(uvs()) {
+            attributes.extend(mesh.normals[vertex as usize]);
+            attributes.extend(mesh.colors.get(vertex as usize).unwrap_or(&[1.0; 4]));
+            attributes.extend((uv * uv_scale - low * uv_scale).to_array());
+        }
+        let mut weights = [1.0; ATTRIBUTES];
+        weights[..3].fill(NORMAL_WEIGHT);
+        weights[3..7].fill(if mesh.colors.is_empty() { 0.0 } else { COLOR_WEIGHT });
+        let mut error = 0.0;
+        let indices = meshopt::simplify_with_attributes_and_locks(
+            &self.indices,
+            &adapter(&self.positions),
+            &attributes,
+            &weights,
+            size_of::<[f32; ATTRIBUTES]>(),
+            locks,
+            target * 3,
+            f32::MAX,
+            SimplifyOptions::ErrorAbsolute | SimplifyOptions::ErrorClamped | SimplifyOptions::Permissive,
+            Some(&mut error),
+        );
+        (indices, error)
+    }
+
+    fn merge_by_grid(&self, locks: &[SimplifyVertex], target: usize) -> (Vec<u32>, f32) {
+        let (positions, mut error) = (adapter(&self.positions), 0.0);
+        let indices = meshopt::simplify_sloppy_with_locks(
+            &self.indices,
+            &positions,
+            locks,
+            target * 3,
+            f32::MAX,
+            Some(&mut error),
+        );
+        (indices, error * meshopt::simplify_scale(&positions) * SLOPPY_PENALTY)
+    }
+}

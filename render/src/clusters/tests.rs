@@ -1,0 +1,107 @@
+use std::collections::HashMap;
+
+use glam::{DVec3, Vec3, Vec4, Vec4Swizzles};
+use jarvig_core::component::{Mesh, Shading};
+use jarvig_core::internal::asset::cache::{self, CachedPart};
+use jarvig_core::internal::geometry::{self, Cluster, ClusterMesh, MeshData};
+use jarvig_core::internal::snapshot::MeshSource;
+
+use super::hierarchy::build;
+
+fn sphere(segments: u32, rings: u32, shading: Shading) -> MeshData {
+    let mut mesh = Mesh::sphere(1.0);
+    if let Mesh::Sphere(sphere) = &mut mesh {
+        (sphere.segments, sphere.rings, sphere.shading) = (segments, rings, shading);
+    }
+    geometry::build(&MeshSource::Mesh(mesh)).unwrap()
+}
+
+/// The clusters that the renderer would draw for an eye that accepts this error per metre of distance.
+fn cut(mesh: &ClusterMesh, eye: Vec3, tolerance: f32) -> Vec<&Cluster> {
+    let fine = |error: f32, sphere: [f32; 4]| {
+        error <= tolerance * (Vec4::from(sphere).xyz().distance(eye) - sphere[3]).max(1e-6)
+    };
+    let drawn = |it: &&Cluster| fine(it.error, it.lod_bounds) && !fine(it.parent_error, it.parent_bounds);
+    mesh.clusters.iter().filter(drawn).collect()
+}
+
+fn triangles(mesh: &ClusterMesh, clusters: &[&Cluster]) -> Vec<[Vec3; 3]> {
+    let corners = clusters.iter().flat_map(|cluster| &mesh.triangles[cluster.triangles()]);
+    corners.map(|corners| corners.map(|vertex| mesh.vertices[vertex as usize].position.into())).collect()
+}
+
+fn open_edges(triangles: &[[Vec3; 3]]) -> usize {
+    let mut balance = HashMap::<_, i32>::new();
+    for corners in triangles {
+        let [a, b, c] = corners.map(|corner| (corner + 0.0).to_array().map(f32::to_bits));
+        for (from, to) in [(a, b), (b, c), (c, a)] {
+            *balance.entry((from.min(to), from.max(to))).or_default() += from.cmp(&to) as i32;
+        }
+    }
+    balance.values().filter(|&&count| count != 0).count()
+}
+
+fn volume(triangles: &[[Vec3; 3]]) -> f32 {
+    triangles.iter().map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0).sum()
+}
+
+#[test]
+fn a_block_has_no_clusters() {
+    let block = geometry::build(&MeshSource::Block { size_m: DVec3::ONE, inset_m: [0.1; 6], bevel_m: 0.1 }).unwrap();
+    assert_eq!(build(&block, |_| {}), ClusterMesh::whole(&block));
+}
+
+#[test]
+fn every_cut_of_a_sphere_is_closed_and_covers_it_once() {
+    // The first is large enough to be split into slabs.
+    for source in [sphere(256, 160, Shading::Smooth), sphere(96, 64, Shading::Flat), sphere(16, 12, Shading::Smooth)] {
+        let mesh = build(&source, |_| {});
+        let leaves: Vec<_> = mesh.clusters.iter().filter(|cluster| cluster.level == 0).collect();
+        assert_eq!(triangles(&mesh, &leaves).len(), source.triangle_count());
+        let mut mixed = false;
+        for tolerance in [0.0001, 0.001, 0.004, 0.02] {
+            let cut = cut(&mesh, Vec3::new(0.7, 0.5, 0.9), tolerance);
+            mixed |= cut.iter().any(|cluster| cluster.level != cut[0].level);
+            let drawn = triangles(&mesh, &cut);
+            assert_eq!(open_edges(&drawn), 0);
+            assert!((3.6..4.2).contains(&volume(&drawn)), "volume {}", volume(&drawn));
+        }
+        assert!(mixed || source.triangle_count() < 1000, "no cut joined two levels");
+        let coarsest = triangles(&mesh, &cut(&mesh, Vec3::splat(1e6), 0.001));
+        assert!((4..=16).contains(&coarsest.len()), "{} triangles are left", coarsest.len());
+    }
+}
+
+#[test]
+fn errors_are_true_and_parents_enclose_their_children() {
+    let mesh = build(&sphere(128, 64, Shading::Smooth), |_| {});
+    let depth = |cluster: &Cluster| {
+        let centers = triangles(&mesh, &[cluster]).into_iter().map(|[a, b, c]| (a + b + c) / 3.0);
+        centers.map(|center| 1.0 - center.length()).fold(0.0, f32::max)
+    };
+    let of_leaves = mesh.clusters.iter().filter(|cluster| cluster.level == 0).map(depth).fold(0.0, f32::max);
+    for cluster in &mesh.clusters {
+        assert!(depth(cluster) <= of_leaves + cluster.error, "{} deep: {cluster:?}", depth(cluster));
+        let [bounds, own, parent] = [cluster.bounds, cluster.lod_bounds, cluster.parent_bounds].map(Vec4::from);
+        assert!(parent.xyz().distance(own.xyz()) + own.w <= parent.w);
+        assert!(
+            triangles(&mesh, &[cluster]).as_flattened().iter().all(|corner| corner.distance(bounds.xyz()) <= bounds.w)
+        );
+    }
+}
+
+#[test]
+fn loose_repeated_and_empty_triangles_build_a_sound_hierarchy() {
+    let whole = sphere(48, 32, Shading::Flat);
+    let mut loose = whole.clone();
+    for (position, vertex) in loose.positions.iter_mut().zip(0..) {
+        *position = (Vec3::from(*position) * (1.0 + (vertex / 3 % 17) as f32 * 0.01)).into();
+    }
+    let repeated = MeshData { indices: [0, 1, 2].repeat(3000), ..whole.clone() };
+    let empty = MeshData { positions: vec![[5.0; 3]; whole.positions.len()], ..whole };
+    for source in [loose, repeated, empty] {
+        let parts = [CachedPart { material: 0, mesh: build(&source, |_| {}) }];
+        assert_eq!(cache::decode_parts(&cache::encode_parts(&parts)).as_deref(), Ok(&parts[..]));
+        assert!(!cut(&parts[0].mesh, Vec3::splat(1e6), 0.001).is_empty());
+    }
+}
