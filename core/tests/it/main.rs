@@ -4,3 +4,5 @@ mod geometry;
 mod gltf_file;
 mod models;
 mod samples;
+mod rays;
+mod terrain;

@@ -17,6 +17,8 @@ const NORMAL_WEIGHT: f32 = 0.5;
 const COLOR_WEIGHT: f32 = 0.5;
 /// A result that keeps more than this share of the triangles is not worth a level.
 const MOST_KEPT: f32 = 0.8;
+/// meshopt's error is a mean over the faces around a vertex; the largest distance is about this much more.
+const PEAK_OVER_MEAN: f32 = 1.5;
 /// Merging vertices by a grid looks worse than the distance they moved suggests.
 const SLOPPY_PENALTY: f32 = 2.0;
 
@@ -130,7 +132,7 @@ impl Patch {
             SimplifyOptions::ErrorAbsolute | SimplifyOptions::ErrorClamped | SimplifyOptions::Permissive,
             Some(&mut error),
         );
-        (indices, error)
+        (indices, error * PEAK_OVER_MEAN)
     }
 
     fn merge_by_grid(&self, locks: &[SimplifyVertex], target: usize) -> (Vec<u32>, f32) {

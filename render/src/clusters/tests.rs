@@ -59,8 +59,8 @@ fn every_cut_of_a_sphere_is_closed_and_covers_it_once() {
         let leaves: Vec<_> = mesh.clusters.iter().filter(|cluster| cluster.level == 0).collect();
         assert_eq!(triangles(&mesh, &leaves).len(), source.triangle_count());
         let mut mixed = false;
-        for tolerance in [0.0001, 0.001, 0.004, 0.02] {
-            let cut = cut(&mesh, Vec3::new(0.7, 0.5, 0.9), tolerance);
+        for tolerance in (0..10).map(|step| 0.0001 * 2f32.powi(step)) {
+            let cut = cut(&mesh, Vec3::new(1.5, 1.0, 2.0), tolerance);
             mixed |= cut.iter().any(|cluster| cluster.level != cut[0].level);
             let drawn = triangles(&mesh, &cut);
             assert_eq!(open_edges(&drawn), 0);

@@ -1,0 +1,270 @@
+//! Brushes, heightmaps, chunks and relief.
+
+use jarvig_core::component::Terrain;
+use jarvig_core::glam::{DVec2, DVec3, UVec2, Vec3, dvec2, dvec3};
+use jarvig_core::internal::geometry::ClusterMesh;
+use jarvig_core::internal::terrain::{
+    ChunkKey, ChunkLayout, ChunkOrder, Detail, Grid, Magnification, Measures, Relief, Viewer, chunk_mesh,
+};
+use jarvig_core::terrain::{Brush, BrushKind, HeightmapError};
+use jarvig_core::{Edit, Entity, Pose, SceneWorld};
+
+fn hills(cells: [u32; 2]) -> Terrain {
+    let mut terrain = Terrain::flat(cells, 1.0);
+    let height = |at: DVec2| 6.0 * (at.x * 0.11).sin() * (at.y * 0.07).cos() + 0.4 * (at.x * 1.3 + at.y * 0.9).sin();
+    terrain.heights = Grid::of(&terrain).all().iter().map(|sample| height(sample.as_dvec2()) as f32).collect();
+    terrain
+}
+
+fn height(terrain: &Terrain, x: f64, z: f64) -> f64 {
+    terrain.height_at(dvec2(x, z)).unwrap()
+}
+
+#[test]
+fn raising_and_lowering_stay_under_the_ring_and_within_the_limits() {
+    let flat = Terrain::flat([64, 64], 0.5);
+    let mut terrain = flat.clone();
+    Brush::new(BrushKind::Raise, 4.0).apply(&mut terrain, dvec2(2.0, -3.0), 1.0);
+    let profile = [0.0, 2.0, 3.5, 4.0].map(|offset| height(&terrain, 2.0 + offset, -3.0));
+    assert!(profile.is_sorted_by(|a, b| a > b) && profile[3] == 0.0, "{profile:?}");
+    let touched = Grid::of(&terrain).differences(&Grid::of(&flat)).unwrap();
+    assert_eq!((touched.min, touched.max), (UVec2::new(29, 19), UVec2::new(43, 33)));
+
+    for (kind, limit) in [(BrushKind::Raise, terrain.height_max), (BrushKind::Lower, terrain.height_min)] {
+        Brush::new(kind, 4.0).apply(&mut terrain, dvec2(16.0, 16.0), 1e9);
+        assert_eq!(height(&terrain, 16.0, 16.0), f64::from(limit));
+    }
+}
+
+#[test]
+fn no_brush_can_spoil_a_terrain() {
+    let mut terrain = hills([32, 32]);
+    for odd in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -1.0, 0.0, 1e300] {
+        for kind in [BrushKind::Raise, BrushKind::Lower, BrushKind::Smooth, BrushKind::Flatten(odd as f32)] {
+            Brush::new(kind, odd).apply(&mut terrain, DVec2::ZERO, 0.1);
+            Brush::new(kind, 3.0).apply(&mut terrain, DVec2::splat(odd), 0.1);
+            Brush::new(kind, 3.0).apply(&mut terrain, DVec2::ZERO, odd);
+        }
+    }
+    assert!(terrain.heights.iter().all(|height| (terrain.height_min..=terrain.height_max).contains(&height)));
+}
+
+#[test]
+fn smoothing_removes_bumps_and_flattening_reaches_its_height() {
+    let mut terrain = hills([64, 64]);
+    let bumpiness = |it: &Terrain| {
+        (-3..3)
+            .map(f64::from)
+            .map(|x| (height(it, x - 1.0, 0.0) - 2.0 * height(it, x, 0.0) + height(it, x + 1.0, 0.0)).abs())
+            .sum::<f64>()
+    };
+    let before = bumpiness(&terrain);
+    (0..60).for_each(|_| Brush::new(BrushKind::Smooth, 12.0).apply(&mut terrain, DVec2::ZERO, 1.0 / 60.0));
+    assert!(bumpiness(&terrain) < before / 4.0);
+    (0..180).for_each(|_| Brush::new(BrushKind::Flatten(2.5), 12.0).apply(&mut terrain, DVec2::ZERO, 1.0 / 60.0));
+    assert!((height(&terrain, 3.0, -2.0) - 2.5).abs() < 0.001);
+}
+
+#[test]
+fn a_stroke_is_one_step_of_undo() {
+    let mut terrain = hills([32, 32]);
+    let ground = Entity::new("Ground").with(terrain.clone());
+    let mut world = SceneWorld::new_session();
+    world.apply("Create", [Edit::Create(ground.clone())]).unwrap();
+    let before = world.to_document().to_bytes();
+    world.begin("Raise");
+    for x in 0..10 {
+        Brush::new(BrushKind::Raise, 4.0).apply(&mut terrain, dvec2(x.into(), 0.0), 0.1);
+        world.apply("Raise", [Edit::SetComponent(ground.uuid, terrain.clone().into())]).unwrap();
+    }
+    world.commit();
+    assert_ne!(world.to_document().to_bytes(), before);
+    world.undo();
+    assert_eq!((world.to_document().to_bytes(), world.undo_label()), (before, Some("Create")));
+}
+
+fn png_file(size: [u32; 2], color: png::ColorType, pixels: &[u8]) -> Vec<u8> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, size[0], size[1]);
+    encoder.set_color(color);
+    encoder.write_header().unwrap().write_image_data(pixels).unwrap();
+    file
+}
+
+#[test]
+fn a_heightmap_keeps_sixteen_bits() {
+    let source = hills([40, 24]);
+    let file = source.heightmap_png();
+    let info = png::Decoder::new(std::io::Cursor::new(&file)).read_info().unwrap().info().clone();
+    assert_eq!(
+        (info.size(), info.bit_depth, info.color_type),
+        ((41, 25), png::BitDepth::Sixteen, png::ColorType::Grayscale)
+    );
+    let mut copy = Terrain::flat([40, 24], 1.0);
+    copy.set_heightmap_png(&file).unwrap();
+    let step = (source.height_max - source.height_min) / 65535.0;
+    assert!(source.heights.iter().zip(copy.heights.iter()).all(|(a, b)| (a - b).abs() <= step * 0.51));
+    assert_eq!(copy.heightmap_png(), file);
+}
+
+#[test]
+fn another_image_is_stretched_and_a_bad_one_changes_nothing() {
+    let mut terrain = Terrain::flat([8, 8], 1.0);
+    terrain.set_heightmap_png(&png_file([2, 2], png::ColorType::Rgb, &[0, 9, 9, 255, 9, 9, 0, 9, 9, 0, 9, 9])).unwrap();
+    let corners = [(-4.0, -4.0), (0.0, -4.0), (4.0, -4.0), (4.0, 4.0)].map(|(x, z)| height(&terrain, x, z));
+    assert_eq!(corners, [-50.0, 50.0, 150.0, -50.0]);
+
+    let (before, whole) = (terrain.clone(), terrain.heightmap_png());
+    for bad in [&b"GIF89a"[..], &whole[..whole.len() / 2]] {
+        assert!(matches!(terrain.set_heightmap_png(bad), Err(HeightmapError::Unreadable(_))));
+    }
+    for size in [[1, 4], [9000, 2]] {
+        let file = png_file(size, png::ColorType::Grayscale, &vec![0; (size[0] * size[1]) as usize]);
+        assert!(matches!(terrain.set_heightmap_png(&file), Err(HeightmapError::Size { .. })));
+    }
+    assert_eq!(terrain, before);
+}
+
+fn with_relief(mut terrain: Terrain, seed: u32) -> Terrain {
+    (terrain.einstein, terrain.einstein_seed) = (true, seed);
+    terrain
+}
+
+#[test]
+fn relief_depends_on_its_seed_keeps_its_height_and_does_not_repeat() {
+    let terrain = Terrain::flat([1, 1], 1.0);
+    assert_eq!(Relief::of(&terrain), None);
+    let profile = |seed: u32| {
+        let relief = Relief::of(&with_relief(terrain.clone(), seed)).unwrap();
+        (0..6000).map(|step| relief.at(dvec2(f64::from(step) * 0.1, 3.0), 0.01).0).collect::<Vec<_>>()
+    };
+    let heights = profile(7);
+    assert_eq!(heights, profile(7));
+    let peak = heights.iter().fold(0.0, |peak: f64, height| peak.max(height.abs()));
+    assert!((0.4..=1.0).contains(&(peak / f64::from(terrain.einstein_displacement_m))), "{peak}");
+
+    let likeness = |other: &[f64]| {
+        let dot = |a: &[f64], b: &[f64]| a[..3000].iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+        dot(&heights, other) / (dot(&heights, &heights) * dot(other, other)).sqrt()
+    };
+    assert!(likeness(&profile(8)).abs() < 0.25);
+    assert!((20..3000).all(|shift| likeness(&heights[shift..]) < 0.25));
+}
+
+#[test]
+fn the_slope_of_relief_is_that_of_its_heights() {
+    let relief = Relief::of(&with_relief(Terrain::flat([1, 1], 1.0), 1)).unwrap();
+    for point in (0..50).map(|step| dvec2(0.37, -0.91) * f64::from(step)) {
+        let rise =
+            |along: DVec2| (relief.at(point + along * 1e-6, 0.01).0 - relief.at(point - along * 1e-6, 0.01).0) / 2e-6;
+        assert!(relief.at(point, 0.01).1.abs_diff_eq(dvec2(rise(DVec2::X), rise(DVec2::Y)), 1e-5));
+    }
+}
+
+/// The chunks that a viewer at `eye` is shown.
+fn shown(terrain: &Terrain, eye: DVec3, focal_px: f64) -> Vec<ChunkOrder> {
+    let viewer = Viewer { position: eye, magnification: Magnification::Perspective(focal_px), lod: true };
+    let (detail, layout, mut measures) =
+        (Detail::new(terrain, Pose::IDENTITY, DVec3::ONE, viewer), ChunkLayout::of(terrain), Measures::default());
+    let (mut pending, mut orders) = (vec![layout.root()], Vec::new());
+    while let Some(key) = pending.pop() {
+        let measure = measures.get(&Grid::of(terrain), layout, key);
+        match detail.need(key, measure) {
+            need if need.split => pending.extend(layout.children(key)),
+            need => orders.push(ChunkOrder { key, error: measure.error, relief: need.relief }),
+        }
+    }
+    orders
+}
+
+#[test]
+fn detail_follows_distance_and_the_lod_switch() {
+    let mut terrain = hills([256, 256]);
+    let orders = shown(&terrain, dvec3(-128.0, 10.0, -128.0), 200.0);
+    let level_at = |sample: u32| {
+        let under = |order: &&ChunkOrder| {
+            ChunkLayout::of(&terrain).samples(order.key).iter().any(|at| at == UVec2::splat(sample))
+        };
+        orders.iter().find(under).unwrap().key.level
+    };
+    assert!(level_at(0) == 0 && level_at(256) > 0);
+    assert_eq!(shown(&terrain, DVec3::Y * 1e5, 200.0).len(), 1);
+    terrain.lod = false;
+    assert_eq!(shown(&terrain, DVec3::Y * 1e5, 200.0).len(), 64);
+}
+
+#[test]
+fn extreme_relief_settings_need_a_bounded_number_of_chunks() {
+    let mut terrain = with_relief(hills([64, 64]), 1);
+    (terrain.einstein_density, terrain.einstein_displacement_m) = (f32::MAX, f32::MAX);
+    (terrain.einstein_distance_m, terrain.einstein_error_px) = (f32::MAX, -1.0);
+    let orders = shown(&terrain, dvec3(0.0, height(&terrain, 0.0, 0.0), 0.0), 300.0);
+    assert!(orders.len() < 1000, "{}", orders.len());
+    let mesh = chunk_mesh(&terrain, orders[0]);
+    assert!((mesh.bounds_max - mesh.bounds_min).length_squared().is_finite());
+}
+
+#[test]
+fn a_full_chunk_has_the_samples_of_the_format() {
+    let terrain = hills([4, 2]);
+    let mesh =
+        chunk_mesh(&terrain, ChunkOrder { key: ChunkKey { level: 0, place: UVec2::ZERO }, error: 0.0, relief: 0.0 });
+    assert_eq!((mesh.vertices.len(), mesh.triangles.len()), (15, 16));
+    assert_eq!((mesh.vertices[8].position, mesh.vertices[8].uv), ([1.0, terrain.heights[8], 0.0], [0.75, 0.5]));
+    assert_eq!(mesh.triangles[..2], [[0, 6, 1], [0, 5, 6]]);
+}
+
+/// The top of a chunk and the hem of its skirt over a point of its edge.
+fn top_and_hem(mesh: &ClusterMesh, uv: DVec2) -> Option<(f32, f32)> {
+    let sides = mesh.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+    let heights = sides.filter_map(|side| {
+        let [from, to] = side.map(|vertex| mesh.vertices[vertex as usize]);
+        let [start, end] = [from, to].map(|vertex| DVec2::from(vertex.uv.map(f64::from)));
+        let along = (uv - start).dot(end - start) / start.distance_squared(end);
+        let on_it = (0.0..=1.0).contains(&along) && start.lerp(end, along).distance(uv) < 1e-6;
+        on_it.then(|| Vec3::from(from.position).lerp(to.position.into(), along as f32).y)
+    });
+    heights.map(|height| (height, height)).reduce(|a, b| (a.0.max(b.0), a.1.min(b.1)))
+}
+
+#[test]
+fn neighbours_of_any_two_levels_leave_no_gap() {
+    // Neither side is a multiple of the chunks, so the rim cuts some short.
+    let terrain = with_relief(hills([75, 53]), 3);
+    let (grid, layout, mut measures) = (Grid::of(&terrain), ChunkLayout::of(&terrain), Measures::default());
+    // The chunk of a level over a place. All levels below the root have a border where its quarters meet.
+    let mut chunk = |x: f64, z: f64, level: i32| {
+        let mut key = layout.root();
+        while key.level > level {
+            let over = |&child: &ChunkKey| layout.corners(child)[1].cmpgt(dvec2(x, z)).all();
+            key = layout.children(key).find(over).unwrap();
+        }
+        chunk_mesh(&terrain, ChunkOrder { key, error: measures.get(&grid, layout, key).error, relief: 1.0 })
+    };
+    let border = layout.corners(layout.children(layout.root()).next().unwrap())[1].x;
+    for z in [0.3, 21.7, 52.9] {
+        let mut edges = |x: f64| -> Vec<_> {
+            let levels = -3..layout.root().level;
+            levels.map(|level| top_and_hem(&chunk(x, z, level), dvec2(border / 75.0, z / 53.0)).unwrap()).collect()
+        };
+        let (left, right) = (edges(border - 0.01), edges(border + 0.01));
+        for (left, right) in left.iter().zip(&right) {
+            assert_eq!(left.0, right.0, "equal levels share their edge");
+        }
+        let lowest_top = left.iter().map(|&(top, _)| top).fold(f32::MAX, f32::min);
+        assert!(left.iter().chain(&right).all(|&(_, hem)| hem < lowest_top), "{left:?} and {right:?}");
+    }
+}
+
+#[test]
+fn measures_follow_a_brush() {
+    let before = hills([128, 128]);
+    let mut after = before.clone();
+    Brush::new(BrushKind::Raise, 3.0).apply(&mut after, dvec2(0.0, 30.0), 30.0);
+    let (layout, mut measures) = (ChunkLayout::of(&before), Measures::default());
+    let old = measures.get(&Grid::of(&before), layout, layout.root());
+    measures.forget(layout, Grid::of(&after).differences(&Grid::of(&before)).unwrap());
+    let new = measures.get(&Grid::of(&after), layout, layout.root());
+    assert!(new.error > old.error && new.range.y > old.range.y);
+    assert_eq!(new, Measures::default().get(&Grid::of(&after), layout, layout.root()));
+}
