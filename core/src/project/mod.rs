@@ -115,6 +115,7 @@ impl Project {
     }
 
     /// The folder of a texture set: `<name>`, or `<name>_2K-PNG` and the like as ambientCG ships them.
+    /// Of several resolutions it is the smallest that loses no detail on screen.
     pub fn texture_set_folder(&self, name: &str) -> Option<PathBuf> {
         self.texture_folders().into_iter().find(|(held, _)| held == name).map(|(_, folder)| folder)
     }
@@ -155,15 +156,21 @@ impl Project {
 
     fn texture_folders(&self) -> Vec<(String, PathBuf)> {
         let entries = std::fs::read_dir(self.content_folder().join("Materials")).into_iter().flatten().flatten();
-        let mut folders: Vec<(String, PathBuf)> = (entries.filter(|entry| entry.path().is_dir()))
-            .filter_map(|entry| Some((texture_set_name(entry.file_name().to_str()?).to_owned(), entry.path())))
-            .collect();
+        let ranked = |entry: std::fs::DirEntry| {
+            let folder = entry.file_name();
+            let (name, side) = texture_set_edition(folder.to_str()?);
+            let side = side.unwrap_or(TEXTURE_SIDE);
+            Some((name.to_owned(), (TEXTURE_SIDE.saturating_sub(side), side), entry.path()))
+        };
+        let mut folders: Vec<_> = entries.filter(|entry| entry.path().is_dir()).filter_map(ranked).collect();
         folders.sort();
-        folders
+        folders.into_iter().map(|(name, _, folder)| (name, folder)).collect()
     }
 }
 
 const SAVED: &str = "Saved";
+/// The renderer halves a texture until it is no larger than this.
+const TEXTURE_SIDE: u32 = 2048;
 
 /// The folder whose `Saved` serves a level: its project's or, with no project, its own.
 ///
@@ -181,14 +188,15 @@ fn read_with<T>(path: &Path, parse: fn(&[u8]) -> Result<(T, Problems), Problems>
     Ok((value, warnings.in_file(path)))
 }
 
-/// `Tiles101_4K-PNG` is the set `Tiles101`.
-fn texture_set_name(folder: &str) -> &str {
-    let is_edition = |suffix: &str| {
+/// `Tiles101_4K-PNG` is the set `Tiles101`, 4,096 texels across. Any other folder's name is its set's.
+fn texture_set_edition(folder: &str) -> (&str, Option<u32>) {
+    let side = |suffix: &str| {
         let (size, format) = suffix.split_once('-').unwrap_or((suffix, "PNG"));
-        let known_format = ["PNG", "JPG", "JPEG"].iter().any(|known| format.eq_ignore_ascii_case(known));
-        known_format
-            && (size.ends_with(['K', 'k']) || suffix.contains('-'))
-            && size.trim_end_matches(['K', 'k']).parse::<u32>().is_ok()
+        ["PNG", "JPG", "JPEG"].into_iter().find(|known| format.eq_ignore_ascii_case(known))?;
+        match size.strip_suffix(['K', 'k']) {
+            Some(thousands) => thousands.parse::<u32>().ok()?.checked_mul(1024),
+            None => size.parse().ok().filter(|_| suffix.contains('-')),
+        }
     };
-    folder.rsplit_once('_').filter(|(_, suffix)| is_edition(suffix)).map_or(folder, |(name, _)| name)
+    folder.rsplit_once('_').and_then(|(name, suffix)| Some((name, Some(side(suffix)?)))).unwrap_or((folder, None))
 }

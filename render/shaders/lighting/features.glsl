@@ -1,0 +1,23 @@
+// What a shading pipeline is compiled for; `Features` in lighting/uniforms.rs. A software rasteriser runs both sides of
+// every branch, so what a level does not use must not be in the pipeline at all. It also runs a `for` loop's body once
+// more than asked, which is why the hot loops here are `do` loops.
+
+const uint MODE_LIT = 0u;
+const uint MODE_DIRECT = 1u;
+const uint MODE_BASE_COLOR = 2u;
+const uint MODE_NORMAL = 3u;
+const uint MODE_ROUGHNESS = 4u;
+const uint MODE_METALLIC = 5u;
+const uint MODE_OCCLUSION = 6u;
+const uint MODE_CASCADES = 7u;
+const uint MODE_LIGHT_COUNT = 8u;
+
+layout(constant_id = 0) const uint MODE = 0u;
+layout(constant_id = 1) const uint POOLS = 0u;
+layout(constant_id = 2) const bool VERTEX_COLORS = false;
+layout(constant_id = 3) const uint SUNS = 0u; // 2 stands for any more than one
+layout(constant_id = 4) const bool SUN_SHADOWS = false;
+layout(constant_id = 5) const bool LAMPS = false;
+layout(constant_id = 6) const bool SPOTS = false;
+layout(constant_id = 7) const bool LAMP_SHADOWS = false;
+layout(constant_id = 8) const bool PROBES = false;

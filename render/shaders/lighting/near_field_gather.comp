@@ -1,0 +1,83 @@
+// Follows one line across the screen from each point, and adds up what rises above its horizon. The integral is that of
+// ground-truth ambient occlusion; each rise also brings the light of the surface that caused it.
+#include "lighting/near_field.glsl"
+
+layout(binding = auto) uniform usampler2D shaded_pixels;
+layout(binding = auto, rgba32ui) uniform writeonly uimage2D near_field_out;
+
+const float PI = 3.14159265;
+const float STEPS = 5.0;
+const float REACH_M = 2.5;
+// The reach is held between these shares of the picture's height.
+const vec2 REACH_ON_SCREEN = vec2(0.03, 0.4);
+// A highlight that one sample hits would otherwise show as a blotch.
+const float BRIGHTEST = 3.0;
+
+// A fit that is good to 0.01 radians.
+float rough_acos(float x) {
+    float angle = (PI / 2.0 - 0.1565 * abs(x)) * sqrt(max(1.0 - abs(x), 0.0));
+    return x >= 0.0 ? angle : PI - angle;
+}
+
+// The cosine-weighted share of a slice between the eye and a horizon. `tilt` is the normal in that slice: along the
+// line to the eye, and towards the horizon.
+float open_share(float horizon_cosine, vec2 tilt) {
+    float sine_squared = max(1.0 - horizon_cosine * horizon_cosine, 0.0);
+    return 0.5 * (tilt.x * sine_squared + tilt.y * (rough_acos(horizon_cosine) - horizon_cosine * sqrt(sine_squared)));
+}
+
+// Each 4 by 4 block holds all 16 values, so the blur that follows removes the pattern.
+float bayer(ivec2 at) {
+    int mixed = at.x ^ at.y;
+    return float((mixed & 1) << 3 | (at.y & 1) << 2 | (mixed & 2) | (at.y & 2) >> 1) / 16.0;
+}
+
+void main() {
+    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(at * 2, lens.size))) return;
+    Shaded center = unpack_shaded(texelFetch(shaded_pixels, at * 2, 0));
+    vec4 light = vec4(0.0);
+    if (center.depth < SKY_DEPTH) {
+        vec3 position = position_of(vec2(at * 2), center.depth);
+        vec3 to_eye = lens.perspective != 0.0 ? -normalize(position) : -lens.forward;
+        float pixel_size = lens.pixel_size * lens_scale(center.depth);
+        vec2 limits = REACH_ON_SCREEN * float(lens.size.y);
+        float reach_pixels = clamp(REACH_M / pixel_size, limits.x, limits.y);
+        float reach = reach_pixels * pixel_size;
+
+        float pattern = bayer(at);
+        float angle = (pattern + lens.noise / 16.0) * PI;
+        float stagger = fract(pattern * 7.0 + lens.noise * 5.0 + 1.0 / 32.0);
+        vec2 heading = vec2(cos(angle), sin(angle));
+        vec3 sideways = lens.across * heading.x + lens.down * heading.y;
+        sideways = normalize(sideways - to_eye * dot(sideways, to_eye));
+        vec2 tilt = vec2(max(dot(center.normal, to_eye), 1e-3), dot(center.normal, sideways));
+
+        int side = 0;
+        do {
+            float lowest = -tilt.y / length(tilt);
+            float open = open_share(lowest, tilt);
+            float step = 0.0;
+            do {
+                float along = (step + stagger) / STEPS;
+                ivec2 pixel = at * 2 + ivec2(round(heading * (1.5 + along * along * reach_pixels)));
+                ivec2 on_screen = clamp(pixel, ivec2(0), lens.size - 1);
+                Shaded other = unpack_shaded(texelFetch(shaded_pixels, on_screen, 0));
+                vec3 offset = position_of(vec2(on_screen), min(other.depth, 1e9)) - position;
+                float apart = max(length(offset), 1e-6);
+                offset /= apart;
+                // Rounding to pixels and to 8-bit normals lifts a flat surface a little above its own horizon.
+                float counts = clamp(dot(offset, center.normal) * 12.0 - 0.6, 0.0, 1.0)
+                             * clamp(2.5 - 2.5 * apart / reach, 0.0, 1.0) * float(pixel == on_screen);
+                float blocked = max(open - open_share(dot(offset, to_eye), tilt), 0.0) * counts;
+                // The side that the point sees of a surface that faces away is unknown; ambient light is a fair guess.
+                float faces = clamp(-8.0 * dot(other.normal, offset), 0.0, 1.0);
+                light += blocked * vec4(min(other.indirect + other.direct * faces, BRIGHTEST), 1.0);
+                open -= blocked;
+            } while (++step < STEPS);
+            heading = -heading;
+            tilt.y = -tilt.y;
+        } while (++side < 2);
+    }
+    imageStore(near_field_out, at, pack_near_field(NearField(center.depth, center.normal, light)));
+}

@@ -1,0 +1,42 @@
+// A shaded pixel, packed in one texel. Radiance is already multiplied by the exposure.
+
+const float SKY_DEPTH = 1e30;
+
+struct Shaded {
+    float depth;    // along the view's axis; from the probe, in a capture
+    vec3 normal;
+    vec3 direct;    // what nearby surfaces do not change
+    vec3 indirect;  // what they may block
+    vec3 albedo;    // the share of their own light that is sent on to the eye
+};
+
+// Three 9-bit mantissas that share an exponent.
+uint pack_radiance(vec3 radiance) {
+    radiance = clamp(radiance, 0.0, 65000.0);
+    float brightest = max(max(radiance.r, radiance.g), max(radiance.b, exp2(-16.0))) * (1.0 + exp2(-9.0));
+    uint exponent = (floatBitsToUint(brightest) >> 23) - 111u;
+    uvec3 mantissas = uvec3(radiance * uintBitsToFloat((151u - exponent) << 23) + 0.5);
+    return mantissas.r | mantissas.g << 9 | mantissas.b << 18 | exponent << 27;
+}
+
+vec3 unpack_radiance(uint bits) {
+    return vec3(ivec3(uvec3(bits, bits >> 9, bits >> 18) & 511u)) * uintBitsToFloat(((bits >> 27) + 103u) << 23);
+}
+
+// The normal takes 16 bits, on an octahedron, and so does the albedo.
+uvec4 pack_shaded(Shaded shaded) {
+    vec3 n = shaded.normal / (abs(shaded.normal.x) + abs(shaded.normal.y) + abs(shaded.normal.z));
+    vec2 folded = n.z >= 0.0 ? n.xy : (1.0 - abs(n.yx)) * mix(vec2(-1.0), vec2(1.0), greaterThanEqual(n.xy, vec2(0.0)));
+    uvec2 normal = uvec2(ivec2(folded * 127.0 + 127.5));
+    uvec3 albedo = uvec3(ivec3(sqrt(min(shaded.albedo, 1.0)) * vec3(31.0, 63.0, 31.0) + 0.5));
+    return uvec4(floatBitsToUint(shaded.depth), normal.x | normal.y << 8 | albedo.r << 16 | albedo.g << 21 | albedo.b << 27,
+                 pack_radiance(shaded.direct), pack_radiance(shaded.indirect));
+}
+
+Shaded unpack_shaded(uvec4 bits) {
+    vec2 folded = vec2(ivec2(uvec2(bits.y, bits.y >> 8) & 255u)) / 127.0 - 1.0;
+    vec3 normal = vec3(folded, 1.0 - abs(folded.x) - abs(folded.y));
+    normal.xy += mix(vec2(-1.0), vec2(1.0), lessThan(folded, vec2(0.0))) * max(-normal.z, 0.0);
+    vec3 albedo = vec3(ivec3(uvec3(bits.y >> 16, bits.y >> 21, bits.y >> 27) & uvec3(31u, 63u, 31u))) / vec3(31.0, 63.0, 31.0);
+    return Shaded(uintBitsToFloat(bits.x), normalize(normal), unpack_radiance(bits.z), unpack_radiance(bits.w), albedo * albedo);
+}

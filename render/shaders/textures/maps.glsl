@@ -1,0 +1,93 @@
+// The material table, and sampling from the texture pools. Records are written by textures/materials.rs.
+
+layout(binding = auto) uniform samplerBuffer material_table;
+layout(binding = auto) uniform sampler2DArray color_pool_0;
+layout(binding = auto) uniform sampler2DArray color_pool_1;
+layout(binding = auto) uniform sampler2DArray color_pool_2;
+layout(binding = auto) uniform sampler2DArray color_pool_3;
+layout(binding = auto) uniform sampler2DArray data_pool_0;
+layout(binding = auto) uniform sampler2DArray data_pool_1;
+layout(binding = auto) uniform sampler2DArray data_pool_2;
+layout(binding = auto) uniform sampler2DArray data_pool_3;
+
+const int ROW_BASE_COLOR = 0;
+const int ROW_EMISSIVE = 1; // w: flags
+const int ROW_FACTORS = 2;  // metallic, roughness, alpha cutoff, first row of the maps
+const uint FLAG_MAP_COUNT = 7u;
+const uint FLAG_VERTEX_COLORS = 8u;
+const uint FLAG_UNLIT = 16u;
+
+const uint ROLE_COLOR = 1u;
+const uint ROLE_ROUGH_METAL = 2u;
+const uint ROLE_OCCLUSION = 4u;
+const uint ROLE_NORMAL = 8u;
+const uint ROLE_EMISSIVE = 16u;
+
+const uint WRAP_REPEAT = 0u;
+const uint WRAP_MIRROR = 1u;
+
+vec4 material_row(uint material, int row) {
+    return texelFetch(material_table, int(material) * 3 + row);
+}
+
+struct Map {
+    mat2 transform;
+    vec2 offset;
+    vec2 strength;
+    float layer;
+    float side;
+    uint pool;
+    uint roles;
+    uvec2 wrap;
+    bool nearest;
+};
+
+Map map_at(int row) {
+    vec4 transform = texelFetch(material_table, row);
+    vec4 placing = texelFetch(material_table, row + 1);
+    vec4 source = texelFetch(material_table, row + 2);
+    uint bits = uint(source.w);
+    return Map(mat2(transform.xy, transform.zw), placing.xy, placing.zw, source.x, source.y, uint(source.z), bits & 31u,
+               uvec2(bits >> 5, bits >> 7) & 3u, (bits >> 9) != 0u);
+}
+
+// `pools` has a bit for each pool that may be meant. A constant there compiles the others out.
+vec4 pool_texel(uint pools, uint pool, vec3 at, float lod) {
+    vec4 texel = vec4(1.0);
+    if ((pools & 1u) != 0u && pool == 0u) texel = textureLod(color_pool_0, at, lod);
+    if ((pools & 2u) != 0u && pool == 1u) texel = textureLod(color_pool_1, at, lod);
+    if ((pools & 4u) != 0u && pool == 2u) texel = textureLod(color_pool_2, at, lod);
+    if ((pools & 8u) != 0u && pool == 3u) texel = textureLod(color_pool_3, at, lod);
+    if ((pools & 16u) != 0u && pool == 4u) texel = textureLod(data_pool_0, at, lod);
+    if ((pools & 32u) != 0u && pool == 5u) texel = textureLod(data_pool_1, at, lod);
+    if ((pools & 64u) != 0u && pool == 6u) texel = textureLod(data_pool_2, at, lod);
+    if ((pools & 128u) != 0u && pool == 7u) texel = textureLod(data_pool_3, at, lod);
+    return texel;
+}
+
+// Trilinear taps along the pixel's footprint. Anisotropy is done here and not by the sampler because lavapipe's
+// ignores explicit gradients, and the one repeating sampler serves every wrap mode.
+vec4 sample_map(uint pools, Map map, vec2 uv, vec2 uv_dx, vec2 uv_dy, float max_taps) {
+    vec2 dx = map.transform * uv_dx;
+    vec2 dy = map.transform * uv_dy;
+    vec2 major = dot(dx, dx) > dot(dy, dy) ? dx : dy;
+    float long_texels = max(length(major) * map.side, 1e-6);
+    float short_texels = abs(dx.x * dy.y - dx.y * dy.x) * map.side * map.side / long_texels;
+    float tap_texels = max(max(short_texels, long_texels / max_taps), 1.0);
+    float taps = clamp(round(long_texels / tap_texels), 1.0, max_taps);
+    float lod = log2(tap_texels);
+    float margin = min(tap_texels / map.side * 0.5, 0.5);
+
+    uv = map.transform * uv + map.offset;
+    vec4 sum = vec4(0.0);
+    float tap = 0.5;
+    do {
+        vec2 at = uv + major * (tap / taps - 0.5);
+        vec2 folded = mix(at, 1.0 - abs(mod(at, 2.0) - 1.0), equal(map.wrap, uvec2(WRAP_MIRROR)));
+        at = mix(clamp(folded, margin, 1.0 - margin), at, equal(map.wrap, uvec2(WRAP_REPEAT)));
+        if (map.nearest && long_texels < 1.0) at = (floor(at * map.side) + 0.5) / map.side;
+        sum += pool_texel(pools, map.pool, vec3(at, map.layer), lod);
+        tap += 1.0;
+    } while (tap < taps);
+    return sum / taps;
+}

@@ -1,0 +1,52 @@
+// A material's values at one point of a surface.
+#include "scene/surface.glsl"
+#include "textures/maps.glsl"
+
+struct MaterialPoint {
+    vec3 base_color;
+    float alpha;
+    vec3 emissive;
+    vec3 normal;
+    float metallic;
+    float roughness;
+    float occlusion;
+    bool unlit;
+};
+
+// The tangent frame follows the mesh's UVs, so a map that is turned or mirrored has its normals turned back.
+vec3 mapped_normal(SurfacePoint p, Map map, vec3 texel) {
+    vec3 bump = texel * (255.0 / 127.0) - 128.0 / 127.0;
+    vec2 lean = bump.xy * map.strength * vec2(1.0, -1.0);
+    vec2 turned = lean * map.transform;
+    lean = turned * (length(lean) / max(length(turned), 1e-20)) * vec2(1.0, -1.0);
+    vec3 up_the_image = cross(p.normal, p.tangent.xyz) * p.tangent.w;
+    return normalize(p.tangent.xyz * lean.x + up_the_image * lean.y + p.normal * max(bump.z, 0.01));
+}
+
+MaterialPoint material_at(SurfacePoint p, uint pools, bool vertex_colors) {
+    vec4 color = material_row(p.material, ROW_BASE_COLOR);
+    vec4 emissive = material_row(p.material, ROW_EMISSIVE);
+    vec4 factors = material_row(p.material, ROW_FACTORS);
+    uint flags = uint(emissive.w);
+    if (vertex_colors && (flags & FLAG_VERTEX_COLORS) != 0u) color *= p.color;
+
+    vec3 normal = p.normal;
+    float occlusion = 1.0;
+    if (pools != 0u && (flags & FLAG_MAP_COUNT) != 0u) {
+        int row = int(factors.w);
+        int end = row + 3 * int(flags & FLAG_MAP_COUNT);
+        do {
+            Map map = map_at(row);
+            vec4 texel = sample_map(pools, map, p.uv, p.uv_dx, p.uv_dy, 8.0);
+            if ((map.roles & ROLE_COLOR) != 0u) color *= texel;
+            if ((map.roles & ROLE_ROUGH_METAL) != 0u) factors.xy *= texel.bg;
+            if ((map.roles & ROLE_OCCLUSION) != 0u) occlusion = mix(1.0, texel.r, map.strength.x);
+            if ((map.roles & ROLE_NORMAL) != 0u) normal = mapped_normal(p, map, texel.xyz);
+            if ((map.roles & ROLE_EMISSIVE) != 0u) emissive.rgb *= texel.rgb;
+            row += 3;
+        } while (row < end);
+    }
+    return MaterialPoint(max(color.rgb, 0.0), clamp(color.a, 0.0, 1.0), emissive.rgb, normal,
+                         clamp(factors.x, 0.0, 1.0), clamp(factors.y, 0.045, 1.0), occlusion,
+                         (flags & FLAG_UNLIT) != 0u);
+}

@@ -1,0 +1,179 @@
+//! A world's lights as last seen, and its lamps on the device.
+
+use std::collections::BTreeMap;
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{DVec3, Vec3, Vec4};
+use jarvig_core::component::Light;
+use jarvig_core::internal::snapshot::LightKind;
+use jarvig_core::{Pose, RenderSceneSnapshot};
+use vulkano::format::Format;
+
+use super::clusters::{Clusters, Grid, Reach};
+use super::table::Table;
+use crate::Result;
+use crate::gpu::{Gpu, Recorder};
+
+/// Also in frame.glsl. The brightest are kept.
+pub(super) const MAX_SUNS: usize = 16;
+/// Lamps are stored relative to the point of a lattice this wide that is nearest the camera.
+const ANCHOR_SPACING_M: f64 = 256.0;
+/// Keeps every product of a light's numbers finite.
+const LARGEST_VALUE: f32 = 1e12;
+
+/// An entity's slot, and which of its lights.
+pub(super) type LightId = (u32, LightKind);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct SceneLight {
+    pub kind: LightKind,
+    pub pose: Pose,
+    pub fields: Light,
+}
+
+impl SceneLight {
+    pub fn is_sun(&self) -> bool {
+        self.kind == LightKind::Directional
+    }
+
+    pub fn power(&self) -> Vec3 {
+        (Vec3::from(self.fields.color) * self.fields.intensity)
+            .map(|channel| channel.clamp(-LARGEST_VALUE, LARGEST_VALUE))
+    }
+
+    /// The way it shines.
+    pub fn direction(&self) -> DVec3 {
+        self.pose.rotation * DVec3::NEG_Z
+    }
+
+    pub fn range(&self) -> f64 {
+        if self.fields.range_m > 0.0 { f64::from(self.fields.range_m.max(1e-3)) } else { f64::INFINITY }
+    }
+
+    /// A spot's outer half-angle.
+    pub fn cone(&self) -> Option<f32> {
+        (self.kind == LightKind::Spot).then(|| self.fields.outer_radians.clamp(0.0, FRAC_PI_2))
+    }
+
+    fn reach(&self, anchor: DVec3) -> Reach {
+        let (center, range) = (self.pose.position - anchor, self.range());
+        match self.cone().map(|angle| f64::from(angle).cos()) {
+            // A narrow cone fits a smaller sphere, which passes through its tip and its rim.
+            Some(cosine) if cosine > 0.5 && range.is_finite() => {
+                let radius = range / (2.0 * cosine);
+                Reach { center: center + self.direction() * radius, radius }
+            }
+            _ => Reach { center, radius: range },
+        }
+    }
+
+    /// The three texels that direct.glsl reads.
+    fn rows(&self, anchor: DVec3, shadow_record: Option<usize>) -> [Vec4; 3] {
+        let cone = self.cone().map_or(Vec4::W, |outer| {
+            let scale = 1.0 / (self.fields.inner_radians.clamp(0.0, outer).cos() - outer.cos()).max(1e-5);
+            self.direction().as_vec3().extend(-outer.cos()) * scale
+        });
+        let position = (self.pose.position - anchor).as_vec3().clamp_length_max(LARGEST_VALUE);
+        let record = shadow_record.map_or(-1.0, |record| record as f32);
+        [position.extend(self.range().powi(-2) as f32), self.power().extend(record), cone]
+    }
+}
+
+/// The lights that shine.
+#[derive(Default)]
+pub(super) struct Lights {
+    suns: BTreeMap<LightId, SceneLight>,
+    pub lamps: BTreeMap<LightId, SceneLight>,
+}
+
+impl Lights {
+    /// Returns whether any light changed.
+    pub fn update(&mut self, snapshot: &RenderSceneSnapshot, changed_slots: &[u32]) -> bool {
+        let mut changed = false;
+        for &slot in changed_slots {
+            let ids = (slot, LightKind::Directional)..=(slot, LightKind::Spot);
+            let now: BTreeMap<_, _> = snapshot
+                .lights_of(slot)
+                .filter(|(_, light)| light.value.enabled)
+                .map(|(kind, light)| ((slot, kind), SceneLight { kind, pose: light.pose, fields: light.value.clone() }))
+                .filter(|(_, light)| light.power() != Vec3::ZERO)
+                .collect();
+            for (known, suns) in [(&mut self.suns, true), (&mut self.lamps, false)] {
+                let now = || now.iter().filter(move |(_, light)| light.is_sun() == suns);
+                let same = |(id, light): (&LightId, &SceneLight)| known.get(id) == Some(light);
+                if known.range(ids.clone()).count() != now().count() || !now().all(same) {
+                    known.extract_if(ids.clone(), |_, _| true).for_each(drop);
+                    known.extend(now().map(|(id, light)| (*id, light.clone())));
+                    changed = true;
+                }
+            }
+        }
+        changed
+    }
+
+    /// Brightest first.
+    pub fn suns(&self) -> Vec<(LightId, &SceneLight)> {
+        let mut suns: Vec<_> = self.suns.iter().map(|(id, sun)| (*id, sun)).collect();
+        suns.sort_by(|(_, a), (_, b)| b.power().element_sum().total_cmp(&a.power().element_sum()));
+        suns.truncate(MAX_SUNS);
+        suns
+    }
+}
+
+/// The point and spot lights on the device, with their clusters.
+pub(super) struct Lamps {
+    pub anchor: DVec3,
+    pub grids: Vec<Grid>,
+    pub has_spots: bool,
+    reaches: Vec<Reach>,
+    rows: Table,
+    clusters: Table,
+}
+
+impl Lamps {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self {
+            anchor: DVec3::ZERO,
+            grids: Vec::new(),
+            has_spots: false,
+            reaches: Vec::new(),
+            rows: Table::new(gpu, "lamps", Format::R32G32B32A32_SFLOAT)?,
+            clusters: Table::new(gpu, "lamp_clusters", Format::R32_UINT)?,
+        })
+    }
+
+    /// Uploads the lamps if they `changed`, or if the camera has come nearer to another anchor.
+    pub fn update(
+        &mut self,
+        rec: &mut Recorder,
+        lights: &Lights,
+        eye: DVec3,
+        changed: bool,
+        shadow_record: impl Fn(LightId) -> Option<usize>,
+    ) -> Result<()> {
+        let anchor = (eye / ANCHOR_SPACING_M).round() * ANCHOR_SPACING_M;
+        if changed || anchor != self.anchor {
+            self.anchor = anchor;
+            self.has_spots = lights.lamps.values().any(|lamp| lamp.cone().is_some());
+            let rows: Vec<_> = lights.lamps.iter().map(|(&id, lamp)| lamp.rows(anchor, shadow_record(id))).collect();
+            self.rows.replace(rec, &rows)?;
+
+            let reaches: Vec<_> = lights.lamps.values().map(|lamp| lamp.reach(anchor)).collect();
+            if reaches != self.reaches {
+                let clusters = Clusters::new(&reaches);
+                self.clusters.replace(rec, &clusters.words)?;
+                (self.grids, self.reaches) = (clusters.grids, reaches);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn bind(&self, rec: &mut Recorder) {
+        self.rows.bind(rec);
+        self.clusters.bind(rec);
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.rows.bytes() + self.clusters.bytes()
+    }
+}

@@ -1,0 +1,153 @@
+//! What probes hold on the device, and the passes that get there from a capture.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use vulkano::format::Format;
+
+use super::schedule::FACES;
+use crate::Result;
+use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, Texels, shaders};
+use crate::lighting::Samplers;
+use crate::lighting::uniforms::Sky;
+
+// These four are also in the shaders under probes/.
+const NODES: u32 = 8;
+const PATCHES_ACROSS: u32 = 16;
+const PATCHES: u32 = FACES * PATCHES_ACROSS * PATCHES_ACROSS;
+const PATCH_ROWS: u32 = 7;
+
+const BOUNCES: u32 = 4;
+/// The side of the last mip, which serves the roughest surfaces.
+const SMALLEST_SIDE: u32 = 4;
+const HDR: Format = Format::R16G16B16A16_SFLOAT;
+
+/// `Settings` in capture.glsl.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Settings {
+    sky_horizon: Vec3,
+    radius: f32,
+    sky_rise: Vec3,
+    slot: u32,
+    resolution: u32,
+    bounced: u32,
+    level: f32,
+    last_level: f32,
+}
+
+/// Room for some number of probes. One of a lower resolution than `side` leaves the largest mips unused.
+pub(super) struct Store {
+    radiance: Image,
+    irradiance: Image,
+    boxes: Texels,
+    /// The unfinished capture: six faces side by side.
+    pub capture: Image,
+}
+
+fn vectors(gpu: &Gpu, count: u32) -> Result<Texels> {
+    gpu.buffer(u64::from(count) * 16)?.texels(Format::R32G32B32A32_SFLOAT)
+}
+
+impl Store {
+    /// Without slots it is the least that a shader can be bound to.
+    pub fn new(gpu: &Gpu, side: u32, slots: u32) -> Result<Self> {
+        let side = side.max(SMALLEST_SIDE);
+        let (cubes, nodes) = if slots == 0 { (1, 1) } else { (slots, NODES) };
+        // The nodes and boxes are small, so they have every slot from the start and outlast `grow`.
+        let all = if slots == 0 { 1 } else { super::MAX_PROBES as u32 };
+        Ok(Self {
+            radiance: Self::cubes(gpu, side, cubes)?,
+            irradiance: gpu.image(ImageSpec::new(HDR, nodes, FACES * nodes).depth(nodes * all).storage())?,
+            boxes: vectors(gpu, 4 * all)?,
+            capture: gpu.image(ImageSpec::new(Format::R32G32B32A32_UINT, FACES * side, side).storage())?,
+        })
+    }
+
+    fn cubes(gpu: &Gpu, side: u32, count: u32) -> Result<Image> {
+        gpu.image(ImageSpec::new(HDR, side, side).cubes(count).mips((side / SMALLEST_SIDE).ilog2() + 1).storage())
+    }
+
+    /// Makes sure of `slots`, keeping what is there.
+    pub fn grow(&mut self, rec: &mut Recorder, slots: u32) -> Result<()> {
+        if slots * FACES > self.radiance.layers() {
+            let larger = Self::cubes(rec.gpu(), self.side(), slots.next_power_of_two())?;
+            rec.copy_image(&self.radiance, 0, &larger, 0, self.radiance.layers());
+            self.radiance = larger;
+        }
+        Ok(())
+    }
+
+    pub fn side(&self) -> u32 {
+        self.radiance.size().x
+    }
+
+    /// The mips that a probe of this resolution fills: the first and the last.
+    pub fn levels(&self, resolution: u32) -> [u32; 2] {
+        [(self.side() / resolution).ilog2(), self.radiance.mips() - 1]
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.radiance.bytes() + self.irradiance.bytes() + self.boxes.buffer().bytes() + self.capture.bytes()
+    }
+
+    pub fn bind(&self, rec: &mut Recorder, linear: &Sampler) {
+        rec.bind("probe_radiance", self.radiance.with(linear));
+        rec.bind("probe_irradiance", self.irradiance.with(linear));
+        rec.bind("probe_boxes", &self.boxes);
+    }
+
+    /// Bounces light around the finished capture, and filters the result into `slot`.
+    pub fn bake(&self, rec: &mut Recorder, samplers: &Samplers, probe: Baking) -> Result<()> {
+        let Baking { slot, resolution, radius, sky } = probe;
+        let [first_level, last_level] = self.levels(resolution);
+        let mut settings = Settings {
+            sky_horizon: sky.horizon,
+            radius,
+            sky_rise: sky.rise,
+            slot,
+            resolution,
+            bounced: 0,
+            level: 0.0,
+            last_level: last_level as f32,
+        };
+        let patches = vectors(rec.gpu(), PATCH_ROWS * PATCHES)?;
+        rec.bind("captured_pixels", self.capture.with(&samplers.nearest));
+        rec.bind("patches", &patches);
+        rec.bind("patches_out", &patches);
+        rec.bind("Boxes", self.boxes.buffer());
+        rec.bind("irradiance_out", &self.irradiance);
+        let across = PATCHES_ACROSS / 8;
+        rec.dispatch(Kernel::new(&shaders::PROBES_PATCHES_COMP).push(&settings), [across, across, FACES]);
+        rec.dispatch(Kernel::new(&shaders::PROBES_BOXES_COMP).push(&settings), [1; 3]);
+        for _ in 0..BOUNCES {
+            rec.dispatch(Kernel::new(&shaders::PROBES_BOUNCE_COMP).push(&settings), [PATCHES / 64, 1, 1]);
+            rec.dispatch(Kernel::new(&shaders::PROBES_GATHER_COMP).push(&settings), [NODES / 8, NODES / 4, NODES]);
+            settings.bounced = 1;
+        }
+
+        let relit = Self::cubes(rec.gpu(), resolution, 1)?;
+        let groups = |side: u32, group: u32| [side.div_ceil(group), side.div_ceil(group), FACES];
+        rec.bind("faces_out", &relit.mip(0)?);
+        rec.dispatch(Kernel::new(&shaders::PROBES_RELIGHT_COMP).push(&settings), groups(resolution, 8));
+        for level in 1..relit.mips() {
+            rec.bind("faces", &relit.mip(level - 1)?);
+            rec.bind("faces_out", &relit.mip(level)?);
+            rec.dispatch(Kernel::new(&shaders::PROBES_HALVE_COMP), groups(resolution >> level, 8));
+        }
+        rec.bind("relit", relit.with(&samplers.linear));
+        for level in first_level..=last_level {
+            settings.level = level as f32;
+            rec.bind("faces_out", &self.radiance.mip(level)?);
+            rec.dispatch(Kernel::new(&shaders::PROBES_FILTER_COMP).push(&settings), groups(self.side() >> level, 4));
+        }
+        Ok(())
+    }
+}
+
+/// The probe whose capture is finished.
+pub(super) struct Baking {
+    pub slot: u32,
+    pub resolution: u32,
+    pub radius: f32,
+    pub sky: Sky,
+}

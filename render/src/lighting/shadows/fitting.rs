@@ -1,0 +1,231 @@
+//! Where each shadow map looks, and which part of it a changed caster spoils.
+
+use glam::{DMat3, DQuat, DVec3, Vec2, Vec4};
+use jarvig_core::component::Light;
+
+use super::atlas::Tile;
+use crate::lighting::lens::Lens;
+use crate::lighting::lights::SceneLight;
+use crate::visibility::{Rect, View};
+
+pub(super) const MAX_CASCADES: u32 = 4;
+const DEFAULT_DISTANCE_M: f64 = 40.0;
+/// Casters nearer the sun than this are flattened onto the map's near plane, where they still cast.
+const CASTER_REACH_M: f64 = 1000.0;
+pub(super) const LAMP_NEAR_M: f32 = 0.03;
+/// A spot that is wider than this gets six maps, like a point light.
+const WIDEST_SINGLE_MAP_RADIANS: f32 = 1.1;
+/// The right, down and forward axes of a lamp's six maps, in its own frame; `in_face` in shadow.glsl.
+const FACE_AXES: [[DVec3; 3]; 6] = [
+    [DVec3::Y, DVec3::Z, DVec3::X],
+    [DVec3::NEG_Y, DVec3::Z, DVec3::NEG_X],
+    [DVec3::Z, DVec3::X, DVec3::Y],
+    [DVec3::NEG_Z, DVec3::X, DVec3::NEG_Y],
+    [DVec3::X, DVec3::Y, DVec3::Z],
+    [DVec3::NEG_X, DVec3::Y, DVec3::NEG_Z],
+];
+
+/// The rotation of a view with these right, down and forward axes.
+pub(in crate::lighting) fn facing([right, down, forward]: [DVec3; 3]) -> DQuat {
+    DQuat::from_mat3(&DMat3::from_cols(right, -down, -forward))
+}
+
+pub(super) fn shadow_distance(light: &Light) -> f64 {
+    if light.shadow_distance_m > 0.0 { f64::from(light.shadow_distance_m).clamp(0.1, 1e6) } else { DEFAULT_DISTANCE_M }
+}
+
+pub(super) fn lamp_shadow_distance(lamp: &SceneLight) -> f64 {
+    shadow_distance(&lamp.fields).min(lamp.range())
+}
+
+pub(super) fn filter_radius(light: &Light) -> f32 {
+    light.filter_radius.clamp(1.0, 4.0)
+}
+
+/// The texels at a map's edge that only the filter reads.
+pub(super) fn margin(light: &Light) -> f32 {
+    filter_radius(light).ceil() + 1.0
+}
+
+pub(super) fn cascade_count(light: &Light) -> u32 {
+    if light.cascade_count == 0 { MAX_CASCADES } else { light.cascade_count.min(MAX_CASCADES) }
+}
+
+pub(super) fn is_cube(lamp: &SceneLight) -> bool {
+    lamp.cone().is_none_or(|angle| angle > WIDEST_SINGLE_MAP_RADIANS)
+}
+
+/// A point light's maps stay aligned with the world, so turning it redraws nothing.
+pub(super) fn lamp_rotation(lamp: &SceneLight) -> DQuat {
+    if is_cube(lamp) { DQuat::IDENTITY } else { lamp.pose.rotation }
+}
+
+/// The part of the world that a sun's map serves.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::lighting) struct Ball {
+    pub center: DVec3,
+    pub radius: f64,
+}
+
+/// A perspective camera's cascades are balls around it, not around slices of what it sees. That costs a third of the
+/// resolution, and in return a camera that turns redraws nothing.
+pub(super) fn cascades(light: &Light, camera: &View) -> Vec<Ball> {
+    let (lens, count, far) = (Lens::of(camera), cascade_count(light), shadow_distance(light));
+    if camera.is_orthographic() {
+        let start = lens.near.max(-far / 2.0);
+        let slice = far / f64::from(count);
+        let width = lens.across.length() * camera.rect.width as f32;
+        let height = lens.down.length() * camera.rect.height as f32;
+        // Rounded up in coarse steps, so that the rounding of the matrix cannot change it as the camera turns.
+        let corner = DVec3::new(width.into(), height.into(), slice).length() / 2.0;
+        let radius = (((corner * 1.15).log2() * 8.0).ceil() / 8.0).exp2();
+        let center = |index| camera.origin + lens.forward.as_dvec3() * (start + slice * (f64::from(index) + 0.5));
+        return (0..count).map(|index| Ball { center: center(index), radius }).collect();
+    }
+    // The near plane is rounded for the same reason.
+    let near = (lens.near * 1024.0).round().max(1.0).min(far * 512.0) / 1024.0;
+    let split = |index| {
+        let share = f64::from(index) / f64::from(count);
+        let (even, logarithmic) = (near + (far - near) * share, near * (far / near).powf(share));
+        even + (logarithmic - even) * f64::from(light.cascade_distribution)
+    };
+    (1..=count).map(|index| Ball { center: camera.origin, radius: split(index) }).collect()
+}
+
+/// All that decides what a map holds, the casters apart.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Placement {
+    pub origin: DVec3,
+    pub rotation: DQuat,
+    /// A sun's map, as against a lamp's perspective one.
+    pub parallel: bool,
+    /// Texels to a metre; in perspective, at a depth of 1 m.
+    pub scale: f64,
+    pub far: f64,
+    pub tile: Tile,
+}
+
+impl Placement {
+    /// The map moves in steps of a sixteenth of its width, which are whole texels: edges never crawl, and it is
+    /// redrawn only when the ball has moved that far.
+    pub fn of_sun(sun: &SceneLight, ball: Ball, tile: Tile) -> Self {
+        let side = f64::from(tile.side);
+        let texels_per_metre = (side * 15.0 / 32.0 - f64::from(margin(&sun.fields)) - 1.0) / ball.radius;
+        let step = side / 16.0 / texels_per_metre;
+        let rotation = sun.pose.rotation;
+        let origin = rotation * ((rotation.inverse() * ball.center / step).round() * step);
+        Self { origin, rotation, parallel: true, scale: texels_per_metre, far: ball.radius + step, tile }
+    }
+
+    pub fn of_lamp(lamp: &SceneLight, face: usize, tile: Tile) -> Self {
+        let (axes, tangent) = match lamp.cone().filter(|_| !is_cube(lamp)) {
+            Some(angle) => (FACE_AXES[5], angle.max(0.01).tan()),
+            None => (FACE_AXES[face], 1.0),
+        };
+        let scale = f64::from((tile.side as f32 / 2.0 - margin(&lamp.fields)) / tangent);
+        let rotation = lamp_rotation(lamp) * facing(axes);
+        Self { origin: lamp.pose.position, rotation, parallel: false, scale, far: lamp_shadow_distance(lamp), tile }
+    }
+
+    /// For a sun's map, how much its stored depth grows with each metre towards the light.
+    pub fn depth_per_metre(&self) -> f64 {
+        1.0 / (2.0 * self.far + CASTER_REACH_M)
+    }
+
+    pub fn view(&self) -> View {
+        let Tile { x, y, side } = self.tile;
+        let rect = Rect { x, y, width: side, height: side };
+        let (half, far) = ((f64::from(side) / 2.0 / self.scale) as f32, self.far as f32);
+        if self.parallel {
+            View::orthographic(self.origin, self.rotation, Vec2::splat(half), -far - CASTER_REACH_M as f32, far, rect)
+        } else {
+            View::perspective(self.origin, self.rotation, 2.0 * half.atan(), LAMP_NEAR_M, rect).limited(far)
+        }
+    }
+
+    /// The texels that any of these spheres may cover, as left, top, right and bottom from the tile's centre.
+    pub fn covered_by(&self, spheres: &[(DVec3, f32)]) -> Option<Vec4> {
+        let half = self.tile.side as f32 / 2.0;
+        let whole = Vec4::new(-half, -half, half, half);
+        let to_local = DMat3::from_quat(self.rotation.inverse());
+        let mut covered = None;
+        for &(center, radius) in spheres {
+            let local = (to_local * (center - self.origin)).as_vec3();
+            let (middle, ahead) = (Vec2::new(local.x, -local.y), -local.z);
+            let distance = if self.parallel { ahead } else { local.length() };
+            if distance - radius > self.far as f32 || (!self.parallel && ahead < -radius) {
+                continue;
+            }
+            let scale_at = |depth: f32| self.scale as f32 / if self.parallel { 1.0 } else { depth.max(LAMP_NEAR_M) };
+            let (near, far) = (scale_at(ahead - radius), scale_at(ahead + radius));
+            let low = ((middle - radius) * near).min((middle - radius) * far);
+            let high = ((middle + radius) * near).max((middle + radius) * far);
+            if low.max_element() < half && high.min_element() > -half {
+                let area =
+                    Vec4::from(((low - 1.0).floor(), (high + 1.0).ceil())).clamp(Vec4::splat(-half), Vec4::splat(half));
+                covered = Some(covered.map_or(area, |before| union(before, area)));
+                if covered == Some(whole) {
+                    break;
+                }
+            }
+        }
+        covered
+    }
+}
+
+/// The rectangle around two, each given as left, top, right and bottom.
+pub(super) fn union(a: Vec4, b: Vec4) -> Vec4 {
+    Vec4::new(a.x.min(b.x), a.y.min(b.y), a.z.max(b.z), a.w.max(b.w))
+}
+
+#[cfg(test)]
+mod tests {
+    use jarvig_core::Pose;
+    use jarvig_core::internal::snapshot::LightKind;
+
+    use super::*;
+
+    const TILE: Tile = Tile { side: 1024, x: 0, y: 0 };
+
+    fn light(kind: LightKind) -> SceneLight {
+        let rotation = DQuat::from_rotation_y(0.7) * DQuat::from_rotation_x(-0.9);
+        SceneLight { kind, pose: Pose::new(DVec3::ZERO, rotation), fields: Light::default() }
+    }
+
+    fn camera(position: DVec3, yaw: f64) -> View {
+        View::perspective(position, DQuat::from_rotation_y(yaw), 1.0, 0.1, Rect { x: 0, y: 0, width: 64, height: 36 })
+    }
+
+    #[test]
+    fn turning_the_camera_moves_no_cascade() {
+        let at = |yaw| cascades(&Light::default(), &camera(DVec3::ONE, yaw));
+        assert!((1..100).all(|step| at(f64::from(step) * 0.07) == at(0.0)));
+        assert!((at(0.0)[3].radius - DEFAULT_DISTANCE_M).abs() < 1e-9);
+    }
+
+    #[test]
+    fn a_cascade_moves_by_whole_texels_and_always_holds_its_ball() {
+        let sun = light(LightKind::Directional);
+        let place = |center| Placement::of_sun(&sun, Ball { center, radius: 10.0 }, TILE);
+        for step in 0..200 {
+            let center = DVec3::new(0.13, 0.01, -0.07) * f64::from(step);
+            let placement = place(center);
+            let Placement { scale: texels_per_metre, far, .. } = placement;
+            let moved = sun.pose.rotation.inverse() * (placement.origin - place(DVec3::ZERO).origin) * texels_per_metre;
+            assert!(moved.abs_diff_eq(moved.round(), 1e-6));
+            let reach = (sun.pose.rotation.inverse() * (center - placement.origin)).abs() + 10.0;
+            assert!(reach.truncate().max_element() * texels_per_metre <= 512.0 - 3.0 && reach.z <= far);
+        }
+    }
+
+    #[test]
+    fn a_caster_spoils_only_the_texels_near_it() {
+        let lamp = light(LightKind::Point);
+        let covered = |face, center| Placement::of_lamp(&lamp, face, TILE).covered_by(&[(center, 0.5)]);
+        let ahead = DVec3::new(0.0, 0.0, 5.0);
+        assert_eq!(covered(4, ahead), Some(Vec4::new(-58.0, -58.0, 58.0, 58.0)));
+        assert!([0, 1, 2, 3, 5].into_iter().all(|face| covered(face, ahead).is_none()));
+        assert_eq!(covered(4, ahead * 9.0), None);
+        assert!((0..6).all(|face| covered(face, DVec3::ZERO) == Some(Vec4::new(-512.0, -512.0, 512.0, 512.0))));
+    }
+}

@@ -1,0 +1,127 @@
+//! All of lighting that belongs to one world, and following that world's changes.
+
+use std::time::Duration;
+
+use glam::DVec3;
+use jarvig_core::Project;
+
+use super::lights::{Lamps, Lights};
+use super::probes::{Circumstances, Edits, Probes};
+use super::shadows::Shadows;
+use super::uniforms::{Features, FrameLights, Probe, Sky, Sun, padded};
+use super::{LitFrame, Samplers};
+use crate::gpu::{Gpu, Recorder};
+use crate::post::Settling;
+use crate::textures::Materials;
+use crate::visibility::View;
+use crate::{Result, ViewMode};
+
+/// How long a frame with nothing else to do waits for a texture, so that a loop of such frames does not spin.
+const IDLE_PATIENCE: Duration = Duration::from_millis(4);
+
+pub(crate) struct WorldLighting {
+    pub materials: Materials,
+    pub(super) lights: Lights,
+    lamps: Lamps,
+    pub(super) shadows: Shadows,
+    pub(super) probes: Probes,
+    pub(super) sky: Sky,
+    pub(super) settling: Settling,
+    /// The camera, mode and exposure of the picture that is settling.
+    shown: Option<(View, ViewMode, f32)>,
+}
+
+impl WorldLighting {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self {
+            materials: Materials::new(gpu)?,
+            lights: Lights::default(),
+            lamps: Lamps::new(gpu)?,
+            shadows: Shadows::new(gpu)?,
+            probes: Probes::new(gpu)?,
+            sky: Sky::default(),
+            settling: Settling::default(),
+            shown: None,
+        })
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.materials.bytes() + self.lamps.bytes() + self.shadows.bytes() + self.probes.bytes()
+    }
+
+    pub(super) fn update(&mut self, rec: &mut Recorder, frame: &LitFrame, project: Option<&Project>) -> Result<()> {
+        let LitFrame { snapshot, changed_slots, changes, camera, .. } = *frame;
+        let showing = Some((camera, frame.mode, frame.exposure_ev));
+        let moved = std::mem::replace(&mut self.shown, showing) != showing || changes.any;
+        let materials = self.materials.update(rec, project, if moved { Duration::ZERO } else { IDLE_PATIENCE })?;
+        let lights_changed = self.lights.update(snapshot, changed_slots);
+        let sky_changed = std::mem::replace(&mut self.sky, Sky::of(snapshot.settings())) != self.sky;
+        let probes_changed = !changed_slots.is_empty() && self.probes.read(snapshot);
+        if moved || materials.any || lights_changed || sky_changed || probes_changed {
+            self.settling = Settling::default();
+        }
+
+        let drawn_changed = || changed_slots.iter().any(|&slot| snapshot.instances(slot).iter().any(Option::is_some));
+        let edits = Edits {
+            world: probes_changed
+                || materials.any
+                || changes.everything
+                || !changes.casters.is_empty()
+                || drawn_changed(),
+            lighting: lights_changed || sky_changed || materials.emission,
+            command: frame.recapture_probes,
+        };
+        let policy = snapshot.settings().probe_update_policy;
+        let loading = frame.loading || self.materials.is_loading();
+        self.probes.plan(rec, &Circumstances { edits, policy, eye: camera.origin, loading })?;
+
+        if changes.everything || materials.masks {
+            self.shadows.spoil_all();
+        }
+        self.shadows.spoil(&changes.casters);
+        let records_moved =
+            self.shadows.plan(rec, &self.lights, lights_changed, camera.origin, self.probes.has_any())?;
+        self.lamps.update(rec, &self.lights, camera.origin, lights_changed || records_moved, |id| {
+            self.shadows.lamp_record(id)
+        })
+    }
+
+    pub(super) fn bind(&self, rec: &mut Recorder, samplers: &Samplers) {
+        self.materials.bind(rec, &samplers.repeating);
+        self.lamps.bind(rec);
+        self.shadows.bind(rec, &samplers.nearest);
+        self.probes.bind(rec, samplers);
+    }
+
+    pub(super) fn features(&self, frame: &LitFrame) -> Features {
+        Features {
+            mode: frame.mode,
+            pools: self.materials.pools(),
+            vertex_colors: self.materials.has_models() || frame.snapshot.terrains().next().is_some(),
+            suns: self.lights.suns().len(),
+            sun_shadows: self.shadows.has_sun_maps(),
+            lamps: !self.lights.lamps.is_empty(),
+            spots: self.lamps.has_spots,
+            lamp_shadows: self.shadows.has_lamp_maps(),
+            probes: self.probes.has_any(),
+        }
+    }
+
+    /// What lights a view from `eye`, at an exposure of 1.
+    pub(super) fn uniforms(&self, eye: DVec3, sky: Sky, suns: &[Sun], probes: &[Probe]) -> FrameLights {
+        FrameLights {
+            sky_horizon: sky.horizon,
+            exposure: 1.0,
+            sky_rise: sky.rise,
+            sun_count: suns.len() as u32,
+            from_anchor: (eye - self.lamps.anchor).as_vec3(),
+            grid_count: self.lamps.grids.len() as u32,
+            atlas_texel: self.shadows.atlas_size().as_vec2().recip(),
+            probe_count: probes.len() as u32,
+            capturing: 0,
+            grids: padded(&self.lamps.grids),
+            suns: padded(suns),
+            probes: padded(probes),
+        }
+    }
+}

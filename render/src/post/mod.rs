@@ -1,0 +1,81 @@
+//! From radiance to the picture: anti-aliasing, the tone curve and dithering.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, Vec2};
+
+use crate::gpu::{Image, Kernel, Recorder, Sampler, shaders};
+use crate::lighting::groups;
+
+/// The jittered frames that follow the first frame of a picture at rest.
+const SAMPLES: u32 = 16;
+
+/// `Settings` in display.comp.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Settings {
+    size: UVec2,
+    share: f32,
+    tone_mapped: u32,
+}
+
+/// How many frames of an unchanging picture have been drawn. Any change starts again from none.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Settling(u32);
+
+impl Settling {
+    pub fn has_begun(self) -> bool {
+        self.0 > 0
+    }
+
+    pub fn is_done(self) -> bool {
+        self.0 > SAMPLES
+    }
+
+    /// The next frame's place in the pattern, from 0 to 1. Its bits are reversed, so that any few are well spread.
+    pub fn phase(self) -> f32 {
+        (self.0 % SAMPLES).reverse_bits() as f32 / 2.0_f32.powi(32)
+    }
+
+    /// The next frame's offset in pixels: none for the first, then the points of a lattice.
+    pub fn jitter(self) -> Vec2 {
+        let lattice = (Vec2::new(1.0, 7.0) * self.phase()).fract() + 0.5 / SAMPLES as f32 - 0.5;
+        if self.has_begun() { lattice } else { Vec2::ZERO }
+    }
+
+    /// Adds a frame of radiance to the average, and shows that in `output`.
+    pub fn display(&mut self, rec: &mut Recorder, images: Images, linear: &Sampler, tone_mapped: bool) {
+        let settings = Settings {
+            size: images.radiance.size(),
+            share: 1.0 / (self.0 + 1) as f32,
+            tone_mapped: tone_mapped.into(),
+        };
+        rec.pass("display");
+        rec.bind("radiance", images.radiance.with(linear));
+        rec.bind("average", images.average);
+        rec.bind("display", images.output);
+        let kernel = Kernel::new(&shaders::POST_DISPLAY_COMP).constants(&[self.has_begun().into()]);
+        rec.dispatch(kernel.push(&settings), groups(settings.size));
+        self.0 += 1;
+    }
+}
+
+pub(crate) struct Images<'a> {
+    pub radiance: &'a Image,
+    pub average: &'a Image,
+    pub output: &'a Image,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_samples_cover_every_row_and_column_of_a_pixel_once() {
+        for axis in 0..2 {
+            let stripe = |frame| ((Settling(frame).jitter()[axis] + 0.5) * SAMPLES as f32) as u32;
+            let mut stripes: Vec<_> = (1..=SAMPLES).map(stripe).collect();
+            stripes.sort_unstable();
+            assert!(stripes.into_iter().eq(0..SAMPLES));
+        }
+    }
+}

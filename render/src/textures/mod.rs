@@ -1,0 +1,12 @@
+//! Materials and their textures: found, decoded in the background, and pooled into arrays by size.
+
+mod decode;
+mod library;
+mod materials;
+mod pixels;
+mod pools;
+mod recipe;
+mod sets;
+mod source;
+
+pub(crate) use self::materials::{Alpha, MaterialSlot, Materials};

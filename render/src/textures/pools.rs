@@ -1,0 +1,121 @@
+//! Textures on the device: one array for each size and encoding, since lavapipe cannot index descriptors.
+
+use vulkano::format::Format;
+
+use super::pixels::{Encoding, Pixels};
+use crate::Result;
+use crate::gpu::{Gpu, Image, ImageSpec, Recorder, Sampler};
+
+const SIDES: [usize; 4] = [128, 512, 1024, 2048];
+/// The names in maps.glsl. The first half are sRGB.
+const NAMES: [&str; 2 * SIDES.len()] = [
+    "color_pool_0",
+    "color_pool_1",
+    "color_pool_2",
+    "color_pool_3",
+    "data_pool_0",
+    "data_pool_1",
+    "data_pool_2",
+    "data_pool_3",
+];
+/// The most that the first mips of one pool may take. Further textures go to a smaller pool.
+const POOL_BYTES: usize = 512 << 20;
+
+/// The side of the pool for an image whose longer side is `length`.
+pub(super) fn pool_side(length: usize) -> usize {
+    SIDES.into_iter().find(|&side| side >= length).unwrap_or(SIDES[SIDES.len() - 1])
+}
+
+/// Where a texture lies.
+#[derive(Clone, Copy)]
+pub(super) struct Placed {
+    pub pool: usize,
+    pub layer: u32,
+}
+
+impl Placed {
+    pub fn side(self) -> usize {
+        SIDES[self.pool % SIDES.len()]
+    }
+}
+
+#[derive(Default)]
+struct Pool {
+    image: Option<Image>,
+    /// Whether each layer handed out so far is still in use.
+    used: Vec<bool>,
+}
+
+pub(super) struct Pools {
+    pools: [Pool; NAMES.len()],
+    /// Bound in place of a pool that holds nothing.
+    blank: Image,
+}
+
+impl Pools {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self {
+            pools: Default::default(),
+            blank: gpu.image(ImageSpec::new(Format::R8G8B8A8_UNORM, 1, 1).layers(1))?,
+        })
+    }
+
+    /// Uploads a mip chain, without its largest mips if their pool is full. None if every pool is.
+    pub fn add(&mut self, rec: &mut Recorder, mips: &[Pixels], encoding: Encoding) -> Result<Option<Placed>> {
+        let (first_pool, format) = match encoding {
+            Encoding::Srgb => (0, Format::R8G8B8A8_SRGB),
+            Encoding::Linear => (SIDES.len(), Format::R8G8B8A8_UNORM),
+        };
+        for (index, side) in SIDES.into_iter().enumerate().rev() {
+            let Some(skipped) = mips.iter().position(|mip| mip.width == side) else { continue };
+            let pool = &mut self.pools[first_pool + index];
+            let most = (POOL_BYTES / (4 * side * side)).min(rec.gpu().limits().max_image_array_layers as usize);
+            let layer = pool.used.iter().position(|used| !used).unwrap_or(pool.used.len());
+            if layer >= most {
+                continue;
+            }
+            let image = match pool.image.clone() {
+                Some(image) if layer < image.layers() as usize => image,
+                smaller => {
+                    let layers = (layer + layer / 2 + 1).min(most) as u32;
+                    let spec = ImageSpec::new(format, side as u32, side as u32).layers(layers).mips(side.ilog2() + 1);
+                    let larger = rec.gpu().image(spec)?;
+                    if let Some(smaller) = smaller {
+                        rec.copy_image(&smaller, 0, &larger, 0, smaller.layers());
+                    }
+                    pool.image.insert(larger).clone()
+                }
+            };
+            pool.used.resize(pool.used.len().max(layer + 1), false);
+            pool.used[layer] = true;
+            for (level, mip) in mips[skipped..].iter().enumerate() {
+                rec.write_image(&image, level as u32, layer as u32, mip.texels.as_flattened());
+            }
+            return Ok(Some(Placed { pool: first_pool + index, layer: layer as u32 }));
+        }
+        Ok(None)
+    }
+
+    pub fn remove(&mut self, placed: Placed) {
+        let pool = &mut self.pools[placed.pool];
+        pool.used[placed.layer as usize] = false;
+        if !pool.used.contains(&true) {
+            *pool = Pool::default();
+        }
+    }
+
+    /// A bit for each pool that holds a texture.
+    pub fn in_use(&self) -> u32 {
+        self.pools.iter().enumerate().map(|(index, pool)| u32::from(pool.image.is_some()) << index).sum()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.pools.iter().filter_map(|pool| pool.image.as_ref()).map(Image::bytes).sum()
+    }
+
+    pub fn bind(&self, rec: &mut Recorder, sampler: &Sampler) {
+        for (name, pool) in NAMES.into_iter().zip(&self.pools) {
+            rec.bind(name, pool.image.as_ref().unwrap_or(&self.blank).with(sampler));
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! From a level's material to factors and maps, and from those to the rows that maps.glsl reads.
+
+use foldhash::HashMap;
+use glam::{Mat2, Vec2, Vec3, Vec4};
+use jarvig_core::Project;
+use jarvig_core::component::{Material, MaterialScheme, NormalConvention};
+use jarvig_core::internal::asset::{AlphaMode, ModelMaterial, TextureUse, Wrap};
+use jarvig_core::internal::text::{printable, quoted};
+
+use super::library::Library;
+use super::pixels::{Encoding, Resampling};
+use super::sets::{Green, TextureSet};
+use super::source::{Checker, DEFAULT_ROUGHNESS, Look, Source};
+
+const FLAG_VERTEX_COLORS: u32 = 8;
+const FLAG_UNLIT: u32 = 16;
+
+const ROLE_COLOR: u32 = 1;
+const ROLE_ROUGH_METAL: u32 = 2;
+const ROLE_OCCLUSION: u32 = 4;
+const ROLE_NORMAL: u32 = 8;
+const ROLE_EMISSIVE: u32 = 16;
+
+/// The colour of a map that is missing or not there yet.
+const STAND_IN_GREY: f32 = 0.5;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Origin {
+    Plain,
+    Checker(Checker),
+    Set(String, Green),
+    Model(Look, usize),
+}
+
+/// All that decides how a material looks. Numbers are held as bits, so that it can be a key.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Description {
+    origin: Origin,
+    vertex_colors: bool,
+    base_color: [u32; 4],
+    pub emissive: [u32; 3],
+    /// Metallic, roughness, UV scale and normal scale.
+    factors: [u32; 4],
+}
+
+impl Description {
+    /// `part` is given for a part of an imported model.
+    pub fn new(material: &Material, part: Option<(Look, usize)>) -> Self {
+        let vertex_colors = part.is_none() || material.scheme == MaterialScheme::Mesh;
+        let green = if material.normal_convention == Some(NormalConvention::OpenGl) { Green::Up } else { Green::Down };
+        let origin = match (material.scheme, &*material.name, part) {
+            (MaterialScheme::Builtin, "bootstrap_near", _) => Origin::Checker(Checker::Near),
+            (MaterialScheme::Builtin, "bootstrap_far", _) => Origin::Checker(Checker::Far),
+            (MaterialScheme::TextureSet, name, _) => Origin::Set(name.to_owned(), green),
+            (MaterialScheme::Mesh, _, Some((look, index))) if index < look.0.materials.len() => {
+                Origin::Model(look, index)
+            }
+            _ => Origin::Plain,
+        };
+        // Without a model to take metalness from, the factor of 1 that passes it on would make every stand-in a metal.
+        let unpainted = material.scheme == MaterialScheme::Mesh && origin == Origin::Plain;
+        let metallic = if unpainted { 0.0 } else { material.metallic };
+        let grey = if unpainted { STAND_IN_GREY } else { 1.0 };
+        let [r, g, b, _] = material.emissive;
+        Self {
+            origin,
+            vertex_colors,
+            base_color: material.base_color.map(|channel| (channel * grey).to_bits()),
+            emissive: [r, g, b].map(f32::to_bits),
+            factors: [metallic, material.roughness, material.uv_scale, material.normal_scale].map(f32::to_bits),
+        }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.origin == Origin::Plain
+    }
+
+    pub fn model_material(&self) -> Option<&ModelMaterial> {
+        match &self.origin {
+            Origin::Model(look, index) => Some(&look.0.materials[*index]),
+            _ => None,
+        }
+    }
+}
+
+/// The texture sets that have been looked for, so that each missing one is reported once.
+#[derive(Default)]
+pub(super) struct Sets(HashMap<String, Option<TextureSet>>);
+
+impl Sets {
+    fn find(&mut self, project: Option<&Project>, name: &str) -> Option<&TextureSet> {
+        let open = || {
+            let project = project.ok_or("the level belongs to no project")?;
+            let folder = project.texture_set_folder(name).ok_or("it is not in the project's Content/Materials")?;
+            let shown = printable(&folder.to_string_lossy()).into_owned();
+            let set = TextureSet::open(&folder).map_err(|error| format!("{shown} cannot be read: {error}"))?;
+            set.map("color").map(|_| set).ok_or(format!("{shown} has no PNG or JPEG whose name ends in _Color"))
+        };
+        let warn =
+            |cause: String| tracing::warn!("a grey stand-in is drawn for the texture set {}: {cause}", quoted(name));
+        self.0.entry(name.to_owned()).or_insert_with(|| open().map_err(warn).ok()).as_ref()
+    }
+}
+
+#[derive(Clone, PartialEq)]
+struct Map {
+    source: Source,
+    roles: u32,
+    transform: Mat2,
+    offset: Vec2,
+    /// For normals, along X and Y; for occlusion, the first alone.
+    strength: Vec2,
+    wrap: [Wrap; 2],
+    nearest: bool,
+    /// The roughness and metalness to use without it.
+    instead: Vec2,
+}
+
+impl Map {
+    fn tiled(source: Source, roles: u32, uv_scale: f32) -> Self {
+        Self {
+            source,
+            roles,
+            transform: Mat2::IDENTITY * uv_scale,
+            offset: Vec2::ZERO,
+            strength: Vec2::ONE,
+            wrap: [Wrap::Repeat; 2],
+            nearest: false,
+            instead: Vec2::new(DEFAULT_ROUGHNESS, 0.0),
+        }
+    }
+
+    fn of_model(look: &Look, texture: TextureUse, roles: u32, uv_scale: f32) -> Self {
+        let TextureUse { image, uv_transform: [u, v], wrap, nearest } = texture;
+        let encoding = if roles & (ROLE_COLOR | ROLE_EMISSIVE) != 0 { Encoding::Srgb } else { Encoding::Linear };
+        let resampling = match (nearest, wrap) {
+            (true, _) => Resampling::Nearest,
+            (false, [Wrap::Repeat, Wrap::Repeat]) => Resampling::Repeat,
+            (false, _) => Resampling::Clamp,
+        };
+        Self {
+            source: Source::ModelImage { look: look.clone(), image, encoding, resampling },
+            roles,
+            transform: Mat2::from_cols_array(&[u[0], v[0], u[1], v[1]]) * uv_scale,
+            offset: Vec2::new(u[2], v[2]),
+            strength: Vec2::ONE,
+            wrap,
+            nearest,
+            instead: Vec2::X,
+        }
+    }
+}
+
+/// A material's factors and maps. A colour map comes first.
+pub(super) struct Recipe {
+    base_color: Vec4,
+    emissive: Vec3,
+    metallic: f32,
+    roughness: f32,
+    alpha_cutoff: f32,
+    flags: u32,
+    maps: Vec<Map>,
+}
+
+impl Recipe {
+    pub fn new(description: &Description, sets: &mut Sets, project: Option<&Project>) -> Self {
+        let [metallic, roughness, uv_scale, normal_scale] = description.factors.map(f32::from_bits);
+        let mut recipe = Self {
+            base_color: description.base_color.map(f32::from_bits).into(),
+            emissive: description.emissive.map(f32::from_bits).into(),
+            metallic,
+            roughness,
+            alpha_cutoff: 0.0,
+            flags: if description.vertex_colors { FLAG_VERTEX_COLORS } else { 0 },
+            maps: Vec::new(),
+        };
+        match &description.origin {
+            Origin::Plain => {}
+            Origin::Checker(checker) => recipe.maps.push(Map::tiled(Source::Checker(*checker), ROLE_COLOR, uv_scale)),
+            Origin::Set(name, green) => match sets.find(project, name) {
+                Some(set) => recipe.add_set(set, *green, uv_scale, normal_scale),
+                None => (recipe.base_color, recipe.metallic, recipe.roughness) = (Vec4::splat(STAND_IN_GREY), 0.0, 0.8),
+            },
+            Origin::Model(look, index) => recipe.add_model(look, &look.0.materials[*index], uv_scale, normal_scale),
+        }
+        recipe
+    }
+
+    fn add_set(&mut self, set: &TextureSet, convention: Green, uv_scale: f32, normal_scale: f32) {
+        self.maps
+            .extend(set.map("color").map(|path| Map::tiled(Source::File(path, Encoding::Srgb), ROLE_COLOR, uv_scale)));
+        let packed = Source::Packed(["ambientocclusion", "roughness", "metalness"].map(|role| set.map(role)));
+        self.maps.push(Map::tiled(packed, ROLE_OCCLUSION | ROLE_ROUGH_METAL, uv_scale));
+        if let Some((path, green)) = set.normal(convention) {
+            let strength = Vec2::new(1.0, if green == Green::Up { 1.0 } else { -1.0 }) * normal_scale;
+            self.maps.push(Map { strength, ..Map::tiled(Source::File(path, Encoding::Linear), ROLE_NORMAL, uv_scale) });
+        }
+    }
+
+    /// The level's factors multiply the model's, and its emission is added.
+    fn add_model(&mut self, look: &Look, material: &ModelMaterial, uv_scale: f32, normal_scale: f32) {
+        self.base_color *= Vec4::from(material.base_color);
+        self.metallic *= material.metallic;
+        self.roughness *= material.roughness;
+        self.emissive += Vec3::from(material.emissive);
+        self.flags |= if material.unlit { FLAG_UNLIT } else { 0 };
+        if let AlphaMode::Mask(cutoff) = material.alpha {
+            self.alpha_cutoff = cutoff;
+        }
+        let one_image = material.occlusion_texture == material.metallic_roughness_texture;
+        let occlusion = material.occlusion_strength;
+        let uses = [
+            (material.base_color_texture, ROLE_COLOR, 1.0),
+            (
+                material.metallic_roughness_texture,
+                ROLE_ROUGH_METAL | if one_image { ROLE_OCCLUSION } else { 0 },
+                occlusion,
+            ),
+            (material.occlusion_texture.filter(|_| !one_image), ROLE_OCCLUSION, occlusion),
+            (material.normal_texture, ROLE_NORMAL, material.normal_scale * normal_scale),
+            (material.emissive_texture, ROLE_EMISSIVE, 1.0),
+        ];
+        self.maps.extend(uses.into_iter().filter_map(|(texture, roles, strength)| {
+            Some(Map { strength: Vec2::splat(strength), ..Map::of_model(look, texture?, roles, uv_scale) })
+        }));
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.maps.iter().map(|map| &map.source)
+    }
+
+    /// The material's own rows. The rows of its maps are appended to `map_rows`, which start at row `first_map_row`.
+    pub fn rows(&self, library: &Library, first_map_row: usize, map_rows: &mut Vec<Vec4>) -> [Vec4; 3] {
+        let Self { mut base_color, mut emissive, mut metallic, mut roughness, mut flags, .. } = *self;
+        let own_maps = (first_map_row + map_rows.len()) as f32;
+        for map in &self.maps {
+            if let Some(placed) = library.placed(&map.source) {
+                let [u, v] = map.wrap.map(|wrap| match wrap {
+                    Wrap::Repeat => 0,
+                    Wrap::Mirror => 1,
+                    Wrap::Clamp => 2,
+                });
+                let bits = map.roles | u << 5 | v << 7 | u32::from(map.nearest) << 9;
+                map_rows.extend([
+                    Vec4::from(map.transform.to_cols_array()),
+                    Vec4::from((map.offset, map.strength)),
+                    Vec4::new(placed.layer as f32, placed.side() as f32, placed.pool as f32, bits as f32),
+                ]);
+                flags += 1;
+            } else if map.roles == ROLE_COLOR {
+                base_color *= Vec3::splat(STAND_IN_GREY).extend(1.0);
+            } else if map.roles == ROLE_EMISSIVE {
+                emissive = Vec3::ZERO;
+            } else if map.roles & ROLE_ROUGH_METAL != 0 {
+                (roughness, metallic) = (roughness * map.instead.x, metallic * map.instead.y);
+            }
+        }
+        [base_color, emissive.extend(flags as f32), Vec4::new(metallic, roughness, self.alpha_cutoff, own_maps)]
+    }
+}

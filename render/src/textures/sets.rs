@@ -1,0 +1,74 @@
+//! The images of a texture set, named as ambientCG ships them: `Bricks076_2K-JPG_Color.jpg`.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Which way a normal map's green channel points in the image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Green {
+    /// OpenGL and glTF.
+    Up,
+    /// DirectX.
+    Down,
+}
+
+/// The images in a set's folder, by their role in lower case.
+pub(super) struct TextureSet(BTreeMap<String, PathBuf>);
+
+fn role_of(image: &Path) -> Option<String> {
+    let extension = image.extension()?.to_str()?.to_ascii_lowercase();
+    let role = image.file_stem()?.to_str()?.rsplit('_').next()?;
+    (matches!(&*extension, "png" | "jpg" | "jpeg") && image.is_file()).then(|| role.to_ascii_lowercase())
+}
+
+impl TextureSet {
+    pub fn open(folder: &Path) -> std::io::Result<Self> {
+        let mut paths: Vec<_> = fs::read_dir(folder)?.flatten().map(|entry| entry.path()).collect();
+        // Of two files with one role, the PNG comes last and wins.
+        paths.sort();
+        Ok(Self(paths.into_iter().filter_map(|path| Some((role_of(&path)?, path))).collect()))
+    }
+
+    pub fn map(&self, role: &str) -> Option<PathBuf> {
+        self.0.get(role).cloned()
+    }
+
+    /// A file's name says which way its green points. The material's convention chooses between two such files, and
+    /// says how to read one that is only called `Normal`.
+    pub fn normal(&self, convention: Green) -> Option<(PathBuf, Green)> {
+        let mut choices = [("normalgl", Green::Up), ("normaldx", Green::Down), ("normal", convention)];
+        if convention == Green::Down {
+            choices.swap(0, 1);
+        }
+        choices.into_iter().find_map(|(role, green)| Some((self.map(role)?, green)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn set_of(files: &[&str]) -> TextureSet {
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().for_each(|file| fs::write(folder.path().join(file), "").unwrap());
+        TextureSet::open(folder.path()).unwrap()
+    }
+
+    #[test]
+    fn roles_are_found_in_any_case_and_other_files_are_not() {
+        let set = set_of(&["Old_Wood_1K-JPG_Color.JPG", "roughness.jpeg", "Old_Wood_1K-JPG_Metalness.usdc"]);
+        assert_eq!(set.0.keys().collect::<Vec<_>>(), ["color", "roughness"]);
+    }
+
+    #[test]
+    fn a_normal_maps_name_outranks_the_materials_convention() {
+        for convention in [Green::Up, Green::Down] {
+            let read_as = |files| set_of(files).normal(convention).unwrap().1;
+            assert_eq!(read_as(&["A_NormalDX.png", "A_NormalGL.png"]), convention);
+            assert_eq!(read_as(&["A_NormalDX.png"]), Green::Down);
+            assert_eq!(read_as(&["A_NormalGL.png"]), Green::Up);
+            assert_eq!(read_as(&["A_Normal.png"]), convention);
+        }
+    }
+}
