@@ -2,7 +2,8 @@
 
 pub mod asset {
     pub use crate::asset::{
-        AlphaMode, Model, ModelFile, ModelImage, ModelLook, ModelMaterial, ModelPart, TextureUse, Wrap, cache, catalog_entry, listed_bounds,
+        AlphaMode, Model, ModelFile, ModelImage, ModelLook, ModelMaterial, ModelPart, TextureUse, Wrap, cache,
+        catalog_entry, listed_bounds,
     };
 }
 
@@ -20,6 +21,7 @@ pub mod fields {
 
 pub mod geometry {
     pub use crate::geometry::{Bounds, Cluster, ClusterMesh, MeshData, Vertex, bounds, build, stand_in};
+    pub use crate::raycast::local_bounds;
 }
 
 pub mod json {

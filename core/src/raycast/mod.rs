@@ -16,9 +16,10 @@ pub use ray::{Ray, RayHit, WorldBounds};
 use self::entity_index::EntityIndex;
 use self::ray::SurfaceHit;
 use self::shapes::Shapes;
-use crate::component::{MeshRenderer, Terrain};
+use crate::component::{MeshRenderer, Terrain, Transform};
+use crate::geometry::Bounds;
 use crate::world::MeshSource;
-use crate::{EntityKey, EntityRef, SceneWorld};
+use crate::{Entity, EntityKey, EntityRef, Pose, Project, SceneWorld};
 
 /// A mesh that is scaled flat is still seen, but its frame cannot be inverted; it is given this thickness.
 const SMALLEST_SCALE: f64 = 1e-9;
@@ -98,6 +99,16 @@ impl SceneWorld {
         }
         index.clone()
     }
+}
+
+/// The box around an entity's own geometry, in its own frame and with its scale applied. It reads no model.
+pub fn local_bounds(entity: &Entity, project: Option<&Project>) -> Option<WorldBounds> {
+    let mesh =
+        entity.get::<MeshRenderer>().filter(|renderer| renderer.visible).map(|it| MeshSource::Mesh(it.mesh.clone()));
+    let meshes = mesh.into_iter().chain(entity.get().map(MeshSource::of_block));
+    let bounds = meshes.map(|mesh| shapes::bounds(&mesh, project)).chain(entity.get().map(ground::bounds));
+    let scale = entity.get::<Transform>().map_or(DVec3::ONE, |transform| transform.scale);
+    bounds.reduce(Bounds::union).map(|bounds| WorldBounds::of_placed(bounds, Pose::IDENTITY, scale))
 }
 
 fn drawn_meshes(entity: EntityRef) -> impl Iterator<Item = MeshSource> {

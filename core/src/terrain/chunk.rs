@@ -79,6 +79,27 @@ impl ChunkLayout {
         ((high - low) / key.pitch()).ceil().as_uvec2()
     }
 
+    /// The strides of the coarser chunks that can border on this one along a line: those that also end there.
+    pub(super) fn coarser_strides(self, key: ChunkKey, line: f64) -> impl Iterator<Item = u32> + Clone {
+        let strides = std::iter::successors(Some(key.stride() * 2), |stride| Some(stride * 2));
+        strides.take_while(move |stride| line > 0.0 && line % f64::from(stride * self.quads) == 0.0)
+    }
+
+    /// Whether its mesh reads any of these samples: for its vertices, their normals, or its skirts.
+    pub fn reads(self, key: ChunkKey, changed: SampleRect) -> bool {
+        let own = self.samples(key);
+        let skirt_reads = |(corner, across): (DVec2, usize)| {
+            self.coarser_strides(key, corner[across]).last().is_some_and(|stride| {
+                let mut edge =
+                    SampleRect { min: own.min / stride * stride, max: (own.max + stride - 1) / stride * stride };
+                (edge.min[across], edge.max[across]) = (corner[across] as u32, corner[across] as u32);
+                edge.meets(changed)
+            })
+        };
+        own.grown().meets(changed)
+            || self.corners(key).into_iter().flat_map(|corner| [(corner, 0), (corner, 1)]).any(skirt_reads)
+    }
+
     /// The samples under it.
     pub fn samples(self, key: ChunkKey) -> SampleRect {
         let [low, high] = self.corners(key);

@@ -111,10 +111,7 @@ impl Builder<'_> {
         if line == 0.0 || line == self.grid.cells.as_dvec2().dot(across) {
             return;
         }
-        // A coarser neighbour can only be of a level whose chunks also end on this line.
-        let own = self.order.key.stride();
-        let coarser = std::iter::successors(Some(own * 2), |stride| Some(stride * 2));
-        let coarser = coarser.take_while(|stride| line % f64::from(stride * self.layout.quads) == 0.0);
+        let (own, coarser) = (self.order.key.stride(), self.layout.coarser_strides(self.order.key, line));
         let below = f64::from(self.order.error)
             + self.relief.as_ref().map_or(0.0, Relief::height)
             + SKIRT_MARGIN * self.pitch_m();

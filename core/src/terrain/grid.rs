@@ -124,7 +124,7 @@ impl SampleRect {
     }
 
     /// With the samples around it, whose normals depend on it.
-    pub fn grown(self) -> Self {
+    pub(super) fn grown(self) -> Self {
         Self { min: self.min.saturating_sub(UVec2::ONE), max: self.max + 1 }
     }
 

@@ -2,7 +2,7 @@
 
 use jarvig_core::component::{Mesh, MeshRenderer, ParametricBlock, Terrain, Transform};
 use jarvig_core::glam::{DQuat, DVec2, DVec3, EulerRot, dvec3};
-use jarvig_core::internal::geometry::build;
+use jarvig_core::internal::geometry::{build, local_bounds};
 use jarvig_core::internal::snapshot::MeshSource;
 use jarvig_core::{Edit, Entity, LevelDocument, Ray, RuntimeWorld, SceneWorld, WorldBounds};
 use proptest::prelude::*;
@@ -52,6 +52,8 @@ fn open_meshes_are_hit_from_behind_and_closed_ones_are_not_even_when_mirrored() 
     let flat = placed("Floor", DVec3::Y * 9.0, DQuat::IDENTITY, dvec3(1.0, 0.0, 1.0))
         .with(MeshRenderer::new(Mesh::floor(4.0, 4.0)));
     let world = world_of([mirrored.clone(), flat.clone()]);
+    let half = ParametricBlock::default().size_m * dvec3(0.5, 1.0, 0.5);
+    assert_eq!(local_bounds(&mirrored, None), Some(WorldBounds { min: -half, max: half }));
     let from_inside = world.raycast(Ray::new(DVec3::ZERO, DVec3::Y)).unwrap();
     assert_eq!((from_inside.entity, from_inside.normal.round()), (flat.uuid, DVec3::NEG_Y));
     let from_below = world.raycast(Ray::new(DVec3::NEG_Y * 9.0, DVec3::Y)).unwrap();

@@ -257,6 +257,24 @@ fn neighbours_of_any_two_levels_leave_no_gap() {
 }
 
 #[test]
+fn a_chunk_whose_mesh_a_change_alters_says_that_it_reads_it() {
+    // Nineteen is odd, so the vertices of coarse chunks do not fall on the corners of fine ones.
+    let mut before = hills([152, 38]);
+    before.chunk_m = 19.0;
+    let layout = ChunkLayout::of(&before);
+    let keys = (0..8).flat_map(|x| (0..2).map(move |z| ChunkKey { level: 0, place: UVec2::new(x, z) }));
+    let mesh = |terrain: &Terrain, key| chunk_mesh(terrain, ChunkOrder { key, error: 0.0, relief: 0.0 });
+    for (sample, touched) in [((10, 10), 1), ((18, 10), 2), ((76, 16), 4)] {
+        let mut after = before.clone();
+        after.heights.set(Grid::of(&before).index(sample.into()), -40.0);
+        let changed = Grid::of(&after).differences(&Grid::of(&before)).unwrap();
+        let altered: Vec<_> = keys.clone().filter(|&key| mesh(&before, key) != mesh(&after, key)).collect();
+        assert_eq!(altered, keys.clone().filter(|&key| layout.reads(key, changed)).collect::<Vec<_>>());
+        assert_eq!(altered.len(), touched);
+    }
+}
+
+#[test]
 fn measures_follow_a_brush() {
     let before = hills([128, 128]);
     let mut after = before.clone();
