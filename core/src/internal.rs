@@ -7,6 +7,14 @@ pub mod asset {
     };
 }
 
+pub mod cli {
+    pub use crate::cli::main;
+}
+
+pub mod disk {
+    pub use crate::save::disk::*;
+}
+
 pub mod document {
     pub use crate::document::envelope::read_file;
     pub use crate::document::{
@@ -22,6 +30,10 @@ pub mod fields {
 pub mod geometry {
     pub use crate::geometry::{Bounds, Cluster, ClusterMesh, MeshData, Vertex, bounds, build, stand_in};
     pub use crate::raycast::local_bounds;
+}
+
+pub mod git {
+    pub use crate::git::*;
 }
 
 pub mod json {
@@ -45,6 +57,10 @@ pub mod project {
 
 pub mod residency {
     pub use crate::residency::*;
+}
+
+pub mod save {
+    pub use crate::save::*;
 }
 
 pub mod snapshot {

@@ -40,9 +40,18 @@ pub(crate) fn read_entity(text: &str, checks_between_fields: bool) -> Result<Ent
     Ok(Entity { unknown, ..entity })
 }
 
+/// Also with the keys that a file leaves out, so that diff and merge see a default as a value like any other.
+pub(crate) fn json_with_every_key(tags: &[Tag], record: &dyn Record, unknown: &UnknownKeys) -> Json {
+    written(|out| RecordWriter::new(out, unknown).omitting_nothing().record(tags, record))
+}
+
 fn to_json(tags: &[Tag], record: &dyn Record, unknown: &UnknownKeys) -> Json {
+    written(|out| RecordWriter::new(out, unknown).record(tags, record))
+}
+
+fn written(write: impl FnOnce(&mut Writer)) -> Json {
     let mut out = Writer::new(Layout::Compact);
-    RecordWriter::new(&mut out, unknown).record(tags, record);
+    write(&mut out);
     Json::parse(&out.into_string()).expect("the writer writes JSON")
 }
 

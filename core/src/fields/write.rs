@@ -11,6 +11,7 @@ pub struct RecordWriter<'w> {
     unknown: &'w UnknownKeys,
     /// Kept only when there are unknown keys to place.
     path: Vec<Step>,
+    omits: bool,
 }
 
 /// One value as compact JSON.
@@ -22,7 +23,12 @@ pub fn value_text(value: FieldRef) -> String {
 
 impl<'w> RecordWriter<'w> {
     pub fn new(out: &'w mut Writer, unknown: &'w UnknownKeys) -> Self {
-        Self { out, unknown, path: Vec::new() }
+        Self { out, unknown, path: Vec::new(), omits: true }
+    }
+
+    /// Also writes the optional keys that a file leaves out.
+    pub fn omitting_nothing(self) -> Self {
+        Self { omits: false, ..self }
     }
 
     pub fn record(&mut self, tags: &[Tag], record: &dyn Record) {
@@ -55,7 +61,7 @@ impl<'w> RecordWriter<'w> {
         }
         for (index, field) in fields.iter().enumerate() {
             write_unknown(self.out, tags.len() + index);
-            if field.optional && record.omits(field.key) {
+            if field.optional && self.omits && record.omits(field.key) {
                 continue;
             }
             self.out.key(field.key);

@@ -73,9 +73,10 @@ impl Rules for CatalogEntry {
 }
 
 impl Catalog {
+    pub(crate) const TAGS: &[Tag] = &[Tag::Text("schema", "jarvig.assets")];
     const FORMAT: Format = Format {
         noun: "asset catalog",
-        tags: &[Tag::Text("schema", "jarvig.assets")],
+        tags: Self::TAGS,
         newest_version: 1,
         layout: Layout::Compact,
     };

@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::{PROJECT_EXTENSION, Project, has_extension, references};
 use crate::document::envelope::read_file;
 use crate::document::{Checker, read_level};
+use crate::save::pointing_to_backup;
 use crate::{LevelDocument, Problems};
 
 /// A level with the project that gives it its models and textures.
@@ -47,7 +48,7 @@ impl Level {
         let with_project_warnings = |problems: Problems| -> Problems {
             project.iter().flat_map(|project| project.0.warnings.clone()).chain(problems.in_file(path)).collect()
         };
-        let (document, problems) = read.map_err(with_project_warnings)?;
+        let (document, problems) = read.map_err(|problems| with_project_warnings(pointing_to_backup(path, problems)))?;
         let problems = with_project_warnings(problems);
         Ok(Self { document, project, path: Some(path.to_owned()), problems, content_hash: Some(xxh3_128(&bytes)) })
     }

@@ -13,7 +13,7 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
-pub(super) fn folder_of(file: &Path) -> &Path {
+pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
@@ -33,7 +33,7 @@ pub(super) fn project_above(level: &Path) -> Result<Option<PathBuf>, Problem> {
     project_folder_above(level).map_or(Ok(None), |folder| project_in(&folder))
 }
 
-pub(super) fn project_folder_above(level: &Path) -> Option<PathBuf> {
+pub(crate) fn project_folder_above(level: &Path) -> Option<PathBuf> {
     // The level's folder may not exist yet, and `..` in its path must be resolved before climbing.
     let folder = std::path::absolute(folder_of(level)).ok()?;
     let existing = folder.ancestors().find_map(|folder| folder.canonicalize().ok())?;

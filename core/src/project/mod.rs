@@ -1,6 +1,7 @@
 //! Projects: the folder that gives levels their models, textures and backups.
 
 mod catalog;
+mod create;
 mod file;
 mod level;
 mod locate;
@@ -16,6 +17,7 @@ pub use catalog::{Catalog, CatalogEntry};
 pub use file::ProjectFile;
 pub use level::Level;
 pub use locate::{LEVEL_EXTENSION, PROJECT_EXTENSION, has_extension};
+pub(crate) use locate::{folder_of, project_folder_above};
 pub use references::reference_problems;
 pub(crate) use references::unlisted_models;
 pub use settings::ProjectSettings;
@@ -168,9 +170,9 @@ impl Project {
     }
 }
 
-const SAVED: &str = "Saved";
 /// The renderer halves a texture until it is no larger than this.
 const TEXTURE_SIDE: u32 = 2048;
+pub(crate) const SAVED: &str = "Saved";
 
 /// The folder whose `Saved` serves a level: its project's or, with no project, its own.
 ///

@@ -118,6 +118,10 @@ impl<'a> EntityRef<'a> {
             && ours.components.iter().zip(&theirs.components).all(same_component)
     }
 
+    pub(crate) fn has_unknown_keys(self) -> bool {
+        !self.record.unknown.is_empty()
+    }
+
     /// Reuses `entity`'s allocations.
     pub(crate) fn copy_into(self, entity: &mut Entity) {
         entity.uuid = self.uuid();

@@ -1,0 +1,159 @@
+//! The `jarvig` command line. Each command has a file, with its arguments and what it does.
+
+mod bench;
+mod diff;
+mod edit;
+mod edit_lines;
+mod fmt;
+mod git_setup;
+mod info;
+mod merge;
+pub(crate) mod output;
+mod resolve;
+mod source;
+mod validate;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+use output::{print_json, print_lines, print_with, problems_json, say, show};
+use serde_json::json;
+
+use crate::project::ProjectFile;
+use crate::scene::LevelHeader;
+use crate::schema::file_schema;
+use crate::text::printable_path;
+use crate::{Problems, Project};
+
+/// Makes, checks, edits and merges JARVIG projects and levels.
+#[derive(Parser)]
+#[command(name = "jarvig", version)]
+#[command(after_help = "Exit status: 0 success; 1 the input is invalid, differs or conflicts; 2 wrong usage.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// End standard output with the result as one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Make a project with a lit starter level
+    New {
+        /// A new or empty folder; the project takes its name
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Report every problem in projects or levels
+    Validate(validate::Arguments),
+    /// Say what a level holds
+    Info(info::Arguments),
+    /// Rewrite levels in canonical form
+    Fmt(fmt::Arguments),
+    /// Apply edits, given as JSON lines on standard input: all of them or none
+    Edit(edit::Arguments),
+    /// Show what changed between two levels or catalogs, in entities and fields
+    Diff(diff::Arguments),
+    /// Merge two versions of a level or catalog, by entity and field
+    Merge(merge::Arguments),
+    /// Choose sides for the conflicts of a git merge that has stopped
+    Resolve(resolve::Arguments),
+    /// Have git diff and merge levels with jarvig, in the current repository
+    GitSetup,
+    /// What git runs as its external diff
+    #[command(hide = true)]
+    GitDiff(diff::GitArguments),
+    /// Print the JSON Schema of a file format
+    Schema {
+        /// The format
+        format: SchemaOf,
+    },
+    /// Time loading, saving, instantiating and ticking a level, in memory
+    Bench(bench::Arguments),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SchemaOf {
+    Level,
+    Project,
+}
+
+/// How a command ends that could do its work.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Success = 0,
+    /// The input is invalid, differs or conflicts, and the command has said how.
+    Failure = 1,
+    Usage = 2,
+}
+
+impl Status {
+    fn success_if(condition: bool) -> Self {
+        if condition { Self::Success } else { Self::Failure }
+    }
+}
+
+/// Problems that stop a command are shown by [`main`], and its exit status is 1.
+type Outcome = Result<Status, Problems>;
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let Arguments { command, json } = Arguments::parse();
+    let outcome = match command {
+        Command::New { folder } => new(&folder, json),
+        Command::Validate(arguments) => validate::run(&arguments, json),
+        Command::Info(arguments) => info::run(&arguments, json),
+        Command::Fmt(arguments) => fmt::run(&arguments, json),
+        Command::Edit(arguments) => edit::run(&arguments, json),
+        Command::Diff(arguments) => diff::run(&arguments, json),
+        Command::Merge(arguments) => merge::run(&arguments, json),
+        Command::Resolve(arguments) => resolve::run(&arguments, json),
+        Command::GitSetup => git_setup::run(json),
+        Command::GitDiff(arguments) => diff::run_for_git(&arguments),
+        Command::Schema { format } => schema(format, json),
+        Command::Bench(arguments) => bench::run(&arguments, json),
+        Command::Completions { shell } => completions(shell),
+    };
+    let status = outcome.unwrap_or_else(|problems| {
+        show(&problems);
+        if json {
+            print_json(&json!({ "problems": problems_json(&problems) })).ok();
+        }
+        Status::Failure
+    });
+    ExitCode::from(status as u8)
+}
+
+fn new(folder: &std::path::Path, json: bool) -> Outcome {
+    let project = Project::create(folder)?;
+    say(format_args!("Made {}. Open it with jarvig-editor.", printable_path(project.path())));
+    if json {
+        let level = project.startup_level();
+        print_json(&json!({ "project": project.path().to_string_lossy(), "level": level.to_string_lossy() }))?;
+    }
+    Ok(Status::Success)
+}
+
+fn schema(format: SchemaOf, json: bool) -> Outcome {
+    let schema = match format {
+        SchemaOf::Level => file_schema("JARVIG level", LevelHeader::TAGS, &LevelHeader::default()),
+        SchemaOf::Project => file_schema("JARVIG project", ProjectFile::TAGS, &ProjectFile::default()),
+    };
+    if json { print_json(&schema) } else { print_lines([format!("{schema:#}")]) }?;
+    Ok(Status::Success)
+}
+
+fn completions(shell: clap_complete::Shell) -> Outcome {
+    // The generator panics if it cannot write, so it gets memory and not a pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "jarvig", &mut script);
+    print_with(|out| out.write_all(&script))?;
+    Ok(Status::Success)
+}

@@ -1,0 +1,60 @@
+//! Console lines and signals, on one channel that the server can sleep on.
+
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use super::console::{self, Command};
+
+/// A flood of lines waits in the pipe, not in our memory, and a signal is never far down the queue.
+const QUEUE: usize = 16;
+
+pub(super) enum Input {
+    Line(Result<Command, String>),
+    Signal,
+}
+
+/// A process has one standard input and one set of signal handlers, so its servers take turns with them.
+pub(super) fn inputs() -> MutexGuard<'static, Receiver<Input>> {
+    static INPUTS: LazyLock<Mutex<Receiver<Input>>> = LazyLock::new(|| Mutex::new(listen()));
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn listen() -> Receiver<Input> {
+    platform::survive_in_background();
+    let (sender, receiver) = sync_channel(QUEUE);
+    let signals = sender.clone();
+    if let Err(error) = ctrlc::set_handler(move || drop(signals.send(Input::Signal))) {
+        tracing::warn!(%error, "signals will not stop the server cleanly");
+    }
+    // The end of input must not close the channel: the server runs on, and sleeps on it.
+    std::mem::forget(sender.clone());
+    std::thread::spawn(move || {
+        console::commands(std::io::stdin().lock()).try_for_each(|line| sender.send(Input::Line(line))).ok();
+        tracing::debug!("the console's input has ended");
+    });
+    receiver
+}
+
+#[cfg(unix)]
+mod platform {
+    use std::io::IsTerminal;
+
+    use nix::sys::signal::{SigSet, Signal};
+
+    /// Threads made afterwards inherit the mask.
+    pub fn survive_in_background() {
+        // Started with `&`, a read of the terminal would suspend the process. Now it only ends the console.
+        let mut blocked = SigSet::from(Signal::SIGTTIN);
+        // Our handler would undo what `nohup` asked for.
+        if !std::io::stdout().is_terminal() {
+            blocked.add(Signal::SIGHUP);
+        }
+        blocked.thread_block().ok();
+    }
+}
+
+#[cfg(not(unix))]
+mod platform {
+    /// Windows has no job control that could suspend us.
+    pub fn survive_in_background() {}
+}

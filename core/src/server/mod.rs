@@ -1,0 +1,87 @@
+//! The headless server: it runs a [`Game`] on a level, sixty steps a second, and draws nothing.
+//!
+//! A whole server is one line, and has the arguments, logs, console and signals of `jarvig-server`:
+//!
+//! ```no_run
+//! # use jarvig_core::NoGame as MyGame;
+//! fn main() -> std::process::ExitCode {
+//!     jarvig_core::server::main(MyGame)
+//! }
+//! ```
+//!
+//! For a loop of your own, drive a [`GameApplication`](crate::GameApplication) directly.
+
+mod console;
+mod host;
+mod input;
+mod pacing;
+
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use tracing::level_filters::LevelFilter;
+
+use crate::Game;
+
+/// Runs a level with no window and no GPU.
+#[derive(Parser)]
+#[command(name = "jarvig-server", version, after_help = format!("On standard input it takes these {}.", console::HELP))]
+struct Options {
+    /// A project file, its folder, or a level
+    path: PathBuf,
+    /// Stop after this many steps
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    /// Step as fast as possible, not sixty times a second
+    #[arg(long)]
+    unpaced: bool,
+    /// Answer the console in JSON, and end with the status as one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Write the log as one JSON object a line
+    #[arg(long)]
+    log_json: bool,
+    /// What to log: off, error, warn, info, debug or trace
+    #[arg(long, value_name = "LEVEL", default_value = "info")]
+    log_level: LevelFilter,
+}
+
+/// Runs `game` as the process's arguments say, until it is told to stop.
+///
+/// It takes over standard input, Ctrl+C and SIGTERM. It logs through `tracing`, to standard error unless you have set
+/// a subscriber of your own.
+pub fn main(game: impl Game) -> ExitCode {
+    main_with_arguments(game, std::env::args_os())
+}
+
+/// As [`main`], for a program that has arguments of its own. The first of these is the program's name.
+pub fn main_with_arguments(game: impl Game, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    let options = match Options::try_parse_from(arguments.into_iter().map(Into::into)) {
+        Ok(options) => options,
+        Err(usage) => {
+            usage.print().ok();
+            return ExitCode::from(usage.exit_code() as u8);
+        }
+    };
+    start_logging(&options);
+    host::serve(game, &options, &input::inputs())
+}
+
+fn start_logging(options: &Options) {
+    let colored = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    let logger = tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_max_level(options.log_level)
+        .with_target(false)
+        // Reporting a closed standard error to standard error would panic.
+        .log_internal_errors(false);
+    // This fails only if the game has set a subscriber, which is then the one to use.
+    let _ = if options.log_json {
+        logger.with_ansi(false).json().flatten_event(true).try_init()
+    } else {
+        logger.with_ansi(colored).try_init()
+    };
+}
