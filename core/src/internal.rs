@@ -15,6 +15,11 @@ pub mod disk {
     pub use crate::save::disk::*;
 }
 
+pub mod compose {
+    pub use crate::edit::clipboard::{copy, paste};
+    pub use crate::edit::compose::{Grip, delete, duplicate, group, topmost};
+}
+
 pub mod document {
     pub use crate::document::envelope::read_file;
     pub use crate::document::{

@@ -1,6 +1,8 @@
 //! The one vocabulary of changes, for the editor, `jarvig edit` and games.
 
 mod change;
+pub(crate) mod clipboard;
+pub(crate) mod compose;
 mod error;
 mod history;
 mod transaction;

@@ -1,8 +1,12 @@
 //! The core's tests, in one binary so that it is linked once.
 
+mod edits;
+mod errors;
+mod generate;
 mod geometry;
 mod gltf_file;
 mod models;
-mod samples;
 mod rays;
+mod round_trip;
+mod samples;
 mod terrain;
