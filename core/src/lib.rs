@@ -50,7 +50,7 @@ pub use application::{
     Clock, FIXED_STEP, Game, GameApplication, GameError, LifecycleError, MAX_STEPS_PER_TICK, NoGame, Phase, Refusal,
     STEPS_PER_SECOND,
 };
-pub use asset::AssetError;
+pub use asset::{AssetError, ImportProgress, Imported};
 pub use document::LevelDocument;
 pub use edit::{Edit, EditError};
 pub use entity::Entity;

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use crate::Problem;
 use crate::text::{printable, printable_path};
 
 /// A model could not be read or imported.
@@ -38,6 +39,12 @@ impl fmt::Display for AssetError {
 }
 
 impl std::error::Error for AssetError {}
+
+impl From<AssetError> for Problem {
+    fn from(error: AssetError) -> Self {
+        Self::error(printable(&error.cause)).with_help(error.help).in_file(&error.file)
+    }
+}
 
 /// An error whose file is filled in further up.
 #[derive(Debug)]

@@ -3,16 +3,20 @@
 mod accessor;
 pub mod cache;
 mod container;
+mod destination;
 mod error;
+mod import;
 mod look;
 mod material;
 mod model;
 mod model_file;
+mod placement;
 mod primitive;
 mod scene;
 mod uri;
 
 pub use error::AssetError;
+pub use import::{ImportProgress, Imported};
 pub use model::{AlphaMode, Model, ModelImage, ModelLook, ModelMaterial, ModelPart, TextureUse, Wrap};
 pub use model_file::ModelFile;
 

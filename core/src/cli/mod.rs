@@ -6,6 +6,7 @@ mod edit;
 mod edit_lines;
 mod fmt;
 mod git_setup;
+mod import;
 mod info;
 mod merge;
 pub(crate) mod output;
@@ -65,6 +66,8 @@ enum Command {
     /// What git runs as its external diff
     #[command(hide = true)]
     GitDiff(diff::GitArguments),
+    /// Copy a glTF model into a project, and list it in the catalog
+    Import(import::Arguments),
     /// Print the JSON Schema of a file format
     Schema {
         /// The format
@@ -117,6 +120,7 @@ pub fn main() -> ExitCode {
         Command::Resolve(arguments) => resolve::run(&arguments, json),
         Command::GitSetup => git_setup::run(json),
         Command::GitDiff(arguments) => diff::run_for_git(&arguments),
+        Command::Import(arguments) => import::run(&arguments, json),
         Command::Schema { format } => schema(format, json),
         Command::Bench(arguments) => bench::run(&arguments, json),
         Command::Completions { shell } => completions(shell),

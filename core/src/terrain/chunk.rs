@@ -27,6 +27,11 @@ impl ChunkKey {
         2f64.powi(self.level)
     }
 
+    /// The chunk of a higher level that covers it.
+    pub fn ancestor(self, level: i32) -> Self {
+        Self { level, place: self.place >> (level - self.level) }
+    }
+
     /// The step between the samples that it uses.
     pub(super) fn stride(self) -> u32 {
         1 << self.level.max(0)

@@ -5,6 +5,7 @@ mod errors;
 mod generate;
 mod geometry;
 mod gltf_file;
+mod import;
 mod models;
 mod rays;
 mod round_trip;

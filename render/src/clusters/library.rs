@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use jarvig_core::internal::asset::cache::{self, CachedPart, Damage};
 use jarvig_core::internal::asset::{ModelFile, ModelLook, catalog_entry, listed_bounds};
 use jarvig_core::internal::geometry::{self, ClusterMesh, MeshData};
+use jarvig_core::internal::save::write_atomically;
 use jarvig_core::internal::snapshot::MeshSource;
 use jarvig_core::internal::text::{printable, printable_path, quoted};
 use jarvig_core::{AssetError, CatalogEntry, Project};
@@ -86,13 +87,13 @@ impl MeshLibrary {
     fn load(&self, project: &Project, entry: &CatalogEntry) -> Result<Arc<PreparedMesh>, AssetError> {
         let file = ModelFile::open(&project.model_path(entry))?;
         let look = file.look();
-        let (path, key) = (cache_path(project, entry), file.geometry_hash() ^ BUILDER_VERSION);
+        let (path, key) = (cache_path(project, entry), cache_key(&file));
         let parts = match read_cache(&path, key, look.materials.len()) {
             Some(parts) => parts,
             None => {
                 let parts = build_parts(file, &entry.name)?;
                 if self.write_cache
-                    && let Err(error) = std::fs::write(&path, cache::encode(&parts, key))
+                    && let Err(error) = write_atomically(&path, &cache::encode(&parts, key))
                 {
                     tracing::warn!("{error}; the model {} will be prepared again next time", quoted(&entry.name));
                 }
@@ -107,6 +108,10 @@ impl MeshLibrary {
 
 pub(super) fn cache_path(project: &Project, entry: &CatalogEntry) -> PathBuf {
     project.intermediate_folder().join("Meshes").join(format!("{}.jarvigclusters", entry.id))
+}
+
+pub(super) fn cache_key(file: &ModelFile) -> u128 {
+    file.geometry_hash() ^ BUILDER_VERSION
 }
 
 fn read_cache(path: &Path, key: u128, materials: usize) -> Option<Vec<CachedPart>> {

@@ -1,12 +1,16 @@
 use std::collections::HashMap;
+use std::fs;
 
 use glam::{DVec3, Vec3, Vec4, Vec4Swizzles};
+use jarvig_core::Project;
 use jarvig_core::component::{Mesh, Shading};
+use jarvig_core::internal::asset::ModelFile;
 use jarvig_core::internal::asset::cache::{self, CachedPart};
 use jarvig_core::internal::geometry::{self, Cluster, ClusterMesh, MeshData};
 use jarvig_core::internal::snapshot::MeshSource;
 
 use super::hierarchy::build;
+use super::library::{MeshLibrary, cache_key, cache_path};
 
 fn sphere(segments: u32, rings: u32, shading: Shading) -> MeshData {
     let mut mesh = Mesh::sphere(1.0);
@@ -104,4 +108,51 @@ fn loose_repeated_and_empty_triangles_build_a_sound_hierarchy() {
         assert_eq!(cache::decode_parts(&cache::encode_parts(&parts)).as_deref(), Ok(&parts[..]));
         assert!(!cut(&parts[0].mesh, Vec3::splat(1e6), 0.001).is_empty());
     }
+}
+
+/// Writes a sphere of this radius as a `.gltf` and its buffer.
+fn write_ball(model: &std::path::Path, radius: f32) {
+    let ball = sphere(16, 12, Shading::Flat);
+    let positions: Vec<f32> = ball.positions.as_flattened().iter().map(|part| part * radius).collect();
+    let length = size_of_val(&positions[..]);
+    let document = serde_json::json!({
+        "asset": {"version": "2.0"},
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": ball.positions.len(), "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": length}],
+        "buffers": [{"uri": "ball.bin", "byteLength": length}],
+    });
+    fs::write(model.with_file_name("ball.bin"), bytemuck::cast_slice(&positions)).unwrap();
+    fs::write(model, document.to_string()).unwrap();
+}
+
+#[test]
+fn a_models_cache_is_used_when_sound_and_rebuilt_when_stale_or_damaged() {
+    let folder = tempfile::tempdir().unwrap();
+    write_ball(&folder.path().join("ball.gltf"), 1.0);
+    let imported =
+        Project::create(folder.path().join("game")).unwrap().import(folder.path().join("ball.gltf"), |_| {}).unwrap();
+    let (model, cache_file) =
+        (imported.project.model_path(&imported.entry), cache_path(&imported.project, &imported.entry));
+    let source = MeshSource::Mesh(Mesh::asset(imported.entry.id, "Ball"));
+    let prepare =
+        |write_cache| MeshLibrary::new(Some(&imported.project), write_cache).prepare(&source).parts[0].mesh.clone();
+
+    let built = prepare(false);
+    assert!(!built.clusters.is_empty() && !cache_file.exists());
+    assert_eq!(prepare(true), built);
+    let sound = fs::read(&cache_file).unwrap();
+    fs::write(&cache_file, &sound[..sound.len() / 2]).unwrap();
+    assert_eq!((prepare(true), fs::read(&cache_file).unwrap()), (built.clone(), sound));
+
+    // Only a mesh that came from the cache can have this mark.
+    let marked = [CachedPart { material: 0, mesh: ClusterMesh { two_sided: true, ..built } }];
+    fs::write(&cache_file, cache::encode(&marked, cache_key(&ModelFile::open(&model).unwrap()))).unwrap();
+    assert!(prepare(true).two_sided);
+
+    write_ball(&model, 2.0);
+    assert_eq!(prepare(true).bounds_max, Vec3::splat(2.0));
+    fs::remove_file(&model).unwrap();
+    let stand_in = prepare(true);
+    assert_eq!((stand_in.triangles.len(), stand_in.bounds_max), (12, Vec3::ONE));
 }
