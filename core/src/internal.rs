@@ -68,6 +68,10 @@ pub mod save {
     pub use crate::save::*;
 }
 
+pub mod session {
+    pub use crate::session::{AUTOSAVE_INTERVAL, Recovery, Session, SessionEvent};
+}
+
 pub mod snapshot {
     pub use crate::scene::{ChangeCursor, WorldId};
     pub use crate::snapshot::{LightKind, Placed, RenderInstance, SnapshotCursor};

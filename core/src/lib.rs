@@ -41,6 +41,7 @@ mod residency;
 mod save;
 mod scene;
 mod schema;
+mod session;
 mod snapshot;
 mod startup_camera;
 mod text;

@@ -9,10 +9,11 @@ use serde_json::Value;
 use super::output::{print_json, print_lines, problems_of};
 use super::source::level_path;
 use super::{Outcome, Status};
-use crate::component::{MeshRenderer, Transform};
+use crate::component::{ComponentKind, MeshRenderer, Transform};
 use crate::document::envelope::read_file;
 use crate::{
-    EntityHandle, FIXED_STEP, Game, GameApplication, GameError, Level, LevelDocument, Problems, Project, RuntimeWorld,
+    Edit, EntityHandle, EntityRef, FIXED_STEP, Game, GameApplication, GameError, Level, LevelDocument, Problems,
+    Project, RuntimeWorld, SceneWorld,
 };
 
 const ROUNDS: usize = 5;
@@ -66,6 +67,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
         ),
         ("tick_static_ms", median(|| tick(&playable, false))?),
         ("tick_moving_ms", median(|| tick(&playable, true))?),
+        ("edit_undo_ms", median(|| Ok(edit_and_undo(&level)))?),
     ];
     if json {
         let mut result: Value = figures.into_iter().collect();
@@ -88,6 +90,18 @@ fn median(round: impl FnMut() -> Result<f64, Problems>) -> Result<f64, Problems>
     let mut times = std::iter::repeat_with(round).take(ROUNDS).collect::<Result<Vec<_>, _>>()?;
     times.sort_by(f64::total_cmp);
     Ok(times[ROUNDS / 2])
+}
+
+/// The slowest of three kinds of edit, each the first in a new world, where it must copy the pages that it changes.
+fn edit_and_undo(level: &LevelDocument) -> f64 {
+    let is_leaf = |entity: &EntityRef| entity.children().len() == 0;
+    let Some(leaf) = level.with::<Transform>().map(|(entity, _)| entity).filter(is_leaf).last() else { return 0.0 };
+    let moved = Edit::set_field(leaf.uuid(), ComponentKind::Transform, "translation.y", 12.5);
+    let times = [moved, Edit::Delete(leaf.uuid()), Edit::Duplicate(leaf.uuid())].map(|edit| {
+        let mut world = SceneWorld::from_document(level);
+        timed(|| (world.apply("Edit", [edit]), world.undo()))
+    });
+    times.into_iter().fold(0.0, f64::max)
 }
 
 fn tick(level: &Level, moving: bool) -> Result<f64, Problems> {

@@ -9,10 +9,10 @@ mod write;
 
 use std::path::Path;
 
-pub(crate) use entity_text::write_entity;
-pub use entity_text::{entity_from_json, entity_to_json, header_from_json, header_to_json};
-pub use read::parse_with_camera_table;
 pub(crate) use entity_text::json_with_every_key;
+pub use entity_text::{entity_from_json, entity_to_json, header_from_json, header_to_json};
+pub(crate) use entity_text::{read_entity, write_entity};
+pub use read::parse_with_camera_table;
 pub(crate) use read::{EntityOffsets, read_level};
 pub(crate) use structure::{Checker, Site};
 

@@ -74,12 +74,8 @@ impl Rules for CatalogEntry {
 
 impl Catalog {
     pub(crate) const TAGS: &[Tag] = &[Tag::Text("schema", "jarvig.assets")];
-    const FORMAT: Format = Format {
-        noun: "asset catalog",
-        tags: Self::TAGS,
-        newest_version: 1,
-        layout: Layout::Compact,
-    };
+    const FORMAT: Format =
+        Format { noun: "asset catalog", tags: Self::TAGS, newest_version: 1, layout: Layout::Compact };
 
     /// The model with this id.
     pub fn get(&self, id: Uuid) -> Option<&CatalogEntry> {

@@ -48,7 +48,8 @@ impl Level {
         let with_project_warnings = |problems: Problems| -> Problems {
             project.iter().flat_map(|project| project.0.warnings.clone()).chain(problems.in_file(path)).collect()
         };
-        let (document, problems) = read.map_err(|problems| with_project_warnings(pointing_to_backup(path, problems)))?;
+        let (document, problems) =
+            read.map_err(|problems| with_project_warnings(pointing_to_backup(path, problems)))?;
         let problems = with_project_warnings(problems);
         Ok(Self { document, project, path: Some(path.to_owned()), problems, content_hash: Some(xxh3_128(&bytes)) })
     }

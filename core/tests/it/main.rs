@@ -10,4 +10,5 @@ mod models;
 mod rays;
 mod round_trip;
 mod samples;
+mod session;
 mod terrain;
