@@ -20,6 +20,8 @@ struct View {
     // 0 if the view is orthographic.
     float near;
     vec3 ray_dx;
+    // What lies wholly at a depth below 1 / this is culled.
+    float reach;
     vec3 ray_dy;
     // From the near plane to the far one, in an orthographic view.
     vec3 near_to_far;

@@ -47,7 +47,7 @@ bool is_in_frustum(Box box, uint view) {
     bool clamps = batch.casters_only && is_orthographic(view);
     return reaches(box, vec4(1.0, 0.0, 0.0, -bounds.x)) && reaches(box, vec4(-1.0, 0.0, 0.0, bounds.z))
         && reaches(box, vec4(0.0, 1.0, 0.0, -bounds.y)) && reaches(box, vec4(0.0, -1.0, 0.0, bounds.w))
-        && reaches(box, vec4(0.0, 0.0, 1.0, 0.0)) && (clamps || reaches(box, vec4(0.0, 0.0, -1.0, 1.0)));
+        && reaches(box, vec4(0.0, 0.0, views[view].reach, -1.0)) && (clamps || reaches(box, vec4(0.0, 0.0, -1.0, 1.0)));
 }
 
 bool is_behind_pyramid(Box box) {

@@ -1,8 +1,9 @@
 //! Turns a recorder's commands into a Vulkan command buffer.
 //!
 //! Every unsafe block here rests on the same facts. The slot is idle and ours alone. The commands own each object
-//! that they name. Every image is in the general layout. The recorder has checked the ranges of transfers.
+//! that they name. Between commands every image is in the general layout. The recorder has checked the ranges of transfers.
 
+use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
@@ -10,7 +11,6 @@ use ash::vk;
 use glam::UVec2;
 use vulkano::VulkanObject;
 use vulkano::device::DeviceFunctions;
-use vulkano::image::ImageSubresourceRange;
 
 use super::pipeline::Pipeline;
 use super::recorder::{Command, Transfer, Work};
@@ -19,6 +19,8 @@ use super::{Gpu, Image, Resource, shaders};
 use crate::Result;
 
 const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
+const SOURCE: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
+const DESTINATION: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
 
 pub(super) struct Encoder<'a> {
     fns: &'a DeviceFunctions,
@@ -57,10 +59,7 @@ impl<'a> Encoder<'a> {
                     encoder.run(work);
                     encoder.barrier(&[], false);
                 }
-                Command::Transfer(transfer) => {
-                    encoder.transfer(transfer);
-                    encoder.barrier(&[], false);
-                }
+                Command::Transfer(transfer) => encoder.transfer(transfer),
             }
         }
         if !passes.is_empty() {
@@ -81,14 +80,11 @@ impl<'a> Encoder<'a> {
             (self.fns.v1_0.begin_command_buffer)(self.target, &info).result()?;
             (self.fns.v1_0.cmd_reset_query_pool)(self.target, self.slot.timestamps.handle(), 0, Slot::TIMESTAMPS);
         }
-        let transition = |image: &Arc<vulkano::image::Image>| {
-            vk::ImageMemoryBarrier::default()
-                .image(image.handle())
-                .subresource_range(raw_range(&image.subresource_range()))
-                .new_layout(GENERAL)
-                .dst_access_mask(vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE)
+        let initialise = |image: &Arc<vulkano::image::Image>| {
+            let range = color_range(0..image.mip_levels(), 0..image.array_layers());
+            transition(image.handle(), range, vk::ImageLayout::UNDEFINED, GENERAL)
         };
-        self.barrier(&new_images.iter().map(transition).collect::<Vec<_>>(), false);
+        self.barrier(&new_images.iter().map(initialise).collect::<Vec<_>>(), false);
         Ok(())
     }
 
@@ -176,71 +172,137 @@ impl<'a> Encoder<'a> {
         }
     }
 
+    /// Images visit the transfer layouts, since the validation layer warns of any other.
     fn transfer(&self, transfer: &Transfer) {
         let (fns, target) = (&self.fns.v1_0, self.target);
-        let handle = |image: &Image| image.view().image().handle();
         // SAFETY: see the top of this file.
         unsafe {
             match transfer {
                 Transfer::Fill { buffer, word } => {
-                    (fns.cmd_fill_buffer)(target, buffer.handle(), 0, buffer.bytes(), *word)
+                    (fns.cmd_fill_buffer)(target, buffer.handle(), 0, buffer.bytes(), *word);
                 }
                 Transfer::Copy { from, to, regions } => {
                     (fns.cmd_copy_buffer)(target, from.handle(), to.handle(), regions.len() as u32, regions.as_ptr());
                 }
                 Transfer::ToImage { from, offset, to, mip, layer } => {
-                    let region = whole_level(to, *mip, *layer, 1).buffer_offset(*offset);
-                    (fns.cmd_copy_buffer_to_image)(target, from.handle(), handle(to), GENERAL, 1, &region);
+                    let to = Part::of(to, *mip..mip + 1, *layer..layer + 1, DESTINATION);
+                    let region = to.level(0).buffer_offset(*offset);
+                    return self.visit(&[&to], || {
+                        (fns.cmd_copy_buffer_to_image)(target, from.handle(), to.handle(), DESTINATION, 1, &region);
+                    });
                 }
                 Transfer::FromImage { from, to } => {
-                    let region = whole_level(from, 0, 0, from.layers());
-                    (fns.cmd_copy_image_to_buffer)(target, handle(from), GENERAL, to.handle(), 1, &region);
+                    let from = Part::of(from, 0..1, 0..from.layers(), SOURCE);
+                    return self.visit(&[&from], || {
+                        (fns.cmd_copy_image_to_buffer)(target, from.handle(), SOURCE, to.handle(), 1, &from.level(0));
+                    });
                 }
                 Transfer::Clear { image, color } => {
-                    let (value, range) = (vk::ClearColorValue { float32: *color }, image.view().subresource_range());
-                    (fns.cmd_clear_color_image)(target, handle(image), GENERAL, &value, 1, &raw_range(range));
+                    let part = Part::of(image, 0..image.mips(), 0..image.layers(), DESTINATION);
+                    let value = vk::ClearColorValue { float32: *color };
+                    return self.visit(&[&part], || {
+                        (fns.cmd_clear_color_image)(target, part.handle(), DESTINATION, &value, 1, &part.range());
+                    });
                 }
                 Transfer::CopyImage { from, from_layer, to, to_layer, layers } => {
-                    let region = |mip| {
-                        let source = whole_level(from, mip, *from_layer, *layers);
-                        vk::ImageCopy::default()
-                            .src_subresource(source.image_subresource)
-                            .dst_subresource(whole_level(to, mip, *to_layer, *layers).image_subresource)
-                            .extent(source.image_extent)
-                    };
-                    let regions: Vec<_> = (0..from.mips().min(to.mips())).map(region).collect();
-                    let count = regions.len() as u32;
-                    (fns.cmd_copy_image)(target, handle(from), GENERAL, handle(to), GENERAL, count, regions.as_ptr());
+                    let mips = from.mips().min(to.mips());
+                    let from = Part::of(from, 0..mips, *from_layer..from_layer + layers, SOURCE);
+                    let to = Part::of(to, 0..mips, *to_layer..to_layer + layers, DESTINATION);
+                    let regions: Vec<_> = (0..mips).map(|mip| from.copy_to(&to, mip)).collect();
+                    return self.visit(&[&from, &to], || {
+                        let regions = regions.as_ptr();
+                        (fns.cmd_copy_image)(target, from.handle(), SOURCE, to.handle(), DESTINATION, mips, regions);
+                    });
                 }
             }
         }
+        self.barrier(&[], false);
     }
+
+    fn visit(&self, parts: &[&Part], transfer: impl FnOnce()) {
+        let there = parts.iter().map(|part| transition(part.handle(), part.range(), GENERAL, part.layout));
+        self.barrier(&there.collect::<Vec<_>>(), false);
+        transfer();
+        let back = parts.iter().map(|part| transition(part.handle(), part.range(), part.layout, GENERAL));
+        self.barrier(&back.collect::<Vec<_>>(), false);
+    }
+}
+
+/// The levels and layers of an image that a transfer touches.
+struct Part<'a> {
+    image: &'a Image,
+    mips: Range<u32>,
+    layers: Range<u32>,
+    layout: vk::ImageLayout,
+}
+
+impl<'a> Part<'a> {
+    fn of(image: &'a Image, mips: Range<u32>, layers: Range<u32>, layout: vk::ImageLayout) -> Self {
+        Self { image, mips, layers, layout }
+    }
+
+    fn handle(&self) -> vk::Image {
+        self.image.view().image().handle()
+    }
+
+    fn range(&self) -> vk::ImageSubresourceRange {
+        color_range(self.image.level(self.mips.start)..self.image.level(self.mips.end), self.layers.clone())
+    }
+
+    /// The whole of the part's `index`th level.
+    fn level(&self, index: u32) -> vk::BufferImageCopy {
+        let mip = self.mips.start + index;
+        let [width, height, depth] = self.image.extent(mip);
+        let subresource = vk::ImageSubresourceLayers {
+            aspect_mask: vk::ImageAspectFlags::COLOR,
+            mip_level: self.image.level(mip),
+            base_array_layer: self.layers.start,
+            layer_count: self.layers.len() as u32,
+        };
+        vk::BufferImageCopy::default().image_subresource(subresource).image_extent(vk::Extent3D {
+            width,
+            height,
+            depth,
+        })
+    }
+
+    fn copy_to(&self, other: &Self, index: u32) -> vk::ImageCopy {
+        let source = self.level(index);
+        vk::ImageCopy::default()
+            .src_subresource(source.image_subresource)
+            .dst_subresource(other.level(index).image_subresource)
+            .extent(source.image_extent)
+    }
+}
+
+fn color_range(mips: Range<u32>, layers: Range<u32>) -> vk::ImageSubresourceRange {
+    vk::ImageSubresourceRange {
+        aspect_mask: vk::ImageAspectFlags::COLOR,
+        base_mip_level: mips.start,
+        level_count: mips.len() as u32,
+        base_array_layer: layers.start,
+        layer_count: layers.len() as u32,
+    }
+}
+
+fn transition(
+    image: vk::Image,
+    range: vk::ImageSubresourceRange,
+    from: vk::ImageLayout,
+    to: vk::ImageLayout,
+) -> vk::ImageMemoryBarrier<'static> {
+    vk::ImageMemoryBarrier::default()
+        .image(image)
+        .subresource_range(range)
+        .old_layout(from)
+        .new_layout(to)
+        .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
+        .dst_access_mask(vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE)
 }
 
 fn viewport(size: UVec2, margin: u32) -> vk::Viewport {
     let (corner, size) = (-(margin as f32), (size + 2 * margin).as_vec2());
     vk::Viewport { x: corner, y: corner, width: size.x, height: size.y, min_depth: 0.0, max_depth: 1.0 }
-}
-
-fn raw_range(range: &ImageSubresourceRange) -> vk::ImageSubresourceRange {
-    vk::ImageSubresourceRange {
-        aspect_mask: range.aspects.into(),
-        base_mip_level: range.mip_levels.start,
-        level_count: range.mip_levels.len() as u32,
-        base_array_layer: range.array_layers.start,
-        layer_count: range.array_layers.len() as u32,
-    }
-}
-
-fn whole_level(image: &Image, mip: u32, first_layer: u32, layers: u32) -> vk::BufferImageCopy {
-    let [width, height, depth] = image.extent(mip);
-    let subresource = vk::ImageSubresourceLayers {
-        aspect_mask: vk::ImageAspectFlags::COLOR,
-        mip_level: image.level(mip),
-        base_array_layer: first_layer,
-        layer_count: layers,
-    };
-    vk::BufferImageCopy::default().image_subresource(subresource).image_extent(vk::Extent3D { width, height, depth })
 }
 
 enum Descriptor {

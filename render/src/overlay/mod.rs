@@ -1,0 +1,184 @@
+//! What an editor adds to a picture: grids, the selection's outline and the geometry views. Also picking.
+
+mod pick;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, DVec3, U8Vec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+use jarvig_core::{EntityUuid, RenderSceneSnapshot};
+use vulkano::format::Format;
+
+pub use self::pick::Pick;
+pub(crate) use self::pick::{Picked, pick};
+use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, shaders};
+use crate::scene::EntitySet;
+use crate::visibility::{Rect, View};
+use crate::{Result, ViewMode};
+
+/// A multiple of every grid's spacing.
+const GRID_PERIOD_M: f64 = 100.0;
+
+/// What an editor draws over the level. By default, only the outline of any selection.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Overlays {
+    /// Lines every 1, 10 and 100 m on the plane y = 0, hidden by what stands in front.
+    pub ground_grid: bool,
+    /// Lines every 1 and 10 m over terrain.
+    pub terrain_grid: bool,
+    /// A ring on terrain.
+    pub brush: Option<Brush>,
+    /// The colour of the outline and the ring, in sRGB.
+    pub selection_color: [u8; 3],
+    /// The width of the outline and the ring, from 1 to 8 pixels.
+    pub line_width_px: u32,
+}
+
+impl Default for Overlays {
+    fn default() -> Self {
+        Self { ground_grid: false, terrain_grid: false, brush: None, selection_color: [255, 160, 40], line_width_px: 2 }
+    }
+}
+
+/// Where a terrain brush would act.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Brush {
+    /// In the world.
+    pub center: DVec3,
+    /// Measured horizontally.
+    pub radius_m: f32,
+}
+
+impl Brush {
+    /// A ring of `radius_m` around `center`.
+    pub fn new(center: DVec3, radius_m: f32) -> Self {
+        Self { center, radius_m }
+    }
+}
+
+/// `Push` in `shaders/overlay/compose.comp`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Push {
+    eye: Vec3,
+    terrain_grid_opacity: f32,
+    eye_in_grid: Vec2,
+    corner: UVec2,
+    brush: Vec4,
+    selection_color: Vec3,
+    outline_width: u32,
+}
+
+/// What [`WorldOverlays::compose`] works from.
+pub(crate) struct Composition<'a> {
+    pub overlays: &'a Overlays,
+    pub mode: ViewMode,
+    /// Not jittered.
+    pub camera: View,
+    /// The scene or the camera differs from the last frame's by more than jitter.
+    pub moved: bool,
+    pub lit: &'a Image,
+    pub output: &'a Image,
+    /// The camera's part of the output.
+    pub rect: Rect,
+}
+
+/// The overlays' state that belongs to a world.
+pub(crate) struct WorldOverlays {
+    selection: EntitySet,
+    /// Which selected entity each pixel shows. It is kept while the picture settles, so the outline does not jitter.
+    marks: Option<Image>,
+    marks_are_stale: bool,
+    no_marks: Image,
+}
+
+impl WorldOverlays {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        let no_marks = gpu.image(ImageSpec::new(Format::R32_UINT, 1, 1))?;
+        Ok(Self { selection: EntitySet::new(gpu)?, marks: None, marks_are_stale: false, no_marks })
+    }
+
+    pub fn update(
+        &mut self,
+        rec: &mut Recorder,
+        snapshot: &RenderSceneSnapshot,
+        selection: Option<Vec<EntityUuid>>,
+        changed_slots: &[u32],
+    ) -> Result<()> {
+        self.marks_are_stale |= self.selection.update(rec, snapshot, selection, changed_slots)?;
+        Ok(())
+    }
+
+    pub fn selection(&self) -> &[EntityUuid] {
+        self.selection.listed()
+    }
+
+    /// Whether the selection has changed since the last composition.
+    pub fn is_stale(&self) -> bool {
+        self.marks_are_stale
+    }
+
+    pub fn images(&self) -> usize {
+        self.marks.iter().count()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.selection.texels.buffer().bytes()
+            + self.marks.iter().chain([&self.no_marks]).map(Image::bytes).sum::<u64>()
+    }
+
+    /// Fills the output. The camera's visibility buffer must be bound, with the camera at rest as view 1.
+    pub fn compose(&mut self, rec: &mut Recorder, composition: &Composition) -> Result<()> {
+        let Composition { overlays, lit, output, rect, .. } = *composition;
+        let groups = [rect.width.div_ceil(8), rect.height.div_ceil(8), 1];
+        self.mark_selection(rec, composition, groups)?;
+        let geometry_colors = match composition.mode {
+            ViewMode::Clusters => 1,
+            ViewMode::Detail => 2,
+            _ => 0,
+        };
+        let terrain_marks = overlays.terrain_grid || overlays.brush.is_some();
+        let constants =
+            [geometry_colors, overlays.ground_grid.into(), terrain_marks.into(), self.marks.is_some().into()];
+        if rect.size() != output.size() {
+            rec.clear_image(output, [0.0, 0.0, 0.0, 1.0]);
+        } else if constants == [0; 4] {
+            rec.copy_image(lit, 0, output, 0, 1);
+            return Ok(());
+        }
+
+        let eye = composition.camera.origin;
+        let push = Push {
+            eye: eye.as_vec3(),
+            terrain_grid_opacity: overlays.terrain_grid.into(),
+            eye_in_grid: eye.xz().rem_euclid(DVec2::splat(GRID_PERIOD_M)).as_vec2(),
+            corner: rect.corner(),
+            brush: overlays.brush.map_or(Vec4::ZERO, |brush| (brush.center - eye).as_vec3().extend(brush.radius_m)),
+            selection_color: U8Vec3::from(overlays.selection_color).as_vec3() / 255.0,
+            outline_width: overlays.line_width_px.clamp(1, 8),
+        };
+        rec.bind("lit_picture", lit);
+        rec.bind("selection_marks", self.marks.as_ref().unwrap_or(&self.no_marks));
+        rec.bind("final_picture", output);
+        rec.dispatch(Kernel::new(&shaders::OVERLAY_COMPOSE_COMP).constants(&constants).push(&push), groups);
+        Ok(())
+    }
+
+    fn mark_selection(&mut self, rec: &mut Recorder, composition: &Composition, groups: [u32; 3]) -> Result<()> {
+        let is_stale = std::mem::take(&mut self.marks_are_stale) || composition.moved;
+        let size = composition.rect.size();
+        let marks = match self.marks.take().filter(|marks| marks.size() == size) {
+            _ if self.selection.is_empty() => return Ok(()),
+            Some(marks) if !is_stale => {
+                self.marks = Some(marks);
+                return Ok(());
+            }
+            Some(marks) => marks,
+            None => rec.gpu().image(ImageSpec::new(Format::R32_UINT, size.x, size.y).storage())?,
+        };
+        rec.bind("selected_entities", &self.selection.texels);
+        rec.bind("selection_mask", self.marks.insert(marks) as &Image);
+        rec.dispatch(Kernel::new(&shaders::OVERLAY_SELECTION_COMP), groups);
+        Ok(())
+    }
+}

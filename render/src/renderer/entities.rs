@@ -1,0 +1,75 @@
+//! Keeps the GPU scene's instances in step with a world's entities.
+
+use jarvig_core::RenderSceneSnapshot;
+
+use super::meshes::WorldMeshes;
+use crate::scene::{GpuScene, InstanceHandle, Placement};
+use crate::textures::Materials;
+
+/// Which instances each entity slot has: one for each part of its mesh and its block. They form a chain, which
+/// costs a million plain props no allocation each.
+#[derive(Default)]
+pub(super) struct EntityInstances {
+    first: Vec<Option<InstanceHandle>>,
+    next: Vec<Option<InstanceHandle>>,
+}
+
+impl EntityInstances {
+    pub fn update(
+        &mut self,
+        slot: u32,
+        snapshot: &RenderSceneSnapshot,
+        meshes: &WorldMeshes,
+        scene: &mut GpuScene,
+        materials: &mut Materials,
+    ) {
+        let mut unused = link(&mut self.first, slot as usize).take();
+        let mut last: Option<InstanceHandle> = None;
+        for instance in snapshot.instances(slot).into_iter().flatten() {
+            let Some(resident) = meshes.get(instance.mesh) else { continue };
+            for &(mesh, part_material) in &resident.parts {
+                let placement = Placement {
+                    mesh,
+                    pose: instance.pose,
+                    scale: instance.scale,
+                    material: materials
+                        .acquire(instance.material, resident.look.as_ref().map(|look| (look, part_material))),
+                    slot,
+                    cast_shadows: instance.cast_shadows,
+                    receive_shadows: instance.receive_shadows,
+                    terrain: false,
+                };
+                let handle = match self.pop(&mut unused) {
+                    Some(handle) => {
+                        materials.release(scene.material_of(handle));
+                        scene.set_instance(handle, &placement);
+                        handle
+                    }
+                    None => scene.add_instance(&placement),
+                };
+                match last.replace(handle) {
+                    Some(previous) => *link(&mut self.next, previous.index()) = Some(handle),
+                    None => self.first[slot as usize] = Some(handle),
+                }
+            }
+        }
+        while let Some(handle) = self.pop(&mut unused) {
+            materials.release(scene.material_of(handle));
+            scene.remove_instance(handle);
+        }
+    }
+
+    /// Takes the first instance off a chain.
+    fn pop(&mut self, chain: &mut Option<InstanceHandle>) -> Option<InstanceHandle> {
+        let first = (*chain)?;
+        *chain = self.next.get_mut(first.index()).and_then(Option::take);
+        Some(first)
+    }
+}
+
+fn link(links: &mut Vec<Option<InstanceHandle>>, index: usize) -> &mut Option<InstanceHandle> {
+    if index >= links.len() {
+        links.resize(index + 1, None);
+    }
+    &mut links[index]
+}

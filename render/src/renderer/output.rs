@@ -1,0 +1,34 @@
+//! The images that a frame ends in.
+
+use glam::UVec2;
+use vulkano::format::Format;
+
+use crate::gpu::{Gpu, Image, ImageSpec};
+use crate::visibility::{Rect, View, check_size};
+use crate::{Overlays, Result, ViewMode};
+
+/// Both images hold sRGB-encoded values.
+pub(super) struct Output {
+    /// The camera's rectangle, before overlays.
+    pub lit: Image,
+    pub image: Image,
+    /// `image` as a host samples it, which decodes it to linear values.
+    pub decoded: Image,
+    pub rect: Rect,
+    /// What `image` was last composed of.
+    pub shown: Option<(View, ViewMode, Overlays)>,
+}
+
+impl Output {
+    /// Keeps `kept` if it fits. A new one has shown nothing.
+    pub fn fit<'a>(kept: &'a mut Option<Self>, gpu: &Gpu, size: UVec2, rect: Rect) -> Result<&'a mut Self> {
+        if let Some(output) = kept.take().filter(|kept| (kept.image.size(), kept.rect) == (size, rect)) {
+            return Ok(kept.insert(output));
+        }
+        check_size(gpu, size)?;
+        let spec = |size: UVec2| ImageSpec::new(Format::R8G8B8A8_UNORM, size.x, size.y);
+        let image = gpu.shared_image(spec(size).aliased())?;
+        let decoded = image.as_format(Format::R8G8B8A8_SRGB)?;
+        Ok(kept.insert(Self { lit: gpu.image(spec(rect.size()).storage())?, image, decoded, rect, shown: None }))
+    }
+}

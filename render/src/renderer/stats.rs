@@ -1,0 +1,34 @@
+//! What a frame cost.
+
+/// Figures of the last frame that drew the level and has finished.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct FrameStats {
+    /// The meshes placed in the world, seen or not. A model counts once for each of its materials.
+    pub instances: u64,
+    /// The triangles that culling and detail selection left for the camera, back faces included.
+    pub triangles_drawn: u64,
+    /// The clusters that were tested for the camera. Small meshes have none.
+    pub cluster_candidates: u64,
+    /// Draw commands, shadows and probes included. All are indirect.
+    pub draw_calls: u32,
+    /// Compute dispatches.
+    pub dispatches: u32,
+    /// The device memory that belongs to the world now, and ends with it.
+    pub resident_bytes: u64,
+    /// How many meshes were uploaded since the world began.
+    pub mesh_uploads: u64,
+    /// The sum of `passes`.
+    pub gpu_ms: f64,
+    /// The GPU's milliseconds for each pass, in the order in which they began.
+    pub passes: Vec<(&'static str, f64)>,
+}
+
+/// What [`Renderer::render`](crate::Renderer::render) says of the frame that it has submitted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FrameStatus {
+    /// Drawing the same frame again would change nothing. Until then meshes or textures are loading, probes are
+    /// being captured or edges are being smoothed, so a host that draws only on demand should ask for another frame.
+    pub settled: bool,
+}

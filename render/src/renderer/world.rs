@@ -1,0 +1,130 @@
+//! The one owner of all that a renderer holds for a world. Replacing the world drops it.
+
+use std::time::Duration;
+
+use jarvig_core::internal::residency::{ResourceClass, WorldResources};
+use jarvig_core::internal::snapshot::{MeshId, MeshSource, SnapshotCursor, WorldId};
+use jarvig_core::{EntityUuid, RenderSceneSnapshot};
+
+use super::entities::EntityInstances;
+use super::meshes::WorldMeshes;
+use crate::clusters::MeshLibrary;
+use crate::gpu::{Gpu, Recorder};
+use crate::lighting::WorldLighting;
+use crate::overlay::WorldOverlays;
+use crate::scene::{EntitySet, GpuScene};
+use crate::visibility::{SceneChanges, Tuning, Visibility};
+use crate::{Frame, Result};
+
+/// What the host has asked for since the last frame. It is about the world, so it ends with the world.
+#[derive(Default)]
+pub(super) struct Requests {
+    pub selection: Option<Vec<EntityUuid>>,
+    pub hidden: Option<Vec<EntityUuid>>,
+    pub recapture_probes: bool,
+}
+
+/// What an update found.
+pub(super) struct Update {
+    pub changed_slots: Vec<u32>,
+    pub changes: SceneChanges,
+}
+
+pub(super) struct WorldResidency {
+    cursor: SnapshotCursor,
+    play: Option<WorldId>,
+    entities: EntityInstances,
+    pub meshes: WorldMeshes,
+    pub scene: GpuScene,
+    pub hidden: EntitySet,
+    pub visibility: Visibility,
+    pub lighting: WorldLighting,
+    pub overlays: WorldOverlays,
+}
+
+impl WorldResidency {
+    pub fn new(gpu: &Gpu, tuning: Tuning) -> Result<Self> {
+        Ok(Self {
+            cursor: SnapshotCursor::default(),
+            play: None,
+            entities: EntityInstances::default(),
+            meshes: WorldMeshes::default(),
+            scene: GpuScene::new(gpu)?,
+            hidden: EntitySet::new(gpu)?,
+            visibility: Visibility::new(gpu, tuning)?,
+            lighting: WorldLighting::new(gpu)?,
+            overlays: WorldOverlays::new(gpu)?,
+        })
+    }
+
+    /// Brings the GPU up to date with a snapshot, at a cost that follows what changed.
+    pub fn update(
+        &mut self,
+        rec: &mut Recorder,
+        snapshot: &RenderSceneSnapshot,
+        frame: &Frame,
+        library: &MeshLibrary,
+        requests: &mut Requests,
+        patience: Option<Duration>,
+    ) -> Result<Update> {
+        let mut changed_slots = snapshot.changes(&mut self.cursor);
+        let replaced = self.meshes.update(rec, &mut self.scene, library, patience)?;
+        if !replaced.is_empty() {
+            let uses_one =
+                |&slot: &u32| snapshot.instances(slot).iter().flatten().any(|it| replaced.contains(&it.mesh));
+            changed_slots.extend((0..snapshot.slot_count()).filter(uses_one));
+            changed_slots.sort();
+            changed_slots.dedup();
+        }
+        for &slot in &changed_slots {
+            self.entities.update(slot, snapshot, &self.meshes, &mut self.scene, &mut self.lighting.materials);
+        }
+
+        let play_ended = std::mem::replace(&mut self.play, snapshot.play()).is_some() && self.play.is_none();
+        let mut changes = self.scene.flush(rec, play_ended)?;
+        if self.hidden.update(rec, snapshot, requests.hidden.take(), &changed_slots)? {
+            changes = SceneChanges::EVERYTHING;
+        }
+        self.overlays.update(rec, snapshot, requests.selection.take(), &changed_slots)?;
+        self.visibility.update(frame.switches(), &mut changes);
+        Ok(Update { changed_slots, changes })
+    }
+
+    /// Whether anything is still on its way to the GPU.
+    pub fn is_loading(&self) -> bool {
+        self.meshes.pending() > 0
+    }
+
+    /// On the device.
+    pub fn bytes(&self) -> u64 {
+        let parts = [self.scene.bytes(), self.visibility.bytes(), self.lighting.bytes(), self.overlays.bytes()];
+        parts.iter().sum::<u64>() + self.hidden.texels.buffer().bytes()
+    }
+}
+
+impl WorldResources for WorldResidency {
+    fn upload_mesh(&mut self, id: MeshId, source: &MeshSource) {
+        self.meshes.request(id, source);
+    }
+
+    fn evict_mesh(&mut self, id: MeshId) {
+        self.meshes.evict(id, &mut self.scene);
+    }
+
+    fn held(&self, class: ResourceClass) -> usize {
+        let meshes = self.meshes.handles();
+        match class {
+            ResourceClass::MeshBuffers => meshes.count(),
+            ResourceClass::Meshlets => meshes.map(|mesh| mesh.leaf_clusters as usize).sum(),
+            ResourceClass::PackedScene => self.scene.totals().instances as usize,
+            ResourceClass::ParentGeometry => meshes.map(|mesh| mesh.parent_clusters as usize).sum(),
+            ResourceClass::HierarchyCache => meshes.filter(|mesh| mesh.leaf_clusters > 0).count(),
+            ResourceClass::DebugBuffers => self.overlays.images(),
+            ResourceClass::PendingUploads => self.meshes.pending(),
+            ResourceClass::ClusterCuts => self.visibility.has_cut().into(),
+            ResourceClass::FrozenCuts => self.visibility.is_frozen().into(),
+            ResourceClass::HiddenEntities => self.hidden.len(),
+            ResourceClass::EinsteinChunks | ResourceClass::TerrainGridMeshes => 0,
+        }
+    }
+}

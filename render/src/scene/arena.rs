@@ -1,0 +1,138 @@
+//! One growing buffer of 16-byte texels, handed out in ranges.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use vulkano::format::Format;
+
+use crate::gpu::{Gpu, Recorder, Texels};
+use crate::{RenderError, Result};
+
+pub(super) const TEXEL_BYTES: u64 = 16;
+/// A packet has 28 bits for an address.
+const ADDRESSABLE: u32 = 1 << 28;
+const LEAST_TEXELS: u32 = 1 << 16;
+
+/// A buffer with room for `texels`, which goes up in steps of at most a quarter so that growing costs little in all.
+pub(super) fn texel_buffer(gpu: &Gpu, texels: u32) -> Result<Texels> {
+    let limit = gpu.limits().max_texel_buffer_elements.min(ADDRESSABLE);
+    if texels > limit {
+        let mib = (u64::from(limit) * TEXEL_BYTES) >> 20;
+        return Err(RenderError::TooLarge(format!(
+            "the level needs a buffer of more than {mib} MiB, this device's limit"
+        )));
+    }
+    gpu.buffer(u64::from(rounded_up(texels).min(limit)) * TEXEL_BYTES)?.texels(Format::R32G32B32A32_UINT)
+}
+
+fn rounded_up(texels: u32) -> u32 {
+    let texels = texels.max(LEAST_TEXELS);
+    texels.next_multiple_of(1 << (texels.ilog2() - 2))
+}
+
+pub(super) fn capacity(buffer: &Texels) -> u32 {
+    (buffer.buffer().bytes() / TEXEL_BYTES) as u32
+}
+
+/// Whether a new buffer for `texels` would be smaller.
+pub(super) fn is_roomier_than_needed(buffer: &Texels, texels: u32) -> bool {
+    rounded_up(texels) < capacity(buffer)
+}
+
+pub(super) struct Arena {
+    pub texels: Texels,
+    ranges: Ranges,
+}
+
+impl Arena {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self { texels: texel_buffer(gpu, 0)?, ranges: Ranges::default() })
+    }
+
+    pub fn allocate(&mut self, rec: &mut Recorder, count: u32) -> Result<Range<u32>> {
+        let range = self.ranges.take(count);
+        if range.end > capacity(&self.texels) {
+            self.resize(rec).inspect_err(|_| self.ranges.give_back(range.clone()))?;
+        }
+        Ok(range)
+    }
+
+    pub fn free(&mut self, range: Range<u32>) {
+        self.ranges.give_back(range);
+    }
+
+    /// Gives back unused room: all of it if `wholly`, otherwise only once most of the buffer is unused.
+    pub fn trim(&mut self, rec: &mut Recorder, wholly: bool) -> Result<()> {
+        let kept = if wholly { self.ranges.end } else { self.ranges.end * 2 };
+        if is_roomier_than_needed(&self.texels, kept) { self.resize(rec) } else { Ok(()) }
+    }
+
+    fn resize(&mut self, rec: &mut Recorder) -> Result<()> {
+        let new = texel_buffer(rec.gpu(), self.ranges.end)?;
+        rec.copy(self.texels.buffer(), new.buffer(), new.buffer().bytes().min(self.texels.buffer().bytes()));
+        self.texels = new;
+        Ok(())
+    }
+}
+
+/// First fit, with neighbouring gaps joined.
+struct Ranges {
+    /// Where each gap begins and ends.
+    gaps: BTreeMap<u32, u32>,
+    end: u32,
+}
+
+impl Default for Ranges {
+    /// Address 0 means "no mesh".
+    fn default() -> Self {
+        Self { gaps: BTreeMap::new(), end: 1 }
+    }
+}
+
+impl Ranges {
+    fn take(&mut self, count: u32) -> Range<u32> {
+        let Some((&start, &end)) = self.gaps.iter().find(|&(start, end)| end - start >= count) else {
+            let start = self.end;
+            self.end = start.saturating_add(count);
+            return start..self.end;
+        };
+        self.gaps.remove(&start);
+        if start + count < end {
+            self.gaps.insert(start + count, end);
+        }
+        start..start + count
+    }
+
+    fn give_back(&mut self, mut range: Range<u32>) {
+        if let Some((&start, _)) = self.gaps.range(..range.start).next_back().filter(|&(_, &end)| end == range.start) {
+            range.start = start;
+            self.gaps.remove(&start);
+        }
+        range.end = self.gaps.remove(&range.end).unwrap_or(range.end);
+        if range.end == self.end {
+            self.end = range.start;
+        } else {
+            self.gaps.insert(range.start, range.end);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gaps_are_reused_and_joined_until_nothing_is_left() {
+        let mut ranges = Ranges::default();
+        let [a, b, c, d] = [10, 20, 30, 40].map(|count| ranges.take(count));
+        ranges.give_back(a);
+        ranges.give_back(c);
+        assert_eq!(ranges.take(25), 31..56);
+        ranges.give_back(31..56);
+        ranges.give_back(b);
+        assert_eq!(ranges.take(60), 1..61);
+        ranges.give_back(1..61);
+        ranges.give_back(d);
+        assert_eq!((ranges.end, ranges.gaps.len()), (1, 0));
+    }
+}

@@ -1,0 +1,363 @@
+//! Finds out what each pixel shows: culling, the choice of detail and rasterisation, all on the GPU.
+//!
+//! The camera, shadow maps and probe faces go through the same passes. `docs/geometry.md` describes them.
+
+mod batch;
+mod target;
+mod view;
+mod work;
+
+use glam::{DVec3, UVec2};
+use vulkano::format::Format;
+
+use self::batch::{Batch, Phase, Uniforms};
+pub(crate) use self::target::check_size;
+use self::target::{Pyramid, Target};
+pub(crate) use self::view::{Rect, View};
+pub(crate) use self::work::Counts;
+use self::work::{DetailBudget, Lengths, WorkLists};
+use crate::Result;
+use crate::gpu::{Buffer, Gpu, Image, ImageSpec, Kernel, Readback, Recorder, shaders};
+use crate::scene::{EntitySet, GpuScene};
+
+pub(crate) const PACKET_TRIANGLES: u32 = 16;
+/// `MOST_VIEWS` in `shaders/scene/view.glsl`.
+const MOST_VIEWS: u64 = 64;
+/// Views share a batch while room to draw all of them at their coarsest stays under this many packets.
+const SHARED_PACKETS: u64 = 1 << 20;
+
+/// What has changed in the scene since the last frame.
+#[derive(Default)]
+pub(crate) struct SceneChanges {
+    /// The camera must draw again.
+    pub any: bool,
+    /// So must every shadow map.
+    pub everything: bool,
+    /// Spheres around the shadow casters that changed, where they were and where they are.
+    pub casters: Vec<(DVec3, f32)>,
+}
+
+impl SceneChanges {
+    pub const EVERYTHING: Self = Self { any: true, everything: true, casters: Vec::new() };
+}
+
+/// Which triangles go to the fixed-function rasteriser. Those with alpha always do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Rasteriser {
+    /// None.
+    Compute,
+    /// Those that are more than a few pixels across.
+    Hybrid,
+    /// All.
+    Hardware,
+}
+
+/// Choices that make drawing faster or slower, but no different. Tests and benchmarks vary them.
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// Who draws which triangles.
+    pub rasteriser: Rasteriser,
+    /// Up to this many pixels across, a triangle is drawn by one thread. At most 32.
+    pub small_triangle_px: u32,
+    /// The packets that clusters may take at first.
+    pub detail_capacity: u32,
+    /// The most that this may grow to.
+    pub detail_limit: u32,
+}
+
+impl Tuning {
+    /// What measured fastest on that kind of device.
+    pub fn for_device(gpu: &Gpu) -> Self {
+        let software = gpu.is_software();
+        Self {
+            rasteriser: if software { Rasteriser::Hybrid } else { Rasteriser::Compute },
+            small_triangle_px: std::env::var("JARVIG_SMALL")
+                .ok()
+                .and_then(|it| it.parse().ok())
+                .unwrap_or(if software { 8 } else { 16 }),
+            detail_capacity: if software { 1 << 17 } else { 1 << 20 },
+            detail_limit: work::most_packets(gpu) / 4 * 3,
+        }
+    }
+}
+
+/// The switches of a frame that concern geometry.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Switches {
+    pub culling: bool,
+    pub lod: bool,
+    pub freeze_cut: bool,
+}
+
+/// A batch that the GPU has not answered for yet.
+struct Awaited {
+    counts: Readback,
+    terms: (u32, f32),
+    is_camera: bool,
+}
+
+/// A world's cuts, and all that is needed to draw them.
+pub(crate) struct Visibility {
+    tuning: Tuning,
+    switches: Switches,
+    budget: DetailBudget,
+    lists: WorkLists,
+    camera_target: Option<Target>,
+    probe_target: Option<Target>,
+    pyramid: Option<Pyramid>,
+    /// The view that the camera's target shows.
+    camera: Option<View>,
+    camera_has_moved: bool,
+    /// The view that culls and chooses detail for the camera while the cut is frozen.
+    frozen: Option<View>,
+    awaited: Vec<Awaited>,
+    camera_counts: Counts,
+    /// For bindings that a batch has no use for.
+    no_pixels: Buffer,
+    no_atlas: Image,
+    no_pyramid: Image,
+}
+
+impl Visibility {
+    pub fn new(gpu: &Gpu, tuning: Tuning) -> Result<Self> {
+        Ok(Self {
+            tuning,
+            switches: Switches::default(),
+            budget: DetailBudget::new(tuning.detail_capacity, tuning.detail_limit),
+            lists: WorkLists::new(gpu)?,
+            camera_target: None,
+            probe_target: None,
+            pyramid: None,
+            camera: None,
+            camera_has_moved: false,
+            frozen: None,
+            awaited: Vec::new(),
+            camera_counts: Counts::default(),
+            no_pixels: gpu.buffer(0)?,
+            no_atlas: gpu.image(ImageSpec::new(Format::R32_UINT, 1, 1).storage())?,
+            no_pyramid: gpu.image(ImageSpec::new(Format::R32_SFLOAT, 1, 1))?,
+        })
+    }
+
+    /// Takes the frame's switches and what finished frames have reported, and adds what that changes.
+    pub fn update(&mut self, switches: Switches, changes: &mut SceneChanges) {
+        let old = std::mem::replace(&mut self.switches, switches);
+        changes.any |= old != switches;
+        if !switches.freeze_cut {
+            self.frozen = None;
+        }
+        let mut redraw = (old.culling, old.lod) != (switches.culling, switches.lod);
+        self.awaited.retain(|batch| {
+            let Some(counts) = batch.counts.get::<Counts>() else { return true };
+            redraw |= self.budget.learn(batch.terms, counts[0].demand());
+            if batch.is_camera {
+                self.camera_counts = counts[0];
+                redraw |= self.budget.relax(batch.terms, counts[0].demand(), self.camera_has_moved);
+            }
+            false
+        });
+        if redraw {
+            *changes = SceneChanges::EVERYTHING;
+        }
+    }
+
+    /// Whether a batch may yet turn out to have run out of room.
+    pub fn is_awaiting_counts(&self) -> bool {
+        !self.awaited.is_empty()
+    }
+
+    /// Of the last camera batch that has finished.
+    pub fn camera_counts(&self) -> Counts {
+        let newest = self.awaited.iter().rev().filter(|batch| batch.is_camera).find_map(|batch| batch.counts.get());
+        newest.map_or(self.camera_counts, |counts| counts[0])
+    }
+
+    pub fn has_cut(&self) -> bool {
+        self.camera.is_some()
+    }
+
+    pub fn is_frozen(&self) -> bool {
+        self.frozen.is_some()
+    }
+
+    /// Binds what `surface.glsl` needs to read the camera's last frame, with `second` as view 1. Gives that frame's view.
+    pub fn bind_camera(&self, rec: &mut Recorder, scene: &GpuScene, second: Option<&View>) -> Option<View> {
+        let (camera, target) = (self.camera?, self.camera_target.as_ref()?);
+        scene.bind(rec);
+        target.bind_for_reading(rec);
+        rec.bind("visibility_packets", &self.lists.packets);
+        rec.uniform("Views", &[camera.packed(0.0), second.unwrap_or(&camera).packed(0.0)]);
+        Some(camera)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let targets = [&self.camera_target, &self.probe_target].into_iter().flatten().map(Target::bytes);
+        let images = self.pyramid.iter().map(|it| &it.image).chain([&self.no_atlas, &self.no_pyramid]);
+        self.lists.bytes() + targets.sum::<u64>() + images.map(Image::bytes).sum::<u64>()
+    }
+}
+
+/// The scene, ready to be drawn from any view.
+pub(crate) struct Geometry<'a> {
+    scene: &'a GpuScene,
+    hidden: &'a EntitySet,
+    state: &'a mut Visibility,
+    drew_camera: bool,
+}
+
+/// What a batch draws into.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Depth,
+    Probe,
+    Camera { blend_layers: u32 },
+}
+
+impl<'a> Geometry<'a> {
+    pub fn new(scene: &'a GpuScene, hidden: &'a EntitySet, state: &'a mut Visibility) -> Self {
+        Self { scene, hidden, state, drew_camera: false }
+    }
+
+    pub fn has_blended(&self) -> bool {
+        self.scene.totals().blended > 0
+    }
+
+    pub fn drew_camera(&self) -> bool {
+        self.drew_camera
+    }
+
+    /// Draws the shadow casters into each view's rectangle of an `R32_UINT` image, as the bits of reversed depth.
+    pub fn draw_depth(&mut self, rec: &mut Recorder, views: &[View], atlas: &Image) -> Result<()> {
+        for views in views.chunks(self.views_per_batch()) {
+            let batch = self.begin(rec, Purpose::Depth, views, &[], atlas.size())?;
+            rec.bind("depth_target", atlas);
+            rec.bind("VisibilityPixels", &self.state.no_pixels);
+            let largest = views.iter().map(|view| view.rect.size()).fold(UVec2::ZERO, UVec2::max);
+            let groups = [largest.x.div_ceil(64), largest.y.div_ceil(16), batch.views];
+            rec.dispatch(Kernel::new(&shaders::VISIBILITY_CLEAR_DEPTH_COMP), groups);
+            batch.cull(rec, Phase::only(None));
+            batch.rasterise(rec, Phase::only(None));
+            self.end(rec, &batch);
+        }
+        Ok(())
+    }
+
+    /// Draws a few views into one visibility buffer, and leaves it bound for `surface.glsl`.
+    pub fn draw_surfaces(&mut self, rec: &mut Recorder, views: &[View]) -> Result<()> {
+        let size = views.iter().map(|view| view.rect.corner() + view.rect.size()).fold(UVec2::ONE, UVec2::max);
+        let size = self.state.probe_target.as_ref().map_or(size, |kept| kept.size.max(size));
+        Target::begin(&mut self.state.probe_target, rec, size, false)?;
+        let batch = self.begin(rec, Purpose::Probe, views, &[], size)?;
+        batch.cull(rec, Phase::only(None));
+        batch.rasterise(rec, Phase::only(None));
+        self.end(rec, &batch);
+        Ok(())
+    }
+
+    /// Draws the camera's view, and leaves it bound for `surface.glsl`. It must be the last draw of a frame, since
+    /// picking reads the packets that it leaves.
+    pub fn draw_camera(&mut self, rec: &mut Recorder, view: &View) -> Result<()> {
+        let (size, blends) = (view.rect.size(), self.has_blended());
+        let state = &mut *self.state;
+        let previous = state.camera.replace(*view);
+        state.camera_has_moved = previous.is_some_and(|previous| previous.origin != view.origin);
+        if state.switches.freeze_cut && state.frozen.is_none() {
+            state.frozen = previous.or(Some(*view));
+        }
+        if !state.switches.culling {
+            state.pyramid = None;
+        }
+        rec.pass("culling");
+        let blend_layers = Target::begin(&mut state.camera_target, rec, size, blends)?.layer_count;
+
+        // View 1 culls while the cut is frozen, and view 2 is the one that the pyramid shows.
+        let pyramid = state.pyramid.as_ref().map(|pyramid| (pyramid.view, pyramid.image.clone()));
+        let others = [state.frozen.unwrap_or(*view), pyramid.as_ref().map_or(*view, |(view, _)| *view)];
+        let two_phases = state.switches.culling && state.frozen.is_none();
+        let batch = self.begin(rec, Purpose::Camera { blend_layers }, &[*view], &others, size)?;
+        let pyramid_view = pyramid.map(|(_, image)| rec.bind("depth_pyramid", &image)).and(Some(2));
+        let first = if two_phases { Phase::first(pyramid_view) } else { Phase::only(pyramid_view) };
+        batch.cull(rec, first);
+        rec.pass("rasterising");
+        batch.rasterise(rec, first);
+
+        if two_phases {
+            // The next frame uses this pyramid too. What the second phase adds is then drawn in the first.
+            rec.pass("culling");
+            let pyramid = Pyramid::build(&mut self.state.pyramid, rec, view)?;
+            rec.bind("depth_pyramid", &pyramid.image);
+            batch.cull(rec, Phase::SECOND);
+            rec.pass("rasterising");
+            batch.rasterise(rec, Phase::SECOND);
+        }
+        if blend_layers > 0 {
+            rec.pass("blending");
+            batch.sort_blended(rec);
+        }
+        self.end(rec, &batch);
+        self.drew_camera = true;
+        Ok(())
+    }
+
+    fn views_per_batch(&self) -> usize {
+        let per_view = self.scene.totals().coarsest_packets.max(self.scene.instance_range().into());
+        (SHARED_PACKETS / per_view.max(1)).clamp(1, MOST_VIEWS) as usize
+    }
+
+    /// `others` are views that the shaders consult but do not draw.
+    fn begin(
+        &mut self,
+        rec: &mut Recorder,
+        purpose: Purpose,
+        views: &[View],
+        others: &[View],
+        size: UVec2,
+    ) -> Result<Batch> {
+        let (state, totals) = (&mut *self.state, self.scene.totals());
+        let detail = if self.scene.has_clusters() { state.budget.capacity } else { 0 };
+        let wanted = totals.coarsest_packets * views.len() as u64 + u64::from(detail);
+        let packets = wanted.min(work::most_packets(rec.gpu()).into()) as u32;
+        let instances = self.scene.instance_range();
+        state.lists.begin(rec, Lengths { packets, jobs: detail, instances, views: views.len() as u32 })?;
+
+        let (is_camera, blend_layers) = match purpose {
+            Purpose::Camera { blend_layers } => (true, blend_layers),
+            Purpose::Depth | Purpose::Probe => (false, 0),
+        };
+        let rasteriser = state.tuning.rasteriser;
+        let uniforms = Uniforms {
+            instance_count: instances,
+            packet_capacity: packets,
+            detail_capacity: detail,
+            culling_view: (is_camera && state.frozen.is_some()).into(),
+            target_size: size,
+            culling: state.switches.culling.into(),
+            casters_only: (purpose == Purpose::Depth).into(),
+            blend_layers,
+            small_size: if rasteriser == Rasteriser::Hardware { 0 } else { state.tuning.small_triangle_px },
+            large_in_hardware: (rasteriser != Rasteriser::Compute).into(),
+        };
+        let error_px = state.budget.error_px(state.switches.lod);
+        let packed: Vec<_> = views.iter().chain(others).map(|view| view.packed(error_px)).collect();
+        self.scene.bind(rec);
+        rec.uniform("Batch", &uniforms);
+        rec.uniform("Views", &packed[..]);
+        rec.bind("hidden_entities", &self.hidden.texels);
+        rec.bind("depth_target", &state.no_atlas);
+        rec.bind("depth_pyramid", &state.no_pyramid);
+        Ok(Batch {
+            uniforms,
+            arguments: state.lists.arguments.clone(),
+            views: views.len() as u32,
+            is_camera,
+            has_clusters: self.scene.has_clusters(),
+            // Where there are no layers to blend in, what is blended is cut out like a mask.
+            has_masked: totals.masked > 0 || (totals.blended > 0 && blend_layers == 0),
+        })
+    }
+
+    fn end(&mut self, rec: &mut Recorder, batch: &Batch) {
+        let counts = rec.read(&self.state.lists.counters, size_of::<Counts>() as u64);
+        self.state.awaited.push(Awaited { counts, terms: self.state.budget.terms(), is_camera: batch.is_camera });
+    }
+}

@@ -1,0 +1,103 @@
+//! Visibility buffers, and the depth pyramid that is made of one.
+
+use glam::{UVec2, UVec4};
+use vulkano::format::Format;
+
+use super::View;
+use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Texels, shaders};
+use crate::{RenderError, Result};
+
+const PIXEL_BYTES: u64 = 8;
+const BLEND_LAYERS: u64 = 4;
+/// Half the guard band of the rasteriser must cover half of a side.
+const LONGEST_SIDE: u32 = 16000;
+
+/// Refuses a picture that the device cannot hold.
+pub(crate) fn check_size(gpu: &Gpu, size: UVec2) -> Result<()> {
+    let side = gpu.limits().max_image_dimension2_d.min(LONGEST_SIDE);
+    let pixels = u64::from(gpu.limits().max_storage_buffer_range) / PIXEL_BYTES;
+    if size.max_element() > side || size.as_u64vec2().element_product() > pixels {
+        let UVec2 { x, y } = size;
+        let limits = format!("at most {side} pixels a side and {pixels} in all");
+        return Err(RenderError::TooLarge(format!("{} cannot draw {x}x{y}: it allows {limits}", gpu.name())));
+    }
+    Ok(())
+}
+
+/// For each pixel, the nearest opaque triangle, and the nearest few blended ones in front of it.
+pub(super) struct Target {
+    pub size: UVec2,
+    pub layer_count: u32,
+    pixels: Texels,
+    layers: Texels,
+}
+
+impl Target {
+    /// Clears and binds `kept` if it fits, and otherwise a new one.
+    pub fn begin<'a>(kept: &'a mut Option<Self>, rec: &mut Recorder, size: UVec2, blends: bool) -> Result<&'a Self> {
+        let bytes = size.as_u64vec2().element_product() * PIXEL_BYTES;
+        let room = u64::from(rec.gpu().limits().max_storage_buffer_range) / bytes;
+        let layer_count = if blends { BLEND_LAYERS.min(room) as u32 } else { 0 };
+        let target = match kept.take().filter(|kept| (kept.size, kept.layer_count) == (size, layer_count)) {
+            Some(target) => target,
+            None => {
+                let texels = |bytes| rec.gpu().buffer(bytes)?.texels(Format::R32G32_UINT);
+                Self { size, layer_count, pixels: texels(bytes)?, layers: texels(bytes * u64::from(layer_count))? }
+            }
+        };
+        rec.fill(target.pixels.buffer(), 0);
+        if layer_count > 0 {
+            rec.fill(target.layers.buffer(), 0);
+        }
+        rec.bind("VisibilityPixels", target.pixels.buffer());
+        rec.bind("VisibilityLayers", target.layers.buffer());
+        target.bind_for_reading(rec);
+        Ok(kept.insert(target))
+    }
+
+    pub fn bind_for_reading(&self, rec: &mut Recorder) {
+        rec.bind("visibility_pixels", &self.pixels);
+        rec.bind("visibility_layers", &self.layers);
+        rec.uniform("VisibilityTarget", &UVec4::from((self.size, self.layer_count, 0)));
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.pixels.buffer().bytes() + self.layers.buffer().bytes()
+    }
+}
+
+/// The farthest depth in every square of 4, 8, 16... pixels.
+pub(super) struct Pyramid {
+    pub image: Image,
+    levels: Vec<Image>,
+    /// What it shows.
+    pub view: View,
+}
+
+impl Pyramid {
+    /// Reduces the bound visibility buffer, which `view` drew, into `kept` if it fits.
+    pub fn build<'a>(kept: &'a mut Option<Self>, rec: &mut Recorder, view: &View) -> Result<&'a Self> {
+        let mut size = view.rect.size().map(|side| side.div_ceil(4));
+        let pyramid = match kept.take().filter(|kept| kept.view.rect == view.rect) {
+            Some(pyramid) => Self { view: *view, ..pyramid },
+            None => {
+                // Levels round down and the part in use rounds up, so the image is padded to powers of two.
+                let padded = size.map(u32::next_power_of_two);
+                // A test reads up to 4 by 4 texels, so it never needs a level of fewer than 2.
+                let count = padded.max_element().ilog2().max(1);
+                let image =
+                    rec.gpu().image(ImageSpec::new(Format::R32_SFLOAT, padded.x, padded.y).mips(count).storage())?;
+                Self { levels: (0..count).map(|level| image.mip(level)).collect::<Result<_>>()?, image, view: *view }
+            }
+        };
+        let mut size_below = size;
+        for (index, level) in pyramid.levels.iter().enumerate() {
+            rec.bind("pyramid_below", &pyramid.levels[index.saturating_sub(1)]);
+            rec.bind("pyramid_level", level);
+            let kernel = Kernel::new(&shaders::VISIBILITY_PYRAMID_COMP).constants(&[u32::from(index == 0)]);
+            rec.dispatch(kernel.push(&[size, size_below]), [size.x.div_ceil(8), size.y.div_ceil(8), 1]);
+            (size_below, size) = (size, size.map(|side| side.div_ceil(2)));
+        }
+        Ok(kept.insert(pyramid))
+    }
+}

@@ -1,0 +1,186 @@
+//! The lists that carry work between passes, and how they grow. `shaders/visibility/work.glsl` has the other half.
+
+use bytemuck::{Pod, Zeroable};
+use vulkano::format::Format;
+
+use crate::Result;
+use crate::gpu::{Buffer, Gpu, Recorder, Texels};
+
+/// The triangles that the small-triangle pass leaves to others.
+#[derive(Clone, Copy)]
+pub(super) enum List {
+    Medium,
+    Huge,
+    Hardware,
+    Masked,
+    Blended,
+}
+
+const LISTS: u64 = 5;
+/// The size of one set of indirect arguments.
+const ARGUMENT_BYTES: u64 = 16;
+/// Where the arguments of the culling and small-triangle passes lie.
+pub(super) const MAIN_ARGUMENTS: u64 = LISTS * ARGUMENT_BYTES;
+const COUNTER_BYTES: u64 = 128;
+
+impl List {
+    pub fn arguments(self) -> u64 {
+        self as u64 * ARGUMENT_BYTES
+    }
+}
+
+/// The first counters of a batch, which come back to the CPU.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Counts {
+    packets: u32,
+    detail_packets: u32,
+    jobs: [u32; 2],
+    pub triangles: u32,
+    pub cluster_candidates: u32,
+}
+
+impl Counts {
+    /// The detail capacity that would have held everything that was asked for.
+    pub(super) fn demand(&self) -> u32 {
+        self.detail_packets.max(self.jobs[0]).max(self.jobs[1])
+    }
+}
+
+/// The most packets that the lists can hold on this device. Beyond 2^25 a dispatch would be too large.
+pub(super) fn most_packets(gpu: &Gpu) -> u32 {
+    (gpu.limits().max_storage_buffer_range / (4 * LISTS as u32)).min(1 << 25)
+}
+
+/// How long the lists must be for one batch.
+#[derive(Clone, Copy)]
+pub(super) struct Lengths {
+    pub packets: u32,
+    pub jobs: u32,
+    pub instances: u32,
+    pub views: u32,
+}
+
+pub(super) struct WorkLists {
+    pub counters: Buffer,
+    pub arguments: Buffer,
+    pub packets: Texels,
+    marks: Buffer,
+    lists: Buffer,
+    jobs: Buffer,
+    deferred_instances: Buffer,
+    rescued: Buffer,
+}
+
+impl WorkLists {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self {
+            counters: gpu.buffer(COUNTER_BYTES)?,
+            arguments: gpu.buffer(MAIN_ARGUMENTS + ARGUMENT_BYTES)?,
+            packets: gpu.buffer(0)?.texels(Format::R32G32_UINT)?,
+            marks: gpu.buffer(0)?,
+            lists: gpu.buffer(0)?,
+            jobs: gpu.buffer(0)?,
+            deferred_instances: gpu.buffer(0)?,
+            rescued: gpu.buffer(0)?,
+        })
+    }
+
+    /// Grows the lists if need be, empties them and binds them.
+    pub fn begin(&mut self, rec: &mut Recorder, lengths: Lengths) -> Result<()> {
+        let gpu = rec.gpu();
+        let grow = |buffer: &mut Buffer, bytes: u64| -> Result<()> {
+            if buffer.bytes() < bytes {
+                let limit = u64::from(gpu.limits().max_storage_buffer_range) & !15;
+                *buffer = gpu.buffer(bytes.next_power_of_two().max(1 << 16).min(limit))?;
+            }
+            Ok(())
+        };
+        let [packets, jobs, instances, views] =
+            [lengths.packets, lengths.jobs, lengths.instances, lengths.views].map(u64::from);
+        let mut packet_buffer = self.packets.buffer().clone();
+        grow(&mut packet_buffer, 8 * packets)?;
+        if packet_buffer.bytes() != self.packets.buffer().bytes() {
+            self.packets = packet_buffer.texels(Format::R32G32_UINT)?;
+        }
+        grow(&mut self.marks, 4 * packets)?;
+        grow(&mut self.lists, 4 * LISTS * packets)?;
+        grow(&mut self.jobs, 2 * 8 * jobs)?;
+        grow(&mut self.deferred_instances, 4 * instances)?;
+        grow(&mut self.rescued, (instances * views).div_ceil(32) * 4)?;
+
+        rec.fill(&self.counters, 0);
+        rec.fill(&self.rescued, 0);
+        rec.bind("Counters", &self.counters);
+        rec.bind("Arguments", &self.arguments);
+        rec.bind("Packets", self.packets.buffer());
+        rec.bind("visibility_packets", &self.packets);
+        rec.bind("PacketMarks", &self.marks);
+        rec.bind("PacketLists", &self.lists);
+        rec.bind("Jobs", &self.jobs);
+        rec.bind("DeferredInstances", &self.deferred_instances);
+        rec.bind("Rescued", &self.rescued);
+        Ok(())
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let small = [&self.counters, &self.arguments, &self.deferred_instances, &self.rescued];
+        [self.packets.buffer(), &self.marks, &self.lists, &self.jobs].into_iter().chain(small).map(Buffer::bytes).sum()
+    }
+}
+
+/// How much room clusters get. It follows what frames ask for: first the room grows, and at its limit detail drops.
+pub(super) struct DetailBudget {
+    pub capacity: u32,
+    limit: u32,
+    /// The error that detail selection allows, in pixels.
+    error_px: f32,
+    /// Not even the coarsest detail fits, so asking again would not help.
+    exhausted: bool,
+}
+
+impl DetailBudget {
+    const COARSEST_PX: f32 = 1024.0;
+
+    pub fn new(capacity: u32, limit: u32) -> Self {
+        Self { capacity: capacity.min(limit), limit, error_px: 1.0, exhausted: false }
+    }
+
+    /// With detail selection off no error is allowed, unless there is no room for that.
+    pub fn error_px(&self, lod: bool) -> f32 {
+        if lod || self.error_px > 1.0 { self.error_px } else { 0.0 }
+    }
+
+    /// What a batch is drawn with, to be given to [`Self::learn`] with its counts.
+    pub fn terms(&self) -> (u32, f32) {
+        (self.capacity, self.error_px)
+    }
+
+    /// Returns whether the batch was drawn too coarsely, and should be drawn again.
+    pub fn learn(&mut self, terms: (u32, f32), demand: u32) -> bool {
+        if demand <= terms.0 {
+            return false;
+        }
+        if terms.0 < self.limit {
+            self.capacity = self.capacity.max(demand.saturating_add(demand / 2)).min(self.limit);
+        } else if terms.1 >= Self::COARSEST_PX {
+            self.exhausted = true;
+        } else if terms.1 == self.error_px {
+            if self.error_px == 1.0 {
+                tracing::warn!("this view has more triangles than the device can list, so it is drawn in less detail");
+            }
+            self.error_px *= 2.0;
+        }
+        !self.exhausted
+    }
+
+    /// Tries finer detail again once the camera needs far less than there is. Returns whether it did.
+    pub fn relax(&mut self, terms: (u32, f32), camera_demand: u32, camera_has_moved: bool) -> bool {
+        let relaxes =
+            camera_has_moved && self.error_px > 1.0 && terms == self.terms() && camera_demand < self.limit / 8;
+        if relaxes {
+            (self.error_px, self.exhausted) = (self.error_px / 2.0, false);
+        }
+        relaxes
+    }
+}
