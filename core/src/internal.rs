@@ -9,6 +9,7 @@ pub mod asset {
 
 pub mod cli {
     pub use crate::cli::main;
+    pub use crate::cli::output::{counted, print_json, print_lines, problems_json, problems_of, say, show};
 }
 
 pub mod disk {

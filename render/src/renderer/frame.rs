@@ -125,20 +125,29 @@ impl ViewMode {
         Self::Detail,
     ];
 
-    /// Its name in a menu.
+    /// Its name on a command line, such as `base-color`.
+    pub fn name(self) -> &'static str {
+        self.names().0
+    }
+
+    /// Its name in a menu, such as "Base Color".
     pub fn label(self) -> &'static str {
+        self.names().1
+    }
+
+    fn names(self) -> (&'static str, &'static str) {
         match self {
-            Self::Lit => "Lit",
-            Self::Direct => "Direct",
-            Self::BaseColor => "Base Color",
-            Self::Normal => "Normal",
-            Self::Roughness => "Roughness",
-            Self::Metallic => "Metallic",
-            Self::Occlusion => "Occlusion",
-            Self::Cascades => "Cascades",
-            Self::LightCount => "Light Count",
-            Self::Clusters => "Clusters",
-            Self::Detail => "Detail",
+            Self::Lit => ("lit", "Lit"),
+            Self::Direct => ("direct", "Direct"),
+            Self::BaseColor => ("base-color", "Base Color"),
+            Self::Normal => ("normal", "Normal"),
+            Self::Roughness => ("roughness", "Roughness"),
+            Self::Metallic => ("metallic", "Metallic"),
+            Self::Occlusion => ("occlusion", "Occlusion"),
+            Self::Cascades => ("cascades", "Cascades"),
+            Self::LightCount => ("light-count", "Light Count"),
+            Self::Clusters => ("clusters", "Clusters"),
+            Self::Detail => ("detail", "Detail"),
         }
     }
 }

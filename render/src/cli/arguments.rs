@@ -1,0 +1,81 @@
+//! The command line of `jarvig-render`.
+
+use std::path::PathBuf;
+
+use clap::Parser;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::ViewMode;
+use crate::visibility::Rasteriser;
+
+/// Draws a level with no window, and measures how fast.
+///
+/// It looks through the level's startup camera. If there is none it uses the editor's saved view, or else frames
+/// the whole level.
+#[derive(Parser)]
+#[command(name = "jarvig-render", version)]
+pub(super) struct Arguments {
+    /// A project file, its folder, or a level
+    pub path: PathBuf,
+    /// Write the picture here
+    #[arg(short, long, value_name = "PNG")]
+    pub output: Option<PathBuf>,
+    /// The picture's width and height in pixels
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = size)]
+    pub size: [u32; 2],
+    /// What the colours mean
+    #[arg(long, default_value = "lit", ignore_case = true, value_parser = view_mode())]
+    pub view: ViewMode,
+    /// Brighten the picture by this many stops, from -16 to 16
+    #[arg(long, value_name = "EV", default_value = "0", allow_negative_numbers = true, value_parser = within(-16.0, 16.0))]
+    pub exposure: f64,
+    /// Time this many frames while the camera turns left 0.1 degree a frame, in place of settling one picture
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub frames: Option<u32>,
+    /// Draw this many untimed frames first [default: a fifth of --frames, from 2 to 60]
+    #[arg(long, value_name = "N", requires = "frames")]
+    pub warmup: Option<u32>,
+    /// Move this share of the meshes, from 0 to 1, in every frame
+    #[arg(long, value_name = "FRACTION", default_value = "0", requires = "frames", value_parser = within(0.0, 1.0))]
+    pub moving: f64,
+    /// Draw what is out of view or hidden too
+    #[arg(long)]
+    pub no_culling: bool,
+    /// Draw every mesh in full detail
+    #[arg(long)]
+    pub no_lod: bool,
+    /// Prepare every model of the project, and keep the result under Intermediate/
+    #[arg(long)]
+    pub prepare: bool,
+    /// The device's number, or part of its name [default: the best one]
+    #[arg(long)]
+    pub device: Option<String>,
+    /// Which triangles go to the fixed-function rasteriser [default: what suits the device]
+    #[arg(long)]
+    pub rasteriser: Option<Rasteriser>,
+    /// Turn on the Vulkan validation layer, and fail if it says anything
+    #[arg(long)]
+    pub validate: bool,
+    /// Print the figures as one line of JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let side = |text: &str| text.parse().ok().filter(|&side| side > 0);
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or("expected a width and a height above 0, such as 1920x1080")
+}
+
+fn within(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let value = text.parse().ok().filter(|value| (least..=most).contains(value));
+        value.ok_or_else(|| format!("expected a number from {least} to {most}"))
+    }
+}
+
+fn view_mode() -> impl TypedValueParser<Value = ViewMode> {
+    PossibleValuesParser::new(ViewMode::ALL.iter().map(|mode| mode.name())).map(|name| {
+        ViewMode::ALL.iter().copied().find(|mode| mode.name().eq_ignore_ascii_case(&name)).unwrap_or_default()
+    })
+}
