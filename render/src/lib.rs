@@ -28,6 +28,7 @@ mod overlay;
 mod post;
 mod renderer;
 mod scene;
+mod terrain;
 mod textures;
 mod visibility;
 

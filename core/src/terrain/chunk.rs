@@ -60,6 +60,11 @@ impl ChunkLayout {
         }
     }
 
+    /// How many vertices a whole chunk has, without its skirts.
+    pub fn chunk_vertices(self) -> usize {
+        (self.quads as usize + 1).pow(2)
+    }
+
     /// The quarters of a chunk that lie on the terrain.
     pub fn children(self, key: ChunkKey) -> impl Iterator<Item = ChunkKey> {
         let quarters = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].into_iter();

@@ -6,5 +6,5 @@ mod patch;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use jarvig_core::internal::geometry::{Cluster, ClusterMesh, Vertex};
-pub(crate) use library::{MeshLibrary, PreparedMesh, PreparedPart};
+pub(crate) use jarvig_core::internal::geometry::{Cluster, ClusterMesh};
+pub(crate) use library::{MeshLibrary, PreparedMesh};

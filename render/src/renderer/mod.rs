@@ -6,6 +6,7 @@ mod meshes;
 mod output;
 mod picture;
 mod stats;
+mod terrain;
 mod world;
 
 use std::collections::VecDeque;
@@ -27,6 +28,7 @@ use crate::clusters::MeshLibrary;
 use crate::gpu::{Gpu, Submission};
 use crate::lighting::{Lighting, LitFrame};
 use crate::overlay::{self, Composition};
+use crate::terrain::{Pace, ReliefWorker};
 use crate::visibility::{Geometry, Tuning};
 use crate::{DeviceOptions, Pick, RenderError, Result};
 
@@ -61,6 +63,7 @@ pub struct Renderer {
     project: Option<Project>,
     cache: CachePolicy,
     library: MeshLibrary,
+    relief_worker: ReliefWorker,
     timing: FrameStats,
     tuning: Tuning,
     gpu: Gpu,
@@ -235,12 +238,14 @@ impl Renderer {
         }
         self.seen = Some((snapshot.owner(), snapshot.slot_count()));
         let world = self.residency.present(snapshot, || fresh.expect("only a new owner needs resources"));
-        let world = world.map_err(|refusal| RenderError::Driver(format!("residency refused a frame: {refusal:?}")))?;
-        let output = self.output.as_mut().ok_or(RenderError::NoFrame)?;
-        let camera = frame.viewpoint.view(output.rect.size());
-
+        world.map_err(|refusal| RenderError::Driver(format!("residency refused a frame: {refusal:?}")))?;
         let mut rec = self.gpu.recorder()?;
         rec.pass("uploads");
+        self.update_terrain(&mut rec, snapshot, frame, if patience.is_some() { Pace::Even } else { Pace::Complete })?;
+
+        let world = self.residency.resources_mut().ok_or(RenderError::NoFrame)?;
+        let output = self.output.as_mut().ok_or(RenderError::NoFrame)?;
+        let camera = frame.viewpoint.view(output.rect.size());
         let Update { changed_slots, mut changes } =
             world.update(&mut rec, snapshot, frame, &self.library, &mut self.requests, patience)?;
         changes.any |= output.shown.is_none();
@@ -316,6 +321,7 @@ impl Renderer {
             project: None,
             cache: CachePolicy::ReadOnly,
             library: MeshLibrary::new(None, false),
+            relief_worker: ReliefWorker::default(),
             timing: FrameStats::default(),
             tuning: Tuning::for_device(&gpu),
             gpu,
@@ -353,6 +359,11 @@ impl Renderer {
             }
         }
         Ok(())
+    }
+
+    /// Whether the current world awaits relief from the worker.
+    pub fn request_in_flight(&self) -> bool {
+        self.residency.request_in_flight()
     }
 
     /// How many things of a class the current world holds.

@@ -13,6 +13,7 @@ use crate::gpu::{Gpu, Recorder};
 use crate::lighting::WorldLighting;
 use crate::overlay::WorldOverlays;
 use crate::scene::{EntitySet, GpuScene};
+use crate::terrain::WorldTerrain;
 use crate::visibility::{SceneChanges, Tuning, Visibility};
 use crate::{Frame, Result};
 
@@ -35,6 +36,7 @@ pub(super) struct WorldResidency {
     play: Option<WorldId>,
     entities: EntityInstances,
     pub meshes: WorldMeshes,
+    pub terrain: WorldTerrain,
     pub scene: GpuScene,
     pub hidden: EntitySet,
     pub visibility: Visibility,
@@ -49,6 +51,7 @@ impl WorldResidency {
             play: None,
             entities: EntityInstances::default(),
             meshes: WorldMeshes::default(),
+            terrain: WorldTerrain::default(),
             scene: GpuScene::new(gpu)?,
             hidden: EntitySet::new(gpu)?,
             visibility: Visibility::new(gpu, tuning)?,
@@ -92,7 +95,7 @@ impl WorldResidency {
 
     /// Whether anything is still on its way to the GPU.
     pub fn is_loading(&self) -> bool {
-        self.meshes.pending() > 0
+        self.meshes.pending() > 0 || !self.terrain.is_settled()
     }
 
     /// On the device.
@@ -120,11 +123,12 @@ impl WorldResources for WorldResidency {
             ResourceClass::ParentGeometry => meshes.map(|mesh| mesh.parent_clusters as usize).sum(),
             ResourceClass::HierarchyCache => meshes.filter(|mesh| mesh.leaf_clusters > 0).count(),
             ResourceClass::DebugBuffers => self.overlays.images(),
-            ResourceClass::PendingUploads => self.meshes.pending(),
+            ResourceClass::PendingUploads => self.meshes.pending() + self.terrain.pending(),
             ResourceClass::ClusterCuts => self.visibility.has_cut().into(),
             ResourceClass::FrozenCuts => self.visibility.is_frozen().into(),
             ResourceClass::HiddenEntities => self.hidden.len(),
-            ResourceClass::EinsteinChunks | ResourceClass::TerrainGridMeshes => 0,
+            ResourceClass::EinsteinChunks => self.terrain.chunks(true),
+            ResourceClass::TerrainGridMeshes => self.terrain.chunks(false),
         }
     }
 }

@@ -1,0 +1,141 @@
+//! A world's terrains: their resident chunks, and the relief that is on its way.
+
+mod ground;
+mod stage;
+mod tree;
+mod worker;
+
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, VecDeque};
+
+use jarvig_core::RenderSceneSnapshot;
+use jarvig_core::component::Terrain;
+use jarvig_core::internal::terrain::{ChunkOrder, Viewer};
+
+use self::ground::Ground;
+use self::stage::{Setting, Stage};
+pub(crate) use self::worker::ReliefWorker;
+use self::worker::{BuiltChunk, Edition, Request};
+use crate::Result;
+use crate::gpu::Recorder;
+use crate::scene::GpuScene;
+use crate::textures::Materials;
+
+/// The vertices of relief that a frame uploads, and as many again of plain ground: eight chunks of 32 by 32 cells.
+const FRAME_VERTICES: usize = 9_000;
+/// A request keeps the uploads going for this many frames, so the worker is not waited for.
+const FRAMES_PER_REQUEST: usize = 3;
+
+/// How much a frame may do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pace {
+    /// No more than keeps frames even.
+    Even,
+    /// Everything.
+    Complete,
+}
+
+impl Pace {
+    fn vertices(self) -> usize {
+        if self == Self::Even { FRAME_VERTICES } else { usize::MAX }
+    }
+}
+
+/// Where chunks go.
+pub(crate) struct Uploader<'a> {
+    pub rec: &'a mut Recorder,
+    pub scene: &'a mut GpuScene,
+    pub materials: &'a mut Materials,
+    /// It counts each mesh.
+    pub uploads: &'a mut u64,
+}
+
+impl Uploader<'_> {
+    fn stage(&mut self, setting: Setting) -> Stage<'_> {
+        Stage { rec: self.rec, scene: self.scene, uploads: self.uploads, setting }
+    }
+
+    /// Every change of shape uploads a mesh, so the count tells one edition from the last.
+    fn new_edition(&self, slot: u32) -> Edition {
+        Edition { slot, revision: *self.uploads }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct WorldTerrain {
+    /// By entity slot.
+    grounds: BTreeMap<u32, Ground>,
+    pending: VecDeque<BuiltChunk>,
+    /// The viewer that detail was last chosen for.
+    pub viewer: Option<Viewer>,
+}
+
+impl WorldTerrain {
+    /// Follows the snapshot's terrains and the viewer.
+    pub fn update(
+        &mut self,
+        uploader: &mut Uploader,
+        snapshot: &RenderSceneSnapshot,
+        viewer: Viewer,
+        pace: Pace,
+    ) -> Result<()> {
+        self.viewer = Some(viewer);
+        for (_, gone) in self.grounds.extract_if(.., |&slot, _| snapshot.placed::<Terrain>(slot).is_none()) {
+            gone.remove(uploader);
+        }
+        for placed in snapshot.terrains() {
+            match self.grounds.entry(placed.slot) {
+                Entry::Occupied(known) => known.into_mut().follow(uploader, &placed)?,
+                Entry::Vacant(place) => _ = place.insert(Ground::new(uploader, &placed)?),
+            }
+        }
+        self.upload_pending(uploader, pace)?;
+        self.grounds.values_mut().try_for_each(|ground| ground.refine(uploader, viewer, pace))
+    }
+
+    /// Queues the worker's result for upload.
+    pub fn accept(&mut self, built: Vec<BuiltChunk>) {
+        self.pending.extend(built);
+    }
+
+    /// What the worker should build next, if anything, and if the uploads are keeping up.
+    pub fn request(&self, pace: Pace) -> Option<Request> {
+        let vertices = pace.vertices().saturating_mul(FRAMES_PER_REQUEST);
+        if self.pending.iter().map(|built| built.mesh.vertices.len()).sum::<usize>() >= vertices {
+            return None;
+        }
+        self.grounds.values().find_map(|ground| {
+            let is_built = |order: &ChunkOrder| {
+                self.pending.iter().any(|it| it.edition == ground.edition && it.order.key == order.key)
+            };
+            ground.request(vertices, is_built)
+        })
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.pending.is_empty() && self.grounds.values().all(Ground::is_settled)
+    }
+
+    pub fn pending(&self) -> usize {
+        self.pending.len()
+    }
+
+    /// How many chunks are resident that have relief, or that have none.
+    pub fn chunks(&self, with_relief: bool) -> usize {
+        self.grounds.values().map(|ground| ground.chunks(with_relief)).sum()
+    }
+
+    fn upload_pending(&mut self, uploader: &mut Uploader, pace: Pace) -> Result<()> {
+        let mut budget = pace.vertices();
+        while budget > 0
+            && let Some(built) = self.pending.pop_front()
+        {
+            // A chunk of a terrain that has been edited or removed since is dropped.
+            if let Some(ground) = self.grounds.get_mut(&built.edition.slot).filter(|it| it.edition == built.edition) {
+                ground.deliver(uploader, &built)?;
+                budget = budget.saturating_sub(built.mesh.vertices.len());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,63 @@
+//! The thread that builds chunks with Einstein relief.
+//!
+//! It belongs to the renderer, not to a world, so a result can outlive the world that asked for it. Each carries the
+//! ticket by which the residency table accepts or drops it.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use jarvig_core::component::Terrain;
+use jarvig_core::internal::residency::Ticket;
+use jarvig_core::internal::terrain::{ChunkOrder, chunk_mesh};
+
+use crate::clusters::ClusterMesh;
+
+/// Which terrain a chunk is for, and as of which edit.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Edition {
+    pub slot: u32,
+    pub revision: u64,
+}
+
+pub(crate) struct Request {
+    pub edition: Edition,
+    /// It shares its samples with the world.
+    pub terrain: Terrain,
+    pub orders: Vec<ChunkOrder>,
+}
+
+pub(crate) struct BuiltChunk {
+    pub edition: Edition,
+    pub order: ChunkOrder,
+    pub mesh: ClusterMesh,
+}
+
+type Answer = (Ticket, Vec<BuiltChunk>);
+
+/// The thread starts with the first request, and ends when this is dropped.
+#[derive(Default)]
+pub(crate) struct ReliefWorker {
+    thread: Option<(Sender<(Ticket, Request)>, Receiver<Answer>)>,
+}
+
+impl ReliefWorker {
+    pub fn send(&mut self, ticket: Ticket, request: Request) {
+        let (requests, _) = self.thread.get_or_insert_with(|| {
+            let ((requests, inbox), (outbox, answers)) = (channel::<(Ticket, Request)>(), channel());
+            std::thread::spawn(move || {
+                inbox.iter().try_for_each(|(ticket, request)| outbox.send((ticket, build(request))).ok())
+            });
+            (requests, answers)
+        });
+        requests.send((ticket, request)).expect("the relief worker runs until it is dropped");
+    }
+
+    /// The next answer, if it is ready or is to be waited for. Only wait while a request is in flight.
+    pub fn receive(&self, wait: bool) -> Option<Answer> {
+        let (_, answers) = self.thread.as_ref()?;
+        if wait { answers.recv().ok() } else { answers.try_recv().ok() }
+    }
+}
+
+fn build(Request { edition, terrain, orders }: Request) -> Vec<BuiltChunk> {
+    orders.into_iter().map(|order| BuiltChunk { edition, order, mesh: chunk_mesh(&terrain, order) }).collect()
+}

@@ -1,0 +1,3 @@
+//! The renderer, through its public API and its command.
+
+mod terrain;
