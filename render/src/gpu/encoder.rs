@@ -64,6 +64,7 @@ impl<'a> Encoder<'a> {
         }
         if !passes.is_empty() {
             encoder.timestamp(passes.len());
+            encoder.copy_timestamps(passes.len() as u32 + 1);
         }
         encoder.barrier(&[], true);
         // SAFETY: see the top of this file.
@@ -107,6 +108,13 @@ impl<'a> Encoder<'a> {
         let (stage, pool) = (vk::PipelineStageFlags::BOTTOM_OF_PIPE, self.slot.timestamps.handle());
         // SAFETY: see the top of this file. `encode` keeps the index within the pool.
         unsafe { (self.fns.v1_0.cmd_write_timestamp)(self.target, stage, pool, index as u32) };
+    }
+
+    fn copy_timestamps(&self, count: u32) {
+        let (pool, ticks) = (self.slot.timestamps.handle(), self.slot.ticks.0.handle());
+        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+        // SAFETY: see the top of this file. That many timestamps have been written.
+        unsafe { (self.fns.v1_0.cmd_copy_query_pool_results)(self.target, pool, 0, count, ticks, 0, 8, flags) };
     }
 
     fn bind(&self, pipeline: &Pipeline, push: &[u8]) -> Result<()> {

@@ -8,7 +8,7 @@ use vulkano::VulkanObject;
 use vulkano::command_buffer::pool::{CommandBufferAllocateInfo, CommandPool, CommandPoolAlloc, CommandPoolCreateInfo};
 use vulkano::descriptor_set::layout::DescriptorType;
 use vulkano::descriptor_set::pool::{DescriptorPool, DescriptorPoolCreateInfo};
-use vulkano::query::{QueryPool, QueryPoolCreateInfo, QueryResultFlags, QueryType};
+use vulkano::query::{QueryPool, QueryPoolCreateInfo, QueryType};
 use vulkano::sync::fence::{Fence, FenceCreateInfo};
 
 use super::buffer::{HostAccess, HostBuffer};
@@ -24,6 +24,8 @@ pub(super) struct Slot {
     pub command_pool: CommandPool,
     pub descriptors: DescriptorPool,
     pub timestamps: Arc<QueryPool>,
+    /// The timestamps are copied here: asking lavapipe for them would wait for every later frame too.
+    pub ticks: HostBuffer,
     fence: Fence,
 }
 
@@ -51,6 +53,7 @@ impl Slot {
             command_pool,
             descriptors: descriptor_pool(gpu, 512)?,
             timestamps: QueryPool::new(device.clone(), queries)?,
+            ticks: gpu.host_buffer(8 * u64::from(Self::TIMESTAMPS), HostAccess::Download)?,
             fence: Fence::new(device.clone(), FenceCreateInfo::default())?,
         })
     }
@@ -145,16 +148,14 @@ impl Submission {
         self.finished.store(true, Ordering::Release);
 
         let mut times: Vec<(&'static str, f64)> = Vec::new();
-        if !self.passes.is_empty() {
-            let mut ticks = vec![0_u64; self.passes.len() + 1];
-            slot.timestamps.get_results(0..ticks.len() as u32, &mut ticks, QueryResultFlags::WAIT)?;
-            let tick_ms = f64::from(self.gpu.limits().timestamp_period) * 1e-6;
-            for (&name, span) in self.passes.iter().zip(ticks.windows(2)) {
-                let ms = span[1].saturating_sub(span[0]) as f64 * tick_ms;
-                match times.iter_mut().find(|(known, _)| *known == name) {
-                    Some((_, total)) => *total += ms,
-                    None => times.push((name, ms)),
-                }
+        // SAFETY: the command that writes the buffer has finished, and the memory is coherent.
+        let ticks = unsafe { slot.ticks.memory().as_ref() }.as_chunks().0;
+        let tick_ms = f64::from(self.gpu.limits().timestamp_period) * 1e-6;
+        for (&name, span) in self.passes.iter().zip(ticks.windows(2)) {
+            let ms = u64::from_ne_bytes(span[1]).saturating_sub(u64::from_ne_bytes(span[0])) as f64 * tick_ms;
+            match times.iter_mut().find(|(known, _)| *known == name) {
+                Some((_, total)) => *total += ms,
+                None => times.push((name, ms)),
             }
         }
         lock(&self.gpu.0.idle_slots).push(slot);
