@@ -1,5 +1,9 @@
 //! What only JARVIG's own crates use. Like every item hidden from the documentation, it may change in any release.
 
+pub mod arrange {
+    pub use crate::arrange::*;
+}
+
 pub mod asset {
     pub use crate::asset::{
         AlphaMode, Model, ModelFile, ModelImage, ModelLook, ModelMaterial, ModelPart, TextureUse, Wrap, cache,
@@ -18,7 +22,7 @@ pub mod disk {
 
 pub mod compose {
     pub use crate::edit::clipboard::{copy, paste};
-    pub use crate::edit::compose::{Grip, delete, duplicate, group, topmost};
+    pub use crate::edit::compose::{Grip, apply_texture_set, delete, duplicate, group, tidy, topmost};
 }
 
 pub mod document {

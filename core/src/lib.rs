@@ -22,6 +22,7 @@ pub mod server;
 pub mod terrain;
 
 mod application;
+mod arrange;
 mod asset;
 mod cli;
 mod document;

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use glam::{DQuat, DVec3};
 
 use super::Edit;
-use crate::component::{ParametricBlock, Transform};
+use crate::component::{Material, MeshRenderer, ParametricBlock, Transform};
 use crate::{Entity, EntityRef, EntityUuid, Pose, Scene};
 
 /// The selected entities that exist and have no selected ancestor, in file order. Acting on these acts on all.
@@ -47,6 +47,17 @@ pub fn group(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>, nam
         .collect()
 }
 
+/// Gives an entity's mesh and block this texture set, repeated as often as their last material was.
+pub fn apply_texture_set(entity: EntityRef, name: &str) -> Vec<Edit> {
+    let textured = |old: &Material| Material { uv_scale: old.uv_scale, ..Material::texture_set(name) };
+    let mesh =
+        entity.get().map(|it: &MeshRenderer| MeshRenderer { material: textured(&it.material), ..it.clone() }.into());
+    let block = entity
+        .get()
+        .map(|it: &ParametricBlock| ParametricBlock { material: textured(&it.material), ..it.clone() }.into());
+    mesh.into_iter().chain(block).map(|component| Edit::SetComponent(entity.uuid(), component)).collect()
+}
+
 pub(super) fn expendable(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<EntityRef<'_>> {
     let settings = scene.entity(scene.settings().entity);
     let needed: HashSet<EntityUuid> =
@@ -70,7 +81,7 @@ impl Grip {
     /// Moves all by an offset in world space.
     pub fn translate(&self, offset: DVec3) -> Vec<Edit> {
         let moved = |(entity, held): (EntityRef, Transform)| {
-            let translation = held.translation + entity.parent_pose().rotation.conjugate() * offset;
+            let translation = shifted(held.translation, entity.parent_pose().rotation.conjugate() * offset);
             set(entity, Transform { translation, ..held })
         };
         self.held().map(moved).collect()
@@ -83,8 +94,10 @@ impl Grip {
                 return set(entity, held);
             }
             let (arm, frame) = (entity.pose().position - pivot, entity.parent_pose().rotation);
-            let translation = held.translation + frame.conjugate() * (turn * arm - arm);
+            let translation = shifted(held.translation, frame.conjugate() * (turn * arm - arm));
             let rotation = (frame.conjugate() * turn * entity.pose().rotation).normalize();
+            let rotation =
+                DQuat::from_array(rotation.to_array().map(|part| if part.abs() < 1e-14 { 0.0 } else { part }));
             set(entity, Transform { translation, rotation, ..held })
         };
         self.held().map(turned).collect()
@@ -103,7 +116,8 @@ impl Grip {
                 let Some(mut held) = entity.get::<Transform>().cloned() else { continue };
                 let (pose, parent) = (entity.pose(), entity.parent_pose());
                 let anchor = if entity.slot() == top.slot() { pivot.position } else { parent.position };
-                held.translation += parent.rotation.conjugate() * growth(pose.position - anchor);
+                held.translation =
+                    shifted(held.translation, parent.rotation.conjugate() * growth(pose.position - anchor));
 
                 let own_factors = DVec3::from(DVec3::AXES.map(|axis| {
                     let (along, grown) = (pose.rotation * axis, growth(pose.rotation * axis));
@@ -116,11 +130,13 @@ impl Grip {
                 let is_only_block = entity.kinds().count() == 2;
                 match entity.get::<ParametricBlock>().filter(|_| is_only_block).cloned() {
                     Some(mut block) => {
-                        block.resize(block.size_m * own_factors.abs());
+                        block.resize(shifted(block.size_m, block.size_m * (own_factors.abs() - 1.0)));
                         held.scale *= own_factors.signum();
                         edits.push(Edit::SetComponent(entity.uuid(), block.into()));
                     }
-                    None if entity.object_id().is_some() => held.scale *= own_factors,
+                    None if entity.object_id().is_some() => {
+                        held.scale = shifted(held.scale, held.scale * (own_factors - 1.0))
+                    }
                     None => {}
                 }
                 edits.push(set(entity, held));
@@ -133,6 +149,17 @@ impl Grip {
         let entities = self.tops.iter().filter_map(|&uuid| self.start.entity(uuid));
         entities.filter_map(|entity| Some((entity, entity.get::<Transform>()?.clone())))
     }
+}
+
+/// Rounds away what arithmetic leaves in the last digits, so that 0.1 + 0.2 is saved as 0.3.
+pub fn tidy(value: f64) -> f64 {
+    let rounded = (value * 1e9).round() / 1e9;
+    if (rounded - value).abs() < 1e-12 { rounded + 0.0 } else { value }
+}
+
+/// The tidy sum. A coordinate that is not moved keeps every digit.
+pub(crate) fn shifted(start: DVec3, by: DVec3) -> DVec3 {
+    DVec3::from([0, 1, 2].map(|axis| if tidy(by[axis]) == 0.0 { start[axis] } else { tidy(start[axis] + by[axis]) }))
 }
 
 fn set(entity: EntityRef, transform: Transform) -> Edit {

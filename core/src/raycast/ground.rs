@@ -8,7 +8,7 @@ use crate::geometry::Bounds;
 use crate::terrain::grid::Grid;
 
 /// The box around the ground. It reads every sample.
-pub(super) fn bounds(terrain: &Terrain) -> Bounds {
+pub(crate) fn bounds(terrain: &Terrain) -> Bounds {
     let grid = Grid::of(terrain);
     let (low, high) =
         terrain.heights.iter().fold((f32::MAX, f32::MIN), |(low, high), height| (low.min(height), high.max(height)));

@@ -11,7 +11,9 @@ mod shapes;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::DVec3;
+pub(crate) use ground::bounds as terrain_box;
 pub use ray::{Ray, RayHit, WorldBounds};
+pub(crate) use shapes::bounds as mesh_box;
 
 use self::entity_index::EntityIndex;
 use self::ray::SurfaceHit;
@@ -111,7 +113,7 @@ pub fn local_bounds(entity: &Entity, project: Option<&Project>) -> Option<WorldB
     bounds.reduce(Bounds::union).map(|bounds| WorldBounds::of_placed(bounds, Pose::IDENTITY, scale))
 }
 
-fn drawn_meshes(entity: EntityRef) -> impl Iterator<Item = MeshSource> {
+pub(crate) fn drawn_meshes(entity: EntityRef) -> impl Iterator<Item = MeshSource> {
     let [mesh, block] = MeshSource::of_entity(entity);
     mesh.filter(|_| entity.get::<MeshRenderer>().is_some_and(|renderer| renderer.visible)).into_iter().chain(block)
 }

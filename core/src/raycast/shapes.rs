@@ -17,7 +17,7 @@ use crate::world::MeshSource;
 const MOST_SHAPES: usize = 4096;
 
 /// The box around a mesh, found without building or reading it.
-pub(super) fn bounds(source: &MeshSource, project: Option<&Project>) -> Bounds {
+pub(crate) fn bounds(source: &MeshSource, project: Option<&Project>) -> Bounds {
     geometry::bounds(source).unwrap_or_else(|| geometry::stand_in_bounds(listed_bounds(source, project)))
 }
 

@@ -1,5 +1,6 @@
 //! The core's tests, in one binary so that it is linked once.
 
+mod arrange;
 mod edits;
 mod errors;
 mod generate;

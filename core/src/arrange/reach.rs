@@ -1,0 +1,56 @@
+//! How far an entity's geometry reaches from its origin, in any direction, found without building a mesh.
+
+use glam::{DQuat, DVec3};
+use smallvec::SmallVec;
+
+use crate::component::{Mesh, Terrain};
+use crate::geometry::Bounds;
+use crate::raycast::{drawn_meshes, mesh_box, terrain_box};
+use crate::world::MeshSource;
+use crate::{EntityRef, Project, WorldBounds};
+
+pub struct Reach {
+    rotation: DQuat,
+    scale: DVec3,
+    solids: SmallVec<[Solid; 1]>,
+}
+
+/// A box with rounded edges, which is exact for boxes, spheres and capsules.
+struct Solid {
+    center: DVec3,
+    half_core: DVec3,
+    radius: f64,
+}
+
+/// `None` for an entity that draws nothing.
+pub fn reach(entity: EntityRef, project: Option<&Project>) -> Option<Reach> {
+    let meshes = drawn_meshes(entity).map(|source| {
+        let is_round = matches!(source, MeshSource::Mesh(Mesh::Sphere(_) | Mesh::Capsule(_)));
+        Solid::inside(mesh_box(&source, project), is_round)
+    });
+    let terrain = entity.get::<Terrain>().map(|terrain| Solid::inside(terrain_box(terrain), false));
+    let solids: SmallVec<_> = meshes.chain(terrain).collect();
+    (!solids.is_empty()).then(|| Reach { rotation: entity.pose().rotation, scale: entity.scale(), solids })
+}
+
+impl Reach {
+    /// Along a unit vector in the world.
+    pub fn along(&self, direction: DVec3) -> f64 {
+        let local = self.rotation.conjugate() * direction * self.scale;
+        let reach = |it: &Solid| it.center.dot(local) + it.half_core.dot(local.abs()) + it.radius * local.length();
+        self.solids.iter().map(reach).fold(f64::NEG_INFINITY, f64::max)
+    }
+
+    pub fn bounds_at(&self, origin: DVec3) -> WorldBounds {
+        let corner = |sign: f64| origin + sign * DVec3::from(DVec3::AXES.map(|axis| self.along(sign * axis)));
+        WorldBounds { min: corner(-1.0), max: corner(1.0) }
+    }
+}
+
+impl Solid {
+    fn inside(bounds: Bounds, is_round: bool) -> Self {
+        let half = bounds.half_size().as_dvec3();
+        let radius = if is_round { half.min_element() } else { 0.0 };
+        Self { center: bounds.center().as_dvec3(), half_core: half - radius, radius }
+    }
+}
