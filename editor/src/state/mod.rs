@@ -1,5 +1,6 @@
 //! What the panels share: the open level, the running game, the selection, and the one way to change a world.
 
+mod rays;
 mod selection;
 
 use std::path::PathBuf;
@@ -21,6 +22,8 @@ pub enum Tool {
     Move,
     Rotate,
     Scale,
+    /// Pulls the faces of a block.
+    Shape,
 }
 
 pub struct EditorState {

@@ -50,3 +50,8 @@ pub const LIGHT: Color32 = rgb(0xf5d06f);
 pub const CAMERA: Color32 = rgb(0xc9a2f5);
 pub const PROBE: Color32 = rgb(0x6fd6d0);
 pub const GAMEPLAY: Color32 = rgb(0x8fd98a);
+
+/// A gizmo's or block's handle, under the pointer.
+pub const HANDLE_HOT: Color32 = rgb(0xffe066);
+/// The edges of a block that is being shaped.
+pub const BLOCK_EDGE: Color32 = Color32::from_rgba_premultiplied(110, 110, 114, 114);

@@ -17,3 +17,18 @@ pub const ROW: f32 = 22.0;
 pub const BUTTON: f32 = 24.0;
 pub const RADIUS: u8 = 4;
 pub const RADIUS_LARGE: u8 = 8;
+
+/// The length of a gizmo's arms.
+pub const GIZMO: f32 = 88.0;
+pub const GIZMO_STROKE: f32 = 3.5;
+/// The radius of a block's handle, and how near to one a press must be.
+pub const HANDLE: f32 = 6.0;
+pub const HANDLE_REACH: f32 = 11.0;
+/// The radius of a light's or camera's icon in the viewport.
+pub const MARKER: f32 = 12.0;
+/// The width of a line that is drawn over the picture, and of the selection's outline.
+pub const WIRE: f32 = 1.0;
+pub const OUTLINE: f32 = 2.0;
+pub const TRIAD: f32 = 76.0;
+/// The width of the frame statistics.
+pub const STATISTICS: f32 = 176.0;

@@ -1,70 +1,212 @@
-//! The 3D view.
+//! The 3D view: its camera, its tools, and the editor's one use of the renderer.
+//!
+//! All but [`picture`] works with no GPU.
 
-use egui::{Key, Modifiers, Ui};
+mod actions;
+mod block_handles;
+mod camera;
+mod captions;
+mod derived;
+mod drops;
+mod gizmo;
+mod markers;
+mod memory;
+mod navigation;
+mod overlays;
+mod pace;
+mod picking;
+mod picture;
+mod placement;
+mod pointer;
+mod sight;
+mod snapping;
+mod statistics;
+mod toolbar;
+mod triad;
+mod wires;
 
-use crate::actions::ActionInfo;
+pub use actions::ViewportAction;
+use egui::{Pos2, Rect, Sense, Ui, UiBuilder, WidgetInfo, WidgetType, vec2};
+use glam::DVec3;
+use jarvig_core::component::Camera;
+use jarvig_core::{EntityRef, EntityUuid};
+use jarvig_render::internal::Gpu;
+use jarvig_render::{RenderError, ViewMode};
+
+use self::camera::EditorCamera;
+use self::derived::Derived;
+use self::memory::ViewMemory;
+use self::picture::{Canvas, Picture};
+use self::pointer::Held;
+use self::sight::Sight;
+use self::snapping::Snapping;
 use crate::state::EditorState;
-use crate::theme::icon;
+use crate::theme::color;
 
-/// What the viewport can be asked to do.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ViewportAction {
-    FrameSelection,
+/// How the level is shown.
+struct Display {
+    mode: ViewMode,
+    exposure_ev: f32,
+    frozen_cut: bool,
+    /// Off, it leaves only what a player would see.
+    overlays: bool,
+    grid: bool,
+    icons: bool,
+    statistics: bool,
 }
 
-impl ViewportAction {
-    /// For the shortcuts and the command palette.
-    pub fn all() -> Vec<Self> {
-        vec![Self::FrameSelection]
-    }
+pub struct Viewport {
+    camera: EditorCamera,
+    /// The Camera that is looked through while editing.
+    through: Option<EntityUuid>,
+    /// During play, whether the editor's view is shown although the game has a camera.
+    ejected: bool,
+    display: Display,
+    snapping: Snapping,
+    local_axes: bool,
+    /// Where the picture was last shown, in points.
+    panel: Rect,
+    pixels_per_point: f32,
+    /// Where the context menu was opened, while it is open.
+    menu_at: Option<Pos2>,
+    held: Option<Held>,
+    /// A key that flew the camera is still down, and its repeats must not be taken for shortcuts.
+    flight_key_down: bool,
+    derived: Derived,
+    memory: ViewMemory,
+    picture: Option<Picture>,
+    canvas: Option<Canvas>,
+}
 
-    pub fn info(self) -> ActionInfo {
-        match self {
-            Self::FrameSelection => ActionInfo::new(icon::CORNERS_OUT, "Frame Selection").key(Modifiers::NONE, Key::F),
+impl Default for Viewport {
+    fn default() -> Self {
+        Self {
+            camera: EditorCamera::default(),
+            through: None,
+            ejected: false,
+            display: Display {
+                mode: ViewMode::Lit,
+                exposure_ev: 0.0,
+                frozen_cut: false,
+                overlays: true,
+                grid: true,
+                icons: true,
+                statistics: false,
+            },
+            snapping: Snapping::default(),
+            local_axes: false,
+            panel: Rect::from_min_size(Pos2::ZERO, vec2(960.0, 540.0)),
+            pixels_per_point: 1.0,
+            menu_at: None,
+            held: None,
+            flight_key_down: false,
+            derived: Derived::default(),
+            memory: ViewMemory::default(),
+            picture: None,
+            canvas: None,
         }
     }
 }
 
-#[derive(Default)]
-pub struct Viewport {}
-
 impl Viewport {
     /// Fills the Viewport tab, its own strip of tools included.
-    pub fn ui(&mut self, ui: &mut Ui, _state: &mut EditorState) {
-        ui.allocate_space(ui.available_size());
+    pub fn ui(&mut self, ui: &mut Ui, state: &mut EditorState) {
+        self.catch_up(state);
+        ui.spacing_mut().item_spacing.y = 0.0;
+        self.toolbar(ui, state);
+
+        // On whole pixels, so that the picture is never resampled and a click names one pixel of it.
+        let panel = egui::emath::GuiRounding::round_to_pixels(ui.available_rect_before_wrap(), ui.pixels_per_point());
+        if panel.size().min_elem() < 2.0 {
+            return;
+        }
+        (self.panel, self.pixels_per_point) = (panel, ui.pixels_per_point());
+        let response = ui.allocate_rect(panel, Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, "Level view"));
+        let ui = &mut ui.new_child(UiBuilder::new().max_rect(panel));
+        ui.set_clip_rect(panel);
+        ui.painter().rect_filled(panel, 0, color::FIELD);
+        self.canvas = Some(Canvas::reserve(ui.painter()));
+
+        self.follow_pointer(ui, state);
+        self.navigate(ui, &response, state);
+        self.catch_up(state);
+        self.paint_overlays(ui, &response, state);
+        self.take_drops(ui, &response, state);
+        self.context_menu(&response, state);
     }
-
-    /// The contents of the menu bar's View menu.
-    pub fn menu(&mut self, _ui: &mut Ui, _state: &mut EditorState) {}
-
-    pub fn allows(&self, _action: ViewportAction, state: &EditorState) -> bool {
-        !state.selection.is_empty()
-    }
-
-    pub fn perform(&mut self, _action: ViewportAction, _state: &mut EditorState) {}
 
     /// Takes a device: at the start, and again after one is lost.
-    pub fn attach(&mut self, _gpu: &jarvig_render::internal::Gpu) -> Result<(), jarvig_render::RenderError> {
+    pub fn attach(&mut self, gpu: &Gpu) -> Result<(), RenderError> {
+        self.picture = None;
+        self.picture = Some(Picture::new(gpu)?);
         Ok(())
     }
 
     /// Draws the picture that the last `ui` asked for, before egui is drawn.
-    pub fn present(
-        &mut self,
-        _state: &mut EditorState,
-        _gui: &mut egui_winit_vulkano::Gui,
-    ) -> Result<(), jarvig_render::RenderError> {
-        Ok(())
+    pub fn present(&mut self, state: &mut EditorState, gui: &mut egui_winit_vulkano::Gui) -> Result<(), RenderError> {
+        // Actions run after the panels, and may have changed or replaced the level.
+        self.catch_up(state);
+        let Some(canvas) = self.canvas.take() else { return Ok(()) };
+        let frame = self.frame(state);
+        let is_dragging = self.held.is_some() || state.in_drag();
+        let picture = self.picture.as_mut();
+        picture.map_or(Ok(()), |picture| picture.present(frame, is_dragging, &self.derived, state, canvas, gui))
     }
 
     /// Writes the view to `Saved/Editor`, before the level is left.
-    pub fn remember(&mut self, _state: &EditorState) {}
-
-    /// Puts a new entity in the middle of the view.
-    pub fn place(&self, _entity: &mut jarvig_core::Entity, _state: &EditorState) {}
+    pub fn remember(&mut self, state: &EditorState) {
+        self.catch_up(state);
+        self.memory.write(&self.camera, state);
+    }
 
     /// While this is true, as it is in flight, no shortcut fires.
     pub fn is_busy(&self) -> bool {
-        false
+        self.held.is_some() || self.flight_key_down
     }
+
+    /// Where a point of the world shows on the screen.
+    pub fn screen_position(&self, point: DVec3, state: &EditorState) -> Option<Pos2> {
+        self.sight(state).project(point)
+    }
+
+    /// Follows whatever others have done to the level since the last call.
+    fn catch_up(&mut self, state: &EditorState) {
+        if self.derived.catch_up(state).world_was_replaced {
+            self.memory.switch_level(&mut self.camera, self.panel.aspect_ratio().into(), state);
+            (self.held, self.display.frozen_cut) = (None, false);
+            if let Some(picture) = &mut self.picture {
+                picture.replace_world();
+            }
+        }
+        self.ejected &= state.is_playing();
+        self.through = self.through.filter(|&uuid| state.authored().entity(uuid).and_then(with_camera).is_some());
+    }
+
+    /// The entity that is looked through, if the view is not the editor's own.
+    fn viewer<'a>(&self, state: &'a EditorState) -> Option<(EntityRef<'a>, &'a Camera)> {
+        let uuid =
+            if state.is_playing() { state.active_camera().filter(|_| !self.ejected)?.uuid } else { self.through? };
+        with_camera(state.scene().entity(uuid)?)
+    }
+
+    fn shows_game(&self, state: &EditorState) -> bool {
+        state.is_playing() && self.viewer(state).is_some()
+    }
+
+    /// Whether the grid, icons and triad are drawn.
+    fn shows_aids(&self, state: &EditorState) -> bool {
+        self.display.overlays && !self.shows_game(state)
+    }
+
+    fn sight(&self, state: &EditorState) -> Sight {
+        match self.viewer(state) {
+            Some((entity, camera)) => Sight::through(entity.pose(), camera, self.panel),
+            None => Sight { eye: self.camera.pose(), lens: self.camera.lens(), rect: self.panel },
+        }
+    }
+}
+
+fn with_camera(entity: EntityRef<'_>) -> Option<(EntityRef<'_>, &Camera)> {
+    Some((entity, entity.get()?))
 }

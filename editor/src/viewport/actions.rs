@@ -1,0 +1,197 @@
+//! What the viewport can be asked to do, by menu, button, shortcut or the command palette.
+
+use egui::{Key, Modifiers};
+use jarvig_core::internal::arrange::{bounds_around, drop_to_floor};
+use jarvig_core::internal::compose::topmost;
+use jarvig_core::{Edit, EntityRef, EntityUuid};
+use jarvig_render::ViewMode;
+
+use super::camera::Side;
+use super::{Viewport, with_camera};
+use crate::actions::ActionInfo;
+use crate::state::{EditorState, Tool};
+use crate::theme::icon;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ViewportAction {
+    UseTool(Tool),
+    LocalAxes,
+    Snapping,
+    DropToFloor,
+    AlignWithView,
+    FrameSelection,
+    FrameAll,
+    ViewFrom(Side),
+    Orthographic,
+    LookThrough,
+    Mode(ViewMode),
+    FreezeCut,
+    Overlays,
+    Grid,
+    Icons,
+    Statistics,
+    RecaptureProbes,
+    ReloadAssets,
+}
+
+impl ViewportAction {
+    pub const TOOLS: [Tool; 5] = [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Shape];
+
+    /// For the shortcuts and the command palette.
+    pub fn all() -> Vec<Self> {
+        use ViewportAction::*;
+        let mut all = Vec::from(Self::TOOLS.map(UseTool));
+        all.extend([LocalAxes, Snapping, DropToFloor, AlignWithView, FrameSelection, FrameAll]);
+        all.extend(Side::ALL.map(ViewFrom));
+        all.extend([Orthographic, LookThrough, Overlays, Grid, Icons, Statistics, FreezeCut]);
+        all.extend([RecaptureProbes, ReloadAssets]);
+        all.extend(ViewMode::ALL.iter().copied().map(Mode));
+        all
+    }
+
+    pub fn info(self) -> ActionInfo {
+        let keyed = |icon, label, key| ActionInfo::new(icon, label).key(Modifiers::NONE, key);
+        match self {
+            Self::UseTool(Tool::Select) => keyed(icon::CURSOR, "Select Tool", Key::Q),
+            Self::UseTool(Tool::Move) => keyed(icon::ARROWS_OUT_CARDINAL, "Move Tool", Key::W),
+            Self::UseTool(Tool::Rotate) => keyed(icon::ARROWS_CLOCKWISE, "Rotate Tool", Key::E),
+            Self::UseTool(Tool::Scale) => keyed(icon::RESIZE, "Scale Tool", Key::R),
+            Self::UseTool(Tool::Shape) => keyed(icon::BOUNDING_BOX, "Block Shape Tool", Key::T),
+            Self::LocalAxes => keyed(icon::CUBE_FOCUS, "Local Axes", Key::X),
+            Self::Snapping => keyed(icon::MAGNET, "Snapping", Key::Y),
+            Self::DropToFloor => keyed(icon::ARROW_LINE_DOWN, "Drop to Floor", Key::End),
+            Self::AlignWithView => {
+                ActionInfo::new(icon::CROSSHAIR, "Align Selection with View").key(Modifiers::ALT, Key::Num0)
+            }
+            Self::FrameSelection => keyed(icon::CORNERS_OUT, "Frame Selection", Key::F),
+            Self::FrameAll => keyed(icon::FRAME_CORNERS, "Frame All", Key::Home),
+            Self::ViewFrom(side) => {
+                let modifiers = if side.is_positive() { Modifiers::NONE } else { Modifiers::ALT };
+                let glyph = [
+                    icon::ARROW_LEFT,
+                    icon::ARROW_RIGHT,
+                    icon::ARROW_DOWN,
+                    icon::ARROW_UP,
+                    icon::ARROW_UP_RIGHT,
+                    icon::ARROW_DOWN_LEFT,
+                ];
+                ActionInfo::new(glyph[side as usize], format!("{} View", side.name()))
+                    .key(modifiers, [Key::Num3, Key::Num7, Key::Num1][side.axis()])
+            }
+            Self::Orthographic => keyed(icon::PERSPECTIVE, "Orthographic", Key::Num5),
+            Self::LookThrough => keyed(icon::VIDEO_CAMERA, "Look Through Camera", Key::Num0),
+            Self::Mode(mode) => ActionInfo::new(icon::CIRCLE_HALF, format!("Shading: {}", mode.label())),
+            Self::FreezeCut => ActionInfo::new(icon::SNOWFLAKE, "Freeze Culling and Detail"),
+            Self::Overlays => keyed(icon::STACK, "Show Overlays", Key::G),
+            Self::Grid => ActionInfo::new(icon::GRID_FOUR, "Show Grid"),
+            Self::Icons => ActionInfo::new(icon::LIGHTBULB, "Show Icons"),
+            Self::Statistics => keyed(icon::GAUGE, "Show Statistics", Key::F3),
+            Self::RecaptureProbes => ActionInfo::new(icon::SPHERE, "Recapture Probes"),
+            Self::ReloadAssets => ActionInfo::new(icon::ARROW_COUNTER_CLOCKWISE, "Reload Models and Textures"),
+        }
+    }
+}
+
+impl Viewport {
+    pub fn allows(&self, action: ViewportAction, state: &EditorState) -> bool {
+        use ViewportAction::*;
+        let has_selection = !state.selection.is_empty();
+        match action {
+            DropToFloor | AlignWithView => has_selection,
+            FrameSelection => has_selection && !self.shows_game(state),
+            FrameAll | ViewFrom(_) | Orthographic => !self.shows_game(state),
+            LookThrough if state.is_playing() => state.active_camera().is_some(),
+            LookThrough => self.through.is_some() || camera_to_look_through(state).is_some(),
+            _ => true,
+        }
+    }
+
+    pub fn is_on(&self, action: ViewportAction, state: &EditorState) -> bool {
+        match action {
+            ViewportAction::UseTool(tool) => state.tool == tool,
+            ViewportAction::LocalAxes => self.local_axes,
+            ViewportAction::Snapping => self.snapping.on,
+            ViewportAction::Orthographic => self.camera.is_orthographic(),
+            ViewportAction::LookThrough => self.viewer(state).is_some(),
+            ViewportAction::Mode(mode) => self.display.mode == mode,
+            ViewportAction::FreezeCut => self.display.frozen_cut,
+            ViewportAction::Overlays => self.display.overlays,
+            ViewportAction::Grid => self.display.grid,
+            ViewportAction::Icons => self.display.icons,
+            ViewportAction::Statistics => self.display.statistics,
+            _ => false,
+        }
+    }
+
+    pub fn perform(&mut self, action: ViewportAction, state: &mut EditorState) {
+        use ViewportAction::*;
+        self.catch_up(state);
+        if matches!(action, FrameSelection | FrameAll | ViewFrom(_) | Orthographic) && !self.take_own_view(state) {
+            return;
+        }
+        match action {
+            UseTool(tool) => state.tool = tool,
+            LocalAxes => self.local_axes ^= true,
+            Snapping => self.snapping.on ^= true,
+            DropToFloor => self.drop_to_floor(state),
+            AlignWithView => {
+                let (eye, tops) = (self.tidy_eye(state), topmost(state.scene(), selected(state)));
+                let edits: Vec<Edit> = tops.into_iter().map(|entity| Edit::SetPose(entity.uuid(), eye)).collect();
+                state.apply("Align with View", edits);
+            }
+            FrameSelection => {
+                let tops = topmost(state.scene(), selected(state));
+                self.frame_entities(tops.into_iter().flat_map(EntityRef::subtree), state);
+            }
+            FrameAll => {
+                let shown: Vec<EntityRef> = state.scene().entities().filter(|&entity| self.is_shown(entity)).collect();
+                self.frame_entities(shown.into_iter(), state);
+            }
+            ViewFrom(side) => {
+                self.find_focus(state);
+                self.camera.view_from(side);
+            }
+            Orthographic => {
+                self.find_focus(state);
+                self.camera.toggle_orthographic();
+            }
+            LookThrough if state.is_playing() => self.ejected ^= true,
+            LookThrough => self.through = camera_to_look_through(state).filter(|_| self.through.is_none()),
+            Mode(mode) => self.display.mode = mode,
+            FreezeCut => self.display.frozen_cut ^= true,
+            Overlays => self.display.overlays ^= true,
+            Grid => self.display.grid ^= true,
+            Icons => self.display.icons ^= true,
+            Statistics => self.display.statistics ^= true,
+            RecaptureProbes => self.picture.iter_mut().for_each(|picture| picture.recapture_probes()),
+            ReloadAssets => self.picture.iter_mut().for_each(|picture| picture.reload_models()),
+        }
+    }
+
+    fn frame_entities<'a>(&mut self, entities: impl Iterator<Item = EntityRef<'a>>, state: &EditorState) {
+        if let Some(bounds) = bounds_around(entities, state.project()) {
+            self.camera.frame(bounds, self.panel.aspect_ratio().into());
+        }
+    }
+
+    fn drop_to_floor(&self, state: &mut EditorState) {
+        let edits = drop_to_floor(state.scene(), state.project(), selected(state), |ray, accept| {
+            state.raycast(ray, &|entity| accept(entity) && self.is_shown(entity))
+        });
+        if edits.is_empty() {
+            state.say("The selection has nowhere to drop to.");
+        } else {
+            state.apply("Drop to Floor", edits);
+        }
+    }
+}
+
+fn selected(state: &EditorState) -> impl Iterator<Item = EntityUuid> {
+    state.selection.as_slice().iter().copied()
+}
+
+/// The selected Camera, or else the startup camera.
+fn camera_to_look_through(state: &EditorState) -> Option<EntityUuid> {
+    let mut candidates = state.selection.primary().into_iter().chain(state.scene().settings().startup_camera);
+    candidates.find(|&uuid| state.scene().entity(uuid).and_then(with_camera).is_some())
+}

@@ -1,0 +1,217 @@
+//! The editor's own camera. It is not an entity, and never part of a level.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+use glam::{DQuat, DVec2, DVec3, EulerRot};
+use jarvig_core::internal::project::ViewportPose;
+use jarvig_core::{Pose, WorldBounds};
+
+use super::sight::Lens;
+
+const FOCUS_RANGE_M: (f64, f64) = (0.05, 1e7);
+pub const SPEED_RANGE_M_S: (f64, f64) = (0.1, 2000.0);
+/// A light, or anything else with no size, is framed as a ball of this radius.
+const POINT_RADIUS_M: f64 = 1.5;
+const FRAMING_MARGIN: f64 = 1.15;
+
+/// A side from which to look along an axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Right,
+    Left,
+    Top,
+    Bottom,
+    Front,
+    Back,
+}
+
+impl Side {
+    /// In the order of a block's faces.
+    pub const ALL: [Self; 6] = [Self::Right, Self::Left, Self::Top, Self::Bottom, Self::Front, Self::Back];
+
+    /// 0 to 2 for X, Y and Z.
+    pub fn axis(self) -> usize {
+        self as usize / 2
+    }
+
+    pub fn is_positive(self) -> bool {
+        (self as usize).is_multiple_of(2)
+    }
+
+    pub fn outward(self) -> DVec3 {
+        DVec3::AXES[self.axis()] * if self.is_positive() { 1.0 } else { -1.0 }
+    }
+
+    pub fn name(self) -> &'static str {
+        ["Right", "Left", "Top", "Bottom", "Front", "Back"][self as usize]
+    }
+
+    fn yaw_and_pitch(self) -> (f64, f64) {
+        [(FRAC_PI_2, 0.0), (-FRAC_PI_2, 0.0), (0.0, -FRAC_PI_2), (0.0, FRAC_PI_2), (0.0, 0.0), (PI, 0.0)][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Projection {
+    Perspective,
+    Orthographic,
+    /// Came with an axis view, and goes when the camera turns away from it.
+    AxisOrthographic,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct EditorCamera {
+    position: DVec3,
+    yaw: f64,
+    pitch: f64,
+    /// How far ahead lies the point that it orbits. An orthographic view is as tall as a perspective one is there.
+    focus_m: f64,
+    /// False once it has flown, and the focus may lie in thin air.
+    pub knows_focus: bool,
+    pub speed_m_s: f64,
+    projection: Projection,
+}
+
+impl Default for EditorCamera {
+    /// Looks down at the origin from a few paces away.
+    fn default() -> Self {
+        let mut camera = Self::restored(&ViewportPose::default());
+        (camera.yaw, camera.pitch) = (30_f64.to_radians(), -22_f64.to_radians());
+        camera.look_at(DVec3::ZERO, camera.focus_m);
+        camera
+    }
+}
+
+impl EditorCamera {
+    pub fn restored(saved: &ViewportPose) -> Self {
+        Self {
+            position: saved.position,
+            yaw: saved.yaw,
+            pitch: saved.pitch.clamp(-FRAC_PI_2, FRAC_PI_2),
+            focus_m: 9.0,
+            knows_focus: false,
+            speed_m_s: saved.speed_m_s.clamp(SPEED_RANGE_M_S.0, SPEED_RANGE_M_S.1),
+            projection: Projection::Perspective,
+        }
+    }
+
+    pub fn to_saved(&self) -> ViewportPose {
+        let mut saved = ViewportPose::default();
+        (saved.position, saved.yaw, saved.pitch, saved.speed_m_s) =
+            (self.position, self.yaw, self.pitch, self.speed_m_s);
+        saved
+    }
+
+    pub fn pose(&self) -> Pose {
+        self.to_saved().pose()
+    }
+
+    pub fn lens(&self) -> Lens {
+        if self.is_orthographic() {
+            // It also shows what lies behind it, so that zooming in never cuts into the level.
+            let depth_m = 500.0 + 4.0 * self.focus_m;
+            Lens::Orthographic { height_m: 2.0 * self.focus_m * half_height(), near_m: -depth_m, far_m: depth_m }
+        } else {
+            Lens::Perspective { fov_deg: ViewportPose::VERTICAL_FOV_DEG, near_m: ViewportPose::NEAR_M.into() }
+        }
+    }
+
+    pub fn is_orthographic(&self) -> bool {
+        self.projection != Projection::Perspective
+    }
+
+    pub fn toggle_orthographic(&mut self) {
+        self.projection = if self.is_orthographic() { Projection::Perspective } else { Projection::Orthographic };
+    }
+
+    /// The side that it looks from, if it looks exactly along an axis.
+    pub fn side(&self) -> Option<Side> {
+        Side::ALL.into_iter().find(|side| side.yaw_and_pitch() == (self.yaw, self.pitch))
+    }
+
+    pub fn focus(&self) -> DVec3 {
+        self.position + self.pose().forward() * self.focus_m
+    }
+
+    pub fn focus_m(&self) -> f64 {
+        self.focus_m
+    }
+
+    /// Moves the focus along the line of sight. The picture stays as it is.
+    pub fn set_focus_m(&mut self, distance_m: f64) {
+        if !self.is_orthographic() {
+            self.focus_m = distance_m.clamp(FOCUS_RANGE_M.0, FOCUS_RANGE_M.1);
+        }
+    }
+
+    /// Turns on the spot: left and up, in radians.
+    pub fn turn(&mut self, by: DVec2) {
+        if by == DVec2::ZERO {
+            return;
+        }
+        self.yaw = (self.yaw + by.x + PI).rem_euclid(2.0 * PI) - PI;
+        self.pitch = (self.pitch + by.y).clamp(-FRAC_PI_2, FRAC_PI_2);
+        self.knows_focus = false;
+        if self.projection == Projection::AxisOrthographic {
+            self.projection = Projection::Perspective;
+        }
+    }
+
+    /// Turns about the focus.
+    pub fn orbit(&mut self, by: DVec2) {
+        let focus = self.focus();
+        self.turn(by);
+        self.look_at(focus, self.focus_m);
+    }
+
+    /// Flies right and back along its own axes, and up along the world's.
+    pub fn fly(&mut self, metres: DVec3) {
+        self.shift(self.pose().rotation * metres.with_y(0.0) + DVec3::Y * metres.y);
+        self.knows_focus = false;
+    }
+
+    pub fn shift(&mut self, metres: DVec3) {
+        self.position += metres;
+    }
+
+    /// Multiplies its distance from `towards`, which stays where it is in the picture.
+    pub fn zoom(&mut self, factor: f64, towards: DVec3) {
+        let focus_m = (self.focus_m * factor).clamp(FOCUS_RANGE_M.0, FOCUS_RANGE_M.1);
+        self.position = towards + (self.position - towards) * (focus_m / self.focus_m);
+        self.focus_m = focus_m;
+    }
+
+    /// Keeps its direction, and moves until the box fills a picture of this width over height.
+    pub fn frame(&mut self, bounds: WorldBounds, aspect: f64) {
+        let radius = Some(bounds.size().length() / 2.0).filter(|&radius| radius > 1e-6).unwrap_or(POINT_RADIUS_M);
+        let half_angle = (half_height() * aspect.clamp(0.1, 1.0)).atan();
+        let clear_of_near_plane = radius + 2.0 * f64::from(ViewportPose::NEAR_M);
+        self.look_at(bounds.center(), (FRAMING_MARGIN * radius / half_angle.sin()).max(clear_of_near_plane));
+    }
+
+    pub fn view_from(&mut self, side: Side) {
+        let focus = self.focus();
+        (self.yaw, self.pitch) = side.yaw_and_pitch();
+        self.look_at(focus, self.focus_m);
+        if self.projection == Projection::Perspective {
+            self.projection = Projection::AxisOrthographic;
+        }
+    }
+
+    /// Takes another camera's place and direction, but never its roll.
+    pub fn take_pose(&mut self, pose: Pose) {
+        let (yaw, pitch, _) = DQuat::to_euler(pose.rotation, EulerRot::YXZ);
+        *self = Self { position: pose.position, yaw, pitch, ..Self::restored(&self.to_saved()) };
+    }
+
+    fn look_at(&mut self, focus: DVec3, distance_m: f64) {
+        self.focus_m = distance_m.clamp(FOCUS_RANGE_M.0, FOCUS_RANGE_M.1);
+        self.position = focus - self.pose().forward() * self.focus_m;
+        self.knows_focus = true;
+    }
+}
+
+/// Half the height of the view, one metre ahead.
+fn half_height() -> f64 {
+    (ViewportPose::VERTICAL_FOV_DEG.to_radians() / 2.0).tan()
+}

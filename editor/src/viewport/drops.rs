@@ -1,0 +1,58 @@
+//! Things dragged in from the content browser.
+
+use egui::{Pos2, Response, Ui};
+use jarvig_core::component::{Mesh, MeshRenderer, Transform};
+use jarvig_core::internal::compose::apply_texture_set;
+use jarvig_core::internal::geometry::local_bounds;
+use jarvig_core::internal::text::printable;
+use jarvig_core::uuid::Uuid;
+use jarvig_core::{Edit, Entity};
+
+use super::Viewport;
+use super::captions::tip;
+use super::wires::Wires;
+use crate::actions::Action;
+use crate::content::ContentItem;
+use crate::state::EditorState;
+use crate::theme::color;
+
+impl Viewport {
+    /// Shows what a drop would do, and does it when the button is let go.
+    pub(super) fn take_drops(&mut self, ui: &Ui, response: &Response, state: &mut EditorState) {
+        let Some((item, at)) = response.dnd_hover_payload::<ContentItem>().zip(ui.ctx().pointer_latest_pos()) else {
+            return;
+        };
+        let is_dropped = response.dnd_release_payload::<ContentItem>().is_some();
+        match &*item {
+            ContentItem::Level(path) if is_dropped => state.request(Action::OpenPath(path.clone())),
+            ContentItem::Level(_) => tip(ui, "Open this level"),
+            ContentItem::Model(id) => self.drop_model(ui, *id, at, is_dropped, state),
+            ContentItem::TextureSet(name) => {
+                let target = self.surface_at(at, state).and_then(|surface| state.scene().entity(surface.entity?));
+                match target
+                    .map(|target| (target, apply_texture_set(target, name)))
+                    .filter(|(_, edits)| !edits.is_empty())
+                {
+                    Some((_, edits)) if is_dropped => drop(state.apply("Apply Texture Set", edits)),
+                    Some((target, _)) => tip(ui, &format!("Apply to {}", printable(target.name()))),
+                    None => tip(ui, "Drop it on a mesh or a block"),
+                }
+            }
+        }
+    }
+
+    fn drop_model(&mut self, ui: &Ui, id: Uuid, at: Pos2, is_dropped: bool, state: &mut EditorState) {
+        let Some(entry) = state.project().and_then(|project| project.catalog().get(id)) else { return };
+        let mut entity = Entity::new(&entry.name).with(MeshRenderer::new(Mesh::asset(id, &entry.name)));
+        self.place_at(at, &mut entity, state);
+        if is_dropped {
+            if let Some(created) = state.apply("Place Model", [Edit::Create(entity)]) {
+                state.selection.set(created);
+            }
+        } else if let Some((bounds, transform)) = local_bounds(&entity, state.project()).zip(entity.get::<Transform>())
+        {
+            let corner = |unit| transform.pose().transform_point(bounds.center() + unit * bounds.size() / 2.0);
+            Wires::new(ui.painter(), &self.sight(state), color::SELECTION).cuboid(corner);
+        }
+    }
+}

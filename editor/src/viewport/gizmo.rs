@@ -1,0 +1,198 @@
+//! The move, rotate and scale gizmos.
+//!
+//! The gizmo crate is shown a world in which the pivot is the origin. So it is as precise a million kilometres out as
+//! at home, and one code path serves both local and world axes.
+
+use egui::epaint::Vertex;
+use egui::{Mesh, Modifiers, Painter, Pos2, Rgba};
+use glam::{DQuat, DVec3};
+use jarvig_core::internal::compose::{self, Grip};
+use jarvig_core::{EntityUuid, Pose};
+use transform_gizmo_egui::math::Transform;
+use transform_gizmo_egui::{GizmoConfig, GizmoInteraction, GizmoMode, GizmoResult, GizmoVisuals};
+
+use super::sight::Sight;
+use super::snapping::{Snapping, snap};
+use crate::state::{EditorState, Tool};
+use crate::theme::{color, size};
+
+const AXIS_NAMES: [&str; 3] = ["X", "Y", "Z"];
+
+pub struct Gizmo {
+    handles: transform_gizmo_egui::Gizmo,
+    pivot: Pose,
+    metres_per_point: f64,
+}
+
+impl Gizmo {
+    /// `None` if the tool has no gizmo, or the pivot is behind the eye.
+    pub fn new(tool: Tool, pivot: Pose, sight: &Sight, pixels_per_point: f32) -> Option<Self> {
+        let modes = match tool {
+            Tool::Move => GizmoMode::all_translate(),
+            Tool::Rotate => GizmoMode::all_rotate(),
+            Tool::Scale => GizmoMode::all_scale(),
+            _ => return None,
+        };
+        sight.project(pivot.position)?;
+        let (view, projection) = sight.matrices_around(pivot);
+        let [x_color, y_color, z_color] = color::AXES;
+        let visuals = GizmoVisuals {
+            x_color,
+            y_color,
+            z_color,
+            s_color: color::TEXT,
+            inactive_alpha: 0.92,
+            highlight_alpha: 1.0,
+            highlight_color: Some(color::HANDLE_HOT),
+            stroke_width: size::GIZMO_STROKE,
+            gizmo_size: size::GIZMO,
+        };
+        let handles = transform_gizmo_egui::Gizmo::new(GizmoConfig {
+            view_matrix: view.into(),
+            projection_matrix: projection.into(),
+            viewport: sight.rect,
+            modes,
+            visuals,
+            pixels_per_point,
+            ..GizmoConfig::default()
+        });
+        let mut gizmo =
+            Self { handles, pivot, metres_per_point: sight.metres_per_point(sight.depth_of(pivot.position)) };
+        gizmo.hover(None);
+        Some(gizmo)
+    }
+
+    /// Lights up the handle under the pointer, and says whether there is one.
+    pub fn hover(&mut self, pointer: Option<Pos2>) -> bool {
+        let cursor_pos = pointer.unwrap_or_default().into();
+        self.update(GizmoInteraction { cursor_pos, hovered: pointer.is_some(), ..GizmoInteraction::default() });
+        self.handles.is_focused()
+    }
+
+    /// Starts a drag of the selection, if there is a handle here. With `copying`, it drags away a duplicate.
+    pub fn grab(mut self, at: Pos2, copying: bool, state: &mut EditorState) -> Option<GizmoDrag> {
+        let pressed = GizmoInteraction { cursor_pos: at.into(), hovered: true, drag_started: true, dragging: true };
+        let grabbed = self.update(pressed)?;
+        state.begin_drag(match grabbed {
+            _ if copying => "Duplicate",
+            GizmoResult::Translation { .. } => "Move",
+            GizmoResult::Scale { .. } => "Scale",
+            _ => "Rotate",
+        });
+        let originals = copying.then(|| state.selection.as_slice().to_vec());
+        Some(GizmoDrag { gizmo: self, grip: None, originals, motion: None })
+    }
+
+    pub fn paint(&self, painter: &Painter) {
+        let drawn = self.handles.draw();
+        let vertex = |(pos, [r, g, b, a]): ([f32; 2], [f32; 4])| Vertex {
+            pos: pos.into(),
+            uv: egui::epaint::WHITE_UV,
+            color: Rgba::from_rgba_premultiplied(r, g, b, a).into(),
+        };
+        let vertices = drawn.vertices.into_iter().zip(drawn.colors).map(vertex).collect();
+        painter.add(Mesh { indices: drawn.indices, vertices, ..Mesh::default() });
+    }
+
+    fn update(&mut self, interaction: GizmoInteraction) -> Option<GizmoResult> {
+        self.handles.update(interaction, &[Transform::default()]).map(|(result, _)| result)
+    }
+}
+
+/// A whole drag so far, along the pivot's axes.
+#[derive(Clone, Copy, PartialEq)]
+enum Motion {
+    Move(DVec3),
+    Turn { axis: DVec3, degrees: f64 },
+    Stretch(DVec3),
+}
+
+impl Motion {
+    /// The crate snaps in f32, which would leave 0.1 as 0.10000000149, so its result is snapped again.
+    fn of(result: GizmoResult, steps: Snapping) -> Option<Self> {
+        match result {
+            GizmoResult::Translation { total, .. } => {
+                Some(Self::Move(DVec3::from(total).map(|metres| snap(metres, steps.metres))))
+            }
+            GizmoResult::Rotation { axis, total, .. } => {
+                Some(Self::Turn { axis: axis.into(), degrees: snap(-total.to_degrees(), steps.degrees) })
+            }
+            GizmoResult::Scale { total } => {
+                let least = steps.factor.min(0.5);
+                Some(Self::Stretch(DVec3::from(total).map(|it| (1.0 + snap(it - 1.0, steps.factor)).max(least))))
+            }
+            GizmoResult::Arcball { .. } => None,
+        }
+    }
+
+    fn is_still(self) -> bool {
+        match self {
+            Self::Move(offset) => offset == DVec3::ZERO,
+            Self::Turn { degrees, .. } => degrees == 0.0,
+            Self::Stretch(factors) => factors == DVec3::ONE,
+        }
+    }
+}
+
+pub struct GizmoDrag {
+    pub gizmo: Gizmo,
+    /// Taken at the first motion, so that a mere click copies and changes nothing.
+    grip: Option<Grip>,
+    /// What was selected, if the drag makes copies.
+    originals: Option<Vec<EntityUuid>>,
+    motion: Option<Motion>,
+}
+
+impl GizmoDrag {
+    pub fn follow(&mut self, pointer: Pos2, modifiers: Modifiers, snapping: Snapping, state: &mut EditorState) {
+        let Gizmo { handles, pivot, metres_per_point } = &mut self.gizmo;
+        let (steps, pivot) = (snapping.steps(modifiers, *metres_per_point), *pivot);
+        handles.update_config(GizmoConfig {
+            snapping: steps.on && state.tool != Tool::Scale,
+            snap_distance: steps.metres as f32,
+            snap_angle: steps.degrees.to_radians() as f32,
+            ..*handles.config()
+        });
+        let held = GizmoInteraction { cursor_pos: pointer.into(), dragging: true, ..GizmoInteraction::default() };
+        let Some(motion) = self.gizmo.update(held).and_then(|result| Motion::of(result, steps)) else { return };
+        if self.motion == Some(motion) || (self.grip.is_none() && motion.is_still()) {
+            return;
+        }
+        self.motion = Some(motion);
+        let grip = self.grip.get_or_insert_with(|| {
+            if let Some(originals) = &self.originals {
+                let copies = state.apply("Duplicate", compose::duplicate(state.scene(), originals.iter().copied()));
+                state.selection.set(copies.unwrap_or_default());
+            }
+            Grip::new(state.scene(), state.selection.as_slice().iter().copied())
+        });
+        let edits = match motion {
+            Motion::Move(offset) => grip.translate(pivot.rotation * offset),
+            Motion::Turn { axis, degrees } => {
+                grip.rotate(pivot.position, DQuat::from_axis_angle(pivot.rotation * axis, degrees.to_radians()))
+            }
+            Motion::Stretch(factors) => grip.scale(pivot, factors),
+        };
+        state.apply("Transform", edits);
+    }
+
+    /// After a cancelled drag, whose copies are gone.
+    pub fn restore_selection(&self, state: &mut EditorState) {
+        if let Some(originals) = &self.originals {
+            state.selection.set(originals.iter().copied());
+        }
+    }
+
+    /// The drag so far, in words.
+    pub fn readout(&self) -> Option<String> {
+        let by_axis = |values: DVec3, still: f64, spell: fn(f64) -> String| {
+            let changed = AXIS_NAMES.iter().zip(values.to_array()).filter(|&(_, value)| value != still);
+            changed.map(|(axis, value)| format!("{axis} {}", spell(value))).collect::<Vec<_>>().join("   ")
+        };
+        Some(match self.motion.filter(|motion| !motion.is_still())? {
+            Motion::Move(offset) => by_axis(offset, 0.0, |metres| format!("{metres:+} m")),
+            Motion::Turn { degrees, .. } => format!("{degrees:+}°"),
+            Motion::Stretch(factors) => by_axis(factors, 1.0, |factor| format!("×{factor:.2}")),
+        })
+    }
+}

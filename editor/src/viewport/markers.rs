@@ -1,0 +1,94 @@
+//! Icons for what draws nothing of its own: lights, probes, cameras and player starts.
+
+use egui::{Align2, Color32, FontId, Painter, Pos2, Stroke};
+use jarvig_core::component::{
+    Camera, ComponentType, DirectionalLight, PlayerStart, PointLight, ReflectionProbe, SpotLight,
+};
+use jarvig_core::{EntityRef, EntityUuid, Scene};
+
+use super::sight::Sight;
+use crate::state::Selection;
+use crate::theme::{color, icon, size};
+
+/// In a level with thousands of lamps, only the nearest get an icon.
+const MOST_SHOWN: usize = 64;
+
+pub struct Marker {
+    pub entity: EntityUuid,
+    pub at: Pos2,
+    depth_m: f64,
+    glyph: &'static str,
+    color: Color32,
+}
+
+/// Every marker that is in sight, in no order.
+pub fn in_sight(scene: &Scene, sight: &Sight, is_shown: impl Fn(EntityRef) -> bool) -> Vec<Marker> {
+    let mut found = Finder { scene, sight, is_shown: &is_shown, markers: Vec::new() };
+    found.add::<DirectionalLight>(icon::SUN, color::LIGHT, |light| light.enabled);
+    found.add::<PointLight>(icon::LIGHTBULB, color::LIGHT, |light| light.enabled);
+    found.add::<SpotLight>(icon::FLASHLIGHT, color::LIGHT, |light| light.enabled);
+    found.add::<ReflectionProbe>(icon::SPHERE, color::PROBE, |probe| probe.enabled);
+    found.add::<Camera>(icon::VIDEO_CAMERA, color::CAMERA, |camera| camera.enabled);
+    found.add::<PlayerStart>(icon::FLAG, color::GAMEPLAY, |_| true);
+    found.markers
+}
+
+struct Finder<'a> {
+    scene: &'a Scene,
+    sight: &'a Sight,
+    is_shown: &'a dyn Fn(EntityRef) -> bool,
+    markers: Vec<Marker>,
+}
+
+impl Finder<'_> {
+    fn add<T: ComponentType>(&mut self, glyph: &'static str, color: Color32, is_enabled: fn(&T) -> bool) {
+        let room = self.sight.rect.expand(size::MARKER);
+        self.markers.extend(self.scene.with::<T>().filter_map(|(entity, component)| {
+            let position = entity.pose().position;
+            let at = self.sight.project(position).filter(|&at| room.contains(at) && (self.is_shown)(entity))?;
+            let color = if is_enabled(component) { color } else { color::TEXT_FAINT };
+            Some(Marker { entity: entity.uuid(), at, depth_m: self.sight.depth_of(position), glyph, color })
+        }));
+    }
+}
+
+/// The markers that are drawn, from far to near.
+#[derive(Default)]
+pub struct Markers(Vec<Marker>);
+
+impl Markers {
+    pub fn nearest_of(mut markers: Vec<Marker>) -> Self {
+        if markers.len() > MOST_SHOWN {
+            markers.select_nth_unstable_by(MOST_SHOWN, |a, b| a.depth_m.total_cmp(&b.depth_m));
+            markers.truncate(MOST_SHOWN);
+        }
+        markers.sort_by(|a, b| b.depth_m.total_cmp(&a.depth_m));
+        Self(markers)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Marker> {
+        self.0.iter()
+    }
+
+    pub fn at(&self, pointer: Pos2) -> Option<EntityUuid> {
+        self.0.iter().rev().find(|marker| marker.at.distance(pointer) <= size::MARKER).map(|marker| marker.entity)
+    }
+
+    pub fn paint(&self, painter: &Painter, selection: &Selection, hot: Option<EntityUuid>) {
+        for marker in &self.0 {
+            let rim = match (selection.contains(marker.entity), hot == Some(marker.entity)) {
+                (true, _) => Stroke::new(2.0 * size::WIRE, color::SELECTION),
+                (false, true) => Stroke::new(size::WIRE, color::TEXT_STRONG),
+                (false, false) => Stroke::NONE,
+            };
+            painter.circle(marker.at, size::MARKER, color::OVERLAY, rim);
+            painter.text(
+                marker.at,
+                Align2::CENTER_CENTER,
+                marker.glyph,
+                FontId::proportional(size::ICON),
+                marker.color,
+            );
+        }
+    }
+}

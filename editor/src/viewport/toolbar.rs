@@ -1,0 +1,184 @@
+//! The strip of tools above the picture, and the viewport's menus.
+
+use egui::{Button, DragValue, Frame, Grid, Layout, Pos2, Response, Slider, Ui, WidgetInfo, WidgetType};
+use jarvig_render::ViewMode;
+
+use super::camera::{SPEED_RANGE_M_S, Side};
+use super::{Viewport, ViewportAction};
+use crate::state::EditorState;
+use crate::theme::{color, icon, size};
+use crate::widgets::{icon_button, menu_item};
+
+/// In a narrower strip, the menus show only their icons.
+const ROOM_FOR_NAMES: f32 = 640.0;
+
+impl Viewport {
+    pub(super) fn toolbar(&mut self, ui: &mut Ui, state: &mut EditorState) {
+        Frame::NONE.fill(color::PANEL).inner_margin(size::GAP_SMALL).show(ui, |ui| {
+            let is_roomy = ui.available_width() >= ROOM_FOR_NAMES;
+            egui::menu::bar(ui, |ui| {
+                ui.set_height(size::BUTTON);
+                ui.spacing_mut().item_spacing.x = size::GAP_SMALL / 2.0;
+                ui.spacing_mut().button_padding.x = size::GAP_SMALL * 1.5;
+                self.buttons(ui, &ViewportAction::TOOLS.map(ViewportAction::UseTool), state);
+                ui.separator();
+                self.buttons(ui, &[ViewportAction::LocalAxes, ViewportAction::Snapping], state);
+                let steps = format!("{} m  {}°", self.snapping.metres, self.snapping.degrees);
+                dropdown(ui, "Snap steps", "", is_roomy.then_some(&steps), |ui| self.snap_steps(ui));
+                ui.separator();
+                self.buttons(ui, &[ViewportAction::DropToFloor, ViewportAction::FrameSelection], state);
+
+                ui.with_layout(Layout::right_to_left(egui::Align::Center), |ui| {
+                    self.buttons(ui, &[ViewportAction::Statistics], state);
+                    dropdown(ui, "Overlays", icon::STACK, None, |ui| self.overlay_items(ui, state));
+                    let shading = match self.display.exposure_ev {
+                        0.0 => self.display.mode.label().to_owned(),
+                        exposure_ev => format!("{} {exposure_ev:+.1}", self.display.mode.label()),
+                    };
+                    dropdown(ui, "Shading", icon::CIRCLE_HALF, is_roomy.then_some(&shading), |ui| {
+                        self.shading_items(ui, state);
+                    });
+                    let view = self.view_name(state);
+                    dropdown(ui, "Viewpoint", icon::VIDEO_CAMERA, is_roomy.then_some(&view), |ui| {
+                        self.viewpoint_items(ui, state);
+                    });
+                });
+            });
+        });
+    }
+
+    /// The contents of the menu bar's View menu.
+    pub fn menu(&mut self, ui: &mut Ui, state: &mut EditorState) {
+        self.viewpoint_items(ui, state);
+        ui.separator();
+        let shading = ui.menu_button(format!("{}  Shading", icon::CIRCLE_HALF), |ui| self.shading_items(ui, state));
+        shading.response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, "Shading Modes"));
+        self.overlay_items(ui, state);
+        ui.separator();
+        self.items(ui, &[ViewportAction::RecaptureProbes, ViewportAction::ReloadAssets], state);
+    }
+
+    /// A right click selects what it is on, unless that is selected already.
+    pub(super) fn open_context_menu(&mut self, at: Pos2, state: &mut EditorState) {
+        if let Some(entity) = self.entity_at(at, state).filter(|&entity| !state.selection.contains(entity)) {
+            state.selection.set([entity]);
+        }
+        self.menu_at = Some(at);
+    }
+
+    pub(super) fn context_menu(&mut self, response: &Response, state: &mut EditorState) {
+        use ViewportAction::*;
+        let is_open = self.menu_at.is_some();
+        let contents = |ui: &mut Ui| self.items(ui, &[FrameSelection, DropToFloor, AlignWithView, LookThrough], state);
+        if is_open && response.context_menu(contents).is_none() {
+            self.menu_at = None;
+        }
+    }
+
+    fn view_name(&self, state: &EditorState) -> String {
+        match (self.viewer(state), self.camera.side(), self.camera.is_orthographic()) {
+            (Some(_), ..) => "Camera",
+            (None, Some(side), true) => side.name(),
+            (None, None, true) => "Orthographic",
+            (None, _, false) => "Perspective",
+        }
+        .to_owned()
+    }
+
+    fn viewpoint_items(&mut self, ui: &mut Ui, state: &mut EditorState) {
+        use ViewportAction::*;
+        self.items(ui, &[FrameSelection, FrameAll], state);
+        ui.separator();
+        self.items(
+            ui,
+            &[Side::Top, Side::Bottom, Side::Front, Side::Back, Side::Right, Side::Left].map(ViewFrom),
+            state,
+        );
+        self.items(ui, &[Orthographic], state);
+        ui.separator();
+        self.items(ui, &[LookThrough, AlignWithView], state);
+        ui.separator();
+        let speed = Slider::new(&mut self.camera.speed_m_s, SPEED_RANGE_M_S.0..=SPEED_RANGE_M_S.1);
+        labelled(ui, "Flying speed", speed.logarithmic(true).max_decimals(1).suffix(" m/s"));
+    }
+
+    fn shading_items(&mut self, ui: &mut Ui, state: &mut EditorState) {
+        for &mode in ViewMode::ALL {
+            if ui.add(Button::new(mode.label()).selected(self.display.mode == mode)).clicked() {
+                self.perform(ViewportAction::Mode(mode), state);
+                ui.close_menu();
+            }
+        }
+        ui.separator();
+        self.items(ui, &[ViewportAction::FreezeCut], state);
+        ui.separator();
+        let exposure = Slider::new(&mut self.display.exposure_ev, -16.0..=16.0);
+        labelled(ui, "Exposure", exposure.step_by(0.25).max_decimals(2).suffix(" EV"));
+    }
+
+    fn overlay_items(&mut self, ui: &mut Ui, state: &mut EditorState) {
+        use ViewportAction::*;
+        self.items(ui, &[Overlays, Grid, Icons, Statistics], state);
+    }
+
+    fn snap_steps(&mut self, ui: &mut Ui) {
+        let rows: [(&str, &mut f64, &str, [f64; 5], f64); 3] = [
+            ("Move", &mut self.snapping.metres, " m", [0.05, 0.1, 0.25, 0.5, 1.0], 1000.0),
+            ("Rotate", &mut self.snapping.degrees, "°", [1.0, 5.0, 15.0, 45.0, 90.0], 180.0),
+            ("Scale", &mut self.snapping.factor, "×", [0.05, 0.1, 0.25, 0.5, 1.0], 10.0),
+        ];
+        Grid::new("steps").min_col_width(size::BUTTON).show(ui, |ui| {
+            for (name, step, unit, usual, largest) in rows {
+                let label = ui.weak(name);
+                for choice in usual {
+                    let response = ui.selectable_value(step, choice, choice.to_string());
+                    response
+                        .widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, format!("{name} by {choice}")));
+                }
+                let field = DragValue::new(step).range(usual[0] / 50.0..=largest).speed(usual[0] / 5.0).suffix(unit);
+                ui.add(field.max_decimals(3)).labelled_by(label.id);
+                ui.end_row();
+            }
+        });
+        ui.separator();
+        ui.weak("Hold Ctrl in a drag to turn snapping the other way.");
+    }
+
+    fn buttons(&mut self, ui: &mut Ui, actions: &[ViewportAction], state: &mut EditorState) {
+        self.controls(ui, actions, icon_button, state);
+    }
+
+    fn items(&mut self, ui: &mut Ui, actions: &[ViewportAction], state: &mut EditorState) {
+        self.controls(ui, actions, menu_item, state);
+    }
+
+    fn controls(
+        &mut self,
+        ui: &mut Ui,
+        actions: &[ViewportAction],
+        control: fn(&mut Ui, &crate::actions::ActionInfo, bool) -> Response,
+        state: &mut EditorState,
+    ) {
+        for &action in actions {
+            let is_on = self.is_on(action, state);
+            if ui.add_enabled_ui(self.allows(action, state), |ui| control(ui, &action.info(), is_on)).inner.clicked() {
+                self.perform(action, state);
+            }
+        }
+    }
+}
+
+/// A menu in the strip, which shows its current value.
+fn dropdown(ui: &mut Ui, name: &str, glyph: &str, value: Option<&String>, contents: impl FnOnce(&mut Ui)) {
+    let face = format!("{glyph} {} {}", value.map_or("", String::as_str), icon::CARET_DOWN);
+    let response = ui.menu_button(face.trim_start(), contents).response;
+    response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, name));
+    response.on_hover_text(name);
+}
+
+fn labelled(ui: &mut Ui, name: &str, slider: Slider) {
+    ui.horizontal(|ui| {
+        let label = ui.weak(name);
+        ui.add(slider).labelled_by(label.id);
+    });
+}

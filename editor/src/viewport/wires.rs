@@ -1,0 +1,152 @@
+//! Lines in the world, drawn over the picture: what a light, probe, camera or player start covers.
+
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+
+use egui::{Color32, Painter, Pos2, Stroke};
+use glam::{DVec3, dvec3};
+use jarvig_core::component::{Camera, DirectionalLight, PlayerStart, PointLight, ReflectionProbe, SpotLight};
+use jarvig_core::{EntityRef, Pose};
+
+use super::sight::{Lens, Sight};
+use crate::theme::{color, size};
+
+const SEGMENTS_PER_TURN: f64 = 72.0;
+/// How long the cone of a spot with no range is drawn.
+const ENDLESS_CONE_M: f64 = 5.0;
+/// A person, as a capsule that stands on the player start.
+const PLAYER_HEIGHT_M: f64 = 1.8;
+const PLAYER_RADIUS_M: f64 = 0.35;
+
+#[derive(Clone, Copy)]
+pub struct Wires<'a> {
+    painter: &'a Painter,
+    sight: &'a Sight,
+    color: Color32,
+    /// What the points given to it are relative to.
+    frame: Pose,
+}
+
+/// Draws what each of the entity's components covers.
+pub fn paint_ranges(painter: &Painter, sight: &Sight, entity: EntityRef) {
+    let pose = entity.pose();
+    let wires = |color| Wires { frame: pose, ..Wires::new(painter, sight, color) };
+    let unturned = |color| Wires { frame: Pose { position: pose.position, ..Pose::IDENTITY }, ..wires(color) };
+    // What has no size of its own keeps one size on the screen.
+    let span_m = sight.metres_per_point(sight.depth_of(pose.position).abs()) * f64::from(size::GIZMO);
+    if entity.get::<DirectionalLight>().is_some() {
+        wires(color::LIGHT).sunbeams(span_m);
+    }
+    if let Some(light) = entity.get::<PointLight>() {
+        unturned(color::LIGHT).ball(light.range_m.into());
+    }
+    if let Some(light) = entity.get::<SpotLight>() {
+        let length_m = if light.range_m > 0.0 { light.range_m.into() } else { ENDLESS_CONE_M };
+        wires(color::LIGHT).cone(light.outer_radians.into(), length_m);
+        wires(color::LIGHT).fainter().cone(light.inner_radians.into(), length_m);
+    }
+    if let Some(probe) = entity.get::<ReflectionProbe>() {
+        unturned(color::PROBE).ball(probe.radius_m);
+    }
+    if let Some(camera) = entity.get::<Camera>() {
+        wires(color::CAMERA).frustum(Lens::of(camera), sight.aspect(), span_m);
+    }
+    if entity.get::<PlayerStart>().is_some() {
+        wires(color::GAMEPLAY).player();
+    }
+}
+
+impl<'a> Wires<'a> {
+    pub fn new(painter: &'a Painter, sight: &'a Sight, color: Color32) -> Self {
+        Self { painter, sight, color, frame: Pose::IDENTITY }
+    }
+
+    /// The twelve edges between the corners that `corner` gives for (±1, ±1, ±1).
+    pub fn cuboid(self, corner: impl Fn(DVec3) -> DVec3) {
+        for axis in 0..3 {
+            let [along, u, v] = [0, 1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3]);
+            for edge in [u + v, u - v, -u + v, -u - v] {
+                self.path([corner(edge - along), corner(edge + along)]);
+            }
+        }
+    }
+
+    fn fainter(self) -> Self {
+        Self { color: self.color.gamma_multiply(0.45), ..self }
+    }
+
+    fn path(self, points: impl IntoIterator<Item = DVec3>) {
+        let points: Vec<DVec3> = points.into_iter().map(|point| self.frame.transform_point(point)).collect();
+        let mut runs: Vec<Vec<Pos2>> = Vec::new();
+        for [from, to] in points.windows(2).filter_map(|ends| self.sight.project_line([ends[0], ends[1]])) {
+            match runs.last_mut().filter(|run| run.last().is_some_and(|end| end.distance(from) < 0.01)) {
+                Some(run) => run.push(to),
+                None => runs.push(vec![from, to]),
+            }
+        }
+        for run in runs {
+            self.painter.line(run, Stroke::new(size::WIRE, self.color));
+        }
+    }
+
+    /// From `center + u`, towards `center + v`.
+    fn arc(self, center: DVec3, u: DVec3, v: DVec3, angle: f64) {
+        let steps = (SEGMENTS_PER_TURN * angle / TAU).ceil();
+        let angles = (0..=steps as u32).map(|step| angle * f64::from(step) / steps);
+        self.path(angles.map(|angle| center + u * angle.cos() + v * angle.sin()));
+    }
+
+    fn ball(self, radius_m: f64) {
+        if radius_m > 0.0 {
+            let [x, y, z] = DVec3::AXES.map(|axis| axis * radius_m);
+            self.arc(DVec3::ZERO, x, z, TAU);
+            self.fainter().arc(DVec3::ZERO, x, y, TAU);
+            self.fainter().arc(DVec3::ZERO, z, y, TAU);
+        }
+    }
+
+    fn cone(self, half_angle: f64, length_m: f64) {
+        let (sine, cosine) = half_angle.clamp(0.0, FRAC_PI_2).sin_cos();
+        let (center, x, y) = (DVec3::NEG_Z * length_m * cosine, DVec3::X * length_m * sine, DVec3::Y * length_m * sine);
+        self.arc(center, x, y, TAU);
+        for rim in [x, -x, y, -y] {
+            self.path([DVec3::ZERO, center + rim]);
+        }
+    }
+
+    fn sunbeams(self, span_m: f64) {
+        let (x, y) = (DVec3::X * span_m * 0.25, DVec3::Y * span_m * 0.25);
+        self.arc(DVec3::ZERO, x, y, TAU);
+        for rim in [x, -x, y, -y, (x + y) * 0.707, (x - y) * 0.707, (y - x) * 0.707, (x + y) * -0.707] {
+            self.path([rim, rim + DVec3::NEG_Z * span_m * 1.4]);
+        }
+    }
+
+    fn frustum(self, lens: Lens, aspect: f64, span_m: f64) {
+        let (near_m, far_m) = match lens {
+            Lens::Perspective { .. } => (0.0, span_m * 1.2 / lens.height_at(1.0).max(1.0)),
+            Lens::Orthographic { near_m, far_m, .. } => (near_m, far_m),
+        };
+        let corner = |unit: DVec3| {
+            let depth_m = if unit.z > 0.0 { near_m } else { far_m };
+            (dvec3(unit.x * aspect, unit.y, 0.0) * lens.height_at(depth_m) / 2.0).with_z(-depth_m)
+        };
+        self.cuboid(corner);
+        // A roof shows which way is up.
+        self.path([dvec3(-0.3, 1.0, -1.0), dvec3(0.0, 1.4, -1.0), dvec3(0.3, 1.0, -1.0)].map(corner));
+    }
+
+    fn player(self) {
+        let (hips, shoulders) = (DVec3::Y * PLAYER_RADIUS_M, DVec3::Y * (PLAYER_HEIGHT_M - PLAYER_RADIUS_M));
+        let [x, y, z] = DVec3::AXES.map(|axis| axis * PLAYER_RADIUS_M);
+        for (center, dome) in [(hips, -y), (shoulders, y)] {
+            self.arc(center, x, z, TAU);
+            self.arc(center, x, dome, PI);
+            self.arc(center, z, dome, PI);
+        }
+        for side in [x, -x, z, -z] {
+            self.path([hips + side, shoulders + side]);
+        }
+        self.path([DVec3::ZERO, -3.0 * z]);
+        self.path([0.6 * x - 2.2 * z, -3.0 * z, -0.6 * x - 2.2 * z]);
+    }
+}
