@@ -1,4 +1,5 @@
 // The light of suns and lamps.
+#include "scene/surface.glsl"
 #include "lighting/features.glsl"
 #include "lighting/brdf.glsl"
 #include "lighting/shadow.glsl"
@@ -10,8 +11,16 @@ layout(binding = auto) uniform usamplerBuffer lamp_clusters;
 struct Receiver {
     vec3 position;
     vec3 normal;
+    vec3 lift; // added to the position when shadows are looked up
     bool shadowed;
 };
+
+// Detail selection may cut up to a pixel into a curved surface, where a shadow map with finer texels does not.
+Receiver make_receiver(SurfacePoint p) {
+    float curved = min(200.0 * length(cross(p.normal, p.geometric_normal)), 1.0);
+    float pixel = frame.pixel_size.x + frame.pixel_size.y * length(p.position);
+    return Receiver(p.position, p.geometric_normal, p.normal * (curved * pixel), p.receives_shadows);
+}
 
 vec3 sunlight(Brdf brdf, Receiver receiver) {
     vec3 sum = vec3(0.0);
@@ -21,7 +30,7 @@ vec3 sunlight(Brdf brdf, Receiver receiver) {
         vec3 to_light = frame.suns[sun].to_light;
         vec3 light = frame.suns[sun].color.rgb * reflected(brdf, to_light);
         if (SUN_SHADOWS && receiver.shadowed && dot(brdf.normal, to_light) > 0.0) {
-            light *= sun_shadow(sun, receiver.position, receiver.normal);
+            light *= sun_shadow(sun, receiver.position + receiver.lift, receiver.normal);
         }
         sum += light;
     } while (SUNS > 1u && ++next < frame.sun_count);
@@ -56,7 +65,7 @@ vec3 light_of_lamp(int lamp, vec3 from_anchor, Brdf brdf, Receiver receiver) {
     }
     if (falloff * dot(brdf.normal, to_light) <= 0.0) return vec3(0.0);
     if (LAMP_SHADOWS && receiver.shadowed && power.w >= 0.0) {
-        falloff *= lamp_shadow(int(power.w), offset, 1.0 / nearness, receiver.normal);
+        falloff *= lamp_shadow(int(power.w), offset + receiver.lift, 1.0 / nearness, receiver.normal);
     }
     return power.rgb * falloff * reflected(brdf, to_light);
 }

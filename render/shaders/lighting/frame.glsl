@@ -44,6 +44,7 @@ layout(binding = auto, std140) uniform FrameLights {
     vec2 atlas_texel;
     uint probe_count;
     uint capturing;
+    vec4 pixel_size;    // x, plus y for each metre from the eye
     Grid grids[6];
     Sun suns[16];
     Probe probes[32];

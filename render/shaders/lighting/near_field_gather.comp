@@ -6,10 +6,12 @@ layout(binding = auto) uniform usampler2D shaded_pixels;
 layout(binding = auto, rgba32ui) uniform writeonly uimage2D near_field_out;
 
 const float PI = 3.14159265;
-const float STEPS = 5.0;
-const float REACH_M = 2.5;
-// The reach is held between these shares of the picture's height.
-const vec2 REACH_ON_SCREEN = vec2(0.03, 0.4);
+const float STEPS = 7.0;
+// The longest line, as a share of the picture's height.
+const float LINE = 0.7;
+// How far off the back of a thing still blocks light. Its front counts from any distance: there is no doubt that the
+// point sees that.
+const float THICKNESS_M = 1.5;
 // A highlight that one sample hits would otherwise show as a blotch.
 const float BRIGHTEST = 3.0;
 
@@ -40,14 +42,11 @@ void main() {
     if (center.depth < SKY_DEPTH) {
         vec3 position = position_of(vec2(at * 2), center.depth);
         vec3 to_eye = lens.perspective != 0.0 ? -normalize(position) : -lens.forward;
-        float pixel_size = lens.pixel_size * lens_scale(center.depth);
-        vec2 limits = REACH_ON_SCREEN * float(lens.size.y);
-        float reach_pixels = clamp(REACH_M / pixel_size, limits.x, limits.y);
-        float reach = reach_pixels * pixel_size;
+        float thickness = max(THICKNESS_M, 0.02 * float(lens.size.y) * lens.pixel_size * lens_scale(center.depth));
 
-        float pattern = bayer(at);
+        float pattern = fract(bayer(at) + lens.noise * 5.0);
         float angle = (pattern + lens.noise / 16.0) * PI;
-        float stagger = fract(pattern * 7.0 + lens.noise * 5.0 + 1.0 / 32.0);
+        float stagger = fract(pattern * 7.0 + lens.noise * 6.0 + 1.0 / 32.0);
         vec2 heading = vec2(cos(angle), sin(angle));
         vec3 sideways = lens.across * heading.x + lens.down * heading.y;
         sideways = normalize(sideways - to_eye * dot(sideways, to_eye));
@@ -57,21 +56,22 @@ void main() {
         do {
             float lowest = -tilt.y / length(tilt);
             float open = open_share(lowest, tilt);
+            vec2 room = mix(vec2(at * 2), vec2(lens.size - 1 - at * 2), greaterThan(heading, vec2(0.0))) / max(abs(heading), 1e-6);
+            float line = min(min(room.x, room.y), LINE * float(lens.size.y)) - 1.5;
             float step = 0.0;
             do {
                 float along = (step + stagger) / STEPS;
-                ivec2 pixel = at * 2 + ivec2(round(heading * (1.5 + along * along * reach_pixels)));
-                ivec2 on_screen = clamp(pixel, ivec2(0), lens.size - 1);
-                Shaded other = unpack_shaded(texelFetch(shaded_pixels, on_screen, 0));
-                vec3 offset = position_of(vec2(on_screen), min(other.depth, 1e9)) - position;
+                ivec2 pixel = clamp(at * 2 + ivec2(round(heading * (1.5 + along * along * along * line))), ivec2(0), lens.size - 1);
+                Shaded other = unpack_shaded(texelFetch(shaded_pixels, pixel, 0));
+                vec3 offset = position_of(vec2(pixel), min(other.depth, 1e9)) - position;
                 float apart = max(length(offset), 1e-6);
                 offset /= apart;
+                float faces = clamp(-16.0 * dot(other.normal, offset), 0.0, 1.0);
+                float counts = other.depth < SKY_DEPTH ? max(faces, clamp(2.0 - 2.0 * apart / thickness, 0.0, 1.0)) : 0.0;
                 // Rounding to pixels and to 8-bit normals lifts a flat surface a little above its own horizon.
-                float counts = clamp(dot(offset, center.normal) * 12.0 - 0.6, 0.0, 1.0)
-                             * clamp(2.5 - 2.5 * apart / reach, 0.0, 1.0) * float(pixel == on_screen);
+                counts *= clamp(dot(offset, center.normal) * 12.0 - 0.6, 0.0, 1.0);
                 float blocked = max(open - open_share(dot(offset, to_eye), tilt), 0.0) * counts;
-                // The side that the point sees of a surface that faces away is unknown; ambient light is a fair guess.
-                float faces = clamp(-8.0 * dot(other.normal, offset), 0.0, 1.0);
+                // What the point sees of a thing that shows it its back is unknown; ambient light is a fair guess.
                 light += blocked * vec4(min(other.indirect + other.direct * faces, BRIGHTEST), 1.0);
                 open -= blocked;
             } while (++step < STEPS);

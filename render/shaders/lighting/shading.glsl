@@ -10,7 +10,7 @@ vec3 cascade_color(SurfacePoint p) {
     uint cascade = first_cascade(0u, p.position);
     if (cascade == frame.suns[0].cascade_count) return vec3(0.5);
     const vec3 TINTS[4] = vec3[](vec3(0.9, 0.15, 0.12), vec3(0.15, 0.75, 0.2), vec3(0.12, 0.3, 0.95), vec3(0.9, 0.75, 0.1));
-    return TINTS[cascade] * (0.3 + 0.7 * sun_shadow(0u, p.position, p.geometric_normal));
+    return TINTS[cascade] * (0.3 + 0.7 * sun_shadow(0u, p.position + make_receiver(p).lift, p.geometric_normal));
 }
 
 // Grey for no lamp, then from blue for one through green and yellow to red for 64.
@@ -45,7 +45,7 @@ Shaded shade(SurfacePoint p, MaterialPoint material) {
         if (MODE == MODE_LIT) shaded.direct = material.base_color * frame.exposure;
     } else {
         Brdf brdf = make_brdf(material.normal, p.to_eye, material.base_color, material.metallic, material.roughness);
-        shaded.direct = direct_light(brdf, Receiver(p.position, p.geometric_normal, p.receives_shadows));
+        shaded.direct = direct_light(brdf, make_receiver(p));
         if (MODE == MODE_LIT) {
             Ambient ambient = ambient_light(brdf, p.position, material.roughness);
             // Only a wide specular lobe is blocked and lit by its neighbours as the diffuse one is.

@@ -9,7 +9,7 @@ layout(local_size_x = 8, local_size_y = 8) in;
 layout(constant_id = 0) const bool AVERAGING = false;
 
 layout(binding = auto) uniform sampler2D radiance;
-layout(binding = auto, rgba16f) uniform image2D average;
+layout(binding = auto, rgba32f) uniform image2D average;
 layout(binding = auto, rgba8) uniform writeonly image2D display;
 
 layout(push_constant) uniform Settings {

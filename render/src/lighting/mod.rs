@@ -154,7 +154,7 @@ impl Lighting {
             geometry.draw_surfaces(rec, &views)?;
             rec.uniform(
                 "FrameLights",
-                &FrameLights { capturing: 1, ..world.uniforms(reach.center, Sky::WHITE, &suns, &[]) },
+                &FrameLights { capturing: 1, ..world.uniforms(&views[0], Sky::WHITE, &suns, &[]) },
             );
             let first = views[0].rect;
             let size = UVec2::new(first.width * views.len() as u32, first.height);
@@ -190,7 +190,7 @@ impl Lighting {
         geometry.draw_camera(rec, &camera)?;
 
         rec.pass("shading");
-        let lights = world.uniforms(camera.origin, world.sky, &suns, &world.probes.uniforms(camera.origin));
+        let lights = world.uniforms(&camera, world.sky, &suns, &world.probes.uniforms(camera.origin));
         let exposure = frame.exposure_ev.clamp(-EXPOSURE_LIMIT_EV, EXPOSURE_LIMIT_EV).exp2();
         rec.uniform("FrameLights", &FrameLights { exposure, ..lights });
         let size = screen.shaded.size();

@@ -47,7 +47,7 @@ impl Screen {
             shaded: image(Format::R32G32B32A32_UINT, size)?,
             near_field: [half()?, half()?],
             radiance: image(Format::R16G16B16A16_SFLOAT, size)?,
-            average: image(Format::R16G16B16A16_SFLOAT, size)?,
+            average: image(Format::R32G32B32A32_SFLOAT, size)?,
         })
     }
 

@@ -54,6 +54,7 @@ pub(super) struct FrameLights {
     pub atlas_texel: Vec2,
     pub probe_count: u32,
     pub capturing: u32,
+    pub pixel_size: Vec4,
     pub grids: [Grid; MAX_GRIDS],
     pub suns: [Sun; MAX_SUNS],
     pub probes: [Probe; MAX_PROBES],

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use glam::DVec3;
+use glam::Vec4;
 use jarvig_core::Project;
 
+use super::lens::Lens;
 use super::lights::{Lamps, Lights};
 use super::probes::{Circumstances, Edits, Probes};
 use super::shadows::Shadows;
@@ -107,18 +108,20 @@ impl WorldLighting {
         }
     }
 
-    /// What lights a view from `eye`, at an exposure of 1.
-    pub(super) fn uniforms(&self, eye: DVec3, sky: Sky, suns: &[Sun], probes: &[Probe]) -> FrameLights {
+    /// What lights a view, at an exposure of 1.
+    pub(super) fn uniforms(&self, view: &View, sky: Sky, suns: &[Sun], probes: &[Probe]) -> FrameLights {
+let pixel_size = Lens::of(view).down.length();
         FrameLights {
             sky_horizon: sky.horizon,
             exposure: 1.0,
             sky_rise: sky.rise,
             sun_count: suns.len() as u32,
-            from_anchor: (eye - self.lamps.anchor).as_vec3(),
+            from_anchor: (view.origin - self.lamps.anchor).as_vec3(),
             grid_count: self.lamps.grids.len() as u32,
             atlas_texel: self.shadows.atlas_size().as_vec2().recip(),
             probe_count: probes.len() as u32,
             capturing: 0,
+pixel_size: pixel_size * if view.is_orthographic() { Vec4::X } else { Vec4::Y },
             grids: padded(&self.lamps.grids),
             suns: padded(suns),
             probes: padded(probes),
