@@ -51,7 +51,7 @@ impl LevelDocument {
     /// Reads a level file alone. [`Level::open`](crate::Level::open) also finds its project.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Problems> {
         let path = path.as_ref();
-        Self::parse(&envelope::read_file(path)?).map_err(|problems| problems.in_file(path))
+        Self::parse(&envelope::read_file(path)?).map_err(|problems| crate::save::pointing_to_backup(path, problems))
     }
 
     /// The file's canonical text.

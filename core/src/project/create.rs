@@ -56,9 +56,8 @@ fn starter_level() -> LevelDocument {
         roughness,
         ..Material::default()
     };
-    let block = |name: &str, foot: DVec3, turn_deg: f64, size_m: DVec3, color| {
-        let place =
-            Transform::at(foot + DVec3::Y * size_m.y / 2.0).rotated(DQuat::from_rotation_y(turn_deg.to_radians()));
+    let block = |name: &str, centre: DVec3, turn_deg: f64, size_m: DVec3, color| {
+        let place = Transform::at(centre).rotated(DQuat::from_rotation_y(turn_deg.to_radians()));
         let material = surface(color, 0.0, 0.7);
         Entity::new(name).with(place).with(ParametricBlock { size_m, bevel_m: 0.04, material, ..Default::default() })
     };
@@ -66,9 +65,9 @@ fn starter_level() -> LevelDocument {
     let mut lamp = PointLight::default();
     (lamp.color, lamp.intensity) = ([1.0, 0.7, 0.4], 4.0);
     let props = [
-        block("Platform", DVec3::ZERO, 0.0, dvec3(7.0, 0.3, 4.5), [0.6, 0.58, 0.54]),
-        block("Wall", dvec3(-1.0, 0.3, -1.9), 0.0, dvec3(4.6, 2.8, 0.3), [0.16, 0.33, 0.42]),
-        block("Crate", dvec3(-1.7, 0.3, 0.3), 25.0, DVec3::splat(1.2), [0.62, 0.22, 0.11]),
+        block("Platform", dvec3(0.0, 0.15, 0.0), 0.0, dvec3(7.0, 0.3, 4.5), [0.6, 0.58, 0.54]),
+        block("Wall", dvec3(-1.0, 1.7, -1.9), 0.0, dvec3(4.6, 2.8, 0.3), [0.16, 0.33, 0.42]),
+        block("Crate", dvec3(-1.7, 0.9, 0.3), 25.0, DVec3::splat(1.2), [0.62, 0.22, 0.11]),
         Entity::new("Ball").with(Transform::at(dvec3(1.4, 1.1, 0.4))).with(ball),
         Entity::new("Lamp").with(Transform::at(dvec3(-0.4, 2.4, -0.7))).with(lamp),
     ];

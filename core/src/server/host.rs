@@ -91,12 +91,12 @@ impl<G: Game> Host<'_, G> {
             Input::Line(Ok(Command::Help)) => Ok((HELP.to_owned(), json!({ "help": HELP }))),
             Input::Line(Ok(command)) => match self.carry_out(command) {
                 Ok(()) => Ok((self.status_line(), self.status())),
-                Err(error) => Err(error.to_string()),
+                Err(error) => Err(in_one_line(&problems_of(error))),
             },
             Input::Line(Err(mistake)) => Err(mistake),
         };
         let (text, json) = outcome.unwrap_or_else(|reason| {
-            tracing::warn!(reason = %printable(reason.lines().next().unwrap_or_default()), "refused");
+            tracing::warn!(reason, "refused");
             (format!("refused: {reason}"), json!({ "refused": reason }))
         });
         // Nobody may be listening, and the server runs on regardless.
@@ -118,8 +118,8 @@ impl<G: Game> Host<'_, G> {
                 if let Some(level) = application.level() {
                     // Errors keep it from starting, and are told then.
                     level.problems.iter().filter(|problem| !problem.is_error()).for_each(log_problem);
-                    let (name, entities) = (printable(level.document.name()), level.document.entity_count());
-                    tracing::info!(%name, path = %printable_path(&path), entities, "level loaded");
+                    let (name, entities) = (level.document.name(), level.document.entity_count());
+                    tracing::info!(name, path = &*path.to_string_lossy(), entities, "level loaded");
                 }
             }
         }
@@ -155,13 +155,25 @@ impl<G: Game> Host<'_, G> {
     }
 }
 
+/// Each command gets one line in answer, so that a script can tell the answers apart.
+fn in_one_line(problems: &[Problem]) -> String {
+    let mut errors = problems.iter().filter(|problem| problem.is_error());
+    let Some(first) = errors.next() else { return String::new() };
+    let file = first.file.as_deref().map(|file| format!("{}:", printable_path(file))).unwrap_or_default();
+    let line = first.place.as_ref().map(|place| format!("{}:", place.line())).unwrap_or_default();
+    let more = match errors.count() {
+        0 => String::new(),
+        others => format!(" (and {others} more; `jarvig validate` shows them)"),
+    };
+    format!("{file}{line} {}{more}", printable(&first.message)).trim_start().to_owned()
+}
+
+/// Both log formats quote and escape a field that is a string.
 fn log_problem(problem: &Problem) {
-    use tracing::field::display;
     let message = printable(&problem.message);
-    let file = problem.file.as_deref().map(|file| display(printable_path(file)));
+    let file = problem.file.as_ref().map(|file| file.to_string_lossy());
     let (line, column) = problem.place.as_ref().map(|place| (place.line(), place.column())).unzip();
-    let entity = problem.entity_name.as_deref().map(|name| display(printable(name)));
-    let help = problem.help.as_deref().map(|help| display(printable(help)));
+    let (file, entity, help) = (file.as_deref(), problem.entity_name.as_deref(), problem.help.as_deref());
     if problem.is_error() {
         tracing::error!(file, line, column, entity, help, "{message}");
     } else {

@@ -1,0 +1,239 @@
+//! What each fuzz target checks. `fuzz/` compiles this file too, so a finding replays here exactly.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use arbitrary::{Arbitrary, Unstructured};
+use jarvig_core::internal::asset::cache;
+use jarvig_core::internal::git::{Choices, Side, diff_catalogs, diff_levels, merge_catalogs, merge_levels};
+use jarvig_core::internal::project::{ProjectFile, ProjectSettings, ViewportPose};
+use jarvig_core::{Catalog, GameApplication, LevelDocument, NoGame, Phase, Problems, Scene, SceneWorld};
+
+use crate::wish::{Wish, edited};
+
+/// Each is given the fuzzer's input, and says whether that was valid: a seed that is not teaches the fuzzer nothing.
+pub type Check = fn(&[u8]) -> bool;
+
+pub const TARGETS: [(&str, Check); 6] = [
+    ("cache", cache),
+    ("catalog", catalog),
+    ("edits", edits),
+    ("level", level),
+    ("merge", merge),
+    ("project", project),
+];
+
+/// A duplicate can double a level, so a run is cut short before that takes all the time.
+const MOST_ENTITIES: usize = 200;
+
+/// What parses writes, reads back equal, and writes the same bytes. What does not has an error that can be shown.
+fn check_text<T: PartialEq + std::fmt::Debug>(
+    bytes: &[u8],
+    parse: fn(&[u8]) -> Result<(T, Problems), Problems>,
+    write: fn(&T) -> Vec<u8>,
+) -> Option<T> {
+    let parsed = parse(bytes);
+    let (Ok((_, problems)) | Err(problems)) = &parsed;
+    assert_eq!(problems.has_errors(), parsed.is_err());
+    for problem in problems.iter().take(4) {
+        assert!(!problem.to_string().contains(|character: char| character.is_control() && character != '\n'));
+    }
+    let (value, _) = parsed.ok()?;
+    let written = write(&value);
+    let (again, _) = parse(&written).expect("what was written parses");
+    assert_eq!(again, value);
+    assert!(write(&again) == written, "a second write gives other bytes");
+    Some(value)
+}
+
+pub fn level(bytes: &[u8]) -> bool {
+    let Some(level) = check_text(bytes, LevelDocument::parse_with_warnings, LevelDocument::to_bytes) else {
+        return false;
+    };
+    assert_eq!(level.instantiate().entity_count(), level.entity_count());
+    assert!(SceneWorld::from_document(&level).to_document().to_bytes() == level.to_bytes());
+    true
+}
+
+/// A project's three small files.
+pub fn project(bytes: &[u8]) -> bool {
+    let view = ViewportPose::parse(bytes).inspect(|view| assert!(ViewportPose::parse(&view.to_bytes()).is_some()));
+    let settings = check_text(bytes, ProjectSettings::parse, ProjectSettings::to_bytes);
+    check_text(bytes, ProjectFile::parse, ProjectFile::to_bytes).is_some() || settings.is_some() || view.is_some()
+}
+
+pub fn catalog(bytes: &[u8]) -> bool {
+    let Some(catalog) = check_text(bytes, Catalog::parse, Catalog::to_bytes) else { return false };
+    let empty = Catalog::default();
+    let merged = merge_catalogs(Some(&empty), &empty, &catalog, &Choices::default()).unwrap();
+    assert!(merged.conflicts.is_empty() && diff_catalogs(Some(&catalog), Some(&merged.result)).is_empty());
+    true
+}
+
+/// The body of a model's cache. The header is a checksum that a fuzzer cannot guess.
+pub fn cache(bytes: &[u8]) -> bool {
+    let _refused_without_panic = cache::decode(bytes, 0);
+    let Ok(parts) = cache::decode_parts(bytes) else { return false };
+    assert!(cache::encode_parts(&parts) == bytes);
+    for mesh in parts.iter().map(|part| &part.mesh) {
+        assert!(mesh.clusters.iter().all(|cluster| cluster.triangles().end <= mesh.triangles.len()));
+    }
+    true
+}
+
+/// It is valid, survives a round trip, and has the poses that a fresh read computes.
+fn assert_sound(level: &LevelDocument) -> Vec<u8> {
+    let bytes = level.to_bytes();
+    let again = LevelDocument::parse(&bytes).expect("the level is valid");
+    assert!(again.to_bytes() == bytes);
+    let poses =
+        |scene: &Scene| format!("{:?}", scene.entities().map(|it| it.pose().position + 0.0).collect::<Vec<_>>());
+    assert_eq!(poses(&again), poses(level));
+    bytes
+}
+
+#[derive(Debug, Arbitrary)]
+enum Step {
+    Edit(Wish),
+    EditTwice(Wish, Wish),
+    Begin,
+    Commit,
+    Cancel,
+    Undo,
+    Redo,
+    Extract,
+    EditAtRunTime(Wish),
+    Call(Call),
+}
+
+#[derive(Debug, Arbitrary)]
+enum Call {
+    Load,
+    Start,
+    Play,
+    Pause,
+    Resume,
+    Step,
+    Stop,
+    Tick(u8),
+}
+
+/// An editor's day: edits, undo and play, in any order.
+pub fn edits(bytes: &[u8]) -> bool {
+    let original = LevelDocument::lit("Fuzz");
+    let mut world = SceneWorld::from_document(&original);
+    let mut application = GameApplication::new(NoGame);
+    let mut loaded = None;
+    let (mut input, mut steps) = (Unstructured::new(bytes), 0);
+    while !input.is_empty()
+        && world.entity_count().max(application.world().map_or(0, |it| it.entity_count())) < MOST_ENTITIES
+    {
+        let Ok(step) = Step::arbitrary(&mut input) else { break };
+        let before = world.to_document();
+        let may_have_changed = match step {
+            Step::Edit(wish) => world.apply("Edit", [wish.edit(&world)]).is_ok(),
+            Step::EditTwice(first, second) => world.apply("Edit", [first.edit(&world), second.edit(&world)]).is_ok(),
+            Step::Undo => world.undo(),
+            Step::Redo => world.redo(),
+            Step::Cancel => {
+                world.cancel();
+                true
+            }
+            other => {
+                change_nothing_authored(other, &mut world, &mut application, &mut loaded);
+                false
+            }
+        };
+        assert!(may_have_changed || world.to_document() == before);
+        steps += 1;
+    }
+    assert_eq!(application.level().map(|level| level.document.to_bytes()), loaded, "play reached the document");
+    world.commit();
+    let (last, mut undone) = (assert_sound(&world.to_document()), 0);
+    while world.undo() {
+        undone += 1;
+    }
+    assert!(assert_sound(&world.to_document()) == original.to_bytes(), "undoing everything gives other bytes");
+    assert!((0..undone).all(|_| world.redo()) && assert_sound(&world.to_document()) == last);
+    steps > 0
+}
+
+fn change_nothing_authored(
+    step: Step,
+    world: &mut SceneWorld,
+    application: &mut GameApplication<NoGame>,
+    loaded: &mut Option<Vec<u8>>,
+) {
+    let (phase, clock) = (application.phase(), application.clock());
+    let call = match step {
+        Step::Begin => return world.begin("Drag"),
+        Step::Commit => return world.commit(),
+        Step::Extract => return drop((world.extract(), application.extract())),
+        Step::EditAtRunTime(wish) => return drop(application.world_mut().map(|it| it.apply([wish.edit(it)]))),
+        Step::Call(call) => call,
+        _ => unreachable!("the other steps change the authored world"),
+    };
+    let accepted = match call {
+        Call::Load => {
+            application.load(world.to_document()).map(|()| *loaded = Some(world.to_document().to_bytes())).is_ok()
+        }
+        Call::Start => application.start().is_ok(),
+        Call::Play => application.start_play(world).is_ok(),
+        Call::Pause => application.pause().is_ok(),
+        Call::Resume => application.resume().is_ok(),
+        Call::Step => application.step().is_ok(),
+        Call::Stop => application.stop().is_ok(),
+        Call::Tick(milliseconds) => application.tick(Duration::from_millis(milliseconds.into())) > 0,
+    };
+    assert!(accepted || (application.phase(), application.clock()) == (phase, clock));
+    assert!(application.clock().steps() >= clock.steps());
+    assert!(!matches!(application.phase(), Phase::Loading | Phase::Starting | Phase::Stopping));
+    assert_eq!(application.world().is_some(), matches!(application.phase(), Phase::Running | Phase::Paused));
+}
+
+/// Edits go to the base until the first one that goes to a side.
+pub fn merge(bytes: &[u8]) -> bool {
+    let mut input = Unstructured::new(bytes);
+    let choices = input.arbitrary().unwrap_or_default();
+    let (mut base, mut sides) = (LevelDocument::lit("Fuzz"), None);
+    while !input.is_empty() {
+        let Ok((place, wish)) = input.arbitrary::<(u8, Wish)>() else { break };
+        let level = match usize::from(place) % 3 {
+            2 if sides.is_none() => &mut base,
+            side => &mut sides.get_or_insert_with(|| [base.clone(), base.clone()])[side % 2],
+        };
+        if level.entity_count() < MOST_ENTITIES {
+            *level = edited(level, &[wish]);
+        }
+    }
+    sides.inspect(|[ours, theirs]| check_merge(&base, ours, theirs, choices)).is_some()
+}
+
+/// The bits of `choices` pick the sides of a mixed resolution.
+pub fn check_merge(base: &LevelDocument, ours: &LevelDocument, theirs: &LevelDocument, choices: u64) {
+    let merge = |base: Option<&Scene>, ours: &Scene, theirs: &Scene, choices: &Choices| {
+        merge_levels(base, ours, theirs, choices).expect("a merge is always valid")
+    };
+    let (open, bytes) = (Choices::default(), theirs.to_bytes());
+    for (one, other) in [(base, theirs), (theirs, base), (theirs, theirs)] {
+        let merged = merge(Some(base), one, other, &open);
+        assert!(merged.conflicts.is_empty() && merged.result.to_bytes() == bytes, "one side's work was not kept");
+    }
+    assert_eq!(diff_levels(Some(ours), Some(theirs)).is_empty(), ours.to_bytes() == bytes);
+
+    let (merged, mirrored) = (merge(Some(base), ours, theirs, &open), merge(Some(base), theirs, ours, &open));
+    assert_sound(&merged.result);
+    assert_eq!(merged.conflicts.is_empty(), mirrored.conflicts.is_empty());
+    assert_eq!(merged.conflicts.iter().map(|it| it.id).collect::<HashSet<_>>().len(), merged.conflicts.len());
+    if merged.conflicts.is_empty() {
+        let changes = diff_levels(Some(&merged.result), Some(&mirrored.result));
+        assert!(changes.iter().all(|change| change.kind.name() == "reordered"), "{changes:#?}");
+    }
+
+    let side = |bit: usize| if choices >> (bit % 64) & 1 == 0 { Side::Ours } else { Side::Theirs };
+    let each = merged.conflicts.iter().enumerate().map(|(index, conflict)| (conflict.id, side(index + 1))).collect();
+    let mixed = Choices { all: Some(side(0)), each };
+    for (base, choices) in [(Some(&**base), &Choices::prefer(Side::Theirs)), (Some(base), &mixed), (None, &mixed)] {
+        assert!(merge(base, ours, theirs, choices).conflicts.iter().all(|conflict| conflict.chosen));
+    }
+}

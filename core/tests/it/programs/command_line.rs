@@ -1,0 +1,307 @@
+//! `jarvig`, as a user or a script runs it.
+
+use std::process::Stdio;
+
+use jarvig_core::component::{Mesh, MeshRenderer, PointLight};
+use jarvig_core::serde_json::{self, Value, json};
+
+use super::{JARVIG, LEVEL, Ran, SERVER, Sandbox, contents, create, set_height};
+
+/// Each reads the project and succeeds.
+const READING: [&[&str]; 9] = [
+    &["validate", "."],
+    &["info", ".", "--list"],
+    &["info", LEVEL, "--list", "--json"],
+    &["fmt", LEVEL, "--check"],
+    &["fmt", LEVEL, "--stdout"],
+    &["diff", LEVEL, LEVEL, "--json"],
+    &["bench", LEVEL],
+    &["schema", "level"],
+    &["completions", "bash"],
+];
+
+fn minified(bytes: &[u8]) -> String {
+    serde_json::from_slice::<Value>(bytes).unwrap().to_string()
+}
+
+#[test]
+fn a_new_project_is_valid_lit_and_ready_for_git() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.jarvig(&["validate", ".", "--json"]).exits(0).json(), json!({"valid": true, "problems": []}));
+    let info = sandbox.jarvig(&["info", ".", "--json"]).exits(0).json();
+    assert_eq!((&info["name"], &info["components"]["DirectionalLight"]), (&json!("Main"), &json!(1)));
+    assert!(info["startup_camera"].is_string());
+    assert_eq!(sandbox.read(".gitignore"), b"Saved/\nIntermediate/\n");
+    assert!(sandbox.read(".gitattributes").starts_with(b"*.jarviglevel "));
+
+    let before = contents(&sandbox.root);
+    sandbox.jarvig(&["new", "."]).exits(1).says("not empty");
+    sandbox.jarvig(&["new", LEVEL]).exits(1);
+    assert_eq!(contents(&sandbox.root), before);
+}
+
+#[test]
+fn new_adds_to_a_gitignore_that_is_there() {
+    let sandbox = Sandbox::new();
+    std::fs::create_dir(sandbox.root.join("second")).unwrap();
+    sandbox.write("second/.gitignore", "*.blend1\nSaved/");
+    sandbox.jarvig(&["new", "second"]).exits(0);
+    assert_eq!(sandbox.read("second/.gitignore"), b"*.blend1\nSaved/\nIntermediate/\n");
+}
+
+#[test]
+fn validate_reads_every_level_and_points_to_a_backup() {
+    let sandbox = Sandbox::new();
+    sandbox.edit(&[create("Box")]);
+    let text = String::from_utf8(sandbox.read(LEVEL)).unwrap();
+    sandbox.write("Content/Other.JARVIGLEVEL", text.replace("\"Perspective\"", "\"Perspectve\""));
+    sandbox.write(LEVEL, &text[..text.len() / 2]);
+
+    let report = sandbox.jarvig(&["validate", ".", "--json"]).exits(1).says("did you mean `Perspective`").json();
+    let [cut, misspelt] = &report["problems"].as_array().unwrap()[..] else { panic!("{report}") };
+    assert_eq!(report["valid"], false);
+    assert!(cut["help"].as_str().unwrap().replace('\\', "/").ends_with("Saved/Backup/Main.jarviglevel"), "{cut}");
+    assert_eq!(misspelt["line"], text.lines().position(|line| line.contains("Perspective")).unwrap() + 1);
+    assert!(misspelt["entity"].is_string() && misspelt["file"].as_str().unwrap().ends_with("Other.JARVIGLEVEL"));
+}
+
+#[test]
+fn wrong_usage_is_2_and_bad_input_is_1() {
+    let sandbox = Sandbox::new();
+    for wrong in [&[][..], &["validate"], &["fmt", LEVEL, "--check", "--stdout"], &["schema", "mesh"]] {
+        sandbox.jarvig(wrong).exits(2);
+    }
+    for command in ["validate", "info", "fmt", "edit", "bench"] {
+        let report = sandbox.jarvig(&[command, "absent.jarviglevel", "--json"]).exits(1).says("absent").json();
+        assert_eq!(report["problems"][0]["severity"], "error");
+    }
+}
+
+#[test]
+fn fmt_restores_the_canonical_bytes_and_keeps_a_backup() {
+    let sandbox = Sandbox::new();
+    let canonical = sandbox.read(LEVEL);
+    sandbox.write(LEVEL, minified(&canonical));
+    sandbox.jarvig(&["fmt", LEVEL, "--check"]).exits(1);
+    assert_eq!(sandbox.jarvig(&["fmt", LEVEL, "--stdout"]).exits(0).out.as_bytes(), canonical);
+    assert!(!sandbox.root.join("Saved").exists());
+
+    sandbox.jarvig(&["fmt", LEVEL]).exits(0);
+    assert_eq!(sandbox.read(LEVEL), canonical);
+    assert_eq!(sandbox.read("Saved/Backup/Main.jarviglevel"), minified(&canonical).as_bytes());
+}
+
+#[test]
+fn edit_speaks_the_whole_vocabulary() {
+    let sandbox = Sandbox::new();
+    let ball = json!({"type": "MeshRenderer", "mesh": {"name": "sphere", "radius_m": 2}, "material": {"metallic": 1}});
+    let lines = [
+        json!({"op": "create", "name": "Orb", "parent": "Wall", "components": [ball]}),
+        json!({"op": "duplicate", "entity": "Orb", "name": "Twin"}),
+        json!({"op": "rename", "entity": "Orb", "name": "Moon"}),
+        json!({"op": "reparent", "entity": "Moon", "parent": null}),
+        json!({"op": "add_component", "entity": "Twin", "component": {"type": "Camera", "near_m": 0.5}}),
+        json!({"op": "add_component", "entity": "Twin", "component": "PointLight"}),
+        json!({"op": "remove_component", "entity": "Twin", "component": "MeshRenderer"}),
+        json!({"op": "set_field", "entity": "Twin", "component": "PointLight", "field": "intensity", "value": 7}),
+        json!({"op": "set_startup_camera", "entity": "Twin"}),
+        json!({"op": "delete", "entity": "Main Camera"}),
+        json!({"op": "rename_level", "name": "Yard"}),
+    ];
+    let report = sandbox.edit(&lines.map(|line| line.to_string())).json();
+
+    let level = sandbox.level();
+    let [moon, twin] = ["Moon", "Twin"].map(|name| level.named(name).next().unwrap());
+    assert_eq!(report["created"], json!([moon.uuid().to_string(), twin.uuid().to_string()]));
+    let renderer = moon.get::<MeshRenderer>().unwrap();
+    assert_eq!((&renderer.mesh, renderer.material.metallic), (&Mesh::sphere(2.0), 1.0));
+    assert!(moon.parent().is_none() && moon.pose() == twin.pose() && twin.get::<MeshRenderer>().is_none());
+    assert_eq!(twin.get::<PointLight>().unwrap().intensity, 7.0);
+    assert_eq!((level.name(), level.settings().startup_camera), ("Yard", Some(twin.uuid())));
+    assert_eq!(level.named("Main Camera").count(), 0);
+}
+
+#[test]
+fn one_bad_line_makes_no_edit() {
+    let sandbox = Sandbox::new();
+    let before = contents(&sandbox.root);
+    let model = json!({"scheme": "jarvig.asset", "id": "8f14e45f-ceea-467f-a8d5-0d7c1e5b9a11"});
+    let unlisted =
+        json!({"op": "set_field", "entity": "Ball", "component": "MeshRenderer", "field": "mesh", "value": model});
+    for (line, cause) in [
+        (r#"{"op": "delete", "entity": "Bal"}"#, "did you mean \"Ball\""),
+        (r#"{"op": "delete", "entity": "Box"}"#, "several entities"),
+        (r#"{"op": "delete", "entity": "World Settings"}"#, "<stdin>:3"),
+        (r#"{"op": "delete", "entity": "Ball", "entity": "Wall"}"#, "duplicate key"),
+        (r#"{"op": "reparent", "entity": "Ball"}"#, "missing field `parent`"),
+        (r#"{"op": "create", "name": "A", "components": [{"type": "Camera", "near": 1}]}"#, "did you mean `near_m`"),
+        (r#"{"op": "create", "name": "A", "components": [{"type": "Camera", "near_m": -1}]}"#, "greater than 0"),
+        (r#"{"op": "delete", "#, "<stdin>:3"),
+        (&unlisted.to_string(), "not in the project's catalog"),
+    ] {
+        sandbox
+            .run(JARVIG, &["edit", LEVEL], &[&create("Box"), &create("Box"), line].join("\r\n"))
+            .exits(1)
+            .says(cause);
+    }
+    let dry = sandbox.run(JARVIG, &["edit", ".", "--dry-run"], &set_height("Ground", -1.0)).exits(0);
+    assert_eq!(dry.out, "Ground: translation.y 0 -> -1\n");
+    assert_eq!(contents(&sandbox.root), before);
+}
+
+#[test]
+fn a_raised_version_is_told() {
+    let sandbox = Sandbox::new();
+    sandbox.write(LEVEL, jarvig_core::LevelDocument::new("Old").to_bytes());
+    let camera = json!({"op": "create", "name": "Eye", "components": ["Camera"]});
+    sandbox.edit(&[camera.to_string()]).says("now needs format version 2; it was 1");
+}
+
+#[test]
+fn merge_takes_files_of_any_name_and_either_side() {
+    let sandbox = Sandbox::new();
+    let base = sandbox.read(LEVEL);
+    for (name, height) in [("ours", 5.0), ("theirs", 6.0)] {
+        sandbox.write(LEVEL, &base);
+        sandbox.edit(&[set_height("Ball", height), set_height("Crate", height), create(name)]);
+        sandbox.write(name, sandbox.read(LEVEL));
+    }
+    sandbox.write("base", base);
+    std::fs::remove_dir_all(sandbox.root.join("Saved")).unwrap();
+    let merge = |more: &[&str], input| {
+        sandbox.run(JARVIG, &[&["merge", "base", "ours", "theirs", "--json", "-o", LEVEL], more].concat(), input)
+    };
+    let heights = || ["Crate", "Ball"].map(|name| sandbox.height_of(name));
+
+    let conflicts = merge(&[], "").exits(1).says("Ball: translation").json()["conflicts"].clone();
+    assert_eq!((conflicts.as_array().unwrap().len(), heights()), (2, [5.0, 5.0]));
+    assert_eq!(merge(&["--prefer", "theirs"], "").exits(0).json()["conflicts"], json!([]));
+    assert_eq!(heights(), [6.0, 6.0]);
+    merge(&["--theirs", conflicts[1]["id"].as_str().unwrap()], "").exits(1);
+    assert_eq!(heights(), [5.0, 6.0]);
+    merge(&["--prefer", "theirs", "--ours", "Ball"], "").exits(0);
+    assert_eq!(heights(), [6.0, 5.0]);
+    merge(&["--ask"], "o\nwhat?\nt\n").exits(0);
+    merge(&["--theirs", "Nobody"], "").exits(2).says("names no conflict");
+    assert_eq!(heights(), [5.0, 6.0]);
+
+    sandbox.jarvig(&["merge", "base", "ours", "theirs", "--prefer", "ours"]).exits(0);
+    sandbox.jarvig(&["diff", "base", "ours"]).exits(1).says("ours: added").says("theirs: added");
+    assert!(!sandbox.root.join("Saved").exists());
+}
+
+#[test]
+fn reading_writes_nothing_and_needs_no_right_to() {
+    let sandbox = Sandbox::new();
+    let before = contents(&sandbox.root);
+    let paths = || before.keys().chain([&sandbox.root]);
+    let rights: Vec<_> = paths().map(|path| path.metadata().unwrap().permissions()).collect();
+    for (path, mut rights) in paths().zip(rights.clone()) {
+        rights.set_readonly(true);
+        std::fs::set_permissions(path, rights).unwrap();
+    }
+    for arguments in READING {
+        sandbox.jarvig(arguments).exits(0);
+    }
+    sandbox.run(SERVER, &[".", "--ticks", "3", "--unpaced"], "").exits(0);
+    sandbox.run(JARVIG, &["edit", LEVEL], &create("Box")).exits(1).says("read-only");
+    assert_eq!(contents(&sandbox.root), before);
+    paths().zip(rights).for_each(|(path, rights)| std::fs::set_permissions(path, rights).unwrap());
+}
+
+#[test]
+fn a_closed_pipe_is_harmless() {
+    let sandbox = Sandbox::new();
+    let server: (&str, &[&str]) = (SERVER, &[".", "--ticks", "3", "--json"]);
+    for (program, arguments) in READING.map(|arguments| (JARVIG, arguments)).into_iter().chain([server]) {
+        let closed = || Stdio::from(std::io::pipe().unwrap().1);
+        let status =
+            sandbox.command(program, arguments).stdin(Stdio::null()).stdout(closed()).stderr(closed()).status();
+        assert_eq!(status.unwrap().code(), Some(0), "{arguments:?}");
+    }
+}
+
+#[test]
+fn names_cannot_act_on_a_terminal() {
+    const NAME: &str = "a\u{1b}]0;title\u{7}\u{9b}2J\u{202e}\rb";
+    let sandbox = Sandbox::new();
+    let is_harmless = |ran: Ran| {
+        let acts = |character: char| (character.is_control() && character != '\n') || character == '\u{202e}';
+        assert!(!ran.out.contains(acts) && !ran.err.contains(acts), "{:?}\n{:?}", ran.out, ran.err);
+        ran.says("title");
+    };
+    sandbox.write("base", sandbox.read(LEVEL));
+    for (file, name) in [("theirs", format!("{NAME}2")), ("ours", NAME.to_owned())] {
+        sandbox.write(LEVEL, sandbox.read("base"));
+        let lines = [
+            json!({"op": "rename", "entity": "Main Camera", "name": name}),
+            json!({"op": "rename_level", "name": name}),
+        ];
+        is_harmless(sandbox.edit(&lines.map(|line| line.to_string())));
+        sandbox.write(file, sandbox.read(LEVEL));
+    }
+    for arguments in [
+        &["info", ".", "--list"][..],
+        &["diff", "base", LEVEL],
+        &["merge", "base", "ours", "theirs"],
+        &["validate", NAME],
+    ] {
+        is_harmless(sandbox.jarvig(arguments));
+        is_harmless(sandbox.jarvig(&[arguments, &["--json"]].concat()));
+    }
+    is_harmless(sandbox.run(JARVIG, &["edit", "."], &json!({"op": NAME}).to_string()));
+    is_harmless(sandbox.run(SERVER, &["."], &format!("status\n{NAME}\nstop\nload {NAME}\nquit")));
+    is_harmless(sandbox.run(SERVER, &[NAME], ""));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn odd_paths_are_only_paths() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let sandbox = Sandbox::new();
+    let canonical = sandbox.read(LEVEL);
+    for name in
+        [&b"not utf-8 \xff.jarviglevel"[..], b"-rf", b"two\nlines", &[b'x'; 240]].map(std::ffi::OsStr::from_bytes)
+    {
+        std::fs::write(sandbox.root.join(name), minified(&canonical)).unwrap();
+        Ran::of(super::piped(sandbox.command(JARVIG, &["fmt", "--json", "--"]).arg(name))).exits(0);
+        assert_eq!(std::fs::read(sandbox.root.join(name)).unwrap(), canonical);
+    }
+    // Renaming over a pipe or a device would replace it.
+    sandbox.run("mkfifo", &["pipe"], "").exits(0);
+    sandbox.jarvig(&["merge", LEVEL, LEVEL, LEVEL, "-o", "pipe"]).exits(1).says("not a file");
+}
+
+#[test]
+fn the_schema_describes_each_key_that_is_written() {
+    fn assert_described(schema: &Value, value: &Value) {
+        let is_this = |rule: &&Value| {
+            rule["if"]["properties"].as_object().unwrap().iter().all(|(key, it)| value[key] == it["const"])
+        };
+        let rule = schema["allOf"].as_array().map(|rules| rules.iter().find(is_this).unwrap());
+        let schema = rule.map_or(schema, |rule| &rule["then"]);
+        value.as_array().into_iter().flatten().for_each(|item| assert_described(&schema["items"], item));
+        for (key, member) in value.as_object().into_iter().flatten() {
+            let property = schema["properties"].get(key).or_else(|| rule?["if"]["properties"].get(key));
+            assert_described(property.unwrap_or_else(|| panic!("the schema lacks {key}")), member);
+        }
+        assert!(
+            schema["required"].as_array().into_iter().flatten().all(|key| value.get(key.as_str().unwrap()).is_some())
+        );
+    }
+    let sandbox = Sandbox::new();
+    let project = jarvig_core::Project::open(&sandbox.root).unwrap();
+    for (format, file) in [("level", LEVEL), ("project", project.path().to_str().unwrap())] {
+        let schema = serde_json::from_str(&sandbox.jarvig(&["schema", format]).exits(0).out).unwrap();
+        assert_described(&schema, &serde_json::from_slice(&sandbox.read(file)).unwrap());
+    }
+}
+
+#[test]
+fn bench_gives_each_figure() {
+    let figures = Sandbox::new().jarvig(&["bench", ".", "--json"]).exits(0).json();
+    for key in ["load_ms", "save_ms", "instantiate_ms", "drop_ms", "tick_static_ms", "tick_moving_ms"] {
+        assert!(figures[key].is_f64(), "{key} in {figures}");
+    }
+}

@@ -1,0 +1,150 @@
+//! Real git, with our drivers.
+
+use super::{JARVIG, LEVEL, Ran, Sandbox, create, set_height};
+
+const CATALOG: &str = "Content/catalog.jarvigassets";
+
+impl Sandbox {
+    fn git(&self, arguments: &[&str]) -> Ran {
+        self.run("git", &[&["-c", "user.name=Test", "-c", "user.email=test@example.invalid"], arguments].concat(), "")
+    }
+
+    fn commit(&self) {
+        self.git(&["add", "--all"]).exits(0);
+        self.git(&["commit", "--message", "Work"]).exits(0);
+    }
+
+    /// Commits what is there, then the work of `theirs` and of `ours` on branches of those names.
+    fn diverge(&self, ours: impl FnOnce(), theirs: impl FnOnce()) {
+        self.git(&["init", "--initial-branch", "ours"]).exits(0);
+        self.commit();
+        self.git(&["checkout", "-b", "theirs"]).exits(0);
+        theirs();
+        self.commit();
+        self.git(&["checkout", "ours"]).exits(0);
+        ours();
+        self.commit();
+    }
+
+    fn write_catalog(&self, names: &[&str]) {
+        let entry = |name| {
+            format!(r#"{{"id":"00000000-0000-4000-8000-00000000000{name}","name":"{name}","source":"{name}.glb"}}"#)
+        };
+        let assets = names.iter().map(entry).collect::<Vec<_>>().join(",");
+        self.write(CATALOG, format!(r#"{{"schema":"jarvig.assets","format_version":1,"assets":[{assets}]}}"#));
+    }
+
+    fn stop_at_two_conflicts(&self) {
+        let work =
+            |height, name| drop(self.edit(&[set_height("Crate", height), set_height("Ball", height), create(name)]));
+        self.diverge(|| work(5.0, "Ours"), || work(6.0, "Theirs"));
+    }
+
+    fn heights(&self) -> [f64; 2] {
+        ["Crate", "Ball"].map(|name| self.height_of(name))
+    }
+}
+
+#[test]
+fn git_merges_with_us_what_it_cannot_merge_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write_catalog(&["a"]);
+    let work = |added, moved, model| {
+        sandbox.edit(&[create(added), set_height(moved, 4.0)]);
+        sandbox.write_catalog(&["a", model]);
+    };
+    sandbox.diverge(|| work("Tree", "Ball", "b"), || work("Rock", "Crate", "c"));
+    sandbox
+        .git(&["merge", "theirs"])
+        .exits(1)
+        .says(&format!("conflict in {LEVEL}"))
+        .says(&format!("conflict in {CATALOG}"));
+    sandbox.jarvig(&["validate", LEVEL]).exits(1).says("conflict markers");
+    sandbox.git(&["merge", "--abort"]).exits(0);
+
+    // The driver's command passes through a shell, so the program gets a path that needs quoting.
+    let tools = sandbox.temporary.path().join("my tool's 100%A");
+    std::fs::create_dir(&tools).unwrap();
+    let program = tools.join(std::path::Path::new(JARVIG).file_name().unwrap());
+    std::fs::hard_link(JARVIG, &program).or_else(|_| std::fs::copy(JARVIG, &program).map(drop)).unwrap();
+    sandbox.run(&program, &["git-setup"], "").exits(0);
+    sandbox.git(&["merge", "theirs", "--no-edit"]).exits(0);
+
+    let level = sandbox.level();
+    assert_eq!(
+        level.entities().map(|it| it.name()).skip(level.entity_count() - 2).collect::<Vec<_>>(),
+        ["Tree", "Rock"]
+    );
+    assert_eq!(sandbox.heights(), [4.0, 4.0]);
+    assert_eq!(sandbox.git(&["status", "--porcelain"]).out, "");
+    sandbox
+        .git(&["diff", "HEAD~"])
+        .exits(0)
+        .says("Crate: translation.y 0.9 -> 4\n")
+        .says("Rock: added")
+        .says("\nc: added");
+}
+
+#[test]
+fn a_stopped_merge_is_resolved_one_conflict_at_a_time() {
+    let sandbox = Sandbox::new();
+    sandbox.stop_at_two_conflicts();
+    sandbox.jarvig(&["git-setup"]).exits(0);
+    sandbox.git(&["merge", "theirs"]).exits(1).says("Ball: translation").says("jarvig resolve");
+    assert_eq!((sandbox.heights(), sandbox.level().named("Theirs").count()), ([5.0, 5.0], 1));
+    sandbox.git(&["diff", "--cached"]).exits(0);
+
+    let conflicts = sandbox.jarvig(&["resolve", "--json"]).exits(1).json()["conflicts"].clone();
+    sandbox.jarvig(&["resolve", "--theirs", conflicts[0]["id"].as_str().unwrap()]).exits(1);
+    assert_eq!(sandbox.heights(), [6.0, 5.0]);
+    sandbox.jarvig(&["resolve", LEVEL, "--ours", "Ball"]).exits(0);
+    assert_eq!(sandbox.heights(), [6.0, 5.0]);
+
+    // A merge that is begun again has no choices made.
+    sandbox.git(&["reset", "--hard"]).exits(0);
+    sandbox.git(&["merge", "theirs"]).exits(1);
+    assert_eq!(sandbox.jarvig(&["resolve", "--json"]).exits(1).json()["conflicts"], conflicts);
+    sandbox.jarvig(&["resolve", "--prefer", "theirs"]).exits(0);
+    sandbox.commit();
+    assert_eq!((sandbox.heights(), sandbox.level().named("Ours").count()), ([6.0, 6.0], 1));
+}
+
+#[test]
+fn resolve_replaces_conflict_markers_but_not_later_work() {
+    let sandbox = Sandbox::new();
+    sandbox.stop_at_two_conflicts();
+    sandbox.git(&["merge", "theirs"]).exits(1);
+    sandbox.jarvig(&["resolve"]).exits(1).says("2 open conflicts");
+    assert_eq!(sandbox.heights(), [5.0, 5.0]);
+
+    sandbox.edit(&[create("Later")]);
+    let edited = sandbox.read(LEVEL);
+    sandbox.jarvig(&["resolve", "--prefer", "theirs"]).exits(1).says("has been edited");
+    assert_eq!(sandbox.read(LEVEL), edited);
+    sandbox.jarvig(&["resolve", "--prefer", "theirs", "--force"]).exits(0);
+    assert_eq!((sandbox.heights(), sandbox.read("Saved/Backup/Main.jarviglevel")), ([6.0, 6.0], edited));
+}
+
+#[test]
+fn a_broken_side_stops_the_merge_and_leaves_ours() {
+    let sandbox = Sandbox::new();
+    sandbox.diverge(|| drop(sandbox.edit(&[create("Tree")])), || sandbox.write(LEVEL, "{\n"));
+    sandbox.jarvig(&["git-setup"]).exits(0);
+    let ours = sandbox.read(LEVEL);
+    sandbox.git(&["diff", "ours", "theirs"]).exits(0).says("-  \"schema\"");
+    sandbox.git(&["merge", "theirs"]).exits(1).says("Main.jarviglevel (theirs)");
+    assert_eq!(sandbox.read(LEVEL), ours);
+}
+
+#[test]
+fn git_setup_needs_a_repository_and_can_be_repeated() {
+    let sandbox = Sandbox::new();
+    sandbox.jarvig(&["git-setup"]).exits(1).says("git init");
+    sandbox.git(&["init"]).exits(0);
+    let ours = sandbox.read(".gitattributes");
+    sandbox.write(".gitattributes", "*.png binary");
+    for changed in [true, false] {
+        assert_eq!(sandbox.jarvig(&["git-setup", "--json"]).exits(0).json()["attributes_changed"], changed);
+        assert_eq!(sandbox.read(".gitattributes"), [b"*.png binary\n", &ours[..]].concat());
+    }
+}
