@@ -61,7 +61,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     Ok(Status::Success)
 }
 
-fn read_input() -> Result<Vec<u8>, Problem> {
+fn read_input() -> Result<Vec<u8>, Problems> {
     if std::io::stdin().is_terminal() {
         say(
             "Type one edit a line, and end the input with Ctrl+D (on Windows, Ctrl+Z). `jarvig edit --help` lists them.",
@@ -70,8 +70,8 @@ fn read_input() -> Result<Vec<u8>, Problem> {
     let mut bytes = Vec::new();
     match std::io::stdin().take(limits::FILE_BYTES).read_to_end(&mut bytes) {
         Ok(length) if (length as u64) < limits::FILE_BYTES => Ok(bytes),
-        Ok(_) => Err(Problem::error("standard input is larger than a level may be")),
-        Err(cause) => Err(Problem::error(format!("cannot read standard input: {cause}"))),
+        Ok(_) => Err(Problem::error("standard input is larger than a level may be").into()),
+        Err(cause) => Err(Problem::error(format!("cannot read standard input: {cause}")).into()),
     }
 }
 

@@ -6,10 +6,10 @@ use serde_json::json;
 
 use super::output::{print_json, say};
 use super::{Outcome, Status};
-use crate::Problem;
 use crate::git::repository::{ATTRIBUTES, Repository};
 use crate::save::add_missing_lines;
 use crate::text::printable_path;
+use crate::{Problem, Problems};
 
 pub fn run(json: bool) -> Outcome {
     let repository = Repository::current()?;
@@ -29,6 +29,7 @@ pub fn run(json: bool) -> Outcome {
 }
 
 /// By its whole path, since git may be run from a graphical tool that has another `PATH`.
-fn this_program() -> Result<PathBuf, Problem> {
-    std::env::current_exe().map_err(|cause| Problem::error(format!("cannot tell where this program is: {cause}")))
+fn this_program() -> Result<PathBuf, Problems> {
+    std::env::current_exe()
+        .map_err(|cause| Problem::error(format!("cannot tell where this program is: {cause}")).into())
 }

@@ -95,17 +95,17 @@ impl Source {
         })
     }
 
-    fn level(&self) -> Result<&crate::Scene, Problem> {
+    fn level(&self) -> Result<&crate::Scene, Problems> {
         if let Self::Level(level) = self { Ok(level) } else { Err(mixed_kinds()) }
     }
 
-    fn catalog(&self) -> Result<&Catalog, Problem> {
+    fn catalog(&self) -> Result<&Catalog, Problems> {
         if let Self::Catalog(catalog) = self { Ok(catalog) } else { Err(mixed_kinds()) }
     }
 }
 
-fn mixed_kinds() -> Problem {
-    Problem::error("one of these files is a level and another is an asset catalog")
+fn mixed_kinds() -> Problems {
+    Problem::error("one of these files is a level and another is an asset catalog").into()
 }
 
 /// `None` if the text is too broken to say.

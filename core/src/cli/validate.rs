@@ -75,7 +75,7 @@ fn level_problems(project: Option<Project>, path: &Path) -> Problems {
     Level::open_in(project, path).map_or_else(|problems| problems, |level| level.problems)
 }
 
-fn problems_in<T>(path: &Path, parse: fn(&[u8]) -> Result<(T, Problems), Problems>) -> Problems {
+fn problems_in<T>(path: &Path, parse: impl Fn(&[u8]) -> Result<(T, Problems), Problems>) -> Problems {
     let (Ok((_, problems)) | Err(problems)) = read_file(path).map_err(Problems::from).and_then(|bytes| parse(&bytes));
     problems.in_file(path)
 }

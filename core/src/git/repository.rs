@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::Problem;
+use crate::{Problem, Problems};
 
 /// The lines of `.gitattributes` that send our files to our drivers.
 pub const ATTRIBUTES: [&str; 2] =
@@ -24,14 +24,17 @@ pub struct Unmerged {
 }
 
 impl Repository {
-    pub fn current() -> Result<Self, Problem> {
-        let root = git(Path::new("."), ["rev-parse", "--show-toplevel"])
-            .map_err(|problem| problem.with_help("run this inside a git repository; `git init` makes one"))?;
+    pub fn current() -> Result<Self, Problems> {
+        let root = git(Path::new("."), ["rev-parse", "--show-toplevel"]).map_err(|problems| {
+            let advised =
+                |problem: Problem| problem.with_help("this needs git, and a repository; `git init` makes one");
+            problems.into_iter().map(advised).collect::<Problems>()
+        })?;
         Ok(Self { root: path_from(root.strip_suffix(b"\n").unwrap_or(&root)) })
     }
 
     /// Writes the repository's own configuration, which a clone does not carry.
-    pub fn register_drivers(&self, program: &Path) -> Result<(), Problem> {
+    pub fn register_drivers(&self, program: &Path) -> Result<(), Problems> {
         let program = shell_word(program)?;
         let settings = [
             ("merge.jarvig.name", "JARVIG levels and catalogs, by entity and field".to_owned()),
@@ -43,7 +46,7 @@ impl Repository {
     }
 
     /// The unmerged files among `paths`, which are relative to the current folder. With no paths, all of them.
-    pub fn unmerged(&self, paths: &[PathBuf]) -> Result<Vec<Unmerged>, Problem> {
+    pub fn unmerged(&self, paths: &[PathBuf]) -> Result<Vec<Unmerged>, Problems> {
         let options = ["--literal-pathspecs", "ls-files", "--unmerged", "--full-name", "-z", "--"].map(OsStr::new);
         let folder = if paths.is_empty() { &self.root } else { Path::new(".") };
         let listing = git(folder, options.into_iter().chain(paths.iter().map(|path| path.as_os_str())))?;
@@ -59,12 +62,12 @@ impl Repository {
         Ok(files)
     }
 
-    pub fn read_object(&self, name: &str) -> Result<Vec<u8>, Problem> {
+    pub fn read_object(&self, name: &str) -> Result<Vec<u8>, Problems> {
         git(&self.root, ["cat-file", "blob", name])
     }
 
     /// A place inside `.git`, where nothing is ever committed.
-    pub fn private_file(&self, name: &str) -> Result<PathBuf, Problem> {
+    pub fn private_file(&self, name: &str) -> Result<PathBuf, Problems> {
         let path = git(&self.root, ["rev-parse", "--git-path", name])?;
         Ok(self.root.join(path_from(path.trim_ascii_end())))
     }
@@ -78,18 +81,18 @@ fn index_entry(entry: &[u8]) -> Option<(String, usize, PathBuf)> {
     Some((object.to_owned(), stage.checked_sub(1)?, path_from(&entry[tab + 1..])))
 }
 
-fn git(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<u8>, Problem> {
+fn git(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<u8>, Problems> {
     let output = (Command::new("git").current_dir(folder).args(arguments).stdin(Stdio::null()).output())
-        .map_err(|error| Problem::error(format!("git could not be run: {error}")).with_help("install git"))?;
+        .map_err(|error| Problem::error(format!("git could not be run: {error}")))?;
     if output.status.success() {
         return Ok(output.stdout);
     }
     let message = String::from_utf8_lossy(&output.stderr);
-    Err(Problem::error(format!("git says: {}", message.lines().next().unwrap_or("it failed"))))
+    Err(Problem::error(format!("git says: {}", message.lines().next().unwrap_or("it failed"))).into())
 }
 
 /// Git runs drivers through `sh`, on Windows too.
-fn shell_word(program: &Path) -> Result<String, Problem> {
+fn shell_word(program: &Path) -> Result<String, Problems> {
     let not_text = || Problem::error("this program's path is not valid Unicode").in_file(program);
     Ok(format!("'{}'", program.to_str().ok_or_else(not_text)?.replace('\'', r"'\''")))
 }

@@ -178,9 +178,15 @@ mod platform {
 
     use super::Access;
 
-    // `EBUSY` has the kind `ResourceBusy` already.
-    pub use std::convert::identity as name_lock;
-    pub use std::convert::identity as name_rename_lock;
+    pub use self::name_lock as name_rename_lock;
+
+    /// `EBUSY` has the right kind already. Shares mounted from Windows also say `ETXTBSY`.
+    pub fn name_lock(error: io::Error) -> io::Error {
+        match error.kind() {
+            io::ErrorKind::ExecutableFileBusy => io::Error::new(io::ErrorKind::ResourceBusy, error),
+            _ => error,
+        }
+    }
 
     pub fn access(metadata: &Metadata) -> Access {
         Access { mode: metadata.mode() & 0o7777, owner: Some((metadata.uid(), metadata.gid())) }

@@ -29,7 +29,7 @@ const MOST_ENTITIES: usize = 200;
 /// What parses writes, reads back equal, and writes the same bytes. What does not has an error that can be shown.
 fn check_text<T: PartialEq + std::fmt::Debug>(
     bytes: &[u8],
-    parse: fn(&[u8]) -> Result<(T, Problems), Problems>,
+    parse: impl Fn(&[u8]) -> Result<(T, Problems), Problems>,
     write: fn(&T) -> Vec<u8>,
 ) -> Option<T> {
     let parsed = parse(bytes);
