@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use crate::component::{Component, ComponentKind};
 use crate::fields::{FieldRef, Record, Tag, Variant, alternative_value, get_field, set_field};
+use crate::json::{Cursor, Json, SyntaxError, Token, decode};
 use crate::problem::Findings;
 use crate::text::{near_miss, quoted, suggest};
 use crate::{Edit, Entity, EntityRef, EntityUuid, Problem, Problems, Scene, SceneWorld};
@@ -67,17 +68,13 @@ enum Line {
 
 /// Applies each line in turn, and gives the entities that were created. After an error the world is half edited.
 pub fn apply_lines(world: &mut SceneWorld, input: &[u8]) -> Result<Vec<EntityUuid>, Problems> {
-    let text = crate::json::decode(input).map_err(|(_, cause)| Problem::error(cause))?;
+    let text = decode(input).map_err(|(_, cause)| Problem::error(cause))?;
     let mut script = Script { names: Names::of(world), world, created: Vec::new() };
-    let mut start = 0;
-    for line in text.split_inclusive('\n') {
-        if let Err((column, message)) = script.line(line) {
-            let mut findings = Findings::default();
-            findings.add(start + column, Problem::error(message).with_help("no edit was made"));
-            return Err(findings.locate(&text));
-        }
-        start += line.len();
-    }
+    script.run(&mut Cursor::new(&text), text.len()).map_err(|error| {
+        let mut findings = Findings::default();
+        findings.add(error.at, Problem::error(error.message).with_help("no edit was made"));
+        findings.locate(&text)
+    })?;
     Ok(script.created)
 }
 
@@ -88,15 +85,26 @@ struct Script<'w> {
 }
 
 impl Script<'_> {
-    /// An error comes with its offset in the line.
-    fn line(&mut self, line: &str) -> Result<(), (usize, String)> {
-        if line.trim().is_empty() {
-            return Ok(());
+    /// Line breaks do not matter, so what `jq` prints is read too: objects over several lines, or an array of them.
+    fn run(&mut self, cursor: &mut Cursor, end: usize) -> Result<(), SyntaxError> {
+        while cursor.position() < end {
+            if cursor.peek()? == Token::Array {
+                cursor.open()?;
+                while cursor.next_item()? {
+                    self.next_edit(cursor)?;
+                }
+            } else {
+                self.next_edit(cursor)?;
+            }
         }
-        // Our own reader is the one that refuses a duplicate key, and says exactly where.
-        crate::json::Json::parse(line.trim_end()).map_err(|error| (error.at, error.message.to_string()))?;
-        let parsed = serde_json::from_str::<Value>(line).and_then(Line::deserialize).map_err(|error| error.to_string());
-        parsed.and_then(|line| self.apply(line)).map_err(|message| (0, message))
+        Ok(())
+    }
+
+    fn next_edit(&mut self, cursor: &mut Cursor) -> Result<(), SyntaxError> {
+        // Our own reader goes first: it refuses a duplicate key, and says exactly where the syntax is wrong.
+        let (at, text) = (cursor.position(), Json::read(cursor)?.to_text());
+        let line = serde_json::from_str::<Value>(&text).and_then(Line::deserialize).map_err(|error| error.to_string());
+        line.and_then(|line| self.apply(line)).map_err(|message| SyntaxError { at, message: message.into() })
     }
 
     fn apply(&mut self, line: Line) -> Result<(), String> {

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::output::{print_json, print_with, problems_json, say, show};
-use super::source::{level_path, report_save};
+use super::source::{level_path, open_to_change, report_save};
 use super::{Outcome, Status};
+use crate::Problems;
 use crate::save::{Expected, Fingerprint};
 use crate::text::printable_path;
-use crate::{LevelFile, Problems};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -44,7 +44,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
 /// Gives the level's path if it was not in canonical form.
 fn format(path: &Path, arguments: &Arguments) -> Result<Option<PathBuf>, Problems> {
     let path = level_path(path)?;
-    let (mut file, level) = LevelFile::open(&path)?;
+    let (mut file, level) = open_to_change(&path)?;
     let canonical = level.to_bytes();
     let differs = file.expected() != Expected::Content(Fingerprint::of(&canonical));
     if arguments.stdout {

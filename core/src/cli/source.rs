@@ -8,7 +8,7 @@ use crate::git::{Change, Choices, Merged, diff_catalogs, diff_levels, merge_cata
 use crate::json::{Cursor, decode};
 use crate::project::{PROJECT_EXTENSION, has_extension};
 use crate::text::printable_path;
-use crate::{Catalog, LevelDocument, Problem, Problems, Project, SaveOutcome};
+use crate::{Catalog, LevelDocument, LevelFile, Problem, Problems, Project, SaveOutcome};
 
 pub const CATALOG_EXTENSION: &str = "jarvigassets";
 
@@ -19,6 +19,13 @@ pub fn is_project(path: &Path) -> bool {
 /// A project stands for its startup level.
 pub fn level_path(path: &Path) -> Result<PathBuf, Problems> {
     Ok(if is_project(path) { Project::open(path)?.startup_level() } else { path.to_owned() })
+}
+
+/// Opens a level without its project, so that a broken catalog does not stand in the way.
+pub fn open_to_change(path: &Path) -> Result<(LevelFile, LevelDocument), Problems> {
+    let (file, level, warnings) = LevelFile::open_with_warnings(path)?;
+    show(&warnings);
+    Ok((file, level))
 }
 
 /// Tells the user what there is to tell about a save that succeeded.

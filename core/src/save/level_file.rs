@@ -45,10 +45,18 @@ impl LevelFile {
 
     /// Reads a level, to be saved again later. It writes nothing.
     pub fn open(path: impl AsRef<Path>) -> Result<(Self, LevelDocument), Problems> {
-        let path = path.as_ref();
+        Self::open_with_warnings(path.as_ref()).map(|(file, level, _)| (file, level))
+    }
+
+    pub(crate) fn open_with_warnings(path: &Path) -> Result<(Self, LevelDocument, Problems), Problems> {
         let bytes = read_file(path)?;
-        let level = LevelDocument::parse(&bytes).map_err(|problems| pointing_to_backup(path, problems))?;
-        Ok((Self { expected: Expected::Content(Fingerprint::of(&bytes)), ..Self::new(path) }, level))
+        let (level, warnings) =
+            LevelDocument::parse_with_warnings(&bytes).map_err(|problems| pointing_to_backup(path, problems))?;
+        Ok((
+            Self { expected: Expected::Content(Fingerprint::of(&bytes)), ..Self::new(path) },
+            level,
+            warnings.in_file(path),
+        ))
     }
 
     /// The file that `level` was read from, if any.

@@ -150,6 +150,21 @@ fn one_bad_line_makes_no_edit() {
 }
 
 #[test]
+fn edit_reads_what_jq_prints() {
+    let sandbox = Sandbox::new();
+    let edit = |name| serde_json::from_str::<Value>(&create(name)).unwrap();
+    let input = format!("\u{feff}{:#}\r{:#}", edit("One"), json!([edit("Two"), edit("Three")]));
+    assert_eq!(sandbox.edit(&[input]).json()["created"].as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn fmt_warns_of_the_unknown_keys_that_it_keeps() {
+    let sandbox = Sandbox::new();
+    sandbox.write(LEVEL, minified(&sandbox.read(LEVEL)).replace("\"scale\"", "\"remark\": 1, \"scale\""));
+    sandbox.jarvig(&["fmt", LEVEL, "--stdout"]).exits(0).says("unknown key \"remark\"").says("\"remark\": 1,");
+}
+
+#[test]
 fn a_raised_version_is_told() {
     let sandbox = Sandbox::new();
     sandbox.write(LEVEL, jarvig_core::LevelDocument::new("Old").to_bytes());

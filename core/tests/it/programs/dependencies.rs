@@ -23,7 +23,13 @@ const GRAPHICAL: [&str; 14] = [
 #[test]
 fn the_core_depends_on_no_gpu_or_window_crate() {
     let arguments = ["tree", "--package", "jarvig_core", "--edges", "normal,build", "--prefix", "none", "--offline"];
-    let tree = Command::new(env!("CARGO")).args(arguments).current_dir(env!("CARGO_MANIFEST_DIR")).output().unwrap();
+    let tree = Command::new(env!("CARGO"))
+        // The question is what the core needs alone, not with the features that the editor asks for.
+        .env_remove("CARGO_RESOLVER_FEATURE_UNIFICATION")
+        .args(arguments)
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .output()
+        .unwrap();
     assert!(tree.status.success(), "{}", String::from_utf8_lossy(&tree.stderr));
     let text = String::from_utf8(tree.stdout).unwrap();
     let crates: Vec<&str> = text.lines().filter_map(|line| line.split(' ').next()).collect();
