@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::{Place, Problem, Problems, Severity};
 use crate::text::{printable, printable_path, quoted};
@@ -19,15 +19,15 @@ impl Problem {
             Severity::Error => Level::ERROR,
         };
         let mut group = Group::with_title(level.primary_title(printable(&self.message)));
-        if let Some(location) = self.location() {
-            group = group.element(annotate_snippets::Origin::path(location));
-        }
-        if let Some(place) = &self.place {
-            group = group.element(excerpt(place).annotation(AnnotationKind::Primary.span(place.span.clone())));
+        let file = self.file.as_deref().map(printable_path);
+        let source = file.as_deref().unwrap_or("<text>");
+        match (&self.place, &file) {
+            (Some(place), _) => group = group.element(excerpt(source, place, AnnotationKind::Primary, None)),
+            (None, Some(file)) => group = group.element(Origin::path(file)),
+            (None, None) => {}
         }
         if let Some(first) = &self.first_place {
-            let mark = AnnotationKind::Context.span(first.span.clone()).label("first used here");
-            group = group.element(excerpt(first).annotation(mark));
+            group = group.element(excerpt(source, first, AnnotationKind::Context, Some("first used here")));
         }
         if let Some(entity) = self.entity {
             let name = quoted(self.entity_name.as_deref().unwrap_or_default());
@@ -36,22 +36,22 @@ impl Problem {
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(printable(help)));
         }
-        renderer.render(&[group])
-    }
-
-    /// Written here because the renderer would count columns in the excerpt, which may be a window on a long line.
-    fn location(&self) -> Option<String> {
-        let file = self.file.as_deref().map(printable_path);
-        match (file, &self.place) {
-            (Some(file), Some(place)) => Some(format!("{file}:{}:{}", place.line, place.column)),
-            (None, Some(place)) => Some(format!("line {}, column {}", place.line, place.column)),
-            (file, None) => file,
-        }
+        // The renderer counts columns in the excerpt, which may be only a window on a long line.
+        [&self.place, &self.first_place].into_iter().flatten().fold(renderer.render(&[group]), |text, place| {
+            let heading = |column| format!("{source}:{}:{column}\n", place.line);
+            text.replacen(&heading(place.excerpt[..place.span.start].chars().count() + 1), &heading(place.column), 1)
+        })
     }
 }
 
-fn excerpt<T: Clone>(place: &Place) -> Snippet<'_, T> {
-    Snippet::source(&place.excerpt).line_start(place.line)
+fn excerpt<'a>(
+    source: &'a str,
+    place: &'a Place,
+    kind: AnnotationKind,
+    label: Option<&'a str>,
+) -> Snippet<'a, Annotation<'a>> {
+    let mark = kind.span(place.span.clone()).label(label);
+    Snippet::source(&place.excerpt).path(source).line_start(place.line).annotation(mark)
 }
 
 impl fmt::Display for Problem {

@@ -225,3 +225,11 @@ fn a_project_of_the_original_engine_warns_once_where_children_now_move() {
         assert!(problems.iter().all(|it| !it.is_error() && it.message.contains("this entity and 1 more")));
     }
 }
+
+#[test]
+fn an_error_on_one_long_line_shows_its_true_column_and_a_window() {
+    let text = tree().to_string().replace("\"Camera\"", "\"Kamera\"");
+    let shown = errors(&text).remove(0).in_file("Yard.jarviglevel".as_ref()).to_string();
+    let column = text.find("\"Kamera").unwrap() + 1;
+    assert!(shown.contains(&format!("--> Yard.jarviglevel:1:{column}\n")) && shown.len() < 1000, "{shown}");
+}
