@@ -15,7 +15,7 @@ layout(push_constant) uniform Lens {
     vec3 forward;
     float unused;
     ivec2 size;
-    ivec2 blur_axis;
+    ivec2 blur_step;
 } lens;
 
 float lens_scale(float depth) {

@@ -13,7 +13,7 @@ const float LINE = 0.7;
 // point sees that.
 const float THICKNESS_M = 1.5;
 // A highlight that one sample hits would otherwise show as a blotch.
-const float BRIGHTEST = 3.0;
+const float BRIGHTEST = 1.5;
 
 // A fit that is good to 0.01 radians.
 float rough_acos(float x) {

@@ -76,7 +76,7 @@ vec4 sample_map(uint pools, Map map, vec2 uv, vec2 uv_dx, vec2 uv_dy, float max_
     float tap_texels = max(max(short_texels, long_texels / max_taps), 1.0);
     float taps = clamp(round(long_texels / tap_texels), 1.0, max_taps);
     float lod = log2(tap_texels);
-    float margin = min(tap_texels / map.side * 0.5, 0.5);
+    float margin = min(exp2(ceil(lod)) / map.side * 0.5, 0.5);
 
     uv = map.transform * uv + map.offset;
     vec4 sum = vec4(0.0);

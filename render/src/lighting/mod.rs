@@ -197,7 +197,7 @@ impl Lighting {
         shade(rec, features, &screen.shaded, Region { forward: Lens::of(&camera).forward, first_column: 0, size });
 
         let occluded = matches!(frame.mode, ViewMode::Lit | ViewMode::Occlusion);
-        screen.resolve(rec, &self.samplers.nearest, &camera, occluded.then(|| world.settling.phase()));
+        screen.resolve(rec, &self.samplers.nearest, &camera, occluded, world.settling);
         if geometry.has_blended() {
             rec.pass("blending");
             rec.dispatch(Kernel::new(&shaders::LIGHTING_BLEND_COMP).constants(&features.constants()), groups(size));

@@ -7,6 +7,7 @@ use vulkano::format::Format;
 use super::lens::Lens;
 use crate::Result;
 use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, shaders};
+use crate::post::Settling;
 use crate::visibility::View;
 
 /// `Lens` in near_field.glsl.
@@ -22,7 +23,7 @@ struct NearFieldLens {
     forward: Vec3,
     unused: f32,
     size: UVec2,
-    blur_axis: UVec2,
+    blur_step: UVec2,
 }
 
 /// The workgroups that cover an image; every pass over pixels has groups of 8 by 8.
@@ -51,38 +52,41 @@ impl Screen {
         })
     }
 
-    /// Fills `radiance` from `shaded`. With `noise`, from 0 to 1, nearby surfaces block light and bounce their own.
-    pub fn resolve(&self, rec: &mut Recorder, nearest: &Sampler, camera: &View, noise: Option<f32>) {
+    /// Fills `radiance` from `shaded`. If `occluded`, nearby surfaces block light and bounce their own.
+    pub fn resolve(&self, rec: &mut Recorder, nearest: &Sampler, camera: &View, occluded: bool, settling: Settling) {
         let Lens { corner, across, down, forward, .. } = Lens::of(camera);
         let lens = NearFieldLens {
             corner,
             perspective: f32::from(!camera.is_orthographic()),
             across,
-            noise: noise.unwrap_or(0.0),
+            noise: settling.phase(),
             down,
             pixel_size: down.length(),
             forward,
             unused: 0.0,
             size: self.shaded.size(),
-            blur_axis: UVec2::ZERO,
+            blur_step: UVec2::ZERO,
         };
         let [first, second] = &self.near_field;
         rec.bind("shaded_pixels", self.shaded.with(nearest));
-        if noise.is_some() {
+        if occluded {
             rec.pass("occlusion");
             rec.bind("near_field_out", first);
             rec.dispatch(Kernel::new(&shaders::LIGHTING_NEAR_FIELD_GATHER_COMP).push(&lens), groups(first.size()));
-            for (blur_axis, from, to) in [(UVec2::X, first, second), (UVec2::Y, second, first)] {
+            // A settling picture averages its noise away, but a frame that stands alone needs more smoothing.
+            let steps: &[u32] = if settling.has_begun() { &[1] } else { &[1, 4] };
+            let both_axes = |&step: &u32| [(UVec2::X * step, first, second), (UVec2::Y * step, second, first)];
+            for (blur_step, from, to) in steps.iter().flat_map(both_axes) {
                 rec.bind("near_field", from.with(nearest));
                 rec.bind("near_field_out", to);
                 let blur = Kernel::new(&shaders::LIGHTING_NEAR_FIELD_BLUR_COMP);
-                rec.dispatch(blur.push(&NearFieldLens { blur_axis, ..lens }), groups(to.size()));
+                rec.dispatch(blur.push(&NearFieldLens { blur_step, ..lens }), groups(to.size()));
             }
         }
         rec.pass("resolve");
         rec.bind("near_field", first.with(nearest));
         rec.bind("radiance_out", &self.radiance);
-        let resolve = Kernel::new(&shaders::LIGHTING_RESOLVE_COMP).constants(&[noise.is_some().into()]);
+        let resolve = Kernel::new(&shaders::LIGHTING_RESOLVE_COMP).constants(&[occluded.into()]);
         rec.dispatch(resolve.push(&lens), groups(lens.size));
     }
 }

@@ -1,7 +1,5 @@
 //! All of lighting that belongs to one world, and following that world's changes.
 
-use std::time::Duration;
-
 use glam::Vec4;
 use jarvig_core::Project;
 
@@ -16,9 +14,6 @@ use crate::post::Settling;
 use crate::textures::Materials;
 use crate::visibility::View;
 use crate::{Result, ViewMode};
-
-/// How long a frame with nothing else to do waits for a texture, so that a loop of such frames does not spin.
-const IDLE_PATIENCE: Duration = Duration::from_millis(4);
 
 pub(crate) struct WorldLighting {
     pub materials: Materials,
@@ -54,7 +49,7 @@ impl WorldLighting {
         let LitFrame { snapshot, changed_slots, changes, camera, .. } = *frame;
         let showing = Some((camera, frame.mode, frame.exposure_ev));
         let moved = std::mem::replace(&mut self.shown, showing) != showing || changes.any;
-        let materials = self.materials.update(rec, project, if moved { Duration::ZERO } else { IDLE_PATIENCE })?;
+        let materials = self.materials.update(rec, project)?;
         let lights_changed = self.lights.update(snapshot, changed_slots);
         let sky_changed = std::mem::replace(&mut self.sky, Sky::of(snapshot.settings())) != self.sky;
         let probes_changed = !changed_slots.is_empty() && self.probes.read(snapshot);
@@ -110,7 +105,7 @@ impl WorldLighting {
 
     /// What lights a view, at an exposure of 1.
     pub(super) fn uniforms(&self, view: &View, sky: Sky, suns: &[Sun], probes: &[Probe]) -> FrameLights {
-let pixel_size = Lens::of(view).down.length();
+        let pixel_size = Lens::of(view).down.length();
         FrameLights {
             sky_horizon: sky.horizon,
             exposure: 1.0,
@@ -121,7 +116,7 @@ let pixel_size = Lens::of(view).down.length();
             atlas_texel: self.shadows.atlas_size().as_vec2().recip(),
             probe_count: probes.len() as u32,
             capturing: 0,
-pixel_size: pixel_size * if view.is_orthographic() { Vec4::X } else { Vec4::Y },
+            pixel_size: pixel_size * if view.is_orthographic() { Vec4::X } else { Vec4::Y },
             grids: padded(&self.lamps.grids),
             suns: padded(suns),
             probes: padded(probes),

@@ -3,7 +3,6 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, LazyLock};
-use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -88,12 +87,11 @@ impl Library {
         });
     }
 
-    /// Uploads what has been decoded, waiting up to `patience` for the first. Returns whether any texture changed.
-    pub fn receive(&mut self, rec: &mut Recorder, mut patience: Duration) -> Result<bool> {
+    /// Uploads what has been decoded. Returns whether any texture changed.
+    pub fn receive(&mut self, rec: &mut Recorder) -> Result<bool> {
         let (mut changed, mut uploaded) = (false, 0);
         while uploaded < UPLOAD_BYTES_PER_FRAME
-            && self.is_loading()
-            && let Ok(Decoded { source, mips, warnings }) = self.receiver.recv_timeout(std::mem::take(&mut patience))
+            && let Ok(Decoded { source, mips, warnings }) = self.receiver.try_recv()
         {
             let Some(texture @ Texture::Loading { .. }) = self.textures.get_mut(&source) else { continue };
             warnings.iter().for_each(|warning| tracing::warn!("{warning}"));

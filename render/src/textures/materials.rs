@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::sync::Arc;
-use std::time::Duration;
 
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
@@ -128,13 +127,8 @@ impl Materials {
         }
     }
 
-    /// Brings the table and the textures up to date, waiting up to `patience` for one that is being decoded.
-    pub fn update(
-        &mut self,
-        rec: &mut Recorder,
-        project: Option<&Project>,
-        patience: Duration,
-    ) -> Result<MaterialChanges> {
+    /// Brings the table and the textures up to date.
+    pub fn update(&mut self, rec: &mut Recorder, project: Option<&Project>) -> Result<MaterialChanges> {
         let mut touched = std::mem::take(&mut self.touched);
         touched.sort_unstable();
         touched.dedup();
@@ -153,9 +147,11 @@ impl Materials {
             }
         }
         if maps_changed {
+            let entries = self.textured.keys().filter_map(|&index| self.entries[index as usize].as_ref());
+            self.sets.keep_only(entries.map(|entry| &entry.description));
             self.library.keep_only(self.textured.values().flat_map(Recipe::sources));
         }
-        let arrived = self.library.receive(rec, patience)?;
+        let arrived = self.library.receive(rec)?;
         self.upload(rec, touched, maps_changed || arrived)?;
 
         let emission = self.glow != std::mem::replace(&mut self.glow_at_last_update, self.glow);

@@ -88,6 +88,13 @@ impl Description {
 pub(super) struct Sets(HashMap<String, Option<TextureSet>>);
 
 impl Sets {
+    /// Forgets the sets that none of these names, so that choosing one again finds what is on disk then.
+    pub fn keep_only<'a>(&mut self, in_use: impl Iterator<Item = &'a Description> + Clone) {
+        let names =
+            |name: &str, description: &Description| matches!(&description.origin, Origin::Set(set, _) if set == name);
+        self.0.retain(|name, _| in_use.clone().any(|description| names(name, description)));
+    }
+
     fn find(&mut self, project: Option<&Project>, name: &str) -> Option<&TextureSet> {
         let open = || {
             let project = project.ok_or("the level belongs to no project")?;

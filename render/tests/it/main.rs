@@ -1,3 +1,4 @@
 //! The renderer, through its public API and its command.
 
+mod light;
 mod terrain;

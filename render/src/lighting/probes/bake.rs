@@ -63,6 +63,11 @@ impl Store {
         })
     }
 
+    /// Filtering reads past a probe's nodes with a weight of 0, which would not cancel a NaN in an unused slot.
+    pub fn clear(&self, rec: &mut Recorder) {
+        rec.clear_image(&self.irradiance, [0.0; 4]);
+    }
+
     fn cubes(gpu: &Gpu, side: u32, count: u32) -> Result<Image> {
         gpu.image(ImageSpec::new(HDR, side, side).cubes(count).mips((side / SMALLEST_SIDE).ilog2() + 1).storage())
     }

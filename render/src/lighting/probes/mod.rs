@@ -102,6 +102,7 @@ impl Probes {
         let side = self.probes.iter().map(|probe| probe.fields.resolution).max();
         if side != self.has_any().then(|| self.store.side()) {
             self.store = Store::new(rec.gpu(), side.unwrap_or(0), side.is_some().into())?;
+            self.store.clear(rec);
             (self.slots, self.schedule) = Default::default();
         }
         let mut chosen: Vec<_> = self.probes.iter().collect();

@@ -1,0 +1,10 @@
+//! Light, shadow and materials, checked against formulas through the public API.
+
+mod antialiasing;
+mod formulas;
+mod models;
+mod probes;
+mod samples;
+mod shadows;
+mod stage;
+mod texture_sets;

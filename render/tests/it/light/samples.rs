@@ -1,0 +1,58 @@
+//! The sample projects against their golden pictures. `JARVIG_UPDATE_GOLDEN=1` rewrites those; look at them first.
+
+use std::path::Path;
+
+use jarvig_core::internal::project::ViewportPose;
+use jarvig_core::{Level, SceneWorld};
+use jarvig_render::{Frame, ViewMode, Viewpoint};
+
+use super::stage::*;
+
+const SIZE: [u32; 2] = [256, 144];
+/// The mean difference, in codes, that is put down to the device.
+const TOLERANCE: f32 = 1.0;
+
+#[track_caller]
+fn assert_golden(shot: &Shot, name: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden").join(name).with_extension("png");
+    if std::env::var_os("JARVIG_UPDATE_GOLDEN").is_some() {
+        shot.0.save_png(&path).unwrap();
+    }
+    let (mean, _) = shot.difference(&image::open(&path).unwrap().into_rgba8());
+    if mean > TOLERANCE {
+        let found = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name).with_extension("png");
+        shot.0.save_png(&found).unwrap();
+        panic!("{} differs from {} by {mean} codes", found.display(), path.display());
+    }
+}
+
+/// Lighting Lab is the regression level: content may be added beside it, but it never changes.
+#[test]
+fn the_lighting_lab_level_is_unchanged_and_both_samples_are_canonical() {
+    for (name, version) in [("lighting-lab", 1), ("startup-camera", 2)] {
+        let level = Level::open(sample(name)).unwrap();
+        assert!(level.problems.is_empty(), "{}", level.problems);
+        assert_eq!(level.document.format_version(), version);
+        assert!(level.document.to_bytes() == std::fs::read(level.path.unwrap()).unwrap(), "{name} is not canonical");
+    }
+    let bytes = std::fs::read(sample("lighting-lab/Content/Levels/LightingLab.jarviglevel")).unwrap();
+    assert_eq!(xxhash_rust::xxh3::xxh3_128(&bytes), 0x1d353e36cb420cc77a722eae031e904a);
+}
+
+#[test]
+fn lighting_lab_looks_as_it_did() {
+    let world = SceneWorld::from_level(&Level::open(sample("lighting-lab")).unwrap());
+    let pose = ViewportPose::read(&sample("lighting-lab/Saved")).unwrap().pose();
+    let mut stage = Stage::of(world, Frame::new(Viewpoint::perspective(pose, 60.0, 0.1), SIZE));
+    assert_golden(&stage.settled(), "lighting-lab");
+    stage.frame.mode = ViewMode::Direct;
+    assert_golden(&stage.settled(), "lighting-lab-direct");
+}
+
+#[test]
+fn startup_camera_looks_as_it_did() {
+    let level = Level::open(sample("startup-camera")).unwrap();
+    let active = level.document.instantiate().active_camera().unwrap();
+    let frame = Frame::new(Viewpoint::of_camera(active.pose, &active.camera), SIZE);
+    assert_golden(&Stage::of(SceneWorld::from_level(&level), frame).settled(), "startup-camera");
+}
