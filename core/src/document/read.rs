@@ -8,7 +8,7 @@ use crate::json::{Layout, SyntaxError, Token};
 use crate::problem::{Findings, Problem, Problems};
 use crate::scene::{LevelHeader, Scene, SceneBuilder};
 use crate::startup_camera::{CAMERA_TABLE, CameraRow};
-use crate::{Entity, limits};
+use crate::{Entity, EntityUuid, limits};
 
 pub(super) const LEVEL: Format = Format {
     noun: "level",
@@ -61,10 +61,10 @@ fn read(
     LEVEL.read(bytes, |reader| {
         let mut offsets = EntityOffsets { reader: reader.cursor, starts: Vec::new() };
         let (mut header, mut builder) = (LevelHeader::default(), SceneBuilder::new());
-        let mut entity_errors = 0;
+        let (mut entity_errors, mut damaged) = (0, Vec::new());
         reader.document(LEVEL.tags, &mut header, &mut |reader| {
             let (header_keys, errors_before) = (std::mem::take(&mut reader.unknown), reader.findings.error_count());
-            read_entities(reader, &mut builder, &mut offsets.starts)?;
+            damaged = read_entities(reader, &mut builder, &mut offsets.starts)?;
             (reader.unknown, entity_errors) = (header_keys, reader.findings.error_count() - errors_before);
             Ok(())
         })?;
@@ -76,7 +76,11 @@ fn read(
         checker.report_flaws(flaws);
         if header_is_whole {
             checker.check_version();
-            checker.check_settings(camera_table);
+            // An entity that was read only in part may seem to lack what the settings need of it.
+            let named = [Some(scene.settings().entity), scene.settings().startup_camera, Some(EntityUuid::UNSET)];
+            if !damaged.iter().any(|&uuid| named.contains(&Some(uuid))) {
+                checker.check_settings(camera_table);
+            }
         }
         let valid = reader.findings.error_count() == 0;
         also_check(&scene, &offsets, &mut reader.findings);
@@ -84,13 +88,18 @@ fn read(
     })
 }
 
-fn read_entities(reader: &mut Reader, builder: &mut SceneBuilder, starts: &mut Vec<u32>) -> Result<(), SyntaxError> {
+/// Returns the entities that had errors.
+fn read_entities(
+    reader: &mut Reader,
+    builder: &mut SceneBuilder,
+    starts: &mut Vec<u32>,
+) -> Result<Vec<EntityUuid>, SyntaxError> {
     if reader.cursor.peek()? != Token::Array {
         reader.findings.add(reader.cursor.position(), Problem::error("`entities` must be an array"));
-        return reader.cursor.skip_value();
+        return reader.cursor.skip_value().map(|()| vec![EntityUuid::UNSET]);
     }
     reader.cursor.open()?;
-    let mut entity = Entity::default();
+    let (mut entity, mut damaged) = (Entity::default(), Vec::new());
     while reader.cursor.next_item()? {
         if builder.len() == limits::ENTITIES {
             return Err(reader
@@ -98,14 +107,16 @@ fn read_entities(reader: &mut Reader, builder: &mut SceneBuilder, starts: &mut V
                 .error(format!("the level has more than the limit of {} entities", limits::ENTITIES)));
         }
         let (start, mark) = (reader.cursor.position(), reader.findings.mark());
+        let errors_before = reader.findings.error_count();
         if reader.record(&mut entity)? {
+            damaged.extend((reader.findings.error_count() > errors_before).then_some(entity.uuid));
             entity.unknown = std::mem::take(&mut reader.unknown);
-            if entity.uuid != crate::EntityUuid::UNSET {
+            if entity.uuid != EntityUuid::UNSET {
                 reader.findings.attribute_since(mark, entity.uuid, &entity.name);
             }
             builder.push(&mut entity);
             starts.push(start as u32);
         }
     }
-    Ok(())
+    Ok(damaged)
 }
