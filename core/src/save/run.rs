@@ -80,12 +80,17 @@ impl<'a, D: Disk> SaveRun<'a, D> {
 
     /// Takes the save from its beginning to its end.
     pub fn run(mut self) -> Result<SaveOutcome, SaveError> {
+        self.run_to_end();
+        self.finish()
+    }
+
+    /// As [`run`](Self::run), but the machine can still be looked at.
+    pub fn run_to_end(&mut self) {
         let mut event = SaveEvent::Begin;
         for _ in 0..MOST_STEPS {
             let Ok(Some(next)) = self.fire(event) else { break };
             event = next;
         }
-        self.finish()
     }
 
     /// What the last row reported.

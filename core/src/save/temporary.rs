@@ -101,6 +101,10 @@ fn create_folders(disk: &mut impl Disk, folder: &Path) -> io::Result<()> {
     let mut missing = Vec::new();
     for ancestor in folder.ancestors().filter(|ancestor| ancestor.file_name().is_some()) {
         if if_present(disk.entry(ancestor))?.is_some() {
+            // An empty one may have been made by a save that then failed to sync it.
+            if disk.list(ancestor)?.is_empty() {
+                disk.sync_folder(folder_of(ancestor))?;
+            }
             break;
         }
         missing.push(ancestor);
