@@ -1,8 +1,24 @@
-//! The content browser.
+//! The content browser: the project's levels, models and texture sets.
+
+mod listing;
+mod portrait;
+mod thumbnails;
+mod tile;
 
 use std::path::PathBuf;
 
+use egui::{Align, Context, Id, Layout, ScrollArea, Ui, vec2};
 use jarvig_core::uuid::Uuid;
+use jarvig_render::internal::Gpu;
+
+use self::listing::{Entry, Listing};
+use self::thumbnails::Thumbnails;
+use crate::actions::{Action, ActionInfo, menus};
+use crate::files::Purpose;
+use crate::state::EditorState;
+use crate::task::Task;
+use crate::theme::{color, icon, size};
+use crate::widgets::{empty_state, icon_button, list_row, paint_marked_text, search_field};
 
 /// Something in the project. It is also the payload of a drag out of the browser.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -11,4 +27,159 @@ pub enum ContentItem {
     /// By its id in the catalog.
     Model(Uuid),
     TextureSet(String),
+}
+
+impl ContentItem {
+    /// What a double click does.
+    pub fn activation(&self) -> Action {
+        match self {
+            Self::Level(path) => Action::OpenPath(path.clone()),
+            Self::Model(id) => Action::PlaceModel(*id),
+            Self::TextureSet(name) => Action::ApplyTextures(name.clone()),
+        }
+    }
+
+    fn shelf(&self) -> Shelf {
+        match self {
+            Self::Level(_) => Shelf::Levels,
+            Self::Model(_) => Shelf::Models,
+            Self::TextureSet(_) => Shelf::TextureSets,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Shelf {
+    #[default]
+    All,
+    Levels,
+    Models,
+    TextureSets,
+}
+
+impl Shelf {
+    /// Its icon, its name, and how to fill it.
+    fn describe(self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Self::All => (icon::SQUARES_FOUR, "Everything", "Save a level, or drop a glTF file on the window."),
+            Self::Levels => (icon::MAP_TRIFOLD, "Levels", "Levels that are saved under Content are listed here."),
+            Self::Models => (icon::PACKAGE, "Models", "Drop a .gltf or .glb file on the window to import it."),
+            Self::TextureSets => (icon::SWATCHES, "Texture Sets", "Unzip a set from ambientCG into Content/Materials."),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct ContentBrowser {
+    entries: Vec<Entry>,
+    /// The content's stamp that the entries are, or are being, listed for.
+    listed: u64,
+    listing: Option<Task<Listing>>,
+    thumbnails: Option<Thumbnails>,
+    shelf: Shelf,
+    query: String,
+    chosen: Option<ContentItem>,
+}
+
+impl ContentBrowser {
+    pub fn attach(&mut self, gpu: &Gpu) {
+        self.thumbnails = Some(Thumbnails::new(gpu));
+    }
+
+    pub fn is_listing(&self) -> bool {
+        self.listing.is_some()
+    }
+
+    pub fn keep_up(&mut self, ctx: &Context, state: &mut EditorState) {
+        if std::mem::replace(&mut self.listed, state.content_stamp()) != state.content_stamp() {
+            self.listing = state.project().cloned().map(|project| Task::start(ctx, || Listing::of(project)));
+        }
+        if let Some(Listing { project, entries }) = Task::finished(&mut self.listing) {
+            // As after a `git pull`.
+            if state.project().is_some_and(|open| open.catalog() != project.catalog()) {
+                state.update_project(project);
+                ctx.request_repaint();
+            }
+            if self.entries != entries {
+                self.entries = entries;
+                self.thumbnails.iter_mut().for_each(|thumbnails| thumbnails.keep_only(&self.entries));
+                ctx.request_repaint();
+            }
+        }
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, state: &mut EditorState) {
+        if state.project().is_none() {
+            let advice = "Models and texture sets belong to a project. File > New Project makes one.";
+            return empty_state(ui, icon::FOLDER_DASHED, "This level is in no project", advice);
+        }
+        let all = ui.max_rect().shrink2(vec2(size::GAP - 2.0, 0.0));
+        let (side, tiles) = all.split_left_right_at_x(all.left() + size::SEARCH_WIDTH.min(all.width() / 2.0));
+        self.side_bar(&mut ui.new_child(egui::UiBuilder::new().max_rect(side)), state);
+        ui.painter().vline(side.right() + size::GAP - 2.0, side.y_range(), egui::Stroke::new(1.0, color::BACKDROP));
+        let tiles = tiles.with_min_x((tiles.left() + size::GAP + size::GAP_SMALL).min(tiles.right()));
+        self.tiles(&mut ui.new_child(egui::UiBuilder::new().max_rect(tiles)), state);
+        tile::paint_dragged(ui.ctx(), &self.entries);
+    }
+
+    fn side_bar(&mut self, ui: &mut Ui, state: &mut EditorState) {
+        ui.add_space(size::GAP - 2.0);
+        ui.allocate_ui_with_layout(
+            vec2(ui.available_width(), size::BUTTON),
+            Layout::right_to_left(Align::Center),
+            |ui| {
+                ui.spacing_mut().item_spacing.x = 2.0;
+                if icon_button(ui, &ActionInfo::new(icon::ARROW_CLOCKWISE, "Look for New Files"), false).clicked() {
+                    state.content_may_have_changed();
+                }
+                menus::button(ui, state, Action::Choose(Purpose::Import), false);
+                search_field(ui, Id::new("content search"), ui.available_width(), "Search Content", &mut self.query);
+            },
+        );
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for shelf in [Shelf::All, Shelf::Levels, Shelf::Models, Shelf::TextureSets] {
+            let (icon, name, _) = shelf.describe();
+            let row =
+                list_row(ui, Id::new(("shelf", name)), size::ROW, name, self.shelf == shelf, egui::Sense::click());
+            paint_marked_text(ui, row.rect, (icon, color::TEXT_WEAK), name, color::TEXT);
+            if row.clicked() {
+                self.shelf = shelf;
+            }
+        }
+    }
+
+    fn tiles(&mut self, ui: &mut Ui, state: &EditorState) {
+        let query = self.query.to_lowercase();
+        let on_shelf = self.entries.iter().filter(|entry| [Shelf::All, entry.item.shelf()].contains(&self.shelf));
+        let shown: Vec<&Entry> = on_shelf.filter(|entry| entry.name.to_lowercase().contains(query.trim())).collect();
+        if shown.is_empty() {
+            let (icon, _, advice) = self.shelf.describe();
+            return empty_state(
+                ui,
+                icon,
+                if query.is_empty() { "Nothing here yet" } else { "Nothing matches" },
+                advice,
+            );
+        }
+        ui.add_space(size::GAP - 2.0);
+        let columns = ((ui.available_width() / (tile::SIZE.x + ui.spacing().item_spacing.x)) as usize).max(1);
+        let area = ScrollArea::vertical().id_salt("tiles").auto_shrink(false).drag_to_scroll(false);
+        area.show_rows(ui, tile::SIZE.y, shown.len().div_ceil(columns), |ui, range| {
+            for row in shown.chunks(columns).skip(range.start).take(range.len()) {
+                ui.horizontal(|ui| {
+                    for entry in row {
+                        let project = state.project();
+                        let picture = self
+                            .thumbnails
+                            .as_mut()
+                            .zip(project)
+                            .and_then(|(all, project)| all.get(ui.ctx(), project, entry));
+                        if tile::show(ui, state, entry, picture, self.chosen.as_ref() == Some(&entry.item)) {
+                            self.chosen = Some(entry.item.clone());
+                        }
+                    }
+                });
+            }
+        });
+    }
 }

@@ -1,18 +1,26 @@
 //! What the panels share: the open level, the running game, the selection, and the one way to change a world.
 
+mod editing;
+mod play;
 mod rays;
 mod selection;
+mod selection_edits;
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 
 use foldhash::HashSet;
+use jarvig_core::internal::session::Session;
 use jarvig_core::{
-    ActiveCamera, Edit, EntityRef, EntityUuid, Game, GameApplication, Phase, Project, RenderSceneSnapshot,
-    RuntimeWorld, Scene, SceneWorld,
+    EntityRef, EntityUuid, Game, LevelDocument, Project, RenderSceneSnapshot, RuntimeWorld, Scene, SceneWorld,
 };
 pub use selection::Selection;
+use tracing::Level;
 
+use self::editing::{RuntimeDrag, SelectionHistory};
+use self::play::Play;
 use crate::actions::Action;
+use crate::log::{Entry, Log};
 
 /// What a drag with the left button does in the viewport.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,105 +39,152 @@ pub struct EditorState {
     pub tool: Tool,
     /// Hidden in the editor alone, each with all below it. It is never saved.
     pub hidden: Selection,
-    world: SceneWorld,
-    app: GameApplication,
-    requests: Vec<Action>,
+    pub log: Log,
+    /// The last thing that the editor said, for the status bar.
+    pub status: Option<Entry>,
+    /// A warning that the user has not been shown yet.
+    pub alert: Option<Entry>,
+    /// Behind the start screen it is an empty level.
+    pub session: Session,
+    has_level: bool,
+    play: Play,
+    runtime_drag: Option<RuntimeDrag>,
+    selection_history: SelectionHistory,
+    content_stamp: u64,
+    requests: RefCell<Vec<Action>>,
 }
 
 impl EditorState {
-    pub fn new(game: Box<dyn Game>) -> Self {
-        let (selection, tool, hidden, requests) = Default::default();
-        Self { selection, tool, hidden, world: SceneWorld::new_session(), app: GameApplication::new(game), requests }
+    pub fn new(game: Box<dyn Game>, log: Log) -> Self {
+        Self {
+            selection: Selection::default(),
+            tool: Tool::default(),
+            hidden: Selection::default(),
+            log,
+            status: None,
+            alert: None,
+            session: no_session(),
+            has_level: false,
+            play: Play::new(game),
+            runtime_drag: None,
+            selection_history: SelectionHistory::default(),
+            content_stamp: 0,
+            requests: RefCell::default(),
+        }
+    }
+
+    /// Gives up the open level, unsaved work and all, for another or for the start screen.
+    pub fn replace_session(&mut self, session: Option<Session>) {
+        self.stop();
+        self.has_level = session.is_some();
+        std::mem::replace(&mut self.session, session.unwrap_or_else(no_session)).close();
+        self.selection.clear();
+        self.hidden.clear();
+        (self.selection_history, self.status) = Default::default();
+        self.content_may_have_changed();
+    }
+
+    /// False on the start screen.
+    pub fn has_level(&self) -> bool {
+        self.has_level
+    }
+
+    /// The name of the level's file or, until it has one, of the level.
+    pub fn level_title(&self) -> String {
+        let stem = self.session.path().and_then(|path| path.file_stem());
+        stem.map_or(self.authored().name().to_owned(), |stem| stem.to_string_lossy().into_owned())
     }
 
     /// The world on show: the runtime one during play, and otherwise the authored one.
     pub fn scene(&self) -> &Scene {
-        self.app.world().map_or(&self.world, |runtime| runtime)
-    }
-
-    pub fn project(&self) -> Option<&Project> {
-        self.world.project()
-    }
-
-    /// The selected entities that exist in the world on show.
-    pub fn selected(&self) -> impl Iterator<Item = EntityRef<'_>> {
-        self.selection.as_slice().iter().filter_map(|&uuid| self.scene().entity(uuid))
-    }
-
-    /// The hidden entities with all below them. Nothing is hidden during play.
-    pub fn hidden_with_descendants(&self) -> HashSet<EntityUuid> {
-        let tops = self.hidden.as_slice().iter().filter(|_| !self.is_playing());
-        tops.filter_map(|&uuid| self.scene().entity(uuid)).flat_map(EntityRef::subtree).map(EntityRef::uuid).collect()
-    }
-
-    pub fn extract(&mut self) -> RenderSceneSnapshot {
-        self.app.extract().unwrap_or_else(|| self.world.extract())
+        self.runtime().map_or(self.authored(), |runtime| runtime)
     }
 
     pub fn authored(&self) -> &SceneWorld {
-        &self.world
+        self.session.world()
     }
 
     /// The world of the game, during play.
     pub fn runtime(&self) -> Option<&RuntimeWorld> {
-        self.app.world()
+        self.play.app.world()
     }
 
-    /// Where the level's backups and editor state go. An untitled level in no project has no such place.
+    pub fn project(&self) -> Option<&Project> {
+        self.authored().project()
+    }
+
+    /// Where the level's backups and editor state go.
     pub fn saved_folder(&self) -> Option<PathBuf> {
-        self.project().map(Project::saved_folder)
+        self.session.saved_folder()
     }
 
-    /// Changes the world on show, as one step of undo or as part of the open drag. Returns what was created.
-    ///
-    /// A refusal is shown to the user, and gives `None`.
-    pub fn apply(&mut self, label: &str, edits: impl IntoIterator<Item = Edit>) -> Option<Vec<EntityUuid>> {
-        let outcome = match self.app.world_mut() {
-            Some(runtime) => runtime.apply(edits),
-            None => self.world.apply(label, edits),
-        };
-        outcome.inspect_err(|error| tracing::warn!("{error}")).ok()
+    /// Changes whenever the project's files may have.
+    pub fn content_stamp(&self) -> u64 {
+        self.content_stamp
     }
 
-    /// All that is applied from here to [`commit_drag`](Self::commit_drag) is one step of undo.
-    ///
-    /// Esc cancels it, and so the owner of a drag must give up once [`in_drag`](Self::in_drag) is false.
-    pub fn begin_drag(&mut self, label: &str) {
-        self.world.begin(label);
+    pub fn content_may_have_changed(&mut self) {
+        self.content_stamp += 1;
     }
 
-    pub fn in_drag(&self) -> bool {
-        self.world.in_transaction()
+    /// Takes the project with a newer catalog.
+    pub fn update_project(&mut self, project: Project) {
+        self.session.world_mut().set_project(Some(project));
+        self.content_may_have_changed();
     }
 
-    pub fn commit_drag(&mut self) {
-        self.world.commit();
+    /// The selected entities that exist in the world on show.
+    pub fn selected(&self) -> impl DoubleEndedIterator<Item = EntityRef<'_>> {
+        let scene = self.scene();
+        self.selection.iter().filter_map(|uuid| scene.entity(uuid))
     }
 
-    pub fn cancel_drag(&mut self) {
-        self.world.cancel();
+    pub fn select_if_present(&mut self, entity: EntityUuid) {
+        if self.scene().entity(entity).is_some() {
+            self.selection.set([entity]);
+        }
     }
 
-    /// Running or paused.
-    pub fn is_playing(&self) -> bool {
-        self.app.world().is_some()
+    /// The hidden entities with all below them. Nothing is hidden during play.
+    pub fn hidden_with_descendants(&self) -> HashSet<EntityUuid> {
+        let tops = self.hidden.iter().filter(|_| !self.is_playing()).filter_map(|uuid| self.scene().entity(uuid));
+        tops.flat_map(EntityRef::subtree).map(EntityRef::uuid).collect()
     }
 
-    pub fn phase(&self) -> Phase {
-        self.app.phase()
+    pub fn extract(&mut self) -> RenderSceneSnapshot {
+        self.play.app.extract().unwrap_or_else(|| self.session.world_mut().extract())
     }
 
-    /// During play, the camera that the game looks through.
-    pub fn active_camera(&self) -> Option<ActiveCamera> {
-        self.app.active_camera()
+    /// Asks for an action, which is carried out once the panels are drawn.
+    pub fn request(&self, action: Action) {
+        self.requests.borrow_mut().push(action);
     }
 
-    pub fn request(&mut self, action: Action) {
-        self.requests.push(action);
+    pub fn take_requests(&self) -> Vec<Action> {
+        self.requests.take()
     }
 
     /// Tells the user something in passing, in the status bar.
     pub fn say(&mut self, message: impl Into<String>) {
-        tracing::info!("{}", message.into());
+        self.tell(Entry::new(Level::INFO, message));
     }
+
+    /// Tells the user something that should not be missed.
+    pub fn warn(&mut self, message: impl Into<String>) {
+        self.tell(Entry::new(Level::WARN, message));
+    }
+
+    fn tell(&mut self, mut entry: Entry) {
+        // Core's messages are written to follow "error: ".
+        if let Some(first) = entry.text.get_mut(..1) {
+            first.make_ascii_uppercase();
+        }
+        self.log.add(entry.clone());
+        let place = if entry.level == Level::INFO { &mut self.status } else { &mut self.alert };
+        *place = Some(entry);
+    }
+}
+
+fn no_session() -> Session {
+    Session::new(LevelDocument::new("").into())
 }

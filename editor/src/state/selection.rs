@@ -16,6 +16,10 @@ impl Selection {
         &self.ordered
     }
 
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = EntityUuid> + '_ {
+        self.ordered.iter().copied()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.ordered.is_empty()
     }

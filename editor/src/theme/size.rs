@@ -32,3 +32,19 @@ pub const OUTLINE: f32 = 2.0;
 pub const TRIAD: f32 = 76.0;
 /// The width of the frame statistics.
 pub const STATISTICS: f32 = 176.0;
+
+/// From one level of a tree to the next.
+pub const INDENT: f32 = 14.0;
+pub const TAB_BAR: f32 = 26.0;
+pub const MENU_BAR: f32 = 34.0;
+pub const STATUS_BAR: f32 = 24.0;
+/// The height of a dialog's buttons.
+pub const DIALOG_BUTTON: f32 = 28.0;
+pub const DIALOG_WIDTH: f32 = 460.0;
+pub const DIALOG_WIDTH_LARGE: f32 = 680.0;
+/// The tallest that a list in a dialog grows before it scrolls.
+pub const DIALOG_LIST: f32 = 320.0;
+pub const MENU_WIDTH: f32 = 230.0;
+pub const SEARCH_WIDTH: f32 = 200.0;
+/// The picture on a tile of the content browser.
+pub const THUMBNAIL: egui::Vec2 = egui::vec2(104.0, 78.0);

@@ -1,0 +1,51 @@
+//! Actions as menu items and buttons, and the menus that appear in more than one place.
+
+use egui::Ui;
+
+use super::Action;
+use crate::create::Creatable;
+use crate::state::EditorState;
+use crate::theme::{icon, size};
+use crate::viewport::ViewportAction;
+use crate::widgets::{icon_button, menu_item, submenu};
+
+pub fn item(ui: &mut Ui, state: &EditorState, action: Action) {
+    let info = action.info(state);
+    if ui.add_enabled(action.is_allowed(state), |ui: &mut Ui| menu_item(ui, &info, false)).clicked() {
+        state.request(action);
+    }
+}
+
+pub fn button(ui: &mut Ui, state: &EditorState, action: Action, on: bool) {
+    let info = action.info(state);
+    if ui.add_enabled(action.is_allowed(state), |ui: &mut Ui| icon_button(ui, &info, on)).clicked() {
+        state.request(action);
+    }
+}
+
+/// Items in groups, with a line between each two.
+pub fn groups(ui: &mut Ui, state: &EditorState, groups: &[&[Action]]) {
+    ui.set_min_width(size::MENU_WIDTH);
+    for (index, group) in groups.iter().enumerate() {
+        if index > 0 {
+            ui.separator();
+        }
+        group.iter().for_each(|action| item(ui, state, action.clone()));
+    }
+}
+
+/// `action` is [`Action::Create`] or [`Action::CreateChild`].
+pub fn create(ui: &mut Ui, state: &EditorState, action: fn(Creatable) -> Action) {
+    let actions: Vec<Vec<Action>> =
+        Creatable::GROUPS.iter().map(|it| it.iter().copied().map(action).collect()).collect();
+    groups(ui, state, &actions.iter().map(Vec::as_slice).collect::<Vec<_>>());
+}
+
+/// The context menu of the selected entities.
+pub fn entity(ui: &mut Ui, state: &EditorState) {
+    use Action::*;
+    submenu(ui, icon::PLUS, "Create Child", |ui| create(ui, state, CreateChild));
+    ui.separator();
+    let view = [Viewport(ViewportAction::FrameSelection), Hide];
+    groups(ui, state, &[&[Cut, Copy, Paste, Duplicate, Rename, Delete], &[Group, Unparent, SelectChildren], &view]);
+}

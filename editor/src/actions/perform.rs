@@ -1,0 +1,121 @@
+//! Carrying out actions.
+
+use egui::Context;
+use jarvig_core::internal::compose::apply_texture_set;
+use jarvig_core::{Entity, EntityRef};
+
+use super::{Action, palette};
+use crate::editor::{Editor, WindowRequest};
+use crate::files::Destination;
+use crate::shell::{HelpPage, Tab};
+
+const ZOOM_STEP: f32 = 0.125;
+
+impl Editor {
+    pub(crate) fn allows(&self, action: &Action) -> bool {
+        action.is_allowed(&self.state)
+            && !matches!(action, Action::Viewport(action) if !self.viewport.allows(*action, &self.state))
+    }
+
+    pub(crate) fn perform(&mut self, ctx: &Context, action: Action) {
+        use Action::*;
+        if !self.allows(&action) {
+            return;
+        }
+        let (state, files) = (&mut self.state, &mut self.files);
+        state.commit_drag();
+        match action {
+            NewProject => files.ask_for_new_project(),
+            NewLevel(template) => files.leave_for(ctx, state, Destination::NewLevel(template)),
+            Choose(purpose) => files.choose(state, purpose),
+            OpenPath(path) => files.leave_for(ctx, state, Destination::Open(path)),
+            ImportPath(path) => files.imports.add(state, path),
+            Save => files.save(state),
+            Revert => state.session.revert(),
+            FindUnsavedWork => files.find_unsaved_work(ctx, state),
+            StartScreen => files.leave_for(ctx, state, Destination::StartScreen),
+            Quit => files.leave_for(ctx, state, Destination::Exit),
+
+            Undo => state.undo(),
+            Redo => state.redo(),
+            Cut | Copy => {
+                let Some(text) = state.copy_selection() else { return };
+                ctx.copy_text(text);
+                if action == Cut {
+                    state.delete_selection();
+                }
+            }
+            Paste => self.window_requests.push(WindowRequest::Paste),
+            PasteText(text) => state.paste(&text),
+            Duplicate => state.duplicate_selection(),
+            Delete => state.delete_selection(),
+            Rename => {
+                self.dock.bring_forward(Tab::Outliner);
+                state.selection.primary().into_iter().for_each(|entity| self.outliner.rename(ctx, entity));
+            }
+            Group => state.group_selection(),
+            Unparent => state.reparent_selection(None),
+            Hide => state.toggle_hidden(),
+            ShowAll => state.hidden.clear(),
+            SelectAll => {
+                let settings = state.scene().settings().entity;
+                let all: Vec<_> = state.scene().entities().map(EntityRef::uuid).filter(|&it| it != settings).collect();
+                state.selection.set(all);
+            }
+            SelectNone => state.selection.clear(),
+            SelectParent => state.select_related(|entity| entity.parent().map(EntityRef::uuid).into_iter().collect()),
+            SelectChildren => state.select_related(|entity| entity.children().map(EntityRef::uuid).collect()),
+            Find => {
+                self.dock.bring_forward(Tab::Outliner);
+                self.outliner.focus_search(ctx);
+            }
+            WorldSettings => {
+                self.dock.bring_forward(Tab::Inspector);
+                state.select_if_present(state.scene().settings().entity);
+            }
+
+            Create(kind) => self.create_in_view(kind.entity()),
+            CreateChild(kind) => {
+                let mut entity = kind.entity();
+                entity.parent = state.selection.primary();
+                state.create(entity);
+            }
+            PlaceModel(id) => {
+                let model = state.project().and_then(|project| project.catalog().get(id)).map(|it| it.to_entity());
+                model.into_iter().for_each(|entity| self.create_in_view(entity));
+            }
+            ApplyTextures(name) => {
+                let edits: Vec<_> = state.selected().flat_map(|entity| apply_texture_set(entity, &name)).collect();
+                state.apply("Set Textures", edits);
+            }
+            QuickCreate => self.palette = Some(palette::Palette::new(Some("Create"))),
+
+            Viewport(action) => self.viewport.perform(action, state),
+
+            Play => {
+                self.dock.bring_forward(Tab::Viewport);
+                state.play();
+            }
+            Pause => state.toggle_pause(),
+            Step => state.step(),
+            Stop => state.stop(),
+
+            Show(tab) => self.dock.bring_forward(tab),
+            ResetLayout => self.dock.reset(),
+            ZoomIn => files.preferences.set_zoom(ctx, ctx.zoom_factor() + ZOOM_STEP),
+            ZoomOut => files.preferences.set_zoom(ctx, ctx.zoom_factor() - ZOOM_STEP),
+            ZoomReset => files.preferences.set_zoom(ctx, 1.0),
+
+            Palette => self.palette = Some(palette::Palette::new(None)),
+            Controls => self.help = Some(HelpPage::Controls),
+            RestartGraphics => self.window_requests.push(WindowRequest::RestartGraphics),
+            About => self.help = Some(HelpPage::About),
+        }
+        self.state.prune_selection();
+    }
+
+    fn create_in_view(&mut self, mut entity: Entity) {
+        self.viewport.place(&mut entity, &mut self.state);
+        self.state.create(entity);
+    }
+}

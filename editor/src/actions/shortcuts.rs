@@ -1,0 +1,70 @@
+//! Turning keys, the clipboard's events and dropped files into actions.
+
+use egui::{Context, Event, Key, KeyboardShortcut};
+use jarvig_core::internal::project::has_extension;
+
+use super::Action;
+use crate::state::EditorState;
+
+/// While the user is `typing`, only what cannot be meant for the text is taken.
+pub fn collect(ctx: &Context, state: &EditorState, typing: bool) {
+    for event in ctx.input(|input| input.events.clone()) {
+        let action = match event {
+            Event::Key { key, modifiers, pressed: true, repeat, .. } => {
+                bound_to(KeyboardShortcut::new(modifiers, key), state).filter(|action| !repeat || repeats(action))
+            }
+            Event::Cut => Some(Action::Cut),
+            Event::Copy => Some(Action::Copy),
+            Event::Paste(text) => Some(Action::PasteText(text)),
+            _ => None,
+        };
+        if let Some(action) = action.filter(|action| !typing || works_while_typing(action)) {
+            // The field takes what was typed when it is drawn, which is before the action is carried out.
+            ctx.memory_mut(|memory| memory.stop_text_input());
+            state.request(action);
+        }
+    }
+}
+
+pub fn collect_dropped_files(ctx: &Context, state: &EditorState) {
+    for path in ctx.input(|input| input.raw.dropped_files.clone()).into_iter().filter_map(|file| file.path) {
+        let is_model = ["gltf", "glb"].iter().any(|extension| has_extension(&path, extension));
+        state.request(if is_model { Action::ImportPath(path) } else { Action::OpenPath(path) });
+    }
+}
+
+fn bound_to(pressed: KeyboardShortcut, state: &EditorState) -> Option<Action> {
+    // On many keyboards these take Shift or AltGr to type.
+    let is_symbol = matches!(pressed.logical_key, Key::Plus | Key::Equals | Key::OpenBracket | Key::CloseBracket);
+    let is_pressed = |shortcut: &KeyboardShortcut| {
+        let (held, wanted) = (pressed.modifiers, shortcut.modifiers);
+        shortcut.logical_key == pressed.logical_key
+            && if is_symbol { held.matches_logically(wanted) } else { held.matches_exact(wanted) }
+    };
+    let mut all = Action::listed().into_iter().flat_map(|(_, actions)| actions);
+    all.find(|action| action.info(state).shortcuts.iter().any(is_pressed))
+}
+
+fn repeats(action: &Action) -> bool {
+    matches!(action, Action::Undo | Action::Redo | Action::Step)
+}
+
+fn works_while_typing(action: &Action) -> bool {
+    use Action::*;
+    matches!(action, NewLevel(_) | Choose(_) | Save | Quit | Find | Play | Pause | Step | Stop | Palette | Controls)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_actions_share_a_shortcut() {
+        let state = EditorState::new(Box::new(jarvig_core::NoGame), crate::log::Log::default());
+        for action in Action::listed().into_iter().flat_map(|(_, actions)| actions) {
+            for shortcut in action.info(&state).shortcuts {
+                assert_eq!(bound_to(shortcut, &state).as_ref(), Some(&action));
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Finding what a project holds.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use jarvig_core::Project;
+use jarvig_core::internal::project::{LEVEL_EXTENSION, has_extension};
+
+use super::ContentItem;
+use crate::widgets::count;
+
+#[derive(Clone, PartialEq)]
+pub struct Entry {
+    pub item: ContentItem,
+    pub name: String,
+    pub detail: String,
+    /// Its file or folder.
+    pub path: PathBuf,
+    /// Changes when its files do.
+    pub version: u64,
+}
+
+impl Entry {
+    pub fn kind_name(&self) -> &'static str {
+        match self.item {
+            ContentItem::Level(_) => "Level",
+            ContentItem::Model(_) => "Model",
+            ContentItem::TextureSet(_) => "Texture set",
+        }
+    }
+}
+
+pub struct Listing {
+    /// Read afresh, if it still opens.
+    pub project: Project,
+    pub entries: Vec<Entry>,
+}
+
+impl Listing {
+    pub fn of(project: Project) -> Self {
+        let project = Project::open(project.path()).unwrap_or(project);
+        let entry = |item, name, advice: String, path: PathBuf| {
+            let relative = path.strip_prefix(project.folder()).unwrap_or(&path).to_string_lossy();
+            Entry { item, name, detail: format!("{relative}\n{advice}"), version: version_of(&path), path }
+        };
+        let mut levels: Vec<Entry> = (levels_under(project.content_folder()).into_iter())
+            .map(|path| {
+                let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+                entry(ContentItem::Level(path.clone()), name, "Double-click to open it.".to_owned(), path)
+            })
+            .collect();
+        let mut models: Vec<Entry> = (project.catalog().assets.iter())
+            .map(|model| {
+                let advice =
+                    format!("{}. Drag it into the viewport.", count(model.triangles as usize, "triangle", "triangles"));
+                entry(ContentItem::Model(model.id), model.name.clone(), advice, project.model_path(model))
+            })
+            .collect();
+        let sets = project.texture_sets().into_iter().filter_map(|name| {
+            let folder = project.texture_set_folder(&name)?;
+            Some(entry(ContentItem::TextureSet(name.clone()), name, "Drag it onto a mesh or block.".to_owned(), folder))
+        });
+        for entries in [&mut levels, &mut models] {
+            entries.sort_by_cached_key(|entry| entry.name.to_lowercase());
+        }
+        let entries = levels.into_iter().chain(models).chain(sets).collect();
+        Self { project, entries }
+    }
+}
+
+/// Links to folders are not followed, since they may form a loop.
+fn levels_under(folder: PathBuf) -> Vec<PathBuf> {
+    let (mut pending, mut levels) = (vec![folder], Vec::new());
+    while let Some(folder) = pending.pop() {
+        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            if !is_hidden && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                pending.push(entry.path());
+            } else if !is_hidden && has_extension(&entry.path(), LEVEL_EXTENSION) {
+                levels.push(entry.path());
+            }
+        }
+    }
+    levels
+}
+
+fn version_of(path: &Path) -> u64 {
+    let mut files: Vec<PathBuf> = std::fs::read_dir(path).into_iter().flatten().flatten().map(|it| it.path()).collect();
+    files.sort();
+    let mut hasher = DefaultHasher::new();
+    for metadata in files.iter().map(PathBuf::as_path).chain([path]).filter_map(|file| file.metadata().ok()) {
+        (metadata.len(), metadata.modified().ok()).hash(&mut hasher);
+    }
+    hasher.finish()
+}

@@ -1,0 +1,67 @@
+//! Drawing one item of content for its thumbnail.
+
+use image::RgbaImage;
+use jarvig_core::component::{ComponentKind, DirectionalLight, Material, Mesh, MeshRenderer, Transform};
+use jarvig_core::glam::{DQuat, DVec3, EulerRot};
+use jarvig_core::internal::project::ViewportPose;
+use jarvig_core::{Edit, Entity, Level, LevelDocument, Pose, Project, SceneWorld};
+use jarvig_render::{CachePolicy, Frame, Renderer, Viewpoint};
+
+use super::ContentItem;
+use super::listing::Entry;
+use crate::theme::size;
+
+/// Sharp on a display at 200%.
+pub const SIZE: [u32; 2] = [size::THUMBNAIL.x as u32 * 2, size::THUMBNAIL.y as u32 * 2];
+const FOV_DEG: f64 = 30.0;
+/// A larger level would take more memory and time than a thumbnail is worth.
+const LARGEST_LEVEL_BYTES: u64 = 8 << 20;
+
+pub fn draw(renderer: &mut Renderer, project: &Project, entry: &Entry) -> Option<RgbaImage> {
+    let (mut world, viewpoint) = match &entry.item {
+        ContentItem::Level(path) if path.metadata().ok()?.len() > LARGEST_LEVEL_BYTES => return None,
+        ContentItem::Level(path) => {
+            let level = Level::open_in(Some(project.clone()), path).ok()?;
+            let of_game =
+                level.document.instantiate().active_camera().map(|it| Viewpoint::of_camera(it.pose, &it.camera));
+            let left = ViewportPose::read(&project.saved_folder()).filter(|_| *path == project.startup_level());
+            let left =
+                left.map(|it| Viewpoint::perspective(it.pose(), ViewportPose::VERTICAL_FOV_DEG, ViewportPose::NEAR_M));
+            (SceneWorld::from_level(&level), of_game.or(left))
+        }
+        ContentItem::Model(id) => (studio(project, project.catalog().get(*id)?.to_entity())?, None),
+        ContentItem::TextureSet(name) => {
+            let mut cube = MeshRenderer::new(Mesh::cube(1.0));
+            cube.material = Material::texture_set(name);
+            (studio(project, Entity::new("Sample").with(cube))?, None)
+        }
+    };
+    let frame = Frame::new(viewpoint.or_else(|| framing(&world))?, SIZE);
+    renderer.set_project(Some(project), CachePolicy::Fill);
+    let picture = renderer.render_settled(&world.extract(), &frame).ok()?;
+    RgbaImage::from_raw(picture.width, picture.height, picture.rgba)
+}
+
+/// The subject alone, under a grey sky and a sun over the viewer's shoulder.
+fn studio(project: &Project, subject: Entity) -> Option<SceneWorld> {
+    let mut world = SceneWorld::from_level(&Level::new(LevelDocument::new(""), Some(project.clone())));
+    let mut sun = DirectionalLight::default();
+    (sun.intensity, sun.cast_shadows) = (3.0, false);
+    let sun = Entity::new("Sun").with(Transform::default().rotated(turned(10.0, -45.0))).with(sun);
+    let settings = world.settings().entity;
+    let sky = |field, grey: f32| Edit::set_field(settings, ComponentKind::WorldSettings, field, vec![grey; 3]);
+    world.apply("", [Edit::Create(subject), Edit::Create(sun), sky("upper", 1.2), sky("lower", 0.1)]).ok()?;
+    Some(world)
+}
+
+fn framing(world: &SceneWorld) -> Option<Viewpoint> {
+    let bounds = world.bounds()?;
+    let distance = (bounds.size().length() / 2.0).max(0.01) / (FOV_DEG / 2.0).to_radians().sin();
+    let rotation = turned(35.0, -22.0);
+    let eye = Pose::new(bounds.center() + rotation * DVec3::Z * distance, rotation);
+    Some(Viewpoint::perspective(eye, FOV_DEG, (distance / 100.0) as f32))
+}
+
+fn turned(yaw_deg: f64, pitch_deg: f64) -> DQuat {
+    DQuat::from_euler(EulerRot::YXZ, yaw_deg.to_radians(), pitch_deg.to_radians(), 0.0)
+}

@@ -1,0 +1,69 @@
+//! One tile of the content browser.
+
+use egui::{Align2, Context, DragAndDrop, FontId, Id, Image, Rect, Sense, TextureId, Ui, Vec2, vec2};
+
+use super::ContentItem;
+use super::listing::Entry;
+use crate::actions::{ActionInfo, menus};
+use crate::state::EditorState;
+use crate::theme::{color, icon, size};
+use crate::widgets::{drag_badge, list_row, menu_item, one_line};
+
+pub const SIZE: Vec2 = vec2(size::THUMBNAIL.x + size::GAP, size::THUMBNAIL.y + size::ROW + size::GAP_SMALL);
+
+/// Returns whether it was clicked.
+pub fn show(ui: &mut Ui, state: &EditorState, entry: &Entry, picture: Option<TextureId>, chosen: bool) -> bool {
+    let (id, sense) = (Id::new(("tile", &entry.item)), Sense::click_and_drag());
+    let (_, rect) = ui.allocate_space(SIZE);
+    let inside = &mut ui.new_child(egui::UiBuilder::new().max_rect(rect).layout(egui::Layout::default()));
+    let response = list_row(inside, id, SIZE.y, &format!("{} {}", entry.kind_name(), entry.name), chosen, sense);
+
+    let frame = Rect::from_min_size(rect.min + Vec2::splat(size::GAP_SMALL), size::THUMBNAIL);
+    let (kind_icon, ..) = entry.item.shelf().describe();
+    let glyph = |centre, points, ink| {
+        ui.painter().text(centre, Align2::CENTER_CENTER, kind_icon, FontId::proportional(points), ink)
+    };
+    if let Some(picture) = picture {
+        Image::new((picture, size::THUMBNAIL)).corner_radius(size::RADIUS).paint_at(ui, frame);
+        let badge = Rect::from_min_size(frame.min + Vec2::splat(3.0), Vec2::splat(size::ICON + 3.0));
+        ui.painter().rect_filled(badge, size::RADIUS, color::OVERLAY);
+        glyph(badge.center(), size::TEXT, color::TEXT);
+    } else {
+        ui.painter().rect_filled(frame, size::RADIUS, color::FIELD);
+        glyph(frame.center(), size::ICON_LARGE, color::TEXT_FAINT);
+    }
+    let is_open = matches!(&entry.item, ContentItem::Level(path) if state.session.path() == Some(path));
+    let ink = if is_open { color::ACCENT } else { color::TEXT };
+    let name = one_line(ui, &entry.name, FontId::proportional(size::TEXT - 1.0), ink, size::THUMBNAIL.x);
+    ui.painter().galley(frame.center_bottom() + vec2(0.0, size::ROW / 2.0) - name.size() / 2.0, name, ink);
+
+    response.dnd_set_drag_payload(entry.item.clone());
+    if response.double_clicked() {
+        state.request(entry.item.activation());
+    }
+    response.context_menu(|ui| context_menu(ui, state, entry));
+    let response = response.on_hover_ui(|ui| {
+        ui.label(format!("{} {}", entry.kind_name(), entry.name));
+        ui.colored_label(color::TEXT_WEAK, &entry.detail);
+    });
+    response.clicked() || response.secondary_clicked() || response.drag_started()
+}
+
+fn context_menu(ui: &mut Ui, state: &EditorState, entry: &Entry) {
+    ui.set_min_width(size::SEARCH_WIDTH);
+    if !matches!(entry.item, ContentItem::Level(_)) {
+        menus::item(ui, state, entry.item.activation());
+    } else if menu_item(ui, &ActionInfo::new(icon::FOLDER_OPEN, "Open Level"), false).clicked() {
+        state.request(entry.item.activation());
+    }
+    if menu_item(ui, &ActionInfo::new(icon::COPY, "Copy Path"), false).clicked() {
+        ui.ctx().copy_text(entry.path.to_string_lossy().into_owned());
+    }
+}
+
+pub fn paint_dragged(ctx: &Context, entries: &[Entry]) {
+    let carried = DragAndDrop::payload::<ContentItem>(ctx);
+    if let Some(entry) = carried.and_then(|item| entries.iter().find(|entry| entry.item == *item)) {
+        drag_badge(ctx, (entry.item.shelf().describe().0, color::TEXT_WEAK), &entry.name);
+    }
+}

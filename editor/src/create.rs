@@ -1,0 +1,73 @@
+//! What the Create menu makes.
+
+use jarvig_core::Entity;
+use jarvig_core::component::{Component, ComponentKind, Mesh, MeshRenderer};
+
+use crate::theme::{icon, kinds};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Creatable {
+    Block,
+    Cube,
+    Sphere,
+    Capsule,
+    Floor,
+    EmissivePanel,
+    DirectionalLight,
+    PointLight,
+    SpotLight,
+    ReflectionProbe,
+    Camera,
+    PlayerStart,
+    Group,
+}
+
+impl Creatable {
+    /// As the menu groups them.
+    pub const GROUPS: &[&[Self]] = &[
+        &[Self::Block],
+        &[Self::Cube, Self::Sphere, Self::Capsule, Self::Floor, Self::EmissivePanel],
+        &[Self::DirectionalLight, Self::PointLight, Self::SpotLight, Self::ReflectionProbe],
+        &[Self::Camera, Self::PlayerStart, Self::Group],
+    ];
+
+    pub fn name(self) -> String {
+        crate::inspector::labels::title(&format!("{self:?}"))
+    }
+
+    pub fn icon(self) -> &'static str {
+        match self.component() {
+            Some(Component::MeshRenderer(renderer)) => kinds::of_mesh(&renderer.mesh),
+            Some(component) => kinds::of_component(component.kind()).0,
+            None => icon::FOLDER_SIMPLE,
+        }
+    }
+
+    /// At the origin.
+    pub fn entity(self) -> Entity {
+        self.component().into_iter().fold(Entity::new(self.name()), Entity::with)
+    }
+
+    fn component(self) -> Option<Component> {
+        let mesh = |mesh| MeshRenderer::new(mesh).into();
+        Some(match self {
+            Self::Block => Component::new(ComponentKind::ParametricBlock),
+            Self::Cube => mesh(Mesh::Cube(Default::default())),
+            Self::Sphere => mesh(Mesh::Sphere(Default::default())),
+            Self::Capsule => mesh(Mesh::Capsule(Default::default())),
+            Self::Floor => mesh(Mesh::Floor(Default::default())),
+            Self::EmissivePanel => {
+                let mut panel = MeshRenderer::new(Mesh::EmissivePanel(Default::default()));
+                panel.material.emissive = [4.0, 3.7, 3.2, 1.0];
+                panel.into()
+            }
+            Self::DirectionalLight => Component::new(ComponentKind::DirectionalLight),
+            Self::PointLight => Component::new(ComponentKind::PointLight),
+            Self::SpotLight => Component::new(ComponentKind::SpotLight),
+            Self::ReflectionProbe => Component::new(ComponentKind::ReflectionProbe),
+            Self::Camera => Component::new(ComponentKind::Camera),
+            Self::PlayerStart => Component::new(ComponentKind::PlayerStart),
+            Self::Group => return None,
+        })
+    }
+}

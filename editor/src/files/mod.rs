@@ -1,0 +1,200 @@
+//! Opening, saving and leaving levels, with every question that goes with that.
+
+mod chooser;
+mod conflicts;
+mod imports;
+mod loading;
+mod new_project;
+mod preferences;
+mod prompts;
+mod saving;
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+
+use egui::Context;
+use jarvig_core::internal::git::Choices;
+use jarvig_core::internal::session::Recovery;
+
+use self::chooser::Chooser;
+pub use self::chooser::Purpose;
+use self::imports::Imports;
+use self::loading::{Failure, Opened};
+pub use self::preferences::Place;
+use self::preferences::Preferences;
+use self::prompts::Prompt;
+use crate::actions::Action;
+use crate::state::EditorState;
+use crate::task::Task;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Template {
+    Empty,
+    Lit,
+}
+
+/// What the open level is left for.
+#[derive(Clone)]
+pub enum Destination {
+    NewLevel(Template),
+    NewProject(PathBuf),
+    Open(PathBuf),
+    /// A backup's contents, to be saved as `level`, which does not open.
+    Backup {
+        level: PathBuf,
+        backup: PathBuf,
+    },
+    Restore(Recovery),
+    StartScreen,
+    Exit,
+}
+
+/// A destination that has been reached. Until then the open level stays, so a failure loses nothing.
+pub enum Arrival {
+    Level(Box<Opened>),
+    StartScreen,
+    Exit,
+}
+
+pub struct Files {
+    pub preferences: Preferences,
+    pub samples: Vec<Place>,
+    pub imports: Imports,
+    /// The first is on show.
+    prompts: VecDeque<Prompt>,
+    chooser: Chooser,
+    conflict_choices: Choices,
+    loading: Option<Task<Result<Arrival, Failure>>>,
+    /// What is being loaded, and since when on egui's clock.
+    loading_title: (String, f64),
+    search: Option<Task<Vec<Recovery>>>,
+    /// Where to go once the save that is under way has succeeded.
+    after_save: Option<Destination>,
+    /// What Save As proposes for a level that came from a backup.
+    proposed_path: Option<PathBuf>,
+}
+
+impl Files {
+    pub fn new(preferences: Option<PathBuf>) -> Self {
+        Self {
+            preferences: Preferences::read(preferences),
+            samples: preferences::samples(),
+            imports: Imports::default(),
+            prompts: VecDeque::new(),
+            chooser: Chooser::default(),
+            conflict_choices: Choices::default(),
+            loading: None,
+            loading_title: Default::default(),
+            search: None,
+            after_save: None,
+            proposed_path: None,
+        }
+    }
+
+    /// Asks first if there is unsaved work.
+    pub fn leave_for(&mut self, ctx: &Context, state: &mut EditorState, destination: Destination) {
+        self.prompts.retain(|prompt| !matches!(prompt, Prompt::Unsaved(_)));
+        if state.session.is_busy() {
+            self.after_save = Some(destination);
+        } else if state.session.is_dirty() {
+            self.prompts.push_front(Prompt::Unsaved(destination));
+        } else {
+            self.go(ctx, state, destination);
+        }
+    }
+
+    pub fn ask_for_new_project(&mut self) {
+        self.prompts.push_front(Prompt::NewProject(new_project::NewProject::default()));
+    }
+
+    pub fn choose(&mut self, state: &EditorState, purpose: Purpose) {
+        self.chooser.open(purpose, state, self.proposed_path.as_deref());
+    }
+
+    /// Looks in the open level's `Saved` folder, the recent projects', and the one for levels with no place.
+    pub fn find_unsaved_work(&mut self, ctx: &Context, state: &EditorState) {
+        let mut folders: Vec<PathBuf> = self.preferences.saved_folders().chain(state.saved_folder()).collect();
+        folders.sort();
+        folders.dedup();
+        self.search = Some(Task::start(ctx, move || folders.iter().flat_map(|saved| Recovery::find(saved)).collect()));
+    }
+
+    pub fn is_working(&self) -> bool {
+        self.loading.is_some() || self.search.is_some() || self.imports.is_working()
+    }
+
+    /// Whether a dialog is in the way of everything else.
+    pub fn is_asking(&self, state: &EditorState) -> bool {
+        let has_conflicts = !state.session.conflicts().is_empty();
+        has_conflicts || !self.prompts.is_empty() || self.chooser.is_open() || self.loading.is_some()
+    }
+
+    /// Takes in what has finished in the background.
+    pub fn keep_up(&mut self, ctx: &Context, state: &mut EditorState) -> Option<Arrival> {
+        self.imports.keep_up(ctx, state, &mut self.prompts);
+        match Task::finished(&mut self.search) {
+            Some(found) if found.is_empty() && state.has_level() => state.say("No unsaved work was left behind"),
+            found => self.offer(found.unwrap_or_default()),
+        }
+        if !state.session.is_busy()
+            && !self.is_asking(state)
+            && let Some(destination) = self.after_save.take()
+        {
+            self.leave_for(ctx, state, destination);
+        }
+
+        match Task::finished(&mut self.loading)? {
+            Ok(Arrival::Level(mut opened)) => {
+                self.prompts.clear();
+                self.offer(std::mem::take(&mut opened.recoveries));
+                self.proposed_path = opened.proposed_path.take();
+                self.preferences.note_opened(&opened.session);
+                Some(Arrival::Level(opened))
+            }
+            Ok(arrival) => Some(arrival),
+            Err(failure) => {
+                tracing::error!("{}", failure.problems);
+                self.prompts.push_front(Prompt::LoadFailed(failure));
+                None
+            }
+        }
+    }
+
+    /// Shows the one dialog that comes first.
+    pub fn show(&mut self, ctx: &Context, state: &mut EditorState) {
+        let before = (self.is_asking(state), self.prompts.len(), self.chooser.is_open());
+        if self.loading.is_some() {
+            self.show_loading(ctx);
+        } else if self.chooser.is_open() {
+            self.show_chooser(ctx, state);
+        } else if !state.session.conflicts().is_empty() {
+            conflicts::show(ctx, state, &mut self.conflict_choices);
+        } else if let Some(mut prompt) = self.prompts.pop_front()
+            && self.ask(ctx, state, &mut prompt)
+        {
+            self.prompts.push_front(prompt);
+        }
+        if before != (self.is_asking(state), self.prompts.len(), self.chooser.is_open()) {
+            ctx.request_repaint();
+        }
+    }
+
+    fn show_chooser(&mut self, ctx: &Context, state: &mut EditorState) {
+        match self.chooser.show(ctx) {
+            Some((Purpose::Open, path)) => state.request(Action::OpenPath(path)),
+            Some((Purpose::Import, path)) => state.request(Action::ImportPath(path)),
+            Some((Purpose::SaveAs, path)) => self.save_as_chosen(state, path),
+            Some((Purpose::ProjectLocation, path)) => {
+                if let Some(Prompt::NewProject(form)) = self.prompts.front_mut() {
+                    form.location = path.to_string_lossy().into_owned();
+                }
+            }
+            None if !self.chooser.is_open() => self.after_save = None,
+            None => {}
+        }
+    }
+
+    fn offer(&mut self, recoveries: Vec<Recovery>) {
+        self.prompts.extend(recoveries.into_iter().map(Prompt::Recover));
+    }
+}

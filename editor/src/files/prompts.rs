@@ -1,0 +1,186 @@
+//! The questions about files.
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use egui::{Color32, Context, Frame, Label, RichText, ScrollArea, Ui};
+use jarvig_core::Problems;
+use jarvig_core::internal::session::Recovery;
+use jarvig_core::internal::text::quoted;
+
+use super::loading::{Failure, name_of};
+use super::new_project::NewProject;
+use super::{Destination, Files, Purpose, saving};
+use crate::state::EditorState;
+use crate::theme::{color, icon, size};
+use crate::widgets::Emphasis::{self, Destructive, Plain, Primary};
+use crate::widgets::{count, dialog, dialog_buttons};
+
+/// More would not be read, and a damaged level can have a million.
+const MOST_PROBLEMS: usize = 20;
+
+pub enum Prompt {
+    Unsaved(Destination),
+    Replace(PathBuf),
+    Recover(Recovery),
+    NewProject(NewProject),
+    LoadFailed(Failure),
+    SaveFailed(String),
+    DiskUnreadable(Problems),
+    /// A title, and the cause.
+    ImportFailed(String, String),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Answer {
+    /// Also what Esc means.
+    Dismiss,
+    Proceed,
+    Discard,
+    SaveAs,
+}
+
+struct Question<'a> {
+    mark: (&'static str, Color32),
+    title: String,
+    text: String,
+    problems: Option<&'a Problems>,
+    buttons: Vec<(&'static str, Emphasis, Answer)>,
+}
+
+impl Files {
+    /// Returns whether the prompt stays open.
+    pub(super) fn ask(&mut self, ctx: &Context, state: &mut EditorState, prompt: &mut Prompt) -> bool {
+        if let Prompt::NewProject(form) = prompt {
+            return self.ask_for_project(ctx, state, form);
+        }
+        let Some(answer) = question(prompt, state).and_then(|question| question.show(ctx)) else { return true };
+        match (prompt, answer) {
+            (Prompt::Unsaved(destination), Answer::Proceed) => {
+                self.after_save = Some(destination.clone());
+                self.save(state);
+            }
+            (Prompt::Unsaved(destination), Answer::Discard) => self.go(ctx, state, destination.clone()),
+            (Prompt::Replace(path), Answer::Proceed) => saving::save_as(state, path.clone()),
+            (Prompt::Replace(_), _) => self.after_save = None,
+            (Prompt::Recover(work), Answer::Proceed) => self.leave_for(ctx, state, Destination::Restore(work.clone())),
+            (Prompt::Recover(work), Answer::Discard) => work.discard(),
+            (Prompt::LoadFailed(Failure { backup: Some(backup), .. }), Answer::Proceed) => {
+                self.go(ctx, state, Destination::clone(backup));
+            }
+            (Prompt::SaveFailed(_), Answer::Proceed) => self.save(state),
+            (Prompt::DiskUnreadable(_), Answer::Proceed) => drop(state.session.overwrite()),
+            (_, Answer::SaveAs) => self.choose(state, Purpose::SaveAs),
+            _ => {}
+        }
+        ctx.request_repaint();
+        false
+    }
+}
+
+fn question<'a>(prompt: &'a Prompt, state: &EditorState) -> Option<Question<'a>> {
+    use Answer::*;
+    let (warning, error) = ((icon::WARNING, color::WARNING), (icon::X_CIRCLE, color::ERROR));
+    let plain = |mark, title: &str, text: String, buttons| Question {
+        mark,
+        title: title.to_owned(),
+        text,
+        problems: None,
+        buttons,
+    };
+    Some(match prompt {
+        Prompt::NewProject(_) => return None,
+        Prompt::Unsaved(_) => plain(
+            warning,
+            "Save your changes?",
+            format!("{} has changes that are not saved.", quoted(&state.level_title())),
+            vec![
+                ("Discard Changes", Destructive, Discard),
+                ("Cancel", Plain, Dismiss),
+                ("Save Changes", Primary, Proceed),
+            ],
+        ),
+        Prompt::Replace(path) => plain(
+            warning,
+            "Replace the level?",
+            format!("{} exists already. What it holds now will be kept in Saved/Backup.", name_of(path)),
+            vec![("Cancel", Plain, Dismiss), ("Replace", Destructive, Proceed)],
+        ),
+        Prompt::Recover(work) => plain(
+            (icon::LIFEBUOY, color::ACCENT),
+            "Restore unsaved work?",
+            format!(
+                "The editor ended with {} to {} not saved, the last of them {}.",
+                count(work.steps, "change", "changes"),
+                quoted(&work.name),
+                ago(work.last_edited)
+            ),
+            vec![("Discard It", Destructive, Discard), ("Decide Later", Plain, Dismiss), ("Restore", Primary, Proceed)],
+        ),
+        Prompt::LoadFailed(Failure { title, problems, backup }) => {
+            let (text, buttons) = match backup {
+                Some(_) => (
+                    "The file has not been changed. An earlier save of this level still opens.",
+                    vec![("Close", Plain, Dismiss), ("Open Newest Good Backup", Primary, Proceed)],
+                ),
+                None => ("Nothing has been changed.", vec![("Close", Primary, Dismiss)]),
+            };
+            Question { problems: Some(problems), ..plain(error, title, text.to_owned(), buttons) }
+        }
+        Prompt::SaveFailed(cause) => plain(
+            error,
+            "The level was not saved",
+            format!("{cause}.\n\nYour work is still here."),
+            vec![("Close", Plain, Dismiss), ("Save Elsewhere…", Plain, SaveAs), ("Try Again", Primary, Proceed)],
+        ),
+        Prompt::DiskUnreadable(problems) => Question {
+            problems: Some(problems),
+            ..plain(
+                warning,
+                "The level's file has changed, and does not open",
+                "The editor keeps what it had, and takes the file in once it is mended.".to_owned(),
+                vec![
+                    ("Overwrite the File", Destructive, Proceed),
+                    ("Save Elsewhere…", Plain, SaveAs),
+                    ("Close", Primary, Dismiss),
+                ],
+            )
+        },
+        Prompt::ImportFailed(title, cause) => plain(error, title, cause.clone(), vec![("Close", Primary, Dismiss)]),
+    })
+}
+
+impl Question<'_> {
+    fn show(&self, ctx: &Context) -> Option<Answer> {
+        let width = if self.problems.is_some() { size::DIALOG_WIDTH_LARGE } else { size::DIALOG_WIDTH };
+        let mut answer = None;
+        let escaped = dialog(ctx, self.mark, &self.title, width, |ui| {
+            ui.add(Label::new(&self.text).wrap());
+            self.problems.into_iter().for_each(|problems| list(ui, problems));
+            answer = dialog_buttons(ui, &self.buttons);
+        });
+        answer.or(escaped.then_some(Answer::Dismiss))
+    }
+}
+
+fn list(ui: &mut Ui, problems: &Problems) {
+    Frame::NONE.fill(color::FIELD).corner_radius(size::RADIUS).inner_margin(size::GAP).show(ui, |ui| {
+        ScrollArea::both().max_height(size::DIALOG_LIST).auto_shrink([false, true]).show(ui, |ui| {
+            for problem in problems.iter().take(MOST_PROBLEMS) {
+                ui.add(Label::new(RichText::new(problem.to_string()).monospace()).extend().selectable(true));
+            }
+            if let Some(more) = problems.len().checked_sub(MOST_PROBLEMS).filter(|&more| more > 0) {
+                ui.colored_label(color::TEXT_WEAK, format!("`jarvig validate` lists {}", count(more, "more", "more")));
+            }
+        });
+    });
+}
+
+fn ago(time: SystemTime) -> String {
+    match time.elapsed().unwrap_or_default().as_secs() as usize / 60 {
+        0 => "moments ago".to_owned(),
+        minutes @ ..60 => format!("{} ago", count(minutes, "minute", "minutes")),
+        minutes @ ..1440 => format!("{} ago", count(minutes / 60, "hour", "hours")),
+        minutes => format!("{} ago", count(minutes / 1440, "day", "days")),
+    }
+}

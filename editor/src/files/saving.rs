@@ -1,0 +1,77 @@
+//! Saving, and what the session reports about the level's file.
+
+use std::path::PathBuf;
+
+use jarvig_core::internal::project::{LEVEL_EXTENSION, has_extension};
+use jarvig_core::internal::session::SessionEvent;
+use jarvig_core::{Edit, SaveError};
+
+use super::loading::name_of;
+use super::prompts::Prompt;
+use super::{Files, Purpose};
+use crate::state::EditorState;
+
+impl Files {
+    /// Always the authored level, also during play.
+    pub fn save(&mut self, state: &mut EditorState) {
+        if !state.session.save() {
+            self.choose(state, Purpose::SaveAs);
+        }
+    }
+
+    pub(super) fn save_as_chosen(&mut self, state: &mut EditorState, mut path: PathBuf) {
+        if !has_extension(&path, LEVEL_EXTENSION) {
+            path.add_extension(LEVEL_EXTENSION);
+            // The file dialog asked about another name, if any.
+            if path.exists() {
+                return self.prompts.push_front(Prompt::Replace(path));
+            }
+        }
+        save_as(state, path);
+    }
+
+    pub fn session_event(&mut self, state: &mut EditorState, event: SessionEvent) {
+        if !matches!(event, SessionEvent::Autosaved | SessionEvent::Warning(_)) {
+            // There is newer news of the file.
+            self.prompts.retain(|prompt| !matches!(prompt, Prompt::DiskUnreadable(_)));
+        }
+        match event {
+            SessionEvent::Saved { path, notes } => {
+                state.say(format!("Saved {}", name_of(&path)));
+                notes.into_iter().for_each(|note| state.warn(note));
+                state.content_may_have_changed();
+                self.preferences.note_opened(&state.session);
+                self.proposed_path = None;
+            }
+            SessionEvent::SaveFailed(error) => {
+                self.after_save = None;
+                if let SaveError::ChangedOnDisk { .. } = error {
+                    state.warn("Not saved: the file had changed on disk. Look over the merged level, and save again");
+                } else {
+                    tracing::error!("{error}");
+                    self.prompts.push_front(Prompt::SaveFailed(error.to_string()));
+                }
+            }
+            SessionEvent::Autosaved => state.say("Autosaved to Saved/Autosaves"),
+            SessionEvent::Reloaded => {
+                state.say("Loaded the level again from its file. Undo takes that back");
+                state.content_may_have_changed();
+            }
+            SessionEvent::Merged => {
+                state.say("Merged the changes on disk with yours. Undo takes that back");
+                state.content_may_have_changed();
+            }
+            SessionEvent::Conflicts(_) => self.conflict_choices = Default::default(),
+            SessionEvent::DiskUnreadable(problems) => self.prompts.push_back(Prompt::DiskUnreadable(problems)),
+            SessionEvent::Warning(text) => state.warn(text),
+        }
+    }
+}
+
+pub fn save_as(state: &mut EditorState, path: PathBuf) {
+    if let (None, "Untitled", Some(stem)) = (state.session.path(), state.authored().name(), path.file_stem()) {
+        let edit = Edit::RenameLevel(stem.to_string_lossy().into_owned());
+        state.session.world_mut().apply("Name Level", [edit]).ok();
+    }
+    state.session.save_as(path);
+}

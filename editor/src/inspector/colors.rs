@@ -1,0 +1,107 @@
+//! Colour rows. The file holds linear light; swatches, the picker and the hex code are in sRGB.
+
+use egui::color_picker::{Alpha, color_picker_hsva_2d};
+use egui::ecolor::Hsva;
+use egui::{
+    Align2, Color32, FontId, Id, PopupCloseBehavior, Rgba, Sense, Stroke, StrokeKind, Ui, WidgetType,
+    popup_below_widget, vec2,
+};
+use jarvig_core::Edit;
+use jarvig_core::internal::fields::Hint;
+
+use super::form::{Form, Row};
+use super::numbers::numbers;
+use crate::theme::{color, size};
+use crate::widgets::{MIXED, Number, Typed, column_width, labelled, text_field};
+
+impl Form<'_> {
+    pub fn color(&mut self, ui: &mut Ui, row: &Row) {
+        let stored = numbers(row.values[0]);
+        let rgb = [stored[0], stored[1], stored[2]].map(|part| part as f32);
+        let strength = rgb.into_iter().fold(0.0, f32::max);
+        let mixed = row.differs(|_, value| numbers(value)[..3].to_vec());
+        let is_radiance = row.field.hint == Hint::Radiance;
+
+        self.line(ui, row, |form, ui| {
+            let width = column_width(ui, if stored.len() == 4 { 2 } else { 1 });
+            // What is brighter than white is picked as a colour, and keeps its strength.
+            let gain = strength.max(1.0);
+            if let Some(picked) = swatch(ui, &row.label, rgb.map(|part| part.max(0.0) / gain), gain, mixed, width) {
+                form.set_rgb(row, picked, ui.input(|input| input.pointer.any_down()));
+            }
+            if is_radiance {
+                let label = format!("{} Strength", row.label);
+                let plain = Number::new(&label, strength.into());
+                let number = Number { mixed, range: 0.0..=1e9, tag: Some(("×", color::TEXT_WEAK)), ..plain };
+                if let Some(entered) = number.show(ui, width) {
+                    let hue = if strength > 0.0 { rgb.map(|part| part / strength) } else { [1.0; 3] };
+                    form.set_rgb(row, hue.map(|part| part * entered.value as f32), entered.dragged);
+                }
+            } else if stored.len() == 4 {
+                form.number(ui, row, Some((3, ("A", color::TEXT_WEAK))), width);
+            }
+        });
+    }
+
+    fn set_rgb(&mut self, row: &Row, rgb: [f32; 3], dragged: bool) {
+        let edits = self.entities().filter_map(|entity| {
+            let mut value = self.value_of(entity, row.path)?;
+            for (held, part) in value.as_array_mut()?.iter_mut().zip(rgb) {
+                // Finer than any display, and short in the file.
+                *held = egui::emath::round_to_decimals(part.into(), 5).into();
+            }
+            Some(Edit::set_field(entity.uuid(), self.kind, row.path, value))
+        });
+        self.request(row, dragged, edits.collect());
+    }
+}
+
+/// What an open picker keeps: black and grey have no hue of their own, and a darker pick must not lose the gain.
+#[derive(Clone, Copy)]
+struct Picking {
+    hsva: Hsva,
+    gain: f32,
+}
+
+/// A patch of colour that opens a picker. Returns what was picked, times `gain`.
+fn swatch(ui: &mut Ui, label: &str, rgb: [f32; 3], gain: f32, mixed: bool, width: f32) -> Option<[f32; 3]> {
+    let (rect, response) = ui.allocate_exact_size(vec2(width, size::ROW), Sense::click());
+    let response = labelled(response, WidgetType::ColorButton, label);
+    let fill = if mixed { color::FIELD } else { Rgba::from_rgb(rgb[0], rgb[1], rgb[2]).into() };
+    let outline = Stroke::new(1.0, if response.hovered() { color::TEXT } else { color::BORDER });
+    ui.painter().rect(rect, size::RADIUS, fill, outline, StrokeKind::Inside);
+    if mixed {
+        ui.painter().text(rect.center(), Align2::CENTER_CENTER, MIXED, FontId::proportional(size::TEXT), color::TEXT);
+    }
+
+    let id = ui.id().with("picker");
+    if response.clicked() {
+        ui.memory_mut(|memory| memory.toggle_popup(id));
+    }
+    let held = ui.data(|data| data.get_temp::<Picking>(id)).filter(|held| {
+        let same = |(own, stored): (f32, f32)| (own * held.gain - stored * gain).abs() < 1e-4 * gain;
+        held.hsva.to_rgb().into_iter().zip(rgb).all(same)
+    });
+    let mut picking = held.unwrap_or(Picking { hsva: Hsva::from_rgb(rgb), gain });
+    let changed = popup_below_widget(ui, id, &response, PopupCloseBehavior::CloseOnClickOutside, |ui| {
+        picker(ui, id, &mut picking.hsva)
+    })?;
+    ui.data_mut(|data| data.insert_temp(id, picking));
+    changed.then(|| picking.hsva.to_rgb().map(|part| part * picking.gain))
+}
+
+fn picker(ui: &mut Ui, id: Id, hsva: &mut Hsva) -> bool {
+    ui.set_width(size::MENU_WIDTH);
+    ui.spacing_mut().slider_width = size::MENU_WIDTH;
+    ui.spacing_mut().button_padding.x = size::GAP_SMALL;
+    let mut changed = ui.vertical(|ui| color_picker_hsva_2d(ui, hsva, Alpha::Opaque)).inner;
+    let (_, rect) = ui.allocate_space(vec2(size::MENU_WIDTH, size::ROW));
+    let [red, green, blue] = hsva.to_srgb();
+    if let Typed::Changed(text) =
+        text_field(ui, id.with("hex"), rect, "Hex", &format!("#{red:02x}{green:02x}{blue:02x}"), "")
+        && let Ok(typed) = Color32::from_hex(&format!("#{}", text.trim().trim_start_matches('#')))
+    {
+        (*hsva, changed) = (Hsva::from(typed).to_opaque(), true);
+    }
+    changed
+}

@@ -1,0 +1,174 @@
+//! Rows of numbers: scalars, vectors and rotations.
+
+use std::ops::RangeInclusive;
+
+use egui::{Color32, Ui};
+use foldhash::HashMap;
+use jarvig_core::component::{ComponentKind, ParametricBlock};
+use jarvig_core::glam::{DQuat, DVec3, EulerRot};
+use jarvig_core::internal::fields::{Field, FieldRef, Hint, get_field};
+use jarvig_core::serde_json::{Value, from_value};
+use jarvig_core::{Edit, EntityRef, EntityUuid, Pose};
+
+use super::form::{Form, Row};
+use super::labels;
+use crate::theme::color;
+use crate::widgets::{Entered, Number, column_width, property_row};
+
+type Tag = (&'static str, Color32);
+
+const XYZ: [Tag; 3] = [("X", color::AXES[0]), ("Y", color::AXES[1]), ("Z", color::AXES[2])];
+/// How far inside an end that is itself forbidden a value is held.
+const INSIDE: f64 = 0.001;
+
+/// Many Euler angles give one quaternion. Those that were typed are shown for as long as it is unchanged.
+#[derive(Default)]
+pub struct TypedAngles(HashMap<(EntityUuid, ComponentKind), (DQuat, DVec3)>);
+
+impl TypedAngles {
+    /// Degrees about X, Y and Z, applied as yaw, then pitch, then roll.
+    fn of(&self, key: (EntityUuid, ComponentKind), rotation: DQuat) -> DVec3 {
+        match self.0.get(&key) {
+            Some(&(made, typed)) if made == rotation => typed,
+            _ => {
+                let (yaw, pitch, roll) = Pose::new(DVec3::ZERO, rotation).rotation.to_euler(EulerRot::YXZ);
+                // Rounding keeps 90 from becoming 89.99999999999999 when its neighbour is typed.
+                DVec3::new(pitch, yaw, roll).map(|angle| (angle.to_degrees() * 1e9).round() / 1e9)
+            }
+        }
+    }
+
+    fn remember(&mut self, key: (EntityUuid, ComponentKind), degrees: DVec3) -> DQuat {
+        let radians = degrees.map(f64::to_radians);
+        let rotation = DQuat::from_euler(EulerRot::YXZ, radians.y, radians.x, radians.z);
+        self.0.insert(key, (rotation, degrees));
+        rotation
+    }
+}
+
+pub fn numbers(value: FieldRef) -> Vec<f64> {
+    // By way of its text, an f32 0.1 stays 0.1.
+    let widen = |number: &f32| number.to_string().parse().unwrap_or_default();
+    match value {
+        FieldRef::Integer(number) => vec![number as f64],
+        FieldRef::F32(number) => vec![widen(&number)],
+        FieldRef::F64(number) => vec![number],
+        FieldRef::F32s(numbers) => numbers.iter().map(widen).collect(),
+        FieldRef::F64s(numbers) => numbers.to_vec(),
+        _ => Vec::new(),
+    }
+}
+
+fn bounds(field: &Field) -> RangeInclusive<f64> {
+    let inside = if field.range.exclusive { INSIDE } else { 0.0 };
+    let usual = field.usual.unwrap_or(field.range);
+    let min = usual.min.max(field.range.min + inside).max(f64::MIN);
+    min..=usual.max.min(field.range.max - inside).clamp(min, f64::MAX)
+}
+
+/// What an entity that holds `own` gets. A drag on values that differ moves them all and keeps them apart.
+fn outcome(entered: Entered, shown: &Number, own: f64) -> f64 {
+    if entered.dragged && shown.mixed {
+        (own + entered.value - shown.value).clamp(*shown.range.start(), *shown.range.end())
+    } else {
+        entered.value
+    }
+}
+
+impl Form<'_> {
+    pub fn scalar(&mut self, ui: &mut Ui, row: &Row) {
+        self.line(ui, row, |form, ui| form.number(ui, row, None, ui.available_width()));
+    }
+
+    pub fn vector(&mut self, ui: &mut Ui, row: &Row) {
+        let plain = |tag| (tag, color::TEXT_WEAK);
+        let face = |tag, axis: usize| (tag, color::AXES[axis]);
+        let (tags, per_line) = match (row.field.hint, numbers(row.values[0]).len()) {
+            (Hint::Faces, _) => {
+                (vec![face("+X", 0), face("-X", 0), face("+Y", 1), face("-Y", 1), face("+Z", 2), face("-Z", 2)], 2)
+            }
+            (_, 4) => (["X", "Y", "W", "H"].map(plain).to_vec(), 2),
+            (_, length) => (XYZ[..length.min(3)].to_vec(), 3),
+        };
+        for (line, tags) in tags.chunks(per_line).enumerate() {
+            let controls = |form: &mut Self, ui: &mut Ui| {
+                let width = column_width(ui, tags.len());
+                for (column, &tag) in tags.iter().enumerate() {
+                    form.number(ui, row, Some((line * per_line + column, tag)), width);
+                }
+            };
+            if line == 0 {
+                self.line(ui, row, controls);
+            } else {
+                property_row(ui, "", |ui| controls(self, ui));
+            }
+        }
+    }
+
+    /// The field's one number, or one element of its array.
+    pub fn number(&mut self, ui: &mut Ui, row: &Row, element: Option<(usize, Tag)>, width: f32) {
+        let (unit, scale) = labels::unit(row.field.unit);
+        let (index, label, path) = match element {
+            Some((index, (tag, _))) => (index, format!("{} {tag}", row.label), format!("{}.{index}", row.path)),
+            None => (0, row.label.clone(), row.path.to_owned()),
+        };
+        let range = match row.field.hint {
+            Hint::Color => 0.0..=1.0,
+            _ => bounds(&row.field),
+        };
+        let shown = Number {
+            mixed: row.differs(|_, value| numbers(value)[index]),
+            unit,
+            range: range.start() * scale..=range.end() * scale,
+            whole: matches!(row.values[0], FieldRef::Integer(_)),
+            tag: element.map(|(_, tag)| tag),
+            ..Number::new(&label, numbers(row.values[0])[index] * scale)
+        };
+        let Some(entered) = shown.clone().show(ui, width) else { return };
+        let edits = self.entities().filter_map(|entity| {
+            let own = self.value_of(entity, &path)?.as_f64()? * scale;
+            let value = outcome(entered, &shown, own) / scale;
+            Some(match entity.get::<ParametricBlock>() {
+                Some(block) if self.kind == ComponentKind::ParametricBlock && row.path == "size_m" => {
+                    let (mut block, mut size) = (block.clone(), block.size_m);
+                    size[index] = value;
+                    block.resize(size);
+                    Edit::SetComponent(entity.uuid(), block.into())
+                }
+                _ if shown.whole => Edit::set_field(entity.uuid(), self.kind, &path, value as i64),
+                _ => Edit::set_field(entity.uuid(), self.kind, &path, value),
+            })
+        });
+        self.request(row, entered.dragged, edits.collect());
+    }
+
+    pub fn rotation(&mut self, ui: &mut Ui, row: &Row) {
+        let keys: Vec<_> = self.entities().take(row.values.len()).map(|entity| (entity.uuid(), self.kind)).collect();
+        self.line(ui, row, |form, ui| {
+            let width = column_width(ui, XYZ.len());
+            for (axis, tag) in XYZ.into_iter().enumerate() {
+                let angle = |index: usize, value: FieldRef| {
+                    form.angles.of(keys[index], DQuat::from_slice(&numbers(value)))[axis]
+                };
+                let label = format!("{} {}", row.label, tag.0);
+                let plain = Number::new(&label, angle(0, row.values[0]));
+                let shown = Number { mixed: row.differs(angle), unit: "°", tag: Some(tag), ..plain };
+                let Some(entered) = shown.clone().show(ui, width) else { continue };
+                let edits = form.entities().filter_map(|entity| {
+                    let key = (entity.uuid(), form.kind);
+                    let own = DQuat::from_array(from_value(form.value_of(entity, row.path)?).ok()?);
+                    let mut degrees = form.angles.of(key, own);
+                    degrees[axis] = outcome(entered, &shown, degrees[axis]);
+                    let rotation = form.angles.remember(key, degrees);
+                    Some(Edit::set_field(entity.uuid(), form.kind, row.path, rotation.to_array().to_vec()))
+                });
+                let edits = edits.collect();
+                form.request(row, entered.dragged, edits);
+            }
+        });
+    }
+
+    pub fn value_of(&self, entity: EntityRef, path: &str) -> Option<Value> {
+        get_field(entity.fields(self.kind)?, path).ok()
+    }
+}

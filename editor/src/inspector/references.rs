@@ -1,0 +1,121 @@
+//! Rows that name something else: a mesh, a material, the startup camera.
+
+use egui::Ui;
+use jarvig_core::component::{Camera, Material, MaterialScheme, Mesh, MeshRenderer};
+use jarvig_core::internal::fields::Variant;
+use jarvig_core::internal::text::printable;
+use jarvig_core::{Edit, EntityUuid, Project};
+
+use super::assign::{material_of, set_material, set_mesh};
+use super::form::{Form, Row, heading};
+use super::labels::title;
+use crate::theme::color;
+use crate::widgets::{MIXED, drop_down};
+
+impl Form<'_> {
+    pub fn mesh(&mut self, ui: &mut Ui, row: &Row, variant: &dyn Variant) {
+        let meshes = self.entities().take(row.values.len()).filter_map(|entity| entity.get::<MeshRenderer>());
+        let names: Vec<String> = meshes.map(|renderer| mesh_name(&renderer.mesh)).collect();
+        let chosen = if row.differs(|index, _| &names[index]) { MIXED } else { &names[0] };
+        self.line(ui, row, |form, ui| {
+            drop_down(ui, &row.label, chosen, |ui| {
+                let builtin = (0..variant.alternatives().len()).map(|index| {
+                    let mut mesh = Mesh::default();
+                    mesh.select(index);
+                    mesh
+                });
+                let builtin = builtin.filter(|mesh| !matches!(mesh, Mesh::Asset(_)));
+                let models = form.project.iter().flat_map(|project| &project.catalog().assets);
+                let options: Vec<Mesh> = builtin.chain(models.map(|it| Mesh::asset(it.id, &it.name))).collect();
+                let first_model = options.iter().position(|mesh| matches!(mesh, Mesh::Asset(_)));
+                for (index, mesh) in options.iter().enumerate() {
+                    if first_model == Some(index) {
+                        heading(ui, "Models");
+                    }
+                    let name = mesh_name(mesh);
+                    if ui.selectable_label(name == chosen, printable(&name)).clicked() {
+                        let edits = form.entities().filter_map(|entity| set_mesh(entity, mesh)).collect();
+                        form.request(row, false, edits);
+                    }
+                }
+            });
+        });
+    }
+
+    /// The scheme and the name together.
+    pub fn material(&mut self, ui: &mut Ui, row: &Row) {
+        let Some(primary) = self.entities().next() else { return };
+        let Some(held) = material_of(primary, self.kind) else { return };
+        let chosen = if row.is_mixed() { MIXED.to_owned() } else { material_name(held) };
+        let has_model = primary.get::<MeshRenderer>().is_some_and(|it| matches!(it.mesh, Mesh::Asset(_)));
+        let project = self.project;
+        self.line(ui, row, |form, ui| {
+            drop_down(ui, &row.label, &chosen, |ui| {
+                let mut offer = |ui: &mut Ui, material: Material| {
+                    let name = material_name(&material);
+                    if ui.selectable_label(name == chosen, printable(&name)).clicked() {
+                        let edits = form.entities().filter_map(|it| set_material(it, form.kind, &material)).collect();
+                        form.request(row, false, edits);
+                    }
+                };
+                for &name in Material::BUILTIN_NAMES {
+                    let mut material = Material::default();
+                    name.clone_into(&mut material.name);
+                    offer(ui, material);
+                }
+                if has_model {
+                    offer(ui, Material::imported());
+                }
+                heading(ui, "Texture Sets");
+                let sets = project.map(Project::texture_sets).unwrap_or_default();
+                if sets.is_empty() {
+                    ui.colored_label(color::TEXT_WEAK, "None in Content/Materials");
+                }
+                sets.into_iter().for_each(|name| offer(ui, Material::texture_set(name)));
+            });
+        });
+    }
+
+    pub fn builtin_material(&mut self, ui: &mut Ui, row: &Row, chosen: &str) {
+        let options: Vec<_> = Material::BUILTIN_NAMES.iter().map(|&name| (builtin_name(name), name.into())).collect();
+        self.choice(ui, row, &options, &chosen.into());
+    }
+
+    pub fn startup_camera(&mut self, ui: &mut Ui, row: &Row, chosen: Option<EntityUuid>) {
+        let scene = self.scene;
+        let name = chosen.and_then(|uuid| scene.entity(uuid)).map_or("None", |entity| entity.name());
+        self.line(ui, row, |form, ui| {
+            drop_down(ui, &row.label, name, |ui| {
+                let mut cameras: Vec<_> = scene.with::<Camera>().map(|(it, _)| (it.name(), Some(it.uuid()))).collect();
+                cameras.sort();
+                for &(name, camera) in [("None", None)].iter().chain(&cameras) {
+                    if ui.selectable_label(camera == chosen, printable(name)).clicked() {
+                        form.request(row, false, vec![Edit::SetStartupCamera(camera)]);
+                    }
+                }
+                if cameras.is_empty() {
+                    ui.colored_label(color::TEXT_WEAK, "Create > Camera adds one");
+                }
+            });
+        });
+    }
+}
+
+fn mesh_name(mesh: &Mesh) -> String {
+    match mesh {
+        Mesh::Asset(model) => model.name.clone(),
+        builtin => title(builtin.alternatives()[builtin.selected()].name),
+    }
+}
+
+fn material_name(material: &Material) -> String {
+    match material.scheme {
+        MaterialScheme::Builtin => builtin_name(&material.name),
+        MaterialScheme::Mesh => "The Model's Own".to_owned(),
+        _ => material.name.clone(),
+    }
+}
+
+fn builtin_name(name: &str) -> String {
+    if name == Material::BUILTIN_NAMES[0] { "Plain".to_owned() } else { format!("Checker ({})", title(name)) }
+}

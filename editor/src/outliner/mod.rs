@@ -1,0 +1,258 @@
+//! The outliner: the level as a tree. Only the rows in view are drawn.
+
+mod row;
+mod rows;
+
+use egui::{DragAndDrop, Id, Key, Modifiers, Rect, ScrollArea, Sense, Ui, vec2};
+use foldhash::HashSet;
+use jarvig_core::internal::compose::apply_texture_set;
+use jarvig_core::{Edit, EntityRef, EntityUuid, Scene};
+
+use self::row::{Dragged, Gesture, RowLook};
+use self::rows::Row;
+use crate::actions::{Action, ActionInfo, menus};
+use crate::content::ContentItem;
+use crate::state::EditorState;
+use crate::theme::{color, icon, size};
+use crate::viewport::ViewportAction;
+use crate::widgets::{count, empty_state, icon_button, is_typing, list_area, panel_toolbar, search_field};
+
+#[derive(Default)]
+pub struct Outliner {
+    query: String,
+    unfolded: HashSet<EntityUuid>,
+    rows: Vec<Row>,
+    /// The outline's stamp and the query that `rows` were made for.
+    listed: Option<(u64, String)>,
+    /// Where a click with Shift selects from.
+    anchor: Option<EntityUuid>,
+    renaming: Option<EntityUuid>,
+    /// The selection's stamp when this panel last dealt with it.
+    selection_seen: u64,
+    /// An entity to unfold and scroll to.
+    reveal: Option<EntityUuid>,
+    /// What part of the list is in view.
+    view: Option<Rect>,
+}
+
+impl Outliner {
+    pub fn focus_search(&self, ctx: &egui::Context) {
+        ctx.memory_mut(|memory| memory.request_focus(Id::new("outliner search")));
+    }
+
+    pub fn rename(&mut self, ctx: &egui::Context, entity: EntityUuid) {
+        self.query.clear();
+        (self.renaming, self.reveal) = (Some(entity), Some(entity));
+        ctx.memory_mut(|memory| memory.request_focus(row::rename_id(entity)));
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, state: &mut EditorState) {
+        self.toolbar(ui, state);
+        if std::mem::replace(&mut self.selection_seen, state.selection.stamp()) != state.selection.stamp() {
+            self.anchor = state.selection.primary();
+            self.reveal = self.reveal.or(self.anchor.filter(|_| state.selection.as_slice().len() == 1));
+        }
+        let offset = self.refresh(state.scene());
+        if self.rows.is_empty() {
+            let advice = "Words are looked for in names, and t:light finds a kind of component.";
+            return empty_state(ui, icon::MAGNIFYING_GLASS, "Nothing matches", advice);
+        }
+
+        let list = ui.available_rect_before_wrap();
+        let background = ui.interact(list, Id::new("outliner background"), Sense::CLICK);
+        let mut gestures = Vec::new();
+        let mut area = ScrollArea::vertical();
+        if let Some(offset) = offset.or_else(|| self.scroll_while_dragging(ui, list)) {
+            area = area.vertical_scroll_offset(offset);
+        }
+        // One spare row, so that there is always somewhere to drop things that should have no parent.
+        let shown = list_area(ui, area, self.rows.len() + 1, |ui, range| {
+            let rows = &self.rows[range.start.min(self.rows.len())..range.end.min(self.rows.len())];
+            self.show_rows(ui, state, rows, &mut gestures);
+        });
+        self.view = Some(Rect::from_min_size(shown.state.offset.to_pos2(), shown.inner_rect.size()));
+
+        if background.clicked() {
+            state.selection.clear();
+        }
+        background.context_menu(|ui| menus::create(ui, state, Action::Create));
+        if gestures.is_empty() && background.dnd_release_payload::<Dragged>().is_some() {
+            state.reparent_selection(None);
+        }
+        for (entity, gesture) in gestures {
+            self.respond(ui, state, entity, gesture);
+        }
+        if ui.rect_contains_pointer(list) && !is_typing(ui.ctx()) {
+            self.follow_arrow_keys(ui, state);
+        }
+        row::paint_dragged(ui, state);
+    }
+
+    fn toolbar(&mut self, ui: &mut Ui, state: &mut EditorState) {
+        panel_toolbar(ui, |ui| {
+            let width = ui.available_width() - size::BUTTON - size::GAP_SMALL;
+            let search = search_field(ui, Id::new("outliner search"), width, "Search Entities", &mut self.query);
+            if search.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !self.query.is_empty() {
+                self.refresh(state.scene());
+                let found = self.uuids(state.scene(), 0..self.rows.len());
+                state.say(format!("Selected {}", count(found.len(), "match", "matches")));
+                state.selection.set(found);
+            }
+            let add = icon_button(ui, &ActionInfo::new(icon::PLUS, "Add Entity"), false);
+            let mut menu = egui::menu::BarState::load(ui.ctx(), add.id);
+            menu.bar_menu(&add, |ui| menus::create(ui, state, Action::Create));
+            menu.store(ui.ctx(), add.id);
+        });
+    }
+
+    /// Brings the rows up to date. Returns a scroll offset, if one is needed to reveal an entity.
+    fn refresh(&mut self, scene: &Scene) -> Option<f32> {
+        let query = self.query.trim();
+        if self.listed.as_ref().is_some_and(|(_, listed)| !listed.is_empty() && query.is_empty()) {
+            self.reveal = self.reveal.or(self.anchor);
+        }
+        let reveal = self.reveal.take().and_then(|uuid| scene.entity(uuid));
+        let folded = self.unfolded.len();
+        self.unfolded.extend(reveal.into_iter().flat_map(EntityRef::ancestors).map(EntityRef::uuid));
+        let wanted = Some((scene.outline_stamp(), query.to_owned()));
+        if self.listed != wanted || self.unfolded.len() != folded {
+            self.rows = if query.is_empty() { rows::tree(scene, &self.unfolded) } else { rows::matches(scene, query) };
+            self.listed = wanted;
+        }
+
+        let (top, view) = (self.index_of(reveal?)? as f32 * size::ROW, self.view?);
+        let in_view = view.top() <= top && top + size::ROW <= view.bottom();
+        (!in_view).then(|| (top - (view.height() - size::ROW) / 2.0).max(0.0))
+    }
+
+    fn index_of(&self, entity: EntityRef) -> Option<usize> {
+        self.rows.iter().position(|row| row.slot == entity.slot())
+    }
+
+    fn uuids(&self, scene: &Scene, range: std::ops::Range<usize>) -> Vec<EntityUuid> {
+        self.rows[range].iter().filter_map(|row| scene.at_slot(row.slot)).map(EntityRef::uuid).collect()
+    }
+
+    fn scroll_while_dragging(&self, ui: &Ui, list: Rect) -> Option<f32> {
+        const POINTS_PER_SECOND: f32 = 400.0;
+        DragAndDrop::payload::<Dragged>(ui.ctx())?;
+        let pointer = ui.ctx().pointer_hover_pos().filter(|&pointer| list.contains(pointer))?;
+        let calm = list.shrink2(vec2(0.0, size::ROW));
+        let direction = f32::from(pointer.y > calm.bottom()) - f32::from(pointer.y < calm.top());
+        let furthest = ((self.rows.len() + 1) as f32 * size::ROW - list.height()).max(0.0);
+        let moved = direction * POINTS_PER_SECOND * ui.input(|input| input.stable_dt.min(0.1));
+        let offset = (self.view?.top() + moved).clamp(0.0, furthest);
+        (offset != self.view?.top()).then(|| ui.ctx().request_repaint()).map(|()| offset)
+    }
+
+    fn show_rows(&self, ui: &mut Ui, state: &EditorState, rows: &[Row], gestures: &mut Vec<(EntityUuid, Gesture)>) {
+        // In a very deep tree the rows in view slide left, so that their names stay readable.
+        let room = (ui.available_width() / 2.0 / size::INDENT) as u32;
+        let deepest = rows.iter().map(|row| row.depth).max().unwrap_or_default();
+        let slide = deepest.saturating_sub(room);
+        let searching = !self.query.trim().is_empty();
+        for row in rows {
+            let Some(entity) = state.scene().at_slot(row.slot) else { continue };
+            let look = RowLook {
+                indent: row.depth.saturating_sub(slide),
+                unfolded: (!searching && entity.children().len() > 0).then(|| self.unfolded.contains(&entity.uuid())),
+                renaming: self.renaming == Some(entity.uuid()),
+                names_parent: searching,
+            };
+            gestures.extend(row::show(ui, state, entity, &look).map(|gesture| (entity.uuid(), gesture)));
+        }
+        if state.scene().entity_count() == 1 {
+            ui.add_space(size::GAP_LARGE);
+            ui.vertical_centered(|ui| {
+                ui.colored_label(color::TEXT_WEAK, "The level is empty.\nAdd something with Create.")
+            });
+        }
+    }
+
+    fn respond(&mut self, ui: &Ui, state: &mut EditorState, entity: EntityUuid, gesture: Gesture) {
+        ui.ctx().request_repaint();
+        match gesture {
+            Gesture::Click => self.select(state, entity, ui.input(|input| input.modifiers)),
+            Gesture::Grab if state.selection.contains(entity) => {}
+            Gesture::Grab => self.select(state, entity, Modifiers::NONE),
+            Gesture::DoubleClick => state.request(Action::Viewport(ViewportAction::FrameSelection)),
+            Gesture::Fold => {
+                self.fold(state.scene(), entity, ui.input(|input| input.modifiers.alt || input.modifiers.shift))
+            }
+            Gesture::ToggleHidden => state.hidden.toggle(entity),
+            Gesture::Renamed(name) => {
+                self.renaming = None;
+                state.apply("Rename", name.map(|name| Edit::Rename(entity, name)));
+            }
+            Gesture::DropEntities => {
+                state.reparent_selection(Some(entity));
+                self.unfolded.insert(entity);
+                self.listed = None;
+            }
+            Gesture::DropContent(ContentItem::TextureSet(name)) => {
+                let edits = state.scene().entity(entity).map(|entity| apply_texture_set(entity, &name));
+                state.apply("Set Textures", edits.unwrap_or_default());
+            }
+            Gesture::DropContent(item) => state.request(item.activation()),
+        }
+    }
+
+    fn select(&mut self, state: &mut EditorState, entity: EntityUuid, modifiers: Modifiers) {
+        let index = |uuid| self.index_of(state.scene().entity(uuid)?);
+        match (self.anchor.and_then(index), index(entity)) {
+            (Some(from), Some(to)) if modifiers.shift => {
+                let mut run = self.uuids(state.scene(), from.min(to)..from.max(to) + 1);
+                if to < from {
+                    run.reverse();
+                }
+                if modifiers.command { state.selection.extend(run) } else { state.selection.set(run) }
+            }
+            _ => {
+                if modifiers.command {
+                    state.selection.toggle(entity)
+                } else {
+                    state.selection.set([entity])
+                }
+                self.anchor = Some(entity);
+            }
+        }
+        self.selection_seen = state.selection.stamp();
+    }
+
+    fn fold(&mut self, scene: &Scene, uuid: EntityUuid, all_below: bool) {
+        let Some(entity) = scene.entity(uuid) else { return };
+        let unfold = !self.unfolded.contains(&uuid);
+        for below in entity.subtree().take(if all_below { usize::MAX } else { 1 }).map(EntityRef::uuid) {
+            if unfold {
+                self.unfolded.insert(below)
+            } else {
+                self.unfolded.remove(&below)
+            };
+        }
+        self.listed = None;
+    }
+
+    fn follow_arrow_keys(&mut self, ui: &Ui, state: &mut EditorState) {
+        let arrows = [Key::ArrowUp, Key::ArrowDown, Key::ArrowLeft, Key::ArrowRight];
+        let Some(key) = arrows.into_iter().find(|&key| ui.input(|input| input.key_pressed(key))) else { return };
+        let scene = state.scene();
+        let current = state.selected().next_back();
+        let step = |by: isize| {
+            let index = current.and_then(|it| self.index_of(it)).map_or(Some(0), |at| at.checked_add_signed(by))?;
+            scene.at_slot(self.rows.get(index)?.slot)
+        };
+        let foldable = current.filter(|entity| entity.children().len() > 0).map(EntityRef::uuid);
+        let next = match (key, foldable.map(|uuid| (uuid, self.unfolded.contains(&uuid)))) {
+            (Key::ArrowLeft, Some((uuid, true))) | (Key::ArrowRight, Some((uuid, false))) => {
+                return self.respond(ui, state, uuid, Gesture::Fold);
+            }
+            (Key::ArrowLeft, _) => current.and_then(EntityRef::parent),
+            (Key::ArrowUp, _) => step(-1),
+            _ => step(1),
+        };
+        if let Some(next) = next.map(EntityRef::uuid) {
+            self.respond(ui, state, next, Gesture::Click);
+            self.reveal = Some(next);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Which entities the outliner lists, in order. It is worked out only when something changes.
+
+use foldhash::HashSet;
+use jarvig_core::component::ComponentKind;
+use jarvig_core::{EntityRef, EntityUuid, Scene};
+
+#[derive(Clone, Copy)]
+pub struct Row {
+    pub slot: u32,
+    pub depth: u32,
+}
+
+/// The roots, and the children of whatever is unfolded.
+pub fn tree(scene: &Scene, unfolded: &HashSet<EntityUuid>) -> Vec<Row> {
+    let (mut rows, mut pending) = (Vec::new(), Vec::new());
+    for root in scene.roots() {
+        pending.push((root, 0));
+        while let Some((entity, depth)) = pending.pop() {
+            rows.push(Row { slot: entity.slot(), depth });
+            if entity.children().len() > 0 && unfolded.contains(&entity.uuid()) {
+                pending.extend(entity.children().rev().map(|child| (child, depth + 1)));
+            }
+        }
+    }
+    rows
+}
+
+/// A flat list of the entities whose names hold every word of `query`. A word `t:light` asks for a component.
+pub fn matches(scene: &Scene, query: &str) -> Vec<Row> {
+    let query = query.to_lowercase();
+    let words: Vec<&str> = query.split_whitespace().filter(|word| !word.starts_with("t:")).collect();
+    let named = |part: &str| -> Vec<ComponentKind> {
+        ComponentKind::ALL.iter().copied().filter(|kind| kind.name().to_lowercase().contains(part)).collect()
+    };
+    let kinds: Vec<_> = query.split_whitespace().filter_map(|word| word.strip_prefix("t:")).map(named).collect();
+
+    let mut name = String::new();
+    let is_match = |entity: &EntityRef| {
+        name.clear();
+        name.push_str(entity.name());
+        if name.is_ascii() {
+            name.make_ascii_lowercase();
+        } else {
+            name = name.to_lowercase();
+        }
+        words.iter().all(|word| name.contains(word)) && kinds.iter().all(|any| any.iter().any(|&kind| entity.has(kind)))
+    };
+    scene.entities().filter(is_match).map(|entity| Row { slot: entity.slot(), depth: 0 }).collect()
+}

@@ -1,0 +1,153 @@
+//! The panels, as tabs that can be dragged about.
+
+use std::path::PathBuf;
+
+use egui::{Id, Response, Ui, WidgetText, WidgetType};
+use egui_dock::{DockArea, DockState, TabViewer};
+use jarvig_core::internal::document::read_file;
+use jarvig_core::internal::save::write_atomically;
+use serde::{Deserialize, Serialize};
+
+use super::layout::Layout;
+use super::play_marks;
+use crate::editor::Editor;
+use crate::state::EditorState;
+use crate::theme::{color, icon, style};
+use crate::widgets::{labelled, with_icon};
+use crate::{log, problems};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Tab {
+    Viewport,
+    Outliner,
+    Inspector,
+    Content,
+    Problems,
+    Log,
+}
+
+impl Tab {
+    pub const ALL: [Self; 6] =
+        [Self::Viewport, Self::Outliner, Self::Inspector, Self::Content, Self::Problems, Self::Log];
+
+    pub fn icon(self) -> &'static str {
+        match self {
+            Self::Viewport => icon::CUBE_FOCUS,
+            Self::Outliner => icon::TREE_VIEW,
+            Self::Inspector => icon::SLIDERS_HORIZONTAL,
+            Self::Content => icon::SQUARES_FOUR,
+            Self::Problems => icon::WARNING,
+            Self::Log => icon::LIST_BULLETS,
+        }
+    }
+}
+
+pub struct Dock {
+    tabs: DockState<Tab>,
+    /// A layout that was never changed is not written.
+    unchanged: Layout,
+}
+
+impl Default for Dock {
+    fn default() -> Self {
+        Self::new(Layout::default())
+    }
+}
+
+impl Dock {
+    fn new(layout: Layout) -> Self {
+        Self { tabs: layout.to_dock(), unchanged: layout }
+    }
+
+    pub fn bring_forward(&mut self, tab: Tab) {
+        match self.tabs.find_tab(&tab) {
+            Some(place) => self.tabs.set_active_tab(place),
+            None => self.reset(),
+        }
+    }
+
+    pub fn reset(&mut self) {
+        self.tabs = Layout::default().to_dock();
+    }
+
+    pub fn recall(&mut self, state: &EditorState) {
+        *self = Self::new(path(state).and_then(|path| Layout::parse(&read_file(&path).ok()?)).unwrap_or_default());
+    }
+
+    pub fn remember(&mut self, state: &EditorState) {
+        let changed = Layout::of(&self.tabs).filter(|layout| *layout != self.unchanged);
+        let Some((layout, path)) = changed.zip(path(state)) else { return };
+        if let Err(error) = write_atomically(&path, &serde_json::to_vec(&layout).unwrap_or_default()) {
+            tracing::warn!("The layout could not be kept: {error}");
+        }
+        self.unchanged = layout;
+    }
+}
+
+fn path(state: &EditorState) -> Option<PathBuf> {
+    Some(state.saved_folder()?.join("Editor").join("layout.json"))
+}
+
+impl Editor {
+    pub(crate) fn panels(&mut self, ui: &mut Ui) {
+        let mut tabs = std::mem::replace(&mut self.dock.tabs, DockState::new(Vec::new()));
+        DockArea::new(&mut tabs)
+            .style(style::dock(ui.ctx()))
+            .show_close_buttons(false)
+            .tab_context_menus(false)
+            .show_leaf_close_all_buttons(false)
+            .show_leaf_collapse_buttons(false)
+            .show_inside(ui, &mut Panels(self));
+        self.dock.tabs = tabs;
+    }
+}
+
+struct Panels<'a>(&'a mut Editor);
+
+impl TabViewer for Panels<'_> {
+    type Tab = Tab;
+
+    fn title(&mut self, tab: &mut Tab) -> WidgetText {
+        let problems = self.0.problems.iter().filter(|_| *tab == Tab::Problems);
+        match problems.max_by_key(|problem| problem.is_error()).map(problems::mark) {
+            Some((icon, ink)) => with_icon(icon, ink, &format!("Problems ({})", self.0.problems.iter().count())).into(),
+            None => with_icon(tab.icon(), color::TEXT_WEAK, &format!("{tab:?}")).into(),
+        }
+    }
+
+    fn ui(&mut self, ui: &mut Ui, tab: &mut Tab) {
+        let Editor { state, viewport, outliner, inspector, content, problems, .. } = self.0;
+        match tab {
+            Tab::Viewport => {
+                let rect = ui.max_rect();
+                viewport.ui(ui, state);
+                play_marks::over_viewport(ui, rect, state);
+            }
+            Tab::Outliner => outliner.ui(ui, state),
+            Tab::Inspector => inspector.ui(ui, state),
+            Tab::Content => content.ui(ui, state),
+            Tab::Problems => problems.ui(ui, state),
+            Tab::Log => log::ui(ui, state),
+        }
+    }
+
+    fn id(&mut self, tab: &mut Tab) -> Id {
+        Id::new(*tab)
+    }
+
+    fn on_tab_button(&mut self, tab: &mut Tab, response: &Response) {
+        labelled(response.clone(), WidgetType::Button, &format!("{tab:?} Tab"));
+    }
+
+    fn closeable(&mut self, _: &mut Tab) -> bool {
+        false
+    }
+
+    fn allowed_in_windows(&self, _: &mut Tab) -> bool {
+        false
+    }
+
+    fn scroll_bars(&self, _: &Tab) -> [bool; 2] {
+        [false; 2]
+    }
+}

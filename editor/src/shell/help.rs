@@ -1,0 +1,51 @@
+//! The two pages of the Help menu.
+
+use egui::{Context, Grid, Ui, vec2};
+
+use crate::theme::{color, icon, size};
+use crate::widgets::{Emphasis, dialog, dialog_buttons};
+
+#[derive(Clone, Copy)]
+pub enum HelpPage {
+    Controls,
+    About,
+}
+
+const CONTROLS: &[(&str, &str)] = &[
+    ("Look around", "Drag with the right button"),
+    ("Fly", "Hold the right button, and W A S D Q E"),
+    ("Orbit", "Alt and drag"),
+    ("Pan", "Drag with the middle button"),
+    ("Zoom", "Turn the wheel"),
+    ("Select", "Click, or drag a box; Shift adds, Ctrl toggles"),
+    ("Change a number", "Drag it, finely with Shift; or click and type a sum"),
+    ("Cancel a drag", "Esc"),
+    ("Every other command", "Ctrl+P lists them all, with their keys"),
+];
+
+impl HelpPage {
+    /// Returns whether it stays open.
+    pub fn show(self, ctx: &Context, device: Option<&str>) -> bool {
+        let about = [("Version", env!("CARGO_PKG_VERSION")), ("Graphics", device.unwrap_or("None"))];
+        let (icon, title, facts) = match self {
+            Self::Controls => (icon::MOUSE, "Mouse Controls", CONTROLS),
+            Self::About => (icon::CUBE, "JARVIG", &about[..]),
+        };
+        let mut closed = false;
+        let escaped = dialog(ctx, (icon, color::ACCENT), title, size::DIALOG_WIDTH, |ui| {
+            table(ui, facts);
+            closed = dialog_buttons(ui, &[("Close", Emphasis::Primary, ())]).is_some();
+        });
+        !closed && !escaped
+    }
+}
+
+fn table(ui: &mut Ui, facts: &[(&str, &str)]) {
+    Grid::new("facts").spacing(vec2(size::GAP_LARGE, 0.0)).show(ui, |ui| {
+        for &(name, value) in facts {
+            ui.colored_label(color::TEXT_WEAK, name);
+            ui.label(value);
+            ui.end_row();
+        }
+    });
+}

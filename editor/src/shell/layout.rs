@@ -1,0 +1,98 @@
+//! The arrangement of the panels, as `Saved/Editor/layout.json` holds it.
+//!
+//! The dock's own serialised form is not used: a damaged one could make the dock panic, and this one can be checked.
+
+use egui_dock::{DockState, Node, NodeIndex, Split, Tree};
+use serde::{Deserialize, Serialize};
+
+use super::Tab;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Layout {
+    Tabs(Vec<Tab>),
+    /// The share of the left part, and the two parts.
+    Beside(f32, Box<[Layout; 2]>),
+    /// The share of the upper part, and the two parts.
+    Above(f32, Box<[Layout; 2]>),
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        let only = |tab| Self::Tabs(vec![tab]);
+        let upper = Self::Beside(0.24, Box::new([only(Tab::Outliner), only(Tab::Viewport)]));
+        let left = Self::Above(0.745, Box::new([upper, Self::Tabs(vec![Tab::Content, Tab::Problems, Tab::Log])]));
+        Self::Beside(0.75, Box::new([left, only(Tab::Inspector)]))
+    }
+}
+
+impl Layout {
+    /// `None` unless it has each panel exactly once, and room for each.
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let layout: Self = serde_json::from_slice(bytes).ok()?;
+        let mut tabs = layout.tabs()?;
+        tabs.sort();
+        (tabs == Tab::ALL).then_some(layout)
+    }
+
+    fn tabs(&self) -> Option<Vec<Tab>> {
+        match self {
+            Self::Tabs(tabs) => (!tabs.is_empty()).then(|| tabs.clone()),
+            Self::Beside(share, parts) | Self::Above(share, parts) => {
+                (0.0..=1.0).contains(share).then_some([parts[0].tabs()?, parts[1].tabs()?].concat())
+            }
+        }
+    }
+
+    pub fn of(dock: &DockState<Tab>) -> Option<Self> {
+        Self::of_node(dock.main_surface(), NodeIndex::root())
+    }
+
+    fn of_node(tree: &Tree<Tab>, index: NodeIndex) -> Option<Self> {
+        let parts = || Some(Box::new([Self::of_node(tree, index.left())?, Self::of_node(tree, index.right())?]));
+        match tree.iter().nth(index.0)? {
+            Node::Empty => None,
+            Node::Leaf { tabs, .. } => Some(Self::Tabs(tabs.clone())),
+            Node::Horizontal { fraction, .. } => Some(Self::Beside(*fraction, parts()?)),
+            Node::Vertical { fraction, .. } => Some(Self::Above(*fraction, parts()?)),
+        }
+    }
+
+    pub fn to_dock(&self) -> DockState<Tab> {
+        let mut dock = DockState::new(Tab::ALL.to_vec());
+        self.build(dock.main_surface_mut(), NodeIndex::root());
+        dock
+    }
+
+    fn build(&self, tree: &mut Tree<Tab>, leaf: NodeIndex) {
+        let (split, share, parts) = match self {
+            Self::Tabs(tabs) => return tree[leaf] = Node::leaf_with(tabs.clone()),
+            Self::Beside(share, parts) => (Split::Right, share, parts),
+            Self::Above(share, parts) => (Split::Below, share, parts),
+        };
+        let leaves = tree.split(leaf, split, *share, Node::leaf_with(Tab::ALL.to_vec()));
+        parts.iter().zip(leaves).for_each(|(part, leaf)| part.build(tree, leaf));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_layout_survives_the_dock_and_the_file() {
+        let through_dock = Layout::of(&Layout::default().to_dock()).unwrap();
+        assert_eq!(Layout::parse(&serde_json::to_vec(&through_dock).unwrap()), Some(Layout::default()));
+    }
+
+    #[test]
+    fn a_layout_that_would_lose_a_panel_is_refused() {
+        let good = serde_json::to_string(&Layout::default()).unwrap();
+        for (from, to) in
+            [("\"Log\"", "\"Viewport\""), (",\"Log\"", ""), ("0.24", "-3"), ("\"Inspector\"", ""), ("}", "")]
+        {
+            assert!(good.contains(from));
+            assert_eq!(Layout::parse(good.replace(from, to).as_bytes()), None, "{from}");
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! What shows that a game is running, so that nobody builds in a world that Stop will throw away.
+
+use egui::{Align, Frame, Label, Layout, Margin, Rect, RichText, Stroke, StrokeKind, Ui, UiBuilder, vec2};
+use jarvig_core::Phase;
+use jarvig_core::internal::startup_camera::Reference;
+
+use crate::state::EditorState;
+use crate::theme::{color, fonts, size};
+
+pub fn in_menu_bar(ui: &mut Ui, state: &EditorState) {
+    let Some(runtime) = state.runtime() else { return };
+    ui.spacing_mut().item_spacing.x = size::GAP;
+    ui.add_space(size::GAP);
+    let phase = if state.phase() == Phase::Paused { "Paused" } else { "Playing" };
+    ui.label(RichText::new(phase).font(fonts::strong(size::TEXT)).color(color::PLAY));
+    ui.add(Label::new(format!("Stop discards all changes made now  ·  tick {}", runtime.tick())).truncate());
+}
+
+pub fn over_viewport(ui: &mut Ui, panel: Rect, state: &EditorState) {
+    let Some(runtime) = state.runtime() else { return };
+    ui.painter().rect_stroke(panel, 0, Stroke::new(2.0, color::PLAY), StrokeKind::Inside);
+    let Some(cause) = Reference::of(runtime).why_none() else { return };
+
+    let text = format!("No game camera: {cause}. This is the editor's view.");
+    let width = crate::widgets::one_line(ui, &text, egui::FontId::proportional(size::TEXT), color::TEXT, panel.width())
+        .size()
+        .x;
+    let room = panel.shrink(size::GAP_LARGE);
+    let extent = vec2((width + size::GAP_LARGE * 2.0).min(room.width()).max(0.0), size::DIALOG_BUTTON);
+    let rect = Rect::from_center_size(room.center_bottom() - vec2(0.0, extent.y / 2.0), extent);
+    let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::top_down(Align::Center)));
+    let frame = Frame::NONE.fill(color::OVERLAY).corner_radius(size::RADIUS).inner_margin(Margin::symmetric(12, 5));
+    frame.show(ui, |ui| ui.add(Label::new(RichText::new(text).color(color::WARNING)).truncate()));
+}

@@ -1,0 +1,56 @@
+//! The bar at the bottom: what just happened, what is under way, and whether the level is saved.
+
+use egui::{Align, Context, Frame, Label, Layout, Margin, RichText, TopBottomPanel, Ui};
+use jarvig_core::internal::text::{printable, printable_path};
+
+use crate::editor::Editor;
+use crate::theme::{color, size};
+use crate::widgets::{count, progress_bar};
+
+impl Editor {
+    pub(crate) fn status_bar(&mut self, ctx: &Context) {
+        let frame = Frame::NONE.fill(color::BACKDROP).inner_margin(Margin::symmetric(size::GAP as i8 + 2, 0));
+        let panel = TopBottomPanel::bottom("status bar").frame(frame).exact_height(size::STATUS_BAR);
+        panel.show_separator_line(false).show(ctx, |ui| {
+            ui.style_mut().override_font_id = Some(egui::FontId::proportional(size::TEXT - 1.0));
+            ui.visuals_mut().override_text_color = Some(color::TEXT_WEAK);
+            ui.spacing_mut().item_spacing.x = size::GAP_LARGE;
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                self.level_facts(ui);
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| self.activity(ui));
+            });
+        });
+    }
+
+    fn level_facts(&self, ui: &mut Ui) {
+        let state = &self.state;
+        match (state.session.is_dirty(), state.session.path()) {
+            (true, _) => ui.label(RichText::new("Unsaved changes").color(color::WARNING)),
+            (false, None) => ui.label("Not saved yet"),
+            (false, Some(_)) => ui.label("Saved"),
+        };
+        let name = ui.label(RichText::new(printable(&state.level_title())).color(color::TEXT));
+        if let Some(path) = state.session.path() {
+            name.on_hover_text(printable_path(path));
+        }
+        ui.label(count(state.scene().entity_count(), "entity", "entities"));
+        for (number, what) in
+            [(state.selection.as_slice().len(), "selected"), (state.hidden.as_slice().len(), "hidden")]
+        {
+            if number > 0 {
+                ui.label(count(number, what, what));
+            }
+        }
+    }
+
+    fn activity(&self, ui: &mut Ui) {
+        let saving = self.state.session.is_busy().then(|| ("Working on the level's file…".to_owned(), None));
+        let text = if let Some((text, fraction)) = self.files.imports.progress().or(saving) {
+            progress_bar(ui, size::SEARCH_WIDTH / 2.0, fraction);
+            text
+        } else {
+            self.state.status.as_ref().map(|entry| entry.text.clone()).unwrap_or_default()
+        };
+        ui.add(Label::new(printable(&text)).truncate());
+    }
+}

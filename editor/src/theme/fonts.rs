@@ -1,0 +1,131 @@
+//! Fonts: the system's own for the interface, the icons, and whatever else it takes to draw the names on screen.
+
+use std::sync::{Arc, LazyLock};
+
+use egui::{Context, FontData, FontDefinitions, FontFamily, FontId, LayerId, Shape};
+use foldhash::HashSet;
+use fontdb::{Database, FaceInfo, Family, Query, Style, Weight};
+
+use crate::task::Task;
+
+/// In order of preference. Fonts that use the private area, as Inter does, would hide the icons.
+const INTERFACE_FAMILIES: [Family; 5] = [
+    Family::Name("Segoe UI"),
+    Family::Name("Noto Sans"),
+    Family::Name("Open Sans"),
+    Family::Name("Cantarell"),
+    Family::Name("Helvetica Neue"),
+];
+
+static SYSTEM: LazyLock<Database> = LazyLock::new(|| {
+    let mut database = Database::new();
+    database.load_system_fonts();
+    database
+});
+
+pub fn strong(size: f32) -> FontId {
+    FontId::new(size, strong_family())
+}
+
+fn strong_family() -> FontFamily {
+    static NAME: LazyLock<Arc<str>> = LazyLock::new(|| "strong".into());
+    FontFamily::Name(NAME.clone())
+}
+
+pub struct Fonts {
+    definitions: FontDefinitions,
+    /// The characters that have been looked into, whether or not a font has them.
+    seen: HashSet<char>,
+    search: Option<Task<Vec<(String, FontData)>>>,
+}
+
+impl Fonts {
+    pub fn new() -> Self {
+        let mut definitions = FontDefinitions::default();
+        egui_phosphor::add_to_fonts(&mut definitions, egui_phosphor::Variant::Regular);
+        let builtin = definitions.families[&FontFamily::Proportional].clone();
+        for (family, weight) in [(FontFamily::Proportional, Weight::NORMAL), (strong_family(), Weight::SEMIBOLD)] {
+            let mut names = builtin.clone();
+            let found = SYSTEM.query(&Query { families: &INTERFACE_FAMILIES, weight, ..Query::default() });
+            if let Some((name, data)) = found.and_then(|id| read_if_it_draws(SYSTEM.face(id)?, 'a')) {
+                definitions.font_data.insert(name.clone(), data.into());
+                // The icons stay second: the builtin text font has glyphs of its own in the private area.
+                names.swap(0, 1);
+                names.insert(0, name);
+            }
+            definitions.families.insert(family, names);
+        }
+        Self { definitions, seen: HashSet::default(), search: None }
+    }
+
+    /// They take effect with the next frame.
+    pub fn install(&self, ctx: &Context) {
+        ctx.set_fonts(self.definitions.clone());
+        ctx.request_repaint();
+    }
+
+    pub fn is_searching(&self) -> bool {
+        self.search.is_some()
+    }
+
+    /// Looks for fonts for the characters in this frame that none has. To load every font would take gigabytes.
+    pub fn cover_frame(&mut self, ctx: &Context) {
+        if let Some(found) = Task::finished(&mut self.search).filter(|found| !found.is_empty()) {
+            for (name, data) in found {
+                self.definitions.families.values_mut().for_each(|names| names.push(name.clone()));
+                self.definitions.font_data.insert(name, data.into());
+            }
+            return self.install(ctx);
+        }
+        if self.search.is_some() {
+            return;
+        }
+        let mut missing = self.unseen_characters(ctx);
+        missing.retain(|&character| !ctx.fonts(|fonts| fonts.has_glyph(&FontId::default(), character)));
+        if !missing.is_empty() {
+            self.search = Some(Task::start(ctx, move || fonts_for(missing)));
+        }
+    }
+
+    fn unseen_characters(&mut self, ctx: &Context) -> Vec<char> {
+        let layers: Vec<LayerId> = ctx.memory(|memory| memory.layer_ids().chain([LayerId::background()]).collect());
+        ctx.graphics(|graphics| {
+            let shapes = layers.iter().filter_map(|&layer| graphics.get(layer)).flat_map(|list| list.all_entries());
+            let texts = shapes.filter_map(|clipped| match &clipped.shape {
+                Shape::Text(text) => Some(text.galley.text()),
+                _ => None,
+            });
+            let foreign = texts.flat_map(str::chars).filter(|character| !character.is_ascii());
+            foreign.filter(|&character| self.seen.insert(character)).collect()
+        })
+    }
+}
+
+fn fonts_for(mut missing: Vec<char>) -> Vec<(String, FontData)> {
+    let mut faces: Vec<&FaceInfo> = SYSTEM.faces().collect();
+    faces.sort_by_key(|face| {
+        let is_sans = face.post_script_name.contains("Sans");
+        (face.style != Style::Normal, face.weight != Weight::NORMAL, face.monospaced, !is_sans, &face.post_script_name)
+    });
+    let mut found = Vec::new();
+    while let Some(character) = missing.pop() {
+        if let Some((name, data)) = faces.iter().find_map(|face| read_if_it_draws(face, character)) {
+            missing.retain(|&other| !draws(&data.font, data.index, other));
+            found.push((name, data));
+        }
+    }
+    found
+}
+
+fn read_if_it_draws(face: &FaceInfo, character: char) -> Option<(String, FontData)> {
+    let read = |bytes: &[u8], index| {
+        draws(bytes, index, character).then(|| FontData { index, ..FontData::from_owned(bytes.to_vec()) })
+    };
+    Some((face.post_script_name.clone(), SYSTEM.with_face_data(face.id, read)??))
+}
+
+/// egui draws only outlines, so a colour emoji font is of no use.
+fn draws(font: &[u8], index: u32, character: char) -> bool {
+    ttf_parser::Face::parse(font, index)
+        .is_ok_and(|face| face.glyph_index(character).and_then(|glyph| face.glyph_bounding_box(glyph)).is_some())
+}

@@ -1,0 +1,46 @@
+//! The icon and colour of each kind of component.
+
+use egui::Color32;
+use jarvig_core::EntityRef;
+use jarvig_core::component::{ComponentKind, Mesh, MeshRenderer};
+
+use super::{color, icon};
+
+pub fn of_component(kind: ComponentKind) -> (&'static str, Color32) {
+    match kind {
+        ComponentKind::WorldSettings => (icon::GLOBE_HEMISPHERE_WEST, color::TEXT_WEAK),
+        ComponentKind::Transform => (icon::ARROWS_OUT_CARDINAL, color::TEXT_WEAK),
+        ComponentKind::MeshRenderer => (icon::CUBE_TRANSPARENT, color::GEOMETRY),
+        ComponentKind::ParametricBlock => (icon::CUBE, color::GEOMETRY),
+        ComponentKind::Terrain => (icon::MOUNTAINS, color::GAMEPLAY),
+        ComponentKind::DirectionalLight => (icon::SUN, color::LIGHT),
+        ComponentKind::PointLight => (icon::LIGHTBULB, color::LIGHT),
+        ComponentKind::SpotLight => (icon::FLASHLIGHT, color::LIGHT),
+        ComponentKind::ReflectionProbe => (icon::DISCO_BALL, color::PROBE),
+        ComponentKind::Camera => (icon::VIDEO_CAMERA, color::CAMERA),
+        ComponentKind::Joint => (icon::BONE, color::GAMEPLAY),
+        ComponentKind::PlayerStart => (icon::FLAG_PENNANT, color::GAMEPLAY),
+        _ => (icon::PUZZLE_PIECE, color::TEXT_WEAK),
+    }
+}
+
+pub fn of_mesh(mesh: &Mesh) -> &'static str {
+    match mesh {
+        Mesh::Sphere(_) => icon::SPHERE,
+        Mesh::Capsule(_) => icon::PILL,
+        Mesh::Floor(_) => icon::PARALLELOGRAM,
+        Mesh::EmissivePanel(_) => icon::RECTANGLE,
+        Mesh::NearTriangle(_) | Mesh::FarTriangle(_) => icon::TRIANGLE,
+        Mesh::Asset(_) => icon::PACKAGE,
+        _ => icon::CUBE_TRANSPARENT,
+    }
+}
+
+/// An entity looks like its first component other than the Transform. With none it is a group.
+pub fn of_entity(entity: EntityRef) -> (&'static str, Color32) {
+    match (entity.kinds().find(|&kind| kind != ComponentKind::Transform), entity.get::<MeshRenderer>()) {
+        (Some(ComponentKind::MeshRenderer), Some(renderer)) => (of_mesh(&renderer.mesh), color::GEOMETRY),
+        (Some(kind), _) => of_component(kind),
+        (None, _) => (icon::FOLDER_SIMPLE, color::TEXT_WEAK),
+    }
+}

@@ -1,0 +1,105 @@
+//! The shapes that panels are made of.
+
+use egui::{
+    Align, Color32, Frame, Id, Layout, Margin, Response, RichText, Sense, Ui, UiBuilder, WidgetType, pos2, vec2,
+};
+
+use super::{labelled, one_line, paint_icon, paint_text};
+use crate::theme::{color, fonts, icon, size};
+
+/// The share of a property row that its label takes, and that width's bounds.
+const LABEL_SHARE: f32 = 0.33;
+const LABEL_WIDTH: std::ops::RangeInclusive<f32> = 64.0..=160.0;
+
+/// A label with controls beside it. All rows of a panel line up. Returns the label's response.
+pub fn property_row(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui)) -> Response {
+    let (id, row) = ui.allocate_space(vec2(ui.available_width(), size::ROW));
+    let label_width = (row.width() * LABEL_SHARE).clamp(*LABEL_WIDTH.start(), *LABEL_WIDTH.end()).round();
+    let (left, right) = row.split_left_right_at_x(row.left() + label_width);
+    paint_text(ui, left.with_max_x(left.right() - size::GAP_SMALL), label, color::TEXT_WEAK);
+    let right = right.with_max_x(right.right().max(right.left() + size::ROW));
+    controls(&mut ui.new_child(UiBuilder::new().max_rect(right).layout(Layout::left_to_right(Align::Center))));
+    ui.interact(left, id, Sense::CLICK)
+}
+
+/// The width of each of `count` controls that share what is left of a row.
+pub fn column_width(ui: &Ui, count: usize) -> f32 {
+    ((ui.available_width() - ui.spacing().item_spacing.x * (count - 1) as f32) / count as f32).max(1.0)
+}
+
+/// A header that folds what is under it. `trailing` adds buttons at its right end.
+pub fn section(
+    ui: &mut Ui,
+    (icon, ink): (&str, Color32),
+    title: &str,
+    trailing: impl FnOnce(&mut Ui),
+    body: impl FnOnce(&mut Ui),
+) {
+    let id = Id::new(("section", title));
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), size::TAB_BAR));
+    let response = labelled(ui.interact(rect, id, Sense::CLICK), WidgetType::CollapsingHeader, title);
+    let folded = ui.data_mut(|data| {
+        let folded = data.get_temp_mut_or_default::<bool>(id);
+        *folded ^= response.clicked();
+        *folded
+    });
+
+    ui.painter().rect_filled(rect, 0, if response.hovered() { color::CONTROL } else { color::RAISED });
+    let at = |x: f32| pos2(rect.left() + x, rect.center().y);
+    paint_icon(ui, at(size::INDENT), if folded { icon::CARET_RIGHT } else { icon::CARET_DOWN }, color::TEXT_FAINT);
+    paint_icon(ui, at(size::INDENT + size::ICON + size::GAP_SMALL), icon, ink);
+    let left = size::INDENT + size::ICON * 2.0 + 2.0;
+    let galley = one_line(ui, title, fonts::strong(size::TEXT), color::TEXT, rect.width() - left - size::BUTTON);
+    ui.painter().galley(at(left) - vec2(0.0, galley.size().y / 2.0), galley, color::TEXT);
+    let end = UiBuilder::new().id_salt(id).max_rect(rect.shrink2(vec2(size::GAP_SMALL, 0.0)));
+    trailing(&mut ui.new_child(end.layout(Layout::right_to_left(Align::Center))));
+
+    if !folded {
+        let margin = Margin { left: size::GAP as i8, right: size::GAP as i8, top: 2, bottom: size::GAP_SMALL as i8 };
+        ui.push_id(id, |ui| Frame::NONE.inner_margin(margin).show(ui, body));
+    }
+}
+
+/// The strip of controls at the top of a panel.
+pub fn panel_toolbar(ui: &mut Ui, controls: impl FnOnce(&mut Ui)) {
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), size::BUTTON + size::GAP));
+    let inside = rect.shrink2(vec2(size::GAP - 2.0, 0.0)).translate(vec2(0.0, 2.0));
+    let inside = inside.with_max_x(inside.right().max(inside.left()));
+    controls(&mut ui.new_child(UiBuilder::new().max_rect(inside).layout(Layout::left_to_right(Align::Center))));
+}
+
+/// What a panel shows when it has nothing to show: why, and what to do.
+pub fn empty_state(ui: &mut Ui, icon: &str, title: &str, advice: &str) {
+    const HEIGHT: f32 = 100.0;
+    Frame::NONE.inner_margin(Margin::symmetric(size::GAP_LARGE as i8, 0)).show(ui, |ui| {
+        ui.vertical_centered(|ui| {
+            ui.add_space(((ui.available_height() - HEIGHT) * 0.4).clamp(0.0, HEIGHT * 1.5));
+            ui.label(RichText::new(icon).size(size::ICON_LARGE).color(color::TEXT_FAINT));
+            ui.label(RichText::new(title).font(fonts::strong(size::TEXT)));
+            ui.label(RichText::new(advice).color(color::TEXT_WEAK));
+        });
+    });
+}
+
+/// Names, beside the pointer, what is being dragged.
+pub fn drag_badge(ctx: &egui::Context, (icon, ink): (&str, Color32), name: &str) {
+    let Some(pointer) = ctx.pointer_latest_pos() else { return };
+    let area = egui::Area::new(Id::new("drag badge")).order(egui::Order::Tooltip).interactable(false);
+    area.fixed_pos(pointer + vec2(size::GAP_LARGE, size::GAP)).show(ctx, |ui| {
+        Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(super::with_icon(icon, ink, name)).extend()));
+    });
+}
+
+/// A scrolling list of `total` rows of one height, of which only those in view are asked for.
+pub fn list_area(
+    ui: &mut Ui,
+    area: egui::ScrollArea,
+    total: usize,
+    rows: impl FnOnce(&mut Ui, std::ops::Range<usize>),
+) -> egui::scroll_area::ScrollAreaOutput<()> {
+    let list = Frame::NONE.inner_margin(Margin::symmetric(size::GAP_SMALL as i8, 0)).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        area.auto_shrink(false).drag_to_scroll(false).min_scrolled_height(0.0).show_rows(ui, size::ROW, total, rows)
+    });
+    list.inner
+}
