@@ -36,7 +36,7 @@ void main() {
             counters.end_listed[list] = counters.listed[list];
             uint count = counters.end_listed[list] - counters.first_listed[list];
             arguments[list] = list >= HARDWARE_LIST ? uvec4(count * PACKET_TRIANGLES * 3u, 1u, 0u, 0u)
-                                                    : groups(count, list == HUGE_LIST ? HUGE_SLICES : 1u);
+                                                    : groups(count, list == HUGE_LIST ? batch.huge_slices : 1u);
         }
     }
 }

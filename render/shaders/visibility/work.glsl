@@ -14,8 +14,6 @@ const uint JOB_CLUSTERS = 8u;
 const uint GROUP_SIZE = 64u;
 // Dispatches are this many workgroups wide, and as high as they need to be.
 const uint DISPATCH_WIDTH = 1024u;
-// A huge triangle is shared between this many workgroups.
-const uint HUGE_SLICES = 64u;
 
 layout(binding = auto, std140) uniform Batch {
     uint instance_count;
@@ -32,6 +30,8 @@ layout(binding = auto, std140) uniform Batch {
     int small_size;
     // Whether larger ones go to the fixed-function rasteriser.
     bool large_in_hardware;
+    // A huge triangle is shared between this many workgroups.
+    uint huge_slices;
 } batch;
 
 // Graphics shaders only read the lists.

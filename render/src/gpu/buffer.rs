@@ -36,6 +36,11 @@ pub(super) fn allocator(device: &Arc<Device>) -> StandardMemoryAllocator {
     StandardMemoryAllocator::new(device.clone(), create_info)
 }
 
+/// The size to give a growing buffer. It goes up in steps of at most a quarter, so all its growing costs little.
+pub(crate) fn with_headroom(size: u64) -> u64 {
+    size.next_multiple_of(1 << (size.max(4).ilog2() - 2))
+}
+
 /// A buffer that may be put to any use. Clones share it.
 #[derive(Clone)]
 pub(crate) struct Buffer(Arc<(Subbuffer<[u8]>, Allocation)>);

@@ -22,7 +22,7 @@ use vulkano::device::{Device, DeviceProperties, Queue};
 use vulkano::instance::Instance;
 use vulkano::memory::allocator::StandardMemoryAllocator;
 
-pub(crate) use self::buffer::{Buffer, Readback, Texels};
+pub(crate) use self::buffer::{Buffer, Readback, Texels, with_headroom};
 pub use self::device::{DeviceOptions, Presentation};
 pub(crate) use self::image::{Image, ImageSpec, Sampler};
 pub(crate) use self::pipeline::{Kernel, Shader};

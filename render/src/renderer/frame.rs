@@ -194,9 +194,9 @@ impl Frame {
     pub(crate) fn terrain_viewer(&self) -> Viewer {
         let height_px = f64::from(self.viewpoint.rect_in(UVec2::from(self.size).max(UVec2::ONE)).height);
         let magnification = match self.viewpoint.lens {
-            Lens::Perspective { vertical_fov_deg } => {
-                Magnification::Perspective(height_px / 2.0 / (vertical_fov_deg.clamp(0.001, 179.9).to_radians() / 2.0).tan())
-            }
+            Lens::Perspective { vertical_fov_deg } => Magnification::Perspective(
+                height_px / 2.0 / (vertical_fov_deg.clamp(0.001, 179.9).to_radians() / 2.0).tan(),
+            ),
             Lens::Orthographic { height_m, .. } => Magnification::Orthographic(height_px / height_m.max(1e-4)),
         };
         Viewer { position: self.viewpoint.pose.position, magnification, lod: self.lod }

@@ -33,8 +33,6 @@ use crate::visibility::{Geometry, Tuning};
 use crate::{DeviceOptions, Pick, RenderError, Result};
 
 const FRAMES_IN_FLIGHT: usize = 2;
-/// How long a frame waits for a new mesh before it shows a box instead. Most spheres are ready in that time.
-const PATIENCE: Duration = Duration::from_millis(12);
 
 /// Whether the renderer may write into a project.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -130,7 +128,7 @@ impl Renderer {
     ///
     /// After [`RenderError::DeviceLost`], make a new renderer. After any other error this one can go on.
     pub fn render(&mut self, snapshot: &RenderSceneSnapshot, frame: &Frame) -> Result<FrameStatus> {
-        self.draw(snapshot, frame, Some(PATIENCE))
+        self.draw(snapshot, frame, Some(self.tuning.patience))
     }
 
     /// Draws until the picture has settled, and reads it back.
@@ -205,8 +203,14 @@ impl Renderer {
         let size = UVec2::from(frame.size).max(UVec2::ONE);
         Output::fit(&mut self.output, &self.gpu, size, frame.viewpoint.rect_in(size))?;
         self.follow_project(snapshot);
-        // A frame that fails has recorded uploads that never happen, so the next one starts from nothing.
-        self.record(snapshot, frame, patience).inspect_err(|_| self.reload_models())
+        self.record(snapshot, frame, patience).or_else(|error| {
+            // The frame recorded uploads that never happen, so the next one starts from nothing.
+            self.output = None;
+            self.reload_models();
+            self.lighting = Lighting::new(&self.gpu)?;
+            self.lighting.set_project(self.project.as_ref());
+            Err(error)
+        })
     }
 
     /// A catalog that has changed gives a new [`Project`] value, whose models may be other files.
@@ -332,7 +336,7 @@ impl Renderer {
         &self.gpu
     }
 
-    /// It applies from the next world on.
+    /// But for its patience, it applies from the next world on.
     pub fn tuning_mut(&mut self) -> &mut Tuning {
         &mut self.tuning
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use vulkano::format::Format;
 
-use crate::gpu::{Gpu, Recorder, Texels};
+use crate::gpu::{Gpu, Recorder, Texels, with_headroom};
 use crate::{RenderError, Result};
 
 pub(super) const TEXEL_BYTES: u64 = 16;
@@ -13,7 +13,7 @@ pub(super) const TEXEL_BYTES: u64 = 16;
 const ADDRESSABLE: u32 = 1 << 28;
 const LEAST_TEXELS: u32 = 1 << 16;
 
-/// A buffer with room for `texels`, which goes up in steps of at most a quarter so that growing costs little in all.
+/// A buffer with room for `texels`, and some more.
 pub(super) fn texel_buffer(gpu: &Gpu, texels: u32) -> Result<Texels> {
     let limit = gpu.limits().max_texel_buffer_elements.min(ADDRESSABLE);
     if texels > limit {
@@ -26,8 +26,7 @@ pub(super) fn texel_buffer(gpu: &Gpu, texels: u32) -> Result<Texels> {
 }
 
 fn rounded_up(texels: u32) -> u32 {
-    let texels = texels.max(LEAST_TEXELS);
-    texels.next_multiple_of(1 << (texels.ilog2() - 2))
+    with_headroom(texels.clamp(LEAST_TEXELS, ADDRESSABLE).into()) as u32
 }
 
 pub(super) fn capacity(buffer: &Texels) -> u32 {

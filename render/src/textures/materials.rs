@@ -56,7 +56,6 @@ pub(crate) struct Materials {
     vacant: Vec<u32>,
     /// Entries that were made or lost their last user since the last update.
     touched: Vec<u32>,
-    was_used: bool,
     /// The sum of a hash of each user's emission.
     glow: u64,
     glow_at_last_update: u64,
@@ -84,7 +83,6 @@ impl Materials {
             entries: Vec::new(),
             vacant: Vec::new(),
             touched: Vec::new(),
-            was_used: false,
             glow: 0,
             glow_at_last_update: 0,
             textured: BTreeMap::new(),
@@ -103,7 +101,6 @@ impl Materials {
             Some(AlphaMode::Blend) => Alpha::Blend,
             Some(AlphaMode::Opaque) | None => Alpha::Opaque,
         };
-        self.was_used = true;
         self.glow = self.glow.wrapping_add(glow_of(&description));
         let index = self.indices.get(&description).copied().unwrap_or_else(|| {
             let index = self.vacant.pop().unwrap_or(self.entries.len() as u32);
@@ -119,7 +116,6 @@ impl Materials {
     /// An entry without users stays until the next update, so an instance that is replaced keeps its textures.
     pub fn release(&mut self, index: u32) {
         let entry = self.entries[index as usize].as_mut().expect("a material is released once for each acquire");
-        self.was_used = true;
         self.glow = self.glow.wrapping_sub(glow_of(&entry.description));
         entry.users -= 1;
         if entry.users == 0 {
@@ -132,6 +128,7 @@ impl Materials {
         let mut touched = std::mem::take(&mut self.touched);
         touched.sort_unstable();
         touched.dedup();
+        let came_or_went = !touched.is_empty();
         let mut maps_changed = false;
         for &index in &touched {
             let slot = &mut self.entries[index as usize];
@@ -156,7 +153,7 @@ impl Materials {
 
         let emission = self.glow != std::mem::replace(&mut self.glow_at_last_update, self.glow);
         let masks = arrived && self.model_materials().any(|material| matches!(material.alpha, AlphaMode::Mask(_)));
-        Ok(MaterialChanges { any: std::mem::take(&mut self.was_used) || arrived, emission, masks })
+        Ok(MaterialChanges { any: came_or_went || arrived, emission, masks })
     }
 
     fn upload(&mut self, rec: &mut Recorder, mut changed: Vec<u32>, mut maps_changed: bool) -> Result<()> {

@@ -8,8 +8,8 @@ use crate::gpu::{Buffer, Kernel, Recorder, Shader, shaders};
 
 const GROUP_SIZE: u32 = 64;
 const DISPATCH_WIDTH: u32 = 1024;
-/// No small triangle is larger than this, in pixels.
-const VIEWPORT_MARGIN: u32 = 32;
+/// In pixels: more than a small triangle measures.
+const VIEWPORT_MARGIN: u32 = 16;
 
 /// `Batch` in `shaders/visibility/work.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -25,6 +25,7 @@ pub(super) struct Uniforms {
     pub blend_layers: u32,
     pub small_size: u32,
     pub large_in_hardware: u32,
+    pub huge_slices: u32,
 }
 
 /// One round of culling and drawing. `Push` in `shaders/visibility/cull.glsl`.

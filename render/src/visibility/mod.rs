@@ -7,6 +7,8 @@ mod target;
 mod view;
 mod work;
 
+use std::time::Duration;
+
 use glam::{DVec3, UVec2};
 use vulkano::format::Format;
 
@@ -25,6 +27,8 @@ pub(crate) const PACKET_TRIANGLES: u32 = 16;
 const MOST_VIEWS: u64 = 64;
 /// Views share a batch while room to draw all of them at their coarsest stays under this many packets.
 const SHARED_PACKETS: u64 = 1 << 20;
+/// Up to this many pixels across, a triangle is drawn by one thread. 16 and 32 measured slower.
+const SMALL_TRIANGLE_PX: u32 = 8;
 
 /// What has changed in the scene since the last frame.
 #[derive(Default)]
@@ -57,12 +61,12 @@ pub enum Rasteriser {
 pub struct Tuning {
     /// Who draws which triangles.
     pub rasteriser: Rasteriser,
-    /// Up to this many pixels across, a triangle is drawn by one thread. At most 32.
-    pub small_triangle_px: u32,
     /// The packets that clusters may take at first.
     pub detail_capacity: u32,
     /// The most that this may grow to.
     pub detail_limit: u32,
+    /// How long a frame waits for a new mesh before it shows a box instead.
+    pub patience: Duration,
 }
 
 impl Tuning {
@@ -71,12 +75,10 @@ impl Tuning {
         let software = gpu.is_software();
         Self {
             rasteriser: if software { Rasteriser::Hybrid } else { Rasteriser::Compute },
-            small_triangle_px: std::env::var("JARVIG_SMALL")
-                .ok()
-                .and_then(|it| it.parse().ok())
-                .unwrap_or(if software { 8 } else { 16 }),
-            detail_capacity: if software { 1 << 17 } else { 1 << 20 },
+            detail_capacity: if software { 1 << 17 } else { 1 << 19 },
             detail_limit: work::most_packets(gpu) / 4 * 3,
+            // Most spheres are ready in this time.
+            patience: Duration::from_millis(12),
         }
     }
 }
@@ -314,9 +316,11 @@ impl<'a> Geometry<'a> {
         size: UVec2,
     ) -> Result<Batch> {
         let (state, totals) = (&mut *self.state, self.scene.totals());
-        let detail = if self.scene.has_clusters() { state.budget.capacity } else { 0 };
-        let wanted = totals.coarsest_packets * views.len() as u64 + u64::from(detail);
-        let packets = wanted.min(work::most_packets(rec.gpu()).into()) as u32;
+        // Room for everything at its coarsest comes first, since that is what stands between a full list and a hole.
+        let most = work::most_packets(rec.gpu());
+        let coarsest = (totals.coarsest_packets * views.len() as u64).min(most.into()) as u32;
+        let detail = if self.scene.has_clusters() { state.budget.capacity.min(most - coarsest) } else { 0 };
+        let packets = coarsest + detail;
         let instances = self.scene.instance_range();
         state.lists.begin(rec, Lengths { packets, jobs: detail, instances, views: views.len() as u32 })?;
 
@@ -334,8 +338,9 @@ impl<'a> Geometry<'a> {
             culling: state.switches.culling.into(),
             casters_only: (purpose == Purpose::Depth).into(),
             blend_layers,
-            small_size: if rasteriser == Rasteriser::Hardware { 0 } else { state.tuning.small_triangle_px },
+            small_size: if rasteriser == Rasteriser::Hardware { 0 } else { SMALL_TRIANGLE_PX },
             large_in_hardware: (rasteriser != Rasteriser::Compute).into(),
+            huge_slices: if rec.gpu().is_software() { 16 } else { 256 },
         };
         let error_px = state.budget.error_px(state.switches.lod);
         let packed: Vec<_> = views.iter().chain(others).map(|view| view.packed(error_px)).collect();

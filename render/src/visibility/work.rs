@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use vulkano::format::Format;
 
 use crate::Result;
-use crate::gpu::{Buffer, Gpu, Recorder, Texels};
+use crate::gpu::{Buffer, Gpu, Recorder, Texels, with_headroom};
 
 /// The triangles that the small-triangle pass leaves to others.
 #[derive(Clone, Copy)]
@@ -92,7 +92,7 @@ impl WorkLists {
         let grow = |buffer: &mut Buffer, bytes: u64| -> Result<()> {
             if buffer.bytes() < bytes {
                 let limit = u64::from(gpu.limits().max_storage_buffer_range) & !15;
-                *buffer = gpu.buffer(bytes.next_power_of_two().max(1 << 16).min(limit))?;
+                *buffer = gpu.buffer(with_headroom(bytes.max(1 << 16)).min(limit))?;
             }
             Ok(())
         };

@@ -1,4 +1,8 @@
 //! The renderer, through its public API and its command.
 
+mod command;
+mod geometry;
 mod light;
+mod model;
+mod stage;
 mod terrain;

@@ -4,7 +4,7 @@ use jarvig_core::component::{Mesh, Transform};
 use jarvig_core::glam::{DQuat, DVec3, Vec3, dvec3};
 use jarvig_render::ViewMode;
 
-use super::stage::*;
+use crate::stage::*;
 
 #[test]
 fn a_dragged_object_leaves_no_ghost() {

@@ -9,7 +9,7 @@ use jarvig_core::glam::{DQuat, DVec3, Vec3, dvec3};
 use jarvig_core::{Edit, Entity, Pose};
 use jarvig_render::{ViewMode, Viewpoint};
 
-use super::stage::*;
+use crate::stage::*;
 
 /// What a floor sends straight up for each lux from `to_light`, written as the textbooks have it.
 fn reflectance(surface: &Material, to_light: Vec3) -> Vec3 {

@@ -6,5 +6,4 @@ mod models;
 mod probes;
 mod samples;
 mod shadows;
-mod stage;
 mod texture_sets;

@@ -10,7 +10,7 @@ use jarvig_core::serde_json::{Value, json};
 use jarvig_render::ViewMode;
 use tempfile::TempDir;
 
-use super::stage::*;
+use crate::stage::*;
 
 /// The image's quarters: the top row, then the bottom row.
 const QUARTERS: [[u8; 4]; 4] = [[200, 100, 50, 255], [50, 200, 100, 0], [100, 50, 200, 255], [166, 179, 238, 255]];

@@ -5,7 +5,7 @@ use jarvig_core::glam::{DQuat, DVec3, Vec3, dvec3};
 use jarvig_core::{EntityUuid, Pose};
 use jarvig_render::{ViewMode, Viewpoint};
 
-use super::stage::*;
+use crate::stage::*;
 
 const PROBE: ComponentKind = ComponentKind::ReflectionProbe;
 const AXES: [DVec3; 6] = [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y, DVec3::Z, DVec3::NEG_Z];

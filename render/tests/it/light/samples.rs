@@ -6,7 +6,7 @@ use jarvig_core::internal::project::ViewportPose;
 use jarvig_core::{Level, SceneWorld};
 use jarvig_render::{Frame, ViewMode, Viewpoint};
 
-use super::stage::*;
+use crate::stage::*;
 
 const SIZE: [u32; 2] = [256, 144];
 /// The mean difference, in codes, that is put down to the device.

@@ -7,7 +7,7 @@ use jarvig_core::glam::{DQuat, DVec3, Vec3, dvec3};
 use jarvig_core::{Edit, EntityUuid, Pose};
 use jarvig_render::{ViewMode, Viewpoint};
 
-use super::stage::*;
+use crate::stage::*;
 
 const KINDS: [ComponentKind; 3] =
     [ComponentKind::DirectionalLight, ComponentKind::PointLight, ComponentKind::SpotLight];

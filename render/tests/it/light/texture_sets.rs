@@ -10,7 +10,7 @@ use jarvig_core::glam::{DQuat, DVec3, Vec3, dvec3};
 use jarvig_core::{Pose, Project};
 use jarvig_render::{ViewMode, Viewpoint};
 
-use super::stage::*;
+use crate::stage::*;
 
 /// Where a set's map goes. `edition` is like `Rock_1K-PNG`, and `map` like `Color.png`.
 fn map_path(project: &Path, edition: &str, map: &str) -> PathBuf {

@@ -1,0 +1,106 @@
+//! `jarvig-render`, as a process.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use jarvig_core::component::{Camera, Mesh, MeshRenderer, Transform};
+use jarvig_core::glam::DVec3;
+use jarvig_core::internal::project::ViewportPose;
+use jarvig_core::serde_json::{self, Value};
+use jarvig_core::{Edit, Entity, Project, SceneWorld};
+use tempfile::TempDir;
+
+use crate::model::write_dome;
+use crate::stage::scratch_project;
+
+fn command(path: &Path, flags: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_jarvig-render"));
+    command.arg(path).args(["--size", "32x18", "--view", "normal"]).args(flags.split_whitespace());
+    command
+}
+
+/// The last line of standard output, and all of standard error.
+fn finished(output: Output, status: i32) -> (Value, String) {
+    let [out, messages] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert_eq!(output.status.code(), Some(status), "{messages}");
+    (out.lines().last().and_then(|line| serde_json::from_str(line).ok()).unwrap_or_default(), messages)
+}
+
+fn run(path: &Path, flags: &str, status: i32) -> (Value, String) {
+    finished(command(path, flags).output().unwrap(), status)
+}
+
+/// A project with a cube at the origin, and a Camera that looks away from it.
+fn project(names_the_camera: bool) -> TempDir {
+    let mut world = SceneWorld::new_session();
+    let camera = Entity::new("Camera").with(Transform::at(DVec3::Z * -5.0)).with(Camera::default());
+    let startup = Edit::SetStartupCamera(names_the_camera.then_some(camera.uuid));
+    let cube = Entity::new("Cube").with(Transform::default()).with(MeshRenderer::new(Mesh::cube(1.0)));
+    world.apply("Build", [Edit::Create(camera), Edit::Create(cube), startup]).unwrap();
+    let folder = scratch_project();
+    fs::write(folder.path().join("Level.jarviglevel"), world.to_document().to_bytes()).unwrap();
+    folder
+}
+
+#[test]
+fn it_writes_a_picture_and_reports_every_figure() {
+    let (folder, out) = (project(true), tempfile::tempdir().unwrap());
+    let picture = out.path().join("picture.png");
+    let mut command = command(folder.path(), "--json --validate --frames 4 --moving 1 --no-culling --no-lod");
+    let (report, _) = finished(command.arg("-o").arg(&picture).output().unwrap(), 0);
+    assert_eq!(image::image_dimensions(&picture).unwrap(), (32, 18));
+    for key in ["first_frame_ms", "median_ms", "p99_ms", "cpu_ms", "resident_bytes", "dispatches"] {
+        assert!(report[key].as_f64().unwrap() > 0.0, "{key} in {report}");
+    }
+    assert!(report["device"].is_string() && report["passes_ms"]["rasterising"].is_number());
+    assert_eq!(["instances", "triangles_drawn", "cluster_candidates"].map(|key| &report[key]), [1, 12, 0]);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2, "it wrote into the project");
+}
+
+#[test]
+fn it_looks_through_the_startup_camera_or_the_saved_view_or_at_everything() {
+    let sees = |folder: &TempDir| {
+        let (report, messages) = run(folder.path(), "--json", 0);
+        (report["triangles_drawn"] == 12, messages)
+    };
+    assert_eq!(sees(&project(true)), (false, String::new()));
+
+    let folder = project(false);
+    let (sees_the_cube, messages) = sees(&folder);
+    assert!(sees_the_cube && messages.contains("no startup camera") && messages.contains("frames the whole level"));
+
+    let mut saved = ViewportPose::default();
+    saved.position = DVec3::X * 50.0;
+    let path = ViewportPose::path_in(&folder.path().join("Saved"));
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, saved.to_bytes()).unwrap();
+    let (sees_the_cube, messages) = sees(&folder);
+    assert!(!sees_the_cube && messages.contains("saved view"), "{messages}");
+}
+
+#[test]
+fn preparing_fills_the_cache_and_needs_no_device() {
+    let folder = project(true);
+    Project::open(folder.path()).unwrap().import(write_dome(folder.path(), 20), |_| {}).unwrap();
+    finished(without_driver(command(folder.path(), "--prepare")), 0);
+    assert_eq!(fs::read_dir(folder.path().join("Intermediate/Meshes")).unwrap().count(), 1);
+}
+
+fn without_driver(mut command: Command) -> Output {
+    command.env("VK_ICD_FILENAMES", "none.json").env("VK_DRIVER_FILES", "none.json").output().unwrap()
+}
+
+#[test]
+fn what_goes_wrong_is_named() {
+    let folder = project(true);
+    let (report, messages) = finished(without_driver(command(folder.path(), "--json")), 1);
+    assert!(messages.contains("mesa-vulkan-drivers") && report["problems"][0]["severity"] == "error", "{messages}");
+    assert!(run(folder.path(), "--device no-such-card", 1).1.contains("The devices are:"));
+    assert!(run(&folder.path().join("Absent.jarviglevel"), "", 1).1.contains("Absent.jarviglevel"));
+    let unwritable = command(folder.path(), "-o").arg(folder.path().join("absent/picture.png")).output().unwrap();
+    assert!(finished(unwritable, 1).1.contains("picture.png"));
+    for flags in ["--frames 0", "--frames 2 --moving 1.5", "--moving 0.5", "--exposure nan", "--rasteriser pen"] {
+        run(folder.path(), flags, 2);
+    }
+}

@@ -1,0 +1,93 @@
+//! Picking, hiding, the outline and the grid.
+
+use jarvig_core::Edit;
+use jarvig_core::glam::Vec3;
+
+use super::*;
+use crate::stage::downwards;
+
+fn two_cubes(offset: DVec3) -> (Stage, [EntityUuid; 2]) {
+    let mut stage = empty_stage();
+    stage.frame.viewpoint.pose.position += offset;
+    let cubes = [-1.5, 1.5].map(|x| put(&mut stage, Transform::at(offset + DVec3::X * x), Mesh::cube(1.0)));
+    (stage, cubes)
+}
+
+#[test]
+fn a_pick_gives_the_entity_and_the_exact_point_even_far_from_the_origin() {
+    let offset = dvec3(1e9 + 0.123, -7.0, 3e8);
+    let (mut stage, [left, right]) = two_cubes(offset);
+    assert_eq!(picked(&mut stage, MIDDLE), None);
+    stage.next_frame();
+
+    let pick = stage.renderer.pick(&stage.world.extract(), [105, 40]).unwrap().unwrap();
+    let metres_per_pixel = 4.5 * 30_f64.to_radians().tan() / 45.0;
+    let expected = offset + dvec3(25.5 * metres_per_pixel, 4.5 * metres_per_pixel, 0.5);
+    assert!(pick.entity == right && pick.position.distance(expected) < 1e-4, "{pick:?}");
+    assert_eq!([[54, 45], MIDDLE, [9999, 0]].map(|pixel| picked(&mut stage, pixel)), [Some(left), None, None]);
+
+    let snapshot = stage.world.extract();
+    assert_eq!(stage.renderer.pick_rect(&snapshot, [80, 89], [0, 0]).unwrap(), [left]);
+    assert_eq!(stage.renderer.pick_rect(&snapshot, [54, 45], [u32::MAX; 2]).unwrap(), [left, right]);
+    assert_eq!(stage.renderer.pick(&SceneWorld::new_session().extract(), [54, 45]).unwrap(), None);
+}
+
+#[test]
+fn an_entity_stays_hidden_through_delete_and_undo_and_hides_no_other() {
+    let (mut stage, [left, right]) = two_cubes(DVec3::ZERO);
+    stage.renderer.set_hidden(&[left]);
+    stage.next_frame();
+    assert_eq!(shown(&mut stage), [right]);
+
+    stage.edit(Edit::Delete(left));
+    let newcomer = put(&mut stage, Transform::default(), Mesh::cube(1.0));
+    stage.next_frame();
+    assert_eq!(picked(&mut stage, MIDDLE), Some(newcomer));
+
+    assert!(stage.world.undo() && stage.world.undo());
+    stage.next_frame();
+    assert_eq!(shown(&mut stage), [right]);
+    stage.renderer.set_hidden(&[]);
+    stage.next_frame();
+    assert_eq!(shown(&mut stage), [left, right]);
+}
+
+#[test]
+fn the_outline_runs_around_the_selection_and_goes_with_it() {
+    let (mut stage, [left, _]) = two_cubes(DVec3::ZERO);
+    stage.frame.overlays.selection_color = [255, 0, 0];
+    let plain = stage.settled();
+    stage.renderer.set_selection(&[left]);
+    let outlined = stage.next_frame();
+    let red_in_column = |x| (0..SIZE[1]).filter(|&y| outlined.pixel(x, y) == Vec3::X * 255.0).count();
+    assert!((2..=4).contains(&red_in_column(54)) && red_in_column(105) == 0);
+    assert_eq!(outlined.pixel(54, 45), plain.pixel(54, 45));
+    stage.renderer.set_selection(&[]);
+    assert_eq!(differing_pixels(&stage.next_frame(), &plain, 0), 0);
+}
+
+#[test]
+fn the_grid_shows_on_a_floor_in_its_plane_and_not_through_what_stands_on_it() {
+    let mut stage = empty_stage();
+    put(&mut stage, Transform::default(), Mesh::floor(20.0, 20.0));
+    put(&mut stage, Transform::at(dvec3(-1.0, 0.5, 1.0)), Mesh::cube(1.0));
+    // Twenty pixels to a metre, with the origin in the middle of pixel (40, 40).
+    stage.frame.size = [81, 81];
+    stage.frame.viewpoint = Viewpoint::orthographic(Pose::new(DVec3::Y * 9.0, downwards()), 4.05, 0.1, 20.0);
+    let plain = stage.settled();
+    stage.frame.overlays.ground_grid = true;
+    let gridded = stage.next_frame();
+    for (x, y, on_a_line) in [(60, 30, true), (30, 20, true), (50, 30, false), (20, 60, false), (40, 30, true)] {
+        assert_eq!(gridded.pixel(x, y) != plain.pixel(x, y), on_a_line, "at {x}, {y}");
+    }
+}
+
+#[test]
+fn a_settled_picture_costs_nothing_more() {
+    let (mut stage, [left, _]) = two_cubes(DVec3::ZERO);
+    stage.settled();
+    stage.edit(Edit::Rename(left, "Renamed".to_owned()));
+    assert!(stage.renderer.render(&stage.world.extract(), &stage.frame).unwrap().settled);
+    stage.move_to(left, DVec3::Y);
+    assert!(!stage.renderer.render(&stage.world.extract(), &stage.frame).unwrap().settled);
+}
