@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
+use super::job::{Job, SaveJob};
 use super::{OnDisk, Session, SessionEvent};
 use crate::git::{Choices, Conflict, merge_levels};
 use crate::{Edit, LevelDocument};
@@ -93,5 +94,11 @@ impl Session {
         let is_saved = level == on_disk.document;
         self.world.apply(label, [Edit::Replace(Box::new(level))]).expect("an authored world can always be replaced");
         self.rebase(on_disk, is_saved.then(|| self.world.history_point()));
+        // A save that has been waiting would now pass the check for changes, and write the level without them.
+        for job in &mut self.queued {
+            if let Job::Save(save @ SaveJob { overwrite: false, .. }) = job {
+                (save.document, save.history_point) = (self.world.to_document(), self.world.history_point());
+            }
+        }
     }
 }

@@ -188,6 +188,20 @@ fn a_clean_level_reloads_and_an_edited_one_merges_with_a_choice_for_each_conflic
 }
 
 #[test]
+fn a_save_that_waited_for_a_merge_does_not_undo_it() {
+    let desk = Desk::new();
+    let mut session = desk.open();
+    rename(session.world_mut(), "Sun", "Moon");
+    rename_on_disk(&desk.path, "Ground", "Sea");
+    // The poll starts to read the changed file, and the save waits behind it.
+    session.poll(desk.now);
+    session.save();
+    assert!(matches!(session.wait()[..], [SessionEvent::Merged, SessionEvent::Saved { .. }]));
+    let reopened = desk.open();
+    assert!(has(&reopened, "Moon") && has(&reopened, "Sea") && !session.is_dirty());
+}
+
+#[test]
 fn a_save_holds_the_level_as_it_was_asked_for_and_says_when_the_version_rose() {
     let mut desk = Desk::new();
     let mut session = desk.open();
