@@ -42,7 +42,8 @@ impl Fixture {
         if level == Level::Corrupt {
             bytes.truncate(bytes.len() / 2);
         }
-        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("lifecycle-{name}.jarviglevel"));
+        // UUIDs differ from run to run, so two processes must not share a file.
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{}.jarviglevel", std::process::id()));
         std::fs::write(&path, &bytes).unwrap();
         Self { path, bytes, entities: world.entities().map(EntityRef::to_entity).collect() }
     }
