@@ -8,6 +8,7 @@ use crate::theme::{icon, kinds};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Creatable {
     Block,
+    Terrain,
     Cube,
     Sphere,
     Capsule,
@@ -25,7 +26,7 @@ pub enum Creatable {
 impl Creatable {
     /// As the menu groups them.
     pub const GROUPS: &[&[Self]] = &[
-        &[Self::Block],
+        &[Self::Block, Self::Terrain],
         &[Self::Cube, Self::Sphere, Self::Capsule, Self::Floor, Self::EmissivePanel],
         &[Self::DirectionalLight, Self::PointLight, Self::SpotLight, Self::ReflectionProbe],
         &[Self::Camera, Self::PlayerStart, Self::Group],
@@ -52,6 +53,7 @@ impl Creatable {
         let mesh = |mesh| MeshRenderer::new(mesh).into();
         Some(match self {
             Self::Block => Component::new(ComponentKind::ParametricBlock),
+            Self::Terrain => crate::terrain::new_terrain().into(),
             Self::Cube => mesh(Mesh::Cube(Default::default())),
             Self::Sphere => mesh(Mesh::Sphere(Default::default())),
             Self::Capsule => mesh(Mesh::Capsule(Default::default())),

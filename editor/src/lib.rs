@@ -31,6 +31,7 @@ mod self_test;
 mod shell;
 mod state;
 mod task;
+mod terrain;
 mod theme;
 mod viewport;
 mod widgets;

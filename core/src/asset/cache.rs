@@ -4,9 +4,11 @@
 //! counts, then its three arrays as they lie in memory. The reader trusts none of it, because its numbers index
 //! GPU buffers.
 
+use std::io::Read;
+
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::geometry::{Cluster, ClusterMesh, Vertex};
 
@@ -74,14 +76,24 @@ pub fn encode(parts: &[CachedPart], key: u128) -> Vec<u8> {
     bytes
 }
 
-/// Reads a whole file that must have been written with `key`.
-pub fn decode(mut bytes: &[u8], key: u128) -> Result<Vec<CachedPart>, Damage> {
-    match take::<Header>(&mut bytes, 1)?[0] {
-        header if header.signature != SIGNATURE => Err(Damage::Foreign),
-        header if header.key != key.to_le_bytes() => Err(Damage::Stale),
-        header if header.checksum != xxh3_64(bytes) => Err(Damage::Checksum),
-        _ => decode_parts(bytes),
+/// [`read`], from memory.
+pub fn decode(bytes: &[u8], key: u128) -> Result<Vec<CachedPart>, Damage> {
+    read(bytes, bytes.len() as u64, key)
+}
+
+/// Reads a whole file of `length` bytes, which must have been written with `key`, straight into its arrays.
+pub fn read(source: impl Read, length: u64, key: u128) -> Result<Vec<CachedPart>, Damage> {
+    let mut reader = Reader { source, left: length, hasher: Xxh3::new() };
+    let header = reader.take::<Header>(1)?[0];
+    if header.signature != SIGNATURE {
+        return Err(Damage::Foreign);
     }
+    if header.key != key.to_le_bytes() {
+        return Err(Damage::Stale);
+    }
+    reader.hasher.reset();
+    let parts = reader.parts()?;
+    if reader.hasher.digest() == header.checksum { Ok(parts) } else { Err(Damage::Checksum) }
 }
 
 /// The file without its header.
@@ -92,24 +104,8 @@ pub fn encode_parts(parts: &[CachedPart]) -> Vec<u8> {
 }
 
 /// Reads what follows the header. A fuzzer starts here, since it cannot guess a checksum.
-pub fn decode_parts(mut bytes: &[u8]) -> Result<Vec<CachedPart>, Damage> {
-    let mut parts = Vec::new();
-    while !bytes.is_empty() {
-        let header = take::<PartHeader>(&mut bytes, 1)?[0];
-        let mesh = ClusterMesh {
-            vertices: take(&mut bytes, header.vertices)?,
-            triangles: take(&mut bytes, header.triangles)?,
-            clusters: take(&mut bytes, header.clusters)?,
-            bounds_min: header.bounds[0],
-            bounds_max: header.bounds[1],
-            two_sided: header.two_sided == 1,
-        };
-        if header.two_sided > 1 || !is_sound(&mesh) {
-            return Err(Damage::Inconsistent);
-        }
-        parts.push(CachedPart { material: header.material, mesh });
-    }
-    Ok(parts)
+pub fn decode_parts(bytes: &[u8]) -> Result<Vec<CachedPart>, Damage> {
+    Reader { source: bytes, left: bytes.len() as u64, hasher: Xxh3::new() }.parts()
 }
 
 fn append_parts(bytes: &mut Vec<u8>, parts: &[CachedPart]) {
@@ -129,13 +125,41 @@ fn append_parts(bytes: &mut Vec<u8>, parts: &[CachedPart]) {
     }
 }
 
-/// Copies `count` values off the front. Nothing is allocated until the bytes are known to be there.
-fn take<T: Pod>(bytes: &mut &[u8], count: u32) -> Result<Vec<T>, Damage> {
-    let length = (count as usize).checked_mul(size_of::<T>()).ok_or(Damage::CutOff)?;
-    let taken = bytes.split_off(..length).ok_or(Damage::CutOff)?;
-    let mut values = vec![T::zeroed(); count as usize];
-    bytemuck::cast_slice_mut(&mut values).copy_from_slice(taken);
-    Ok(values)
+struct Reader<R> {
+    source: R,
+    left: u64,
+    hasher: Xxh3,
+}
+
+impl<R: Read> Reader<R> {
+    fn parts(&mut self) -> Result<Vec<CachedPart>, Damage> {
+        let mut parts = Vec::new();
+        while self.left > 0 {
+            let header = self.take::<PartHeader>(1)?[0];
+            let mesh = ClusterMesh {
+                vertices: self.take(header.vertices)?,
+                triangles: self.take(header.triangles)?,
+                clusters: self.take(header.clusters)?,
+                bounds_min: header.bounds[0],
+                bounds_max: header.bounds[1],
+                two_sided: header.two_sided == 1,
+            };
+            if header.two_sided > 1 || !is_sound(&mesh) {
+                return Err(Damage::Inconsistent);
+            }
+            parts.push(CachedPart { material: header.material, mesh });
+        }
+        Ok(parts)
+    }
+
+    /// Nothing is allocated until the bytes are known to be there.
+    fn take<T: Pod>(&mut self, count: u32) -> Result<Vec<T>, Damage> {
+        self.left = self.left.checked_sub(u64::from(count) * size_of::<T>() as u64).ok_or(Damage::CutOff)?;
+        let mut values = vec![T::zeroed(); count as usize];
+        self.source.read_exact(bytemuck::cast_slice_mut(&mut values)).map_err(|_| Damage::CutOff)?;
+        self.hasher.update(bytemuck::cast_slice(&values));
+        Ok(values)
+    }
 }
 
 fn is_sound(mesh: &ClusterMesh) -> bool {

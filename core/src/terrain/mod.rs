@@ -18,6 +18,7 @@ pub(crate) mod detail;
 pub(crate) mod grid;
 mod heightmap;
 pub(crate) mod relief;
+mod resize;
 
 pub use brush::{Brush, BrushKind};
 pub use heightmap::HeightmapError;

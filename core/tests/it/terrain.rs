@@ -83,6 +83,18 @@ fn a_stroke_is_one_step_of_undo() {
     assert_eq!((world.to_document().to_bytes(), world.undo_label()), (before, Some("Create")));
 }
 
+#[test]
+fn resizing_stretches_the_ground_and_leaves_a_valid_terrain() {
+    let source = hills([32, 16]);
+    for (cells, spacing_m) in [([32, 16], 0.3), ([64, 64], 2.0), ([100, 2], 0.1)] {
+        let mut terrain = source.clone();
+        terrain.resize(cells, spacing_m);
+        assert_eq!(terrain.cells(), cells);
+        assert!((height(&terrain, f64::from(terrain.width_m) / 4.0, 0.0) - height(&source, 8.0, 0.0)).abs() < 1e-4);
+        SceneWorld::new_session().apply("Create", [Edit::Create(Entity::new("Ground").with(terrain))]).unwrap();
+    }
+}
+
 fn png_file(size: [u32; 2], color: png::ColorType, pixels: &[u8]) -> Vec<u8> {
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, size[0], size[1]);

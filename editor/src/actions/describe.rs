@@ -8,6 +8,7 @@ use crate::create::Creatable;
 use crate::files::{Purpose, Template};
 use crate::shell::Tab;
 use crate::state::EditorState;
+use crate::terrain::TerrainAction;
 use crate::theme::icon;
 use crate::viewport::ViewportAction;
 
@@ -23,12 +24,14 @@ impl Action {
         let files = [NewProject, Choose(Purpose::Open), Save, Choose(Purpose::SaveAs), Revert, Choose(Purpose::Import)];
         let edits = [Undo, Redo, Cut, Copy, Paste, Duplicate, Delete, Rename, Group, Unparent, Hide, ShowAll];
         let selections = [SelectAll, SelectNone, SelectParent, SelectChildren, Find, WorldSettings];
+        let heightmaps = [Choose(Purpose::ImportHeightmap), Choose(Purpose::ExportHeightmap)];
         vec![
             ("File", [&files[..], &[FindUnsavedWork, StartScreen, Quit]].concat()),
             ("New Level", new_levels.to_vec()),
             ("Edit", [&edits[..], &selections, &[QuickCreate]].concat()),
             ("Create", Creatable::GROUPS.concat().into_iter().map(Create).collect()),
             ("View", ViewportAction::all().into_iter().map(Viewport).collect()),
+            ("Terrain", TerrainAction::all().map(Terrain).chain(heightmaps).collect()),
             ("Game", vec![Play, Pause, Step, Stop]),
             ("Window", Tab::ALL.map(Show).into_iter().chain([ResetLayout, ZoomIn, ZoomOut, ZoomReset]).collect()),
             ("Help", vec![Palette, Controls, RestartGraphics, About]),
@@ -83,6 +86,9 @@ impl Action {
             QuickCreate => new(icon::PLUS, "Quick Create…").key(Modifiers::SHIFT, Key::A),
 
             Viewport(action) => action.info(),
+            Terrain(action) => action.info(),
+            Choose(Purpose::ImportHeightmap) | ImportHeightmap(_) => new(icon::DOWNLOAD_SIMPLE, "Import Heightmap…"),
+            Choose(Purpose::ExportHeightmap) | ExportHeightmap(_) => new(icon::UPLOAD_SIMPLE, "Export Heightmap…"),
 
             Play => new(icon::PLAY, "Play").key(NONE, Key::F5),
             Pause => {

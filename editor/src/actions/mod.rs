@@ -16,7 +16,8 @@ use jarvig_core::uuid::Uuid;
 use crate::create::Creatable;
 use crate::files::{Purpose, Template};
 use crate::shell::Tab;
-use crate::state::EditorState;
+use crate::state::{EditorState, Tool};
+use crate::terrain::{self, TerrainAction};
 use crate::viewport::ViewportAction;
 
 /// Queued with [`EditorState::request`], and carried out once the panels are drawn.
@@ -67,6 +68,10 @@ pub enum Action {
     QuickCreate,
 
     Viewport(ViewportAction),
+    Terrain(TerrainAction),
+    /// Into the selected terrain.
+    ImportHeightmap(PathBuf),
+    ExportHeightmap(PathBuf),
 
     Play,
     Pause,
@@ -97,6 +102,8 @@ impl Action {
             ZoomIn | ZoomOut | ZoomReset | Palette | Controls | RestartGraphics | About => true,
             _ if !state.has_level() => false,
             Choose(Purpose::Import) => state.project().is_some(),
+            Choose(Purpose::ImportHeightmap | Purpose::ExportHeightmap) => terrain::selected(state).is_some(),
+            Terrain(TerrainAction::SmallerBrush | TerrainAction::LargerBrush) => state.tool == Tool::Terrain,
             Revert => editing && state.session.path().is_some() && state.session.is_dirty(),
             Undo => editing && state.authored().undo_label().is_some(),
             Redo => editing && state.authored().redo_label().is_some(),

@@ -5,6 +5,7 @@ use jarvig_core::internal::compose::apply_texture_set;
 use jarvig_core::{Entity, EntityRef};
 
 use super::{Action, palette};
+use crate::create::Creatable;
 use crate::editor::{Editor, WindowRequest};
 use crate::files::Destination;
 use crate::shell::{HelpPage, Tab};
@@ -74,6 +75,7 @@ impl Editor {
                 state.select_if_present(state.scene().settings().entity);
             }
 
+            Create(kind @ Creatable::Terrain) => crate::terrain::create(kind.entity(), state),
             Create(kind) => self.create_in_view(kind.entity()),
             CreateChild(kind) => {
                 let mut entity = kind.entity();
@@ -91,6 +93,9 @@ impl Editor {
             QuickCreate => self.palette = Some(palette::Palette::new(Some("Create"))),
 
             Viewport(action) => self.viewport.perform(action, state),
+            Terrain(action) => action.perform(state),
+            ImportHeightmap(path) => files.heightmaps.import(ctx, state, path),
+            ExportHeightmap(path) => files.heightmaps.export(ctx, state, path),
 
             Play => {
                 self.dock.bring_forward(Tab::Viewport);

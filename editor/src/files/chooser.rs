@@ -16,6 +16,8 @@ pub enum Purpose {
     Open,
     SaveAs,
     Import,
+    ImportHeightmap,
+    ExportHeightmap,
     ProjectLocation,
 }
 
@@ -41,6 +43,8 @@ impl Chooser {
             }
             Purpose::SaveAs => ("Save Level As", levels, "Levels", &[LEVEL_EXTENSION]),
             Purpose::Import => ("Import a Model", self.last_model_folder.clone(), "glTF models", &["gltf", "glb"]),
+            Purpose::ImportHeightmap => ("Import a Heightmap", levels, "PNG images", &["png"]),
+            Purpose::ExportHeightmap => ("Export the Heightmap", levels, "PNG images", &["png"]),
             Purpose::ProjectLocation => ("Choose Where the Project Goes", None, "Folders", &[]),
         };
         let name = level.and_then(Path::file_stem).map_or(state.level_title(), |it| it.to_string_lossy().into_owned());
@@ -51,8 +55,13 @@ impl Chooser {
             .add_file_filter(kind, Arc::new(move |path| extensions.iter().any(|it| has_extension(path, it))))
             .default_file_filter(kind);
         match purpose {
-            Purpose::Open | Purpose::Import => dialog.pick_file(),
+            Purpose::Open | Purpose::Import | Purpose::ImportHeightmap => dialog.pick_file(),
             Purpose::SaveAs => dialog.save_file(),
+            Purpose::ExportHeightmap => {
+                dialog.config_mut().default_file_name = format!("{name}.png");
+                dialog.labels_mut().save_button = "Export".to_owned();
+                dialog.save_file();
+            }
             Purpose::ProjectLocation => dialog.pick_directory(),
         }
         self.open = Some((purpose, dialog));

@@ -26,6 +26,7 @@ use self::prompts::Prompt;
 use crate::actions::Action;
 use crate::state::EditorState;
 use crate::task::Task;
+use crate::terrain::Heightmaps;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Template {
@@ -60,6 +61,7 @@ pub struct Files {
     pub preferences: Preferences,
     pub samples: Vec<Place>,
     pub imports: Imports,
+    pub heightmaps: Heightmaps,
     /// The first is on show.
     prompts: VecDeque<Prompt>,
     chooser: Chooser,
@@ -80,6 +82,7 @@ impl Files {
             preferences: Preferences::read(preferences),
             samples: preferences::samples(),
             imports: Imports::default(),
+            heightmaps: Heightmaps::default(),
             prompts: VecDeque::new(),
             chooser: Chooser::default(),
             conflict_choices: Choices::default(),
@@ -120,7 +123,7 @@ impl Files {
     }
 
     pub fn is_working(&self) -> bool {
-        self.loading.is_some() || self.search.is_some() || self.imports.is_working()
+        self.loading.is_some() || self.search.is_some() || self.imports.is_working() || self.heightmaps.is_working()
     }
 
     /// Whether a dialog is in the way of everything else.
@@ -132,6 +135,7 @@ impl Files {
     /// Takes in what has finished in the background.
     pub fn keep_up(&mut self, ctx: &Context, state: &mut EditorState) -> Option<Arrival> {
         self.imports.keep_up(ctx, state, &mut self.prompts);
+        self.heightmaps.keep_up(state);
         match Task::finished(&mut self.search) {
             Some(found) if found.is_empty() && state.has_level() => state.say("No unsaved work was left behind"),
             found => self.offer(found.unwrap_or_default()),
@@ -183,6 +187,8 @@ impl Files {
         match self.chooser.show(ctx) {
             Some((Purpose::Open, path)) => state.request(Action::OpenPath(path)),
             Some((Purpose::Import, path)) => state.request(Action::ImportPath(path)),
+            Some((Purpose::ImportHeightmap, path)) => state.request(Action::ImportHeightmap(path)),
+            Some((Purpose::ExportHeightmap, path)) => state.request(Action::ExportHeightmap(path)),
             Some((Purpose::SaveAs, path)) => self.save_as_chosen(state, path),
             Some((Purpose::ProjectLocation, path)) => {
                 if let Some(Prompt::NewProject(form)) = self.prompts.front_mut() {

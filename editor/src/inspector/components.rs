@@ -10,6 +10,7 @@ use super::numbers::TypedAngles;
 use super::{Request, Subject};
 use crate::actions::ActionInfo;
 use crate::state::EditorState;
+use crate::terrain;
 use crate::theme::{color, icon, kinds, size};
 use crate::widgets::{Typed, labelled, menu_item, property_row, section, text_field, with_icon};
 
@@ -21,6 +22,9 @@ pub fn show(
     requests: &mut Vec<Request>,
 ) {
     for &kind in &subject.kinds {
+        if kind == ComponentKind::Terrain {
+            terrain::panel::brush_section(ui, state);
+        }
         let mut chosen = None;
         section(
             ui,
@@ -30,6 +34,9 @@ pub fn show(
             |ui| {
                 if kind == ComponentKind::WorldSettings {
                     level_name(ui, state, requests);
+                }
+                if kind == ComponentKind::Terrain {
+                    terrain_size(ui, state, requests);
                 }
                 Form::show(ui, state, &subject.entities, kind, angles, requests);
             },
@@ -52,6 +59,15 @@ fn level_name(ui: &mut Ui, state: &EditorState, requests: &mut Vec<Request>) {
             });
         }
     });
+}
+
+fn terrain_size(ui: &mut Ui, state: &EditorState, requests: &mut Vec<Request>) {
+    if let Some((entity, terrain)) = terrain::selected(state)
+        && let Some((resized, dragged)) = terrain::panel::size_rows(ui, terrain)
+    {
+        let edits = vec![Edit::SetComponent(entity.uuid(), resized.into())];
+        requests.push(Request { label: "Resize Terrain".to_owned(), edits, dragged });
+    }
 }
 
 fn for_all<E: IntoIterator<Item = Edit>>(

@@ -11,6 +11,7 @@ use super::labels::{field_label, heading_before, title};
 use super::numbers::TypedAngles;
 use crate::actions::ActionInfo;
 use crate::state::EditorState;
+use crate::terrain::panel::REPLACED_FIELDS;
 use crate::theme::{color, fonts, icon, size};
 use crate::widgets::{MIXED, Typed, count, drop_down, menu_item, property_row, text_field};
 
@@ -131,6 +132,7 @@ impl<'a> Form<'a> {
         match (row.path, row.values[0], row.field.hint) {
             // These are set together, by the lists of meshes and of materials.
             ("mesh.id" | "mesh.name" | "material.scheme", ..) => {}
+            (path, ..) if self.kind == ComponentKind::Terrain && REPLACED_FIELDS.contains(&path) => {}
             ("material.name", ..) => self.material(ui, row),
             ("material", FieldRef::Text(name), _) => self.builtin_material(ui, row, name),
             (_, FieldRef::Record(_), _) => heading(ui, &row.label),

@@ -21,6 +21,7 @@ use self::editing::{RuntimeDrag, SelectionHistory};
 use self::play::Play;
 use crate::actions::Action;
 use crate::log::{Entry, Log};
+use crate::terrain::BrushSettings;
 
 /// What a drag with the left button does in the viewport.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,11 +33,14 @@ pub enum Tool {
     Scale,
     /// Pulls the faces of a block.
     Shape,
+    /// Sculpts the terrain under the pointer.
+    Terrain,
 }
 
 pub struct EditorState {
     pub selection: Selection,
     pub tool: Tool,
+    pub brush: BrushSettings,
     /// Hidden in the editor alone, each with all below it. It is never saved.
     pub hidden: Selection,
     pub log: Log,
@@ -59,6 +63,7 @@ impl EditorState {
         Self {
             selection: Selection::default(),
             tool: Tool::default(),
+            brush: BrushSettings::default(),
             hidden: Selection::default(),
             log,
             status: None,

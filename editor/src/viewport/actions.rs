@@ -35,7 +35,7 @@ pub enum ViewportAction {
 }
 
 impl ViewportAction {
-    pub const TOOLS: [Tool; 5] = [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Shape];
+    pub const TOOLS: [Tool; 6] = [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Shape, Tool::Terrain];
 
     /// For the shortcuts and the command palette.
     pub fn all() -> Vec<Self> {
@@ -57,6 +57,7 @@ impl ViewportAction {
             Self::UseTool(Tool::Rotate) => keyed(icon::ARROWS_CLOCKWISE, "Rotate Tool", Key::E),
             Self::UseTool(Tool::Scale) => keyed(icon::RESIZE, "Scale Tool", Key::R),
             Self::UseTool(Tool::Shape) => keyed(icon::BOUNDING_BOX, "Block Shape Tool", Key::T),
+            Self::UseTool(Tool::Terrain) => keyed(icon::PAINT_BRUSH, "Terrain Brush", Key::B),
             Self::LocalAxes => keyed(icon::CUBE_FOCUS, "Local Axes", Key::X),
             Self::Snapping => keyed(icon::MAGNET, "Snapping", Key::Y),
             Self::DropToFloor => keyed(icon::ARROW_LINE_DOWN, "Drop to Floor", Key::End),

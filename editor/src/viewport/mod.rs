@@ -18,6 +18,7 @@ mod picking;
 mod picture;
 mod placement;
 mod pointer;
+mod sculpting;
 mod sight;
 mod snapping;
 mod statistics;
@@ -31,7 +32,7 @@ use glam::DVec3;
 use jarvig_core::component::Camera;
 use jarvig_core::{EntityRef, EntityUuid};
 use jarvig_render::internal::Gpu;
-use jarvig_render::{RenderError, ViewMode};
+use jarvig_render::{Brush, RenderError, ViewMode};
 
 use self::camera::EditorCamera;
 use self::derived::Derived;
@@ -70,6 +71,7 @@ pub struct Viewport {
     /// Where the context menu was opened, while it is open.
     menu_at: Option<Pos2>,
     held: Option<Held>,
+    brush_ring: Option<Brush>,
     /// A key that flew the camera is still down, and its repeats must not be taken for shortcuts.
     flight_key_down: bool,
     derived: Derived,
@@ -99,6 +101,7 @@ impl Default for Viewport {
             pixels_per_point: 1.0,
             menu_at: None,
             held: None,
+            brush_ring: None,
             flight_key_down: false,
             derived: Derived::default(),
             memory: ViewMemory::default(),
@@ -131,6 +134,7 @@ impl Viewport {
         self.follow_pointer(ui, state);
         self.navigate(ui, &response, state);
         self.catch_up(state);
+        self.follow_brush(ui, &response, state);
         self.paint_overlays(ui, &response, state);
         self.take_drops(ui, &response, state);
         self.context_menu(&response, state);

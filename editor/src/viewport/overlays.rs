@@ -102,6 +102,7 @@ impl Viewport {
             None if !self.display.overlays => return None,
             None if self.ejected && state.active_camera().is_some() => "The editor's view   ·   0  the game's camera",
             None if state.scene().entity_count() == 1 => "This level is empty. Right-click to create something.",
+            None if self.holds_brush(state) => Self::brush_hint(state),
             None if state.tool == Tool::Shape && !state.selection.primary().is_some_and(is_block) => {
                 "Select a block to pull its faces"
             }

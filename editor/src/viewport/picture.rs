@@ -71,7 +71,9 @@ impl Viewport {
         frame.mode = self.display.mode;
         frame.exposure_ev = self.display.exposure_ev;
         frame.freeze_cut = self.display.frozen_cut;
-        frame.overlays.ground_grid = self.display.grid && self.shows_aids(state);
+        frame.overlays.ground_grid = self.display.grid && self.shows_aids(state) && !self.holds_brush(state);
+        frame.overlays.terrain_grid = self.holds_brush(state) && self.display.overlays;
+        frame.overlays.brush = self.brush_ring;
         frame.overlays.selection_color = [color::SELECTION.r(), color::SELECTION.g(), color::SELECTION.b()];
         frame.overlays.line_width_px = (size::OUTLINE * self.pixels_per_point).round() as u32;
         frame

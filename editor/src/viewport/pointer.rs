@@ -10,6 +10,7 @@ use super::gizmo::{Gizmo, GizmoDrag};
 use super::navigation::Navigation;
 use super::{Viewport, triad};
 use crate::state::{EditorState, Tool};
+use crate::terrain::Stroke;
 
 /// A press that strays no further than this is a click.
 const CLICK_SLACK: f32 = 4.0;
@@ -31,6 +32,7 @@ pub enum Gesture {
     Select,
     Transform(Box<GizmoDrag>),
     Shape(Box<BlockDrag>),
+    Sculpt(Box<Stroke>),
     /// Nothing more happens until the button is let go.
     Cancelled,
 }
@@ -46,7 +48,7 @@ impl Held {
     }
 
     fn edits(&self) -> bool {
-        matches!(self.gesture, Gesture::Transform(_) | Gesture::Shape(_))
+        matches!(self.gesture, Gesture::Transform(_) | Gesture::Shape(_) | Gesture::Sculpt(_))
     }
 }
 
@@ -55,7 +57,7 @@ impl Viewport {
         if self.held.as_ref().is_some_and(Held::edits) && !state.in_drag() {
             self.cancel_gesture(state);
         }
-        let (events, modifiers) = ui.input(|input| (input.events.clone(), input.modifiers));
+        let (events, modifiers, now_s) = ui.input(|input| (input.events.clone(), input.modifiers, input.time));
         // Only the last place of a run of motions matters, and applying each would make a slow frame slower.
         let mut moved_to = None;
         for event in events {
@@ -70,7 +72,7 @@ impl Viewport {
                 Event::PointerButton { pos, button, pressed: false, modifiers }
                     if self.held.as_ref().is_some_and(|held| held.button == button) =>
                 {
-                    self.drag_to(pos, modifiers, state);
+                    self.drag_to(pos, modifiers, now_s, state);
                     self.release(modifiers, state);
                 }
                 Event::Key { key: Key::Escape, pressed: true, modifiers, .. } if self.held.is_some() => {
@@ -85,7 +87,7 @@ impl Viewport {
         }
         let Some((button, last)) = self.held.as_ref().map(|held| (held.button, held.last)) else { return };
         // With no motion too: Ctrl or Shift may have changed.
-        self.drag_to(moved_to.unwrap_or(last), modifiers, state);
+        self.drag_to(moved_to.unwrap_or(last), modifiers, now_s, state);
         if !ui.input(|input| input.pointer.button_down(button)) {
             self.release(modifiers, state);
         }
@@ -127,15 +129,18 @@ impl Viewport {
             Gesture::Transform(Box::new(drag))
         } else if let Some(drag) = self.block_handles(state).and_then(|handles| handles.grab(at, state)) {
             Gesture::Shape(Box::new(drag))
+        } else if let Some(stroke) = self.begin_stroke(at, modifiers, state) {
+            Gesture::Sculpt(Box::new(stroke))
         } else {
             Gesture::Select
         };
         self.held = Some(Held { button, start: at, last: at, has_moved: false, gesture });
     }
 
-    fn drag_to(&mut self, to: Pos2, modifiers: Modifiers, state: &mut EditorState) {
+    fn drag_to(&mut self, to: Pos2, modifiers: Modifiers, now_s: f64, state: &mut EditorState) {
+        let ray = self.sight(state).ray(to);
         let Some(held) = &mut self.held else { return };
-        held.has_moved |= held.start.distance(to) > CLICK_SLACK;
+        held.has_moved |= held.start.distance(to) > CLICK_SLACK || matches!(held.gesture, Gesture::Sculpt(_));
         if !held.has_moved {
             return;
         }
@@ -144,6 +149,7 @@ impl Viewport {
             &mut Gesture::Navigate(navigation) => self.steer(navigation, motion, state),
             Gesture::Transform(drag) => drag.follow(to, modifiers, self.snapping, state),
             Gesture::Shape(drag) => drag.follow(to, modifiers, self.snapping, state),
+            Gesture::Sculpt(stroke) => stroke.follow(ray, modifiers, now_s, state),
             Gesture::Select | Gesture::Cancelled => {}
         }
     }

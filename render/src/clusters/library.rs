@@ -1,5 +1,7 @@
 //! The project's models, prepared once and kept for as long as the project is open.
 
+use std::fs::File;
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
@@ -117,9 +119,10 @@ pub(super) fn cache_key(file: &ModelFile) -> u128 {
 fn read_cache(path: &Path, key: u128, materials: usize) -> Option<Vec<CachedPart>> {
     let fits =
         |parts: &[CachedPart]| !parts.is_empty() && parts.iter().all(|part| (part.material as usize) < materials);
-    let bytes = path.is_file().then(|| std::fs::read(path))?.ok()?;
-    let parts =
-        cache::decode(&bytes, key).and_then(|parts| if fits(&parts) { Ok(parts) } else { Err(Damage::Inconsistent) });
+    let length = path.metadata().ok().filter(|metadata| metadata.is_file())?.len();
+    let file = BufReader::new(File::open(path).ok()?);
+    let parts = cache::read(file, length, key)
+        .and_then(|parts| if fits(&parts) { Ok(parts) } else { Err(Damage::Inconsistent) });
     parts.inspect_err(|damage| tracing::info!("the cache {} is not used: {damage}", printable_path(path))).ok()
 }
 

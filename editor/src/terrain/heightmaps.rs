@@ -1,0 +1,101 @@
+//! Reading and writing heightmap files, in the background.
+
+use std::path::{Path, PathBuf};
+
+use egui::Context;
+use jarvig_core::component::Terrain;
+use jarvig_core::internal::document::read_file;
+use jarvig_core::internal::project::has_extension;
+use jarvig_core::internal::save::write_atomically;
+use jarvig_core::internal::snapshot::WorldId;
+use jarvig_core::internal::text::printable_path;
+use jarvig_core::{Edit, EntityUuid};
+
+use crate::state::EditorState;
+use crate::task::Task;
+
+#[derive(Default)]
+pub struct Heightmaps {
+    task: Option<Task<Result<Done, String>>>,
+}
+
+enum Done {
+    Read { world: WorldId, entity: EntityUuid, terrain: Box<Terrain> },
+    Written(String),
+}
+
+impl Heightmaps {
+    pub fn is_working(&self) -> bool {
+        self.task.is_some()
+    }
+
+    /// Starts to read the heights of the selected terrain from a file.
+    pub fn import(&mut self, ctx: &Context, state: &mut EditorState, path: PathBuf) {
+        let Some((entity, terrain)) = super::selected(state) else { return };
+        let (world, entity, mut terrain) = (state.scene().world_id(), entity.uuid(), Box::new(terrain.clone()));
+        self.start(ctx, state, move || {
+            let refused = |cause: String| format!("{} was not imported: {cause}", printable_path(&path));
+            let bytes = read_file(&path).map_err(|problem| refused(problem.message))?;
+            terrain.set_heightmap_png(&bytes).map_err(|error| refused(error.to_string()))?;
+            Ok(Done::Read { world, entity, terrain })
+        });
+    }
+
+    /// Starts to write the heights of the selected terrain to a file.
+    pub fn export(&mut self, ctx: &Context, state: &mut EditorState, path: PathBuf) {
+        let Some(terrain) = super::selected(state).map(|(_, terrain)| terrain.clone()) else { return };
+        self.start(ctx, state, move || write(&terrain, &path).map(Done::Written));
+    }
+
+    /// Takes in what has finished. It waits for a drag to end, or it would become part of that step of undo.
+    pub fn keep_up(&mut self, state: &mut EditorState) {
+        if state.in_drag() {
+            return;
+        }
+        match Task::finished(&mut self.task) {
+            None => {}
+            Some(Err(message)) => state.warn(message),
+            Some(Ok(Done::Written(message))) => state.say(message),
+            Some(Ok(Done::Read { world, entity, terrain: read })) => {
+                let current = state.scene().entity(entity).and_then(|entity| entity.get::<Terrain>());
+                let fitting =
+                    current.filter(|terrain| state.scene().world_id() == world && terrain.cells() == read.cells());
+                let Some(mut terrain) = fitting.cloned() else {
+                    return state.warn("The heightmap was not imported: its terrain changed while it was read");
+                };
+                terrain.heights = read.heights;
+                state.say(format!("Imported the heightmap: {}", scale_of(&terrain)));
+                state.apply("Import Heightmap", [Edit::SetComponent(entity, terrain.into())]);
+            }
+        }
+    }
+
+    fn start(
+        &mut self,
+        ctx: &Context,
+        state: &mut EditorState,
+        work: impl FnOnce() -> Result<Done, String> + Send + 'static,
+    ) {
+        if self.is_working() {
+            return state.warn("Another heightmap is still being read or written. Try again in a moment");
+        }
+        state.say("Working on the heightmap…");
+        self.task = Some(Task::start(ctx, work));
+    }
+}
+
+fn write(terrain: &Terrain, chosen: &Path) -> Result<String, String> {
+    let path = if has_extension(chosen, "png") { chosen.to_owned() } else { chosen.with_added_extension("png") };
+    // The file dialog asked about replacing another name, if any.
+    if path != chosen && path.exists() {
+        return Err(format!("{} exists. To replace it, choose it by its full name", printable_path(&path)));
+    }
+    write_atomically(&path, &terrain.heightmap_png()).map_err(|error| error.to_string())?;
+    let is_cut = terrain.heights.iter().any(|height| !(terrain.height_min..=terrain.height_max).contains(&height));
+    let note = if is_cut { "; ground beyond those is cut off" } else { "" };
+    Ok(format!("Exported {}: {}{note}", printable_path(&path), scale_of(terrain)))
+}
+
+fn scale_of(terrain: &Terrain) -> String {
+    format!("black is {} m and white is {} m", terrain.height_min, terrain.height_max)
+}

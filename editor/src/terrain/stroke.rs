@@ -1,0 +1,97 @@
+//! One drag of the brush.
+
+use egui::Modifiers;
+use glam::{DVec3, Vec3Swizzles};
+use jarvig_core::terrain::{Brush, BrushKind};
+use jarvig_core::{Edit, EntityRef, EntityUuid, Ray, RayHit};
+
+use super::{BrushMode, stretch, with_terrain};
+use crate::state::EditorState;
+
+/// Every dab works for at least this long, so that a click leaves a mark.
+const SHORTEST_DAB_S: f64 = 1.0 / 120.0;
+/// A frame that stalls does not make the ground leap.
+const LONGEST_STEP_S: f64 = 0.25;
+/// A fast drag is filled in with dabs this many radii apart, so that it leaves a ridge and not a row of humps.
+const DAB_SPACING: f64 = 0.4;
+const MOST_DABS: f64 = 32.0;
+
+pub struct Stroke {
+    terrain: EntityUuid,
+    /// Where the last dab was, in the terrain's frame.
+    at: DVec3,
+    /// What Flatten flattens to.
+    first_height: f32,
+    /// The ray that gave `at`. While it stays the same so does the brush, or rising ground would draw it nearer.
+    ray: Ray,
+    /// When the last dab was, on egui's clock.
+    dabbed_at_s: Option<f64>,
+}
+
+impl Stroke {
+    /// Opens a step of undo, and selects the terrain that was hit.
+    pub fn begin(ray: Ray, hit: RayHit, modifiers: Modifiers, state: &mut EditorState) -> Option<Self> {
+        let at = in_frame_of(state.scene().entity(hit.entity)?, hit.position);
+        if state.selection.primary() != Some(hit.entity) {
+            state.selection.set([hit.entity]);
+        }
+        state.begin_drag(&mode_with(modifiers, state).label());
+        Some(Self { terrain: hit.entity, at, first_height: at.y as f32, ray, dabbed_at_s: None })
+    }
+
+    /// Sculpts from the last dab to where the ray meets the ground, for the time that has passed.
+    pub fn follow(&mut self, ray: Ray, modifiers: Modifiers, now_s: f64, state: &mut EditorState) {
+        let seconds = (now_s - self.dabbed_at_s.replace(now_s).unwrap_or(now_s)).min(LONGEST_STEP_S);
+        let Some((entity, terrain)) = state.scene().entity(self.terrain).and_then(with_terrain) else { return };
+        let from = self.at;
+        if ray != self.ray {
+            let Some(hit) = state.raycast(ray, &|other| other.uuid() == self.terrain) else { return };
+            (self.ray, self.at) = (ray, in_frame_of(entity, hit.position));
+        }
+        let mode = mode_with(modifiers, state);
+        let kind = match mode {
+            BrushMode::Raise => BrushKind::Raise,
+            BrushMode::Lower => BrushKind::Lower,
+            BrushMode::Smooth => BrushKind::Smooth,
+            BrushMode::Flatten => BrushKind::Flatten(self.first_height),
+        };
+        let mut brush = Brush::new(kind, state.brush.radius_on(entity, terrain) / stretch(entity));
+        brush.strength = state.brush.strength;
+        let dabs = (from.xz().distance(self.at.xz()) / (brush.radius_m * DAB_SPACING)).ceil().clamp(1.0, MOST_DABS);
+        let mut terrain = terrain.clone();
+        for dab in 1..=dabs as u32 {
+            brush.apply(
+                &mut terrain,
+                from.lerp(self.at, f64::from(dab) / dabs).xz(),
+                (seconds / dabs).max(SHORTEST_DAB_S),
+            );
+        }
+        state.apply(&mode.label(), [Edit::SetComponent(self.terrain, terrain.into())]);
+    }
+
+    pub fn ring(&self, state: &EditorState) -> Option<jarvig_render::Brush> {
+        let entity = state.scene().entity(self.terrain)?;
+        ring_at(self.terrain, entity.pose().transform_point(self.at * entity.scale()), state)
+    }
+}
+
+/// The ring that shows the brush at a point of a terrain.
+pub fn ring_at(terrain: EntityUuid, center: DVec3, state: &EditorState) -> Option<jarvig_render::Brush> {
+    let (entity, terrain) = with_terrain(state.scene().entity(terrain)?)?;
+    Some(jarvig_render::Brush::new(center, state.brush.radius_on(entity, terrain) as f32))
+}
+
+fn mode_with(modifiers: Modifiers, state: &EditorState) -> BrushMode {
+    match state.brush.mode {
+        _ if modifiers.shift => BrushMode::Smooth,
+        BrushMode::Raise if modifiers.command => BrushMode::Lower,
+        BrushMode::Lower if modifiers.command => BrushMode::Raise,
+        mode => mode,
+    }
+}
+
+fn in_frame_of(entity: EntityRef, point: DVec3) -> DVec3 {
+    let pose = entity.pose();
+    (pose.rotation.conjugate() * (point - pose.position) / entity.scale())
+        .map(|part| if part.is_finite() { part } else { 0.0 })
+}

@@ -1,0 +1,48 @@
+//! The terrain brush under the pointer.
+
+use egui::{Modifiers, Pos2, Response, Ui};
+use jarvig_core::RayHit;
+use jarvig_core::component::Terrain;
+
+use super::Viewport;
+use super::pointer::{Gesture, Held};
+use crate::state::{EditorState, Tool};
+use crate::terrain::{Stroke, ring_at};
+
+impl Viewport {
+    pub(super) fn holds_brush(&self, state: &EditorState) -> bool {
+        state.tool == Tool::Terrain && !self.shows_game(state)
+    }
+
+    pub(super) fn begin_stroke(&self, at: Pos2, modifiers: Modifiers, state: &mut EditorState) -> Option<Stroke> {
+        Stroke::begin(self.sight(state).ray(at), self.ground_at(at, state)?, modifiers, state)
+    }
+
+    /// Moves the ring. A stroke goes on while the pointer rests, so it keeps frames coming.
+    pub(super) fn follow_brush(&mut self, ui: &Ui, response: &Response, state: &EditorState) {
+        self.brush_ring = match &self.held {
+            Some(Held { gesture: Gesture::Sculpt(stroke), .. }) => {
+                ui.ctx().request_repaint();
+                stroke.ring(state)
+            }
+            Some(_) => None,
+            None => {
+                let hit = response.hover_pos().and_then(|at| self.ground_at(at, state));
+                hit.and_then(|hit| ring_at(hit.entity, hit.position, state))
+            }
+        };
+    }
+
+    pub(super) fn brush_hint(state: &EditorState) -> &'static str {
+        match state.scene().with::<Terrain>().next() {
+            Some(_) => "Drag  sculpt   ·   Ctrl  invert   ·   Shift  smooth   ·   Comma, Period  size",
+            None => "Create a Terrain to sculpt it",
+        }
+    }
+
+    /// The brush reaches through all that stands on the ground.
+    fn ground_at(&self, at: Pos2, state: &EditorState) -> Option<RayHit> {
+        let accept = |entity: jarvig_core::EntityRef| entity.get::<Terrain>().is_some() && self.is_shown(entity);
+        self.holds_brush(state).then(|| state.raycast(self.sight(state).ray(at), &accept))?
+    }
+}
