@@ -8,7 +8,7 @@ use crate::create::Creatable;
 use crate::files::{Purpose, Template};
 use crate::shell::Tab;
 use crate::state::EditorState;
-use crate::terrain::TerrainAction;
+use crate::terrain::BrushAction;
 use crate::theme::icon;
 use crate::viewport::ViewportAction;
 
@@ -31,7 +31,7 @@ impl Action {
             ("Edit", [&edits[..], &selections, &[QuickCreate]].concat()),
             ("Create", Creatable::GROUPS.concat().into_iter().map(Create).collect()),
             ("View", ViewportAction::all().into_iter().map(Viewport).collect()),
-            ("Terrain", TerrainAction::all().map(Terrain).chain(heightmaps).collect()),
+            ("Terrain", BrushAction::all().map(Terrain).chain(heightmaps).collect()),
             ("Game", vec![Play, Pause, Step, Stop]),
             ("Window", Tab::ALL.map(Show).into_iter().chain([ResetLayout, ZoomIn, ZoomOut, ZoomReset]).collect()),
             ("Help", vec![Palette, Controls, RestartGraphics, About]),

@@ -17,7 +17,7 @@ use crate::create::Creatable;
 use crate::files::{Purpose, Template};
 use crate::shell::Tab;
 use crate::state::{EditorState, Tool};
-use crate::terrain::{self, TerrainAction};
+use crate::terrain::{self, BrushAction};
 use crate::viewport::ViewportAction;
 
 /// Queued with [`EditorState::request`], and carried out once the panels are drawn.
@@ -68,7 +68,7 @@ pub enum Action {
     QuickCreate,
 
     Viewport(ViewportAction),
-    Terrain(TerrainAction),
+    Terrain(BrushAction),
     /// Into the selected terrain.
     ImportHeightmap(PathBuf),
     ExportHeightmap(PathBuf),
@@ -103,7 +103,7 @@ impl Action {
             _ if !state.has_level() => false,
             Choose(Purpose::Import) => state.project().is_some(),
             Choose(Purpose::ImportHeightmap | Purpose::ExportHeightmap) => terrain::selected(state).is_some(),
-            Terrain(TerrainAction::SmallerBrush | TerrainAction::LargerBrush) => state.tool == Tool::Terrain,
+            Terrain(BrushAction::Smaller | BrushAction::Larger) => state.tool == Tool::Terrain,
             Revert => editing && state.session.path().is_some() && state.session.is_dirty(),
             Undo => editing && state.authored().undo_label().is_some(),
             Redo => editing && state.authored().redo_label().is_some(),

@@ -69,8 +69,9 @@ impl<'a> Form<'a> {
         for view in primary.iter().filter(|view| !is_nested(view)).chain(primary.iter().filter(is_nested)) {
             let held = described.iter().filter_map(|views| views.iter().find(|other| other.path == view.path));
             let values: Vec<FieldRef> = held.map(|other| other.value).collect();
+            let is_replaced = kind == ComponentKind::Terrain && REPLACED_FIELDS.contains(&view.path.as_str());
             // Only entities with one shape of mesh have the same dimensions.
-            if values.len() == described.len() && (complete || !view.path.starts_with("mesh.")) {
+            if values.len() == described.len() && !is_replaced && (complete || !view.path.starts_with("mesh.")) {
                 let label = field_label(kind, view.field.key);
                 let row = Row { label, path: &view.path, field: view.field, values, complete };
                 ui.push_id(row.path, |ui| form.row(ui, &row));
@@ -132,7 +133,6 @@ impl<'a> Form<'a> {
         match (row.path, row.values[0], row.field.hint) {
             // These are set together, by the lists of meshes and of materials.
             ("mesh.id" | "mesh.name" | "material.scheme", ..) => {}
-            (path, ..) if self.kind == ComponentKind::Terrain && REPLACED_FIELDS.contains(&path) => {}
             ("material.name", ..) => self.material(ui, row),
             ("material", FieldRef::Text(name), _) => self.builtin_material(ui, row, name),
             (_, FieldRef::Record(_), _) => heading(ui, &row.label),

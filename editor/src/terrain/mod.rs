@@ -63,25 +63,25 @@ impl BrushSettings {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum TerrainAction {
-    UseBrush(BrushMode),
-    SmallerBrush,
-    LargerBrush,
+pub enum BrushAction {
+    Use(BrushMode),
+    Smaller,
+    Larger,
 }
 
-impl TerrainAction {
+impl BrushAction {
     pub fn all() -> impl Iterator<Item = Self> {
-        BrushMode::ALL.map(Self::UseBrush).into_iter().chain([Self::SmallerBrush, Self::LargerBrush])
+        BrushMode::ALL.map(Self::Use).into_iter().chain([Self::Smaller, Self::Larger])
     }
 
     pub fn info(self) -> ActionInfo {
         match self {
-            Self::UseBrush(mode) => {
+            Self::Use(mode) => {
                 let icons = [icon::ARROW_FAT_LINE_UP, icon::ARROW_FAT_LINE_DOWN, icon::WAVES, icon::EQUALS];
                 ActionInfo::new(icons[mode as usize], mode.label())
             }
-            Self::SmallerBrush => ActionInfo::new(icon::MINUS_CIRCLE, "Smaller Brush").key(Modifiers::NONE, Key::Comma),
-            Self::LargerBrush => ActionInfo::new(icon::PLUS_CIRCLE, "Larger Brush").key(Modifiers::NONE, Key::Period),
+            Self::Smaller => ActionInfo::new(icon::MINUS_CIRCLE, "Smaller Brush").key(Modifiers::NONE, Key::Comma),
+            Self::Larger => ActionInfo::new(icon::PLUS_CIRCLE, "Larger Brush").key(Modifiers::NONE, Key::Period),
         }
     }
 
@@ -89,11 +89,16 @@ impl TerrainAction {
         let radius_m =
             selected(state).map_or(state.brush.radius_m, |(entity, terrain)| state.brush.radius_on(entity, terrain));
         match self {
-            Self::UseBrush(mode) => (state.tool, state.brush.mode) = (Tool::Terrain, mode),
-            Self::SmallerBrush => state.brush.radius_m = radius_m / RADIUS_STEP,
-            Self::LargerBrush => state.brush.radius_m = radius_m * RADIUS_STEP,
+            Self::Use(mode) => (state.tool, state.brush.mode) = (Tool::Terrain, mode),
+            Self::Smaller => state.brush.radius_m = tidy(radius_m / RADIUS_STEP),
+            Self::Larger => state.brush.radius_m = tidy(radius_m * RADIUS_STEP),
         }
     }
+}
+
+/// To two significant digits.
+fn tidy(length: f64) -> f64 {
+    format!("{length:.1e}").parse().unwrap_or(length)
 }
 
 pub fn new_terrain() -> Terrain {

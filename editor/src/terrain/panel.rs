@@ -4,7 +4,7 @@ use egui::Ui;
 use jarvig_core::component::Terrain;
 use jarvig_core::limits::TERRAIN_CELLS;
 
-use super::{BrushMode, TerrainAction, radius_range, selected};
+use super::{BrushAction, BrushMode, radius_range, selected};
 use crate::actions::{Action, menus};
 use crate::files::Purpose;
 use crate::state::{EditorState, Tool};
@@ -24,7 +24,7 @@ pub fn brush_section(ui: &mut Ui, state: &mut EditorState) {
         property_row(ui, "Brush", |ui| {
             for mode in BrushMode::ALL {
                 let in_hand = state.tool == Tool::Terrain && state.brush.mode == mode;
-                menus::button(ui, state, Action::Terrain(TerrainAction::UseBrush(mode)), in_hand);
+                menus::button(ui, state, Action::Terrain(BrushAction::Use(mode)), in_hand);
             }
             if state.tool == Tool::Terrain {
                 ui.add(egui::Label::new(format!("{:?}", state.brush.mode)).truncate());

@@ -31,18 +31,19 @@ pub(crate) struct BuiltChunk {
     pub mesh: ClusterMesh,
 }
 
+type Question = (Ticket, Request);
 type Answer = (Ticket, Vec<BuiltChunk>);
 
 /// The thread starts with the first request, and ends when this is dropped.
 #[derive(Default)]
 pub(crate) struct ReliefWorker {
-    thread: Option<(Sender<(Ticket, Request)>, Receiver<Answer>)>,
+    thread: Option<(Sender<Question>, Receiver<Answer>)>,
 }
 
 impl ReliefWorker {
     pub fn send(&mut self, ticket: Ticket, request: Request) {
         let (requests, _) = self.thread.get_or_insert_with(|| {
-            let ((requests, inbox), (outbox, answers)) = (channel::<(Ticket, Request)>(), channel());
+            let ((requests, inbox), (outbox, answers)) = (channel::<Question>(), channel());
             std::thread::spawn(move || {
                 inbox.iter().try_for_each(|(ticket, request)| outbox.send((ticket, build(request))).ok())
             });
