@@ -40,7 +40,7 @@ void add_probes(inout Ambient ambient, vec3 position, vec3 normal, vec3 lobe, fl
     uint index = 0u;
     do {
         if (probe_weight(index, position) > 0.0) near |= 1u << index;
-    } while (++index < frame.probe_count);
+    } while (++index < unfolded(frame.probe_count));
     if (near == 0u) return;
 
     vec3 diffuse = vec3(0.0), specular = vec3(0.0), rank_diffuse = vec3(0.0), rank_specular = vec3(0.0);
@@ -75,6 +75,6 @@ Ambient ambient_light(Brdf brdf, vec3 position, float roughness) {
     vec3 lobe = brdf.normal * table.z + (brdf.normal * brdf.n_dot_v - brdf.to_eye) * table.w;
     // The sky is linear in direction, so its mean over a lobe is exactly its value at the lobe's mean direction.
     Ambient ambient = Ambient(sky(brdf.normal.y * (2.0 / 3.0)), sky(lobe.y), brdf.f0 * table.x + table.y);
-    if (PROBES && frame.probe_count != 0u) add_probes(ambient, position, brdf.normal, normalize(lobe), roughness);
+    if (PROBES && unfolded(frame.probe_count) != 0u) add_probes(ambient, position, brdf.normal, normalize(lobe), roughness);
     return ambient;
 }

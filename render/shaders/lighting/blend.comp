@@ -2,14 +2,9 @@
 #define SINGLE_VIEW
 #include "lighting/shading.glsl"
 
-layout(local_size_x = 8, local_size_y = 8) in;
-
 layout(binding = auto, rgba16f) uniform image2D radiance_out;
 
-void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (any(greaterThanEqual(pixel, imageSize(radiance_out)))) return;
-
+void blend(ivec2 pixel) {
     vec3 layers = vec3(0.0);
     float transmitted = 1.0;
     uint layer = 0u;
@@ -22,4 +17,16 @@ void main() {
         transmitted *= 1.0 - material.alpha;
     } while (++layer < BLEND_LAYERS);
     if (layer != 0u) imageStore(radiance_out, pixel, vec4(layers + imageLoad(radiance_out, pixel).rgb * transmitted, 1.0));
+}
+
+void main() {
+    ivec2 pixel = first_pixel();
+    ivec2 size = imageSize(radiance_out);
+    int end = min(pixel.y + ROWS, size.y);
+    if (pixel.x >= size.x || pixel.y >= end) return;
+    // As in shade.comp, the pixels with nothing to do are passed over in a loop of their own.
+    do {
+        while (blended_at(pixel, 0u).y == 0u && pixel.y + 1 < end) pixel.y++;
+        blend(pixel);
+    } while (++pixel.y < end);
 }

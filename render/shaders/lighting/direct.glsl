@@ -33,7 +33,7 @@ vec3 sunlight(Brdf brdf, Receiver receiver) {
             light *= sun_shadow(sun, receiver.position + receiver.lift, receiver.normal);
         }
         sum += light;
-    } while (SUNS > 1u && ++next < frame.sun_count);
+    } while (SUNS > 1u && ++next < unfolded(frame.sun_count));
     return sum;
 }
 
@@ -81,7 +81,7 @@ vec3 lamplight(Brdf brdf, Receiver receiver) {
                 sum += light_of_lamp(int(texelFetch(lamp_clusters, run.x).x), from_anchor, brdf, receiver);
             } while (++run.x < run.y);
         }
-    } while (++grid < frame.grid_count);
+    } while (++grid < unfolded(frame.grid_count));
     return sum;
 }
 

@@ -50,6 +50,12 @@ layout(binding = auto, std140) uniform FrameLights {
     Probe probes[32];
 } frame;
 
+// The same number, but no longer known to be uniform. Where a branch or a loop hangs on uniforms alone, lavapipe may
+// build the whole shader again around their values, for every dispatch.
+uint unfolded(uint value) {
+    return value + gl_GlobalInvocationID.z;
+}
+
 vec3 sky(float up) {
     return frame.sky_horizon + frame.sky_rise * up;
 }

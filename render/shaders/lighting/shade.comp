@@ -1,29 +1,40 @@
 // Shades each pixel of the visibility buffer once, for the camera or for faces of a probe.
 #include "lighting/shading.glsl"
 
-layout(local_size_x = 8, local_size_y = 8) in;
-
 layout(binding = auto, rgba32ui) uniform writeonly uimage2D shaded_out;
 
 layout(push_constant) uniform Region {
-    vec3 forward;
+    vec3 forward; // zero for a probe
     int first_column;
     ivec2 size;
 } region;
 
-void main() {
-    if (any(greaterThanEqual(ivec2(gl_GlobalInvocationID.xy), region.size))) return;
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy) + ivec2(region.first_column, 0);
-
-    Shaded shaded = Shaded(SKY_DEPTH, vec3(0.0, 1.0, 0.0), vec3(0.0), vec3(0.0), vec3(0.0));
-    SurfacePoint p;
-    if (surface_at(pixel, p)) {
-        shaded = shade(p, material_at(p, POOLS, VERTEX_COLORS));
-        shaded.depth = frame.capturing != 0u ? length(p.position) : dot(p.position, region.forward);
-    } else if (MODE == MODE_LIT) {
-        shaded.direct = sky(view_ray(0u, vec2(pixel) + 0.5).y) * frame.exposure;
-    } else if (MODE == MODE_OCCLUSION) {
-        shaded.direct = vec3(1.0);
-    }
+void store_sky(ivec2 pixel) {
+    Shaded shaded = Shaded(SKY_DEPTH, vec3(0.0, 1.0, 0.0), vec3(MODE == MODE_OCCLUSION), vec3(0.0), vec3(0.0));
+    if (MODE == MODE_LIT) shaded.direct = sky(view_ray(0u, vec2(pixel) + 0.5).y) * frame.exposure;
     imageStore(shaded_out, pixel, pack_shaded(shaded));
+}
+
+void main() {
+    if (int(gl_GlobalInvocationID.x) >= region.size.x) return;
+    ivec2 pixel = first_pixel() + ivec2(region.first_column, 0);
+    int end = min(pixel.y + ROWS, region.size.y);
+    if (pixel.y >= end) return;
+
+    // Lavapipe skips no branch, but it does leave loops. So the sky is passed over in a loop of its own.
+    do {
+        uvec2 visible;
+        do {
+            visible = visible_at(pixel);
+            if (visible.y != 0u) break;
+            store_sky(pixel);
+        } while (++pixel.y < end);
+
+        SurfacePoint p;
+        if (surface_from(pixel, visible, p)) {
+            Shaded shaded = shade(p, material_at(p, POOLS, VERTEX_COLORS));
+            shaded.depth = dot(p.position, region.forward) + length(p.position) * float(frame.capturing);
+            imageStore(shaded_out, pixel, pack_shaded(shaded));
+        }
+    } while (++pixel.y < end);
 }

@@ -5,6 +5,15 @@
 #include "lighting/shaded.glsl"
 #include "post/color.glsl"
 
+layout(local_size_x = 16, local_size_y = 4) in;
+
+// Each invocation shades this many pixels, one below the other; `shading_groups` in lighting/mod.rs.
+const int ROWS = 4;
+
+ivec2 first_pixel() {
+    return ivec2(gl_GlobalInvocationID.xy) * ivec2(1, ROWS);
+}
+
 vec3 cascade_color(SurfacePoint p) {
     if (SUNS == 0u) return vec3(0.5);
     uint cascade = first_cascade(0u, p.position);
@@ -16,7 +25,7 @@ vec3 cascade_color(SurfacePoint p) {
 // Grey for no lamp, then from blue for one through green and yellow to red for 64.
 vec3 light_count_color(SurfacePoint p) {
     int count = 0;
-    for (uint grid = 0u; grid < frame.grid_count; grid++) {
+    for (uint grid = 0u; grid < unfolded(frame.grid_count); grid++) {
         ivec2 run = cluster_at(grid, p.position + frame.from_anchor);
         count += run.y - run.x;
     }
@@ -49,7 +58,7 @@ Shaded shade(SurfacePoint p, MaterialPoint material) {
         if (MODE == MODE_LIT) {
             Ambient ambient = ambient_light(brdf, p.position, material.roughness);
             // Only a wide specular lobe is blocked and lit by its neighbours as the diffuse one is.
-            float wide = frame.capturing != 0u ? 1.0 : smoothstep(0.1, 0.6, material.roughness);
+            float wide = max(smoothstep(0.1, 0.6, material.roughness), float(frame.capturing));
             vec3 diffuse = brdf.diffuse * material.occlusion;
             vec3 specular = ambient.specular_albedo * ambient.specular;
             shaded.direct += material.emissive + specular * (1.0 - wide);

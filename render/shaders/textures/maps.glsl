@@ -13,15 +13,18 @@ layout(binding = auto) uniform sampler2DArray data_pool_3;
 const int ROW_BASE_COLOR = 0;
 const int ROW_EMISSIVE = 1; // w: flags
 const int ROW_FACTORS = 2;  // metallic, roughness, alpha cutoff, first row of the maps
-const uint FLAG_MAP_COUNT = 7u;
-const uint FLAG_VERTEX_COLORS = 8u;
-const uint FLAG_UNLIT = 16u;
+const uint FLAG_COLOR_MAPS = 3u; // how many; these come first
+const uint FLAG_DATA_MAPS = 12u;
+const uint FLAG_VERTEX_COLORS = 16u;
+const uint FLAG_UNLIT = 32u;
+
+const uint COLOR_POOLS = 0x0fu;
+const uint DATA_POOLS = 0xf0u;
 
 const uint ROLE_COLOR = 1u;
 const uint ROLE_ROUGH_METAL = 2u;
 const uint ROLE_OCCLUSION = 4u;
 const uint ROLE_NORMAL = 8u;
-const uint ROLE_EMISSIVE = 16u;
 
 const uint WRAP_REPEAT = 0u;
 const uint WRAP_MIRROR = 1u;

@@ -32,19 +32,25 @@ MaterialPoint material_at(SurfacePoint p, uint pools, bool vertex_colors) {
 
     vec3 normal = p.normal;
     float occlusion = 1.0;
-    if (pools != 0u && (flags & FLAG_MAP_COUNT) != 0u) {
-        int row = int(factors.w);
-        int end = row + 3 * int(flags & FLAG_MAP_COUNT);
+    // Two loops, so that each samples only its own half of the pools.
+    int row = int(factors.w);
+    int end = row + 3 * int(flags & FLAG_COLOR_MAPS);
+    if ((pools & COLOR_POOLS) != 0u && row < end) {
         do {
             Map map = map_at(row);
-            vec4 texel = sample_map(pools, map, p.uv, p.uv_dx, p.uv_dy, 8.0);
-            if ((map.roles & ROLE_COLOR) != 0u) color *= texel;
+            vec4 texel = sample_map(pools & COLOR_POOLS, map, p.uv, p.uv_dx, p.uv_dy, 8.0);
+            if (map.roles == ROLE_COLOR) color *= texel; else emissive.rgb *= texel.rgb;
+        } while ((row += 3) < end);
+    }
+    end += 3 * int((flags & FLAG_DATA_MAPS) >> 2);
+    if ((pools & DATA_POOLS) != 0u && row < end) {
+        do {
+            Map map = map_at(row);
+            vec4 texel = sample_map(pools & DATA_POOLS, map, p.uv, p.uv_dx, p.uv_dy, 4.0);
             if ((map.roles & ROLE_ROUGH_METAL) != 0u) factors.xy *= texel.bg;
             if ((map.roles & ROLE_OCCLUSION) != 0u) occlusion = mix(1.0, texel.r, map.strength.x);
             if ((map.roles & ROLE_NORMAL) != 0u) normal = mapped_normal(p, map, texel.xyz);
-            if ((map.roles & ROLE_EMISSIVE) != 0u) emissive.rgb *= texel.rgb;
-            row += 3;
-        } while (row < end);
+        } while ((row += 3) < end);
     }
     return MaterialPoint(max(color.rgb, 0.0), clamp(color.a, 0.0, 1.0), emissive.rgb, normal,
                          clamp(factors.x, 0.0, 1.0), clamp(factors.y, 0.045, 1.0), occlusion,

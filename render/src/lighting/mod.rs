@@ -200,7 +200,7 @@ impl Lighting {
         screen.resolve(rec, &self.samplers.nearest, &camera, occluded, world.settling);
         if geometry.has_blended() {
             rec.pass("blending");
-            rec.dispatch(Kernel::new(&shaders::LIGHTING_BLEND_COMP).constants(&features.constants()), groups(size));
+            rec.dispatch(Kernel::new(&shaders::LIGHTING_BLEND_COMP).constants(&features.constants()), shading_groups(size));
         }
         let images = Images { radiance: &screen.radiance, average: &screen.average, output: frame.output };
         world.settling.display(rec, images, &self.samplers.linear, radiometric);
@@ -208,10 +208,15 @@ impl Lighting {
     }
 }
 
+/// A workgroup of shading.glsl covers 16 by 16 pixels.
+fn shading_groups(size: UVec2) -> [u32; 3] {
+    [size.x.div_ceil(16), size.y.div_ceil(16), 1]
+}
+
 fn shade(rec: &mut Recorder, features: Features, into: &Image, region: Region) {
     rec.bind("shaded_out", into);
     rec.dispatch(
         Kernel::new(&shaders::LIGHTING_SHADE_COMP).constants(&features.constants()).push(&region),
-        groups(region.size),
+        shading_groups(region.size),
     );
 }

@@ -110,16 +110,20 @@ impl Features {
             ViewMode::Cascades => 7,
             ViewMode::LightCount => 8,
         };
+        // What a view does not read is left out, so that it makes no pipeline of its own.
+        let lit = self.mode == ViewMode::Lit;
+        let lamps = lit || self.mode == ViewMode::Direct;
+        let suns = lamps || self.mode == ViewMode::Cascades;
         [
             mode,
             self.pools,
             self.vertex_colors.into(),
-            self.suns.min(2) as u32,
-            self.sun_shadows.into(),
-            self.lamps.into(),
-            self.spots.into(),
-            self.lamp_shadows.into(),
-            self.probes.into(),
+            if suns { self.suns.min(2) as u32 } else { 0 },
+            (suns && self.sun_shadows).into(),
+            (lamps && self.lamps).into(),
+            (lamps && self.spots).into(),
+            (lamps && self.lamp_shadows).into(),
+            (lit && self.probes).into(),
         ]
     }
 }

@@ -12,8 +12,10 @@ use super::pixels::{Encoding, Resampling};
 use super::sets::{Green, TextureSet};
 use super::source::{Checker, DEFAULT_ROUGHNESS, Look, Source};
 
-const FLAG_VERTEX_COLORS: u32 = 8;
-const FLAG_UNLIT: u32 = 16;
+const ONE_COLOR_MAP: u32 = 1;
+const ONE_DATA_MAP: u32 = 4;
+const FLAG_VERTEX_COLORS: u32 = 16;
+const FLAG_UNLIT: u32 = 32;
 
 const ROLE_COLOR: u32 = 1;
 const ROLE_ROUGH_METAL: u32 = 2;
@@ -158,7 +160,7 @@ impl Map {
     }
 }
 
-/// A material's factors and maps. A colour map comes first.
+/// A material's factors and maps. Base colour comes first, then emission, then the linear maps.
 pub(super) struct Recipe {
     base_color: Vec4,
     emissive: Vec3,
@@ -218,6 +220,7 @@ impl Recipe {
         let occlusion = material.occlusion_strength;
         let uses = [
             (material.base_color_texture, ROLE_COLOR, 1.0),
+            (material.emissive_texture, ROLE_EMISSIVE, 1.0),
             (
                 material.metallic_roughness_texture,
                 ROLE_ROUGH_METAL | if one_image { ROLE_OCCLUSION } else { 0 },
@@ -225,7 +228,6 @@ impl Recipe {
             ),
             (material.occlusion_texture.filter(|_| !one_image), ROLE_OCCLUSION, occlusion),
             (material.normal_texture, ROLE_NORMAL, material.normal_scale * normal_scale),
-            (material.emissive_texture, ROLE_EMISSIVE, 1.0),
         ];
         self.maps.extend(uses.into_iter().filter_map(|(texture, roles, strength)| {
             Some(Map { strength: Vec2::splat(strength), ..Map::of_model(look, texture?, roles, uv_scale) })
@@ -253,7 +255,7 @@ impl Recipe {
                     Vec4::from((map.offset, map.strength)),
                     Vec4::new(placed.layer as f32, placed.side() as f32, placed.pool as f32, bits as f32),
                 ]);
-                flags += 1;
+                flags += if map.source.encoding() == Encoding::Srgb { ONE_COLOR_MAP } else { ONE_DATA_MAP };
             } else if map.roles == ROLE_COLOR {
                 base_color *= Vec3::splat(STAND_IN_GREY).extend(1.0);
             } else if map.roles == ROLE_EMISSIVE {
