@@ -105,17 +105,13 @@ SurfacePoint decode_surface(ivec2 pixel, uvec2 visible) {
     return p;
 }
 
+// False for the sky.
 bool surface_from(ivec2 pixel, uvec2 visible, out SurfacePoint p) {
     if (visible.y == 0u) {
         return false;
     }
     p = decode_surface(pixel, visible);
     return true;
-}
-
-// False for the sky.
-bool surface_at(ivec2 pixel, out SurfacePoint p) {
-    return surface_from(pixel, visible_at(pixel), p);
 }
 
 // Layer 0 is the nearest. All layers lie in front of the opaque surface.

@@ -1,6 +1,7 @@
 //! The sample projects against their golden pictures. `JARVIG_UPDATE_GOLDEN=1` rewrites those; look at them first.
 
 use std::path::Path;
+use std::process::Command;
 
 use jarvig_core::internal::project::ViewportPose;
 use jarvig_core::{Level, SceneWorld};
@@ -44,9 +45,30 @@ fn lighting_lab_looks_as_it_did() {
     let world = SceneWorld::from_level(&Level::open(sample("lighting-lab")).unwrap());
     let pose = ViewportPose::read(&sample("lighting-lab/Saved")).unwrap().pose();
     let mut stage = Stage::of(world, Frame::new(Viewpoint::perspective(pose, 60.0, 0.1), SIZE));
+    stage.next_frame();
+    let passes = stage.renderer.stats().passes;
+    for pass in ["shadows", "probes", "shading", "occlusion", "resolve", "display"] {
+        assert!(passes.iter().any(|&(name, ms)| name == pass && ms > 0.0), "no time for {pass} in {passes:?}");
+    }
     assert_golden(&stage.settled(), "lighting-lab");
     stage.frame.mode = ViewMode::Direct;
     assert_golden(&stage.settled(), "lighting-lab-direct");
+}
+
+/// A new process usually gets zeroed memory, and a long session does not. Lavapipe's device memory comes from the C
+/// allocator, which these variables make fill it with NaNs.
+#[test]
+fn the_picture_does_not_depend_on_what_device_memory_held() {
+    let folder = tempfile::tempdir().unwrap();
+    let picture = |fill: &str| {
+        let path = folder.path().join(fill).with_extension("png");
+        let mut command = Command::new(env!("CARGO_BIN_EXE_jarvig-render"));
+        command.env("MALLOC_PERTURB_", fill).env("MALLOC_MMAP_THRESHOLD_", "33554432");
+        let output = command.arg(sample("lighting-lab")).args(["--size", "48x27", "-o"]).arg(&path).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        image::open(path).unwrap().into_rgba8()
+    };
+    assert!(picture("1") == picture("255"));
 }
 
 #[test]
