@@ -58,7 +58,7 @@ impl ViewportAction {
             Self::UseTool(Tool::Scale) => keyed(icon::RESIZE, "Scale Tool", Key::R),
             Self::UseTool(Tool::Shape) => keyed(icon::BOUNDING_BOX, "Block Shape Tool", Key::T),
             Self::UseTool(Tool::Terrain) => keyed(icon::PAINT_BRUSH, "Terrain Brush", Key::B),
-            Self::LocalAxes => keyed(icon::CUBE_FOCUS, "Local Axes", Key::X),
+            Self::LocalAxes => keyed(icon::VECTOR_THREE, "Local Axes", Key::X),
             Self::Snapping => keyed(icon::MAGNET, "Snapping", Key::Y),
             Self::DropToFloor => keyed(icon::ARROW_LINE_DOWN, "Drop to Floor", Key::End),
             Self::AlignWithView => {
@@ -87,7 +87,7 @@ impl ViewportAction {
             Self::Grid => ActionInfo::new(icon::GRID_FOUR, "Show Grid"),
             Self::Icons => ActionInfo::new(icon::LIGHTBULB, "Show Icons"),
             Self::Statistics => keyed(icon::GAUGE, "Show Statistics", Key::F3),
-            Self::RecaptureProbes => ActionInfo::new(icon::SPHERE, "Recapture Probes"),
+            Self::RecaptureProbes => ActionInfo::new(icon::DISCO_BALL, "Recapture Probes"),
             Self::ReloadAssets => ActionInfo::new(icon::ARROW_COUNTER_CLOCKWISE, "Reload Models and Textures"),
         }
     }

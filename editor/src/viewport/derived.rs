@@ -11,7 +11,7 @@ use crate::state::EditorState;
 
 #[derive(Default)]
 pub struct Derived {
-    /// Rises whenever the world on show, the outlined entities or the hidden ones have changed.
+    /// Rises whenever the world on show, its project's files, the outlined entities or the hidden ones have changed.
     pub revision: u64,
     /// The selection, with all below it.
     pub outlined: Cached<(u64, u64), Vec<EntityUuid>>,
@@ -22,6 +22,7 @@ pub struct Derived {
     worlds: Option<(WorldId, WorldId)>,
     cursor: ChangeCursor,
     settings: Option<LevelSettings>,
+    content_stamp: u64,
 }
 
 pub struct CaughtUp {
@@ -40,6 +41,7 @@ impl Derived {
         let changes = [
             !scene.changes(&mut self.cursor).is_empty(),
             self.settings.replace(scene.settings().clone()).as_ref() != Some(scene.settings()),
+            std::mem::replace(&mut self.content_stamp, state.content_stamp()) != state.content_stamp(),
             self.hidden.refresh((state.hidden.stamp(), scene.outline_stamp()), || state.hidden_with_descendants()),
             self.outlined.refresh((state.selection.stamp(), scene.outline_stamp()), || {
                 tops(state).into_iter().flat_map(EntityRef::subtree).map(EntityRef::uuid).collect()

@@ -1,12 +1,11 @@
 //! Things dragged in from the content browser.
 
 use egui::{Pos2, Response, Ui};
-use jarvig_core::component::{Mesh, MeshRenderer, Transform};
+use jarvig_core::component::Transform;
 use jarvig_core::internal::compose::apply_texture_set;
 use jarvig_core::internal::geometry::local_bounds;
 use jarvig_core::internal::text::printable;
 use jarvig_core::uuid::Uuid;
-use jarvig_core::{Edit, Entity};
 
 use super::Viewport;
 use super::captions::tip;
@@ -43,12 +42,10 @@ impl Viewport {
 
     fn drop_model(&mut self, ui: &Ui, id: Uuid, at: Pos2, is_dropped: bool, state: &mut EditorState) {
         let Some(entry) = state.project().and_then(|project| project.catalog().get(id)) else { return };
-        let mut entity = Entity::new(&entry.name).with(MeshRenderer::new(Mesh::asset(id, &entry.name)));
+        let mut entity = entry.to_entity();
         self.place_at(at, &mut entity, state);
         if is_dropped {
-            if let Some(created) = state.apply("Place Model", [Edit::Create(entity)]) {
-                state.selection.set(created);
-            }
+            state.create(entity);
         } else if let Some((bounds, transform)) = local_bounds(&entity, state.project()).zip(entity.get::<Transform>())
         {
             let corner = |unit| transform.pose().transform_point(bounds.center() + unit * bounds.size() / 2.0);

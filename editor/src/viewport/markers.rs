@@ -8,7 +8,7 @@ use jarvig_core::{EntityRef, EntityUuid, Scene};
 
 use super::sight::Sight;
 use crate::state::Selection;
-use crate::theme::{color, icon, size};
+use crate::theme::{color, kinds, size};
 
 /// In a level with thousands of lamps, only the nearest get an icon.
 const MOST_SHOWN: usize = 64;
@@ -24,12 +24,12 @@ pub struct Marker {
 /// Every marker that is in sight, in no order.
 pub fn in_sight(scene: &Scene, sight: &Sight, is_shown: impl Fn(EntityRef) -> bool) -> Vec<Marker> {
     let mut found = Finder { scene, sight, is_shown: &is_shown, markers: Vec::new() };
-    found.add::<DirectionalLight>(icon::SUN, color::LIGHT, |light| light.enabled);
-    found.add::<PointLight>(icon::LIGHTBULB, color::LIGHT, |light| light.enabled);
-    found.add::<SpotLight>(icon::FLASHLIGHT, color::LIGHT, |light| light.enabled);
-    found.add::<ReflectionProbe>(icon::SPHERE, color::PROBE, |probe| probe.enabled);
-    found.add::<Camera>(icon::VIDEO_CAMERA, color::CAMERA, |camera| camera.enabled);
-    found.add::<PlayerStart>(icon::FLAG, color::GAMEPLAY, |_| true);
+    found.add::<DirectionalLight>(|light| light.enabled);
+    found.add::<PointLight>(|light| light.enabled);
+    found.add::<SpotLight>(|light| light.enabled);
+    found.add::<ReflectionProbe>(|probe| probe.enabled);
+    found.add::<Camera>(|camera| camera.enabled);
+    found.add::<PlayerStart>(|_| true);
     found.markers
 }
 
@@ -41,8 +41,8 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    fn add<T: ComponentType>(&mut self, glyph: &'static str, color: Color32, is_enabled: fn(&T) -> bool) {
-        let room = self.sight.rect.expand(size::MARKER);
+    fn add<T: ComponentType>(&mut self, is_enabled: fn(&T) -> bool) {
+        let (room, (glyph, color)) = (self.sight.rect.expand(size::MARKER), kinds::of_component(T::KIND));
         self.markers.extend(self.scene.with::<T>().filter_map(|(entity, component)| {
             let position = entity.pose().position;
             let at = self.sight.project(position).filter(|&at| room.contains(at) && (self.is_shown)(entity))?;

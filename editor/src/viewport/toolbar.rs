@@ -1,13 +1,14 @@
 //! The strip of tools above the picture, and the viewport's menus.
 
-use egui::{Button, DragValue, Frame, Grid, Layout, Pos2, Response, Slider, Ui, WidgetInfo, WidgetType};
+use egui::{DragValue, Frame, Grid, Layout, Pos2, Response, Slider, Ui, WidgetType};
 use jarvig_render::ViewMode;
 
 use super::camera::{SPEED_RANGE_M_S, Side};
 use super::{Viewport, ViewportAction};
+use crate::actions::{Action, ActionInfo, menus};
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
-use crate::widgets::{icon_button, menu_item};
+use crate::widgets::{icon_button, labelled, menu_item, submenu};
 
 /// In a narrower strip, the menus show only their icons.
 const ROOM_FOR_NAMES: f32 = 640.0;
@@ -51,8 +52,7 @@ impl Viewport {
     pub fn menu(&mut self, ui: &mut Ui, state: &mut EditorState) {
         self.viewpoint_items(ui, state);
         ui.separator();
-        let shading = ui.menu_button(format!("{}  Shading", icon::CIRCLE_HALF), |ui| self.shading_items(ui, state));
-        shading.response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, "Shading Modes"));
+        submenu(ui, icon::CIRCLE_HALF, "Shading Modes", |ui| self.shading_items(ui, state));
         self.overlay_items(ui, state);
         ui.separator();
         self.items(ui, &[ViewportAction::RecaptureProbes, ViewportAction::ReloadAssets], state);
@@ -60,8 +60,9 @@ impl Viewport {
 
     /// A right click selects what it is on, unless that is selected already.
     pub(super) fn open_context_menu(&mut self, at: Pos2, state: &mut EditorState) {
-        if let Some(entity) = self.entity_at(at, state).filter(|&entity| !state.selection.contains(entity)) {
-            state.selection.set([entity]);
+        let entity = self.entity_at(at, state);
+        if !entity.is_some_and(|entity| state.selection.contains(entity)) {
+            state.selection.set(entity);
         }
         self.menu_at = Some(at);
     }
@@ -69,7 +70,16 @@ impl Viewport {
     pub(super) fn context_menu(&mut self, response: &Response, state: &mut EditorState) {
         use ViewportAction::*;
         let is_open = self.menu_at.is_some();
-        let contents = |ui: &mut Ui| self.items(ui, &[FrameSelection, DropToFloor, AlignWithView, LookThrough], state);
+        let contents = |ui: &mut Ui| {
+            if state.selection.is_empty() {
+                return menus::create(ui, state, Action::Create);
+            }
+            submenu(ui, icon::PLUS, "Create Here", |ui| menus::create(ui, state, Action::Create));
+            ui.separator();
+            self.items(ui, &[FrameSelection, DropToFloor, AlignWithView], state);
+            ui.separator();
+            menus::groups(ui, state, &[&[Action::Duplicate, Action::Group, Action::Hide, Action::Delete]]);
+        };
         if is_open && response.context_menu(contents).is_none() {
             self.menu_at = None;
         }
@@ -99,21 +109,20 @@ impl Viewport {
         self.items(ui, &[LookThrough, AlignWithView], state);
         ui.separator();
         let speed = Slider::new(&mut self.camera.speed_m_s, SPEED_RANGE_M_S.0..=SPEED_RANGE_M_S.1);
-        labelled(ui, "Flying speed", speed.logarithmic(true).max_decimals(1).suffix(" m/s"));
+        slider_row(ui, "Flying speed", speed.logarithmic(true).max_decimals(1).suffix(" m/s"));
     }
 
     fn shading_items(&mut self, ui: &mut Ui, state: &mut EditorState) {
         for &mode in ViewMode::ALL {
-            if ui.add(Button::new(mode.label()).selected(self.display.mode == mode)).clicked() {
+            if menu_item(ui, &ActionInfo::new("", mode.label()), self.display.mode == mode).clicked() {
                 self.perform(ViewportAction::Mode(mode), state);
-                ui.close_menu();
             }
         }
         ui.separator();
         self.items(ui, &[ViewportAction::FreezeCut], state);
         ui.separator();
         let exposure = Slider::new(&mut self.display.exposure_ev, -16.0..=16.0);
-        labelled(ui, "Exposure", exposure.step_by(0.25).max_decimals(2).suffix(" EV"));
+        slider_row(ui, "Exposure", exposure.step_by(0.25).max_decimals(2).suffix(" EV"));
     }
 
     fn overlay_items(&mut self, ui: &mut Ui, state: &mut EditorState) {
@@ -132,8 +141,7 @@ impl Viewport {
                 let label = ui.weak(name);
                 for choice in usual {
                     let response = ui.selectable_value(step, choice, choice.to_string());
-                    response
-                        .widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, format!("{name} by {choice}")));
+                    labelled(response, WidgetType::Button, &format!("{name} by {choice}"));
                 }
                 let field = DragValue::new(step).range(usual[0] / 50.0..=largest).speed(usual[0] / 5.0).suffix(unit);
                 ui.add(field.max_decimals(3)).labelled_by(label.id);
@@ -156,7 +164,7 @@ impl Viewport {
         &mut self,
         ui: &mut Ui,
         actions: &[ViewportAction],
-        control: fn(&mut Ui, &crate::actions::ActionInfo, bool) -> Response,
+        control: fn(&mut Ui, &ActionInfo, bool) -> Response,
         state: &mut EditorState,
     ) {
         for &action in actions {
@@ -172,11 +180,10 @@ impl Viewport {
 fn dropdown(ui: &mut Ui, name: &str, glyph: &str, value: Option<&String>, contents: impl FnOnce(&mut Ui)) {
     let face = format!("{glyph} {} {}", value.map_or("", String::as_str), icon::CARET_DOWN);
     let response = ui.menu_button(face.trim_start(), contents).response;
-    response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, name));
-    response.on_hover_text(name);
+    labelled(response, WidgetType::Button, name).on_hover_text(name);
 }
 
-fn labelled(ui: &mut Ui, name: &str, slider: Slider) {
+fn slider_row(ui: &mut Ui, name: &str, slider: Slider) {
     ui.horizontal(|ui| {
         let label = ui.weak(name);
         ui.add(slider).labelled_by(label.id);
