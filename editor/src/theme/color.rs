@@ -53,5 +53,9 @@ pub const GAMEPLAY: Color32 = rgb(0x8fd98a);
 
 /// A gizmo's or block's handle, under the pointer.
 pub const HANDLE_HOT: Color32 = rgb(0xffe066);
+/// The handles that belong to no one axis.
+pub const GIZMO_RING: Color32 = rgb(0xc4c8d2);
+/// Every tenth line of the grid in a view from the side.
+pub const GRID_LINE: Color32 = Color32::from_rgba_premultiplied(44, 44, 46, 46);
 /// The edges of a block that is being shaped.
 pub const BLOCK_EDGE: Color32 = Color32::from_rgba_premultiplied(110, 110, 114, 114);

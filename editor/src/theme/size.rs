@@ -20,7 +20,7 @@ pub const RADIUS_LARGE: u8 = 8;
 
 /// The length of a gizmo's arms.
 pub const GIZMO: f32 = 88.0;
-pub const GIZMO_STROKE: f32 = 3.5;
+pub const GIZMO_STROKE: f32 = 4.0;
 /// The radius of a block's handle, and how near to one a press must be.
 pub const HANDLE: f32 = 6.0;
 pub const HANDLE_REACH: f32 = 11.0;

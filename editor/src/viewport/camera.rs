@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use glam::{DQuat, DVec2, DVec3, EulerRot};
+use glam::{BVec3, DQuat, DVec2, DVec3, EulerRot, dvec2};
 use jarvig_core::internal::project::ViewportPose;
 use jarvig_core::{Pose, WorldBounds};
 
@@ -10,9 +10,9 @@ use super::sight::Lens;
 
 const FOCUS_RANGE_M: (f64, f64) = (0.05, 1e7);
 pub const SPEED_RANGE_M_S: (f64, f64) = (0.1, 2000.0);
-/// A light, or anything else with no size, is framed as a ball of this radius.
+/// A light, or anything else with no size, is framed as a box that reaches this far.
 const POINT_RADIUS_M: f64 = 1.5;
-const FRAMING_MARGIN: f64 = 1.15;
+const FRAMING_MARGIN: f64 = 1.25;
 
 /// A side from which to look along an axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -183,10 +183,15 @@ impl EditorCamera {
 
     /// Keeps its direction, and moves until the box fills a picture of this width over height.
     pub fn frame(&mut self, bounds: WorldBounds, aspect: f64) {
-        let radius = Some(bounds.size().length() / 2.0).filter(|&radius| radius > 1e-6).unwrap_or(POINT_RADIUS_M);
-        let half_angle = (half_height() * aspect.clamp(0.1, 1.0)).atan();
-        let clear_of_near_plane = radius + 2.0 * f64::from(ViewportPose::NEAR_M);
-        self.look_at(bounds.center(), (FRAMING_MARGIN * radius / half_angle.sin()).max(clear_of_near_plane));
+        let half =
+            Some(bounds.size() / 2.0).filter(|half| half.length() > 1e-6).unwrap_or(DVec3::splat(POINT_RADIUS_M));
+        let (to_view, slope) = (self.pose().rotation.conjugate(), dvec2(aspect, 1.0) * half_height() / FRAMING_MARGIN);
+        let distance_for = |corner: u8| {
+            let seen = to_view * DVec3::select(BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0), half, -half);
+            let ahead_m = (seen.truncate().abs() / slope).max_element().max(2.0 * f64::from(ViewportPose::NEAR_M));
+            if self.is_orthographic() { ahead_m } else { ahead_m + seen.z }
+        };
+        self.look_at(bounds.center(), (0..8).map(distance_for).fold(0.0, f64::max));
     }
 
     pub fn view_from(&mut self, side: Side) {

@@ -4,7 +4,7 @@
 //! at home, and one code path serves both local and world axes.
 
 use egui::epaint::Vertex;
-use egui::{Mesh, Modifiers, Painter, Pos2, Rgba};
+use egui::{Mesh, Modifiers, Painter, Pos2, Rgba, Vec2};
 use glam::{DQuat, DVec3};
 use jarvig_core::internal::compose::{self, Grip};
 use jarvig_core::{EntityUuid, Pose};
@@ -40,8 +40,8 @@ impl Gizmo {
             x_color,
             y_color,
             z_color,
-            s_color: color::TEXT,
-            inactive_alpha: 0.92,
+            s_color: color::GIZMO_RING,
+            inactive_alpha: 1.0,
             highlight_alpha: 1.0,
             highlight_color: Some(color::HANDLE_HOT),
             stroke_width: size::GIZMO_STROKE,
@@ -91,7 +91,19 @@ impl Gizmo {
             color: Rgba::from_rgba_premultiplied(r, g, b, a).into(),
         };
         let vertices = drawn.vertices.into_iter().zip(drawn.colors).map(vertex).collect();
-        painter.add(Mesh { indices: drawn.indices, vertices, ..Mesh::default() });
+        let handles = Mesh { indices: drawn.indices, vertices, ..Mesh::default() };
+
+        // A dark rim keeps the handles plain to see on any colour.
+        let mut shadow = handles.clone();
+        for vertex in &mut shadow.vertices {
+            vertex.color = color::SHADOW.gamma_multiply_u8(vertex.color.a());
+        }
+        for offset in [Vec2::LEFT, Vec2::RIGHT, Vec2::UP, Vec2::DOWN] {
+            let mut rim = shadow.clone();
+            rim.translate(offset * size::WIRE);
+            painter.add(rim);
+        }
+        painter.add(handles);
     }
 
     fn update(&mut self, interaction: GizmoInteraction) -> Option<GizmoResult> {

@@ -1,8 +1,11 @@
 //! Where the view stands when a level opens, and `Saved/Editor/viewport.json`.
 
+use std::iter::once;
 use std::path::PathBuf;
 
 use foldhash::{HashMap, HashSet};
+use glam::DVec3;
+use jarvig_core::WorldBounds;
 use jarvig_core::internal::arrange::bounds_around;
 use jarvig_core::internal::project::ViewportPose;
 use jarvig_core::internal::save::write_atomically;
@@ -12,7 +15,7 @@ use jarvig_core::uuid::Uuid;
 use super::camera::EditorCamera;
 use crate::state::EditorState;
 
-/// A level no taller than this is bare ground, and is best seen from close by.
+/// A level with nothing taller than this is bare ground, and is best seen from close by.
 const FLAT_M: f64 = 0.01;
 
 #[derive(Default)]
@@ -55,12 +58,16 @@ impl ViewMemory {
     }
 }
 
+/// From the startup camera, or else from where all of it shows.
 fn overview(aspect: f64, state: &EditorState) -> EditorCamera {
-    let mut camera = EditorCamera::default();
-    match bounds_around(state.authored().entities(), state.project()) {
-        Some(bounds) if bounds.size().y > FLAT_M => camera.frame(bounds, aspect),
-        Some(bounds) => camera.shift(bounds.center()),
-        None => {}
+    let (level, mut camera) = (state.authored(), EditorCamera::default());
+    let stands_up = |entity| bounds_around(once(entity), state.project()).is_some_and(|it| it.size().y > FLAT_M);
+    if !level.entities().any(stands_up) {
+        camera.shift(bounds_around(level.entities(), state.project()).map_or(DVec3::ZERO, WorldBounds::center));
+    } else if let Some(startup) = level.settings().startup_camera.and_then(|uuid| level.entity(uuid)) {
+        camera.take_pose(startup.pose());
+    } else if let Some(bounds) = bounds_around(level.entities(), state.project()) {
+        camera.frame(bounds, aspect);
     }
     camera
 }

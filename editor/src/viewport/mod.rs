@@ -6,6 +6,7 @@ mod actions;
 mod block_handles;
 mod camera;
 mod captions;
+mod context_menu;
 mod derived;
 mod drops;
 mod gizmo;
@@ -19,6 +20,7 @@ mod picture;
 mod placement;
 mod pointer;
 mod sculpting;
+mod side_grid;
 mod sight;
 mod snapping;
 mod statistics;
@@ -35,6 +37,7 @@ use jarvig_render::internal::Gpu;
 use jarvig_render::{Brush, RenderError, ViewMode};
 
 use self::camera::EditorCamera;
+use self::context_menu::ContextMenu;
 use self::derived::Derived;
 use self::memory::ViewMemory;
 use self::picture::{Canvas, Picture};
@@ -68,8 +71,7 @@ pub struct Viewport {
     /// Where the picture was last shown, in points.
     panel: Rect,
     pixels_per_point: f32,
-    /// Where the context menu was opened, while it is open.
-    menu_at: Option<Pos2>,
+    menu: Option<ContextMenu>,
     held: Option<Held>,
     brush_ring: Option<Brush>,
     /// A key that flew the camera is still down, and its repeats must not be taken for shortcuts.
@@ -99,7 +101,7 @@ impl Default for Viewport {
             local_axes: false,
             panel: Rect::from_min_size(Pos2::ZERO, vec2(960.0, 540.0)),
             pixels_per_point: 1.0,
-            menu_at: None,
+            menu: None,
             held: None,
             brush_ring: None,
             flight_key_down: false,

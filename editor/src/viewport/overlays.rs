@@ -1,14 +1,15 @@
 //! All that is drawn over the picture.
 
 use egui::{Align2, Pos2, Response, Stroke, StrokeKind, Ui};
-use jarvig_core::EntityUuid;
-use jarvig_core::component::{ParametricBlock, PlayerStart};
+use jarvig_core::component::{DirectionalLight, ParametricBlock, PlayerStart, PointLight, SpotLight};
 use jarvig_core::internal::text::printable;
+use jarvig_core::{EntityUuid, Scene};
 
 use super::captions::{caption, tip};
 use super::navigation::Navigation;
 use super::pointer::{Gesture, Held};
-use super::{Viewport, ViewportAction, statistics, triad, wires};
+use super::{Viewport, ViewportAction, side_grid, statistics, triad, wires};
+use crate::actions::Action;
 use crate::state::{EditorState, Tool};
 use crate::theme::{color, size};
 
@@ -21,6 +22,7 @@ impl Viewport {
         let gizmo = self.gizmo(state).filter(|_| !self.is_transforming());
         let gizmo = gizmo.map(|mut gizmo| (gizmo.hover(pointer), gizmo));
         let is_on_gizmo = gizmo.as_ref().is_some_and(|(is_hot, _)| *is_hot);
+        self.paint_side_grid(ui, state);
         self.paint_markers(ui, pointer.filter(|_| !is_on_gizmo), state);
         self.paint_block_handles(ui, pointer, state);
         if let Some((_, gizmo)) = gizmo {
@@ -40,12 +42,21 @@ impl Viewport {
         if self.shows_aids(state)
             && let Some(side) = triad::show(ui, triad::rect_in(self.panel), self.sight(state).eye.rotation)
         {
-            state.request(crate::actions::Action::Viewport(ViewportAction::ViewFrom(side)));
+            state.request(Action::Viewport(ViewportAction::ViewFrom(side)));
         }
     }
 
     fn is_transforming(&self) -> bool {
         self.held.as_ref().is_some_and(|held| matches!(held.gesture, Gesture::Transform(_)))
+    }
+
+    fn paint_side_grid(&self, ui: &Ui, state: &EditorState) {
+        let is_shown = self.display.grid && self.shows_aids(state) && self.viewer(state).is_none();
+        if let Some(side) =
+            self.camera.side().filter(|side| is_shown && self.camera.is_orthographic() && side.axis() != 1)
+        {
+            side_grid::paint(ui.painter(), &self.sight(state), side);
+        }
     }
 
     fn paint_markers(&self, ui: &Ui, pointer: Option<Pos2>, state: &EditorState) {
@@ -99,12 +110,15 @@ impl Viewport {
             Some(_) => return None,
             None if self.shows_game(state) => return None,
             None if self.display.frozen_cut => "Culling and detail are frozen",
-            None if !self.display.overlays => return None,
-            None if self.ejected && state.active_camera().is_some() => "The editor's view   ·   0  the game's camera",
+            None if !self.display.overlays || state.is_playing() && state.active_camera().is_none() => return None,
+            None if self.ejected => "The editor's view   ·   0  the game's camera",
             None if state.scene().entity_count() == 1 => "This level is empty. Right-click to create something.",
             None if self.holds_brush(state) => Self::brush_hint(state),
             None if state.tool == Tool::Shape && !state.selection.primary().is_some_and(is_block) => {
                 "Select a block to pull its faces"
+            }
+            None if self.viewer(state).is_none() && !has_lights(state.scene()) => {
+                "This level has no lights, only its sky"
             }
             None => {
                 let name = printable(self.viewer(state)?.0.name());
@@ -113,6 +127,11 @@ impl Viewport {
         };
         Some(hint.to_owned())
     }
+}
+
+fn has_lights(scene: &Scene) -> bool {
+    let has_lamps = scene.with::<PointLight>().next().is_some() || scene.with::<SpotLight>().next().is_some();
+    has_lamps || scene.with::<DirectionalLight>().next().is_some()
 }
 
 fn paint_gesture(ui: &Ui, held: &Held) {

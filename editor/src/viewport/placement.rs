@@ -24,7 +24,7 @@ const MILLIMETRE: f64 = 0.001;
 impl Viewport {
     /// Puts a new entity in the middle of the view or, if the context menu asked for it, where that was opened.
     pub fn place(&mut self, entity: &mut Entity, state: &mut EditorState) {
-        let at = self.menu_at.take().unwrap_or(self.sight(state).rect.center());
+        let at = self.menu.take().map_or(self.sight(state).rect.center(), |menu| menu.at);
         self.place_at(at, entity, state);
     }
 

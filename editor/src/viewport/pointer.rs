@@ -1,7 +1,6 @@
 //! What the mouse buttons do.
 //!
-//! Events are followed one by one, in order. On a slow device a whole drag can arrive within one frame, and it must
-//! still begin and end where the user pressed and let go.
+//! Events are followed one by one, so a gesture begins and ends exactly where the user pressed and let go.
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Ui};
 

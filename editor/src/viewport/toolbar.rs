@@ -1,11 +1,11 @@
 //! The strip of tools above the picture, and the viewport's menus.
 
-use egui::{DragValue, Frame, Grid, Layout, Pos2, Response, Slider, Ui, WidgetType};
+use egui::{DragValue, Frame, Grid, Layout, Response, Slider, Ui, WidgetType};
 use jarvig_render::ViewMode;
 
 use super::camera::{SPEED_RANGE_M_S, Side};
 use super::{Viewport, ViewportAction};
-use crate::actions::{Action, ActionInfo, menus};
+use crate::actions::ActionInfo;
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
 use crate::widgets::{icon_button, labelled, menu_item, submenu};
@@ -56,33 +56,6 @@ impl Viewport {
         self.overlay_items(ui, state);
         ui.separator();
         self.items(ui, &[ViewportAction::RecaptureProbes, ViewportAction::ReloadAssets], state);
-    }
-
-    /// A right click selects what it is on, unless that is selected already.
-    pub(super) fn open_context_menu(&mut self, at: Pos2, state: &mut EditorState) {
-        let entity = self.entity_at(at, state);
-        if !entity.is_some_and(|entity| state.selection.contains(entity)) {
-            state.selection.set(entity);
-        }
-        self.menu_at = Some(at);
-    }
-
-    pub(super) fn context_menu(&mut self, response: &Response, state: &mut EditorState) {
-        use ViewportAction::*;
-        let is_open = self.menu_at.is_some();
-        let contents = |ui: &mut Ui| {
-            if state.selection.is_empty() {
-                return menus::create(ui, state, Action::Create);
-            }
-            submenu(ui, icon::PLUS, "Create Here", |ui| menus::create(ui, state, Action::Create));
-            ui.separator();
-            self.items(ui, &[FrameSelection, DropToFloor, AlignWithView], state);
-            ui.separator();
-            menus::groups(ui, state, &[&[Action::Duplicate, Action::Group, Action::Hide, Action::Delete]]);
-        };
-        if is_open && response.context_menu(contents).is_none() {
-            self.menu_at = None;
-        }
     }
 
     fn view_name(&self, state: &EditorState) -> String {
@@ -156,7 +129,7 @@ impl Viewport {
         self.controls(ui, actions, icon_button, state);
     }
 
-    fn items(&mut self, ui: &mut Ui, actions: &[ViewportAction], state: &mut EditorState) {
+    pub(super) fn items(&mut self, ui: &mut Ui, actions: &[ViewportAction], state: &mut EditorState) {
         self.controls(ui, actions, menu_item, state);
     }
 

@@ -74,7 +74,7 @@ impl<'a> Wires<'a> {
         Self { color: self.color.gamma_multiply(0.45), ..self }
     }
 
-    fn path(self, points: impl IntoIterator<Item = DVec3>) {
+    pub fn path(self, points: impl IntoIterator<Item = DVec3>) {
         let points: Vec<DVec3> = points.into_iter().map(|point| self.frame.transform_point(point)).collect();
         let mut runs: Vec<Vec<Pos2>> = Vec::new();
         for [from, to] in points.windows(2).filter_map(|ends| self.sight.project_line([ends[0], ends[1]])) {

@@ -1,0 +1,53 @@
+//! The right-click menu. egui's own would also open after a flight in which the pointer never moved.
+
+use egui::menu::MenuRoot;
+use egui::{Pos2, Response, Ui};
+
+use super::{Viewport, ViewportAction};
+use crate::actions::{Action, menus};
+use crate::state::EditorState;
+use crate::theme::icon;
+use crate::widgets::submenu;
+
+pub struct ContextMenu {
+    /// Where the things that it creates go.
+    pub at: Pos2,
+    root: Option<MenuRoot>,
+    /// It lasts to the end of the frame in which it closes, when what was chosen is carried out.
+    is_closed: bool,
+}
+
+impl Viewport {
+    /// Selects what was clicked, unless that is selected already.
+    pub(super) fn open_context_menu(&mut self, at: Pos2, state: &mut EditorState) {
+        let entity = self.entity_at(at, state);
+        if !entity.is_some_and(|entity| state.selection.contains(entity)) {
+            state.selection.set(entity);
+        }
+        self.menu = Some(ContextMenu { at, root: None, is_closed: false });
+    }
+
+    pub(super) fn context_menu(&mut self, response: &Response, state: &mut EditorState) {
+        let Some(mut menu) = self.menu.take().filter(|menu| !menu.is_closed) else { return };
+        let pressed_at =
+            response.ctx.input(|input| input.pointer.interact_pos().filter(|_| input.pointer.any_pressed()));
+        if menu.root.as_ref().zip(pressed_at).is_some_and(|(root, at)| !root.menu_state.read().area_contains(at)) {
+            return;
+        }
+        let root = menu.root.get_or_insert_with(|| MenuRoot::new(menu.at, response.id));
+        menu.is_closed = root.show(response, |ui| self.context_items(ui, state)).0.is_close();
+        self.menu = Some(menu);
+    }
+
+    fn context_items(&mut self, ui: &mut Ui, state: &mut EditorState) {
+        use ViewportAction::*;
+        if state.selection.is_empty() {
+            return menus::create(ui, state, Action::Create);
+        }
+        submenu(ui, icon::PLUS, "Create Here", |ui| menus::create(ui, state, Action::Create));
+        ui.separator();
+        self.items(ui, &[FrameSelection, DropToFloor, AlignWithView], state);
+        ui.separator();
+        menus::groups(ui, state, &[&[Action::Duplicate, Action::Group, Action::Hide, Action::Delete]]);
+    }
+}
