@@ -56,7 +56,7 @@ pub struct Picture {
 
 impl Viewport {
     /// What the renderer is to draw, at full size.
-    pub(super) fn frame(&self, state: &EditorState) -> Frame {
+    pub fn frame(&self, state: &EditorState) -> Frame {
         let viewpoint = match (self.viewer(state), self.camera.lens()) {
             (Some((entity, camera)), _) => Viewpoint::of_camera(entity.pose(), camera),
             (None, Lens::Perspective { fov_deg, near_m }) => {

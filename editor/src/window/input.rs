@@ -3,7 +3,7 @@
 //! When frames are slow, one of them can be handed a click, the text typed after it, and a whole drag. egui would
 //! see only how things ended. So a frame gets events only up to the first that changes what the next ones mean.
 
-use egui::{Event, Modifiers, RawInput};
+use egui::{Event, Key, Modifiers, RawInput};
 
 #[derive(Default)]
 pub struct Backlog {
@@ -41,6 +41,8 @@ fn share(events: &[Event]) -> usize {
         // A click or a double click stays together, so that a slow frame does not stretch it.
         [Event::PointerButton { .. }, Event::PointerButton { .. }] => false,
         [Event::PointerButton { .. }, _] | [_, Event::PointerButton { .. }] => true,
+        // egui moves the focus before any field has read what was typed earlier in the frame.
+        [_, Event::Key { key: Key::Tab | Key::Escape, pressed: true, .. }] => true,
         [Event::Key { pressed: true, .. }, next] => !matches!(next, Event::Text(_)),
         [Event::Cut | Event::Copy | Event::Paste(_), _] => true,
         _ => false,
@@ -50,7 +52,7 @@ fn share(events: &[Event]) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use egui::{Key, PointerButton, Pos2};
+    use egui::{PointerButton, Pos2};
 
     use super::*;
 
@@ -75,6 +77,13 @@ mod tests {
         let (moved, none) = (Event::PointerMoved(Pos2::ZERO), Modifiers::NONE);
         let drag = vec![moved.clone(), button(true, none), moved.clone(), moved, button(false, none)];
         assert_eq!(frames(drag), [(1, none), (1, none), (2, none), (1, none)]);
+    }
+
+    #[test]
+    fn text_reaches_its_field_before_tab_leaves_it() {
+        let tab =
+            Event::Key { key: Key::Tab, physical_key: None, pressed: true, repeat: false, modifiers: Modifiers::NONE };
+        assert_eq!(frames(vec![Event::Text("1".into()), tab, Event::Text("2".into())]).len(), 2);
     }
 
     #[test]
