@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use jarvig_core::Game;
 use jarvig_render::DeviceOptions;
-use tracing_subscriber::filter::LevelFilter;
+use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
@@ -75,7 +75,9 @@ fn start_logging() -> Log {
         .with_ansi(std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none())
         .with_target(false)
         .log_internal_errors(false);
+    // winit remarks on every X server that is not a desktop's.
+    let wanted = Targets::new().with_default(LevelFilter::INFO).with_target("winit", LevelFilter::ERROR);
     // This fails only if the game has set a subscriber, which is then the one to use.
-    tracing_subscriber::registry().with(LevelFilter::INFO).with(terminal).with(log.clone()).try_init().ok();
+    tracing_subscriber::registry().with(wanted).with(terminal).with(log.clone()).try_init().ok();
     log
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use egui::{CentralPanel, Context, Event, Frame, Key};
+use egui::{CentralPanel, Context, Event, Frame, Key, LayerId, Order};
 use jarvig_core::internal::text::printable;
 use jarvig_core::{Game, Phase};
 use jarvig_render::RenderError;
@@ -51,6 +51,7 @@ pub struct Editor {
     /// The context that has been given the theme. A new device brings a new one.
     ctx: Option<Context>,
     keyboard: Keyboard,
+    acted: bool,
     /// When the running game was last ticked, on egui's clock.
     ticked_at: Option<f64>,
 }
@@ -84,6 +85,7 @@ impl Editor {
             fonts: Fonts::new(),
             ctx: None,
             keyboard: Keyboard::Shortcuts,
+            acted: false,
             ticked_at: None,
         }
     }
@@ -111,18 +113,20 @@ impl Editor {
         }
         self.catch_up(ctx);
         self.take_input(ctx);
+        ctx.layer_painter(LayerId::background()).rect_filled(ctx.screen_rect(), 0, color::BACKDROP);
 
         if self.state.has_level() {
             self.menu_bar(ctx);
             self.status_bar(ctx);
         }
         CentralPanel::default()
-            .frame(Frame::NONE.fill(color::BACKDROP))
+            .frame(Frame::NONE)
             .show(ctx, |ui| if self.state.has_level() { self.panels(ui) } else { self.start_screen(ui) });
         self.show_what_floats(ctx);
 
         let requests = self.state.take_requests();
-        if !requests.is_empty() {
+        self.acted = !requests.is_empty();
+        if self.acted {
             ctx.request_repaint();
         }
         for action in requests {
@@ -137,6 +141,11 @@ impl Editor {
         let Some(ctx) = self.ctx.as_ref().filter(|_| !events.is_empty()) else { return };
         events.into_iter().for_each(|event| self.files.session_event(&mut self.state, event));
         ctx.request_repaint();
+    }
+
+    /// Whether the last frame carried out an action. What that opened takes a frame before it can be typed into.
+    pub fn just_acted(&self) -> bool {
+        self.acted
     }
 
     /// The longest that the next [`poll`](Self::poll) should wait.
@@ -236,12 +245,23 @@ impl Editor {
             ctx.request_repaint();
         }
         let has_dialog = self.palette.is_some() || self.help.is_some() || self.files.is_asking(&self.state);
-        let has_menu = ctx
-            .memory(|memory| memory.areas().visible_layer_ids().iter().any(|it| it.order == egui::Order::Foreground));
+
         self.keyboard = match () {
             () if has_dialog => Keyboard::Dialog,
-            () if is_typing(ctx) || has_menu => Keyboard::Shared,
+            () if is_typing(ctx) || has_menu(ctx) => Keyboard::Shared,
             () => Keyboard::Shortcuts,
         };
     }
+}
+
+/// Whether a menu or a popup was drawn in this frame, and was not closed by it.
+fn has_menu(ctx: &Context) -> bool {
+    let floating: Vec<LayerId> =
+        ctx.memory(|memory| memory.layer_ids().filter(|it| it.order == Order::Foreground).collect());
+    let is_drawn =
+        |&layer: &LayerId| ctx.graphics(|graphics| graphics.get(layer).is_some_and(|shapes| !shapes.is_empty()));
+    let closes = |input: &egui::InputState| {
+        input.pointer.primary_clicked() || input.key_pressed(Key::Escape) || input.key_pressed(Key::Enter)
+    };
+    floating.iter().any(is_drawn) && !ctx.input(closes)
 }

@@ -8,6 +8,7 @@ mod locate;
 mod references;
 mod relative_path;
 mod settings;
+mod startup_level;
 mod viewport;
 
 use std::path::{Path, PathBuf};

@@ -51,6 +51,7 @@ impl Action {
             Choose(Purpose::SaveAs) => new(icon::FLOPPY_DISK_BACK, "Save As…").key(CTRL_SHIFT, Key::S),
             Choose(Purpose::Import) | ImportPath(_) => new(icon::DOWNLOAD_SIMPLE, "Import Model…").key(CTRL, Key::I),
             Choose(Purpose::ProjectLocation) => new(icon::FOLDER_OPEN, "Browse…"),
+            MakeStartupLevel(_) => new(icon::FLAG_CHECKERED, "Make Startup Level"),
             Save => new(icon::FLOPPY_DISK, "Save").key(CTRL, Key::S),
             Revert => new(icon::CLOCK_COUNTER_CLOCKWISE, "Revert"),
             FindUnsavedWork => new(icon::LIFEBUOY, "Recover Unsaved Work…"),

@@ -30,6 +30,7 @@ pub enum Action {
     /// Opens a level or a project, after asking about unsaved work.
     OpenPath(PathBuf),
     ImportPath(PathBuf),
+    MakeStartupLevel(PathBuf),
     Save,
     Revert,
     /// Offers what killed editors left behind.
@@ -102,6 +103,7 @@ impl Action {
             ZoomIn | ZoomOut | ZoomReset | Palette | Controls | RestartGraphics | About => true,
             _ if !state.has_level() => false,
             Choose(Purpose::Import) => state.project().is_some(),
+            MakeStartupLevel(level) => state.project().is_some_and(|project| project.startup_level() != *level),
             Choose(Purpose::ImportHeightmap | Purpose::ExportHeightmap) => terrain::selected(state).is_some(),
             Terrain(BrushAction::Smaller | BrushAction::Larger) => state.tool == Tool::Terrain,
             Revert => editing && state.session.path().is_some() && state.session.is_dirty(),
@@ -142,6 +144,7 @@ impl ActionInfo {
 
     pub fn shortcut_text(&self, ctx: &egui::Context) -> String {
         let text = self.shortcuts.first().map(|shortcut| ctx.format_shortcut(shortcut)).unwrap_or_default();
-        text.replace("Equals", "=").replace("Minus", "-").replace("Escape", "Esc")
+        let symbols = [("Equals", "="), ("Minus", "-"), ("Escape", "Esc"), ("OpenBracket", "["), ("CloseBracket", "]")];
+        symbols.into_iter().fold(text, |text, (name, symbol)| text.replace(name, symbol))
     }
 }

@@ -12,6 +12,8 @@ pub struct Palette {
     /// Only this menu's actions are listed.
     only: Option<&'static str>,
     highlighted: usize,
+    /// Whether it has been on the screen yet.
+    shown: bool,
 }
 
 struct Command {
@@ -23,7 +25,7 @@ struct Command {
 
 impl Palette {
     pub fn new(only: Option<&'static str>) -> Self {
-        Self { query: String::new(), only, highlighted: 0 }
+        Self { query: String::new(), only, highlighted: 0, shown: false }
     }
 
     /// Returns whether it stays open.
@@ -42,7 +44,8 @@ impl Palette {
             let commands = self.commands(state, allows);
             let from = if typed { 0 } else { self.highlighted };
             self.highlighted = (from + down).saturating_sub(up).min(commands.len().saturating_sub(1));
-            let clicked = self.list(ui, &commands, typed || up + down > 0);
+            let is_new = !std::mem::replace(&mut self.shown, !ui.is_sizing_pass());
+            let clicked = self.list(ui, &commands, is_new || typed || up + down > 0);
             let chosen = commands.get(clicked.or(enter.then_some(self.highlighted))?)?;
             chosen.allowed.then(|| state.request(chosen.action.clone()))
         });
@@ -79,8 +82,8 @@ impl Palette {
                 } else {
                     (color::TEXT_FAINT, color::TEXT_FAINT)
                 };
-                let rest = paint_marked_text(ui, row.rect, (info.icon, weak), &info.label, ink);
-                paint_text(ui, rest, menu, color::TEXT_FAINT);
+                let rest = paint_marked_text(ui, row.rect, (info.icon, weak), &format!("{menu}:"), weak);
+                paint_text(ui, rest.translate(vec2(-size::GAP_SMALL, 0.0)), &info.label, ink);
                 let (end, font) =
                     (row.rect.right_center() - vec2(size::GAP + 2.0, 0.0), FontId::proportional(size::TEXT - 1.0));
                 ui.painter().text(end, Align2::RIGHT_CENTER, info.shortcut_text(ui.ctx()), font, weak);

@@ -31,6 +31,7 @@ impl Editor {
             Choose(purpose) => files.choose(state, purpose),
             OpenPath(path) => files.leave_for(ctx, state, Destination::Open(path)),
             ImportPath(path) => files.imports.add(state, path),
+            MakeStartupLevel(level) => state.make_startup_level(&level),
             Save => files.save(state),
             Revert => state.session.revert(),
             FindUnsavedWork => files.find_unsaved_work(ctx, state),
@@ -52,7 +53,7 @@ impl Editor {
             Delete => state.delete_selection(),
             Rename => {
                 self.dock.bring_forward(Tab::Outliner);
-                state.selection.primary().into_iter().for_each(|entity| self.outliner.rename(ctx, entity));
+                state.selection.primary().into_iter().for_each(|entity| self.outliner.rename(entity));
             }
             Group => state.group_selection(),
             Unparent => state.reparent_selection(None),
@@ -68,7 +69,7 @@ impl Editor {
             SelectChildren => state.select_related(|entity| entity.children().map(EntityRef::uuid).collect()),
             Find => {
                 self.dock.bring_forward(Tab::Outliner);
-                self.outliner.focus_search(ctx);
+                self.outliner.focus_search();
             }
             WorldSettings => {
                 self.dock.bring_forward(Tab::Inspector);

@@ -96,7 +96,8 @@ impl ContentBrowser {
         }
         if let Some(Listing { project, entries }) = Task::finished(&mut self.listing) {
             // As after a `git pull`.
-            if state.project().is_some_and(|open| open.catalog() != project.catalog()) {
+            if state.project().is_some_and(|open| open.catalog() != project.catalog() || open.file() != project.file())
+            {
                 state.update_project(project);
                 ctx.request_repaint();
             }

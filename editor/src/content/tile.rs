@@ -4,7 +4,7 @@ use egui::{Align2, Context, DragAndDrop, FontId, Id, Image, Rect, Sense, Texture
 
 use super::ContentItem;
 use super::listing::Entry;
-use crate::actions::{ActionInfo, menus};
+use crate::actions::{Action, ActionInfo, menus};
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
 use crate::widgets::{drag_badge, list_row, menu_item, one_line};
@@ -51,10 +51,13 @@ pub fn show(ui: &mut Ui, state: &EditorState, entry: &Entry, picture: Option<Tex
 
 fn context_menu(ui: &mut Ui, state: &EditorState, entry: &Entry) {
     ui.set_min_width(size::SEARCH_WIDTH);
-    if !matches!(entry.item, ContentItem::Level(_)) {
+    if let ContentItem::Level(path) = &entry.item {
+        if menu_item(ui, &ActionInfo::new(icon::FOLDER_OPEN, "Open Level"), false).clicked() {
+            state.request(entry.item.activation());
+        }
+        menus::item(ui, state, Action::MakeStartupLevel(path.clone()));
+    } else {
         menus::item(ui, state, entry.item.activation());
-    } else if menu_item(ui, &ActionInfo::new(icon::FOLDER_OPEN, "Open Level"), false).clicked() {
-        state.request(entry.item.activation());
     }
     if menu_item(ui, &ActionInfo::new(icon::COPY, "Copy Path"), false).clicked() {
         ui.ctx().copy_text(entry.path.to_string_lossy().into_owned());

@@ -122,6 +122,10 @@ impl Files {
         self.search = Some(Task::start(ctx, move || folders.iter().flat_map(|saved| Recovery::find(saved)).collect()));
     }
 
+    pub fn is_loading(&self) -> bool {
+        self.loading.is_some()
+    }
+
     pub fn is_working(&self) -> bool {
         self.loading.is_some() || self.search.is_some() || self.imports.is_working() || self.heightmaps.is_working()
     }

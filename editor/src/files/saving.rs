@@ -46,7 +46,7 @@ impl Files {
             SessionEvent::SaveFailed(error) => {
                 self.after_save = None;
                 if let SaveError::ChangedOnDisk { .. } = error {
-                    state.warn("Not saved: the file had changed on disk. Look over the merged level, and save again");
+                    state.warn("Not saved, because the file has changed on disk. Save again once that is taken in");
                 } else {
                     tracing::error!("{error}");
                     self.prompts.push_front(Prompt::SaveFailed(error.to_string()));

@@ -3,8 +3,7 @@
 use egui::color_picker::{Alpha, color_picker_hsva_2d};
 use egui::ecolor::Hsva;
 use egui::{
-    Align2, Color32, FontId, Id, PopupCloseBehavior, Rgba, Sense, Stroke, StrokeKind, Ui, WidgetType,
-    popup_below_widget, vec2,
+    Align2, Area, Color32, FontId, Frame, Id, Key, Order, Rgba, Sense, Stroke, StrokeKind, Ui, WidgetType, pos2, vec2,
 };
 use jarvig_core::Edit;
 use jarvig_core::internal::fields::Hint;
@@ -83,9 +82,23 @@ fn swatch(ui: &mut Ui, label: &str, rgb: [f32; 3], gain: f32, mixed: bool, width
         held.hsva.to_rgb().into_iter().zip(rgb).all(same)
     });
     let mut picking = held.unwrap_or(Picking { hsva: Hsva::from_rgb(rgb), gain });
-    let changed = popup_below_widget(ui, id, &response, PopupCloseBehavior::CloseOnClickOutside, |ui| {
-        picker(ui, id, &mut picking.hsva)
-    })?;
+    if !ui.memory(|memory| memory.is_popup_open(id)) {
+        return None;
+    }
+    // Beside the panel, so that it hides neither the swatch nor the fields around it.
+    let (panel, gap) = (ui.clip_rect(), size::GAP);
+    let (pivot, x) = match panel.center().x > ui.ctx().screen_rect().center().x {
+        true => (Align2::RIGHT_CENTER, panel.left() - gap),
+        false => (Align2::LEFT_CENTER, panel.right() + gap),
+    };
+    let area = Area::new(id).order(Order::Foreground).pivot(pivot).fixed_pos(pos2(x, rect.center().y));
+    let shown =
+        area.show(ui.ctx(), |ui| Frame::popup(ui.style()).show(ui, |ui| picker(ui, id, &mut picking.hsva)).inner);
+    let escaped = ui.input(|input| input.key_pressed(Key::Escape));
+    if escaped || (response.clicked_elsewhere() && shown.response.clicked_elsewhere()) {
+        ui.memory_mut(|memory| memory.close_popup());
+    }
+    let changed = shown.inner;
     ui.data_mut(|data| data.insert_temp(id, picking));
     changed.then(|| picking.hsva.to_rgb().map(|part| part * picking.gain))
 }

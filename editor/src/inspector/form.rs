@@ -13,7 +13,7 @@ use crate::actions::ActionInfo;
 use crate::state::EditorState;
 use crate::terrain::panel::REPLACED_FIELDS;
 use crate::theme::{color, fonts, icon, size};
-use crate::widgets::{MIXED, Typed, count, drop_down, menu_item, property_row, text_field};
+use crate::widgets::{MIXED, Typed, count, drop_down, labelled, menu_item, property_row, text_field};
 
 /// With more entities than this, no values are compared: all show as mixed, and can still be set.
 const MOST_COMPARED: usize = 256;
@@ -103,7 +103,7 @@ impl<'a> Form<'a> {
     }
 
     fn explain(&mut self, label: Response, row: &Row) {
-        let label = label.on_hover_ui(|ui| {
+        let label = labelled(label, WidgetType::Other, &format!("About {}", row.path)).on_hover_ui(|ui| {
             ui.label(RichText::new(&row.label).font(fonts::strong(size::TEXT)));
             ui.label(row.field.doc.replace('`', ""));
             ui.label(RichText::new(row.path).monospace().color(color::TEXT_WEAK));

@@ -17,6 +17,8 @@ use crate::theme::{color, icon, size};
 use crate::viewport::ViewportAction;
 use crate::widgets::{count, empty_state, icon_button, is_typing, list_area, panel_toolbar, search_field};
 
+const SEARCH: &str = "outliner search";
+
 #[derive(Default)]
 pub struct Outliner {
     query: String,
@@ -27,6 +29,8 @@ pub struct Outliner {
     /// Where a click with Shift selects from.
     anchor: Option<EntityUuid>,
     renaming: Option<EntityUuid>,
+    /// A field to give the keyboard to, once it is drawn.
+    focus: Option<Id>,
     /// The selection's stamp when this panel last dealt with it.
     selection_seen: u64,
     /// An entity to unfold and scroll to.
@@ -36,17 +40,20 @@ pub struct Outliner {
 }
 
 impl Outliner {
-    pub fn focus_search(&self, ctx: &egui::Context) {
-        ctx.memory_mut(|memory| memory.request_focus(Id::new("outliner search")));
+    pub fn focus_search(&mut self) {
+        self.focus = Some(Id::new(SEARCH));
     }
 
-    pub fn rename(&mut self, ctx: &egui::Context, entity: EntityUuid) {
+    pub fn rename(&mut self, entity: EntityUuid) {
         self.query.clear();
         (self.renaming, self.reveal) = (Some(entity), Some(entity));
-        ctx.memory_mut(|memory| memory.request_focus(row::rename_id(entity)));
+        self.focus = Some(row::rename_id(entity));
     }
 
     pub fn ui(&mut self, ui: &mut Ui, state: &mut EditorState) {
+        if let Some(field) = self.focus.take() {
+            ui.memory_mut(|memory| memory.request_focus(field));
+        }
         self.toolbar(ui, state);
         if std::mem::replace(&mut self.selection_seen, state.selection.stamp()) != state.selection.stamp() {
             self.anchor = state.selection.primary();
@@ -91,7 +98,7 @@ impl Outliner {
     fn toolbar(&mut self, ui: &mut Ui, state: &mut EditorState) {
         panel_toolbar(ui, |ui| {
             let width = ui.available_width() - size::BUTTON - size::GAP_SMALL;
-            let search = search_field(ui, Id::new("outliner search"), width, "Search Entities", &mut self.query);
+            let search = search_field(ui, Id::new(SEARCH), width, "Search Entities", &mut self.query);
             if search.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !self.query.is_empty() {
                 self.refresh(state.scene());
                 let found = self.uuids(state.scene(), 0..self.rows.len());

@@ -9,11 +9,14 @@ use crate::state::EditorState;
 use crate::theme::{color, fonts, icon, size};
 use crate::widgets::{list_row, paint_text};
 
-const PAGE: egui::Vec2 = vec2(840.0, 500.0);
+const PAGE: egui::Vec2 = vec2(840.0, 560.0);
 const CARD_HEIGHT: f32 = 50.0;
 
 impl Editor {
     pub(crate) fn start_screen(&mut self, ui: &mut Ui) {
+        if self.files.is_loading() {
+            return;
+        }
         let room = ui.max_rect().shrink(size::GAP_LARGE);
         let page =
             Rect::from_center_size(room.center(), PAGE.min(room.size()).max(egui::Vec2::splat(size::MENU_WIDTH)));

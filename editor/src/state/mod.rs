@@ -7,7 +7,7 @@ mod selection;
 mod selection_edits;
 
 use std::cell::RefCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 use jarvig_core::internal::session::Session;
@@ -136,6 +136,17 @@ impl EditorState {
     pub fn update_project(&mut self, project: Project) {
         self.session.world_mut().set_project(Some(project));
         self.content_may_have_changed();
+    }
+
+    pub fn make_startup_level(&mut self, level: &Path) {
+        match self.project().map(|project| project.with_startup_level(level)) {
+            Some(Ok(project)) => {
+                self.say(format!("The project now starts with {}", project.file().startup_level));
+                self.update_project(project);
+            }
+            Some(Err(problems)) => problems.into_iter().for_each(|problem| self.warn(problem.message)),
+            None => {}
+        }
     }
 
     /// The selected entities that exist in the world on show.

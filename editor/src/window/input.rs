@@ -17,10 +17,10 @@ impl Backlog {
         self.events.is_empty()
     }
 
-    /// Leaves in `input` what this frame should see, and keeps the rest.
-    pub fn ration(&mut self, input: &mut RawInput) {
+    /// Leaves in `input` what this frame should see, and keeps the rest. A `quiet` frame sees nothing.
+    pub fn ration(&mut self, input: &mut RawInput, quiet: bool) {
         self.events.append(&mut input.events);
-        input.events = self.events.drain(..share(&self.events)).collect();
+        input.events = self.events.drain(..if quiet { 0 } else { share(&self.events) }).collect();
         let then = input.events.iter().rev().find_map(|event| match event {
             Event::PointerButton { modifiers, .. } | Event::Key { modifiers, pressed: true, .. } => Some(*modifiers),
             Event::MouseWheel { modifiers, .. } => Some(*modifiers),
@@ -59,7 +59,7 @@ mod tests {
     fn frames(events: Vec<Event>) -> Vec<(usize, Modifiers)> {
         let (mut backlog, mut input) = (Backlog::default(), RawInput { events, ..RawInput::default() });
         let next = || {
-            backlog.ration(&mut input);
+            backlog.ration(&mut input, false);
             let frame = input.take();
             backlog.restore(&mut input);
             assert_eq!(input.modifiers, Modifiers::NONE);

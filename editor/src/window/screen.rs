@@ -89,7 +89,7 @@ impl Screen {
     /// Runs one frame of the editor and shows it, unless the window has no area. After an error, make a new screen.
     pub fn draw(&mut self, editor: &mut Editor) -> Result<()> {
         let Some((index, acquired)) = self.acquire()? else { return Ok(()) };
-        self.backlog.ration(self.gui.egui_winit.egui_input_mut());
+        self.backlog.ration(self.gui.egui_winit.egui_input_mut(), editor.just_acted());
         self.gui.begin_frame();
         self.backlog.restore(self.gui.egui_winit.egui_input_mut());
         editor.ui(&self.gui.egui_ctx);

@@ -1,0 +1,137 @@
+//! How long everyday operations hold up the UI thread on a large level.
+//!
+//! `cargo bench -p jarvig_editor --bench ui_thread -- LEVEL`
+//!
+//! It drives the real editor with pointer and key events, at 1600x900. A frame's time is all that the UI thread does
+//! but wait for the GPU: the panels, the edit, the journal, tessellation, extraction, and recording and submitting the
+//! renderer's frame. An operation counts as its slowest frame.
+
+use std::error::Error;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use egui::{Context, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, pos2};
+use jarvig_core::{NoGame, Pose};
+use jarvig_editor::internal::{Action, Editor, Log};
+use jarvig_render::{DeviceOptions, Frame, Renderer, Viewpoint};
+
+const ROUNDS: usize = 15;
+const BUDGET_MS: f64 = 16.0;
+
+struct Bench {
+    editor: Editor,
+    ctx: Context,
+    renderer: Renderer,
+    slowest: Duration,
+    results: Vec<(&'static str, Vec<f64>)>,
+}
+
+impl Bench {
+    fn frame(&mut self, events: Vec<Event>) {
+        let screen_rect = Some(Rect::from_min_max(Pos2::ZERO, pos2(1600.0, 900.0)));
+        let input = RawInput { events, screen_rect, predicted_dt: 0.1, ..RawInput::default() };
+        // The picture's size makes work for the GPU alone.
+        let frame = Frame::new(Viewpoint::perspective(Pose::IDENTITY, 60.0, 0.1), [64, 36]);
+
+        let start = Instant::now();
+        let output = self.ctx.run(input, |ctx| self.editor.ui(ctx));
+        std::hint::black_box(self.ctx.tessellate(output.shapes, output.pixels_per_point));
+        self.renderer.set_selection(self.editor.state.selection.as_slice());
+        self.renderer.render(&self.editor.state.extract(), &frame).expect("the frame is drawn");
+        self.slowest = self.slowest.max(start.elapsed());
+        self.renderer.wait_for_frames(0).expect("the frame finishes");
+    }
+
+    fn key(&mut self, modifiers: Modifiers, key: Key) {
+        let event = |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
+        self.frame(vec![event(true), event(false)]);
+        self.frame(Vec::new());
+    }
+
+    fn click_outliner_row(&mut self, row: usize) {
+        let (pos, modifiers) = (pos2(120.0, 109.0 + 22.0 * row as f32), Modifiers::NONE);
+        let event = |pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers };
+        self.frame(vec![Event::PointerMoved(pos), event(true), event(false)]);
+        self.frame(Vec::new());
+    }
+
+    fn time(&mut self, name: &'static str, operation: impl FnOnce(&mut Self)) {
+        self.slowest = Duration::ZERO;
+        operation(self);
+        if self.results.iter().all(|(known, _)| *known != name) {
+            self.results.push((name, Vec::new()));
+        }
+        let times = self.results.iter_mut().filter(|(known, _)| *known == name);
+        times.for_each(|(_, times)| times.push(self.slowest.as_secs_f64() * 1e3));
+    }
+
+    /// Each operation is checked to have done what it is named for.
+    fn round(&mut self, round: usize) {
+        let count = |bench: &Self| bench.editor.state.scene().entity_count();
+        let (entities, before) = (count(self), self.editor.state.selection.primary());
+        self.time("idle frame", |bench| bench.frame(Vec::new()));
+        self.time("select", |bench| bench.click_outliner_row(4 + round % 10));
+        let selected =
+            self.editor.state.selection.primary().filter(|&now| Some(now) != before).expect("a new selection");
+
+        let name = format!("Renamed {round}");
+        self.time("rename", |bench| {
+            bench.key(Modifiers::NONE, Key::F2);
+            bench.frame(vec![Event::Text(name.clone())]);
+            bench.key(Modifiers::NONE, Key::Enter);
+        });
+        assert_eq!(self.editor.state.scene().entity(selected).map(|entity| entity.name()), Some(name.as_str()));
+
+        self.time("delete", |bench| bench.key(Modifiers::NONE, Key::Delete));
+        assert!(count(self) < entities);
+        self.time("undo", |bench| bench.key(Modifiers::COMMAND, Key::Z));
+        assert_eq!(count(self), entities);
+
+        self.time("search", |bench| {
+            bench.key(Modifiers::COMMAND, Key::F);
+            "e 12".chars().for_each(|letter| bench.frame(vec![Event::Text(letter.into())]));
+            assert!(bench.ctx.wants_keyboard_input());
+            bench.key(Modifiers::NONE, Key::Escape);
+        });
+
+        self.time("play", |bench| bench.key(Modifiers::NONE, Key::F5));
+        assert!(self.editor.state.is_playing());
+        self.time("stop", |bench| bench.key(Modifiers::NONE, Key::F8));
+        assert!(!self.editor.state.is_playing());
+    }
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let level = std::env::args().skip(1).find(|argument| !argument.starts_with("--"));
+    let level = level.ok_or("name a level, such as one that `make-level grid` wrote")?;
+    // A copy, so that the journal is not left beside the level.
+    let folder = tempfile::tempdir()?;
+    let copy = folder.path().join(Path::new(&level).file_name().ok_or("that is not a file")?);
+    std::fs::copy(&level, &copy)?;
+
+    let (editor, renderer) =
+        (Editor::new(Box::new(NoGame), None, Log::default()), Renderer::new(&DeviceOptions::default())?);
+    let mut bench = Bench { editor, renderer, ctx: Context::default(), slowest: Duration::ZERO, results: Vec::new() };
+    bench.editor.state.request(Action::OpenPath(copy));
+    while bench.ctx.cumulative_pass_nr() < 3 || bench.editor.is_working() {
+        bench.frame(Vec::new());
+    }
+    if !bench.editor.state.has_level() {
+        return Err("the level does not open".into());
+    }
+    let frame = Frame::new(Viewpoint::perspective(Pose::IDENTITY, 60.0, 0.1), [64, 36]);
+    bench.renderer.render_settled(&bench.editor.state.extract(), &frame)?;
+    (0..ROUNDS).for_each(|round| bench.round(round));
+
+    println!("{} entities, on {}", bench.editor.state.scene().entity_count(), bench.renderer.device_name());
+    println!("{:<12}{:>10}{:>10}{:>10}   of {ROUNDS} rounds, in ms", "", "best", "median", "worst");
+    for (name, mut times) in bench.results {
+        times.sort_by(f64::total_cmp);
+        let (best, median, worst) = (times[0], times[ROUNDS / 2], times[ROUNDS - 1]);
+        println!(
+            "{name:<12}{best:>10.2}{median:>10.2}{worst:>10.2}{}",
+            if median < BUDGET_MS { "" } else { "   over budget" }
+        );
+    }
+    Ok(())
+}

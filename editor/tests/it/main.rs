@@ -1,0 +1,13 @@
+//! The editor, driven by its labels with no window, and by a real pointer and keyboard in one.
+
+mod command_line;
+mod content;
+mod editing;
+mod files;
+mod harness;
+mod inspector;
+mod nothing_lost;
+mod outliner;
+mod play;
+#[cfg(target_os = "linux")]
+mod window;
