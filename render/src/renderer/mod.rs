@@ -62,6 +62,7 @@ pub struct Renderer {
     cache: CachePolicy,
     library: MeshLibrary,
     relief_worker: ReliefWorker,
+    late_results: u64,
     timing: FrameStats,
     tuning: Tuning,
     gpu: Gpu,
@@ -326,6 +327,7 @@ impl Renderer {
             cache: CachePolicy::ReadOnly,
             library: MeshLibrary::new(None, false),
             relief_worker: ReliefWorker::default(),
+            late_results: 0,
             timing: FrameStats::default(),
             tuning: Tuning::for_device(&gpu),
             gpu,
@@ -368,6 +370,11 @@ impl Renderer {
     /// Whether the current world awaits relief from the worker.
     pub fn request_in_flight(&self) -> bool {
         self.residency.request_in_flight()
+    }
+
+    /// How many of the worker's results were dropped because their world had ended.
+    pub fn late_results(&self) -> u64 {
+        self.late_results
     }
 
     /// How many things of a class the current world holds.

@@ -40,7 +40,7 @@ impl Renderer {
         {
             match self.residency.finish_request(ticket) {
                 Ok(world) => world.terrain.accept(built),
-                Err(refusal) => tracing::debug!("{} chunks of relief are dropped: {refusal:?}", built.len()),
+                Err(_) => self.late_results += 1,
             }
         }
     }

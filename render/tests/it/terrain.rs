@@ -153,6 +153,7 @@ fn a_replaced_world_leaves_no_relief_and_its_late_result_is_dropped() {
     assert!(!renderer.request_in_flight() && classes.iter().all(|&class| renderer.held(class) == 0));
 
     assert!(renderer.render_settled(&next().extract(), &frame).unwrap() == expected);
+    assert_eq!((renderer.late_results(), fresh.late_results()), (1, 0));
     assert_eq!(renderer.stats().mesh_uploads, fresh.stats().mesh_uploads);
     assert_eq!(classes.map(|class| renderer.held(class)), classes.map(|class| fresh.held(class)));
     assert_eq!(renderer.validation_messages(), [""; 0]);
