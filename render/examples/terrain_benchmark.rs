@@ -17,8 +17,8 @@ use jarvig_core::{Edit, Entity, EntityUuid, Pose, Ray, SceneWorld};
 use jarvig_render::{DeviceOptions, Frame, Renderer, Viewpoint};
 use serde_json::{Value, json};
 
-const SECONDS_PER_FRAME: f64 = 1.0 / 60.0;
-const SPEED_M_S: f64 = 20.0;
+const STEP_SECONDS: f64 = 1.0 / 60.0;
+const CIRCUIT_RADIUS_M: f64 = 600.0;
 const ALTITUDE_M: f64 = 3.0;
 
 #[derive(Parser)]
@@ -26,9 +26,12 @@ struct Arguments {
     /// The picture's height in pixels; it is 16:9
     #[arg(long, default_value_t = 1080)]
     height: u32,
-    /// How many frames to fly
-    #[arg(long, default_value_t = 2000, value_parser = clap::value_parser!(u32).range(1..=4000))]
-    frames: u32,
+    /// How long to fly
+    #[arg(long, default_value_t = 10.0)]
+    seconds: f64,
+    /// How fast to fly, in metres a second
+    #[arg(long, default_value_t = 20.0)]
+    speed: f64,
     /// How many steps each brush takes
     #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
     steps: u32,
@@ -54,8 +57,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let size = [arguments.height * 16 / 9, arguments.height];
     let mut bench = Bench { renderer: Renderer::new(&DeviceOptions::default())?, world, ground, size };
 
-    let mut report =
-        json!({ "device": bench.renderer.device_name(), "size": size, "flight": bench.fly(arguments.frames)? });
+    let mut report = json!({ "device": bench.renderer.device_name(), "size": size, "flight": bench.fly(arguments.seconds, arguments.speed)? });
     if let Some(path) = &arguments.output {
         bench.renderer.read_picture()?.save_png(path)?;
     }
@@ -94,18 +96,19 @@ impl Bench {
     }
 
     /// Drawing waits for the frame before last, so the gaps between calls are those between the GPU's completions.
-    fn fly(&mut self, frames: u32) -> Result<Value, Box<dyn Error>> {
-        let path =
-            |frame: u32| dvec2(-100.0, 700.0) + dvec2(0.28, -0.96) * SPEED_M_S * SECONDS_PER_FRAME * f64::from(frame);
-        self.renderer.render_settled(&self.world.extract(), &self.frame_over(path(0), ALTITUDE_M, -0.2))?;
-        let (uploads, mut last) = (self.renderer.stats().mesh_uploads, Instant::now());
-        let (mut times, mut relief_chunks) = (Vec::new(), Vec::new());
-        for frame in 1..=frames {
-            self.renderer.render(&self.world.extract(), &self.frame_over(path(frame), ALTITUDE_M, -0.2))?;
+    fn fly(&mut self, seconds: f64, speed: f64) -> Result<Value, Box<dyn Error>> {
+        let path = |elapsed: f64| DVec2::from_angle(-elapsed * speed / CIRCUIT_RADIUS_M) * CIRCUIT_RADIUS_M;
+        self.renderer.render_settled(&self.world.extract(), &self.frame_over(path(0.0), ALTITUDE_M, -0.2))?;
+        let (uploads, started) = (self.renderer.stats().mesh_uploads, Instant::now());
+        let (mut times, mut relief_chunks, mut last) = (Vec::new(), Vec::new(), started);
+        while times.is_empty() || started.elapsed().as_secs_f64() < seconds {
+            let frame = self.frame_over(path(started.elapsed().as_secs_f64()), ALTITUDE_M, -0.2);
+            self.renderer.render(&self.world.extract(), &frame)?;
             times.push(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64() * 1000.0);
             relief_chunks.push(self.renderer.held(ResourceClass::EinsteinChunks));
         }
         let (stats, mut report) = (self.renderer.stats(), summary(times));
+        report["frames"] = relief_chunks.len().into();
         report["chunks_uploaded"] = (stats.mesh_uploads - uploads).into();
         report["fewest_relief_chunks"] = relief_chunks.iter().min().copied().into();
         report["most_relief_chunks"] = relief_chunks.iter().max().copied().into();
@@ -128,7 +131,7 @@ impl Bench {
             let hit =
                 self.world.raycast(Ray::new(eye, target.with_y(-20.0) - eye)).ok_or("the brush missed the ground")?;
             let mut terrain = self.terrain().clone();
-            brush.apply(&mut terrain, hit.position.xz(), SECONDS_PER_FRAME);
+            brush.apply(&mut terrain, hit.position.xz(), STEP_SECONDS);
             self.world.apply("Stroke", [Edit::SetComponent(self.ground, terrain.into())])?;
             self.renderer.render(&self.world.extract(), &frame)?;
             times.push(started.elapsed().as_secs_f64() * 1000.0);

@@ -4,7 +4,7 @@
 //! covers four of its chunks. Levels below 0 divide the cells, to carry relief.
 
 use foldhash::HashMap;
-use glam::{DVec2, UVec2, Vec2, uvec2};
+use glam::{DVec2, UVec2, Vec2};
 
 use super::grid::{Grid, SampleRect};
 use crate::component::Terrain;
@@ -23,8 +23,9 @@ pub struct ChunkKey {
 
 impl ChunkKey {
     /// The distance between its vertices, in cells.
+    #[inline]
     pub fn pitch(self) -> f64 {
-        2f64.powi(self.level)
+        f64::from(self.stride()) / f64::from(1u32 << (-self.level).max(0))
     }
 
     /// The chunk of a higher level that covers it.
@@ -106,7 +107,7 @@ impl ChunkLayout {
                 edge.meets(changed)
             })
         };
-        own.grown().meets(changed)
+        own.grown(1).meets(changed)
             || self.corners(key).into_iter().flat_map(|corner| [(corner, 0), (corner, 1)]).any(skirt_reads)
     }
 
@@ -128,48 +129,71 @@ pub struct Measure {
 
 /// The measure of every chunk, worked out when first asked for.
 #[derive(Default)]
-pub struct Measures(HashMap<ChunkKey, Measure>);
+pub struct Measures(HashMap<ChunkKey, Known>);
+
+#[derive(Clone, Copy)]
+struct Known {
+    measure: Measure,
+    /// How far its vertices lie from its parent's triangles.
+    step_error: f32,
+}
 
 impl Measures {
     /// The measure of a chunk. Asking for the root reads every sample that was not measured before.
     pub fn get(&mut self, grid: &Grid, layout: ChunkLayout, key: ChunkKey) -> Measure {
+        if key.level >= 0 {
+            return self.known(grid, layout, key).measure;
+        }
+        // There is no end to these, so they are not kept. They only time the relief, and a few points are enough.
+        let [low, high] = layout.corners(key);
+        let places = [low, high, low.with_x(high.x), high.with_x(low.x), low.midpoint(high)];
+        Measure { range: range_of(places.into_iter().map(|place| grid.surface(place, 1) as f32)), error: 0.0 }
+    }
+
+    fn known(&mut self, grid: &Grid, layout: ChunkLayout, key: ChunkKey) -> Known {
         if let Some(&known) = self.0.get(&key) {
             return known;
         }
-        let measure = if key.level <= 0 {
-            Measure { range: grid.range(layout.samples(key)), error: 0.0 }
+        let measure = if key.level == 0 {
+            Measure { range: range_of(layout.samples(key).iter().map(|sample| grid.height(sample))), error: 0.0 }
         } else {
-            let mut whole = Measure { range: Vec2::new(f32::MAX, f32::MIN), error: 0.0 };
-            for child in layout.children(key) {
-                let part = self.get(grid, layout, child);
-                whole.range = Vec2::new(whole.range.x.min(part.range.x), whole.range.y.max(part.range.y));
-                whole.error = whole.error.max(part.error + step_error(grid, layout, child));
+            let parts: Vec<Known> = layout.children(key).map(|child| self.known(grid, layout, child)).collect();
+            Measure {
+                range: range_of(parts.iter().flat_map(|part| part.measure.range.to_array())),
+                error: parts.iter().map(|part| part.measure.error + part.step_error).fold(0.0, f32::max),
             }
-            whole
         };
-        // There is no end to the chunks below level 0, and each covers few samples.
-        if key.level >= 0 {
-            self.0.insert(key, measure);
-        }
-        measure
+        let known = Known { measure, step_error: step_error(grid, layout, key) };
+        self.0.insert(key, known);
+        known
     }
 
     /// Forgets the chunks over samples that have changed.
     pub fn forget(&mut self, layout: ChunkLayout, changed: SampleRect) {
         let mut pending = vec![layout.root()];
         while let Some(key) = pending.pop() {
-            if layout.samples(key).meets(changed) && self.0.remove(&key).is_some() {
+            // A parent's quad can reach one step beyond the chunk.
+            if layout.samples(key).grown(key.stride()).meets(changed) && self.0.remove(&key).is_some() {
                 pending.extend(layout.children(key));
             }
         }
     }
 }
 
-/// How far a chunk's vertices lie from its parent's triangles.
+fn range_of(heights: impl Iterator<Item = f32>) -> Vec2 {
+    heights.fold(Vec2::new(f32::MAX, f32::MIN), |range, height| Vec2::new(range.x.min(height), range.y.max(height)))
+}
+
 fn step_error(grid: &Grid, layout: ChunkLayout, key: ChunkKey) -> f32 {
-    let size = layout.size(key);
-    let places = (0..=size.y).flat_map(|row| (0..=size.x).map(move |column| layout.vertex(key, uvec2(column, row))));
-    let gaps =
-        places.map(|place| (f64::from(grid.height(place.as_uvec2())) - grid.surface(place, key.stride() * 2)).abs());
-    gaps.fold(0.0, f64::max) as f32
+    let gap = |vertex: UVec2| {
+        let place = key.place * layout.quads + vertex;
+        let (sample, odd) = (place * key.stride(), (place & 1) * key.stride());
+        // Away from the rim a vertex is one of the parent's, or halves one of its edges.
+        if (sample + odd).cmple(grid.cells).all() {
+            return (grid.height(sample) - grid.height(sample - odd).midpoint(grid.height(sample + odd))).abs();
+        }
+        let sample = sample.min(grid.cells);
+        (f64::from(grid.height(sample)) - grid.surface(sample.as_dvec2(), key.stride() * 2)).abs() as f32
+    };
+    SampleRect { min: UVec2::ZERO, max: layout.size(key) }.iter().map(gap).fold(0.0, f32::max)
 }

@@ -36,6 +36,9 @@ pub fn chunk_mesh(terrain: &Terrain, order: ChunkOrder) -> ClusterMesh {
     let size = layout.size(order.key);
     let index = |vertex: UVec2| vertex.y * (size.x + 1) + vertex.x;
     let mut mesh = ClusterMesh { two_sided: true, ..ClusterMesh::default() };
+    // Room for the skirts too.
+    mesh.vertices.reserve_exact((size + 3).element_product() as usize);
+    mesh.triangles.reserve_exact(2 * (size + 2).element_product() as usize);
     mesh.vertices.extend(SampleRect { min: UVec2::ZERO, max: size }.iter().map(|vertex| builder.vertex(vertex)));
     for quad in quads_in_tiles(size) {
         let [low, along_x, along_z, high] =

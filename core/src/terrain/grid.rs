@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{DVec2, DVec3, UVec2, Vec2, uvec2};
+use glam::{DVec2, DVec3, UVec2, uvec2};
 
 use crate::component::{Samples, Terrain};
 
@@ -88,12 +88,6 @@ impl<'a> Grid<'a> {
         SampleRect { min: UVec2::ZERO, max: self.cells }
     }
 
-    /// The lowest and highest of these samples.
-    pub fn range(&self, samples: SampleRect) -> Vec2 {
-        let heights = samples.iter().map(|sample| self.height(sample));
-        heights.fold(Vec2::new(f32::MAX, f32::MIN), |range, height| Vec2::new(range.x.min(height), range.y.max(height)))
-    }
-
     /// The smallest rectangle that holds each sample that differs in another grid of the same size.
     pub fn differences(&self, other: &Grid) -> Option<SampleRect> {
         let row = self.cells.x + 1;
@@ -123,9 +117,8 @@ impl SampleRect {
         self.min.y..=self.max.y
     }
 
-    /// With the samples around it, whose normals depend on it.
-    pub(super) fn grown(self) -> Self {
-        Self { min: self.min.saturating_sub(UVec2::ONE), max: self.max + 1 }
+    pub(super) fn grown(self, by: u32) -> Self {
+        Self { min: self.min.saturating_sub(UVec2::splat(by)), max: self.max + by }
     }
 
     /// Whether they have a sample in common.

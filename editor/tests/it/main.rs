@@ -9,5 +9,6 @@ mod inspector;
 mod nothing_lost;
 mod outliner;
 mod play;
+mod terrain;
 #[cfg(target_os = "linux")]
 mod window;

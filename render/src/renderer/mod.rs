@@ -28,7 +28,7 @@ use crate::clusters::MeshLibrary;
 use crate::gpu::{Gpu, Submission};
 use crate::lighting::{Lighting, LitFrame};
 use crate::overlay::{self, Composition};
-use crate::terrain::{Pace, ReliefWorker};
+use crate::terrain::{Pace, Pacer, ReliefWorker};
 use crate::visibility::{Geometry, Tuning};
 use crate::{DeviceOptions, Pick, RenderError, Result};
 
@@ -63,6 +63,7 @@ pub struct Renderer {
     library: MeshLibrary,
     relief_worker: ReliefWorker,
     late_results: u64,
+    pacer: Pacer,
     timing: FrameStats,
     tuning: Tuning,
     gpu: Gpu,
@@ -246,7 +247,8 @@ impl Renderer {
         world.map_err(|refusal| RenderError::Driver(format!("residency refused a frame: {refusal:?}")))?;
         let mut rec = self.gpu.recorder()?;
         rec.pass("uploads");
-        self.update_terrain(&mut rec, snapshot, frame, if patience.is_some() { Pace::Even } else { Pace::Complete })?;
+        let pace = if patience.is_some() { self.pacer.next_frame(std::time::Instant::now()) } else { Pace::Complete };
+        self.update_terrain(&mut rec, snapshot, frame, pace)?;
 
         let world = self.residency.resources_mut().ok_or(RenderError::NoFrame)?;
         let output = self.output.as_mut().ok_or(RenderError::NoFrame)?;
@@ -328,6 +330,7 @@ impl Renderer {
             library: MeshLibrary::new(None, false),
             relief_worker: ReliefWorker::default(),
             late_results: 0,
+            pacer: Pacer::default(),
             timing: FrameStats::default(),
             tuning: Tuning::for_device(&gpu),
             gpu,

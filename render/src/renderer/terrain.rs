@@ -28,7 +28,7 @@ impl Renderer {
             let Some(request) = is_idle.then(|| world.terrain.request(pace)).flatten() else { return Ok(()) };
             let Ok(ticket) = self.residency.begin_request() else { return Ok(()) };
             self.relief_worker.send(ticket, request);
-            if pace == Pace::Even {
+            if pace != Pace::Complete {
                 return Ok(());
             }
         }

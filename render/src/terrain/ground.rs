@@ -34,7 +34,7 @@ impl Ground {
         let setting = Setting { slot: placed.slot, pose: placed.pose, scale: placed.scale, material };
         let (terrain, mut measures) = (placed.value.clone(), Measures::default());
         let root = Walk::new(&terrain, &mut measures, uploader.stage(setting)).root()?;
-        let (edition, backlog) = (uploader.new_edition(placed.slot), Backlog::default());
+        let (edition, backlog) = (Edition::fresh(placed.slot), Backlog::default());
         Ok(Self {
             terrain,
             edition,
@@ -81,10 +81,10 @@ impl Ground {
         let mut walk = Walk::new(new, &mut self.measures, uploader.stage(setting));
         match changed {
             _ if starts_over => std::mem::replace(&mut self.root, walk.root()?).remove(&mut walk.stage),
-            Some(changed) => walk.rebuild(&mut self.root, changed)?,
+            Some(changed) => walk.spoil(&mut self.root, changed),
             None => return Ok(()),
         }
-        (self.edition, self.frames_until_calm) = (uploader.new_edition(setting.slot), CALM_FRAMES);
+        (self.edition, self.frames_until_calm) = (Edition::fresh(setting.slot), CALM_FRAMES);
         self.is_new |= starts_over;
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! A world's terrains: their resident chunks, and the relief that is on its way.
 
 mod ground;
+mod pace;
 mod stage;
 mod tree;
 mod worker;
@@ -13,33 +14,19 @@ use jarvig_core::component::Terrain;
 use jarvig_core::internal::terrain::{ChunkOrder, Viewer};
 
 use self::ground::Ground;
+pub(crate) use self::pace::{Pace, Pacer};
 use self::stage::{Setting, Stage};
 pub(crate) use self::worker::ReliefWorker;
-use self::worker::{BuiltChunk, Edition, Request};
+use self::worker::{BuiltChunk, Request};
 use crate::Result;
 use crate::gpu::Recorder;
 use crate::scene::GpuScene;
 use crate::textures::Materials;
 
-/// The vertices of relief that a frame uploads, and as many again of plain ground: eight chunks of 32 by 32 cells.
-const FRAME_VERTICES: usize = 9_000;
 /// A request keeps the uploads going for this many frames, so the worker is not waited for.
 const FRAMES_PER_REQUEST: usize = 3;
-
-/// How much a frame may do.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Pace {
-    /// No more than keeps frames even.
-    Even,
-    /// Everything.
-    Complete,
-}
-
-impl Pace {
-    fn vertices(self) -> usize {
-        if self == Self::Even { FRAME_VERTICES } else { usize::MAX }
-    }
-}
+/// Eight chunks of 32 by 32 cells. Waking the worker for less would cost more than the work.
+const FEWEST_REQUESTED_VERTICES: usize = 8_000;
 
 /// Where chunks go.
 pub(crate) struct Uploader<'a> {
@@ -53,11 +40,6 @@ pub(crate) struct Uploader<'a> {
 impl Uploader<'_> {
     fn stage(&mut self, setting: Setting) -> Stage<'_> {
         Stage { rec: self.rec, scene: self.scene, uploads: self.uploads, setting }
-    }
-
-    /// Every change of shape uploads a mesh, so the count tells one edition from the last.
-    fn new_edition(&self, slot: u32) -> Edition {
-        Edition { slot, revision: *self.uploads }
     }
 }
 
@@ -100,7 +82,7 @@ impl WorldTerrain {
 
     /// What the worker should build next, if anything, and if the uploads are keeping up.
     pub fn request(&self, pace: Pace) -> Option<Request> {
-        let vertices = pace.vertices().saturating_mul(FRAMES_PER_REQUEST);
+        let vertices = pace.vertices().saturating_mul(FRAMES_PER_REQUEST).max(FEWEST_REQUESTED_VERTICES);
         if self.pending.iter().map(|built| built.mesh.vertices.len()).sum::<usize>() >= vertices {
             return None;
         }

@@ -12,12 +12,16 @@ use super::stage::{Resident, Stage};
 use crate::Result;
 use crate::clusters::ClusterMesh;
 
+const QUARTERS: usize = 4;
+
 pub(super) struct Chunk {
     key: ChunkKey,
     measure: Measure,
     /// How much relief its mesh carries.
     relief: f32,
     resident: Resident,
+    /// Whether the ground was edited since its mesh was built.
+    stale: bool,
     /// Those that are there so far.
     children: Vec<Chunk>,
 }
@@ -84,42 +88,41 @@ impl<'a, 'b> Walk<'a, 'b> {
     /// Brings what is drawn of this chunk closer to what the viewer needs.
     pub fn refine(&mut self, chunk: &mut Chunk, detail: &Detail, backlog: &mut Backlog) -> Result<()> {
         let need = detail.need(chunk.key, chunk.measure);
-        if need.relief != chunk.relief {
-            backlog
-                .relief
-                .push((need.quad_px, ChunkOrder { key: chunk.key, error: chunk.measure.error, relief: need.relief }));
-        }
         if !need.split {
             chunk.children.drain(..).for_each(|child| child.remove(&mut self.stage));
         }
         let gives_way = need.split && self.add_children(chunk, need.quad_px, detail, backlog)?;
+        // This knows no budget, since a brush must not lag. The relief is gone until the worker has made it again.
+        if chunk.stale && !gives_way {
+            let mesh = self.plain_mesh(chunk.key);
+            self.set_mesh(chunk, 0.0, &mesh)?;
+        }
         self.stage.set_shown(&mut chunk.resident, !gives_way);
+        // A covered chunk's relief is kept up too, or the ground would jump when the viewer backs away.
+        if need.relief != chunk.relief || (chunk.stale && need.relief > 0.0) {
+            let order = ChunkOrder { key: chunk.key, error: chunk.measure.error, relief: need.relief };
+            backlog.relief.push((if gives_way { 0.0 } else { need.quad_px }, order));
+        }
         if gives_way {
             chunk.children.iter_mut().try_for_each(|child| self.refine(child, detail, backlog))?;
         }
         Ok(())
     }
 
-    /// Rebuilds the chunks that read the changed samples, at once, since a brush must not lag. Their relief is gone
-    /// until the worker has made it again.
-    pub fn rebuild(&mut self, chunk: &mut Chunk, changed: SampleRect) -> Result<()> {
+    /// Marks the chunks that read the changed samples. Each is rebuilt when it is next to be drawn.
+    pub fn spoil(&mut self, chunk: &mut Chunk, changed: SampleRect) {
         let reads = self.layout.reads(chunk.key, changed);
-        if reads {
-            let mesh = self.plain_mesh(chunk.key);
-            self.stage.replace(&mut chunk.resident, &mesh)?;
-            (chunk.measure, chunk.relief) = (self.measure(chunk.key), 0.0);
-        }
         if reads && chunk.key.level <= 0 {
             chunk.children.drain(..).for_each(|child| child.remove(&mut self.stage));
         }
-        chunk.children.iter_mut().try_for_each(|child| self.rebuild(child, changed))
+        (chunk.measure, chunk.stale) = (self.measure(chunk.key), chunk.stale || reads);
+        chunk.children.iter_mut().for_each(|child| self.spoil(child, changed));
     }
 
     /// Takes a mesh from the worker, unless the viewer has since left that part of the tree.
     pub fn deliver(&mut self, root: &mut Chunk, order: ChunkOrder, mesh: &ClusterMesh) -> Result<()> {
         if let Some(chunk) = root.find(order.key) {
-            self.stage.replace(&mut chunk.resident, mesh)?;
-            chunk.relief = order.relief;
+            self.set_mesh(chunk, order.relief, mesh)?;
         } else if let Some(parent) = root.find(order.key.ancestor(order.key.level + 1)) {
             parent.children.push(self.new_chunk(order.key, order.relief, mesh)?);
         }
@@ -134,6 +137,9 @@ impl<'a, 'b> Walk<'a, 'b> {
         detail: &Detail,
         backlog: &mut Backlog,
     ) -> Result<bool> {
+        if chunk.children.len() == QUARTERS {
+            return Ok(true);
+        }
         let mut complete = true;
         for key in self.layout.children(chunk.key) {
             if chunk.child(key).is_some() {
@@ -155,8 +161,20 @@ impl<'a, 'b> Walk<'a, 'b> {
         Ok(complete)
     }
 
+    fn set_mesh(&mut self, chunk: &mut Chunk, relief: f32, mesh: &ClusterMesh) -> Result<()> {
+        (chunk.relief, chunk.stale) = (relief, false);
+        self.stage.replace(&mut chunk.resident, mesh)
+    }
+
     fn new_chunk(&mut self, key: ChunkKey, relief: f32, mesh: &ClusterMesh) -> Result<Chunk> {
-        Ok(Chunk { key, measure: self.measure(key), relief, resident: self.stage.add(mesh)?, children: Vec::new() })
+        Ok(Chunk {
+            key,
+            measure: self.measure(key),
+            relief,
+            resident: self.stage.add(mesh)?,
+            stale: false,
+            children: Vec::new(),
+        })
     }
 
     fn plain_chunk(&mut self, key: ChunkKey) -> Result<Chunk> {

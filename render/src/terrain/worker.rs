@@ -3,6 +3,7 @@
 //! It belongs to the renderer, not to a world, so a result can outlive the world that asked for it. Each carries the
 //! ticket by which the residency table accepts or drops it.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use jarvig_core::component::Terrain;
@@ -15,7 +16,15 @@ use crate::clusters::ClusterMesh;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Edition {
     pub slot: u32,
-    pub revision: u64,
+    revision: u64,
+}
+
+impl Edition {
+    /// One that equals no other.
+    pub fn fresh(slot: u32) -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self { slot, revision: NEXT.fetch_add(1, Ordering::Relaxed) }
+    }
 }
 
 pub(crate) struct Request {

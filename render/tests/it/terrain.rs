@@ -92,13 +92,26 @@ fn a_stroke_rebuilds_only_the_chunks_it_touched_and_undo_gives_the_picture_back(
 
     raise(&mut world, ground, dvec2(16.0, 16.0));
     assert!(renderer.render_settled(&world.extract(), &frame).unwrap() != before);
-    assert_eq!(renderer.stats().mesh_uploads, 21 + 3, "one chunk and the two above it");
+    assert_eq!(renderer.stats().mesh_uploads, 21 + 1);
     world.undo();
     assert!(renderer.render_settled(&world.extract(), &frame).unwrap() == before);
 
     world.apply("Delete", [Edit::Delete(ground)]).unwrap();
     renderer.render_settled(&world.extract(), &frame).unwrap();
     assert_eq!((renderer.stats().instances, renderer.held(ResourceClass::TerrainGridMeshes)), (0, 0));
+}
+
+#[test]
+fn ground_that_was_edited_from_nearby_is_right_from_afar() {
+    let [near, far] = [20.0, 400.0].map(|height| looking(dvec3(16.0, height, 16.0), -90.0, ViewMode::Normal));
+    let (mut renderer, (mut world, ground)) = (renderer(), world_with(hills(128, false)));
+    renderer.render_settled(&world.extract(), &near).unwrap();
+    raise(&mut world, ground, dvec2(16.0, 18.0));
+    renderer.render_settled(&world.extract(), &near).unwrap();
+    let after_edit = renderer.render_settled(&world.extract(), &far).unwrap();
+    assert!(renderer.stats().instances < 16);
+    renderer.replace_world();
+    assert!(renderer.render_settled(&world.extract(), &far).unwrap() == after_edit);
 }
 
 #[test]
