@@ -30,6 +30,8 @@ pub const MARKER: f32 = 12.0;
 pub const WIRE: f32 = 1.0;
 pub const OUTLINE: f32 = 2.0;
 pub const TRIAD: f32 = 76.0;
+/// The width of the field for a snapping step.
+pub const SNAP_STEP: f32 = 64.0;
 /// The width of the frame statistics.
 pub const STATISTICS: f32 = 176.0;
 

@@ -50,7 +50,7 @@ use crate::theme::color;
 /// How the level is shown.
 struct Display {
     mode: ViewMode,
-    exposure_ev: f32,
+    exposure_ev: f64,
     frozen_cut: bool,
     /// Off, it leaves only what a player would see.
     overlays: bool,

@@ -69,7 +69,7 @@ impl Viewport {
         let pixels = (self.panel.size() * self.pixels_per_point).round();
         let mut frame = Frame::new(viewpoint, [pixels.x as u32, pixels.y as u32]);
         frame.mode = self.display.mode;
-        frame.exposure_ev = self.display.exposure_ev;
+        frame.exposure_ev = self.display.exposure_ev as f32;
         frame.freeze_cut = self.display.frozen_cut;
         frame.overlays.ground_grid = self.display.grid && self.shows_aids(state) && !self.holds_brush(state);
         frame.overlays.terrain_grid = self.holds_brush(state) && self.display.overlays;

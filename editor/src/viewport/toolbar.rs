@@ -1,6 +1,8 @@
 //! The strip of tools above the picture, and the viewport's menus.
 
-use egui::{DragValue, Frame, Grid, Layout, Response, Slider, Ui, WidgetType};
+use std::ops::RangeInclusive;
+
+use egui::{Frame, Grid, Layout, Response, Ui, WidgetType};
 use jarvig_render::ViewMode;
 
 use super::camera::{SPEED_RANGE_M_S, Side};
@@ -8,7 +10,7 @@ use super::{Viewport, ViewportAction};
 use crate::actions::ActionInfo;
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
-use crate::widgets::{icon_button, labelled, menu_item, submenu};
+use crate::widgets::{Number, icon_button, labelled, menu_item, property_row, submenu};
 
 /// In a narrower strip, the menus show only their icons.
 const ROOM_FOR_NAMES: f32 = 640.0;
@@ -70,6 +72,7 @@ impl Viewport {
 
     fn viewpoint_items(&mut self, ui: &mut Ui, state: &mut EditorState) {
         use ViewportAction::*;
+        ui.set_width(size::MENU_WIDTH);
         self.items(ui, &[FrameSelection, FrameAll], state);
         ui.separator();
         self.items(
@@ -81,11 +84,11 @@ impl Viewport {
         ui.separator();
         self.items(ui, &[LookThrough, AlignWithView], state);
         ui.separator();
-        let speed = Slider::new(&mut self.camera.speed_m_s, SPEED_RANGE_M_S.0..=SPEED_RANGE_M_S.1);
-        slider_row(ui, "Flying speed", speed.logarithmic(true).max_decimals(1).suffix(" m/s"));
+        number_row(ui, "Flying Speed", &mut self.camera.speed_m_s, "m/s", SPEED_RANGE_M_S.0..=SPEED_RANGE_M_S.1);
     }
 
     fn shading_items(&mut self, ui: &mut Ui, state: &mut EditorState) {
+        ui.set_width(size::MENU_WIDTH);
         for &mode in ViewMode::ALL {
             if menu_item(ui, &ActionInfo::new("", mode.label()), self.display.mode == mode).clicked() {
                 self.perform(ViewportAction::Mode(mode), state);
@@ -94,8 +97,7 @@ impl Viewport {
         ui.separator();
         self.items(ui, &[ViewportAction::FreezeCut], state);
         ui.separator();
-        let exposure = Slider::new(&mut self.display.exposure_ev, -16.0..=16.0);
-        slider_row(ui, "Exposure", exposure.step_by(0.25).max_decimals(2).suffix(" EV"));
+        number_row(ui, "Exposure", &mut self.display.exposure_ev, "EV", -16.0..=16.0);
     }
 
     fn overlay_items(&mut self, ui: &mut Ui, state: &mut EditorState) {
@@ -105,19 +107,18 @@ impl Viewport {
 
     fn snap_steps(&mut self, ui: &mut Ui) {
         let rows: [(&str, &mut f64, &str, [f64; 5], f64); 3] = [
-            ("Move", &mut self.snapping.metres, " m", [0.05, 0.1, 0.25, 0.5, 1.0], 1000.0),
+            ("Move", &mut self.snapping.metres, "m", [0.05, 0.1, 0.25, 0.5, 1.0], 1000.0),
             ("Rotate", &mut self.snapping.degrees, "°", [1.0, 5.0, 15.0, 45.0, 90.0], 180.0),
             ("Scale", &mut self.snapping.factor, "×", [0.05, 0.1, 0.25, 0.5, 1.0], 10.0),
         ];
         Grid::new("steps").min_col_width(size::BUTTON).show(ui, |ui| {
             for (name, step, unit, usual, largest) in rows {
-                let label = ui.weak(name);
+                ui.weak(name);
                 for choice in usual {
                     let response = ui.selectable_value(step, choice, choice.to_string());
                     labelled(response, WidgetType::Button, &format!("{name} by {choice}"));
                 }
-                let field = DragValue::new(step).range(usual[0] / 50.0..=largest).speed(usual[0] / 5.0).suffix(unit);
-                ui.add(field.max_decimals(3)).labelled_by(label.id);
+                number(ui, &format!("{name} Step"), step, unit, usual[0] / 50.0..=largest, size::SNAP_STEP);
                 ui.end_row();
             }
         });
@@ -156,9 +157,12 @@ fn dropdown(ui: &mut Ui, name: &str, glyph: &str, value: Option<&String>, conten
     labelled(response, WidgetType::Button, name).on_hover_text(name);
 }
 
-fn slider_row(ui: &mut Ui, name: &str, slider: Slider) {
-    ui.horizontal(|ui| {
-        let label = ui.weak(name);
-        ui.add(slider).labelled_by(label.id);
-    });
+fn number_row(ui: &mut Ui, name: &str, value: &mut f64, unit: &'static str, range: RangeInclusive<f64>) {
+    property_row(ui, name, |ui| number(ui, name, value, unit, range, ui.available_width()));
+}
+
+fn number(ui: &mut Ui, name: &str, value: &mut f64, unit: &'static str, range: RangeInclusive<f64>, width: f32) {
+    if let Some(entered) = (Number { unit, range, ..Number::new(name, *value) }).show(ui, width) {
+        *value = entered.value;
+    }
 }

@@ -10,6 +10,7 @@ pub struct Backlog {
     events: Vec<Event>,
     /// The modifiers that are really held, while a frame is shown those of an earlier moment.
     held: Option<Modifiers>,
+    just_clicked: bool,
 }
 
 impl Backlog {
@@ -20,7 +21,10 @@ impl Backlog {
     /// Leaves in `input` what this frame should see, and keeps the rest. A `quiet` frame sees nothing.
     pub fn ration(&mut self, input: &mut RawInput, quiet: bool) {
         self.events.append(&mut input.events);
+        // A field that was clicked needs a frame to open, or what is typed into it would be taken for a shortcut.
+        let quiet = quiet || (self.just_clicked && self.events.iter().any(|event| matches!(event, Event::Key { .. })));
         input.events = self.events.drain(..if quiet { 0 } else { share(&self.events) }).collect();
+        self.just_clicked = matches!(input.events.last(), Some(Event::PointerButton { pressed: false, .. }));
         let then = input.events.iter().rev().find_map(|event| match event {
             Event::PointerButton { modifiers, .. } | Event::Key { modifiers, pressed: true, .. } => Some(*modifiers),
             Event::MouseWheel { modifiers, .. } => Some(*modifiers),
@@ -63,7 +67,7 @@ mod tests {
             let frame = input.take();
             backlog.restore(&mut input);
             assert_eq!(input.modifiers, Modifiers::NONE);
-            (!frame.events.is_empty()).then_some((frame.events.len(), frame.modifiers))
+            (!frame.events.is_empty() || !backlog.is_empty()).then_some((frame.events.len(), frame.modifiers))
         };
         std::iter::from_fn(next).collect()
     }
@@ -94,7 +98,7 @@ mod tests {
         let typing = [key(Key::A), Event::Text("a".into()), key(Key::Enter), key(Key::Delete)];
         assert_eq!(
             frames([&click[..], &typing].concat()),
-            [(2, Modifiers::CTRL), (3, Modifiers::NONE), (1, Modifiers::NONE)]
+            [(2, Modifiers::CTRL), (0, Modifiers::NONE), (3, Modifiers::NONE), (1, Modifiers::NONE)]
         );
     }
 }

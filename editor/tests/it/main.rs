@@ -10,5 +10,6 @@ mod nothing_lost;
 mod outliner;
 mod play;
 mod terrain;
+mod viewport;
 #[cfg(target_os = "linux")]
 mod window;
