@@ -12,6 +12,7 @@ struct Ambient {
     vec3 diffuse;         // mean radiance over the diffuse lobe
     vec3 specular;        // and over the specular one
     vec3 specular_albedo;
+    float sky_share;      // what no probe took
 };
 
 float probe_weight(uint probe, vec3 position) {
@@ -67,6 +68,7 @@ void add_probes(inout Ambient ambient, vec3 position, vec3 normal, vec3 lobe, fl
     } while (near != 0u);
     ambient.diffuse = ambient.diffuse * remaining + diffuse;
     ambient.specular = ambient.specular * remaining + specular;
+    ambient.sky_share = remaining;
 }
 
 Ambient ambient_light(Brdf brdf, vec3 position, float roughness) {
@@ -74,7 +76,7 @@ Ambient ambient_light(Brdf brdf, vec3 position, float roughness) {
     vec4 table = textureLod(specular_table, (vec2(sqrt(brdf.n_dot_v), roughness) * (SIDE - 1.0) + 0.5) / SIDE, 0.0);
     vec3 lobe = brdf.normal * table.z + (brdf.normal * brdf.n_dot_v - brdf.to_eye) * table.w;
     // The sky is linear in direction, so its mean over a lobe is exactly its value at the lobe's mean direction.
-    Ambient ambient = Ambient(sky(brdf.normal.y * (2.0 / 3.0)), sky(lobe.y), brdf.f0 * table.x + table.y);
+    Ambient ambient = Ambient(sky(brdf.normal.y * (2.0 / 3.0)), sky(lobe.y), brdf.f0 * table.x + table.y, 1.0);
     if (PROBES && unfolded(frame.probe_count) != 0u) add_probes(ambient, position, brdf.normal, normalize(lobe), roughness);
     return ambient;
 }

@@ -57,8 +57,10 @@ Shaded shade(SurfacePoint p, MaterialPoint material) {
         shaded.direct = direct_light(brdf, make_receiver(p));
         if (MODE == MODE_LIT) {
             Ambient ambient = ambient_light(brdf, p.position, material.roughness);
-            // Only a wide specular lobe is blocked and lit by its neighbours as the diffuse one is.
-            float wide = max(smoothstep(0.1, 0.6, material.roughness), float(frame.capturing));
+            // Only a wide specular lobe is blocked and lit by its neighbours as the diffuse one is. But where no probe
+            // reflects them, even a glossy surface is better off with their blur than with the bare sky.
+            float wide = smoothstep(0.1, mix(0.6, 0.25, ambient.sky_share), material.roughness);
+            wide = max(wide, float(frame.capturing));
             vec3 diffuse = brdf.diffuse * material.occlusion;
             vec3 specular = ambient.specular_albedo * ambient.specular;
             shaded.direct += material.emissive + specular * (1.0 - wide);
