@@ -77,6 +77,8 @@ Ambient ambient_light(Brdf brdf, vec3 position, float roughness) {
     vec3 lobe = brdf.normal * table.z + (brdf.normal * brdf.n_dot_v - brdf.to_eye) * table.w;
     // The sky is linear in direction, so its mean over a lobe is exactly its value at the lobe's mean direction.
     Ambient ambient = Ambient(sky(brdf.normal.y * (2.0 / 3.0)), sky(lobe.y), brdf.f0 * table.x + table.y, 1.0);
-    if (PROBES && unfolded(frame.probe_count) != 0u) add_probes(ambient, position, brdf.normal, normalize(lobe), roughness);
+    if (PROBES && unfolded(frame.probe_count) != 0u) {
+        add_probes(ambient, position, brdf.normal, normalize(lobe), roughness);
+    }
     return ambient;
 }

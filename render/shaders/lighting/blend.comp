@@ -16,7 +16,8 @@ void blend(ivec2 pixel) {
         layers += clamp(shaded.direct + shaded.indirect, 0.0, 65000.0) * material.alpha * transmitted;
         transmitted *= 1.0 - material.alpha;
     } while (++layer < BLEND_LAYERS);
-    if (layer != 0u) imageStore(radiance_out, pixel, vec4(layers + imageLoad(radiance_out, pixel).rgb * transmitted, 1.0));
+    if (layer == 0u) return;
+    imageStore(radiance_out, pixel, vec4(layers + imageLoad(radiance_out, pixel).rgb * transmitted, 1.0));
 }
 
 void main() {

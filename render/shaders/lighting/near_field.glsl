@@ -38,7 +38,8 @@ uvec4 pack_near_field(NearField near) {
 }
 
 NearField unpack_near_field(uvec4 bits) {
-    return NearField(uintBitsToFloat(bits.x), unpackSnorm4x8(bits.y).xyz, vec4(unpackHalf2x16(bits.z), unpackHalf2x16(bits.w)));
+    vec4 light = vec4(unpackHalf2x16(bits.z), unpackHalf2x16(bits.w));
+    return NearField(uintBitsToFloat(bits.x), unpackSnorm4x8(bits.y).xyz, light);
 }
 
 // How surely the half-resolution texel `at` lies on the same surface as a point.

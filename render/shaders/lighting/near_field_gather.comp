@@ -56,18 +56,21 @@ void main() {
         do {
             float lowest = -tilt.y / length(tilt);
             float open = open_share(lowest, tilt);
-            vec2 room = mix(vec2(at * 2), vec2(lens.size - 1 - at * 2), greaterThan(heading, vec2(0.0))) / max(abs(heading), 1e-6);
+            vec2 room = mix(vec2(at * 2), vec2(lens.size - 1 - at * 2), greaterThan(heading, vec2(0.0)));
+            room /= max(abs(heading), 1e-6);
             float line = min(min(room.x, room.y), LINE * float(lens.size.y)) - 1.5;
             float step = 0.0;
             do {
                 float along = (step + stagger) / STEPS;
-                ivec2 pixel = clamp(at * 2 + ivec2(round(heading * (1.5 + along * along * along * line))), ivec2(0), lens.size - 1);
+                ivec2 pixel = at * 2 + ivec2(round(heading * (1.5 + along * along * along * line)));
+                pixel = clamp(pixel, ivec2(0), lens.size - 1);
                 Shaded other = unpack_shaded(texelFetch(shaded_pixels, pixel, 0));
                 vec3 offset = position_of(vec2(pixel), min(other.depth, 1e9)) - position;
                 float apart = max(length(offset), 1e-6);
                 offset /= apart;
                 float faces = clamp(-16.0 * dot(other.normal, offset), 0.0, 1.0);
-                float counts = other.depth < SKY_DEPTH ? max(faces, clamp(2.0 - 2.0 * apart / thickness, 0.0, 1.0)) : 0.0;
+                float near = clamp(2.0 - 2.0 * apart / thickness, 0.0, 1.0);
+                float counts = other.depth < SKY_DEPTH ? max(faces, near) : 0.0;
                 // Rounding to pixels and to 8-bit normals lifts a flat surface a little above its own horizon.
                 counts *= clamp(dot(offset, center.normal) * 12.0 - 0.6, 0.0, 1.0);
                 float blocked = max(open - open_share(dot(offset, to_eye), tilt), 0.0) * counts;

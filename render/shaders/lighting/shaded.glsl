@@ -1,6 +1,7 @@
 // A shaded pixel, packed in one texel. Radiance is already multiplied by the exposure.
 
 const float SKY_DEPTH = 1e30;
+const ivec3 ALBEDO_STEPS = ivec3(31, 63, 31);
 
 struct Shaded {
     float depth;    // along the view's axis; from the probe, in a capture
@@ -28,15 +29,16 @@ uvec4 pack_shaded(Shaded shaded) {
     vec3 n = shaded.normal / (abs(shaded.normal.x) + abs(shaded.normal.y) + abs(shaded.normal.z));
     vec2 folded = n.z >= 0.0 ? n.xy : (1.0 - abs(n.yx)) * mix(vec2(-1.0), vec2(1.0), greaterThanEqual(n.xy, vec2(0.0)));
     uvec2 normal = uvec2(ivec2(folded * 127.0 + 127.5));
-    uvec3 albedo = uvec3(ivec3(sqrt(min(shaded.albedo, 1.0)) * vec3(31.0, 63.0, 31.0) + 0.5));
-    return uvec4(floatBitsToUint(shaded.depth), normal.x | normal.y << 8 | albedo.r << 16 | albedo.g << 21 | albedo.b << 27,
-                 pack_radiance(shaded.direct), pack_radiance(shaded.indirect));
+    uvec3 albedo = uvec3(ivec3(sqrt(min(shaded.albedo, 1.0)) * vec3(ALBEDO_STEPS) + 0.5));
+    uint surface = normal.x | normal.y << 8 | albedo.r << 16 | albedo.g << 21 | albedo.b << 27;
+    return uvec4(floatBitsToUint(shaded.depth), surface, pack_radiance(shaded.direct), pack_radiance(shaded.indirect));
 }
 
 Shaded unpack_shaded(uvec4 bits) {
     vec2 folded = vec2(ivec2(uvec2(bits.y, bits.y >> 8) & 255u)) / 127.0 - 1.0;
     vec3 normal = vec3(folded, 1.0 - abs(folded.x) - abs(folded.y));
     normal.xy += mix(vec2(-1.0), vec2(1.0), lessThan(folded, vec2(0.0))) * max(-normal.z, 0.0);
-    vec3 albedo = vec3(ivec3(uvec3(bits.y >> 16, bits.y >> 21, bits.y >> 27) & uvec3(31u, 63u, 31u))) / vec3(31.0, 63.0, 31.0);
-    return Shaded(uintBitsToFloat(bits.x), normalize(normal), unpack_radiance(bits.z), unpack_radiance(bits.w), albedo * albedo);
+    vec3 albedo = vec3(ivec3(uvec3(bits.y) >> uvec3(16, 21, 27)) & ALBEDO_STEPS) / vec3(ALBEDO_STEPS);
+    return Shaded(uintBitsToFloat(bits.x), normalize(normal), unpack_radiance(bits.z), unpack_radiance(bits.w),
+                  albedo * albedo);
 }

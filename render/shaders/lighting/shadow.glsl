@@ -11,7 +11,8 @@ const float LAMP_RADIUS = 0.05;
 const float CASCADE_BLEND = 0.1;
 
 // The lit share of a tent around `at`, in texels. Each texel is compared with the receiver's own plane, which rises by
-// `slope` a texel, so a wide filter causes no acne. `spread` is the penumbra, in texels, per unit of depth to the caster.
+// `slope` a texel, so a wide filter causes no acne. `spread` is the penumbra, in texels, per unit of depth to the
+// caster.
 float filter_shadow(vec2 at, float depth, vec2 slope, float radius, float spread) {
     float across = ceil(radius);
     vec2 first = floor(at + 0.5) - across + 1.0;
@@ -24,7 +25,8 @@ float filter_shadow(vec2 at, float depth, vec2 slope, float radius, float spread
         vec2 corner = first + 2.0 * quad;
         vec4 dx = corner.x - at.x + vec4(-0.5, 0.5, 0.5, -0.5);
         vec4 dy = corner.y - at.y + vec4(0.5, 0.5, -0.5, -0.5);
-        vec4 above = textureGather(shadow_atlas, corner * frame.atlas_texel) - depth - max(dx * slope.x + dy * slope.y, 0.0);
+        vec4 plane = depth + max(dx * slope.x + dy * slope.y, 0.0);
+        vec4 above = textureGather(shadow_atlas, corner * frame.atlas_texel) - plane;
         vec4 open = step(above, vec4(0.0));
         vec4 narrow = max(radii.x - abs(dx), 0.0) * max(radii.x - abs(dy), 0.0);
         vec4 wide = max(radii.y - abs(dx), 0.0) * max(radii.y - abs(dy), 0.0);

@@ -52,8 +52,8 @@ vec3 smoothed(ivec2 pixel) {
 
     ivec2 along = level ? ivec2(1, 0) : ivec2(0, 1);
     ivec2 across = along.yx * (forwards ? 1 : -1);
-    // Along the edge, this pixel's row and the other are told apart by which side of `middle` they are on. An end is
-    // near when the pixel's own row turns to the other side; the far one is where the other row turns to this side.
+    // The step goes on while the mean of the two rows stays at `middle`. It "ends" on a side where the pixel's own row
+    // takes the other's colour: the pixels nearer that end are the ones that the true edge covers in part.
     vec2 beside = (level ? steps.xy : steps.zw) / contrast;
     bool ends_behind = beside.x > 0.5, ends_ahead = beside.y > 0.5;
     const int LONGEST = 6;
@@ -81,7 +81,8 @@ vec3 smoothed(ivec2 pixel) {
     } while (seek_behind || seek_ahead);
 
     float span = float(behind + ahead + 1);
-    float cover = max(ends_behind ? 0.5 - (float(behind) + 0.5) / span : 0.0, ends_ahead ? 0.5 - (float(ahead) + 0.5) / span : 0.0);
+    float cover = max(ends_behind ? 0.5 - (float(behind) + 0.5) / span : 0.0,
+                      ends_ahead ? 0.5 - (float(ahead) + 0.5) / span : 0.0);
     // A step of one pixel, as on a diagonal, has no length to measure.
     if (span == 1.0 && (ends_behind || ends_ahead)) cover = 0.25;
     return mix(color, other, max(cover, 0.0));

@@ -12,7 +12,8 @@ void main() {
     vec4 normal = imageLoad(patches_out, PATCH_NORMAL + index);
     vec3 radiance = imageLoad(patches_out, PATCH_DIRECT + index).rgb;
     if (settings.bounced != 0u) {
-        radiance += min(imageLoad(patches_out, PATCH_ALBEDO + index).rgb, 1.0) * probe_diffuse(settings.slot, position, normal.xyz);
+        vec3 albedo = min(imageLoad(patches_out, PATCH_ALBEDO + index).rgb, 1.0);
+        radiance += albedo * probe_diffuse(settings.slot, position, normal.xyz);
     }
 
     // The sky and far things are pulled in to the nodes' box, so that a door or a window shines from where it is.

@@ -32,5 +32,6 @@ layout(push_constant) uniform Settings {
 vec3 cube_point(int face, vec2 at) {
     vec2 p = at * 2.0 - 1.0;
     float side = (face & 1) == 0 ? 1.0 : -1.0;
-    return face < 2 ? vec3(side, -p.y, -p.x * side) : face < 4 ? vec3(p.x, side, p.y * side) : vec3(p.x * side, -p.y, side);
+    if (face < 2) return vec3(side, -p.y, -p.x * side);
+    return face < 4 ? vec3(p.x, side, p.y * side) : vec3(p.x * side, -p.y, side);
 }

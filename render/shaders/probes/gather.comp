@@ -24,7 +24,8 @@ void main() {
         vec3 offset = sender.xyz - position;
         float distance_squared = max(dot(offset, offset), 1e-8);
         vec3 direction = offset * inversesqrt(distance_squared);
-        float solid_angle = sender.w * max(-dot(normal.xyz, direction), 0.0) / (distance_squared + sender.w / PI + nearest_squared);
+        float solid_angle = sender.w * max(-dot(normal.xyz, direction), 0.0)
+                          / (distance_squared + sender.w / PI + nearest_squared);
         // A node that faces no patch at all, inside a wall, falls back on the probe's own view.
         vec3 fallback = normalize(sender.xyz) * (normal.w * 0.01);
         vec3 positive = max(direction, 0.0) * solid_angle + max(fallback, 0.0);
@@ -37,6 +38,7 @@ void main() {
     } while (++i < PATCHES);
 
     [[unroll]] for (int facing = 0; facing < 6; facing++) {
-        imageStore(irradiance_out, node + ivec3(0, facing, settings.slot) * NODES, min(sums[facing] / sums[facing].a, 65000.0));
+        vec4 mean = min(sums[facing] / sums[facing].a, 65000.0);
+        imageStore(irradiance_out, node + ivec3(0, facing, settings.slot) * NODES, mean);
     }
 }

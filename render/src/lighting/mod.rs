@@ -200,7 +200,10 @@ impl Lighting {
         screen.resolve(rec, &self.samplers.nearest, &camera, occluded, world.settling);
         if geometry.has_blended() {
             rec.pass("blending");
-            rec.dispatch(Kernel::new(&shaders::LIGHTING_BLEND_COMP).constants(&features.constants()), shading_groups(size));
+            rec.dispatch(
+                Kernel::new(&shaders::LIGHTING_BLEND_COMP).constants(&features.constants()),
+                shading_groups(size),
+            );
         }
         let images = Images { radiance: &screen.radiance, average: &screen.average, output: frame.output };
         world.settling.display(rec, images, &self.samplers.linear, radiometric);
