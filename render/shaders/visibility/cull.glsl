@@ -115,8 +115,7 @@ uint packets_for(uint triangles) {
 }
 
 void draw(uint instance, uint view, uint first_triangle, uint count) {
-    uint packet = atomicAdd(counters.packets, packets_for(count));
-    atomicAdd(counters.triangles, count);
+    uint packet = uint(atomicAdd(counters.packets, packUint2x32(uvec2(packets_for(count), count))));
     for (uint done = 0u; done < count && packet < batch.packet_capacity; done += PACKET_TRIANGLES, packet++) {
         packets[packet] = encode_packet(Packet(instance, view, first_triangle + done, min(count - done, PACKET_TRIANGLES)));
         packet_marks[packet] = 0u;
@@ -132,7 +131,8 @@ bool claims_rescue(uint instance, uint view) {
 
 // False if not all the jobs fit.
 bool queue_clusters(uint job_phase, uint instance, uint view, uint first_cluster, uint count) {
-    uint job = atomicAdd(counters.jobs[job_phase], (count + JOB_CLUSTERS - 1u) / JOB_CLUSTERS);
+    uvec2 added = uvec2((count + JOB_CLUSTERS - 1u) / JOB_CLUSTERS, job_phase == phase ? count : 0u);
+    uint job = uint(atomicAdd(counters.jobs[job_phase], packUint2x32(added)));
     uint done = 0u;
     for (; done < count && job < batch.detail_capacity; done += JOB_CLUSTERS, job++) {
         Packet clusters = Packet(instance, view, first_cluster + done * CLUSTER_TEXELS, min(count - done, JOB_CLUSTERS));

@@ -3,7 +3,7 @@
 
 void main() {
     uint job_index = THREAD_INDEX / JOB_CLUSTERS, member = THREAD_INDEX % JOB_CLUSTERS;
-    if (job_index >= min(counters.jobs[phase], batch.detail_capacity)) {
+    if (job_index >= job_count(phase)) {
         return;
     }
     Packet job = decode_packet(jobs[phase * batch.detail_capacity + job_index]);

@@ -20,7 +20,6 @@ bool queue_levels(uint index, Instance instance, uint view, uint levels, vec4 lo
         }
     }
     uint count = end > first ? (end - first) / CLUSTER_TEXELS : 0u;
-    atomicAdd(counters.cluster_candidates, count);
     return queue_clusters(phase, index, view, first, count);
 }
 

@@ -24,10 +24,10 @@ void main() {
     if (next == DEFERRED_INSTANCES) {
         arguments[MAIN_ARGUMENTS] = threads(counters.deferred_instances);
     } else if (next == CLUSTERS) {
-        arguments[MAIN_ARGUMENTS] = threads(min(counters.jobs[phase], batch.detail_capacity) * JOB_CLUSTERS);
+        arguments[MAIN_ARGUMENTS] = threads(job_count(phase) * JOB_CLUSTERS);
     } else if (next == PACKETS) {
         counters.first_packet = counters.end_packet;
-        counters.end_packet = min(counters.packets, batch.packet_capacity);
+        counters.end_packet = min(uint(counters.packets), batch.packet_capacity);
         arguments[MAIN_ARGUMENTS] = threads((counters.end_packet - counters.first_packet) * PACKET_TRIANGLES);
     } else {
         for (uint list = 0u; list < LISTS; list++) {

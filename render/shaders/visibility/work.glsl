@@ -40,12 +40,12 @@ layout(binding = auto, std140) uniform Batch {
 #endif
 
 layout(binding = auto, std430) WORK_ACCESS buffer Counters {
-    uint packets;
-    // This and `jobs` go on counting when there is no more room, to tell the CPU how much is needed.
+    // Atomics on one address queue up, so each statistic rides in the high half of the count that it goes with:
+    // triangles above packets, and new cluster candidates above the jobs of each phase.
+    uint64_t packets;
+    // This and `detail_packets` go on counting when there is no more room, to tell the CPU how much is needed.
+    uint64_t jobs[2];
     uint detail_packets;
-    uint jobs[2];
-    uint triangles;
-    uint cluster_candidates;
     uint deferred_instances;
     uint listed[LISTS];
     // The part of the packets, and of each list, that belongs to this phase.
@@ -58,6 +58,10 @@ layout(binding = auto, std430) WORK_ACCESS buffer Counters {
 layout(binding = auto, std430) WORK_ACCESS buffer PacketLists { uint packet_lists[]; };
 // For each packet, which triangles were left to others: 16 bits for the huge list above 16 for any other.
 layout(binding = auto, std430) WORK_ACCESS buffer PacketMarks { uint packet_marks[]; };
+
+uint job_count(uint phase) {
+    return min(uint(counters.jobs[phase]), batch.detail_capacity);
+}
 
 uint marks_shift(uint list) {
     return list == HUGE_LIST ? PACKET_TRIANGLES : 0u;

@@ -179,7 +179,7 @@ impl Renderer {
         FrameStats {
             instances: world.scene.totals().instances,
             triangles_drawn: counts.triangles.into(),
-            cluster_candidates: counts.cluster_candidates.into(),
+            cluster_candidates: counts.cluster_candidates(),
             resident_bytes: world.bytes(),
             mesh_uploads: world.meshes.uploads,
             ..self.timing.clone()

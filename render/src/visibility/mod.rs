@@ -95,6 +95,7 @@ pub(crate) struct Switches {
 struct Awaited {
     counts: Readback,
     terms: (u32, f32),
+    packet_capacity: u32,
     is_camera: bool,
 }
 
@@ -114,6 +115,7 @@ pub(crate) struct Visibility {
     frozen: Option<View>,
     awaited: Vec<Awaited>,
     camera_counts: Counts,
+    has_overflowed: bool,
     /// For bindings that a batch has no use for.
     no_pixels: Buffer,
     no_atlas: Image,
@@ -135,6 +137,7 @@ impl Visibility {
             frozen: None,
             awaited: Vec::new(),
             camera_counts: Counts::default(),
+            has_overflowed: false,
             no_pixels: gpu.buffer(0)?,
             no_atlas: gpu.image(ImageSpec::new(Format::R32_UINT, 1, 1).storage())?,
             no_pyramid: gpu.image(ImageSpec::new(Format::R32_SFLOAT, 1, 1))?,
@@ -152,6 +155,11 @@ impl Visibility {
         self.awaited.retain(|batch| {
             let Some(counts) = batch.counts.get::<Counts>() else { return true };
             redraw |= self.budget.learn(batch.terms, counts[0].demand());
+            if counts[0].packets > batch.packet_capacity && !std::mem::replace(&mut self.has_overflowed, true) {
+                tracing::warn!(
+                    "even at its coarsest, a view has more triangles than the device can list; some are missing"
+                );
+            }
             if batch.is_camera {
                 self.camera_counts = counts[0];
                 redraw |= self.budget.relax(batch.terms, counts[0].demand(), self.camera_has_moved);
@@ -363,6 +371,11 @@ impl<'a> Geometry<'a> {
 
     fn end(&mut self, rec: &mut Recorder, batch: &Batch) {
         let counts = rec.read(&self.state.lists.counters, size_of::<Counts>() as u64);
-        self.state.awaited.push(Awaited { counts, terms: self.state.budget.terms(), is_camera: batch.is_camera });
+        self.state.awaited.push(Awaited {
+            counts,
+            terms: self.state.budget.terms(),
+            packet_capacity: batch.uniforms.packet_capacity,
+            is_camera: batch.is_camera,
+        });
     }
 }

@@ -33,17 +33,27 @@ impl List {
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Counts {
-    packets: u32,
-    detail_packets: u32,
-    jobs: [u32; 2],
+    pub(super) packets: u32,
     pub triangles: u32,
-    pub cluster_candidates: u32,
+    phases: [PhaseCounts; 2],
+    detail_packets: u32,
+}
+
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+struct PhaseCounts {
+    jobs: u32,
+    cluster_candidates: u32,
 }
 
 impl Counts {
+    pub fn cluster_candidates(&self) -> u64 {
+        self.phases.iter().map(|phase| u64::from(phase.cluster_candidates)).sum()
+    }
+
     /// The detail capacity that would have held everything that was asked for.
     pub(super) fn demand(&self) -> u32 {
-        self.detail_packets.max(self.jobs[0]).max(self.jobs[1])
+        self.phases.iter().map(|phase| phase.jobs).fold(self.detail_packets, u32::max)
     }
 }
 
