@@ -30,6 +30,7 @@ mod renderer;
 mod scene;
 mod terrain;
 mod textures;
+mod tuning;
 mod visibility;
 
 pub use error::RenderError;
@@ -43,5 +44,5 @@ pub use renderer::{CachePolicy, Frame, FrameStats, FrameStatus, Picture, Rendere
 pub mod internal {
     pub use crate::cli::main as run_command;
     pub use crate::gpu::{Gpu, Presentation};
-    pub use crate::visibility::{Rasteriser, Tuning};
+    pub use crate::tuning::{Rasteriser, Tuning};
 }

@@ -6,7 +6,7 @@ use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::ViewMode;
-use crate::visibility::Rasteriser;
+use crate::tuning::Rasteriser;
 
 /// Draws a level with no window, and measures how fast.
 ///

@@ -28,7 +28,7 @@ pub(crate) use self::image::{Image, ImageSpec, Sampler};
 pub(crate) use self::pipeline::{Kernel, Shader};
 pub(crate) use self::recorder::{Recorder, Resource};
 pub(crate) use self::submission::Submission;
-use crate::Result;
+use crate::{RenderError, Result};
 
 /// Every shader under `shaders/`, compiled by the build script.
 pub(crate) mod shaders {
@@ -46,6 +46,7 @@ struct Shared {
     /// Images that the next submission brings into the general layout. Held while submitting, so that no
     /// other thread's commands can reach the queue before that.
     new_images: Mutex<Vec<Arc<vulkano::image::Image>>>,
+    planted_failure: Mutex<Option<RenderError>>,
     allocated: Arc<AtomicU64>,
     allocator: Arc<StandardMemoryAllocator>,
     connection: device::Connection,
@@ -59,6 +60,7 @@ impl Gpu {
             pipelines: pipeline::Pipelines::default(),
             idle_slots: Mutex::default(),
             new_images: Mutex::default(),
+            planted_failure: Mutex::default(),
             allocated: Arc::default(),
             allocator: Arc::new(buffer::allocator(connection.queue.device())),
             connection,
@@ -103,6 +105,11 @@ impl Gpu {
     /// Whether the device is a CPU, such as lavapipe.
     pub fn is_software(&self) -> bool {
         self.limits().device_type == PhysicalDeviceType::Cpu
+    }
+
+    /// Makes the next submission fail, for tests of recovery: no driver loses its device on request.
+    pub fn fail_next_submission(&self, error: RenderError) {
+        *lock(&self.0.planted_failure) = Some(error);
     }
 
     pub(crate) fn limits(&self) -> &DeviceProperties {

@@ -15,7 +15,7 @@ use vulkano::pipeline::layout::{PipelineDescriptorSetLayoutCreateInfo, PushConst
 use vulkano::pipeline::{
     ComputePipeline, DynamicState, GraphicsPipeline, PipelineLayout, PipelineShaderStageCreateInfo,
 };
-use vulkano::shader::{ShaderModule, ShaderModuleCreateInfo, ShaderStages, SpecializationConstant};
+use vulkano::shader::{ShaderModule, ShaderModuleCreateInfo, ShaderStages};
 
 use super::lock;
 use crate::{RenderError, Result};
@@ -153,19 +153,40 @@ fn compile(device: &Arc<Device>, kernel: &Kernel) -> Result<Pipeline> {
 }
 
 fn stage(device: &Arc<Device>, shader: &Shader, constants: &[u32]) -> Result<PipelineShaderStageCreateInfo> {
-    let words: Vec<u32> = shader.spirv.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect();
-    // SAFETY: the code is what glslang made of our own sources when this crate was built.
+    let mut words: Vec<u32> = shader.spirv.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect();
+    set_defaults(&mut words, constants);
+    // SAFETY: the code is what glslang made of our own sources when this crate was built, with other constants.
     let module = unsafe { ShaderModule::new(device.clone(), ShaderModuleCreateInfo::new(&words)) }?;
-    let values = module.specialization_constants().iter().filter_map(|(&id, default)| {
-        let bits = *constants.get(id as usize)?;
-        let value = match default {
-            SpecializationConstant::Bool(_) => SpecializationConstant::Bool(bits != 0),
-            SpecializationConstant::I32(_) => SpecializationConstant::I32(bits as i32),
-            SpecializationConstant::F32(_) => SpecializationConstant::F32(f32::from_bits(bits)),
-            _ => SpecializationConstant::U32(bits),
-        };
-        Some((id, value))
-    });
-    let entry_point = module.specialize(values.collect())?.entry_point("main").expect("GLSL starts at main");
-    Ok(PipelineShaderStageCreateInfo::new(entry_point))
+    Ok(PipelineShaderStageCreateInfo::new(module.entry_point("main").expect("GLSL starts at main")))
+}
+
+/// Writes the values of specialisation constants into the SPIR-V itself.
+///
+/// vulkano would pass them in the order of a hash map, which differs in every run. NVIDIA's driver keys its disk
+/// cache on that order, and so compiled the largest shaders again at every start.
+fn set_defaults(words: &mut [u32], constants: &[u32]) {
+    const HEADER_WORDS: usize = 5;
+    const OP_TRUE: u32 = 48;
+    const OP_FALSE: u32 = 49;
+    const OP_NUMBER: u32 = 50;
+    const OP_DECORATE: u32 = 71;
+    const SPEC_ID: u32 = 1;
+
+    // Decorations come before the constants that they name.
+    let mut values = HashMap::default();
+    let mut rest = &mut words[HEADER_WORDS..];
+    while let Some(&first) = rest.first() {
+        let instruction;
+        (instruction, rest) = rest.split_at_mut(first as usize >> 16);
+        match (first & 0xffff, instruction) {
+            (OP_DECORATE, &mut [_, target, SPEC_ID, id]) => {
+                values.extend(constants.get(id as usize).map(|&value| (target, value)));
+            }
+            (OP_TRUE | OP_FALSE, [head, _, result]) if values.contains_key(result) => {
+                *head = first & !0xffff | if values[result] != 0 { OP_TRUE } else { OP_FALSE };
+            }
+            (OP_NUMBER, [_, _, result, value]) if values.contains_key(result) => *value = values[result],
+            _ => {}
+        }
+    }
 }

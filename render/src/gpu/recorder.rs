@@ -12,7 +12,7 @@ use glam::UVec2;
 use super::buffer::{HostAccess, HostBuffer};
 use super::pipeline::Compilation;
 use super::submission::Slot;
-use super::{Buffer, Gpu, Image, Kernel, Readback, Sampler, Submission, Texels, shaders};
+use super::{Buffer, Gpu, Image, Kernel, Readback, Sampler, Submission, Texels, lock, shaders};
 use crate::{RenderError, Result};
 
 /// The largest alignment that a device may ask of a buffer binding.
@@ -202,7 +202,8 @@ impl Recorder {
     }
 
     pub fn submit(self) -> Result<Submission> {
-        match self.failure {
+        let planted = lock(&self.gpu.0.planted_failure).take();
+        match self.failure.or(planted) {
             Some(failure) => Err(failure),
             None => Submission::start(self.gpu, self.slot, self.commands, self.finished),
         }

@@ -29,7 +29,8 @@ use crate::gpu::{Gpu, Submission};
 use crate::lighting::{Lighting, LitFrame};
 use crate::overlay::{self, Composition};
 use crate::terrain::{Pace, Pacer, ReliefWorker};
-use crate::visibility::{Geometry, Tuning};
+use crate::tuning::Tuning;
+use crate::visibility::Geometry;
 use crate::{DeviceOptions, Pick, RenderError, Result};
 
 const FRAMES_IN_FLIGHT: usize = 2;

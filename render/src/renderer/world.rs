@@ -14,7 +14,8 @@ use crate::lighting::WorldLighting;
 use crate::overlay::WorldOverlays;
 use crate::scene::{EntitySet, GpuScene};
 use crate::terrain::WorldTerrain;
-use crate::visibility::{SceneChanges, Tuning, Visibility};
+use crate::tuning::Tuning;
+use crate::visibility::{SceneChanges, Visibility};
 use crate::{Frame, Result};
 
 /// What the host has asked for since the last frame. It is about the world, so it ends with the world.

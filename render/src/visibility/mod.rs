@@ -3,32 +3,28 @@
 //! The camera, shadow maps and probe faces go through the same passes. `docs/geometry.md` describes them.
 
 mod batch;
+mod budget;
+mod geometry;
 mod target;
 mod view;
 mod work;
 
-use std::time::Duration;
-
-use glam::{DVec3, UVec2};
+use glam::DVec3;
 use vulkano::format::Format;
 
-use self::batch::{Batch, Phase, Uniforms};
+use self::budget::{DetailBudget, Terms};
+pub(crate) use self::geometry::Geometry;
 pub(crate) use self::target::check_size;
 use self::target::{Pyramid, Target};
 pub(crate) use self::view::{Rect, View};
-pub(crate) use self::work::Counts;
-use self::work::{DetailBudget, Lengths, WorkLists};
+pub(crate) use self::work::most_packets;
+use self::work::{Counts, WorkLists};
 use crate::Result;
-use crate::gpu::{Buffer, Gpu, Image, ImageSpec, Kernel, Readback, Recorder, shaders};
-use crate::scene::{EntitySet, GpuScene};
+use crate::gpu::{Buffer, Gpu, Image, ImageSpec, Readback, Recorder};
+use crate::scene::GpuScene;
+use crate::tuning::Tuning;
 
 pub(crate) const PACKET_TRIANGLES: u32 = 16;
-/// `MOST_VIEWS` in `shaders/scene/view.glsl`.
-const MOST_VIEWS: u64 = 64;
-/// Views share a batch while room to draw all of them at their coarsest stays under this many packets.
-const SHARED_PACKETS: u64 = 1 << 20;
-/// Up to this many pixels across, a triangle is drawn by one thread. 16 and 32 measured slower.
-const SMALL_TRIANGLE_PX: u32 = 8;
 
 /// What has changed in the scene since the last frame.
 #[derive(Default)]
@@ -45,44 +41,6 @@ impl SceneChanges {
     pub const EVERYTHING: Self = Self { any: true, everything: true, casters: Vec::new() };
 }
 
-/// Which triangles go to the fixed-function rasteriser. Those with alpha always do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Rasteriser {
-    /// None.
-    Compute,
-    /// Those that are more than a few pixels across.
-    Hybrid,
-    /// All.
-    Hardware,
-}
-
-/// Choices that make drawing faster or slower, but no different. Tests and benchmarks vary them.
-#[derive(Clone, Copy, Debug)]
-pub struct Tuning {
-    /// Who draws which triangles.
-    pub rasteriser: Rasteriser,
-    /// The packets that clusters may take at first.
-    pub detail_capacity: u32,
-    /// The most that this may grow to.
-    pub detail_limit: u32,
-    /// How long a frame waits for a new mesh before it shows a box instead.
-    pub patience: Duration,
-}
-
-impl Tuning {
-    /// What measured fastest on that kind of device.
-    pub fn for_device(gpu: &Gpu) -> Self {
-        let software = gpu.is_software();
-        Self {
-            rasteriser: if software { Rasteriser::Hybrid } else { Rasteriser::Compute },
-            detail_capacity: if software { 1 << 17 } else { 1 << 19 },
-            detail_limit: work::most_packets(gpu) / 4 * 3,
-            // Most spheres are ready in this time.
-            patience: Duration::from_millis(12),
-        }
-    }
-}
-
 /// The switches of a frame that concern geometry.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Switches {
@@ -94,7 +52,7 @@ pub(crate) struct Switches {
 /// A batch that the GPU has not answered for yet.
 struct Awaited {
     counts: Readback,
-    terms: (u32, f32),
+    terms: Terms,
     packet_capacity: u32,
     is_camera: bool,
 }
@@ -162,7 +120,8 @@ impl Visibility {
             }
             if batch.is_camera {
                 self.camera_counts = counts[0];
-                redraw |= self.budget.relax(batch.terms, counts[0].demand(), self.camera_has_moved);
+                // Only while the camera moves, so that a picture at rest cannot swing between two levels for ever.
+                redraw |= self.camera_has_moved && self.budget.relax(batch.terms, counts[0].demand());
             }
             false
         });
@@ -204,178 +163,5 @@ impl Visibility {
         let targets = [&self.camera_target, &self.probe_target].into_iter().flatten().map(Target::bytes);
         let images = self.pyramid.iter().map(|it| &it.image).chain([&self.no_atlas, &self.no_pyramid]);
         self.lists.bytes() + targets.sum::<u64>() + images.map(Image::bytes).sum::<u64>()
-    }
-}
-
-/// The scene, ready to be drawn from any view.
-pub(crate) struct Geometry<'a> {
-    scene: &'a GpuScene,
-    hidden: &'a EntitySet,
-    state: &'a mut Visibility,
-    drew_camera: bool,
-}
-
-/// What a batch draws into.
-#[derive(Clone, Copy, PartialEq)]
-enum Purpose {
-    Depth,
-    Probe,
-    Camera { blend_layers: u32 },
-}
-
-impl<'a> Geometry<'a> {
-    pub fn new(scene: &'a GpuScene, hidden: &'a EntitySet, state: &'a mut Visibility) -> Self {
-        Self { scene, hidden, state, drew_camera: false }
-    }
-
-    pub fn has_blended(&self) -> bool {
-        self.scene.totals().blended > 0
-    }
-
-    pub fn drew_camera(&self) -> bool {
-        self.drew_camera
-    }
-
-    /// Draws the shadow casters into each view's rectangle of an `R32_UINT` image, as the bits of reversed depth.
-    pub fn draw_depth(&mut self, rec: &mut Recorder, views: &[View], atlas: &Image) -> Result<()> {
-        for views in views.chunks(self.views_per_batch()) {
-            let batch = self.begin(rec, Purpose::Depth, views, &[], atlas.size())?;
-            rec.bind("depth_target", atlas);
-            rec.bind("VisibilityPixels", &self.state.no_pixels);
-            let largest = views.iter().map(|view| view.rect.size()).fold(UVec2::ZERO, UVec2::max);
-            let groups = [largest.x.div_ceil(64), largest.y.div_ceil(16), batch.views];
-            rec.dispatch(Kernel::new(&shaders::VISIBILITY_CLEAR_DEPTH_COMP), groups);
-            batch.cull(rec, Phase::only(None));
-            batch.rasterise(rec, Phase::only(None));
-            self.end(rec, &batch);
-        }
-        Ok(())
-    }
-
-    /// Draws a few views into one visibility buffer, and leaves it bound for `surface.glsl`.
-    pub fn draw_surfaces(&mut self, rec: &mut Recorder, views: &[View]) -> Result<()> {
-        let size = views.iter().map(|view| view.rect.corner() + view.rect.size()).fold(UVec2::ONE, UVec2::max);
-        let size = self.state.probe_target.as_ref().map_or(size, |kept| kept.size.max(size));
-        Target::begin(&mut self.state.probe_target, rec, size, false)?;
-        let batch = self.begin(rec, Purpose::Probe, views, &[], size)?;
-        batch.cull(rec, Phase::only(None));
-        batch.rasterise(rec, Phase::only(None));
-        self.end(rec, &batch);
-        Ok(())
-    }
-
-    /// Draws the camera's view, and leaves it bound for `surface.glsl`. It must be the last draw of a frame, since
-    /// picking reads the packets that it leaves.
-    pub fn draw_camera(&mut self, rec: &mut Recorder, view: &View) -> Result<()> {
-        let (size, blends) = (view.rect.size(), self.has_blended());
-        let state = &mut *self.state;
-        let previous = state.camera.replace(*view);
-        state.camera_has_moved = previous.is_some_and(|previous| previous.origin != view.origin);
-        if state.switches.freeze_cut && state.frozen.is_none() {
-            state.frozen = previous.or(Some(*view));
-        }
-        if !state.switches.culling {
-            state.pyramid = None;
-        }
-        rec.pass("culling");
-        let blend_layers = Target::begin(&mut state.camera_target, rec, size, blends)?.layer_count;
-
-        // View 1 culls while the cut is frozen, and view 2 is the one that the pyramid shows.
-        let pyramid = state.pyramid.as_ref().map(|pyramid| (pyramid.view, pyramid.image.clone()));
-        let others = [state.frozen.unwrap_or(*view), pyramid.as_ref().map_or(*view, |(view, _)| *view)];
-        let two_phases = state.switches.culling && state.frozen.is_none();
-        let batch = self.begin(rec, Purpose::Camera { blend_layers }, &[*view], &others, size)?;
-        let pyramid_view = pyramid.map(|(_, image)| rec.bind("depth_pyramid", &image)).and(Some(2));
-        let first = if two_phases { Phase::first(pyramid_view) } else { Phase::only(pyramid_view) };
-        batch.cull(rec, first);
-        rec.pass("rasterising");
-        batch.rasterise(rec, first);
-
-        if two_phases {
-            // The next frame uses this pyramid too. What the second phase adds is then drawn in the first.
-            rec.pass("culling");
-            let pyramid = Pyramid::build(&mut self.state.pyramid, rec, view)?;
-            rec.bind("depth_pyramid", &pyramid.image);
-            batch.cull(rec, Phase::SECOND);
-            rec.pass("rasterising");
-            batch.rasterise(rec, Phase::SECOND);
-        }
-        if blend_layers > 0 {
-            rec.pass("blending");
-            batch.sort_blended(rec);
-        }
-        self.end(rec, &batch);
-        self.drew_camera = true;
-        Ok(())
-    }
-
-    fn views_per_batch(&self) -> usize {
-        let per_view = self.scene.totals().coarsest_packets.max(self.scene.instance_range().into());
-        (SHARED_PACKETS / per_view.max(1)).clamp(1, MOST_VIEWS) as usize
-    }
-
-    /// `others` are views that the shaders consult but do not draw.
-    fn begin(
-        &mut self,
-        rec: &mut Recorder,
-        purpose: Purpose,
-        views: &[View],
-        others: &[View],
-        size: UVec2,
-    ) -> Result<Batch> {
-        let (state, totals) = (&mut *self.state, self.scene.totals());
-        // Room for everything at its coarsest comes first, since that is what stands between a full list and a hole.
-        let most = work::most_packets(rec.gpu());
-        let coarsest = (totals.coarsest_packets * views.len() as u64).min(most.into()) as u32;
-        let detail = if self.scene.has_clusters() { state.budget.capacity.min(most - coarsest) } else { 0 };
-        let packets = coarsest + detail;
-        let instances = self.scene.instance_range();
-        state.lists.begin(rec, Lengths { packets, jobs: detail, instances, views: views.len() as u32 })?;
-
-        let (is_camera, blend_layers) = match purpose {
-            Purpose::Camera { blend_layers } => (true, blend_layers),
-            Purpose::Depth | Purpose::Probe => (false, 0),
-        };
-        let rasteriser = state.tuning.rasteriser;
-        let uniforms = Uniforms {
-            instance_count: instances,
-            packet_capacity: packets,
-            detail_capacity: detail,
-            culling_view: (is_camera && state.frozen.is_some()).into(),
-            target_size: size,
-            culling: state.switches.culling.into(),
-            casters_only: (purpose == Purpose::Depth).into(),
-            blend_layers,
-            small_size: if rasteriser == Rasteriser::Hardware { 0 } else { SMALL_TRIANGLE_PX },
-            large_in_hardware: (rasteriser != Rasteriser::Compute).into(),
-            huge_slices: if rec.gpu().is_software() { 16 } else { 256 },
-        };
-        let error_px = state.budget.error_px(state.switches.lod);
-        let packed: Vec<_> = views.iter().chain(others).map(|view| view.packed(error_px)).collect();
-        self.scene.bind(rec);
-        rec.uniform("Batch", &uniforms);
-        rec.uniform("Views", &packed[..]);
-        rec.bind("hidden_entities", &self.hidden.texels);
-        rec.bind("depth_target", &state.no_atlas);
-        rec.bind("depth_pyramid", &state.no_pyramid);
-        Ok(Batch {
-            uniforms,
-            arguments: state.lists.arguments.clone(),
-            views: views.len() as u32,
-            is_camera,
-            has_clusters: self.scene.has_clusters(),
-            // Where there are no layers to blend in, what is blended is cut out like a mask.
-            has_masked: totals.masked > 0 || (totals.blended > 0 && blend_layers == 0),
-        })
-    }
-
-    fn end(&mut self, rec: &mut Recorder, batch: &Batch) {
-        let counts = rec.read(&self.state.lists.counters, size_of::<Counts>() as u64);
-        self.state.awaited.push(Awaited {
-            counts,
-            terms: self.state.budget.terms(),
-            packet_capacity: batch.uniforms.packet_capacity,
-            is_camera: batch.is_camera,
-        });
     }
 }

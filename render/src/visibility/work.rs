@@ -1,4 +1,4 @@
-//! The lists that carry work between passes, and how they grow. `shaders/visibility/work.glsl` has the other half.
+//! The lists that carry work between passes. `shaders/visibility/work.glsl` has the other half.
 
 use bytemuck::{Pod, Zeroable};
 use vulkano::format::Format;
@@ -58,7 +58,7 @@ impl Counts {
 }
 
 /// The most packets that the lists can hold on this device. Beyond 2^25 a dispatch would be too large.
-pub(super) fn most_packets(gpu: &Gpu) -> u32 {
+pub(crate) fn most_packets(gpu: &Gpu) -> u32 {
     (gpu.limits().max_storage_buffer_range / (4 * LISTS as u32)).min(1 << 25)
 }
 
@@ -136,61 +136,5 @@ impl WorkLists {
     pub fn bytes(&self) -> u64 {
         let small = [&self.counters, &self.arguments, &self.deferred_instances, &self.rescued];
         [self.packets.buffer(), &self.marks, &self.lists, &self.jobs].into_iter().chain(small).map(Buffer::bytes).sum()
-    }
-}
-
-/// How much room clusters get. It follows what frames ask for: first the room grows, and at its limit detail drops.
-pub(super) struct DetailBudget {
-    pub capacity: u32,
-    limit: u32,
-    /// The error that detail selection allows, in pixels.
-    error_px: f32,
-    /// Not even the coarsest detail fits, so asking again would not help.
-    exhausted: bool,
-}
-
-impl DetailBudget {
-    const COARSEST_PX: f32 = 1024.0;
-
-    pub fn new(capacity: u32, limit: u32) -> Self {
-        Self { capacity: capacity.min(limit), limit, error_px: 1.0, exhausted: false }
-    }
-
-    /// With detail selection off no error is allowed, unless there is no room for that.
-    pub fn error_px(&self, lod: bool) -> f32 {
-        if lod || self.error_px > 1.0 { self.error_px } else { 0.0 }
-    }
-
-    /// What a batch is drawn with, to be given to [`Self::learn`] with its counts.
-    pub fn terms(&self) -> (u32, f32) {
-        (self.capacity, self.error_px)
-    }
-
-    /// Returns whether the batch was drawn too coarsely, and should be drawn again.
-    pub fn learn(&mut self, terms: (u32, f32), demand: u32) -> bool {
-        if demand <= terms.0 {
-            return false;
-        }
-        if terms.0 < self.limit {
-            self.capacity = self.capacity.max(demand.saturating_add(demand / 2)).min(self.limit);
-        } else if terms.1 >= Self::COARSEST_PX {
-            self.exhausted = true;
-        } else if terms.1 == self.error_px {
-            if self.error_px == 1.0 {
-                tracing::warn!("this view has more triangles than the device can list, so it is drawn in less detail");
-            }
-            self.error_px *= 2.0;
-        }
-        !self.exhausted
-    }
-
-    /// Tries finer detail again once the camera needs far less than there is. Returns whether it did.
-    pub fn relax(&mut self, terms: (u32, f32), camera_demand: u32, camera_has_moved: bool) -> bool {
-        let relaxes =
-            camera_has_moved && self.error_px > 1.0 && terms == self.terms() && camera_demand < self.limit / 8;
-        if relaxes {
-            (self.error_px, self.exhausted) = (self.error_px / 2.0, false);
-        }
-        relaxes
     }
 }

@@ -6,7 +6,7 @@ use jarvig_core::component::{MeshRenderer, ParametricBlock};
 use jarvig_core::internal::residency::ResourceClass;
 use jarvig_core::{Edit, Entity, GameApplication, Level, NoGame, Project};
 use jarvig_render::internal::Gpu;
-use jarvig_render::{CachePolicy, DeviceOptions, Picture, Renderer};
+use jarvig_render::{CachePolicy, DeviceOptions, Picture, RenderError, Renderer};
 use tempfile::TempDir;
 
 use super::*;
@@ -179,6 +179,22 @@ fn only_a_renderer_that_may_fills_the_cache() {
         stage.settled();
         assert_eq!(folder.path().join("Intermediate/Meshes").exists(), fills);
     }
+}
+
+#[test]
+fn the_frame_after_a_failed_one_misses_nothing() {
+    let (mut stage, model, _folder) = with_model();
+    stage.renderer = Renderer::new(&DeviceOptions::default()).unwrap();
+    add_block(&mut stage);
+    stage.renderer.set_hidden(&[model]);
+    for error in [RenderError::OutOfMemory, RenderError::DeviceLost] {
+        stage.renderer.gpu().fail_next_submission(error.clone());
+        assert_eq!(stage.renderer.render(&stage.world.extract(), &stage.frame), Err(error));
+        assert_eq!(stage.renderer.read_picture(), Err(RenderError::NoFrame));
+    }
+    let recovered = stage.settled().0;
+    stage.edit(Edit::Delete(model));
+    assert!(recovered == fresh_picture(&stage));
 }
 
 /// It has a device of its own, so that every byte on that is counted, whoever holds it.

@@ -1,0 +1,192 @@
+//! Drawing the scene for the camera, for shadow maps and for probes.
+
+use glam::UVec2;
+
+use super::batch::{Batch, Phase, Uniforms};
+use super::target::{Pyramid, Target};
+use super::work::{self, Counts, Lengths};
+use super::{Awaited, View, Visibility};
+use crate::Result;
+use crate::gpu::{Image, Kernel, Recorder, shaders};
+use crate::scene::{EntitySet, GpuScene};
+use crate::tuning::Rasteriser;
+
+/// `MOST_VIEWS` in `shaders/scene/view.glsl`.
+const MOST_VIEWS: u64 = 64;
+/// Views share a batch while room to draw all of them at their coarsest stays under this many packets.
+const SHARED_PACKETS: u64 = 1 << 20;
+/// Up to this many pixels across, a triangle is drawn by one thread. 16 and 32 measured slower.
+const SMALL_TRIANGLE_PX: u32 = 8;
+
+/// The scene, ready to be drawn from any view.
+pub(crate) struct Geometry<'a> {
+    scene: &'a GpuScene,
+    hidden: &'a EntitySet,
+    state: &'a mut Visibility,
+    drew_camera: bool,
+}
+
+/// What a batch draws into.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Depth,
+    Probe,
+    Camera { blend_layers: u32 },
+}
+
+impl<'a> Geometry<'a> {
+    pub fn new(scene: &'a GpuScene, hidden: &'a EntitySet, state: &'a mut Visibility) -> Self {
+        Self { scene, hidden, state, drew_camera: false }
+    }
+
+    pub fn has_blended(&self) -> bool {
+        self.scene.totals().blended > 0
+    }
+
+    pub fn drew_camera(&self) -> bool {
+        self.drew_camera
+    }
+
+    /// Draws the shadow casters into each view's rectangle of an `R32_UINT` image, as the bits of reversed depth.
+    pub fn draw_depth(&mut self, rec: &mut Recorder, views: &[View], atlas: &Image) -> Result<()> {
+        for views in views.chunks(self.views_per_batch()) {
+            let batch = self.begin(rec, Purpose::Depth, views, &[], atlas.size())?;
+            rec.bind("depth_target", atlas);
+            rec.bind("VisibilityPixels", &self.state.no_pixels);
+            let largest = views.iter().map(|view| view.rect.size()).fold(UVec2::ZERO, UVec2::max);
+            let groups = [largest.x.div_ceil(64), largest.y.div_ceil(16), batch.views];
+            rec.dispatch(Kernel::new(&shaders::VISIBILITY_CLEAR_DEPTH_COMP), groups);
+            batch.cull(rec, Phase::only(None));
+            batch.rasterise(rec, Phase::only(None));
+            self.end(rec, &batch);
+        }
+        Ok(())
+    }
+
+    /// Draws a few views into one visibility buffer, and leaves it bound for `surface.glsl`.
+    pub fn draw_surfaces(&mut self, rec: &mut Recorder, views: &[View]) -> Result<()> {
+        let size = views.iter().map(|view| view.rect.corner() + view.rect.size()).fold(UVec2::ONE, UVec2::max);
+        let size = self.state.probe_target.as_ref().map_or(size, |kept| kept.size.max(size));
+        Target::begin(&mut self.state.probe_target, rec, size, false)?;
+        let batch = self.begin(rec, Purpose::Probe, views, &[], size)?;
+        batch.cull(rec, Phase::only(None));
+        batch.rasterise(rec, Phase::only(None));
+        self.end(rec, &batch);
+        Ok(())
+    }
+
+    /// Draws the camera's view, and leaves it bound for `surface.glsl`. It must be the last draw of a frame, since
+    /// picking reads the packets that it leaves.
+    pub fn draw_camera(&mut self, rec: &mut Recorder, view: &View) -> Result<()> {
+        let (size, blends) = (view.rect.size(), self.has_blended());
+        let state = &mut *self.state;
+        let previous = state.camera.replace(*view);
+        state.camera_has_moved = previous.is_some_and(|previous| previous.origin != view.origin);
+        if state.switches.freeze_cut && state.frozen.is_none() {
+            state.frozen = previous.or(Some(*view));
+        }
+        if !state.switches.culling {
+            state.pyramid = None;
+        }
+        rec.pass("culling");
+        let blend_layers = Target::begin(&mut state.camera_target, rec, size, blends)?.layer_count;
+
+        // View 1 culls while the cut is frozen, and view 2 is the one that the pyramid shows.
+        let pyramid = state.pyramid.as_ref().map(|pyramid| (pyramid.view, pyramid.image.clone()));
+        let others = [state.frozen.unwrap_or(*view), pyramid.as_ref().map_or(*view, |(view, _)| *view)];
+        let two_phases = state.switches.culling && state.frozen.is_none();
+        let batch = self.begin(rec, Purpose::Camera { blend_layers }, &[*view], &others, size)?;
+        let pyramid_view = pyramid.map(|(_, image)| rec.bind("depth_pyramid", &image)).and(Some(2));
+        let first = if two_phases { Phase::first(pyramid_view) } else { Phase::only(pyramid_view) };
+        batch.cull(rec, first);
+        rec.pass("rasterising");
+        batch.rasterise(rec, first);
+
+        if two_phases {
+            // The next frame uses this pyramid too. What the second phase adds is then drawn in the first.
+            rec.pass("culling");
+            let pyramid = Pyramid::build(&mut self.state.pyramid, rec, view)?;
+            rec.bind("depth_pyramid", &pyramid.image);
+            batch.cull(rec, Phase::SECOND);
+            rec.pass("rasterising");
+            batch.rasterise(rec, Phase::SECOND);
+        }
+        if blend_layers > 0 {
+            rec.pass("blending");
+            batch.sort_blended(rec);
+        }
+        self.end(rec, &batch);
+        self.drew_camera = true;
+        Ok(())
+    }
+
+    fn views_per_batch(&self) -> usize {
+        let per_view = self.scene.totals().coarsest_packets.max(self.scene.instance_range().into());
+        (SHARED_PACKETS / per_view.max(1)).clamp(1, MOST_VIEWS) as usize
+    }
+
+    /// `others` are views that the shaders consult but do not draw.
+    fn begin(
+        &mut self,
+        rec: &mut Recorder,
+        purpose: Purpose,
+        views: &[View],
+        others: &[View],
+        size: UVec2,
+    ) -> Result<Batch> {
+        let (state, totals) = (&mut *self.state, self.scene.totals());
+        // Room for everything at its coarsest comes first, since that is what stands between a full list and a hole.
+        let most = work::most_packets(rec.gpu());
+        let coarsest = (totals.coarsest_packets * views.len() as u64).min(most.into()) as u32;
+        let detail = if self.scene.has_clusters() { state.budget.terms().capacity.min(most - coarsest) } else { 0 };
+        let packets = coarsest + detail;
+        let instances = self.scene.instance_range();
+        state.lists.begin(rec, Lengths { packets, jobs: detail, instances, views: views.len() as u32 })?;
+
+        let (is_camera, blend_layers) = match purpose {
+            Purpose::Camera { blend_layers } => (true, blend_layers),
+            Purpose::Depth | Purpose::Probe => (false, 0),
+        };
+        let rasteriser = state.tuning.rasteriser;
+        let uniforms = Uniforms {
+            instance_count: instances,
+            packet_capacity: packets,
+            detail_capacity: detail,
+            culling_view: (is_camera && state.frozen.is_some()).into(),
+            target_size: size,
+            culling: state.switches.culling.into(),
+            casters_only: (purpose == Purpose::Depth).into(),
+            blend_layers,
+            small_size: if rasteriser == Rasteriser::Hardware { 0 } else { SMALL_TRIANGLE_PX },
+            large_in_hardware: (rasteriser != Rasteriser::Compute).into(),
+            huge_slices: if rec.gpu().is_software() { 16 } else { 256 },
+        };
+        let error_px = state.budget.error_px(state.switches.lod);
+        let packed: Vec<_> = views.iter().chain(others).map(|view| view.packed(error_px)).collect();
+        self.scene.bind(rec);
+        rec.uniform("Batch", &uniforms);
+        rec.uniform("Views", &packed[..]);
+        rec.bind("hidden_entities", &self.hidden.texels);
+        rec.bind("depth_target", &state.no_atlas);
+        rec.bind("depth_pyramid", &state.no_pyramid);
+        Ok(Batch {
+            uniforms,
+            arguments: state.lists.arguments.clone(),
+            views: views.len() as u32,
+            is_camera,
+            has_clusters: self.scene.has_clusters(),
+            // Where there are no layers to blend in, what is blended is cut out like a mask.
+            has_masked: totals.masked > 0 || (totals.blended > 0 && blend_layers == 0),
+        })
+    }
+
+    fn end(&mut self, rec: &mut Recorder, batch: &Batch) {
+        let counts = rec.read(&self.state.lists.counters, size_of::<Counts>() as u64);
+        self.state.awaited.push(Awaited {
+            counts,
+            terms: self.state.budget.terms(),
+            packet_capacity: batch.uniforms.packet_capacity,
+            is_camera: batch.is_camera,
+        });
+    }
+}
