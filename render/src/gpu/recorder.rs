@@ -82,13 +82,22 @@ pub(crate) struct Recorder {
     failure: Option<RenderError>,
     /// The host buffer that is being filled, and how much of it is used.
     staging: (HostBuffer, u64),
+    spare_staging_used: usize,
 }
 
 impl Gpu {
     pub(crate) fn recorder(&self) -> Result<Recorder> {
         let slot = Slot::take(self)?;
         let staging = (slot.staging.clone(), 0);
-        Ok(Recorder { gpu: self.clone(), slot, commands: Vec::new(), finished: Arc::default(), failure: None, staging })
+        Ok(Recorder {
+            gpu: self.clone(),
+            slot,
+            commands: Vec::new(),
+            finished: Arc::default(),
+            failure: None,
+            staging,
+            spare_staging_used: 0,
+        })
     }
 }
 
@@ -230,6 +239,18 @@ impl Recorder {
         self.gpu.host_buffer(bytes, access).map_err(|error| self.failure = Some(error)).ok()
     }
 
+    fn more_staging(&mut self) -> Option<HostBuffer> {
+        self.spare_staging_used += 1;
+        if let Some(spare) = self.slot.spare_staging.get(self.spare_staging_used - 1) {
+            return Some(spare.clone());
+        }
+        let new = self.host_buffer(Slot::STAGING_BYTES, HostAccess::Upload)?;
+        if self.slot.spare_staging.len() < Slot::MOST_SPARE_STAGING {
+            self.slot.spare_staging.push(new.clone());
+        }
+        Some(new)
+    }
+
     /// Has `produce` fill `bytes` of memory that the GPU can read, and says where they lie.
     fn stage(&mut self, bytes: usize, produce: impl FnOnce(&mut [u8])) -> Option<(Buffer, u64)> {
         let reserved = (bytes as u64).next_multiple_of(ALIGNMENT);
@@ -237,7 +258,7 @@ impl Recorder {
             (self.host_buffer(reserved, HostAccess::Upload)?, 0)
         } else {
             if self.staging.1 + reserved > Slot::STAGING_BYTES {
-                self.staging = (self.host_buffer(Slot::STAGING_BYTES, HostAccess::Upload)?, 0);
+                self.staging = (self.more_staging()?, 0);
             }
             self.staging.1 += reserved;
             (self.staging.0.clone(), self.staging.1 - reserved)

@@ -20,6 +20,8 @@ use crate::Result;
 /// The Vulkan objects that one submission needs. They are reused once it has finished.
 pub(super) struct Slot {
     pub staging: HostBuffer,
+    /// More of the same size, kept from frames that filled it: making host memory takes a driver milliseconds.
+    pub spare_staging: Vec<HostBuffer>,
     pub command_buffer: CommandPoolAlloc,
     pub command_pool: CommandPool,
     pub descriptors: DescriptorPool,
@@ -31,6 +33,7 @@ pub(super) struct Slot {
 
 impl Slot {
     pub const STAGING_BYTES: u64 = 1 << 20;
+    pub const MOST_SPARE_STAGING: usize = 15;
     pub const TIMESTAMPS: u32 = 256;
 
     pub fn take(gpu: &Gpu) -> Result<Self> {
@@ -49,6 +52,7 @@ impl Slot {
         };
         Ok(Self {
             staging: gpu.host_buffer(Self::STAGING_BYTES, HostAccess::Constants)?,
+            spare_staging: Vec::new(),
             command_buffer,
             command_pool,
             descriptors: descriptor_pool(gpu, 512)?,
