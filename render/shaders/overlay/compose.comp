@@ -116,7 +116,7 @@ uint selection_at(ivec2 pixel) {
 // The line runs outside a selected entity, and along one side where two of them meet.
 vec3 with_outline(vec3 color, ivec2 pixel) {
     uint own = selection_at(pixel);
-    int far = outline_width, diagonal = (3 * far) / 4;
+    int far = outline_width, diagonal = (7 * far + 5) / 10;
     float taps = 0.0;
     [[unroll]] for (int side = -1; side <= 1; side += 2) {
         uvec4 around = uvec4(selection_at(pixel + ivec2(side * far, 0)), selection_at(pixel + ivec2(0, side * far)),
