@@ -1,6 +1,6 @@
 //! What a merge could not decide, and the user's answers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::str::FromStr;
 
@@ -163,12 +163,13 @@ pub(super) struct Subject<'a> {
 /// Settles each conflict as it is met, and keeps the list.
 pub(super) struct Referee<'a> {
     choices: &'a Choices,
+    ids: BTreeSet<ConflictId>,
     pub conflicts: Vec<Conflict>,
 }
 
 impl<'a> Referee<'a> {
     pub fn new(choices: &'a Choices) -> Self {
-        Self { choices, conflicts: Vec::new() }
+        Self { choices, ids: BTreeSet::new(), conflicts: Vec::new() }
     }
 
     pub fn default_side(&self) -> Side {
@@ -184,7 +185,11 @@ impl<'a> Referee<'a> {
         describe: impl Fn(Side) -> String,
     ) -> Side {
         let uuid = subject.uuid.unwrap_or_default();
-        let id = ConflictId(xxh3_64(format!("{uuid} {} {field}", kind.name()).as_bytes()) as u32);
+        let mut id = ConflictId(xxh3_64(format!("{uuid} {} {field}", kind.name()).as_bytes()) as u32);
+        // One reparent can be part of two cycles in turn, and among very many conflicts two hashes can meet.
+        while !self.ids.insert(id) {
+            id.0 = id.0.wrapping_add(1);
+        }
         let choice = self.choices.each.get(&id).copied().or(self.choices.all);
         let side = choice.unwrap_or_default();
         self.conflicts.push(Conflict {

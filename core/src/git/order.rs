@@ -9,15 +9,16 @@ use foldhash::{HashMap, HashSet};
 /// If only one side changed the order of what both kept, its order wins; if both did, ours. An item of the other side
 /// goes behind the one that it followed there, and after anything that the first side added in that place.
 pub(super) fn merged_order<K: Copy + Eq + Hash>(base: &[K], ours: &[K], theirs: &[K]) -> Vec<K> {
-    if ours == base && theirs == base {
-        return base.to_vec();
-    }
+    // Most work adds at the end, and then this is nearly everything.
+    let agreed = base.iter().zip(ours).zip(theirs).take_while(|((base, ours), theirs)| base == ours && base == theirs);
+    let (start, base) = base.split_at(agreed.count());
+    let (ours, theirs) = (&ours[start.len()..], &theirs[start.len()..]);
     let [in_base, in_ours, in_theirs] = [base, ours, theirs].map(|list| list.iter().copied().collect::<HashSet<K>>());
     let shared = |item: &&K| in_base.contains(item) && in_ours.contains(item) && in_theirs.contains(item);
     let reordered = |side: &[K]| !side.iter().filter(shared).eq(base.iter().filter(shared));
     let (leading, following) =
         if ours == base || (reordered(theirs) && !reordered(ours)) { (theirs, ours) } else { (ours, theirs) };
-    weave(&weave(leading, following), base)
+    [start, &weave(&weave(leading, following), base)].concat()
 }
 
 /// `leading`, with the items that only `following` has.

@@ -1,4 +1,4 @@
-//! The fuzzers' seeds, and every input that ever found a fault.
+//! The fuzzers' seeds, and every input that ever found a fault. A seed is valid unless its name starts with `bad-`.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ fn inputs(folder: &str, target: &str) -> Vec<PathBuf> {
 }
 
 #[test]
-fn seeds_are_valid_unless_named_bad() {
+fn seeds_and_past_findings_replay() {
     for (target, check) in TARGETS {
         let seeds = inputs("seeds", target);
         assert!(!seeds.is_empty(), "{target} has no seeds");
@@ -18,15 +18,8 @@ fn seeds_are_valid_unless_named_bad() {
             let is_bad = seed.file_name().unwrap().to_string_lossy().starts_with("bad-");
             assert_eq!(check(&std::fs::read(&seed).unwrap()), !is_bad, "{seed:?}");
         }
-    }
-}
-
-#[test]
-fn past_findings_stay_fixed() {
-    for (target, check) in TARGETS {
         for finding in inputs("findings", target) {
-            let passed = std::panic::catch_unwind(|| check(&std::fs::read(&finding).unwrap()));
-            assert!(passed.is_ok(), "{finding:?}");
+            assert!(std::panic::catch_unwind(|| check(&std::fs::read(&finding).unwrap())).is_ok(), "{finding:?}");
         }
     }
 }

@@ -166,6 +166,20 @@ fn two_reparents_that_form_a_cycle_conflict() {
 }
 
 #[test]
+fn a_cycle_that_undoing_another_closes_has_an_id_of_its_own() {
+    // A cycle is named after the member with the least UUID, which here is in both.
+    let mut first = Entity::new("First");
+    first.uuid = "00000000-0000-4000-8000-000000000000".parse().unwrap();
+    let yard = Yard(after(&yard(), [Edit::Create(first)]));
+    let ours = [yard.reparent("First", "Child")];
+    let merged =
+        yard.merge(&ours, &[yard.reparent("Child", "First"), yard.reparent("A", "First")], &Choices::default());
+    let [one, two] = &merged.conflicts[..] else { panic!("{:#?}", merged.conflicts) };
+    assert!(one.name == two.name && one.id != two.id);
+    assert_same(&merged.result, &after(&yard.0, ours));
+}
+
+#[test]
 fn a_startup_camera_that_the_other_side_deleted_conflicts() {
     let yard = Yard(yard());
     let spare = yard.uuid("Spare");

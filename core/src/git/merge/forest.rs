@@ -81,7 +81,11 @@ impl<'a> Forest<'a> {
         let uuids =
             levels.map(|level| level.into_iter().flat_map(Scene::entities).map(EntityRef::uuid).collect::<Vec<_>>());
         let order = merged_order(&uuids.base, &uuids.ours, &uuids.theirs);
-        let nodes = order.iter().map(|&uuid| merge_node(&mut referee, levels.map(|level| level?.entity(uuid))));
+        let mut finders = levels.map(|level| Finder { level, next_slot: 0 });
+        let nodes = order.iter().map(|&uuid| {
+            let Versions { base, ours, theirs } = &mut finders;
+            merge_node(&mut referee, Versions { base, ours, theirs }.map(|finder| finder.find(uuid)))
+        });
         Self { nodes: nodes.collect(), index: order.iter().copied().zip(0..).collect(), referee }
     }
 
@@ -95,6 +99,21 @@ impl<'a> Forest<'a> {
 
     pub fn finish(self) -> (impl Iterator<Item = Entity>, Vec<Conflict>) {
         (self.nodes.into_iter().filter_map(|node| node.to_entity()), self.referee.conflicts)
+    }
+}
+
+/// Looks first behind the entity that it found last. That is nearly always right, and costs no cache miss.
+struct Finder<'a> {
+    level: Option<&'a Scene>,
+    next_slot: u32,
+}
+
+impl<'a> Finder<'a> {
+    fn find(&mut self, uuid: EntityUuid) -> Option<EntityRef<'a>> {
+        let level = self.level?;
+        let found = level.at_slot(self.next_slot).filter(|next| next.uuid() == uuid).or_else(|| level.entity(uuid))?;
+        self.next_slot = found.slot() + 1;
+        Some(found)
     }
 }
 
