@@ -171,7 +171,7 @@ impl Editor {
 
     fn catch_up(&mut self, ctx: &Context) {
         if let Some(arrival) = self.files.keep_up(ctx, &mut self.state) {
-            self.arrive(arrival);
+            self.arrive(ctx, arrival);
         }
         if ctx.input(|input| input.events.contains(&Event::WindowFocused(true))) {
             self.state.content_may_have_changed();
@@ -184,7 +184,7 @@ impl Editor {
     }
 
     /// Leaves the open level, which the user has agreed to.
-    fn arrive(&mut self, arrival: Arrival) {
+    fn arrive(&mut self, ctx: &Context, arrival: Arrival) {
         if self.state.has_level() {
             self.viewport.remember(&self.state);
             self.dock.remember(&self.state);
@@ -192,12 +192,12 @@ impl Editor {
         (self.outliner, self.inspector, self.problems) = Default::default();
         match arrival {
             Arrival::Level(opened) => {
-                let folder = self.state.saved_folder().filter(|_| self.state.has_level());
+                let folder = self.state.has_level().then(|| self.state.saved_folder());
                 self.state.replace_session(Some(opened.session));
                 self.state.say(opened.greeting);
                 self.problems.of_file = opened.problems;
-                if self.state.saved_folder() != folder {
-                    self.dock.recall(&self.state);
+                if Some(self.state.saved_folder()) != folder {
+                    self.dock.recall(ctx, &self.state);
                 }
                 if opened.has_problems {
                     self.dock.bring_forward(Tab::Problems);

@@ -44,6 +44,9 @@ impl ProblemList {
 
     pub fn keep_up(&mut self, ctx: &Context, state: &EditorState) {
         if let Some(found) = Task::finished(&mut self.check) {
+            if self.live != found {
+                ctx.request_repaint();
+            }
             self.live = found;
         }
         let world = state.authored();

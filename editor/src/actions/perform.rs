@@ -107,7 +107,7 @@ impl Editor {
             Stop => state.stop(),
 
             Show(tab) => self.dock.bring_forward(tab),
-            ResetLayout => self.dock.reset(),
+            ResetLayout => self.dock.reset(ctx),
             ZoomIn => files.preferences.set_zoom(ctx, ctx.zoom_factor() + ZOOM_STEP),
             ZoomOut => files.preferences.set_zoom(ctx, ctx.zoom_factor() - ZOOM_STEP),
             ZoomReset => files.preferences.set_zoom(ctx, 1.0),

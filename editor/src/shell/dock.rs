@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use egui::{Id, Response, Ui, WidgetText, WidgetType};
+use egui::{Context, Id, Response, Ui, WidgetText, WidgetType};
 use egui_dock::{DockArea, DockState, TabViewer};
 use jarvig_core::internal::document::read_file;
 use jarvig_core::internal::save::write_atomically;
@@ -50,7 +50,7 @@ pub struct Dock {
 
 impl Default for Dock {
     fn default() -> Self {
-        Self::new(Layout::default())
+        Self::new(Layout::Tabs(Tab::ALL.to_vec()))
     }
 }
 
@@ -60,18 +60,18 @@ impl Dock {
     }
 
     pub fn bring_forward(&mut self, tab: Tab) {
-        match self.tabs.find_tab(&tab) {
-            Some(place) => self.tabs.set_active_tab(place),
-            None => self.reset(),
+        if let Some(place) = self.tabs.find_tab(&tab) {
+            self.tabs.set_active_tab(place);
         }
     }
 
-    pub fn reset(&mut self) {
-        self.tabs = Layout::default().to_dock();
+    pub fn reset(&mut self, ctx: &Context) {
+        self.tabs = Layout::standard(ctx.screen_rect().size()).to_dock();
     }
 
-    pub fn recall(&mut self, state: &EditorState) {
-        *self = Self::new(path(state).and_then(|path| Layout::parse(&read_file(&path).ok()?)).unwrap_or_default());
+    pub fn recall(&mut self, ctx: &Context, state: &EditorState) {
+        let kept = path(state).and_then(|path| Layout::parse(&read_file(&path).ok()?));
+        *self = Self::new(kept.unwrap_or_else(|| Layout::standard(ctx.screen_rect().size())));
     }
 
     pub fn remember(&mut self, state: &EditorState) {

@@ -2,10 +2,12 @@
 //!
 //! The dock's own serialised form is not used: a damaged one could make the dock panic, and this one can be checked.
 
+use egui::Vec2;
 use egui_dock::{DockState, Node, NodeIndex, Split, Tree};
 use serde::{Deserialize, Serialize};
 
 use super::Tab;
+use crate::theme::size;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -17,16 +19,21 @@ pub enum Layout {
     Above(f32, Box<[Layout; 2]>),
 }
 
-impl Default for Layout {
-    fn default() -> Self {
-        let only = |tab| Self::Tabs(vec![tab]);
-        let upper = Self::Beside(0.24, Box::new([only(Tab::Outliner), only(Tab::Viewport)]));
-        let left = Self::Above(0.745, Box::new([upper, Self::Tabs(vec![Tab::Content, Tab::Problems, Tab::Log])]));
-        Self::Beside(0.75, Box::new([left, only(Tab::Inspector)]))
-    }
-}
-
 impl Layout {
+    /// The side panels get the room that their contents need, and the viewport the rest of the `window`.
+    pub fn standard(window: Vec2) -> Self {
+        let share = |points: f32, of: f32| (points / of.max(1.0)).clamp(0.17, 0.36);
+        let inspector = share(size::INSPECTOR, window.x);
+        let outliner = share(size::OUTLINER, window.x * (1.0 - inspector));
+        let content = share(size::CONTENT, window.y - size::MENU_BAR - size::STATUS_BAR);
+
+        let only = |tab| Self::Tabs(vec![tab]);
+        let upper = Self::Beside(outliner, Box::new([only(Tab::Outliner), only(Tab::Viewport)]));
+        let left =
+            Self::Above(1.0 - content, Box::new([upper, Self::Tabs(vec![Tab::Content, Tab::Problems, Tab::Log])]));
+        Self::Beside(1.0 - inspector, Box::new([left, only(Tab::Inspector)]))
+    }
+
     /// `None` unless it has each panel exactly once, and room for each.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let layout: Self = serde_json::from_slice(bytes).ok()?;
@@ -79,17 +86,21 @@ impl Layout {
 mod tests {
     use super::*;
 
+    fn standard() -> Layout {
+        Layout::standard(Vec2::new(1280.0, 720.0))
+    }
+
     #[test]
     fn a_layout_survives_the_dock_and_the_file() {
-        let through_dock = Layout::of(&Layout::default().to_dock()).unwrap();
-        assert_eq!(Layout::parse(&serde_json::to_vec(&through_dock).unwrap()), Some(Layout::default()));
+        let through_dock = Layout::of(&standard().to_dock()).unwrap();
+        assert_eq!(Layout::parse(&serde_json::to_vec(&through_dock).unwrap()), Some(standard()));
     }
 
     #[test]
     fn a_layout_that_would_lose_a_panel_is_refused() {
-        let good = serde_json::to_string(&Layout::default()).unwrap();
+        let good = serde_json::to_string(&standard()).unwrap();
         for (from, to) in
-            [("\"Log\"", "\"Viewport\""), (",\"Log\"", ""), ("0.24", "-3"), ("\"Inspector\"", ""), ("}", "")]
+            [("\"Log\"", "\"Viewport\""), (",\"Log\"", ""), ("[0.", "[-0."), ("\"Inspector\"", ""), ("}", "")]
         {
             assert!(good.contains(from));
             assert_eq!(Layout::parse(good.replace(from, to).as_bytes()), None, "{from}");

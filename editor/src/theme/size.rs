@@ -48,5 +48,9 @@ pub const DIALOG_WIDTH_LARGE: f32 = 680.0;
 pub const DIALOG_LIST: f32 = 320.0;
 pub const MENU_WIDTH: f32 = 230.0;
 pub const SEARCH_WIDTH: f32 = 200.0;
+/// The widths of the side panels, and the height of the one below, in the standard layout.
+pub const OUTLINER: f32 = 232.0;
+pub const INSPECTOR: f32 = 324.0;
+pub const CONTENT: f32 = 162.0;
 /// The picture on a tile of the content browser.
 pub const THUMBNAIL: egui::Vec2 = egui::vec2(104.0, 78.0);

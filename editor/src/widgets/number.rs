@@ -61,6 +61,8 @@ impl<'a> Number<'a> {
         self.paint(ui, rect, response.hovered() || response.dragged());
         if response.clicked() {
             response.request_focus();
+            // From this moment keys are text, and no shortcuts.
+            egui::text_edit::TextEditState::default().store(ui.ctx(), id);
             ui.ctx().request_repaint();
         }
         self.drag(ui, &response)

@@ -115,6 +115,12 @@ fn keys_that_are_meant_for_a_text_field_or_a_menu_do_not_reach_the_level() {
     for key in [Key::Delete, Key::H, Key::Escape] {
         editor.key(NONE, key);
     }
+    let field = editor.rect("Intensity").center();
+    editor.move_to(field);
+    editor.button(field, egui::PointerButton::Primary, true);
+    editor.button(field, egui::PointerButton::Primary, false);
+    editor.key(NONE, Key::H);
+    editor.key(NONE, Key::Escape);
     editor.click("Edit");
     editor.key(NONE, Key::Escape);
     assert!(editor.selected() == ["Sun"] && !editor.is_dirty() && editor.state().hidden.is_empty());

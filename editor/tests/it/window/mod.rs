@@ -25,6 +25,7 @@ impl Pair {
         desktop.launch(Some(&workspace.project()));
         twin.harness.set_size(vec2(SIZE[0] as f32, SIZE[1] as f32));
         twin.settle();
+        twin.choose(&["Window", "Reset Layout"]);
         Self { desktop, twin, workspace, _twins_workspace: twins_workspace }
     }
 
