@@ -52,7 +52,7 @@ impl Palette {
         shown.inner.is_none() && !shown.should_close()
     }
 
-    /// Those that hold every word of the query: what can be done first, and then what begins as the query does.
+    /// Those that hold every word of the query: what can be done first, and then by where the query stands.
     fn commands(&self, state: &EditorState, allows: impl Fn(&Action) -> bool) -> Vec<Command> {
         let query = self.query.to_lowercase();
         let menus = Action::listed().into_iter().filter(|(menu, _)| self.only.is_none_or(|only| only == *menu));
@@ -64,7 +64,11 @@ impl Palette {
                 query.split_whitespace().all(|word| name.contains(word))
             })
             .collect();
-        commands.sort_by_key(|it| (!it.allowed, !it.info.label.to_lowercase().starts_with(query.trim())));
+        commands.sort_by_cached_key(|command| {
+            let label = command.info.label.to_lowercase();
+            let begins_a_word = format!(" {label}").contains(&format!(" {}", query.trim()));
+            (!command.allowed, !label.starts_with(query.trim()), !begins_a_word)
+        });
         commands
     }
 

@@ -71,7 +71,8 @@ pub fn live_text_field(ui: &mut Ui, id: Id, rect: Rect, label: &str, text: &mut 
 /// A field with a magnifier, whose text counts at once. Esc empties it.
 pub fn search_field(ui: &mut Ui, id: Id, width: f32, label: &str, query: &mut String) -> Response {
     let (_, rect) = ui.allocate_space(vec2(width.max(size::BUTTON * 2.0), size::BUTTON));
-    let response = bare_field(ui, id, rect, size::BUTTON, label, query, label);
+    let hint = if width < size::SEARCH_WIDTH * 0.7 { "Search" } else { label };
+    let response = bare_field(ui, id, rect, size::BUTTON, label, query, hint);
     paint_icon(ui, pos2(rect.left() + size::BUTTON / 2.0, rect.center().y), icon::MAGNIFYING_GLASS, color::TEXT_FAINT);
     if !query.is_empty() {
         let cross = rect.with_min_x(rect.right() - size::BUTTON);

@@ -5,12 +5,21 @@
 
 use egui::{Event, Key, Modifiers, RawInput};
 
+/// What the editor is ready for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Appetite {
+    /// What an action has just opened is not on the screen yet.
+    Nothing,
+    /// Any key may be a shortcut that opens something for the next ones.
+    Shortcuts,
+    Text,
+}
+
 #[derive(Default)]
 pub struct Backlog {
     events: Vec<Event>,
     /// The modifiers that are really held, while a frame is shown those of an earlier moment.
     held: Option<Modifiers>,
-    just_clicked: bool,
 }
 
 impl Backlog {
@@ -18,13 +27,10 @@ impl Backlog {
         self.events.is_empty()
     }
 
-    /// Leaves in `input` what this frame should see, and keeps the rest. A `quiet` frame sees nothing.
-    pub fn ration(&mut self, input: &mut RawInput, quiet: bool) {
+    /// Leaves in `input` what this frame should see, and keeps the rest.
+    pub fn ration(&mut self, input: &mut RawInput, appetite: Appetite) {
         self.events.append(&mut input.events);
-        // A field that was clicked needs a frame to open, or what is typed into it would be taken for a shortcut.
-        let quiet = quiet || (self.just_clicked && self.events.iter().any(|event| matches!(event, Event::Key { .. })));
-        input.events = self.events.drain(..if quiet { 0 } else { share(&self.events) }).collect();
-        self.just_clicked = matches!(input.events.last(), Some(Event::PointerButton { pressed: false, .. }));
+        input.events = self.events.drain(..share(&self.events, appetite)).collect();
         let then = input.events.iter().rev().find_map(|event| match event {
             Event::PointerButton { modifiers, .. } | Event::Key { modifiers, pressed: true, .. } => Some(*modifiers),
             Event::MouseWheel { modifiers, .. } => Some(*modifiers),
@@ -40,7 +46,10 @@ impl Backlog {
 }
 
 /// How many of these events may go into one frame.
-fn share(events: &[Event]) -> usize {
+fn share(events: &[Event], appetite: Appetite) -> usize {
+    if appetite == Appetite::Nothing {
+        return 0;
+    }
     let ends_frame = |pair: &[Event]| match pair {
         // A click or a double click stays together, so that a slow frame does not stretch it.
         [Event::PointerButton { .. }, Event::PointerButton { .. }] => false,
@@ -48,6 +57,7 @@ fn share(events: &[Event]) -> usize {
         // egui moves the focus before any field has read what was typed earlier in the frame.
         [_, Event::Key { key: Key::Tab | Key::Escape, pressed: true, .. }] => true,
         [Event::Key { pressed: true, .. }, next] => !matches!(next, Event::Text(_)),
+        [Event::Text(_), _] => appetite == Appetite::Shortcuts,
         [Event::Cut | Event::Copy | Event::Paste(_), _] => true,
         _ => false,
     };
@@ -63,7 +73,7 @@ mod tests {
     fn frames(events: Vec<Event>) -> Vec<(usize, Modifiers)> {
         let (mut backlog, mut input) = (Backlog::default(), RawInput { events, ..RawInput::default() });
         let next = || {
-            backlog.ration(&mut input, false);
+            backlog.ration(&mut input, Appetite::Text);
             let frame = input.take();
             backlog.restore(&mut input);
             assert_eq!(input.modifiers, Modifiers::NONE);
@@ -74,6 +84,14 @@ mod tests {
 
     fn button(pressed: bool, modifiers: Modifiers) -> Event {
         Event::PointerButton { pos: Pos2::ZERO, button: PointerButton::Primary, pressed, modifiers }
+    }
+
+    #[test]
+    fn a_letter_that_may_be_a_shortcut_has_its_frame_alone() {
+        let key =
+            |key| Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers: Modifiers::SHIFT };
+        let events = [key(Key::A), Event::Text("A".into()), key(Key::B), Event::Text("B".into())];
+        assert_eq!([Appetite::Nothing, Appetite::Shortcuts, Appetite::Text].map(|it| share(&events, it)), [0, 2, 4]);
     }
 
     #[test]

@@ -19,8 +19,9 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use super::input::Backlog;
+use super::input::{Appetite, Backlog};
 use crate::editor::Editor;
+use crate::widgets::is_typing;
 
 type Result<T> = std::result::Result<T, RenderError>;
 
@@ -89,7 +90,12 @@ impl Screen {
     /// Runs one frame of the editor and shows it, unless the window has no area. After an error, make a new screen.
     pub fn draw(&mut self, editor: &mut Editor) -> Result<()> {
         let Some((index, acquired)) = self.acquire()? else { return Ok(()) };
-        self.backlog.ration(self.gui.egui_winit.egui_input_mut(), editor.just_acted());
+        let appetite = match (editor.just_acted(), is_typing(self.context())) {
+            (true, _) => Appetite::Nothing,
+            (false, false) => Appetite::Shortcuts,
+            (false, true) => Appetite::Text,
+        };
+        self.backlog.ration(self.gui.egui_winit.egui_input_mut(), appetite);
         self.gui.begin_frame();
         self.backlog.restore(self.gui.egui_winit.egui_input_mut());
         editor.ui(&self.gui.egui_ctx);
