@@ -29,6 +29,9 @@ struct Options {
     /// The Vulkan device: its number, or part of its name
     #[arg(long)]
     device: Option<String>,
+    /// For tests: the first device is lost when the first level is drawn
+    #[arg(long, hide = true)]
+    lose_device: bool,
 }
 
 /// Opens the editor as the process's arguments say, until its window is closed. Play runs `game`.
@@ -60,7 +63,7 @@ pub fn main_with_arguments(
     } else {
         let editor = Editor::new(Box::new(game), dirs::config_dir().map(|folder| folder.join("jarvig")), log);
         editor.state.request(options.path.map_or(Action::FindUnsavedWork, Action::OpenPath));
-        window::run(editor, device)
+        window::run(editor, device, options.lose_device)
     };
     outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
         writeln!(std::io::stderr(), "error: {error}").ok();

@@ -26,6 +26,13 @@ impl<T: Send + 'static> Task<T> {
     }
 }
 
+impl<T> Task<T> {
+    /// Blocks until the work has ended.
+    pub fn join(self) {
+        self.0.recv().ok();
+    }
+}
+
 struct WakeOnDrop(egui::Context);
 
 impl Drop for WakeOnDrop {

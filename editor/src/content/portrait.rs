@@ -1,5 +1,8 @@
 //! Drawing one item of content for its thumbnail.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
 use image::RgbaImage;
 use jarvig_core::component::{ComponentKind, DirectionalLight, Material, Mesh, MeshRenderer, Transform};
 use jarvig_core::glam::{DQuat, DVec3, EulerRot};
@@ -13,11 +16,13 @@ use crate::theme::size;
 
 /// Sharp on a display at 200%.
 pub const SIZE: [u32; 2] = [size::THUMBNAIL.x as u32 * 2, size::THUMBNAIL.y as u32 * 2];
+/// Between two frames, so that the viewport, which shares the queue, gets its turn.
+const BREATH: Duration = Duration::from_millis(5);
 const FOV_DEG: f64 = 30.0;
 /// A larger level would take more memory and time than a thumbnail is worth.
 const LARGEST_LEVEL_BYTES: u64 = 8 << 20;
 
-pub fn draw(renderer: &mut Renderer, project: &Project, entry: &Entry) -> Option<RgbaImage> {
+pub fn draw(renderer: &mut Renderer, project: &Project, entry: &Entry, given_up: &AtomicBool) -> Option<RgbaImage> {
     let (mut world, viewpoint) = match &entry.item {
         ContentItem::Level(path) if path.metadata().ok()?.len() > LARGEST_LEVEL_BYTES => return None,
         ContentItem::Level(path) => {
@@ -38,7 +43,12 @@ pub fn draw(renderer: &mut Renderer, project: &Project, entry: &Entry) -> Option
     };
     let frame = Frame::new(viewpoint.or_else(|| framing(&world))?, SIZE);
     renderer.set_project(Some(project), CachePolicy::Fill);
-    let picture = renderer.render_settled(&world.extract(), &frame).ok()?;
+    let snapshot = world.extract();
+    while !renderer.render(&snapshot, &frame).ok()?.settled {
+        renderer.wait_for_frames(0).ok().filter(|()| !given_up.load(Ordering::Relaxed))?;
+        std::thread::sleep(BREATH);
+    }
+    let picture = renderer.read_picture().ok()?;
     RgbaImage::from_raw(picture.width, picture.height, picture.rgba)
 }
 

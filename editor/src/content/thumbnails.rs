@@ -2,6 +2,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use egui::{ColorImage, Context, TextureHandle, TextureId, TextureOptions};
 use foldhash::HashMap;
@@ -21,11 +23,20 @@ pub struct Thumbnails {
     done: HashMap<ContentItem, (u64, Option<TextureHandle>)>,
     drawing: Option<Task<Option<RgbaImage>>>,
     subject: Option<(ContentItem, u64)>,
+    given_up: Arc<AtomicBool>,
+}
+
+/// A driver may crash if the process ends while another thread is drawing.
+impl Drop for Thumbnails {
+    fn drop(&mut self) {
+        self.given_up.store(true, Ordering::Relaxed);
+        self.drawing.take().into_iter().for_each(Task::join);
+    }
 }
 
 impl Thumbnails {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), done: HashMap::default(), drawing: None, subject: None }
+        Self { gpu: gpu.clone(), done: HashMap::default(), drawing: None, subject: None, given_up: Arc::default() }
     }
 
     pub fn keep_only(&mut self, entries: &[Entry]) {
@@ -47,20 +58,21 @@ impl Thumbnails {
         if self.drawing.is_none() && done.is_none_or(|(version, _)| *version != entry.version) {
             self.subject = Some((entry.item.clone(), entry.version));
             let (gpu, project, entry) = (self.gpu.clone(), project.clone(), entry.clone());
-            self.drawing = Some(Task::start(ctx, move || cached_or_drawn(gpu, &project, &entry)));
+            let given_up = self.given_up.clone();
+            self.drawing = Some(Task::start(ctx, move || cached_or_drawn(gpu, &project, &entry, &given_up)));
         }
         Some(done?.1.as_ref()?.id())
     }
 }
 
-fn cached_or_drawn(gpu: Gpu, project: &Project, entry: &Entry) -> Option<RgbaImage> {
+fn cached_or_drawn(gpu: Gpu, project: &Project, entry: &Entry, given_up: &AtomicBool) -> Option<RgbaImage> {
     let mut hasher = DefaultHasher::new();
     entry.path.strip_prefix(project.folder()).unwrap_or(&entry.path).hash(&mut hasher);
     let (folder, prefix) = (project.intermediate_folder().join("Thumbnails"), format!("{:016x}-", hasher.finish()));
     let path = folder.join(format!("{prefix}{:016x}.png", entry.version));
     let cached = image::open(&path).ok().map(|image| image.into_rgba8());
     cached.filter(|image| image.dimensions() == portrait::SIZE.into()).or_else(|| {
-        let image = portrait::draw(&mut Renderer::on(gpu).ok()?, project, entry)?;
+        let image = portrait::draw(&mut Renderer::on(gpu).ok()?, project, entry, given_up)?;
         // A project that cannot be written to has its thumbnails drawn each time.
         remove_older(&folder, &prefix);
         std::fs::create_dir_all(&folder).ok().and_then(|()| image.save(&path).ok());

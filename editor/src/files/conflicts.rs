@@ -24,10 +24,15 @@ pub fn show(ctx: &Context, state: &mut EditorState, choices: &mut Choices) {
             {
                 paint_text(ui, cell.translate(vec2(size::GAP_SMALL, 0.0)), title, color::TEXT_WEAK);
             }
-            ui.set_max_height((size::ROW * (conflicts.len() + 1) as f32).min(size::DIALOG_LIST));
-            list_area(ui, ScrollArea::vertical(), conflicts.len(), |ui, range| {
-                conflicts[range].iter().for_each(|conflict| row(ui, conflict, choices));
-            });
+            let height = (size::ROW * conflicts.len() as f32).min(size::DIALOG_LIST);
+            list_area(
+                ui,
+                ScrollArea::vertical().max_height(height).min_scrolled_height(height),
+                conflicts.len(),
+                |ui, range| {
+                    conflicts[range].iter().for_each(|conflict| row(ui, conflict, choices));
+                },
+            );
         });
         let buttons = [
             ("Keep All of Mine", Emphasis::Plain, Some(Side::Ours)),

@@ -110,8 +110,7 @@ fn question<'a>(prompt: &'a Prompt, state: &EditorState) -> Option<Question<'a>>
             (icon::LIFEBUOY, color::ACCENT),
             "Restore unsaved work?",
             format!(
-                "The editor ended with {} to {} not saved, the last of them {}.",
-                count(work.steps, "change", "changes"),
+                "The editor ended before your work on {} was saved. The last edit was {}.",
                 quoted(&work.name),
                 ago(work.last_edited)
             ),

@@ -22,7 +22,7 @@ pub enum Layout {
 impl Layout {
     /// The side panels get the room that their contents need, and the viewport the rest of the `window`.
     pub fn standard(window: Vec2) -> Self {
-        let share = |points: f32, of: f32| (points / of.max(1.0)).clamp(0.17, 0.36);
+        let share = |points: f32, of: f32| (points / of.max(1.0)).clamp(0.17, 0.28);
         let inspector = share(size::INSPECTOR, window.x);
         let outliner = share(size::OUTLINER, window.x * (1.0 - inspector));
         let content = share(size::CONTENT, window.y - size::MENU_BAR - size::STATUS_BAR);

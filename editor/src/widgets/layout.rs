@@ -99,7 +99,7 @@ pub fn list_area(
 ) -> egui::scroll_area::ScrollAreaOutput<()> {
     let list = Frame::NONE.inner_margin(Margin::symmetric(size::GAP_SMALL as i8, 0)).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        area.auto_shrink(false).drag_to_scroll(false).min_scrolled_height(0.0).show_rows(ui, size::ROW, total, rows)
+        area.auto_shrink(false).drag_to_scroll(false).show_rows(ui, size::ROW, total, rows)
     });
     list.inner
 }

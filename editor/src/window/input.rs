@@ -77,7 +77,7 @@ mod tests {
             let frame = input.take();
             backlog.restore(&mut input);
             assert_eq!(input.modifiers, Modifiers::NONE);
-            (!frame.events.is_empty() || !backlog.is_empty()).then_some((frame.events.len(), frame.modifiers))
+            (!frame.events.is_empty()).then_some((frame.events.len(), frame.modifiers))
         };
         std::iter::from_fn(next).collect()
     }
@@ -116,7 +116,7 @@ mod tests {
         let typing = [key(Key::A), Event::Text("a".into()), key(Key::Enter), key(Key::Delete)];
         assert_eq!(
             frames([&click[..], &typing].concat()),
-            [(2, Modifiers::CTRL), (0, Modifiers::NONE), (3, Modifiers::NONE), (1, Modifiers::NONE)]
+            [(2, Modifiers::CTRL), (3, Modifiers::NONE), (1, Modifiers::NONE)]
         );
     }
 }

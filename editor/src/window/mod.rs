@@ -25,12 +25,21 @@ const STEADY: Duration = Duration::from_secs(10);
 /// When egui wants its next frame, and the number of the pass that said so.
 struct Repaint(Instant, u64);
 
-pub fn run(editor: Editor, device: DeviceOptions) -> Result<(), Box<dyn Error>> {
+pub fn run(editor: Editor, device: DeviceOptions, lose_device: bool) -> Result<(), Box<dyn Error>> {
     let no_display = |cause| format!("no window can be opened ({cause}). jarvig-render draws a level with no display");
     let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
     let proxy = event_loop.create_proxy();
-    let mut host =
-        Host { editor, device, proxy, window: None, screen: None, repaint_at: None, losses: None, failure: None };
+    let mut host = Host {
+        editor,
+        device,
+        lose_device,
+        proxy,
+        window: None,
+        screen: None,
+        repaint_at: None,
+        losses: None,
+        failure: None,
+    };
     event_loop.run_app(&mut host)?;
     host.failure.map_or(Ok(()), Err)
 }
@@ -38,6 +47,8 @@ pub fn run(editor: Editor, device: DeviceOptions) -> Result<(), Box<dyn Error>> 
 struct Host {
     editor: Editor,
     device: DeviceOptions,
+    /// Whether the next device is to fail as a lost one does.
+    lose_device: bool,
     proxy: EventLoopProxy<Repaint>,
     window: Option<Arc<Window>>,
     screen: Option<Screen>,
@@ -64,7 +75,11 @@ impl Host {
             }
         });
         self.editor.adopt(screen.context());
-        Ok(self.editor.attach(screen.gpu())?)
+        self.editor.attach(screen.gpu())?;
+        if std::mem::take(&mut self.lose_device) {
+            screen.gpu().fail_next_submission(RenderError::DeviceLost);
+        }
+        Ok(())
     }
 
     fn redraw(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Box<dyn Error>> {
@@ -143,6 +158,8 @@ impl ApplicationHandler<Repaint> for Host {
                 self.exit_on_failure(event_loop, outcome);
             }
             WindowEvent::CloseRequested => {
+                // What is being typed counts as work.
+                screen.context().memory_mut(|memory| memory.stop_text_input());
                 self.editor.state.request(Action::Quit);
                 window.set_minimized(false);
                 window.request_redraw();

@@ -59,11 +59,12 @@ impl Desktop {
     }
 
     /// Starts the editor under the validation layer, and waits until it shows the project or its start screen.
-    pub fn launch(&mut self, project: Option<&Path>) {
+    pub fn launch(&mut self, project: Option<&Path>, options: &[&str]) {
         let log = std::fs::File::create(self.home.join("editor.log")).unwrap();
         let mut command = self.command(env!("CARGO_BIN_EXE_jarvig-editor"));
         command
             .args(project)
+            .args(options)
             .env("XDG_CONFIG_HOME", &self.home)
             .env("JARVIG_VALIDATE", "1")
             .env_remove("WAYLAND_DISPLAY");

@@ -19,10 +19,10 @@ struct Pair {
 }
 
 impl Pair {
-    fn open(make: impl Fn() -> Workspace) -> Self {
+    fn open(make: impl Fn() -> Workspace, options: &[&str]) -> Self {
         let (workspace, twins_workspace) = (make(), make());
         let (mut desktop, mut twin) = (Desktop::new(&workspace), twins_workspace.open());
-        desktop.launch(Some(&workspace.project()));
+        desktop.launch(Some(&workspace.project()), options);
         twin.harness.set_size(vec2(SIZE[0] as f32, SIZE[1] as f32));
         twin.settle();
         twin.choose(&["Window", "Reset Layout"]);
@@ -30,7 +30,7 @@ impl Pair {
     }
 
     fn lit() -> Self {
-        Self::open(Workspace::lit)
+        Self::open(Workspace::lit, &[])
     }
 
     fn choose(&mut self, labels: &[&str]) {
@@ -62,29 +62,34 @@ fn difference(one: &RgbImage, other: &RgbImage) -> f64 {
 
 #[test]
 fn after_lighting_lab_a_new_level_shows_its_one_block_alone() {
-    let mut pair = Pair::open(|| Workspace::sample("lighting-lab"));
+    let mut pair = Pair::open(|| Workspace::sample("lighting-lab"), &[]);
     let view = pair.view();
-    pair.desktop.wait_for_rest();
-    let lab = pair.desktop.picture(view);
+    let is_colourful = |pixel: &&image::Rgb<u8>| pixel.0.iter().max().unwrap() - pixel.0.iter().min().unwrap() > 60;
+    let colourful_share = |desktop: &Desktop| {
+        let picture = desktop.picture(view);
+        picture.pixels().filter(is_colourful).count() as f64 / picture.pixels().len() as f64
+    };
+    // G leaves only what the renderer draws: no grid, icons or gizmo.
+    pair.desktop.xdotool("key g");
+    pair.desktop.wait_for("Lighting Lab", |desktop| colourful_share(desktop) > 0.15);
     pair.choose(&["File", "New Level", "Empty"]);
-    pair.desktop.wait_for_log("Started a new level");
-    pair.desktop.wait_for_rest();
-    let empty = pair.desktop.picture(view);
+    pair.desktop
+        .wait_for("a bare sky", |desktop| desktop.title().contains("Untitled") && colourful_share(desktop) == 0.0);
+    // Clear of the captions at the top and the bottom.
+    let middle = view.shrink2(vec2(0.0, view.height() / 5.0));
+    let empty = pair.desktop.picture(middle);
     pair.choose(&["Create", "Block", "Edit", "Select None"]);
-    pair.wait_until_unsaved_is(true);
-    pair.desktop.wait_for_rest();
-    let block = pair.desktop.picture(view);
-    assert!(difference(&lab, &empty) > 0.5, "Lighting Lab was drawn, and has gone");
-    assert!((0.003..0.2).contains(&difference(&empty, &block)), "a block was added: {}", difference(&empty, &block));
+    pair.desktop.wait_for("a block", |desktop| (0.003..0.1).contains(&difference(&desktop.picture(middle), &empty)));
 
     // The very picture that an editor draws which has never seen Lighting Lab.
     let nowhere = Workspace::lit();
     let mut fresh = Desktop::new(&nowhere);
-    fresh.launch(None);
+    fresh.launch(None, &[]);
     fresh.xdotool("key ctrl+shift+n");
-    fresh.wait_for_log("Started a new level");
-    fresh.xdotool("key shift+a b l o Return Escape");
-    fresh.wait_for("the same picture", |fresh| difference(&fresh.picture(view), &block) == 0.0);
+    fresh.wait_for("an empty level", |fresh| fresh.title().contains("Untitled"));
+    fresh.xdotool("key g shift+a b l o Return Escape");
+    fresh.wait_for("a block", |fresh| fresh.title().starts_with('*'));
+    fresh.wait_for("the same picture", |fresh| fresh.picture(middle) == pair.desktop.picture(middle));
 }
 
 #[test]
@@ -136,7 +141,7 @@ fn an_edit_survives_kill_9() {
     pair.wait_until_unsaved_is(true);
     pair.desktop.kill();
 
-    pair.desktop.launch(Some(&pair.workspace.project()));
+    pair.desktop.launch(Some(&pair.workspace.project()), &[]);
     pair.desktop.wait_for_rest();
     pair.desktop.xdotool("key Return");
     pair.wait_until_unsaved_is(true);
@@ -147,8 +152,10 @@ fn an_edit_survives_kill_9() {
 }
 
 #[test]
-fn wild_resizing_hiding_and_a_new_device_change_nothing_and_then_the_editor_rests() {
-    let mut pair = Pair::lit();
+fn a_lost_device_wild_resizing_and_hiding_are_harmless_and_then_the_editor_rests() {
+    let mut pair = Pair::open(Workspace::lit, &["--lose-device"]);
+    pair.desktop.wait_for_log("The graphics device was lost. The graphics were restarted");
+    // The note of that floats over the panels for a while, and takes no clicks.
     pair.choose(&["Create", "Sphere", "Save"]);
     pair.desktop.wait_for_log("Saved ");
     pair.desktop.wait_for_rest();
