@@ -5,7 +5,7 @@ use std::path::Path;
 use glam::{DQuat, DVec3, dvec3};
 
 use super::{PROJECT_EXTENSION, Project, ProjectFile, ProjectSettings, relative_path};
-use crate::component::{Material, Mesh, MeshRenderer, ParametricBlock, PointLight, Transform};
+use crate::component::{ComponentKind, Material, Mesh, MeshRenderer, ParametricBlock, PointLight, Transform};
 use crate::git::repository::ATTRIBUTES;
 use crate::save::{Expected, SaveRequest, add_missing_lines};
 use crate::{Edit, Entity, LevelDocument, Problem, Problems, SceneWorld};
@@ -72,6 +72,7 @@ fn starter_level() -> LevelDocument {
         Entity::new("Lamp").with(Transform::at(dvec3(-0.4, 2.4, -0.7))).with(lamp),
     ];
     let mut world = SceneWorld::from_document(&LevelDocument::lit("Main"));
-    world.apply("Furnish", props.map(Edit::Create)).expect("the starter level is valid");
+    let daylight = Edit::set_field(world.settings().entity, ComponentKind::WorldSettings, "intensity", 0.6);
+    world.apply("Furnish", props.map(Edit::Create).into_iter().chain([daylight])).expect("the starter level is valid");
     world.to_document()
 }
