@@ -16,3 +16,8 @@ pub mod save;
 pub mod together;
 
 pub use machine::{Claim, Invariant, Machine, Step, Value};
+
+/// The manual's Rust examples are compiled with this crate's documentation tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/architecture/game-framework.md")]
+struct ManualExamples;

@@ -180,10 +180,12 @@ impl Session {
         std::mem::take(&mut self.events)
     }
 
-    /// Ends the session as the user chose to, giving up any unsaved work. Merely dropping it keeps that work in the
-    /// journal.
+    /// Ends the session as the user chose to, giving up any unsaved work. That work stays in the journal if a save
+    /// that was still under way fails, and if the session is merely dropped.
     pub fn close(mut self) {
-        self.wait();
+        if self.wait().iter().any(|event| matches!(event, SessionEvent::SaveFailed(_))) {
+            return;
+        }
         self.world.cancel();
         self.journaled_point = Some(self.world.history_point());
         self.watch.incoming = None;

@@ -246,3 +246,13 @@ fn a_journal_that_cannot_be_written_warns_once_and_catches_up() {
     drop(session);
     assert!(has(&desk.restore(), "Sea"));
 }
+
+#[test]
+fn closing_behind_a_save_that_fails_keeps_the_work() {
+    let desk = Desk::new();
+    let mut session = desk.open();
+    rename(session.world_mut(), "Sun", "Moon");
+    session.save_as(desk.path.join("below a file.jarviglevel"));
+    session.close();
+    assert!(has(&desk.restore(), "Moon"));
+}
