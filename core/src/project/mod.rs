@@ -186,7 +186,10 @@ fn catalog_path(folder: &Path, file: &ProjectFile) -> PathBuf {
     relative_path::resolve(folder, &file.content_directory).join("Assets").join("catalog.jarvigassets")
 }
 
-fn read_with<T>(path: &Path, parse: fn(&[u8]) -> Result<(T, Problems), Problems>) -> Result<(T, Problems), Problems> {
+/// A document with its warnings, or all its problems.
+type Parsed<T> = Result<(T, Problems), Problems>;
+
+fn read_with<T>(path: &Path, parse: fn(&[u8]) -> Parsed<T>) -> Parsed<T> {
     let (value, warnings) = parse(&read_file(path)?).map_err(|problems| problems.in_file(path))?;
     Ok((value, warnings.in_file(path)))
 }
