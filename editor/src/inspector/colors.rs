@@ -85,13 +85,13 @@ fn swatch(ui: &mut Ui, label: &str, rgb: [f32; 3], gain: f32, mixed: bool, width
     if !ui.memory(|memory| memory.is_popup_open(id)) {
         return None;
     }
-    // Beside the panel, so that it hides neither the swatch nor the fields around it.
+    // At the foot of the panel, beside it, so that it hides neither the fields nor the middle of the viewport.
     let (panel, gap) = (ui.clip_rect(), size::GAP);
     let (pivot, x) = match panel.center().x > ui.ctx().screen_rect().center().x {
-        true => (Align2::RIGHT_CENTER, panel.left() - gap),
-        false => (Align2::LEFT_CENTER, panel.right() + gap),
+        true => (Align2::RIGHT_BOTTOM, panel.left() - gap),
+        false => (Align2::LEFT_BOTTOM, panel.right() + gap),
     };
-    let area = Area::new(id).order(Order::Foreground).pivot(pivot).fixed_pos(pos2(x, rect.center().y));
+    let area = Area::new(id).order(Order::Foreground).pivot(pivot).fixed_pos(pos2(x, panel.bottom()));
     let shown =
         area.show(ui.ctx(), |ui| Frame::popup(ui.style()).show(ui, |ui| picker(ui, id, &mut picking.hsva)).inner);
     let escaped = ui.input(|input| input.key_pressed(Key::Escape));

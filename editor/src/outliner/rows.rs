@@ -34,16 +34,19 @@ pub fn matches(scene: &Scene, query: &str) -> Vec<Row> {
     };
     let kinds: Vec<_> = query.split_whitespace().filter_map(|word| word.strip_prefix("t:")).map(named).collect();
 
-    let mut name = String::new();
     let is_match = |entity: &EntityRef| {
-        name.clear();
-        name.push_str(entity.name());
-        if name.is_ascii() {
-            name.make_ascii_lowercase();
-        } else {
-            name = name.to_lowercase();
-        }
-        words.iter().all(|word| name.contains(word)) && kinds.iter().all(|any| any.iter().any(|&kind| entity.has(kind)))
+        let has_kinds = || kinds.iter().all(|any| any.iter().any(|&kind| entity.has(kind)));
+        words.iter().all(|word| holds(entity.name(), word)) && has_kinds()
     };
     scene.entities().filter(is_match).map(|entity| Row { slot: entity.slot(), depth: 0 }).collect()
+}
+
+/// Whether `name` holds a lower-case `word`, in any case. Most names are ASCII, and are searched where they lie.
+fn holds(name: &str, word: &str) -> bool {
+    if !name.is_ascii() {
+        return name.to_lowercase().contains(word);
+    }
+    let matches =
+        |part: &[u8]| part.iter().zip(word.as_bytes()).all(|(own, wanted)| own.to_ascii_lowercase() == *wanted);
+    name.as_bytes().windows(word.len()).any(matches)
 }

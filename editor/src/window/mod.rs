@@ -26,7 +26,12 @@ const STEADY: Duration = Duration::from_secs(10);
 struct Repaint(Instant, u64);
 
 pub fn run(editor: Editor, device: DeviceOptions, lose_device: bool) -> Result<(), Box<dyn Error>> {
-    let no_display = |cause| format!("no window can be opened ({cause}). jarvig-render draws a level with no display");
+    let no_display = |error: winit::error::EventLoopError| {
+        // winit begins its message with a place in its own source.
+        let error = error.to_string();
+        let cause = error.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*error, |(_, it)| it);
+        format!("no window can be opened: {}. jarvig-render draws a level with no display", cause.trim_end_matches('.'))
+    };
     let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
     let proxy = event_loop.create_proxy();
     let mut host = Host {

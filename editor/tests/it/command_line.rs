@@ -32,5 +32,5 @@ fn wrong_usage_is_status_2() {
 #[test]
 fn with_no_display_it_says_so() {
     let (status, said) = run(&[], &[]);
-    assert!(status == Some(1) && said.contains("no window can be opened"), "{said}");
+    assert!(status == Some(1) && said.contains("no window can be opened") && !said.contains(".rs"), "{said}");
 }
