@@ -23,7 +23,7 @@ impl Game for Carousel {
         if self.riders.is_empty() {
             return Err("the carousel needs a sphere: Create > Sphere adds one".into());
         }
-        tracing::info!("{} spheres ride the carousel", self.riders.len());
+        tracing::info!("Spheres on the carousel: {}", self.riders.len());
         Ok(())
     }
 

@@ -67,7 +67,7 @@ impl EditorState {
         let level = Level::new(self.authored().to_document(), self.project().cloned());
         let app = &mut self.play.app;
         match app.load(level).and_then(|()| app.start_play(self.session.world_mut())) {
-            Ok(()) => self.say("Playing"),
+            Ok(()) => self.say("Started the game"),
             Err(LifecycleError::Level(problems)) => {
                 let first = problems.first().map_or("", |problem| &problem.message);
                 self.warn(format!("The game could not start: {first}. See Problems"));
