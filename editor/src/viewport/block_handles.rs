@@ -58,6 +58,7 @@ impl BlockHandles {
             let cuts: Vec<Knob> = cuts.filter_map(knob).filter(is_clear).collect();
             knobs.extend(cuts);
         }
+        knobs.sort_by_key(|knob| !knob.is_behind);
         Some(Self { entity: entity.uuid(), grip, sight: *sight, knobs })
     }
 

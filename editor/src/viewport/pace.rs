@@ -4,7 +4,7 @@ use std::time::Duration;
 
 /// A picture that takes longer than this is drawn smaller while it moves.
 const SMOOTH_MS: f64 = 40.0;
-const COARSEST: u32 = 4;
+const COARSEST: u32 = 3;
 /// Changes closer together than this are motion.
 const REST_S: f64 = 0.3;
 

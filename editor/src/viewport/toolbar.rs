@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{Frame, Grid, Layout, Response, Ui, WidgetType};
+use egui::{Frame, Grid, Layout, Response, Ui, Vec2, WidgetType};
 use jarvig_render::ViewMode;
 
 use super::camera::{SPEED_RANGE_M_S, Side};
@@ -13,12 +13,15 @@ use crate::theme::{color, icon, size};
 use crate::widgets::{Number, icon_button, labelled, menu_item, property_row, submenu};
 
 /// In a narrower strip, the menus show only their icons.
-const ROOM_FOR_NAMES: f32 = 640.0;
+const ROOM_FOR_NAMES: f32 = 690.0;
+/// In a narrower strip, they are left to the View menu.
+const ROOM_FOR_MENUS: f32 = 490.0;
 
 impl Viewport {
     pub(super) fn toolbar(&mut self, ui: &mut Ui, state: &mut EditorState) {
         Frame::NONE.fill(color::PANEL).inner_margin(size::GAP_SMALL).show(ui, |ui| {
-            let is_roomy = ui.available_width() >= ROOM_FOR_NAMES;
+            let (is_roomy, has_menus) =
+                (ui.available_width() >= ROOM_FOR_NAMES, ui.available_width() >= ROOM_FOR_MENUS);
             egui::menu::bar(ui, |ui| {
                 ui.set_height(size::BUTTON);
                 ui.spacing_mut().item_spacing.x = size::GAP_SMALL / 2.0;
@@ -30,6 +33,9 @@ impl Viewport {
                 dropdown(ui, "Snap steps", "", is_roomy.then_some(&steps), |ui| self.snap_steps(ui));
                 ui.separator();
                 self.buttons(ui, &[ViewportAction::DropToFloor, ViewportAction::FrameSelection], state);
+                if !has_menus {
+                    return;
+                }
 
                 ui.with_layout(Layout::right_to_left(egui::Align::Center), |ui| {
                     self.buttons(ui, &[ViewportAction::Statistics], state);
@@ -84,13 +90,13 @@ impl Viewport {
         ui.separator();
         self.items(ui, &[LookThrough, AlignWithView], state);
         ui.separator();
-        number_row(ui, "Flying Speed", &mut self.camera.speed_m_s, "m/s", SPEED_RANGE_M_S.0..=SPEED_RANGE_M_S.1);
+        number_row(ui, "Fly Speed", &mut self.camera.speed_m_s, "m/s", SPEED_RANGE_M_S.0..=SPEED_RANGE_M_S.1);
     }
 
     fn shading_items(&mut self, ui: &mut Ui, state: &mut EditorState) {
         ui.set_width(size::MENU_WIDTH);
         for &mode in ViewMode::ALL {
-            if menu_item(ui, &ActionInfo::new("", mode.label()), self.display.mode == mode).clicked() {
+            if menu_item(ui, &ActionInfo::new(icon::DOT_OUTLINE, mode.label()), self.display.mode == mode).clicked() {
                 self.perform(ViewportAction::Mode(mode), state);
             }
         }
@@ -111,19 +117,22 @@ impl Viewport {
             ("Rotate", &mut self.snapping.degrees, "°", [1.0, 5.0, 15.0, 45.0, 90.0], 180.0),
             ("Scale", &mut self.snapping.factor, "×", [0.05, 0.1, 0.25, 0.5, 1.0], 10.0),
         ];
-        Grid::new("steps").min_col_width(size::BUTTON).show(ui, |ui| {
-            for (name, step, unit, usual, largest) in rows {
-                ui.weak(name);
-                for choice in usual {
-                    let response = ui.selectable_value(step, choice, choice.to_string());
-                    labelled(response, WidgetType::Button, &format!("{name} by {choice}"));
+        Grid::new("steps").min_col_width(size::BUTTON + size::GAP).spacing(Vec2::splat(size::GAP_SMALL)).show(
+            ui,
+            |ui| {
+                for (name, step, unit, usual, largest) in rows {
+                    ui.label(name);
+                    for choice in usual {
+                        let response = ui.selectable_value(step, choice, choice.to_string());
+                        labelled(response, WidgetType::Button, &format!("{name} by {choice}"));
+                    }
+                    number(ui, &format!("{name} Step"), step, unit, usual[0] / 50.0..=largest, size::SNAP_STEP);
+                    ui.end_row();
                 }
-                number(ui, &format!("{name} Step"), step, unit, usual[0] / 50.0..=largest, size::SNAP_STEP);
-                ui.end_row();
-            }
-        });
+            },
+        );
         ui.separator();
-        ui.weak("Hold Ctrl in a drag to turn snapping the other way.");
+        ui.colored_label(color::TEXT_WEAK, "Ctrl in a drag turns snapping the other way.");
     }
 
     fn buttons(&mut self, ui: &mut Ui, actions: &[ViewportAction], state: &mut EditorState) {

@@ -167,6 +167,19 @@ fn play_with_no_startup_camera_keeps_the_view_and_takes_no_other() {
 }
 
 #[test]
+fn a_narrow_strip_leaves_its_menus_to_the_menu_bar() {
+    let workspace = stage([]);
+    let mut editor = workspace.open();
+    for width in [1280.0, 1050.0, 900.0, 640.0] {
+        editor.harness.set_size(vec2(width, 400.0));
+        editor.settle();
+        let overlaps =
+            editor.shows("Viewpoint") && editor.rect("Viewpoint").left() < editor.rect("Frame Selection").right();
+        assert!(!overlaps, "at {width}");
+    }
+}
+
+#[test]
 fn shading_exposure_and_the_frozen_cut_reach_the_frame_and_not_the_level() {
     let workspace = stage([block("Crate", DVec3::ZERO)]);
     let mut editor = workspace.open();
