@@ -76,7 +76,7 @@ fn level_problems(project: Option<Project>, path: &Path) -> Problems {
 }
 
 fn problems_in<T>(path: &Path, parse: impl Fn(&[u8]) -> Result<(T, Problems), Problems>) -> Problems {
-    let (Ok((_, problems)) | Err(problems)) = read_file(path).map_err(Problems::from).and_then(|bytes| parse(&bytes));
+    let (Ok((_, problems)) | Err(problems)) = read_file(path).and_then(|bytes| parse(&bytes));
     problems.in_file(path)
 }
 

@@ -17,7 +17,8 @@ impl Rules for PlayerStart {
     fn check(&self, faults: &mut Faults) {
         let path = &self.player;
         let plain = !path.contains(['\\', ':']) && path.split('/').all(|part| !matches!(part, "" | "." | ".."));
-        if !path.is_empty() && !(plain && path.ends_with(".jarvigplayer")) {
+        let names_a_player = plain && path.ends_with(".jarvigplayer");
+        if !path.is_empty() && !names_a_player {
             faults.add("player", "must be empty, or a relative path with forward slashes that ends in `.jarvigplayer`");
         }
     }

@@ -20,7 +20,7 @@ pub struct Format {
     pub layout: Layout,
 }
 
-pub fn read_file(path: &Path) -> Result<Vec<u8>, Problem> {
+pub fn read_file(path: &Path) -> Result<Vec<u8>, Problems> {
     let read = || {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
@@ -33,8 +33,8 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>, Problem> {
     };
     match read() {
         Ok(Some(bytes)) if bytes.len() as u64 <= limits::FILE_BYTES => Ok(bytes),
-        Ok(_) => Err(too_large().in_file(path)),
-        Err(cause) => Err(Problem::error(format!("cannot read the file: {cause}")).in_file(path)),
+        Ok(_) => Err(too_large().in_file(path).into()),
+        Err(cause) => Err(Problem::error(format!("cannot read the file: {cause}")).in_file(path).into()),
     }
 }
 

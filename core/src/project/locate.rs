@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::Problem;
 use crate::text::printable_path;
+use crate::{Problem, Problems};
 
 pub const PROJECT_EXTENSION: &str = "jarvigproject";
 pub const LEVEL_EXTENSION: &str = "jarviglevel";
@@ -17,19 +17,19 @@ pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-pub(super) fn project_in(folder: &Path) -> Result<Option<PathBuf>, Problem> {
+pub(super) fn project_in(folder: &Path) -> Result<Option<PathBuf>, Problems> {
     match &project_files(folder)[..] {
         [] => Ok(None),
         [only] => Ok(Some(only.clone())),
         [first, second, ..] => {
             let (first, second) = (printable_path(first), printable_path(second));
             let problem = Problem::error(format!("this folder holds more than one project: {first} and {second}"));
-            Err(problem.with_help("name the project file that you mean").in_file(folder))
+            Err(problem.with_help("name the project file that you mean").in_file(folder).into())
         }
     }
 }
 
-pub(super) fn project_above(level: &Path) -> Result<Option<PathBuf>, Problem> {
+pub(super) fn project_above(level: &Path) -> Result<Option<PathBuf>, Problems> {
     project_folder_above(level).map_or(Ok(None), |folder| project_in(&folder))
 }
 

@@ -78,7 +78,7 @@ impl Recovery {
                         printable_path(path)
                     ))
                 };
-                self.base(path, fingerprint).ok_or_else(gone)
+                self.base(path, fingerprint).ok_or_else(|| Problems::from(gone()))
             })
             .transpose()?;
         let base = on_disk.as_ref().map(|on_disk| &on_disk.document);

@@ -35,7 +35,7 @@ impl Heightmaps {
         let (world, entity, mut terrain) = (state.scene().world_id(), entity.uuid(), Box::new(terrain.clone()));
         self.start(ctx, state, move || {
             let refused = |cause: String| format!("{} was not imported: {cause}", printable_path(&path));
-            let bytes = read_file(&path).map_err(|problem| refused(problem.message))?;
+            let bytes = read_file(&path).map_err(|problems| refused(problems[0].message.clone()))?;
             terrain.set_heightmap_png(&bytes).map_err(|error| refused(error.to_string()))?;
             Ok(Done::Read { world, entity, terrain })
         });
