@@ -119,9 +119,13 @@ impl<'a> Number<'a> {
         if let Some((tag, ink)) = self.tag {
             room.min.x = painter.text(room.left_center(), Align2::LEFT_CENTER, tag, small.clone(), ink).right() + 3.0;
         }
-        // A narrow field loses its unit, and then decimals, before it loses a digit that matters.
+        // A narrow field loses its unit, then all decimals but one, then the size of its type: 0.5 is never shown as 0.
         let set = |decimals| painter.layout_no_wrap(self.text(decimals), body.clone(), color::TEXT);
-        let number = (1..=3).rev().map(set).find(|number| number.size().x <= room.width()).unwrap_or_else(|| set(0));
+        let number = (1..=3)
+            .rev()
+            .map(set)
+            .find(|number| number.size().x <= room.width())
+            .unwrap_or_else(|| painter.layout_no_wrap(self.text(1), small.clone(), color::TEXT));
         let unit = painter.layout_no_wrap(self.unit.to_owned(), small, color::TEXT_FAINT);
         if number.size().x + unit.size().x + 1.0 <= room.width() {
             painter.galley(room.right_center() - unit.size() * vec2(1.0, 0.5), unit, color::TEXT_FAINT);

@@ -131,7 +131,7 @@ impl ViewMode {
         self.names().0
     }
 
-    /// Its name in a menu, such as "Base Color".
+    /// Its name in a menu, such as "Base Colour".
     pub fn label(self) -> &'static str {
         self.names().1
     }
@@ -140,7 +140,7 @@ impl ViewMode {
         match self {
             Self::Lit => ("lit", "Lit"),
             Self::Direct => ("direct", "Direct"),
-            Self::BaseColor => ("base-color", "Base Color"),
+            Self::BaseColor => ("base-color", "Base Colour"),
             Self::Normal => ("normal", "Normal"),
             Self::Roughness => ("roughness", "Roughness"),
             Self::Metallic => ("metallic", "Metallic"),

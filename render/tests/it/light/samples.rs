@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
-use jarvig_core::internal::project::ViewportPose;
-use jarvig_core::{Level, SceneWorld};
+use jarvig_core::glam::{DQuat, EulerRot, dvec3};
+use jarvig_core::{Level, Pose, SceneWorld};
 use jarvig_render::{Frame, ViewMode, Viewpoint};
 
 use crate::stage::*;
@@ -43,7 +43,8 @@ fn the_lighting_lab_level_is_unchanged_and_both_samples_are_canonical() {
 #[test]
 fn lighting_lab_looks_as_it_did() {
     let world = SceneWorld::from_level(&Level::open(sample("lighting-lab")).unwrap());
-    let pose = ViewportPose::read(&sample("lighting-lab/Saved")).unwrap().pose();
+    // Not the sample's saved view, which changes whenever someone opens it and flies about.
+    let pose = Pose::new(dvec3(1.5, 2.2, 5.5), DQuat::from_euler(EulerRot::YXZ, 0.2, -0.2, 0.0));
     let mut stage = Stage::of(world, Frame::new(Viewpoint::perspective(pose, 60.0, 0.1), SIZE));
     stage.next_frame();
     let passes = stage.renderer.stats().passes;
