@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::unknown::{Step, dotted, item_step};
-use super::{FieldRef, Record, Tag, UnknownKeys};
+use super::{Field, FieldRef, Record, Tag, UnknownKeys};
 use crate::json::{Layout, Writer};
 
 pub struct RecordWriter<'w> {
@@ -51,38 +51,49 @@ impl<'w> RecordWriter<'w> {
         };
 
         self.out.open(b'{');
-        for (position, &tag) in tags.iter().enumerate() {
-            write_unknown(self.out, position);
-            self.out.key(tag.key());
-            match tag {
-                Tag::Text(_, text) => self.out.string(text),
-                Tag::Number(_, number) => self.out.integer(number),
+        for position in 0..=tags.len() + fields.len() {
+            if !held.is_empty() {
+                write_unknown(self.out, if position == tags.len() + fields.len() { usize::MAX } else { position });
+            }
+            match position.checked_sub(tags.len()) {
+                None => self.tag(tags[position]),
+                Some(index) if index < fields.len() => self.field(record, &fields[index], index, on_stream),
+                Some(_) => self.out.close(b'}'),
             }
         }
-        for (index, field) in fields.iter().enumerate() {
-            write_unknown(self.out, tags.len() + index);
-            if field.optional && self.omits && record.omits(field.key) {
-                continue;
-            }
-            self.out.key(field.key);
-            match record.field(index) {
-                FieldRef::Stream => {
-                    self.out.open(b'[');
-                    on_stream(self.out);
-                    self.out.close(b']');
-                }
-                value => self.nested(Step::Key(field.key), value),
-            }
+    }
+
+    #[inline(always)]
+    fn tag(&mut self, tag: Tag) {
+        self.out.plain_key(tag.key());
+        match tag {
+            Tag::Text(_, text) => self.out.plain_string(text),
+            Tag::Number(_, number) => self.out.integer(number),
         }
-        write_unknown(self.out, usize::MAX);
-        self.out.close(b'}');
+    }
+
+    #[inline(always)]
+    fn field(&mut self, record: &dyn Record, field: &Field, index: usize, on_stream: &mut dyn FnMut(&mut Writer)) {
+        if field.optional && self.omits && record.omits(field.key) {
+            return;
+        }
+        self.out.plain_key(field.key);
+        match record.field(index) {
+            FieldRef::Stream => {
+                self.out.open(b'[');
+                on_stream(self.out);
+                self.out.close(b']');
+            }
+            value => self.nested(Step::Key(field.key), value),
+        }
     }
 
     #[inline]
     fn nested(&mut self, step: Step, value: FieldRef) {
-        if !self.unknown.is_empty() {
-            self.path.push(step);
+        if self.unknown.is_empty() {
+            return self.value(value);
         }
+        self.path.push(step);
         self.value(value);
         self.path.pop();
     }
@@ -96,11 +107,11 @@ impl<'w> RecordWriter<'w> {
             FieldRef::F32s(values) => self.floats(values),
             FieldRef::F64s(values) => self.floats(values),
             FieldRef::Text(text) => self.out.string(text),
-            FieldRef::Uuid(uuid) => self.out.string(uuid.hyphenated().encode_lower(&mut [0; 36])),
+            FieldRef::Uuid(uuid) => self.out.plain_string(uuid.hyphenated().encode_lower(&mut [0; 36])),
             FieldRef::OptionalEntity(Some(entity)) => self.value(FieldRef::Uuid(entity.0)),
             FieldRef::OptionalEntity(None) | FieldRef::Stream => self.out.literal("null"),
             FieldRef::Choice(choice) => match choice.chosen() {
-                Some(name) => self.out.string(name),
+                Some(name) => self.out.plain_string(name),
                 None => self.out.literal("null"),
             },
             FieldRef::Record(record) => self.record(&[], record),
@@ -118,8 +129,8 @@ impl<'w> RecordWriter<'w> {
                 }
                 self.out.close(b']');
             }
-            FieldRef::FloatSamples(samples) => self.out.string(&BASE64_STANDARD.encode(samples.to_bytes())),
-            FieldRef::ByteSamples(samples) => self.out.string(&BASE64_STANDARD.encode(samples.to_bytes())),
+            FieldRef::FloatSamples(samples) => self.out.plain_string(&BASE64_STANDARD.encode(samples.to_bytes())),
+            FieldRef::ByteSamples(samples) => self.out.plain_string(&BASE64_STANDARD.encode(samples.to_bytes())),
         }
     }
 

@@ -63,13 +63,13 @@ impl<'a> Cursor<'a> {
     }
 
     /// The offset of the next value.
-    #[inline]
+    #[inline(always)]
     pub fn position(&mut self) -> usize {
         self.next_byte();
         self.at
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Result<Token> {
         match self.next_byte() {
             Some(b'"') => Ok(Token::String),
@@ -95,7 +95,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves to the open array's next item, or leaves the array.
-    #[inline]
+    #[inline(always)]
     pub fn next_item(&mut self) -> Result<bool> {
         self.continues(b']')
     }
@@ -116,6 +116,24 @@ impl<'a> Cursor<'a> {
         }
         self.at += 1;
         Ok(Some(Key { name, at }))
+    }
+
+    /// Moves to the next member's value if its key is this one, spelled as we spell it. Otherwise it stays put.
+    ///
+    /// In a file that we wrote the reader always knows which key comes next, and comparing is quicker than parsing.
+    #[inline(always)]
+    pub fn skip_key(&mut self, key: &str) -> bool {
+        let mut ahead = *self;
+        if !std::mem::take(&mut ahead.just_opened) && !ahead.eat(b',') {
+            return false;
+        }
+        ahead.next_byte();
+        let written = ahead.text.as_bytes().get(ahead.at..ahead.at + key.len() + 4);
+        let found = matches!(written, Some([b'"', name @ .., b'"', b':', b' ']) if name == key.as_bytes());
+        if found {
+            *self = Self { at: ahead.at + key.len() + 4, ..ahead };
+        }
+        found
     }
 
     /// A cursor at the value of a later member of the open object.
@@ -165,7 +183,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The number as it was written.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self) -> Result<&'a str> {
         let start = self.at;
         self.eat(b'-');
@@ -238,7 +256,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn continues(&mut self, closer: u8) -> Result<bool> {
         let first = std::mem::take(&mut self.just_opened);
         match self.next_byte() {
@@ -260,18 +278,18 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn byte(&self) -> Option<u8> {
         self.text.as_bytes().get(self.at).copied()
     }
 
-    #[inline]
+    #[inline(always)]
     fn eight_bytes(&self) -> Option<u64> {
         Some(u64::from_le_bytes(*self.text.as_bytes().get(self.at..)?.first_chunk()?))
     }
 
     /// Skips white space. Half of a level is indentation, so spaces go eight at a time.
-    #[inline]
+    #[inline(always)]
     fn next_byte(&mut self) -> Option<u8> {
         loop {
             let byte = self.byte()?;
@@ -289,14 +307,14 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
         let found = self.byte() == Some(byte);
         self.at += usize::from(found);
         found
     }
 
-    #[inline]
+    #[inline(always)]
     fn digits(&mut self) -> Result<()> {
         let start = self.at;
         while self.byte().is_some_and(|byte| byte.is_ascii_digit()) {
@@ -311,7 +329,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Advances to the next quote, backslash or control character.
-    #[inline]
+    #[inline(always)]
     fn plain_run(&mut self) -> &'a str {
         let start = self.at;
         while let Some(bytes) = self.eight_bytes() {

@@ -22,6 +22,23 @@ impl Writer {
         Self { bytes: Vec::new(), layout, depth: 0, just_opened: false }
     }
 
+    /// Makes room at once, which is quicker than growing.
+    pub fn reserve(&mut self, bytes: usize) {
+        self.bytes.reserve(bytes);
+    }
+
+    /// A writer for later items of the open array, to be given to [`append`](Self::append).
+    pub fn continuation(&self) -> Self {
+        Self { bytes: Vec::new(), just_opened: true, ..*self }
+    }
+
+    pub fn append(&mut self, continuation: &Self) {
+        if !continuation.bytes.is_empty() && !std::mem::take(&mut self.just_opened) {
+            self.bytes.push(b',');
+        }
+        self.bytes.extend_from_slice(&continuation.bytes);
+    }
+
     /// A whole file: in lines it ends with a newline.
     pub fn into_file(mut self) -> Vec<u8> {
         self.new_line();
@@ -49,12 +66,21 @@ impl Writer {
     }
 
     /// Starts the next item of the open array.
-    #[inline]
+    #[inline(always)]
     pub fn item(&mut self) {
         if !std::mem::take(&mut self.just_opened) {
             self.bytes.push(b',');
         }
         self.new_line();
+    }
+
+    /// As [`key`](Self::key), for one of our own, which needs no escapes.
+    #[inline(always)]
+    pub fn plain_key(&mut self, key: &'static str) {
+        self.item();
+        self.bytes.push(b'"');
+        self.literal(key);
+        if self.layout == Layout::Lines { self.literal("\": ") } else { self.literal("\":") }
     }
 
     /// Starts the next member of the open object.
@@ -65,19 +91,22 @@ impl Writer {
         self.literal(if self.layout == Layout::Lines { ": " } else { ":" });
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn literal(&mut self, text: &str) {
         self.bytes.extend_from_slice(text.as_bytes());
     }
 
     #[inline]
     pub fn boolean(&mut self, value: bool) {
-        self.literal(if value { "true" } else { "false" });
+        if value { self.literal("true") } else { self.literal("false") }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn integer(&mut self, value: i64) {
-        self.literal(itoa::Buffer::new().format(value));
+        match value {
+            0..=9 => self.bytes.push(b'0' + value as u8),
+            _ => self.literal(itoa::Buffer::new().format(value)),
+        }
     }
 
     /// The shortest decimal that reads back as the same `f32` or `f64`, with no exponent and no sign on zero.
@@ -89,11 +118,19 @@ impl Writer {
         }
         let mut buffer = ryu::Buffer::new();
         let text = buffer.format(value);
-        if text.contains('e') {
+        if !(1e-4..1e7).contains(&wide.abs()) && text.contains('e') {
             self.literal(&canonical_number(text));
         } else {
             self.literal(text.strip_suffix(".0").unwrap_or(text));
         }
+    }
+
+    /// As [`string`](Self::string), for text that is known to need no escapes.
+    #[inline(always)]
+    pub fn plain_string(&mut self, text: &str) {
+        self.bytes.push(b'"');
+        self.literal(text);
+        self.bytes.push(b'"');
     }
 
     #[inline]
@@ -119,11 +156,14 @@ impl Writer {
         }
     }
 
-    #[inline]
+    /// Copying a fixed length and cutting it back is one instruction, where filling a varying length is a call.
+    #[inline(always)]
     fn new_line(&mut self) {
+        const INDENTED: &[u8; 16] = b"\n               ";
         if self.layout == Layout::Lines {
-            self.bytes.push(b'\n');
-            self.bytes.resize(self.bytes.len() + 2 * self.depth, b' ');
+            let end = self.bytes.len() + 1 + 2 * self.depth;
+            self.bytes.extend_from_slice(INDENTED);
+            if end <= self.bytes.len() { self.bytes.truncate(end) } else { self.bytes.resize(end, b' ') }
         }
     }
 }

@@ -45,9 +45,9 @@ impl Brush {
         Self { kind, radius_m, strength: 0.5 }
     }
 
-    /// From one cell, so that it always reaches a sample, to 128 cells, so that a step is always quick.
+    /// From one cell, so that it always reaches a sample, to 96 cells, so that a step is always quick.
     pub fn radius_range(terrain: &Terrain) -> std::ops::RangeInclusive<f64> {
-        f64::from(terrain.spacing_m)..=128.0 * f64::from(terrain.spacing_m)
+        f64::from(terrain.spacing_m)..=96.0 * f64::from(terrain.spacing_m)
     }
 
     /// Works for `seconds` over a point (X, Z) of the entity's frame.

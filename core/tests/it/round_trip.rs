@@ -132,3 +132,20 @@ fn the_frozen_file_of_each_format_version_comes_back_byte_for_byte() {
     assert_eq!((view.position.to_array(), view.yaw, view.pitch), ([1.5, 2.0, 6.0], 0.25, -0.125));
     assert_eq!(ViewportPose::parse(&view.to_bytes()), Some(view));
 }
+
+/// A large level is written in runs, on several threads, and deleting can leave any of the runs empty.
+#[test]
+fn a_large_level_is_written_whole_whichever_part_of_it_is_deleted() {
+    let frame = LevelDocument::new("Large");
+    let entities: Vec<Entity> = (0..9000).map(|number| Entity::new(number.to_string())).collect();
+    for (deleted, settings_at) in [(0..0, 0), (0..6000, 9000), (3000..9000, 0)] {
+        let mut all = entities.clone();
+        all.insert(settings_at, frame.entities().next().unwrap().to_entity());
+        let mut world = SceneWorld::from_document(&LevelDocument::assemble(frame.header_as_saved(), all).unwrap());
+        world.apply("", entities[deleted].iter().map(|entity| Edit::Delete(entity.uuid))).unwrap();
+
+        let text = text_of(&world.to_document());
+        assert_eq!(LevelDocument::parse(text.as_bytes()).unwrap(), world.to_document());
+        assert!(!text.contains("}\n    ,") && text.matches("\n    },\n    {\n").count() == world.entity_count() - 1);
+    }
+}

@@ -67,14 +67,16 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether the next value is of this kind. Any other is reported and skipped.
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, wanted: Token) -> Result<bool> {
         let found = self.cursor.peek()?;
-        if found != wanted {
-            let at = self.cursor.position();
-            self.wrong(at, format!("must be {}, not {}", wanted.description(), found.description()), None);
-            self.cursor.skip_value()?;
-        }
-        Ok(found == wanted)
+        if found == wanted { Ok(true) } else { self.skip_unexpected(wanted, found).map(|()| false) }
+    }
+
+    #[cold]
+    fn skip_unexpected(&mut self, wanted: Token, found: Token) -> Result {
+        let at = self.cursor.position();
+        self.wrong(at, format!("must be {}, not {}", wanted.description(), found.description()), None);
+        self.cursor.skip_value()
     }
 }

@@ -13,7 +13,7 @@ use crate::problem::{Finding, Problem};
 use crate::text::{near_miss, quoted, suggest};
 
 /// More than any record's tags and fields together.
-const MOST_KEYS: usize = 28;
+const MOST_KEYS: usize = 32;
 
 /// Where an object and each of its known keys' values stand in the text: tags first, then fields.
 #[derive(Clone, Copy)]
@@ -57,10 +57,8 @@ impl KnownKeys<'_> {
         (0..).map_while(|index| self.key(index))
     }
 
-    /// In a canonical file the key is the one after the last.
-    #[inline]
-    fn index_of(&self, key: &str, likely: usize) -> Option<usize> {
-        if self.key(likely) == Some(key) { Some(likely) } else { self.all().position(|known| known == key) }
+    fn index_of(&self, key: &str) -> Option<usize> {
+        self.all().position(|known| known == key)
     }
 }
 
@@ -116,7 +114,7 @@ impl<'a> Reader<'a> {
         let (mut chosen, mut depth, mut tags_read) = (0, 0, 0);
         while let Some(tag) = alternatives[chosen].tags.get(depth) {
             let mut value = self.cursor;
-            let is_next = value.next_key()?.is_some_and(|key| key.name == tag.key());
+            let is_next = value.skip_key(tag.key()) || value.next_key()?.is_some_and(|key| key.name == tag.key());
             if !is_next {
                 let Some(found) = self.cursor.find_key(tag.key())? else {
                     let message = format!("this {} has no `{}`", variant.noun(), tag.key());
@@ -151,16 +149,21 @@ impl<'a> Reader<'a> {
     ) -> Result {
         let errors_before = self.findings.error_count();
         let mut unknown: Vec<(UnknownKey, usize)> = Vec::new();
-        while let Some(key) = self.cursor.next_key()? {
-            let Some(index) = known.index_of(&key.name, position) else {
-                let value = Json::read(&mut self.cursor)?;
-                unknown.push((UnknownKey { position, key: key.name.into_owned(), value }, key.at));
-                continue;
-            };
-            if offsets.has(index) {
-                self.duplicate_key(&key, offsets.of(index));
-                self.cursor.skip_value()?;
-                continue;
+        loop {
+            let mut index = position;
+            if offsets.has(position) || !known.key(position).is_some_and(|likely| self.cursor.skip_key(likely)) {
+                let Some(key) = self.cursor.next_key()? else { break };
+                let Some(found) = known.index_of(&key.name) else {
+                    let value = Json::read(&mut self.cursor)?;
+                    unknown.push((UnknownKey { position, key: key.name.into_owned(), value }, key.at));
+                    continue;
+                };
+                if offsets.has(found) {
+                    self.duplicate_key(&key, offsets.of(found));
+                    self.cursor.skip_value()?;
+                    continue;
+                }
+                index = found;
             }
             let at = self.cursor.position();
             (offsets.values[index], position) = (at as u32, index + 1);
@@ -179,7 +182,7 @@ impl<'a> Reader<'a> {
             let mut faults = Faults::default();
             known.record.check(&mut faults);
             for fault in faults.0 {
-                let at = known.index_of(&fault.path, 0).map_or(offsets.object, |index| offsets.of(index));
+                let at = known.index_of(&fault.path).map_or(offsets.object, |index| offsets.of(index));
                 self.report(at, fault);
             }
         }

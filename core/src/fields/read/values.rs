@@ -44,7 +44,7 @@ impl Reader<'_> {
     }
 
     /// Parsed in the field's own width: going through f64 would round an f32 twice.
-    #[inline]
+    #[inline(always)]
     fn float<Float: FromStr + From<i16> + std::ops::Add<Output = Float>>(&mut self) -> Result<Option<Float>> {
         if !self.expect(Token::Number)? {
             return Ok(None);
