@@ -256,3 +256,28 @@ fn closing_behind_a_save_that_fails_keeps_the_work() {
     session.close();
     assert!(has(&desk.restore(), "Moon"));
 }
+
+/// The journal stands for one that a user's killed editor left. It is never regenerated.
+#[test]
+fn the_frozen_journal_is_recovered() {
+    let (desk, frozen) = (Desk::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen"));
+    fs::copy(frozen.join("Content/Levels/Version6.jarviglevel"), &desk.path).unwrap();
+    let mut session = desk.open();
+    let world = session.world_mut();
+    let uuid = |world: &SceneWorld, name| world.named(name).next().unwrap().uuid();
+    let mut terrain = world.entity(uuid(world, "Ground")).unwrap().get::<Terrain>().unwrap().clone();
+    terrain.heights.set(3, 7.5);
+    terrain.layers.set(4, 200);
+    let edits = [
+        Edit::RenameLevel("Recovered".into()),
+        Edit::Delete(uuid(world, "Bare")),
+        Edit::Rename(uuid(world, "Block"), "Crate".into()),
+        Edit::SetComponent(uuid(world, "Ground"), terrain.into()),
+    ];
+    world.apply("", edits).unwrap();
+    let expected = world.to_document();
+    drop(session);
+
+    fs::copy(frozen.join("version1.journal"), desk.journal()).unwrap();
+    assert_eq!(desk.restore().world().to_document(), expected);
+}
