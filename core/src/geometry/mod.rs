@@ -16,6 +16,8 @@ use crate::world::MeshSource;
 
 /// Lengths are held to this, so that their squares still fit in an f32.
 pub(crate) const LONGEST_M: f64 = 1e15;
+/// Shorter lengths count as none: the normals of such triangles would underflow.
+const SHORTEST_M: f64 = 1e-15;
 
 const NEAR_TRIANGLE: [DVec3; 3] = [dvec3(-0.6, -0.5, 0.0), dvec3(0.6, -0.5, 0.0), dvec3(0.0, 0.6, 0.0)];
 const FAR_TRIANGLE: [DVec3; 3] = [dvec3(-2.4, -1.8, 0.0), dvec3(2.4, -1.8, 0.0), dvec3(0.0, 2.2, 0.0)];
@@ -63,7 +65,7 @@ enum Shape {
 
 /// A negative length would turn a closed mesh inside out.
 fn length(value: f64) -> f64 {
-    value.abs().min(LONGEST_M)
+    if value.abs() < SHORTEST_M { 0.0 } else { value.abs().min(LONGEST_M) }
 }
 
 /// The format gives a cube or capsule of no size a small one.

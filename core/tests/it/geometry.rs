@@ -9,6 +9,8 @@ use jarvig_core::internal::geometry::{Bounds, MeshData, bounds, build, stand_in}
 use jarvig_core::internal::snapshot::MeshSource;
 use proptest::prelude::*;
 
+use crate::generate;
+
 fn block(size_m: DVec3, inset_m: [f64; 6], bevel_m: f64) -> MeshSource {
     MeshSource::Block { size_m, inset_m, bevel_m }
 }
@@ -110,12 +112,24 @@ fn a_stand_in_fills_the_bounds_or_is_a_unit_cube() {
     assert_eq!(stand_in(Bounds::default()).bounds(), Bounds::centered(Vec3::splat(0.5)));
 }
 
+#[test]
+fn normals_have_unit_length_at_every_order_of_magnitude() {
+    for length in (-320..308).map(|exponent| 1.59 * 10f64.powi(exponent)) {
+        let flat = [Mesh::floor(length, length), Mesh::floor(1.0, length), Mesh::panel(length, length)];
+        for mesh in flat.into_iter().chain([sphere(length, 3, 2, Shading::Flat), Mesh::capsule(0.5, length)]) {
+            assert!(built(mesh.clone()).normals.iter().all(|&normal| Vec3::from(normal).is_normalized()), "{mesh:?}");
+        }
+    }
+}
+
 fn any_length() -> impl Strategy<Value = f64> {
     use prop::num::f64::{NEGATIVE, NORMAL, POSITIVE, SUBNORMAL, ZERO};
     prop_oneof![-2.0..2.0, POSITIVE | NEGATIVE | NORMAL | SUBNORMAL | ZERO]
 }
 
 proptest! {
+    #![proptest_config(generate::config(256))]
+
     #[test]
     fn a_legal_block_is_closed_and_fills_its_box(
         size in prop::array::uniform3(0.05..50.0),

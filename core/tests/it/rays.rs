@@ -7,6 +7,8 @@ use jarvig_core::internal::snapshot::MeshSource;
 use jarvig_core::{Edit, Entity, LevelDocument, Ray, RuntimeWorld, SceneWorld, WorldBounds};
 use proptest::prelude::*;
 
+use crate::generate;
+
 fn placed(name: &str, translation: DVec3, rotation: DQuat, scale: DVec3) -> Entity {
     let mut transform = Transform::default();
     (transform.translation, transform.rotation, transform.scale) = (translation, rotation, scale);
@@ -135,7 +137,7 @@ fn point(reach: f64) -> impl Strategy<Value = DVec3> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(1))]
+    #![proptest_config(generate::config(1))]
 
     #[test]
     fn the_trees_agree_with_brute_force_as_a_world_changes(steps in prop::collection::vec((point(8.0), point(3.0), point(12.0)), 240)) {
