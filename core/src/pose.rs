@@ -3,6 +3,15 @@
 use glam::{DQuat, DVec3};
 
 /// A position and a rotation, in metres and double precision. +X is right, +Y is up and -Z is forward.
+///
+/// ```
+/// use jarvig_core::Pose;
+/// use jarvig_core::glam::{DQuat, DVec3};
+///
+/// let turned_left = Pose::new(DVec3::Y, DQuat::from_rotation_y(90_f64.to_radians()));
+/// let one_step_on = turned_left * Pose::new(DVec3::NEG_Z, DQuat::IDENTITY);
+/// assert!(one_step_on.position.abs_diff_eq(DVec3::new(-1.0, 1.0, 0.0), 1e-12));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pose {
     /// Where.

@@ -95,6 +95,7 @@ impl<T: Sample> Samples<T> {
     }
 
     /// The indices, rising, at which the two differ or only one has a sample. What they share is not read.
+    #[doc(hidden)]
     pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = usize> + 'a {
         self.values.differences(&other.values)
     }

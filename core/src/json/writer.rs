@@ -27,16 +27,18 @@ impl Writer {
         self.bytes.reserve(bytes);
     }
 
-    /// A writer for later items of the open array, to be given to [`append`](Self::append).
+    /// A writer for later items of the open array, to be given to [`take_from`](Self::take_from).
     pub fn continuation(&self) -> Self {
         Self { bytes: Vec::new(), just_opened: true, ..*self }
     }
 
-    pub fn append(&mut self, continuation: &Self) {
+    /// Moves its items here, and leaves it as new.
+    pub fn take_from(&mut self, continuation: &mut Self) {
         if !continuation.bytes.is_empty() && !std::mem::take(&mut self.just_opened) {
             self.bytes.push(b',');
         }
-        self.bytes.extend_from_slice(&continuation.bytes);
+        self.bytes.append(&mut continuation.bytes);
+        continuation.just_opened = true;
     }
 
     /// A whole file: in lines it ends with a newline.

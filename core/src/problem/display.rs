@@ -9,7 +9,7 @@ use crate::text::{printable, printable_path, quoted};
 
 impl Problem {
     /// As [`Display`](fmt::Display), in a terminal's colours.
-    pub fn to_colored_string(&self) -> String {
+    pub(crate) fn to_colored_string(&self) -> String {
         self.render(&Renderer::styled())
     }
 

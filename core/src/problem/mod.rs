@@ -65,6 +65,7 @@ pub struct Problem {
 
 impl Problem {
     /// An error with no place yet.
+    #[doc(hidden)]
     pub fn error(message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,
@@ -79,16 +80,19 @@ impl Problem {
     }
 
     /// A warning with no place yet.
+    #[doc(hidden)]
     pub fn warning(message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(message) }
     }
 
     /// Names the file.
+    #[doc(hidden)]
     pub fn in_file(self, file: &Path) -> Self {
         Self { file: Some(file.to_owned()), ..self }
     }
 
     /// Adds advice.
+    #[doc(hidden)]
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
@@ -104,6 +108,14 @@ impl Problem {
 }
 
 /// All that was found wrong, in the file's order. It dereferences to a slice.
+///
+/// ```
+/// use jarvig_core::LevelDocument;
+///
+/// let problems = LevelDocument::parse(b"{\n  \"schema\": \"jarvig.level\",").unwrap_err();
+/// assert!(problems[0].message.contains("cut off"));
+/// assert_eq!(problems[0].place.as_ref().map(|place| place.line()), Some(2));
+/// ```
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Problems(Vec<Problem>);
 
@@ -114,11 +126,13 @@ impl Problems {
     }
 
     /// Adds one.
+    #[doc(hidden)]
     pub fn push(&mut self, problem: Problem) {
         self.0.push(problem);
     }
 
     /// Names the file in each that names none.
+    #[doc(hidden)]
     pub fn in_file(mut self, file: &Path) -> Self {
         for problem in &mut self.0 {
             problem.file.get_or_insert_with(|| file.to_owned());

@@ -77,7 +77,7 @@ impl Catalog {
     const FORMAT: Format =
         Format { noun: "asset catalog", tags: Self::TAGS, newest_version: 1, layout: Layout::Compact };
 
-    /// The model with this id.
+    /// The model with this id. [`Mesh::asset`](crate::component::Mesh::asset) puts one in a level.
     pub fn get(&self, id: Uuid) -> Option<&CatalogEntry> {
         self.assets.iter().find(|entry| entry.id == id)
     }

@@ -2,12 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use xxhash_rust::xxh3::xxh3_128;
-
 use super::{PROJECT_EXTENSION, Project, has_extension, references};
 use crate::document::envelope::read_file;
 use crate::document::{Checker, read_level};
-use crate::save::pointing_to_backup;
+use crate::save::{Fingerprint, pointing_to_backup};
 use crate::{LevelDocument, Problems};
 
 /// A level with the project that gives it its models and textures.
@@ -23,7 +21,7 @@ pub struct Level {
     /// Warnings, and errors that leave the level open to be mended, such as a model that the catalog lacks.
     pub problems: Problems,
     /// Of the bytes that were read.
-    pub(crate) content_hash: Option<u128>,
+    pub(crate) fingerprint: Option<Fingerprint>,
 }
 
 impl Level {
@@ -51,12 +49,18 @@ impl Level {
         let (document, problems) =
             read.map_err(|problems| with_project_warnings(pointing_to_backup(path, problems)))?;
         let problems = with_project_warnings(problems);
-        Ok(Self { document, project, path: Some(path.to_owned()), problems, content_hash: Some(xxh3_128(&bytes)) })
+        Ok(Self {
+            document,
+            project,
+            path: Some(path.to_owned()),
+            problems,
+            fingerprint: Some(Fingerprint::of(&bytes)),
+        })
     }
 
     /// A level that has no file yet.
     pub fn new(document: LevelDocument, project: Option<Project>) -> Self {
-        Self { document, project, path: None, problems: Problems::default(), content_hash: None }
+        Self { document, project, path: None, problems: Problems::default(), fingerprint: None }
     }
 }
 

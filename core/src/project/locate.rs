@@ -34,10 +34,15 @@ pub(super) fn project_above(level: &Path) -> Result<Option<PathBuf>, Problems> {
 }
 
 pub(crate) fn project_folder_above(level: &Path) -> Option<PathBuf> {
-    // The level's folder may not exist yet, and `..` in its path must be resolved before climbing.
-    let folder = std::path::absolute(folder_of(level)).ok()?;
-    let existing = folder.ancestors().find_map(|folder| folder.canonicalize().ok())?;
-    existing.ancestors().find(|folder| !project_files(folder).is_empty()).map(Path::to_owned)
+    resolved(level).ancestors().skip(1).find(|folder| !project_files(folder).is_empty()).map(Path::to_owned)
+}
+
+/// Gives one spelling to a file's folder, however it was reached, also if its last parts do not exist yet.
+/// The file keeps its own name, even if it is a link.
+pub(crate) fn resolved(file: &Path) -> PathBuf {
+    let folder = std::path::absolute(folder_of(file)).unwrap_or_else(|_| folder_of(file).to_owned());
+    let through = |existing: &Path| Some(existing.canonicalize().ok()?.join(folder.strip_prefix(existing).ok()?));
+    folder.ancestors().find_map(through).unwrap_or(folder).join(file.file_name().unwrap_or_default())
 }
 
 fn project_files(folder: &Path) -> Vec<PathBuf> {

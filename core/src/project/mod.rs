@@ -9,6 +9,7 @@ mod references;
 mod relative_path;
 mod settings;
 mod startup_level;
+mod texture_sets;
 mod viewport;
 
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ pub use catalog::{Catalog, CatalogEntry};
 pub use file::ProjectFile;
 pub use level::Level;
 pub use locate::{LEVEL_EXTENSION, PROJECT_EXTENSION, has_extension};
-pub(crate) use locate::{folder_of, project_folder_above};
+pub(crate) use locate::{folder_of, project_folder_above, resolved};
 pub use references::reference_problems;
 pub(crate) use references::unlisted_models;
 pub use settings::ProjectSettings;
@@ -28,6 +29,19 @@ use crate::document::envelope::read_file;
 use crate::{Problem, Problems};
 
 /// A project on disk: its file and its catalog, as they were when it was opened. Clones are cheap.
+///
+/// ```
+/// use jarvig_core::{Level, Project};
+///
+/// # let scratch = tempfile::tempdir()?;
+/// # let folder = scratch.path().join("demo");
+/// let project = Project::create(&folder)?;
+/// assert_eq!(project.name(), "demo");
+///
+/// let level = Level::open(project.startup_level())?;
+/// assert_eq!(level.project.map(|project| project.catalog().assets.len()), Some(0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Project(Arc<Opened>);
 
@@ -91,11 +105,13 @@ impl Project {
     }
 
     /// The folder of backups, autosaves, journals and editor state: always `Saved`, whatever the project file says.
+    #[doc(hidden)]
     pub fn saved_folder(&self) -> PathBuf {
         self.folder().join(SAVED)
     }
 
     /// The folder of data that can be rebuilt.
+    #[doc(hidden)]
     pub fn intermediate_folder(&self) -> PathBuf {
         self.resolve(&self.0.file.intermediate_directory)
     }
@@ -108,19 +124,6 @@ impl Project {
     /// The file of an imported model.
     pub fn model_path(&self, entry: &CatalogEntry) -> PathBuf {
         self.resolve(&entry.source)
-    }
-
-    /// The names of the texture sets under `Content/Materials`, sorted.
-    pub fn texture_sets(&self) -> Vec<String> {
-        let mut names: Vec<String> = self.texture_folders().into_iter().map(|(name, _)| name).collect();
-        names.dedup();
-        names
-    }
-
-    /// The folder of a texture set: `<name>`, or `<name>_2K-PNG` and the like as ambientCG ships them.
-    /// Of several resolutions it is the smallest that loses no detail on screen.
-    pub fn texture_set_folder(&self, name: &str) -> Option<PathBuf> {
-        self.texture_folders().into_iter().find(|(held, _)| held == name).map(|(_, folder)| folder)
     }
 
     #[doc(hidden)]
@@ -156,23 +159,8 @@ impl Project {
         let (file, warnings) = read_with(&path, ProjectFile::parse)?;
         Ok((path, file, warnings))
     }
-
-    fn texture_folders(&self) -> Vec<(String, PathBuf)> {
-        let entries = std::fs::read_dir(self.content_folder().join("Materials")).into_iter().flatten().flatten();
-        let ranked = |entry: std::fs::DirEntry| {
-            let folder = entry.file_name();
-            let (name, side) = texture_set_edition(folder.to_str()?);
-            let side = side.unwrap_or(TEXTURE_SIDE);
-            Some((name.to_owned(), (TEXTURE_SIDE.saturating_sub(side), side), entry.path()))
-        };
-        let mut folders: Vec<_> = entries.filter(|entry| entry.path().is_dir()).filter_map(ranked).collect();
-        folders.sort();
-        folders.into_iter().map(|(name, _, folder)| (name, folder)).collect()
-    }
 }
 
-/// The renderer halves a texture until it is no larger than this.
-const TEXTURE_SIDE: u32 = 2048;
 pub(crate) const SAVED: &str = "Saved";
 
 /// The folder whose `Saved` serves a level: its project's or, with no project, its own.
@@ -192,17 +180,4 @@ type Parsed<T> = Result<(T, Problems), Problems>;
 fn read_with<T>(path: &Path, parse: fn(&[u8]) -> Parsed<T>) -> Parsed<T> {
     let (value, warnings) = parse(&read_file(path)?).map_err(|problems| problems.in_file(path))?;
     Ok((value, warnings.in_file(path)))
-}
-
-/// `Tiles101_4K-PNG` is the set `Tiles101`, 4,096 texels across. Any other folder's name is its set's.
-fn texture_set_edition(folder: &str) -> (&str, Option<u32>) {
-    let side = |suffix: &str| {
-        let (size, format) = suffix.split_once('-').unwrap_or((suffix, "PNG"));
-        ["PNG", "JPG", "JPEG"].into_iter().find(|known| format.eq_ignore_ascii_case(known))?;
-        match size.strip_suffix(['K', 'k']) {
-            Some(thousands) => thousands.parse::<u32>().ok()?.checked_mul(1024),
-            None => size.parse().ok().filter(|_| suffix.contains('-')),
-        }
-    };
-    folder.rsplit_once('_').and_then(|(name, suffix)| Some((name, Some(side(suffix)?)))).unwrap_or((folder, None))
 }

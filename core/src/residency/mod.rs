@@ -2,58 +2,18 @@
 //!
 //! The rules live here, where they can be checked with no GPU. A renderer supplies the resources and no rules.
 
+mod resources;
 mod table;
 
 use std::collections::BTreeSet;
 
+pub use resources::{ResourceClass, WorldResources};
 pub use table::{RESIDENCY_TABLE, ResidencyEffect, ResidencyEvent, ResidencyRefusal, ResidencyRow, ResidencyState};
 
 use crate::RenderSceneSnapshot;
 use crate::machine::Machine;
 use crate::scene::{WorldId, fresh_stamp};
 use crate::world::{MeshId, MeshSource};
-
-/// All that a renderer holds for one world. The device, pipelines, overlays and the asset library are not in it.
-pub trait WorldResources {
-    fn upload_mesh(&mut self, id: MeshId, source: &MeshSource);
-    fn evict_mesh(&mut self, id: MeshId);
-    /// How many things of this class it holds.
-    fn held(&self, class: ResourceClass) -> usize;
-}
-
-/// What ends with a world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum ResourceClass {
-    MeshBuffers,
-    Meshlets,
-    PackedScene,
-    ParentGeometry,
-    HierarchyCache,
-    DebugBuffers,
-    EinsteinChunks,
-    PendingUploads,
-    ClusterCuts,
-    FrozenCuts,
-    HiddenEntities,
-    TerrainGridMeshes,
-}
-
-impl ResourceClass {
-    pub const ALL: [Self; 12] = [
-        Self::MeshBuffers,
-        Self::Meshlets,
-        Self::PackedScene,
-        Self::ParentGeometry,
-        Self::HierarchyCache,
-        Self::DebugBuffers,
-        Self::EinsteinChunks,
-        Self::PendingUploads,
-        Self::ClusterCuts,
-        Self::FrozenCuts,
-        Self::HiddenEntities,
-        Self::TerrainGridMeshes,
-    ];
-}
 
 /// Names one background request. No other request of this process has the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

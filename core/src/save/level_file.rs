@@ -61,7 +61,7 @@ impl LevelFile {
 
     /// The file that `level` was read from, if any.
     pub fn of(level: &Level) -> Option<Self> {
-        Some(Self { expected: Expected::Content(Fingerprint(level.content_hash?)), ..Self::new(level.path.as_ref()?) })
+        Some(Self { expected: Expected::Content(level.fingerprint?), ..Self::new(level.path.as_ref()?) })
     }
 
     /// Where the level is.

@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use crate::project::{SAVED, folder_of, project_folder_above};
+use crate::project::{SAVED, folder_of, project_folder_above, resolved};
 
 /// One level's places under `Saved/`. No two levels of a project share any.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,9 +17,8 @@ pub struct SavedPaths {
 impl SavedPaths {
     /// In the project that the level belongs to or, with none, beside the level.
     pub fn of(level: &Path) -> Self {
-        let name = level.file_name().unwrap_or_default();
         match project_folder_above(level) {
-            Some(root) => Self::within(&resolved(folder_of(level)).join(name), &root),
+            Some(root) => Self::within(&resolved(level), &root),
             None => Self::beside(level),
         }
     }
@@ -64,11 +63,4 @@ impl SavedPaths {
     pub fn in_folder(&self, folder: &str, extension: &str) -> PathBuf {
         self.saved.join(folder).join(&self.subfolder).join(&self.name).with_added_extension(extension)
     }
-}
-
-/// Gives one spelling to a folder, however it was reached, also if its last parts do not exist yet.
-fn resolved(folder: &Path) -> PathBuf {
-    let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
-    let through = |existing: &Path| Some(existing.canonicalize().ok()?.join(folder.strip_prefix(existing).ok()?));
-    folder.ancestors().find_map(through).unwrap_or(folder)
 }

@@ -9,7 +9,6 @@ use super::outcome::{SaveError, SaveOutcome};
 use super::run::SaveRun;
 use super::table::SAVE_TABLE;
 use crate::document::LevelDocument;
-use crate::document::envelope::read_file;
 use crate::problem::Problems;
 
 /// Tells one content of a file from another. Times cannot: they are coarse, and git and sync tools reset them.
@@ -82,19 +81,4 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<SaveOutcome, SaveEr
 /// The validator for levels.
 pub fn validate_level(bytes: &[u8]) -> Result<(), Problems> {
     LevelDocument::parse(bytes).map(drop)
-}
-
-/// Adds to a text file such as `.gitignore`, or makes it. Says whether any of the lines was missing.
-pub fn add_missing_lines(path: &Path, lines: &[&str]) -> Result<bool, Problems> {
-    let mut bytes = if path.exists() { read_file(path)? } else { Vec::new() };
-    let expected = Expected::Content(Fingerprint::of(&bytes));
-    let text = String::from_utf8_lossy(&bytes).into_owned();
-    let missing: Vec<&str> = lines.iter().copied().filter(|&line| !text.lines().any(|held| held == line)).collect();
-    if missing.is_empty() {
-        return Ok(false);
-    }
-    let line_break = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    bytes.extend(format!("{line_break}{}\n", missing.join("\n")).bytes());
-    SaveRequest { expected, ..SaveRequest::file(path, &bytes) }.run()?;
-    Ok(true)
 }

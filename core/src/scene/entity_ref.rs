@@ -8,6 +8,22 @@ use crate::fields::Record;
 use crate::{Entity, EntityUuid, Pose};
 
 /// One entity of a [`Scene`], borrowed.
+///
+/// ```
+/// use jarvig_core::component::Transform;
+/// use jarvig_core::{Entity, LevelDocument, glam::DVec3};
+///
+/// let mut world = LevelDocument::new("Yard").instantiate();
+/// let table = Entity::new("Table").with(Transform::at(DVec3::X));
+/// let cup = Entity::new("Cup").with(Transform::at(DVec3::Y)).child_of(table.uuid);
+/// world.spawn(table)?;
+/// let cup = world.spawn(cup)?;
+///
+/// let cup = world.entity(cup).unwrap();
+/// assert_eq!(cup.parent().map(|parent| parent.name()), Some("Table"));
+/// assert_eq!(cup.pose().position, DVec3::X + DVec3::Y);
+/// # Ok::<(), jarvig_core::EditError>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct EntityRef<'a> {
     pub(super) scene: &'a Scene,

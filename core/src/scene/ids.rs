@@ -19,6 +19,14 @@ impl WorldId {
 /// An entity in one world: quicker to look up than its UUID.
 ///
 /// It resolves to nothing once the entity is destroyed, and in any other world, also one started from the same level.
+///
+/// ```
+/// let level = jarvig_core::LevelDocument::lit("Yard");
+/// let (first, second) = (level.instantiate(), level.instantiate());
+/// let sun = first.named("Sun").next().unwrap();
+/// assert!(second.entity(sun.handle()).is_none());
+/// assert!(second.entity(sun.uuid()).is_some());
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EntityHandle {
     pub(super) world: WorldId,

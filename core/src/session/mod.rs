@@ -4,7 +4,10 @@
 mod external;
 mod job;
 mod journal;
+mod journaling;
 mod recovery;
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -13,12 +16,11 @@ use std::time::{Duration, Instant};
 
 use external::Watch;
 use job::{Done, Job, SaveJob};
-use journal::{Base, Journal};
+use journal::Journal;
 pub use recovery::Recovery;
 
 use crate::git::Conflict;
-use crate::save::Expected;
-use crate::{Level, LevelDocument, LevelFile, Problems, Project, SaveError, SceneWorld};
+use crate::{Level, LevelDocument, LevelFile, Problems, Project, SaveError, SaveOutcome, SceneWorld};
 
 /// How long unsaved work waits for an autosave.
 pub const AUTOSAVE_INTERVAL: Duration = Duration::from_secs(60);
@@ -218,9 +220,7 @@ impl Session {
     fn finish_job(&mut self) {
         let Some((thread, _)) = self.running.take() else { return };
         match thread.join() {
-            Ok(Done::Saved { on_disk, history_point, outcome }) => {
-                self.note_saved(on_disk, history_point, outcome.warning())
-            }
+            Ok(Done::Saved { on_disk, history_point, outcome }) => self.note_saved(on_disk, history_point, &outcome),
             Ok(Done::SaveFailed(error)) => {
                 if matches!(error, SaveError::ChangedOnDisk { .. }) {
                     self.queued.push_back(Job::Read { revert: false });
@@ -242,7 +242,7 @@ impl Session {
         self.start_job();
     }
 
-    fn note_saved(&mut self, on_disk: OnDisk, history_point: u64, warning: Option<String>) {
+    fn note_saved(&mut self, on_disk: OnDisk, history_point: u64, outcome: &SaveOutcome) {
         let (path, version) = (on_disk.file.path().to_owned(), on_disk.document.format_version());
         let before = self.on_disk.as_ref().map_or(version, |before| before.document.format_version());
         let raised = (version > before)
@@ -252,8 +252,13 @@ impl Session {
         {
             self.world.set_project(project);
         }
-        self.rebase(on_disk, Some(history_point));
-        self.events.push(SessionEvent::Saved { path, notes: warning.into_iter().chain(raised).collect() });
+        if matches!(outcome, SaveOutcome::Saved) {
+            self.rebase(on_disk, Some(history_point));
+        } else {
+            // A power loss could bring the old version back, so the work stays unsaved, in that version's journal.
+            (self.on_disk, self.saved_point, self.watch.incoming) = (Some(on_disk), None, None);
+        }
+        self.events.push(SessionEvent::Saved { path, notes: outcome.warning().into_iter().chain(raised).collect() });
     }
 
     /// The file now holds another version, so the journal starts again from that one.
@@ -261,54 +266,6 @@ impl Session {
         (self.on_disk, self.saved_point) = (Some(on_disk), saved_point);
         (self.journaled_point, self.watch.incoming) = (None, None);
         self.retire_journal();
-    }
-
-    fn retire_journal(&mut self) {
-        match (&self.outdated_journal, self.journal.take()) {
-            (None, journal) => self.outdated_journal = journal,
-            // While there is an outdated one, the newer has never been written whole.
-            (Some(_), journal) => journal.into_iter().for_each(Journal::remove),
-        }
-    }
-
-    fn keep_journal(&mut self) {
-        if self.world.in_transaction() || self.journaled_point == Some(self.world.history_point()) {
-            return;
-        }
-        let written = self.write_journal();
-        let was_failing = std::mem::replace(&mut self.journal_failing, written.is_err());
-        if let (Err(cause), false) = (written, was_failing) {
-            let message =
-                format!("the journal cannot be written ({cause}): until you save, a crash would lose your edits");
-            self.events.push(SessionEvent::Warning(message));
-        }
-    }
-
-    fn write_journal(&mut self) -> std::io::Result<()> {
-        self.journaled_point = Some(self.world.history_point());
-        let is_dirty = self.is_dirty();
-        if self.journal.is_none()
-            && is_dirty
-            && let Some(saved) = self.saved_folder()
-        {
-            let base = self.on_disk.as_ref().and_then(|OnDisk { file, document }| match file.expected() {
-                Expected::Content(fingerprint) => Some(Base { path: file.path(), document, fingerprint }),
-                _ => None,
-            });
-            self.journal = Some(Journal::create(&saved, self.world.name(), base)?);
-        }
-        if let Some(Err(error)) =
-            self.journal.as_mut().map(|journal| journal.append(self.world.to_document(), !is_dirty))
-        {
-            self.retire_journal();
-            return Err(error);
-        }
-        self.outdated_journal.take().into_iter().for_each(Journal::remove);
-        Ok(())
-    }
-
-    fn remove_journals(&mut self) {
-        [self.journal.take(), self.outdated_journal.take()].into_iter().flatten().for_each(Journal::remove);
     }
 
     fn autosave_if_due(&mut self, now: Instant) {

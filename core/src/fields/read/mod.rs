@@ -3,6 +3,7 @@
 //! A wrong value is reported and skipped, so one pass finds every problem. Only broken syntax stops it.
 
 mod objects;
+mod tags;
 mod values;
 
 use foldhash::HashSet;

@@ -14,6 +14,7 @@ use format::{Head, VERSION, head_block, step_block};
 use uuid::Uuid;
 
 use crate::LevelDocument;
+use crate::project::{folder_of, resolved};
 use crate::save::{Fingerprint, write_atomically};
 
 pub const FOLDER: &str = "Journal";
@@ -58,7 +59,7 @@ impl Journal {
         let head = Head {
             format_version: VERSION,
             name: name.to_owned(),
-            level: base.as_ref().map(|base| relative_to(saved.parent().unwrap_or(saved), base.path)),
+            level: base.as_ref().map(|base| relative_to_project(saved, base.path)),
             base: base.as_ref().map(|base| format!("{:032x}", base.fingerprint.0)),
             empty_slots,
         };
@@ -100,8 +101,7 @@ pub fn remove_files(journal: &Path) {
 }
 
 /// So that a project can be moved between the crash and the recovery.
-fn relative_to(root: &Path, level: &Path) -> String {
-    let resolved = |folder: &Path| Path::new(".").join(folder).canonicalize().unwrap_or_else(|_| folder.to_owned());
-    let level = resolved(level.parent().unwrap_or(level)).join(level.file_name().unwrap_or_default());
-    level.strip_prefix(resolved(root)).unwrap_or(&level).to_string_lossy().into_owned()
+fn relative_to_project(saved: &Path, level: &Path) -> String {
+    let level = resolved(level);
+    level.strip_prefix(folder_of(&resolved(saved))).unwrap_or(&level).to_string_lossy().into_owned()
 }
