@@ -6,6 +6,7 @@ use gltf::json::Root;
 use serde_json::Value;
 
 use super::error::Fault;
+use crate::json::decode;
 
 /// The extensions whose meaning is kept in full.
 pub(super) const SUPPORTED_EXTENSIONS: [&str; 4] =
@@ -50,19 +51,24 @@ fn chunk(bytes: &[u8], at: usize, kind: &[u8; 4]) -> Result<Option<Range<usize>>
 }
 
 fn parse_text(text: &[u8]) -> Result<Root, Fault> {
-    let text = text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text);
+    let not_gltf = || Fault::new("this is not a glTF file", "Export the model as glTF 2.0 (.glb or .gltf)");
+    let text = decode(text).map_err(|(start, cause)| match start.trim_start().starts_with('{') {
+        true => Fault::malformed(format!("line {}: {cause}", start.split('\n').count())),
+        false => not_gltf(),
+    })?;
     // Some exporters pad the chunk with zeros where the standard asks for spaces.
-    let text = &text[..text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
-    if !text.trim_ascii_start().starts_with(b"{") {
-        return Err(Fault::new("this is not a glTF file", "Export the model as glTF 2.0 (.glb or .gltf)"));
+    let text = text.trim_end_matches('\0');
+    if !text.trim_start().starts_with('{') {
+        return Err(not_gltf());
     }
-    let mut document: Value = serde_json::from_slice(text).map_err(|error| match error.is_eof() {
+    let mut document: Value = serde_json::from_str(text).map_err(|error| match error.is_eof() {
         true => {
             Fault::new(format!("the file is cut off at line {}", error.line()), "Copy it again, or export it again")
         }
         false => Fault::malformed(format!("its JSON is damaged: {error}")),
     })?;
     check_declarations(&document)?;
+    respell_whole_numbers(&mut document);
     // An empty scene may leave its nodes out, but the gltf crate asks for them.
     for scene in document.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten() {
         if let Some(scene) = scene.as_object_mut() {
@@ -71,9 +77,23 @@ fn parse_text(text: &[u8]) -> Result<Root, Fault> {
     }
     serde_json::from_value(document).map_err(|unplaced| {
         // Only the text knows lines and columns.
-        let error = serde_json::from_slice::<Root>(text).err().unwrap_or(unplaced);
+        let error = serde_json::from_str::<Root>(text).err().unwrap_or(unplaced);
         Fault::malformed(format!("it is not valid glTF: {error}"))
     })
+}
+
+/// glTF lets an integer be written `1.0` or `1e2`, and the gltf crate does not. The parser has bounded the depth.
+fn respell_whole_numbers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(respell_whole_numbers),
+        Value::Object(members) => members.values_mut().for_each(respell_whole_numbers),
+        _ => {
+            let is_count = |number: &f64| number.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(number);
+            if let Some(count) = value.as_f64().filter(is_count) {
+                *value = (count as u32).into();
+            }
+        }
+    }
 }
 
 fn check_declarations(document: &Value) -> Result<(), Fault> {

@@ -57,7 +57,17 @@ pub(super) fn name_of(file: &ModelFile, origin: &Path) -> (String, &'static str)
     let stem = origin.file_stem().unwrap_or_default().to_string_lossy();
     let stem = stem.replace(|letter: char| letter.is_control() || r#"\/:*?"<>|"#.contains(letter), "_");
     let stem = Some(stem.trim_matches([' ', '.'])).filter(|stem| !stem.is_empty()).unwrap_or("Model");
-    (stem.to_owned(), if file.bytes.starts_with(b"glTF") { "glb" } else { "gltf" })
+    let stem = if is_device_name(stem) { format!("_{stem}") } else { stem.to_owned() };
+    (stem, if file.bytes.starts_with(b"glTF") { "glb" } else { "gltf" })
+}
+
+/// Windows keeps these for devices, whatever follows a dot, and git there cannot check out a file of such a name.
+fn is_device_name(stem: &str) -> bool {
+    let name = stem.split('.').next().unwrap_or(stem).to_ascii_lowercase();
+    matches!(
+        name.as_bytes(),
+        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']
+    )
 }
 
 /// A model that already lies among the project's content is listed where it is.

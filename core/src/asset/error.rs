@@ -7,6 +7,8 @@ use crate::Problem;
 use crate::text::{printable, printable_path};
 
 /// A model could not be read or imported.
+///
+/// It displays as one line that is safe to print. The fields hold the file's own words as they are.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AssetError {

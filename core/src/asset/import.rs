@@ -17,7 +17,7 @@ use crate::{CatalogEntry, Entity, Project};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ImportProgress {
-    /// What it is doing now, to be shown to the user.
+    /// What it is doing now, to be shown to the user. The wording may change.
     pub stage: &'static str,
     /// From 0 to 1.
     pub fraction: f32,
@@ -50,7 +50,28 @@ impl CatalogEntry {
 impl Project {
     /// Copies a `.gltf` or `.glb` into the project, with its buffers and images, and lists it in the catalog.
     ///
-    /// A model that was imported before keeps its id. After an error the project is as it was.
+    /// A model that was imported before keeps its id. After an error the project is as it was. This value still has
+    /// the old catalog afterwards: go on with [`Imported::project`].
+    ///
+    /// ```
+    /// use jarvig_core::{Edit, Project, SceneWorld};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// # let model = folder.path().join("sail.gltf");
+    /// # std::fs::write(&model, r#"{"asset": {"version": "2.0"},
+    /// #     "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+    /// #     "accessors": [{"bufferView": 0, "componentType": 5121, "count": 3, "type": "VEC3"}],
+    /// #     "bufferViews": [{"buffer": 0, "byteLength": 9}],
+    /// #     "buffers": [{"byteLength": 9, "uri": "data:;base64,AAAAAQAAAAEA"}]}"#)?;
+    /// let project = Project::create(folder.path().join("game"))?;
+    /// let imported = project.import(&model, |progress| println!("{}", progress.stage))?;
+    /// assert_eq!(imported.entry.source, "Content/Meshes/sail.gltf");
+    ///
+    /// let mut world = SceneWorld::new_session();
+    /// world.set_project(Some(imported.project));
+    /// world.apply("Place", [Edit::Create(imported.entry.to_entity())])?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn import(
         &self,
         model: impl AsRef<Path>,

@@ -1,6 +1,5 @@
 //! An imported model as the renderer takes it: triangles by material, materials and images.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::{AssetError, ModelFile};
@@ -16,11 +15,6 @@ pub struct Model {
 }
 
 impl Model {
-    /// Reads a `.gltf` or `.glb`.
-    pub fn open(path: &Path) -> Result<Self, AssetError> {
-        Self::of(&ModelFile::open(path)?)
-    }
-
     /// The model in a file that has been read.
     pub fn of(file: &ModelFile) -> Result<Self, AssetError> {
         Ok(Self { parts: file.parts()?, look: file.look() })

@@ -76,7 +76,7 @@ impl ModelFile {
     }
 
     pub(super) fn folder(&self) -> &Path {
-        self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+        crate::project::folder_of(&self.path)
     }
 
     /// The object that `index` refers to; `kind` names its type in the error.

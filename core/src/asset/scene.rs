@@ -13,44 +13,56 @@ use crate::geometry::MeshData;
 /// The most triangles in one model, counting a mesh once for each node that shows it.
 const MOST_TRIANGLES: usize = 50_000_000;
 
+type PlacedMeshes = BTreeMap<Index<Mesh>, Vec<DAffine3>>;
+
 pub(super) fn bake(file: &ModelFile) -> Result<Vec<ModelPart>, Fault> {
-    let mut primitives = Vec::new();
-    for (index, transforms) in placed_meshes(file)? {
-        for (number, primitive) in file.get(index, "mesh")?.primitives.iter().enumerate() {
-            let place = format!("mesh {index}, primitive {number}");
-            let slot = material::slot(file, primitive.material).map_err(|fault| fault.within(&place))?;
-            let read =
-                Primitive::read(file, primitive, material::needs(file, slot)).map_err(|fault| fault.within(&place))?;
-            primitives.extend(read.map(|primitive| (place, slot, primitive, transforms.clone())));
-        }
-    }
-    let counts = primitives
-        .iter()
-        .map(|(_, _, primitive, transforms)| primitive.triangle_count().saturating_mul(transforms.len()));
-    match counts.fold(0, usize::saturating_add) {
-        0 => return Err(Fault::new("its scene has no triangles", "Export a scene with at least one mesh of faces")),
-        count if count > MOST_TRIANGLES => {
-            let cause = format!("it has {count} triangles, and the limit is {MOST_TRIANGLES}");
-            return Err(Fault::new(cause, "Split it into several models, and repeat objects in the level instead"));
-        }
-        _ => {}
+    let placed = placed_meshes(file)?;
+    // Counted before anything is kept: a small file can show many primitives many times.
+    let mut count = 0_usize;
+    for_each_primitive(file, &placed, |_, primitive, transforms| {
+        count = count.saturating_add(primitive.triangle_count().saturating_mul(transforms.len()));
+        Ok(())
+    })?;
+    if count == 0 {
+        return Err(Fault::new("its scene has no triangles", "Export a scene with at least one mesh of faces"));
+    } else if count > MOST_TRIANGLES {
+        let cause = format!("it has {count} triangles, and the limit is {MOST_TRIANGLES}");
+        return Err(Fault::new(cause, "Split it into several models, and repeat objects in the level instead"));
     }
     let mut meshes = BTreeMap::<usize, MeshData>::new();
-    for (place, slot, primitive, transforms) in primitives {
+    for_each_primitive(file, &placed, |slot, primitive, transforms| {
         let two_sided = file.root.materials.get(slot).is_some_and(|material| material.double_sided);
-        let mesh = meshes.entry(slot).or_insert_with(|| MeshData { two_sided, ..MeshData::default() });
-        primitive.append_to(mesh, &transforms).map_err(|fault| fault.within(place))?;
-    }
+        primitive
+            .append_to(meshes.entry(slot).or_insert_with(|| MeshData { two_sided, ..MeshData::default() }), transforms)
+    })?;
     Ok(meshes.into_iter().map(|(material, mesh)| ModelPart { mesh, material }).collect())
 }
 
+/// Gives `visit` each primitive that has triangles, with its material's slot and the transforms that it is shown at.
+fn for_each_primitive(
+    file: &ModelFile,
+    placed: &PlacedMeshes,
+    mut visit: impl FnMut(usize, Primitive, &[DAffine3]) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    for (&index, transforms) in placed {
+        for (number, primitive) in file.get(index, "mesh")?.primitives.iter().enumerate() {
+            let visited = material::slot(file, primitive.material).and_then(|slot| {
+                let read = Primitive::read(file, primitive, material::needs(file, slot))?;
+                read.map_or(Ok(()), |primitive| visit(slot, primitive, transforms))
+            });
+            visited.map_err(|fault| fault.within(format_args!("mesh {index}, primitive {number}")))?;
+        }
+    }
+    Ok(())
+}
+
 /// Each mesh of the default scene, with the transform of every node that shows it.
-fn placed_meshes(file: &ModelFile) -> Result<BTreeMap<Index<Mesh>, Vec<DAffine3>>, Fault> {
+fn placed_meshes(file: &ModelFile) -> Result<PlacedMeshes, Fault> {
     let root = &file.root;
     if root.nodes.is_empty() {
         return Ok((0..root.meshes.len() as u32).map(|mesh| (Index::new(mesh), vec![DAffine3::IDENTITY])).collect());
     }
-    let mut placed = BTreeMap::<_, Vec<_>>::new();
+    let mut placed = PlacedMeshes::new();
     let mut visited = vec![false; root.nodes.len()];
     let mut pending: Vec<_> = top_nodes(file)?.into_iter().rev().map(|node| (node, DAffine3::IDENTITY)).collect();
     while let Some((index, parent)) = pending.pop() {

@@ -5,8 +5,8 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
+use super::mergeable::Mergeable;
 use super::output::{print_json, print_lines, show};
-use super::source::Source;
 use super::{Outcome, Status};
 use crate::Problems;
 use crate::document::envelope::read_file;
@@ -25,8 +25,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, json: bool) -> Outcome {
-    let (before, after) = (Source::open(&arguments.before)?, Source::open(&arguments.after)?);
-    let changes = Source::diff(Some(&before), Some(&after))?;
+    let (before, after) = (Mergeable::open(&arguments.before)?, Mergeable::open(&arguments.after)?);
+    let changes = Mergeable::diff(Some(&before), Some(&after))?;
     if json { print_json(&json!({ "changes": changes_json(&changes) })) } else { print_lines(&changes) }?;
     Ok(Status::success_if(changes.is_empty()))
 }
@@ -81,7 +81,7 @@ pub fn run_for_git(arguments: &GitArguments) -> Outcome {
 
 fn changes_between(versions: [(&Path, &Path); 2]) -> Result<Vec<Change>, Problems> {
     // Git spells a missing version so on every system.
-    let [before, after] =
-        versions.map(|(file, name)| (file != "/dev/null").then(|| Source::parse(&read_file(file)?, name)).transpose());
-    Source::diff(before?.as_ref(), after?.as_ref())
+    let [before, after] = versions
+        .map(|(file, name)| (file != "/dev/null").then(|| Mergeable::parse(&read_file(file)?, name)).transpose());
+    Mergeable::diff(before?.as_ref(), after?.as_ref())
 }

@@ -3,14 +3,17 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use glam::DVec3;
 use serde_json::json;
 
 use super::output::{counted, print_json, say, show};
 use super::source::report_save;
 use super::{Outcome, Status};
+use crate::arrange::drop_to_floor;
+use crate::component::Transform;
 use crate::text::{printable, printable_path, quoted};
 use crate::{
-    CatalogEntry, Edit, EntityUuid, ImportProgress, LevelDocument, LevelFile, Problem, Problems, Project, SceneWorld,
+    Edit, EntityUuid, ImportProgress, Imported, Level, LevelDocument, LevelFile, Problem, Problems, Project, SceneWorld,
 };
 
 /// An import that is over sooner shows no progress.
@@ -22,7 +25,7 @@ pub struct Arguments {
     project: PathBuf,
     /// A .gltf or .glb file
     model: PathBuf,
-    /// Also add the model to the startup level, at the origin
+    /// Also add the model to the startup level, standing on whatever is at the origin
     #[arg(long)]
     place: bool,
 }
@@ -50,7 +53,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
         printable(&entry.source),
         entry.id
     ));
-    let entity = level.map(|(file, level)| place(entry, file, &level)).transpose()?;
+    let entity = level.map(|(file, level)| place(&imported, file, level)).transpose()?;
     if json {
         print_json(&json!({
             "id": entry.id.to_string(),
@@ -66,12 +69,17 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     Ok(Status::Success)
 }
 
-fn place(entry: &CatalogEntry, mut file: LevelFile, level: &LevelDocument) -> Result<EntityUuid, Problems> {
-    let (mut world, entity, path) = (SceneWorld::from_document(level), entry.to_entity(), file.path().to_owned());
+/// Lets the model down from above everything, so that nothing can hide it, wherever its own origin is.
+fn place(imported: &Imported, mut file: LevelFile, level: LevelDocument) -> Result<EntityUuid, Problems> {
+    let (Imported { entry, project, .. }, path) = (imported, file.path().to_owned());
+    let refused = |refusal: crate::EditError| Problem::error(refusal.to_string()).in_file(&path);
+    let mut world = SceneWorld::from_level(&Level::new(level, Some(project.clone())));
+    let top = world.bounds().map_or(0.0, |bounds| bounds.max.y.max(0.0));
+    let entity = entry.to_entity().with(Transform::at(DVec3::Y * (top - entry.bounds_min.y + 1.0).ceil()));
     let uuid = entity.uuid;
-    world
-        .apply("Place", [Edit::Create(entity)])
-        .map_err(|refusal| Problem::error(refusal.to_string()).in_file(&path))?;
+    world.apply("Place", [Edit::Create(entity)]).map_err(refused)?;
+    let fall = drop_to_floor(&world, Some(project), [uuid], |ray, accept| world.raycast_where(ray, accept));
+    world.apply("Drop", fall).map_err(refused)?;
     report_save(&path, &file.save(&world.to_document())?);
     say(format_args!("Placed it in {}.", printable_path(&path)));
     Ok(uuid)

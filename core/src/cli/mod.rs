@@ -1,31 +1,31 @@
 //! The `jarvig` command line. Each command has a file, with its arguments and what it does.
 
 mod bench;
+mod completions;
 mod diff;
 mod edit;
-mod edit_lines;
 mod fmt;
 mod git_setup;
 mod import;
 mod info;
 mod merge;
+mod mergeable;
+mod merging;
+mod new;
 pub(crate) mod output;
 mod resolve;
+mod schema;
 mod source;
+pub(crate) mod usage;
 mod validate;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
-use output::{print_json, print_lines, print_with, problems_json, say, show};
+use clap::{Parser, Subcommand};
+use output::{print_json, problems_json, show};
 use serde_json::json;
 
-use crate::project::ProjectFile;
-use crate::scene::LevelHeader;
-use crate::schema::file_schema;
-use crate::text::printable_path;
-use crate::{Problems, Project};
+use crate::Problems;
 
 /// Makes, checks, edits and merges JARVIG projects and levels.
 #[derive(Parser)]
@@ -42,11 +42,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Make a project with a lit starter level
-    New {
-        /// A new or empty folder; the project takes its name
-        #[arg(value_name = "DIR")]
-        folder: PathBuf,
-    },
+    New(new::Arguments),
     /// Report every problem in projects or levels
     Validate(validate::Arguments),
     /// Say what a level holds
@@ -69,23 +65,11 @@ enum Command {
     /// Copy a glTF model into a project, and list it in the catalog
     Import(import::Arguments),
     /// Print the JSON Schema of a file format
-    Schema {
-        /// The format
-        format: SchemaOf,
-    },
+    Schema(schema::Arguments),
     /// Time loading, saving, instantiating and ticking a level, in memory
     Bench(bench::Arguments),
     /// Print a completion script for a shell
-    Completions {
-        /// The shell
-        shell: clap_complete::Shell,
-    },
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum SchemaOf {
-    Level,
-    Project,
+    Completions(completions::Arguments),
 }
 
 /// How a command ends that could do its work.
@@ -108,9 +92,12 @@ type Outcome = Result<Status, Problems>;
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let Arguments { command, json } = Arguments::parse();
+    let Arguments { command, json } = match usage::parse_arguments(std::env::args_os()) {
+        Ok(arguments) => arguments,
+        Err(status) => return status,
+    };
     let outcome = match command {
-        Command::New { folder } => new(&folder, json),
+        Command::New(arguments) => new::run(&arguments, json),
         Command::Validate(arguments) => validate::run(&arguments, json),
         Command::Info(arguments) => info::run(&arguments, json),
         Command::Fmt(arguments) => fmt::run(&arguments, json),
@@ -121,9 +108,9 @@ pub fn main() -> ExitCode {
         Command::GitSetup => git_setup::run(json),
         Command::GitDiff(arguments) => diff::run_for_git(&arguments),
         Command::Import(arguments) => import::run(&arguments, json),
-        Command::Schema { format } => schema(format, json),
+        Command::Schema(arguments) => schema::run(&arguments, json),
         Command::Bench(arguments) => bench::run(&arguments, json),
-        Command::Completions { shell } => completions(shell),
+        Command::Completions(arguments) => completions::run(&arguments),
     };
     let status = outcome.unwrap_or_else(|problems| {
         show(&problems);
@@ -133,31 +120,4 @@ pub fn main() -> ExitCode {
         Status::Failure
     });
     ExitCode::from(status as u8)
-}
-
-fn new(folder: &std::path::Path, json: bool) -> Outcome {
-    let project = Project::create(folder)?;
-    say(format_args!("Made {}. Open it with jarvig-editor.", printable_path(project.path())));
-    if json {
-        let level = project.startup_level();
-        print_json(&json!({ "project": project.path().to_string_lossy(), "level": level.to_string_lossy() }))?;
-    }
-    Ok(Status::Success)
-}
-
-fn schema(format: SchemaOf, json: bool) -> Outcome {
-    let schema = match format {
-        SchemaOf::Level => file_schema("JARVIG level", LevelHeader::TAGS, &LevelHeader::default()),
-        SchemaOf::Project => file_schema("JARVIG project", ProjectFile::TAGS, &ProjectFile::default()),
-    };
-    if json { print_json(&schema) } else { print_lines([format!("{schema:#}")]) }?;
-    Ok(Status::Success)
-}
-
-fn completions(shell: clap_complete::Shell) -> Outcome {
-    // The generator panics if it cannot write, so it gets memory and not a pipe.
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "jarvig", &mut script);
-    print_with(|out| out.write_all(&script))?;
-    Ok(Status::Success)
 }

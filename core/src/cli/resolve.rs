@@ -1,13 +1,14 @@
 //! `jarvig resolve`: the merge again, from the three versions in git's index, with the user's choices.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::merge::{Merge, SideArguments, conflicts_json, list, version_name, write};
-use super::output::{print_json, say};
-use super::source::{CATALOG_EXTENSION, Source, report_save};
+use super::mergeable::Mergeable;
+use super::merging::{SideArguments, ThreeWay, conflicts_json, list_conflicts, say_how_to_choose, version_name, write};
+use super::output::{print_json, problems_json, say, show};
+use super::source::{CATALOG_EXTENSION, report_save};
 use super::{Outcome, Status};
 use crate::document::envelope::read_file;
 use crate::git::repository::{Repository, Unmerged};
@@ -29,13 +30,25 @@ pub struct Arguments {
     force: bool,
 }
 
+/// What the working tree's file holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Holding {
+    /// The merge, with the choices made so far.
+    Merge,
+    /// Conflict markers, or just our version: git has no driver for it, or could not run ours.
+    NoMerge,
+    /// Something that the user has made since.
+    Edits,
+}
+
 /// One file, merged and not yet written.
 struct Resolution {
     /// From the root of the working tree.
     name: PathBuf,
     path: PathBuf,
     on_disk: Fingerprint,
-    merged: Merged<Source>,
+    holding: Holding,
+    merged: Merged<Mergeable>,
     choices: Choices,
     /// Where `choices` are kept between runs, so that conflicts can be taken one at a time.
     memory: PathBuf,
@@ -48,14 +61,11 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     if files.is_empty() {
         say("No level or catalog here is waiting to be merged.");
     }
-    let (mut resolutions, mut understood, mut open) = (Vec::new(), Vec::new(), 0);
+    let (mut resolutions, mut understood, mut undecided) = (Vec::new(), Vec::new(), Problems::default());
     for file in files {
         if let [_, None, _] | [_, _, None] = file.stages {
-            say(format_args!(
-                "{}: one side deleted the file. `git add` keeps it; `git rm` does not.",
-                printable_path(&file.path)
-            ));
-            open += 1;
+            let problem = Problem::error("one side deleted or moved the file");
+            undecided.push(problem.with_help("`git add` keeps it; `git rm` does not").in_file(&file.path));
         } else {
             resolutions.push(prepare(&repository, file, arguments, &mut understood)?);
         }
@@ -63,26 +73,24 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     if arguments.sides.is_misused(&understood) {
         return Ok(Status::Usage);
     }
+    let mut open = 0;
     for resolution in &resolutions {
-        let Resolution { name, path, merged, .. } = resolution;
-        // Listing changes nothing, unless git's own merge left markers where there is no conflict to choose about.
-        if !arguments.sides.is_empty() || arguments.force || has_markers(&read_file(path)?) {
-            let (expected, backup) = (Expected::Content(resolution.on_disk), SavedPaths::of(path).backup());
-            report_save(name, &write(&merged.result, path, expected, Some(&backup))?);
-            write_atomically(&resolution.memory, spelled(&resolution.choices).as_bytes())?;
+        if resolution.holding == Holding::Edits && !arguments.force {
+            list_conflicts(&resolution.merged.conflicts);
+            undecided.push(edited_since(&resolution.name));
+        } else {
+            open += carry_out(resolution, arguments)?;
         }
-        let still_open = list(name, &merged.conflicts);
-        if still_open == 0 {
-            say(format_args!("{}: no conflict is open. `git add` it, and carry on.", printable_path(name)));
-        }
-        open += still_open;
     }
+    show(&undecided);
     if json {
         let all =
             resolutions.iter().flat_map(|it| it.merged.conflicts.iter().map(|conflict| (it.name.as_path(), conflict)));
-        print_json(&conflicts_json(all))?;
+        let mut report = conflicts_json(all);
+        report["problems"] = problems_json(&undecided);
+        print_json(&report)?;
     }
-    Ok(Status::success_if(open == 0))
+    Ok(Status::success_if(open == 0 && undecided.is_empty()))
 }
 
 fn prepare(
@@ -91,31 +99,54 @@ fn prepare(
     arguments: &Arguments,
     understood: &mut Vec<String>,
 ) -> Result<Resolution, Problems> {
-    let merge = Merge::parse([0, 1, 2].map(|version| {
-        let file = &file;
-        move || {
-            let bytes = file.stages[version].as_ref().map(|object| repository.read_object(object)).transpose()?;
-            Ok((bytes.unwrap_or_default(), version_name(&file.path, version)))
-        }
-    }))?;
+    let merge = ThreeWay::read(|version| {
+        let bytes = file.stages[version].as_ref().map(|object| repository.read_object(object)).transpose()?;
+        Ok((bytes.unwrap_or_default(), version_name(&file.path, version)))
+    })?;
     let path = repository.root.join(&file.path);
     let bytes = read_file(&path)?;
     let memory = repository
         .private_file(&format!("jarvig/{:016x}", xxh3_64(format!("{:?}", (&file.path, &file.stages)).as_bytes())))?;
 
     // Choices count only while the file shows them: the merge may have been aborted and begun again.
-    let held = Source::parse(&bytes, &file.path).ok().map(|source| source.to_bytes());
+    let held = Mergeable::parse(&bytes, &file.path).ok().map(|held| held.to_bytes());
     let gives_file = |choices: &Choices| merge.with(choices).is_ok_and(|it| Some(it.result.to_bytes()) == held);
     let remembered = std::fs::read_to_string(&memory).ok().map(|text| choices_from(&text));
-    let in_force = remembered.clone().into_iter().chain([Choices::default()]).find(gives_file);
-    let untouched = in_force.is_some() || has_markers(&bytes) || held == Some(merge.ours.to_bytes());
-    if !untouched && !arguments.force && !arguments.sides.is_empty() {
-        let problem = Problem::error("the file has been edited since the merge stopped, and choosing would undo that");
-        return Err(problem.with_help("`git add` it as it is, or pass --force").in_file(&file.path).into());
+    let (holding, mut choices) = match remembered.clone().into_iter().chain([Choices::default()]).find(gives_file) {
+        Some(in_force) => (Holding::Merge, in_force),
+        None if has_markers(&bytes) || held == Some(merge.ours.to_bytes()) => (Holding::NoMerge, Choices::default()),
+        None => (Holding::Edits, remembered.unwrap_or_default()),
+    };
+    if holding == Holding::Edits && !arguments.force && !arguments.sides.is_empty() {
+        return Err(edited_since(&file.path).into());
     }
-    let mut choices = in_force.or(remembered.filter(|_| !untouched)).unwrap_or_default();
     let merged = arguments.sides.choose(&merge, &mut choices, understood)?;
-    Ok(Resolution { name: file.path, path, on_disk: Fingerprint::of(&bytes), merged, choices, memory })
+    Ok(Resolution { name: file.path, path, on_disk: Fingerprint::of(&bytes), holding, merged, choices, memory })
+}
+
+/// Brings the file up to date, and counts its open conflicts.
+fn carry_out(resolution: &Resolution, arguments: &Arguments) -> Result<usize, Problems> {
+    let Resolution { name, path, holding, merged, .. } = resolution;
+    if *holding != Holding::Merge || !arguments.sides.is_empty() {
+        let (expected, backup) = (Expected::Content(resolution.on_disk), SavedPaths::of(path).backup());
+        report_save(name, &write(&merged.result, path, expected, Some(&backup))?);
+        write_atomically(&resolution.memory, spelled(&resolution.choices).as_bytes())?;
+    }
+    if *holding != Holding::Merge {
+        say(format_args!("Merged {} anew.", printable_path(name)));
+    }
+    let open = list_conflicts(&merged.conflicts);
+    match open {
+        0 => say(format_args!("{}: no conflict is open. `git add` it, and carry on.", printable_path(name))),
+        _ => say_how_to_choose(name, open, "run `jarvig resolve`"),
+    }
+    Ok(open)
+}
+
+fn edited_since(file: &Path) -> Problem {
+    Problem::error("the file has been edited since the merge stopped, and merging it again would undo that")
+        .with_help("`git add` it as it is, or pass --force")
+        .in_file(file)
 }
 
 fn has_markers(bytes: &[u8]) -> bool {

@@ -56,7 +56,9 @@ fn check(path: &Path, report: &mut dyn FnMut(Problems)) {
     } else if is_project(path) {
         match Project::open(path) {
             Ok(project) => {
-                levels_of(&project).iter().for_each(|level| report(level_problems(Some(project.clone()), level)))
+                for level in levels_of(&project) {
+                    report(level.map_or_else(|unread| unread, |level| level_problems(Some(project.clone()), &level)));
+                }
             }
             Err(problems) => report(problems),
         }
@@ -81,11 +83,19 @@ fn problems_in<T>(path: &Path, parse: impl Fn(&[u8]) -> Result<(T, Problems), Pr
 }
 
 /// The startup level, then the others under the content folder. Links to folders are not followed, since they can loop.
-fn levels_of(project: &Project) -> Vec<PathBuf> {
-    let (mut levels, mut folders) = (Vec::new(), vec![project.content_folder()]);
+///
+/// A folder that cannot be listed is an error, or a level in it would pass for valid.
+fn levels_of(project: &Project) -> Vec<Result<PathBuf, Problems>> {
+    let (mut levels, mut unread, mut folders) = (Vec::new(), Vec::new(), vec![project.content_folder()]);
     let (startup, saved) = (project.startup_level(), project.saved_folder());
     while let Some(folder) = folders.pop() {
-        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        let entries = std::fs::read_dir(&folder).and_then(Iterator::collect).unwrap_or_else(|cause| {
+            if cause.kind() != std::io::ErrorKind::NotFound {
+                unread.push(Problem::error(format!("cannot list the folder: {cause}")).in_file(&folder).into());
+            }
+            Vec::new()
+        });
+        for entry in entries {
             let path = entry.path();
             if entry.file_name().as_encoded_bytes().starts_with(b".") || path == saved || path == startup {
                 continue;
@@ -97,5 +107,5 @@ fn levels_of(project: &Project) -> Vec<PathBuf> {
         }
     }
     levels.sort();
-    [startup].into_iter().chain(levels).collect()
+    [startup].into_iter().chain(levels).map(Ok).chain(unread.into_iter().map(Err)).collect()
 }

@@ -2,7 +2,13 @@
 
 use std::hash::Hash;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
+
+/// Which of the three lists have an item, as bits.
+type Lists = u8;
+const BASE: Lists = 1;
+const OURS: Lists = 2;
+const THEIRS: Lists = 4;
 
 /// Every item of any of the three lists, once, in linear time. The caller drops those that were deleted.
 ///
@@ -13,39 +19,47 @@ pub(super) fn merged_order<K: Copy + Eq + Hash>(base: &[K], ours: &[K], theirs: 
     let agreed = base.iter().zip(ours).zip(theirs).take_while(|((base, ours), theirs)| base == ours && base == theirs);
     let (start, base) = base.split_at(agreed.count());
     let (ours, theirs) = (&ours[start.len()..], &theirs[start.len()..]);
-    let [in_base, in_ours, in_theirs] = [base, ours, theirs].map(|list| list.iter().copied().collect::<HashSet<K>>());
-    let shared = |item: &&K| in_base.contains(item) && in_ours.contains(item) && in_theirs.contains(item);
-    let reordered = |side: &[K]| !side.iter().filter(shared).eq(base.iter().filter(shared));
-    let (leading, following) =
-        if ours == base || (reordered(theirs) && !reordered(ours)) { (theirs, ours) } else { (ours, theirs) };
-    [start, &weave(&weave(leading, following), base)].concat()
+    let mut holders: HashMap<K, Lists> = HashMap::with_capacity_and_hasher(base.len(), Default::default());
+    for (list, bit) in [(base, BASE), (ours, OURS), (theirs, THEIRS)] {
+        list.iter().for_each(|&item| *holders.entry(item).or_default() |= bit);
+    }
+    let [base, ours, theirs] =
+        [base, ours, theirs].map(|list| list.iter().map(|item| (*item, holders[item])).collect::<Vec<_>>());
+
+    let shared = |item: &&(K, Lists)| item.1 == BASE | OURS | THEIRS;
+    let reordered = |side: &[(K, Lists)]| !side.iter().filter(shared).eq(base.iter().filter(shared));
+    let sides = if ours == base || (reordered(&theirs) && !reordered(&ours)) {
+        weave((&theirs, THEIRS), (&ours, OURS))
+    } else {
+        weave((&ours, OURS), (&theirs, THEIRS))
+    };
+    let rest = weave((&sides, OURS | THEIRS), (&base, BASE));
+    start.iter().copied().chain(rest.into_iter().map(|(item, _)| item)).collect()
 }
 
-/// `leading`, with the items that only `following` has.
-fn weave<K: Copy + Eq + Hash>(leading: &[K], following: &[K]) -> Vec<K> {
-    let in_leading: HashSet<K> = leading.iter().copied().collect();
+/// `leading`, with the items that only `following` has. Each comes with the bits that mark an item as one of its own.
+fn weave<K: Copy + Eq + Hash>(
+    (leading, in_leading): (&[(K, Lists)], Lists),
+    (following, in_following): (&[(K, Lists)], Lists),
+) -> Vec<(K, Lists)> {
     // For each shared item (`None` is the start of the list), the run of unshared ones that follows it.
-    let mut runs: HashMap<Option<K>, Vec<K>> = HashMap::default();
+    let mut runs: HashMap<Option<K>, Vec<(K, Lists)>> = HashMap::default();
     let mut anchor = None;
-    for &item in following {
-        if in_leading.contains(&item) {
+    for &(item, lists) in following {
+        if lists & in_leading != 0 {
             anchor = Some(item);
         } else {
-            runs.entry(anchor).or_default().push(item);
+            runs.entry(anchor).or_default().push((item, lists));
         }
     }
-    if runs.is_empty() {
-        return leading.to_vec();
-    }
-    let in_following: HashSet<K> = following.iter().copied().collect();
     let mut woven = Vec::with_capacity(leading.len());
     let mut waiting = runs.remove(&None).unwrap_or_default();
-    for &item in leading {
-        if in_following.contains(&item) {
+    for &(item, lists) in leading {
+        if lists & in_following != 0 {
             woven.append(&mut waiting);
             waiting = runs.remove(&Some(item)).unwrap_or_default();
         }
-        woven.push(item);
+        woven.push((item, lists));
     }
     woven.append(&mut waiting);
     woven

@@ -36,10 +36,14 @@ impl Repository {
     /// Writes the repository's own configuration, which a clone does not carry.
     pub fn register_drivers(&self, program: &Path) -> Result<(), Problems> {
         let program = shell_word(program)?;
+        // Git expands `%` in a driver, and quotes the path itself.
+        let merge = |more| format!("{} merge {more}--git-path=%P %O %A %B", program.replace('%', "%%"));
         let settings = [
             ("merge.jarvig.name", "JARVIG levels and catalogs, by entity and field".to_owned()),
-            // Git expands `%` here, and quotes the path itself.
-            ("merge.jarvig.driver", format!("{} merge --git-path=%P %O %A %B", program.replace('%', "%%"))),
+            ("merge.jarvig.driver", merge("")),
+            ("merge.jarvig.recursive", "jarvig-ancestors".to_owned()),
+            ("merge.jarvig-ancestors.name", "JARVIG levels and catalogs, between common ancestors".to_owned()),
+            ("merge.jarvig-ancestors.driver", merge("--git-ancestors ")),
             ("diff.jarvig.command", format!("{program} git-diff --")),
         ];
         settings.iter().try_for_each(|(key, value)| git(&self.root, ["config", "--local", key, value]).map(drop))

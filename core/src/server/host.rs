@@ -5,15 +5,16 @@ use std::process::ExitCode;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::Options;
 use super::console::{Command, HELP};
 use super::input::Input;
 use super::pacing::Pacer;
+use super::report::{in_one_line, log_problem, status_json, status_line};
 use crate::cli::output::{print_json, print_lines, problems_json, problems_of};
-use crate::text::{printable, printable_path, quoted};
-use crate::{FIXED_STEP, Game, GameApplication, LifecycleError, Phase, Problem};
+use crate::text::{printable, printable_path};
+use crate::{FIXED_STEP, Game, GameApplication, LifecycleError, Phase};
 
 /// An overloaded server must not also flood its log.
 const TIME_BETWEEN_WARNINGS: Duration = Duration::from_secs(5);
@@ -35,7 +36,7 @@ pub(super) fn serve(game: impl Game, options: &Options, inputs: &Receiver<Input>
         let reason = host.run(inputs);
         tracing::info!(reason, ticks = host.application.clock().steps(), "shutting down");
     }
-    let mut status = host.status();
+    let mut status = status_json(&host.application, host.skipped);
     // Refused if it is stopped already.
     host.application.stop().ok();
     let started = started.map_err(problems_of).inspect_err(|problems| {
@@ -90,7 +91,7 @@ impl<G: Game> Host<'_, G> {
             Input::Line(Ok(Command::Quit)) => return ControlFlow::Break("quit"),
             Input::Line(Ok(Command::Help)) => Ok((HELP.to_owned(), json!({ "help": HELP }))),
             Input::Line(Ok(command)) => match self.carry_out(command) {
-                Ok(()) => Ok((self.status_line(), self.status())),
+                Ok(()) => Ok((status_line(&self.application), status_json(&self.application, self.skipped))),
                 Err(error) => Err(in_one_line(&problems_of(error))),
             },
             Input::Line(Err(mistake)) => Err(mistake),
@@ -118,8 +119,8 @@ impl<G: Game> Host<'_, G> {
                 if let Some(level) = application.level() {
                     // Errors keep it from starting, and are told then.
                     level.problems.iter().filter(|problem| !problem.is_error()).for_each(log_problem);
-                    let (name, entities) = (level.document.name(), level.document.entity_count());
-                    tracing::info!(name, path = &*path.to_string_lossy(), entities, "level loaded");
+                    let (name, entities) = (&*printable(level.document.name()), level.document.entity_count());
+                    tracing::info!(name, path = printable_path(&path), entities, "level loaded");
                 }
             }
         }
@@ -128,55 +129,5 @@ impl<G: Game> Host<'_, G> {
         let active_camera = application.active_camera().map(|camera| tracing::field::display(camera.uuid));
         tracing::info!(phase = %application.phase(), ticks = application.clock().steps(), active_camera, "phase changed");
         Ok(())
-    }
-
-    fn status(&self) -> Value {
-        let (application, world) = (&self.application, self.application.world());
-        json!({
-            "phase": application.phase().to_string(),
-            "ticks": application.clock().steps(),
-            "entities": world.map_or(0, |world| world.entity_count()),
-            "active_camera": application.active_camera().map(|camera| camera.uuid.to_string()),
-            "level": application.level().map(|level| level.document.name()),
-            "world_ticks": world.map(|world| world.tick()),
-            "skipped_ticks": self.skipped,
-        })
-    }
-
-    fn status_line(&self) -> String {
-        let application = &self.application;
-        let level = quoted(application.level().map_or("", |level| level.document.name()));
-        let world = application.world().map_or("no world".to_owned(), |world| {
-            let camera = world.active_camera().and_then(|camera| world.entity(camera.uuid));
-            let camera = camera.map_or("none".to_owned(), |camera| quoted(camera.name()));
-            format!("world tick {}, {} entities, camera {camera}", world.tick(), world.entity_count())
-        });
-        format!("{}: level {level}, {} ticks, {world}", application.phase(), application.clock().steps())
-    }
-}
-
-/// Each command gets one line in answer, so that a script can tell the answers apart.
-fn in_one_line(problems: &[Problem]) -> String {
-    let mut errors = problems.iter().filter(|problem| problem.is_error());
-    let Some(first) = errors.next() else { return String::new() };
-    let file = first.file.as_deref().map(|file| format!("{}:", printable_path(file))).unwrap_or_default();
-    let line = first.place.as_ref().map(|place| format!("{}:", place.line())).unwrap_or_default();
-    let more = match errors.count() {
-        0 => String::new(),
-        others => format!(" (and {others} more; `jarvig validate` shows them)"),
-    };
-    format!("{file}{line} {}{more}", printable(&first.message)).trim_start().to_owned()
-}
-
-/// Both log formats quote and escape a field that is a string.
-fn log_problem(problem: &Problem) {
-    let message = printable(&problem.message);
-    let file = problem.file.as_ref().map(|file| file.to_string_lossy());
-    let (line, column) = problem.place.as_ref().map(|place| (place.line(), place.column())).unzip();
-    let (file, entity, help) = (file.as_deref(), problem.entity_name.as_deref(), problem.help.as_deref());
-    if problem.is_error() {
-        tracing::error!(file, line, column, entity, help, "{message}");
-    } else {
-        tracing::warn!(file, line, column, entity, help, "{message}");
     }
 }

@@ -15,6 +15,7 @@ mod console;
 mod host;
 mod input;
 mod pacing;
+mod report;
 
 use std::ffi::OsString;
 use std::io::IsTerminal;
@@ -25,6 +26,7 @@ use clap::Parser;
 use tracing::level_filters::LevelFilter;
 
 use crate::Game;
+use crate::cli::usage::parse_arguments;
 
 /// Runs a level with no window and no GPU.
 #[derive(Parser)]
@@ -51,20 +53,31 @@ struct Options {
 
 /// Runs `game` as the process's arguments say, until it is told to stop.
 ///
-/// It takes over standard input, Ctrl+C and SIGTERM. It logs through `tracing`, to standard error unless you have set
-/// a subscriber of your own.
+/// It takes over standard input, Ctrl+C and SIGTERM for the rest of the process, so a second server in one process waits
+/// for the first to end. It logs through `tracing`, to standard error unless you have set a subscriber of your own.
+///
+/// The status is 0 if it was told to stop, 1 if the level would not load or the game would not start, and 2 for wrong
+/// arguments.
 pub fn main(game: impl Game) -> ExitCode {
     main_with_arguments(game, std::env::args_os())
 }
 
 /// As [`main`], for a program that has arguments of its own. The first of these is the program's name.
+///
+/// ```
+/// use jarvig_core::{NoGame, Project, server};
+///
+/// # let folder = tempfile::tempdir()?;
+/// let project = Project::create(folder.path())?;
+/// let path = project.path().to_string_lossy();
+/// let status = server::main_with_arguments(NoGame, ["my-server", &path, "--ticks", "600", "--unpaced"]);
+/// assert_eq!(status, std::process::ExitCode::SUCCESS);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn main_with_arguments(game: impl Game, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let options = match Options::try_parse_from(arguments.into_iter().map(Into::into)) {
+    let options = match parse_arguments(arguments) {
         Ok(options) => options,
-        Err(usage) => {
-            usage.print().ok();
-            return ExitCode::from(usage.exit_code() as u8);
-        }
+        Err(status) => return status,
     };
     start_logging(&options);
     host::serve(game, &options, &input::inputs())

@@ -1,7 +1,5 @@
 //! Writes small glTF files for the tests.
 
-use std::path::{Path, PathBuf};
-
 use base64::Engine;
 use serde_json::{Value, json};
 
@@ -97,12 +95,4 @@ pub fn png(grey: u8) -> Vec<u8> {
     let mut file = Vec::new();
     png::Encoder::new(&mut file, 1, 1).write_header().unwrap().write_image_data(&[grey]).unwrap();
     file
-}
-
-/// Writes a file, and the folders above it.
-pub fn write(folder: &Path, name: &str, bytes: &[u8]) -> PathBuf {
-    let path = folder.join(name);
-    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-    std::fs::write(&path, bytes).unwrap();
-    path
 }

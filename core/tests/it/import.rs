@@ -1,16 +1,16 @@
 //! Importing models into a project.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use jarvig_core::glam::{DVec3, dvec3};
-use jarvig_core::internal::asset::Model;
+use jarvig_core::internal::asset::ModelFile;
 use jarvig_core::{Edit, Imported, Project, Ray, SceneWorld};
-use serde_json::{Value, json};
+use serde_json::json;
 use tempfile::TempDir;
 
-use crate::gltf_file::{GltfFile, png, write};
+use crate::files::{contents, write};
+use crate::gltf_file::{GltfFile, png};
 
 /// A new project, and a folder beside it for the models.
 struct Desk {
@@ -21,8 +21,7 @@ struct Desk {
 impl Desk {
     fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        assert!(jarvig(folder.path(), &["new", "game"]).status.success());
-        Self { project: Project::open(folder.path().join("game")).unwrap(), folder }
+        Self { project: Project::create(folder.path().join("game")).unwrap(), folder }
     }
 
     fn write(&self, name: &str, bytes: &[u8]) -> PathBuf {
@@ -44,20 +43,6 @@ impl Desk {
     }
 }
 
-fn jarvig(folder: &Path, arguments: &[&str]) -> std::process::Output {
-    std::process::Command::new(env!("CARGO_BIN_EXE_jarvig")).current_dir(folder).args(arguments).output().unwrap()
-}
-
-/// Every file and folder below this one, with each file's content.
-fn tree(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let entries = |path: PathBuf| match fs::read(&path) {
-        Ok(bytes) => BTreeMap::from([(path, bytes)]),
-        Err(_) => tree(&path).into_iter().chain([(path, Vec::new())]).collect(),
-    };
-    paths.flat_map(entries).collect()
-}
-
 fn wide_square(width: f64) -> GltfFile {
     let mut file = GltfFile::square();
     file.json["nodes"][0]["scale"] = json!([width, 1, 1]);
@@ -65,8 +50,8 @@ fn wide_square(width: f64) -> GltfFile {
 }
 
 fn image_of(imported: &Imported) -> Vec<u8> {
-    let model = Model::open(&imported.project.model_path(&imported.entry)).unwrap();
-    model.look.images[0].bytes.clone().unwrap().to_vec()
+    let model = ModelFile::open(&imported.project.model_path(&imported.entry)).unwrap();
+    model.look().images[0].bytes.clone().unwrap().to_vec()
 }
 
 #[test]
@@ -117,6 +102,18 @@ fn another_model_of_the_same_name_replaces_nothing() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn a_name_that_windows_refuses_is_changed() {
+    let desk = Desk::new();
+    for (width, (name, copy)) in
+        (1..).zip([("a:b?", "a_b_"), ("Aux", "_Aux"), ("com1.old", "_com1.old"), ("cone", "cone")])
+    {
+        let imported = desk.import(&desk.write(&format!("{name}.glb"), &wide_square(width.into()).glb()));
+        assert_eq!(imported.entry.source, format!("Content/Meshes/{copy}.glb"));
+    }
+}
+
 #[test]
 fn imports_at_the_same_time_all_reach_the_catalog() {
     let desk = &Desk::new();
@@ -158,11 +155,11 @@ fn a_refused_model_adds_nothing() {
         std::os::unix::fs::symlink(&outside, desk.folder.path().join("art/link.bin")).unwrap();
         cases.push((square.text(Some("link.bin")), "leaves the model's folder"));
     }
-    let before = tree(desk.project.folder());
+    let before = contents(desk.project.folder());
     for (bytes, words) in cases {
         let message = desk.project.import(desk.write("art/model.gltf", &bytes), |_| {}).unwrap_err().to_string();
         assert!(message.contains(words), "{message}");
-        assert_eq!(tree(desk.project.folder()), before);
+        assert_eq!(contents(desk.project.folder()), before);
     }
 }
 
@@ -173,10 +170,10 @@ fn a_catalog_that_cannot_be_written_takes_the_copies_back() {
     let mut permissions = fs::metadata(desk.project.catalog_path()).unwrap().permissions();
     permissions.set_readonly(true);
     fs::set_permissions(desk.project.catalog_path(), permissions).unwrap();
-    let before = tree(desk.project.folder());
+    let before = contents(desk.project.folder());
     for folder in ["oak", "pine"] {
         let error = desk.project.import(desk.write_scene(folder, wide_square(2.0), 2), |_| {}).unwrap_err();
-        assert_eq!((error.file, tree(desk.project.folder())), (desk.project.catalog_path(), before.clone()));
+        assert_eq!((error.file, contents(desk.project.folder())), (desk.project.catalog_path(), before.clone()));
     }
 }
 
@@ -202,24 +199,4 @@ fn rays_hit_a_models_triangles_or_its_stand_in() {
     assert_eq!(hits(), [true, false]);
     fs::remove_file(project.model_path(&entry)).unwrap();
     assert_eq!(hits(), [true, true]);
-}
-
-#[test]
-fn the_command_reports_the_model_and_can_place_it() {
-    let desk = Desk::new();
-    desk.write("door.glb", &wide_square(2.0).glb());
-    let output = jarvig(desk.folder.path(), &["import", "game", "door.glb", "--place", "--json"]);
-    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!((&report["triangles"], &report["bounds_max"]), (&json!(2), &json!([2.0, 1.0, 0.0])));
-    let level = fs::read_to_string(desk.project.startup_level()).unwrap();
-    assert!(level.contains(report["id"].as_str().unwrap()) && level.contains("jarvig.mesh"));
-    assert!(jarvig(desk.folder.path(), &["validate", "game"]).status.success());
-
-    fs::write(desk.project.startup_level(), "{").unwrap();
-    desk.write("gate.glb", &wide_square(3.0).glb());
-    let before = tree(desk.project.folder());
-    for arguments in [["import", "game", "gate.glb", "--place"], ["import", "game", "absent.glb", "--json"]] {
-        assert_eq!(jarvig(desk.folder.path(), &arguments).status.code(), Some(1));
-        assert_eq!(tree(desk.project.folder()), before);
-    }
 }

@@ -3,6 +3,7 @@
 mod arrange;
 mod edits;
 mod errors;
+mod files;
 mod fuzz_checks;
 mod fuzz_replay;
 mod generate;

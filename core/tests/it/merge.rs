@@ -224,6 +224,15 @@ fn terrain_merges_by_sample() {
 }
 
 #[test]
+fn samples_are_not_carried_over_to_other_cells_that_are_as_many() {
+    let hill = Yard(yard());
+    let cells = |cells| Edit::SetComponent(hill.uuid("Hill"), Terrain::flat(cells, 2.0).into());
+    let yard = Yard(after(&hill.0, [cells([8, 2])]));
+    yard.assert_conflict(ConflictKind::Field, &["2 by 8 cells"], &[cells([2, 8])], &[yard.stroke(&[7], 1.0)]);
+    yard.assert_clean(&[cells([2, 8])], &[yard.set("Hill", "roughness", 0.5)]);
+}
+
+#[test]
 fn unknown_keys_merge_in_their_places() {
     let base = String::from_utf8(LevelDocument::lit("Yard").to_bytes()).unwrap();
     let with = |text: &str, key: &str, members: &str| {

@@ -33,6 +33,25 @@ fn binary_and_embedded_files_give_the_same_triangles() {
 }
 
 #[test]
+fn any_spelling_of_the_text_gives_the_same_triangles() {
+    let text = String::from_utf8(GltfFile::square().embedded()).unwrap();
+    let utf_16 = [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let numbers = text.replace("\"count\": 4", "\"count\": 4.0").replace("5126", "5.126e3");
+    for bytes in [utf_16, format!("\u{feff}{text}").into(), numbers.into()] {
+        assert_eq!(read(bytes).unwrap().parts, read(text.clone().into()).unwrap().parts);
+    }
+}
+
+#[test]
+fn a_small_file_of_too_many_triangles_is_refused_before_they_are_made() {
+    let mut file = GltfFile::square();
+    file.json["meshes"][0]["primitives"] = vec![file.primitive().clone(); 10_000].into();
+    file.json["nodes"] = vec![json!({"mesh": 0}); 100_000].into();
+    file.json["scenes"] = json!([]);
+    assert!(read(file.glb()).unwrap_err().cause.contains("2000000000 triangles"));
+}
+
+#[test]
 fn strips_and_fans_keep_their_winding_and_lines_are_left_out() {
     for (mode, indices) in [(5, [0, 1, 3, 2]), (6, [0, 1, 2, 3])] {
         let mut file = GltfFile::square();
@@ -142,6 +161,8 @@ fn each_fault_is_named() {
     for (bytes, words) in [
         (Vec::new(), "empty"),
         (b"solid cube".to_vec(), "not a glTF file"),
+        (b"Kaydara FBX Binary\0\xff".to_vec(), "not a glTF file"),
+        (b"{\n\"name\": \"caf\xe9\"}".to_vec(), "line 2: the file is not UTF-8"),
         (b"version https://git-lfs.github.com/spec/v1".to_vec(), "git lfs pull"),
         (changed("/asset/version", json!("1.0")), "glTF 1.0"),
         (changed("/extensionsRequired", json!(["KHR_draco_mesh_compression"])), "without Draco"),

@@ -87,8 +87,10 @@ impl FieldMerge<'_, '_> {
 
         let is_terrain = form.name() == "Terrain";
         let grid = Grid::shared(&[members.base, members.ours, members.theirs]).filter(|_| is_terrain);
-        let bound = if is_terrain && grid.is_none() { GRID_KEYS } else { bound_together(form.name()) };
-        let bound_side = bound.iter().find(|key| values(key).agreed().is_none()).map(|key| {
+        let regridded = is_terrain && grid.is_none();
+        let bound = if regridded { GRID_KEYS } else { bound_together(form.name()) };
+        let contested = bound.iter().copied().find(|key| values(key).agreed().is_none());
+        let bound_side = contested.or_else(|| regridded.then(|| misplaced_samples(members))?).map(|key| {
             self.referee.settle(ConflictKind::Field, self.subject, &member_path(path, key), |side| {
                 Grid::of(members.side(side)).map_or_else(|| shown(values(key).side(side)), Grid::describe)
             })
@@ -115,6 +117,14 @@ impl FieldMerge<'_, '_> {
             self.referee.settle(ConflictKind::Field, self.subject, path, describe)
         }))
     }
+}
+
+/// The samples, if any, that one side changed on cells that the other replaced. They can fit by their number alone, as
+/// when width and depth were swapped, and would then lie in other places.
+fn misplaced_samples(terrains: Versions<&Members>) -> Option<&'static str> {
+    let kept_cells =
+        [terrains.ours, terrains.theirs].into_iter().find(|side| Grid::shared(&[terrains.base, side]).is_some())?;
+    ["heights", "layers"].into_iter().find(|key| kept_cells.get(key) != terrains.base.get(key))
 }
 
 /// Each number from the side that changed it. If both changed one, a mixture would be a place that nobody chose.

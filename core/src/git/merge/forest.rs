@@ -1,7 +1,5 @@
 //! Every entity of any of the three levels, and what the merge has made of it so far.
 
-use foldhash::HashMap;
-
 use super::entity::merge_entity;
 use super::fields::Versions;
 use crate::git::conflict::{Conflict, ConflictKind, Referee, Side};
@@ -72,7 +70,9 @@ pub struct Forest<'a> {
     pub referee: Referee<'a>,
     /// In the order of the merged file.
     pub nodes: Vec<Node<'a>>,
-    index: HashMap<EntityUuid, u32>,
+    levels: Versions<Option<&'a Scene>>,
+    /// For each side, the node of each of its slots. With these, following a parent costs no hashing.
+    nodes_by_slot: [Vec<u32>; 2],
 }
 
 impl<'a> Forest<'a> {
@@ -86,15 +86,33 @@ impl<'a> Forest<'a> {
             let Versions { base, ours, theirs } = &mut finders;
             merge_node(&mut referee, Versions { base, ours, theirs }.map(|finder| finder.find(uuid)))
         });
-        Self { nodes: nodes.collect(), index: order.iter().copied().zip(0..).collect(), referee }
+        let nodes: Vec<Node> = nodes.collect();
+        let nodes_by_slot = [Side::Ours, Side::Theirs].map(|side| {
+            let mut by_slot = vec![0; levels.side(side).map_or(0, Scene::slot_count) as usize];
+            for (entity, index) in nodes.iter().zip(0..).filter_map(|(node, index)| Some((node.on(side)?, index))) {
+                by_slot[entity.slot() as usize] = index;
+            }
+            by_slot
+        });
+        Self { referee, nodes, levels, nodes_by_slot }
     }
 
+    /// The node of an entity that either side has.
     pub fn find(&self, uuid: EntityUuid) -> usize {
-        self.index[&uuid] as usize
+        let on = |side| Some(self.node_of(side, self.levels.side(side)?.entity(uuid)?));
+        on(Side::Ours).or_else(|| on(Side::Theirs)).expect("a valid side names only its own entities")
     }
 
-    pub fn parent_of(&self, node: usize) -> Option<usize> {
-        self.nodes[node].parent().map(|parent| self.find(parent))
+    pub fn parent_of(&self, index: usize) -> Option<usize> {
+        let node = &self.nodes[index];
+        match node.fate {
+            Fate::As(side) => Some(self.node_of(side, node.on(side)?.parent()?)),
+            _ => node.parent().map(|parent| self.find(parent)),
+        }
+    }
+
+    fn node_of(&self, side: Side, entity: EntityRef) -> usize {
+        self.nodes_by_slot[side as usize][entity.slot() as usize] as usize
     }
 
     pub fn finish(self) -> (impl Iterator<Item = Entity>, Vec<Conflict>) {

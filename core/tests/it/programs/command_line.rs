@@ -2,10 +2,10 @@
 
 use std::process::Stdio;
 
-use jarvig_core::component::{Mesh, MeshRenderer, PointLight};
 use jarvig_core::serde_json::{self, Value, json};
 
-use super::{JARVIG, LEVEL, Ran, SERVER, Sandbox, contents, create, set_height};
+use super::{JARVIG, LEVEL, Ran, SERVER, Sandbox, create};
+use crate::files::contents;
 
 /// Each reads the project and succeeds.
 const READING: [&[&str]; 9] = [
@@ -66,6 +66,15 @@ fn validate_reads_every_level_and_points_to_a_backup() {
 }
 
 #[test]
+fn a_folder_that_cannot_be_listed_does_not_pass_for_valid() {
+    let sandbox = Sandbox::new();
+    let file = jarvig_core::Project::open(&sandbox.root).unwrap().path().to_owned();
+    let text = std::fs::read_to_string(&file).unwrap();
+    std::fs::write(file, text.replace("\"Content\"", "\".gitignore\"")).unwrap();
+    sandbox.jarvig(&["validate", "."]).exits(1).says("cannot list the folder");
+}
+
+#[test]
 fn wrong_usage_is_2_and_bad_input_is_1() {
     let sandbox = Sandbox::new();
     for wrong in [&[][..], &["validate"], &["fmt", LEVEL, "--check", "--stdout"], &["schema", "mesh"]] {
@@ -92,117 +101,10 @@ fn fmt_restores_the_canonical_bytes_and_keeps_a_backup() {
 }
 
 #[test]
-fn edit_speaks_the_whole_vocabulary() {
-    let sandbox = Sandbox::new();
-    let ball = json!({"type": "MeshRenderer", "mesh": {"name": "sphere", "radius_m": 2}, "material": {"metallic": 1}});
-    let lines = [
-        json!({"op": "create", "name": "Orb", "parent": "Wall", "components": [ball]}),
-        json!({"op": "duplicate", "entity": "Orb", "name": "Twin"}),
-        json!({"op": "rename", "entity": "Orb", "name": "Moon"}),
-        json!({"op": "reparent", "entity": "Moon", "parent": null}),
-        json!({"op": "add_component", "entity": "Twin", "component": {"type": "Camera", "near_m": 0.5}}),
-        json!({"op": "add_component", "entity": "Twin", "component": "PointLight"}),
-        json!({"op": "remove_component", "entity": "Twin", "component": "MeshRenderer"}),
-        json!({"op": "set_field", "entity": "Twin", "component": "PointLight", "field": "intensity", "value": 7}),
-        json!({"op": "set_startup_camera", "entity": "Twin"}),
-        json!({"op": "delete", "entity": "Main Camera"}),
-        json!({"op": "rename_level", "name": "Yard"}),
-    ];
-    let report = sandbox.edit(&lines.map(|line| line.to_string())).json();
-
-    let level = sandbox.level();
-    let [moon, twin] = ["Moon", "Twin"].map(|name| level.named(name).next().unwrap());
-    assert_eq!(report["created"], json!([moon.uuid().to_string(), twin.uuid().to_string()]));
-    let renderer = moon.get::<MeshRenderer>().unwrap();
-    assert_eq!((&renderer.mesh, renderer.material.metallic), (&Mesh::sphere(2.0), 1.0));
-    assert!(moon.parent().is_none() && moon.pose() == twin.pose() && twin.get::<MeshRenderer>().is_none());
-    assert_eq!(twin.get::<PointLight>().unwrap().intensity, 7.0);
-    assert_eq!((level.name(), level.settings().startup_camera), ("Yard", Some(twin.uuid())));
-    assert_eq!(level.named("Main Camera").count(), 0);
-}
-
-#[test]
-fn one_bad_line_makes_no_edit() {
-    let sandbox = Sandbox::new();
-    let before = contents(&sandbox.root);
-    let model = json!({"scheme": "jarvig.asset", "id": "8f14e45f-ceea-467f-a8d5-0d7c1e5b9a11"});
-    let unlisted =
-        json!({"op": "set_field", "entity": "Ball", "component": "MeshRenderer", "field": "mesh", "value": model});
-    for (line, cause) in [
-        (r#"{"op": "delete", "entity": "Bal"}"#, "did you mean \"Ball\""),
-        (r#"{"op": "delete", "entity": "Box"}"#, "several entities"),
-        (r#"{"op": "delete", "entity": "World Settings"}"#, "<stdin>:3"),
-        (r#"{"op": "delete", "entity": "Ball", "entity": "Wall"}"#, "duplicate key"),
-        (r#"{"op": "reparent", "entity": "Ball"}"#, "missing field `parent`"),
-        (r#"{"op": "create", "name": "A", "components": [{"type": "Camera", "near": 1}]}"#, "did you mean `near_m`"),
-        (r#"{"op": "create", "name": "A", "components": [{"type": "Camera", "near_m": -1}]}"#, "greater than 0"),
-        (r#"{"op": "delete", "#, "<stdin>:3"),
-        (&unlisted.to_string(), "not in the project's catalog"),
-    ] {
-        sandbox
-            .run(JARVIG, &["edit", LEVEL], &[&create("Box"), &create("Box"), line].join("\r\n"))
-            .exits(1)
-            .says(cause);
-    }
-    let dry = sandbox.run(JARVIG, &["edit", ".", "--dry-run"], &set_height("Ground", -1.0)).exits(0);
-    assert_eq!(dry.out, "Ground: translation.y 0 -> -1\n");
-    assert_eq!(contents(&sandbox.root), before);
-}
-
-#[test]
-fn edit_reads_what_jq_prints() {
-    let sandbox = Sandbox::new();
-    let edit = |name| serde_json::from_str::<Value>(&create(name)).unwrap();
-    let input = format!("\u{feff}{:#}\r{:#}", edit("One"), json!([edit("Two"), edit("Three")]));
-    assert_eq!(sandbox.edit(&[input]).json()["created"].as_array().unwrap().len(), 3);
-}
-
-#[test]
 fn fmt_warns_of_the_unknown_keys_that_it_keeps() {
     let sandbox = Sandbox::new();
     sandbox.write(LEVEL, minified(&sandbox.read(LEVEL)).replace("\"scale\"", "\"remark\": 1, \"scale\""));
     sandbox.jarvig(&["fmt", LEVEL, "--stdout"]).exits(0).says("unknown key \"remark\"").says("\"remark\": 1,");
-}
-
-#[test]
-fn a_raised_version_is_told() {
-    let sandbox = Sandbox::new();
-    sandbox.write(LEVEL, jarvig_core::LevelDocument::new("Old").to_bytes());
-    let camera = json!({"op": "create", "name": "Eye", "components": ["Camera"]});
-    sandbox.edit(&[camera.to_string()]).says("now needs format version 2; it was 1");
-}
-
-#[test]
-fn merge_takes_files_of_any_name_and_either_side() {
-    let sandbox = Sandbox::new();
-    let base = sandbox.read(LEVEL);
-    for (name, height) in [("ours", 5.0), ("theirs", 6.0)] {
-        sandbox.write(LEVEL, &base);
-        sandbox.edit(&[set_height("Ball", height), set_height("Crate", height), create(name)]);
-        sandbox.write(name, sandbox.read(LEVEL));
-    }
-    sandbox.write("base", base);
-    std::fs::remove_dir_all(sandbox.root.join("Saved")).unwrap();
-    let merge = |more: &[&str], input| {
-        sandbox.run(JARVIG, &[&["merge", "base", "ours", "theirs", "--json", "-o", LEVEL], more].concat(), input)
-    };
-    let heights = || ["Crate", "Ball"].map(|name| sandbox.height_of(name));
-
-    let conflicts = merge(&[], "").exits(1).says("Ball: translation").json()["conflicts"].clone();
-    assert_eq!((conflicts.as_array().unwrap().len(), heights()), (2, [5.0, 5.0]));
-    assert_eq!(merge(&["--prefer", "theirs"], "").exits(0).json()["conflicts"], json!([]));
-    assert_eq!(heights(), [6.0, 6.0]);
-    merge(&["--theirs", conflicts[1]["id"].as_str().unwrap()], "").exits(1);
-    assert_eq!(heights(), [5.0, 6.0]);
-    merge(&["--prefer", "theirs", "--ours", "Ball"], "").exits(0);
-    assert_eq!(heights(), [6.0, 5.0]);
-    merge(&["--ask"], "o\nwhat?\nt\n").exits(0);
-    merge(&["--theirs", "Nobody"], "").exits(2).says("names no conflict");
-    assert_eq!(heights(), [5.0, 6.0]);
-
-    sandbox.jarvig(&["merge", "base", "ours", "theirs", "--prefer", "ours"]).exits(0);
-    sandbox.jarvig(&["diff", "base", "ours"]).exits(1).says("ours: added").says("theirs: added");
-    assert!(!sandbox.root.join("Saved").exists());
 }
 
 #[test]
@@ -239,10 +141,18 @@ fn a_closed_pipe_is_harmless() {
 #[test]
 fn names_cannot_act_on_a_terminal() {
     const NAME: &str = "a\u{1b}]0;title\u{7}\u{9b}2J\u{202e}\rb";
-    let sandbox = Sandbox::new();
+    // Into a pipe, escapes would be stripped from standard error whatever we wrote.
+    let sandbox = Sandbox { as_on_a_terminal: true, ..Sandbox::new() };
     let is_harmless = |ran: Ran| {
+        let mut all = format!("{}{}", ran.out, ran.err);
+        // Our own colours.
+        while let Some(start) = all.find("\u{1b}[") {
+            let end = all[start + 2..].find(|it: char| !it.is_ascii_digit() && it != ';').unwrap() + start + 2;
+            assert!(all[end..].starts_with('m'), "{all:?}");
+            all.replace_range(start..=end, "");
+        }
         let acts = |character: char| (character.is_control() && character != '\n') || character == '\u{202e}';
-        assert!(!ran.out.contains(acts) && !ran.err.contains(acts), "{:?}\n{:?}", ran.out, ran.err);
+        assert!(!all.contains(acts), "{all:?}");
         ran.says("title");
     };
     sandbox.write("base", sandbox.read(LEVEL));
@@ -260,13 +170,17 @@ fn names_cannot_act_on_a_terminal() {
         &["diff", "base", LEVEL],
         &["merge", "base", "ours", "theirs"],
         &["validate", NAME],
+        &["import", ".", NAME],
+        &["info", ".", NAME],
+        &[NAME],
     ] {
         is_harmless(sandbox.jarvig(arguments));
         is_harmless(sandbox.jarvig(&[arguments, &["--json"]].concat()));
     }
     is_harmless(sandbox.run(JARVIG, &["edit", "."], &json!({"op": NAME}).to_string()));
-    is_harmless(sandbox.run(SERVER, &["."], &format!("status\n{NAME}\nstop\nload {NAME}\nquit")));
-    is_harmless(sandbox.run(SERVER, &[NAME], ""));
+    for arguments in [&["."][..], &[".", "--json", "--log-json"], &[NAME], &[NAME, "--log-json"], &[".", NAME]] {
+        is_harmless(sandbox.run(SERVER, arguments, &format!("status\n{NAME}\nstop\nload {NAME}\nquit")));
+    }
 }
 
 #[cfg(target_os = "linux")]
@@ -316,7 +230,7 @@ fn the_schema_describes_each_key_that_is_written() {
 #[test]
 fn bench_gives_each_figure() {
     let figures = Sandbox::new().jarvig(&["bench", ".", "--json"]).exits(0).json();
-    for key in ["load_ms", "save_ms", "instantiate_ms", "drop_ms", "tick_static_ms", "tick_moving_ms"] {
+    for key in ["load_ms", "save_ms", "instantiate_ms", "drop_ms", "tick_static_ms", "tick_moving_ms", "edit_undo_ms"] {
         assert!(figures[key].is_f64(), "{key} in {figures}");
     }
 }

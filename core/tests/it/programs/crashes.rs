@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use jarvig_core::LevelDocument;
 
-use super::{JARVIG, LEVEL, Ran, Sandbox, contents, create, piped, set_height};
+use super::{JARVIG, LEVEL, Ran, Sandbox, create, piped, set_height};
+use crate::files::contents;
 
 impl Sandbox {
     fn start_edit(&self, line: &str) -> Child {

@@ -1,4 +1,6 @@
-//! Real git, with our drivers.
+//! `jarvig merge` and `resolve`, alone and under real git.
+
+use jarvig_core::serde_json::json;
 
 use super::{JARVIG, LEVEL, Ran, Sandbox, create, set_height};
 
@@ -43,6 +45,39 @@ impl Sandbox {
     fn heights(&self) -> [f64; 2] {
         ["Crate", "Ball"].map(|name| self.height_of(name))
     }
+}
+
+#[test]
+fn merge_takes_files_of_any_name_and_either_side() {
+    let sandbox = Sandbox::new();
+    let base = sandbox.read(LEVEL);
+    for (name, height) in [("ours", 5.0), ("theirs", 6.0)] {
+        sandbox.write(LEVEL, &base);
+        sandbox.edit(&[set_height("Ball", height), set_height("Crate", height), create(name)]);
+        sandbox.write(name, sandbox.read(LEVEL));
+    }
+    sandbox.write("base", base);
+    std::fs::remove_dir_all(sandbox.root.join("Saved")).unwrap();
+    let merge = |more: &[&str], input| {
+        sandbox.run(JARVIG, &[&["merge", "base", "ours", "theirs", "--json", "-o", LEVEL], more].concat(), input)
+    };
+    let heights = || ["Crate", "Ball"].map(|name| sandbox.height_of(name));
+
+    let conflicts = merge(&[], "").exits(1).says("Ball: translation").json()["conflicts"].clone();
+    assert_eq!((conflicts.as_array().unwrap().len(), heights()), (2, [5.0, 5.0]));
+    assert_eq!(merge(&["--prefer", "theirs"], "").exits(0).json()["conflicts"], json!([]));
+    assert_eq!(heights(), [6.0, 6.0]);
+    merge(&["--theirs", conflicts[1]["id"].as_str().unwrap()], "").exits(1);
+    assert_eq!(heights(), [5.0, 6.0]);
+    merge(&["--prefer", "theirs", "--ours", "Ball"], "").exits(0);
+    assert_eq!(heights(), [6.0, 5.0]);
+    merge(&["--ask"], "o\nwhat?\nt\n").exits(0);
+    merge(&["--theirs", "Nobody"], "").exits(2).says("names no conflict");
+    assert_eq!(heights(), [5.0, 6.0]);
+
+    sandbox.jarvig(&["merge", "base", "ours", "theirs", "--prefer", "ours"]).exits(0);
+    sandbox.jarvig(&["diff", "base", "ours"]).exits(1).says("ours: added").says("theirs: added");
+    assert!(!sandbox.root.join("Saved").exists());
 }
 
 #[test]
@@ -119,10 +154,70 @@ fn resolve_replaces_conflict_markers_but_not_later_work() {
 
     sandbox.edit(&[create("Later")]);
     let edited = sandbox.read(LEVEL);
-    sandbox.jarvig(&["resolve", "--prefer", "theirs"]).exits(1).says("has been edited");
+    for arguments in [&["resolve"][..], &["resolve", "--prefer", "theirs"]] {
+        sandbox.jarvig(arguments).exits(1).says("has been edited");
+    }
     assert_eq!(sandbox.read(LEVEL), edited);
     sandbox.jarvig(&["resolve", "--prefer", "theirs", "--force"]).exits(0);
     assert_eq!((sandbox.heights(), sandbox.read("Saved/Backup/Main.jarviglevel")), ([6.0, 6.0], edited));
+}
+
+#[test]
+fn resolve_brings_in_their_work_when_git_could_not_run_the_driver() {
+    let sandbox = Sandbox::new();
+    sandbox.diverge(|| drop(sandbox.edit(&[create("Tree")])), || drop(sandbox.edit(&[create("Rock")])));
+    sandbox.git(&["config", "merge.jarvig.driver", "./moved-away"]).exits(0);
+    sandbox.git(&["merge", "theirs"]).exits(1);
+    assert_eq!(sandbox.level().named("Rock").count(), 0);
+
+    // There is no conflict to choose about, and yet this file must not be called finished.
+    let ours = sandbox.read(LEVEL);
+    sandbox.edit(&[create("Later")]);
+    assert_eq!(sandbox.jarvig(&["resolve", "--json"]).exits(1).json()["problems"][0]["file"], LEVEL);
+
+    sandbox.write(LEVEL, ours);
+    sandbox.jarvig(&["resolve"]).exits(0).says("git add");
+    assert_eq!(["Tree", "Rock"].map(|name| sandbox.level().named(name).count()), [1, 1]);
+}
+
+#[test]
+fn a_file_that_one_side_deleted_is_left_to_git() {
+    let sandbox = Sandbox::new();
+    sandbox.diverge(|| drop(sandbox.edit(&[create("Tree")])), || drop(sandbox.git(&["rm", LEVEL])));
+    sandbox.git(&["merge", "theirs"]).exits(1);
+    assert_eq!(sandbox.jarvig(&["resolve", "--json"]).exits(1).says("git rm").json()["problems"][0]["file"], LEVEL);
+}
+
+#[test]
+fn branches_that_merged_each_other_and_chose_differently_conflict_again() {
+    let sandbox = Sandbox::new();
+    let delete = |name| json!({"op": "delete", "entity": name}).to_string();
+    sandbox.diverge(
+        || drop(sandbox.edit(&[set_height("Ball", 5.0), delete("Crate"), create("Tree")])),
+        || drop(sandbox.edit(&[set_height("Ball", 6.0), set_height("Crate", 6.0), create("Rock")])),
+    );
+    sandbox.jarvig(&["git-setup"]).exits(0);
+    sandbox.git(&["tag", "ours-before"]).exits(0);
+    for (branch, other) in [("theirs", "ours-before"), ("ours", "theirs~")] {
+        sandbox.git(&["checkout", branch]).exits(0);
+        sandbox.git(&["merge", other]).exits(1);
+        sandbox.commit();
+    }
+    // Both ancestors' clean changes are in the base, so undoing one of each is no conflict, and is not undone.
+    sandbox.edit(&[delete("Tree"), delete("Rock")]);
+    sandbox.commit();
+
+    sandbox
+        .git(&["merge", "theirs"])
+        .exits(1)
+        .says("2 open conflicts")
+        .says("Ball: translation")
+        .says("Crate: deleted");
+    sandbox.jarvig(&["resolve", "--prefer", "theirs"]).exits(0);
+    assert_eq!(
+        (sandbox.heights(), ["Tree", "Rock"].map(|name| sandbox.level().named(name).count())),
+        ([6.0; 2], [0; 2])
+    );
 }
 
 #[test]

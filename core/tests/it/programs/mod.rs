@@ -3,13 +3,14 @@
 mod command_line;
 mod crashes;
 mod dependencies;
+mod edit;
 mod git;
+mod import;
 mod server;
 
-use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 use jarvig_core::LevelDocument;
@@ -23,6 +24,7 @@ const LEVEL: &str = "Content/Levels/Main.jarviglevel";
 struct Sandbox {
     root: PathBuf,
     temporary: tempfile::TempDir,
+    as_on_a_terminal: bool,
 }
 
 struct Ran {
@@ -60,7 +62,7 @@ impl Sandbox {
         let temporary = tempfile::tempdir().unwrap();
         let root = temporary.path().join("it's 100% $HOME; 庭");
         Ran::of(piped(Command::new(JARVIG).arg("new").arg(&root))).exits(0);
-        Self { root, temporary }
+        Self { root, temporary, as_on_a_terminal: false }
     }
 
     /// In the project's folder, and blind to the user's own git configuration.
@@ -72,6 +74,8 @@ impl Sandbox {
         }
         command.env("GIT_CONFIG_GLOBAL", self.temporary.path().join("none")).env("GIT_CONFIG_NOSYSTEM", "1");
         command.env("GIT_CEILING_DIRECTORIES", self.temporary.path()).env("LC_ALL", "C");
+        command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+        command.envs(self.as_on_a_terminal.then_some(("CLICOLOR_FORCE", "1")));
         command
     }
 
@@ -120,16 +124,4 @@ fn set_height(name: &str, y: f64) -> String {
     format!(
         r#"{{"op": "set_field", "entity": "{name}", "component": "Transform", "field": "translation.y", "value": {y}}}"#
     )
-}
-
-/// Every file and folder under `folder`, with each file's content.
-fn contents(folder: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
-    let mut found = BTreeMap::new();
-    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-        if path.is_dir() {
-            found.extend(contents(&path));
-        }
-        found.insert(path.clone(), std::fs::read(&path).ok());
-    }
-    found
 }

@@ -1,5 +1,6 @@
-//! The pages that describe the machines stay true.
+//! The manual stays true to the code.
 
+mod links;
 mod machines;
 mod names;
 

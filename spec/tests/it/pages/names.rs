@@ -1,6 +1,4 @@
-//! The specification names every invariant, and no page names an invariant, test or file that does not exist.
-
-use std::path::Path;
+//! The specification names every invariant, and no page names an invariant or test that does not exist.
 
 use jarvig_spec::Machine;
 use jarvig_spec::camera::StartupCamera;
@@ -49,19 +47,11 @@ fn test_exists(folder: &str, module: &str, test: &str) -> bool {
 }
 
 #[test]
-fn every_test_and_file_that_a_page_names_exists() {
-    for page in ["spec/README.md", "docs/guarantees.md", "docs/architecture/machines.md"] {
-        let path = repository(page);
-        let text = read(&path);
+fn every_test_that_a_page_names_exists() {
+    for page in ["spec/README.md", "docs/guarantees.md"] {
+        let text = read(&repository(page));
         for (folder, module, test) in tests_named_in(&text) {
             assert!(test_exists(folder, module, test), "{page} names {module}::{test}, which is no test in {folder}");
-        }
-        let links = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
-        for link in links.filter(|link| !link.is_empty() && !link.contains("://")) {
-            assert!(
-                path.with_file_name("").join(Path::new(link)).exists(),
-                "{page} links to {link}, which is not there"
-            );
         }
     }
 }

@@ -3,7 +3,8 @@
 mod project;
 mod real_disk;
 pub mod sabotage;
-pub mod saver;
+mod saver;
+mod scenario;
 pub mod simulated_disk;
 pub mod volume;
 

@@ -1,18 +1,22 @@
 //! `jarvig edit`.
 
+mod components;
+mod lines;
+mod names;
+
 use std::io::{IsTerminal, Read};
 use std::path::PathBuf;
 
+use lines::apply_lines;
 use serde_json::json;
 
-use super::edit_lines::apply_lines;
 use super::output::{counted, print_json, print_lines, say};
 use super::source::{level_path, open_to_change, report_raised_version, report_save};
 use super::{Outcome, Status};
 use crate::git::diff_levels;
 use crate::project::unlisted_models;
 use crate::text::printable_path;
-use crate::{Problem, Problems, Project, Scene, SceneWorld, limits};
+use crate::{Problem, Problems, Project, Scene, limits};
 
 const EXAMPLES: &str = r#"An entity is named by its UUID, or by its name if no other has it. One edit a line:
   {"op": "create", "name": "Lamp", "parent": "Porch", "components": [{"type": "PointLight", "intensity": 5}]}
@@ -39,9 +43,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     let path = level_path(&arguments.level)?;
     let (mut file, before) = open_to_change(&path)?;
-    let mut world = SceneWorld::from_document(&before);
-    let created = apply_lines(&mut world, &read_input()?).map_err(|problems| problems.in_file("<stdin>".as_ref()))?;
-    let after = world.to_document();
+    let (after, created) =
+        apply_lines(&before, &read_input()?).map_err(|problems| problems.in_file("<stdin>".as_ref()))?;
     refuse_unlisted_models(&before, &after, &path)?;
 
     let changes = diff_levels(Some(&before), Some(&after));
