@@ -8,7 +8,7 @@ use vulkano::image::AllocateImageError;
 use vulkano::memory::allocator::MemoryAllocatorError;
 use vulkano::{Validated, ValidationError, VulkanError};
 
-/// Why the renderer could not start, or could not draw a frame.
+/// Why the renderer could not start, or could not draw a frame. The texts in it are for people, and may change.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {
@@ -21,7 +21,7 @@ pub enum RenderError {
     /// No device is good enough, or none is the one that was asked for.
     #[error("{0}")]
     NoDevice(String),
-    /// Validation was asked for, and the layer is not installed.
+    /// `JARVIG_VALIDATE=1` asks for the Vulkan validation layer, which is not installed.
     #[error("the Vulkan validation layer was not found. On Debian or Ubuntu it is the package vulkan-validationlayers")]
     NoValidationLayer,
     /// The device was reset or removed. The renderer is of no further use; a new one may work.

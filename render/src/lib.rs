@@ -1,5 +1,8 @@
 //! JARVIG's renderer: snapshots of a world in, pixels out. It runs on Vulkan 1.3 and needs no window.
 //!
+//! Make one [`Renderer`], say what to show in a [`Frame`], and draw a
+//! [`RenderSceneSnapshot`](jarvig_core::RenderSceneSnapshot). Pictures are read back to memory.
+//!
 //! ```
 //! use jarvig_core::glam::{DQuat, DVec3};
 //! use jarvig_core::{LevelDocument, Pose, SceneWorld};
@@ -18,10 +21,16 @@
 //! assert_eq!(world.entity(below_the_horizon.entity).unwrap().name(), "Ground");
 //! # Ok::<(), jarvig_render::RenderError>(())
 //! ```
+//!
+//! What can be drawn only in part, such as a missing texture, gives a stand-in and a warning through
+//! [`tracing`](https://docs.rs/tracing).
+
+#![warn(missing_docs)]
 
 mod cli;
 mod clusters;
 mod error;
+mod frame;
 mod gpu;
 mod lighting;
 mod overlay;
@@ -35,14 +44,17 @@ mod visibility;
 
 pub use error::RenderError;
 use error::Result;
+pub use frame::{Frame, ViewMode, Viewpoint};
 pub use gpu::DeviceOptions;
-pub use overlay::{Brush, Overlays, Pick};
-pub use renderer::{CachePolicy, Frame, FrameStats, FrameStatus, Picture, Renderer, ViewMode, Viewpoint};
+pub use overlay::Pick;
+pub use renderer::{FrameStats, FrameStatus, Picture, Renderer};
 
-/// What only JARVIG's own crates need. It may change in any release.
+/// What only JARVIG's own crates need. Like every item hidden from the documentation, it may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::cli::main as run_command;
     pub use crate::gpu::{Gpu, Presentation};
+    pub use crate::overlay::{Brush, Overlays};
+    pub use crate::renderer::CachePolicy;
     pub use crate::tuning::{Rasteriser, Tuning};
 }

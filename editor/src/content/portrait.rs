@@ -8,7 +8,8 @@ use jarvig_core::component::{ComponentKind, DirectionalLight, Material, Mesh, Me
 use jarvig_core::glam::{DQuat, DVec3, EulerRot};
 use jarvig_core::internal::project::ViewportPose;
 use jarvig_core::{Edit, Entity, Level, LevelDocument, Pose, Project, SceneWorld};
-use jarvig_render::{CachePolicy, Frame, Renderer, Viewpoint};
+use jarvig_render::internal::CachePolicy;
+use jarvig_render::{Frame, Renderer, Viewpoint};
 
 use super::ContentItem;
 use super::listing::Entry;

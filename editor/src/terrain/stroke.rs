@@ -69,16 +69,16 @@ impl Stroke {
         state.apply(&mode.label(), [Edit::SetComponent(self.terrain, terrain.into())]);
     }
 
-    pub fn ring(&self, state: &EditorState) -> Option<jarvig_render::Brush> {
+    pub fn ring(&self, state: &EditorState) -> Option<jarvig_render::internal::Brush> {
         let entity = state.scene().entity(self.terrain)?;
         ring_at(self.terrain, entity.pose().transform_point(self.at * entity.scale()), state)
     }
 }
 
 /// The ring that shows the brush at a point of a terrain.
-pub fn ring_at(terrain: EntityUuid, center: DVec3, state: &EditorState) -> Option<jarvig_render::Brush> {
+pub fn ring_at(terrain: EntityUuid, center: DVec3, state: &EditorState) -> Option<jarvig_render::internal::Brush> {
     let (entity, terrain) = with_terrain(state.scene().entity(terrain)?)?;
-    Some(jarvig_render::Brush::new(center, state.brush.radius_on(entity, terrain) as f32))
+    Some(jarvig_render::internal::Brush::new(center, state.brush.radius_on(entity, terrain) as f32))
 }
 
 fn mode_with(modifiers: Modifiers, state: &EditorState) -> BrushMode {

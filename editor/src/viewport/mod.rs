@@ -33,8 +33,8 @@ use egui::{Pos2, Rect, Sense, Ui, UiBuilder, WidgetInfo, WidgetType, vec2};
 use glam::DVec3;
 use jarvig_core::component::Camera;
 use jarvig_core::{EntityRef, EntityUuid};
-use jarvig_render::internal::Gpu;
-use jarvig_render::{Brush, RenderError, ViewMode};
+use jarvig_render::internal::{Brush, Gpu};
+use jarvig_render::{RenderError, ViewMode};
 
 use self::camera::EditorCamera;
 use self::context_menu::ContextMenu;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use egui::layers::ShapeIdx;
 use egui::{Color32, Painter, Pos2, Rect, Shape, TextureId, pos2};
 use egui_winit_vulkano::Gui;
-use jarvig_render::internal::Gpu;
-use jarvig_render::{CachePolicy, Frame, FrameStats, RenderError, Renderer, Viewpoint};
+use jarvig_render::internal::{CachePolicy, Gpu};
+use jarvig_render::{Frame, FrameStats, RenderError, Renderer, Viewpoint};
 use vulkano::image::sampler::{Filter, SamplerCreateInfo};
 use vulkano::image::view::ImageView;
 

@@ -6,7 +6,10 @@ use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::ViewMode;
+use crate::frame::EXPOSURE_LIMIT_EV;
 use crate::tuning::Rasteriser;
+
+const EXPOSURE_LIMIT: f64 = EXPOSURE_LIMIT_EV as f64;
 
 /// Draws a level with no window, and measures how fast.
 ///
@@ -27,7 +30,7 @@ pub(super) struct Arguments {
     #[arg(long, default_value = "lit", ignore_case = true, value_parser = view_mode())]
     pub view: ViewMode,
     /// Brighten the picture by this many stops, from -16 to 16
-    #[arg(long, value_name = "EV", default_value = "0", allow_negative_numbers = true, value_parser = within(-16.0, 16.0))]
+    #[arg(long, value_name = "EV", default_value = "0", allow_negative_numbers = true, value_parser = within(-EXPOSURE_LIMIT, EXPOSURE_LIMIT))]
     pub exposure: f64,
     /// Time this many frames while the camera turns left 0.1 degree a frame, in place of settling one picture
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]

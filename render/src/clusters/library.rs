@@ -45,7 +45,7 @@ impl PreparedMesh {
 }
 
 /// Prepares meshes, from any thread. Models are remembered, so it outlives worlds; clones share what it holds.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct MeshLibrary {
     project: Option<Project>,
     write_cache: bool,

@@ -20,7 +20,6 @@ const FEATURES: DeviceFeatures = DeviceFeatures {
     dynamic_rendering: true,
     fragment_stores_and_atomics: true,
     image_cube_array: true,
-    sampler_anisotropy: true,
     shader_buffer_int64_atomics: true,
     shader_clip_distance: true,
     shader_int64: true,
@@ -28,13 +27,22 @@ const FEATURES: DeviceFeatures = DeviceFeatures {
     ..DeviceFeatures::empty()
 };
 
-/// Which device to draw with, and how.
+/// Which device to draw with.
+///
+/// ```
+/// use jarvig_render::{DeviceOptions, RenderError, Renderer};
+///
+/// let mut options = DeviceOptions::default();
+/// options.device = Some("no such card".to_owned());
+/// assert!(matches!(Renderer::new(&options), Err(RenderError::NoDevice(_))));
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct DeviceOptions {
     /// The device's number in the driver's list, or part of its name in any case. `None` picks the best one.
     pub device: Option<String>,
     /// Turns on the Vulkan validation layer with its synchronisation checks. So does `JARVIG_VALIDATE=1`.
+    #[doc(hidden)]
     pub validate: bool,
 }
 

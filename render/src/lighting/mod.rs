@@ -13,7 +13,7 @@ mod world;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec3};
-use jarvig_core::{Project, RenderSceneSnapshot};
+use jarvig_core::RenderSceneSnapshot;
 use vulkano::format::Format;
 use vulkano::image::sampler::{SamplerAddressMode, SamplerCreateInfo};
 
@@ -28,8 +28,6 @@ use crate::post::{Images, Settling};
 use crate::visibility::{Geometry, SceneChanges, View};
 use crate::{Result, ViewMode};
 
-const EXPOSURE_LIMIT_EV: f32 = 16.0;
-
 /// What a frame is to show.
 pub(crate) struct LitFrame<'a> {
     pub snapshot: &'a RenderSceneSnapshot,
@@ -39,7 +37,8 @@ pub(crate) struct LitFrame<'a> {
     pub loading: bool,
     pub camera: View,
     pub mode: ViewMode,
-    pub exposure_ev: f32,
+    /// What radiance is multiplied by.
+    pub exposure: f32,
     pub recapture_probes: bool,
     /// Gets sRGB-encoded values. It is left as it is when they would not change.
     pub output: &'a Image,
@@ -62,7 +61,6 @@ struct Region {
 
 /// The part of lighting that outlives worlds.
 pub(crate) struct Lighting {
-    project: Option<Project>,
     samplers: Samplers,
     specular_table: Option<Image>,
     screen: Option<Screen>,
@@ -77,12 +75,7 @@ impl Lighting {
             linear: gpu.sampler(linear)?,
             repeating: gpu.sampler(repeating)?,
         };
-        Ok(Self { project: None, samplers, specular_table: None, screen: None })
-    }
-
-    /// The project whose texture sets materials name.
-    pub fn set_project(&mut self, project: Option<&Project>) {
-        self.project = project.cloned();
+        Ok(Self { samplers, specular_table: None, screen: None })
     }
 
     /// Returns whether the picture has settled: drawing the same frame again would change nothing.
@@ -93,7 +86,7 @@ impl Lighting {
         geometry: &mut Geometry,
         frame: &LitFrame,
     ) -> Result<bool> {
-        let size = UVec2::new(frame.camera.rect.width, frame.camera.rect.height);
+        let size = frame.camera.rect.size();
         let screen = match self.screen.take().filter(|screen| screen.shaded.size() == size) {
             Some(screen) => screen,
             None => Screen::new(rec.gpu(), size)?,
@@ -111,7 +104,7 @@ impl Lighting {
         geometry: &mut Geometry,
         frame: &LitFrame,
     ) -> Result<bool> {
-        world.update(rec, frame, self.project.as_ref().or(frame.snapshot.project()))?;
+        world.update(rec, frame)?;
         world.bind(rec, &self.samplers);
         self.bind_specular_table(rec)?;
         let features = world.features(frame);
@@ -191,8 +184,7 @@ impl Lighting {
 
         rec.pass("shading");
         let lights = world.uniforms(&camera, world.sky, &suns, &world.probes.uniforms(camera.origin));
-        let exposure = frame.exposure_ev.clamp(-EXPOSURE_LIMIT_EV, EXPOSURE_LIMIT_EV).exp2();
-        rec.uniform("FrameLights", &FrameLights { exposure, ..lights });
+        rec.uniform("FrameLights", &FrameLights { exposure: frame.exposure, ..lights });
         let size = screen.shaded.size();
         shade(rec, features, &screen.shaded, Region { forward: Lens::of(&camera).forward, first_column: 0, size });
 

@@ -1,7 +1,6 @@
 //! All of lighting that belongs to one world, and following that world's changes.
 
 use glam::Vec4;
-use jarvig_core::Project;
 
 use super::lens::Lens;
 use super::lights::{Lamps, Lights};
@@ -45,11 +44,11 @@ impl WorldLighting {
         self.materials.bytes() + self.lamps.bytes() + self.shadows.bytes() + self.probes.bytes()
     }
 
-    pub(super) fn update(&mut self, rec: &mut Recorder, frame: &LitFrame, project: Option<&Project>) -> Result<()> {
+    pub(super) fn update(&mut self, rec: &mut Recorder, frame: &LitFrame) -> Result<()> {
         let LitFrame { snapshot, changed_slots, changes, camera, .. } = *frame;
-        let showing = Some((camera, frame.mode, frame.exposure_ev));
+        let showing = Some((camera, frame.mode, frame.exposure));
         let moved = std::mem::replace(&mut self.shown, showing) != showing || changes.any;
-        let materials = self.materials.update(rec, project)?;
+        let materials = self.materials.update(rec, snapshot.project())?;
         let lights_changed = self.lights.update(snapshot, changed_slots);
         let sky_changed = std::mem::replace(&mut self.sky, Sky::of(snapshot.settings())) != self.sky;
         let probes_changed = !changed_slots.is_empty() && self.probes.read(snapshot);

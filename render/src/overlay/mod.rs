@@ -19,7 +19,6 @@ const GRID_PERIOD_M: f64 = 100.0;
 
 /// What an editor draws over the level. By default, only the outline of any selection.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Overlays {
     /// Lines every 1, 10 and 100 m on the plane y = 0, hidden by what stands in front.
     pub ground_grid: bool,
@@ -41,7 +40,6 @@ impl Default for Overlays {
 
 /// Where a terrain brush would act.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Brush {
     /// In the world.
     pub center: DVec3,

@@ -4,8 +4,9 @@ use glam::UVec2;
 use vulkano::format::Format;
 
 use crate::gpu::{Gpu, Image, ImageSpec};
+use crate::overlay::Overlays;
 use crate::visibility::{Rect, View, check_size};
-use crate::{Overlays, Result, ViewMode};
+use crate::{Result, ViewMode};
 
 /// Both images hold sRGB-encoded values.
 pub(super) struct Output {

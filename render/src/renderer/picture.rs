@@ -8,6 +8,20 @@ use image::{ExtendedColorType, ImageEncoder};
 use crate::{RenderError, Result};
 
 /// A picture that was read back from the GPU.
+///
+/// ```
+/// # use jarvig_core::{LevelDocument, Pose, SceneWorld};
+/// # use jarvig_render::{DeviceOptions, Frame, Renderer, Viewpoint};
+/// # let mut world = SceneWorld::from_document(&LevelDocument::lit("Yard"));
+/// # let frame = Frame::new(Viewpoint::perspective(Pose::IDENTITY, 60.0, 0.1), [160, 90]);
+/// # let mut renderer = Renderer::new(&DeviceOptions::default())?;
+/// # let folder = tempfile::tempdir()?;
+/// let picture = renderer.render_settled(&world.extract(), &frame)?;
+/// let [red, _, blue] = picture.pixel(0, 0);
+/// assert!(blue > red, "the sky is blue");
+/// picture.save_png(folder.path().join("yard.png"))?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Picture {

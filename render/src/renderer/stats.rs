@@ -10,21 +10,24 @@ pub struct FrameStats {
     pub triangles_drawn: u64,
     /// The clusters that were tested for the camera. Small meshes have none.
     pub cluster_candidates: u64,
-    /// Draw commands, shadows and probes included. All are indirect.
+    /// Draw commands, shadows and probes included. A GPU rasterises opaque triangles in compute, so there it is 0
+    /// unless a material has alpha.
     pub draw_calls: u32,
     /// Compute dispatches.
     pub dispatches: u32,
     /// The device memory that belongs to the world now, and ends with it.
     pub resident_bytes: u64,
     /// How many meshes were uploaded since the world began.
+    #[doc(hidden)]
     pub mesh_uploads: u64,
     /// The sum of `passes`.
     pub gpu_ms: f64,
-    /// The GPU's milliseconds for each pass, in the order in which they began.
+    /// The GPU's milliseconds for each pass, in the order in which they began. The names are for people to read,
+    /// and may change in any release.
     pub passes: Vec<(&'static str, f64)>,
 }
 
-/// What [`Renderer::render`](crate::Renderer::render) says of the frame that it has submitted.
+/// What [`Renderer::render`](super::Renderer::render) says of the frame that it has submitted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FrameStatus {

@@ -2,10 +2,10 @@
 
 use jarvig_core::RenderSceneSnapshot;
 
-use super::{Frame, Renderer};
-use crate::Result;
+use super::Renderer;
 use crate::gpu::Recorder;
 use crate::terrain::{Pace, Uploader};
+use crate::{Frame, Result};
 
 impl Renderer {
     pub(super) fn update_terrain(

@@ -26,6 +26,14 @@ pub(super) struct Requests {
     pub recapture_probes: bool,
 }
 
+impl Requests {
+    /// Fills in what has not been asked for anew.
+    pub fn fall_back_on(&mut self, older: Self) {
+        self.selection = self.selection.take().or(older.selection);
+        self.hidden = self.hidden.take().or(older.hidden);
+    }
+}
+
 /// What an update found.
 pub(super) struct Update {
     pub changed_slots: Vec<u32>,
@@ -92,6 +100,12 @@ impl WorldResidency {
         self.overlays.update(rec, snapshot, requests.selection.take(), &changed_slots)?;
         self.visibility.update(frame.switches(), &mut changes);
         Ok(Update { changed_slots, changes })
+    }
+
+    /// The requests that it holds the outcome of.
+    pub fn granted(&self) -> Requests {
+        let [selection, hidden] = [self.overlays.selection(), self.hidden.listed()].map(|list| Some(list.to_vec()));
+        Requests { selection, hidden, recapture_probes: false }
     }
 
     /// Whether anything is still on its way to the GPU.

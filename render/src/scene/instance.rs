@@ -15,6 +15,9 @@ pub(super) const BLENDED: u32 = 16;
 const TERRAIN: u32 = 32;
 const FLAG_BITS: u32 = 8;
 
+/// Single precision cannot do sums with positions beyond this.
+pub(crate) const FARTHEST_M: f64 = 1e30;
+
 /// What to draw, and where.
 #[derive(Clone, Copy)]
 pub(crate) struct Placement {

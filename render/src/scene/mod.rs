@@ -10,8 +10,8 @@ use glam::{DVec3, Vec3};
 
 use self::arena::Arena;
 pub(crate) use self::entity_set::EntitySet;
+pub(crate) use self::instance::{FARTHEST_M, Placement, split};
 use self::instance::{Footprint, Packed};
-pub(crate) use self::instance::{Placement, split};
 use self::mesh::Layout;
 use crate::clusters::ClusterMesh;
 use crate::gpu::{Gpu, Kernel, Recorder, Texels, shaders};

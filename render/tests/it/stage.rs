@@ -124,6 +124,14 @@ impl Stage {
         Shot::checked(self.renderer.read_picture().unwrap())
     }
 
+    /// Whether the picture comes to rest, for cases in which [`Self::settled`] might never return.
+    pub fn settles(&mut self) -> bool {
+        (0..40).any(|_| {
+            self.renderer.wait_for_frames(0).unwrap();
+            self.renderer.render_complete(&self.world.extract(), &self.frame).unwrap().settled
+        })
+    }
+
     pub fn settled(&mut self) -> Shot {
         Shot::checked(self.renderer.render_settled(&self.world.extract(), &self.frame).unwrap())
     }

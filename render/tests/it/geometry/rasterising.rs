@@ -150,8 +150,26 @@ fn absurd_but_legal_values_spoil_nothing_else() {
         stage.settled();
         assert_eq!(picked(&mut stage, MIDDLE), Some(cube));
     }
-    for (fov, near) in [(0.0, 0.0), (180.0, 1e30), (f64::NAN, f32::NAN)] {
-        stage.frame.viewpoint = Viewpoint::perspective(stage.frame.viewpoint.pose, fov, near);
-        stage.next_frame();
+}
+
+#[test]
+fn any_viewpoint_settles_on_the_nearest_that_can_be_drawn() {
+    let mut stage = empty_stage();
+    let cube = put(&mut stage, Transform::at(DVec3::Z * -5.0), Mesh::cube(1.0));
+    let unturned = |position| Pose { position, rotation: DQuat::IDENTITY };
+    let turned = |rotation| Pose { position: DVec3::ZERO, rotation };
+    for (viewpoint, sees_the_cube) in [
+        (Viewpoint::perspective(Pose::IDENTITY, 0.0, 0.0), true),
+        (Viewpoint::perspective(Pose::IDENTITY, f64::NAN, f32::NAN), true),
+        (Viewpoint::perspective(Pose::IDENTITY, 180.0, 1e30), false),
+        (Viewpoint::orthographic(Pose::IDENTITY, f64::NAN, 0.0, 9.0), true),
+        (Viewpoint::perspective(unturned(DVec3::NAN), 60.0, 0.1), true),
+        (Viewpoint::perspective(unturned(DVec3::INFINITY), 60.0, 0.1), false),
+        (Viewpoint::perspective(turned(DQuat::NAN), 60.0, 0.1), true),
+        (Viewpoint::perspective(turned(DQuat::from_xyzw(0.0, 0.0, 3.0, 4.0)), 60.0, 0.1), true),
+    ] {
+        stage.frame.viewpoint = viewpoint;
+        assert!(stage.settles(), "{viewpoint:?}");
+        assert_eq!(picked(&mut stage, MIDDLE), sees_the_cube.then_some(cube), "{viewpoint:?}");
     }
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use jarvig_core::component::{MeshRenderer, ParametricBlock};
 use jarvig_core::internal::residency::ResourceClass;
 use jarvig_core::{Edit, Entity, GameApplication, Level, NoGame, Project};
-use jarvig_render::internal::Gpu;
-use jarvig_render::{CachePolicy, DeviceOptions, Picture, RenderError, Renderer};
+use jarvig_render::internal::{CachePolicy, Gpu};
+use jarvig_render::{DeviceOptions, Picture, RenderError, Renderer};
 use tempfile::TempDir;
 
 use super::*;
@@ -225,4 +225,20 @@ fn two_hundred_replacements_and_plays_leave_no_byte_behind() {
         assert!(round > 0 || playing > at_first);
     }
     assert_eq!(draw(stage.world.extract()), at_first);
+}
+
+#[test]
+fn what_a_reload_keeps_hidden_is_not_hidden_in_the_next_world() {
+    let mut stage = empty_stage();
+    let block = add_block(&mut stage);
+    stage.renderer.set_hidden(&[block]);
+    stage.next_frame();
+    stage.renderer.reload_models();
+    stage.next_frame();
+    assert_eq!(shown(&mut stage), []);
+
+    stage.renderer.reload_models();
+    stage.world = SceneWorld::from_document(&stage.world.to_document());
+    stage.next_frame();
+    assert_eq!(shown(&mut stage), [block]);
 }

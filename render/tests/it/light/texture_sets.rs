@@ -7,7 +7,7 @@ use std::process::Command;
 use image::RgbImage;
 use jarvig_core::component::{ComponentKind, DirectionalLight, Material, Mesh, NormalConvention, Transform};
 use jarvig_core::glam::{DQuat, DVec3, Vec3, dvec3};
-use jarvig_core::{Pose, Project};
+use jarvig_core::{Pose, Project, SceneWorld};
 use jarvig_render::{ViewMode, Viewpoint};
 
 use crate::stage::*;
@@ -184,4 +184,23 @@ fn a_texture_is_freed_with_its_last_user_and_its_neighbours_keep_theirs() {
     (0..5).for_each(|_| assert!(stage.world.undo()));
     stage.settled();
     assert!(stage.renderer.stats().resident_bytes + 5 * 128 * 128 * 4 < with_textures);
+}
+
+#[test]
+fn textures_come_from_the_snapshots_project_and_never_from_an_earlier_one() {
+    let projects = [[255, 0, 0], [0, 0, 255]].map(|texel| {
+        let project = scratch_project();
+        write_flat(project.path(), "Rock", "Color.png", texel);
+        project
+    });
+    let mut stage = stage_in(projects[0].path(), ViewMode::BaseColor);
+    stage.add_floor(Material::texture_set("Rock"));
+    assert_codes(stage.settled().at(0.0, 0.0), Vec3::X * 255.0, 1.0);
+
+    // As when a level is saved into another project.
+    stage.world.set_project(Some(Project::open(projects[1].path()).unwrap()));
+    assert_codes(stage.settled().at(0.0, 0.0), Vec3::Z * 255.0, 1.0);
+
+    stage.world = SceneWorld::from_document(&stage.world.to_document());
+    assert_codes(stage.settled().at(0.0, 0.0), encoded(Vec3::splat(0.5)), 1.0);
 }

@@ -1,0 +1,80 @@
+//! What only the editor, `jarvig-render` and tests ask of a renderer.
+
+use std::sync::Arc;
+
+use jarvig_core::internal::residency::{ResourceClass, WorldResources};
+use jarvig_core::{EntityUuid, Project, RenderSceneSnapshot};
+use vulkano::image::view::ImageView;
+
+use super::{CachePolicy, FrameStatus, Renderer};
+use crate::gpu::Gpu;
+use crate::tuning::Tuning;
+use crate::{Frame, Result};
+
+#[doc(hidden)]
+impl Renderer {
+    /// Says whether this project's cache may be filled while its worlds are drawn. No other project's is.
+    pub fn set_project(&mut self, project: Option<&Project>, cache: CachePolicy) {
+        self.assets.permit(project, cache);
+    }
+
+    /// Reads the project's models and textures again. The selection and the hidden list are kept.
+    pub fn reload_models(&mut self) {
+        self.assets.forget_models();
+        self.restart_world();
+    }
+
+    /// Outlines exactly these entities, from the next frame until the world ends.
+    pub fn set_selection(&mut self, entities: &[EntityUuid]) {
+        self.requests.selection = Some(entities.to_vec());
+    }
+
+    /// Leaves out exactly these entities, and their shadows, from the next frame until the world ends.
+    pub fn set_hidden(&mut self, entities: &[EntityUuid]) {
+        self.requests.hidden = Some(entities.to_vec());
+    }
+
+    /// The last frame, for a window to sample: it decodes to linear values. A new size gives a new view.
+    pub fn output_view(&self) -> Option<Arc<ImageView>> {
+        self.output.as_ref().map(|output| output.decoded.view().clone())
+    }
+
+    /// As [`Self::render`], but it waits for meshes rather than show stand-ins.
+    pub fn render_complete(&mut self, snapshot: &RenderSceneSnapshot, frame: &Frame) -> Result<FrameStatus> {
+        self.draw(snapshot, frame, None)
+    }
+
+    /// Waits until at most `unfinished` frames are in flight.
+    pub fn wait_for_frames(&mut self, unfinished: usize) -> Result<()> {
+        self.in_flight.wait(unfinished)
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// All that the validation layer has said, if it is on. Each message is a bug in the renderer.
+    pub fn validation_messages(&self) -> Vec<String> {
+        self.gpu.validation_messages()
+    }
+
+    /// But for its patience, it applies from the next world on.
+    pub fn tuning_mut(&mut self) -> &mut Tuning {
+        &mut self.tuning
+    }
+
+    /// Whether the current world awaits relief from the worker.
+    pub fn request_in_flight(&self) -> bool {
+        self.residency.request_in_flight()
+    }
+
+    /// How many of the worker's results were dropped because their world had ended.
+    pub fn late_results(&self) -> u64 {
+        self.late_results
+    }
+
+    /// How many things of a class the current world holds.
+    pub fn held(&self, class: ResourceClass) -> usize {
+        self.residency.resources().map_or(0, |world| world.held(class))
+    }
+}
