@@ -60,7 +60,7 @@ pub mod machine {
 
 pub mod project {
     pub use crate::project::{
-        LEVEL_EXTENSION, PROJECT_EXTENSION, ProjectFile, ProjectSettings, ViewportPose, has_extension,
+        LEVEL_EXTENSION, PROJECT_EXTENSION, ProjectFile, ProjectSettings, TEXTURE_SIDE, ViewportPose, has_extension,
         reference_problems, saved_root,
     };
 }

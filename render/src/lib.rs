@@ -42,6 +42,8 @@ mod textures;
 mod tuning;
 mod visibility;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub use error::RenderError;
 use error::Result;
 pub use frame::{Frame, ViewMode, Viewpoint};
@@ -57,4 +59,12 @@ pub mod internal {
     pub use crate::overlay::{Brush, Overlays};
     pub use crate::renderer::CachePolicy;
     pub use crate::tuning::{Rasteriser, Tuning};
+}
+
+/// The `tracing` target of the warnings about missing files, which opening a level reports too.
+const MISSING_FILE: &str = "jarvig_render::missing_file";
+
+/// None of this crate's locks guards an invariant that a panic could break.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

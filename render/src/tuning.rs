@@ -16,7 +16,7 @@ pub enum Rasteriser {
     Hardware,
 }
 
-/// They make drawing faster or slower. A settled picture is the same, unless the detail limit is reached.
+/// They make drawing faster or slower. A settled picture is the same, unless a limit is reached.
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
     /// Who draws which triangles.
@@ -25,6 +25,8 @@ pub struct Tuning {
     pub detail_capacity: u32,
     /// The most that this may grow to.
     pub detail_limit: u32,
+    /// The most that the first mips of one texture pool may take.
+    pub texture_pool_bytes: usize,
     /// How long a frame waits for a new mesh before it shows a box instead.
     pub patience: Duration,
 }
@@ -37,6 +39,7 @@ impl Tuning {
             rasteriser: if software { Rasteriser::Hybrid } else { Rasteriser::Compute },
             detail_capacity: if software { 1 << 17 } else { 1 << 19 },
             detail_limit: most_packets(gpu) / 4 * 3,
+            texture_pool_bytes: 512 << 20,
             // Most spheres are ready in this time.
             patience: Duration::from_millis(12),
         }

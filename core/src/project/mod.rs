@@ -23,6 +23,7 @@ pub(crate) use locate::{folder_of, project_folder_above, resolved};
 pub use references::reference_problems;
 pub(crate) use references::unlisted_models;
 pub use settings::ProjectSettings;
+pub use texture_sets::TEXTURE_SIDE;
 pub use viewport::ViewportPose;
 
 use crate::document::envelope::read_file;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Project;
 
 /// The renderer halves a texture until it is no larger than this.
-const TEXTURE_SIDE: u32 = 2048;
+pub const TEXTURE_SIDE: u32 = 2048;
 
 impl Project {
     /// The names of the texture sets under `Content/Materials`, sorted.

@@ -4,8 +4,7 @@
 const uint MOST_VIEWS = 64u;
 
 struct View {
-    mat4 clip_from_relative;
-    // As clip space, but x / w and y / w count pixels from the centre of the view's middle pixel.
+    // Into clip space, but x / w and y / w count pixels from the centre of the view's middle pixel.
     mat4 sample_from_relative;
     vec3 origin_high;
     // The error that detail selection allows, in metres, for each metre of depth. Orthographic: in all.

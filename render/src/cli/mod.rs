@@ -1,6 +1,7 @@
 //! `jarvig-render`.
 
 mod arguments;
+mod report;
 mod timing;
 mod viewpoint;
 
@@ -11,21 +12,29 @@ use clap::Parser;
 use jarvig_core::component::Mesh;
 use jarvig_core::internal::cli::{counted, print_json, print_lines, problems_json, problems_of, say, show};
 use jarvig_core::internal::snapshot::MeshSource;
-use jarvig_core::internal::text::{printable, printable_path};
+use jarvig_core::internal::text::printable_path;
 use jarvig_core::{GameApplication, Level, NoGame, Problem, Problems, RuntimeWorld};
-use serde_json::{Map, Value, json};
+use serde_json::json;
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
 
 use self::arguments::Arguments;
-use self::timing::{FrameTimes, Movers, milliseconds, time_frames};
+use self::report::Report;
+use self::timing::{Movers, milliseconds, time_frames};
 use crate::clusters::MeshLibrary;
 use crate::gpu::Gpu;
-use crate::{DeviceOptions, Frame, FrameStats, RenderError, Renderer};
+use crate::{DeviceOptions, Frame, MISSING_FILE, RenderError, Renderer};
 
 /// Runs `jarvig-render` with the process's arguments.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::INFO);
-    log.without_time().with_target(false).with_ansi(false).init();
+    // The level's problems name the files that it misses, and say where. `--prepare` also reads those of other levels.
+    let missing_files = if arguments.prepare { LevelFilter::WARN } else { LevelFilter::OFF };
+    let shown = Targets::new().with_default(LevelFilter::INFO).with_target(MISSING_FILE, missing_files);
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().with_target(false);
+    log.with_ansi(false).finish().with(shown).init();
     match run(&arguments) {
         Ok(()) => ExitCode::SUCCESS,
         Err(problems) => {
@@ -130,56 +139,4 @@ fn draw(
     }
     let device = renderer.device_name().to_owned();
     Ok(Report { device, size: frame.size, device_ready_ms, first_frame_ms, times, stats: renderer.stats() })
-}
-
-struct Report {
-    device: String,
-    size: [u32; 2],
-    /// This and the next count from the parsed level.
-    device_ready_ms: f64,
-    first_frame_ms: f64,
-    /// Only `--frames` gives them.
-    times: Option<FrameTimes>,
-    stats: FrameStats,
-}
-
-impl Report {
-    fn to_json(&self) -> Value {
-        let rounded = |ms: f64| (ms * 1e3).round() / 1e3;
-        let Self { stats, times, size: [width, height], .. } = self;
-        let passes: Map<_, _> = stats.passes.iter().map(|&(name, ms)| (name.to_owned(), rounded(ms).into())).collect();
-        json!({
-            "device": self.device,
-            "size": format!("{width}x{height}"),
-            "device_ready_ms": rounded(self.device_ready_ms),
-            "first_frame_ms": rounded(self.first_frame_ms),
-            "median_ms": rounded(times.as_ref().map_or(stats.gpu_ms, |times| times.median)),
-            "p99_ms": rounded(times.as_ref().map_or(stats.gpu_ms, |times| times.p99)),
-            "cpu_ms": times.as_ref().map(|times| rounded(times.cpu)),
-            "gpu_ms": rounded(stats.gpu_ms),
-            "passes_ms": passes,
-            "instances": stats.instances,
-            "triangles_drawn": stats.triangles_drawn,
-            "cluster_candidates": stats.cluster_candidates,
-            "draw_calls": stats.draw_calls,
-            "dispatches": stats.dispatches,
-            "resident_bytes": stats.resident_bytes,
-        })
-    }
-
-    fn lines(&self) -> Vec<String> {
-        let Self { stats, size: [width, height], .. } = self;
-        let passes: Vec<_> = stats.passes.iter().map(|(name, ms)| format!("{name} {ms:.2}")).collect();
-        let mut lines = vec![
-            format!("device       {}, {width}x{height}", printable(&self.device)),
-            format!("instances    {}, with {} triangles drawn", stats.instances, stats.triangles_drawn),
-            format!("resident     {:.1} MiB", stats.resident_bytes as f64 / f64::from(1 << 20)),
-            format!("first frame  {:.0} ms", self.first_frame_ms),
-            format!("last frame   {:.2} ms on the GPU: {}", stats.gpu_ms, passes.join(", ")),
-        ];
-        lines.extend(self.times.as_ref().map(|FrameTimes { median, p99, cpu }| {
-            format!("frame time   {median:.2} ms median, {p99:.2} ms p99, {cpu:.2} ms of CPU")
-        }));
-        lines
-    }
 }

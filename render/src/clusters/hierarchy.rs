@@ -8,13 +8,14 @@ use jarvig_core::internal::geometry::{Cluster, ClusterMesh, MeshData};
 use rayon::prelude::*;
 
 use super::patch::{Patch, adapter};
+use crate::visibility::PACKET_TRIANGLES;
 
 /// The leaves are made in slabs of at most this many triangles, in parallel.
 const SLAB_TRIANGLES: usize = 1 << 16;
 /// Larger groups lock fewer vertices; smaller ones follow the distance to the camera more closely.
 const GROUP_CLUSTERS: usize = 12;
 /// The renderer draws triangles in packets of this size, so a level aims at whole packets and the last at one.
-const PACKET: usize = 16;
+const PACKET: usize = PACKET_TRIANGLES as usize;
 
 /// A cluster while the hierarchy is being built.
 struct Node {

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
@@ -16,6 +16,7 @@ use jarvig_core::internal::text::{printable, printable_path, quoted};
 use jarvig_core::{AssetError, CatalogEntry, Project};
 
 use super::hierarchy;
+use crate::{MISSING_FILE, lock};
 
 /// Part of every cache's key. Raise it when the same model would be built differently.
 const BUILDER_VERSION: u128 = 1;
@@ -69,11 +70,15 @@ impl MeshLibrary {
         let (Some(project), Some(entry)) = (&self.project, catalog_entry(source, self.project.as_ref())) else {
             return self.stand_in(source);
         };
-        let model =
-            self.models.lock().unwrap_or_else(PoisonError::into_inner).entry(source.clone()).or_default().clone();
+        let model = lock(&self.models).entry(source.clone()).or_default().clone();
         let load = || {
             self.load(project, entry).unwrap_or_else(|error| {
-                tracing::warn!("{error} A box stands in for the model {}.", quoted(&entry.name));
+                let warning = format!("{error} A box stands in for the model {}.", quoted(&entry.name));
+                if project.model_path(entry).is_file() {
+                    tracing::warn!("{warning}");
+                } else {
+                    tracing::warn!(target: MISSING_FILE, "{warning}");
+                }
                 self.stand_in(source)
             })
         };

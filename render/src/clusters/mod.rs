@@ -5,6 +5,8 @@ mod library;
 mod patch;
 #[cfg(test)]
 mod tests;
+mod workers;
 
 pub(crate) use jarvig_core::internal::geometry::{Cluster, ClusterMesh};
 pub(crate) use library::{MeshLibrary, PreparedMesh};
+pub(crate) use workers::{Order, Workers};

@@ -11,8 +11,7 @@ use vulkano::instance::debug::{
 use vulkano::instance::{Instance, InstanceCreateFlags, InstanceCreateInfo, InstanceExtensions};
 use vulkano::{Version, VulkanLibrary};
 
-use super::lock;
-use crate::{RenderError, Result};
+use crate::{RenderError, Result, lock};
 
 const VALIDATION_LAYER: &str = "VK_LAYER_KHRONOS_validation";
 

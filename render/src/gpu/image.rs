@@ -15,8 +15,8 @@ use vulkano::image::{ImageCreateFlags, ImageCreateInfo, ImageType, ImageUsage};
 use vulkano::memory::allocator::AllocationCreateInfo;
 use vulkano::sync::GpuFuture;
 
-use super::{Allocation, Gpu, Resource, lock};
-use crate::{RenderError, Result};
+use super::{Allocation, Gpu, Resource};
+use crate::{RenderError, Result, lock};
 
 pub(crate) type Sampler = Arc<vulkano::image::sampler::Sampler>;
 

@@ -15,7 +15,7 @@ mod submission;
 mod tests;
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use vulkano::device::physical::PhysicalDeviceType;
 use vulkano::device::{Device, DeviceProperties, Queue};
@@ -25,10 +25,10 @@ use vulkano::memory::allocator::StandardMemoryAllocator;
 pub(crate) use self::buffer::{Buffer, Readback, Texels, with_headroom};
 pub use self::device::{DeviceOptions, Presentation};
 pub(crate) use self::image::{Image, ImageSpec, Sampler};
-pub(crate) use self::pipeline::{Kernel, Shader};
+pub(crate) use self::pipeline::{Kernel, Shader, pixel_groups};
 pub(crate) use self::recorder::{Recorder, Resource};
 pub(crate) use self::submission::Submission;
-use crate::{RenderError, Result};
+use crate::{RenderError, Result, lock};
 
 /// Every shader under `shaders/`, compiled by the build script.
 pub(crate) mod shaders {
@@ -148,9 +148,4 @@ impl Drop for Allocation {
     fn drop(&mut self) {
         self.total.fetch_sub(self.bytes, Ordering::Relaxed);
     }
-}
-
-/// None of these locks guards an invariant that a panic could break.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -6,6 +6,7 @@ use std::thread::JoinHandle;
 use ash::vk;
 use bytemuck::Pod;
 use foldhash::HashMap;
+use glam::UVec2;
 use vulkano::VulkanObject;
 use vulkano::device::Device;
 use vulkano::pipeline::compute::ComputePipelineCreateInfo;
@@ -17,8 +18,7 @@ use vulkano::pipeline::{
 };
 use vulkano::shader::{ShaderModule, ShaderModuleCreateInfo, ShaderStages};
 
-use super::lock;
-use crate::{RenderError, Result};
+use crate::{RenderError, Result, lock};
 
 /// The size that every device offers.
 const PUSH_CONSTANT_BYTES: u32 = 128;
@@ -55,6 +55,11 @@ impl Kernel {
     pub fn push(self, value: &impl Pod) -> Self {
         Self { push: bytemuck::bytes_of(value).to_vec(), ..self }
     }
+}
+
+/// The workgroups of 8 by 8 that cover an image.
+pub(crate) fn pixel_groups(size: UVec2) -> [u32; 3] {
+    [size.x.div_ceil(8), size.y.div_ceil(8), 1]
 }
 
 pub(super) struct Pipeline {

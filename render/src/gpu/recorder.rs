@@ -12,8 +12,8 @@ use glam::UVec2;
 use super::buffer::{HostAccess, HostBuffer};
 use super::pipeline::Compilation;
 use super::submission::Slot;
-use super::{Buffer, Gpu, Image, Kernel, Readback, Sampler, Submission, Texels, lock, shaders};
-use crate::{RenderError, Result};
+use super::{Buffer, Gpu, Image, Kernel, Readback, Sampler, Submission, Texels, shaders};
+use crate::{RenderError, Result, lock};
 
 /// The largest alignment that a device may ask of a buffer binding.
 const ALIGNMENT: u64 = 256;

@@ -11,11 +11,11 @@ use vulkano::descriptor_set::pool::{DescriptorPool, DescriptorPoolCreateInfo};
 use vulkano::query::{QueryPool, QueryPoolCreateInfo, QueryType};
 use vulkano::sync::fence::{Fence, FenceCreateInfo};
 
+use super::Gpu;
 use super::buffer::{HostAccess, HostBuffer};
 use super::encoder::Encoder;
 use super::recorder::{Command, Work};
-use super::{Gpu, lock};
-use crate::Result;
+use crate::{Result, lock};
 
 /// The Vulkan objects that one submission needs. They are reused once it has finished.
 pub(super) struct Slot {

@@ -47,7 +47,8 @@ impl SceneLight {
     }
 
     pub fn range(&self) -> f64 {
-        if self.fields.range_m > 0.0 { f64::from(self.fields.range_m.max(1e-3)) } else { f64::INFINITY }
+        let range = self.fields.range_m;
+        if range > 0.0 && range < LARGEST_VALUE { f64::from(range.max(1e-3)) } else { f64::INFINITY }
     }
 
     /// A spot's outer half-angle.
@@ -89,7 +90,7 @@ pub(super) struct Lights {
 impl Lights {
     /// Returns whether any light changed.
     pub fn update(&mut self, snapshot: &RenderSceneSnapshot, changed_slots: &[u32]) -> bool {
-        let mut changed = false;
+        let (mut changed, suns_before) = (false, self.suns.len());
         for &slot in changed_slots {
             let ids = (slot, LightKind::Directional)..=(slot, LightKind::Spot);
             let now: BTreeMap<_, _> = snapshot
@@ -107,6 +108,10 @@ impl Lights {
                     changed = true;
                 }
             }
+        }
+        if self.suns.len() > MAX_SUNS && suns_before <= MAX_SUNS {
+            let count = self.suns.len();
+            tracing::warn!("the level has {count} directional lights, and only the {MAX_SUNS} brightest shine");
         }
         changed
     }

@@ -19,7 +19,6 @@ use vulkano::image::sampler::{SamplerAddressMode, SamplerCreateInfo};
 
 use self::lens::Lens;
 use self::screen::Screen;
-pub(crate) use self::screen::groups;
 use self::shadows::Audience;
 use self::uniforms::{Features, FrameLights, Sky};
 pub(crate) use self::world::WorldLighting;

@@ -6,7 +6,7 @@ use vulkano::format::Format;
 
 use super::lens::Lens;
 use crate::Result;
-use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, shaders};
+use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, pixel_groups, shaders};
 use crate::post::Settling;
 use crate::visibility::View;
 
@@ -24,11 +24,6 @@ struct NearFieldLens {
     unused: f32,
     size: UVec2,
     blur_step: UVec2,
-}
-
-/// The workgroups that cover an image; every pass over pixels has groups of 8 by 8.
-pub(crate) fn groups(size: UVec2) -> [u32; 3] {
-    [size.x.div_ceil(8), size.y.div_ceil(8), 1]
 }
 
 pub(super) struct Screen {
@@ -72,7 +67,10 @@ impl Screen {
         if occluded {
             rec.pass("occlusion");
             rec.bind("near_field_out", first);
-            rec.dispatch(Kernel::new(&shaders::LIGHTING_NEAR_FIELD_GATHER_COMP).push(&lens), groups(first.size()));
+            rec.dispatch(
+                Kernel::new(&shaders::LIGHTING_NEAR_FIELD_GATHER_COMP).push(&lens),
+                pixel_groups(first.size()),
+            );
             // A settling picture averages its noise away, but a frame that stands alone needs more smoothing.
             let steps: &[u32] = if settling.has_begun() { &[1] } else { &[1, 4] };
             let both_axes = |&step: &u32| [(UVec2::X * step, first, second), (UVec2::Y * step, second, first)];
@@ -80,13 +78,13 @@ impl Screen {
                 rec.bind("near_field", from.with(nearest));
                 rec.bind("near_field_out", to);
                 let blur = Kernel::new(&shaders::LIGHTING_NEAR_FIELD_BLUR_COMP);
-                rec.dispatch(blur.push(&NearFieldLens { blur_step, ..lens }), groups(to.size()));
+                rec.dispatch(blur.push(&NearFieldLens { blur_step, ..lens }), pixel_groups(to.size()));
             }
         }
         rec.pass("resolve");
         rec.bind("near_field", first.with(nearest));
         rec.bind("radiance_out", &self.radiance);
         let resolve = Kernel::new(&shaders::LIGHTING_RESOLVE_COMP).constants(&[occluded.into()]);
-        rec.dispatch(resolve.push(&lens), groups(lens.size));
+        rec.dispatch(resolve.push(&lens), pixel_groups(lens.size));
     }
 }

@@ -11,6 +11,7 @@ use super::{LitFrame, Samplers};
 use crate::gpu::{Gpu, Recorder};
 use crate::post::Settling;
 use crate::textures::Materials;
+use crate::tuning::Tuning;
 use crate::visibility::View;
 use crate::{Result, ViewMode};
 
@@ -27,9 +28,9 @@ pub(crate) struct WorldLighting {
 }
 
 impl WorldLighting {
-    pub fn new(gpu: &Gpu) -> Result<Self> {
+    pub fn new(gpu: &Gpu, tuning: Tuning) -> Result<Self> {
         Ok(Self {
-            materials: Materials::new(gpu)?,
+            materials: Materials::new(gpu, tuning.texture_pool_bytes)?,
             lights: Lights::default(),
             lamps: Lamps::new(gpu)?,
             shadows: Shadows::new(gpu)?,

@@ -9,7 +9,7 @@ use vulkano::format::Format;
 
 pub use self::pick::Pick;
 pub(crate) use self::pick::{Picked, pick};
-use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, shaders};
+use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, pixel_groups, shaders};
 use crate::scene::EntitySet;
 use crate::visibility::{Rect, View};
 use crate::{Result, ViewMode};
@@ -128,8 +128,7 @@ impl WorldOverlays {
     /// Fills the output. The camera's visibility buffer must be bound, with the camera at rest as view 1.
     pub fn compose(&mut self, rec: &mut Recorder, composition: &Composition) -> Result<()> {
         let Composition { overlays, lit, output, rect, .. } = *composition;
-        let groups = [rect.width.div_ceil(8), rect.height.div_ceil(8), 1];
-        self.mark_selection(rec, composition, groups)?;
+        self.mark_selection(rec, composition)?;
         let geometry_colors = match composition.mode {
             ViewMode::Clusters => 1,
             ViewMode::Detail => 2,
@@ -158,11 +157,14 @@ impl WorldOverlays {
         rec.bind("lit_picture", lit);
         rec.bind("selection_marks", self.marks.as_ref().unwrap_or(&self.no_marks));
         rec.bind("final_picture", output);
-        rec.dispatch(Kernel::new(&shaders::OVERLAY_COMPOSE_COMP).constants(&constants).push(&push), groups);
+        rec.dispatch(
+            Kernel::new(&shaders::OVERLAY_COMPOSE_COMP).constants(&constants).push(&push),
+            pixel_groups(rect.size()),
+        );
         Ok(())
     }
 
-    fn mark_selection(&mut self, rec: &mut Recorder, composition: &Composition, groups: [u32; 3]) -> Result<()> {
+    fn mark_selection(&mut self, rec: &mut Recorder, composition: &Composition) -> Result<()> {
         let is_stale = std::mem::take(&mut self.marks_are_stale) || composition.moved;
         let size = composition.rect.size();
         let marks = match self.marks.take().filter(|marks| marks.size() == size) {
@@ -176,7 +178,7 @@ impl WorldOverlays {
         };
         rec.bind("selected_entities", &self.selection.texels);
         rec.bind("selection_mask", self.marks.insert(marks) as &Image);
-        rec.dispatch(Kernel::new(&shaders::OVERLAY_SELECTION_COMP), groups);
+        rec.dispatch(Kernel::new(&shaders::OVERLAY_SELECTION_COMP), pixel_groups(size));
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use glam::{DVec3, UVec2, Vec3};
 use jarvig_core::EntityUuid;
 
 use crate::Result;
-use crate::gpu::{Gpu, Kernel, shaders};
+use crate::gpu::{Gpu, Kernel, pixel_groups, shaders};
 use crate::scene::GpuScene;
 use crate::visibility::Visibility;
 
@@ -42,10 +42,9 @@ pub(crate) fn pick(
     let buffer = gpu.buffer(4 * (HEADER_WORDS as u64 + u64::from(slot_count.div_ceil(32))))?;
     let answer = gpu.run(|rec| {
         let camera = visibility.bind_camera(rec, scene, None)?;
-        let groups = (last - first) / 8 + 1;
         rec.fill(&buffer, 0);
         rec.bind("Picked", &buffer);
-        rec.dispatch(Kernel::new(&shaders::OVERLAY_PICK_COMP).push(&[first, last]), [groups.x, groups.y, 1]);
+        rec.dispatch(Kernel::new(&shaders::OVERLAY_PICK_COMP).push(&[first, last]), pixel_groups(last - first + 1));
         Some((camera.origin, rec.read(&buffer, buffer.bytes())))
     })?;
     let Some((origin, Some(words))) = answer.map(|(origin, readback)| (origin, readback.get::<u32>())) else {

@@ -3,8 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2};
 
-use crate::gpu::{Image, Kernel, Recorder, Sampler, shaders};
-use crate::lighting::groups;
+use crate::gpu::{Image, Kernel, Recorder, Sampler, pixel_groups, shaders};
 
 /// The jittered frames that follow the first frame of a picture at rest.
 const SAMPLES: u32 = 16;
@@ -54,7 +53,7 @@ impl Settling {
         rec.bind("average", images.average);
         rec.bind("display", images.output);
         let kernel = Kernel::new(&shaders::POST_DISPLAY_COMP).constants(&[self.has_begun().into()]);
-        rec.dispatch(kernel.push(&settings), groups(settings.size));
+        rec.dispatch(kernel.push(&settings), pixel_groups(settings.size));
         self.0 += 1;
     }
 }

@@ -64,7 +64,7 @@ impl WorldResidency {
             scene: GpuScene::new(gpu)?,
             hidden: EntitySet::new(gpu)?,
             visibility: Visibility::new(gpu, tuning)?,
-            lighting: WorldLighting::new(gpu)?,
+            lighting: WorldLighting::new(gpu, tuning)?,
             overlays: WorldOverlays::new(gpu)?,
         })
     }

@@ -2,8 +2,9 @@
 
 use jarvig_core::component::{Material, Terrain};
 use jarvig_core::internal::snapshot::Placed;
-use jarvig_core::internal::terrain::{ChunkLayout, ChunkOrder, Detail, Grid, Measures, Relief, Viewer};
+use jarvig_core::internal::terrain::{ChunkLayout, ChunkOrder, Grid, Measures, Relief, Viewer};
 
+use super::rules::Rules;
 use super::stage::Setting;
 use super::tree::{Backlog, Chunk, Walk};
 use super::worker::{BuiltChunk, Edition, Request};
@@ -108,7 +109,7 @@ impl Ground {
         let pace = if std::mem::take(&mut self.is_new) { Pace::Complete } else { pace };
         self.backlog = Backlog { budget: pace.vertices(), ..Backlog::default() };
         self.walked_for = Some(viewer);
-        let detail = Detail::new(&self.terrain, self.setting.pose, self.setting.scale, viewer);
+        let detail = Rules::new(&self.terrain, self.setting.pose, self.setting.scale, viewer);
         Walk::new(&self.terrain, &mut self.measures, uploader.stage(self.setting)).refine(
             &mut self.root,
             &detail,

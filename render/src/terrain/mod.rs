@@ -2,6 +2,7 @@
 
 mod ground;
 mod pace;
+mod rules;
 mod stage;
 mod tree;
 mod worker;
@@ -11,6 +12,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use jarvig_core::RenderSceneSnapshot;
 use jarvig_core::component::Terrain;
+use jarvig_core::internal::snapshot::Placed;
 use jarvig_core::internal::terrain::{ChunkOrder, Viewer};
 
 use self::ground::Ground;
@@ -20,7 +22,7 @@ pub(crate) use self::worker::ReliefWorker;
 use self::worker::{BuiltChunk, Request};
 use crate::Result;
 use crate::gpu::Recorder;
-use crate::scene::GpuScene;
+use crate::scene::{FARTHEST_M, GpuScene};
 use crate::textures::Materials;
 
 /// A request keeps the uploads going for this many frames, so the worker is not waited for.
@@ -62,10 +64,11 @@ impl WorldTerrain {
         pace: Pace,
     ) -> Result<()> {
         self.viewer = Some(viewer);
-        for (_, gone) in self.grounds.extract_if(.., |&slot, _| snapshot.placed::<Terrain>(slot).is_none()) {
+        let is_drawn = |placed: &Placed<Terrain>| placed.pose.position.abs().max_element() <= FARTHEST_M;
+        for (_, gone) in self.grounds.extract_if(.., |&slot, _| snapshot.placed(slot).filter(is_drawn).is_none()) {
             gone.remove(uploader);
         }
-        for placed in snapshot.terrains() {
+        for placed in snapshot.terrains().filter(is_drawn) {
             match self.grounds.entry(placed.slot) {
                 Entry::Occupied(known) => known.into_mut().follow(uploader, &placed)?,
                 Entry::Vacant(place) => _ = place.insert(Ground::new(uploader, &placed)?),

@@ -5,9 +5,10 @@
 
 use jarvig_core::component::Terrain;
 use jarvig_core::internal::terrain::{
-    ChunkKey, ChunkLayout, ChunkOrder, Detail, Grid, Measure, Measures, SampleRect, chunk_mesh,
+    ChunkKey, ChunkLayout, ChunkOrder, Grid, Measure, Measures, SampleRect, chunk_mesh,
 };
 
+use super::rules::Rules;
 use super::stage::{Resident, Stage};
 use crate::Result;
 use crate::clusters::ClusterMesh;
@@ -86,7 +87,7 @@ impl<'a, 'b> Walk<'a, 'b> {
     }
 
     /// Brings what is drawn of this chunk closer to what the viewer needs.
-    pub fn refine(&mut self, chunk: &mut Chunk, detail: &Detail, backlog: &mut Backlog) -> Result<()> {
+    pub fn refine(&mut self, chunk: &mut Chunk, detail: &Rules, backlog: &mut Backlog) -> Result<()> {
         let need = detail.need(chunk.key, chunk.measure);
         if !need.split {
             chunk.children.drain(..).for_each(|child| child.remove(&mut self.stage));
@@ -130,13 +131,7 @@ impl<'a, 'b> Walk<'a, 'b> {
     }
 
     /// Returns whether all are there.
-    fn add_children(
-        &mut self,
-        chunk: &mut Chunk,
-        urgency: f64,
-        detail: &Detail,
-        backlog: &mut Backlog,
-    ) -> Result<bool> {
+    fn add_children(&mut self, chunk: &mut Chunk, urgency: f64, detail: &Rules, backlog: &mut Backlog) -> Result<bool> {
         if chunk.children.len() == QUARTERS {
             return Ok(true);
         }

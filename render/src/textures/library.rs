@@ -5,11 +5,12 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, LazyLock};
 
 use foldhash::{HashMap, HashSet};
+use jarvig_core::internal::text::printable;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::pixels::Pixels;
 use super::pools::{Placed, Pools};
-use super::source::Source;
+use super::source::{Source, unusable};
 use crate::Result;
 use crate::gpu::{Gpu, Recorder};
 
@@ -24,6 +25,8 @@ enum Texture {
         _wanted: Arc<()>,
     },
     Ready(Placed),
+    /// Every pool was full. It is tried again when another texture goes.
+    LeftOut,
     Unusable,
 }
 
@@ -38,6 +41,9 @@ pub(super) struct Library {
     textures: HashMap<Source, Texture>,
     sender: Sender<Decoded>,
     receiver: Receiver<Decoded>,
+    /// Each is warned of once, since a level that has one such texture may have hundreds.
+    has_shrunk_one: bool,
+    has_left_one_out: bool,
 }
 
 fn in_background(job: impl FnOnce() + Send + 'static) {
@@ -52,22 +58,32 @@ fn in_background(job: impl FnOnce() + Send + 'static) {
 }
 
 impl Library {
-    pub fn new(gpu: &Gpu) -> Result<Self> {
+    pub fn new(gpu: &Gpu, pool_bytes: usize) -> Result<Self> {
         let (sender, receiver) = channel();
-        Ok(Self { pools: Pools::new(gpu)?, textures: HashMap::default(), sender, receiver })
+        Ok(Self {
+            pools: Pools::new(gpu, pool_bytes)?,
+            textures: HashMap::default(),
+            sender,
+            receiver,
+            has_shrunk_one: false,
+            has_left_one_out: false,
+        })
     }
 
     /// Starts loading the sources that are new, and drops the textures of all others.
     pub fn keep_only<'a>(&mut self, sources: impl Iterator<Item = &'a Source>) {
-        let mut wanted = HashSet::default();
-        for source in sources {
-            if wanted.insert(source) && !self.textures.contains_key(source) {
-                self.load(source.clone());
-            }
-        }
+        let sources: Vec<_> = sources.collect();
+        let wanted: HashSet<_> = sources.iter().copied().collect();
+        let mut has_room = false;
         for (_, texture) in self.textures.extract_if(|source, _| !wanted.contains(source)) {
             if let Texture::Ready(placed) = texture {
                 self.pools.remove(placed);
+                has_room = true;
+            }
+        }
+        for source in sources {
+            if self.textures.get(source).is_none_or(|texture| has_room && matches!(texture, Texture::LeftOut)) {
+                self.load(source.clone());
             }
         }
     }
@@ -80,7 +96,10 @@ impl Library {
             if wanted.strong_count() > 0 {
                 let mut warnings = Vec::new();
                 // A decoder that panics on a strange file must not take the editor with it.
-                let mips = catch_unwind(AssertUnwindSafe(|| source.load(&mut warnings))).unwrap_or(None);
+                let mips = catch_unwind(AssertUnwindSafe(|| source.load(&mut warnings))).unwrap_or_else(|_| {
+                    warnings.push(unusable(&source.name(), "its decoder failed"));
+                    None
+                });
                 // This fails only when the world has ended.
                 sender.send(Decoded { source, mips, warnings }).ok();
             }
@@ -99,12 +118,26 @@ impl Library {
             changed = true;
             let Some(mips) = mips else { continue };
             uploaded += size_of_val(&*mips[0].texels);
-            match self.pools.add(rec, &mips, source.encoding())? {
-                Some(placed) => *texture = Texture::Ready(placed),
-                None => tracing::warn!("the level has more textures than fit, so a stand-in is drawn for one"),
-            }
+            let placed = self.pools.add(rec, &mips, source.encoding())?;
+            *texture = placed.map_or(Texture::LeftOut, Texture::Ready);
+            self.warn_of_crowding(&source, mips[0].width, placed);
         }
         Ok(changed)
+    }
+
+    fn warn_of_crowding(&mut self, source: &Source, side: usize, placed: Option<Placed>) {
+        let (has_warned, outcome) = match placed {
+            Some(placed) if placed.side() == side => return,
+            Some(_) => (&mut self.has_shrunk_one, "are drawn smaller"),
+            None => (&mut self.has_left_one_out, "get a stand-in"),
+        };
+        if !std::mem::replace(has_warned, true) {
+            let first = source.name();
+            tracing::warn!(
+                "the level has more textures than fit, so some {outcome}; the first is {}",
+                printable(&first)
+            );
+        }
     }
 
     pub fn is_loading(&self) -> bool {
@@ -114,7 +147,7 @@ impl Library {
     pub fn placed(&self, source: &Source) -> Option<Placed> {
         match self.textures.get(source)? {
             Texture::Ready(placed) => Some(*placed),
-            Texture::Loading { .. } | Texture::Unusable => None,
+            Texture::Loading { .. } | Texture::LeftOut | Texture::Unusable => None,
         }
     }
 }

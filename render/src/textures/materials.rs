@@ -12,8 +12,10 @@ use jarvig_core::component::Material;
 use jarvig_core::internal::asset::{AlphaMode, ModelLook, ModelMaterial};
 use vulkano::format::Format;
 
+use super::description::Description;
 use super::library::Library;
-use super::recipe::{Description, Recipe, Sets};
+use super::recipe::Recipe;
+use super::sets::Sets;
 use super::source::Look;
 use crate::Result;
 use crate::gpu::{Gpu, Recorder, Sampler, Texels};
@@ -77,7 +79,7 @@ fn new_table(gpu: &Gpu, rows: usize) -> Result<Texels> {
 }
 
 impl Materials {
-    pub fn new(gpu: &Gpu) -> Result<Self> {
+    pub fn new(gpu: &Gpu, pool_bytes: usize) -> Result<Self> {
         Ok(Self {
             indices: HashMap::default(),
             entries: Vec::new(),
@@ -87,7 +89,7 @@ impl Materials {
             glow_at_last_update: 0,
             textured: BTreeMap::new(),
             sets: Sets::default(),
-            library: Library::new(gpu)?,
+            library: Library::new(gpu, pool_bytes)?,
             table: new_table(gpu, ROWS)?,
             capacity: 0,
         })
@@ -145,14 +147,14 @@ impl Materials {
         }
         if maps_changed {
             let entries = self.textured.keys().filter_map(|&index| self.entries[index as usize].as_ref());
-            self.sets.keep_only(entries.map(|entry| &entry.description));
+            self.sets.keep_only(&entries.filter_map(|entry| entry.description.set_name()).collect());
             self.library.keep_only(self.textured.values().flat_map(Recipe::sources));
         }
         let arrived = self.library.receive(rec)?;
         self.upload(rec, touched, maps_changed || arrived)?;
 
         let emission = self.glow != std::mem::replace(&mut self.glow_at_last_update, self.glow);
-        let masks = arrived && self.model_materials().any(|material| matches!(material.alpha, AlphaMode::Mask(_)));
+        let masks = arrived && self.model_materials().any(|material| !matches!(material.alpha, AlphaMode::Opaque));
         Ok(MaterialChanges { any: came_or_went || arrived, emission, masks })
     }
 

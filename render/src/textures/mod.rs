@@ -1,6 +1,7 @@
 //! Materials and their textures: found, decoded in the background, and pooled into arrays by size.
 
 mod decode;
+mod description;
 mod library;
 mod materials;
 mod pixels;

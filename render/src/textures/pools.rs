@@ -1,12 +1,13 @@
 //! Textures on the device: one array for each size and encoding, since lavapipe cannot index descriptors.
 
+use jarvig_core::internal::project::TEXTURE_SIDE;
 use vulkano::format::Format;
 
 use super::pixels::{Encoding, Pixels};
-use crate::Result;
 use crate::gpu::{Gpu, Image, ImageSpec, Recorder, Sampler};
+use crate::{RenderError, Result};
 
-const SIDES: [usize; 4] = [128, 512, 1024, 2048];
+const SIDES: [usize; 4] = [128, 512, 1024, TEXTURE_SIDE as usize];
 /// The names in maps.glsl. The first half are sRGB.
 const NAMES: [&str; 2 * SIDES.len()] = [
     "color_pool_0",
@@ -18,8 +19,6 @@ const NAMES: [&str; 2 * SIDES.len()] = [
     "data_pool_2",
     "data_pool_3",
 ];
-/// The most that the first mips of one pool may take. Further textures go to a smaller pool.
-const POOL_BYTES: usize = 512 << 20;
 
 /// The side of the pool for an image whose longer side is `length`.
 pub(super) fn pool_side(length: usize) -> usize {
@@ -50,13 +49,16 @@ pub(super) struct Pools {
     pools: [Pool; NAMES.len()],
     /// Bound in place of a pool that holds nothing.
     blank: Image,
+    /// The most that the first mips of one pool may take.
+    pool_bytes: usize,
 }
 
 impl Pools {
-    pub fn new(gpu: &Gpu) -> Result<Self> {
+    pub fn new(gpu: &Gpu, pool_bytes: usize) -> Result<Self> {
         Ok(Self {
             pools: Default::default(),
             blank: gpu.image(ImageSpec::new(Format::R8G8B8A8_UNORM, 1, 1).layers(1))?,
+            pool_bytes,
         })
     }
 
@@ -69,7 +71,7 @@ impl Pools {
         for (index, side) in SIDES.into_iter().enumerate().rev() {
             let Some(skipped) = mips.iter().position(|mip| mip.width == side) else { continue };
             let pool = &mut self.pools[first_pool + index];
-            let most = (POOL_BYTES / (4 * side * side)).min(rec.gpu().limits().max_image_array_layers as usize);
+            let most = (self.pool_bytes / (4 * side * side)).min(rec.gpu().limits().max_image_array_layers as usize);
             let layer = pool.used.iter().position(|used| !used).unwrap_or(pool.used.len());
             if layer >= most {
                 continue;
@@ -79,7 +81,10 @@ impl Pools {
                 smaller => {
                     let layers = (layer + layer / 2 + 1).min(most) as u32;
                     let spec = ImageSpec::new(format, side as u32, side as u32).layers(layers).mips(side.ilog2() + 1);
-                    let larger = rec.gpu().image(spec)?;
+                    let larger = match rec.gpu().image(spec) {
+                        Err(RenderError::OutOfMemory) => continue,
+                        larger => larger?,
+                    };
                     if let Some(smaller) = smaller {
                         rec.copy_image(&smaller, 0, &larger, 0, smaller.layers());
                     }

@@ -1,16 +1,14 @@
 //! From a level's material to factors and maps, and from those to the rows that maps.glsl reads.
 
-use foldhash::HashMap;
 use glam::{Mat2, Vec2, Vec3, Vec4};
 use jarvig_core::Project;
-use jarvig_core::component::{Material, MaterialScheme, NormalConvention};
 use jarvig_core::internal::asset::{AlphaMode, ModelMaterial, TextureUse, Wrap};
-use jarvig_core::internal::text::{printable, quoted};
 
+use super::description::{Description, Origin, STAND_IN_GREY};
 use super::library::Library;
 use super::pixels::{Encoding, Resampling};
-use super::sets::{Green, TextureSet};
-use super::source::{Checker, DEFAULT_ROUGHNESS, Look, Source};
+use super::sets::{Green, Sets, TextureSet};
+use super::source::{DEFAULT_ROUGHNESS, Look, Source};
 
 const ONE_COLOR_MAP: u32 = 1;
 const ONE_DATA_MAP: u32 = 4;
@@ -23,95 +21,9 @@ const ROLE_OCCLUSION: u32 = 4;
 const ROLE_NORMAL: u32 = 8;
 const ROLE_EMISSIVE: u32 = 16;
 
-/// The colour of a map that is missing or not there yet.
-const STAND_IN_GREY: f32 = 0.5;
+/// Shadow maps and probes cannot blend, so there a blended surface is cut out at this alpha.
+const BLENDED_CUTOFF: f32 = 0.5;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Origin {
-    Plain,
-    Checker(Checker),
-    Set(String, Green),
-    Model(Look, usize),
-}
-
-/// All that decides how a material looks. Numbers are held as bits, so that it can be a key.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Description {
-    origin: Origin,
-    vertex_colors: bool,
-    base_color: [u32; 4],
-    pub emissive: [u32; 3],
-    /// Metallic, roughness, UV scale and normal scale.
-    factors: [u32; 4],
-}
-
-impl Description {
-    /// `part` is given for a part of an imported model.
-    pub fn new(material: &Material, part: Option<(Look, usize)>) -> Self {
-        let vertex_colors = part.is_none() || material.scheme == MaterialScheme::Mesh;
-        let green = if material.normal_convention == Some(NormalConvention::OpenGl) { Green::Up } else { Green::Down };
-        let origin = match (material.scheme, &*material.name, part) {
-            (MaterialScheme::Builtin, "bootstrap_near", _) => Origin::Checker(Checker::Near),
-            (MaterialScheme::Builtin, "bootstrap_far", _) => Origin::Checker(Checker::Far),
-            (MaterialScheme::TextureSet, name, _) => Origin::Set(name.to_owned(), green),
-            (MaterialScheme::Mesh, _, Some((look, index))) if index < look.0.materials.len() => {
-                Origin::Model(look, index)
-            }
-            _ => Origin::Plain,
-        };
-        // Without a model to take metalness from, the factor of 1 that passes it on would make every stand-in a metal.
-        let unpainted = material.scheme == MaterialScheme::Mesh && origin == Origin::Plain;
-        let metallic = if unpainted { 0.0 } else { material.metallic };
-        let grey = if unpainted { STAND_IN_GREY } else { 1.0 };
-        let [r, g, b, _] = material.emissive;
-        Self {
-            origin,
-            vertex_colors,
-            base_color: material.base_color.map(|channel| (channel * grey).to_bits()),
-            emissive: [r, g, b].map(f32::to_bits),
-            factors: [metallic, material.roughness, material.uv_scale, material.normal_scale].map(f32::to_bits),
-        }
-    }
-
-    pub fn is_plain(&self) -> bool {
-        self.origin == Origin::Plain
-    }
-
-    pub fn model_material(&self) -> Option<&ModelMaterial> {
-        match &self.origin {
-            Origin::Model(look, index) => Some(&look.0.materials[*index]),
-            _ => None,
-        }
-    }
-}
-
-/// The texture sets that have been looked for, so that each missing one is reported once.
-#[derive(Default)]
-pub(super) struct Sets(HashMap<String, Option<TextureSet>>);
-
-impl Sets {
-    /// Forgets the sets that none of these names, so that choosing one again finds what is on disk then.
-    pub fn keep_only<'a>(&mut self, in_use: impl Iterator<Item = &'a Description> + Clone) {
-        let names =
-            |name: &str, description: &Description| matches!(&description.origin, Origin::Set(set, _) if set == name);
-        self.0.retain(|name, _| in_use.clone().any(|description| names(name, description)));
-    }
-
-    fn find(&mut self, project: Option<&Project>, name: &str) -> Option<&TextureSet> {
-        let open = || {
-            let project = project.ok_or("the level belongs to no project")?;
-            let folder = project.texture_set_folder(name).ok_or("it is not in the project's Content/Materials")?;
-            let shown = printable(&folder.to_string_lossy()).into_owned();
-            let set = TextureSet::open(&folder).map_err(|error| format!("{shown} cannot be read: {error}"))?;
-            set.map("color").map(|_| set).ok_or(format!("{shown} has no PNG or JPEG whose name ends in _Color"))
-        };
-        let warn =
-            |cause: String| tracing::warn!("a grey stand-in is drawn for the texture set {}: {cause}", quoted(name));
-        self.0.entry(name.to_owned()).or_insert_with(|| open().map_err(warn).ok()).as_ref()
-    }
-}
-
-#[derive(Clone, PartialEq)]
 struct Map {
     source: Source,
     roles: u32,
@@ -213,9 +125,11 @@ impl Recipe {
         self.roughness *= material.roughness;
         self.emissive += Vec3::from(material.emissive);
         self.flags |= if material.unlit { FLAG_UNLIT } else { 0 };
-        if let AlphaMode::Mask(cutoff) = material.alpha {
-            self.alpha_cutoff = cutoff;
-        }
+        self.alpha_cutoff = match material.alpha {
+            AlphaMode::Opaque => 0.0,
+            AlphaMode::Mask(cutoff) => cutoff,
+            AlphaMode::Blend => BLENDED_CUTOFF,
+        };
         let one_image = material.occlusion_texture == material.metallic_roughness_texture;
         let occlusion = material.occlusion_strength;
         let uses = [

@@ -4,6 +4,12 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use foldhash::{HashMap, HashSet};
+use jarvig_core::Project;
+use jarvig_core::internal::text::{printable_path, quoted};
+
+use crate::MISSING_FILE;
+
 /// Which way a normal map's green channel points in the image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Green {
@@ -23,7 +29,7 @@ fn role_of(image: &Path) -> Option<String> {
 }
 
 impl TextureSet {
-    pub fn open(folder: &Path) -> std::io::Result<Self> {
+    fn open(folder: &Path) -> std::io::Result<Self> {
         let mut paths: Vec<_> = fs::read_dir(folder)?.flatten().map(|entry| entry.path()).collect();
         // Of two files with one role, the PNG comes last and wins.
         paths.sort();
@@ -43,6 +49,38 @@ impl TextureSet {
         }
         choices.into_iter().find_map(|(role, green)| Some((self.map(role)?, green)))
     }
+}
+
+/// The texture sets that have been looked for, so that each unusable one is reported once.
+#[derive(Default)]
+pub(super) struct Sets(HashMap<String, Option<TextureSet>>);
+
+impl Sets {
+    /// Forgets all others, so that choosing one again finds what is on disk then.
+    pub fn keep_only(&mut self, in_use: &HashSet<&str>) {
+        self.0.retain(|name, _| in_use.contains(name.as_str()));
+    }
+
+    pub fn find(&mut self, project: Option<&Project>, name: &str) -> Option<&TextureSet> {
+        self.0.entry(name.to_owned()).or_insert_with(|| open_or_warn(project, name)).as_ref()
+    }
+}
+
+fn open_or_warn(project: Option<&Project>, name: &str) -> Option<TextureSet> {
+    let outcome = format!("a grey stand-in is drawn for the texture set {}", quoted(name));
+    let Some(folder) = project.and_then(|project| project.texture_set_folder(name)) else {
+        let cause =
+            project.map_or("the level belongs to no project", |_| "it is not in the project's Content/Materials");
+        tracing::warn!(target: MISSING_FILE, "{outcome}: {cause}");
+        return None;
+    };
+    let shown = printable_path(&folder);
+    match TextureSet::open(&folder) {
+        Ok(set) if set.map("color").is_some() => return Some(set),
+        Ok(_) => tracing::warn!("{outcome}: {shown} has no PNG or JPEG whose name ends in _Color"),
+        Err(error) => tracing::warn!("{outcome}: {shown} cannot be read: {error}"),
+    }
+    None
 }
 
 #[cfg(test)]

@@ -61,6 +61,20 @@ impl Source {
         }
     }
 
+    /// For a message. It may hold any text.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Checker(_) => "a builtin checker".to_owned(),
+            Self::File(path, _) => path.display().to_string(),
+            Self::Packed(paths) => {
+                paths.iter().flatten().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" with ")
+            }
+            Self::ModelImage { look, image, .. } => {
+                look.0.images.get(*image).map(|it| it.name.clone()).unwrap_or_default()
+            }
+        }
+    }
+
     /// The mip chain, at the size of a pool. An image that cannot be used adds a warning.
     pub fn load(&self, warnings: &mut Vec<String>) -> Option<Vec<Pixels>> {
         let (pixels, resampling) = match self {
@@ -87,7 +101,7 @@ impl Checker {
     }
 }
 
-fn unusable(name: &str, cause: &str) -> String {
+pub(super) fn unusable(name: &str, cause: &str) -> String {
     format!("the image {} cannot be used, so a stand-in is drawn: {}", printable(name), printable(cause))
 }
 

@@ -75,8 +75,7 @@ impl<'a> Geometry<'a> {
         Ok(())
     }
 
-    /// Draws the camera's view, and leaves it bound for `surface.glsl`. It must be the last draw of a frame, since
-    /// picking reads the packets that it leaves.
+    /// Draws the camera's view, and leaves it bound for `surface.glsl`.
     pub fn draw_camera(&mut self, rec: &mut Recorder, view: &View) -> Result<()> {
         let (size, blends) = (view.rect.size(), self.has_blended());
         let state = &mut *self.state;
@@ -141,12 +140,13 @@ impl<'a> Geometry<'a> {
         let detail = if self.scene.has_clusters() { state.budget.terms().capacity.min(most - coarsest) } else { 0 };
         let packets = coarsest + detail;
         let instances = self.scene.instance_range();
-        state.lists.begin(rec, Lengths { packets, jobs: detail, instances, views: views.len() as u32 })?;
-
         let (is_camera, blend_layers) = match purpose {
             Purpose::Camera { blend_layers } => (true, blend_layers),
             Purpose::Depth | Purpose::Probe => (false, 0),
         };
+        let lengths = Lengths { packets, jobs: detail, instances, views: views.len() as u32 };
+        state.lists.begin(rec, lengths, is_camera)?;
+
         let rasteriser = state.tuning.rasteriser;
         let uniforms = Uniforms {
             instance_count: instances,

@@ -154,7 +154,7 @@ impl Visibility {
         let (camera, target) = (self.camera?, self.camera_target.as_ref()?);
         scene.bind(rec);
         target.bind_for_reading(rec);
-        rec.bind("visibility_packets", &self.lists.packets);
+        rec.bind("visibility_packets", &self.lists.camera_packets);
         rec.uniform("Views", &[camera.packed(0.0), second.unwrap_or(&camera).packed(0.0)]);
         Some(camera)
     }

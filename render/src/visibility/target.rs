@@ -4,7 +4,7 @@ use glam::{UVec2, UVec4};
 use vulkano::format::Format;
 
 use super::View;
-use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Texels, shaders};
+use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Texels, pixel_groups, shaders};
 use crate::{RenderError, Result};
 
 const PIXEL_BYTES: u64 = 8;
@@ -95,7 +95,7 @@ impl Pyramid {
             rec.bind("pyramid_below", &pyramid.levels[index.saturating_sub(1)]);
             rec.bind("pyramid_level", level);
             let kernel = Kernel::new(&shaders::VISIBILITY_PYRAMID_COMP).constants(&[u32::from(index == 0)]);
-            rec.dispatch(kernel.push(&[size, size_below]), [size.x.div_ceil(8), size.y.div_ceil(8), 1]);
+            rec.dispatch(kernel.push(&[size, size_below]), pixel_groups(size));
             (size_below, size) = (size, size.map(|side| side.div_ceil(2)));
         }
         Ok(kept.insert(pyramid))

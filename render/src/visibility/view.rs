@@ -118,7 +118,6 @@ impl View {
         let (origin_high, origin_low) = split(self.origin);
         let Rect { x, y, width, height } = self.rect;
         PackedView {
-            clip_from_relative: self.clip_from_relative,
             sample_from_relative: samples.as_mat4(),
             origin_high,
             allowed_error: error_px * (dx.length().min(dy.length()) / corner_stretch) as f32,
@@ -139,7 +138,6 @@ impl View {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct PackedView {
-    clip_from_relative: Mat4,
     sample_from_relative: Mat4,
     origin_high: Vec3,
     allowed_error: f32,

@@ -74,7 +74,9 @@ pub(super) struct Lengths {
 pub(super) struct WorkLists {
     pub counters: Buffer,
     pub arguments: Buffer,
-    pub packets: Texels,
+    /// Picking and overlays read the camera's packets in later frames, so other views leave them alone.
+    pub camera_packets: Texels,
+    other_packets: Texels,
     marks: Buffer,
     lists: Buffer,
     jobs: Buffer,
@@ -87,7 +89,8 @@ impl WorkLists {
         Ok(Self {
             counters: gpu.buffer(COUNTER_BYTES)?,
             arguments: gpu.buffer(MAIN_ARGUMENTS + ARGUMENT_BYTES)?,
-            packets: gpu.buffer(0)?.texels(Format::R32G32_UINT)?,
+            camera_packets: gpu.buffer(0)?.texels(Format::R32G32_UINT)?,
+            other_packets: gpu.buffer(0)?.texels(Format::R32G32_UINT)?,
             marks: gpu.buffer(0)?,
             lists: gpu.buffer(0)?,
             jobs: gpu.buffer(0)?,
@@ -97,7 +100,7 @@ impl WorkLists {
     }
 
     /// Grows the lists if need be, empties them and binds them.
-    pub fn begin(&mut self, rec: &mut Recorder, lengths: Lengths) -> Result<()> {
+    pub fn begin(&mut self, rec: &mut Recorder, lengths: Lengths, is_camera: bool) -> Result<()> {
         let gpu = rec.gpu();
         let grow = |buffer: &mut Buffer, bytes: u64| -> Result<()> {
             if buffer.bytes() < bytes {
@@ -108,10 +111,11 @@ impl WorkLists {
         };
         let [packets, jobs, instances, views] =
             [lengths.packets, lengths.jobs, lengths.instances, lengths.views].map(u64::from);
-        let mut packet_buffer = self.packets.buffer().clone();
+        let packet_list = if is_camera { &mut self.camera_packets } else { &mut self.other_packets };
+        let mut packet_buffer = packet_list.buffer().clone();
         grow(&mut packet_buffer, 8 * packets)?;
-        if packet_buffer.bytes() != self.packets.buffer().bytes() {
-            self.packets = packet_buffer.texels(Format::R32G32_UINT)?;
+        if packet_buffer.bytes() != packet_list.buffer().bytes() {
+            *packet_list = packet_buffer.texels(Format::R32G32_UINT)?;
         }
         grow(&mut self.marks, 4 * packets)?;
         grow(&mut self.lists, 4 * LISTS * packets)?;
@@ -123,8 +127,8 @@ impl WorkLists {
         rec.fill(&self.rescued, 0);
         rec.bind("Counters", &self.counters);
         rec.bind("Arguments", &self.arguments);
-        rec.bind("Packets", self.packets.buffer());
-        rec.bind("visibility_packets", &self.packets);
+        rec.bind("Packets", packet_list.buffer());
+        rec.bind("visibility_packets", &*packet_list);
         rec.bind("PacketMarks", &self.marks);
         rec.bind("PacketLists", &self.lists);
         rec.bind("Jobs", &self.jobs);
@@ -135,6 +139,10 @@ impl WorkLists {
 
     pub fn bytes(&self) -> u64 {
         let small = [&self.counters, &self.arguments, &self.deferred_instances, &self.rescued];
-        [self.packets.buffer(), &self.marks, &self.lists, &self.jobs].into_iter().chain(small).map(Buffer::bytes).sum()
+        [self.camera_packets.buffer(), self.other_packets.buffer(), &self.marks, &self.lists, &self.jobs]
+            .into_iter()
+            .chain(small)
+            .map(Buffer::bytes)
+            .sum()
     }
 }

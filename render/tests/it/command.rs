@@ -43,6 +43,15 @@ fn project(names_the_camera: bool) -> TempDir {
     folder
 }
 
+/// The view does not show the origin.
+fn save_view(folder: &Path) {
+    let mut saved = ViewportPose::default();
+    saved.position = DVec3::X * 50.0;
+    let path = ViewportPose::path_in(&folder.join("Saved"));
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, saved.to_bytes()).unwrap();
+}
+
 #[test]
 fn it_writes_a_picture_and_reports_every_figure() {
     let (folder, out) = (project(true), tempfile::tempdir().unwrap());
@@ -70,13 +79,41 @@ fn it_looks_through_the_startup_camera_or_the_saved_view_or_at_everything() {
     let (sees_the_cube, messages) = sees(&folder);
     assert!(sees_the_cube && messages.contains("no startup camera") && messages.contains("frames the whole level"));
 
-    let mut saved = ViewportPose::default();
-    saved.position = DVec3::X * 50.0;
-    let path = ViewportPose::path_in(&folder.path().join("Saved"));
-    fs::create_dir_all(path.parent().unwrap()).unwrap();
-    fs::write(path, saved.to_bytes()).unwrap();
+    save_view(folder.path());
     let (sees_the_cube, messages) = sees(&folder);
     assert!(!sees_the_cube && messages.contains("saved view"), "{messages}");
+}
+
+#[test]
+fn a_level_in_no_project_has_its_saved_view_beside_it() {
+    let folder = project(false);
+    fs::remove_file(folder.path().join("Scratch.jarvigproject")).unwrap();
+    save_view(folder.path());
+    let (_, messages) = run(&folder.path().join("Level.jarviglevel"), "", 0);
+    assert!(messages.contains("saved view"), "{messages}");
+}
+
+#[test]
+fn a_level_too_wide_to_frame_is_still_drawn() {
+    let mut world = SceneWorld::new_session();
+    let cube = |x| Entity::new("Cube").with(Transform::at(DVec3::X * x)).with(MeshRenderer::new(Mesh::cube(1.0)));
+    world.apply("Build", [f64::MIN, f64::MAX].map(cube).map(Edit::Create)).unwrap();
+    let folder = scratch_project();
+    fs::write(folder.path().join("Level.jarviglevel"), world.to_document().to_bytes()).unwrap();
+    assert_eq!(run(folder.path(), "--json", 0).0["instances"], 2);
+}
+
+#[test]
+fn a_missing_model_is_warned_of_once() {
+    let folder = project(true);
+    let imported = Project::open(folder.path()).unwrap().import(write_dome(folder.path(), 2), |_| {}).unwrap();
+    let mut world = SceneWorld::new_session();
+    world.set_project(Some(imported.project.clone()));
+    world.apply("Place", [Edit::Create(imported.entry.to_entity())]).unwrap();
+    fs::write(folder.path().join("Level.jarviglevel"), world.to_document().to_bytes()).unwrap();
+    fs::remove_file(imported.project.model_path(&imported.entry)).unwrap();
+    let (_, messages) = run(folder.path(), "", 0);
+    assert_eq!(messages.matches("box stands in").count(), 1, "{messages}");
 }
 
 #[test]

@@ -6,3 +6,4 @@ mod light;
 mod model;
 mod stage;
 mod terrain;
+mod warnings;

@@ -10,6 +10,8 @@ use jarvig_core::terrain::{Brush, BrushKind};
 use jarvig_core::{Edit, Entity, EntityUuid, Pose, SceneWorld};
 use jarvig_render::{DeviceOptions, Frame, Picture, Renderer, ViewMode, Viewpoint};
 
+use crate::stage::{Stage, downwards};
+
 fn renderer() -> Renderer {
     let mut options = DeviceOptions::default();
     options.validate = true;
@@ -190,4 +192,66 @@ fn terrain_casts_and_receives_shadows() {
         renderer().render_settled(&world.extract(), &looking(dvec3(0.0, 17.0, 0.0), -90.0, ViewMode::Direct)).unwrap();
     let [behind_ridge, in_the_open, behind_cube] = [28, 64, 100].map(|x| picture.rgba[(48 * 128 + x) * 4 + 1]);
     assert!(behind_ridge < 4 && behind_cube < 4 && in_the_open > 40, "{behind_ridge} {in_the_open} {behind_cube}");
+}
+
+/// The furthest that a change of detail moves the ground during a descent, in pixels, and how many changes there were.
+fn largest_pop(error_px: f32) -> (f64, usize) {
+    const SIDE: u32 = 200;
+    let mut terrain = hills(128, true);
+    (terrain.einstein_displacement_m, terrain.einstein_error_px) = (0.08, error_px);
+    let frame = looking(DVec3::ZERO, -90.0, ViewMode::Normal);
+    let mut stage = Stage::of(world_with(terrain).0, frame);
+    (stage.frame.size, stage.frame.culling) = ([SIDE; 2], false);
+    let focal_px = f64::from(SIDE) / 2.0 / 25_f64.to_radians().tan();
+    let surface = |stage: &mut Stage, freeze_cut| {
+        stage.frame.freeze_cut = freeze_cut;
+        stage.next_frame();
+        let snapshot = stage.world.extract();
+        let pixels = (0..25).map(|index| [index % 5, index / 5].map(|step| SIDE / 2 - 18 + 9 * step));
+        pixels.map(|pixel| stage.renderer.pick(&snapshot, pixel).unwrap().unwrap().position).collect::<Vec<_>>()
+    };
+    let (mut largest, mut changes) = (0.0_f64, 0);
+    for step in 0..30 {
+        let eye = DVec3::Y * 400.0 * 0.82_f64.powi(step);
+        stage.frame.viewpoint.pose = Pose::new(eye, downwards());
+        // A frozen cut keeps the detail of the step before, so the two differ by that alone.
+        let (before, after) = (surface(&mut stage, true), surface(&mut stage, false));
+        let moved = before.iter().zip(&after).map(|(old, new)| (old.y - new.y).abs() * focal_px / eye.distance(*new));
+        largest = moved.fold(largest, f64::max);
+        changes += usize::from(before != after);
+    }
+    (largest, changes)
+}
+
+#[test]
+fn detail_arrives_in_steps_no_larger_than_its_error_in_pixels() {
+    let (largest, changes) = largest_pop(1.0);
+    // A step of the descent makes all things look a fifth larger.
+    assert!(largest < 1.0 / 0.82 && changes >= 4, "{changes} changes, of up to {largest} pixels");
+    let (coarse, _) = largest_pop(8.0);
+    assert!((1.0 / 0.82..8.0 / 0.82).contains(&coarse), "{coarse} pixels");
+}
+
+#[test]
+fn a_long_lens_asks_for_no_more_relief_than_a_large_screen() {
+    let mut terrain = hills(16, true);
+    (terrain.einstein_density, terrain.einstein_distance_m) = (20.0, 1000.0);
+    let chunks = [1.0, 0.2].map(|fov_deg| {
+        let viewpoint = Viewpoint::perspective(Pose::new(DVec3::Y * 30.0, downwards()), fov_deg, 0.1);
+        let mut stage = Stage::of(world_with(terrain.clone()).0, Frame::new(viewpoint, [40, 40]));
+        stage.frame.mode = ViewMode::Normal;
+        stage.next_frame();
+        stage.renderer.held(ResourceClass::EinsteinChunks)
+    });
+    assert!(chunks[0] > 0 && chunks[0] == chunks[1], "{chunks:?}");
+}
+
+#[test]
+fn a_terrain_of_any_place_and_size_settles() {
+    let turn = DQuat::from_rotation_y(1.0) * DQuat::from_rotation_x(1.0);
+    for (place, scale) in [(f64::MAX, 1.0), (1e30, 1e300), (0.0, f64::MAX), (0.0, 0.0), (0.0, -1e-300)] {
+        let mut stage = Stage::new(ViewMode::Normal);
+        stage.add(Transform::at(DVec3::splat(place)).rotated(turn).scaled(DVec3::splat(scale)), hills(16, true));
+        assert!(stage.settles(), "at {place}, scaled by {scale}");
+    }
 }

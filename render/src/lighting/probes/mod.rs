@@ -94,6 +94,10 @@ impl Probes {
             })
             .collect();
         probes.sort_by_key(|probe| probe.uuid);
+        if probes.len() > MAX_PROBES && self.probes.len() <= MAX_PROBES {
+            let count = probes.len();
+            tracing::warn!("the level has {count} reflection probes, and only the {MAX_PROBES} nearest are used");
+        }
         std::mem::replace(&mut self.probes, probes) != self.probes
     }
 

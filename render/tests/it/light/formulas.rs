@@ -243,3 +243,13 @@ fn the_most_extreme_legal_values_spoil_nothing_beyond_their_reach() {
     }
     assert_codes(stage.next_frame().at(3.0, 3.0), calm, 1.0);
 }
+
+#[test]
+fn many_lamps_of_an_enormous_range_shine_like_lamps_of_no_range() {
+    let mut stage = Stage::new(ViewMode::Direct);
+    stage.add_floor(matte());
+    let mut lamp = light(0.1);
+    lamp.range_m = f32::MAX;
+    (0..20).for_each(|_| _ = stage.add(Transform::at(DVec3::Y), PointLight(lamp.clone())));
+    stage.next_frame().assert_radiance(0.5, 0.0, 2.0 * under_lamp(DVec3::Y, 0.5, 0.0));
+}

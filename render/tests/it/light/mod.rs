@@ -2,6 +2,7 @@
 
 mod antialiasing;
 mod formulas;
+mod limits;
 mod models;
 mod probes;
 mod samples;

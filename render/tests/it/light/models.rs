@@ -115,21 +115,23 @@ fn vertex_colours_and_the_levels_factors_multiply_a_models_colour_but_another_sc
 }
 
 #[test]
-fn a_mask_cuts_holes_in_the_surface_and_in_its_shadow() {
-    let mut material = colored_by(json!({"index": 0}));
-    material["alphaMode"] = json!("MASK");
-    let (mut stage, _folder) = with_model(ViewMode::BaseColor, material, [1.0; 4]);
-    stage.add_floor(matte());
-    let shot = stage.settled();
-    assert_codes(shot.at(-1.0, -1.0), quarter(0), 1.0);
-    assert_codes(shot.at(1.0, -1.0), encoded(Vec3::splat(0.5)), 1.0);
+fn alpha_cuts_holes_in_a_surface_and_in_its_shadow() {
+    for alpha_mode in ["MASK", "BLEND"] {
+        let mut material = colored_by(json!({"index": 0}));
+        material["alphaMode"] = json!(alpha_mode);
+        let (mut stage, _folder) = with_model(ViewMode::BaseColor, material, [1.0; 4]);
+        stage.add_floor(matte());
+        let shot = stage.settled();
+        assert_codes(shot.at(-1.0, -1.0), quarter(0), 1.0);
+        assert_codes(shot.at(1.0, -1.0), encoded(Vec3::splat(0.5)), 1.0);
 
-    // The shadow falls 1 m to the right of the square.
-    stage.frame.mode = ViewMode::Direct;
-    let rotation = DQuat::from_rotation_z(std::f64::consts::FRAC_PI_4) * downwards();
-    stage.add(Transform::default().rotated(rotation), DirectionalLight::default());
-    let shot = stage.settled();
-    assert!(shot.at(2.5, -1.0).x > 100.0 && shot.at(2.5, 1.0) == Vec3::ZERO);
+        // The shadow falls 1 m to the right of the square.
+        stage.frame.mode = ViewMode::Direct;
+        let rotation = DQuat::from_rotation_z(std::f64::consts::FRAC_PI_4) * downwards();
+        stage.add(Transform::default().rotated(rotation), DirectionalLight::default());
+        let shot = stage.settled();
+        assert!(shot.at(2.5, -1.0).x > 100.0 && shot.at(2.5, 1.0) == Vec3::ZERO, "{alpha_mode}");
+    }
 }
 
 #[test]

@@ -10,14 +10,14 @@ use crate::stage::*;
 const PROBE: ComponentKind = ComponentKind::ReflectionProbe;
 const AXES: [DVec3; 6] = [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y, DVec3::Z, DVec3::NEG_Z];
 
-fn add_probe(stage: &mut Stage, position: DVec3, radius_m: f64) -> EntityUuid {
+pub fn add_probe(stage: &mut Stage, position: DVec3, radius_m: f64) -> EntityUuid {
     let mut probe = ReflectionProbe::default();
     (probe.radius_m, probe.resolution) = (radius_m, 32);
     stage.add(Transform::at(position), probe)
 }
 
 /// A mirror floor under a glowing ceiling, which the camera is below. Only a probe can show the ceiling in the floor.
-fn under_ceiling(radiance: [f32; 3]) -> (Stage, EntityUuid) {
+pub fn under_ceiling(radiance: [f32; 3]) -> (Stage, EntityUuid) {
     let mut stage = Stage::new(ViewMode::Lit);
     stage.add_floor(material([1.0; 3], 1.0, 0.0));
     let ceiling = stage.add_mesh(Transform::at(12.0 * DVec3::Y), Mesh::floor(60.0, 60.0), glowing(radiance));
@@ -141,5 +141,24 @@ fn each_policy_captures_again_when_it_should() {
         assert_eq!(after_six_faces(&mut stage), if on_move { black } else { green }, "{policy}");
         stage.set(probe, PROBE, "resolution", 64);
         assert_eq!(after_six_faces(&mut stage), black, "{policy}");
+    }
+}
+
+#[test]
+fn a_pick_is_right_while_a_probe_is_being_captured() {
+    let (mut stage, _) = under_ceiling([0.3; 3]);
+    // One for each face to see, in an order of its own.
+    let cubes = [dvec3(2.0, 1.0, 0.0), dvec3(-2.0, 1.0, 0.0), dvec3(0.0, 1.0, 2.0), dvec3(0.0, 1.0, -2.0)]
+        .map(|place| (place, stage.add_mesh(Transform::at(place), Mesh::cube(1.0), matte())));
+    add_probe(&mut stage, DVec3::Y, 100.0);
+    stage.settled();
+    stage.renderer.recapture_probes();
+    for face in 0..6 {
+        stage.next_frame();
+        for (place, cube) in cubes {
+            let pixel = [place.x, place.z].map(|metres| (metres / PIXEL_M + f64::from(SIDE / 2)) as u32);
+            let pick = stage.renderer.pick(&stage.world.extract(), pixel).unwrap();
+            assert_eq!(pick.map(|pick| pick.entity), Some(cube), "after face {face}");
+        }
     }
 }

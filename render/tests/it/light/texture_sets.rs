@@ -11,9 +11,10 @@ use jarvig_core::{Pose, Project, SceneWorld};
 use jarvig_render::{ViewMode, Viewpoint};
 
 use crate::stage::*;
+use crate::warnings::warnings_of;
 
 /// Where a set's map goes. `edition` is like `Rock_1K-PNG`, and `map` like `Color.png`.
-fn map_path(project: &Path, edition: &str, map: &str) -> PathBuf {
+pub fn map_path(project: &Path, edition: &str, map: &str) -> PathBuf {
     let folder = project.join("Content/Materials").join(edition);
     fs::create_dir_all(&folder).unwrap();
     folder.join(format!("{edition}_{map}"))
@@ -23,7 +24,7 @@ fn write_flat(project: &Path, edition: &str, map: &str, texel: [u8; 3]) {
     RgbImage::from_pixel(24, 16, texel.into()).save(map_path(project, edition, map)).unwrap();
 }
 
-fn stage_in(project: &Path, mode: ViewMode) -> Stage {
+pub fn stage_in(project: &Path, mode: ViewMode) -> Stage {
     let mut stage = Stage::new(mode);
     stage.world.set_project(Some(Project::open(project).unwrap()));
     stage
@@ -144,6 +145,9 @@ fn a_missing_corrupt_or_oversized_image_gives_a_warning_and_a_stand_in() {
     for (name, x) in sets.clone() {
         stage.add_mesh(Transform::at(x * DVec3::X), Mesh::floor(1.0, 1.0), Material::texture_set(name));
     }
+    // A game has no list of problems to learn this from.
+    let warnings = warnings_of(|| drop(stage.settled()));
+    assert!(warnings.iter().any(|line| line.contains("\"Missing\"") && line.contains("Content/Materials")));
     for (mode, codes) in [(ViewMode::BaseColor, 188.0), (ViewMode::Metallic, 0.0)] {
         stage.frame.mode = mode;
         let shot = stage.settled();
@@ -157,13 +161,14 @@ fn a_missing_corrupt_or_oversized_image_gives_a_warning_and_a_stand_in() {
     let messages = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{messages}");
     for (subject, cause) in [
-        ("\"Missing\"", "Content/Materials"),
+        ("\"Missing\"", "plain grey"),
         ("Corrupt_Color.png", "damaged"),
         ("Oversized_Color.png", "20000 x 1"),
         ("\"Colorless\"", "_Color"),
         ("Partly_Roughness.jpg", "not a PNG or JPEG"),
     ] {
-        assert!(messages.lines().any(|line| line.contains(subject) && line.contains(cause)), "{subject}: {messages}");
+        let said: Vec<_> = messages.lines().filter(|line| line.contains(subject) && line.contains("stand")).collect();
+        assert!(matches!(said[..], [once] if once.contains(cause)), "{subject}: {messages}");
     }
 }
 
