@@ -22,7 +22,7 @@ pub mod disk {
 
 pub mod compose {
     pub use crate::edit::clipboard::{copy, paste};
-    pub use crate::edit::compose::{Grip, apply_texture_set, delete, duplicate, group, tidy, topmost};
+    pub use crate::edit::compose::{Grip, delete, duplicate, group, tidy, topmost};
 }
 
 pub mod document {
@@ -39,7 +39,7 @@ pub mod fields {
 
 pub mod geometry {
     pub use crate::geometry::{Bounds, Cluster, ClusterMesh, MeshData, Vertex, bounds, build, stand_in};
-    pub use crate::raycast::local_bounds;
+    pub use crate::raycast::{UnreadModel, local_bounds};
 }
 
 pub mod git {
@@ -61,7 +61,7 @@ pub mod machine {
 pub mod project {
     pub use crate::project::{
         LEVEL_EXTENSION, PROJECT_EXTENSION, ProjectFile, ProjectSettings, TEXTURE_SIDE, ViewportPose, has_extension,
-        reference_problems, saved_root,
+        reference_problems,
     };
 }
 

@@ -4,24 +4,26 @@
 //!
 //! It drives the real editor with pointer and key events, at 1600x900. A frame's time is all that the UI thread does
 //! but wait for the GPU: the panels, the edit, the journal, tessellation, extraction, and recording and submitting the
-//! renderer's frame. An operation counts as its slowest frame.
+//! renderer's frame. An operation counts as its slowest frame. A click in the viewport includes the GPU's answer.
 
 use std::error::Error;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use egui::{Context, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, pos2};
-use jarvig_core::{NoGame, Pose};
+use jarvig_core::NoGame;
 use jarvig_editor::internal::{Action, Editor, Log};
-use jarvig_render::{DeviceOptions, Frame, Renderer, Viewpoint};
+use jarvig_render::DeviceOptions;
+use jarvig_render::internal::Gpu;
 
 const ROUNDS: usize = 15;
 const BUDGET_MS: f64 = 16.0;
+const IN_THE_VIEWPORT: Pos2 = pos2(760.0, 410.0);
 
 struct Bench {
     editor: Editor,
     ctx: Context,
-    renderer: Renderer,
+    gpu: Gpu,
     slowest: Duration,
     results: Vec<(&'static str, Vec<f64>)>,
 }
@@ -30,16 +32,13 @@ impl Bench {
     fn frame(&mut self, events: Vec<Event>) {
         let screen_rect = Some(Rect::from_min_max(Pos2::ZERO, pos2(1600.0, 900.0)));
         let input = RawInput { events, screen_rect, predicted_dt: 0.1, ..RawInput::default() };
-        // The picture's size makes work for the GPU alone.
-        let frame = Frame::new(Viewpoint::perspective(Pose::IDENTITY, 60.0, 0.1), [64, 36]);
 
         let start = Instant::now();
         let output = self.ctx.run(input, |ctx| self.editor.ui(ctx));
         std::hint::black_box(self.ctx.tessellate(output.shapes, output.pixels_per_point));
-        self.renderer.set_selection(self.editor.state.selection.as_slice());
-        self.renderer.render(&self.editor.state.extract(), &frame).expect("the frame is drawn");
+        self.editor.viewport.draw(&mut self.editor.state).expect("the frame is drawn");
         self.slowest = self.slowest.max(start.elapsed());
-        self.renderer.wait_for_frames(0).expect("the frame finishes");
+        self.gpu.queue().with(|mut queue| queue.wait_idle()).expect("the frame finishes");
     }
 
     fn key(&mut self, modifiers: Modifiers, key: Key) {
@@ -48,8 +47,8 @@ impl Bench {
         self.frame(Vec::new());
     }
 
-    fn click_outliner_row(&mut self, row: usize) {
-        let (pos, modifiers) = (pos2(120.0, 109.0 + 22.0 * row as f32), Modifiers::NONE);
+    fn click(&mut self, pos: Pos2) {
+        let modifiers = Modifiers::NONE;
         let event = |pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers };
         self.frame(vec![Event::PointerMoved(pos), event(true), event(false)]);
         self.frame(Vec::new());
@@ -70,7 +69,7 @@ impl Bench {
         let count = |bench: &Self| bench.editor.state.scene().entity_count();
         let (entities, before) = (count(self), self.editor.state.selection.primary());
         self.time("idle frame", |bench| bench.frame(Vec::new()));
-        self.time("select", |bench| bench.click_outliner_row(4 + round % 10));
+        self.time("select", |bench| bench.click(pos2(120.0, 109.0 + 22.0 * (4 + round % 10) as f32)));
         let selected =
             self.editor.state.selection.primary().filter(|&now| Some(now) != before).expect("a new selection");
 
@@ -98,6 +97,18 @@ impl Bench {
         assert!(self.editor.state.is_playing());
         self.time("stop", |bench| bench.key(Modifiers::NONE, Key::F8));
         assert!(!self.editor.state.is_playing());
+
+        let eye = |bench: &Self| bench.editor.viewport.frame(&bench.editor.state).viewpoint;
+        self.key(Modifiers::NONE, Key::F);
+        let near = eye(self);
+        self.key(Modifiers::NONE, Key::Escape);
+        assert!(self.editor.state.selection.is_empty());
+        self.time("click", |bench| bench.click(IN_THE_VIEWPORT));
+        assert!(!self.editor.state.selection.is_empty());
+
+        self.key(Modifiers::NONE, Key::Escape);
+        self.time("frame all", |bench| bench.key(Modifiers::NONE, Key::Home));
+        assert_ne!(eye(self), near);
     }
 }
 
@@ -109,28 +120,27 @@ fn main() -> Result<(), Box<dyn Error>> {
     let copy = folder.path().join(Path::new(&level).file_name().ok_or("that is not a file")?);
     std::fs::copy(&level, &copy)?;
 
-    let (editor, renderer) =
-        (Editor::new(Box::new(NoGame), None, Log::default()), Renderer::new(&DeviceOptions::default())?);
-    let mut bench = Bench { editor, renderer, ctx: Context::default(), slowest: Duration::ZERO, results: Vec::new() };
+    let mut editor = Editor::new(Box::new(NoGame), None, Log::default());
+    let gpu = Gpu::new(&DeviceOptions::default(), None)?;
+    editor.attach(&gpu)?;
+    let mut bench = Bench { editor, gpu, ctx: Context::default(), slowest: Duration::ZERO, results: Vec::new() };
     bench.editor.state.request(Action::OpenPath(copy));
-    while bench.ctx.cumulative_pass_nr() < 3 || bench.editor.is_working() {
+    while bench.ctx.cumulative_pass_nr() < 3 || bench.editor.is_working() || bench.ctx.has_requested_repaint() {
         bench.frame(Vec::new());
     }
     if !bench.editor.state.has_level() {
         return Err("the level does not open".into());
     }
-    let frame = Frame::new(Viewpoint::perspective(Pose::IDENTITY, 60.0, 0.1), [64, 36]);
-    bench.renderer.render_settled(&bench.editor.state.extract(), &frame)?;
     (0..ROUNDS).for_each(|round| bench.round(round));
 
-    println!("{} entities, on {}", bench.editor.state.scene().entity_count(), bench.renderer.device_name());
+    println!("{} entities, on {}", bench.editor.state.scene().entity_count(), bench.gpu.name());
     println!("{:<12}{:>10}{:>10}{:>10}   of {ROUNDS} rounds, in ms", "", "best", "median", "worst");
     for (name, mut times) in bench.results {
         times.sort_by(f64::total_cmp);
         let (best, median, worst) = (times[0], times[ROUNDS / 2], times[ROUNDS - 1]);
         println!(
             "{name:<12}{best:>10.2}{median:>10.2}{worst:>10.2}{}",
-            if median < BUDGET_MS { "" } else { "   over budget" }
+            if worst < BUDGET_MS { "" } else { "   over budget" }
         );
     }
     Ok(())

@@ -37,12 +37,19 @@ struct Options {
 /// Opens the editor as the process's arguments say, until its window is closed. Play runs `game`.
 ///
 /// Call it once, on the main thread. What the game logs through `tracing` goes to the Log panel and to standard error,
-/// unless you have set a subscriber of your own.
+/// unless you have set a subscriber of your own. It returns 0 once the user has quit, 1 if no window or device could be
+/// had, and 2 for wrong arguments.
 pub fn main(game: impl Game + 'static) -> ExitCode {
     main_with_arguments(game, std::env::args_os())
 }
 
 /// As [`main`], for a program that has arguments of its own. The first of these is the program's name.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     jarvig_editor::main_with_arguments(jarvig_core::NoGame, ["my-editor", "projects/yard"])
+/// }
+/// ```
 pub fn main_with_arguments(
     game: impl Game + 'static,
     arguments: impl IntoIterator<Item = impl Into<OsString>>,

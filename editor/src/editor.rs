@@ -82,7 +82,7 @@ impl Editor {
             help: None,
             device_name: None,
             alert: Alert::default(),
-            fonts: Fonts::new(),
+            fonts: Fonts::of_system(),
             ctx: None,
             keyboard: Keyboard::Shortcuts,
             acted: false,
@@ -156,7 +156,7 @@ impl Editor {
     /// Whether something is being loaded, saved, imported or looked up in the background.
     pub fn is_working(&self) -> bool {
         let panels = self.content.is_listing() || self.problems.is_checking() || self.fonts.is_searching();
-        panels || self.files.is_working() || self.state.session.is_busy()
+        panels || self.viewport.is_waiting_to_drop() || self.files.is_working() || self.state.session.is_busy()
     }
 
     pub fn title(&self) -> String {
@@ -180,7 +180,11 @@ impl Editor {
         if let Some(then) = self.ticked_at {
             self.state.tick(Duration::from_secs_f64((now - then).max(0.0)));
         }
+        if !self.files.is_asking(&self.state) {
+            self.viewport.continue_drop(ctx, &mut self.state);
+        }
         self.state.prune_selection();
+        self.viewport.catch_up(&self.state);
     }
 
     /// Leaves the open level, which the user has agreed to.

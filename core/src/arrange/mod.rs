@@ -1,8 +1,11 @@
-//! What a designer does by eye: standing things on surfaces, dropping them, boxing them in, and shaping blocks.
+//! What a designer does by eye: standing things on surfaces, dropping them, boxing them in, shaping blocks, and
+//! dressing them.
 
+mod assign;
 mod block;
 mod reach;
 
+pub use assign::{apply_texture_set, material_of, set_material, set_mesh};
 pub use block::{BlockGrip, BlockHandle};
 use foldhash::HashSet;
 use glam::{DVec3, dvec3};

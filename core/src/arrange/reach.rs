@@ -1,6 +1,6 @@
 //! How far an entity's geometry reaches from its origin, in any direction, found without building a mesh.
 
-use glam::{DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 use smallvec::SmallVec;
 
 use crate::component::{Mesh, Terrain};
@@ -42,8 +42,14 @@ impl Reach {
     }
 
     pub fn bounds_at(&self, origin: DVec3) -> WorldBounds {
-        let corner = |sign: f64| origin + sign * DVec3::from(DVec3::AXES.map(|axis| self.along(sign * axis)));
-        WorldBounds { min: corner(-1.0), max: corner(1.0) }
+        let to_world = DMat3::from_quat(self.rotation) * DMat3::from_diagonal(self.scale);
+        let DMat3 { x_axis, y_axis, z_axis } = to_world;
+        let around = |it: &Solid| {
+            let rounding = (x_axis * x_axis + y_axis * y_axis + z_axis * z_axis).map(f64::sqrt) * it.radius;
+            let (center, half) = (to_world * it.center, to_world.abs() * it.half_core + rounding);
+            WorldBounds { min: origin + (center - half), max: origin + (center + half) }
+        };
+        self.solids.iter().map(around).reduce(WorldBounds::union).unwrap_or(WorldBounds::point(origin))
     }
 }
 

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use glam::{DQuat, DVec3};
 
 use super::Edit;
-use crate::component::{Material, MeshRenderer, ParametricBlock, Transform};
+use crate::component::{ParametricBlock, Transform};
 use crate::{Entity, EntityRef, EntityUuid, Pose, Scene};
 
 /// The selected entities that exist and have no selected ancestor, in file order. Acting on these acts on all.
@@ -45,17 +45,6 @@ pub fn group(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>, nam
         .into_iter()
         .chain(members.iter().map(|member| Edit::Reparent(member.uuid(), Some(uuid))))
         .collect()
-}
-
-/// Gives an entity's mesh and block this texture set, repeated as often as their last material was.
-pub fn apply_texture_set(entity: EntityRef, name: &str) -> Vec<Edit> {
-    let textured = |old: &Material| Material { uv_scale: old.uv_scale, ..Material::texture_set(name) };
-    let mesh =
-        entity.get().map(|it: &MeshRenderer| MeshRenderer { material: textured(&it.material), ..it.clone() }.into());
-    let block = entity
-        .get()
-        .map(|it: &ParametricBlock| ParametricBlock { material: textured(&it.material), ..it.clone() }.into());
-    mesh.into_iter().chain(block).map(|component| Edit::SetComponent(entity.uuid(), component)).collect()
 }
 
 pub(super) fn expendable(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<EntityRef<'_>> {

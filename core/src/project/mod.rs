@@ -164,13 +164,6 @@ impl Project {
 
 pub(crate) const SAVED: &str = "Saved";
 
-/// The folder whose `Saved` serves a level: its project's or, with no project, its own.
-///
-/// No project file is read, so that a level's backups are found even when its project is broken.
-pub fn saved_root(level: &Path) -> PathBuf {
-    locate::project_folder_above(level).unwrap_or_else(|| locate::folder_of(level).to_owned())
-}
-
 fn catalog_path(folder: &Path, file: &ProjectFile) -> PathBuf {
     relative_path::resolve(folder, &file.content_directory).join("Assets").join("catalog.jarvigassets")
 }

@@ -1,4 +1,4 @@
-//! `Saved/Editor/viewport.json`: where the editor's view was left. It is never part of a level.
+//! Where the editor's view of a level was left. It lies under `Saved/Editor`, and is never part of the level.
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +9,7 @@ use crate::document::envelope::{Format, read_file};
 use crate::fields::declare::record;
 use crate::fields::{Rules, Tag, UnknownKeys};
 use crate::json::Layout;
+use crate::save::SavedPaths;
 
 /// The original engine hangs its scene here, and its viewport files include that.
 const SCENE_ORIGIN: DVec3 = DVec3::new(1e9, 0.0, 0.0);
@@ -35,14 +36,16 @@ impl ViewportPose {
     pub const VERTICAL_FOV_DEG: f64 = 60.0;
     pub const NEAR_M: f32 = 0.1;
 
-    /// The file, given the `Saved` folder.
-    pub fn path_in(saved: &Path) -> PathBuf {
-        saved.join("Editor").join("viewport.json")
+    /// The file in which the editor keeps its view of this level.
+    pub fn path_for(level: &Path) -> PathBuf {
+        SavedPaths::of(level).in_folder("Editor/Views", "json")
     }
 
-    /// `None` for a missing or bad file: a view is not worth an error.
-    pub fn read(saved: &Path) -> Option<Self> {
-        Self::parse(&read_file(&Self::path_in(saved)).ok()?)
+    /// The level's own view, or else `viewport.json`. That is the original engine's one view for a whole project. We
+    /// never write it, so a project can ship one. A missing or bad file gives `None`: a view is not worth an error.
+    pub fn of_level(level: &Path) -> Option<Self> {
+        let of_project = SavedPaths::of(level).folder().join("Editor").join("viewport.json");
+        [Self::path_for(level), of_project].iter().find_map(|path| Self::parse(&read_file(path).ok()?))
     }
 
     pub fn parse(bytes: &[u8]) -> Option<Self> {

@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::DVec3;
 pub(crate) use ground::bounds as terrain_box;
 pub use ray::{Ray, RayHit, WorldBounds};
+pub use shapes::UnreadModel;
 pub(crate) use shapes::bounds as mesh_box;
 
 use self::entity_index::EntityIndex;
@@ -92,6 +93,12 @@ impl SceneWorld {
         let terrains = self.with::<Terrain>().filter_map(|(entity, _)| terrain_bounds(entity));
         Some(terrains.fold(self.entity_index().tree.bounds(), WorldBounds::union))
             .filter(|&bounds| bounds != WorldBounds::EMPTY)
+    }
+
+    /// The entity's model, if no ray has read it yet.
+    #[doc(hidden)]
+    pub fn unread_model(&self, entity: EntityRef) -> Option<UnreadModel> {
+        drawn_meshes(entity).find_map(|mesh| self.rays.shapes.unread(mesh, self.project()))
     }
 
     fn entity_index(&self) -> Arc<EntityIndex> {

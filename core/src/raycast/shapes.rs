@@ -28,7 +28,7 @@ impl Shapes {
     /// The nearest hit of a ray that is in the mesh's frame.
     pub fn cast(&self, source: &MeshSource, project: Option<&Project>, mut ray: Ray) -> Option<SurfaceHit> {
         let shape = self.entry(source);
-        let parts = shape.get_or_init(|| meshes(source, project).into_iter().map(Part::new).collect());
+        let parts = shape.get_or_init(|| parts(source, project));
         let mut nearest = None;
         for part in parts {
             part.tree.cast(ray, |triangle, ray| {
@@ -38,6 +38,11 @@ impl Shapes {
             ray.max_distance = nearest.map_or(ray.max_distance, |hit| hit.distance);
         }
         nearest
+    }
+
+    pub fn unread(&self, source: MeshSource, project: Option<&Project>) -> Option<UnreadModel> {
+        let shape = matches!(source, MeshSource::Mesh(Mesh::Asset(_))).then(|| self.entry(&source))?;
+        shape.get().is_none().then(|| UnreadModel { shape, source, project: project.cloned() })
     }
 
     fn entry(&self, source: &MeshSource) -> Arc<OnceLock<Vec<Part>>> {
@@ -50,6 +55,24 @@ impl Shapes {
         }
         shapes.entry(source.clone()).or_default().clone()
     }
+}
+
+/// A model that the first ray to reach it would have to read, which takes seconds if it is large.
+pub struct UnreadModel {
+    shape: Arc<OnceLock<Vec<Part>>>,
+    source: MeshSource,
+    project: Option<Project>,
+}
+
+impl UnreadModel {
+    /// Reads it for the world that it came from. Any thread may do that.
+    pub fn read(self) {
+        self.shape.get_or_init(|| parts(&self.source, self.project.as_ref()));
+    }
+}
+
+fn parts(source: &MeshSource, project: Option<&Project>) -> Vec<Part> {
+    meshes(source, project).into_iter().map(Part::new).collect()
 }
 
 /// What is drawn for the source: for a model that cannot be read, its stand-in.

@@ -153,6 +153,12 @@ impl RuntimeWorld {
         self.world.extract()
     }
 
+    /// As [`SceneWorld::unread_model`].
+    #[doc(hidden)]
+    pub fn unread_model(&self, entity: EntityRef) -> Option<crate::raycast::UnreadModel> {
+        self.world.unread_model(entity)
+    }
+
     /// Whether anything was ever extracted from it.
     #[doc(hidden)]
     pub fn was_extracted(&self) -> bool {

@@ -1,7 +1,6 @@
 //! Carrying out actions.
 
 use egui::Context;
-use jarvig_core::internal::compose::apply_texture_set;
 use jarvig_core::{Entity, EntityRef};
 
 use super::{Action, palette};
@@ -87,10 +86,7 @@ impl Editor {
                 let model = state.project().and_then(|project| project.catalog().get(id)).map(|it| it.to_entity());
                 model.into_iter().for_each(|entity| self.create_in_view(entity));
             }
-            ApplyTextures(name) => {
-                let edits: Vec<_> = state.selected().flat_map(|entity| apply_texture_set(entity, &name)).collect();
-                state.apply("Set Textures", edits);
-            }
+            ApplyTextures(name) => state.apply_textures(state.selection.iter().collect(), &name),
             QuickCreate => self.palette = Some(palette::Palette::new(Some("Create"))),
 
             Viewport(action) => self.viewport.perform(action, state),

@@ -30,9 +30,8 @@ pub fn draw(renderer: &mut Renderer, project: &Project, entry: &Entry, given_up:
             let level = Level::open_in(Some(project.clone()), path).ok()?;
             let of_game =
                 level.document.instantiate().active_camera().map(|it| Viewpoint::of_camera(it.pose, &it.camera));
-            let left = ViewportPose::read(&project.saved_folder()).filter(|_| *path == project.startup_level());
-            let left =
-                left.map(|it| Viewpoint::perspective(it.pose(), ViewportPose::VERTICAL_FOV_DEG, ViewportPose::NEAR_M));
+            let left = ViewportPose::of_level(path)
+                .map(|it| Viewpoint::perspective(it.pose(), ViewportPose::VERTICAL_FOV_DEG, ViewportPose::NEAR_M));
             (SceneWorld::from_level(&level), of_game.or(left))
         }
         ContentItem::Model(id) => (studio(project, project.catalog().get(*id)?.to_entity())?, None),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, channel};
 
 use egui::Context;
-use jarvig_core::{AssetError, ImportProgress, Imported};
+use jarvig_core::{AssetError, ImportProgress, Imported, Project};
 
 use super::loading::name_of;
 use super::prompts::Prompt;
@@ -17,7 +17,8 @@ use crate::widgets::count;
 
 #[derive(Default)]
 pub struct Imports {
-    waiting: VecDeque<PathBuf>,
+    /// Each with the project that was open when it was asked for.
+    waiting: VecDeque<(PathBuf, Project)>,
     running: Option<Task<Result<Imported, AssetError>>>,
     /// The running one's file name.
     name: String,
@@ -27,8 +28,8 @@ pub struct Imports {
 
 impl Imports {
     pub fn add(&mut self, state: &mut EditorState, model: PathBuf) {
-        if state.project().is_some() {
-            self.waiting.push_back(model);
+        if let Some(project) = state.project() {
+            self.waiting.push_back((model, project.clone()));
         } else {
             state.warn("A model is imported into a project. Open or create one first");
         }
@@ -47,6 +48,10 @@ impl Imports {
 
     pub(super) fn keep_up(&mut self, ctx: &Context, state: &mut EditorState, prompts: &mut VecDeque<Prompt>) {
         self.latest = self.reports.iter().flat_map(Receiver::try_iter).last().or(self.latest.take());
+        // What follows an import would end the drag.
+        if state.in_drag() {
+            return;
+        }
         match Task::finished(&mut self.running) {
             Some(Ok(imported)) => take_in(state, imported),
             Some(Err(error)) => {
@@ -56,7 +61,7 @@ impl Imports {
             None => {}
         }
         if self.running.is_none()
-            && let Some((model, project)) = self.waiting.pop_front().zip(state.project().cloned())
+            && let Some((model, project)) = self.waiting.pop_front()
         {
             let (sender, reports) = channel();
             (self.name, self.reports, self.latest) = (name_of(&model), Some(reports), None);

@@ -70,8 +70,8 @@ pub struct Files {
     /// What is being loaded, and since when on egui's clock.
     loading_title: (String, f64),
     search: Option<Task<Vec<Recovery>>>,
-    /// Where to go once the save that is under way has succeeded.
-    after_save: Option<Destination>,
+    /// Where to go once the save, or other work that is under way, has succeeded.
+    next_destination: Option<Destination>,
     /// What Save As proposes for a level that came from a backup.
     proposed_path: Option<PathBuf>,
 }
@@ -89,16 +89,16 @@ impl Files {
             loading: None,
             loading_title: Default::default(),
             search: None,
-            after_save: None,
+            next_destination: None,
             proposed_path: None,
         }
     }
 
-    /// Asks first if there is unsaved work.
+    /// Waits for work that would be lost, and then asks if any is unsaved.
     pub fn leave_for(&mut self, ctx: &Context, state: &mut EditorState, destination: Destination) {
         self.prompts.retain(|prompt| !matches!(prompt, Prompt::Unsaved(_)));
-        if state.session.is_busy() {
-            self.after_save = Some(destination);
+        if self.holds_back(&destination, state) {
+            self.next_destination = Some(destination);
         } else if state.session.is_dirty() {
             self.prompts.push_front(Prompt::Unsaved(destination));
         } else {
@@ -144,9 +144,8 @@ impl Files {
             Some(found) if found.is_empty() && state.has_level() => state.say("No unsaved work was left behind"),
             found => self.offer(found.unwrap_or_default()),
         }
-        if !state.session.is_busy()
-            && !self.is_asking(state)
-            && let Some(destination) = self.after_save.take()
+        if !self.is_asking(state)
+            && let Some(destination) = self.next_destination.take()
         {
             self.leave_for(ctx, state, destination);
         }
@@ -199,9 +198,15 @@ impl Files {
                     form.location = path.to_string_lossy().into_owned();
                 }
             }
-            None if !self.chooser.is_open() => self.after_save = None,
+            None if !self.chooser.is_open() => self.next_destination = None,
             None => {}
         }
+    }
+
+    /// An import goes on behind another level, but would end with the process.
+    fn holds_back(&self, destination: &Destination, state: &EditorState) -> bool {
+        let is_cut_off = matches!(destination, Destination::Exit) && self.imports.is_working();
+        is_cut_off || self.heightmaps.is_working() || state.session.is_busy() || state.in_drag()
     }
 
     fn offer(&mut self, recoveries: Vec<Recovery>) {

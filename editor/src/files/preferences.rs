@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use egui::Context;
 use jarvig_core::Project;
 use jarvig_core::internal::document::read_file;
-use jarvig_core::internal::project::{PROJECT_EXTENSION, has_extension, saved_root};
-use jarvig_core::internal::save::write_atomically;
+use jarvig_core::internal::project::{PROJECT_EXTENSION, has_extension};
+use jarvig_core::internal::save::{SavedPaths, write_atomically};
 use jarvig_core::internal::session::Session;
 use serde::{Deserialize, Serialize};
 
@@ -71,7 +71,7 @@ impl Preferences {
 
     /// Every `Saved` folder that this user is known to have worked in.
     pub fn saved_folders(&self) -> impl Iterator<Item = PathBuf> {
-        self.recent().iter().map(|place| saved_root(&place.path).join("Saved")).chain(self.untitled_folder())
+        self.recent().iter().map(|place| SavedPaths::of(&place.path).folder().to_owned()).chain(self.untitled_folder())
     }
 
     pub fn note_opened(&mut self, session: &Session) {

@@ -57,12 +57,12 @@ impl Files {
         let Some(answer) = question(prompt, state).and_then(|question| question.show(ctx)) else { return true };
         match (prompt, answer) {
             (Prompt::Unsaved(destination), Answer::Proceed) => {
-                self.after_save = Some(destination.clone());
+                self.next_destination = Some(destination.clone());
                 self.save(state);
             }
             (Prompt::Unsaved(destination), Answer::Discard) => self.go(ctx, state, destination.clone()),
             (Prompt::Replace(path), Answer::Proceed) => saving::save_as(state, path.clone()),
-            (Prompt::Replace(_), _) => self.after_save = None,
+            (Prompt::Replace(_), _) => self.next_destination = None,
             (Prompt::Recover(work), Answer::Proceed) => self.leave_for(ctx, state, Destination::Restore(work.clone())),
             (Prompt::Recover(work), Answer::Discard) => work.discard(),
             (Prompt::LoadFailed(Failure { backup: Some(backup), .. }), Answer::Proceed) => {

@@ -44,7 +44,7 @@ impl Files {
                 self.proposed_path = None;
             }
             SessionEvent::SaveFailed(error) => {
-                self.after_save = None;
+                self.next_destination = None;
                 if let SaveError::ChangedOnDisk { .. } = error {
                     state.warn("Not saved, because the file has changed on disk. Save again once that is taken in");
                 } else {

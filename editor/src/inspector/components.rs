@@ -36,7 +36,7 @@ pub fn show(
                     level_name(ui, state, requests);
                 }
                 if kind == ComponentKind::Terrain {
-                    terrain_size(ui, state, requests);
+                    terrain_size(ui, state, subject, requests);
                 }
                 Form::show(ui, state, &subject.entities, kind, angles, requests);
             },
@@ -61,8 +61,9 @@ fn level_name(ui: &mut Ui, state: &EditorState, requests: &mut Vec<Request>) {
     });
 }
 
-fn terrain_size(ui: &mut Ui, state: &EditorState, requests: &mut Vec<Request>) {
-    if let Some((entity, terrain)) = terrain::selected(state)
+fn terrain_size(ui: &mut Ui, state: &EditorState, subject: &Subject, requests: &mut Vec<Request>) {
+    if let Some(entity) = state.scene().entity(subject.entities[0])
+        && let Some(terrain) = entity.get()
         && let Some((resized, dragged)) = terrain::panel::size_rows(ui, terrain)
     {
         let edits = vec![Edit::SetComponent(entity.uuid(), resized.into())];

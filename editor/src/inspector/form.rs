@@ -13,7 +13,7 @@ use crate::actions::ActionInfo;
 use crate::state::EditorState;
 use crate::terrain::panel::REPLACED_FIELDS;
 use crate::theme::{color, fonts, icon, size};
-use crate::widgets::{MIXED, Typed, count, drop_down, labelled, menu_item, property_row, text_field};
+use crate::widgets::{MIXED, Typed, count, drop_down, labelled, menu_item, property_row, switch_row, text_field};
 
 /// With more entities than this, no values are compared: all show as mixed, and can still be set.
 const MOST_COMPARED: usize = 256;
@@ -170,14 +170,15 @@ impl<'a> Form<'a> {
     }
 
     fn switch(&mut self, ui: &mut Ui, row: &Row, was_on: bool) {
-        self.line(ui, row, |form, ui| {
+        let label = switch_row(ui, &row.label, |ui| {
             let (mixed, mut on) = (row.is_mixed(), was_on);
             let response = ui.add(Checkbox::without_text(&mut on).indeterminate(mixed));
             response.widget_info(|| WidgetInfo::selected(WidgetType::Checkbox, true, was_on, &row.label));
             if response.clicked() {
-                form.set(row, on || mixed);
+                self.set(row, on || mixed);
             }
         });
+        self.explain(label, row);
     }
 
     fn text(&mut self, ui: &mut Ui, row: &Row, text: &str) {

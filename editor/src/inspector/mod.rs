@@ -1,6 +1,5 @@
 //! The inspector: every field of the selected entities, drawn from core's field descriptions.
 
-mod assign;
 mod colors;
 mod components;
 mod form;

@@ -2,11 +2,11 @@
 
 use egui::Ui;
 use jarvig_core::component::{Camera, Material, MaterialScheme, Mesh, MeshRenderer};
+use jarvig_core::internal::arrange::{material_of, set_material, set_mesh};
 use jarvig_core::internal::fields::Variant;
 use jarvig_core::internal::text::printable;
 use jarvig_core::{Edit, EntityUuid, Project};
 
-use super::assign::{material_of, set_material, set_mesh};
 use super::form::{Form, Row, heading};
 use super::labels::title;
 use crate::theme::color;
@@ -14,7 +14,7 @@ use crate::widgets::{MIXED, drop_down};
 
 impl Form<'_> {
     pub fn mesh(&mut self, ui: &mut Ui, row: &Row, variant: &dyn Variant) {
-        let meshes = self.entities().take(row.values.len()).filter_map(|entity| entity.get::<MeshRenderer>());
+        let meshes = self.entities().filter_map(|entity| entity.get::<MeshRenderer>()).take(row.values.len());
         let names: Vec<String> = meshes.map(|renderer| mesh_name(&renderer.mesh)).collect();
         let chosen = if row.differs(|index, _| &names[index]) { MIXED } else { &names[0] };
         self.line(ui, row, |form, ui| {

@@ -5,7 +5,6 @@ mod rows;
 
 use egui::{DragAndDrop, Id, Key, Modifiers, Rect, ScrollArea, Sense, Ui, vec2};
 use foldhash::HashSet;
-use jarvig_core::internal::compose::apply_texture_set;
 use jarvig_core::{Edit, EntityRef, EntityUuid, Scene};
 
 use self::row::{Dragged, Gesture, RowLook};
@@ -57,7 +56,7 @@ impl Outliner {
         self.toolbar(ui, state);
         if std::mem::replace(&mut self.selection_seen, state.selection.stamp()) != state.selection.stamp() {
             self.anchor = state.selection.primary();
-            self.reveal = self.reveal.or(self.anchor.filter(|_| state.selection.as_slice().len() == 1));
+            self.reveal = self.reveal.or(self.anchor.filter(|_| state.selection.len() == 1));
         }
         let offset = self.refresh(state.scene());
         if self.rows.is_empty() {
@@ -196,10 +195,7 @@ impl Outliner {
                 self.unfolded.insert(entity);
                 self.listed = None;
             }
-            Gesture::DropContent(ContentItem::TextureSet(name)) => {
-                let edits = state.scene().entity(entity).map(|entity| apply_texture_set(entity, &name));
-                state.apply("Set Textures", edits.unwrap_or_default());
-            }
+            Gesture::DropContent(ContentItem::TextureSet(name)) => state.apply_textures(vec![entity], &name),
             Gesture::DropContent(item) => state.request(item.activation()),
         }
     }

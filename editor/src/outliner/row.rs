@@ -138,7 +138,7 @@ fn small_button(ui: &Ui, id: Id, rect: Rect, icon: &str, label: &str) -> bool {
 /// Shows beside the pointer what it carries.
 pub fn paint_dragged(ui: &Ui, state: &EditorState) {
     if DragAndDrop::has_payload_of_type::<Dragged>(ui.ctx()) {
-        match (state.selected().next(), state.selection.as_slice().len()) {
+        match (state.selected().next(), state.selection.len()) {
             (Some(only), 1) => drag_badge(ui.ctx(), kinds::of_entity(only), only.name()),
             (_, many) => drag_badge(ui.ctx(), (icon::STACK, color::TEXT_WEAK), &count(many, "entity", "entities")),
         }

@@ -34,9 +34,7 @@ impl Editor {
             name.on_hover_text(printable_path(path));
         }
         ui.label(count(state.scene().entity_count(), "entity", "entities"));
-        for (number, what) in
-            [(state.selection.as_slice().len(), "selected"), (state.hidden.as_slice().len(), "hidden")]
-        {
+        for (number, what) in [(state.selection.len(), "selected"), (self.viewport.hidden_count(), "hidden")] {
             if number > 0 {
                 ui.label(count(number, what, what));
             }
@@ -44,8 +42,10 @@ impl Editor {
     }
 
     fn activity(&self, ui: &mut Ui) {
-        let saving = self.state.session.is_busy().then(|| ("Working on the level's file…".to_owned(), None));
-        let text = if let Some((text, fraction)) = self.files.imports.progress().or(saving) {
+        let doing = |is_so: bool, what: &str| is_so.then(|| (what.to_owned(), None));
+        let saving = doing(self.state.session.is_busy(), "Working on the level's file…");
+        let dropping = doing(self.viewport.is_waiting_to_drop(), "Reading the models under the selection…");
+        let text = if let Some((text, fraction)) = self.files.imports.progress().or(saving).or(dropping) {
             progress_bar(ui, size::SEARCH_WIDTH / 2.0, fraction);
             text
         } else {

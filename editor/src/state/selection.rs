@@ -20,6 +20,10 @@ impl Selection {
         self.ordered.iter().copied()
     }
 
+    pub fn len(&self) -> usize {
+        self.ordered.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.ordered.is_empty()
     }

@@ -1,6 +1,6 @@
 //! What the Edit and Create menus do to the selection. Core composes the edits.
 
-use jarvig_core::internal::compose;
+use jarvig_core::internal::{arrange, compose};
 use jarvig_core::{Edit, Entity, EntityRef, EntityUuid, Scene};
 
 use super::EditorState;
@@ -30,7 +30,9 @@ impl EditorState {
 
     pub fn group_selection(&mut self) {
         let edits = compose::group(self.scene(), self.selection.iter(), &unused_name(self.scene(), "Group"));
-        self.apply_and_select("Group", edits);
+        if self.is_about_more_than_settings(&edits, "grouped") {
+            self.apply_and_select("Group", edits);
+        }
     }
 
     pub fn reparent_selection(&mut self, parent: Option<EntityUuid>) {
@@ -39,11 +41,21 @@ impl EditorState {
         self.apply(if parent.is_some() { "Reparent" } else { "Unparent" }, edits);
     }
 
+    pub fn apply_textures(&mut self, entities: Vec<EntityUuid>, texture_set: &str) {
+        let entities = entities.into_iter().filter_map(|uuid| self.scene().entity(uuid));
+        let edits: Vec<_> = entities.flat_map(|entity| arrange::apply_texture_set(entity, texture_set)).collect();
+        if edits.is_empty() {
+            self.warn("A texture set goes on a mesh or a block");
+        } else {
+            self.apply("Set Textures", edits);
+        }
+    }
+
     /// The selection as level JSON.
     pub fn copy_selection(&mut self) -> Option<String> {
         let text = compose::copy(self.scene(), self.selection.iter());
         if self.is_about_more_than_settings(text.as_slice(), "copied") {
-            self.say(format!("Copied {}", count(self.selection.as_slice().len(), "entity", "entities")));
+            self.say(format!("Copied {}", count(self.selection.len(), "entity", "entities")));
         }
         text
     }

@@ -108,7 +108,8 @@ pub fn new_terrain() -> Terrain {
 /// Adds a terrain at the origin, and takes up the brush.
 pub fn create(mut entity: Entity, state: &mut EditorState) {
     let through_origin = Ray::new(DVec3::Y * UNDER_FLOOR_M / 2.0, DVec3::NEG_Y).within(UNDER_FLOOR_M);
-    if state.raycast(through_origin, &|_| true).is_some() {
+    // A model is not worth reading for this.
+    if state.raycast(through_origin, &|other| state.unread_model(other).is_none()).is_some() {
         entity.set(Transform::at(DVec3::NEG_Y * UNDER_FLOOR_M));
     }
     state.create(entity);

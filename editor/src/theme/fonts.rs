@@ -17,12 +17,6 @@ const INTERFACE_FAMILIES: [Family; 5] = [
     Family::Name("Helvetica Neue"),
 ];
 
-static SYSTEM: LazyLock<Database> = LazyLock::new(|| {
-    let mut database = Database::new();
-    database.load_system_fonts();
-    database
-});
-
 pub fn strong(size: f32) -> FontId {
     FontId::new(size, strong_family())
 }
@@ -33,6 +27,7 @@ fn strong_family() -> FontFamily {
 }
 
 pub struct Fonts {
+    installed: Arc<Database>,
     definitions: FontDefinitions,
     /// The characters that have been looked into, whether or not a font has them.
     seen: HashSet<char>,
@@ -40,14 +35,23 @@ pub struct Fonts {
 }
 
 impl Fonts {
-    pub fn new() -> Self {
+    pub fn of_system() -> Self {
+        static SYSTEM: LazyLock<Arc<Database>> = LazyLock::new(|| {
+            let mut database = Database::new();
+            database.load_system_fonts();
+            database.into()
+        });
+        Self::new(SYSTEM.clone())
+    }
+
+    fn new(installed: Arc<Database>) -> Self {
         let mut definitions = FontDefinitions::default();
         egui_phosphor::add_to_fonts(&mut definitions, egui_phosphor::Variant::Regular);
         let builtin = definitions.families[&FontFamily::Proportional].clone();
         for (family, weight) in [(FontFamily::Proportional, Weight::NORMAL), (strong_family(), Weight::SEMIBOLD)] {
             let mut names = builtin.clone();
-            let found = SYSTEM.query(&Query { families: &INTERFACE_FAMILIES, weight, ..Query::default() });
-            if let Some((name, data)) = found.and_then(|id| read_if_it_draws(SYSTEM.face(id)?, 'a')) {
+            let found = installed.query(&Query { families: &INTERFACE_FAMILIES, weight, ..Query::default() });
+            if let Some((name, data)) = found.and_then(|id| read_if_it_draws(&installed, installed.face(id)?, 'a')) {
                 definitions.font_data.insert(name.clone(), data.into());
                 // The icons stay second: the builtin text font has glyphs of its own in the private area.
                 names.swap(0, 1);
@@ -55,7 +59,7 @@ impl Fonts {
             }
             definitions.families.insert(family, names);
         }
-        Self { definitions, seen: HashSet::default(), search: None }
+        Self { installed, definitions, seen: HashSet::default(), search: None }
     }
 
     /// They take effect with the next frame.
@@ -83,7 +87,8 @@ impl Fonts {
         let mut missing = self.unseen_characters(ctx);
         missing.retain(|&character| !ctx.fonts(|fonts| fonts.has_glyph(&FontId::default(), character)));
         if !missing.is_empty() {
-            self.search = Some(Task::start(ctx, move || fonts_for(missing)));
+            let installed = self.installed.clone();
+            self.search = Some(Task::start(ctx, move || fonts_for(&installed, missing)));
         }
     }
 
@@ -101,15 +106,15 @@ impl Fonts {
     }
 }
 
-fn fonts_for(mut missing: Vec<char>) -> Vec<(String, FontData)> {
-    let mut faces: Vec<&FaceInfo> = SYSTEM.faces().collect();
+fn fonts_for(installed: &Database, mut missing: Vec<char>) -> Vec<(String, FontData)> {
+    let mut faces: Vec<&FaceInfo> = installed.faces().collect();
     faces.sort_by_key(|face| {
         let is_sans = face.post_script_name.contains("Sans");
         (face.style != Style::Normal, face.weight != Weight::NORMAL, face.monospaced, !is_sans, &face.post_script_name)
     });
     let mut found = Vec::new();
     while let Some(character) = missing.pop() {
-        if let Some((name, data)) = faces.iter().find_map(|face| read_if_it_draws(face, character)) {
+        if let Some((name, data)) = faces.iter().find_map(|face| read_if_it_draws(installed, face, character)) {
             missing.retain(|&other| !draws(&data.font, data.index, other));
             found.push((name, data));
         }
@@ -117,15 +122,46 @@ fn fonts_for(mut missing: Vec<char>) -> Vec<(String, FontData)> {
     found
 }
 
-fn read_if_it_draws(face: &FaceInfo, character: char) -> Option<(String, FontData)> {
+fn read_if_it_draws(installed: &Database, face: &FaceInfo, character: char) -> Option<(String, FontData)> {
     let read = |bytes: &[u8], index| {
         draws(bytes, index, character).then(|| FontData { index, ..FontData::from_owned(bytes.to_vec()) })
     };
-    Some((face.post_script_name.clone(), SYSTEM.with_face_data(face.id, read)??))
+    Some((face.post_script_name.clone(), installed.with_face_data(face.id, read)??))
 }
 
 /// egui draws only outlines, so a colour emoji font is of no use.
 fn draws(font: &[u8], index: u32, character: char) -> bool {
     ttf_parser::Face::parse(font, index)
         .is_ok_and(|face| face.glyph_index(character).and_then(|glyph| face.glyph_bounding_box(glyph)).is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_in_another_script_gets_an_installed_font_that_has_it() {
+        // egui's monospace font has Georgian and no Han, so it stands in for what a system has installed.
+        let mut installed = Database::new();
+        installed.load_font_data(FontDefinitions::default().font_data["Hack"].font.to_vec());
+        let (mut fonts, ctx) = (Fonts::new(installed.into()), Context::default());
+        fonts.install(&ctx);
+        let frame = |fonts: &mut Fonts, name: &str| {
+            drop(ctx.run(Default::default(), |ctx| {
+                egui::CentralPanel::default().show(ctx, |ui| ui.label(name));
+                fonts.cover_frame(ctx);
+            }));
+        };
+        let is_drawn = |text| [FontId::default(), strong(13.0)].map(|font| ctx.fonts(|it| it.has_glyphs(&font, text)));
+
+        frame(&mut fonts, "Sun");
+        assert_eq!((is_drawn("მზე"), fonts.is_searching()), ([false; 2], false));
+        frame(&mut fonts, "მზე 太陽");
+        while fonts.is_searching() {
+            frame(&mut fonts, "მზე 太陽");
+        }
+        frame(&mut fonts, "მზე 太陽");
+        assert_eq!((is_drawn("მზე"), is_drawn("太")), ([true; 2], [false; 2]));
+        assert!(!fonts.is_searching(), "what no font has is looked for only once");
+    }
 }

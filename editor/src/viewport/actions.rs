@@ -1,9 +1,9 @@
 //! What the viewport can be asked to do, by menu, button, shortcut or the command palette.
 
 use egui::{Key, Modifiers};
-use jarvig_core::internal::arrange::{bounds_around, drop_to_floor};
+use jarvig_core::internal::arrange::bounds_around;
 use jarvig_core::internal::compose::topmost;
-use jarvig_core::{Edit, EntityRef, EntityUuid};
+use jarvig_core::{Edit, EntityRef, EntityUuid, WorldBounds};
 use jarvig_render::ViewMode;
 
 use super::camera::Side;
@@ -29,6 +29,7 @@ pub enum ViewportAction {
     Overlays,
     Grid,
     Icons,
+    PreviewSun,
     Statistics,
     RecaptureProbes,
     ReloadAssets,
@@ -43,7 +44,7 @@ impl ViewportAction {
         let mut all = Vec::from(Self::TOOLS.map(UseTool));
         all.extend([LocalAxes, Snapping, DropToFloor, AlignWithView, FrameSelection, FrameAll]);
         all.extend(Side::ALL.map(ViewFrom));
-        all.extend([Orthographic, LookThrough, Overlays, Grid, Icons, Statistics, FreezeCut]);
+        all.extend([Orthographic, LookThrough, Overlays, Grid, Icons, PreviewSun, Statistics, FreezeCut]);
         all.extend([RecaptureProbes, ReloadAssets]);
         all.extend(ViewMode::ALL.iter().copied().map(Mode));
         all
@@ -86,6 +87,7 @@ impl ViewportAction {
             Self::Overlays => keyed(icon::STACK, "Show Overlays", Key::G),
             Self::Grid => ActionInfo::new(icon::GRID_FOUR, "Show Grid"),
             Self::Icons => ActionInfo::new(icon::LIGHTBULB, "Show Icons"),
+            Self::PreviewSun => ActionInfo::new(icon::SUN_DIM, "Preview Sun"),
             Self::Statistics => keyed(icon::GAUGE, "Show Statistics", Key::F3),
             Self::RecaptureProbes => ActionInfo::new(icon::DISCO_BALL, "Recapture Probes"),
             Self::ReloadAssets => ActionInfo::new(icon::ARROW_COUNTER_CLOCKWISE, "Reload Models and Textures"),
@@ -119,6 +121,7 @@ impl Viewport {
             ViewportAction::Overlays => self.display.overlays,
             ViewportAction::Grid => self.display.grid,
             ViewportAction::Icons => self.display.icons,
+            ViewportAction::PreviewSun => self.display.preview_sun,
             ViewportAction::Statistics => self.display.statistics,
             _ => false,
         }
@@ -134,19 +137,19 @@ impl Viewport {
             UseTool(tool) => state.tool = tool,
             LocalAxes => self.local_axes ^= true,
             Snapping => self.snapping.on ^= true,
-            DropToFloor => self.drop_to_floor(state),
+            DropToFloor => self.drop_to_floor(state.selection.iter().collect(), state),
             AlignWithView => {
-                let (eye, tops) = (self.tidy_eye(state), topmost(state.scene(), selected(state)));
+                let (eye, tops) = (self.tidy_eye(state), topmost(state.scene(), state.selection.iter()));
                 let edits: Vec<Edit> = tops.into_iter().map(|entity| Edit::SetPose(entity.uuid(), eye)).collect();
                 state.apply("Align with View", edits);
             }
             FrameSelection => {
-                let tops = topmost(state.scene(), selected(state));
-                self.frame_entities(tops.into_iter().flat_map(EntityRef::subtree), state);
+                let tops = topmost(state.scene(), state.selection.iter());
+                self.frame_bounds(bounds_around(tops.into_iter().flat_map(EntityRef::subtree), state.project()));
             }
             FrameAll => {
-                let shown: Vec<EntityRef> = state.scene().entities().filter(|&entity| self.is_shown(entity)).collect();
-                self.frame_entities(shown.into_iter(), state);
+                let shown = state.scene().entities().filter(|&entity| self.is_shown(entity));
+                self.frame_bounds(bounds_around(shown, state.project()));
             }
             ViewFrom(side) => {
                 self.find_focus(state);
@@ -163,32 +166,22 @@ impl Viewport {
             Overlays => self.display.overlays ^= true,
             Grid => self.display.grid ^= true,
             Icons => self.display.icons ^= true,
+            PreviewSun => self.display.preview_sun ^= true,
             Statistics => self.display.statistics ^= true,
             RecaptureProbes => self.picture.iter_mut().for_each(|picture| picture.recapture_probes()),
-            ReloadAssets => self.picture.iter_mut().for_each(|picture| picture.reload_models()),
+            ReloadAssets => {
+                // Rays have a copy of each model too, which goes with the project.
+                state.project().cloned().into_iter().for_each(|project| state.update_project(project));
+                self.picture.iter_mut().for_each(|picture| picture.reload_models());
+            }
         }
     }
 
-    fn frame_entities<'a>(&mut self, entities: impl Iterator<Item = EntityRef<'a>>, state: &EditorState) {
-        if let Some(bounds) = bounds_around(entities, state.project()) {
+    fn frame_bounds(&mut self, bounds: Option<WorldBounds>) {
+        if let Some(bounds) = bounds {
             self.camera.frame(bounds, self.panel.aspect_ratio().into());
         }
     }
-
-    fn drop_to_floor(&self, state: &mut EditorState) {
-        let edits = drop_to_floor(state.scene(), state.project(), selected(state), |ray, accept| {
-            state.raycast(ray, &|entity| accept(entity) && self.is_shown(entity))
-        });
-        if edits.is_empty() {
-            state.say("The selection has nowhere to drop to.");
-        } else {
-            state.apply("Drop to Floor", edits);
-        }
-    }
-}
-
-fn selected(state: &EditorState) -> impl Iterator<Item = EntityUuid> {
-    state.selection.as_slice().iter().copied()
 }
 
 /// The selected Camera, or else the startup camera.

@@ -54,7 +54,7 @@ impl Derived {
 }
 
 fn tops(state: &EditorState) -> Vec<EntityRef<'_>> {
-    topmost(state.scene(), state.selection.as_slice().iter().copied())
+    topmost(state.scene(), state.selection.iter())
 }
 
 fn pivot(state: &EditorState) -> Option<Pose> {

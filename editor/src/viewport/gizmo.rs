@@ -176,7 +176,7 @@ impl GizmoDrag {
                 let copies = state.apply("Duplicate", compose::duplicate(state.scene(), originals.iter().copied()));
                 state.selection.set(copies.unwrap_or_default());
             }
-            Grip::new(state.scene(), state.selection.as_slice().iter().copied())
+            Grip::new(state.scene(), state.selection.iter())
         });
         let edits = match motion {
             Motion::Move(offset) => grip.translate(pivot.rotation * offset),

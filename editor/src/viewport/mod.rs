@@ -9,6 +9,7 @@ mod captions;
 mod context_menu;
 mod derived;
 mod drops;
+mod floor;
 mod gizmo;
 mod markers;
 mod memory;
@@ -31,14 +32,15 @@ mod wires;
 pub use actions::ViewportAction;
 use egui::{Pos2, Rect, Sense, Ui, UiBuilder, WidgetInfo, WidgetType, vec2};
 use glam::DVec3;
-use jarvig_core::component::Camera;
-use jarvig_core::{EntityRef, EntityUuid};
+use jarvig_core::component::{Camera, DirectionalLight, PointLight, SpotLight};
+use jarvig_core::{EntityRef, EntityUuid, Scene};
 use jarvig_render::internal::{Brush, Gpu};
 use jarvig_render::{RenderError, ViewMode};
 
 use self::camera::EditorCamera;
 use self::context_menu::ContextMenu;
 use self::derived::Derived;
+use self::floor::WaitingDrop;
 use self::memory::ViewMemory;
 use self::picture::{Canvas, Picture};
 use self::pointer::Held;
@@ -56,6 +58,7 @@ struct Display {
     overlays: bool,
     grid: bool,
     icons: bool,
+    preview_sun: bool,
     statistics: bool,
 }
 
@@ -73,6 +76,7 @@ pub struct Viewport {
     pixels_per_point: f32,
     menu: Option<ContextMenu>,
     held: Option<Held>,
+    waiting_drop: Option<WaitingDrop>,
     brush_ring: Option<Brush>,
     /// A key that flew the camera is still down, and its repeats must not be taken for shortcuts.
     flight_key_down: bool,
@@ -95,6 +99,7 @@ impl Default for Viewport {
                 overlays: true,
                 grid: true,
                 icons: true,
+                preview_sun: true,
                 statistics: false,
             },
             snapping: Snapping::default(),
@@ -103,6 +108,7 @@ impl Default for Viewport {
             pixels_per_point: 1.0,
             menu: None,
             held: None,
+            waiting_drop: None,
             brush_ring: None,
             flight_key_down: false,
             derived: Derived::default(),
@@ -149,15 +155,20 @@ impl Viewport {
         Ok(())
     }
 
-    /// Draws the picture that the last `ui` asked for, before egui is drawn.
-    pub fn present(&mut self, state: &mut EditorState, gui: &mut egui_winit_vulkano::Gui) -> Result<(), RenderError> {
+    /// Draws the picture that the last `ui` asked for.
+    pub fn draw(&mut self, state: &mut EditorState) -> Result<(), RenderError> {
         // Actions run after the panels, and may have changed or replaced the level.
         self.catch_up(state);
-        let Some(canvas) = self.canvas.take() else { return Ok(()) };
-        let frame = self.frame(state);
-        let is_dragging = self.held.is_some() || state.in_drag();
-        let picture = self.picture.as_mut();
-        picture.map_or(Ok(()), |picture| picture.present(frame, is_dragging, &self.derived, state, canvas, gui))
+        let (frame, is_dragging) = (self.frame(state), self.held.is_some() || state.in_drag());
+        let (Some(picture), Some(canvas)) = (&mut self.picture, &self.canvas) else { return Ok(()) };
+        picture.keep_up(canvas.ctx(), frame, is_dragging, &self.derived, state)
+    }
+
+    /// Hands the picture to egui, before that is drawn.
+    pub(crate) fn show(&mut self, gui: &mut egui_winit_vulkano::Gui) {
+        if let (Some(canvas), Some(picture)) = (self.canvas.take(), &mut self.picture) {
+            picture.show(canvas, gui);
+        }
     }
 
     /// Writes the view to `Saved/Editor`, before the level is left.
@@ -171,15 +182,20 @@ impl Viewport {
         self.held.is_some() || self.flight_key_down
     }
 
+    /// How many entities are hidden, with those below them.
+    pub(crate) fn hidden_count(&self) -> usize {
+        self.derived.hidden.value.len()
+    }
+
     /// Where a point of the world shows on the screen.
     pub fn screen_position(&self, point: DVec3, state: &EditorState) -> Option<Pos2> {
         self.sight(state).project(point)
     }
 
     /// Follows whatever others have done to the level since the last call.
-    fn catch_up(&mut self, state: &EditorState) {
+    pub(crate) fn catch_up(&mut self, state: &EditorState) {
         if self.derived.catch_up(state).world_was_replaced {
-            self.memory.switch_level(&mut self.camera, self.panel.aspect_ratio().into(), state);
+            self.camera = self.memory.recall(self.panel.aspect_ratio().into(), state);
             (self.held, self.display.frozen_cut) = (None, false);
             if let Some(picture) = &mut self.picture {
                 picture.replace_world();
@@ -205,6 +221,11 @@ impl Viewport {
         self.display.overlays && !self.shows_game(state)
     }
 
+    /// A level with no lights is too dark to build in. A game is shown as it is.
+    fn shows_preview_sun(&self, state: &EditorState) -> bool {
+        self.display.preview_sun && self.display.overlays && !state.is_playing() && !has_lights(state.scene())
+    }
+
     fn sight(&self, state: &EditorState) -> Sight {
         match self.viewer(state) {
             Some((entity, camera)) => Sight::through(entity.pose(), camera, self.panel),
@@ -215,4 +236,9 @@ impl Viewport {
 
 fn with_camera(entity: EntityRef<'_>) -> Option<(EntityRef<'_>, &Camera)> {
     Some((entity, entity.get()?))
+}
+
+fn has_lights(scene: &Scene) -> bool {
+    let has_lamps = scene.with::<PointLight>().next().is_some() || scene.with::<SpotLight>().next().is_some();
+    has_lamps || scene.with::<DirectionalLight>().next().is_some()
 }

@@ -1,14 +1,14 @@
 //! All that is drawn over the picture.
 
 use egui::{Align2, Pos2, Response, Stroke, StrokeKind, Ui};
-use jarvig_core::component::{DirectionalLight, ParametricBlock, PlayerStart, PointLight, SpotLight};
+use jarvig_core::EntityUuid;
+use jarvig_core::component::{ParametricBlock, PlayerStart};
 use jarvig_core::internal::text::printable;
-use jarvig_core::{EntityUuid, Scene};
 
 use super::captions::{caption, tip};
 use super::navigation::Navigation;
 use super::pointer::{Gesture, Held};
-use super::{Viewport, ViewportAction, side_grid, statistics, triad, wires};
+use super::{Viewport, ViewportAction, has_lights, side_grid, statistics, triad, wires};
 use crate::actions::Action;
 use crate::state::{EditorState, Tool};
 use crate::theme::{color, size};
@@ -67,7 +67,7 @@ impl Viewport {
             let previews =
                 |uuid: &EntityUuid| entity(*uuid).and_then(|it| it.get::<PlayerStart>()).is_some_and(|it| it.preview);
             let mut ranged: Vec<EntityUuid> = markers.iter().map(|marker| marker.entity).filter(previews).collect();
-            ranged.extend(state.selection.as_slice().iter().rev().take(MOST_RANGES).chain(&hot));
+            ranged.extend(state.selection.iter().rev().take(MOST_RANGES).chain(hot));
             ranged.sort_unstable();
             ranged.dedup();
             let viewer = self.viewer(state).map(|(viewer, _)| viewer.uuid());
@@ -117,6 +117,9 @@ impl Viewport {
             None if state.tool == Tool::Shape && !state.selection.primary().is_some_and(is_block) => {
                 "Select a block to pull its faces"
             }
+            None if self.viewer(state).is_none() && self.shows_preview_sun(state) => {
+                "A preview sun shines until the level has a light. It is not saved"
+            }
             None if self.viewer(state).is_none() && !has_lights(state.scene()) => {
                 "This level has no lights, only its sky"
             }
@@ -127,11 +130,6 @@ impl Viewport {
         };
         Some(hint.to_owned())
     }
-}
-
-fn has_lights(scene: &Scene) -> bool {
-    let has_lamps = scene.with::<PointLight>().next().is_some() || scene.with::<SpotLight>().next().is_some();
-    has_lamps || scene.with::<DirectionalLight>().next().is_some()
 }
 
 fn paint_gesture(ui: &Ui, held: &Held) {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use egui::layers::ShapeIdx;
-use egui::{Color32, Painter, Pos2, Rect, Shape, TextureId, pos2};
+use egui::{Color32, Context, Painter, Pos2, Rect, Shape, TextureId, pos2};
 use egui_winit_vulkano::Gui;
 use jarvig_render::internal::{CachePolicy, Gpu};
 use jarvig_render::{Frame, FrameStats, RenderError, Renderer, Viewpoint};
@@ -31,6 +31,10 @@ pub struct Canvas {
 impl Canvas {
     pub fn reserve(painter: &Painter) -> Self {
         Self { painter: painter.clone(), shape: painter.add(Shape::Noop) }
+    }
+
+    pub fn ctx(&self) -> &Context {
+        self.painter.ctx()
     }
 }
 
@@ -70,6 +74,7 @@ impl Viewport {
         let mut frame = Frame::new(viewpoint, [pixels.x as u32, pixels.y as u32]);
         frame.mode = self.display.mode;
         frame.exposure_ev = self.display.exposure_ev as f32;
+        frame.preview_sun = self.shows_preview_sun(state);
         frame.freeze_cut = self.display.frozen_cut;
         frame.overlays.ground_grid = self.display.grid && self.shows_aids(state) && !self.holds_brush(state);
         frame.overlays.terrain_grid = self.holds_brush(state) && self.display.overlays;
@@ -83,7 +88,9 @@ impl Viewport {
 impl Picture {
     pub fn new(gpu: &Gpu) -> Result<Self, RenderError> {
         let (texture, drawn, project, told, pace, full_draws_running) = Default::default();
-        Ok(Self { renderer: Renderer::on(gpu.clone())?, texture, drawn, project, told, pace, full_draws_running })
+        let renderer = Renderer::on(gpu.clone())?;
+        renderer.prepare_for_editing();
+        Ok(Self { renderer, texture, drawn, project, told, pace, full_draws_running })
     }
 
     /// Releases all that the last level had on the device.
@@ -108,17 +115,15 @@ impl Picture {
         Some((self.renderer.stats(), reduced(&drawn.frame, drawn.divisor).size, self.renderer.device_name()))
     }
 
-    /// Draws if there is reason to, and shows the newest picture on the canvas.
-    pub fn present(
+    /// Draws if there is reason to.
+    pub fn keep_up(
         &mut self,
+        ctx: &Context,
         frame: Frame,
         is_dragging: bool,
         derived: &Derived,
         state: &mut EditorState,
-        Canvas { painter, shape }: Canvas,
-        gui: &mut Gui,
     ) -> Result<(), RenderError> {
-        let ctx = painter.ctx();
         let (time_s, has_input) = ctx.input(|input| (input.time, !input.events.is_empty()));
         let has_changed = !self.shows(&frame, derived);
         let is_settling = self.drawn.as_ref().is_some_and(|drawn| !drawn.is_settled);
@@ -130,11 +135,15 @@ impl Picture {
             Plan::Wait(time) => ctx.request_repaint_after(time),
             Plan::Rest => {}
         }
+        Ok(())
+    }
+
+    /// Puts the newest picture on the canvas.
+    pub fn show(&mut self, Canvas { painter, shape }: Canvas, gui: &mut Gui) {
         if let Some(texture) = self.register(gui) {
             let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
             painter.set(shape, Shape::image(texture, painter.clip_rect(), whole, Color32::WHITE));
         }
-        Ok(())
     }
 
     /// What shows at this part of the picture's width and height.

@@ -5,6 +5,7 @@ use egui::{Align, Frame, Layout, Rect, RichText, Ui, UiBuilder};
 use super::picture::Picture;
 use crate::state::EditorState;
 use crate::theme::{color, size};
+use crate::widgets::grouped;
 
 pub fn show(ui: &mut Ui, room: Rect, picture: Option<&Picture>, state: &EditorState) {
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(room));
@@ -38,9 +39,4 @@ fn row(ui: &mut Ui, name: &str, value: String) {
             ui.label(RichText::new(value).size(size::TEXT_SMALL).color(color::TEXT_STRONG));
         });
     });
-}
-
-/// With commas between thousands.
-fn grouped(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
 }

@@ -1,25 +1,45 @@
 //! The shapes that panels are made of.
 
 use egui::{
-    Align, Color32, Frame, Id, Layout, Margin, Response, RichText, Sense, Ui, UiBuilder, WidgetType, pos2, vec2,
+    Align, Color32, FontId, Frame, Id, Layout, Margin, Response, RichText, Sense, Ui, UiBuilder, WidgetType, pos2, vec2,
 };
 
-use super::{labelled, one_line, paint_icon, paint_text};
+use super::{labelled, one_line, paint_icon};
 use crate::theme::{color, fonts, icon, size};
 
 /// The share of a property row that its label takes, and that width's bounds.
 const LABEL_SHARE: f32 = 0.33;
-const LABEL_WIDTH: std::ops::RangeInclusive<f32> = 64.0..=160.0;
+const LABEL_WIDTH: std::ops::RangeInclusive<f32> = 102.0..=160.0;
+/// Three numbers can still be read in this.
+const LEAST_FOR_CONTROLS: f32 = 124.0;
 
-/// A label with controls beside it. All rows of a panel line up. Returns the label's response.
+/// A label with controls beside it or, in a narrow panel, under it. Returns the label's response.
 pub fn property_row(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui)) -> Response {
-    let (id, row) = ui.allocate_space(vec2(ui.available_width(), size::ROW));
-    let label_width = (row.width() * LABEL_SHARE).clamp(*LABEL_WIDTH.start(), *LABEL_WIDTH.end()).round();
-    let (left, right) = row.split_left_right_at_x(row.left() + label_width);
-    paint_text(ui, left.with_max_x(left.right() - size::GAP_SMALL), label, color::TEXT_WEAK);
-    let right = right.with_max_x(right.right().max(right.left() + size::ROW));
-    controls(&mut ui.new_child(UiBuilder::new().max_rect(right).layout(Layout::left_to_right(Align::Center))));
-    ui.interact(left, id, Sense::CLICK)
+    row(ui, label, LEAST_FOR_CONTROLS, controls)
+}
+
+/// A [`property_row`] for a check box, which has room beside its label in any panel.
+pub fn switch_row(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui)) -> Response {
+    row(ui, label, size::ROW, controls)
+}
+
+/// All rows of a panel line up, but for one whose label would be cut off.
+fn row(ui: &mut Ui, label: &str, least_for_controls: f32, controls: impl FnOnce(&mut Ui)) -> Response {
+    let width = ui.available_width();
+    let text = one_line(ui, label, FontId::proportional(size::TEXT), color::TEXT_WEAK, width);
+    let column = (width * LABEL_SHARE).clamp(*LABEL_WIDTH.start(), *LABEL_WIDTH.end());
+    let column = column.max(text.size().x + size::GAP_SMALL).round();
+    let is_stacked = width - column < least_for_controls;
+    let above = if is_stacked && !label.is_empty() { text.size().y + 2.0 } else { 0.0 };
+    let (id, row) = ui.allocate_space(vec2(width, above + size::ROW));
+    let (named, filled) = match is_stacked {
+        true => row.split_top_bottom_at_y(row.top() + above),
+        false => row.split_left_right_at_x(row.left() + column),
+    };
+    ui.painter().galley(named.left_center() - vec2(0.0, text.size().y / 2.0), text, color::TEXT_WEAK);
+    let filled = filled.with_max_x(filled.right().max(filled.left() + size::ROW));
+    controls(&mut ui.new_child(UiBuilder::new().max_rect(filled).layout(Layout::left_to_right(Align::Center))));
+    ui.interact(named, id, Sense::CLICK)
 }
 
 /// The width of each of `count` controls that share what is left of a row.

@@ -51,11 +51,12 @@ pub fn with_icon(icon: &str, icon_ink: Color32, label: &str) -> LayoutJob {
 
 /// "1 entity", "12,000 entities".
 pub fn count(number: usize, one: &str, many: &str) -> String {
-    let mut digits = number.to_string();
-    for place in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(place, ',');
-    }
-    format!("{digits} {}", if number == 1 { one } else { many })
+    format!("{} {}", grouped(number as u64), if number == 1 { one } else { many })
+}
+
+/// With commas between thousands.
+pub fn grouped(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
 }
 
 #[cfg(test)]

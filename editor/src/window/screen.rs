@@ -100,12 +100,13 @@ impl Screen {
         self.backlog.restore(self.gui.egui_winit.egui_input_mut());
         editor.ui(&self.gui.egui_ctx);
 
-        match editor.viewport.present(&mut editor.state, &mut self.gui) {
+        match editor.viewport.draw(&mut editor.state) {
             Err(RenderError::DeviceLost) => return Err(RenderError::DeviceLost),
             // A level that is too much for the device can still be mended and saved from the other panels.
             Err(error) => editor.state.warn(format!("The level cannot be drawn: {error}")),
             Ok(()) => {}
         }
+        editor.viewport.show(&mut self.gui);
         // egui's renderer unwraps whatever the driver says.
         catch_unwind(AssertUnwindSafe(|| self.present(index, acquired))).unwrap_or(Err(RenderError::DeviceLost))?;
 

@@ -6,12 +6,13 @@ use jarvig_core::component::{Material, Mesh, MeshRenderer};
 use jarvig_core::serde_json::json;
 use jarvig_core::uuid::Uuid;
 use jarvig_core::{Edit, Entity, Project};
+use jarvig_editor::internal::Action;
 
 use crate::files::name_the_file;
-use crate::harness::Workspace;
+use crate::harness::{Driver, Workspace};
 
 /// A model of one triangle, outside the project.
-fn wedge(workspace: &Workspace) -> PathBuf {
+pub fn wedge(workspace: &Workspace) -> PathBuf {
     let corners = [0.0_f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0].map(f32::to_le_bytes).concat();
     let model = json!({
         "asset": {"version": "2.0"},
@@ -27,6 +28,15 @@ fn wedge(workspace: &Workspace) -> PathBuf {
     workspace.path().join("Wedge.gltf")
 }
 
+/// No import can finish until this is dropped.
+fn hold_imports(editor: &Driver) -> std::fs::File {
+    let folder = editor.state().project().unwrap().intermediate_folder();
+    std::fs::create_dir_all(&folder).unwrap();
+    let lock = std::fs::File::create(folder.join("catalog.lock")).unwrap();
+    lock.lock().unwrap();
+    lock
+}
+
 #[test]
 fn a_dropped_model_is_imported_survives_new_level_and_is_dragged_into_the_viewport() {
     let workspace = Workspace::lit();
@@ -39,6 +49,71 @@ fn a_dropped_model_is_imported_survives_new_level_and_is_dragged_into_the_viewpo
     assert_eq!(editor.component::<MeshRenderer>("Wedge").mesh, Mesh::asset(id, "Wedge"));
     editor.click("Play");
     assert!(editor.state().is_playing());
+}
+
+#[test]
+fn quitting_waits_for_every_import() {
+    let workspace = Workspace::lit();
+    let (mut editor, model) = (workspace.open(), wedge(&workspace));
+    let lock = hold_imports(&editor);
+    editor.state().request(Action::ImportPath(model));
+    editor.state().request(Action::Quit);
+    (0..20).for_each(|_| editor.send([]));
+    assert!(!editor.has_exited && editor.shows("Importing Wedge.gltf"));
+    drop(lock);
+    editor.wait_for("the exit", |editor| editor.has_exited);
+    assert_eq!(Project::open(workspace.project()).unwrap().catalog().assets.len(), 1);
+}
+
+#[test]
+fn a_waiting_import_goes_into_the_project_that_it_was_meant_for() {
+    let (meant, other) = (Workspace::lit(), Workspace::lit());
+    let mut editor = meant.open();
+    let lock = hold_imports(&editor);
+    let model = wedge(&meant);
+    (0..2).for_each(|_| editor.state().request(Action::ImportPath(model.clone())));
+    editor.state().request(Action::OpenPath(other.project()));
+    editor.wait_for("the other project", |editor| editor.state().session.path() == Some(&other.level()));
+    drop(lock);
+    editor.settle();
+    assert_eq!([meant, other].map(|it| Project::open(it.project()).unwrap().catalog().assets.len()), [1, 0]);
+}
+
+#[test]
+fn an_import_that_finishes_does_not_end_a_drag() {
+    let workspace = Workspace::lit();
+    let mut editor = workspace.open();
+    editor.click("Ground");
+    let lock = hold_imports(&editor);
+    editor.state().request(Action::ImportPath(wedge(&workspace)));
+    let from = editor.rect("Position X").center();
+    editor.drag_without_release(from, from + egui::vec2(50.0, 0.0));
+    drop(lock);
+    editor.wait_for("the import", |_| !Project::open(workspace.project()).unwrap().catalog().assets.is_empty());
+    (0..20).for_each(|_| editor.send([]));
+    assert!(editor.state().in_drag());
+    editor.release(from);
+    editor.assert_shows("Imported Wedge");
+}
+
+#[test]
+fn a_texture_set_keeps_the_glow_and_the_repeat_whether_it_is_dropped_or_chosen() {
+    let workspace = Workspace::sample("lighting-lab");
+    let mut editor = workspace.open();
+    editor.click("Emissive Panel");
+    editor.enter("UV Scale", "3");
+    let material = |editor: &Driver| editor.component::<MeshRenderer>("Emissive Panel").material.clone();
+    let plain = material(&editor);
+    editor.choose(&["Textures", "LabBricks"]);
+    let chosen = material(&editor);
+    editor.click("Undo Set Textures");
+    editor.double_click("Texture set LabBricks");
+    assert_eq!(material(&editor), chosen);
+    assert_eq!((chosen.name.as_str(), chosen.emissive, chosen.uv_scale), ("LabBricks", plain.emissive, 3.0));
+
+    editor.click("Sun");
+    editor.double_click("Texture set LabBricks");
+    editor.assert_shows("goes on a mesh or a block");
 }
 
 #[test]

@@ -88,7 +88,10 @@ fn copy_folder(from: &Path, to: &Path) {
     std::fs::create_dir_all(to).unwrap();
     for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
         let name = entry.file_name();
-        if ["Intermediate", "Journals", "Backup", "Autosaves", "layout.json"].iter().any(|skipped| name == *skipped) {
+        if ["Intermediate", "Journal", "Backup", "Autosaves", "Views", "layout.json"]
+            .iter()
+            .any(|skipped| name == *skipped)
+        {
             continue;
         } else if entry.path().is_dir() {
             copy_folder(&entry.path(), &to.join(name));

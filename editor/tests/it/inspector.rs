@@ -1,6 +1,6 @@
 //! The inspector.
 
-use egui::{Key, vec2};
+use egui::{Key, Shape, vec2};
 use jarvig_core::component::{
     Camera, Component, ComponentKind, DirectionalLight, MaterialScheme, Mesh, MeshRenderer, ParametricBlock,
     PointLight, Projection, SpotLight, Transform,
@@ -53,6 +53,31 @@ fn every_field_of_every_component_has_a_row() {
         {
             editor.assert_shows(&format!("About {}", view.path));
         }
+    }
+}
+
+#[test]
+fn no_label_is_cut_off_or_lies_under_its_field_in_a_narrow_panel() {
+    let workspace = Workspace::lit();
+    let kinds = ComponentKind::ALL.iter().filter(|&&kind| kind != ComponentKind::WorldSettings);
+    let all = kinds.fold(Entity::new("All"), |entity, &kind| entity.with(Component::new(kind)));
+    workspace.change_on_disk(|_| vec![Edit::Create(all)]);
+    let mut editor = workspace.open();
+    for width in [1280.0, 960.0, 640.0] {
+        editor.harness.set_size(vec2(width, 8000.0));
+        editor.settle();
+        for entity in ["World Settings", "All"] {
+            editor.choose(&["Window", "Reset Layout", entity]);
+            let left = editor.rect("Inspector Tab").left();
+            let texts = editor.harness.output().shapes.iter().filter_map(|clipped| match &clipped.shape {
+                Shape::Text(text) if (left..left + 12.0).contains(&text.pos.x) => Some(&text.galley),
+                _ => None,
+            });
+            let labels: Vec<_> = texts.map(|galley| (galley.text(), galley.elided)).collect();
+            assert!(labels.len() > 7 && labels.iter().all(|(_, is_cut)| !is_cut), "at {width}: {labels:?}");
+        }
+        let (label, field) = (editor.rect("About translation"), editor.rect("Position X"));
+        assert!(!label.shrink(0.5).intersects(field) && field.width() > 36.0, "at {width}");
     }
 }
 

@@ -104,6 +104,11 @@ fn hiding_takes_the_children_along_and_never_touches_the_level() {
     editor.click("Hide Gate");
     assert_eq!(editor.state().hidden_with_descendants().len(), 4);
     assert!(editor.selected().is_empty() && !editor.is_dirty());
+    editor.assert_shows("4 hidden");
+    editor.click("Gate");
+    editor.key(NONE, Key::Delete);
+    assert!(!editor.shows(" hidden"));
+    editor.key(CTRL, Key::Z);
     editor.key(Modifiers::ALT, Key::H);
     assert!(editor.state().hidden_with_descendants().is_empty());
 }

@@ -79,6 +79,18 @@ fn each_brush_and_modifier_does_its_work_while_the_pointer_rests() {
 }
 
 #[test]
+fn a_typed_cell_size_goes_to_the_terrain_that_it_was_typed_for() {
+    let workspace = Workspace::lit();
+    let mut editor = with_new_terrain(&workspace);
+    editor.choose(&["Create", "Terrain"]);
+    editor.fill("Cell Size", "3");
+    let other = editor.entity("Terrain").uuid();
+    editor.harness.state_mut().state.selection.set([other]);
+    editor.settle();
+    assert_eq!(["Terrain", "Terrain 2"].map(|name| editor.component::<Terrain>(name).spacing_m), [1.0, 3.0]);
+}
+
+#[test]
 fn a_heightmap_goes_out_and_comes_back_into_a_resized_terrain() {
     let workspace = Workspace::lit();
     let mut editor = with_new_terrain(&workspace);

@@ -3,7 +3,6 @@
 use glam::{DQuat, DVec3, EulerRot};
 use jarvig_core::internal::cli::say;
 use jarvig_core::internal::project::ViewportPose;
-use jarvig_core::internal::save::SavedPaths;
 use jarvig_core::{Level, Pose, RuntimeWorld};
 
 use crate::Viewpoint;
@@ -20,10 +19,7 @@ pub(super) fn choose(level: &Level, world: &RuntimeWorld, [width, height]: [u32;
         Some(_) => "The level's startup camera is disabled",
         None => "The level names no startup camera",
     };
-    let saved_folder = level.project.as_ref().map(|project| project.saved_folder());
-    let saved_folder =
-        saved_folder.or_else(|| level.path.as_deref().map(|path| SavedPaths::of(path).folder().to_owned()));
-    let pose = match saved_folder.and_then(|folder| ViewportPose::read(&folder)) {
+    let pose = match level.path.as_deref().and_then(ViewportPose::of_level) {
         Some(saved) => {
             say(format_args!("{reason}, so there is no active camera. This is the editor's saved view."));
             saved.pose()

@@ -46,6 +46,9 @@ pub struct Frame {
     /// What the editor draws over the level.
     #[doc(hidden)]
     pub overlays: Overlays,
+    /// Adds a sun that is no part of the level, for the editor to block out by.
+    #[doc(hidden)]
+    pub preview_sun: bool,
 }
 
 impl Frame {
@@ -60,6 +63,7 @@ impl Frame {
             culling: true,
             freeze_cut: false,
             overlays: Overlays::default(),
+            preview_sun: false,
         }
     }
 

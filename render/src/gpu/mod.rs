@@ -116,6 +116,11 @@ impl Gpu {
         self.device().physical_device().properties()
     }
 
+    /// Starts to compile a pipeline that a later frame will need.
+    pub(crate) fn prepare(&self, kernel: &Kernel) {
+        self.0.pipelines.request(self.device(), kernel);
+    }
+
     /// Records commands, submits them and waits until they have run.
     pub(crate) fn run<T>(&self, record: impl FnOnce(&mut Recorder) -> T) -> Result<T> {
         let mut recorder = self.recorder()?;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::f32::consts::FRAC_PI_2;
 
-use glam::{DVec3, Vec3, Vec4};
-use jarvig_core::component::Light;
+use glam::{DQuat, DVec3, EulerRot, Vec3, Vec4};
+use jarvig_core::component::{DirectionalLight, Light};
 use jarvig_core::internal::snapshot::LightKind;
 use jarvig_core::{Pose, RenderSceneSnapshot};
 use vulkano::format::Format;
@@ -114,6 +114,18 @@ impl Lights {
             tracing::warn!("the level has {count} directional lights, and only the {MAX_SUNS} brightest shine");
         }
         changed
+    }
+
+    /// Returns whether that is a change.
+    pub fn set_preview_sun(&mut self, shines: bool) -> bool {
+        const OF_NO_ENTITY: LightId = (u32::MAX, LightKind::Directional);
+        if !shines {
+            return self.suns.remove(&OF_NO_ENTITY).is_some();
+        }
+        // It meets each of the three axes at another angle, so that a block's faces can be told apart.
+        let rotation = DQuat::from_euler(EulerRot::YXZ, 60_f64.to_radians(), -50_f64.to_radians(), 0.0);
+        let (pose, fields) = (Pose::new(DVec3::ZERO, rotation), DirectionalLight::default().0);
+        self.suns.insert(OF_NO_ENTITY, SceneLight { kind: LightKind::Directional, pose, fields }).is_none()
     }
 
     /// Brightest first.

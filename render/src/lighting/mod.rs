@@ -39,6 +39,7 @@ pub(crate) struct LitFrame<'a> {
     /// What radiance is multiplied by.
     pub exposure: f32,
     pub recapture_probes: bool,
+    pub preview_sun: bool,
     /// Gets sRGB-encoded values. It is left as it is when they would not change.
     pub output: &'a Image,
 }

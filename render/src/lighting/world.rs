@@ -50,7 +50,8 @@ impl WorldLighting {
         let showing = Some((camera, frame.mode, frame.exposure));
         let moved = std::mem::replace(&mut self.shown, showing) != showing || changes.any;
         let materials = self.materials.update(rec, snapshot.project())?;
-        let lights_changed = self.lights.update(snapshot, changed_slots);
+        let preview_changed = self.lights.set_preview_sun(frame.preview_sun);
+        let lights_changed = self.lights.update(snapshot, changed_slots) || preview_changed;
         let sky_changed = std::mem::replace(&mut self.sky, Sky::of(snapshot.settings())) != self.sky;
         let probes_changed = !changed_slots.is_empty() && self.probes.read(snapshot);
         if moved || materials.any || lights_changed || sky_changed || probes_changed {
@@ -65,7 +66,8 @@ impl WorldLighting {
                 || !changes.casters.is_empty()
                 || drawn_changed(),
             lighting: lights_changed || sky_changed || materials.emission,
-            command: frame.recapture_probes,
+            // Whatever the policy, no probe may keep light that the level never had.
+            command: frame.recapture_probes || preview_changed,
         };
         let policy = snapshot.settings().probe_update_policy;
         let loading = frame.loading || self.materials.is_loading();

@@ -81,6 +81,15 @@ pub(crate) struct Composition<'a> {
     pub rect: Rect,
 }
 
+/// Starts to compile the pipelines of picking, and of the outline with and without the ground's grid.
+pub(crate) fn prepare(gpu: &Gpu) {
+    gpu.prepare(&Kernel::new(&shaders::OVERLAY_PICK_COMP));
+    gpu.prepare(&Kernel::new(&shaders::OVERLAY_SELECTION_COMP));
+    for ground_grid in [0, 1] {
+        gpu.prepare(&Kernel::new(&shaders::OVERLAY_COMPOSE_COMP).constants(&[0, ground_grid, 0, 1]));
+    }
+}
+
 /// The overlays' state that belongs to a world.
 pub(crate) struct WorldOverlays {
     selection: EntitySet,

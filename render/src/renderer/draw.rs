@@ -84,6 +84,7 @@ impl Renderer {
             mode: frame.mode,
             exposure: frame.exposure(),
             recapture_probes: std::mem::take(&mut self.requests.recapture_probes),
+            preview_sun: frame.preview_sun,
             output: &output.lit,
         };
         let mut geometry = Geometry::new(&world.scene, &world.hidden, &mut world.visibility);

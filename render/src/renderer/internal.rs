@@ -24,6 +24,11 @@ impl Renderer {
         self.restart_world();
     }
 
+    /// Starts to compile what selecting and picking need, so that the first click does not wait for it.
+    pub fn prepare_for_editing(&self) {
+        crate::overlay::prepare(&self.gpu);
+    }
+
     /// Outlines exactly these entities, from the next frame until the world ends.
     pub fn set_selection(&mut self, entities: &[EntityUuid]) {
         self.requests.selection = Some(entities.to_vec());

@@ -47,7 +47,7 @@ fn project(names_the_camera: bool) -> TempDir {
 fn save_view(folder: &Path) {
     let mut saved = ViewportPose::default();
     saved.position = DVec3::X * 50.0;
-    let path = ViewportPose::path_in(&folder.join("Saved"));
+    let path = folder.join("Saved/Editor/viewport.json");
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(path, saved.to_bytes()).unwrap();
 }

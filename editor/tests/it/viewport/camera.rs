@@ -7,6 +7,7 @@ use jarvig_core::{Edit, Entity};
 use jarvig_editor::internal::Tool;
 
 use super::{assert_near, block, stage};
+use crate::files::name_the_file;
 use crate::harness::{CTRL, Driver, NONE, Workspace};
 
 /// The width on the screen of a metre along X.
@@ -108,6 +109,49 @@ fn the_view_is_kept_beside_the_level_and_never_in_it() {
     assert!(editor.has_exited && workspace.bytes() == bytes);
     drop(editor);
     assert_near(workspace.open().on_screen(DVec3::ONE), seen);
+}
+
+#[test]
+fn each_level_keeps_its_own_view_and_the_one_that_a_project_ships_is_only_read() {
+    let workspace = Workspace::sample("lighting-lab");
+    let shipped = || std::fs::read(workspace.project().join("Saved/Editor/viewport.json")).unwrap();
+    let (mut editor, before) = (workspace.open(), shipped());
+    let eye = |editor: &Driver| editor.editor().viewport.frame(editor.state()).viewpoint.pose.position;
+    let first = eye(&editor);
+    assert!(first.distance(dvec3(1.5, 2.2, 5.5)) < 1e-6);
+    editor.drag_with(PointerButton::Middle, vec2(80.0, 20.0));
+    let in_the_lab = eye(&editor);
+
+    editor.choose(&["File", "New Level", "Lit", "Save"]);
+    name_the_file(&mut editor, "Cellar");
+    let in_the_cellar = eye(&editor);
+    editor.key(CTRL, Key::Q);
+    drop(editor);
+
+    let mut editor = workspace.open();
+    assert!(eye(&editor).distance(in_the_lab) < 1e-6 && in_the_lab.distance(first) > 1.0);
+    editor.double_click("Level Cellar");
+    assert!(eye(&editor).distance(in_the_cellar) < 1e-6 && shipped() == before);
+}
+
+#[test]
+fn a_preview_sun_shines_only_while_a_level_with_no_lights_is_edited() {
+    let workspace = stage([block("Crate", DVec3::ZERO)]);
+    let (mut editor, bytes) = (workspace.open(), workspace.bytes());
+    editor.assert_shows("A preview sun shines");
+    let mut shines_after = |labels: &[&str]| {
+        editor.choose(labels);
+        editor.editor().viewport.frame(editor.state()).preview_sun
+    };
+    assert!(shines_after(&["Save"]) && workspace.bytes() == bytes);
+    for (off, on) in [
+        (&["Play"][..], &["Stop"][..]),
+        (&["View", "Preview Sun"], &["View", "Preview Sun"]),
+        (&["View", "Show Overlays"], &["View", "Show Overlays"]),
+        (&["Create", "Spot Light"], &["Edit", "Delete"]),
+    ] {
+        assert!(!shines_after(off) && shines_after(on), "{off:?}");
+    }
 }
 
 #[test]

@@ -9,7 +9,7 @@ use egui::{Event, Modifiers, PointerButton, Pos2, Vec2};
 use jarvig_core::component::{Mesh, MeshRenderer, ParametricBlock, Transform};
 use jarvig_core::glam::{DVec3, dvec3};
 use jarvig_core::internal::project::ViewportPose;
-use jarvig_core::{Edit, Entity, Project, SceneWorld};
+use jarvig_core::{Edit, Entity, SceneWorld};
 
 use crate::harness::{Driver, NONE, Workspace};
 
@@ -22,7 +22,7 @@ fn stage_at(origin: DVec3, entities: impl IntoIterator<Item = Entity>) -> Worksp
     let mut view = ViewportPose::default();
     (view.yaw, view.pitch) = (0.6, -0.45);
     view.position = origin - view.pose().forward() * 9.0;
-    let path = ViewportPose::path_in(&Project::open(workspace.project()).unwrap().saved_folder());
+    let path = ViewportPose::path_for(&workspace.level());
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     std::fs::write(path, view.to_bytes()).unwrap();
     workspace

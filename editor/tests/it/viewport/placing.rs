@@ -1,10 +1,12 @@
 //! Where new, dropped and dragged-in things end up.
 
 use egui::{Key, PointerButton};
-use jarvig_core::component::{MeshRenderer, ParametricBlock};
-use jarvig_core::glam::{DVec3, dvec3};
+use jarvig_core::component::{MeshRenderer, ParametricBlock, Transform};
+use jarvig_core::glam::{DQuat, DVec3, dvec3};
+use jarvig_core::{Edit, Project};
 
 use super::{assert_near, block, floor, stage};
+use crate::content::wedge;
 use crate::harness::{NONE, Workspace};
 
 #[test]
@@ -48,6 +50,31 @@ fn end_drops_the_selection_through_what_is_hidden_onto_the_floor() {
     editor.click("Crate");
     editor.key(NONE, Key::End);
     assert_eq!(editor.position("Crate").y, -0.5);
+}
+
+#[test]
+fn a_drop_onto_a_model_has_it_read_in_the_background_and_only_once() {
+    let workspace = stage([block("Crate", dvec3(1.0, 9.0, -1.0))]);
+    let model = Project::open(workspace.project()).unwrap().import(wedge(&workspace), |_| {}).unwrap().entry;
+    let mut lying = Transform::at(DVec3::Y * 2.0).rotated(DQuat::from_rotation_x(-std::f64::consts::FRAC_PI_2));
+    lying.scale = DVec3::splat(5.0);
+    workspace.change_on_disk(|_| vec![Edit::Create(model.to_entity().with(lying))]);
+    let mut editor = workspace.open();
+    editor.click("Crate");
+
+    editor.set_key(Key::End, true);
+    assert!(editor.position("Crate").y == 9.0 && editor.state().unread_model(editor.entity("Wedge")).is_some());
+    editor.set_key(Key::End, false);
+    editor.assert_shows("Reading the models under the selection");
+    editor.settle();
+    assert_eq!(editor.position("Crate").y, 2.5);
+
+    editor.click("Undo Drop to Floor");
+    editor.set_key(Key::End, true);
+    assert_eq!(editor.position("Crate").y, 2.5);
+
+    editor.choose(&["View", "Reload Models and Textures"]);
+    assert!(editor.state().unread_model(editor.entity("Wedge")).is_some(), "the file may have changed");
 }
 
 #[test]

@@ -162,3 +162,22 @@ fn a_pick_is_right_while_a_probe_is_being_captured() {
         }
     }
 }
+
+#[test]
+fn the_preview_sun_lights_a_level_and_leaves_nothing_in_its_probes() {
+    let picture_after = |previews: &[bool]| {
+        let (mut stage, ceiling) = under_ceiling([0.0; 3]);
+        stage.edit(jarvig_core::Edit::Delete(ceiling));
+        stage.add_mesh(Transform::at(dvec3(-1.5, 1.0, 0.0)), Mesh::cube(2.0), matte());
+        add_probe(&mut stage, dvec3(1.0, 1.0, 0.0), 20.0);
+        stage.set_world("probe_update_policy", "static");
+        let shots = previews.iter().map(|&shines| {
+            stage.frame.preview_sun = shines;
+            stage.settled()
+        });
+        shots.reduce(|_, last| last).unwrap()
+    };
+    let dark = picture_after(&[false]);
+    assert!(picture_after(&[true]).at(-1.5, 0.0).min_element() > dark.at(-1.5, 0.0).max_element() + 50.0);
+    picture_after(&[true, false]).assert_matches(&dark, 0);
+}

@@ -1,8 +1,9 @@
 //! The edits that give an entity another mesh or other textures.
 
-use jarvig_core::component::{ComponentKind, Material, MaterialScheme, Mesh, MeshRenderer, ParametricBlock};
-use jarvig_core::{Edit, EntityRef};
+use crate::component::{ComponentKind, Material, MaterialScheme, Mesh, MeshRenderer, ParametricBlock};
+use crate::{Edit, EntityRef};
 
+/// The material of the entity's mesh or of its block.
 pub fn material_of(entity: EntityRef<'_>, kind: ComponentKind) -> Option<&Material> {
     match kind {
         ComponentKind::MeshRenderer => entity.get::<MeshRenderer>().map(|renderer| &renderer.material),
@@ -11,7 +12,8 @@ pub fn material_of(entity: EntityRef<'_>, kind: ComponentKind) -> Option<&Materi
     }
 }
 
-/// Within one scheme only the name changes. Across schemes the factors mean something else, and start afresh.
+/// Within one scheme only the name changes. Across schemes the factors mean something else, and start afresh;
+/// how it glows and how often its textures repeat are kept.
 pub fn set_material(entity: EntityRef, kind: ComponentKind, material: &Material) -> Option<Edit> {
     let held = material_of(entity, kind)?;
     if held.scheme == material.scheme {
@@ -19,6 +21,9 @@ pub fn set_material(entity: EntityRef, kind: ComponentKind, material: &Material)
     }
     let mut material = material.clone();
     material.emissive = held.emissive;
+    if material.scheme != MaterialScheme::Mesh {
+        material.uv_scale = held.uv_scale;
+    }
     let component = if kind == ComponentKind::MeshRenderer {
         let mut renderer = entity.get::<MeshRenderer>()?.clone();
         renderer.material = material;
@@ -29,6 +34,12 @@ pub fn set_material(entity: EntityRef, kind: ComponentKind, material: &Material)
         block.into()
     };
     Some(Edit::SetComponent(entity.uuid(), component))
+}
+
+/// Gives this texture set to an entity's mesh and to its block.
+pub fn apply_texture_set(entity: EntityRef, name: &str) -> Vec<Edit> {
+    let kinds = [ComponentKind::MeshRenderer, ComponentKind::ParametricBlock];
+    kinds.into_iter().filter_map(|kind| set_material(entity, kind, &Material::texture_set(name))).collect()
 }
 
 /// A model brings its own materials, and a builtin shape has none to keep.

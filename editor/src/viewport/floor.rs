@@ -1,0 +1,58 @@
+//! Drop to Floor. Models that lie under the selection are first read in the background.
+
+use std::cell::RefCell;
+
+use egui::Context;
+use jarvig_core::internal::arrange::drop_to_floor;
+use jarvig_core::internal::geometry::UnreadModel;
+use jarvig_core::internal::snapshot::WorldId;
+use jarvig_core::{EntityRef, EntityUuid};
+
+use super::Viewport;
+use crate::state::EditorState;
+use crate::task::Task;
+
+pub struct WaitingDrop {
+    world: WorldId,
+    entities: Vec<EntityUuid>,
+    /// Until the task takes them.
+    unread: Vec<UnreadModel>,
+    reading: Option<Task<()>>,
+}
+
+impl Viewport {
+    pub(super) fn drop_to_floor(&mut self, entities: Vec<EntityUuid>, state: &mut EditorState) {
+        let unread = RefCell::new(Vec::new());
+        let is_read = |entity: EntityRef| state.unread_model(entity).map(|it| unread.borrow_mut().push(it)).is_none();
+        let edits = drop_to_floor(state.scene(), state.project(), entities.iter().copied(), |ray, accept| {
+            state.raycast(ray, &|entity| accept(entity) && self.is_shown(entity) && is_read(entity))
+        });
+        let unread = unread.into_inner();
+        if !unread.is_empty() {
+            self.waiting_drop = Some(WaitingDrop { world: state.scene().world_id(), entities, unread, reading: None });
+        } else if edits.is_empty() {
+            state.say("The selection has nowhere to drop to");
+        } else {
+            state.apply("Drop to Floor", edits);
+        }
+    }
+
+    pub(crate) fn is_waiting_to_drop(&self) -> bool {
+        self.waiting_drop.is_some()
+    }
+
+    /// A drop that waited lands once its models are read, but never as part of another step of undo.
+    pub(crate) fn continue_drop(&mut self, ctx: &Context, state: &mut EditorState) {
+        self.waiting_drop.take_if(|waiting| waiting.world != state.scene().world_id());
+        let Some(waiting) = self.waiting_drop.as_mut().filter(|_| !state.in_drag()) else { return };
+        let unread = std::mem::take(&mut waiting.unread);
+        if !unread.is_empty() {
+            waiting.reading = Some(Task::start(ctx, || unread.into_iter().for_each(UnreadModel::read)));
+            return;
+        }
+        let were_read = Task::finished(&mut waiting.reading).is_some();
+        if let Some(waiting) = self.waiting_drop.take_if(|waiting| waiting.reading.is_none()).filter(|_| were_read) {
+            self.drop_to_floor(waiting.entities, state);
+        }
+    }
+}
