@@ -27,10 +27,7 @@ pub mod compose {
 
 pub mod document {
     pub use crate::document::envelope::read_file;
-    pub use crate::document::{
-        entity_from_json, entity_to_json, header_from_json, header_to_json, parse_with_camera_table,
-    };
-    pub use crate::scene::LevelHeader;
+    pub use crate::document::{entity_from_json, entity_to_json, parse_with_camera_table};
 }
 
 pub mod fields {
@@ -60,8 +57,8 @@ pub mod machine {
 
 pub mod project {
     pub use crate::project::{
-        LEVEL_EXTENSION, PROJECT_EXTENSION, ProjectFile, ProjectSettings, TEXTURE_SIDE, ViewportPose, has_extension,
-        reference_problems,
+        LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION, ProjectFile, ProjectSettings, TEXTURE_SIDE, ViewportPose,
+        has_extension, reference_problems,
     };
 }
 
@@ -96,5 +93,5 @@ pub mod terrain {
 }
 
 pub mod text {
-    pub use crate::text::{near_miss, printable, printable_path, quoted, suggest};
+    pub use crate::text::{printable, printable_path, quoted};
 }

@@ -26,10 +26,14 @@ pub fn printable_path(path: &Path) -> String {
 
 /// Users' text for a message: printable, in quotes, and cut short if long.
 pub fn quoted(text: &str) -> String {
-    const LONGEST: usize = 80;
-    match text.char_indices().nth(LONGEST) {
-        Some((cut, _)) => format!("\"{}...\"", printable(&text[..cut])),
-        None => format!("\"{}\"", printable(text)),
+    format!("\"{}\"", cut_short(text, 80))
+}
+
+/// Printable, with dots for all after the first `longest` characters.
+pub fn cut_short(text: &str, longest: usize) -> String {
+    match text.char_indices().nth(longest) {
+        Some((cut, _)) => format!("{}...", printable(&text[..cut])),
+        None => printable(text).into_owned(),
     }
 }
 

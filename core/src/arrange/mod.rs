@@ -8,11 +8,12 @@ mod reach;
 pub use assign::{apply_texture_set, material_of, set_material, set_mesh};
 pub use block::{BlockGrip, BlockHandle};
 use foldhash::HashSet;
-use glam::{DVec3, dvec3};
+use glam::{DQuat, DVec2, DVec3, dvec3};
 
 use self::reach::reach;
 use crate::component::{Mesh, MeshRenderer, Transform};
 use crate::edit::compose::{Grip, tidy, topmost};
+use crate::project::ViewportPose;
 use crate::{Edit, Entity, EntityRef, EntityUuid, Project, Ray, RayHit, Scene, SceneWorld, WorldBounds};
 
 /// Where rays go down under something that is dropped, as parts of its size. They keep clear of walls that it touches.
@@ -65,6 +66,19 @@ pub fn bounds_around<'a>(
         *so_far = Some(so_far.map_or(bounds, |so_far| bounds.union(so_far)));
     }
     solids.or(origins).filter(|bounds| bounds.size().is_finite())
+}
+
+/// How far from its centre an eye must be to have every corner of a box in view.
+///
+/// `slope` is the picture's half width and height, one metre ahead. An orthographic picture has them at that distance.
+pub fn framing_distance(size: DVec3, eye: DQuat, slope: DVec2, is_orthographic: bool) -> f64 {
+    let distance_for = |corner: u8| {
+        let signs = DVec3::from([1, 2, 4].map(|bit| if corner & bit == 0 { -0.5 } else { 0.5 }));
+        let seen = eye.conjugate() * (size * signs);
+        let ahead_m = (seen.truncate().abs() / slope).max_element().max(2.0 * f64::from(ViewportPose::NEAR_M));
+        if is_orthographic { ahead_m } else { ahead_m + seen.z }
+    };
+    (0..8).map(distance_for).fold(0.0, f64::max)
 }
 
 /// How far a new entity's origin must be from a surface with this normal, to rest on it. `None` if it has no geometry.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::ModelFile;
 use super::uri::read_file;
 use crate::Project;
+use crate::project::{MODEL_EXTENSIONS, has_extension};
 
 const MESHES: &str = "Meshes";
 
@@ -44,7 +45,9 @@ pub(super) fn choose(project: &Project, file: &ModelFile, origin: &Path) -> Dest
         file.side_files.is_empty()
             || (neighbours == 1 && folder.parent() == Some(&project.content_folder().join(MESHES)))
     };
-    let kept = renews.map(|index| &entries[index].source).filter(has_room).cloned();
+    // A catalog can name any file of the project, a level too.
+    let is_model = |source: &&String| MODEL_EXTENSIONS.iter().any(|it| has_extension(source.as_ref(), it));
+    let kept = renews.map(|index| &entries[index].source).filter(is_model).filter(has_room).cloned();
     Destination {
         renews,
         source: kept.unwrap_or_else(|| free_source(project, file, &stem, extension)),

@@ -133,7 +133,9 @@ impl Project {
     /// Held until the file is dropped. A disk that has no locks gives none, and the import goes ahead.
     fn lock_catalog(&self) -> Result<File, AssetError> {
         let path = self.intermediate_folder().join("catalog.lock");
-        let file = fs::create_dir_all(self.intermediate_folder()).and_then(|()| File::create(&path));
+        // Never emptied: a clone can bring a link of this name, to any file.
+        let open = |()| File::options().write(true).create(true).truncate(false).open(&path);
+        let file = fs::create_dir_all(self.intermediate_folder()).and_then(open);
         let file = file.map_err(|error| AssetError::unwritable(&path, error))?;
         if let Err(error) = file.lock() {
             tracing::debug!("the catalog cannot be locked: {error}");

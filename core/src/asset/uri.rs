@@ -41,6 +41,11 @@ impl<'a> Uri<'a> {
                 "" | "." => {}
                 ".." if relative.pop() => {}
                 ".." => return Err(leaves()),
+                // What a model names is copied into the project, and then committed.
+                name if name.starts_with('.') => {
+                    let help = "Rename that file or folder, or export a single .glb";
+                    return Err(Fault::new(format!("the URI \"{text}\" names something hidden"), help));
+                }
                 name => relative.push(name),
             }
         }

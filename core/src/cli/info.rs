@@ -31,6 +31,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     let mut components: BTreeMap<ComponentKind, usize> = BTreeMap::new();
     level.entities().flat_map(EntityRef::kinds).for_each(|kind| *components.entry(kind).or_default() += 1);
     let camera = level.settings().startup_camera.and_then(|camera| level.entity(camera));
+    let status = Status::success_if(!opened.problems.has_errors());
 
     if json {
         let mut info = json!({
@@ -47,7 +48,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
             info["list"] = level.entities().map(entity_json).collect();
         }
         print_json(&info)?;
-        return Ok(Status::Success);
+        return Ok(status);
     }
     print_with(|out| {
         writeln!(out, "Level           {}", printable(level.name()))?;
@@ -59,7 +60,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
         components.iter().try_for_each(|(kind, count)| writeln!(out, "  {:<18}{count}", kind.name()))?;
         if arguments.list { write_outline(out, level) } else { Ok(()) }
     })?;
-    Ok(Status::Success)
+    Ok(status)
 }
 
 fn kinds(entity: EntityRef) -> Vec<&'static str> {

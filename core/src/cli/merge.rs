@@ -2,11 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::merging::{SideArguments, ThreeWay, conflicts_json, list_conflicts, say_how_to_choose, version_name, write};
+use super::merging::{
+    ChoiceMemory, SideArguments, ThreeWay, conflicts_json, list_conflicts, say_how_to_choose, version_name, write,
+};
 use super::output::print_json;
 use super::source::{report_raised_version, report_save};
 use super::{Outcome, Status};
 use crate::document::envelope::read_file;
+use crate::git::repository::Repository;
 use crate::git::{Choices, Merged};
 use crate::save::{Expected, Fingerprint, write_atomically};
 
@@ -60,6 +63,12 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
 
     let open = list_conflicts(&conflicts);
     if open > 0 {
+        if let Some(path) = &arguments.git_path
+            && let Ok(memory) = Repository::current().and_then(|repository| ChoiceMemory::of(&repository, path))
+        {
+            // They were made in an earlier try at this merge, which was given up.
+            memory.forget();
+        }
         say_how_to_choose(
             name,
             open,

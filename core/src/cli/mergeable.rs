@@ -90,5 +90,5 @@ fn is_catalog(bytes: &[u8]) -> Option<bool> {
     let text = decode(bytes).ok()?;
     let mut schema = Cursor::new(&text).enter("schema")?;
     let is_text = schema.peek().ok()? == crate::json::Token::String;
-    Some(is_text && schema.string().ok()? == "jarvig.assets")
+    Some(is_text && schema.string().ok()? == Catalog::SCHEMA)
 }

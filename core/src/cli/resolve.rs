@@ -2,19 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
-use xxhash_rust::xxh3::xxh3_64;
-
 use super::mergeable::Mergeable;
-use super::merging::{SideArguments, ThreeWay, conflicts_json, list_conflicts, say_how_to_choose, version_name, write};
+use super::merging::{
+    ChoiceMemory, SideArguments, ThreeWay, conflicts_json, list_conflicts, say_how_to_choose, version_name, write,
+};
 use super::output::{print_json, problems_json, say, show};
 use super::source::{CATALOG_EXTENSION, report_save};
 use super::{Outcome, Status};
 use crate::document::envelope::read_file;
 use crate::git::repository::{Repository, Unmerged};
-use crate::git::{Choices, Merged, Side};
+use crate::git::{Choices, Merged};
 use crate::project::{LEVEL_EXTENSION, has_extension};
-use crate::save::{Expected, Fingerprint, SavedPaths, write_atomically};
+use crate::save::{Expected, Fingerprint, SavedPaths};
 use crate::text::printable_path;
 use crate::{Problem, Problems};
 
@@ -50,8 +49,9 @@ struct Resolution {
     holding: Holding,
     merged: Merged<Mergeable>,
     choices: Choices,
-    /// Where `choices` are kept between runs, so that conflicts can be taken one at a time.
-    memory: PathBuf,
+    memory: ChoiceMemory,
+    /// The three objects in git's index.
+    versions: String,
 }
 
 pub fn run(arguments: &Arguments, json: bool) -> Outcome {
@@ -105,13 +105,12 @@ fn prepare(
     })?;
     let path = repository.root.join(&file.path);
     let bytes = read_file(&path)?;
-    let memory = repository
-        .private_file(&format!("jarvig/{:016x}", xxh3_64(format!("{:?}", (&file.path, &file.stages)).as_bytes())))?;
+    let (memory, versions) = (ChoiceMemory::of(repository, &file.path)?, format!("{:?}", file.stages));
 
     // Choices count only while the file shows them: the merge may have been aborted and begun again.
     let held = Mergeable::parse(&bytes, &file.path).ok().map(|held| held.to_bytes());
     let gives_file = |choices: &Choices| merge.with(choices).is_ok_and(|it| Some(it.result.to_bytes()) == held);
-    let remembered = std::fs::read_to_string(&memory).ok().map(|text| choices_from(&text));
+    let remembered = memory.recall(&versions);
     let (holding, mut choices) = match remembered.clone().into_iter().chain([Choices::default()]).find(gives_file) {
         Some(in_force) => (Holding::Merge, in_force),
         None if has_markers(&bytes) || held == Some(merge.ours.to_bytes()) => (Holding::NoMerge, Choices::default()),
@@ -121,7 +120,16 @@ fn prepare(
         return Err(edited_since(&file.path).into());
     }
     let merged = arguments.sides.choose(&merge, &mut choices, understood)?;
-    Ok(Resolution { name: file.path, path, on_disk: Fingerprint::of(&bytes), holding, merged, choices, memory })
+    Ok(Resolution {
+        name: file.path,
+        path,
+        on_disk: Fingerprint::of(&bytes),
+        holding,
+        merged,
+        choices,
+        memory,
+        versions,
+    })
 }
 
 /// Brings the file up to date, and counts its open conflicts.
@@ -130,7 +138,7 @@ fn carry_out(resolution: &Resolution, arguments: &Arguments) -> Result<usize, Pr
     if *holding != Holding::Merge || !arguments.sides.is_empty() {
         let (expected, backup) = (Expected::Content(resolution.on_disk), SavedPaths::of(path).backup());
         report_save(name, &write(&merged.result, path, expected, Some(&backup))?);
-        write_atomically(&resolution.memory, spelled(&resolution.choices).as_bytes())?;
+        resolution.memory.keep(&resolution.versions, &resolution.choices)?;
     }
     if *holding != Holding::Merge {
         say(format_args!("Merged {} anew.", printable_path(name)));
@@ -151,21 +159,4 @@ fn edited_since(file: &Path) -> Problem {
 
 fn has_markers(bytes: &[u8]) -> bool {
     bytes.split(|&byte| byte == b'\n').any(|line| line.starts_with(b"<<<<<<<"))
-}
-
-/// One choice a line: a conflict's id or `all`, and the side.
-fn spelled(choices: &Choices) -> String {
-    let all = choices.all.map(|side| format!("all {side}\n"));
-    all.into_iter().chain(choices.each.iter().map(|(id, side)| format!("{id} {side}\n"))).collect()
-}
-
-fn choices_from(text: &str) -> Choices {
-    let mut choices = Choices::default();
-    for (word, side) in text.lines().filter_map(|line| line.split_once(' ')) {
-        match (word.parse(), Side::from_str(side, false).ok()) {
-            (Ok(id), side) => choices.each.extend(side.map(|side| (id, side))),
-            (Err(()), side) => choices.all = side,
-        }
-    }
-    choices
 }

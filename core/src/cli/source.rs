@@ -3,15 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::output::{say, show};
-use crate::project::{PROJECT_EXTENSION, has_extension};
+use crate::project::is_project;
 use crate::text::printable_path;
 use crate::{LevelDocument, LevelFile, Problem, Problems, Project, SaveOutcome};
 
 pub const CATALOG_EXTENSION: &str = "jarvigassets";
-
-pub fn is_project(path: &Path) -> bool {
-    path.is_dir() || has_extension(path, PROJECT_EXTENSION)
-}
 
 /// A project stands for its startup level.
 pub fn level_path(path: &Path) -> Result<PathBuf, Problems> {

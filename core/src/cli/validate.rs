@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::output::{counted, print_json, problems_json, say, show};
-use super::source::{CATALOG_EXTENSION, is_project};
+use super::source::CATALOG_EXTENSION;
 use super::{Outcome, Status};
 use crate::document::envelope::read_file;
-use crate::project::{LEVEL_EXTENSION, ProjectSettings, has_extension};
+use crate::project::{ProjectSettings, has_extension, is_project};
 use crate::{Catalog, Level, Problem, Problems, Project};
 
 #[derive(clap::Args)]
@@ -56,9 +56,9 @@ fn check(path: &Path, report: &mut dyn FnMut(Problems)) {
     } else if is_project(path) {
         match Project::open(path) {
             Ok(project) => {
-                for level in levels_of(&project) {
-                    report(level.map_or_else(|unread| unread, |level| level_problems(Some(project.clone()), &level)));
-                }
+                let (levels, unlisted_folders) = project.levels();
+                levels.iter().for_each(|level| report(level_problems(Some(project.clone()), level)));
+                report(unlisted_folders.into_iter().collect());
             }
             Err(problems) => report(problems),
         }
@@ -80,32 +80,4 @@ fn level_problems(project: Option<Project>, path: &Path) -> Problems {
 fn problems_in<T>(path: &Path, parse: impl Fn(&[u8]) -> Result<(T, Problems), Problems>) -> Problems {
     let (Ok((_, problems)) | Err(problems)) = read_file(path).and_then(|bytes| parse(&bytes));
     problems.in_file(path)
-}
-
-/// The startup level, then the others under the content folder. Links to folders are not followed, since they can loop.
-///
-/// A folder that cannot be listed is an error, or a level in it would pass for valid.
-fn levels_of(project: &Project) -> Vec<Result<PathBuf, Problems>> {
-    let (mut levels, mut unread, mut folders) = (Vec::new(), Vec::new(), vec![project.content_folder()]);
-    let (startup, saved) = (project.startup_level(), project.saved_folder());
-    while let Some(folder) = folders.pop() {
-        let entries = std::fs::read_dir(&folder).and_then(Iterator::collect).unwrap_or_else(|cause| {
-            if cause.kind() != std::io::ErrorKind::NotFound {
-                unread.push(Problem::error(format!("cannot list the folder: {cause}")).in_file(&folder).into());
-            }
-            Vec::new()
-        });
-        for entry in entries {
-            let path = entry.path();
-            if entry.file_name().as_encoded_bytes().starts_with(b".") || path == saved || path == startup {
-                continue;
-            } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                folders.push(path);
-            } else if has_extension(&path, LEVEL_EXTENSION) {
-                levels.push(path);
-            }
-        }
-    }
-    levels.sort();
-    [startup].into_iter().chain(levels).map(Ok).chain(unread.into_iter().map(Err)).collect()
 }

@@ -163,7 +163,7 @@ impl Diff<'_> {
 
     fn members(&mut self, path: &str, form: Form, before: &Json, after: &Json) {
         let (old, new) = (Members::of(Some(before)), Members::of(Some(after)));
-        for &key in new.keys.iter().chain(old.keys.iter().filter(|key| new.get(key).is_none())) {
+        for key in new.keys_with(&old) {
             let inner = member_path(path, key);
             match (form.member(key), old.get(key), new.get(key)) {
                 (_, before, after) if before == after => {}

@@ -18,7 +18,11 @@ pub(super) struct Grid {
 
 impl Grid {
     pub fn of(terrain: &Members) -> Option<Self> {
-        let number = |key| if let Json::Number(text) = terrain.get(key)? { text.parse::<f64>().ok() } else { None };
+        // As the component holds them, or the two could count different cells.
+        let number = |key| match terrain.get(key)? {
+            Json::Number(text) => text.parse::<f32>().ok().map(f64::from),
+            _ => None,
+        };
         let spacing_m = number("spacing_m")?;
         let cells = [number("width_m")?, number("depth_m")?].map(|length| (length / spacing_m).round() as usize);
         Some(Self { cells, spacing_m })

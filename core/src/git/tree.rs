@@ -6,7 +6,7 @@ use crate::document::{entity_from_json, json_with_every_key};
 use crate::fields::{FieldRef, Hint, List, Record, Variant};
 use crate::json::Json;
 use crate::scene::LevelHeader;
-use crate::text::printable;
+use crate::text::cut_short;
 use crate::{Entity, Scene};
 
 pub(super) const COMPONENTS: &str = "components";
@@ -59,6 +59,11 @@ impl<'t> Members<'t> {
 
     pub fn get(&self, key: &str) -> Option<&'t Json> {
         self.values.get(key).copied()
+    }
+
+    /// Its own keys, then those that only `other` has.
+    pub fn keys_with<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'t str> {
+        self.keys.iter().chain(other.keys.iter().filter(|key| self.get(key).is_none())).copied()
     }
 }
 
@@ -152,8 +157,5 @@ pub(super) fn shown(value: Option<&Json>) -> String {
         }
         Some(value) => value.to_text(),
     };
-    match text.char_indices().nth(LONGEST) {
-        Some((cut, _)) => format!("{}...", printable(&text[..cut])),
-        None => printable(&text).into_owned(),
-    }
+    cut_short(&text, LONGEST)
 }

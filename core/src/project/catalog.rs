@@ -73,7 +73,8 @@ impl Rules for CatalogEntry {
 }
 
 impl Catalog {
-    pub(crate) const TAGS: &[Tag] = &[Tag::Text("schema", "jarvig.assets")];
+    pub(crate) const SCHEMA: &str = "jarvig.assets";
+    pub(crate) const TAGS: &[Tag] = &[Tag::Text("schema", Self::SCHEMA)];
     const FORMAT: Format =
         Format { noun: "asset catalog", tags: Self::TAGS, newest_version: 1, layout: Layout::Compact };
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{PROJECT_EXTENSION, Project, has_extension, references};
+use super::{Project, is_project, references};
 use crate::document::envelope::read_file;
 use crate::document::{Checker, read_level};
 use crate::save::{Fingerprint, pointing_to_backup};
@@ -28,7 +28,7 @@ impl Level {
     /// Opens a level file, or the startup level of a project file or its folder. It writes nothing.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Problems> {
         let path = path.as_ref();
-        if path.is_dir() || has_extension(path, PROJECT_EXTENSION) {
+        if is_project(path) {
             let project = Project::open(path)?;
             Self::open_in(Some(project.clone()), &project.startup_level())
         } else {

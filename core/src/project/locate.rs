@@ -7,10 +7,16 @@ use crate::{Problem, Problems};
 
 pub const PROJECT_EXTENSION: &str = "jarvigproject";
 pub const LEVEL_EXTENSION: &str = "jarviglevel";
+pub const MODEL_EXTENSIONS: &[&str] = &["gltf", "glb"];
 
 /// In any case: Windows users' files may be named in capitals.
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// A project is named by its file or its folder.
+pub(crate) fn is_project(path: &Path) -> bool {
+    path.is_dir() || has_extension(path, PROJECT_EXTENSION)
 }
 
 pub(crate) fn folder_of(file: &Path) -> &Path {

@@ -66,7 +66,7 @@ impl<R: WorldResources> Residency<R> {
         self.resources.as_mut()
     }
 
-    pub fn resident_meshes(&self) -> impl Iterator<Item = MeshId> {
+    fn resident_meshes(&self) -> impl Iterator<Item = MeshId> {
         self.resident.iter().copied()
     }
 

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::cli::output::counted;
 use crate::text::{printable, printable_path, quoted};
 use crate::{Game, GameApplication, Problem};
 
@@ -23,7 +24,8 @@ pub fn status_line(application: &GameApplication<impl Game>) -> String {
     let world = application.world().map_or("no world".to_owned(), |world| {
         let camera = world.active_camera().and_then(|camera| world.entity(camera.uuid));
         let camera = camera.map_or("none".to_owned(), |camera| quoted(camera.name()));
-        format!("world tick {}, {} entities, camera {camera}", world.tick(), world.entity_count())
+        let entities = counted(world.entity_count(), "entity", "entities");
+        format!("world tick {}, {entities}, camera {camera}", world.tick())
     });
     format!("{}: level {level}, {} ticks, {world}", application.phase(), application.clock().steps())
 }

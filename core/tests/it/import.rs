@@ -115,6 +115,30 @@ fn a_name_that_windows_refuses_is_changed() {
 }
 
 #[test]
+fn a_catalog_cannot_have_an_import_replace_a_level() {
+    let desk = Desk::new();
+    let (level, model) =
+        (fs::read(desk.project.startup_level()).unwrap(), desk.write("door.glb", &wide_square(1.0).glb()));
+    let source = desk.import(&model).entry.source;
+    let catalog = fs::read_to_string(desk.project.catalog_path()).unwrap();
+    fs::write(desk.project.catalog_path(), catalog.replace(&source, "Content/Levels/Main.jarviglevel")).unwrap();
+    let again = desk.import(&model);
+    assert!(again.renewed && again.entry.source.ends_with(".glb"));
+    assert!(fs::read(desk.project.startup_level()).unwrap() == level);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_in_place_of_the_lock_empties_nothing() {
+    let desk = Desk::new();
+    let letter = desk.write("letter.txt", b"Dear");
+    fs::create_dir_all(desk.project.intermediate_folder()).unwrap();
+    std::os::unix::fs::symlink(&letter, desk.project.intermediate_folder().join("catalog.lock")).unwrap();
+    desk.import(&desk.write("door.glb", &wide_square(1.0).glb()));
+    assert_eq!(fs::read(letter).unwrap(), b"Dear");
+}
+
+#[test]
 fn imports_at_the_same_time_all_reach_the_catalog() {
     let desk = &Desk::new();
     std::thread::scope(|scope| {
@@ -150,6 +174,7 @@ fn a_refused_model_adds_nothing() {
         absolute,
     ];
     cases.extend(leaving.map(|uri| (square.text(Some(uri)), "leaves the model's folder")));
+    cases.extend([".env", "a/.ssh/key", ".. /outside.bin"].map(|uri| (square.clone().textured(uri).glb(), "hidden")));
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink(&outside, desk.folder.path().join("art/link.bin")).unwrap();

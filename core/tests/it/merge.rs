@@ -159,6 +159,25 @@ fn a_child_under_a_deleted_parent_conflicts() {
 }
 
 #[test]
+fn a_move_is_not_carried_under_a_parent_whose_axes_are_others() {
+    let plain = Yard(yard());
+    let yard = Yard(after(&plain.0, [plain.set("Spare", "rotation", json!([0, 1, 0, 0]))]));
+    let (reparent, moved) = ([yard.reparent("Block", "Spare")], [yard.set("Block", "translation.x", 5)]);
+    assert_eq!(lines(&yard.0, &after(&yard.0, reparent.clone())).iter().find(|it| it.contains("translation")), None);
+    yard.assert_conflict(ConflictKind::Field, &["Block: translation"], &reparent, &moved);
+    plain.assert_clean(&[plain.reparent("Block", "Spare")], &[plain.set("Block", "translation.x", 5)]);
+}
+
+#[test]
+fn cells_too_small_for_single_precision_are_counted_as_the_terrain_counts_them() {
+    let yard = Yard(yard());
+    let mut tiny = Terrain::flat([3, 3], 1e-45);
+    tiny.chunk_m = tiny.spacing_m;
+    let regrid = Edit::SetComponent(yard.uuid("Hill"), tiny.into());
+    yard.assert_conflict(ConflictKind::Field, &["3 by 3 cells"], &[regrid], &[yard.stroke(&[24], 1.0)]);
+}
+
+#[test]
 fn two_reparents_that_form_a_cycle_conflict() {
     let yard = Yard(yard());
     let names = ["\"A\" under \"B\"", "\"B\" under \"Child\""];

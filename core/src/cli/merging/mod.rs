@@ -1,10 +1,12 @@
 //! What `merge` and `resolve` share: the three versions of a file, and writing what comes of them.
 
+mod memory;
 mod report;
 mod sides;
 
 use std::path::{Path, PathBuf};
 
+pub use memory::ChoiceMemory;
 pub use report::{conflicts_json, list_conflicts, say_how_to_choose};
 pub use sides::SideArguments;
 
@@ -57,7 +59,7 @@ pub fn version_name(path: &Path, version: usize) -> PathBuf {
     name.into()
 }
 
-/// Through the real save. Only a level keeps backups.
+/// Through the real save.
 pub fn write(
     result: &Mergeable,
     path: &Path,
@@ -66,8 +68,8 @@ pub fn write(
 ) -> Result<SaveOutcome, Problems> {
     let bytes = result.to_bytes();
     let request = match result {
-        Mergeable::Level(_) => SaveRequest { backup, ..SaveRequest::copy_of_level(path, &bytes) },
+        Mergeable::Level(_) => SaveRequest::copy_of_level(path, &bytes),
         Mergeable::Catalog(_) => SaveRequest::file(path, &bytes),
     };
-    Ok(SaveRequest { expected, ..request }.run()?)
+    Ok(SaveRequest { expected, backup, ..request }.run()?)
 }

@@ -50,11 +50,17 @@ fn settle_placement(
         return None;
     }
     let transforms = versions.map(|entity| entity?.get::<Transform>());
+    let (translations, rotations) =
+        (transforms.map(|it| Some(it?.translation)), transforms.map(|it| Some(it?.rotation)));
+    // A new parent that is turned changes what each axis means, even if the translation's numbers stay.
+    let reparenter = if parents.ours == parents.base { Side::Theirs } else { Side::Ours };
+    let moved_along_old_axes =
+        rotations.side(reparenter) != rotations.base && translations.side(reparenter.other()) != translations.base;
     let field = if parents.agreed().is_none() {
         "parent"
-    } else if transforms.map(|it| Some(it?.translation)).agreed().is_none() {
+    } else if translations.agreed().is_none() || moved_along_old_axes {
         "translation"
-    } else if transforms.map(|it| Some(it?.rotation)).agreed().is_none() {
+    } else if rotations.agreed().is_none() {
         "rotation"
     } else {
         return None;
@@ -113,7 +119,7 @@ fn absorb(mut tree: Json, merged: &Json) -> (Json, Vec<Vec<String>>) {
 /// Goes as deep as a component's own fields.
 fn differing_paths(from: &Json, to: &Json, path: &mut Vec<String>, found: &mut Vec<Vec<String>>) {
     let (old, new) = (Members::of(Some(from)), Members::of(Some(to)));
-    for &key in new.keys.iter().chain(old.keys.iter().filter(|key| new.get(key).is_none())) {
+    for key in new.keys_with(&old) {
         path.push(key.to_owned());
         match (old.get(key), new.get(key)) {
             (old, new) if old == new => {}

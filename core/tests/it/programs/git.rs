@@ -136,10 +136,12 @@ fn a_stopped_merge_is_resolved_one_conflict_at_a_time() {
     assert_eq!(sandbox.heights(), [6.0, 5.0]);
 
     // A merge that is begun again has no choices made.
-    sandbox.git(&["reset", "--hard"]).exits(0);
-    sandbox.git(&["merge", "theirs"]).exits(1);
-    assert_eq!(sandbox.jarvig(&["resolve", "--json"]).exits(1).json()["conflicts"], conflicts);
-    sandbox.jarvig(&["resolve", "--prefer", "theirs"]).exits(0);
+    for side in ["ours", "theirs"] {
+        sandbox.git(&["reset", "--hard"]).exits(0);
+        sandbox.git(&["merge", "theirs"]).exits(1);
+        assert_eq!(sandbox.jarvig(&["resolve", "--json"]).exits(1).json()["conflicts"], conflicts);
+        sandbox.jarvig(&["resolve", "--prefer", side]).exits(0);
+    }
     sandbox.commit();
     assert_eq!((sandbox.heights(), sandbox.level().named("Ours").count()), ([6.0, 6.0], 1));
 }
@@ -160,6 +162,17 @@ fn resolve_replaces_conflict_markers_but_not_later_work() {
     assert_eq!(sandbox.read(LEVEL), edited);
     sandbox.jarvig(&["resolve", "--prefer", "theirs", "--force"]).exits(0);
     assert_eq!((sandbox.heights(), sandbox.read("Saved/Backup/Main.jarviglevel")), ([6.0, 6.0], edited));
+}
+
+#[test]
+fn a_catalog_with_markers_is_kept_when_resolve_replaces_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write_catalog(&["a"]);
+    sandbox.diverge(|| sandbox.write_catalog(&["a", "b"]), || sandbox.write_catalog(&["a", "c"]));
+    sandbox.git(&["merge", "theirs"]).exits(1);
+    let half_mended = sandbox.read(CATALOG);
+    sandbox.jarvig(&["resolve"]).exits(0);
+    assert_eq!(sandbox.read(&format!("Saved/Backup/Project/{CATALOG}")), half_mended);
 }
 
 #[test]

@@ -24,6 +24,12 @@ fn it_reports_the_model_and_a_failure_adds_nothing() {
     assert!(level.contains(report["id"].as_str().unwrap()) && level.contains("jarvig.mesh"));
     sandbox.jarvig(&["validate", "."]).exits(0);
 
+    let catalog = sandbox.root.join("Content/Assets/catalog.jarvigassets");
+    std::fs::remove_file(catalog).unwrap();
+    for command in ["validate", "info"] {
+        sandbox.jarvig(&[command, "."]).exits(1).says("catalog");
+    }
+
     sandbox.write(LEVEL, "{");
     sandbox.write("gate.glb", model(3.0, 0.0));
     let before = contents(&sandbox.root);
