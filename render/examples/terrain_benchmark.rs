@@ -143,6 +143,6 @@ impl Bench {
 
 fn summary(mut times_ms: Vec<f64>) -> Value {
     times_ms.sort_by(f64::total_cmp);
-    let at = |share: f64| (times_ms[((times_ms.len() - 1) as f64 * share).round() as usize] * 1000.0).round() / 1000.0;
+    let at = |share: f64| (times_ms[(times_ms.len() as f64 * share).ceil() as usize - 1] * 1000.0).round() / 1000.0;
     json!({ "median_ms": at(0.5), "p99_ms": at(0.99), "max_ms": at(1.0) })
 }

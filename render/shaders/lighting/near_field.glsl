@@ -4,7 +4,7 @@
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-// `Lens` in lighting/screen.rs. A pixel's sideways offset is corner + x * across + y * down, at a depth of 1.
+// `NearFieldLens` in lighting/screen.rs. A pixel's sideways offset is corner + x * across + y * down, at a depth of 1.
 layout(push_constant) uniform Lens {
     vec3 corner;
     float perspective;  // 1 or 0

@@ -1,4 +1,5 @@
 // A shaded pixel, packed in one texel. Radiance is already multiplied by the exposure.
+#include "scene/octahedron.glsl"
 
 const float SKY_DEPTH = 1e30;
 const ivec3 ALBEDO_STEPS = ivec3(31, 63, 31);
@@ -35,9 +36,7 @@ uvec4 pack_shaded(Shaded shaded) {
 }
 
 Shaded unpack_shaded(uvec4 bits) {
-    vec2 folded = vec2(ivec2(uvec2(bits.y, bits.y >> 8) & 255u)) / 127.0 - 1.0;
-    vec3 normal = vec3(folded, 1.0 - abs(folded.x) - abs(folded.y));
-    normal.xy += mix(vec2(-1.0), vec2(1.0), lessThan(folded, vec2(0.0))) * max(-normal.z, 0.0);
+    vec3 normal = unfolded(vec2(ivec2(uvec2(bits.y, bits.y >> 8) & 255u)) / 127.0 - 1.0);
     vec3 albedo = vec3(ivec3(uvec3(bits.y) >> uvec3(16, 21, 27)) & ALBEDO_STEPS) / vec3(ALBEDO_STEPS);
     return Shaded(uintBitsToFloat(bits.x), normalize(normal), unpack_radiance(bits.z), unpack_radiance(bits.w),
                   albedo * albedo);

@@ -87,10 +87,6 @@ float sun_shadow(uint sun, vec3 position, vec3 normal) {
     return lit + remaining;
 }
 
-vec3 turned_by(vec4 rotation, vec3 v) {
-    return v + 2.0 * cross(rotation.xyz, cross(rotation.xyz, v) + rotation.w * v);
-}
-
 // A vector in the right, down and forward axes of a face; `FACE_AXES` in lighting/shadows/fitting.rs.
 vec3 in_face(int axis, float side, vec3 v) {
     vec3 cycled = axis == 0 ? v.yzx : axis == 1 ? v.zxy : v;
@@ -103,14 +99,14 @@ float lamp_shadow(int record, vec3 offset, float range, vec3 normal) {
     vec4 tuning = texelFetch(lamp_shadows, record + 1);
     vec4 lens = texelFetch(lamp_shadows, record + 2); // texels per unit of tangent, near, far, whether it is a cube
 
-    vec3 local = turned_by(to_lamp_axes, biased(offset, normal, offset / -range, tuning, range / lens.x));
+    vec3 local = rotated(to_lamp_axes, biased(offset, normal, offset / -range, tuning, range / lens.x));
     vec3 size = abs(local);
     bool cube = lens.w != 0.0;
     int axis = !cube || size.z >= max(size.x, size.y) ? 2 : size.x >= size.y ? 0 : 1;
     bool negative = !cube || (axis == 0 ? local.x : axis == 1 ? local.y : local.z) < 0.0;
     vec3 tile = texelFetch(lamp_shadows, record + 3 + (cube ? 2 * axis + int(negative) : 0)).xyz; // centre, reach
     local = in_face(axis, negative ? -1.0 : 1.0, local);
-    vec3 facing = in_face(axis, negative ? -1.0 : 1.0, turned_by(to_lamp_axes, normal));
+    vec3 facing = in_face(axis, negative ? -1.0 : 1.0, rotated(to_lamp_axes, normal));
 
     float ahead = max(local.z, lens.y);
     vec2 at = tile.xy + clamp(local.xy * (lens.x / ahead), -tile.z, tile.z);

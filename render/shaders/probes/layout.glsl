@@ -4,7 +4,7 @@
 // 3D image, and the probes along z.
 const int NODES = 8;
 // A row of `probe_boxes` holds two boxes, relative to the probe: that of the nodes, then that which reflections are
-// projected on. Each is six distances, in the order of the cube's faces.
+// projected on. Each is two texels: its low corner and its high one.
 const int BOX_NODES = 0;
 const int BOX_REFLECTION = 1;
 // Roughness halves every so many mips, from 1 in the last.

@@ -11,7 +11,6 @@ layout(binding = auto, std140) uniform VisibilityTarget {
 } visibility_target;
 
 const uint BLEND_LAYERS = 4u;
-const uint NO_INSTANCE = ~0u;
 
 int pixel_index(ivec2 pixel) {
     ivec2 inside = clamp(pixel, ivec2(0), visibility_target.size - 1);
@@ -46,9 +45,4 @@ uint triangle_of(uvec2 visible) {
 
 float depth_at(ivec2 pixel) {
     return key_depth(visible_at(pixel).y);
-}
-
-uint instance_at(ivec2 pixel) {
-    uvec2 visible = visible_at(pixel);
-    return visible.y != 0u ? packet_of(visible).instance : NO_INSTANCE;
 }

@@ -1,5 +1,6 @@
 // From a pixel of the visibility buffer to the surface that it shows.
 // Define SINGLE_VIEW first if only the camera is ever shaded: a software device reads a fixed view much faster.
+#include "scene/octahedron.glsl"
 #include "scene/pixels.glsl"
 #include "scene/view.glsl"
 
@@ -28,10 +29,7 @@ vec3 unit_or(vec3 v, vec3 fallback) {
 }
 
 vec3 unpack_normal(uint word) {
-    vec2 folded = unpackSnorm2x16(word);
-    float z = 1.0 - abs(folded.x) - abs(folded.y);
-    vec2 unfold = mix(vec2(1.0), vec2(-1.0), greaterThanEqual(folded, vec2(0.0))) * max(-z, 0.0);
-    return normalize(vec3(folded + unfold, z));
+    return normalize(unfolded(unpackSnorm2x16(word)));
 }
 
 vec4 unpack_color(uint word) {

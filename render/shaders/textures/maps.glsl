@@ -1,4 +1,4 @@
-// The material table, and sampling from the texture pools. Records are written by textures/materials.rs.
+// The material table, and sampling from the texture pools. Records are written by textures/recipe.rs.
 
 layout(binding = auto) uniform samplerBuffer material_table;
 layout(binding = auto) uniform sampler2DArray color_pool_0;

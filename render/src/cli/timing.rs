@@ -1,4 +1,4 @@
-//! Timing frames as the peer's harness does.
+//! Timing frames for `--frames`.
 
 use std::time::Instant;
 

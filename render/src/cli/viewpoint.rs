@@ -1,8 +1,10 @@
 //! Where `jarvig-render` looks from.
 
-use glam::{DQuat, DVec3, EulerRot};
+use glam::{DQuat, DVec3, EulerRot, dvec2};
+use jarvig_core::internal::arrange::framing_distance;
 use jarvig_core::internal::cli::say;
 use jarvig_core::internal::project::ViewportPose;
+use jarvig_core::internal::startup_camera::Reference;
 use jarvig_core::{Level, Pose, RuntimeWorld};
 
 use crate::Viewpoint;
@@ -15,17 +17,14 @@ pub(super) fn choose(level: &Level, world: &RuntimeWorld, [width, height]: [u32;
     if let Some(active) = world.active_camera() {
         return Viewpoint::of_camera(active.pose, &active.camera);
     }
-    let reason = match world.settings().startup_camera {
-        Some(_) => "The level's startup camera is disabled",
-        None => "The level names no startup camera",
-    };
+    let reason = Reference::of(world).why_none().unwrap_or_default();
     let pose = match level.path.as_deref().and_then(ViewportPose::of_level) {
         Some(saved) => {
-            say(format_args!("{reason}, so there is no active camera. This is the editor's saved view."));
+            say(format_args!("There is no active camera: {reason}. This is the editor's saved view."));
             saved.pose()
         }
         None => {
-            say(format_args!("{reason}, so there is no active camera. This view frames the whole level."));
+            say(format_args!("There is no active camera: {reason}. This view frames the whole level."));
             framing(world, f64::from(width) / f64::from(height))
         }
     };
@@ -37,10 +36,8 @@ fn framing(world: &RuntimeWorld, aspect: f64) -> Pose {
     let rotation = DQuat::from_euler(EulerRot::YXZ, FRAMING_YAW_DEG.to_radians(), FRAMING_PITCH_DEG.to_radians(), 0.0);
     let (center, size) = world.bounds().map_or((DVec3::ZERO, DVec3::ONE), |bounds| (bounds.center(), bounds.size()));
     let spread = 0.9 * (ViewportPose::VERTICAL_FOV_DEG.to_radians() / 2.0).tan();
-    let needed = |corner: u32| {
-        let signs = DVec3::from([1, 2, 4].map(|bit| if corner & bit == 0 { -0.5 } else { 0.5 }));
-        let seen = rotation.conjugate() * (size * signs);
-        seen.z + ((seen.x.abs() / aspect).max(seen.y.abs()) / spread).max(2.0 * f64::from(ViewportPose::NEAR_M))
-    };
-    Pose::new(center + rotation * DVec3::Z * (0..8).map(needed).fold(0.0, f64::max), rotation)
+    Pose::new(
+        center + rotation * DVec3::Z * framing_distance(size, rotation, dvec2(aspect, 1.0) * spread, false),
+        rotation,
+    )
 }

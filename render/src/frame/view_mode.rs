@@ -7,7 +7,7 @@ pub enum ViewMode {
     /// The level as it is meant to look.
     #[default]
     Lit,
-    /// Lamps and their shadows only, on black.
+    /// Suns, lamps and their shadows only, on black.
     Direct,
     /// The materials' base colour.
     BaseColor,
@@ -21,7 +21,7 @@ pub enum ViewMode {
     Occlusion,
     /// Which of the sun's shadow cascades covers each pixel.
     Cascades,
-    /// How many lights each pixel considers.
+    /// How many lamps each pixel considers.
     LightCount,
     /// A colour for each cluster. Meshes that are drawn whole are grey.
     Clusters,

@@ -153,7 +153,7 @@ impl Gpu {
     /// An image on the device. Its contents are undefined.
     pub(crate) fn image(&self, spec: ImageSpec) -> Result<Image> {
         let image = self.allocate_image(spec)?;
-        lock(&self.0.new_images).push(image.view.image().clone());
+        lock(&self.0.new_images).push(Arc::downgrade(image.view.image()));
         Ok(image)
     }
 

@@ -15,7 +15,7 @@ mod submission;
 mod tests;
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use vulkano::device::physical::PhysicalDeviceType;
 use vulkano::device::{Device, DeviceProperties, Queue};
@@ -45,7 +45,7 @@ struct Shared {
     idle_slots: Mutex<Vec<submission::Slot>>,
     /// Images that the next submission brings into the general layout. Held while submitting, so that no
     /// other thread's commands can reach the queue before that.
-    new_images: Mutex<Vec<Arc<vulkano::image::Image>>>,
+    new_images: Mutex<Vec<Weak<vulkano::image::Image>>>,
     planted_failure: Mutex<Option<RenderError>>,
     allocated: Arc<AtomicU64>,
     allocator: Arc<StandardMemoryAllocator>,
@@ -103,7 +103,7 @@ impl Gpu {
     }
 
     /// Whether the device is a CPU, such as lavapipe.
-    pub fn is_software(&self) -> bool {
+    pub(crate) fn is_software(&self) -> bool {
         self.limits().device_type == PhysicalDeviceType::Cpu
     }
 

@@ -168,7 +168,7 @@ fn stage(device: &Arc<Device>, shader: &Shader, constants: &[u32]) -> Result<Pip
 /// Writes the values of specialisation constants into the SPIR-V itself.
 ///
 /// vulkano would pass them in the order of a hash map, which differs in every run. NVIDIA's driver keys its disk
-/// cache on that order, and so compiled the largest shaders again at every start.
+/// cache on that order, and would compile the largest shaders again at every start.
 fn set_defaults(words: &mut [u32], constants: &[u32]) {
     const HEADER_WORDS: usize = 5;
     const OP_TRUE: u32 = 48;

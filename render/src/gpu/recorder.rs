@@ -177,6 +177,7 @@ impl Recorder {
 
     /// Writes one whole level of one layer, from tightly packed rows.
     pub fn write_image(&mut self, image: &Image, mip: u32, layer: u32, texels: &[u8]) {
+        assert!(mip < image.mips() && layer < image.layers(), "no such level or layer");
         assert_eq!(texels.len() as u64, level_bytes(image, mip), "the texels do not fill the level");
         if let Some((from, offset)) = self.stage(texels.len(), |memory| memory.copy_from_slice(texels)) {
             self.transfer(Transfer::ToImage { from, offset, to: image.clone(), mip, layer });

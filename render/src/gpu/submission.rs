@@ -106,7 +106,8 @@ impl Submission {
         }
 
         let mut waiting_images = lock(&gpu.0.new_images);
-        let passes = Encoder::encode(&gpu, &slot, &waiting_images, &commands)?;
+        let new_images: Vec<_> = waiting_images.iter().filter_map(std::sync::Weak::upgrade).collect();
+        let passes = Encoder::encode(&gpu, &slot, &new_images, &commands)?;
         let command_buffers = [slot.command_buffer.handle()];
         let info = vk::SubmitInfo::default().command_buffers(&command_buffers);
         let submit = gpu.device().fns().v1_0.queue_submit;
@@ -116,7 +117,7 @@ impl Submission {
             slot.fence.reset()?;
             gpu.queue().with(|_guard| submit(gpu.queue().handle(), 1, &info, slot.fence.handle())).result()?;
         }
-        let new_images = std::mem::take(&mut *waiting_images);
+        waiting_images.clear();
         drop(waiting_images);
         Ok(Self { gpu, slot: Some(slot), commands, _new_images: new_images, passes, finished })
     }

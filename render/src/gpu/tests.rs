@@ -58,3 +58,13 @@ fn the_validation_layer_is_heard() {
     gpu.run(|rec| rec.copy(&buffer, &buffer, 16)).unwrap();
     assert!(gpu.validation_messages().iter().any(|message| message.contains("vkCmdCopyBuffer")));
 }
+
+/// As those of a frame that failed.
+#[test]
+fn an_image_that_no_submission_has_seen_is_freed_when_it_is_dropped() {
+    let gpu = Gpu::for_tests();
+    let image = gpu.image(ImageSpec::new(Format::R8G8B8A8_UNORM, 4, 4)).unwrap();
+    let on_device = Arc::downgrade(image.view().image());
+    drop(image);
+    assert!(on_device.upgrade().is_none());
+}

@@ -22,14 +22,16 @@ pub(super) struct Output {
 
 impl Output {
     /// Keeps `kept` if it fits. A new one has shown nothing.
-    pub fn fit<'a>(kept: &'a mut Option<Self>, gpu: &Gpu, size: UVec2, rect: Rect) -> Result<&'a mut Self> {
-        if let Some(output) = kept.take().filter(|kept| (kept.image.size(), kept.rect) == (size, rect)) {
-            return Ok(kept.insert(output));
+    pub fn fit(kept: &mut Option<Self>, gpu: &Gpu, size: UVec2, rect: Rect) -> Result<()> {
+        kept.take_if(|kept| (kept.image.size(), kept.rect) != (size, rect));
+        if kept.is_some() {
+            return Ok(());
         }
         check_size(gpu, size)?;
         let spec = |size: UVec2| ImageSpec::new(Format::R8G8B8A8_UNORM, size.x, size.y);
         let image = gpu.shared_image(spec(size).aliased())?;
         let decoded = image.as_format(Format::R8G8B8A8_SRGB)?;
-        Ok(kept.insert(Self { lit: gpu.image(spec(rect.size()).storage())?, image, decoded, rect, shown: None }))
+        *kept = Some(Self { lit: gpu.image(spec(rect.size()).storage())?, image, decoded, rect, shown: None });
+        Ok(())
     }
 }

@@ -64,7 +64,11 @@ impl ReliefWorker {
     /// The next answer, if it is ready or is to be waited for. Only wait while a request is in flight.
     pub fn receive(&self, wait: bool) -> Option<Answer> {
         let (_, answers) = self.thread.as_ref()?;
-        if wait { answers.recv().ok() } else { answers.try_recv().ok() }
+        if wait {
+            Some(answers.recv().expect("the relief worker runs until it is dropped"))
+        } else {
+            answers.try_recv().ok()
+        }
     }
 }
 

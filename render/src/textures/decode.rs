@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::Path;
+use std::sync::Mutex;
 
 use image::{DynamicImage, ImageDecoder, ImageReader};
 
@@ -34,6 +35,9 @@ fn decode(source: impl BufRead + Seek) -> Result<Pixels, String> {
     if width.min(height) == 0 {
         return Err("it has no pixels".to_owned());
     }
+    // The largest take gigabytes while they are decoded, so they take turns.
+    static LARGE: Mutex<()> = Mutex::new(());
+    let _turn = (u64::from(width) * u64::from(height) > 1 << 26).then(|| crate::lock(&LARGE));
     let rgba = DynamicImage::from_decoder(decoder).map_err(damaged)?.into_rgba8();
     Ok(Pixels { width: width as usize, height: height as usize, texels: rgba.as_chunks().0.to_vec() })
 }

@@ -235,7 +235,7 @@ fn detail_arrives_in_steps_no_larger_than_its_error_in_pixels() {
 #[test]
 fn a_long_lens_asks_for_no_more_relief_than_a_large_screen() {
     let mut terrain = hills(16, true);
-    (terrain.einstein_density, terrain.einstein_distance_m) = (20.0, 1000.0);
+    (terrain.einstein_density, terrain.einstein_distance_m) = (4.0, 1000.0);
     let chunks = [1.0, 0.2].map(|fov_deg| {
         let viewpoint = Viewpoint::perspective(Pose::new(DVec3::Y * 30.0, downwards()), fov_deg, 0.1);
         let mut stage = Stage::of(world_with(terrain.clone()).0, Frame::new(viewpoint, [40, 40]));
