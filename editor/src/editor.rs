@@ -9,6 +9,7 @@ use jarvig_core::{Game, Phase};
 use jarvig_render::RenderError;
 use jarvig_render::internal::Gpu;
 
+use crate::actions::dropped_files;
 use crate::actions::palette::Palette;
 use crate::actions::shortcuts;
 use crate::content::ContentBrowser;
@@ -224,7 +225,7 @@ impl Editor {
             shortcuts::collect(ctx, &self.state, self.keyboard == Keyboard::Shared);
         }
         if !self.files.is_asking(&self.state) {
-            shortcuts::collect_dropped_files(ctx, &self.state);
+            dropped_files::collect(ctx, &self.state);
         }
     }
 
@@ -235,7 +236,7 @@ impl Editor {
         self.help.take_if(|page| !page.show(ctx, self.device_name.as_deref()));
         self.files.show(ctx, &mut self.state);
         self.alert.show(ctx, &mut self.state);
-        crate::shell::drop_hint(ctx);
+        dropped_files::hint(ctx);
     }
 
     fn finish_frame(&mut self, ctx: &Context) {

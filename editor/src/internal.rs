@@ -4,4 +4,3 @@ pub use crate::actions::Action;
 pub use crate::editor::{Editor, WindowRequest};
 pub use crate::log::Log;
 pub use crate::state::{EditorState, Tool};
-pub use crate::viewport::{Viewport, ViewportAction};

@@ -1,6 +1,7 @@
 //! Everything that the user can ask for. Menus, buttons, shortcuts and the command palette all name these.
 
 mod describe;
+pub mod dropped_files;
 pub mod menus;
 pub mod palette;
 mod perform;

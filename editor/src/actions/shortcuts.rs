@@ -1,7 +1,6 @@
-//! Turning keys, the clipboard's events and dropped files into actions.
+//! Turning keys and the clipboard's events into actions.
 
 use egui::{Context, Event, Key, KeyboardShortcut};
-use jarvig_core::internal::project::has_extension;
 
 use super::Action;
 use crate::state::EditorState;
@@ -23,13 +22,6 @@ pub fn collect(ctx: &Context, state: &EditorState, typing: bool) {
             ctx.memory_mut(|memory| memory.stop_text_input());
             state.request(action);
         }
-    }
-}
-
-pub fn collect_dropped_files(ctx: &Context, state: &EditorState) {
-    for path in ctx.input(|input| input.raw.dropped_files.clone()).into_iter().filter_map(|file| file.path) {
-        let is_model = ["gltf", "glb"].iter().any(|extension| has_extension(&path, extension));
-        state.request(if is_model { Action::ImportPath(path) } else { Action::OpenPath(path) });
     }
 }
 

@@ -4,7 +4,6 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use jarvig_core::Project;
-use jarvig_core::internal::project::{LEVEL_EXTENSION, has_extension};
 
 use super::ContentItem;
 use crate::widgets::count;
@@ -43,7 +42,7 @@ impl Listing {
             let relative = path.strip_prefix(project.folder()).unwrap_or(&path).to_string_lossy();
             Entry { item, name, detail: format!("{relative}\n{advice}"), version: version_of(&path), path }
         };
-        let mut levels: Vec<Entry> = (levels_under(project.content_folder()).into_iter())
+        let mut levels: Vec<Entry> = (project.levels().0.into_iter().filter(|path| path.is_file()))
             .map(|path| {
                 let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
                 entry(ContentItem::Level(path.clone()), name, "Double-click to open it.".to_owned(), path)
@@ -66,22 +65,6 @@ impl Listing {
         let entries = levels.into_iter().chain(models).chain(sets).collect();
         Self { project, entries }
     }
-}
-
-/// Links to folders are not followed, since they may form a loop.
-fn levels_under(folder: PathBuf) -> Vec<PathBuf> {
-    let (mut pending, mut levels) = (vec![folder], Vec::new());
-    while let Some(folder) = pending.pop() {
-        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-            if !is_hidden && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                pending.push(entry.path());
-            } else if !is_hidden && has_extension(&entry.path(), LEVEL_EXTENSION) {
-                levels.push(entry.path());
-            }
-        }
-    }
-    levels
 }
 
 fn version_of(path: &Path) -> u64 {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use egui::{Align2, Context, vec2};
 use egui_file_dialog::{DialogState, FileDialog, FileDialogConfig, FileDialogLabels};
-use jarvig_core::internal::project::{LEVEL_EXTENSION, PROJECT_EXTENSION, has_extension};
+use jarvig_core::internal::project::{LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION, has_extension};
 
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
@@ -42,7 +42,7 @@ impl Chooser {
                 ("Open a Project or Level", levels, "Projects and levels", &[PROJECT_EXTENSION, LEVEL_EXTENSION])
             }
             Purpose::SaveAs => ("Save Level As", levels, "Levels", &[LEVEL_EXTENSION]),
-            Purpose::Import => ("Import a Model", self.last_model_folder.clone(), "glTF models", &["gltf", "glb"]),
+            Purpose::Import => ("Import a Model", self.last_model_folder.clone(), "glTF models", MODEL_EXTENSIONS),
             Purpose::ImportHeightmap => ("Import a Heightmap", levels, "PNG images", &["png"]),
             Purpose::ExportHeightmap => ("Export the Heightmap", levels, "PNG images", &["png"]),
             Purpose::ProjectLocation => ("Choose Where the Project Goes", None, "Folders", &[]),

@@ -74,6 +74,8 @@ pub struct Files {
     next_destination: Option<Destination>,
     /// What Save As proposes for a level that came from a backup.
     proposed_path: Option<PathBuf>,
+    /// Where the last save was going, if it was a Save As that has not succeeded.
+    saving_as: Option<PathBuf>,
 }
 
 impl Files {
@@ -91,6 +93,7 @@ impl Files {
             search: None,
             next_destination: None,
             proposed_path: None,
+            saving_as: None,
         }
     }
 

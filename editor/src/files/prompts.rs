@@ -10,7 +10,7 @@ use jarvig_core::internal::text::quoted;
 
 use super::loading::{Failure, name_of};
 use super::new_project::NewProject;
-use super::{Destination, Files, Purpose, saving};
+use super::{Destination, Files, Purpose};
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
 use crate::widgets::Emphasis::{self, Destructive, Plain, Primary};
@@ -61,15 +61,18 @@ impl Files {
                 self.save(state);
             }
             (Prompt::Unsaved(destination), Answer::Discard) => self.go(ctx, state, destination.clone()),
-            (Prompt::Replace(path), Answer::Proceed) => saving::save_as(state, path.clone()),
+            (Prompt::Replace(path), Answer::Proceed) => self.save_as(state, path.clone()),
             (Prompt::Replace(_), _) => self.next_destination = None,
             (Prompt::Recover(work), Answer::Proceed) => self.leave_for(ctx, state, Destination::Restore(work.clone())),
             (Prompt::Recover(work), Answer::Discard) => work.discard(),
             (Prompt::LoadFailed(Failure { backup: Some(backup), .. }), Answer::Proceed) => {
                 self.go(ctx, state, Destination::clone(backup));
             }
-            (Prompt::SaveFailed(_), Answer::Proceed) => self.save(state),
-            (Prompt::DiskUnreadable(_), Answer::Proceed) => drop(state.session.overwrite()),
+            (Prompt::SaveFailed(_), Answer::Proceed) => self.save_again(state),
+            (Prompt::DiskUnreadable(_), Answer::Proceed) => {
+                self.saving_as = None;
+                state.session.overwrite();
+            }
             (_, Answer::SaveAs) => self.choose(state, Purpose::SaveAs),
             _ => {}
         }

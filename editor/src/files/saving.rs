@@ -14,6 +14,7 @@ use crate::state::EditorState;
 impl Files {
     /// Always the authored level, also during play.
     pub fn save(&mut self, state: &mut EditorState) {
+        self.saving_as = None;
         if !state.session.save() {
             self.choose(state, Purpose::SaveAs);
         }
@@ -27,7 +28,24 @@ impl Files {
                 return self.prompts.push_front(Prompt::Replace(path));
             }
         }
-        save_as(state, path);
+        self.save_as(state, path);
+    }
+
+    pub(super) fn save_as(&mut self, state: &mut EditorState, path: PathBuf) {
+        if let (None, "Untitled", Some(stem)) = (state.session.path(), state.authored().name(), path.file_stem()) {
+            let edit = Edit::RenameLevel(stem.to_string_lossy().into_owned());
+            state.session.world_mut().apply("Name Level", [edit]).ok();
+        }
+        self.saving_as = Some(path.clone());
+        state.session.save_as(path);
+    }
+
+    /// To where the save that failed was going.
+    pub(super) fn save_again(&mut self, state: &mut EditorState) {
+        match self.saving_as.take() {
+            Some(path) => self.save_as(state, path),
+            None => self.save(state),
+        }
     }
 
     pub fn session_event(&mut self, state: &mut EditorState, event: SessionEvent) {
@@ -41,7 +59,7 @@ impl Files {
                 notes.into_iter().for_each(|note| state.warn(note));
                 state.content_may_have_changed();
                 self.preferences.note_opened(&state.session);
-                self.proposed_path = None;
+                (self.proposed_path, self.saving_as) = (None, None);
             }
             SessionEvent::SaveFailed(error) => {
                 self.next_destination = None;
@@ -66,12 +84,4 @@ impl Files {
             SessionEvent::Warning(text) => state.warn(text),
         }
     }
-}
-
-pub fn save_as(state: &mut EditorState, path: PathBuf) {
-    if let (None, "Untitled", Some(stem)) = (state.session.path(), state.authored().name(), path.file_stem()) {
-        let edit = Edit::RenameLevel(stem.to_string_lossy().into_owned());
-        state.session.world_mut().apply("Name Level", [edit]).ok();
-    }
-    state.session.save_as(path);
 }

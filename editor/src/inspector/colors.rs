@@ -17,7 +17,7 @@ impl Form<'_> {
     pub fn color(&mut self, ui: &mut Ui, row: &Row) {
         let stored = numbers(row.values[0]);
         let rgb = [stored[0], stored[1], stored[2]].map(|part| part as f32);
-        let strength = rgb.into_iter().fold(0.0, f32::max);
+        let strength = strength_of(rgb);
         let mixed = row.differs(|_, value| numbers(value)[..3].to_vec());
         let is_radiance = row.field.hint == Hint::Radiance;
 
@@ -26,15 +26,18 @@ impl Form<'_> {
             // What is brighter than white is picked as a colour, and keeps its strength.
             let gain = strength.max(1.0);
             if let Some(picked) = swatch(ui, &row.label, rgb.map(|part| part.max(0.0) / gain), gain, mixed, width) {
-                form.set_rgb(row, picked, ui.input(|input| input.pointer.any_down()));
+                form.set_rgb(row, |_| picked, ui.input(|input| input.pointer.any_down()));
             }
             if is_radiance {
                 let label = format!("{} Strength", row.label);
                 let plain = Number::new(&label, strength.into());
                 let number = Number { mixed, range: 0.0..=1e9, tag: Some(("×", color::TEXT_WEAK)), ..plain };
                 if let Some(entered) = number.show(ui, width) {
-                    let hue = if strength > 0.0 { rgb.map(|part| part / strength) } else { [1.0; 3] };
-                    form.set_rgb(row, hue.map(|part| part * entered.value as f32), entered.dragged);
+                    let hue = |own: [f32; 3]| match strength_of(own) {
+                        0.0 => [1.0; 3],
+                        strength => own.map(|part| part / strength),
+                    };
+                    form.set_rgb(row, |own| hue(own).map(|part| part * entered.value as f32), entered.dragged);
                 }
             } else if stored.len() == 4 {
                 form.number(ui, row, Some((3, ("A", color::TEXT_WEAK))), width);
@@ -42,10 +45,12 @@ impl Form<'_> {
         });
     }
 
-    fn set_rgb(&mut self, row: &Row, rgb: [f32; 3], dragged: bool) {
+    /// `change` is given each entity's own colour.
+    fn set_rgb(&mut self, row: &Row, change: impl Fn([f32; 3]) -> [f32; 3], dragged: bool) {
         let edits = self.entities().filter_map(|entity| {
             let mut value = self.value_of(entity, row.path)?;
-            for (held, part) in value.as_array_mut()?.iter_mut().zip(rgb) {
+            let own = [0, 1, 2].map(|index| value[index].as_f64().unwrap_or_default() as f32);
+            for (held, part) in value.as_array_mut()?.iter_mut().zip(change(own)) {
                 // Finer than any display, and short in the file.
                 *held = egui::emath::round_to_decimals(part.into(), 5).into();
             }
@@ -53,6 +58,10 @@ impl Form<'_> {
         });
         self.request(row, dragged, edits.collect());
     }
+}
+
+fn strength_of(rgb: [f32; 3]) -> f32 {
+    rgb.into_iter().fold(0.0, f32::max)
 }
 
 /// What an open picker keeps: black and grey have no hue of their own, and a darker pick must not lose the gain.

@@ -6,7 +6,7 @@ use jarvig_core::{Edit, EntityRef};
 
 use super::form::Form;
 use super::labels::title;
-use super::numbers::TypedAngles;
+use super::numbers::Memory;
 use super::{Request, Subject};
 use crate::actions::ActionInfo;
 use crate::state::EditorState;
@@ -14,13 +14,7 @@ use crate::terrain;
 use crate::theme::{color, icon, kinds, size};
 use crate::widgets::{Typed, labelled, menu_item, property_row, section, text_field, with_icon};
 
-pub fn show(
-    ui: &mut Ui,
-    state: &mut EditorState,
-    subject: &Subject,
-    angles: &mut TypedAngles,
-    requests: &mut Vec<Request>,
-) {
+pub fn show(ui: &mut Ui, state: &mut EditorState, subject: &Subject, memory: &mut Memory, requests: &mut Vec<Request>) {
     for &kind in &subject.kinds {
         if kind == ComponentKind::Terrain {
             terrain::panel::brush_section(ui, state);
@@ -35,10 +29,10 @@ pub fn show(
                 if kind == ComponentKind::WorldSettings {
                     level_name(ui, state, requests);
                 }
-                if kind == ComponentKind::Terrain {
+                if kind == ComponentKind::Terrain && subject.entities.len() == 1 {
                     terrain_size(ui, state, subject, requests);
                 }
-                Form::show(ui, state, &subject.entities, kind, angles, requests);
+                Form::show(ui, state, &subject.entities, kind, memory, requests);
             },
         );
         requests.extend(chosen);

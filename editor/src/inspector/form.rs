@@ -8,7 +8,7 @@ use jarvig_core::{Edit, EntityRef, EntityUuid, Project, Scene};
 
 use super::Request;
 use super::labels::{field_label, heading_before, title};
-use super::numbers::TypedAngles;
+use super::numbers::Memory;
 use crate::actions::ActionInfo;
 use crate::state::EditorState;
 use crate::terrain::panel::REPLACED_FIELDS;
@@ -22,7 +22,7 @@ pub struct Form<'a> {
     pub scene: &'a Scene,
     pub project: Option<&'a Project>,
     pub kind: ComponentKind,
-    pub angles: &'a mut TypedAngles,
+    pub memory: &'a mut Memory,
     entities: &'a [EntityUuid],
     requests: &'a mut Vec<Request>,
 }
@@ -55,10 +55,10 @@ impl<'a> Form<'a> {
         state: &'a EditorState,
         entities: &'a [EntityUuid],
         kind: ComponentKind,
-        angles: &'a mut TypedAngles,
+        memory: &'a mut Memory,
         requests: &'a mut Vec<Request>,
     ) {
-        let mut form = Self { scene: state.scene(), project: state.project(), kind, angles, entities, requests };
+        let mut form = Self { scene: state.scene(), project: state.project(), kind, memory, entities, requests };
         let complete = entities.len() <= MOST_COMPARED;
         let compared = form.entities().take(if complete { MOST_COMPARED } else { 2 });
         let described: Vec<Vec<FieldView>> = compared.filter_map(|entity| entity.fields(kind)).map(describe).collect();

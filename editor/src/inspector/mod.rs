@@ -12,7 +12,7 @@ use egui::{Id, ScrollArea, Ui};
 use jarvig_core::component::ComponentKind;
 use jarvig_core::{Edit, EntityUuid};
 
-use self::numbers::TypedAngles;
+use self::numbers::Memory;
 use crate::state::EditorState;
 use crate::theme::{icon, size};
 use crate::widgets::{empty_state, is_typing};
@@ -20,7 +20,7 @@ use crate::widgets::{empty_state, is_typing};
 #[derive(Default)]
 pub struct Inspector {
     subject: Subject,
-    angles: TypedAngles,
+    memory: Memory,
     /// Whether the last frame ended with a field being typed in.
     was_typing: bool,
     /// Whether the pointer, which is still down, began a step of undo here.
@@ -62,10 +62,11 @@ impl Inspector {
             }
             Some(&primary) => {
                 let mut requests = Vec::new();
-                let id = Id::new(("inspector", primary));
+                // What is being typed when Play ends must not reach the authored level.
+                let id = Id::new(("inspector", primary, state.is_playing()));
                 ui.push_id(id, |ui| header::show(ui, state, &self.subject, &mut requests));
                 ScrollArea::vertical().auto_shrink(false).drag_to_scroll(false).show(ui, |ui| {
-                    ui.push_id(id, |ui| components::show(ui, state, &self.subject, &mut self.angles, &mut requests));
+                    ui.push_id(id, |ui| components::show(ui, state, &self.subject, &mut self.memory, &mut requests));
                     ui.add_space(size::GAP);
                 });
                 requests.into_iter().for_each(|request| self.carry_out(state, request));
@@ -74,6 +75,7 @@ impl Inspector {
 
         if !ui.input(|input| input.pointer.any_down()) && std::mem::take(&mut self.dragging) {
             state.commit_drag();
+            self.memory.end_drag();
         }
         let focused = ui.memory(|memory| memory.focused()).and_then(|id| ui.ctx().read_response(id));
         self.was_typing = is_typing(ui.ctx()) && focused.is_some_and(|it| ui.clip_rect().intersects(it.rect));

@@ -21,9 +21,23 @@ const XYZ: [Tag; 3] = [("X", color::AXES[0]), ("Y", color::AXES[1]), ("Z", color
 /// How far inside an end that is itself forbidden a value is held.
 const INSIDE: f64 = 0.001;
 
+/// What the rows keep from one frame to the next.
+#[derive(Default)]
+pub struct Memory {
+    angles: TypedAngles,
+    /// A block that shrinks cuts its bevel down, so each step of a drag starts from the block as it was.
+    blocks_before_drag: HashMap<EntityUuid, ParametricBlock>,
+}
+
+impl Memory {
+    pub fn end_drag(&mut self) {
+        self.blocks_before_drag.clear();
+    }
+}
+
 /// Many Euler angles give one quaternion. Those that were typed are shown for as long as it is unchanged.
 #[derive(Default)]
-pub struct TypedAngles(HashMap<(EntityUuid, ComponentKind), (DQuat, DVec3)>);
+struct TypedAngles(HashMap<(EntityUuid, ComponentKind), (DQuat, DVec3)>);
 
 impl TypedAngles {
     /// Degrees about X, Y and Z, applied as yaw, then pitch, then roll.
@@ -131,6 +145,9 @@ impl Form<'_> {
             Some(match entity.get::<ParametricBlock>() {
                 Some(block) if self.kind == ComponentKind::ParametricBlock && row.path == "size_m" => {
                     let (mut block, mut size) = (block.clone(), block.size_m);
+                    if entered.dragged {
+                        block = self.memory.blocks_before_drag.entry(entity.uuid()).or_insert(block).clone();
+                    }
                     size[index] = value;
                     block.resize(size);
                     Edit::SetComponent(entity.uuid(), block.into())
@@ -139,7 +156,8 @@ impl Form<'_> {
                 _ => Edit::set_field(entity.uuid(), self.kind, &path, value),
             })
         });
-        self.request(row, entered.dragged, edits.collect());
+        let edits = edits.collect();
+        self.request(row, entered.dragged, edits);
     }
 
     pub fn rotation(&mut self, ui: &mut Ui, row: &Row) {
@@ -148,7 +166,7 @@ impl Form<'_> {
             let width = column_width(ui, XYZ.len());
             for (axis, tag) in XYZ.into_iter().enumerate() {
                 let angle = |index: usize, value: FieldRef| {
-                    form.angles.of(keys[index], DQuat::from_slice(&numbers(value)))[axis]
+                    form.memory.angles.of(keys[index], DQuat::from_slice(&numbers(value)))[axis]
                 };
                 let label = format!("{} {}", row.label, tag.0);
                 let plain = Number::new(&label, angle(0, row.values[0]));
@@ -157,9 +175,9 @@ impl Form<'_> {
                 let edits = form.entities().filter_map(|entity| {
                     let key = (entity.uuid(), form.kind);
                     let own = DQuat::from_array(from_value(form.value_of(entity, row.path)?).ok()?);
-                    let mut degrees = form.angles.of(key, own);
+                    let mut degrees = form.memory.angles.of(key, own);
                     degrees[axis] = outcome(entered, &shown, degrees[axis]);
-                    let rotation = form.angles.remember(key, degrees);
+                    let rotation = form.memory.angles.remember(key, degrees);
                     Some(Edit::set_field(entity.uuid(), form.kind, row.path, rotation.to_array().to_vec()))
                 });
                 let edits = edits.collect();

@@ -1,10 +1,10 @@
 //! Notes that float over the panels for a while.
 
-use egui::{Align2, Area, Context, Frame, Id, Label, LayerId, Order, RichText, Stroke, StrokeKind, vec2};
+use egui::{Align2, Area, Context, Frame, Id, Label, Order, RichText, Stroke, vec2};
 
 use crate::log::Entry;
 use crate::state::EditorState;
-use crate::theme::{color, fonts, size};
+use crate::theme::{color, size};
 
 const SECONDS: f64 = 6.0;
 
@@ -30,16 +30,5 @@ impl Alert {
                 });
             });
         });
-    }
-}
-
-/// Says what will happen to files that are being dragged over the window.
-pub fn drop_hint(ctx: &Context) {
-    if ctx.input(|input| !input.raw.hovered_files.is_empty()) {
-        let (painter, rect) =
-            (ctx.layer_painter(LayerId::new(Order::Tooltip, Id::new("drop hint"))), ctx.screen_rect());
-        painter.rect(rect, 0, color::OVERLAY, Stroke::new(2.0, color::ACCENT), StrokeKind::Inside);
-        let text = "Drop a glTF model to import it, or a level or project to open it";
-        painter.text(rect.center(), Align2::CENTER_CENTER, text, fonts::strong(size::TEXT_HEADING), color::TEXT_STRONG);
     }
 }

@@ -9,6 +9,6 @@ mod play_marks;
 mod start;
 mod status_bar;
 
-pub use alert::{Alert, drop_hint};
+pub use alert::Alert;
 pub use dock::{Dock, Tab};
 pub use help::HelpPage;

@@ -3,14 +3,20 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use jarvig_core::internal::compose;
 use jarvig_core::{Edit, Entity, EntityUuid};
 use tracing::Level;
 
 use super::EditorState;
 use crate::log::Entry;
 
-/// A runtime world has no undo, so a drag in it keeps each entity as it was before its first change.
-pub type RuntimeDrag = HashMap<EntityUuid, Entity>;
+/// A runtime world has no undo, so a drag in it keeps what it takes to cancel.
+#[derive(Default)]
+pub struct RuntimeDrag {
+    /// Each entity as it was before its first change.
+    before: HashMap<EntityUuid, Entity>,
+    created: Vec<EntityUuid>,
+}
 
 /// What was selected when each point in the history was left, so that undo and redo select what they bring back.
 #[derive(Default)]
@@ -29,12 +35,14 @@ impl EditorState {
     pub fn apply(&mut self, label: &str, edits: impl IntoIterator<Item = Edit>) -> Option<Vec<EntityUuid>> {
         let outcome = if let Some(runtime) = self.play.app.world_mut() {
             let edits: Vec<Edit> = edits.into_iter().collect();
-            if let Some(before) = &mut self.runtime_drag {
+            if let Some(RuntimeDrag { before, .. }) = &mut self.runtime_drag {
                 for entity in edits.iter().filter_map(changed_entity).filter_map(|uuid| runtime.entity(uuid)) {
                     before.entry(entity.uuid()).or_insert_with(|| entity.to_entity());
                 }
             }
-            runtime.apply(edits)
+            runtime
+                .apply(edits)
+                .inspect(|created| self.runtime_drag.iter_mut().for_each(|it| it.created.extend(created)))
         } else {
             self.remember_selection();
             self.session.world_mut().apply(label, edits)
@@ -70,7 +78,11 @@ impl EditorState {
 
     pub fn cancel_drag(&mut self) {
         self.session.world_mut().cancel();
-        for (uuid, entity) in self.runtime_drag.take().unwrap_or_default() {
+        let RuntimeDrag { before, created } = self.runtime_drag.take().unwrap_or_default();
+        if !created.is_empty() {
+            self.apply("", compose::delete(self.scene(), created));
+        }
+        for (uuid, entity) in before {
             if self.scene().entity(uuid).is_some() {
                 self.apply("", entity.components.into_iter().map(|component| Edit::SetComponent(uuid, component)));
             }

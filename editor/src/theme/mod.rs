@@ -1,4 +1,4 @@
-//! The editor's look. Every colour and size has a name here, and no other file spells one out.
+//! The editor's look. Every colour, and each size that panels share, has its name here.
 
 pub mod color;
 pub mod fonts;

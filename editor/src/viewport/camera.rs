@@ -2,7 +2,8 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
-use glam::{BVec3, DQuat, DVec2, DVec3, EulerRot, dvec2};
+use glam::{DQuat, DVec2, DVec3, EulerRot, dvec2};
+use jarvig_core::internal::arrange::framing_distance;
 use jarvig_core::internal::project::ViewportPose;
 use jarvig_core::{Pose, WorldBounds};
 
@@ -183,15 +184,10 @@ impl EditorCamera {
 
     /// Keeps its direction, and moves until the box fills a picture of this width over height.
     pub fn frame(&mut self, bounds: WorldBounds, aspect: f64) {
-        let half =
-            Some(bounds.size() / 2.0).filter(|half| half.length() > 1e-6).unwrap_or(DVec3::splat(POINT_RADIUS_M));
-        let (to_view, slope) = (self.pose().rotation.conjugate(), dvec2(aspect, 1.0) * half_height() / FRAMING_MARGIN);
-        let distance_for = |corner: u8| {
-            let seen = to_view * DVec3::select(BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0), half, -half);
-            let ahead_m = (seen.truncate().abs() / slope).max_element().max(2.0 * f64::from(ViewportPose::NEAR_M));
-            if self.is_orthographic() { ahead_m } else { ahead_m + seen.z }
-        };
-        self.look_at(bounds.center(), (0..8).map(distance_for).fold(0.0, f64::max));
+        let size =
+            Some(bounds.size()).filter(|size| size.length() > 2e-6).unwrap_or(DVec3::splat(2.0 * POINT_RADIUS_M));
+        let slope = dvec2(aspect, 1.0) * half_height() / FRAMING_MARGIN;
+        self.look_at(bounds.center(), framing_distance(size, self.pose().rotation, slope, self.is_orthographic()));
     }
 
     pub fn view_from(&mut self, side: Side) {

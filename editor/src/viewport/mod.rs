@@ -1,4 +1,4 @@
-//! The 3D view: its camera, its tools, and the editor's one use of the renderer.
+//! The 3D view: its camera, its tools and its picture.
 //!
 //! All but [`picture`] works with no GPU.
 

@@ -64,6 +64,20 @@ fn save_as_asks_before_it_replaces_another_level() {
 }
 
 #[test]
+fn trying_a_failed_save_as_again_leaves_the_first_file_alone() {
+    let workspace = Workspace::lit();
+    let (mut editor, before) = (workspace.open(), workspace.bytes());
+    let variant = workspace.level().with_file_name("Variant.jarviglevel");
+    std::fs::create_dir(&variant).unwrap();
+    editor.choose(&["Create", "Block", "File", "Save As…"]);
+    name_the_file(&mut editor, "Variant");
+    editor.click("Replace");
+    std::fs::remove_dir(&variant).unwrap();
+    editor.click("Try Again");
+    assert!(workspace.bytes() == before && variant.is_file() && !editor.is_dirty());
+}
+
+#[test]
 fn unsaved_work_is_not_left_without_asking() {
     let workspace = Workspace::lit();
     let mut editor = workspace.open();

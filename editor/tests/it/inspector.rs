@@ -201,6 +201,24 @@ fn colours_are_picked_in_srgb_and_stored_linear() {
 }
 
 #[test]
+fn one_strength_for_many_keeps_the_colour_of_each() {
+    let workspace = Workspace::lit();
+    let lanterns = [("Red", [2.0, 0.0, 0.0, 1.0]), ("Blue", [0.0, 0.25, 0.5, 1.0])];
+    let lantern = |(name, emissive)| {
+        let mut renderer = MeshRenderer::default();
+        renderer.material.emissive = emissive;
+        Edit::Create(Entity::new(name).with(renderer))
+    };
+    workspace.change_on_disk(|_| lanterns.map(lantern).into());
+    let mut editor = workspace.open();
+    editor.click("Red");
+    editor.click_holding(CTRL, "Blue");
+    editor.enter("Emissive Strength", "4");
+    let glows = lanterns.map(|(name, _)| editor.component::<MeshRenderer>(name).material.emissive);
+    assert_eq!(glows, [[4.0, 0.0, 0.0, 1.0], [0.0, 2.0, 4.0, 1.0]]);
+}
+
+#[test]
 fn meshes_and_textures_are_chosen_from_lists() {
     let workspace = Workspace::sample("lighting-lab");
     let mut editor = workspace.open();
@@ -226,6 +244,20 @@ fn a_block_that_shrinks_takes_its_bevel_and_insets_along() {
     editor.enter("Size Y", "0.5");
     let block = editor.component::<ParametricBlock>("Block");
     assert_eq!((block.size_m.y, block.bevel_m, block.inset_m[2]), (0.5, 0.225, 0.01));
+}
+
+#[test]
+fn a_drag_that_shrinks_a_block_and_grows_it_again_gives_its_bevel_back() {
+    let workspace = Workspace::lit();
+    let mut editor = workspace.open();
+    editor.choose(&["Create", "Block"]);
+    editor.enter("Bevel", "0.4");
+    let from = editor.rect("Size Y").center();
+    editor.drag_without_release(from, from - vec2(60.0, 0.0));
+    assert!(editor.component::<ParametricBlock>("Block").bevel_m < 0.3);
+    editor.move_to(from + vec2(150.0, 0.0));
+    editor.release(from + vec2(150.0, 0.0));
+    assert_eq!(editor.component::<ParametricBlock>("Block").bevel_m, 0.4);
 }
 
 #[test]

@@ -103,3 +103,15 @@ fn a_game_that_fails_or_panics_does_not_take_the_editor_with_it() {
     editor.choose(&["Undo Delete", "Play"]);
     assert!(editor.state().is_playing());
 }
+
+#[test]
+fn what_is_being_typed_when_play_ends_never_reaches_the_level() {
+    let workspace = Workspace::lit();
+    let mut editor = workspace.open();
+    editor.choose(&["Play", "Ground"]);
+    editor.fill("Position X", "7");
+    editor.state().request(jarvig_editor::internal::Action::Stop);
+    editor.settle();
+    editor.key(NONE, Key::Enter);
+    assert!(!editor.state().is_playing() && !editor.is_dirty());
+}

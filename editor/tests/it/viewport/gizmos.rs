@@ -114,6 +114,20 @@ fn shift_drags_away_a_copy_in_one_step() {
 }
 
 #[test]
+fn escape_takes_a_dragged_copy_away_in_play_too() {
+    let workspace = stage([block("Crate", DVec3::ZERO)]);
+    let mut editor = workspace.open();
+    editor.choose(&["Play", "Crate"]);
+    let count = |editor: &Driver| editor.state().scene().entity_count();
+    let (before, from) = (count(&editor), editor.on_screen(editor.on_arm(DVec3::ZERO, DVec3::Y, ARROW)));
+    editor.holding(Modifiers::SHIFT, |editor| editor.drag_without_release(from, editor.on_screen(DVec3::Y * 2.0)));
+    assert_eq!(count(&editor), before + 1);
+    editor.key(NONE, Key::Escape);
+    editor.release(from);
+    assert_eq!((count(&editor), editor.selected(), editor.state().is_playing()), (before, vec!["Crate"], true));
+}
+
+#[test]
 fn a_runtime_actor_can_be_moved_and_stop_puts_it_back() {
     let workspace = stage([block("Crate", DVec3::ZERO)]);
     let mut editor = workspace.open();
