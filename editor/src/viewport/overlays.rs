@@ -118,7 +118,7 @@ impl Viewport {
                 "Select a block to pull its faces"
             }
             None if self.viewer(state).is_none() && self.shows_preview_sun(state) => {
-                "A preview sun shines until the level has a light. It is not saved"
+                "A preview sun shines until the level has a light of its own"
             }
             None if self.viewer(state).is_none() && !has_lights(state.scene()) => {
                 "This level has no lights, only its sky"
