@@ -36,7 +36,7 @@ uvec4 pack_shaded(Shaded shaded) {
 }
 
 Shaded unpack_shaded(uvec4 bits) {
-    vec3 normal = unfolded(vec2(ivec2(uvec2(bits.y, bits.y >> 8) & 255u)) / 127.0 - 1.0);
+    vec3 normal = from_octahedron(vec2(ivec2(uvec2(bits.y, bits.y >> 8) & 255u)) / 127.0 - 1.0);
     vec3 albedo = vec3(ivec3(uvec3(bits.y) >> uvec3(16, 21, 27)) & ALBEDO_STEPS) / vec3(ALBEDO_STEPS);
     return Shaded(uintBitsToFloat(bits.x), normalize(normal), unpack_radiance(bits.z), unpack_radiance(bits.w),
                   albedo * albedo);

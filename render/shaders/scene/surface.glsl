@@ -29,7 +29,7 @@ vec3 unit_or(vec3 v, vec3 fallback) {
 }
 
 vec3 unpack_normal(uint word) {
-    return normalize(unfolded(unpackSnorm2x16(word)));
+    return normalize(from_octahedron(unpackSnorm2x16(word)));
 }
 
 vec4 unpack_color(uint word) {

@@ -9,7 +9,7 @@ layout(binding = auto, std430) buffer Jobs { uvec2 jobs[]; };
 // One bit for each instance in each view.
 layout(binding = auto, std430) buffer Rescued { uint rescued[]; };
 // The farthest depth in each square of 4, 8, 16... pixels.
-layout(binding = auto) uniform texture2D depth_pyramid;
+layout(binding = auto) uniform sampler2D depth_pyramid;
 
 const uint NO_VIEW = ~0u;
 layout(push_constant) uniform Push {

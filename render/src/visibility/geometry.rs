@@ -95,7 +95,7 @@ impl<'a> Geometry<'a> {
         let others = [state.frozen.unwrap_or(*view), pyramid.as_ref().map_or(*view, |(view, _)| *view)];
         let two_phases = state.switches.culling && state.frozen.is_none();
         let batch = self.begin(rec, Purpose::Camera { blend_layers }, &[*view], &others, size)?;
-        let pyramid_view = pyramid.map(|(_, image)| rec.bind("depth_pyramid", &image)).and(Some(2));
+        let pyramid_view = pyramid.map(|(_, image)| rec.bind("depth_pyramid", image.with(&self.state.pyramid_sampler))).and(Some(2));
         let first = if two_phases { Phase::first(pyramid_view) } else { Phase::only(pyramid_view) };
         batch.cull(rec, first);
         rec.pass("rasterising");
@@ -105,7 +105,7 @@ impl<'a> Geometry<'a> {
             // The next frame uses this pyramid too. What the second phase adds is then drawn in the first.
             rec.pass("culling");
             let pyramid = Pyramid::build(&mut self.state.pyramid, rec, view)?;
-            rec.bind("depth_pyramid", &pyramid.image);
+            rec.bind("depth_pyramid", pyramid.image.with(&self.state.pyramid_sampler));
             batch.cull(rec, Phase::SECOND);
             rec.pass("rasterising");
             batch.rasterise(rec, Phase::SECOND);
@@ -168,7 +168,7 @@ impl<'a> Geometry<'a> {
         rec.uniform("Views", &packed[..]);
         rec.bind("hidden_entities", &self.hidden.texels);
         rec.bind("depth_target", &state.no_atlas);
-        rec.bind("depth_pyramid", &state.no_pyramid);
+        rec.bind("depth_pyramid", state.no_pyramid.with(&state.pyramid_sampler));
         Ok(Batch {
             uniforms,
             arguments: state.lists.arguments.clone(),

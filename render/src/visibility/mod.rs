@@ -20,7 +20,7 @@ pub(crate) use self::view::{Rect, View};
 pub(crate) use self::work::most_packets;
 use self::work::{Counts, WorkLists};
 use crate::Result;
-use crate::gpu::{Buffer, Gpu, Image, ImageSpec, Readback, Recorder};
+use crate::gpu::{Buffer, Gpu, Image, ImageSpec, Readback, Recorder, Sampler};
 use crate::scene::GpuScene;
 use crate::tuning::Tuning;
 
@@ -77,7 +77,10 @@ pub(crate) struct Visibility {
     /// For bindings that a batch has no use for.
     no_pixels: Buffer,
     no_atlas: Image,
+    /// It has mips, as a real one does: lavapipe compiles a shader again for each kind of image that it is given.
     no_pyramid: Image,
+    /// Never used to filter. Without one, lavapipe compiles again for whichever sampler another pass left behind.
+    pyramid_sampler: Sampler,
 }
 
 impl Visibility {
@@ -98,7 +101,8 @@ impl Visibility {
             has_overflowed: false,
             no_pixels: gpu.buffer(0)?,
             no_atlas: gpu.image(ImageSpec::new(Format::R32_UINT, 1, 1).storage())?,
-            no_pyramid: gpu.image(ImageSpec::new(Format::R32_SFLOAT, 1, 1))?,
+            no_pyramid: gpu.image(ImageSpec::new(Format::R32_SFLOAT, 2, 2).mips(2))?,
+            pyramid_sampler: gpu.sampler(Default::default())?,
         })
     }
 
