@@ -95,7 +95,8 @@ impl<'a> Geometry<'a> {
         let others = [state.frozen.unwrap_or(*view), pyramid.as_ref().map_or(*view, |(view, _)| *view)];
         let two_phases = state.switches.culling && state.frozen.is_none();
         let batch = self.begin(rec, Purpose::Camera { blend_layers }, &[*view], &others, size)?;
-        let pyramid_view = pyramid.map(|(_, image)| rec.bind("depth_pyramid", image.with(&self.state.pyramid_sampler))).and(Some(2));
+        let pyramid_view =
+            pyramid.map(|(_, image)| rec.bind("depth_pyramid", image.with(&self.state.pyramid_sampler))).and(Some(2));
         let first = if two_phases { Phase::first(pyramid_view) } else { Phase::only(pyramid_view) };
         batch.cull(rec, first);
         rec.pass("rasterising");
