@@ -67,6 +67,8 @@ impl Wish {
         match self.kind % 23 {
             0 | 1 => Edit::Create(fresh()),
             2 | 3 => Edit::Create(fresh().child_of(uuid)),
+            // JSON cannot spell it, so it takes no key. The edit must still refuse it.
+            4 if !dvec3(x, y, z).is_finite() => Edit::Create(fresh()),
             4 => Edit::Create(self.with_unknown_key(fresh())),
             5 => Edit::Delete(uuid),
             6 => Edit::Duplicate(uuid),
