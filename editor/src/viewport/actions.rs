@@ -100,8 +100,8 @@ impl Viewport {
         use ViewportAction::*;
         let has_selection = !state.selection.is_empty();
         match action {
-            DropToFloor | AlignWithView => has_selection,
-            FrameSelection => has_selection && !self.shows_game(state),
+            // Other panels ask to frame too, so over the game's camera it says why it cannot, and is not just off.
+            DropToFloor | AlignWithView | FrameSelection => has_selection,
             FrameAll | ViewFrom(_) | Orthographic => !self.shows_game(state),
             LookThrough if state.is_playing() => state.active_camera().is_some(),
             LookThrough => self.through.is_some() || camera_to_look_through(state).is_some(),

@@ -201,6 +201,16 @@ fn play_shows_the_game_camera_and_stop_gives_the_view_back() {
 }
 
 #[test]
+fn framing_from_the_outliner_over_the_game_camera_says_why_the_view_stays() {
+    let workspace = filmed(true);
+    let mut editor = workspace.open();
+    editor.click("Play");
+    assert!(!editor.shows("This is the game's camera"));
+    editor.double_click("Star");
+    editor.assert_shows("This is the game's camera");
+}
+
+#[test]
 fn play_with_no_startup_camera_keeps_the_view_and_takes_no_other() {
     let workspace = filmed(false);
     let mut editor = workspace.open();
