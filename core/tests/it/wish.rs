@@ -67,7 +67,7 @@ impl Wish {
         match self.kind % 23 {
             0 | 1 => Edit::Create(fresh()),
             2 | 3 => Edit::Create(fresh().child_of(uuid)),
-            // JSON cannot spell it, so it takes no key. The edit must still refuse it.
+            // An unknown key is added through JSON, which cannot spell such a position.
             4 if !dvec3(x, y, z).is_finite() => Edit::Create(fresh()),
             4 => Edit::Create(self.with_unknown_key(fresh())),
             5 => Edit::Delete(uuid),
