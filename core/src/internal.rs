@@ -84,6 +84,10 @@ pub mod startup_camera {
     pub use crate::startup_camera::*;
 }
 
+pub mod task {
+    pub use crate::task::{Pool, Task, TaskError, TaskResult, TaskSet, catch_panic};
+}
+
 pub mod terrain {
     pub use crate::terrain::chunk::{ChunkKey, ChunkLayout, Measure, Measures};
     pub use crate::terrain::chunk_mesh::{ChunkOrder, chunk_mesh};

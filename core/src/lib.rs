@@ -45,6 +45,7 @@ mod schema;
 mod session;
 mod snapshot;
 mod startup_camera;
+mod task;
 mod text;
 mod world;
 

@@ -32,6 +32,15 @@ pub enum Done {
 }
 
 impl Job {
+    /// What an error calls it.
+    pub fn activity(&self) -> &'static str {
+        match self {
+            Self::Save(_) => "saving the level",
+            Self::Autosave(_) => "autosaving the level",
+            Self::Read { .. } => "reading the level's file",
+        }
+    }
+
     /// `current` is the level's file as it is known when the job starts, after any save that was queued before it.
     pub fn run(self, current: Option<LevelFile>) -> Done {
         let new_file = if let Self::Save(save) = &self { save.new_path.as_ref().map(LevelFile::new) } else { None };

@@ -11,7 +11,6 @@ mod tests;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use external::Watch;
@@ -20,6 +19,7 @@ use journal::Journal;
 pub use recovery::Recovery;
 
 use crate::git::Conflict;
+use crate::task::{Task, TaskError};
 use crate::{Level, LevelDocument, LevelFile, Problems, Project, SaveError, SaveOutcome, SceneWorld};
 
 /// How long unsaved work waits for an autosave.
@@ -45,6 +45,8 @@ pub enum SessionEvent {
     Conflicts(Vec<Conflict>),
     /// The file changed on disk and does not open. The session keeps what it had.
     DiskUnreadable(Problems),
+    /// Background work on the file gave no result. The work is still in the session.
+    TaskFailed(TaskError),
     Warning(String),
 }
 
@@ -70,7 +72,7 @@ pub struct Session {
     autosave_due: Option<Instant>,
     watch: Watch,
     /// The running job, and whether the user is waiting for it.
-    running: Option<(JoinHandle<Done>, bool)>,
+    running: Option<(Task<Done>, bool)>,
     queued: VecDeque<Job>,
     events: Vec<SessionEvent>,
 }
@@ -153,7 +155,7 @@ impl Session {
 
     /// Journals finished steps, autosaves, looks for changes on disk, and reports what background work has done.
     pub fn poll(&mut self, now: Instant) -> Vec<SessionEvent> {
-        if self.running.as_ref().is_some_and(|(thread, _)| thread.is_finished()) {
+        if self.running.as_ref().is_some_and(|(task, _)| task.is_finished()) {
             self.finish_job();
         }
         self.take_in_external_change();
@@ -213,13 +215,13 @@ impl Session {
             && let Some(job) = self.queued.pop_front()
         {
             let (awaited, file) = (is_awaited(&job), self.on_disk.as_ref().map(|on_disk| on_disk.file.clone()));
-            self.running = Some((std::thread::spawn(move || job.run(file)), awaited));
+            self.running = Some((Task::spawn(job.activity(), move || job.run(file)), awaited));
         }
     }
 
     fn finish_job(&mut self) {
-        let Some((thread, _)) = self.running.take() else { return };
-        match thread.join() {
+        let Some((task, _)) = self.running.take() else { return };
+        match task.wait() {
             Ok(Done::Saved { on_disk, history_point, outcome }) => self.note_saved(on_disk, history_point, &outcome),
             Ok(Done::SaveFailed(error)) => {
                 if matches!(error, SaveError::ChangedOnDisk { .. }) {
@@ -234,9 +236,7 @@ impl Session {
             Ok(Done::Unchanged) => self.watch.incoming = None,
             Ok(Done::Read { on_disk: Ok(on_disk), revert }) => self.watch.receive(on_disk, revert),
             Ok(Done::Read { on_disk: Err(problems), .. }) => self.events.push(SessionEvent::DiskUnreadable(problems)),
-            Err(_) => self.events.push(SessionEvent::Warning(
-                "background work on the level's file failed; your work is kept".to_owned(),
-            )),
+            Err(error) => self.events.push(SessionEvent::TaskFailed(error)),
         }
         self.take_in_external_change();
         self.start_job();

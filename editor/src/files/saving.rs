@@ -81,6 +81,7 @@ impl Files {
             }
             SessionEvent::Conflicts(_) => self.conflict_choices = Default::default(),
             SessionEvent::DiskUnreadable(problems) => self.prompts.push_back(Prompt::DiskUnreadable(problems)),
+            SessionEvent::TaskFailed(error) => tracing::error!("{error}"),
             SessionEvent::Warning(text) => state.warn(text),
         }
     }
