@@ -1,87 +1,109 @@
 //! What only JARVIG's own crates use. Like every item hidden from the documentation, it may change in any release.
+//!
+//! Each item is exported by name. The compiler then reports as dead whatever neither this crate nor this list uses.
 
 pub mod arrange {
-    pub use crate::arrange::*;
-}
-
-pub mod asset {
-    pub use crate::asset::{
-        AlphaMode, Model, ModelFile, ModelImage, ModelLook, ModelMaterial, ModelPart, TextureUse, Wrap, cache,
-        catalog_entry, listed_bounds,
+    pub use crate::authoring::arrange::{
+        BlockGrip, BlockHandle, HalfSpace, apply_texture_set, bounds_around, drop_to_floor, enclosed, framing_distance,
+        material_of, resting_height, set_material, set_mesh,
     };
 }
 
-pub mod cli {
-    pub use crate::cli::main;
-    pub use crate::cli::output::{counted, print_json, print_lines, problems_json, problems_of, say, show};
+pub mod asset {
+    pub use crate::content::asset::{
+        AlphaMode, Model, ModelFile, ModelLook, ModelMaterial, TextureUse, Wrap, catalog_entry, listed_bounds,
+    };
+
+    pub mod cache {
+        pub use crate::content::asset::cache::{CachedPart, Damage, decode, decode_parts, encode, encode_parts, read};
+    }
 }
 
-pub mod disk {
-    pub use crate::save::disk::*;
+pub mod cli {
+    pub use crate::programs::cli::main;
+    pub use crate::programs::output::{counted, print_json, print_lines, problems_json, problems_of, say, show};
 }
 
 pub mod compose {
-    pub use crate::edit::clipboard::{copy, paste};
-    pub use crate::edit::compose::{Grip, delete, duplicate, group, tidy, topmost};
+    pub use crate::level::edit::clipboard::{copy, paste};
+    pub use crate::level::edit::compose::{Grip, delete, duplicate, group, tidy, topmost};
+}
+
+pub mod disk {
+    pub use crate::save::disk::{Access, Disk, Entry};
 }
 
 pub mod document {
-    pub use crate::document::envelope::read_file;
-    pub use crate::document::{entity_from_json, entity_to_json, parse_with_camera_table};
+    pub use crate::level::document::{entity_from_json, entity_to_json, parse_with_camera_table};
+    pub use crate::save::read_file;
 }
 
 pub mod fields {
-    pub use crate::fields::*;
+    pub use crate::format::fields::{
+        Field, FieldRef, FieldView, Hint, Unit, Variant, alternative_value, describe, get_field, value_text,
+    };
 }
 
 pub mod geometry {
-    pub use crate::geometry::{Bounds, Cluster, ClusterMesh, MeshData, Vertex, bounds, build, stand_in};
-    pub use crate::raycast::{UnreadModel, local_bounds};
-}
-
-pub mod git {
-    pub use crate::git::*;
+    pub use crate::content::geometry::{Bounds, Cluster, ClusterMesh, MeshData, Vertex, bounds, build, stand_in};
+    pub use crate::world::raycast::{UnreadModel, local_bounds};
 }
 
 pub mod json {
-    pub use crate::json::*;
+    pub use crate::format::json::Json;
 }
 
 pub mod lifecycle {
-    pub use crate::application::lifecycle::*;
+    pub use crate::game::application::lifecycle::{LIFECYCLE_TABLE, LifecycleEvent, LifecycleRow};
 }
 
 pub mod machine {
     pub use crate::machine::{Machine, Outcome, Row};
 }
 
-pub mod project {
-    pub use crate::project::{
-        LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION, ProjectFile, ProjectSettings, TEXTURE_SIDE, ViewportPose,
-        has_extension, reference_problems,
+pub mod merge {
+    pub use crate::authoring::merge::{
+        Choices, Conflict, ConflictKind, Merged, Side, diff_catalogs, diff_levels, merge_catalogs, merge_levels,
     };
 }
 
+pub mod project {
+    pub use crate::authoring::viewport::ViewportPose;
+    pub use crate::content::project::{
+        LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION, ProjectFile, ProjectSettings, TEXTURE_SIDE,
+        reference_problems,
+    };
+    pub use crate::save::path::has_extension;
+}
+
 pub mod residency {
-    pub use crate::residency::*;
+    pub use crate::world::residency::{
+        RESIDENCY_TABLE, Residency, ResidencyEffect, ResidencyEvent, ResidencyRefusal, ResidencyRow, ResidencyState,
+        ResourceClass, Ticket, WorldResources,
+    };
 }
 
 pub mod save {
-    pub use crate::save::*;
+    pub use crate::content::saved_paths::SavedPaths;
+    pub use crate::save::{
+        Expected, Fingerprint, SAVE_TABLE, SaveEffect, SaveEvent, SaveRefusal, SaveRequest, SaveRow, SaveRun,
+        SaveState, SaveStep, write_atomically,
+    };
 }
 
 pub mod session {
-    pub use crate::session::{AUTOSAVE_INTERVAL, Recovery, Session, SessionEvent};
+    pub use crate::authoring::session::{AUTOSAVE_INTERVAL, Recovery, Session, SessionEvent};
 }
 
 pub mod snapshot {
-    pub use crate::scene::{ChangeCursor, WorldId};
-    pub use crate::snapshot::{LightKind, Placed, RenderInstance, SnapshotCursor};
-    pub use crate::world::{MeshId, MeshSource};
+    pub use crate::content::geometry::MeshSource;
+    pub use crate::level::scene::{ChangeCursor, WorldId};
+    pub use crate::world::MeshId;
+    pub use crate::world::snapshot::{LightKind, Placed, SnapshotCursor};
 }
 
 pub mod startup_camera {
-    pub use crate::startup_camera::*;
+    pub use crate::level::startup_camera::{CAMERA_TABLE, CameraRow, Corruption, Reference, Setting, resolve};
 }
 
 pub mod task {
@@ -89,13 +111,13 @@ pub mod task {
 }
 
 pub mod terrain {
-    pub use crate::terrain::chunk::{ChunkKey, ChunkLayout, Measure, Measures};
-    pub use crate::terrain::chunk_mesh::{ChunkOrder, chunk_mesh};
-    pub use crate::terrain::detail::{Detail, Magnification, Need, Viewer};
-    pub use crate::terrain::grid::{Grid, SampleRect};
-    pub use crate::terrain::relief::Relief;
+    pub use crate::content::terrain::chunk::{ChunkKey, ChunkLayout, Measure, Measures};
+    pub use crate::content::terrain::chunk_mesh::{ChunkOrder, chunk_mesh};
+    pub use crate::content::terrain::detail::{Detail, Magnification, Need, Viewer};
+    pub use crate::content::terrain::grid::{Grid, SampleRect};
+    pub use crate::content::terrain::relief::Relief;
 }
 
 pub mod text {
-    pub use crate::text::{printable, printable_path, quoted};
+    pub use crate::format::text::{printable, printable_path, quoted};
 }

@@ -14,57 +14,51 @@
 
 #![forbid(unsafe_code)]
 
-pub mod component;
-#[doc(hidden)]
-pub mod internal;
+// Each module imports only those above it. `docs/architecture/README.md` says what each is for.
 pub mod limits;
-pub mod server;
-pub mod terrain;
 
-mod application;
-mod arrange;
-mod asset;
-mod cli;
-mod document;
-mod edit;
-mod entity;
-mod entity_uuid;
-mod fields;
-mod geometry;
-mod git;
-mod json;
 mod machine;
-mod pose;
-mod problem;
-mod project;
-mod raycast;
-mod residency;
-mod save;
-mod scene;
-mod schema;
-mod session;
-mod snapshot;
-mod startup_camera;
+
+mod format;
+
 mod task;
-mod text;
+
+mod save;
+
+mod level;
+
+mod content;
+
 mod world;
 
-pub use application::{
+mod game;
+
+mod authoring;
+
+mod programs;
+
+#[doc(hidden)]
+pub mod internal;
+
+pub use content::asset::{AssetError, ImportProgress, Imported};
+pub use content::level_file::LevelFile;
+pub use content::project::{Catalog, CatalogEntry, Level, Project};
+pub use format::entity_uuid::{EntityUuid, InvalidUuid};
+pub use format::problem::{Place, Problem, Problems, Severity};
+pub use game::application::{
     Clock, FIXED_STEP, Game, GameApplication, GameError, LifecycleError, MAX_STEPS_PER_TICK, NoGame, Phase, Refusal,
     STEPS_PER_SECOND,
 };
-pub use asset::{AssetError, ImportProgress, Imported};
-pub use document::LevelDocument;
-pub use edit::{Edit, EditError};
-pub use entity::Entity;
-pub use entity_uuid::{EntityUuid, InvalidUuid};
-pub use pose::Pose;
-pub use problem::{Place, Problem, Problems, Severity};
-pub use project::{Catalog, CatalogEntry, Level, Project};
-pub use raycast::{Ray, RayHit, WorldBounds};
-pub use save::{LevelFile, SaveError, SaveOutcome, SaveStep};
-pub use scene::{CameraId, EntityHandle, EntityKey, EntityRef, FrameId, LightId, ObjectId, ProbeId, Scene};
-pub use snapshot::RenderSceneSnapshot;
-pub use startup_camera::ActiveCamera;
+pub use level::document::LevelDocument;
+pub use level::edit::{Edit, EditError};
+pub use level::entity::Entity;
+pub use level::pose::Pose;
+pub use level::scene::{CameraId, EntityHandle, EntityKey, EntityRef, FrameId, LightId, ObjectId, ProbeId, Scene};
+pub use level::startup_camera::ActiveCamera;
+pub use save::{SaveError, SaveOutcome, SaveStep};
+pub use world::raycast::{Ray, RayHit, WorldBounds};
+pub use world::snapshot::RenderSceneSnapshot;
 pub use world::{RuntimeWorld, SceneWorld};
+#[doc(inline)]
+pub use {content::terrain, level::component, programs::server};
 pub use {glam, serde_json, uuid};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::disk::{Access, Disk};
 use super::temporary::{Temporary, if_present};
-use crate::project::folder_of;
+use crate::save::path::folder_of;
 
 /// How many earlier versions of each level are kept.
 pub const GENERATIONS: usize = 5;

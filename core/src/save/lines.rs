@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::{Expected, Fingerprint, SaveRequest};
-use crate::Problems;
-use crate::document::envelope::read_file;
+use crate::format::problem::Problems;
+use crate::save::read_file;
 
 /// Makes the file if there is none. Says whether any of the lines was missing.
 pub fn add_missing_lines(path: &Path, lines: &[&str]) -> Result<bool, Problems> {

@@ -2,20 +2,19 @@
 
 mod backup;
 pub mod disk;
-mod level_file;
 mod lines;
 mod outcome;
-mod paths;
+pub mod path;
+mod read;
 mod request;
 mod run;
 mod table;
 mod temporary;
 
-pub use backup::{GENERATIONS, damaged_path, generation_path};
-pub use level_file::{LevelFile, pointing_to_backup};
+pub use backup::{GENERATIONS, generation_path};
 pub use lines::add_missing_lines;
 pub use outcome::{SaveError, SaveOutcome};
-pub use paths::SavedPaths;
-pub use request::{Expected, Fingerprint, SaveRequest, Validator, validate_level, write_atomically};
-pub use run::{PATIENCE, SaveRun};
-pub use table::{SAVE_TABLE, SaveEffect, SaveEvent, SaveRefusal, SaveRow, SaveState, SaveStep, Verdict};
+pub use read::read_file;
+pub use request::{Expected, Fingerprint, SaveRequest, write_atomically};
+pub use run::SaveRun;
+pub use table::{SAVE_TABLE, SaveEffect, SaveEvent, SaveRefusal, SaveRow, SaveState, SaveStep};

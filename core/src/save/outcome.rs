@@ -4,8 +4,8 @@ use std::io;
 use std::path::PathBuf;
 
 use super::table::SaveStep;
-use crate::problem::{Problem, Problems};
-use crate::text::printable_path;
+use crate::format::problem::{Problem, Problems};
+use crate::format::text::printable_path;
 
 /// A save that put the new version in place.
 #[derive(Debug)]

@@ -8,8 +8,7 @@ use super::disk::RealDisk;
 use super::outcome::{SaveError, SaveOutcome};
 use super::run::SaveRun;
 use super::table::SAVE_TABLE;
-use crate::document::LevelDocument;
-use crate::problem::Problems;
+use crate::format::problem::Problems;
 
 /// Tells one content of a file from another. Times cannot: they are coarse, and git and sync tools reset them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,7 +35,7 @@ pub enum Expected {
 /// Says whether bytes are a sound document. It judges the new bytes, and the old ones before they become a backup.
 pub type Validator<'a> = &'a dyn Fn(&[u8]) -> Result<(), Problems>;
 
-/// One save. The constructors give the three kinds; the machine that runs them is the same.
+/// One save. The same machine runs it, whatever kind of file it writes.
 #[derive(Clone, Copy)]
 pub struct SaveRequest<'a> {
     /// The file to write. Missing folders are made.
@@ -57,16 +56,6 @@ impl<'a> SaveRequest<'a> {
         Self { path, bytes, validate: &|_| Ok(()), expected: Expected::Anything, backup: None }
     }
 
-    /// A level with no backup: an autosave, or the result of a merge.
-    pub fn copy_of_level(path: &'a Path, bytes: &'a [u8]) -> Self {
-        Self { validate: &validate_level, ..Self::file(path, bytes) }
-    }
-
-    /// A level, whose previous version goes to `backup`.
-    pub fn level(path: &'a Path, bytes: &'a [u8], expected: Expected, backup: &'a Path) -> Self {
-        Self { expected, backup: Some(backup), ..Self::copy_of_level(path, bytes) }
-    }
-
     /// Runs it on the real disk, by the real table.
     pub fn run(self) -> Result<SaveOutcome, SaveError> {
         SaveRun::new(&mut RealDisk, SAVE_TABLE, self).run()
@@ -76,9 +65,4 @@ impl<'a> SaveRequest<'a> {
 /// Replaces a file that needs no backup, such as a catalog or a cache. It is always wholly old or wholly new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<SaveOutcome, SaveError> {
     SaveRequest::file(path, bytes).run()
-}
-
-/// The validator for levels.
-pub fn validate_level(bytes: &[u8]) -> Result<(), Problems> {
-    LevelDocument::parse(bytes).map(drop)
 }

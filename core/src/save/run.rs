@@ -10,9 +10,9 @@ use super::outcome::{SaveError, SaveOutcome};
 use super::request::{Expected, Fingerprint, SaveRequest};
 use super::table::{SaveEffect, SaveEvent, SaveRefusal, SaveRow, SaveState, Verdict};
 use super::temporary::{Temporary, if_present};
+use crate::format::problem::Problems;
 use crate::machine::Machine;
-use crate::problem::Problems;
-use crate::project::folder_of;
+use crate::save::path::folder_of;
 
 /// How many times one save waits for a locked file. The waits double from 5 ms, and last 3 to 5 s in all.
 pub const PATIENCE: u32 = 9;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::disk::{Access, Disk};
-use crate::project::folder_of;
+use crate::save::path::folder_of;
 
 const SUFFIX: &str = ".tmp";
 

@@ -15,7 +15,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 pub use pool::{Pool, TaskSet};
 
-use crate::text::printable;
+use crate::format::text::printable;
 
 /// Background work that gave no result. It displays as one printable line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

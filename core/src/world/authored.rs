@@ -1,10 +1,13 @@
 //! The world that the editor changes and saves.
 
 use super::MeshTable;
-use crate::edit::{Edit, EditError, History, Transaction};
-use crate::raycast::RayCache;
-use crate::scene::{FrameId, Scene, WorldId};
-use crate::{EntityUuid, Level, LevelDocument, Project, RenderSceneSnapshot};
+use super::raycast::RayCache;
+use super::snapshot::RenderSceneSnapshot;
+use crate::content::project::{Level, Project};
+use crate::format::entity_uuid::EntityUuid;
+use crate::level::document::LevelDocument;
+use crate::level::edit::{Edit, EditError, History, Transaction};
+use crate::level::scene::{FrameId, Scene, WorldId};
 
 /// An authored level being edited. It is always valid, and it loses nothing of the document it came from.
 ///

@@ -2,8 +2,11 @@
 
 mod authored;
 mod meshes;
+pub mod raycast;
+pub mod residency;
 mod runtime;
+pub mod snapshot;
 
 pub use authored::SceneWorld;
-pub use meshes::{MeshId, MeshSource, MeshTable};
+pub use meshes::{MeshId, MeshTable};
 pub use runtime::RuntimeWorld;

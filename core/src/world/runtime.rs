@@ -1,12 +1,18 @@
 //! The world that a game runs in.
 
+use super::raycast::{Ray, RayHit, WorldBounds};
+use super::snapshot::RenderSceneSnapshot;
 use super::{MeshTable, SceneWorld};
-use crate::component::{Component, ComponentKind, ComponentType, Transform};
-use crate::edit::{Edit, EditError, Transaction};
-use crate::fields::check_record;
-use crate::scene::{EntityHandle, EntityKey, EntityRef, FrameId, Scene};
-use crate::startup_camera::{self, ActiveCamera, CAMERA_TABLE, CameraRow, Setting};
-use crate::{Entity, EntityUuid, LevelDocument, Pose, Project, Ray, RayHit, RenderSceneSnapshot, WorldBounds};
+use crate::content::project::Project;
+use crate::format::entity_uuid::EntityUuid;
+use crate::format::fields::check_record;
+use crate::level::component::{Component, ComponentKind, ComponentType, Transform};
+use crate::level::document::LevelDocument;
+use crate::level::edit::{Edit, EditError, Transaction};
+use crate::level::entity::Entity;
+use crate::level::pose::Pose;
+use crate::level::scene::{EntityHandle, EntityKey, EntityRef, FrameId, Scene};
+use crate::level::startup_camera::{self, ActiveCamera, CAMERA_TABLE, CameraRow, Setting};
 
 /// A running instance of a level. Nothing done to it reaches the document, and it cannot be saved.
 ///
@@ -31,6 +37,13 @@ pub struct RuntimeWorld {
     /// Reused, so that a server that spawns and destroys for months does not grow.
     free_slots: Vec<u32>,
     camera_table: &'static [CameraRow],
+}
+
+impl LevelDocument {
+    /// A new world with this level's entities under new handles. Nothing done to it comes back here.
+    pub fn instantiate(&self) -> RuntimeWorld {
+        RuntimeWorld::new(self)
+    }
 }
 
 impl RuntimeWorld {
@@ -155,7 +168,7 @@ impl RuntimeWorld {
 
     /// As [`SceneWorld::unread_model`].
     #[doc(hidden)]
-    pub fn unread_model(&self, entity: EntityRef) -> Option<crate::raycast::UnreadModel> {
+    pub fn unread_model(&self, entity: EntityRef) -> Option<crate::world::raycast::UnreadModel> {
         self.world.unread_model(entity)
     }
 

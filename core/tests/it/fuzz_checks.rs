@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use arbitrary::{Arbitrary, Unstructured};
 use jarvig_core::internal::asset::cache;
-use jarvig_core::internal::git::{Choices, Side, diff_catalogs, diff_levels, merge_catalogs, merge_levels};
+use jarvig_core::internal::merge::{Choices, Side, diff_catalogs, diff_levels, merge_catalogs, merge_levels};
 use jarvig_core::internal::project::{ProjectFile, ProjectSettings, ViewportPose};
 use jarvig_core::{Catalog, GameApplication, LevelDocument, NoGame, Phase, Problems, Scene, SceneWorld};
 

@@ -2,7 +2,7 @@
 
 use jarvig_core::component::{Camera, ComponentKind, Mesh, MeshRenderer, ParametricBlock, Terrain, Transform};
 use jarvig_core::glam::{DVec3, dvec3};
-use jarvig_core::internal::git::{
+use jarvig_core::internal::merge::{
     Choices, ConflictKind, Merged, Side, diff_catalogs, diff_levels, merge_catalogs, merge_levels,
 };
 use jarvig_core::serde_json::{Value, json};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use jarvig_core::component::{ParametricBlock, Terrain};
-use jarvig_core::internal::git::{Choices, Side};
+use jarvig_core::internal::merge::{Choices, Side};
 use jarvig_core::internal::session::{AUTOSAVE_INTERVAL, Recovery, Session, SessionEvent};
 use jarvig_core::{Edit, Entity, Level, LevelDocument, SceneWorld};
 use proptest::prelude::*;

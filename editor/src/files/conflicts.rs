@@ -1,7 +1,7 @@
 //! Choosing sides where the file on disk and the unsaved work clash.
 
 use egui::{Context, Frame, Id, ScrollArea, Sense, Ui, UiBuilder, vec2};
-use jarvig_core::internal::git::{Choices, Conflict, Side};
+use jarvig_core::internal::merge::{Choices, Conflict, Side};
 
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};

@@ -13,7 +13,7 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 
 use egui::Context;
-use jarvig_core::internal::git::Choices;
+use jarvig_core::internal::merge::Choices;
 use jarvig_core::internal::session::Recovery;
 
 use self::chooser::Chooser;

@@ -33,14 +33,14 @@ fn page() -> String {
         "This page is generated from the tables, and a test fails when it is stale. To regenerate it:",
         &format!("```sh\n{REGENERATE}\n```"),
         "## Lifecycle",
-        "[`LIFECYCLE_TABLE`](../../core/src/application/lifecycle.rs) drives `GameApplication` and enables the editor's \
+        "[`LIFECYCLE_TABLE`](../../core/src/game/application/lifecycle.rs) drives `GameApplication` and enables the editor's \
          Play buttons.\nA call that enters Loading, Starting or Stopping fires the outcome of its work before it \
          returns.",
         &state_diagram(LIFECYCLE_TABLE),
         &transitions(LIFECYCLE_TABLE),
         &refusals(LIFECYCLE_TABLE),
         "## Startup camera",
-        "[`CAMERA_TABLE`](../../core/src/startup_camera.rs) is a decision: the state is where the reference is read, \
+        "[`CAMERA_TABLE`](../../core/src/level/startup_camera.rs) is a decision: the state is where the reference is read, \
          and the event is\nwhat it names. A refusal makes the level corrupt.",
         &decision_diagram(),
         &grid(CAMERA_TABLE),
@@ -51,7 +51,7 @@ fn page() -> String {
         &transitions(SAVE_TABLE),
         &refusals(SAVE_TABLE),
         "## Residency",
-        "[`RESIDENCY_TABLE`](../../core/src/residency/table.rs) drives the owner of all that the renderer holds for a \
+        "[`RESIDENCY_TABLE`](../../core/src/world/residency/table.rs) drives the owner of all that the renderer holds for a \
          world.",
         &state_diagram(RESIDENCY_TABLE),
         &grid(RESIDENCY_TABLE),

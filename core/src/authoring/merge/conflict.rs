@@ -1,0 +1,208 @@
+//! What a merge could not decide, and the user's answers.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::str::FromStr;
+
+use uuid::Uuid;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::format::text::printable;
+
+/// One of the two versions that a merge combines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
+pub enum Side {
+    /// The version being merged into.
+    #[default]
+    Ours,
+    /// The version being brought in.
+    Theirs,
+}
+
+impl Side {
+    /// The opposite one.
+    pub fn other(self) -> Self {
+        self.pick(Self::Theirs, Self::Ours)
+    }
+
+    /// Of two things, the one that is this side's.
+    pub fn pick<T>(self, ours: T, theirs: T) -> T {
+        match self {
+            Self::Ours => ours,
+            Self::Theirs => theirs,
+        }
+    }
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.pick("ours", "theirs"))
+    }
+}
+
+/// Names a conflict by what it is about, so it stays the same when the merge is run again with other choices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ConflictId(u32);
+
+impl fmt::Display for ConflictId {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{:08x}", self.0)
+    }
+}
+
+impl FromStr for ConflictId {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        u32::from_str_radix(text, 16).ok().filter(|_| text.len() == 8).map(Self).ok_or(())
+    }
+}
+
+/// Why two changes cannot both be kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ConflictKind {
+    /// One field was changed in two ways.
+    Field,
+    /// One side deleted what the other edited.
+    DeleteEdit,
+    /// One side put an entity under a parent that the other deleted.
+    DeletedParent,
+    /// Two reparents together would make an entity its own ancestor.
+    Cycle,
+    /// One side starts from a camera that the other deleted.
+    StartupCamera,
+    /// Different fields were changed, to values that are not valid together.
+    Incompatible,
+}
+
+impl ConflictKind {
+    /// As `--json` spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Field => "field",
+            Self::DeleteEdit => "delete_edit",
+            Self::DeletedParent => "deleted_parent",
+            Self::Cycle => "cycle",
+            Self::StartupCamera => "startup_camera",
+            Self::Incompatible => "incompatible",
+        }
+    }
+
+    fn description(self) -> &'static str {
+        match self {
+            Self::Field => "changed on both sides",
+            Self::DeleteEdit => "deleted on one side and edited on the other",
+            Self::DeletedParent => "put under a parent that the other side deleted",
+            Self::Cycle => "the two sides' parents would form a cycle",
+            Self::StartupCamera => "names a camera that the other side deleted",
+            Self::Incompatible => "the two sides' changes are not valid together",
+        }
+    }
+}
+
+/// Two changes of which only one can be kept. It displays as one printable line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Conflict {
+    pub id: ConflictId,
+    pub kind: ConflictKind,
+    /// The entity or asset. The level's own fields have none.
+    pub uuid: Option<Uuid>,
+    /// Its name, as the user wrote it.
+    pub name: String,
+    /// The field's path, or nothing if the whole entity is concerned.
+    pub field: String,
+    /// What our side has or did, short and printable.
+    pub ours: String,
+    /// What their side has or did.
+    pub theirs: String,
+    /// The side that the result holds. Another choice can overrule this one: a child that is kept keeps its parent.
+    pub side: Side,
+    /// Whether the user chose. If not, the merge is unfinished.
+    pub chosen: bool,
+}
+
+impl fmt::Display for Conflict {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}: ", printable(&self.name))?;
+        if !self.field.is_empty() {
+            write!(out, "{}: ", printable(&self.field))?;
+        }
+        write!(out, "{} (ours: {}; theirs: {})", self.kind.description(), self.ours, self.theirs)
+    }
+}
+
+/// Which side to take. The default chooses nothing, and leaves our side of each conflict in the result.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Choices {
+    /// For every conflict that `each` does not name.
+    pub all: Option<Side>,
+    pub each: BTreeMap<ConflictId, Side>,
+}
+
+impl Choices {
+    /// One side for every conflict.
+    pub fn prefer(side: Side) -> Self {
+        Self { all: Some(side), ..Self::default() }
+    }
+}
+
+/// A valid result, and the conflicts that were met on the way. To change a choice, merge again.
+#[derive(Clone, Debug)]
+pub struct Merged<T> {
+    pub result: T,
+    pub conflicts: Vec<Conflict>,
+}
+
+/// What a conflict or a change is about.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'a> {
+    pub uuid: Option<Uuid>,
+    pub name: &'a str,
+}
+
+/// Settles each conflict as it is met, and keeps the list.
+pub(super) struct Referee<'a> {
+    choices: &'a Choices,
+    ids: BTreeSet<ConflictId>,
+    pub conflicts: Vec<Conflict>,
+}
+
+impl<'a> Referee<'a> {
+    pub fn new(choices: &'a Choices) -> Self {
+        Self { choices, ids: BTreeSet::new(), conflicts: Vec::new() }
+    }
+
+    pub fn default_side(&self) -> Side {
+        self.choices.all.unwrap_or_default()
+    }
+
+    /// Records a conflict, and says which side takes it. `describe` tells what a side has.
+    pub fn settle(
+        &mut self,
+        kind: ConflictKind,
+        subject: Subject,
+        field: &str,
+        describe: impl Fn(Side) -> String,
+    ) -> Side {
+        let uuid = subject.uuid.unwrap_or_default();
+        let mut id = ConflictId(xxh3_64(format!("{uuid} {} {field}", kind.name()).as_bytes()) as u32);
+        // One reparent can be part of two cycles in turn, and among very many conflicts two hashes can meet.
+        while !self.ids.insert(id) {
+            id.0 = id.0.wrapping_add(1);
+        }
+        let choice = self.choices.each.get(&id).copied().or(self.choices.all);
+        let side = choice.unwrap_or_default();
+        self.conflicts.push(Conflict {
+            id,
+            kind,
+            uuid: subject.uuid,
+            name: subject.name.to_owned(),
+            field: field.to_owned(),
+            ours: describe(Side::Ours),
+            theirs: describe(Side::Theirs),
+            side,
+            chosen: choice.is_some(),
+        });
+        side
+    }
+}

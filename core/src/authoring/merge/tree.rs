@@ -1,0 +1,161 @@
+//! Records as JSON trees, where a known key and an unknown one are compared and merged alike.
+
+use foldhash::HashMap;
+
+use crate::format::fields::{FieldRef, Hint, List, Record, Variant};
+use crate::format::json::Json;
+use crate::format::text::cut_short;
+use crate::level::document::{entity_from_json, json_with_every_key};
+use crate::level::entity::Entity;
+use crate::level::scene::{LevelHeader, Scene};
+
+pub(super) const COMPONENTS: &str = "components";
+pub(super) const PARENT: &str = "parent_uuid";
+
+/// Its components are an object, keyed by type.
+pub(super) fn entity_tree(entity: &Entity) -> Json {
+    let mut tree = json_with_every_key(&[], entity, &entity.unknown);
+    if let Some(components) = member_mut(&mut tree, COMPONENTS)
+        && let Json::Array(items) = components
+    {
+        let kinds = entity.components.iter().map(|component| component.kind().name().to_owned());
+        *components = Json::Object(kinds.zip(items.drain(..)).collect());
+    }
+    tree
+}
+
+/// The entity that such a tree describes, if it is a valid one.
+pub(super) fn entity_from(mut tree: Json) -> Option<Entity> {
+    if let Some(components) = member_mut(&mut tree, COMPONENTS)
+        && let Json::Object(members) = components
+    {
+        *components = Json::Array(members.drain(..).map(|(_, component)| component).collect());
+    }
+    entity_from_json(&tree).ok()
+}
+
+pub(super) fn header_tree(level: &Scene, format_version: u32) -> Json {
+    let header = LevelHeader { format_version, ..level.header().clone() };
+    json_with_every_key(LevelHeader::TAGS, &header, &header.unknown)
+}
+
+pub(super) fn member_mut<'t>(tree: &'t mut Json, key: &str) -> Option<&'t mut Json> {
+    let Json::Object(members) = tree else { return None };
+    members.iter_mut().find(|(name, _)| name == key).map(|(_, value)| value)
+}
+
+/// An object's members, in order and by key. Any other value, and none, has no members.
+pub(super) struct Members<'t> {
+    pub keys: Vec<&'t str>,
+    values: HashMap<&'t str, &'t Json>,
+}
+
+impl<'t> Members<'t> {
+    pub fn of(value: Option<&'t Json>) -> Self {
+        let members = if let Some(Json::Object(members)) = value { &members[..] } else { &[] };
+        let values = members.iter().map(|(key, value)| (key.as_str(), value)).collect();
+        Self { keys: members.iter().map(|(key, _)| key.as_str()).collect(), values }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&'t Json> {
+        self.values.get(key).copied()
+    }
+
+    /// Its own keys, then those that only `other` has.
+    pub fn keys_with<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'t str> {
+        self.keys.iter().chain(other.keys.iter().filter(|key| self.get(key).is_none())).copied()
+    }
+}
+
+/// What the field descriptions say about how a value divides into parts that change on their own.
+#[derive(Clone, Copy)]
+pub(super) enum Form<'a> {
+    /// It has none: a number, a name, a colour, a rotation.
+    Whole,
+    /// One number for each axis or face.
+    Axes,
+    /// A terrain's samples, of this many bytes each.
+    Samples(usize),
+    Record(&'a dyn Record),
+    /// A record that has parts only while every version is of one kind.
+    Variant(&'a dyn Variant),
+    Components(&'a dyn List),
+    /// An unknown key's value: an object divides by key, and anything else is whole.
+    Unknown,
+}
+
+impl<'a> Form<'a> {
+    /// The form of the member `key`.
+    pub fn member(self, key: &str) -> Self {
+        match self {
+            Self::Variant(variant) => Self::Record(variant.record()).member(key),
+            Self::Record(record) => {
+                let Some(index) = record.shape().index_of(key) else { return Self::Unknown };
+                let divides = matches!(record.shape().fields[index].hint, Hint::None | Hint::Faces);
+                match record.field(index) {
+                    FieldRef::F64s(_) if divides => Self::Axes,
+                    FieldRef::FloatSamples(_) => Self::Samples(size_of::<f32>()),
+                    FieldRef::ByteSamples(_) => Self::Samples(size_of::<u8>()),
+                    FieldRef::Record(inner) => Self::Record(inner),
+                    FieldRef::Variant(variant) => Self::Variant(variant),
+                    FieldRef::List(list) if key == COMPONENTS => Self::Components(list),
+                    _ => Self::Whole,
+                }
+            }
+            Self::Components(list) => (0..list.count())
+                .find_map(|index| match list.item(index) {
+                    FieldRef::Variant(it) if it.alternatives()[it.selected()].name == key => Some(Self::Variant(it)),
+                    _ => None,
+                })
+                .unwrap_or(Self::Whole),
+            _ => Self::Unknown,
+        }
+    }
+
+    /// Whether these versions of a value can be taken member by member.
+    pub fn has_members(self, versions: &[&Json]) -> bool {
+        let same = |key: &str| versions.iter().all(|version| version.get(key) == versions[0].get(key));
+        versions.iter().all(|version| matches!(version, Json::Object(_)))
+            && match self {
+                Self::Variant(it) => it.alternatives()[it.selected()].tags.iter().all(|tag| same(tag.key())),
+                Self::Record(_) | Self::Components(_) | Self::Unknown => true,
+                Self::Whole | Self::Axes | Self::Samples(_) => false,
+            }
+    }
+
+    /// The record's name, if this is one.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Record(record) => record.shape().name,
+            Self::Variant(variant) => variant.record().shape().name,
+            _ => "",
+        }
+    }
+}
+
+/// The path of a member as people say it: `translation`, `MeshRenderer.material`, `parent`.
+pub(super) fn member_path(path: &str, key: &str) -> String {
+    match (path, key) {
+        ("", PARENT) => "parent".to_owned(),
+        ("" | COMPONENTS, _) | ("Transform", "translation" | "rotation" | "scale") => key.to_owned(),
+        _ => format!("{path}.{key}"),
+    }
+}
+
+/// The name of one of `count` numbers.
+pub(super) fn axis_name(index: usize, count: usize) -> String {
+    if count == 3 { ["x", "y", "z"][index].to_owned() } else { index.to_string() }
+}
+
+/// A value for a message: on one line, printable, and cut short if long.
+pub(super) fn shown(value: Option<&Json>) -> String {
+    const LONGEST: usize = 160;
+    let text = match value {
+        None | Some(Json::Null) => "none".to_owned(),
+        Some(Json::Array(items)) if items.iter().all(|item| matches!(item, Json::Number(_))) => {
+            format!("[{}]", items.iter().map(Json::to_text).collect::<Vec<_>>().join(", "))
+        }
+        Some(value) => value.to_text(),
+    };
+    cut_short(&text, LONGEST)
+}

@@ -1,0 +1,121 @@
+//! Bringing back the work of an editor that was killed.
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::journal::format::{Contents, VERSION};
+use super::journal::{EXTENSION, FOLDER, base_copy_of, remove_files};
+use super::{OnDisk, Session};
+use crate::content::level_file::LevelFile;
+use crate::content::project::{Level, Project};
+use crate::content::saved_paths::SavedPaths;
+use crate::format::problem::{Problem, Problems};
+use crate::format::text::printable_path;
+use crate::level::document::LevelDocument;
+use crate::level::edit::Edit;
+use crate::save::path::has_extension;
+use crate::save::{Expected, Fingerprint, read_file};
+
+/// Unsaved work that an editor left behind.
+#[derive(Clone, Debug)]
+pub struct Recovery {
+    journal: PathBuf,
+    /// The level's name.
+    pub name: String,
+    /// Its file. A level that was never saved has none.
+    pub level: Option<PathBuf>,
+    /// How many finished steps the journal holds.
+    pub steps: usize,
+    pub last_edited: SystemTime,
+}
+
+impl Recovery {
+    /// What waits in this `Saved` folder, newest first. It clears away journals that hold nothing unsaved.
+    pub fn find(saved: &Path) -> Vec<Self> {
+        let entries = std::fs::read_dir(saved.join(FOLDER)).into_iter().flatten().flatten();
+        let journals = entries.map(|entry| entry.path()).filter(|path| has_extension(path, EXTENSION));
+        let mut found: Vec<Self> = journals.filter_map(|journal| Self::of(journal, saved.parent()?)).collect();
+        found.sort_by_key(|recovery| std::cmp::Reverse(recovery.last_edited));
+        found
+    }
+
+    fn of(journal: PathBuf, root: &Path) -> Option<Self> {
+        let file = File::open(&journal).ok()?;
+        if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+            return None;
+        }
+        let last_edited = file.metadata().and_then(|metadata| metadata.modified()).ok()?;
+        drop(file);
+        let bytes = read_file(&journal).ok()?;
+        let contents = Contents::parse(&bytes).filter(|contents| contents.head.format_version <= VERSION)?;
+        if !contents.holds_unsaved_work() {
+            remove_files(&journal);
+            return None;
+        }
+        let Contents { head, steps } = contents;
+        Some(Self {
+            journal,
+            name: head.name,
+            level: head.level.map(|level| root.join(level)),
+            steps: steps.len(),
+            last_edited,
+        })
+    }
+
+    /// Opens the level with the work in it, unsaved and as one step of undo.
+    ///
+    /// The steps are replayed only on the very version they were made on. If the file has changed since, the
+    /// session's first polls merge the two, as for any change on disk. On failure the journal is kept.
+    pub fn restore(&self) -> Result<Session, Problems> {
+        let fail =
+            |why: &str| Problem::error(format!("the unsaved work cannot be restored: {why}")).in_file(&self.journal);
+        let bytes = read_file(&self.journal)?;
+        let contents = Contents::parse(&bytes).ok_or_else(|| fail("the journal is damaged"))?;
+        let fingerprint =
+            contents.head.base.as_deref().and_then(|hex| u128::from_str_radix(hex, 16).ok()).map(Fingerprint);
+        let on_disk = (self.level.as_deref().zip(fingerprint))
+            .map(|(path, fingerprint)| {
+                let gone = || {
+                    fail(&format!(
+                        "it was done on another version of {}, of which no copy is left",
+                        printable_path(path)
+                    ))
+                };
+                self.base(path, fingerprint).ok_or_else(|| Problems::from(gone()))
+            })
+            .transpose()?;
+        let base = on_disk.as_ref().map(|on_disk| &on_disk.document);
+        let restored = contents.replay(base).ok_or_else(|| fail("the journal does not fit the level"))?;
+
+        let project = Project::find_for(self.level.as_ref().unwrap_or(&self.journal))?;
+        let mut session = Session::new(Level::new(base.unwrap_or(&restored).clone(), project));
+        (session.saved_point, session.on_disk) = (on_disk.is_some().then_some(0), on_disk);
+        session.untitled_folder = self.journal.ancestors().nth(2).map(Path::to_owned);
+        session
+            .world
+            .apply("Restore Unsaved Work", [Edit::Replace(Box::new(restored))])
+            .map_err(|it| fail(&it.to_string()))?;
+        // The old journal goes only once a new one holds the same work.
+        if session.write_journal().is_ok() {
+            session.journal.iter_mut().for_each(|journal| journal.wait_for_base_copy());
+            self.discard();
+        }
+        Ok(session)
+    }
+
+    /// Throws the work away.
+    pub fn discard(&self) {
+        remove_files(&self.journal);
+    }
+
+    fn base(&self, path: &Path, fingerprint: Fingerprint) -> Option<OnDisk> {
+        let unchanged = read_file(path).ok().filter(|bytes| Fingerprint::of(bytes) == fingerprint);
+        let document =
+            LevelDocument::parse(&unchanged.or_else(|| read_file(&base_copy_of(&self.journal)).ok())?).ok()?;
+        Some(OnDisk {
+            file: LevelFile::from_parts(path, SavedPaths::of(path), Expected::Content(fingerprint)),
+            document,
+        })
+    }
+}

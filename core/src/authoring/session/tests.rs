@@ -1,0 +1,28 @@
+//! What cannot be brought about through a real disk.
+
+use super::*;
+use crate::level::edit::Edit;
+
+#[test]
+fn work_survives_a_power_loss_after_a_save_that_was_not_flushed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, old) = (folder.path().join("Yard.jarviglevel"), LevelDocument::lit("Yard"));
+    let mut file = LevelFile::new(&path);
+    file.save(&old).unwrap();
+    let mut session = Session::new(Level::open(&path).unwrap());
+    session.world.apply("Rename", [Edit::RenameLevel("Garden".to_owned())]).unwrap();
+    session.wait();
+
+    let document = session.world.to_document();
+    file.save(&document).unwrap();
+    let outcome = SaveOutcome::Unsynced { cause: std::io::ErrorKind::Other.into() };
+    session.note_saved(OnDisk { file, document }, session.world.history_point(), &outcome);
+    assert!(session.is_dirty());
+    drop(session);
+    std::fs::write(&path, old.to_bytes()).unwrap();
+
+    let mut restored = Recovery::find(&folder.path().join("Saved"))[0].restore().unwrap();
+    restored.poll(Instant::now());
+    restored.wait();
+    assert_eq!(restored.world.name(), "Garden");
+}

@@ -1,0 +1,69 @@
+//! Where the editor's view of a level was left. It lies under `Saved/Editor`, and is never part of the level.
+
+use std::path::{Path, PathBuf};
+
+use glam::{DQuat, DVec3, EulerRot};
+
+use crate::content::saved_paths::SavedPaths;
+use crate::format::envelope::Format;
+use crate::format::fields::declare::record;
+use crate::format::fields::{Rules, Tag, UnknownKeys};
+use crate::format::json::Layout;
+use crate::level::pose::Pose;
+use crate::save::read_file;
+
+/// The original engine hangs its scene here, and its viewport files include that.
+const SCENE_ORIGIN: DVec3 = DVec3::new(1e9, 0.0, 0.0);
+
+record! {
+    /// The editor's view.
+    pub struct ViewportPose {
+        /// The version of the format. It is not checked.
+        format_version: u32 = 1, optional();
+        /// In the level's space here; the file adds 1,000,000,000 to x.
+        position: DVec3 = DVec3::ZERO;
+        /// About +Y. Zero looks along -Z, and more turns left.
+        yaw: f64 = 0.0;
+        /// About the turned X axis. More looks up.
+        pitch: f64 = 0.0;
+        /// How fast the view flies.
+        speed_m_s: f64 = 5.0, optional();
+    }
+}
+
+impl Rules for ViewportPose {}
+
+impl ViewportPose {
+    pub const VERTICAL_FOV_DEG: f64 = 60.0;
+    pub const NEAR_M: f32 = 0.1;
+
+    /// The file in which the editor keeps its view of this level.
+    pub fn path_for(level: &Path) -> PathBuf {
+        SavedPaths::of(level).in_folder("Editor/Views", "json")
+    }
+
+    /// The level's own view, or else `viewport.json`. That is the original engine's one view for a whole project. We
+    /// never write it, so a project can ship one. A missing or bad file gives `None`: a view is not worth an error.
+    pub fn of_level(level: &Path) -> Option<Self> {
+        let of_project = SavedPaths::of(level).folder().join("Editor").join("viewport.json");
+        [Self::path_for(level), of_project].iter().find_map(|path| Self::parse(&read_file(path).ok()?))
+    }
+
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let ((stored, _), _) = Self::format(&[]).read_record::<Self>(bytes).ok()?;
+        Some(Self { position: stored.position - SCENE_ORIGIN, format_version: 1, ..stored })
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let stored = Self { position: self.position + SCENE_ORIGIN, ..self.clone() };
+        Self::format(&[Tag::Text("schema", "jarvig.editor-viewport")]).write_record(&stored, &UnknownKeys::default())
+    }
+
+    pub fn pose(&self) -> Pose {
+        Pose::new(self.position, DQuat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0))
+    }
+
+    fn format(tags: &'static [Tag]) -> Format {
+        Format { noun: "viewport file", tags, newest_version: 1, layout: Layout::Lines }
+    }
+}

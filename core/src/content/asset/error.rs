@@ -1,0 +1,82 @@
+//! Why a model cannot be used, and what to do about it.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use crate::format::problem::Problem;
+use crate::format::text::{printable, printable_path};
+
+/// A model could not be read or imported.
+///
+/// It displays as one line that is safe to print. The fields hold the file's own words as they are.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AssetError {
+    /// The file at fault.
+    pub file: PathBuf,
+    /// What is wrong with it.
+    pub cause: String,
+    /// What the user can do.
+    pub help: String,
+}
+
+impl AssetError {
+    pub(super) fn new(file: &Path, cause: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { file: file.to_owned(), cause: cause.into(), help: help.into() }
+    }
+
+    pub(super) fn unwritable(file: &Path, error: impl fmt::Display) -> Self {
+        Self::new(
+            file,
+            format!("it cannot be written ({error})"),
+            "Check that the project is writable and the disk has room",
+        )
+    }
+}
+
+impl fmt::Display for AssetError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}: {}. {}.", printable_path(&self.file), printable(&self.cause), printable(&self.help))
+    }
+}
+
+impl std::error::Error for AssetError {}
+
+impl From<AssetError> for Problem {
+    fn from(error: AssetError) -> Self {
+        Self::error(printable(&error.cause)).with_help(error.help).in_file(&error.file)
+    }
+}
+
+/// An error whose file is filled in further up.
+#[derive(Debug)]
+pub(super) struct Fault {
+    pub cause: String,
+    help: &'static str,
+}
+
+impl Fault {
+    pub fn new(cause: impl Into<String>, help: &'static str) -> Self {
+        Self { cause: cause.into(), help }
+    }
+
+    /// The file breaks a rule of glTF.
+    pub fn malformed(cause: impl Into<String>) -> Self {
+        Self::new(cause, "Export the model again as glTF 2.0")
+    }
+
+    /// The file holds less than it says.
+    pub fn cut_off(what: &str, has: usize, needs: u64) -> Self {
+        let cause = format!("{what} is cut off: it has {has} of {needs} bytes");
+        Self::new(cause, "Copy or download it again, or export the model again")
+    }
+
+    /// Says in which part of the file the fault lies.
+    pub fn within(self, place: impl fmt::Display) -> Self {
+        Self { cause: format!("{place}: {}", self.cause), ..self }
+    }
+
+    pub fn in_file(self, file: &Path) -> AssetError {
+        AssetError::new(file, self.cause, self.help)
+    }
+}

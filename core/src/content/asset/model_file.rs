@@ -1,0 +1,152 @@
+//! A glTF file in memory, with its buffers.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use gltf::json::root::Get;
+use gltf::json::{Buffer, Index, Root, buffer};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::error::{AssetError, Fault};
+use super::uri::{Uri, read_file};
+use super::{ModelLook, ModelPart, container, look, scene};
+
+/// A `.gltf` or `.glb` whose buffers have been read. Its geometry and its look are made on request.
+///
+/// The gltf crate parses the document. Every reference in it is checked here as it is followed,
+/// because that crate's validation and readers panic on some damaged files.
+pub struct ModelFile {
+    path: PathBuf,
+    pub(super) bytes: Vec<u8>,
+    pub(super) root: Root,
+    buffers: Vec<BufferData>,
+    /// The buffers and images that are files of their own, relative to the model's folder.
+    pub(super) side_files: BTreeSet<PathBuf>,
+}
+
+enum BufferData {
+    InFile(Range<usize>),
+    Separate(Vec<u8>),
+}
+
+impl ModelFile {
+    /// Reads the file and its buffers.
+    pub fn open(path: &Path) -> Result<Self, AssetError> {
+        let bytes = read_file(path).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => AssetError::new(path, "the file is missing", "Check the path"),
+            _ => AssetError::new(
+                path,
+                format!("the file cannot be read ({error})"),
+                "Give a readable .glb or .gltf file",
+            ),
+        })?;
+        Self::from_bytes(path, bytes)
+    }
+
+    /// Reads `bytes` as the content of the file at `path`.
+    pub fn from_bytes(path: &Path, bytes: Vec<u8>) -> Result<Self, AssetError> {
+        let (root, binary) = container::parse(&bytes).map_err(|fault| fault.in_file(path))?;
+        let mut file = Self { path: path.to_owned(), bytes, root, buffers: Vec::new(), side_files: BTreeSet::new() };
+        file.follow_uris(binary).map_err(|fault| fault.in_file(path))?;
+        Ok(file)
+    }
+
+    /// The triangles of the default scene, with node transforms applied: one part for each material in use.
+    pub fn parts(&self) -> Result<Vec<ModelPart>, AssetError> {
+        scene::bake(self).map_err(|fault| fault.in_file(&self.path))
+    }
+
+    /// The materials and their images. What is wrong with them is a warning, and gets a stand-in.
+    pub fn look(&self) -> ModelLook {
+        look::read(self)
+    }
+
+    /// A hash of everything that [`Self::parts`] depends on.
+    pub fn geometry_hash(&self) -> u128 {
+        let mut hasher = Xxh3::new();
+        hasher.update(&self.bytes);
+        for buffer in &self.buffers {
+            if let BufferData::Separate(bytes) = buffer {
+                hasher.update(bytes);
+            }
+        }
+        hasher.digest128()
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        crate::save::path::folder_of(&self.path)
+    }
+
+    /// The object that `index` refers to; `kind` names its type in the error.
+    pub(super) fn get<T>(&self, index: Index<T>, kind: impl fmt::Display) -> Result<&T, Fault>
+    where
+        Root: Get<T>,
+    {
+        self.root.get(index).ok_or_else(|| Fault::malformed(format!("{kind} {index} does not exist")))
+    }
+
+    /// The bytes of a buffer view, and its stride if it has one.
+    pub(super) fn view(&self, index: Index<buffer::View>) -> Result<(&[u8], Option<usize>), Fault> {
+        let view = self.get(index, "buffer view")?;
+        self.get(view.buffer, "buffer")?;
+        let start = view.byte_offset.map_or(0, |offset| offset.0);
+        let bytes = slice(self.content(&self.buffers[view.buffer.value()]), start, view.byte_length.0)
+            .ok_or_else(|| Fault::malformed(format!("buffer view {index} reaches past the end of its buffer")))?;
+        Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
+    }
+
+    /// The size of all buffers together.
+    pub(super) fn buffer_bytes(&self) -> usize {
+        self.buffers.iter().map(|buffer| self.content(buffer).len()).sum()
+    }
+
+    fn content<'a>(&'a self, buffer: &'a BufferData) -> &'a [u8] {
+        match buffer {
+            BufferData::InFile(range) => &self.bytes[range.clone()],
+            BufferData::Separate(bytes) => bytes,
+        }
+    }
+
+    fn follow_uris(&mut self, mut binary: Option<Range<usize>>) -> Result<(), Fault> {
+        let buffer_uris = self.root.buffers.iter().enumerate().map(|(index, buffer)| ("buffer", index, &buffer.uri));
+        let image_uris = self.root.images.iter().enumerate().map(|(index, image)| ("image", index, &image.uri));
+        for (kind, index, uri) in buffer_uris.chain(image_uris) {
+            let Some(uri) = uri else { continue };
+            let uri = Uri::parse(uri, self.folder()).map_err(|fault| fault.within(format_args!("{kind} {index}")))?;
+            if let Uri::Beside(relative) = uri {
+                self.side_files.insert(relative);
+            }
+        }
+        for (index, buffer) in self.root.buffers.iter().enumerate() {
+            let data = self.read_buffer(buffer, binary.take());
+            self.buffers.push(data.map_err(|fault| fault.within(format_args!("buffer {index}")))?);
+        }
+        Ok(())
+    }
+
+    fn read_buffer(&self, buffer: &Buffer, binary: Option<Range<usize>>) -> Result<BufferData, Fault> {
+        let (data, what) = match (&buffer.uri, binary) {
+            (Some(uri), _) => {
+                let what = if uri.starts_with("data:") { "its data".to_owned() } else { format!("\"{uri}\"") };
+                (BufferData::Separate(Uri::parse(uri, self.folder())?.read(self.folder())?), what)
+            }
+            (None, Some(range)) => (BufferData::InFile(range), "the binary chunk".to_owned()),
+            // An optional extension's placeholder; a view into it is refused when it is used.
+            (None, None) if buffer.extensions.is_some() => return Ok(BufferData::InFile(0..0)),
+            (None, None) => return Err(Fault::malformed("its data is missing: it has no URI and no binary chunk")),
+        };
+        match self.content(&data).len() {
+            length if (length as u64) < buffer.byte_length.0 => {
+                Err(Fault::cut_off(&what, length, buffer.byte_length.0))
+            }
+            _ => Ok(data),
+        }
+    }
+}
+
+/// `length` bytes from `start`, if they are all there.
+pub(super) fn slice(bytes: &[u8], start: u64, length: u64) -> Option<&[u8]> {
+    bytes.get(usize::try_from(start).ok()?..)?.get(..usize::try_from(length).ok()?)
+}

@@ -1,0 +1,171 @@
+//! A level's place on disk, and what was last seen there.
+
+use std::path::{Path, PathBuf};
+
+use super::saved_paths::SavedPaths;
+use crate::content::project::Level;
+use crate::format::problem::Problems;
+use crate::format::text::printable_path;
+use crate::level::document::LevelDocument;
+use crate::save::{
+    Expected, Fingerprint, GENERATIONS, SaveError, SaveOutcome, SaveRequest, generation_path, read_file,
+};
+
+type SaveResult = Result<SaveOutcome, SaveError>;
+
+/// The file that a level is saved to. It remembers what it read, so that it never overwrites someone else's work.
+///
+/// A save is atomic: whatever fails, and whenever the power goes, the file is wholly old or wholly new. The five
+/// versions before it are kept under `Saved/Backup`.
+///
+/// ```
+/// use jarvig_core::{LevelDocument, LevelFile, SaveError};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("Yard.jarviglevel");
+/// LevelFile::new(&path).save(&LevelDocument::lit("Yard"))?;
+///
+/// let (mut file, level) = LevelFile::open(&path)?;
+/// std::fs::write(&path, LevelDocument::new("Someone else's").to_bytes())?;
+/// assert!(matches!(file.save(&level), Err(SaveError::ChangedOnDisk { .. })));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct LevelFile {
+    path: PathBuf,
+    saved: SavedPaths,
+    expected: Expected,
+}
+
+impl LevelFile {
+    /// A file that does not exist yet. If one does, [`save`](Self::save) refuses to replace it.
+    pub fn new(path: impl AsRef<Path>) -> Self {
+        let path = path.as_ref();
+        Self::from_parts(path, SavedPaths::of(path), Expected::Nothing)
+    }
+
+    /// Reads a level, to be saved again later. It writes nothing.
+    pub fn open(path: impl AsRef<Path>) -> Result<(Self, LevelDocument), Problems> {
+        Self::open_with_warnings(path.as_ref()).map(|(file, level, _)| (file, level))
+    }
+
+    pub(crate) fn open_with_warnings(path: &Path) -> Result<(Self, LevelDocument, Problems), Problems> {
+        let bytes = read_file(path)?;
+        let (level, warnings) =
+            LevelDocument::parse_with_warnings(&bytes).map_err(|problems| pointing_to_backup(path, problems))?;
+        Ok((
+            Self { expected: Expected::Content(Fingerprint::of(&bytes)), ..Self::new(path) },
+            level,
+            warnings.in_file(path),
+        ))
+    }
+
+    /// The file that `level` was read from, if any.
+    pub fn of(level: &Level) -> Option<Self> {
+        Some(Self { expected: Expected::Content(level.fingerprint?), ..Self::new(level.path.as_ref()?) })
+    }
+
+    /// Where the level is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Saves, unless the file has changed since it was read or last saved.
+    pub fn save(&mut self, level: &LevelDocument) -> SaveResult {
+        self.save_with(level, self.expected, |request| request.run())
+    }
+
+    /// Saves over whatever is there, which is backed up first.
+    pub fn overwrite(&mut self, level: &LevelDocument) -> SaveResult {
+        self.save_with(level, Expected::Anything, |request| request.run())
+    }
+
+    /// Writes a copy under `Saved/Autosaves`. The level itself is not touched.
+    pub fn autosave(&self, level: &LevelDocument) -> SaveResult {
+        self.autosave_with(level, |request| request.run())
+    }
+
+    /// Whether the file now holds something other than what was read or last saved. One that has gone does not.
+    pub fn changed_on_disk(&self) -> bool {
+        read_file(&self.path).is_ok_and(|bytes| Expected::Content(Fingerprint::of(&bytes)) != self.expected)
+    }
+
+    /// The most recent backup of this level that opens.
+    pub fn newest_good_backup(&self) -> Option<PathBuf> {
+        let newest = self.saved.backup();
+        (0..GENERATIONS)
+            .map(|generation| generation_path(&newest, generation))
+            .find(|backup| read_file(backup).is_ok_and(|bytes| LevelDocument::parse(&bytes).is_ok()))
+    }
+
+    #[doc(hidden)]
+    pub fn from_parts(path: &Path, saved: SavedPaths, expected: Expected) -> Self {
+        Self { path: path.to_owned(), saved, expected }
+    }
+
+    #[doc(hidden)]
+    pub fn saved_paths(&self) -> &SavedPaths {
+        &self.saved
+    }
+
+    #[doc(hidden)]
+    pub fn expected(&self) -> Expected {
+        self.expected
+    }
+
+    /// Saves through `run`, which may use another disk or table.
+    #[doc(hidden)]
+    pub fn save_with(
+        &mut self,
+        level: &LevelDocument,
+        expected: Expected,
+        run: impl FnOnce(SaveRequest) -> SaveResult,
+    ) -> SaveResult {
+        let bytes = level.to_bytes();
+        let outcome = run(SaveRequest::level(&self.path, &bytes, expected, &self.saved.backup()))?;
+        self.expected = Expected::Content(Fingerprint::of(&bytes));
+        Ok(outcome)
+    }
+
+    #[doc(hidden)]
+    pub fn autosave_with(&self, level: &LevelDocument, run: impl FnOnce(SaveRequest) -> SaveResult) -> SaveResult {
+        run(SaveRequest::copy_of_level(&self.saved.autosave(), &level.to_bytes()))
+    }
+}
+
+/// Names the file in the problems of a level that will not open, and adds where its newest good backup is.
+pub fn pointing_to_backup(path: &Path, problems: Problems) -> Problems {
+    let mut problems: Vec<_> = problems.in_file(path).into_iter().collect();
+    if let Some(last) = problems.iter_mut().rfind(|problem| problem.is_error())
+        && let Some(backup) = LevelFile::new(path).newest_good_backup()
+    {
+        let advice = last.help.take().map(|help| help + "; ").unwrap_or_default();
+        last.help = Some(format!("{advice}the newest good backup is {}", printable_path(&backup)));
+    }
+    problems.into_iter().collect()
+}
+
+impl LevelDocument {
+    /// Reads a level file alone. [`Level::open`](crate::Level::open) also finds its project.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Problems> {
+        let path = path.as_ref();
+        Self::parse(&read_file(path)?).map_err(|problems| pointing_to_backup(path, problems))
+    }
+}
+
+impl<'a> SaveRequest<'a> {
+    /// A level with no backup: an autosave, or the result of a merge.
+    pub fn copy_of_level(path: &'a Path, bytes: &'a [u8]) -> Self {
+        Self { validate: &validate_level, ..Self::file(path, bytes) }
+    }
+
+    /// A level, whose previous version goes to `backup`.
+    pub fn level(path: &'a Path, bytes: &'a [u8], expected: Expected, backup: &'a Path) -> Self {
+        Self { expected, backup: Some(backup), ..Self::copy_of_level(path, bytes) }
+    }
+}
+
+/// The validator for levels.
+fn validate_level(bytes: &[u8]) -> Result<(), Problems> {
+    LevelDocument::parse(bytes).map(drop)
+}

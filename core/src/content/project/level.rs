@@ -1,0 +1,71 @@
+//! A level together with its project.
+
+use std::path::{Path, PathBuf};
+
+use super::{Project, is_project, references};
+use crate::content::level_file::pointing_to_backup;
+use crate::format::problem::Problems;
+use crate::level::document::{Checker, LevelDocument, read_level};
+use crate::save::{Fingerprint, read_file};
+
+/// A level with the project that gives it its models and textures.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Level {
+    /// The level itself.
+    pub document: LevelDocument,
+    /// Its project, if it has one.
+    pub project: Option<Project>,
+    /// The file it was read from, if any.
+    pub path: Option<PathBuf>,
+    /// Warnings, and errors that leave the level open to be mended, such as a model that the catalog lacks.
+    pub problems: Problems,
+    /// Of the bytes that were read.
+    pub(crate) fingerprint: Option<Fingerprint>,
+}
+
+impl Level {
+    /// Opens a level file, or the startup level of a project file or its folder. It writes nothing.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Problems> {
+        let path = path.as_ref();
+        if is_project(path) {
+            let project = Project::open(path)?;
+            Self::open_in(Some(project.clone()), &project.startup_level())
+        } else {
+            Self::open_in(Project::find_for(path)?, path)
+        }
+    }
+
+    /// Opens a level file as part of this project, or of none.
+    #[doc(hidden)]
+    pub fn open_in(project: Option<Project>, path: &Path) -> Result<Self, Problems> {
+        let bytes = read_file(path)?;
+        let read = read_level(&bytes, |scene, offsets, findings| {
+            references::check(&mut Checker { scene, offsets: Some(offsets), findings }, project.as_ref());
+        });
+        let with_project_warnings = |problems: Problems| -> Problems {
+            project.iter().flat_map(|project| project.0.warnings.clone()).chain(problems.in_file(path)).collect()
+        };
+        let (document, problems) =
+            read.map_err(|problems| with_project_warnings(pointing_to_backup(path, problems)))?;
+        let problems = with_project_warnings(problems);
+        Ok(Self {
+            document,
+            project,
+            path: Some(path.to_owned()),
+            problems,
+            fingerprint: Some(Fingerprint::of(&bytes)),
+        })
+    }
+
+    /// A level that has no file yet.
+    pub fn new(document: LevelDocument, project: Option<Project>) -> Self {
+        Self { document, project, path: None, problems: Problems::default(), fingerprint: None }
+    }
+}
+
+impl From<LevelDocument> for Level {
+    fn from(document: LevelDocument) -> Self {
+        Self::new(document, None)
+    }
+}

@@ -1,0 +1,176 @@
+//! Projects: the folder that gives levels their models, textures and backups.
+
+mod catalog;
+mod file;
+mod level;
+mod levels;
+mod locate;
+mod references;
+pub(crate) mod relative_path;
+mod settings;
+mod startup_level;
+mod texture_sets;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use catalog::{Catalog, CatalogEntry};
+pub use file::ProjectFile;
+pub use level::Level;
+pub use locate::{LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION};
+pub(crate) use locate::{is_project, project_folder_above};
+pub use references::reference_problems;
+pub(crate) use references::unlisted_models;
+pub use settings::ProjectSettings;
+pub use texture_sets::TEXTURE_SIDE;
+
+use crate::format::problem::{Problem, Problems};
+use crate::save::path::folder_of;
+use crate::save::read_file;
+
+/// A project on disk: its file and its catalog, as they were when it was opened. Clones are cheap.
+///
+/// ```
+/// use jarvig_core::{Level, Project};
+///
+/// # let scratch = tempfile::tempdir()?;
+/// # let folder = scratch.path().join("demo");
+/// let project = Project::create(&folder)?;
+/// assert_eq!(project.name(), "demo");
+///
+/// let level = Level::open(project.startup_level())?;
+/// assert_eq!(level.project.map(|project| project.catalog().assets.len()), Some(0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Project(Arc<Opened>);
+
+#[derive(Debug)]
+struct Opened {
+    path: PathBuf,
+    file: ProjectFile,
+    catalog: Catalog,
+    warnings: Problems,
+}
+
+impl Project {
+    /// Opens a `.jarvigproject` file, or the one in a folder.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Problems> {
+        let (path, file, mut warnings) = Self::open_file(path.as_ref())?;
+        let folder = folder_of(&path);
+        let catalog_path = catalog_path(folder, &file);
+        let mut catalog = Catalog::default();
+        if catalog_path.exists() {
+            let (read, more) = read_with(&catalog_path, Catalog::parse)?;
+            catalog = read;
+            warnings.extend(more);
+        }
+        // Nothing here acts on the settings, so bad ones do not keep a project from opening.
+        let settings_path = relative_path::resolve(folder, &file.settings);
+        if let Ok(bytes) = read_file(&settings_path) {
+            let (Ok((_, problems)) | Err(problems)) = ProjectSettings::parse(&bytes);
+            warnings.extend(problems.in_file(&settings_path));
+        }
+        Ok(Self(Arc::new(Opened { path, file, catalog, warnings })))
+    }
+
+    /// Opens the project that a level belongs to: the nearest project file in a folder above it, if any.
+    pub fn find_for(level: impl AsRef<Path>) -> Result<Option<Self>, Problems> {
+        locate::project_above(level.as_ref())?.map(Self::open).transpose()
+    }
+
+    /// The project file.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// The folder that holds the project file.
+    pub fn folder(&self) -> &Path {
+        folder_of(self.path())
+    }
+
+    /// The name to show.
+    pub fn name(&self) -> &str {
+        &self.0.file.display_name
+    }
+
+    /// The level that opens first.
+    pub fn startup_level(&self) -> PathBuf {
+        self.resolve(&self.0.file.startup_level)
+    }
+
+    /// The folder of levels, models and texture sets.
+    pub fn content_folder(&self) -> PathBuf {
+        self.resolve(&self.0.file.content_directory)
+    }
+
+    /// The folder of backups, autosaves, journals and editor state: always `Saved`, whatever the project file says.
+    #[doc(hidden)]
+    pub fn saved_folder(&self) -> PathBuf {
+        self.folder().join(SAVED)
+    }
+
+    /// The folder of data that can be rebuilt.
+    #[doc(hidden)]
+    pub fn intermediate_folder(&self) -> PathBuf {
+        self.resolve(&self.0.file.intermediate_directory)
+    }
+
+    /// The imported models.
+    pub fn catalog(&self) -> &Catalog {
+        &self.0.catalog
+    }
+
+    /// The file of an imported model.
+    pub fn model_path(&self, entry: &CatalogEntry) -> PathBuf {
+        self.resolve(&entry.source)
+    }
+
+    #[doc(hidden)]
+    pub fn file(&self) -> &ProjectFile {
+        &self.0.file
+    }
+
+    #[doc(hidden)]
+    pub fn catalog_path(&self) -> PathBuf {
+        catalog_path(self.folder(), &self.0.file)
+    }
+
+    /// A path of the project's own, in either slash, as a path on this system.
+    #[doc(hidden)]
+    pub fn resolve(&self, relative: &str) -> PathBuf {
+        relative_path::resolve(self.folder(), relative)
+    }
+
+    /// The same project after its catalog was written.
+    pub(crate) fn with_catalog(&self, catalog: Catalog) -> Self {
+        let Opened { path, file, warnings, .. } = &*self.0;
+        Self(Arc::new(Opened { path: path.clone(), file: file.clone(), catalog, warnings: warnings.clone() }))
+    }
+
+    fn open_file(path: &Path) -> Result<(PathBuf, ProjectFile, Problems), Problems> {
+        let path = if path.is_dir() {
+            let none =
+                || Problem::error("this folder holds no .jarvigproject file").with_help("`jarvig new` makes a project");
+            locate::project_in(path)?.ok_or_else(|| none().in_file(path))?
+        } else {
+            path.to_owned()
+        };
+        let (file, warnings) = read_with(&path, ProjectFile::parse)?;
+        Ok((path, file, warnings))
+    }
+}
+
+pub(crate) const SAVED: &str = "Saved";
+
+fn catalog_path(folder: &Path, file: &ProjectFile) -> PathBuf {
+    relative_path::resolve(folder, &file.content_directory).join("Assets").join("catalog.jarvigassets")
+}
+
+/// A document with its warnings, or all its problems.
+type Parsed<T> = Result<(T, Problems), Problems>;
+
+fn read_with<T>(path: &Path, parse: fn(&[u8]) -> Parsed<T>) -> Parsed<T> {
+    let (value, warnings) = parse(&read_file(path)?).map_err(|problems| problems.in_file(path))?;
+    Ok((value, warnings.in_file(path)))
+}

@@ -1,0 +1,107 @@
+//! Checking what a level names against what its project holds.
+
+use foldhash::HashSet;
+
+use super::Project;
+use crate::format::problem::{Findings, Problem, Problems};
+use crate::format::text::{near_miss, printable_path, quoted};
+use crate::level::component::{AssetMesh, ComponentKind, MaterialScheme, Mesh, MeshRenderer, ParametricBlock};
+use crate::level::document::{Checker, Site};
+use crate::level::pose::Pose;
+use crate::level::scene::Scene;
+
+/// What is wrong between a scene, as it stands now, and its project. The problems have entities and no places.
+pub fn reference_problems(scene: &Scene, project: Option<&Project>) -> Problems {
+    let mut findings = Findings::default();
+    check(&mut Checker { scene, offsets: None, findings: &mut findings }, project);
+    findings.locate("")
+}
+
+pub(super) fn check(checker: &mut Checker, project: Option<&Project>) {
+    for (slot, problem) in unlisted_models(checker.scene, project) {
+        checker.report(Site::Entity(slot, &["components", "MeshRenderer", "mesh", "id"]), problem);
+    }
+    check_texture_sets(checker, project);
+    if let Some(project) = project {
+        check_model_files(checker, project);
+        if project.file().is_from_original_engine() {
+            check_inheritance(checker);
+        }
+    }
+}
+
+/// An error for each entity whose model the catalog lacks. They keep a game from starting.
+pub fn unlisted_models(scene: &Scene, project: Option<&Project>) -> Vec<(u32, Problem)> {
+    let listed: HashSet<_> =
+        project.iter().flat_map(|project| &project.catalog().assets).map(|entry| entry.id).collect();
+    let unlisted = models(scene).filter(|(_, model)| !listed.contains(&model.id)).map(|(slot, model)| {
+        let (name, id) = (quoted(&model.name), model.id);
+        let problem = match project {
+            Some(_) => Problem::error(format!("the model {name} ({id}) is not in the project's catalog"))
+                .with_help("import the model and choose it for this entity, or restore the catalog"),
+            None => Problem::error(format!("the model {name} ({id}) needs a catalog, and the level is in no project"))
+                .with_help("put the level in the project that the model was imported into"),
+        };
+        let entity = scene.live(slot);
+        (slot, problem.about(entity.uuid(), entity.name()))
+    });
+    unlisted.collect()
+}
+
+fn models(scene: &Scene) -> impl Iterator<Item = (u32, &AssetMesh)> {
+    scene.column::<MeshRenderer>().filter_map(|(slot, renderer)| match &renderer.mesh {
+        Mesh::Asset(model) => Some((slot, model)),
+        _ => None,
+    })
+}
+
+fn check_model_files(checker: &mut Checker, project: &Project) {
+    let mut seen = HashSet::default();
+    for (slot, model) in models(checker.scene).filter(|(_, model)| seen.insert(model.id)) {
+        let Some(path) = project.catalog().get(model.id).map(|entry| project.model_path(entry)) else { continue };
+        if !path.is_file() {
+            let message = format!("the file of the model {} is missing; a box stands in for it", quoted(&model.name));
+            let problem = Problem::warning(message).with_help(format!("put it back at {}", printable_path(&path)));
+            checker.report(Site::Entity(slot, &["components", "MeshRenderer", "mesh", "id"]), problem);
+        }
+    }
+}
+
+fn check_texture_sets(checker: &mut Checker, project: Option<&Project>) {
+    let scene = checker.scene;
+    let on_meshes = scene.column::<MeshRenderer>().map(|(slot, it)| (slot, ComponentKind::MeshRenderer, &it.material));
+    let on_blocks =
+        scene.column::<ParametricBlock>().map(|(slot, it)| (slot, ComponentKind::ParametricBlock, &it.material));
+    let present = project.map(Project::texture_sets).unwrap_or_default();
+    let mut seen = HashSet::default();
+    for (slot, kind, material) in on_meshes.chain(on_blocks) {
+        let name = &material.name;
+        if material.scheme == MaterialScheme::TextureSet && seen.insert(name) && !present.contains(name) {
+            let help = match near_miss(name, present.iter().map(String::as_str)) {
+                Some(meant) => format!("did you mean {}?", quoted(meant)),
+                None => "put its folder under the project's Content/Materials".to_owned(),
+            };
+            let problem =
+                Problem::warning(format!("the texture set {} is missing; plain grey stands in for it", quoted(name)));
+            checker
+                .report(Site::Entity(slot, &["components", kind.name(), "material", "name"]), problem.with_help(help));
+        }
+    }
+}
+
+/// In the original engine only an entity with a Joint inherits its parent's pose.
+fn check_inheritance(checker: &mut Checker) {
+    let mut moved = (checker.scene.entities())
+        .filter(|entity| !entity.has(ComponentKind::Joint) && entity.has(ComponentKind::Transform))
+        .filter(|entity| entity.parent_pose() != Pose::IDENTITY);
+    let Some(first) = moved.next() else { return };
+    let which = match moved.count() {
+        0 => "this entity stands".to_owned(),
+        others => format!("this entity and {others} more stand"),
+    };
+    let problem = Problem::warning(format!(
+        "{which} elsewhere than in the original engine, where only a Joint makes a child follow its parent"
+    ))
+    .with_help("check their places; then set the project's `engine_version` to 0.1.0 to end this warning");
+    checker.report(Site::Entity(first.slot(), &["parent_uuid"]), problem);
+}

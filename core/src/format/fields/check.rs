@@ -1,0 +1,102 @@
+//! Holding values to their descriptions.
+
+use super::{Field, FieldRef, Range, Record};
+use crate::format::entity_uuid::{self, InvalidUuid};
+
+/// A field that breaks a rule.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// The field's key; after [`check_record`], its dotted path.
+    pub path: String,
+    /// Continues the path as a sentence: "must be at least 0, not -1".
+    pub message: String,
+    pub help: Option<String>,
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "`{}` {}", self.path, self.message)?;
+        self.help.iter().try_for_each(|help| write!(out, "; {help}"))
+    }
+}
+
+#[derive(Default)]
+pub struct Faults(pub Vec<Fault>);
+
+impl Faults {
+    pub fn add(&mut self, key: &str, message: impl Into<String>) -> &mut Fault {
+        self.0.push_mut(Fault { path: key.to_owned(), message: message.into(), help: None })
+    }
+}
+
+/// All that is wrong with a record that did not come through the reader.
+pub fn check_record(record: &dyn Record) -> Vec<Fault> {
+    let mut faults = Faults::default();
+    for (index, field) in record.shape().fields.iter().enumerate() {
+        let value = record.field(index);
+        if let Err(message) = check_value(field, value) {
+            faults.add(field.key, message);
+        }
+        faults.0.extend(within(field.key, check_nested(value)));
+    }
+    if faults.0.is_empty() {
+        record.check(&mut faults);
+    }
+    faults.0
+}
+
+fn check_nested(value: FieldRef) -> Vec<Fault> {
+    match value {
+        FieldRef::Record(record) => check_record(record),
+        FieldRef::Variant(variant) => check_record(variant.record()),
+        FieldRef::List(list) => {
+            (0..list.count()).flat_map(|index| within(index, check_nested(list.item(index)))).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+pub(crate) fn within(parent: impl std::fmt::Display, faults: Vec<Fault>) -> impl Iterator<Item = Fault> {
+    faults.into_iter().map(move |fault| Fault { path: format!("{parent}.{}", fault.path), ..fault })
+}
+
+/// Checks one value, and not the records inside it.
+#[inline]
+pub(super) fn check_value(field: &Field, value: FieldRef) -> Result<(), String> {
+    match value {
+        FieldRef::Integer(value) if !field.one_of.is_empty() && !field.one_of.contains(&value) => {
+            let allowed: Vec<String> = field.one_of.iter().map(i64::to_string).collect();
+            Err(format!("must be one of {}, not {value}", allowed.join(", ")))
+        }
+        FieldRef::Integer(value) => check_number(&field.range, value as f64),
+        FieldRef::F32(value) => check_number(&field.range, value),
+        FieldRef::F64(value) => check_number(&field.range, value),
+        FieldRef::F32s(values) => values.iter().try_for_each(|&value| check_number(&field.range, value)),
+        FieldRef::F64s(values) => values.iter().try_for_each(|&value| check_number(&field.range, value)),
+        FieldRef::Text("") if !field.may_be_empty => Err("must not be empty".to_owned()),
+        FieldRef::Uuid(uuid) if !entity_uuid::is_legal(uuid) => Err(format!("is not valid: {InvalidUuid}")),
+        FieldRef::FloatSamples(samples) => match samples.first_non_finite() {
+            Some(index) => Err(format!("must hold only finite numbers, and sample {index} is not one")),
+            None => Ok(()),
+        },
+        _ => Ok(()),
+    }
+}
+
+#[inline]
+fn check_number<Number: Copy + Into<f64> + std::fmt::Display>(range: &Range, value: Number) -> Result<(), String> {
+    let wide: f64 = value.into();
+    if wide.is_finite() && range.contains(wide) { Ok(()) } else { Err(out_of_range(range, wide, &value)) }
+}
+
+#[cold]
+fn out_of_range(range: &Range, wide: f64, value: &dyn std::fmt::Display) -> String {
+    let Range { min, max, exclusive } = *range;
+    match (max.is_finite(), exclusive) {
+        _ if !wide.is_finite() => "must be a finite number that its type can hold".to_owned(),
+        (true, true) => format!("must lie strictly between {min} and {max}, not {value}"),
+        (true, false) => format!("must be from {min} to {max}, not {value}"),
+        (false, true) => format!("must be greater than {min}, not {value}"),
+        (false, false) => format!("must be at least {min}, not {value}"),
+    }
+}

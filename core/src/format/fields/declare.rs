@@ -1,0 +1,179 @@
+//! The macros that declare a type and its description together.
+
+/// Declares a struct, its `Default` and its [`Record`](super::Record). A line reads
+/// `key: Type = default, property(..), ..;` where each property is a method of [`Field`](super::Field).
+/// Members that are not in the file follow in a `private` block.
+macro_rules! record {
+    (
+        $(#[doc = $doc:literal])*
+        $visibility:vis struct $name:ident {
+            $($(#[doc = $field_doc:literal])* $field:ident: $type:ty = $default:expr $(, $property:ident $arguments:tt)*;)*
+        }
+        $(private { $($hidden:ident: $hidden_type:ty,)* })?
+    ) => {
+        $(#[doc = $doc])*
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        $visibility struct $name {
+            $($(#[doc = $field_doc])* pub $field: $type,)*
+            $($(pub(crate) $hidden: $hidden_type,)*)?
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default,)* $($($hidden: Default::default(),)*)? }
+            }
+        }
+
+        impl $crate::format::fields::Record for $name {
+            fn shape(&self) -> &'static $crate::format::fields::Shape {
+                static SHAPE: $crate::format::fields::Shape = $crate::format::fields::Shape {
+                    name: stringify!($name),
+                    doc: concat!($($doc),*).trim_ascii(),
+                    fields: &[$(
+                        $crate::format::fields::Field::new(stringify!($field), concat!($($field_doc),*))$(.$property $arguments)*
+                    ),*],
+                };
+                &SHAPE
+            }
+
+            fn field(&self, index: usize) -> $crate::format::fields::FieldRef<'_> {
+                const VIEWS: &[fn(&$name) -> $crate::format::fields::FieldRef<'_>] =
+                    &[$(|record| $crate::format::fields::FieldType::view(&record.$field)),*];
+                VIEWS[index](self)
+            }
+
+            fn field_mut(&mut self, index: usize) -> $crate::format::fields::FieldMut<'_> {
+                const VIEWS: &[fn(&mut $name) -> $crate::format::fields::FieldMut<'_>] =
+                    &[$(|record| $crate::format::fields::FieldType::view_mut(&mut record.$field)),*];
+                VIEWS[index](self)
+            }
+        }
+
+        $crate::format::fields::declare::field_type!($name as Record);
+    };
+}
+
+/// Declares an enum of names. The first is the default; spellings after `|` are read and never written.
+macro_rules! choice {
+    (
+        $(#[doc = $doc:literal])*
+        pub enum $name:ident {
+            $(#[doc = $first_doc:literal])* $first:ident = $first_text:literal $(| $first_alias:literal)*,
+            $($(#[doc = $variant_doc:literal])* $variant:ident = $text:literal $(| $alias:literal)*,)*
+        }
+    ) => {
+        $(#[doc = $doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum $name {
+            $(#[doc = $first_doc])*
+            #[default]
+            $first,
+            $($(#[doc = $variant_doc])* $variant,)*
+        }
+
+        impl $crate::format::fields::Choice for $name {
+            fn names(&self) -> &'static [&'static str] {
+                &[$first_text, $($text),*]
+            }
+
+            fn chosen(&self) -> Option<&'static str> {
+                Some(self.names()[*self as usize])
+            }
+
+            fn choose(&mut self, name: &str) -> bool {
+                *self = match name {
+                    $first_text $(| $first_alias)* => Self::$first,
+                    $($text $(| $alias)* => Self::$variant,)*
+                    _ => return false,
+                };
+                true
+            }
+        }
+
+        $crate::format::fields::declare::field_type!($name as Choice);
+    };
+}
+
+/// Declares an enum of records, each with the tags that select it. The first is the default.
+macro_rules! variant {
+    (
+        $(#[$meta:meta])*
+        pub enum $name:ident as $noun:literal {
+            $($(#[doc = $doc:literal])* $variant:ident($record:ty) = $tags:expr,)*
+        }
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[doc = $doc])* $variant($record),)*
+        }
+
+        impl $name {
+            const DEFAULTS: &[fn() -> Self] = &[$(|| Self::$variant(<$record>::default())),*];
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self::DEFAULTS[0]()
+            }
+        }
+
+        impl $crate::format::fields::Variant for $name {
+            fn noun(&self) -> &'static str {
+                $noun
+            }
+
+            fn alternatives(&self) -> &'static [$crate::format::fields::Alternative] {
+                const { &[$($crate::format::fields::Alternative { name: stringify!($variant), tags: &$tags }),*] }
+            }
+
+            fn selected(&self) -> usize {
+                enum Index { $($variant),* }
+                match self {
+                    $(Self::$variant(_) => Index::$variant as usize,)*
+                }
+            }
+
+            fn select(&mut self, index: usize) {
+                *self = Self::DEFAULTS[index]();
+            }
+
+            fn example(&self, index: usize) -> Box<dyn $crate::format::fields::Variant> {
+                Box::new(Self::DEFAULTS[index]())
+            }
+
+            fn record(&self) -> &dyn $crate::format::fields::Record {
+                match self {
+                    $(Self::$variant(record) => record,)*
+                }
+            }
+
+            fn record_mut(&mut self) -> &mut dyn $crate::format::fields::Record {
+                match self {
+                    $(Self::$variant(record) => record,)*
+                }
+            }
+        }
+
+        $crate::format::fields::declare::field_type!($name as Variant);
+    };
+}
+
+macro_rules! field_type {
+    ($name:ident as $kind:ident) => {
+        impl $crate::format::fields::FieldType for $name {
+            fn view(&self) -> $crate::format::fields::FieldRef<'_> {
+                $crate::format::fields::FieldRef::$kind(self)
+            }
+
+            fn view_mut(&mut self) -> $crate::format::fields::FieldMut<'_> {
+                $crate::format::fields::FieldMut::$kind(self)
+            }
+        }
+    };
+}
+
+pub(crate) use {choice, field_type, record, variant};

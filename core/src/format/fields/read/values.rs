@@ -1,0 +1,159 @@
+//! Reading one value of each field type.
+
+use std::str::FromStr;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use uuid::Uuid;
+
+use super::{Reader, Result};
+use crate::format::entity_uuid::{self, EntityUuid};
+use crate::format::fields::unknown::Step;
+use crate::format::fields::{Choice, FieldMut, List};
+use crate::format::json::Token;
+use crate::format::samples::{Sample, Samples};
+use crate::format::text::{quoted, suggest};
+
+impl Reader<'_> {
+    /// Reads the next value into `target`. False if there was none of the right kind.
+    pub fn value(&mut self, target: FieldMut) -> Result<bool> {
+        fn store<T>(target: &mut T, value: Option<T>) -> bool {
+            value.map(|value| *target = value).is_some()
+        }
+        Ok(match target {
+            FieldMut::Bool(target) => self.expect(Token::Bool)? && store(target, Some(self.cursor.boolean()?)),
+            FieldMut::U32(target) => store(target, self.integer(0, u32::MAX.into())?),
+            FieldMut::I32(target) => store(target, self.integer(i32::MIN.into(), i32::MAX.into())?),
+            FieldMut::F32(target) => store(target, self.float()?),
+            FieldMut::F64(target) => store(target, self.float()?),
+            FieldMut::F32s(target) => self.floats(target)?,
+            FieldMut::F64s(target) => self.floats(target)?,
+            FieldMut::Text(target) => self.text(target)?,
+            FieldMut::Uuid(target) => store(target, self.uuid()?),
+            FieldMut::OptionalEntity(target) if self.cursor.peek()? == Token::Null => {
+                store(target, Some(self.cursor.null().map(|()| None)?))
+            }
+            FieldMut::OptionalEntity(target) => store(target, self.uuid()?.map(|uuid| Some(EntityUuid(uuid)))),
+            FieldMut::Choice(target) => self.choice(target)?,
+            FieldMut::Record(target) => self.record(target)?,
+            FieldMut::Variant(target) => self.variant(target)?,
+            FieldMut::List(target) => self.list(target)?,
+            FieldMut::FloatSamples(target) => store(target, self.samples()?),
+            FieldMut::ByteSamples(target) => store(target, self.samples()?),
+            FieldMut::Stream => self.cursor.skip_value().map(|()| false)?,
+        })
+    }
+
+    /// Parsed in the field's own width: going through f64 would round an f32 twice.
+    #[inline(always)]
+    fn float<Float: FromStr + From<i16> + std::ops::Add<Output = Float>>(&mut self) -> Result<Option<Float>> {
+        if !self.expect(Token::Number)? {
+            return Ok(None);
+        }
+        Ok(match self.cursor.number()? {
+            digit if digit.len() == 1 => Some(Float::from(i16::from(digit.as_bytes()[0] - b'0'))),
+            // Adding zero turns -0 into 0, as the writer would.
+            text => text.parse().ok().map(|value: Float| value + Float::from(0)),
+        })
+    }
+
+    fn floats<Float: FromStr + From<i16> + std::ops::Add<Output = Float>>(
+        &mut self,
+        target: &mut [Float],
+    ) -> Result<bool> {
+        if !self.expect(Token::Array)? {
+            return Ok(false);
+        }
+        let (at, mut count) = (self.cursor.position(), 0);
+        self.cursor.open()?;
+        while self.cursor.next_item()? {
+            self.path.push(Step::Index(count));
+            if let (Some(value), Some(slot)) = (self.float()?, target.get_mut(count)) {
+                *slot = value;
+            }
+            self.path.pop();
+            count += 1;
+        }
+        if count != target.len() {
+            self.wrong(at, format!("must hold {} numbers, not {count}", target.len()), None);
+        }
+        Ok(count == target.len())
+    }
+
+    fn integer<Integer: TryFrom<i64>>(&mut self, min: i64, max: i64) -> Result<Option<Integer>> {
+        let at = self.cursor.position();
+        let Some(value) = self.float::<f64>()? else { return Ok(None) };
+        let integer = Integer::try_from(value as i64).ok().filter(|_| value.fract() == 0.0);
+        if integer.is_none() {
+            self.wrong(at, format!("must be a whole number from {min} to {max}"), None);
+        }
+        Ok(integer)
+    }
+
+    fn text(&mut self, target: &mut String) -> Result<bool> {
+        if !self.expect(Token::String)? {
+            return Ok(false);
+        }
+        target.clear();
+        target.push_str(&self.cursor.string()?);
+        Ok(true)
+    }
+
+    fn uuid(&mut self) -> Result<Option<Uuid>> {
+        if !self.expect(Token::String)? {
+            return Ok(None);
+        }
+        let (at, text) = (self.cursor.position(), self.cursor.string()?);
+        let parsed = entity_uuid::parse(&text);
+        if let Err(error) = &parsed {
+            self.wrong(at, format!("is not a valid UUID: {}", quoted(&text)), Some(error.to_string()));
+        }
+        Ok(parsed.ok())
+    }
+
+    fn choice(&mut self, target: &mut dyn Choice) -> Result<bool> {
+        if self.cursor.peek()? == Token::Null && target.clear() {
+            return self.cursor.null().map(|()| true);
+        }
+        if !self.expect(Token::String)? {
+            return Ok(false);
+        }
+        let (at, name) = (self.cursor.position(), self.cursor.string()?);
+        let known = target.choose(&name);
+        if !known {
+            self.wrong(at, format!("cannot be {}", quoted(&name)), Some(suggest(&name, target.names())));
+        }
+        Ok(known)
+    }
+
+    fn list(&mut self, target: &mut dyn List) -> Result<bool> {
+        if !self.expect(Token::Array)? {
+            return Ok(false);
+        }
+        self.cursor.open()?;
+        target.keep_first(0);
+        let mut index = 0;
+        while self.cursor.next_item()? {
+            let count = target.count();
+            self.path.push(Step::Index(index));
+            if !self.value(target.push_default())? {
+                target.keep_first(count);
+            }
+            self.path.pop();
+            index += 1;
+        }
+        Ok(true)
+    }
+
+    fn samples<T: Sample>(&mut self) -> Result<Option<Samples<T>>> {
+        if !self.expect(Token::String)? {
+            return Ok(None);
+        }
+        let (at, text) = (self.cursor.position(), self.cursor.string()?);
+        let samples = match BASE64_STANDARD.decode(text.as_bytes()) {
+            Ok(bytes) => Samples::from_bytes(&bytes)
+                .ok_or_else(|| format!("holds {} bytes, which is no whole number of samples", bytes.len())),
+            Err(error) => Err(format!("is not valid base64: {error}")),
+        };
+        Ok(samples.map_err(|message| self.wrong(at, message, None)).ok())
+    }
+}

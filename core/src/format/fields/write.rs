@@ -1,0 +1,145 @@
+//! Records as canonical text, with their unknown keys back in place.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::unknown::{Step, dotted, item_step};
+use super::{Field, FieldRef, Record, Tag, UnknownKeys};
+use crate::format::json::{Layout, Writer};
+
+pub struct RecordWriter<'w> {
+    out: &'w mut Writer,
+    unknown: &'w UnknownKeys,
+    /// Kept only when there are unknown keys to place.
+    path: Vec<Step>,
+    omits: bool,
+}
+
+/// One value as compact JSON.
+pub fn value_text(value: FieldRef) -> String {
+    let mut out = Writer::new(Layout::Compact);
+    RecordWriter::new(&mut out, &UnknownKeys::default()).value(value);
+    out.into_string()
+}
+
+impl<'w> RecordWriter<'w> {
+    pub fn new(out: &'w mut Writer, unknown: &'w UnknownKeys) -> Self {
+        Self { out, unknown, path: Vec::new(), omits: true }
+    }
+
+    /// Also writes the optional keys that a file leaves out.
+    pub fn omitting_nothing(self) -> Self {
+        Self { omits: false, ..self }
+    }
+
+    pub fn record(&mut self, tags: &[Tag], record: &dyn Record) {
+        self.document(tags, record, &mut |_| {});
+    }
+
+    /// As [`record`](Self::record); `on_stream` writes the items of a stream field.
+    pub fn document(&mut self, tags: &[Tag], record: &dyn Record, on_stream: &mut dyn FnMut(&mut Writer)) {
+        let fields = record.shape().fields;
+        let held = if self.unknown.is_empty() { &[] } else { self.unknown.at(&dotted(self.path.iter().copied())) };
+        // After a mesh changes kind, a key that was unknown may be one of the new kind's own.
+        let is_free =
+            |key: &str| !tags.iter().map(|tag| tag.key()).chain(fields.iter().map(|f| f.key)).any(|own| own == key);
+        let mut unknown = held.iter().filter(|held| is_free(&held.key)).peekable();
+        let mut write_unknown = |out: &mut Writer, position: usize| {
+            while let Some(held) = unknown.next_if(|held| held.position <= position) {
+                out.key(&held.key);
+                held.value.write(out);
+            }
+        };
+
+        self.out.open(b'{');
+        for position in 0..=tags.len() + fields.len() {
+            if !held.is_empty() {
+                write_unknown(self.out, if position == tags.len() + fields.len() { usize::MAX } else { position });
+            }
+            match position.checked_sub(tags.len()) {
+                None => self.tag(tags[position]),
+                Some(index) if index < fields.len() => self.field(record, &fields[index], index, on_stream),
+                Some(_) => self.out.close(b'}'),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn tag(&mut self, tag: Tag) {
+        self.out.plain_key(tag.key());
+        match tag {
+            Tag::Text(_, text) => self.out.plain_string(text),
+            Tag::Number(_, number) => self.out.integer(number),
+        }
+    }
+
+    #[inline(always)]
+    fn field(&mut self, record: &dyn Record, field: &Field, index: usize, on_stream: &mut dyn FnMut(&mut Writer)) {
+        if field.optional && self.omits && record.omits(field.key) {
+            return;
+        }
+        self.out.plain_key(field.key);
+        match record.field(index) {
+            FieldRef::Stream => {
+                self.out.open(b'[');
+                on_stream(self.out);
+                self.out.close(b']');
+            }
+            value => self.nested(Step::Key(field.key), value),
+        }
+    }
+
+    #[inline]
+    fn nested(&mut self, step: Step, value: FieldRef) {
+        if self.unknown.is_empty() {
+            return self.value(value);
+        }
+        self.path.push(step);
+        self.value(value);
+        self.path.pop();
+    }
+
+    fn value(&mut self, value: FieldRef) {
+        match value {
+            FieldRef::Bool(value) => self.out.boolean(value),
+            FieldRef::Integer(value) => self.out.integer(value),
+            FieldRef::F32(value) => self.out.float(value),
+            FieldRef::F64(value) => self.out.float(value),
+            FieldRef::F32s(values) => self.floats(values),
+            FieldRef::F64s(values) => self.floats(values),
+            FieldRef::Text(text) => self.out.string(text),
+            FieldRef::Uuid(uuid) => self.out.plain_string(uuid.hyphenated().encode_lower(&mut [0; 36])),
+            FieldRef::OptionalEntity(Some(entity)) => self.value(FieldRef::Uuid(entity.0)),
+            FieldRef::OptionalEntity(None) | FieldRef::Stream => self.out.literal("null"),
+            FieldRef::Choice(choice) => match choice.chosen() {
+                Some(name) => self.out.plain_string(name),
+                None => self.out.literal("null"),
+            },
+            FieldRef::Record(record) => self.record(&[], record),
+            FieldRef::Variant(variant) => {
+                self.record(variant.alternatives()[variant.selected()].tags, variant.record())
+            }
+            FieldRef::List(list) => {
+                self.out.open(b'[');
+                for index in 0..list.count() {
+                    let item = list.item(index);
+                    let tags =
+                        if let FieldRef::Variant(it) = item { it.alternatives()[it.selected()].tags } else { &[] };
+                    self.out.item();
+                    self.nested(item_step(index, tags), item);
+                }
+                self.out.close(b']');
+            }
+            FieldRef::FloatSamples(samples) => self.out.plain_string(&BASE64_STANDARD.encode(samples.to_bytes())),
+            FieldRef::ByteSamples(samples) => self.out.plain_string(&BASE64_STANDARD.encode(samples.to_bytes())),
+        }
+    }
+
+    fn floats<Float: ryu::Float + Into<f64>>(&mut self, values: &[Float]) {
+        self.out.open(b'[');
+        for &value in values {
+            self.out.item();
+            self.out.float(value);
+        }
+        self.out.close(b']');
+    }
+}

@@ -1,0 +1,140 @@
+//! A JSON value that loses nothing: members keep their order and numbers keep every digit.
+
+use foldhash::HashSet;
+
+use super::{Cursor, Layout, SyntaxError, Token, Writer};
+use crate::format::text::quoted;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Json {
+    Null,
+    Bool(bool),
+    /// In canonical spelling, so equal numbers have equal text.
+    Number(String),
+    String(String),
+    Array(Vec<Json>),
+    Object(Vec<(String, Json)>),
+}
+
+impl Json {
+    pub fn parse(text: &str) -> Result<Self, SyntaxError> {
+        let mut cursor = Cursor::new(text);
+        let value = Self::read(&mut cursor)?;
+        cursor.finish()?;
+        Ok(value)
+    }
+
+    pub fn read(cursor: &mut Cursor) -> Result<Self, SyntaxError> {
+        Ok(match cursor.peek()? {
+            Token::Null => cursor.null().map(|()| Json::Null)?,
+            Token::Bool => Json::Bool(cursor.boolean()?),
+            Token::Number => Json::Number(canonical_number(cursor.number()?)),
+            Token::String => Json::String(cursor.string()?.into_owned()),
+            Token::Array => {
+                cursor.open()?;
+                let mut items = Vec::new();
+                while cursor.next_item()? {
+                    items.push(Self::read(cursor)?);
+                }
+                Json::Array(items)
+            }
+            Token::Object => {
+                cursor.open()?;
+                let (mut members, mut seen) = (Vec::new(), HashSet::default());
+                while let Some(key) = cursor.next_key()? {
+                    if !seen.insert(key.name.clone()) {
+                        let message = format!("duplicate key {}", quoted(&key.name)).into();
+                        return Err(SyntaxError { at: key.at, message });
+                    }
+                    members.push((key.name.into_owned(), Self::read(cursor)?));
+                }
+                Json::Object(members)
+            }
+        })
+    }
+
+    /// The member of this name, if this is an object that has one.
+    pub fn get(&self, key: &str) -> Option<&Json> {
+        match self {
+            Json::Object(members) => members.iter().find(|(name, _)| name == key).map(|(_, value)| value),
+            _ => None,
+        }
+    }
+
+    pub fn write(&self, out: &mut Writer) {
+        match self {
+            Json::Null => out.literal("null"),
+            Json::Bool(value) => out.boolean(*value),
+            Json::Number(text) => out.literal(text),
+            Json::String(text) => out.string(text),
+            Json::Array(items) => {
+                out.open(b'[');
+                for item in items {
+                    out.item();
+                    item.write(out);
+                }
+                out.close(b']');
+            }
+            Json::Object(members) => {
+                out.open(b'{');
+                for (key, value) in members {
+                    out.key(key);
+                    value.write(out);
+                }
+                out.close(b'}');
+            }
+        }
+    }
+
+    /// On one line.
+    pub fn to_text(&self) -> String {
+        let mut out = Writer::new(Layout::Compact);
+        self.write(&mut out);
+        out.into_string()
+    }
+}
+
+/// Moves the decimal point in the text itself, so that no digit is rounded away.
+pub(super) fn canonical_number(text: &str) -> String {
+    /// Past every f64; written out, a larger exponent could be millions of zeros.
+    const LARGEST_EXPONENT: u32 = 400;
+
+    let (sign, unsigned) = text.strip_prefix('-').map_or(("", text), |rest| ("-", rest));
+    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+    let Some(exponent) = exponent.parse::<i32>().ok().filter(|e| e.unsigned_abs() <= LARGEST_EXPONENT) else {
+        return text.to_owned();
+    };
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let all = format!("{whole}{fraction}");
+    let significant = all.trim_start_matches('0');
+    let point = significant.len() as isize - fraction.len() as isize + exponent as isize;
+    let digits = significant.trim_end_matches('0');
+    match usize::try_from(point) {
+        _ if digits.is_empty() => "0".to_owned(),
+        Ok(0) | Err(_) => format!("{sign}0.{}{digits}", "0".repeat(point.unsigned_abs())),
+        Ok(point) if point >= digits.len() => format!("{sign}{digits}{}", "0".repeat(point - digits.len())),
+        Ok(point) => format!("{sign}{}.{}", &digits[..point], &digits[point..]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::canonical_number;
+
+    #[test]
+    fn numbers_lose_their_exponent_and_no_digit() {
+        for (written, canonical) in [
+            ("1.0", "1"),
+            ("-0.0", "0"),
+            ("100", "100"),
+            ("1.5E+3", "1500"),
+            ("-25e-4", "-0.0025"),
+            ("0.00120e2", "0.12"),
+            ("1234.5e-2", "12.345"),
+            ("18446744073709551617", "18446744073709551617"),
+            ("1e99999", "1e99999"),
+        ] {
+            assert_eq!(canonical_number(written), canonical);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Problems while a text is being read: placed by byte offset, and given lines only at the end.
+
+use super::{Place, Problem, Problems};
+use crate::format::entity_uuid::EntityUuid;
+use crate::format::json::Cursor;
+use crate::format::text::acts_on_display;
+
+/// A million broken entities need no million reports.
+const MOST_LISTED: usize = 10_000;
+
+pub struct Finding {
+    pub problem: Problem,
+    pub at: Option<usize>,
+    pub first_at: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    listed: Vec<Finding>,
+    errors: usize,
+    warnings: usize,
+}
+
+impl Findings {
+    pub fn add(&mut self, at: impl Into<Option<usize>>, problem: Problem) {
+        self.push(Finding { problem, at: at.into(), first_at: None });
+    }
+
+    pub fn push(&mut self, finding: Finding) {
+        let count = if finding.problem.is_error() { &mut self.errors } else { &mut self.warnings };
+        *count += 1;
+        if *count <= MOST_LISTED {
+            self.listed.push(finding);
+        }
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.errors
+    }
+
+    /// A mark for [`attribute_since`](Self::attribute_since).
+    pub fn mark(&self) -> usize {
+        self.listed.len()
+    }
+
+    /// Names the entity afterwards, since its UUID and name may come after its faults.
+    pub fn attribute_since(&mut self, mark: usize, entity: EntityUuid, name: &str) {
+        for finding in &mut self.listed[mark..] {
+            finding.problem.entity = Some(entity);
+            finding.problem.entity_name = Some(name.to_owned());
+        }
+    }
+
+    /// Turns offsets into lines and columns, in one pass over the text.
+    pub fn locate(mut self, text: &str) -> Problems {
+        self.listed.sort_by_key(|finding| finding.at);
+        let mut offsets: Vec<usize> =
+            self.listed.iter().flat_map(|found| [found.at, found.first_at]).flatten().collect();
+        offsets.sort_unstable();
+        let mut walker = LineWalker { text, at: 0, line: 1, column: 1, line_start: 0 };
+        let places: Vec<Place> = offsets.iter().map(|&at| walker.place(at)).collect();
+        let place = |at: Option<usize>| Some(places[offsets.binary_search(&at?).ok()?].clone());
+
+        let mut problems: Problems = (self.listed.into_iter())
+            .map(|found| Problem { place: place(found.at), first_place: place(found.first_at), ..found.problem })
+            .collect();
+        if self.errors > MOST_LISTED {
+            problems.push(Problem::error(format!("{} more errors are not listed", self.errors - MOST_LISTED)));
+        }
+        if self.warnings > MOST_LISTED {
+            problems.push(Problem::warning(format!("{} more warnings are not listed", self.warnings - MOST_LISTED)));
+        }
+        problems
+    }
+}
+
+struct LineWalker<'a> {
+    text: &'a str,
+    at: usize,
+    line: usize,
+    column: usize,
+    line_start: usize,
+}
+
+impl LineWalker<'_> {
+    /// How much of a long line is shown on each side of the fault, in bytes.
+    const REACH: usize = 70;
+
+    fn place(&mut self, at: usize) -> Place {
+        let (text, at) = (self.text, self.text.floor_char_boundary(at));
+        let passed = &text.as_bytes()[self.at..at];
+        if let Some(last_break) = memchr::memrchr(b'\n', passed) {
+            self.line += memchr::memchr_iter(b'\n', passed).count();
+            self.line_start = self.at + last_break + 1;
+            (self.at, self.column) = (self.line_start, 1);
+        }
+        self.column += text[self.at..at].chars().count();
+        self.at = at;
+
+        let before = &text[text.ceil_char_boundary(at.saturating_sub(Self::REACH)).max(self.line_start)..at];
+        let after = text[at..text.floor_char_boundary(at + Self::REACH)].split(['\n', '\r']).next().unwrap_or_default();
+        let (marked, rest) = after.split_at(value_length(after));
+        let [before, marked, rest] = [before, marked, rest].map(harmless);
+        let span = before.len()..before.len() + marked.len();
+        Place { line: self.line, column: self.column, excerpt: before + &marked + &rest, span }
+    }
+}
+
+/// The length of the value that `text` starts with, or else of its first character.
+fn value_length(text: &str) -> usize {
+    let mut cursor = Cursor::new(text);
+    match cursor.skip_value() {
+        Ok(()) => text[..cursor.position()].trim_end().len(),
+        Err(_) => text.ceil_char_boundary(1),
+    }
+}
+
+fn harmless(text: &str) -> String {
+    text.replace('\t', " ").replace(acts_on_display, "\u{fffd}")
+}

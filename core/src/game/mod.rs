@@ -1,0 +1,3 @@
+//! Running a game.
+
+pub mod application;

@@ -1,0 +1,132 @@
+//! A box for blocking out levels.
+
+use glam::DVec3;
+
+use super::Material;
+use crate::format::fields::declare::{record, variant};
+use crate::format::fields::{Faults, Field, Hint, Rules, Tag, Unit};
+
+/// The format forgives rounding at its bounds by this much.
+const SLACK: f64 = 1e-9;
+const CUT_SLACK: f64 = 1e-6;
+
+record! {
+    /// A box with optional bevelled edges and inset faces.
+    pub struct ParametricBlock {
+        /// The full extents, each from 0.05 to 1000.
+        size_m: DVec3 = DVec3::ONE, unit(Unit::Metres), usually(ParametricBlock::MIN_SIZE_M, ParametricBlock::MAX_SIZE_M);
+        /// The surface.
+        material: Material = Material::default();
+        /// How far each face is shrunk and sunk: +X, -X, +Y, -Y, +Z, -Z.
+        inset_m: [f64; 6] = [0.0; 6], unit(Unit::Metres), hint(Hint::Faces), optional();
+        /// How far the edges are cut back.
+        bevel_m: f64 = 0.0, unit(Unit::Metres), optional();
+        /// A log of past shaping. It is never replayed.
+        history: Vec<BlockStep> = Vec::new(), optional();
+    }
+}
+
+impl ParametricBlock {
+    /// The shortest side allowed.
+    pub const MIN_SIZE_M: f64 = 0.05;
+    /// The longest side allowed.
+    pub const MAX_SIZE_M: f64 = 1000.0;
+
+    /// The largest bevel or inset that this size allows.
+    pub fn largest_cut_m(&self) -> f64 {
+        0.45 * self.size_m.min_element()
+    }
+
+    /// Sets the size, held to its limits, and shrinks the bevel and insets where they no longer fit.
+    pub fn resize(&mut self, size_m: DVec3) {
+        self.size_m = size_m.clamp(DVec3::splat(Self::MIN_SIZE_M), DVec3::splat(Self::MAX_SIZE_M));
+        let largest = self.largest_cut_m();
+        for cut in self.inset_m.iter_mut().chain([&mut self.bevel_m]) {
+            *cut = cut.min(largest);
+        }
+    }
+}
+
+impl Rules for ParametricBlock {
+    fn check(&self, faults: &mut Faults) {
+        let (min, max) = (Self::MIN_SIZE_M, Self::MAX_SIZE_M);
+        if self.size_m.min_element() < min - SLACK || self.size_m.max_element() > max + SLACK {
+            faults.add("size_m", format!("must be from {min} to {max} on each side"));
+            return;
+        }
+        let largest = self.largest_cut_m();
+        for (key, cuts) in [("inset_m", &self.inset_m[..]), ("bevel_m", &[self.bevel_m])] {
+            if cuts.iter().any(|cut| !(-SLACK..=largest + CUT_SLACK).contains(cut)) {
+                faults.add(key, format!("must be from 0 to {largest:.4}, which is 0.45 of the shortest side"));
+            }
+        }
+    }
+
+    /// The three optional keys come and go together.
+    fn omits(&self, _: &str) -> bool {
+        self.history.is_empty() && self.bevel_m == 0.0 && self.inset_m == [0.0; 6]
+    }
+
+    fn presented(&self, field: &Field) -> Option<Field> {
+        match field.key {
+            "history" if self.history.is_empty() => None,
+            "inset_m" | "bevel_m" => Some(field.usually(0.0, self.largest_cut_m())),
+            _ => Some(*field),
+        }
+    }
+}
+
+variant! {
+    /// One entry in a block's history.
+    pub enum BlockStep as "history" {
+        /// The block was resized.
+        Size(SizeStep) = [Tag::Text("op", "size")],
+        /// A face was pulled.
+        Extrude(FaceStep) = [Tag::Text("op", "extrude")],
+        /// A face was inset.
+        Inset(FaceStep) = [Tag::Text("op", "inset")],
+        /// The edges were bevelled.
+        Bevel(BevelStep) = [Tag::Text("op", "bevel")],
+        /// The block was mirrored.
+        Mirror(MirrorStep) = [Tag::Text("op", "mirror")],
+    }
+}
+
+record! {
+    /// A resize.
+    pub struct SizeStep {
+        /// The new extents.
+        size_m: DVec3 = DVec3::ONE, unit(Unit::Metres);
+    }
+}
+
+record! {
+    /// A change to one face.
+    pub struct FaceStep {
+        /// 0 to 5 for +X, -X, +Y, -Y, +Z, -Z.
+        face: u32 = 0, within(0.0, 5.0);
+        /// How far.
+        distance_m: f64 = 0.0, unit(Unit::Metres);
+    }
+}
+
+record! {
+    /// A bevel.
+    pub struct BevelStep {
+        /// How far.
+        distance_m: f64 = 0.0, unit(Unit::Metres);
+    }
+}
+
+record! {
+    /// A mirroring.
+    pub struct MirrorStep {
+        /// 0 to 2 for X, Y, Z.
+        axis: u32 = 0, within(0.0, 2.0);
+    }
+}
+
+impl Rules for SizeStep {}
+impl Rules for FaceStep {}
+impl Rules for BevelStep {}
+impl Rules for MirrorStep {}

@@ -1,0 +1,56 @@
+//! What an entity can carry. Each field has the name, unit and default of its key in the level file.
+//!
+//! Start from a component's `Default` and change what you need:
+//!
+//! ```
+//! use jarvig_core::component::{Mesh, MeshRenderer};
+//!
+//! let mut ball = MeshRenderer::new(Mesh::sphere(0.25));
+//! ball.material.base_color = [0.8, 0.1, 0.1, 1.0];
+//! ```
+
+mod block;
+mod camera;
+mod joint;
+mod light;
+mod material;
+mod mesh;
+mod mesh_renderer;
+mod player_start;
+mod probe;
+pub(crate) mod registry;
+mod terrain;
+mod transform;
+mod world_settings;
+
+pub use block::{BevelStep, BlockStep, FaceStep, MirrorStep, ParametricBlock, SizeStep};
+pub use camera::{Camera, Projection};
+pub use joint::{Joint, JointKind};
+pub use light::{DirectionalLight, Light, PointLight, SpotLight};
+pub use material::{Material, MaterialScheme, NormalConvention};
+pub use mesh::{AssetMesh, CapsuleMesh, CubeMesh, FloorMesh, Mesh, PanelMesh, Shading, SphereMesh, TriangleMesh};
+pub use mesh_renderer::MeshRenderer;
+pub use player_start::PlayerStart;
+pub use probe::ReflectionProbe;
+pub use registry::ComponentType;
+pub use terrain::{Cliff, Terrain};
+pub use transform::Transform;
+pub use world_settings::{LevelSettings, ProbeUpdatePolicy, WorldSettings};
+
+pub use crate::format::samples::{Sample, Samples};
+
+// Each with the first level format version that may hold it.
+registry::components! {
+    WorldSettings since 1,
+    Transform since 1,
+    MeshRenderer since 1,
+    DirectionalLight since 1,
+    PointLight since 1,
+    SpotLight since 1,
+    ReflectionProbe since 1,
+    Camera since 2,
+    Joint since 3,
+    Terrain since 4,
+    PlayerStart since 5,
+    ParametricBlock since 6,
+}

@@ -1,0 +1,25 @@
+//! Where a player appears.
+
+use crate::format::fields::declare::record;
+use crate::format::fields::{Faults, Rules};
+
+record! {
+    /// Marks where a game may place a player.
+    pub struct PlayerStart {
+        /// Empty, or the relative path of a `.jarvigplayer` file.
+        player: String = String::new(), may_be_empty();
+        /// Whether an editor may preview the player here.
+        preview: bool = true;
+    }
+}
+
+impl Rules for PlayerStart {
+    fn check(&self, faults: &mut Faults) {
+        let path = &self.player;
+        let plain = !path.contains(['\\', ':']) && path.split('/').all(|part| !matches!(part, "" | "." | ".."));
+        let names_a_player = plain && path.ends_with(".jarvigplayer");
+        if !path.is_empty() && !names_a_player {
+            faults.add("player", "must be empty, or a relative path with forward slashes that ends in `.jarvigplayer`");
+        }
+    }
+}

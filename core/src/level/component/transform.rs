@@ -1,0 +1,49 @@
+//! Where an entity stands.
+
+use glam::{DQuat, DVec3};
+
+use crate::format::fields::declare::record;
+use crate::format::fields::{Hint, Rules, Unit};
+use crate::level::pose::Pose;
+
+record! {
+    /// Position and rotation relative to the parent, and the scale of the entity's own geometry.
+    pub struct Transform {
+        /// Position in the parent's frame.
+        translation: DVec3 = DVec3::ZERO, unit(Unit::Metres);
+        /// Rotation in the parent's frame, as a quaternion x, y, z, w. It is normalised when used.
+        rotation: DQuat = DQuat::IDENTITY, hint(Hint::Rotation);
+        /// Stretches this entity's own mesh, block or terrain. Children do not inherit it.
+        scale: DVec3 = DVec3::ONE;
+    }
+}
+
+impl Rules for Transform {}
+
+impl Transform {
+    /// Unturned and unscaled, at this position.
+    pub fn at(translation: DVec3) -> Self {
+        Self { translation, ..Self::default() }
+    }
+
+    /// With another rotation.
+    pub fn rotated(self, rotation: DQuat) -> Self {
+        Self { rotation, ..self }
+    }
+
+    /// With another scale.
+    pub fn scaled(self, scale: DVec3) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// The position and the normalised rotation.
+    #[inline]
+    pub fn pose(&self) -> Pose {
+        Pose::new(self.translation, self.rotation)
+    }
+
+    /// With the position and rotation of `pose`.
+    pub fn posed(self, pose: Pose) -> Self {
+        Self { translation: pose.position, rotation: pose.rotation, ..self }
+    }
+}

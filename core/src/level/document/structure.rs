@@ -1,0 +1,137 @@
+//! The rules that span entities: identity, parents, the settings entity, the startup camera and the version.
+
+use foldhash::HashSet;
+
+use super::EntityOffsets;
+use crate::format::entity_uuid::EntityUuid;
+use crate::format::fields::check_record;
+use crate::format::problem::{Finding, Findings, Problem, Problems};
+use crate::format::text::quoted;
+use crate::level::component::{ComponentKind, WorldSettings};
+use crate::level::entity::Entity;
+use crate::level::scene::{Flaw, LevelHeader, Scene, SceneBuilder};
+use crate::level::startup_camera::{self, CAMERA_TABLE, CameraRow, Setting};
+use crate::limits;
+
+/// A value in a level, by the keys that lead to it. A component is reached by its type.
+#[derive(Clone, Copy)]
+pub enum Site<'a> {
+    Header(&'a [&'a str]),
+    Entity(u32, &'a [&'a str]),
+}
+
+pub struct Checker<'a> {
+    pub scene: &'a Scene,
+    /// `None` for a level that did not come from text.
+    pub offsets: Option<&'a EntityOffsets<'a>>,
+    pub findings: &'a mut Findings,
+}
+
+pub fn assemble(header: LevelHeader, entities: impl IntoIterator<Item = Entity>) -> Result<Scene, Problems> {
+    let (mut findings, mut builder) = (Findings::default(), SceneBuilder::new());
+    for fault in check_record(&header) {
+        findings.add(None, Problem::error(fault.to_string()));
+    }
+    for mut entity in entities {
+        if builder.len() == limits::ENTITIES {
+            return Err(Problem::error(format!("a level holds at most {} entities", limits::ENTITIES)).into());
+        }
+        for fault in entity.faults() {
+            findings.add(None, Problem::error(fault.to_string()).about(entity.uuid, &entity.name));
+        }
+        builder.push(&mut entity);
+    }
+    let (mut scene, flaws) = builder.finish(header);
+    scene.header = scene.header_as_saved().into();
+    let mut checker = Checker { scene: &scene, offsets: None, findings: &mut findings };
+    checker.report_flaws(flaws);
+    checker.check_settings(CAMERA_TABLE);
+    if findings.error_count() == 0 { Ok(scene) } else { Err(findings.locate("")) }
+}
+
+impl Checker<'_> {
+    pub fn report(&mut self, site: Site, problem: Problem) {
+        self.report_repeat(site, None, problem);
+    }
+
+    fn report_repeat(&mut self, site: Site, first: Option<Site>, mut problem: Problem) {
+        if let Site::Entity(slot, _) = site {
+            let entity = self.scene.live(slot);
+            if entity.uuid() != EntityUuid::UNSET {
+                problem = problem.about(entity.uuid(), entity.name());
+            }
+        }
+        let offset = |site: Option<Site>| Some(self.offsets?.of(site?));
+        self.findings.push(Finding { problem, at: offset(Some(site)), first_at: offset(first) });
+    }
+
+    pub(super) fn report_flaws(&mut self, flaws: Vec<Flaw>) {
+        let scene = self.scene;
+        let name = |slot| quoted(scene.live(slot).name());
+        let mut repeated = HashSet::default();
+        for flaw in flaws {
+            match flaw {
+                Flaw::DuplicateUuid { slot, first } => {
+                    let problem = Problem::error(format!("duplicate UUID: {} has it too", name(first)))
+                        .with_help("give one of them a new UUID; a copy made in a text editor needs its own");
+                    // Finding the first place reads that entity again, which is too slow to do for each of many copies.
+                    let first = repeated.insert(first).then_some(Site::Entity(first, &["uuid"]));
+                    self.report_repeat(Site::Entity(slot, &["uuid"]), first, problem);
+                }
+                Flaw::MissingParent { slot, parent } => self.report(
+                    Site::Entity(slot, &["parent_uuid"]),
+                    Problem::error(format!("missing parent: no entity has the UUID {parent}"))
+                        .with_help("set `parent_uuid` to null, or to an entity that exists"),
+                ),
+                Flaw::Cycle(slots) => {
+                    const MOST_NAMED: usize = 8;
+                    let mut names: Vec<String> = slots.iter().take(MOST_NAMED).copied().map(name).collect();
+                    names.extend((slots.len() > MOST_NAMED).then(|| format!("{} more", slots.len() - MOST_NAMED)));
+                    names.push(name(slots[0]));
+                    let problem = Problem::error(format!("parents form a cycle: {}", names.join(" -> ")))
+                        .with_help("set `parent_uuid` to null on one of them");
+                    self.report(Site::Entity(slots[0], &["parent_uuid"]), problem);
+                }
+            }
+        }
+    }
+
+    pub(super) fn check_version(&mut self) {
+        let (scene, declared) = (self.scene, self.scene.header.format_version);
+        let needed = scene.format_version();
+        if declared == needed {
+            return;
+        }
+        for &kind in ComponentKind::ALL.iter().filter(|kind| kind.since_version() > declared) {
+            if let Some(entity) = scene.entities().find(|entity| entity.has(kind)) {
+                let since = kind.since_version();
+                let problem = Problem::error(format!(
+                    "a {kind} needs format version {since}, but the level is version {declared}"
+                ))
+                .with_help(format!("set `format_version` to {needed}"));
+                self.report(Site::Entity(entity.slot(), &["components", kind.name(), "type"]), problem);
+            }
+        }
+    }
+
+    pub(super) fn check_settings(&mut self, camera_table: &'static [CameraRow]) {
+        let (scene, named) = (self.scene, self.scene.settings().entity);
+        if !scene.entity(named).is_some_and(|entity| entity.has(ComponentKind::WorldSettings)) {
+            let problem =
+                Problem::error(format!("`world_settings.entity` is {named}, which is no entity with WorldSettings"));
+            self.report(Site::Header(&["world_settings", "entity"]), problem);
+        } else {
+            for (entity, _) in scene.with::<WorldSettings>().filter(|(entity, _)| entity.uuid() != named) {
+                let problem =
+                    Problem::error("only the entity that `world_settings.entity` names may have WorldSettings");
+                self.report(Site::Entity(entity.slot(), &["components", "WorldSettings", "type"]), problem);
+            }
+        }
+        let setting = Setting::of_version(scene.header.format_version);
+        if let Err(corruption) = startup_camera::resolve(camera_table, setting, scene) {
+            let problem = Problem::error(corruption.to_string())
+                .with_help("remove `startup_camera`, or name an entity with a Camera in a level of version 2 or later");
+            self.report(Site::Header(&["world_settings", "startup_camera"]), problem);
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Reading one entity of a scene.
+
+use glam::DVec3;
+
+use super::{EntityHandle, EntityRecord, Scene};
+use crate::format::entity_uuid::EntityUuid;
+use crate::format::fields::Record;
+use crate::level::component::{Component, ComponentKind, ComponentType, Transform};
+use crate::level::entity::Entity;
+use crate::level::pose::Pose;
+
+/// One entity of a [`Scene`], borrowed.
+///
+/// ```
+/// use jarvig_core::component::Transform;
+/// use jarvig_core::{Entity, LevelDocument, glam::DVec3};
+///
+/// let mut world = LevelDocument::new("Yard").instantiate();
+/// let table = Entity::new("Table").with(Transform::at(DVec3::X));
+/// let cup = Entity::new("Cup").with(Transform::at(DVec3::Y)).child_of(table.uuid);
+/// world.spawn(table)?;
+/// let cup = world.spawn(cup)?;
+///
+/// let cup = world.entity(cup).unwrap();
+/// assert_eq!(cup.parent().map(|parent| parent.name()), Some("Table"));
+/// assert_eq!(cup.pose().position, DVec3::X + DVec3::Y);
+/// # Ok::<(), jarvig_core::EditError>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct EntityRef<'a> {
+    pub(super) scene: &'a Scene,
+    pub(super) slot: u32,
+    pub(super) record: &'a EntityRecord,
+}
+
+impl<'a> EntityRef<'a> {
+    /// Its saved identity.
+    pub fn uuid(self) -> EntityUuid {
+        self.record.uuid
+    }
+
+    /// Its handle in this world. One taken from a document resolves nowhere.
+    pub fn handle(self) -> EntityHandle {
+        EntityHandle { world: self.scene.world, slot: self.slot, birth: self.record.birth }
+    }
+
+    /// Its name.
+    pub fn name(self) -> &'a str {
+        &self.record.name
+    }
+
+    /// The entity whose position and rotation it inherits.
+    pub fn parent(self) -> Option<Self> {
+        self.record.parent.map(|slot| self.scene.live(slot))
+    }
+
+    /// Its parent, that one's parent, and so on.
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.parent(), |entity| entity.parent())
+    }
+
+    /// Its children.
+    pub fn children(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator {
+        self.scene.children[self.slot as usize].iter().map(move |&slot| self.scene.live(slot))
+    }
+
+    /// Itself and all below it, each parent before its children.
+    pub fn subtree(self) -> impl Iterator<Item = Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || pending.pop().inspect(|entity| pending.extend(entity.children().rev())))
+    }
+
+    /// Its component of type `T`.
+    #[inline]
+    pub fn get<T: ComponentType>(self) -> Option<&'a T> {
+        self.row_of().map(|(_, component)| component)
+    }
+
+    /// Whether it has a component of this kind.
+    pub fn has(self, kind: ComponentKind) -> bool {
+        self.record.row(kind).is_some()
+    }
+
+    /// The kinds of its components, in file order.
+    pub fn kinds(self) -> impl Iterator<Item = ComponentKind> + 'a {
+        self.record.components.iter().map(|&(kind, _)| kind)
+    }
+
+    /// Its position and rotation in the world.
+    #[inline]
+    pub fn pose(self) -> Pose {
+        self.scene.pose_of(self)
+    }
+
+    /// The scale of its own geometry.
+    pub fn scale(self) -> DVec3 {
+        self.get::<Transform>().map_or(DVec3::ONE, |transform| transform.scale)
+    }
+
+    /// A copy that belongs to no world.
+    pub fn to_entity(self) -> Entity {
+        let mut entity = Entity::default();
+        self.copy_into(&mut entity);
+        entity
+    }
+
+    #[doc(hidden)]
+    pub fn slot(self) -> u32 {
+        self.slot
+    }
+
+    /// A component's fields. Those of WorldSettings are the level's settings.
+    #[doc(hidden)]
+    pub fn fields(self, kind: ComponentKind) -> Option<&'a dyn Record> {
+        let row = self.record.row(kind)?;
+        Some(if kind == ComponentKind::WorldSettings {
+            self.scene.settings()
+        } else {
+            self.scene.columns.record(kind, row)
+        })
+    }
+
+    /// Whether the two would be saved alike, in whatever scenes they are. It copies nothing.
+    #[doc(hidden)]
+    pub fn same_as(self, other: EntityRef) -> bool {
+        let (ours, theirs) = (self.record, other.record);
+        let same_component =
+            |(&(kind, row), &(other_kind, other_row)): (&(ComponentKind, u32), &(ComponentKind, u32))| {
+                kind == other_kind && self.scene.columns.same(kind, row, &other.scene.columns, other_row)
+            };
+        ours.uuid == theirs.uuid
+            && ours.name == theirs.name
+            && self.parent().map(Self::uuid) == other.parent().map(EntityRef::uuid)
+            && ours.unknown == theirs.unknown
+            && ours.components.len() == theirs.components.len()
+            && ours.components.iter().zip(&theirs.components).all(same_component)
+    }
+
+    pub(crate) fn has_unknown_keys(self) -> bool {
+        !self.record.unknown.is_empty()
+    }
+
+    /// Reuses `entity`'s allocations.
+    pub(crate) fn copy_into(self, entity: &mut Entity) {
+        entity.uuid = self.uuid();
+        entity.name.clone_from(&self.record.name);
+        entity.parent = self.parent().map(Self::uuid);
+        entity.unknown.clone_from(&self.record.unknown);
+        entity.components.clear();
+        entity.components.extend(self.components());
+    }
+
+    #[inline]
+    pub(crate) fn row_of<T: ComponentType>(self) -> Option<(u32, &'a T)> {
+        self.record.row(T::KIND).map(|row| (row, T::column(&self.scene.columns).get(row)))
+    }
+
+    #[inline]
+    pub(crate) fn local_pose(self) -> Pose {
+        self.get::<Transform>().map_or(Pose::IDENTITY, Transform::pose)
+    }
+
+    /// The pose that its Transform is relative to.
+    pub(crate) fn parent_pose(self) -> Pose {
+        self.parent().map_or(Pose::IDENTITY, Self::pose)
+    }
+
+    fn components(self) -> impl Iterator<Item = Component> {
+        self.record.components.iter().map(move |&(kind, row)| self.scene.columns.cloned(kind, row))
+    }
+}
+
+impl std::fmt::Debug for EntityRef<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{:?} ({})", self.name(), self.uuid())
+    }
+}

@@ -1,0 +1,33 @@
+//! All of a level file but its entities.
+
+use uuid::Uuid;
+
+use crate::format::fields::declare::record;
+use crate::format::fields::{Rules, Stream, Tag, UnknownKeys};
+use crate::level::component::LevelSettings;
+
+record! {
+    /// A JARVIG level.
+    pub struct LevelHeader {
+        /// The version of the format.
+        format_version: u32 = 1, within(1.0, LevelHeader::NEWEST_VERSION as f64);
+        /// The level's identity.
+        level_uuid: Uuid = Uuid::nil();
+        /// The level's name.
+        name: String = String::new();
+        /// The sky, the probe policy and the startup camera.
+        world_settings: LevelSettings = LevelSettings::default();
+        /// The entities, in any order: a child may come before its parent.
+        entities: Stream = Stream;
+    }
+    private {
+        unknown: UnknownKeys,
+    }
+}
+
+impl Rules for LevelHeader {}
+
+impl LevelHeader {
+    pub const NEWEST_VERSION: u32 = 6;
+    pub const TAGS: &[Tag] = &[Tag::Text("schema", "jarvig.level")];
+}

@@ -1,0 +1,52 @@
+//! World poses: stored for every entity, and recomputed only below what moved.
+
+use super::{EntityRef, Placement, Scene, fresh_stamp};
+use crate::level::pose::Pose;
+
+impl Scene {
+    /// Brings the stored poses up to date.
+    #[inline]
+    pub(crate) fn settle(&mut self) {
+        if self.moved.is_empty() {
+            return;
+        }
+        let mut moved = std::mem::take(&mut self.moved);
+        // Ancestors first, or a chain would be walked once for each moved link. Any order gives the same poses.
+        moved.sort_by_cached_key(|&slot| self.placements[slot as usize].depth);
+        let (stamp, mut pending) = (fresh_stamp(), Vec::new());
+        for slot in moved.drain(..) {
+            if self.stamps[slot as usize] != stamp {
+                pending.push(slot);
+                self.place_subtrees(&mut pending, stamp);
+            }
+        }
+        self.moved = moved;
+    }
+
+    /// A loop, not recursion: a level may be one chain of two million entities.
+    pub(super) fn place_subtrees(&mut self, pending: &mut Vec<u32>, stamp: u64) {
+        while let Some(slot) = pending.pop() {
+            let Some(entity) = self.at_slot(slot) else { continue };
+            let placement = match entity.record.parent {
+                None => Placement { pose: entity.local_pose(), depth: 0 },
+                Some(parent) => {
+                    let parent = &self.placements[parent as usize];
+                    Placement { pose: parent.pose * entity.local_pose(), depth: parent.depth + 1 }
+                }
+            };
+            self.placements[slot as usize] = placement;
+            self.stamps[slot as usize] = stamp;
+            pending.extend(self.children[slot as usize].iter().rev());
+        }
+    }
+
+    /// Right at any time: between a move and the next [`settle`](Self::settle) it is worked out from the parents.
+    #[inline]
+    pub(super) fn pose_of(&self, entity: EntityRef) -> Pose {
+        if self.moved.is_empty() {
+            return self.placements[entity.slot as usize].pose;
+        }
+        let lineage: smallvec::SmallVec<[EntityRef; 8]> = [entity].into_iter().chain(entity.ancestors()).collect();
+        lineage.iter().rev().map(|link| link.local_pose()).reduce(|parent, local| parent * local).unwrap_or_default()
+    }
+}

@@ -1,0 +1,116 @@
+//! `jarvig bench`.
+
+use std::hint::black_box;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use serde_json::Value;
+
+use super::source::level_path;
+use super::{Outcome, Status};
+use crate::content::project::{Level, Project};
+use crate::format::problem::Problems;
+use crate::game::application::{FIXED_STEP, Game, GameApplication, GameError};
+use crate::level::component::{ComponentKind, MeshRenderer, Transform};
+use crate::level::document::LevelDocument;
+use crate::level::edit::Edit;
+use crate::level::scene::{EntityHandle, EntityRef};
+use crate::programs::output::{print_json, print_lines, problems_of};
+use crate::save::read_file;
+use crate::world::{RuntimeWorld, SceneWorld};
+
+const ROUNDS: usize = 5;
+/// One tick is too short to time, so a round is the mean of a second of them.
+const TICKS: u32 = 60;
+/// One mesh in this many moves.
+const MOVING_STRIDE: usize = 100;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The level; a project stands for its startup level
+    level: PathBuf,
+}
+
+/// Moves its entities in every step. The step then brings their world poses, and their children's, up to date.
+struct Movers {
+    moving: bool,
+    entities: Vec<EntityHandle>,
+}
+
+impl Game for Movers {
+    fn start(&mut self, world: &mut RuntimeWorld) -> Result<(), GameError> {
+        let meshes = world.with::<MeshRenderer>().filter(|_| self.moving);
+        self.entities = meshes.step_by(MOVING_STRIDE).map(|(entity, _)| entity.handle()).collect();
+        Ok(())
+    }
+
+    fn step(&mut self, world: &mut RuntimeWorld) {
+        let rise = if world.tick().is_multiple_of(2) { 0.01 } else { -0.01 };
+        for &entity in &self.entities {
+            world.update(entity, |it: &mut Transform| it.translation.y += rise).expect("a mesh has a Transform");
+        }
+    }
+}
+
+pub fn run(arguments: &Arguments, json: bool) -> Outcome {
+    let path = level_path(&arguments.level)?;
+    let bytes = read_file(&path)?;
+    let level = LevelDocument::parse(&bytes).map_err(|problems| problems.in_file(&path))?;
+    let playable = Level::new(level.clone(), Project::find_for(&path)?);
+    let figures = [
+        ("load_ms", median(|| Ok(timed(|| LevelDocument::parse(&bytes))))?),
+        ("save_ms", median(|| Ok(timed(|| level.to_bytes())))?),
+        ("instantiate_ms", median(|| Ok(timed(|| level.instantiate())))?),
+        (
+            "drop_ms",
+            median(|| {
+                let world = level.instantiate();
+                Ok(timed(|| drop(world)))
+            })?,
+        ),
+        ("tick_static_ms", median(|| tick(&playable, false))?),
+        ("tick_moving_ms", median(|| tick(&playable, true))?),
+        ("edit_undo_ms", median(|| Ok(edit_and_undo(&level)))?),
+    ];
+    if json {
+        let mut result: Value = figures.into_iter().collect();
+        result["entities"] = level.entity_count().into();
+        print_json(&result)?;
+    } else {
+        print_lines(figures.map(|(name, milliseconds)| format!("{name:<16}{milliseconds:>14.6}")))?;
+    }
+    Ok(Status::Success)
+}
+
+/// Milliseconds. What `work` makes is dropped outside the measurement.
+fn timed<T>(work: impl FnOnce() -> T) -> f64 {
+    let start = Instant::now();
+    let _made = black_box(work());
+    start.elapsed().as_secs_f64() * 1000.0
+}
+
+fn median(round: impl FnMut() -> Result<f64, Problems>) -> Result<f64, Problems> {
+    let mut times = std::iter::repeat_with(round).take(ROUNDS).collect::<Result<Vec<_>, _>>()?;
+    times.sort_by(f64::total_cmp);
+    Ok(times[ROUNDS / 2])
+}
+
+/// The slowest of three kinds of edit, each the first in a new world, where it must copy the pages that it changes.
+fn edit_and_undo(level: &LevelDocument) -> f64 {
+    let is_leaf = |entity: &EntityRef| entity.children().len() == 0;
+    let Some(leaf) = level.with::<Transform>().map(|(entity, _)| entity).filter(is_leaf).last() else { return 0.0 };
+    let moved = Edit::set_field(leaf.uuid(), ComponentKind::Transform, "translation.y", 12.5);
+    let times = [moved, Edit::Delete(leaf.uuid()), Edit::Duplicate(leaf.uuid())].map(|edit| {
+        let mut world = SceneWorld::from_document(level);
+        timed(|| (world.apply("Edit", [edit]), world.undo()))
+    });
+    times.into_iter().fold(0.0, f64::max)
+}
+
+fn tick(level: &Level, moving: bool) -> Result<f64, Problems> {
+    let mut application = GameApplication::new(Movers { moving, entities: Vec::new() });
+    application.load(level.clone()).and_then(|()| application.start()).map_err(problems_of)?;
+    // The first move copies the pages that the world shared with its document. That is starting, not ticking.
+    application.tick(FIXED_STEP);
+    Ok(timed(|| (0..TICKS).map(|_| application.tick(black_box(FIXED_STEP))).sum::<u32>()) / f64::from(TICKS))
+}

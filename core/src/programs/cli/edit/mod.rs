@@ -1,0 +1,94 @@
+//! `jarvig edit`.
+
+mod components;
+mod lines;
+mod names;
+
+use std::io::{IsTerminal, Read};
+use std::path::PathBuf;
+
+use lines::apply_lines;
+use serde_json::json;
+
+use super::source::{level_path, open_to_change, report_raised_version, report_save};
+use super::{Outcome, Status};
+use crate::authoring::merge::diff_levels;
+use crate::content::project::{Project, unlisted_models};
+use crate::format::problem::{Problem, Problems};
+use crate::format::text::printable_path;
+use crate::level::scene::Scene;
+use crate::limits;
+use crate::programs::output::{counted, print_json, print_lines, say};
+
+const EXAMPLES: &str = r#"An entity is named by its UUID, or by its name if no other has it. One edit a line:
+  {"op": "create", "name": "Lamp", "parent": "Porch", "components": [{"type": "PointLight", "intensity": 5}]}
+  {"op": "delete", "entity": "Lamp"}
+  {"op": "duplicate", "entity": "Lamp", "name": "Second Lamp"}
+  {"op": "rename", "entity": "Lamp", "name": "Lantern"}
+  {"op": "reparent", "entity": "Lamp", "parent": null}
+  {"op": "add_component", "entity": "Lamp", "component": {"type": "Camera", "near_m": 0.5}}
+  {"op": "remove_component", "entity": "Lamp", "component": "Camera"}
+  {"op": "set_field", "entity": "Lamp", "component": "Transform", "field": "translation.y", "value": 2}
+  {"op": "set_startup_camera", "entity": "Main Camera"}
+  {"op": "rename_level", "name": "Yard"}"#;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// The level; a project stands for its startup level
+    level: PathBuf,
+    /// Print what would change, and save nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(arguments: &Arguments, json: bool) -> Outcome {
+    let path = level_path(&arguments.level)?;
+    let (mut file, before) = open_to_change(&path)?;
+    let (after, created) =
+        apply_lines(&before, &read_input()?).map_err(|problems| problems.in_file("<stdin>".as_ref()))?;
+    refuse_unlisted_models(&before, &after, &path)?;
+
+    let changes = diff_levels(Some(&before), Some(&after));
+    let saved = !changes.is_empty() && !arguments.dry_run;
+    if saved {
+        report_save(&path, &file.save(&after)?);
+        report_raised_version(&path, before.format_version(), after.format_version());
+    }
+    let ending = if saved { "saved to" } else { "and nothing saved to" };
+    say(format_args!("{} {ending} {}.", counted(changes.len(), "change", "changes"), printable_path(&path)));
+    if json {
+        let created: Vec<String> = created.iter().map(ToString::to_string).collect();
+        print_json(&json!({ "saved": saved, "created": created, "changes": super::diff::changes_json(&changes) }))?;
+    } else if arguments.dry_run {
+        print_lines(&changes)?;
+    }
+    Ok(Status::Success)
+}
+
+fn read_input() -> Result<Vec<u8>, Problems> {
+    if std::io::stdin().is_terminal() {
+        say(
+            "Type one edit a line, and end the input with Ctrl+D (on Windows, Ctrl+Z). `jarvig edit --help` lists them.",
+        );
+    }
+    let mut bytes = Vec::new();
+    match std::io::stdin().take(limits::FILE_BYTES).read_to_end(&mut bytes) {
+        Ok(length) if (length as u64) < limits::FILE_BYTES => Ok(bytes),
+        Ok(_) => Err(Problem::error("standard input is larger than a level may be").into()),
+        Err(cause) => Err(Problem::error(format!("cannot read standard input: {cause}")).into()),
+    }
+}
+
+/// A level that names such a model already can still be edited, so that it can be mended.
+fn refuse_unlisted_models(before: &Scene, after: &Scene, path: &std::path::Path) -> Result<(), Problems> {
+    if unlisted_models(after, None).is_empty() {
+        return Ok(());
+    }
+    let project = Project::find_for(path)?;
+    let [before, after] =
+        [before, after].map(|level| unlisted_models(level, project.as_ref()).into_iter().map(|(_, it)| it));
+    let known: foldhash::HashSet<String> = before.map(|problem| problem.message).collect();
+    let fresh: Problems = after.filter(|problem| !known.contains(&problem.message)).collect();
+    if fresh.is_empty() { Ok(()) } else { Err(fresh.in_file(path)) }
+}

@@ -1,0 +1,60 @@
+//! `jarvig fmt`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::source::{level_path, open_to_change, report_save};
+use super::{Outcome, Status};
+use crate::format::problem::Problems;
+use crate::format::text::printable_path;
+use crate::programs::output::{print_json, print_with, problems_json, say, show};
+use crate::save::{Expected, Fingerprint};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Levels; a project stands for its startup level
+    #[arg(required = true, value_name = "LEVEL")]
+    levels: Vec<PathBuf>,
+    /// Change nothing, and exit with 1 if a level is not in canonical form
+    #[arg(long, conflicts_with = "stdout")]
+    check: bool,
+    /// Change nothing, and print the canonical text
+    #[arg(long)]
+    stdout: bool,
+}
+
+pub fn run(arguments: &Arguments, json: bool) -> Outcome {
+    let (mut changed, mut failures) = (Vec::new(), Problems::default());
+    for path in &arguments.levels {
+        match format(path, arguments) {
+            Ok(path) => changed.extend(path.map(|path| path.to_string_lossy().into_owned())),
+            Err(problems) => {
+                show(&problems);
+                failures.extend(problems);
+            }
+        }
+    }
+    if json {
+        print_json(&json!({ "changed": changed, "problems": problems_json(&failures) }))?;
+    }
+    Ok(Status::success_if(failures.is_empty() && (changed.is_empty() || !arguments.check)))
+}
+
+/// Gives the level's path if it was not in canonical form.
+fn format(path: &Path, arguments: &Arguments) -> Result<Option<PathBuf>, Problems> {
+    let path = level_path(path)?;
+    let (mut file, level) = open_to_change(&path)?;
+    let canonical = level.to_bytes();
+    let differs = file.expected() != Expected::Content(Fingerprint::of(&canonical));
+    if arguments.stdout {
+        print_with(|out| out.write_all(&canonical))?;
+    } else if differs && arguments.check {
+        say(format_args!("{} is not in canonical form.", printable_path(&path)));
+    } else if differs {
+        drop(canonical);
+        report_save(&path, &file.save(&level)?);
+        say(format_args!("Rewrote {}.", printable_path(&path)));
+    }
+    Ok(differs.then_some(path))
+}

@@ -1,0 +1,91 @@
+//! `jarvig import`.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use glam::DVec3;
+use serde_json::json;
+
+use super::source::report_save;
+use super::{Outcome, Status};
+use crate::authoring::arrange::drop_to_floor;
+use crate::content::asset::{ImportProgress, Imported};
+use crate::content::level_file::LevelFile;
+use crate::content::project::{Level, Project};
+use crate::format::entity_uuid::EntityUuid;
+use crate::format::problem::{Problem, Problems};
+use crate::format::text::{printable, printable_path, quoted};
+use crate::level::component::Transform;
+use crate::level::document::LevelDocument;
+use crate::level::edit::Edit;
+use crate::programs::output::{counted, print_json, say, show};
+use crate::world::SceneWorld;
+
+/// An import that is over sooner shows no progress.
+const QUIET_TIME: Duration = Duration::from_millis(100);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The project file, or its folder
+    project: PathBuf,
+    /// A .gltf or .glb file
+    model: PathBuf,
+    /// Also add the model to the startup level, standing on whatever is at the origin
+    #[arg(long)]
+    place: bool,
+}
+
+pub fn run(arguments: &Arguments, json: bool) -> Outcome {
+    let project = Project::open(&arguments.project)?;
+    // Opened first, so that a level that will not open stops the import before it adds anything.
+    let level = arguments.place.then(|| LevelFile::open(project.startup_level())).transpose()?;
+    let started = Instant::now();
+    let imported = project.import(&arguments.model, |ImportProgress { stage, fraction }| {
+        if started.elapsed() >= QUIET_TIME && fraction < 1.0 {
+            say(format_args!("{:3.0}% {stage}", fraction * 100.0));
+        }
+    });
+    let imported = imported.map_err(Problem::from)?;
+    for warning in &imported.warnings {
+        show([&Problem::warning(printable(warning)).in_file(&arguments.model)]);
+    }
+    let entry = &imported.entry;
+    let (again, triangles) =
+        (if imported.renewed { " again" } else { "" }, counted(entry.triangles as usize, "triangle", "triangles"));
+    say(format_args!(
+        "Imported {}{again} as {}: {triangles}, id {}.",
+        quoted(&entry.name),
+        printable(&entry.source),
+        entry.id
+    ));
+    let entity = level.map(|(file, level)| place(&imported, file, level)).transpose()?;
+    if json {
+        print_json(&json!({
+            "id": entry.id.to_string(),
+            "name": entry.name,
+            "source": entry.source,
+            "triangles": entry.triangles,
+            "bounds_min": entry.bounds_min.to_array(),
+            "bounds_max": entry.bounds_max.to_array(),
+            "entity": entity.map(|entity| entity.to_string()),
+            "warnings": imported.warnings,
+        }))?;
+    }
+    Ok(Status::Success)
+}
+
+/// Lets the model down from above everything, so that nothing can hide it, wherever its own origin is.
+fn place(imported: &Imported, mut file: LevelFile, level: LevelDocument) -> Result<EntityUuid, Problems> {
+    let (Imported { entry, project, .. }, path) = (imported, file.path().to_owned());
+    let refused = |refusal: crate::level::edit::EditError| Problem::error(refusal.to_string()).in_file(&path);
+    let mut world = SceneWorld::from_level(&Level::new(level, Some(project.clone())));
+    let top = world.bounds().map_or(0.0, |bounds| bounds.max.y.max(0.0));
+    let entity = entry.to_entity().with(Transform::at(DVec3::Y * (top - entry.bounds_min.y + 1.0).ceil()));
+    let uuid = entity.uuid;
+    world.apply("Place", [Edit::Create(entity)]).map_err(refused)?;
+    let fall = drop_to_floor(&world, Some(project), [uuid], |ray, accept| world.raycast_where(ray, accept));
+    world.apply("Drop", fall).map_err(refused)?;
+    report_save(&path, &file.save(&world.to_document())?);
+    say(format_args!("Placed it in {}.", printable_path(&path)));
+    Ok(uuid)
+}

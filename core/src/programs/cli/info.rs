@@ -1,0 +1,83 @@
+//! `jarvig info`.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::{Outcome, Status};
+use crate::content::project::Level;
+use crate::format::text::{printable, printable_path};
+use crate::level::component::ComponentKind;
+use crate::level::scene::{EntityRef, Scene};
+use crate::programs::output::{print_json, print_with, show};
+
+/// Beyond this a list is indented no further, or a long chain would print mostly spaces.
+const DEEPEST_INDENT: usize = 32;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A project file, its folder, or a level
+    path: PathBuf,
+    /// Also list every entity, with its UUID
+    #[arg(long)]
+    list: bool,
+}
+
+pub fn run(arguments: &Arguments, json: bool) -> Outcome {
+    let opened = Level::open(&arguments.path)?;
+    show(&opened.problems);
+    let (level, path) = (&opened.document, opened.path.as_deref().unwrap_or(&arguments.path));
+    let mut components: BTreeMap<ComponentKind, usize> = BTreeMap::new();
+    level.entities().flat_map(EntityRef::kinds).for_each(|kind| *components.entry(kind).or_default() += 1);
+    let camera = level.settings().startup_camera.and_then(|camera| level.entity(camera));
+    let status = Status::success_if(!opened.problems.has_errors());
+
+    if json {
+        let mut info = json!({
+            "name": level.name(),
+            "format_version": level.format_version(),
+            "entities": level.entity_count(),
+            "level_uuid": level.level_uuid().to_string(),
+            "file": path.to_string_lossy(),
+            "project": opened.project.as_ref().map(|project| project.path().to_string_lossy()),
+            "startup_camera": camera.map(|camera| camera.uuid().to_string()),
+            "components": components.iter().map(|(kind, &count)| (kind.name(), count)).collect::<Value>(),
+        });
+        if arguments.list {
+            info["list"] = level.entities().map(entity_json).collect();
+        }
+        print_json(&info)?;
+        return Ok(status);
+    }
+    print_with(|out| {
+        writeln!(out, "Level           {}", printable(level.name()))?;
+        writeln!(out, "File            {}", printable_path(path))?;
+        writeln!(out, "Project         {}", printable(opened.project.as_ref().map_or("none", |it| it.name())))?;
+        writeln!(out, "Format version  {}", level.format_version())?;
+        writeln!(out, "Startup camera  {}", printable(camera.map_or("none", EntityRef::name)))?;
+        writeln!(out, "Entities        {}", level.entity_count())?;
+        components.iter().try_for_each(|(kind, count)| writeln!(out, "  {:<18}{count}", kind.name()))?;
+        if arguments.list { write_outline(out, level) } else { Ok(()) }
+    })?;
+    Ok(status)
+}
+
+fn kinds(entity: EntityRef) -> Vec<&'static str> {
+    entity.kinds().map(ComponentKind::name).collect()
+}
+
+fn entity_json(entity: EntityRef) -> Value {
+    let parent = entity.parent().map(|parent| parent.uuid().to_string());
+    json!({ "uuid": entity.uuid().to_string(), "name": entity.name(), "parent": parent, "components": kinds(entity) })
+}
+
+fn write_outline(out: &mut dyn Write, level: &Scene) -> std::io::Result<()> {
+    writeln!(out)?;
+    for entity in level.roots().flat_map(EntityRef::subtree) {
+        let indent = "  ".repeat(entity.ancestors().take(DEEPEST_INDENT).count());
+        writeln!(out, "{}  {indent}{} ({})", entity.uuid(), printable(entity.name()), kinds(entity).join(", "))?;
+    }
+    Ok(())
+}

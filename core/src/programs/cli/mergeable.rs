@@ -1,0 +1,96 @@
+//! A level or a catalog, for the commands that take either.
+
+use std::path::Path;
+
+use super::source::{CATALOG_EXTENSION, level_path};
+use crate::authoring::merge::{Change, Choices, Merged, diff_catalogs, diff_levels, merge_catalogs, merge_levels};
+use crate::content::project::Catalog;
+use crate::format::json::{Cursor, decode};
+use crate::format::problem::{Problem, Problems};
+use crate::level::document::LevelDocument;
+use crate::save::path::has_extension;
+use crate::save::read_file;
+
+/// A file that can be diffed and merged.
+pub enum Mergeable {
+    Level(Box<LevelDocument>),
+    Catalog(Catalog),
+}
+
+impl Mergeable {
+    pub fn open(path: &Path) -> Result<Self, Problems> {
+        let path = level_path(path)?;
+        Self::parse(&read_file(&path)?, &path)
+    }
+
+    /// Git's temporary files have no telling names, so the content decides. `name` is for messages.
+    pub fn parse(bytes: &[u8], name: &Path) -> Result<Self, Problems> {
+        let parsed = if is_catalog(bytes).unwrap_or_else(|| has_extension(name, CATALOG_EXTENSION)) {
+            Catalog::parse(bytes).map(|(catalog, _)| Self::Catalog(catalog))
+        } else {
+            LevelDocument::parse(bytes).map(|level| Self::Level(level.into()))
+        };
+        parsed.map_err(|problems| problems.in_file(name))
+    }
+
+    /// Git gives an empty file for a version that does not exist.
+    pub fn parse_if_any(bytes: &[u8], name: &Path) -> Result<Option<Self>, Problems> {
+        (!bytes.is_empty()).then(|| Self::parse(bytes, name)).transpose()
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        match self {
+            Self::Level(level) => level.to_bytes(),
+            Self::Catalog(catalog) => catalog.to_bytes(),
+        }
+    }
+
+    pub fn format_version(&self) -> u32 {
+        match self {
+            Self::Level(level) => level.format_version(),
+            Self::Catalog(catalog) => catalog.format_version,
+        }
+    }
+
+    pub fn diff(before: Option<&Self>, after: Option<&Self>) -> Result<Vec<Change>, Problems> {
+        Ok(match after.or(before) {
+            Some(Self::Catalog(_)) => {
+                diff_catalogs(before.map(Self::catalog).transpose()?, after.map(Self::catalog).transpose()?)
+            }
+            _ => diff_levels(before.map(Self::level).transpose()?, after.map(Self::level).transpose()?),
+        })
+    }
+
+    pub fn merge(base: Option<&Self>, ours: &Self, theirs: &Self, choices: &Choices) -> Result<Merged<Self>, Problems> {
+        Ok(match ours {
+            Self::Level(ours) => {
+                let merged = merge_levels(base.map(Self::level).transpose()?, ours, theirs.level()?, choices)?;
+                Merged { result: Self::Level(merged.result.into()), conflicts: merged.conflicts }
+            }
+            Self::Catalog(ours) => {
+                let merged = merge_catalogs(base.map(Self::catalog).transpose()?, ours, theirs.catalog()?, choices)?;
+                Merged { result: Self::Catalog(merged.result), conflicts: merged.conflicts }
+            }
+        })
+    }
+
+    fn level(&self) -> Result<&crate::level::scene::Scene, Problems> {
+        if let Self::Level(level) = self { Ok(level) } else { Err(mixed_kinds()) }
+    }
+
+    fn catalog(&self) -> Result<&Catalog, Problems> {
+        if let Self::Catalog(catalog) = self { Ok(catalog) } else { Err(mixed_kinds()) }
+    }
+}
+
+fn mixed_kinds() -> Problems {
+    Problem::error("one of these files is a level and another is an asset catalog").into()
+}
+
+/// `None` if the text is too broken to say.
+fn is_catalog(bytes: &[u8]) -> Option<bool> {
+    let text = decode(bytes).ok()?;
+    let mut schema = Cursor::new(&text).enter("schema")?;
+    let is_text = schema.peek().ok()? == crate::format::json::Token::String;
+    Some(is_text && schema.string().ok()? == Catalog::SCHEMA)
+}

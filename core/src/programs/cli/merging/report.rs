@@ -1,0 +1,45 @@
+//! A merge's conflicts, for people and for `--json`.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::authoring::merge::Conflict;
+use crate::format::text::printable_path;
+use crate::programs::output::{counted, say};
+
+/// Lists conflicts, and counts those that are still open.
+pub fn list_conflicts(conflicts: &[Conflict]) -> usize {
+    for conflict in conflicts {
+        let state = if conflict.chosen { format!("took {}", conflict.side) } else { "conflict".to_owned() };
+        say(format_args!("{state} {}  {conflict}", conflict.id));
+    }
+    conflicts.iter().filter(|conflict| !conflict.chosen).count()
+}
+
+/// Says where a file with open conflicts stands. `how` is what the user does next.
+pub fn say_how_to_choose(path: &Path, open: usize, how: &str) {
+    let count = counted(open, "open conflict", "open conflicts");
+    say(format_args!("{}: {count}. The file is valid, and holds our side for now.", printable_path(path)));
+    say(format_args!("To choose, {how} with --prefer ours|theirs, --ours ID, --theirs ID or --ask."));
+}
+
+pub fn conflicts_json<'a>(conflicts: impl Iterator<Item = (&'a Path, &'a Conflict)>) -> Value {
+    let (mut open, mut resolved) = (Vec::new(), Vec::new());
+    for (file, conflict) in conflicts {
+        let list = if conflict.chosen { &mut resolved } else { &mut open };
+        list.push(json!({
+            "id": conflict.id.to_string(),
+            "kind": conflict.kind.name(),
+            "file": file.to_string_lossy(),
+            "entity": conflict.uuid.map(|uuid| uuid.to_string()),
+            "name": conflict.name,
+            "field": conflict.field,
+            "ours": conflict.ours,
+            "theirs": conflict.theirs,
+            "side": conflict.side.to_string(),
+            "message": conflict.to_string(),
+        }));
+    }
+    json!({ "conflicts": open, "resolved": resolved })
+}

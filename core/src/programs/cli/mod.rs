@@ -1,0 +1,122 @@
+//! The `jarvig` command line. Each command has a file, with its arguments and what it does.
+
+mod bench;
+mod completions;
+mod diff;
+mod edit;
+mod fmt;
+mod git_setup;
+mod import;
+mod info;
+mod merge;
+mod mergeable;
+mod merging;
+mod new;
+mod resolve;
+mod schema;
+mod source;
+mod validate;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use serde_json::json;
+
+use super::output::{print_json, problems_json, show};
+use super::usage;
+use crate::format::problem::Problems;
+
+/// Makes, checks, edits and merges JARVIG projects and levels.
+#[derive(Parser)]
+#[command(name = "jarvig", version)]
+#[command(after_help = "Exit status: 0 success; 1 the input is invalid, differs or conflicts; 2 wrong usage.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// End standard output with the result as one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Make a project with a lit starter level
+    New(new::Arguments),
+    /// Report every problem in projects or levels
+    Validate(validate::Arguments),
+    /// Say what a level holds
+    Info(info::Arguments),
+    /// Rewrite levels in canonical form
+    Fmt(fmt::Arguments),
+    /// Apply edits, given as JSON lines on standard input: all of them or none
+    Edit(edit::Arguments),
+    /// Show what changed between two levels or catalogs, in entities and fields
+    Diff(diff::Arguments),
+    /// Merge two versions of a level or catalog, by entity and field
+    Merge(merge::Arguments),
+    /// Choose sides for the conflicts of a git merge that has stopped
+    Resolve(resolve::Arguments),
+    /// Have git diff and merge levels with jarvig, in the current repository
+    GitSetup,
+    /// What git runs as its external diff
+    #[command(hide = true)]
+    GitDiff(diff::GitArguments),
+    /// Copy a glTF model into a project, and list it in the catalog
+    Import(import::Arguments),
+    /// Print the JSON Schema of a file format
+    Schema(schema::Arguments),
+    /// Time loading, saving, instantiating and ticking a level, in memory
+    Bench(bench::Arguments),
+    /// Print a completion script for a shell
+    Completions(completions::Arguments),
+}
+
+/// How a command ends that could do its work.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Success = 0,
+    /// The input is invalid, differs or conflicts, and the command has said how.
+    Failure = 1,
+    Usage = 2,
+}
+
+impl Status {
+    fn success_if(condition: bool) -> Self {
+        if condition { Self::Success } else { Self::Failure }
+    }
+}
+
+/// Problems that stop a command are shown by [`main`], and its exit status is 1.
+type Outcome = Result<Status, Problems>;
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let Arguments { command, json } = match usage::parse_arguments(std::env::args_os()) {
+        Ok(arguments) => arguments,
+        Err(status) => return status,
+    };
+    let outcome = match command {
+        Command::New(arguments) => new::run(&arguments, json),
+        Command::Validate(arguments) => validate::run(&arguments, json),
+        Command::Info(arguments) => info::run(&arguments, json),
+        Command::Fmt(arguments) => fmt::run(&arguments, json),
+        Command::Edit(arguments) => edit::run(&arguments, json),
+        Command::Diff(arguments) => diff::run(&arguments, json),
+        Command::Merge(arguments) => merge::run(&arguments, json),
+        Command::Resolve(arguments) => resolve::run(&arguments, json),
+        Command::GitSetup => git_setup::run(json),
+        Command::GitDiff(arguments) => diff::run_for_git(&arguments),
+        Command::Import(arguments) => import::run(&arguments, json),
+        Command::Schema(arguments) => schema::run(&arguments, json),
+        Command::Bench(arguments) => bench::run(&arguments, json),
+        Command::Completions(arguments) => completions::run(&arguments),
+    };
+    let status = outcome.unwrap_or_else(|problems| {
+        show(&problems);
+        if json {
+            print_json(&json!({ "problems": problems_json(&problems) })).ok();
+        }
+        Status::Failure
+    });
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,85 @@
+//! `jarvig validate`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::source::CATALOG_EXTENSION;
+use super::{Outcome, Status};
+use crate::content::project::{Catalog, Level, Project, ProjectSettings, is_project};
+use crate::format::problem::{Problem, Problems};
+use crate::programs::output::{counted, print_json, problems_json, say, show};
+use crate::save::path::has_extension;
+use crate::save::read_file;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Levels, catalogs or settings files; a project file or its folder stands for every level in it
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments, json: bool) -> Outcome {
+    let mut all: Vec<Problem> = Vec::new();
+    let mut seen = foldhash::HashSet::default();
+    let mut files = 0;
+    for path in &arguments.paths {
+        check(path, &mut |problems| {
+            // Each level of a project repeats the project's own problems.
+            let key = |it: &Problem| {
+                (it.file.clone(), it.place.as_ref().map(|at| (at.line(), at.column())), it.message.clone())
+            };
+            let fresh: Vec<Problem> = problems.into_iter().filter(|problem| seen.insert(key(problem))).collect();
+            show(&fresh);
+            all.extend(fresh);
+            files += 1;
+        });
+    }
+    let errors = all.iter().filter(|problem| problem.is_error()).count();
+    say(format_args!(
+        "{} checked: {}, {}.",
+        counted(files, "file", "files"),
+        counted(errors, "error", "errors"),
+        counted(all.len() - errors, "warning", "warnings")
+    ));
+    if json {
+        print_json(&json!({ "valid": errors == 0, "problems": problems_json(&all) }))?;
+    }
+    Ok(Status::success_if(errors == 0))
+}
+
+/// Calls `report` once for each file.
+fn check(path: &Path, report: &mut dyn FnMut(Problems)) {
+    if has_extension(path, CATALOG_EXTENSION) {
+        report(problems_in(path, Catalog::parse));
+    } else if has_extension(path, "jarvigsettings") {
+        report(problems_in(path, ProjectSettings::parse));
+    } else if is_project(path) {
+        match Project::open(path) {
+            Ok(project) => {
+                let (levels, unlisted_folders) = project.levels();
+                levels.iter().for_each(|level| report(level_problems(Some(project.clone()), level)));
+                report(unlisted_folders.into_iter().collect());
+            }
+            Err(problems) => report(problems),
+        }
+    } else {
+        report(match Project::find_for(path) {
+            Ok(project) => level_problems(project, path),
+            // The level's own faults are still worth knowing.
+            Err(problems) => problems
+                .into_iter()
+                .chain(problems_in(path, crate::level::document::LevelDocument::parse_with_warnings))
+                .collect(),
+        });
+    }
+}
+
+fn level_problems(project: Option<Project>, path: &Path) -> Problems {
+    Level::open_in(project, path).map_or_else(|problems| problems, |level| level.problems)
+}
+
+fn problems_in<T>(path: &Path, parse: impl Fn(&[u8]) -> Result<(T, Problems), Problems>) -> Problems {
+    let (Ok((_, problems)) | Err(problems)) = read_file(path).and_then(|bytes| parse(&bytes));
+    problems.in_file(path)
+}

@@ -1,0 +1,90 @@
+//! The commands that an operator types.
+
+use std::io::BufRead;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use crate::format::text::printable;
+
+/// Longer than any path, and short enough that a binary file piped in by mistake costs no memory.
+const LONGEST_LINE: u64 = 16 * 1024;
+
+pub(super) const HELP: &str = "commands: status, pause, resume, step, stop, start, load PATH, quit";
+
+/// One line of the console.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Command {
+    Status,
+    Pause,
+    Resume,
+    Step,
+    Stop,
+    Start,
+    Load(PathBuf),
+    Help,
+    Quit,
+}
+
+impl FromStr for Command {
+    type Err = String;
+
+    fn from_str(line: &str) -> Result<Self, String> {
+        let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let rest = rest.trim();
+        let command = match word.to_ascii_lowercase().as_str() {
+            "load" if rest.is_empty() => return Err("`load` needs the path of a project or a level".into()),
+            "load" => return Ok(Self::Load(unquote(rest).into())),
+            "status" => Self::Status,
+            "pause" => Self::Pause,
+            "resume" => Self::Resume,
+            "step" => Self::Step,
+            "stop" => Self::Stop,
+            "start" => Self::Start,
+            "help" | "?" => Self::Help,
+            "quit" | "exit" => Self::Quit,
+            _ => return Err(format!("unknown command `{:.40}`; {HELP}", printable(word))),
+        };
+        if rest.is_empty() { Ok(command) } else { Err(format!("`{word}` takes nothing after it")) }
+    }
+}
+
+/// The path is the rest of the line, spaces and all, but people quote it out of habit.
+fn unquote(text: &str) -> &str {
+    ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(text)
+}
+
+/// The lines of `input` that are not blank, until it ends or fails.
+pub(super) fn commands(mut input: impl BufRead) -> impl Iterator<Item = Result<Command, String>> {
+    std::iter::from_fn(move || {
+        loop {
+            let mut line = Vec::new();
+            let length = std::io::Read::take(&mut input, LONGEST_LINE).read_until(b'\n', &mut line).ok()?;
+            if length == 0 {
+                return None;
+            }
+            if length as u64 == LONGEST_LINE && !line.ends_with(b"\n") {
+                input.skip_until(b'\n').ok()?;
+                return Some(Err("that line is too long to be a command".into()));
+            }
+            let line = String::from_utf8_lossy(&line);
+            let line = line.trim_start_matches('\u{feff}').trim();
+            if !line.is_empty() {
+                return Some(line.parse());
+            }
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_are_read_as_people_type_them() {
+        let typed =
+            format!("\u{feff}Status\r\n\n  load \"my levels/a b\" \n{}\nload\nstop now\nquit", "x".repeat(99_999));
+        let read: Vec<_> = commands(typed.as_bytes()).map(Result::ok).collect();
+        let load = Command::Load("my levels/a b".into());
+        assert_eq!(read, [Some(Command::Status), Some(load), None, None, None, Some(Command::Quit)]);
+    }
+}

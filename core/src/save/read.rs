@@ -1,0 +1,28 @@
+//! Reading a whole file, up to the size limit.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::format::envelope::too_large;
+use crate::format::problem::{Problem, Problems};
+use crate::limits;
+
+/// The bytes of a file, or an error that names it.
+pub fn read_file(path: &Path) -> Result<Vec<u8>, Problems> {
+    let read = || {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        if size > limits::FILE_BYTES {
+            return Ok(None);
+        }
+        let mut bytes = Vec::with_capacity(size as usize + 1);
+        // A pipe has no size to check beforehand.
+        file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes).map(|_| Some(bytes))
+    };
+    match read() {
+        Ok(Some(bytes)) if bytes.len() as u64 <= limits::FILE_BYTES => Ok(bytes),
+        Ok(_) => Err(too_large().in_file(path).into()),
+        Err(cause) => Err(Problem::error(format!("cannot read the file: {cause}")).in_file(path).into()),
+    }
+}

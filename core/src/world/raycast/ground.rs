@@ -1,0 +1,51 @@
+//! Rays against a terrain's cells.
+
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+
+use super::ray::{Ray, SurfaceHit, WorldBounds};
+use crate::content::geometry::Bounds;
+use crate::content::terrain::grid::Grid;
+use crate::level::component::Terrain;
+
+/// The box around the ground. It reads every sample.
+pub(crate) fn bounds(terrain: &Terrain) -> Bounds {
+    let grid = Grid::of(terrain);
+    let (low, high) =
+        terrain.heights.iter().fold((f32::MAX, f32::MIN), |(low, high), height| (low.min(height), high.max(height)));
+    Bounds {
+        min: grid.point_at(DVec2::ZERO, low.into()).as_vec3(),
+        max: grid.point_at(grid.cells.as_dvec2(), high.into()).as_vec3(),
+    }
+}
+
+/// Walks the cells under the ray in order, so it needs nothing prepared and a brush stroke costs it nothing.
+pub(super) fn cast(terrain: &Terrain, ray: &Ray) -> Option<SurfaceHit> {
+    let grid = Grid::of(terrain);
+    let height = f64::from(f32::MAX);
+    let column =
+        WorldBounds { min: grid.point_at(DVec2::ZERO, -height), max: grid.point_at(grid.cells.as_dvec2(), height) };
+    let (enter, leave) = ray.crossing(&column)?;
+    let (start, speed) = (grid.place_of(ray.origin.xz()), ray.direction.xz() / grid.spacing);
+    let mut cell = (start + speed * enter).as_uvec2().min(grid.cells - 1);
+    loop {
+        let corners = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|corner| cell + corner);
+        let [low, along_x, along_z, high]: [DVec3; 4] =
+            corners.map(|sample| grid.point_at(sample.as_dvec2(), grid.height(sample).into()));
+        let hits = [[low, high, along_x], [low, along_z, high]]
+            .into_iter()
+            .filter_map(|corners| ray.hit_triangle(corners, true));
+        if let Some(hit) = hits.min_by(|a, b| a.distance.total_cmp(&b.distance)) {
+            return Some(hit);
+        }
+        let exit = |axis: usize| match speed[axis] {
+            0.0 => f64::INFINITY,
+            speed => (f64::from(cell[axis] + u32::from(speed > 0.0)) - start[axis]) / speed,
+        };
+        let axis = usize::from(exit(1) < exit(0));
+        if exit(axis) >= leave {
+            return None;
+        }
+        let next = cell[axis].checked_add_signed(if speed[axis] > 0.0 { 1 } else { -1 });
+        cell[axis] = next.filter(|&next| next < grid.cells[axis])?;
+    }
+}
