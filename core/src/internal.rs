@@ -45,7 +45,9 @@ pub mod fields {
 }
 
 pub mod geometry {
-    pub use crate::content::geometry::{Bounds, Cluster, ClusterMesh, MeshData, Vertex, bounds, build, stand_in};
+    pub use crate::content::geometry::{
+        Bounds, Cluster, ClusterMesh, LONGEST_M, MeshData, Vertex, bounds, build, stand_in,
+    };
     pub use crate::world::raycast::{UnreadModel, local_bounds};
 }
 
@@ -111,11 +113,7 @@ pub mod task {
 }
 
 pub mod terrain {
-    pub use crate::content::terrain::chunk::{ChunkKey, ChunkLayout, Measure, Measures};
-    pub use crate::content::terrain::chunk_mesh::{ChunkOrder, chunk_mesh};
-    pub use crate::content::terrain::detail::{Detail, Magnification, Need, Viewer};
     pub use crate::content::terrain::grid::{Grid, SampleRect};
-    pub use crate::content::terrain::relief::Relief;
 }
 
 pub mod text {

@@ -3,8 +3,8 @@
 mod view_mode;
 mod viewpoint;
 
+use crate::terrain::chunks::Viewer;
 use glam::UVec2;
-use jarvig_core::internal::terrain::Viewer;
 
 pub use self::view_mode::ViewMode;
 pub use self::viewpoint::Viewpoint;

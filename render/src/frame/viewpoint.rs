@@ -1,9 +1,9 @@
 //! Where a frame is seen from.
 
+use crate::terrain::chunks::Magnification;
 use glam::{DVec3, UVec2, Vec2, Vec4, Vec4Swizzles};
 use jarvig_core::Pose;
 use jarvig_core::component::{Camera, Projection};
-use jarvig_core::internal::terrain::Magnification;
 
 use crate::scene::FARTHEST_M;
 use crate::visibility::{Rect, View};

@@ -1,8 +1,9 @@
 //! One terrain on the GPU, following its component and the viewer.
 
+use crate::terrain::chunks::{ChunkLayout, ChunkOrder, Measures, Relief, Viewer};
 use jarvig_core::component::{Material, Terrain};
 use jarvig_core::internal::snapshot::Placed;
-use jarvig_core::internal::terrain::{ChunkLayout, ChunkOrder, Grid, Measures, Relief, Viewer};
+use jarvig_core::internal::terrain::Grid;
 
 use super::rules::Rules;
 use super::stage::Setting;

@@ -1,5 +1,6 @@
 //! A world's terrains: their resident chunks, and the relief that is on its way.
 
+pub(crate) mod chunks;
 mod ground;
 mod pace;
 mod rules;
@@ -10,10 +11,10 @@ mod worker;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
 
+use crate::terrain::chunks::{ChunkOrder, Viewer};
 use jarvig_core::RenderSceneSnapshot;
 use jarvig_core::component::Terrain;
 use jarvig_core::internal::snapshot::Placed;
-use jarvig_core::internal::terrain::{ChunkOrder, Viewer};
 
 use self::ground::Ground;
 pub(crate) use self::pace::{Pace, Pacer};

@@ -3,10 +3,9 @@
 //! A chunk stays resident under its children, and gives way to them only when all are there. So the ground is whole
 //! in every frame, however far behind the uploads are, and stepping back to less detail costs nothing.
 
+use crate::terrain::chunks::{ChunkKey, ChunkLayout, ChunkOrder, Measure, Measures, chunk_mesh};
 use jarvig_core::component::Terrain;
-use jarvig_core::internal::terrain::{
-    ChunkKey, ChunkLayout, ChunkOrder, Grid, Measure, Measures, SampleRect, chunk_mesh,
-};
+use jarvig_core::internal::terrain::{Grid, SampleRect};
 
 use super::rules::Rules;
 use super::stage::{Resident, Stage};

@@ -6,9 +6,9 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
+use crate::terrain::chunks::{ChunkOrder, chunk_mesh};
 use jarvig_core::component::Terrain;
 use jarvig_core::internal::residency::Ticket;
-use jarvig_core::internal::terrain::{ChunkOrder, chunk_mesh};
 
 use crate::clusters::ClusterMesh;
 

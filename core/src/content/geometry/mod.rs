@@ -16,7 +16,7 @@ use crate::level::component::{Mesh, Shading};
 use crate::limits::SPHERE_DIVISIONS;
 
 /// Lengths are held to this, so that their squares still fit in an f32.
-pub(crate) const LONGEST_M: f64 = 1e15;
+pub const LONGEST_M: f64 = 1e15;
 /// Shorter lengths count as none: the normals of such triangles would underflow.
 const SHORTEST_M: f64 = 1e-15;
 

@@ -118,7 +118,8 @@ impl SampleRect {
         self.min.y..=self.max.y
     }
 
-    pub(super) fn grown(self, by: u32) -> Self {
+    /// With `by` more samples on each side.
+    pub fn grown(self, by: u32) -> Self {
         Self { min: self.min.saturating_sub(UVec2::splat(by)), max: self.max + by }
     }
 

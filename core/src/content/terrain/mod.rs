@@ -12,12 +12,8 @@
 //! ```
 
 mod brush;
-pub(crate) mod chunk;
-pub(crate) mod chunk_mesh;
-pub(crate) mod detail;
 pub(crate) mod grid;
 mod heightmap;
-pub(crate) mod relief;
 mod resize;
 
 pub use brush::{Brush, BrushKind};

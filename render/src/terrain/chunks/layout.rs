@@ -6,8 +6,8 @@
 use foldhash::HashMap;
 use glam::{DVec2, UVec2, Vec2};
 
-use super::grid::{Grid, SampleRect};
-use crate::level::component::Terrain;
+use jarvig_core::component::Terrain;
+use jarvig_core::internal::terrain::{Grid, SampleRect};
 
 /// Smaller chunks cost more in bookkeeping than they save; larger ones take too long to rebuild under a brush.
 const QUADS: std::ops::RangeInclusive<u32> = 16..=64;

@@ -3,11 +3,11 @@
 
 use glam::DVec3;
 
-use super::chunk::{ChunkKey, ChunkLayout, Measure};
-use super::grid::Grid;
+use super::layout::{ChunkKey, ChunkLayout, Measure};
 use super::relief::Relief;
-use crate::level::component::Terrain;
-use crate::level::pose::Pose;
+use jarvig_core::Pose;
+use jarvig_core::component::Terrain;
+use jarvig_core::internal::terrain::Grid;
 
 /// The ground may stray from its samples by this much on screen.
 const GROUND_ERROR_PX: f64 = 1.0;

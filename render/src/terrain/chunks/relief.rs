@@ -8,7 +8,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
 use glam::{DVec2, I64Vec2};
 
-use crate::level::component::Terrain;
+use jarvig_core::component::Terrain;
 
 const OCTAVES: usize = 4;
 /// The size of the largest features at density 1.

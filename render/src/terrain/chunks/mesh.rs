@@ -5,11 +5,11 @@
 
 use glam::{DVec2, DVec3, UVec2, Vec3, uvec2};
 
-use super::chunk::{ChunkKey, ChunkLayout};
-use super::grid::{Grid, SampleRect};
+use super::layout::{ChunkKey, ChunkLayout};
 use super::relief::{Relief, mix};
-use crate::content::geometry::{Bounds, ClusterMesh, LONGEST_M, Vertex};
-use crate::level::component::Terrain;
+use jarvig_core::component::Terrain;
+use jarvig_core::internal::geometry::{Bounds, ClusterMesh, LONGEST_M, Vertex};
+use jarvig_core::internal::terrain::{Grid, SampleRect};
 
 /// A skirt reaches this many quads further down than it must, and leans this many under the neighbour, which closes
 /// the pinholes that rounding leaves where a vertex meets the middle of an edge.

@@ -1,0 +1,13 @@
+//! A terrain's chunks on the CPU: their quadtree, their LOD, their triangles and their fine relief.
+
+mod layout;
+mod lod;
+mod mesh;
+mod relief;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use layout::{ChunkKey, ChunkLayout, Measure, Measures};
+pub(crate) use lod::{Detail, Magnification, Need, Viewer};
+pub(crate) use mesh::{ChunkOrder, chunk_mesh};
+pub(crate) use relief::Relief;
