@@ -93,6 +93,12 @@ pub mod save {
     };
 }
 
+pub mod scene {
+    pub use crate::level::edit::HistoryPoint;
+    pub use crate::level::slot::Slot;
+    pub use crate::level::stamp::Stamp;
+}
+
 pub mod session {
     pub use crate::authoring::session::{AUTOSAVE_INTERVAL, Recovery, Session, SessionEvent};
 }

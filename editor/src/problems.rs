@@ -3,6 +3,7 @@
 use egui::{Color32, Context, RichText, ScrollArea, Sense, Ui};
 use foldhash::HashSet;
 use jarvig_core::internal::project::reference_problems;
+use jarvig_core::internal::scene::HistoryPoint;
 use jarvig_core::internal::snapshot::WorldId;
 use jarvig_core::{Level, Problem, Problems};
 
@@ -29,7 +30,7 @@ pub struct ProblemList {
     pub of_file: Vec<Problem>,
     live: Problems,
     /// The world, its point in history, and the content's stamp.
-    checked: Option<(WorldId, u64, u64)>,
+    checked: Option<(WorldId, HistoryPoint, u64)>,
     check: Option<Task<Problems>>,
 }
 

@@ -8,4 +8,6 @@ pub mod entity;
 pub mod pose;
 pub mod scene;
 pub mod schema;
+pub mod slot;
+pub mod stamp;
 pub mod startup_camera;

@@ -6,6 +6,7 @@ use super::snapshot::RenderSceneSnapshot;
 use crate::content::project::{Level, Project};
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::document::LevelDocument;
+use crate::level::edit::HistoryPoint;
 use crate::level::edit::{Edit, EditError, History, Transaction};
 use crate::level::scene::{FrameId, Scene, WorldId};
 
@@ -133,9 +134,9 @@ impl SceneWorld {
         RenderSceneSnapshot::new(&self.scene, self.meshes.clone(), self.project.clone())
     }
 
-    /// Names the current point in the history: undo and redo come back to the same number.
+    /// Names the current point in the history: undo and redo come back to an equal one.
     #[doc(hidden)]
-    pub fn history_point(&self) -> u64 {
+    pub fn history_point(&self) -> HistoryPoint {
         self.history.point()
     }
 

@@ -7,7 +7,8 @@ use foldhash::HashMap;
 
 use crate::content::geometry::MeshSource;
 use crate::format::paged::Paged;
-use crate::level::scene::{ChangeCursor, Scene, WorldId, fresh_stamp};
+use crate::level::scene::{ChangeCursor, Scene, WorldId};
+use crate::level::stamp::Stamp;
 
 /// A mesh within one world. Every world starts again at 1, so an id means nothing without its world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -34,7 +35,7 @@ pub struct MeshTable {
     entries: Arc<Entries>,
     next: MeshId,
     /// Changes when a mesh comes or goes.
-    pub(crate) stamp: u64,
+    pub(crate) stamp: Stamp,
 }
 
 #[derive(Clone, Default)]
@@ -46,7 +47,7 @@ struct Entries {
 impl MeshTable {
     pub(crate) fn new(owner: WorldId) -> Self {
         let (seen, by_slot, entries) = Default::default();
-        Self { owner, seen, by_slot, entries, next: MeshId(1), stamp: fresh_stamp() }
+        Self { owner, seen, by_slot, entries, next: MeshId(1), stamp: Stamp::fresh() }
     }
 
     pub(crate) fn aliased_for_play(&self) -> Self {
@@ -65,15 +66,15 @@ impl MeshTable {
     pub(crate) fn catch_up(&mut self, scene: &Scene) {
         let mut released = Vec::new();
         for slot in scene.changes(&mut self.seen) {
-            while self.by_slot.len() <= slot as usize {
+            while self.by_slot.len() <= slot.index() {
                 self.by_slot.push([None; 2]);
             }
             let sources = scene.at_slot(slot).map(MeshSource::of_entity).unwrap_or_default();
             for (part, source) in sources.into_iter().enumerate() {
-                let held = self.by_slot[slot as usize][part];
+                let held = self.by_slot[slot][part];
                 if held.and_then(|id| self.source(id)) != source.as_ref() {
                     released.extend(held);
-                    self.by_slot[slot as usize][part] = source.map(|source| self.acquire(source));
+                    self.by_slot[slot][part] = source.map(|source| self.acquire(source));
                 }
             }
         }
@@ -88,7 +89,7 @@ impl MeshTable {
         let id = entries.ids.get(&source).copied().unwrap_or(self.next);
         if id == self.next {
             entries.ids.insert(source.clone(), id);
-            (self.next, self.stamp) = (MeshId(id.0 + 1), fresh_stamp());
+            (self.next, self.stamp) = (MeshId(id.0 + 1), Stamp::fresh());
         }
         entries.meshes.entry(id).or_insert((source, 0)).1 += 1;
         id
@@ -102,7 +103,7 @@ impl MeshTable {
         if *users == 0 && id.is_play_time() == self.next.is_play_time() {
             entries.ids.remove(source);
             entries.meshes.remove(&id);
-            self.stamp = fresh_stamp();
+            self.stamp = Stamp::fresh();
         }
     }
 }

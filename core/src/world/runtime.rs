@@ -12,6 +12,7 @@ use crate::level::edit::{Edit, EditError, Transaction};
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
 use crate::level::scene::{EntityHandle, EntityKey, EntityRef, FrameId, Scene};
+use crate::level::slot::Slot;
 use crate::level::startup_camera::{self, ActiveCamera, CAMERA_TABLE, CameraRow, Setting};
 
 /// A running instance of a level. Nothing done to it reaches the document, and it cannot be saved.
@@ -35,7 +36,7 @@ pub struct RuntimeWorld {
     world: SceneWorld,
     tick: u64,
     /// Reused, so that a server that spawns and destroys for months does not grow.
-    free_slots: Vec<u32>,
+    free_slots: Vec<Slot>,
     camera_table: &'static [CameraRow],
 }
 

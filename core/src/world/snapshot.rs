@@ -13,6 +13,8 @@ use crate::level::component::{
 };
 use crate::level::pose::Pose;
 use crate::level::scene::{ChangeCursor, Scene, WorldId};
+use crate::level::slot::Slot;
+use crate::level::stamp::Stamp;
 
 /// A world as it stood at one extraction, for a renderer. It is not a world: it cannot be changed or saved.
 ///
@@ -45,7 +47,7 @@ pub enum LightKind {
 /// A component with its entity's slot and place.
 #[derive(Debug, PartialEq)]
 pub struct Placed<'a, T> {
-    pub slot: u32,
+    pub slot: Slot,
     pub pose: Pose,
     pub scale: DVec3,
     pub value: &'a T,
@@ -88,22 +90,27 @@ impl RenderSceneSnapshot {
         self.scene.slot_count()
     }
 
-    pub fn uuid(&self, slot: u32) -> Option<EntityUuid> {
+    /// Every slot, empty or not, in order.
+    pub fn slots(&self) -> impl Iterator<Item = Slot> {
+        self.scene.slots()
+    }
+
+    pub fn uuid(&self, slot: Slot) -> Option<EntityUuid> {
         self.scene.at_slot(slot).map(|entity| entity.uuid())
     }
 
-    pub fn slot_of(&self, uuid: EntityUuid) -> Option<u32> {
+    pub fn slot_of(&self, uuid: EntityUuid) -> Option<Slot> {
         self.scene.entity(uuid).map(|entity| entity.slot())
     }
 
     /// The slots, rising, that may differ from what `cursor` last saw. Some may be empty now, or past the end.
-    pub fn changes(&self, cursor: &mut SnapshotCursor) -> Vec<u32> {
+    pub fn changes(&self, cursor: &mut SnapshotCursor) -> Vec<Slot> {
         if cursor.owner != Some(self.owner()) {
             *cursor = SnapshotCursor { owner: Some(self.owner()), ..SnapshotCursor::default() };
         }
         let mut slots = self.scene.changes(&mut cursor.entities);
         // An entity can come back unchanged, by undo, after its mesh was retired and so under another id.
-        slots.extend(self.meshes.by_slot.differences(&cursor.meshes).map(|slot| slot as u32));
+        slots.extend(self.meshes.by_slot.differences(&cursor.meshes).map(Slot::from_index));
         cursor.meshes = self.meshes.by_slot.clone();
         slots.sort();
         slots.dedup();
@@ -111,8 +118,8 @@ impl RenderSceneSnapshot {
     }
 
     /// The slot's MeshRenderer, unless invisible, and its block.
-    pub fn instances(&self, slot: u32) -> [Option<RenderInstance<'_>>; 2] {
-        let (Some(entity), Some(&[mesh, block])) = (self.scene.at_slot(slot), self.meshes.by_slot.get(slot as usize))
+    pub fn instances(&self, slot: Slot) -> [Option<RenderInstance<'_>>; 2] {
+        let (Some(entity), Some(&[mesh, block])) = (self.scene.at_slot(slot), self.meshes.by_slot.get(slot.index()))
         else {
             return [None; 2];
         };
@@ -139,7 +146,7 @@ impl RenderSceneSnapshot {
         directional.chain(point).chain(self.all::<SpotLight>().map(|it| as_light(LightKind::Spot, it)))
     }
 
-    pub fn lights_of(&self, slot: u32) -> impl Iterator<Item = (LightKind, Placed<'_, Light>)> {
+    pub fn lights_of(&self, slot: Slot) -> impl Iterator<Item = (LightKind, Placed<'_, Light>)> {
         [
             self.placed::<DirectionalLight>(slot).map(|it| as_light(LightKind::Directional, it)),
             self.placed::<PointLight>(slot).map(|it| as_light(LightKind::Point, it)),
@@ -157,7 +164,7 @@ impl RenderSceneSnapshot {
         self.all()
     }
 
-    pub fn placed<T: ComponentType>(&self, slot: u32) -> Option<Placed<'_, T>> {
+    pub fn placed<T: ComponentType>(&self, slot: Slot) -> Option<Placed<'_, T>> {
         let entity = self.scene.at_slot(slot)?;
         entity.get().map(|value| Placed { slot, pose: entity.pose(), scale: entity.scale(), value })
     }
@@ -172,7 +179,7 @@ impl RenderSceneSnapshot {
     }
 
     /// Equal for two snapshots only if their [`meshes`](Self::meshes) are.
-    pub fn meshes_stamp(&self) -> u64 {
+    pub fn meshes_stamp(&self) -> Stamp {
         self.meshes.stamp
     }
 

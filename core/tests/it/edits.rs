@@ -85,7 +85,7 @@ proptest! {
                     let snapshot = world.extract();
                     let look = |slot| snapshot.instances(slot).map(|it| it.map(|it| (it.mesh, it.pose, it.scale, it.material.clone())));
                     drawn.extend(snapshot.changes(&mut cursor).into_iter().map(|slot| (slot, look(slot))));
-                    for slot in 0..snapshot.slot_count() {
+                    for slot in snapshot.slots() {
                         prop_assert_eq!(&drawn[&slot], &look(slot));
                     }
                     let used: std::collections::HashSet<_> = world.entities().flat_map(MeshSource::of_entity).flatten().collect();

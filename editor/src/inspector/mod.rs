@@ -10,6 +10,7 @@ mod references;
 
 use egui::{Id, ScrollArea, Ui};
 use jarvig_core::component::ComponentKind;
+use jarvig_core::internal::scene::Stamp;
 use jarvig_core::{Edit, EntityUuid};
 
 use self::numbers::Memory;
@@ -35,7 +36,7 @@ struct Subject {
     /// The components that all of them have.
     kinds: Vec<ComponentKind>,
     /// The selection's stamp and the outline's.
-    stamps: (u64, u64),
+    stamps: (u64, Stamp),
 }
 
 /// What one control asked for in one frame.

@@ -5,6 +5,7 @@ mod rows;
 
 use egui::{DragAndDrop, Id, Key, Modifiers, Rect, ScrollArea, Sense, Ui, vec2};
 use foldhash::HashSet;
+use jarvig_core::internal::scene::Stamp;
 use jarvig_core::{Edit, EntityRef, EntityUuid, Scene};
 
 use self::row::{Dragged, Gesture, RowLook};
@@ -24,7 +25,7 @@ pub struct Outliner {
     unfolded: HashSet<EntityUuid>,
     rows: Vec<Row>,
     /// The outline's stamp and the query that `rows` were made for.
-    listed: Option<(u64, String)>,
+    listed: Option<(Stamp, String)>,
     /// Where a click with Shift selects from.
     anchor: Option<EntityUuid>,
     renaming: Option<EntityUuid>,

@@ -2,11 +2,12 @@
 
 use foldhash::HashSet;
 use jarvig_core::component::ComponentKind;
+use jarvig_core::internal::scene::Slot;
 use jarvig_core::{EntityRef, EntityUuid, Scene};
 
 #[derive(Clone, Copy)]
 pub struct Row {
-    pub slot: u32,
+    pub slot: Slot,
     pub depth: u32,
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use jarvig_core::internal::compose;
+use jarvig_core::internal::scene::{HistoryPoint, Stamp};
 use jarvig_core::{Edit, Entity, EntityUuid};
 use tracing::Level;
 
@@ -21,11 +22,11 @@ pub struct RuntimeDrag {
 /// What was selected when each point in the history was left, so that undo and redo select what they bring back.
 #[derive(Default)]
 pub struct SelectionHistory {
-    at_point: HashMap<u64, Arc<[EntityUuid]>>,
+    at_point: HashMap<HistoryPoint, Arc<[EntityUuid]>>,
     /// With the selection's stamp. Many steps in a row share one selection.
     latest: Option<(u64, Arc<[EntityUuid]>)>,
     /// The outline's stamp when the selection was last cleared of entities that have gone.
-    pruned_at: u64,
+    pruned_at: Stamp,
 }
 
 impl EditorState {

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 use glam::DVec3;
 use jarvig_core::component::{LevelSettings, Transform};
 use jarvig_core::internal::compose::topmost;
+use jarvig_core::internal::scene::Stamp;
 use jarvig_core::internal::snapshot::{ChangeCursor, WorldId};
 use jarvig_core::{EntityRef, EntityUuid, Pose};
 
@@ -14,8 +15,8 @@ pub struct Derived {
     /// Rises whenever the world on show, its project's files, the outlined entities or the hidden ones have changed.
     pub revision: u64,
     /// The selection, with all below it.
-    pub outlined: Cached<(u64, u64), Vec<EntityUuid>>,
-    pub hidden: Cached<(u64, u64), HashSet<EntityUuid>>,
+    pub outlined: Cached<(u64, Stamp), Vec<EntityUuid>>,
+    pub hidden: Cached<(u64, Stamp), HashSet<EntityUuid>>,
     /// The middle of the selection, turned as its primary entity is.
     pub pivot: Cached<u64, Option<Pose>>,
     /// The authored world, and the one on show.

@@ -13,6 +13,7 @@ use super::clusters::{Clusters, Grid, Reach};
 use super::table::Table;
 use crate::Result;
 use crate::gpu::{Gpu, Recorder};
+use jarvig_core::internal::scene::Slot;
 
 /// Also in frame.glsl. The brightest are kept.
 pub(super) const MAX_SUNS: usize = 16;
@@ -22,7 +23,7 @@ const ANCHOR_SPACING_M: f64 = 256.0;
 const LARGEST_VALUE: f32 = 1e12;
 
 /// An entity's slot, and which of its lights.
-pub(super) type LightId = (u32, LightKind);
+pub(super) type LightId = (Slot, LightKind);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct SceneLight {
@@ -89,7 +90,7 @@ pub(super) struct Lights {
 
 impl Lights {
     /// Returns whether any light changed.
-    pub fn update(&mut self, snapshot: &RenderSceneSnapshot, changed_slots: &[u32]) -> bool {
+    pub fn update(&mut self, snapshot: &RenderSceneSnapshot, changed_slots: &[Slot]) -> bool {
         let (mut changed, suns_before) = (false, self.suns.len());
         for &slot in changed_slots {
             let ids = (slot, LightKind::Directional)..=(slot, LightKind::Spot);
@@ -118,7 +119,7 @@ impl Lights {
 
     /// Returns whether that is a change.
     pub fn set_preview_sun(&mut self, shines: bool) -> bool {
-        const OF_NO_ENTITY: LightId = (u32::MAX, LightKind::Directional);
+        const OF_NO_ENTITY: LightId = (Slot::new(u32::MAX), LightKind::Directional);
         if !shines {
             return self.suns.remove(&OF_NO_ENTITY).is_some();
         }

@@ -26,11 +26,12 @@ use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, shaders};
 use crate::post::{Images, Settling};
 use crate::visibility::{Geometry, SceneChanges, View};
 use crate::{Result, ViewMode};
+use jarvig_core::internal::scene::Slot;
 
 /// What a frame is to show.
 pub(crate) struct LitFrame<'a> {
     pub snapshot: &'a RenderSceneSnapshot,
-    pub changed_slots: &'a [u32],
+    pub changed_slots: &'a [Slot],
     pub changes: &'a SceneChanges,
     /// Some meshes are still stand-ins.
     pub loading: bool,

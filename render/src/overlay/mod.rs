@@ -13,6 +13,7 @@ use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, pixel_groups, shaders}
 use crate::scene::EntitySet;
 use crate::visibility::{Rect, View};
 use crate::{Result, ViewMode};
+use jarvig_core::internal::scene::Slot;
 
 /// A multiple of every grid's spacing.
 const GRID_PERIOD_M: f64 = 100.0;
@@ -110,7 +111,7 @@ impl WorldOverlays {
         rec: &mut Recorder,
         snapshot: &RenderSceneSnapshot,
         selection: Option<Vec<EntityUuid>>,
-        changed_slots: &[u32],
+        changed_slots: &[Slot],
     ) -> Result<()> {
         self.marks_are_stale |= self.selection.update(rec, snapshot, selection, changed_slots)?;
         Ok(())

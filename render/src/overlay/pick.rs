@@ -7,6 +7,7 @@ use crate::Result;
 use crate::gpu::{Gpu, Kernel, pixel_groups, shaders};
 use crate::scene::GpuScene;
 use crate::visibility::Visibility;
+use jarvig_core::internal::scene::Slot;
 
 /// Before the slots' bits come a position and a normal, of four words each.
 const HEADER_WORDS: usize = 8;
@@ -25,7 +26,7 @@ pub struct Pick {
 
 #[derive(Default)]
 pub(crate) struct Picked {
-    pub slots: Vec<u32>,
+    pub slots: Vec<Slot>,
     /// At the first pixel.
     pub position: DVec3,
     pub normal: Vec3,
@@ -56,7 +57,7 @@ pub(crate) fn pick(
     let slots = marked
         .flat_map(|(index, word)| (0..32).filter(move |bit| word >> bit & 1 == 1).map(move |bit| 32 * index + bit));
     Ok(Picked {
-        slots: slots.collect(),
+        slots: slots.map(Slot::new).collect(),
         position: origin + Vec3::from_slice(header).as_dvec3(),
         normal: Vec3::from_slice(&header[4..]),
     })

@@ -5,6 +5,7 @@ use jarvig_core::RenderSceneSnapshot;
 use super::meshes::WorldMeshes;
 use crate::scene::{GpuScene, InstanceHandle, Placement};
 use crate::textures::Materials;
+use jarvig_core::internal::scene::Slot;
 
 /// Which instances each entity slot has: one for each part of its mesh and its block. They form a chain, which
 /// costs a million plain props no allocation each.
@@ -17,13 +18,13 @@ pub(super) struct EntityInstances {
 impl EntityInstances {
     pub fn update(
         &mut self,
-        slot: u32,
+        slot: Slot,
         snapshot: &RenderSceneSnapshot,
         meshes: &WorldMeshes,
         scene: &mut GpuScene,
         materials: &mut Materials,
     ) {
-        let mut unused = link(&mut self.first, slot as usize).take();
+        let mut unused = link(&mut self.first, slot.index()).take();
         let mut last: Option<InstanceHandle> = None;
         for instance in snapshot.instances(slot).into_iter().flatten() {
             let Some(resident) = meshes.get(instance.mesh) else { continue };
@@ -49,7 +50,7 @@ impl EntityInstances {
                 };
                 match last.replace(handle) {
                     Some(previous) => *link(&mut self.next, previous.index()) = Some(handle),
-                    None => self.first[slot as usize] = Some(handle),
+                    None => self.first[slot.index()] = Some(handle),
                 }
             }
         }

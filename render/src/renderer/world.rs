@@ -17,6 +17,7 @@ use crate::terrain::WorldTerrain;
 use crate::tuning::Tuning;
 use crate::visibility::{SceneChanges, Visibility};
 use crate::{Frame, Result};
+use jarvig_core::internal::scene::Slot;
 
 /// What the host has asked for since the last frame. It is about the world, so it ends with the world.
 #[derive(Default)]
@@ -36,7 +37,7 @@ impl Requests {
 
 /// What an update found.
 pub(super) struct Update {
-    pub changed_slots: Vec<u32>,
+    pub changed_slots: Vec<Slot>,
     pub changes: SceneChanges,
 }
 
@@ -83,8 +84,8 @@ impl WorldResidency {
         let replaced = self.meshes.update(rec, &mut self.scene, library, patience)?;
         if !replaced.is_empty() {
             let uses_one =
-                |&slot: &u32| snapshot.instances(slot).iter().flatten().any(|it| replaced.contains(&it.mesh));
-            changed_slots.extend((0..snapshot.slot_count()).filter(uses_one));
+                |&slot: &Slot| snapshot.instances(slot).iter().flatten().any(|it| replaced.contains(&it.mesh));
+            changed_slots.extend(snapshot.slots().filter(uses_one));
             changed_slots.sort();
             changed_slots.dedup();
         }

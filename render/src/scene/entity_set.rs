@@ -6,6 +6,7 @@ use vulkano::format::Format;
 
 use crate::Result;
 use crate::gpu::{Gpu, Recorder, Texels};
+use jarvig_core::internal::scene::Slot;
 
 /// Entities are named by UUID, which outlasts deleting and undoing. The GPU gets a bit for each one's slot.
 pub(crate) struct EntitySet {
@@ -39,10 +40,10 @@ impl EntitySet {
         rec: &mut Recorder,
         snapshot: &RenderSceneSnapshot,
         list: Option<Vec<EntityUuid>>,
-        changed_slots: &[u32],
+        changed_slots: &[Slot],
     ) -> Result<bool> {
-        let is_stale = |&slot: &u32| {
-            let is_set = self.bits.get(slot as usize / 32).is_some_and(|word| word >> (slot % 32) & 1 == 1);
+        let is_stale = |&slot: &Slot| {
+            let is_set = self.bits.get(slot.index() / 32).is_some_and(|word| word >> (slot.index() % 32) & 1 == 1);
             is_set != snapshot.uuid(slot).is_some_and(|uuid| self.members.contains(&uuid))
         };
         if let Some(list) = list.filter(|list| *list != self.listed) {
@@ -54,8 +55,8 @@ impl EntitySet {
 
         let mut bits = vec![0_u32; 4];
         for slot in self.listed.iter().filter_map(|&uuid| snapshot.slot_of(uuid)) {
-            bits.resize(bits.len().max(slot as usize / 32 + 1), 0);
-            bits[slot as usize / 32] |= 1 << (slot % 32);
+            bits.resize(bits.len().max(slot.index() / 32 + 1), 0);
+            bits[slot.index() / 32] |= 1 << (slot.index() % 32);
         }
         if bits == self.bits {
             return Ok(false);

@@ -6,6 +6,7 @@ use jarvig_core::Pose;
 
 use super::MeshHandle;
 use crate::textures::{Alpha, MaterialSlot};
+use jarvig_core::internal::scene::Slot;
 
 const CASTS_SHADOWS: u32 = 1;
 const RECEIVES_SHADOWS: u32 = 2;
@@ -26,7 +27,7 @@ pub(crate) struct Placement {
     pub scale: DVec3,
     pub material: MaterialSlot,
     /// Its entity's slot, which picking, hiding and outlining go by.
-    pub slot: u32,
+    pub slot: Slot,
     pub cast_shadows: bool,
     pub receive_shadows: bool,
     /// The terrain grid and the brush ring are drawn on it.
@@ -67,7 +68,7 @@ impl Packed {
             | flag(placement.terrain, TERRAIN);
         Self {
             position_high,
-            slot: placement.slot,
+            slot: placement.slot.number(),
             position_low,
             mesh: placement.mesh.address,
             rotation: placement.pose.rotation.as_quat().to_array(),

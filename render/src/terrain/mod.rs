@@ -25,6 +25,7 @@ use crate::Result;
 use crate::gpu::Recorder;
 use crate::scene::{FARTHEST_M, GpuScene};
 use crate::textures::Materials;
+use jarvig_core::internal::scene::Slot;
 
 /// A request keeps the uploads going for this many frames, so the worker is not waited for.
 const FRAMES_PER_REQUEST: usize = 3;
@@ -49,7 +50,7 @@ impl Uploader<'_> {
 #[derive(Default)]
 pub(crate) struct WorldTerrain {
     /// By entity slot.
-    grounds: BTreeMap<u32, Ground>,
+    grounds: BTreeMap<Slot, Ground>,
     pending: VecDeque<BuiltChunk>,
     /// The viewer that detail was last chosen for.
     pub viewer: Option<Viewer>,

@@ -8,11 +8,12 @@ use crate::clusters::ClusterMesh;
 use crate::gpu::Recorder;
 use crate::scene::{GpuScene, InstanceHandle, MeshHandle, Placement};
 use crate::textures::MaterialSlot;
+use jarvig_core::internal::scene::Slot;
 
 /// What all chunks of a terrain share. Having one pose, their common edges stay equal bit for bit.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Setting {
-    pub slot: u32,
+    pub slot: Slot,
     pub pose: Pose,
     pub scale: DVec3,
     pub material: MaterialSlot,

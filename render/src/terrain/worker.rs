@@ -11,17 +11,18 @@ use jarvig_core::component::Terrain;
 use jarvig_core::internal::residency::Ticket;
 
 use crate::clusters::ClusterMesh;
+use jarvig_core::internal::scene::Slot;
 
 /// Which terrain a chunk is for, and as of which edit.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Edition {
-    pub slot: u32,
+    pub slot: Slot,
     revision: u64,
 }
 
 impl Edition {
     /// One that equals no other.
-    pub fn fresh(slot: u32) -> Self {
+    pub fn fresh(slot: Slot) -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         Self { slot, revision: NEXT.fetch_add(1, Ordering::Relaxed) }
     }

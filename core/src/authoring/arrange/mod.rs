@@ -19,6 +19,7 @@ use crate::level::edit::Edit;
 use crate::level::edit::compose::{Grip, tidy, topmost};
 use crate::level::entity::Entity;
 use crate::level::scene::{EntityRef, Scene};
+use crate::level::slot::Slot;
 use crate::world::SceneWorld;
 use crate::world::raycast::{Ray, RayHit, WorldBounds};
 
@@ -105,7 +106,7 @@ pub fn drop_to_floor(
     cast: impl Fn(Ray, &dyn Fn(EntityRef) -> bool) -> Option<RayHit>,
 ) -> Vec<Edit> {
     let tops = topmost(scene, selection);
-    let falling: HashSet<u32> = tops.iter().flat_map(|top| top.subtree()).map(EntityRef::slot).collect();
+    let falling: HashSet<Slot> = tops.iter().flat_map(|top| top.subtree()).map(EntityRef::slot).collect();
     let fall = |top: &EntityRef| {
         let bounds = bounds_around(top.subtree(), project)?;
         // Starting a little higher finds the surface that something flat already lies on.

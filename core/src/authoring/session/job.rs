@@ -6,6 +6,7 @@ use super::OnDisk;
 use crate::content::level_file::LevelFile;
 use crate::format::problem::Problems;
 use crate::level::document::LevelDocument;
+use crate::level::edit::HistoryPoint;
 use crate::save::{SaveError, SaveOutcome};
 
 pub enum Job {
@@ -20,14 +21,14 @@ pub enum Job {
 /// The level as it stood when Save was pressed.
 pub struct SaveJob {
     pub document: LevelDocument,
-    pub history_point: u64,
+    pub history_point: HistoryPoint,
     /// For Save As.
     pub new_path: Option<PathBuf>,
     pub overwrite: bool,
 }
 
 pub enum Done {
-    Saved { on_disk: OnDisk, history_point: u64, outcome: SaveOutcome },
+    Saved { on_disk: OnDisk, history_point: HistoryPoint, outcome: SaveOutcome },
     SaveFailed(SaveError),
     Autosaved(Result<SaveOutcome, SaveError>),
     Unchanged,

@@ -23,6 +23,7 @@ use crate::content::level_file::LevelFile;
 use crate::content::project::{Level, Project};
 use crate::format::problem::Problems;
 use crate::level::document::LevelDocument;
+use crate::level::edit::HistoryPoint;
 use crate::save::{SaveError, SaveOutcome};
 use crate::task::{Task, TaskError};
 use crate::world::SceneWorld;
@@ -65,15 +66,15 @@ pub struct Session {
     world: SceneWorld,
     on_disk: Option<OnDisk>,
     /// The point in the history that needs no saving, if it can still be reached.
-    saved_point: Option<u64>,
+    saved_point: Option<HistoryPoint>,
     /// The `Saved` folder for a level with no file and no project.
     untitled_folder: Option<PathBuf>,
     journal: Option<Journal>,
     /// A journal that starts from an older version. It goes once its successor holds the work.
     outdated_journal: Option<Journal>,
-    journaled_point: Option<u64>,
+    journaled_point: Option<HistoryPoint>,
     journal_failing: bool,
-    autosaved_point: u64,
+    autosaved_point: HistoryPoint,
     autosave_due: Option<Instant>,
     watch: Watch,
     /// The running job, and whether the user is waiting for it.
@@ -89,13 +90,13 @@ impl Session {
         Self {
             world: SceneWorld::from_level(&level),
             on_disk,
-            saved_point: Some(0),
+            saved_point: Some(HistoryPoint::START),
             untitled_folder: None,
             journal: None,
             outdated_journal: None,
-            journaled_point: Some(0),
+            journaled_point: Some(HistoryPoint::START),
             journal_failing: false,
-            autosaved_point: 0,
+            autosaved_point: HistoryPoint::START,
             autosave_due: None,
             watch: Watch::default(),
             running: None,
@@ -247,7 +248,7 @@ impl Session {
         self.start_job();
     }
 
-    fn note_saved(&mut self, on_disk: OnDisk, history_point: u64, outcome: &SaveOutcome) {
+    fn note_saved(&mut self, on_disk: OnDisk, history_point: HistoryPoint, outcome: &SaveOutcome) {
         let (path, version) = (on_disk.file.path().to_owned(), on_disk.document.format_version());
         let before = self.on_disk.as_ref().map_or(version, |before| before.document.format_version());
         let raised = (version > before)
@@ -267,7 +268,7 @@ impl Session {
     }
 
     /// The file now holds another version, so the journal starts again from that one.
-    fn rebase(&mut self, on_disk: OnDisk, saved_point: Option<u64>) {
+    fn rebase(&mut self, on_disk: OnDisk, saved_point: Option<HistoryPoint>) {
         (self.on_disk, self.saved_point) = (Some(on_disk), saved_point);
         (self.journaled_point, self.watch.incoming) = (None, None);
         self.retire_journal();

@@ -14,6 +14,7 @@ use crate::format::problem::{Problem, Problems};
 use crate::format::text::printable_path;
 use crate::level::document::LevelDocument;
 use crate::level::edit::Edit;
+use crate::level::edit::HistoryPoint;
 use crate::save::path::has_extension;
 use crate::save::{Expected, Fingerprint, read_file};
 
@@ -90,7 +91,7 @@ impl Recovery {
 
         let project = Project::find_for(self.level.as_ref().unwrap_or(&self.journal))?;
         let mut session = Session::new(Level::new(base.unwrap_or(&restored).clone(), project));
-        (session.saved_point, session.on_disk) = (on_disk.is_some().then_some(0), on_disk);
+        (session.saved_point, session.on_disk) = (on_disk.is_some().then_some(HistoryPoint::START), on_disk);
         session.untitled_folder = self.journal.ancestors().nth(2).map(Path::to_owned);
         session
             .world

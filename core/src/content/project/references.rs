@@ -9,6 +9,7 @@ use crate::level::component::{AssetMesh, ComponentKind, MaterialScheme, Mesh, Me
 use crate::level::document::{Checker, Site};
 use crate::level::pose::Pose;
 use crate::level::scene::Scene;
+use crate::level::slot::Slot;
 
 /// What is wrong between a scene, as it stands now, and its project. The problems have entities and no places.
 pub fn reference_problems(scene: &Scene, project: Option<&Project>) -> Problems {
@@ -31,7 +32,7 @@ pub(super) fn check(checker: &mut Checker, project: Option<&Project>) {
 }
 
 /// An error for each entity whose model the catalog lacks. They keep a game from starting.
-pub fn unlisted_models(scene: &Scene, project: Option<&Project>) -> Vec<(u32, Problem)> {
+pub fn unlisted_models(scene: &Scene, project: Option<&Project>) -> Vec<(Slot, Problem)> {
     let listed: HashSet<_> =
         project.iter().flat_map(|project| &project.catalog().assets).map(|entry| entry.id).collect();
     let unlisted = models(scene).filter(|(_, model)| !listed.contains(&model.id)).map(|(slot, model)| {
@@ -48,7 +49,7 @@ pub fn unlisted_models(scene: &Scene, project: Option<&Project>) -> Vec<(u32, Pr
     unlisted.collect()
 }
 
-fn models(scene: &Scene) -> impl Iterator<Item = (u32, &AssetMesh)> {
+fn models(scene: &Scene) -> impl Iterator<Item = (Slot, &AssetMesh)> {
     scene.column::<MeshRenderer>().filter_map(|(slot, renderer)| match &renderer.mesh {
         Mesh::Asset(model) => Some((slot, model)),
         _ => None,

@@ -82,7 +82,8 @@ macro_rules! components {
 
         mod columns {
             use super::*;
-            use $crate::level::column::Column;
+            use $crate::level::column::{Column, ColumnRow};
+            use $crate::level::slot::Slot;
 
             /// One dense column for each kind.
             #[derive(Clone, Default)]
@@ -93,38 +94,38 @@ macro_rules! components {
 
             impl Columns {
                 /// Returns the new row.
-                pub(crate) fn push(&mut self, owner: u32, component: Component) -> u32 {
+                pub(crate) fn push(&mut self, owner: Slot, component: Component) -> ColumnRow {
                     match component {
                         $(Component::$name(value) => self.$name.push(owner, value),)*
                     }
                 }
 
-                pub(crate) fn set(&mut self, row: u32, component: Component) {
+                pub(crate) fn set(&mut self, row: ColumnRow, component: Component) {
                     match component {
                         $(Component::$name(value) => self.$name.set(row, value),)*
                     }
                 }
 
                 /// Returns the owner of the component that moved into the row, if one did.
-                pub(crate) fn swap_remove(&mut self, kind: ComponentKind, row: u32) -> Option<u32> {
+                pub(crate) fn swap_remove(&mut self, kind: ComponentKind, row: ColumnRow) -> Option<Slot> {
                     match kind {
                         $(ComponentKind::$name => self.$name.swap_remove(row),)*
                     }
                 }
 
-                pub(crate) fn cloned(&self, kind: ComponentKind, row: u32) -> Component {
+                pub(crate) fn cloned(&self, kind: ComponentKind, row: ColumnRow) -> Component {
                     match kind {
                         $(ComponentKind::$name => Component::$name(self.$name.get(row).clone()),)*
                     }
                 }
 
-                pub(crate) fn record(&self, kind: ComponentKind, row: u32) -> &dyn $crate::format::fields::Record {
+                pub(crate) fn record(&self, kind: ComponentKind, row: ColumnRow) -> &dyn $crate::format::fields::Record {
                     match kind {
                         $(ComponentKind::$name => self.$name.get(row),)*
                     }
                 }
 
-                pub(crate) fn same(&self, kind: ComponentKind, row: u32, other: &Self, other_row: u32) -> bool {
+                pub(crate) fn same(&self, kind: ComponentKind, row: ColumnRow, other: &Self, other_row: ColumnRow) -> bool {
                     match kind {
                         $(ComponentKind::$name => self.$name.get(row) == other.$name.get(other_row),)*
                     }

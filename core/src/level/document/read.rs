@@ -30,7 +30,7 @@ impl EntityOffsets<'_> {
     pub fn of(&self, site: Site) -> usize {
         let (mut cursor, path) = match site {
             Site::Header(path) => (self.reader, path),
-            Site::Entity(slot, path) => (self.reader.jump_to(self.starts[slot as usize] as usize), path),
+            Site::Entity(slot, path) => (self.reader.jump_to(self.starts[slot.index()] as usize), path),
         };
         for step in path {
             match cursor.enter(step) {

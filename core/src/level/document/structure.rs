@@ -10,6 +10,7 @@ use crate::format::text::quoted;
 use crate::level::component::{ComponentKind, WorldSettings};
 use crate::level::entity::Entity;
 use crate::level::scene::{Flaw, LevelHeader, Scene, SceneBuilder};
+use crate::level::slot::Slot;
 use crate::level::startup_camera::{self, CAMERA_TABLE, CameraRow, Setting};
 use crate::limits;
 
@@ -17,7 +18,7 @@ use crate::limits;
 #[derive(Clone, Copy)]
 pub enum Site<'a> {
     Header(&'a [&'a str]),
-    Entity(u32, &'a [&'a str]),
+    Entity(Slot, &'a [&'a str]),
 }
 
 pub struct Checker<'a> {

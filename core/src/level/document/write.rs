@@ -11,6 +11,7 @@ use crate::format::fields::RecordWriter;
 use crate::format::json::Writer;
 use crate::level::entity::Entity;
 use crate::level::scene::Scene;
+use crate::level::slot::Slot;
 
 /// A little more than an entity with a Transform and a MeshRenderer takes.
 const USUAL_ENTITY_BYTES: usize = 1400;
@@ -60,7 +61,7 @@ fn write_entities(scene: &Scene, out: &mut Writer) {
 
 fn write_run(scene: &Scene, slots: Range<u32>, out: &mut Writer) {
     let mut copy = Entity::default();
-    for entity in slots.filter_map(|slot| scene.at_slot(slot)) {
+    for entity in slots.filter_map(|slot| scene.at_slot(Slot::new(slot))) {
         entity.copy_into(&mut copy);
         out.item();
         write_entity(&copy, out);

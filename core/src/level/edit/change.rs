@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use crate::level::entity::Entity;
 use crate::level::scene::{LevelHeader, Scene};
+use crate::level::slot::Slot;
 
 /// The other version of one part of a scene. Swapping is both undo and redo, so no inverse arithmetic can drift.
 pub enum Change {
-    Entity { slot: u32, other: Option<Entity> },
+    Entity { slot: Slot, other: Option<Entity> },
     Header(Arc<LevelHeader>),
     Scene(Box<Scene>),
 }

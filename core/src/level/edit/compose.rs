@@ -9,13 +9,14 @@ use crate::level::component::{ParametricBlock, Transform};
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
 use crate::level::scene::{EntityRef, Scene};
+use crate::level::slot::Slot;
 
 /// The selected entities that exist and have no selected ancestor, in file order. Acting on these acts on all.
 pub fn topmost<'a>(scene: &'a Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<EntityRef<'a>> {
     let mut entities: Vec<EntityRef> = selection.into_iter().filter_map(|uuid| scene.entity(uuid)).collect();
     entities.sort_unstable_by_key(|entity| entity.slot());
     entities.dedup_by_key(|entity| entity.slot());
-    let selected: HashSet<u32> = entities.iter().map(|entity| entity.slot()).collect();
+    let selected: HashSet<Slot> = entities.iter().map(|entity| entity.slot()).collect();
     entities.retain(|entity| !entity.ancestors().any(|above| selected.contains(&above.slot())));
     entities
 }

@@ -3,7 +3,18 @@
 use foldhash::HashSet;
 
 use super::change::{Change, redo_all, undo_all};
-use crate::level::scene::{Scene, fresh_stamp};
+use crate::level::scene::Scene;
+use crate::level::slot::Slot;
+use crate::level::stamp::Stamp;
+
+/// Names a state of a world in its undo history. Undo and redo come back to an equal point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct HistoryPoint(Stamp);
+
+impl HistoryPoint {
+    /// Before the first edit.
+    pub const START: Self = Self(Stamp::NONE);
+}
 
 #[derive(Default)]
 pub struct History {
@@ -14,14 +25,14 @@ pub struct History {
 
 struct Step {
     label: String,
-    id: u64,
+    id: HistoryPoint,
     changes: Vec<Change>,
 }
 
 struct OpenStep {
     step: Step,
     /// The slots that have a change. A drag changes the same few on every frame.
-    slots: HashSet<u32>,
+    slots: HashSet<Slot>,
     /// Whether an entity came, went or changed parent. From then on the order of changes matters, and all are kept.
     restructured: bool,
 }
@@ -83,15 +94,15 @@ impl History {
         self.undone.last().map(|step| step.label.as_str())
     }
 
-    pub fn point(&self) -> u64 {
+    pub fn point(&self) -> HistoryPoint {
         let under_way = self.open.as_ref().map(|open| &open.step).filter(|step| !step.changes.is_empty());
-        under_way.or(self.done.last()).map_or(0, |step| step.id)
+        under_way.or(self.done.last()).map_or(HistoryPoint::START, |step| step.id)
     }
 }
 
 impl OpenStep {
     fn new(label: &str) -> Self {
-        let step = Step { label: label.to_owned(), id: 0, changes: Vec::new() };
+        let step = Step { label: label.to_owned(), id: HistoryPoint::START, changes: Vec::new() };
         Self { step, slots: HashSet::default(), restructured: false }
     }
 
@@ -99,7 +110,7 @@ impl OpenStep {
         if changes.is_empty() {
             return;
         }
-        self.step.id = fresh_stamp();
+        self.step.id = HistoryPoint(Stamp::fresh());
         self.restructured |= changes.iter().any(|change| match change {
             Change::Entity { slot, other } => {
                 let parent_now = scene.at_slot(*slot).map(|entity| entity.parent().map(|parent| parent.uuid()));

@@ -9,6 +9,7 @@ mod transaction;
 
 pub use error::EditError;
 pub(crate) use history::History;
+pub use history::HistoryPoint;
 use serde_json::Value;
 pub(crate) use transaction::Transaction;
 

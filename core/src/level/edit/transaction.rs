@@ -12,6 +12,7 @@ use crate::format::fields::{Variant, check_record, set_field};
 use crate::level::component::{ComponentKind, Transform};
 use crate::level::entity::Entity;
 use crate::level::scene::{EntityRef, LevelHeader, Scene};
+use crate::level::slot::Slot;
 use crate::level::startup_camera::{self, CAMERA_TABLE, Reference, Setting};
 use crate::limits;
 
@@ -20,7 +21,7 @@ type Result<T = ()> = std::result::Result<T, EditError>;
 pub struct Transaction<'a> {
     scene: &'a mut Scene,
     /// Only in a runtime world, where order does not matter.
-    free_slots: Option<&'a mut Vec<u32>>,
+    free_slots: Option<&'a mut Vec<Slot>>,
     changes: Vec<Change>,
     created: Vec<EntityUuid>,
 }
@@ -30,7 +31,7 @@ impl<'a> Transaction<'a> {
         Self { scene, free_slots: None, changes: Vec::new(), created: Vec::new() }
     }
 
-    pub fn at_run_time(scene: &'a mut Scene, free_slots: &'a mut Vec<u32>) -> Self {
+    pub fn at_run_time(scene: &'a mut Scene, free_slots: &'a mut Vec<Slot>) -> Self {
         Self { free_slots: Some(free_slots), ..Self::new(scene) }
     }
 
@@ -46,7 +47,7 @@ impl<'a> Transaction<'a> {
                 .changes
                 .iter()
                 .filter_map(|change| if let Change::Entity { slot, .. } = change { Some(*slot) } else { None });
-            let mut emptied: Vec<u32> = touched.filter(|&slot| self.scene.at_slot(slot).is_none()).collect();
+            let mut emptied: Vec<Slot> = touched.filter(|&slot| self.scene.at_slot(slot).is_none()).collect();
             emptied.sort_unstable();
             emptied.dedup();
             free_slots.extend(emptied);
@@ -140,7 +141,7 @@ impl<'a> Transaction<'a> {
         } else if self.scene.entity_count() >= limits::ENTITIES {
             return refuse(format!("a level holds at most {} entities", limits::ENTITIES));
         }
-        let slot = self.free_slots.as_mut().and_then(|free| free.pop()).unwrap_or(self.scene.slot_count());
+        let slot = self.free_slots.as_mut().and_then(|free| free.pop()).unwrap_or(self.scene.next_slot());
         self.make(Change::Entity { slot, other: Some(entity) });
         Ok(())
     }
@@ -181,7 +182,7 @@ impl<'a> Transaction<'a> {
         if top.subtree().any(|entity| entity.uuid() == settings) {
             return Err(EditError::about(top, "a level cannot be without its World Settings"));
         }
-        let slots: Vec<u32> = top.subtree().map(EntityRef::slot).collect();
+        let slots: Vec<Slot> = top.subtree().map(EntityRef::slot).collect();
         // Children first, so that undo brings back each parent before its children.
         for slot in slots.into_iter().rev() {
             self.make(Change::Entity { slot, other: None });

@@ -4,24 +4,26 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{EntityRecord, LevelHeader, Placement, Scene, UuidIndex, WorldId, fresh_stamp};
+use super::{EntityRecord, LevelHeader, Placement, Scene, UuidIndex, WorldId};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::paged::Paged;
 use crate::level::component::Columns;
 use crate::level::entity::Entity;
+use crate::level::slot::Slot;
+use crate::level::stamp::{Birth, Stamp};
 
 /// What keeps a list of entities from being a forest. The scene is built without the link at fault.
 pub enum Flaw {
     DuplicateUuid {
-        slot: u32,
-        first: u32,
+        slot: Slot,
+        first: Slot,
     },
     MissingParent {
-        slot: u32,
+        slot: Slot,
         parent: EntityUuid,
     },
     /// Each is the child of the next, and the last of the first.
-    Cycle(Vec<u32>),
+    Cycle(Vec<Slot>),
 }
 
 pub struct SceneBuilder {
@@ -29,12 +31,12 @@ pub struct SceneBuilder {
     columns: Columns,
     /// Each entity's own UUID and its parent's, or `UNSET`.
     links: Vec<[EntityUuid; 2]>,
-    stamp: u64,
+    stamp: Stamp,
 }
 
 impl SceneBuilder {
     pub fn new() -> Self {
-        Self { records: Paged::default(), columns: Columns::default(), links: Vec::new(), stamp: fresh_stamp() }
+        Self { records: Paged::default(), columns: Columns::default(), links: Vec::new(), stamp: Stamp::fresh() }
     }
 
     pub fn len(&self) -> usize {
@@ -43,14 +45,14 @@ impl SceneBuilder {
 
     /// Empties `entity`, leaving its list of components to be filled again.
     pub fn push(&mut self, entity: &mut Entity) {
-        let slot = self.len() as u32;
+        let slot = Slot::from_index(self.len());
         let uuid = std::mem::replace(&mut entity.uuid, EntityUuid::UNSET);
         self.links.push([uuid, entity.parent.take().unwrap_or(EntityUuid::UNSET)]);
         self.records.push(Some(EntityRecord {
             uuid,
             name: std::mem::take(&mut entity.name),
             parent: None,
-            birth: self.stamp,
+            birth: Birth::at(self.stamp),
             components: entity.components.drain(..).map(|it| (it.kind(), self.columns.push(slot, it))).collect(),
             unknown: std::mem::take(&mut entity.unknown),
         }));
@@ -61,20 +63,20 @@ impl SceneBuilder {
         let count = links.len();
         let (index, repeats) = UuidIndex::build(links.iter().map(|&[uuid, _]| uuid));
         // An entity whose UUID could not be read has been reported already.
-        let repeats = repeats.into_iter().filter(|&(slot, _)| links[slot as usize][0] != EntityUuid::UNSET);
+        let repeats = repeats.into_iter().filter(|&(slot, _)| links[slot.index()][0] != EntityUuid::UNSET);
         let mut flaws: Vec<Flaw> = repeats.map(|(slot, first)| Flaw::DuplicateUuid { slot, first }).collect();
 
         let mut parents = find_parents(&links, &index, &mut flaws);
         drop(links);
         break_cycles(&mut parents, &mut flaws);
 
-        let mut children: Paged<SmallVec<[u32; 4]>> = Paged::filled(count, SmallVec::new());
+        let mut children: Paged<SmallVec<[Slot; 4]>> = Paged::filled(count, SmallVec::new());
         let mut roots = Vec::new();
-        for (parent, slot) in parents.into_iter().zip(0..) {
-            match (parent, &mut records[slot as usize]) {
+        for (parent, slot) in parents.into_iter().zip((0..).map(Slot::new)) {
+            match (parent, &mut records[slot.index()]) {
                 (Some(parent), Some(record)) => {
                     record.parent = Some(parent);
-                    children[parent as usize].push(slot);
+                    children[parent.index()].push(slot);
                 }
                 _ => roots.push(slot),
             }
@@ -98,7 +100,7 @@ impl SceneBuilder {
     }
 }
 
-fn find_parents(links: &[[EntityUuid; 2]], index: &UuidIndex, flaws: &mut Vec<Flaw>) -> Vec<Option<u32>> {
+fn find_parents(links: &[[EntityUuid; 2]], index: &UuidIndex, flaws: &mut Vec<Flaw>) -> Vec<Option<Slot>> {
     let find = |(slot, &[_, parent]): (usize, &[EntityUuid; 2])| {
         if parent == EntityUuid::UNSET {
             return None;
@@ -107,9 +109,9 @@ fn find_parents(links: &[[EntityUuid; 2]], index: &UuidIndex, flaws: &mut Vec<Fl
         let beside = [slot.wrapping_sub(1), slot + 1]
             .into_iter()
             .find(|&near| links.get(near).is_some_and(|link| link[0] == parent));
-        let found = beside.map(|near| near as u32).or_else(|| index.get(parent));
+        let found = beside.map(Slot::from_index).or_else(|| index.get(parent));
         if found.is_none() {
-            flaws.push(Flaw::MissingParent { slot: slot as u32, parent });
+            flaws.push(Flaw::MissingParent { slot: Slot::from_index(slot), parent });
         }
         found
     };
@@ -117,18 +119,18 @@ fn find_parents(links: &[[EntityUuid; 2]], index: &UuidIndex, flaws: &mut Vec<Fl
 }
 
 /// Walks up from each entity, visiting none twice. A walk that meets itself has found a cycle.
-fn break_cycles(parents: &mut [Option<u32>], flaws: &mut Vec<Flaw>) {
-    let mut visited_by: Vec<Option<u32>> = vec![None; parents.len()];
-    for start in 0..parents.len() as u32 {
+fn break_cycles(parents: &mut [Option<Slot>], flaws: &mut Vec<Flaw>) {
+    let mut visited_by: Vec<Option<Slot>> = vec![None; parents.len()];
+    for start in Slot::first(parents.len() as u32) {
         let mut next = Some(start);
-        while let Some(slot) = next.filter(|&slot| visited_by[slot as usize].is_none()) {
-            visited_by[slot as usize] = Some(start);
-            next = parents[slot as usize];
+        while let Some(slot) = next.filter(|&slot| visited_by[slot.index()].is_none()) {
+            visited_by[slot.index()] = Some(start);
+            next = parents[slot.index()];
         }
-        if let Some(entry) = next.filter(|&slot| visited_by[slot as usize] == Some(start)) {
-            let onwards = |&slot: &u32| parents[slot as usize].filter(|&parent| parent != entry);
+        if let Some(entry) = next.filter(|&slot| visited_by[slot.index()] == Some(start)) {
+            let onwards = |&slot: &Slot| parents[slot.index()].filter(|&parent| parent != entry);
             flaws.push(Flaw::Cycle(std::iter::successors(Some(entry), onwards).collect()));
-            parents[entry as usize] = None;
+            parents[entry.index()] = None;
         }
     }
 }

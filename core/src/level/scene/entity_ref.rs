@@ -5,9 +5,11 @@ use glam::DVec3;
 use super::{EntityHandle, EntityRecord, Scene};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::Record;
+use crate::level::column::ColumnRow;
 use crate::level::component::{Component, ComponentKind, ComponentType, Transform};
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
+use crate::level::slot::Slot;
 
 /// One entity of a [`Scene`], borrowed.
 ///
@@ -29,7 +31,7 @@ use crate::level::pose::Pose;
 #[derive(Clone, Copy)]
 pub struct EntityRef<'a> {
     pub(super) scene: &'a Scene,
-    pub(super) slot: u32,
+    pub(super) slot: Slot,
     pub(super) record: &'a EntityRecord,
 }
 
@@ -61,7 +63,7 @@ impl<'a> EntityRef<'a> {
 
     /// Its children.
     pub fn children(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator {
-        self.scene.children[self.slot as usize].iter().map(move |&slot| self.scene.live(slot))
+        self.scene.children[self.slot].iter().map(move |&slot| self.scene.live(slot))
     }
 
     /// Itself and all below it, each parent before its children.
@@ -105,7 +107,7 @@ impl<'a> EntityRef<'a> {
     }
 
     #[doc(hidden)]
-    pub fn slot(self) -> u32 {
+    pub fn slot(self) -> Slot {
         self.slot
     }
 
@@ -125,7 +127,7 @@ impl<'a> EntityRef<'a> {
     pub fn same_as(self, other: EntityRef) -> bool {
         let (ours, theirs) = (self.record, other.record);
         let same_component =
-            |(&(kind, row), &(other_kind, other_row)): (&(ComponentKind, u32), &(ComponentKind, u32))| {
+            |(&(kind, row), &(other_kind, other_row)): (&(ComponentKind, ColumnRow), &(ComponentKind, ColumnRow))| {
                 kind == other_kind && self.scene.columns.same(kind, row, &other.scene.columns, other_row)
             };
         ours.uuid == theirs.uuid
@@ -151,7 +153,7 @@ impl<'a> EntityRef<'a> {
     }
 
     #[inline]
-    pub(crate) fn row_of<T: ComponentType>(self) -> Option<(u32, &'a T)> {
+    pub(crate) fn row_of<T: ComponentType>(self) -> Option<(ColumnRow, &'a T)> {
         self.record.row(T::KIND).map(|row| (row, T::column(&self.scene.columns).get(row)))
     }
 

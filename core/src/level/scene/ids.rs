@@ -1,18 +1,20 @@
 //! Ids that belong to one world, and end with it. None is ever saved.
 
-use super::{EntityRef, Scene, fresh_stamp};
+use super::{EntityRef, Scene};
 use crate::format::entity_uuid::EntityUuid;
+use crate::level::slot::Slot;
+use crate::level::stamp::{Birth, Stamp};
 
 /// One world, among all that this process has made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct WorldId(u64);
+pub struct WorldId(Stamp);
 
 impl WorldId {
     /// A document's: its handles resolve nowhere.
-    pub(crate) const NONE: Self = Self(0);
+    pub(crate) const NONE: Self = Self(Stamp::NONE);
 
     pub(crate) fn fresh() -> Self {
-        Self(fresh_stamp())
+        Self(Stamp::fresh())
     }
 }
 
@@ -30,8 +32,8 @@ impl WorldId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EntityHandle {
     pub(super) world: WorldId,
-    pub(super) slot: u32,
-    pub(super) birth: u64,
+    pub(super) slot: Slot,
+    pub(super) birth: Birth,
 }
 
 /// What can name an entity: its UUID, its handle, or the id of its object, light, probe, camera or frame.

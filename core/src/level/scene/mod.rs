@@ -16,7 +16,6 @@ use std::sync::Arc;
 
 pub(crate) use builder::{Flaw, SceneBuilder};
 pub use changes::ChangeCursor;
-pub(crate) use changes::fresh_stamp;
 pub use entity_ref::EntityRef;
 pub use header::LevelHeader;
 pub use ids::{CameraId, EntityHandle, EntityKey, FrameId, LightId, ObjectId, ProbeId, WorldId};
@@ -27,8 +26,11 @@ use uuid_index::UuidIndex;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::UnknownKeys;
 use crate::format::paged::Paged;
+use crate::level::column::ColumnRow;
 use crate::level::component::{Columns, ComponentKind, ComponentType, LevelSettings};
 use crate::level::pose::Pose;
+use crate::level::slot::Slot;
+use crate::level::stamp::{Birth, Stamp};
 
 /// The entities of a level, to read. [`LevelDocument`](crate::LevelDocument), [`SceneWorld`](crate::SceneWorld) and
 /// [`RuntimeWorld`](crate::RuntimeWorld) all dereference to one.
@@ -48,33 +50,32 @@ pub struct Scene {
     pub(crate) header: Arc<LevelHeader>,
     records: Paged<Option<EntityRecord>>,
     /// In slot order.
-    children: Paged<SmallVec<[u32; 4]>>,
+    children: Paged<SmallVec<[Slot; 4]>>,
     placements: Paged<Placement>,
     /// Equal stamps in one slot of any two scenes mean an equal entity at an equal pose.
-    stamps: Paged<u64>,
+    stamps: Paged<Stamp>,
     columns: Columns,
     index: UuidIndex,
     count: usize,
     /// Slots whose own and descendants' placements are out of date.
-    moved: Vec<u32>,
-    outline_stamp: u64,
+    moved: Vec<Slot>,
+    outline_stamp: Stamp,
 }
 
 #[derive(Clone)]
 struct EntityRecord {
     uuid: EntityUuid,
     name: String,
-    parent: Option<u32>,
-    /// Tells this entity from others that had or will have its slot.
-    birth: u64,
+    parent: Option<Slot>,
+    birth: Birth,
     /// Each component's row in its column, in file order.
-    components: SmallVec<[(ComponentKind, u32); 2]>,
+    components: SmallVec<[(ComponentKind, ColumnRow); 2]>,
     unknown: UnknownKeys,
 }
 
 impl EntityRecord {
     #[inline]
-    fn row(&self, kind: ComponentKind) -> Option<u32> {
+    fn row(&self, kind: ComponentKind) -> Option<ColumnRow> {
         self.components.iter().find(|(held, _)| *held == kind).map(|&(_, row)| row)
     }
 }
@@ -120,7 +121,7 @@ impl Scene {
 
     /// Every entity. In a document or an authored world they come in file order.
     pub fn entities(&self) -> impl Iterator<Item = EntityRef<'_>> {
-        let slots = self.records.iter().zip(0..);
+        let slots = self.records.iter().zip(self.slots());
         slots.filter_map(|(record, slot)| Some(EntityRef { scene: self, slot, record: record.as_ref()? }))
     }
 
@@ -161,25 +162,35 @@ impl Scene {
         self.records.len() as u32
     }
 
+    /// Every slot, empty or not, in order.
+    pub(crate) fn slots(&self) -> impl Iterator<Item = Slot> + use<> {
+        Slot::first(self.slot_count())
+    }
+
+    /// The slot that an entity added at the end would get.
+    pub(crate) fn next_slot(&self) -> Slot {
+        Slot::new(self.slot_count())
+    }
+
     #[doc(hidden)]
     #[inline]
-    pub fn at_slot(&self, slot: u32) -> Option<EntityRef<'_>> {
-        Some(EntityRef { scene: self, slot, record: self.records.get(slot as usize)?.as_ref()? })
+    pub fn at_slot(&self, slot: Slot) -> Option<EntityRef<'_>> {
+        Some(EntityRef { scene: self, slot, record: self.records.get(slot.index())?.as_ref()? })
     }
 
     /// Changes whenever an entity comes, goes, is renamed or reparented, or gains or loses a component.
     #[doc(hidden)]
-    pub fn outline_stamp(&self) -> u64 {
+    pub fn outline_stamp(&self) -> Stamp {
         self.outline_stamp
     }
 
     /// Every `T` with its slot, without touching the entities.
-    pub(crate) fn column<T: ComponentType>(&self) -> impl Iterator<Item = (u32, &T)> {
+    pub(crate) fn column<T: ComponentType>(&self) -> impl Iterator<Item = (Slot, &T)> {
         T::column(&self.columns).iter()
     }
 
     #[inline]
-    pub(crate) fn live(&self, slot: u32) -> EntityRef<'_> {
+    pub(crate) fn live(&self, slot: Slot) -> EntityRef<'_> {
         self.at_slot(slot).expect("columns and links name only live slots")
     }
 

@@ -2,28 +2,31 @@
 
 use smallvec::SmallVec;
 
-use super::{EntityRecord, Placement, Scene, fresh_stamp};
+use super::{EntityRecord, Placement, Scene};
+use crate::level::column::ColumnRow;
 use crate::level::component::{Component, ComponentKind, ComponentType, Transform};
 use crate::level::entity::Entity;
+use crate::level::slot::Slot;
+use crate::level::stamp::{Birth, Stamp};
 
 impl Scene {
     /// Puts an entity, or nothing, in a slot, and returns what was there. The slot may be one past the end.
     ///
     /// A slot that holds an entity keeps its UUID. A new parent must exist, and a removed entity has no children.
-    pub(crate) fn put(&mut self, slot: u32, entity: Option<Entity>) -> Option<Entity> {
-        if slot == self.slot_count() {
+    pub(crate) fn put(&mut self, slot: Slot, entity: Option<Entity>) -> Option<Entity> {
+        if slot == self.next_slot() {
             self.records.push(None);
             self.children.push(SmallVec::new());
             self.placements.push(Placement::default());
-            self.stamps.push(0);
+            self.stamps.push(Stamp::NONE);
         }
         let old = self.at_slot(slot).map(|old| old.to_entity());
-        let stamp = fresh_stamp();
-        self.stamps[slot as usize] = stamp;
+        let stamp = Stamp::fresh();
+        self.stamps[slot] = stamp;
         match (&old, entity) {
             (Some(old), Some(new)) if has_same_outline(old, &new) => self.overwrite(slot, old, new),
             (_, entity) => {
-                let birth = self.remove(slot).unwrap_or(stamp);
+                let birth = self.remove(slot).unwrap_or(Birth::at(stamp));
                 if let Some(entity) = entity {
                     self.insert(slot, entity, birth);
                 }
@@ -35,16 +38,16 @@ impl Scene {
 
     /// Replaces a component that the entity has.
     #[inline]
-    pub(crate) fn set_component<T: ComponentType>(&mut self, slot: u32, row: u32, value: T) {
+    pub(crate) fn set_component<T: ComponentType>(&mut self, slot: Slot, row: ColumnRow, value: T) {
         *T::column_mut(&mut self.columns).get_mut(row) = value;
         if T::KIND == ComponentKind::Transform {
             self.moved.push(slot);
         } else {
-            self.stamps[slot as usize] = fresh_stamp();
+            self.stamps[slot] = Stamp::fresh();
         }
     }
 
-    fn overwrite(&mut self, slot: u32, old: &Entity, new: Entity) {
+    fn overwrite(&mut self, slot: Slot, old: &Entity, new: Entity) {
         if old.get::<Transform>().map(Transform::pose) != new.get::<Transform>().map(Transform::pose) {
             self.moved.push(slot);
         }
@@ -54,30 +57,30 @@ impl Scene {
         }
     }
 
-    fn insert(&mut self, slot: u32, entity: Entity, birth: u64) {
+    fn insert(&mut self, slot: Slot, entity: Entity, birth: Birth) {
         let Entity { uuid, name, parent, components, unknown } = entity;
         let parent = parent.map(|parent| self.index.get(parent).expect("the parent was checked"));
         if let Some(parent) = parent {
-            let siblings = &mut self.children[parent as usize];
+            let siblings = &mut self.children[parent];
             siblings.insert(siblings.partition_point(|&sibling| sibling < slot), slot);
         }
         let components = components.into_iter().map(|it| (it.kind(), self.columns.push(slot, it))).collect();
-        self.records[slot as usize] = Some(EntityRecord { uuid, name, parent, birth, components, unknown });
+        self.records[slot] = Some(EntityRecord { uuid, name, parent, birth, components, unknown });
         self.index.insert(uuid, slot);
         self.count += 1;
         self.moved.push(slot);
     }
 
     /// Returns the birth of the entity that was there.
-    fn remove(&mut self, slot: u32) -> Option<u64> {
-        let record = self.records[slot as usize].take()?;
+    fn remove(&mut self, slot: Slot) -> Option<Birth> {
+        let record = self.records[slot].take()?;
         for &(kind, row) in &record.components {
             let Some(moved) = self.columns.swap_remove(kind, row) else { continue };
-            let rows = self.records[moved as usize].iter_mut().flat_map(|moved| &mut moved.components);
+            let rows = self.records[moved].iter_mut().flat_map(|moved| &mut moved.components);
             rows.filter(|(held, _)| *held == kind).for_each(|(_, held_row)| *held_row = row);
         }
         if let Some(parent) = record.parent {
-            let siblings = &mut self.children[parent as usize];
+            let siblings = &mut self.children[parent];
             siblings.remove(siblings.partition_point(|&sibling| sibling < slot));
         }
         self.index.remove(record.uuid);

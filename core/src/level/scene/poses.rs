@@ -1,7 +1,9 @@
 //! World poses: stored for every entity, and recomputed only below what moved.
 
-use super::{EntityRef, Placement, Scene, fresh_stamp};
+use super::{EntityRef, Placement, Scene};
 use crate::level::pose::Pose;
+use crate::level::slot::Slot;
+use crate::level::stamp::Stamp;
 
 impl Scene {
     /// Brings the stored poses up to date.
@@ -12,10 +14,10 @@ impl Scene {
         }
         let mut moved = std::mem::take(&mut self.moved);
         // Ancestors first, or a chain would be walked once for each moved link. Any order gives the same poses.
-        moved.sort_by_cached_key(|&slot| self.placements[slot as usize].depth);
-        let (stamp, mut pending) = (fresh_stamp(), Vec::new());
+        moved.sort_by_cached_key(|&slot| self.placements[slot].depth);
+        let (stamp, mut pending) = (Stamp::fresh(), Vec::new());
         for slot in moved.drain(..) {
-            if self.stamps[slot as usize] != stamp {
+            if self.stamps[slot] != stamp {
                 pending.push(slot);
                 self.place_subtrees(&mut pending, stamp);
             }
@@ -24,19 +26,19 @@ impl Scene {
     }
 
     /// A loop, not recursion: a level may be one chain of two million entities.
-    pub(super) fn place_subtrees(&mut self, pending: &mut Vec<u32>, stamp: u64) {
+    pub(super) fn place_subtrees(&mut self, pending: &mut Vec<Slot>, stamp: Stamp) {
         while let Some(slot) = pending.pop() {
             let Some(entity) = self.at_slot(slot) else { continue };
             let placement = match entity.record.parent {
                 None => Placement { pose: entity.local_pose(), depth: 0 },
                 Some(parent) => {
-                    let parent = &self.placements[parent as usize];
+                    let parent = &self.placements[parent];
                     Placement { pose: parent.pose * entity.local_pose(), depth: parent.depth + 1 }
                 }
             };
-            self.placements[slot as usize] = placement;
-            self.stamps[slot as usize] = stamp;
-            pending.extend(self.children[slot as usize].iter().rev());
+            self.placements[slot] = placement;
+            self.stamps[slot] = stamp;
+            pending.extend(self.children[slot].iter().rev());
         }
     }
 
@@ -44,7 +46,7 @@ impl Scene {
     #[inline]
     pub(super) fn pose_of(&self, entity: EntityRef) -> Pose {
         if self.moved.is_empty() {
-            return self.placements[entity.slot as usize].pose;
+            return self.placements[entity.slot].pose;
         }
         let lineage: smallvec::SmallVec<[EntityRef; 8]> = [entity].into_iter().chain(entity.ancestors()).collect();
         lineage.iter().rev().map(|link| link.local_pose()).reduce(|parent, local| parent * local).unwrap_or_default()

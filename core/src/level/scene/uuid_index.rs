@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 
 use crate::format::entity_uuid::EntityUuid;
+use crate::level::slot::Slot;
 
 /// Enough that the first edit after a clone copies only a few thousand entries of a million.
 const SHARDS: usize = 256;
@@ -14,22 +15,22 @@ const SHARDS: usize = 256;
 /// A copy-on-write hash map.
 #[derive(Clone)]
 pub struct UuidIndex {
-    shards: Arc<Vec<Arc<HashMap<EntityUuid, u32>>>>,
+    shards: Arc<Vec<Arc<HashMap<EntityUuid, Slot>>>>,
     chooser: RandomState,
 }
 
 impl UuidIndex {
     /// Also returns each slot that repeats an earlier slot's UUID, with that earlier slot.
-    pub fn build(uuids: impl ExactSizeIterator<Item = EntityUuid>) -> (Self, Vec<(u32, u32)>) {
+    pub fn build(uuids: impl ExactSizeIterator<Item = EntityUuid>) -> (Self, Vec<(Slot, Slot)>) {
         let chooser = RandomState::default();
         // Sorting into shards first lets each map be filled while it is in the cache.
         let likely = uuids.len() / SHARDS * 9 / 8;
-        let mut sorted: Vec<Vec<(EntityUuid, u32)>> = (0..SHARDS).map(|_| Vec::with_capacity(likely)).collect();
-        for (uuid, slot) in uuids.zip(0..) {
+        let mut sorted: Vec<Vec<(EntityUuid, Slot)>> = (0..SHARDS).map(|_| Vec::with_capacity(likely)).collect();
+        for (uuid, slot) in uuids.zip((0..).map(Slot::new)) {
             sorted[shard_of(&chooser, uuid)].push((uuid, slot));
         }
         let mut repeats = Vec::new();
-        let fill = |entries: Vec<(EntityUuid, u32)>| {
+        let fill = |entries: Vec<(EntityUuid, Slot)>| {
             let mut shard = HashMap::with_capacity_and_hasher(entries.len(), RandomState::default());
             for (uuid, slot) in entries {
                 let first = *shard.entry(uuid).or_insert(slot);
@@ -44,11 +45,11 @@ impl UuidIndex {
     }
 
     #[inline]
-    pub fn get(&self, uuid: EntityUuid) -> Option<u32> {
+    pub fn get(&self, uuid: EntityUuid) -> Option<Slot> {
         self.shards[shard_of(&self.chooser, uuid)].get(&uuid).copied()
     }
 
-    pub fn insert(&mut self, uuid: EntityUuid, slot: u32) {
+    pub fn insert(&mut self, uuid: EntityUuid, slot: Slot) {
         self.shard_mut(uuid).insert(uuid, slot);
     }
 
@@ -56,7 +57,7 @@ impl UuidIndex {
         self.shard_mut(uuid).remove(&uuid);
     }
 
-    fn shard_mut(&mut self, uuid: EntityUuid) -> &mut HashMap<EntityUuid, u32> {
+    fn shard_mut(&mut self, uuid: EntityUuid) -> &mut HashMap<EntityUuid, Slot> {
         Arc::make_mut(&mut Arc::make_mut(&mut self.shards)[shard_of(&self.chooser, uuid)])
     }
 }

@@ -11,22 +11,28 @@ const FAN_OUT: usize = 8;
 /// The curve has this many steps along the longest side.
 const CURVE_STEPS: f64 = ((1 << 21) - 1) as f64;
 
-#[derive(Clone, Default)]
-pub(super) struct BoxTree {
-    items: Vec<u32>,
+#[derive(Clone)]
+pub(super) struct BoxTree<Item> {
+    items: Vec<Item>,
     /// From the boxes around items up to the one around everything.
     levels: Vec<Vec<WorldBounds>>,
 }
 
-impl BoxTree {
-    pub fn new(items: impl Iterator<Item = u32> + Clone, bounds_of: impl Fn(u32) -> WorldBounds) -> Self {
+impl<Item> Default for BoxTree<Item> {
+    fn default() -> Self {
+        Self { items: Vec::new(), levels: Vec::new() }
+    }
+}
+
+impl<Item: Copy> BoxTree<Item> {
+    pub fn new(items: impl Iterator<Item = Item> + Clone, bounds_of: impl Fn(Item) -> WorldBounds) -> Self {
         let centers = items.clone().map(|item| WorldBounds::point(bounds_of(item).center()));
         let Some(all) = centers.reduce(WorldBounds::union) else { return Self::default() };
         let to_curve = CURVE_STEPS / all.size().max_element();
         let mut sorted: Vec<_> =
             items.map(|item| (curve_place((bounds_of(item).center() - all.min) * to_curve), item)).collect();
         sorted.sort_unstable_by_key(|&(place, _)| place);
-        let items: Vec<u32> = sorted.into_iter().map(|(_, item)| item).collect();
+        let items: Vec<Item> = sorted.into_iter().map(|(_, item)| item).collect();
         let lowest = items.chunks(FAN_OUT).map(|items| around(items.iter().map(|&item| bounds_of(item)))).collect();
         let above = |below: &Vec<WorldBounds>| {
             (below.len() > 1).then(|| below.chunks(FAN_OUT).map(|boxes| around(boxes.iter().copied())).collect())
@@ -35,7 +41,7 @@ impl BoxTree {
     }
 
     /// The items; an item's index here is its place.
-    pub fn items(&self) -> &[u32] {
+    pub fn items(&self) -> &[Item] {
         &self.items
     }
 
@@ -45,13 +51,13 @@ impl BoxTree {
     }
 
     /// Adds an item at the end, wherever it lies, and returns its place. [`Self::refit`] must follow.
-    pub fn push(&mut self, item: u32) -> usize {
+    pub fn push(&mut self, item: Item) -> usize {
         self.items.push(item);
         self.items.len() - 1
     }
 
     /// Brings the boxes above an item up to date.
-    pub fn refit(&mut self, place: usize, bounds_of: impl Fn(u32) -> WorldBounds) {
+    pub fn refit(&mut self, place: usize, bounds_of: impl Fn(Item) -> WorldBounds) {
         let mut node = place / FAN_OUT;
         let mut bounds = around(family(&self.items, node).iter().map(|&item| bounds_of(item)));
         for level in 0.. {
@@ -74,7 +80,7 @@ impl BoxTree {
 
     /// Offers `test` the items that the ray may reach, nearer ones first. It returns the distance of a hit, which
     /// shortens the ray.
-    pub fn cast(&self, mut ray: Ray, mut test: impl FnMut(u32, &Ray) -> Option<f64>) {
+    pub fn cast(&self, mut ray: Ray, mut test: impl FnMut(Item, &Ray) -> Option<f64>) {
         let mut pending = smallvec::SmallVec::<[(f64, usize, usize); 64]>::new();
         pending.push((0.0, self.levels.len(), 0));
         while let Some((enter, level, node)) = pending.pop() {

@@ -5,15 +5,15 @@ use super::ray::WorldBounds;
 use super::{drawn_meshes, shapes};
 use crate::content::project::Project;
 use crate::level::scene::{ChangeCursor, EntityRef, Scene};
+use crate::level::slot::Slot;
 
 /// Moved and added entities leave the tree loose, so it is sorted again after this many, and a quarter of all.
 const FEWEST_TO_REBUILD: usize = 64;
 
 #[derive(Clone, Default)]
 pub(super) struct EntityIndex {
-    /// Its items are slots.
-    pub tree: BoxTree,
-    slots: Vec<Slot>,
+    pub tree: BoxTree<Slot>,
+    slots: Vec<Entry>,
     strays: usize,
     seen: ChangeCursor,
     /// How much of the scene's list of moves within the current step has been read.
@@ -21,7 +21,7 @@ pub(super) struct EntityIndex {
 }
 
 #[derive(Clone, Copy)]
-struct Slot {
+struct Entry {
     bounds: WorldBounds,
     /// Its place in the tree.
     place: Option<u32>,
@@ -30,7 +30,7 @@ struct Slot {
     strayed: bool,
 }
 
-impl Slot {
+impl Entry {
     const VACANT: Self =
         Self { bounds: WorldBounds::EMPTY, place: None, sorted_at: WorldBounds::EMPTY, strayed: false };
 }
@@ -42,8 +42,8 @@ pub(super) fn mesh_bounds(entity: EntityRef, project: Option<&Project>) -> Optio
 }
 
 impl EntityIndex {
-    pub fn bounds_at(&self, slot: u32) -> &WorldBounds {
-        &self.slots[slot as usize].bounds
+    pub fn bounds_at(&self, slot: Slot) -> &WorldBounds {
+        &self.slots[slot.index()].bounds
     }
 
     pub fn is_current(&self, scene: &Scene) -> bool {
@@ -59,12 +59,12 @@ impl EntityIndex {
             moves.iter().filter_map(|&slot| scene.at_slot(slot)).flat_map(EntityRef::subtree).map(EntityRef::slot),
         );
         self.seen_moves = scene.unsettled().len();
-        self.slots.resize(self.slots.len().max(scene.slot_count() as usize), Slot::VACANT);
+        self.slots.resize(self.slots.len().max(scene.slot_count() as usize), Entry::VACANT);
 
         changed.retain(|&slot| {
             let bounds =
                 scene.at_slot(slot).and_then(|entity| mesh_bounds(entity, project)).unwrap_or(WorldBounds::EMPTY);
-            let slot = &mut self.slots[slot as usize];
+            let slot = &mut self.slots[slot.index()];
             let near = bounds.center().distance(slot.sorted_at.center()) <= 2.0 * slot.sorted_at.size().max_element();
             if !near && !slot.strayed && bounds != slot.bounds {
                 slot.strayed = true;
@@ -76,21 +76,21 @@ impl EntityIndex {
             return self.rebuild();
         }
         for slot in changed {
-            let place = *self.slots[slot as usize].place.get_or_insert_with(|| self.tree.push(slot) as u32);
-            self.tree.refit(place as usize, |slot| self.slots[slot as usize].bounds);
+            let place = *self.slots[slot.index()].place.get_or_insert_with(|| self.tree.push(slot) as u32);
+            self.tree.refit(place as usize, |slot| self.slots[slot.index()].bounds);
         }
     }
 
     fn rebuild(&mut self) {
         let slots = &mut self.slots;
-        let filled = (0..slots.len() as u32).filter(|&slot| slots[slot as usize].bounds != WorldBounds::EMPTY);
-        self.tree = BoxTree::new(filled, |slot| slots[slot as usize].bounds);
+        let filled = Slot::first(slots.len() as u32).filter(|&slot| slots[slot.index()].bounds != WorldBounds::EMPTY);
+        self.tree = BoxTree::new(filled, |slot| slots[slot.index()].bounds);
         self.strays = 0;
         for slot in slots.iter_mut() {
-            *slot = Slot { bounds: slot.bounds, sorted_at: slot.bounds, ..Slot::VACANT };
+            *slot = Entry { bounds: slot.bounds, sorted_at: slot.bounds, ..Entry::VACANT };
         }
         for (&slot, place) in self.tree.items().iter().zip(0..) {
-            slots[slot as usize].place = Some(place);
+            slots[slot.index()].place = Some(place);
         }
     }
 }

@@ -88,7 +88,8 @@ fn meshes(source: &MeshSource, project: Option<&Project>) -> Vec<MeshData> {
 
 struct Part {
     triangles: Triangles,
-    tree: BoxTree,
+    /// Its items are triangle numbers.
+    tree: BoxTree<u32>,
     two_sided: bool,
 }
 

@@ -13,12 +13,13 @@ pub use table::{RESIDENCY_TABLE, ResidencyEffect, ResidencyEvent, ResidencyRefus
 use super::MeshId;
 use super::snapshot::RenderSceneSnapshot;
 use crate::content::geometry::MeshSource;
-use crate::level::scene::{WorldId, fresh_stamp};
+use crate::level::scene::WorldId;
+use crate::level::stamp::Stamp;
 use crate::machine::Machine;
 
 /// Names one background request. No other request of this process has the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Ticket(u64);
+pub struct Ticket(Stamp);
 
 /// The owner of a world's resources. Only it creates them, drops them, and uploads or evicts their meshes.
 pub struct Residency<R> {
@@ -29,7 +30,7 @@ pub struct Residency<R> {
     play: Option<WorldId>,
     resident: BTreeSet<MeshId>,
     /// The mesh table that `resident` matches, so that a frame with no new mesh looks at none.
-    matched_stamp: Option<u64>,
+    matched_stamp: Option<Stamp>,
     in_flight: Option<Ticket>,
 }
 
@@ -176,7 +177,7 @@ impl<R: WorldResources> Residency<R> {
                     self.resources.iter_mut().for_each(|resources| resources.upload_mesh(id, source));
                 }
                 (ResidencyEffect::EvictMesh, &mut Subject::Mesh(id, _)) => self.release_mesh(id),
-                (ResidencyEffect::IssueTicket, _) => self.in_flight = Some(Ticket(fresh_stamp())),
+                (ResidencyEffect::IssueTicket, _) => self.in_flight = Some(Ticket(Stamp::fresh())),
                 (ResidencyEffect::ForgetRequest, _) => self.in_flight = None,
                 // `finish_request` hands over the resources; the others need a subject that this event lacks.
                 (

@@ -129,7 +129,7 @@ impl<const ANNOUNCES: bool> Host<ANNOUNCES> {
             gpu.buffers.get(&instance.mesh).copied()
         });
         agree("the picture", drawn.collect::<Vec<_>>(), picture.iter().copied().map(Some).collect())?;
-        let instances = (0..snapshot.slot_count()).flat_map(|slot| snapshot.instances(slot)).flatten();
+        let instances = snapshot.slots().flat_map(|slot| snapshot.instances(slot)).flatten();
         agree("the number of instances", instances.count(), picture.len())?;
         // The core may upload less than the model, by giving a mesh its old id when it comes back.
         require(gpu.uploaded.drain(..).all(|shape| uploaded.contains(&shape)), "a resident mesh was uploaded again")?;

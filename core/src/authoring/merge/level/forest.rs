@@ -8,6 +8,7 @@ use crate::authoring::merge::order::merged_order;
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::entity::Entity;
 use crate::level::scene::{EntityRef, Scene};
+use crate::level::slot::Slot;
 
 pub enum Fate {
     Gone,
@@ -83,7 +84,7 @@ impl<'a> Forest<'a> {
         let uuids =
             levels.map(|level| level.into_iter().flat_map(Scene::entities).map(EntityRef::uuid).collect::<Vec<_>>());
         let order = merged_order(&uuids.base, &uuids.ours, &uuids.theirs);
-        let mut finders = levels.map(|level| Finder { level, next_slot: 0 });
+        let mut finders = levels.map(|level| Finder { level, next_slot: Slot::new(0) });
         let nodes = order.iter().map(|&uuid| {
             let Versions { base, ours, theirs } = &mut finders;
             merge_node(&mut referee, Versions { base, ours, theirs }.map(|finder| finder.find(uuid)))
@@ -92,7 +93,7 @@ impl<'a> Forest<'a> {
         let nodes_by_slot = [Side::Ours, Side::Theirs].map(|side| {
             let mut by_slot = vec![0; levels.side(side).map_or(0, Scene::slot_count) as usize];
             for (entity, index) in nodes.iter().zip(0..).filter_map(|(node, index)| Some((node.on(side)?, index))) {
-                by_slot[entity.slot() as usize] = index;
+                by_slot[entity.slot().index()] = index;
             }
             by_slot
         });
@@ -114,7 +115,7 @@ impl<'a> Forest<'a> {
     }
 
     fn node_of(&self, side: Side, entity: EntityRef) -> usize {
-        self.nodes_by_slot[side as usize][entity.slot() as usize] as usize
+        self.nodes_by_slot[side as usize][entity.slot().index()] as usize
     }
 
     pub fn finish(self) -> (impl Iterator<Item = Entity>, Vec<Conflict>) {
@@ -125,14 +126,14 @@ impl<'a> Forest<'a> {
 /// Looks first behind the entity that it found last. That is nearly always right, and costs no cache miss.
 struct Finder<'a> {
     level: Option<&'a Scene>,
-    next_slot: u32,
+    next_slot: Slot,
 }
 
 impl<'a> Finder<'a> {
     fn find(&mut self, uuid: EntityUuid) -> Option<EntityRef<'a>> {
         let level = self.level?;
         let found = level.at_slot(self.next_slot).filter(|next| next.uuid() == uuid).or_else(|| level.entity(uuid))?;
-        self.next_slot = found.slot() + 1;
+        self.next_slot = Slot::new(found.slot().number() + 1);
         Some(found)
     }
 }

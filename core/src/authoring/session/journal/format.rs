@@ -25,6 +25,7 @@ use crate::level::component::Terrain;
 use crate::level::document::{LevelDocument, header_from_json, header_to_json, read_entity, write_entity};
 use crate::level::entity::Entity;
 use crate::level::scene::{LevelHeader, Scene};
+use crate::level::slot::Slot;
 use crate::limits;
 
 pub const VERSION: u32 = 1;
@@ -52,7 +53,7 @@ pub fn step_block(before: Option<&Scene>, after: &Scene, is_saved: bool) -> Stri
     if before.is_none_or(|before| before.header() != after.header()) {
         line(&mut block, format_args!("header {}", header_to_json(after.header()).to_text()));
     }
-    let slots: Vec<u32> = match before {
+    let slots: Vec<Slot> = match before {
         Some(before) => after.edited_slots(before).collect(),
         None => after.entities().map(|entity| entity.slot()).collect(),
     };
@@ -68,7 +69,7 @@ pub fn step_block(before: Option<&Scene>, after: &Scene, is_saved: bool) -> Stri
     closed(block)
 }
 
-fn entity_lines(block: &mut String, slot: u32, mut entity: Entity, old_terrain: Option<&Terrain>) {
+fn entity_lines(block: &mut String, slot: Slot, mut entity: Entity, old_terrain: Option<&Terrain>) {
     let mut runs = String::new();
     let mut keyword = "entity";
     if let (Some(old), Some(new)) = (old_terrain, entity.get_mut::<Terrain>())

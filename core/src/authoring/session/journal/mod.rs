@@ -14,6 +14,7 @@ use format::{Head, VERSION, head_block, step_block};
 use uuid::Uuid;
 
 use crate::level::document::LevelDocument;
+use crate::level::slot::Slot;
 use crate::save::path::{folder_of, resolved};
 use crate::save::{Fingerprint, write_atomically};
 
@@ -54,7 +55,7 @@ impl Journal {
         let empty_slots = scene
             .filter(has_gaps)
             .iter()
-            .flat_map(|it| (0..it.slot_count()).filter(|&slot| it.at_slot(slot).is_none()))
+            .flat_map(|it| it.slots().filter(|&slot| it.at_slot(slot).is_none()).map(Slot::number))
             .collect();
         let head = Head {
             format_version: VERSION,

@@ -1,0 +1,65 @@
+//! An entity's index in its scene.
+
+use std::ops::{Index, IndexMut};
+
+use crate::format::paged::Paged;
+
+/// Where an entity lives in a scene's arrays. Slots are in file order.
+///
+/// A slot can be empty, and a runtime world reuses it for another entity. To name one entity for good, use its handle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Slot(u32);
+
+impl Slot {
+    /// The slot with this number.
+    #[inline]
+    pub const fn new(number: u32) -> Self {
+        Self(number)
+    }
+
+    /// The slot at this index of an array that has an element for each.
+    #[inline]
+    pub fn from_index(index: usize) -> Self {
+        debug_assert!(u32::try_from(index).is_ok(), "slot {index} is out of range");
+        Self(index as u32)
+    }
+
+    /// The first `count` slots, in order.
+    pub fn first(count: u32) -> impl Iterator<Item = Self> + Clone {
+        (0..count).map(Self)
+    }
+
+    /// Its number, as a GPU buffer or the journal stores it.
+    #[inline]
+    pub const fn number(self) -> u32 {
+        self.0
+    }
+
+    /// Its index in an array that has an element for each slot.
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl std::fmt::Display for Slot {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+impl<T> Index<Slot> for Paged<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, slot: Slot) -> &T {
+        &self[slot.index()]
+    }
+}
+
+impl<T: Clone> IndexMut<Slot> for Paged<T> {
+    #[inline]
+    fn index_mut(&mut self, slot: Slot) -> &mut T {
+        &mut self[slot.index()]
+    }
+}
