@@ -4,18 +4,20 @@
 
 pub mod arrange {
     pub use crate::authoring::arrange::{
-        BlockGrip, BlockHandle, HalfSpace, apply_texture_set, bounds_around, drop_to_floor, enclosed, framing_distance,
+        BlockDrag, BlockHandle, HalfSpace, apply_texture_set, bounds_around, drop_to_floor, enclosed, framing_distance,
         material_of, resting_height, set_material, set_mesh,
     };
 }
 
 pub mod asset {
     pub use crate::content::asset::{
-        AlphaMode, Model, ModelFile, ModelLook, ModelMaterial, TextureUse, Wrap, catalog_entry, listed_bounds,
+        AlphaMode, Model, ModelFile, ModelMaterial, ModelMaterials, TextureUse, Wrap, catalog_entry, listed_bounds,
     };
 
     pub mod cache {
-        pub use crate::content::asset::cache::{CachedPart, Damage, decode, decode_parts, encode, encode_parts, read};
+        pub use crate::content::asset::cache::{
+            CacheError, CachedPart, decode, decode_parts, encode, encode_parts, read,
+        };
     }
 }
 
@@ -26,7 +28,7 @@ pub mod cli {
 
 pub mod compose {
     pub use crate::level::edit::clipboard::{copy, paste};
-    pub use crate::level::edit::compose::{Grip, delete, duplicate, group, tidy, topmost};
+    pub use crate::level::edit::compose::{TransformDrag, delete, duplicate, group, topmost, trim_rounding_error};
 }
 
 pub mod disk {
@@ -46,7 +48,7 @@ pub mod fields {
 
 pub mod geometry {
     pub use crate::content::geometry::{
-        Bounds, Cluster, ClusterMesh, LONGEST_M, MeshData, Vertex, bounds, build, stand_in,
+        Bounds, LONGEST_M, MeshData, Meshlet, MeshletMesh, Vertex, bounds, build, stand_in,
     };
     pub use crate::world::raycast::{UnreadModel, local_bounds};
 }
@@ -111,7 +113,9 @@ pub mod snapshot {
 }
 
 pub mod startup_camera {
-    pub use crate::level::startup_camera::{CAMERA_TABLE, CameraRow, Corruption, Reference, Setting, resolve};
+    pub use crate::level::startup_camera::{
+        CAMERA_TABLE, CameraContext, CameraReference, CameraRow, InvalidStartupCamera, resolve,
+    };
 }
 
 pub mod task {

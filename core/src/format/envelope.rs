@@ -1,6 +1,6 @@
 //! What every kind of document shares: its size limit, encoding, schema and version, and the ways a file gets damaged.
 
-use crate::format::fields::{Reader, Record, RecordWriter, Tag, UnknownKeys};
+use crate::format::fields::{Record, RecordReader, RecordWriter, Tag, UnknownKeys};
 use crate::format::json::{self, Cursor, Layout, SyntaxError, Token, Writer};
 use crate::format::problem::{Findings, Problem, Problems};
 use crate::format::text::quoted;
@@ -26,13 +26,13 @@ impl Format {
     pub fn read<T>(
         &self,
         bytes: &[u8],
-        body: impl FnOnce(&mut Reader) -> Result<Option<T>, SyntaxError>,
+        body: impl FnOnce(&mut RecordReader) -> Result<Option<T>, SyntaxError>,
     ) -> Result<(T, Problems), Problems> {
         let text = json::decode(bytes).map_err(|(valid, cause)| alone(&valid, valid.len(), Problem::error(cause)))?;
         if text.len() as u64 > limits::FILE_BYTES {
             return Err(too_large().into());
         }
-        let mut reader = Reader::new(Cursor::new(&text));
+        let mut reader = RecordReader::new(Cursor::new(&text));
         let outcome = match self.refusal(reader.cursor) {
             Ok(Some((at, problem))) => return Err(alone(&text, at, problem)),
             Ok(None) => body(&mut reader).and_then(|value| reader.cursor.finish().map(|()| value)),

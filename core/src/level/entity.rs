@@ -2,7 +2,7 @@
 
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::declare::record;
-use crate::format::fields::{Fault, Rules, UnknownKeys, check_record, within};
+use crate::format::fields::{FieldError, Rules, UnknownKeys, check_record, within};
 use crate::level::component::{Component, ComponentKind, ComponentType, Transform};
 
 record! {
@@ -23,11 +23,11 @@ record! {
 }
 
 impl Rules for Entity {
-    fn check(&self, faults: &mut crate::format::fields::Faults) {
+    fn check(&self, errors: &mut crate::format::fields::FieldErrors) {
         let mut seen = 0_u64;
         for kind in self.components.iter().map(Component::kind) {
             if seen & 1 << kind as u32 != 0 {
-                faults.add("components", format!("has more than one {kind}"));
+                errors.add("components", format!("has more than one {kind}"));
                 return;
             }
             seen |= 1 << kind as u32;
@@ -36,7 +36,7 @@ impl Rules for Entity {
             && let Some(needy) =
                 self.components.iter().map(Component::kind).find(|&kind| kind != ComponentKind::WorldSettings)
         {
-            faults.add("components", format!("has a {needy}, which needs a Transform beside it"));
+            errors.add("components", format!("has a {needy}, which needs a Transform beside it"));
         }
     }
 }
@@ -98,14 +98,14 @@ impl Entity {
     }
 
     /// All that is wrong with it alone, with each component's faults under the component's name.
-    pub(crate) fn faults(&self) -> Vec<Fault> {
+    pub(crate) fn errors(&self) -> Vec<FieldError> {
         use crate::format::fields::Variant;
-        let faults = check_record(self);
-        if faults.is_empty() {
-            return faults;
+        let errors = check_record(self);
+        if errors.is_empty() {
+            return errors;
         }
         let inside =
             self.components.iter().flat_map(|component| within(component.kind(), check_record(component.record())));
-        faults.into_iter().filter(|fault| !fault.path.starts_with("components.")).chain(inside).collect()
+        errors.into_iter().filter(|error| !error.path.starts_with("components.")).chain(inside).collect()
     }
 }

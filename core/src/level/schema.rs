@@ -32,14 +32,14 @@ fn constants(tags: &[Tag]) -> Map<String, Value> {
 
 /// Further keys are allowed, since they are kept.
 fn object(tags: &[Tag], defaults: &dyn Record) -> Value {
-    let shape = defaults.shape();
+    let info = defaults.info();
     let mut properties = constants(tags);
-    for (index, field) in shape.fields.iter().enumerate() {
+    for (index, field) in info.fields.iter().enumerate() {
         properties.insert(field.key.to_owned(), property(field, defaults.field(index)));
     }
-    let required = shape.fields.iter().filter(|field| !field.optional).map(|field| field.key);
+    let required = info.fields.iter().filter(|field| !field.optional).map(|field| field.key);
     let required: Vec<&str> = tags.iter().map(|tag| tag.key()).chain(required).collect();
-    json!({ "description": shape.doc, "type": "object", "properties": properties, "required": required })
+    json!({ "description": info.doc, "type": "object", "properties": properties, "required": required })
 }
 
 fn property(field: &Field, default: FieldRef) -> Value {

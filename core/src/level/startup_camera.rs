@@ -20,14 +20,14 @@ pub struct ActiveCamera {
 
 /// Where the reference is being read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Setting {
+pub enum CameraContext {
     Version1,
     Version2OrLater,
     /// In a runtime world, where the game may have destroyed or changed the camera.
     Runtime,
 }
 
-impl Setting {
+impl CameraContext {
     pub fn of_version(format_version: u32) -> Self {
         if format_version < 2 { Self::Version1 } else { Self::Version2OrLater }
     }
@@ -35,7 +35,7 @@ impl Setting {
 
 /// What `world_settings.startup_camera` points at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Reference {
+pub enum CameraReference {
     Absent,
     MissingEntity,
     NoCamera,
@@ -43,7 +43,7 @@ pub enum Reference {
     Enabled,
 }
 
-impl Reference {
+impl CameraReference {
     pub fn of(scene: &Scene) -> Self {
         let Some(uuid) = scene.settings().startup_camera else { return Self::Absent };
         match scene.entity(uuid).map(|entity| entity.get::<Camera>()) {
@@ -74,7 +74,7 @@ pub enum CameraEffect {
 
 /// Why a document that holds this reference is corrupt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
-pub enum Corruption {
+pub enum InvalidStartupCamera {
     #[error("`startup_camera` needs format version 2, but the level is version 1")]
     VersionTooLow,
     #[error("`startup_camera` names an entity that does not exist")]
@@ -83,10 +83,10 @@ pub enum Corruption {
     NamesNoCamera,
 }
 
-pub type CameraRow = Row<Setting, Reference, CameraEffect, Corruption>;
+pub type CameraRow = Row<CameraContext, CameraReference, CameraEffect, InvalidStartupCamera>;
 
 pub const CAMERA_TABLE: &[CameraRow] = {
-    use {CameraEffect::*, Corruption::*, Reference::*, Setting::*};
+    use {CameraContext::*, CameraEffect::*, CameraReference::*, InvalidStartupCamera::*};
     table! {
         Version1,        Absent        => Go(Version1, &[]);
         Version1,        MissingEntity => Refuse(VersionTooLow);
@@ -110,10 +110,10 @@ pub const CAMERA_TABLE: &[CameraRow] = {
 
 pub fn resolve(
     table: &'static [CameraRow],
-    setting: Setting,
+    setting: CameraContext,
     scene: &Scene,
-) -> Result<Option<ActiveCamera>, Corruption> {
-    let effects = Machine::new(table, setting).fire(Reference::of(scene))?;
+) -> Result<Option<ActiveCamera>, InvalidStartupCamera> {
+    let effects = Machine::new(table, setting).fire(CameraReference::of(scene))?;
     let named = scene.settings().startup_camera.filter(|_| effects.contains(&CameraEffect::Activate));
     Ok(named.and_then(|uuid| {
         let entity = scene.entity(uuid)?;

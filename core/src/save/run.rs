@@ -15,12 +15,12 @@ use crate::machine::Machine;
 use crate::save::path::folder_of;
 
 /// How many times one save waits for a locked file. The waits double from 5 ms, and last 3 to 5 s in all.
-pub const PATIENCE: u32 = 9;
+pub const MAX_RETRIES: u32 = 9;
 const FIRST_WAIT: Duration = Duration::from_millis(5);
 /// As in Linux.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 /// Far more than the longest way through the real table; it ends a run on an injected table that loops.
-const MOST_STEPS: usize = 200;
+const MAX_STEPS: usize = 200;
 
 /// A save that can be taken one event at a time.
 pub struct SaveRun<'a, D: Disk> {
@@ -69,7 +69,7 @@ impl<'a, D: Disk> SaveRun<'a, D> {
                 Ok(true) => {}
                 Ok(false) => return Ok(Some(SaveEvent::Declined)),
                 Err(error) => {
-                    let locked = error.kind() == io::ErrorKind::ResourceBusy && self.waits < PATIENCE;
+                    let locked = error.kind() == io::ErrorKind::ResourceBusy && self.waits < MAX_RETRIES;
                     self.cause = Some(error);
                     return Ok(Some(if locked { SaveEvent::Locked } else { SaveEvent::Failed }));
                 }
@@ -87,7 +87,7 @@ impl<'a, D: Disk> SaveRun<'a, D> {
     /// As [`run`](Self::run), but the machine can still be looked at.
     pub fn run_to_end(&mut self) {
         let mut event = SaveEvent::Begin;
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             let Ok(Some(next)) = self.fire(event) else { break };
             event = next;
         }
@@ -134,7 +134,7 @@ impl<'a, D: Disk> SaveRun<'a, D> {
             SaveEffect::SyncFolder => disk.sync_folder(folder_of(&self.target))?,
             SaveEffect::Wait => {
                 // The random part keeps two saves that collided from colliding again.
-                let wait = FIRST_WAIT * 2_u32.pow(self.waits.min(PATIENCE));
+                let wait = FIRST_WAIT * 2_u32.pow(self.waits.min(MAX_RETRIES));
                 let jitter = wait * (disk.random() % 100) as u32 / 100;
                 disk.sleep(wait + jitter);
                 self.waits += 1;
@@ -200,7 +200,7 @@ fn is_denied(error: &io::Error) -> bool {
 /// The file that `path` stands for, and its access if it exists. Replacing that one leaves the links as they are.
 fn follow_links(disk: &mut impl Disk, path: &Path) -> io::Result<(PathBuf, Option<Access>)> {
     let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         match if_present(disk.entry(&path))? {
             None => return Ok((path, None)),
             Some(Entry::File(access)) => return Ok((path, Some(access))),

@@ -13,7 +13,7 @@ use crate::level::entity::Entity;
 use crate::level::pose::Pose;
 use crate::level::scene::{EntityHandle, EntityKey, EntityRef, FrameId, Scene};
 use crate::level::slot::Slot;
-use crate::level::startup_camera::{self, ActiveCamera, CAMERA_TABLE, CameraRow, Setting};
+use crate::level::startup_camera::{self, ActiveCamera, CAMERA_TABLE, CameraContext, CameraRow};
 
 /// A running instance of a level. Nothing done to it reaches the document, and it cannot be saved.
 ///
@@ -52,7 +52,7 @@ impl RuntimeWorld {
         Self { world: SceneWorld::from_document(document), tick: 0, free_slots: Vec::new(), camera_table: CAMERA_TABLE }
     }
 
-    pub(crate) fn equip(
+    pub(crate) fn attach(
         &mut self,
         project: Option<Project>,
         meshes: Option<MeshTable>,
@@ -81,7 +81,7 @@ impl RuntimeWorld {
 
     /// The level's startup camera, while it exists and is enabled. No other camera ever takes its place.
     pub fn active_camera(&self) -> Option<ActiveCamera> {
-        startup_camera::resolve(self.camera_table, Setting::Runtime, self).ok().flatten()
+        startup_camera::resolve(self.camera_table, CameraContext::Runtime, self).ok().flatten()
     }
 
     /// The nearest point at which the ray meets a visible mesh, a block or a terrain, as [`SceneWorld::raycast`]
@@ -128,10 +128,10 @@ impl RuntimeWorld {
         let (row, held) = entity.row_of::<T>().ok_or_else(|| EditError::lacks(entity, T::KIND))?;
         let mut value = held.clone();
         change(&mut value);
-        if !is_plainly_sound(&value)
-            && let Some(fault) = check_record(&value).first()
+        if !is_finite_transform(&value)
+            && let Some(error) = check_record(&value).first()
         {
-            return Err(EditError::invalid(entity.uuid(), entity.name(), format!("{} {fault}", T::KIND)));
+            return Err(EditError::invalid(entity.uuid(), entity.name(), format!("{} {error}", T::KIND)));
         }
         let slot = entity.slot();
         self.world.scene.set_component(slot, row, value);
@@ -163,7 +163,7 @@ impl RuntimeWorld {
 
     /// What a renderer needs, as it stands now. It costs what changed since the last extraction.
     pub fn extract(&mut self) -> RenderSceneSnapshot {
-        self.world.scene.settle();
+        self.world.scene.update_poses();
         self.world.extract()
     }
 
@@ -180,7 +180,7 @@ impl RuntimeWorld {
     }
 
     pub(crate) fn finish_step(&mut self) {
-        self.world.scene.settle();
+        self.world.scene.update_poses();
         self.tick += 1;
     }
 
@@ -192,7 +192,7 @@ impl RuntimeWorld {
 
 /// Moving is most of what games do, so it skips the walk over field descriptions.
 #[inline]
-fn is_plainly_sound<T: ComponentType>(value: &T) -> bool {
+fn is_finite_transform<T: ComponentType>(value: &T) -> bool {
     let transform = (value as &dyn std::any::Any).downcast_ref::<Transform>();
     transform.is_some_and(|it| it.translation.is_finite() && it.rotation.is_finite() && it.scale.is_finite())
 }

@@ -2,8 +2,8 @@
 
 use jarvig_core::component::{Mesh, MeshRenderer, ParametricBlock, PointLight, Transform};
 use jarvig_core::glam::{DQuat, DVec3, dvec3};
-use jarvig_core::internal::arrange::{self, BlockGrip, BlockHandle, HalfSpace};
-use jarvig_core::internal::compose::Grip;
+use jarvig_core::internal::arrange::{self, BlockDrag, BlockHandle, HalfSpace};
+use jarvig_core::internal::compose::TransformDrag;
 use jarvig_core::{Edit, Entity, EntityUuid, SceneWorld};
 
 fn add(world: &mut SceneWorld, entity: Entity) -> EntityUuid {
@@ -88,7 +88,7 @@ fn pulling_a_face_leaves_the_opposite_one_and_the_children_in_place() {
     let turned = Transform::at(dvec3(1.0, 2.0, 3.0)).rotated(DQuat::from_rotation_y(0.4)).scaled(dvec3(-2.0, 1.0, 1.0));
     let uuid = add(&mut world, block(DVec3::ZERO, DVec3::ONE).with(turned));
     let child = add(&mut world, Entity::new("Lamp").with(Transform::at(DVec3::Y)).child_of(uuid));
-    let grip_now = |world: &SceneWorld| BlockGrip::new(world.entity(uuid).unwrap()).unwrap();
+    let grip_now = |world: &SceneWorld| BlockDrag::new(world.entity(uuid).unwrap()).unwrap();
     let (grip, child_was) = (grip_now(&world), position(&world, child));
 
     for distance_m in [0.3, -100.0, 1.0] {
@@ -111,8 +111,8 @@ fn cuts_stop_at_their_limits() {
         (BlockHandle::Inset(2), -9.0, 0.0),
     ] {
         let entity = world.entity(uuid).unwrap();
-        world.apply("Pull", BlockGrip::new(entity).unwrap().pull(entity, handle, distance_m, false)).unwrap();
-        assert_eq!(BlockGrip::new(world.entity(uuid).unwrap()).unwrap().length_m(handle), expected_m);
+        world.apply("Pull", BlockDrag::new(entity).unwrap().pull(entity, handle, distance_m, false)).unwrap();
+        assert_eq!(BlockDrag::new(world.entity(uuid).unwrap()).unwrap().length_m(handle), expected_m);
     }
 }
 
@@ -120,9 +120,9 @@ fn cuts_stop_at_their_limits() {
 fn drags_leave_short_numbers() {
     let mut world = SceneWorld::new_session();
     let uuid = add(&mut world, block(dvec3(0.1, 1.0 / 3.0, 2.0), DVec3::ONE));
-    world.apply("Move", Grip::new(&world, [uuid]).translate(DVec3::X * 0.2)).unwrap();
+    world.apply("Move", TransformDrag::new(&world, [uuid]).translate(DVec3::X * 0.2)).unwrap();
     assert_eq!(position(&world, uuid), dvec3(0.3, 1.0 / 3.0, 2.0));
     let quarter_turn = DQuat::from_rotation_y(90_f64.to_radians());
-    world.apply("Turn", Grip::new(&world, [uuid]).rotate(DVec3::ZERO, quarter_turn)).unwrap();
+    world.apply("Turn", TransformDrag::new(&world, [uuid]).rotate(DVec3::ZERO, quarter_turn)).unwrap();
     assert_eq!(position(&world, uuid), dvec3(2.0, 1.0 / 3.0, -0.3));
 }

@@ -2,7 +2,7 @@
 
 use jarvig_core::component::{Camera, ComponentKind, MeshRenderer, ParametricBlock, Transform};
 use jarvig_core::glam::{DQuat, DVec3, dvec3};
-use jarvig_core::internal::compose::{self, Grip};
+use jarvig_core::internal::compose::{self, TransformDrag};
 use jarvig_core::internal::snapshot::{MeshSource, SnapshotCursor};
 use jarvig_core::{Edit, Entity, EntityRef, EntityUuid, LevelDocument, Pose, Scene, SceneWorld};
 use proptest::prelude::*;
@@ -156,7 +156,7 @@ fn reparenting_grouping_and_pasting_keep_the_world_pose() {
 #[test]
 fn scaling_a_group_changes_its_descendants_offsets_and_sizes() {
     let (mut world, group) = grouped();
-    let grip = Grip::new(&world, [group, find(&world, "Cube").uuid()]);
+    let grip = TransformDrag::new(&world, [group, find(&world, "Cube").uuid()]);
     world.apply("", grip.scale(find(&world, "Group").pose(), dvec3(2.0, 3.0, 1.0))).unwrap();
     let local = |name| find(&world, name).get::<Transform>().unwrap();
     assert_eq!(local("Group").scale, DVec3::ONE);
@@ -169,7 +169,7 @@ fn scaling_a_group_changes_its_descendants_offsets_and_sizes() {
 #[test]
 fn a_drag_that_comes_back_to_its_start_leaves_no_step() {
     let (mut world, _) = grouped();
-    let (grip, point) = (Grip::new(&world, [find(&world, "Cube").uuid()]), world.history_point());
+    let (grip, point) = (TransformDrag::new(&world, [find(&world, "Cube").uuid()]), world.history_point());
     world.begin("Move");
     for edits in [
         grip.translate(dvec3(0.1, 0.2, 0.3)),

@@ -76,7 +76,7 @@ pub fn cache(bytes: &[u8]) -> bool {
     let Ok(parts) = cache::decode_parts(bytes) else { return false };
     assert!(cache::encode_parts(&parts) == bytes);
     for mesh in parts.iter().map(|part| &part.mesh) {
-        assert!(mesh.clusters.iter().all(|cluster| cluster.triangles().end <= mesh.triangles.len()));
+        assert!(mesh.meshlets.iter().all(|meshlet| meshlet.triangles().end <= mesh.triangles.len()));
     }
     true
 }

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use jarvig_core::AssetError;
 use jarvig_core::glam::{Vec2, Vec3, vec3};
-use jarvig_core::internal::asset::cache::{self, CachedPart, Damage};
+use jarvig_core::internal::asset::cache::{self, CacheError, CachedPart};
 use jarvig_core::internal::asset::{AlphaMode, Model, ModelFile, Wrap};
-use jarvig_core::internal::geometry::{Cluster, ClusterMesh, MeshData};
+use jarvig_core::internal::geometry::{MeshData, Meshlet, MeshletMesh};
 use serde_json::{Value, json};
 
 use crate::gltf_file::{GltfFile, png};
@@ -221,7 +221,7 @@ fn any_one_wrong_value_gives_an_error_or_a_sound_model() {
             let mut file = sound.clone();
             *file.json.pointer_mut(&pointer).unwrap() = value.clone();
             for part in read(file.glb()).map_or(Vec::new(), |model| model.parts) {
-                let cached = [CachedPart { material: 0, mesh: ClusterMesh::whole(&part.mesh) }];
+                let cached = [CachedPart { material: 0, mesh: MeshletMesh::whole(&part.mesh) }];
                 assert_eq!(
                     cache::decode_parts(&cache::encode_parts(&cached)).as_deref(),
                     Ok(&cached[..]),
@@ -235,16 +235,16 @@ fn any_one_wrong_value_gives_an_error_or_a_sound_model() {
 }
 
 fn cached_square() -> Vec<CachedPart> {
-    let mut mesh = ClusterMesh::whole(&only_mesh(&GltfFile::square()));
-    mesh.clusters = vec![
-        Cluster { triangle_count: 1, parent_error: 0.5, ..Cluster::default() },
-        Cluster {
+    let mut mesh = MeshletMesh::whole(&only_mesh(&GltfFile::square()));
+    mesh.meshlets = vec![
+        Meshlet { triangle_count: 1, parent_error: 0.5, ..Meshlet::default() },
+        Meshlet {
             first_triangle: 1,
             triangle_count: 1,
             error: 0.5,
             parent_error: f32::INFINITY,
             level: 1,
-            ..Cluster::default()
+            ..Meshlet::default()
         },
     ];
     vec![CachedPart { material: 3, mesh }]
@@ -254,7 +254,7 @@ fn cached_square() -> Vec<CachedPart> {
 fn a_cache_reads_back_only_if_it_is_whole_and_current() {
     let bytes = cache::encode(&cached_square(), 42);
     assert_eq!(cache::decode(&bytes, 42), Ok(cached_square()));
-    assert_eq!(cache::decode(&bytes, 43), Err(Damage::Stale));
+    assert_eq!(cache::decode(&bytes, 43), Err(CacheError::Stale));
     for at in 0..bytes.len() {
         let mut flipped = bytes.clone();
         flipped[at] ^= 0x10;
@@ -264,17 +264,17 @@ fn a_cache_reads_back_only_if_it_is_whole_and_current() {
 
 #[test]
 fn a_cache_with_a_right_checksum_is_still_checked() {
-    let faults: [fn(&mut ClusterMesh); 6] = [
+    let faults: [fn(&mut MeshletMesh); 6] = [
         |mesh| mesh.triangles[1][2] = 6,
         |mesh| mesh.vertices[0].position[0] = f32::NAN,
-        |mesh| mesh.clusters[1].triangle_count = 2,
-        |mesh| mesh.clusters[1].first_triangle = 0,
-        |mesh| mesh.clusters[1].level = u32::MAX,
-        |mesh| mesh.clusters[1].parent_error = 0.1,
+        |mesh| mesh.meshlets[1].triangle_count = 2,
+        |mesh| mesh.meshlets[1].first_triangle = 0,
+        |mesh| mesh.meshlets[1].level = u32::MAX,
+        |mesh| mesh.meshlets[1].parent_error = 0.1,
     ];
     for fault in faults {
         let mut parts = cached_square();
         fault(&mut parts[0].mesh);
-        assert_eq!(cache::decode(&cache::encode(&parts, 1), 1), Err(Damage::Inconsistent));
+        assert_eq!(cache::decode(&cache::encode(&parts, 1), 1), Err(CacheError::Inconsistent));
     }
 }

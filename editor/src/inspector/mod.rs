@@ -95,7 +95,7 @@ impl Inspector {
 
 impl Subject {
     fn follow(&mut self, state: &EditorState) {
-        let stamps = (state.selection.stamp(), state.scene().outline_stamp());
+        let stamps = (state.selection.stamp(), state.scene().hierarchy_stamp());
         if std::mem::replace(&mut self.stamps, stamps) == stamps {
             return;
         }

@@ -121,7 +121,7 @@ impl Outliner {
         let reveal = self.reveal.take().and_then(|uuid| scene.entity(uuid));
         let folded = self.unfolded.len();
         self.unfolded.extend(reveal.into_iter().flat_map(EntityRef::ancestors).map(EntityRef::uuid));
-        let wanted = Some((scene.outline_stamp(), query.to_owned()));
+        let wanted = Some((scene.hierarchy_stamp(), query.to_owned()));
         if self.listed != wanted || self.unfolded.len() != folded {
             self.rows = if query.is_empty() { rows::tree(scene, &self.unfolded) } else { rows::matches(scene, query) };
             self.listed = wanted;

@@ -2,7 +2,7 @@
 
 use egui::{Align, Frame, Label, Layout, Margin, Rect, RichText, Stroke, StrokeKind, Ui, UiBuilder, vec2};
 use jarvig_core::Phase;
-use jarvig_core::internal::startup_camera::Reference;
+use jarvig_core::internal::startup_camera::CameraReference;
 
 use crate::state::EditorState;
 use crate::theme::{color, fonts, size};
@@ -19,7 +19,7 @@ pub fn in_menu_bar(ui: &mut Ui, state: &EditorState) {
 pub fn over_viewport(ui: &mut Ui, panel: Rect, state: &EditorState) {
     let Some(runtime) = state.runtime() else { return };
     ui.painter().rect_stroke(panel, 0, Stroke::new(2.0, color::PLAY), StrokeKind::Inside);
-    let Some(cause) = Reference::of(runtime).why_none() else { return };
+    let Some(cause) = CameraReference::of(runtime).why_none() else { return };
 
     let text = format!("No game camera: {cause}. This is the editor's view.");
     let width = crate::widgets::one_line(ui, &text, egui::FontId::proportional(size::TEXT), color::TEXT, panel.width())

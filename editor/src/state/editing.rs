@@ -101,7 +101,8 @@ impl EditorState {
     /// Drops from the selection whatever has gone from the world on show.
     pub fn prune_selection(&mut self) {
         let scene = self.play.app.world().map_or(&**self.session.world(), |runtime| runtime);
-        if std::mem::replace(&mut self.selection_history.pruned_at, scene.outline_stamp()) != scene.outline_stamp() {
+        if std::mem::replace(&mut self.selection_history.pruned_at, scene.hierarchy_stamp()) != scene.hierarchy_stamp()
+        {
             self.selection.retain(|uuid| scene.entity(uuid).is_some());
         }
     }

@@ -90,14 +90,14 @@ impl BrushAction {
             selected(state).map_or(state.brush.radius_m, |(entity, terrain)| state.brush.radius_on(entity, terrain));
         match self {
             Self::Use(mode) => (state.tool, state.brush.mode) = (Tool::Terrain, mode),
-            Self::Smaller => state.brush.radius_m = tidy(radius_m / RADIUS_STEP),
-            Self::Larger => state.brush.radius_m = tidy(radius_m * RADIUS_STEP),
+            Self::Smaller => state.brush.radius_m = trim_rounding_error(radius_m / RADIUS_STEP),
+            Self::Larger => state.brush.radius_m = trim_rounding_error(radius_m * RADIUS_STEP),
         }
     }
 }
 
 /// To two significant digits.
-fn tidy(length: f64) -> f64 {
+fn trim_rounding_error(length: f64) -> f64 {
     format!("{length:.1e}").parse().unwrap_or(length)
 }
 

@@ -2,7 +2,7 @@
 
 use egui::{Modifiers, Painter, Pos2, Shape, Stroke, vec2};
 use glam::DVec3;
-use jarvig_core::internal::arrange::{BlockGrip, BlockHandle};
+use jarvig_core::internal::arrange::{BlockDrag, BlockHandle};
 use jarvig_core::{EntityUuid, Ray};
 
 use super::camera::Side;
@@ -26,7 +26,7 @@ struct Knob {
 /// The handles of the primary selection.
 pub struct BlockHandles {
     entity: EntityUuid,
-    grip: BlockGrip,
+    grip: BlockDrag,
     sight: Sight,
     knobs: Vec<Knob>,
 }
@@ -35,7 +35,7 @@ impl BlockHandles {
     /// `None` unless it is a block.
     pub fn new(state: &EditorState, sight: &Sight) -> Option<Self> {
         let entity = state.scene().entity(state.selection.primary()?)?;
-        let grip = BlockGrip::new(entity)?;
+        let grip = BlockDrag::new(entity)?;
         let towards = |point: DVec3| Some(sight.ray(sight.project(point)?).direction);
         let faces_eye = |face: usize| {
             let track = grip.track(BlockHandle::Face(face));
@@ -78,7 +78,7 @@ impl BlockHandles {
         format!("{name} {} m", snap(self.grip.length_m(handle), 0.0001))
     }
 
-    pub fn grab(self, at: Pos2, state: &mut EditorState) -> Option<BlockDrag> {
+    pub fn grab(self, at: Pos2, state: &mut EditorState) -> Option<HandleDrag> {
         let handle = self.handle_at(at)?;
         let start_m = distance_along(self.grip.track(handle), self.sight.ray(at))?;
         state.begin_drag(match handle {
@@ -86,7 +86,7 @@ impl BlockHandles {
             BlockHandle::Inset(_) => "Inset Face",
             BlockHandle::Bevel(_) => "Bevel Block",
         });
-        Some(BlockDrag { block: self, handle, start_m, applied: (0.0, false) })
+        Some(HandleDrag { block: self, handle, start_m, applied: (0.0, false) })
     }
 
     pub fn paint(&self, painter: &Painter, hot: Option<BlockHandle>) {
@@ -111,7 +111,7 @@ impl BlockHandles {
     }
 }
 
-pub struct BlockDrag {
+pub struct HandleDrag {
     block: BlockHandles,
     pub handle: BlockHandle,
     start_m: f64,
@@ -119,7 +119,7 @@ pub struct BlockDrag {
     applied: (f64, bool),
 }
 
-impl BlockDrag {
+impl HandleDrag {
     /// With Shift, the opposite face moves too.
     pub fn follow(&mut self, pointer: Pos2, modifiers: Modifiers, snapping: Snapping, state: &mut EditorState) {
         let BlockHandles { entity, grip, sight, .. } = &self.block;

@@ -43,8 +43,8 @@ impl Derived {
             !scene.changes(&mut self.cursor).is_empty(),
             self.settings.replace(scene.settings().clone()).as_ref() != Some(scene.settings()),
             std::mem::replace(&mut self.content_stamp, state.content_stamp()) != state.content_stamp(),
-            self.hidden.refresh((state.hidden.stamp(), scene.outline_stamp()), || state.hidden_with_descendants()),
-            self.outlined.refresh((state.selection.stamp(), scene.outline_stamp()), || {
+            self.hidden.refresh((state.hidden.stamp(), scene.hierarchy_stamp()), || state.hidden_with_descendants()),
+            self.outlined.refresh((state.selection.stamp(), scene.hierarchy_stamp()), || {
                 tops(state).into_iter().flat_map(EntityRef::subtree).map(EntityRef::uuid).collect()
             }),
         ];

@@ -6,7 +6,7 @@
 use egui::epaint::Vertex;
 use egui::{Mesh, Modifiers, Painter, Pos2, Rgba, Vec2};
 use glam::{DQuat, DVec3};
-use jarvig_core::internal::compose::{self, Grip};
+use jarvig_core::internal::compose::{self, TransformDrag};
 use jarvig_core::{EntityUuid, Pose};
 use transform_gizmo_egui::math::Transform;
 use transform_gizmo_egui::{GizmoConfig, GizmoInteraction, GizmoMode, GizmoResult, GizmoVisuals};
@@ -149,7 +149,7 @@ impl Motion {
 pub struct GizmoDrag {
     pub gizmo: Gizmo,
     /// Taken at the first motion, so that a mere click copies and changes nothing.
-    grip: Option<Grip>,
+    grip: Option<TransformDrag>,
     /// What was selected, if the drag makes copies.
     originals: Option<Vec<EntityUuid>>,
     motion: Option<Motion>,
@@ -176,7 +176,7 @@ impl GizmoDrag {
                 let copies = state.apply("Duplicate", compose::duplicate(state.scene(), originals.iter().copied()));
                 state.selection.set(copies.unwrap_or_default());
             }
-            Grip::new(state.scene(), state.selection.iter())
+            TransformDrag::new(state.scene(), state.selection.iter())
         });
         let edits = match motion {
             Motion::Move(offset) => grip.translate(pivot.rotation * offset),

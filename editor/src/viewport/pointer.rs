@@ -4,7 +4,7 @@
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Ui};
 
-use super::block_handles::{BlockDrag, BlockHandles};
+use super::block_handles::{BlockHandles, HandleDrag};
 use super::gizmo::{Gizmo, GizmoDrag};
 use super::navigation::Navigation;
 use super::{Viewport, triad};
@@ -30,7 +30,7 @@ pub enum Gesture {
     /// A click or a box.
     Select,
     Transform(Box<GizmoDrag>),
-    Shape(Box<BlockDrag>),
+    Shape(Box<HandleDrag>),
     Sculpt(Box<Stroke>),
     /// Nothing more happens until the button is let go.
     Cancelled,

@@ -28,5 +28,5 @@ impl Snapping {
 
 /// The nearest multiple of `step`.
 pub fn snap(value: f64, step: f64) -> f64 {
-    jarvig_core::internal::compose::tidy((value / step).round() * step)
+    jarvig_core::internal::compose::trim_rounding_error((value / step).round() * step)
 }

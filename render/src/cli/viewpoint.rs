@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3, EulerRot, dvec2};
 use jarvig_core::internal::arrange::framing_distance;
 use jarvig_core::internal::cli::say;
 use jarvig_core::internal::project::ViewportPose;
-use jarvig_core::internal::startup_camera::Reference;
+use jarvig_core::internal::startup_camera::CameraReference;
 use jarvig_core::{Level, Pose, RuntimeWorld};
 
 use crate::Viewpoint;
@@ -17,7 +17,7 @@ pub(super) fn choose(level: &Level, world: &RuntimeWorld, [width, height]: [u32;
     if let Some(active) = world.active_camera() {
         return Viewpoint::of_camera(active.pose, &active.camera);
     }
-    let reason = Reference::of(world).why_none().unwrap_or_default();
+    let reason = CameraReference::of(world).why_none().unwrap_or_default();
     let pose = match level.path.as_deref().and_then(ViewportPose::of_level) {
         Some(saved) => {
             say(format_args!("There is no active camera: {reason}. This is the editor's saved view."));

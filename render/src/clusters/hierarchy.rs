@@ -4,7 +4,7 @@
 //! no crack. The next round groups differently, and so simplifies across the old borders.
 
 use glam::{Vec3, Vec4, Vec4Swizzles};
-use jarvig_core::internal::geometry::{Cluster, ClusterMesh, MeshData};
+use jarvig_core::internal::geometry::{MeshData, Meshlet, MeshletMesh};
 use rayon::prelude::*;
 
 use super::patch::{Patch, adapter};
@@ -19,7 +19,7 @@ const PACKET: usize = PACKET_TRIANGLES as usize;
 
 /// A cluster while the hierarchy is being built.
 struct Node {
-    cluster: Cluster,
+    cluster: Meshlet,
     corners: Vec<u32>,
     /// Its distinct positions, each by the one vertex that stands for it.
     points: Vec<u32>,
@@ -34,9 +34,9 @@ struct Builder<'a> {
 /// Packs the mesh, with clusters and their simplified parents unless it is as small as one cluster.
 ///
 /// `progress` is told the share of the work that is done.
-pub(crate) fn build(mesh: &MeshData, mut progress: impl FnMut(f32)) -> ClusterMesh {
-    let mut packed = ClusterMesh::whole(mesh);
-    if mesh.triangle_count() <= Cluster::MOST_TRIANGLES {
+pub(crate) fn build(mesh: &MeshData, mut progress: impl FnMut(f32)) -> MeshletMesh {
+    let mut packed = MeshletMesh::whole(mesh);
+    if mesh.triangle_count() <= Meshlet::MAX_TRIANGLES {
         return packed;
     }
     let builder = Builder { mesh, welded: meshopt::generate_position_remap(&adapter(&mesh.positions)) };
@@ -53,7 +53,7 @@ pub(crate) fn build(mesh: &MeshData, mut progress: impl FnMut(f32)) -> ClusterMe
     }
     let mut indices = Vec::with_capacity(nodes.iter().map(|node| node.corners.len()).sum());
     for node in nodes {
-        packed.clusters.push(Cluster { first_triangle: (indices.len() / 3) as u32, ..node.cluster });
+        packed.meshlets.push(Meshlet { first_triangle: (indices.len() / 3) as u32, ..node.cluster });
         indices.extend(node.corners);
     }
     packed.vertices = meshopt::optimize_vertex_fetch(&mut indices, &packed.vertices);
@@ -90,13 +90,13 @@ impl Builder<'_> {
         points.dedup();
         points.shrink_to_fit();
         let bounds = enclosing(points.iter().map(|&vertex| self.position(vertex).extend(0.0)));
-        let cluster = Cluster {
+        let cluster = Meshlet {
             bounds,
             lod_bounds: bounds,
             parent_bounds: bounds,
             parent_error: f32::INFINITY,
             triangle_count: (corners.len() / 3) as u32,
-            ..Cluster::default()
+            ..Meshlet::default()
         };
         Node { cluster, corners, points }
     }
@@ -168,7 +168,7 @@ impl Builder<'_> {
         let lod_bounds = enclosing(children().map(|child| child.cluster.lod_bounds.into()));
         let parent = |corners| {
             let node = self.leaf(corners);
-            Node { cluster: Cluster { lod_bounds, parent_bounds: lod_bounds, error, level, ..node.cluster }, ..node }
+            Node { cluster: Meshlet { lod_bounds, parent_bounds: lod_bounds, error, level, ..node.cluster }, ..node }
         };
         Some(patch.clusters().into_iter().map(parent).collect())
     }

@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
-use jarvig_core::internal::asset::cache::{self, CachedPart, Damage};
-use jarvig_core::internal::asset::{ModelFile, ModelLook, catalog_entry, listed_bounds};
-use jarvig_core::internal::geometry::{self, ClusterMesh, MeshData};
+use jarvig_core::internal::asset::cache::{self, CacheError, CachedPart};
+use jarvig_core::internal::asset::{ModelFile, ModelMaterials, catalog_entry, listed_bounds};
+use jarvig_core::internal::geometry::{self, MeshData, MeshletMesh};
 use jarvig_core::internal::save::write_atomically;
 use jarvig_core::internal::snapshot::MeshSource;
 use jarvig_core::internal::text::{printable, printable_path, quoted};
@@ -28,11 +28,11 @@ pub(crate) struct PreparedMesh {
     /// None has no triangles.
     pub parts: Vec<PreparedPart>,
     /// A model's materials and images.
-    pub look: Option<Arc<ModelLook>>,
+    pub look: Option<Arc<ModelMaterials>>,
 }
 
 pub(crate) struct PreparedPart {
-    pub mesh: ClusterMesh,
+    pub mesh: MeshletMesh,
     /// An index into the look's materials.
     pub material: Option<usize>,
 }
@@ -127,7 +127,7 @@ fn read_cache(path: &Path, key: u128, materials: usize) -> Option<Vec<CachedPart
     let length = path.metadata().ok().filter(|metadata| metadata.is_file())?.len();
     let file = BufReader::new(File::open(path).ok()?);
     let parts = cache::read(file, length, key)
-        .and_then(|parts| if fits(&parts) { Ok(parts) } else { Err(Damage::Inconsistent) });
+        .and_then(|parts| if fits(&parts) { Ok(parts) } else { Err(CacheError::Inconsistent) });
     parts.inspect_err(|damage| tracing::info!("the cache {} is not used: {damage}", printable_path(path))).ok()
 }
 

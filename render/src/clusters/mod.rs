@@ -7,6 +7,6 @@ mod patch;
 mod tests;
 mod workers;
 
-pub(crate) use jarvig_core::internal::geometry::{Cluster, ClusterMesh};
+pub(crate) use jarvig_core::internal::geometry::{Meshlet, MeshletMesh};
 pub(crate) use library::{MeshLibrary, PreparedMesh};
 pub(crate) use workers::{Order, Workers};

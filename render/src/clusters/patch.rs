@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use glam::Vec2;
-use jarvig_core::internal::geometry::{Cluster, MeshData};
+use jarvig_core::internal::geometry::{MeshData, Meshlet};
 use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 
 /// Clusters have no vertex lists, so this is only the most that meshopt accepts.
@@ -56,10 +56,10 @@ impl Patch {
     /// The corners, as the mesh numbers them, of compact clusters that together hold every triangle.
     pub fn clusters(&self) -> Vec<Vec<u32>> {
         let in_mesh = |local: u32| self.vertices[local as usize];
-        if self.triangle_count() <= Cluster::MOST_TRIANGLES {
+        if self.triangle_count() <= Meshlet::MAX_TRIANGLES {
             return vec![self.indices.iter().map(|&local| in_mesh(local)).collect()];
         }
-        let (positions, most) = (adapter(&self.positions), Cluster::MOST_TRIANGLES);
+        let (positions, most) = (adapter(&self.positions), Meshlet::MAX_TRIANGLES);
         let meshlets = meshopt::build_meshlets_flex(
             &self.indices,
             &positions,

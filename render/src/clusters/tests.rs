@@ -6,7 +6,7 @@ use jarvig_core::Project;
 use jarvig_core::component::{Mesh, Shading};
 use jarvig_core::internal::asset::ModelFile;
 use jarvig_core::internal::asset::cache::{self, CachedPart};
-use jarvig_core::internal::geometry::{self, Cluster, ClusterMesh, MeshData};
+use jarvig_core::internal::geometry::{self, MeshData, Meshlet, MeshletMesh};
 use jarvig_core::internal::snapshot::MeshSource;
 
 use super::hierarchy::build;
@@ -21,15 +21,15 @@ fn sphere(segments: u32, rings: u32, shading: Shading) -> MeshData {
 }
 
 /// The clusters that the renderer would draw for an eye that accepts this error per metre of distance.
-fn cut(mesh: &ClusterMesh, eye: Vec3, tolerance: f32) -> Vec<&Cluster> {
+fn cut(mesh: &MeshletMesh, eye: Vec3, tolerance: f32) -> Vec<&Meshlet> {
     let fine = |error: f32, sphere: [f32; 4]| {
         error <= tolerance * (Vec4::from(sphere).xyz().distance(eye) - sphere[3]).max(1e-6)
     };
-    let drawn = |it: &&Cluster| fine(it.error, it.lod_bounds) && !fine(it.parent_error, it.parent_bounds);
-    mesh.clusters.iter().filter(drawn).collect()
+    let drawn = |it: &&Meshlet| fine(it.error, it.lod_bounds) && !fine(it.parent_error, it.parent_bounds);
+    mesh.meshlets.iter().filter(drawn).collect()
 }
 
-fn triangles(mesh: &ClusterMesh, clusters: &[&Cluster]) -> Vec<[Vec3; 3]> {
+fn triangles(mesh: &MeshletMesh, clusters: &[&Meshlet]) -> Vec<[Vec3; 3]> {
     let corners = clusters.iter().flat_map(|cluster| &mesh.triangles[cluster.triangles()]);
     corners.map(|corners| corners.map(|vertex| mesh.vertices[vertex as usize].position.into())).collect()
 }
@@ -52,7 +52,7 @@ fn volume(triangles: &[[Vec3; 3]]) -> f32 {
 #[test]
 fn a_block_has_no_clusters() {
     let block = geometry::build(&MeshSource::Block { size_m: DVec3::ONE, inset_m: [0.1; 6], bevel_m: 0.1 }).unwrap();
-    assert_eq!(build(&block, |_| {}), ClusterMesh::whole(&block));
+    assert_eq!(build(&block, |_| {}), MeshletMesh::whole(&block));
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn every_cut_of_a_sphere_is_closed_and_covers_it_once() {
     // The first is large enough to be split into slabs.
     for source in [sphere(256, 160, Shading::Smooth), sphere(96, 64, Shading::Flat), sphere(16, 12, Shading::Smooth)] {
         let mesh = build(&source, |_| {});
-        let leaves: Vec<_> = mesh.clusters.iter().filter(|cluster| cluster.level == 0).collect();
+        let leaves: Vec<_> = mesh.meshlets.iter().filter(|cluster| cluster.level == 0).collect();
         assert_eq!(triangles(&mesh, &leaves).len(), source.triangle_count());
         let mut mixed = false;
         for tolerance in (0..10).map(|step| 0.0001 * 2f32.powi(step)) {
@@ -79,12 +79,12 @@ fn every_cut_of_a_sphere_is_closed_and_covers_it_once() {
 #[test]
 fn errors_are_true_and_parents_enclose_their_children() {
     let mesh = build(&sphere(128, 64, Shading::Smooth), |_| {});
-    let depth = |cluster: &Cluster| {
+    let depth = |cluster: &Meshlet| {
         let centers = triangles(&mesh, &[cluster]).into_iter().map(|[a, b, c]| (a + b + c) / 3.0);
         centers.map(|center| 1.0 - center.length()).fold(0.0, f32::max)
     };
-    let of_leaves = mesh.clusters.iter().filter(|cluster| cluster.level == 0).map(depth).fold(0.0, f32::max);
-    for cluster in &mesh.clusters {
+    let of_leaves = mesh.meshlets.iter().filter(|cluster| cluster.level == 0).map(depth).fold(0.0, f32::max);
+    for cluster in &mesh.meshlets {
         assert!(depth(cluster) <= of_leaves + cluster.error, "{} deep: {cluster:?}", depth(cluster));
         let [bounds, own, parent] = [cluster.bounds, cluster.lod_bounds, cluster.parent_bounds].map(Vec4::from);
         assert!(parent.xyz().distance(own.xyz()) + own.w <= parent.w);
@@ -139,14 +139,14 @@ fn a_models_cache_is_used_when_sound_and_rebuilt_when_stale_or_damaged() {
         |write_cache| MeshLibrary::new(Some(&imported.project), write_cache).prepare(&source).parts[0].mesh.clone();
 
     let built = prepare(false);
-    assert!(!built.clusters.is_empty() && !cache_file.exists());
+    assert!(!built.meshlets.is_empty() && !cache_file.exists());
     assert_eq!(prepare(true), built);
     let sound = fs::read(&cache_file).unwrap();
     fs::write(&cache_file, &sound[..sound.len() / 2]).unwrap();
     assert_eq!((prepare(true), fs::read(&cache_file).unwrap()), (built.clone(), sound));
 
     // Only a mesh that came from the cache can have this mark.
-    let marked = [CachedPart { material: 0, mesh: ClusterMesh { two_sided: true, ..built } }];
+    let marked = [CachedPart { material: 0, mesh: MeshletMesh { two_sided: true, ..built } }];
     fs::write(&cache_file, cache::encode(&marked, cache_key(&ModelFile::open(&model).unwrap()))).unwrap();
     assert!(prepare(true).two_sided);
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
 use jarvig_core::component::Mesh;
-use jarvig_core::internal::asset::ModelLook;
+use jarvig_core::internal::asset::ModelMaterials;
 use jarvig_core::internal::snapshot::{MeshId, MeshSource};
 
 use crate::clusters::{MeshLibrary, Order, PreparedMesh, Workers};
@@ -18,7 +18,7 @@ use crate::{RenderError, Result};
 pub(super) struct Resident {
     /// Each with its material's place in `look`.
     pub parts: Vec<(MeshHandle, Option<usize>)>,
-    pub look: Option<Arc<ModelLook>>,
+    pub look: Option<Arc<ModelMaterials>>,
 }
 
 #[derive(Default)]

@@ -5,7 +5,7 @@
 use glam::{Vec3, Vec4, Vec4Swizzles};
 
 use super::arena::TEXEL_BYTES;
-use crate::clusters::{Cluster, ClusterMesh};
+use crate::clusters::{Meshlet, MeshletMesh};
 use crate::gpu::{Buffer, Recorder};
 
 const HEADER_TEXELS: usize = 3;
@@ -17,13 +17,13 @@ const LEVEL_BITS: u32 = 5;
 type Texel = [u32; 4];
 
 pub(super) struct Layout<'a> {
-    mesh: &'a ClusterMesh,
-    levels: Vec<&'a [Cluster]>,
+    mesh: &'a MeshletMesh,
+    levels: Vec<&'a [Meshlet]>,
 }
 
 impl<'a> Layout<'a> {
-    pub fn of(mesh: &'a ClusterMesh) -> Self {
-        Self { mesh, levels: mesh.clusters.chunk_by(|a, b| a.level == b.level).collect() }
+    pub fn of(mesh: &'a MeshletMesh) -> Self {
+        Self { mesh, levels: mesh.meshlets.chunk_by(|a, b| a.level == b.level).collect() }
     }
 
     pub fn texels(&self) -> u32 {
@@ -42,7 +42,7 @@ impl<'a> Layout<'a> {
     pub fn coarsest_triangles(&self) -> u32 {
         match self.levels.is_empty() {
             true => self.mesh.triangles.len() as u32,
-            false => self.mesh.clusters.iter().filter(|it| is_root(it)).map(|it| it.triangle_count).sum(),
+            false => self.mesh.meshlets.iter().filter(|it| is_root(it)).map(|it| it.triangle_count).sum(),
         }
     }
 
@@ -50,7 +50,7 @@ impl<'a> Layout<'a> {
         let at = |offset: usize| address + offset as u32;
         let bytes = |offset: usize| u64::from(at(offset)) * TEXEL_BYTES;
         // The roots come first, so that the coarsest form is one run of triangles.
-        let (roots, others): (Vec<_>, Vec<_>) = self.mesh.clusters.iter().enumerate().partition(|(_, it)| is_root(it));
+        let (roots, others): (Vec<_>, Vec<_>) = self.mesh.meshlets.iter().enumerate().partition(|(_, it)| is_root(it));
         let order = [roots, others].concat();
         let mut first_triangles = vec![0; order.len()];
         let mut triangles = 0;
@@ -80,9 +80,9 @@ impl<'a> Layout<'a> {
 
     fn records(&self, address: u32, first_triangles: &[u32]) -> Vec<Texel> {
         let center = self.center();
-        let reach = |cluster: &Cluster| Vec4::from(cluster.lod_bounds).xyz().distance(center) + cluster.lod_bounds[3];
+        let reach = |cluster: &Meshlet| Vec4::from(cluster.lod_bounds).xyz().distance(center) + cluster.lod_bounds[3];
         // It encloses every sphere that an error is projected from, since a parent's is the own sphere of another.
-        let lod_radius = self.mesh.clusters.iter().map(reach).fold(0.0, f32::max) * 1.001;
+        let lod_radius = self.mesh.meshlets.iter().map(reach).fold(0.0, f32::max) * 1.001;
         let coarsest = address + self.triangles_offset() as u32;
         let mut texels: Vec<Texel> = vec![
             bytemuck::cast(center.extend(lod_radius)),
@@ -97,7 +97,7 @@ impl<'a> Layout<'a> {
             texels.push([least.to_bits(), greatest.to_bits(), start, end]);
             start = end;
         }
-        for (cluster, &first_triangle) in self.mesh.clusters.iter().zip(first_triangles) {
+        for (cluster, &first_triangle) in self.mesh.meshlets.iter().zip(first_triangles) {
             let (own, parent) = errors(cluster);
             texels.extend([cluster.bounds, cluster.lod_bounds, cluster.parent_bounds].map(|it| it.map(f32::to_bits)));
             texels.push([own.to_bits(), parent.to_bits(), first_triangle, cluster.triangle_count]);
@@ -108,12 +108,12 @@ impl<'a> Layout<'a> {
     fn triangle_count(&self) -> usize {
         match self.levels.is_empty() {
             true => self.mesh.triangles.len(),
-            false => self.mesh.clusters.iter().map(|it| it.triangle_count as usize).sum(),
+            false => self.mesh.meshlets.iter().map(|it| it.triangle_count as usize).sum(),
         }
     }
 
     fn triangles_offset(&self) -> usize {
-        HEADER_TEXELS + self.levels.len() + CLUSTER_TEXELS * self.mesh.clusters.len()
+        HEADER_TEXELS + self.levels.len() + CLUSTER_TEXELS * self.mesh.meshlets.len()
     }
 
     fn vertices_offset(&self) -> usize {
@@ -121,12 +121,12 @@ impl<'a> Layout<'a> {
     }
 }
 
-fn is_root(cluster: &Cluster) -> bool {
+fn is_root(cluster: &Meshlet) -> bool {
     cluster.parent_error == f32::INFINITY
 }
 
 /// Its own error and its parent's. Only a leaf's is 0, so allowing no error gives exactly the leaves.
-fn errors(cluster: &Cluster) -> (f32, f32) {
+fn errors(cluster: &Meshlet) -> (f32, f32) {
     const LEAST: f32 = 1e-20;
     (if cluster.level == 0 { 0.0 } else { cluster.error.max(LEAST) }, cluster.parent_error.max(LEAST))
 }

@@ -13,7 +13,7 @@ pub(crate) use self::entity_set::EntitySet;
 pub(crate) use self::instance::{FARTHEST_M, Placement, split};
 use self::instance::{Footprint, Packed};
 use self::mesh::Layout;
-use crate::clusters::ClusterMesh;
+use crate::clusters::MeshletMesh;
 use crate::gpu::{Gpu, Kernel, Recorder, Texels, shaders};
 use crate::visibility::{PACKET_TRIANGLES, SceneChanges};
 use crate::{RenderError, Result};
@@ -89,13 +89,13 @@ impl GpuScene {
         })
     }
 
-    pub fn add_mesh(&mut self, rec: &mut Recorder, mesh: &ClusterMesh) -> Result<MeshHandle> {
+    pub fn add_mesh(&mut self, rec: &mut Recorder, mesh: &MeshletMesh) -> Result<MeshHandle> {
         let layout = Layout::of(mesh);
         let range = self.arena.allocate(rec, layout.texels())?;
         layout.upload(rec, self.arena.texels.buffer(), range.start);
         self.meshes_added = self.meshes_added.wrapping_add(1);
-        self.clustered_meshes += u32::from(!mesh.clusters.is_empty());
-        let leaves = mesh.clusters.partition_point(|cluster| cluster.level == 0);
+        self.clustered_meshes += u32::from(!mesh.meshlets.is_empty());
+        let leaves = mesh.meshlets.partition_point(|cluster| cluster.level == 0);
         Ok(MeshHandle {
             address: range.start,
             texels: range.len() as u32,
@@ -105,7 +105,7 @@ impl GpuScene {
             coarsest_packets: layout.coarsest_triangles().div_ceil(PACKET_TRIANGLES),
             two_sided: mesh.two_sided,
             leaf_clusters: leaves as u32,
-            parent_clusters: (mesh.clusters.len() - leaves) as u32,
+            parent_clusters: (mesh.meshlets.len() - leaves) as u32,
         })
     }
 

@@ -4,7 +4,7 @@ use glam::DVec3;
 use jarvig_core::Pose;
 
 use crate::Result;
-use crate::clusters::ClusterMesh;
+use crate::clusters::MeshletMesh;
 use crate::gpu::Recorder;
 use crate::scene::{GpuScene, InstanceHandle, MeshHandle, Placement};
 use crate::textures::MaterialSlot;
@@ -33,12 +33,12 @@ pub(super) struct Stage<'a> {
 }
 
 impl Stage<'_> {
-    pub fn add(&mut self, mesh: &ClusterMesh) -> Result<Resident> {
+    pub fn add(&mut self, mesh: &MeshletMesh) -> Result<Resident> {
         *self.uploads += 1;
         Ok(Resident { mesh: self.scene.add_mesh(self.rec, mesh)?, instance: None })
     }
 
-    pub fn replace(&mut self, resident: &mut Resident, mesh: &ClusterMesh) -> Result<()> {
+    pub fn replace(&mut self, resident: &mut Resident, mesh: &MeshletMesh) -> Result<()> {
         let old = std::mem::replace(resident, self.add(mesh)?);
         self.set_shown(resident, old.instance.is_some());
         self.remove(old);

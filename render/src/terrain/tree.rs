@@ -10,7 +10,7 @@ use jarvig_core::internal::terrain::{Grid, SampleRect};
 use super::rules::Rules;
 use super::stage::{Resident, Stage};
 use crate::Result;
-use crate::clusters::ClusterMesh;
+use crate::clusters::MeshletMesh;
 
 const QUARTERS: usize = 4;
 
@@ -120,7 +120,7 @@ impl<'a, 'b> Walk<'a, 'b> {
     }
 
     /// Takes a mesh from the worker, unless the viewer has since left that part of the tree.
-    pub fn deliver(&mut self, root: &mut Chunk, order: ChunkOrder, mesh: &ClusterMesh) -> Result<()> {
+    pub fn deliver(&mut self, root: &mut Chunk, order: ChunkOrder, mesh: &MeshletMesh) -> Result<()> {
         if let Some(chunk) = root.find(order.key) {
             self.set_mesh(chunk, order.relief, mesh)?;
         } else if let Some(parent) = root.find(order.key.ancestor(order.key.level + 1)) {
@@ -155,12 +155,12 @@ impl<'a, 'b> Walk<'a, 'b> {
         Ok(complete)
     }
 
-    fn set_mesh(&mut self, chunk: &mut Chunk, relief: f32, mesh: &ClusterMesh) -> Result<()> {
+    fn set_mesh(&mut self, chunk: &mut Chunk, relief: f32, mesh: &MeshletMesh) -> Result<()> {
         (chunk.relief, chunk.stale) = (relief, false);
         self.stage.replace(&mut chunk.resident, mesh)
     }
 
-    fn new_chunk(&mut self, key: ChunkKey, relief: f32, mesh: &ClusterMesh) -> Result<Chunk> {
+    fn new_chunk(&mut self, key: ChunkKey, relief: f32, mesh: &MeshletMesh) -> Result<Chunk> {
         Ok(Chunk {
             key,
             measure: self.measure(key),
@@ -176,7 +176,7 @@ impl<'a, 'b> Walk<'a, 'b> {
         self.new_chunk(key, 0.0, &mesh)
     }
 
-    fn plain_mesh(&mut self, key: ChunkKey) -> ClusterMesh {
+    fn plain_mesh(&mut self, key: ChunkKey) -> MeshletMesh {
         chunk_mesh(self.terrain, ChunkOrder { key, error: self.measure(key).error, relief: 0.0 })
     }
 

@@ -10,7 +10,7 @@ use crate::terrain::chunks::{ChunkOrder, chunk_mesh};
 use jarvig_core::component::Terrain;
 use jarvig_core::internal::residency::Ticket;
 
-use crate::clusters::ClusterMesh;
+use crate::clusters::MeshletMesh;
 use jarvig_core::internal::scene::Slot;
 
 /// Which terrain a chunk is for, and as of which edit.
@@ -38,7 +38,7 @@ pub(crate) struct Request {
 pub(crate) struct BuiltChunk {
     pub edition: Edition,
     pub order: ChunkOrder,
-    pub mesh: ClusterMesh,
+    pub mesh: MeshletMesh,
 }
 
 type Question = (Ticket, Request);

@@ -9,7 +9,7 @@ use foldhash::fast::FixedState;
 use glam::Vec4;
 use jarvig_core::Project;
 use jarvig_core::component::Material;
-use jarvig_core::internal::asset::{AlphaMode, ModelLook, ModelMaterial};
+use jarvig_core::internal::asset::{AlphaMode, ModelMaterial, ModelMaterials};
 use vulkano::format::Format;
 
 use super::description::Description;
@@ -96,7 +96,11 @@ impl Materials {
     }
 
     /// `part` is a model's materials, and which of them this part has. Each call needs one [`Self::release`].
-    pub fn acquire(&mut self, material: &Material, part: Option<(&Arc<ModelLook>, Option<usize>)>) -> MaterialSlot {
+    pub fn acquire(
+        &mut self,
+        material: &Material,
+        part: Option<(&Arc<ModelMaterials>, Option<usize>)>,
+    ) -> MaterialSlot {
         let description = Description::new(material, part.and_then(|(look, index)| Some((Look(look.clone()), index?))));
         let alpha = match description.model_material().map(|material| material.alpha) {
             Some(AlphaMode::Mask(_)) => Alpha::Mask,

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use jarvig_core::internal::asset::ModelLook;
+use jarvig_core::internal::asset::ModelMaterials;
 use jarvig_core::internal::text::printable;
 
 use super::decode;
@@ -13,7 +13,7 @@ use super::pools::pool_side;
 
 /// A model's materials and images, told from others by identity.
 #[derive(Clone)]
-pub(super) struct Look(pub Arc<ModelLook>);
+pub(super) struct Look(pub Arc<ModelMaterials>);
 
 impl PartialEq for Look {
     fn eq(&self, other: &Self) -> bool {

@@ -4,7 +4,7 @@ use jarvig_core::component::{Camera, ComponentKind};
 use jarvig_core::internal::document::parse_with_camera_table;
 use jarvig_core::internal::lifecycle::LIFECYCLE_TABLE;
 use jarvig_core::internal::machine::Outcome;
-use jarvig_core::internal::startup_camera::{CAMERA_TABLE, CameraRow, Corruption, Setting, resolve};
+use jarvig_core::internal::startup_camera::{CAMERA_TABLE, CameraContext, CameraRow, InvalidStartupCamera, resolve};
 use jarvig_core::{EntityUuid, GameApplication, NoGame, Scene};
 use jarvig_spec::Step;
 use jarvig_spec::camera::{Action, Actor, Answer, Entity, Level, StartupCamera, State};
@@ -58,7 +58,7 @@ impl Subject for Cameras {
         self.act(step)?;
         compare_active(self.app.active_camera().map(|active| active.uuid), &step.after)?;
         // `active_camera` cannot tell "none" from "corrupt", and at run time it must never be the second.
-        self.app.world().map_or(Ok(()), |world| self.compare_decision(Setting::Runtime, world, step.after.active))
+        self.app.world().map_or(Ok(()), |world| self.compare_decision(CameraContext::Runtime, world, step.after.active))
     }
 }
 
@@ -101,14 +101,14 @@ impl Cameras {
         match parse_with_camera_table(level_text(level).as_bytes(), self.table) {
             Ok(document) => {
                 let eligible = level.reference.filter(|_| named == Some(Entity::Enabled));
-                self.compare_decision(Setting::of_version(level.version.into()), &document, eligible)?;
+                self.compare_decision(CameraContext::of_version(level.version.into()), &document, eligible)?;
                 self.app.load(document).map(|()| Answer::Done).map_err(|error| error.to_string())
             }
             Err(problems) => {
                 let reason = named.map(|entity| match entity {
-                    _ if level.version < 2 => Corruption::VersionTooLow.to_string(),
-                    Entity::Missing => Corruption::NamesMissingEntity.to_string(),
-                    _ => Corruption::NamesNoCamera.to_string(),
+                    _ if level.version < 2 => InvalidStartupCamera::VersionTooLow.to_string(),
+                    Entity::Missing => InvalidStartupCamera::NamesMissingEntity.to_string(),
+                    _ => InvalidStartupCamera::NamesNoCamera.to_string(),
                 });
                 let given =
                     problems.into_iter().map(|problem| problem.message).find(|it| it.contains("startup_camera"));
@@ -117,7 +117,7 @@ impl Cameras {
         }
     }
 
-    fn compare_decision(&self, setting: Setting, scene: &Scene, expected: Option<Actor>) -> Verdict {
+    fn compare_decision(&self, setting: CameraContext, scene: &Scene, expected: Option<Actor>) -> Verdict {
         let decision = resolve(self.table, setting, scene).map(|active| active.map(|active| active.uuid));
         agree("the table's decision", decision, Ok(expected.map(uuid)))
     }

@@ -5,7 +5,7 @@ use glam::DVec3;
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{ParametricBlock, Transform};
 use crate::level::edit::Edit;
-use crate::level::edit::compose::{shifted, tidy};
+use crate::level::edit::compose::{shifted, trim_rounding_error};
 use crate::level::pose::Pose;
 use crate::level::scene::EntityRef;
 use crate::world::raycast::Ray;
@@ -20,14 +20,14 @@ pub enum BlockHandle {
 }
 
 /// A block as it stood when a drag began. Each call gives edits for the whole drag so far.
-pub struct BlockGrip {
+pub struct BlockDrag {
     uuid: EntityUuid,
     pose: Pose,
     transform: Transform,
     block: ParametricBlock,
 }
 
-impl BlockGrip {
+impl BlockDrag {
     /// `None` unless the entity is a block.
     pub fn new(entity: EntityRef) -> Option<Self> {
         let (transform, block) = (entity.get::<Transform>()?.clone(), entity.get::<ParametricBlock>()?.clone());
@@ -68,7 +68,8 @@ impl BlockGrip {
         let (axis, sign) = handle.axis_and_sign();
         let scale = self.transform.scale[axis];
         let pulled = if scale == 0.0 { 0.0 } else { distance_m / scale.abs() };
-        let longer = |by: f64| if by == 0.0 { self.length_m(handle) } else { tidy(self.length_m(handle) + by) };
+        let longer =
+            |by: f64| if by == 0.0 { self.length_m(handle) } else { trim_rounding_error(self.length_m(handle) + by) };
         let (mut block, mut transform) = (self.block.clone(), self.transform.clone());
         let cut = longer(pulled).min(block.largest_cut_m()).max(0.0);
         match handle {

@@ -6,7 +6,7 @@ mod block;
 mod reach;
 
 pub use assign::{apply_texture_set, material_of, set_material, set_mesh};
-pub use block::{BlockGrip, BlockHandle};
+pub use block::{BlockDrag, BlockHandle};
 use foldhash::HashSet;
 use glam::{DQuat, DVec2, DVec3, dvec3};
 
@@ -16,7 +16,7 @@ use crate::content::project::Project;
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{Mesh, MeshRenderer, Transform};
 use crate::level::edit::Edit;
-use crate::level::edit::compose::{Grip, tidy, topmost};
+use crate::level::edit::compose::{TransformDrag, topmost, trim_rounding_error};
 use crate::level::entity::Entity;
 use crate::level::scene::{EntityRef, Scene};
 use crate::level::slot::Slot;
@@ -116,8 +116,8 @@ pub fn drop_to_floor(
         });
         let floor = hits.map(|hit| hit.position.y).reduce(f64::max).or((lid.y > 0.0).then_some(0.0))?;
         // Meshes are f32, so digits below a micrometre are noise.
-        let rise = tidy(((floor - bounds.min.y) * 1e6).round() / 1e6);
-        (rise != 0.0).then(|| Grip::new(scene, [top.uuid()]).translate(DVec3::Y * rise))
+        let rise = trim_rounding_error(((floor - bounds.min.y) * 1e6).round() / 1e6);
+        (rise != 0.0).then(|| TransformDrag::new(scene, [top.uuid()]).translate(DVec3::Y * rise))
     };
     tops.iter().filter_map(fall).flatten().collect()
 }

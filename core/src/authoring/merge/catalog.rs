@@ -2,8 +2,8 @@
 
 use uuid::Uuid;
 
-use super::conflict::{Choices, Merged, Referee, Subject};
-use super::diff::{Change, ChangeKind, Diff};
+use super::conflict::{Choices, ConflictResolver, Merged, Subject};
+use super::diff::{Diff, Difference, DifferenceKind};
 use super::fields::{FieldMerge, Versions};
 use super::order::merged_order;
 use super::tree::{Form, member_mut};
@@ -53,7 +53,7 @@ fn subject(entry: &CatalogEntry) -> Subject<'_> {
 }
 
 /// As [`diff_levels`](super::diff_levels).
-pub fn diff_catalogs(before: Option<&Catalog>, after: Option<&Catalog>) -> Vec<Change> {
+pub fn diff_catalogs(before: Option<&Catalog>, after: Option<&Catalog>) -> Vec<Difference> {
     let (old, new) = (Parts::of(before), Parts::of(after));
     let mut changes = Vec::new();
     if let (Some(_), Some(after)) = (before, after) {
@@ -65,8 +65,8 @@ pub fn diff_catalogs(before: Option<&Catalog>, after: Option<&Catalog>) -> Vec<C
         let Some(entry) = new.entry(id).or(old.entry(id)) else { continue };
         let mut diff = Diff { changes: &mut changes, subject: subject(entry), levels: [None; 2] };
         match (old.tree(id), new.tree(id)) {
-            (None, _) => diff.note(ChangeKind::Added, "", "added".to_owned()),
-            (_, None) => diff.note(ChangeKind::Removed, "", "removed".to_owned()),
+            (None, _) => diff.note(DifferenceKind::Added, "", "added".to_owned()),
+            (_, None) => diff.note(DifferenceKind::Removed, "", "removed".to_owned()),
             (before, after) => diff.value("", Form::Record(entry), before, after),
         }
     }
@@ -82,17 +82,17 @@ pub fn merge_catalogs(
 ) -> Result<Merged<Catalog>, Problems> {
     let parts = Versions { base, ours: Some(ours), theirs: Some(theirs) }.map(Parts::of);
     let parts = parts.as_ref();
-    let mut referee = Referee::new(choices);
-    let mut merge = FieldMerge { referee: &mut referee, subject: CATALOG };
+    let mut resolver = ConflictResolver::new(choices);
+    let mut merge = FieldMerge { resolver: &mut resolver, subject: CATALOG };
     let mut tree = merge.value("", Form::Record(ours), parts.map(|parts| parts.header.as_ref())).unwrap_or(Json::Null);
 
     let entries = merged_order(&parts.base.ids, &parts.ours.ids, &parts.theirs.ids).into_iter().filter_map(|id| {
         let entry = parts.ours.entry(id).or(parts.theirs.entry(id))?;
-        let mut merge = FieldMerge { referee: &mut referee, subject: subject(entry) };
+        let mut merge = FieldMerge { resolver: &mut resolver, subject: subject(entry) };
         merge.value("", Form::Record(entry), parts.map(|parts| parts.tree(id)))
     });
     if let Some(assets) = member_mut(&mut tree, ASSETS) {
         *assets = Json::Array(entries.collect());
     }
-    Ok(Merged { result: Catalog::parse(tree.to_text().as_bytes())?.0, conflicts: referee.conflicts })
+    Ok(Merged { result: Catalog::parse(tree.to_text().as_bytes())?.0, conflicts: resolver.conflicts })
 }

@@ -161,13 +161,13 @@ pub(super) struct Subject<'a> {
 }
 
 /// Settles each conflict as it is met, and keeps the list.
-pub(super) struct Referee<'a> {
+pub(super) struct ConflictResolver<'a> {
     choices: &'a Choices,
     ids: BTreeSet<ConflictId>,
     pub conflicts: Vec<Conflict>,
 }
 
-impl<'a> Referee<'a> {
+impl<'a> ConflictResolver<'a> {
     pub fn new(choices: &'a Choices) -> Self {
         Self { choices, ids: BTreeSet::new(), conflicts: Vec::new() }
     }

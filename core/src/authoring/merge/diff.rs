@@ -6,14 +6,14 @@ use uuid::Uuid;
 
 use super::conflict::Subject;
 use super::level::LEVEL;
-use super::terrain::{Grid, RawSamples};
+use super::terrain::{RawSamples, SampleGrid};
 use super::tree::{COMPONENTS, Form, Members, axis_name, entity_tree, header_tree, member_path, shown};
 use crate::format::json::Json;
 use crate::format::text::{printable, quoted};
 use crate::level::scene::{EntityRef, Scene};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ChangeKind {
+pub enum DifferenceKind {
     Added,
     Removed,
     Changed,
@@ -21,7 +21,7 @@ pub enum ChangeKind {
     Reordered,
 }
 
-impl ChangeKind {
+impl DifferenceKind {
     /// As `--json` spells it.
     pub fn name(self) -> &'static str {
         match self {
@@ -35,8 +35,8 @@ impl ChangeKind {
 
 /// One difference. It displays as one printable line: `Floor: translation.y -1.15 -> -1`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Change {
-    pub kind: ChangeKind,
+pub struct Difference {
+    pub kind: DifferenceKind,
     /// The entity or asset. The level's own fields have none.
     pub uuid: Option<Uuid>,
     /// Its name, as the user wrote it.
@@ -50,7 +50,7 @@ pub struct Change {
     pub summary: String,
 }
 
-impl fmt::Display for Change {
+impl fmt::Display for Difference {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let space = if self.field.is_empty() { "" } else { " " };
         write!(out, "{}: {}{space}{}", printable(&self.name), printable(&self.field), self.summary)
@@ -60,7 +60,7 @@ impl fmt::Display for Change {
 /// The level's own fields, then the entities of `after` in order, then those that were removed.
 ///
 /// A level that is not there has no entities, so a new file lists all of its own as added.
-pub fn diff_levels(before: Option<&Scene>, after: Option<&Scene>) -> Vec<Change> {
+pub fn diff_levels(before: Option<&Scene>, after: Option<&Scene>) -> Vec<Difference> {
     let mut changes = Vec::new();
     let levels = [before, after];
     if let (Some(before), Some(after)) = (before, after) {
@@ -73,7 +73,7 @@ pub fn diff_levels(before: Option<&Scene>, after: Option<&Scene>) -> Vec<Change>
     for new in after.into_iter().flat_map(Scene::entities) {
         let mut diff = Diff { changes: &mut changes, subject: subject(new), levels };
         match before.and_then(|level| level.entity(new.uuid())) {
-            None => diff.note(ChangeKind::Added, "", format!("added{}", outline(new))),
+            None => diff.note(DifferenceKind::Added, "", format!("added{}", outline(new))),
             Some(old) if same_entity(old, new) => {}
             Some(old) => {
                 let new = new.to_entity();
@@ -84,7 +84,7 @@ pub fn diff_levels(before: Option<&Scene>, after: Option<&Scene>) -> Vec<Change>
     for old in before.into_iter().flat_map(Scene::entities) {
         if after.is_none_or(|level| level.entity(old.uuid()).is_none()) {
             let mut diff = Diff { changes: &mut changes, subject: subject(old), levels };
-            diff.note(ChangeKind::Removed, "", format!("removed{}", outline(old)));
+            diff.note(DifferenceKind::Removed, "", format!("removed{}", outline(old)));
         }
     }
     changes
@@ -107,23 +107,23 @@ fn outline(entity: EntityRef) -> String {
 
 /// Collects the changes to one entity, asset or header.
 pub(super) struct Diff<'a> {
-    pub changes: &'a mut Vec<Change>,
+    pub changes: &'a mut Vec<Difference>,
     pub subject: Subject<'a>,
     /// Before and after, to show a reference to an entity by its name.
     pub levels: [Option<&'a Scene>; 2],
 }
 
 impl Diff<'_> {
-    pub fn note(&mut self, kind: ChangeKind, field: &str, summary: String) {
+    pub fn note(&mut self, kind: DifferenceKind, field: &str, summary: String) {
         let Subject { uuid, name } = self.subject;
         let (name, field) = (name.to_owned(), field.to_owned());
-        self.changes.push(Change { kind, uuid, name, field, before: None, after: None, summary });
+        self.changes.push(Difference { kind, uuid, name, field, before: None, after: None, summary });
     }
 
     /// Notes it if the items that both lists have stand in another order.
     pub fn order<K: PartialEq>(&mut self, field: &str, [before, after]: [&[K]; 2], in_both: impl Fn(&K) -> bool) {
         if before != after && !before.iter().filter(|it| in_both(it)).eq(after.iter().filter(|it| in_both(it))) {
-            self.note(ChangeKind::Reordered, field, "reordered".to_owned());
+            self.note(DifferenceKind::Reordered, field, "reordered".to_owned());
         }
     }
 
@@ -153,9 +153,9 @@ impl Diff<'_> {
             entity.and_then(|(level, uuid)| level.entity(uuid)).map_or_else(|| shown(value), |it| quoted(it.name()))
         });
         let (kind, summary) = match (before, after) {
-            (None, _) => (ChangeKind::Added, format!("added: {new}")),
-            (_, None) => (ChangeKind::Removed, format!("removed, was {old}")),
-            _ => (ChangeKind::Changed, format!("{old} -> {new}")),
+            (None, _) => (DifferenceKind::Added, format!("added: {new}")),
+            (_, None) => (DifferenceKind::Removed, format!("removed, was {old}")),
+            _ => (DifferenceKind::Changed, format!("{old} -> {new}")),
         };
         self.note(kind, path, summary);
         if let Some(change) = self.changes.last_mut() {
@@ -169,15 +169,15 @@ impl Diff<'_> {
             let inner = member_path(path, key);
             match (form.member(key), old.get(key), new.get(key)) {
                 (_, before, after) if before == after => {}
-                (_, None, _) if path == COMPONENTS => self.note(ChangeKind::Added, &inner, "added".to_owned()),
-                (_, _, None) if path == COMPONENTS => self.note(ChangeKind::Removed, &inner, "removed".to_owned()),
+                (_, None, _) if path == COMPONENTS => self.note(DifferenceKind::Added, &inner, "added".to_owned()),
+                (_, _, None) if path == COMPONENTS => self.note(DifferenceKind::Removed, &inner, "removed".to_owned()),
                 (Form::Samples(size), Some(before), Some(after)) => {
                     let samples = RawSamples::decode(before, size).zip(RawSamples::decode(after, size));
-                    let summary = match Grid::shared(&[&old, &new]).zip(samples) {
+                    let summary = match SampleGrid::shared(&[&old, &new]).zip(samples) {
                         Some((grid, (before, after))) => grid.summary(&before, &after, &before.differences(&after)),
                         None => "replaced".to_owned(),
                     };
-                    self.note(ChangeKind::Changed, &inner, summary);
+                    self.note(DifferenceKind::Changed, &inner, summary);
                 }
                 (form, before, after) => self.value(&inner, form, before, after),
             }

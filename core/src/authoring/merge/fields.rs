@@ -1,8 +1,8 @@
 //! Merging three versions of one record, field by field.
 
-use crate::authoring::merge::conflict::{ConflictKind, Referee, Side, Subject};
+use crate::authoring::merge::conflict::{ConflictKind, ConflictResolver, Side, Subject};
 use crate::authoring::merge::order::merged_order;
-use crate::authoring::merge::terrain::{GRID_KEYS, Grid, RawSamples, merge_samples};
+use crate::authoring::merge::terrain::{GRID_KEYS, RawSamples, SampleGrid, merge_samples};
 use crate::authoring::merge::tree::{Form, Members, member_path, shown};
 use crate::format::json::Json;
 
@@ -53,7 +53,7 @@ fn bound_together(record: &str) -> &'static [&'static str] {
 }
 
 pub struct FieldMerge<'m, 'c> {
-    pub referee: &'m mut Referee<'c>,
+    pub resolver: &'m mut ConflictResolver<'c>,
     pub subject: Subject<'m>,
 }
 
@@ -72,7 +72,7 @@ impl FieldMerge<'_, '_> {
             return Some(merged);
         }
         let kind = if on_both_sides { ConflictKind::Field } else { ConflictKind::DeleteEdit };
-        let side = self.referee.settle(kind, self.subject, path, |side| match values.side(side) {
+        let side = self.resolver.settle(kind, self.subject, path, |side| match values.side(side) {
             value if on_both_sides => shown(value),
             Some(_) => "edited".to_owned(),
             None => "deleted".to_owned(),
@@ -86,13 +86,13 @@ impl FieldMerge<'_, '_> {
         let values = |key: &str| members.map(|members| members.get(key));
 
         let is_terrain = form.name() == "Terrain";
-        let grid = Grid::shared(&[members.base, members.ours, members.theirs]).filter(|_| is_terrain);
+        let grid = SampleGrid::shared(&[members.base, members.ours, members.theirs]).filter(|_| is_terrain);
         let regridded = is_terrain && grid.is_none();
         let bound = if regridded { GRID_KEYS } else { bound_together(form.name()) };
         let contested = bound.iter().copied().find(|key| values(key).agreed().is_none());
         let bound_side = contested.or_else(|| regridded.then(|| misplaced_samples(members))?).map(|key| {
-            self.referee.settle(ConflictKind::Field, self.subject, &member_path(path, key), |side| {
-                Grid::of(members.side(side)).map_or_else(|| shown(values(key).side(side)), Grid::describe)
+            self.resolver.settle(ConflictKind::Field, self.subject, &member_path(path, key), |side| {
+                SampleGrid::of(members.side(side)).map_or_else(|| shown(values(key).side(side)), SampleGrid::describe)
             })
         });
 
@@ -111,10 +111,10 @@ impl FieldMerge<'_, '_> {
         Json::Object(merged.collect())
     }
 
-    fn samples(&mut self, path: &str, grid: Grid, size: usize, values: Values) -> Option<Json> {
+    fn samples(&mut self, path: &str, grid: SampleGrid, size: usize, values: Values) -> Option<Json> {
         let samples = values.map(|value| RawSamples::decode(value?, size));
         Some(merge_samples(grid, [samples.base?, samples.ours?, samples.theirs?], |describe| {
-            self.referee.settle(ConflictKind::Field, self.subject, path, describe)
+            self.resolver.settle(ConflictKind::Field, self.subject, path, describe)
         }))
     }
 }
@@ -122,8 +122,9 @@ impl FieldMerge<'_, '_> {
 /// The samples, if any, that one side changed on cells that the other replaced. They can fit by their number alone, as
 /// when width and depth were swapped, and would then lie in other places.
 fn misplaced_samples(terrains: Versions<&Members>) -> Option<&'static str> {
-    let kept_cells =
-        [terrains.ours, terrains.theirs].into_iter().find(|side| Grid::shared(&[terrains.base, side]).is_some())?;
+    let kept_cells = [terrains.ours, terrains.theirs]
+        .into_iter()
+        .find(|side| SampleGrid::shared(&[terrains.base, side]).is_some())?;
     ["heights", "layers"].into_iter().find(|key| kept_cells.get(key) != terrains.base.get(key))
 }
 

@@ -11,5 +11,5 @@ mod tree;
 
 pub use catalog::{diff_catalogs, merge_catalogs};
 pub use conflict::{Choices, Conflict, ConflictKind, Merged, Side};
-pub use diff::{Change, diff_levels};
+pub use diff::{Difference, diff_levels};
 pub use level::merge_levels;

@@ -11,12 +11,12 @@ pub(super) const GRID_KEYS: &[&str] = &["width_m", "depth_m", "spacing_m", "chun
 
 /// Where a terrain's samples lie.
 #[derive(Clone, Copy)]
-pub(super) struct Grid {
+pub(super) struct SampleGrid {
     cells: [usize; 2],
     spacing_m: f64,
 }
 
-impl Grid {
+impl SampleGrid {
     pub fn of(terrain: &Members) -> Option<Self> {
         // As the component holds them, or the two could count different cells.
         let number = |key| match terrain.get(key)? {
@@ -86,7 +86,7 @@ impl RawSamples {
 
 /// Takes each sample from the side that changed it. `settle` is asked once, about all that both sides changed.
 pub(super) fn merge_samples(
-    grid: Grid,
+    grid: SampleGrid,
     [base, mut ours, theirs]: [RawSamples; 3],
     settle: impl FnOnce(&dyn Fn(Side) -> String) -> Side,
 ) -> Json {

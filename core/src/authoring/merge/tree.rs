@@ -90,8 +90,8 @@ impl<'a> Form<'a> {
         match self {
             Self::Variant(variant) => Self::Record(variant.record()).member(key),
             Self::Record(record) => {
-                let Some(index) = record.shape().index_of(key) else { return Self::Unknown };
-                let divides = matches!(record.shape().fields[index].hint, Hint::None | Hint::Faces);
+                let Some(index) = record.info().index_of(key) else { return Self::Unknown };
+                let divides = matches!(record.info().fields[index].hint, Hint::None | Hint::Faces);
                 match record.field(index) {
                     FieldRef::F64s(_) if divides => Self::Axes,
                     FieldRef::FloatSamples(_) => Self::Samples(size_of::<f32>()),
@@ -126,8 +126,8 @@ impl<'a> Form<'a> {
     /// The record's name, if this is one.
     pub fn name(self) -> &'static str {
         match self {
-            Self::Record(record) => record.shape().name,
-            Self::Variant(variant) => variant.record().shape().name,
+            Self::Record(record) => record.info().name,
+            Self::Variant(variant) => variant.record().info().name,
             _ => "",
         }
     }

@@ -9,7 +9,7 @@ use gltf::json::validation::{Checked, USize64};
 use gltf::json::{Accessor, Index, buffer};
 
 use super::ModelFile;
-use super::error::Fault;
+use super::error::GltfError;
 use super::model_file::slice;
 
 /// `count` elements of `width` numbers each.
@@ -24,13 +24,13 @@ pub(super) struct Elements<'a> {
 
 impl<'a> Elements<'a> {
     /// The accessor's elements, which must each have a number of components within `widths`.
-    pub fn read(file: &'a ModelFile, index: Index<Accessor>, widths: RangeInclusive<usize>) -> Result<Self, Fault> {
+    pub fn read(file: &'a ModelFile, index: Index<Accessor>, widths: RangeInclusive<usize>) -> Result<Self, GltfError> {
         Self::of(file, file.get(index, "accessor")?, widths)
             .map_err(|fault| fault.within(format_args!("accessor {index}")))
     }
 
     /// The accessor's elements, which must be unsigned integers.
-    pub fn read_indices(file: &'a ModelFile, index: Index<Accessor>) -> Result<Self, Fault> {
+    pub fn read_indices(file: &'a ModelFile, index: Index<Accessor>) -> Result<Self, GltfError> {
         Self::read(file, index, 1..=1)?.unsigned()
     }
 
@@ -74,22 +74,22 @@ impl<'a> Elements<'a> {
         &self.bytes[element * self.stride..][..self.size()]
     }
 
-    fn unsigned(self) -> Result<Self, Fault> {
+    fn unsigned(self) -> Result<Self, GltfError> {
         match self.number {
             ComponentType::U8 | ComponentType::U16 | ComponentType::U32 => Ok(self),
-            _ => Err(Fault::malformed("indices must be unsigned integers")),
+            _ => Err(GltfError::malformed("indices must be unsigned integers")),
         }
     }
 
-    fn of(file: &'a ModelFile, accessor: &Accessor, widths: RangeInclusive<usize>) -> Result<Self, Fault> {
+    fn of(file: &'a ModelFile, accessor: &Accessor, widths: RangeInclusive<usize>) -> Result<Self, GltfError> {
         let (Checked::Valid(GenericComponentType(number)), Checked::Valid(shape)) =
             (accessor.component_type, accessor.type_)
         else {
-            return Err(Fault::malformed("its type is unknown"));
+            return Err(GltfError::malformed("its type is unknown"));
         };
         let width = shape.multiplicity();
         if !widths.contains(&width) {
-            return Err(Fault::malformed(format!("it has {width} components where {} are needed", widths.start())));
+            return Err(GltfError::malformed(format!("it has {width} components where {} are needed", widths.start())));
         }
         let mut elements = Self::blank(file, number, width, accessor.count)?;
         elements.normalized = accessor.normalized;
@@ -104,30 +104,30 @@ impl<'a> Elements<'a> {
     }
 
     /// A layout without its bytes. The count is held to the file's size, so that a small file cannot claim all memory.
-    fn blank(file: &ModelFile, number: ComponentType, width: usize, count: USize64) -> Result<Self, Fault> {
+    fn blank(file: &ModelFile, number: ComponentType, width: usize, count: USize64) -> Result<Self, GltfError> {
         if count.0 > file.buffer_bytes() as u64 {
-            return Err(Fault::malformed(format!("it has {} elements, more than the buffers can hold", count.0)));
+            return Err(GltfError::malformed(format!("it has {} elements, more than the buffers can hold", count.0)));
         }
         let stride = width * number.size();
         Ok(Self { bytes: Cow::Borrowed(&[]), stride, number, normalized: false, width, count: count.0 as usize })
     }
 
-    fn in_view(self, file: &'a ModelFile, view: Index<buffer::View>, offset: USize64) -> Result<Self, Fault> {
+    fn in_view(self, file: &'a ModelFile, view: Index<buffer::View>, offset: USize64) -> Result<Self, GltfError> {
         let (bytes, stride) = file.view(view)?;
         let stride = stride.unwrap_or(self.size());
         if stride < self.size() {
-            return Err(Fault::malformed(format!("the stride of buffer view {view} is shorter than an element")));
+            return Err(GltfError::malformed(format!("the stride of buffer view {view} is shorter than an element")));
         }
         let length =
             self.count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(self.size()));
         let bytes = slice(bytes, offset.0, length as u64)
-            .ok_or_else(|| Fault::malformed(format!("it reaches past the end of buffer view {view}")))?;
+            .ok_or_else(|| GltfError::malformed(format!("it reaches past the end of buffer view {view}")))?;
         Ok(Self { bytes: bytes.into(), stride, ..self })
     }
 
-    fn with_replacements(self, file: &'a ModelFile, sparse: &Sparse) -> Result<Self, Fault> {
+    fn with_replacements(self, file: &'a ModelFile, sparse: &Sparse) -> Result<Self, GltfError> {
         let Checked::Valid(IndexComponentType(number)) = sparse.indices.component_type else {
-            return Err(Fault::malformed("the type of its sparse indices is unknown"));
+            return Err(GltfError::malformed("the type of its sparse indices is unknown"));
         };
         let places = Self::blank(file, number, 1, sparse.count)?.unsigned()?;
         let places = places.in_view(file, sparse.indices.buffer_view, sparse.indices.byte_offset)?;
@@ -137,7 +137,7 @@ impl<'a> Elements<'a> {
         let mut bytes: Vec<u8> = (0..self.count).flat_map(|element| self.element(element)).copied().collect();
         for replacement in 0..places.count {
             let place = bytes.chunks_exact_mut(size).nth(places.index(replacement) as usize);
-            let place = place.ok_or_else(|| Fault::malformed("a sparse index lies past its last element"))?;
+            let place = place.ok_or_else(|| GltfError::malformed("a sparse index lies past its last element"))?;
             place.copy_from_slice(values.element(replacement));
         }
         Ok(Self { bytes: bytes.into(), stride: size, ..self })

@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use crate::content::geometry::{Cluster, ClusterMesh, Vertex};
+use crate::content::geometry::{Meshlet, MeshletMesh, Vertex};
 
 /// "JVCLUST" and a version. It is stored as a number, so a file of the other byte order is not recognised.
 const SIGNATURE: u64 = u64::from_le_bytes(*b"JVCLUST1");
@@ -21,12 +21,12 @@ pub struct CachedPart {
     /// An index into the model's materials.
     pub material: u32,
     /// Its triangles.
-    pub mesh: ClusterMesh,
+    pub mesh: MeshletMesh,
 }
 
 /// Why a cache cannot be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Damage {
+pub enum CacheError {
     /// It is not a cache, or is in another layout.
     #[error("it is not in this version's format")]
     Foreign,
@@ -60,7 +60,7 @@ struct PartHeader {
     bounds: [Vec3; 2],
     vertices: u32,
     triangles: u32,
-    clusters: u32,
+    meshlets: u32,
 }
 
 /// The whole file. `key` stands for everything that the parts were built from.
@@ -77,23 +77,23 @@ pub fn encode(parts: &[CachedPart], key: u128) -> Vec<u8> {
 }
 
 /// [`read`], from memory.
-pub fn decode(bytes: &[u8], key: u128) -> Result<Vec<CachedPart>, Damage> {
+pub fn decode(bytes: &[u8], key: u128) -> Result<Vec<CachedPart>, CacheError> {
     read(bytes, bytes.len() as u64, key)
 }
 
 /// Reads a whole file of `length` bytes, which must have been written with `key`, straight into its arrays.
-pub fn read(source: impl Read, length: u64, key: u128) -> Result<Vec<CachedPart>, Damage> {
-    let mut reader = Reader { source, left: length, hasher: Xxh3::new() };
+pub fn read(source: impl Read, length: u64, key: u128) -> Result<Vec<CachedPart>, CacheError> {
+    let mut reader = CacheReader { source, left: length, hasher: Xxh3::new() };
     let header = reader.take::<Header>(1)?[0];
     if header.signature != SIGNATURE {
-        return Err(Damage::Foreign);
+        return Err(CacheError::Foreign);
     }
     if header.key != key.to_le_bytes() {
-        return Err(Damage::Stale);
+        return Err(CacheError::Stale);
     }
     reader.hasher.reset();
     let parts = reader.parts()?;
-    if reader.hasher.digest() == header.checksum { Ok(parts) } else { Err(Damage::Checksum) }
+    if reader.hasher.digest() == header.checksum { Ok(parts) } else { Err(CacheError::Checksum) }
 }
 
 /// The file without its header.
@@ -104,8 +104,8 @@ pub fn encode_parts(parts: &[CachedPart]) -> Vec<u8> {
 }
 
 /// Reads what follows the header. A fuzzer starts here, since it cannot guess a checksum.
-pub fn decode_parts(bytes: &[u8]) -> Result<Vec<CachedPart>, Damage> {
-    Reader { source: bytes, left: bytes.len() as u64, hasher: Xxh3::new() }.parts()
+pub fn decode_parts(bytes: &[u8]) -> Result<Vec<CachedPart>, CacheError> {
+    CacheReader { source: bytes, left: bytes.len() as u64, hasher: Xxh3::new() }.parts()
 }
 
 fn append_parts(bytes: &mut Vec<u8>, parts: &[CachedPart]) {
@@ -116,36 +116,36 @@ fn append_parts(bytes: &mut Vec<u8>, parts: &[CachedPart]) {
             bounds: [mesh.bounds_min, mesh.bounds_max],
             vertices: mesh.vertices.len() as u32,
             triangles: mesh.triangles.len() as u32,
-            clusters: mesh.clusters.len() as u32,
+            meshlets: mesh.meshlets.len() as u32,
         };
         bytes.extend_from_slice(bytemuck::bytes_of(&header));
         bytes.extend_from_slice(bytemuck::cast_slice(&mesh.vertices));
         bytes.extend_from_slice(bytemuck::cast_slice(&mesh.triangles));
-        bytes.extend_from_slice(bytemuck::cast_slice(&mesh.clusters));
+        bytes.extend_from_slice(bytemuck::cast_slice(&mesh.meshlets));
     }
 }
 
-struct Reader<R> {
+struct CacheReader<R> {
     source: R,
     left: u64,
     hasher: Xxh3,
 }
 
-impl<R: Read> Reader<R> {
-    fn parts(&mut self) -> Result<Vec<CachedPart>, Damage> {
+impl<R: Read> CacheReader<R> {
+    fn parts(&mut self) -> Result<Vec<CachedPart>, CacheError> {
         let mut parts = Vec::new();
         while self.left > 0 {
             let header = self.take::<PartHeader>(1)?[0];
-            let mesh = ClusterMesh {
+            let mesh = MeshletMesh {
                 vertices: self.take(header.vertices)?,
                 triangles: self.take(header.triangles)?,
-                clusters: self.take(header.clusters)?,
+                meshlets: self.take(header.meshlets)?,
                 bounds_min: header.bounds[0],
                 bounds_max: header.bounds[1],
                 two_sided: header.two_sided == 1,
             };
             if header.two_sided > 1 || !is_sound(&mesh) {
-                return Err(Damage::Inconsistent);
+                return Err(CacheError::Inconsistent);
             }
             parts.push(CachedPart { material: header.material, mesh });
         }
@@ -153,42 +153,42 @@ impl<R: Read> Reader<R> {
     }
 
     /// Nothing is allocated until the bytes are known to be there.
-    fn take<T: Pod>(&mut self, count: u32) -> Result<Vec<T>, Damage> {
-        self.left = self.left.checked_sub(u64::from(count) * size_of::<T>() as u64).ok_or(Damage::CutOff)?;
+    fn take<T: Pod>(&mut self, count: u32) -> Result<Vec<T>, CacheError> {
+        self.left = self.left.checked_sub(u64::from(count) * size_of::<T>() as u64).ok_or(CacheError::CutOff)?;
         let mut values = vec![T::zeroed(); count as usize];
-        self.source.read_exact(bytemuck::cast_slice_mut(&mut values)).map_err(|_| Damage::CutOff)?;
+        self.source.read_exact(bytemuck::cast_slice_mut(&mut values)).map_err(|_| CacheError::CutOff)?;
         self.hasher.update(bytemuck::cast_slice(&values));
         Ok(values)
     }
 }
 
-fn is_sound(mesh: &ClusterMesh) -> bool {
+fn is_sound(mesh: &MeshletMesh) -> bool {
     let inside = |vertex: &Vertex| {
         let position = Vec3::from(vertex.position);
         (position.cmpge(mesh.bounds_min) & position.cmple(mesh.bounds_max)).all()
             && vertex.uv.iter().all(|part| part.is_finite())
     };
-    let follows = |(before, after): (&Cluster, &Cluster)| {
+    let follows = |(before, after): (&Meshlet, &Meshlet)| {
         before.triangles().end == after.triangles().start
             && after.level.checked_sub(before.level).is_some_and(|step| step <= 1)
     };
-    let clusters = &mesh.clusters;
+    let meshlets = &mesh.meshlets;
     mesh.bounds_min.is_finite()
         && mesh.bounds_max.is_finite()
         && mesh.vertices.iter().all(inside)
         && mesh.triangles.as_flattened().iter().max().is_some_and(|&last| (last as usize) < mesh.vertices.len())
-        && clusters.iter().all(is_sound_cluster)
-        && clusters.first().is_none_or(|first| first.first_triangle == 0 && first.level == 0)
-        && clusters.iter().zip(clusters.iter().skip(1)).all(follows)
-        && clusters.last().map_or(mesh.triangles.len() <= Cluster::MOST_TRIANGLES, |last| {
-            last.triangles().end == mesh.triangles.len()
-        })
+        && meshlets.iter().all(is_valid_meshlet)
+        && meshlets.first().is_none_or(|first| first.first_triangle == 0 && first.level == 0)
+        && meshlets.iter().zip(meshlets.iter().skip(1)).all(follows)
+        && meshlets
+            .last()
+            .map_or(mesh.triangles.len() <= Meshlet::MAX_TRIANGLES, |last| last.triangles().end == mesh.triangles.len())
 }
 
-fn is_sound_cluster(cluster: &Cluster) -> bool {
-    let spheres = [cluster.bounds, cluster.lod_bounds, cluster.parent_bounds];
+fn is_valid_meshlet(meshlet: &Meshlet) -> bool {
+    let spheres = [meshlet.bounds, meshlet.lod_bounds, meshlet.parent_bounds];
     spheres.iter().all(|sphere| sphere.iter().all(|part| part.is_finite()) && sphere[3] >= 0.0)
-        && (0.0..f32::INFINITY).contains(&cluster.error)
-        && cluster.parent_error >= cluster.error
-        && (1..=Cluster::MOST_TRIANGLES).contains(&(cluster.triangle_count as usize))
+        && (0.0..f32::INFINITY).contains(&meshlet.error)
+        && meshlet.parent_error >= meshlet.error
+        && (1..=Meshlet::MAX_TRIANGLES).contains(&(meshlet.triangle_count as usize))
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use gltf::json::Root;
 use serde_json::Value;
 
-use super::error::Fault;
+use super::error::GltfError;
 use crate::format::json::decode;
 
 /// The extensions whose meaning is kept in full.
@@ -16,44 +16,50 @@ const GLB_HEADER: usize = 12;
 const CHUNK_HEADER: usize = 8;
 
 /// The document, and where a `.glb` holds its first buffer.
-pub(super) fn parse(bytes: &[u8]) -> Result<(Root, Option<Range<usize>>), Fault> {
+pub(super) fn parse(bytes: &[u8]) -> Result<(Root, Option<Range<usize>>), GltfError> {
     if bytes.is_empty() {
-        return Err(Fault::malformed("the file is empty"));
+        return Err(GltfError::malformed("the file is empty"));
     }
     if bytes.starts_with(b"version https://git-lfs") {
-        return Err(Fault::new("this is a Git LFS pointer, not the model", "Run `git lfs pull` to fetch the model"));
+        return Err(GltfError::new(
+            "this is a Git LFS pointer, not the model",
+            "Run `git lfs pull` to fetch the model",
+        ));
     }
     if !bytes.starts_with(b"glTF") {
         return Ok((parse_text(bytes)?, None));
     }
     let (version, length) = (word(bytes, 4)?, word(bytes, 8)?);
     if version != 2 {
-        return Err(Fault::malformed(format!("this is binary glTF version {version}, and only version 2 can be read")));
+        return Err(GltfError::malformed(format!(
+            "this is binary glTF version {version}, and only version 2 can be read"
+        )));
     }
-    let bytes = bytes.get(..length as usize).ok_or_else(|| Fault::cut_off("the file", bytes.len(), length.into()))?;
-    let text = chunk(bytes, GLB_HEADER, b"JSON")?.ok_or_else(|| Fault::malformed("its first chunk is not JSON"))?;
+    let bytes =
+        bytes.get(..length as usize).ok_or_else(|| GltfError::cut_off("the file", bytes.len(), length.into()))?;
+    let text = chunk(bytes, GLB_HEADER, b"JSON")?.ok_or_else(|| GltfError::malformed("its first chunk is not JSON"))?;
     let binary = if text.end + CHUNK_HEADER <= bytes.len() { chunk(bytes, text.end, b"BIN\0")? } else { None };
     Ok((parse_text(&bytes[text])?, binary))
 }
 
-fn word(bytes: &[u8], at: usize) -> Result<u32, Fault> {
+fn word(bytes: &[u8], at: usize) -> Result<u32, GltfError> {
     let word = bytes.get(at..).and_then(<[u8]>::first_chunk);
-    word.map(|word| u32::from_le_bytes(*word)).ok_or_else(|| Fault::cut_off("the file", bytes.len(), at as u64 + 4))
+    word.map(|word| u32::from_le_bytes(*word)).ok_or_else(|| GltfError::cut_off("the file", bytes.len(), at as u64 + 4))
 }
 
 /// The content of the chunk at `at`, if it is of this kind.
-fn chunk(bytes: &[u8], at: usize, kind: &[u8; 4]) -> Result<Option<Range<usize>>, Fault> {
+fn chunk(bytes: &[u8], at: usize, kind: &[u8; 4]) -> Result<Option<Range<usize>>, GltfError> {
     let end = (at + CHUNK_HEADER) as u64 + u64::from(word(bytes, at)?);
     if end > bytes.len() as u64 {
-        return Err(Fault::cut_off("the file", bytes.len(), end));
+        return Err(GltfError::cut_off("the file", bytes.len(), end));
     }
     Ok((word(bytes, at + 4)? == u32::from_le_bytes(*kind)).then_some(at + CHUNK_HEADER..end as usize))
 }
 
-fn parse_text(text: &[u8]) -> Result<Root, Fault> {
-    let not_gltf = || Fault::new("this is not a glTF file", "Export the model as glTF 2.0 (.glb or .gltf)");
+fn parse_text(text: &[u8]) -> Result<Root, GltfError> {
+    let not_gltf = || GltfError::new("this is not a glTF file", "Export the model as glTF 2.0 (.glb or .gltf)");
     let text = decode(text).map_err(|(start, cause)| match start.trim_start().starts_with('{') {
-        true => Fault::malformed(format!("line {}: {cause}", start.split('\n').count())),
+        true => GltfError::malformed(format!("line {}: {cause}", start.split('\n').count())),
         false => not_gltf(),
     })?;
     // Some exporters pad the chunk with zeros where the standard asks for spaces.
@@ -63,9 +69,9 @@ fn parse_text(text: &[u8]) -> Result<Root, Fault> {
     }
     let mut document: Value = serde_json::from_str(text).map_err(|error| match error.is_eof() {
         true => {
-            Fault::new(format!("the file is cut off at line {}", error.line()), "Copy it again, or export it again")
+            GltfError::new(format!("the file is cut off at line {}", error.line()), "Copy it again, or export it again")
         }
-        false => Fault::malformed(format!("its JSON is damaged: {error}")),
+        false => GltfError::malformed(format!("its JSON is damaged: {error}")),
     })?;
     check_declarations(&document)?;
     respell_whole_numbers(&mut document);
@@ -78,7 +84,7 @@ fn parse_text(text: &[u8]) -> Result<Root, Fault> {
     serde_json::from_value(document).map_err(|unplaced| {
         // Only the text knows lines and columns.
         let error = serde_json::from_str::<Root>(text).err().unwrap_or(unplaced);
-        Fault::malformed(format!("it is not valid glTF: {error}"))
+        GltfError::malformed(format!("it is not valid glTF: {error}"))
     })
 }
 
@@ -96,11 +102,13 @@ fn respell_whole_numbers(value: &mut Value) {
     }
 }
 
-fn check_declarations(document: &Value) -> Result<(), Fault> {
+fn check_declarations(document: &Value) -> Result<(), GltfError> {
     match document["asset"]["version"].as_str() {
         Some(version) if version.starts_with("2.") => {}
-        Some(version) => return Err(Fault::malformed(format!("this is glTF {version}, and only glTF 2 can be read"))),
-        None => return Err(Fault::malformed("this is not a glTF file: it has no asset.version")),
+        Some(version) => {
+            return Err(GltfError::malformed(format!("this is glTF {version}, and only glTF 2 can be read")));
+        }
+        None => return Err(GltfError::malformed("this is not a glTF file: it has no asset.version")),
     }
     let mut required = document["extensionsRequired"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let Some(extension) = required.find(|extension| !SUPPORTED_EXTENSIONS.contains(extension)) else { return Ok(()) };
@@ -113,5 +121,5 @@ fn check_declarations(document: &Value) -> Result<(), Fault> {
         "KHR_materials_pbrSpecularGlossiness" => "Export it with metallic-roughness materials",
         _ => "Export it without that extension",
     };
-    Err(Fault::new(format!("the model requires the extension {extension}, which is not supported"), help))
+    Err(GltfError::new(format!("the model requires the extension {extension}, which is not supported"), help))
 }

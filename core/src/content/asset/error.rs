@@ -50,12 +50,12 @@ impl From<AssetError> for Problem {
 
 /// An error whose file is filled in further up.
 #[derive(Debug)]
-pub(super) struct Fault {
+pub(super) struct GltfError {
     pub cause: String,
     help: &'static str,
 }
 
-impl Fault {
+impl GltfError {
     pub fn new(cause: impl Into<String>, help: &'static str) -> Self {
         Self { cause: cause.into(), help }
     }

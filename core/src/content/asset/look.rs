@@ -8,14 +8,14 @@ use gltf::json::validation::Checked;
 use gltf::json::{Image, Index};
 
 use super::container::SUPPORTED_EXTENSIONS;
-use super::error::Fault;
+use super::error::GltfError;
 use super::material::{self, TextureReference};
 use super::uri::Uri;
-use super::{ModelFile, ModelImage, ModelLook, ModelMaterial, TextureUse, Wrap, primitive};
+use super::{ModelFile, ModelImage, ModelMaterial, ModelMaterials, TextureUse, Wrap, primitive};
 
-pub(super) fn read(file: &ModelFile) -> ModelLook {
-    let look = ModelLook { warnings: left_out(file), ..ModelLook::default() };
-    let mut reader = Reader { file, look, image_places: HashMap::default() };
+pub(super) fn read(file: &ModelFile) -> ModelMaterials {
+    let look = ModelMaterials { warnings: left_out(file), ..ModelMaterials::default() };
+    let mut reader = MaterialReader { file, look, image_places: HashMap::default() };
     for (slot, source) in file.root.materials.iter().enumerate() {
         let uv_set = material::needs(file, slot).uv_set;
         let [base_color_texture, metallic_roughness_texture, normal_texture, emissive_texture, occlusion_texture] =
@@ -39,16 +39,16 @@ pub(super) fn read(file: &ModelFile) -> ModelLook {
     reader.look
 }
 
-struct Reader<'a> {
+struct MaterialReader<'a> {
     file: &'a ModelFile,
-    look: ModelLook,
+    look: ModelMaterials,
     image_places: HashMap<Index<Image>, usize>,
 }
 
-impl Reader<'_> {
-    fn texture(&mut self, reference: &TextureReference, uv_set: u32) -> Result<TextureUse, Fault> {
+impl MaterialReader<'_> {
+    fn texture(&mut self, reference: &TextureReference, uv_set: u32) -> Result<TextureUse, GltfError> {
         if reference.uv_set != uv_set {
-            return Err(Fault::malformed(format!("it needs a second set of UVs (TEXCOORD_{})", reference.uv_set)));
+            return Err(GltfError::malformed(format!("it needs a second set of UVs (TEXCOORD_{})", reference.uv_set)));
         }
         let texture = self.file.get(reference.texture, "texture")?;
         let sampler = texture.sampler.map(|index| self.file.get(index, "sampler")).transpose()?;
@@ -65,7 +65,7 @@ impl Reader<'_> {
         })
     }
 
-    fn image(&mut self, index: Index<Image>) -> Result<usize, Fault> {
+    fn image(&mut self, index: Index<Image>) -> Result<usize, GltfError> {
         if let Some(&place) = self.image_places.get(&index) {
             return Ok(place);
         }
@@ -82,15 +82,15 @@ impl Reader<'_> {
     }
 }
 
-fn image_bytes(file: &ModelFile, image: &Image) -> Result<Arc<[u8]>, Fault> {
+fn image_bytes(file: &ModelFile, image: &Image) -> Result<Arc<[u8]>, GltfError> {
     let bytes: Arc<[u8]> = match (&image.uri, image.buffer_view) {
         (Some(uri), _) => Uri::parse(uri, file.folder())?.read(file.folder())?.into(),
         (None, Some(view)) => file.view(view)?.0.into(),
-        (None, None) => return Err(Fault::malformed("it has no data")),
+        (None, None) => return Err(GltfError::malformed("it has no data")),
     };
     match bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xFF\xD8") {
         true => Ok(bytes),
-        false => Err(Fault::malformed("it is neither PNG nor JPEG")),
+        false => Err(GltfError::malformed("it is neither PNG nor JPEG")),
     }
 }
 

@@ -5,15 +5,15 @@ use gltf::json::validation::Checked;
 use gltf::json::{Index, Material, Texture};
 use serde::Serialize;
 
-use super::error::Fault;
+use super::error::GltfError;
 use super::{AlphaMode, ModelFile, ModelMaterial};
 
 /// Glass is drawn by blending; fully transmissive glass keeps this much alpha, so that it can be seen.
 const GLASS_ALPHA: f32 = 0.25;
 const BRIGHTEST: f32 = 65_000.0;
 
-/// The place in `ModelLook::materials` of a primitive's material.
-pub(super) fn slot(file: &ModelFile, material: Option<Index<Material>>) -> Result<usize, Fault> {
+/// The place in `ModelMaterials::materials` of a primitive's material.
+pub(super) fn slot(file: &ModelFile, material: Option<Index<Material>>) -> Result<usize, GltfError> {
     material.map_or(Ok(file.root.materials.len()), |index| file.get(index, "material").map(|_| index.value()))
 }
 

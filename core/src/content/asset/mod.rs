@@ -17,7 +17,7 @@ mod uri;
 
 pub use error::AssetError;
 pub use import::{ImportProgress, Imported};
-pub use model::{AlphaMode, Model, ModelImage, ModelLook, ModelMaterial, ModelPart, TextureUse, Wrap};
+pub use model::{AlphaMode, Model, ModelImage, ModelMaterial, ModelMaterials, ModelPart, TextureUse, Wrap};
 pub use model_file::ModelFile;
 
 use crate::content::geometry::{Bounds, MeshSource};

@@ -11,7 +11,7 @@ pub struct Model {
     /// Its triangles; never empty.
     pub parts: Vec<ModelPart>,
     /// Its materials and images.
-    pub look: ModelLook,
+    pub look: ModelMaterials,
 }
 
 impl Model {
@@ -36,13 +36,13 @@ impl Model {
 pub struct ModelPart {
     /// With node transforms applied.
     pub mesh: MeshData,
-    /// An index into [`ModelLook::materials`].
+    /// An index into [`ModelMaterials::materials`].
     pub material: usize,
 }
 
 /// All of a model but its geometry.
 #[derive(Clone, Debug, Default)]
-pub struct ModelLook {
+pub struct ModelMaterials {
     /// The file's materials, and then the one for primitives that name none.
     pub materials: Vec<ModelMaterial>,
     /// The images that the materials use.
@@ -132,7 +132,7 @@ pub enum AlphaMode {
 /// How a material samples an image.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TextureUse {
-    /// An index into [`ModelLook::images`].
+    /// An index into [`ModelMaterials::images`].
     pub image: usize,
     /// The rows of the matrix that takes the mesh's (u, v, 1) to the image's (u, v).
     pub uv_transform: [[f32; 3]; 2],

@@ -9,9 +9,9 @@ use gltf::json::root::Get;
 use gltf::json::{Buffer, Index, Root, buffer};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::error::{AssetError, Fault};
+use super::error::{AssetError, GltfError};
 use super::uri::{Uri, read_file};
-use super::{ModelLook, ModelPart, container, look, scene};
+use super::{ModelMaterials, ModelPart, container, look, scene};
 
 /// A `.gltf` or `.glb` whose buffers have been read. Its geometry and its look are made on request.
 ///
@@ -59,7 +59,7 @@ impl ModelFile {
     }
 
     /// The materials and their images. What is wrong with them is a warning, and gets a stand-in.
-    pub fn look(&self) -> ModelLook {
+    pub fn look(&self) -> ModelMaterials {
         look::read(self)
     }
 
@@ -80,20 +80,20 @@ impl ModelFile {
     }
 
     /// The object that `index` refers to; `kind` names its type in the error.
-    pub(super) fn get<T>(&self, index: Index<T>, kind: impl fmt::Display) -> Result<&T, Fault>
+    pub(super) fn get<T>(&self, index: Index<T>, kind: impl fmt::Display) -> Result<&T, GltfError>
     where
         Root: Get<T>,
     {
-        self.root.get(index).ok_or_else(|| Fault::malformed(format!("{kind} {index} does not exist")))
+        self.root.get(index).ok_or_else(|| GltfError::malformed(format!("{kind} {index} does not exist")))
     }
 
     /// The bytes of a buffer view, and its stride if it has one.
-    pub(super) fn view(&self, index: Index<buffer::View>) -> Result<(&[u8], Option<usize>), Fault> {
+    pub(super) fn view(&self, index: Index<buffer::View>) -> Result<(&[u8], Option<usize>), GltfError> {
         let view = self.get(index, "buffer view")?;
         self.get(view.buffer, "buffer")?;
         let start = view.byte_offset.map_or(0, |offset| offset.0);
         let bytes = slice(self.content(&self.buffers[view.buffer.value()]), start, view.byte_length.0)
-            .ok_or_else(|| Fault::malformed(format!("buffer view {index} reaches past the end of its buffer")))?;
+            .ok_or_else(|| GltfError::malformed(format!("buffer view {index} reaches past the end of its buffer")))?;
         Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
     }
 
@@ -109,7 +109,7 @@ impl ModelFile {
         }
     }
 
-    fn follow_uris(&mut self, mut binary: Option<Range<usize>>) -> Result<(), Fault> {
+    fn follow_uris(&mut self, mut binary: Option<Range<usize>>) -> Result<(), GltfError> {
         let buffer_uris = self.root.buffers.iter().enumerate().map(|(index, buffer)| ("buffer", index, &buffer.uri));
         let image_uris = self.root.images.iter().enumerate().map(|(index, image)| ("image", index, &image.uri));
         for (kind, index, uri) in buffer_uris.chain(image_uris) {
@@ -126,7 +126,7 @@ impl ModelFile {
         Ok(())
     }
 
-    fn read_buffer(&self, buffer: &Buffer, binary: Option<Range<usize>>) -> Result<BufferData, Fault> {
+    fn read_buffer(&self, buffer: &Buffer, binary: Option<Range<usize>>) -> Result<BufferData, GltfError> {
         let (data, what) = match (&buffer.uri, binary) {
             (Some(uri), _) => {
                 let what = if uri.starts_with("data:") { "its data".to_owned() } else { format!("\"{uri}\"") };
@@ -135,11 +135,11 @@ impl ModelFile {
             (None, Some(range)) => (BufferData::InFile(range), "the binary chunk".to_owned()),
             // An optional extension's placeholder; a view into it is refused when it is used.
             (None, None) if buffer.extensions.is_some() => return Ok(BufferData::InFile(0..0)),
-            (None, None) => return Err(Fault::malformed("its data is missing: it has no URI and no binary chunk")),
+            (None, None) => return Err(GltfError::malformed("its data is missing: it has no URI and no binary chunk")),
         };
         match self.content(&data).len() {
             length if (length as u64) < buffer.byte_length.0 => {
-                Err(Fault::cut_off(&what, length, buffer.byte_length.0))
+                Err(GltfError::cut_off(&what, length, buffer.byte_length.0))
             }
             _ => Ok(data),
         }

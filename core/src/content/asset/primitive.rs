@@ -6,7 +6,7 @@ use gltf::json::validation::Checked;
 
 use super::ModelFile;
 use super::accessor::Elements;
-use super::error::Fault;
+use super::error::GltfError;
 use super::material::Needs;
 use crate::content::geometry::{LONGEST_M, MeshData};
 
@@ -29,8 +29,8 @@ pub(super) fn has_faces(primitive: &mesh::Primitive) -> bool {
 
 impl<'a> Primitive<'a> {
     /// Checks the primitive's accessors. One without triangles gives `None`.
-    pub fn read(file: &'a ModelFile, primitive: &mesh::Primitive, needs: Needs) -> Result<Option<Self>, Fault> {
-        let Checked::Valid(mode) = primitive.mode else { return Err(Fault::malformed("its mode is unknown")) };
+    pub fn read(file: &'a ModelFile, primitive: &mesh::Primitive, needs: Needs) -> Result<Option<Self>, GltfError> {
+        let Checked::Valid(mode) = primitive.mode else { return Err(GltfError::malformed("its mode is unknown")) };
         let accessor = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
         let Some(positions) = accessor(Semantic::Positions).filter(|_| has_faces(primitive)) else { return Ok(None) };
         let positions = Elements::read(file, positions, 3..=3)?;
@@ -38,7 +38,7 @@ impl<'a> Primitive<'a> {
             let Some(index) = accessor(semantic) else { return Ok(None) };
             match Elements::read(file, index, widths)? {
                 elements if elements.count >= positions.count => Ok(Some(elements)),
-                _ => Err(Fault::malformed(format!("accessor {index} has fewer elements than there are positions"))),
+                _ => Err(GltfError::malformed(format!("accessor {index} has fewer elements than there are positions"))),
             }
         };
         let normals = attribute(Semantic::Normals, 3..=3)?;
@@ -60,7 +60,7 @@ impl<'a> Primitive<'a> {
     }
 
     /// Adds a copy of the triangles to `mesh` for each transform.
-    pub fn append_to(&self, mesh: &mut MeshData, transforms: &[DAffine3]) -> Result<(), Fault> {
+    pub fn append_to(&self, mesh: &mut MeshData, transforms: &[DAffine3]) -> Result<(), GltfError> {
         let (vertices, indices) = self.used_vertices()?;
         for transform in transforms {
             let first = mesh.positions.len();
@@ -76,7 +76,7 @@ impl<'a> Primitive<'a> {
     }
 
     /// The vertices that the triangles use, in order of first use, and the triangles over that list.
-    fn used_vertices(&self) -> Result<(Vec<u32>, Vec<u32>), Fault> {
+    fn used_vertices(&self) -> Result<(Vec<u32>, Vec<u32>), GltfError> {
         let mut vertices = Vec::new();
         let mut indices = Vec::with_capacity(self.triangle_count() * 3);
         // Each entry is one more than the vertex's place in `vertices`, so that zeroed memory means unused.
@@ -85,7 +85,9 @@ impl<'a> Primitive<'a> {
             let vertex = self.indices.as_ref().map_or(corner as u32, |indices| indices.index(corner));
             let Some(place) = places.get_mut(vertex as usize) else {
                 let count = self.positions.count;
-                return Err(Fault::malformed(format!("a triangle uses vertex {vertex}, but there are only {count}")));
+                return Err(GltfError::malformed(format!(
+                    "a triangle uses vertex {vertex}, but there are only {count}"
+                )));
             };
             // Without normals glTF asks for flat shading, so no vertex is shared.
             if *place == 0 || self.normals.is_none() {
@@ -111,7 +113,7 @@ impl<'a> Primitive<'a> {
         vertices: &[u32],
         transform: &DAffine3,
         mirrored: bool,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), GltfError> {
         let first = mesh.positions.len();
         let total = first + vertices.len();
         let vertices = || vertices.iter().map(|&vertex| vertex as usize);
@@ -121,7 +123,7 @@ impl<'a> Primitive<'a> {
         let position = |vertex| transform.transform_point3(vector(&self.positions, vertex)).as_vec3();
         mesh.positions.extend(vertices().map(|vertex| position(vertex).to_array()));
         if !mesh.positions[first..].as_flattened().iter().all(|coordinate| coordinate.abs() <= LONGEST_M as f32) {
-            return Err(Fault::malformed("a vertex's position is not a number, or is absurdly far away"));
+            return Err(GltfError::malformed("a vertex's position is not a number, or is absurdly far away"));
         }
         if let Some(normals) = &self.normals {
             // Unlike the inverse transpose, the cofactors exist for a node that is scaled flat.

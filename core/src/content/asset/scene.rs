@@ -5,17 +5,17 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, DQuat, Mat4, Quat, Vec3};
 use gltf::json::{Index, Mesh, Node};
 
-use super::error::Fault;
+use super::error::GltfError;
 use super::primitive::Primitive;
 use super::{ModelFile, ModelPart, material};
 use crate::content::geometry::MeshData;
 
 /// The most triangles in one model, counting a mesh once for each node that shows it.
-const MOST_TRIANGLES: usize = 50_000_000;
+const MAX_TRIANGLES: usize = 50_000_000;
 
 type PlacedMeshes = BTreeMap<Index<Mesh>, Vec<DAffine3>>;
 
-pub(super) fn bake(file: &ModelFile) -> Result<Vec<ModelPart>, Fault> {
+pub(super) fn bake(file: &ModelFile) -> Result<Vec<ModelPart>, GltfError> {
     let placed = placed_meshes(file)?;
     // Counted before anything is kept: a small file can show many primitives many times.
     let mut count = 0_usize;
@@ -24,10 +24,10 @@ pub(super) fn bake(file: &ModelFile) -> Result<Vec<ModelPart>, Fault> {
         Ok(())
     })?;
     if count == 0 {
-        return Err(Fault::new("its scene has no triangles", "Export a scene with at least one mesh of faces"));
-    } else if count > MOST_TRIANGLES {
-        let cause = format!("it has {count} triangles, and the limit is {MOST_TRIANGLES}");
-        return Err(Fault::new(cause, "Split it into several models, and repeat objects in the level instead"));
+        return Err(GltfError::new("its scene has no triangles", "Export a scene with at least one mesh of faces"));
+    } else if count > MAX_TRIANGLES {
+        let cause = format!("it has {count} triangles, and the limit is {MAX_TRIANGLES}");
+        return Err(GltfError::new(cause, "Split it into several models, and repeat objects in the level instead"));
     }
     let mut meshes = BTreeMap::<usize, MeshData>::new();
     for_each_primitive(file, &placed, |slot, primitive, transforms| {
@@ -42,8 +42,8 @@ pub(super) fn bake(file: &ModelFile) -> Result<Vec<ModelPart>, Fault> {
 fn for_each_primitive(
     file: &ModelFile,
     placed: &PlacedMeshes,
-    mut visit: impl FnMut(usize, Primitive, &[DAffine3]) -> Result<(), Fault>,
-) -> Result<(), Fault> {
+    mut visit: impl FnMut(usize, Primitive, &[DAffine3]) -> Result<(), GltfError>,
+) -> Result<(), GltfError> {
     for (&index, transforms) in placed {
         for (number, primitive) in file.get(index, "mesh")?.primitives.iter().enumerate() {
             let visited = material::slot(file, primitive.material).and_then(|slot| {
@@ -57,7 +57,7 @@ fn for_each_primitive(
 }
 
 /// Each mesh of the default scene, with the transform of every node that shows it.
-fn placed_meshes(file: &ModelFile) -> Result<PlacedMeshes, Fault> {
+fn placed_meshes(file: &ModelFile) -> Result<PlacedMeshes, GltfError> {
     let root = &file.root;
     if root.nodes.is_empty() {
         return Ok((0..root.meshes.len() as u32).map(|mesh| (Index::new(mesh), vec![DAffine3::IDENTITY])).collect());
@@ -68,7 +68,7 @@ fn placed_meshes(file: &ModelFile) -> Result<PlacedMeshes, Fault> {
     while let Some((index, parent)) = pending.pop() {
         let node = file.get(index, "node")?;
         if std::mem::replace(&mut visited[index.value()], true) {
-            return Err(Fault::malformed(format!("node {index} has two parents, or is its own ancestor")));
+            return Err(GltfError::malformed(format!("node {index} has two parents, or is its own ancestor")));
         }
         let transform = parent * local_transform(node);
         if let Some(mesh) = node.mesh {
@@ -80,7 +80,7 @@ fn placed_meshes(file: &ModelFile) -> Result<PlacedMeshes, Fault> {
 }
 
 /// The default scene's nodes; in a file without scenes, those that are nobody's child.
-fn top_nodes(file: &ModelFile) -> Result<Vec<Index<Node>>, Fault> {
+fn top_nodes(file: &ModelFile) -> Result<Vec<Index<Node>>, GltfError> {
     let root = &file.root;
     if root.scene.is_some() || !root.scenes.is_empty() {
         return Ok(file.get(root.scene.unwrap_or(Index::new(0)), "scene")?.nodes.clone());

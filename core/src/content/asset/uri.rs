@@ -6,7 +6,7 @@ use std::{fs, io};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use super::error::Fault;
+use super::error::GltfError;
 
 const LARGEST_FILE: u64 = 4 << 30;
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -23,13 +23,13 @@ pub(super) enum Uri<'a> {
 
 impl<'a> Uri<'a> {
     /// Refuses a URI that leads out of `folder`, by its spelling or through a link.
-    pub fn parse(text: &'a str, folder: &Path) -> Result<Self, Fault> {
+    pub fn parse(text: &'a str, folder: &Path) -> Result<Self, GltfError> {
         if let Some(data) = text.strip_prefix("data:") {
             return Ok(Self::Embedded(data));
         }
         let leaves = || {
             let help = "Move that file into the model's folder and name it by a relative path, or export a single .glb";
-            Fault::new(format!("the URI \"{text}\" leaves the model's folder"), help)
+            GltfError::new(format!("the URI \"{text}\" leaves the model's folder"), help)
         };
         let decoded = percent_encoding::percent_decode_str(text).decode_utf8_lossy();
         if decoded.contains(':') || decoded.starts_with(['/', '\\']) {
@@ -44,7 +44,7 @@ impl<'a> Uri<'a> {
                 // What a model names is copied into the project, and then committed.
                 name if name.starts_with('.') => {
                     let help = "Rename that file or folder, or export a single .glb";
-                    return Err(Fault::new(format!("the URI \"{text}\" names something hidden"), help));
+                    return Err(GltfError::new(format!("the URI \"{text}\" names something hidden"), help));
                 }
                 name => relative.push(name),
             }
@@ -55,18 +55,18 @@ impl<'a> Uri<'a> {
         }
     }
 
-    pub fn read(&self, folder: &Path) -> Result<Vec<u8>, Fault> {
+    pub fn read(&self, folder: &Path) -> Result<Vec<u8>, GltfError> {
         match self {
             Self::Embedded(data) => {
                 let (_, text) =
-                    data.split_once(";base64,").ok_or_else(|| Fault::malformed("its data URI is not base64"))?;
-                BASE64.decode(text).map_err(|error| Fault::malformed(format!("its data URI is damaged ({error})")))
+                    data.split_once(";base64,").ok_or_else(|| GltfError::malformed("its data URI is not base64"))?;
+                BASE64.decode(text).map_err(|error| GltfError::malformed(format!("its data URI is damaged ({error})")))
             }
             Self::Beside(relative) => read_file(&folder.join(relative)).map_err(|error| {
                 let help = "Put that file back beside the model, or export a single .glb";
                 match error.kind() {
-                    io::ErrorKind::NotFound => Fault::new(format!("\"{}\" is missing", relative.display()), help),
-                    _ => Fault::new(format!("\"{}\" cannot be read ({error})", relative.display()), help),
+                    io::ErrorKind::NotFound => GltfError::new(format!("\"{}\" is missing", relative.display()), help),
+                    _ => GltfError::new(format!("\"{}\" cannot be read ({error})", relative.display()), help),
                 }
             }),
         }

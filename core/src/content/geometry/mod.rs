@@ -1,16 +1,16 @@
 //! The triangles of builtin meshes and blocks, made from their parameters.
 
 mod block;
-mod cluster_mesh;
 mod mesh_data;
 mod mesh_source;
+mod meshlet_mesh;
 mod round;
 
 use glam::{DVec3, dvec3};
 
-pub use cluster_mesh::{Cluster, ClusterMesh, Vertex};
 pub use mesh_data::{Bounds, MeshData};
 pub use mesh_source::MeshSource;
+pub use meshlet_mesh::{Meshlet, MeshletMesh, Vertex};
 
 use crate::level::component::{Mesh, Shading};
 use crate::limits::SPHERE_DIVISIONS;
@@ -27,12 +27,12 @@ const FAR_TRIANGLE: [DVec3; 3] = [dvec3(-2.4, -1.8, 0.0), dvec3(2.4, -1.8, 0.0),
 ///
 /// A floor, panel or flat sphere of no size has no triangles.
 pub fn build(source: &MeshSource) -> Option<MeshData> {
-    Shape::of(source).map(Shape::build)
+    BuiltinShape::of(source).map(BuiltinShape::build)
 }
 
 /// A box that holds the mesh, found without building it. An imported model gives `None`.
 pub fn bounds(source: &MeshSource) -> Option<Bounds> {
-    Shape::of(source).map(Shape::bounds)
+    BuiltinShape::of(source).map(BuiltinShape::bounds)
 }
 
 /// The box that is drawn in place of a model that cannot be read.
@@ -55,7 +55,7 @@ pub fn stand_in_bounds(bounds: Bounds) -> Bounds {
 
 /// A mesh's parameters, with the values that make no shape replaced.
 #[derive(Clone, Copy)]
-enum Shape {
+enum BuiltinShape {
     Triangle([DVec3; 3]),
     Floor { half: DVec3 },
     Panel { half: DVec3 },
@@ -74,7 +74,7 @@ fn solid_length(value: f64) -> f64 {
     if value > 0.0001 { length(value) } else { 0.05 }
 }
 
-impl Shape {
+impl BuiltinShape {
     fn of(source: &MeshSource) -> Option<Self> {
         match source {
             MeshSource::Mesh(mesh) => Self::of_mesh(mesh),

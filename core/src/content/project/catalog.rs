@@ -7,7 +7,7 @@ use uuid::Uuid;
 use super::relative_path;
 use crate::format::envelope::Format;
 use crate::format::fields::declare::record;
-use crate::format::fields::{Faults, Rules, Tag, Unit, UnknownKeys};
+use crate::format::fields::{FieldErrors, Rules, Tag, Unit, UnknownKeys};
 use crate::format::json::Layout;
 use crate::format::problem::Problems;
 
@@ -55,19 +55,19 @@ record! {
 }
 
 impl Rules for Catalog {
-    fn check(&self, faults: &mut Faults) {
+    fn check(&self, errors: &mut FieldErrors) {
         let mut seen = HashSet::default();
         for repeat in self.assets.iter().filter(|entry| !seen.insert(entry.id)) {
-            faults.add("assets", format!("lists the id {} more than once", repeat.id));
+            errors.add("assets", format!("lists the id {} more than once", repeat.id));
         }
     }
 }
 
 impl Rules for CatalogEntry {
-    fn check(&self, faults: &mut Faults) {
-        relative_path::check("source", &self.source, faults);
+    fn check(&self, errors: &mut FieldErrors) {
+        relative_path::check("source", &self.source, errors);
         if self.kind != "mesh" {
-            faults.add("kind", "must be `mesh`");
+            errors.add("kind", "must be `mesh`");
         }
     }
 }

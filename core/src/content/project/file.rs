@@ -5,7 +5,7 @@ use uuid::Uuid;
 use super::relative_path;
 use crate::format::envelope::Format;
 use crate::format::fields::declare::record;
-use crate::format::fields::{Faults, Rules, Tag, UnknownKeys};
+use crate::format::fields::{FieldErrors, Rules, Tag, UnknownKeys};
 use crate::format::json::Layout;
 use crate::format::problem::Problems;
 
@@ -39,7 +39,7 @@ record! {
 }
 
 impl Rules for ProjectFile {
-    fn check(&self, faults: &mut Faults) {
+    fn check(&self, errors: &mut FieldErrors) {
         for (key, path) in [
             ("startup_level", &self.startup_level),
             ("content_directory", &self.content_directory),
@@ -48,7 +48,7 @@ impl Rules for ProjectFile {
             ("intermediate_directory", &self.intermediate_directory),
             ("settings", &self.settings),
         ] {
-            relative_path::check(key, path, faults);
+            relative_path::check(key, path, errors);
         }
     }
 }

@@ -43,7 +43,7 @@ pub fn unlisted_models(scene: &Scene, project: Option<&Project>) -> Vec<(Slot, P
             None => Problem::error(format!("the model {name} ({id}) needs a catalog, and the level is in no project"))
                 .with_help("put the level in the project that the model was imported into"),
         };
-        let entity = scene.live(slot);
+        let entity = scene.occupied_slot(slot);
         (slot, problem.about(entity.uuid(), entity.name()))
     });
     unlisted.collect()

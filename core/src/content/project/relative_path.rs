@@ -2,19 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::format::fields::Faults;
+use crate::format::fields::FieldErrors;
 
 const SLASHES: [char; 2] = ['/', '\\'];
 
-pub fn check(key: &str, path: &str, faults: &mut Faults) {
+pub fn check(key: &str, path: &str, errors: &mut FieldErrors) {
     // Windows drops spaces at the end of a name, so `.. ` climbs too.
     let climbs = |part: &str| part.trim_end_matches(' ') == "..";
     if path.starts_with(SLASHES) || path.contains(':') {
-        faults.add(key, "must be relative to the project's folder: no leading slash, drive letter or colon");
+        errors.add(key, "must be relative to the project's folder: no leading slash, drive letter or colon");
     } else if path.split(SLASHES).any(climbs) {
-        faults.add(key, "must stay inside the project's folder: no `..`");
+        errors.add(key, "must stay inside the project's folder: no `..`");
     } else if path.contains('\0') {
-        faults.add(key, "must not hold a zero character");
+        errors.add(key, "must not hold a zero character");
     }
 }
 

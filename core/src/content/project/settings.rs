@@ -3,7 +3,7 @@
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::envelope::Format;
 use crate::format::fields::declare::record;
-use crate::format::fields::{Faults, Rules, Tag, UnknownKeys};
+use crate::format::fields::{FieldErrors, Rules, Tag, UnknownKeys};
 use crate::format::json::Layout;
 use crate::format::problem::Problems;
 use crate::format::text::{quoted, suggest};
@@ -28,7 +28,7 @@ record! {
 }
 
 impl Rules for ProjectSettings {
-    fn check(&self, faults: &mut Faults) {
+    fn check(&self, errors: &mut FieldErrors) {
         for (key, value, allowed) in [
             ("default_player_controller", &self.default_player_controller, ["none", "JARVIG.PlayerController"]),
             ("default_pawn", &self.default_pawn, ["none", "JARVIG.DefaultFreeFlyPawn"]),
@@ -37,7 +37,7 @@ impl Rules for ProjectSettings {
         ] {
             let names_a_pawn = key == "default_pawn" && value.parse::<EntityUuid>().is_ok();
             if !allowed.contains(&value.as_str()) && !names_a_pawn {
-                faults.add(key, format!("cannot be {}", quoted(value))).help = Some(suggest(value, &allowed));
+                errors.add(key, format!("cannot be {}", quoted(value))).help = Some(suggest(value, &allowed));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Field, FieldMut, FieldRef, Reader, Record, Variant, value_text};
+use super::{Field, FieldMut, FieldRef, Record, RecordReader, Variant, value_text};
 use crate::format::json::Cursor;
 use crate::format::text::{quoted, suggest};
 
@@ -17,8 +17,8 @@ pub struct FieldView<'a> {
 /// The fields that have an effect now, depth first: a nested record or variant is followed by its own fields.
 pub fn describe(record: &dyn Record) -> Vec<FieldView<'_>> {
     let mut views = Vec::new();
-    for (index, field) in record.shape().fields.iter().enumerate() {
-        let Some(field) = record.presented(field) else { continue };
+    for (index, field) in record.info().fields.iter().enumerate() {
+        let Some(field) = record.for_inspector(field) else { continue };
         let value = record.field(index);
         views.push(FieldView { path: field.key.to_owned(), field, value });
         let inner = match value {
@@ -63,7 +63,7 @@ pub fn set_field(record: &mut dyn Record, path: &str, value: &Value) -> Result<(
         (_, Some(rest)) => return Err(no_parts(path, rest)),
     };
     let text = value.to_string();
-    let mut reader = Reader::new(Cursor::new(&text));
+    let mut reader = RecordReader::new(Cursor::new(&text));
     reader.value(target).map_err(|error| error.message)?;
     // Warnings count too: an unknown key in an edit is a typing mistake, not someone's data.
     match reader.findings.locate(&text).into_iter().next() {
@@ -81,10 +81,10 @@ fn to_value(value: FieldRef) -> Value {
 
 fn first_step<'p>(record: &dyn Record, path: &'p str) -> Result<(usize, Option<&'p str>), String> {
     let (key, rest) = path.split_once('.').map_or((path, None), |(key, rest)| (key, Some(rest)));
-    let shape = record.shape();
-    let index = shape.index_of(key).ok_or_else(|| {
-        let keys: Vec<&str> = shape.fields.iter().map(|field| field.key).collect();
-        format!("{} has no field {}; {}", shape.name, quoted(key), suggest(key, &keys))
+    let info = record.info();
+    let index = info.index_of(key).ok_or_else(|| {
+        let keys: Vec<&str> = info.fields.iter().map(|field| field.key).collect();
+        format!("{} has no field {}; {}", info.name, quoted(key), suggest(key, &keys))
     })?;
     Ok((index, rest))
 }

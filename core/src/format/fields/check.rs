@@ -5,7 +5,7 @@ use crate::format::entity_uuid::{self, InvalidUuid};
 
 /// A field that breaks a rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
+pub struct FieldError {
     /// The field's key; after [`check_record`], its dotted path.
     pub path: String,
     /// Continues the path as a sentence: "must be at least 0, not -1".
@@ -13,7 +13,7 @@ pub struct Fault {
     pub help: Option<String>,
 }
 
-impl std::fmt::Display for Fault {
+impl std::fmt::Display for FieldError {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(out, "`{}` {}", self.path, self.message)?;
         self.help.iter().try_for_each(|help| write!(out, "; {help}"))
@@ -21,31 +21,31 @@ impl std::fmt::Display for Fault {
 }
 
 #[derive(Default)]
-pub struct Faults(pub Vec<Fault>);
+pub struct FieldErrors(pub Vec<FieldError>);
 
-impl Faults {
-    pub fn add(&mut self, key: &str, message: impl Into<String>) -> &mut Fault {
-        self.0.push_mut(Fault { path: key.to_owned(), message: message.into(), help: None })
+impl FieldErrors {
+    pub fn add(&mut self, key: &str, message: impl Into<String>) -> &mut FieldError {
+        self.0.push_mut(FieldError { path: key.to_owned(), message: message.into(), help: None })
     }
 }
 
 /// All that is wrong with a record that did not come through the reader.
-pub fn check_record(record: &dyn Record) -> Vec<Fault> {
-    let mut faults = Faults::default();
-    for (index, field) in record.shape().fields.iter().enumerate() {
+pub fn check_record(record: &dyn Record) -> Vec<FieldError> {
+    let mut errors = FieldErrors::default();
+    for (index, field) in record.info().fields.iter().enumerate() {
         let value = record.field(index);
         if let Err(message) = check_value(field, value) {
-            faults.add(field.key, message);
+            errors.add(field.key, message);
         }
-        faults.0.extend(within(field.key, check_nested(value)));
+        errors.0.extend(within(field.key, check_nested(value)));
     }
-    if faults.0.is_empty() {
-        record.check(&mut faults);
+    if errors.0.is_empty() {
+        record.check(&mut errors);
     }
-    faults.0
+    errors.0
 }
 
-fn check_nested(value: FieldRef) -> Vec<Fault> {
+fn check_nested(value: FieldRef) -> Vec<FieldError> {
     match value {
         FieldRef::Record(record) => check_record(record),
         FieldRef::Variant(variant) => check_record(variant.record()),
@@ -56,8 +56,8 @@ fn check_nested(value: FieldRef) -> Vec<Fault> {
     }
 }
 
-pub(crate) fn within(parent: impl std::fmt::Display, faults: Vec<Fault>) -> impl Iterator<Item = Fault> {
-    faults.into_iter().map(move |fault| Fault { path: format!("{parent}.{}", fault.path), ..fault })
+pub(crate) fn within(parent: impl std::fmt::Display, errors: Vec<FieldError>) -> impl Iterator<Item = FieldError> {
+    errors.into_iter().map(move |error| FieldError { path: format!("{parent}.{}", error.path), ..error })
 }
 
 /// Checks one value, and not the records inside it.

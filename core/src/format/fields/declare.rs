@@ -26,15 +26,15 @@ macro_rules! record {
         }
 
         impl $crate::format::fields::Record for $name {
-            fn shape(&self) -> &'static $crate::format::fields::Shape {
-                static SHAPE: $crate::format::fields::Shape = $crate::format::fields::Shape {
+            fn info(&self) -> &'static $crate::format::fields::RecordInfo {
+                static INFO: $crate::format::fields::RecordInfo = $crate::format::fields::RecordInfo {
                     name: stringify!($name),
                     doc: concat!($($doc),*).trim_ascii(),
                     fields: &[$(
                         $crate::format::fields::Field::new(stringify!($field), concat!($($field_doc),*))$(.$property $arguments)*
                     ),*],
                 };
-                &SHAPE
+                &INFO
             }
 
             fn field(&self, index: usize) -> $crate::format::fields::FieldRef<'_> {

@@ -128,13 +128,13 @@ impl Field {
 
 /// A record's fields, in the order they are written.
 #[derive(Debug)]
-pub struct Shape {
+pub struct RecordInfo {
     pub name: &'static str,
     pub doc: &'static str,
     pub fields: &'static [Field],
 }
 
-impl Shape {
+impl RecordInfo {
     pub fn index_of(&self, key: &str) -> Option<usize> {
         self.fields.iter().position(|field| field.key == key)
     }

@@ -14,9 +14,9 @@ mod write;
 
 pub use access::{FieldView, alternative_value, describe, get_field, set_field};
 pub(crate) use check::within;
-pub use check::{Fault, Faults, check_record};
-pub use description::{Alternative, Field, Hint, Range, Shape, Tag, Unit};
-pub use read::Reader;
+pub use check::{FieldError, FieldErrors, check_record};
+pub use description::{Alternative, Field, Hint, Range, RecordInfo, Tag, Unit};
+pub use read::RecordReader;
 pub use reflect::{Choice, FieldMut, FieldRef, FieldType, List, Record, Rules, Stream, Variant};
 pub use unknown::{UnknownKey, UnknownKeys};
 pub use write::{RecordWriter, value_text};

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 use uuid::Uuid;
 
-use super::{Alternative, Faults, Field, Shape};
+use super::{Alternative, Field, FieldErrors, RecordInfo};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::samples::Samples;
 
@@ -56,7 +56,7 @@ pub trait FieldType {
 
 /// A JSON object with known keys.
 pub trait Record: Rules {
-    fn shape(&self) -> &'static Shape;
+    fn info(&self) -> &'static RecordInfo;
     fn field(&self, index: usize) -> FieldRef<'_>;
     fn field_mut(&mut self, index: usize) -> FieldMut<'_>;
 }
@@ -64,7 +64,7 @@ pub trait Record: Rules {
 /// What a record knows that no single field's description can say.
 pub trait Rules {
     /// Checks between fields. Each field is already within its own range.
-    fn check(&self, _faults: &mut Faults) {}
+    fn check(&self, _faults: &mut FieldErrors) {}
 
     /// Whether an optional field is left out of the file. Only one that holds its default may be.
     fn omits(&self, _key: &str) -> bool {
@@ -72,7 +72,7 @@ pub trait Rules {
     }
 
     /// The field as the inspector shows it, or `None` while it has no effect.
-    fn presented(&self, field: &Field) -> Option<Field> {
+    fn for_inspector(&self, field: &Field) -> Option<Field> {
         Some(*field)
     }
 }

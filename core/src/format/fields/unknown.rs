@@ -55,27 +55,27 @@ impl UnknownKeys {
 
 /// One step of a path. The reader and the writer keep a stack of them, and spell it out only when needed.
 #[derive(Clone, Copy)]
-pub(super) enum Step {
+pub(super) enum PathStep {
     Key(&'static str),
     Index(usize),
 }
 
-pub(super) fn dotted(steps: impl IntoIterator<Item = Step>) -> String {
+pub(super) fn dotted(steps: impl IntoIterator<Item = PathStep>) -> String {
     let mut path = String::new();
     for step in steps {
         let dot = if path.is_empty() { "" } else { "." };
         let _infallible = match step {
-            Step::Key(key) => write!(path, "{dot}{key}"),
-            Step::Index(index) => write!(path, "{dot}{index}"),
+            PathStep::Key(key) => write!(path, "{dot}{key}"),
+            PathStep::Index(index) => write!(path, "{dot}{index}"),
         };
     }
     path
 }
 
 /// How a list's item is named in a path. An entity has each component at most once, so its type serves.
-pub(super) fn item_step(index: usize, tags: &[super::Tag]) -> Step {
+pub(super) fn item_step(index: usize, tags: &[super::Tag]) -> PathStep {
     match tags.first() {
-        Some(&super::Tag::Text("type", name)) => Step::Key(name),
-        _ => Step::Index(index),
+        Some(&super::Tag::Text("type", name)) => PathStep::Key(name),
+        _ => PathStep::Index(index),
     }
 }

@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::unknown::{Step, dotted, item_step};
+use super::unknown::{PathStep, dotted, item_step};
 use super::{Field, FieldRef, Record, Tag, UnknownKeys};
 use crate::format::json::{Layout, Writer};
 
@@ -10,7 +10,7 @@ pub struct RecordWriter<'w> {
     out: &'w mut Writer,
     unknown: &'w UnknownKeys,
     /// Kept only when there are unknown keys to place.
-    path: Vec<Step>,
+    path: Vec<PathStep>,
     omits: bool,
 }
 
@@ -37,7 +37,7 @@ impl<'w> RecordWriter<'w> {
 
     /// As [`record`](Self::record); `on_stream` writes the items of a stream field.
     pub fn document(&mut self, tags: &[Tag], record: &dyn Record, on_stream: &mut dyn FnMut(&mut Writer)) {
-        let fields = record.shape().fields;
+        let fields = record.info().fields;
         let held = if self.unknown.is_empty() { &[] } else { self.unknown.at(&dotted(self.path.iter().copied())) };
         // After a mesh changes kind, a key that was unknown may be one of the new kind's own.
         let is_free =
@@ -84,12 +84,12 @@ impl<'w> RecordWriter<'w> {
                 on_stream(self.out);
                 self.out.close(b']');
             }
-            value => self.nested(Step::Key(field.key), value),
+            value => self.nested(PathStep::Key(field.key), value),
         }
     }
 
     #[inline]
-    fn nested(&mut self, step: Step, value: FieldRef) {
+    fn nested(&mut self, step: PathStep, value: FieldRef) {
         if self.unknown.is_empty() {
             return self.value(value);
         }

@@ -6,7 +6,7 @@ use crate::format::json::Cursor;
 use crate::format::text::acts_on_display;
 
 /// A million broken entities need no million reports.
-const MOST_LISTED: usize = 10_000;
+const MAX_LISTED: usize = 10_000;
 
 pub struct Finding {
     pub problem: Problem,
@@ -29,7 +29,7 @@ impl Findings {
     pub fn push(&mut self, finding: Finding) {
         let count = if finding.problem.is_error() { &mut self.errors } else { &mut self.warnings };
         *count += 1;
-        if *count <= MOST_LISTED {
+        if *count <= MAX_LISTED {
             self.listed.push(finding);
         }
     }
@@ -64,11 +64,11 @@ impl Findings {
         let mut problems: Problems = (self.listed.into_iter())
             .map(|found| Problem { place: place(found.at), first_place: place(found.first_at), ..found.problem })
             .collect();
-        if self.errors > MOST_LISTED {
-            problems.push(Problem::error(format!("{} more errors are not listed", self.errors - MOST_LISTED)));
+        if self.errors > MAX_LISTED {
+            problems.push(Problem::error(format!("{} more errors are not listed", self.errors - MAX_LISTED)));
         }
-        if self.warnings > MOST_LISTED {
-            problems.push(Problem::warning(format!("{} more warnings are not listed", self.warnings - MOST_LISTED)));
+        if self.warnings > MAX_LISTED {
+            problems.push(Problem::warning(format!("{} more warnings are not listed", self.warnings - MAX_LISTED)));
         }
         problems
     }

@@ -232,7 +232,7 @@ impl<G: Game> GameApplication<G> {
         if !unlisted.is_empty() {
             return Err(level.path.iter().fold(unlisted, |problems, path| problems.in_file(path)).into());
         }
-        self.world.insert(level.document.instantiate()).equip(level.project.clone(), meshes, self.camera_table);
+        self.world.insert(level.document.instantiate()).attach(level.project.clone(), meshes, self.camera_table);
         Ok(())
     }
 

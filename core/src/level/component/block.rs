@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::Material;
 use crate::format::fields::declare::{record, variant};
-use crate::format::fields::{Faults, Field, Hint, Rules, Tag, Unit};
+use crate::format::fields::{Field, FieldErrors, Hint, Rules, Tag, Unit};
 
 /// The format forgives rounding at its bounds by this much.
 const SLACK: f64 = 1e-9;
@@ -48,16 +48,16 @@ impl ParametricBlock {
 }
 
 impl Rules for ParametricBlock {
-    fn check(&self, faults: &mut Faults) {
+    fn check(&self, errors: &mut FieldErrors) {
         let (min, max) = (Self::MIN_SIZE_M, Self::MAX_SIZE_M);
         if self.size_m.min_element() < min - SLACK || self.size_m.max_element() > max + SLACK {
-            faults.add("size_m", format!("must be from {min} to {max} on each side"));
+            errors.add("size_m", format!("must be from {min} to {max} on each side"));
             return;
         }
         let largest = self.largest_cut_m();
         for (key, cuts) in [("inset_m", &self.inset_m[..]), ("bevel_m", &[self.bevel_m])] {
             if cuts.iter().any(|cut| !(-SLACK..=largest + CUT_SLACK).contains(cut)) {
-                faults.add(key, format!("must be from 0 to {largest:.4}, which is 0.45 of the shortest side"));
+                errors.add(key, format!("must be from 0 to {largest:.4}, which is 0.45 of the shortest side"));
             }
         }
     }
@@ -67,7 +67,7 @@ impl Rules for ParametricBlock {
         self.history.is_empty() && self.bevel_m == 0.0 && self.inset_m == [0.0; 6]
     }
 
-    fn presented(&self, field: &Field) -> Option<Field> {
+    fn for_inspector(&self, field: &Field) -> Option<Field> {
         match field.key {
             "history" if self.history.is_empty() => None,
             "inset_m" | "bevel_m" => Some(field.usually(0.0, self.largest_cut_m())),

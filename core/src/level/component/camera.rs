@@ -1,7 +1,7 @@
 //! A view that a game can look through.
 
 use crate::format::fields::declare::{choice, record};
-use crate::format::fields::{Faults, Field, Rules, Unit};
+use crate::format::fields::{Field, FieldErrors, Rules, Unit};
 
 record! {
     /// A view along the entity's -Z. A game looks through it only if the level names it as the startup camera.
@@ -26,16 +26,16 @@ record! {
 }
 
 impl Rules for Camera {
-    fn check(&self, faults: &mut Faults) {
+    fn check(&self, errors: &mut FieldErrors) {
         if self.projection == Projection::Orthographic && self.far_m <= self.near_m {
-            faults.add("far_m", format!("must exceed `near_m` ({}) on an orthographic camera", self.near_m));
+            errors.add("far_m", format!("must exceed `near_m` ({}) on an orthographic camera", self.near_m));
         }
         if self.viewport[2] <= 0.0 || self.viewport[3] <= 0.0 {
-            faults.add("viewport", "must have a width and a height greater than 0");
+            errors.add("viewport", "must have a width and a height greater than 0");
         }
     }
 
-    fn presented(&self, field: &Field) -> Option<Field> {
+    fn for_inspector(&self, field: &Field) -> Option<Field> {
         match (field.key, self.projection) {
             ("vertical_fov_deg", Projection::Orthographic) | ("ortho_height_m", Projection::Perspective) => None,
             _ => Some(*field),

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use glam::{DQuat, DVec3};
 
 use crate::format::fields::declare::{choice, record};
-use crate::format::fields::{Faults, Field, Hint, Rules, Unit};
+use crate::format::fields::{Field, FieldErrors, Hint, Rules, Unit};
 
 record! {
     /// Limits on moving against the parent, for games to use. The stored Transform is what is drawn.
@@ -52,7 +52,7 @@ record! {
 const SHORTEST_AXIS: f64 = 1e-8;
 
 impl Rules for Joint {
-    fn check(&self, faults: &mut Faults) {
+    fn check(&self, errors: &mut FieldErrors) {
         for (key, min, max) in [
             ("hinge_min_rad", self.hinge_min_rad, self.hinge_max_rad),
             ("twist_min_rad", self.twist_min_rad, self.twist_max_rad),
@@ -61,18 +61,18 @@ impl Rules for Joint {
             ("linear_min_m", self.linear_min_m, self.linear_max_m),
         ] {
             if min > max {
-                faults.add(key, format!("must not exceed `{}` ({max})", key.replace("_min_", "_max_")));
+                errors.add(key, format!("must not exceed `{}` ({max})", key.replace("_min_", "_max_")));
             }
         }
         if self.kind != JointKind::Fixed && self.axis.length() < SHORTEST_AXIS {
-            faults.add("axis", "must not be zero, unless the joint is Fixed");
+            errors.add("axis", "must not be zero, unless the joint is Fixed");
         }
         if self.kind == JointKind::Universal && self.secondary_axis.length() < SHORTEST_AXIS {
-            faults.add("secondary_axis", "must not be zero on a Universal joint");
+            errors.add("secondary_axis", "must not be zero on a Universal joint");
         }
     }
 
-    fn presented(&self, field: &Field) -> Option<Field> {
+    fn for_inspector(&self, field: &Field) -> Option<Field> {
         let only_for = match field.key.split('_').next() {
             Some("hinge") => JointKind::Hinge,
             Some("swing" | "twist") => JointKind::Ball,

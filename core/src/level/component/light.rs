@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use crate::format::fields::declare::record;
-use crate::format::fields::{Field, FieldMut, FieldRef, Hint, Record, Rules, Shape, Unit};
+use crate::format::fields::{Field, FieldMut, FieldRef, Hint, Record, RecordInfo, Rules, Unit};
 
 record! {
     /// A light, shining along its local -Z.
@@ -70,8 +70,8 @@ macro_rules! light {
         }
 
         impl Record for $name {
-            fn shape(&self) -> &'static Shape {
-                self.0.shape()
+            fn info(&self) -> &'static RecordInfo {
+                self.0.info()
             }
 
             fn field(&self, index: usize) -> FieldRef<'_> {
@@ -84,7 +84,7 @@ macro_rules! light {
         }
 
         impl Rules for $name {
-            fn presented(&self, field: &Field) -> Option<Field> {
+            fn for_inspector(&self, field: &Field) -> Option<Field> {
                 match field.key {
                     $ignored => None,
                     "intensity" => Some(field.unit(Unit::$unit)),

@@ -1,7 +1,7 @@
 //! References to surfaces.
 
 use crate::format::fields::declare::{choice, record};
-use crate::format::fields::{Faults, Field, Hint, Rules};
+use crate::format::fields::{Field, FieldErrors, Hint, Rules};
 use crate::format::text::{quoted, suggest};
 
 record! {
@@ -48,14 +48,14 @@ impl Material {
 }
 
 impl Rules for Material {
-    fn check(&self, faults: &mut Faults) {
+    fn check(&self, errors: &mut FieldErrors) {
         match self.scheme {
             MaterialScheme::Builtin if !Self::BUILTIN_NAMES.contains(&self.name.as_str()) => {
-                let fault = faults.add("name", format!("names an unknown builtin material, {}", quoted(&self.name)));
-                fault.help = Some(suggest(&self.name, Self::BUILTIN_NAMES));
+                let error = errors.add("name", format!("names an unknown builtin material, {}", quoted(&self.name)));
+                error.help = Some(suggest(&self.name, Self::BUILTIN_NAMES));
             }
             MaterialScheme::TextureSet if self.name.contains(['/', '\\', '.']) => {
-                faults.add("name", "names a texture set, so it may hold no slash, backslash or dot");
+                errors.add("name", "names a texture set, so it may hold no slash, backslash or dot");
             }
             _ => {}
         }
@@ -70,7 +70,7 @@ impl Rules for Material {
         }
     }
 
-    fn presented(&self, field: &Field) -> Option<Field> {
+    fn for_inspector(&self, field: &Field) -> Option<Field> {
         match (field.key, self.scheme) {
             ("normal_scale" | "normal_convention", MaterialScheme::Builtin) => None,
             // The factor can then make a smooth texture rougher.

@@ -1,7 +1,7 @@
 //! Where a player appears.
 
 use crate::format::fields::declare::record;
-use crate::format::fields::{Faults, Rules};
+use crate::format::fields::{FieldErrors, Rules};
 
 record! {
     /// Marks where a game may place a player.
@@ -14,12 +14,12 @@ record! {
 }
 
 impl Rules for PlayerStart {
-    fn check(&self, faults: &mut Faults) {
+    fn check(&self, errors: &mut FieldErrors) {
         let path = &self.player;
         let plain = !path.contains(['\\', ':']) && path.split('/').all(|part| !matches!(part, "" | "." | ".."));
         let names_a_player = plain && path.ends_with(".jarvigplayer");
         if !path.is_empty() && !names_a_player {
-            faults.add("player", "must be empty, or a relative path with forward slashes that ends in `.jarvigplayer`");
+            errors.add("player", "must be empty, or a relative path with forward slashes that ends in `.jarvigplayer`");
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A height field.
 
 use crate::format::fields::declare::{choice, record};
-use crate::format::fields::{Faults, Field, Hint, Rules, Unit};
+use crate::format::fields::{Field, FieldErrors, Hint, Rules, Unit};
 use crate::format::samples::Samples;
 use crate::limits::TERRAIN_CELLS;
 
@@ -98,33 +98,33 @@ impl Terrain {
 }
 
 impl Rules for Terrain {
-    fn check(&self, faults: &mut Faults) {
+    fn check(&self, errors: &mut FieldErrors) {
         if self.height_min >= self.height_max {
-            faults.add("height_min", format!("must be less than `height_max` ({})", self.height_max));
+            errors.add("height_min", format!("must be less than `height_max` ({})", self.height_max));
         }
         if self.einstein_collision {
-            faults.add("einstein_collision", "must be false: fine relief never collides");
+            errors.add("einstein_collision", "must be false: fine relief never collides");
         }
         let counts = [("width_m", self.width_m), ("depth_m", self.depth_m), ("chunk_m", self.chunk_m)].map(|(key, length)| {
             self.cells_in(length).or_else(|| {
                 let cells = length / self.spacing_m;
-                faults.add(key, format!("must be a whole number of cells from 1 to {TERRAIN_CELLS}; divided by `spacing_m` it is {cells}"));
+                errors.add(key, format!("must be a whole number of cells from 1 to {TERRAIN_CELLS}; divided by `spacing_m` it is {cells}"));
                 None
             })
         });
         let [Some(x), Some(z), Some(chunk)] = counts else { return };
         if x % chunk != 0 || z % chunk != 0 {
-            faults.add("chunk_m", format!("is {chunk} cells, which must divide the terrain's {x} by {z}"));
+            errors.add("chunk_m", format!("is {chunk} cells, which must divide the terrain's {x} by {z}"));
         }
         let needed = (x as usize + 1) * (z as usize + 1);
         for (key, held) in [("heights", self.heights.len()), ("layers", self.layers.len())] {
             if held != needed {
-                faults.add(key, format!("holds {held} samples, but {x} by {z} cells need {needed}"));
+                errors.add(key, format!("holds {held} samples, but {x} by {z} cells need {needed}"));
             }
         }
     }
 
-    fn presented(&self, field: &Field) -> Option<Field> {
+    fn for_inspector(&self, field: &Field) -> Option<Field> {
         let idle = field.key == "einstein_collision" || (field.key.starts_with("einstein_") && !self.einstein);
         (!idle).then_some(*field)
     }

@@ -36,7 +36,7 @@ impl Rules for LevelSettings {
         self.startup_camera.is_none()
     }
 
-    fn presented(&self, field: &Field) -> Option<Field> {
+    fn for_inspector(&self, field: &Field) -> Option<Field> {
         (field.key != "entity").then_some(*field)
     }
 }

@@ -1,6 +1,6 @@
 //! One entity, or the header, as JSON outside a level: for merging, the journal, the clipboard and `jarvig edit`.
 
-use crate::format::fields::{Reader, Record, RecordWriter, Tag, UnknownKeys};
+use crate::format::fields::{Record, RecordReader, RecordWriter, Tag, UnknownKeys};
 use crate::format::json::{Cursor, Json, Layout, Writer};
 use crate::format::problem::{Problem, Problems};
 use crate::level::entity::Entity;
@@ -25,7 +25,7 @@ pub fn header_to_json(header: &LevelHeader) -> Json {
 
 pub fn header_from_json(json: &Json) -> Result<LevelHeader, Problems> {
     let text = json.to_text();
-    let (header, unknown) = read_alone(&text, Reader::new(Cursor::new(&text)), LevelHeader::TAGS)?;
+    let (header, unknown) = read_alone(&text, RecordReader::new(Cursor::new(&text)), LevelHeader::TAGS)?;
     Ok(LevelHeader { unknown, ..header })
 }
 
@@ -34,7 +34,7 @@ pub(crate) fn write_entity(entity: &Entity, out: &mut Writer) {
 }
 
 pub(crate) fn read_entity(text: &str, checks_between_fields: bool) -> Result<Entity, Problems> {
-    let mut reader = Reader::new(Cursor::nested(text, ENTITY_DEPTH));
+    let mut reader = RecordReader::new(Cursor::nested(text, ENTITY_DEPTH));
     reader.checks_between_fields = checks_between_fields;
     let (entity, unknown) = read_alone(text, reader, &[])?;
     Ok(Entity { unknown, ..entity })
@@ -57,7 +57,7 @@ fn written(write: impl FnOnce(&mut Writer)) -> Json {
 
 fn read_alone<T: Record + Default>(
     text: &str,
-    mut reader: Reader,
+    mut reader: RecordReader,
     tags: &'static [Tag],
 ) -> Result<(T, UnknownKeys), Problems> {
     let mut record = T::default();

@@ -4,7 +4,7 @@ use super::LevelDocument;
 use super::structure::{self, Site};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::envelope::Format;
-use crate::format::fields::Reader;
+use crate::format::fields::RecordReader;
 use crate::format::json::{Layout, SyntaxError, Token};
 use crate::format::problem::{Findings, Problem, Problems};
 use crate::level::entity::Entity;
@@ -92,7 +92,7 @@ fn read(
 
 /// Returns the entities that had errors.
 fn read_entities(
-    reader: &mut Reader,
+    reader: &mut RecordReader,
     builder: &mut SceneBuilder,
     starts: &mut Vec<u32>,
 ) -> Result<Vec<EntityUuid>, SyntaxError> {

@@ -11,7 +11,7 @@ use crate::level::component::{ComponentKind, WorldSettings};
 use crate::level::entity::Entity;
 use crate::level::scene::{Flaw, LevelHeader, Scene, SceneBuilder};
 use crate::level::slot::Slot;
-use crate::level::startup_camera::{self, CAMERA_TABLE, CameraRow, Setting};
+use crate::level::startup_camera::{self, CAMERA_TABLE, CameraContext, CameraRow};
 use crate::limits;
 
 /// A value in a level, by the keys that lead to it. A component is reached by its type.
@@ -30,15 +30,15 @@ pub struct Checker<'a> {
 
 pub fn assemble(header: LevelHeader, entities: impl IntoIterator<Item = Entity>) -> Result<Scene, Problems> {
     let (mut findings, mut builder) = (Findings::default(), SceneBuilder::new());
-    for fault in check_record(&header) {
-        findings.add(None, Problem::error(fault.to_string()));
+    for error in check_record(&header) {
+        findings.add(None, Problem::error(error.to_string()));
     }
     for mut entity in entities {
         if builder.len() == limits::ENTITIES {
             return Err(Problem::error(format!("a level holds at most {} entities", limits::ENTITIES)).into());
         }
-        for fault in entity.faults() {
-            findings.add(None, Problem::error(fault.to_string()).about(entity.uuid, &entity.name));
+        for error in entity.errors() {
+            findings.add(None, Problem::error(error.to_string()).about(entity.uuid, &entity.name));
         }
         builder.push(&mut entity);
     }
@@ -57,7 +57,7 @@ impl Checker<'_> {
 
     fn report_repeat(&mut self, site: Site, first: Option<Site>, mut problem: Problem) {
         if let Site::Entity(slot, _) = site {
-            let entity = self.scene.live(slot);
+            let entity = self.scene.occupied_slot(slot);
             if entity.uuid() != EntityUuid::UNSET {
                 problem = problem.about(entity.uuid(), entity.name());
             }
@@ -68,7 +68,7 @@ impl Checker<'_> {
 
     pub(super) fn report_flaws(&mut self, flaws: Vec<Flaw>) {
         let scene = self.scene;
-        let name = |slot| quoted(scene.live(slot).name());
+        let name = |slot| quoted(scene.occupied_slot(slot).name());
         let mut repeated = HashSet::default();
         for flaw in flaws {
             match flaw {
@@ -85,9 +85,9 @@ impl Checker<'_> {
                         .with_help("set `parent_uuid` to null, or to an entity that exists"),
                 ),
                 Flaw::Cycle(slots) => {
-                    const MOST_NAMED: usize = 8;
-                    let mut names: Vec<String> = slots.iter().take(MOST_NAMED).copied().map(name).collect();
-                    names.extend((slots.len() > MOST_NAMED).then(|| format!("{} more", slots.len() - MOST_NAMED)));
+                    const MAX_NAMED: usize = 8;
+                    let mut names: Vec<String> = slots.iter().take(MAX_NAMED).copied().map(name).collect();
+                    names.extend((slots.len() > MAX_NAMED).then(|| format!("{} more", slots.len() - MAX_NAMED)));
                     names.push(name(slots[0]));
                     let problem = Problem::error(format!("parents form a cycle: {}", names.join(" -> ")))
                         .with_help("set `parent_uuid` to null on one of them");
@@ -128,7 +128,7 @@ impl Checker<'_> {
                 self.report(Site::Entity(entity.slot(), &["components", "WorldSettings", "type"]), problem);
             }
         }
-        let setting = Setting::of_version(scene.header.format_version);
+        let setting = CameraContext::of_version(scene.header.format_version);
         if let Err(corruption) = startup_camera::resolve(camera_table, setting, scene) {
             let problem = Problem::error(corruption.to_string())
                 .with_help("remove `startup_camera`, or name an entity with a Camera in a level of version 2 or later");

@@ -17,7 +17,7 @@ use crate::level::slot::Slot;
 const USUAL_ENTITY_BYTES: usize = 1400;
 /// Fewer are written sooner than a thread is worth starting.
 const SLOTS_PER_THREAD: u32 = 4096;
-const MOST_THREADS: u32 = 4;
+const MAX_THREADS: u32 = 4;
 /// Their text fits in a core's own cache.
 const SLOTS_PER_RUN: u32 = 256;
 
@@ -34,7 +34,7 @@ fn write_entities(scene: &Scene, out: &mut Writer) {
     let slots = scene.slot_count();
     let threads = match slots / SLOTS_PER_THREAD {
         0 | 1 => return write_run(scene, 0..slots, out),
-        wanted => wanted.min(MOST_THREADS).min(thread::available_parallelism().map_or(1, |it| it.get() as u32)),
+        wanted => wanted.min(MAX_THREADS).min(thread::available_parallelism().map_or(1, |it| it.get() as u32)),
     };
     let runs = slots.div_ceil(SLOTS_PER_RUN);
     let (empty, next_run) = (out.continuation(), AtomicU32::new(0));

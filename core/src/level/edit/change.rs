@@ -34,10 +34,10 @@ impl Change {
 
 pub fn undo_all(changes: &mut [Change], scene: &mut Scene) {
     changes.iter_mut().rev().for_each(|change| change.swap(scene));
-    scene.settle();
+    scene.update_poses();
 }
 
 pub fn redo_all(changes: &mut [Change], scene: &mut Scene) {
     changes.iter_mut().for_each(|change| change.swap(scene));
-    scene.settle();
+    scene.update_poses();
 }

@@ -1,7 +1,7 @@
 //! Copy and paste. The clipboard holds a whole small level, so it passes between editors and can be saved as a file.
 
 use super::Edit;
-use super::compose::expendable;
+use super::compose::topmost_editable;
 use super::transaction::renew_uuids;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::problem::Problems;
@@ -12,7 +12,7 @@ use crate::level::scene::{EntityRef, Scene};
 
 /// The selection and all below it, at their poses in the world, as level JSON. `None` if nothing can be copied.
 pub fn copy(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Option<String> {
-    let tops = expendable(scene, selection);
+    let tops = topmost_editable(scene, selection);
     let frame = LevelDocument::new("Clipboard");
     let copies =
         tops.iter().flat_map(|&top| [detached(top)].into_iter().chain(top.subtree().skip(1).map(EntityRef::to_entity)));

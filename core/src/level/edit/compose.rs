@@ -24,17 +24,17 @@ pub fn topmost<'a>(scene: &'a Scene, selection: impl IntoIterator<Item = EntityU
 /// Deletes the selection, except the World Settings and whatever holds it.
 pub fn delete(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<Edit> {
     // Last first: taking the last of many siblings shifts none of the others.
-    expendable(scene, selection).into_iter().rev().map(|entity| Edit::Delete(entity.uuid())).collect()
+    topmost_editable(scene, selection).into_iter().rev().map(|entity| Edit::Delete(entity.uuid())).collect()
 }
 
 /// Duplicates the selection, except the World Settings and whatever holds it.
 pub fn duplicate(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<Edit> {
-    expendable(scene, selection).into_iter().map(|entity| Edit::Duplicate(entity.uuid())).collect()
+    topmost_editable(scene, selection).into_iter().map(|entity| Edit::Duplicate(entity.uuid())).collect()
 }
 
 /// Puts the selection under a new group at its centre, and moves nothing. The group is the one entity created.
 pub fn group(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>, name: &str) -> Vec<Edit> {
-    let members = expendable(scene, selection);
+    let members = topmost_editable(scene, selection);
     let Some(first) = members.first() else { return Vec::new() };
     let parent_of = |entity: &EntityRef| entity.parent().map(EntityRef::uuid);
     let shared_parent = members.iter().all(|member| parent_of(member) == parent_of(first));
@@ -51,7 +51,7 @@ pub fn group(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>, nam
         .collect()
 }
 
-pub(super) fn expendable(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<EntityRef<'_>> {
+pub(super) fn topmost_editable(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<EntityRef<'_>> {
     let settings = scene.entity(scene.settings().entity);
     let needed: HashSet<EntityUuid> =
         settings.iter().flat_map(|it| it.ancestors().chain([*it])).map(EntityRef::uuid).collect();
@@ -60,12 +60,12 @@ pub(super) fn expendable(scene: &Scene, selection: impl IntoIterator<Item = Enti
 
 /// A selection as it stood when a drag began. Each call gives edits for the whole drag so far, so no error builds up,
 /// and a drag that comes back to its start changes no digit.
-pub struct Grip {
+pub struct TransformDrag {
     start: Scene,
     tops: Vec<EntityUuid>,
 }
 
-impl Grip {
+impl TransformDrag {
     pub fn new(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Self {
         let tops = topmost(scene, selection).into_iter().filter(|entity| entity.get::<Transform>().is_some());
         Self { tops: tops.map(EntityRef::uuid).collect(), start: scene.share(scene.world) }
@@ -145,14 +145,16 @@ impl Grip {
 }
 
 /// Rounds away what arithmetic leaves in the last digits, so that 0.1 + 0.2 is saved as 0.3.
-pub fn tidy(value: f64) -> f64 {
+pub fn trim_rounding_error(value: f64) -> f64 {
     let rounded = (value * 1e9).round() / 1e9;
     if (rounded - value).abs() < 1e-12 { rounded + 0.0 } else { value }
 }
 
 /// The tidy sum. A coordinate that is not moved keeps every digit.
 pub(crate) fn shifted(start: DVec3, by: DVec3) -> DVec3 {
-    DVec3::from([0, 1, 2].map(|axis| if tidy(by[axis]) == 0.0 { start[axis] } else { tidy(start[axis] + by[axis]) }))
+    DVec3::from([0, 1, 2].map(|axis| {
+        if trim_rounding_error(by[axis]) == 0.0 { start[axis] } else { trim_rounding_error(start[axis] + by[axis]) }
+    }))
 }
 
 fn set(entity: EntityRef, transform: Transform) -> Edit {

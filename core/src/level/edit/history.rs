@@ -18,19 +18,19 @@ impl HistoryPoint {
 
 #[derive(Default)]
 pub struct History {
-    done: Vec<Step>,
-    undone: Vec<Step>,
+    done: Vec<UndoStep>,
+    undone: Vec<UndoStep>,
     open: Option<OpenStep>,
 }
 
-struct Step {
+struct UndoStep {
     label: String,
     id: HistoryPoint,
     changes: Vec<Change>,
 }
 
 struct OpenStep {
-    step: Step,
+    step: UndoStep,
     /// The slots that have a change. A drag changes the same few on every frame.
     slots: HashSet<Slot>,
     /// Whether an entity came, went or changed parent. From then on the order of changes matters, and all are kept.
@@ -45,7 +45,7 @@ impl History {
 
     /// Adds to the open step or, if there is none, makes a step of these changes alone.
     pub fn record(&mut self, label: &str, changes: Vec<Change>, scene: &mut Scene) {
-        scene.settle();
+        scene.update_poses();
         let was_open = self.is_open();
         self.open.get_or_insert_with(|| OpenStep::new(label)).extend(changes, scene);
         if !was_open {
@@ -102,7 +102,7 @@ impl History {
 
 impl OpenStep {
     fn new(label: &str) -> Self {
-        let step = Step { label: label.to_owned(), id: HistoryPoint::START, changes: Vec::new() };
+        let step = UndoStep { label: label.to_owned(), id: HistoryPoint::START, changes: Vec::new() };
         Self { step, slots: HashSet::default(), restructured: false }
     }
 

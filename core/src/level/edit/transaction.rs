@@ -13,7 +13,7 @@ use crate::level::component::{ComponentKind, Transform};
 use crate::level::entity::Entity;
 use crate::level::scene::{EntityRef, LevelHeader, Scene};
 use crate::level::slot::Slot;
-use crate::level::startup_camera::{self, CAMERA_TABLE, Reference, Setting};
+use crate::level::startup_camera::{self, CAMERA_TABLE, CameraContext, CameraReference};
 use crate::limits;
 
 type Result<T = ()> = std::result::Result<T, EditError>;
@@ -119,8 +119,8 @@ impl<'a> Transaction<'a> {
 
     /// The rules that concern this entity alone.
     fn check(&self, entity: &Entity) -> std::result::Result<(), String> {
-        if let Some(fault) = entity.faults().first() {
-            return Err(fault.to_string());
+        if let Some(error) = entity.errors().first() {
+            return Err(error.to_string());
         }
         let has_settings = entity.components.iter().any(|component| component.kind() == ComponentKind::WorldSettings);
         match (has_settings, entity.uuid == self.scene.settings().entity) {
@@ -161,8 +161,8 @@ impl<'a> Transaction<'a> {
     fn modify_header(&mut self, change: impl FnOnce(&mut LevelHeader) -> std::result::Result<(), String>) -> Result {
         let mut header = self.scene.header().clone();
         change(&mut header).map_err(EditError::new)?;
-        if let Some(fault) = check_record(&header).first() {
-            return Err(EditError::new(fault.to_string()));
+        if let Some(error) = check_record(&header).first() {
+            return Err(EditError::new(error.to_string()));
         } else if header.world_settings.entity != self.scene.settings().entity {
             return Err(EditError::new("`world_settings.entity` cannot be changed"));
         }
@@ -170,7 +170,7 @@ impl<'a> Transaction<'a> {
         self.make(Change::Header(Arc::new(header)));
         if names_another_camera {
             // A Camera raises the version by itself, so the version can never be what is wrong.
-            startup_camera::resolve(CAMERA_TABLE, Setting::Version2OrLater, self.scene)
+            startup_camera::resolve(CAMERA_TABLE, CameraContext::Version2OrLater, self.scene)
                 .map_err(|it| EditError::new(it.to_string()))?;
         }
         Ok(())
@@ -192,7 +192,8 @@ impl<'a> Transaction<'a> {
 
     /// At run time the reference stays, so that a host can say why there is no camera.
     fn forget_lost_camera(&mut self) -> Result {
-        let lost = matches!(Reference::of(self.scene), Reference::MissingEntity | Reference::NoCamera);
+        let lost =
+            matches!(CameraReference::of(self.scene), CameraReference::MissingEntity | CameraReference::NoCamera);
         if lost && self.free_slots.is_none() { self.apply(Edit::SetStartupCamera(None)) } else { Ok(()) }
     }
 

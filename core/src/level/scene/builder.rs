@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{EntityRecord, LevelHeader, Placement, Scene, UuidIndex, WorldId};
+use super::{EntityRecord, LevelHeader, Scene, UuidIndex, WorldId, WorldPose};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::paged::Paged;
 use crate::level::component::Columns;
@@ -86,16 +86,16 @@ impl SceneBuilder {
             header: Arc::new(header),
             records,
             children,
-            placements: Paged::filled(count, Placement::default()),
+            world_poses: Paged::filled(count, WorldPose::default()),
             stamps: Paged::filled(count, stamp),
             columns,
             index,
             count,
             moved: Vec::new(),
-            outline_stamp: stamp,
+            hierarchy_stamp: stamp,
         };
         roots.reverse();
-        scene.place_subtrees(&mut roots, stamp);
+        scene.update_subtree_poses(&mut roots, stamp);
         (scene, flaws)
     }
 }

@@ -20,7 +20,7 @@ impl Scene {
     }
 
     /// The slots that were moved since poses were last brought up to date. Their descendants moved with them.
-    pub(crate) fn unsettled(&self) -> &[Slot] {
+    pub(crate) fn pending_moves(&self) -> &[Slot] {
         &self.moved
     }
 

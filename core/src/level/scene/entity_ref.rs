@@ -53,7 +53,7 @@ impl<'a> EntityRef<'a> {
 
     /// The entity whose position and rotation it inherits.
     pub fn parent(self) -> Option<Self> {
-        self.record.parent.map(|slot| self.scene.live(slot))
+        self.record.parent.map(|slot| self.scene.occupied_slot(slot))
     }
 
     /// Its parent, that one's parent, and so on.
@@ -63,7 +63,7 @@ impl<'a> EntityRef<'a> {
 
     /// Its children.
     pub fn children(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator {
-        self.scene.children[self.slot].iter().map(move |&slot| self.scene.live(slot))
+        self.scene.children[self.slot].iter().map(move |&slot| self.scene.occupied_slot(slot))
     }
 
     /// Itself and all below it, each parent before its children.

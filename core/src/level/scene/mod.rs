@@ -51,7 +51,7 @@ pub struct Scene {
     records: Paged<Option<EntityRecord>>,
     /// In slot order.
     children: Paged<SmallVec<[Slot; 4]>>,
-    placements: Paged<Placement>,
+    world_poses: Paged<WorldPose>,
     /// Equal stamps in one slot of any two scenes mean an equal entity at an equal pose.
     stamps: Paged<Stamp>,
     columns: Columns,
@@ -59,7 +59,7 @@ pub struct Scene {
     count: usize,
     /// Slots whose own and descendants' placements are out of date.
     moved: Vec<Slot>,
-    outline_stamp: Stamp,
+    hierarchy_stamp: Stamp,
 }
 
 #[derive(Clone)]
@@ -81,7 +81,7 @@ impl EntityRecord {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Placement {
+struct WorldPose {
     pose: Pose,
     depth: u32,
 }
@@ -137,7 +137,7 @@ impl Scene {
 
     /// The entities that have a `T`, each with it, in no promised order.
     pub fn with<T: ComponentType>(&self) -> impl Iterator<Item = (EntityRef<'_>, &T)> {
-        T::column(&self.columns).iter().map(|(slot, component)| (self.live(slot), component))
+        T::column(&self.columns).iter().map(|(slot, component)| (self.occupied_slot(slot), component))
     }
 
     #[doc(hidden)]
@@ -180,8 +180,8 @@ impl Scene {
 
     /// Changes whenever an entity comes, goes, is renamed or reparented, or gains or loses a component.
     #[doc(hidden)]
-    pub fn outline_stamp(&self) -> Stamp {
-        self.outline_stamp
+    pub fn hierarchy_stamp(&self) -> Stamp {
+        self.hierarchy_stamp
     }
 
     /// Every `T` with its slot, without touching the entities.
@@ -190,7 +190,7 @@ impl Scene {
     }
 
     #[inline]
-    pub(crate) fn live(&self, slot: Slot) -> EntityRef<'_> {
+    pub(crate) fn occupied_slot(&self, slot: Slot) -> EntityRef<'_> {
         self.at_slot(slot).expect("columns and links name only live slots")
     }
 
@@ -201,14 +201,14 @@ impl Scene {
             header: self.header.clone(),
             records: self.records.clone(),
             children: self.children.clone(),
-            placements: self.placements.clone(),
+            world_poses: self.world_poses.clone(),
             stamps: self.stamps.clone(),
             columns: self.columns.clone(),
             index: self.index.clone(),
             moved: self.moved.clone(),
             ..*self
         };
-        shared.settle();
+        shared.update_poses();
         shared
     }
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{EntityRecord, Placement, Scene};
+use super::{EntityRecord, Scene, WorldPose};
 use crate::level::column::ColumnRow;
 use crate::level::component::{Component, ComponentKind, ComponentType, Transform};
 use crate::level::entity::Entity;
@@ -17,20 +17,20 @@ impl Scene {
         if slot == self.next_slot() {
             self.records.push(None);
             self.children.push(SmallVec::new());
-            self.placements.push(Placement::default());
+            self.world_poses.push(WorldPose::default());
             self.stamps.push(Stamp::NONE);
         }
         let old = self.at_slot(slot).map(|old| old.to_entity());
         let stamp = Stamp::fresh();
         self.stamps[slot] = stamp;
         match (&old, entity) {
-            (Some(old), Some(new)) if has_same_outline(old, &new) => self.overwrite(slot, old, new),
+            (Some(old), Some(new)) if has_same_structure(old, &new) => self.overwrite(slot, old, new),
             (_, entity) => {
                 let birth = self.remove(slot).unwrap_or(Birth::at(stamp));
                 if let Some(entity) = entity {
                     self.insert(slot, entity, birth);
                 }
-                self.outline_stamp = stamp;
+                self.hierarchy_stamp = stamp;
             }
         }
         old
@@ -51,7 +51,7 @@ impl Scene {
         if old.get::<Transform>().map(Transform::pose) != new.get::<Transform>().map(Transform::pose) {
             self.moved.push(slot);
         }
-        let rows = self.live(slot).record.components.clone();
+        let rows = self.occupied_slot(slot).record.components.clone();
         for (component, (_, row)) in new.components.into_iter().zip(rows) {
             self.columns.set(row, component);
         }
@@ -90,7 +90,7 @@ impl Scene {
 }
 
 /// Whether only the values of components differ.
-fn has_same_outline(old: &Entity, new: &Entity) -> bool {
+fn has_same_structure(old: &Entity, new: &Entity) -> bool {
     old.name == new.name
         && old.parent == new.parent
         && old.unknown == new.unknown

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::mergeable::Mergeable;
 use super::{Outcome, Status};
-use crate::authoring::merge::Change;
+use crate::authoring::merge::Difference;
 use crate::format::json::Json;
 use crate::format::problem::Problems;
 use crate::format::text::printable_path;
@@ -31,10 +31,10 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     Ok(Status::success_if(changes.is_empty()))
 }
 
-pub fn changes_json(changes: &[Change]) -> Value {
+pub fn changes_json(changes: &[Difference]) -> Value {
     let value =
         |json: &Option<Json>| json.as_ref().and_then(|json| serde_json::from_str::<Value>(&json.to_text()).ok());
-    let one = |change: &Change| {
+    let one = |change: &Difference| {
         json!({
             "kind": change.kind.name(),
             "entity": change.uuid.map(|uuid| uuid.to_string()),
@@ -79,7 +79,7 @@ pub fn run_for_git(arguments: &GitArguments) -> Outcome {
     Ok(Status::Success)
 }
 
-fn changes_between(versions: [(&Path, &Path); 2]) -> Result<Vec<Change>, Problems> {
+fn changes_between(versions: [(&Path, &Path); 2]) -> Result<Vec<Difference>, Problems> {
     // Git spells a missing version so on every system.
     let [before, after] = versions
         .map(|(file, name)| (file != "/dev/null").then(|| Mergeable::parse(&read_file(file)?, name)).transpose());

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::source::{CATALOG_EXTENSION, level_path};
-use crate::authoring::merge::{Change, Choices, Merged, diff_catalogs, diff_levels, merge_catalogs, merge_levels};
+use crate::authoring::merge::{Choices, Difference, Merged, diff_catalogs, diff_levels, merge_catalogs, merge_levels};
 use crate::content::project::Catalog;
 use crate::format::json::{Cursor, decode};
 use crate::format::problem::{Problem, Problems};
@@ -52,7 +52,7 @@ impl Mergeable {
         }
     }
 
-    pub fn diff(before: Option<&Self>, after: Option<&Self>) -> Result<Vec<Change>, Problems> {
+    pub fn diff(before: Option<&Self>, after: Option<&Self>) -> Result<Vec<Difference>, Problems> {
         Ok(match after.or(before) {
             Some(Self::Catalog(_)) => {
                 diff_catalogs(before.map(Self::catalog).transpose()?, after.map(Self::catalog).transpose()?)

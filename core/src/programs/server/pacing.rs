@@ -7,7 +7,7 @@ use crate::game::application::{MAX_STEPS_PER_TICK, STEPS_PER_SECOND};
 const NANOS_PER_SECOND: u128 = 1_000_000_000;
 
 /// The most steps that are run back to back to catch up. Time beyond that is given up.
-const MOST_CATCH_UP: u64 = MAX_STEPS_PER_TICK as u64;
+const MAX_CATCH_UP: u64 = MAX_STEPS_PER_TICK as u64;
 
 /// Deadlines counted from one origin, so that neither rounding nor late wake-ups add up.
 #[derive(Clone, Copy, Debug)]
@@ -29,11 +29,11 @@ impl Pacer {
         (self.origin + Duration::from_nanos_u128(nanos)).saturating_sub(now)
     }
 
-    /// Takes the step that is due, and says how many were skipped to stay within [`MOST_CATCH_UP`].
+    /// Takes the step that is due, and says how many were skipped to stay within [`MAX_CATCH_UP`].
     pub fn take_step(&mut self, now: Duration) -> u64 {
         let elapsed = now.saturating_sub(self.origin).as_nanos();
         let reached = (elapsed * u128::from(STEPS_PER_SECOND) / NANOS_PER_SECOND) as u64;
-        let skipped = reached.saturating_sub(self.passed + MOST_CATCH_UP);
+        let skipped = reached.saturating_sub(self.passed + MAX_CATCH_UP);
         self.passed += skipped + 1;
         skipped
     }
@@ -57,7 +57,7 @@ mod tests {
 
     #[test]
     fn a_short_stall_is_caught_up_and_a_long_one_is_capped() {
-        for (stall_ms, steps, skips) in [(50, 3, 0), (100, 6, 0), (10_000, MOST_CATCH_UP, 600 - MOST_CATCH_UP)] {
+        for (stall_ms, steps, skips) in [(50, 3, 0), (100, 6, 0), (10_000, MAX_CATCH_UP, 600 - MAX_CATCH_UP)] {
             let mut pacer = Pacer::new(Duration::ZERO);
             let now = Duration::from_millis(stall_ms);
             let (mut run, mut skipped) = (0, 0);

@@ -1,6 +1,6 @@
 //! The boxes of a scene's meshes and blocks, kept up to date at the cost of what changed.
 
-use super::box_tree::BoxTree;
+use super::bvh::Bvh;
 use super::ray::WorldBounds;
 use super::{drawn_meshes, shapes};
 use crate::content::project::Project;
@@ -12,7 +12,7 @@ const FEWEST_TO_REBUILD: usize = 64;
 
 #[derive(Clone, Default)]
 pub(super) struct EntityIndex {
-    pub tree: BoxTree<Slot>,
+    pub tree: Bvh<Slot>,
     slots: Vec<Entry>,
     strays: usize,
     seen: ChangeCursor,
@@ -47,18 +47,18 @@ impl EntityIndex {
     }
 
     pub fn is_current(&self, scene: &Scene) -> bool {
-        self.seen_moves == scene.unsettled().len() && scene.changes(&mut self.seen.clone()).is_empty()
+        self.seen_moves == scene.pending_moves().len() && scene.changes(&mut self.seen.clone()).is_empty()
     }
 
     pub fn catch_up(&mut self, scene: &Scene, project: Option<&Project>) {
         let mut changed = scene.changes(&mut self.seen);
         // Settling empties the list of moves and changes their stamps, so with no new stamp the list has only grown.
-        let moves =
-            &scene.unsettled()[if changed.is_empty() { self.seen_moves.min(scene.unsettled().len()) } else { 0 }..];
+        let moves = &scene.pending_moves()
+            [if changed.is_empty() { self.seen_moves.min(scene.pending_moves().len()) } else { 0 }..];
         changed.extend(
             moves.iter().filter_map(|&slot| scene.at_slot(slot)).flat_map(EntityRef::subtree).map(EntityRef::slot),
         );
-        self.seen_moves = scene.unsettled().len();
+        self.seen_moves = scene.pending_moves().len();
         self.slots.resize(self.slots.len().max(scene.slot_count() as usize), Entry::VACANT);
 
         changed.retain(|&slot| {
@@ -84,7 +84,7 @@ impl EntityIndex {
     fn rebuild(&mut self) {
         let slots = &mut self.slots;
         let filled = Slot::first(slots.len() as u32).filter(|&slot| slots[slot.index()].bounds != WorldBounds::EMPTY);
-        self.tree = BoxTree::new(filled, |slot| slots[slot.index()].bounds);
+        self.tree = Bvh::new(filled, |slot| slots[slot.index()].bounds);
         self.strays = 0;
         for slot in slots.iter_mut() {
             *slot = Entry { bounds: slot.bounds, sorted_at: slot.bounds, ..Entry::VACANT };

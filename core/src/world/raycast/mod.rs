@@ -2,7 +2,7 @@
 //!
 //! Nothing is prepared until the first question is asked, so a world that casts no rays pays nothing.
 
-mod box_tree;
+mod bvh;
 mod entity_index;
 mod ground;
 mod ray;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use foldhash::HashMap;
 use glam::{DVec3, Vec3};
 
-use super::box_tree::BoxTree;
+use super::bvh::Bvh;
 use super::ray::{Ray, SurfaceHit, WorldBounds};
 use crate::content::asset::{ModelFile, catalog_entry, listed_bounds};
 use crate::content::geometry::{self, Bounds, MeshData, MeshSource};
@@ -13,7 +13,7 @@ use crate::content::project::Project;
 use crate::level::component::Mesh;
 
 /// Dragging a block's size makes a new shape each frame. Beyond this many, the builtin ones are forgotten.
-const MOST_SHAPES: usize = 4096;
+const MAX_SHAPES: usize = 4096;
 
 /// The box around a mesh, found without building or reading it.
 pub(crate) fn bounds(source: &MeshSource, project: Option<&Project>) -> Bounds {
@@ -49,7 +49,7 @@ impl Shapes {
         if let Some(shape) = shapes.get(source) {
             return shape.clone();
         }
-        if shapes.len() >= MOST_SHAPES {
+        if shapes.len() >= MAX_SHAPES {
             shapes.retain(|source, _| matches!(source, MeshSource::Mesh(Mesh::Asset(_))));
         }
         shapes.entry(source.clone()).or_default().clone()
@@ -89,14 +89,14 @@ fn meshes(source: &MeshSource, project: Option<&Project>) -> Vec<MeshData> {
 struct Part {
     triangles: Triangles,
     /// Its items are triangle numbers.
-    tree: BoxTree<u32>,
+    tree: Bvh<u32>,
     two_sided: bool,
 }
 
 impl Part {
     fn new(MeshData { positions, indices, two_sided, .. }: MeshData) -> Self {
         let triangles = Triangles { positions, indices };
-        let tree = BoxTree::new(0..(triangles.indices.len() / 3) as u32, |triangle| {
+        let tree = Bvh::new(0..(triangles.indices.len() / 3) as u32, |triangle| {
             let [a, b, c] = triangles.corners(triangle);
             WorldBounds { min: a.min(b).min(c), max: a.max(b).max(c) }
         });

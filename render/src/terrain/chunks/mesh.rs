@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3, UVec2, Vec3, uvec2};
 use super::layout::{ChunkKey, ChunkLayout};
 use super::relief::{Relief, mix};
 use jarvig_core::component::Terrain;
-use jarvig_core::internal::geometry::{Bounds, ClusterMesh, LONGEST_M, Vertex};
+use jarvig_core::internal::geometry::{Bounds, LONGEST_M, MeshletMesh, Vertex};
 use jarvig_core::internal::terrain::{Grid, SampleRect};
 
 /// A skirt reaches this many quads further down than it must, and leans this many under the neighbour, which closes
@@ -30,12 +30,12 @@ pub struct ChunkOrder {
 }
 
 /// Builds a chunk's mesh, in the frame of the terrain's entity.
-pub fn chunk_mesh(terrain: &Terrain, order: ChunkOrder) -> ClusterMesh {
+pub fn chunk_mesh(terrain: &Terrain, order: ChunkOrder) -> MeshletMesh {
     let (grid, layout) = (Grid::of(terrain), ChunkLayout::of(terrain));
     let builder = Builder { grid, layout, order, relief: Relief::of(terrain), tint: tint(terrain, order) };
     let size = layout.size(order.key);
     let index = |vertex: UVec2| vertex.y * (size.x + 1) + vertex.x;
-    let mut mesh = ClusterMesh { two_sided: true, ..ClusterMesh::default() };
+    let mut mesh = MeshletMesh { two_sided: true, ..MeshletMesh::default() };
     // Room for the skirts too.
     mesh.vertices.reserve_exact((size + 3).element_product() as usize);
     mesh.triangles.reserve_exact(2 * (size + 2).element_product() as usize);
@@ -53,7 +53,7 @@ pub fn chunk_mesh(terrain: &Terrain, order: ChunkOrder) -> ClusterMesh {
         builder.hang_skirt(&mut mesh, &edge.map(|vertex| (vertex, index(vertex))).collect::<Vec<_>>(), outward);
     }
     let bounds = Bounds::around(mesh.vertices.iter().map(|vertex| vertex.position.into())).unwrap_or_default();
-    ClusterMesh { bounds_min: bounds.min, bounds_max: bounds.max, ..mesh }
+    MeshletMesh { bounds_min: bounds.min, bounds_max: bounds.max, ..mesh }
 }
 
 /// In blocks of four by two, so that each packet of sixteen triangles that the renderer draws is compact.
@@ -108,7 +108,7 @@ impl Builder<'_> {
     }
 
     /// `edge` lists the vertices along one side, each with its index in the mesh.
-    fn hang_skirt(&self, mesh: &mut ClusterMesh, edge: &[(UVec2, u32)], outward: DVec2) {
+    fn hang_skirt(&self, mesh: &mut MeshletMesh, edge: &[(UVec2, u32)], outward: DVec2) {
         let across = outward.abs();
         let line = self.layout.vertex(self.order.key, edge[0].0).dot(across);
         if line == 0.0 || line == self.grid.cells.as_dvec2().dot(across) {

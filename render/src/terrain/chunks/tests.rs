@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, UVec2, Vec3, dvec2, dvec3};
 use jarvig_core::Pose;
 use jarvig_core::component::Terrain;
-use jarvig_core::internal::geometry::ClusterMesh;
+use jarvig_core::internal::geometry::MeshletMesh;
 use jarvig_core::internal::terrain::Grid;
 use jarvig_core::terrain::{Brush, BrushKind};
 
@@ -110,7 +110,7 @@ fn a_full_chunk_has_the_samples_of_the_format() {
 }
 
 /// The top of a chunk and the hem of its skirt over a point of its edge.
-fn top_and_hem(mesh: &ClusterMesh, uv: DVec2) -> Option<(f32, f32)> {
+fn top_and_hem(mesh: &MeshletMesh, uv: DVec2) -> Option<(f32, f32)> {
     let sides = mesh.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
     let heights = sides.filter_map(|side| {
         let [from, to] = side.map(|vertex| mesh.vertices[vertex as usize]);

@@ -1,6 +1,6 @@
 //! Merging three versions of one entity, into one that is valid by itself.
 
-use crate::authoring::merge::conflict::{ConflictKind, Referee, Side};
+use crate::authoring::merge::conflict::{ConflictKind, ConflictResolver, Side};
 use crate::authoring::merge::diff::subject;
 use crate::authoring::merge::fields::{FieldMerge, Versions};
 use crate::authoring::merge::tree::{Form, Members, entity_from, entity_tree, member_mut, member_path, shown};
@@ -24,23 +24,28 @@ pub fn place_like(entity: &mut Entity, model: EntityRef) {
 }
 
 /// Merges an entity that both sides have and both changed.
-pub fn merge_entity(referee: &mut Referee, base: Option<EntityRef>, ours: EntityRef, theirs: EntityRef) -> Entity {
+pub fn merge_entity(
+    resolver: &mut ConflictResolver,
+    base: Option<EntityRef>,
+    ours: EntityRef,
+    theirs: EntityRef,
+) -> Entity {
     let mut sides = [ours.to_entity(), theirs.to_entity()];
-    if let Some(side) = settle_placement(referee, base, ours, theirs) {
+    if let Some(side) = settle_placement(resolver, base, ours, theirs) {
         sides.iter_mut().for_each(|entity| place_like(entity, side.pick(ours, theirs)));
     }
     let base_tree = base.map(|base| entity_tree(&base.to_entity()));
     let [our_tree, their_tree] = sides.each_ref().map(entity_tree);
     let trees = Versions { base: base_tree.as_ref(), ours: Some(&our_tree), theirs: Some(&their_tree) };
 
-    let mut merge = FieldMerge { referee, subject: subject(ours) };
+    let mut merge = FieldMerge { resolver, subject: subject(ours) };
     let merged = merge.value("", Form::Record(&sides[0]), trees).expect("both sides have the entity");
     entity_from(merged.clone()).unwrap_or_else(|| reconcile(merge, &merged, [our_tree, their_tree]))
 }
 
 /// Under two different parents, the two sides' positions are in different frames, and cannot be mixed.
 fn settle_placement(
-    referee: &mut Referee,
+    resolver: &mut ConflictResolver,
     base: Option<EntityRef>,
     ours: EntityRef,
     theirs: EntityRef,
@@ -66,7 +71,7 @@ fn settle_placement(
     } else {
         return None;
     };
-    Some(referee.settle(ConflictKind::Field, subject(ours), field, |side| {
+    Some(resolver.settle(ConflictKind::Field, subject(ours), field, |side| {
         let entity = side.pick(ours, theirs);
         let tree = entity_tree(&entity.to_entity());
         match member_at(&tree, &["components", "Transform", field]) {
@@ -81,7 +86,7 @@ fn settle_placement(
 fn reconcile(merge: FieldMerge, merged: &Json, sides: [Json; 2]) -> Entity {
     let [ours, theirs] = sides.map(|side| absorb(side, merged));
     let contested = |side: Side| &side.pick(&ours, &theirs).1;
-    let side = merge.referee.settle(ConflictKind::Incompatible, merge.subject, "", |side| {
+    let side = merge.resolver.settle(ConflictKind::Incompatible, merge.subject, "", |side| {
         let kept = contested(side).iter().map(|path| {
             let value = member_at(&side.pick(&ours, &theirs).0, path);
             let field = path.iter().fold(String::new(), |path, key| member_path(&path, key));

@@ -1,7 +1,7 @@
 //! Every entity of any of the three levels, and what the merge has made of it so far.
 
 use super::entity::merge_entity;
-use crate::authoring::merge::conflict::{Conflict, ConflictKind, Referee, Side};
+use crate::authoring::merge::conflict::{Conflict, ConflictKind, ConflictResolver, Side};
 use crate::authoring::merge::diff::{same_entity, subject};
 use crate::authoring::merge::fields::Versions;
 use crate::authoring::merge::order::merged_order;
@@ -70,7 +70,7 @@ impl<'a> Node<'a> {
 }
 
 pub struct Forest<'a> {
-    pub referee: Referee<'a>,
+    pub resolver: ConflictResolver<'a>,
     /// In the order of the merged file.
     pub nodes: Vec<Node<'a>>,
     levels: Versions<Option<&'a Scene>>,
@@ -80,14 +80,14 @@ pub struct Forest<'a> {
 
 impl<'a> Forest<'a> {
     /// Merges each entity by itself.
-    pub fn merge(mut referee: Referee<'a>, levels: Versions<Option<&'a Scene>>) -> Self {
+    pub fn merge(mut resolver: ConflictResolver<'a>, levels: Versions<Option<&'a Scene>>) -> Self {
         let uuids =
             levels.map(|level| level.into_iter().flat_map(Scene::entities).map(EntityRef::uuid).collect::<Vec<_>>());
         let order = merged_order(&uuids.base, &uuids.ours, &uuids.theirs);
         let mut finders = levels.map(|level| Finder { level, next_slot: Slot::new(0) });
         let nodes = order.iter().map(|&uuid| {
             let Versions { base, ours, theirs } = &mut finders;
-            merge_node(&mut referee, Versions { base, ours, theirs }.map(|finder| finder.find(uuid)))
+            merge_node(&mut resolver, Versions { base, ours, theirs }.map(|finder| finder.find(uuid)))
         });
         let nodes: Vec<Node> = nodes.collect();
         let nodes_by_slot = [Side::Ours, Side::Theirs].map(|side| {
@@ -97,7 +97,7 @@ impl<'a> Forest<'a> {
             }
             by_slot
         });
-        Self { referee, nodes, levels, nodes_by_slot }
+        Self { resolver, nodes, levels, nodes_by_slot }
     }
 
     /// The node of an entity that either side has.
@@ -119,7 +119,7 @@ impl<'a> Forest<'a> {
     }
 
     pub fn finish(self) -> (impl Iterator<Item = Entity>, Vec<Conflict>) {
-        (self.nodes.into_iter().filter_map(|node| node.to_entity()), self.referee.conflicts)
+        (self.nodes.into_iter().filter_map(|node| node.to_entity()), self.resolver.conflicts)
     }
 }
 
@@ -138,7 +138,7 @@ impl<'a> Finder<'a> {
     }
 }
 
-fn merge_node<'a>(referee: &mut Referee, versions: Versions<Option<EntityRef<'a>>>) -> Node<'a> {
+fn merge_node<'a>(resolver: &mut ConflictResolver, versions: Versions<Option<EntityRef<'a>>>) -> Node<'a> {
     let Versions { base, ours, theirs } = versions;
     let mut node = Node { sides: [ours, theirs], fate: Fate::Gone, kept: false, existence_conflict: None };
     let unchanged = |entity: EntityRef| base.is_some_and(|base| same_entity(base, entity));
@@ -146,13 +146,13 @@ fn merge_node<'a>(referee: &mut Referee, versions: Versions<Option<EntityRef<'a>
         (None, None) => Fate::Gone,
         (Some(ours), Some(theirs)) if same_entity(ours, theirs) || unchanged(theirs) => Fate::As(Side::Ours),
         (Some(ours), Some(_)) if unchanged(ours) => Fate::As(Side::Theirs),
-        (Some(ours), Some(theirs)) => Fate::Mixed(Box::new(merge_entity(referee, base, ours, theirs))),
+        (Some(ours), Some(theirs)) => Fate::Mixed(Box::new(merge_entity(resolver, base, ours, theirs))),
         (Some(only), None) | (None, Some(only)) => {
             let holder = node.holder();
             if base.is_some() && !unchanged(only) {
                 let describe = |side| if side == holder { "edited" } else { "deleted" }.to_owned();
-                node.existence_conflict = Some(referee.conflicts.len());
-                node.kept = referee.settle(ConflictKind::DeleteEdit, subject(only), "", describe) == holder;
+                node.existence_conflict = Some(resolver.conflicts.len());
+                node.kept = resolver.settle(ConflictKind::DeleteEdit, subject(only), "", describe) == holder;
             }
             if base.is_none() || node.kept { Fate::As(holder) } else { Fate::Gone }
         }

@@ -9,7 +9,7 @@ mod repair;
 
 use forest::Forest;
 
-use super::conflict::{Choices, Merged, Referee, Subject};
+use super::conflict::{Choices, ConflictResolver, Merged, Subject};
 use super::fields::{FieldMerge, Versions};
 use super::tree::{Form, header_tree};
 use crate::format::problem::Problems;
@@ -26,9 +26,9 @@ pub fn merge_levels(
     choices: &Choices,
 ) -> Result<Merged<LevelDocument>, Problems> {
     let levels = Versions { base, ours: Some(ours), theirs: Some(theirs) };
-    let mut referee = Referee::new(choices);
-    let mut header = merge_header(&mut referee, levels, ours);
-    let mut forest = Forest::merge(referee, levels);
+    let mut resolver = ConflictResolver::new(choices);
+    let mut header = merge_header(&mut resolver, levels, ours);
+    let mut forest = Forest::merge(resolver, levels);
     forest.repair(&mut header.world_settings, [ours.settings(), theirs.settings()], base.map(Scene::settings));
     let (entities, conflicts) = forest.finish();
     Ok(Merged { result: LevelDocument::assemble(header, entities)?, conflicts })
@@ -37,12 +37,12 @@ pub fn merge_levels(
 /// What a message about the level's own fields is headed with.
 pub(super) const LEVEL: Subject = Subject { uuid: None, name: "Level" };
 
-fn merge_header(referee: &mut Referee, levels: Versions<Option<&Scene>>, ours: &Scene) -> LevelHeader {
+fn merge_header(resolver: &mut ConflictResolver, levels: Versions<Option<&Scene>>, ours: &Scene) -> LevelHeader {
     // Two raised versions are no conflict: the higher holds both sides' content.
     let versions = levels.map(|level| level.map(Scene::format_version));
     let format_version = versions.agreed().unwrap_or(versions.ours.max(versions.theirs)).unwrap_or(1);
     let trees = levels.map(|level| Some(header_tree(level?, format_version)));
-    let mut merge = FieldMerge { referee, subject: LEVEL };
+    let mut merge = FieldMerge { resolver, subject: LEVEL };
     let merged = merge.value("", Form::Record(ours.header()), trees.as_ref().map(Option::as_ref));
     merged.and_then(|tree| header_from_json(&tree).ok()).expect("no rule binds one field of a header to another")
 }

@@ -41,7 +41,7 @@ impl Forest<'_> {
                 let holder = node.holder();
                 node.fate = Fate::As(holder);
                 if let Some(conflict) = node.existence_conflict {
-                    self.referee.conflicts[conflict].side = holder;
+                    self.resolver.conflicts[conflict].side = holder;
                 }
             }
             next = self.parent_of(index).filter(|&parent| !self.nodes[parent].kept || self.nodes[parent].is_gone());
@@ -85,11 +85,11 @@ impl Forest<'_> {
                 Some(parent) if side != holder => format!("deleted {}", quoted(parent.name())),
                 _ => describe_parent(child),
             };
-            let conflict = self.referee.conflicts.len();
-            let side = self.referee.settle(ConflictKind::DeletedParent, subject(child), "", describe);
+            let conflict = self.resolver.conflicts.len();
+            let side = self.resolver.settle(ConflictKind::DeletedParent, subject(child), "", describe);
             self.nodes[index].existence_conflict = Some(conflict);
             if side == holder || self.nodes[index].kept {
-                self.referee.conflicts[conflict].side = holder;
+                self.resolver.conflicts[conflict].side = holder;
                 self.keep(index);
             } else {
                 self.give_up(child, holder.other());
@@ -144,7 +144,7 @@ impl Forest<'_> {
         let named_by = |side: Side| sides[side as usize].startup_camera;
         let holder = if named_by(Side::Ours) == Some(camera) { Side::Ours } else { Side::Theirs };
         let entity = self.nodes[self.find(camera)].on(holder).expect("each side is valid");
-        let side = self.referee.settle(ConflictKind::StartupCamera, LEVEL, "world_settings.startup_camera", |side| {
+        let side = self.resolver.settle(ConflictKind::StartupCamera, LEVEL, "world_settings.startup_camera", |side| {
             format!("{} {}", if side == holder { "starts from" } else { "deleted" }, quoted(entity.name()))
         });
         let camera = named_by(side)?;
@@ -186,7 +186,7 @@ impl Forest<'_> {
                 };
                 let moved = SIDES.map(moved_against);
                 if round >= GENTLE_ROUNDS {
-                    let side = self.referee.default_side();
+                    let side = self.resolver.default_side();
                     moved[side as usize].iter().for_each(|&index| self.place_ancestors(index, side, &mut restored));
                 } else {
                     let side = self.settle_cycle(&moved);
@@ -204,8 +204,8 @@ impl Forest<'_> {
                 .filter_map(|&index| self.nodes[index].on(side))
                 .min_by_key(|it| it.uuid())
         };
-        let [Some(ours), Some(theirs)] = SIDES.map(reparent_by) else { return self.referee.default_side() };
-        self.referee.settle(ConflictKind::Cycle, subject(ours), "parent", |side| {
+        let [Some(ours), Some(theirs)] = SIDES.map(reparent_by) else { return self.resolver.default_side() };
+        self.resolver.settle(ConflictKind::Cycle, subject(ours), "parent", |side| {
             let entity = side.pick(ours, theirs);
             format!("{} {}", quoted(entity.name()), describe_parent(entity))
         })

@@ -8,25 +8,25 @@ mod values;
 
 use foldhash::HashSet;
 
-use super::unknown::{Step, dotted};
-use super::{Fault, UnknownKeys};
+use super::unknown::{PathStep, dotted};
+use super::{FieldError, UnknownKeys};
 use crate::format::json::{Cursor, SyntaxError, Token};
 use crate::format::problem::{Findings, Problem};
 
 type Result<T = ()> = std::result::Result<T, SyntaxError>;
 
-pub struct Reader<'a> {
+pub struct RecordReader<'a> {
     pub cursor: Cursor<'a>,
     pub findings: Findings,
     /// Met since they were last taken.
     pub unknown: UnknownKeys,
     /// Off where the values are checked later, as a whole.
     pub checks_between_fields: bool,
-    path: Vec<Step>,
+    path: Vec<PathStep>,
     warned_about: HashSet<String>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> RecordReader<'a> {
     pub fn new(cursor: Cursor<'a>) -> Self {
         Self {
             cursor,
@@ -46,10 +46,10 @@ impl<'a> Reader<'a> {
     }
 
     #[cold]
-    fn report(&mut self, at: usize, fault: Fault) {
-        let path = [self.shown_path(), fault.path].join(".");
-        let problem = Problem::error(format!("`{}` {}", path.trim_start_matches('.'), fault.message));
-        self.findings.add(at, Problem { help: fault.help, ..problem });
+    fn report(&mut self, at: usize, error: FieldError) {
+        let path = [self.shown_path(), error.path].join(".");
+        let problem = Problem::error(format!("`{}` {}", path.trim_start_matches('.'), error.message));
+        self.findings.add(at, Problem { help: error.help, ..problem });
     }
 
     fn subject(&self) -> String {
@@ -62,7 +62,7 @@ impl<'a> Reader<'a> {
     /// `Transform.scale` says as much as `components.Transform.scale`.
     fn shown_path(&self) -> String {
         match self.path[..] {
-            [Step::Key("components"), Step::Key(_), ..] => dotted(self.path[1..].iter().copied()),
+            [PathStep::Key("components"), PathStep::Key(_), ..] => dotted(self.path[1..].iter().copied()),
             _ => dotted(self.path.iter().copied()),
         }
     }

@@ -4,28 +4,28 @@ use std::borrow::Cow;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::{Reader, Result};
+use super::{RecordReader, Result};
 use crate::format::fields::check::check_value;
-use crate::format::fields::unknown::{Step, dotted, item_step};
-use crate::format::fields::{Faults, Field, FieldMut, Record, Tag, UnknownKey, Variant};
+use crate::format::fields::unknown::{PathStep, dotted, item_step};
+use crate::format::fields::{Field, FieldErrors, FieldMut, Record, Tag, UnknownKey, Variant};
 use crate::format::json::{Json, Key, Token};
 use crate::format::problem::{Finding, Problem};
 use crate::format::text::{near_miss, quoted};
 
 /// More than any record's tags and fields together.
-const MOST_KEYS: usize = 32;
+const MAX_KEYS: usize = 32;
 
 /// Where an object and each of its known keys' values stand in the text: tags first, then fields.
 #[derive(Clone, Copy)]
 pub(super) struct Offsets {
     pub object: usize,
     /// Zero for a key that was not met: no value stands first in a file.
-    pub values: [u32; MOST_KEYS],
+    pub values: [u32; MAX_KEYS],
 }
 
 impl Offsets {
     fn new(object: usize) -> Self {
-        Self { object, values: [0; MOST_KEYS] }
+        Self { object, values: [0; MAX_KEYS] }
     }
 
     /// The key's value, or the object if the key was absent.
@@ -62,9 +62,9 @@ impl KnownKeys<'_> {
     }
 }
 
-type OnStream<'s, 'a> = &'s mut dyn FnMut(&mut Reader<'a>) -> Result;
+type OnStream<'s, 'a> = &'s mut dyn FnMut(&mut RecordReader<'a>) -> Result;
 
-impl<'a> Reader<'a> {
+impl<'a> RecordReader<'a> {
     /// Reads an object into `record`. False if the value is no object.
     pub fn record(&mut self, record: &mut dyn Record) -> Result<bool> {
         self.document(&[], record, &mut |reader| reader.cursor.skip_value())
@@ -83,7 +83,7 @@ impl<'a> Reader<'a> {
         }
         let mut offsets = Offsets::new(self.cursor.position());
         self.cursor.open()?;
-        self.members(KnownKeys { tags, fields: record.shape().fields, record }, &mut offsets, 0, on_stream)?;
+        self.members(KnownKeys { tags, fields: record.info().fields, record }, &mut offsets, 0, on_stream)?;
         Ok(true)
     }
 
@@ -99,11 +99,11 @@ impl<'a> Reader<'a> {
         };
         variant.select(index);
         let tags = variant.alternatives()[index].tags;
-        if let Some(step @ &mut Step::Index(item)) = self.path.last_mut() {
+        if let Some(step @ &mut PathStep::Index(item)) = self.path.last_mut() {
             *step = item_step(item, tags);
         }
         let record = variant.record_mut();
-        let known = KnownKeys { tags, fields: record.shape().fields, record };
+        let known = KnownKeys { tags, fields: record.info().fields, record };
         self.members(known, &mut offsets, tags_read, &mut |reader| reader.cursor.skip_value())?;
         Ok(true)
     }
@@ -147,11 +147,11 @@ impl<'a> Reader<'a> {
             }
         }
         if self.checks_between_fields && self.findings.error_count() == errors_before {
-            let mut faults = Faults::default();
-            known.record.check(&mut faults);
-            for fault in faults.0 {
-                let at = known.index_of(&fault.path).map_or(offsets.object, |index| offsets.of(index));
-                self.report(at, fault);
+            let mut errors = FieldErrors::default();
+            known.record.check(&mut errors);
+            for error in errors.0 {
+                let at = known.index_of(&error.path).map_or(offsets.object, |index| offsets.of(index));
+                self.report(at, error);
             }
         }
         if !unknown.is_empty() {
@@ -167,7 +167,7 @@ impl<'a> Reader<'a> {
             return on_stream(self);
         }
         let (at, errors_before) = (self.cursor.position(), self.findings.error_count());
-        self.path.push(Step::Key(field.key));
+        self.path.push(PathStep::Key(field.key));
         self.value(target)?;
         if self.findings.error_count() == errors_before
             && let Err(message) = check_value(field, record.field(index))
@@ -188,14 +188,14 @@ impl<'a> Reader<'a> {
     fn missing_key(&mut self, key: &'static str, object: usize, unknown: &[(UnknownKey, usize)]) {
         let misspelt = unknown.iter().find(|(found, _)| near_miss(&found.key, [key]).is_some());
         let help = misspelt.map(|(found, _)| format!("there is a key {}: did you mean `{key}`?", quoted(&found.key)));
-        self.path.push(Step::Key(key));
+        self.path.push(PathStep::Key(key));
         self.wrong(misspelt.map_or(object, |&(_, at)| at), "is missing", help);
         self.path.pop();
     }
 
     #[cold]
     fn keep_unknown(&mut self, known: &KnownKeys, offsets: &Offsets, unknown: Vec<(UnknownKey, usize)>) {
-        let kind_of_object = dotted(self.path.iter().copied().filter(|step| matches!(step, Step::Key(_))));
+        let kind_of_object = dotted(self.path.iter().copied().filter(|step| matches!(step, PathStep::Key(_))));
         let mut first_seen = HashMap::new();
         for (found, at) in &unknown {
             if let Some(first_at) = first_seen.insert(found.key.as_str(), *at) {

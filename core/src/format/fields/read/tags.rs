@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use super::objects::Offsets;
-use super::{Reader, Result};
+use super::{RecordReader, Result};
 use crate::format::fields::{Tag, Variant};
 use crate::format::json::{Cursor, Token};
 use crate::format::problem::Problem;
 use crate::format::text::{quoted, suggest};
 
-impl Reader<'_> {
+impl RecordReader<'_> {
     /// Narrows the alternatives tag by tag. Tags that come first are consumed, and counted; for others it looks ahead.
     pub(super) fn alternative(
         &mut self,

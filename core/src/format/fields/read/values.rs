@@ -5,15 +5,15 @@ use std::str::FromStr;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use uuid::Uuid;
 
-use super::{Reader, Result};
+use super::{RecordReader, Result};
 use crate::format::entity_uuid::{self, EntityUuid};
-use crate::format::fields::unknown::Step;
+use crate::format::fields::unknown::PathStep;
 use crate::format::fields::{Choice, FieldMut, List};
 use crate::format::json::Token;
 use crate::format::samples::{Sample, Samples};
 use crate::format::text::{quoted, suggest};
 
-impl Reader<'_> {
+impl RecordReader<'_> {
     /// Reads the next value into `target`. False if there was none of the right kind.
     pub fn value(&mut self, target: FieldMut) -> Result<bool> {
         fn store<T>(target: &mut T, value: Option<T>) -> bool {
@@ -66,7 +66,7 @@ impl Reader<'_> {
         let (at, mut count) = (self.cursor.position(), 0);
         self.cursor.open()?;
         while self.cursor.next_item()? {
-            self.path.push(Step::Index(count));
+            self.path.push(PathStep::Index(count));
             if let (Some(value), Some(slot)) = (self.float()?, target.get_mut(count)) {
                 *slot = value;
             }
@@ -134,7 +134,7 @@ impl Reader<'_> {
         let mut index = 0;
         while self.cursor.next_item()? {
             let count = target.count();
-            self.path.push(Step::Index(index));
+            self.path.push(PathStep::Index(index));
             if !self.value(target.push_default())? {
                 target.keep_first(count);
             }

@@ -28,7 +28,7 @@ pub fn component_from(value: &Value) -> Result<Component, String> {
 
 /// Fills in what a mesh or a material leaves out: from the present one or, for a mesh of another kind, its defaults.
 pub fn completed(record: &dyn Record, key: &str, given: &Value) -> Value {
-    let (Some(index), Some(members)) = (record.shape().index_of(key), given.as_object()) else { return given.clone() };
+    let (Some(index), Some(members)) = (record.info().index_of(key), given.as_object()) else { return given.clone() };
     let start = match record.field(index) {
         FieldRef::Variant(variant) => match alternative_named(variant, members) {
             Some(named) if named != variant.selected() => Ok(alternative_value(variant, named)),

@@ -12,19 +12,19 @@ const FAN_OUT: usize = 8;
 const CURVE_STEPS: f64 = ((1 << 21) - 1) as f64;
 
 #[derive(Clone)]
-pub(super) struct BoxTree<Item> {
+pub(super) struct Bvh<Item> {
     items: Vec<Item>,
     /// From the boxes around items up to the one around everything.
     levels: Vec<Vec<WorldBounds>>,
 }
 
-impl<Item> Default for BoxTree<Item> {
+impl<Item> Default for Bvh<Item> {
     fn default() -> Self {
         Self { items: Vec::new(), levels: Vec::new() }
     }
 }
 
-impl<Item: Copy> BoxTree<Item> {
+impl<Item: Copy> Bvh<Item> {
     pub fn new(items: impl Iterator<Item = Item> + Clone, bounds_of: impl Fn(Item) -> WorldBounds) -> Self {
         let centers = items.clone().map(|item| WorldBounds::point(bounds_of(item).center()));
         let Some(all) = centers.reduce(WorldBounds::union) else { return Self::default() };

@@ -54,7 +54,7 @@ impl Vertex {
 /// them as their own. So all decide alike, and each part of the surface is drawn once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub struct Cluster {
+pub struct Meshlet {
     /// The centre and radius of a sphere around its triangles.
     pub bounds: [f32; 4],
     /// The sphere from whose nearest point `error` is projected.
@@ -65,19 +65,19 @@ pub struct Cluster {
     pub error: f32,
     /// The error of what replaces it: no less than `error`, and infinite if nothing does.
     pub parent_error: f32,
-    /// Where it begins in [`ClusterMesh::triangles`].
+    /// Where it begins in [`MeshletMesh::triangles`].
     pub first_triangle: u32,
-    /// From 1 to [`Self::MOST_TRIANGLES`].
+    /// From 1 to [`Self::MAX_TRIANGLES`].
     pub triangle_count: u32,
     /// 0 for a leaf, and one more for each round of simplification.
     pub level: u32,
 }
 
-impl Cluster {
+impl Meshlet {
     /// The most triangles in a cluster.
-    pub const MOST_TRIANGLES: usize = 128;
+    pub const MAX_TRIANGLES: usize = 128;
 
-    /// Its part of [`ClusterMesh::triangles`].
+    /// Its part of [`MeshletMesh::triangles`].
     pub fn triangles(&self) -> std::ops::Range<usize> {
         self.first_triangle as usize..self.first_triangle as usize + self.triangle_count as usize
     }
@@ -85,13 +85,13 @@ impl Cluster {
 
 /// Packed vertices, and the triangles of every level of detail.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct ClusterMesh {
+pub struct MeshletMesh {
     /// Shared by all levels.
     pub vertices: Vec<Vertex>,
     /// In the order of the clusters.
     pub triangles: Vec<[u32; 3]>,
     /// By level, leaves first. Empty for a mesh that is always drawn whole.
-    pub clusters: Vec<Cluster>,
+    pub meshlets: Vec<Meshlet>,
     /// The lowest corner of the box around the vertices.
     pub bounds_min: Vec3,
     /// The highest corner.
@@ -100,7 +100,7 @@ pub struct ClusterMesh {
     pub two_sided: bool,
 }
 
-impl ClusterMesh {
+impl MeshletMesh {
     /// The mesh with no clusters.
     pub fn whole(mesh: &MeshData) -> Self {
         let vertex = |index: usize| {
@@ -115,7 +115,7 @@ impl ClusterMesh {
         Self {
             vertices: (0..mesh.positions.len()).map(vertex).collect(),
             triangles: mesh.indices.as_chunks().0.to_vec(),
-            clusters: Vec::new(),
+            meshlets: Vec::new(),
             bounds_min: bounds.min,
             bounds_max: bounds.max,
             two_sided: mesh.two_sided,
