@@ -105,7 +105,13 @@ pub fn spawn_then<T: 'static>(
     std::thread::Builder::new().name(activity.to_owned()).spawn(job).ok();
 }
 
+/// How many threads can run at once.
+pub fn core_count() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// Calls `work` on this thread. If it panics, returns the panic's message.
+#[expect(clippy::disallowed_methods, reason = "this is the one place that catches panics")]
 pub fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
         let formatted = payload.downcast_ref::<String>().map(String::as_str);

@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use foldhash::HashMap;
 
-use super::{TaskResult, job, lock, spawn_then};
+use super::{TaskResult, core_count, job, lock, spawn_then};
 
 type Job = Box<dyn FnOnce() + Send>;
 
@@ -34,8 +34,7 @@ struct Queue {
 impl Pool {
     /// A pool with a thread for each core, up to `most_threads`. `activity` names its work, as for a [`super::Task`].
     pub fn new(activity: &'static str, most_threads: usize) -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { activity, most_threads: most_threads.clamp(1, cores), queue: Arc::default() }
+        Self { activity, most_threads: most_threads.clamp(1, core_count()), queue: Arc::default() }
     }
 
     fn push(&self, job: Job) {

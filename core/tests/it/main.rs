@@ -1,5 +1,7 @@
 //! The core's tests, in one binary so that it is linked once.
 
+#![allow(clippy::disallowed_methods, reason = "tests start threads and catch panics as a user's program would")]
+
 mod arrange;
 mod edits;
 mod errors;

@@ -4,6 +4,7 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use super::console::{self, Command};
+use crate::task::spawn_then;
 
 /// A flood of lines waits in the pipe, not in our memory, and a signal is never far down the queue.
 const QUEUE: usize = 16;
@@ -28,9 +29,12 @@ fn listen() -> Receiver<Input> {
     }
     // The end of input must not close the channel: the server runs on, and sleeps on it.
     std::mem::forget(sender.clone());
-    std::thread::spawn(move || {
+    let read_console = move || {
         console::commands(std::io::stdin().lock()).try_for_each(|line| sender.send(Input::Line(line))).ok();
-        tracing::debug!("the console's input has ended");
+    };
+    spawn_then("reading the console", read_console, |ended| match ended {
+        Ok(()) => tracing::debug!("the console's input has ended"),
+        Err(error) => tracing::error!("{error}; the server runs on without its console"),
     });
     receiver
 }
