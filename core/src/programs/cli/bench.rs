@@ -4,12 +4,13 @@ use std::hint::black_box;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::source::level_path;
 use super::{Outcome, Status};
 use crate::content::project::{Level, Project};
-use crate::format::problem::Problems;
+use crate::format::problem::{Problem, Problems};
 use crate::game::application::{FIXED_STEP, Game, GameApplication, GameError};
 use crate::level::component::{ComponentKind, MeshRenderer, Transform};
 use crate::level::document::LevelDocument;
@@ -29,6 +30,9 @@ const MOVING_STRIDE: usize = 100;
 pub struct Arguments {
     /// The level; a project stands for its startup level
     level: PathBuf,
+    /// Also time serde_json on the same text. It needs many times the level's size in memory
+    #[arg(long)]
+    serde_json: bool,
 }
 
 /// Moves its entities in every step. The step then brings their world poses, and their children's, up to date.
@@ -57,7 +61,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     let bytes = read_file(&path)?;
     let level = LevelDocument::parse(&bytes).map_err(|problems| problems.in_file(&path))?;
     let playable = Level::new(level.clone(), Project::find_for(&path)?);
-    let figures = [
+    let mut figures = vec![
         ("load_ms", median(|| Ok(timed(|| LevelDocument::parse(&bytes))))?),
         ("save_ms", median(|| Ok(timed(|| level.to_bytes())))?),
         ("instantiate_ms", median(|| Ok(timed(|| level.instantiate())))?),
@@ -72,17 +76,33 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
         ("tick_moving_ms", median(|| tick(&playable, true))?),
         ("edit_undo_ms", median(|| Ok(edit_and_undo(&level)))?),
     ];
+    if arguments.serde_json {
+        figures.extend(serde_json_figures(&level.to_bytes())?);
+    }
     if json {
         let mut result: Value = figures.into_iter().collect();
         result["entities"] = level.entity_count().into();
         print_json(&result)?;
     } else {
-        print_lines(figures.map(|(name, milliseconds)| format!("{name:<16}{milliseconds:>14.6}")))?;
+        let width = figures.iter().map(|(name, _)| name.len() + 2).max().unwrap_or_default();
+        print_lines(figures.iter().map(|(name, milliseconds)| format!("{name:<width$}{milliseconds:>14.6}")))?;
     }
     Ok(Status::Success)
 }
 
-/// Milliseconds. What `work` makes is dropped outside the measurement.
+/// What serde_json takes for a level's text. A `Value` keeps unknown keys, and checks nothing but the syntax.
+///
+/// The scan builds nothing at all, so no reader made with serde_json could be faster.
+fn serde_json_figures(text: &[u8]) -> Result<[(&'static str, f64); 3], Problems> {
+    let scan = median(|| Ok(timed(|| serde_json::from_slice::<IgnoredAny>(text))))?;
+    let load = median(|| Ok(timed(|| serde_json::from_slice::<Value>(text))))?;
+    let tree: Value = serde_json::from_slice(text)
+        .map_err(|cause| Problem::error(format!("serde_json cannot read this level: {cause}")))?;
+    let save = median(|| Ok(timed(|| serde_json::to_vec_pretty(&tree))))?;
+    Ok([("serde_json_scan_ms", scan), ("serde_json_load_ms", load), ("serde_json_save_ms", save)])
+}
+
+/// The milliseconds that `work` takes. Its result is dropped outside the measurement.
 fn timed<T>(work: impl FnOnce() -> T) -> f64 {
     let start = Instant::now();
     let _made = black_box(work());

@@ -234,3 +234,13 @@ fn bench_gives_each_figure() {
         assert!(figures[key].is_f64(), "{key} in {figures}");
     }
 }
+
+#[test]
+fn bench_times_serde_json_only_when_asked() {
+    let sandbox = Sandbox::new();
+    let plain = sandbox.jarvig(&["bench", ".", "--json"]).exits(0).json();
+    let compared = sandbox.jarvig(&["bench", ".", "--json", "--serde-json"]).exits(0).json();
+    for key in ["serde_json_scan_ms", "serde_json_load_ms", "serde_json_save_ms"] {
+        assert!(plain.get(key).is_none() && compared[key].is_f64(), "{key} in {compared}");
+    }
+}
