@@ -5,7 +5,7 @@
 
 use stateright::{Checker, HasDiscoveries, Model, Property};
 
-use crate::{Machine, Step};
+use crate::machine::{Checked, Machine, Node, Step};
 
 /// What an exploration found.
 #[derive(Debug)]
@@ -33,26 +33,6 @@ pub fn counterexample<M: Machine>(machine: M, fault: M::Fault, invariant: &'stat
     let checker = Checked { machine, fault: Some(fault) }.checker();
     let checker = checker.finish_when(HasDiscoveries::AnyOf([invariant].into())).spawn_bfs().join();
     Some(checker.discovery(invariant)?.into_actions().into_iter().flatten().collect())
-}
-
-pub(crate) struct Checked<M: Machine> {
-    pub machine: M,
-    pub fault: Option<M::Fault>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Node<M: Machine> {
-    At(M::State),
-    Taking(Box<Step<M>>),
-}
-
-impl<M: Machine> Node<M> {
-    pub fn step(&self) -> Option<&Step<M>> {
-        match self {
-            Node::At(_) => None,
-            Node::Taking(step) => Some(step),
-        }
-    }
 }
 
 impl<M: Machine> Model for Checked<M> {

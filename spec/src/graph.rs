@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::Machine;
+use crate::machine::Machine;
 
 /// Every state that a model can reach, in breadth-first order, with the edges that leave it.
 pub struct Graph<M: Machine> {

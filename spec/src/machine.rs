@@ -3,8 +3,6 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use crate::explore::{Checked, Node};
-
 /// Plain data that a model checker can store and compare.
 pub trait Value: Clone + Debug + Eq + Hash + Send + Sync + 'static {}
 impl<T: Clone + Debug + Eq + Hash + Send + Sync + 'static> Value for T {}
@@ -81,11 +79,33 @@ pub struct Invariant<M: Machine> {
     pub broken_by: Vec<M::Fault>,
 }
 
+/// A machine as stateright is given it, with the fault that is planted in it.
+pub(crate) struct Checked<M: Machine> {
+    pub machine: M,
+    pub fault: Option<M::Fault>,
+}
+
+/// What stateright takes for a state: a state of the machine, or a step between two.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Node<M: Machine> {
+    At(M::State),
+    Taking(Box<Step<M>>),
+}
+
+impl<M: Machine> Node<M> {
+    pub fn step(&self) -> Option<&Step<M>> {
+        match self {
+            Node::At(_) => None,
+            Node::Taking(step) => Some(step),
+        }
+    }
+}
+
 /// Lists invariants: each is a `fn(&Step) -> bool`, followed by the faults that break it.
 macro_rules! invariants {
     ($($name:ident: [$($fault:expr),+ $(,)?],)+) => {
-        vec![$($crate::Invariant {
-            claim: $crate::Claim {
+        vec![$($crate::machine::Invariant {
+            claim: $crate::machine::Claim {
                 name: stringify!($name),
                 holds: $name,
                 condition: |_, node| node.step().is_none_or($name),
@@ -98,7 +118,7 @@ macro_rules! invariants {
 /// Lists witnesses: each is a name and a closure over a step.
 macro_rules! witnesses {
     ($($name:ident: $holds:expr,)+) => {
-        vec![$($crate::Claim {
+        vec![$($crate::machine::Claim {
             name: stringify!($name),
             holds: $holds,
             condition: |_, node| node.step().is_some_and($holds),

@@ -1,8 +1,8 @@
 //! What is always true of the startup camera, and what is sometimes true.
 
-use super::{Action, Actor, Answer, Entity, Fault::*, StartupCamera, State};
-use crate::machine::{invariants, witnesses};
-use crate::{Claim, Invariant};
+use super::Fault::*;
+use super::{Action, Actor, Answer, Entity, StartupCamera, State};
+use crate::machine::{Claim, Invariant, invariants, witnesses};
 
 type Step = crate::Step<StartupCamera>;
 

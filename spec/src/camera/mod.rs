@@ -2,7 +2,7 @@
 
 mod invariants;
 
-use crate::{Claim, Invariant, Machine};
+use crate::machine::{Claim, Invariant, Machine};
 
 /// The startup camera model. It starts from every [`Level`] there is, and needs no bounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

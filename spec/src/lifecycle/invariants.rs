@@ -1,8 +1,8 @@
 //! What is always true of the lifecycle, and what is sometimes true.
 
-use super::{Action, Actors, Answer, Call, Chair, Fault::*, Game, Level, Lifecycle, Phase, World};
-use crate::machine::{invariants, witnesses};
-use crate::{Claim, Invariant};
+use super::Fault::*;
+use super::{Action, Actors, Answer, Call, Chair, Game, Level, Lifecycle, Phase, World};
+use crate::machine::{Claim, Invariant, invariants, witnesses};
 
 type Step = crate::Step<Lifecycle>;
 

@@ -2,7 +2,7 @@
 
 mod invariants;
 
-use crate::{Claim, Invariant, Machine};
+use crate::machine::{Claim, Invariant, Machine};
 
 /// The lifecycle model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

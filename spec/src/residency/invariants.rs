@@ -1,8 +1,8 @@
 //! What is always true of residency, and what is sometimes true.
 
-use super::{Action, Answer, Class, Fault::*, MeshId, Owner, Residency, State};
-use crate::machine::{invariants, witnesses};
-use crate::{Claim, Invariant};
+use super::Fault::*;
+use super::{Action, Answer, Class, MeshId, Owner, Residency, State};
+use crate::machine::{Claim, Invariant, invariants, witnesses};
 
 type Step = crate::Step<Residency>;
 

@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use resources::{Buffer, Class, MeshId, Owner, Shape};
 
-use crate::{Claim, Invariant, Machine};
+use crate::machine::{Claim, Invariant, Machine};
 
 /// The residency model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

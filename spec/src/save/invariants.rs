@@ -1,9 +1,9 @@
 //! What is always true of a save, and what is sometimes true.
 
 use super::Content::{Damaged, Whole};
-use super::{Action, Content, Fault::*, GENERATIONS, Mode, Outcome, Request, Save, Stage, State};
-use crate::machine::{invariants, witnesses};
-use crate::{Claim, Invariant};
+use super::Fault::*;
+use super::{Action, Content, GENERATIONS, Mode, Outcome, Request, Save, Stage, State};
+use crate::machine::{Claim, Invariant, invariants, witnesses};
 
 type Step = crate::Step<Save>;
 

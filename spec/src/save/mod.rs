@@ -5,7 +5,7 @@ mod invariants;
 
 pub use disk::{Content, File, Mode, Name, Outage};
 
-use crate::{Claim, Invariant, Machine};
+use crate::machine::{Claim, Invariant, Machine};
 
 /// How many backups of a level are kept.
 pub const GENERATIONS: usize = 5;

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use super::{Action, Fault::*, Together};
+use super::Fault::*;
+use super::{Action, Together};
 use crate::lifecycle::{self, Game, Lifecycle, Phase};
-use crate::machine::{invariants, witnesses};
+use crate::machine::{Claim, Invariant, Machine, invariants, witnesses};
 use crate::residency::{self, MeshId, Residency};
-use crate::{Claim, Invariant, Machine};
 
 type Step = crate::Step<Together>;
 

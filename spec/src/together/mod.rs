@@ -3,8 +3,8 @@
 mod invariants;
 
 use crate::lifecycle::{self, Call, Game, Level, Lifecycle};
+use crate::machine::{Claim, Invariant, Machine, Step};
 use crate::residency::{self, Residency, Shape};
-use crate::{Claim, Invariant, Machine, Step};
 
 /// The model of a host that owns both an application and a renderer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

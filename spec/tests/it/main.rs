@@ -1,7 +1,10 @@
 //! Checks of the models, and of the core against them.
 
+#![allow(clippy::disallowed_methods, reason = "tests start threads and catch panics as a user's program would")]
+
 mod camera;
 mod harness;
+mod layers;
 mod lifecycle;
 mod models;
 mod pages;
