@@ -1,6 +1,6 @@
-//! The sizes beyond which a file is refused.
+//! The size limits of files and levels. A file or an edit that exceeds one is refused with an error.
 
-/// The largest document, in bytes.
+/// The largest file that is read, in bytes.
 pub const FILE_BYTES: u64 = 2 << 30;
 /// The most entities in one level or world.
 pub const ENTITIES: usize = 2_000_000;

@@ -1,7 +1,7 @@
-//! The interpreter that all four transition tables share.
+//! A table-driven state machine, shared by the lifecycle, saving, the startup camera and residency.
 //!
-//! A table writes out every (state, event) pair. [`Machine::fire`] is the only code that writes a state, and the
-//! effects it returns are the only ones that its owner may carry out.
+//! A table has a [`Row`] for every (state, event) pair. [`Machine::fire`] is the only code that changes the state. The
+//! machine performs no effects: it returns them, and its owner must perform those and no others.
 
 /// What a table says about one (state, event) pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,15 +12,18 @@ pub enum Outcome<State, Effect: 'static, Refusal> {
     Refuse(Refusal),
 }
 
-/// One line of a table.
+/// One transition: what happens when `event` is fired in `state`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Row<State, Event, Effect: 'static, Refusal> {
+    /// The state that the machine is in before the event.
     pub state: State,
+    /// The event that is fired.
     pub event: Event,
+    /// The next state and its effects, or the refusal.
     pub outcome: Outcome<State, Effect, Refusal>,
 }
 
-/// A table and the state it is in.
+/// A transition table and the current state.
 #[derive(Clone, Copy, Debug)]
 pub struct Machine<State: 'static, Event: 'static, Effect: 'static, Refusal: 'static> {
     table: &'static [Row<State, Event, Effect, Refusal>],
@@ -28,19 +31,22 @@ pub struct Machine<State: 'static, Event: 'static, Effect: 'static, Refusal: 'st
 }
 
 impl<State: Copy + Eq, Event: Copy + Eq, Effect, Refusal: Copy> Machine<State, Event, Effect, Refusal> {
+    /// `table` must have a row for every (state, event) pair. Looking up a missing pair panics.
     pub fn new(table: &'static [Row<State, Event, Effect, Refusal>], initial: State) -> Self {
         Self { table, state: initial }
     }
 
+    /// The current state.
     pub fn state(&self) -> State {
         self.state
     }
 
-    /// Whether [`fire`](Self::fire) would accept the event. Menus are enabled by this.
+    /// Whether [`fire`](Self::fire) would accept the event. The editor uses this to enable menu items.
     pub fn allows(&self, event: Event) -> Result<(), Refusal> {
         self.look_up(event).map(|_| ())
     }
 
+    /// Moves to the next state and returns the effects to perform, in order. A refusal leaves the state unchanged.
     pub fn fire(&mut self, event: Event) -> Result<&'static [Effect], Refusal> {
         let (next, effects) = self.look_up(event)?;
         self.state = next;

@@ -1,11 +1,11 @@
-//! The identity that is saved.
+//! The stable id of an entity, and the rule for which UUIDs a file may hold.
 
 use std::fmt;
 use std::str::FromStr;
 
 use uuid::Uuid;
 
-/// An entity's identity in files, in git and across every world made from its level.
+/// An entity's stable id. It is the same in the file, in git and in every world made from the level.
 ///
 /// ```
 /// # use jarvig_core::EntityUuid;
@@ -23,34 +23,38 @@ pub struct EntityUuid(pub(crate) Uuid);
 pub struct InvalidUuid;
 
 impl EntityUuid {
-    /// Stands in until the real one is read. Validation refuses it.
+    /// A placeholder until the real UUID is read. Validation refuses it.
     pub(crate) const UNSET: Self = Self(Uuid::nil());
 
-    /// A new random identity.
+    /// A new random (version 4) UUID.
     pub fn random() -> Self {
         Self(Uuid::new_v4())
     }
 
-    /// As a plain UUID.
+    /// The same value as a plain [`Uuid`].
     pub fn as_uuid(self) -> Uuid {
         self.0
     }
 }
 
-pub(crate) fn is_legal(uuid: Uuid) -> bool {
+pub(crate) fn is_valid(uuid: Uuid) -> bool {
     (1..=8).contains(&uuid.get_version_num()) && uuid.get_variant() == uuid::Variant::RFC4122
 }
 
+/// Accepts only the hyphenated spelling, in either case.
 pub(crate) fn parse(text: &str) -> Result<Uuid, InvalidUuid> {
-    let hyphenated = text.len() == uuid::fmt::Hyphenated::LENGTH;
-    Uuid::try_parse(text).ok().filter(|&uuid| hyphenated && is_legal(uuid)).ok_or(InvalidUuid)
+    let is_hyphenated = text.len() == uuid::fmt::Hyphenated::LENGTH;
+    match Uuid::try_parse(text) {
+        Ok(uuid) if is_hyphenated && is_valid(uuid) => Ok(uuid),
+        _ => Err(InvalidUuid),
+    }
 }
 
 impl TryFrom<Uuid> for EntityUuid {
     type Error = InvalidUuid;
 
     fn try_from(uuid: Uuid) -> Result<Self, InvalidUuid> {
-        if is_legal(uuid) { Ok(Self(uuid)) } else { Err(InvalidUuid) }
+        if is_valid(uuid) { Ok(Self(uuid)) } else { Err(InvalidUuid) }
     }
 }
 

@@ -1,49 +1,54 @@
-//! What every kind of document shares: its size limit, encoding, schema and version, and the ways a file gets damaged.
+//! What every kind of document shares: the size limit, the encoding, and the `schema` and `format_version` keys.
 
+use crate::format::damage;
 use crate::format::fields::{Record, RecordReader, RecordWriter, Tag, UnknownKeys};
 use crate::format::json::{self, Cursor, Layout, SyntaxError, Token, Writer};
 use crate::format::problem::{Findings, Problem, Problems};
 use crate::format::text::quoted;
 use crate::limits;
 
-/// One kind of document.
+/// One kind of document, such as a level or a project file.
 pub struct Format {
-    /// What messages call it.
+    /// The word for this kind of document in messages.
     pub noun: &'static str,
-    /// The `schema` member.
+    /// The `schema` member, or nothing if the schema is not checked. At most [`MAX_TAGS`](super::fields::MAX_TAGS).
     pub tags: &'static [Tag],
+    /// A file with a higher `format_version` is refused.
     pub newest_version: u32,
     pub layout: Layout,
 }
 
-/// The error for a file beyond [`limits::FILE_BYTES`].
+/// The error for a file larger than [`limits::FILE_BYTES`].
 pub fn too_large() -> Problem {
     Problem::error(format!("the file is larger than the limit of {} GiB", limits::FILE_BYTES >> 30))
 }
 
 impl Format {
-    /// Checks the envelope and lets `body` read the document, which gives `None` if it is invalid.
+    /// Decodes the text, checks its size, schema and version, and calls `body` to read it.
+    ///
+    /// `body` returns `None` if the document is invalid. A valid document is returned with its warnings.
     pub fn read<T>(
         &self,
         bytes: &[u8],
         body: impl FnOnce(&mut RecordReader) -> Result<Option<T>, SyntaxError>,
     ) -> Result<(T, Problems), Problems> {
-        let text = json::decode(bytes).map_err(|(valid, cause)| alone(&valid, valid.len(), Problem::error(cause)))?;
+        let text = json::decode(bytes)
+            .map_err(|(valid_prefix, cause)| only_problem(&valid_prefix, valid_prefix.len(), Problem::error(cause)))?;
         if text.len() as u64 > limits::FILE_BYTES {
             return Err(too_large().into());
         }
         let mut reader = RecordReader::new(Cursor::new(&text));
-        let outcome = match self.refusal(reader.cursor) {
-            Ok(Some((at, problem))) => return Err(alone(&text, at, problem)),
+        let outcome = match self.check_schema_and_version(reader.cursor) {
+            Ok(Some((at, problem))) => return Err(only_problem(&text, at, problem)),
             Ok(None) => body(&mut reader).and_then(|value| reader.cursor.finish().map(|()| value)),
             Err(error) => Err(error),
         };
         match outcome {
             Ok(Some(value)) => Ok((value, reader.findings.locate(&text))),
             Ok(None) => Err(reader.findings.locate(&text)),
-            Err(error) => Err(match damage(&text, &error) {
-                // What was found before the damage is only its echo.
-                Some((at, problem)) => alone(&text, at, problem),
+            Err(error) => Err(match damage::diagnose(&text, &error) {
+                // The problems found so far are likely to be symptoms of the damage, so they are dropped.
+                Some((at, problem)) => only_problem(&text, at, problem),
                 None => {
                     reader.findings.add(error.at, Problem::error(error.message));
                     reader.findings.locate(&text)
@@ -57,7 +62,10 @@ impl Format {
         self.read(bytes, |reader| {
             let mut record = T::default();
             reader.document(self.tags, &mut record, &mut |reader| reader.cursor.skip_value())?;
-            Ok((reader.findings.error_count() == 0).then(|| (record, std::mem::take(&mut reader.unknown))))
+            if reader.findings.error_count() > 0 {
+                return Ok(None);
+            }
+            Ok(Some((record, std::mem::take(&mut reader.unknown))))
         })
     }
 
@@ -67,9 +75,12 @@ impl Format {
         out.into_file()
     }
 
-    /// Another kind of file, or a newer one, would give pages of errors that hide the one cause.
-    fn refusal(&self, mut cursor: Cursor) -> Result<Option<(usize, Problem)>, SyntaxError> {
-        let (noun, start) = (self.noun, cursor.position());
+    /// Returns a problem and its offset if the text is another kind of file, or of a newer version.
+    ///
+    /// This runs first, because reading such a file would give pages of errors that hide the real cause.
+    fn check_schema_and_version(&self, mut cursor: Cursor) -> Result<Option<(usize, Problem)>, SyntaxError> {
+        let noun = self.noun;
+        let start = cursor.position();
         let &[Tag::Text(key, schema)] = self.tags else { return Ok(None) };
         let not_ours = |at, why: String| Ok(Some((at, Problem::error(format!("this is not a JARVIG {noun}: {why}")))));
         let token = cursor.peek()?;
@@ -91,47 +102,19 @@ impl Format {
         let Some(mut value) = cursor.find_key("format_version")? else { return Ok(None) };
         let at = value.position();
         let version = if value.peek()? == Token::Number { value.number()?.parse().unwrap_or(0.0) } else { 0.0 };
-        Ok((version >= f64::from(self.newest_version + 1)).then(|| {
-            let (version, newest) = (version as u64, self.newest_version);
-            let message =
-                format!("this {noun} is of a newer format version, {version}; this JARVIG reads up to {newest}");
-            (at, Problem::error(message).with_help("update JARVIG to open it; the file has not been changed"))
-        }))
+        if version < f64::from(self.newest_version + 1) {
+            return Ok(None);
+        }
+        let version = version as u64;
+        let newest = self.newest_version;
+        let message = format!("this {noun} is of a newer format version, {version}; this JARVIG reads up to {newest}");
+        Ok(Some((at, Problem::error(message).with_help("update JARVIG to open it; the file has not been changed"))))
     }
 }
 
-fn alone(text: &str, at: usize, problem: Problem) -> Problems {
+/// A list of just this problem, located in `text`.
+fn only_problem(text: &str, at: usize, problem: Problem) -> Problems {
     let mut findings = Findings::default();
     findings.add((!text.is_empty()).then_some(at), problem);
     findings.locate(text)
-}
-
-/// Names what happened to the file, where a syntax error has a known cause.
-fn damage(text: &str, error: &SyntaxError) -> Option<(usize, Problem)> {
-    let rest = &text[error.at..];
-    let found = if text.trim().is_empty() {
-        (0, Problem::error("the file is empty"))
-    } else if rest.starts_with("\0\0") || rest == "\0" {
-        let extent = if error.at == 0 { "" } else { " from here on" };
-        (error.at, Problem::error(format!("the file is zero-filled{extent}, as after a crash or a failing disk")))
-    } else if error.at <= 1 && rest.starts_with('\0') {
-        (0, Problem::error("the file looks like UTF-16 with no byte-order mark").with_help("save it as UTF-8"))
-    } else if let Some(at) = conflict_marker(text) {
-        let help = "run `git merge --abort`, then `jarvig git-setup`, and merge again: levels then merge by entity";
-        (at, Problem::error("the file holds git conflict markers from an unfinished merge").with_help(help))
-    } else if text.starts_with("version https://git-lfs") {
-        (0, Problem::error("the file is a Git LFS pointer, not the file itself").with_help("run `git lfs pull`"))
-    } else if rest.trim().is_empty() {
-        (text.trim_end().len(), Problem::error("the file is cut off: it ends in the middle of the document"))
-    } else {
-        return None;
-    };
-    Some(found)
-}
-
-/// Valid JSON has no line that starts like this.
-fn conflict_marker(text: &str) -> Option<usize> {
-    let at_line_start = |&at: &usize| at == 0 || text.as_bytes()[at - 1] == b'\n';
-    let first = |marker: &str| memchr::memmem::find_iter(text.as_bytes(), marker).find(at_line_start);
-    ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].into_iter().filter_map(first).min()
 }

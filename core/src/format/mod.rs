@@ -1,5 +1,14 @@
-//! The pieces that every file format is made of.
+//! The building blocks of every file format. This layer knows nothing of levels, and does no I/O.
+//!
+//! - [`json`] parses and writes JSON text, one token at a time.
+//! - [`fields`] is reflection. It describes a struct's fields once, and reads, writes and validates any such struct.
+//! - [`envelope`] handles what all documents share: the size limit, the encoding, the schema name and the version.
+//! - [`problem`] holds errors and warnings with their source positions, and [`text`] makes users' text safe to show in
+//!   them.
+//! - [`entity_uuid`] and [`samples`] are value types that fields can have. [`paged`] is the copy-on-write array behind
+//!   terrain samples and scenes.
 
+mod damage;
 pub mod entity_uuid;
 pub mod envelope;
 pub mod fields;

@@ -1,8 +1,11 @@
-//! A copy-on-write array.
+//! A paged copy-on-write array.
 
 use std::sync::Arc;
 
-/// An array in pages. A clone costs one counter; the first write after it copies one page, and the list of pages.
+/// An array stored in pages of `PAGE` elements, which clones share.
+///
+/// A clone only increments a reference count. The first write after it copies the list of pages and the one page
+/// written to.
 pub struct Paged<T, const PAGE: usize = 256> {
     pages: Arc<Vec<Arc<Vec<T>>>>,
     len: usize,
@@ -21,7 +24,7 @@ impl<T, const PAGE: usize> Default for Paged<T, PAGE> {
 }
 
 impl<T: Clone, const PAGE: usize> Paged<T, PAGE> {
-    /// The whole pages are all one allocation until written.
+    /// `len` copies of `value`. All the full pages share one allocation until they are written to.
     pub fn filled(len: usize, value: T) -> Self {
         let mut pages = Vec::with_capacity(len.div_ceil(PAGE));
         if len >= PAGE {
@@ -67,14 +70,21 @@ impl<T: Clone, const PAGE: usize> Paged<T, PAGE> {
 }
 
 impl<T: Clone + PartialEq, const PAGE: usize> Paged<T, PAGE> {
-    /// The indices, rising, at which the two differ or only one has a value. Shared pages are not read.
+    /// The indices, in ascending order, at which the arrays differ or only one has a value. Shared pages are skipped.
     pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = usize> + 'a {
-        let pages = if Arc::ptr_eq(&self.pages, &other.pages) { 0 } else { self.pages.len().max(other.pages.len()) };
-        (0..pages).flat_map(move |page| {
-            let [ours, theirs] = [self, other].map(|side| side.pages.get(page).map_or(&[][..], |page| &page[..]));
+        let all_shared = Arc::ptr_eq(&self.pages, &other.pages);
+        let page_count = if all_shared { 0 } else { self.pages.len().max(other.pages.len()) };
+        (0..page_count).flat_map(move |page| {
+            let ours = self.page_or_empty(page);
+            let theirs = other.page_or_empty(page);
             let length = if std::ptr::eq(ours, theirs) { 0 } else { ours.len().max(theirs.len()) };
             (0..length).filter(move |&at| ours.get(at) != theirs.get(at)).map(move |at| page * PAGE + at)
         })
+    }
+
+    #[inline]
+    fn page_or_empty(&self, page: usize) -> &[T] {
+        self.pages.get(page).map_or(&[], |values| values.as_slice())
     }
 }
 
@@ -96,15 +106,24 @@ impl<T, const PAGE: usize> std::ops::Index<usize> for Paged<T, PAGE> {
 impl<T: Clone, const PAGE: usize> std::ops::IndexMut<usize> for Paged<T, PAGE> {
     #[inline]
     fn index_mut(&mut self, index: usize) -> &mut T {
-        &mut Arc::make_mut(&mut Arc::make_mut(&mut self.pages)[index / PAGE])[index % PAGE]
+        let pages = Arc::make_mut(&mut self.pages);
+        let page = Arc::make_mut(&mut pages[index / PAGE]);
+        &mut page[index % PAGE]
     }
 }
 
 impl<T, const PAGE: usize> FromIterator<T> for Paged<T, PAGE> {
     fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
         let mut values = values.into_iter().fuse();
-        let page = || Some(values.by_ref().take(PAGE).collect::<Vec<T>>()).filter(|page| !page.is_empty());
-        let pages: Vec<Arc<Vec<T>>> = std::iter::from_fn(page).map(Arc::new).collect();
-        Self { len: pages.iter().map(|page| page.len()).sum(), pages: Arc::new(pages) }
+        let mut pages = Vec::new();
+        let mut len = 0;
+        loop {
+            let page: Vec<T> = values.by_ref().take(PAGE).collect();
+            if page.is_empty() {
+                return Self { pages: Arc::new(pages), len };
+            }
+            len += page.len();
+            pages.push(Arc::new(page));
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! A terrain's millions of samples, cheap to copy.
+//! The copy-on-write arrays that hold a terrain's heights and layers.
 
 use crate::format::paged::Paged;
 
@@ -46,11 +46,12 @@ mod sealed {
     }
 }
 
-/// A long array whose clones share all that neither has changed, so an undo step costs only what a brush touched.
+/// A large copy-on-write array. Clones share the pages that neither has changed, so an undo step stores only the pages
+/// that a brush touched.
 #[derive(Clone, PartialEq)]
 pub struct Samples<T: Sample> {
     values: Paged<T, PAGE>,
-    /// Counted as they come, so that validating an edit does not read every sample.
+    /// How many samples are NaN or infinite. Keeping count lets an edit be validated without reading every sample.
     non_finite: usize,
 }
 
@@ -60,12 +61,12 @@ impl<T: Sample> Samples<T> {
         Self { values: Paged::filled(count, value), non_finite: if value.is_finite() { 0 } else { count } }
     }
 
-    /// How many there are.
+    /// The number of samples.
     pub fn len(&self) -> usize {
         self.values.len()
     }
 
-    /// Whether there are none.
+    /// Whether there are no samples.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -94,7 +95,7 @@ impl<T: Sample> Samples<T> {
         self.values.iter().copied()
     }
 
-    /// The indices, rising, at which the two differ or only one has a sample. What they share is not read.
+    /// The indices, in ascending order, at which the arrays differ or only one has a sample. Shared pages are skipped.
     #[doc(hidden)]
     pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = usize> + 'a {
         self.values.differences(&other.values)
@@ -104,7 +105,7 @@ impl<T: Sample> Samples<T> {
         if self.non_finite == 0 { None } else { self.iter().position(|value| !value.is_finite()) }
     }
 
-    /// From little-endian bytes.
+    /// Decodes little-endian bytes. `None` if they are not a whole number of samples.
     pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let samples = bytes.chunks_exact(size_of::<T>());
         samples.remainder().is_empty().then(|| samples.map(T::from_bytes).collect())
@@ -112,7 +113,9 @@ impl<T: Sample> Samples<T> {
 
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(self.len() * size_of::<T>());
-        self.iter().for_each(|value| value.append_to(&mut bytes));
+        for value in self.iter() {
+            value.append_to(&mut bytes);
+        }
         bytes
     }
 }

@@ -1,9 +1,10 @@
-//! Showing users' text without letting it act on a terminal or a log.
+//! Users' text in messages: escaping it so that it cannot control a terminal or forge a log line, and suggesting
+//! corrections for misspelt names.
 
 use std::borrow::Cow;
 use std::path::Path;
 
-/// Spells out control characters and direction overrides as escapes.
+/// Replaces control characters, line separators and text-direction overrides with escape sequences.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.chars().any(acts_on_display) {
         return Cow::Borrowed(text);
@@ -19,17 +20,17 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
-/// A path for a message.
+/// The path as [`printable`] text.
 pub fn printable_path(path: &Path) -> String {
     printable(&path.to_string_lossy()).into_owned()
 }
 
-/// Users' text for a message: printable, in quotes, and cut short if long.
+/// The text in double quotes, [`printable`] and truncated to 80 characters.
 pub fn quoted(text: &str) -> String {
     format!("\"{}\"", cut_short(text, 80))
 }
 
-/// Printable, with dots for all after the first `longest` characters.
+/// The first `longest` characters as [`printable`] text, followed by `...` if there were more.
 pub fn cut_short(text: &str, longest: usize) -> String {
     match text.char_indices().nth(longest) {
         Some((cut, _)) => format!("{}...", printable(&text[..cut])),
@@ -37,7 +38,7 @@ pub fn cut_short(text: &str, longest: usize) -> String {
     }
 }
 
-/// The candidate that `text` most likely misspells, if any is close.
+/// The candidate with the smallest edit distance from `text`, ignoring case, if it is close enough to be a typo.
 pub fn near_miss<'a>(text: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if text.len() > 64 {
         return None;
@@ -51,7 +52,7 @@ pub fn near_miss<'a>(text: &str, candidates: impl IntoIterator<Item = &'a str>) 
         .map(|(_, candidate)| candidate)
 }
 
-/// Advice for a name that is none of `candidates`: the near miss, or else all of them.
+/// The help for a name that is not among `candidates`. It offers the closest one or, if none is close, lists them all.
 pub fn suggest(text: &str, candidates: &[&str]) -> String {
     match near_miss(text, candidates.iter().copied()) {
         Some(meant) => format!("did you mean `{meant}`?"),
@@ -59,6 +60,7 @@ pub fn suggest(text: &str, candidates: &[&str]) -> String {
     }
 }
 
+/// Whether this is a control character, a line or paragraph separator, or a text-direction override.
 pub(crate) fn acts_on_display(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

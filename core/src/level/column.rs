@@ -1,7 +1,10 @@
-//! All the components of one kind, with no gaps.
+//! Dense storage for all the components of one kind.
 
 use crate::format::paged::Paged;
 use crate::level::slot::Slot;
+use crate::limits;
+
+const _: () = assert!(limits::ENTITIES <= u32::MAX as usize, "a `ColumnRow` is a u32");
 
 /// A component's index in its [`Column`]. It changes when another component of the same kind is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +17,7 @@ impl ColumnRow {
     }
 }
 
+/// A packed, copy-on-write array of components, in no particular order.
 pub struct Column<T> {
     values: Paged<T>,
     /// The slot of each value's entity.
@@ -59,20 +63,23 @@ impl<T: Clone + PartialEq> Column<T> {
         ColumnRow(self.values.len() as u32 - 1)
     }
 
-    /// An equal value is not written, so that its page stays shared.
+    /// Skips the write if the value is equal, so that its page stays shared with other scenes.
     pub(crate) fn set(&mut self, row: ColumnRow, value: T) {
         if *self.get(row) != value {
             *self.get_mut(row) = value;
         }
     }
 
-    /// Returns the owner of the value that moved into the row, if one did.
+    /// Removes a value and moves the last one into its row. Returns the owner of the moved value, if one moved.
     pub(crate) fn swap_remove(&mut self, row: ColumnRow) -> Option<Slot> {
-        let (value, owner) = (self.values.pop()?, self.owners.pop()?);
-        (row.index() < self.values.len()).then(|| {
-            self.values[row.index()] = value;
-            self.owners[row.index()] = owner;
-            owner
-        })
+        debug_assert!(row.index() < self.len(), "{row:?} is past the end of its column");
+        let last_value = self.values.pop()?;
+        let last_owner = self.owners.pop()?;
+        if row.index() >= self.values.len() {
+            return None;
+        }
+        self.values[row.index()] = last_value;
+        self.owners[row.index()] = last_owner;
+        Some(last_owner)
     }
 }

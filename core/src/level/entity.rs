@@ -2,7 +2,7 @@
 
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::declare::record;
-use crate::format::fields::{FieldError, Rules, UnknownKeys, check_record, within};
+use crate::format::fields::{FieldError, FieldErrors, Rules, UnknownKeys, Variant, check_record, prefix_paths};
 use crate::level::component::{Component, ComponentKind, ComponentType, Transform};
 
 record! {
@@ -22,27 +22,35 @@ record! {
     }
 }
 
+/// A set of component kinds, with one bit for each.
+type KindMask = u64;
+
+const _: () = assert!(ComponentKind::ALL.len() <= KindMask::BITS as usize, "there are too many kinds for `KindMask`");
+
+fn kind_bit(kind: ComponentKind) -> KindMask {
+    1 << kind as u32
+}
+
 impl Rules for Entity {
-    fn check(&self, errors: &mut crate::format::fields::FieldErrors) {
-        let mut seen = 0_u64;
-        for kind in self.components.iter().map(Component::kind) {
-            if seen & 1 << kind as u32 != 0 {
+    fn check(&self, errors: &mut FieldErrors) {
+        let kinds = || self.components.iter().map(Component::kind);
+        let mut seen = 0;
+        for kind in kinds() {
+            if seen & kind_bit(kind) != 0 {
                 errors.add("components", format!("has more than one {kind}"));
                 return;
             }
-            seen |= 1 << kind as u32;
+            seen |= kind_bit(kind);
         }
-        if seen & 1 << ComponentKind::Transform as u32 == 0
-            && let Some(needy) =
-                self.components.iter().map(Component::kind).find(|&kind| kind != ComponentKind::WorldSettings)
-        {
-            errors.add("components", format!("has a {needy}, which needs a Transform beside it"));
+        let has_transform = seen & kind_bit(ComponentKind::Transform) != 0;
+        if !has_transform && let Some(kind) = kinds().find(|&kind| kind != ComponentKind::WorldSettings) {
+            errors.add("components", format!("has a {kind}, which needs a Transform beside it"));
         }
     }
 }
 
 impl Entity {
-    /// A group at the origin: a new UUID, no parent, and only a [`Transform`].
+    /// An empty entity at the origin. It has a new UUID, no parent, and only a [`Transform`].
     ///
     /// ```
     /// use jarvig_core::component::{PointLight, Transform};
@@ -56,22 +64,22 @@ impl Entity {
         Self { uuid: EntityUuid::random(), name: name.into(), components, ..Self::default() }
     }
 
-    /// With this component, in place of any of its kind.
+    /// Returns the entity with this component, which replaces any of the same kind.
     pub fn with(mut self, component: impl Into<Component>) -> Self {
         self.set(component);
         self
     }
 
-    /// As a child of `parent`.
+    /// Returns the entity as a child of `parent`. Its [`Transform`] is unchanged, and is then relative to the parent.
     pub fn child_of(self, parent: EntityUuid) -> Self {
         Self { parent: Some(parent), ..self }
     }
 
-    /// Replaces the component of the same kind, or adds this one last.
+    /// Replaces the component of the same kind or, if there is none, appends this one.
     pub fn set(&mut self, component: impl Into<Component>) {
         let component = component.into();
         match self.component_mut(component.kind()) {
-            Some(held) => *held = component,
+            Some(existing) => *existing = component,
             None => self.components.push(component),
         }
     }
@@ -88,7 +96,7 @@ impl Entity {
         self.components.iter().find_map(T::inside)
     }
 
-    /// The component of type `T`, to change.
+    /// The component of type `T`, mutably.
     pub fn get_mut<T: ComponentType>(&mut self) -> Option<&mut T> {
         self.components.iter_mut().find_map(T::inside_mut)
     }
@@ -97,15 +105,17 @@ impl Entity {
         self.components.iter_mut().find(|component| component.kind() == kind)
     }
 
-    /// All that is wrong with it alone, with each component's faults under the component's name.
+    /// Validates the entity on its own. The path of an error in a component starts with the component's kind.
     pub(crate) fn errors(&self) -> Vec<FieldError> {
-        use crate::format::fields::Variant;
-        let errors = check_record(self);
+        let mut errors = check_record(self);
         if errors.is_empty() {
             return errors;
         }
-        let inside =
-            self.components.iter().flat_map(|component| within(component.kind(), check_record(component.record())));
-        errors.into_iter().filter(|error| !error.path.starts_with("components.")).chain(inside).collect()
+        // `check_record` names components by index, as in `components.0.scale`. Redo those errors as `Transform.scale`.
+        errors.retain(|error| !error.path.starts_with("components."));
+        for component in &self.components {
+            errors.extend(prefix_paths(component.kind(), check_record(component.record())));
+        }
+        errors
     }
 }

@@ -1,4 +1,4 @@
-//! A position and a rotation.
+//! A rigid transform: a position and a rotation, with no scale.
 
 use glam::{DQuat, DVec3};
 
@@ -14,24 +14,26 @@ use glam::{DQuat, DVec3};
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pose {
-    /// Where.
+    /// The position, in metres.
     pub position: DVec3,
-    /// Facing which way: a unit quaternion.
+    /// The rotation, as a unit quaternion.
     pub rotation: DQuat,
 }
 
 impl Pose {
-    /// At the origin, unturned.
+    /// At the origin, with no rotation.
     pub const IDENTITY: Self = Self { position: DVec3::ZERO, rotation: DQuat::IDENTITY };
 
-    /// Normalises the rotation. One with no length counts as no rotation.
+    /// Normalises the rotation. A quaternion that cannot be normalised, such as zero or NaN, becomes the identity.
     #[inline]
     pub fn new(position: DVec3, rotation: DQuat) -> Self {
-        let squared = rotation.length_squared();
-        let rotation = match squared {
-            _ if (squared - 1.0).abs() < 1e-14 => rotation,
-            _ if squared.is_normal() => rotation / squared.sqrt(),
-            _ => DQuat::IDENTITY,
+        let length_squared = rotation.length_squared();
+        let rotation = if (length_squared - 1.0).abs() < 1e-14 {
+            rotation
+        } else if length_squared.is_normal() {
+            rotation / length_squared.sqrt()
+        } else {
+            DQuat::IDENTITY
         };
         Self { position, rotation }
     }
@@ -41,27 +43,28 @@ impl Pose {
         self.rotation * DVec3::NEG_Z
     }
 
-    /// A point of this frame, in the frame around it.
+    /// Transforms a point from this pose's local space to the space that the pose is in.
     #[inline]
     pub fn transform_point(self, point: DVec3) -> DVec3 {
         self.position + self.rotation * point
     }
 
-    /// This pose as seen from `frame`: `frame * pose.relative_to(frame)` is `pose`.
+    /// This pose in the local space of `frame`, so that `frame * pose.relative_to(frame)` is `pose`.
     pub fn relative_to(self, frame: Self) -> Self {
-        let back = frame.rotation.conjugate();
-        Self::new(back * (self.position - frame.position), back * self.rotation)
+        let inverse_rotation = frame.rotation.conjugate();
+        Self::new(inverse_rotation * (self.position - frame.position), inverse_rotation * self.rotation)
     }
 }
 
-/// `parent * local` is the child's pose.
+/// `parent * local` is the child's pose in the space that the parent's pose is in.
 impl std::ops::Mul for Pose {
     type Output = Self;
 
     #[inline]
     fn mul(self, local: Self) -> Self {
-        // Finite offsets can add up to infinity, which must not enter a world.
-        let position = Some(self.transform_point(local.position)).filter(|position| position.is_finite());
-        Self::new(position.unwrap_or(self.position), self.rotation * local.rotation)
+        // Finite offsets can add up to infinity, which must not enter a world. The parent's position is used instead.
+        let position = self.transform_point(local.position);
+        let position = if position.is_finite() { position } else { self.position };
+        Self::new(position, self.rotation * local.rotation)
     }
 }

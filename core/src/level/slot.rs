@@ -3,10 +3,13 @@
 use std::ops::{Index, IndexMut};
 
 use crate::format::paged::Paged;
+use crate::limits;
 
-/// Where an entity lives in a scene's arrays. Slots are in file order.
+const _: () = assert!(limits::ENTITIES <= u32::MAX as usize, "a `Slot` is a u32");
+
+/// An entity's index in a scene's arrays. In a document or an authored world, slots are in file order.
 ///
-/// A slot can be empty, and a runtime world reuses it for another entity. To name one entity for good, use its handle.
+/// A slot can be empty, and a runtime world reuses it for another entity. For a lasting reference, use a handle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Slot(u32);
 
@@ -17,7 +20,7 @@ impl Slot {
         Self(number)
     }
 
-    /// The slot at this index of an array that has an element for each.
+    /// The slot for an index into a per-slot array.
     #[inline]
     pub fn from_index(index: usize) -> Self {
         debug_assert!(u32::try_from(index).is_ok(), "slot {index} is out of range");
@@ -29,13 +32,13 @@ impl Slot {
         (0..count).map(Self)
     }
 
-    /// Its number, as a GPU buffer or the journal stores it.
+    /// The slot's number, as a GPU buffer or the journal stores it.
     #[inline]
     pub const fn number(self) -> u32 {
         self.0
     }
 
-    /// Its index in an array that has an element for each slot.
+    /// The slot's index into a per-slot array.
     #[inline]
     pub const fn index(self) -> usize {
         self.0 as usize

@@ -2,9 +2,9 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// Names one version of something. Whoever saw an equal stamp saw the same version, in any scene or world.
+/// A version id that is unique in the process. Equal stamps mean the same version, even across scenes and worlds.
 ///
-/// Stamps are only compared for equality: undo brings an older one back.
+/// Stamps have no order, because undo can bring an older one back.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Stamp(u64);
 
@@ -12,7 +12,7 @@ impl Stamp {
     /// The default, which equals no fresh stamp.
     pub const NONE: Self = Self(0);
 
-    /// A stamp that this process has never given before.
+    /// A stamp that differs from every earlier one in this process.
     #[inline]
     pub fn fresh() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(1);
@@ -20,7 +20,7 @@ impl Stamp {
     }
 }
 
-/// An entity's generation: it tells the entity from the others that had, or will have, its slot.
+/// The generation in a generational handle. It distinguishes an entity from earlier and later ones in the same slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Birth(Stamp);
 

@@ -1,26 +1,27 @@
-//! Earlier versions of a level, kept under `Saved/Backup`.
+//! Rotating backups: the earlier versions of a saved file, called generations. A level's are under `Saved/Backup`.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::disk::{Access, Disk};
+use super::path::folder_of;
 use super::temporary::{Temporary, if_present};
-use crate::save::path::folder_of;
 
 /// How many earlier versions of each level are kept.
 pub const GENERATIONS: usize = 5;
 
-/// Where a generation lies. The newest is number 0, and has the level's own name.
+/// The path of a generation. Generation 0 is `newest` itself, and older ones add `.1`, `.2` and so on.
 pub fn generation_path(newest: &Path, generation: usize) -> PathBuf {
     if generation == 0 { newest.to_owned() } else { newest.with_added_extension(generation.to_string()) }
 }
 
-/// Where the last damaged file that a save replaced lies. It is not one of the generations.
+/// The path that keeps the last invalid file that a save replaced. It is not one of the generations.
 pub fn damaged_path(newest: &Path) -> PathBuf {
     newest.with_added_extension("damaged")
 }
 
-/// Makes `bytes` the newest generation, unless they are already: saving again and again pushes nothing out.
+/// Stores `bytes` as the newest generation, unless it already holds them. So saving the same content repeatedly does
+/// not push out older backups.
 pub(super) fn add_generation(
     disk: &mut impl Disk,
     newest: &Path,
@@ -28,18 +29,18 @@ pub(super) fn add_generation(
     access: Option<Access>,
 ) -> io::Result<()> {
     if if_present(disk.read(newest))?.as_deref() == Some(bytes) {
-        // The save that put it there may have failed before its own sync.
+        // The save that stored this generation may have failed before it synced the folder.
         return disk.sync_folder(folder_of(newest));
     }
-    store(disk, newest, bytes, access, |disk| age_generations(disk, newest))
+    store(disk, newest, bytes, access, |disk| rotate_generations(disk, newest))
 }
 
-/// Keeps a file that is not a level. It may be someone's unfinished hand edit.
+/// Stores an invalid file at [`damaged_path`]. It may be someone's unfinished edit from a text editor.
 pub(super) fn set_aside(disk: &mut impl Disk, newest: &Path, bytes: &[u8], access: Option<Access>) -> io::Result<()> {
     store(disk, &damaged_path(newest), bytes, access, |_| Ok(()))
 }
 
-/// Writes a whole, synced copy, and only then calls `make_room` and gives the copy its name.
+/// Writes and syncs a temporary copy, then calls `make_room`, then renames the copy to `path`.
 fn store<D: Disk>(
     disk: &mut D,
     path: &Path,
@@ -49,7 +50,7 @@ fn store<D: Disk>(
 ) -> io::Result<()> {
     let mut copy = Temporary::create(disk, path)?;
     let placed = copy
-        .clear_others(disk, path)
+        .remove_stale(disk, path)
         .and_then(|()| copy.fill(disk, bytes, access))
         .and_then(|()| copy.sync(disk))
         .and_then(|()| make_room(disk))
@@ -62,8 +63,11 @@ fn store<D: Disk>(
     disk.sync_folder(folder_of(path))
 }
 
-/// Frees the newest place. Moving stops at the first gap, so an interrupted save costs no extra generation.
-fn age_generations(disk: &mut impl Disk, newest: &Path) -> io::Result<()> {
+/// Frees generation 0 by renaming each generation to the next older one.
+///
+/// Rotation stops at the first missing generation, so the gap that an interrupted save left does not cost a second
+/// backup.
+fn rotate_generations(disk: &mut impl Disk, newest: &Path) -> io::Result<()> {
     let mut gap = 0;
     while gap < GENERATIONS - 1 && if_present(disk.entry(&generation_path(newest, gap)))?.is_some() {
         gap += 1;

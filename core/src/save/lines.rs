@@ -1,17 +1,17 @@
-//! Adding to a text file that is the user's own, such as `.gitignore`.
+//! Appending lines to a text file that the user also edits, such as `.gitignore`.
 
 use std::path::Path;
 
-use super::{Expected, Fingerprint, SaveRequest};
+use super::{Expected, Fingerprint, SaveRequest, read_file};
 use crate::format::problem::Problems;
-use crate::save::read_file;
 
-/// Makes the file if there is none. Says whether any of the lines was missing.
+/// Appends those of `lines` that the file lacks, and creates the file if necessary. Returns whether it added any.
 pub fn add_missing_lines(path: &Path, lines: &[&str]) -> Result<bool, Problems> {
     let mut bytes = if path.exists() { read_file(path)? } else { Vec::new() };
     let expected = Expected::Content(Fingerprint::of(&bytes));
     let text = String::from_utf8_lossy(&bytes).into_owned();
-    let missing: Vec<&str> = lines.iter().copied().filter(|&line| !text.lines().any(|held| held == line)).collect();
+    let missing: Vec<&str> =
+        lines.iter().copied().filter(|&line| !text.lines().any(|existing| existing == line)).collect();
     if missing.is_empty() {
         return Ok(false);
     }

@@ -1,4 +1,14 @@
-//! Saving that cannot lose work. The rules are [`SAVE_TABLE`]; everything else here carries out its effects.
+//! Atomic saves with backups. After a crash or a disk error, a file is wholly its old version or wholly its new one.
+//!
+//! A save validates the new bytes, writes and syncs a temporary file, checks that nobody else has changed the target,
+//! backs the target up, and renames the temporary file over it.
+//!
+//! A [`SaveRequest`] says what to write. [`SAVE_TABLE`] is the state machine that orders the steps and handles each
+//! failure. A [`SaveRun`] performs the table's effects on a [`Disk`](disk::Disk), which tests replace with a simulated
+//! one. The result is a [`SaveOutcome`] or a [`SaveError`].
+//!
+//! This layer sees only bytes and paths. It knows nothing of levels or projects: the caller supplies the validator and
+//! the backup's path.
 
 mod backup;
 pub mod disk;
@@ -6,6 +16,7 @@ mod lines;
 mod outcome;
 pub mod path;
 mod read;
+mod real_disk;
 mod request;
 mod run;
 mod table;

@@ -1,4 +1,4 @@
-//! How a save ends, as its caller sees it.
+//! The results and errors of a save.
 
 use std::io;
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use crate::format::text::printable_path;
 pub enum SaveOutcome {
     /// The new version will survive a power loss.
     Saved,
-    /// The folder could not be flushed, so a power loss soon after could bring the previous version back, whole.
+    /// The folder could not be flushed. A power loss soon afterwards could bring back the previous version, intact.
     Unsynced {
         /// What the disk reported.
         cause: io::Error,
@@ -21,7 +21,7 @@ pub enum SaveOutcome {
 }
 
 impl SaveOutcome {
-    /// What the user should be told, if anything.
+    /// A warning to show to the user, if the save needs one.
     pub fn warning(&self) -> Option<String> {
         match self {
             Self::Saved => None,
@@ -36,7 +36,7 @@ impl SaveOutcome {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum SaveError {
-    /// What was to be written would not open again.
+    /// The new content failed validation, so the file would not have opened again.
     #[error("{} was not saved, because it would not be valid:\n{problems}", printable_path(path))]
     Invalid {
         /// The file.
@@ -50,7 +50,7 @@ pub enum SaveError {
         /// The file.
         path: PathBuf,
     },
-    /// Something else changed or made the file since it was read.
+    /// Another program changed the file after it was read, or created a file where none was expected.
     #[error("{} changed on disk since it was read, and was not overwritten", printable_path(path))]
     ChangedOnDisk {
         /// The file.
@@ -61,12 +61,12 @@ pub enum SaveError {
     Disk {
         /// The file.
         path: PathBuf,
-        /// How far the save came.
+        /// The step that failed.
         step: SaveStep,
         /// What the disk reported.
         cause: io::Error,
     },
-    /// Only an injected table can stop without a verdict.
+    /// The state machine stopped without a verdict. Only a table that a test has altered can do that.
     #[doc(hidden)]
     #[error("the save of {} stopped without an outcome", printable_path(path))]
     Unfinished { path: PathBuf },
@@ -84,6 +84,7 @@ impl From<SaveError> for Problems {
     }
 }
 
+/// The words that follow "could not" in the error message.
 fn action(step: SaveStep) -> &'static str {
     match step {
         SaveStep::Inspect => "open it",

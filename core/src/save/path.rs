@@ -1,8 +1,8 @@
-//! Questions about a path that need no knowledge of projects.
+//! Path helpers that need no knowledge of projects.
 
 use std::path::{Path, PathBuf};
 
-/// In any case: Windows users' files may be named in capitals.
+/// Whether the path has this extension, ignoring ASCII case: files from Windows may be named in capitals.
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
@@ -12,10 +12,15 @@ pub fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Gives one spelling to a file's folder, however it was reached, also if its last parts do not exist yet.
-/// The file keeps its own name, even if it is a link.
+/// The file's path with its folder made absolute and canonical, so that every route to the folder gives the same path.
+///
+/// The last parts of the folder need not exist. The file's own name is kept, even if the file is a link.
 pub fn resolved(file: &Path) -> PathBuf {
     let folder = std::path::absolute(folder_of(file)).unwrap_or_else(|_| folder_of(file).to_owned());
-    let through = |existing: &Path| Some(existing.canonicalize().ok()?.join(folder.strip_prefix(existing).ok()?));
-    folder.ancestors().find_map(through).unwrap_or(folder).join(file.file_name().unwrap_or_default())
+    let canonical_from = |ancestor: &Path| {
+        let canonical = ancestor.canonicalize().ok()?;
+        Some(canonical.join(folder.strip_prefix(ancestor).ok()?))
+    };
+    let canonical_folder = folder.ancestors().find_map(canonical_from).unwrap_or(folder);
+    canonical_folder.join(file.file_name().unwrap_or_default())
 }

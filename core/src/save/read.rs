@@ -8,7 +8,7 @@ use crate::format::envelope::too_large;
 use crate::format::problem::{Problem, Problems};
 use crate::limits;
 
-/// The bytes of a file, or an error that names it.
+/// Reads a whole file. If it cannot be read or is larger than [`limits::FILE_BYTES`], the error includes its path.
 pub fn read_file(path: &Path) -> Result<Vec<u8>, Problems> {
     let read = || {
         let file = File::open(path)?;

@@ -1,16 +1,17 @@
-//! What a save is asked to do.
+//! The parameters of a save.
 
 use std::path::Path;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::disk::RealDisk;
 use super::outcome::{SaveError, SaveOutcome};
+use super::real_disk::RealDisk;
 use super::run::SaveRun;
 use super::table::SAVE_TABLE;
 use crate::format::problem::Problems;
 
-/// Tells one content of a file from another. Times cannot: they are coarse, and git and sync tools reset them.
+/// A hash of a file's content, to detect changes. Modification times are not used: they are coarse, and git and sync
+/// tools reset them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fingerprint(pub u128);
 
@@ -21,48 +22,49 @@ impl Fingerprint {
     }
 }
 
-/// What a save may replace.
+/// What a save expects to find on disk. If it finds other content, it fails and overwrites nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Expected {
-    /// Whatever is there.
+    /// Any content may be overwritten.
     Anything,
-    /// No file: this one is new.
+    /// The file should not exist yet.
     Nothing,
-    /// The content that was read.
+    /// The file should still have the content that was read.
     Content(Fingerprint),
 }
 
-/// Says whether bytes are a sound document. It judges the new bytes, and the old ones before they become a backup.
+/// Checks that bytes are a valid document. A save calls it on the new bytes, and on the old ones before it backs them
+/// up.
 pub type Validator<'a> = &'a dyn Fn(&[u8]) -> Result<(), Problems>;
 
-/// One save. The same machine runs it, whatever kind of file it writes.
+/// The parameters of one save, for any kind of file.
 #[derive(Clone, Copy)]
 pub struct SaveRequest<'a> {
-    /// The file to write. Missing folders are made.
+    /// The file to write. Missing folders are created.
     pub path: &'a Path,
-    /// Its new content.
+    /// The new content.
     pub bytes: &'a [u8],
-    /// Judges content.
+    /// Checks the new content, and the old content before it is backed up.
     pub validate: Validator<'a>,
-    /// What may be replaced.
+    /// What the file on disk must hold for the save to replace it.
     pub expected: Expected,
     /// The path of the newest backup, if backups are kept.
     pub backup: Option<&'a Path>,
 }
 
 impl<'a> SaveRequest<'a> {
-    /// Any file: replaced atomically, unchecked and with no backup.
+    /// A request to replace a file atomically, with no validation, no check for changes on disk and no backup.
     pub fn file(path: &'a Path, bytes: &'a [u8]) -> Self {
         Self { path, bytes, validate: &|_| Ok(()), expected: Expected::Anything, backup: None }
     }
 
-    /// Runs it on the real disk, by the real table.
+    /// Runs the save on the real file system, with [`SAVE_TABLE`].
     pub fn run(self) -> Result<SaveOutcome, SaveError> {
         SaveRun::new(&mut RealDisk, SAVE_TABLE, self).run()
     }
 }
 
-/// Replaces a file that needs no backup, such as a catalog or a cache. It is always wholly old or wholly new.
+/// Atomically replaces a file that needs no backup, such as a catalog or a cache.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<SaveOutcome, SaveError> {
     SaveRequest::file(path, bytes).run()
 }

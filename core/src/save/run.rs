@@ -1,4 +1,4 @@
-//! One save under way: it looks up each row, performs its effects, and turns their result into the next event.
+//! The driver of the save state machine. It performs each row's effects, and turns their result into the next event.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -7,33 +7,41 @@ use std::time::Duration;
 use super::backup;
 use super::disk::{Access, Disk, Entry};
 use super::outcome::{SaveError, SaveOutcome};
+use super::path::folder_of;
 use super::request::{Expected, Fingerprint, SaveRequest};
-use super::table::{SaveEffect, SaveEvent, SaveRefusal, SaveRow, SaveState, Verdict};
+use super::table::{SAVE_TABLE, SaveEffect, SaveEvent, SaveRefusal, SaveRow, SaveState, Verdict};
 use super::temporary::{Temporary, if_present};
 use crate::format::problem::Problems;
 use crate::machine::Machine;
-use crate::save::path::folder_of;
 
-/// How many times one save waits for a locked file. The waits double from 5 ms, and last 3 to 5 s in all.
-pub const MAX_RETRIES: u32 = 9;
+/// How many times one save retries on a locked file. The wait starts at [`FIRST_WAIT`] and doubles each time. With
+/// jitter, the waits add up to between 2.5 and 5.1 s.
+const MAX_RETRIES: u32 = 9;
 const FIRST_WAIT: Duration = Duration::from_millis(5);
-/// As in Linux.
+/// The longest chain of symbolic links that is followed. Linux has the same limit.
 const MAX_LINKS: usize = 40;
-/// Far more than the longest way through the real table; it ends a run on an injected table that loops.
+/// Ends a run whose table loops, which a table that a test has altered may do.
 const MAX_STEPS: usize = 200;
 
-/// A save that can be taken one event at a time.
+// Without retries a save takes no row twice, and each retry adds at most two rows.
+const _: () = assert!(SAVE_TABLE.len() + 2 * (MAX_RETRIES as usize) < MAX_STEPS, "a real save could be cut short");
+
+/// A save in progress. Tests can step it one event at a time.
 pub struct SaveRun<'a, D: Disk> {
     disk: &'a mut D,
     request: SaveRequest<'a>,
     machine: Machine<SaveState, SaveEvent, SaveEffect, SaveRefusal>,
     /// The request's path, with links followed.
     target: PathBuf,
+    /// The permissions of the file being replaced, if there is one.
     access: Option<Access>,
     temporary: Option<Temporary<D::File>>,
+    /// The content of the file being replaced, as last read.
     previous: Option<Vec<u8>>,
-    waits: u32,
+    retries: u32,
+    /// Why the new bytes are invalid.
     problems: Problems,
+    /// The latest disk error.
     cause: Option<io::Error>,
     verdict: Option<Verdict>,
 }
@@ -49,19 +57,19 @@ impl<'a, D: Disk> SaveRun<'a, D> {
             access: None,
             temporary: None,
             previous: None,
-            waits: 0,
+            retries: 0,
             problems: Problems::default(),
             cause: None,
             verdict: None,
         }
     }
 
-    /// Where the machine stands.
+    /// The state machine's current state.
     pub fn state(&self) -> SaveState {
         self.machine.state()
     }
 
-    /// Takes one row and performs its effects. Gives the event that follows, or `None` once the save has ended.
+    /// Fires one event and performs the row's effects. Returns the next event, or `None` once the save has ended.
     pub fn fire(&mut self, event: SaveEvent) -> Result<Option<SaveEvent>, SaveRefusal> {
         self.verdict = None;
         for &effect in self.machine.fire(event)? {
@@ -69,22 +77,23 @@ impl<'a, D: Disk> SaveRun<'a, D> {
                 Ok(true) => {}
                 Ok(false) => return Ok(Some(SaveEvent::Declined)),
                 Err(error) => {
-                    let locked = error.kind() == io::ErrorKind::ResourceBusy && self.waits < MAX_RETRIES;
+                    let can_retry = error.kind() == io::ErrorKind::ResourceBusy && self.retries < MAX_RETRIES;
                     self.cause = Some(error);
-                    return Ok(Some(if locked { SaveEvent::Locked } else { SaveEvent::Failed }));
+                    return Ok(Some(if can_retry { SaveEvent::Locked } else { SaveEvent::Failed }));
                 }
             }
         }
         Ok(self.verdict.is_none().then_some(SaveEvent::Done))
     }
 
-    /// Takes the save from its beginning to its end.
+    /// Runs the whole save.
     pub fn run(mut self) -> Result<SaveOutcome, SaveError> {
         self.run_to_end();
         self.finish()
     }
 
-    /// As [`run`](Self::run), but the machine can still be looked at.
+    /// Runs the whole save but keeps `self`, so that a test can inspect the final state before
+    /// [`finish`](Self::finish).
     pub fn run_to_end(&mut self) {
         let mut event = SaveEvent::Begin;
         for _ in 0..MAX_STEPS {
@@ -93,7 +102,7 @@ impl<'a, D: Disk> SaveRun<'a, D> {
         }
     }
 
-    /// What the last row reported.
+    /// Converts the last row's verdict into the save's result.
     pub fn finish(self) -> Result<SaveOutcome, SaveError> {
         let path = self.request.path.to_owned();
         let cause = self.cause.unwrap_or_else(|| io::ErrorKind::Other.into());
@@ -108,7 +117,7 @@ impl<'a, D: Disk> SaveRun<'a, D> {
         }
     }
 
-    /// `Ok(false)` is a check that says no.
+    /// Returns `Ok(false)` if the effect is a check and the check failed.
     fn perform(&mut self, effect: SaveEffect) -> io::Result<bool> {
         let disk = &mut *self.disk;
         match effect {
@@ -117,27 +126,29 @@ impl<'a, D: Disk> SaveRun<'a, D> {
             SaveEffect::Compare => return self.compare(),
             SaveEffect::BackUp => return self.back_up(),
             SaveEffect::CreateTemporary => self.temporary = Some(Temporary::create(disk, &self.target)?),
-            SaveEffect::ClearLeftovers => open(&mut self.temporary)?.clear_others(disk, &self.target)?,
-            SaveEffect::WriteTemporary => open(&mut self.temporary)?.fill(disk, self.request.bytes, self.access)?,
-            SaveEffect::SyncTemporary => open(&mut self.temporary)?.sync(disk)?,
+            SaveEffect::ClearLeftovers => require_temporary(&mut self.temporary)?.remove_stale(disk, &self.target)?,
+            SaveEffect::WriteTemporary => {
+                require_temporary(&mut self.temporary)?.fill(disk, self.request.bytes, self.access)?
+            }
+            SaveEffect::SyncTemporary => require_temporary(&mut self.temporary)?.sync(disk)?,
             SaveEffect::SetAside => {
                 if let Some((newest, previous)) = self.request.backup.zip(self.previous.as_ref()) {
                     backup::set_aside(disk, newest, previous, self.access)?;
                 }
             }
             SaveEffect::Rename => {
-                open(&mut self.temporary)?.rename(disk, &self.target)?;
+                require_temporary(&mut self.temporary)?.rename(disk, &self.target)?;
                 if let Some(renamed) = self.temporary.take() {
                     renamed.close(disk);
                 }
             }
             SaveEffect::SyncFolder => disk.sync_folder(folder_of(&self.target))?,
             SaveEffect::Wait => {
-                // The random part keeps two saves that collided from colliding again.
-                let wait = FIRST_WAIT * 2_u32.pow(self.waits.min(MAX_RETRIES));
+                // The jitter keeps two saves that collided from colliding again.
+                let wait = FIRST_WAIT * 2_u32.pow(self.retries.min(MAX_RETRIES));
                 let jitter = wait * (disk.random() % 100) as u32 / 100;
                 disk.sleep(wait + jitter);
-                self.waits += 1;
+                self.retries += 1;
             }
             SaveEffect::DiscardTemporary => {
                 if let Some(temporary) = self.temporary.take() {
@@ -150,36 +161,48 @@ impl<'a, D: Disk> SaveRun<'a, D> {
     }
 
     fn validate(&mut self) -> bool {
-        (self.request.validate)(self.request.bytes).map_err(|problems| self.problems = problems).is_ok()
+        match (self.request.validate)(self.request.bytes) {
+            Ok(()) => true,
+            Err(problems) => {
+                self.problems = problems;
+                false
+            }
+        }
     }
 
+    /// Resolves the target, and returns whether it may be written.
     fn inspect(&mut self) -> io::Result<bool> {
-        (self.target, self.access) = follow_links(self.disk, self.request.path)?;
-        let Some(access) = self.access else { return Ok(true) };
+        let (target, access) = follow_links(self.disk, self.request.path)?;
+        self.target = target;
+        self.access = access;
+        let Some(access) = access else { return Ok(true) };
         if access.is_read_only() {
             return Ok(false);
         }
-        // A rename needs no right to the file itself, so without this another user's file would be replaced.
+        // A rename needs no permission on the file itself, so without this probe another user's file would be replaced.
         match self.disk.probe_write(&self.target) {
             Err(error) if is_denied(&error) => Ok(false),
             result => if_present(result).map(|_| true),
         }
     }
 
+    /// Reads the target, and returns whether it is safe to overwrite.
     fn compare(&mut self) -> io::Result<bool> {
         if self.request.expected == Expected::Anything && self.request.backup.is_none() {
             return Ok(true);
         }
-        // A file that has gone holds nothing to lose, and neither does one that equals the new bytes.
         self.previous = if_present(self.disk.read(&self.target))?;
-        let found = self.previous.as_deref().map_or(Expected::Nothing, |b| Expected::Content(Fingerprint::of(b)));
-        let harmless = self.previous.as_deref().is_none_or(|bytes| bytes == self.request.bytes);
-        let unchanged = [Expected::Anything, found].contains(&self.request.expected);
-        // Even a forced save replaces only the version that it backs up.
+        let previous = self.previous.as_deref();
+        let found = previous.map_or(Expected::Nothing, |bytes| Expected::Content(Fingerprint::of(bytes)));
+        // Nothing is lost by writing where the file has been deleted, or where it already equals the new bytes.
+        let nothing_to_lose = previous.is_none_or(|bytes| bytes == self.request.bytes);
+        let as_expected = self.request.expected == Expected::Anything || self.request.expected == found;
+        // The next comparison expects this content, so even a forced save replaces only the version that it backed up.
         self.request.expected = found;
-        Ok(harmless || unchanged)
+        Ok(nothing_to_lose || as_expected)
     }
 
+    /// Returns false if the previous version is invalid, and so must not become a generation.
     fn back_up(&mut self) -> io::Result<bool> {
         let Some((newest, previous)) = self.request.backup.zip(self.previous.as_ref()) else { return Ok(true) };
         if (self.request.validate)(previous).is_err() {
@@ -189,7 +212,7 @@ impl<'a, D: Disk> SaveRun<'a, D> {
     }
 }
 
-fn open<F>(temporary: &mut Option<Temporary<F>>) -> io::Result<&mut Temporary<F>> {
+fn require_temporary<F>(temporary: &mut Option<Temporary<F>>) -> io::Result<&mut Temporary<F>> {
     temporary.as_mut().ok_or_else(|| io::Error::other("there is no temporary file"))
 }
 
@@ -197,7 +220,8 @@ fn is_denied(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem)
 }
 
-/// The file that `path` stands for, and its access if it exists. Replacing that one leaves the links as they are.
+/// Follows symbolic links to the real file, and returns its path and, if it exists, its permissions. Replacing that
+/// file leaves the links intact.
 fn follow_links(disk: &mut impl Disk, path: &Path) -> io::Result<(PathBuf, Option<Access>)> {
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {

@@ -1,4 +1,4 @@
-//! The save machine. Every step that a save takes, and every way it can end, is a row here.
+//! The save state machine. Every step that a save takes, and every way that it can end, is a row of the table.
 
 use crate::machine::{Row, table};
 
@@ -11,7 +11,7 @@ pub enum SaveState {
     Validating,
     /// Links are being followed to the real file, which must be writable.
     Inspecting,
-    /// The temporary file is being made, and those that crashes left are being cleared.
+    /// The temporary file is being created, and stale ones that crashes left are being deleted.
     Claiming,
     /// The new bytes are going into the temporary file.
     Writing,
@@ -25,28 +25,28 @@ pub enum SaveState {
     SettingAside,
     /// The comparison is being repeated, because a backup or a wait takes time.
     Rechecking,
-    /// The temporary file is taking the real name.
+    /// The temporary file is being renamed over the target.
     Replacing,
-    /// The folder is being flushed, so that the new name lasts.
+    /// The folder is being flushed, so that the rename survives a power loss.
     SyncingFolder,
 }
 
-/// A request to save, or how the last row's effects went.
+/// A request to save, or the result of the last row's effects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum SaveEvent {
-    /// Somebody asks for a save.
+    /// A save is requested.
     Begin,
     /// The step succeeded, or the check passed.
     Done,
-    /// The check said no.
+    /// The check failed.
     Declined,
-    /// Another program holds the file, and the save has patience left.
+    /// Another program has the file locked, and the save has retries left.
     Locked,
-    /// The disk reported an error, or patience ran out.
+    /// The disk reported an error, or the retries ran out.
     Failed,
 }
 
-/// What a row has the save do. The first effect that is not `Done` gives the next event.
+/// An action that a row orders. The first effect that does not succeed skips the rest, and decides the next event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SaveEffect {
     /// Runs the validator on the new bytes. Declines if they are invalid.
@@ -55,7 +55,7 @@ pub enum SaveEffect {
     Inspect,
     /// Makes the temporary file beside the real one.
     CreateTemporary,
-    /// Deletes abandoned temporary files. Locked if another save of this file is under way.
+    /// Deletes stale temporary files. Results in `Locked` if another save of this file is under way.
     ClearLeftovers,
     /// Gives the temporary file the mode and the new bytes.
     WriteTemporary,
@@ -65,13 +65,13 @@ pub enum SaveEffect {
     Compare,
     /// Adds the previous version to the backups, if this save keeps any. Declines if it is damaged.
     BackUp,
-    /// Copies the damaged previous version to a place of its own.
+    /// Copies the damaged previous version to a `.damaged` file beside the backups.
     SetAside,
     /// Renames the temporary file over the real one.
     Rename,
     /// Flushes the folder.
     SyncFolder,
-    /// Sleeps, for longer each time.
+    /// Sleeps before a retry, with exponential backoff.
     Wait,
     /// Deletes the temporary file.
     DiscardTemporary,
@@ -79,7 +79,7 @@ pub enum SaveEffect {
     Report(Verdict),
 }
 
-/// How a save ends. Only after the first two has the file changed.
+/// How a save ends. The file has changed only after `Saved` or `SavedUnsynced`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Verdict {
     /// The new version is in place and will survive a power loss.
@@ -116,7 +116,7 @@ pub enum SaveStep {
     Rename,
 }
 
-/// Why the machine does not take an event.
+/// Why the machine refuses an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SaveRefusal {
     /// No save is under way.
@@ -165,7 +165,7 @@ pub const SAVE_TABLE: &[SaveRow] = {
         Writing,       Locked   => Go(Idle, &[DiscardTemporary, Report(DiskFailed(Step::Write))]);
         Writing,       Failed   => Go(Idle, &[DiscardTemporary, Report(DiskFailed(Step::Write))]);
 
-        // A flush is never tried twice: after one failure, a second can succeed without the data.
+        // A flush is never retried: after one failure, a second flush can report success although the data is lost.
         Syncing,       Begin    => Refuse(AlreadySaving);
         Syncing,       Done     => Go(Comparing, &[Compare]);
         Syncing,       Declined => Refuse(NoSuchOutcome);
@@ -196,7 +196,7 @@ pub const SAVE_TABLE: &[SaveRow] = {
         Rechecking,    Locked   => Go(Rechecking, &[Wait, Compare]);
         Rechecking,    Failed   => Go(Idle, &[DiscardTemporary, Report(DiskFailed(Step::Compare))]);
 
-        // Whoever held the file may have been writing it, so a retry compares again.
+        // The program that had the file locked may have changed it, so a retry compares again.
         Replacing,     Begin    => Refuse(AlreadySaving);
         Replacing,     Done     => Go(SyncingFolder, &[SyncFolder]);
         Replacing,     Declined => Refuse(NoSuchOutcome);

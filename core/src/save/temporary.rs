@@ -1,4 +1,4 @@
-//! The file that new content is written to before it takes its real name.
+//! The temporary file that new content is written to before it is renamed over the target.
 
 use std::ffi::OsStr;
 use std::io;
@@ -7,18 +7,18 @@ use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::disk::{Access, Disk};
-use crate::save::path::folder_of;
+use super::path::folder_of;
 
 const SUFFIX: &str = ".tmp";
 
-/// An open temporary file. It is held while it is open, which tells it from one that a crash left behind.
+/// An open temporary file. It is locked while it is open, which distinguishes it from a stale one that a crash left.
 pub(super) struct Temporary<F> {
     path: PathBuf,
     file: F,
 }
 
 impl<F> Temporary<F> {
-    /// Makes an empty one beside `target`, and the folders that lead there.
+    /// Creates an empty temporary file in the folder of `target`, and any folders that are missing.
     pub fn create(disk: &mut impl Disk<File = F>, target: &Path) -> io::Result<Self> {
         let folder = folder_of(target);
         create_folders(disk, folder)?;
@@ -26,11 +26,13 @@ impl<F> Temporary<F> {
         Ok(Self { file: disk.create_new(&path)?, path })
     }
 
-    /// Deletes the target's abandoned temporary files, and is "busy" if another is in use.
+    /// Deletes the target's stale temporary files. Fails with `ResourceBusy` if another save has one locked.
     ///
-    /// Every save makes its own file first and looks second, so two saves of one file cannot both pass.
-    pub fn clear_others(&self, disk: &mut impl Disk<File = F>, target: &Path) -> io::Result<()> {
-        let (folder, prefix) = (folder_of(target), prefix(target));
+    /// Every save creates its own temporary file before it calls this, so two saves of one target cannot both succeed
+    /// here.
+    pub fn remove_stale(&self, disk: &mut impl Disk<File = F>, target: &Path) -> io::Result<()> {
+        let folder = folder_of(target);
+        let prefix = prefix(target);
         let is_temporary = |name: &OsStr| name.to_str().is_some_and(|n| n.starts_with(&prefix) && n.ends_with(SUFFIX));
         for name in disk.list(folder)?.into_iter().filter(|name| is_temporary(name)) {
             let other = folder.join(name);
@@ -39,7 +41,7 @@ impl<F> Temporary<F> {
             }
             match disk.is_held(&other) {
                 Ok(true) => return Err(io::Error::new(io::ErrorKind::ResourceBusy, "another program is saving it")),
-                // A leftover that cannot be cleared is untidy, but no reason to refuse someone's work.
+                // A stale file that cannot be deleted is no reason to fail the save.
                 Ok(false) => drop(disk.remove(&other)),
                 Err(_) => {}
             }
@@ -47,7 +49,7 @@ impl<F> Temporary<F> {
         Ok(())
     }
 
-    /// Writes all of `bytes`. Access comes first, so that private content is never open to others.
+    /// Writes all of `bytes`. The permissions are set first, so that private content is never readable by others.
     pub fn fill(&mut self, disk: &mut impl Disk<File = F>, mut bytes: &[u8], access: Option<Access>) -> io::Result<()> {
         if let Some(access) = access {
             disk.set_access(&mut self.file, access)?;
@@ -71,19 +73,20 @@ impl<F> Temporary<F> {
         disk.rename(&self.path, target)
     }
 
-    /// Lets go of a file that has been renamed.
+    /// Closes the file, after it has been renamed.
     pub fn close(self, disk: &mut impl Disk<File = F>) {
         disk.close(self.file);
     }
 
-    /// Deletes it. If that fails, the next save clears it.
+    /// Closes and deletes the file. If deleting fails, the next save removes it as stale.
     pub fn discard(self, disk: &mut impl Disk<File = F>) {
         disk.close(self.file);
         disk.remove(&self.path).ok();
     }
 }
 
-/// The target's name is hashed, so that a name of the greatest legal length still has room.
+/// The start of the names of the target's temporary files. The target's name is hashed, because it may already be as
+/// long as the file system allows.
 fn prefix(target: &Path) -> String {
     format!(".jarvig-{:016x}-", xxh3_64(target.file_name().unwrap_or_default().as_encoded_bytes()))
 }
@@ -96,12 +99,13 @@ pub(super) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
-/// A new folder is itself a name in its parent, so each is synced: otherwise a power loss could take it away.
+/// Creates `folder` and its missing ancestors. The parent of each new folder is synced, or a power loss could remove
+/// the new folder.
 fn create_folders(disk: &mut impl Disk, folder: &Path) -> io::Result<()> {
     let mut missing = Vec::new();
     for ancestor in folder.ancestors().filter(|ancestor| ancestor.file_name().is_some()) {
         if if_present(disk.entry(ancestor))?.is_some() {
-            // An empty one may have been made by a save that then failed to sync it.
+            // An empty folder may have been created by an earlier save that failed before it synced the parent.
             if disk.list(ancestor)?.is_empty() {
                 disk.sync_folder(folder_of(ancestor))?;
             }

@@ -1,4 +1,4 @@
-//! Holding values to their descriptions.
+//! Validating values against their fields' metadata and their record's rules.
 
 use super::{Field, FieldRef, Range, Record};
 use crate::format::entity_uuid::{self, InvalidUuid};
@@ -6,9 +6,9 @@ use crate::format::entity_uuid::{self, InvalidUuid};
 /// A field that breaks a rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FieldError {
-    /// The field's key; after [`check_record`], its dotted path.
+    /// The field's key. In the results of [`check_record`] it is the whole dotted path.
     pub path: String,
-    /// Continues the path as a sentence: "must be at least 0, not -1".
+    /// The rest of a sentence that starts with the path, such as "must be at least 0, not -1".
     pub message: String,
     pub help: Option<String>,
 }
@@ -16,7 +16,10 @@ pub struct FieldError {
 impl std::fmt::Display for FieldError {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(out, "`{}` {}", self.path, self.message)?;
-        self.help.iter().try_for_each(|help| write!(out, "; {help}"))
+        if let Some(help) = &self.help {
+            write!(out, "; {help}")?;
+        }
+        Ok(())
     }
 }
 
@@ -29,7 +32,8 @@ impl FieldErrors {
     }
 }
 
-/// All that is wrong with a record that did not come through the reader.
+/// Validates a record and the records nested in it. The reader makes the same checks as it reads, so this is for
+/// records that were built or changed in code.
 pub fn check_record(record: &dyn Record) -> Vec<FieldError> {
     let mut errors = FieldErrors::default();
     for (index, field) in record.info().fields.iter().enumerate() {
@@ -37,7 +41,7 @@ pub fn check_record(record: &dyn Record) -> Vec<FieldError> {
         if let Err(message) = check_value(field, value) {
             errors.add(field.key, message);
         }
-        errors.0.extend(within(field.key, check_nested(value)));
+        errors.0.extend(prefix_paths(field.key, check_nested(value)));
     }
     if errors.0.is_empty() {
         record.check(&mut errors);
@@ -50,13 +54,17 @@ fn check_nested(value: FieldRef) -> Vec<FieldError> {
         FieldRef::Record(record) => check_record(record),
         FieldRef::Variant(variant) => check_record(variant.record()),
         FieldRef::List(list) => {
-            (0..list.count()).flat_map(|index| within(index, check_nested(list.item(index)))).collect()
+            (0..list.count()).flat_map(|index| prefix_paths(index, check_nested(list.item(index)))).collect()
         }
         _ => Vec::new(),
     }
 }
 
-pub(crate) fn within(parent: impl std::fmt::Display, errors: Vec<FieldError>) -> impl Iterator<Item = FieldError> {
+/// Puts `parent` and a dot before the path of each error.
+pub(crate) fn prefix_paths(
+    parent: impl std::fmt::Display,
+    errors: Vec<FieldError>,
+) -> impl Iterator<Item = FieldError> {
     errors.into_iter().map(move |error| FieldError { path: format!("{parent}.{}", error.path), ..error })
 }
 
@@ -74,7 +82,7 @@ pub(super) fn check_value(field: &Field, value: FieldRef) -> Result<(), String> 
         FieldRef::F32s(values) => values.iter().try_for_each(|&value| check_number(&field.range, value)),
         FieldRef::F64s(values) => values.iter().try_for_each(|&value| check_number(&field.range, value)),
         FieldRef::Text("") if !field.may_be_empty => Err("must not be empty".to_owned()),
-        FieldRef::Uuid(uuid) if !entity_uuid::is_legal(uuid) => Err(format!("is not valid: {InvalidUuid}")),
+        FieldRef::Uuid(uuid) if !entity_uuid::is_valid(uuid) => Err(format!("is not valid: {InvalidUuid}")),
         FieldRef::FloatSamples(samples) => match samples.first_non_finite() {
             Some(index) => Err(format!("must hold only finite numbers, and sample {index} is not one")),
             None => Ok(()),

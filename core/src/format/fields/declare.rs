@@ -1,8 +1,11 @@
-//! The macros that declare a type and its description together.
+//! The macros that declare a type together with its reflection.
 
-/// Declares a struct, its `Default` and its [`Record`](super::Record). A line reads
-/// `key: Type = default, property(..), ..;` where each property is a method of [`Field`](super::Field).
-/// Members that are not in the file follow in a `private` block.
+/// Declares a struct, and implements `Default` and [`Record`](super::Record) for it.
+///
+/// Each field is written `key: Type = default, property(..), ..;` where a property is a builder method of
+/// [`Field`](super::Field). Members that are not reflected follow in a `private` block.
+///
+/// The doc comments are shown to users, as the JSON Schema's descriptions and the inspector's tooltips.
 macro_rules! record {
     (
         $(#[doc = $doc:literal])*
@@ -18,6 +21,15 @@ macro_rules! record {
             $($(#[doc = $field_doc])* pub $field: $type,)*
             $($(pub(crate) $hidden: $hidden_type,)*)?
         }
+
+        const _: () = {
+            use $crate::format::fields::{MAX_KEYS, MAX_TAGS};
+            let fields: &[&str] = &[$(stringify!($field)),*];
+            assert!(
+                MAX_TAGS + fields.len() < MAX_KEYS,
+                concat!(stringify!($name), " has too many fields for the reader: raise MAX_KEYS"),
+            );
+        };
 
         impl Default for $name {
             fn default() -> Self {
@@ -54,7 +66,8 @@ macro_rules! record {
     };
 }
 
-/// Declares an enum of names. The first is the default; spellings after `|` are read and never written.
+/// Declares an enum of names, and implements [`Choice`](super::Choice) for it. The first name is the default. Spellings
+/// after `|` are aliases: they are read, but never written.
 macro_rules! choice {
     (
         $(#[doc = $doc:literal])*
@@ -96,12 +109,13 @@ macro_rules! choice {
     };
 }
 
-/// Declares an enum of records, each with the tags that select it. The first is the default.
+/// Declares an enum of records, each with the tags that select it, and implements [`Variant`](super::Variant) for it.
+/// The first alternative is the default.
 macro_rules! variant {
     (
         $(#[$meta:meta])*
         pub enum $name:ident as $noun:literal {
-            $($(#[doc = $doc:literal])* $variant:ident($record:ty) = $tags:expr,)*
+            $($(#[doc = $doc:expr])* $variant:ident($record:ty) = $tags:expr,)*
         }
     ) => {
         $(#[$meta])*
@@ -110,6 +124,11 @@ macro_rules! variant {
         pub enum $name {
             $($(#[doc = $doc])* $variant($record),)*
         }
+
+        $(const _: () = assert!(
+            $tags.len() <= $crate::format::fields::MAX_TAGS,
+            concat!(stringify!($name), "::", stringify!($variant), " has too many tags: raise MAX_TAGS"),
+        );)*
 
         impl $name {
             const DEFAULTS: &[fn() -> Self] = &[$(|| Self::$variant(<$record>::default())),*];
@@ -141,7 +160,7 @@ macro_rules! variant {
                 *self = Self::DEFAULTS[index]();
             }
 
-            fn example(&self, index: usize) -> Box<dyn $crate::format::fields::Variant> {
+            fn default_of(&self, index: usize) -> Box<dyn $crate::format::fields::Variant> {
                 Box::new(Self::DEFAULTS[index]())
             }
 

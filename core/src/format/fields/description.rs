@@ -1,20 +1,39 @@
-//! What is known about a field apart from its value.
+//! Reflection metadata: everything about a field or a record except its value.
 
+/// The size of the reader's table of offsets for one object, which it keeps on the stack.
+///
+/// A record's tags and fields together must be fewer than this, because the reader also looks at the position after
+/// the last key. `record!` asserts it.
+pub const MAX_KEYS: usize = 32;
+
+/// The most [`Tag`]s that a variant's alternative or a file format may have.
+pub const MAX_TAGS: usize = 2;
+
+/// The unit of a numeric field. The JSON Schema's descriptions use the variant's name, in lower case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
+    /// A plain number, or a field that is not a number.
     None,
+    /// A length in the world.
     Metres,
+    /// An angle stored in radians.
     Radians,
+    /// An angle stored in degrees.
     Degrees,
+    /// Illuminance, for directional lights.
     Lux,
+    /// Luminous intensity, for point and spot lights.
     Candela,
+    /// A length on the screen.
     Pixels,
+    /// A length in a texture.
     Texels,
 }
 
-/// How a field is best edited.
+/// Which widget the inspector should use for an array of numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hint {
+    /// Plain numbers.
     None,
     /// Linear RGB, with alpha if there is a fourth number.
     Color,
@@ -31,7 +50,7 @@ pub enum Hint {
 pub struct Range {
     pub min: f64,
     pub max: f64,
-    /// The ends themselves lie outside.
+    /// Whether `min` and `max` themselves are outside the range.
     pub exclusive: bool,
 }
 
@@ -44,25 +63,31 @@ impl Range {
     }
 }
 
+/// The metadata of one field. The builder methods are the properties that a line of `record!` can list.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Field {
+    /// The field's key in the file.
     pub key: &'static str,
+    /// The field's doc comment, used as the inspector's tooltip and the JSON Schema's description.
     pub doc: &'static str,
+    /// The unit of the field's numbers.
     pub unit: Unit,
+    /// Which widget the inspector should use.
     pub hint: Hint,
-    /// What a file may hold. It applies to each number of an array.
+    /// The values that are valid. In an array, each number must be in the range.
     pub range: Range,
-    /// What makes sense, where the format allows more: the inspector's bounds.
+    /// The inspector's bounds, where the format allows more values than make sense.
     pub usual: Option<Range>,
-    /// The only integers allowed, if not empty.
+    /// If this is not empty, only these integers are valid.
     pub one_of: &'static [i64],
-    /// When absent, it has the record's default.
+    /// Whether a file may omit the key. The field then has the record's default.
     pub optional: bool,
-    /// Text that may be empty.
+    /// Whether the empty string is valid.
     pub may_be_empty: bool,
 }
 
 impl Field {
+    /// A required field with no unit and no bounds.
     pub const fn new(key: &'static str, doc: &'static str) -> Self {
         Self {
             key,
@@ -77,56 +102,68 @@ impl Field {
         }
     }
 
+    /// Sets the key, where it differs from the Rust field's name.
     pub const fn key(self, key: &'static str) -> Self {
         Self { key, ..self }
     }
 
+    /// Sets the unit.
     pub const fn unit(self, unit: Unit) -> Self {
         Self { unit, ..self }
     }
 
+    /// Sets the inspector's widget.
     pub const fn hint(self, hint: Hint) -> Self {
         Self { hint, ..self }
     }
 
+    /// Valid values are from `min` to `max`, inclusive.
     pub const fn within(self, min: f64, max: f64) -> Self {
         Self { range: Range { min, max, exclusive: false }, ..self }
     }
 
+    /// Valid values are between `min` and `max`, exclusive.
     pub const fn strictly_within(self, min: f64, max: f64) -> Self {
         Self { range: Range { min, max, exclusive: true }, ..self }
     }
 
+    /// Valid values are zero or more.
     pub const fn not_negative(self) -> Self {
         self.within(0.0, f64::INFINITY)
     }
 
+    /// Valid values are more than zero.
     pub const fn positive(self) -> Self {
         self.strictly_within(0.0, f64::INFINITY)
     }
 
+    /// Sets the inspector's bounds. A file may still hold values outside them.
     pub const fn usually(self, min: f64, max: f64) -> Self {
         Self { usual: Some(Range { min, max, exclusive: false }), ..self }
     }
 
+    /// The inspector's lower bound is zero. A file may still hold a negative value.
     pub const fn usually_not_negative(self) -> Self {
         self.usually(0.0, f64::INFINITY)
     }
 
+    /// Only these integers are valid.
     pub const fn one_of(self, one_of: &'static [i64]) -> Self {
         Self { one_of, ..self }
     }
 
+    /// A file may omit the key.
     pub const fn optional(self) -> Self {
         Self { optional: true, ..self }
     }
 
+    /// The empty string is valid.
     pub const fn may_be_empty(self) -> Self {
         Self { may_be_empty: true, ..self }
     }
 }
 
-/// A record's fields, in the order they are written.
+/// The metadata of a record. Its fields are in the order that they are written.
 #[derive(Debug)]
 pub struct RecordInfo {
     pub name: &'static str,
@@ -140,7 +177,7 @@ impl RecordInfo {
     }
 }
 
-/// A member with a fixed value, written before a record's fields, that says which record it is.
+/// A key with a fixed value that identifies a record, such as `"type": "Camera"`. Tags are written before the fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tag {
     Text(&'static str, &'static str),

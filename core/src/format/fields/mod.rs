@@ -1,7 +1,14 @@
-//! Each field of each record, described once.
+//! Reflection: each field of a struct is described once, and generic code reaches it through that description.
 //!
-//! [`record!`](declare::record) declares a struct together with its fields' keys, units, ranges and defaults. The
-//! reader, the writer, validation, field edits, the inspector, diff and the JSON Schema all walk that description.
+//! [`record!`](declare::record) declares a struct together with its fields' keys, units, ranges and defaults. `choice!`
+//! declares an enum of names, and `variant!` a tagged union of records. They implement [`Record`], [`Choice`] and
+//! [`Variant`]. A [`Field`] is one field's metadata, and a [`FieldRef`] or [`FieldMut`] is its type-erased value.
+//!
+//! [`RecordReader`], [`RecordWriter`], validation ([`check_record`]), access by path ([`get_field`], [`set_field`]),
+//! the inspector, diff and the JSON Schema all work from this reflection, and have no code for any one struct. Keys
+//! that no field describes are kept in [`UnknownKeys`].
+//!
+//! This module knows no particular record, and no rule that spans several entities.
 
 mod access;
 mod check;
@@ -13,9 +20,9 @@ mod unknown;
 mod write;
 
 pub use access::{FieldView, alternative_value, describe, get_field, set_field};
-pub(crate) use check::within;
+pub(crate) use check::prefix_paths;
 pub use check::{FieldError, FieldErrors, check_record};
-pub use description::{Alternative, Field, Hint, Range, RecordInfo, Tag, Unit};
+pub use description::{Alternative, Field, Hint, MAX_KEYS, MAX_TAGS, Range, RecordInfo, Tag, Unit};
 pub use read::RecordReader;
 pub use reflect::{Choice, FieldMut, FieldRef, FieldType, List, Record, Rules, Stream, Variant};
 pub use unknown::{UnknownKey, UnknownKeys};

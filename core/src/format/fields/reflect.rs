@@ -1,4 +1,4 @@
-//! Reaching a record's values without knowing its type.
+//! The reflection traits: reading and writing a record's values without knowing its Rust type.
 
 use glam::{DQuat, DVec3};
 use uuid::Uuid;
@@ -7,27 +7,44 @@ use super::{Alternative, Field, FieldErrors, RecordInfo};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::samples::Samples;
 
+/// A field's value, with its type erased.
 #[derive(Clone, Copy)]
 pub enum FieldRef<'a> {
+    /// A flag.
     Bool(bool),
+    /// A `u32` or an `i32`.
     Integer(i64),
+    /// A single-precision number.
     F32(f32),
+    /// A double-precision number.
     F64(f64),
+    /// A fixed-length array, such as a colour.
     F32s(&'a [f32]),
+    /// A fixed-length array, a vector or a quaternion.
     F64s(&'a [f64]),
+    /// A string.
     Text(&'a str),
+    /// The UUID of an entity, a level, a project or an asset.
     Uuid(Uuid),
+    /// A reference to an entity, or `null`.
     OptionalEntity(Option<EntityUuid>),
+    /// An enum of names.
     Choice(&'a dyn Choice),
+    /// A nested record.
     Record(&'a dyn Record),
+    /// A tagged union of records.
     Variant(&'a dyn Variant),
+    /// A variable-length array.
     List(&'a dyn List),
+    /// A terrain's heights, saved as base64.
     FloatSamples(&'a Samples<f32>),
+    /// A terrain's layers, saved as base64.
     ByteSamples(&'a Samples<u8>),
-    /// An array that the record does not hold: its items go to, and come from, the caller one at a time.
+    /// An array that the record does not store, such as a level's entities. A callback reads or writes its items.
     Stream,
 }
 
+/// A mutable reference to a field's value, with its type erased. The variants match those of [`FieldRef`].
 pub enum FieldMut<'a> {
     Bool(&'a mut bool),
     U32(&'a mut u32),
@@ -54,64 +71,69 @@ pub trait FieldType {
     fn view_mut(&mut self) -> FieldMut<'_>;
 }
 
-/// A JSON object with known keys.
+/// A reflected struct, saved as a JSON object. An `index` is a position in [`RecordInfo::fields`].
 pub trait Record: Rules {
     fn info(&self) -> &'static RecordInfo;
     fn field(&self, index: usize) -> FieldRef<'_>;
     fn field_mut(&mut self, index: usize) -> FieldMut<'_>;
 }
 
-/// What a record knows that no single field's description can say.
+/// The rules of a record that depend on its values, and so cannot be part of a field's metadata.
 pub trait Rules {
-    /// Checks between fields. Each field is already within its own range.
-    fn check(&self, _faults: &mut FieldErrors) {}
+    /// Checks the rules that involve several fields. It is called only if each field is valid on its own.
+    fn check(&self, _errors: &mut FieldErrors) {}
 
-    /// Whether an optional field is left out of the file. Only one that holds its default may be.
+    /// Whether the writer leaves this optional field out. It may return true only for a field that holds its default.
     fn omits(&self, _key: &str) -> bool {
         false
     }
 
-    /// The field as the inspector shows it, or `None` while it has no effect.
+    /// The metadata that the inspector should use for the field, or `None` to hide a field that currently has no
+    /// effect.
     fn for_inspector(&self, field: &Field) -> Option<Field> {
         Some(*field)
     }
 }
 
-/// One of several names.
+/// A reflected enum of names, saved as a string.
 pub trait Choice {
     fn names(&self) -> &'static [&'static str];
     /// `None` only for an optional choice that is absent.
     fn chosen(&self) -> Option<&'static str>;
-    /// False if the name is unknown.
+    /// Sets the value by name. Returns false if the name is unknown.
     fn choose(&mut self, name: &str) -> bool;
-    /// Makes an optional choice absent. False if it is not optional.
+    /// Makes an optional choice absent. Returns false if the choice is not optional.
     fn clear(&mut self) -> bool {
         false
     }
 }
 
-/// One of several records, told apart by their tags.
+/// A reflected tagged union: one of several records, saved as an object whose tags say which.
 pub trait Variant {
-    /// What messages call it: "component", "mesh".
+    /// The word for this type in messages, such as "component" or "mesh".
     fn noun(&self) -> &'static str;
+    /// Every record that this type can hold. The other methods' indices refer to this list.
     fn alternatives(&self) -> &'static [Alternative];
+    /// The index of the current alternative.
     fn selected(&self) -> usize;
-    /// Becomes that alternative's default.
+    /// Replaces the value with the default of the alternative at `index`.
     fn select(&mut self, index: usize);
-    /// That alternative's default.
-    fn example(&self, index: usize) -> Box<dyn Variant>;
+    /// A new value that holds the default of the alternative at `index`.
+    fn default_of(&self, index: usize) -> Box<dyn Variant>;
+    /// The current alternative's record.
     fn record(&self) -> &dyn Record;
+    /// The current alternative's record, to change.
     fn record_mut(&mut self) -> &mut dyn Record;
 }
 
-/// An array of any length.
+/// A reflected variable-length array.
 pub trait List {
     fn count(&self) -> usize;
     fn item(&self, index: usize) -> FieldRef<'_>;
-    /// A default item, for describing an empty list.
-    fn example(&self) -> Box<dyn FieldType>;
+    /// A new default item. It lets the JSON Schema describe the items of an empty list.
+    fn default_item(&self) -> Box<dyn FieldType>;
     fn push_default(&mut self) -> FieldMut<'_>;
-    fn keep_first(&mut self, count: usize);
+    fn truncate(&mut self, count: usize);
 }
 
 impl<T: FieldType + Default + 'static> List for Vec<T> {
@@ -123,7 +145,7 @@ impl<T: FieldType + Default + 'static> List for Vec<T> {
         self[index].view()
     }
 
-    fn example(&self) -> Box<dyn FieldType> {
+    fn default_item(&self) -> Box<dyn FieldType> {
         Box::new(T::default())
     }
 
@@ -131,8 +153,8 @@ impl<T: FieldType + Default + 'static> List for Vec<T> {
         self.push_mut(T::default()).view_mut()
     }
 
-    fn keep_first(&mut self, count: usize) {
-        self.truncate(count);
+    fn truncate(&mut self, count: usize) {
+        Vec::truncate(self, count);
     }
 }
 

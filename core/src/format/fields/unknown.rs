@@ -1,20 +1,22 @@
-//! Keys that we do not know, kept so that a save loses nothing.
+//! Keys that no field describes. They are kept, so that a save loses nothing.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
+use super::Tag;
 use crate::format::json::Json;
 
 #[derive(Clone, Debug)]
 pub struct UnknownKey {
-    /// How many of its object's known keys are written before it.
+    /// How many of the object's known keys come before this key. Optional keys count even if they are omitted.
     pub position: usize,
     pub key: String,
     pub value: Json,
 }
 
-/// The position is left out: it shifts, with no change to the text, when the key before it is one that is omitted.
+/// Ignores the position. If the known key before this one is omitted on saving, the same text reads back with another
+/// position.
 impl PartialEq for UnknownKey {
     fn eq(&self, other: &Self) -> bool {
         self.key == other.key && self.value == other.value
@@ -23,7 +25,7 @@ impl PartialEq for UnknownKey {
 
 /// The unknown keys of one entity or one file header, by the dotted path of the object that holds them.
 ///
-/// They live beside the records so that components stay plain data. A component is named in a path by its type, not
+/// They are stored outside the records, so that components stay plain data. A path names a component by its type, not
 /// its index: `components.MeshRenderer.material`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct UnknownKeys(Option<Arc<BTreeMap<String, Vec<UnknownKey>>>>);
@@ -42,18 +44,19 @@ impl UnknownKeys {
         Arc::make_mut(self.0.get_or_insert_default()).insert(path, keys);
     }
 
-    /// Forgets those of the object at `path` and of all objects inside it.
+    /// Removes the unknown keys of the object at `path`, and of every object inside it.
     pub(crate) fn remove_under(&mut self, path: &str) {
         let Some(objects) = &mut self.0 else { return };
-        Arc::make_mut(objects)
-            .retain(|held, _| !held.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')));
+        let is_under =
+            |other: &str| other.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        Arc::make_mut(objects).retain(|object_path, _| !is_under(object_path));
         if objects.is_empty() {
             self.0 = None;
         }
     }
 }
 
-/// One step of a path. The reader and the writer keep a stack of them, and spell it out only when needed.
+/// One step of a path. The reader and the writer keep a stack of steps, and build the string only when they need it.
 #[derive(Clone, Copy)]
 pub(super) enum PathStep {
     Key(&'static str),
@@ -72,10 +75,11 @@ pub(super) fn dotted(steps: impl IntoIterator<Item = PathStep>) -> String {
     path
 }
 
-/// How a list's item is named in a path. An entity has each component at most once, so its type serves.
-pub(super) fn item_step(index: usize, tags: &[super::Tag]) -> PathStep {
+/// The step that names a list item: its `type` tag if it has one, or else its index. A `type` is unambiguous, because
+/// an entity has at most one component of each type.
+pub(super) fn item_step(index: usize, tags: &[Tag]) -> PathStep {
     match tags.first() {
-        Some(&super::Tag::Text("type", name)) => PathStep::Key(name),
+        Some(&Tag::Text("type", name)) => PathStep::Key(name),
         _ => PathStep::Index(index),
     }
 }

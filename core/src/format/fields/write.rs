@@ -1,6 +1,7 @@
-//! Records as canonical text, with their unknown keys back in place.
+//! Writing records as canonical JSON, with their unknown keys in their original positions.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use uuid::fmt::Hyphenated;
 
 use super::unknown::{PathStep, dotted, item_step};
 use super::{Field, FieldRef, Record, Tag, UnknownKeys};
@@ -9,9 +10,10 @@ use crate::format::json::{Layout, Writer};
 pub struct RecordWriter<'w> {
     out: &'w mut Writer,
     unknown: &'w UnknownKeys,
-    /// Kept only when there are unknown keys to place.
+    /// The path of the value being written. It is tracked only if there are unknown keys to place.
     path: Vec<PathStep>,
-    omits: bool,
+    /// Whether to leave out the optional fields that the record's `omits` names.
+    omit_defaults: bool,
 }
 
 /// One value as compact JSON.
@@ -23,44 +25,48 @@ pub fn value_text(value: FieldRef) -> String {
 
 impl<'w> RecordWriter<'w> {
     pub fn new(out: &'w mut Writer, unknown: &'w UnknownKeys) -> Self {
-        Self { out, unknown, path: Vec::new(), omits: true }
+        Self { out, unknown, path: Vec::new(), omit_defaults: true }
     }
 
     /// Also writes the optional keys that a file leaves out.
     pub fn omitting_nothing(self) -> Self {
-        Self { omits: false, ..self }
+        Self { omit_defaults: false, ..self }
     }
 
     pub fn record(&mut self, tags: &[Tag], record: &dyn Record) {
         self.document(tags, record, &mut |_| {});
     }
 
-    /// As [`record`](Self::record); `on_stream` writes the items of a stream field.
+    /// Like [`record`](Self::record), and calls `on_stream` to write the items of a stream field.
     pub fn document(&mut self, tags: &[Tag], record: &dyn Record, on_stream: &mut dyn FnMut(&mut Writer)) {
         let fields = record.info().fields;
-        let held = if self.unknown.is_empty() { &[] } else { self.unknown.at(&dotted(self.path.iter().copied())) };
-        // After a mesh changes kind, a key that was unknown may be one of the new kind's own.
-        let is_free =
-            |key: &str| !tags.iter().map(|tag| tag.key()).chain(fields.iter().map(|f| f.key)).any(|own| own == key);
-        let mut unknown = held.iter().filter(|held| is_free(&held.key)).peekable();
-        let mut write_unknown = |out: &mut Writer, position: usize| {
-            while let Some(held) = unknown.next_if(|held| held.position <= position) {
-                out.key(&held.key);
-                held.value.write(out);
+        let unknown_here =
+            if self.unknown.is_empty() { &[] } else { self.unknown.at(&dotted(self.path.iter().copied())) };
+        // After a mesh changes kind, a key that was unknown may be a key of the new kind. It must not be written twice.
+        let is_known =
+            |key: &str| tags.iter().any(|tag| tag.key() == key) || fields.iter().any(|field| field.key == key);
+        let mut pending = unknown_here.iter().filter(|unknown| !is_known(&unknown.key)).peekable();
+        let mut write_unknown_up_to = |out: &mut Writer, position: usize| {
+            while let Some(unknown) = pending.next_if(|unknown| unknown.position <= position) {
+                out.key(&unknown.key);
+                unknown.value.write(out);
             }
         };
 
         self.out.open(b'{');
-        for position in 0..=tags.len() + fields.len() {
-            if !held.is_empty() {
-                write_unknown(self.out, if position == tags.len() + fields.len() { usize::MAX } else { position });
+        for position in 0..tags.len() + fields.len() {
+            if !unknown_here.is_empty() {
+                write_unknown_up_to(self.out, position);
             }
             match position.checked_sub(tags.len()) {
                 None => self.tag(tags[position]),
-                Some(index) if index < fields.len() => self.field(record, &fields[index], index, on_stream),
-                Some(_) => self.out.close(b'}'),
+                Some(index) => self.field(record, &fields[index], index, on_stream),
             }
         }
+        if !unknown_here.is_empty() {
+            write_unknown_up_to(self.out, usize::MAX);
+        }
+        self.out.close(b'}');
     }
 
     #[inline(always)]
@@ -74,7 +80,7 @@ impl<'w> RecordWriter<'w> {
 
     #[inline(always)]
     fn field(&mut self, record: &dyn Record, field: &Field, index: usize, on_stream: &mut dyn FnMut(&mut Writer)) {
-        if field.optional && self.omits && record.omits(field.key) {
+        if field.optional && self.omit_defaults && record.omits(field.key) {
             return;
         }
         self.out.plain_key(field.key);
@@ -107,7 +113,7 @@ impl<'w> RecordWriter<'w> {
             FieldRef::F32s(values) => self.floats(values),
             FieldRef::F64s(values) => self.floats(values),
             FieldRef::Text(text) => self.out.string(text),
-            FieldRef::Uuid(uuid) => self.out.plain_string(uuid.hyphenated().encode_lower(&mut [0; 36])),
+            FieldRef::Uuid(uuid) => self.out.plain_string(uuid.hyphenated().encode_lower(&mut [0; Hyphenated::LENGTH])),
             FieldRef::OptionalEntity(Some(entity)) => self.value(FieldRef::Uuid(entity.0)),
             FieldRef::OptionalEntity(None) | FieldRef::Stream => self.out.literal("null"),
             FieldRef::Choice(choice) => match choice.chosen() {
@@ -122,8 +128,10 @@ impl<'w> RecordWriter<'w> {
                 self.out.open(b'[');
                 for index in 0..list.count() {
                     let item = list.item(index);
-                    let tags =
-                        if let FieldRef::Variant(it) = item { it.alternatives()[it.selected()].tags } else { &[] };
+                    let tags = match item {
+                        FieldRef::Variant(variant) => variant.alternatives()[variant.selected()].tags,
+                        _ => &[],
+                    };
                     self.out.item();
                     self.nested(item_step(index, tags), item);
                 }

@@ -1,4 +1,4 @@
-//! A pull parser that borrows from its text and knows its position.
+//! A pull parser that borrows strings from its text and tracks its byte offset.
 
 use std::borrow::Cow;
 
@@ -28,7 +28,7 @@ impl Token {
     }
 }
 
-/// A fault that reading cannot go past.
+/// An error that stops the parser, and its byte offset.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SyntaxError {
     pub at: usize,
@@ -43,12 +43,14 @@ pub struct Key<'a> {
     pub at: usize,
 }
 
-/// A position in JSON text. Copy it to look ahead.
+/// A position in JSON text. To look ahead, copy the cursor and advance the copy.
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     text: &'a str,
     at: usize,
+    /// How many arrays and objects are open.
     depth: u32,
+    /// True between an opening bracket and the first item, where no comma is expected.
     just_opened: bool,
 }
 
@@ -57,18 +59,19 @@ impl<'a> Cursor<'a> {
         Self::nested(text, 0)
     }
 
-    /// For a value that will stand `depth` containers deep in a file.
+    /// A cursor for a value that will be nested `depth` containers deep in a file, so that the depth limit is the same.
     pub fn nested(text: &'a str, depth: u32) -> Self {
         Self { text, at: 0, depth, just_opened: false }
     }
 
-    /// The offset of the next value.
+    /// Skips white space, and returns the byte offset of the next value.
     #[inline(always)]
     pub fn position(&mut self) -> usize {
         self.next_byte();
         self.at
     }
 
+    /// Skips white space, and returns the kind of the next value without consuming it.
     #[inline(always)]
     pub fn peek(&mut self) -> Result<Token> {
         match self.next_byte() {
@@ -82,9 +85,10 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Enters the array or object that [`peek`](Self::peek) announced.
+    /// Enters the array or object that [`peek`](Self::peek) has just found.
     #[inline]
     pub fn open(&mut self) -> Result<()> {
+        debug_assert!(matches!(self.byte(), Some(b'[' | b'{')), "the cursor is not at an array or an object");
         if self.depth >= limits::JSON_DEPTH {
             return Err(self.error(format!("values are nested more than {} deep", limits::JSON_DEPTH)));
         }
@@ -94,16 +98,16 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    /// Moves to the open array's next item, or leaves the array.
+    /// Moves to the open array's next item. At the array's end, leaves the array and returns false.
     #[inline(always)]
     pub fn next_item(&mut self) -> Result<bool> {
-        self.continues(b']')
+        self.next_in_container(b']')
     }
 
-    /// Moves to the value of the open object's next member, or leaves the object.
+    /// Moves to the value of the open object's next member. At the object's end, leaves the object and returns `None`.
     #[inline]
     pub fn next_key(&mut self) -> Result<Option<Key<'a>>> {
-        if !self.continues(b'}')? {
+        if !self.next_in_container(b'}')? {
             return Ok(None);
         }
         if self.next_byte() != Some(b'"') {
@@ -118,25 +122,30 @@ impl<'a> Cursor<'a> {
         Ok(Some(Key { name, at }))
     }
 
-    /// Moves to the next member's value if its key is this one, spelled as we spell it. Otherwise it stays put.
+    /// Moves to the next member's value if the text has exactly `"key": `, as our writer spells it. Otherwise returns
+    /// false and does not move.
     ///
-    /// In a file that we wrote the reader always knows which key comes next, and comparing is quicker than parsing.
+    /// This is a fast path. In a file that we wrote, the reader knows which key comes next, and comparing bytes is
+    /// faster than parsing a string.
     #[inline(always)]
     pub fn skip_key(&mut self, key: &str) -> bool {
         let mut ahead = *self;
-        if !std::mem::take(&mut ahead.just_opened) && !ahead.eat(b',') {
+        let is_first = std::mem::take(&mut ahead.just_opened);
+        if !is_first && !ahead.eat(b',') {
             return false;
         }
         ahead.next_byte();
-        let written = ahead.text.as_bytes().get(ahead.at..ahead.at + key.len() + 4);
+        // The four other bytes are the two quotes, the colon and the space.
+        let end = ahead.at + key.len() + 4;
+        let written = ahead.text.as_bytes().get(ahead.at..end);
         let found = matches!(written, Some([b'"', name @ .., b'"', b':', b' ']) if name == key.as_bytes());
         if found {
-            *self = Self { at: ahead.at + key.len() + 4, ..ahead };
+            *self = Self { at: end, ..ahead };
         }
         found
     }
 
-    /// A cursor at the value of a later member of the open object.
+    /// Searches the rest of the open object, and returns a cursor at the value of the member with this name.
     pub fn find_key(mut self, name: &str) -> Result<Option<Self>> {
         while let Some(key) = self.next_key()? {
             if key.name == name {
@@ -147,12 +156,12 @@ impl<'a> Cursor<'a> {
         Ok(None)
     }
 
-    /// A cursor at the start of a value that was passed earlier.
+    /// A cursor over the same text at `at`, which is the offset of a value. Its depth starts again at zero.
     pub fn jump_to(self, at: usize) -> Self {
         Self { at, ..Self::new(self.text) }
     }
 
-    /// A cursor at the member named `step` or, in an array, at the object whose `type` is `step`.
+    /// Follows one step of a path. In an object, `step` is a member's name. In an array, it is the `type` of an item.
     pub fn enter(mut self, step: &str) -> Option<Self> {
         let token = self.peek().ok().filter(|token| matches!(token, Token::Object | Token::Array))?;
         self.open().ok()?;
@@ -182,7 +191,7 @@ impl<'a> Cursor<'a> {
         Ok(value)
     }
 
-    /// The number as it was written.
+    /// Consumes a number, and returns its text unparsed.
     #[inline(always)]
     pub fn number(&mut self) -> Result<&'a str> {
         let start = self.at;
@@ -200,8 +209,10 @@ impl<'a> Cursor<'a> {
         Ok(&self.text[start..self.at])
     }
 
+    /// Consumes the string that [`peek`](Self::peek) has just found. It allocates only if the string has escapes.
     #[inline]
     pub fn string(&mut self) -> Result<Cow<'a, str>> {
+        debug_assert_eq!(self.byte(), Some(b'"'), "the cursor is not at a string");
         self.at += 1;
         let plain = self.plain_run();
         if self.eat(b'"') { Ok(Cow::Borrowed(plain)) } else { self.escaped_string(plain).map(Cow::Owned) }
@@ -235,6 +246,7 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
+    /// Checks that only white space remains.
     pub fn finish(&mut self) -> Result<()> {
         match self.next_byte() {
             None => Ok(()),
@@ -256,16 +268,18 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Consumes the comma before the next item and returns true, or consumes `closer` and returns false.
     #[inline(always)]
-    fn continues(&mut self, closer: u8) -> Result<bool> {
-        let first = std::mem::take(&mut self.just_opened);
+    fn next_in_container(&mut self, closer: u8) -> Result<bool> {
+        debug_assert!(self.depth > 0, "no array or object is open");
+        let is_first = std::mem::take(&mut self.just_opened);
         match self.next_byte() {
             Some(byte) if byte == closer => {
                 self.at += 1;
                 self.depth -= 1;
                 Ok(false)
             }
-            _ if first => Ok(true),
+            _ if is_first => Ok(true),
             Some(b',') => {
                 let comma = self.at;
                 self.at += 1;
@@ -288,7 +302,9 @@ impl<'a> Cursor<'a> {
         Some(u64::from_le_bytes(*self.text.as_bytes().get(self.at..)?.first_chunk()?))
     }
 
-    /// Skips white space. Half of a level is indentation, so spaces go eight at a time.
+    /// Skips white space, and returns the next byte without consuming it.
+    ///
+    /// Half of a level file is indentation, so spaces are skipped eight at a time.
     #[inline(always)]
     fn next_byte(&mut self) -> Option<u8> {
         loop {
@@ -307,6 +323,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Consumes the next byte if it is `byte`.
     #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
         let found = self.byte() == Some(byte);
@@ -328,11 +345,12 @@ impl<'a> Cursor<'a> {
         if word.bytes().all(|byte| self.eat(byte)) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
     }
 
-    /// Advances to the next quote, backslash or control character.
+    /// Advances to the next quote, backslash or control character, and returns the text before it.
     #[inline(always)]
     fn plain_run(&mut self) -> &'a str {
         let start = self.at;
         while let Some(bytes) = self.eight_bytes() {
+            // Tests eight bytes at once (SWAR). The lowest bit that is set marks the first byte below `limit`.
             let below = |bytes: u64, limit: u8| bytes.wrapping_sub(repeated(limit)) & !bytes & repeated(0x80);
             let special = below(bytes, b' ') | below(bytes ^ repeated(b'"'), 1) | below(bytes ^ repeated(b'\\'), 1);
             self.at += special.trailing_zeros() as usize / 8;
@@ -396,6 +414,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// The byte in each of the eight bytes of a word.
 const fn repeated(byte: u8) -> u64 {
     u64::from_le_bytes([byte; 8])
 }

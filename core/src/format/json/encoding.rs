@@ -1,10 +1,10 @@
-//! From a file's bytes to its text.
+//! Decoding a file's bytes to text.
 
 use std::borrow::Cow;
 
 /// Decodes UTF-8, with or without a byte-order mark, or UTF-16 with one.
 ///
-/// On failure, gives the text before the fault and what the fault is.
+/// On failure, returns the text before the first invalid byte, and an error message.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, (Cow<'_, str>, &'static str)> {
     match bytes {
         [0xff, 0xfe, rest @ ..] => decode_utf16(rest, u16::from_le_bytes),

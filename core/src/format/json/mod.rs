@@ -1,7 +1,15 @@
-//! JSON text, token by token.
+//! A JSON parser and writer that work one token at a time. They know nothing of records or levels.
 //!
-//! `serde_json` cannot say where a valid value stood, go on after a wrong one, or give back a number as it was
-//! written. Exact errors and lossless unknown keys need all three.
+//! [`decode`] turns a file's bytes into text. [`Cursor`] is a pull parser over that text, and [`Writer`] writes JSON in
+//! our canonical spelling. [`Json`] is a lossless tree, for values that have no Rust type, such as unknown keys.
+//!
+//! Levels are not read with `serde_json`, for two reasons:
+//!
+//! - A serde deserializer stops at the first wrong value. Our reader skips the value and goes on, so one pass reports
+//!   every problem, each with its line.
+//! - Unknown keys are kept in place among the known ones, so a save does not move them.
+//!
+//! `docs/architecture/README.md` has the measured comparison with `serde_json`.
 
 mod cursor;
 mod encoding;

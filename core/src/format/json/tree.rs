@@ -1,22 +1,29 @@
-//! A JSON value that loses nothing: members keep their order and numbers keep every digit.
+//! A lossless JSON tree.
 
 use foldhash::HashSet;
 
 use super::{Cursor, Layout, SyntaxError, Token, Writer};
 use crate::format::text::quoted;
 
+/// Any JSON value. Members keep their order, and numbers keep every digit.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Json {
+    /// `null`.
     Null,
+    /// `true` or `false`.
     Bool(bool),
-    /// In canonical spelling, so equal numbers have equal text.
+    /// A number's text in canonical spelling, so that equal numbers have equal text.
     Number(String),
+    /// A string, with its escapes decoded.
     String(String),
+    /// An array's items.
     Array(Vec<Json>),
+    /// An object's members, in the order that they were read. The parser refuses duplicate keys.
     Object(Vec<(String, Json)>),
 }
 
 impl Json {
+    /// Parses text that holds exactly one value.
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
         let mut cursor = Cursor::new(text);
         let value = Self::read(&mut cursor)?;
@@ -24,6 +31,7 @@ impl Json {
         Ok(value)
     }
 
+    /// Consumes the cursor's next value.
     pub fn read(cursor: &mut Cursor) -> Result<Self, SyntaxError> {
         Ok(match cursor.peek()? {
             Token::Null => cursor.null().map(|()| Json::Null)?,
@@ -40,7 +48,8 @@ impl Json {
             }
             Token::Object => {
                 cursor.open()?;
-                let (mut members, mut seen) = (Vec::new(), HashSet::default());
+                let mut members = Vec::new();
+                let mut seen = HashSet::default();
                 while let Some(key) = cursor.next_key()? {
                     if !seen.insert(key.name.clone()) {
                         let message = format!("duplicate key {}", quoted(&key.name)).into();
@@ -61,6 +70,7 @@ impl Json {
         }
     }
 
+    /// Appends this value to `out`.
     pub fn write(&self, out: &mut Writer) {
         match self {
             Json::Null => out.literal("null"),
@@ -86,7 +96,7 @@ impl Json {
         }
     }
 
-    /// On one line.
+    /// The value as compact JSON, on one line.
     pub fn to_text(&self) -> String {
         let mut out = Writer::new(Layout::Compact);
         self.write(&mut out);
@@ -94,9 +104,11 @@ impl Json {
     }
 }
 
-/// Moves the decimal point in the text itself, so that no digit is rounded away.
+/// Respells a number with no exponent, no needless zeros and no sign on zero.
+///
+/// It moves the decimal point in the text and never converts to a float, so no digit is rounded away.
 pub(super) fn canonical_number(text: &str) -> String {
-    /// Past every f64; written out, a larger exponent could be millions of zeros.
+    /// Covers every `f64`. A number with a larger exponent is left as written: it could expand to millions of zeros.
     const LARGEST_EXPONENT: u32 = 400;
 
     let (sign, unsigned) = text.strip_prefix('-').map_or(("", text), |rest| ("-", rest));
@@ -105,8 +117,9 @@ pub(super) fn canonical_number(text: &str) -> String {
         return text.to_owned();
     };
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let all = format!("{whole}{fraction}");
-    let significant = all.trim_start_matches('0');
+    let all_digits = format!("{whole}{fraction}");
+    let significant = all_digits.trim_start_matches('0');
+    // How many digits come before the decimal point. It is negative if zeros follow the point.
     let point = significant.len() as isize - fraction.len() as isize + exponent as isize;
     let digits = significant.trim_end_matches('0');
     match usize::try_from(point) {

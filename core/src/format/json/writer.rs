@@ -1,19 +1,21 @@
-//! The canonical spelling of JSON text.
+//! Writing JSON in one canonical spelling, so that equal values give equal bytes.
 
 use super::tree::canonical_number;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
-    /// One value to a line, two spaces for each depth: what merges best in git.
+    /// One value on each line, indented by two spaces for each level. This layout merges best in git.
     Lines,
     /// No white space.
     Compact,
 }
 
+/// Appends JSON to a buffer, and adds the commas and the indentation. The caller must match the brackets.
 pub struct Writer {
     bytes: Vec<u8>,
     layout: Layout,
     depth: usize,
+    /// True between an opening bracket and the first item, where no comma is written.
     just_opened: bool,
 }
 
@@ -22,37 +24,42 @@ impl Writer {
         Self { bytes: Vec::new(), layout, depth: 0, just_opened: false }
     }
 
-    /// Makes room at once, which is quicker than growing.
+    /// Allocates room for this many more bytes, which is faster than growing the buffer in steps.
     pub fn reserve(&mut self, bytes: usize) {
         self.bytes.reserve(bytes);
     }
 
-    /// A writer for later items of the open array, to be given to [`take_from`](Self::take_from).
+    /// An empty writer for later items of the open array, so that another thread can write them. Join it to this one
+    /// with [`take_from`](Self::take_from).
     pub fn continuation(&self) -> Self {
         Self { bytes: Vec::new(), just_opened: true, ..*self }
     }
 
-    /// Moves its items here, and leaves it as new.
+    /// Moves the items of `continuation` to the end of the open array, and leaves `continuation` ready for reuse.
     pub fn take_from(&mut self, continuation: &mut Self) {
-        if !continuation.bytes.is_empty() && !std::mem::take(&mut self.just_opened) {
-            self.bytes.push(b',');
+        debug_assert_eq!(self.depth, continuation.depth, "the continuation belongs to another array");
+        if !continuation.bytes.is_empty() {
+            self.comma_unless_first();
         }
         self.bytes.append(&mut continuation.bytes);
         continuation.just_opened = true;
     }
 
-    /// A whole file: in lines it ends with a newline.
+    /// The bytes of a whole file. With [`Layout::Lines`] they end with a newline.
     pub fn into_file(mut self) -> Vec<u8> {
+        debug_assert_eq!(self.depth, 0, "an array or an object is still open");
         self.new_line();
         self.bytes
     }
 
     pub fn into_string(self) -> String {
+        debug_assert_eq!(self.depth, 0, "an array or an object is still open");
         String::from_utf8(self.bytes).expect("only text was written")
     }
 
     #[inline]
     pub fn open(&mut self, bracket: u8) {
+        debug_assert!(matches!(bracket, b'[' | b'{'), "not an opening bracket");
         self.bytes.push(bracket);
         self.depth += 1;
         self.just_opened = true;
@@ -60,8 +67,11 @@ impl Writer {
 
     #[inline]
     pub fn close(&mut self, bracket: u8) {
+        debug_assert!(matches!(bracket, b']' | b'}'), "not a closing bracket");
+        debug_assert!(self.depth > 0, "no array or object is open");
         self.depth -= 1;
-        if !std::mem::take(&mut self.just_opened) {
+        let is_empty = std::mem::take(&mut self.just_opened);
+        if !is_empty {
             self.new_line();
         }
         self.bytes.push(bracket);
@@ -70,15 +80,15 @@ impl Writer {
     /// Starts the next item of the open array.
     #[inline(always)]
     pub fn item(&mut self) {
-        if !std::mem::take(&mut self.just_opened) {
-            self.bytes.push(b',');
-        }
+        debug_assert!(self.depth > 0, "no array or object is open");
+        self.comma_unless_first();
         self.new_line();
     }
 
-    /// As [`key`](Self::key), for one of our own, which needs no escapes.
+    /// A faster [`key`](Self::key), for a key that needs no escapes.
     #[inline(always)]
     pub fn plain_key(&mut self, key: &'static str) {
+        debug_assert!(starts_plain(key), "the key {key:?} needs escapes");
         self.item();
         self.bytes.push(b'"');
         self.literal(key);
@@ -93,6 +103,7 @@ impl Writer {
         self.literal(if self.layout == Layout::Lines { ": " } else { ":" });
     }
 
+    /// Appends the text as it is.
     #[inline(always)]
     pub fn literal(&mut self, text: &str) {
         self.bytes.extend_from_slice(text.as_bytes());
@@ -111,7 +122,9 @@ impl Writer {
         }
     }
 
-    /// The shortest decimal that reads back as the same `f32` or `f64`, with no exponent and no sign on zero.
+    /// Writes the shortest decimal that reads back as the same `f32` or `f64`, with no exponent and no sign on zero.
+    ///
+    /// A non-finite value comes out as `NaN`, `inf` or `-inf`, which is not JSON. Validation keeps those out of files.
     #[inline]
     pub fn float<Float: ryu::Float + Into<f64>>(&mut self, value: Float) {
         let wide: f64 = value.into();
@@ -127,9 +140,10 @@ impl Writer {
         }
     }
 
-    /// As [`string`](Self::string), for text that is known to need no escapes.
+    /// A faster [`string`](Self::string), for text that needs no escapes.
     #[inline(always)]
     pub fn plain_string(&mut self, text: &str) {
+        debug_assert!(starts_plain(text), "the string needs escapes");
         self.bytes.push(b'"');
         self.literal(text);
         self.bytes.push(b'"');
@@ -138,8 +152,10 @@ impl Writer {
     #[inline]
     pub fn string(&mut self, text: &str) {
         self.bytes.push(b'"');
-        if text.bytes().fold(false, |found, byte| found | (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
-            text.bytes().for_each(|byte| self.escaped(byte));
+        if needs_escapes(text.as_bytes()) {
+            for byte in text.bytes() {
+                self.escaped(byte);
+            }
         } else {
             self.literal(text);
         }
@@ -158,9 +174,17 @@ impl Writer {
         }
     }
 
-    /// Copying a fixed length and cutting it back is one instruction, where filling a varying length is a call.
+    #[inline(always)]
+    fn comma_unless_first(&mut self) {
+        if !self.just_opened {
+            self.bytes.push(b',');
+        }
+        self.just_opened = false;
+    }
+
     #[inline(always)]
     fn new_line(&mut self) {
+        // Copying a fixed length and truncating takes one instruction. Filling a variable length takes a call.
         const INDENTED: &[u8; 16] = b"\n               ";
         if self.layout == Layout::Lines {
             let end = self.bytes.len() + 1 + 2 * self.depth;
@@ -168,4 +192,16 @@ impl Writer {
             if end <= self.bytes.len() { self.bytes.truncate(end) } else { self.bytes.resize(end, b' ') }
         }
     }
+}
+
+/// This has no early exit, so that the compiler can vectorise the loop.
+#[inline(always)]
+fn needs_escapes(bytes: &[u8]) -> bool {
+    bytes.iter().fold(false, |found, &byte| found | (byte < b' ') | (byte == b'"') | (byte == b'\\'))
+}
+
+/// Whether the first 64 bytes need no escapes. That covers a whole key, name or UUID, and keeps an assertion cheap on
+/// a terrain's megabytes of base64.
+fn starts_plain(text: &str) -> bool {
+    !needs_escapes(&text.as_bytes()[..text.len().min(64)])
 }

@@ -1,4 +1,4 @@
-//! Problems as a terminal shows them.
+//! Formatting problems for a terminal, with source excerpts.
 
 use std::fmt;
 
@@ -8,7 +8,7 @@ use super::{Place, Problem, Problems, Severity};
 use crate::format::text::{printable, printable_path, quoted};
 
 impl Problem {
-    /// As [`Display`](fmt::Display), in a terminal's colours.
+    /// The [`Display`](fmt::Display) text, with ANSI colours.
     pub(crate) fn to_colored_string(&self) -> String {
         self.render(&Renderer::styled())
     }
@@ -36,11 +36,15 @@ impl Problem {
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(printable(help)));
         }
-        // The renderer counts columns in the excerpt, which may be only a window on a long line.
-        [&self.place, &self.first_place].into_iter().flatten().fold(renderer.render(&[group]), |text, place| {
+        // The renderer counts columns from the start of the excerpt, which may be only part of a long line. So each
+        // heading is corrected to the real column.
+        let mut text = renderer.render(&[group]);
+        for place in [&self.place, &self.first_place].into_iter().flatten() {
             let heading = |column| format!("{source}:{}:{column}\n", place.line);
-            text.replacen(&heading(place.excerpt[..place.span.start].chars().count() + 1), &heading(place.column), 1)
-        })
+            let column_in_excerpt = place.excerpt[..place.span.start].chars().count() + 1;
+            text = text.replacen(&heading(column_in_excerpt), &heading(place.column), 1);
+        }
+        text
     }
 }
 
@@ -69,7 +73,7 @@ impl fmt::Display for Problems {
     }
 }
 
-/// As `Display`, since `?` in `main` and `unwrap` show this form.
+/// The same text as `Display`, because `unwrap` and a `?` in `main` show the `Debug` form to the user.
 impl fmt::Debug for Problems {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         fmt::Display::fmt(self, out)

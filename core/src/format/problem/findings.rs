@@ -1,19 +1,21 @@
-//! Problems while a text is being read: placed by byte offset, and given lines only at the end.
+//! Collecting problems while a text is being read. They hold byte offsets, which become lines and columns at the end.
 
 use super::{Place, Problem, Problems};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Cursor;
 use crate::format::text::acts_on_display;
 
-/// A million broken entities need no million reports.
+/// At most this many errors, and as many warnings, are listed. The rest are only counted.
 const MAX_LISTED: usize = 10_000;
 
+/// A problem with the byte offsets that will become its `place` and `first_place`.
 pub struct Finding {
     pub problem: Problem,
     pub at: Option<usize>,
     pub first_at: Option<usize>,
 }
 
+/// The problems found so far in one text.
 #[derive(Default)]
 pub struct Findings {
     listed: Vec<Finding>,
@@ -38,12 +40,13 @@ impl Findings {
         self.errors
     }
 
-    /// A mark for [`attribute_since`](Self::attribute_since).
+    /// The current end of the list, to pass to [`attribute_since`](Self::attribute_since).
     pub fn mark(&self) -> usize {
         self.listed.len()
     }
 
-    /// Names the entity afterwards, since its UUID and name may come after its faults.
+    /// Sets the entity of every problem added since `mark`. This is done after the entity is read, because its UUID and
+    /// name may come later in the text than its errors.
     pub fn attribute_since(&mut self, mark: usize, entity: EntityUuid, name: &str) {
         for finding in &mut self.listed[mark..] {
             finding.problem.entity = Some(entity);
@@ -61,9 +64,9 @@ impl Findings {
         let places: Vec<Place> = offsets.iter().map(|&at| walker.place(at)).collect();
         let place = |at: Option<usize>| Some(places[offsets.binary_search(&at?).ok()?].clone());
 
-        let mut problems: Problems = (self.listed.into_iter())
-            .map(|found| Problem { place: place(found.at), first_place: place(found.first_at), ..found.problem })
-            .collect();
+        let located =
+            |found: Finding| Problem { place: place(found.at), first_place: place(found.first_at), ..found.problem };
+        let mut problems: Problems = self.listed.into_iter().map(located).collect();
         if self.errors > MAX_LISTED {
             problems.push(Problem::error(format!("{} more errors are not listed", self.errors - MAX_LISTED)));
         }
@@ -74,6 +77,7 @@ impl Findings {
     }
 }
 
+/// Counts lines and columns while it moves forward through a text.
 struct LineWalker<'a> {
     text: &'a str,
     at: usize,
@@ -83,24 +87,30 @@ struct LineWalker<'a> {
 }
 
 impl LineWalker<'_> {
-    /// How much of a long line is shown on each side of the fault, in bytes.
-    const REACH: usize = 70;
+    /// How much of a long line is shown on each side of the position.
+    const CONTEXT_BYTES: usize = 70;
 
+    /// Offsets must be given in ascending order.
     fn place(&mut self, at: usize) -> Place {
-        let (text, at) = (self.text, self.text.floor_char_boundary(at));
+        let text = self.text;
+        let at = text.floor_char_boundary(at);
+        debug_assert!(at >= self.at, "the offsets are not sorted");
         let passed = &text.as_bytes()[self.at..at];
         if let Some(last_break) = memchr::memrchr(b'\n', passed) {
             self.line += memchr::memchr_iter(b'\n', passed).count();
             self.line_start = self.at + last_break + 1;
-            (self.at, self.column) = (self.line_start, 1);
+            self.at = self.line_start;
+            self.column = 1;
         }
         self.column += text[self.at..at].chars().count();
         self.at = at;
 
-        let before = &text[text.ceil_char_boundary(at.saturating_sub(Self::REACH)).max(self.line_start)..at];
-        let after = text[at..text.floor_char_boundary(at + Self::REACH)].split(['\n', '\r']).next().unwrap_or_default();
+        let excerpt_start = text.ceil_char_boundary(at.saturating_sub(Self::CONTEXT_BYTES)).max(self.line_start);
+        let excerpt_end = text.floor_char_boundary(at + Self::CONTEXT_BYTES);
+        let before = &text[excerpt_start..at];
+        let after = text[at..excerpt_end].split(['\n', '\r']).next().unwrap_or_default();
         let (marked, rest) = after.split_at(value_length(after));
-        let [before, marked, rest] = [before, marked, rest].map(harmless);
+        let [before, marked, rest] = [before, marked, rest].map(sanitize);
         let span = before.len()..before.len() + marked.len();
         Place { line: self.line, column: self.column, excerpt: before + &marked + &rest, span }
     }
@@ -115,6 +125,7 @@ fn value_length(text: &str) -> usize {
     }
 }
 
-fn harmless(text: &str) -> String {
+/// Replaces the characters that could control a terminal, one for one, so that columns stay aligned.
+fn sanitize(text: &str) -> String {
     text.replace('\t', " ").replace(acts_on_display, "\u{fffd}")
 }

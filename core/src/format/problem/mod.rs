@@ -1,8 +1,15 @@
-//! What is wrong with a file, and where.
+//! Diagnostics: errors and warnings about a file, with their source positions.
+//!
+//! A [`Problem`] is one message, with an optional [`Place`] in the text and an optional entity. [`Problems`] is the
+//! list that a failed read returns. Both display as a compiler's errors do.
+//!
+//! While a file is being read, problems are collected in [`Findings`] with byte offsets only. Lines, columns and
+//! excerpts are computed once, at the end. This module does not decide what is wrong, and prints nothing.
 
 mod display;
 mod findings;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub use findings::{Finding, Findings};
@@ -24,24 +31,25 @@ pub enum Severity {
 pub struct Place {
     line: usize,
     column: usize,
+    /// The source line or, if the line is long, the part of it around the position.
     excerpt: String,
     /// The bytes of `excerpt` to underline.
-    span: std::ops::Range<usize>,
+    span: Range<usize>,
 }
 
 impl Place {
-    /// The line's number.
+    /// The line number, counting from 1.
     pub fn line(&self) -> usize {
         self.line
     }
 
-    /// The column's number.
+    /// The column number in characters, counting from 1.
     pub fn column(&self) -> usize {
         self.column
     }
 }
 
-/// One thing that is wrong. It displays as a compiler's error does, with the source line.
+/// One error or warning. It displays as a compiler's error does, with the source line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Problem {
@@ -49,17 +57,17 @@ pub struct Problem {
     pub severity: Severity,
     /// The cause, on one line.
     pub message: String,
-    /// What to do about it.
+    /// Advice on how to fix the problem.
     pub help: Option<String>,
     /// The file, if the text came from one.
     pub file: Option<PathBuf>,
-    /// Where in the text.
+    /// The position in the text, if it is known.
     pub place: Option<Place>,
-    /// For a duplicate, where the first one stands.
+    /// For a duplicate key or UUID, the position of the first occurrence.
     pub first_place: Option<Place>,
-    /// The entity concerned.
+    /// The entity that the problem is in.
     pub entity: Option<EntityUuid>,
-    /// That entity's name.
+    /// The name of [`entity`](Self::entity).
     pub entity_name: Option<String>,
 }
 
@@ -85,29 +93,30 @@ impl Problem {
         Self { severity: Severity::Warning, ..Self::error(message) }
     }
 
-    /// Names the file.
+    /// Sets the file.
     #[doc(hidden)]
     pub fn in_file(self, file: &Path) -> Self {
         Self { file: Some(file.to_owned()), ..self }
     }
 
-    /// Adds advice.
+    /// Sets the advice on how to fix the problem.
     #[doc(hidden)]
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
 
-    /// Whether this is more than a warning.
+    /// Whether the severity is [`Severity::Error`].
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
 
+    /// Sets the entity that the problem is in.
     pub(crate) fn about(self, entity: EntityUuid, name: &str) -> Self {
         Self { entity: Some(entity), entity_name: Some(name.to_owned()), ..self }
     }
 }
 
-/// All that was found wrong, in the file's order. It dereferences to a slice.
+/// A list of errors and warnings, in file order. It dereferences to a slice.
 ///
 /// ```
 /// use jarvig_core::LevelDocument;
@@ -120,18 +129,18 @@ impl Problem {
 pub struct Problems(Vec<Problem>);
 
 impl Problems {
-    /// Whether any is more than a warning.
+    /// Whether any problem is an error.
     pub fn has_errors(&self) -> bool {
         self.iter().any(Problem::is_error)
     }
 
-    /// Adds one.
+    /// Appends a problem.
     #[doc(hidden)]
     pub fn push(&mut self, problem: Problem) {
         self.0.push(problem);
     }
 
-    /// Names the file in each that names none.
+    /// Sets the file of each problem that has none.
     #[doc(hidden)]
     pub fn in_file(mut self, file: &Path) -> Self {
         for problem in &mut self.0 {

@@ -6,9 +6,10 @@ use super::Material;
 use crate::format::fields::declare::{record, variant};
 use crate::format::fields::{Field, FieldErrors, Hint, Rules, Tag, Unit};
 
-/// The format forgives rounding at its bounds by this much.
-const SLACK: f64 = 1e-9;
-const CUT_SLACK: f64 = 1e-6;
+/// How far a size may be outside its limits, or a cut below zero, to allow for rounding errors.
+const TOLERANCE_M: f64 = 1e-9;
+/// How far a bevel or an inset may exceed the largest that the size allows.
+const CUT_TOLERANCE_M: f64 = 1e-6;
 
 record! {
     /// A box with optional bevelled edges and inset faces.
@@ -37,7 +38,7 @@ impl ParametricBlock {
         0.45 * self.size_m.min_element()
     }
 
-    /// Sets the size, held to its limits, and shrinks the bevel and insets where they no longer fit.
+    /// Sets the size, clamped to its limits, and shrinks the bevel and the insets if they are too large for it.
     pub fn resize(&mut self, size_m: DVec3) {
         self.size_m = size_m.clamp(DVec3::splat(Self::MIN_SIZE_M), DVec3::splat(Self::MAX_SIZE_M));
         let largest = self.largest_cut_m();
@@ -49,20 +50,21 @@ impl ParametricBlock {
 
 impl Rules for ParametricBlock {
     fn check(&self, errors: &mut FieldErrors) {
-        let (min, max) = (Self::MIN_SIZE_M, Self::MAX_SIZE_M);
-        if self.size_m.min_element() < min - SLACK || self.size_m.max_element() > max + SLACK {
+        let min = Self::MIN_SIZE_M;
+        let max = Self::MAX_SIZE_M;
+        if self.size_m.min_element() < min - TOLERANCE_M || self.size_m.max_element() > max + TOLERANCE_M {
             errors.add("size_m", format!("must be from {min} to {max} on each side"));
             return;
         }
         let largest = self.largest_cut_m();
         for (key, cuts) in [("inset_m", &self.inset_m[..]), ("bevel_m", &[self.bevel_m])] {
-            if cuts.iter().any(|cut| !(-SLACK..=largest + CUT_SLACK).contains(cut)) {
+            if cuts.iter().any(|cut| !(-TOLERANCE_M..=largest + CUT_TOLERANCE_M).contains(cut)) {
                 errors.add(key, format!("must be from 0 to {largest:.4}, which is 0.45 of the shortest side"));
             }
         }
     }
 
-    /// The three optional keys come and go together.
+    /// The three optional keys are all written or all omitted.
     fn omits(&self, _: &str) -> bool {
         self.history.is_empty() && self.bevel_m == 0.0 && self.inset_m == [0.0; 6]
     }

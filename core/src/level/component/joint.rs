@@ -1,4 +1,4 @@
-//! How an entity may move against its parent.
+//! A joint: limits on how an entity may move relative to its parent.
 
 use std::f64::consts::PI;
 
@@ -49,7 +49,7 @@ record! {
     }
 }
 
-const SHORTEST_AXIS: f64 = 1e-8;
+const MIN_AXIS_LENGTH: f64 = 1e-8;
 
 impl Rules for Joint {
     fn check(&self, errors: &mut FieldErrors) {
@@ -64,10 +64,10 @@ impl Rules for Joint {
                 errors.add(key, format!("must not exceed `{}` ({max})", key.replace("_min_", "_max_")));
             }
         }
-        if self.kind != JointKind::Fixed && self.axis.length() < SHORTEST_AXIS {
+        if self.kind != JointKind::Fixed && self.axis.length() < MIN_AXIS_LENGTH {
             errors.add("axis", "must not be zero, unless the joint is Fixed");
         }
-        if self.kind == JointKind::Universal && self.secondary_axis.length() < SHORTEST_AXIS {
+        if self.kind == JointKind::Universal && self.secondary_axis.length() < MIN_AXIS_LENGTH {
             errors.add("secondary_axis", "must not be zero on a Universal joint");
         }
     }

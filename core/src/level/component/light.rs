@@ -1,4 +1,4 @@
-//! The three lights, which share their fields.
+//! Directional, point and spot lights. All three wrap the same record of fields.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -43,6 +43,7 @@ record! {
 
 impl Rules for Light {}
 
+/// Declares a newtype of [`Light`], with the unit of its intensity and the keys that the inspector hides for it.
 macro_rules! light {
     ($(#[$doc:meta])* $name:ident, in $unit:ident, ignoring $ignored:pat, default $default:expr) => {
         $(#[$doc])*

@@ -1,4 +1,4 @@
-//! References to surfaces.
+//! A material: a reference to its textures, and the PBR factors that multiply them.
 
 use crate::format::fields::declare::{choice, record};
 use crate::format::fields::{Field, FieldErrors, Hint, Rules};
@@ -32,12 +32,12 @@ impl Material {
     /// The names that the builtin scheme knows: plain white, and two checkers.
     pub const BUILTIN_NAMES: &[&str] = &["standard_white", "bootstrap_near", "bootstrap_far"];
 
-    /// The texture set of this name under `Content/Materials`, unchanged by any factor.
+    /// A material that shows the texture set of this name, from `Content/Materials`, as it is: every multiplier is 1.
     pub fn texture_set(name: impl Into<String>) -> Self {
         Self::neutral(MaterialScheme::TextureSet, name.into())
     }
 
-    /// An imported model's own materials, unchanged by any factor.
+    /// A material that shows an imported model's own materials as they are: every multiplier is 1.
     pub fn imported() -> Self {
         Self::neutral(MaterialScheme::Mesh, "Imported".to_owned())
     }
@@ -73,7 +73,7 @@ impl Rules for Material {
     fn for_inspector(&self, field: &Field) -> Option<Field> {
         match (field.key, self.scheme) {
             ("normal_scale" | "normal_convention", MaterialScheme::Builtin) => None,
-            // The factor can then make a smooth texture rougher.
+            // The factor multiplies a texture here, so a value above 1 is useful: it makes a smooth texture rougher.
             ("roughness", MaterialScheme::TextureSet | MaterialScheme::Mesh) => Some(field.usually(0.0, 2.0)),
             _ => Some(*field),
         }

@@ -1,4 +1,4 @@
-//! References to geometry.
+//! The geometry that a mesh renderer draws: a builtin shape, or a reference to an imported model.
 
 use uuid::Uuid;
 
@@ -33,7 +33,7 @@ variant! {
 }
 
 impl Mesh {
-    /// A cube with this edge.
+    /// A cube whose edges are `size_m` long.
     pub fn cube(size_m: f64) -> Self {
         Self::Cube(CubeMesh { size_m })
     }

@@ -23,7 +23,8 @@ record! {
 impl Rules for MeshRenderer {}
 
 impl MeshRenderer {
-    /// Draws `mesh` in plain grey or, for an imported model, with the model's own materials.
+    /// A renderer for `mesh`. A builtin shape gets a plain grey material, and an imported model keeps its own
+    /// materials.
     pub fn new(mesh: Mesh) -> Self {
         let material = if let Mesh::Asset(_) = mesh { Material::imported() } else { Material::default() };
         Self { mesh, material, ..Self::default() }

@@ -1,6 +1,12 @@
-//! What an entity can carry. Each field has the name, unit and default of its key in the level file.
+//! The components that an entity can have. Each field has the name, unit and default of its key in the level file.
 //!
-//! Start from a component's `Default` and change what you need:
+//! A component is a plain struct that implements [`ComponentType`]. [`Component`] holds a component of any type, and
+//! [`ComponentKind`] names a type without its data. An entity has at most one component of each kind. Components have
+//! no behaviour, and they refer to models and textures only by id or name.
+//!
+//! Setting a field checks nothing. A component is validated when it enters a level or a world.
+//!
+//! To make a component, start from its `Default` or a constructor, and change what you need:
 //!
 //! ```
 //! use jarvig_core::component::{Mesh, MeshRenderer};
@@ -39,7 +45,7 @@ pub use world_settings::{LevelSettings, ProbeUpdatePolicy, WorldSettings};
 
 pub use crate::format::samples::{Sample, Samples};
 
-// Each with the first level format version that may hold it.
+// Every component, with the first level format version that may hold it.
 registry::components! {
     WorldSettings since 1,
     Transform since 1,

@@ -1,4 +1,4 @@
-//! Where reflections and bounced light are captured.
+//! A reflection probe, which captures reflections and bounced light.
 
 use crate::format::fields::declare::record;
 use crate::format::fields::{Rules, Unit};

@@ -1,4 +1,4 @@
-//! All that follows from the list of components: the enums, and a column for each.
+//! The `components!` macro, which generates `Component`, `ComponentKind` and `Columns` from the list of components.
 
 use super::{Columns, Component, ComponentKind};
 use crate::format::fields::{Record, Variant};
@@ -10,7 +10,8 @@ pub trait ComponentType: Stored + Into<Component> {
     const KIND: ComponentKind;
 }
 
-/// Not exported, so that only our own types are components.
+/// How a component type is found in `Columns` and in a `Component`. This trait is not exported, which seals
+/// [`ComponentType`].
 pub trait Stored: Record + Clone + PartialEq + 'static {
     fn column(columns: &Columns) -> &Column<Self>;
     fn column_mut(columns: &mut Columns) -> &mut Column<Self>;
@@ -19,7 +20,7 @@ pub trait Stored: Record + Clone + PartialEq + 'static {
 }
 
 impl Component {
-    /// A new component of this kind, with its defaults.
+    /// The default component of this kind.
     pub fn new(kind: ComponentKind) -> Self {
         Self::DEFAULTS[kind as usize]()
     }
@@ -46,17 +47,17 @@ impl std::fmt::Display for ComponentKind {
 macro_rules! components {
     ($($name:ident since $version:literal,)*) => {
         $crate::format::fields::declare::variant! {
-            /// Any one component.
+            /// A component of any type.
             #[allow(clippy::large_enum_variant, reason = "worlds hold the structs in columns, not this enum")]
             pub enum Component as "component" {
-                $($name($name) = [
+                $(#[doc = concat!("A [`", stringify!($name), "`] component.")] $name($name) = [
                     $crate::format::fields::Tag::Text("type", stringify!($name)),
                     $crate::format::fields::Tag::Number("version", 1),
                 ],)*
             }
         }
 
-        /// Which component, without its data.
+        /// The type of a component, without its data.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[non_exhaustive]
         pub enum ComponentKind {
@@ -67,14 +68,17 @@ macro_rules! components {
             /// Every kind.
             pub const ALL: &[Self] = &[$(Self::$name),*];
 
-            /// The `type` in a level file.
+            /// Each kind's [`since_version`](Self::since_version), in a form that constant assertions can read.
+            pub(crate) const SINCE_VERSIONS: &[u32] = &[$($version),*];
+
+            /// The value of the component's `type` key in a level file.
             pub fn name(self) -> &'static str {
                 [$(stringify!($name)),*][self as usize]
             }
 
-            /// The first level format version that may hold it.
+            /// The first level format version that may hold a component of this kind.
             pub fn since_version(self) -> u32 {
-                [$($version),*][self as usize]
+                Self::SINCE_VERSIONS[self as usize]
             }
         }
 

@@ -1,9 +1,13 @@
-//! A height field.
+//! A heightfield terrain.
 
+use super::Material;
 use crate::format::fields::declare::{choice, record};
 use crate::format::fields::{Field, FieldErrors, Hint, Rules, Unit};
 use crate::format::samples::Samples;
-use crate::limits::TERRAIN_CELLS;
+use crate::limits::{FILE_BYTES, TERRAIN_CELLS};
+
+// A sample is saved as five bytes, a height and a layer, and base64 makes four bytes of every three.
+const _: () = assert!((TERRAIN_CELLS as u64 + 1).pow(2) * 5 * 4 / 3 < FILE_BYTES, "the largest terrain fits no file");
 
 record! {
     /// Ground from a grid of heights, centred on the entity. Its chunks and fine detail are derived, never saved.
@@ -27,7 +31,7 @@ record! {
         /// Whether chunks are tinted to tell them apart.
         debug: bool = false;
         /// The name of a builtin material.
-        material: String = super::Material::BUILTIN_NAMES[0].to_owned();
+        material: String = Material::BUILTIN_NAMES[0].to_owned();
         /// The ground's colour.
         base_color: [f32; 4] = [0.22, 0.3, 0.13, 1.0], hint(Hint::Color);
         /// 0 is a dielectric and 1 a metal.
@@ -62,9 +66,10 @@ record! {
 }
 
 impl Terrain {
-    /// Level ground of `cells` along X and Z, in chunks of the largest size up to 32 cells that divides both.
+    /// A flat terrain with `cells` cells along X and Z. Its chunk size is the largest, up to 32 cells, that divides
+    /// both counts.
     ///
-    /// Counts beyond [`TERRAIN_CELLS`] are held to it.
+    /// Each count is clamped to between 1 and [`TERRAIN_CELLS`].
     pub fn flat(cells: [u32; 2], spacing_m: f32) -> Self {
         let [x, z] = cells.map(|count| count.clamp(1, TERRAIN_CELLS));
         let chunk = (1..=32).rfind(|side| x % side == 0 && z % side == 0).unwrap_or(1);
@@ -90,10 +95,13 @@ impl Terrain {
         self.cells_in(self.chunk_m).unwrap_or(1)
     }
 
+    /// The length in cells, or `None` unless that is a whole number from 1 to [`TERRAIN_CELLS`].
     fn cells_in(&self, length_m: f32) -> Option<u32> {
         let cells = f64::from(length_m) / f64::from(self.spacing_m);
         let whole = cells.round();
-        ((cells - whole).abs() <= 0.001 && (1.0..=f64::from(TERRAIN_CELLS)).contains(&whole)).then_some(whole as u32)
+        let is_whole = (cells - whole).abs() <= 0.001;
+        let is_in_range = (1.0..=f64::from(TERRAIN_CELLS)).contains(&whole);
+        (is_whole && is_in_range).then_some(whole as u32)
     }
 }
 
@@ -105,28 +113,31 @@ impl Rules for Terrain {
         if self.einstein_collision {
             errors.add("einstein_collision", "must be false: fine relief never collides");
         }
-        let counts = [("width_m", self.width_m), ("depth_m", self.depth_m), ("chunk_m", self.chunk_m)].map(|(key, length)| {
-            self.cells_in(length).or_else(|| {
+        let lengths = [("width_m", self.width_m), ("depth_m", self.depth_m), ("chunk_m", self.chunk_m)];
+        let counts = lengths.map(|(key, length)| {
+            let count = self.cells_in(length);
+            if count.is_none() {
                 let cells = length / self.spacing_m;
-                errors.add(key, format!("must be a whole number of cells from 1 to {TERRAIN_CELLS}; divided by `spacing_m` it is {cells}"));
-                None
-            })
+                let rule = format!("must be a whole number of cells from 1 to {TERRAIN_CELLS}");
+                errors.add(key, format!("{rule}; divided by `spacing_m` it is {cells}"));
+            }
+            count
         });
         let [Some(x), Some(z), Some(chunk)] = counts else { return };
         if x % chunk != 0 || z % chunk != 0 {
             errors.add("chunk_m", format!("is {chunk} cells, which must divide the terrain's {x} by {z}"));
         }
         let needed = (x as usize + 1) * (z as usize + 1);
-        for (key, held) in [("heights", self.heights.len()), ("layers", self.layers.len())] {
-            if held != needed {
-                errors.add(key, format!("holds {held} samples, but {x} by {z} cells need {needed}"));
+        for (key, count) in [("heights", self.heights.len()), ("layers", self.layers.len())] {
+            if count != needed {
+                errors.add(key, format!("holds {count} samples, but {x} by {z} cells need {needed}"));
             }
         }
     }
 
     fn for_inspector(&self, field: &Field) -> Option<Field> {
-        let idle = field.key == "einstein_collision" || (field.key.starts_with("einstein_") && !self.einstein);
-        (!idle).then_some(*field)
+        let has_no_effect = field.key == "einstein_collision" || (field.key.starts_with("einstein_") && !self.einstein);
+        (!has_no_effect).then_some(*field)
     }
 }
 

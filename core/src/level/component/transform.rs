@@ -1,4 +1,4 @@
-//! Where an entity stands.
+//! An entity's local position, rotation and scale.
 
 use glam::{DQuat, DVec3};
 
@@ -21,17 +21,17 @@ record! {
 impl Rules for Transform {}
 
 impl Transform {
-    /// Unturned and unscaled, at this position.
+    /// A transform at this position, with no rotation and a scale of 1.
     pub fn at(translation: DVec3) -> Self {
         Self { translation, ..Self::default() }
     }
 
-    /// With another rotation.
+    /// Returns the transform with its rotation replaced.
     pub fn rotated(self, rotation: DQuat) -> Self {
         Self { rotation, ..self }
     }
 
-    /// With another scale.
+    /// Returns the transform with its scale replaced.
     pub fn scaled(self, scale: DVec3) -> Self {
         Self { scale, ..self }
     }
@@ -42,7 +42,7 @@ impl Transform {
         Pose::new(self.translation, self.rotation)
     }
 
-    /// With the position and rotation of `pose`.
+    /// Returns the transform with the position and rotation of `pose`. The scale is unchanged.
     pub fn posed(self, pose: Pose) -> Self {
         Self { translation: pose.position, rotation: pose.rotation, ..self }
     }

@@ -1,4 +1,4 @@
-//! The settings of a whole level, and the entity that stands for them.
+//! The settings of a whole level, and the marker component of the entity that represents them in the editor.
 
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::declare::{choice, record};

@@ -1,31 +1,38 @@
-//! One entity, or the header, as JSON outside a level: for merging, the journal, the clipboard and `jarvig edit`.
+//! Converting one entity, or the header, to and from JSON. Merging, the journal and `jarvig edit` use this.
 
 use crate::format::fields::{Record, RecordReader, RecordWriter, Tag, UnknownKeys};
 use crate::format::json::{Cursor, Json, Layout, Writer};
 use crate::format::problem::{Problem, Problems};
 use crate::level::entity::Entity;
 use crate::level::scene::LevelHeader;
+use crate::limits;
 
-/// An entity stands inside the level's object and its `entities`.
+/// How deep an entity is nested in a level file: inside the top-level object and its `entities` array.
 const ENTITY_DEPTH: u32 = 2;
 
-/// With its unknown keys in place.
+const _: () = assert!(ENTITY_DEPTH < limits::JSON_DEPTH, "no entity could be read");
+
+/// The entity as a level file holds it, with its unknown keys in place.
+///
+/// # Panics
+/// If the entity holds a NaN or an infinity. No entity from a scene does.
 pub fn entity_to_json(entity: &Entity) -> Json {
     to_json(&[], entity, &entity.unknown)
 }
 
+/// Reads an entity and validates it on its own. Its parent is not looked up.
 pub fn entity_from_json(json: &Json) -> Result<Entity, Problems> {
     read_entity(&json.to_text(), true)
 }
 
-/// Its `entities` is an empty array.
+/// The header as a level file holds it, with `entities` as an empty array.
 pub fn header_to_json(header: &LevelHeader) -> Json {
     to_json(LevelHeader::TAGS, header, &header.unknown)
 }
 
 pub fn header_from_json(json: &Json) -> Result<LevelHeader, Problems> {
     let text = json.to_text();
-    let (header, unknown) = read_alone(&text, RecordReader::new(Cursor::new(&text)), LevelHeader::TAGS)?;
+    let (header, unknown) = read_record(&text, RecordReader::new(Cursor::new(&text)), LevelHeader::TAGS)?;
     Ok(LevelHeader { unknown, ..header })
 }
 
@@ -33,29 +40,30 @@ pub(crate) fn write_entity(entity: &Entity, out: &mut Writer) {
     RecordWriter::new(out, &entity.unknown).record(&[], entity);
 }
 
-pub(crate) fn read_entity(text: &str, checks_between_fields: bool) -> Result<Entity, Problems> {
+pub(crate) fn read_entity(text: &str, cross_field_checks: bool) -> Result<Entity, Problems> {
     let mut reader = RecordReader::new(Cursor::nested(text, ENTITY_DEPTH));
-    reader.checks_between_fields = checks_between_fields;
-    let (entity, unknown) = read_alone(text, reader, &[])?;
+    reader.cross_field_checks = cross_field_checks;
+    let (entity, unknown) = read_record(text, reader, &[])?;
     Ok(Entity { unknown, ..entity })
 }
 
-/// Also with the keys that a file leaves out, so that diff and merge see a default as a value like any other.
+/// The record as JSON, including the optional keys that a file omits, so that diff and merge treat a default like any
+/// other value.
 pub(crate) fn json_with_every_key(tags: &[Tag], record: &dyn Record, unknown: &UnknownKeys) -> Json {
-    written(|out| RecordWriter::new(out, unknown).omitting_nothing().record(tags, record))
+    write_to_tree(|out| RecordWriter::new(out, unknown).omitting_nothing().record(tags, record))
 }
 
 fn to_json(tags: &[Tag], record: &dyn Record, unknown: &UnknownKeys) -> Json {
-    written(|out| RecordWriter::new(out, unknown).record(tags, record))
+    write_to_tree(|out| RecordWriter::new(out, unknown).record(tags, record))
 }
 
-fn written(write: impl FnOnce(&mut Writer)) -> Json {
+fn write_to_tree(write: impl FnOnce(&mut Writer)) -> Json {
     let mut out = Writer::new(Layout::Compact);
     write(&mut out);
     Json::parse(&out.into_string()).expect("the writer writes JSON")
 }
 
-fn read_alone<T: Record + Default>(
+fn read_record<T: Record + Default>(
     text: &str,
     mut reader: RecordReader,
     tags: &'static [Tag],

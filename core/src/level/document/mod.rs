@@ -1,4 +1,11 @@
-//! Level files: reading, checking and writing.
+//! Level documents: converting between a level file's bytes and a valid [`Scene`].
+//!
+//! A [`LevelDocument`] wraps a scene that has passed validation. `read` streams entities from the text into a scene,
+//! and reflection validates each one as it is read. `structure` then checks the rules that span several entities.
+//! `write` produces the canonical text. `entity_text` converts one entity or the header on its own, and `templates`
+//! makes new levels.
+//!
+//! This module does no I/O, and does not check that the models and textures that a level names exist.
 
 mod entity_text;
 mod read;
@@ -6,9 +13,8 @@ mod structure;
 mod templates;
 mod write;
 
-pub(crate) use entity_text::json_with_every_key;
 pub use entity_text::{entity_from_json, entity_to_json, header_from_json, header_to_json};
-pub(crate) use entity_text::{read_entity, write_entity};
+pub(crate) use entity_text::{json_with_every_key, read_entity, write_entity};
 pub use read::parse_with_camera_table;
 pub(crate) use read::{EntityOffsets, read_level};
 pub(crate) use structure::{Checker, Site};
@@ -17,9 +23,9 @@ use crate::format::problem::Problems;
 use crate::level::entity::Entity;
 use crate::level::scene::{LevelHeader, Scene, WorldId};
 
-/// An authored level: what a `.jarviglevel` file holds, and always valid.
+/// An authored level: the content of a `.jarviglevel` file. It is always valid.
 ///
-/// It dereferences to a [`Scene`] for reading. To change it, make a [`SceneWorld`](crate::SceneWorld) of it. Clones
+/// It dereferences to a [`Scene`] for reading. To change it, make a [`SceneWorld`](crate::SceneWorld) from it. Clones
 /// share their data, so a clone costs the same at any size.
 ///
 /// ```
@@ -36,12 +42,12 @@ pub struct LevelDocument {
 }
 
 impl LevelDocument {
-    /// Reads a level's text. On failure it gives every problem found.
+    /// Parses and validates a level file's bytes. The error lists every problem found.
     pub fn parse(bytes: &[u8]) -> Result<Self, Problems> {
         Self::parse_with_warnings(bytes).map(|(document, _)| document)
     }
 
-    /// As [`parse`](Self::parse), also giving the warnings of a level that is valid.
+    /// Like [`parse`](Self::parse), but also returns the warnings of a valid level.
     pub fn parse_with_warnings(bytes: &[u8]) -> Result<(Self, Problems), Problems> {
         read_level(bytes, |_, _, _| {})
     }
@@ -51,12 +57,14 @@ impl LevelDocument {
         write::write_level(&self.scene)
     }
 
-    /// Checks and joins a header and entities in file order, raising the version if they need it.
+    /// Builds and validates a level from a header and entities in file order. Raises the format version if the entities
+    /// need a higher one.
     #[doc(hidden)]
     pub fn assemble(header: LevelHeader, entities: impl IntoIterator<Item = Entity>) -> Result<Self, Problems> {
         structure::assemble(header, entities).map(|scene| Self { scene })
     }
 
+    /// A snapshot of a scene, which must be valid.
     pub(crate) fn of(scene: &Scene) -> Self {
         Self { scene: scene.share(WorldId::NONE) }
     }

@@ -1,11 +1,11 @@
-//! A level's text into a scene, one entity at a time.
+//! Reading a level's text into a scene, one entity at a time.
 
 use super::LevelDocument;
 use super::structure::{self, Site};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::envelope::Format;
-use crate::format::fields::RecordReader;
-use crate::format::json::{Layout, SyntaxError, Token};
+use crate::format::fields::{MAX_TAGS, RecordReader};
+use crate::format::json::{Cursor, Layout, SyntaxError, Token};
 use crate::format::problem::{Findings, Problem, Problems};
 use crate::level::entity::Entity;
 use crate::level::scene::{LevelHeader, Scene, SceneBuilder};
@@ -19,18 +19,23 @@ pub(super) const LEVEL: Format = Format {
     layout: Layout::Lines,
 };
 
-/// Where each entity starts in the text, for problems that are found once all are read.
+const _: () = assert!(LEVEL.tags.len() <= MAX_TAGS, "the level format has too many tags: raise MAX_TAGS");
+const _: () = assert!(limits::FILE_BYTES <= u32::MAX as u64, "`EntityOffsets` stores byte offsets as u32");
+
+/// The byte offset of each entity in the text. It locates the problems that are found after all entities are read.
 pub struct EntityOffsets<'a> {
-    reader: crate::format::json::Cursor<'a>,
+    /// A cursor at the start of the document.
+    document: Cursor<'a>,
     starts: Vec<u32>,
 }
 
 impl EntityOffsets<'_> {
-    /// The offset of a site's value, or of the nearest thing around it that exists.
+    /// The offset of the value at `site`. If that value is absent, the offset of the nearest value that would enclose
+    /// it.
     pub fn of(&self, site: Site) -> usize {
         let (mut cursor, path) = match site {
-            Site::Header(path) => (self.reader, path),
-            Site::Entity(slot, path) => (self.reader.jump_to(self.starts[slot.index()] as usize), path),
+            Site::Header(path) => (self.document, path),
+            Site::Entity(slot, path) => (self.document.jump_to(self.starts[slot.index()] as usize), path),
         };
         for step in path {
             match cursor.enter(step) {
@@ -42,7 +47,7 @@ impl EntityOffsets<'_> {
     }
 }
 
-/// Reads a level. `also_check` may add problems of its own, with places; they do not stop a valid level from opening.
+/// Reads a level. `also_check` can add more problems with their positions. Those never make the level invalid.
 pub fn read_level(
     bytes: &[u8],
     also_check: impl FnOnce(&Scene, &EntityOffsets, &mut Findings),
@@ -50,7 +55,7 @@ pub fn read_level(
     read(bytes, CAMERA_TABLE, also_check)
 }
 
-/// As [`LevelDocument::parse`], by a startup-camera table that a test has changed.
+/// Like [`LevelDocument::parse`], with a startup-camera table that a test has altered.
 pub fn parse_with_camera_table(bytes: &[u8], table: &'static [CameraRow]) -> Result<LevelDocument, Problems> {
     read(bytes, table, |_, _, _| {}).map(|(document, _)| document)
 }
@@ -61,26 +66,35 @@ fn read(
     also_check: impl FnOnce(&Scene, &EntityOffsets, &mut Findings),
 ) -> Result<(LevelDocument, Problems), Problems> {
     LEVEL.read(bytes, |reader| {
-        let mut offsets = EntityOffsets { reader: reader.cursor, starts: Vec::new() };
-        let (mut header, mut builder) = (LevelHeader::default(), SceneBuilder::new());
-        let (mut entity_errors, mut damaged) = (0, Vec::new());
+        let mut offsets = EntityOffsets { document: reader.cursor, starts: Vec::new() };
+        let mut header = LevelHeader::default();
+        let mut builder = SceneBuilder::new();
+        let mut entity_errors = 0;
+        let mut invalid_entities = Vec::new();
         reader.document(LEVEL.tags, &mut header, &mut |reader| {
-            let (header_keys, errors_before) = (std::mem::take(&mut reader.unknown), reader.findings.error_count());
-            damaged = read_entities(reader, &mut builder, &mut offsets.starts)?;
-            (reader.unknown, entity_errors) = (header_keys, reader.findings.error_count() - errors_before);
+            // Each entity takes the reader's unknown keys, so the header's are set aside meanwhile.
+            let header_keys = std::mem::take(&mut reader.unknown);
+            let errors_before = reader.findings.error_count();
+            invalid_entities = read_entities(reader, &mut builder, &mut offsets.starts)?;
+            entity_errors = reader.findings.error_count() - errors_before;
+            reader.unknown = header_keys;
             Ok(())
         })?;
         header.unknown = std::mem::take(&mut reader.unknown);
 
-        let header_is_whole = reader.findings.error_count() == entity_errors;
-        let (scene, flaws) = builder.finish(header);
+        let header_is_valid = reader.findings.error_count() == entity_errors;
+        let (scene, structure_errors) = builder.finish(header);
         let mut checker = structure::Checker { scene: &scene, offsets: Some(&offsets), findings: &mut reader.findings };
-        checker.report_flaws(flaws);
-        if header_is_whole {
+        checker.report_structure_errors(structure_errors);
+        if header_is_valid {
             checker.check_version();
-            // An entity that was read only in part may seem to lack what the settings need of it.
-            let named = [Some(scene.settings().entity), scene.settings().startup_camera, Some(EntityUuid::UNSET)];
-            if !damaged.iter().any(|&uuid| named.contains(&Some(uuid))) {
+            // An invalid entity was only partly read, so it may falsely seem to lack the component that the settings
+            // need. An entity whose UUID is `UNSET` could be either of the two that the settings name.
+            let settings = scene.settings();
+            let may_be_named = |&uuid: &EntityUuid| {
+                uuid == settings.entity || Some(uuid) == settings.startup_camera || uuid == EntityUuid::UNSET
+            };
+            if !invalid_entities.iter().any(may_be_named) {
                 checker.check_settings(camera_table);
             }
         }
@@ -90,7 +104,8 @@ fn read(
     })
 }
 
-/// Returns the entities that had errors.
+/// Reads the `entities` array into `builder`. Returns the UUIDs of the entities that had errors, with `UNSET` for a
+/// UUID that could not be read.
 fn read_entities(
     reader: &mut RecordReader,
     builder: &mut SceneBuilder,
@@ -101,17 +116,20 @@ fn read_entities(
         return reader.cursor.skip_value().map(|()| vec![EntityUuid::UNSET]);
     }
     reader.cursor.open()?;
-    let (mut entity, mut damaged) = (Entity::default(), Vec::new());
+    let mut entity = Entity::default();
+    let mut invalid_entities = Vec::new();
     while reader.cursor.next_item()? {
         if builder.len() == limits::ENTITIES {
-            return Err(reader
-                .cursor
-                .error(format!("the level has more than the limit of {} entities", limits::ENTITIES)));
+            let message = format!("the level has more than the limit of {} entities", limits::ENTITIES);
+            return Err(reader.cursor.error(message));
         }
-        let (start, mark) = (reader.cursor.position(), reader.findings.mark());
+        let start = reader.cursor.position();
+        let mark = reader.findings.mark();
         let errors_before = reader.findings.error_count();
         if reader.record(&mut entity)? {
-            damaged.extend((reader.findings.error_count() > errors_before).then_some(entity.uuid));
+            if reader.findings.error_count() > errors_before {
+                invalid_entities.push(entity.uuid);
+            }
             entity.unknown = std::mem::take(&mut reader.unknown);
             if entity.uuid != EntityUuid::UNSET {
                 reader.findings.attribute_since(mark, entity.uuid, &entity.name);
@@ -120,5 +138,5 @@ fn read_entities(
             starts.push(start as u32);
         }
     }
-    Ok(damaged)
+    Ok(invalid_entities)
 }

@@ -1,4 +1,5 @@
-//! The rules that span entities: identity, parents, the settings entity, the startup camera and the version.
+//! Validation of the rules that span entities: unique UUIDs, parents, the settings entity, the startup camera and the
+//! format version.
 
 use foldhash::HashSet;
 
@@ -9,18 +10,20 @@ use crate::format::problem::{Finding, Findings, Problem, Problems};
 use crate::format::text::quoted;
 use crate::level::component::{ComponentKind, WorldSettings};
 use crate::level::entity::Entity;
-use crate::level::scene::{Flaw, LevelHeader, Scene, SceneBuilder};
+use crate::level::scene::{LevelHeader, Scene, SceneBuilder, StructureError};
 use crate::level::slot::Slot;
 use crate::level::startup_camera::{self, CAMERA_TABLE, CameraContext, CameraRow};
 use crate::limits;
 
-/// A value in a level, by the keys that lead to it. A component is reached by its type.
+/// The path to a value in a level: the keys that lead to it from the header or from an entity. A component's step in
+/// the path is its type.
 #[derive(Clone, Copy)]
 pub enum Site<'a> {
     Header(&'a [&'a str]),
     Entity(Slot, &'a [&'a str]),
 }
 
+/// Checks a built scene, and reports each problem at its position in the level's text.
 pub struct Checker<'a> {
     pub scene: &'a Scene,
     /// `None` for a level that did not come from text.
@@ -28,8 +31,10 @@ pub struct Checker<'a> {
     pub findings: &'a mut Findings,
 }
 
+/// Builds and validates a scene from values that did not come through the reader.
 pub fn assemble(header: LevelHeader, entities: impl IntoIterator<Item = Entity>) -> Result<Scene, Problems> {
-    let (mut findings, mut builder) = (Findings::default(), SceneBuilder::new());
+    let mut findings = Findings::default();
+    let mut builder = SceneBuilder::new();
     for error in check_record(&header) {
         findings.add(None, Problem::error(error.to_string()));
     }
@@ -42,52 +47,58 @@ pub fn assemble(header: LevelHeader, entities: impl IntoIterator<Item = Entity>)
         }
         builder.push(&mut entity);
     }
-    let (mut scene, flaws) = builder.finish(header);
+    let (mut scene, structure_errors) = builder.finish(header);
     scene.header = scene.header_as_saved().into();
     let mut checker = Checker { scene: &scene, offsets: None, findings: &mut findings };
-    checker.report_flaws(flaws);
+    checker.report_structure_errors(structure_errors);
     checker.check_settings(CAMERA_TABLE);
     if findings.error_count() == 0 { Ok(scene) } else { Err(findings.locate("")) }
 }
 
 impl Checker<'_> {
     pub fn report(&mut self, site: Site, problem: Problem) {
-        self.report_repeat(site, None, problem);
+        self.report_with_first(site, None, problem);
     }
 
-    fn report_repeat(&mut self, site: Site, first: Option<Site>, mut problem: Problem) {
+    /// For a duplicate, `first` is the site of the first occurrence.
+    fn report_with_first(&mut self, site: Site, first: Option<Site>, mut problem: Problem) {
         if let Site::Entity(slot, _) = site {
             let entity = self.scene.occupied_slot(slot);
             if entity.uuid() != EntityUuid::UNSET {
                 problem = problem.about(entity.uuid(), entity.name());
             }
         }
-        let offset = |site: Option<Site>| Some(self.offsets?.of(site?));
-        self.findings.push(Finding { problem, at: offset(Some(site)), first_at: offset(first) });
+        let at = self.offsets.map(|offsets| offsets.of(site));
+        let first_at = self.offsets.zip(first).map(|(offsets, first)| offsets.of(first));
+        self.findings.push(Finding { problem, at, first_at });
     }
 
-    pub(super) fn report_flaws(&mut self, flaws: Vec<Flaw>) {
+    pub(super) fn report_structure_errors(&mut self, structure_errors: Vec<StructureError>) {
         let scene = self.scene;
         let name = |slot| quoted(scene.occupied_slot(slot).name());
-        let mut repeated = HashSet::default();
-        for flaw in flaws {
-            match flaw {
-                Flaw::DuplicateUuid { slot, first } => {
+        let mut already_shown = HashSet::default();
+        for error in structure_errors {
+            match error {
+                StructureError::DuplicateUuid { slot, first } => {
                     let problem = Problem::error(format!("duplicate UUID: {} has it too", name(first)))
                         .with_help("give one of them a new UUID; a copy made in a text editor needs its own");
-                    // Finding the first place reads that entity again, which is too slow to do for each of many copies.
-                    let first = repeated.insert(first).then_some(Site::Entity(first, &["uuid"]));
-                    self.report_repeat(Site::Entity(slot, &["uuid"]), first, problem);
+                    // Locating the first occurrence parses that entity again. That is too slow to repeat for each of
+                    // many copies, so only the first duplicate shows it.
+                    let show_first = already_shown.insert(first);
+                    let first = show_first.then_some(Site::Entity(first, &["uuid"]));
+                    self.report_with_first(Site::Entity(slot, &["uuid"]), first, problem);
                 }
-                Flaw::MissingParent { slot, parent } => self.report(
+                StructureError::MissingParent { slot, parent } => self.report(
                     Site::Entity(slot, &["parent_uuid"]),
                     Problem::error(format!("missing parent: no entity has the UUID {parent}"))
                         .with_help("set `parent_uuid` to null, or to an entity that exists"),
                 ),
-                Flaw::Cycle(slots) => {
+                StructureError::Cycle(slots) => {
                     const MAX_NAMED: usize = 8;
                     let mut names: Vec<String> = slots.iter().take(MAX_NAMED).copied().map(name).collect();
-                    names.extend((slots.len() > MAX_NAMED).then(|| format!("{} more", slots.len() - MAX_NAMED)));
+                    if slots.len() > MAX_NAMED {
+                        names.push(format!("{} more", slots.len() - MAX_NAMED));
+                    }
                     names.push(name(slots[0]));
                     let problem = Problem::error(format!("parents form a cycle: {}", names.join(" -> ")))
                         .with_help("set `parent_uuid` to null on one of them");
@@ -97,8 +108,10 @@ impl Checker<'_> {
         }
     }
 
+    /// Reports each kind of component that the declared format version is too low for.
     pub(super) fn check_version(&mut self) {
-        let (scene, declared) = (self.scene, self.scene.header.format_version);
+        let scene = self.scene;
+        let declared = scene.header.format_version;
         let needed = scene.format_version();
         if declared == needed {
             return;
@@ -115,8 +128,10 @@ impl Checker<'_> {
         }
     }
 
+    /// Checks the two references in `world_settings`: the settings entity and the startup camera.
     pub(super) fn check_settings(&mut self, camera_table: &'static [CameraRow]) {
-        let (scene, named) = (self.scene, self.scene.settings().entity);
+        let scene = self.scene;
+        let named = scene.settings().entity;
         if !scene.entity(named).is_some_and(|entity| entity.has(ComponentKind::WorldSettings)) {
             let problem =
                 Problem::error(format!("`world_settings.entity` is {named}, which is no entity with WorldSettings"));
@@ -128,9 +143,9 @@ impl Checker<'_> {
                 self.report(Site::Entity(entity.slot(), &["components", "WorldSettings", "type"]), problem);
             }
         }
-        let setting = CameraContext::of_version(scene.header.format_version);
-        if let Err(corruption) = startup_camera::resolve(camera_table, setting, scene) {
-            let problem = Problem::error(corruption.to_string())
+        let context = CameraContext::of_version(scene.header.format_version);
+        if let Err(error) = startup_camera::resolve(camera_table, context, scene) {
+            let problem = Problem::error(error.to_string())
                 .with_help("remove `startup_camera`, or name an entity with a Camera in a level of version 2 or later");
             self.report(Site::Header(&["world_settings", "startup_camera"]), problem);
         }

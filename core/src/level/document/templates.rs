@@ -1,4 +1,4 @@
-//! The levels that can be made from nothing.
+//! Templates for new levels.
 
 use glam::{DQuat, DVec3, EulerRot, dvec3};
 use uuid::Uuid;

@@ -1,4 +1,4 @@
-//! What an edit leaves behind to be undone.
+//! The undo records that edits produce.
 
 use std::sync::Arc;
 
@@ -6,7 +6,10 @@ use crate::level::entity::Entity;
 use crate::level::scene::{LevelHeader, Scene};
 use crate::level::slot::Slot;
 
-/// The other version of one part of a scene. Swapping is both undo and redo, so no inverse arithmetic can drift.
+/// The version of one part of a scene that is not currently in it.
+///
+/// Swapping it with the scene's version is both undo and redo. No inverse is ever computed, so rounding errors cannot
+/// build up.
 pub enum Change {
     Entity { slot: Slot, other: Option<Entity> },
     Header(Arc<LevelHeader>),
@@ -23,7 +26,7 @@ impl Change {
     }
 
     /// Whether swapping would leave the scene as it is.
-    pub fn is_idle(&self, scene: &Scene) -> bool {
+    pub fn is_no_op(&self, scene: &Scene) -> bool {
         match self {
             Self::Entity { slot, other } => scene.at_slot(*slot).map(|entity| entity.to_entity()) == *other,
             Self::Header(other) => *other == scene.header,
@@ -33,11 +36,15 @@ impl Change {
 }
 
 pub fn undo_all(changes: &mut [Change], scene: &mut Scene) {
-    changes.iter_mut().rev().for_each(|change| change.swap(scene));
+    for change in changes.iter_mut().rev() {
+        change.swap(scene);
+    }
     scene.update_poses();
 }
 
 pub fn redo_all(changes: &mut [Change], scene: &mut Scene) {
-    changes.iter_mut().for_each(|change| change.swap(scene));
+    for change in changes {
+        change.swap(scene);
+    }
     scene.update_poses();
 }

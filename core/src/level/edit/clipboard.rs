@@ -1,4 +1,5 @@
-//! Copy and paste. The clipboard holds a whole small level, so it passes between editors and can be saved as a file.
+//! Copy and paste. The clipboard holds a complete small level, so it can be pasted into another editor or saved as a
+//! file.
 
 use super::Edit;
 use super::compose::topmost_editable;
@@ -8,36 +9,45 @@ use crate::format::problem::Problems;
 use crate::level::component::{ComponentKind, Transform};
 use crate::level::document::LevelDocument;
 use crate::level::entity::Entity;
+use crate::level::pose::Pose;
 use crate::level::scene::{EntityRef, Scene};
 
-/// The selection and all below it, at their poses in the world, as level JSON. `None` if nothing can be copied.
+/// The selected entities and their descendants, at their poses in the world, as a level's text. `None` if nothing can
+/// be copied.
 pub fn copy(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Option<String> {
-    let tops = topmost_editable(scene, selection);
-    let frame = LevelDocument::new("Clipboard");
-    let copies =
-        tops.iter().flat_map(|&top| [detached(top)].into_iter().chain(top.subtree().skip(1).map(EntityRef::to_entity)));
-    let level =
-        LevelDocument::assemble(frame.header_as_saved(), frame.entities().map(EntityRef::to_entity).chain(copies));
-    String::from_utf8(level.ok().filter(|_| !tops.is_empty())?.to_bytes()).ok()
+    let roots = topmost_editable(scene, selection);
+    if roots.is_empty() {
+        return None;
+    }
+    let empty_level = LevelDocument::new("Clipboard");
+    let settings_entity = empty_level.entities().map(EntityRef::to_entity);
+    let copies = roots.iter().flat_map(|&root| {
+        let descendants = root.subtree().skip(1).map(EntityRef::to_entity);
+        [detached(root)].into_iter().chain(descendants)
+    });
+    let level = LevelDocument::assemble(empty_level.header_as_saved(), settings_entity.chain(copies)).ok()?;
+    String::from_utf8(level.to_bytes()).ok()
 }
 
-/// Edits that add the entities of any level's text under new UUIDs, and which of them are at the top.
+/// Parses any level's text. Returns the edits that create its entities with new UUIDs, and the new UUIDs of its roots.
 pub fn paste(text: &str) -> Result<(Vec<Edit>, Vec<EntityUuid>), Problems> {
     let level = LevelDocument::parse(text.as_bytes())?;
     let mut entities: Vec<Entity> = level.roots().flat_map(EntityRef::subtree).map(EntityRef::to_entity).collect();
-    // The settings stay behind. Their entity comes along only if it is also a parent or carries something else.
+    // WorldSettings is never pasted. Its entity is pasted only if it has children or other components.
+    let settings_has_children = level.entity(level.settings().entity).is_some_and(|entity| entity.children().len() > 0);
     entities.retain_mut(|entity| {
-        let is_parent = || level.entity(level.settings().entity).is_some_and(|it| it.children().len() > 0);
-        entity.remove(ComponentKind::WorldSettings).is_none() || !entity.components.is_empty() || is_parent()
+        let is_settings_entity = entity.remove(ComponentKind::WorldSettings).is_some();
+        !is_settings_entity || !entity.components.is_empty() || settings_has_children
     });
     renew_uuids(&mut entities);
-    let tops = entities.iter().filter(|entity| entity.parent.is_none()).map(|entity| entity.uuid).collect();
-    Ok((entities.into_iter().map(Edit::Create).collect(), tops))
+    let roots = entities.iter().filter(|entity| entity.parent.is_none()).map(|entity| entity.uuid).collect();
+    Ok((entities.into_iter().map(Edit::Create).collect(), roots))
 }
 
+/// A copy of the entity with no parent, at the same pose in the world.
 fn detached(entity: EntityRef) -> Entity {
     let mut copy = Entity { parent: None, ..entity.to_entity() };
-    if entity.parent_pose() != crate::level::pose::Pose::IDENTITY {
+    if entity.parent_pose() != Pose::IDENTITY {
         copy.set(entity.get::<Transform>().cloned().unwrap_or_default().posed(entity.pose()));
     }
     copy

@@ -15,12 +15,12 @@ pub struct EditError {
 }
 
 impl EditError {
-    /// The entity concerned.
+    /// The entity that the refused edit was about, if there is one.
     pub fn entity(&self) -> Option<EntityUuid> {
         self.entity
     }
 
-    /// Which of the edits that were given together was refused, counting from 0.
+    /// The index of the refused edit in its batch, counting from 0.
     pub fn index(&self) -> usize {
         self.index
     }

@@ -1,4 +1,4 @@
-//! Undo and redo.
+//! The undo and redo stacks.
 
 use foldhash::HashSet;
 
@@ -7,7 +7,7 @@ use crate::level::scene::Scene;
 use crate::level::slot::Slot;
 use crate::level::stamp::Stamp;
 
-/// Names a state of a world in its undo history. Undo and redo come back to an equal point.
+/// Identifies a state of a world in its undo history. Returning to that state by undo or redo gives an equal point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct HistoryPoint(Stamp);
 
@@ -29,21 +29,25 @@ struct UndoStep {
     changes: Vec<Change>,
 }
 
+/// A step that is still collecting changes, as during a drag.
 struct OpenStep {
     step: UndoStep,
-    /// The slots that have a change. A drag changes the same few on every frame.
+    /// The slots that already have a change. A drag changes the same slots on every frame, and undo needs only the
+    /// first change to each.
     slots: HashSet<Slot>,
-    /// Whether an entity came, went or changed parent. From then on the order of changes matters, and all are kept.
+    /// Whether an entity was created, deleted or reparented, or the scene replaced. From then on the order of the
+    /// changes matters, so all of them are kept.
     restructured: bool,
 }
 
 impl History {
+    /// Commits any open step, and opens a new one.
     pub fn begin(&mut self, label: &str, scene: &Scene) {
         self.commit(scene);
         self.open = Some(OpenStep::new(label));
     }
 
-    /// Adds to the open step or, if there is none, makes a step of these changes alone.
+    /// Adds changes that have been applied to the open step. If no step is open, they become a step of their own.
     pub fn record(&mut self, label: &str, changes: Vec<Change>, scene: &mut Scene) {
         scene.update_poses();
         let was_open = self.is_open();
@@ -53,13 +57,17 @@ impl History {
         }
     }
 
+    /// Closes the open step. A step with no net effect is dropped, and leaves the redo stack alone.
     pub fn commit(&mut self, scene: &Scene) {
-        if let Some(OpenStep { step, .. }) = self.open.take().filter(|open| !open.changed_nothing(scene)) {
-            self.done.push(step);
+        if let Some(open) = self.open.take()
+            && !open.changed_nothing(scene)
+        {
+            self.done.push(open.step);
             self.undone.clear();
         }
     }
 
+    /// Undoes and drops the open step.
     pub fn cancel(&mut self, scene: &mut Scene) {
         if let Some(mut open) = self.open.take() {
             undo_all(&mut open.step.changes, scene);
@@ -95,8 +103,10 @@ impl History {
     }
 
     pub fn point(&self) -> HistoryPoint {
-        let under_way = self.open.as_ref().map(|open| &open.step).filter(|step| !step.changes.is_empty());
-        under_way.or(self.done.last()).map_or(HistoryPoint::START, |step| step.id)
+        match &self.open {
+            Some(open) if !open.step.changes.is_empty() => open.step.id,
+            _ => self.done.last().map_or(HistoryPoint::START, |step| step.id),
+        }
     }
 }
 
@@ -111,30 +121,45 @@ impl OpenStep {
             return;
         }
         self.step.id = HistoryPoint(Stamp::fresh());
-        self.restructured |= changes.iter().any(|change| match change {
-            Change::Entity { slot, other } => {
-                let parent_now = scene.at_slot(*slot).map(|entity| entity.parent().map(|parent| parent.uuid()));
-                other.as_ref().is_none_or(|other| Some(other.parent) != parent_now)
-            }
-            Change::Header(_) => false,
-            Change::Scene(_) => true,
-        });
+        self.restructured |= changes.iter().any(|change| restructures(change, scene));
         for change in changes {
-            let repeats = matches!(change, Change::Entity { slot, .. } if !self.slots.insert(slot));
-            if self.restructured || !repeats {
+            let is_repeat = match change {
+                Change::Entity { slot, .. } => !self.slots.insert(slot),
+                Change::Header(_) | Change::Scene(_) => false,
+            };
+            if self.restructured || !is_repeat {
                 self.step.changes.push(change);
             }
         }
     }
 
-    /// Each part's first change holds what that part was before the step.
+    /// Whether the scene is as it was before this step. The first change to each part holds that part's old value.
     fn changed_nothing(&self, scene: &Scene) -> bool {
-        let (mut slots, mut header_seen) = (HashSet::default(), false);
-        let mut firsts = self.step.changes.iter().filter(|change| match change {
-            Change::Entity { slot, .. } => slots.insert(*slot),
-            Change::Header(_) => !std::mem::replace(&mut header_seen, true),
-            Change::Scene(_) => true,
-        });
-        firsts.all(|change| change.is_idle(scene))
+        let mut seen_slots = HashSet::default();
+        let mut seen_header = false;
+        for change in &self.step.changes {
+            let is_first = match change {
+                Change::Entity { slot, .. } => seen_slots.insert(*slot),
+                Change::Header(_) => !seen_header,
+                Change::Scene(_) => true,
+            };
+            seen_header |= matches!(change, Change::Header(_));
+            if is_first && !change.is_no_op(scene) {
+                return false;
+            }
+        }
+        true
+    }
+}
+
+/// Whether a change that has been applied created, deleted or reparented an entity, or replaced the scene.
+fn restructures(change: &Change, scene: &Scene) -> bool {
+    match change {
+        Change::Entity { slot, other } => match (other, scene.at_slot(*slot)) {
+            (Some(before), Some(after)) => before.parent != after.parent().map(|parent| parent.uuid()),
+            _ => true,
+        },
+        Change::Header(_) => false,
+        Change::Scene(_) => true,
     }
 }

@@ -1,4 +1,13 @@
-//! The one vocabulary of changes, for the editor, `jarvig edit` and games.
+//! Edits: the changes that the editor, `jarvig edit` and games can make to a scene.
+//!
+//! An [`Edit`] says what to change. A [`Transaction`] validates and applies a batch of edits, and rolls all of them
+//! back if one is refused with an [`EditError`]. It records each as one or more `Change`s, which hold the values that
+//! were replaced. [`History`] keeps those changes for undo and redo.
+//!
+//! [`compose`] and [`clipboard`] build the edits for operations on a selection. They only read the scene.
+//!
+//! This module does not own a scene: the worlds do, and they call it. It knows nothing of files, or of which models and
+//! textures exist.
 
 mod change;
 pub(crate) mod clipboard;
@@ -7,10 +16,11 @@ mod error;
 mod history;
 mod transaction;
 
+use serde_json::Value;
+
 pub use error::EditError;
 pub(crate) use history::History;
 pub use history::HistoryPoint;
-use serde_json::Value;
 pub(crate) use transaction::Transaction;
 
 use crate::format::entity_uuid::EntityUuid;
@@ -23,45 +33,45 @@ use crate::level::pose::Pose;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Edit {
-    /// Adds an entity, last in the file. Its UUID must be new and its parent must exist.
+    /// Adds an entity at the end of the file. Its UUID must be unused, and its parent must exist.
     Create(Entity),
-    /// Removes an entity and all below it. If the startup camera is among them, the level then names none.
+    /// Removes an entity and its descendants. If that removes the startup camera, an authored level then names none.
     Delete(EntityUuid),
-    /// Copies an entity and all below it, under new UUIDs, beside the original.
+    /// Copies an entity and its descendants with new UUIDs. The copy has the same parent, and its name ends in " Copy".
     Duplicate(EntityUuid),
-    /// Gives an entity another name.
+    /// Renames an entity.
     Rename(EntityUuid, String),
-    /// Gives an entity another parent, or none, and keeps its pose in the world.
+    /// Changes or clears an entity's parent, and keeps its pose in the world.
     Reparent(EntityUuid, Option<EntityUuid>),
-    /// Puts an entity at this pose in the world, whatever its parent.
+    /// Sets an entity's pose in the world, whatever its parent.
     SetPose(EntityUuid, Pose),
-    /// Gives an entity a component of a kind that it lacks.
+    /// Adds a component. It is refused if the entity already has one of that kind.
     AddComponent(EntityUuid, Component),
-    /// Gives an entity a component, in place of any of its kind.
+    /// Adds a component, or replaces the one of the same kind.
     SetComponent(EntityUuid, Component),
-    /// Takes a component from an entity. If it is the startup camera's Camera, the level then names none.
+    /// Removes a component. If that removes the startup camera's `Camera`, an authored level then names none.
     RemoveComponent(EntityUuid, ComponentKind),
     /// Sets one field to a value spelled as in the level file.
     SetField {
-        /// The entity.
+        /// The entity to change.
         entity: EntityUuid,
-        /// Its component. The fields of WorldSettings are the level's `world_settings`.
+        /// The component to change. The fields of `WorldSettings` are the level's `world_settings`.
         component: ComponentKind,
         /// A key, or a dotted path such as `material.roughness` or `translation.y`.
         field: String,
         /// The new value.
         value: Value,
     },
-    /// Names the entity, which must have a Camera, that a game looks through; or none.
+    /// Sets or clears the entity that a game looks through. The entity must have a `Camera`.
     SetStartupCamera(Option<EntityUuid>),
-    /// Gives the level another name.
+    /// Renames the level.
     RenameLevel(String),
-    /// Replaces the whole level, as a merge or a revert does.
+    /// Replaces the whole level, as a merge or a revert does. A runtime world refuses this edit.
     Replace(Box<LevelDocument>),
 }
 
 impl Edit {
-    /// An [`Edit::SetField`].
+    /// A shorthand for [`Edit::SetField`].
     ///
     /// ```
     /// # use jarvig_core::{Edit, LevelDocument, SceneWorld, component::ComponentKind};

@@ -1,4 +1,4 @@
-//! Carrying out edits: each is checked, then made as swaps that can be taken back.
+//! Applying a batch of edits atomically. Each edit is validated, then applied as changes that can be rolled back.
 
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use super::change::{Change, undo_all};
 use super::{Edit, EditError};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::{Variant, check_record, set_field};
+use crate::format::text::quoted;
 use crate::level::component::{ComponentKind, Transform};
 use crate::level::entity::Entity;
 use crate::level::scene::{EntityRef, LevelHeader, Scene};
@@ -18,41 +19,68 @@ use crate::limits;
 
 type Result<T = ()> = std::result::Result<T, EditError>;
 
+/// The kind of world that a transaction changes.
+enum Mode<'a> {
+    /// An authored level. New entities go at the end, because slots are in file order.
+    Authoring,
+    /// A runtime world. It is never saved, so order does not matter and emptied slots are reused.
+    Runtime { free_slots: &'a mut Vec<Slot> },
+}
+
 pub struct Transaction<'a> {
     scene: &'a mut Scene,
-    /// Only in a runtime world, where order does not matter.
-    free_slots: Option<&'a mut Vec<Slot>>,
+    mode: Mode<'a>,
     changes: Vec<Change>,
     created: Vec<EntityUuid>,
 }
 
 impl<'a> Transaction<'a> {
+    /// A transaction on an authored level.
     pub fn new(scene: &'a mut Scene) -> Self {
-        Self { scene, free_slots: None, changes: Vec::new(), created: Vec::new() }
+        Self { scene, mode: Mode::Authoring, changes: Vec::new(), created: Vec::new() }
     }
 
+    /// A transaction on a runtime world. It takes slots from `free_slots`, and adds those that it empties.
     pub fn at_run_time(scene: &'a mut Scene, free_slots: &'a mut Vec<Slot>) -> Self {
-        Self { free_slots: Some(free_slots), ..Self::new(scene) }
+        Self { mode: Mode::Runtime { free_slots }, ..Self::new(scene) }
     }
 
-    /// All or nothing. Returns what undoes them, and the entities that they created.
+    /// Applies all the edits or, if one is refused, none. Returns the changes that undo them, and the entities that
+    /// were created. For a duplicate, only the root of the copy is listed.
     pub fn apply_all(mut self, edits: impl IntoIterator<Item = Edit>) -> Result<(Vec<Change>, Vec<EntityUuid>)> {
-        let outcome = (edits.into_iter().enumerate())
-            .try_for_each(|(index, edit)| self.apply(edit).map_err(|error| error.at_index(index)));
+        let outcome = self.apply_in_order(edits);
         if outcome.is_err() {
             undo_all(&mut self.changes, self.scene);
         }
-        if let Some(free_slots) = self.free_slots {
-            let touched = self
-                .changes
-                .iter()
-                .filter_map(|change| if let Change::Entity { slot, .. } = change { Some(*slot) } else { None });
-            let mut emptied: Vec<Slot> = touched.filter(|&slot| self.scene.at_slot(slot).is_none()).collect();
-            emptied.sort_unstable();
-            emptied.dedup();
-            free_slots.extend(emptied);
-        }
+        self.recycle_emptied_slots();
         outcome.map(|()| (self.changes, self.created))
+    }
+
+    fn apply_in_order(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result {
+        for (index, edit) in edits.into_iter().enumerate() {
+            self.apply(edit).map_err(|error| error.at_index(index))?;
+        }
+        Ok(())
+    }
+
+    /// This also runs after a rollback, which empties the slots of the entities that the batch had created.
+    fn recycle_emptied_slots(&mut self) {
+        let Mode::Runtime { free_slots } = &mut self.mode else { return };
+        let mut emptied = Vec::new();
+        for change in &self.changes {
+            if let Change::Entity { slot, .. } = *change
+                && self.scene.at_slot(slot).is_none()
+            {
+                emptied.push(slot);
+            }
+        }
+        emptied.sort_unstable();
+        emptied.dedup();
+        free_slots.extend(emptied);
+    }
+
+    fn is_runtime(&self) -> bool {
+        matches!(self.mode, Mode::Runtime { .. })
     }
 
     fn apply(&mut self, edit: Edit) -> Result {
@@ -69,10 +97,10 @@ impl<'a> Transaction<'a> {
             }),
             Edit::Reparent(entity, parent) => self.reparent(entity, parent),
             Edit::SetPose(entity, pose) => {
-                let local = pose.relative_to(self.find(entity)?.parent_pose());
+                let pose_in_parent = pose.relative_to(self.find(entity)?.parent_pose());
                 self.modify(entity, |entity| {
                     let transform = entity.get_mut::<Transform>().ok_or("it has no Transform")?;
-                    *transform = transform.clone().posed(local);
+                    *transform = transform.clone().posed(pose_in_parent);
                     Ok(())
                 })
             }
@@ -87,7 +115,7 @@ impl<'a> Transaction<'a> {
             }
             Edit::RemoveComponent(entity, kind) => {
                 self.modify(entity, |entity| entity.remove(kind).map(drop).ok_or(format!("it has no {kind}")))?;
-                self.forget_lost_camera()
+                self.clear_dangling_camera()
             }
             Edit::SetField { entity, component, field, value } => self.set_field(entity, component, &field, &value),
             Edit::SetStartupCamera(camera) => self.modify_header(|header| {
@@ -98,17 +126,17 @@ impl<'a> Transaction<'a> {
                 header.name = name;
                 Ok(())
             }),
-            Edit::Replace(_) if self.free_slots.is_some() => {
+            Edit::Replace(_) if self.is_runtime() => {
                 Err(EditError::new("a running world cannot be replaced: stop, load the level, and start"))
             }
             Edit::Replace(document) => {
-                self.make(Change::Scene(Box::new(document.share(self.scene.world))));
+                self.apply_change(Change::Scene(Box::new(document.share(self.scene.world))));
                 Ok(())
             }
         }
     }
 
-    fn make(&mut self, mut change: Change) {
+    fn apply_change(&mut self, mut change: Change) {
         change.swap(self.scene);
         self.changes.push(change);
     }
@@ -117,7 +145,7 @@ impl<'a> Transaction<'a> {
         self.scene.entity(uuid).ok_or_else(|| EditError::missing(uuid))
     }
 
-    /// The rules that concern this entity alone.
+    /// Checks the rules that need no other entity.
     fn check(&self, entity: &Entity) -> std::result::Result<(), String> {
         if let Some(error) = entity.errors().first() {
             return Err(error.to_string());
@@ -141,20 +169,26 @@ impl<'a> Transaction<'a> {
         } else if self.scene.entity_count() >= limits::ENTITIES {
             return refuse(format!("a level holds at most {} entities", limits::ENTITIES));
         }
-        let slot = self.free_slots.as_mut().and_then(|free| free.pop()).unwrap_or(self.scene.next_slot());
-        self.make(Change::Entity { slot, other: Some(entity) });
+        let reused = match &mut self.mode {
+            Mode::Runtime { free_slots } => free_slots.pop(),
+            Mode::Authoring => None,
+        };
+        let slot = reused.unwrap_or(self.scene.next_slot());
+        self.apply_change(Change::Entity { slot, other: Some(entity) });
         Ok(())
     }
 
+    /// Changes a copy of the entity, validates the copy, and puts it in the entity's slot.
     fn modify(
         &mut self,
         uuid: EntityUuid,
         change: impl FnOnce(&mut Entity) -> std::result::Result<(), String>,
     ) -> Result {
         let found = self.find(uuid)?;
-        let (slot, mut entity) = (found.slot(), found.to_entity());
+        let slot = found.slot();
+        let mut entity = found.to_entity();
         change(&mut entity).and_then(|()| self.check(&entity)).map_err(|cause| EditError::about(found, cause))?;
-        self.make(Change::Entity { slot, other: Some(entity) });
+        self.apply_change(Change::Entity { slot, other: Some(entity) });
         Ok(())
     }
 
@@ -167,34 +201,36 @@ impl<'a> Transaction<'a> {
             return Err(EditError::new("`world_settings.entity` cannot be changed"));
         }
         let names_another_camera = header.world_settings.startup_camera != self.scene.settings().startup_camera;
-        self.make(Change::Header(Arc::new(header)));
+        self.apply_change(Change::Header(Arc::new(header)));
         if names_another_camera {
-            // A Camera raises the version by itself, so the version can never be what is wrong.
+            // A level with a Camera is saved as version 2 or later, so the declared version does not matter here.
+            const _: () = assert!(ComponentKind::SINCE_VERSIONS[ComponentKind::Camera as usize] >= 2);
             startup_camera::resolve(CAMERA_TABLE, CameraContext::Version2OrLater, self.scene)
-                .map_err(|it| EditError::new(it.to_string()))?;
+                .map_err(|error| EditError::new(error.to_string()))?;
         }
         Ok(())
     }
 
     fn delete(&mut self, uuid: EntityUuid) -> Result {
-        let top = self.find(uuid)?;
+        let root = self.find(uuid)?;
         let settings = self.scene.settings().entity;
-        if top.subtree().any(|entity| entity.uuid() == settings) {
-            return Err(EditError::about(top, "a level cannot be without its World Settings"));
+        if root.subtree().any(|entity| entity.uuid() == settings) {
+            return Err(EditError::about(root, "a level cannot be without its World Settings"));
         }
-        let slots: Vec<Slot> = top.subtree().map(EntityRef::slot).collect();
-        // Children first, so that undo brings back each parent before its children.
+        let slots: Vec<Slot> = root.subtree().map(EntityRef::slot).collect();
+        // Children are removed first, so that undo restores each parent before its children.
         for slot in slots.into_iter().rev() {
-            self.make(Change::Entity { slot, other: None });
+            self.apply_change(Change::Entity { slot, other: None });
         }
-        self.forget_lost_camera()
+        self.clear_dangling_camera()
     }
 
-    /// At run time the reference stays, so that a host can say why there is no camera.
-    fn forget_lost_camera(&mut self) -> Result {
-        let lost =
+    /// Clears `startup_camera` if its entity or that entity's Camera is gone. A runtime world keeps the reference, so
+    /// that a host can say why there is no camera.
+    fn clear_dangling_camera(&mut self) -> Result {
+        let is_dangling =
             matches!(CameraReference::of(self.scene), CameraReference::MissingEntity | CameraReference::NoCamera);
-        if lost && self.free_slots.is_none() { self.apply(Edit::SetStartupCamera(None)) } else { Ok(()) }
+        if is_dangling && !self.is_runtime() { self.apply(Edit::SetStartupCamera(None)) } else { Ok(()) }
     }
 
     fn duplicate(&mut self, uuid: EntityUuid) -> Result {
@@ -204,28 +240,34 @@ impl<'a> Transaction<'a> {
             copies[0].name.push_str(" Copy");
         }
         self.created.push(copies[0].uuid);
-        copies.into_iter().try_for_each(|copy| self.create(copy))
+        for copy in copies {
+            self.create(copy)?;
+        }
+        Ok(())
     }
 
     fn reparent(&mut self, uuid: EntityUuid, parent: Option<EntityUuid>) -> Result {
-        let (entity, new_parent) = (self.find(uuid)?, parent.map(|parent| self.find(parent)).transpose()?);
+        let entity = self.find(uuid)?;
+        let new_parent = parent.map(|parent| self.find(parent)).transpose()?;
         if entity.parent().map(EntityRef::uuid) == parent {
             return Ok(());
         }
-        if new_parent
-            .is_some_and(|parent| parent.uuid() == uuid || parent.ancestors().any(|above| above.uuid() == uuid))
-        {
+        let is_in_subtree =
+            |other: EntityRef| other.uuid() == uuid || other.ancestors().any(|above| above.uuid() == uuid);
+        if new_parent.is_some_and(is_in_subtree) {
             return Err(EditError::about(entity, "it cannot be put below itself: parents would form a cycle"));
         }
-        let frame = new_parent.map(EntityRef::pose).unwrap_or_default();
-        // Between frames that coincide nothing is computed, so no digit of the Transform changes.
-        let local = (frame != entity.parent_pose()).then(|| entity.pose().relative_to(frame));
+        let new_parent_pose = new_parent.map(EntityRef::pose).unwrap_or_default();
+        // If both parents have the same pose, the Transform is left alone, so that rounding changes none of its digits.
+        let pose_in_parent =
+            (new_parent_pose != entity.parent_pose()).then(|| entity.pose().relative_to(new_parent_pose));
         let has_children = entity.children().len() > 0;
         self.modify(uuid, |entity| {
             entity.parent = parent;
-            match (local, entity.get::<Transform>().cloned()) {
-                (Some(local), Some(transform)) => entity.set(transform.posed(local)),
-                (Some(local), None) if has_children => entity.set(Transform::default().posed(local)),
+            match (pose_in_parent, entity.get::<Transform>().cloned()) {
+                (Some(pose), Some(transform)) => entity.set(transform.posed(pose)),
+                // An entity without a Transform gets one only if that is needed to keep its children in place.
+                (Some(pose), None) if has_children => entity.set(Transform::default().posed(pose)),
                 _ => {}
             }
             Ok(())
@@ -237,20 +279,23 @@ impl<'a> Transaction<'a> {
         if !entity.has(kind) {
             return Err(EditError::lacks(entity, kind));
         }
-        let explain = |cause: String| format!("cannot set {kind} {}: {cause}", crate::format::text::quoted(field));
+        let explain = |cause: String| format!("cannot set {kind} {}: {cause}", quoted(field));
         if kind == ComponentKind::WorldSettings {
             return self.modify_header(|header| set_field(&mut header.world_settings, field, value).map_err(explain));
         }
         self.modify(uuid, |entity| {
-            let mut component = entity.component_mut(kind).into_iter();
-            component.try_for_each(|component| set_field(component.record_mut(), field, value)).map_err(explain)
+            if let Some(component) = entity.component_mut(kind) {
+                set_field(component.record_mut(), field, value).map_err(explain)?;
+            }
+            Ok(())
         })
     }
 }
 
-/// Gives each a new UUID, and keeps the parent links between them.
+/// Gives each entity a new UUID, and remaps the parent links between them. Links to other entities are unchanged.
 pub fn renew_uuids(entities: &mut [Entity]) {
-    let renewed: HashMap<EntityUuid, EntityUuid> = entities.iter().map(|it| (it.uuid, EntityUuid::random())).collect();
+    let renewed: HashMap<EntityUuid, EntityUuid> =
+        entities.iter().map(|entity| (entity.uuid, EntityUuid::random())).collect();
     for entity in entities {
         entity.uuid = renewed[&entity.uuid];
         entity.parent = entity.parent.map(|parent| renewed.get(&parent).copied().unwrap_or(parent));

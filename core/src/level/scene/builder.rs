@@ -1,4 +1,4 @@
-//! A scene from entities in file order, where a child may come before its parent.
+//! Building a scene from entities in file order, in which a child may come before its parent.
 
 use std::sync::Arc;
 
@@ -7,13 +7,14 @@ use smallvec::SmallVec;
 use super::{EntityRecord, LevelHeader, Scene, UuidIndex, WorldId, WorldPose};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::paged::Paged;
-use crate::level::component::Columns;
+use crate::level::component::{Columns, Component};
 use crate::level::entity::Entity;
 use crate::level::slot::Slot;
 use crate::level::stamp::{Birth, Stamp};
 
-/// What keeps a list of entities from being a forest. The scene is built without the link at fault.
-pub enum Flaw {
+/// A reason why a list of entities is not a forest. The builder leaves out the offending link and still builds the
+/// scene, so that the error can be reported with the entities' names.
+pub enum StructureError {
     DuplicateUuid {
         slot: Slot,
         first: Slot,
@@ -22,15 +23,21 @@ pub enum Flaw {
         slot: Slot,
         parent: EntityUuid,
     },
-    /// Each is the child of the next, and the last of the first.
+    /// Each entity is a child of the next, and the last is a child of the first.
     Cycle(Vec<Slot>),
+}
+
+/// An entity's UUID and its parent's, kept until every entity is known.
+struct Link {
+    uuid: EntityUuid,
+    /// `UNSET` for a root.
+    parent: EntityUuid,
 }
 
 pub struct SceneBuilder {
     records: Paged<Option<EntityRecord>>,
     columns: Columns,
-    /// Each entity's own UUID and its parent's, or `UNSET`.
-    links: Vec<[EntityUuid; 2]>,
+    links: Vec<Link>,
     stamp: Stamp,
 }
 
@@ -43,32 +50,40 @@ impl SceneBuilder {
         self.links.len()
     }
 
-    /// Empties `entity`, leaving its list of components to be filled again.
+    /// Moves the contents of `entity` into the next slot. `entity` keeps its component list's allocation, for reuse.
     pub fn push(&mut self, entity: &mut Entity) {
         let slot = Slot::from_index(self.len());
         let uuid = std::mem::replace(&mut entity.uuid, EntityUuid::UNSET);
-        self.links.push([uuid, entity.parent.take().unwrap_or(EntityUuid::UNSET)]);
+        let parent = entity.parent.take().unwrap_or(EntityUuid::UNSET);
+        self.links.push(Link { uuid, parent });
+        let store = |component: Component| (component.kind(), self.columns.push(slot, component));
+        let components = entity.components.drain(..).map(store).collect();
         self.records.push(Some(EntityRecord {
             uuid,
             name: std::mem::take(&mut entity.name),
             parent: None,
             birth: Birth::at(self.stamp),
-            components: entity.components.drain(..).map(|it| (it.kind(), self.columns.push(slot, it))).collect(),
+            components,
             unknown: std::mem::take(&mut entity.unknown),
         }));
     }
 
-    pub fn finish(self, header: LevelHeader) -> (Scene, Vec<Flaw>) {
+    /// Links children to their parents, and computes the world poses.
+    pub fn finish(self, header: LevelHeader) -> (Scene, Vec<StructureError>) {
         let Self { mut records, columns, links, stamp } = self;
         let count = links.len();
-        let (index, repeats) = UuidIndex::build(links.iter().map(|&[uuid, _]| uuid));
-        // An entity whose UUID could not be read has been reported already.
-        let repeats = repeats.into_iter().filter(|&(slot, _)| links[slot.index()][0] != EntityUuid::UNSET);
-        let mut flaws: Vec<Flaw> = repeats.map(|(slot, first)| Flaw::DuplicateUuid { slot, first }).collect();
+        let (index, duplicates) = UuidIndex::build(links.iter().map(|link| link.uuid));
+        let mut errors = Vec::new();
+        for (slot, first) in duplicates {
+            // A UUID that could not be read is `UNSET`, and has been reported already.
+            if links[slot.index()].uuid != EntityUuid::UNSET {
+                errors.push(StructureError::DuplicateUuid { slot, first });
+            }
+        }
 
-        let mut parents = find_parents(&links, &index, &mut flaws);
+        let mut parents = find_parents(&links, &index, &mut errors);
         drop(links);
-        break_cycles(&mut parents, &mut flaws);
+        break_cycles(&mut parents, &mut errors);
 
         let mut children: Paged<SmallVec<[Slot; 4]>> = Paged::filled(count, SmallVec::new());
         let mut roots = Vec::new();
@@ -94,32 +109,35 @@ impl SceneBuilder {
             moved: Vec::new(),
             hierarchy_stamp: stamp,
         };
+        // The list is used as a stack, so this visits the roots in slot order.
         roots.reverse();
         scene.update_subtree_poses(&mut roots, stamp);
-        (scene, flaws)
+        (scene, errors)
     }
 }
 
-fn find_parents(links: &[[EntityUuid; 2]], index: &UuidIndex, flaws: &mut Vec<Flaw>) -> Vec<Option<Slot>> {
-    let find = |(slot, &[_, parent]): (usize, &[EntityUuid; 2])| {
+fn find_parents(links: &[Link], index: &UuidIndex, errors: &mut Vec<StructureError>) -> Vec<Option<Slot>> {
+    let find = |(slot, &Link { parent, .. }): (usize, &Link)| {
         if parent == EntityUuid::UNSET {
             return None;
         }
-        // A parent is often next to its child, where looking costs no cache miss.
-        let beside = [slot.wrapping_sub(1), slot + 1]
-            .into_iter()
-            .find(|&near| links.get(near).is_some_and(|link| link[0] == parent));
-        let found = beside.map(Slot::from_index).or_else(|| index.get(parent));
+        // A parent is often next to its child in the file. Checking there first avoids a cache miss in the index.
+        let is_parent = |&neighbour: &usize| links.get(neighbour).is_some_and(|link| link.uuid == parent);
+        let adjacent = [slot.wrapping_sub(1), slot + 1].into_iter().find(is_parent);
+        let found = adjacent.map(Slot::from_index).or_else(|| index.get(parent));
         if found.is_none() {
-            flaws.push(Flaw::MissingParent { slot: Slot::from_index(slot), parent });
+            errors.push(StructureError::MissingParent { slot: Slot::from_index(slot), parent });
         }
         found
     };
     links.iter().enumerate().map(find).collect()
 }
 
-/// Walks up from each entity, visiting none twice. A walk that meets itself has found a cycle.
-fn break_cycles(parents: &mut [Option<Slot>], flaws: &mut Vec<Flaw>) {
+/// Finds each cycle of parents, reports it and cuts one of its links.
+///
+/// It walks up from each entity and visits no entity twice. A walk that reaches an entity that it visited itself has
+/// found a cycle.
+fn break_cycles(parents: &mut [Option<Slot>], errors: &mut Vec<StructureError>) {
     let mut visited_by: Vec<Option<Slot>> = vec![None; parents.len()];
     for start in Slot::first(parents.len() as u32) {
         let mut next = Some(start);
@@ -128,8 +146,8 @@ fn break_cycles(parents: &mut [Option<Slot>], flaws: &mut Vec<Flaw>) {
             next = parents[slot.index()];
         }
         if let Some(entry) = next.filter(|&slot| visited_by[slot.index()] == Some(start)) {
-            let onwards = |&slot: &Slot| parents[slot.index()].filter(|&parent| parent != entry);
-            flaws.push(Flaw::Cycle(std::iter::successors(Some(entry), onwards).collect()));
+            let next_in_cycle = |&slot: &Slot| parents[slot.index()].filter(|&parent| parent != entry);
+            errors.push(StructureError::Cycle(std::iter::successors(Some(entry), next_in_cycle).collect()));
             parents[entry.index()] = None;
         }
     }

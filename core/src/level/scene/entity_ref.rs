@@ -36,70 +36,74 @@ pub struct EntityRef<'a> {
 }
 
 impl<'a> EntityRef<'a> {
-    /// Its saved identity.
+    /// The entity's stable id, which is saved in the level file.
     pub fn uuid(self) -> EntityUuid {
         self.record.uuid
     }
 
-    /// Its handle in this world. One taken from a document resolves nowhere.
+    /// The entity's handle in this world. A handle taken from a document never resolves.
     pub fn handle(self) -> EntityHandle {
         EntityHandle { world: self.scene.world, slot: self.slot, birth: self.record.birth }
     }
 
-    /// Its name.
+    /// The entity's name, which need not be unique.
     pub fn name(self) -> &'a str {
         &self.record.name
     }
 
-    /// The entity whose position and rotation it inherits.
+    /// The entity's parent, whose position and rotation it inherits.
     pub fn parent(self) -> Option<Self> {
         self.record.parent.map(|slot| self.scene.occupied_slot(slot))
     }
 
-    /// Its parent, that one's parent, and so on.
+    /// The entity's parent, its grandparent, and so on up to the root.
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
         std::iter::successors(self.parent(), |entity| entity.parent())
     }
 
-    /// Its children.
+    /// The entity's direct children.
     pub fn children(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator {
         self.scene.children[self.slot].iter().map(move |&slot| self.scene.occupied_slot(slot))
     }
 
-    /// Itself and all below it, each parent before its children.
+    /// The entity and its descendants, depth first, with each parent before its children.
     pub fn subtree(self) -> impl Iterator<Item = Self> {
         let mut pending = vec![self];
-        std::iter::from_fn(move || pending.pop().inspect(|entity| pending.extend(entity.children().rev())))
+        std::iter::from_fn(move || {
+            let entity = pending.pop()?;
+            pending.extend(entity.children().rev());
+            Some(entity)
+        })
     }
 
-    /// Its component of type `T`.
+    /// The entity's component of type `T`.
     #[inline]
     pub fn get<T: ComponentType>(self) -> Option<&'a T> {
         self.row_of().map(|(_, component)| component)
     }
 
-    /// Whether it has a component of this kind.
+    /// Whether the entity has a component of this kind.
     pub fn has(self, kind: ComponentKind) -> bool {
         self.record.row(kind).is_some()
     }
 
-    /// The kinds of its components, in file order.
+    /// The kinds of the entity's components, in file order.
     pub fn kinds(self) -> impl Iterator<Item = ComponentKind> + 'a {
         self.record.components.iter().map(|&(kind, _)| kind)
     }
 
-    /// Its position and rotation in the world.
+    /// The entity's position and rotation in the world.
     #[inline]
     pub fn pose(self) -> Pose {
         self.scene.pose_of(self)
     }
 
-    /// The scale of its own geometry.
+    /// The scale of the entity's own geometry. Scale is not inherited.
     pub fn scale(self) -> DVec3 {
         self.get::<Transform>().map_or(DVec3::ONE, |transform| transform.scale)
     }
 
-    /// A copy that belongs to no world.
+    /// A copy of the entity as a value, which belongs to no world.
     pub fn to_entity(self) -> Entity {
         let mut entity = Entity::default();
         self.copy_into(&mut entity);
@@ -111,7 +115,8 @@ impl<'a> EntityRef<'a> {
         self.slot
     }
 
-    /// A component's fields. Those of WorldSettings are the level's settings.
+    /// Reflects one of the entity's components. For `WorldSettings`, which has no fields, it reflects the level's
+    /// settings.
     #[doc(hidden)]
     pub fn fields(self, kind: ComponentKind) -> Option<&'a dyn Record> {
         let row = self.record.row(kind)?;
@@ -122,10 +127,11 @@ impl<'a> EntityRef<'a> {
         })
     }
 
-    /// Whether the two would be saved alike, in whatever scenes they are. It copies nothing.
+    /// Whether the two entities would be saved identically. They may be in different scenes. This allocates nothing.
     #[doc(hidden)]
     pub fn same_as(self, other: EntityRef) -> bool {
-        let (ours, theirs) = (self.record, other.record);
+        let ours = self.record;
+        let theirs = other.record;
         let same_component =
             |(&(kind, row), &(other_kind, other_row)): (&(ComponentKind, ColumnRow), &(ComponentKind, ColumnRow))| {
                 kind == other_kind && self.scene.columns.same(kind, row, &other.scene.columns, other_row)
@@ -142,7 +148,7 @@ impl<'a> EntityRef<'a> {
         !self.record.unknown.is_empty()
     }
 
-    /// Reuses `entity`'s allocations.
+    /// Like [`to_entity`](Self::to_entity), but reuses the allocations of `entity`.
     pub(crate) fn copy_into(self, entity: &mut Entity) {
         entity.uuid = self.uuid();
         entity.name.clone_from(&self.record.name);
@@ -152,6 +158,7 @@ impl<'a> EntityRef<'a> {
         entity.components.extend(self.components());
     }
 
+    /// The entity's component of type `T`, with its row in the column.
     #[inline]
     pub(crate) fn row_of<T: ComponentType>(self) -> Option<(ColumnRow, &'a T)> {
         self.record.row(T::KIND).map(|row| (row, T::column(&self.scene.columns).get(row)))
@@ -162,7 +169,7 @@ impl<'a> EntityRef<'a> {
         self.get::<Transform>().map_or(Pose::IDENTITY, Transform::pose)
     }
 
-    /// The pose that its Transform is relative to.
+    /// The world pose that the entity's `Transform` is relative to.
     pub(crate) fn parent_pose(self) -> Pose {
         self.parent().map_or(Pose::IDENTITY, Self::pose)
     }

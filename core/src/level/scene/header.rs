@@ -1,10 +1,10 @@
-//! All of a level file but its entities.
+//! Everything in a level file except its entities.
 
 use uuid::Uuid;
 
 use crate::format::fields::declare::record;
 use crate::format::fields::{Rules, Stream, Tag, UnknownKeys};
-use crate::level::component::LevelSettings;
+use crate::level::component::{ComponentKind, LevelSettings};
 
 record! {
     /// A JARVIG level.
@@ -31,3 +31,12 @@ impl LevelHeader {
     pub const NEWEST_VERSION: u32 = 6;
     pub const TAGS: &[Tag] = &[Tag::Text("schema", "jarvig.level")];
 }
+
+const _: () = {
+    let mut index = 0;
+    while index < ComponentKind::SINCE_VERSIONS.len() {
+        let since = ComponentKind::SINCE_VERSIONS[index];
+        assert!(since <= LevelHeader::NEWEST_VERSION, "a level with this component could be saved but not read");
+        index += 1;
+    }
+};

@@ -1,16 +1,17 @@
-//! Ids that belong to one world, and end with it. None is ever saved.
+//! Handles and ids that are valid in only one world. They are never saved.
 
 use super::{EntityRef, Scene};
 use crate::format::entity_uuid::EntityUuid;
+use crate::level::component::ComponentKind;
 use crate::level::slot::Slot;
 use crate::level::stamp::{Birth, Stamp};
 
-/// One world, among all that this process has made.
+/// Identifies one world. It is unique in the process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct WorldId(Stamp);
 
 impl WorldId {
-    /// A document's: its handles resolve nowhere.
+    /// The id of a scene that is in no world, such as a document's. Handles taken from it never resolve.
     pub(crate) const NONE: Self = Self(Stamp::NONE);
 
     pub(crate) fn fresh() -> Self {
@@ -18,9 +19,10 @@ impl WorldId {
     }
 }
 
-/// An entity in one world: quicker to look up than its UUID.
+/// A generational handle to an entity in one world. It is faster to look up than a UUID.
 ///
-/// It resolves to nothing once the entity is destroyed, and in any other world, also one started from the same level.
+/// It resolves to nothing once the entity is destroyed. It also resolves to nothing in any other world, even one made
+/// from the same level.
 ///
 /// ```
 /// let level = jarvig_core::LevelDocument::lit("Yard");
@@ -36,7 +38,7 @@ pub struct EntityHandle {
     pub(super) birth: Birth,
 }
 
-/// What can name an entity: its UUID, its handle, or the id of its object, light, probe, camera or frame.
+/// A value that identifies an entity: its UUID, its handle, or the id of its object, light, probe, camera or frame.
 pub trait EntityKey: Copy + sealed::Find {}
 
 pub(super) mod sealed {
@@ -70,9 +72,9 @@ macro_rules! role_ids {
         pub struct $name(EntityHandle);
 
         impl EntityRef<'_> {
-            #[doc = concat!("Its [`", stringify!($name), "`] in this world, if it has such a component.")]
+            #[doc = concat!("The entity's [`", stringify!($name), "`] in this world, if it has such a component.")]
             pub fn $getter(self) -> Option<$name> {
-                ($(self.has(crate::level::component::ComponentKind::$kind))||+).then(|| $name(self.handle()))
+                ($(self.has(ComponentKind::$kind))||+).then(|| $name(self.handle()))
             }
         }
 
@@ -96,7 +98,8 @@ role_ids! {
     CameraId from camera_id if Camera;
 }
 
-/// A frame of reference in one world: an entity's, or one of the world's two view frames, which are no entities.
+/// A frame of reference in one world. It is an entity's frame or one of the world's two view frames, which are not
+/// entities.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FrameId(Frame);
 
@@ -113,7 +116,7 @@ impl FrameId {
 }
 
 impl EntityRef<'_> {
-    /// Its [`FrameId`] in this world.
+    /// The entity's [`FrameId`] in this world.
     pub fn frame_id(self) -> FrameId {
         FrameId(Frame::Entity(self.handle()))
     }

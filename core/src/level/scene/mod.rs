@@ -1,7 +1,14 @@
-//! The one entity store. A document, an authored world and a runtime world each hold a [`Scene`].
+//! The entity store. A document, an authored world and a runtime world each hold a [`Scene`].
 //!
-//! An entity lives in a numbered slot, and slots are in file order. Deleting leaves a slot empty, so undo puts an
-//! entity back where it stood. Every array is copy-on-write, so cloning a scene costs the same at any size.
+//! An entity lives in a numbered [`Slot`]. Its components are in dense per-kind [`Columns`], and its world pose is
+//! cached. Slots are in file order, except that a runtime world reuses them. Deleting leaves the slot empty, so undo
+//! restores an entity to its place in the file. Every array is copy-on-write, so copying a scene costs the same at any
+//! size.
+//!
+//! An [`EntityRef`] reads one entity, which is looked up by UUID or by [`EntityHandle`]. A [`ChangeCursor`] finds the
+//! slots that changed since it last looked. [`SceneBuilder`] makes a scene from a list of entities.
+//!
+//! A scene validates nothing and keeps no undo history. The `document` and `edit` modules do that.
 
 mod builder;
 mod changes;
@@ -14,13 +21,14 @@ mod uuid_index;
 
 use std::sync::Arc;
 
-pub(crate) use builder::{Flaw, SceneBuilder};
+use smallvec::SmallVec;
+use uuid::Uuid;
+
+pub(crate) use builder::{SceneBuilder, StructureError};
 pub use changes::ChangeCursor;
 pub use entity_ref::EntityRef;
 pub use header::LevelHeader;
 pub use ids::{CameraId, EntityHandle, EntityKey, FrameId, LightId, ObjectId, ProbeId, WorldId};
-use smallvec::SmallVec;
-use uuid::Uuid;
 use uuid_index::UuidIndex;
 
 use crate::format::entity_uuid::EntityUuid;
@@ -32,8 +40,8 @@ use crate::level::pose::Pose;
 use crate::level::slot::Slot;
 use crate::level::stamp::{Birth, Stamp};
 
-/// The entities of a level, to read. [`LevelDocument`](crate::LevelDocument), [`SceneWorld`](crate::SceneWorld) and
-/// [`RuntimeWorld`](crate::RuntimeWorld) all dereference to one.
+/// Read-only access to a level's entities. [`LevelDocument`](crate::LevelDocument), [`SceneWorld`](crate::SceneWorld)
+/// and [`RuntimeWorld`](crate::RuntimeWorld) all dereference to a `Scene`.
 ///
 /// ```
 /// use jarvig_core::LevelDocument;
@@ -49,15 +57,15 @@ pub struct Scene {
     pub(crate) world: WorldId,
     pub(crate) header: Arc<LevelHeader>,
     records: Paged<Option<EntityRecord>>,
-    /// In slot order.
+    /// Each entity's children, sorted by slot.
     children: Paged<SmallVec<[Slot; 4]>>,
     world_poses: Paged<WorldPose>,
-    /// Equal stamps in one slot of any two scenes mean an equal entity at an equal pose.
+    /// If two scenes have equal stamps in a slot, they have an equal entity there, at an equal world pose.
     stamps: Paged<Stamp>,
     columns: Columns,
     index: UuidIndex,
     count: usize,
-    /// Slots whose own and descendants' placements are out of date.
+    /// The dirty list: slots whose cached world poses, and their descendants', are out of date.
     moved: Vec<Slot>,
     hierarchy_stamp: Stamp,
 }
@@ -76,13 +84,14 @@ struct EntityRecord {
 impl EntityRecord {
     #[inline]
     fn row(&self, kind: ComponentKind) -> Option<ColumnRow> {
-        self.components.iter().find(|(held, _)| *held == kind).map(|&(_, row)| row)
+        self.components.iter().find(|(existing, _)| *existing == kind).map(|&(_, row)| row)
     }
 }
 
 #[derive(Clone, Copy, Default)]
 struct WorldPose {
     pose: Pose,
+    /// The number of ancestors.
     depth: u32,
 }
 
@@ -92,7 +101,7 @@ impl Scene {
         &self.header.name
     }
 
-    /// The level's identity.
+    /// The level's stable id.
     pub fn level_uuid(&self) -> Uuid {
         self.header.level_uuid
     }
@@ -105,10 +114,11 @@ impl Scene {
     /// The format version that a save writes: the one that was read, or higher if the content needs it.
     pub fn format_version(&self) -> u32 {
         let present = ComponentKind::ALL.iter().filter(|&&kind| self.columns.count(kind) > 0);
-        present.map(|kind| kind.since_version()).fold(self.header.format_version, u32::max)
+        let needed = present.map(|kind| kind.since_version());
+        needed.fold(self.header.format_version, u32::max)
     }
 
-    /// How many entities there are.
+    /// The number of entities.
     pub fn entity_count(&self) -> usize {
         self.count
     }
@@ -130,12 +140,13 @@ impl Scene {
         self.entities().filter(|entity| entity.record.parent.is_none())
     }
 
-    /// The entities with this name. It reads every name, so a game does well to look once and keep the handle.
+    /// The entities with this name. This scans every entity, so a game should look an entity up once and keep its
+    /// handle.
     pub fn named(&self, name: &str) -> impl Iterator<Item = EntityRef<'_>> {
         self.entities().filter(move |entity| entity.name() == name)
     }
 
-    /// The entities that have a `T`, each with it, in no promised order.
+    /// Each entity that has a component of type `T`, with that component. The order is unspecified.
     pub fn with<T: ComponentType>(&self) -> impl Iterator<Item = (EntityRef<'_>, &T)> {
         T::column(&self.columns).iter().map(|(slot, component)| (self.occupied_slot(slot), component))
     }
@@ -178,23 +189,27 @@ impl Scene {
         Some(EntityRef { scene: self, slot, record: self.records.get(slot.index())?.as_ref()? })
     }
 
-    /// Changes whenever an entity comes, goes, is renamed or reparented, or gains or loses a component.
+    /// Changes whenever an entity is created, deleted, renamed or reparented, or gains or loses a component.
     #[doc(hidden)]
     pub fn hierarchy_stamp(&self) -> Stamp {
         self.hierarchy_stamp
     }
 
-    /// Every `T` with its slot, without touching the entities.
+    /// Every component of type `T` with its entity's slot. This is faster than `with`, because it reads no entity
+    /// records.
     pub(crate) fn column<T: ComponentType>(&self) -> impl Iterator<Item = (Slot, &T)> {
         T::column(&self.columns).iter()
     }
 
+    /// The entity in a slot that must not be empty.
     #[inline]
     pub(crate) fn occupied_slot(&self, slot: Slot) -> EntityRef<'_> {
         self.at_slot(slot).expect("columns and links name only live slots")
     }
 
-    /// A copy for another owner. It is not `Clone`, so that a runtime world's state cannot be carried off.
+    /// A copy-on-write copy that belongs to `world`, with its poses up to date.
+    ///
+    /// `Scene` is not `Clone`, so that no caller outside this crate can copy a runtime world's state out of it.
     pub(crate) fn share(&self, world: WorldId) -> Self {
         let mut shared = Self {
             world,

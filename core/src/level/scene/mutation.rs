@@ -1,4 +1,4 @@
-//! The few ways a scene changes. Callers have checked that the result is sound.
+//! The primitive operations that change a scene. They validate nothing: the caller must have checked the change.
 
 use smallvec::SmallVec;
 
@@ -10,10 +10,12 @@ use crate::level::slot::Slot;
 use crate::level::stamp::{Birth, Stamp};
 
 impl Scene {
-    /// Puts an entity, or nothing, in a slot, and returns what was there. The slot may be one past the end.
+    /// Puts an entity in a slot, or empties the slot, and returns the entity that was there.
     ///
-    /// A slot that holds an entity keeps its UUID. A new parent must exist, and a removed entity has no children.
+    /// The slot may be one past the end. A replacement must have the same UUID, and a new entity an unused one. The
+    /// entity's parent must exist. An entity that is removed must have no children.
     pub(crate) fn put(&mut self, slot: Slot, entity: Option<Entity>) -> Option<Entity> {
+        debug_assert!(slot <= self.next_slot(), "slot {slot} is more than one past the end");
         if slot == self.next_slot() {
             self.records.push(None);
             self.children.push(SmallVec::new());
@@ -21,6 +23,13 @@ impl Scene {
             self.stamps.push(Stamp::NONE);
         }
         let old = self.at_slot(slot).map(|old| old.to_entity());
+        match (&old, &entity) {
+            (Some(old), Some(new)) => {
+                debug_assert_eq!(old.uuid, new.uuid, "the entity in slot {slot} changes its UUID")
+            }
+            (_, None) => debug_assert!(self.children[slot].is_empty(), "the entity in slot {slot} still has children"),
+            (None, Some(new)) => debug_assert!(self.index.get(new.uuid).is_none(), "{} is in use", new.uuid),
+        }
         let stamp = Stamp::fresh();
         self.stamps[slot] = stamp;
         match (&old, entity) {
@@ -36,9 +45,10 @@ impl Scene {
         old
     }
 
-    /// Replaces a component that the entity has.
+    /// Replaces a component of the entity in `slot`. `row` must be the row of that entity's `T`.
     #[inline]
     pub(crate) fn set_component<T: ComponentType>(&mut self, slot: Slot, row: ColumnRow, value: T) {
+        debug_assert_eq!(self.occupied_slot(slot).record.row(T::KIND), Some(row), "the row is not this entity's");
         *T::column_mut(&mut self.columns).get_mut(row) = value;
         if T::KIND == ComponentKind::Transform {
             self.moved.push(slot);
@@ -47,6 +57,7 @@ impl Scene {
         }
     }
 
+    /// Replaces only the values of the components, in their existing rows.
     fn overwrite(&mut self, slot: Slot, old: &Entity, new: Entity) {
         if old.get::<Transform>().map(Transform::pose) != new.get::<Transform>().map(Transform::pose) {
             self.moved.push(slot);
@@ -64,24 +75,33 @@ impl Scene {
             let siblings = &mut self.children[parent];
             siblings.insert(siblings.partition_point(|&sibling| sibling < slot), slot);
         }
-        let components = components.into_iter().map(|it| (it.kind(), self.columns.push(slot, it))).collect();
+        let components =
+            components.into_iter().map(|component| (component.kind(), self.columns.push(slot, component))).collect();
         self.records[slot] = Some(EntityRecord { uuid, name, parent, birth, components, unknown });
         self.index.insert(uuid, slot);
         self.count += 1;
         self.moved.push(slot);
     }
 
-    /// Returns the birth of the entity that was there.
+    /// Empties the slot, and returns the birth of the entity that was there. That entity's children keep their links to
+    /// the slot.
     fn remove(&mut self, slot: Slot) -> Option<Birth> {
         let record = self.records[slot].take()?;
         for &(kind, row) in &record.components {
-            let Some(moved) = self.columns.swap_remove(kind, row) else { continue };
-            let rows = self.records[moved].iter_mut().flat_map(|moved| &mut moved.components);
-            rows.filter(|(held, _)| *held == kind).for_each(|(_, held_row)| *held_row = row);
+            // Another entity's component takes over the row, so that entity's record must point at its new row.
+            let Some(owner) = self.columns.swap_remove(kind, row) else { continue };
+            let Some(owner) = &mut self.records[owner] else { continue };
+            for (owner_kind, owner_row) in &mut owner.components {
+                if *owner_kind == kind {
+                    *owner_row = row;
+                }
+            }
         }
         if let Some(parent) = record.parent {
             let siblings = &mut self.children[parent];
-            siblings.remove(siblings.partition_point(|&sibling| sibling < slot));
+            let position = siblings.partition_point(|&sibling| sibling < slot);
+            debug_assert_eq!(siblings.get(position), Some(&slot), "the parent does not list this child");
+            siblings.remove(position);
         }
         self.index.remove(record.uuid);
         self.count -= 1;

@@ -1,4 +1,6 @@
-//! World poses: stored for every entity, and recomputed only below what moved.
+//! The cache of world poses. Only the subtrees of entities that moved are recomputed.
+
+use smallvec::SmallVec;
 
 use super::{EntityRef, Scene, WorldPose};
 use crate::level::pose::Pose;
@@ -6,16 +8,17 @@ use crate::level::slot::Slot;
 use crate::level::stamp::Stamp;
 
 impl Scene {
-    /// Brings the stored poses up to date.
+    /// Recomputes the cached poses of the entities that moved, and of their descendants.
     #[inline]
     pub(crate) fn update_poses(&mut self) {
         if self.moved.is_empty() {
             return;
         }
         let mut moved = std::mem::take(&mut self.moved);
-        // Ancestors first, or a chain would be walked once for each moved link. Any order gives the same poses.
+        // Ancestors go first, or a subtree would be walked once for each moved ancestor. The order affects only speed.
         moved.sort_by_cached_key(|&slot| self.world_poses[slot].depth);
-        let (stamp, mut pending) = (Stamp::fresh(), Vec::new());
+        let stamp = Stamp::fresh();
+        let mut pending = Vec::new();
         for slot in moved.drain(..) {
             if self.stamps[slot] != stamp {
                 pending.push(slot);
@@ -25,7 +28,9 @@ impl Scene {
         self.moved = moved;
     }
 
-    /// A loop, not recursion: a level may be one chain of two million entities.
+    /// Recomputes and stamps the poses of the subtrees whose roots are on the `pending` stack.
+    ///
+    /// This does not recurse, because a level may be one chain of two million entities.
     pub(super) fn update_subtree_poses(&mut self, pending: &mut Vec<Slot>, stamp: Stamp) {
         while let Some(slot) = pending.pop() {
             let Some(entity) = self.at_slot(slot) else { continue };
@@ -42,13 +47,15 @@ impl Scene {
         }
     }
 
-    /// Right at any time: between a move and the next [`update_poses`](Self::update_poses) it is worked out from the parents.
+    /// The entity's current world pose. While any move is pending, it is computed from the ancestors and not taken from
+    /// the cache.
     #[inline]
     pub(super) fn pose_of(&self, entity: EntityRef) -> Pose {
         if self.moved.is_empty() {
             return self.world_poses[entity.slot].pose;
         }
-        let lineage: smallvec::SmallVec<[EntityRef; 8]> = [entity].into_iter().chain(entity.ancestors()).collect();
-        lineage.iter().rev().map(|link| link.local_pose()).reduce(|parent, local| parent * local).unwrap_or_default()
+        let up_to_root: SmallVec<[EntityRef; 8]> = [entity].into_iter().chain(entity.ancestors()).collect();
+        let local_poses = up_to_root.iter().rev().map(|entity| entity.local_pose());
+        local_poses.reduce(|parent, local| parent * local).unwrap_or_default()
     }
 }

@@ -1,6 +1,11 @@
-//! The streaming reader: JSON text straight into records, with no tree between.
+//! The streaming reader. It parses JSON text directly into records, and builds no tree.
 //!
-//! A wrong value is reported and skipped, so one pass finds every problem. Only broken syntax stops it.
+//! A wrong value is reported and skipped, so one pass finds every problem. Only a syntax error stops the reader.
+//! Methods therefore return `Err` only for syntax errors, and add all other problems to [`RecordReader::findings`].
+//!
+//! [`RecordReader`]'s methods are in three files: `objects` reads the keys of an object, `tags` selects a variant's
+//! alternative, and `values` reads one value of each field type. The reader validates each record on its own, and knows
+//! no rule that spans several entities.
 
 mod objects;
 mod tags;
@@ -18,11 +23,14 @@ type Result<T = ()> = std::result::Result<T, SyntaxError>;
 pub struct RecordReader<'a> {
     pub cursor: Cursor<'a>,
     pub findings: Findings,
-    /// Met since they were last taken.
+    /// The unknown keys read since the caller last took them.
     pub unknown: UnknownKeys,
-    /// Off where the values are checked later, as a whole.
-    pub checks_between_fields: bool,
+    /// Whether to call each record's [`Rules::check`](super::Rules::check). Turn it off if the record is validated
+    /// later.
+    pub cross_field_checks: bool,
+    /// The path of the value being read.
     path: Vec<PathStep>,
+    /// The paths of the unknown keys that have had a warning. Each gets one, however many entities have it.
     warned_about: HashSet<String>,
 }
 
@@ -32,42 +40,45 @@ impl<'a> RecordReader<'a> {
             cursor,
             findings: Findings::default(),
             unknown: UnknownKeys::default(),
-            checks_between_fields: true,
+            cross_field_checks: true,
             path: Vec::new(),
             warned_about: HashSet::default(),
         }
     }
 
-    /// Reports that the value being read is wrong. The message continues the value's path.
+    /// Reports an error in the value being read. The message is the rest of a sentence that starts with the value's
+    /// path.
     #[cold]
-    fn wrong(&mut self, at: usize, message: impl std::fmt::Display, help: Option<String>) {
+    fn report_value(&mut self, at: usize, message: impl std::fmt::Display, help: Option<String>) {
         let problem = Problem::error(format!("{} {message}", self.subject()));
         self.findings.add(at, Problem { help, ..problem });
     }
 
+    /// Reports an error in a field of the record being read.
     #[cold]
-    fn report(&mut self, at: usize, error: FieldError) {
-        let path = [self.shown_path(), error.path].join(".");
+    fn report_field(&mut self, at: usize, error: FieldError) {
+        let path = [self.display_path(), error.path].join(".");
         let problem = Problem::error(format!("`{}` {}", path.trim_start_matches('.'), error.message));
         self.findings.add(at, Problem { help: error.help, ..problem });
     }
 
+    /// The value being read, as the subject of a message.
     fn subject(&self) -> String {
-        match self.shown_path() {
+        match self.display_path() {
             path if path.is_empty() => "this value".to_owned(),
             path => format!("`{path}`"),
         }
     }
 
-    /// `Transform.scale` says as much as `components.Transform.scale`.
-    fn shown_path(&self) -> String {
+    /// The current path for messages. `components.Transform.scale` is shortened to `Transform.scale`.
+    fn display_path(&self) -> String {
         match self.path[..] {
             [PathStep::Key("components"), PathStep::Key(_), ..] => dotted(self.path[1..].iter().copied()),
             _ => dotted(self.path.iter().copied()),
         }
     }
 
-    /// Whether the next value is of this kind. Any other is reported and skipped.
+    /// Whether the next value is of the wanted kind. A value of another kind is reported and skipped.
     #[inline(always)]
     pub fn expect(&mut self, wanted: Token) -> Result<bool> {
         let found = self.cursor.peek()?;
@@ -77,7 +88,7 @@ impl<'a> RecordReader<'a> {
     #[cold]
     fn skip_unexpected(&mut self, wanted: Token, found: Token) -> Result {
         let at = self.cursor.position();
-        self.wrong(at, format!("must be {}, not {}", wanted.description(), found.description()), None);
+        self.report_value(at, format!("must be {}, not {}", wanted.description(), found.description()), None);
         self.cursor.skip_value()
     }
 }

@@ -1,4 +1,4 @@
-//! Reading records and variants: keys in any order, and those that are missing, repeated or unknown.
+//! Reading records and variants. Keys may come in any order, and may be missing, duplicated or unknown.
 
 use std::borrow::Cow;
 
@@ -7,19 +7,19 @@ use foldhash::{HashMap, HashMapExt};
 use super::{RecordReader, Result};
 use crate::format::fields::check::check_value;
 use crate::format::fields::unknown::{PathStep, dotted, item_step};
-use crate::format::fields::{Field, FieldErrors, FieldMut, Record, Tag, UnknownKey, Variant};
+use crate::format::fields::{Field, FieldErrors, FieldMut, MAX_KEYS, MAX_TAGS, Record, Tag, UnknownKey, Variant};
 use crate::format::json::{Json, Key, Token};
 use crate::format::problem::{Finding, Problem};
 use crate::format::text::{near_miss, quoted};
+use crate::limits;
 
-/// More than any record's tags and fields together.
-const MAX_KEYS: usize = 32;
+const _: () = assert!(limits::FILE_BYTES <= u32::MAX as u64, "`Offsets` stores byte offsets as u32");
 
-/// Where an object and each of its known keys' values stand in the text: tags first, then fields.
+/// The byte offsets of an object and of the values of its known keys.
 #[derive(Clone, Copy)]
 pub(super) struct Offsets {
     pub object: usize,
-    /// Zero for a key that was not met: no value stands first in a file.
+    /// Indexed as in [`KnownKeys`]. Zero means that the key has not been read: no member's value can be at offset zero.
     pub values: [u32; MAX_KEYS],
 }
 
@@ -28,7 +28,7 @@ impl Offsets {
         Self { object, values: [0; MAX_KEYS] }
     }
 
-    /// The key's value, or the object if the key was absent.
+    /// The offset of the key's value or, if the key is absent, of the object.
     fn of(&self, index: usize) -> usize {
         if self.has(index) { self.values[index] as usize } else { self.object }
     }
@@ -38,7 +38,7 @@ impl Offsets {
     }
 }
 
-/// The keys that an object may have.
+/// The keys that an object may have. They are indexed in writing order: the tags first, then the fields.
 struct KnownKeys<'r> {
     tags: &'static [Tag],
     record: &'r mut dyn Record,
@@ -65,19 +65,20 @@ impl KnownKeys<'_> {
 type OnStream<'s, 'a> = &'s mut dyn FnMut(&mut RecordReader<'a>) -> Result;
 
 impl<'a> RecordReader<'a> {
-    /// Reads an object into `record`. False if the value is no object.
+    /// Reads an object into `record`. Returns false if the next value is not an object.
     pub fn record(&mut self, record: &mut dyn Record) -> Result<bool> {
         self.document(&[], record, &mut |reader| reader.cursor.skip_value())
     }
 
-    /// As [`record`](Self::record), passing over tags that the caller has checked. A stream field's value is left
-    /// to `on_stream`.
+    /// Like [`record`](Self::record), but skips the values of `tags`, which the caller has checked, and calls
+    /// `on_stream` to read the value of a stream field.
     pub fn document(
         &mut self,
         tags: &'static [Tag],
         record: &mut dyn Record,
         on_stream: OnStream<'_, 'a>,
     ) -> Result<bool> {
+        debug_assert!(tags.len() <= MAX_TAGS, "a file format has too many tags: raise MAX_TAGS");
         if !self.expect(Token::Object)? {
             return Ok(false);
         }
@@ -87,18 +88,20 @@ impl<'a> RecordReader<'a> {
         Ok(true)
     }
 
-    /// Reads an object whose tags choose its record. False if they choose none.
+    /// Reads an object whose tags select its record. Returns false if the value is not an object, or no alternative has
+    /// its tags.
     pub fn variant(&mut self, variant: &mut dyn Variant) -> Result<bool> {
         if !self.expect(Token::Object)? {
             return Ok(false);
         }
         let mut offsets = Offsets::new(self.cursor.position());
         self.cursor.open()?;
-        let Some((index, tags_read)) = self.alternative(variant, &mut offsets)? else {
+        let Some((index, tags_read)) = self.match_tags(variant, &mut offsets)? else {
             return self.cursor.skip_members().map(|()| false);
         };
         variant.select(index);
         let tags = variant.alternatives()[index].tags;
+        // With the tags known, a component can be named in the path by its type.
         if let Some(step @ &mut PathStep::Index(item)) = self.path.last_mut() {
             *step = item_step(item, tags);
         }
@@ -108,6 +111,7 @@ impl<'a> RecordReader<'a> {
         Ok(true)
     }
 
+    /// Reads the rest of the open object, then validates the record. `position` is the index of the key expected next.
     fn members(
         &mut self,
         known: KnownKeys,
@@ -119,7 +123,10 @@ impl<'a> RecordReader<'a> {
         let mut unknown: Vec<(UnknownKey, usize)> = Vec::new();
         loop {
             let mut index = position;
-            if offsets.has(position) || !known.key(position).is_some_and(|likely| self.cursor.skip_key(likely)) {
+            // Fast path: in our own files the keys come in order. After the last key, `position` is one past it.
+            let is_expected_key =
+                !offsets.has(position) && known.key(position).is_some_and(|expected| self.cursor.skip_key(expected));
+            if !is_expected_key {
                 let Some(key) = self.cursor.next_key()? else { break };
                 let Some(found) = known.index_of(&key.name) else {
                     let value = Json::read(&mut self.cursor)?;
@@ -134,7 +141,8 @@ impl<'a> RecordReader<'a> {
                 index = found;
             }
             let at = self.cursor.position();
-            (offsets.values[index], position) = (at as u32, index + 1);
+            offsets.values[index] = at as u32;
+            position = index + 1;
             match index.checked_sub(known.tags.len()) {
                 None => self.cursor.skip_value()?,
                 Some(field) => self.field(known.record, &known.fields[field], field, on_stream)?,
@@ -146,12 +154,12 @@ impl<'a> RecordReader<'a> {
                 self.missing_key(field.key, offsets.object, &unknown);
             }
         }
-        if self.checks_between_fields && self.findings.error_count() == errors_before {
+        if self.cross_field_checks && self.findings.error_count() == errors_before {
             let mut errors = FieldErrors::default();
             known.record.check(&mut errors);
             for error in errors.0 {
                 let at = known.index_of(&error.path).map_or(offsets.object, |index| offsets.of(index));
-                self.report(at, error);
+                self.report_field(at, error);
             }
         }
         if !unknown.is_empty() {
@@ -166,13 +174,14 @@ impl<'a> RecordReader<'a> {
         if let FieldMut::Stream = target {
             return on_stream(self);
         }
-        let (at, errors_before) = (self.cursor.position(), self.findings.error_count());
+        let at = self.cursor.position();
+        let errors_before = self.findings.error_count();
         self.path.push(PathStep::Key(field.key));
         self.value(target)?;
         if self.findings.error_count() == errors_before
             && let Err(message) = check_value(field, record.field(index))
         {
-            self.wrong(at, message, None);
+            self.report_value(at, message, None);
         }
         self.path.pop();
         Ok(())
@@ -189,18 +198,19 @@ impl<'a> RecordReader<'a> {
         let misspelt = unknown.iter().find(|(found, _)| near_miss(&found.key, [key]).is_some());
         let help = misspelt.map(|(found, _)| format!("there is a key {}: did you mean `{key}`?", quoted(&found.key)));
         self.path.push(PathStep::Key(key));
-        self.wrong(misspelt.map_or(object, |&(_, at)| at), "is missing", help);
+        self.report_value(misspelt.map_or(object, |&(_, at)| at), "is missing", help);
         self.path.pop();
     }
 
+    /// Stores the unknown keys of the object just read, warns of each, and reports any that is duplicated.
     #[cold]
     fn keep_unknown(&mut self, known: &KnownKeys, offsets: &Offsets, unknown: Vec<(UnknownKey, usize)>) {
-        let kind_of_object = dotted(self.path.iter().copied().filter(|step| matches!(step, PathStep::Key(_))));
+        let path_without_indices = dotted(self.path.iter().copied().filter(|step| matches!(step, PathStep::Key(_))));
         let mut first_seen = HashMap::new();
         for (found, at) in &unknown {
             if let Some(first_at) = first_seen.insert(found.key.as_str(), *at) {
                 self.duplicate_key(&Key { name: Cow::Borrowed(&found.key), at: *at }, first_at);
-            } else if self.warned_about.insert(format!("{kind_of_object}.{}", found.key)) {
+            } else if self.warned_about.insert(format!("{path_without_indices}.{}", found.key)) {
                 let absent = known.all().enumerate().filter(|&(index, _)| !offsets.has(index)).map(|(_, key)| key);
                 let help = near_miss(&found.key, absent).map(|meant| format!("did you mean `{meant}`?"));
                 let inside = if self.path.is_empty() { String::new() } else { format!(" in {}", self.subject()) };

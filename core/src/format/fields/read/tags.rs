@@ -1,4 +1,4 @@
-//! Choosing among a variant's records by the tags of an object.
+//! Selecting a variant's alternative by the tags of an object.
 
 use std::borrow::Cow;
 
@@ -10,14 +10,20 @@ use crate::format::problem::Problem;
 use crate::format::text::{quoted, suggest};
 
 impl RecordReader<'_> {
-    /// Narrows the alternatives tag by tag. Tags that come first are consumed, and counted; for others it looks ahead.
-    pub(super) fn alternative(
+    /// Finds the alternative whose tags the open object has, narrowing the candidates one tag at a time.
+    ///
+    /// Tags at the start of the object are consumed. A tag that comes later is found by looking ahead. Returns the
+    /// alternative's index and the number of tags consumed, or `None` after reporting that no alternative matches.
+    pub(super) fn match_tags(
         &mut self,
         variant: &dyn Variant,
         offsets: &mut Offsets,
     ) -> Result<Option<(usize, usize)>> {
         let alternatives = variant.alternatives();
-        let (mut chosen, mut depth, mut tags_read) = (0, 0, 0);
+        // `chosen` is the first alternative that has all the `depth` tags matched so far.
+        let mut chosen = 0;
+        let mut depth = 0;
+        let mut tags_read = 0;
         while let Some(tag) = alternatives[chosen].tags.get(depth) {
             let mut value = self.cursor;
             let is_next = value.skip_key(tag.key()) || value.next_key()?.is_some_and(|key| key.name == tag.key());
@@ -29,25 +35,29 @@ impl RecordReader<'_> {
                 };
                 value = found;
             }
-            let (at, found) = (value.position(), TagValue::read(&mut value)?);
-            let agreed = &alternatives[chosen].tags[..depth];
-            let mut candidates =
-                (chosen..alternatives.len()).filter(|&index| alternatives[index].tags.starts_with(agreed));
+            let at = value.position();
+            let found = TagValue::read(&mut value)?;
+            let matched = &alternatives[chosen].tags[..depth];
+            let candidates =
+                (chosen..alternatives.len()).filter(|&index| alternatives[index].tags.starts_with(matched));
             let Some(matching) = candidates.clone().find(|&index| found.is(alternatives[index].tags[depth])) else {
-                let allowed = candidates.by_ref().map(|index| alternatives[index].tags[depth]);
-                self.findings.add(at, found.refusal(variant.noun(), agreed, &allowed.collect::<Vec<_>>()));
+                let allowed: Vec<Tag> = candidates.map(|index| alternatives[index].tags[depth]).collect();
+                self.findings.add(at, found.mismatch_error(variant.noun(), matched, &allowed));
                 return Ok(None);
             };
             if is_next && tags_read == depth {
-                (self.cursor, offsets.values[depth], tags_read) = (value, at as u32, depth + 1);
+                self.cursor = value;
+                offsets.values[depth] = at as u32;
+                tags_read += 1;
             }
-            (chosen, depth) = (matching, depth + 1);
+            chosen = matching;
+            depth += 1;
         }
         Ok(Some((chosen, tags_read)))
     }
 }
 
-/// What stands where a tag's value should.
+/// The value that the text has for a tag's key.
 enum TagValue<'a> {
     Text(Cow<'a, str>),
     Number(&'a str),
@@ -71,12 +81,13 @@ impl<'a> TagValue<'a> {
         }
     }
 
+    /// The error for a value that is none of `allowed`. `matched` holds the earlier tags, which did match.
     #[cold]
-    fn refusal(&self, noun: &str, agreed: &[Tag], allowed: &[Tag]) -> Problem {
+    fn mismatch_error(&self, noun: &str, matched: &[Tag], allowed: &[Tag]) -> Problem {
         let mut names: Vec<&str> =
             allowed.iter().filter_map(|tag| if let Tag::Text(_, name) = tag { Some(*name) } else { None }).collect();
         names.dedup();
-        match (self, allowed[0], agreed.last()) {
+        match (self, allowed[0], matched.last()) {
             (Self::Text(text), Tag::Text(key, _), _) => {
                 Problem::error(format!("unknown {noun} {key} {}", quoted(text))).with_help(suggest(text, &names))
             }

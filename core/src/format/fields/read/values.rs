@@ -14,10 +14,12 @@ use crate::format::samples::{Sample, Samples};
 use crate::format::text::{quoted, suggest};
 
 impl RecordReader<'_> {
-    /// Reads the next value into `target`. False if there was none of the right kind.
+    /// Reads the next value into `target`. Returns false if it reported the value as unusable, or skipped a stream.
     pub fn value(&mut self, target: FieldMut) -> Result<bool> {
         fn store<T>(target: &mut T, value: Option<T>) -> bool {
-            value.map(|value| *target = value).is_some()
+            let Some(value) = value else { return false };
+            *target = value;
+            true
         }
         Ok(match target {
             FieldMut::Bool(target) => self.expect(Token::Bool)? && store(target, Some(self.cursor.boolean()?)),
@@ -30,7 +32,9 @@ impl RecordReader<'_> {
             FieldMut::Text(target) => self.text(target)?,
             FieldMut::Uuid(target) => store(target, self.uuid()?),
             FieldMut::OptionalEntity(target) if self.cursor.peek()? == Token::Null => {
-                store(target, Some(self.cursor.null().map(|()| None)?))
+                self.cursor.null()?;
+                *target = None;
+                true
             }
             FieldMut::OptionalEntity(target) => store(target, self.uuid()?.map(|uuid| Some(EntityUuid(uuid)))),
             FieldMut::Choice(target) => self.choice(target)?,
@@ -43,7 +47,7 @@ impl RecordReader<'_> {
         })
     }
 
-    /// Parsed in the field's own width: going through f64 would round an f32 twice.
+    /// Parses directly to the field's type. Parsing to `f64` first would round an `f32` twice.
     #[inline(always)]
     fn float<Float: FromStr + From<i16> + std::ops::Add<Output = Float>>(&mut self) -> Result<Option<Float>> {
         if !self.expect(Token::Number)? {
@@ -63,18 +67,21 @@ impl RecordReader<'_> {
         if !self.expect(Token::Array)? {
             return Ok(false);
         }
-        let (at, mut count) = (self.cursor.position(), 0);
+        let at = self.cursor.position();
+        let mut count = 0;
         self.cursor.open()?;
         while self.cursor.next_item()? {
             self.path.push(PathStep::Index(count));
-            if let (Some(value), Some(slot)) = (self.float()?, target.get_mut(count)) {
-                *slot = value;
+            if let Some(value) = self.float()?
+                && let Some(element) = target.get_mut(count)
+            {
+                *element = value;
             }
             self.path.pop();
             count += 1;
         }
         if count != target.len() {
-            self.wrong(at, format!("must hold {} numbers, not {count}", target.len()), None);
+            self.report_value(at, format!("must hold {} numbers, not {count}", target.len()), None);
         }
         Ok(count == target.len())
     }
@@ -84,7 +91,7 @@ impl RecordReader<'_> {
         let Some(value) = self.float::<f64>()? else { return Ok(None) };
         let integer = Integer::try_from(value as i64).ok().filter(|_| value.fract() == 0.0);
         if integer.is_none() {
-            self.wrong(at, format!("must be a whole number from {min} to {max}"), None);
+            self.report_value(at, format!("must be a whole number from {min} to {max}"), None);
         }
         Ok(integer)
     }
@@ -102,10 +109,11 @@ impl RecordReader<'_> {
         if !self.expect(Token::String)? {
             return Ok(None);
         }
-        let (at, text) = (self.cursor.position(), self.cursor.string()?);
+        let at = self.cursor.position();
+        let text = self.cursor.string()?;
         let parsed = entity_uuid::parse(&text);
         if let Err(error) = &parsed {
-            self.wrong(at, format!("is not a valid UUID: {}", quoted(&text)), Some(error.to_string()));
+            self.report_value(at, format!("is not a valid UUID: {}", quoted(&text)), Some(error.to_string()));
         }
         Ok(parsed.ok())
     }
@@ -117,10 +125,11 @@ impl RecordReader<'_> {
         if !self.expect(Token::String)? {
             return Ok(false);
         }
-        let (at, name) = (self.cursor.position(), self.cursor.string()?);
+        let at = self.cursor.position();
+        let name = self.cursor.string()?;
         let known = target.choose(&name);
         if !known {
-            self.wrong(at, format!("cannot be {}", quoted(&name)), Some(suggest(&name, target.names())));
+            self.report_value(at, format!("cannot be {}", quoted(&name)), Some(suggest(&name, target.names())));
         }
         Ok(known)
     }
@@ -130,13 +139,13 @@ impl RecordReader<'_> {
             return Ok(false);
         }
         self.cursor.open()?;
-        target.keep_first(0);
+        target.truncate(0);
         let mut index = 0;
         while self.cursor.next_item()? {
             let count = target.count();
             self.path.push(PathStep::Index(index));
             if !self.value(target.push_default())? {
-                target.keep_first(count);
+                target.truncate(count);
             }
             self.path.pop();
             index += 1;
@@ -148,12 +157,16 @@ impl RecordReader<'_> {
         if !self.expect(Token::String)? {
             return Ok(None);
         }
-        let (at, text) = (self.cursor.position(), self.cursor.string()?);
+        let at = self.cursor.position();
+        let text = self.cursor.string()?;
         let samples = match BASE64_STANDARD.decode(text.as_bytes()) {
             Ok(bytes) => Samples::from_bytes(&bytes)
                 .ok_or_else(|| format!("holds {} bytes, which is no whole number of samples", bytes.len())),
             Err(error) => Err(format!("is not valid base64: {error}")),
         };
-        Ok(samples.map_err(|message| self.wrong(at, message, None)).ok())
+        if let Err(message) = &samples {
+            self.report_value(at, message, None);
+        }
+        Ok(samples.ok())
     }
 }

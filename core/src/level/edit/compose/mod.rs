@@ -1,0 +1,74 @@
+//! Building the edits for an operation on a whole selection: delete, duplicate, group, or a gizmo's drag.
+//!
+//! Each function reads a scene and returns [`Edit`]s. It changes nothing, and the caller applies the edits as one
+//! batch.
+//!
+//! An operation acts on the [`topmost`] selected entities, and their descendants follow. [`TransformDrag`] does the
+//! same for moving, rotating and scaling, and trims rounding errors so that saved numbers stay short.
+
+mod drag;
+mod rounding;
+
+use foldhash::HashSet;
+
+pub use drag::TransformDrag;
+pub(crate) use rounding::shifted;
+pub use rounding::trim_rounding_error;
+
+use super::Edit;
+use crate::format::entity_uuid::EntityUuid;
+use crate::level::component::Transform;
+use crate::level::entity::Entity;
+use crate::level::pose::Pose;
+use crate::level::scene::{EntityRef, Scene};
+use crate::level::slot::Slot;
+
+/// The selected entities that exist and have no selected ancestor, in file order. Their subtrees cover the selection.
+pub fn topmost<'a>(scene: &'a Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<EntityRef<'a>> {
+    let mut entities: Vec<EntityRef> = selection.into_iter().filter_map(|uuid| scene.entity(uuid)).collect();
+    entities.sort_unstable_by_key(|entity| entity.slot());
+    entities.dedup_by_key(|entity| entity.slot());
+    let selected: HashSet<Slot> = entities.iter().map(|entity| entity.slot()).collect();
+    entities.retain(|entity| !entity.ancestors().any(|above| selected.contains(&above.slot())));
+    entities
+}
+
+/// Deletes the selection, except the World Settings entity and its ancestors.
+pub fn delete(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<Edit> {
+    // In reverse order, because removing the last of many siblings shifts none of the others.
+    topmost_editable(scene, selection).into_iter().rev().map(|entity| Edit::Delete(entity.uuid())).collect()
+}
+
+/// Duplicates the selection, except the World Settings entity and its ancestors.
+pub fn duplicate(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<Edit> {
+    topmost_editable(scene, selection).into_iter().map(|entity| Edit::Duplicate(entity.uuid())).collect()
+}
+
+/// Parents the selection to a new, empty entity at its centre, and keeps every pose in the world. The group is the only
+/// entity that the edits create.
+pub fn group(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>, name: &str) -> Vec<Edit> {
+    let members = topmost_editable(scene, selection);
+    let Some(first) = members.first() else { return Vec::new() };
+    let parent_of = |entity: &EntityRef| entity.parent().map(EntityRef::uuid);
+    let shared_parent = members.iter().all(|member| parent_of(member) == parent_of(first));
+    let parent_pose = if shared_parent { first.parent_pose() } else { Pose::IDENTITY };
+    let centre_in_world = members.iter().map(|member| member.pose().position / members.len() as f64).sum();
+    let centre_in_parent = Pose::new(centre_in_world, parent_pose.rotation).relative_to(parent_pose).position;
+
+    let mut group = Entity::new(name).with(Transform::at(centre_in_parent));
+    group.parent = if shared_parent { parent_of(first) } else { None };
+    let group_uuid = group.uuid;
+    let mut edits = vec![Edit::Create(group)];
+    edits.extend(members.iter().map(|member| Edit::Reparent(member.uuid(), Some(group_uuid))));
+    edits
+}
+
+/// Like [`topmost`], but first drops the World Settings entity and its ancestors from the selection.
+pub(super) fn topmost_editable(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<EntityRef<'_>> {
+    let mut protected = HashSet::default();
+    if let Some(settings) = scene.entity(scene.settings().entity) {
+        protected.insert(settings.uuid());
+        protected.extend(settings.ancestors().map(EntityRef::uuid));
+    }
+    topmost(scene, selection.into_iter().filter(|uuid| !protected.contains(uuid)))
+}
