@@ -1,9 +1,9 @@
-//! A level's place on disk, and what was last seen there.
+//! Opening and saving a level's file, with detection of changes that other programs made to it.
 
 use std::path::{Path, PathBuf};
 
+use super::project::Level;
 use super::saved_paths::SavedPaths;
-use crate::content::project::Level;
 use crate::format::problem::Problems;
 use crate::format::text::printable_path;
 use crate::level::document::LevelDocument;
@@ -13,10 +13,14 @@ use crate::save::{
 
 type SaveResult = Result<SaveOutcome, SaveError>;
 
-/// The file that a level is saved to. It remembers what it read, so that it never overwrites someone else's work.
+// The documentation of `LevelFile` gives this number.
+const _: () = assert!(GENERATIONS == 5);
+
+/// The file that a level is saved to. It remembers what it last read or wrote, so that [`save`](Self::save) never
+/// overwrites someone else's work.
 ///
-/// A save is atomic: whatever fails, and whenever the power goes, the file is wholly old or wholly new. The five
-/// versions before it are kept under `Saved/Backup`.
+/// A save is atomic: after any failure or power cut, the file is either wholly old or wholly new. The five previous
+/// versions are kept under `Saved/Backup`.
 ///
 /// ```
 /// use jarvig_core::{LevelDocument, LevelFile, SaveError};
@@ -38,7 +42,7 @@ pub struct LevelFile {
 }
 
 impl LevelFile {
-    /// A file that does not exist yet. If one does, [`save`](Self::save) refuses to replace it.
+    /// A level file that does not exist yet. If there is a file at `path`, [`save`](Self::save) refuses to replace it.
     pub fn new(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
         Self::from_parts(path, SavedPaths::of(path), Expected::Nothing)
@@ -52,20 +56,19 @@ impl LevelFile {
     pub(crate) fn open_with_warnings(path: &Path) -> Result<(Self, LevelDocument, Problems), Problems> {
         let bytes = read_file(path)?;
         let (level, warnings) =
-            LevelDocument::parse_with_warnings(&bytes).map_err(|problems| pointing_to_backup(path, problems))?;
-        Ok((
-            Self { expected: Expected::Content(Fingerprint::of(&bytes)), ..Self::new(path) },
-            level,
-            warnings.in_file(path),
-        ))
+            LevelDocument::parse_with_warnings(&bytes).map_err(|problems| with_backup_advice(path, problems))?;
+        let file = Self { expected: Expected::Content(Fingerprint::of(&bytes)), ..Self::new(path) };
+        Ok((file, level, warnings.in_file(path)))
     }
 
     /// The file that `level` was read from, if any.
     pub fn of(level: &Level) -> Option<Self> {
-        Some(Self { expected: Expected::Content(level.fingerprint?), ..Self::new(level.path.as_ref()?) })
+        let fingerprint = level.fingerprint?;
+        let path = level.path.as_ref()?;
+        Some(Self { expected: Expected::Content(fingerprint), ..Self::new(path) })
     }
 
-    /// Where the level is.
+    /// The path of the file.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -75,7 +78,7 @@ impl LevelFile {
         self.save_with(level, self.expected, |request| request.run())
     }
 
-    /// Saves over whatever is there, which is backed up first.
+    /// Saves even if the file has changed on disk. The file's old content is backed up first.
     pub fn overwrite(&mut self, level: &LevelDocument) -> SaveResult {
         self.save_with(level, Expected::Anything, |request| request.run())
     }
@@ -85,12 +88,12 @@ impl LevelFile {
         self.autosave_with(level, |request| request.run())
     }
 
-    /// Whether the file now holds something other than what was read or last saved. One that has gone does not.
+    /// Whether the file's content differs from what was read or last saved. False if the file is missing or unreadable.
     pub fn changed_on_disk(&self) -> bool {
         read_file(&self.path).is_ok_and(|bytes| Expected::Content(Fingerprint::of(&bytes)) != self.expected)
     }
 
-    /// The most recent backup of this level that opens.
+    /// The path of this level's most recent backup that is a valid level.
     pub fn newest_good_backup(&self) -> Option<PathBuf> {
         let newest = self.saved.backup();
         (0..GENERATIONS)
@@ -113,7 +116,7 @@ impl LevelFile {
         self.expected
     }
 
-    /// Saves through `run`, which may use another disk or table.
+    /// Saves through the callback `run`, so that tests can supply another disk or transition table.
     #[doc(hidden)]
     pub fn save_with(
         &mut self,
@@ -133,8 +136,8 @@ impl LevelFile {
     }
 }
 
-/// Names the file in the problems of a level that will not open, and adds where its newest good backup is.
-pub fn pointing_to_backup(path: &Path, problems: Problems) -> Problems {
+/// Adds the path to the problems of a level that failed to open, and points the last error to the newest good backup.
+pub fn with_backup_advice(path: &Path, problems: Problems) -> Problems {
     let mut problems: Vec<_> = problems.in_file(path).into_iter().collect();
     if let Some(last) = problems.iter_mut().rfind(|problem| problem.is_error())
         && let Some(backup) = LevelFile::new(path).newest_good_backup()
@@ -146,26 +149,25 @@ pub fn pointing_to_backup(path: &Path, problems: Problems) -> Problems {
 }
 
 impl LevelDocument {
-    /// Reads a level file alone. [`Level::open`](crate::Level::open) also finds its project.
+    /// Reads a level file without its project. [`Level::open`] also finds the project.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Problems> {
         let path = path.as_ref();
-        Self::parse(&read_file(path)?).map_err(|problems| pointing_to_backup(path, problems))
+        Self::parse(&read_file(path)?).map_err(|problems| with_backup_advice(path, problems))
     }
 }
 
 impl<'a> SaveRequest<'a> {
-    /// A level with no backup: an autosave, or the result of a merge.
+    /// A request to save a level with no backup: an autosave, or the result of a merge.
     pub fn copy_of_level(path: &'a Path, bytes: &'a [u8]) -> Self {
         Self { validate: &validate_level, ..Self::file(path, bytes) }
     }
 
-    /// A level, whose previous version goes to `backup`.
+    /// A request to save a level and keep its previous version at `backup`.
     pub fn level(path: &'a Path, bytes: &'a [u8], expected: Expected, backup: &'a Path) -> Self {
         Self { expected, backup: Some(backup), ..Self::copy_of_level(path, bytes) }
     }
 }
 
-/// The validator for levels.
 fn validate_level(bytes: &[u8]) -> Result<(), Problems> {
     LevelDocument::parse(bytes).map(drop)
 }

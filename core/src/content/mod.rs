@@ -1,4 +1,14 @@
-//! What lies in a project.
+//! A project's content: the files around a level, and the geometry that its components describe.
+//!
+//! - [`project`] opens a project's folder: its project file, settings, model catalog and texture sets. A
+//!   [`Level`](project::Level) is a level document together with its project.
+//! - [`level_file`] saves a level to its file, and [`saved_paths`] locates its backups, autosave and journal.
+//! - [`asset`] reads glTF models, imports them into a project, and defines the meshlet cache's file format.
+//! - [`geometry`] builds the triangles of builtin meshes and blocks, and defines the mesh types that models share.
+//! - [`terrain`] samples, sculpts and resizes a terrain's height field.
+//!
+//! This layer knows nothing of worlds or the GPU. It keeps no meshes in memory: the renderer and the raycaster each
+//! cache what they build from it.
 
 pub mod asset;
 pub mod geometry;

@@ -1,22 +1,22 @@
-//! Where a level's backups, autosave and journal lie under `Saved/`.
+//! The paths of a level's backups, autosave and journal under `Saved/`.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use crate::content::project::{SAVED, project_folder_above};
+use super::project::{SAVED, project_folder_above};
 use crate::save::path::{folder_of, resolved};
 
-/// One level's places under `Saved/`. No two levels of a project share any.
+/// One level's paths under `Saved/`. No two levels of a project share a path.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SavedPaths {
     saved: PathBuf,
-    /// Tells levels of one name apart.
+    /// Distinguishes levels that have the same file name.
     subfolder: PathBuf,
     name: OsString,
 }
 
 impl SavedPaths {
-    /// In the project that the level belongs to or, with none, beside the level.
+    /// The paths in the level's project, or beside the level if it has no project.
     pub fn of(level: &Path) -> Self {
         match project_folder_above(level) {
             Some(root) => Self::within(&resolved(level), &root),
@@ -24,15 +24,15 @@ impl SavedPaths {
         }
     }
 
-    /// For a level that belongs to no project.
-    pub fn beside(level: &Path) -> Self {
+    /// The paths for a level that belongs to no project.
+    fn beside(level: &Path) -> Self {
         let name = level.file_name().unwrap_or_default().to_owned();
         Self { saved: level.with_file_name(SAVED), subfolder: PathBuf::new(), name }
     }
 
-    /// For a level under the project folder `root`. It reads no disk.
+    /// The paths for a level under the project folder `root`. It does not touch the disk.
     ///
-    /// Levels straight in `Content/Levels` need no subfolder. Others are under `Project`, by their path from the root.
+    /// A level directly in `Content/Levels` gets no subfolder. Any other gets `Project/<its folder, relative to root>`.
     pub fn within(level: &Path, root: &Path) -> Self {
         let subfolder = match folder_of(level).strip_prefix(root) {
             Ok(folder) if folder == Path::new("Content/Levels") => PathBuf::new(),
@@ -60,7 +60,7 @@ impl SavedPaths {
         path.with_extension(extension)
     }
 
-    /// The level's own file in another folder of `Saved/`, with `extension` added to its name unless that is empty.
+    /// The path of this level's file in `Saved/<folder>`. A non-empty `extension` is appended to the file's name.
     pub fn in_folder(&self, folder: &str, extension: &str) -> PathBuf {
         self.saved.join(folder).join(&self.subfolder).join(&self.name).with_added_extension(extension)
     }

@@ -6,11 +6,10 @@ use super::snapshot::RenderSceneSnapshot;
 use crate::content::project::{Level, Project};
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::document::LevelDocument;
-use crate::level::edit::HistoryPoint;
-use crate::level::edit::{Edit, EditError, History, Transaction};
+use crate::level::edit::{Edit, EditError, History, HistoryPoint, Transaction};
 use crate::level::scene::{FrameId, Scene, WorldId};
 
-/// An authored level being edited. It is always valid, and it loses nothing of the document it came from.
+/// An authored level being edited. It is always valid, and it keeps everything in the document that it came from.
 ///
 /// It dereferences to a [`Scene`] for reading, and changes only through [`Edit`]s, which can be undone without limit.
 ///
@@ -32,16 +31,16 @@ pub struct SceneWorld {
     pub(super) meshes: MeshTable,
     pub(super) project: Option<Project>,
     history: History,
-    pub(crate) rays: RayCache,
+    pub(super) rays: RayCache,
 }
 
 impl SceneWorld {
-    /// An empty, untitled level.
+    /// An untitled level whose only entity is the one that holds the level's settings.
     pub fn new_session() -> Self {
         Self::from_document(&LevelDocument::new("Untitled"))
     }
 
-    /// A world of this document's entities, in no project. It costs the same at any size.
+    /// A world of this document's entities, in no project. The data is shared, so this takes constant time.
     pub fn from_document(document: &LevelDocument) -> Self {
         let id = WorldId::fresh();
         Self {
@@ -58,28 +57,29 @@ impl SceneWorld {
         Self { project: level.project.clone(), ..Self::from_document(&level.document) }
     }
 
-    /// The level as it stands now. It costs the same at any size, and later edits do not reach it.
+    /// The level in its current state. This takes constant time, and later edits do not affect the document.
     pub fn to_document(&self) -> LevelDocument {
         LevelDocument::of(&self.scene)
     }
 
-    /// The project that gives it models and textures.
+    /// The project that supplies the world's models and textures.
     pub fn project(&self) -> Option<&Project> {
         self.project.as_ref()
     }
 
-    /// Changes the project, or brings it up to date after an import.
+    /// Replaces the project, for example with the updated one that an import returns.
     pub fn set_project(&mut self, project: Option<Project>) {
         self.project = project;
         self.rays = RayCache::default();
     }
 
-    /// The two frames that every world has for views. They are not entities, and not the runtime camera.
+    /// The ids of the two view frames that every world has. They are not entities, and neither is the runtime camera.
     pub fn view_frames(&self) -> [FrameId; 2] {
         FrameId::views_of(self.scene.world)
     }
 
-    /// Makes all these edits, in order, as one step of undo, or none of them if one is refused.
+    /// Applies the edits in order as one undo step, or as part of the [open](Self::begin) step. If any edit is refused,
+    /// none is applied.
     ///
     /// Returns the entities that were created, and the top entity of each duplicate.
     pub fn apply(&mut self, label: &str, edits: impl IntoIterator<Item = Edit>) -> Result<Vec<EntityUuid>, EditError> {
@@ -88,17 +88,18 @@ impl SceneWorld {
         Ok(created)
     }
 
-    /// Opens a step: all that is [applied](Self::apply) until [`commit`](Self::commit) is undone as one, as a drag is.
+    /// Opens an undo step, for example for a drag: everything [applied](Self::apply) until [`commit`](Self::commit) is
+    /// undone together. Steps do not nest, so a step that is already open is committed first.
     pub fn begin(&mut self, label: &str) {
         self.history.begin(label, &self.scene);
     }
 
-    /// Closes the open step. One that changed nothing in the end leaves no trace.
+    /// Closes the open step. A step that has no net effect is not added to the history.
     pub fn commit(&mut self) {
         self.history.commit(&self.scene);
     }
 
-    /// Takes back all that the open step changed.
+    /// Reverts the open step's changes, and closes it.
     pub fn cancel(&mut self) {
         self.history.cancel(&mut self.scene);
     }
@@ -108,42 +109,42 @@ impl SceneWorld {
         self.history.is_open()
     }
 
-    /// Takes back the last step. False if there is none.
+    /// Commits any open step, and then undoes the last step. Returns false if there is nothing to undo.
     pub fn undo(&mut self) -> bool {
         self.history.undo(&mut self.scene)
     }
 
-    /// Makes the last undone step again. False if there is none.
+    /// Commits any open step, and then redoes the last undone step. Returns false if there is nothing to redo.
     pub fn redo(&mut self) -> bool {
         self.history.redo(&mut self.scene)
     }
 
-    /// The label of the step that [`undo`](Self::undo) would take back.
+    /// The label of the last committed step, which [`undo`](Self::undo) reverts unless a step is open.
     pub fn undo_label(&self) -> Option<&str> {
         self.history.undo_label()
     }
 
-    /// The label of the step that [`redo`](Self::redo) would make again.
+    /// The label of the step that [`redo`](Self::redo) would apply again.
     pub fn redo_label(&self) -> Option<&str> {
         self.history.redo_label()
     }
 
-    /// What a renderer needs, as it stands now. It costs what changed since the last extraction.
+    /// A snapshot of the world for a renderer. The cost is proportional to what changed since the last extraction.
     pub fn extract(&mut self) -> RenderSceneSnapshot {
-        self.meshes.catch_up(&self.scene);
+        self.meshes.sync(&self.scene);
         RenderSceneSnapshot::new(&self.scene, self.meshes.clone(), self.project.clone())
     }
 
-    /// Names the current point in the history: undo and redo come back to an equal one.
+    /// Identifies the current state in the history. Returning to this state by undo or redo gives an equal point.
     #[doc(hidden)]
     pub fn history_point(&self) -> HistoryPoint {
         self.history.point()
     }
 
-    /// The table that Play aliases.
+    /// The mesh table for a runtime world that plays this one. It has the same ids, so resident meshes are reused.
     pub(crate) fn meshes_for_play(&mut self) -> MeshTable {
-        self.meshes.catch_up(&self.scene);
-        self.meshes.aliased_for_play()
+        self.meshes.sync(&self.scene);
+        self.meshes.copy_for_play()
     }
 }
 

@@ -15,70 +15,89 @@ use crate::level::stamp::Stamp;
 pub struct MeshId(pub u32);
 
 impl MeshId {
-    /// Meshes made during play count from here, where the authored world, which may be edited meanwhile, never gets.
+    /// The first id of the meshes created during play. The authored world can gain meshes meanwhile, so the two use
+    /// separate ranges.
     const FIRST_OF_PLAY: u32 = 1 << 31;
 
+    /// Whether the mesh was created during play, rather than by the authored world.
     pub fn is_play_time(self) -> bool {
         self.0 >= Self::FIRST_OF_PLAY
     }
 }
 
-/// Which mesh each entity uses. It catches up with its scene at extraction, so a server never pays for it.
+/// A world's reference-counted meshes, and which ones each entity uses. The table is updated only when a snapshot is
+/// extracted or Play starts, so a server never pays for it.
 ///
-/// Play starts from a copy of the authored world's table, and so aliases its ids.
+/// Play starts from a copy of the authored world's table, so both worlds use the same ids for the authored meshes.
 #[derive(Clone)]
 pub struct MeshTable {
-    /// The world whose residency these ids name.
+    /// The world that owns the GPU resources for these ids. During Play, it is the authored world.
     pub(crate) owner: WorldId,
-    seen: ChangeCursor,
+    cursor: ChangeCursor,
+    /// For each slot, the mesh of its `MeshRenderer` and the mesh of its block.
     pub(crate) by_slot: Paged<[Option<MeshId>; 2]>,
     entries: Arc<Entries>,
     next: MeshId,
-    /// Changes when a mesh comes or goes.
+    /// Changes whenever a mesh is added or removed.
     pub(crate) stamp: Stamp,
 }
 
 #[derive(Clone, Default)]
 struct Entries {
     ids: HashMap<MeshSource, MeshId>,
-    meshes: BTreeMap<MeshId, (MeshSource, u32)>,
+    meshes: BTreeMap<MeshId, CountedMesh>,
+}
+
+#[derive(Clone)]
+struct CountedMesh {
+    source: MeshSource,
+    users: u32,
 }
 
 impl MeshTable {
     pub(crate) fn new(owner: WorldId) -> Self {
-        let (seen, by_slot, entries) = Default::default();
-        Self { owner, seen, by_slot, entries, next: MeshId(1), stamp: Stamp::fresh() }
+        Self {
+            owner,
+            cursor: ChangeCursor::default(),
+            by_slot: Paged::default(),
+            entries: Arc::default(),
+            next: MeshId(1),
+            stamp: Stamp::fresh(),
+        }
     }
 
-    pub(crate) fn aliased_for_play(&self) -> Self {
+    pub(crate) fn copy_for_play(&self) -> Self {
         Self { next: MeshId(MeshId::FIRST_OF_PLAY), ..self.clone() }
     }
 
     pub fn source(&self, id: MeshId) -> Option<&MeshSource> {
-        self.entries.meshes.get(&id).map(|(source, _)| source)
+        self.entries.meshes.get(&id).map(|mesh| &mesh.source)
     }
 
-    /// In the order they were first used.
+    /// The meshes, in the order of their first use.
     pub fn iter(&self) -> impl Iterator<Item = (MeshId, &MeshSource)> {
-        self.entries.meshes.iter().map(|(&id, (source, _))| (id, source))
+        self.entries.meshes.iter().map(|(&id, mesh)| (id, &mesh.source))
     }
 
-    pub(crate) fn catch_up(&mut self, scene: &Scene) {
+    /// Updates the table for the entities that changed since the last call.
+    pub(crate) fn sync(&mut self, scene: &Scene) {
         let mut released = Vec::new();
-        for slot in scene.changes(&mut self.seen) {
+        for slot in scene.changes(&mut self.cursor) {
             while self.by_slot.len() <= slot.index() {
                 self.by_slot.push([None; 2]);
             }
             let sources = scene.at_slot(slot).map(MeshSource::of_entity).unwrap_or_default();
             for (part, source) in sources.into_iter().enumerate() {
-                let held = self.by_slot[slot][part];
-                if held.and_then(|id| self.source(id)) != source.as_ref() {
-                    released.extend(held);
+                let current = self.by_slot[slot][part];
+                if current.and_then(|id| self.source(id)) != source.as_ref() {
+                    if let Some(id) = current {
+                        released.push(id);
+                    }
                     self.by_slot[slot][part] = source.map(|source| self.acquire(source));
                 }
             }
         }
-        // Released last, so that a mesh that only passes from one entity to another keeps its id.
+        // Meshes are released last, so that a mesh that only passes from one entity to another keeps its id.
         for id in released {
             self.release(id);
         }
@@ -89,19 +108,22 @@ impl MeshTable {
         let id = entries.ids.get(&source).copied().unwrap_or(self.next);
         if id == self.next {
             entries.ids.insert(source.clone(), id);
-            (self.next, self.stamp) = (MeshId(id.0 + 1), Stamp::fresh());
+            self.next = MeshId(id.0 + 1);
+            self.stamp = Stamp::fresh();
         }
-        entries.meshes.entry(id).or_insert((source, 0)).1 += 1;
+        entries.meshes.entry(id).or_insert(CountedMesh { source, users: 0 }).users += 1;
         id
     }
 
     fn release(&mut self, id: MeshId) {
         let entries = Arc::make_mut(&mut self.entries);
-        let Some((source, users)) = entries.meshes.get_mut(&id) else { return };
-        *users -= 1;
-        // Play only borrows the authored meshes: they are wanted again at Stop.
-        if *users == 0 && id.is_play_time() == self.next.is_play_time() {
-            entries.ids.remove(source);
+        let Some(mesh) = entries.meshes.get_mut(&id) else { return };
+        debug_assert!(mesh.users > 0, "{id:?} was released more often than it was acquired");
+        mesh.users -= 1;
+        // A table for Play keeps the authored meshes even when they are unused, because they are needed again at Stop.
+        let is_borrowed = id.is_play_time() != self.next.is_play_time();
+        if mesh.users == 0 && !is_borrowed {
+            entries.ids.remove(&mesh.source);
             entries.meshes.remove(&id);
             self.stamp = Stamp::fresh();
         }

@@ -1,6 +1,18 @@
-//! The two worlds: the one that is authored, and the one that runs.
+//! Worlds: a level's entities in a form that can be changed, queried and drawn.
+//!
+//! A [`SceneWorld`] is the authored world that the editor changes, with undo. A [`RuntimeWorld`] is the world that a
+//! game runs in: it has no undo and cannot be saved. Both start as copy-on-write copies of a level document's scene.
+//!
+//! - [`raycast`] answers ray and bounds queries on either world.
+//! - [`snapshot`] is the read-only copy of a world that a renderer draws. It names geometry by the [`MeshId`]s of the
+//!   world's [`MeshTable`].
+//! - [`residency`] decides when a renderer creates and releases a world's GPU resources.
+//!
+//! This layer does not save files, keep time or use a GPU. The game layer steps a runtime world, and the authoring
+//! layer saves an authored one.
 
 mod authored;
+mod drawn;
 mod meshes;
 pub mod raycast;
 pub mod residency;

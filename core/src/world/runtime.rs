@@ -1,6 +1,6 @@
 //! The world that a game runs in.
 
-use super::raycast::{Ray, RayHit, WorldBounds};
+use super::raycast::{Ray, RayHit, UnreadModel, WorldBounds};
 use super::snapshot::RenderSceneSnapshot;
 use super::{MeshTable, SceneWorld};
 use crate::content::project::Project;
@@ -15,7 +15,7 @@ use crate::level::scene::{EntityHandle, EntityKey, EntityRef, FrameId, Scene};
 use crate::level::slot::Slot;
 use crate::level::startup_camera::{self, ActiveCamera, CAMERA_TABLE, CameraContext, CameraRow};
 
-/// A running instance of a level. Nothing done to it reaches the document, and it cannot be saved.
+/// A running instance of a level. Changes to it do not affect the level document, and it cannot be saved.
 ///
 /// It dereferences to a [`Scene`] for reading. A change that is refused changes nothing.
 ///
@@ -35,13 +35,13 @@ use crate::level::startup_camera::{self, ActiveCamera, CAMERA_TABLE, CameraConte
 pub struct RuntimeWorld {
     world: SceneWorld,
     tick: u64,
-    /// Reused, so that a server that spawns and destroys for months does not grow.
+    /// The slots of destroyed entities. They are reused, so that a long-running server's memory does not grow.
     free_slots: Vec<Slot>,
     camera_table: &'static [CameraRow],
 }
 
 impl LevelDocument {
-    /// A new world with this level's entities under new handles. Nothing done to it comes back here.
+    /// A new runtime world with this level's entities, under new handles. Changes to it do not affect this document.
     pub fn instantiate(&self) -> RuntimeWorld {
         RuntimeWorld::new(self)
     }
@@ -52,13 +52,15 @@ impl RuntimeWorld {
         Self { world: SceneWorld::from_document(document), tick: 0, free_slots: Vec::new(), camera_table: CAMERA_TABLE }
     }
 
+    /// Gives a new world its project, its camera table and, for Play, the authored world's mesh table.
     pub(crate) fn attach(
         &mut self,
         project: Option<Project>,
         meshes: Option<MeshTable>,
         camera_table: &'static [CameraRow],
     ) {
-        (self.world.project, self.camera_table) = (project, camera_table);
+        self.world.project = project;
+        self.camera_table = camera_table;
         if let Some(meshes) = meshes {
             self.world.meshes = meshes;
         }
@@ -69,12 +71,12 @@ impl RuntimeWorld {
         self.tick
     }
 
-    /// The project that gives it models and textures.
+    /// The project that supplies the world's models and textures.
     pub fn project(&self) -> Option<&Project> {
         self.world.project()
     }
 
-    /// The two frames that every world has for views. They are not entities, and not the runtime camera.
+    /// The ids of the two view frames that every world has. They are not entities, and neither is the runtime camera.
     pub fn view_frames(&self) -> [FrameId; 2] {
         self.world.view_frames()
     }
@@ -84,40 +86,59 @@ impl RuntimeWorld {
         startup_camera::resolve(self.camera_table, CameraContext::Runtime, self).ok().flatten()
     }
 
-    /// The nearest point at which the ray meets a visible mesh, a block or a terrain, as [`SceneWorld::raycast`]
+    /// The nearest point at which the ray hits a visible mesh, a block or a terrain, as [`SceneWorld::raycast`]
     /// finds it. It sees the moves already made in this step.
     pub fn raycast(&self, ray: Ray) -> Option<RayHit> {
         self.world.raycast(ray)
     }
 
-    /// [`raycast`](Self::raycast), through all entities but those that `accept` returns true for.
+    /// Like [`raycast`](Self::raycast), but the ray can hit only the entities that `accept` returns true for. It passes
+    /// through all others.
+    ///
+    /// ```
+    /// use jarvig_core::component::{Mesh, MeshRenderer};
+    /// use jarvig_core::glam::DVec3;
+    /// use jarvig_core::{Entity, LevelDocument, Ray};
+    ///
+    /// let mut world = LevelDocument::new("Yard").instantiate();
+    /// let shield = world.spawn(Entity::new("Shield").with(MeshRenderer::new(Mesh::cube(4.0))))?;
+    /// let target = world.spawn(Entity::new("Target").with(MeshRenderer::new(Mesh::cube(2.0))))?;
+    ///
+    /// let down = Ray::new(DVec3::new(0.0, 5.0, 0.0), DVec3::NEG_Y);
+    /// assert_eq!(world.raycast(down).unwrap().handle, shield);
+    /// assert_eq!(world.raycast_where(down, |entity| entity.handle() != shield).unwrap().handle, target);
+    /// # Ok::<(), jarvig_core::EditError>(())
+    /// ```
     pub fn raycast_where(&self, ray: Ray, accept: impl FnMut(EntityRef) -> bool) -> Option<RayHit> {
         self.world.raycast_where(ray, accept)
     }
 
-    /// A box around an entity's own visible mesh, block and terrain. `None` if it has none of them.
+    /// A bounding box around an entity's visible mesh, block and terrain, without its children. `None` if the entity
+    /// has none of these, or does not exist.
     pub fn bounds_of(&self, entity: impl EntityKey) -> Option<WorldBounds> {
         self.world.bounds_of(entity)
     }
 
-    /// A box around all that is drawn. `None` if nothing is.
+    /// A bounding box around every visible mesh, block and terrain. `None` if there are none.
     pub fn bounds(&self) -> Option<WorldBounds> {
         self.world.bounds()
     }
 
-    /// Adds an entity.
+    /// Adds an entity, which keeps its UUID, and returns its handle.
     pub fn spawn(&mut self, entity: Entity) -> Result<EntityHandle, EditError> {
         let uuid = entity.uuid;
         self.apply([Edit::Create(entity)])?;
         Ok(self.find(uuid)?.handle())
     }
 
-    /// Removes an entity and all below it.
+    /// Removes an entity and all its descendants.
     pub fn destroy(&mut self, entity: impl EntityKey) -> Result<(), EditError> {
         self.apply([Edit::Delete(self.find(entity)?.uuid())]).map(drop)
     }
 
     /// Changes a component. `update(door, |it: &mut Transform| it.translation.x += 0.1)` moves a door and its children.
+    ///
+    /// It fails if the entity is gone, has no such component, or the changed value is not valid.
     #[inline]
     pub fn update<T: ComponentType>(
         &mut self,
@@ -125,8 +146,8 @@ impl RuntimeWorld {
         change: impl FnOnce(&mut T),
     ) -> Result<(), EditError> {
         let entity = self.find(entity)?;
-        let (row, held) = entity.row_of::<T>().ok_or_else(|| EditError::lacks(entity, T::KIND))?;
-        let mut value = held.clone();
+        let (row, current) = entity.row_of::<T>().ok_or_else(|| EditError::lacks(entity, T::KIND))?;
+        let mut value = current.clone();
         change(&mut value);
         if !is_finite_transform(&value)
             && let Some(error) = check_record(&value).first()
@@ -138,42 +159,41 @@ impl RuntimeWorld {
         Ok(())
     }
 
-    /// Puts an entity at this pose in the world, whatever its parent.
+    /// Sets an entity's pose in world space, by changing its `Transform` relative to its parent.
     pub fn set_pose(&mut self, entity: impl EntityKey, pose: Pose) -> Result<(), EditError> {
         let local = pose.relative_to(self.find(entity)?.parent_pose());
         self.update(entity, |transform: &mut Transform| *transform = transform.clone().posed(local))
     }
 
-    /// Gives an entity this component, in place of any of its kind.
+    /// Adds a component to an entity, or replaces the entity's component of the same kind.
     pub fn insert(&mut self, entity: impl EntityKey, component: impl Into<Component>) -> Result<(), EditError> {
         self.apply([Edit::SetComponent(self.find(entity)?.uuid(), component.into())]).map(drop)
     }
 
-    /// Takes a component from an entity.
+    /// Removes a component from an entity.
     pub fn remove(&mut self, entity: impl EntityKey, kind: ComponentKind) -> Result<(), EditError> {
         self.apply([Edit::RemoveComponent(self.find(entity)?.uuid(), kind)]).map(drop)
     }
 
-    /// Makes all these edits, or none if one is refused, as [`SceneWorld::apply`] does but with no undo.
+    /// Applies all the edits, or none if one is refused. It works like [`SceneWorld::apply`], but records no undo step.
     pub fn apply(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result<Vec<EntityUuid>, EditError> {
-        Transaction::at_run_time(&mut self.world.scene, &mut self.free_slots)
-            .apply_all(edits)
-            .map(|(_, created)| created)
+        let transaction = Transaction::at_run_time(&mut self.world.scene, &mut self.free_slots);
+        transaction.apply_all(edits).map(|(_, created)| created)
     }
 
-    /// What a renderer needs, as it stands now. It costs what changed since the last extraction.
+    /// A snapshot of the world for a renderer. The cost is proportional to what changed since the last extraction.
     pub fn extract(&mut self) -> RenderSceneSnapshot {
         self.world.scene.update_poses();
         self.world.extract()
     }
 
-    /// As [`SceneWorld::unread_model`].
+    /// See [`SceneWorld::unread_model`].
     #[doc(hidden)]
-    pub fn unread_model(&self, entity: EntityRef) -> Option<crate::world::raycast::UnreadModel> {
+    pub fn unread_model(&self, entity: EntityRef) -> Option<UnreadModel> {
         self.world.unread_model(entity)
     }
 
-    /// Whether anything was ever extracted from it.
+    /// Whether the mesh table has been filled: by an extraction, or from the authored world at the start of Play.
     #[doc(hidden)]
     pub fn was_extracted(&self) -> bool {
         self.world.meshes.by_slot.len() > 0
@@ -190,7 +210,7 @@ impl RuntimeWorld {
     }
 }
 
-/// Moving is most of what games do, so it skips the walk over field descriptions.
+/// The fast path of validation. Most updates are moves, and a finite `Transform` is valid without using reflection.
 #[inline]
 fn is_finite_transform<T: ComponentType>(value: &T) -> bool {
     let transform = (value as &dyn std::any::Any).downcast_ref::<Transform>();

@@ -1,32 +1,33 @@
-//! What a renderer is given.
+//! Snapshots: the read-only copy of a world that a renderer draws, and the cursor that tells it what changed.
 
 use glam::DVec3;
 
+use super::drawn::DrawnParts;
 use super::{MeshId, MeshTable};
 use crate::content::geometry::MeshSource;
 use crate::content::project::Project;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::paged::Paged;
 use crate::level::component::{
-    ComponentType, DirectionalLight, LevelSettings, Light, Material, MeshRenderer, ParametricBlock, PointLight,
-    ReflectionProbe, SpotLight, Terrain,
+    ComponentType, DirectionalLight, LevelSettings, Light, Material, PointLight, ReflectionProbe, SpotLight, Terrain,
 };
 use crate::level::pose::Pose;
 use crate::level::scene::{ChangeCursor, Scene, WorldId};
 use crate::level::slot::Slot;
 use crate::level::stamp::Stamp;
 
-/// A world as it stood at one extraction, for a renderer. It is not a world: it cannot be changed or saved.
+/// A read-only copy of a world at the moment of extraction, for a renderer. It cannot be changed or saved.
 ///
-/// It shares its data with the world, so making one copies nothing. Drop it once it is drawn: while it lives, the
-/// world copies each page that it changes. Dropping one, drawn or not, loses nothing and releases nothing on the GPU.
+/// It shares the world's data copy-on-write, so making one copies nothing. Drop it once it is drawn: while it exists,
+/// the world must copy each page of data that it changes. Dropping a snapshot, drawn or not, loses no changes and
+/// releases nothing on the GPU.
 pub struct RenderSceneSnapshot {
     scene: Scene,
     meshes: MeshTable,
     project: Option<Project>,
 }
 
-/// One thing to draw.
+/// One mesh instance to draw, with its pose in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RenderInstance<'a> {
     pub mesh: MeshId,
@@ -37,23 +38,31 @@ pub struct RenderInstance<'a> {
     pub receive_shadows: bool,
 }
 
+/// Which component a light comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum LightKind {
+    /// A [`DirectionalLight`].
     Directional,
+    /// A [`PointLight`].
     Point,
+    /// A [`SpotLight`].
     Spot,
 }
 
-/// A component with its entity's slot and place.
+/// A component with its entity's slot and transform.
 #[derive(Debug, PartialEq)]
 pub struct Placed<'a, T> {
+    /// The entity's slot.
     pub slot: Slot,
+    /// The entity's pose in world space.
     pub pose: Pose,
+    /// The entity's own scale. Scale is not inherited.
     pub scale: DVec3,
+    /// The component.
     pub value: &'a T,
 }
 
-/// What a renderer has seen. A new one has seen nothing.
+/// The state that a renderer last saw, for finding what changed since. To a new cursor, everything has changed.
 #[derive(Clone, Default)]
 pub struct SnapshotCursor {
     owner: Option<WorldId>,
@@ -61,19 +70,19 @@ pub struct SnapshotCursor {
     meshes: Paged<[Option<MeshId>; 2]>,
 }
 
-/// Only our own renderer reads a snapshot.
+/// Only JARVIG's own renderer reads a snapshot.
 #[doc(hidden)]
 impl RenderSceneSnapshot {
     pub(crate) fn new(scene: &Scene, meshes: MeshTable, project: Option<Project>) -> Self {
         Self { scene: scene.share(scene.world), meshes, project }
     }
 
-    /// The world whose residency it uses: during Play, the authored one.
+    /// The world that owns the GPU resources for this snapshot. During Play, it is the authored world.
     pub fn owner(&self) -> WorldId {
         self.meshes.owner
     }
 
-    /// The runtime world, if it borrows an authored world's residency.
+    /// During Play, the runtime world, which borrows the authored world's resources. Otherwise `None`.
     pub fn play(&self) -> Option<WorldId> {
         Some(self.scene.world).filter(|&world| world != self.owner())
     }
@@ -103,13 +112,14 @@ impl RenderSceneSnapshot {
         self.scene.entity(uuid).map(|entity| entity.slot())
     }
 
-    /// The slots, rising, that may differ from what `cursor` last saw. Some may be empty now, or past the end.
+    /// The slots that may differ from what `cursor` last saw, in ascending order. Some may be empty or past the end.
+    /// The cursor advances to this snapshot.
     pub fn changes(&self, cursor: &mut SnapshotCursor) -> Vec<Slot> {
         if cursor.owner != Some(self.owner()) {
             *cursor = SnapshotCursor { owner: Some(self.owner()), ..SnapshotCursor::default() };
         }
         let mut slots = self.scene.changes(&mut cursor.entities);
-        // An entity can come back unchanged, by undo, after its mesh was retired and so under another id.
+        // Undo can restore an entity unchanged after its mesh was released. The mesh then has a new id.
         slots.extend(self.meshes.by_slot.differences(&cursor.meshes).map(Slot::from_index));
         cursor.meshes = self.meshes.by_slot.clone();
         slots.sort();
@@ -117,13 +127,13 @@ impl RenderSceneSnapshot {
         slots
     }
 
-    /// The slot's MeshRenderer, unless invisible, and its block.
+    /// The instances of the slot's `MeshRenderer`, if it is visible, and of its block.
     pub fn instances(&self, slot: Slot) -> [Option<RenderInstance<'_>>; 2] {
-        let (Some(entity), Some(&[mesh, block])) = (self.scene.at_slot(slot), self.meshes.by_slot.get(slot.index()))
-        else {
-            return [None; 2];
-        };
-        let (pose, scale) = (entity.pose(), entity.scale());
+        let Some(entity) = self.scene.at_slot(slot) else { return [None; 2] };
+        let Some(&[renderer_mesh, block_mesh]) = self.meshes.by_slot.get(slot.index()) else { return [None; 2] };
+        let DrawnParts { renderer, block } = DrawnParts::of(entity);
+        let pose = entity.pose();
+        let scale = entity.scale();
         let instance = |mesh, material, cast_shadows, receive_shadows| RenderInstance {
             mesh,
             pose,
@@ -133,19 +143,20 @@ impl RenderSceneSnapshot {
             receive_shadows,
         };
         [
-            (mesh.zip(entity.get::<MeshRenderer>()).filter(|(_, it)| it.visible))
-                .map(|(mesh, it)| instance(mesh, &it.material, it.cast_shadows, it.receive_shadows)),
-            block.zip(entity.get::<ParametricBlock>()).map(|(mesh, it)| instance(mesh, &it.material, true, true)),
+            renderer_mesh.zip(renderer).map(|(id, it)| instance(id, &it.material, it.cast_shadows, it.receive_shadows)),
+            block_mesh.zip(block).map(|(id, it)| instance(id, &it.material, true, true)),
         ]
     }
 
-    /// Every light, enabled or not, in no promised order.
+    /// Every light, enabled or not, in no particular order.
     pub fn lights(&self) -> impl Iterator<Item = (LightKind, Placed<'_, Light>)> {
         let directional = self.all::<DirectionalLight>().map(|it| as_light(LightKind::Directional, it));
         let point = self.all::<PointLight>().map(|it| as_light(LightKind::Point, it));
-        directional.chain(point).chain(self.all::<SpotLight>().map(|it| as_light(LightKind::Spot, it)))
+        let spot = self.all::<SpotLight>().map(|it| as_light(LightKind::Spot, it));
+        directional.chain(point).chain(spot)
     }
 
+    /// The lights of the entity in this slot, enabled or not.
     pub fn lights_of(&self, slot: Slot) -> impl Iterator<Item = (LightKind, Placed<'_, Light>)> {
         [
             self.placed::<DirectionalLight>(slot).map(|it| as_light(LightKind::Directional, it)),
@@ -164,6 +175,7 @@ impl RenderSceneSnapshot {
         self.all()
     }
 
+    /// The component of type `T` of the entity in this slot.
     pub fn placed<T: ComponentType>(&self, slot: Slot) -> Option<Placed<'_, T>> {
         let entity = self.scene.at_slot(slot)?;
         entity.get().map(|value| Placed { slot, pose: entity.pose(), scale: entity.scale(), value })
@@ -178,7 +190,7 @@ impl RenderSceneSnapshot {
         self.meshes.source(id)
     }
 
-    /// Equal for two snapshots only if their [`meshes`](Self::meshes) are.
+    /// Two snapshots with the same stamp have the same [`meshes`](Self::meshes).
     pub fn meshes_stamp(&self) -> Stamp {
         self.meshes.stamp
     }

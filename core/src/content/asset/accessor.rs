@@ -1,4 +1,7 @@
-//! Typed arrays inside a model's buffers, checked once so that reading them cannot fail.
+//! glTF accessors: typed arrays in a model's buffers, bounds-checked once so that reading an element cannot fail.
+//!
+//! The gltf crate's readers are not used. They unwrap on damaged files, where an import must report which accessor is
+//! wrong and why, and they do not convert the quantised attributes of `KHR_mesh_quantization` to floats.
 
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
@@ -12,11 +15,11 @@ use super::ModelFile;
 use super::error::GltfError;
 use super::model_file::slice;
 
-/// `count` elements of `width` numbers each.
+/// An accessor's data: `count` elements of `width` components each, `stride` bytes apart.
 pub(super) struct Elements<'a> {
     bytes: Cow<'a, [u8]>,
     stride: usize,
-    number: ComponentType,
+    component_type: ComponentType,
     normalized: bool,
     width: usize,
     pub count: usize,
@@ -26,23 +29,23 @@ impl<'a> Elements<'a> {
     /// The accessor's elements, which must each have a number of components within `widths`.
     pub fn read(file: &'a ModelFile, index: Index<Accessor>, widths: RangeInclusive<usize>) -> Result<Self, GltfError> {
         Self::of(file, file.get(index, "accessor")?, widths)
-            .map_err(|fault| fault.within(format_args!("accessor {index}")))
+            .map_err(|error| error.within(format_args!("accessor {index}")))
     }
 
     /// The accessor's elements, which must be unsigned integers.
     pub fn read_indices(file: &'a ModelFile, index: Index<Accessor>) -> Result<Self, GltfError> {
-        Self::read(file, index, 1..=1)?.unsigned()
+        Self::read(file, index, 1..=1)?.require_unsigned()
     }
 
-    /// An element as floats. Components that it lacks are 1, as a colour's alpha is.
+    /// An element as floats. Missing components are 1, which gives an RGB colour its alpha.
     pub fn floats<const N: usize>(&self, element: usize) -> [f32; N] {
         std::array::from_fn(|component| if component < self.width { self.float(element, component) } else { 1.0 })
     }
 
-    /// An element of [`Self::read_indices`].
+    /// An element as an index. The elements must be unsigned integers, as those from [`Self::read_indices`] are.
     pub fn index(&self, element: usize) -> u32 {
         let at = element * self.stride;
-        match self.number {
+        match self.component_type {
             ComponentType::U8 => self.bytes[at].into(),
             ComponentType::U16 => u16::from_le_bytes(self.bytes_at(at)).into(),
             _ => u32::from_le_bytes(self.bytes_at(at)),
@@ -50,8 +53,8 @@ impl<'a> Elements<'a> {
     }
 
     fn float(&self, element: usize, component: usize) -> f32 {
-        let at = element * self.stride + component * self.number.size();
-        let (value, largest) = match self.number {
+        let at = element * self.stride + component * self.component_type.size();
+        let (value, largest) = match self.component_type {
             ComponentType::F32 => return f32::from_le_bytes(self.bytes_at(at)),
             ComponentType::I8 => (f32::from(self.bytes[at].cast_signed()), f32::from(i8::MAX)),
             ComponentType::U8 => (f32::from(self.bytes[at]), f32::from(u8::MAX)),
@@ -66,52 +69,67 @@ impl<'a> Elements<'a> {
         *self.bytes[at..].first_chunk().expect("the accessor's length was checked")
     }
 
+    /// The size of one element in bytes.
     fn size(&self) -> usize {
-        self.width * self.number.size()
+        self.width * self.component_type.size()
     }
 
     fn element(&self, element: usize) -> &[u8] {
         &self.bytes[element * self.stride..][..self.size()]
     }
 
-    fn unsigned(self) -> Result<Self, GltfError> {
-        match self.number {
+    fn require_unsigned(self) -> Result<Self, GltfError> {
+        match self.component_type {
             ComponentType::U8 | ComponentType::U16 | ComponentType::U32 => Ok(self),
             _ => Err(GltfError::malformed("indices must be unsigned integers")),
         }
     }
 
     fn of(file: &'a ModelFile, accessor: &Accessor, widths: RangeInclusive<usize>) -> Result<Self, GltfError> {
-        let (Checked::Valid(GenericComponentType(number)), Checked::Valid(shape)) =
-            (accessor.component_type, accessor.type_)
-        else {
-            return Err(GltfError::malformed("its type is unknown"));
+        let unknown_type = || GltfError::malformed("its type is unknown");
+        let Checked::Valid(GenericComponentType(component_type)) = accessor.component_type else {
+            return Err(unknown_type());
         };
+        let Checked::Valid(shape) = accessor.type_ else { return Err(unknown_type()) };
         let width = shape.multiplicity();
         if !widths.contains(&width) {
             return Err(GltfError::malformed(format!("it has {width} components where {} are needed", widths.start())));
         }
-        let mut elements = Self::blank(file, number, width, accessor.count)?;
+        let mut elements = Self::layout(file, component_type, width, accessor.count)?;
         elements.normalized = accessor.normalized;
         match accessor.buffer_view {
             Some(view) => elements = elements.in_view(file, view, accessor.byte_offset.unwrap_or_default())?,
             None => elements.bytes = vec![0; elements.count * elements.stride].into(),
         }
         match &accessor.sparse {
-            Some(sparse) => elements.with_replacements(file, sparse),
+            Some(sparse) => elements.with_sparse_values(file, sparse),
             None => Ok(elements),
         }
     }
 
-    /// A layout without its bytes. The count is held to the file's size, so that a small file cannot claim all memory.
-    fn blank(file: &ModelFile, number: ComponentType, width: usize, count: USize64) -> Result<Self, GltfError> {
+    /// A tightly packed layout with no bytes yet. A count larger than the buffers' total size is refused, so that a
+    /// small file cannot cause a huge allocation.
+    fn layout(
+        file: &ModelFile,
+        component_type: ComponentType,
+        width: usize,
+        count: USize64,
+    ) -> Result<Self, GltfError> {
         if count.0 > file.buffer_bytes() as u64 {
             return Err(GltfError::malformed(format!("it has {} elements, more than the buffers can hold", count.0)));
         }
-        let stride = width * number.size();
-        Ok(Self { bytes: Cow::Borrowed(&[]), stride, number, normalized: false, width, count: count.0 as usize })
+        let stride = width * component_type.size();
+        Ok(Self {
+            bytes: Cow::Borrowed(&[]),
+            stride,
+            component_type,
+            normalized: false,
+            width,
+            count: count.0 as usize,
+        })
     }
 
+    /// Binds the layout to the bytes at `offset` in a buffer view, and checks that the last element fits.
     fn in_view(self, file: &'a ModelFile, view: Index<buffer::View>, offset: USize64) -> Result<Self, GltfError> {
         let (bytes, stride) = file.view(view)?;
         let stride = stride.unwrap_or(self.size());
@@ -125,20 +143,21 @@ impl<'a> Elements<'a> {
         Ok(Self { bytes: bytes.into(), stride, ..self })
     }
 
-    fn with_replacements(self, file: &'a ModelFile, sparse: &Sparse) -> Result<Self, GltfError> {
-        let Checked::Valid(IndexComponentType(number)) = sparse.indices.component_type else {
+    /// A packed copy of the elements, with a sparse accessor's substitutions applied.
+    fn with_sparse_values(self, file: &'a ModelFile, sparse: &Sparse) -> Result<Self, GltfError> {
+        let Checked::Valid(IndexComponentType(component_type)) = sparse.indices.component_type else {
             return Err(GltfError::malformed("the type of its sparse indices is unknown"));
         };
-        let places = Self::blank(file, number, 1, sparse.count)?.unsigned()?;
-        let places = places.in_view(file, sparse.indices.buffer_view, sparse.indices.byte_offset)?;
-        let values = Self::blank(file, self.number, self.width, sparse.count)?;
+        let indices = Self::layout(file, component_type, 1, sparse.count)?.require_unsigned()?;
+        let indices = indices.in_view(file, sparse.indices.buffer_view, sparse.indices.byte_offset)?;
+        let values = Self::layout(file, self.component_type, self.width, sparse.count)?;
         let values = values.in_view(file, sparse.values.buffer_view, sparse.values.byte_offset)?;
         let size = self.size();
         let mut bytes: Vec<u8> = (0..self.count).flat_map(|element| self.element(element)).copied().collect();
-        for replacement in 0..places.count {
-            let place = bytes.chunks_exact_mut(size).nth(places.index(replacement) as usize);
-            let place = place.ok_or_else(|| GltfError::malformed("a sparse index lies past its last element"))?;
-            place.copy_from_slice(values.element(replacement));
+        for replacement in 0..indices.count {
+            let target = bytes.chunks_exact_mut(size).nth(indices.index(replacement) as usize);
+            let target = target.ok_or_else(|| GltfError::malformed("a sparse index lies past its last element"))?;
+            target.copy_from_slice(values.element(replacement));
         }
         Ok(Self { bytes: bytes.into(), stride: size, ..self })
     }

@@ -1,8 +1,10 @@
-//! The file that keeps a model's clusters between runs.
+//! The file format that caches a model's meshlets between runs.
 //!
-//! A header (signature, the key of what it was built from, a checksum of the rest) is followed by each part: its
-//! counts, then its three arrays as they lie in memory. The reader trusts none of it, because its numbers index
-//! GPU buffers.
+//! A header holds a signature, a key for the inputs that the meshlets were built from, and a checksum of the rest. Each
+//! part follows: its counts, then its three arrays in their in-memory layout. The reader validates everything, because
+//! these numbers index GPU buffers.
+//!
+//! Only the renderer reads and writes the cache. The format is in this crate because its fuzzer links only this crate.
 
 use std::io::Read;
 
@@ -15,7 +17,11 @@ use crate::content::geometry::{Meshlet, MeshletMesh, Vertex};
 /// "JVCLUST" and a version. It is stored as a number, so a file of the other byte order is not recognised.
 const SIGNATURE: u64 = u64::from_le_bytes(*b"JVCLUST1");
 
-/// One material's share of a model.
+// These types are written as they are in memory, so a change to one needs a new version in `SIGNATURE`.
+const _: () = assert!(size_of::<Header>() == 32 && size_of::<PartHeader>() == 44);
+const _: () = assert!(size_of::<Vertex>() == 32 && size_of::<Meshlet>() == 68);
+
+/// The part of a model that uses one material.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CachedPart {
     /// An index into the model's materials.
@@ -27,19 +33,19 @@ pub struct CachedPart {
 /// Why a cache cannot be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum CacheError {
-    /// It is not a cache, or is in another layout.
+    /// The file is not a cache, or has another version or byte order.
     #[error("it is not in this version's format")]
     Foreign,
-    /// The model or the builder has changed.
+    /// The model or the meshlet builder has changed since the file was written.
     #[error("it was built from another version of the model")]
     Stale,
-    /// It is not what was written.
+    /// The content does not match its checksum.
     #[error("its checksum is wrong")]
     Checksum,
-    /// It ends too soon.
+    /// The file is truncated, or reading it failed.
     #[error("it is cut off")]
     CutOff,
-    /// A number in it is out of range.
+    /// A number in the file is out of range.
     #[error("it contradicts itself")]
     Inconsistent,
 }
@@ -63,7 +69,7 @@ struct PartHeader {
     meshlets: u32,
 }
 
-/// The whole file. `key` stands for everything that the parts were built from.
+/// Encodes a whole cache file. `key` is a hash of everything that the parts were built from.
 pub fn encode(parts: &[CachedPart], key: u128) -> Vec<u8> {
     let mut bytes = vec![0; size_of::<Header>()];
     append_parts(&mut bytes, parts);
@@ -76,14 +82,14 @@ pub fn encode(parts: &[CachedPart], key: u128) -> Vec<u8> {
     bytes
 }
 
-/// [`read`], from memory.
+/// Decodes a whole cache file from memory, as [`read`] does from a stream.
 pub fn decode(bytes: &[u8], key: u128) -> Result<Vec<CachedPart>, CacheError> {
     read(bytes, bytes.len() as u64, key)
 }
 
 /// Reads a whole file of `length` bytes, which must have been written with `key`, straight into its arrays.
 pub fn read(source: impl Read, length: u64, key: u128) -> Result<Vec<CachedPart>, CacheError> {
-    let mut reader = CacheReader { source, left: length, hasher: Xxh3::new() };
+    let mut reader = CacheReader { source, bytes_left: length, hasher: Xxh3::new() };
     let header = reader.take::<Header>(1)?[0];
     if header.signature != SIGNATURE {
         return Err(CacheError::Foreign);
@@ -96,16 +102,16 @@ pub fn read(source: impl Read, length: u64, key: u128) -> Result<Vec<CachedPart>
     if reader.hasher.digest() == header.checksum { Ok(parts) } else { Err(CacheError::Checksum) }
 }
 
-/// The file without its header.
+/// Encodes the parts alone, without the file's header.
 pub fn encode_parts(parts: &[CachedPart]) -> Vec<u8> {
     let mut bytes = Vec::new();
     append_parts(&mut bytes, parts);
     bytes
 }
 
-/// Reads what follows the header. A fuzzer starts here, since it cannot guess a checksum.
+/// Decodes the parts alone, without the file's header. The fuzzer starts here, since it cannot guess a checksum.
 pub fn decode_parts(bytes: &[u8]) -> Result<Vec<CachedPart>, CacheError> {
-    CacheReader { source: bytes, left: bytes.len() as u64, hasher: Xxh3::new() }.parts()
+    CacheReader { source: bytes, bytes_left: bytes.len() as u64, hasher: Xxh3::new() }.parts()
 }
 
 fn append_parts(bytes: &mut Vec<u8>, parts: &[CachedPart]) {
@@ -127,14 +133,14 @@ fn append_parts(bytes: &mut Vec<u8>, parts: &[CachedPart]) {
 
 struct CacheReader<R> {
     source: R,
-    left: u64,
+    bytes_left: u64,
     hasher: Xxh3,
 }
 
 impl<R: Read> CacheReader<R> {
     fn parts(&mut self) -> Result<Vec<CachedPart>, CacheError> {
         let mut parts = Vec::new();
-        while self.left > 0 {
+        while self.bytes_left > 0 {
             let header = self.take::<PartHeader>(1)?[0];
             let mesh = MeshletMesh {
                 vertices: self.take(header.vertices)?,
@@ -144,7 +150,7 @@ impl<R: Read> CacheReader<R> {
                 bounds_max: header.bounds[1],
                 two_sided: header.two_sided == 1,
             };
-            if header.two_sided > 1 || !is_sound(&mesh) {
+            if header.two_sided > 1 || !is_valid_mesh(&mesh) {
                 return Err(CacheError::Inconsistent);
             }
             parts.push(CachedPart { material: header.material, mesh });
@@ -152,9 +158,10 @@ impl<R: Read> CacheReader<R> {
         Ok(parts)
     }
 
-    /// Nothing is allocated until the bytes are known to be there.
+    /// Reads `count` values. The count is checked against the remaining length before anything is allocated.
     fn take<T: Pod>(&mut self, count: u32) -> Result<Vec<T>, CacheError> {
-        self.left = self.left.checked_sub(u64::from(count) * size_of::<T>() as u64).ok_or(CacheError::CutOff)?;
+        let length = u64::from(count) * size_of::<T>() as u64;
+        self.bytes_left = self.bytes_left.checked_sub(length).ok_or(CacheError::CutOff)?;
         let mut values = vec![T::zeroed(); count as usize];
         self.source.read_exact(bytemuck::cast_slice_mut(&mut values)).map_err(|_| CacheError::CutOff)?;
         self.hasher.update(bytemuck::cast_slice(&values));
@@ -162,27 +169,35 @@ impl<R: Read> CacheReader<R> {
     }
 }
 
-fn is_sound(mesh: &MeshletMesh) -> bool {
-    let inside = |vertex: &Vertex| {
+fn is_valid_mesh(mesh: &MeshletMesh) -> bool {
+    let is_valid_vertex = |vertex: &Vertex| {
         let position = Vec3::from(vertex.position);
-        (position.cmpge(mesh.bounds_min) & position.cmple(mesh.bounds_max)).all()
-            && vertex.uv.iter().all(|part| part.is_finite())
+        let in_bounds = (position.cmpge(mesh.bounds_min) & position.cmple(mesh.bounds_max)).all();
+        in_bounds && vertex.uv.iter().all(|part| part.is_finite())
+    };
+    let highest_index = mesh.triangles.as_flattened().iter().max();
+    mesh.bounds_min.is_finite()
+        && mesh.bounds_max.is_finite()
+        && mesh.vertices.iter().all(is_valid_vertex)
+        && highest_index.is_some_and(|&index| (index as usize) < mesh.vertices.len())
+        && mesh.meshlets.iter().all(is_valid_meshlet)
+        && meshlets_cover_triangles(&mesh.meshlets, mesh.triangles.len())
+}
+
+/// Whether the meshlets cover the triangles in order with no gaps, and their LOD levels start at 0 and skip none.
+fn meshlets_cover_triangles(meshlets: &[Meshlet], triangle_count: usize) -> bool {
+    let (Some(first), Some(last)) = (meshlets.first(), meshlets.last()) else {
+        // Only a mesh that would fit in one meshlet may have none.
+        return triangle_count <= Meshlet::MAX_TRIANGLES;
     };
     let follows = |(before, after): (&Meshlet, &Meshlet)| {
         before.triangles().end == after.triangles().start
             && after.level.checked_sub(before.level).is_some_and(|step| step <= 1)
     };
-    let meshlets = &mesh.meshlets;
-    mesh.bounds_min.is_finite()
-        && mesh.bounds_max.is_finite()
-        && mesh.vertices.iter().all(inside)
-        && mesh.triangles.as_flattened().iter().max().is_some_and(|&last| (last as usize) < mesh.vertices.len())
-        && meshlets.iter().all(is_valid_meshlet)
-        && meshlets.first().is_none_or(|first| first.first_triangle == 0 && first.level == 0)
-        && meshlets.iter().zip(meshlets.iter().skip(1)).all(follows)
-        && meshlets
-            .last()
-            .map_or(mesh.triangles.len() <= Meshlet::MAX_TRIANGLES, |last| last.triangles().end == mesh.triangles.len())
+    first.first_triangle == 0
+        && first.level == 0
+        && meshlets.iter().zip(&meshlets[1..]).all(follows)
+        && last.triangles().end == triangle_count
 }
 
 fn is_valid_meshlet(meshlet: &Meshlet) -> bool {

@@ -1,4 +1,7 @@
-//! The two wrappings of a glTF document, text and binary, and what it must declare to be read.
+//! Parsing a glTF container, text (`.gltf`) or binary (`.glb`), and checking its version and required extensions.
+//!
+//! Only the gltf crate's JSON types are used. Its validation panics on some damaged files, and refuses a model that
+//! requires `KHR_mesh_quantization`. Here every length is bounds-checked, and each error says what the user can do.
 
 use std::ops::Range;
 
@@ -8,14 +11,14 @@ use serde_json::Value;
 use super::error::GltfError;
 use crate::format::json::decode;
 
-/// The extensions whose meaning is kept in full.
+/// The extensions that are fully supported. A model that requires any other is refused.
 pub(super) const SUPPORTED_EXTENSIONS: [&str; 4] =
     ["KHR_texture_transform", "KHR_materials_emissive_strength", "KHR_materials_unlit", "KHR_mesh_quantization"];
 
 const GLB_HEADER: usize = 12;
 const CHUNK_HEADER: usize = 8;
 
-/// The document, and where a `.glb` holds its first buffer.
+/// Returns the document and, for a `.glb` that has a binary chunk, that chunk's range in `bytes`.
 pub(super) fn parse(bytes: &[u8]) -> Result<(Root, Option<Range<usize>>), GltfError> {
     if bytes.is_empty() {
         return Err(GltfError::malformed("the file is empty"));
@@ -29,7 +32,8 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(Root, Option<Range<usize>>), GltfEr
     if !bytes.starts_with(b"glTF") {
         return Ok((parse_text(bytes)?, None));
     }
-    let (version, length) = (word(bytes, 4)?, word(bytes, 8)?);
+    let version = word(bytes, 4)?;
+    let length = word(bytes, 8)?;
     if version != 2 {
         return Err(GltfError::malformed(format!(
             "this is binary glTF version {version}, and only version 2 can be read"
@@ -42,12 +46,13 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(Root, Option<Range<usize>>), GltfEr
     Ok((parse_text(&bytes[text])?, binary))
 }
 
+/// The little-endian `u32` at this offset.
 fn word(bytes: &[u8], at: usize) -> Result<u32, GltfError> {
     let word = bytes.get(at..).and_then(<[u8]>::first_chunk);
     word.map(|word| u32::from_le_bytes(*word)).ok_or_else(|| GltfError::cut_off("the file", bytes.len(), at as u64 + 4))
 }
 
-/// The content of the chunk at `at`, if it is of this kind.
+/// The range of the content of the chunk at offset `at`, or `None` if the chunk is of another kind.
 fn chunk(bytes: &[u8], at: usize, kind: &[u8; 4]) -> Result<Option<Range<usize>>, GltfError> {
     let end = (at + CHUNK_HEADER) as u64 + u64::from(word(bytes, at)?);
     if end > bytes.len() as u64 {
@@ -74,25 +79,35 @@ fn parse_text(text: &[u8]) -> Result<Root, GltfError> {
         false => GltfError::malformed(format!("its JSON is damaged: {error}")),
     })?;
     check_declarations(&document)?;
-    respell_whole_numbers(&mut document);
-    // An empty scene may leave its nodes out, but the gltf crate asks for them.
-    for scene in document.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten() {
-        if let Some(scene) = scene.as_object_mut() {
+    normalize_whole_numbers(&mut document);
+    // An empty scene may leave its nodes out, but the gltf crate requires the key.
+    if let Some(scenes) = document.get_mut("scenes").and_then(Value::as_array_mut) {
+        for scene in scenes.iter_mut().filter_map(Value::as_object_mut) {
             scene.entry("nodes").or_insert_with(|| Value::Array(Vec::new()));
         }
     }
-    serde_json::from_value(document).map_err(|unplaced| {
-        // Only the text knows lines and columns.
-        let error = serde_json::from_str::<Root>(text).err().unwrap_or(unplaced);
+    serde_json::from_value(document).map_err(|without_position| {
+        // Parsing the text again gives an error with a line and column.
+        let error = serde_json::from_str::<Root>(text).err().unwrap_or(without_position);
         GltfError::malformed(format!("it is not valid glTF: {error}"))
     })
 }
 
-/// glTF lets an integer be written `1.0` or `1e2`, and the gltf crate does not. The parser has bounded the depth.
-fn respell_whole_numbers(value: &mut Value) {
+/// Rewrites numbers such as `1.0` and `1e2` as integers: glTF allows those spellings, but the gltf crate does not.
+///
+/// The recursion is bounded, because the JSON parser limits the depth of nesting.
+fn normalize_whole_numbers(value: &mut Value) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(respell_whole_numbers),
-        Value::Object(members) => members.values_mut().for_each(respell_whole_numbers),
+        Value::Array(items) => {
+            for item in items {
+                normalize_whole_numbers(item);
+            }
+        }
+        Value::Object(members) => {
+            for member in members.values_mut() {
+                normalize_whole_numbers(member);
+            }
+        }
         _ => {
             let is_count = |number: &f64| number.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(number);
             if let Some(count) = value.as_f64().filter(is_count) {
@@ -102,6 +117,7 @@ fn respell_whole_numbers(value: &mut Value) {
     }
 }
 
+/// Refuses a document that is not glTF 2, or that requires an unsupported extension.
 fn check_declarations(document: &Value) -> Result<(), GltfError> {
     match document["asset"]["version"].as_str() {
         Some(version) if version.starts_with("2.") => {}

@@ -5,66 +5,82 @@
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
+
 use super::ModelFile;
-use super::uri::read_file;
-use crate::content::project::{MODEL_EXTENSIONS, Project};
+use super::uri::read_regular_file;
+use crate::content::project::{CatalogEntry, MODEL_EXTENSIONS, Project};
 use crate::save::path::has_extension;
 
 const MESHES: &str = "Meshes";
 
+/// Where an import puts a model.
 pub(super) struct Destination {
-    /// The index of the catalog entry that this import renews.
-    pub renews: Option<usize>,
+    /// The index of the catalog entry that this import updates, if the project already has the model.
+    pub existing_entry: Option<usize>,
     /// The model's file, relative to the project's folder.
     pub source: String,
-    /// Whether the file that is being imported is that very file.
+    /// Whether the file being imported is already at `source`, so that nothing needs copying.
     pub in_place: bool,
 }
 
-/// `origin` is the model's canonical path.
+/// Chooses the destination of the model whose canonical path is `origin`.
 pub(super) fn choose(project: &Project, file: &ModelFile, origin: &Path) -> Destination {
     let entries = &project.catalog().assets;
     let is_origin = |path: PathBuf| path.canonicalize().is_ok_and(|path| path == origin);
-    if let Some(renews) = entries.iter().position(|entry| is_origin(project.model_path(entry))) {
-        return Destination { renews: Some(renews), source: entries[renews].source.clone(), in_place: true };
+    if let Some(index) = entries.iter().position(|entry| is_origin(project.model_path(entry))) {
+        return Destination { existing_entry: Some(index), source: entries[index].source.clone(), in_place: true };
     }
     if let Some(source) = source_within_content(project, origin) {
-        return Destination { renews: None, source, in_place: true };
+        return Destination { existing_entry: None, source, in_place: true };
     }
+
+    // An entry is the same model if it was imported from the same path. Failing that, it is the same if its file has
+    // the same content, or if its file is missing and had the same name.
     let (stem, extension) = name_of(file, origin);
+    let same_origin = |entry: &CatalogEntry| is_origin(PathBuf::from(&entry.external_source));
     let same_name = |path: &Path| path.file_name().is_some_and(|name| *name == *format!("{stem}.{extension}"));
-    let renews = entries.iter().position(|entry| is_origin(PathBuf::from(&entry.external_source))).or_else(|| {
-        let mut paths = entries.iter().map(|entry| project.model_path(entry));
-        paths.position(|path| if path.exists() { is_copy(file, &path) } else { same_name(&path) })
-    });
-    // Side files need a folder of the model's own, or they could overwrite another model's.
-    let has_room = |source: &&String| {
-        let path = project.resolve(source);
-        let folder = path.parent().unwrap_or(&path);
-        let neighbours = entries.iter().filter(|entry| project.model_path(entry).starts_with(folder)).count();
-        file.side_files.is_empty()
-            || (neighbours == 1 && folder.parent() == Some(&project.content_folder().join(MESHES)))
+    let same_file = |entry: &CatalogEntry| {
+        let path = project.model_path(entry);
+        if path.exists() { is_copy(file, &path) } else { same_name(&path) }
     };
-    // A catalog can name any file of the project, a level too.
-    let is_model = |source: &&String| MODEL_EXTENSIONS.iter().any(|it| has_extension(source.as_ref(), it));
-    let kept = renews.map(|index| &entries[index].source).filter(is_model).filter(has_room).cloned();
-    Destination {
-        renews,
-        source: kept.unwrap_or_else(|| free_source(project, file, &stem, extension)),
-        in_place: false,
-    }
+    let existing_entry = entries.iter().position(same_origin).or_else(|| entries.iter().position(same_file));
+
+    let source = match existing_entry.map(|index| &entries[index].source) {
+        Some(source) if can_overwrite(project, file, source) => source.clone(),
+        _ => unused_source(project, file, &stem, extension),
+    };
+    Destination { existing_entry, source, in_place: false }
 }
 
-/// The model's stem, as every file system accepts it, and the extension that its content calls for.
+/// Whether the model can be written over an existing entry's `source` without harming any other file.
+fn can_overwrite(project: &Project, file: &ModelFile, source: &str) -> bool {
+    // A catalog can name any file of the project, even a level.
+    if !MODEL_EXTENSIONS.iter().any(|extension| has_extension(source.as_ref(), extension)) {
+        return false;
+    }
+    if file.side_files.is_empty() {
+        return true;
+    }
+    // Side files need a folder of the model's own, or they could overwrite another model's.
+    let path = project.resolve(source);
+    let folder = path.parent().unwrap_or(&path);
+    let entries = &project.catalog().assets;
+    let models_in_folder = entries.iter().filter(|entry| project.model_path(entry).starts_with(folder)).count();
+    models_in_folder == 1 && folder.parent() == Some(&project.content_folder().join(MESHES))
+}
+
+/// The model's file stem, sanitised for every file system, and the extension that matches its content.
 pub(super) fn name_of(file: &ModelFile, origin: &Path) -> (String, &'static str) {
     let stem = origin.file_stem().unwrap_or_default().to_string_lossy();
     let stem = stem.replace(|letter: char| letter.is_control() || r#"\/:*?"<>|"#.contains(letter), "_");
-    let stem = Some(stem.trim_matches([' ', '.'])).filter(|stem| !stem.is_empty()).unwrap_or("Model");
+    let stem = stem.trim_matches([' ', '.']);
+    let stem = if stem.is_empty() { "Model" } else { stem };
     let stem = if is_device_name(stem) { format!("_{stem}") } else { stem.to_owned() };
     (stem, if file.bytes.starts_with(b"glTF") { "glb" } else { "gltf" })
 }
 
-/// Windows keeps these for devices, whatever follows a dot, and git there cannot check out a file of such a name.
+/// Windows reserves these names for devices, with any extension. Git on Windows cannot check out such a file.
 fn is_device_name(stem: &str) -> bool {
     let name = stem.split('.').next().unwrap_or(stem).to_ascii_lowercase();
     matches!(
@@ -73,7 +89,7 @@ fn is_device_name(stem: &str) -> bool {
     )
 }
 
-/// A model that already lies among the project's content is listed where it is.
+/// The project-relative path of a model that is already under the content folder. Such a model is not copied.
 fn source_within_content(project: &Project, origin: &Path) -> Option<String> {
     let below = origin.strip_prefix(project.content_folder().canonicalize().ok()?).ok()?;
     let segments: Vec<&str> = below
@@ -87,23 +103,26 @@ fn content_directory(project: &Project) -> &str {
     project.file().content_directory.trim_end_matches(['/', '\\'])
 }
 
+/// Whether the model at `path` has the same bytes as `file`, and so do all its side files.
 fn is_copy(file: &ModelFile, path: &Path) -> bool {
     let folder = path.parent().unwrap_or(path);
+    let same_side_file = |side: &PathBuf| {
+        read_regular_file(&file.folder().join(side)).ok() == read_regular_file(&folder.join(side)).ok()
+    };
     path.metadata().is_ok_and(|metadata| metadata.len() == file.bytes.len() as u64)
-        && read_file(path).is_ok_and(|bytes| bytes == file.bytes)
-        && file
-            .side_files
-            .iter()
-            .all(|side| read_file(&file.folder().join(side)).ok() == read_file(&folder.join(side)).ok())
+        && read_regular_file(path).is_ok_and(|bytes| bytes == file.bytes)
+        && file.side_files.iter().all(same_side_file)
 }
 
-/// A name that is taken neither on disk nor in the catalog, in any case of letters: some disks ignore case.
-fn free_source(project: &Project, file: &ModelFile, stem: &str, extension: &str) -> String {
+/// A path under `Meshes` that neither the disk nor the catalog uses. A model with side files gets its own folder.
+///
+/// Names are compared without regard to case, because some file systems ignore it.
+fn unused_source(project: &Project, file: &ModelFile, stem: &str, extension: &str) -> String {
     let meshes = format!("{}/{MESHES}", content_directory(project));
     let on_disk = std::fs::read_dir(project.resolve(&meshes)).into_iter().flatten().flatten();
     let on_disk = on_disk.map(|entry| entry.file_name().to_string_lossy().into_owned());
     let listed = project.catalog().assets.iter().flat_map(|entry| entry.source.split(['/', '\\']).map(str::to_owned));
-    let taken: foldhash::HashSet<String> = on_disk.chain(listed).map(|name| name.to_lowercase()).collect();
+    let taken: HashSet<String> = on_disk.chain(listed).map(|name| name.to_lowercase()).collect();
     let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}-{number}")));
     let source = names.find_map(|name| {
         let (top, rest) = match file.side_files.is_empty() {

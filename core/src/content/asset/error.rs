@@ -8,13 +8,13 @@ use crate::format::text::{printable, printable_path};
 
 /// A model could not be read or imported.
 ///
-/// It displays as one line that is safe to print. The fields hold the file's own words as they are.
+/// It displays as one line that is safe to print. The fields may quote the model's file, and are not escaped.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AssetError {
     /// The file at fault.
     pub file: PathBuf,
-    /// What is wrong with it.
+    /// What is wrong with the file.
     pub cause: String,
     /// What the user can do.
     pub help: String,
@@ -48,7 +48,7 @@ impl From<AssetError> for Problem {
     }
 }
 
-/// An error whose file is filled in further up.
+/// An [`AssetError`] without its file, which a caller adds with [`Self::in_file`].
 #[derive(Debug)]
 pub(super) struct GltfError {
     pub cause: String,
@@ -65,13 +65,13 @@ impl GltfError {
         Self::new(cause, "Export the model again as glTF 2.0")
     }
 
-    /// The file holds less than it says.
+    /// The data is shorter than its declared length.
     pub fn cut_off(what: &str, has: usize, needs: u64) -> Self {
         let cause = format!("{what} is cut off: it has {has} of {needs} bytes");
         Self::new(cause, "Copy or download it again, or export the model again")
     }
 
-    /// Says in which part of the file the fault lies.
+    /// Prefixes the cause with the part of the file that it concerns, such as "accessor 3".
     pub fn within(self, place: impl fmt::Display) -> Self {
         Self { cause: format!("{place}: {}", self.cause), ..self }
     }

@@ -6,33 +6,33 @@ use std::path::Path;
 use uuid::Uuid;
 
 use super::destination::{self, Destination};
-use super::placement::Placement;
-use super::uri::read_file;
+use super::file_transaction::FileTransaction;
+use super::uri::read_regular_file;
 use super::{AssetError, Model, ModelFile};
 use crate::content::project::{CatalogEntry, Project};
 use crate::level::component::{Material, Mesh, MeshRenderer};
 use crate::level::entity::Entity;
 use crate::save::write_atomically;
 
-/// How far an import has come.
+/// The progress of an import.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ImportProgress {
-    /// What it is doing now, to be shown to the user. The wording may change.
+    /// The current stage, as text for the user. The wording may change.
     pub stage: &'static str,
-    /// From 0 to 1.
+    /// How much is done, from 0 to 1.
     pub fraction: f32,
 }
 
-/// A model that is now in a project.
+/// The result of a successful import.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Imported {
-    /// Its entry in the catalog.
+    /// The model's entry in the catalog.
     pub entry: CatalogEntry,
-    /// Whether the project had it before, under the same id.
+    /// Whether the project already had the model. If so, its entry was updated and keeps its id.
     pub renewed: bool,
-    /// What the file holds that is left out or replaced.
+    /// Messages for the user, such as which parts of the model were left out or replaced.
     pub warnings: Vec<String>,
     /// The project with its new catalog.
     pub project: Project,
@@ -51,8 +51,8 @@ impl CatalogEntry {
 impl Project {
     /// Copies a `.gltf` or `.glb` into the project, with its buffers and images, and lists it in the catalog.
     ///
-    /// A model that was imported before keeps its id. After an error the project is as it was. This value still has
-    /// the old catalog afterwards: go on with [`Imported::project`].
+    /// A model that was imported before keeps its id. After an error the project is as it was. `self` keeps the old
+    /// catalog, so use [`Imported::project`] afterwards.
     ///
     /// ```
     /// use jarvig_core::{Edit, Project, SceneWorld};
@@ -83,7 +83,7 @@ impl Project {
         report("Reading the file", 0.0);
         let file = ModelFile::open(path)?;
         report("Checking its triangles and materials", 0.1);
-        let (measured, mut warnings) = measure(&file)?;
+        let (inspected, mut warnings) = inspect(&file)?;
         let origin = path.canonicalize().unwrap_or_else(|_| path.to_owned());
 
         report("Copying it into the project", 0.6);
@@ -91,34 +91,37 @@ impl Project {
         let _lock = self.lock_catalog()?;
         let project = self.reopened()?;
         let destination = destination::choose(&project, &file, &origin);
-        let mut placement = Placement::default();
+        let mut transaction = FileTransaction::default();
         if !destination.in_place {
-            copy(&file, &project.resolve(&destination.source), &mut placement)?;
+            copy(&file, &project.resolve(&destination.source), &mut transaction)?;
         }
 
         report("Writing the catalog", 0.9);
         let mut catalog = project.catalog().clone();
-        let Destination { renews, source, in_place } = destination;
-        let fresh = || CatalogEntry {
-            id: Uuid::new_v4(),
-            name: unused_name(&project, &file, &origin),
-            ..CatalogEntry::default()
+        let Destination { existing_entry, source, in_place } = destination;
+        let base = match existing_entry {
+            Some(index) => catalog.assets[index].clone(),
+            None => CatalogEntry {
+                id: Uuid::new_v4(),
+                name: unused_name(&project, &file, &origin),
+                ..CatalogEntry::default()
+            },
         };
-        let CatalogEntry { id, name, external_source, .. } =
-            renews.map_or_else(fresh, |index| catalog.assets[index].clone());
-        let external_source = if in_place { external_source } else { origin.to_string_lossy().into_owned() };
-        let entry = CatalogEntry { id, name, source, external_source, ..measured };
-        match renews {
+        let external_source = if in_place { base.external_source } else { origin.to_string_lossy().into_owned() };
+        let entry = CatalogEntry { id: base.id, name: base.name, source, external_source, ..inspected };
+        match existing_entry {
             Some(index) => catalog.assets[index] = entry.clone(),
             None => catalog.assets.push(entry.clone()),
         }
-        placement.expect_folders_for(&project.catalog_path());
+        transaction.record_missing_folders(&project.catalog_path());
         let outcome = write_atomically(&project.catalog_path(), &catalog.to_bytes())
             .map_err(|error| AssetError::unwritable(&project.catalog_path(), error))?;
-        placement.keep();
-        warnings.extend(outcome.warning());
+        transaction.commit();
+        if let Some(warning) = outcome.warning() {
+            warnings.push(warning);
+        }
         report("Done", 1.0);
-        Ok(Imported { entry, renewed: renews.is_some(), warnings, project: project.with_catalog(catalog) })
+        Ok(Imported { entry, renewed: existing_entry.is_some(), warnings, project: project.with_catalog(catalog) })
     }
 
     fn reopened(&self) -> Result<Self, AssetError> {
@@ -131,13 +134,13 @@ impl Project {
         })
     }
 
-    /// Held until the file is dropped. A disk that has no locks gives none, and the import goes ahead.
+    /// Locks the catalog until the returned file is dropped. On a file system without locks, the import runs unlocked.
     fn lock_catalog(&self) -> Result<File, AssetError> {
         let path = self.intermediate_folder().join("catalog.lock");
-        // Never emptied: a clone can bring a link of this name, to any file.
-        let open = |()| File::options().write(true).create(true).truncate(false).open(&path);
-        let file = fs::create_dir_all(self.intermediate_folder()).and_then(open);
-        let file = file.map_err(|error| AssetError::unwritable(&path, error))?;
+        let unwritable = |error| AssetError::unwritable(&path, error);
+        fs::create_dir_all(self.intermediate_folder()).map_err(unwritable)?;
+        // The file is never truncated: in a cloned repository, this name could be a link to any file.
+        let file = File::options().write(true).create(true).truncate(false).open(&path).map_err(unwritable)?;
         if let Err(error) = file.lock() {
             tracing::debug!("the catalog cannot be locked: {error}");
         }
@@ -145,8 +148,8 @@ impl Project {
     }
 }
 
-/// The part of an entry that follows from the model's content, and the model's warnings.
-fn measure(file: &ModelFile) -> Result<(CatalogEntry, Vec<String>), AssetError> {
+/// Reads the whole model. Returns the fields of its catalog entry that depend on its content, and its warnings.
+fn inspect(file: &ModelFile) -> Result<(CatalogEntry, Vec<String>), AssetError> {
     let model = Model::of(file)?;
     let bounds = model.bounds();
     let fnv_1a = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3);
@@ -161,17 +164,18 @@ fn measure(file: &ModelFile) -> Result<(CatalogEntry, Vec<String>), AssetError> 
     Ok((entry, model.look.warnings))
 }
 
-/// The model's own file goes last, so that it never names a side file that is not there yet.
-fn copy(file: &ModelFile, target: &Path, placement: &mut Placement) -> Result<(), AssetError> {
+/// Copies the model and its side files. The model goes last, so that it never refers to a file that is not there yet.
+fn copy(file: &ModelFile, target: &Path, transaction: &mut FileTransaction) -> Result<(), AssetError> {
     for side in &file.side_files {
-        // The buffers have been read. An image that cannot be has its warning.
-        if let Ok(bytes) = read_file(&file.folder().join(side)) {
-            placement.write(&target.with_file_name(side), &bytes)?;
+        // The buffers are known to be readable. An unreadable image is skipped, and has already given a warning.
+        if let Ok(bytes) = read_regular_file(&file.folder().join(side)) {
+            transaction.write(&target.with_file_name(side), &bytes)?;
         }
     }
-    placement.write(target, &file.bytes)
+    transaction.write(target, &file.bytes)
 }
 
+/// A display name that no catalog entry has: the file's stem, with a number added if needed.
 fn unused_name(project: &Project, file: &ModelFile, origin: &Path) -> String {
     let (stem, _) = destination::name_of(file, origin);
     let mut names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem} {number}")));

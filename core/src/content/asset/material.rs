@@ -1,4 +1,4 @@
-//! What a glTF material says, apart from its images.
+//! Reading one glTF material's factors and texture references. Its images are read by `material_reader`.
 
 use gltf::json::material::AlphaMode as FileAlpha;
 use gltf::json::validation::Checked;
@@ -10,35 +10,41 @@ use super::{AlphaMode, ModelFile, ModelMaterial};
 
 /// Glass is drawn by blending; fully transmissive glass keeps this much alpha, so that it can be seen.
 const GLASS_ALPHA: f32 = 0.25;
-const BRIGHTEST: f32 = 65_000.0;
+const MAX_EMISSIVE_STRENGTH: f32 = 65_000.0;
 
-/// The place in `ModelMaterials::materials` of a primitive's material.
-pub(super) fn slot(file: &ModelFile, material: Option<Index<Material>>) -> Result<usize, GltfError> {
-    material.map_or(Ok(file.root.materials.len()), |index| file.get(index, "material").map(|_| index.value()))
+/// The index in `ModelMaterials::materials` of a primitive's material. A primitive with none gets the last one.
+pub(super) fn index_of(file: &ModelFile, material: Option<Index<Material>>) -> Result<usize, GltfError> {
+    match material {
+        Some(index) => file.get(index, "material").map(|_| index.value()),
+        None => Ok(file.root.materials.len()),
+    }
 }
 
 /// The vertex attributes that a material reads.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Needs {
+pub(super) struct RequiredAttributes {
     /// A part has one set of texture coordinates: that of its material's first texture.
     pub uv_set: u32,
     pub tangents: bool,
 }
 
-pub(super) fn needs(file: &ModelFile, slot: usize) -> Needs {
-    let Some(material) = file.root.materials.get(slot) else { return Needs::default() };
+pub(super) fn required_attributes(file: &ModelFile, material_index: usize) -> RequiredAttributes {
+    let Some(material) = file.root.materials.get(material_index) else { return RequiredAttributes::default() };
     let first = texture_references(material).into_iter().flatten().next();
-    Needs { uv_set: first.map_or(0, |reference| reference.uv_set), tangents: material.normal_texture.is_some() }
+    RequiredAttributes {
+        uv_set: first.map_or(0, |reference| reference.uv_set),
+        tangents: material.normal_texture.is_some(),
+    }
 }
 
-/// A material's mention of a texture.
+/// A material's reference to a texture.
 pub(super) struct TextureReference {
     pub texture: Index<Texture>,
     pub uv_set: u32,
     pub uv_transform: [[f32; 3]; 2],
 }
 
-/// Base colour, metallic-roughness, normal, emissive and occlusion.
+/// The material's textures, in this order: base colour, metallic-roughness, normal, emissive, occlusion.
 pub(super) fn texture_references(material: &Material) -> [Option<TextureReference>; 5] {
     let surface = &material.pbr_metallic_roughness;
     [
@@ -50,7 +56,7 @@ pub(super) fn texture_references(material: &Material) -> [Option<TextureReferenc
     ]
 }
 
-/// The gltf crate types `KHR_texture_transform` on some textures only, so it is read as JSON on all.
+/// The gltf crate parses `KHR_texture_transform` for only some kinds of texture, so it is read as raw JSON for all.
 fn reference(texture: Index<Texture>, uv_set: u32, extensions: &impl Serialize) -> TextureReference {
     let extensions = serde_json::to_value(extensions).unwrap_or_default();
     let transform = &extensions["KHR_texture_transform"];
@@ -68,13 +74,14 @@ fn reference(texture: Index<Texture>, uv_set: u32, extensions: &impl Serialize) 
 
 /// The material without its textures.
 pub(super) fn factors(material: &Material) -> ModelMaterial {
-    let unit = |value: f32| value.clamp(0.0, 1.0);
+    let saturate = |value: f32| value.clamp(0.0, 1.0);
     let surface = &material.pbr_metallic_roughness;
     let extensions = material.extensions.as_ref();
     let strength = extensions.and_then(|all| all.emissive_strength.as_ref()).map_or(1.0, |one| one.emissive_strength.0);
+    let strength = strength.clamp(0.0, MAX_EMISSIVE_STRENGTH);
     let transmission =
-        extensions.and_then(|all| all.transmission.as_ref()).map_or(0.0, |one| unit(one.transmission_factor.0));
-    let mut base_color = surface.base_color_factor.0.map(unit);
+        extensions.and_then(|all| all.transmission.as_ref()).map_or(0.0, |one| saturate(one.transmission_factor.0));
+    let mut base_color = surface.base_color_factor.0.map(saturate);
     let alpha = match material.alpha_mode {
         Checked::Valid(FileAlpha::Mask) => {
             AlphaMode::Mask(material.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0.clamp(0.0, 2.0)))
@@ -89,11 +96,11 @@ pub(super) fn factors(material: &Material) -> ModelMaterial {
     ModelMaterial {
         name: material.name.clone().unwrap_or_default(),
         base_color,
-        metallic: unit(surface.metallic_factor.0),
-        roughness: unit(surface.roughness_factor.0),
-        emissive: material.emissive_factor.0.map(|channel| unit(channel) * strength.clamp(0.0, BRIGHTEST)),
+        metallic: saturate(surface.metallic_factor.0),
+        roughness: saturate(surface.roughness_factor.0),
+        emissive: material.emissive_factor.0.map(|channel| saturate(channel) * strength),
         normal_scale: material.normal_texture.as_ref().map_or(1.0, |texture| texture.scale.clamp(-100.0, 100.0)),
-        occlusion_strength: material.occlusion_texture.as_ref().map_or(1.0, |texture| unit(texture.strength.0)),
+        occlusion_strength: material.occlusion_texture.as_ref().map_or(1.0, |texture| saturate(texture.strength.0)),
         alpha,
         double_sided: material.double_sided,
         unlit: extensions.is_some_and(|all| all.unlit.is_some()),

@@ -1,27 +1,37 @@
-//! Imported models: reading glTF, copying it into a project, and the cache of what is derived from it.
+//! Imported models: reading glTF, copying it into a project, and the file format of the meshlet cache.
+//!
+//! A [`ModelFile`] is a parsed `.gltf` or `.glb` with its buffers in memory. It yields [`ModelPart`]s, which are the
+//! scene's triangles flattened into one mesh for each material, and [`ModelMaterials`]. A [`Model`] is both.
+//! [`Project::import`] validates a model, copies its files into the project and lists it in the catalog.
+//!
+//! A model's files are untrusted: damaged geometry gives an [`AssetError`], and a damaged texture gives a warning.
+//! This module does not decode images or build meshlets, which the renderer does. It ignores animations, skins and
+//! morph targets.
 
 mod accessor;
 pub mod cache;
 mod container;
 mod destination;
 mod error;
+mod file_transaction;
 mod import;
-mod look;
 mod material;
+mod material_reader;
 mod model;
 mod model_file;
-mod placement;
 mod primitive;
 mod scene;
 mod uri;
+
+use glam::DVec3;
 
 pub use error::AssetError;
 pub use import::{ImportProgress, Imported};
 pub use model::{AlphaMode, Model, ModelImage, ModelMaterial, ModelMaterials, ModelPart, TextureUse, Wrap};
 pub use model_file::ModelFile;
 
-use crate::content::geometry::{Bounds, MeshSource};
-use crate::content::project::{CatalogEntry, Project};
+use super::geometry::{Bounds, LONGEST_M, MeshSource};
+use super::project::{CatalogEntry, Project};
 use crate::level::component::Mesh;
 
 /// The catalog's entry for a mesh, if it is a model that the project lists.
@@ -30,13 +40,9 @@ pub fn catalog_entry<'a>(source: &MeshSource, project: Option<&'a Project>) -> O
     project?.catalog().get(asset.id)
 }
 
-/// The bounds that the catalog gives a model, or none at all.
+/// The bounds that the catalog lists for a model, or a point at the origin if it does not list the model.
 pub fn listed_bounds(source: &MeshSource, project: Option<&Project>) -> Bounds {
-    let corner = |corner: glam::DVec3| {
-        corner
-            .map(|part| part.clamp(-crate::content::geometry::LONGEST_M, crate::content::geometry::LONGEST_M))
-            .as_vec3()
-    };
-    let entry = catalog_entry(source, project);
-    entry.and_then(|entry| Bounds::around([entry.bounds_min, entry.bounds_max].map(corner))).unwrap_or_default()
+    let Some(entry) = catalog_entry(source, project) else { return Bounds::default() };
+    let clamped = |corner: DVec3| corner.map(|part| part.clamp(-LONGEST_M, LONGEST_M)).as_vec3();
+    Bounds::around([entry.bounds_min, entry.bounds_max].map(clamped)).unwrap_or_default()
 }

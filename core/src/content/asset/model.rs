@@ -15,7 +15,7 @@ pub struct Model {
 }
 
 impl Model {
-    /// The model in a file that has been read.
+    /// Reads the geometry and materials of an open file.
     pub fn of(file: &ModelFile) -> Result<Self, AssetError> {
         Ok(Self { parts: file.parts()?, look: file.look() })
     }
@@ -25,7 +25,7 @@ impl Model {
         self.parts.iter().map(|part| part.mesh.triangle_count()).sum()
     }
 
-    /// The box around all parts.
+    /// The AABB of all parts.
     pub fn bounds(&self) -> Bounds {
         self.parts.iter().map(|part| part.mesh.bounds()).reduce(Bounds::union).unwrap_or_default()
     }
@@ -34,27 +34,27 @@ impl Model {
 /// The triangles that share a material.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ModelPart {
-    /// With node transforms applied.
+    /// The triangles, with node transforms applied.
     pub mesh: MeshData,
     /// An index into [`ModelMaterials::materials`].
     pub material: usize,
 }
 
-/// All of a model but its geometry.
+/// A model's materials and images, with the warnings from reading them.
 #[derive(Clone, Debug, Default)]
 pub struct ModelMaterials {
     /// The file's materials, and then the one for primitives that name none.
     pub materials: Vec<ModelMaterial>,
     /// The images that the materials use.
     pub images: Vec<ModelImage>,
-    /// What the file holds that is left out or replaced.
+    /// Messages about the parts of the file that were left out or replaced.
     pub warnings: Vec<String>,
 }
 
 /// An image, still encoded.
 #[derive(Clone, Debug)]
 pub struct ModelImage {
-    /// What to call it in a message.
+    /// The image's name in messages.
     pub name: String,
     /// The content of a PNG or JPEG file, or why there is none.
     pub bytes: Result<Arc<[u8]>, String>,
@@ -77,7 +77,7 @@ pub struct ModelMaterial {
     pub normal_scale: f32,
     /// How much of the occlusion texture applies, from 0 to 1.
     pub occlusion_strength: f32,
-    /// What alpha does.
+    /// How alpha is used.
     pub alpha: AlphaMode,
     /// Whether back faces are drawn.
     pub double_sided: bool,
@@ -89,7 +89,7 @@ pub struct ModelMaterial {
     pub metallic_roughness_texture: Option<TextureUse>,
     /// Tangent-space normals; green leans towards the top of the image.
     pub normal_texture: Option<TextureUse>,
-    /// Occlusion in red.
+    /// Ambient occlusion in red.
     pub occlusion_texture: Option<TextureUse>,
     /// sRGB colour.
     pub emissive_texture: Option<TextureUse>,
@@ -118,14 +118,14 @@ impl Default for ModelMaterial {
     }
 }
 
-/// What a material's alpha does.
+/// How a material's alpha is used.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AlphaMode {
-    /// Nothing.
+    /// Alpha is ignored.
     Opaque,
-    /// The surface has holes where alpha is below this.
+    /// Alpha testing: the surface has holes where alpha is below this cutoff.
     Mask(f32),
-    /// The surface is mixed with what lies behind it.
+    /// The surface is blended with what is behind it.
     Blend,
 }
 
@@ -136,19 +136,19 @@ pub struct TextureUse {
     pub image: usize,
     /// The rows of the matrix that takes the mesh's (u, v, 1) to the image's (u, v).
     pub uv_transform: [[f32; 3]; 2],
-    /// Along U and along V.
+    /// The wrap modes along U and V.
     pub wrap: [Wrap; 2],
-    /// Whether texels stay square when magnified.
+    /// Whether magnification uses nearest-neighbour filtering.
     pub nearest: bool,
 }
 
-/// What lies beyond an image's edge.
+/// A texture's wrap mode: how UVs outside the image are sampled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wrap {
-    /// The image again.
+    /// The image repeats.
     Repeat,
-    /// Its reflection.
+    /// The image repeats, and every other copy is mirrored.
     Mirror,
-    /// The edge's colour.
+    /// The texels at the edge are extended.
     Clamp,
 }

@@ -10,10 +10,11 @@ use gltf::json::{Buffer, Index, Root, buffer};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::error::{AssetError, GltfError};
-use super::uri::{Uri, read_file};
-use super::{ModelMaterials, ModelPart, container, look, scene};
+use super::uri::{Uri, read_regular_file};
+use super::{ModelMaterials, ModelPart, container, material_reader, scene};
+use crate::save::path::folder_of;
 
-/// A `.gltf` or `.glb` whose buffers have been read. Its geometry and its look are made on request.
+/// A `.gltf` or `.glb` whose buffers have been read. Its geometry and materials are decoded on request.
 ///
 /// The gltf crate parses the document. Every reference in it is checked here as it is followed,
 /// because that crate's validation and readers panic on some damaged files.
@@ -34,7 +35,7 @@ enum BufferData {
 impl ModelFile {
     /// Reads the file and its buffers.
     pub fn open(path: &Path) -> Result<Self, AssetError> {
-        let bytes = read_file(path).map_err(|error| match error.kind() {
+        let bytes = read_regular_file(path).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => AssetError::new(path, "the file is missing", "Check the path"),
             _ => AssetError::new(
                 path,
@@ -47,20 +48,20 @@ impl ModelFile {
 
     /// Reads `bytes` as the content of the file at `path`.
     pub fn from_bytes(path: &Path, bytes: Vec<u8>) -> Result<Self, AssetError> {
-        let (root, binary) = container::parse(&bytes).map_err(|fault| fault.in_file(path))?;
+        let (root, binary) = container::parse(&bytes).map_err(|error| error.in_file(path))?;
         let mut file = Self { path: path.to_owned(), bytes, root, buffers: Vec::new(), side_files: BTreeSet::new() };
-        file.follow_uris(binary).map_err(|fault| fault.in_file(path))?;
+        file.load_buffers(binary).map_err(|error| error.in_file(path))?;
         Ok(file)
     }
 
     /// The triangles of the default scene, with node transforms applied: one part for each material in use.
     pub fn parts(&self) -> Result<Vec<ModelPart>, AssetError> {
-        scene::bake(self).map_err(|fault| fault.in_file(&self.path))
+        scene::bake(self).map_err(|error| error.in_file(&self.path))
     }
 
-    /// The materials and their images. What is wrong with them is a warning, and gets a stand-in.
+    /// The materials and their images. A texture that cannot be used gives a warning, not an error.
     pub fn look(&self) -> ModelMaterials {
-        look::read(self)
+        material_reader::read(self)
     }
 
     /// A hash of everything that [`Self::parts`] depends on.
@@ -76,7 +77,7 @@ impl ModelFile {
     }
 
     pub(super) fn folder(&self) -> &Path {
-        crate::save::path::folder_of(&self.path)
+        folder_of(&self.path)
     }
 
     /// The object that `index` refers to; `kind` names its type in the error.
@@ -109,19 +110,20 @@ impl ModelFile {
         }
     }
 
-    fn follow_uris(&mut self, mut binary: Option<Range<usize>>) -> Result<(), GltfError> {
+    /// Checks every URI, lists the side files and reads the buffers. `binary` is a `.glb`'s chunk, for buffer 0 only.
+    fn load_buffers(&mut self, mut binary: Option<Range<usize>>) -> Result<(), GltfError> {
         let buffer_uris = self.root.buffers.iter().enumerate().map(|(index, buffer)| ("buffer", index, &buffer.uri));
         let image_uris = self.root.images.iter().enumerate().map(|(index, image)| ("image", index, &image.uri));
         for (kind, index, uri) in buffer_uris.chain(image_uris) {
             let Some(uri) = uri else { continue };
-            let uri = Uri::parse(uri, self.folder()).map_err(|fault| fault.within(format_args!("{kind} {index}")))?;
-            if let Uri::Beside(relative) = uri {
+            let uri = Uri::parse(uri, self.folder()).map_err(|error| error.within(format_args!("{kind} {index}")))?;
+            if let Uri::SideFile(relative) = uri {
                 self.side_files.insert(relative);
             }
         }
         for (index, buffer) in self.root.buffers.iter().enumerate() {
             let data = self.read_buffer(buffer, binary.take());
-            self.buffers.push(data.map_err(|fault| fault.within(format_args!("buffer {index}")))?);
+            self.buffers.push(data.map_err(|error| error.within(format_args!("buffer {index}")))?);
         }
         Ok(())
     }

@@ -1,17 +1,18 @@
 //! Turns one glTF primitive into a plain triangle list.
 
-use glam::{DAffine3, DMat3, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3, Vec4};
 use gltf::json::mesh::{self, Mode, Semantic};
 use gltf::json::validation::Checked;
 
 use super::ModelFile;
 use super::accessor::Elements;
 use super::error::GltfError;
-use super::material::Needs;
+use super::material::RequiredAttributes;
 use crate::content::geometry::{LONGEST_M, MeshData};
 
 const WHITE: [f32; 4] = [1.0; 4];
 
+/// A primitive that has triangles, with its accessors checked.
 pub(super) struct Primitive<'a> {
     mode: Mode,
     indices: Option<Elements<'a>>,
@@ -28,8 +29,12 @@ pub(super) fn has_faces(primitive: &mesh::Primitive) -> bool {
 }
 
 impl<'a> Primitive<'a> {
-    /// Checks the primitive's accessors. One without triangles gives `None`.
-    pub fn read(file: &'a ModelFile, primitive: &mesh::Primitive, needs: Needs) -> Result<Option<Self>, GltfError> {
+    /// Checks the primitive's accessors. Returns `None` if it has no triangles.
+    pub fn read(
+        file: &'a ModelFile,
+        primitive: &mesh::Primitive,
+        required: RequiredAttributes,
+    ) -> Result<Option<Self>, GltfError> {
         let Checked::Valid(mode) = primitive.mode else { return Err(GltfError::malformed("its mode is unknown")) };
         let accessor = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
         let Some(positions) = accessor(Semantic::Positions).filter(|_| has_faces(primitive)) else { return Ok(None) };
@@ -45,8 +50,8 @@ impl<'a> Primitive<'a> {
         let read = Self {
             mode,
             indices: primitive.indices.map(|index| Elements::read_indices(file, index)).transpose()?,
-            tangents: if needs.tangents && normals.is_some() { attribute(Semantic::Tangents, 4..=4)? } else { None },
-            uvs: attribute(Semantic::TexCoords(needs.uv_set), 2..=2)?,
+            tangents: if required.tangents && normals.is_some() { attribute(Semantic::Tangents, 4..=4)? } else { None },
+            uvs: attribute(Semantic::TexCoords(required.uv_set), 2..=2)?,
             colors: attribute(Semantic::Colors(0), 3..=4)?,
             normals,
             positions,
@@ -63,42 +68,44 @@ impl<'a> Primitive<'a> {
     pub fn append_to(&self, mesh: &mut MeshData, transforms: &[DAffine3]) -> Result<(), GltfError> {
         let (vertices, indices) = self.used_vertices()?;
         for transform in transforms {
-            let first = mesh.positions.len();
-            let mirrored = transform.matrix3.determinant() < 0.0;
-            let order = if mirrored { [0, 2, 1] } else { [0, 1, 2] };
+            let first_vertex = mesh.positions.len();
             let first_index = mesh.indices.len();
+            let mirrored = transform.matrix3.determinant() < 0.0;
+            let winding = if mirrored { [0, 2, 1] } else { [0, 1, 2] };
+            let placed = |corners: &[u32]| winding.map(|at| corners[at] + first_vertex as u32);
             mesh.indices.reserve(indices.len());
-            mesh.indices.extend(indices.chunks_exact(3).flat_map(|corners| order.map(|at| corners[at] + first as u32)));
+            mesh.indices.extend(indices.chunks_exact(3).flat_map(placed));
             self.append_vertices(mesh, &vertices, transform, mirrored)?;
-            fill_missing_normals(mesh, first, first_index);
+            fill_missing_normals(mesh, first_vertex, first_index);
         }
         Ok(())
     }
 
-    /// The vertices that the triangles use, in order of first use, and the triangles over that list.
+    /// The vertices that the triangles use, in order of first use, and the triangles' indices into that list.
     fn used_vertices(&self) -> Result<(Vec<u32>, Vec<u32>), GltfError> {
         let mut vertices = Vec::new();
         let mut indices = Vec::with_capacity(self.triangle_count() * 3);
-        // Each entry is one more than the vertex's place in `vertices`, so that zeroed memory means unused.
-        let mut places = vec![0u32; self.positions.count];
+        // Each entry is one more than the vertex's index in `vertices`, so that zeroed memory means unused.
+        let mut remap = vec![0u32; self.positions.count];
         for corner in (0..self.triangle_count()).flat_map(|triangle| self.corners(triangle)) {
             let vertex = self.indices.as_ref().map_or(corner as u32, |indices| indices.index(corner));
-            let Some(place) = places.get_mut(vertex as usize) else {
+            let Some(remapped) = remap.get_mut(vertex as usize) else {
                 let count = self.positions.count;
                 return Err(GltfError::malformed(format!(
                     "a triangle uses vertex {vertex}, but there are only {count}"
                 )));
             };
             // Without normals glTF asks for flat shading, so no vertex is shared.
-            if *place == 0 || self.normals.is_none() {
+            if *remapped == 0 || self.normals.is_none() {
                 vertices.push(vertex);
-                *place = vertices.len() as u32;
+                *remapped = vertices.len() as u32;
             }
-            indices.push(*place - 1);
+            indices.push(*remapped - 1);
         }
         Ok((vertices, indices))
     }
 
+    /// The positions of a triangle's corners in the index stream.
     fn corners(&self, triangle: usize) -> [usize; 3] {
         match self.mode {
             Mode::TriangleStrip => [triangle, triangle + 1 + triangle % 2, triangle + 2 - triangle % 2],
@@ -107,6 +114,7 @@ impl<'a> Primitive<'a> {
         }
     }
 
+    /// Transforms these vertices and adds them to `mesh`. Missing normals are left zero, to be filled in afterwards.
     fn append_vertices(
         &self,
         mesh: &mut MeshData,
@@ -161,7 +169,7 @@ impl<'a> Primitive<'a> {
     }
 }
 
-/// Gives each new vertex whose normal is absent or zero that of the first triangle that uses it.
+/// Replaces each zero normal from `first_vertex` on with the face normal of the first triangle that uses the vertex.
 fn fill_missing_normals(mesh: &mut MeshData, first_vertex: usize, first_index: usize) {
     const MISSING: [f32; 3] = [0.0; 3];
     if !mesh.normals[first_vertex..].contains(&MISSING) {
@@ -169,7 +177,7 @@ fn fill_missing_normals(mesh: &mut MeshData, first_vertex: usize, first_index: u
     }
     for corners in mesh.indices[first_index..].as_chunks::<3>().0 {
         let [a, b, c] = corners.map(|vertex| Vec3::from(mesh.positions[vertex as usize]).as_dvec3());
-        let normal = (b - a).cross(c - a).normalize_or(glam::DVec3::Y).as_vec3();
+        let normal = (b - a).cross(c - a).normalize_or(DVec3::Y).as_vec3();
         for &vertex in corners {
             if mesh.normals[vertex as usize] == MISSING {
                 mesh.normals[vertex as usize] = normal.into();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use glam::{DAffine3, DQuat, Mat4, Quat, Vec3};
 use gltf::json::{Index, Mesh, Node};
 
@@ -13,79 +14,86 @@ use crate::content::geometry::MeshData;
 /// The most triangles in one model, counting a mesh once for each node that shows it.
 const MAX_TRIANGLES: usize = 50_000_000;
 
-type PlacedMeshes = BTreeMap<Index<Mesh>, Vec<DAffine3>>;
+// Vertex indices, and the counts in the catalog and the cache, are `u32`. Triangles may share no vertices.
+const _: () = assert!(3 * MAX_TRIANGLES <= u32::MAX as usize);
 
+/// Each mesh, with the transform of every node that shows it.
+type MeshInstances = BTreeMap<Index<Mesh>, Vec<DAffine3>>;
+
+/// Bakes the default scene's node transforms into its vertices, and merges the primitives that share a material.
 pub(super) fn bake(file: &ModelFile) -> Result<Vec<ModelPart>, GltfError> {
-    let placed = placed_meshes(file)?;
-    // Counted before anything is kept: a small file can show many primitives many times.
+    let instances = mesh_instances(file)?;
+    // Triangles are counted before any are stored, because a small file can instance many primitives many times.
     let mut count = 0_usize;
-    for_each_primitive(file, &placed, |_, primitive, transforms| {
+    for_each_primitive(file, &instances, |_, primitive, transforms| {
         count = count.saturating_add(primitive.triangle_count().saturating_mul(transforms.len()));
         Ok(())
     })?;
     if count == 0 {
         return Err(GltfError::new("its scene has no triangles", "Export a scene with at least one mesh of faces"));
-    } else if count > MAX_TRIANGLES {
+    }
+    if count > MAX_TRIANGLES {
         let cause = format!("it has {count} triangles, and the limit is {MAX_TRIANGLES}");
         return Err(GltfError::new(cause, "Split it into several models, and repeat objects in the level instead"));
     }
     let mut meshes = BTreeMap::<usize, MeshData>::new();
-    for_each_primitive(file, &placed, |slot, primitive, transforms| {
-        let two_sided = file.root.materials.get(slot).is_some_and(|material| material.double_sided);
-        primitive
-            .append_to(meshes.entry(slot).or_insert_with(|| MeshData { two_sided, ..MeshData::default() }), transforms)
+    for_each_primitive(file, &instances, |material_index, primitive, transforms| {
+        let two_sided = file.root.materials.get(material_index).is_some_and(|material| material.double_sided);
+        let mesh = meshes.entry(material_index).or_insert_with(|| MeshData { two_sided, ..MeshData::default() });
+        primitive.append_to(mesh, transforms)
     })?;
     Ok(meshes.into_iter().map(|(material, mesh)| ModelPart { mesh, material }).collect())
 }
 
-/// Gives `visit` each primitive that has triangles, with its material's slot and the transforms that it is shown at.
+/// Calls `visit` for each primitive that has triangles, with its material's index and its instances' transforms.
 fn for_each_primitive(
     file: &ModelFile,
-    placed: &PlacedMeshes,
+    instances: &MeshInstances,
     mut visit: impl FnMut(usize, Primitive, &[DAffine3]) -> Result<(), GltfError>,
 ) -> Result<(), GltfError> {
-    for (&index, transforms) in placed {
+    for (&index, transforms) in instances {
         for (number, primitive) in file.get(index, "mesh")?.primitives.iter().enumerate() {
-            let visited = material::slot(file, primitive.material).and_then(|slot| {
-                let read = Primitive::read(file, primitive, material::needs(file, slot))?;
-                read.map_or(Ok(()), |primitive| visit(slot, primitive, transforms))
+            let visited = material::index_of(file, primitive.material).and_then(|material_index| {
+                let read = Primitive::read(file, primitive, material::required_attributes(file, material_index))?;
+                read.map_or(Ok(()), |primitive| visit(material_index, primitive, transforms))
             });
-            visited.map_err(|fault| fault.within(format_args!("mesh {index}, primitive {number}")))?;
+            visited.map_err(|error| error.within(format_args!("mesh {index}, primitive {number}")))?;
         }
     }
     Ok(())
 }
 
-/// Each mesh of the default scene, with the transform of every node that shows it.
-fn placed_meshes(file: &ModelFile) -> Result<PlacedMeshes, GltfError> {
+/// The mesh instances of the default scene. In a file without nodes, each mesh appears once, at the origin.
+fn mesh_instances(file: &ModelFile) -> Result<MeshInstances, GltfError> {
     let root = &file.root;
     if root.nodes.is_empty() {
         return Ok((0..root.meshes.len() as u32).map(|mesh| (Index::new(mesh), vec![DAffine3::IDENTITY])).collect());
     }
-    let mut placed = PlacedMeshes::new();
+    let mut instances = MeshInstances::new();
     let mut visited = vec![false; root.nodes.len()];
-    let mut pending: Vec<_> = top_nodes(file)?.into_iter().rev().map(|node| (node, DAffine3::IDENTITY)).collect();
+    let mut pending: Vec<_> = root_nodes(file)?.into_iter().rev().map(|node| (node, DAffine3::IDENTITY)).collect();
     while let Some((index, parent)) = pending.pop() {
         let node = file.get(index, "node")?;
-        if std::mem::replace(&mut visited[index.value()], true) {
+        if visited[index.value()] {
             return Err(GltfError::malformed(format!("node {index} has two parents, or is its own ancestor")));
         }
+        visited[index.value()] = true;
         let transform = parent * local_transform(node);
         if let Some(mesh) = node.mesh {
-            placed.entry(mesh).or_default().push(transform);
+            instances.entry(mesh).or_default().push(transform);
         }
         pending.extend(node.children.iter().flatten().rev().map(|&child| (child, transform)));
     }
-    Ok(placed)
+    Ok(instances)
 }
 
-/// The default scene's nodes; in a file without scenes, those that are nobody's child.
-fn top_nodes(file: &ModelFile) -> Result<Vec<Index<Node>>, GltfError> {
+/// The default scene's root nodes. In a file without scenes, these are the nodes that have no parent.
+fn root_nodes(file: &ModelFile) -> Result<Vec<Index<Node>>, GltfError> {
     let root = &file.root;
     if root.scene.is_some() || !root.scenes.is_empty() {
         return Ok(file.get(root.scene.unwrap_or(Index::new(0)), "scene")?.nodes.clone());
     }
-    let children: foldhash::HashSet<_> = root.nodes.iter().flat_map(|node| node.children.iter().flatten()).collect();
+    let children: HashSet<_> = root.nodes.iter().flat_map(|node| node.children.iter().flatten()).collect();
     Ok((0..root.nodes.len() as u32).map(Index::new).filter(|node| !children.contains(node)).collect())
 }
 

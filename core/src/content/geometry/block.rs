@@ -7,7 +7,7 @@ use super::MeshData;
 /// A bevel or inset no larger than this is not cut.
 const SMALLEST_CUT: f64 = 0.00001;
 
-/// One side of a box, by the directions in which its texture coordinates grow.
+/// One side of a box, defined by the directions in which its texture coordinates grow.
 #[derive(Clone, Copy)]
 pub(super) struct Side {
     u: DVec3,
@@ -31,26 +31,26 @@ impl Side {
         self.v.cross(self.u)
     }
 
-    /// This side of the box that reaches `half` from the origin, counter-clockwise from outside.
+    /// The corners of this side of a centred box with half extents `half`, counter-clockwise seen from outside.
     fn outline(self, half: DVec3) -> [DVec3; 4] {
         [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)]
             .map(|(u, v)| (self.normal() + self.u * u + self.v * v) * half)
     }
 
-    /// Adds a polygon that shows the part of the texture that this side of the plain box has there,
-    /// so that cutting a block does not move its texture.
+    /// Adds a polygon whose UVs are its projection onto this side of the uncut box, so that a bevel or inset does not
+    /// move a block's texture.
     fn push(self, mesh: &mut MeshData, corners: &[DVec3], half: DVec3) {
         let along = |axis: DVec3, corner: DVec3| (0.5 + 0.5 * corner.dot(axis) / half.dot(axis.abs())) as f32;
         mesh.push_polygon(corners, |index| [along(self.u, corners[index]), along(self.v, corners[index])]);
     }
 
-    /// Adds this whole side of the box that reaches `half` from the origin.
+    /// Adds this whole side of a centred box with half extents `half`.
     pub(super) fn push_whole(self, mesh: &mut MeshData, half: DVec3) {
         self.push(mesh, &self.outline(half), half);
     }
 }
 
-/// Six quads.
+/// A box of six quads.
 pub(super) fn plain(half: DVec3) -> MeshData {
     cut(half, [0.0; 6], 0.0)
 }
@@ -58,11 +58,11 @@ pub(super) fn plain(half: DVec3) -> MeshData {
 /// A box with every edge cut back by `bevel`, and each side sunk by its inset.
 pub(super) fn cut(half: DVec3, insets: [f64; 6], bevel: f64) -> MeshData {
     let deepest = 0.9 * half.min_element();
-    let held = |cut: f64| if cut > SMALLEST_CUT { cut.min(deepest) } else { 0.0 };
-    let bevel = held(bevel);
+    let clamped = |cut: f64| if cut > SMALLEST_CUT { cut.min(deepest) } else { 0.0 };
+    let bevel = clamped(bevel);
     let mut mesh = MeshData::default();
     for (side, inset) in SIDES.into_iter().zip(insets) {
-        push_side(&mut mesh, side, half, bevel, held(inset));
+        push_side(&mut mesh, side, half, bevel, clamped(inset));
     }
     if bevel > 0.0 {
         push_edges(&mut mesh, half, bevel);
@@ -71,42 +71,44 @@ pub(super) fn cut(half: DVec3, insets: [f64; 6], bevel: f64) -> MeshData {
     mesh
 }
 
-/// How far the flat part of the side that faces `normal` reaches, once the bevel is cut.
-fn face_reach(half: DVec3, bevel: f64, normal: DVec3) -> DVec3 {
+/// The half extents of the flat part that the bevel leaves of the side facing `normal`.
+fn face_half_size(half: DVec3, bevel: f64, normal: DVec3) -> DVec3 {
     half - bevel * (DVec3::ONE - normal.abs())
 }
 
 fn push_side(mesh: &mut MeshData, side: Side, half: DVec3, bevel: f64, inset: f64) {
-    let reach = face_reach(half, bevel, side.normal());
-    let rim = side.outline(reach);
-    let sunk_reach = reach - inset;
-    if inset == 0.0 || sunk_reach.min_element() <= SMALLEST_CUT {
+    let face_half = face_half_size(half, bevel, side.normal());
+    let rim = side.outline(face_half);
+    let sunk_half = face_half - inset;
+    if inset == 0.0 || sunk_half.min_element() <= SMALLEST_CUT {
         return side.push(mesh, &rim, half);
     }
-    let floor = side.outline(sunk_reach);
+    let floor = side.outline(sunk_half);
     side.push(mesh, &floor, half);
     for (from, to) in [(0, 1), (1, 2), (2, 3), (3, 0)] {
         side.push(mesh, &[rim[from], rim[to], floor[to], floor[from]], half);
     }
 }
 
-/// The twelve strips between sides.
+/// Adds the twelve bevel strips between the sides.
 fn push_edges(mesh: &mut MeshData, half: DVec3, bevel: f64) {
     for (index, side) in SIDES.into_iter().enumerate() {
+        // Each side is paired with the sides of the later axes, which gives each edge once.
         for other in &SIDES[(index / 2 + 1) * 2..] {
-            let (a, b) = (side.normal(), other.normal());
+            let a = side.normal();
+            let b = other.normal();
             let along = a.cross(b);
-            let corner = |face: DVec3, end: DVec3| (a + b + end) * face_reach(half, bevel, face);
+            let corner = |face: DVec3, end: DVec3| (a + b + end) * face_half_size(half, bevel, face);
             side.push(mesh, &[corner(a, -along), corner(b, -along), corner(b, along), corner(a, along)], half);
         }
     }
 }
 
-/// The eight triangles where three strips meet.
+/// Adds the eight triangles where three bevel strips meet.
 fn push_corners(mesh: &mut MeshData, half: DVec3, bevel: f64) {
     for side in &SIDES[..2] {
         for signs in side.outline(DVec3::ONE) {
-            let mut corners = DVec3::AXES.map(|face| signs * face_reach(half, bevel, face));
+            let mut corners = DVec3::AXES.map(|face| signs * face_half_size(half, bevel, face));
             if signs.element_product() < 0.0 {
                 corners.swap(1, 2);
             }

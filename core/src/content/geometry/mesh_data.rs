@@ -1,4 +1,4 @@
-//! Triangles in memory, and the box around them.
+//! An indexed triangle mesh in memory, and its bounding box.
 
 use glam::{DVec3, Vec3};
 
@@ -33,7 +33,7 @@ impl MeshData {
         corners.map(|corners| corners.map(|vertex| Vec3::from(self.positions[vertex as usize])))
     }
 
-    /// The box around the vertices: a point at the origin if there are none.
+    /// The AABB of the vertices, or a point at the origin if there are none.
     pub fn bounds(&self) -> Bounds {
         Bounds::around(self.positions.iter().map(|&position| position.into())).unwrap_or_default()
     }
@@ -48,6 +48,7 @@ impl MeshData {
 
     /// Adds a flat convex polygon with vertices of its own, unless it has no area.
     pub(crate) fn push_polygon(&mut self, corners: &[DVec3], uv: impl Fn(usize) -> [f32; 2]) {
+        debug_assert!(corners.len() >= 3, "a polygon has at least three corners");
         let Some(normal) = (corners[1] - corners[0]).cross(corners[2] - corners[0]).try_normalize() else { return };
         let first = self.positions.len() as u32;
         for (index, &corner) in corners.iter().enumerate() {
@@ -56,13 +57,13 @@ impl MeshData {
         self.indices.extend((2..corners.len() as u32).flat_map(|last| [first, first + last - 1, first + last]));
     }
 
-    /// Adds a triangle that has its geometric normal and half of the texture.
+    /// Adds a flat-shaded triangle whose UVs cover half of the texture.
     pub(crate) fn push_facet(&mut self, corners: [DVec3; 3]) {
         self.push_polygon(&corners, |corner| [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]][corner]);
     }
 }
 
-/// An axis-aligned box in a mesh's own frame.
+/// An axis-aligned bounding box (AABB) in a mesh's local space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Bounds {
     /// The lowest corner.
@@ -77,7 +78,7 @@ impl Bounds {
         points.into_iter().map(|point| Self { min: point, max: point }).reduce(Self::union)
     }
 
-    /// The box that reaches this far from the origin on each axis.
+    /// The box with these half extents, centred on the origin.
     pub fn centered(half_size: Vec3) -> Self {
         Self { min: -half_size, max: half_size }
     }
@@ -92,7 +93,7 @@ impl Bounds {
         self.min * 0.5 + self.max * 0.5
     }
 
-    /// The distance from the middle to the sides.
+    /// The half extents: the distance from the centre to the sides.
     pub fn half_size(self) -> Vec3 {
         self.max * 0.5 - self.min * 0.5
     }

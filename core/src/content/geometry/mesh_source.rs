@@ -7,27 +7,49 @@ use glam::DVec3;
 use crate::level::component::{Mesh, MeshRenderer, ParametricBlock};
 use crate::level::scene::EntityRef;
 
-/// All that decides a mesh's geometry.
+/// One word for the kind of shape, and ten for a block, which has the most parameters.
+const KEY_WORDS: usize = 11;
+
+/// The parameters that determine a mesh's geometry. Two sources are equal if their numbers match bit for bit.
 #[derive(Clone, Debug)]
 pub enum MeshSource {
+    /// A `MeshRenderer`'s mesh: a builtin shape or an imported model.
     Mesh(Mesh),
-    Block { size_m: DVec3, inset_m: [f64; 6], bevel_m: f64 },
+    /// A `ParametricBlock`.
+    Block {
+        /// The full extents along X, Y and Z.
+        size_m: DVec3,
+        /// How far each side is sunk, in the order +X, -X, +Y, -Y, +Z, -Z.
+        inset_m: [f64; 6],
+        /// How far every edge is cut back.
+        bevel_m: f64,
+    },
 }
 
 impl MeshSource {
+    /// The source of a block's geometry.
     pub fn of_block(block: &ParametricBlock) -> Self {
         Self::Block { size_m: block.size_m, inset_m: block.inset_m, bevel_m: block.bevel_m }
     }
 
-    /// An entity's MeshRenderer mesh and its block.
+    /// The source of an entity's `MeshRenderer`, visible or not, and then that of its block.
     pub fn of_entity(entity: EntityRef) -> [Option<Self>; 2] {
-        [entity.get::<MeshRenderer>().map(|it| Self::Mesh(it.mesh.clone())), entity.get().map(Self::of_block)]
+        let mesh = entity.get::<MeshRenderer>().map(|renderer| Self::Mesh(renderer.mesh.clone()));
+        let block = entity.get::<ParametricBlock>().map(Self::of_block);
+        [mesh, block]
     }
 
-    /// A model's name is only a label, so it is no part of this.
-    fn identity(&self) -> [u64; 11] {
-        fn padded(kind: u64, numbers: &[f64]) -> [u64; 11] {
-            std::array::from_fn(|at| if at == 0 { kind } else { numbers.get(at - 1).map_or(0, |it| it.to_bits()) })
+    /// What is compared and hashed: a number for the kind of shape, then the bits of its parameters, padded with zeros.
+    /// A model's name is only a label, so it is left out.
+    fn key(&self) -> [u64; KEY_WORDS] {
+        fn padded(kind: u64, numbers: &[f64]) -> [u64; KEY_WORDS] {
+            let mut key = [0; KEY_WORDS];
+            debug_assert!(numbers.len() < key.len(), "the key has no room for all parameters");
+            key[0] = kind;
+            for (word, number) in key[1..].iter_mut().zip(numbers) {
+                *word = number.to_bits();
+            }
+            key
         }
         match self {
             Self::Mesh(Mesh::Cube(it)) => padded(0, &[it.size_m]),
@@ -49,7 +71,7 @@ impl MeshSource {
 
 impl PartialEq for MeshSource {
     fn eq(&self, other: &Self) -> bool {
-        self.identity() == other.identity()
+        self.key() == other.key()
     }
 }
 
@@ -57,6 +79,6 @@ impl Eq for MeshSource {}
 
 impl Hash for MeshSource {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.identity().hash(hasher);
+        self.key().hash(hasher);
     }
 }

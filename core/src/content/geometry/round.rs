@@ -1,4 +1,4 @@
-//! Meshes turned about the Y axis: the sphere and the capsule.
+//! Surfaces of revolution about the Y axis: the sphere and the capsule.
 
 use std::f64::consts::{PI, TAU};
 
@@ -7,11 +7,11 @@ use glam::DVec3;
 use super::MeshData;
 
 const CAPSULE_SEGMENTS: u32 = 8;
-/// The bands in each end of a capsule.
+/// The bands of triangles in each hemisphere of a capsule.
 const CAPSULE_END_BANDS: u32 = 3;
 
-/// A point of the unit sphere. The poles and the last column repeat their neighbours bit for bit,
-/// so that the surface is closed for the simplifier and for rays.
+/// A point on the unit sphere. The copies of a pole, and the first and last columns, are equal bit for bit, so that
+/// the surface is watertight for the simplifier and for rays.
 fn unit_point(ring: u32, rings: u32, segment: u32, segments: u32) -> DVec3 {
     if ring == 0 || ring == rings {
         return if ring == 0 { DVec3::Y } else { DVec3::NEG_Y };
@@ -23,6 +23,7 @@ fn unit_point(ring: u32, rings: u32, segment: u32, segments: u32) -> DVec3 {
 
 /// The (ring, segment) corners of the triangles that join `bands + 1` rings, the first and last being poles.
 fn band_triangles(bands: u32, segments: u32) -> impl Iterator<Item = [(u32, u32); 3]> {
+    debug_assert!(bands >= 2 && segments >= 3, "too few divisions to enclose a volume");
     (0..bands).flat_map(move |ring| {
         (0..segments).flat_map(move |segment| {
             let upper = (ring > 0).then_some([(ring, segment), (ring, segment + 1), (ring + 1, segment)]);
@@ -33,6 +34,7 @@ fn band_triangles(bands: u32, segments: u32) -> impl Iterator<Item = [(u32, u32)
     })
 }
 
+/// A flat-shaded mesh whose corners are `point(ring, segment)`.
 fn faceted(bands: u32, segments: u32, point: impl Fn(u32, u32) -> DVec3) -> MeshData {
     let mut mesh = MeshData::default();
     for corners in band_triangles(bands, segments) {
@@ -41,7 +43,7 @@ fn faceted(bands: u32, segments: u32, point: impl Fn(u32, u32) -> DVec3) -> Mesh
     mesh
 }
 
-/// The first column stands twice, with U = 0 and U = 1, so that no triangle runs back across the texture.
+/// The first column is duplicated at the UV seam, with U = 0 and U = 1, so that no triangle wraps around the texture.
 pub(super) fn smooth_sphere(radius: f64, segments: u32, rings: u32) -> MeshData {
     let mut mesh = MeshData::default();
     for ring in 0..=rings {
@@ -66,7 +68,7 @@ pub(super) fn flat_sphere(radius: f64, segments: u32, rings: u32) -> MeshData {
     faceted(rings, segments, |ring, segment| unit_point(ring, rings, segment, segments) * radius)
 }
 
-/// A sphere whose equator stands twice, `height` apart.
+/// Two hemispheres whose equators are `height` apart, joined by one band.
 pub(super) fn capsule(radius: f64, height: f64) -> MeshData {
     let rings = 2 * CAPSULE_END_BANDS;
     faceted(rings + 1, CAPSULE_SEGMENTS, |ring, segment| {

@@ -57,8 +57,10 @@ record! {
 impl Rules for Catalog {
     fn check(&self, errors: &mut FieldErrors) {
         let mut seen = HashSet::default();
-        for repeat in self.assets.iter().filter(|entry| !seen.insert(entry.id)) {
-            errors.add("assets", format!("lists the id {} more than once", repeat.id));
+        for entry in &self.assets {
+            if !seen.insert(entry.id) {
+                errors.add("assets", format!("lists the id {} more than once", entry.id));
+            }
         }
     }
 }
@@ -83,13 +85,13 @@ impl Catalog {
         self.assets.iter().find(|entry| entry.id == id)
     }
 
-    /// Gives the warnings too.
+    /// Parses a catalog file, and returns the catalog with its warnings.
     #[doc(hidden)]
     pub fn parse(bytes: &[u8]) -> Result<(Self, Problems), Problems> {
         Self::FORMAT.read_record(bytes).map(|((catalog, unknown), warnings)| (Self { unknown, ..catalog }, warnings))
     }
 
-    /// Unknown keys are placed by an entry's index, so change entries in place and add new ones last.
+    /// The file's content. Unknown keys are remembered by entry index, so change entries in place and append new ones.
     #[doc(hidden)]
     pub fn to_bytes(&self) -> Vec<u8> {
         Self::FORMAT.write_record(self, &self.unknown)

@@ -2,7 +2,7 @@
 
 use uuid::Uuid;
 
-use super::relative_path;
+use super::{SAVED, relative_path};
 use crate::format::envelope::Format;
 use crate::format::fields::declare::record;
 use crate::format::fields::{FieldErrors, Rules, Tag, UnknownKeys};
@@ -25,7 +25,7 @@ record! {
         /// The folder of levels, models and texture sets.
         content_directory: String = "Content".to_owned();
         /// Kept as written; backups and autosaves always go to `Saved`.
-        saved_directory: String = super::SAVED.to_owned();
+        saved_directory: String = SAVED.to_owned();
         /// The folder of settings.
         config_directory: String = "Config".to_owned();
         /// The folder of data that can be rebuilt.
@@ -54,24 +54,26 @@ impl Rules for ProjectFile {
 }
 
 impl ProjectFile {
+    /// The fixed keys that identify a project file.
     pub const TAGS: &[Tag] = &[Tag::Text("schema", "jarvig.project")];
     const FORMAT: Format = Format { noun: "project", tags: Self::TAGS, newest_version: 1, layout: Layout::Lines };
 
-    /// With the usual folders and a new identity.
+    /// A project file with the default folders and a new UUID.
     pub fn new(display_name: &str) -> Self {
         Self { project_uuid: Uuid::new_v4(), display_name: display_name.to_owned(), ..Self::default() }
     }
 
-    /// Gives the warnings too.
+    /// Parses a project file, and returns it with its warnings.
     pub fn parse(bytes: &[u8]) -> Result<(Self, Problems), Problems> {
         Self::FORMAT.read_record(bytes).map(|((file, unknown), warnings)| (Self { unknown, ..file }, warnings))
     }
 
+    /// The file's content, with any unknown keys that were read.
     pub fn to_bytes(&self) -> Vec<u8> {
         Self::FORMAT.write_record(self, &self.unknown)
     }
 
-    /// Ours start at 0.1.0.
+    /// Whether the original engine made this project. Its versions are 0.0.x, and this engine's start at 0.1.0.
     pub fn is_from_original_engine(&self) -> bool {
         self.engine_version.starts_with("0.0.")
     }

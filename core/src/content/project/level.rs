@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Project, is_project, references};
-use crate::content::level_file::pointing_to_backup;
+use crate::content::level_file::with_backup_advice;
 use crate::format::problem::Problems;
 use crate::level::document::{Checker, LevelDocument, read_level};
 use crate::save::{Fingerprint, read_file};
@@ -18,14 +18,14 @@ pub struct Level {
     pub project: Option<Project>,
     /// The file it was read from, if any.
     pub path: Option<PathBuf>,
-    /// Warnings, and errors that leave the level open to be mended, such as a model that the catalog lacks.
+    /// Warnings, and the errors that do not keep the level from opening, such as a model that the catalog lacks.
     pub problems: Problems,
-    /// Of the bytes that were read.
+    /// The fingerprint of the bytes that were read, for detecting later changes to the file.
     pub(crate) fingerprint: Option<Fingerprint>,
 }
 
 impl Level {
-    /// Opens a level file, or the startup level of a project file or its folder. It writes nothing.
+    /// Opens a level file. Given a project file or a project's folder, it opens the startup level. It writes nothing.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Problems> {
         let path = path.as_ref();
         if is_project(path) {
@@ -44,10 +44,11 @@ impl Level {
             references::check(&mut Checker { scene, offsets: Some(offsets), findings }, project.as_ref());
         });
         let with_project_warnings = |problems: Problems| -> Problems {
-            project.iter().flat_map(|project| project.0.warnings.clone()).chain(problems.in_file(path)).collect()
+            let project_warnings = project.as_ref().map(|project| project.0.warnings.clone()).unwrap_or_default();
+            project_warnings.into_iter().chain(problems.in_file(path)).collect()
         };
         let (document, problems) =
-            read.map_err(|problems| with_project_warnings(pointing_to_backup(path, problems)))?;
+            read.map_err(|problems| with_project_warnings(with_backup_advice(path, problems)))?;
         let problems = with_project_warnings(problems);
         Ok(Self {
             document,

@@ -1,4 +1,12 @@
 //! Projects: the folder that gives levels their models, textures and backups.
+//!
+//! A [`Project`] is an immutable, shared copy of two files: the [`ProjectFile`], which names the project's folders, and
+//! the [`Catalog`], which lists its imported models. [`ProjectSettings`] are validated on opening but not kept. Levels
+//! and texture sets are listed from the disk on each request. A [`Level`] pairs a level document with its project, and
+//! opening one checks the document's references to models and texture sets.
+//!
+//! A `Project` does not watch its files: an operation that changes one returns a new `Project`. Importing a model is in
+//! [`asset`](super::asset), and creating a project is in the authoring layer.
 
 mod catalog;
 mod file;
@@ -28,7 +36,10 @@ use crate::format::problem::{Problem, Problems};
 use crate::save::path::folder_of;
 use crate::save::read_file;
 
-/// A project on disk: its file and its catalog, as they were when it was opened. Clones are cheap.
+/// The name of the folder that holds backups, autosaves, journals and editor state.
+pub(crate) const SAVED: &str = "Saved";
+
+/// A project on disk: its project file and its catalog, as they were when it was opened. Clones are cheap.
 ///
 /// ```
 /// use jarvig_core::{Level, Project};
@@ -43,10 +54,10 @@ use crate::save::read_file;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Project(Arc<Opened>);
+pub struct Project(Arc<ProjectData>);
 
 #[derive(Debug)]
-struct Opened {
+struct ProjectData {
     path: PathBuf,
     file: ProjectFile,
     catalog: Catalog,
@@ -61,9 +72,9 @@ impl Project {
         let catalog_path = catalog_path(folder, &file);
         let mut catalog = Catalog::default();
         if catalog_path.exists() {
-            let (read, more) = read_with(&catalog_path, Catalog::parse)?;
-            catalog = read;
-            warnings.extend(more);
+            let (parsed, catalog_warnings) = read_with(&catalog_path, Catalog::parse)?;
+            catalog = parsed;
+            warnings.extend(catalog_warnings);
         }
         // Nothing here acts on the settings, so bad ones do not keep a project from opening.
         let settings_path = relative_path::resolve(folder, &file.settings);
@@ -71,7 +82,7 @@ impl Project {
             let (Ok((_, problems)) | Err(problems)) = ProjectSettings::parse(&bytes);
             warnings.extend(problems.in_file(&settings_path));
         }
-        Ok(Self(Arc::new(Opened { path, file, catalog, warnings })))
+        Ok(Self(Arc::new(ProjectData { path, file, catalog, warnings })))
     }
 
     /// Opens the project that a level belongs to: the nearest project file in a folder above it, if any.
@@ -79,7 +90,7 @@ impl Project {
         locate::project_above(level.as_ref())?.map(Self::open).transpose()
     }
 
-    /// The project file.
+    /// The path of the project file.
     pub fn path(&self) -> &Path {
         &self.0.path
     }
@@ -89,12 +100,12 @@ impl Project {
         folder_of(self.path())
     }
 
-    /// The name to show.
+    /// The project's display name.
     pub fn name(&self) -> &str {
         &self.0.file.display_name
     }
 
-    /// The level that opens first.
+    /// The path of the level that opens first.
     pub fn startup_level(&self) -> PathBuf {
         self.resolve(&self.0.file.startup_level)
     }
@@ -121,7 +132,7 @@ impl Project {
         &self.0.catalog
     }
 
-    /// The file of an imported model.
+    /// The path of an imported model's file.
     pub fn model_path(&self, entry: &CatalogEntry) -> PathBuf {
         self.resolve(&entry.source)
     }
@@ -136,23 +147,24 @@ impl Project {
         catalog_path(self.folder(), &self.0.file)
     }
 
-    /// A path of the project's own, in either slash, as a path on this system.
+    /// Turns a project-relative path, written with either kind of slash, into a path on this system.
     #[doc(hidden)]
     pub fn resolve(&self, relative: &str) -> PathBuf {
         relative_path::resolve(self.folder(), relative)
     }
 
-    /// The same project after its catalog was written.
+    /// A copy of this project with another catalog. It writes nothing.
     pub(crate) fn with_catalog(&self, catalog: Catalog) -> Self {
-        let Opened { path, file, warnings, .. } = &*self.0;
-        Self(Arc::new(Opened { path: path.clone(), file: file.clone(), catalog, warnings: warnings.clone() }))
+        let ProjectData { path, file, warnings, .. } = &*self.0;
+        Self(Arc::new(ProjectData { path: path.clone(), file: file.clone(), catalog, warnings: warnings.clone() }))
     }
 
+    /// Reads the project file at `path`, or the one in that folder. Returns its path, content and warnings.
     fn open_file(path: &Path) -> Result<(PathBuf, ProjectFile, Problems), Problems> {
         let path = if path.is_dir() {
-            let none =
+            let no_project =
                 || Problem::error("this folder holds no .jarvigproject file").with_help("`jarvig new` makes a project");
-            locate::project_in(path)?.ok_or_else(|| none().in_file(path))?
+            locate::project_in(path)?.ok_or_else(|| no_project().in_file(path))?
         } else {
             path.to_owned()
         };
@@ -160,8 +172,6 @@ impl Project {
         Ok((path, file, warnings))
     }
 }
-
-pub(crate) const SAVED: &str = "Saved";
 
 fn catalog_path(folder: &Path, file: &ProjectFile) -> PathBuf {
     relative_path::resolve(folder, &file.content_directory).join("Assets").join("catalog.jarvigassets")

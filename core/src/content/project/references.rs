@@ -1,4 +1,4 @@
-//! Checking what a level names against what its project holds.
+//! Checking a level's references to models and texture sets against its project.
 
 use foldhash::HashSet;
 
@@ -11,7 +11,7 @@ use crate::level::pose::Pose;
 use crate::level::scene::Scene;
 use crate::level::slot::Slot;
 
-/// What is wrong between a scene, as it stands now, and its project. The problems have entities and no places.
+/// Checks a scene in memory against its project. Each problem names an entity, but no position in a file.
 pub fn reference_problems(scene: &Scene, project: Option<&Project>) -> Problems {
     let mut findings = Findings::default();
     check(&mut Checker { scene, offsets: None, findings: &mut findings }, project);
@@ -31,12 +31,14 @@ pub(super) fn check(checker: &mut Checker, project: Option<&Project>) {
     }
 }
 
-/// An error for each entity whose model the catalog lacks. They keep a game from starting.
+/// An error for each entity whose model the catalog lacks. A game does not start on a level that has any.
 pub fn unlisted_models(scene: &Scene, project: Option<&Project>) -> Vec<(Slot, Problem)> {
-    let listed: HashSet<_> =
-        project.iter().flat_map(|project| &project.catalog().assets).map(|entry| entry.id).collect();
-    let unlisted = models(scene).filter(|(_, model)| !listed.contains(&model.id)).map(|(slot, model)| {
-        let (name, id) = (quoted(&model.name), model.id);
+    let entries = project.map(|project| project.catalog().assets.as_slice()).unwrap_or_default();
+    let listed: HashSet<_> = entries.iter().map(|entry| entry.id).collect();
+    let mut problems = Vec::new();
+    for (slot, model) in models(scene).filter(|(_, model)| !listed.contains(&model.id)) {
+        let name = quoted(&model.name);
+        let id = model.id;
         let problem = match project {
             Some(_) => Problem::error(format!("the model {name} ({id}) is not in the project's catalog"))
                 .with_help("import the model and choose it for this entity, or restore the catalog"),
@@ -44,9 +46,9 @@ pub fn unlisted_models(scene: &Scene, project: Option<&Project>) -> Vec<(Slot, P
                 .with_help("put the level in the project that the model was imported into"),
         };
         let entity = scene.occupied_slot(slot);
-        (slot, problem.about(entity.uuid(), entity.name()))
-    });
-    unlisted.collect()
+        problems.push((slot, problem.about(entity.uuid(), entity.name())));
+    }
+    problems
 }
 
 fn models(scene: &Scene) -> impl Iterator<Item = (Slot, &AssetMesh)> {
@@ -56,6 +58,7 @@ fn models(scene: &Scene) -> impl Iterator<Item = (Slot, &AssetMesh)> {
     })
 }
 
+/// Warns once of each model that the catalog lists but whose file is missing.
 fn check_model_files(checker: &mut Checker, project: &Project) {
     let mut seen = HashSet::default();
     for (slot, model) in models(checker.scene).filter(|(_, model)| seen.insert(model.id)) {
@@ -68,6 +71,7 @@ fn check_model_files(checker: &mut Checker, project: &Project) {
     }
 }
 
+/// Warns once of each texture set that a material names but the project lacks.
 fn check_texture_sets(checker: &mut Checker, project: Option<&Project>) {
     let scene = checker.scene;
     let on_meshes = scene.column::<MeshRenderer>().map(|(slot, it)| (slot, ComponentKind::MeshRenderer, &it.material));
@@ -84,13 +88,14 @@ fn check_texture_sets(checker: &mut Checker, project: Option<&Project>) {
             };
             let problem =
                 Problem::warning(format!("the texture set {} is missing; plain grey stands in for it", quoted(name)));
-            checker
-                .report(Site::Entity(slot, &["components", kind.name(), "material", "name"]), problem.with_help(help));
+            let problem = problem.with_help(help);
+            checker.report(Site::Entity(slot, &["components", kind.name(), "material", "name"]), problem);
         }
     }
 }
 
-/// In the original engine only an entity with a Joint inherits its parent's pose.
+/// Warns of entities that this engine places differently: in the original engine, only an entity with a Joint inherits
+/// its parent's pose.
 fn check_inheritance(checker: &mut Checker) {
     let mut moved = (checker.scene.entities())
         .filter(|entity| !entity.has(ComponentKind::Joint) && entity.has(ComponentKind::Transform))

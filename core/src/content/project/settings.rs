@@ -1,10 +1,10 @@
-//! The `.jarvigsettings` file. It names input and pawn types that we do not have yet, so it is checked and kept.
+//! The `.jarvigsettings` file. It names input and pawn types that the engine lacks, so it is only validated and kept.
 
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::envelope::Format;
 use crate::format::fields::declare::record;
 use crate::format::fields::{FieldErrors, Rules, Tag, UnknownKeys};
-use crate::format::json::Layout;
+use crate::format::json::{self, Layout};
 use crate::format::problem::Problems;
 use crate::format::text::{quoted, suggest};
 
@@ -51,14 +51,16 @@ impl ProjectSettings {
         layout: Layout::Lines,
     };
 
-    /// Gives the warnings too. A file that is no JSON object at all means the defaults.
+    /// Parses a settings file, and returns it with its warnings. A file that is not a JSON object gives the defaults.
     pub fn parse(bytes: &[u8]) -> Result<(Self, Problems), Problems> {
-        if !crate::format::json::decode(bytes).is_ok_and(|text| text.trim_start().starts_with('{')) {
-            return Ok(Default::default());
+        let is_object = json::decode(bytes).is_ok_and(|text| text.trim_start().starts_with('{'));
+        if !is_object {
+            return Ok((Self::default(), Problems::default()));
         }
         Self::FORMAT.read_record(bytes).map(|((settings, unknown), warnings)| (Self { unknown, ..settings }, warnings))
     }
 
+    /// The file's content, with any unknown keys that were read.
     pub fn to_bytes(&self) -> Vec<u8> {
         Self::FORMAT.write_record(self, &self.unknown)
     }

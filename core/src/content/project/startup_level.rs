@@ -7,13 +7,13 @@ use crate::format::problem::{Problem, Problems};
 use crate::save::write_atomically;
 
 impl Project {
-    /// Writes the project file with another startup level, which must lie in the project, and opens it again.
+    /// Writes the project file with another startup level, which must be inside the project, and reopens the project.
     #[doc(hidden)]
     pub fn with_startup_level(&self, level: &Path) -> Result<Self, Problems> {
-        let parts = level.strip_prefix(self.folder()).ok();
-        let parts: Option<Vec<&str>> = parts.and_then(|relative| relative.iter().map(|part| part.to_str()).collect());
+        let relative = level.strip_prefix(self.folder()).ok();
+        let parts: Option<Vec<&str>> = relative.and_then(|path| path.iter().map(|part| part.to_str()).collect());
         let parts = parts.ok_or_else(|| Problem::error("the project file cannot name this level").in_file(level))?;
-        // Read afresh, so that no change that was made to the file since is undone.
+        // The file is read again, so that changes made to it since the project was opened are kept.
         let (path, mut file, _) = Self::open_file(self.path())?;
         file.startup_level = parts.join("/");
         let bytes = file.to_bytes();

@@ -1,10 +1,10 @@
-//! The folders of images under `Content/Materials`.
+//! Finding texture sets: the folders of images under `Content/Materials`.
 
 use std::path::PathBuf;
 
 use super::Project;
 
-/// The renderer halves a texture until it is no larger than this.
+/// The renderer halves a texture until it is no larger than this many texels across.
 pub const TEXTURE_SIDE: u32 = 2048;
 
 impl Project {
@@ -16,19 +16,21 @@ impl Project {
     }
 
     /// The folder of a texture set: `<name>`, or `<name>_2K-PNG` and the like as ambientCG ships them.
-    /// Of several resolutions it is the smallest that loses no detail on screen.
+    /// Among several resolutions, it picks the smallest that is at least [`TEXTURE_SIDE`], or else the largest.
     #[doc(hidden)]
     pub fn texture_set_folder(&self, name: &str) -> Option<PathBuf> {
-        self.texture_folders().into_iter().find(|(held, _)| held == name).map(|(_, folder)| folder)
+        self.texture_folders().into_iter().find(|(set, _)| set == name).map(|(_, folder)| folder)
     }
 
+    /// Each folder with the name of its set, sorted by name and then with the preferred resolution first.
     fn texture_folders(&self) -> Vec<(String, PathBuf)> {
         let entries = std::fs::read_dir(self.content_folder().join("Materials")).into_iter().flatten().flatten();
         let ranked = |entry: std::fs::DirEntry| {
             let folder = entry.file_name();
-            let (name, side) = texture_set_edition(folder.to_str()?);
+            let (name, side) = parse_folder_name(folder.to_str()?);
             let side = side.unwrap_or(TEXTURE_SIDE);
-            Some((name.to_owned(), (TEXTURE_SIDE.saturating_sub(side), side), entry.path()))
+            let shortfall = TEXTURE_SIDE.saturating_sub(side);
+            Some((name.to_owned(), (shortfall, side), entry.path()))
         };
         let mut folders: Vec<_> = entries.filter(|entry| entry.path().is_dir()).filter_map(ranked).collect();
         folders.sort();
@@ -36,8 +38,9 @@ impl Project {
     }
 }
 
-/// `Tiles101_4K-PNG` is the set `Tiles101`, 4,096 texels across. Any other folder's name is its set's.
-fn texture_set_edition(folder: &str) -> (&str, Option<u32>) {
+/// Splits a folder's name into its set's name and resolution: `Tiles101_4K-PNG` is the set `Tiles101`, 4,096 texels
+/// across. A folder with no such suffix has the name of its set.
+fn parse_folder_name(folder: &str) -> (&str, Option<u32>) {
     let side = |suffix: &str| {
         let (size, format) = suffix.split_once('-').unwrap_or((suffix, "PNG"));
         ["PNG", "JPG", "JPEG"].into_iter().find(|known| format.eq_ignore_ascii_case(known))?;
@@ -46,5 +49,10 @@ fn texture_set_edition(folder: &str) -> (&str, Option<u32>) {
             None => size.parse().ok().filter(|_| suffix.contains('-')),
         }
     };
-    folder.rsplit_once('_').and_then(|(name, suffix)| Some((name, Some(side(suffix)?)))).unwrap_or((folder, None))
+    if let Some((name, suffix)) = folder.rsplit_once('_')
+        && let Some(side) = side(suffix)
+    {
+        return (name, Some(side));
+    }
+    (folder, None)
 }

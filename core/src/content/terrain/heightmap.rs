@@ -6,24 +6,29 @@ use glam::{DVec2, UVec2, uvec2};
 
 use super::grid::Grid;
 use crate::level::component::Terrain;
+use crate::limits::TERRAIN_CELLS;
 
-/// The longest side of an image that is read: four times that of the largest terrain.
+/// The longest side of an image that is accepted, in pixels: four times the resolution of the largest terrain.
 const LONGEST_SIDE: u32 = 8193;
 const WHITE: f64 = u16::MAX as f64;
+
+const _: () = assert!(LONGEST_SIDE == 4 * TERRAIN_CELLS + 1);
+// Pixel indices, and a sample's coordinate times an image's side, are computed in `u32`.
+const _: () = assert!(LONGEST_SIDE.checked_mul(LONGEST_SIDE).is_some());
 
 /// Why an image cannot be used as a heightmap.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum HeightmapError {
-    /// It is not a PNG file, or is damaged.
+    /// The file is not a PNG image, or is damaged.
     #[error("it cannot be read as a PNG image ({0}); save the heightmap as a 16-bit greyscale PNG")]
     Unreadable(String),
-    /// Its size is out of range.
+    /// The image is too small or too large.
     #[error("it is {width} by {height} pixels; a heightmap has from 2 to {LONGEST_SIDE} on each side")]
     Size {
-        /// In pixels.
+        /// The image's width in pixels.
         width: u32,
-        /// In pixels.
+        /// The image's height in pixels.
         height: u32,
     },
 }
@@ -31,7 +36,7 @@ pub enum HeightmapError {
 impl Terrain {
     /// The heights as a 16-bit greyscale PNG file with one pixel for each sample.
     ///
-    /// Black is `height_min` and white is `height_max`; heights beyond them are cut off. The top row lies at -Z.
+    /// Black is `height_min` and white is `height_max`; heights beyond them are clamped. The top row lies at -Z.
     pub fn heightmap_png(&self) -> Vec<u8> {
         let grid = Grid::of(self);
         let (low, span) = self.height_span();
@@ -49,29 +54,30 @@ impl Terrain {
 
     /// Replaces the heights with those of a PNG file, as [`Self::heightmap_png`] writes it.
     ///
-    /// An image of another size is stretched over the terrain. Eight bits are accepted too, and of a colour image the
-    /// red channel is read. On an error the terrain is unchanged.
+    /// An image of another size is stretched over the terrain. Eight-bit images are accepted too. In a colour image,
+    /// only the red channel is read. On an error the terrain is unchanged.
     pub fn set_heightmap_png(&mut self, file: &[u8]) -> Result<(), HeightmapError> {
-        let image = Greys::decode(file)?;
+        let image = GreyImage::decode(file)?;
         let grid = Grid::of(self);
         let (low, span) = self.height_span();
         let pixel_of = |sample: UVec2| (sample * (image.size - 1)).as_dvec2() / grid.cells.as_dvec2();
-        self.heights =
-            grid.all().iter().map(|sample| (low + span * image.between(pixel_of(sample)) / WHITE) as f32).collect();
+        let height_of = |sample| (low + span * image.sample_bilinear(pixel_of(sample)) / WHITE) as f32;
+        self.heights = grid.all().iter().map(height_of).collect();
         Ok(())
     }
 
+    /// The height of black, and the distance from black to white.
     fn height_span(&self) -> (f64, f64) {
         (self.height_min.into(), f64::from(self.height_max) - f64::from(self.height_min))
     }
 }
 
-struct Greys {
+struct GreyImage {
     size: UVec2,
     values: Vec<u16>,
 }
 
-impl Greys {
+impl GreyImage {
     fn decode(file: &[u8]) -> Result<Self, HeightmapError> {
         let unreadable = |error: png::DecodingError| HeightmapError::Unreadable(error.to_string());
         let mut decoder = png::Decoder::new(Cursor::new(file));
@@ -85,19 +91,17 @@ impl Greys {
         if (frame.width, frame.height) != (width, height) {
             return Err(HeightmapError::Unreadable("its first frame does not fill it".to_owned()));
         }
-        // An eight-bit value is read twice, which takes 255 to 65535.
-        let second = usize::from(frame.bit_depth == png::BitDepth::Sixteen);
-        let pixels = bytes.chunks_exact(frame.color_type.samples() << second);
-        Ok(Self {
-            size: uvec2(width, height),
-            values: pixels.map(|pixel| u16::from_be_bytes([pixel[0], pixel[second]])).collect(),
-        })
+        // An eight-bit value serves as both the high and the low byte, which scales 255 to 65535.
+        let bytes_per_channel = if frame.bit_depth == png::BitDepth::Sixteen { 2 } else { 1 };
+        let pixels = bytes.chunks_exact(frame.color_type.samples() * bytes_per_channel);
+        let values = pixels.map(|pixel| u16::from_be_bytes([pixel[0], pixel[bytes_per_channel - 1]])).collect();
+        Ok(Self { size: uvec2(width, height), values })
     }
 
-    /// Bilinear.
-    fn between(&self, place: DVec2) -> f64 {
-        let low = place.as_uvec2().min(self.size - 2);
-        let along = place - low.as_dvec2();
+    /// The grey value at a position in pixels.
+    fn sample_bilinear(&self, position: DVec2) -> f64 {
+        let low = position.as_uvec2().min(self.size - 2);
+        let along = position - low.as_dvec2();
         let row = |row: u32| {
             let pair = &self.values[(row * self.size.x + low.x) as usize..];
             f64::from(pair[0]) * (1.0 - along.x) + f64::from(pair[1]) * along.x

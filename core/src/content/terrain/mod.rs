@@ -1,5 +1,11 @@
 //! Shaping a [`Terrain`](crate::component::Terrain): brushes and heightmaps.
 //!
+//! A terrain is a height field: a regular grid of samples, centred on its entity, with two triangles in each cell. A
+//! [`Brush`] sculpts it. The component's own methods read a height, resize the grid, and import and export heightmaps.
+//!
+//! Everything here changes only the component value that it is given. To change a level, put that value in an
+//! [`Edit`](crate::Edit). Chunks, LOD and fine relief belong to the renderer.
+//!
 //! ```
 //! use jarvig_core::component::Terrain;
 //! use jarvig_core::glam::DVec2;

@@ -1,21 +1,46 @@
-//! A tree of boxes over numbered items, for triangles and for entities alike.
+//! A bounding volume hierarchy (BVH), used both over a mesh's triangles and over a world's entities.
 //!
-//! The items lie along a space-filling curve, and each box covers the next eight items or boxes of the level below.
-//! So the tree needs no links, is built by one sort, and takes a moved or a new item in a few steps.
+//! The BVH is implicit and 8-wide. Its items are sorted in Morton order, each leaf holds the next eight items, and each
+//! inner node holds the next eight nodes of the level below. So it stores no child pointers, is built with one sort,
+//! and takes a moved or new item by refitting one path to the root.
 
 use glam::{DVec3, U64Vec3};
+use smallvec::SmallVec;
 
-use super::ray::{Ray, WorldBounds};
+use super::bounds::WorldBounds;
+use super::ray::Ray;
 
+/// The most items in a leaf, and the most children of an inner node.
 const FAN_OUT: usize = 8;
-/// The curve has this many steps along the longest side.
-const CURVE_STEPS: f64 = ((1 << 21) - 1) as f64;
+/// The bits of each coordinate in a Morton code.
+const MORTON_BITS: u32 = 21;
+const MAX_MORTON_COORDINATE: f64 = ((1 << MORTON_BITS) - 1) as f64;
+/// The shifts and masks that move a coordinate's bits three places apart.
+const MORTON_SPREAD: [(u32, u64); 5] = [
+    (32, 0x001F_0000_0000_FFFF),
+    (16, 0x001F_0000_FF00_00FF),
+    (8, 0x100F_00F0_0F00_F00F),
+    (4, 0x10C3_0C30_C30C_30C3),
+    (2, 0x1249_2492_4924_9249),
+];
 
+const _: () = assert!(3 * MORTON_BITS <= u64::BITS && MORTON_SPREAD[4].1.count_ones() == MORTON_BITS);
+
+/// A BVH that stores only its nodes' AABBs. The caller supplies the items' AABBs, in the same space as its rays.
 #[derive(Clone)]
 pub(super) struct Bvh<Item> {
     items: Vec<Item>,
-    /// From the boxes around items up to the one around everything.
+    /// The nodes' AABBs, level by level. The first level is the leaves, and the last is the root alone.
     levels: Vec<Vec<WorldBounds>>,
+}
+
+/// A node that a traversal has still to visit.
+struct PendingNode {
+    /// The distance at which the ray enters the node's AABB.
+    enter: f64,
+    /// How many levels of nodes are below it: 0 for a leaf.
+    level: usize,
+    index: usize,
 }
 
 impl<Item> Default for Bvh<Item> {
@@ -27,98 +52,110 @@ impl<Item> Default for Bvh<Item> {
 impl<Item: Copy> Bvh<Item> {
     pub fn new(items: impl Iterator<Item = Item> + Clone, bounds_of: impl Fn(Item) -> WorldBounds) -> Self {
         let centers = items.clone().map(|item| WorldBounds::point(bounds_of(item).center()));
-        let Some(all) = centers.reduce(WorldBounds::union) else { return Self::default() };
-        let to_curve = CURVE_STEPS / all.size().max_element();
-        let mut sorted: Vec<_> =
-            items.map(|item| (curve_place((bounds_of(item).center() - all.min) * to_curve), item)).collect();
-        sorted.sort_unstable_by_key(|&(place, _)| place);
+        let Some(center_bounds) = centers.reduce(WorldBounds::union) else { return Self::default() };
+        let scale = MAX_MORTON_COORDINATE / center_bounds.size().max_element();
+        let code_of = |item| morton_code((bounds_of(item).center() - center_bounds.min) * scale);
+        let mut sorted: Vec<_> = items.map(|item| (code_of(item), item)).collect();
+        sorted.sort_unstable_by_key(|&(code, _)| code);
         let items: Vec<Item> = sorted.into_iter().map(|(_, item)| item).collect();
-        let lowest = items.chunks(FAN_OUT).map(|items| around(items.iter().map(|&item| bounds_of(item)))).collect();
-        let above = |below: &Vec<WorldBounds>| {
-            (below.len() > 1).then(|| below.chunks(FAN_OUT).map(|boxes| around(boxes.iter().copied())).collect())
-        };
-        Self { items, levels: std::iter::successors(Some(lowest), above).collect() }
+
+        let leaves = items.chunks(FAN_OUT).map(|leaf| union_of(leaf.iter().map(|&item| bounds_of(item))));
+        let mut levels: Vec<Vec<WorldBounds>> = vec![leaves.collect()];
+        while let Some(top) = levels.last()
+            && top.len() > 1
+        {
+            let parents = top.chunks(FAN_OUT).map(|children| union_of(children.iter().copied())).collect();
+            levels.push(parents);
+        }
+        Self { items, levels }
     }
 
-    /// The items; an item's index here is its place.
+    /// The items, in leaf order. [`Self::refit`] takes an index into this slice.
     pub fn items(&self) -> &[Item] {
         &self.items
     }
 
-    /// The box around everything.
+    /// The root's AABB.
     pub fn bounds(&self) -> WorldBounds {
-        self.levels.last().map_or(WorldBounds::EMPTY, |top| top[0])
+        self.levels.last().map_or(WorldBounds::EMPTY, |root| root[0])
     }
 
-    /// Adds an item at the end, wherever it lies, and returns its place. [`Self::refit`] must follow.
+    /// Appends an item, out of Morton order, and returns its index. Call [`Self::refit`] on that index next.
     pub fn push(&mut self, item: Item) -> usize {
         self.items.push(item);
         self.items.len() - 1
     }
 
-    /// Brings the boxes above an item up to date.
-    pub fn refit(&mut self, place: usize, bounds_of: impl Fn(Item) -> WorldBounds) {
-        let mut node = place / FAN_OUT;
-        let mut bounds = around(family(&self.items, node).iter().map(|&item| bounds_of(item)));
+    /// Recomputes the AABBs from an item's leaf up towards the root, and adds any nodes that a pushed item needs.
+    pub fn refit(&mut self, item_index: usize, bounds_of: impl Fn(Item) -> WorldBounds) {
+        debug_assert!(item_index < self.items.len(), "the BVH has no item {item_index}");
+        let mut node = item_index / FAN_OUT;
+        let mut bounds = union_of(children(&self.items, node).iter().map(|&item| bounds_of(item)));
         for level in 0.. {
             if level == self.levels.len() {
                 self.levels.push(Vec::new());
             }
-            let boxes = &mut self.levels[level];
-            match boxes.get_mut(node) {
+            let nodes = &mut self.levels[level];
+            debug_assert!(node <= nodes.len(), "an earlier push was not followed by a refit");
+            match nodes.get_mut(node) {
                 Some(old) if *old == bounds => break,
                 Some(old) => *old = bounds,
-                None => boxes.push(bounds),
+                None => nodes.push(bounds),
             }
-            if boxes.len() == 1 {
+            if nodes.len() == 1 {
                 break;
             }
             node /= FAN_OUT;
-            bounds = around(family(boxes, node).iter().copied());
+            bounds = union_of(children(nodes, node).iter().copied());
         }
     }
 
-    /// Offers `test` the items that the ray may reach, nearer ones first. It returns the distance of a hit, which
-    /// shortens the ray.
+    /// Calls `test` for each item in the leaves that the ray enters, visiting nearer nodes first.
+    ///
+    /// `test` returns the distance of a hit, if any. The ray is shortened to that distance, which culls farther nodes.
     pub fn cast(&self, mut ray: Ray, mut test: impl FnMut(Item, &Ray) -> Option<f64>) {
-        let mut pending = smallvec::SmallVec::<[(f64, usize, usize); 64]>::new();
-        pending.push((0.0, self.levels.len(), 0));
-        while let Some((enter, level, node)) = pending.pop() {
-            if enter > ray.max_distance {
+        let mut stack = SmallVec::<[PendingNode; 64]>::new();
+        // The traversal starts one level above the root, so that the root gets a slab test like any other child.
+        stack.push(PendingNode { enter: 0.0, level: self.levels.len(), index: 0 });
+        while let Some(node) = stack.pop() {
+            if node.enter > ray.max_distance {
                 continue;
             }
-            let Some(below) = level.checked_sub(1) else {
-                for &item in family(&self.items, node) {
-                    ray.max_distance = test(item, &ray).unwrap_or(ray.max_distance);
+            if node.level == 0 {
+                for &item in children(&self.items, node.index) {
+                    if let Some(distance) = test(item, &ray) {
+                        ray.max_distance = distance;
+                    }
                 }
                 continue;
-            };
-            let first = pending.len();
-            let children = family(&self.levels[below], node).iter().zip(node * FAN_OUT..);
-            pending.extend(children.filter_map(|(bounds, child)| Some((ray.crossing(bounds)?.0, below, child))));
-            pending[first..].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+            }
+            let level = node.level - 1;
+            let first_child = stack.len();
+            for (bounds, index) in children(&self.levels[level], node.index).iter().zip(node.index * FAN_OUT..) {
+                if let Some((enter, _)) = ray.intersect_aabb(bounds) {
+                    stack.push(PendingNode { enter, level, index });
+                }
+            }
+            // The nearest child goes last, so that it is popped first.
+            stack[first_child..].sort_unstable_by(|a, b| b.enter.total_cmp(&a.enter));
         }
     }
 }
 
-/// The children of `node` in the level below it.
-fn family<T>(below: &[T], node: usize) -> &[T] {
+/// The children of `node`, given the level below it. For a leaf, that level is the items.
+fn children<T>(below: &[T], node: usize) -> &[T] {
     &below[node * FAN_OUT..below.len().min((node + 1) * FAN_OUT)]
 }
 
-fn around(boxes: impl Iterator<Item = WorldBounds>) -> WorldBounds {
+fn union_of(boxes: impl Iterator<Item = WorldBounds>) -> WorldBounds {
     boxes.fold(WorldBounds::EMPTY, WorldBounds::union)
 }
 
-/// Morton's order: the bits of the three coordinates, interleaved.
-fn curve_place(point: DVec3) -> u64 {
-    const SPREADS: [(u32, u64); 5] = [
-        (32, 0x001F_0000_0000_FFFF),
-        (16, 0x001F_0000_FF00_00FF),
-        (8, 0x100F_00F0_0F00_F00F),
-        (4, 0x10C3_0C30_C30C_30C3),
-        (2, 0x1249_2492_4924_9249),
-    ];
-    let spread: U64Vec3 = SPREADS.iter().fold(point.as_u64vec3(), |bits, &(shift, mask)| (bits | bits << shift) & mask);
-    spread.x | spread.y << 1 | spread.z << 2
+/// Interleaves the bits of three coordinates, each from 0 to [`MAX_MORTON_COORDINATE`].
+fn morton_code(point: DVec3) -> u64 {
+    let mut bits: U64Vec3 = point.as_u64vec3();
+    for (shift, mask) in MORTON_SPREAD {
+        bits = (bits | bits << shift) & mask;
+    }
+    bits.x | bits.y << 1 | bits.z << 2
 }

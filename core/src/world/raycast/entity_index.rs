@@ -1,96 +1,118 @@
-//! The boxes of a scene's meshes and blocks, kept up to date at the cost of what changed.
+//! The top-level BVH over a scene's meshes and blocks. Updating it costs in proportion to what changed.
 
+use super::bounds::WorldBounds;
 use super::bvh::Bvh;
-use super::ray::WorldBounds;
-use super::{drawn_meshes, shapes};
+use super::{drawn_meshes, mesh_cache};
 use crate::content::project::Project;
 use crate::level::scene::{ChangeCursor, EntityRef, Scene};
 use crate::level::slot::Slot;
 
-/// Moved and added entities leave the tree loose, so it is sorted again after this many, and a quarter of all.
-const FEWEST_TO_REBUILD: usize = 64;
+/// Refitting around displaced entities makes the BVH loose. It is rebuilt once they number at least this many, and at
+/// least a quarter of its items.
+const MIN_DISPLACED_TO_REBUILD: usize = 64;
 
+/// The world-space AABB of each entity's meshes, and a BVH over them. Terrains are not in it.
 #[derive(Clone, Default)]
 pub(super) struct EntityIndex {
-    pub tree: Bvh<Slot>,
-    slots: Vec<Entry>,
-    strays: usize,
-    seen: ChangeCursor,
-    /// How much of the scene's list of moves within the current step has been read.
+    pub bvh: Bvh<Slot>,
+    /// One for each slot.
+    entries: Vec<Entry>,
+    displaced_count: usize,
+    cursor: ChangeCursor,
+    /// How many of the scene's pending moves, those made within the current step, have been read.
     seen_moves: usize,
 }
 
 #[derive(Clone, Copy)]
 struct Entry {
     bounds: WorldBounds,
-    /// Its place in the tree.
-    place: Option<u32>,
-    /// Where it was when the tree was sorted.
-    sorted_at: WorldBounds,
-    strayed: bool,
+    /// The entity's index among the BVH's items, if it has one.
+    item_index: Option<u32>,
+    /// The entity's AABB when the BVH was last rebuilt.
+    bounds_at_build: WorldBounds,
+    /// Whether the entity was added, removed or moved far since the BVH was last rebuilt.
+    displaced: bool,
 }
 
 impl Entry {
     const VACANT: Self =
-        Self { bounds: WorldBounds::EMPTY, place: None, sorted_at: WorldBounds::EMPTY, strayed: false };
+        Self { bounds: WorldBounds::EMPTY, item_index: None, bounds_at_build: WorldBounds::EMPTY, displaced: false };
 }
 
-/// The box around an entity's visible mesh and its block.
+/// The world-space AABB of an entity's visible mesh and its block. `None` if it has neither, or the AABB is not finite.
 pub(super) fn mesh_bounds(entity: EntityRef, project: Option<&Project>) -> Option<WorldBounds> {
-    let placed = |source| WorldBounds::of_placed(shapes::bounds(&source, project), entity.pose(), entity.scale());
-    drawn_meshes(entity).map(placed).reduce(WorldBounds::union).filter(|bounds| bounds.size().is_finite())
+    let in_world =
+        |source| WorldBounds::from_local(mesh_cache::bounds(&source, project), entity.pose(), entity.scale());
+    drawn_meshes(entity).map(in_world).reduce(WorldBounds::union).filter(|bounds| bounds.size().is_finite())
 }
 
 impl EntityIndex {
     pub fn bounds_at(&self, slot: Slot) -> &WorldBounds {
-        &self.slots[slot.index()].bounds
+        &self.entries[slot.index()].bounds
     }
 
     pub fn is_current(&self, scene: &Scene) -> bool {
-        self.seen_moves == scene.pending_moves().len() && scene.changes(&mut self.seen.clone()).is_empty()
+        self.seen_moves == scene.pending_moves().len() && scene.changes(&mut self.cursor.clone()).is_empty()
     }
 
-    pub fn catch_up(&mut self, scene: &Scene, project: Option<&Project>) {
-        let mut changed = scene.changes(&mut self.seen);
-        // Settling empties the list of moves and changes their stamps, so with no new stamp the list has only grown.
-        let moves = &scene.pending_moves()
-            [if changed.is_empty() { self.seen_moves.min(scene.pending_moves().len()) } else { 0 }..];
-        changed.extend(
-            moves.iter().filter_map(|&slot| scene.at_slot(slot)).flat_map(EntityRef::subtree).map(EntityRef::slot),
-        );
-        self.seen_moves = scene.pending_moves().len();
-        self.slots.resize(self.slots.len().max(scene.slot_count() as usize), Entry::VACANT);
-
-        changed.retain(|&slot| {
-            let bounds =
-                scene.at_slot(slot).and_then(|entity| mesh_bounds(entity, project)).unwrap_or(WorldBounds::EMPTY);
-            let slot = &mut self.slots[slot.index()];
-            let near = bounds.center().distance(slot.sorted_at.center()) <= 2.0 * slot.sorted_at.size().max_element();
-            if !near && !slot.strayed && bounds != slot.bounds {
-                slot.strayed = true;
-                self.strays += 1;
-            }
-            std::mem::replace(&mut slot.bounds, bounds) != bounds
+    /// Updates the AABBs of the entities that changed, and then refits or rebuilds the BVH.
+    pub fn sync(&mut self, scene: &Scene, project: Option<&Project>) {
+        let mut dirty = self.take_dirty_slots(scene);
+        self.entries.resize(self.entries.len().max(scene.slot_count() as usize), Entry::VACANT);
+        // Only the slots whose AABB really changed need a refit.
+        dirty.retain(|&slot| {
+            let bounds = scene.at_slot(slot).and_then(|entity| mesh_bounds(entity, project));
+            self.set_bounds(slot, bounds.unwrap_or(WorldBounds::EMPTY))
         });
-        if self.strays >= FEWEST_TO_REBUILD.max(self.tree.items().len() / 4) {
-            return self.rebuild();
+        if self.displaced_count >= MIN_DISPLACED_TO_REBUILD.max(self.bvh.items().len() / 4) {
+            self.rebuild();
+            return;
         }
-        for slot in changed {
-            let place = *self.slots[slot.index()].place.get_or_insert_with(|| self.tree.push(slot) as u32);
-            self.tree.refit(place as usize, |slot| self.slots[slot.index()].bounds);
+        for slot in dirty {
+            let item_index = *self.entries[slot.index()].item_index.get_or_insert_with(|| self.bvh.push(slot) as u32);
+            self.bvh.refit(item_index as usize, |slot| self.entries[slot.index()].bounds);
         }
+    }
+
+    /// The slots that changed or moved since the last call. A slot may be listed more than once.
+    fn take_dirty_slots(&mut self, scene: &Scene) -> Vec<Slot> {
+        let mut dirty = scene.changes(&mut self.cursor);
+        let moves = scene.pending_moves();
+        // Updating the poses empties the list of moves and gives those slots new stamps. So if no stamp has changed,
+        // the list has only grown, and the moves that were already read can be skipped.
+        let first_unread = if dirty.is_empty() { self.seen_moves.min(moves.len()) } else { 0 };
+        for entity in moves[first_unread..].iter().filter_map(|&slot| scene.at_slot(slot)) {
+            dirty.extend(entity.subtree().map(EntityRef::slot));
+        }
+        self.seen_moves = moves.len();
+        dirty
+    }
+
+    /// Stores a slot's AABB, and returns whether it changed.
+    fn set_bounds(&mut self, slot: Slot, bounds: WorldBounds) -> bool {
+        let entry = &mut self.entries[slot.index()];
+        let changed = bounds != entry.bounds;
+        let distance_moved = bounds.center().distance(entry.bounds_at_build.center());
+        // An empty AABB has a NaN centre, so an added or removed entity is never near.
+        let is_near = distance_moved <= 2.0 * entry.bounds_at_build.size().max_element();
+        if changed && !is_near && !entry.displaced {
+            entry.displaced = true;
+            self.displaced_count += 1;
+        }
+        entry.bounds = bounds;
+        changed
     }
 
     fn rebuild(&mut self) {
-        let slots = &mut self.slots;
-        let filled = Slot::first(slots.len() as u32).filter(|&slot| slots[slot.index()].bounds != WorldBounds::EMPTY);
-        self.tree = Bvh::new(filled, |slot| slots[slot.index()].bounds);
-        self.strays = 0;
-        for slot in slots.iter_mut() {
-            *slot = Entry { bounds: slot.bounds, sorted_at: slot.bounds, ..Entry::VACANT };
+        let entries = &mut self.entries;
+        let has_bounds = |slot: &Slot| entries[slot.index()].bounds != WorldBounds::EMPTY;
+        self.bvh = Bvh::new(Slot::first(entries.len() as u32).filter(has_bounds), |slot| entries[slot.index()].bounds);
+        self.displaced_count = 0;
+        for entry in entries.iter_mut() {
+            *entry = Entry { bounds: entry.bounds, bounds_at_build: entry.bounds, ..Entry::VACANT };
         }
-        for (&slot, place) in self.tree.items().iter().zip(0..) {
-            slots[slot.index()].place = Some(place);
+        for (&slot, item_index) in self.bvh.items().iter().zip(0..) {
+            entries[slot.index()].item_index = Some(item_index);
         }
     }
 }

@@ -1,49 +1,59 @@
-//! Exact rays against what a world draws, and the boxes around it.
+//! Raycasts against the triangles that a world draws, and bounds queries.
 //!
-//! Nothing is prepared until the first question is asked, so a world that casts no rays pays nothing.
+//! There are two levels of BVH. The [`EntityIndex`] is the top level, over the entities' world-space AABBs. The
+//! [`MeshCache`] holds the bottom level: a BVH over the triangles of each distinct mesh, in that mesh's local space.
+//! Terrains are in neither, and are traversed cell by cell. `ray_in_world` and `ray_in_mesh` name the two spaces;
+//! distances are in world units in both.
+//!
+//! A world's [`RayCache`] owns both levels. Nothing is built until the first query, so a world that makes none pays
+//! nothing. This is not physics: there are no colliders, sweeps or overlap tests.
 
+mod bounds;
 mod bvh;
 mod entity_index;
-mod ground;
+mod mesh_cache;
 mod ray;
-mod shapes;
+mod terrain;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::DVec3;
-pub(crate) use ground::bounds as terrain_box;
-pub use ray::{Ray, RayHit, WorldBounds};
-pub use shapes::UnreadModel;
-pub(crate) use shapes::bounds as mesh_box;
+
+pub use bounds::WorldBounds;
+pub use mesh_cache::UnreadModel;
+pub(crate) use mesh_cache::bounds as mesh_box;
+pub use ray::{Ray, RayHit};
+pub(crate) use terrain::bounds as terrain_box;
 
 use self::entity_index::EntityIndex;
+use self::mesh_cache::MeshCache;
 use self::ray::SurfaceHit;
-use self::shapes::Shapes;
 use super::SceneWorld;
+use super::drawn::DrawnParts;
 use crate::content::geometry::{Bounds, MeshSource};
 use crate::content::project::Project;
-use crate::level::component::{MeshRenderer, Terrain, Transform};
+use crate::level::component::{Terrain, Transform};
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
 use crate::level::scene::{EntityKey, EntityRef};
 
-/// A mesh that is scaled flat is still seen, but its frame cannot be inverted; it is given this thickness.
-const SMALLEST_SCALE: f64 = 1e-9;
+/// A mesh with a zero scale on one axis is still drawn, but its transform has no inverse. Rays use this scale instead.
+const MIN_SCALE: f64 = 1e-9;
 
-/// What a world remembers between rays.
+/// The acceleration structures that a world keeps between queries.
 #[derive(Default)]
 pub(crate) struct RayCache {
     /// The lock is not held while a ray is traced, so a filter may cast rays of its own.
     index: Mutex<Arc<EntityIndex>>,
-    shapes: Shapes,
+    meshes: MeshCache,
 }
 
 impl SceneWorld {
-    /// The nearest point at which the ray meets a visible mesh, a block or a terrain.
+    /// The nearest point at which the ray hits a visible mesh, a block or a terrain.
     ///
-    /// A ray hits what is drawn: it passes out through the back of a closed mesh, and a missing model is its
-    /// stand-in. A terrain's fine relief and a material's transparency play no part. An imported model is read when a
-    /// ray first enters its box.
+    /// A ray hits what is drawn. It passes through the back faces of a closed mesh, and it hits the stand-in box of a
+    /// missing model. It ignores a terrain's fine relief and a material's transparency. An imported model is read from
+    /// disk when a ray first enters its bounding box.
     ///
     /// ```
     /// use jarvig_core::component::{Mesh, MeshRenderer};
@@ -60,83 +70,111 @@ impl SceneWorld {
         self.raycast_where(ray, |_| true)
     }
 
-    /// [`raycast`](Self::raycast), through all entities but those that `accept` returns true for.
+    /// Like [`raycast`](Self::raycast), but the ray can hit only the entities that `accept` returns true for. It passes
+    /// through all others.
+    ///
+    /// `accept` is called only for entities that the ray might hit, in no particular order.
+    ///
+    /// ```
+    /// use jarvig_core::component::{Mesh, MeshRenderer};
+    /// use jarvig_core::glam::DVec3;
+    /// use jarvig_core::{Edit, Entity, Ray, SceneWorld};
+    ///
+    /// let cube = |name: &str, size_m| Edit::Create(Entity::new(name).with(MeshRenderer::new(Mesh::cube(size_m))));
+    /// let mut world = SceneWorld::new_session();
+    /// world.apply("Create", [cube("Outer", 4.0), cube("Inner", 2.0)])?;
+    ///
+    /// let down = Ray::new(DVec3::new(0.0, 5.0, 0.0), DVec3::NEG_Y);
+    /// assert_eq!(world.raycast(down).unwrap().distance, 3.0);
+    /// assert_eq!(world.raycast_where(down, |entity| entity.name() == "Inner").unwrap().distance, 4.0);
+    /// assert_eq!(world.raycast_where(down, |_| false), None);
+    /// # Ok::<(), jarvig_core::EditError>(())
+    /// ```
     pub fn raycast_where(&self, ray: Ray, mut accept: impl FnMut(EntityRef) -> bool) -> Option<RayHit> {
-        let mut ray = Ray::new(ray.origin, ray.direction).within(ray.max_distance);
-        if !ray.origin.is_finite() || ray.direction == DVec3::ZERO || ray.max_distance.is_nan() {
+        // The ray's fields are public, so its direction may no longer be normalised.
+        let mut ray_in_world = Ray::new(ray.origin, ray.direction).within(ray.max_distance);
+        if !ray.origin.is_finite() || ray_in_world.direction == DVec3::ZERO || ray.max_distance.is_nan() {
             return None;
         }
         let mut nearest = None;
-        for (entity, terrain) in self.with::<Terrain>().filter(|&(entity, _)| accept(entity)) {
-            nearest = hit(entity, &ray, |ray| ground::cast(terrain, &ray)).or(nearest);
-            ray.max_distance = nearest.map_or(ray.max_distance, |hit| hit.distance);
+        for (entity, ground) in self.with::<Terrain>().filter(|&(entity, _)| accept(entity)) {
+            if let Some(hit) = cast_in_mesh(entity, &ray_in_world, |ray_in_mesh| terrain::cast(ground, &ray_in_mesh)) {
+                ray_in_world.max_distance = hit.distance;
+                nearest = Some(hit);
+            }
         }
         let index = self.entity_index();
-        index.tree.cast(ray, |slot, ray| {
-            ray.crossing(index.bounds_at(slot))?;
+        index.bvh.cast(ray_in_world, |slot, ray_in_world| {
+            ray_in_world.intersect_aabb(index.bounds_at(slot))?;
             let entity = self.at_slot(slot).filter(|&entity| accept(entity))?;
-            let hits = drawn_meshes(entity)
-                .filter_map(|mesh| hit(entity, ray, |ray| self.rays.shapes.cast(&mesh, self.project(), ray)));
-            Some(nearest.insert(hits.min_by(|a, b| a.distance.total_cmp(&b.distance))?).distance)
+            let hits = drawn_meshes(entity).filter_map(|mesh| {
+                let cast = |ray_in_mesh| self.rays.meshes.cast(&mesh, self.project(), ray_in_mesh);
+                cast_in_mesh(entity, ray_in_world, cast)
+            });
+            let hit = hits.min_by(|a, b| a.distance.total_cmp(&b.distance))?;
+            nearest = Some(hit);
+            Some(hit.distance)
         });
         nearest
     }
 
-    /// A box around an entity's own visible mesh, block and terrain. `None` if it has none of them.
+    /// A bounding box around an entity's visible mesh, block and terrain, without its children. `None` if the entity
+    /// has none of these, or does not exist.
     pub fn bounds_of(&self, entity: impl EntityKey) -> Option<WorldBounds> {
         let entity = self.entity(entity)?;
-        entity_index::mesh_bounds(entity, self.project())
-            .into_iter()
-            .chain(terrain_bounds(entity))
-            .reduce(WorldBounds::union)
+        let parts = [entity_index::mesh_bounds(entity, self.project()), terrain_bounds(entity)];
+        parts.into_iter().flatten().reduce(WorldBounds::union)
     }
 
-    /// A box around all that is drawn. `None` if nothing is.
+    /// A bounding box around every visible mesh, block and terrain. `None` if there are none.
     pub fn bounds(&self) -> Option<WorldBounds> {
         let terrains = self.with::<Terrain>().filter_map(|(entity, _)| terrain_bounds(entity));
-        Some(terrains.fold(self.entity_index().tree.bounds(), WorldBounds::union))
-            .filter(|&bounds| bounds != WorldBounds::EMPTY)
+        let bounds = terrains.fold(self.entity_index().bvh.bounds(), WorldBounds::union);
+        (bounds != WorldBounds::EMPTY).then_some(bounds)
     }
 
-    /// The entity's model, if no ray has read it yet.
+    /// The entity's imported model, if no ray has read it yet. A worker thread can read it ahead of the first ray.
     #[doc(hidden)]
     pub fn unread_model(&self, entity: EntityRef) -> Option<UnreadModel> {
-        drawn_meshes(entity).find_map(|mesh| self.rays.shapes.unread(mesh, self.project()))
+        drawn_meshes(entity).find_map(|mesh| self.rays.meshes.unread(mesh, self.project()))
     }
 
+    /// The top-level BVH, brought up to date with the scene.
     fn entity_index(&self) -> Arc<EntityIndex> {
         let mut index = self.rays.index.lock().unwrap_or_else(PoisonError::into_inner);
         if !index.is_current(self) {
-            Arc::make_mut(&mut index).catch_up(self, self.project());
+            Arc::make_mut(&mut index).sync(self, self.project());
         }
         index.clone()
     }
 }
 
-/// The box around an entity's own geometry, in its own frame and with its scale applied. It reads no model.
+/// The AABB of an entity's own geometry in its local space, with its scale applied. It reads no model file.
 pub fn local_bounds(entity: &Entity, project: Option<&Project>) -> Option<WorldBounds> {
-    let mesh =
-        entity.get::<MeshRenderer>().filter(|renderer| renderer.visible).map(|it| MeshSource::Mesh(it.mesh.clone()));
-    let meshes = mesh.into_iter().chain(entity.get().map(MeshSource::of_block));
-    let bounds = meshes.map(|mesh| shapes::bounds(&mesh, project)).chain(entity.get().map(ground::bounds));
+    let meshes = DrawnParts::new(entity.get(), entity.get()).sources();
+    let bounds = meshes.map(|mesh| mesh_cache::bounds(&mesh, project)).chain(entity.get().map(terrain::bounds));
     let scale = entity.get::<Transform>().map_or(DVec3::ONE, |transform| transform.scale);
-    bounds.reduce(Bounds::union).map(|bounds| WorldBounds::of_placed(bounds, Pose::IDENTITY, scale))
+    bounds.reduce(Bounds::union).map(|bounds| WorldBounds::from_local(bounds, Pose::IDENTITY, scale))
 }
 
+/// The sources of an entity's visible mesh and of its block.
 pub(crate) fn drawn_meshes(entity: EntityRef) -> impl Iterator<Item = MeshSource> {
-    let [mesh, block] = MeshSource::of_entity(entity);
-    mesh.filter(|_| entity.get::<MeshRenderer>().is_some_and(|renderer| renderer.visible)).into_iter().chain(block)
+    DrawnParts::of(entity).sources()
 }
 
+/// The world-space AABB of an entity's terrain. `None` if it has no terrain, or the AABB is not finite.
 fn terrain_bounds(entity: EntityRef) -> Option<WorldBounds> {
-    let bounds = WorldBounds::of_placed(ground::bounds(entity.get()?), entity.pose(), entity.scale());
+    let bounds = WorldBounds::from_local(terrain::bounds(entity.get()?), entity.pose(), entity.scale());
     bounds.size().is_finite().then_some(bounds)
 }
 
-/// Lets `cast` trace the ray in the entity's own frame, and brings the hit back into the world.
-fn hit(entity: EntityRef, ray: &Ray, cast: impl FnOnce(Ray) -> Option<SurfaceHit>) -> Option<RayHit> {
-    let (pose, scale) = (entity.pose(), entity.scale().map(|scale| scale.abs().max(SMALLEST_SCALE).copysign(scale)));
-    let SurfaceHit { distance, normal } = cast(ray.into_frame(pose, scale))?;
-    let normal = (pose.rotation * (normal / scale)).normalize_or(-ray.direction);
-    Some(RayHit { entity: entity.uuid(), handle: entity.handle(), distance, position: ray.at(distance), normal })
+/// Transforms the ray into the entity's local space, traces it there with `cast`, and returns the hit in world space.
+fn cast_in_mesh(entity: EntityRef, ray_in_world: &Ray, cast: impl FnOnce(Ray) -> Option<SurfaceHit>) -> Option<RayHit> {
+    let pose = entity.pose();
+    let scale = entity.scale().map(|scale| scale.abs().max(MIN_SCALE).copysign(scale));
+    let ray_in_mesh = ray_in_world.into_local(pose, scale);
+    let SurfaceHit { distance, normal: normal_in_mesh } = cast(ray_in_mesh)?;
+    let normal = (pose.rotation * (normal_in_mesh / scale)).normalize_or(-ray_in_world.direction);
+    let position = ray_in_world.at(distance);
+    Some(RayHit { entity: entity.uuid(), handle: entity.handle(), distance, position, normal })
 }

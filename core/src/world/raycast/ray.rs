@@ -1,29 +1,29 @@
-//! Rays, what they hit, and boxes.
+//! Rays, their hits, and the intersection tests against AABBs and triangles.
 
 use glam::DVec3;
 
-use crate::content::geometry::Bounds;
+use super::bounds::WorldBounds;
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::pose::Pose;
 use crate::level::scene::EntityHandle;
 
-/// Lets a ray through a shared edge hit one of the two triangles, whichever way rounding falls.
-const EDGE_SLACK: f64 = 1e-9;
+/// Widens triangles and AABBs slightly, so that rounding cannot let a ray slip through an edge that two of them share.
+const EDGE_TOLERANCE: f64 = 1e-9;
 
-/// A half-line, or its beginning.
+/// A ray in world space, with an optional maximum length.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Ray {
-    /// Where it starts.
+    /// The point where the ray starts.
     pub origin: DVec3,
-    /// Where it goes.
+    /// The ray's direction. A raycast normalises it.
     pub direction: DVec3,
-    /// Where it ends, in metres from its start.
+    /// The ray's length in metres, which may be infinite.
     pub max_distance: f64,
 }
 
 impl Ray {
-    /// A ray without end. The direction is normalised; a ray with none hits nothing.
+    /// An infinitely long ray. The direction is normalised, and a ray with a zero direction hits nothing.
     pub fn new(origin: DVec3, direction: DVec3) -> Self {
         Self { origin, direction: direction.normalize_or_zero(), max_distance: f64::INFINITY }
     }
@@ -33,23 +33,27 @@ impl Ray {
         Self { max_distance, ..self }
     }
 
-    /// The point at this distance.
+    /// The point at this distance along the ray.
     pub fn at(self, distance: f64) -> DVec3 {
         self.origin + self.direction * distance
     }
 
-    /// The ray in the frame of a mesh. Its direction is stretched with it, so distances stay those of the world.
-    pub(super) fn into_frame(self, pose: Pose, scale: DVec3) -> Self {
-        let back = pose.rotation.conjugate();
-        Self { origin: back * (self.origin - pose.position) / scale, direction: back * self.direction / scale, ..self }
+    /// The ray in a mesh's local space. Its direction is not normalised again, so distances stay in world units.
+    pub(super) fn into_local(self, pose: Pose, scale: DVec3) -> Self {
+        let inverse_rotation = pose.rotation.conjugate();
+        let origin = inverse_rotation * (self.origin - pose.position) / scale;
+        let direction = inverse_rotation * self.direction / scale;
+        Self { origin, direction, ..self }
     }
 
-    /// The distances between which it is inside the box.
+    /// The slab test. Returns the distances at which the ray enters and leaves the box, clamped to the ray's length.
     #[inline]
-    pub(super) fn crossing(&self, bounds: &WorldBounds) -> Option<(f64, f64)> {
-        let (mut enter, mut leave) = (0.0, self.max_distance);
+    pub(super) fn intersect_aabb(&self, bounds: &WorldBounds) -> Option<(f64, f64)> {
+        let mut enter = 0.0;
+        let mut leave = self.max_distance;
         for axis in 0..3 {
-            let (low, high) = (bounds.min[axis] - self.origin[axis], bounds.max[axis] - self.origin[axis]);
+            let low = bounds.min[axis] - self.origin[axis];
+            let high = bounds.max[axis] - self.origin[axis];
             match self.direction[axis] {
                 0.0 if low > 0.0 || high < 0.0 => return None,
                 0.0 => {}
@@ -60,88 +64,49 @@ impl Ray {
                 }
             }
         }
-        (enter.is_finite() && enter <= leave * (1.0 + EDGE_SLACK)).then_some((enter, leave))
+        (enter.is_finite() && enter <= leave * (1.0 + EDGE_TOLERANCE)).then_some((enter, leave))
     }
 
-    /// Möller and Trumbore's test.
+    /// The Möller–Trumbore test. A back face is hit only if the triangle is `two_sided`.
     #[inline]
-    pub(super) fn hit_triangle(&self, [a, b, c]: [DVec3; 3], two_sided: bool) -> Option<SurfaceHit> {
-        let (first, second, offset) = (b - a, c - a, self.origin - a);
-        let normal = first.cross(second);
+    pub(super) fn intersect_triangle(&self, [a, b, c]: [DVec3; 3], two_sided: bool) -> Option<SurfaceHit> {
+        let edge_ab = b - a;
+        let edge_ac = c - a;
+        let offset = self.origin - a;
+        let normal = edge_ab.cross(edge_ac);
         let facing = -self.direction.dot(normal);
         if facing == 0.0 || (facing < 0.0 && !two_sided) {
             return None;
         }
         let moment = offset.cross(self.direction);
-        let (u, v, distance) = (second.dot(moment) / facing, -first.dot(moment) / facing, offset.dot(normal) / facing);
-        let inside = u >= -EDGE_SLACK && v >= -EDGE_SLACK && u + v <= 1.0 + EDGE_SLACK;
+        let u = edge_ac.dot(moment) / facing;
+        let v = -edge_ab.dot(moment) / facing;
+        let distance = offset.dot(normal) / facing;
+        let inside = u >= -EDGE_TOLERANCE && v >= -EDGE_TOLERANCE && u + v <= 1.0 + EDGE_TOLERANCE;
         (inside && (0.0..=self.max_distance).contains(&distance))
             .then(|| SurfaceHit { distance, normal: normal * facing.signum() })
     }
 }
 
-/// A hit in the frame of a mesh. The normal faces the ray and may have any length.
+/// A hit in a mesh's local space. The normal faces the ray and may have any length.
 #[derive(Clone, Copy)]
 pub(super) struct SurfaceHit {
     pub distance: f64,
     pub normal: DVec3,
 }
 
-/// Where a ray met an entity.
+/// The point where a ray hit an entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RayHit {
-    /// The entity's saved identity.
+    /// The entity's UUID.
     pub entity: EntityUuid,
-    /// The entity's handle in the world that was asked.
+    /// The entity's handle in the world that the ray was cast in.
     pub handle: EntityHandle,
-    /// From the ray's origin, in metres.
+    /// The distance from the ray's origin, in metres.
     pub distance: f64,
-    /// In the world.
+    /// The point of the hit, in world space.
     pub position: DVec3,
-    /// The unit normal of the triangle, on the side that the ray came from.
+    /// The triangle's unit normal in world space, on the side that the ray came from.
     pub normal: DVec3,
-}
-
-/// A box along the world's axes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct WorldBounds {
-    /// The lowest corner.
-    pub min: DVec3,
-    /// The highest corner.
-    pub max: DVec3,
-}
-
-impl WorldBounds {
-    /// Holds nothing, and changes no box that it is united with.
-    pub(super) const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
-
-    /// A box of no size.
-    pub fn point(point: DVec3) -> Self {
-        Self { min: point, max: point }
-    }
-
-    /// The middle.
-    pub fn center(self) -> DVec3 {
-        self.min * 0.5 + self.max * 0.5
-    }
-
-    /// The lengths of the sides.
-    pub fn size(self) -> DVec3 {
-        self.max - self.min
-    }
-
-    /// The smallest box that holds both.
-    #[inline]
-    pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-
-    /// The box around a mesh's box once it is stretched and placed.
-    pub(super) fn of_placed(local: Bounds, pose: Pose, scale: DVec3) -> Self {
-        let (min, max) = (local.min.as_dvec3() * scale, local.max.as_dvec3() * scale);
-        let center = pose.transform_point(min.midpoint(max));
-        let half = glam::DMat3::from_quat(pose.rotation).abs() * ((max - min).abs() / 2.0);
-        Self { min: center - half, max: center + half }
-    }
 }

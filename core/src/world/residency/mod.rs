@@ -1,6 +1,12 @@
-//! Render residency belongs to one world, and ends with it.
+//! Residency: the lifetime of a world's GPU resources. They belong to one world, and are released with it.
 //!
-//! The rules live here, where they can be checked with no GPU. A renderer supplies the resources and no rules.
+//! A renderer keeps its per-world state in a type that implements [`WorldResources`], and a [`Residency`] owns that
+//! value. Each frame, [`Residency::present`] compares the snapshot with what is resident and fires events at
+//! [`RESIDENCY_TABLE`], whose effects create, upload, evict and release. During Play, the runtime world borrows the
+//! authored world's resources. Background work holds a [`Ticket`], so that a result for a replaced world is dropped.
+//!
+//! This module makes no GPU calls and has no memory budget. It holds only the rules, so that they can be tested
+//! without a GPU.
 
 mod resources;
 mod table;
@@ -17,7 +23,7 @@ use crate::level::scene::WorldId;
 use crate::level::stamp::Stamp;
 use crate::machine::Machine;
 
-/// Names one background request. No other request of this process has the same.
+/// Identifies one background request. It is unique within the process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Ticket(Stamp);
 
@@ -25,23 +31,24 @@ pub struct Ticket(Stamp);
 pub struct Residency<R> {
     machine: Machine<ResidencyState, ResidencyEvent, ResidencyEffect, ResidencyRefusal>,
     resources: Option<R>,
-    /// The worlds of the last snapshot.
+    /// The last snapshot's [`owner`](RenderSceneSnapshot::owner).
     owner: Option<WorldId>,
+    /// The last snapshot's [`play`](RenderSceneSnapshot::play) world.
     play: Option<WorldId>,
     resident: BTreeSet<MeshId>,
-    /// The mesh table that `resident` matches, so that a frame with no new mesh looks at none.
-    matched_stamp: Option<Stamp>,
+    /// The stamp of the mesh table that `resident` matches. A frame with the same stamp skips comparing the meshes.
+    synced_stamp: Option<Stamp>,
     in_flight: Option<Ticket>,
 }
 
-/// What an event is about.
-enum Subject<'a, R> {
+/// The data that an event's effects need.
+enum Payload<'a, R> {
     Nothing,
     NewWorld(&'a mut dyn FnMut() -> Option<R>),
     Mesh(MeshId, Option<&'a MeshSource>),
 }
 
-type Fired = Result<&'static [ResidencyEffect], ResidencyRefusal>;
+type FireResult = Result<&'static [ResidencyEffect], ResidencyRefusal>;
 
 impl<R: WorldResources> Default for Residency<R> {
     fn default() -> Self {
@@ -50,20 +57,30 @@ impl<R: WorldResources> Default for Residency<R> {
 }
 
 impl<R: WorldResources> Residency<R> {
+    /// An empty residency that follows this transition table. Tests pass a table with a changed row.
     pub fn with_table(table: &'static [ResidencyRow]) -> Self {
-        let (resources, owner, play, resident, matched_stamp, in_flight) = Default::default();
-        let machine = Machine::new(table, ResidencyState::Empty);
-        Self { machine, resources, owner, play, resident, matched_stamp, in_flight }
+        Self {
+            machine: Machine::new(table, ResidencyState::Empty),
+            resources: None,
+            owner: None,
+            play: None,
+            resident: BTreeSet::new(),
+            synced_stamp: None,
+            in_flight: None,
+        }
     }
 
+    /// The current state in the transition table.
     pub fn state(&self) -> ResidencyState {
         self.machine.state()
     }
 
+    /// The resident world's resources, if a world is resident.
     pub fn resources(&self) -> Option<&R> {
         self.resources.as_ref()
     }
 
+    /// The resident world's resources, to change.
     pub fn resources_mut(&mut self) -> Option<&mut R> {
         self.resources.as_mut()
     }
@@ -72,28 +89,30 @@ impl<R: WorldResources> Residency<R> {
         self.resident.iter().copied()
     }
 
+    /// Whether a background request has begun, and has neither finished nor been cancelled.
     pub fn request_in_flight(&self) -> bool {
         self.in_flight.is_some()
     }
 
-    /// The world has been replaced: releases all of it, now.
+    /// Releases all of the resident world's resources immediately. Call it when the world is replaced.
     pub fn replace_world(&mut self) -> Result<(), ResidencyRefusal> {
-        self.fire(ResidencyEvent::ReplaceWorld, Subject::Nothing)?;
-        (self.owner, self.play) = (None, None);
-        Ok(())
-    }
-
-    /// Play has stopped: releases the meshes made during it, now.
-    pub fn stop_play(&mut self) -> Result<(), ResidencyRefusal> {
-        self.fire(ResidencyEvent::StopPlay, Subject::Nothing)?;
+        self.fire(ResidencyEvent::ReplaceWorld, Payload::Nothing)?;
+        self.owner = None;
         self.play = None;
         Ok(())
     }
 
-    /// Makes resident exactly the meshes that the snapshot names.
+    /// Releases the meshes created during play immediately. Call it when play stops.
+    pub fn stop_play(&mut self) -> Result<(), ResidencyRefusal> {
+        self.fire(ResidencyEvent::StopPlay, Payload::Nothing)?;
+        self.play = None;
+        Ok(())
+    }
+
+    /// Makes exactly the snapshot's meshes resident, and returns the resources. It calls `create` for a new world.
     ///
-    /// A snapshot says which worlds it comes from, so a host that forgets to announce a replacement or a stop still
-    /// cannot have one world drawn with another's meshes.
+    /// The snapshot identifies its worlds. So even if a host forgets [`replace_world`](Self::replace_world) or
+    /// [`stop_play`](Self::stop_play), one world is never drawn with another's meshes.
     pub fn present(
         &mut self,
         snapshot: &RenderSceneSnapshot,
@@ -104,82 +123,93 @@ impl<R: WorldResources> Residency<R> {
         }
         if self.owner.is_none() {
             let mut create = Some(create);
-            self.fire(ResidencyEvent::PresentWorld, Subject::NewWorld(&mut || create.take().map(|create| create())))?;
+            let mut create_once = || create.take().map(|create| create());
+            self.fire(ResidencyEvent::PresentWorld, Payload::NewWorld(&mut create_once))?;
             self.owner = Some(snapshot.owner());
         }
         if self.play.is_some() && self.play != snapshot.play() {
             self.stop_play()?;
         }
         if self.play != snapshot.play() {
-            self.fire(ResidencyEvent::StartPlay, Subject::Nothing)?;
+            self.fire(ResidencyEvent::StartPlay, Payload::Nothing)?;
             self.play = snapshot.play();
         }
-        if self.matched_stamp != Some(snapshot.meshes_stamp()) {
-            self.match_meshes(snapshot)?;
+        if self.synced_stamp != Some(snapshot.meshes_stamp()) {
+            self.sync_meshes(snapshot)?;
         }
         self.resources.as_mut().ok_or(ResidencyRefusal::NoWorld)
     }
 
-    /// A frame is done with its snapshot. That releases nothing.
+    /// Reports that a frame is done with its snapshot. This releases nothing.
     pub fn drop_snapshot(&mut self) -> Result<(), ResidencyRefusal> {
-        self.fire(ResidencyEvent::DropSnapshot, Subject::Nothing).map(drop)
+        self.fire(ResidencyEvent::DropSnapshot, Payload::Nothing).map(drop)
     }
 
-    /// Frees a mesh's buffers. The world's mesh lives on, and the next snapshot that names it uploads it again.
+    /// Frees a mesh's buffers. The world keeps the mesh, and the next snapshot that names it uploads it again.
     pub fn evict(&mut self, id: MeshId) -> Result<(), ResidencyRefusal> {
-        self.fire(ResidencyEvent::Evict, Subject::Mesh(id, None)).map(drop)
+        self.fire(ResidencyEvent::Evict, Payload::Mesh(id, None)).map(drop)
     }
 
-    /// Asks leave to start background work for this world. One request is in flight at a time.
+    /// Begins a background request for the resident world. It is refused while another request is in flight.
     pub fn begin_request(&mut self) -> Result<Ticket, ResidencyRefusal> {
         let event = if self.in_flight.is_some() { ResidencyEvent::RequestWhileBusy } else { ResidencyEvent::Request };
-        self.fire(event, Subject::Nothing)?;
+        self.fire(event, Payload::Nothing)?;
         self.in_flight.ok_or(ResidencyRefusal::NoWorld)
     }
 
-    /// A result has come. Gives the resources to put it in, unless it must be dropped.
+    /// Ends a background request, and returns the resources to store its result in. On an error, drop the result.
     pub fn finish_request(&mut self, ticket: Ticket) -> Result<&mut R, ResidencyRefusal> {
         let awaited = self.in_flight == Some(ticket);
         let event = if awaited { ResidencyEvent::ResultArrives } else { ResidencyEvent::LateResultArrives };
-        let accepted = self.fire(event, Subject::Nothing)?.contains(&ResidencyEffect::AcceptResult);
+        let accepted = self.fire(event, Payload::Nothing)?.contains(&ResidencyEffect::AcceptResult);
         self.resources.as_mut().filter(|_| accepted).ok_or(ResidencyRefusal::ResultIsLate)
     }
 
-    fn match_meshes(&mut self, snapshot: &RenderSceneSnapshot) -> Result<(), ResidencyRefusal> {
-        let retired: Vec<MeshId> = self.resident_meshes().filter(|&id| snapshot.mesh_source(id).is_none()).collect();
-        retired.into_iter().try_for_each(|id| self.evict(id))?;
+    /// Evicts the resident meshes that the snapshot lacks, and uploads the snapshot's meshes that are not resident.
+    fn sync_meshes(&mut self, snapshot: &RenderSceneSnapshot) -> Result<(), ResidencyRefusal> {
+        let unused: Vec<MeshId> = self.resident_meshes().filter(|&id| snapshot.mesh_source(id).is_none()).collect();
+        for id in unused {
+            self.evict(id)?;
+        }
         for (id, source) in snapshot.meshes() {
             let event = match (self.resident.contains(&id), id.is_play_time()) {
                 (true, _) => ResidencyEvent::ReuseMesh,
                 (false, false) => ResidencyEvent::NeedMesh,
                 (false, true) => ResidencyEvent::NeedPlayMesh,
             };
-            self.fire(event, Subject::Mesh(id, Some(source)))?;
+            self.fire(event, Payload::Mesh(id, Some(source)))?;
         }
-        self.matched_stamp = Some(snapshot.meshes_stamp());
+        self.synced_stamp = Some(snapshot.meshes_stamp());
         Ok(())
     }
 
-    fn fire(&mut self, event: ResidencyEvent, mut subject: Subject<R>) -> Fired {
+    /// Fires an event, carries out its effects, and returns them.
+    fn fire(&mut self, event: ResidencyEvent, mut payload: Payload<R>) -> FireResult {
         let effects = self.machine.fire(event)?;
         for effect in effects {
-            match (effect, &mut subject) {
-                (ResidencyEffect::CreateResources, Subject::NewWorld(create)) => self.resources = create(),
+            match (effect, &mut payload) {
+                (ResidencyEffect::CreateResources, Payload::NewWorld(create)) => self.resources = create(),
                 (ResidencyEffect::ReleaseWorld, _) => {
-                    (self.resources, self.resident, self.matched_stamp) = Default::default()
+                    self.resources = None;
+                    self.resident.clear();
+                    self.synced_stamp = None;
                 }
                 (ResidencyEffect::ReleasePlayMeshes, _) => {
                     let made_in_play: Vec<MeshId> = self.resident_meshes().filter(|id| id.is_play_time()).collect();
-                    made_in_play.into_iter().for_each(|id| self.release_mesh(id));
+                    for id in made_in_play {
+                        self.release_mesh(id);
+                    }
                 }
-                (ResidencyEffect::UploadMesh, &mut Subject::Mesh(id, Some(source))) => {
+                (ResidencyEffect::UploadMesh, &mut Payload::Mesh(id, Some(source))) => {
                     self.resident.insert(id);
-                    self.resources.iter_mut().for_each(|resources| resources.upload_mesh(id, source));
+                    if let Some(resources) = &mut self.resources {
+                        resources.upload_mesh(id, source);
+                    }
                 }
-                (ResidencyEffect::EvictMesh, &mut Subject::Mesh(id, _)) => self.release_mesh(id),
+                (ResidencyEffect::EvictMesh, &mut Payload::Mesh(id, _)) => self.release_mesh(id),
                 (ResidencyEffect::IssueTicket, _) => self.in_flight = Some(Ticket(Stamp::fresh())),
                 (ResidencyEffect::ForgetRequest, _) => self.in_flight = None,
-                // `finish_request` hands over the resources; the others need a subject that this event lacks.
+                // `finish_request` carries out `AcceptResult`. The others need a payload that this event lacks.
                 (
                     ResidencyEffect::AcceptResult
                     | ResidencyEffect::CreateResources
@@ -194,8 +224,10 @@ impl<R: WorldResources> Residency<R> {
 
     fn release_mesh(&mut self, id: MeshId) {
         if self.resident.remove(&id) {
-            self.resources.iter_mut().for_each(|resources| resources.evict_mesh(id));
-            self.matched_stamp = None;
+            if let Some(resources) = &mut self.resources {
+                resources.evict_mesh(id);
+            }
+            self.synced_stamp = None;
         }
     }
 }

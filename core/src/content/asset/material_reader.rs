@@ -1,4 +1,4 @@
-//! Gathers a model's materials and images, and lists what it leaves out.
+//! Reading all of a model's materials with their textures and images, and warning of unsupported features.
 
 use std::sync::Arc;
 
@@ -14,19 +14,19 @@ use super::uri::Uri;
 use super::{ModelFile, ModelImage, ModelMaterial, ModelMaterials, TextureUse, Wrap, primitive};
 
 pub(super) fn read(file: &ModelFile) -> ModelMaterials {
-    let look = ModelMaterials { warnings: left_out(file), ..ModelMaterials::default() };
-    let mut reader = MaterialReader { file, look, image_places: HashMap::default() };
-    for (slot, source) in file.root.materials.iter().enumerate() {
-        let uv_set = material::needs(file, slot).uv_set;
+    let output = ModelMaterials { warnings: unsupported_feature_warnings(file), ..ModelMaterials::default() };
+    let mut reader = MaterialReader { file, output, image_indices: HashMap::default() };
+    for (index, source) in file.root.materials.iter().enumerate() {
+        let uv_set = material::required_attributes(file, index).uv_set;
         let [base_color_texture, metallic_roughness_texture, normal_texture, emissive_texture, occlusion_texture] =
-            material::texture_references(source).map(|reference| {
-                let used = reader.texture(&reference?, uv_set);
-                used.map_err(|fault| {
-                    reader.look.warnings.push(format!("material {slot} loses a texture: {}", fault.cause))
-                })
-                .ok()
+            material::texture_references(source).map(|reference| match reader.texture(&reference?, uv_set) {
+                Ok(texture) => Some(texture),
+                Err(error) => {
+                    reader.output.warnings.push(format!("material {index} loses a texture: {}", error.cause));
+                    None
+                }
             });
-        reader.look.materials.push(ModelMaterial {
+        reader.output.materials.push(ModelMaterial {
             base_color_texture,
             metallic_roughness_texture,
             normal_texture,
@@ -35,14 +35,16 @@ pub(super) fn read(file: &ModelFile) -> ModelMaterials {
             ..material::factors(source)
         });
     }
-    reader.look.materials.push(ModelMaterial::default());
-    reader.look
+    // The last material is for primitives that name none.
+    reader.output.materials.push(ModelMaterial::default());
+    reader.output
 }
 
 struct MaterialReader<'a> {
     file: &'a ModelFile,
-    look: ModelMaterials,
-    image_places: HashMap<Index<Image>, usize>,
+    output: ModelMaterials,
+    /// The index in `output.images` of each glTF image that has been read.
+    image_indices: HashMap<Index<Image>, usize>,
 }
 
 impl MaterialReader<'_> {
@@ -65,20 +67,21 @@ impl MaterialReader<'_> {
         })
     }
 
+    /// Reads an image on its first use, and returns its index in `output.images`.
     fn image(&mut self, index: Index<Image>) -> Result<usize, GltfError> {
-        if let Some(&place) = self.image_places.get(&index) {
-            return Ok(place);
+        if let Some(&known) = self.image_indices.get(&index) {
+            return Ok(known);
         }
         let image = self.file.get(index, "image")?;
         let file_name = image.uri.as_ref().filter(|uri| !uri.starts_with("data:"));
         let name = file_name.or(image.name.as_ref()).cloned().unwrap_or_else(|| format!("image {index}"));
-        let bytes = image_bytes(self.file, image).map_err(|fault| fault.cause);
+        let bytes = image_bytes(self.file, image).map_err(|error| error.cause);
         if let Err(cause) = &bytes {
-            self.look.warnings.push(format!("image {index} gets a stand-in: {cause}"));
+            self.output.warnings.push(format!("image {index} gets a stand-in: {cause}"));
         }
-        self.image_places.insert(index, self.look.images.len());
-        self.look.images.push(ModelImage { name, bytes });
-        Ok(self.look.images.len() - 1)
+        self.image_indices.insert(index, self.output.images.len());
+        self.output.images.push(ModelImage { name, bytes });
+        Ok(self.output.images.len() - 1)
     }
 }
 
@@ -94,12 +97,13 @@ fn image_bytes(file: &ModelFile, image: &Image) -> Result<Arc<[u8]>, GltfError> 
     }
 }
 
-fn left_out(file: &ModelFile) -> Vec<String> {
+fn unsupported_feature_warnings(file: &ModelFile) -> Vec<String> {
     let root = &file.root;
     let primitives = || root.meshes.iter().flat_map(|mesh| &mesh.primitives);
-    let moves = !root.animations.is_empty() || !root.skins.is_empty() || primitives().any(|one| one.targets.is_some());
+    let is_animated =
+        !root.animations.is_empty() || !root.skins.is_empty() || primitives().any(|one| one.targets.is_some());
     let mut warnings = Vec::new();
-    if moves {
+    if is_animated {
         warnings.push("animations, skins and morph targets are left out: the model keeps its rest shape".to_owned());
     }
     if !primitives().all(primitive::has_faces) {

@@ -1,13 +1,14 @@
-//! Rays against a terrain's cells.
+//! Raycasts against a terrain's height field, and its bounds.
 
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
-use super::ray::{Ray, SurfaceHit, WorldBounds};
+use super::bounds::WorldBounds;
+use super::ray::{Ray, SurfaceHit};
 use crate::content::geometry::Bounds;
 use crate::content::terrain::grid::Grid;
 use crate::level::component::Terrain;
 
-/// The box around the ground. It reads every sample.
+/// The terrain's AABB in its local space. Computing it reads every sample.
 pub(crate) fn bounds(terrain: &Terrain) -> Bounds {
     let grid = Grid::of(terrain);
     let (low, high) =
@@ -18,25 +19,29 @@ pub(crate) fn bounds(terrain: &Terrain) -> Bounds {
     }
 }
 
-/// Walks the cells under the ray in order, so it needs nothing prepared and a brush stroke costs it nothing.
-pub(super) fn cast(terrain: &Terrain, ray: &Ray) -> Option<SurfaceHit> {
+/// The nearest hit of a ray that is in the terrain's local space.
+///
+/// It walks the cells under the ray in order (a 2D DDA). There is no BVH for sculpting to invalidate.
+pub(super) fn cast(terrain: &Terrain, ray_in_mesh: &Ray) -> Option<SurfaceHit> {
     let grid = Grid::of(terrain);
     let height = f64::from(f32::MAX);
     let column =
         WorldBounds { min: grid.point_at(DVec2::ZERO, -height), max: grid.point_at(grid.cells.as_dvec2(), height) };
-    let (enter, leave) = ray.crossing(&column)?;
-    let (start, speed) = (grid.place_of(ray.origin.xz()), ray.direction.xz() / grid.spacing);
+    let (enter, leave) = ray_in_mesh.intersect_aabb(&column)?;
+    // `start` is in cells, and `speed` is in cells per unit of distance along the ray.
+    let start = grid.to_grid(ray_in_mesh.origin.xz());
+    let speed = ray_in_mesh.direction.xz() / grid.spacing;
     let mut cell = (start + speed * enter).as_uvec2().min(grid.cells - 1);
     loop {
         let corners = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|corner| cell + corner);
         let [low, along_x, along_z, high]: [DVec3; 4] =
             corners.map(|sample| grid.point_at(sample.as_dvec2(), grid.height(sample).into()));
-        let hits = [[low, high, along_x], [low, along_z, high]]
-            .into_iter()
-            .filter_map(|corners| ray.hit_triangle(corners, true));
+        let triangles = [[low, high, along_x], [low, along_z, high]];
+        let hits = triangles.into_iter().filter_map(|corners| ray_in_mesh.intersect_triangle(corners, true));
         if let Some(hit) = hits.min_by(|a, b| a.distance.total_cmp(&b.distance)) {
             return Some(hit);
         }
+        // Step into the next cell along whichever axis the ray leaves this one first.
         let exit = |axis: usize| match speed[axis] {
             0.0 => f64::INFINITY,
             speed => (f64::from(cell[axis] + u32::from(speed > 0.0)) - start[axis]) / speed,

@@ -1,0 +1,79 @@
+//! Writing several files into a project, with a rollback if the import fails.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use tempfile::TempPath;
+
+use super::AssetError;
+use crate::format::text::printable_path;
+use crate::save::write_atomically;
+
+/// A log of written files and new folders. Dropping it rolls them all back, unless [`Self::commit`] was called.
+#[derive(Default)]
+pub(super) struct FileTransaction {
+    changes: Vec<FileChange>,
+}
+
+enum FileChange {
+    MadeFolder(PathBuf),
+    Added(PathBuf),
+    Replaced { path: PathBuf, previous: TempPath },
+}
+
+impl FileTransaction {
+    pub fn write(&mut self, path: &Path, bytes: &[u8]) -> Result<(), AssetError> {
+        self.record_missing_folders(path);
+        let change = match fs::read(path) {
+            Ok(old) if old == bytes => return Ok(()),
+            Ok(_) => {
+                let previous = preserve_content(path).map_err(|error| AssetError::unwritable(path, error))?;
+                FileChange::Replaced { path: path.to_owned(), previous }
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => FileChange::Added(path.to_owned()),
+            Err(error) => return Err(AssetError::unwritable(path, error)),
+        };
+        write_atomically(path, bytes).map_err(|error| AssetError::unwritable(path, error))?;
+        self.changes.push(change);
+        Ok(())
+    }
+
+    /// Records the folders that writing this file will create, so that a rollback removes them.
+    pub fn record_missing_folders(&mut self, path: &Path) {
+        let missing: Vec<_> =
+            path.ancestors().skip(1).take_while(|folder| !folder.as_os_str().is_empty() && !folder.exists()).collect();
+        for folder in missing.into_iter().rev() {
+            self.changes.push(FileChange::MadeFolder(folder.to_owned()));
+        }
+    }
+
+    pub fn commit(mut self) {
+        self.changes.clear();
+    }
+}
+
+/// Keeps the file's current content under a temporary name: as a hard link, which takes no space, or else as a copy.
+fn preserve_content(path: &Path) -> io::Result<TempPath> {
+    let folder = path.parent().unwrap_or(path);
+    let link = |aside: &Path| fs::hard_link(path, aside).or_else(|_| fs::copy(path, aside).map(drop));
+    Ok(tempfile::Builder::new().prefix(".replaced-").make_in(folder, link)?.into_temp_path())
+}
+
+impl Drop for FileTransaction {
+    fn drop(&mut self) {
+        for change in self.changes.drain(..).rev() {
+            let (undone, path) = match change {
+                FileChange::MadeFolder(path) => (fs::remove_dir(&path), path),
+                FileChange::Added(path) => (fs::remove_file(&path), path),
+                FileChange::Replaced { path, previous } => {
+                    (previous.persist(&path).map_err(|failure| failure.error), path)
+                }
+            };
+            if let Err(error) = undone
+                && error.kind() != io::ErrorKind::NotFound
+            {
+                tracing::warn!("{} could not be put back as it was: {error}", printable_path(&path));
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The bottom-level BVHs: each distinct mesh's triangles, built or read when a ray first enters the mesh's AABB.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
+use glam::{DVec3, Vec3};
+
+use super::bounds::WorldBounds;
+use super::bvh::Bvh;
+use super::ray::{Ray, SurfaceHit};
+use crate::content::asset::{ModelFile, catalog_entry, listed_bounds};
+use crate::content::geometry::{self, Bounds, MeshData, MeshSource};
+use crate::content::project::Project;
+use crate::level::component::Mesh;
+
+/// Dragging a block's size makes a new mesh each frame. At this many meshes, all but the imported models are evicted.
+const MAX_CACHED_MESHES: usize = 4096;
+
+/// A mesh's AABB in its local space, computed without building or reading the mesh.
+pub(crate) fn bounds(source: &MeshSource, project: Option<&Project>) -> Bounds {
+    geometry::bounds(source).unwrap_or_else(|| geometry::stand_in_bounds(listed_bounds(source, project)))
+}
+
+/// A mesh's parts, built on first use. The entry is shared, so that the cache is not locked while they are built.
+type CacheEntry = Arc<OnceLock<Vec<PartBvh>>>;
+
+#[derive(Default)]
+pub(super) struct MeshCache {
+    meshes: Mutex<HashMap<MeshSource, CacheEntry>>,
+}
+
+impl MeshCache {
+    /// The nearest hit of a ray that is in the mesh's local space.
+    pub fn cast(&self, source: &MeshSource, project: Option<&Project>, mut ray_in_mesh: Ray) -> Option<SurfaceHit> {
+        let entry = self.entry(source);
+        let parts = entry.get_or_init(|| build_parts(source, project));
+        let mut nearest = None;
+        for part in parts {
+            part.bvh.cast(ray_in_mesh, |triangle, ray_in_mesh| {
+                let hit = ray_in_mesh.intersect_triangle(part.triangles.corners(triangle), part.two_sided)?;
+                nearest = Some(hit);
+                Some(hit.distance)
+            });
+            if let Some(hit) = nearest {
+                ray_in_mesh.max_distance = hit.distance;
+            }
+        }
+        nearest
+    }
+
+    /// A job that reads the source, if it is an imported model that has not been read yet.
+    pub fn unread(&self, source: MeshSource, project: Option<&Project>) -> Option<UnreadModel> {
+        if !is_model(&source) {
+            return None;
+        }
+        let entry = self.entry(&source);
+        entry.get().is_none().then(|| UnreadModel { entry, source, project: project.cloned() })
+    }
+
+    fn entry(&self, source: &MeshSource) -> CacheEntry {
+        let mut meshes = self.meshes.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(entry) = meshes.get(source) {
+            return entry.clone();
+        }
+        if meshes.len() >= MAX_CACHED_MESHES {
+            meshes.retain(|source, _| is_model(source));
+        }
+        meshes.entry(source.clone()).or_default().clone()
+    }
+}
+
+/// A model that the first ray to reach it would have to read, which takes seconds if it is large.
+pub struct UnreadModel {
+    entry: CacheEntry,
+    source: MeshSource,
+    project: Option<Project>,
+}
+
+impl UnreadModel {
+    /// Reads the model into the cache of the world that it came from. This may be called on any thread.
+    pub fn read(self) {
+        self.entry.get_or_init(|| build_parts(&self.source, self.project.as_ref()));
+    }
+}
+
+fn is_model(source: &MeshSource) -> bool {
+    matches!(source, MeshSource::Mesh(Mesh::Asset(_)))
+}
+
+/// The parts that are drawn for the source. A model that cannot be read gives its stand-in box.
+fn build_parts(source: &MeshSource, project: Option<&Project>) -> Vec<PartBvh> {
+    let meshes = match geometry::build(source) {
+        Some(mesh) => vec![mesh],
+        None => read_model(source, project).unwrap_or_else(|| vec![geometry::stand_in(listed_bounds(source, project))]),
+    };
+    meshes.into_iter().map(PartBvh::new).collect()
+}
+
+fn read_model(source: &MeshSource, project: Option<&Project>) -> Option<Vec<MeshData>> {
+    let path = project?.model_path(catalog_entry(source, project)?);
+    match ModelFile::open(&path).and_then(|file| file.parts()) {
+        Ok(parts) => Some(parts.into_iter().map(|part| part.mesh).collect()),
+        Err(error) => {
+            tracing::warn!("{error} Rays hit a box in its place.");
+            None
+        }
+    }
+}
+
+/// The triangles of one part of a mesh, and a BVH over them in the mesh's local space.
+struct PartBvh {
+    triangles: Triangles,
+    /// The items are triangle indices.
+    bvh: Bvh<u32>,
+    two_sided: bool,
+}
+
+impl PartBvh {
+    fn new(MeshData { positions, indices, two_sided, .. }: MeshData) -> Self {
+        let triangles = Triangles { positions, indices };
+        let bvh = Bvh::new(0..(triangles.indices.len() / 3) as u32, |triangle| {
+            let [a, b, c] = triangles.corners(triangle);
+            WorldBounds { min: a.min(b).min(c), max: a.max(b).max(c) }
+        });
+        Self { triangles, bvh, two_sided }
+    }
+}
+
+struct Triangles {
+    positions: Vec<[f32; 3]>,
+    indices: Vec<u32>,
+}
+
+impl Triangles {
+    #[inline]
+    fn corners(&self, triangle: u32) -> [DVec3; 3] {
+        self.indices.as_chunks().0[triangle as usize]
+            .map(|vertex| Vec3::from(self.positions[vertex as usize]).as_dvec3())
+    }
+}
