@@ -1,3 +1,9 @@
-//! Running a game.
+//! Running a game: the layer that turns a level into a world and steps it through time.
+//!
+//! A game programmer implements [`Game`](application::Game). A host, such as the server or the editor, gives that game
+//! to a [`GameApplication`](application::GameApplication), loads a level, starts it, and reports the elapsed time.
+//!
+//! This layer has no main loop, reads no system clock, and opens no window. Those belong to the host, which also
+//! decides whether to extract snapshots and draw them.
 
 pub mod application;

@@ -1,8 +1,8 @@
-//! What a game is.
+//! The trait that a game implements.
 
 use crate::world::RuntimeWorld;
 
-/// Why a game could not start. `?` turns any error, and `.into()` any string, into one.
+/// Why a game could not start. Any error converts to it with `?`, and any string with `.into()`.
 pub type GameError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Your game. The server and the editor each run one.
@@ -32,14 +32,14 @@ pub type GameError = Box<dyn std::error::Error + Send + Sync>;
 /// }
 /// ```
 pub trait Game {
-    /// Called for each new world, before its first step. Handles from an earlier world are of no use in this one.
-    /// An error leaves no world.
+    /// Called for each new world, before its first step. Handles from an earlier world are not valid in this one.
+    /// If this returns an error, the world is dropped and the game does not start.
     fn start(&mut self, world: &mut RuntimeWorld) -> Result<(), GameError> {
         let _ = world;
         Ok(())
     }
 
-    /// Called sixty times for each second that the game runs.
+    /// Called once for each fixed step: sixty times for each second of simulated time.
     fn step(&mut self, world: &mut RuntimeWorld);
 }
 

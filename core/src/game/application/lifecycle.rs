@@ -1,28 +1,28 @@
-//! The lifecycle table.
+//! The lifecycle state machine of a `GameApplication`: its phases, events, effects, refusals and transition table.
 
 use crate::machine::{Row, table};
 
-/// Where a [`GameApplication`](crate::GameApplication) is in its life.
+/// The lifecycle state of a [`GameApplication`](crate::GameApplication).
 ///
-/// Loading, Starting and Stopping last only inside a call: no call returns in one.
+/// Loading, Starting and Stopping are transient: each ends before the call that began it returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Phase {
     /// No level yet.
     Created,
-    /// Taking on a level.
+    /// A level is being loaded.
     Loading,
-    /// A level is held, and has not been started.
+    /// A level is loaded, and has not been started.
     Ready,
-    /// Making a world, and starting the game in it.
+    /// A world is being created, and the game started in it.
     Starting,
-    /// Time moves the world.
+    /// A world exists, and ticks advance it.
     Running,
-    /// A world exists, and time passes it by.
+    /// A world exists, but ticks do not advance it.
     Paused,
-    /// Dropping the world.
+    /// The world is being dropped.
     Stopping,
-    /// The level is still held; its world is gone.
+    /// The level is still loaded, but its world is gone.
     Stopped,
 }
 
@@ -36,13 +36,13 @@ impl std::fmt::Display for Phase {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[non_exhaustive]
 pub enum Refusal {
-    /// There is nothing to start.
+    /// The call needs a loaded level.
     #[error("no level is loaded")]
     NoLevel,
-    /// A world exists.
+    /// The call is not allowed while a world exists.
     #[error("the game has been started; stop it first")]
     AlreadyStarted,
-    /// No world exists.
+    /// The call needs a world.
     #[error("the game has not been started")]
     NotStarted,
     /// The call needs a running game.
@@ -51,50 +51,65 @@ pub enum Refusal {
     /// The call needs a paused game.
     #[error("the game is not paused")]
     NotPaused,
-    /// Another call has not finished: only a game that panicked leaves the application so.
+    /// An earlier call did not finish. This happens only after a panic in [`Game::start`](crate::Game::start).
     #[error("another call is still under way")]
     Busy,
-    /// An outcome came for work that is not under way.
+    /// A transient phase's outcome was reported outside that phase.
     #[doc(hidden)]
     #[error("no such work is under way")]
     NothingPending,
 }
 
+/// An input to the lifecycle state machine: a call on the application, or the outcome of a transient phase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LifecycleEvent {
+    /// The host loads a level.
     Load,
+    /// The host starts the game in a new world.
     Start,
+    /// The host pauses the game.
     Pause,
+    /// The host resumes the game.
     Resume,
+    /// The host runs one fixed step of a paused game.
     Step,
+    /// The host stops the game.
     Stop,
+    /// The host reports elapsed time.
     Tick,
-    /// A transient phase's work is done.
+    /// A transient phase's work succeeded.
     Finished,
-    /// Its work failed. The event names the resting phase that the call began in.
+    /// A transient phase's work failed, in a call that began in [`Phase::Created`].
     FailedFromCreated,
+    /// A transient phase's work failed, in a call that began in [`Phase::Ready`].
     FailedFromReady,
+    /// A transient phase's work failed, in a call that began in [`Phase::Stopped`].
     FailedFromStopped,
 }
 
+/// An action that a transition tells the application to carry out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LifecycleEffect {
-    /// Obtain the level that the call names. May fail.
+    /// Read the level from disk, if the call gave a path. May fail.
     ReadLevel,
-    /// Hold that level in place of any other.
+    /// Make the call's level the loaded level.
     RetainLevel,
-    /// Make a world of the level. May fail.
+    /// Create a world from the loaded level. May fail.
     Instantiate,
-    /// Let the game start in it. May fail.
+    /// Call the game's `start` on the new world. May fail.
     StartGame,
+    /// Drop the world, and reset the step accumulator.
     DropWorld,
-    /// Turn the time that has passed into fixed steps.
+    /// Run the fixed steps that the elapsed time makes due.
     AdvanceByTime,
+    /// Run exactly one fixed step.
     AdvanceOneStep,
 }
 
+/// One row of [`LIFECYCLE_TABLE`].
 pub type LifecycleRow = Row<Phase, LifecycleEvent, LifecycleEffect, Refusal>;
 
+/// The outcome of every event in every phase.
 pub const LIFECYCLE_TABLE: &[LifecycleRow] = {
     use {LifecycleEffect::*, LifecycleEvent::*, Phase::*, Refusal::*};
     table! {

@@ -1,4 +1,11 @@
 //! A running game: its level, world, phase and clock.
+//!
+//! A [`GameApplication`] owns the [`Game`], the loaded level and, once started, a [`RuntimeWorld`]. Each call that
+//! changes it fires an event at [`LIFECYCLE_TABLE`], which either gives a [`Refusal`] or names the next [`Phase`] and
+//! the effects to carry out. Loading, starting and stopping fire a second event, which reports how their work went.
+//!
+//! The application does not measure time. The host passes the elapsed time to [`GameApplication::tick`], which runs
+//! the fixed steps that are due and counts them in the [`Clock`].
 
 mod clock;
 mod game;
@@ -7,7 +14,7 @@ pub(crate) mod lifecycle;
 use std::path::Path;
 use std::time::Duration;
 
-use clock::SpareTime;
+use clock::StepAccumulator;
 pub use clock::{Clock, FIXED_STEP, MAX_STEPS_PER_TICK, STEPS_PER_SECOND};
 pub use game::{Game, GameError, NoGame};
 use lifecycle::{LIFECYCLE_TABLE, LifecycleEffect, LifecycleEvent, LifecycleRow};
@@ -15,6 +22,7 @@ pub use lifecycle::{Phase, Refusal};
 
 use crate::content::project::{Level, unlisted_models};
 use crate::format::problem::Problems;
+use crate::format::text::printable;
 use crate::level::startup_camera::{ActiveCamera, CAMERA_TABLE, CameraRow};
 use crate::machine::Machine;
 use crate::world::snapshot::RenderSceneSnapshot;
@@ -31,13 +39,13 @@ pub enum LifecycleError {
     #[error(transparent)]
     Level(#[from] Problems),
     /// The game's own [`start`](Game::start) failed.
-    #[error("the game could not start: {}", crate::format::text::printable(&.0.to_string()))]
+    #[error("the game could not start: {}", printable(&.0.to_string()))]
     Game(GameError),
 }
 
 /// Runs a [`Game`] on one level after another. It needs no window and no GPU.
 ///
-/// A call that is refused, or fails, changes nothing.
+/// A call that is refused, or fails, leaves the phase, level, world and clock as they were.
 ///
 /// ```
 /// use jarvig_core::{FIXED_STEP, GameApplication, LevelDocument, NoGame, Phase};
@@ -60,12 +68,12 @@ pub struct GameApplication<G = Box<dyn Game>> {
     level: Option<Level>,
     world: Option<RuntimeWorld>,
     clock: Clock,
-    spare_time: SpareTime,
+    accumulator: StepAccumulator,
 }
 
-/// What one call brings with it, and what its effects hand to each other.
+/// The arguments of one call, and the values that its effects pass to each other.
 #[derive(Default)]
-struct Call<'a> {
+struct CallData<'a> {
     path: Option<&'a Path>,
     level: Option<Level>,
     meshes: Option<MeshTable>,
@@ -78,58 +86,68 @@ impl<G: Game> GameApplication<G> {
         Self::with_tables(game, LIFECYCLE_TABLE, CAMERA_TABLE)
     }
 
-    /// For tests that change a row.
+    /// An application with other transition tables, for tests that change a row.
     #[doc(hidden)]
     pub fn with_tables(game: G, lifecycle: &'static [LifecycleRow], camera_table: &'static [CameraRow]) -> Self {
-        let (level, world, clock, spare_time) = Default::default();
-        Self { machine: Machine::new(lifecycle, Phase::Created), camera_table, game, level, world, clock, spare_time }
+        Self {
+            machine: Machine::new(lifecycle, Phase::Created),
+            camera_table,
+            game,
+            level: None,
+            world: None,
+            clock: Clock::default(),
+            accumulator: StepAccumulator::default(),
+        }
     }
 
-    /// Holds this level, or [`LevelDocument`](crate::LevelDocument), in place of any other. Legal unless started.
+    /// Loads a [`Level`] or a [`LevelDocument`](crate::LevelDocument), replacing any other. Legal when Created, Ready
+    /// or Stopped.
     pub fn load(&mut self, level: impl Into<Level>) -> Result<(), LifecycleError> {
-        self.call(LifecycleEvent::Load, Call { level: Some(level.into()), ..Call::default() })
+        self.call(LifecycleEvent::Load, CallData { level: Some(level.into()), ..CallData::default() })
     }
 
-    /// As [`load`](Self::load), from a level file, a project file or a project's folder.
+    /// Like [`load`](Self::load), but reads the level from a level file, a project file or a project's folder.
     pub fn load_path(&mut self, path: impl AsRef<Path>) -> Result<(), LifecycleError> {
-        self.call(LifecycleEvent::Load, Call { path: Some(path.as_ref()), ..Call::default() })
+        self.call(LifecycleEvent::Load, CallData { path: Some(path.as_ref()), ..CallData::default() })
     }
 
-    /// Makes a new world of the level, and starts the game in it. Legal when Ready or Stopped.
+    /// Creates a new world from the level, and starts the game in it. Legal when Ready or Stopped.
     pub fn start(&mut self) -> Result<(), LifecycleError> {
-        self.call(LifecycleEvent::Start, Call::default())
+        self.call(LifecycleEvent::Start, CallData::default())
     }
 
-    /// As [`start`](Self::start), and a renderer that has drawn `authored` keeps its meshes for the new world.
+    /// Like [`start`](Self::start), but a renderer that has drawn `authored` reuses its meshes for the new world.
     /// An editor's Play loads `authored.to_document()` and then calls this.
     pub fn start_play(&mut self, authored: &mut SceneWorld) -> Result<(), LifecycleError> {
-        self.call(LifecycleEvent::Start, Call { meshes: Some(authored.meshes_for_play()), ..Call::default() })
+        self.call(LifecycleEvent::Start, CallData { meshes: Some(authored.meshes_for_play()), ..CallData::default() })
     }
 
-    /// Holds the world still. Legal when Running.
+    /// Pauses the game, so that ticks run no steps. Legal when Running.
     pub fn pause(&mut self) -> Result<(), LifecycleError> {
-        self.call(LifecycleEvent::Pause, Call::default())
+        self.call(LifecycleEvent::Pause, CallData::default())
     }
 
-    /// Runs on. The time spent paused is not caught up. Legal when Paused.
+    /// Resumes the game. The time spent paused is not caught up. Legal when Paused.
     pub fn resume(&mut self) -> Result<(), LifecycleError> {
-        self.call(LifecycleEvent::Resume, Call::default())
+        self.call(LifecycleEvent::Resume, CallData::default())
     }
 
     /// Runs one fixed step, and stays Paused. Legal when Paused.
     pub fn step(&mut self) -> Result<(), LifecycleError> {
-        self.call(LifecycleEvent::Step, Call::default())
+        self.call(LifecycleEvent::Step, CallData::default())
     }
 
-    /// Drops the world, with all that the game did to it. Legal when Running or Paused.
+    /// Drops the world, with every change that the game made to it. Legal when Running or Paused.
     pub fn stop(&mut self) -> Result<(), LifecycleError> {
-        self.call(LifecycleEvent::Stop, Call::default())
+        self.call(LifecycleEvent::Stop, CallData::default())
     }
 
-    /// Says how much time has passed, and returns how many fixed steps ran for it: none unless Running.
+    /// Advances the game by the time that has elapsed since the last tick, and returns how many fixed steps ran.
+    ///
+    /// It runs at most [`MAX_STEPS_PER_TICK`], and none unless Running. Time short of a step carries over.
     pub fn tick(&mut self, elapsed: Duration) -> u32 {
         let before = self.clock.steps();
-        let ticked = self.call(LifecycleEvent::Tick, Call { elapsed, ..Call::default() });
+        let ticked = self.call(LifecycleEvent::Tick, CallData { elapsed, ..CallData::default() });
         ticked.map_or(0, |()| (self.clock.steps() - before) as u32)
     }
 
@@ -143,7 +161,7 @@ impl<G: Game> GameApplication<G> {
         self.clock
     }
 
-    /// The level that is held.
+    /// The loaded level.
     pub fn level(&self) -> Option<&Level> {
         self.level.as_ref()
     }
@@ -173,35 +191,36 @@ impl<G: Game> GameApplication<G> {
         self.world()?.active_camera()
     }
 
-    /// What a renderer needs of the world. A host that draws nothing never calls this.
+    /// A snapshot of the world for a renderer, while Running or Paused. A host that draws nothing never calls this.
     pub fn extract(&mut self) -> Option<RenderSceneSnapshot> {
         self.world_mut().map(RuntimeWorld::extract)
     }
 
-    /// What the table says of an event now. The editor's Play buttons are enabled by this.
+    /// Whether the event is legal in the current phase. The editor uses this to enable its Play buttons.
     #[doc(hidden)]
     pub fn allows(&self, event: LifecycleEvent) -> Result<(), Refusal> {
         self.machine.allows(event)
     }
 
-    /// Fires the event and, if that began a transient phase, then the outcome of its work.
-    fn call(&mut self, event: LifecycleEvent, mut call: Call) -> Result<(), LifecycleError> {
+    /// Fires the event and carries out its effects. If that began a transient phase, it then fires the outcome.
+    fn call(&mut self, event: LifecycleEvent, mut call: CallData) -> Result<(), LifecycleError> {
         let began_in = self.phase();
         let effects = self.machine.fire(event)?;
-        let worked = self.carry_out(effects, &mut call);
+        let result = self.carry_out(effects, &mut call);
         if matches!(self.phase(), Phase::Loading | Phase::Starting | Phase::Stopping) {
-            let effects = self.machine.fire(match (&worked, began_in) {
+            let outcome = match (&result, began_in) {
                 (Ok(()), _) => LifecycleEvent::Finished,
                 (Err(_), Phase::Created) => LifecycleEvent::FailedFromCreated,
                 (Err(_), Phase::Ready) => LifecycleEvent::FailedFromReady,
                 (Err(_), _) => LifecycleEvent::FailedFromStopped,
-            })?;
+            };
+            let effects = self.machine.fire(outcome)?;
             self.carry_out(effects, &mut call)?;
         }
-        worked
+        result
     }
 
-    fn carry_out(&mut self, effects: &[LifecycleEffect], call: &mut Call) -> Result<(), LifecycleError> {
+    fn carry_out(&mut self, effects: &[LifecycleEffect], call: &mut CallData) -> Result<(), LifecycleError> {
         for effect in effects {
             match effect {
                 LifecycleEffect::ReadLevel => {
@@ -215,9 +234,14 @@ impl<G: Game> GameApplication<G> {
                     let world = self.world.as_mut().ok_or(Refusal::NotStarted)?;
                     self.game.start(world).map_err(LifecycleError::Game)?;
                 }
-                LifecycleEffect::DropWorld => (self.world, self.spare_time) = Default::default(),
+                LifecycleEffect::DropWorld => {
+                    self.world = None;
+                    self.accumulator = StepAccumulator::default();
+                }
                 LifecycleEffect::AdvanceByTime => {
-                    (0..self.spare_time.steps_after(call.elapsed)).for_each(|_| self.run_step())
+                    for _ in 0..self.accumulator.advance(call.elapsed) {
+                        self.run_step();
+                    }
                 }
                 LifecycleEffect::AdvanceOneStep => self.run_step(),
             }
@@ -227,12 +251,16 @@ impl<G: Game> GameApplication<G> {
 
     fn instantiate(&mut self, meshes: Option<MeshTable>) -> Result<(), LifecycleError> {
         let level = self.level.as_ref().ok_or(Refusal::NoLevel)?;
-        let unlisted: Problems =
-            unlisted_models(&level.document, level.project.as_ref()).into_iter().map(|(_, it)| it).collect();
-        if !unlisted.is_empty() {
-            return Err(level.path.iter().fold(unlisted, |problems, path| problems.in_file(path)).into());
+        let unlisted = unlisted_models(&level.document, level.project.as_ref());
+        let mut problems: Problems = unlisted.into_iter().map(|(_, problem)| problem).collect();
+        if !problems.is_empty() {
+            if let Some(path) = &level.path {
+                problems = problems.in_file(path);
+            }
+            return Err(problems.into());
         }
-        self.world.insert(level.document.instantiate()).attach(level.project.clone(), meshes, self.camera_table);
+        let world = self.world.insert(level.document.instantiate());
+        world.attach(level.project.clone(), meshes, self.camera_table);
         Ok(())
     }
 
