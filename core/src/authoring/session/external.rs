@@ -1,4 +1,4 @@
-//! Changes that something else makes to the open level's file: a `git pull`, a second editor.
+//! Detecting and merging changes that another program, such as git or a second editor, makes to the open level's file.
 
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
@@ -9,11 +9,14 @@ use crate::authoring::merge::{Choices, Conflict, merge_levels};
 use crate::level::document::LevelDocument;
 use crate::level::edit::Edit;
 
+/// How often the host should poll an idle session, so that it notices a change to the file.
 pub const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
+/// Polls the file's metadata, and holds a changed version until the session can apply it.
 #[derive(Default)]
-pub struct Watch {
-    next_look: Option<Instant>,
+pub struct FileWatch {
+    next_check: Option<Instant>,
+    /// The file's modification time and size at the last check.
     last_seen: Option<(SystemTime, u64)>,
     pub incoming: Option<Incoming>,
 }
@@ -21,21 +24,25 @@ pub struct Watch {
 /// A version that was read from disk and is not yet part of the session.
 pub struct Incoming {
     on_disk: OnDisk,
+    /// Whether it replaces the unsaved work instead of being merged with it.
     revert: bool,
-    /// Empty until a merge has been tried and has met some.
+    /// The conflicts that wait for the user. Empty until a merge has been tried.
     conflicts: Vec<Conflict>,
 }
 
-impl Watch {
-    /// Time and size only say when to look. Whether the file changed is decided by its content, here and at each save.
+impl FileWatch {
+    /// Whether the file's modification time or size has changed since the last check. That is only a reason to read the
+    /// file: its content decides whether it has changed, as it does at each save.
     pub fn may_have_changed(&mut self, path: &Path, now: Instant) -> bool {
-        if self.next_look.is_some_and(|next| now < next) {
+        if self.next_check.is_some_and(|next| now < next) {
             return false;
         }
-        // A little early, so that a host that wakes once an interval does not skip every other look.
-        self.next_look = Some(now + WATCH_INTERVAL / 2);
+        // A little early, so that a host that wakes once an interval does not skip every other check.
+        self.next_check = Some(now + WATCH_INTERVAL / 2);
         let seen = std::fs::metadata(path).ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())));
-        std::mem::replace(&mut self.last_seen, seen) != seen && seen.is_some()
+        let differs = seen != self.last_seen;
+        self.last_seen = seen;
+        differs && seen.is_some()
     }
 
     pub fn receive(&mut self, on_disk: OnDisk, revert: bool) {
@@ -44,7 +51,7 @@ impl Watch {
 }
 
 impl Session {
-    /// The clashes between the unsaved work and the file on disk that wait for the user.
+    /// The unresolved conflicts between the unsaved work and the file on disk.
     pub fn conflicts(&self) -> &[Conflict] {
         self.watch.incoming.as_ref().map_or(&[], |incoming| &incoming.conflicts)
     }
@@ -54,8 +61,9 @@ impl Session {
         self.merge_incoming(Some(choices));
     }
 
-    /// Waits while a drag is under way, and while the user is choosing.
-    pub(super) fn take_in_external_change(&mut self) {
+    /// Reloads or merges the version that was read from disk, if there is one. It does nothing while a transaction is
+    /// open, or while conflicts wait for the user.
+    pub(super) fn apply_external_change(&mut self) {
         if self.world.in_transaction() {
             return;
         }
@@ -63,10 +71,11 @@ impl Session {
             return;
         };
         if !revert && self.on_disk.as_ref().is_some_and(|known| known.document == on_disk.document) {
-            // Only its spelling changed.
-            self.rebase(on_disk, self.saved_point);
+            // Only the file's formatting changed.
+            self.set_base(on_disk, self.saved_point);
         } else if revert || !self.is_dirty() {
-            self.adopt(if revert { "Revert" } else { "Reload" }, on_disk.document.clone(), on_disk);
+            let label = if revert { "Revert" } else { "Reload" };
+            self.replace_level(label, on_disk.document.clone(), on_disk);
             self.events.push(SessionEvent::Reloaded);
         } else {
             self.watch.receive(on_disk, false);
@@ -74,6 +83,7 @@ impl Session {
         }
     }
 
+    /// `choices` is `None` for the first attempt, which reports any conflicts instead of applying the merge.
     fn merge_incoming(&mut self, choices: Option<&Choices>) {
         let Some(mut incoming) = self.watch.incoming.take() else { return };
         let base = self.on_disk.as_ref().map(|known| &*known.document);
@@ -84,21 +94,23 @@ impl Session {
                 self.watch.incoming = Some(incoming);
             }
             Ok(merged) => {
-                self.adopt("Merge Changes on Disk", merged.result, incoming.on_disk);
+                self.replace_level("Merge Changes on Disk", merged.result, incoming.on_disk);
                 self.events.push(SessionEvent::Merged);
             }
             Err(problems) => self.events.push(SessionEvent::DiskUnreadable(problems)),
         }
     }
 
-    fn adopt(&mut self, label: &str, level: LevelDocument, on_disk: OnDisk) {
+    /// Replaces the world's content with `level` as one undo step, and makes `on_disk` the base.
+    fn replace_level(&mut self, label: &str, level: LevelDocument, on_disk: OnDisk) {
         let is_saved = level == on_disk.document;
         self.world.apply(label, [Edit::Replace(Box::new(level))]).expect("an authored world can always be replaced");
-        self.rebase(on_disk, is_saved.then(|| self.world.history_point()));
-        // A save that has been waiting would now pass the check for changes, and write the level without them.
+        self.set_base(on_disk, is_saved.then(|| self.world.history_point()));
+        // A queued save would pass its check against the new base, and write a level that lacks the changes from disk.
         for job in &mut self.queued {
             if let Job::Save(save @ SaveJob { overwrite: false, .. }) = job {
-                (save.document, save.history_point) = (self.world.to_document(), self.world.history_point());
+                save.document = self.world.to_document();
+                save.history_point = self.world.history_point();
             }
         }
     }

@@ -1,5 +1,53 @@
-//! A level that is open for editing, and all that keeps its work safe: the journal, autosave, saving in the
-//! background, and merging what others change on disk.
+//! A level that is open for editing, and the protocol that keeps its unsaved work safe.
+//!
+//! A [`Session`] owns the [`SceneWorld`] that the user edits. It has no UI and reads no clock: the host calls
+//! [`Session::poll`] with the time, and shows the [`SessionEvent`]s that come back.
+//!
+//! # Where the work is kept
+//!
+//! - **The level's file** is written only when the user saves. [`OnDisk`] is the version that the session last read or
+//!   wrote, and is the *base* of the journal and of any merge. An untitled level has no file and no base.
+//! - **The journal** (`Saved/Journal`) records each finished undo step since the base. It is created at the first
+//!   unsaved edit and written on the calling thread. After a crash, [`Recovery`] replays it.
+//! - **The base copy** lies beside the journal, and is written by a task of its own. With it, the journal can be
+//!   replayed even if the level's file has changed since the crash.
+//! - **The autosave** (`Saved/Autosaves`) is a whole copy of the level, written [`AUTOSAVE_INTERVAL`] after an unsaved
+//!   edit. It is for the user to open by hand: the session never reads it, and it does not count as a save. An untitled
+//!   level has none.
+//!
+//! # What is saved, and what is journaled
+//!
+//! A [`HistoryPoint`] names a state in the undo history. The session compares the world's current point with two
+//! others.
+//!
+//! - `saved_point` is the state that the file holds. At any other point the session is *dirty*, so undoing back to the
+//!   last save makes it clean again. `None` means that no state counts as saved: after a merge that leaves unsaved
+//!   work, after restoring an untitled level, and after a save that may not survive a power loss.
+//! - `journaled_point` is the state for which a journal write was last attempted. At any other point the next poll
+//!   appends a step, unless a transaction (a drag) is open. A failed write is thus retried at the next edit, and not on
+//!   every frame. `None` forces a write.
+//!
+//! A save, a reload or a merge changes the base, and the journal must start again from the new one. The old journal
+//! becomes `outdated_journal`, as does one that could not be appended to. It is deleted only once a new journal holds
+//! the unsaved work, or there is none. A crash in between therefore still finds a journal.
+//!
+//! # The job queue
+//!
+//! Saving, autosaving and reading the file are [`Job`]s. They run in order, one at a time, on a background thread, and
+//! the user can edit meanwhile. A save writes the level as it was when the save was requested, so later edits leave the
+//! session dirty. A job that panics gives [`SessionEvent::TaskFailed`], and the queue goes on.
+//!
+//! # Changes on disk
+//!
+//! The file is read again when its modification time or size changes, and when a save finds that it has changed. Such
+//! a save fails and writes nothing. A clean session reloads the new version. A dirty one does a three-way merge of the
+//! base, the world (ours) and the file (theirs). Either is one undo step, and makes the new version the base. If the
+//! merge has conflicts, nothing changes until [`Session::resolve_conflicts`].
+//!
+//! # Ending
+//!
+//! [`Session::close`] is the user's decision, so it deletes the journal. Dropping a dirty session leaves the journal
+//! for recovery, as a crash does. Both wait for the queue first.
 
 mod external;
 mod job;
@@ -13,8 +61,8 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use external::Watch;
-use job::{Done, Job, SaveJob};
+use external::FileWatch;
+use job::{Job, JobResult, SaveJob};
 use journal::Journal;
 pub use recovery::Recovery;
 
@@ -28,31 +76,39 @@ use crate::save::{SaveError, SaveOutcome};
 use crate::task::{Task, TaskError};
 use crate::world::SceneWorld;
 
-/// How long unsaved work waits for an autosave.
+/// The time from an unsaved edit to its autosave.
 pub const AUTOSAVE_INTERVAL: Duration = Duration::from_secs(60);
+
+/// How often the host should poll while a job is running.
+const JOB_POLL_INTERVAL: Duration = Duration::from_millis(30);
+const _: () = assert!(JOB_POLL_INTERVAL.as_millis() <= external::WATCH_INTERVAL.as_millis());
 
 /// Something that the user should be told.
 #[derive(Debug)]
 pub enum SessionEvent {
-    /// `notes` says what else happened, such as a raised format version.
+    /// A save has finished.
     Saved {
+        /// The file that was written.
         path: PathBuf,
+        /// Other things to tell the user, such as a raised format version.
         notes: Vec<String>,
     },
-    /// The work is still in the session and its journal.
+    /// A save left the file as it was. The work is still in the session and its journal.
     SaveFailed(SaveError),
+    /// An autosave has finished. It does not count as a save.
     Autosaved,
-    /// The level now is what its file holds. That is one step of undo.
+    /// The level was replaced by the contents of its file, as one undo step.
     Reloaded,
-    /// The file changed on disk, and that change is now merged with the unsaved work, as one step of undo.
+    /// The file changed on disk, and the change was merged with the unsaved work, as one undo step.
     Merged,
-    /// The file changed on disk in ways that clash with the unsaved work. Nothing is changed until
+    /// The file changed on disk in ways that conflict with the unsaved work. Nothing is changed until
     /// [`Session::resolve_conflicts`].
     Conflicts(Vec<Conflict>),
     /// The file changed on disk and does not open. The session keeps what it had.
     DiskUnreadable(Problems),
-    /// Background work on the file gave no result. The work is still in the session.
+    /// A job panicked, or could not be given a thread. The work is still in the session.
     TaskFailed(TaskError),
+    /// The journal or an autosave could not be written. Editing can go on.
     Warning(String),
 }
 
@@ -62,29 +118,42 @@ pub struct OnDisk {
     document: LevelDocument,
 }
 
+/// A level that is open for editing, with its file, its journal and its background jobs.
 pub struct Session {
     world: SceneWorld,
+    /// The base. An untitled level has none.
     on_disk: Option<OnDisk>,
-    /// The point in the history that needs no saving, if it can still be reached.
+    /// The state that needs no saving, if there is one.
     saved_point: Option<HistoryPoint>,
     /// The `Saved` folder for a level with no file and no project.
     untitled_folder: Option<PathBuf>,
+    /// The journal that steps are appended to.
     journal: Option<Journal>,
-    /// A journal that starts from an older version. It goes once its successor holds the work.
+    /// An earlier journal, which is kept until its successor holds the work.
     outdated_journal: Option<Journal>,
+    /// The state for which a journal write was last attempted. `None` forces a write.
     journaled_point: Option<HistoryPoint>,
+    /// Whether the last journal write failed. A run of failures gives only one warning.
     journal_failing: bool,
+    /// The state for which an autosave was last queued.
     autosaved_point: HistoryPoint,
     autosave_due: Option<Instant>,
-    watch: Watch,
-    /// The running job, and whether the user is waiting for it.
-    running: Option<(Task<Done>, bool)>,
+    watch: FileWatch,
+    running: Option<RunningJob>,
+    /// The jobs that wait for the running one.
     queued: VecDeque<Job>,
+    /// What the next `poll` or `wait` returns.
     events: Vec<SessionEvent>,
 }
 
+struct RunningJob {
+    task: Task<JobResult>,
+    /// See [`Job::is_user_requested`].
+    is_user_requested: bool,
+}
+
 impl Session {
-    /// It writes nothing until the first edit.
+    /// Opens a session on `level`. Nothing is written until the first edit.
     pub fn new(level: Level) -> Self {
         let on_disk = LevelFile::of(&level).map(|file| OnDisk { file, document: level.document.clone() });
         Self {
@@ -98,104 +167,115 @@ impl Session {
             journal_failing: false,
             autosaved_point: HistoryPoint::START,
             autosave_due: None,
-            watch: Watch::default(),
+            watch: FileWatch::default(),
             running: None,
             queued: VecDeque::new(),
             events: Vec::new(),
         }
     }
 
-    /// Names the `Saved` folder for the journal of a level that has neither a file nor a project.
+    /// Sets the `Saved` folder for the journal of a level that has neither a file nor a project.
     pub fn keep_untitled_in(&mut self, saved: &Path) {
         self.untitled_folder = Some(saved.to_owned());
     }
 
+    /// The level, with its unsaved edits.
     pub fn world(&self) -> &SceneWorld {
         &self.world
     }
 
-    /// [`poll`](Self::poll) after changing it.
+    /// The level, for editing. Call [`poll`](Self::poll) afterwards, so that the edit is journaled.
     pub fn world_mut(&mut self) -> &mut SceneWorld {
         &mut self.world
     }
 
+    /// The level's file. An untitled level has none.
     pub fn path(&self) -> Option<&Path> {
         self.on_disk.as_ref().map(|on_disk| on_disk.file.path())
     }
 
     /// Where this level's backups, journal and editor state go.
     pub fn saved_folder(&self) -> Option<PathBuf> {
-        let of_project = || self.world.project().map(Project::saved_folder).or(self.untitled_folder.clone());
-        self.on_disk.as_ref().map(|on_disk| on_disk.file.saved_paths().folder().to_owned()).or_else(of_project)
+        match &self.on_disk {
+            Some(on_disk) => Some(on_disk.file.saved_paths().folder().to_owned()),
+            None => self.world.project().map(Project::saved_folder).or(self.untitled_folder.clone()),
+        }
     }
 
-    /// Whether there is unsaved work. Undoing back to the save clears it.
+    /// Whether there is unsaved work. Undoing back to the last save makes the session clean again.
     pub fn is_dirty(&self) -> bool {
         self.saved_point != Some(self.world.history_point())
     }
 
-    /// Whether a save or a revert is under way.
+    /// Whether a save or a revert is running or queued.
     pub fn is_busy(&self) -> bool {
-        self.running.as_ref().is_some_and(|&(_, awaited)| awaited) || self.queued.iter().any(is_awaited)
+        self.running.as_ref().is_some_and(|job| job.is_user_requested) || self.queued.iter().any(Job::is_user_requested)
     }
 
-    /// Saves the level as it stands now, in the background. False if it has no file yet.
+    /// Queues a save of the level's current state. Returns false, and does nothing, if the level has no file yet.
     pub fn save(&mut self) -> bool {
         self.queue_save(None, false)
     }
 
-    /// As [`save`](Self::save), over whatever is on disk, which is backed up.
+    /// As [`save`](Self::save), but replaces the file even if it has changed on disk. The file is backed up first.
     pub fn overwrite(&mut self) -> bool {
         self.queue_save(None, true)
     }
 
-    /// Saves to another file, which becomes the level's. One that exists is backed up and replaced, so ask first.
+    /// Saves to another file, which becomes the level's file. An existing file is backed up and replaced, so ask the
+    /// user first.
     pub fn save_as(&mut self, path: impl Into<PathBuf>) {
         self.queue_save(Some(path.into()), true);
     }
 
-    /// Goes back to what the file holds, in the background, as one step of undo.
+    /// Queues a reload from the file. It replaces the unsaved work, as one undo step.
     pub fn revert(&mut self) {
         self.enqueue(Job::Read { revert: true });
     }
 
     /// Journals finished steps, autosaves, looks for changes on disk, and reports what background work has done.
     pub fn poll(&mut self, now: Instant) -> Vec<SessionEvent> {
-        if self.running.as_ref().is_some_and(|(task, _)| task.is_finished()) {
+        if self.running.as_ref().is_some_and(|job| job.task.is_finished()) {
             self.finish_job();
         }
-        self.take_in_external_change();
-        self.keep_journal();
+        self.apply_external_change();
+        self.update_journal();
         self.autosave_if_due(now);
         if self.running.is_none()
-            && self.on_disk.as_ref().is_some_and(|it| self.watch.may_have_changed(it.file.path(), now))
+            && let Some(on_disk) = &self.on_disk
+            && self.watch.may_have_changed(on_disk.file.path(), now)
         {
             self.enqueue(Job::Read { revert: false });
         }
         std::mem::take(&mut self.events)
     }
 
-    /// The longest that the next [`poll`](Self::poll) should wait.
+    /// The longest that the host should wait before it calls [`poll`](Self::poll) again.
     pub fn next_poll(&self) -> Duration {
-        if self.running.is_some() { Duration::from_millis(30) } else { external::WATCH_INTERVAL }
+        if self.running.is_some() { JOB_POLL_INTERVAL } else { external::WATCH_INTERVAL }
     }
 
-    /// Blocks until all background work is done.
+    /// Blocks until the job queue is empty, updates the journal, and returns the events so far.
     pub fn wait(&mut self) -> Vec<SessionEvent> {
         while self.running.is_some() {
             self.finish_job();
         }
-        self.take_in_external_change();
-        self.keep_journal();
+        self.apply_external_change();
+        self.update_journal();
         std::mem::take(&mut self.events)
     }
 
-    /// Ends the session as the user chose to, giving up any unsaved work. That work stays in the journal if a save
-    /// that was still under way fails, and if the session is merely dropped.
+    /// Ends the session at the user's request, and discards any unsaved work.
+    ///
+    /// If a pending save reports [`SessionEvent::SaveFailed`], the work stays in the journal. It also stays there if
+    /// the session is dropped without this call.
     pub fn close(mut self) {
-        if self.wait().iter().any(|event| matches!(event, SessionEvent::SaveFailed(_))) {
+        let events = self.wait();
+        log_task_failures(&events);
+        if events.iter().any(|event| matches!(event, SessionEvent::SaveFailed(_))) {
             return;
         }
+        // `drop` calls `wait` again, which must find nothing to merge and nothing to journal.
         self.world.cancel();
         self.journaled_point = Some(self.world.history_point());
         self.watch.incoming = None;
@@ -205,7 +285,8 @@ impl Session {
     fn queue_save(&mut self, new_path: Option<PathBuf>, overwrite: bool) -> bool {
         let has_file = new_path.is_some() || self.on_disk.is_some();
         if has_file {
-            let (document, history_point) = (self.world.to_document(), self.world.history_point());
+            let document = self.world.to_document();
+            let history_point = self.world.history_point();
             self.enqueue(Job::Save(SaveJob { document, history_point, new_path, overwrite }));
         }
         has_file
@@ -216,61 +297,78 @@ impl Session {
         self.start_job();
     }
 
+    /// Starts the next queued job, unless one is running.
     fn start_job(&mut self) {
         if self.running.is_none()
             && let Some(job) = self.queued.pop_front()
         {
-            let (awaited, file) = (is_awaited(&job), self.on_disk.as_ref().map(|on_disk| on_disk.file.clone()));
-            self.running = Some((Task::spawn(job.activity(), move || job.run(file)), awaited));
+            let is_user_requested = job.is_user_requested();
+            let file = self.on_disk.as_ref().map(|on_disk| on_disk.file.clone());
+            let task = Task::spawn(job.activity(), move || job.run(file));
+            self.running = Some(RunningJob { task, is_user_requested });
         }
     }
 
+    /// Blocks until the running job has ended, applies its result, and starts the next job.
     fn finish_job(&mut self) {
-        let Some((task, _)) = self.running.take() else { return };
-        match task.wait() {
-            Ok(Done::Saved { on_disk, history_point, outcome }) => self.note_saved(on_disk, history_point, &outcome),
-            Ok(Done::SaveFailed(error)) => {
+        let Some(job) = self.running.take() else { return };
+        match job.task.wait() {
+            Ok(JobResult::Saved { on_disk, history_point, outcome }) => {
+                self.note_saved(on_disk, history_point, &outcome)
+            }
+            Ok(JobResult::SaveFailed(error)) => {
                 if matches!(error, SaveError::ChangedOnDisk { .. }) {
                     self.queued.push_back(Job::Read { revert: false });
                 }
                 self.events.push(SessionEvent::SaveFailed(error));
             }
-            Ok(Done::Autosaved(Ok(_))) => self.events.push(SessionEvent::Autosaved),
-            Ok(Done::Autosaved(Err(error))) => {
+            Ok(JobResult::Autosaved(Ok(_))) => self.events.push(SessionEvent::Autosaved),
+            Ok(JobResult::Autosaved(Err(error))) => {
                 self.events.push(SessionEvent::Warning(format!("autosave failed: {error}")))
             }
-            Ok(Done::Unchanged) => self.watch.incoming = None,
-            Ok(Done::Read { on_disk: Ok(on_disk), revert }) => self.watch.receive(on_disk, revert),
-            Ok(Done::Read { on_disk: Err(problems), .. }) => self.events.push(SessionEvent::DiskUnreadable(problems)),
+            Ok(JobResult::Unchanged) => self.watch.incoming = None,
+            Ok(JobResult::Read { on_disk: Ok(on_disk), revert }) => self.watch.receive(on_disk, revert),
+            Ok(JobResult::Read { on_disk: Err(problems), .. }) => {
+                self.events.push(SessionEvent::DiskUnreadable(problems))
+            }
             Err(error) => self.events.push(SessionEvent::TaskFailed(error)),
         }
-        self.take_in_external_change();
+        self.apply_external_change();
         self.start_job();
     }
 
+    /// Records that the state at `history_point` has been written to the file.
     fn note_saved(&mut self, on_disk: OnDisk, history_point: HistoryPoint, outcome: &SaveOutcome) {
-        let (path, version) = (on_disk.file.path().to_owned(), on_disk.document.format_version());
+        let path = on_disk.file.path().to_owned();
+        let mut notes = Vec::from_iter(outcome.warning());
+        let version = on_disk.document.format_version();
         let before = self.on_disk.as_ref().map_or(version, |before| before.document.format_version());
-        let raised = (version > before)
-            .then(|| format!("the format version went up from {before} to {version}, which its content needs"));
+        if version > before {
+            notes.push(format!("the format version went up from {before} to {version}, which its content needs"));
+        }
+        // Save As may have moved the level into another project.
         if self.path() != Some(&path)
             && let Ok(project) = Project::find_for(&path)
         {
             self.world.set_project(project);
         }
         if matches!(outcome, SaveOutcome::Saved) {
-            self.rebase(on_disk, Some(history_point));
+            self.set_base(on_disk, Some(history_point));
         } else {
             // A power loss could bring the old version back, so the work stays unsaved, in that version's journal.
-            (self.on_disk, self.saved_point, self.watch.incoming) = (Some(on_disk), None, None);
+            self.on_disk = Some(on_disk);
+            self.saved_point = None;
+            self.watch.incoming = None;
         }
-        self.events.push(SessionEvent::Saved { path, notes: outcome.warning().into_iter().chain(raised).collect() });
+        self.events.push(SessionEvent::Saved { path, notes });
     }
 
-    /// The file now holds another version, so the journal starts again from that one.
-    fn rebase(&mut self, on_disk: OnDisk, saved_point: Option<HistoryPoint>) {
-        (self.on_disk, self.saved_point) = (Some(on_disk), saved_point);
-        (self.journaled_point, self.watch.incoming) = (None, None);
+    /// Makes `on_disk` the base. The next journal update starts a new journal from it, if there is unsaved work.
+    fn set_base(&mut self, on_disk: OnDisk, saved_point: Option<HistoryPoint>) {
+        self.on_disk = Some(on_disk);
+        self.saved_point = saved_point;
+        self.journaled_point = None;
+        self.watch.incoming = None;
         self.retire_journal();
     }
 
@@ -278,23 +376,37 @@ impl Session {
         let point = self.world.history_point();
         if !self.is_dirty() || point == self.autosaved_point {
             self.autosave_due = None;
-        } else if now >= *self.autosave_due.get_or_insert(now + AUTOSAVE_INTERVAL) && !self.world.in_transaction() {
-            (self.autosaved_point, self.autosave_due) = (point, None);
+            return;
+        }
+        let due = *self.autosave_due.get_or_insert(now + AUTOSAVE_INTERVAL);
+        if now >= due && !self.world.in_transaction() {
+            self.autosaved_point = point;
+            self.autosave_due = None;
             self.enqueue(Job::Autosave(self.world.to_document()));
         }
     }
 }
 
-fn is_awaited(job: &Job) -> bool {
-    matches!(job, Job::Save(_) | Job::Read { revert: true })
+/// The events of a session's last wait reach no host, so a job's panic would otherwise go unreported.
+fn log_task_failures(events: &[SessionEvent]) {
+    for event in events {
+        if let SessionEvent::TaskFailed(error) = event {
+            tracing::error!("{error}");
+        }
+    }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.wait();
+        log_task_failures(&self.wait());
         if !self.is_dirty() {
             self.remove_journals();
         }
-        self.journal.iter_mut().for_each(Journal::wait_for_base_copy);
+        if let Some(journal) = &mut self.journal {
+            journal.wait_for_base_copy();
+        }
+        if let Some(journal) = &mut self.outdated_journal {
+            journal.wait_for_base_copy();
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Bringing back the work of an editor that was killed.
+//! Crash recovery: finding the journals that an editor left behind, and replaying one into a new session.
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -13,8 +13,7 @@ use crate::content::saved_paths::SavedPaths;
 use crate::format::problem::{Problem, Problems};
 use crate::format::text::printable_path;
 use crate::level::document::LevelDocument;
-use crate::level::edit::Edit;
-use crate::level::edit::HistoryPoint;
+use crate::level::edit::{Edit, HistoryPoint};
 use crate::save::path::has_extension;
 use crate::save::{Expected, Fingerprint, read_file};
 
@@ -24,24 +23,27 @@ pub struct Recovery {
     journal: PathBuf,
     /// The level's name.
     pub name: String,
-    /// Its file. A level that was never saved has none.
+    /// The level's file. A level that was never saved has none.
     pub level: Option<PathBuf>,
     /// How many finished steps the journal holds.
     pub steps: usize,
+    /// When the journal was last written.
     pub last_edited: SystemTime,
 }
 
 impl Recovery {
-    /// What waits in this `Saved` folder, newest first. It clears away journals that hold nothing unsaved.
+    /// Lists the recoverable work in a `Saved` folder, newest first. Journals that hold no unsaved work are deleted.
     pub fn find(saved: &Path) -> Vec<Self> {
         let entries = std::fs::read_dir(saved.join(FOLDER)).into_iter().flatten().flatten();
         let journals = entries.map(|entry| entry.path()).filter(|path| has_extension(path, EXTENSION));
-        let mut found: Vec<Self> = journals.filter_map(|journal| Self::of(journal, saved.parent()?)).collect();
+        let mut found: Vec<Self> =
+            journals.filter_map(|journal| Self::from_journal(journal, saved.parent()?)).collect();
         found.sort_by_key(|recovery| std::cmp::Reverse(recovery.last_edited));
         found
     }
 
-    fn of(journal: PathBuf, root: &Path) -> Option<Self> {
+    /// `None` if a running editor has the journal locked, or if it is unreadable, too new, or holds no unsaved work.
+    fn from_journal(journal: PathBuf, root: &Path) -> Option<Self> {
         let file = File::open(&journal).ok()?;
         if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
             return None;
@@ -64,9 +66,9 @@ impl Recovery {
         })
     }
 
-    /// Opens the level with the work in it, unsaved and as one step of undo.
+    /// Opens a session on the level, with the recovered work as one unsaved undo step.
     ///
-    /// The steps are replayed only on the very version they were made on. If the file has changed since, the
+    /// The steps are replayed only on the version that they were made on. If the file has changed since, the
     /// session's first polls merge the two, as for any change on disk. On failure the journal is kept.
     pub fn restore(&self) -> Result<Session, Problems> {
         let fail =
@@ -75,45 +77,44 @@ impl Recovery {
         let contents = Contents::parse(&bytes).ok_or_else(|| fail("the journal is damaged"))?;
         let fingerprint =
             contents.head.base.as_deref().and_then(|hex| u128::from_str_radix(hex, 16).ok()).map(Fingerprint);
-        let on_disk = (self.level.as_deref().zip(fingerprint))
-            .map(|(path, fingerprint)| {
-                let gone = || {
-                    fail(&format!(
-                        "it was done on another version of {}, of which no copy is left",
-                        printable_path(path)
-                    ))
-                };
-                self.base(path, fingerprint).ok_or_else(|| Problems::from(gone()))
-            })
-            .transpose()?;
+        let on_disk = match (&self.level, fingerprint) {
+            (Some(path), Some(fingerprint)) => Some(self.read_base(path, fingerprint).ok_or_else(|| {
+                let path = printable_path(path);
+                fail(&format!("it was done on another version of {path}, of which no copy is left"))
+            })?),
+            _ => None,
+        };
         let base = on_disk.as_ref().map(|on_disk| &on_disk.document);
         let restored = contents.replay(base).ok_or_else(|| fail("the journal does not fit the level"))?;
 
         let project = Project::find_for(self.level.as_ref().unwrap_or(&self.journal))?;
         let mut session = Session::new(Level::new(base.unwrap_or(&restored).clone(), project));
-        (session.saved_point, session.on_disk) = (on_disk.is_some().then_some(HistoryPoint::START), on_disk);
+        session.saved_point = on_disk.is_some().then_some(HistoryPoint::START);
+        session.on_disk = on_disk;
+        // The journal's path is `Saved/Journal/NAME.journal`.
         session.untitled_folder = self.journal.ancestors().nth(2).map(Path::to_owned);
-        session
-            .world
-            .apply("Restore Unsaved Work", [Edit::Replace(Box::new(restored))])
-            .map_err(|it| fail(&it.to_string()))?;
-        // The old journal goes only once a new one holds the same work.
+        let replace = Edit::Replace(Box::new(restored));
+        session.world.apply("Restore Unsaved Work", [replace]).map_err(|error| fail(&error.to_string()))?;
+        // The old journal is deleted only once a new one holds the same work.
         if session.write_journal().is_ok() {
-            session.journal.iter_mut().for_each(|journal| journal.wait_for_base_copy());
+            if let Some(journal) = &mut session.journal {
+                journal.wait_for_base_copy();
+            }
             self.discard();
         }
         Ok(session)
     }
 
-    /// Throws the work away.
+    /// Deletes the journal and its base copy, and so the work.
     pub fn discard(&self) {
         remove_files(&self.journal);
     }
 
-    fn base(&self, path: &Path, fingerprint: Fingerprint) -> Option<OnDisk> {
+    /// Reads the version that the journal starts from: the level's file if it is unchanged, or else the base copy.
+    fn read_base(&self, path: &Path, fingerprint: Fingerprint) -> Option<OnDisk> {
         let unchanged = read_file(path).ok().filter(|bytes| Fingerprint::of(bytes) == fingerprint);
-        let document =
-            LevelDocument::parse(&unchanged.or_else(|| read_file(&base_copy_of(&self.journal)).ok())?).ok()?;
+        let bytes = unchanged.or_else(|| read_file(&base_copy_of(&self.journal)).ok())?;
+        let document = LevelDocument::parse(&bytes).ok()?;
         Some(OnDisk {
             file: LevelFile::from_parts(path, SavedPaths::of(path), Expected::Content(fingerprint)),
             document,

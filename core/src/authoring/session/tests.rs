@@ -1,4 +1,4 @@
-//! What cannot be brought about through a real disk.
+//! Failures that cannot be caused through the session's public methods and a real disk.
 
 use super::*;
 use crate::level::edit::Edit;
@@ -25,4 +25,24 @@ fn work_survives_a_power_loss_after_a_save_that_was_not_flushed() {
     restored.poll(Instant::now());
     restored.wait();
     assert_eq!(restored.world.name(), "Garden");
+}
+
+#[test]
+fn a_job_that_panics_is_reported_and_the_next_job_still_runs() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("Yard.jarviglevel");
+    LevelFile::new(&path).save(&LevelDocument::lit("Yard")).unwrap();
+    let mut session = Session::new(Level::open(&path).unwrap());
+    session.world.apply("Rename", [Edit::RenameLevel("Garden".to_owned())]).unwrap();
+
+    let task = Task::spawn("saving the level", || panic!("a bug"));
+    session.running = Some(RunningJob { task, is_user_requested: true });
+    session.enqueue(Job::Autosave(session.world.to_document()));
+    assert_eq!(session.queued.len(), 1);
+
+    let events = session.wait();
+    let [SessionEvent::TaskFailed(error), SessionEvent::Autosaved] = &events[..] else { panic!("{events:?}") };
+    assert_eq!(error.to_string(), "internal error while saving the level: a bug");
+    assert!(session.is_dirty());
+    assert!(!session.is_busy());
 }

@@ -30,7 +30,7 @@ use crate::limits;
 
 pub const VERSION: u32 = 1;
 
-/// What the steps apply to.
+/// The first block: which level the steps apply to, and which version of it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Head {
     pub format_version: u32,
@@ -39,19 +39,19 @@ pub struct Head {
     pub level: Option<String>,
     /// The fingerprint of the version that the steps start from, in hexadecimal.
     pub base: Option<String>,
-    /// The slots that were empty then. The file's entities fill the others in order.
+    /// The slots that were empty in that version. The file's entities fill the others in order.
     pub empty_slots: Vec<u32>,
 }
 
 pub fn head_block(head: &Head) -> String {
-    closed(format!("journal {}\n", serde_json::json!(head)))
+    with_checksum(format!("journal {}\n", serde_json::json!(head)))
 }
 
-/// What turns `before`, or nothing, into `after`.
+/// The block that turns `before` into `after`. With no `before`, it holds the whole level.
 pub fn step_block(before: Option<&Scene>, after: &Scene, is_saved: bool) -> String {
     let mut block = String::new();
     if before.is_none_or(|before| before.header() != after.header()) {
-        line(&mut block, format_args!("header {}", header_to_json(after.header()).to_text()));
+        write_line(&mut block, format_args!("header {}", header_to_json(after.header()).to_text()));
     }
     let slots: Vec<Slot> = match before {
         Some(before) => after.edited_slots(before).collect(),
@@ -60,60 +60,54 @@ pub fn step_block(before: Option<&Scene>, after: &Scene, is_saved: bool) -> Stri
     for slot in slots {
         match after.at_slot(slot) {
             Some(entity) => {
-                entity_lines(&mut block, slot, entity.to_entity(), before.and_then(|it| it.at_slot(slot)?.get()))
+                let old_terrain = before.and_then(|before| before.at_slot(slot)?.get::<Terrain>());
+                write_entity_lines(&mut block, slot, entity.to_entity(), old_terrain);
             }
-            None => line(&mut block, format_args!("empty {slot}")),
+            None => write_line(&mut block, format_args!("empty {slot}")),
         }
     }
     block.push_str(if is_saved { "saved\n" } else { "unsaved\n" });
-    closed(block)
+    with_checksum(block)
 }
 
-fn entity_lines(block: &mut String, slot: Slot, mut entity: Entity, old_terrain: Option<&Terrain>) {
+/// A terrain that keeps its number of samples is written without them, followed by the runs of samples that changed.
+fn write_entity_lines(block: &mut String, slot: Slot, mut entity: Entity, old_terrain: Option<&Terrain>) {
     let mut runs = String::new();
     let mut keyword = "entity";
     if let (Some(old), Some(new)) = (old_terrain, entity.get_mut::<Terrain>())
         && old.heights.len() == new.heights.len()
     {
         keyword = "reshaped";
-        run_lines(
-            &mut runs,
-            format_args!("heights {slot}"),
-            &old.heights,
-            &std::mem::replace(&mut new.heights, Samples::filled(0, 0.0)),
-        );
-        run_lines(
-            &mut runs,
-            format_args!("layers {slot}"),
-            &old.layers,
-            &std::mem::replace(&mut new.layers, Samples::filled(0, 0)),
-        );
+        let heights = std::mem::replace(&mut new.heights, Samples::filled(0, 0.0));
+        let layers = std::mem::replace(&mut new.layers, Samples::filled(0, 0));
+        write_sample_runs(&mut runs, format_args!("heights {slot}"), &old.heights, &heights);
+        write_sample_runs(&mut runs, format_args!("layers {slot}"), &old.layers, &layers);
     }
     let mut json = Writer::new(Layout::Compact);
     write_entity(&entity, &mut json);
-    line(block, format_args!("{keyword} {slot} {}", json.into_string()));
+    write_line(block, format_args!("{keyword} {slot} {}", json.into_string()));
     block.push_str(&runs);
 }
 
-fn run_lines<T: Sample>(block: &mut String, prefix: std::fmt::Arguments, old: &Samples<T>, new: &Samples<T>) {
-    /// Repeating this many unchanged samples is shorter than starting another line.
-    const GAP: usize = 4;
+fn write_sample_runs<T: Sample>(block: &mut String, prefix: std::fmt::Arguments, old: &Samples<T>, new: &Samples<T>) {
+    /// Changed samples at most this far apart share a run. Repeating those between them is shorter than another line.
+    const MAX_GAP: usize = 4;
     let mut changed = new.differences(old).peekable();
     while let Some(first) = changed.next() {
         let mut last = first;
-        while let Some(next) = changed.next_if(|&next| next <= last + GAP) {
+        while let Some(next) = changed.next_if(|&next| next <= last + MAX_GAP) {
             last = next;
         }
         let run: Samples<T> = (first..=last).map(|index| new[index]).collect();
-        line(block, format_args!("{prefix} {first} {}", BASE64_STANDARD.encode(run.to_bytes())));
+        write_line(block, format_args!("{prefix} {first} {}", BASE64_STANDARD.encode(run.to_bytes())));
     }
 }
 
-fn line(block: &mut String, text: std::fmt::Arguments) {
+fn write_line(block: &mut String, text: std::fmt::Arguments) {
     let _infallible = writeln!(block, "{text}");
 }
 
-fn closed(block: String) -> String {
+fn with_checksum(block: String) -> String {
     let checksum = xxh3_64(block.as_bytes());
     block + &format!("end {checksum:016x}\n")
 }
@@ -127,7 +121,8 @@ pub struct Contents<'a> {
 impl<'a> Contents<'a> {
     pub fn parse(mut bytes: &'a [u8]) -> Option<Self> {
         let mut blocks = std::iter::from_fn(|| {
-            let (block, rest) = bytes.split_at(memchr::memmem::find(bytes, b"\nend ")? + 1);
+            let checksum_line_start = memchr::memmem::find(bytes, b"\nend ")? + 1;
+            let (block, rest) = bytes.split_at(checksum_line_start);
             bytes = rest.strip_prefix(format!("end {:016x}\n", xxh3_64(block)).as_bytes())?;
             str::from_utf8(block).ok()
         });
@@ -142,12 +137,14 @@ impl<'a> Contents<'a> {
     /// The level after every step. `None` if the steps do not fit `base`.
     pub fn replay(&self, base: Option<&LevelDocument>) -> Option<LevelDocument> {
         let mut replay = Replay { header: base.map(|base| base.header().clone()), slots: Vec::new() };
-        let mut empty = self.head.empty_slots.iter().peekable();
-        for entity in base.iter().flat_map(|base| base.entities()) {
-            while empty.next_if(|&&slot| slot as usize == replay.slots.len()).is_some() {
-                replay.slots.push(None);
+        if let Some(base) = base {
+            let mut empty_slots = self.head.empty_slots.iter().peekable();
+            for entity in base.entities() {
+                while empty_slots.next_if(|&&slot| slot as usize == replay.slots.len()).is_some() {
+                    replay.slots.push(None);
+                }
+                replay.slots.push(Some(entity.to_entity()));
             }
-            replay.slots.push(Some(entity.to_entity()));
         }
         for line in self.steps.iter().flat_map(|step| step.lines()) {
             replay.apply(line)?;
@@ -156,6 +153,7 @@ impl<'a> Contents<'a> {
     }
 }
 
+/// A level that is being rebuilt from a journal, line by line.
 struct Replay {
     header: Option<LevelHeader>,
     slots: Vec<Option<Entity>>,
@@ -171,20 +169,28 @@ impl Replay {
             "empty" => *self.slot(slot)? = None,
             "entity" => *self.slot(slot)? = Some(read_entity(value, true).ok()?),
             "reshaped" => {
-                let (held, mut entity) = (self.slot(slot)?.as_mut()?, read_entity(value, false).ok()?);
-                let (old, new) = (held.get::<Terrain>()?, entity.get_mut::<Terrain>()?);
-                (new.heights, new.layers) = (old.heights.clone(), old.layers.clone());
-                *held = entity;
+                let current = self.slot(slot)?.as_mut()?;
+                let mut entity = read_entity(value, false).ok()?;
+                let old = current.get::<Terrain>()?;
+                let new = entity.get_mut::<Terrain>()?;
+                new.heights = old.heights.clone();
+                new.layers = old.layers.clone();
+                *current = entity;
             }
-            "heights" => apply_run(&mut self.slot(slot)?.as_mut()?.get_mut::<Terrain>()?.heights, value)?,
-            "layers" => apply_run(&mut self.slot(slot)?.as_mut()?.get_mut::<Terrain>()?.layers, value)?,
+            "heights" => apply_run(&mut self.terrain(slot)?.heights, value)?,
+            "layers" => apply_run(&mut self.terrain(slot)?.layers, value)?,
             _ => return None,
         }
         Some(())
     }
 
+    fn terrain(&mut self, slot_number: &str) -> Option<&mut Terrain> {
+        self.slot(slot_number)?.as_mut()?.get_mut()
+    }
+
     fn slot(&mut self, number: &str) -> Option<&mut Option<Entity>> {
-        // Slots outnumber entities by those that were deleted, but not without bound.
+        // Deleted entities leave empty slots, so slots can outnumber entities. The bound limits what a bad file
+        // allocates.
         let slot: usize = number.parse().ok().filter(|&slot| slot < 8 * limits::ENTITIES)?;
         self.slots.resize(self.slots.len().max(slot + 1), None);
         self.slots.get_mut(slot)
@@ -193,8 +199,13 @@ impl Replay {
 
 fn apply_run<T: Sample>(samples: &mut Samples<T>, text: &str) -> Option<()> {
     let (first, encoded) = text.split_once(' ')?;
-    let (first, run): (usize, Samples<T>) =
-        (first.parse().ok()?, Samples::from_bytes(&BASE64_STANDARD.decode(encoded).ok()?)?);
-    (first.checked_add(run.len())? <= samples.len())
-        .then(|| (first..).zip(run.iter()).for_each(|(index, value)| samples.set(index, value)))
+    let first: usize = first.parse().ok()?;
+    let run = Samples::<T>::from_bytes(&BASE64_STANDARD.decode(encoded).ok()?)?;
+    if first.checked_add(run.len())? > samples.len() {
+        return None;
+    }
+    for (index, value) in (first..).zip(run.iter()) {
+        samples.set(index, value);
+    }
+    Some(())
 }

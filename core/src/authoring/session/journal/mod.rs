@@ -1,14 +1,17 @@
-//! The journal under `Saved/Journal`, which holds each finished step until the level is saved.
+//! The journal under `Saved/Journal`: an append-only log of the undo steps finished since the level was last saved.
 //!
-//! A step is handed to the system before the next frame, so a killed editor loses none. The file is locked while its
-//! editor lives: that is how a second editor tells it from one left by a crash.
+//! A [`Journal`] is one open log file. It starts from a [`Base`], the version of the level on disk, and keeps a copy of
+//! that version beside it. [`format`](mod@format) writes and replays the text. When to create, append to or delete a
+//! journal is the session's decision.
+//!
+//! Each step is written to the operating system before the next frame, so a killed editor loses none. It is not synced
+//! to the disk. The file is locked while its editor runs, so that a second editor does not offer to recover it.
 
 pub(super) mod format;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::thread::JoinHandle;
 
 use format::{Head, VERSION, head_block, step_block};
 use uuid::Uuid;
@@ -17,11 +20,12 @@ use crate::level::document::LevelDocument;
 use crate::level::slot::Slot;
 use crate::save::path::{folder_of, resolved};
 use crate::save::{Fingerprint, write_atomically};
+use crate::task::Task;
 
 pub const FOLDER: &str = "Journal";
 pub const EXTENSION: &str = "journal";
 
-/// The version of a level that is on disk.
+/// The version of a level that is on disk, which a journal's steps start from.
 pub struct Base<'a> {
     pub path: &'a Path,
     pub document: &'a LevelDocument,
@@ -33,61 +37,67 @@ pub struct Journal {
     file: File,
     /// The level as of the last block.
     written: Option<LevelDocument>,
-    base_copier: Option<JoinHandle<()>>,
+    /// The task that writes the base copy, until it has been waited for.
+    base_copy: Option<Task<()>>,
 }
 
-/// A copy of the version that a journal starts from, so that its work can still be merged after a `git pull`.
+/// The path of a journal's base copy. With that copy, the work can still be recovered and merged after a `git pull`.
 pub fn base_copy_of(journal: &Path) -> PathBuf {
     journal.with_extension("base")
 }
 
 impl Journal {
+    /// Starts a journal in the `Saved` folder `saved`, for the level called `name`. An untitled level has no base.
     pub fn create(saved: &Path, name: &str, base: Option<Base>) -> io::Result<Self> {
         let folder = saved.join(FOLDER);
         fs::create_dir_all(&folder)?;
         let path = folder.join(Uuid::new_v4().to_string()).with_extension(EXTENSION);
         let file = File::create_new(&path)?;
-        // A disk without locks still keeps the work; it can only be offered twice.
+        // On a file system without locks the journal still works. At worst a second editor offers to recover it.
         let _ = file.try_lock();
 
-        let scene = base.as_ref().map(|base| base.document);
-        let has_gaps = |scene: &&LevelDocument| scene.entity_count() < scene.slot_count() as usize;
-        let empty_slots = scene
-            .filter(has_gaps)
-            .iter()
-            .flat_map(|it| it.slots().filter(|&slot| it.at_slot(slot).is_none()).map(Slot::number))
-            .collect();
+        let base_document = base.as_ref().map(|base| base.document);
         let head = Head {
             format_version: VERSION,
             name: name.to_owned(),
             level: base.as_ref().map(|base| relative_to_project(saved, base.path)),
             base: base.as_ref().map(|base| format!("{:032x}", base.fingerprint.0)),
-            empty_slots,
+            empty_slots: base_document.map(empty_slots).unwrap_or_default(),
         };
-        let mut journal = Self { file, written: scene.cloned(), base_copier: None, path };
+        let mut journal = Self { file, written: base_document.cloned(), base_copy: None, path };
         if let Err(error) = journal.file.write_all(head_block(&head).as_bytes()) {
             journal.remove();
             return Err(error);
         }
-        let copy = base_copy_of(&journal.path);
-        journal.base_copier = scene.cloned().map(|base| {
-            // Without the copy the journal still applies to an unchanged level, so a failure is not worth reporting.
-            std::thread::spawn(move || drop(write_atomically(&copy, &base.to_bytes())))
-        });
+        if let Some(document) = base_document.cloned() {
+            let copy_path = base_copy_of(&journal.path);
+            journal.base_copy = Some(Task::spawn("copying the journal's base", move || {
+                // Without the copy the journal still applies to an unchanged level, so an I/O error is not reported.
+                let _ = write_atomically(&copy_path, &document.to_bytes());
+            }));
+        }
         Ok(journal)
     }
 
-    /// After a failure the file may end in a torn block, and must not be added to.
+    /// Appends one step: what has changed since the last block.
+    ///
+    /// After a failure the file may end in a torn block, and must not be appended to again.
     pub fn append(&mut self, level: LevelDocument, is_saved: bool) -> io::Result<()> {
         let block = step_block(self.written.as_deref(), &level, is_saved);
         self.written = Some(level);
         self.file.write_all(block.as_bytes())
     }
 
+    /// Blocks until the task that writes the base copy has ended, and logs an error if it panicked or never started.
     pub fn wait_for_base_copy(&mut self) {
-        let _ = self.base_copier.take().map(JoinHandle::join);
+        if let Some(task) = self.base_copy.take()
+            && let Err(error) = task.wait()
+        {
+            tracing::error!("{error}");
+        }
     }
 
+    /// Deletes the journal and its base copy.
     pub fn remove(mut self) {
         self.wait_for_base_copy();
         drop(self.file);
@@ -95,13 +105,21 @@ impl Journal {
     }
 }
 
-/// What cannot be removed is offered for recovery again, which loses nothing.
+/// Deletes a journal and its base copy. Errors are ignored: a journal that remains is only offered for recovery again.
 pub fn remove_files(journal: &Path) {
     let _ = fs::remove_file(journal);
     let _ = fs::remove_file(base_copy_of(journal));
 }
 
-/// So that a project can be moved between the crash and the recovery.
+fn empty_slots(level: &LevelDocument) -> Vec<u32> {
+    let has_gaps = level.entity_count() < level.slot_count() as usize;
+    if !has_gaps {
+        return Vec::new();
+    }
+    level.slots().filter(|&slot| level.at_slot(slot).is_none()).map(Slot::number).collect()
+}
+
+/// The journal stores the level's path relative to the project, which may be moved between the crash and the recovery.
 fn relative_to_project(saved: &Path, level: &Path) -> String {
     let level = resolved(level);
     level.strip_prefix(folder_of(&resolved(saved))).unwrap_or(&level).to_string_lossy().into_owned()
