@@ -1,4 +1,4 @@
-//! A new project, with a level to start from.
+//! Creates a new project, with a starter level.
 
 use std::path::Path;
 
@@ -7,7 +7,9 @@ use glam::{DQuat, DVec3, dvec3};
 use crate::authoring::git::ATTRIBUTES;
 use crate::content::project::{PROJECT_EXTENSION, Project, ProjectFile, ProjectSettings, relative_path};
 use crate::format::problem::{Problem, Problems};
-use crate::level::component::{ComponentKind, Material, Mesh, MeshRenderer, ParametricBlock, PointLight, Transform};
+use crate::level::component::{
+    ComponentKind, Light, Material, Mesh, MeshRenderer, ParametricBlock, PointLight, Transform,
+};
 use crate::level::document::LevelDocument;
 use crate::level::edit::Edit;
 use crate::level::entity::Entity;
@@ -18,7 +20,7 @@ const IGNORED: [&str; 2] = ["Saved/", "Intermediate/"];
 const CONTENT_FOLDERS: [&str; 3] = ["Levels", "Materials", "Meshes"];
 
 impl Project {
-    /// Makes a project, named after its folder, with a lit level and what git needs to know about its files.
+    /// Makes a project, named after its folder, with a lit starter level, a `.gitignore` and a `.gitattributes`.
     ///
     /// The folder must be new, or hold only hidden files such as `.git`.
     pub fn create(folder: impl AsRef<Path>) -> Result<Self, Problems> {
@@ -30,8 +32,8 @@ impl Project {
             let problem = Problem::error("this folder is not empty").with_help("name a new or an empty folder");
             return Err(problem.in_file(folder).into());
         }
-        let whole_path = folder.canonicalize().map_err(failed)?;
-        let name = whole_path.file_name().unwrap_or("Untitled".as_ref());
+        let absolute_path = folder.canonicalize().map_err(failed)?;
+        let name = absolute_path.file_name().unwrap_or("Untitled".as_ref());
         let file = ProjectFile::new(&name.to_string_lossy());
 
         for content in CONTENT_FOLDERS {
@@ -52,7 +54,7 @@ impl Project {
     }
 }
 
-/// The lit template, with a few things in it that show what blocks, meshes and lamps do.
+/// The lit template, with a few entities that demonstrate blocks, meshes and lights.
 fn starter_level() -> LevelDocument {
     let surface = |[red, green, blue]: [f32; 3], metallic, roughness| Material {
         base_color: [red, green, blue, 1.0],
@@ -60,14 +62,19 @@ fn starter_level() -> LevelDocument {
         roughness,
         ..Material::default()
     };
-    let block = |name: &str, centre: DVec3, turn_deg: f64, size_m: DVec3, color| {
-        let place = Transform::at(centre).rotated(DQuat::from_rotation_y(turn_deg.to_radians()));
+    let block = |name: &str, center: DVec3, yaw_deg: f64, size_m: DVec3, color| {
+        let transform = Transform::at(center).rotated(DQuat::from_rotation_y(yaw_deg.to_radians()));
         let material = surface(color, 0.0, 0.7);
-        Entity::new(name).with(place).with(ParametricBlock { size_m, bevel_m: 0.04, material, ..Default::default() })
+        Entity::new(name).with(transform).with(ParametricBlock {
+            size_m,
+            bevel_m: 0.04,
+            material,
+            ..Default::default()
+        })
     };
     let ball = MeshRenderer { material: surface([0.95, 0.75, 0.4], 1.0, 0.25), ..MeshRenderer::new(Mesh::sphere(0.8)) };
-    let mut lamp = PointLight::default();
-    (lamp.color, lamp.intensity) = ([1.0, 0.7, 0.4], 4.0);
+    let PointLight(default_light) = PointLight::default();
+    let lamp = PointLight(Light { color: [1.0, 0.7, 0.4], intensity: 4.0, ..default_light });
     let props = [
         block("Platform", dvec3(0.0, 0.15, 0.0), 0.0, dvec3(7.0, 0.3, 4.5), [0.6, 0.58, 0.54]),
         block("Wall", dvec3(-1.0, 1.7, -1.9), 0.0, dvec3(4.6, 2.8, 0.3), [0.16, 0.33, 0.42]),

@@ -1,4 +1,4 @@
-//! Where the editor's view of a level was left. It lies under `Saved/Editor`, and is never part of the level.
+//! The editor camera's last pose in a level. It is stored under `Saved/Editor`, and is never part of the level.
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ use crate::format::json::Layout;
 use crate::level::pose::Pose;
 use crate::save::read_file;
 
-/// The original engine hangs its scene here, and its viewport files include that.
+/// The original engine places its scene at this offset, and the position in a viewport file includes it.
 const SCENE_ORIGIN: DVec3 = DVec3::new(1e9, 0.0, 0.0);
 
 record! {
@@ -34,7 +34,9 @@ record! {
 impl Rules for ViewportPose {}
 
 impl ViewportPose {
+    /// The editor camera's vertical field of view.
     pub const VERTICAL_FOV_DEG: f64 = 60.0;
+    /// The distance of the editor camera's near plane.
     pub const NEAR_M: f32 = 0.1;
 
     /// The file in which the editor keeps its view of this level.
@@ -42,23 +44,28 @@ impl ViewportPose {
         SavedPaths::of(level).in_folder("Editor/Views", "json")
     }
 
-    /// The level's own view, or else `viewport.json`. That is the original engine's one view for a whole project. We
-    /// never write it, so a project can ship one. A missing or bad file gives `None`: a view is not worth an error.
+    /// Reads the level's own view, or else `viewport.json`, the original engine's single view for a whole project.
+    ///
+    /// We never write `viewport.json`, so a project can ship one. A missing or invalid file gives `None`, because a
+    /// lost view is not worth an error.
     pub fn of_level(level: &Path) -> Option<Self> {
         let of_project = SavedPaths::of(level).folder().join("Editor").join("viewport.json");
         [Self::path_for(level), of_project].iter().find_map(|path| Self::parse(&read_file(path).ok()?))
     }
 
+    /// Reads a viewport file. `None` if it is invalid.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let ((stored, _), _) = Self::format(&[]).read_record::<Self>(bytes).ok()?;
         Some(Self { position: stored.position - SCENE_ORIGIN, format_version: 1, ..stored })
     }
 
+    /// The contents of a viewport file with this view.
     pub fn to_bytes(&self) -> Vec<u8> {
         let stored = Self { position: self.position + SCENE_ORIGIN, ..self.clone() };
         Self::format(&[Tag::Text("schema", "jarvig.editor-viewport")]).write_record(&stored, &UnknownKeys::default())
     }
 
+    /// The camera's pose in the level.
     pub fn pose(&self) -> Pose {
         Pose::new(self.position, DQuat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0))
     }

@@ -13,17 +13,19 @@ pub fn material_of(entity: EntityRef<'_>, kind: ComponentKind) -> Option<&Materi
     }
 }
 
-/// Within one scheme only the name changes. Across schemes the factors mean something else, and start afresh;
-/// how it glows and how often its textures repeat are kept.
+/// The edit that assigns `material` to the entity's mesh or block. `None` if it has no such component.
+///
+/// Within one scheme only the material's name changes. In another scheme the factors mean something else, so they are
+/// taken from `material`. The emissive colour is kept, and so is the UV scale unless the new scheme is `Mesh`.
 pub fn set_material(entity: EntityRef, kind: ComponentKind, material: &Material) -> Option<Edit> {
-    let held = material_of(entity, kind)?;
-    if held.scheme == material.scheme {
+    let current = material_of(entity, kind)?;
+    if current.scheme == material.scheme {
         return Some(Edit::set_field(entity.uuid(), kind, "material.name", material.name.as_str()));
     }
     let mut material = material.clone();
-    material.emissive = held.emissive;
+    material.emissive = current.emissive;
     if material.scheme != MaterialScheme::Mesh {
-        material.uv_scale = held.uv_scale;
+        material.uv_scale = current.uv_scale;
     }
     let component = if kind == ComponentKind::MeshRenderer {
         let mut renderer = entity.get::<MeshRenderer>()?.clone();
@@ -37,13 +39,15 @@ pub fn set_material(entity: EntityRef, kind: ComponentKind, material: &Material)
     Some(Edit::SetComponent(entity.uuid(), component))
 }
 
-/// Gives this texture set to an entity's mesh and to its block.
+/// The edits that assign a texture set to an entity's mesh and to its block.
 pub fn apply_texture_set(entity: EntityRef, name: &str) -> Vec<Edit> {
     let kinds = [ComponentKind::MeshRenderer, ComponentKind::ParametricBlock];
     kinds.into_iter().filter_map(|kind| set_material(entity, kind, &Material::texture_set(name))).collect()
 }
 
-/// A model brings its own materials, and a builtin shape has none to keep.
+/// The edit that assigns `mesh` to the entity. `None` if it has no `MeshRenderer`, or already has that built-in shape.
+///
+/// A model has its own materials and a built-in shape has none, so a material that does not suit the new mesh is reset.
 pub fn set_mesh(entity: EntityRef, mesh: &Mesh) -> Option<Edit> {
     let mut renderer = entity.get::<MeshRenderer>()?.clone();
     let is_model = matches!(mesh, Mesh::Asset(_));

@@ -1,4 +1,4 @@
-//! Shaping a block by its handles.
+//! Resizing, insetting and bevelling a block by dragging its handles.
 
 use glam::DVec3;
 
@@ -13,13 +13,15 @@ use crate::world::raycast::Ray;
 /// A part of a block that can be pulled. Faces are 0 to 5 for +X, -X, +Y, -Y, +Z and -Z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockHandle {
+    /// Moves this face, and so resizes the block.
     Face(usize),
+    /// Sets the inset of this face.
     Inset(usize),
-    /// At the corner with these signs, where true is positive.
+    /// Sets the bevel. The handle is at the corner with these signs, where true is positive.
     Bevel([bool; 3]),
 }
 
-/// A block as it stood when a drag began. Each call gives edits for the whole drag so far.
+/// A block as it was when a drag began. Each call gives edits for the whole drag so far.
 pub struct BlockDrag {
     uuid: EntityUuid,
     pose: Pose,
@@ -30,26 +32,27 @@ pub struct BlockDrag {
 impl BlockDrag {
     /// `None` unless the entity is a block.
     pub fn new(entity: EntityRef) -> Option<Self> {
-        let (transform, block) = (entity.get::<Transform>()?.clone(), entity.get::<ParametricBlock>()?.clone());
+        let transform = entity.get::<Transform>()?.clone();
+        let block = entity.get::<ParametricBlock>()?.clone();
         Some(Self { uuid: entity.uuid(), pose: entity.pose(), transform, block })
     }
 
-    /// A point of the block in the world, where each coordinate runs from -1 to 1 between its faces.
+    /// The world position of a point of the block. Each coordinate of `unit` runs from -1 to 1 between opposite faces.
     pub fn point(&self, unit: DVec3) -> DVec3 {
         self.pose.transform_point(unit * self.block.size_m / 2.0 * self.transform.scale)
     }
 
-    /// Where a handle is, and the direction in which pulling it makes its length greater.
+    /// A ray in world space, from the handle along the direction that increases its [length](Self::length_m).
     pub fn track(&self, handle: BlockHandle) -> Ray {
         let (axis, sign) = handle.axis_and_sign();
-        let (start, slid_m) = match handle {
+        let (start, offset_m) = match handle {
             BlockHandle::Face(face) => (outward(face), 0.0),
             BlockHandle::Inset(face) => (outward(face) + DVec3::AXES[axis], self.block.inset_m[face]),
             BlockHandle::Bevel(signs) => (DVec3::from(signs.map(sign_of)), self.block.bevel_m),
         };
-        let along = self.pose.rotation * DVec3::AXES[axis] * sign;
+        let axis_in_world = self.pose.rotation * DVec3::AXES[axis] * sign;
         let scale = self.transform.scale[axis];
-        Ray::new(self.point(start) + along * scale * slid_m, along * scale.signum())
+        Ray::new(self.point(start) + axis_in_world * scale * offset_m, axis_in_world * scale.signum())
     }
 
     /// The size, inset or bevel that this handle sets.
@@ -61,23 +64,25 @@ impl BlockDrag {
         }
     }
 
-    /// Pulls a handle this far along its track, as far as the block's limits allow. `now` is the block's entity.
+    /// The edits that pull a handle this far along its track, clamped to the block's limits. `current` is the block's
+    /// entity as the drag has left it so far.
     ///
-    /// The opposite face stays where it is, unless `both_faces`, and so do the block's children.
-    pub fn pull(&self, now: EntityRef, handle: BlockHandle, distance_m: f64, both_faces: bool) -> Vec<Edit> {
+    /// The block's children stay where they are in the world. So does the opposite face, unless `both_faces` is set.
+    pub fn pull(&self, current: EntityRef, handle: BlockHandle, distance_m: f64, both_faces: bool) -> Vec<Edit> {
         let (axis, sign) = handle.axis_and_sign();
         let scale = self.transform.scale[axis];
-        let pulled = if scale == 0.0 { 0.0 } else { distance_m / scale.abs() };
-        let longer =
+        let distance_in_block = if scale == 0.0 { 0.0 } else { distance_m / scale.abs() };
+        let length_plus =
             |by: f64| if by == 0.0 { self.length_m(handle) } else { trim_rounding_error(self.length_m(handle) + by) };
-        let (mut block, mut transform) = (self.block.clone(), self.transform.clone());
-        let cut = longer(pulled).min(block.largest_cut_m()).max(0.0);
+        let mut block = self.block.clone();
+        let mut transform = self.transform.clone();
+        let cut = length_plus(distance_in_block).min(block.largest_cut_m()).max(0.0);
         match handle {
             BlockHandle::Inset(face) => block.inset_m[face] = cut,
             BlockHandle::Bevel(_) => block.bevel_m = cut,
             BlockHandle::Face(_) => {
                 let mut size_m = block.size_m;
-                size_m[axis] = longer(if both_faces { 2.0 * pulled } else { pulled });
+                size_m[axis] = length_plus(if both_faces { 2.0 * distance_in_block } else { distance_in_block });
                 block.resize(size_m);
                 if !both_faces {
                     let shift = DVec3::AXES[axis] * sign * scale * (block.size_m - self.block.size_m) / 2.0;
@@ -86,12 +91,13 @@ impl BlockDrag {
             }
         }
 
-        let was = now.get::<Transform>().map_or(transform.translation, |it| it.translation);
-        let back = transform.pose().rotation.conjugate() * (was - transform.translation);
-        let children = now.children().filter_map(|child| {
-            let held = child.get::<Transform>()?.clone();
-            let stayed = Transform { translation: shifted(held.translation, back), ..held };
-            Some(Edit::SetComponent(child.uuid(), stayed.into()))
+        // The children move by the opposite of the block's own movement.
+        let current_translation = current.get::<Transform>().map_or(transform.translation, |it| it.translation);
+        let child_shift = transform.pose().rotation.conjugate() * (current_translation - transform.translation);
+        let children = current.children().filter_map(|child| {
+            let mut child_transform = child.get::<Transform>()?.clone();
+            child_transform.translation = shifted(child_transform.translation, child_shift);
+            Some(Edit::SetComponent(child.uuid(), child_transform.into()))
         });
         let own = [Edit::SetComponent(self.uuid, block.into()), Edit::SetComponent(self.uuid, transform.into())];
         own.into_iter().chain(children).collect()
@@ -99,7 +105,7 @@ impl BlockDrag {
 }
 
 impl BlockHandle {
-    /// The block's own axis along which it slides, and which way makes its length greater.
+    /// The block's local axis along which the handle moves, and the sign of the direction that increases its length.
     fn axis_and_sign(self) -> (usize, f64) {
         match self {
             Self::Face(face) => (face / 2, outward(face).element_sum()),

@@ -1,16 +1,20 @@
-//! What a designer does by eye: standing things on surfaces, dropping them, boxing them in, shaping blocks, and
-//! dressing them.
+//! Level design operations: resting an entity on a surface, dropping it to the floor, box selection, framing, shaping
+//! blocks, and assigning meshes and materials.
+//!
+//! These functions change nothing and know no UI. They answer a question about a scene, or return [`Edit`]s for the
+//! caller to apply. Placement and selection measure geometry with an [`Extent`](extent::Extent), which needs no mesh to
+//! be built. A [`BlockDrag`] turns the movement of a [`BlockHandle`] into edits.
 
 mod assign;
 mod block;
-mod reach;
+mod extent;
 
 pub use assign::{apply_texture_set, material_of, set_material, set_mesh};
 pub use block::{BlockDrag, BlockHandle};
 use foldhash::HashSet;
 use glam::{DQuat, DVec2, DVec3, dvec3};
 
-use self::reach::reach;
+use self::extent::extent_of;
 use crate::authoring::viewport::ViewportPose;
 use crate::content::project::Project;
 use crate::format::entity_uuid::EntityUuid;
@@ -23,20 +27,22 @@ use crate::level::slot::Slot;
 use crate::world::SceneWorld;
 use crate::world::raycast::{Ray, RayHit, WorldBounds};
 
-/// Where rays go down under something that is dropped, as parts of its size. They keep clear of walls that it touches.
-const FEET: [DVec3; 5] =
+/// Where the downward rays of a drop start: offsets from the centre of the entity's AABB, as fractions of its size.
+/// They are inset from the edges, so that they miss a wall that the entity touches.
+const DROP_RAY_OFFSETS: [DVec3; 5] =
     [DVec3::ZERO, dvec3(0.4, 0.0, 0.4), dvec3(0.4, 0.0, -0.4), dvec3(-0.4, 0.0, 0.4), dvec3(-0.4, 0.0, -0.4)];
 
-/// All that lies on one side of a plane.
+/// The region on one side of a plane.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct HalfSpace {
+    /// Any point on the plane.
     pub point: DVec3,
-    /// A unit vector.
+    /// The plane's unit normal, pointing into the region.
     pub inward: DVec3,
 }
 
 impl HalfSpace {
-    /// Negative for a point outside.
+    /// The signed distance from the plane to `point`, which is negative outside the region.
     pub fn depth_inside(&self, point: DVec3) -> f64 {
         (point - self.point).dot(self.inward)
     }
@@ -51,54 +57,61 @@ pub fn enclosed<'a>(
     scene.entities().filter(move |&entity| {
         let origin = entity.pose().position;
         let is_model = || entity.get::<MeshRenderer>().is_some_and(|it| matches!(it.mesh, Mesh::Asset(_)));
-        // Only a model can lie wholly to one side of its origin, so most entities are settled by that point alone.
+        // Only a model can lie wholly to one side of its origin, so the origin alone rejects most entities.
         let may_be_inside = region.iter().all(|side| side.depth_inside(origin) >= 0.0) || is_model();
-        let reach = may_be_inside.then(|| reach(entity, project)).flatten();
-        reach.is_some_and(|reach| region.iter().all(|side| side.depth_inside(origin) >= reach.along(-side.inward)))
+        if !may_be_inside {
+            return false;
+        }
+        let Some(extent) = extent_of(entity, project) else { return false };
+        region.iter().all(|side| side.depth_inside(origin) >= extent.along(-side.inward))
     })
 }
 
-/// The box around these entities' geometry or, if none has any, around their origins.
+/// The AABB around these entities' geometry or, if none has any, around their origins.
 pub fn bounds_around<'a>(
     entities: impl Iterator<Item = EntityRef<'a>>,
     project: Option<&Project>,
 ) -> Option<WorldBounds> {
-    let (mut solids, mut origins) = (None, None);
+    let mut geometry = None;
+    let mut origins = None;
     for entity in entities.filter(|entity| entity.get::<Transform>().is_some()) {
         let origin = entity.pose().position;
-        let (so_far, bounds) = match reach(entity, project) {
-            Some(reach) => (&mut solids, reach.bounds_at(origin)),
+        let (so_far, bounds) = match extent_of(entity, project) {
+            Some(extent) => (&mut geometry, extent.bounds_at(origin)),
             None => (&mut origins, WorldBounds::point(origin)),
         };
         *so_far = Some(so_far.map_or(bounds, |so_far| bounds.union(so_far)));
     }
-    solids.or(origins).filter(|bounds| bounds.size().is_finite())
+    geometry.or(origins).filter(|bounds| bounds.size().is_finite())
 }
 
-/// How far from its centre an eye must be to have every corner of a box in view.
+/// How far a camera with this rotation must be from the centre of an AABB, to have all its corners in view.
 ///
-/// `slope` is the picture's half width and height, one metre ahead. An orthographic picture has them at that distance.
-pub fn framing_distance(size: DVec3, eye: DQuat, slope: DVec2, is_orthographic: bool) -> f64 {
+/// `slope` is the view's half width and half height, one metre ahead. An orthographic view is taken to have the size
+/// that a perspective one has at the returned distance.
+pub fn framing_distance(size: DVec3, rotation: DQuat, slope: DVec2, is_orthographic: bool) -> f64 {
     let distance_for = |corner: u8| {
         let signs = DVec3::from([1, 2, 4].map(|bit| if corner & bit == 0 { -0.5 } else { 0.5 }));
-        let seen = eye.conjugate() * (size * signs);
-        let ahead_m = (seen.truncate().abs() / slope).max_element().max(2.0 * f64::from(ViewportPose::NEAR_M));
-        if is_orthographic { ahead_m } else { ahead_m + seen.z }
+        let corner_in_view = rotation.conjugate() * (size * signs);
+        let min_distance_m = 2.0 * f64::from(ViewportPose::NEAR_M);
+        let ahead_m = (corner_in_view.truncate().abs() / slope).max_element().max(min_distance_m);
+        if is_orthographic { ahead_m } else { ahead_m + corner_in_view.z }
     };
     (0..8).map(distance_for).fold(0.0, f64::max)
 }
 
 /// How far a new entity's origin must be from a surface with this normal, to rest on it. `None` if it has no geometry.
 pub fn resting_height(entity: &Entity, project: Option<&Project>, normal: DVec3) -> Option<f64> {
-    let mut alone = SceneWorld::new_session();
-    alone.apply("", [Edit::Create(Entity { parent: None, ..entity.clone() })]).ok()?;
-    Some(reach(alone.entity(entity.uuid)?, project)?.along(-normal))
+    let mut scratch = SceneWorld::new_session();
+    scratch.apply("", [Edit::Create(Entity { parent: None, ..entity.clone() })]).ok()?;
+    let extent = extent_of(scratch.entity(entity.uuid)?, project)?;
+    Some(extent.along(-normal))
 }
 
 /// Moves each selected entity straight down onto what is under it, or up out of what it has sunk into.
 ///
-/// With nothing under it, it lands on the ground plane, y = 0, if it is above that. `cast` finds the nearest hit among
-/// the entities that its second argument accepts.
+/// An entity with nothing under it lands on the ground plane, y = 0, if it is above that plane. `cast` finds the
+/// nearest hit among the entities that its second argument accepts.
 pub fn drop_to_floor(
     scene: &Scene,
     project: Option<&Project>,
@@ -109,12 +122,14 @@ pub fn drop_to_floor(
     let falling: HashSet<Slot> = tops.iter().flat_map(|top| top.subtree()).map(EntityRef::slot).collect();
     let fall = |top: &EntityRef| {
         let bounds = bounds_around(top.subtree(), project)?;
-        // Starting a little higher finds the surface that something flat already lies on.
-        let lid = bounds.center().with_y(bounds.max.y + 0.001);
-        let hits = FEET.iter().filter_map(|&foot| {
-            cast(Ray::new(lid + foot * bounds.size(), DVec3::NEG_Y), &|other| !falling.contains(&other.slot()))
+        // The rays start just above the AABB, so that they hit the surface that a flat entity already lies on.
+        let above = bounds.center().with_y(bounds.max.y + 0.001);
+        let hits = DROP_RAY_OFFSETS.iter().filter_map(|&offset| {
+            cast(Ray::new(above + offset * bounds.size(), DVec3::NEG_Y), &|other| !falling.contains(&other.slot()))
         });
-        let floor = hits.map(|hit| hit.position.y).reduce(f64::max).or((lid.y > 0.0).then_some(0.0))?;
+        let highest_hit = hits.map(|hit| hit.position.y).reduce(f64::max);
+        let ground_plane = (above.y > 0.0).then_some(0.0);
+        let floor = highest_hit.or(ground_plane)?;
         // Meshes are f32, so digits below a micrometre are noise.
         let rise = trim_rounding_error(((floor - bounds.min.y) * 1e6).round() / 1e6);
         (rise != 0.0).then(|| TransformDrag::new(scene, [top.uuid()]).translate(DVec3::Y * rise))
