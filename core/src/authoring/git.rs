@@ -1,14 +1,20 @@
-//! Asking git itself: registering our drivers, and reading the three versions of a file in a stopped merge.
+//! Runs `git` to register our diff and merge drivers, and to read the three versions of a file in a stopped merge.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use super::merge::Versions;
 use crate::format::problem::{Problem, Problems};
 
 /// The lines of `.gitattributes` that send our files to our drivers.
 pub const ATTRIBUTES: [&str; 2] =
     ["*.jarviglevel text eol=lf diff=jarvig merge=jarvig", "*.jarvigassets text eol=lf diff=jarvig merge=jarvig"];
+
+// The stage numbers under which git's index holds the versions of an unmerged file.
+const BASE_STAGE: usize = 1;
+const OUR_STAGE: usize = 2;
+const THEIR_STAGE: usize = 3;
 
 /// The working tree that holds the current folder.
 pub struct Repository {
@@ -17,27 +23,27 @@ pub struct Repository {
 
 /// A file that git could not merge.
 pub struct Unmerged {
-    /// From the root of the working tree.
+    /// Relative to the root of the working tree.
     pub path: PathBuf,
-    /// The object names of the base, ours and theirs, where each has the file.
-    pub stages: [Option<String>; 3],
+    /// The object name of each version in git's index, or `None` where that version lacks the file.
+    pub objects: Versions<Option<String>>,
 }
 
 impl Repository {
     pub fn current() -> Result<Self, Problems> {
         let root = git(Path::new("."), ["rev-parse", "--show-toplevel"]).map_err(|problems| {
-            let advised =
+            let add_help =
                 |problem: Problem| problem.with_help("this needs git, and a repository; `git init` makes one");
-            problems.into_iter().map(advised).collect::<Problems>()
+            problems.into_iter().map(add_help).collect::<Problems>()
         })?;
         Ok(Self { root: path_from(root.strip_suffix(b"\n").unwrap_or(&root)) })
     }
 
-    /// Writes the repository's own configuration, which a clone does not carry.
+    /// Registers `program` as the diff and merge driver in the repository's local configuration, which is not cloned.
     pub fn register_drivers(&self, program: &Path) -> Result<(), Problems> {
-        let program = shell_word(program)?;
+        let program = shell_quoted(program)?;
         // Git expands `%` in a driver, and quotes the path itself.
-        let merge = |more| format!("{} merge {more}--git-path=%P %O %A %B", program.replace('%', "%%"));
+        let merge = |flags| format!("{} merge {flags}--git-path=%P %O %A %B", program.replace('%', "%%"));
         let settings = [
             ("merge.jarvig.name", "JARVIG levels and catalogs, by entity and field".to_owned()),
             ("merge.jarvig.driver", merge("")),
@@ -46,7 +52,10 @@ impl Repository {
             ("merge.jarvig-ancestors.driver", merge("--git-ancestors ")),
             ("diff.jarvig.command", format!("{program} git-diff --")),
         ];
-        settings.iter().try_for_each(|(key, value)| git(&self.root, ["config", "--local", key, value]).map(drop))
+        for (key, value) in &settings {
+            git(&self.root, ["config", "--local", key, value])?;
+        }
+        Ok(())
     }
 
     /// The unmerged files among `paths`, which are relative to the current folder. With no paths, all of them.
@@ -55,12 +64,16 @@ impl Repository {
         let folder = if paths.is_empty() { &self.root } else { Path::new(".") };
         let listing = git(folder, options.into_iter().chain(paths.iter().map(|path| path.as_os_str())))?;
         let mut files: Vec<Unmerged> = Vec::new();
-        for (object, stage, path) in listing.split(|&byte| byte == 0).filter_map(index_entry) {
+        for IndexEntry { object, stage, path } in listing.split(|&byte| byte == 0).filter_map(IndexEntry::parse) {
             if files.last().is_none_or(|last| last.path != path) {
-                files.push(Unmerged { path, stages: Default::default() });
+                files.push(Unmerged { path, objects: Versions::default() });
             }
-            if let Some(slot) = files.last_mut().and_then(|file| file.stages.get_mut(stage)) {
-                *slot = Some(object);
+            let objects = &mut files.last_mut().expect("the entry's file is in the list").objects;
+            match stage {
+                BASE_STAGE => objects.base = Some(object),
+                OUR_STAGE => objects.ours = Some(object),
+                THEIR_STAGE => objects.theirs = Some(object),
+                _ => {}
             }
         }
         Ok(files)
@@ -70,24 +83,36 @@ impl Repository {
         git(&self.root, ["cat-file", "blob", name])
     }
 
-    /// A place inside `.git`, where nothing is ever committed.
+    /// The path of a file inside `.git`, where nothing is ever committed.
     pub fn private_file(&self, name: &str) -> Result<PathBuf, Problems> {
         let path = git(&self.root, ["rev-parse", "--git-path", name])?;
         Ok(self.root.join(path_from(path.trim_ascii_end())))
     }
 }
 
-/// Reads `MODE OBJECT STAGE\tPATH`, and counts the stages from 0.
-fn index_entry(entry: &[u8]) -> Option<(String, usize, PathBuf)> {
-    let tab = memchr::memchr(b'\t', entry)?;
-    let mut words = str::from_utf8(&entry[..tab]).ok()?.split(' ').skip(1);
-    let (object, stage) = (words.next()?, words.next()?.parse::<usize>().ok()?);
-    Some((object.to_owned(), stage.checked_sub(1)?, path_from(&entry[tab + 1..])))
+/// One line of `git ls-files --unmerged`.
+struct IndexEntry {
+    object: String,
+    stage: usize,
+    path: PathBuf,
 }
 
+impl IndexEntry {
+    /// Reads `MODE OBJECT STAGE\tPATH`.
+    fn parse(line: &[u8]) -> Option<Self> {
+        let tab = memchr::memchr(b'\t', line)?;
+        let mut words = str::from_utf8(&line[..tab]).ok()?.split(' ').skip(1);
+        let object = words.next()?.to_owned();
+        // Stage 0 is a file that is merged.
+        let stage = words.next()?.parse().ok().filter(|&stage| stage >= BASE_STAGE)?;
+        Some(Self { object, stage, path: path_from(&line[tab + 1..]) })
+    }
+}
+
+/// Runs git in `folder`, and returns its standard output.
 fn git(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<u8>, Problems> {
-    let output = (Command::new("git").current_dir(folder).args(arguments).stdin(Stdio::null()).output())
-        .map_err(|error| Problem::error(format!("git could not be run: {error}")))?;
+    let output = Command::new("git").current_dir(folder).args(arguments).stdin(Stdio::null()).output();
+    let output = output.map_err(|error| Problem::error(format!("git could not be run: {error}")))?;
     if output.status.success() {
         return Ok(output.stdout);
     }
@@ -96,7 +121,7 @@ fn git(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) ->
 }
 
 /// Git runs drivers through `sh`, on Windows too.
-fn shell_word(program: &Path) -> Result<String, Problems> {
+fn shell_quoted(program: &Path) -> Result<String, Problems> {
     let not_text = || Problem::error("this program's path is not valid Unicode").in_file(program);
     Ok(format!("'{}'", program.to_str().ok_or_else(not_text)?.replace('\'', r"'\''")))
 }

@@ -1,4 +1,4 @@
-//! Results on standard output and messages on standard error. A reader that has gone away is no error.
+//! Prints results on standard output and messages on standard error. A closed pipe is not an error.
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, Write};
 use serde_json::{Value, json};
 
 use crate::format::problem::{Problem, Problems};
+use crate::format::text::acts_on_display;
 use crate::game::application::LifecycleError;
 
 /// Writes to standard output through `write`.
@@ -24,11 +25,11 @@ pub fn print_lines(lines: impl IntoIterator<Item = impl Display>) -> Result<(), 
     print_with(|out| lines.into_iter().try_for_each(|line| writeln!(out, "{line}")))
 }
 
-/// Writes one line of JSON. What `serde_json` leaves raw and a terminal might act on is escaped too.
+/// Writes one line of JSON. It also escapes the characters that a terminal might act on and `serde_json` leaves raw.
 pub fn print_json(value: &Value) -> Result<(), Problems> {
     let mut line = String::new();
     for character in value.to_string().chars() {
-        if crate::format::text::acts_on_display(character) {
+        if acts_on_display(character) {
             line += &format!("\\u{:04x}", u32::from(character));
         } else {
             line.push(character);
@@ -37,19 +38,21 @@ pub fn print_json(value: &Value) -> Result<(), Problems> {
     print_lines([line])
 }
 
-/// Writes a message to standard error. If that fails, there is nowhere left to say so.
+/// Writes a message to standard error. If that fails, there is nowhere left to report it.
 pub fn say(message: impl Display) {
     anstream::stderr().write_all(format!("{message}\n").as_bytes()).ok();
 }
 
 /// Shows problems as a compiler does, in colour on a terminal.
 pub fn show<'a>(problems: impl IntoIterator<Item = &'a Problem>) {
-    problems.into_iter().for_each(|problem| say(format_args!("{}\n", problem.to_colored_string())));
+    for problem in problems {
+        say(format_args!("{}\n", problem.to_colored_string()));
+    }
 }
 
-/// The `problems` key of `--json`.
+/// The value of the `problems` key in `--json` output.
 pub fn problems_json(problems: &[Problem]) -> Value {
-    let one = |problem: &Problem| {
+    let to_json = |problem: &Problem| {
         json!({
             "severity": if problem.is_error() { "error" } else { "warning" },
             "message": problem.message,
@@ -61,10 +64,10 @@ pub fn problems_json(problems: &[Problem]) -> Value {
             "help": problem.help,
         })
     };
-    problems.iter().map(one).collect()
+    problems.iter().map(to_json).collect()
 }
 
-/// Why a level would not load or start.
+/// The problems that explain why a level did not load or start.
 pub fn problems_of(error: LifecycleError) -> Problems {
     match error {
         LifecycleError::Level(problems) => problems,
@@ -72,7 +75,7 @@ pub fn problems_of(error: LifecycleError) -> Problems {
     }
 }
 
-/// "1 entity", "2 entities".
+/// A count with its noun: "1 entity", "2 entities".
 pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }

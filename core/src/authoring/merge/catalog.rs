@@ -3,10 +3,11 @@
 use uuid::Uuid;
 
 use super::conflict::{Choices, ConflictResolver, Merged, Subject};
-use super::diff::{Diff, Difference, DifferenceKind};
-use super::fields::{FieldMerge, Versions};
+use super::diff::{Differ, Difference, DifferenceKind};
+use super::fields::FieldMerger;
 use super::order::merged_order;
-use super::tree::{Form, member_mut};
+use super::tree::{Granularity, member_mut};
+use super::versions::Versions;
 use crate::content::project::{Catalog, CatalogEntry};
 use crate::format::json::Json;
 use crate::format::problem::Problems;
@@ -15,22 +16,21 @@ use crate::level::document::json_with_every_key;
 const ASSETS: &str = "assets";
 const CATALOG: Subject = Subject { uuid: None, name: "Catalog" };
 
-/// A catalog taken apart. One that is not there has no header and no entries.
+/// A catalog as JSON trees: one for its header and one for each entry. A missing catalog has neither.
 #[derive(Default)]
-struct Parts<'a> {
+struct CatalogTrees<'a> {
     header: Option<Json>,
     ids: Vec<Uuid>,
     entries: foldhash::HashMap<Uuid, (&'a CatalogEntry, Json)>,
 }
 
-impl<'a> Parts<'a> {
+impl<'a> CatalogTrees<'a> {
     fn of(catalog: Option<&'a Catalog>) -> Self {
         let Some(catalog) = catalog else { return Self::default() };
         let mut header = json_with_every_key(Catalog::TAGS, catalog, &catalog.unknown);
-        let trees = if let Some(Json::Array(trees)) = member_mut(&mut header, ASSETS) {
-            std::mem::take(trees)
-        } else {
-            Vec::new()
+        let trees = match member_mut(&mut header, ASSETS) {
+            Some(Json::Array(trees)) => std::mem::take(trees),
+            _ => Vec::new(),
         };
         Self {
             header: Some(header),
@@ -52,47 +52,52 @@ fn subject(entry: &CatalogEntry) -> Subject<'_> {
     Subject { uuid: Some(entry.id), name: &entry.name }
 }
 
-/// As [`diff_levels`](super::diff_levels).
+/// Lists the differences between two catalogs, as [`diff_levels`](super::diff_levels) does for levels.
 pub fn diff_catalogs(before: Option<&Catalog>, after: Option<&Catalog>) -> Vec<Difference> {
-    let (old, new) = (Parts::of(before), Parts::of(after));
-    let mut changes = Vec::new();
+    let old = CatalogTrees::of(before);
+    let new = CatalogTrees::of(after);
+    let mut differences = Vec::new();
     if let (Some(_), Some(after)) = (before, after) {
-        let mut diff = Diff { changes: &mut changes, subject: CATALOG, levels: [None; 2] };
-        diff.value("", Form::Record(after), old.header.as_ref(), new.header.as_ref());
+        let mut diff = Differ { differences: &mut differences, subject: CATALOG, old_level: None, new_level: None };
+        diff.value("", Granularity::Record(after), old.header.as_ref(), new.header.as_ref());
         diff.order(ASSETS, [&old.ids, &new.ids], |&id| old.tree(id).and(new.tree(id)).is_some());
     }
     for id in merged_order(&old.ids, &old.ids, &new.ids) {
         let Some(entry) = new.entry(id).or(old.entry(id)) else { continue };
-        let mut diff = Diff { changes: &mut changes, subject: subject(entry), levels: [None; 2] };
+        let mut diff =
+            Differ { differences: &mut differences, subject: subject(entry), old_level: None, new_level: None };
         match (old.tree(id), new.tree(id)) {
-            (None, _) => diff.note(DifferenceKind::Added, "", "added".to_owned()),
-            (_, None) => diff.note(DifferenceKind::Removed, "", "removed".to_owned()),
-            (before, after) => diff.value("", Form::Record(entry), before, after),
+            (None, _) => diff.push(DifferenceKind::Added, "", "added".to_owned()),
+            (_, None) => diff.push(DifferenceKind::Removed, "", "removed".to_owned()),
+            (before, after) => diff.value("", Granularity::Record(entry), before, after),
         }
     }
-    changes
+    differences
 }
 
-/// As [`merge_levels`](super::merge_levels).
+/// Three-way merge of catalogs, as [`merge_levels`](super::merge_levels) does for levels.
 pub fn merge_catalogs(
     base: Option<&Catalog>,
     ours: &Catalog,
     theirs: &Catalog,
     choices: &Choices,
 ) -> Result<Merged<Catalog>, Problems> {
-    let parts = Versions { base, ours: Some(ours), theirs: Some(theirs) }.map(Parts::of);
-    let parts = parts.as_ref();
+    let catalogs = Versions { base, ours: Some(ours), theirs: Some(theirs) }.map(CatalogTrees::of);
+    let catalogs = catalogs.as_ref();
     let mut resolver = ConflictResolver::new(choices);
-    let mut merge = FieldMerge { resolver: &mut resolver, subject: CATALOG };
-    let mut tree = merge.value("", Form::Record(ours), parts.map(|parts| parts.header.as_ref())).unwrap_or(Json::Null);
+    let mut merge = FieldMerger { resolver: &mut resolver, subject: CATALOG };
+    let headers = catalogs.map(|catalog| catalog.header.as_ref());
+    let mut tree = merge.value("", Granularity::Record(ours), headers).unwrap_or(Json::Null);
 
-    let entries = merged_order(&parts.base.ids, &parts.ours.ids, &parts.theirs.ids).into_iter().filter_map(|id| {
-        let entry = parts.ours.entry(id).or(parts.theirs.entry(id))?;
-        let mut merge = FieldMerge { resolver: &mut resolver, subject: subject(entry) };
-        merge.value("", Form::Record(entry), parts.map(|parts| parts.tree(id)))
+    let ids = merged_order(&catalogs.base.ids, &catalogs.ours.ids, &catalogs.theirs.ids);
+    let entries = ids.into_iter().filter_map(|id| {
+        let entry = catalogs.ours.entry(id).or(catalogs.theirs.entry(id))?;
+        let mut merge = FieldMerger { resolver: &mut resolver, subject: subject(entry) };
+        merge.value("", Granularity::Record(entry), catalogs.map(|catalog| catalog.tree(id)))
     });
     if let Some(assets) = member_mut(&mut tree, ASSETS) {
         *assets = Json::Array(entries.collect());
     }
-    Ok(Merged { result: Catalog::parse(tree.to_text().as_bytes())?.0, conflicts: resolver.conflicts })
+    let (result, _warnings) = Catalog::parse(tree.to_text().as_bytes())?;
+    Ok(Merged { result, conflicts: resolver.conflicts })
 }

@@ -1,4 +1,4 @@
-//! What a merge could not decide, and the user's answers.
+//! Merge conflicts, and the user's choices that resolve them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -20,12 +20,12 @@ pub enum Side {
 }
 
 impl Side {
-    /// The opposite one.
+    /// The opposite side.
     pub fn other(self) -> Self {
         self.pick(Self::Theirs, Self::Ours)
     }
 
-    /// Of two things, the one that is this side's.
+    /// Returns the argument that belongs to this side.
     pub fn pick<T>(self, ours: T, theirs: T) -> T {
         match self {
             Self::Ours => ours,
@@ -40,7 +40,7 @@ impl fmt::Display for Side {
     }
 }
 
-/// Names a conflict by what it is about, so it stays the same when the merge is run again with other choices.
+/// A stable id, hashed from a conflict's UUID, kind and field. It survives merging again with other choices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ConflictId(u32);
 
@@ -69,14 +69,14 @@ pub enum ConflictKind {
     DeletedParent,
     /// Two reparents together would make an entity its own ancestor.
     Cycle,
-    /// One side starts from a camera that the other deleted.
+    /// One side's startup camera was deleted by the other side.
     StartupCamera,
     /// Different fields were changed, to values that are not valid together.
     Incompatible,
 }
 
 impl ConflictKind {
-    /// As `--json` spells it.
+    /// The name in `--json` output. Conflict ids are hashed from it, so it must not change.
     pub fn name(self) -> &'static str {
         match self {
             Self::Field => "field",
@@ -103,13 +103,15 @@ impl ConflictKind {
 /// Two changes of which only one can be kept. It displays as one printable line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Conflict {
+    /// The key for this conflict in [`Choices::each`].
     pub id: ConflictId,
+    /// Why the two changes conflict.
     pub kind: ConflictKind,
     /// The entity or asset. The level's own fields have none.
     pub uuid: Option<Uuid>,
-    /// Its name, as the user wrote it.
+    /// The name of the entity or asset, as the user wrote it.
     pub name: String,
-    /// The field's path, or nothing if the whole entity is concerned.
+    /// The field's path. It is empty if the conflict is about the whole entity.
     pub field: String,
     /// What our side has or did, short and printable.
     pub ours: String,
@@ -117,7 +119,7 @@ pub struct Conflict {
     pub theirs: String,
     /// The side that the result holds. Another choice can overrule this one: a child that is kept keeps its parent.
     pub side: Side,
-    /// Whether the user chose. If not, the merge is unfinished.
+    /// Whether the user chose a side. If not, the conflict is still open and the merge is unfinished.
     pub chosen: bool,
 }
 
@@ -134,33 +136,36 @@ impl fmt::Display for Conflict {
 /// Which side to take. The default chooses nothing, and leaves our side of each conflict in the result.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Choices {
-    /// For every conflict that `each` does not name.
+    /// The side for every conflict that is not in `each`.
     pub all: Option<Side>,
+    /// The sides chosen for single conflicts.
     pub each: BTreeMap<ConflictId, Side>,
 }
 
 impl Choices {
-    /// One side for every conflict.
+    /// Chooses `side` for every conflict.
     pub fn prefer(side: Side) -> Self {
         Self { all: Some(side), ..Self::default() }
     }
 }
 
-/// A valid result, and the conflicts that were met on the way. To change a choice, merge again.
+/// The outcome of a merge. To change a choice, merge again.
 #[derive(Clone, Debug)]
 pub struct Merged<T> {
+    /// The merged level or catalog. It is valid even if conflicts are open.
     pub result: T,
+    /// Every conflict, open or resolved, in the order that the merge found them.
     pub conflicts: Vec<Conflict>,
 }
 
-/// What a conflict or a change is about.
+/// The entity, asset or header that a conflict or a difference is about.
 #[derive(Clone, Copy)]
 pub(super) struct Subject<'a> {
     pub uuid: Option<Uuid>,
     pub name: &'a str,
 }
 
-/// Settles each conflict as it is met, and keeps the list.
+/// Resolves each conflict by the user's choices as the merge finds it, and keeps the list.
 pub(super) struct ConflictResolver<'a> {
     choices: &'a Choices,
     ids: BTreeSet<ConflictId>,
@@ -176,8 +181,8 @@ impl<'a> ConflictResolver<'a> {
         self.choices.all.unwrap_or_default()
     }
 
-    /// Records a conflict, and says which side takes it. `describe` tells what a side has.
-    pub fn settle(
+    /// Records a conflict, and returns the side that wins it. `describe` gives the text for what a side has or did.
+    pub fn resolve(
         &mut self,
         kind: ConflictKind,
         subject: Subject,
@@ -185,8 +190,9 @@ impl<'a> ConflictResolver<'a> {
         describe: impl Fn(Side) -> String,
     ) -> Side {
         let uuid = subject.uuid.unwrap_or_default();
+        // Users type these ids, and `jarvig resolve` stores them, so the hashed text must not change.
         let mut id = ConflictId(xxh3_64(format!("{uuid} {} {field}", kind.name()).as_bytes()) as u32);
-        // One reparent can be part of two cycles in turn, and among very many conflicts two hashes can meet.
+        // One reparent can be part of two cycles in turn, and among very many conflicts two hashes can collide.
         while !self.ids.insert(id) {
             id.0 = id.0.wrapping_add(1);
         }

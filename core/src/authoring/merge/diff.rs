@@ -1,4 +1,4 @@
-//! What changed between two versions of a level, in entities and fields.
+//! The differences between two versions of a level, by entity and field.
 
 use std::fmt;
 
@@ -7,7 +7,10 @@ use uuid::Uuid;
 use super::conflict::Subject;
 use super::level::LEVEL;
 use super::terrain::{RawSamples, SampleGrid};
-use super::tree::{COMPONENTS, Form, Members, axis_name, entity_tree, header_tree, member_path, shown};
+use super::tree::{
+    COMPONENTS, Granularity, Members, axis_name, entity_tree, header_tree, member_path, value_for_message,
+};
+use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Json;
 use crate::format::text::{printable, quoted};
 use crate::level::scene::{EntityRef, Scene};
@@ -17,12 +20,12 @@ pub enum DifferenceKind {
     Added,
     Removed,
     Changed,
-    /// The same things stand in another order.
+    /// The same items are in another order.
     Reordered,
 }
 
 impl DifferenceKind {
-    /// As `--json` spells it.
+    /// The name in `--json` output.
     pub fn name(self) -> &'static str {
         match self {
             Self::Added => "added",
@@ -39,14 +42,15 @@ pub struct Difference {
     pub kind: DifferenceKind,
     /// The entity or asset. The level's own fields have none.
     pub uuid: Option<Uuid>,
-    /// Its name, as the user wrote it.
+    /// The name of the entity or asset, as the user wrote it.
     pub name: String,
-    /// The field's path, or nothing if the whole entity is concerned.
+    /// The field's path. It is empty if the difference is about the whole entity.
     pub field: String,
     /// The old value. A terrain's samples are only summarised.
     pub before: Option<Json>,
+    /// The new value.
     pub after: Option<Json>,
-    /// The change in words, printable.
+    /// The difference in words, printable.
     pub summary: String,
 }
 
@@ -57,132 +61,145 @@ impl fmt::Display for Difference {
     }
 }
 
-/// The level's own fields, then the entities of `after` in order, then those that were removed.
+/// Lists the differences: the level's own fields, then the entities of `new_level` in order, then the removed ones.
 ///
-/// A level that is not there has no entities, so a new file lists all of its own as added.
-pub fn diff_levels(before: Option<&Scene>, after: Option<&Scene>) -> Vec<Difference> {
-    let mut changes = Vec::new();
-    let levels = [before, after];
-    if let (Some(before), Some(after)) = (before, after) {
+/// A missing level counts as having no entities, so all the entities of a new file are listed as added.
+pub fn diff_levels(old_level: Option<&Scene>, new_level: Option<&Scene>) -> Vec<Difference> {
+    let mut differences = Vec::new();
+    if let (Some(before), Some(after)) = (old_level, new_level) {
         let [old, new] = [before, after].map(|level| header_tree(level, level.format_version()));
-        let mut diff = Diff { changes: &mut changes, subject: LEVEL, levels };
-        diff.value("", Form::Record(after.header()), Some(&old), Some(&new));
+        let mut diff = Differ { differences: &mut differences, subject: LEVEL, old_level, new_level };
+        diff.value("", Granularity::Record(after.header()), Some(&old), Some(&new));
         let [old, new] = [before, after].map(|level| level.entities().map(EntityRef::uuid).collect::<Vec<_>>());
         diff.order("entities", [&old, &new], |&uuid| before.entity(uuid).and(after.entity(uuid)).is_some());
     }
-    for new in after.into_iter().flat_map(Scene::entities) {
-        let mut diff = Diff { changes: &mut changes, subject: subject(new), levels };
-        match before.and_then(|level| level.entity(new.uuid())) {
-            None => diff.note(DifferenceKind::Added, "", format!("added{}", outline(new))),
+    for new in new_level.into_iter().flat_map(Scene::entities) {
+        let mut diff = Differ { differences: &mut differences, subject: subject(new), old_level, new_level };
+        match old_level.and_then(|level| level.entity(new.uuid())) {
+            None => diff.push(DifferenceKind::Added, "", format!("added{}", parent_and_kinds(new))),
             Some(old) if same_entity(old, new) => {}
             Some(old) => {
+                let old_tree = entity_tree(&old.to_entity());
                 let new = new.to_entity();
-                diff.value("", Form::Record(&new), Some(&entity_tree(&old.to_entity())), Some(&entity_tree(&new)));
+                diff.value("", Granularity::Record(&new), Some(&old_tree), Some(&entity_tree(&new)));
             }
         }
     }
-    for old in before.into_iter().flat_map(Scene::entities) {
-        if after.is_none_or(|level| level.entity(old.uuid()).is_none()) {
-            let mut diff = Diff { changes: &mut changes, subject: subject(old), levels };
-            diff.note(DifferenceKind::Removed, "", format!("removed{}", outline(old)));
+    for old in old_level.into_iter().flat_map(Scene::entities) {
+        if new_level.is_none_or(|level| level.entity(old.uuid()).is_none()) {
+            let mut diff = Differ { differences: &mut differences, subject: subject(old), old_level, new_level };
+            diff.push(DifferenceKind::Removed, "", format!("removed{}", parent_and_kinds(old)));
         }
     }
-    changes
+    differences
 }
 
 pub(super) fn subject(entity: EntityRef<'_>) -> Subject<'_> {
     Subject { uuid: Some(entity.uuid().as_uuid()), name: entity.name() }
 }
 
-/// Whether the two are written alike, down to the places of unknown keys.
+/// Whether the two entities would be saved identically, including the positions of unknown keys.
 pub(super) fn same_entity(a: EntityRef, b: EntityRef) -> bool {
     a.same_as(b) && (!a.has_unknown_keys() || entity_tree(&a.to_entity()) == entity_tree(&b.to_entity()))
 }
 
-fn outline(entity: EntityRef) -> String {
+/// The entity's parent and component types, to follow "added" or "removed".
+fn parent_and_kinds(entity: EntityRef) -> String {
     let under = entity.parent().map(|parent| format!(" under {}", quoted(parent.name()))).unwrap_or_default();
     let kinds: Vec<&str> = entity.kinds().map(|kind| kind.name()).collect();
     if kinds.is_empty() { under } else { format!("{under} ({})", kinds.join(", ")) }
 }
 
-/// Collects the changes to one entity, asset or header.
-pub(super) struct Diff<'a> {
-    pub changes: &'a mut Vec<Difference>,
+/// Collects the differences in one entity, asset or header.
+pub(super) struct Differ<'a> {
+    pub differences: &'a mut Vec<Difference>,
     pub subject: Subject<'a>,
-    /// Before and after, to show a reference to an entity by its name.
-    pub levels: [Option<&'a Scene>; 2],
+    /// The two levels are used to show a reference to an entity by its name. A catalog has neither.
+    pub old_level: Option<&'a Scene>,
+    pub new_level: Option<&'a Scene>,
 }
 
-impl Diff<'_> {
-    pub fn note(&mut self, kind: DifferenceKind, field: &str, summary: String) {
+impl Differ<'_> {
+    pub fn push(&mut self, kind: DifferenceKind, field: &str, summary: String) {
         let Subject { uuid, name } = self.subject;
-        let (name, field) = (name.to_owned(), field.to_owned());
-        self.changes.push(Difference { kind, uuid, name, field, before: None, after: None, summary });
+        let name = name.to_owned();
+        let field = field.to_owned();
+        self.differences.push(Difference { kind, uuid, name, field, before: None, after: None, summary });
     }
 
-    /// Notes it if the items that both lists have stand in another order.
+    /// Records a difference if the items that both lists have are in another order.
     pub fn order<K: PartialEq>(&mut self, field: &str, [before, after]: [&[K]; 2], in_both: impl Fn(&K) -> bool) {
         if before != after && !before.iter().filter(|it| in_both(it)).eq(after.iter().filter(|it| in_both(it))) {
-            self.note(DifferenceKind::Reordered, field, "reordered".to_owned());
+            self.push(DifferenceKind::Reordered, field, "reordered".to_owned());
         }
     }
 
-    pub fn value(&mut self, path: &str, form: Form, before: Option<&Json>, after: Option<&Json>) {
-        match (form, before, after) {
+    /// Records the differences between two versions of the value at `path`.
+    pub fn value(&mut self, path: &str, granularity: Granularity, before: Option<&Json>, after: Option<&Json>) {
+        match (granularity, before, after) {
             _ if before == after => {}
-            (_, Some(old), Some(new)) if form.has_members(&[old, new]) => self.members(path, form, old, new),
-            (Form::Axes, Some(Json::Array(old)), Some(Json::Array(new))) => {
-                for (index, pair) in old.iter().zip(new).enumerate() {
+            (_, Some(old), Some(new)) if granularity.has_members(&[old, new]) => {
+                self.members(path, granularity, old, new)
+            }
+            (Granularity::Axes, Some(Json::Array(old)), Some(Json::Array(new))) => {
+                for (index, (old_item, new_item)) in old.iter().zip(new).enumerate() {
                     let path = format!("{path}.{}", axis_name(index, new.len()));
-                    self.value(&path, Form::Whole, Some(pair.0), Some(pair.1));
+                    self.value(&path, Granularity::Atomic, Some(old_item), Some(new_item));
                 }
             }
-            _ => self.whole(path, before, after),
+            _ => self.atomic(path, before, after),
         }
     }
 
-    fn whole(&mut self, path: &str, before: Option<&Json>, after: Option<&Json>) {
-        let [old, new] = [(before, self.levels[0]), (after, self.levels[1])].map(|(value, level)| {
-            let is_reference = matches!(path, "parent" | "world_settings.startup_camera");
-            let entity = match value {
-                Some(Json::String(text)) if is_reference => {
-                    level.zip(text.parse::<crate::format::entity_uuid::EntityUuid>().ok())
-                }
-                _ => None,
-            };
-            entity.and_then(|(level, uuid)| level.entity(uuid)).map_or_else(|| shown(value), |it| quoted(it.name()))
-        });
+    fn atomic(&mut self, path: &str, before: Option<&Json>, after: Option<&Json>) {
+        let old = describe_value(path, before, self.old_level);
+        let new = describe_value(path, after, self.new_level);
         let (kind, summary) = match (before, after) {
             (None, _) => (DifferenceKind::Added, format!("added: {new}")),
             (_, None) => (DifferenceKind::Removed, format!("removed, was {old}")),
             _ => (DifferenceKind::Changed, format!("{old} -> {new}")),
         };
-        self.note(kind, path, summary);
-        if let Some(change) = self.changes.last_mut() {
-            (change.before, change.after) = (before.cloned(), after.cloned());
+        self.push(kind, path, summary);
+        if let Some(difference) = self.differences.last_mut() {
+            difference.before = before.cloned();
+            difference.after = after.cloned();
         }
     }
 
-    fn members(&mut self, path: &str, form: Form, before: &Json, after: &Json) {
-        let (old, new) = (Members::of(Some(before)), Members::of(Some(after)));
+    fn members(&mut self, path: &str, granularity: Granularity, before: &Json, after: &Json) {
+        let old = Members::of(Some(before));
+        let new = Members::of(Some(after));
         for key in new.keys_with(&old) {
             let inner = member_path(path, key);
-            match (form.member(key), old.get(key), new.get(key)) {
+            match (granularity.member(key), old.get(key), new.get(key)) {
                 (_, before, after) if before == after => {}
-                (_, None, _) if path == COMPONENTS => self.note(DifferenceKind::Added, &inner, "added".to_owned()),
-                (_, _, None) if path == COMPONENTS => self.note(DifferenceKind::Removed, &inner, "removed".to_owned()),
-                (Form::Samples(size), Some(before), Some(after)) => {
+                (_, None, _) if path == COMPONENTS => self.push(DifferenceKind::Added, &inner, "added".to_owned()),
+                (_, _, None) if path == COMPONENTS => self.push(DifferenceKind::Removed, &inner, "removed".to_owned()),
+                (Granularity::Samples(size), Some(before), Some(after)) => {
                     let samples = RawSamples::decode(before, size).zip(RawSamples::decode(after, size));
                     let summary = match SampleGrid::shared(&[&old, &new]).zip(samples) {
                         Some((grid, (before, after))) => grid.summary(&before, &after, &before.differences(&after)),
                         None => "replaced".to_owned(),
                     };
-                    self.note(DifferenceKind::Changed, &inner, summary);
+                    self.push(DifferenceKind::Changed, &inner, summary);
                 }
-                (form, before, after) => self.value(&inner, form, before, after),
+                (granularity, before, after) => self.value(&inner, granularity, before, after),
             }
         }
         let field = if path == COMPONENTS { path.to_owned() } else { member_path(path, "keys") };
         self.order(&field, [&old.keys, &new.keys], |key| old.get(key).and(new.get(key)).is_some());
     }
+}
+
+/// A value for a summary. A reference to an entity of `level` is shown as that entity's name.
+fn describe_value(path: &str, value: Option<&Json>, level: Option<&Scene>) -> String {
+    let is_reference = matches!(path, "parent" | "world_settings.startup_camera");
+    if is_reference
+        && let Some(Json::String(text)) = value
+        && let Ok(uuid) = text.parse::<EntityUuid>()
+        && let Some(entity) = level.and_then(|level| level.entity(uuid))
+    {
+        return quoted(entity.name());
+    }
+    value_for_message(value)
 }

@@ -1,4 +1,15 @@
-//! Levels and catalogs as source code: what changed between two versions, and how two sets of changes combine.
+//! Diff and three-way merge of levels and asset catalogs, by UUID and by field instead of by line.
+//!
+//! A diff lists the [`Difference`]s between two versions. A merge takes three [`Versions`]: the common *base*, and the
+//! two [`Side`]s that changed it, *ours* and *theirs*. What only one side changed is taken from that side. Where the
+//! changes cannot both be kept, the merge records a [`Conflict`] and resolves it as the caller's [`Choices`] say, by
+//! default to our side. So the result in [`Merged`] is always valid, and has no conflict markers. To resolve a conflict
+//! differently, merge again with other choices: conflict ids are stable.
+//!
+//! This module reads no files, runs no git and asks the user nothing.
+//!
+//! [`tree`] turns records into JSON trees, which [`diff`] compares and [`fields`] merges. [`order`] merges the order of
+//! a list, and [`terrain`] handles samples. [`level`] and [`catalog`] combine these for whole files.
 
 mod catalog;
 mod conflict;
@@ -8,8 +19,10 @@ mod level;
 mod order;
 mod terrain;
 mod tree;
+mod versions;
 
 pub use catalog::{diff_catalogs, merge_catalogs};
 pub use conflict::{Choices, Conflict, ConflictKind, Merged, Side};
 pub use diff::{Difference, diff_levels};
 pub use level::merge_levels;
+pub use versions::{Version, Versions};

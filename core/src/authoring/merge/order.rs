@@ -1,68 +1,82 @@
-//! The order of a merged list: entities, components, keys or catalog entries.
+//! Three-way merge of the order of a list of entities, components, keys or catalog entries.
 
 use std::hash::Hash;
 
 use foldhash::HashMap;
 
-/// Which of the three lists have an item, as bits.
+/// A bit set of the lists that contain an item.
 type Lists = u8;
 const BASE: Lists = 1;
 const OURS: Lists = 2;
 const THEIRS: Lists = 4;
 
-/// Every item of any of the three lists, once, in linear time. The caller drops those that were deleted.
-///
-/// If only one side changed the order of what both kept, its order wins; if both did, ours. An item of the other side
-/// goes behind the one that it followed there, and after anything that the first side added in that place.
-pub(super) fn merged_order<K: Copy + Eq + Hash>(base: &[K], ours: &[K], theirs: &[K]) -> Vec<K> {
-    // Most work adds at the end, and then this is nearly everything.
-    let agreed = base.iter().zip(ours).zip(theirs).take_while(|((base, ours), theirs)| base == ours && base == theirs);
-    let (start, base) = base.split_at(agreed.count());
-    let (ours, theirs) = (&ours[start.len()..], &theirs[start.len()..]);
-    let mut holders: HashMap<K, Lists> = HashMap::with_capacity_and_hasher(base.len(), Default::default());
-    for (list, bit) in [(base, BASE), (ours, OURS), (theirs, THEIRS)] {
-        list.iter().for_each(|&item| *holders.entry(item).or_default() |= bit);
-    }
-    let [base, ours, theirs] =
-        [base, ours, theirs].map(|list| list.iter().map(|item| (*item, holders[item])).collect::<Vec<_>>());
-
-    let shared = |item: &&(K, Lists)| item.1 == BASE | OURS | THEIRS;
-    let reordered = |side: &[(K, Lists)]| !side.iter().filter(shared).eq(base.iter().filter(shared));
-    let sides = if ours == base || (reordered(&theirs) && !reordered(&ours)) {
-        weave((&theirs, THEIRS), (&ours, OURS))
-    } else {
-        weave((&ours, OURS), (&theirs, THEIRS))
-    };
-    let rest = weave((&sides, OURS | THEIRS), (&base, BASE));
-    start.iter().copied().chain(rest.into_iter().map(|(item, _)| item)).collect()
+#[derive(Clone, Copy, PartialEq)]
+struct Item<K> {
+    key: K,
+    lists: Lists,
 }
 
-/// `leading`, with the items that only `following` has. Each comes with the bits that mark an item as one of its own.
-fn weave<K: Copy + Eq + Hash>(
-    (leading, in_leading): (&[(K, Lists)], Lists),
-    (following, in_following): (&[(K, Lists)], Lists),
-) -> Vec<(K, Lists)> {
+/// Every item of any of the three lists, once, in linear time. The caller drops those that were deleted.
+///
+/// If only one side reordered the items that both kept, its order wins. If both did, ours wins. An item that only the
+/// losing side has goes after the item that it followed there, and after anything that the winning side added there.
+pub(super) fn merged_order<K: Copy + Eq + Hash>(base: &[K], ours: &[K], theirs: &[K]) -> Vec<K> {
+    // Most edits append, so the common prefix is usually nearly the whole list.
+    let triples = base.iter().zip(ours).zip(theirs);
+    let prefix_len = triples.take_while(|((base, ours), theirs)| base == ours && base == theirs).count();
+    let prefix = &base[..prefix_len];
+    let [base, ours, theirs] = [base, ours, theirs].map(|list| &list[prefix_len..]);
+
+    let mut membership: HashMap<K, Lists> = HashMap::with_capacity_and_hasher(base.len(), Default::default());
+    for (list, bit) in [(base, BASE), (ours, OURS), (theirs, THEIRS)] {
+        for &key in list {
+            *membership.entry(key).or_default() |= bit;
+        }
+    }
+    let to_items = |list: &[K]| list.iter().map(|&key| Item { key, lists: membership[&key] }).collect::<Vec<_>>();
+    let [base, ours, theirs] = [base, ours, theirs].map(to_items);
+
+    let in_all = |item: &&Item<K>| item.lists == BASE | OURS | THEIRS;
+    let reordered = |side: &[Item<K>]| !side.iter().filter(in_all).eq(base.iter().filter(in_all));
+    let both_sides = if ours == base || (reordered(&theirs) && !reordered(&ours)) {
+        insert_missing(&theirs, THEIRS, &ours, OURS)
+    } else {
+        insert_missing(&ours, OURS, &theirs, THEIRS)
+    };
+    let rest = insert_missing(&both_sides, OURS | THEIRS, &base, BASE);
+    prefix.iter().copied().chain(rest.into_iter().map(|item| item.key)).collect()
+}
+
+/// Returns `primary`, with the items that only `secondary` has inserted into it.
+///
+/// `in_primary` and `in_secondary` are the bits that mark an item as a member of each list.
+fn insert_missing<K: Copy + Eq + Hash>(
+    primary: &[Item<K>],
+    in_primary: Lists,
+    secondary: &[Item<K>],
+    in_secondary: Lists,
+) -> Vec<Item<K>> {
     // For each shared item (`None` is the start of the list), the run of unshared ones that follows it.
-    let mut runs: HashMap<Option<K>, Vec<(K, Lists)>> = HashMap::default();
+    let mut runs: HashMap<Option<K>, Vec<Item<K>>> = HashMap::default();
     let mut anchor = None;
-    for &(item, lists) in following {
-        if lists & in_leading != 0 {
-            anchor = Some(item);
+    for &item in secondary {
+        if item.lists & in_primary != 0 {
+            anchor = Some(item.key);
         } else {
-            runs.entry(anchor).or_default().push((item, lists));
+            runs.entry(anchor).or_default().push(item);
         }
     }
-    let mut woven = Vec::with_capacity(leading.len());
-    let mut waiting = runs.remove(&None).unwrap_or_default();
-    for &(item, lists) in leading {
-        if lists & in_following != 0 {
-            woven.append(&mut waiting);
-            waiting = runs.remove(&Some(item)).unwrap_or_default();
+    let mut merged = Vec::with_capacity(primary.len());
+    let mut pending_run = runs.remove(&None).unwrap_or_default();
+    for &item in primary {
+        if item.lists & in_secondary != 0 {
+            merged.append(&mut pending_run);
+            pending_run = runs.remove(&Some(item.key)).unwrap_or_default();
         }
-        woven.push((item, lists));
+        merged.push(item);
     }
-    woven.append(&mut waiting);
-    woven
+    merged.append(&mut pending_run);
+    merged
 }
 
 #[cfg(test)]

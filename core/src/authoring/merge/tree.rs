@@ -1,4 +1,4 @@
-//! Records as JSON trees, where a known key and an unknown one are compared and merged alike.
+//! Records as JSON trees, so that known and unknown keys are compared and merged in the same way.
 
 use foldhash::HashMap;
 
@@ -12,7 +12,7 @@ use crate::level::scene::{LevelHeader, Scene};
 pub(super) const COMPONENTS: &str = "components";
 pub(super) const PARENT: &str = "parent_uuid";
 
-/// Its components are an object, keyed by type.
+/// An entity as JSON. Its components are an object keyed by type, where a level file has an array.
 pub(super) fn entity_tree(entity: &Entity) -> Json {
     let mut tree = json_with_every_key(&[], entity, &entity.unknown);
     if let Some(components) = member_mut(&mut tree, COMPONENTS)
@@ -24,8 +24,8 @@ pub(super) fn entity_tree(entity: &Entity) -> Json {
     tree
 }
 
-/// The entity that such a tree describes, if it is a valid one.
-pub(super) fn entity_from(mut tree: Json) -> Option<Entity> {
+/// The inverse of [`entity_tree`]. `None` if the tree is not a valid entity.
+pub(super) fn entity_from_tree(mut tree: Json) -> Option<Entity> {
     if let Some(components) = member_mut(&mut tree, COMPONENTS)
         && let Json::Object(members) = components
     {
@@ -44,7 +44,7 @@ pub(super) fn member_mut<'t>(tree: &'t mut Json, key: &str) -> Option<&'t mut Js
     members.iter_mut().find(|(name, _)| name == key).map(|(_, value)| value)
 }
 
-/// An object's members, in order and by key. Any other value, and none, has no members.
+/// An object's members, in order and by key. A value that is absent, or is not an object, has no members.
 pub(super) struct Members<'t> {
     pub keys: Vec<&'t str>,
     values: HashMap<&'t str, &'t Json>,
@@ -67,39 +67,41 @@ impl<'t> Members<'t> {
     }
 }
 
-/// What the field descriptions say about how a value divides into parts that change on their own.
+/// How a value divides into parts that are compared and merged separately. It is found by reflection.
 #[derive(Clone, Copy)]
-pub(super) enum Form<'a> {
-    /// It has none: a number, a name, a colour, a rotation.
-    Whole,
+pub(super) enum Granularity<'a> {
+    /// Indivisible: a number, a name, a colour, a rotation.
+    Atomic,
     /// One number for each axis or face.
     Axes,
     /// A terrain's samples, of this many bytes each.
     Samples(usize),
+    /// One part for each field.
     Record(&'a dyn Record),
-    /// A record that has parts only while every version is of one kind.
+    /// As a record if every version is the same alternative, and otherwise indivisible.
     Variant(&'a dyn Variant),
+    /// One part for each component type.
     Components(&'a dyn List),
-    /// An unknown key's value: an object divides by key, and anything else is whole.
+    /// An unknown key's value: an object divides by key, and anything else is indivisible.
     Unknown,
 }
 
-impl<'a> Form<'a> {
-    /// The form of the member `key`.
+impl<'a> Granularity<'a> {
+    /// The granularity of the member `key`.
     pub fn member(self, key: &str) -> Self {
         match self {
             Self::Variant(variant) => Self::Record(variant.record()).member(key),
             Self::Record(record) => {
                 let Some(index) = record.info().index_of(key) else { return Self::Unknown };
-                let divides = matches!(record.info().fields[index].hint, Hint::None | Hint::Faces);
+                let is_per_axis = matches!(record.info().fields[index].hint, Hint::None | Hint::Faces);
                 match record.field(index) {
-                    FieldRef::F64s(_) if divides => Self::Axes,
+                    FieldRef::F64s(_) if is_per_axis => Self::Axes,
                     FieldRef::FloatSamples(_) => Self::Samples(size_of::<f32>()),
                     FieldRef::ByteSamples(_) => Self::Samples(size_of::<u8>()),
                     FieldRef::Record(inner) => Self::Record(inner),
                     FieldRef::Variant(variant) => Self::Variant(variant),
                     FieldRef::List(list) if key == COMPONENTS => Self::Components(list),
-                    _ => Self::Whole,
+                    _ => Self::Atomic,
                 }
             }
             Self::Components(list) => (0..list.count())
@@ -107,24 +109,26 @@ impl<'a> Form<'a> {
                     FieldRef::Variant(it) if it.alternatives()[it.selected()].name == key => Some(Self::Variant(it)),
                     _ => None,
                 })
-                .unwrap_or(Self::Whole),
+                .unwrap_or(Self::Atomic),
             _ => Self::Unknown,
         }
     }
 
-    /// Whether these versions of a value can be taken member by member.
+    /// Whether these versions of a value can be compared and merged member by member.
     pub fn has_members(self, versions: &[&Json]) -> bool {
         let same = |key: &str| versions.iter().all(|version| version.get(key) == versions[0].get(key));
-        versions.iter().all(|version| matches!(version, Json::Object(_)))
-            && match self {
-                Self::Variant(it) => it.alternatives()[it.selected()].tags.iter().all(|tag| same(tag.key())),
-                Self::Record(_) | Self::Components(_) | Self::Unknown => true,
-                Self::Whole | Self::Axes | Self::Samples(_) => false,
-            }
+        if !versions.iter().all(|version| matches!(version, Json::Object(_))) {
+            return false;
+        }
+        match self {
+            Self::Variant(it) => it.alternatives()[it.selected()].tags.iter().all(|tag| same(tag.key())),
+            Self::Record(_) | Self::Components(_) | Self::Unknown => true,
+            Self::Atomic | Self::Axes | Self::Samples(_) => false,
+        }
     }
 
-    /// The record's name, if this is one.
-    pub fn name(self) -> &'static str {
+    /// The name of the record's type. It is empty for any other value.
+    pub fn record_name(self) -> &'static str {
         match self {
             Self::Record(record) => record.info().name,
             Self::Variant(variant) => variant.record().info().name,
@@ -133,7 +137,7 @@ impl<'a> Form<'a> {
     }
 }
 
-/// The path of a member as people say it: `translation`, `MeshRenderer.material`, `parent`.
+/// The path of a member as messages show it and conflict ids hash it: `translation`, `MeshRenderer.material`, `parent`.
 pub(super) fn member_path(path: &str, key: &str) -> String {
     match (path, key) {
         ("", PARENT) => "parent".to_owned(),
@@ -142,14 +146,14 @@ pub(super) fn member_path(path: &str, key: &str) -> String {
     }
 }
 
-/// The name of one of `count` numbers.
+/// The name of one of an array's `count` numbers: `x`, `y` or `z` if there are three, and otherwise its index.
 pub(super) fn axis_name(index: usize, count: usize) -> String {
     if count == 3 { ["x", "y", "z"][index].to_owned() } else { index.to_string() }
 }
 
 /// A value for a message: on one line, printable, and cut short if long.
-pub(super) fn shown(value: Option<&Json>) -> String {
-    const LONGEST: usize = 160;
+pub(super) fn value_for_message(value: Option<&Json>) -> String {
+    const MAX_LENGTH: usize = 160;
     let text = match value {
         None | Some(Json::Null) => "none".to_owned(),
         Some(Json::Array(items)) if items.iter().all(|item| matches!(item, Json::Number(_))) => {
@@ -157,5 +161,5 @@ pub(super) fn shown(value: Option<&Json>) -> String {
         }
         Some(value) => value.to_text(),
     };
-    cut_short(&text, LONGEST)
+    cut_short(&text, MAX_LENGTH)
 }

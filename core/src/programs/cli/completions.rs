@@ -1,4 +1,4 @@
-//! `jarvig completions`.
+//! `jarvig completions`: prints a shell completion script.
 
 use clap::CommandFactory;
 
@@ -12,7 +12,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    // The generator panics if it cannot write, so it gets memory and not a pipe.
+    // The generator panics if it cannot write, so it writes to a buffer and not to a pipe.
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut super::Arguments::command(), "jarvig", &mut script);
     print_with(|out| out.write_all(&script))?;

@@ -1,4 +1,4 @@
-//! `jarvig diff`, and the same for git.
+//! `jarvig diff`, and the hidden `jarvig git-diff` that git runs as its diff driver.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -25,27 +25,33 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, json: bool) -> Outcome {
-    let (before, after) = (Mergeable::open(&arguments.before)?, Mergeable::open(&arguments.after)?);
-    let changes = Mergeable::diff(Some(&before), Some(&after))?;
-    if json { print_json(&json!({ "changes": changes_json(&changes) })) } else { print_lines(&changes) }?;
-    Ok(Status::success_if(changes.is_empty()))
+    let before = Mergeable::open(&arguments.before)?;
+    let after = Mergeable::open(&arguments.after)?;
+    let differences = Mergeable::diff(Some(&before), Some(&after))?;
+    if json {
+        print_json(&json!({ "changes": differences_json(&differences) }))?;
+    } else {
+        print_lines(&differences)?;
+    }
+    Ok(Status::success_if(differences.is_empty()))
 }
 
-pub fn changes_json(changes: &[Difference]) -> Value {
+/// The value of the `changes` key in `--json` output.
+pub fn differences_json(differences: &[Difference]) -> Value {
     let value =
         |json: &Option<Json>| json.as_ref().and_then(|json| serde_json::from_str::<Value>(&json.to_text()).ok());
-    let one = |change: &Difference| {
+    let to_json = |difference: &Difference| {
         json!({
-            "kind": change.kind.name(),
-            "entity": change.uuid.map(|uuid| uuid.to_string()),
-            "name": change.name,
-            "field": change.field,
-            "before": value(&change.before),
-            "after": value(&change.after),
-            "message": change.to_string(),
+            "kind": difference.kind.name(),
+            "entity": difference.uuid.map(|uuid| uuid.to_string()),
+            "name": difference.name,
+            "field": difference.field,
+            "before": value(&difference.before),
+            "after": value(&difference.after),
+            "message": difference.to_string(),
         })
     };
-    changes.iter().map(one).collect()
+    differences.iter().map(to_json).collect()
 }
 
 #[derive(clap::Args)]
@@ -55,7 +61,7 @@ pub struct GitArguments {
     words: Vec<PathBuf>,
 }
 
-/// Any status but 0 would make git give up on all the other files.
+/// This succeeds even if the files differ or are invalid. Any status but 0 would make git skip all the other files.
 pub fn run_for_git(arguments: &GitArguments) -> Outcome {
     let [path, old_file, _, _, new_file, _, _, renamed @ ..] = &arguments.words[..] else {
         print_lines([format!(
@@ -66,12 +72,17 @@ pub fn run_for_git(arguments: &GitArguments) -> Outcome {
     };
     let new_path = renamed.first().unwrap_or(path);
     print_lines([format!("diff --jarvig a/{} b/{}", printable_path(path), printable_path(new_path))])?;
-    match changes_between([(old_file, path), (new_file, new_path)]) {
-        Ok(changes) if changes.is_empty() => print_lines(["The same content; only its layout, name or mode differs."])?,
-        Ok(changes) => print_lines(&changes)?,
+    let before = read_git_version(old_file, path);
+    let after = read_git_version(new_file, new_path);
+    let differences = before.and_then(|before| Mergeable::diff(before.as_ref(), after?.as_ref()));
+    match differences {
+        Ok(differences) if differences.is_empty() => {
+            print_lines(["The same content; only its layout, name or mode differs."])?
+        }
+        Ok(differences) => print_lines(&differences)?,
         Err(problems) => {
             show(problems.iter().take(1));
-            // Lines are all that is left to compare. Git exits with 1 when they differ.
+            // Fall back to git's own diff by lines. Its status is ignored, because it is 1 when the files differ.
             let plain = ["--no-pager", "diff", "--no-index", "--no-ext-diff", "--"];
             Command::new("git").args(plain).args([old_file, new_file]).stdin(Stdio::null()).status().ok();
         }
@@ -79,9 +90,11 @@ pub fn run_for_git(arguments: &GitArguments) -> Outcome {
     Ok(Status::Success)
 }
 
-fn changes_between(versions: [(&Path, &Path); 2]) -> Result<Vec<Difference>, Problems> {
-    // Git spells a missing version so on every system.
-    let [before, after] = versions
-        .map(|(file, name)| (file != "/dev/null").then(|| Mergeable::parse(&read_file(file)?, name)).transpose());
-    Mergeable::diff(before?.as_ref(), after?.as_ref())
+/// Reads one of the two files that git passes. `name` is its real path, for messages.
+fn read_git_version(file: &Path, name: &Path) -> Result<Option<Mergeable>, Problems> {
+    // Git passes this path for a missing version, on Windows too.
+    if file == "/dev/null" {
+        return Ok(None);
+    }
+    Mergeable::parse(&read_file(file)?, name).map(Some)
 }

@@ -1,10 +1,10 @@
-//! `jarvig fmt`.
+//! `jarvig fmt`: rewrites levels in canonical form.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::source::{level_path, open_to_change, report_save};
+use super::source::{level_path, open_for_editing, report_save};
 use super::{Outcome, Status};
 use crate::format::problem::Problems;
 use crate::format::text::printable_path;
@@ -25,10 +25,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, json: bool) -> Outcome {
-    let (mut changed, mut failures) = (Vec::new(), Problems::default());
+    let mut changed = Vec::new();
+    let mut failures = Problems::default();
     for path in &arguments.levels {
         match format(path, arguments) {
-            Ok(path) => changed.extend(path.map(|path| path.to_string_lossy().into_owned())),
+            Ok(Some(path)) => changed.push(path.to_string_lossy().into_owned()),
+            Ok(None) => {}
             Err(problems) => {
                 show(&problems);
                 failures.extend(problems);
@@ -41,10 +43,10 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     Ok(Status::success_if(failures.is_empty() && (changed.is_empty() || !arguments.check)))
 }
 
-/// Gives the level's path if it was not in canonical form.
+/// Formats, checks or prints one level. Returns the level's path if it was not in canonical form.
 fn format(path: &Path, arguments: &Arguments) -> Result<Option<PathBuf>, Problems> {
     let path = level_path(path)?;
-    let (mut file, level) = open_to_change(&path)?;
+    let (mut file, level) = open_for_editing(&path)?;
     let canonical = level.to_bytes();
     let differs = file.expected() != Expected::Content(Fingerprint::of(&canonical));
     if arguments.stdout {

@@ -1,4 +1,4 @@
-//! `jarvig git-setup`.
+//! `jarvig git-setup`: registers this program as git's diff and merge driver for levels and catalogs.
 
 use std::path::PathBuf;
 
@@ -28,7 +28,8 @@ pub fn run(json: bool) -> Outcome {
     Ok(Status::Success)
 }
 
-/// By its whole path, since git may be run from a graphical tool that has another `PATH`.
+/// This program's absolute path. Its name would not do, since git may be run from a graphical tool that has another
+/// `PATH`.
 fn this_program() -> Result<PathBuf, Problems> {
     std::env::current_exe()
         .map_err(|cause| Problem::error(format!("cannot tell where this program is: {cause}")).into())

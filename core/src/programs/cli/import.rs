@@ -1,4 +1,4 @@
-//! `jarvig import`.
+//! `jarvig import`: copies a glTF model into a project, and optionally places it in the startup level.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -17,12 +17,12 @@ use crate::format::problem::{Problem, Problems};
 use crate::format::text::{printable, printable_path, quoted};
 use crate::level::component::Transform;
 use crate::level::document::LevelDocument;
-use crate::level::edit::Edit;
+use crate::level::edit::{Edit, EditError};
 use crate::programs::output::{counted, print_json, say, show};
 use crate::world::SceneWorld;
 
-/// An import that is over sooner shows no progress.
-const QUIET_TIME: Duration = Duration::from_millis(100);
+/// Progress is shown only after this long, so a quick import prints none.
+const PROGRESS_DELAY: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -41,7 +41,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     let level = arguments.place.then(|| LevelFile::open(project.startup_level())).transpose()?;
     let started = Instant::now();
     let imported = project.import(&arguments.model, |ImportProgress { stage, fraction }| {
-        if started.elapsed() >= QUIET_TIME && fraction < 1.0 {
+        if started.elapsed() >= PROGRESS_DELAY && fraction < 1.0 {
             say(format_args!("{:3.0}% {stage}", fraction * 100.0));
         }
     });
@@ -50,8 +50,8 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
         show([&Problem::warning(printable(warning)).in_file(&arguments.model)]);
     }
     let entry = &imported.entry;
-    let (again, triangles) =
-        (if imported.renewed { " again" } else { "" }, counted(entry.triangles as usize, "triangle", "triangles"));
+    let again = if imported.renewed { " again" } else { "" };
+    let triangles = counted(entry.triangles as usize, "triangle", "triangles");
     say(format_args!(
         "Imported {}{again} as {}: {triangles}, id {}.",
         quoted(&entry.name),
@@ -74,10 +74,12 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     Ok(Status::Success)
 }
 
-/// Lets the model down from above everything, so that nothing can hide it, wherever its own origin is.
+/// Adds the model to the level and saves it. The model is dropped from above all other geometry, so that it does not
+/// end up inside anything, wherever its own origin is.
 fn place(imported: &Imported, mut file: LevelFile, level: LevelDocument) -> Result<EntityUuid, Problems> {
-    let (Imported { entry, project, .. }, path) = (imported, file.path().to_owned());
-    let refused = |refusal: crate::level::edit::EditError| Problem::error(refusal.to_string()).in_file(&path);
+    let Imported { entry, project, .. } = imported;
+    let path = file.path().to_owned();
+    let refused = |refusal: EditError| Problem::error(refusal.to_string()).in_file(&path);
     let mut world = SceneWorld::from_level(&Level::new(level, Some(project.clone())));
     let top = world.bounds().map_or(0.0, |bounds| bounds.max.y.max(0.0));
     let entity = entry.to_entity().with(Transform::at(DVec3::Y * (top - entry.bounds_min.y + 1.0).ceil()));

@@ -1,4 +1,4 @@
-//! `jarvig info`.
+//! `jarvig info`: prints a summary of a level, and optionally its hierarchy.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -13,8 +13,8 @@ use crate::level::component::ComponentKind;
 use crate::level::scene::{EntityRef, Scene};
 use crate::programs::output::{print_json, print_with, show};
 
-/// Beyond this a list is indented no further, or a long chain would print mostly spaces.
-const DEEPEST_INDENT: usize = 32;
+/// Deeper entities are indented no further, or a long chain of parents would print mostly spaces.
+const MAX_INDENT_DEPTH: usize = 32;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -28,9 +28,12 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     let opened = Level::open(&arguments.path)?;
     show(&opened.problems);
-    let (level, path) = (&opened.document, opened.path.as_deref().unwrap_or(&arguments.path));
+    let level = &opened.document;
+    let path = opened.path.as_deref().unwrap_or(&arguments.path);
     let mut components: BTreeMap<ComponentKind, usize> = BTreeMap::new();
-    level.entities().flat_map(EntityRef::kinds).for_each(|kind| *components.entry(kind).or_default() += 1);
+    for kind in level.entities().flat_map(EntityRef::kinds) {
+        *components.entry(kind).or_default() += 1;
+    }
     let camera = level.settings().startup_camera.and_then(|camera| level.entity(camera));
     let status = Status::success_if(!opened.problems.has_errors());
 
@@ -58,7 +61,9 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
         writeln!(out, "Format version  {}", level.format_version())?;
         writeln!(out, "Startup camera  {}", printable(camera.map_or("none", EntityRef::name)))?;
         writeln!(out, "Entities        {}", level.entity_count())?;
-        components.iter().try_for_each(|(kind, count)| writeln!(out, "  {:<18}{count}", kind.name()))?;
+        for (kind, count) in &components {
+            writeln!(out, "  {:<18}{count}", kind.name())?;
+        }
         if arguments.list { write_outline(out, level) } else { Ok(()) }
     })?;
     Ok(status)
@@ -76,7 +81,7 @@ fn entity_json(entity: EntityRef) -> Value {
 fn write_outline(out: &mut dyn Write, level: &Scene) -> std::io::Result<()> {
     writeln!(out)?;
     for entity in level.roots().flat_map(EntityRef::subtree) {
-        let indent = "  ".repeat(entity.ancestors().take(DEEPEST_INDENT).count());
+        let indent = "  ".repeat(entity.ancestors().take(MAX_INDENT_DEPTH).count());
         writeln!(out, "{}  {indent}{} ({})", entity.uuid(), printable(entity.name()), kinds(entity).join(", "))?;
     }
     Ok(())

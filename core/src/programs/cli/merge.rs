@@ -1,14 +1,15 @@
-//! `jarvig merge`.
+//! `jarvig merge`: a three-way merge of three files. Git also runs it as its merge driver.
 
 use std::path::PathBuf;
 
 use super::merging::{
-    ChoiceMemory, SideArguments, ThreeWay, conflicts_json, list_conflicts, say_how_to_choose, version_name, write,
+    ChoiceFile, MergeInputs, SideArguments, conflicts_json, list_conflicts, print_how_to_resolve, version_name,
+    write_result,
 };
 use super::source::{report_raised_version, report_save};
 use super::{Outcome, Status};
 use crate::authoring::git::Repository;
-use crate::authoring::merge::{Choices, Merged};
+use crate::authoring::merge::{Choices, Merged, Versions};
 use crate::programs::output::print_json;
 use crate::save::{Expected, Fingerprint, read_file, write_atomically};
 
@@ -36,43 +37,47 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, json: bool) -> Outcome {
-    let files = [&arguments.base, &arguments.our_file, &arguments.their_file];
+    let files = Versions { base: &arguments.base, ours: &arguments.our_file, theirs: &arguments.their_file };
     let output = arguments.output.as_ref().unwrap_or(&arguments.our_file);
     let mut expected = Expected::Anything;
-    let merge = ThreeWay::read(|version| {
-        let (file, bytes) = (files[version], read_file(files[version])?);
+    let inputs = MergeInputs::read(|version| {
+        let file = files[version];
+        let bytes = read_file(file)?;
         if file == output {
             expected = Expected::Content(Fingerprint::of(&bytes));
         }
-        Ok((bytes, arguments.git_path.as_ref().map_or(file.clone(), |path| version_name(path, version))))
+        let name = arguments.git_path.as_ref().map_or(file.clone(), |path| version_name(path, version));
+        Ok((bytes, name))
     })?;
     if arguments.git_ancestors {
-        write_atomically(output, &merge.taking_no_side()?.map(|base| base.to_bytes()).unwrap_or_default())?;
+        // An empty file means that there is no base.
+        let bytes = inputs.virtual_base()?.map(|base| base.to_bytes()).unwrap_or_default();
+        write_atomically(output, &bytes)?;
         return Ok(Status::Success);
     }
-    let mut understood = Vec::new();
-    let Merged { result, conflicts } = arguments.sides.choose(&merge, &mut Choices::default(), &mut understood)?;
-    if arguments.sides.is_misused(&understood) {
+    let mut matched_selectors = Vec::new();
+    let Merged { result, conflicts } =
+        arguments.sides.choose(&inputs, &mut Choices::default(), &mut matched_selectors)?;
+    if arguments.sides.report_misuse(&matched_selectors) {
         return Ok(Status::Usage);
     }
-    let (name, version) = (arguments.git_path.as_ref().unwrap_or(output), merge.ours.format_version());
-    drop(merge);
-    report_save(name, &write(&result, output, expected, None)?);
-    report_raised_version(name, version, result.format_version());
+    let name = arguments.git_path.as_ref().unwrap_or(output);
+    let our_format_version = inputs.ours.format_version();
+    drop(inputs);
+    let outcome = write_result(&result, output, expected, None)?;
+    report_save(name, &outcome);
+    report_raised_version(name, our_format_version, result.format_version());
 
     let open = list_conflicts(&conflicts);
     if open > 0 {
         if let Some(path) = &arguments.git_path
-            && let Ok(memory) = Repository::current().and_then(|repository| ChoiceMemory::of(&repository, path))
+            && let Ok(choice_file) = Repository::current().and_then(|repository| ChoiceFile::of(&repository, path))
         {
-            // They were made in an earlier try at this merge, which was given up.
-            memory.forget();
+            // Any stored choices are from an earlier attempt at this merge, which was aborted.
+            choice_file.remove();
         }
-        say_how_to_choose(
-            name,
-            open,
-            if arguments.git_path.is_some() { "run `jarvig resolve`" } else { "merge again" },
-        );
+        let next_step = if arguments.git_path.is_some() { "run `jarvig resolve`" } else { "merge again" };
+        print_how_to_resolve(name, open, next_step);
     }
     if json {
         print_json(&conflicts_json(conflicts.iter().map(|conflict| (name.as_path(), conflict))))?;

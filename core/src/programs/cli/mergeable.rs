@@ -5,9 +5,10 @@ use std::path::Path;
 use super::source::{CATALOG_EXTENSION, level_path};
 use crate::authoring::merge::{Choices, Difference, Merged, diff_catalogs, diff_levels, merge_catalogs, merge_levels};
 use crate::content::project::Catalog;
-use crate::format::json::{Cursor, decode};
+use crate::format::json::{Cursor, Token, decode};
 use crate::format::problem::{Problem, Problems};
 use crate::level::document::LevelDocument;
+use crate::level::scene::Scene;
 use crate::save::path::has_extension;
 use crate::save::read_file;
 
@@ -23,7 +24,8 @@ impl Mergeable {
         Self::parse(&read_file(&path)?, &path)
     }
 
-    /// Git's temporary files have no telling names, so the content decides. `name` is for messages.
+    /// The content decides whether this is a level or a catalog, because git's temporary files have arbitrary names.
+    /// `name` is for messages, and its extension decides only if the content cannot.
     pub fn parse(bytes: &[u8], name: &Path) -> Result<Self, Problems> {
         let parsed = if is_catalog(bytes).unwrap_or_else(|| has_extension(name, CATALOG_EXTENSION)) {
             Catalog::parse(bytes).map(|(catalog, _)| Self::Catalog(catalog))
@@ -33,7 +35,7 @@ impl Mergeable {
         parsed.map_err(|problems| problems.in_file(name))
     }
 
-    /// Git gives an empty file for a version that does not exist.
+    /// Returns `None` for an empty file, which is what git passes for a version that does not exist.
     pub fn parse_if_any(bytes: &[u8], name: &Path) -> Result<Option<Self>, Problems> {
         (!bytes.is_empty()).then(|| Self::parse(bytes, name)).transpose()
     }
@@ -74,7 +76,7 @@ impl Mergeable {
         })
     }
 
-    fn level(&self) -> Result<&crate::level::scene::Scene, Problems> {
+    fn level(&self) -> Result<&Scene, Problems> {
         if let Self::Level(level) = self { Ok(level) } else { Err(mixed_kinds()) }
     }
 
@@ -87,10 +89,10 @@ fn mixed_kinds() -> Problems {
     Problem::error("one of these files is a level and another is an asset catalog").into()
 }
 
-/// `None` if the text is too broken to say.
+/// Whether the `schema` key names a catalog. `None` if that key cannot be read.
 fn is_catalog(bytes: &[u8]) -> Option<bool> {
     let text = decode(bytes).ok()?;
     let mut schema = Cursor::new(&text).enter("schema")?;
-    let is_text = schema.peek().ok()? == crate::format::json::Token::String;
+    let is_text = schema.peek().ok()? == Token::String;
     Some(is_text && schema.string().ok()? == Catalog::SCHEMA)
 }

@@ -1,4 +1,11 @@
-//! The `jarvig` command line. Each command has a file, with its arguments and what it does.
+//! The `jarvig` command line.
+//!
+//! Each command is a module with an `Arguments` type for clap and a `run` function that returns an [`Outcome`].
+//! [`main`] picks the command, and prints the problems that stopped it. The commands hold no engine logic: they read
+//! files, call the layers below, and print. Doc comments on clap's types and fields are the text of `--help`.
+//!
+//! Three modules are shared. [`source`] finds and opens the level that a path stands for, [`mergeable`] treats levels
+//! and catalogs alike, and [`merging`] holds what `merge` and `resolve` have in common.
 
 mod bench;
 mod completions;
@@ -71,11 +78,11 @@ enum Command {
     Completions(completions::Arguments),
 }
 
-/// How a command ends that could do its work.
+/// The exit status of a command that ran to its end.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Status {
     Success = 0,
-    /// The input is invalid, differs or conflicts, and the command has said how.
+    /// The input is invalid, differs or conflicts, and the command has printed the details.
     Failure = 1,
     Usage = 2,
 }

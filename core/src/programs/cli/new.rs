@@ -1,4 +1,4 @@
-//! `jarvig new`.
+//! `jarvig new`: creates a project.
 
 use std::path::PathBuf;
 

@@ -1,10 +1,11 @@
-//! `jarvig resolve`: the merge again, from the three versions in git's index, with the user's choices.
+//! `jarvig resolve`: repeats a stopped git merge from the three versions in git's index, with the user's choices.
 
 use std::path::{Path, PathBuf};
 
 use super::mergeable::Mergeable;
 use super::merging::{
-    ChoiceMemory, SideArguments, ThreeWay, conflicts_json, list_conflicts, say_how_to_choose, version_name, write,
+    ChoiceFile, MergeInputs, SideArguments, conflicts_json, list_conflicts, print_how_to_resolve, version_name,
+    write_result,
 };
 use super::source::{CATALOG_EXTENSION, report_save};
 use super::{Outcome, Status};
@@ -30,29 +31,29 @@ pub struct Arguments {
     force: bool,
 }
 
-/// What the working tree's file holds.
+/// The state of an unmerged file in the working tree.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Holding {
-    /// The merge, with the choices made so far.
-    Merge,
-    /// Conflict markers, or just our version: git has no driver for it, or could not run ours.
-    NoMerge,
-    /// Something that the user has made since.
-    Edits,
+enum WorkingCopy {
+    /// It holds the result of our merge, with the choices made so far.
+    Merged,
+    /// It holds conflict markers, or just our side: git has no driver for it, or could not run ours.
+    NotMerged,
+    /// The user has edited it since the merge stopped.
+    Edited,
 }
 
 /// One file, merged and not yet written.
-struct Resolution {
-    /// From the root of the working tree.
+struct MergedFile {
+    /// Relative to the root of the working tree.
     name: PathBuf,
     path: PathBuf,
     on_disk: Fingerprint,
-    holding: Holding,
+    working_copy: WorkingCopy,
     merged: Merged<Mergeable>,
     choices: Choices,
-    memory: ChoiceMemory,
-    /// The three objects in git's index.
-    versions: String,
+    choice_file: ChoiceFile,
+    /// Identifies the merge by its three objects in git's index.
+    merge_key: String,
 }
 
 pub fn run(arguments: &Arguments, json: bool) -> Outcome {
@@ -62,102 +63,110 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     if files.is_empty() {
         say("No level or catalog here is waiting to be merged.");
     }
-    let (mut resolutions, mut understood, mut undecided) = (Vec::new(), Vec::new(), Problems::default());
+    let mut merged_files = Vec::new();
+    let mut matched_selectors = Vec::new();
+    let mut problems = Problems::default();
     for file in files {
-        if let [_, None, _] | [_, _, None] = file.stages {
+        if file.objects.ours.is_none() || file.objects.theirs.is_none() {
             let problem = Problem::error("one side deleted or moved the file");
-            undecided.push(problem.with_help("`git add` keeps it; `git rm` does not").in_file(&file.path));
+            problems.push(problem.with_help("`git add` keeps it; `git rm` does not").in_file(&file.path));
         } else {
-            resolutions.push(prepare(&repository, file, arguments, &mut understood)?);
+            merged_files.push(merge_file(&repository, file, arguments, &mut matched_selectors)?);
         }
     }
-    if arguments.sides.is_misused(&understood) {
+    if arguments.sides.report_misuse(&matched_selectors) {
         return Ok(Status::Usage);
     }
     let mut open = 0;
-    for resolution in &resolutions {
-        if resolution.holding == Holding::Edits && !arguments.force {
-            list_conflicts(&resolution.merged.conflicts);
-            undecided.push(edited_since(&resolution.name));
+    for file in &merged_files {
+        if file.working_copy == WorkingCopy::Edited && !arguments.force {
+            list_conflicts(&file.merged.conflicts);
+            problems.push(edited_file_problem(&file.name));
         } else {
-            open += carry_out(resolution, arguments)?;
+            open += write_and_report(file, arguments)?;
         }
     }
-    show(&undecided);
+    show(&problems);
     if json {
         let all =
-            resolutions.iter().flat_map(|it| it.merged.conflicts.iter().map(|conflict| (it.name.as_path(), conflict)));
+            merged_files.iter().flat_map(|it| it.merged.conflicts.iter().map(|conflict| (it.name.as_path(), conflict)));
         let mut report = conflicts_json(all);
-        report["problems"] = problems_json(&undecided);
+        report["problems"] = problems_json(&problems);
         print_json(&report)?;
     }
-    Ok(Status::success_if(open == 0 && undecided.is_empty()))
+    Ok(Status::success_if(open == 0 && problems.is_empty()))
 }
 
-fn prepare(
+/// Merges one file in memory, with the stored choices and those in `arguments`.
+fn merge_file(
     repository: &Repository,
     file: Unmerged,
     arguments: &Arguments,
-    understood: &mut Vec<String>,
-) -> Result<Resolution, Problems> {
-    let merge = ThreeWay::read(|version| {
-        let bytes = file.stages[version].as_ref().map(|object| repository.read_object(object)).transpose()?;
+    matched_selectors: &mut Vec<String>,
+) -> Result<MergedFile, Problems> {
+    let inputs = MergeInputs::read(|version| {
+        let bytes = file.objects[version].as_ref().map(|object| repository.read_object(object)).transpose()?;
         Ok((bytes.unwrap_or_default(), version_name(&file.path, version)))
     })?;
     let path = repository.root.join(&file.path);
     let bytes = read_file(&path)?;
-    let (memory, versions) = (ChoiceMemory::of(repository, &file.path)?, format!("{:?}", file.stages));
+    let choice_file = ChoiceFile::of(repository, &file.path)?;
+    let merge_key = format!("{:?}", [&file.objects.base, &file.objects.ours, &file.objects.theirs]);
 
-    // Choices count only while the file shows them: the merge may have been aborted and begun again.
-    let held = Mergeable::parse(&bytes, &file.path).ok().map(|held| held.to_bytes());
-    let gives_file = |choices: &Choices| merge.with(choices).is_ok_and(|it| Some(it.result.to_bytes()) == held);
-    let remembered = memory.recall(&versions);
-    let (holding, mut choices) = match remembered.clone().into_iter().chain([Choices::default()]).find(gives_file) {
-        Some(in_force) => (Holding::Merge, in_force),
-        None if has_markers(&bytes) || held == Some(merge.ours.to_bytes()) => (Holding::NoMerge, Choices::default()),
-        None => (Holding::Edits, remembered.unwrap_or_default()),
+    // Stored choices count only while the file reflects them: the merge may have been aborted and started again.
+    let canonical = Mergeable::parse(&bytes, &file.path).ok().map(|parsed| parsed.to_bytes());
+    let reproduces_file =
+        |choices: &Choices| inputs.merge(choices).is_ok_and(|merged| Some(merged.result.to_bytes()) == canonical);
+    let (working_copy, mut choices) = match choice_file.load(&merge_key) {
+        Some(stored) if reproduces_file(&stored) => (WorkingCopy::Merged, stored),
+        _ if reproduces_file(&Choices::default()) => (WorkingCopy::Merged, Choices::default()),
+        _ if has_conflict_markers(&bytes) || canonical == Some(inputs.ours.to_bytes()) => {
+            (WorkingCopy::NotMerged, Choices::default())
+        }
+        stored => (WorkingCopy::Edited, stored.unwrap_or_default()),
     };
-    if holding == Holding::Edits && !arguments.force && !arguments.sides.is_empty() {
-        return Err(edited_since(&file.path).into());
+    if working_copy == WorkingCopy::Edited && !arguments.force && !arguments.sides.is_empty() {
+        return Err(edited_file_problem(&file.path).into());
     }
-    let merged = arguments.sides.choose(&merge, &mut choices, understood)?;
-    Ok(Resolution {
+    let merged = arguments.sides.choose(&inputs, &mut choices, matched_selectors)?;
+    Ok(MergedFile {
         name: file.path,
         path,
         on_disk: Fingerprint::of(&bytes),
-        holding,
+        working_copy,
         merged,
         choices,
-        memory,
-        versions,
+        choice_file,
+        merge_key,
     })
 }
 
-/// Brings the file up to date, and counts its open conflicts.
-fn carry_out(resolution: &Resolution, arguments: &Arguments) -> Result<usize, Problems> {
-    let Resolution { name, path, holding, merged, .. } = resolution;
-    if *holding != Holding::Merge || !arguments.sides.is_empty() {
-        let (expected, backup) = (Expected::Content(resolution.on_disk), SavedPaths::of(path).backup());
-        report_save(name, &write(&merged.result, path, expected, Some(&backup))?);
-        resolution.memory.keep(&resolution.versions, &resolution.choices)?;
+/// Writes the file and its choices unless they are up to date, and lists its conflicts. Returns how many are open.
+fn write_and_report(file: &MergedFile, arguments: &Arguments) -> Result<usize, Problems> {
+    let MergedFile { name, path, working_copy, merged, .. } = file;
+    if *working_copy != WorkingCopy::Merged || !arguments.sides.is_empty() {
+        let backup = SavedPaths::of(path).backup();
+        let outcome = write_result(&merged.result, path, Expected::Content(file.on_disk), Some(&backup))?;
+        report_save(name, &outcome);
+        file.choice_file.store(&file.merge_key, &file.choices)?;
     }
-    if *holding != Holding::Merge {
+    if *working_copy != WorkingCopy::Merged {
         say(format_args!("Merged {} anew.", printable_path(name)));
     }
     let open = list_conflicts(&merged.conflicts);
     match open {
         0 => say(format_args!("{}: no conflict is open. `git add` it, and carry on.", printable_path(name))),
-        _ => say_how_to_choose(name, open, "run `jarvig resolve`"),
+        _ => print_how_to_resolve(name, open, "run `jarvig resolve`"),
     }
     Ok(open)
 }
 
-fn edited_since(file: &Path) -> Problem {
+fn edited_file_problem(file: &Path) -> Problem {
     Problem::error("the file has been edited since the merge stopped, and merging it again would undo that")
         .with_help("`git add` it as it is, or pass --force")
         .in_file(file)
 }
 
-fn has_markers(bytes: &[u8]) -> bool {
+fn has_conflict_markers(bytes: &[u8]) -> bool {
     bytes.split(|&byte| byte == b'\n').any(|line| line.starts_with(b"<<<<<<<"))
 }

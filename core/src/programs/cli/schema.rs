@@ -1,4 +1,4 @@
-//! `jarvig schema`.
+//! `jarvig schema`: prints the JSON Schema of a file format.
 
 use super::{Outcome, Status};
 use crate::content::project::ProjectFile;
@@ -23,6 +23,10 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
         Format::Level => file_schema("JARVIG level", LevelHeader::TAGS, &LevelHeader::default()),
         Format::Project => file_schema("JARVIG project", ProjectFile::TAGS, &ProjectFile::default()),
     };
-    if json { print_json(&schema) } else { print_lines([format!("{schema:#}")]) }?;
+    if json {
+        print_json(&schema)?;
+    } else {
+        print_lines([format!("{schema:#}")])?;
+    }
     Ok(Status::Success)
 }

@@ -1,4 +1,4 @@
-//! The files that commands are given: finding the level that a path means, and saying what became of it.
+//! Finds and opens the level that a command is given, and reports on saving it.
 
 use std::path::{Path, PathBuf};
 
@@ -12,21 +12,23 @@ use crate::save::SaveOutcome;
 
 pub const CATALOG_EXTENSION: &str = "jarvigassets";
 
-/// A project stands for its startup level.
+/// The level that `path` stands for: a project's startup level, or else `path` itself.
 pub fn level_path(path: &Path) -> Result<PathBuf, Problems> {
     Ok(if is_project(path) { Project::open(path)?.startup_level() } else { path.to_owned() })
 }
 
-/// Opens a level without its project, so that a broken catalog does not stand in the way.
-pub fn open_to_change(path: &Path) -> Result<(LevelFile, LevelDocument), Problems> {
+/// Opens a level and prints its warnings. The project is not loaded, so that a broken catalog does not prevent an edit.
+pub fn open_for_editing(path: &Path) -> Result<(LevelFile, LevelDocument), Problems> {
     let (file, level, warnings) = LevelFile::open_with_warnings(path)?;
     show(&warnings);
     Ok((file, level))
 }
 
-/// Tells the user what there is to tell about a save that succeeded.
+/// Prints the warning of a successful save, if it has one.
 pub fn report_save(path: &Path, outcome: &SaveOutcome) {
-    show(&outcome.warning().map(|warning| Problem::warning(warning).in_file(path)));
+    if let Some(warning) = outcome.warning() {
+        show([&Problem::warning(warning).in_file(path)]);
+    }
 }
 
 pub fn report_raised_version(path: &Path, before: u32, after: u32) {

@@ -1,4 +1,4 @@
-//! `jarvig validate`.
+//! `jarvig validate`: reports every problem in projects, levels, catalogs and settings files.
 
 use std::path::{Path, PathBuf};
 
@@ -8,6 +8,7 @@ use super::source::CATALOG_EXTENSION;
 use super::{Outcome, Status};
 use crate::content::project::{Catalog, Level, Project, ProjectSettings, is_project};
 use crate::format::problem::{Problem, Problems};
+use crate::level::document::LevelDocument;
 use crate::programs::output::{counted, print_json, problems_json, say, show};
 use crate::save::path::has_extension;
 use crate::save::read_file;
@@ -29,9 +30,9 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
             let key = |it: &Problem| {
                 (it.file.clone(), it.place.as_ref().map(|at| (at.line(), at.column())), it.message.clone())
             };
-            let fresh: Vec<Problem> = problems.into_iter().filter(|problem| seen.insert(key(problem))).collect();
-            show(&fresh);
-            all.extend(fresh);
+            let unseen: Vec<Problem> = problems.into_iter().filter(|problem| seen.insert(key(problem))).collect();
+            show(&unseen);
+            all.extend(unseen);
             files += 1;
         });
     }
@@ -58,7 +59,9 @@ fn check(path: &Path, report: &mut dyn FnMut(Problems)) {
         match Project::open(path) {
             Ok(project) => {
                 let (levels, unlisted_folders) = project.levels();
-                levels.iter().for_each(|level| report(level_problems(Some(project.clone()), level)));
+                for level in &levels {
+                    report(level_problems(Some(project.clone()), level));
+                }
                 report(unlisted_folders.into_iter().collect());
             }
             Err(problems) => report(problems),
@@ -66,11 +69,10 @@ fn check(path: &Path, report: &mut dyn FnMut(Problems)) {
     } else {
         report(match Project::find_for(path) {
             Ok(project) => level_problems(project, path),
-            // The level's own faults are still worth knowing.
-            Err(problems) => problems
-                .into_iter()
-                .chain(problems_in(path, crate::level::document::LevelDocument::parse_with_warnings))
-                .collect(),
+            // The project does not open, but the level's own problems are still worth reporting.
+            Err(problems) => {
+                problems.into_iter().chain(problems_in(path, LevelDocument::parse_with_warnings)).collect()
+            }
         });
     }
 }
@@ -79,6 +81,7 @@ fn level_problems(project: Option<Project>, path: &Path) -> Problems {
     Level::open_in(project, path).map_or_else(|problems| problems, |level| level.problems)
 }
 
+/// The warnings of a file that parses, or the problems of one that does not.
 fn problems_in<T>(path: &Path, parse: impl Fn(&[u8]) -> Result<(T, Problems), Problems>) -> Problems {
     let (Ok((_, problems)) | Err(problems)) = read_file(path).and_then(|bytes| parse(&bytes));
     problems.in_file(path)

@@ -1,13 +1,13 @@
-//! The commands that an operator types.
+//! Parses the commands that an operator types on the server's standard input.
 
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use crate::format::text::printable;
 
 /// Longer than any path, and short enough that a binary file piped in by mistake costs no memory.
-const LONGEST_LINE: u64 = 16 * 1024;
+const MAX_LINE_BYTES: u64 = 16 * 1024;
 
 pub(super) const HELP: &str = "commands: status, pause, resume, step, stop, start, load PATH, quit";
 
@@ -53,16 +53,16 @@ fn unquote(text: &str) -> &str {
     ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(text)
 }
 
-/// The lines of `input` that are not blank, until it ends or fails.
+/// Parses each line of `input` that is not blank, until the input ends or fails.
 pub(super) fn commands(mut input: impl BufRead) -> impl Iterator<Item = Result<Command, String>> {
     std::iter::from_fn(move || {
         loop {
             let mut line = Vec::new();
-            let length = std::io::Read::take(&mut input, LONGEST_LINE).read_until(b'\n', &mut line).ok()?;
+            let length = Read::take(&mut input, MAX_LINE_BYTES).read_until(b'\n', &mut line).ok()?;
             if length == 0 {
                 return None;
             }
-            if length as u64 == LONGEST_LINE && !line.ends_with(b"\n") {
+            if length as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
                 input.skip_until(b'\n').ok()?;
                 return Some(Err("that line is too long to be a command".into()));
             }

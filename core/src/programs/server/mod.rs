@@ -53,16 +53,17 @@ struct Options {
 
 /// Runs `game` as the process's arguments say, until it is told to stop.
 ///
-/// It takes over standard input, Ctrl+C and SIGTERM for the rest of the process, so a second server in one process waits
-/// for the first to end. It logs through `tracing`, to standard error unless you have set a subscriber of your own.
+/// It takes over standard input, Ctrl+C and SIGTERM for the rest of the process, so a second server in one process
+/// waits for the first to end. It logs through `tracing`, to standard error unless you have set a subscriber of your
+/// own.
 ///
-/// The status is 0 if it was told to stop, 1 if the level would not load or the game would not start, and 2 for wrong
-/// arguments.
+/// The exit status is 0 if it was told to stop, 1 if the level would not load or the game would not start, and 2 for
+/// wrong arguments.
 pub fn main(game: impl Game) -> ExitCode {
     main_with_arguments(game, std::env::args_os())
 }
 
-/// As [`main`], for a program that has arguments of its own. The first of these is the program's name.
+/// As [`main`], for a program that has arguments of its own. The first item of `arguments` is the program's name.
 ///
 /// ```
 /// use jarvig_core::{NoGame, Project, server};

@@ -6,35 +6,37 @@ use crate::game::application::{MAX_STEPS_PER_TICK, STEPS_PER_SECOND};
 
 const NANOS_PER_SECOND: u128 = 1_000_000_000;
 
-/// The most steps that are run back to back to catch up. Time beyond that is given up.
+/// The most steps that are run back to back to catch up. Any further steps that are due are skipped.
 const MAX_CATCH_UP: u64 = MAX_STEPS_PER_TICK as u64;
+const _: () = assert!(MAX_CATCH_UP >= 1, "the step that is due must not be skipped");
 
-/// Deadlines counted from one origin, so that neither rounding nor late wake-ups add up.
+/// Computes every step's deadline from one origin, so that neither rounding nor late wake-ups add up.
 #[derive(Clone, Copy, Debug)]
 pub struct Pacer {
     origin: Duration,
     /// Steps since the origin, run or skipped.
-    passed: u64,
+    steps_passed: u64,
 }
 
 impl Pacer {
     /// The first step is due one period after `now`.
     pub fn new(now: Duration) -> Self {
-        Self { origin: now, passed: 0 }
+        Self { origin: now, steps_passed: 0 }
     }
 
-    /// How long until the next step is due: zero if it is.
-    pub fn wait(&self, now: Duration) -> Duration {
-        let nanos = (u128::from(self.passed + 1) * NANOS_PER_SECOND).div_ceil(STEPS_PER_SECOND.into());
+    /// The time until the next step is due, or zero if it is due already.
+    pub fn time_until_due(&self, now: Duration) -> Duration {
+        let nanos = (u128::from(self.steps_passed + 1) * NANOS_PER_SECOND).div_ceil(STEPS_PER_SECOND.into());
         (self.origin + Duration::from_nanos_u128(nanos)).saturating_sub(now)
     }
 
-    /// Takes the step that is due, and says how many were skipped to stay within [`MAX_CATCH_UP`].
+    /// Takes the step that is due, and returns how many were skipped to stay within [`MAX_CATCH_UP`].
     pub fn take_step(&mut self, now: Duration) -> u64 {
+        debug_assert!(self.time_until_due(now).is_zero(), "no step is due");
         let elapsed = now.saturating_sub(self.origin).as_nanos();
-        let reached = (elapsed * u128::from(STEPS_PER_SECOND) / NANOS_PER_SECOND) as u64;
-        let skipped = reached.saturating_sub(self.passed + MAX_CATCH_UP);
-        self.passed += skipped + 1;
+        let steps_due = (elapsed * u128::from(STEPS_PER_SECOND) / NANOS_PER_SECOND) as u64;
+        let skipped = steps_due.saturating_sub(self.steps_passed + MAX_CATCH_UP);
+        self.steps_passed += skipped + 1;
         skipped
     }
 }
@@ -49,7 +51,7 @@ mod tests {
         let mut pacer = Pacer::new(now);
         let lateness = Duration::from_millis(3);
         for _ in 0..60 * 3600 {
-            now += pacer.wait(now) + lateness;
+            now += pacer.time_until_due(now) + lateness;
             assert_eq!(pacer.take_step(now), 0);
         }
         assert_eq!(now, Duration::from_secs(7 + 3600) + lateness);
@@ -61,7 +63,7 @@ mod tests {
             let mut pacer = Pacer::new(Duration::ZERO);
             let now = Duration::from_millis(stall_ms);
             let (mut run, mut skipped) = (0, 0);
-            while pacer.wait(now).is_zero() {
+            while pacer.time_until_due(now).is_zero() {
                 skipped += pacer.take_step(now);
                 run += 1;
             }

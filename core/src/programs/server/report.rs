@@ -31,8 +31,9 @@ pub fn status_line(application: &GameApplication<impl Game>) -> String {
     format!("{}: level {level}, {} ticks, {world}", application.phase(), application.clock().steps())
 }
 
-/// Each command gets one line in answer, so that a script can tell the answers apart.
-pub fn in_one_line(problems: &[Problem]) -> String {
+/// The first error and the number of others, on one line. Every reply is one line, so that a script can tell them
+/// apart.
+pub fn error_summary(problems: &[Problem]) -> String {
     let mut errors = problems.iter().filter(|problem| problem.is_error());
     let Some(first) = errors.next() else { return String::new() };
     let file = first.file.as_deref().map(|file| format!("{}:", printable_path(file))).unwrap_or_default();
@@ -44,13 +45,16 @@ pub fn in_one_line(problems: &[Problem]) -> String {
     format!("{file}{line} {}{more}", printable(&first.message)).trim_start().to_owned()
 }
 
-/// The JSON log would leave some of what acts on a terminal as it is, so the fields are made printable first.
+/// Logs a problem. Its fields are made printable first, because the JSON log does not escape every character that a
+/// terminal might act on.
 pub fn log_problem(problem: &Problem) {
     let message = printable(&problem.message);
     let file = problem.file.as_deref().map(printable_path);
     let [entity, help] = [&problem.entity_name, &problem.help].map(|text| text.as_deref().map(printable));
     let (line, column) = problem.place.as_ref().map(|place| (place.line(), place.column())).unzip();
-    let (file, entity, help) = (file.as_deref(), entity.as_deref(), help.as_deref());
+    let file = file.as_deref();
+    let entity = entity.as_deref();
+    let help = help.as_deref();
     if problem.is_error() {
         tracing::error!(file, line, column, entity, help, "{message}");
     } else {

@@ -1,25 +1,37 @@
-//! Merging three versions of one entity, into one that is valid by itself.
+//! Three-way merge of one entity. The result is a valid entity, though its parent may be missing from the level.
 
 use crate::authoring::merge::conflict::{ConflictKind, ConflictResolver, Side};
 use crate::authoring::merge::diff::subject;
-use crate::authoring::merge::fields::{FieldMerge, Versions};
-use crate::authoring::merge::tree::{Form, Members, entity_from, entity_tree, member_mut, member_path, shown};
+use crate::authoring::merge::fields::FieldMerger;
+use crate::authoring::merge::tree::{
+    Granularity, Members, entity_from_tree, entity_tree, member_mut, member_path, value_for_message,
+};
+use crate::authoring::merge::versions::{Sides, Versions};
 use crate::format::json::Json;
 use crate::format::text::quoted;
 use crate::level::component::Transform;
 use crate::level::entity::Entity;
 use crate::level::scene::EntityRef;
 
-/// Says where an entity hangs.
+/// The keys that lead from the root of an entity's tree to one of its values.
+type KeyPath = Vec<String>;
+
+/// The length of the path to a component's field: `components`, the component's type, and the field.
+const COMPONENT_FIELD_DEPTH: usize = 3;
+
+/// An entity's place in the hierarchy, for a message.
 pub fn describe_parent(entity: EntityRef) -> String {
     entity.parent().map_or("at the top level".to_owned(), |parent| format!("under {}", quoted(parent.name())))
 }
 
-/// Gives `entity` the parent of `model`, with the position and rotation that are relative to that parent.
-pub fn place_like(entity: &mut Entity, model: EntityRef) {
-    entity.parent = model.parent().map(EntityRef::uuid);
-    if let Some((transform, model)) = entity.get_mut::<Transform>().zip(model.get::<Transform>()) {
-        (transform.translation, transform.rotation) = (model.translation, model.rotation);
+/// Gives `entity` the parent of `source`, with the translation and rotation that are relative to that parent.
+pub fn copy_placement(entity: &mut Entity, source: EntityRef) {
+    entity.parent = source.parent().map(EntityRef::uuid);
+    if let Some(transform) = entity.get_mut::<Transform>()
+        && let Some(source) = source.get::<Transform>()
+    {
+        transform.translation = source.translation;
+        transform.rotation = source.rotation;
     }
 }
 
@@ -30,21 +42,26 @@ pub fn merge_entity(
     ours: EntityRef,
     theirs: EntityRef,
 ) -> Entity {
-    let mut sides = [ours.to_entity(), theirs.to_entity()];
-    if let Some(side) = settle_placement(resolver, base, ours, theirs) {
-        sides.iter_mut().for_each(|entity| place_like(entity, side.pick(ours, theirs)));
+    let mut our_entity = ours.to_entity();
+    let mut their_entity = theirs.to_entity();
+    if let Some(side) = resolve_placement(resolver, base, ours, theirs) {
+        let winner = side.pick(ours, theirs);
+        copy_placement(&mut our_entity, winner);
+        copy_placement(&mut their_entity, winner);
     }
     let base_tree = base.map(|base| entity_tree(&base.to_entity()));
-    let [our_tree, their_tree] = sides.each_ref().map(entity_tree);
-    let trees = Versions { base: base_tree.as_ref(), ours: Some(&our_tree), theirs: Some(&their_tree) };
+    let side_trees = Sides { ours: entity_tree(&our_entity), theirs: entity_tree(&their_entity) };
+    let trees = Versions { base: base_tree.as_ref(), ours: Some(&side_trees.ours), theirs: Some(&side_trees.theirs) };
 
-    let mut merge = FieldMerge { resolver, subject: subject(ours) };
-    let merged = merge.value("", Form::Record(&sides[0]), trees).expect("both sides have the entity");
-    entity_from(merged.clone()).unwrap_or_else(|| reconcile(merge, &merged, [our_tree, their_tree]))
+    let mut merge = FieldMerger { resolver, subject: subject(ours) };
+    let merged = merge.value("", Granularity::Record(&our_entity), trees).expect("both sides have the entity");
+    entity_from_tree(merged.clone()).unwrap_or_else(|| resolve_incompatible(merge, &merged, side_trees))
 }
 
-/// Under two different parents, the two sides' positions are in different frames, and cannot be mixed.
-fn settle_placement(
+/// Returns the side whose parent, translation and rotation are all taken, or `None` if they can be merged one by one.
+///
+/// Under different parents the two sides' transforms are in different spaces, so conflicting ones cannot be mixed.
+fn resolve_placement(
     resolver: &mut ConflictResolver,
     base: Option<EntityRef>,
     ours: EntityRef,
@@ -56,52 +73,59 @@ fn settle_placement(
         return None;
     }
     let transforms = versions.map(|entity| entity?.get::<Transform>());
-    let (translations, rotations) =
-        (transforms.map(|it| Some(it?.translation)), transforms.map(|it| Some(it?.rotation)));
-    // A new parent that is turned changes what each axis means, even if the translation's numbers stay.
+    let translations = transforms.map(|it| Some(it?.translation));
+    let rotations = transforms.map(|it| Some(it?.rotation));
+    // A rotated new parent changes what each axis means, even if the translation's numbers stay the same.
     let reparenter = if parents.ours == parents.base { Side::Theirs } else { Side::Ours };
     let moved_along_old_axes =
         rotations.side(reparenter) != rotations.base && translations.side(reparenter.other()) != translations.base;
-    let field = if parents.agreed().is_none() {
+    let field = if parents.merged().is_none() {
         "parent"
-    } else if translations.agreed().is_none() || moved_along_old_axes {
+    } else if translations.merged().is_none() || moved_along_old_axes {
         "translation"
-    } else if rotations.agreed().is_none() {
+    } else if rotations.merged().is_none() {
         "rotation"
     } else {
         return None;
     };
-    Some(resolver.settle(ConflictKind::Field, subject(ours), field, |side| {
+    Some(resolver.resolve(ConflictKind::Field, subject(ours), field, |side| {
         let entity = side.pick(ours, theirs);
         let tree = entity_tree(&entity.to_entity());
         match member_at(&tree, &["components", "Transform", field]) {
-            Some(value) => format!("{} {}", shown(Some(value)), describe_parent(entity)),
+            Some(value) => format!("{} {}", value_for_message(Some(value)), describe_parent(entity)),
             None => describe_parent(entity),
         }
     }))
 }
 
-/// The fields merged, but break a rule between them: a bevel too large for the other side's smaller block.
-/// The side that wins keeps its values, with every other change that is valid beside them.
-fn reconcile(merge: FieldMerge, merged: &Json, sides: [Json; 2]) -> Entity {
-    let [ours, theirs] = sides.map(|side| absorb(side, merged));
-    let contested = |side: Side| &side.pick(&ours, &theirs).1;
-    let side = merge.resolver.settle(ConflictKind::Incompatible, merge.subject, "", |side| {
-        let kept = contested(side).iter().map(|path| {
-            let value = member_at(&side.pick(&ours, &theirs).0, path);
+/// Resolves a merged entity that breaks a rule between its fields, such as a bevel too large for the other side's
+/// smaller block. The side that wins keeps its values, and takes every other change that is valid with them.
+fn resolve_incompatible(merge: FieldMerger, merged: &Json, side_trees: Sides<Json>) -> Entity {
+    let candidates = side_trees.map(|tree| apply_valid_changes(tree, merged));
+    let side = merge.resolver.resolve(ConflictKind::Incompatible, merge.subject, "", |side| {
+        let PartialMerge { tree, rejected } = &candidates[side];
+        let kept = rejected.iter().map(|path| {
             let field = path.iter().fold(String::new(), |path, key| member_path(&path, key));
-            match value {
+            match member_at(tree, path) {
                 Some(Json::Object(_)) => format!("keep {}", quoted(&field)),
-                value => format!("keep {} as {}", quoted(&field), shown(value)),
+                value => format!("keep {} as {}", quoted(&field), value_for_message(value)),
             }
         });
         kept.collect::<Vec<_>>().join(", ")
     });
-    entity_from(side.pick(ours, theirs).0).expect("each step was checked")
+    let winner = side.pick(candidates.ours, candidates.theirs);
+    entity_from_tree(winner.tree).expect("each step was checked")
 }
 
-/// Moves a valid tree towards `merged` one field at a time, and lists the fields that it could not take.
-fn absorb(mut tree: Json, merged: &Json) -> (Json, Vec<Vec<String>>) {
+/// One side's entity, with as many of the merged changes as leave it valid.
+struct PartialMerge {
+    tree: Json,
+    /// The fields whose merged value would make the entity invalid.
+    rejected: Vec<KeyPath>,
+}
+
+/// Moves a valid tree towards `merged` one field at a time, and skips each change that would make it invalid.
+fn apply_valid_changes(mut tree: Json, merged: &Json) -> PartialMerge {
     let mut pending = Vec::new();
     differing_paths(&tree, merged, &mut Vec::new(), &mut pending);
     // A change may be valid only after another: a larger bevel after a larger size.
@@ -110,26 +134,27 @@ fn absorb(mut tree: Json, merged: &Json) -> (Json, Vec<Vec<String>>) {
         pending.retain(|path| {
             let mut attempt = tree.clone();
             set_member(&mut attempt, path, member_at(merged, path));
-            let is_valid = entity_from(attempt.clone()).is_some();
+            let is_valid = entity_from_tree(attempt.clone()).is_some();
             if is_valid {
                 tree = attempt;
             }
             !is_valid
         });
         if pending.len() == count {
-            return (tree, pending);
+            return PartialMerge { tree, rejected: pending };
         }
     }
 }
 
-/// Goes as deep as a component's own fields.
-fn differing_paths(from: &Json, to: &Json, path: &mut Vec<String>, found: &mut Vec<Vec<String>>) {
-    let (old, new) = (Members::of(Some(from)), Members::of(Some(to)));
+/// Adds to `found` the paths at which two trees differ. It descends no deeper than a component's own fields.
+fn differing_paths(from: &Json, to: &Json, path: &mut KeyPath, found: &mut Vec<KeyPath>) {
+    let old = Members::of(Some(from));
+    let new = Members::of(Some(to));
     for key in new.keys_with(&old) {
         path.push(key.to_owned());
         match (old.get(key), new.get(key)) {
             (old, new) if old == new => {}
-            (Some(old @ Json::Object(_)), Some(new @ Json::Object(_))) if path.len() < 3 => {
+            (Some(old @ Json::Object(_)), Some(new @ Json::Object(_))) if path.len() < COMPONENT_FIELD_DEPTH => {
                 differing_paths(old, new, path, found);
             }
             _ => found.push(path.clone()),
@@ -142,12 +167,14 @@ fn member_at<'t>(tree: &'t Json, path: &[impl AsRef<str>]) -> Option<&'t Json> {
     path.iter().try_fold(tree, |tree, key| tree.get(key.as_ref()))
 }
 
+/// Sets the member at `path`, or removes it if `value` is `None`.
 fn set_member(tree: &mut Json, path: &[String], value: Option<&Json>) {
     let Some((key, parents)) = path.split_last() else { return };
     let Some(Json::Object(members)) = parents.iter().try_fold(tree, |tree, key| member_mut(tree, key)) else { return };
     match (members.iter().position(|(name, _)| name == key), value) {
         (Some(index), Some(value)) => members[index].1 = value.clone(),
         (Some(index), None) => drop(members.remove(index)),
-        (None, value) => members.extend(value.map(|value| (key.clone(), value.clone()))),
+        (None, Some(value)) => members.push((key.clone(), value.clone())),
+        (None, None) => {}
     }
 }

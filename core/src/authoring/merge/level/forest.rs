@@ -1,50 +1,54 @@
-//! Every entity of any of the three levels, and what the merge has made of it so far.
+//! The state of a level merge: a node for every entity of the three versions, with its resolution so far.
 
 use super::entity::merge_entity;
 use crate::authoring::merge::conflict::{Conflict, ConflictKind, ConflictResolver, Side};
 use crate::authoring::merge::diff::{same_entity, subject};
-use crate::authoring::merge::fields::Versions;
 use crate::authoring::merge::order::merged_order;
+use crate::authoring::merge::versions::{Sides, Versions};
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::entity::Entity;
 use crate::level::scene::{EntityRef, Scene};
 use crate::level::slot::Slot;
 
-pub enum Fate {
-    Gone,
-    /// Just as that side has it. Most entities are, and cost no copy.
-    As(Side),
-    Mixed(Box<Entity>),
+/// What the merged level holds for one entity.
+pub enum Resolution {
+    Deleted,
+    /// That side's version, unchanged. This is the usual case, and needs no copy.
+    Take(Side),
+    /// A version with changes from both sides, or from a repair.
+    Combined(Box<Entity>),
 }
 
 pub struct Node<'a> {
-    pub sides: [Option<EntityRef<'a>>; 2],
-    pub fate: Fate,
-    /// A decision has kept it, so its parents come back with it instead of being asked about.
+    /// The entity on each side that has it.
+    pub sides: Sides<Option<EntityRef<'a>>>,
+    pub resolution: Resolution,
+    /// Whether a conflict or a repair has decided that the entity stays. Its deleted ancestors are then restored, with
+    /// no further conflict.
     pub kept: bool,
-    /// The conflict, if any, that decided whether it is there.
+    /// The index of the conflict, if any, that decided whether the entity is deleted.
     pub existence_conflict: Option<usize>,
 }
 
 impl<'a> Node<'a> {
     pub fn on(&self, side: Side) -> Option<EntityRef<'a>> {
-        self.sides[side as usize]
+        self.sides[side]
     }
 
-    /// The side that has it, for an entity that the other deleted.
-    pub fn holder(&self) -> Side {
+    /// For an entity that only one side has, that side.
+    pub fn surviving_side(&self) -> Side {
         if self.on(Side::Ours).is_some() { Side::Ours } else { Side::Theirs }
     }
 
-    pub fn is_gone(&self) -> bool {
-        matches!(self.fate, Fate::Gone)
+    pub fn is_deleted(&self) -> bool {
+        matches!(self.resolution, Resolution::Deleted)
     }
 
     pub fn parent(&self) -> Option<EntityUuid> {
-        match &self.fate {
-            Fate::Gone => None,
-            Fate::As(side) => self.parent_on(*side),
-            Fate::Mixed(entity) => entity.parent,
+        match &self.resolution {
+            Resolution::Deleted => None,
+            Resolution::Take(side) => self.parent_on(*side),
+            Resolution::Combined(entity) => entity.parent,
         }
     }
 
@@ -53,47 +57,50 @@ impl<'a> Node<'a> {
     }
 
     pub fn to_entity(&self) -> Option<Entity> {
-        match &self.fate {
-            Fate::Gone => None,
-            Fate::As(side) => self.on(*side).map(EntityRef::to_entity),
-            Fate::Mixed(entity) => Some((**entity).clone()),
+        match &self.resolution {
+            Resolution::Deleted => None,
+            Resolution::Take(side) => self.on(*side).map(EntityRef::to_entity),
+            Resolution::Combined(entity) => Some((**entity).clone()),
         }
     }
 
-    /// Changes it, if it is there.
+    /// Changes the merged entity, unless it is deleted.
     pub fn edit(&mut self, change: impl FnOnce(&mut Entity)) {
         if let Some(mut entity) = self.to_entity() {
             change(&mut entity);
-            self.fate = Fate::Mixed(Box::new(entity));
+            self.resolution = Resolution::Combined(Box::new(entity));
         }
     }
 }
 
+/// The merged hierarchy. Until it is repaired, it may have orphans and cycles. A node is named by its index.
 pub struct Forest<'a> {
     pub resolver: ConflictResolver<'a>,
     /// In the order of the merged file.
     pub nodes: Vec<Node<'a>>,
     levels: Versions<Option<&'a Scene>>,
     /// For each side, the node of each of its slots. With these, following a parent costs no hashing.
-    nodes_by_slot: [Vec<u32>; 2],
+    nodes_by_slot: Sides<Vec<u32>>,
 }
 
 impl<'a> Forest<'a> {
-    /// Merges each entity by itself.
+    /// Merges each entity on its own, without regard to the others.
     pub fn merge(mut resolver: ConflictResolver<'a>, levels: Versions<Option<&'a Scene>>) -> Self {
         let uuids =
             levels.map(|level| level.into_iter().flat_map(Scene::entities).map(EntityRef::uuid).collect::<Vec<_>>());
         let order = merged_order(&uuids.base, &uuids.ours, &uuids.theirs);
-        let mut finders = levels.map(|level| Finder { level, next_slot: Slot::new(0) });
+        let mut finders = levels.map(|level| EntityFinder { level, next_slot: Slot::new(0) });
         let nodes = order.iter().map(|&uuid| {
             let Versions { base, ours, theirs } = &mut finders;
             merge_node(&mut resolver, Versions { base, ours, theirs }.map(|finder| finder.find(uuid)))
         });
         let nodes: Vec<Node> = nodes.collect();
-        let nodes_by_slot = [Side::Ours, Side::Theirs].map(|side| {
+        let nodes_by_slot = Sides::from_fn(|side| {
             let mut by_slot = vec![0; levels.side(side).map_or(0, Scene::slot_count) as usize];
-            for (entity, index) in nodes.iter().zip(0..).filter_map(|(node, index)| Some((node.on(side)?, index))) {
-                by_slot[entity.slot().index()] = index;
+            for (node, index) in nodes.iter().zip(0..) {
+                if let Some(entity) = node.on(side) {
+                    by_slot[entity.slot().index()] = index;
+                }
             }
             by_slot
         });
@@ -108,14 +115,14 @@ impl<'a> Forest<'a> {
 
     pub fn parent_of(&self, index: usize) -> Option<usize> {
         let node = &self.nodes[index];
-        match node.fate {
-            Fate::As(side) => Some(self.node_of(side, node.on(side)?.parent()?)),
+        match node.resolution {
+            Resolution::Take(side) => Some(self.node_of(side, node.on(side)?.parent()?)),
             _ => node.parent().map(|parent| self.find(parent)),
         }
     }
 
     fn node_of(&self, side: Side, entity: EntityRef) -> usize {
-        self.nodes_by_slot[side as usize][entity.slot().index()] as usize
+        self.nodes_by_slot[side][entity.slot().index()] as usize
     }
 
     pub fn finish(self) -> (impl Iterator<Item = Entity>, Vec<Conflict>) {
@@ -123,13 +130,14 @@ impl<'a> Forest<'a> {
     }
 }
 
-/// Looks first behind the entity that it found last. That is nearly always right, and costs no cache miss.
-struct Finder<'a> {
+/// Finds entities by UUID. It first tries the slot after its last hit, which is nearly always right and avoids the
+/// cache miss of a hash lookup.
+struct EntityFinder<'a> {
     level: Option<&'a Scene>,
     next_slot: Slot,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> EntityFinder<'a> {
     fn find(&mut self, uuid: EntityUuid) -> Option<EntityRef<'a>> {
         let level = self.level?;
         let found = level.at_slot(self.next_slot).filter(|next| next.uuid() == uuid).or_else(|| level.entity(uuid))?;
@@ -140,21 +148,22 @@ impl<'a> Finder<'a> {
 
 fn merge_node<'a>(resolver: &mut ConflictResolver, versions: Versions<Option<EntityRef<'a>>>) -> Node<'a> {
     let Versions { base, ours, theirs } = versions;
-    let mut node = Node { sides: [ours, theirs], fate: Fate::Gone, kept: false, existence_conflict: None };
+    let mut node =
+        Node { sides: Sides { ours, theirs }, resolution: Resolution::Deleted, kept: false, existence_conflict: None };
     let unchanged = |entity: EntityRef| base.is_some_and(|base| same_entity(base, entity));
-    node.fate = match (ours, theirs) {
-        (None, None) => Fate::Gone,
-        (Some(ours), Some(theirs)) if same_entity(ours, theirs) || unchanged(theirs) => Fate::As(Side::Ours),
-        (Some(ours), Some(_)) if unchanged(ours) => Fate::As(Side::Theirs),
-        (Some(ours), Some(theirs)) => Fate::Mixed(Box::new(merge_entity(resolver, base, ours, theirs))),
+    node.resolution = match (ours, theirs) {
+        (None, None) => Resolution::Deleted,
+        (Some(ours), Some(theirs)) if same_entity(ours, theirs) || unchanged(theirs) => Resolution::Take(Side::Ours),
+        (Some(ours), Some(_)) if unchanged(ours) => Resolution::Take(Side::Theirs),
+        (Some(ours), Some(theirs)) => Resolution::Combined(Box::new(merge_entity(resolver, base, ours, theirs))),
         (Some(only), None) | (None, Some(only)) => {
-            let holder = node.holder();
+            let surviving_side = node.surviving_side();
             if base.is_some() && !unchanged(only) {
-                let describe = |side| if side == holder { "edited" } else { "deleted" }.to_owned();
+                let describe = |side| if side == surviving_side { "edited" } else { "deleted" }.to_owned();
                 node.existence_conflict = Some(resolver.conflicts.len());
-                node.kept = resolver.settle(ConflictKind::DeleteEdit, subject(only), "", describe) == holder;
+                node.kept = resolver.resolve(ConflictKind::DeleteEdit, subject(only), "", describe) == surviving_side;
             }
-            if base.is_none() || node.kept { Fate::As(holder) } else { Fate::Gone }
+            if base.is_none() || node.kept { Resolution::Take(surviving_side) } else { Resolution::Deleted }
         }
     };
     node

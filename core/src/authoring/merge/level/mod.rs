@@ -1,7 +1,11 @@
 //! Three-way merge of levels, by UUID and by field.
 //!
-//! First each entity is merged by itself. Then what only shows between entities is repaired: lost parents, cycles
-//! and references. Each repair takes one side's version, so the result is valid whatever the user chooses.
+//! The header is merged first. Then each entity is merged on its own ([`entity`]), into a [`Forest`] that has a node
+//! for every UUID. That can leave faults between entities: orphans, whose parent was deleted, cycles of parents, and
+//! dangling references. [`repair`] turns those into conflicts. Each repair takes one side's version, so the result is
+//! valid whatever the user chooses.
+//!
+//! Entities are matched by UUID alone, never by name or by similarity.
 
 mod entity;
 mod forest;
@@ -10,15 +14,16 @@ mod repair;
 use forest::Forest;
 
 use super::conflict::{Choices, ConflictResolver, Merged, Subject};
-use super::fields::{FieldMerge, Versions};
-use super::tree::{Form, header_tree};
+use super::fields::FieldMerger;
+use super::tree::{Granularity, header_tree};
+use super::versions::{Sides, Versions};
 use crate::format::problem::Problems;
 use crate::level::document::{LevelDocument, header_from_json};
 use crate::level::scene::{LevelHeader, Scene};
 
-/// Combines the changes that `ours` and `theirs` made to `base`, in time that grows as the levels do.
+/// Combines the changes that `ours` and `theirs` made to `base`, in time proportional to the levels' size.
 ///
-/// There is no base when both sides created the file. It fails only if the result would pass a size limit.
+/// There is no base when both sides created the file. The merge fails only if the result would exceed a size limit.
 pub fn merge_levels(
     base: Option<&Scene>,
     ours: &Scene,
@@ -29,20 +34,21 @@ pub fn merge_levels(
     let mut resolver = ConflictResolver::new(choices);
     let mut header = merge_header(&mut resolver, levels, ours);
     let mut forest = Forest::merge(resolver, levels);
-    forest.repair(&mut header.world_settings, [ours.settings(), theirs.settings()], base.map(Scene::settings));
+    let settings = Sides { ours, theirs }.map(Scene::settings);
+    forest.repair(&mut header.world_settings, settings, base.map(Scene::settings));
     let (entities, conflicts) = forest.finish();
     Ok(Merged { result: LevelDocument::assemble(header, entities)?, conflicts })
 }
 
-/// What a message about the level's own fields is headed with.
+/// The subject of a conflict or a difference in the level's own fields.
 pub(super) const LEVEL: Subject = Subject { uuid: None, name: "Level" };
 
 fn merge_header(resolver: &mut ConflictResolver, levels: Versions<Option<&Scene>>, ours: &Scene) -> LevelHeader {
-    // Two raised versions are no conflict: the higher holds both sides' content.
+    // If both sides raised the format version, that is no conflict: the higher one can hold both sides' content.
     let versions = levels.map(|level| level.map(Scene::format_version));
-    let format_version = versions.agreed().unwrap_or(versions.ours.max(versions.theirs)).unwrap_or(1);
+    let format_version = versions.merged().unwrap_or(versions.ours.max(versions.theirs)).unwrap_or(1);
     let trees = levels.map(|level| Some(header_tree(level?, format_version)));
-    let mut merge = FieldMerge { resolver, subject: LEVEL };
-    let merged = merge.value("", Form::Record(ours.header()), trees.as_ref().map(Option::as_ref));
+    let mut merge = FieldMerger { resolver, subject: LEVEL };
+    let merged = merge.value("", Granularity::Record(ours.header()), trees.as_ref().map(Option::as_ref));
     merged.and_then(|tree| header_from_json(&tree).ok()).expect("no rule binds one field of a header to another")
 }

@@ -1,125 +1,146 @@
-//! The conflicts that lie between entities: lost parents, cycles, and references to what is no longer there.
+//! Resolves the conflicts between entities: orphans, cycles of parents, and references to deleted entities.
 
 use super::LEVEL;
-use super::entity::{describe_parent, place_like};
-use super::forest::{Fate, Forest};
+use super::entity::{copy_placement, describe_parent};
+use super::forest::{Forest, Resolution};
 use crate::authoring::merge::conflict::{ConflictKind, Side};
 use crate::authoring::merge::diff::subject;
+use crate::authoring::merge::versions::Sides;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::text::quoted;
 use crate::level::component::{Camera, ComponentKind, LevelSettings};
 use crate::level::scene::EntityRef;
 
-const SIDES: [Side; 2] = [Side::Ours, Side::Theirs];
-
-/// Undoing one reparent can close another cycle. After this many rounds, whole lines of ancestors are put back.
-const GENTLE_ROUNDS: usize = 3;
+/// How many rounds resolve cycles one by one, as conflicts. Undoing one reparent can close another cycle, so later
+/// rounds restore whole chains of ancestors from one side.
+const CYCLE_CONFLICT_ROUNDS: usize = 3;
 
 impl Forest<'_> {
-    /// Only the first step takes a parent away. The later ones bring back whatever they need.
-    pub fn repair(&mut self, merged: &mut LevelSettings, sides: [&LevelSettings; 2], base: Option<&LevelSettings>) {
+    /// Makes the hierarchy valid, and the references in the `merged` settings too.
+    ///
+    /// Orphans come first, because only that step deletes a parent. The later steps restore any entity that they need.
+    pub fn repair(&mut self, merged: &mut LevelSettings, sides: Sides<&LevelSettings>, base: Option<&LevelSettings>) {
         self.repair_orphans();
         merged.startup_camera = match merged.startup_camera {
             Some(camera) => self.repair_startup_camera(camera, sides),
-            None => base.and_then(|base| base.startup_camera).filter(|&camera| self.outlived_deletion(camera, sides)),
+            None => base.and_then(|base| base.startup_camera).filter(|&camera| self.survived_deletion(camera, sides)),
         };
-        let holder = if sides[0].entity == merged.entity { Side::Ours } else { Side::Theirs };
-        self.require(self.find(merged.entity), holder, ComponentKind::WorldSettings);
+        let settings_side = if sides.ours.entity == merged.entity { Side::Ours } else { Side::Theirs };
+        self.ensure_component(self.find(merged.entity), settings_side, ComponentKind::WorldSettings);
         self.repair_cycles();
-        if sides[0].entity != sides[1].entity {
-            self.retire_settings_entity(sides[holder.other() as usize].entity, holder.other());
+        if sides.ours.entity != sides.theirs.entity {
+            let losing_side = settings_side.other();
+            self.remove_extra_settings(sides[losing_side].entity, losing_side);
         }
     }
 
-    /// Brings an entity back, if it is gone, with its ancestors.
+    /// Marks an entity and its ancestors as kept, and restores those that are deleted.
     fn keep(&mut self, index: usize) {
         let mut next = Some(index);
         while let Some(index) = next {
             let node = &mut self.nodes[index];
             node.kept = true;
-            if node.is_gone() {
-                let holder = node.holder();
-                node.fate = Fate::As(holder);
+            if node.is_deleted() {
+                let surviving_side = node.surviving_side();
+                node.resolution = Resolution::Take(surviving_side);
                 if let Some(conflict) = node.existence_conflict {
-                    self.resolver.conflicts[conflict].side = holder;
+                    self.resolver.conflicts[conflict].side = surviving_side;
                 }
             }
-            next = self.parent_of(index).filter(|&parent| !self.nodes[parent].kept || self.nodes[parent].is_gone());
+            next = self.parent_of(index).filter(|&parent| !self.nodes[parent].kept || self.nodes[parent].is_deleted());
         }
     }
 
-    /// Puts an entity where `side` has it.
-    fn place(&mut self, index: usize, side: Side) {
-        if let Some(model) = self.nodes[index].on(side) {
-            self.nodes[index].edit(|entity| place_like(entity, model));
+    /// Gives an entity the parent, translation and rotation that it has on `side`, and keeps it.
+    fn take_placement(&mut self, index: usize, side: Side) {
+        if let Some(source) = self.nodes[index].on(side) {
+            self.nodes[index].edit(|entity| copy_placement(entity, source));
             self.keep(index);
         }
     }
 
-    /// Deleting a group is one act, so where that deletion loses, what was in the group comes back too.
-    fn restore_contents(&mut self, group: usize) {
-        let holder = self.nodes[group].holder();
-        let mut pending: Vec<EntityRef> = self.nodes[group].on(holder).into_iter().collect();
+    /// Deleting a group is one edit. So if that deletion loses its conflict, the group's descendants are restored too.
+    fn restore_descendants(&mut self, group: usize) {
+        let surviving_side = self.nodes[group].surviving_side();
+        let mut pending: Vec<EntityRef> = self.nodes[group].on(surviving_side).into_iter().collect();
         while let Some(entity) = pending.pop() {
             for child in entity.children() {
                 let index = self.find(child.uuid());
                 let node = &mut self.nodes[index];
-                if node.is_gone() && node.existence_conflict.is_none() {
-                    node.fate = Fate::As(holder);
+                if node.is_deleted() && node.existence_conflict.is_none() {
+                    node.resolution = Resolution::Take(surviving_side);
                     pending.push(child);
                 }
             }
         }
     }
 
+    /// An orphan is an entity whose parent the other side deleted. Either the parent is restored, or the deletion wins.
     fn repair_orphans(&mut self) {
-        let contested: Vec<usize> = (0..self.nodes.len()).filter(|&index| self.nodes[index].kept).collect();
-        contested.iter().for_each(|&index| self.restore_contents(index));
-        contested.iter().for_each(|&index| self.keep(index));
+        // So far, an entity is kept only if its edit won a conflict against its deletion.
+        let undeleted: Vec<usize> = (0..self.nodes.len()).filter(|&index| self.nodes[index].kept).collect();
+        for &index in &undeleted {
+            self.restore_descendants(index);
+        }
+        for &index in &undeleted {
+            self.keep(index);
+        }
 
-        let lost_parent = |index| Some((index, self.parent_of(index).filter(|&parent| self.nodes[parent].is_gone())?));
-        for (index, parent) in (0..self.nodes.len()).filter_map(lost_parent).collect::<Vec<_>>() {
-            let holder = self.nodes[parent].holder();
-            let child = self.nodes[index].on(holder).expect("the parent came from the side that has it");
+        let with_deleted_parent = |index| {
+            let parent = self.parent_of(index)?;
+            self.nodes[parent].is_deleted().then_some((index, parent))
+        };
+        let orphans: Vec<(usize, usize)> = (0..self.nodes.len()).filter_map(with_deleted_parent).collect();
+        for (index, parent) in orphans {
+            let surviving_side = self.nodes[parent].surviving_side();
+            let child = self.nodes[index].on(surviving_side).expect("the parent came from the side that has it");
             let describe = |side| match child.parent() {
-                Some(parent) if side != holder => format!("deleted {}", quoted(parent.name())),
+                Some(parent) if side != surviving_side => format!("deleted {}", quoted(parent.name())),
                 _ => describe_parent(child),
             };
             let conflict = self.resolver.conflicts.len();
-            let side = self.resolver.settle(ConflictKind::DeletedParent, subject(child), "", describe);
+            let side = self.resolver.resolve(ConflictKind::DeletedParent, subject(child), "", describe);
             self.nodes[index].existence_conflict = Some(conflict);
-            if side == holder || self.nodes[index].kept {
-                self.resolver.conflicts[conflict].side = holder;
+            if side == surviving_side || self.nodes[index].kept {
+                self.resolver.conflicts[conflict].side = surviving_side;
                 self.keep(index);
             } else {
-                self.give_up(child, holder.other());
+                self.accept_parent_deletion(child, surviving_side.other());
             }
         }
     }
 
-    /// `side` deleted the parent. The child goes back to where that side has it, or else goes too, and so on down.
-    fn give_up(&mut self, child: EntityRef, side: Side) {
-        let (mut pending, mut displaced) = (vec![child], Vec::new());
+    /// Resolves an orphan in favour of `side`, which deleted its parent. If that side has the orphan, it goes back to
+    /// its place there. Otherwise it is deleted too, and the same applies to its children.
+    fn accept_parent_deletion(&mut self, orphan: EntityRef, side: Side) {
+        let mut pending = vec![orphan];
+        let mut displaced = Vec::new();
         while let Some(entity) = pending.pop() {
             let index = self.find(entity.uuid());
             if self.nodes[index].on(side).is_some() {
                 displaced.push(index);
                 continue;
             }
-            self.nodes[index].fate = Fate::Gone;
-            let is_below = |child: &EntityRef| self.nodes[self.find(child.uuid())].parent() == Some(entity.uuid());
-            pending.extend(entity.children().filter(is_below));
+            self.nodes[index].resolution = Resolution::Deleted;
+            let is_still_child =
+                |child: &EntityRef| self.nodes[self.find(child.uuid())].parent() == Some(entity.uuid());
+            pending.extend(entity.children().filter(is_still_child));
         }
-        displaced.into_iter().for_each(|index| self.place(index, side));
+        for index in displaced {
+            self.take_placement(index, side);
+        }
     }
 
-    /// The sides have two such entities only if they made the file separately, or one replaced it by hand.
-    fn retire_settings_entity(&mut self, uuid: EntityUuid, side: Side) {
+    /// Removes `WorldSettings` from the losing side's settings entity. The entity is deleted if it holds nothing else,
+    /// and the other side does not have it.
+    ///
+    /// The sides have different settings entities only if they created the file separately, or one replaced it by hand.
+    fn remove_extra_settings(&mut self, uuid: EntityUuid, side: Side) {
         let index = self.find(uuid);
         let node = &mut self.nodes[index];
         let is_bare = node.on(side).is_some_and(|it| it.kinds().count() == 1 && it.children().len() == 0);
         if is_bare && node.on(side.other()).is_none() {
-            node.fate = Fate::Gone;
+            node.resolution = Resolution::Deleted;
         }
         node.edit(|entity| drop(entity.remove(ComponentKind::WorldSettings)));
     }
@@ -128,39 +149,41 @@ impl Forest<'_> {
         self.nodes[self.find(uuid)].to_entity().is_some_and(|entity| entity.get::<Camera>().is_some())
     }
 
-    /// Deleting the startup camera cleared the reference in the same step. If the deletion lost, so does the clearing.
-    fn outlived_deletion(&self, camera: EntityUuid, sides: [&LevelSettings; 2]) -> bool {
-        SIDES.into_iter().any(|side| {
-            sides[side as usize].startup_camera == Some(camera)
+    /// Whether one side deleted the startup camera, and that deletion lost. Deleting it cleared the reference in the
+    /// same edit, so the reference must be restored as well.
+    fn survived_deletion(&self, camera: EntityUuid, sides: Sides<&LevelSettings>) -> bool {
+        [Side::Ours, Side::Theirs].into_iter().any(|side| {
+            sides[side].startup_camera == Some(camera)
                 && self.nodes[self.find(camera)].on(side.other()).is_none_or(|it| !it.has(ComponentKind::Camera))
                 && self.has_camera(camera)
         })
     }
 
-    fn repair_startup_camera(&mut self, camera: EntityUuid, sides: [&LevelSettings; 2]) -> Option<EntityUuid> {
+    /// Returns the startup camera of the result. It is a conflict if `camera` was deleted or has lost its `Camera`.
+    fn repair_startup_camera(&mut self, camera: EntityUuid, sides: Sides<&LevelSettings>) -> Option<EntityUuid> {
         if self.has_camera(camera) {
             return Some(camera);
         }
-        let named_by = |side: Side| sides[side as usize].startup_camera;
-        let holder = if named_by(Side::Ours) == Some(camera) { Side::Ours } else { Side::Theirs };
-        let entity = self.nodes[self.find(camera)].on(holder).expect("each side is valid");
-        let side = self.resolver.settle(ConflictKind::StartupCamera, LEVEL, "world_settings.startup_camera", |side| {
-            format!("{} {}", if side == holder { "starts from" } else { "deleted" }, quoted(entity.name()))
+        let referring_side = if sides.ours.startup_camera == Some(camera) { Side::Ours } else { Side::Theirs };
+        let entity = self.nodes[self.find(camera)].on(referring_side).expect("each side is valid");
+        let side = self.resolver.resolve(ConflictKind::StartupCamera, LEVEL, "world_settings.startup_camera", |side| {
+            format!("{} {}", if side == referring_side { "starts from" } else { "deleted" }, quoted(entity.name()))
         });
-        let camera = named_by(side)?;
-        self.require(self.find(camera), side, ComponentKind::Camera);
+        let camera = sides[side].startup_camera?;
+        self.ensure_component(self.find(camera), side, ComponentKind::Camera);
         Some(camera)
     }
 
-    /// Makes sure that an entity is there, with the component that it has on `side` and the Transform that it needs.
-    fn require(&mut self, index: usize, side: Side, kind: ComponentKind) {
+    /// Keeps an entity, and restores its `kind` component from `side` if it is missing. A camera also gets its
+    /// Transform.
+    fn ensure_component(&mut self, index: usize, side: Side, kind: ComponentKind) {
         self.keep(index);
         let node = &mut self.nodes[index];
-        let Some(model) = node.on(side).map(EntityRef::to_entity) else { return };
+        let Some(source) = node.on(side).map(EntityRef::to_entity) else { return };
         node.edit(|entity| {
-            for component in model.components {
+            for component in source.components {
                 let needed = component.kind() == kind
-                    || (kind, component.kind()) == (ComponentKind::Camera, ComponentKind::Transform);
+                    || (kind == ComponentKind::Camera && component.kind() == ComponentKind::Transform);
                 if needed && entity.component_mut(component.kind()).is_none() {
                     entity.set(component);
                 }
@@ -176,57 +199,64 @@ impl Forest<'_> {
             }
             let mut restored = vec![false; self.nodes.len()];
             for cycle in cycles {
-                // Neither side has a cycle, so each has a member of this one somewhere else.
-                let moved_against = |side: Side| {
-                    let differs = |&&index: &&usize| {
-                        let node = &self.nodes[index];
-                        node.on(side).is_some() && node.parent_on(side) != node.parent()
-                    };
-                    cycle.iter().filter(differs).copied().collect::<Vec<usize>>()
-                };
-                let moved = SIDES.map(moved_against);
-                if round >= GENTLE_ROUNDS {
-                    let side = self.resolver.default_side();
-                    moved[side as usize].iter().for_each(|&index| self.place_ancestors(index, side, &mut restored));
+                // Neither side has a cycle of its own, so on each side some member of this one has another parent.
+                let reparented = Sides::from_fn(|side| self.with_other_parent_on(side, &cycle));
+                if round < CYCLE_CONFLICT_ROUNDS {
+                    let side = self.resolve_cycle(&reparented);
+                    for &index in &reparented[side] {
+                        self.take_placement(index, side);
+                    }
                 } else {
-                    let side = self.settle_cycle(&moved);
-                    moved[side as usize].iter().for_each(|&index| self.place(index, side));
+                    let side = self.resolver.default_side();
+                    for &index in &reparented[side] {
+                        self.restore_ancestors(index, side, &mut restored);
+                    }
                 }
             }
         }
     }
 
-    /// `moved` holds, for each side, the members that only the other side put into the cycle.
-    fn settle_cycle(&mut self, moved: &[Vec<usize>; 2]) -> Side {
-        let reparent_by = |side: Side| {
-            moved[side.other() as usize]
-                .iter()
-                .filter_map(|&index| self.nodes[index].on(side))
-                .min_by_key(|it| it.uuid())
+    /// Those of `indices` whose parent on `side` is not their merged parent.
+    fn with_other_parent_on(&self, side: Side, indices: &[usize]) -> Vec<usize> {
+        let has_other_parent = |&index: &usize| {
+            let node = &self.nodes[index];
+            node.on(side).is_some() && node.parent_on(side) != node.parent()
         };
-        let [Some(ours), Some(theirs)] = SIDES.map(reparent_by) else { return self.resolver.default_side() };
-        self.resolver.settle(ConflictKind::Cycle, subject(ours), "parent", |side| {
+        indices.iter().copied().filter(has_other_parent).collect()
+    }
+
+    /// Records a cycle as a conflict, and returns the side that wins it. `reparented` holds, for each side, the members
+    /// that only the other side put into the cycle.
+    fn resolve_cycle(&mut self, reparented: &Sides<Vec<usize>>) -> Side {
+        // The conflict is described by one entity that each side moved.
+        let moved = Sides::from_fn(|side| {
+            let entities = reparented[side.other()].iter().filter_map(|&index| self.nodes[index].on(side));
+            entities.min_by_key(|entity| entity.uuid())
+        });
+        let Sides { ours: Some(ours), theirs: Some(theirs) } = moved else { return self.resolver.default_side() };
+        self.resolver.resolve(ConflictKind::Cycle, subject(ours), "parent", |side| {
             let entity = side.pick(ours, theirs);
             format!("{} {}", quoted(entity.name()), describe_parent(entity))
         })
     }
 
-    /// Afterwards the entity's way to the root is wholly that side's, so no cycle passes through it.
-    fn place_ancestors(&mut self, index: usize, side: Side, restored: &mut [bool]) {
+    /// Gives an entity and all its ancestors the parents that they have on `side`, so that no cycle passes through it.
+    fn restore_ancestors(&mut self, index: usize, side: Side, restored: &mut [bool]) {
         let mut next = self.nodes[index].on(side);
         while let Some(entity) = next {
             let index = self.find(entity.uuid());
-            if std::mem::replace(&mut restored[index], true) {
+            if restored[index] {
                 return;
             }
+            restored[index] = true;
             if self.nodes[index].parent() != self.nodes[index].parent_on(side) {
-                self.place(index, side);
+                self.take_placement(index, side);
             }
             next = entity.parent();
         }
     }
 
-    /// Walks up from each entity, visiting none twice. A walk that meets itself has found a cycle.
+    /// Finds every cycle. It walks up from each entity and visits none twice: a walk that meets itself has found one.
     fn cycles(&self) -> Vec<Vec<usize>> {
         let mut visited_by = vec![None; self.nodes.len()];
         let mut cycles = Vec::new();
@@ -237,8 +267,8 @@ impl Forest<'_> {
                 next = self.parent_of(index);
             }
             if let Some(entry) = next.filter(|&index| visited_by[index] == Some(start)) {
-                let onwards = |&index: &usize| self.parent_of(index).filter(|&parent| parent != entry);
-                cycles.push(std::iter::successors(Some(entry), onwards).collect());
+                let next_in_cycle = |&index: &usize| self.parent_of(index).filter(|&parent| parent != entry);
+                cycles.push(std::iter::successors(Some(entry), next_in_cycle).collect());
             }
         }
         cycles

@@ -1,16 +1,21 @@
-//! `jarvig edit`.
+//! `jarvig edit`: applies a script of JSON edits from standard input to a level, all of them or none.
+//!
+//! [`script`] parses each line into an [`Edit`](crate::Edit) and applies it to a copy of the level. [`names`] finds the
+//! entities that a line names, and [`components`] parses its components. What makes an edit valid is decided by the
+//! edit itself, as in the editor. This file diffs the result against the original, and saves it if they differ.
 
 mod components;
-mod lines;
 mod names;
+mod script;
 
 use std::io::{IsTerminal, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use lines::apply_lines;
+use script::apply_script;
 use serde_json::json;
 
-use super::source::{level_path, open_to_change, report_raised_version, report_save};
+use super::diff::differences_json;
+use super::source::{level_path, open_for_editing, report_raised_version, report_save};
 use super::{Outcome, Status};
 use crate::authoring::merge::diff_levels;
 use crate::content::project::{Project, unlisted_models};
@@ -44,24 +49,25 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     let path = level_path(&arguments.level)?;
-    let (mut file, before) = open_to_change(&path)?;
-    let (after, created) =
-        apply_lines(&before, &read_input()?).map_err(|problems| problems.in_file("<stdin>".as_ref()))?;
+    let (mut file, before) = open_for_editing(&path)?;
+    let input = read_input()?;
+    let (after, created) = apply_script(&before, &input).map_err(|problems| problems.in_file("<stdin>".as_ref()))?;
+    drop(input);
     refuse_unlisted_models(&before, &after, &path)?;
 
-    let changes = diff_levels(Some(&before), Some(&after));
-    let saved = !changes.is_empty() && !arguments.dry_run;
+    let differences = diff_levels(Some(&before), Some(&after));
+    let saved = !differences.is_empty() && !arguments.dry_run;
     if saved {
         report_save(&path, &file.save(&after)?);
         report_raised_version(&path, before.format_version(), after.format_version());
     }
     let ending = if saved { "saved to" } else { "and nothing saved to" };
-    say(format_args!("{} {ending} {}.", counted(changes.len(), "change", "changes"), printable_path(&path)));
+    say(format_args!("{} {ending} {}.", counted(differences.len(), "change", "changes"), printable_path(&path)));
     if json {
         let created: Vec<String> = created.iter().map(ToString::to_string).collect();
-        print_json(&json!({ "saved": saved, "created": created, "changes": super::diff::changes_json(&changes) }))?;
+        print_json(&json!({ "saved": saved, "created": created, "changes": differences_json(&differences) }))?;
     } else if arguments.dry_run {
-        print_lines(&changes)?;
+        print_lines(&differences)?;
     }
     Ok(Status::Success)
 }
@@ -80,15 +86,15 @@ fn read_input() -> Result<Vec<u8>, Problems> {
     }
 }
 
-/// A level that names such a model already can still be edited, so that it can be mended.
-fn refuse_unlisted_models(before: &Scene, after: &Scene, path: &std::path::Path) -> Result<(), Problems> {
+/// Fails if the edits added a reference to a model that is not in the catalog. References that the level had already
+/// are allowed, so that such a level can still be edited and repaired.
+fn refuse_unlisted_models(before: &Scene, after: &Scene, path: &Path) -> Result<(), Problems> {
     if unlisted_models(after, None).is_empty() {
         return Ok(());
     }
     let project = Project::find_for(path)?;
-    let [before, after] =
-        [before, after].map(|level| unlisted_models(level, project.as_ref()).into_iter().map(|(_, it)| it));
-    let known: foldhash::HashSet<String> = before.map(|problem| problem.message).collect();
-    let fresh: Problems = after.filter(|problem| !known.contains(&problem.message)).collect();
-    if fresh.is_empty() { Ok(()) } else { Err(fresh.in_file(path)) }
+    let problems_in = |level| unlisted_models(level, project.as_ref()).into_iter().map(|(_, problem)| problem);
+    let known: foldhash::HashSet<String> = problems_in(before).map(|problem| problem.message).collect();
+    let added: Problems = problems_in(after).filter(|problem| !known.contains(&problem.message)).collect();
+    if added.is_empty() { Ok(()) } else { Err(added.in_file(path)) }
 }

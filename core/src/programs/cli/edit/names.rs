@@ -1,4 +1,4 @@
-//! Finding the entity that a script means by a name.
+//! Finds the entity that a script refers to by name or UUID.
 
 use foldhash::HashMap;
 
@@ -6,14 +6,18 @@ use crate::format::entity_uuid::EntityUuid;
 use crate::format::text::{near_miss, quoted};
 use crate::level::scene::{EntityRef, Scene};
 
-/// Who has had each name, so that a long script does not read every entity for every line.
+/// The entities that have had each name, so that a long script does not scan the level for every line.
+///
+/// Entries are never removed. [`find`](Self::find) skips those that have been renamed or deleted.
 #[derive(Default)]
-pub struct Names(HashMap<String, Vec<EntityUuid>>);
+pub struct NameIndex(HashMap<String, Vec<EntityUuid>>);
 
-impl Names {
+impl NameIndex {
     pub fn of(scene: &Scene) -> Self {
         let mut names = Self::default();
-        scene.entities().for_each(|entity| names.add(entity));
+        for entity in scene.entities() {
+            names.add(entity);
+        }
         names
     }
 
@@ -21,18 +25,19 @@ impl Names {
         self.0.entry(entity.name().to_owned()).or_default().push(entity.uuid());
     }
 
+    /// `name` is a UUID, or a name that exactly one entity has.
     pub fn find(&self, scene: &Scene, name: &str) -> Result<EntityUuid, String> {
         if let Ok(uuid) = name.parse() {
             return Ok(uuid);
         }
-        let still_has_it = |&uuid: &EntityUuid| scene.entity(uuid).is_some_and(|entity| entity.name() == name);
-        let mut holders = self.0.get(name).into_iter().flatten().copied().filter(still_has_it);
-        let Some(first) = holders.next() else {
+        let still_has_name = |&uuid: &EntityUuid| scene.entity(uuid).is_some_and(|entity| entity.name() == name);
+        let mut matches = self.0.get(name).into_iter().flatten().copied().filter(still_has_name);
+        let Some(first) = matches.next() else {
             let meant = near_miss(name, scene.entities().map(EntityRef::name));
             let advice = meant.map(|meant| format!("; did you mean {}?", quoted(meant))).unwrap_or_default();
             return Err(format!("no entity is named {}{advice}", quoted(name)));
         };
-        match holders.find(|&other| other != first) {
+        match matches.find(|&other| other != first) {
             None => Ok(first),
             Some(second) => {
                 Err(format!("several entities are named {}; give a UUID, such as {first} or {second}", quoted(name)))

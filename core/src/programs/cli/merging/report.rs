@@ -1,4 +1,4 @@
-//! A merge's conflicts, for people and for `--json`.
+//! Prints a merge's conflicts, as text and for `--json`.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use crate::authoring::merge::Conflict;
 use crate::format::text::printable_path;
 use crate::programs::output::{counted, say};
 
-/// Lists conflicts, and counts those that are still open.
+/// Prints the conflicts, and returns how many are still open.
 pub fn list_conflicts(conflicts: &[Conflict]) -> usize {
     for conflict in conflicts {
         let state = if conflict.chosen { format!("took {}", conflict.side) } else { "conflict".to_owned() };
@@ -17,15 +17,16 @@ pub fn list_conflicts(conflicts: &[Conflict]) -> usize {
     conflicts.iter().filter(|conflict| !conflict.chosen).count()
 }
 
-/// Says where a file with open conflicts stands. `how` is what the user does next.
-pub fn say_how_to_choose(path: &Path, open: usize, how: &str) {
+/// Prints how many conflicts are open, and how to resolve them. `next_step` is the command for the user to run.
+pub fn print_how_to_resolve(path: &Path, open: usize, next_step: &str) {
     let count = counted(open, "open conflict", "open conflicts");
     say(format_args!("{}: {count}. The file is valid, and holds our side for now.", printable_path(path)));
-    say(format_args!("To choose, {how} with --prefer ours|theirs, --ours ID, --theirs ID or --ask."));
+    say(format_args!("To choose, {next_step} with --prefer ours|theirs, --ours ID, --theirs ID or --ask."));
 }
 
 pub fn conflicts_json<'a>(conflicts: impl Iterator<Item = (&'a Path, &'a Conflict)>) -> Value {
-    let (mut open, mut resolved) = (Vec::new(), Vec::new());
+    let mut open = Vec::new();
+    let mut resolved = Vec::new();
     for (file, conflict) in conflicts {
         let list = if conflict.chosen { &mut resolved } else { &mut open };
         list.push(json!({

@@ -1,10 +1,10 @@
-//! Edits as JSON lines: how scripts spell the [`Edit`] vocabulary.
+//! Parses a script of JSON lines into [`Edit`]s, and applies them.
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::components::{completed, component_from, kind_from};
-use super::names::Names;
+use super::components::{fill_omitted_fields, parse_component, parse_kind};
+use super::names::NameIndex;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::{Cursor, Json, SyntaxError, Token, decode};
 use crate::format::problem::{Findings, Problem, Problems};
@@ -13,9 +13,10 @@ use crate::level::component::ComponentKind;
 use crate::level::document::LevelDocument;
 use crate::level::edit::{Edit, Transaction};
 use crate::level::entity::Entity;
-use crate::level::scene::{EntityRef, Scene, WorldId};
+use crate::level::scene::{Scene, WorldId};
 
-/// A `null` must be spelled out where it means "none", so that a forgotten key is no edit.
+/// Makes an optional key required. "None" must be written as `null`, so that a forgotten key is an error and not an
+/// edit.
 fn required<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
     Option::deserialize(input)
 }
@@ -70,10 +71,10 @@ enum Line {
     },
 }
 
-/// The level after each line in turn, and the entities that were created.
-pub fn apply_lines(level: &LevelDocument, input: &[u8]) -> Result<(LevelDocument, Vec<EntityUuid>), Problems> {
+/// Applies each line in turn to a copy of `level`. Returns the result, and the entities that were created.
+pub fn apply_script(level: &LevelDocument, input: &[u8]) -> Result<(LevelDocument, Vec<EntityUuid>), Problems> {
     let text = decode(input).map_err(|(_, cause)| Problem::error(cause))?;
-    let mut script = Script { scene: level.share(WorldId::NONE), names: Names::of(level), created: Vec::new() };
+    let mut script = Script { scene: level.share(WorldId::NONE), names: NameIndex::of(level), created: Vec::new() };
     script.run(&mut Cursor::new(&text), text.len()).map_err(|error| {
         let mut findings = Findings::default();
         findings.add(error.at, Problem::error(error.message).with_help("no edit was made"));
@@ -83,9 +84,9 @@ pub fn apply_lines(level: &LevelDocument, input: &[u8]) -> Result<(LevelDocument
 }
 
 struct Script {
-    /// Not a `SceneWorld`, which would keep each line for undo and work out the poses below it after every one.
+    /// Not a `SceneWorld`, which would record each line for undo and update world poses after every one.
     scene: Scene,
-    names: Names,
+    names: NameIndex,
     created: Vec<EntityUuid>,
 }
 
@@ -107,12 +108,13 @@ impl Script {
 
     fn next_edit(&mut self, cursor: &mut Cursor) -> Result<(), SyntaxError> {
         // Our own reader goes first: it refuses a duplicate key, and says exactly where the syntax is wrong.
-        let (at, text) = (cursor.position(), Json::read(cursor)?.to_text());
+        let at = cursor.position();
+        let text = Json::read(cursor)?.to_text();
         let line = serde_json::from_str::<Value>(&text).and_then(Line::deserialize).map_err(|error| error.to_string());
-        line.and_then(|line| self.apply(line)).map_err(|message| SyntaxError { at, message: message.into() })
+        line.and_then(|line| self.apply_line(line)).map_err(|message| SyntaxError { at, message: message.into() })
     }
 
-    fn apply(&mut self, line: Line) -> Result<(), String> {
+    fn apply_line(&mut self, line: Line) -> Result<(), String> {
         let find = |name: &str| self.names.find(&self.scene, name);
         let find_if_any = |name: Option<String>| name.as_deref().map(find).transpose();
         let mut copy_name = None;
@@ -122,7 +124,8 @@ impl Script {
                 if let Some(uuid) = uuid {
                     entity.uuid = uuid.parse().map_err(|cause| format!("{} is not valid: {cause}", quoted(&uuid)))?;
                 }
-                let components = components.iter().map(component_from).collect::<Result<Vec<_>, _>>()?;
+                let components = components.iter().map(parse_component).collect::<Result<Vec<_>, _>>()?;
+                // A new entity has a default Transform, which the script's own replaces.
                 if components.iter().any(|component| component.kind() == ComponentKind::Transform) {
                     entity.components.clear();
                 }
@@ -136,32 +139,48 @@ impl Script {
             }
             Line::Rename { entity, name } => Edit::Rename(find(&entity)?, name),
             Line::Reparent { entity, parent } => Edit::Reparent(find(&entity)?, find_if_any(parent)?),
-            Line::AddComponent { entity, component } => Edit::AddComponent(find(&entity)?, component_from(&component)?),
+            Line::AddComponent { entity, component } => {
+                Edit::AddComponent(find(&entity)?, parse_component(&component)?)
+            }
             Line::RemoveComponent { entity, component } => {
-                Edit::RemoveComponent(find(&entity)?, kind_from(&component)?)
+                Edit::RemoveComponent(find(&entity)?, parse_kind(&component)?)
             }
             Line::SetField { entity, component, field, value } => {
-                let (entity, component) = (find(&entity)?, kind_from(&component)?);
+                let entity = find(&entity)?;
+                let component = parse_kind(&component)?;
                 let record = self.scene.entity(entity).and_then(|entity| entity.fields(component));
-                let value = record.map_or(value.clone(), |record| completed(record, &field, &value));
+                let value = record.map_or(value.clone(), |record| fill_omitted_fields(record, &field, &value));
                 Edit::SetField { entity, component, field, value }
             }
             Line::SetStartupCamera { entity } => Edit::SetStartupCamera(find_if_any(entity)?),
             Line::RenameLevel { name } => Edit::RenameLevel(name),
         };
-        let created = self.make(edit)?;
-        match created.zip(copy_name) {
-            Some((copy, name)) => self.make(Edit::Rename(copy, name)).map(drop),
-            None => Ok(()),
+        let created = self.apply_edit(edit)?;
+        if let Some(copy) = created
+            && let Some(name) = copy_name
+        {
+            self.apply_edit(Edit::Rename(copy, name))?;
         }
+        Ok(())
     }
 
-    fn make(&mut self, edit: Edit) -> Result<Option<EntityUuid>, String> {
+    /// Applies one edit and updates the name index. Returns the entity that the edit created, if any.
+    fn apply_edit(&mut self, edit: Edit) -> Result<Option<EntityUuid>, String> {
         let renamed = if let Edit::Rename(entity, _) = &edit { Some(*entity) } else { None };
-        let created = Transaction::new(&mut self.scene).apply_all([edit]).map_err(|error| error.to_string())?.1.pop();
-        let find = |uuid: Option<EntityUuid>| self.scene.entity(uuid?);
-        find(created).into_iter().flat_map(EntityRef::subtree).chain(find(renamed)).for_each(|it| self.names.add(it));
-        self.created.extend(created);
+        let (_, mut created) =
+            Transaction::new(&mut self.scene).apply_all([edit]).map_err(|error| error.to_string())?;
+        let created = created.pop();
+        if let Some(uuid) = created {
+            self.created.push(uuid);
+            if let Some(root) = self.scene.entity(uuid) {
+                for entity in root.subtree() {
+                    self.names.add(entity);
+                }
+            }
+        }
+        if let Some(entity) = renamed.and_then(|uuid| self.scene.entity(uuid)) {
+            self.names.add(entity);
+        }
         Ok(created)
     }
 }
