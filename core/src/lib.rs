@@ -13,6 +13,7 @@
 //! of it and apply [`Edit`]s.
 
 #![forbid(unsafe_code)]
+#![warn(missing_docs)]
 
 // Each module imports only those above it. `docs/architecture/README.md` says what each is for.
 pub mod limits;
