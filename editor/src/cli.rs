@@ -12,7 +12,7 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
-use crate::actions::Action;
+use crate::action::Action;
 use crate::editor::Editor;
 use crate::log::Log;
 use crate::{self_test, window};

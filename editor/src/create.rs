@@ -1,39 +1,18 @@
-//! What the Create menu makes.
+//! The name, icon and entity of each entry of the Create menu.
 
 use jarvig_core::Entity;
-use jarvig_core::component::{Component, ComponentKind, Mesh, MeshRenderer};
+use jarvig_core::component::{Component, ComponentKind, Mesh, MeshRenderer, Terrain};
 
+use crate::action::Creatable;
+use crate::text::title;
 use crate::theme::{icon, kinds};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Creatable {
-    Block,
-    Terrain,
-    Cube,
-    Sphere,
-    Capsule,
-    Floor,
-    EmissivePanel,
-    DirectionalLight,
-    PointLight,
-    SpotLight,
-    ReflectionProbe,
-    Camera,
-    PlayerStart,
-    Group,
-}
+/// The number of cells along each side of a new terrain. Each cell is a metre wide.
+const NEW_TERRAIN_CELLS: u32 = 256;
 
 impl Creatable {
-    /// As the menu groups them.
-    pub const GROUPS: &[&[Self]] = &[
-        &[Self::Block, Self::Terrain],
-        &[Self::Cube, Self::Sphere, Self::Capsule, Self::Floor, Self::EmissivePanel],
-        &[Self::DirectionalLight, Self::PointLight, Self::SpotLight, Self::ReflectionProbe],
-        &[Self::Camera, Self::PlayerStart, Self::Group],
-    ];
-
     pub fn name(self) -> String {
-        crate::inspector::labels::title(&format!("{self:?}"))
+        title(&format!("{self:?}"))
     }
 
     pub fn icon(self) -> &'static str {
@@ -53,7 +32,7 @@ impl Creatable {
         let mesh = |mesh| MeshRenderer::new(mesh).into();
         Some(match self {
             Self::Block => Component::new(ComponentKind::ParametricBlock),
-            Self::Terrain => crate::terrain::new_terrain().into(),
+            Self::Terrain => Terrain::flat([NEW_TERRAIN_CELLS; 2], 1.0).into(),
             Self::Cube => mesh(Mesh::Cube(Default::default())),
             Self::Sphere => mesh(Mesh::Sphere(Default::default())),
             Self::Capsule => mesh(Mesh::Capsule(Default::default())),

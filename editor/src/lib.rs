@@ -16,27 +16,52 @@
 
 #![forbid(unsafe_code)]
 
+// The modules are listed in layers, lowest first. A module imports only from the layers listed before its own.
+
+// Plain data and small helpers.
+mod action;
+mod log;
+mod task;
+mod text;
+
+// Colours, sizes, fonts and icons.
+mod theme;
+
+// Shared controls, and the entities of the Create menu.
+mod create;
+mod widgets;
+
+// The open level, the running game and the selection.
+mod state;
+
+// Menus, shortcuts and the command palette, which queue actions.
+mod commands;
+
+// File handling, the terrain brush, and the panels that need no other.
+mod content;
+mod files;
+mod log_panel;
+mod problems;
+mod terrain;
+
+// The panels that use the terrain brush, or accept drops from the content browser.
+mod inspector;
+mod outliner;
+mod viewport;
+
+// The bars, and the dock that arranges the panels.
+mod shell;
+
+// The owner of all the above. It runs a frame and performs actions.
+mod editor;
+
+// What the program can run.
+mod self_test;
+mod window;
+
+// The entry points.
+mod cli;
 #[doc(hidden)]
 pub mod internal;
-
-mod actions;
-mod cli;
-mod content;
-mod create;
-mod editor;
-mod files;
-mod inspector;
-mod log;
-mod outliner;
-mod problems;
-mod self_test;
-mod shell;
-mod state;
-mod task;
-mod terrain;
-mod theme;
-mod viewport;
-mod widgets;
-mod window;
 
 pub use cli::{main, main_with_arguments};

@@ -1,25 +1,16 @@
 //! The Problems panel: what was found when the level was read, and what it names that its project lacks now.
 
 use egui::{Color32, Context, RichText, ScrollArea, Sense, Ui};
-use foldhash::HashSet;
 use jarvig_core::internal::project::reference_problems;
 use jarvig_core::internal::scene::HistoryPoint;
 use jarvig_core::internal::snapshot::WorldId;
-use jarvig_core::{Level, Problem, Problems};
+use jarvig_core::{Problem, Problems};
 
-use crate::actions::Action;
+use crate::action::{Action, ViewportAction};
 use crate::state::EditorState;
 use crate::task::Task;
 use crate::theme::{color, icon, size};
-use crate::viewport::ViewportAction;
 use crate::widgets::{empty_state, list_area, list_row, paint_marked_text, paint_text};
-
-/// The problems of the level's text alone. The others are kept up to date, and would be listed twice.
-pub fn of_file(level: &Level) -> Vec<Problem> {
-    let references = reference_problems(&level.document, level.project.as_ref());
-    let is_live: HashSet<_> = references.iter().map(|problem| &problem.message).collect();
-    level.problems.iter().filter(|problem| !is_live.contains(&problem.message)).cloned().collect()
-}
 
 pub fn mark(problem: &Problem) -> (&'static str, Color32) {
     if problem.is_error() { (icon::X_CIRCLE, color::ERROR) } else { (icon::WARNING, color::WARNING) }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use jarvig_core::Project;
 
 use super::ContentItem;
-use crate::widgets::count;
+use crate::text::count;
 
 #[derive(Clone, PartialEq)]
 pub struct Entry {

@@ -13,12 +13,12 @@ use jarvig_render::internal::Gpu;
 
 use self::listing::{Entry, Listing};
 use self::thumbnails::Thumbnails;
-use crate::actions::{Action, ActionInfo, menus};
-use crate::files::Purpose;
+use crate::action::{Action, Purpose};
+use crate::commands::menus;
 use crate::state::EditorState;
 use crate::task::Task;
 use crate::theme::{color, icon, size};
-use crate::widgets::{empty_state, icon_button, list_row, paint_marked_text, search_field};
+use crate::widgets::{ActionInfo, empty_state, icon_button, list_row, paint_marked_text, search_field};
 
 /// Something in the project. It is also the payload of a drag out of the browser.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

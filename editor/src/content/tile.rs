@@ -4,10 +4,11 @@ use egui::{Align2, Context, DragAndDrop, FontId, Id, Image, Rect, Sense, Texture
 
 use super::ContentItem;
 use super::listing::Entry;
-use crate::actions::{Action, ActionInfo, menus};
+use crate::action::Action;
+use crate::commands::menus;
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
-use crate::widgets::{drag_badge, list_row, menu_item, one_line};
+use crate::widgets::{ActionInfo, drag_badge, list_row, menu_item, one_line};
 
 pub const SIZE: Vec2 = vec2(size::THUMBNAIL.x + size::GAP, size::THUMBNAIL.y + size::ROW + size::GAP_SMALL);
 

@@ -7,19 +7,9 @@ use egui::{Align2, Context, vec2};
 use egui_file_dialog::{DialogState, FileDialog, FileDialogConfig, FileDialogLabels};
 use jarvig_core::internal::project::{LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION, has_extension};
 
+use crate::action::Purpose;
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
-
-/// What a path is wanted for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
-    Open,
-    SaveAs,
-    Import,
-    ImportHeightmap,
-    ExportHeightmap,
-    ProjectLocation,
-}
 
 #[derive(Default)]
 pub struct Chooser {

@@ -4,8 +4,9 @@ use egui::{Context, Frame, Id, ScrollArea, Sense, Ui, UiBuilder, vec2};
 use jarvig_core::internal::merge::{Choices, Conflict, Side};
 
 use crate::state::EditorState;
+use crate::text::count;
 use crate::theme::{color, icon, size};
-use crate::widgets::{Emphasis, count, dialog, dialog_buttons, list_area, list_row, paint_marked_text, paint_text};
+use crate::widgets::{Emphasis, dialog, dialog_buttons, list_area, list_row, paint_marked_text, paint_text};
 
 /// Where the two sides' columns begin, as shares of the width.
 const COLUMNS: [f32; 2] = [0.42, 0.71];

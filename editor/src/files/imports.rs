@@ -9,11 +9,10 @@ use jarvig_core::{AssetError, ImportProgress, Imported, Project};
 
 use super::loading::name_of;
 use super::prompts::Prompt;
-use crate::actions::Action;
-use crate::shell::Tab;
+use crate::action::{Action, Tab};
 use crate::state::EditorState;
 use crate::task::Task;
-use crate::widgets::count;
+use crate::text::count;
 
 #[derive(Default)]
 pub struct Imports {

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use egui::Context;
-use jarvig_core::internal::project::{PROJECT_EXTENSION, has_extension};
+use foldhash::HashSet;
+use jarvig_core::internal::project::{PROJECT_EXTENSION, has_extension, reference_problems};
 use jarvig_core::internal::session::{Recovery, Session};
 use jarvig_core::{Level, LevelDocument, LevelFile, Problem, Problems, Project};
 
-use super::{Arrival, Destination, Files, Template};
+use super::{Arrival, Destination, Files};
+use crate::action::Template;
 use crate::state::EditorState;
 use crate::task::Task;
 use crate::theme::{color, icon, size};
@@ -137,7 +139,15 @@ impl Opened {
     }
 
     fn of(level: Level, greeting: String) -> Self {
-        let (problems, has_problems) = (crate::problems::of_file(&level), !level.problems.is_empty());
+        let problems = problems_of_file(&level);
+        let has_problems = !level.problems.is_empty();
         Self { problems, has_problems, ..Self::new(Session::new(level), greeting) }
     }
+}
+
+/// The problems of the level's text alone. Missing models and textures are left out, because the Problems panel checks for those itself and would list them twice.
+fn problems_of_file(level: &Level) -> Vec<Problem> {
+    let references = reference_problems(&level.document, level.project.as_ref());
+    let is_live: HashSet<_> = references.iter().map(|problem| &problem.message).collect();
+    level.problems.iter().filter(|problem| !is_live.contains(&problem.message)).cloned().collect()
 }

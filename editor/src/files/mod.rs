@@ -2,6 +2,7 @@
 
 mod chooser;
 mod conflicts;
+mod heightmaps;
 mod imports;
 mod loading;
 mod new_project;
@@ -17,22 +18,15 @@ use jarvig_core::internal::merge::Choices;
 use jarvig_core::internal::session::Recovery;
 
 use self::chooser::Chooser;
-pub use self::chooser::Purpose;
+use self::heightmaps::Heightmaps;
 use self::imports::Imports;
 use self::loading::{Failure, Opened};
 pub use self::preferences::Place;
 use self::preferences::Preferences;
 use self::prompts::Prompt;
-use crate::actions::Action;
+use crate::action::{Action, Purpose, Template};
 use crate::state::EditorState;
 use crate::task::Task;
-use crate::terrain::Heightmaps;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Template {
-    Empty,
-    Lit,
-}
 
 /// What the open level is left for.
 #[derive(Clone)]

@@ -5,8 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use egui::{Context, Id, Label, RichText, Ui, vec2};
 use jarvig_core::internal::text::printable_path;
 
-use super::{Destination, Files, Purpose};
-use crate::actions::Action;
+use super::{Destination, Files};
+use crate::action::{Action, Purpose};
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
 use crate::widgets::{Emphasis, dialog, dialog_buttons, icon_button, live_text_field, property_row};

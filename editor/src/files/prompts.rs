@@ -10,11 +10,13 @@ use jarvig_core::internal::text::quoted;
 
 use super::loading::{Failure, name_of};
 use super::new_project::NewProject;
-use super::{Destination, Files, Purpose};
+use super::{Destination, Files};
+use crate::action::Purpose;
 use crate::state::EditorState;
+use crate::text::count;
 use crate::theme::{color, icon, size};
 use crate::widgets::Emphasis::{self, Destructive, Plain, Primary};
-use crate::widgets::{count, dialog, dialog_buttons};
+use crate::widgets::{dialog, dialog_buttons};
 
 /// More would not be read, and a damaged level can have a million.
 const MOST_PROBLEMS: usize = 20;

@@ -6,9 +6,10 @@ use jarvig_core::internal::project::{LEVEL_EXTENSION, has_extension};
 use jarvig_core::internal::session::SessionEvent;
 use jarvig_core::{Edit, SaveError};
 
+use super::Files;
 use super::loading::name_of;
 use super::prompts::Prompt;
-use super::{Files, Purpose};
+use crate::action::Purpose;
 use crate::state::EditorState;
 
 impl Files {

@@ -5,14 +5,13 @@ use jarvig_core::component::{Component, ComponentKind, Transform};
 use jarvig_core::{Edit, EntityRef};
 
 use super::form::Form;
-use super::labels::title;
 use super::numbers::Memory;
 use super::{Request, Subject};
-use crate::actions::ActionInfo;
 use crate::state::EditorState;
 use crate::terrain;
+use crate::text::title;
 use crate::theme::{color, icon, kinds, size};
-use crate::widgets::{Typed, labelled, menu_item, property_row, section, text_field, with_icon};
+use crate::widgets::{ActionInfo, Typed, labelled, menu_item, property_row, section, text_field, with_icon};
 
 pub fn show(ui: &mut Ui, state: &mut EditorState, subject: &Subject, memory: &mut Memory, requests: &mut Vec<Request>) {
     for &kind in &subject.kinds {

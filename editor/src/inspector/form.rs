@@ -7,13 +7,13 @@ use jarvig_core::serde_json::Value;
 use jarvig_core::{Edit, EntityRef, EntityUuid, Project, Scene};
 
 use super::Request;
-use super::labels::{field_label, heading_before, title};
+use super::labels::{field_label, heading_before};
 use super::numbers::Memory;
-use crate::actions::ActionInfo;
 use crate::state::EditorState;
 use crate::terrain::panel::REPLACED_FIELDS;
+use crate::text::{count, title};
 use crate::theme::{color, fonts, icon, size};
-use crate::widgets::{MIXED, Typed, count, drop_down, labelled, menu_item, property_row, switch_row, text_field};
+use crate::widgets::{ActionInfo, MIXED, Typed, drop_down, labelled, menu_item, property_row, switch_row, text_field};
 
 /// With more entities than this, no values are compared: all show as mixed, and can still be set.
 const MOST_COMPARED: usize = 256;

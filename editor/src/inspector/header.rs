@@ -5,8 +5,9 @@ use jarvig_core::Edit;
 
 use super::{Request, Subject};
 use crate::state::EditorState;
+use crate::text::count;
 use crate::theme::{color, fonts, icon, kinds, size};
-use crate::widgets::{Typed, count, paint_icon, panel_toolbar, text_field};
+use crate::widgets::{Typed, paint_icon, panel_toolbar, text_field};
 
 pub fn show(ui: &mut Ui, state: &EditorState, subject: &Subject, requests: &mut Vec<Request>) {
     let Some(primary) = state.scene().entity(subject.entities[0]) else { return };

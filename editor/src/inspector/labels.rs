@@ -3,31 +3,7 @@
 use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::fields::Unit;
 
-/// `ParametricBlock` is "Parametric Block", and `on-demand` is "On Demand".
-pub fn title(name: &str) -> String {
-    let mut words: Vec<String> = Vec::new();
-    for piece in name.split(['_', '-', ' ']) {
-        for (index, letter) in piece.chars().enumerate() {
-            match words.last_mut() {
-                Some(word) if index > 0 && !(letter.is_uppercase() && word.ends_with(char::is_lowercase)) => {
-                    word.push(letter)
-                }
-                _ => words.push(letter.to_uppercase().collect()),
-            }
-        }
-    }
-    let spelled = words.iter().map(|word| match word.as_str() {
-        "Color" => "Colour",
-        "Colors" => "Colours",
-        "Uv" => "UV",
-        "Fov" => "FOV",
-        "Lod" => "LOD",
-        "Directx" => "DirectX",
-        "Opengl" => "OpenGL",
-        other => other,
-    });
-    spelled.collect::<Vec<_>>().join(" ")
-}
+use crate::text::title;
 
 pub fn field_label(kind: ComponentKind, key: &str) -> String {
     let short = match (kind, key) {
@@ -79,14 +55,5 @@ pub fn unit(unit: Unit) -> (&'static str, f64) {
         Unit::Candela => ("cd", 1.0),
         Unit::Pixels => ("px", 1.0),
         Unit::Texels => ("texels", 1.0),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn names_in_any_spelling_become_titles() {
-        let titles = ["ParametricBlock", "on-demand", "uv_scale", "Horizontal XZ"].map(super::title);
-        assert_eq!(titles, ["Parametric Block", "On Demand", "UV Scale", "Horizontal XZ"]);
     }
 }

@@ -4,7 +4,7 @@ mod colors;
 mod components;
 mod form;
 mod header;
-pub mod labels;
+mod labels;
 mod numbers;
 mod references;
 

@@ -8,7 +8,7 @@ use jarvig_core::internal::text::printable;
 use jarvig_core::{Edit, EntityUuid, Project};
 
 use super::form::{Form, Row, heading};
-use super::labels::title;
+use crate::text::title;
 use crate::theme::color;
 use crate::widgets::{MIXED, drop_down};
 

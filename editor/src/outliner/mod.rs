@@ -10,12 +10,13 @@ use jarvig_core::{Edit, EntityRef, EntityUuid, Scene};
 
 use self::row::{Dragged, Gesture, RowLook};
 use self::rows::Row;
-use crate::actions::{Action, ActionInfo, menus};
+use crate::action::{Action, ViewportAction};
+use crate::commands::menus;
 use crate::content::ContentItem;
 use crate::state::EditorState;
+use crate::text::count;
 use crate::theme::{color, icon, size};
-use crate::viewport::ViewportAction;
-use crate::widgets::{count, empty_state, icon_button, is_typing, list_area, panel_toolbar, search_field};
+use crate::widgets::{ActionInfo, empty_state, icon_button, is_typing, list_area, panel_toolbar, search_field};
 
 const SEARCH: &str = "outliner search";
 

@@ -3,11 +3,12 @@
 use egui::{DragAndDrop, Id, PointerButton, Rect, Response, Sense, Stroke, StrokeKind, Ui, WidgetType, vec2};
 use jarvig_core::{EntityRef, EntityUuid};
 
-use crate::actions::menus;
+use crate::commands::menus;
 use crate::content::ContentItem;
 use crate::state::EditorState;
+use crate::text::count;
 use crate::theme::{color, icon, kinds, size};
-use crate::widgets::{Typed, count, drag_badge, labelled, list_row, paint_icon, paint_text, text_field};
+use crate::widgets::{Typed, drag_badge, labelled, list_row, paint_icon, paint_text, text_field};
 
 /// A hidden ancestor further up than this does not dim a row: a chain may be a million deep.
 const DIMMING_DEPTH: usize = 64;

@@ -4,7 +4,7 @@ use egui::{Align2, Area, Context, Frame, Id, Label, Order, RichText, Stroke, vec
 
 use crate::log::Entry;
 use crate::state::EditorState;
-use crate::theme::{color, size};
+use crate::theme::{color, kinds, size};
 
 const SECONDS: f64 = 6.0;
 
@@ -19,7 +19,7 @@ impl Alert {
         let Some((entry, end)) = &self.0 else { return };
         ctx.request_repaint_after_secs((end - now) as f32);
 
-        let (icon, ink) = entry.mark();
+        let (icon, ink) = kinds::of_log_level(entry.level);
         let area = Area::new(Id::new(("alert", &entry.text))).order(Order::Tooltip).interactable(false);
         area.anchor(Align2::CENTER_BOTTOM, vec2(0.0, -size::STATUS_BAR * 2.0)).show(ctx, |ui| {
             Frame::popup(ui.style()).inner_margin(size::GAP + 2.0).stroke(Stroke::new(1.0, ink)).show(ui, |ui| {

@@ -6,41 +6,19 @@ use egui::{Context, Id, Response, Ui, WidgetText, WidgetType};
 use egui_dock::{DockArea, DockState, TabViewer};
 use jarvig_core::internal::document::read_file;
 use jarvig_core::internal::save::write_atomically;
-use serde::{Deserialize, Serialize};
 
 use super::layout::Layout;
 use super::play_marks;
-use crate::editor::Editor;
+use crate::action::Tab;
+use crate::content::ContentBrowser;
+use crate::inspector::Inspector;
+use crate::log_panel;
+use crate::outliner::Outliner;
+use crate::problems::{self, ProblemList};
 use crate::state::EditorState;
-use crate::theme::{color, icon, style};
+use crate::theme::{color, style};
+use crate::viewport::Viewport;
 use crate::widgets::{labelled, with_icon};
-use crate::{log, problems};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Tab {
-    Viewport,
-    Outliner,
-    Inspector,
-    Content,
-    Problems,
-    Log,
-}
-
-impl Tab {
-    pub const ALL: [Self; 6] =
-        [Self::Viewport, Self::Outliner, Self::Inspector, Self::Content, Self::Problems, Self::Log];
-
-    pub fn icon(self) -> &'static str {
-        match self {
-            Self::Viewport => icon::CUBE_FOCUS,
-            Self::Outliner => icon::TREE_VIEW,
-            Self::Inspector => icon::SLIDERS_HORIZONTAL,
-            Self::Content => icon::SQUARES_FOUR,
-            Self::Problems => icon::WARNING,
-            Self::Log => icon::LIST_BULLETS,
-        }
-    }
-}
 
 pub struct Dock {
     tabs: DockState<Tab>,
@@ -57,6 +35,16 @@ impl Default for Dock {
 impl Dock {
     fn new(layout: Layout) -> Self {
         Self { tabs: layout.to_dock(), unchanged: layout }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, mut panels: Panels) {
+        DockArea::new(&mut self.tabs)
+            .style(style::dock(ui.ctx()))
+            .show_close_buttons(false)
+            .tab_context_menus(false)
+            .show_leaf_close_all_buttons(false)
+            .show_leaf_collapse_buttons(false)
+            .show_inside(ui, &mut panels);
     }
 
     pub fn bring_forward(&mut self, tab: Tab) {
@@ -88,35 +76,31 @@ fn path(state: &EditorState) -> Option<PathBuf> {
     Some(state.saved_folder()?.join("Editor").join("layout.json"))
 }
 
-impl Editor {
-    pub(crate) fn panels(&mut self, ui: &mut Ui) {
-        let mut tabs = std::mem::replace(&mut self.dock.tabs, DockState::new(Vec::new()));
-        DockArea::new(&mut tabs)
-            .style(style::dock(ui.ctx()))
-            .show_close_buttons(false)
-            .tab_context_menus(false)
-            .show_leaf_close_all_buttons(false)
-            .show_leaf_collapse_buttons(false)
-            .show_inside(ui, &mut Panels(self));
-        self.dock.tabs = tabs;
-    }
+/// The contents of the tabs, borrowed for one frame.
+pub struct Panels<'a> {
+    pub state: &'a mut EditorState,
+    pub viewport: &'a mut Viewport,
+    pub outliner: &'a mut Outliner,
+    pub inspector: &'a mut Inspector,
+    pub content: &'a mut ContentBrowser,
+    pub problems: &'a ProblemList,
 }
-
-struct Panels<'a>(&'a mut Editor);
 
 impl TabViewer for Panels<'_> {
     type Tab = Tab;
 
     fn title(&mut self, tab: &mut Tab) -> WidgetText {
-        let problems = self.0.problems.iter().filter(|_| *tab == Tab::Problems);
-        match problems.max_by_key(|problem| problem.is_error()).map(problems::mark) {
-            Some((icon, ink)) => with_icon(icon, ink, &format!("Problems ({})", self.0.problems.iter().count())).into(),
-            None => with_icon(tab.icon(), color::TEXT_WEAK, &format!("{tab:?}")).into(),
+        if *tab == Tab::Problems
+            && let Some(worst) = self.problems.iter().max_by_key(|problem| problem.is_error())
+        {
+            let (icon, ink) = problems::mark(worst);
+            return with_icon(icon, ink, &format!("Problems ({})", self.problems.iter().count())).into();
         }
+        with_icon(tab.icon(), color::TEXT_WEAK, &format!("{tab:?}")).into()
     }
 
     fn ui(&mut self, ui: &mut Ui, tab: &mut Tab) {
-        let Editor { state, viewport, outliner, inspector, content, problems, .. } = self.0;
+        let Self { state, viewport, outliner, inspector, content, problems } = self;
         match tab {
             Tab::Viewport => {
                 let rect = ui.max_rect();
@@ -127,7 +111,7 @@ impl TabViewer for Panels<'_> {
             Tab::Inspector => inspector.ui(ui, state),
             Tab::Content => content.ui(ui, state),
             Tab::Problems => problems.ui(ui, state),
-            Tab::Log => log::ui(ui, state),
+            Tab::Log => log_panel::ui(ui, state),
         }
     }
 

@@ -6,7 +6,7 @@ use egui::Vec2;
 use egui_dock::{DockState, Node, NodeIndex, Split, Tree};
 use serde::{Deserialize, Serialize};
 
-use super::Tab;
+use crate::action::Tab;
 use crate::theme::size;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

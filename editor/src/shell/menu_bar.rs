@@ -3,92 +3,90 @@
 use egui::{Align, Context, Frame, Layout, Margin, Rect, RichText, TopBottomPanel, Ui, UiBuilder, vec2};
 use jarvig_core::Phase;
 
-use super::{Tab, play_marks};
-use crate::actions::{Action, ActionInfo, menus};
-use crate::editor::Editor;
-use crate::files::{Purpose, Template};
+use super::play_marks;
+use crate::action::{Action, Purpose, Tab, Template};
+use crate::commands::menus;
+use crate::files::Place;
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
-use crate::widgets::{menu_item, submenu};
+use crate::viewport::Viewport;
+use crate::widgets::{ActionInfo, menu_item, submenu};
 
-impl Editor {
-    pub(crate) fn menu_bar(&mut self, ctx: &Context) {
-        let fill = if self.state.is_playing() { color::PLAY_WASH } else { color::BACKDROP };
-        let frame = Frame::NONE.fill(fill).inner_margin(Margin::symmetric(size::GAP as i8, 5));
-        let panel = TopBottomPanel::top("menu bar").frame(frame).exact_height(size::MENU_BAR);
-        panel.show_separator_line(false).show(ctx, |ui| {
-            let bar = ui.max_rect();
-            ui.spacing_mut().interact_size.y = size::BUTTON;
-            egui::menu::bar(ui, |ui| {
-                ui.label(RichText::new(icon::CUBE).size(size::TEXT_HEADING + 2.0).color(color::ACCENT));
-                ui.spacing_mut().button_padding.x = size::GAP;
-                ui.spacing_mut().item_spacing.x = 0.0;
-                self.menus(ui);
-                ui.spacing_mut().item_spacing.x = 2.0;
-                ui.add_space(size::GAP);
-                for action in [Action::Save, Action::Undo, Action::Redo] {
-                    menus::button(ui, &self.state, action, false);
-                }
-                game_controls(ui, bar, &self.state);
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    menus::button(ui, &self.state, Action::Palette, false);
-                    ui.with_layout(Layout::left_to_right(Align::Center), |ui| play_marks::in_menu_bar(ui, &self.state));
-                });
+/// `recent` lists the projects for File > Open Recent.
+pub fn show(ctx: &Context, state: &mut EditorState, viewport: &mut Viewport, recent: &[Place]) {
+    let fill = if state.is_playing() { color::PLAY_WASH } else { color::BACKDROP };
+    let frame = Frame::NONE.fill(fill).inner_margin(Margin::symmetric(size::GAP as i8, 5));
+    let panel = TopBottomPanel::top("menu bar").frame(frame).exact_height(size::MENU_BAR);
+    panel.show_separator_line(false).show(ctx, |ui| {
+        let bar = ui.max_rect();
+        ui.spacing_mut().interact_size.y = size::BUTTON;
+        egui::menu::bar(ui, |ui| {
+            ui.label(RichText::new(icon::CUBE).size(size::TEXT_HEADING + 2.0).color(color::ACCENT));
+            ui.spacing_mut().button_padding.x = size::GAP;
+            ui.spacing_mut().item_spacing.x = 0.0;
+            menu_buttons(ui, state, viewport, recent);
+            ui.spacing_mut().item_spacing.x = 2.0;
+            ui.add_space(size::GAP);
+            for action in [Action::Save, Action::Undo, Action::Redo] {
+                menus::button(ui, state, action, false);
+            }
+            game_controls(ui, bar, state);
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                menus::button(ui, state, Action::Palette, false);
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| play_marks::in_menu_bar(ui, state));
             });
         });
-    }
+    });
+}
 
-    fn menus(&mut self, ui: &mut Ui) {
-        use Action::*;
-        ui.menu_button("File", |ui| self.file_menu(ui));
-        let state = &mut self.state;
-        ui.menu_button("Edit", |ui| {
-            let changes = [Cut, Copy, Paste, Duplicate, Rename, Delete];
-            let selections = [SelectAll, SelectNone, SelectParent, SelectChildren, Find];
-            menus::groups(
-                ui,
-                state,
-                &[&[Undo, Redo], &changes, &[Group, Unparent, Hide, ShowAll], &selections, &[WorldSettings]],
-            );
-        });
-        ui.menu_button("Create", |ui| {
-            menus::create(ui, state, Create);
-            ui.separator();
-            menus::item(ui, state, QuickCreate);
-        });
-        ui.menu_button("View", |ui| {
-            ui.set_min_width(size::MENU_WIDTH);
-            self.viewport.menu(ui, state);
-        });
-        ui.menu_button("Window", |ui| {
-            menus::groups(ui, state, &[&Tab::ALL.map(Show), &[ResetLayout], &[ZoomIn, ZoomOut, ZoomReset]]);
-        });
-        ui.menu_button("Help", |ui| menus::groups(ui, state, &[&[Palette, Controls], &[RestartGraphics, About]]));
-    }
-
-    fn file_menu(&self, ui: &mut Ui) {
-        use Action::*;
-        let (state, recent) = (&self.state, self.files.preferences.recent());
-        submenu(ui, icon::FILE_PLUS, "New Level", |ui| {
-            menus::groups(ui, state, &[&[NewLevel(Template::Empty), NewLevel(Template::Lit)]]);
-        });
-        menus::groups(ui, state, &[&[NewProject], &[Choose(Purpose::Open)]]);
-        submenu(ui, icon::CLOCK, "Open Recent", |ui| {
-            ui.set_min_width(size::MENU_WIDTH);
-            for place in recent {
-                let item = menu_item(ui, &ActionInfo::new(place.icon(), place.name.clone()), false);
-                if item.on_hover_text(place.path.to_string_lossy()).clicked() {
-                    state.request(OpenPath(place.path.clone()));
-                }
-            }
-            if recent.is_empty() {
-                ui.colored_label(color::TEXT_WEAK, "Nothing yet");
-            }
-        });
+fn menu_buttons(ui: &mut Ui, state: &mut EditorState, viewport: &mut Viewport, recent: &[Place]) {
+    use Action::*;
+    ui.menu_button("File", |ui| file_menu(ui, state, recent));
+    ui.menu_button("Edit", |ui| {
+        let changes = [Cut, Copy, Paste, Duplicate, Rename, Delete];
+        let selections = [SelectAll, SelectNone, SelectParent, SelectChildren, Find];
+        menus::groups(
+            ui,
+            state,
+            &[&[Undo, Redo], &changes, &[Group, Unparent, Hide, ShowAll], &selections, &[WorldSettings]],
+        );
+    });
+    ui.menu_button("Create", |ui| {
+        menus::create(ui, state, Create);
         ui.separator();
-        let saving = [Save, Choose(Purpose::SaveAs), Revert, FindUnsavedWork];
-        menus::groups(ui, state, &[&saving, &[Choose(Purpose::Import)], &[StartScreen, Quit]]);
-    }
+        menus::item(ui, state, QuickCreate);
+    });
+    ui.menu_button("View", |ui| {
+        ui.set_min_width(size::MENU_WIDTH);
+        viewport.menu(ui, state);
+    });
+    ui.menu_button("Window", |ui| {
+        menus::groups(ui, state, &[&Tab::ALL.map(Show), &[ResetLayout], &[ZoomIn, ZoomOut, ZoomReset]]);
+    });
+    ui.menu_button("Help", |ui| menus::groups(ui, state, &[&[Palette, Controls], &[RestartGraphics, About]]));
+}
+
+fn file_menu(ui: &mut Ui, state: &EditorState, recent: &[Place]) {
+    use Action::*;
+    submenu(ui, icon::FILE_PLUS, "New Level", |ui| {
+        menus::groups(ui, state, &[&[NewLevel(Template::Empty), NewLevel(Template::Lit)]]);
+    });
+    menus::groups(ui, state, &[&[NewProject], &[Choose(Purpose::Open)]]);
+    submenu(ui, icon::CLOCK, "Open Recent", |ui| {
+        ui.set_min_width(size::MENU_WIDTH);
+        for place in recent {
+            let item = menu_item(ui, &ActionInfo::new(place.icon(), place.name.clone()), false);
+            if item.on_hover_text(place.path.to_string_lossy()).clicked() {
+                state.request(OpenPath(place.path.clone()));
+            }
+        }
+        if recent.is_empty() {
+            ui.colored_label(color::TEXT_WEAK, "Nothing yet");
+        }
+    });
+    ui.separator();
+    let saving = [Save, Choose(Purpose::SaveAs), Revert, FindUnsavedWork];
+    menus::groups(ui, state, &[&saving, &[Choose(Purpose::Import)], &[StartScreen, Quit]]);
 }
 
 /// In the middle of the bar, if the menus leave room there.

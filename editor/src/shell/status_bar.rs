@@ -3,54 +3,61 @@
 use egui::{Align, Context, Frame, Label, Layout, Margin, RichText, TopBottomPanel, Ui};
 use jarvig_core::internal::text::{printable, printable_path};
 
-use crate::editor::Editor;
+use crate::files::Files;
+use crate::state::EditorState;
+use crate::text::count;
 use crate::theme::{color, size};
-use crate::widgets::{count, progress_bar};
+use crate::viewport::Viewport;
+use crate::widgets::progress_bar;
 
-impl Editor {
-    pub(crate) fn status_bar(&mut self, ctx: &Context) {
-        let frame = Frame::NONE.fill(color::BACKDROP).inner_margin(Margin::symmetric(size::GAP as i8 + 2, 0));
-        let panel = TopBottomPanel::bottom("status bar").frame(frame).exact_height(size::STATUS_BAR);
-        panel.show_separator_line(false).show(ctx, |ui| {
-            ui.style_mut().override_font_id = Some(egui::FontId::proportional(size::TEXT - 1.0));
-            ui.visuals_mut().override_text_color = Some(color::TEXT_WEAK);
-            ui.spacing_mut().item_spacing.x = size::GAP_LARGE;
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                self.level_facts(ui);
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| self.activity(ui));
-            });
+pub fn show(ctx: &Context, state: &EditorState, viewport: &Viewport, files: &Files) {
+    let frame = Frame::NONE.fill(color::BACKDROP).inner_margin(Margin::symmetric(size::GAP as i8 + 2, 0));
+    let panel = TopBottomPanel::bottom("status bar").frame(frame).exact_height(size::STATUS_BAR);
+    panel.show_separator_line(false).show(ctx, |ui| {
+        ui.style_mut().override_font_id = Some(egui::FontId::proportional(size::TEXT - 1.0));
+        ui.visuals_mut().override_text_color = Some(color::TEXT_WEAK);
+        ui.spacing_mut().item_spacing.x = size::GAP_LARGE;
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            level_facts(ui, state, viewport);
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| activity(ui, state, viewport, files));
         });
-    }
+    });
+}
 
-    fn level_facts(&self, ui: &mut Ui) {
-        let state = &self.state;
-        match (state.session.is_dirty(), state.session.path()) {
-            (true, _) => ui.label(RichText::new("Unsaved changes").color(color::WARNING)),
-            (false, None) => ui.label("Not saved yet"),
-            (false, Some(_)) => ui.label("Saved"),
-        };
-        let name = ui.label(RichText::new(printable(&state.level_title())).color(color::TEXT));
-        if let Some(path) = state.session.path() {
-            name.on_hover_text(printable_path(path));
-        }
-        ui.label(count(state.scene().entity_count(), "entity", "entities"));
-        for (number, what) in [(state.selection.len(), "selected"), (self.viewport.hidden_count(), "hidden")] {
-            if number > 0 {
-                ui.label(count(number, what, what));
-            }
+fn level_facts(ui: &mut Ui, state: &EditorState, viewport: &Viewport) {
+    match (state.session.is_dirty(), state.session.path()) {
+        (true, _) => ui.label(RichText::new("Unsaved changes").color(color::WARNING)),
+        (false, None) => ui.label("Not saved yet"),
+        (false, Some(_)) => ui.label("Saved"),
+    };
+    let name = ui.label(RichText::new(printable(&state.level_title())).color(color::TEXT));
+    if let Some(path) = state.session.path() {
+        name.on_hover_text(printable_path(path));
+    }
+    ui.label(count(state.scene().entity_count(), "entity", "entities"));
+    for (number, what) in [(state.selection.len(), "selected"), (viewport.hidden_count(), "hidden")] {
+        if number > 0 {
+            ui.label(count(number, what, what));
         }
     }
+}
 
-    fn activity(&self, ui: &mut Ui) {
-        let doing = |is_so: bool, what: &str| is_so.then(|| (what.to_owned(), None));
-        let saving = doing(self.state.session.is_busy(), "Working on the level's file…");
-        let dropping = doing(self.viewport.is_waiting_to_drop(), "Reading the models under the selection…");
-        let text = if let Some((text, fraction)) = self.files.imports.progress().or(saving).or(dropping) {
-            progress_bar(ui, size::SEARCH_WIDTH / 2.0, fraction);
-            text
-        } else {
-            self.state.status.as_ref().map(|entry| entry.text.clone()).unwrap_or_default()
-        };
-        ui.add(Label::new(printable(&text)).truncate());
-    }
+/// Shows the work that is under way or, if there is none, the latest status message.
+fn activity(ui: &mut Ui, state: &EditorState, viewport: &Viewport, files: &Files) {
+    let work = if let Some(import) = files.imports.progress() {
+        Some(import)
+    } else if state.session.is_busy() {
+        Some(("Working on the level's file…".to_owned(), None))
+    } else if viewport.is_waiting_to_drop() {
+        Some(("Reading the models under the selection…".to_owned(), None))
+    } else {
+        None
+    };
+    let text = if let Some((text, fraction)) = work {
+        progress_bar(ui, size::SEARCH_WIDTH / 2.0, fraction);
+        text
+    } else {
+        state.status.as_ref().map(|entry| entry.text.clone()).unwrap_or_default()
+    };
+    ui.add(Label::new(printable(&text)).truncate());
 }

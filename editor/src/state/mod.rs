@@ -1,5 +1,6 @@
 //! What the panels share: the open level, the running game, the selection, and the one way to change a world.
 
+mod brush;
 mod editing;
 mod play;
 mod rays;
@@ -10,32 +11,19 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
+use jarvig_core::component::Terrain;
 use jarvig_core::internal::session::Session;
 use jarvig_core::{
     EntityRef, EntityUuid, Game, LevelDocument, Project, RenderSceneSnapshot, RuntimeWorld, Scene, SceneWorld,
 };
-pub use selection::Selection;
 use tracing::Level;
 
+pub use self::brush::BrushSettings;
 use self::editing::{RuntimeDrag, SelectionHistory};
 use self::play::Play;
-use crate::actions::Action;
+pub use self::selection::Selection;
+use crate::action::{Action, Tool};
 use crate::log::{Entry, Log};
-use crate::terrain::BrushSettings;
-
-/// What a drag with the left button does in the viewport.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Tool {
-    Select,
-    #[default]
-    Move,
-    Rotate,
-    Scale,
-    /// Pulls the faces of a block.
-    Shape,
-    /// Sculpts the terrain under the pointer.
-    Terrain,
-}
 
 pub struct EditorState {
     pub selection: Selection,
@@ -153,6 +141,12 @@ impl EditorState {
     pub fn selected(&self) -> impl DoubleEndedIterator<Item = EntityRef<'_>> {
         let scene = self.scene();
         self.selection.iter().filter_map(|uuid| scene.entity(uuid))
+    }
+
+    /// The primary selected entity and its terrain, if it has one.
+    pub fn selected_terrain(&self) -> Option<(EntityRef<'_>, &Terrain)> {
+        let entity = self.scene().entity(self.selection.primary()?)?;
+        Some((entity, entity.get()?))
     }
 
     pub fn select_if_present(&mut self, entity: EntityUuid) {

@@ -4,7 +4,7 @@ use jarvig_core::internal::{arrange, compose};
 use jarvig_core::{Edit, Entity, EntityRef, EntityUuid, Scene};
 
 use super::EditorState;
-use crate::widgets::count;
+use crate::text::count;
 
 impl EditorState {
     /// Adds an entity under a name that no other has, and selects it.

@@ -1,58 +1,28 @@
-//! The terrain tools: the brush, its part of the inspector, and heightmap files.
+//! The terrain brush: its strokes, its actions, and its rows in the inspector.
+//!
+//! A [`Stroke`] is one drag of the brush. It turns the pointer's rays into dabs, and applies them as one undo step.
+//! [`panel`] draws the brush's settings and the rows that resize a terrain. The settings themselves are in the
+//! editor's state.
+//!
+//! Core does the sculpting, in the terrain's local space. This module converts to that space from world space.
+//! Heightmap files are read and written by `files`.
 
-mod heightmaps;
 pub mod panel;
 mod stroke;
 
-use egui::{Key, Modifiers};
 use glam::DVec3;
 use jarvig_core::component::{Terrain, Transform};
 use jarvig_core::terrain::Brush;
 use jarvig_core::{Entity, EntityRef, Ray};
 
-pub use self::heightmaps::Heightmaps;
 pub use self::stroke::{Stroke, ring_at};
-use crate::actions::ActionInfo;
-use crate::state::{EditorState, Tool};
-use crate::theme::icon;
+use crate::action::{BrushAction, Tool};
+use crate::state::{BrushSettings, EditorState};
 
-/// A new terrain's cells along each side, each a metre wide.
-const NEW_CELLS: u32 = 256;
 /// How far a new terrain goes below a floor that it would otherwise flicker with.
 const UNDER_FLOOR_M: f64 = 0.05;
 /// What one press of a key multiplies the radius by.
 const RADIUS_STEP: f64 = 1.25;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BrushMode {
-    Raise,
-    Lower,
-    Smooth,
-    Flatten,
-}
-
-impl BrushMode {
-    const ALL: [Self; 4] = [Self::Raise, Self::Lower, Self::Smooth, Self::Flatten];
-
-    fn label(self) -> String {
-        format!("{self:?} Terrain")
-    }
-}
-
-/// The brush as the user has set it. It is the editor's, and no part of the level.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct BrushSettings {
-    pub mode: BrushMode,
-    /// In the world.
-    pub radius_m: f64,
-    pub strength: f64,
-}
-
-impl Default for BrushSettings {
-    fn default() -> Self {
-        Self { mode: BrushMode::Raise, radius_m: 5.0, strength: 0.5 }
-    }
-}
 
 impl BrushSettings {
     /// The radius that it has on this terrain, whose cells set its limits.
@@ -62,47 +32,23 @@ impl BrushSettings {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum BrushAction {
-    Use(BrushMode),
-    Smaller,
-    Larger,
-}
-
-impl BrushAction {
-    pub fn all() -> impl Iterator<Item = Self> {
-        BrushMode::ALL.map(Self::Use).into_iter().chain([Self::Smaller, Self::Larger])
-    }
-
-    pub fn info(self) -> ActionInfo {
-        match self {
-            Self::Use(mode) => {
-                let icons = [icon::ARROW_FAT_LINE_UP, icon::ARROW_FAT_LINE_DOWN, icon::WAVES, icon::EQUALS];
-                ActionInfo::new(icons[mode as usize], mode.label())
-            }
-            Self::Smaller => ActionInfo::new(icon::MINUS_CIRCLE, "Smaller Brush").key(Modifiers::NONE, Key::Comma),
-            Self::Larger => ActionInfo::new(icon::PLUS_CIRCLE, "Larger Brush").key(Modifiers::NONE, Key::Period),
+pub fn perform(action: BrushAction, state: &mut EditorState) {
+    let radius_m = match state.selected_terrain() {
+        Some((entity, terrain)) => state.brush.radius_on(entity, terrain),
+        None => state.brush.radius_m,
+    };
+    match action {
+        BrushAction::Use(mode) => {
+            state.tool = Tool::Terrain;
+            state.brush.mode = mode;
         }
-    }
-
-    pub fn perform(self, state: &mut EditorState) {
-        let radius_m =
-            selected(state).map_or(state.brush.radius_m, |(entity, terrain)| state.brush.radius_on(entity, terrain));
-        match self {
-            Self::Use(mode) => (state.tool, state.brush.mode) = (Tool::Terrain, mode),
-            Self::Smaller => state.brush.radius_m = trim_rounding_error(radius_m / RADIUS_STEP),
-            Self::Larger => state.brush.radius_m = trim_rounding_error(radius_m * RADIUS_STEP),
-        }
+        BrushAction::Smaller => state.brush.radius_m = to_two_significant_digits(radius_m / RADIUS_STEP),
+        BrushAction::Larger => state.brush.radius_m = to_two_significant_digits(radius_m * RADIUS_STEP),
     }
 }
 
-/// To two significant digits.
-fn trim_rounding_error(length: f64) -> f64 {
+fn to_two_significant_digits(length: f64) -> f64 {
     format!("{length:.1e}").parse().unwrap_or(length)
-}
-
-pub fn new_terrain() -> Terrain {
-    Terrain::flat([NEW_CELLS; 2], 1.0)
 }
 
 /// Adds a terrain at the origin, and takes up the brush.
@@ -114,11 +60,6 @@ pub fn create(mut entity: Entity, state: &mut EditorState) {
     }
     state.create(entity);
     state.tool = Tool::Terrain;
-}
-
-/// The primary selected entity, if it has a terrain.
-pub fn selected(state: &EditorState) -> Option<(EntityRef<'_>, &Terrain)> {
-    with_terrain(state.scene().entity(state.selection.primary()?)?)
 }
 
 fn with_terrain(entity: EntityRef<'_>) -> Option<(EntityRef<'_>, &Terrain)> {

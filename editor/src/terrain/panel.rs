@@ -4,10 +4,10 @@ use egui::Ui;
 use jarvig_core::component::Terrain;
 use jarvig_core::limits::TERRAIN_CELLS;
 
-use super::{BrushAction, BrushMode, radius_range, selected};
-use crate::actions::{Action, menus};
-use crate::files::Purpose;
-use crate::state::{EditorState, Tool};
+use super::radius_range;
+use crate::action::{Action, BrushAction, BrushMode, Purpose, Tool};
+use crate::commands::menus;
+use crate::state::EditorState;
 use crate::theme::{color, icon, size};
 use crate::widgets::{Number, column_width, drop_down, labelled, property_row, section};
 
@@ -18,7 +18,7 @@ const FEWEST_CELLS: u32 = 32;
 
 /// The section with the brush's settings and the heightmap's buttons.
 pub fn brush_section(ui: &mut Ui, state: &mut EditorState) {
-    let Some((entity, terrain)) = selected(state) else { return };
+    let Some((entity, terrain)) = state.selected_terrain() else { return };
     let (radius_m, range) = (state.brush.radius_on(entity, terrain), radius_range(entity, terrain));
     let rows = |ui: &mut Ui| {
         property_row(ui, "Brush", |ui| {

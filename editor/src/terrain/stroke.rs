@@ -5,7 +5,8 @@ use glam::{DVec3, Vec3Swizzles};
 use jarvig_core::terrain::{Brush, BrushKind};
 use jarvig_core::{Edit, EntityRef, EntityUuid, Ray, RayHit};
 
-use super::{BrushMode, stretch, with_terrain};
+use super::{stretch, with_terrain};
+use crate::action::BrushMode;
 use crate::state::EditorState;
 
 /// Every dab works for at least this long, so that a click leaves a mark.

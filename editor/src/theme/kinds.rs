@@ -1,8 +1,9 @@
-//! The icon and colour of each kind of component.
+//! The icon and colour of each kind of component, mesh and log message.
 
 use egui::Color32;
 use jarvig_core::EntityRef;
 use jarvig_core::component::{ComponentKind, Mesh, MeshRenderer};
+use tracing::Level;
 
 use super::{color, icon};
 
@@ -42,5 +43,13 @@ pub fn of_entity(entity: EntityRef) -> (&'static str, Color32) {
         (Some(ComponentKind::MeshRenderer), Some(renderer)) => (of_mesh(&renderer.mesh), color::GEOMETRY),
         (Some(kind), _) => of_component(kind),
         (None, _) => (icon::FOLDER_SIMPLE, color::TEXT_WEAK),
+    }
+}
+
+pub fn of_log_level(level: Level) -> (&'static str, Color32) {
+    match level {
+        Level::ERROR => (icon::X_CIRCLE, color::ERROR),
+        Level::WARN => (icon::WARNING, color::WARNING),
+        _ => (icon::INFO, color::TEXT_FAINT),
     }
 }

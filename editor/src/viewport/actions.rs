@@ -1,99 +1,12 @@
-//! What the viewport can be asked to do, by menu, button, shortcut or the command palette.
+//! Performing the viewport's actions, and whether each is enabled or switched on.
 
-use egui::{Key, Modifiers};
 use jarvig_core::internal::arrange::bounds_around;
 use jarvig_core::internal::compose::topmost;
 use jarvig_core::{Edit, EntityRef, EntityUuid, WorldBounds};
-use jarvig_render::ViewMode;
 
-use super::camera::Side;
 use super::{Viewport, with_camera};
-use crate::actions::ActionInfo;
-use crate::state::{EditorState, Tool};
-use crate::theme::icon;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ViewportAction {
-    UseTool(Tool),
-    LocalAxes,
-    Snapping,
-    DropToFloor,
-    AlignWithView,
-    FrameSelection,
-    FrameAll,
-    ViewFrom(Side),
-    Orthographic,
-    LookThrough,
-    Mode(ViewMode),
-    FreezeCut,
-    Overlays,
-    Grid,
-    Icons,
-    PreviewSun,
-    Statistics,
-    RecaptureProbes,
-    ReloadAssets,
-}
-
-impl ViewportAction {
-    pub const TOOLS: [Tool; 6] = [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Shape, Tool::Terrain];
-
-    /// For the shortcuts and the command palette.
-    pub fn all() -> Vec<Self> {
-        use ViewportAction::*;
-        let mut all = Vec::from(Self::TOOLS.map(UseTool));
-        all.extend([LocalAxes, Snapping, DropToFloor, AlignWithView, FrameSelection, FrameAll]);
-        all.extend(Side::ALL.map(ViewFrom));
-        all.extend([Orthographic, LookThrough, Overlays, Grid, Icons, PreviewSun, Statistics, FreezeCut]);
-        all.extend([RecaptureProbes, ReloadAssets]);
-        all.extend(ViewMode::ALL.iter().copied().map(Mode));
-        all
-    }
-
-    pub fn info(self) -> ActionInfo {
-        let keyed = |icon, label, key| ActionInfo::new(icon, label).key(Modifiers::NONE, key);
-        match self {
-            Self::UseTool(Tool::Select) => keyed(icon::CURSOR, "Select Tool", Key::Q),
-            Self::UseTool(Tool::Move) => keyed(icon::ARROWS_OUT_CARDINAL, "Move Tool", Key::W),
-            Self::UseTool(Tool::Rotate) => keyed(icon::ARROWS_CLOCKWISE, "Rotate Tool", Key::E),
-            Self::UseTool(Tool::Scale) => keyed(icon::RESIZE, "Scale Tool", Key::R),
-            Self::UseTool(Tool::Shape) => keyed(icon::BOUNDING_BOX, "Block Shape Tool", Key::T),
-            Self::UseTool(Tool::Terrain) => keyed(icon::PAINT_BRUSH, "Terrain Brush", Key::B),
-            Self::LocalAxes => keyed(icon::VECTOR_THREE, "Local Axes", Key::X),
-            Self::Snapping => keyed(icon::MAGNET, "Snapping", Key::Y),
-            Self::DropToFloor => keyed(icon::ARROW_LINE_DOWN, "Drop to Floor", Key::End),
-            Self::AlignWithView => {
-                ActionInfo::new(icon::CROSSHAIR, "Align Selection with View").key(Modifiers::ALT, Key::Num0)
-            }
-            Self::FrameSelection => keyed(icon::CORNERS_OUT, "Frame Selection", Key::F),
-            Self::FrameAll => keyed(icon::FRAME_CORNERS, "Frame All", Key::Home),
-            Self::ViewFrom(side) => {
-                let modifiers = if side.is_positive() { Modifiers::NONE } else { Modifiers::ALT };
-                let glyph = [
-                    icon::ARROW_LEFT,
-                    icon::ARROW_RIGHT,
-                    icon::ARROW_DOWN,
-                    icon::ARROW_UP,
-                    icon::ARROW_UP_RIGHT,
-                    icon::ARROW_DOWN_LEFT,
-                ];
-                ActionInfo::new(glyph[side as usize], format!("{} View", side.name()))
-                    .key(modifiers, [Key::Num3, Key::Num7, Key::Num1][side.axis()])
-            }
-            Self::Orthographic => keyed(icon::PERSPECTIVE, "Orthographic", Key::Num5),
-            Self::LookThrough => keyed(icon::VIDEO_CAMERA, "Look Through Camera", Key::Num0),
-            Self::Mode(mode) => ActionInfo::new(icon::CIRCLE_HALF, format!("Shading: {}", mode.label())),
-            Self::FreezeCut => ActionInfo::new(icon::SNOWFLAKE, "Freeze Culling and Detail"),
-            Self::Overlays => keyed(icon::STACK, "Show Overlays", Key::G),
-            Self::Grid => ActionInfo::new(icon::GRID_FOUR, "Show Grid"),
-            Self::Icons => ActionInfo::new(icon::LIGHTBULB, "Show Icons"),
-            Self::PreviewSun => ActionInfo::new(icon::SUN_DIM, "Preview Sun"),
-            Self::Statistics => keyed(icon::GAUGE, "Show Statistics", Key::F3),
-            Self::RecaptureProbes => ActionInfo::new(icon::DISCO_BALL, "Recapture Probes"),
-            Self::ReloadAssets => ActionInfo::new(icon::ARROW_COUNTER_CLOCKWISE, "Reload Models and Textures"),
-        }
-    }
-}
+use crate::action::ViewportAction;
+use crate::state::EditorState;
 
 impl Viewport {
     pub fn allows(&self, action: ViewportAction, state: &EditorState) -> bool {

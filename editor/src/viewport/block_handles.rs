@@ -5,10 +5,10 @@ use glam::DVec3;
 use jarvig_core::internal::arrange::{BlockDrag, BlockHandle};
 use jarvig_core::{EntityUuid, Ray};
 
-use super::camera::Side;
 use super::sight::Sight;
 use super::snapping::{Snapping, snap};
 use super::wires::Wires;
+use crate::action::Side;
 use crate::state::EditorState;
 use crate::theme::{color, size};
 

@@ -8,49 +8,13 @@ use jarvig_core::internal::project::ViewportPose;
 use jarvig_core::{Pose, WorldBounds};
 
 use super::sight::Lens;
+use crate::action::Side;
 
 const FOCUS_RANGE_M: (f64, f64) = (0.05, 1e7);
 pub const SPEED_RANGE_M_S: (f64, f64) = (0.1, 2000.0);
 /// A light, or anything else with no size, is framed as a box that reaches this far.
 const POINT_RADIUS_M: f64 = 1.5;
 const FRAMING_MARGIN: f64 = 1.25;
-
-/// A side from which to look along an axis.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Side {
-    Right,
-    Left,
-    Top,
-    Bottom,
-    Front,
-    Back,
-}
-
-impl Side {
-    /// In the order of a block's faces.
-    pub const ALL: [Self; 6] = [Self::Right, Self::Left, Self::Top, Self::Bottom, Self::Front, Self::Back];
-
-    /// 0 to 2 for X, Y and Z.
-    pub fn axis(self) -> usize {
-        self as usize / 2
-    }
-
-    pub fn is_positive(self) -> bool {
-        (self as usize).is_multiple_of(2)
-    }
-
-    pub fn outward(self) -> DVec3 {
-        DVec3::AXES[self.axis()] * if self.is_positive() { 1.0 } else { -1.0 }
-    }
-
-    pub fn name(self) -> &'static str {
-        ["Right", "Left", "Top", "Bottom", "Front", "Back"][self as usize]
-    }
-
-    fn yaw_and_pitch(self) -> (f64, f64) {
-        [(FRAC_PI_2, 0.0), (-FRAC_PI_2, 0.0), (0.0, -FRAC_PI_2), (0.0, FRAC_PI_2), (0.0, 0.0), (PI, 0.0)][self as usize]
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Projection {
@@ -127,7 +91,7 @@ impl EditorCamera {
 
     /// The side that it looks from, if it looks exactly along an axis.
     pub fn side(&self) -> Option<Side> {
-        Side::ALL.into_iter().find(|side| side.yaw_and_pitch() == (self.yaw, self.pitch))
+        Side::ALL.into_iter().find(|&side| yaw_and_pitch_from(side) == (self.yaw, self.pitch))
     }
 
     pub fn focus(&self) -> DVec3 {
@@ -192,7 +156,7 @@ impl EditorCamera {
 
     pub fn view_from(&mut self, side: Side) {
         let focus = self.focus();
-        (self.yaw, self.pitch) = side.yaw_and_pitch();
+        (self.yaw, self.pitch) = yaw_and_pitch_from(side);
         self.look_at(focus, self.focus_m);
         if self.projection == Projection::Perspective {
             self.projection = Projection::AxisOrthographic;
@@ -209,6 +173,18 @@ impl EditorCamera {
         self.focus_m = distance_m.clamp(FOCUS_RANGE_M.0, FOCUS_RANGE_M.1);
         self.position = focus - self.pose().forward() * self.focus_m;
         self.knows_focus = true;
+    }
+}
+
+/// The angles of a camera that looks at its focus from this side.
+fn yaw_and_pitch_from(side: Side) -> (f64, f64) {
+    match side {
+        Side::Right => (FRAC_PI_2, 0.0),
+        Side::Left => (-FRAC_PI_2, 0.0),
+        Side::Top => (0.0, -FRAC_PI_2),
+        Side::Bottom => (0.0, FRAC_PI_2),
+        Side::Front => (0.0, 0.0),
+        Side::Back => (PI, 0.0),
     }
 }
 

@@ -3,8 +3,9 @@
 use egui::menu::MenuRoot;
 use egui::{Pos2, Response, Ui};
 
-use super::{Viewport, ViewportAction};
-use crate::actions::{Action, menus};
+use super::Viewport;
+use crate::action::{Action, ViewportAction};
+use crate::commands::menus;
 use crate::state::EditorState;
 use crate::theme::icon;
 use crate::widgets::submenu;

@@ -10,7 +10,7 @@ use jarvig_core::uuid::Uuid;
 use super::Viewport;
 use super::captions::tip;
 use super::wires::Wires;
-use crate::actions::Action;
+use crate::action::Action;
 use crate::content::ContentItem;
 use crate::state::EditorState;
 use crate::theme::color;

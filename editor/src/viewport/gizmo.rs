@@ -13,7 +13,8 @@ use transform_gizmo_egui::{GizmoConfig, GizmoInteraction, GizmoMode, GizmoResult
 
 use super::sight::Sight;
 use super::snapping::{Snapping, snap};
-use crate::state::{EditorState, Tool};
+use crate::action::Tool;
+use crate::state::EditorState;
 use crate::theme::{color, size};
 
 const AXIS_NAMES: [&str; 3] = ["X", "Y", "Z"];

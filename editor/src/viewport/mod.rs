@@ -29,7 +29,6 @@ mod toolbar;
 mod triad;
 mod wires;
 
-pub use actions::ViewportAction;
 use egui::{Pos2, Rect, Sense, Ui, UiBuilder, WidgetInfo, WidgetType, vec2};
 use glam::DVec3;
 use jarvig_core::component::{Camera, DirectionalLight, PointLight, SpotLight};

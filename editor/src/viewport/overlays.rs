@@ -8,9 +8,9 @@ use jarvig_core::internal::text::printable;
 use super::captions::{caption, tip};
 use super::navigation::Navigation;
 use super::pointer::{Gesture, Held};
-use super::{Viewport, ViewportAction, has_lights, side_grid, statistics, triad, wires};
-use crate::actions::Action;
-use crate::state::{EditorState, Tool};
+use super::{Viewport, has_lights, side_grid, statistics, triad, wires};
+use crate::action::{Action, Tool, ViewportAction};
+use crate::state::EditorState;
 use crate::theme::{color, size};
 
 /// Ranges are drawn for no more of the selected entities than this.

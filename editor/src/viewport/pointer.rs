@@ -8,7 +8,8 @@ use super::block_handles::{BlockHandles, HandleDrag};
 use super::gizmo::{Gizmo, GizmoDrag};
 use super::navigation::Navigation;
 use super::{Viewport, triad};
-use crate::state::{EditorState, Tool};
+use crate::action::Tool;
+use crate::state::EditorState;
 use crate::terrain::Stroke;
 
 /// A press that strays no further than this is a click.

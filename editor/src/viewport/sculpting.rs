@@ -6,7 +6,8 @@ use jarvig_core::component::Terrain;
 
 use super::Viewport;
 use super::pointer::{Gesture, Held};
-use crate::state::{EditorState, Tool};
+use crate::action::Tool;
+use crate::state::EditorState;
 use crate::terrain::{Stroke, ring_at};
 
 impl Viewport {

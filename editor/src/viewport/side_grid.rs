@@ -3,9 +3,9 @@
 use egui::Painter;
 use glam::DVec3;
 
-use super::camera::Side;
 use super::sight::Sight;
 use super::wires::Wires;
+use crate::action::Side;
 use crate::theme::color;
 
 /// Lines closer together than this many points give way to the next power of ten.

@@ -4,8 +4,8 @@ use egui::{Align, Frame, Layout, Rect, RichText, Ui, UiBuilder};
 
 use super::picture::Picture;
 use crate::state::EditorState;
+use crate::text::grouped;
 use crate::theme::{color, size};
-use crate::widgets::grouped;
 
 pub fn show(ui: &mut Ui, room: Rect, picture: Option<&Picture>, state: &EditorState) {
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(room));

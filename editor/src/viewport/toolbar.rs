@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 use egui::{Frame, Grid, Layout, Response, Ui, Vec2, WidgetType};
 use jarvig_render::ViewMode;
 
-use super::camera::{SPEED_RANGE_M_S, Side};
-use super::{Viewport, ViewportAction};
-use crate::actions::ActionInfo;
+use super::Viewport;
+use super::camera::SPEED_RANGE_M_S;
+use crate::action::{Side, ViewportAction};
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
-use crate::widgets::{Number, icon_button, labelled, menu_item, property_row, submenu};
+use crate::widgets::{ActionInfo, Number, icon_button, labelled, menu_item, property_row, submenu};
 
 /// In a narrower strip, the menus show only their icons.
 const ROOM_FOR_NAMES: f32 = 690.0;

@@ -3,7 +3,7 @@
 use egui::{Align2, FontId, Rect, Sense, Stroke, Ui, Vec2, WidgetInfo, WidgetType, vec2};
 use glam::DQuat;
 
-use super::camera::Side;
+use crate::action::Side;
 use crate::theme::{color, size};
 
 /// Where it stands in the picture.

@@ -3,8 +3,7 @@
 use egui::{Button, Color32, ComboBox, Id, Rect, Response, RichText, Sense, Ui, Vec2, WidgetInfo, WidgetType, vec2};
 use jarvig_core::internal::text::printable;
 
-use super::{paint_icon, with_icon};
-use crate::actions::ActionInfo;
+use super::{ActionInfo, paint_icon, with_icon};
 use crate::theme::{color, icon, size};
 
 /// Names a control that shows something other than its name.

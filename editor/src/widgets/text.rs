@@ -48,22 +48,3 @@ pub fn with_icon(icon: &str, icon_ink: Color32, label: &str) -> LayoutJob {
     job.append(&printable(label), size::GAP - 1.0, format(size::TEXT, Color32::PLACEHOLDER));
     job
 }
-
-/// "1 entity", "12,000 entities".
-pub fn count(number: usize, one: &str, many: &str) -> String {
-    format!("{} {}", grouped(number as u64), if number == 1 { one } else { many })
-}
-
-/// With commas between thousands.
-pub fn grouped(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn counts_are_grouped_in_thousands() {
-        let spelled = [1, 999, 1000, 101_003, 1_234_567].map(|number| super::count(number, "cube", "cubes"));
-        assert_eq!(spelled, ["1 cube", "999 cubes", "1,000 cubes", "101,003 cubes", "1,234,567 cubes"]);
-    }
-}

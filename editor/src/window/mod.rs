@@ -15,7 +15,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::window::{Window, WindowId};
 
 use self::screen::Screen;
-use crate::actions::Action;
+use crate::action::Action;
 use crate::editor::{Editor, WindowRequest};
 
 /// A device that is lost this often in a row, each time within `STEADY`, is given up on.

@@ -3,7 +3,7 @@
 use egui::{Align2, Context, Id, LayerId, Order, Stroke, StrokeKind};
 use jarvig_core::internal::project::{MODEL_EXTENSIONS, has_extension};
 
-use super::Action;
+use crate::action::Action;
 use crate::state::EditorState;
 use crate::theme::{color, fonts, size};
 

@@ -3,21 +3,22 @@
 use egui::Context;
 use jarvig_core::{Entity, EntityRef};
 
-use super::{Action, palette};
-use crate::create::Creatable;
-use crate::editor::{Editor, WindowRequest};
+use super::{Editor, WindowRequest};
+use crate::action::{Action, Creatable, Tab};
+use crate::commands::palette;
 use crate::files::Destination;
-use crate::shell::{HelpPage, Tab};
+use crate::shell::HelpPage;
+use crate::terrain;
 
 const ZOOM_STEP: f32 = 0.125;
 
 impl Editor {
-    pub(crate) fn allows(&self, action: &Action) -> bool {
+    pub(super) fn allows(&self, action: &Action) -> bool {
         action.is_allowed(&self.state)
             && !matches!(action, Action::Viewport(action) if !self.viewport.allows(*action, &self.state))
     }
 
-    pub(crate) fn perform(&mut self, ctx: &Context, action: Action) {
+    pub(super) fn perform(&mut self, ctx: &Context, action: Action) {
         use Action::*;
         if !self.allows(&action) {
             return;
@@ -75,7 +76,7 @@ impl Editor {
                 state.select_if_present(state.scene().settings().entity);
             }
 
-            Create(kind @ Creatable::Terrain) => crate::terrain::create(kind.entity(), state),
+            Create(kind @ Creatable::Terrain) => terrain::create(kind.entity(), state),
             Create(kind) => self.create_in_view(kind.entity()),
             CreateChild(kind) => {
                 let mut entity = kind.entity();
@@ -90,7 +91,7 @@ impl Editor {
             QuickCreate => self.palette = Some(palette::Palette::new(Some("Create"))),
 
             Viewport(action) => self.viewport.perform(action, state),
-            Terrain(action) => action.perform(state),
+            Terrain(action) => terrain::perform(action, state),
             ImportHeightmap(path) => files.heightmaps.import(ctx, state, path),
             ExportHeightmap(path) => files.heightmaps.export(ctx, state, path),
 

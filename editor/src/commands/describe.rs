@@ -3,14 +3,10 @@
 use egui::{Key, Modifiers};
 use jarvig_core::Phase;
 
-use super::{Action, ActionInfo};
-use crate::create::Creatable;
-use crate::files::{Purpose, Template};
-use crate::shell::Tab;
+use crate::action::{Action, BrushAction, Creatable, Purpose, Tab, Template, Tool, ViewportAction};
 use crate::state::EditorState;
-use crate::terrain::BrushAction;
 use crate::theme::icon;
-use crate::viewport::ViewportAction;
+use crate::widgets::ActionInfo;
 
 const NONE: Modifiers = Modifiers::NONE;
 const CTRL: Modifiers = Modifiers::COMMAND;
@@ -108,6 +104,78 @@ impl Action {
             Controls => new(icon::MOUSE, "Mouse Controls").key(NONE, Key::F1),
             RestartGraphics => new(icon::ARROWS_CLOCKWISE, "Restart Graphics"),
             About => new(icon::INFO, "About JARVIG"),
+        }
+    }
+}
+
+impl ViewportAction {
+    pub fn info(self) -> ActionInfo {
+        let keyed = |icon, label, key| ActionInfo::new(icon, label).key(Modifiers::NONE, key);
+        match self {
+            Self::UseTool(Tool::Select) => keyed(icon::CURSOR, "Select Tool", Key::Q),
+            Self::UseTool(Tool::Move) => keyed(icon::ARROWS_OUT_CARDINAL, "Move Tool", Key::W),
+            Self::UseTool(Tool::Rotate) => keyed(icon::ARROWS_CLOCKWISE, "Rotate Tool", Key::E),
+            Self::UseTool(Tool::Scale) => keyed(icon::RESIZE, "Scale Tool", Key::R),
+            Self::UseTool(Tool::Shape) => keyed(icon::BOUNDING_BOX, "Block Shape Tool", Key::T),
+            Self::UseTool(Tool::Terrain) => keyed(icon::PAINT_BRUSH, "Terrain Brush", Key::B),
+            Self::LocalAxes => keyed(icon::VECTOR_THREE, "Local Axes", Key::X),
+            Self::Snapping => keyed(icon::MAGNET, "Snapping", Key::Y),
+            Self::DropToFloor => keyed(icon::ARROW_LINE_DOWN, "Drop to Floor", Key::End),
+            Self::AlignWithView => {
+                ActionInfo::new(icon::CROSSHAIR, "Align Selection with View").key(Modifiers::ALT, Key::Num0)
+            }
+            Self::FrameSelection => keyed(icon::CORNERS_OUT, "Frame Selection", Key::F),
+            Self::FrameAll => keyed(icon::FRAME_CORNERS, "Frame All", Key::Home),
+            Self::ViewFrom(side) => {
+                let modifiers = if side.is_positive() { Modifiers::NONE } else { Modifiers::ALT };
+                let glyph = [
+                    icon::ARROW_LEFT,
+                    icon::ARROW_RIGHT,
+                    icon::ARROW_DOWN,
+                    icon::ARROW_UP,
+                    icon::ARROW_UP_RIGHT,
+                    icon::ARROW_DOWN_LEFT,
+                ];
+                ActionInfo::new(glyph[side as usize], format!("{} View", side.name()))
+                    .key(modifiers, [Key::Num3, Key::Num7, Key::Num1][side.axis()])
+            }
+            Self::Orthographic => keyed(icon::PERSPECTIVE, "Orthographic", Key::Num5),
+            Self::LookThrough => keyed(icon::VIDEO_CAMERA, "Look Through Camera", Key::Num0),
+            Self::Mode(mode) => ActionInfo::new(icon::CIRCLE_HALF, format!("Shading: {}", mode.label())),
+            Self::FreezeCut => ActionInfo::new(icon::SNOWFLAKE, "Freeze Culling and Detail"),
+            Self::Overlays => keyed(icon::STACK, "Show Overlays", Key::G),
+            Self::Grid => ActionInfo::new(icon::GRID_FOUR, "Show Grid"),
+            Self::Icons => ActionInfo::new(icon::LIGHTBULB, "Show Icons"),
+            Self::PreviewSun => ActionInfo::new(icon::SUN_DIM, "Preview Sun"),
+            Self::Statistics => keyed(icon::GAUGE, "Show Statistics", Key::F3),
+            Self::RecaptureProbes => ActionInfo::new(icon::DISCO_BALL, "Recapture Probes"),
+            Self::ReloadAssets => ActionInfo::new(icon::ARROW_COUNTER_CLOCKWISE, "Reload Models and Textures"),
+        }
+    }
+}
+
+impl BrushAction {
+    pub fn info(self) -> ActionInfo {
+        match self {
+            Self::Use(mode) => {
+                let icons = [icon::ARROW_FAT_LINE_UP, icon::ARROW_FAT_LINE_DOWN, icon::WAVES, icon::EQUALS];
+                ActionInfo::new(icons[mode as usize], mode.label())
+            }
+            Self::Smaller => ActionInfo::new(icon::MINUS_CIRCLE, "Smaller Brush").key(Modifiers::NONE, Key::Comma),
+            Self::Larger => ActionInfo::new(icon::PLUS_CIRCLE, "Larger Brush").key(Modifiers::NONE, Key::Period),
+        }
+    }
+}
+
+impl Tab {
+    pub fn icon(self) -> &'static str {
+        match self {
+            Self::Viewport => icon::CUBE_FOCUS,
+            Self::Outliner => icon::TREE_VIEW,
+            Self::Inspector => icon::SLIDERS_HORIZONTAL,
+            Self::Content => icon::SQUARES_FOUR,
+            Self::Problems => icon::WARNING,
+            Self::Log => icon::LIST_BULLETS,
         }
     }
 }

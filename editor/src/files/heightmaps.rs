@@ -31,7 +31,7 @@ impl Heightmaps {
 
     /// Starts to read the heights of the selected terrain from a file.
     pub fn import(&mut self, ctx: &Context, state: &mut EditorState, path: PathBuf) {
-        let Some((entity, terrain)) = super::selected(state) else { return };
+        let Some((entity, terrain)) = state.selected_terrain() else { return };
         let (world, entity, mut terrain) = (state.scene().world_id(), entity.uuid(), Box::new(terrain.clone()));
         self.start(ctx, state, move || {
             let refused = |cause: String| format!("{} was not imported: {cause}", printable_path(&path));
@@ -43,7 +43,7 @@ impl Heightmaps {
 
     /// Starts to write the heights of the selected terrain to a file.
     pub fn export(&mut self, ctx: &Context, state: &mut EditorState, path: PathBuf) {
-        let Some(terrain) = super::selected(state).map(|(_, terrain)| terrain.clone()) else { return };
+        let Some(terrain) = state.selected_terrain().map(|(_, terrain)| terrain.clone()) else { return };
         self.start(ctx, state, move || write(&terrain, &path).map(Done::Written));
     }
 

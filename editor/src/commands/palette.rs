@@ -2,10 +2,10 @@
 
 use egui::{Align2, Context, FontId, Frame, Id, Key, Modal, Modifiers, ScrollArea, Sense, Ui, vec2};
 
-use super::{Action, ActionInfo};
+use crate::action::Action;
 use crate::state::EditorState;
 use crate::theme::{color, size};
-use crate::widgets::{list_row, paint_marked_text, paint_text, search_field};
+use crate::widgets::{ActionInfo, list_row, paint_marked_text, paint_text, search_field};
 
 pub struct Palette {
     query: String,

@@ -1,4 +1,16 @@
-//! The whole editor but its window. It runs with no display and no GPU.
+//! The whole editor except its window. It runs without a display or a GPU, which is how the tests drive it.
+//!
+//! [`Editor`] owns the [`EditorState`] and every panel. [`Editor::ui`] runs one frame, in this order:
+//!
+//! 1. It takes the results of background work, and ticks the running game.
+//! 2. It turns shortcuts and dropped files into actions.
+//! 3. It draws the bars, the panels and the dialogs. They may edit the world and queue more actions.
+//! 4. It performs the queued actions (`perform`).
+//! 5. It polls the session, and starts the background work that the frame's changes call for.
+//!
+//! What needs the window, such as reading the clipboard, is left for the caller as a [`WindowRequest`].
+
+mod perform;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -9,16 +21,16 @@ use jarvig_core::{Game, Phase};
 use jarvig_render::RenderError;
 use jarvig_render::internal::Gpu;
 
-use crate::actions::dropped_files;
-use crate::actions::palette::Palette;
-use crate::actions::shortcuts;
+use crate::action::Tab;
+use crate::commands::palette::Palette;
+use crate::commands::{dropped_files, shortcuts};
 use crate::content::ContentBrowser;
 use crate::files::{Arrival, Files};
 use crate::inspector::Inspector;
 use crate::log::Log;
 use crate::outliner::Outliner;
 use crate::problems::ProblemList;
-use crate::shell::{Alert, Dock, HelpPage, Tab};
+use crate::shell::{self, Alert, Dock, HelpPage, Panels};
 use crate::state::EditorState;
 use crate::theme::fonts::Fonts;
 use crate::theme::{color, style};
@@ -38,15 +50,15 @@ pub struct Editor {
     pub state: EditorState,
     pub viewport: Viewport,
     pub window_requests: Vec<WindowRequest>,
-    pub(crate) dock: Dock,
-    pub(crate) outliner: Outliner,
-    pub(crate) inspector: Inspector,
-    pub(crate) content: ContentBrowser,
-    pub(crate) problems: ProblemList,
-    pub(crate) files: Files,
-    pub(crate) palette: Option<Palette>,
-    pub(crate) help: Option<HelpPage>,
-    pub(crate) device_name: Option<String>,
+    dock: Dock,
+    outliner: Outliner,
+    inspector: Inspector,
+    content: ContentBrowser,
+    problems: ProblemList,
+    files: Files,
+    palette: Option<Palette>,
+    help: Option<HelpPage>,
+    device_name: Option<String>,
     alert: Alert,
     fonts: Fonts,
     /// The context that has been given the theme. A new device brings a new one.
@@ -117,12 +129,16 @@ impl Editor {
         ctx.layer_painter(LayerId::background()).rect_filled(ctx.screen_rect(), 0, color::BACKDROP);
 
         if self.state.has_level() {
-            self.menu_bar(ctx);
-            self.status_bar(ctx);
+            shell::menu_bar::show(ctx, &mut self.state, &mut self.viewport, self.files.preferences.recent());
+            shell::status_bar::show(ctx, &self.state, &self.viewport, &self.files);
         }
-        CentralPanel::default()
-            .frame(Frame::NONE)
-            .show(ctx, |ui| if self.state.has_level() { self.panels(ui) } else { self.start_screen(ui) });
+        CentralPanel::default().frame(Frame::NONE).show(ctx, |ui| {
+            if self.state.has_level() {
+                self.show_panels(ui);
+            } else {
+                shell::start_screen::show(ui, &self.state, &self.files);
+            }
+        });
         self.show_what_floats(ctx);
 
         let requests = self.state.take_requests();
@@ -227,6 +243,11 @@ impl Editor {
         if !self.files.is_asking(&self.state) {
             dropped_files::collect(ctx, &self.state);
         }
+    }
+
+    fn show_panels(&mut self, ui: &mut egui::Ui) {
+        let Self { dock, state, viewport, outliner, inspector, content, problems, .. } = self;
+        dock.show(ui, Panels { state, viewport, outliner, inspector, content, problems });
     }
 
     fn show_what_floats(&mut self, ctx: &Context) {

@@ -2,7 +2,7 @@
 
 use egui::{Context, Event, Key, KeyboardShortcut};
 
-use super::Action;
+use crate::action::Action;
 use crate::state::EditorState;
 
 /// While the user is `typing`, only what cannot be meant for the text is taken.

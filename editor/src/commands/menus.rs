@@ -2,11 +2,9 @@
 
 use egui::Ui;
 
-use super::Action;
-use crate::create::Creatable;
+use crate::action::{Action, Creatable, ViewportAction};
 use crate::state::EditorState;
 use crate::theme::{icon, size};
-use crate::viewport::ViewportAction;
 use crate::widgets::{icon_button, menu_item, submenu};
 
 pub fn item(ui: &mut Ui, state: &EditorState, action: Action) {

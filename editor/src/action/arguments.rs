@@ -1,0 +1,98 @@
+//! The arguments of the actions that deal with files, panels, new entities and the terrain brush.
+
+use serde::{Deserialize, Serialize};
+
+/// What a new level starts with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Template {
+    Empty,
+    Lit,
+}
+
+/// Why the file dialog is opened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Open,
+    SaveAs,
+    Import,
+    ImportHeightmap,
+    ExportHeightmap,
+    ProjectLocation,
+}
+
+/// A panel of the dock. The variants' names are the tabs' titles, and are stored in `layout.json`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Tab {
+    Viewport,
+    Outliner,
+    Inspector,
+    Content,
+    Problems,
+    Log,
+}
+
+impl Tab {
+    pub const ALL: [Self; 6] =
+        [Self::Viewport, Self::Outliner, Self::Inspector, Self::Content, Self::Problems, Self::Log];
+}
+
+/// An entry of the Create menu. The variants' names are the entries' labels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Creatable {
+    Block,
+    Terrain,
+    Cube,
+    Sphere,
+    Capsule,
+    Floor,
+    EmissivePanel,
+    DirectionalLight,
+    PointLight,
+    SpotLight,
+    ReflectionProbe,
+    Camera,
+    PlayerStart,
+    Group,
+}
+
+impl Creatable {
+    /// Every entry, grouped as in the menu.
+    pub const GROUPS: &[&[Self]] = &[
+        &[Self::Block, Self::Terrain],
+        &[Self::Cube, Self::Sphere, Self::Capsule, Self::Floor, Self::EmissivePanel],
+        &[Self::DirectionalLight, Self::PointLight, Self::SpotLight, Self::ReflectionProbe],
+        &[Self::Camera, Self::PlayerStart, Self::Group],
+    ];
+}
+
+/// What the terrain brush does to the ground. The variants' names appear in labels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BrushMode {
+    Raise,
+    Lower,
+    Smooth,
+    Flatten,
+}
+
+impl BrushMode {
+    pub const ALL: [Self; 4] = [Self::Raise, Self::Lower, Self::Smooth, Self::Flatten];
+
+    /// The name of its button and of its undo step.
+    pub fn label(self) -> String {
+        format!("{self:?} Terrain")
+    }
+}
+
+/// A change to the terrain brush's settings.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BrushAction {
+    Use(BrushMode),
+    Smaller,
+    Larger,
+}
+
+impl BrushAction {
+    pub fn all() -> impl Iterator<Item = Self> {
+        BrushMode::ALL.map(Self::Use).into_iter().chain([Self::Smaller, Self::Larger])
+    }
+}

@@ -1,0 +1,89 @@
+//! Everything that the user can ask the editor to do, as plain data.
+//!
+//! Menus, buttons, shortcuts and the command palette all produce an [`Action`], and queue it on the editor's state.
+//! The other types here are the arguments that actions carry.
+//!
+//! This module imports nothing from the rest of the crate, so every panel can use it. It does not say how an action
+//! is shown or when it is allowed (`commands` does), and it does not perform actions (`editor` does).
+
+mod arguments;
+mod viewport;
+
+use std::path::PathBuf;
+
+use jarvig_core::uuid::Uuid;
+
+pub use self::arguments::{BrushAction, BrushMode, Creatable, Purpose, Tab, Template};
+pub use self::viewport::{Side, Tool, ViewportAction};
+
+/// A request from the user. It is queued with `EditorState::request`, and performed after the panels are drawn.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    NewProject,
+    NewLevel(Template),
+    /// Opens the file dialog.
+    Choose(Purpose),
+    /// Opens a level or a project, after asking about unsaved work.
+    OpenPath(PathBuf),
+    ImportPath(PathBuf),
+    MakeStartupLevel(PathBuf),
+    Save,
+    Revert,
+    /// Looks for journals that a crashed editor left behind, and offers to restore them.
+    FindUnsavedWork,
+    StartScreen,
+    Quit,
+
+    Undo,
+    Redo,
+    Cut,
+    Copy,
+    /// Asks the window for the clipboard, which comes back as [`Action::PasteText`].
+    Paste,
+    PasteText(String),
+    Duplicate,
+    Delete,
+    Rename,
+    Group,
+    Unparent,
+    Hide,
+    ShowAll,
+    SelectAll,
+    SelectNone,
+    SelectParent,
+    SelectChildren,
+    Find,
+    WorldSettings,
+
+    Create(Creatable),
+    /// Creates an entity as a child of the primary selected entity.
+    CreateChild(Creatable),
+    /// Places the model that has this id in the project's catalog.
+    PlaceModel(Uuid),
+    /// Puts a texture set on the selection.
+    ApplyTextures(String),
+    /// Opens the command palette with only the Create menu's actions.
+    QuickCreate,
+
+    Viewport(ViewportAction),
+    Terrain(BrushAction),
+    /// Replaces the heights of the selected terrain.
+    ImportHeightmap(PathBuf),
+    ExportHeightmap(PathBuf),
+
+    Play,
+    Pause,
+    Step,
+    Stop,
+
+    Show(Tab),
+    ResetLayout,
+    ZoomIn,
+    ZoomOut,
+    ZoomReset,
+
+    Palette,
+    Controls,
+    RestartGraphics,
+    About,
+}

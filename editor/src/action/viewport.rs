@@ -1,0 +1,92 @@
+//! The actions of the viewport, and their arguments.
+
+use glam::DVec3;
+use jarvig_render::ViewMode;
+
+/// What the viewport can be asked to do.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ViewportAction {
+    UseTool(Tool),
+    LocalAxes,
+    Snapping,
+    DropToFloor,
+    AlignWithView,
+    FrameSelection,
+    FrameAll,
+    ViewFrom(Side),
+    Orthographic,
+    LookThrough,
+    Mode(ViewMode),
+    FreezeCut,
+    Overlays,
+    Grid,
+    Icons,
+    PreviewSun,
+    Statistics,
+    RecaptureProbes,
+    ReloadAssets,
+}
+
+impl ViewportAction {
+    pub const TOOLS: [Tool; 6] = [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Shape, Tool::Terrain];
+
+    /// Every viewport action, for the shortcuts and the command palette.
+    pub fn all() -> Vec<Self> {
+        use ViewportAction::*;
+        let mut all = Vec::from(Self::TOOLS.map(UseTool));
+        all.extend([LocalAxes, Snapping, DropToFloor, AlignWithView, FrameSelection, FrameAll]);
+        all.extend(Side::ALL.map(ViewFrom));
+        all.extend([Orthographic, LookThrough, Overlays, Grid, Icons, PreviewSun, Statistics, FreezeCut]);
+        all.extend([RecaptureProbes, ReloadAssets]);
+        all.extend(ViewMode::ALL.iter().copied().map(Mode));
+        all
+    }
+}
+
+/// What a drag with the left button does in the viewport.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tool {
+    Select,
+    #[default]
+    Move,
+    Rotate,
+    Scale,
+    /// Pulls the faces of a block.
+    Shape,
+    /// Sculpts the terrain under the pointer.
+    Terrain,
+}
+
+/// A side from which to look along an axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Right,
+    Left,
+    Top,
+    Bottom,
+    Front,
+    Back,
+}
+
+impl Side {
+    /// In the order of a block's faces.
+    pub const ALL: [Self; 6] = [Self::Right, Self::Left, Self::Top, Self::Bottom, Self::Front, Self::Back];
+
+    /// The index of its axis: 0 for X, 1 for Y and 2 for Z.
+    pub fn axis(self) -> usize {
+        self as usize / 2
+    }
+
+    pub fn is_positive(self) -> bool {
+        (self as usize).is_multiple_of(2)
+    }
+
+    /// The unit vector that points from the centre towards this side.
+    pub fn outward(self) -> DVec3 {
+        DVec3::AXES[self.axis()] * if self.is_positive() { 1.0 } else { -1.0 }
+    }
+
+    pub fn name(self) -> &'static str {
+        ["Right", "Left", "Top", "Bottom", "Front", "Back"][self as usize]
+    }
+}

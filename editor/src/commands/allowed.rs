@@ -1,0 +1,39 @@
+//! Which actions are enabled in the editor's current state.
+
+use jarvig_core::internal::lifecycle::LifecycleEvent;
+
+use crate::action::{Action, BrushAction, Purpose, Tool};
+use crate::state::EditorState;
+
+impl Action {
+    /// Whether the action can be performed now. A viewport action must also pass `Viewport::allows`.
+    pub fn is_allowed(&self, state: &EditorState) -> bool {
+        use Action::*;
+        let editing = !state.is_playing();
+        let selected = !state.selection.is_empty();
+        match self {
+            NewProject | NewLevel(_) | Choose(Purpose::Open) | OpenPath(_) | ImportPath(_) | FindUnsavedWork | Quit => {
+                true
+            }
+            ZoomIn | ZoomOut | ZoomReset | Palette | Controls | RestartGraphics | About => true,
+            _ if !state.has_level() => false,
+            Choose(Purpose::Import) => state.project().is_some(),
+            MakeStartupLevel(level) => state.project().is_some_and(|project| project.startup_level() != *level),
+            Choose(Purpose::ImportHeightmap | Purpose::ExportHeightmap) => state.selected_terrain().is_some(),
+            Terrain(BrushAction::Smaller | BrushAction::Larger) => state.tool == Tool::Terrain,
+            Revert => editing && state.session.path().is_some() && state.session.is_dirty(),
+            Undo => editing && state.authored().undo_label().is_some(),
+            Redo => editing && state.authored().redo_label().is_some(),
+            Cut | Copy | Duplicate | Delete | Rename | Group | CreateChild(_) | ApplyTextures(_) => selected,
+            SelectNone | SelectParent | SelectChildren | Unparent => selected,
+            Hide => editing && selected,
+            ShowAll => editing && !state.hidden.is_empty(),
+            // Play first loads the level, and the lifecycle can always start a level that it has loaded.
+            Play => state.lifecycle_allows(LifecycleEvent::Load),
+            Pause => state.lifecycle_allows(LifecycleEvent::Pause) || state.lifecycle_allows(LifecycleEvent::Resume),
+            Step => state.lifecycle_allows(LifecycleEvent::Step),
+            Stop => state.lifecycle_allows(LifecycleEvent::Stop),
+            _ => true,
+        }
+    }
+}

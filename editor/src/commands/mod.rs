@@ -1,0 +1,14 @@
+//! How actions are offered to the user.
+//!
+//! `describe` gives each [`Action`](crate::action::Action) its label, icon and shortcuts, and `allowed` decides
+//! whether it is enabled. [`menus`], [`shortcuts`], [`palette`] and [`dropped_files`] turn clicks, keys and dropped
+//! files into actions.
+//!
+//! Nothing here performs an action or imports a panel. Actions are queued on the state, and `editor` performs them.
+
+mod allowed;
+mod describe;
+pub mod dropped_files;
+pub mod menus;
+pub mod palette;
+pub mod shortcuts;

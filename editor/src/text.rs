@@ -1,0 +1,52 @@
+//! Formatting numbers and identifiers for display.
+
+/// A number with its noun: "1 entity", "12,000 entities".
+pub fn count(number: usize, one: &str, many: &str) -> String {
+    format!("{} {}", grouped(number as u64), if number == 1 { one } else { many })
+}
+
+/// A number with commas between the thousands.
+pub fn grouped(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+}
+
+/// Turns an identifier into a title: `ParametricBlock` becomes "Parametric Block", and `on-demand` "On Demand".
+pub fn title(name: &str) -> String {
+    let mut words: Vec<String> = Vec::new();
+    for piece in name.split(['_', '-', ' ']) {
+        for (index, letter) in piece.chars().enumerate() {
+            match words.last_mut() {
+                Some(word) if index > 0 && !(letter.is_uppercase() && word.ends_with(char::is_lowercase)) => {
+                    word.push(letter)
+                }
+                _ => words.push(letter.to_uppercase().collect()),
+            }
+        }
+    }
+    let spelled = words.iter().map(|word| match word.as_str() {
+        "Color" => "Colour",
+        "Colors" => "Colours",
+        "Uv" => "UV",
+        "Fov" => "FOV",
+        "Lod" => "LOD",
+        "Directx" => "DirectX",
+        "Opengl" => "OpenGL",
+        other => other,
+    });
+    spelled.collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn counts_are_grouped_in_thousands() {
+        let spelled = [1, 999, 1000, 101_003, 1_234_567].map(|number| super::count(number, "cube", "cubes"));
+        assert_eq!(spelled, ["1 cube", "999 cubes", "1,000 cubes", "101,003 cubes", "1,234,567 cubes"]);
+    }
+
+    #[test]
+    fn names_in_any_spelling_become_titles() {
+        let titles = ["ParametricBlock", "on-demand", "uv_scale", "Horizontal XZ"].map(super::title);
+        assert_eq!(titles, ["Parametric Block", "On Demand", "UV Scale", "Horizontal XZ"]);
+    }
+}
