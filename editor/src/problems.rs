@@ -8,7 +8,7 @@ use jarvig_core::{Problem, Problems};
 
 use crate::action::{Action, ViewportAction};
 use crate::state::EditorState;
-use crate::task::Task;
+use crate::task::{self, Task};
 use crate::theme::{color, icon, size};
 use crate::widgets::{empty_state, list_area, list_row, paint_marked_text, paint_text};
 
@@ -34,18 +34,24 @@ impl ProblemList {
         self.check.is_some()
     }
 
-    pub fn keep_up(&mut self, ctx: &Context, state: &EditorState) {
-        if let Some(found) = Task::finished(&mut self.check) {
-            if self.live != found {
+    /// Takes the result of the last check, and starts another if the level or the project's files have changed.
+    pub fn keep_up(&mut self, ctx: &Context, state: &mut EditorState) {
+        match Task::take_finished(&mut self.check) {
+            Some(Ok(found)) if found != self.live => {
+                self.live = found;
                 ctx.request_repaint();
             }
-            self.live = found;
+            Some(Ok(_)) | None => {}
+            Some(Err(error)) => state.report_error(error.to_string()),
         }
         let world = state.authored();
-        let now = Some((world.world_id(), world.history_point(), state.content_stamp()));
-        if self.check.is_none() && !state.in_drag() && std::mem::replace(&mut self.checked, now) != now {
-            let (level, project) = (world.to_document(), state.project().cloned());
-            self.check = Some(Task::start(ctx, move || reference_problems(&level, project.as_ref())));
+        let current = Some((world.world_id(), world.history_point(), state.content_stamp()));
+        if self.check.is_none() && !state.in_drag() && self.checked != current {
+            self.checked = current;
+            let level = world.to_document();
+            let project = state.project().cloned();
+            let check = move || reference_problems(&level, project.as_ref());
+            self.check = Some(task::spawn(ctx, "checking the level for problems", check));
         }
     }
 
@@ -86,5 +92,23 @@ impl ProblemList {
                 }
             }
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_check_that_panics_is_reported_and_not_repeated() {
+        let ctx = Context::default();
+        let mut state = EditorState::with_empty_level();
+        let mut list = ProblemList::default();
+        list.keep_up(&ctx, &mut state);
+        list.check = Some(task::panicked());
+
+        list.keep_up(&ctx, &mut state);
+        state.assert_reported_panic_once();
+        assert!(!list.is_checking());
     }
 }

@@ -1,42 +1,26 @@
-//! Work on another thread, which wakes the window when it is done.
+//! Starts background work that wakes the window when it ends.
+//!
+//! The owner of a [`Task`] polls it once a frame. It must show an error to the user, and must not start the same work
+//! again by itself.
 
-use std::sync::mpsc::{Receiver, TryRecvError, channel};
+pub use jarvig_core::internal::task::{Task, TaskResult};
 
-/// Dropping it abandons the result. The work still runs to its end.
-pub struct Task<T>(Receiver<T>);
-
-impl<T: Send + 'static> Task<T> {
-    pub fn start(ctx: &egui::Context, work: impl FnOnce() -> T + Send + 'static) -> Self {
-        let (sender, receiver) = channel();
-        let wake = WakeOnDrop(ctx.clone());
-        std::thread::spawn(move || {
-            let (_wake, sender) = (wake, sender);
-            sender.send(work()).ok();
-        });
-        Self(receiver)
-    }
-
-    /// Empties `slot` once its task has ended, and gives the result unless the work panicked.
-    pub fn finished(slot: &mut Option<Self>) -> Option<T> {
-        let outcome = slot.as_ref()?.0.try_recv();
-        if !matches!(outcome, Err(TryRecvError::Empty)) {
-            *slot = None;
-        }
-        outcome.ok()
-    }
+/// `activity` names the work in errors, and reads after "while": "importing a model".
+pub fn spawn<T: Send + 'static>(
+    ctx: &egui::Context,
+    activity: &'static str,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Task<T> {
+    let ctx = ctx.clone();
+    Task::spawn_and_wake(activity, work, move || ctx.request_repaint())
 }
 
-impl<T> Task<T> {
-    /// Blocks until the work has ended.
-    pub fn join(self) {
-        self.0.recv().ok();
+/// A task that has already ended in a panic, with the message "a planted bug".
+#[cfg(test)]
+pub fn panicked<T: Send + 'static>() -> Task<T> {
+    let task = Task::spawn("testing", || panic!("a planted bug"));
+    while !task.is_finished() {
+        std::thread::yield_now();
     }
-}
-
-struct WakeOnDrop(egui::Context);
-
-impl Drop for WakeOnDrop {
-    fn drop(&mut self) {
-        self.0.request_repaint();
-    }
+    task
 }

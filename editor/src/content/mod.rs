@@ -16,7 +16,7 @@ use self::thumbnails::Thumbnails;
 use crate::action::{Action, Purpose};
 use crate::commands::menus;
 use crate::state::EditorState;
-use crate::task::Task;
+use crate::task::{self, Task};
 use crate::theme::{color, icon, size};
 use crate::widgets::{ActionInfo, empty_state, icon_button, list_row, paint_marked_text, search_field};
 
@@ -90,22 +90,42 @@ impl ContentBrowser {
         self.listing.is_some()
     }
 
+    /// Lists the project again if its files may have changed, and takes the results of background work.
     pub fn keep_up(&mut self, ctx: &Context, state: &mut EditorState) {
-        if std::mem::replace(&mut self.listed, state.content_stamp()) != state.content_stamp() {
-            self.listing = state.project().cloned().map(|project| Task::start(ctx, || Listing::of(project)));
+        if self.listed != state.content_stamp() {
+            self.listed = state.content_stamp();
+            let project = state.project().cloned();
+            self.listing =
+                project.map(|project| task::spawn(ctx, "listing the project's content", || Listing::of(project)));
         }
-        if let Some(Listing { project, entries }) = Task::finished(&mut self.listing) {
-            // As after a `git pull`.
-            if state.project().is_some_and(|open| open.catalog() != project.catalog() || open.file() != project.file())
-            {
-                state.update_project(project);
-                ctx.request_repaint();
+        match Task::take_finished(&mut self.listing) {
+            Some(Ok(listing)) => self.apply_listing(ctx, state, listing),
+            Some(Err(error)) => {
+                // The old entries may be another project's.
+                self.entries.clear();
+                state.report_error(error.to_string());
             }
-            if self.entries != entries {
-                self.entries = entries;
-                self.thumbnails.iter_mut().for_each(|thumbnails| thumbnails.keep_only(&self.entries));
-                ctx.request_repaint();
+            None => {}
+        }
+        if let Some(thumbnails) = &mut self.thumbnails
+            && let Err(error) = thumbnails.keep_up(ctx)
+        {
+            state.report_error(error.to_string());
+        }
+    }
+
+    fn apply_listing(&mut self, ctx: &Context, state: &mut EditorState, Listing { project, entries }: Listing) {
+        // The project's own files can change outside the editor, as in a `git pull`.
+        if state.project().is_some_and(|open| open.catalog() != project.catalog() || open.file() != project.file()) {
+            state.update_project(project);
+            ctx.request_repaint();
+        }
+        if self.entries != entries {
+            self.entries = entries;
+            if let Some(thumbnails) = &mut self.thumbnails {
+                thumbnails.keep_only(&self.entries);
             }
+            ctx.request_repaint();
         }
     }
 
@@ -182,5 +202,25 @@ impl ContentBrowser {
                 });
             }
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_listing_that_panics_is_reported_and_not_repeated() {
+        let ctx = Context::default();
+        let folder = tempfile::tempdir().unwrap();
+        let mut state = EditorState::with_empty_level();
+        state.update_project(jarvig_core::Project::create(folder.path().join("Yard")).unwrap());
+        let mut browser =
+            ContentBrowser { listed: state.content_stamp(), listing: Some(task::panicked()), ..Default::default() };
+
+        browser.keep_up(&ctx, &mut state);
+        browser.keep_up(&ctx, &mut state);
+        state.assert_reported_panic_once();
+        assert!(!browser.is_listing());
     }
 }

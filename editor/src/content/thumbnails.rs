@@ -14,54 +14,78 @@ use jarvig_render::internal::Gpu;
 
 use super::listing::Entry;
 use super::{ContentItem, portrait};
-use crate::task::Task;
+use crate::task::{self, Task, TaskResult};
 
 /// One picture at a time is drawn, and only for tiles that are in view.
 pub struct Thumbnails {
     gpu: Gpu,
     /// With the version that each shows. `None` is a picture that could not be made.
     done: HashMap<ContentItem, (u64, Option<TextureHandle>)>,
-    drawing: Option<Task<Option<RgbaImage>>>,
-    subject: Option<(ContentItem, u64)>,
+    drawing: Option<Drawing>,
     given_up: Arc<AtomicBool>,
+}
+
+/// The thumbnail that is being drawn, or read from the cache on disk.
+struct Drawing {
+    item: ContentItem,
+    version: u64,
+    task: Task<Option<RgbaImage>>,
 }
 
 /// A driver may crash if the process ends while another thread is drawing.
 impl Drop for Thumbnails {
     fn drop(&mut self) {
         self.given_up.store(true, Ordering::Relaxed);
-        self.drawing.take().into_iter().for_each(Task::join);
+        if let Some(drawing) = self.drawing.take()
+            && let Err(error) = drawing.task.wait()
+        {
+            tracing::error!("{error}");
+        }
     }
 }
 
 impl Thumbnails {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), done: HashMap::default(), drawing: None, subject: None, given_up: Arc::default() }
+        Self { gpu: gpu.clone(), done: HashMap::default(), drawing: None, given_up: Arc::default() }
     }
 
     pub fn keep_only(&mut self, entries: &[Entry]) {
         self.done.retain(|item, _| entries.iter().any(|entry| entry.item == *item));
     }
 
-    /// An older picture stands in while a newer is drawn.
-    pub fn get(&mut self, ctx: &Context, project: &Project, entry: &Entry) -> Option<TextureId> {
-        let image = Task::finished(&mut self.drawing).flatten();
-        if let Some((item, version)) = self.subject.take_if(|_| self.drawing.is_none()) {
-            let texture = image.map(|image| {
+    /// Takes the thumbnail that was being drawn, if it has ended. One that failed is not tried again until its files
+    /// change.
+    pub fn keep_up(&mut self, ctx: &Context) -> TaskResult<()> {
+        let Some(finished) = self.drawing.take_if(|drawing| drawing.task.is_finished()) else { return Ok(()) };
+        let result = finished.task.wait();
+        let texture = match &result {
+            Ok(Some(image)) => {
                 let size = [image.width() as usize, image.height() as usize];
-                ctx.load_texture("thumbnail", ColorImage::from_rgba_unmultiplied(size, &image), TextureOptions::LINEAR)
-            });
-            self.done.insert(item, (version, texture));
-            ctx.request_repaint();
-        }
+                let pixels = ColorImage::from_rgba_unmultiplied(size, image);
+                Some(ctx.load_texture("thumbnail", pixels, TextureOptions::LINEAR))
+            }
+            Ok(None) | Err(_) => None,
+        };
+        self.done.insert(finished.item, (finished.version, texture));
+        ctx.request_repaint();
+        result.map(drop)
+    }
+
+    /// Returns the entry's thumbnail, and starts to draw it if it is missing or stale. A stale one is returned until
+    /// the new one is ready.
+    pub fn get(&mut self, ctx: &Context, project: &Project, entry: &Entry) -> Option<TextureId> {
         let done = self.done.get(&entry.item);
         if self.drawing.is_none() && done.is_none_or(|(version, _)| *version != entry.version) {
-            self.subject = Some((entry.item.clone(), entry.version));
-            let (gpu, project, entry) = (self.gpu.clone(), project.clone(), entry.clone());
+            let gpu = self.gpu.clone();
+            let project = project.clone();
+            let subject = entry.clone();
             let given_up = self.given_up.clone();
-            self.drawing = Some(Task::start(ctx, move || cached_or_drawn(gpu, &project, &entry, &given_up)));
+            let task =
+                task::spawn(ctx, "drawing a thumbnail", move || cached_or_drawn(gpu, &project, &subject, &given_up));
+            self.drawing = Some(Drawing { item: entry.item.clone(), version: entry.version, task });
         }
-        Some(done?.1.as_ref()?.id())
+        let (_, texture) = done?;
+        texture.as_ref().map(TextureHandle::id)
     }
 }
 
@@ -85,5 +109,25 @@ fn remove_older(folder: &Path, prefix: &str) {
         if file.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()) {
             std::fs::remove_file(file.path()).ok();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::listing::Listing;
+    use super::*;
+
+    #[test]
+    fn a_thumbnail_that_panics_is_reported_and_not_drawn_again() {
+        let ctx = Context::default();
+        let folder = tempfile::tempdir().unwrap();
+        let Listing { project, entries } = Listing::of(Project::create(folder.path().join("Yard")).unwrap());
+        let level = &entries[0];
+        let mut thumbnails = Thumbnails::new(&Gpu::new(&Default::default(), None).unwrap());
+        thumbnails.drawing = Some(Drawing { item: level.item.clone(), version: level.version, task: task::panicked() });
+
+        assert!(thumbnails.keep_up(&ctx).is_err());
+        assert_eq!(thumbnails.get(&ctx, &project, level), None);
+        assert!(thumbnails.drawing.is_none());
     }
 }

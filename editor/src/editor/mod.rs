@@ -262,9 +262,15 @@ impl Editor {
 
     fn finish_frame(&mut self, ctx: &Context) {
         self.poll(Instant::now());
-        self.problems.keep_up(ctx, &self.state);
+        self.problems.keep_up(ctx, &mut self.state);
         self.content.keep_up(ctx, &mut self.state);
-        self.fonts.cover_frame(ctx);
+        if let Err(error) = self.fonts.cover_frame(ctx) {
+            self.state.report_error(error.to_string());
+        }
+        if self.state.alert.is_some() {
+            // It was raised after this frame's alert was drawn.
+            ctx.request_repaint();
+        }
 
         self.ticked_at = (self.state.phase() == Phase::Running).then(|| ctx.input(|input| input.time));
         if self.ticked_at.is_some() {

@@ -12,7 +12,7 @@ use jarvig_core::internal::text::printable_path;
 use jarvig_core::{Edit, EntityUuid};
 
 use crate::state::EditorState;
-use crate::task::Task;
+use crate::task::{self, Task};
 
 #[derive(Default)]
 pub struct Heightmaps {
@@ -33,7 +33,7 @@ impl Heightmaps {
     pub fn import(&mut self, ctx: &Context, state: &mut EditorState, path: PathBuf) {
         let Some((entity, terrain)) = state.selected_terrain() else { return };
         let (world, entity, mut terrain) = (state.scene().world_id(), entity.uuid(), Box::new(terrain.clone()));
-        self.start(ctx, state, move || {
+        self.start(ctx, state, "importing a heightmap", move || {
             let refused = |cause: String| format!("{} was not imported: {cause}", printable_path(&path));
             let bytes = read_file(&path).map_err(|problems| refused(problems[0].message.clone()))?;
             terrain.set_heightmap_png(&bytes).map_err(|error| refused(error.to_string()))?;
@@ -44,7 +44,7 @@ impl Heightmaps {
     /// Starts to write the heights of the selected terrain to a file.
     pub fn export(&mut self, ctx: &Context, state: &mut EditorState, path: PathBuf) {
         let Some(terrain) = state.selected_terrain().map(|(_, terrain)| terrain.clone()) else { return };
-        self.start(ctx, state, move || write(&terrain, &path).map(Done::Written));
+        self.start(ctx, state, "exporting a heightmap", move || write(&terrain, &path).map(Done::Written));
     }
 
     /// Takes in what has finished. It waits for a drag to end, or it would become part of that step of undo.
@@ -52,11 +52,12 @@ impl Heightmaps {
         if state.in_drag() {
             return;
         }
-        match Task::finished(&mut self.task) {
+        match Task::take_finished(&mut self.task) {
             None => {}
-            Some(Err(message)) => state.warn(message),
-            Some(Ok(Done::Written(message))) => state.say(message),
-            Some(Ok(Done::Read { world, entity, terrain: read })) => {
+            Some(Err(error)) => state.report_error(error.to_string()),
+            Some(Ok(Err(message))) => state.warn(message),
+            Some(Ok(Ok(Done::Written(message)))) => state.say(message),
+            Some(Ok(Ok(Done::Read { world, entity, terrain: read }))) => {
                 let current = state.scene().entity(entity).and_then(|entity| entity.get::<Terrain>());
                 let fitting =
                     current.filter(|terrain| state.scene().world_id() == world && terrain.cells() == read.cells());
@@ -74,13 +75,14 @@ impl Heightmaps {
         &mut self,
         ctx: &Context,
         state: &mut EditorState,
+        activity: &'static str,
         work: impl FnOnce() -> Result<Done, String> + Send + 'static,
     ) {
         if self.is_working() {
             return state.warn("Another heightmap is still being read or written. Try again in a moment");
         }
         state.say("Working on the heightmap…");
-        self.task = Some(Task::start(ctx, work));
+        self.task = Some(task::spawn(ctx, activity, work));
     }
 }
 
@@ -98,4 +100,19 @@ fn write(terrain: &Terrain, chosen: &Path) -> Result<String, String> {
 
 fn scale_of(terrain: &Terrain) -> String {
     format!("black is {} m and white is {} m", terrain.height_min, terrain.height_max)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_that_panics_is_reported() {
+        let mut state = EditorState::with_empty_level();
+        let mut heightmaps = Heightmaps { task: Some(task::panicked()) };
+
+        heightmaps.keep_up(&mut state);
+        state.assert_reported_panic_once();
+        assert!(!heightmaps.is_working());
+    }
 }

@@ -11,7 +11,7 @@ use super::loading::name_of;
 use super::prompts::Prompt;
 use crate::action::{Action, Tab};
 use crate::state::EditorState;
-use crate::task::Task;
+use crate::task::{self, Task};
 use crate::text::count;
 
 #[derive(Default)]
@@ -51,22 +51,28 @@ impl Imports {
         if state.in_drag() {
             return;
         }
-        match Task::finished(&mut self.running) {
-            Some(Ok(imported)) => take_in(state, imported),
-            Some(Err(error)) => {
-                tracing::error!("{error}");
-                prompts.push_back(Prompt::ImportFailed(format!("{} was not imported", self.name), error.to_string()));
-            }
+        match Task::take_finished(&mut self.running) {
+            Some(Ok(Ok(imported))) => take_in(state, imported),
+            Some(Ok(Err(error))) => prompts.push_back(self.failure(&error)),
+            Some(Err(error)) => prompts.push_back(self.failure(&error)),
             None => {}
         }
         if self.running.is_none()
             && let Some((model, project)) = self.waiting.pop_front()
         {
             let (sender, reports) = channel();
-            (self.name, self.reports, self.latest) = (name_of(&model), Some(reports), None);
-            self.running =
-                Some(Task::start(ctx, move || project.import(&model, |progress| sender.send(progress).unwrap_or(()))));
+            self.name = name_of(&model);
+            self.reports = Some(reports);
+            self.latest = None;
+            let import = move || project.import(&model, |progress| sender.send(progress).unwrap_or(()));
+            self.running = Some(task::spawn(ctx, "importing a model", import));
         }
+    }
+
+    /// Logs why the running import failed, and returns the prompt that tells the user.
+    fn failure(&self, error: &dyn std::error::Error) -> Prompt {
+        tracing::error!("{error}");
+        Prompt::ImportFailed(format!("{} was not imported", self.name), error.to_string())
     }
 }
 
@@ -78,5 +84,23 @@ fn take_in(state: &mut EditorState, imported: Imported) {
     if state.project().is_some_and(|open| open.path() == imported.project.path()) {
         state.update_project(imported.project);
         state.request(Action::Show(Tab::Content));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_import_that_panics_fails_like_any_other() {
+        let mut imports =
+            Imports { running: Some(task::panicked()), name: "crate.glb".to_owned(), ..Imports::default() };
+        let mut prompts = VecDeque::new();
+
+        imports.keep_up(&Context::default(), &mut EditorState::with_empty_level(), &mut prompts);
+        let Some(Prompt::ImportFailed(title, cause)) = prompts.front() else { panic!("the user was not told") };
+        assert_eq!(title, "crate.glb was not imported");
+        assert!(cause.contains("a planted bug"));
+        assert!(!imports.is_working());
     }
 }

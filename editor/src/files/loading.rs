@@ -11,12 +11,33 @@ use jarvig_core::{Level, LevelDocument, LevelFile, Problem, Problems, Project};
 use super::{Arrival, Destination, Files};
 use crate::action::Template;
 use crate::state::EditorState;
-use crate::task::Task;
+use crate::task::{self, Task};
 use crate::theme::{color, icon, size};
 use crate::widgets::{Emphasis, dialog, dialog_buttons, progress_bar};
 
 /// A load that takes less than this shows no dialog, which would only flash.
 const PATIENCE_SECONDS: f64 = 0.25;
+
+/// A destination that is being loaded.
+pub struct Loading {
+    pub task: Task<Result<Arrival, Failure>>,
+    /// The title of the progress dialog.
+    title: String,
+    /// The title of the error dialog, should the task give no result.
+    failure_title: String,
+    /// When it began, on egui's clock.
+    started_at_s: f64,
+}
+
+impl Loading {
+    /// Blocks until the load has ended. A panic counts as a failure to load.
+    pub fn wait(self) -> Result<Arrival, Failure> {
+        self.task.wait().unwrap_or_else(|error| {
+            let problems = Problem::error(error.to_string()).into();
+            Err(Failure { title: self.failure_title, problems, backup: None })
+        })
+    }
+}
 
 pub struct Opened {
     pub session: Session,
@@ -45,14 +66,16 @@ impl Files {
             Destination::Restore(recovery) => format!("Restoring {}", recovery.name),
             _ => "One moment".to_owned(),
         };
-        self.loading_title = (title, ctx.input(|input| input.time));
-        let (project, spare) = (state.project().cloned(), self.preferences.untitled_folder());
-        self.loading = Some(Task::start(ctx, move || reach(destination, project, spare)));
+        let failure_title = failure_title(&destination);
+        let project = state.project().cloned();
+        let untitled_folder = self.preferences.untitled_folder();
+        let task = task::spawn(ctx, "opening a level", move || reach(destination, project, untitled_folder));
+        self.loading = Some(Loading { task, title, failure_title, started_at_s: ctx.input(|input| input.time) });
     }
 
     pub(super) fn show_loading(&mut self, ctx: &Context) {
-        let (title, since) = &self.loading_title;
-        let wait = since + PATIENCE_SECONDS - ctx.input(|input| input.time);
+        let Some(Loading { title, started_at_s, .. }) = &self.loading else { return };
+        let wait = started_at_s + PATIENCE_SECONDS - ctx.input(|input| input.time);
         if wait > 0.0 {
             // An edit made now would be lost with the level, so an unseen dialog takes the pointer.
             let unseen = egui::Modal::new("loading".into()).frame(egui::Frame::NONE);
@@ -75,9 +98,25 @@ pub fn name_of(path: &Path) -> String {
     jarvig_core::internal::text::printable_path(name)
 }
 
-/// `spare` is the `Saved` folder for a level that has neither a file nor a project.
-fn reach(destination: Destination, project: Option<Project>, spare: Option<PathBuf>) -> Result<Arrival, Failure> {
-    let fail = |title: String| |problems| Failure { title, problems, backup: None };
+fn failure_title(destination: &Destination) -> String {
+    match destination {
+        Destination::Open(path) => format!("{} does not open", name_of(path)),
+        Destination::NewProject(folder) => format!("{} could not be created", name_of(folder)),
+        Destination::Backup { .. } => "The backup does not open".to_owned(),
+        Destination::Restore(recovery) => format!("{} could not be restored", recovery.name),
+        Destination::NewLevel(_) => "The level could not be created".to_owned(),
+        Destination::StartScreen | Destination::Exit => "The level could not be closed".to_owned(),
+    }
+}
+
+/// `untitled_folder` is the `Saved` folder for a level that has neither a file nor a project.
+fn reach(
+    destination: Destination,
+    project: Option<Project>,
+    untitled_folder: Option<PathBuf>,
+) -> Result<Arrival, Failure> {
+    let title = failure_title(&destination);
+    let fail = |problems| Failure { title, problems, backup: None };
     let mut opened = match destination {
         Destination::StartScreen => return Ok(Arrival::StartScreen),
         Destination::Exit => return Ok(Arrival::Exit),
@@ -85,24 +124,24 @@ fn reach(destination: Destination, project: Option<Project>, spare: Option<PathB
             let document = if template == Template::Lit { LevelDocument::lit("") } else { LevelDocument::new("") };
             Opened::of(Level::new(document, project), "Started a new level".to_owned())
         }
-        Destination::NewProject(folder) => {
-            open(Project::create(&folder).map_err(fail(format!("{} could not be created", name_of(&folder))))?.path())?
-        }
+        Destination::NewProject(folder) => open(Project::create(&folder).map_err(fail)?.path())?,
         Destination::Open(path) => open(&path)?,
         Destination::Backup { level, backup } => {
             let read = || Ok(Level::new(LevelDocument::open(&backup)?, Project::find_for(&level)?));
-            let read = read().map_err(fail("The backup does not open".to_owned()))?;
+            let read = read().map_err(fail)?;
             let greeting =
                 format!("Opened a backup of {}. The file itself is untouched until you save", name_of(&level));
             Opened { proposed_path: Some(level), ..Opened::of(read, greeting) }
         }
         Destination::Restore(recovery) => {
-            let session = recovery.restore().map_err(fail(format!("{} could not be restored", recovery.name)))?;
+            let session = recovery.restore().map_err(fail)?;
             Opened::new(session, "Restored your unsaved work. Save to keep it".to_owned())
         }
     };
-    if let (None, Some(spare)) = (opened.session.saved_folder(), spare) {
-        opened.session.keep_untitled_in(&spare);
+    if opened.session.saved_folder().is_none()
+        && let Some(folder) = untitled_folder
+    {
+        opened.session.keep_untitled_in(&folder);
     }
     Ok(Arrival::Level(Box::new(opened)))
 }
@@ -145,7 +184,8 @@ impl Opened {
     }
 }
 
-/// The problems of the level's text alone. Missing models and textures are left out, because the Problems panel checks for those itself and would list them twice.
+/// The problems of the level's text alone. Missing models and textures are left out, because the Problems panel checks
+/// for those itself and would list them twice.
 fn problems_of_file(level: &Level) -> Vec<Problem> {
     let references = reference_problems(&level.document, level.project.as_ref());
     let is_live: HashSet<_> = references.iter().map(|problem| &problem.message).collect();

@@ -9,6 +9,8 @@ mod new_project;
 mod preferences;
 mod prompts;
 mod saving;
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -20,13 +22,13 @@ use jarvig_core::internal::session::Recovery;
 use self::chooser::Chooser;
 use self::heightmaps::Heightmaps;
 use self::imports::Imports;
-use self::loading::{Failure, Opened};
+use self::loading::{Loading, Opened};
 pub use self::preferences::Place;
 use self::preferences::Preferences;
 use self::prompts::Prompt;
 use crate::action::{Action, Purpose, Template};
 use crate::state::EditorState;
-use crate::task::Task;
+use crate::task::{self, Task};
 
 /// What the open level is left for.
 #[derive(Clone)]
@@ -60,9 +62,7 @@ pub struct Files {
     prompts: VecDeque<Prompt>,
     chooser: Chooser,
     conflict_choices: Choices,
-    loading: Option<Task<Result<Arrival, Failure>>>,
-    /// What is being loaded, and since when on egui's clock.
-    loading_title: (String, f64),
+    loading: Option<Loading>,
     search: Option<Task<Vec<Recovery>>>,
     /// Where to go once the save, or other work that is under way, has succeeded.
     next_destination: Option<Destination>,
@@ -70,6 +70,8 @@ pub struct Files {
     proposed_path: Option<PathBuf>,
     /// Where the last save was going, if it was a Save As that has not succeeded.
     saving_as: Option<PathBuf>,
+    /// Whether a save has been asked for and the session has not yet reported how it ended.
+    is_saving: bool,
 }
 
 impl Files {
@@ -83,11 +85,11 @@ impl Files {
             chooser: Chooser::default(),
             conflict_choices: Choices::default(),
             loading: None,
-            loading_title: Default::default(),
             search: None,
             next_destination: None,
             proposed_path: None,
             saving_as: None,
+            is_saving: false,
         }
     }
 
@@ -116,7 +118,8 @@ impl Files {
         let mut folders: Vec<PathBuf> = self.preferences.saved_folders().chain(state.saved_folder()).collect();
         folders.sort();
         folders.dedup();
-        self.search = Some(Task::start(ctx, move || folders.iter().flat_map(|saved| Recovery::find(saved)).collect()));
+        let search = move || folders.iter().flat_map(|saved| Recovery::find(saved)).collect();
+        self.search = Some(task::spawn(ctx, "looking for unsaved work", search));
     }
 
     pub fn is_loading(&self) -> bool {
@@ -137,9 +140,11 @@ impl Files {
     pub fn keep_up(&mut self, ctx: &Context, state: &mut EditorState) -> Option<Arrival> {
         self.imports.keep_up(ctx, state, &mut self.prompts);
         self.heightmaps.keep_up(state);
-        match Task::finished(&mut self.search) {
-            Some(found) if found.is_empty() && state.has_level() => state.say("No unsaved work was left behind"),
-            found => self.offer(found.unwrap_or_default()),
+        match Task::take_finished(&mut self.search) {
+            Some(Ok(found)) if found.is_empty() && state.has_level() => state.say("No unsaved work was left behind"),
+            Some(Ok(found)) => self.offer(found),
+            Some(Err(error)) => state.report_error(error.to_string()),
+            None => {}
         }
         if !self.is_asking(state)
             && let Some(destination) = self.next_destination.take()
@@ -147,7 +152,8 @@ impl Files {
             self.leave_for(ctx, state, destination);
         }
 
-        match Task::finished(&mut self.loading)? {
+        let finished = self.loading.take_if(|loading| loading.task.is_finished())?;
+        match finished.wait() {
             Ok(Arrival::Level(mut opened)) => {
                 self.prompts.clear();
                 self.offer(std::mem::take(&mut opened.recoveries));

@@ -71,10 +71,7 @@ impl Files {
                 self.go(ctx, state, Destination::clone(backup));
             }
             (Prompt::SaveFailed(_), Answer::Proceed) => self.save_again(state),
-            (Prompt::DiskUnreadable(_), Answer::Proceed) => {
-                self.saving_as = None;
-                state.session.overwrite();
-            }
+            (Prompt::DiskUnreadable(_), Answer::Proceed) => self.overwrite(state),
             (_, Answer::SaveAs) => self.choose(state, Purpose::SaveAs),
             _ => {}
         }

@@ -16,7 +16,8 @@ impl Files {
     /// Always the authored level, also during play.
     pub fn save(&mut self, state: &mut EditorState) {
         self.saving_as = None;
-        if !state.session.save() {
+        self.is_saving = state.session.save();
+        if !self.is_saving {
             self.choose(state, Purpose::SaveAs);
         }
     }
@@ -39,6 +40,13 @@ impl Files {
         }
         self.saving_as = Some(path.clone());
         state.session.save_as(path);
+        self.is_saving = true;
+    }
+
+    /// Saves over the level's file, whatever that holds.
+    pub(super) fn overwrite(&mut self, state: &mut EditorState) {
+        self.saving_as = None;
+        self.is_saving = state.session.overwrite();
     }
 
     /// To where the save that failed was going.
@@ -50,7 +58,7 @@ impl Files {
     }
 
     pub fn session_event(&mut self, state: &mut EditorState, event: SessionEvent) {
-        if !matches!(event, SessionEvent::Autosaved | SessionEvent::Warning(_)) {
+        if !matches!(event, SessionEvent::Autosaved | SessionEvent::TaskFailed(_) | SessionEvent::Warning(_)) {
             // There is newer news of the file.
             self.prompts.retain(|prompt| !matches!(prompt, Prompt::DiskUnreadable(_)));
         }
@@ -60,15 +68,17 @@ impl Files {
                 notes.into_iter().for_each(|note| state.warn(note));
                 state.content_may_have_changed();
                 self.preferences.note_opened(&state.session);
-                (self.proposed_path, self.saving_as) = (None, None);
+                self.proposed_path = None;
+                self.saving_as = None;
+                self.is_saving = false;
             }
             SessionEvent::SaveFailed(error) => {
                 self.next_destination = None;
+                self.is_saving = false;
                 if let SaveError::ChangedOnDisk { .. } = error {
                     state.warn("Not saved, because the file has changed on disk. Save again once that is taken in");
                 } else {
-                    tracing::error!("{error}");
-                    self.prompts.push_front(Prompt::SaveFailed(error.to_string()));
+                    self.report_failed_save(&error);
                 }
             }
             SessionEvent::Autosaved => state.say("Autosaved to Saved/Autosaves"),
@@ -82,8 +92,23 @@ impl Files {
             }
             SessionEvent::Conflicts(_) => self.conflict_choices = Default::default(),
             SessionEvent::DiskUnreadable(problems) => self.prompts.push_back(Prompt::DiskUnreadable(problems)),
-            SessionEvent::TaskFailed(error) => tracing::error!("{error}"),
+            SessionEvent::TaskFailed(error) => {
+                self.next_destination = None;
+                // The session runs one job at a time. If it is still busy, the save is yet to end, and the job that
+                // failed was an autosave or a read before it.
+                if self.is_saving && !state.session.is_busy() {
+                    self.is_saving = false;
+                    self.report_failed_save(&error);
+                } else {
+                    state.report_error(error.to_string());
+                }
+            }
             SessionEvent::Warning(text) => state.warn(text),
         }
+    }
+
+    fn report_failed_save(&mut self, error: &dyn std::error::Error) {
+        tracing::error!("{error}");
+        self.prompts.push_front(Prompt::SaveFailed(error.to_string()));
     }
 }

@@ -184,6 +184,11 @@ impl EditorState {
         self.tell(Entry::new(Level::WARN, message));
     }
 
+    /// Shows an alert for a failure of the editor itself, and logs it as an error.
+    pub fn report_error(&mut self, message: impl Into<String>) {
+        self.tell(Entry::new(Level::ERROR, message));
+    }
+
     fn tell(&mut self, mut entry: Entry) {
         // Core's messages are written to follow "error: ".
         if let Some(first) = entry.text.get_mut(..1) {
@@ -197,4 +202,24 @@ impl EditorState {
 
 fn no_session() -> Session {
     Session::new(LevelDocument::new("").into())
+}
+
+#[cfg(test)]
+impl EditorState {
+    /// A state with an empty level open, which has no file.
+    pub fn with_empty_level() -> Self {
+        let mut state = Self::new(Box::new(jarvig_core::NoGame), Log::default());
+        state.replace_session(Some(no_session()));
+        state
+    }
+
+    /// Asserts that the log and the alert show the error of `task::panicked`, once.
+    #[track_caller]
+    pub fn assert_reported_panic_once(&self) {
+        let expected = "Internal error while testing: a planted bug";
+        let entries = self.log.entries();
+        let logged: Vec<_> = entries.iter().map(|entry| (entry.level, entry.text.as_str(), entry.repeats)).collect();
+        assert_eq!(logged, [(Level::ERROR, expected, 1)]);
+        assert_eq!(self.alert.as_ref().map(|alert| alert.text.as_str()), Some(expected));
+    }
 }

@@ -1,9 +1,9 @@
 //! Play, Pause, Step and Stop. The lifecycle's table decides what is allowed.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use jarvig_core::internal::lifecycle::LifecycleEvent;
+use jarvig_core::internal::task::catch_panic;
 use jarvig_core::{ActiveCamera, Game, GameApplication, GameError, Level, LifecycleError, Phase, RuntimeWorld};
 
 use super::EditorState;
@@ -26,21 +26,14 @@ pub struct Guarded {
 
 impl Game for Guarded {
     fn start(&mut self, world: &mut RuntimeWorld) -> Result<(), GameError> {
-        guard(|| self.game.start(world)).map_err(|message| format!("it panicked: {message}"))?
+        catch_panic(|| self.game.start(world)).map_err(|message| format!("it panicked: {message}"))?
     }
 
     fn step(&mut self, world: &mut RuntimeWorld) {
         if self.panic.is_none() {
-            self.panic = guard(|| self.game.step(world)).err();
+            self.panic = catch_panic(|| self.game.step(world)).err();
         }
     }
-}
-
-fn guard<T>(call: impl FnOnce() -> T) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(call)).map_err(|payload| {
-        let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        message.unwrap_or("no message").to_owned()
-    })
 }
 
 impl EditorState {

@@ -6,7 +6,7 @@ use egui::{Context, FontData, FontDefinitions, FontFamily, FontId, LayerId, Shap
 use foldhash::HashSet;
 use fontdb::{Database, FaceInfo, Family, Query, Style, Weight};
 
-use crate::task::Task;
+use crate::task::{self, Task, TaskResult};
 
 /// In order of preference. Fonts that use the private area, as Inter does, would hide the icons.
 const INTERFACE_FAMILIES: [Family; 5] = [
@@ -72,24 +72,29 @@ impl Fonts {
         self.search.is_some()
     }
 
-    /// Looks for fonts for the characters in this frame that none has. To load every font would take gigabytes.
-    pub fn cover_frame(&mut self, ctx: &Context) {
-        if let Some(found) = Task::finished(&mut self.search).filter(|found| !found.is_empty()) {
+    /// Searches the system's fonts for the characters of this frame that no loaded font has, and installs what the last
+    /// search found. Loading every font up front would take gigabytes.
+    ///
+    /// Each character is searched for once, even if that search fails.
+    pub fn cover_frame(&mut self, ctx: &Context) -> TaskResult<()> {
+        let found = Task::take_finished(&mut self.search).transpose()?.unwrap_or_default();
+        if !found.is_empty() {
             for (name, data) in found {
-                self.definitions.families.values_mut().for_each(|names| names.push(name.clone()));
+                for family in self.definitions.families.values_mut() {
+                    family.push(name.clone());
+                }
                 self.definitions.font_data.insert(name, data.into());
             }
-            return self.install(ctx);
+            self.install(ctx);
+        } else if self.search.is_none() {
+            let mut missing = self.unseen_characters(ctx);
+            missing.retain(|&character| !ctx.fonts(|fonts| fonts.has_glyph(&FontId::default(), character)));
+            if !missing.is_empty() {
+                let installed = self.installed.clone();
+                self.search = Some(task::spawn(ctx, "looking for fonts", move || fonts_for(&installed, missing)));
+            }
         }
-        if self.search.is_some() {
-            return;
-        }
-        let mut missing = self.unseen_characters(ctx);
-        missing.retain(|&character| !ctx.fonts(|fonts| fonts.has_glyph(&FontId::default(), character)));
-        if !missing.is_empty() {
-            let installed = self.installed.clone();
-            self.search = Some(Task::start(ctx, move || fonts_for(&installed, missing)));
-        }
+        Ok(())
     }
 
     fn unseen_characters(&mut self, ctx: &Context) -> Vec<char> {
@@ -149,7 +154,7 @@ mod tests {
         let frame = |fonts: &mut Fonts, name: &str| {
             drop(ctx.run(Default::default(), |ctx| {
                 egui::CentralPanel::default().show(ctx, |ui| ui.label(name));
-                fonts.cover_frame(ctx);
+                fonts.cover_frame(ctx).unwrap();
             }));
         };
         let is_drawn = |text| [FontId::default(), strong(13.0)].map(|font| ctx.fonts(|it| it.has_glyphs(&font, text)));
@@ -163,5 +168,12 @@ mod tests {
         frame(&mut fonts, "მზე 太陽");
         assert_eq!((is_drawn("მზე"), is_drawn("太")), ([true; 2], [false; 2]));
         assert!(!fonts.is_searching(), "what no font has is looked for only once");
+    }
+
+    #[test]
+    fn a_search_that_panics_is_reported() {
+        let mut fonts = Fonts { search: Some(task::panicked()), ..Fonts::new(Database::new().into()) };
+        assert!(fonts.cover_frame(&Context::default()).is_err());
+        assert!(!fonts.is_searching());
     }
 }

@@ -10,7 +10,7 @@ use jarvig_core::{EntityRef, EntityUuid};
 
 use super::Viewport;
 use crate::state::EditorState;
-use crate::task::Task;
+use crate::task::{self, Task};
 
 pub struct WaitingDrop {
     world: WorldId,
@@ -47,12 +47,41 @@ impl Viewport {
         let Some(waiting) = self.waiting_drop.as_mut().filter(|_| !state.in_drag()) else { return };
         let unread = std::mem::take(&mut waiting.unread);
         if !unread.is_empty() {
-            waiting.reading = Some(Task::start(ctx, || unread.into_iter().for_each(UnreadModel::read)));
+            let read_all = || {
+                for model in unread {
+                    model.read();
+                }
+            };
+            waiting.reading = Some(task::spawn(ctx, "reading the models under the selection", read_all));
             return;
         }
-        let were_read = Task::finished(&mut waiting.reading).is_some();
-        if let Some(waiting) = self.waiting_drop.take_if(|waiting| waiting.reading.is_none()).filter(|_| were_read) {
-            self.drop_to_floor(waiting.entities, state);
+        let Some(result) = Task::take_finished(&mut waiting.reading) else { return };
+        let entities = std::mem::take(&mut waiting.entities);
+        self.waiting_drop = None;
+        match result {
+            Ok(()) => self.drop_to_floor(entities, state),
+            Err(error) => state.report_error(error.to_string()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_drop_whose_reading_panics_is_reported_and_given_up() {
+        let mut state = EditorState::with_empty_level();
+        let waiting = WaitingDrop {
+            world: state.scene().world_id(),
+            entities: Vec::new(),
+            unread: Vec::new(),
+            reading: Some(task::panicked()),
+        };
+        let mut viewport = Viewport { waiting_drop: Some(waiting), ..Viewport::default() };
+
+        viewport.continue_drop(&Context::default(), &mut state);
+        state.assert_reported_panic_once();
+        assert!(!viewport.is_waiting_to_drop());
     }
 }

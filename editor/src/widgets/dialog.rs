@@ -26,7 +26,8 @@ pub fn dialog(
     !modal.backdrop_response.clicked() && modal.should_close()
 }
 
-/// A dialog's last row, from left to right. Returns the answer of the button that was clicked; Enter clicks the primary one.
+/// A dialog's last row, from left to right. Returns the answer of the button that was clicked; Enter clicks the primary
+/// one.
 pub fn dialog_buttons<T: Clone>(ui: &mut Ui, buttons: &[(&str, Emphasis, T)]) -> Option<T> {
     ui.add_space(size::GAP);
     let space = vec2(ui.available_width(), size::DIALOG_BUTTON);

@@ -1,9 +1,9 @@
 //! All that lives and dies with one device: the swapchain and egui's renderer.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use egui_winit_vulkano::{Gui, GuiConfig};
+use jarvig_core::internal::task::catch_panic;
 use jarvig_render::internal::{Gpu, Presentation};
 use jarvig_render::{DeviceOptions, RenderError};
 use vulkano::format::{Format, NumericFormat};
@@ -62,7 +62,7 @@ impl Screen {
 
     /// Drops it. vulkano panics when it waits for a device that is lost.
     pub fn abandon(self) {
-        catch_unwind(AssertUnwindSafe(|| drop(self))).ok();
+        catch_panic(|| drop(self)).ok();
     }
 
     pub fn context(&self) -> &egui::Context {
@@ -108,7 +108,7 @@ impl Screen {
         }
         editor.viewport.show(&mut self.gui);
         // egui's renderer unwraps whatever the driver says.
-        catch_unwind(AssertUnwindSafe(|| self.present(index, acquired))).unwrap_or(Err(RenderError::DeviceLost))?;
+        catch_panic(|| self.present(index, acquired)).unwrap_or(Err(RenderError::DeviceLost))?;
 
         let title = editor.title();
         if title != self.title {
