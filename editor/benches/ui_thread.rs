@@ -2,9 +2,10 @@
 //!
 //! `cargo bench -p jarvig_editor --bench ui_thread -- LEVEL`
 //!
-//! It drives the real editor with pointer and key events, at 1600x900. A frame's time is all that the UI thread does
-//! but wait for the GPU: the panels, the edit, the journal, tessellation, extraction, and recording and submitting the
-//! renderer's frame. An operation counts as its slowest frame. A click in the viewport includes the GPU's answer.
+//! It drives the real editor with pointer and key events, at 1600x900. A frame's time covers everything that the UI
+//! thread does except waiting for the GPU: the panels, the edit, the journal, tessellation, extraction, and recording
+//! and submitting the renderer's frame. An operation's time is that of its slowest frame. A click in the viewport
+//! includes the wait for the GPU's pick.
 
 use std::error::Error;
 use std::path::Path;
@@ -57,17 +58,18 @@ impl Bench {
     fn time(&mut self, name: &'static str, operation: impl FnOnce(&mut Self)) {
         self.slowest = Duration::ZERO;
         operation(self);
-        if self.results.iter().all(|(known, _)| *known != name) {
-            self.results.push((name, Vec::new()));
+        let time_ms = self.slowest.as_secs_f64() * 1e3;
+        match self.results.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, times)) => times.push(time_ms),
+            None => self.results.push((name, vec![time_ms])),
         }
-        let times = self.results.iter_mut().filter(|(known, _)| *known == name);
-        times.for_each(|(_, times)| times.push(self.slowest.as_secs_f64() * 1e3));
     }
 
-    /// Each operation is checked to have done what it is named for.
+    /// Times each operation once, and asserts that it had its effect.
     fn round(&mut self, round: usize) {
         let count = |bench: &Self| bench.editor.state.scene().entity_count();
-        let (entities, before) = (count(self), self.editor.state.selection.primary());
+        let entities = count(self);
+        let before = self.editor.state.selection.primary();
         self.time("idle frame", |bench| bench.frame(Vec::new()));
         self.time("select", |bench| bench.click(pos2(120.0, 109.0 + 22.0 * (4 + round % 10) as f32)));
         let selected =
@@ -88,7 +90,9 @@ impl Bench {
 
         self.time("search", |bench| {
             bench.key(Modifiers::COMMAND, Key::F);
-            "e 12".chars().for_each(|letter| bench.frame(vec![Event::Text(letter.into())]));
+            for letter in "e 12".chars() {
+                bench.frame(vec![Event::Text(letter.into())]);
+            }
             assert!(bench.ctx.wants_keyboard_input());
             bench.key(Modifiers::NONE, Key::Escape);
         });
@@ -122,7 +126,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut editor = Editor::new(Box::new(NoGame), None, Log::default());
     let gpu = Gpu::new(&DeviceOptions::default(), None)?;
-    editor.attach(&gpu)?;
+    editor.attach_gpu(&gpu)?;
     let mut bench = Bench { editor, gpu, ctx: Context::default(), slowest: Duration::ZERO, results: Vec::new() };
     bench.editor.state.request(Action::OpenPath(copy));
     while bench.ctx.cumulative_pass_nr() < 3 || bench.editor.is_working() || bench.ctx.has_requested_repaint() {
@@ -131,13 +135,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     if !bench.editor.state.has_level() {
         return Err("the level does not open".into());
     }
-    (0..ROUNDS).for_each(|round| bench.round(round));
+    for round in 0..ROUNDS {
+        bench.round(round);
+    }
 
     println!("{} entities, on {}", bench.editor.state.scene().entity_count(), bench.gpu.name());
     println!("{:<12}{:>10}{:>10}{:>10}   of {ROUNDS} rounds, in ms", "", "best", "median", "worst");
     for (name, mut times) in bench.results {
         times.sort_by(f64::total_cmp);
-        let (best, median, worst) = (times[0], times[ROUNDS / 2], times[ROUNDS - 1]);
+        let best = times[0];
+        let median = times[ROUNDS / 2];
+        let worst = times[ROUNDS - 1];
         println!(
             "{name:<12}{best:>10.2}{median:>10.2}{worst:>10.2}{}",
             if worst < BUDGET_MS { "" } else { "   over budget" }

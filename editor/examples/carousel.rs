@@ -29,7 +29,8 @@ impl Game for Carousel {
 
     fn step(&mut self, world: &mut RuntimeWorld) {
         let step = FIXED_STEP.as_secs_f64();
-        let (now, turn) = (world.tick() as f64 * step, DQuat::from_rotation_y(RADIANS_PER_SECOND * step));
+        let now = world.tick() as f64 * step;
+        let turn = DQuat::from_rotation_y(RADIANS_PER_SECOND * step);
         for (index, &rider) in self.riders.iter().enumerate() {
             // It moves on from wherever it is, so it can be dragged, or deleted, while the game runs.
             let Some(pose) = world.entity(rider).map(|entity| entity.pose()) else { continue };

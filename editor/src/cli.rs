@@ -72,10 +72,13 @@ pub fn main_with_arguments(
         editor.state.request(options.path.map_or(Action::FindUnsavedWork, Action::OpenPath));
         window::run(editor, device, options.lose_device)
     };
-    outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
-        writeln!(std::io::stderr(), "error: {error}").ok();
-        ExitCode::FAILURE
-    })
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            writeln!(std::io::stderr(), "error: {error}").ok();
+            ExitCode::FAILURE
+        }
+    }
 }
 
 fn start_logging() -> Log {
@@ -85,7 +88,7 @@ fn start_logging() -> Log {
         .with_ansi(std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none())
         .with_target(false)
         .log_internal_errors(false);
-    // winit remarks on every X server that is not a desktop's.
+    // winit logs warnings on any X server that runs without a desktop.
     let wanted = Targets::new().with_default(LevelFilter::INFO).with_target("winit", LevelFilter::ERROR);
     // This fails only if the game has set a subscriber, which is then the one to use.
     tracing_subscriber::registry().with(wanted).with(terminal).with(log.clone()).try_init().ok();

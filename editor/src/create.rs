@@ -23,9 +23,13 @@ impl Creatable {
         }
     }
 
-    /// At the origin.
+    /// A new entity of this kind, at the origin.
     pub fn entity(self) -> Entity {
-        self.component().into_iter().fold(Entity::new(self.name()), Entity::with)
+        let entity = Entity::new(self.name());
+        match self.component() {
+            Some(component) => entity.with(component),
+            None => entity,
+        }
     }
 
     fn component(self) -> Option<Component> {

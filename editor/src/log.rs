@@ -8,12 +8,13 @@ use jarvig_core::EntityUuid;
 use jarvig_core::internal::text::printable;
 use tracing::Level;
 
-const MOST_ENTRIES: usize = 5000;
-/// Marks the events that [`Log::add`] passes on to the terminal, which are in the log already.
-const ECHO: &str = "jarvig_editor::echo";
+const MAX_ENTRIES: usize = 5000;
+/// The `tracing` target with which [`Log::add`] forwards an entry to the terminal. The layer skips these events,
+/// because they are in the log already.
+const ECHO_TARGET: &str = "jarvig_editor::echo";
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct LogEntry {
     pub level: Level,
     pub text: String,
     pub entity: Option<EntityUuid>,
@@ -21,46 +22,47 @@ pub struct Entry {
     pub repeats: usize,
 }
 
-impl Entry {
+impl LogEntry {
     pub fn new(level: Level, text: impl Into<String>) -> Self {
         Self { level, text: text.into(), entity: None, repeats: 1 }
     }
 }
 
-/// Clones share the entries. As a `tracing` layer it collects from every thread.
+/// The most recent messages. Clones share them. It is also a `tracing` layer, which collects events from every thread.
 #[derive(Clone, Default)]
-pub struct Log(Arc<Mutex<VecDeque<Entry>>>);
+pub struct Log(Arc<Mutex<VecDeque<LogEntry>>>);
 
 impl Log {
-    pub fn add(&self, entry: Entry) {
+    /// Adds an entry, and also sends it to `tracing`.
+    pub fn add(&self, entry: LogEntry) {
         let text = entry.text.lines().map(printable).collect::<Vec<_>>().join("\n");
         match entry.level {
-            Level::ERROR => tracing::error!(target: ECHO, "{text}"),
-            Level::WARN => tracing::warn!(target: ECHO, "{text}"),
-            _ => tracing::info!(target: ECHO, "{text}"),
+            Level::ERROR => tracing::error!(target: ECHO_TARGET, "{text}"),
+            Level::WARN => tracing::warn!(target: ECHO_TARGET, "{text}"),
+            _ => tracing::info!(target: ECHO_TARGET, "{text}"),
         }
-        self.keep(entry);
+        self.push(entry);
     }
 
-    fn keep(&self, entry: Entry) {
+    fn push(&self, entry: LogEntry) {
         let mut entries = self.entries();
         match entries.back_mut() {
             Some(last) if last.text == entry.text => last.repeats += 1,
             _ => entries.push_back(entry),
         }
-        if entries.len() > MOST_ENTRIES {
+        if entries.len() > MAX_ENTRIES {
             entries.pop_front();
         }
     }
 
-    pub fn entries(&self) -> MutexGuard<'_, VecDeque<Entry>> {
+    pub fn entries(&self) -> MutexGuard<'_, VecDeque<LogEntry>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl<S: tracing::Subscriber> tracing_subscriber::Layer<S> for Log {
     fn on_event(&self, event: &tracing::Event, _: tracing_subscriber::layer::Context<S>) {
-        if event.metadata().target() != ECHO {
+        if event.metadata().target() != ECHO_TARGET {
             let mut text = String::new();
             event.record(&mut |field: &tracing::field::Field, value: &dyn std::fmt::Debug| {
                 match field.name() {
@@ -68,7 +70,7 @@ impl<S: tracing::Subscriber> tracing_subscriber::Layer<S> for Log {
                     name => write!(text, " {name}={value:?}").ok(),
                 };
             });
-            self.keep(Entry::new(*event.metadata().level(), text));
+            self.push(LogEntry::new(*event.metadata().level(), text));
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use egui::{Align, Layout, ScrollArea, Sense, Ui};
 
-use crate::log::Entry;
+use crate::log::LogEntry;
 use crate::state::EditorState;
 use crate::text::count;
 use crate::theme::{color, icon, kinds, size};
 use crate::widgets::{
-    ActionInfo, empty_state, icon_button, list_area, list_row, paint_marked_text, paint_text, panel_toolbar,
+    ActionInfo, empty_state, icon_button, list_area, list_row, paint_icon_and_text, paint_text, panel_toolbar,
 };
 
 pub fn ui(ui: &mut Ui, state: &mut EditorState) {
@@ -35,11 +35,11 @@ pub fn ui(ui: &mut Ui, state: &mut EditorState) {
     });
     list_area(ui, ScrollArea::vertical().stick_to_bottom(true), total, |ui, range| {
         // Copy the entries out of the lock, because drawing may itself log.
-        let shown: Vec<Entry> = log.entries().iter().skip(range.start).take(range.len()).cloned().collect();
+        let shown: Vec<LogEntry> = log.entries().iter().skip(range.start).take(range.len()).cloned().collect();
         for (entry, index) in shown.into_iter().zip(range) {
             let line = entry.text.lines().next().unwrap_or_default();
             let row = list_row(ui, ui.id().with(index), size::ROW, line, false, Sense::CLICK);
-            let rest = paint_marked_text(ui, row.rect, kinds::of_log_level(entry.level), line, color::TEXT);
+            let rest = paint_icon_and_text(ui, row.rect, kinds::of_log_level(entry.level), line, color::TEXT);
             if entry.repeats > 1 {
                 paint_text(ui, rest, &format!("×{}", entry.repeats), color::TEXT_FAINT);
             }

@@ -1,4 +1,5 @@
-//! The Problems panel: what was found when the level was read, and what it names that its project lacks now.
+//! The Problems panel. It lists the problems found when the level was read, and the models and textures that the level
+//! refers to but the project lacks.
 
 use egui::{Color32, Context, RichText, ScrollArea, Sense, Ui};
 use jarvig_core::internal::project::reference_problems;
@@ -10,17 +11,20 @@ use crate::action::{Action, ViewportAction};
 use crate::state::EditorState;
 use crate::task::{self, Task};
 use crate::theme::{color, icon, size};
-use crate::widgets::{empty_state, list_area, list_row, paint_marked_text, paint_text};
+use crate::widgets::{empty_state, list_area, list_row, paint_icon_and_text, paint_text};
 
+/// The icon and colour of a problem.
 pub fn mark(problem: &Problem) -> (&'static str, Color32) {
     if problem.is_error() { (icon::X_CIRCLE, color::ERROR) } else { (icon::WARNING, color::WARNING) }
 }
 
 #[derive(Default)]
 pub struct ProblemList {
+    /// Found when the level's file was read. They do not change while the level is open.
     pub of_file: Vec<Problem>,
+    /// Broken references, which are checked again after each change.
     live: Problems,
-    /// The world, its point in history, and the content's stamp.
+    /// The world, its point in history, and the content stamp that the latest check was started for.
     checked: Option<(WorldId, HistoryPoint, u64)>,
     check: Option<Task<Problems>>,
 }
@@ -35,7 +39,7 @@ impl ProblemList {
     }
 
     /// Takes the result of the last check, and starts another if the level or the project's files have changed.
-    pub fn keep_up(&mut self, ctx: &Context, state: &mut EditorState) {
+    pub fn poll(&mut self, ctx: &Context, state: &mut EditorState) {
         match Task::take_finished(&mut self.check) {
             Some(Ok(found)) if found != self.live => {
                 self.live = found;
@@ -76,7 +80,7 @@ impl ProblemList {
                     Some(problem.place.as_ref().map_or(file.to_string(), |place| format!("{file}:{}", place.line())))
                 });
                 let rest =
-                    paint_marked_text(ui, row.rect, mark(problem), &subject.unwrap_or_default(), color::TEXT_STRONG);
+                    paint_icon_and_text(ui, row.rect, mark(problem), &subject.unwrap_or_default(), color::TEXT_STRONG);
                 let rest = paint_text(ui, rest, &problem.message, color::TEXT);
                 paint_text(ui, rest, problem.help.as_deref().unwrap_or_default(), color::TEXT_FAINT);
 
@@ -84,7 +88,9 @@ impl ProblemList {
                     ui.set_max_width(size::DIALOG_WIDTH_LARGE);
                     ui.label(RichText::new(problem.to_string()).monospace());
                 });
-                if let (true, Some(entity)) = (row.clicked(), problem.entity) {
+                if row.clicked()
+                    && let Some(entity) = problem.entity
+                {
                     state.select_if_present(entity);
                     if row.double_clicked() {
                         state.request(Action::Viewport(ViewportAction::FrameSelection));
@@ -104,10 +110,10 @@ mod tests {
         let ctx = Context::default();
         let mut state = EditorState::with_empty_level();
         let mut list = ProblemList::default();
-        list.keep_up(&ctx, &mut state);
+        list.poll(&ctx, &mut state);
         list.check = Some(task::panicked());
 
-        list.keep_up(&ctx, &mut state);
+        list.poll(&ctx, &mut state);
         state.assert_reported_panic_once();
         assert!(!list.is_checking());
     }

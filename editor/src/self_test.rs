@@ -1,4 +1,4 @@
-//! `--self-test`: whether this machine can draw, found out with no window and no project.
+//! `--self-test`, which checks that this machine can render, without a window or a project.
 
 use std::error::Error;
 
@@ -6,14 +6,15 @@ use jarvig_core::{EntityUuid, LevelDocument, Pose, SceneWorld};
 use jarvig_render::{DeviceOptions, Frame, Renderer, Viewpoint};
 
 const SIZE: [u32; 2] = [128, 96];
-/// Dithering changes a channel by less.
-const VISIBLY: u8 = 8;
+/// Two colours differ if a channel differs by more than this. Dithering changes a channel by less.
+const MIN_CHANNEL_DIFFERENCE: u8 = 8;
 
 /// Draws the bootstrap world with both triangles, with the far one alone and with neither, and compares the three.
 pub fn run(device: &DeviceOptions) -> Result<String, Box<dyn Error>> {
     let mut world = SceneWorld::from_document(&LevelDocument::bootstrap());
     let find = |name| world.named(name).next().map(|entity| entity.uuid()).ok_or("the bootstrap world is incomplete");
-    let (near, far) = (find("Near Triangle")?, find("Far Triangle")?);
+    let near = find("Near Triangle")?;
+    let far = find("Far Triangle")?;
     let snapshot = world.extract();
     let frame = Frame::new(Viewpoint::perspective(Pose::IDENTITY, 60.0, 0.1), SIZE);
 
@@ -22,9 +23,12 @@ pub fn run(device: &DeviceOptions) -> Result<String, Box<dyn Error>> {
         renderer.set_hidden(hidden);
         renderer.render_settled(&snapshot, &frame)
     };
-    let (sky, far_alone, both) = (draw_without(&[near, far])?, draw_without(&[near])?, draw_without(&[])?);
+    let sky = draw_without(&[near, far])?;
+    let far_alone = draw_without(&[near])?;
+    let both = draw_without(&[])?;
 
-    let differ = |one: [u8; 3], other: [u8; 3]| one.into_iter().zip(other).any(|(a, b)| a.abs_diff(b) > VISIBLY);
+    let differ =
+        |one: [u8; 3], other: [u8; 3]| one.into_iter().zip(other).any(|(a, b)| a.abs_diff(b) > MIN_CHANNEL_DIFFERENCE);
     let pixels = || (0..SIZE[1]).flat_map(|y| (0..SIZE[0]).map(move |x| (x, y)));
     let near_pixels = pixels().filter(|&(x, y)| differ(both.pixel(x, y), far_alone.pixel(x, y))).count();
     let far_pixels = pixels().filter(|&(x, y)| differ(far_alone.pixel(x, y), sky.pixel(x, y))).count();
@@ -40,8 +44,8 @@ pub fn run(device: &DeviceOptions) -> Result<String, Box<dyn Error>> {
         (renderer.validation_messages().is_empty(), "the validation layer complained"),
     ];
     let name = renderer.device_name();
-    match checks.into_iter().find(|(holds, _)| !holds) {
-        Some((_, fault)) => Err(format!("self-test failed on {name}: {fault}").into()),
+    match checks.into_iter().find(|(passed, _)| !passed) {
+        Some((_, failure)) => Err(format!("self-test failed on {name}: {failure}").into()),
         None => Ok(format!("self-test passed on {name}: triangles of {near_pixels} and {far_pixels} pixels")),
     }
 }

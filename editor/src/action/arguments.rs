@@ -4,14 +4,14 @@ use serde::{Deserialize, Serialize};
 
 /// What a new level starts with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Template {
+pub enum LevelTemplate {
     Empty,
     Lit,
 }
 
 /// Why the file dialog is opened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
+pub enum PathPurpose {
     Open,
     SaveAs,
     Import,

@@ -13,16 +13,16 @@ use std::path::PathBuf;
 
 use jarvig_core::uuid::Uuid;
 
-pub use self::arguments::{BrushAction, BrushMode, Creatable, Purpose, Tab, Template};
-pub use self::viewport::{Side, Tool, ViewportAction};
+pub use self::arguments::{BrushAction, BrushMode, Creatable, LevelTemplate, PathPurpose, Tab};
+pub use self::viewport::{Tool, ViewSide, ViewportAction};
 
 /// A request from the user. It is queued with `EditorState::request`, and performed after the panels are drawn.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     NewProject,
-    NewLevel(Template),
+    NewLevel(LevelTemplate),
     /// Opens the file dialog.
-    Choose(Purpose),
+    ChoosePath(PathPurpose),
     /// Opens a level or a project, after asking about unsaved work.
     OpenPath(PathBuf),
     ImportPath(PathBuf),

@@ -13,11 +13,11 @@ pub enum ViewportAction {
     AlignWithView,
     FrameSelection,
     FrameAll,
-    ViewFrom(Side),
+    ViewFrom(ViewSide),
     Orthographic,
     LookThrough,
     Mode(ViewMode),
-    FreezeCut,
+    FreezeCulling,
     Overlays,
     Grid,
     Icons,
@@ -35,8 +35,8 @@ impl ViewportAction {
         use ViewportAction::*;
         let mut all = Vec::from(Self::TOOLS.map(UseTool));
         all.extend([LocalAxes, Snapping, DropToFloor, AlignWithView, FrameSelection, FrameAll]);
-        all.extend(Side::ALL.map(ViewFrom));
-        all.extend([Orthographic, LookThrough, Overlays, Grid, Icons, PreviewSun, Statistics, FreezeCut]);
+        all.extend(ViewSide::ALL.map(ViewFrom));
+        all.extend([Orthographic, LookThrough, Overlays, Grid, Icons, PreviewSun, Statistics, FreezeCulling]);
         all.extend([RecaptureProbes, ReloadAssets]);
         all.extend(ViewMode::ALL.iter().copied().map(Mode));
         all
@@ -59,7 +59,7 @@ pub enum Tool {
 
 /// A side from which to look along an axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Side {
+pub enum ViewSide {
     Right,
     Left,
     Top,
@@ -68,7 +68,7 @@ pub enum Side {
     Back,
 }
 
-impl Side {
+impl ViewSide {
     /// In the order of a block's faces.
     pub const ALL: [Self; 6] = [Self::Right, Self::Left, Self::Top, Self::Bottom, Self::Front, Self::Back];
 

@@ -2,7 +2,7 @@
 
 use jarvig_core::internal::lifecycle::LifecycleEvent;
 
-use crate::action::{Action, BrushAction, Purpose, Tool};
+use crate::action::{Action, BrushAction, PathPurpose, Tool};
 use crate::state::EditorState;
 
 impl Action {
@@ -12,14 +12,20 @@ impl Action {
         let editing = !state.is_playing();
         let selected = !state.selection.is_empty();
         match self {
-            NewProject | NewLevel(_) | Choose(Purpose::Open) | OpenPath(_) | ImportPath(_) | FindUnsavedWork | Quit => {
-                true
-            }
+            NewProject
+            | NewLevel(_)
+            | ChoosePath(PathPurpose::Open)
+            | OpenPath(_)
+            | ImportPath(_)
+            | FindUnsavedWork
+            | Quit => true,
             ZoomIn | ZoomOut | ZoomReset | Palette | Controls | RestartGraphics | About => true,
             _ if !state.has_level() => false,
-            Choose(Purpose::Import) => state.project().is_some(),
+            ChoosePath(PathPurpose::Import) => state.project().is_some(),
             MakeStartupLevel(level) => state.project().is_some_and(|project| project.startup_level() != *level),
-            Choose(Purpose::ImportHeightmap | Purpose::ExportHeightmap) => state.selected_terrain().is_some(),
+            ChoosePath(PathPurpose::ImportHeightmap | PathPurpose::ExportHeightmap) => {
+                state.selected_terrain().is_some()
+            }
             Terrain(BrushAction::Smaller | BrushAction::Larger) => state.tool == Tool::Terrain,
             Revert => editing && state.session.path().is_some() && state.session.is_dirty(),
             Undo => editing && state.authored().undo_label().is_some(),

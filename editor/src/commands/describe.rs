@@ -3,7 +3,7 @@
 use egui::{Key, Modifiers};
 use jarvig_core::Phase;
 
-use crate::action::{Action, BrushAction, Creatable, Purpose, Tab, Template, Tool, ViewportAction};
+use crate::action::{Action, BrushAction, Creatable, LevelTemplate, PathPurpose, Tab, Tool, ViewportAction};
 use crate::state::EditorState;
 use crate::theme::icon;
 use crate::widgets::ActionInfo;
@@ -13,14 +13,22 @@ const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 impl Action {
-    /// Every action that needs no argument from elsewhere, under the name of its menu.
+    /// Every action that the command palette and the shortcuts can offer, grouped under the name of its menu. Actions
+    /// that carry a path, an id or text are left out.
     pub fn listed() -> Vec<(&'static str, Vec<Self>)> {
         use Action::*;
-        let new_levels = [NewLevel(Template::Empty), NewLevel(Template::Lit)];
-        let files = [NewProject, Choose(Purpose::Open), Save, Choose(Purpose::SaveAs), Revert, Choose(Purpose::Import)];
+        let new_levels = [NewLevel(LevelTemplate::Empty), NewLevel(LevelTemplate::Lit)];
+        let files = [
+            NewProject,
+            ChoosePath(PathPurpose::Open),
+            Save,
+            ChoosePath(PathPurpose::SaveAs),
+            Revert,
+            ChoosePath(PathPurpose::Import),
+        ];
         let edits = [Undo, Redo, Cut, Copy, Paste, Duplicate, Delete, Rename, Group, Unparent, Hide, ShowAll];
         let selections = [SelectAll, SelectNone, SelectParent, SelectChildren, Find, WorldSettings];
-        let heightmaps = [Choose(Purpose::ImportHeightmap), Choose(Purpose::ExportHeightmap)];
+        let heightmaps = [ChoosePath(PathPurpose::ImportHeightmap), ChoosePath(PathPurpose::ExportHeightmap)];
         vec![
             ("File", [&files[..], &[FindUnsavedWork, StartScreen, Quit]].concat()),
             ("New Level", new_levels.to_vec()),
@@ -37,16 +45,18 @@ impl Action {
     pub fn info(&self, state: &EditorState) -> ActionInfo {
         use Action::*;
         let new = |icon, label: &'static str| ActionInfo::new(icon, label);
-        let of_step =
+        let with_step_name =
             |verb: &str, label: Option<&str>| label.map_or(verb.to_owned(), |label| format!("{verb} {label}"));
         match self {
             NewProject => new(icon::FOLDER_PLUS, "New Project…"),
-            NewLevel(Template::Empty) => new(icon::FILE, "Empty").key(CTRL_SHIFT, Key::N),
-            NewLevel(Template::Lit) => new(icon::SUN_HORIZON, "Lit").key(CTRL, Key::N),
-            Choose(Purpose::Open) | OpenPath(_) => new(icon::FOLDER_OPEN, "Open…").key(CTRL, Key::O),
-            Choose(Purpose::SaveAs) => new(icon::FLOPPY_DISK_BACK, "Save As…").key(CTRL_SHIFT, Key::S),
-            Choose(Purpose::Import) | ImportPath(_) => new(icon::DOWNLOAD_SIMPLE, "Import Model…").key(CTRL, Key::I),
-            Choose(Purpose::ProjectLocation) => new(icon::FOLDER_OPEN, "Browse…"),
+            NewLevel(LevelTemplate::Empty) => new(icon::FILE, "Empty").key(CTRL_SHIFT, Key::N),
+            NewLevel(LevelTemplate::Lit) => new(icon::SUN_HORIZON, "Lit").key(CTRL, Key::N),
+            ChoosePath(PathPurpose::Open) | OpenPath(_) => new(icon::FOLDER_OPEN, "Open…").key(CTRL, Key::O),
+            ChoosePath(PathPurpose::SaveAs) => new(icon::FLOPPY_DISK_BACK, "Save As…").key(CTRL_SHIFT, Key::S),
+            ChoosePath(PathPurpose::Import) | ImportPath(_) => {
+                new(icon::DOWNLOAD_SIMPLE, "Import Model…").key(CTRL, Key::I)
+            }
+            ChoosePath(PathPurpose::ProjectLocation) => new(icon::FOLDER_OPEN, "Browse…"),
             MakeStartupLevel(_) => new(icon::FLAG_CHECKERED, "Make Startup Level"),
             Save => new(icon::FLOPPY_DISK, "Save").key(CTRL, Key::S),
             Revert => new(icon::CLOCK_COUNTER_CLOCKWISE, "Revert"),
@@ -54,10 +64,9 @@ impl Action {
             StartScreen => new(icon::HOUSE, "Start Screen"),
             Quit => new(icon::SIGN_OUT, "Quit").key(CTRL, Key::Q),
 
-            Undo => {
-                ActionInfo::new(icon::ARROW_U_UP_LEFT, of_step("Undo", state.authored().undo_label())).key(CTRL, Key::Z)
-            }
-            Redo => ActionInfo::new(icon::ARROW_U_UP_RIGHT, of_step("Redo", state.authored().redo_label()))
+            Undo => ActionInfo::new(icon::ARROW_U_UP_LEFT, with_step_name("Undo", state.authored().undo_label()))
+                .key(CTRL, Key::Z),
+            Redo => ActionInfo::new(icon::ARROW_U_UP_RIGHT, with_step_name("Redo", state.authored().redo_label()))
                 .key(CTRL_SHIFT, Key::Z)
                 .key(CTRL, Key::Y),
             Cut => new(icon::SCISSORS, "Cut").key(CTRL, Key::X),
@@ -84,8 +93,12 @@ impl Action {
 
             Viewport(action) => action.info(),
             Terrain(action) => action.info(),
-            Choose(Purpose::ImportHeightmap) | ImportHeightmap(_) => new(icon::DOWNLOAD_SIMPLE, "Import Heightmap…"),
-            Choose(Purpose::ExportHeightmap) | ExportHeightmap(_) => new(icon::UPLOAD_SIMPLE, "Export Heightmap…"),
+            ChoosePath(PathPurpose::ImportHeightmap) | ImportHeightmap(_) => {
+                new(icon::DOWNLOAD_SIMPLE, "Import Heightmap…")
+            }
+            ChoosePath(PathPurpose::ExportHeightmap) | ExportHeightmap(_) => {
+                new(icon::UPLOAD_SIMPLE, "Export Heightmap…")
+            }
 
             Play => new(icon::PLAY, "Play").key(NONE, Key::F5),
             Pause => {
@@ -142,7 +155,7 @@ impl ViewportAction {
             Self::Orthographic => keyed(icon::PERSPECTIVE, "Orthographic", Key::Num5),
             Self::LookThrough => keyed(icon::VIDEO_CAMERA, "Look Through Camera", Key::Num0),
             Self::Mode(mode) => ActionInfo::new(icon::CIRCLE_HALF, format!("Shading: {}", mode.label())),
-            Self::FreezeCut => ActionInfo::new(icon::SNOWFLAKE, "Freeze Culling and Detail"),
+            Self::FreezeCulling => ActionInfo::new(icon::SNOWFLAKE, "Freeze Culling and Detail"),
             Self::Overlays => keyed(icon::STACK, "Show Overlays", Key::G),
             Self::Grid => ActionInfo::new(icon::GRID_FOUR, "Show Grid"),
             Self::Icons => ActionInfo::new(icon::LIGHTBULB, "Show Icons"),

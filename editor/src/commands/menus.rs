@@ -21,18 +21,20 @@ pub fn button(ui: &mut Ui, state: &EditorState, action: Action, on: bool) {
     }
 }
 
-/// Items in groups, with a line between each two.
+/// Menu items in groups, with a separator between groups.
 pub fn groups(ui: &mut Ui, state: &EditorState, groups: &[&[Action]]) {
     ui.set_min_width(size::MENU_WIDTH);
     for (index, group) in groups.iter().enumerate() {
         if index > 0 {
             ui.separator();
         }
-        group.iter().for_each(|action| item(ui, state, action.clone()));
+        for action in *group {
+            item(ui, state, action.clone());
+        }
     }
 }
 
-/// `action` is [`Action::Create`] or [`Action::CreateChild`].
+/// The items of the Create menu. `action` is [`Action::Create`] or [`Action::CreateChild`].
 pub fn create(ui: &mut Ui, state: &EditorState, action: fn(Creatable) -> Action) {
     let actions: Vec<Vec<Action>> =
         Creatable::GROUPS.iter().map(|it| it.iter().copied().map(action).collect()).collect();

@@ -5,14 +5,14 @@ use egui::{Align2, Context, FontId, Frame, Id, Key, Modal, Modifiers, ScrollArea
 use crate::action::Action;
 use crate::state::EditorState;
 use crate::theme::{color, size};
-use crate::widgets::{ActionInfo, list_row, paint_marked_text, paint_text, search_field};
+use crate::widgets::{ActionInfo, list_row, paint_icon_and_text, paint_text, search_field};
 
 pub struct Palette {
     query: String,
-    /// Only this menu's actions are listed.
+    /// If set, only this menu's actions are listed.
     only: Option<&'static str>,
     highlighted: usize,
-    /// Whether it has been on the screen yet.
+    /// Whether the palette has been visible yet. egui's sizing pass does not count.
     shown: bool,
 }
 
@@ -28,31 +28,41 @@ impl Palette {
         Self { query: String::new(), only, highlighted: 0, shown: false }
     }
 
-    /// Returns whether it stays open.
+    /// Returns whether the palette stays open.
     pub fn show(&mut self, ctx: &Context, state: &EditorState, allows: impl Fn(&Action) -> bool) -> bool {
         let id = Id::new("palette");
         let area = Modal::default_area(id).anchor(Align2::CENTER_TOP, vec2(0.0, size::MENU_BAR * 2.0));
         let modal = Modal::new(id).area(area).backdrop_color(color::SCRIM).frame(Frame::window(&ctx.style()));
         let pressed = |key| ctx.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
-        let (up, down, enter) = (pressed(Key::ArrowUp), pressed(Key::ArrowDown), pressed(Key::Enter) > 0);
+        let up = pressed(Key::ArrowUp);
+        let down = pressed(Key::ArrowDown);
+        let enter = pressed(Key::Enter) > 0;
 
         let shown = modal.show(ctx, |ui| {
             ui.set_width(size::DIALOG_WIDTH);
-            let (search_id, hint) = (id.with("search"), self.only.map_or("Search Commands", |_| "What to Create"));
+            let search_id = id.with("search");
+            let hint = self.only.map_or("Search Commands", |_| "What to Create");
             ui.memory_mut(|memory| memory.request_focus(search_id));
             let typed = search_field(ui, search_id, size::DIALOG_WIDTH, hint, &mut self.query).changed();
             let commands = self.commands(state, allows);
             let from = if typed { 0 } else { self.highlighted };
             self.highlighted = (from + down).saturating_sub(up).min(commands.len().saturating_sub(1));
-            let is_new = !std::mem::replace(&mut self.shown, !ui.is_sizing_pass());
+            let is_new = !self.shown;
+            self.shown = !ui.is_sizing_pass();
             let clicked = self.list(ui, &commands, is_new || typed || up + down > 0);
-            let chosen = commands.get(clicked.or(enter.then_some(self.highlighted))?)?;
-            chosen.allowed.then(|| state.request(chosen.action.clone()))
+            let chosen_index = clicked.or(enter.then_some(self.highlighted));
+            let chosen = chosen_index.and_then(|index| commands.get(index));
+            chosen.filter(|command| command.allowed).map(|command| command.action.clone())
         });
-        shown.inner.is_none() && !shown.should_close()
+        let stays_open = shown.inner.is_none() && !shown.should_close();
+        if let Some(action) = shown.inner {
+            state.request(action);
+        }
+        stays_open
     }
 
-    /// Those that hold every word of the query: what can be done first, and then by where the query stands.
+    /// The commands whose names contain every word of the query. Enabled ones come first. Then come labels that start
+    /// with the query, and then labels with a word that does.
     fn commands(&self, state: &EditorState, allows: impl Fn(&Action) -> bool) -> Vec<Command> {
         let query = self.query.to_lowercase();
         let menus = Action::listed().into_iter().filter(|(menu, _)| self.only.is_none_or(|only| only == *menu));
@@ -72,29 +82,33 @@ impl Palette {
         commands
     }
 
-    fn list(&self, ui: &mut Ui, commands: &[Command], follow: bool) -> Option<usize> {
+    /// Returns the index of the command that was clicked.
+    fn list(&self, ui: &mut Ui, commands: &[Command], scroll_to_highlight: bool) -> Option<usize> {
         let mut clicked = None;
         ui.add_space(2.0);
         let area = ScrollArea::vertical().max_height(size::DIALOG_LIST).min_scrolled_height(size::DIALOG_LIST);
         area.show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             for (index, Command { menu, info, allowed, .. }) in commands.iter().enumerate() {
-                let (label, highlighted) = (format!("{menu}: {}", info.label), index == self.highlighted);
+                let label = format!("{menu}: {}", info.label);
+                let highlighted = index == self.highlighted;
                 let row = list_row(ui, ui.id().with(index), size::TAB_BAR, &label, highlighted, Sense::CLICK);
-                let (ink, weak) = if *allowed {
+                let (tint, weak) = if *allowed {
                     (color::TEXT_STRONG, color::TEXT_WEAK)
                 } else {
                     (color::TEXT_FAINT, color::TEXT_FAINT)
                 };
-                let rest = paint_marked_text(ui, row.rect, (info.icon, weak), &format!("{menu}:"), weak);
-                paint_text(ui, rest.translate(vec2(-size::GAP_SMALL, 0.0)), &info.label, ink);
-                let (end, font) =
-                    (row.rect.right_center() - vec2(size::GAP + 2.0, 0.0), FontId::proportional(size::TEXT - 1.0));
+                let rest = paint_icon_and_text(ui, row.rect, (info.icon, weak), &format!("{menu}:"), weak);
+                paint_text(ui, rest.translate(vec2(-size::GAP_SMALL, 0.0)), &info.label, tint);
+                let end = row.rect.right_center() - vec2(size::GAP + 2.0, 0.0);
+                let font = FontId::proportional(size::TEXT - 1.0);
                 ui.painter().text(end, Align2::RIGHT_CENTER, info.shortcut_text(ui.ctx()), font, weak);
-                if highlighted && follow {
+                if highlighted && scroll_to_highlight {
                     row.scroll_to_me(None);
                 }
-                clicked = clicked.or(row.clicked().then_some(index));
+                if row.clicked() {
+                    clicked = Some(index);
+                }
             }
             if commands.is_empty() {
                 ui.vertical_centered(|ui| ui.colored_label(color::TEXT_WEAK, "No command matches"));

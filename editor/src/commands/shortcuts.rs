@@ -5,7 +5,8 @@ use egui::{Context, Event, Key, KeyboardShortcut};
 use crate::action::Action;
 use crate::state::EditorState;
 
-/// While the user is `typing`, only what cannot be meant for the text is taken.
+/// Queues the actions of this frame's shortcuts. While the user is `typing`, keys that could be meant for the text
+/// field are left alone.
 pub fn collect(ctx: &Context, state: &EditorState, typing: bool) {
     for event in ctx.input(|input| input.events.clone()) {
         let action = match event {
@@ -18,7 +19,7 @@ pub fn collect(ctx: &Context, state: &EditorState, typing: bool) {
             _ => None,
         };
         if let Some(action) = action.filter(|action| !typing || works_while_typing(action)) {
-            // The field takes what was typed when it is drawn, which is before the action is carried out.
+            // A text field commits its text when it is next drawn, which is before the action is performed.
             ctx.memory_mut(|memory| memory.stop_text_input());
             state.request(action);
         }
@@ -29,21 +30,23 @@ fn bound_to(pressed: KeyboardShortcut, state: &EditorState) -> Option<Action> {
     // On many keyboards these take Shift or AltGr to type.
     let is_symbol = matches!(pressed.logical_key, Key::Plus | Key::Equals | Key::OpenBracket | Key::CloseBracket);
     let is_pressed = |shortcut: &KeyboardShortcut| {
-        let (held, wanted) = (pressed.modifiers, shortcut.modifiers);
+        let down = pressed.modifiers;
+        let wanted = shortcut.modifiers;
         shortcut.logical_key == pressed.logical_key
-            && if is_symbol { held.matches_logically(wanted) } else { held.matches_exact(wanted) }
+            && if is_symbol { down.matches_logically(wanted) } else { down.matches_exact(wanted) }
     };
     let mut all = Action::listed().into_iter().flat_map(|(_, actions)| actions);
     all.find(|action| action.info(state).shortcuts.iter().any(is_pressed))
 }
 
+/// Whether holding the key down repeats the action.
 fn repeats(action: &Action) -> bool {
     matches!(action, Action::Undo | Action::Redo | Action::Step)
 }
 
 fn works_while_typing(action: &Action) -> bool {
     use Action::*;
-    matches!(action, NewLevel(_) | Choose(_) | Save | Quit | Find | Play | Pause | Step | Stop | Palette | Controls)
+    matches!(action, NewLevel(_) | ChoosePath(_) | Save | Quit | Find | Play | Pause | Step | Stop | Palette | Controls)
 }
 
 #[cfg(test)]

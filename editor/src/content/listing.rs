@@ -1,4 +1,4 @@
-//! Finding what a project holds.
+//! Listing a project's levels, models and texture sets. It reads the disk, so it runs in the background.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -9,17 +9,17 @@ use super::ContentItem;
 use crate::text::count;
 
 #[derive(Clone, PartialEq)]
-pub struct Entry {
+pub struct ContentEntry {
     pub item: ContentItem,
     pub name: String,
     pub detail: String,
     /// Its file or folder.
     pub path: PathBuf,
-    /// Changes when its files do.
+    /// A hash of its files' sizes and modification times.
     pub version: u64,
 }
 
-impl Entry {
+impl ContentEntry {
     pub fn kind_name(&self) -> &'static str {
         match self.item {
             ContentItem::Level(_) => "Level",
@@ -30,9 +30,9 @@ impl Entry {
 }
 
 pub struct Listing {
-    /// Read afresh, if it still opens.
+    /// The project as it is on disk now, or as it was given if it no longer opens.
     pub project: Project,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ContentEntry>,
 }
 
 impl Listing {
@@ -40,15 +40,15 @@ impl Listing {
         let project = Project::open(project.path()).unwrap_or(project);
         let entry = |item, name, advice: String, path: PathBuf| {
             let relative = path.strip_prefix(project.folder()).unwrap_or(&path).to_string_lossy();
-            Entry { item, name, detail: format!("{relative}\n{advice}"), version: version_of(&path), path }
+            ContentEntry { item, name, detail: format!("{relative}\n{advice}"), version: version_of(&path), path }
         };
-        let mut levels: Vec<Entry> = (project.levels().0.into_iter().filter(|path| path.is_file()))
+        let mut levels: Vec<ContentEntry> = (project.levels().0.into_iter().filter(|path| path.is_file()))
             .map(|path| {
                 let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
                 entry(ContentItem::Level(path.clone()), name, "Double-click to open it.".to_owned(), path)
             })
             .collect();
-        let mut models: Vec<Entry> = (project.catalog().assets.iter())
+        let mut models: Vec<ContentEntry> = (project.catalog().assets.iter())
             .map(|model| {
                 let advice =
                     format!("{}. Drag it into the viewport.", count(model.triangles as usize, "triangle", "triangles"));

@@ -1,7 +1,13 @@
-//! The content browser: the project's levels, models and texture sets.
+//! The content browser: the project's levels, models and texture sets, as tiles with thumbnails.
+//!
+//! [`ContentBrowser`] shows a [`Listing`], which is made again in the background whenever the state's content stamp
+//! changes. [`Thumbnails`] draws the tiles' pictures on another thread, and caches them on disk. A tile that is dragged
+//! carries a [`ContentItem`], which the viewport and the outliner accept.
+//!
+//! The browser does not import, open or place anything itself. It queues actions for that.
 
 mod listing;
-mod portrait;
+mod preview;
 mod thumbnails;
 mod tile;
 
@@ -11,16 +17,16 @@ use egui::{Align, Context, Id, Layout, ScrollArea, Ui, vec2};
 use jarvig_core::uuid::Uuid;
 use jarvig_render::internal::Gpu;
 
-use self::listing::{Entry, Listing};
+use self::listing::{ContentEntry, Listing};
 use self::thumbnails::Thumbnails;
-use crate::action::{Action, Purpose};
+use crate::action::{Action, PathPurpose};
 use crate::commands::menus;
 use crate::state::EditorState;
 use crate::task::{self, Task};
 use crate::theme::{color, icon, size};
-use crate::widgets::{ActionInfo, empty_state, icon_button, list_row, paint_marked_text, search_field};
+use crate::widgets::{ActionInfo, empty_state, icon_button, list_row, paint_icon_and_text, search_field};
 
-/// Something in the project. It is also the payload of a drag out of the browser.
+/// A level, model or texture set of the project. It is also the payload of a drag out of the browser.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ContentItem {
     Level(PathBuf),
@@ -31,7 +37,7 @@ pub enum ContentItem {
 
 impl ContentItem {
     /// What a double click does.
-    pub fn activation(&self) -> Action {
+    pub fn default_action(&self) -> Action {
         match self {
             Self::Level(path) => Action::OpenPath(path.clone()),
             Self::Model(id) => Action::PlaceModel(*id),
@@ -39,17 +45,17 @@ impl ContentItem {
         }
     }
 
-    fn shelf(&self) -> Shelf {
+    fn category(&self) -> Category {
         match self {
-            Self::Level(_) => Shelf::Levels,
-            Self::Model(_) => Shelf::Models,
-            Self::TextureSet(_) => Shelf::TextureSets,
+            Self::Level(_) => Category::Levels,
+            Self::Model(_) => Category::Models,
+            Self::TextureSet(_) => Category::TextureSets,
         }
     }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Shelf {
+enum Category {
     #[default]
     All,
     Levels,
@@ -57,8 +63,8 @@ enum Shelf {
     TextureSets,
 }
 
-impl Shelf {
-    /// Its icon, its name, and how to fill it.
+impl Category {
+    /// The category's icon, its name, and the advice that is shown while it is empty.
     fn describe(self) -> (&'static str, &'static str, &'static str) {
         match self {
             Self::All => (icon::SQUARES_FOUR, "Everything", "Save a level, or drop a glTF file on the window."),
@@ -71,18 +77,18 @@ impl Shelf {
 
 #[derive(Default)]
 pub struct ContentBrowser {
-    entries: Vec<Entry>,
-    /// The content's stamp that the entries are, or are being, listed for.
-    listed: u64,
+    entries: Vec<ContentEntry>,
+    /// The content stamp that the latest listing was started for.
+    listed_stamp: u64,
     listing: Option<Task<Listing>>,
     thumbnails: Option<Thumbnails>,
-    shelf: Shelf,
+    category: Category,
     query: String,
-    chosen: Option<ContentItem>,
+    selected: Option<ContentItem>,
 }
 
 impl ContentBrowser {
-    pub fn attach(&mut self, gpu: &Gpu) {
+    pub fn attach_gpu(&mut self, gpu: &Gpu) {
         self.thumbnails = Some(Thumbnails::new(gpu));
     }
 
@@ -91,9 +97,9 @@ impl ContentBrowser {
     }
 
     /// Lists the project again if its files may have changed, and takes the results of background work.
-    pub fn keep_up(&mut self, ctx: &Context, state: &mut EditorState) {
-        if self.listed != state.content_stamp() {
-            self.listed = state.content_stamp();
+    pub fn poll(&mut self, ctx: &Context, state: &mut EditorState) {
+        if self.listed_stamp != state.content_stamp() {
+            self.listed_stamp = state.content_stamp();
             let project = state.project().cloned();
             self.listing =
                 project.map(|project| task::spawn(ctx, "listing the project's content", || Listing::of(project)));
@@ -108,7 +114,7 @@ impl ContentBrowser {
             None => {}
         }
         if let Some(thumbnails) = &mut self.thumbnails
-            && let Err(error) = thumbnails.keep_up(ctx)
+            && let Err(error) = thumbnails.poll(ctx)
         {
             state.report_error(error.to_string());
         }
@@ -153,28 +159,36 @@ impl ContentBrowser {
                 if icon_button(ui, &ActionInfo::new(icon::ARROW_CLOCKWISE, "Look for New Files"), false).clicked() {
                     state.content_may_have_changed();
                 }
-                menus::button(ui, state, Action::Choose(Purpose::Import), false);
+                menus::button(ui, state, Action::ChoosePath(PathPurpose::Import), false);
                 search_field(ui, Id::new("content search"), ui.available_width(), "Search Content", &mut self.query);
             },
         );
         ui.spacing_mut().item_spacing.y = 0.0;
-        for shelf in [Shelf::All, Shelf::Levels, Shelf::Models, Shelf::TextureSets] {
-            let (icon, name, _) = shelf.describe();
-            let row =
-                list_row(ui, Id::new(("shelf", name)), size::ROW, name, self.shelf == shelf, egui::Sense::click());
-            paint_marked_text(ui, row.rect, (icon, color::TEXT_WEAK), name, color::TEXT);
+        for category in [Category::All, Category::Levels, Category::Models, Category::TextureSets] {
+            let (icon, name, _) = category.describe();
+            let row = list_row(
+                ui,
+                Id::new(("shelf", name)),
+                size::ROW,
+                name,
+                self.category == category,
+                egui::Sense::click(),
+            );
+            paint_icon_and_text(ui, row.rect, (icon, color::TEXT_WEAK), name, color::TEXT);
             if row.clicked() {
-                self.shelf = shelf;
+                self.category = category;
             }
         }
     }
 
     fn tiles(&mut self, ui: &mut Ui, state: &EditorState) {
         let query = self.query.to_lowercase();
-        let on_shelf = self.entries.iter().filter(|entry| [Shelf::All, entry.item.shelf()].contains(&self.shelf));
-        let shown: Vec<&Entry> = on_shelf.filter(|entry| entry.name.to_lowercase().contains(query.trim())).collect();
+        let in_category =
+            self.entries.iter().filter(|entry| [Category::All, entry.item.category()].contains(&self.category));
+        let shown: Vec<&ContentEntry> =
+            in_category.filter(|entry| entry.name.to_lowercase().contains(query.trim())).collect();
         if shown.is_empty() {
-            let (icon, _, advice) = self.shelf.describe();
+            let (icon, _, advice) = self.category.describe();
             return empty_state(
                 ui,
                 icon,
@@ -189,14 +203,12 @@ impl ContentBrowser {
             for row in shown.chunks(columns).skip(range.start).take(range.len()) {
                 ui.horizontal(|ui| {
                     for entry in row {
-                        let project = state.project();
-                        let picture = self
-                            .thumbnails
-                            .as_mut()
-                            .zip(project)
-                            .and_then(|(all, project)| all.get(ui.ctx(), project, entry));
-                        if tile::show(ui, state, entry, picture, self.chosen.as_ref() == Some(&entry.item)) {
-                            self.chosen = Some(entry.item.clone());
+                        let picture = match (&mut self.thumbnails, state.project()) {
+                            (Some(thumbnails), Some(project)) => thumbnails.get(ui.ctx(), project, entry),
+                            _ => None,
+                        };
+                        if tile::show(ui, state, entry, picture, self.selected.as_ref() == Some(&entry.item)) {
+                            self.selected = Some(entry.item.clone());
                         }
                     }
                 });
@@ -215,11 +227,14 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let mut state = EditorState::with_empty_level();
         state.update_project(jarvig_core::Project::create(folder.path().join("Yard")).unwrap());
-        let mut browser =
-            ContentBrowser { listed: state.content_stamp(), listing: Some(task::panicked()), ..Default::default() };
+        let mut browser = ContentBrowser {
+            listed_stamp: state.content_stamp(),
+            listing: Some(task::panicked()),
+            ..Default::default()
+        };
 
-        browser.keep_up(&ctx, &mut state);
-        browser.keep_up(&ctx, &mut state);
+        browser.poll(&ctx, &mut state);
+        browser.poll(&ctx, &mut state);
         state.assert_reported_panic_once();
         assert!(!browser.is_listing());
     }

@@ -1,4 +1,4 @@
-//! Thumbnails, drawn by a renderer of their own on another thread and kept in `Intermediate/Thumbnails`.
+//! Thumbnails. A separate renderer draws them on another thread, and they are cached in `Intermediate/Thumbnails`.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -12,17 +12,17 @@ use jarvig_core::Project;
 use jarvig_render::Renderer;
 use jarvig_render::internal::Gpu;
 
-use super::listing::Entry;
-use super::{ContentItem, portrait};
+use super::listing::ContentEntry;
+use super::{ContentItem, preview};
 use crate::task::{self, Task, TaskResult};
 
 /// One picture at a time is drawn, and only for tiles that are in view.
 pub struct Thumbnails {
     gpu: Gpu,
-    /// With the version that each shows. `None` is a picture that could not be made.
+    /// Each thumbnail with the version of the item that it shows. The texture is `None` if drawing failed.
     done: HashMap<ContentItem, (u64, Option<TextureHandle>)>,
     drawing: Option<Drawing>,
-    given_up: Arc<AtomicBool>,
+    cancelled: Arc<AtomicBool>,
 }
 
 /// The thumbnail that is being drawn, or read from the cache on disk.
@@ -32,10 +32,10 @@ struct Drawing {
     task: Task<Option<RgbaImage>>,
 }
 
-/// A driver may crash if the process ends while another thread is drawing.
+/// Cancels the drawing and waits for it, because a driver may crash if the process ends while a thread is drawing.
 impl Drop for Thumbnails {
     fn drop(&mut self) {
-        self.given_up.store(true, Ordering::Relaxed);
+        self.cancelled.store(true, Ordering::Relaxed);
         if let Some(drawing) = self.drawing.take()
             && let Err(error) = drawing.task.wait()
         {
@@ -46,16 +46,16 @@ impl Drop for Thumbnails {
 
 impl Thumbnails {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), done: HashMap::default(), drawing: None, given_up: Arc::default() }
+        Self { gpu: gpu.clone(), done: HashMap::default(), drawing: None, cancelled: Arc::default() }
     }
 
-    pub fn keep_only(&mut self, entries: &[Entry]) {
+    pub fn keep_only(&mut self, entries: &[ContentEntry]) {
         self.done.retain(|item, _| entries.iter().any(|entry| entry.item == *item));
     }
 
     /// Takes the thumbnail that was being drawn, if it has ended. One that failed is not tried again until its files
     /// change.
-    pub fn keep_up(&mut self, ctx: &Context) -> TaskResult<()> {
+    pub fn poll(&mut self, ctx: &Context) -> TaskResult<()> {
         let Some(finished) = self.drawing.take_if(|drawing| drawing.task.is_finished()) else { return Ok(()) };
         let result = finished.task.wait();
         let texture = match &result {
@@ -73,15 +73,15 @@ impl Thumbnails {
 
     /// Returns the entry's thumbnail, and starts to draw it if it is missing or stale. A stale one is returned until
     /// the new one is ready.
-    pub fn get(&mut self, ctx: &Context, project: &Project, entry: &Entry) -> Option<TextureId> {
+    pub fn get(&mut self, ctx: &Context, project: &Project, entry: &ContentEntry) -> Option<TextureId> {
         let done = self.done.get(&entry.item);
         if self.drawing.is_none() && done.is_none_or(|(version, _)| *version != entry.version) {
             let gpu = self.gpu.clone();
             let project = project.clone();
             let subject = entry.clone();
-            let given_up = self.given_up.clone();
+            let cancelled = self.cancelled.clone();
             let task =
-                task::spawn(ctx, "drawing a thumbnail", move || cached_or_drawn(gpu, &project, &subject, &given_up));
+                task::spawn(ctx, "drawing a thumbnail", move || cached_or_drawn(gpu, &project, &subject, &cancelled));
             self.drawing = Some(Drawing { item: entry.item.clone(), version: entry.version, task });
         }
         let (_, texture) = done?;
@@ -89,19 +89,25 @@ impl Thumbnails {
     }
 }
 
-fn cached_or_drawn(gpu: Gpu, project: &Project, entry: &Entry, given_up: &AtomicBool) -> Option<RgbaImage> {
+fn cached_or_drawn(gpu: Gpu, project: &Project, entry: &ContentEntry, cancelled: &AtomicBool) -> Option<RgbaImage> {
     let mut hasher = DefaultHasher::new();
     entry.path.strip_prefix(project.folder()).unwrap_or(&entry.path).hash(&mut hasher);
-    let (folder, prefix) = (project.intermediate_folder().join("Thumbnails"), format!("{:016x}-", hasher.finish()));
+    let folder = project.intermediate_folder().join("Thumbnails");
+    let prefix = format!("{:016x}-", hasher.finish());
     let path = folder.join(format!("{prefix}{:016x}.png", entry.version));
     let cached = image::open(&path).ok().map(|image| image.into_rgba8());
-    cached.filter(|image| image.dimensions() == portrait::SIZE.into()).or_else(|| {
-        let image = portrait::draw(&mut Renderer::on(gpu).ok()?, project, entry, given_up)?;
-        // A project that cannot be written to has its thumbnails drawn each time.
-        remove_older(&folder, &prefix);
-        std::fs::create_dir_all(&folder).ok().and_then(|()| image.save(&path).ok());
-        Some(image)
-    })
+    if let Some(image) = cached
+        && image.dimensions() == preview::SIZE.into()
+    {
+        return Some(image);
+    }
+    let image = preview::draw(&mut Renderer::on(gpu).ok()?, project, entry, cancelled)?;
+    // Errors are ignored: a read-only project just has its thumbnails drawn each time.
+    remove_older(&folder, &prefix);
+    if std::fs::create_dir_all(&folder).is_ok() {
+        image.save(&path).ok();
+    }
+    Some(image)
 }
 
 fn remove_older(folder: &Path, prefix: &str) {
@@ -126,7 +132,7 @@ mod tests {
         let mut thumbnails = Thumbnails::new(&Gpu::new(&Default::default(), None).unwrap());
         thumbnails.drawing = Some(Drawing { item: level.item.clone(), version: level.version, task: task::panicked() });
 
-        assert!(thumbnails.keep_up(&ctx).is_err());
+        assert!(thumbnails.poll(&ctx).is_err());
         assert_eq!(thumbnails.get(&ctx, &project, level), None);
         assert!(thumbnails.drawing.is_none());
     }

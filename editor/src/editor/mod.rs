@@ -25,7 +25,7 @@ use crate::action::Tab;
 use crate::commands::palette::Palette;
 use crate::commands::{dropped_files, shortcuts};
 use crate::content::ContentBrowser;
-use crate::files::{Arrival, Files};
+use crate::files::{Files, LoadedDestination};
 use crate::inspector::Inspector;
 use crate::log::Log;
 use crate::outliner::Outliner;
@@ -37,7 +37,7 @@ use crate::theme::{color, style};
 use crate::viewport::Viewport;
 use crate::widgets::is_typing;
 
-/// What only the window can do.
+/// A request for something that only the window can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WindowRequest {
     /// Send the clipboard's text as a paste event.
@@ -61,7 +61,7 @@ pub struct Editor {
     device_name: Option<String>,
     alert: Alert,
     fonts: Fonts,
-    /// The context that has been given the theme. A new device brings a new one.
+    /// The egui context that has the theme installed. Each new device comes with a new context.
     ctx: Option<Context>,
     keyboard: Keyboard,
     acted: bool,
@@ -69,17 +69,19 @@ pub struct Editor {
     ticked_at: Option<f64>,
 }
 
-/// Who had the keyboard when the last frame ended. egui lets go of it on Esc before the editor sees the key.
+/// What had the keyboard when the last frame ended. It is remembered because egui drops the focus on Esc before the
+/// editor sees that key.
 #[derive(Clone, Copy, PartialEq)]
 enum Keyboard {
     Shortcuts,
-    /// A text field or a menu. Saving and playing still work.
+    /// A text field or a menu has it. Only some shortcuts work, such as Save and Play.
     Shared,
     Dialog,
 }
 
 impl Editor {
-    /// `preferences` is the folder for the list of recent projects, and for levels that have no place of their own.
+    /// `preferences` is the folder for the user's settings, and for the journals of levels that have neither a file nor
+    /// a project.
     pub fn new(game: Box<dyn Game>, preferences: Option<PathBuf>, log: Log) -> Self {
         Self {
             state: EditorState::new(game, log),
@@ -103,29 +105,30 @@ impl Editor {
         }
     }
 
-    /// Gives a context the theme. Its fonts are there from the next frame on.
-    pub fn adopt(&mut self, ctx: &Context) {
+    /// Installs the theme in a new egui context. The fonts take effect in the next frame.
+    pub fn set_context(&mut self, ctx: &Context) {
         style::install(ctx);
         self.fonts.install(ctx);
         self.files.preferences.apply(ctx);
         self.state.cancel_drag();
-        (self.ctx, self.ticked_at) = (Some(ctx.clone()), None);
+        self.ctx = Some(ctx.clone());
+        self.ticked_at = None;
     }
 
-    /// Takes a device: at the start, and again after one is lost.
-    pub fn attach(&mut self, gpu: &Gpu) -> Result<(), RenderError> {
+    /// Gives the editor a device to draw with. Call it at the start, and again after a device is lost.
+    pub fn attach_gpu(&mut self, gpu: &Gpu) -> Result<(), RenderError> {
         self.device_name = Some(gpu.name().to_owned());
-        self.content.attach(gpu);
-        self.viewport.attach(gpu)
+        self.content.attach_gpu(gpu);
+        self.viewport.attach_gpu(gpu)
     }
 
-    /// One frame.
+    /// Runs one frame.
     pub fn ui(&mut self, ctx: &Context) {
         if self.ctx.as_ref() != Some(ctx) {
-            return self.adopt(ctx);
+            return self.set_context(ctx);
         }
-        self.catch_up(ctx);
-        self.take_input(ctx);
+        self.begin_frame(ctx);
+        self.collect_input_actions(ctx);
         ctx.layer_painter(LayerId::background()).rect_filled(ctx.screen_rect(), 0, color::BACKDROP);
 
         if self.state.has_level() {
@@ -139,7 +142,7 @@ impl Editor {
                 shell::start_screen::show(ui, &self.state, &self.files);
             }
         });
-        self.show_what_floats(ctx);
+        self.show_dialogs_and_alerts(ctx);
 
         let requests = self.state.take_requests();
         self.acted = !requests.is_empty();
@@ -152,15 +155,18 @@ impl Editor {
         self.finish_frame(ctx);
     }
 
-    /// Keeps the journal, the autosave and the watch on the file going. It asks for a frame only if it has news.
+    /// Runs the session's journal, autosave and file watcher. It requests a frame only if the session reports an event.
     pub fn poll(&mut self, now: Instant) {
         let events = self.state.session.poll(now);
         let Some(ctx) = self.ctx.as_ref().filter(|_| !events.is_empty()) else { return };
-        events.into_iter().for_each(|event| self.files.session_event(&mut self.state, event));
+        for event in events {
+            self.files.handle_session_event(&mut self.state, event);
+        }
         ctx.request_repaint();
     }
 
-    /// Whether the last frame carried out an action. What that opened takes a frame before it can be typed into.
+    /// Whether the last frame performed an action. A field that the action opened needs one more frame before it can
+    /// take text.
     pub fn just_acted(&self) -> bool {
         self.acted
     }
@@ -186,53 +192,55 @@ impl Editor {
         printable(&format!("{mark}{}{project} - JARVIG{playing}", self.state.level_title())).into_owned()
     }
 
-    fn catch_up(&mut self, ctx: &Context) {
-        if let Some(arrival) = self.files.keep_up(ctx, &mut self.state) {
-            self.arrive(ctx, arrival);
+    fn begin_frame(&mut self, ctx: &Context) {
+        if let Some(loaded) = self.files.poll(ctx, &mut self.state) {
+            self.replace_level(ctx, loaded);
         }
         if ctx.input(|input| input.events.contains(&Event::WindowFocused(true))) {
             self.state.content_may_have_changed();
         }
         let now = ctx.input(|input| input.time);
-        if let Some(then) = self.ticked_at {
-            self.state.tick(Duration::from_secs_f64((now - then).max(0.0)));
+        if let Some(last_tick) = self.ticked_at {
+            self.state.tick(Duration::from_secs_f64((now - last_tick).max(0.0)));
         }
-        if !self.files.is_asking(&self.state) {
+        if !self.files.has_dialog_open(&self.state) {
             self.viewport.continue_drop(ctx, &mut self.state);
         }
         self.state.prune_selection();
-        self.viewport.catch_up(&self.state);
+        self.viewport.sync(&self.state);
     }
 
-    /// Leaves the open level, which the user has agreed to.
-    fn arrive(&mut self, ctx: &Context, arrival: Arrival) {
+    /// Replaces the open level with what was loaded. The user has already saved or discarded any changes.
+    fn replace_level(&mut self, ctx: &Context, loaded: LoadedDestination) {
         if self.state.has_level() {
-            self.viewport.remember(&self.state);
-            self.dock.remember(&self.state);
+            self.viewport.save_view(&self.state);
+            self.dock.save_layout(&self.state);
         }
-        (self.outliner, self.inspector, self.problems) = Default::default();
-        match arrival {
-            Arrival::Level(opened) => {
+        self.outliner = Outliner::default();
+        self.inspector = Inspector::default();
+        self.problems = ProblemList::default();
+        match loaded {
+            LoadedDestination::Level(opened) => {
                 let folder = self.state.has_level().then(|| self.state.saved_folder());
                 self.state.replace_session(Some(opened.session));
-                self.state.say(opened.greeting);
+                self.state.report_status(opened.status_message);
                 self.problems.of_file = opened.problems;
                 if Some(self.state.saved_folder()) != folder {
-                    self.dock.recall(ctx, &self.state);
+                    self.dock.load_layout(ctx, &self.state);
                 }
                 if opened.has_problems {
-                    self.dock.bring_forward(Tab::Problems);
+                    self.dock.activate_tab(Tab::Problems);
                 }
             }
-            Arrival::StartScreen => self.state.replace_session(None),
-            Arrival::Exit => {
+            LoadedDestination::StartScreen => self.state.replace_session(None),
+            LoadedDestination::Exit => {
                 self.state.replace_session(None);
                 self.window_requests.push(WindowRequest::Exit);
             }
         }
     }
 
-    fn take_input(&mut self, ctx: &Context) {
+    fn collect_input_actions(&mut self, ctx: &Context) {
         if self.state.in_drag() && ctx.input(|input| input.key_pressed(Key::Escape)) {
             return self.state.cancel_drag();
         }
@@ -240,7 +248,7 @@ impl Editor {
         if !is_dragging && self.keyboard != Keyboard::Dialog {
             shortcuts::collect(ctx, &self.state, self.keyboard == Keyboard::Shared);
         }
-        if !self.files.is_asking(&self.state) {
+        if !self.files.has_dialog_open(&self.state) {
             dropped_files::collect(ctx, &self.state);
         }
     }
@@ -250,11 +258,15 @@ impl Editor {
         dock.show(ui, Panels { state, viewport, outliner, inspector, content, problems });
     }
 
-    fn show_what_floats(&mut self, ctx: &Context) {
+    fn show_dialogs_and_alerts(&mut self, ctx: &Context) {
         if let Some(mut palette) = self.palette.take() {
             self.palette = palette.show(ctx, &self.state, |action| self.allows(action)).then_some(palette);
         }
-        self.help.take_if(|page| !page.show(ctx, self.device_name.as_deref()));
+        if let Some(page) = self.help
+            && !page.show(ctx, self.device_name.as_deref())
+        {
+            self.help = None;
+        }
         self.files.show(ctx, &mut self.state);
         self.alert.show(ctx, &mut self.state);
         dropped_files::hint(ctx);
@@ -262,9 +274,9 @@ impl Editor {
 
     fn finish_frame(&mut self, ctx: &Context) {
         self.poll(Instant::now());
-        self.problems.keep_up(ctx, &mut self.state);
-        self.content.keep_up(ctx, &mut self.state);
-        if let Err(error) = self.fonts.cover_frame(ctx) {
+        self.problems.poll(ctx, &mut self.state);
+        self.content.poll(ctx, &mut self.state);
+        if let Err(error) = self.fonts.load_missing_fonts(ctx) {
             self.state.report_error(error.to_string());
         }
         if self.state.alert.is_some() {
@@ -276,17 +288,19 @@ impl Editor {
         if self.ticked_at.is_some() {
             ctx.request_repaint();
         }
-        let has_dialog = self.palette.is_some() || self.help.is_some() || self.files.is_asking(&self.state);
+        let has_dialog = self.palette.is_some() || self.help.is_some() || self.files.has_dialog_open(&self.state);
 
-        self.keyboard = match () {
-            () if has_dialog => Keyboard::Dialog,
-            () if is_typing(ctx) || has_menu(ctx) => Keyboard::Shared,
-            () => Keyboard::Shortcuts,
+        self.keyboard = if has_dialog {
+            Keyboard::Dialog
+        } else if is_typing(ctx) || has_menu(ctx) {
+            Keyboard::Shared
+        } else {
+            Keyboard::Shortcuts
         };
     }
 }
 
-/// Whether a menu or a popup was drawn in this frame, and was not closed by it.
+/// Whether a menu or a popup was drawn in this frame and is still open.
 fn has_menu(ctx: &Context) -> bool {
     let floating: Vec<LayerId> =
         ctx.memory(|memory| memory.layer_ids().filter(|it| it.order == Order::Foreground).collect());

@@ -1,4 +1,4 @@
-//! Carrying out actions.
+//! Performing the actions that were queued during a frame.
 
 use egui::Context;
 use jarvig_core::{Entity, EntityRef};
@@ -23,12 +23,13 @@ impl Editor {
         if !self.allows(&action) {
             return;
         }
-        let (state, files) = (&mut self.state, &mut self.files);
+        let state = &mut self.state;
+        let files = &mut self.files;
         state.commit_drag();
         match action {
             NewProject => files.ask_for_new_project(),
             NewLevel(template) => files.leave_for(ctx, state, Destination::NewLevel(template)),
-            Choose(purpose) => files.choose(state, purpose),
+            ChoosePath(purpose) => files.choose(state, purpose),
             OpenPath(path) => files.leave_for(ctx, state, Destination::Open(path)),
             ImportPath(path) => files.imports.add(state, path),
             MakeStartupLevel(level) => state.make_startup_level(&level),
@@ -52,8 +53,10 @@ impl Editor {
             Duplicate => state.duplicate_selection(),
             Delete => state.delete_selection(),
             Rename => {
-                self.dock.bring_forward(Tab::Outliner);
-                state.selection.primary().into_iter().for_each(|entity| self.outliner.rename(entity));
+                self.dock.activate_tab(Tab::Outliner);
+                if let Some(entity) = state.selection.primary() {
+                    self.outliner.rename(entity);
+                }
             }
             Group => state.group_selection(),
             Unparent => state.reparent_selection(None),
@@ -68,11 +71,11 @@ impl Editor {
             SelectParent => state.select_related(|entity| entity.parent().map(EntityRef::uuid).into_iter().collect()),
             SelectChildren => state.select_related(|entity| entity.children().map(EntityRef::uuid).collect()),
             Find => {
-                self.dock.bring_forward(Tab::Outliner);
+                self.dock.activate_tab(Tab::Outliner);
                 self.outliner.focus_search();
             }
             WorldSettings => {
-                self.dock.bring_forward(Tab::Inspector);
+                self.dock.activate_tab(Tab::Inspector);
                 state.select_if_present(state.scene().settings().entity);
             }
 
@@ -85,7 +88,9 @@ impl Editor {
             }
             PlaceModel(id) => {
                 let model = state.project().and_then(|project| project.catalog().get(id)).map(|it| it.to_entity());
-                model.into_iter().for_each(|entity| self.create_in_view(entity));
+                if let Some(entity) = model {
+                    self.create_in_view(entity);
+                }
             }
             ApplyTextures(name) => state.apply_textures(state.selection.iter().collect(), &name),
             QuickCreate => self.palette = Some(palette::Palette::new(Some("Create"))),
@@ -96,14 +101,14 @@ impl Editor {
             ExportHeightmap(path) => files.heightmaps.export(ctx, state, path),
 
             Play => {
-                self.dock.bring_forward(Tab::Viewport);
+                self.dock.activate_tab(Tab::Viewport);
                 state.play();
             }
             Pause => state.toggle_pause(),
             Step => state.step(),
             Stop => state.stop(),
 
-            Show(tab) => self.dock.bring_forward(tab),
+            Show(tab) => self.dock.activate_tab(tab),
             ResetLayout => self.dock.reset(ctx),
             ZoomIn => files.preferences.set_zoom(ctx, ctx.zoom_factor() + ZOOM_STEP),
             ZoomOut => files.preferences.set_zoom(ctx, ctx.zoom_factor() - ZOOM_STEP),

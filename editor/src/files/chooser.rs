@@ -7,14 +7,14 @@ use egui::{Align2, Context, vec2};
 use egui_file_dialog::{DialogState, FileDialog, FileDialogConfig, FileDialogLabels};
 use jarvig_core::internal::project::{LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION, has_extension};
 
-use crate::action::Purpose;
+use crate::action::PathPurpose;
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
 
 #[derive(Default)]
 pub struct Chooser {
-    open: Option<(Purpose, FileDialog)>,
-    /// Models tend to come from one folder.
+    open: Option<(PathPurpose, FileDialog)>,
+    /// Import starts here, because a user's models tend to come from one folder.
     last_model_folder: Option<PathBuf>,
 }
 
@@ -23,54 +23,54 @@ impl Chooser {
         self.open.is_some()
     }
 
-    pub fn open(&mut self, purpose: Purpose, state: &EditorState, proposed: Option<&Path>) {
+    pub fn open(&mut self, purpose: PathPurpose, state: &EditorState, proposed: Option<&Path>) {
         let level = proposed.or(state.session.path());
-        let of_project = || Some(state.project()?.startup_level().parent()?.to_owned());
-        let levels = level.and_then(Path::parent).map(Path::to_owned).or_else(of_project);
+        let project_levels = || Some(state.project()?.startup_level().parent()?.to_owned());
+        let levels = level.and_then(Path::parent).map(Path::to_owned).or_else(project_levels);
         let (title, folder, kind, extensions): (_, _, _, &'static [&str]) = match purpose {
-            Purpose::Open => {
+            PathPurpose::Open => {
                 ("Open a Project or Level", levels, "Projects and levels", &[PROJECT_EXTENSION, LEVEL_EXTENSION])
             }
-            Purpose::SaveAs => ("Save Level As", levels, "Levels", &[LEVEL_EXTENSION]),
-            Purpose::Import => ("Import a Model", self.last_model_folder.clone(), "glTF models", MODEL_EXTENSIONS),
-            Purpose::ImportHeightmap => ("Import a Heightmap", levels, "PNG images", &["png"]),
-            Purpose::ExportHeightmap => ("Export the Heightmap", levels, "PNG images", &["png"]),
-            Purpose::ProjectLocation => ("Choose Where the Project Goes", None, "Folders", &[]),
+            PathPurpose::SaveAs => ("Save Level As", levels, "Levels", &[LEVEL_EXTENSION]),
+            PathPurpose::Import => ("Import a Model", self.last_model_folder.clone(), "glTF models", MODEL_EXTENSIONS),
+            PathPurpose::ImportHeightmap => ("Import a Heightmap", levels, "PNG images", &["png"]),
+            PathPurpose::ExportHeightmap => ("Export the Heightmap", levels, "PNG images", &["png"]),
+            PathPurpose::ProjectLocation => ("Choose Where the Project Goes", None, "Folders", &[]),
         };
         let name = level.and_then(Path::file_stem).map_or(state.level_title(), |it| it.to_string_lossy().into_owned());
-        let mut dialog = FileDialog::with_config(themed())
+        let mut dialog = FileDialog::with_config(themed_config())
             .title(title)
             .initial_directory(folder.or_else(dirs::home_dir).unwrap_or_else(|| ".".into()))
             .default_file_name(&name)
             .add_file_filter(kind, Arc::new(move |path| extensions.iter().any(|it| has_extension(path, it))))
             .default_file_filter(kind);
         match purpose {
-            Purpose::Open | Purpose::Import | Purpose::ImportHeightmap => dialog.pick_file(),
-            Purpose::SaveAs => dialog.save_file(),
-            Purpose::ExportHeightmap => {
+            PathPurpose::Open | PathPurpose::Import | PathPurpose::ImportHeightmap => dialog.pick_file(),
+            PathPurpose::SaveAs => dialog.save_file(),
+            PathPurpose::ExportHeightmap => {
                 dialog.config_mut().default_file_name = format!("{name}.png");
                 dialog.labels_mut().save_button = "Export".to_owned();
                 dialog.save_file();
             }
-            Purpose::ProjectLocation => dialog.pick_directory(),
+            PathPurpose::ProjectLocation => dialog.pick_directory(),
         }
         self.open = Some((purpose, dialog));
     }
 
     /// Returns the path once one is picked.
-    pub fn show(&mut self, ctx: &Context) -> Option<(Purpose, PathBuf)> {
+    pub fn show(&mut self, ctx: &Context) -> Option<(PathPurpose, PathBuf)> {
         let (_, dialog) = self.open.as_mut()?;
         dialog.update(ctx);
         let (purpose, mut dialog) = self.open.take_if(|(_, dialog)| dialog.state() != DialogState::Open)?;
         let path = dialog.take_picked()?;
-        if purpose == Purpose::Import {
+        if purpose == PathPurpose::Import {
             self.last_model_folder = path.parent().map(Path::to_owned);
         }
         Some((purpose, path))
     }
 }
 
-fn themed() -> FileDialogConfig {
+fn themed_config() -> FileDialogConfig {
     let marked = |icon: &str, text: &str| format!("{icon}  {text}");
     let labels = FileDialogLabels {
         home_dir: marked(icon::HOUSE, "Home"),

@@ -1,4 +1,4 @@
-//! Choosing sides where the file on disk and the unsaved work clash.
+//! The dialog that resolves merge conflicts between the unsaved work and the file on disk.
 
 use egui::{Context, Frame, Id, ScrollArea, Sense, Ui, UiBuilder, vec2};
 use jarvig_core::internal::merge::{Choices, Conflict, Side};
@@ -6,9 +6,9 @@ use jarvig_core::internal::merge::{Choices, Conflict, Side};
 use crate::state::EditorState;
 use crate::text::count;
 use crate::theme::{color, icon, size};
-use crate::widgets::{Emphasis, dialog, dialog_buttons, list_area, list_row, paint_marked_text, paint_text};
+use crate::widgets::{Emphasis, dialog, dialog_buttons, list_area, list_row, paint_icon_and_text, paint_text};
 
-/// Where the two sides' columns begin, as shares of the width.
+/// Where the "Yours" and "On disk" columns begin, as fractions of the width.
 const COLUMNS: [f32; 2] = [0.42, 0.71];
 
 pub fn show(ctx: &Context, state: &mut EditorState, choices: &mut Choices) {
@@ -31,7 +31,9 @@ pub fn show(ctx: &Context, state: &mut EditorState, choices: &mut Choices) {
                 ScrollArea::vertical().max_height(height).min_scrolled_height(height),
                 conflicts.len(),
                 |ui, range| {
-                    conflicts[range].iter().for_each(|conflict| row(ui, conflict, choices));
+                    for conflict in &conflicts[range] {
+                        row(ui, conflict, choices);
+                    }
                 },
             );
         });
@@ -62,11 +64,12 @@ fn row(ui: &mut Ui, conflict: &Conflict, choices: &mut Choices) {
     for (side, cell, whose, value) in
         [(Side::Ours, ours, "Yours", &conflict.ours), (Side::Theirs, theirs, "On disk", &conflict.theirs)]
     {
-        let (id, label) = (Id::new((conflict.id.to_string(), whose)), format!("{whose}: {value}"));
+        let id = Id::new((conflict.id.to_string(), whose));
+        let label = format!("{whose}: {value}");
         let ui = &mut ui.new_child(UiBuilder::new().max_rect(cell));
         let option = list_row(ui, id, cell.height(), &label, side == chosen, Sense::click());
         let mark = if side == chosen { (icon::RADIO_BUTTON, color::ACCENT) } else { (icon::CIRCLE, color::TEXT_FAINT) };
-        paint_marked_text(ui, cell, mark, value, color::TEXT);
+        paint_icon_and_text(ui, cell, mark, value, color::TEXT);
         if option.on_hover_text(conflict.to_string()).clicked() {
             choices.each.insert(conflict.id, side);
         }

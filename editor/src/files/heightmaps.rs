@@ -16,10 +16,10 @@ use crate::task::{self, Task};
 
 #[derive(Default)]
 pub struct Heightmaps {
-    task: Option<Task<Result<Done, String>>>,
+    task: Option<Task<Result<Outcome, String>>>,
 }
 
-enum Done {
+enum Outcome {
     Read { world: WorldId, entity: EntityUuid, terrain: Box<Terrain> },
     Written(String),
 }
@@ -32,23 +32,26 @@ impl Heightmaps {
     /// Starts to read the heights of the selected terrain from a file.
     pub fn import(&mut self, ctx: &Context, state: &mut EditorState, path: PathBuf) {
         let Some((entity, terrain)) = state.selected_terrain() else { return };
-        let (world, entity, mut terrain) = (state.scene().world_id(), entity.uuid(), Box::new(terrain.clone()));
+        let world = state.scene().world_id();
+        let entity = entity.uuid();
+        let mut terrain = Box::new(terrain.clone());
         self.start(ctx, state, "importing a heightmap", move || {
             let refused = |cause: String| format!("{} was not imported: {cause}", printable_path(&path));
             let bytes = read_file(&path).map_err(|problems| refused(problems[0].message.clone()))?;
             terrain.set_heightmap_png(&bytes).map_err(|error| refused(error.to_string()))?;
-            Ok(Done::Read { world, entity, terrain })
+            Ok(Outcome::Read { world, entity, terrain })
         });
     }
 
     /// Starts to write the heights of the selected terrain to a file.
     pub fn export(&mut self, ctx: &Context, state: &mut EditorState, path: PathBuf) {
         let Some(terrain) = state.selected_terrain().map(|(_, terrain)| terrain.clone()) else { return };
-        self.start(ctx, state, "exporting a heightmap", move || write(&terrain, &path).map(Done::Written));
+        self.start(ctx, state, "exporting a heightmap", move || write(&terrain, &path).map(Outcome::Written));
     }
 
-    /// Takes in what has finished. It waits for a drag to end, or it would become part of that step of undo.
-    pub fn keep_up(&mut self, state: &mut EditorState) {
+    /// Takes the result of a finished import or export. It waits for any drag to end, or the import would join the
+    /// drag's undo step.
+    pub fn poll(&mut self, state: &mut EditorState) {
         if state.in_drag() {
             return;
         }
@@ -56,8 +59,8 @@ impl Heightmaps {
             None => {}
             Some(Err(error)) => state.report_error(error.to_string()),
             Some(Ok(Err(message))) => state.warn(message),
-            Some(Ok(Ok(Done::Written(message)))) => state.say(message),
-            Some(Ok(Ok(Done::Read { world, entity, terrain: read }))) => {
+            Some(Ok(Ok(Outcome::Written(message)))) => state.report_status(message),
+            Some(Ok(Ok(Outcome::Read { world, entity, terrain: read }))) => {
                 let current = state.scene().entity(entity).and_then(|entity| entity.get::<Terrain>());
                 let fitting =
                     current.filter(|terrain| state.scene().world_id() == world && terrain.cells() == read.cells());
@@ -65,7 +68,7 @@ impl Heightmaps {
                     return state.warn("The heightmap was not imported: its terrain changed while it was read");
                 };
                 terrain.heights = read.heights;
-                state.say(format!("Imported the heightmap: {}", scale_of(&terrain)));
+                state.report_status(format!("Imported the heightmap: {}", scale_of(&terrain)));
                 state.apply("Import Heightmap", [Edit::SetComponent(entity, terrain.into())]);
             }
         }
@@ -76,25 +79,25 @@ impl Heightmaps {
         ctx: &Context,
         state: &mut EditorState,
         activity: &'static str,
-        work: impl FnOnce() -> Result<Done, String> + Send + 'static,
+        work: impl FnOnce() -> Result<Outcome, String> + Send + 'static,
     ) {
         if self.is_working() {
             return state.warn("Another heightmap is still being read or written. Try again in a moment");
         }
-        state.say("Working on the heightmap…");
+        state.report_status("Working on the heightmap…");
         self.task = Some(task::spawn(ctx, activity, work));
     }
 }
 
 fn write(terrain: &Terrain, chosen: &Path) -> Result<String, String> {
     let path = if has_extension(chosen, "png") { chosen.to_owned() } else { chosen.with_added_extension("png") };
-    // The file dialog asked about replacing another name, if any.
+    // The file dialog checked only the name without the extension, so it has not asked about this file.
     if path != chosen && path.exists() {
         return Err(format!("{} exists. To replace it, choose it by its full name", printable_path(&path)));
     }
     write_atomically(&path, &terrain.heightmap_png()).map_err(|error| error.to_string())?;
-    let is_cut = terrain.heights.iter().any(|height| !(terrain.height_min..=terrain.height_max).contains(&height));
-    let note = if is_cut { "; ground beyond those is cut off" } else { "" };
+    let is_clipped = terrain.heights.iter().any(|height| !(terrain.height_min..=terrain.height_max).contains(&height));
+    let note = if is_clipped { "; ground beyond those is cut off" } else { "" };
     Ok(format!("Exported {}: {}{note}", printable_path(&path), scale_of(terrain)))
 }
 
@@ -111,7 +114,7 @@ mod tests {
         let mut state = EditorState::with_empty_level();
         let mut heightmaps = Heightmaps { task: Some(task::panicked()) };
 
-        heightmaps.keep_up(&mut state);
+        heightmaps.poll(&mut state);
         state.assert_reported_panic_once();
         assert!(!heightmaps.is_working());
     }

@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, channel};
 use egui::Context;
 use jarvig_core::{AssetError, ImportProgress, Imported, Project};
 
-use super::loading::name_of;
+use super::loading::display_name;
 use super::prompts::Prompt;
 use crate::action::{Action, Tab};
 use crate::state::EditorState;
@@ -16,10 +16,10 @@ use crate::text::count;
 
 #[derive(Default)]
 pub struct Imports {
-    /// Each with the project that was open when it was asked for.
-    waiting: VecDeque<(PathBuf, Project)>,
+    /// The queued model files, each with the project that was open when it was queued.
+    queue: VecDeque<(PathBuf, Project)>,
     running: Option<Task<Result<Imported, AssetError>>>,
-    /// The running one's file name.
+    /// The file name of the running import.
     name: String,
     reports: Option<Receiver<ImportProgress>>,
     latest: Option<ImportProgress>,
@@ -28,40 +28,44 @@ pub struct Imports {
 impl Imports {
     pub fn add(&mut self, state: &mut EditorState, model: PathBuf) {
         if let Some(project) = state.project() {
-            self.waiting.push_back((model, project.clone()));
+            self.queue.push_back((model, project.clone()));
         } else {
             state.warn("A model is imported into a project. Open or create one first");
         }
     }
 
     pub fn is_working(&self) -> bool {
-        self.running.is_some() || !self.waiting.is_empty()
+        self.running.is_some() || !self.queue.is_empty()
     }
 
-    /// What is going on, and how far it has come.
+    /// A description of the running import, and the fraction of it that is done.
     pub fn progress(&self) -> Option<(String, Option<f32>)> {
         let stage = self.latest.as_ref().map_or("starting", |progress| progress.stage);
         let fraction = self.latest.as_ref().map(|progress| progress.fraction);
         self.running.as_ref().map(|_| (format!("Importing {}: {stage}", self.name), fraction))
     }
 
-    pub(super) fn keep_up(&mut self, ctx: &Context, state: &mut EditorState, prompts: &mut VecDeque<Prompt>) {
-        self.latest = self.reports.iter().flat_map(Receiver::try_iter).last().or(self.latest.take());
-        // What follows an import would end the drag.
+    pub(super) fn poll(&mut self, ctx: &Context, state: &mut EditorState, prompts: &mut VecDeque<Prompt>) {
+        if let Some(reports) = &self.reports
+            && let Some(progress) = reports.try_iter().last()
+        {
+            self.latest = Some(progress);
+        }
+        // A finished import queues an action, and performing any action would commit the drag.
         if state.in_drag() {
             return;
         }
         match Task::take_finished(&mut self.running) {
-            Some(Ok(Ok(imported))) => take_in(state, imported),
+            Some(Ok(Ok(imported))) => finish_import(state, imported),
             Some(Ok(Err(error))) => prompts.push_back(self.failure(&error)),
             Some(Err(error)) => prompts.push_back(self.failure(&error)),
             None => {}
         }
         if self.running.is_none()
-            && let Some((model, project)) = self.waiting.pop_front()
+            && let Some((model, project)) = self.queue.pop_front()
         {
             let (sender, reports) = channel();
-            self.name = name_of(&model);
+            self.name = display_name(&model);
             self.reports = Some(reports);
             self.latest = None;
             let import = move || project.import(&model, |progress| sender.send(progress).unwrap_or(()));
@@ -76,10 +80,15 @@ impl Imports {
     }
 }
 
-fn take_in(state: &mut EditorState, imported: Imported) {
+fn finish_import(state: &mut EditorState, imported: Imported) {
     let triangles = count(imported.entry.triangles as usize, "triangle", "triangles");
-    state.say(format!("Imported {} ({triangles}). Drag it from Content into the viewport", imported.entry.name));
-    imported.warnings.into_iter().for_each(|warning| state.warn(warning));
+    state.report_status(format!(
+        "Imported {} ({triangles}). Drag it from Content into the viewport",
+        imported.entry.name
+    ));
+    for warning in imported.warnings {
+        state.warn(warning);
+    }
     // Another project may have been opened meanwhile.
     if state.project().is_some_and(|open| open.path() == imported.project.path()) {
         state.update_project(imported.project);
@@ -97,7 +106,7 @@ mod tests {
             Imports { running: Some(task::panicked()), name: "crate.glb".to_owned(), ..Imports::default() };
         let mut prompts = VecDeque::new();
 
-        imports.keep_up(&Context::default(), &mut EditorState::with_empty_level(), &mut prompts);
+        imports.poll(&Context::default(), &mut EditorState::with_empty_level(), &mut prompts);
         let Some(Prompt::ImportFailed(title, cause)) = prompts.front() else { panic!("the user was not told") };
         assert_eq!(title, "crate.glb was not imported");
         assert!(cause.contains("a planted bug"));

@@ -1,4 +1,4 @@
-//! Reaching a destination, on another thread.
+//! Loading a [`Destination`] in the background, and the progress dialog that is shown meanwhile.
 
 use std::path::{Path, PathBuf};
 
@@ -8,19 +8,19 @@ use jarvig_core::internal::project::{PROJECT_EXTENSION, has_extension, reference
 use jarvig_core::internal::session::{Recovery, Session};
 use jarvig_core::{Level, LevelDocument, LevelFile, Problem, Problems, Project};
 
-use super::{Arrival, Destination, Files};
-use crate::action::Template;
+use super::{Destination, Files, LoadedDestination};
+use crate::action::LevelTemplate;
 use crate::state::EditorState;
 use crate::task::{self, Task};
 use crate::theme::{color, icon, size};
 use crate::widgets::{Emphasis, dialog, dialog_buttons, progress_bar};
 
 /// A load that takes less than this shows no dialog, which would only flash.
-const PATIENCE_SECONDS: f64 = 0.25;
+const DIALOG_DELAY_S: f64 = 0.25;
 
 /// A destination that is being loaded.
 pub struct Loading {
-    pub task: Task<Result<Arrival, Failure>>,
+    pub task: Task<Result<LoadedDestination, LoadFailure>>,
     /// The title of the progress dialog.
     title: String,
     /// The title of the error dialog, should the task give no result.
@@ -31,55 +31,61 @@ pub struct Loading {
 
 impl Loading {
     /// Blocks until the load has ended. A panic counts as a failure to load.
-    pub fn wait(self) -> Result<Arrival, Failure> {
+    pub fn wait(self) -> Result<LoadedDestination, LoadFailure> {
         self.task.wait().unwrap_or_else(|error| {
             let problems = Problem::error(error.to_string()).into();
-            Err(Failure { title: self.failure_title, problems, backup: None })
+            Err(LoadFailure { title: self.failure_title, problems, backup: None })
         })
     }
 }
 
-pub struct Opened {
+/// A level that has been loaded, and is about to replace the open one.
+pub struct OpenedLevel {
     pub session: Session,
-    pub greeting: String,
-    /// Those of the level's text alone.
+    /// Shown in the status bar once the level is open.
+    pub status_message: String,
+    /// The problems of the level's text alone.
     pub problems: Vec<Problem>,
-    /// Whether there are any at all.
+    /// Whether the level has any problem, missing models and textures included.
     pub has_problems: bool,
+    /// Unsaved work that a crashed editor left in the level's `Saved` folder.
     pub recoveries: Vec<Recovery>,
+    /// For a backup, the path that Save As proposes.
     pub proposed_path: Option<PathBuf>,
 }
 
-pub struct Failure {
+pub struct LoadFailure {
     pub title: String,
     pub problems: Problems,
-    /// Leads to the newest good backup.
+    /// The destination that opens the newest good backup, if there is one.
     pub backup: Option<Box<Destination>>,
 }
 
 impl Files {
-    /// Sets out, whatever is unsaved.
-    pub(super) fn go(&mut self, ctx: &Context, state: &EditorState, destination: Destination) {
+    /// Starts to load the destination. It does not ask about unsaved work: the caller must have done that.
+    pub(super) fn start_loading(&mut self, ctx: &Context, state: &EditorState, destination: Destination) {
         let title = match &destination {
-            Destination::Open(path) | Destination::Backup { level: path, .. } => format!("Opening {}", name_of(path)),
-            Destination::NewProject(path) => format!("Creating {}", name_of(path)),
+            Destination::Open(path) | Destination::Backup { level: path, .. } => {
+                format!("Opening {}", display_name(path))
+            }
+            Destination::NewProject(path) => format!("Creating {}", display_name(path)),
             Destination::Restore(recovery) => format!("Restoring {}", recovery.name),
             _ => "One moment".to_owned(),
         };
         let failure_title = failure_title(&destination);
         let project = state.project().cloned();
         let untitled_folder = self.preferences.untitled_folder();
-        let task = task::spawn(ctx, "opening a level", move || reach(destination, project, untitled_folder));
+        let task = task::spawn(ctx, "opening a level", move || load(destination, project, untitled_folder));
         self.loading = Some(Loading { task, title, failure_title, started_at_s: ctx.input(|input| input.time) });
     }
 
     pub(super) fn show_loading(&mut self, ctx: &Context) {
         let Some(Loading { title, started_at_s, .. }) = &self.loading else { return };
-        let wait = started_at_s + PATIENCE_SECONDS - ctx.input(|input| input.time);
+        let wait = started_at_s + DIALOG_DELAY_S - ctx.input(|input| input.time);
         if wait > 0.0 {
-            // An edit made now would be lost with the level, so an unseen dialog takes the pointer.
-            let unseen = egui::Modal::new("loading".into()).frame(egui::Frame::NONE);
-            unseen.backdrop_color(egui::Color32::TRANSPARENT).show(ctx, |_| {});
+            // An edit made now would be lost with the level, so an invisible modal blocks the pointer.
+            let invisible = egui::Modal::new("loading".into()).frame(egui::Frame::NONE);
+            invisible.backdrop_color(egui::Color32::TRANSPARENT).show(ctx, |_| {});
             return ctx.request_repaint_after_secs(wait as f32);
         }
         let mut cancelled = false;
@@ -93,15 +99,15 @@ impl Files {
     }
 }
 
-pub fn name_of(path: &Path) -> String {
+pub fn display_name(path: &Path) -> String {
     let name = path.file_name().map_or(path, Path::new);
     jarvig_core::internal::text::printable_path(name)
 }
 
 fn failure_title(destination: &Destination) -> String {
     match destination {
-        Destination::Open(path) => format!("{} does not open", name_of(path)),
-        Destination::NewProject(folder) => format!("{} could not be created", name_of(folder)),
+        Destination::Open(path) => format!("{} does not open", display_name(path)),
+        Destination::NewProject(folder) => format!("{} could not be created", display_name(folder)),
         Destination::Backup { .. } => "The backup does not open".to_owned(),
         Destination::Restore(recovery) => format!("{} could not be restored", recovery.name),
         Destination::NewLevel(_) => "The level could not be created".to_owned(),
@@ -110,32 +116,32 @@ fn failure_title(destination: &Destination) -> String {
 }
 
 /// `untitled_folder` is the `Saved` folder for a level that has neither a file nor a project.
-fn reach(
+fn load(
     destination: Destination,
     project: Option<Project>,
     untitled_folder: Option<PathBuf>,
-) -> Result<Arrival, Failure> {
+) -> Result<LoadedDestination, LoadFailure> {
     let title = failure_title(&destination);
-    let fail = |problems| Failure { title, problems, backup: None };
+    let fail = |problems| LoadFailure { title, problems, backup: None };
     let mut opened = match destination {
-        Destination::StartScreen => return Ok(Arrival::StartScreen),
-        Destination::Exit => return Ok(Arrival::Exit),
+        Destination::StartScreen => return Ok(LoadedDestination::StartScreen),
+        Destination::Exit => return Ok(LoadedDestination::Exit),
         Destination::NewLevel(template) => {
-            let document = if template == Template::Lit { LevelDocument::lit("") } else { LevelDocument::new("") };
-            Opened::of(Level::new(document, project), "Started a new level".to_owned())
+            let document = if template == LevelTemplate::Lit { LevelDocument::lit("") } else { LevelDocument::new("") };
+            OpenedLevel::of(Level::new(document, project), "Started a new level".to_owned())
         }
         Destination::NewProject(folder) => open(Project::create(&folder).map_err(fail)?.path())?,
         Destination::Open(path) => open(&path)?,
         Destination::Backup { level, backup } => {
             let read = || Ok(Level::new(LevelDocument::open(&backup)?, Project::find_for(&level)?));
             let read = read().map_err(fail)?;
-            let greeting =
-                format!("Opened a backup of {}. The file itself is untouched until you save", name_of(&level));
-            Opened { proposed_path: Some(level), ..Opened::of(read, greeting) }
+            let status_message =
+                format!("Opened a backup of {}. The file itself is untouched until you save", display_name(&level));
+            OpenedLevel { proposed_path: Some(level), ..OpenedLevel::of(read, status_message) }
         }
         Destination::Restore(recovery) => {
             let session = recovery.restore().map_err(fail)?;
-            Opened::new(session, "Restored your unsaved work. Save to keep it".to_owned())
+            OpenedLevel::new(session, "Restored your unsaved work. Save to keep it".to_owned())
         }
     };
     if opened.session.saved_folder().is_none()
@@ -143,33 +149,33 @@ fn reach(
     {
         opened.session.keep_untitled_in(&folder);
     }
-    Ok(Arrival::Level(Box::new(opened)))
+    Ok(LoadedDestination::Level(Box::new(opened)))
 }
 
-fn open(path: &Path) -> Result<Opened, Failure> {
+fn open(path: &Path) -> Result<OpenedLevel, LoadFailure> {
     let path = &std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let level = Level::open(path).map_err(|problems| {
         let is_project = path.is_dir() || has_extension(path, PROJECT_EXTENSION);
         let level = if is_project { Project::open(path).ok().map(|it| it.startup_level()) } else { Some(path.clone()) };
-        let title = format!("{} does not open", name_of(level.as_ref().unwrap_or(path)));
+        let title = format!("{} does not open", display_name(level.as_ref().unwrap_or(path)));
         let backup = level.and_then(|level| {
             Some(Destination::Backup { backup: LevelFile::new(&level).newest_good_backup()?, level })
         });
-        Failure { title, problems, backup: backup.map(Box::new) }
+        LoadFailure { title, problems, backup: backup.map(Box::new) }
     })?;
-    let greeting = format!("Opened {}", name_of(level.path.as_ref().unwrap_or(path)));
-    let opened = Opened::of(level, greeting);
-    Ok(Opened {
-        recoveries: opened.session.saved_folder().iter().flat_map(|it| Recovery::find(it)).collect(),
-        ..opened
-    })
+    let status_message = format!("Opened {}", display_name(level.path.as_ref().unwrap_or(path)));
+    let mut opened = OpenedLevel::of(level, status_message);
+    if let Some(saved) = opened.session.saved_folder() {
+        opened.recoveries = Recovery::find(&saved);
+    }
+    Ok(opened)
 }
 
-impl Opened {
-    fn new(session: Session, greeting: String) -> Self {
+impl OpenedLevel {
+    fn new(session: Session, status_message: String) -> Self {
         Self {
             session,
-            greeting,
+            status_message,
             problems: Vec::new(),
             has_problems: false,
             recoveries: Vec::new(),
@@ -177,10 +183,10 @@ impl Opened {
         }
     }
 
-    fn of(level: Level, greeting: String) -> Self {
+    fn of(level: Level, status_message: String) -> Self {
         let problems = problems_of_file(&level);
         let has_problems = !level.problems.is_empty();
-        Self { problems, has_problems, ..Self::new(Session::new(level), greeting) }
+        Self { problems, has_problems, ..Self::new(Session::new(level), status_message) }
     }
 }
 

@@ -1,4 +1,13 @@
-//! Opening, saving and leaving levels, with every question that goes with that.
+//! Opening, saving and leaving levels, importing models and heightmaps, and the dialogs that go with them.
+//!
+//! [`Files`] leaves the open level for a [`Destination`] in three steps:
+//!
+//! 1. [`Files::leave_for`] waits for work that would be lost, and then asks the user about unsaved changes.
+//! 2. `loading` loads the destination in the background. The open level stays, so a failure loses nothing.
+//! 3. [`Files::poll`] returns the result as an [`LoadedDestination`], and the editor replaces the level.
+//!
+//! Questions and errors wait in a queue of [`Prompt`]s, and one dialog is shown at a time. This module does not write
+//! levels itself: core's `Session` saves, journals and merges, and `saving` reacts to its events.
 
 mod chooser;
 mod conflicts;
@@ -22,21 +31,21 @@ use jarvig_core::internal::session::Recovery;
 use self::chooser::Chooser;
 use self::heightmaps::Heightmaps;
 use self::imports::Imports;
-use self::loading::{Loading, Opened};
-pub use self::preferences::Place;
+use self::loading::{Loading, OpenedLevel};
+pub use self::preferences::Bookmark;
 use self::preferences::Preferences;
 use self::prompts::Prompt;
-use crate::action::{Action, Purpose, Template};
+use crate::action::{Action, LevelTemplate, PathPurpose};
 use crate::state::EditorState;
 use crate::task::{self, Task};
 
-/// What the open level is left for.
+/// Where the editor goes when it leaves the open level.
 #[derive(Clone)]
 pub enum Destination {
-    NewLevel(Template),
+    NewLevel(LevelTemplate),
     NewProject(PathBuf),
     Open(PathBuf),
-    /// A backup's contents, to be saved as `level`, which does not open.
+    /// Opens a backup in place of `level`, which does not open. Save As then proposes the path of `level`.
     Backup {
         level: PathBuf,
         backup: PathBuf,
@@ -46,24 +55,25 @@ pub enum Destination {
     Exit,
 }
 
-/// A destination that has been reached. Until then the open level stays, so a failure loses nothing.
-pub enum Arrival {
-    Level(Box<Opened>),
+/// A [`Destination`] that has been loaded, and can replace the open level.
+pub enum LoadedDestination {
+    Level(Box<OpenedLevel>),
     StartScreen,
     Exit,
 }
 
 pub struct Files {
     pub preferences: Preferences,
-    pub samples: Vec<Place>,
+    pub samples: Vec<Bookmark>,
     pub imports: Imports,
     pub heightmaps: Heightmaps,
-    /// The first is on show.
+    /// The first one is shown.
     prompts: VecDeque<Prompt>,
     chooser: Chooser,
     conflict_choices: Choices,
     loading: Option<Loading>,
-    search: Option<Task<Vec<Recovery>>>,
+    /// The search for unsaved work that crashed editors left behind.
+    recovery_search: Option<Task<Vec<Recovery>>>,
     /// Where to go once the save, or other work that is under way, has succeeded.
     next_destination: Option<Destination>,
     /// What Save As proposes for a level that came from a backup.
@@ -85,7 +95,7 @@ impl Files {
             chooser: Chooser::default(),
             conflict_choices: Choices::default(),
             loading: None,
-            search: None,
+            recovery_search: None,
             next_destination: None,
             proposed_path: None,
             saving_as: None,
@@ -93,15 +103,15 @@ impl Files {
         }
     }
 
-    /// Waits for work that would be lost, and then asks if any is unsaved.
+    /// Leaves the open level. It first waits for work that would be lost, and then asks about unsaved changes.
     pub fn leave_for(&mut self, ctx: &Context, state: &mut EditorState, destination: Destination) {
         self.prompts.retain(|prompt| !matches!(prompt, Prompt::Unsaved(_)));
-        if self.holds_back(&destination, state) {
+        if self.must_wait(&destination, state) {
             self.next_destination = Some(destination);
         } else if state.session.is_dirty() {
             self.prompts.push_front(Prompt::Unsaved(destination));
         } else {
-            self.go(ctx, state, destination);
+            self.start_loading(ctx, state, destination);
         }
     }
 
@@ -109,17 +119,17 @@ impl Files {
         self.prompts.push_front(Prompt::NewProject(new_project::NewProject::default()));
     }
 
-    pub fn choose(&mut self, state: &EditorState, purpose: Purpose) {
+    pub fn choose(&mut self, state: &EditorState, purpose: PathPurpose) {
         self.chooser.open(purpose, state, self.proposed_path.as_deref());
     }
 
-    /// Looks in the open level's `Saved` folder, the recent projects', and the one for levels with no place.
+    /// Searches the `Saved` folders of the open level, of the recent projects, and of untitled levels.
     pub fn find_unsaved_work(&mut self, ctx: &Context, state: &EditorState) {
         let mut folders: Vec<PathBuf> = self.preferences.saved_folders().chain(state.saved_folder()).collect();
         folders.sort();
         folders.dedup();
-        let search = move || folders.iter().flat_map(|saved| Recovery::find(saved)).collect();
-        self.search = Some(task::spawn(ctx, "looking for unsaved work", search));
+        let recovery_search = move || folders.iter().flat_map(|saved| Recovery::find(saved)).collect();
+        self.recovery_search = Some(task::spawn(ctx, "looking for unsaved work", recovery_search));
     }
 
     pub fn is_loading(&self) -> bool {
@@ -127,26 +137,31 @@ impl Files {
     }
 
     pub fn is_working(&self) -> bool {
-        self.loading.is_some() || self.search.is_some() || self.imports.is_working() || self.heightmaps.is_working()
+        self.loading.is_some()
+            || self.recovery_search.is_some()
+            || self.imports.is_working()
+            || self.heightmaps.is_working()
     }
 
-    /// Whether a dialog is in the way of everything else.
-    pub fn is_asking(&self, state: &EditorState) -> bool {
+    /// Whether a modal dialog is open.
+    pub fn has_dialog_open(&self, state: &EditorState) -> bool {
         let has_conflicts = !state.session.conflicts().is_empty();
         has_conflicts || !self.prompts.is_empty() || self.chooser.is_open() || self.loading.is_some()
     }
 
-    /// Takes in what has finished in the background.
-    pub fn keep_up(&mut self, ctx: &Context, state: &mut EditorState) -> Option<Arrival> {
-        self.imports.keep_up(ctx, state, &mut self.prompts);
-        self.heightmaps.keep_up(state);
-        match Task::take_finished(&mut self.search) {
-            Some(Ok(found)) if found.is_empty() && state.has_level() => state.say("No unsaved work was left behind"),
-            Some(Ok(found)) => self.offer(found),
+    /// Takes the results of background work. Returns the destination once it has been loaded.
+    pub fn poll(&mut self, ctx: &Context, state: &mut EditorState) -> Option<LoadedDestination> {
+        self.imports.poll(ctx, state, &mut self.prompts);
+        self.heightmaps.poll(state);
+        match Task::take_finished(&mut self.recovery_search) {
+            Some(Ok(found)) if found.is_empty() && state.has_level() => {
+                state.report_status("No unsaved work was left behind")
+            }
+            Some(Ok(found)) => self.offer_recoveries(found),
             Some(Err(error)) => state.report_error(error.to_string()),
             None => {}
         }
-        if !self.is_asking(state)
+        if !self.has_dialog_open(state)
             && let Some(destination) = self.next_destination.take()
         {
             self.leave_for(ctx, state, destination);
@@ -154,14 +169,14 @@ impl Files {
 
         let finished = self.loading.take_if(|loading| loading.task.is_finished())?;
         match finished.wait() {
-            Ok(Arrival::Level(mut opened)) => {
+            Ok(LoadedDestination::Level(mut opened)) => {
                 self.prompts.clear();
-                self.offer(std::mem::take(&mut opened.recoveries));
+                self.offer_recoveries(std::mem::take(&mut opened.recoveries));
                 self.proposed_path = opened.proposed_path.take();
-                self.preferences.note_opened(&opened.session);
-                Some(Arrival::Level(opened))
+                self.preferences.add_to_recent(&opened.session);
+                Some(LoadedDestination::Level(opened))
             }
-            Ok(arrival) => Some(arrival),
+            Ok(loaded) => Some(loaded),
             Err(failure) => {
                 tracing::error!("{}", failure.problems);
                 self.prompts.push_front(Prompt::LoadFailed(failure));
@@ -170,9 +185,9 @@ impl Files {
         }
     }
 
-    /// Shows the one dialog that comes first.
+    /// Shows the one dialog that has the highest priority.
     pub fn show(&mut self, ctx: &Context, state: &mut EditorState) {
-        let before = (self.is_asking(state), self.prompts.len(), self.chooser.is_open());
+        let before = (self.has_dialog_open(state), self.prompts.len(), self.chooser.is_open());
         if self.loading.is_some() {
             self.show_loading(ctx);
         } else if self.chooser.is_open() {
@@ -184,19 +199,19 @@ impl Files {
         {
             self.prompts.push_front(prompt);
         }
-        if before != (self.is_asking(state), self.prompts.len(), self.chooser.is_open()) {
+        if before != (self.has_dialog_open(state), self.prompts.len(), self.chooser.is_open()) {
             ctx.request_repaint();
         }
     }
 
     fn show_chooser(&mut self, ctx: &Context, state: &mut EditorState) {
         match self.chooser.show(ctx) {
-            Some((Purpose::Open, path)) => state.request(Action::OpenPath(path)),
-            Some((Purpose::Import, path)) => state.request(Action::ImportPath(path)),
-            Some((Purpose::ImportHeightmap, path)) => state.request(Action::ImportHeightmap(path)),
-            Some((Purpose::ExportHeightmap, path)) => state.request(Action::ExportHeightmap(path)),
-            Some((Purpose::SaveAs, path)) => self.save_as_chosen(state, path),
-            Some((Purpose::ProjectLocation, path)) => {
+            Some((PathPurpose::Open, path)) => state.request(Action::OpenPath(path)),
+            Some((PathPurpose::Import, path)) => state.request(Action::ImportPath(path)),
+            Some((PathPurpose::ImportHeightmap, path)) => state.request(Action::ImportHeightmap(path)),
+            Some((PathPurpose::ExportHeightmap, path)) => state.request(Action::ExportHeightmap(path)),
+            Some((PathPurpose::SaveAs, path)) => self.save_as_chosen(state, path),
+            Some((PathPurpose::ProjectLocation, path)) => {
                 if let Some(Prompt::NewProject(form)) = self.prompts.front_mut() {
                     form.location = path.to_string_lossy().into_owned();
                 }
@@ -206,13 +221,14 @@ impl Files {
         }
     }
 
-    /// An import goes on behind another level, but would end with the process.
-    fn holds_back(&self, destination: &Destination, state: &EditorState) -> bool {
-        let is_cut_off = matches!(destination, Destination::Exit) && self.imports.is_working();
-        is_cut_off || self.heightmaps.is_working() || state.session.is_busy() || state.in_drag()
+    /// Whether work is under way that leaving the level would lose.
+    fn must_wait(&self, destination: &Destination, state: &EditorState) -> bool {
+        // An import can go on while another level is open, but it would end with the process.
+        let would_end_import = matches!(destination, Destination::Exit) && self.imports.is_working();
+        would_end_import || self.heightmaps.is_working() || state.session.is_busy() || state.in_drag()
     }
 
-    fn offer(&mut self, recoveries: Vec<Recovery>) {
+    fn offer_recoveries(&mut self, recoveries: Vec<Recovery>) {
         self.prompts.extend(recoveries.into_iter().map(Prompt::Recover));
     }
 }

@@ -1,4 +1,4 @@
-//! What the editor keeps for its user, whatever the project: the recent projects and the size of the interface.
+//! The user's settings that belong to no project: the recent projects and the zoom of the interface.
 
 use std::path::{Path, PathBuf};
 
@@ -12,17 +12,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::theme::icon;
 
-const MOST_RECENT: usize = 7;
+const MAX_RECENT: usize = 7;
 const ZOOM: std::ops::RangeInclusive<f32> = 0.75..=3.0;
 
-/// A project, or a level that is in none.
+/// A recent or sample project, or a recent level that is in no project.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Place {
+pub struct Bookmark {
     pub name: String,
     pub path: PathBuf,
 }
 
-impl Place {
+impl Bookmark {
     fn of(project: &Project) -> Self {
         Self { name: project.name().to_owned(), path: project.path().to_owned() }
     }
@@ -31,8 +31,8 @@ impl Place {
         if has_extension(&self.path, PROJECT_EXTENSION) { icon::CUBE } else { icon::MAP_TRIFOLD }
     }
 
-    /// Its folder, with the home folder as `~`.
-    pub fn whereabouts(&self) -> String {
+    /// The folder that contains it, with the home folder shown as `~`.
+    pub fn display_folder(&self) -> String {
         let folder = self.path.parent().unwrap_or(&self.path);
         let below_home = dirs::home_dir().and_then(|home| Some(Path::new("~").join(folder.strip_prefix(home).ok()?)));
         below_home.as_deref().unwrap_or(folder).to_string_lossy().into_owned()
@@ -42,7 +42,7 @@ impl Place {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 struct Stored {
-    recent: Vec<Place>,
+    recent: Vec<Bookmark>,
     zoom: Option<f32>,
 }
 
@@ -56,11 +56,11 @@ impl Preferences {
     pub fn read(folder: Option<PathBuf>) -> Self {
         let mut preferences = Self { folder, stored: Stored::default() };
         preferences.stored = preferences.on_disk();
-        preferences.stored.recent.retain(|place| place.path.exists());
+        preferences.stored.recent.retain(|bookmark| bookmark.path.exists());
         preferences
     }
 
-    pub fn recent(&self) -> &[Place] {
+    pub fn recent(&self) -> &[Bookmark] {
         &self.stored.recent
     }
 
@@ -71,19 +71,24 @@ impl Preferences {
 
     /// Every `Saved` folder that this user is known to have worked in.
     pub fn saved_folders(&self) -> impl Iterator<Item = PathBuf> {
-        self.recent().iter().map(|place| SavedPaths::of(&place.path).folder().to_owned()).chain(self.untitled_folder())
+        self.recent()
+            .iter()
+            .map(|bookmark| SavedPaths::of(&bookmark.path).folder().to_owned())
+            .chain(self.untitled_folder())
     }
 
-    pub fn note_opened(&mut self, session: &Session) {
-        let alone = || Some(Place { name: session.world().name().to_owned(), path: session.path()?.to_owned() });
-        let Some(mut place) = session.world().project().map(Place::of).or_else(alone) else { return };
+    /// Moves the session's project, or its level if it has no project, to the top of the recent list.
+    pub fn add_to_recent(&mut self, session: &Session) {
+        let level_alone =
+            || Some(Bookmark { name: session.world().name().to_owned(), path: session.path()?.to_owned() });
+        let Some(mut bookmark) = session.world().project().map(Bookmark::of).or_else(level_alone) else { return };
         // JSON cannot hold a path that is not Unicode.
-        if place.path.to_str().is_some() {
-            place.path = std::path::absolute(&place.path).unwrap_or(place.path);
+        if bookmark.path.to_str().is_some() {
+            bookmark.path = std::path::absolute(&bookmark.path).unwrap_or(bookmark.path);
             self.change(|stored| {
-                stored.recent.retain(|other| other.path != place.path && other.path.exists());
-                stored.recent.insert(0, place.clone());
-                stored.recent.truncate(MOST_RECENT);
+                stored.recent.retain(|other| other.path != bookmark.path && other.path.exists());
+                stored.recent.insert(0, bookmark.clone());
+                stored.recent.truncate(MAX_RECENT);
             });
         }
     }
@@ -102,10 +107,12 @@ impl Preferences {
     }
 
     fn on_disk(&self) -> Stored {
-        self.path().and_then(|path| serde_json::from_slice(&read_file(&path).ok()?).ok()).unwrap_or_default()
+        let bytes = self.path().and_then(|path| read_file(&path).ok());
+        bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
     }
 
-    /// Changes what the file holds now, since a second editor may have written to it.
+    /// Applies `change` in memory and to the file. The file is read again first, because a second editor may have
+    /// written to it.
     fn change(&mut self, change: impl Fn(&mut Stored)) {
         change(&mut self.stored);
         let before = self.on_disk();
@@ -119,13 +126,13 @@ impl Preferences {
     }
 }
 
-/// The projects in the `samples` folder that lies near the program, or else in the checkout it was built from.
-pub fn samples() -> Vec<Place> {
+/// The sample projects: those in a `samples` folder near the executable, or else in the checkout it was built from.
+pub fn samples() -> Vec<Bookmark> {
     let program = std::env::current_exe().unwrap_or_default();
     let roots = program.ancestors().skip(1).take(4).chain(Path::new(env!("CARGO_MANIFEST_DIR")).parent());
-    let projects_in = |root: &Path| -> Vec<Place> {
+    let projects_in = |root: &Path| -> Vec<Bookmark> {
         let folders = std::fs::read_dir(root.join("samples")).into_iter().flatten().flatten().map(|it| it.path());
-        folders.filter(|it| it.is_dir()).filter_map(|folder| Some(Place::of(&Project::open(folder).ok()?))).collect()
+        folders.filter(|it| it.is_dir()).filter_map(|folder| Some(Bookmark::of(&Project::open(folder).ok()?))).collect()
     };
     let mut samples = roots.map(projects_in).find(|found| !found.is_empty()).unwrap_or_default();
     samples.sort_by(|one, other| one.name.cmp(&other.name));

@@ -1,4 +1,4 @@
-//! The questions about files.
+//! The dialogs that ask a question about a file, or report a failure.
 
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -8,25 +8,25 @@ use jarvig_core::Problems;
 use jarvig_core::internal::session::Recovery;
 use jarvig_core::internal::text::quoted;
 
-use super::loading::{Failure, name_of};
+use super::loading::{LoadFailure, display_name};
 use super::new_project::NewProject;
 use super::{Destination, Files};
-use crate::action::Purpose;
+use crate::action::PathPurpose;
 use crate::state::EditorState;
 use crate::text::count;
 use crate::theme::{color, icon, size};
 use crate::widgets::Emphasis::{self, Destructive, Plain, Primary};
 use crate::widgets::{dialog, dialog_buttons};
 
-/// More would not be read, and a damaged level can have a million.
-const MOST_PROBLEMS: usize = 20;
+/// The most problems that a dialog lists. Nobody would read more, and a damaged level can have a million.
+const MAX_PROBLEMS: usize = 20;
 
 pub enum Prompt {
     Unsaved(Destination),
     Replace(PathBuf),
     Recover(Recovery),
     NewProject(NewProject),
-    LoadFailed(Failure),
+    LoadFailed(LoadFailure),
     SaveFailed(String),
     DiskUnreadable(Problems),
     /// A title, and the cause.
@@ -35,7 +35,7 @@ pub enum Prompt {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Answer {
-    /// Also what Esc means.
+    /// Esc gives this answer too.
     Dismiss,
     Proceed,
     Discard,
@@ -62,17 +62,17 @@ impl Files {
                 self.next_destination = Some(destination.clone());
                 self.save(state);
             }
-            (Prompt::Unsaved(destination), Answer::Discard) => self.go(ctx, state, destination.clone()),
+            (Prompt::Unsaved(destination), Answer::Discard) => self.start_loading(ctx, state, destination.clone()),
             (Prompt::Replace(path), Answer::Proceed) => self.save_as(state, path.clone()),
             (Prompt::Replace(_), _) => self.next_destination = None,
             (Prompt::Recover(work), Answer::Proceed) => self.leave_for(ctx, state, Destination::Restore(work.clone())),
             (Prompt::Recover(work), Answer::Discard) => work.discard(),
-            (Prompt::LoadFailed(Failure { backup: Some(backup), .. }), Answer::Proceed) => {
-                self.go(ctx, state, Destination::clone(backup));
+            (Prompt::LoadFailed(LoadFailure { backup: Some(backup), .. }), Answer::Proceed) => {
+                self.start_loading(ctx, state, Destination::clone(backup));
             }
             (Prompt::SaveFailed(_), Answer::Proceed) => self.save_again(state),
             (Prompt::DiskUnreadable(_), Answer::Proceed) => self.overwrite(state),
-            (_, Answer::SaveAs) => self.choose(state, Purpose::SaveAs),
+            (_, Answer::SaveAs) => self.choose(state, PathPurpose::SaveAs),
             _ => {}
         }
         ctx.request_repaint();
@@ -82,7 +82,8 @@ impl Files {
 
 fn question<'a>(prompt: &'a Prompt, state: &EditorState) -> Option<Question<'a>> {
     use Answer::*;
-    let (warning, error) = ((icon::WARNING, color::WARNING), (icon::X_CIRCLE, color::ERROR));
+    let warning = (icon::WARNING, color::WARNING);
+    let error = (icon::X_CIRCLE, color::ERROR);
     let plain = |mark, title: &str, text: String, buttons| Question {
         mark,
         title: title.to_owned(),
@@ -105,7 +106,7 @@ fn question<'a>(prompt: &'a Prompt, state: &EditorState) -> Option<Question<'a>>
         Prompt::Replace(path) => plain(
             warning,
             "Replace the level?",
-            format!("{} exists already. What it holds now will be kept in Saved/Backup.", name_of(path)),
+            format!("{} exists already. What it holds now will be kept in Saved/Backup.", display_name(path)),
             vec![("Cancel", Plain, Dismiss), ("Replace", Destructive, Proceed)],
         ),
         Prompt::Recover(work) => plain(
@@ -118,7 +119,7 @@ fn question<'a>(prompt: &'a Prompt, state: &EditorState) -> Option<Question<'a>>
             ),
             vec![("Discard It", Destructive, Discard), ("Decide Later", Plain, Dismiss), ("Restore", Primary, Proceed)],
         ),
-        Prompt::LoadFailed(Failure { title, problems, backup }) => {
+        Prompt::LoadFailed(LoadFailure { title, problems, backup }) => {
             let (text, buttons) = match backup {
                 Some(_) => (
                     "The file has not been changed. An earlier save of this level still opens.",
@@ -157,7 +158,9 @@ impl Question<'_> {
         let mut answer = None;
         let escaped = dialog(ctx, self.mark, &self.title, width, |ui| {
             ui.add(Label::new(&self.text).wrap());
-            self.problems.into_iter().for_each(|problems| list(ui, problems));
+            if let Some(problems) = self.problems {
+                list(ui, problems);
+            }
             answer = dialog_buttons(ui, &self.buttons);
         });
         answer.or(escaped.then_some(Answer::Dismiss))
@@ -167,10 +170,11 @@ impl Question<'_> {
 fn list(ui: &mut Ui, problems: &Problems) {
     Frame::NONE.fill(color::FIELD).corner_radius(size::RADIUS).inner_margin(size::GAP).show(ui, |ui| {
         ScrollArea::both().max_height(size::DIALOG_LIST).auto_shrink([false, true]).show(ui, |ui| {
-            for problem in problems.iter().take(MOST_PROBLEMS) {
+            for problem in problems.iter().take(MAX_PROBLEMS) {
                 ui.add(Label::new(RichText::new(problem.to_string()).monospace()).extend().selectable(true));
             }
-            if let Some(more) = problems.len().checked_sub(MOST_PROBLEMS).filter(|&more| more > 0) {
+            if problems.len() > MAX_PROBLEMS {
+                let more = problems.len() - MAX_PROBLEMS;
                 ui.colored_label(color::TEXT_WEAK, format!("`jarvig validate` lists {}", count(more, "more", "more")));
             }
         });

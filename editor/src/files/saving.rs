@@ -1,4 +1,4 @@
-//! Saving, and what the session reports about the level's file.
+//! Saving, and reacting to the session's events about the level's file.
 
 use std::path::PathBuf;
 
@@ -7,25 +7,25 @@ use jarvig_core::internal::session::SessionEvent;
 use jarvig_core::{Edit, SaveError};
 
 use super::Files;
-use super::loading::name_of;
+use super::loading::display_name;
 use super::prompts::Prompt;
-use crate::action::Purpose;
+use crate::action::PathPurpose;
 use crate::state::EditorState;
 
 impl Files {
-    /// Always the authored level, also during play.
+    /// Saves the authored level, also during play. A level that has no file yet opens Save As.
     pub fn save(&mut self, state: &mut EditorState) {
         self.saving_as = None;
         self.is_saving = state.session.save();
         if !self.is_saving {
-            self.choose(state, Purpose::SaveAs);
+            self.choose(state, PathPurpose::SaveAs);
         }
     }
 
     pub(super) fn save_as_chosen(&mut self, state: &mut EditorState, mut path: PathBuf) {
         if !has_extension(&path, LEVEL_EXTENSION) {
             path.add_extension(LEVEL_EXTENSION);
-            // The file dialog asked about another name, if any.
+            // The file dialog checked only the name without the extension, so it has not asked about this file.
             if path.exists() {
                 return self.prompts.push_front(Prompt::Replace(path));
             }
@@ -34,7 +34,8 @@ impl Files {
     }
 
     pub(super) fn save_as(&mut self, state: &mut EditorState, path: PathBuf) {
-        if let (None, "Untitled", Some(stem)) = (state.session.path(), state.authored().name(), path.file_stem()) {
+        let is_untitled = state.session.path().is_none() && state.authored().name() == "Untitled";
+        if is_untitled && let Some(stem) = path.file_stem() {
             let edit = Edit::RenameLevel(stem.to_string_lossy().into_owned());
             state.session.world_mut().apply("Name Level", [edit]).ok();
         }
@@ -49,7 +50,7 @@ impl Files {
         self.is_saving = state.session.overwrite();
     }
 
-    /// To where the save that failed was going.
+    /// Retries the save that failed, to the same path.
     pub(super) fn save_again(&mut self, state: &mut EditorState) {
         match self.saving_as.take() {
             Some(path) => self.save_as(state, path),
@@ -57,17 +58,19 @@ impl Files {
         }
     }
 
-    pub fn session_event(&mut self, state: &mut EditorState, event: SessionEvent) {
+    pub fn handle_session_event(&mut self, state: &mut EditorState, event: SessionEvent) {
         if !matches!(event, SessionEvent::Autosaved | SessionEvent::TaskFailed(_) | SessionEvent::Warning(_)) {
-            // There is newer news of the file.
+            // This event is newer than any prompt that says the file does not open.
             self.prompts.retain(|prompt| !matches!(prompt, Prompt::DiskUnreadable(_)));
         }
         match event {
             SessionEvent::Saved { path, notes } => {
-                state.say(format!("Saved {}", name_of(&path)));
-                notes.into_iter().for_each(|note| state.warn(note));
+                state.report_status(format!("Saved {}", display_name(&path)));
+                for note in notes {
+                    state.warn(note);
+                }
                 state.content_may_have_changed();
-                self.preferences.note_opened(&state.session);
+                self.preferences.add_to_recent(&state.session);
                 self.proposed_path = None;
                 self.saving_as = None;
                 self.is_saving = false;
@@ -81,13 +84,13 @@ impl Files {
                     self.report_failed_save(&error);
                 }
             }
-            SessionEvent::Autosaved => state.say("Autosaved to Saved/Autosaves"),
+            SessionEvent::Autosaved => state.report_status("Autosaved to Saved/Autosaves"),
             SessionEvent::Reloaded => {
-                state.say("Loaded the level again from its file. Undo takes that back");
+                state.report_status("Loaded the level again from its file. Undo takes that back");
                 state.content_may_have_changed();
             }
             SessionEvent::Merged => {
-                state.say("Merged the changes on disk with yours. Undo takes that back");
+                state.report_status("Merged the changes on disk with yours. Undo takes that back");
                 state.content_may_have_changed();
             }
             SessionEvent::Conflicts(_) => self.conflict_choices = Default::default(),

@@ -14,10 +14,10 @@ fn a_load_that_panics_fails_like_any_other() {
     let ctx = Context::default();
     let mut state = EditorState::with_empty_level();
     let mut files = Files::new(None);
-    files.go(&ctx, &state, Destination::Open("Yard.jarviglevel".into()));
+    files.start_loading(&ctx, &state, Destination::Open("Yard.jarviglevel".into()));
     files.loading.as_mut().unwrap().task = task::panicked();
 
-    assert!(files.keep_up(&ctx, &mut state).is_none());
+    assert!(files.poll(&ctx, &mut state).is_none());
     let Some(Prompt::LoadFailed(failure)) = files.prompts.front() else { panic!("the user was not told") };
     assert_eq!(failure.title, "Yard.jarviglevel does not open");
     assert!(failure.problems[0].message.contains("a planted bug"));
@@ -27,9 +27,9 @@ fn a_load_that_panics_fails_like_any_other() {
 #[test]
 fn a_search_that_panics_does_not_claim_to_have_found_nothing() {
     let mut state = EditorState::with_empty_level();
-    let mut files = Files { search: Some(task::panicked()), ..Files::new(None) };
+    let mut files = Files { recovery_search: Some(task::panicked()), ..Files::new(None) };
 
-    files.keep_up(&Context::default(), &mut state);
+    files.poll(&Context::default(), &mut state);
     state.assert_reported_panic_once();
     assert!(!files.is_working());
 }
@@ -43,8 +43,8 @@ fn a_save_that_panics_fails_like_any_other_and_the_level_stays_open() {
     // The real save's events are dropped, and the event of a panic takes their place.
     state.session.wait();
 
-    files.session_event(&mut state, task_failed());
-    assert!(files.keep_up(&Context::default(), &mut state).is_none());
+    files.handle_session_event(&mut state, task_failed());
+    assert!(files.poll(&Context::default(), &mut state).is_none());
     assert!(matches!(files.prompts.front(), Some(Prompt::SaveFailed(cause)) if cause.contains("a planted bug")));
     assert!(files.next_destination.is_none() && !files.is_loading());
 }
@@ -55,8 +55,8 @@ fn an_autosave_or_a_read_that_panics_is_reported_and_the_level_stays_open() {
     state.apply("Rename", [Edit::RenameLevel("Yard".to_owned())]);
     let mut files = Files { next_destination: Some(Destination::Exit), ..Files::new(None) };
 
-    files.session_event(&mut state, task_failed());
-    files.keep_up(&Context::default(), &mut state);
+    files.handle_session_event(&mut state, task_failed());
+    files.poll(&Context::default(), &mut state);
     state.assert_reported_panic_once();
     assert!(files.prompts.is_empty() && !files.is_loading());
 }

@@ -8,13 +8,13 @@ use egui::{
 use jarvig_core::Edit;
 use jarvig_core::internal::fields::Hint;
 
-use super::form::{Form, Row};
+use super::form::{FieldRow, Form};
 use super::numbers::numbers;
 use crate::theme::{color, size};
-use crate::widgets::{MIXED, Number, Typed, column_width, labelled, text_field};
+use crate::widgets::{MIXED, NumberField, TextFieldState, column_width, labelled, text_field};
 
 impl Form<'_> {
-    pub fn color(&mut self, ui: &mut Ui, row: &Row) {
+    pub fn color(&mut self, ui: &mut Ui, row: &FieldRow) {
         let stored = numbers(row.values[0]);
         let rgb = [stored[0], stored[1], stored[2]].map(|part| part as f32);
         let strength = strength_of(rgb);
@@ -23,15 +23,15 @@ impl Form<'_> {
 
         self.line(ui, row, |form, ui| {
             let width = column_width(ui, if stored.len() == 4 { 2 } else { 1 });
-            // What is brighter than white is picked as a colour, and keeps its strength.
+            // A colour brighter than white is scaled down for the picker, and the picked colour is scaled up again.
             let gain = strength.max(1.0);
             if let Some(picked) = swatch(ui, &row.label, rgb.map(|part| part.max(0.0) / gain), gain, mixed, width) {
                 form.set_rgb(row, |_| picked, ui.input(|input| input.pointer.any_down()));
             }
             if is_radiance {
                 let label = format!("{} Strength", row.label);
-                let plain = Number::new(&label, strength.into());
-                let number = Number { mixed, range: 0.0..=1e9, tag: Some(("×", color::TEXT_WEAK)), ..plain };
+                let plain = NumberField::new(&label, strength.into());
+                let number = NumberField { mixed, range: 0.0..=1e9, tag: Some(("×", color::TEXT_WEAK)), ..plain };
                 if let Some(entered) = number.show(ui, width) {
                     let hue = |own: [f32; 3]| match strength_of(own) {
                         0.0 => [1.0; 3],
@@ -45,14 +45,14 @@ impl Form<'_> {
         });
     }
 
-    /// `change` is given each entity's own colour.
-    fn set_rgb(&mut self, row: &Row, change: impl Fn([f32; 3]) -> [f32; 3], dragged: bool) {
+    /// Sets each entity's colour to what `change` returns for its current one.
+    fn set_rgb(&mut self, row: &FieldRow, change: impl Fn([f32; 3]) -> [f32; 3], dragged: bool) {
         let edits = self.entities().filter_map(|entity| {
             let mut value = self.value_of(entity, row.path)?;
             let own = [0, 1, 2].map(|index| value[index].as_f64().unwrap_or_default() as f32);
-            for (held, part) in value.as_array_mut()?.iter_mut().zip(change(own)) {
-                // Finer than any display, and short in the file.
-                *held = egui::emath::round_to_decimals(part.into(), 5).into();
+            for (stored, part) in value.as_array_mut()?.iter_mut().zip(change(own)) {
+                // Five decimals are finer than any display, and keep the file short.
+                *stored = egui::emath::round_to_decimals(part.into(), 5).into();
             }
             Some(Edit::set_field(entity.uuid(), self.kind, row.path, value))
         });
@@ -64,9 +64,10 @@ fn strength_of(rgb: [f32; 3]) -> f32 {
     rgb.into_iter().fold(0.0, f32::max)
 }
 
-/// What an open picker keeps: black and grey have no hue of their own, and a darker pick must not lose the gain.
+/// The state of an open picker. Black and grey have no hue, and picking a darker colour must not lose the gain, so
+/// neither can be worked out from the stored colour.
 #[derive(Clone, Copy)]
-struct Picking {
+struct PickerState {
     hsva: Hsva,
     gain: f32,
 }
@@ -86,30 +87,33 @@ fn swatch(ui: &mut Ui, label: &str, rgb: [f32; 3], gain: f32, mixed: bool, width
     if response.clicked() {
         ui.memory_mut(|memory| memory.toggle_popup(id));
     }
-    let held = ui.data(|data| data.get_temp::<Picking>(id)).filter(|held| {
-        let same = |(own, stored): (f32, f32)| (own * held.gain - stored * gain).abs() < 1e-4 * gain;
-        held.hsva.to_rgb().into_iter().zip(rgb).all(same)
+    // The picker's state is reused only while it still matches the stored colour.
+    let previous = ui.data(|data| data.get_temp::<PickerState>(id)).filter(|previous| {
+        let same = |(own, stored): (f32, f32)| (own * previous.gain - stored * gain).abs() < 1e-4 * gain;
+        previous.hsva.to_rgb().into_iter().zip(rgb).all(same)
     });
-    let mut picking = held.unwrap_or(Picking { hsva: Hsva::from_rgb(rgb), gain });
+    let mut picker_state = previous.unwrap_or(PickerState { hsva: Hsva::from_rgb(rgb), gain });
     if !ui.memory(|memory| memory.is_popup_open(id)) {
         return None;
     }
-    // At the foot of the panel, beside it, so that it hides neither the fields nor the middle of the viewport.
-    let (panel, gap) = (ui.clip_rect(), size::GAP);
+    // The picker opens beside the bottom of the panel, where it hides neither the fields nor the middle of the
+    // viewport.
+    let panel = ui.clip_rect();
+    let gap = size::GAP;
     let (pivot, x) = match panel.center().x > ui.ctx().screen_rect().center().x {
         true => (Align2::RIGHT_BOTTOM, panel.left() - gap),
         false => (Align2::LEFT_BOTTOM, panel.right() + gap),
     };
     let area = Area::new(id).order(Order::Foreground).pivot(pivot).fixed_pos(pos2(x, panel.bottom()));
     let shown =
-        area.show(ui.ctx(), |ui| Frame::popup(ui.style()).show(ui, |ui| picker(ui, id, &mut picking.hsva)).inner);
+        area.show(ui.ctx(), |ui| Frame::popup(ui.style()).show(ui, |ui| picker(ui, id, &mut picker_state.hsva)).inner);
     let escaped = ui.input(|input| input.key_pressed(Key::Escape));
     if escaped || (response.clicked_elsewhere() && shown.response.clicked_elsewhere()) {
         ui.memory_mut(|memory| memory.close_popup());
     }
     let changed = shown.inner;
-    ui.data_mut(|data| data.insert_temp(id, picking));
-    changed.then(|| picking.hsva.to_rgb().map(|part| part * picking.gain))
+    ui.data_mut(|data| data.insert_temp(id, picker_state));
+    changed.then(|| picker_state.hsva.to_rgb().map(|part| part * picker_state.gain))
 }
 
 fn picker(ui: &mut Ui, id: Id, hsva: &mut Hsva) -> bool {
@@ -119,11 +123,12 @@ fn picker(ui: &mut Ui, id: Id, hsva: &mut Hsva) -> bool {
     let mut changed = ui.vertical(|ui| color_picker_hsva_2d(ui, hsva, Alpha::Opaque)).inner;
     let (_, rect) = ui.allocate_space(vec2(size::MENU_WIDTH, size::ROW));
     let [red, green, blue] = hsva.to_srgb();
-    if let Typed::Changed(text) =
+    if let TextFieldState::Changed(text) =
         text_field(ui, id.with("hex"), rect, "Hex", &format!("#{red:02x}{green:02x}{blue:02x}"), "")
         && let Ok(typed) = Color32::from_hex(&format!("#{}", text.trim().trim_start_matches('#')))
     {
-        (*hsva, changed) = (Hsva::from(typed).to_opaque(), true);
+        *hsva = Hsva::from(typed).to_opaque();
+        changed = true;
     }
     changed
 }

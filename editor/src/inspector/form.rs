@@ -6,38 +6,40 @@ use jarvig_core::internal::fields::{Field, FieldRef, FieldView, Hint, Variant, d
 use jarvig_core::serde_json::Value;
 use jarvig_core::{Edit, EntityRef, EntityUuid, Project, Scene};
 
-use super::Request;
+use super::EditRequest;
 use super::labels::{field_label, heading_before};
-use super::numbers::Memory;
+use super::numbers::FormState;
 use crate::state::EditorState;
 use crate::terrain::panel::REPLACED_FIELDS;
 use crate::text::{count, title};
 use crate::theme::{color, fonts, icon, size};
-use crate::widgets::{ActionInfo, MIXED, Typed, drop_down, labelled, menu_item, property_row, switch_row, text_field};
+use crate::widgets::{
+    ActionInfo, MIXED, TextFieldState, drop_down, labelled, menu_item, property_row, switch_row, text_field,
+};
 
-/// With more entities than this, no values are compared: all show as mixed, and can still be set.
-const MOST_COMPARED: usize = 256;
+/// With more entities selected than this, values are not compared. They all show as mixed, and can still be set.
+const MAX_COMPARED: usize = 256;
 
 pub struct Form<'a> {
     pub scene: &'a Scene,
     pub project: Option<&'a Project>,
     pub kind: ComponentKind,
-    pub memory: &'a mut Memory,
+    pub memory: &'a mut FormState,
     entities: &'a [EntityUuid],
-    requests: &'a mut Vec<Request>,
+    requests: &'a mut Vec<EditRequest>,
 }
 
-pub struct Row<'a> {
+pub struct FieldRow<'a> {
     pub label: String,
     pub path: &'a str,
     pub field: Field,
-    /// One for each entity that is compared, the primary one's first.
+    /// The field's value in each compared entity, starting with the primary one. It is never empty.
     pub values: Vec<FieldRef<'a>>,
-    /// Whether every selected entity is among them.
+    /// Whether every selected entity is compared.
     complete: bool,
 }
 
-impl Row<'_> {
+impl FieldRow<'_> {
     /// Whether the entities differ in what `part` takes from their values.
     pub fn differs<T: PartialEq>(&self, mut part: impl FnMut(usize, FieldRef) -> T) -> bool {
         let first = part(0, self.values[0]);
@@ -55,25 +57,25 @@ impl<'a> Form<'a> {
         state: &'a EditorState,
         entities: &'a [EntityUuid],
         kind: ComponentKind,
-        memory: &'a mut Memory,
-        requests: &'a mut Vec<Request>,
+        memory: &'a mut FormState,
+        requests: &'a mut Vec<EditRequest>,
     ) {
         let mut form = Self { scene: state.scene(), project: state.project(), kind, memory, entities, requests };
-        let complete = entities.len() <= MOST_COMPARED;
-        let compared = form.entities().take(if complete { MOST_COMPARED } else { 2 });
+        let complete = entities.len() <= MAX_COMPARED;
+        let compared = form.entities().take(if complete { MAX_COMPARED } else { 2 });
         let described: Vec<Vec<FieldView>> = compared.filter_map(|entity| entity.fields(kind)).map(describe).collect();
         let Some(primary) = described.first() else { return };
-        // A nested record runs to the next heading, so plain fields that follow one in the file are shown before it.
+        // A nested record's rows run to the next heading, so every plain field is shown before them.
         let is_nested =
             |view: &&FieldView| view.path.starts_with("material.") || matches!(view.value, FieldRef::Record(_));
         for view in primary.iter().filter(|view| !is_nested(view)).chain(primary.iter().filter(is_nested)) {
-            let held = described.iter().filter_map(|views| views.iter().find(|other| other.path == view.path));
-            let values: Vec<FieldRef> = held.map(|other| other.value).collect();
+            let same_field = described.iter().filter_map(|views| views.iter().find(|other| other.path == view.path));
+            let values: Vec<FieldRef> = same_field.map(|other| other.value).collect();
             let is_replaced = kind == ComponentKind::Terrain && REPLACED_FIELDS.contains(&view.path.as_str());
-            // Only entities with one shape of mesh have the same dimensions.
+            // A mesh's dimensions are shown only if all the entities are known to have the same kind of mesh.
             if values.len() == described.len() && !is_replaced && (complete || !view.path.starts_with("mesh.")) {
                 let label = field_label(kind, view.field.key);
-                let row = Row { label, path: &view.path, field: view.field, values, complete };
+                let row = FieldRow { label, path: &view.path, field: view.field, values, complete };
                 ui.push_id(row.path, |ui| form.row(ui, &row));
             }
         }
@@ -85,24 +87,24 @@ impl<'a> Form<'a> {
         self.entities.iter().filter_map(move |&uuid| scene.entity(uuid))
     }
 
-    pub fn request(&mut self, row: &Row, dragged: bool, edits: Vec<Edit>) {
-        self.requests.push(Request { label: format!("Set {}", row.label), edits, dragged });
+    pub fn request(&mut self, row: &FieldRow, dragged: bool, edits: Vec<Edit>) {
+        self.requests.push(EditRequest { label: format!("Set {}", row.label), edits, dragged });
     }
 
-    /// Gives all the entities one value.
-    pub fn set(&mut self, row: &Row, value: impl Into<Value>) {
+    /// Sets the field to the same value in all the entities.
+    pub fn set(&mut self, row: &FieldRow, value: impl Into<Value>) {
         let value = value.into();
         let edits = self.entities().map(|it| Edit::set_field(it.uuid(), self.kind, row.path, value.clone())).collect();
         self.request(row, false, edits);
     }
 
-    /// A labelled line. The label explains the field, and its menu resets it.
-    pub fn line(&mut self, ui: &mut Ui, row: &Row, controls: impl FnOnce(&mut Self, &mut Ui)) {
+    /// A row with a label and controls. The label has the field's tooltip, and a context menu that resets the field.
+    pub fn line(&mut self, ui: &mut Ui, row: &FieldRow, controls: impl FnOnce(&mut Self, &mut Ui)) {
         let label = property_row(ui, &row.label, |ui| controls(self, ui));
-        self.explain(label, row);
+        self.add_tooltip_and_menu(label, row);
     }
 
-    fn explain(&mut self, label: Response, row: &Row) {
+    fn add_tooltip_and_menu(&mut self, label: Response, row: &FieldRow) {
         let label = labelled(label, WidgetType::Other, &format!("About {}", row.path)).on_hover_ui(|ui| {
             ui.label(RichText::new(&row.label).font(fonts::strong(size::TEXT)));
             ui.label(row.field.doc.replace('`', ""));
@@ -112,7 +114,9 @@ impl<'a> Form<'a> {
             let default = self.default_value(row.path);
             ui.add_enabled_ui(default.is_some(), |ui| {
                 let reset = ActionInfo::new(icon::ARROW_COUNTER_CLOCKWISE, "Reset to Default");
-                if let (true, Some(default)) = (menu_item(ui, &reset, false).clicked(), default) {
+                if menu_item(ui, &reset, false).clicked()
+                    && let Some(default) = default
+                {
                     self.set(row, default);
                 }
             });
@@ -126,12 +130,13 @@ impl<'a> Form<'a> {
         }
     }
 
-    fn row(&mut self, ui: &mut Ui, row: &Row) {
+    fn row(&mut self, ui: &mut Ui, row: &FieldRow) {
+        debug_assert!(!row.values.is_empty());
         if let Some(text) = heading_before(self.kind, row.path) {
             heading(ui, text);
         }
         match (row.path, row.values[0], row.field.hint) {
-            // These are set together, by the lists of meshes and of materials.
+            // The mesh picker and the material picker set these fields.
             ("mesh.id" | "mesh.name" | "material.scheme", ..) => {}
             ("material.name", ..) => self.material(ui, row),
             ("material", FieldRef::Text(name), _) => self.builtin_material(ui, row, name),
@@ -155,43 +160,43 @@ impl<'a> Form<'a> {
             (_, FieldRef::F32s(_) | FieldRef::F64s(_), Hint::Color | Hint::Radiance) => self.color(ui, row),
             (_, FieldRef::F32s(_) | FieldRef::F64s(_), Hint::Rotation) => self.rotation(ui, row),
             (_, FieldRef::F32s(_) | FieldRef::F64s(_), _) => self.vector(ui, row),
-            (_, FieldRef::Uuid(uuid), _) => self.fact(ui, row, uuid.to_string()),
-            (_, FieldRef::List(list), _) => self.fact(ui, row, count(list.count(), "entry", "entries")),
-            (_, FieldRef::FloatSamples(it), _) => self.fact(ui, row, count(it.len(), "sample", "samples")),
-            (_, FieldRef::ByteSamples(it), _) => self.fact(ui, row, count(it.len(), "sample", "samples")),
+            (_, FieldRef::Uuid(uuid), _) => self.read_only(ui, row, uuid.to_string()),
+            (_, FieldRef::List(list), _) => self.read_only(ui, row, count(list.count(), "entry", "entries")),
+            (_, FieldRef::FloatSamples(it), _) => self.read_only(ui, row, count(it.len(), "sample", "samples")),
+            (_, FieldRef::ByteSamples(it), _) => self.read_only(ui, row, count(it.len(), "sample", "samples")),
             (_, FieldRef::Stream, _) => {}
         }
     }
 
-    /// A field that other tools change.
-    fn fact(&mut self, ui: &mut Ui, row: &Row, text: String) {
+    fn read_only(&mut self, ui: &mut Ui, row: &FieldRow, text: String) {
         let text = if row.values.len() > 1 { MIXED.to_owned() } else { text };
         self.line(ui, row, |_, ui| drop(ui.add(egui::Label::new(text).truncate())));
     }
 
-    fn switch(&mut self, ui: &mut Ui, row: &Row, was_on: bool) {
+    fn switch(&mut self, ui: &mut Ui, row: &FieldRow, was_on: bool) {
         let label = switch_row(ui, &row.label, |ui| {
-            let (mixed, mut on) = (row.is_mixed(), was_on);
+            let mixed = row.is_mixed();
+            let mut on = was_on;
             let response = ui.add(Checkbox::without_text(&mut on).indeterminate(mixed));
             response.widget_info(|| WidgetInfo::selected(WidgetType::Checkbox, true, was_on, &row.label));
             if response.clicked() {
                 self.set(row, on || mixed);
             }
         });
-        self.explain(label, row);
+        self.add_tooltip_and_menu(label, row);
     }
 
-    fn text(&mut self, ui: &mut Ui, row: &Row, text: &str) {
+    fn text(&mut self, ui: &mut Ui, row: &FieldRow, text: &str) {
         self.line(ui, row, |form, ui| {
             let (_, rect) = ui.allocate_space(vec2(ui.available_width(), size::ROW));
             let (text, hint) = if row.is_mixed() { ("", MIXED) } else { (text, "") };
-            if let Typed::Changed(text) = text_field(ui, ui.id().with("text"), rect, &row.label, text, hint) {
+            if let TextFieldState::Changed(text) = text_field(ui, ui.id().with("text"), rect, &row.label, text, hint) {
                 form.set(row, text);
             }
         });
     }
 
-    pub fn choice(&mut self, ui: &mut Ui, row: &Row, options: &[(String, Value)], chosen: &Value) {
+    pub fn choice(&mut self, ui: &mut Ui, row: &FieldRow, options: &[(String, Value)], chosen: &Value) {
         let chosen = options.iter().find(|(_, value)| value == chosen).filter(|_| !row.is_mixed());
         self.line(ui, row, |form, ui| {
             drop_down(ui, &row.label, chosen.map_or(MIXED, |(label, _)| label), |ui| {

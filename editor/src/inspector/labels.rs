@@ -33,7 +33,7 @@ pub fn field_label(kind: ComponentKind, key: &str) -> String {
     short.to_owned()
 }
 
-/// The heading that a field opens, where the file has one flat list.
+/// The heading to show before a field, which groups fields that the file has in one flat list.
 pub fn heading_before(kind: ComponentKind, path: &str) -> Option<&'static str> {
     use ComponentKind::{DirectionalLight, PointLight, SpotLight, Terrain, WorldSettings};
     match (kind, path) {
@@ -44,7 +44,7 @@ pub fn heading_before(kind: ComponentKind, path: &str) -> Option<&'static str> {
     }
 }
 
-/// Its symbol, and what a stored number is multiplied by for display.
+/// The unit's symbol, and the factor by which a stored number is multiplied for display.
 pub fn unit(unit: Unit) -> (&'static str, f64) {
     match unit {
         Unit::None => ("", 1.0),

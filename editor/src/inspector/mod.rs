@@ -1,4 +1,11 @@
-//! The inspector: every field of the selected entities, drawn from core's field descriptions.
+//! The inspector, which shows and edits the fields of the selected entities.
+//!
+//! The rows come from core's reflection of each component's fields, so a new field needs no code here. [`Inspector`]
+//! keeps the selection as a [`Inspected`]. `components` draws a section for each component that all those entities
+//! have, and `form` draws the section's rows. `numbers`, `colors` and `references` hold the controls.
+//!
+//! Controls do not change the world. Each returns its edits as a [`EditRequest`], and the inspector applies these after
+//! drawing. The edits of one drag become one undo step.
 
 mod colors;
 mod components;
@@ -13,34 +20,34 @@ use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::scene::Stamp;
 use jarvig_core::{Edit, EntityUuid};
 
-use self::numbers::Memory;
+use self::numbers::FormState;
 use crate::state::EditorState;
 use crate::theme::{icon, size};
 use crate::widgets::{empty_state, is_typing};
 
 #[derive(Default)]
 pub struct Inspector {
-    subject: Subject,
-    memory: Memory,
+    inspected: Inspected,
+    memory: FormState,
     /// Whether the last frame ended with a field being typed in.
     was_typing: bool,
-    /// Whether the pointer, which is still down, began a step of undo here.
+    /// Whether a control here began a drag, and the pointer is still down.
     dragging: bool,
 }
 
-/// The entities on show, and what is too slow to find out on every frame when they are many.
+/// The inspected entities. This is cached, because a large selection is too slow to examine on every frame.
 #[derive(Default)]
-struct Subject {
+struct Inspected {
     /// The primary one is first.
     entities: Vec<EntityUuid>,
     /// The components that all of them have.
     kinds: Vec<ComponentKind>,
-    /// The selection's stamp and the outline's.
+    /// The selection's stamp and the scene's hierarchy stamp.
     stamps: (u64, Stamp),
 }
 
-/// What one control asked for in one frame.
-struct Request {
+/// The edits that one control asked for in one frame.
+struct EditRequest {
     label: String,
     edits: Vec<Edit>,
     dragged: bool,
@@ -48,33 +55,36 @@ struct Request {
 
 impl Inspector {
     pub fn ui(&mut self, ui: &mut Ui, state: &mut EditorState) {
-        if self.was_typing && self.subject.stamps.0 != state.selection.stamp() {
-            // What was typed belongs to the entities that were selected then, so they get one more frame.
+        if self.was_typing && self.inspected.stamps.0 != state.selection.stamp() {
+            // The typed text belongs to the previous selection, which stays for one more frame to receive it.
             ui.memory_mut(|memory| memory.stop_text_input());
             ui.ctx().request_repaint();
         } else {
-            self.subject.follow(state);
+            self.inspected.sync(state);
         }
 
-        match self.subject.entities.first() {
+        match self.inspected.entities.first() {
             None => {
                 let advice = "Click something in the viewport or the outliner.";
                 empty_state(ui, icon::CURSOR_CLICK, "Nothing is selected", advice);
             }
             Some(&primary) => {
                 let mut requests = Vec::new();
-                // What is being typed when Play ends must not reach the authored level.
+                // The id changes when play ends, so that text being typed then does not reach the authored level.
                 let id = Id::new(("inspector", primary, state.is_playing()));
-                ui.push_id(id, |ui| header::show(ui, state, &self.subject, &mut requests));
+                ui.push_id(id, |ui| header::show(ui, state, &self.inspected, &mut requests));
                 ScrollArea::vertical().auto_shrink(false).drag_to_scroll(false).show(ui, |ui| {
-                    ui.push_id(id, |ui| components::show(ui, state, &self.subject, &mut self.memory, &mut requests));
+                    ui.push_id(id, |ui| components::show(ui, state, &self.inspected, &mut self.memory, &mut requests));
                     ui.add_space(size::GAP);
                 });
-                requests.into_iter().for_each(|request| self.carry_out(state, request));
+                for request in requests {
+                    self.apply(state, request);
+                }
             }
         }
 
-        if !ui.input(|input| input.pointer.any_down()) && std::mem::take(&mut self.dragging) {
+        if self.dragging && !ui.input(|input| input.pointer.any_down()) {
+            self.dragging = false;
             state.commit_drag();
             self.memory.end_drag();
         }
@@ -82,8 +92,9 @@ impl Inspector {
         self.was_typing = is_typing(ui.ctx()) && focused.is_some_and(|it| ui.clip_rect().intersects(it.rect));
     }
 
-    fn carry_out(&mut self, state: &mut EditorState, request: Request) {
-        if request.dragged && !std::mem::replace(&mut self.dragging, true) {
+    fn apply(&mut self, state: &mut EditorState, request: EditRequest) {
+        if request.dragged && !self.dragging {
+            self.dragging = true;
             state.begin_drag(&request.label);
         }
         let cancelled = self.dragging && !state.in_drag();
@@ -93,12 +104,13 @@ impl Inspector {
     }
 }
 
-impl Subject {
-    fn follow(&mut self, state: &EditorState) {
+impl Inspected {
+    fn sync(&mut self, state: &EditorState) {
         let stamps = (state.selection.stamp(), state.scene().hierarchy_stamp());
-        if std::mem::replace(&mut self.stamps, stamps) == stamps {
+        if self.stamps == stamps {
             return;
         }
+        self.stamps = stamps;
         self.entities.clear();
         self.kinds.clear();
         for entity in state.selected().rev() {

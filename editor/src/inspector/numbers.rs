@@ -10,32 +10,33 @@ use jarvig_core::internal::fields::{Field, FieldRef, Hint, get_field};
 use jarvig_core::serde_json::{Value, from_value};
 use jarvig_core::{Edit, EntityRef, EntityUuid, Pose};
 
-use super::form::{Form, Row};
+use super::form::{FieldRow, Form};
 use super::labels;
 use crate::theme::color;
-use crate::widgets::{Entered, Number, column_width, property_row};
+use crate::widgets::{EnteredNumber, NumberField, column_width, property_row};
 
 type Tag = (&'static str, Color32);
 
 const XYZ: [Tag; 3] = [("X", color::AXES[0]), ("Y", color::AXES[1]), ("Z", color::AXES[2])];
-/// How far inside an end that is itself forbidden a value is held.
-const INSIDE: f64 = 0.001;
+/// A value is clamped this far inside the ends of an exclusive range.
+const EXCLUSIVE_MARGIN: f64 = 0.001;
 
 /// What the rows keep from one frame to the next.
 #[derive(Default)]
-pub struct Memory {
+pub struct FormState {
     angles: TypedAngles,
-    /// A block that shrinks cuts its bevel down, so each step of a drag starts from the block as it was.
+    /// Shrinking a block clamps its bevel, so each step of a drag starts from the block as it was before the drag.
     blocks_before_drag: HashMap<EntityUuid, ParametricBlock>,
 }
 
-impl Memory {
+impl FormState {
     pub fn end_drag(&mut self) {
         self.blocks_before_drag.clear();
     }
 }
 
-/// Many Euler angles give one quaternion. Those that were typed are shown for as long as it is unchanged.
+/// The Euler angles that the user typed. Many sets of angles give the same quaternion, so the typed set is shown for as
+/// long as the quaternion is unchanged.
 #[derive(Default)]
 struct TypedAngles(HashMap<(EntityUuid, ComponentKind), (DQuat, DVec3)>);
 
@@ -46,7 +47,7 @@ impl TypedAngles {
             Some(&(made, typed)) if made == rotation => typed,
             _ => {
                 let (yaw, pitch, roll) = Pose::new(DVec3::ZERO, rotation).rotation.to_euler(EulerRot::YXZ);
-                // Rounding keeps 90 from becoming 89.99999999999999 when its neighbour is typed.
+                // Rounding keeps 90 from becoming 89.99999999999999 when another of the angles is edited.
                 DVec3::new(pitch, yaw, roll).map(|angle| (angle.to_degrees() * 1e9).round() / 1e9)
             }
         }
@@ -61,7 +62,7 @@ impl TypedAngles {
 }
 
 pub fn numbers(value: FieldRef) -> Vec<f64> {
-    // By way of its text, an f32 0.1 stays 0.1.
+    // Converting through text keeps an f32 0.1 as 0.1.
     let widen = |number: &f32| number.to_string().parse().unwrap_or_default();
     match value {
         FieldRef::Integer(number) => vec![number as f64],
@@ -74,14 +75,14 @@ pub fn numbers(value: FieldRef) -> Vec<f64> {
 }
 
 fn bounds(field: &Field) -> RangeInclusive<f64> {
-    let inside = if field.range.exclusive { INSIDE } else { 0.0 };
+    let inside = if field.range.exclusive { EXCLUSIVE_MARGIN } else { 0.0 };
     let usual = field.usual.unwrap_or(field.range);
     let min = usual.min.max(field.range.min + inside).max(f64::MIN);
     min..=usual.max.min(field.range.max - inside).clamp(min, f64::MAX)
 }
 
-/// What an entity that holds `own` gets. A drag on values that differ moves them all and keeps them apart.
-fn outcome(entered: Entered, shown: &Number, own: f64) -> f64 {
+/// The new value for an entity whose current value is `own`. Dragging mixed values moves each by the same amount.
+fn new_value(entered: EnteredNumber, shown: &NumberField, own: f64) -> f64 {
     if entered.dragged && shown.mixed {
         (own + entered.value - shown.value).clamp(*shown.range.start(), *shown.range.end())
     } else {
@@ -90,11 +91,11 @@ fn outcome(entered: Entered, shown: &Number, own: f64) -> f64 {
 }
 
 impl Form<'_> {
-    pub fn scalar(&mut self, ui: &mut Ui, row: &Row) {
+    pub fn scalar(&mut self, ui: &mut Ui, row: &FieldRow) {
         self.line(ui, row, |form, ui| form.number(ui, row, None, ui.available_width()));
     }
 
-    pub fn vector(&mut self, ui: &mut Ui, row: &Row) {
+    pub fn vector(&mut self, ui: &mut Ui, row: &FieldRow) {
         let plain = |tag| (tag, color::TEXT_WEAK);
         let face = |tag, axis: usize| (tag, color::AXES[axis]);
         let (tags, per_line) = match (row.field.hint, numbers(row.values[0]).len()) {
@@ -120,7 +121,7 @@ impl Form<'_> {
     }
 
     /// The field's one number, or one element of its array.
-    pub fn number(&mut self, ui: &mut Ui, row: &Row, element: Option<(usize, Tag)>, width: f32) {
+    pub fn number(&mut self, ui: &mut Ui, row: &FieldRow, element: Option<(usize, Tag)>, width: f32) {
         let (unit, scale) = labels::unit(row.field.unit);
         let (index, label, path) = match element {
             Some((index, (tag, _))) => (index, format!("{} {tag}", row.label), format!("{}.{index}", row.path)),
@@ -130,21 +131,22 @@ impl Form<'_> {
             Hint::Color => 0.0..=1.0,
             _ => bounds(&row.field),
         };
-        let shown = Number {
+        let shown = NumberField {
             mixed: row.differs(|_, value| numbers(value)[index]),
             unit,
             range: range.start() * scale..=range.end() * scale,
-            whole: matches!(row.values[0], FieldRef::Integer(_)),
+            is_integer: matches!(row.values[0], FieldRef::Integer(_)),
             tag: element.map(|(_, tag)| tag),
-            ..Number::new(&label, numbers(row.values[0])[index] * scale)
+            ..NumberField::new(&label, numbers(row.values[0])[index] * scale)
         };
         let Some(entered) = shown.clone().show(ui, width) else { return };
         let edits = self.entities().filter_map(|entity| {
             let own = self.value_of(entity, &path)?.as_f64()? * scale;
-            let value = outcome(entered, &shown, own) / scale;
+            let value = new_value(entered, &shown, own) / scale;
             Some(match entity.get::<ParametricBlock>() {
                 Some(block) if self.kind == ComponentKind::ParametricBlock && row.path == "size_m" => {
-                    let (mut block, mut size) = (block.clone(), block.size_m);
+                    let mut size = block.size_m;
+                    let mut block = block.clone();
                     if entered.dragged {
                         block = self.memory.blocks_before_drag.entry(entity.uuid()).or_insert(block).clone();
                     }
@@ -152,7 +154,7 @@ impl Form<'_> {
                     block.resize(size);
                     Edit::SetComponent(entity.uuid(), block.into())
                 }
-                _ if shown.whole => Edit::set_field(entity.uuid(), self.kind, &path, value as i64),
+                _ if shown.is_integer => Edit::set_field(entity.uuid(), self.kind, &path, value as i64),
                 _ => Edit::set_field(entity.uuid(), self.kind, &path, value),
             })
         });
@@ -160,7 +162,7 @@ impl Form<'_> {
         self.request(row, entered.dragged, edits);
     }
 
-    pub fn rotation(&mut self, ui: &mut Ui, row: &Row) {
+    pub fn rotation(&mut self, ui: &mut Ui, row: &FieldRow) {
         let keys: Vec<_> = self.entities().take(row.values.len()).map(|entity| (entity.uuid(), self.kind)).collect();
         self.line(ui, row, |form, ui| {
             let width = column_width(ui, XYZ.len());
@@ -169,14 +171,14 @@ impl Form<'_> {
                     form.memory.angles.of(keys[index], DQuat::from_slice(&numbers(value)))[axis]
                 };
                 let label = format!("{} {}", row.label, tag.0);
-                let plain = Number::new(&label, angle(0, row.values[0]));
-                let shown = Number { mixed: row.differs(angle), unit: "°", tag: Some(tag), ..plain };
+                let plain = NumberField::new(&label, angle(0, row.values[0]));
+                let shown = NumberField { mixed: row.differs(angle), unit: "°", tag: Some(tag), ..plain };
                 let Some(entered) = shown.clone().show(ui, width) else { continue };
                 let edits = form.entities().filter_map(|entity| {
                     let key = (entity.uuid(), form.kind);
                     let own = DQuat::from_array(from_value(form.value_of(entity, row.path)?).ok()?);
                     let mut degrees = form.memory.angles.of(key, own);
-                    degrees[axis] = outcome(entered, &shown, degrees[axis]);
+                    degrees[axis] = new_value(entered, &shown, degrees[axis]);
                     let rotation = form.memory.angles.remember(key, degrees);
                     Some(Edit::set_field(entity.uuid(), form.kind, row.path, rotation.to_array().to_vec()))
                 });

@@ -1,4 +1,4 @@
-//! Rows that name something else: a mesh, a material, the startup camera.
+//! Rows that refer to something else: a mesh, a material or the startup camera.
 
 use egui::Ui;
 use jarvig_core::component::{Camera, Material, MaterialScheme, Mesh, MeshRenderer};
@@ -7,13 +7,13 @@ use jarvig_core::internal::fields::Variant;
 use jarvig_core::internal::text::printable;
 use jarvig_core::{Edit, EntityUuid, Project};
 
-use super::form::{Form, Row, heading};
+use super::form::{FieldRow, Form, heading};
 use crate::text::title;
 use crate::theme::color;
 use crate::widgets::{MIXED, drop_down};
 
 impl Form<'_> {
-    pub fn mesh(&mut self, ui: &mut Ui, row: &Row, variant: &dyn Variant) {
+    pub fn mesh(&mut self, ui: &mut Ui, row: &FieldRow, variant: &dyn Variant) {
         let meshes = self.entities().filter_map(|entity| entity.get::<MeshRenderer>()).take(row.values.len());
         let names: Vec<String> = meshes.map(|renderer| mesh_name(&renderer.mesh)).collect();
         let chosen = if row.differs(|index, _| &names[index]) { MIXED } else { &names[0] };
@@ -42,11 +42,11 @@ impl Form<'_> {
         });
     }
 
-    /// The scheme and the name together.
-    pub fn material(&mut self, ui: &mut Ui, row: &Row) {
+    /// One picker that sets both the material's scheme and its name.
+    pub fn material(&mut self, ui: &mut Ui, row: &FieldRow) {
         let Some(primary) = self.entities().next() else { return };
-        let Some(held) = material_of(primary, self.kind) else { return };
-        let chosen = if row.is_mixed() { MIXED.to_owned() } else { material_name(held) };
+        let Some(current) = material_of(primary, self.kind) else { return };
+        let chosen = if row.is_mixed() { MIXED.to_owned() } else { material_name(current) };
         let has_model = primary.get::<MeshRenderer>().is_some_and(|it| matches!(it.mesh, Mesh::Asset(_)));
         let project = self.project;
         self.line(ui, row, |form, ui| {
@@ -71,17 +71,19 @@ impl Form<'_> {
                 if sets.is_empty() {
                     ui.colored_label(color::TEXT_WEAK, "None in Content/Materials");
                 }
-                sets.into_iter().for_each(|name| offer(ui, Material::texture_set(name)));
+                for name in sets {
+                    offer(ui, Material::texture_set(name));
+                }
             });
         });
     }
 
-    pub fn builtin_material(&mut self, ui: &mut Ui, row: &Row, chosen: &str) {
+    pub fn builtin_material(&mut self, ui: &mut Ui, row: &FieldRow, chosen: &str) {
         let options: Vec<_> = Material::BUILTIN_NAMES.iter().map(|&name| (builtin_name(name), name.into())).collect();
         self.choice(ui, row, &options, &chosen.into());
     }
 
-    pub fn startup_camera(&mut self, ui: &mut Ui, row: &Row, chosen: Option<EntityUuid>) {
+    pub fn startup_camera(&mut self, ui: &mut Ui, row: &FieldRow, chosen: Option<EntityUuid>) {
         let scene = self.scene;
         let name = chosen.and_then(|uuid| scene.entity(uuid)).map_or("None", |entity| entity.name());
         self.line(ui, row, |form, ui| {

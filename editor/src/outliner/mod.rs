@@ -1,4 +1,11 @@
-//! The outliner: the level as a tree. Only the rows in view are drawn.
+//! The outliner, which shows the level's hierarchy as a tree, or the results of a search as a list.
+//!
+//! `rows` flattens the unfolded part of the tree into a list of [`TreeRow`]s. [`Outliner`] caches that list until the
+//! hierarchy, the folding or the query changes, and draws only the rows in view. A large level therefore costs no more
+//! per frame than a small one.
+//!
+//! `row` draws one row and returns what the user did to it, as a [`RowEvent`]. Rows change nothing themselves: the
+//! outliner responds after all of them are drawn.
 
 mod row;
 mod rows;
@@ -8,8 +15,8 @@ use foldhash::HashSet;
 use jarvig_core::internal::scene::Stamp;
 use jarvig_core::{Edit, EntityRef, EntityUuid, Scene};
 
-use self::row::{Dragged, Gesture, RowLook};
-use self::rows::Row;
+use self::row::{DraggedEntities, RowEvent, RowStyle};
+use self::rows::TreeRow;
 use crate::action::{Action, ViewportAction};
 use crate::commands::menus;
 use crate::content::ContentItem;
@@ -18,21 +25,21 @@ use crate::text::count;
 use crate::theme::{color, icon, size};
 use crate::widgets::{ActionInfo, empty_state, icon_button, is_typing, list_area, panel_toolbar, search_field};
 
-const SEARCH: &str = "outliner search";
+const SEARCH_ID: &str = "outliner search";
 
 #[derive(Default)]
 pub struct Outliner {
     query: String,
     unfolded: HashSet<EntityUuid>,
-    rows: Vec<Row>,
-    /// The outline's stamp and the query that `rows` were made for.
+    rows: Vec<TreeRow>,
+    /// The scene's hierarchy stamp and the query that `rows` were made for.
     listed: Option<(Stamp, String)>,
-    /// Where a click with Shift selects from.
+    /// The entity from which a Shift-click selects a range.
     anchor: Option<EntityUuid>,
     renaming: Option<EntityUuid>,
-    /// A field to give the keyboard to, once it is drawn.
+    /// A text field to focus when the panel is next drawn.
     focus: Option<Id>,
-    /// The selection's stamp when this panel last dealt with it.
+    /// The selection's stamp when this panel last saw it. Another stamp means that the selection was changed elsewhere.
     selection_seen: u64,
     /// An entity to unfold and scroll to.
     reveal: Option<EntityUuid>,
@@ -42,12 +49,13 @@ pub struct Outliner {
 
 impl Outliner {
     pub fn focus_search(&mut self) {
-        self.focus = Some(Id::new(SEARCH));
+        self.focus = Some(Id::new(SEARCH_ID));
     }
 
     pub fn rename(&mut self, entity: EntityUuid) {
         self.query.clear();
-        (self.renaming, self.reveal) = (Some(entity), Some(entity));
+        self.renaming = Some(entity);
+        self.reveal = Some(entity);
         self.focus = Some(row::rename_id(entity));
     }
 
@@ -56,7 +64,8 @@ impl Outliner {
             ui.memory_mut(|memory| memory.request_focus(field));
         }
         self.toolbar(ui, state);
-        if std::mem::replace(&mut self.selection_seen, state.selection.stamp()) != state.selection.stamp() {
+        if self.selection_seen != state.selection.stamp() {
+            self.selection_seen = state.selection.stamp();
             self.anchor = state.selection.primary();
             self.reveal = self.reveal.or(self.anchor.filter(|_| state.selection.len() == 1));
         }
@@ -68,15 +77,15 @@ impl Outliner {
 
         let list = ui.available_rect_before_wrap();
         let background = ui.interact(list, Id::new("outliner background"), Sense::CLICK);
-        let mut gestures = Vec::new();
+        let mut events = Vec::new();
         let mut area = ScrollArea::vertical();
         if let Some(offset) = offset.or_else(|| self.scroll_while_dragging(ui, list)) {
             area = area.vertical_scroll_offset(offset);
         }
-        // One spare row, so that there is always somewhere to drop things that should have no parent.
+        // One spare row leaves room to drop entities onto the background, which unparents them.
         let shown = list_area(ui, area, self.rows.len() + 1, |ui, range| {
             let rows = &self.rows[range.start.min(self.rows.len())..range.end.min(self.rows.len())];
-            self.show_rows(ui, state, rows, &mut gestures);
+            self.show_rows(ui, state, rows, &mut events);
         });
         self.view = Some(Rect::from_min_size(shown.state.offset.to_pos2(), shown.inner_rect.size()));
 
@@ -84,11 +93,11 @@ impl Outliner {
             state.selection.clear();
         }
         background.context_menu(|ui| menus::create(ui, state, Action::Create));
-        if gestures.is_empty() && background.dnd_release_payload::<Dragged>().is_some() {
+        if events.is_empty() && background.dnd_release_payload::<DraggedEntities>().is_some() {
             state.reparent_selection(None);
         }
-        for (entity, gesture) in gestures {
-            self.respond(ui, state, entity, gesture);
+        for (entity, event) in events {
+            self.respond(ui, state, entity, event);
         }
         if ui.rect_contains_pointer(list) && !is_typing(ui.ctx()) {
             self.follow_arrow_keys(ui, state);
@@ -99,11 +108,11 @@ impl Outliner {
     fn toolbar(&mut self, ui: &mut Ui, state: &mut EditorState) {
         panel_toolbar(ui, |ui| {
             let width = ui.available_width() - size::BUTTON - size::GAP_SMALL;
-            let search = search_field(ui, Id::new(SEARCH), width, "Search Entities", &mut self.query);
+            let search = search_field(ui, Id::new(SEARCH_ID), width, "Search Entities", &mut self.query);
             if search.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !self.query.is_empty() {
                 self.refresh(state.scene());
                 let found = self.uuids(state.scene(), 0..self.rows.len());
-                state.say(format!("Selected {}", count(found.len(), "match", "matches")));
+                state.report_status(format!("Selected {}", count(found.len(), "match", "matches")));
                 state.selection.set(found);
             }
             let add = icon_button(ui, &ActionInfo::new(icon::PLUS, "Add Entity"), false);
@@ -120,15 +129,18 @@ impl Outliner {
             self.reveal = self.reveal.or(self.anchor);
         }
         let reveal = self.reveal.take().and_then(|uuid| scene.entity(uuid));
-        let folded = self.unfolded.len();
-        self.unfolded.extend(reveal.into_iter().flat_map(EntityRef::ancestors).map(EntityRef::uuid));
+        let unfolded_before = self.unfolded.len();
+        if let Some(entity) = reveal {
+            self.unfolded.extend(entity.ancestors().map(EntityRef::uuid));
+        }
         let wanted = Some((scene.hierarchy_stamp(), query.to_owned()));
-        if self.listed != wanted || self.unfolded.len() != folded {
+        if self.listed != wanted || self.unfolded.len() != unfolded_before {
             self.rows = if query.is_empty() { rows::tree(scene, &self.unfolded) } else { rows::matches(scene, query) };
             self.listed = wanted;
         }
 
-        let (top, view) = (self.index_of(reveal?)? as f32 * size::ROW, self.view?);
+        let top = self.index_of(reveal?)? as f32 * size::ROW;
+        let view = self.view?;
         let in_view = view.top() <= top && top + size::ROW <= view.bottom();
         (!in_view).then(|| (top - (view.height() - size::ROW) / 2.0).max(0.0))
     }
@@ -141,19 +153,24 @@ impl Outliner {
         self.rows[range].iter().filter_map(|row| scene.at_slot(row.slot)).map(EntityRef::uuid).collect()
     }
 
+    /// Scrolls while entities are dragged over the first or the last row in view. Returns the new offset.
     fn scroll_while_dragging(&self, ui: &Ui, list: Rect) -> Option<f32> {
         const POINTS_PER_SECOND: f32 = 400.0;
-        DragAndDrop::payload::<Dragged>(ui.ctx())?;
+        DragAndDrop::payload::<DraggedEntities>(ui.ctx())?;
         let pointer = ui.ctx().pointer_hover_pos().filter(|&pointer| list.contains(pointer))?;
-        let calm = list.shrink2(vec2(0.0, size::ROW));
-        let direction = f32::from(pointer.y > calm.bottom()) - f32::from(pointer.y < calm.top());
+        let middle = list.shrink2(vec2(0.0, size::ROW));
+        let direction = f32::from(pointer.y > middle.bottom()) - f32::from(pointer.y < middle.top());
         let furthest = ((self.rows.len() + 1) as f32 * size::ROW - list.height()).max(0.0);
         let moved = direction * POINTS_PER_SECOND * ui.input(|input| input.stable_dt.min(0.1));
         let offset = (self.view?.top() + moved).clamp(0.0, furthest);
-        (offset != self.view?.top()).then(|| ui.ctx().request_repaint()).map(|()| offset)
+        if offset == self.view?.top() {
+            return None;
+        }
+        ui.ctx().request_repaint();
+        Some(offset)
     }
 
-    fn show_rows(&self, ui: &mut Ui, state: &EditorState, rows: &[Row], gestures: &mut Vec<(EntityUuid, Gesture)>) {
+    fn show_rows(&self, ui: &mut Ui, state: &EditorState, rows: &[TreeRow], events: &mut Vec<(EntityUuid, RowEvent)>) {
         // In a very deep tree the rows in view slide left, so that their names stay readable.
         let room = (ui.available_width() / 2.0 / size::INDENT) as u32;
         let deepest = rows.iter().map(|row| row.depth).max().unwrap_or_default();
@@ -161,13 +178,15 @@ impl Outliner {
         let searching = !self.query.trim().is_empty();
         for row in rows {
             let Some(entity) = state.scene().at_slot(row.slot) else { continue };
-            let look = RowLook {
+            let style = RowStyle {
                 indent: row.depth.saturating_sub(slide),
                 unfolded: (!searching && entity.children().len() > 0).then(|| self.unfolded.contains(&entity.uuid())),
                 renaming: self.renaming == Some(entity.uuid()),
-                names_parent: searching,
+                shows_parent: searching,
             };
-            gestures.extend(row::show(ui, state, entity, &look).map(|gesture| (entity.uuid(), gesture)));
+            if let Some(event) = row::show(ui, state, entity, &style) {
+                events.push((entity.uuid(), event));
+            }
         }
         if state.scene().entity_count() == 1 {
             ui.add_space(size::GAP_LARGE);
@@ -177,28 +196,28 @@ impl Outliner {
         }
     }
 
-    fn respond(&mut self, ui: &Ui, state: &mut EditorState, entity: EntityUuid, gesture: Gesture) {
+    fn respond(&mut self, ui: &Ui, state: &mut EditorState, entity: EntityUuid, event: RowEvent) {
         ui.ctx().request_repaint();
-        match gesture {
-            Gesture::Click => self.select(state, entity, ui.input(|input| input.modifiers)),
-            Gesture::Grab if state.selection.contains(entity) => {}
-            Gesture::Grab => self.select(state, entity, Modifiers::NONE),
-            Gesture::DoubleClick => state.request(Action::Viewport(ViewportAction::FrameSelection)),
-            Gesture::Fold => {
+        match event {
+            RowEvent::Click => self.select(state, entity, ui.input(|input| input.modifiers)),
+            RowEvent::Grab if state.selection.contains(entity) => {}
+            RowEvent::Grab => self.select(state, entity, Modifiers::NONE),
+            RowEvent::DoubleClick => state.request(Action::Viewport(ViewportAction::FrameSelection)),
+            RowEvent::Fold => {
                 self.fold(state.scene(), entity, ui.input(|input| input.modifiers.alt || input.modifiers.shift))
             }
-            Gesture::ToggleHidden => state.hidden.toggle(entity),
-            Gesture::Renamed(name) => {
+            RowEvent::ToggleHidden => state.hidden.toggle(entity),
+            RowEvent::Renamed(name) => {
                 self.renaming = None;
                 state.apply("Rename", name.map(|name| Edit::Rename(entity, name)));
             }
-            Gesture::DropEntities => {
+            RowEvent::DropEntities => {
                 state.reparent_selection(Some(entity));
                 self.unfolded.insert(entity);
                 self.listed = None;
             }
-            Gesture::DropContent(ContentItem::TextureSet(name)) => state.apply_textures(vec![entity], &name),
-            Gesture::DropContent(item) => state.request(item.activation()),
+            RowEvent::DropContent(ContentItem::TextureSet(name)) => state.apply_textures(vec![entity], &name),
+            RowEvent::DropContent(item) => state.request(item.default_action()),
         }
     }
 
@@ -249,14 +268,14 @@ impl Outliner {
         let foldable = current.filter(|entity| entity.children().len() > 0).map(EntityRef::uuid);
         let next = match (key, foldable.map(|uuid| (uuid, self.unfolded.contains(&uuid)))) {
             (Key::ArrowLeft, Some((uuid, true))) | (Key::ArrowRight, Some((uuid, false))) => {
-                return self.respond(ui, state, uuid, Gesture::Fold);
+                return self.respond(ui, state, uuid, RowEvent::Fold);
             }
             (Key::ArrowLeft, _) => current.and_then(EntityRef::parent),
             (Key::ArrowUp, _) => step(-1),
             _ => step(1),
         };
         if let Some(next) = next.map(EntityRef::uuid) {
-            self.respond(ui, state, next, Gesture::Click);
+            self.respond(ui, state, next, RowEvent::Click);
             self.reveal = Some(next);
         }
     }

@@ -8,26 +8,26 @@ use crate::content::ContentItem;
 use crate::state::EditorState;
 use crate::text::count;
 use crate::theme::{color, icon, kinds, size};
-use crate::widgets::{Typed, drag_badge, labelled, list_row, paint_icon, paint_text, text_field};
+use crate::widgets::{TextFieldState, drag_badge, labelled, list_row, paint_icon, paint_text, text_field};
 
 /// A hidden ancestor further up than this does not dim a row: a chain may be a million deep.
-const DIMMING_DEPTH: usize = 64;
+const MAX_DIMMING_DEPTH: usize = 64;
 
 /// The payload while the selected entities are being dragged.
-pub struct Dragged;
+pub struct DraggedEntities;
 
-pub struct RowLook {
+pub struct RowStyle {
     pub indent: u32,
     /// `None` if there is nothing to unfold.
     pub unfolded: Option<bool>,
     pub renaming: bool,
-    pub names_parent: bool,
+    pub shows_parent: bool,
 }
 
-pub enum Gesture {
+pub enum RowEvent {
     Click,
     DoubleClick,
-    /// A drag or a context menu begins, and should be about this row.
+    /// A drag or a context menu begins on this row, so the row must be selected.
     Grab,
     Fold,
     ToggleHidden,
@@ -41,21 +41,22 @@ pub fn rename_id(entity: EntityUuid) -> Id {
     Id::new(("rename", entity))
 }
 
-pub fn show(ui: &mut Ui, state: &EditorState, entity: EntityRef, look: &RowLook) -> Option<Gesture> {
-    let (uuid, name) = (entity.uuid(), entity.name());
+pub fn show(ui: &mut Ui, state: &EditorState, entity: EntityRef, style: &RowStyle) -> Option<RowEvent> {
+    let uuid = entity.uuid();
+    let name = entity.name();
     let id = Id::new(("outliner row", uuid));
     let selected = state.selection.contains(uuid);
     let response = list_row(ui, id, size::ROW, name, selected, Sense::CLICK | Sense::DRAG);
     let rect = response.rect;
-    let mut gesture = pointer_gesture(ui, state, entity, &response);
+    let mut event = pointer_event(ui, state, entity, &response);
     response.context_menu(|ui| menus::entity(ui, state));
 
     let cell = |left: f32, width| Rect::from_min_size(rect.min + vec2(left, 0.0), vec2(width, size::ROW));
-    let caret = cell(look.indent as f32 * size::INDENT, size::GAP_LARGE + 2.0);
-    if let Some(unfolded) = look.unfolded {
+    let caret = cell(style.indent as f32 * size::INDENT, size::GAP_LARGE + 2.0);
+    if let Some(unfolded) = style.unfolded {
         let (icon, verb) = if unfolded { (icon::CARET_DOWN, "Fold") } else { (icon::CARET_RIGHT, "Unfold") };
         if small_button(ui, id.with("fold"), caret, icon, &format!("{verb} {name}")) {
-            gesture = Some(Gesture::Fold);
+            event = Some(RowEvent::Fold);
         }
     }
 
@@ -65,68 +66,72 @@ pub fn show(ui: &mut Ui, state: &EditorState, entity: EntityRef, look: &RowLook)
     if has_eye {
         let (icon, verb) = if hidden { (icon::EYE_CLOSED, "Show") } else { (icon::EYE, "Hide") };
         if small_button(ui, id.with("eye"), eye, icon, &format!("{verb} {name}")) {
-            gesture = Some(Gesture::ToggleHidden);
+            event = Some(RowEvent::ToggleHidden);
         }
     }
 
     let dimmed = !state.is_playing()
         && !state.hidden.is_empty()
-        && (hidden || entity.ancestors().take(DIMMING_DEPTH).any(|above| state.hidden.contains(above.uuid())));
-    let (kind_icon, kind_ink) = kinds::of_entity(entity);
+        && (hidden || entity.ancestors().take(MAX_DIMMING_DEPTH).any(|above| state.hidden.contains(above.uuid())));
+    let (kind_icon, kind_tint) = kinds::of_entity(entity);
     let badge = cell(caret.right() - rect.left(), size::GAP_LARGE);
-    paint_icon(ui, badge.center(), kind_icon, if dimmed { color::TEXT_FAINT } else { kind_ink });
+    paint_icon(ui, badge.center(), kind_icon, if dimmed { color::TEXT_FAINT } else { kind_tint });
 
     let text =
         rect.with_min_x(badge.right() + size::GAP - 2.0).with_max_x(if has_eye { eye.left() } else { eye.right() });
-    if look.renaming {
+    if style.renaming {
         let field = rect.with_min_x(badge.right().min(rect.right() - size::ROW));
         return match text_field(ui, rename_id(uuid), field, "New Name", name, "") {
-            Typed::Open => None,
-            Typed::Changed(name) => Some(Gesture::Renamed(Some(name))),
-            Typed::Closed => Some(Gesture::Renamed(None)),
+            TextFieldState::Open => None,
+            TextFieldState::Changed(name) => Some(RowEvent::Renamed(Some(name))),
+            TextFieldState::Closed => Some(RowEvent::Renamed(None)),
         };
     }
     let is_spawned = state.is_playing() && state.authored().entity(uuid).is_none();
-    let ink = match () {
-        () if dimmed => color::TEXT_FAINT,
-        () if is_spawned => color::PLAY,
-        () if selected => color::TEXT_STRONG,
-        () => color::TEXT,
+    let tint = if dimmed {
+        color::TEXT_FAINT
+    } else if is_spawned {
+        color::PLAY
+    } else if selected {
+        color::TEXT_STRONG
+    } else {
+        color::TEXT
     };
-    let rest = paint_text(ui, text, name, ink);
+    let rest = paint_text(ui, text, name, tint);
     let aside = match entity.parent() {
-        Some(parent) if look.names_parent => format!("in {}", parent.name()),
-        _ if look.unfolded == Some(false) => entity.children().len().to_string(),
+        Some(parent) if style.shows_parent => format!("in {}", parent.name()),
+        _ if style.unfolded == Some(false) => entity.children().len().to_string(),
         _ if state.scene().settings().startup_camera == Some(uuid) => "startup".to_owned(),
-        _ => return gesture,
+        _ => return event,
     };
     paint_text(ui, rest, &aside, if selected { color::TEXT_WEAK } else { color::TEXT_FAINT });
-    gesture
+    event
 }
 
-fn pointer_gesture(ui: &Ui, state: &EditorState, entity: EntityRef, response: &Response) -> Option<Gesture> {
-    let carries_entities = response.dnd_hover_payload::<Dragged>().is_some();
+fn pointer_event(ui: &Ui, state: &EditorState, entity: EntityRef, response: &Response) -> Option<RowEvent> {
+    let drags_entities = response.dnd_hover_payload::<DraggedEntities>().is_some();
     let content = response.dnd_hover_payload::<ContentItem>();
-    if carries_entities || content.is_some() {
-        let is_carried = |entity: EntityRef| state.selection.contains(entity.uuid());
-        let fits = !carries_entities || !(is_carried(entity) || entity.ancestors().any(is_carried));
-        if fits {
+    if drags_entities || content.is_some() {
+        let is_dragged = |entity: EntityRef| state.selection.contains(entity.uuid());
+        let can_drop = !drags_entities || !(is_dragged(entity) || entity.ancestors().any(is_dragged));
+        if can_drop {
             ui.painter().rect_stroke(response.rect, size::RADIUS, Stroke::new(1.0, color::ACCENT), StrokeKind::Inside);
         }
         if ui.input(|input| input.pointer.any_released()) {
             DragAndDrop::clear_payload(ui.ctx());
-            return fits.then(|| content.map_or(Gesture::DropEntities, |item| Gesture::DropContent((*item).clone())));
+            return can_drop
+                .then(|| content.map_or(RowEvent::DropEntities, |item| RowEvent::DropContent((*item).clone())));
         }
     }
     if response.drag_started_by(PointerButton::Primary) {
-        response.dnd_set_drag_payload(Dragged);
-        Some(Gesture::Grab)
+        response.dnd_set_drag_payload(DraggedEntities);
+        Some(RowEvent::Grab)
     } else if response.secondary_clicked() {
-        Some(Gesture::Grab)
+        Some(RowEvent::Grab)
     } else if response.double_clicked() && state.selection.as_slice() == [entity.uuid()] {
-        Some(Gesture::DoubleClick)
+        Some(RowEvent::DoubleClick)
     } else {
-        response.clicked().then_some(Gesture::Click)
+        response.clicked().then_some(RowEvent::Click)
     }
 }
 
@@ -136,9 +141,9 @@ fn small_button(ui: &Ui, id: Id, rect: Rect, icon: &str, label: &str) -> bool {
     response.clicked()
 }
 
-/// Shows beside the pointer what it carries.
+/// Names the dragged entities beside the pointer.
 pub fn paint_dragged(ui: &Ui, state: &EditorState) {
-    if DragAndDrop::has_payload_of_type::<Dragged>(ui.ctx()) {
+    if DragAndDrop::has_payload_of_type::<DraggedEntities>(ui.ctx()) {
         match (state.selected().next(), state.selection.len()) {
             (Some(only), 1) => drag_badge(ui.ctx(), kinds::of_entity(only), only.name()),
             (_, many) => drag_badge(ui.ctx(), (icon::STACK, color::TEXT_WEAK), &count(many, "entity", "entities")),

@@ -1,31 +1,36 @@
-//! Notes that float over the panels for a while.
+//! The alert: a warning or an error that floats over the panels for a few seconds.
 
 use egui::{Align2, Area, Context, Frame, Id, Label, Order, RichText, Stroke, vec2};
 
-use crate::log::Entry;
+use crate::log::LogEntry;
 use crate::state::EditorState;
 use crate::theme::{color, kinds, size};
 
-const SECONDS: f64 = 6.0;
+const DURATION_S: f64 = 6.0;
 
-/// The latest warning, and when it goes.
 #[derive(Default)]
-pub struct Alert(Option<(Entry, f64)>);
+pub struct Alert {
+    /// The message that is shown, and when it expires on egui's clock.
+    shown: Option<(LogEntry, f64)>,
+}
 
 impl Alert {
     pub fn show(&mut self, ctx: &Context, state: &mut EditorState) {
         let now = ctx.input(|input| input.time);
-        self.0 = state.alert.take().map(|entry| (entry, now + SECONDS)).or(self.0.take_if(|(_, end)| now < *end));
-        let Some((entry, end)) = &self.0 else { return };
+        self.shown.take_if(|(_, end)| now >= *end);
+        if let Some(entry) = state.alert.take() {
+            self.shown = Some((entry, now + DURATION_S));
+        }
+        let Some((entry, end)) = &self.shown else { return };
         ctx.request_repaint_after_secs((end - now) as f32);
 
-        let (icon, ink) = kinds::of_log_level(entry.level);
+        let (icon, tint) = kinds::of_log_level(entry.level);
         let area = Area::new(Id::new(("alert", &entry.text))).order(Order::Tooltip).interactable(false);
         area.anchor(Align2::CENTER_BOTTOM, vec2(0.0, -size::STATUS_BAR * 2.0)).show(ctx, |ui| {
-            Frame::popup(ui.style()).inner_margin(size::GAP + 2.0).stroke(Stroke::new(1.0, ink)).show(ui, |ui| {
+            Frame::popup(ui.style()).inner_margin(size::GAP + 2.0).stroke(Stroke::new(1.0, tint)).show(ui, |ui| {
                 ui.set_max_width(size::DIALOG_WIDTH);
                 ui.horizontal_top(|ui| {
-                    ui.label(RichText::new(icon).size(size::TEXT_HEADING).color(ink));
+                    ui.label(RichText::new(icon).size(size::TEXT_HEADING).color(tint));
                     ui.add(Label::new(RichText::new(&entry.text).color(color::TEXT_STRONG)).wrap());
                 });
             });

@@ -1,4 +1,4 @@
-//! The panels, as tabs that can be dragged about.
+//! The dock, which shows the panels as tabs that the user can rearrange.
 
 use std::path::PathBuf;
 
@@ -7,8 +7,8 @@ use egui_dock::{DockArea, DockState, TabViewer};
 use jarvig_core::internal::document::read_file;
 use jarvig_core::internal::save::write_atomically;
 
-use super::layout::Layout;
-use super::play_marks;
+use super::layout::DockLayout;
+use super::play_indicators;
 use crate::action::Tab;
 use crate::content::ContentBrowser;
 use crate::inspector::Inspector;
@@ -22,19 +22,19 @@ use crate::widgets::{labelled, with_icon};
 
 pub struct Dock {
     tabs: DockState<Tab>,
-    /// A layout that was never changed is not written.
-    unchanged: Layout,
+    /// The layout as it was last loaded or saved. It is written again only if it has changed.
+    saved: DockLayout,
 }
 
 impl Default for Dock {
     fn default() -> Self {
-        Self::new(Layout::Tabs(Tab::ALL.to_vec()))
+        Self::new(DockLayout::Tabs(Tab::ALL.to_vec()))
     }
 }
 
 impl Dock {
-    fn new(layout: Layout) -> Self {
-        Self { tabs: layout.to_dock(), unchanged: layout }
+    fn new(layout: DockLayout) -> Self {
+        Self { tabs: layout.to_dock(), saved: layout }
     }
 
     pub fn show(&mut self, ui: &mut Ui, mut panels: Panels) {
@@ -47,28 +47,28 @@ impl Dock {
             .show_inside(ui, &mut panels);
     }
 
-    pub fn bring_forward(&mut self, tab: Tab) {
+    pub fn activate_tab(&mut self, tab: Tab) {
         if let Some(place) = self.tabs.find_tab(&tab) {
             self.tabs.set_active_tab(place);
         }
     }
 
     pub fn reset(&mut self, ctx: &Context) {
-        self.tabs = Layout::standard(ctx.screen_rect().size()).to_dock();
+        self.tabs = DockLayout::standard(ctx.screen_rect().size()).to_dock();
     }
 
-    pub fn recall(&mut self, ctx: &Context, state: &EditorState) {
-        let kept = path(state).and_then(|path| Layout::parse(&read_file(&path).ok()?));
-        *self = Self::new(kept.unwrap_or_else(|| Layout::standard(ctx.screen_rect().size())));
+    pub fn load_layout(&mut self, ctx: &Context, state: &EditorState) {
+        let saved = path(state).and_then(|path| DockLayout::parse(&read_file(&path).ok()?));
+        *self = Self::new(saved.unwrap_or_else(|| DockLayout::standard(ctx.screen_rect().size())));
     }
 
-    pub fn remember(&mut self, state: &EditorState) {
-        let changed = Layout::of(&self.tabs).filter(|layout| *layout != self.unchanged);
+    pub fn save_layout(&mut self, state: &EditorState) {
+        let changed = DockLayout::of(&self.tabs).filter(|layout| *layout != self.saved);
         let Some((layout, path)) = changed.zip(path(state)) else { return };
         if let Err(error) = write_atomically(&path, &serde_json::to_vec(&layout).unwrap_or_default()) {
             tracing::warn!("The layout could not be kept: {error}");
         }
-        self.unchanged = layout;
+        self.saved = layout;
     }
 }
 
@@ -93,8 +93,8 @@ impl TabViewer for Panels<'_> {
         if *tab == Tab::Problems
             && let Some(worst) = self.problems.iter().max_by_key(|problem| problem.is_error())
         {
-            let (icon, ink) = problems::mark(worst);
-            return with_icon(icon, ink, &format!("Problems ({})", self.problems.iter().count())).into();
+            let (icon, tint) = problems::mark(worst);
+            return with_icon(icon, tint, &format!("Problems ({})", self.problems.iter().count())).into();
         }
         with_icon(tab.icon(), color::TEXT_WEAK, &format!("{tab:?}")).into()
     }
@@ -105,7 +105,7 @@ impl TabViewer for Panels<'_> {
             Tab::Viewport => {
                 let rect = ui.max_rect();
                 viewport.ui(ui, state);
-                play_marks::over_viewport(ui, rect, state);
+                play_indicators::over_viewport(ui, rect, state);
             }
             Tab::Outliner => outliner.ui(ui, state),
             Tab::Inspector => inspector.ui(ui, state),

@@ -26,7 +26,7 @@ const CONTROLS: &[(&str, &str)] = &[
 ];
 
 impl HelpPage {
-    /// Returns whether it stays open.
+    /// Returns whether the page stays open.
     pub fn show(self, ctx: &Context, device: Option<&str>) -> bool {
         let about = [("Version", env!("CARGO_PKG_VERSION")), ("Graphics", device.unwrap_or("None"))];
         let (icon, title, facts) = match self {

@@ -11,21 +11,21 @@ use crate::theme::size;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Layout {
+pub enum DockLayout {
     Tabs(Vec<Tab>),
-    /// The share of the left part, and the two parts.
-    Beside(f32, Box<[Layout; 2]>),
-    /// The share of the upper part, and the two parts.
-    Above(f32, Box<[Layout; 2]>),
+    /// The fraction of the width that the left part takes, and the two parts.
+    Beside(f32, Box<[DockLayout; 2]>),
+    /// The fraction of the height that the upper part takes, and the two parts.
+    Above(f32, Box<[DockLayout; 2]>),
 }
 
-impl Layout {
+impl DockLayout {
     /// The side panels get the room that their contents need, and the viewport the rest of the `window`.
     pub fn standard(window: Vec2) -> Self {
-        let share = |points: f32, of: f32| (points / of.max(1.0)).clamp(0.17, 0.28);
-        let inspector = share(size::INSPECTOR, window.x);
-        let outliner = share(size::OUTLINER, window.x * (1.0 - inspector));
-        let content = share(size::CONTENT, window.y - size::MENU_BAR - size::STATUS_BAR);
+        let fraction = |points: f32, of: f32| (points / of.max(1.0)).clamp(0.17, 0.28);
+        let inspector = fraction(size::INSPECTOR, window.x);
+        let outliner = fraction(size::OUTLINER, window.x * (1.0 - inspector));
+        let content = fraction(size::CONTENT, window.y - size::MENU_BAR - size::STATUS_BAR);
 
         let only = |tab| Self::Tabs(vec![tab]);
         let upper = Self::Beside(outliner, Box::new([only(Tab::Outliner), only(Tab::Viewport)]));
@@ -34,7 +34,7 @@ impl Layout {
         Self::Beside(1.0 - inspector, Box::new([left, only(Tab::Inspector)]))
     }
 
-    /// `None` unless it has each panel exactly once, and room for each.
+    /// Returns `None` unless the layout has each panel exactly once, and every fraction is between 0 and 1.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let layout: Self = serde_json::from_slice(bytes).ok()?;
         let mut tabs = layout.tabs()?;
@@ -45,9 +45,10 @@ impl Layout {
     fn tabs(&self) -> Option<Vec<Tab>> {
         match self {
             Self::Tabs(tabs) => (!tabs.is_empty()).then(|| tabs.clone()),
-            Self::Beside(share, parts) | Self::Above(share, parts) => {
-                (0.0..=1.0).contains(share).then_some([parts[0].tabs()?, parts[1].tabs()?].concat())
+            Self::Beside(fraction, parts) | Self::Above(fraction, parts) if (0.0..=1.0).contains(fraction) => {
+                Some([parts[0].tabs()?, parts[1].tabs()?].concat())
             }
+            Self::Beside(..) | Self::Above(..) => None,
         }
     }
 
@@ -72,13 +73,18 @@ impl Layout {
     }
 
     fn build(&self, tree: &mut Tree<Tab>, leaf: NodeIndex) {
-        let (split, share, parts) = match self {
-            Self::Tabs(tabs) => return tree[leaf] = Node::leaf_with(tabs.clone()),
-            Self::Beside(share, parts) => (Split::Right, share, parts),
-            Self::Above(share, parts) => (Split::Below, share, parts),
+        let (split, fraction, parts) = match self {
+            Self::Tabs(tabs) => {
+                tree[leaf] = Node::leaf_with(tabs.clone());
+                return;
+            }
+            Self::Beside(fraction, parts) => (Split::Right, fraction, parts),
+            Self::Above(fraction, parts) => (Split::Below, fraction, parts),
         };
-        let leaves = tree.split(leaf, split, *share, Node::leaf_with(Tab::ALL.to_vec()));
-        parts.iter().zip(leaves).for_each(|(part, leaf)| part.build(tree, leaf));
+        let leaves = tree.split(leaf, split, *fraction, Node::leaf_with(Tab::ALL.to_vec()));
+        for (part, leaf) in parts.iter().zip(leaves) {
+            part.build(tree, leaf);
+        }
     }
 }
 
@@ -86,14 +92,14 @@ impl Layout {
 mod tests {
     use super::*;
 
-    fn standard() -> Layout {
-        Layout::standard(Vec2::new(1280.0, 720.0))
+    fn standard() -> DockLayout {
+        DockLayout::standard(Vec2::new(1280.0, 720.0))
     }
 
     #[test]
     fn a_layout_survives_the_dock_and_the_file() {
-        let through_dock = Layout::of(&standard().to_dock()).unwrap();
-        assert_eq!(Layout::parse(&serde_json::to_vec(&through_dock).unwrap()), Some(standard()));
+        let through_dock = DockLayout::of(&standard().to_dock()).unwrap();
+        assert_eq!(DockLayout::parse(&serde_json::to_vec(&through_dock).unwrap()), Some(standard()));
     }
 
     #[test]
@@ -103,7 +109,7 @@ mod tests {
             [("\"Log\"", "\"Viewport\""), (",\"Log\"", ""), ("[0.", "[-0."), ("\"Inspector\"", ""), ("}", "")]
         {
             assert!(good.contains(from));
-            assert_eq!(Layout::parse(good.replace(from, to).as_bytes()), None, "{from}");
+            assert_eq!(DockLayout::parse(good.replace(from, to).as_bytes()), None, "{from}");
         }
     }
 }

@@ -3,17 +3,17 @@
 use egui::{Align, Context, Frame, Layout, Margin, Rect, RichText, TopBottomPanel, Ui, UiBuilder, vec2};
 use jarvig_core::Phase;
 
-use super::play_marks;
-use crate::action::{Action, Purpose, Tab, Template};
+use super::play_indicators;
+use crate::action::{Action, LevelTemplate, PathPurpose, Tab};
 use crate::commands::menus;
-use crate::files::Place;
+use crate::files::Bookmark;
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
 use crate::viewport::Viewport;
 use crate::widgets::{ActionInfo, menu_item, submenu};
 
 /// `recent` lists the projects for File > Open Recent.
-pub fn show(ctx: &Context, state: &mut EditorState, viewport: &mut Viewport, recent: &[Place]) {
+pub fn show(ctx: &Context, state: &mut EditorState, viewport: &mut Viewport, recent: &[Bookmark]) {
     let fill = if state.is_playing() { color::PLAY_WASH } else { color::BACKDROP };
     let frame = Frame::NONE.fill(fill).inner_margin(Margin::symmetric(size::GAP as i8, 5));
     let panel = TopBottomPanel::top("menu bar").frame(frame).exact_height(size::MENU_BAR);
@@ -33,13 +33,13 @@ pub fn show(ctx: &Context, state: &mut EditorState, viewport: &mut Viewport, rec
             game_controls(ui, bar, state);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 menus::button(ui, state, Action::Palette, false);
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| play_marks::in_menu_bar(ui, state));
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| play_indicators::in_menu_bar(ui, state));
             });
         });
     });
 }
 
-fn menu_buttons(ui: &mut Ui, state: &mut EditorState, viewport: &mut Viewport, recent: &[Place]) {
+fn menu_buttons(ui: &mut Ui, state: &mut EditorState, viewport: &mut Viewport, recent: &[Bookmark]) {
     use Action::*;
     ui.menu_button("File", |ui| file_menu(ui, state, recent));
     ui.menu_button("Edit", |ui| {
@@ -66,18 +66,18 @@ fn menu_buttons(ui: &mut Ui, state: &mut EditorState, viewport: &mut Viewport, r
     ui.menu_button("Help", |ui| menus::groups(ui, state, &[&[Palette, Controls], &[RestartGraphics, About]]));
 }
 
-fn file_menu(ui: &mut Ui, state: &EditorState, recent: &[Place]) {
+fn file_menu(ui: &mut Ui, state: &EditorState, recent: &[Bookmark]) {
     use Action::*;
     submenu(ui, icon::FILE_PLUS, "New Level", |ui| {
-        menus::groups(ui, state, &[&[NewLevel(Template::Empty), NewLevel(Template::Lit)]]);
+        menus::groups(ui, state, &[&[NewLevel(LevelTemplate::Empty), NewLevel(LevelTemplate::Lit)]]);
     });
-    menus::groups(ui, state, &[&[NewProject], &[Choose(Purpose::Open)]]);
+    menus::groups(ui, state, &[&[NewProject], &[ChoosePath(PathPurpose::Open)]]);
     submenu(ui, icon::CLOCK, "Open Recent", |ui| {
         ui.set_min_width(size::MENU_WIDTH);
-        for place in recent {
-            let item = menu_item(ui, &ActionInfo::new(place.icon(), place.name.clone()), false);
-            if item.on_hover_text(place.path.to_string_lossy()).clicked() {
-                state.request(OpenPath(place.path.clone()));
+        for bookmark in recent {
+            let item = menu_item(ui, &ActionInfo::new(bookmark.icon(), bookmark.name.clone()), false);
+            if item.on_hover_text(bookmark.path.to_string_lossy()).clicked() {
+                state.request(OpenPath(bookmark.path.clone()));
             }
         }
         if recent.is_empty() {
@@ -85,11 +85,11 @@ fn file_menu(ui: &mut Ui, state: &EditorState, recent: &[Place]) {
         }
     });
     ui.separator();
-    let saving = [Save, Choose(Purpose::SaveAs), Revert, FindUnsavedWork];
-    menus::groups(ui, state, &[&saving, &[Choose(Purpose::Import)], &[StartScreen, Quit]]);
+    let saving = [Save, ChoosePath(PathPurpose::SaveAs), Revert, FindUnsavedWork];
+    menus::groups(ui, state, &[&saving, &[ChoosePath(PathPurpose::Import)], &[StartScreen, Quit]]);
 }
 
-/// In the middle of the bar, if the menus leave room there.
+/// Play, Pause, Step and Stop. They are centred in the bar if the menus leave room.
 fn game_controls(ui: &mut Ui, bar: Rect, state: &EditorState) {
     let extent = vec2((size::BUTTON + ui.spacing().item_spacing.x) * 4.0 + size::GAP, size::BUTTON);
     ui.add_space((bar.center().x - extent.x / 2.0 - ui.cursor().left()).max(size::GAP));

@@ -10,7 +10,7 @@ mod dock;
 mod help;
 mod layout;
 pub mod menu_bar;
-mod play_marks;
+mod play_indicators;
 pub mod start_screen;
 pub mod status_bar;
 

@@ -2,8 +2,8 @@
 
 use egui::{Frame, Id, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
 
-use crate::action::{Action, Purpose, Template};
-use crate::files::{Files, Place};
+use crate::action::{Action, LevelTemplate, PathPurpose};
+use crate::files::{Bookmark, Files};
 use crate::state::EditorState;
 use crate::theme::{color, fonts, icon, size};
 use crate::widgets::{list_row, paint_text};
@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, state: &EditorState, files: &Files) {
         ui.add_space(size::GAP);
         ui.columns_const(|[left, right]| {
             group(left, "Start", |ui| {
-                let lit = Action::NewLevel(Template::Lit);
+                let lit = Action::NewLevel(LevelTemplate::Lit);
                 card(
                     ui,
                     state,
@@ -43,13 +43,13 @@ pub fn show(ui: &mut Ui, state: &EditorState, files: &Files) {
                     icon::FOLDER_OPEN,
                     "Open…",
                     "A project, or a single level",
-                    Action::Choose(Purpose::Open),
+                    Action::ChoosePath(PathPurpose::Open),
                 );
                 card(ui, state, icon::SUN_HORIZON, "Scratch Level", "Try things out, with no project", lit);
             });
-            group(left, "Samples", |ui| places(ui, state, &files.samples, "No samples lie beside this program."));
+            group(left, "Samples", |ui| bookmarks(ui, state, &files.samples, "No samples lie beside this program."));
             let advice = "Projects that you open will be listed here.";
-            group(right, "Recent", |ui| places(ui, state, files.preferences.recent(), advice));
+            group(right, "Recent", |ui| bookmarks(ui, state, files.preferences.recent(), advice));
         });
     });
 }
@@ -64,11 +64,18 @@ fn group(ui: &mut Ui, title: &str, cards: impl FnOnce(&mut Ui)) {
     });
 }
 
-fn places(ui: &mut Ui, state: &EditorState, places: &[Place], advice: &str) {
-    for place in places {
-        card(ui, state, place.icon(), &place.name, &place.whereabouts(), Action::OpenPath(place.path.clone()));
+fn bookmarks(ui: &mut Ui, state: &EditorState, bookmarks: &[Bookmark], advice: &str) {
+    for bookmark in bookmarks {
+        card(
+            ui,
+            state,
+            bookmark.icon(),
+            &bookmark.name,
+            &bookmark.display_folder(),
+            Action::OpenPath(bookmark.path.clone()),
+        );
     }
-    if places.is_empty() {
+    if bookmarks.is_empty() {
         Frame::NONE.inner_margin(size::GAP_LARGE).show(ui, |ui| ui.colored_label(color::TEXT_FAINT, advice));
     }
 }

@@ -18,13 +18,13 @@ pub fn show(ctx: &Context, state: &EditorState, viewport: &Viewport, files: &Fil
         ui.visuals_mut().override_text_color = Some(color::TEXT_WEAK);
         ui.spacing_mut().item_spacing.x = size::GAP_LARGE;
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            level_facts(ui, state, viewport);
+            level_summary(ui, state, viewport);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| activity(ui, state, viewport, files));
         });
     });
 }
 
-fn level_facts(ui: &mut Ui, state: &EditorState, viewport: &Viewport) {
+fn level_summary(ui: &mut Ui, state: &EditorState, viewport: &Viewport) {
     match (state.session.is_dirty(), state.session.path()) {
         (true, _) => ui.label(RichText::new("Unsaved changes").color(color::WARNING)),
         (false, None) => ui.label("Not saved yet"),

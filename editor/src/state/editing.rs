@@ -1,4 +1,4 @@
-//! Edits, drags and undo, in whichever world is on show.
+//! Edits, drags and undo. They apply to the active world: the runtime one during play, and otherwise the authored one.
 
 use std::sync::Arc;
 
@@ -9,9 +9,9 @@ use jarvig_core::{Edit, Entity, EntityUuid};
 use tracing::Level;
 
 use super::EditorState;
-use crate::log::Entry;
+use crate::log::LogEntry;
 
-/// A runtime world has no undo, so a drag in it keeps what it takes to cancel.
+/// What is needed to cancel a drag during play, because a runtime world has no undo.
 #[derive(Default)]
 pub struct RuntimeDrag {
     /// Each entity as it was before its first change.
@@ -19,20 +19,20 @@ pub struct RuntimeDrag {
     created: Vec<EntityUuid>,
 }
 
-/// What was selected when each point in the history was left, so that undo and redo select what they bring back.
+/// The selection at each point in the undo history, so that undo and redo can restore it.
 #[derive(Default)]
 pub struct SelectionHistory {
     at_point: HashMap<HistoryPoint, Arc<[EntityUuid]>>,
-    /// With the selection's stamp. Many steps in a row share one selection.
+    /// The last selection that was stored, and its stamp. Consecutive steps with the same selection share this copy.
     latest: Option<(u64, Arc<[EntityUuid]>)>,
-    /// The outline's stamp when the selection was last cleared of entities that have gone.
+    /// The scene's hierarchy stamp when deleted entities were last removed from the selection.
     pruned_at: Stamp,
 }
 
 impl EditorState {
-    /// Changes the world on show, as one step of undo or as part of the open drag. Returns what was created.
+    /// Changes the active world, as one undo step or as part of the open drag. Returns the entities that were created.
     ///
-    /// A refusal is shown to the user, and gives `None`.
+    /// If the world refuses the edits, it warns the user and returns `None`.
     pub fn apply(&mut self, label: &str, edits: impl IntoIterator<Item = Edit>) -> Option<Vec<EntityUuid>> {
         let outcome = if let Some(runtime) = self.play.app.world_mut() {
             let edits: Vec<Edit> = edits.into_iter().collect();
@@ -41,24 +41,31 @@ impl EditorState {
                     before.entry(entity.uuid()).or_insert_with(|| entity.to_entity());
                 }
             }
-            runtime
-                .apply(edits)
-                .inspect(|created| self.runtime_drag.iter_mut().for_each(|it| it.created.extend(created)))
+            let outcome = runtime.apply(edits);
+            if let Ok(created) = &outcome
+                && let Some(drag) = &mut self.runtime_drag
+            {
+                drag.created.extend(created);
+            }
+            outcome
         } else {
             self.remember_selection();
             self.session.world_mut().apply(label, edits)
         };
-        let refuse = |error: &jarvig_core::EditError| {
-            let mut entry = Entry::new(Level::WARN, error.to_string());
-            entry.entity = error.entity();
-            self.tell(entry);
-        };
-        outcome.inspect_err(refuse).ok()
+        match outcome {
+            Ok(created) => Some(created),
+            Err(error) => {
+                let mut entry = LogEntry::new(Level::WARN, error.to_string());
+                entry.entity = error.entity();
+                self.report(entry);
+                None
+            }
+        }
     }
 
-    /// All that is applied from here to [`commit_drag`](Self::commit_drag) is one step of undo.
+    /// Begins a drag. Every edit until [`commit_drag`](Self::commit_drag) becomes part of one undo step.
     ///
-    /// Esc cancels it, and so the owner of a drag must give up once [`in_drag`](Self::in_drag) is false.
+    /// Esc can cancel the drag at any time, so its owner must stop once [`in_drag`](Self::in_drag) is false.
     pub fn begin_drag(&mut self, label: &str) {
         if self.is_playing() {
             self.runtime_drag = Some(RuntimeDrag::default());
@@ -91,39 +98,41 @@ impl EditorState {
     }
 
     pub fn undo(&mut self) {
-        self.travel("Undid", self.authored().undo_label().map(str::to_owned), |world| world.undo());
+        self.step_history("Undid", self.authored().undo_label().map(str::to_owned), |world| world.undo());
     }
 
     pub fn redo(&mut self) {
-        self.travel("Redid", self.authored().redo_label().map(str::to_owned), |world| world.redo());
+        self.step_history("Redid", self.authored().redo_label().map(str::to_owned), |world| world.redo());
     }
 
-    /// Drops from the selection whatever has gone from the world on show.
+    /// Removes from the selection the entities that the active world no longer has.
     pub fn prune_selection(&mut self) {
         let scene = self.play.app.world().map_or(&**self.session.world(), |runtime| runtime);
-        if std::mem::replace(&mut self.selection_history.pruned_at, scene.hierarchy_stamp()) != scene.hierarchy_stamp()
-        {
+        if self.selection_history.pruned_at != scene.hierarchy_stamp() {
+            self.selection_history.pruned_at = scene.hierarchy_stamp();
             self.selection.retain(|uuid| scene.entity(uuid).is_some());
         }
     }
 
-    fn travel(&mut self, verb: &str, label: Option<String>, step: fn(&mut jarvig_core::SceneWorld) -> bool) {
+    /// Undoes or redoes one step. `label` is the step's name, or `None` if there is no such step.
+    fn step_history(&mut self, verb: &str, label: Option<String>, step: fn(&mut jarvig_core::SceneWorld) -> bool) {
         let Some(label) = label else { return };
         self.remember_selection();
         step(self.session.world_mut());
-        if let Some(then) = self.selection_history.at_point.get(&self.session.world().history_point()) {
+        if let Some(selected) = self.selection_history.at_point.get(&self.session.world().history_point()) {
             let world = self.session.world();
-            self.selection.set(then.iter().copied().filter(|&uuid| world.entity(uuid).is_some()));
+            self.selection.set(selected.iter().copied().filter(|&uuid| world.entity(uuid).is_some()));
         }
-        self.status = Some(Entry::new(Level::INFO, format!("{verb} {label}")));
+        self.status = Some(LogEntry::new(Level::INFO, format!("{verb} {label}")));
     }
 
     fn remember_selection(&mut self) {
         if self.in_drag() {
             return;
         }
-        let (history, stamp) = (&mut self.selection_history, self.selection.stamp());
-        history.latest.take_if(|(held, _)| *held != stamp);
+        let history = &mut self.selection_history;
+        let stamp = self.selection.stamp();
+        history.latest.take_if(|(stored_stamp, _)| *stored_stamp != stamp);
         let (_, entities) = history.latest.get_or_insert_with(|| (stamp, self.selection.as_slice().into()));
         history.at_point.insert(self.session.world().history_point(), entities.clone());
     }

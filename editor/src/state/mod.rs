@@ -1,9 +1,18 @@
-//! What the panels share: the open level, the running game, the selection, and the one way to change a world.
+//! The state that all panels share: the open level, the running game, the selection and the queue of actions.
+//!
+//! [`EditorState`] holds up to two worlds. The *authored* world is the level, owned by core's `Session`, with undo and
+//! a journal. The *runtime* world exists only during play, and Stop discards it. [`EditorState::scene`] returns the
+//! *active* world: the runtime one if there is one, and otherwise the authored one.
+//!
+//! Panels change the active world with [`EditorState::apply`], and queue other requests with [`EditorState::request`].
+//! Caches find out about changes from *stamps*, which are counters that change whenever the data may have.
+//!
+//! This module draws nothing, and does not use egui.
 
 mod brush;
 mod editing;
 mod play;
-mod rays;
+mod raycast;
 mod selection;
 mod selection_edits;
 
@@ -23,20 +32,20 @@ use self::editing::{RuntimeDrag, SelectionHistory};
 use self::play::Play;
 pub use self::selection::Selection;
 use crate::action::{Action, Tool};
-use crate::log::{Entry, Log};
+use crate::log::{Log, LogEntry};
 
 pub struct EditorState {
     pub selection: Selection,
     pub tool: Tool,
     pub brush: BrushSettings,
-    /// Hidden in the editor alone, each with all below it. It is never saved.
+    /// Entities that are hidden in the editor, each with its descendants. This is never saved.
     pub hidden: Selection,
     pub log: Log,
-    /// The last thing that the editor said, for the status bar.
-    pub status: Option<Entry>,
-    /// A warning that the user has not been shown yet.
-    pub alert: Option<Entry>,
-    /// Behind the start screen it is an empty level.
+    /// The latest message for the status bar.
+    pub status: Option<LogEntry>,
+    /// A warning or an error that the user has not been shown yet.
+    pub alert: Option<LogEntry>,
+    /// On the start screen, this is a placeholder with an empty level.
     pub session: Session,
     has_level: bool,
     play: Play,
@@ -56,7 +65,7 @@ impl EditorState {
             log,
             status: None,
             alert: None,
-            session: no_session(),
+            session: placeholder_session(),
             has_level: false,
             play: Play::new(game),
             runtime_drag: None,
@@ -66,14 +75,16 @@ impl EditorState {
         }
     }
 
-    /// Gives up the open level, unsaved work and all, for another or for the start screen.
+    /// Closes the open level and discards its unsaved work. With `None`, the editor goes to the start screen.
     pub fn replace_session(&mut self, session: Option<Session>) {
         self.stop();
         self.has_level = session.is_some();
-        std::mem::replace(&mut self.session, session.unwrap_or_else(no_session)).close();
+        let previous = std::mem::replace(&mut self.session, session.unwrap_or_else(placeholder_session));
+        previous.close();
         self.selection.clear();
         self.hidden.clear();
-        (self.selection_history, self.status) = Default::default();
+        self.selection_history = SelectionHistory::default();
+        self.status = None;
         self.content_may_have_changed();
     }
 
@@ -82,13 +93,13 @@ impl EditorState {
         self.has_level
     }
 
-    /// The name of the level's file or, until it has one, of the level.
+    /// The name of the level's file or, if it has no file yet, the level's own name.
     pub fn level_title(&self) -> String {
         let stem = self.session.path().and_then(|path| path.file_stem());
         stem.map_or(self.authored().name().to_owned(), |stem| stem.to_string_lossy().into_owned())
     }
 
-    /// The world on show: the runtime one during play, and otherwise the authored one.
+    /// The active world: the runtime one during play, and otherwise the authored one.
     pub fn scene(&self) -> &Scene {
         self.runtime().map_or(self.authored(), |runtime| runtime)
     }
@@ -106,12 +117,12 @@ impl EditorState {
         self.authored().project()
     }
 
-    /// Where the level's backups and editor state go.
+    /// The `Saved` folder, which holds the level's backups and the editor's state.
     pub fn saved_folder(&self) -> Option<PathBuf> {
         self.session.saved_folder()
     }
 
-    /// Changes whenever the project's files may have.
+    /// Changes whenever the project's files may have changed.
     pub fn content_stamp(&self) -> u64 {
         self.content_stamp
     }
@@ -120,7 +131,7 @@ impl EditorState {
         self.content_stamp += 1;
     }
 
-    /// Takes the project with a newer catalog.
+    /// Replaces the project with a newer version of it, such as one whose catalog has a new model.
     pub fn update_project(&mut self, project: Project) {
         self.session.world_mut().set_project(Some(project));
         self.content_may_have_changed();
@@ -129,15 +140,19 @@ impl EditorState {
     pub fn make_startup_level(&mut self, level: &Path) {
         match self.project().map(|project| project.with_startup_level(level)) {
             Some(Ok(project)) => {
-                self.say(format!("The project now starts with {}", project.file().startup_level));
+                self.report_status(format!("The project now starts with {}", project.file().startup_level));
                 self.update_project(project);
             }
-            Some(Err(problems)) => problems.into_iter().for_each(|problem| self.warn(problem.message)),
+            Some(Err(problems)) => {
+                for problem in problems {
+                    self.warn(problem.message);
+                }
+            }
             None => {}
         }
     }
 
-    /// The selected entities that exist in the world on show.
+    /// The selected entities that exist in the active world.
     pub fn selected(&self) -> impl DoubleEndedIterator<Item = EntityRef<'_>> {
         let scene = self.scene();
         self.selection.iter().filter_map(|uuid| scene.entity(uuid))
@@ -155,17 +170,17 @@ impl EditorState {
         }
     }
 
-    /// The hidden entities with all below them. Nothing is hidden during play.
+    /// The hidden entities and their descendants. Nothing is hidden during play.
     pub fn hidden_with_descendants(&self) -> HashSet<EntityUuid> {
-        let tops = self.hidden.iter().filter(|_| !self.is_playing()).filter_map(|uuid| self.scene().entity(uuid));
-        tops.flat_map(EntityRef::subtree).map(EntityRef::uuid).collect()
+        let roots = self.hidden.iter().filter(|_| !self.is_playing()).filter_map(|uuid| self.scene().entity(uuid));
+        roots.flat_map(EntityRef::subtree).map(EntityRef::uuid).collect()
     }
 
     pub fn extract(&mut self) -> RenderSceneSnapshot {
         self.play.app.extract().unwrap_or_else(|| self.session.world_mut().extract())
     }
 
-    /// Asks for an action, which is carried out once the panels are drawn.
+    /// Queues an action, which is performed after the panels are drawn.
     pub fn request(&self, action: Action) {
         self.requests.borrow_mut().push(action);
     }
@@ -174,33 +189,36 @@ impl EditorState {
         self.requests.take()
     }
 
-    /// Tells the user something in passing, in the status bar.
-    pub fn say(&mut self, message: impl Into<String>) {
-        self.tell(Entry::new(Level::INFO, message));
+    /// Shows a message in the status bar, and logs it.
+    pub fn report_status(&mut self, message: impl Into<String>) {
+        self.report(LogEntry::new(Level::INFO, message));
     }
 
-    /// Tells the user something that should not be missed.
+    /// Shows a warning as an alert over the panels, and logs it.
     pub fn warn(&mut self, message: impl Into<String>) {
-        self.tell(Entry::new(Level::WARN, message));
+        self.report(LogEntry::new(Level::WARN, message));
     }
 
     /// Shows an alert for a failure of the editor itself, and logs it as an error.
     pub fn report_error(&mut self, message: impl Into<String>) {
-        self.tell(Entry::new(Level::ERROR, message));
+        self.report(LogEntry::new(Level::ERROR, message));
     }
 
-    fn tell(&mut self, mut entry: Entry) {
-        // Core's messages are written to follow "error: ".
+    fn report(&mut self, mut entry: LogEntry) {
+        // Core's messages start in lower case, because they are written to follow "error: ".
         if let Some(first) = entry.text.get_mut(..1) {
             first.make_ascii_uppercase();
         }
         self.log.add(entry.clone());
-        let place = if entry.level == Level::INFO { &mut self.status } else { &mut self.alert };
-        *place = Some(entry);
+        if entry.level == Level::INFO {
+            self.status = Some(entry);
+        } else {
+            self.alert = Some(entry);
+        }
     }
 }
 
-fn no_session() -> Session {
+fn placeholder_session() -> Session {
     Session::new(LevelDocument::new("").into())
 }
 
@@ -209,7 +227,7 @@ impl EditorState {
     /// A state with an empty level open, which has no file.
     pub fn with_empty_level() -> Self {
         let mut state = Self::new(Box::new(jarvig_core::NoGame), Log::default());
-        state.replace_session(Some(no_session()));
+        state.replace_session(Some(placeholder_session()));
         state
     }
 

@@ -1,4 +1,4 @@
-//! Play, Pause, Step and Stop. The lifecycle's table decides what is allowed.
+//! Play, Pause, Step and Stop. Core's lifecycle state machine decides which of them are allowed.
 
 use std::time::Duration;
 
@@ -9,22 +9,23 @@ use jarvig_core::{ActiveCamera, Game, GameApplication, GameError, Level, Lifecyc
 use super::EditorState;
 
 pub struct Play {
-    pub app: GameApplication<Guarded>,
+    pub app: GameApplication<PanicGuard>,
 }
 
 impl Play {
     pub fn new(game: Box<dyn Game>) -> Self {
-        Self { app: GameApplication::new(Guarded { game, panic: None }) }
+        Self { app: GameApplication::new(PanicGuard { game, panic: None }) }
     }
 }
 
-/// A bug in the game ends the play, and not the editor.
-pub struct Guarded {
+/// Wraps the user's game and catches its panics, so that a bug in the game stops play and not the editor.
+pub struct PanicGuard {
     game: Box<dyn Game>,
+    /// The message of a panic in `step` that has not been reported yet. No step runs while it is set.
     panic: Option<String>,
 }
 
-impl Game for Guarded {
+impl Game for PanicGuard {
     fn start(&mut self, world: &mut RuntimeWorld) -> Result<(), GameError> {
         catch_panic(|| self.game.start(world)).map_err(|message| format!("it panicked: {message}"))?
     }
@@ -37,7 +38,7 @@ impl Game for Guarded {
 }
 
 impl EditorState {
-    /// Running or paused.
+    /// Whether the game is running or paused.
     pub fn is_playing(&self) -> bool {
         self.runtime().is_some()
     }
@@ -60,7 +61,7 @@ impl EditorState {
         let level = Level::new(self.authored().to_document(), self.project().cloned());
         let app = &mut self.play.app;
         match app.load(level).and_then(|()| app.start_play(self.session.world_mut())) {
-            Ok(()) => self.say("Started the game"),
+            Ok(()) => self.report_status("Started the game"),
             Err(LifecycleError::Level(problems)) => {
                 let first = problems.first().map_or("", |problem| &problem.message);
                 self.warn(format!("The game could not start: {first}. See Problems"));
@@ -88,7 +89,7 @@ impl EditorState {
     pub fn stop(&mut self) {
         if self.play.app.stop().is_ok() {
             self.runtime_drag = None;
-            self.say("Stopped. The level is as it was before Play");
+            self.report_status("Stopped. The level is as it was before Play");
         }
     }
 

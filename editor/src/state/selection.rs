@@ -36,7 +36,7 @@ impl Selection {
         self.ordered.last().copied()
     }
 
-    /// Changes whenever the selection may have, for caches.
+    /// Changes whenever the selection may have changed. Caches compare it.
     pub fn stamp(&self) -> u64 {
         self.stamp
     }
@@ -57,8 +57,17 @@ impl Selection {
 
     pub fn retain(&mut self, mut keep: impl FnMut(EntityUuid) -> bool) {
         let before = self.ordered.len();
-        self.ordered.retain(|&entity| keep(entity) || !self.members.remove(&entity));
-        self.stamp += u64::from(self.ordered.len() != before);
+        self.ordered.retain(|&entity| {
+            let is_kept = keep(entity);
+            if !is_kept {
+                self.members.remove(&entity);
+            }
+            is_kept
+        });
+        if self.ordered.len() != before {
+            self.stamp += 1;
+        }
+        debug_assert_eq!(self.ordered.len(), self.members.len());
     }
 
     pub fn clear(&mut self) {

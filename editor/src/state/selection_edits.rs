@@ -7,7 +7,7 @@ use super::EditorState;
 use crate::text::count;
 
 impl EditorState {
-    /// Adds an entity under a name that no other has, and selects it.
+    /// Adds an entity under a unique name, and selects it.
     pub fn create(&mut self, mut entity: Entity) {
         let label = format!("Create {}", entity.name);
         entity.name = unused_name(self.scene(), &entity.name);
@@ -16,28 +16,34 @@ impl EditorState {
 
     pub fn delete_selection(&mut self) {
         let edits = compose::delete(self.scene(), self.selection.iter());
-        if self.is_about_more_than_settings(&edits, "deleted") {
+        if edits.is_empty() {
+            self.refuse_for_world_settings("deleted");
+        } else {
             self.apply("Delete", edits);
         }
     }
 
     pub fn duplicate_selection(&mut self) {
         let edits = compose::duplicate(self.scene(), self.selection.iter());
-        if self.is_about_more_than_settings(&edits, "duplicated") {
+        if edits.is_empty() {
+            self.refuse_for_world_settings("duplicated");
+        } else {
             self.apply_and_select("Duplicate", edits);
         }
     }
 
     pub fn group_selection(&mut self) {
         let edits = compose::group(self.scene(), self.selection.iter(), &unused_name(self.scene(), "Group"));
-        if self.is_about_more_than_settings(&edits, "grouped") {
+        if edits.is_empty() {
+            self.refuse_for_world_settings("grouped");
+        } else {
             self.apply_and_select("Group", edits);
         }
     }
 
     pub fn reparent_selection(&mut self, parent: Option<EntityUuid>) {
-        let tops = compose::topmost(self.scene(), self.selection.iter());
-        let edits: Vec<_> = tops.into_iter().map(|entity| Edit::Reparent(entity.uuid(), parent)).collect();
+        let roots = compose::topmost(self.scene(), self.selection.iter());
+        let edits: Vec<_> = roots.into_iter().map(|entity| Edit::Reparent(entity.uuid(), parent)).collect();
         self.apply(if parent.is_some() { "Reparent" } else { "Unparent" }, edits);
     }
 
@@ -54,17 +60,19 @@ impl EditorState {
     /// The selection as level JSON.
     pub fn copy_selection(&mut self) -> Option<String> {
         let text = compose::copy(self.scene(), self.selection.iter());
-        if self.is_about_more_than_settings(text.as_slice(), "copied") {
-            self.say(format!("Copied {}", count(self.selection.len(), "entity", "entities")));
+        if text.is_none() {
+            self.refuse_for_world_settings("copied");
+        } else {
+            self.report_status(format!("Copied {}", count(self.selection.len(), "entity", "entities")));
         }
         text
     }
 
     pub fn paste(&mut self, text: &str) {
         match compose::paste(text) {
-            Ok((edits, tops)) => {
+            Ok((edits, roots)) => {
                 if self.apply("Paste", edits).is_some() {
-                    self.selection.set(tops);
+                    self.selection.set(roots);
                 }
             }
             Err(problems) => {
@@ -74,7 +82,7 @@ impl EditorState {
         }
     }
 
-    /// Selects what `related` gives for the selected entities, unless that is nothing.
+    /// Selects the entities that `related` returns for the selected ones. If there are none, the selection stays.
     pub fn select_related(&mut self, related: impl Fn(EntityRef) -> Vec<EntityUuid>) {
         let found: Vec<_> = self.selected().flat_map(related).collect();
         if !found.is_empty() {
@@ -97,19 +105,20 @@ impl EditorState {
         }
     }
 
-    fn is_about_more_than_settings<T>(&mut self, outcome: &[T], verb: &str) -> bool {
-        if outcome.is_empty() {
-            self.warn(format!("A level has exactly one World Settings, so it cannot be {verb}"));
-        }
-        !outcome.is_empty()
+    /// Core leaves World Settings out of these operations, so an empty result means that nothing else was selected.
+    fn refuse_for_world_settings(&mut self, verb: &str) {
+        self.warn(format!("A level has exactly one World Settings, so it cannot be {verb}"));
     }
 }
 
-/// "Block", then "Block 2", and so on past the highest number in use.
+/// Returns `base` if no entity has it, and otherwise appends a number above the highest in use: "Block 2".
 fn unused_name(scene: &Scene, base: &str) -> String {
     let number = |entity: EntityRef| match entity.name().strip_prefix(base)? {
         "" => Some(1),
         rest => rest.strip_prefix(' ')?.parse::<u32>().ok(),
     };
-    scene.entities().filter_map(number).max().map_or(base.to_owned(), |last| format!("{base} {}", u64::from(last) + 1))
+    match scene.entities().filter_map(number).max() {
+        Some(highest) => format!("{base} {}", u64::from(highest) + 1),
+        None => base.to_owned(),
+    }
 }

@@ -1,7 +1,7 @@
 //! The terrain brush: its strokes, its actions, and its rows in the inspector.
 //!
-//! A [`Stroke`] is one drag of the brush. It turns the pointer's rays into dabs, and applies them as one undo step.
-//! [`panel`] draws the brush's settings and the rows that resize a terrain. The settings themselves are in the
+//! A [`BrushStroke`] is one drag of the brush. It turns the pointer's rays into dabs, and applies them as one undo
+//! step. [`panel`] draws the brush's settings and the rows that resize a terrain. The settings themselves are in the
 //! editor's state.
 //!
 //! Core does the sculpting, in the terrain's local space. This module converts to that space from world space.
@@ -15,17 +15,17 @@ use jarvig_core::component::{Terrain, Transform};
 use jarvig_core::terrain::Brush;
 use jarvig_core::{Entity, EntityRef, Ray};
 
-pub use self::stroke::{Stroke, ring_at};
+pub use self::stroke::{BrushStroke, ring_at};
 use crate::action::{BrushAction, Tool};
 use crate::state::{BrushSettings, EditorState};
 
-/// How far a new terrain goes below a floor that it would otherwise flicker with.
+/// How far a new terrain is put below a floor at the origin, to avoid z-fighting.
 const UNDER_FLOOR_M: f64 = 0.05;
 /// What one press of a key multiplies the radius by.
 const RADIUS_STEP: f64 = 1.25;
 
 impl BrushSettings {
-    /// The radius that it has on this terrain, whose cells set its limits.
+    /// The brush's radius, clamped to the range that this terrain's cell size allows.
     fn radius_on(&self, entity: EntityRef, terrain: &Terrain) -> f64 {
         let limits = radius_range(entity, terrain);
         self.radius_m.min(*limits.end()).max(*limits.start())
@@ -51,10 +51,10 @@ fn to_two_significant_digits(length: f64) -> f64 {
     format!("{length:.1e}").parse().unwrap_or(length)
 }
 
-/// Adds a terrain at the origin, and takes up the brush.
+/// Adds a terrain at the origin, and switches to the brush.
 pub fn create(mut entity: Entity, state: &mut EditorState) {
     let through_origin = Ray::new(DVec3::Y * UNDER_FLOOR_M / 2.0, DVec3::NEG_Y).within(UNDER_FLOOR_M);
-    // A model is not worth reading for this.
+    // Models that are not in memory are ignored, because reading one would stall the UI thread.
     if state.raycast(through_origin, &|other| state.unread_model(other).is_none()).is_some() {
         entity.set(Transform::at(DVec3::NEG_Y * UNDER_FLOOR_M));
     }
@@ -66,12 +66,12 @@ fn with_terrain(entity: EntityRef<'_>) -> Option<(EntityRef<'_>, &Terrain)> {
     Some((entity, entity.get()?))
 }
 
-/// The world's metres in one of the terrain's, across the ground.
-fn stretch(entity: EntityRef) -> f64 {
+/// The terrain's horizontal scale: world metres per local metre.
+fn horizontal_scale(entity: EntityRef) -> f64 {
     entity.scale().with_y(0.0).abs().max_element()
 }
 
 fn radius_range(entity: EntityRef, terrain: &Terrain) -> std::ops::RangeInclusive<f64> {
     let (least, most) = Brush::radius_range(terrain).into_inner();
-    least * stretch(entity)..=most * stretch(entity)
+    least * horizontal_scale(entity)..=most * horizontal_scale(entity)
 }

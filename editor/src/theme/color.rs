@@ -11,7 +11,7 @@ pub const BACKDROP: Color32 = rgb(0x141519);
 pub const PANEL: Color32 = rgb(0x202228);
 /// Section headers, cards, menus and dialogs.
 pub const RAISED: Color32 = rgb(0x2a2d35);
-/// Where one types.
+/// Behind a text field.
 pub const FIELD: Color32 = rgb(0x16171b);
 pub const CONTROL: Color32 = rgb(0x343842);
 pub const CONTROL_HOVERED: Color32 = rgb(0x414652);
@@ -36,7 +36,7 @@ pub const ACCENT_FILL: Color32 = rgb(0x2f66c4);
 pub const ACCENT_WASH: Color32 = rgb(0x2a4470);
 /// Around selected things in the viewport.
 pub const SELECTION: Color32 = rgb(0xffa53d);
-/// All that marks a running game.
+/// The signs that a game is running.
 pub const PLAY: Color32 = rgb(0x4fcf8a);
 pub const PLAY_WASH: Color32 = rgb(0x173527);
 pub const WARNING: Color32 = rgb(0xf2c14e);
@@ -53,7 +53,7 @@ pub const GAMEPLAY: Color32 = rgb(0x8fd98a);
 
 /// A gizmo's or block's handle, under the pointer.
 pub const HANDLE_HOT: Color32 = rgb(0xffe066);
-/// The handles that belong to no one axis.
+/// The gizmo handles that belong to no single axis.
 pub const GIZMO_RING: Color32 = rgb(0xc4c8d2);
 /// Every tenth line of the grid in a view from the side.
 pub const GRID_LINE: Color32 = Color32::from_rgba_premultiplied(44, 44, 46, 46);

@@ -1,4 +1,4 @@
-//! Fonts: the system's own for the interface, the icons, and whatever else it takes to draw the names on screen.
+//! Fonts: a system font for the interface, the icon font, and fallback fonts for characters that those lack.
 
 use std::sync::{Arc, LazyLock};
 
@@ -8,7 +8,7 @@ use fontdb::{Database, FaceInfo, Family, Query, Style, Weight};
 
 use crate::task::{self, Task, TaskResult};
 
-/// In order of preference. Fonts that use the private area, as Inter does, would hide the icons.
+/// In order of preference. A font with glyphs in Unicode's Private Use Area, such as Inter, would hide the icons.
 const INTERFACE_FAMILIES: [Family; 5] = [
     Family::Name("Segoe UI"),
     Family::Name("Noto Sans"),
@@ -29,7 +29,7 @@ fn strong_family() -> FontFamily {
 pub struct Fonts {
     installed: Arc<Database>,
     definitions: FontDefinitions,
-    /// The characters that have been looked into, whether or not a font has them.
+    /// The characters that have been checked, whether or not a font has them.
     seen: HashSet<char>,
     search: Option<Task<Vec<(String, FontData)>>>,
 }
@@ -62,7 +62,7 @@ impl Fonts {
         Self { installed, definitions, seen: HashSet::default(), search: None }
     }
 
-    /// They take effect with the next frame.
+    /// Gives the fonts to egui. They take effect in the next frame.
     pub fn install(&self, ctx: &Context) {
         ctx.set_fonts(self.definitions.clone());
         ctx.request_repaint();
@@ -76,7 +76,7 @@ impl Fonts {
     /// search found. Loading every font up front would take gigabytes.
     ///
     /// Each character is searched for once, even if that search fails.
-    pub fn cover_frame(&mut self, ctx: &Context) -> TaskResult<()> {
+    pub fn load_missing_fonts(&mut self, ctx: &Context) -> TaskResult<()> {
         let found = Task::take_finished(&mut self.search).transpose()?.unwrap_or_default();
         if !found.is_empty() {
             for (name, data) in found {
@@ -105,8 +105,8 @@ impl Fonts {
                 Shape::Text(text) => Some(text.galley.text()),
                 _ => None,
             });
-            let foreign = texts.flat_map(str::chars).filter(|character| !character.is_ascii());
-            foreign.filter(|&character| self.seen.insert(character)).collect()
+            let non_ascii = texts.flat_map(str::chars).filter(|character| !character.is_ascii());
+            non_ascii.filter(|&character| self.seen.insert(character)).collect()
         })
     }
 }
@@ -134,7 +134,7 @@ fn read_if_it_draws(installed: &Database, face: &FaceInfo, character: char) -> O
     Some((face.post_script_name.clone(), installed.with_face_data(face.id, read)??))
 }
 
-/// egui draws only outlines, so a colour emoji font is of no use.
+/// Whether the font has an outline for the character. egui draws only outlines, so a colour emoji font is of no use.
 fn draws(font: &[u8], index: u32, character: char) -> bool {
     ttf_parser::Face::parse(font, index)
         .is_ok_and(|face| face.glyph_index(character).and_then(|glyph| face.glyph_bounding_box(glyph)).is_some())
@@ -154,7 +154,7 @@ mod tests {
         let frame = |fonts: &mut Fonts, name: &str| {
             drop(ctx.run(Default::default(), |ctx| {
                 egui::CentralPanel::default().show(ctx, |ui| ui.label(name));
-                fonts.cover_frame(ctx).unwrap();
+                fonts.load_missing_fonts(ctx).unwrap();
             }));
         };
         let is_drawn = |text| [FontId::default(), strong(13.0)].map(|font| ctx.fonts(|it| it.has_glyphs(&font, text)));
@@ -173,7 +173,7 @@ mod tests {
     #[test]
     fn a_search_that_panics_is_reported() {
         let mut fonts = Fonts { search: Some(task::panicked()), ..Fonts::new(Database::new().into()) };
-        assert!(fonts.cover_frame(&Context::default()).is_err());
+        assert!(fonts.load_missing_fonts(&Context::default()).is_err());
         assert!(!fonts.is_searching());
     }
 }

@@ -37,7 +37,7 @@ pub fn of_mesh(mesh: &Mesh) -> &'static str {
     }
 }
 
-/// An entity looks like its first component other than the Transform. With none it is a group.
+/// The icon and colour of the entity's first component other than the Transform. An entity with none is a group.
 pub fn of_entity(entity: EntityRef) -> (&'static str, Color32) {
     match (entity.kinds().find(|&kind| kind != ComponentKind::Transform), entity.get::<MeshRenderer>()) {
         (Some(ComponentKind::MeshRenderer), Some(renderer)) => (of_mesh(&renderer.mesh), color::GEOMETRY),

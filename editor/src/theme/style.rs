@@ -1,4 +1,4 @@
-//! The tokens, as egui and the dock want them.
+//! The styles of egui and of the dock, made from the theme's colours and sizes.
 
 use egui::epaint::Shadow;
 use egui::style::{ScrollStyle, Selection, WidgetVisuals};
@@ -43,12 +43,12 @@ pub fn install(ctx: &Context) {
         spacing.scroll.floating_allocated_width = 0.0;
 
         let visuals = &mut style.visuals;
-        let widget = |fill: Color32, weak_fill, outline, ink| WidgetVisuals {
+        let widget = |fill: Color32, weak_fill, outline, tint| WidgetVisuals {
             bg_fill: fill,
             weak_bg_fill: weak_fill,
             bg_stroke: outline,
             corner_radius: size::RADIUS.into(),
-            fg_stroke: Stroke::new(1.5, ink),
+            fg_stroke: Stroke::new(1.5, tint),
             expansion: 0.0,
         };
         let border = Stroke::new(1.0, color::BORDER);

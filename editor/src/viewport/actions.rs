@@ -13,11 +13,12 @@ impl Viewport {
         use ViewportAction::*;
         let has_selection = !state.selection.is_empty();
         match action {
-            // Other panels ask to frame too, so over the game's camera it says why it cannot, and is not just off.
+            // Frame Selection stays enabled over the game's camera. Other panels request it too, and performing it
+            // tells the user why nothing happens.
             DropToFloor | AlignWithView | FrameSelection => has_selection,
             FrameAll | ViewFrom(_) | Orthographic => !self.shows_game(state),
             LookThrough if state.is_playing() => state.active_camera().is_some(),
-            LookThrough => self.through.is_some() || camera_to_look_through(state).is_some(),
+            LookThrough => self.looking_through.is_some() || camera_to_look_through(state).is_some(),
             _ => true,
         }
     }
@@ -28,9 +29,9 @@ impl Viewport {
             ViewportAction::LocalAxes => self.local_axes,
             ViewportAction::Snapping => self.snapping.on,
             ViewportAction::Orthographic => self.camera.is_orthographic(),
-            ViewportAction::LookThrough => self.viewer(state).is_some(),
+            ViewportAction::LookThrough => self.viewed_camera(state).is_some(),
             ViewportAction::Mode(mode) => self.display.mode == mode,
-            ViewportAction::FreezeCut => self.display.frozen_cut,
+            ViewportAction::FreezeCulling => self.display.freeze_culling,
             ViewportAction::Overlays => self.display.overlays,
             ViewportAction::Grid => self.display.grid,
             ViewportAction::Icons => self.display.icons,
@@ -42,8 +43,10 @@ impl Viewport {
 
     pub fn perform(&mut self, action: ViewportAction, state: &mut EditorState) {
         use ViewportAction::*;
-        self.catch_up(state);
-        if matches!(action, FrameSelection | FrameAll | ViewFrom(_) | Orthographic) && !self.take_own_view(state) {
+        self.sync(state);
+        if matches!(action, FrameSelection | FrameAll | ViewFrom(_) | Orthographic)
+            && !self.switch_to_editor_camera(state)
+        {
             return;
         }
         match action {
@@ -52,13 +55,14 @@ impl Viewport {
             Snapping => self.snapping.on ^= true,
             DropToFloor => self.drop_to_floor(state.selection.iter().collect(), state),
             AlignWithView => {
-                let (eye, tops) = (self.tidy_eye(state), topmost(state.scene(), state.selection.iter()));
-                let edits: Vec<Edit> = tops.into_iter().map(|entity| Edit::SetPose(entity.uuid(), eye)).collect();
+                let eye = self.rounded_eye_pose(state);
+                let roots = topmost(state.scene(), state.selection.iter());
+                let edits: Vec<Edit> = roots.into_iter().map(|entity| Edit::SetPose(entity.uuid(), eye)).collect();
                 state.apply("Align with View", edits);
             }
             FrameSelection => {
-                let tops = topmost(state.scene(), state.selection.iter());
-                self.frame_bounds(bounds_around(tops.into_iter().flat_map(EntityRef::subtree), state.project()));
+                let roots = topmost(state.scene(), state.selection.iter());
+                self.frame_bounds(bounds_around(roots.into_iter().flat_map(EntityRef::subtree), state.project()));
             }
             FrameAll => {
                 let shown = state.scene().entities().filter(|&entity| self.is_shown(entity));
@@ -73,19 +77,29 @@ impl Viewport {
                 self.camera.toggle_orthographic();
             }
             LookThrough if state.is_playing() => self.ejected ^= true,
-            LookThrough => self.through = camera_to_look_through(state).filter(|_| self.through.is_none()),
+            LookThrough => {
+                self.looking_through = camera_to_look_through(state).filter(|_| self.looking_through.is_none())
+            }
             Mode(mode) => self.display.mode = mode,
-            FreezeCut => self.display.frozen_cut ^= true,
+            FreezeCulling => self.display.freeze_culling ^= true,
             Overlays => self.display.overlays ^= true,
             Grid => self.display.grid ^= true,
             Icons => self.display.icons ^= true,
             PreviewSun => self.display.preview_sun ^= true,
             Statistics => self.display.statistics ^= true,
-            RecaptureProbes => self.picture.iter_mut().for_each(|picture| picture.recapture_probes()),
+            RecaptureProbes => {
+                if let Some(picture) = &mut self.picture {
+                    picture.recapture_probes();
+                }
+            }
             ReloadAssets => {
-                // Rays have a copy of each model too, which goes with the project.
-                state.project().cloned().into_iter().for_each(|project| state.update_project(project));
-                self.picture.iter_mut().for_each(|picture| picture.reload_models());
+                // Raycasts cache their own copy of each model. Setting the project again clears that cache.
+                if let Some(project) = state.project().cloned() {
+                    state.update_project(project);
+                }
+                if let Some(picture) = &mut self.picture {
+                    picture.reload_models();
+                }
             }
         }
     }

@@ -7,12 +7,12 @@ use jarvig_core::internal::arrange::framing_distance;
 use jarvig_core::internal::project::ViewportPose;
 use jarvig_core::{Pose, WorldBounds};
 
-use super::sight::Lens;
-use crate::action::Side;
+use super::view_transform::Lens;
+use crate::action::ViewSide;
 
 const FOCUS_RANGE_M: (f64, f64) = (0.05, 1e7);
 pub const SPEED_RANGE_M_S: (f64, f64) = (0.1, 2000.0);
-/// A light, or anything else with no size, is framed as a box that reaches this far.
+/// An entity with no size, such as a light, is framed as a box with this half extent.
 const POINT_RADIUS_M: f64 = 1.5;
 const FRAMING_MARGIN: f64 = 1.25;
 
@@ -20,7 +20,7 @@ const FRAMING_MARGIN: f64 = 1.25;
 enum Projection {
     Perspective,
     Orthographic,
-    /// Came with an axis view, and goes when the camera turns away from it.
+    /// Set by an axis view. The camera goes back to perspective when it turns away from the axis.
     AxisOrthographic,
 }
 
@@ -29,9 +29,10 @@ pub struct EditorCamera {
     position: DVec3,
     yaw: f64,
     pitch: f64,
-    /// How far ahead lies the point that it orbits. An orthographic view is as tall as a perspective one is there.
+    /// The distance to the focus, the point that the camera orbits. An orthographic view is as tall as the perspective
+    /// view is at that distance.
     focus_m: f64,
-    /// False once it has flown, and the focus may lie in thin air.
+    /// False after the camera has flown or turned, when the focus may no longer lie on a surface.
     pub knows_focus: bool,
     pub speed_m_s: f64,
     projection: Projection,
@@ -41,7 +42,8 @@ impl Default for EditorCamera {
     /// Looks down at the origin from a few paces away.
     fn default() -> Self {
         let mut camera = Self::restored(&ViewportPose::default());
-        (camera.yaw, camera.pitch) = (30_f64.to_radians(), -22_f64.to_radians());
+        camera.yaw = 30_f64.to_radians();
+        camera.pitch = -22_f64.to_radians();
         camera.look_at(DVec3::ZERO, camera.focus_m);
         camera
     }
@@ -62,8 +64,10 @@ impl EditorCamera {
 
     pub fn to_saved(&self) -> ViewportPose {
         let mut saved = ViewportPose::default();
-        (saved.position, saved.yaw, saved.pitch, saved.speed_m_s) =
-            (self.position, self.yaw, self.pitch, self.speed_m_s);
+        saved.position = self.position;
+        saved.yaw = self.yaw;
+        saved.pitch = self.pitch;
+        saved.speed_m_s = self.speed_m_s;
         saved
     }
 
@@ -90,8 +94,8 @@ impl EditorCamera {
     }
 
     /// The side that it looks from, if it looks exactly along an axis.
-    pub fn side(&self) -> Option<Side> {
-        Side::ALL.into_iter().find(|&side| yaw_and_pitch_from(side) == (self.yaw, self.pitch))
+    pub fn side(&self) -> Option<ViewSide> {
+        ViewSide::ALL.into_iter().find(|&side| yaw_and_pitch_from(side) == (self.yaw, self.pitch))
     }
 
     pub fn focus(&self) -> DVec3 {
@@ -109,7 +113,7 @@ impl EditorCamera {
         }
     }
 
-    /// Turns on the spot: left and up, in radians.
+    /// Turns in place. `by` is the yaw to the left and the pitch upwards, in radians.
     pub fn turn(&mut self, by: DVec2) {
         if by == DVec2::ZERO {
             return;
@@ -129,7 +133,7 @@ impl EditorCamera {
         self.look_at(focus, self.focus_m);
     }
 
-    /// Flies right and back along its own axes, and up along the world's.
+    /// Moves along the camera's own X and Z axes, and along the world's Y axis.
     pub fn fly(&mut self, metres: DVec3) {
         self.shift(self.pose().rotation * metres.with_y(0.0) + DVec3::Y * metres.y);
         self.knows_focus = false;
@@ -139,31 +143,32 @@ impl EditorCamera {
         self.position += metres;
     }
 
-    /// Multiplies its distance from `towards`, which stays where it is in the picture.
+    /// Multiplies the camera's distance from `towards` by `factor`. That point stays where it is on the screen.
     pub fn zoom(&mut self, factor: f64, towards: DVec3) {
         let focus_m = (self.focus_m * factor).clamp(FOCUS_RANGE_M.0, FOCUS_RANGE_M.1);
         self.position = towards + (self.position - towards) * (focus_m / self.focus_m);
         self.focus_m = focus_m;
     }
 
-    /// Keeps its direction, and moves until the box fills a picture of this width over height.
+    /// Moves the camera, without turning it, until `bounds` fills the view. `aspect` is width over height.
     pub fn frame(&mut self, bounds: WorldBounds, aspect: f64) {
-        let size =
-            Some(bounds.size()).filter(|size| size.length() > 2e-6).unwrap_or(DVec3::splat(2.0 * POINT_RADIUS_M));
+        let size = if bounds.size().length() > 2e-6 { bounds.size() } else { DVec3::splat(2.0 * POINT_RADIUS_M) };
         let slope = dvec2(aspect, 1.0) * half_height() / FRAMING_MARGIN;
         self.look_at(bounds.center(), framing_distance(size, self.pose().rotation, slope, self.is_orthographic()));
     }
 
-    pub fn view_from(&mut self, side: Side) {
+    pub fn view_from(&mut self, side: ViewSide) {
         let focus = self.focus();
-        (self.yaw, self.pitch) = yaw_and_pitch_from(side);
+        let (yaw, pitch) = yaw_and_pitch_from(side);
+        self.yaw = yaw;
+        self.pitch = pitch;
         self.look_at(focus, self.focus_m);
         if self.projection == Projection::Perspective {
             self.projection = Projection::AxisOrthographic;
         }
     }
 
-    /// Takes another camera's place and direction, but never its roll.
+    /// Copies another camera's position and direction, but not its roll.
     pub fn take_pose(&mut self, pose: Pose) {
         let (yaw, pitch, _) = DQuat::to_euler(pose.rotation, EulerRot::YXZ);
         *self = Self { position: pose.position, yaw, pitch, ..Self::restored(&self.to_saved()) };
@@ -177,14 +182,14 @@ impl EditorCamera {
 }
 
 /// The angles of a camera that looks at its focus from this side.
-fn yaw_and_pitch_from(side: Side) -> (f64, f64) {
+fn yaw_and_pitch_from(side: ViewSide) -> (f64, f64) {
     match side {
-        Side::Right => (FRAC_PI_2, 0.0),
-        Side::Left => (-FRAC_PI_2, 0.0),
-        Side::Top => (0.0, -FRAC_PI_2),
-        Side::Bottom => (0.0, FRAC_PI_2),
-        Side::Front => (0.0, 0.0),
-        Side::Back => (PI, 0.0),
+        ViewSide::Right => (FRAC_PI_2, 0.0),
+        ViewSide::Left => (-FRAC_PI_2, 0.0),
+        ViewSide::Top => (0.0, -FRAC_PI_2),
+        ViewSide::Bottom => (0.0, FRAC_PI_2),
+        ViewSide::Front => (0.0, 0.0),
+        ViewSide::Back => (PI, 0.0),
     }
 }
 

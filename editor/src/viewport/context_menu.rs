@@ -1,4 +1,5 @@
-//! The right-click menu. egui's own would also open after a flight in which the pointer never moved.
+//! The right-click menu. egui's own context menu is not used, because it would also open after flying with the keys
+//! while the pointer stayed still.
 
 use egui::menu::MenuRoot;
 use egui::{Pos2, Response, Ui};
@@ -11,10 +12,11 @@ use crate::theme::icon;
 use crate::widgets::submenu;
 
 pub struct ContextMenu {
-    /// Where the things that it creates go.
+    /// Where the menu was opened. New entities are placed there.
     pub at: Pos2,
     root: Option<MenuRoot>,
-    /// It lasts to the end of the frame in which it closes, when what was chosen is carried out.
+    /// A closed menu is kept until the next frame, because the chosen action is performed later in this one and needs
+    /// `at`.
     is_closed: bool,
 }
 

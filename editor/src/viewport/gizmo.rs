@@ -1,7 +1,7 @@
 //! The move, rotate and scale gizmos.
 //!
-//! The gizmo crate is shown a world in which the pivot is the origin. So it is as precise a million kilometres out as
-//! at home, and one code path serves both local and world axes.
+//! The gizmo crate works in the pivot's local space. That keeps it precise far from the world's origin, and lets one
+//! code path serve both local and world axes.
 
 use egui::epaint::Vertex;
 use egui::{Mesh, Modifiers, Painter, Pos2, Rgba, Vec2};
@@ -11,8 +11,8 @@ use jarvig_core::{EntityUuid, Pose};
 use transform_gizmo_egui::math::Transform;
 use transform_gizmo_egui::{GizmoConfig, GizmoInteraction, GizmoMode, GizmoResult, GizmoVisuals};
 
-use super::sight::Sight;
 use super::snapping::{Snapping, snap};
+use super::view_transform::ViewTransform;
 use crate::action::Tool;
 use crate::state::EditorState;
 use crate::theme::{color, size};
@@ -27,15 +27,15 @@ pub struct Gizmo {
 
 impl Gizmo {
     /// `None` if the tool has no gizmo, or the pivot is behind the eye.
-    pub fn new(tool: Tool, pivot: Pose, sight: &Sight, pixels_per_point: f32) -> Option<Self> {
+    pub fn new(tool: Tool, pivot: Pose, view: &ViewTransform, pixels_per_point: f32) -> Option<Self> {
         let modes = match tool {
             Tool::Move => GizmoMode::all_translate(),
             Tool::Rotate => GizmoMode::all_rotate(),
             Tool::Scale => GizmoMode::all_scale(),
             _ => return None,
         };
-        sight.project(pivot.position)?;
-        let (view, projection) = sight.matrices_around(pivot);
+        view.project(pivot.position)?;
+        let (view_matrix, projection_matrix) = view.matrices_around(pivot);
         let [x_color, y_color, z_color] = color::AXES;
         let visuals = GizmoVisuals {
             x_color,
@@ -49,28 +49,27 @@ impl Gizmo {
             gizmo_size: size::GIZMO,
         };
         let handles = transform_gizmo_egui::Gizmo::new(GizmoConfig {
-            view_matrix: view.into(),
-            projection_matrix: projection.into(),
-            viewport: sight.rect,
+            view_matrix: view_matrix.into(),
+            projection_matrix: projection_matrix.into(),
+            viewport: view.rect,
             modes,
             visuals,
             pixels_per_point,
             ..GizmoConfig::default()
         });
-        let mut gizmo =
-            Self { handles, pivot, metres_per_point: sight.metres_per_point(sight.depth_of(pivot.position)) };
+        let mut gizmo = Self { handles, pivot, metres_per_point: view.metres_per_point(view.depth_of(pivot.position)) };
         gizmo.hover(None);
         Some(gizmo)
     }
 
-    /// Lights up the handle under the pointer, and says whether there is one.
+    /// Highlights the handle under the pointer, and returns whether there is one.
     pub fn hover(&mut self, pointer: Option<Pos2>) -> bool {
         let cursor_pos = pointer.unwrap_or_default().into();
         self.update(GizmoInteraction { cursor_pos, hovered: pointer.is_some(), ..GizmoInteraction::default() });
         self.handles.is_focused()
     }
 
-    /// Starts a drag of the selection, if there is a handle here. With `copying`, it drags away a duplicate.
+    /// Starts to drag the selection, if there is a handle at `at`. With `copying`, the drag moves a duplicate.
     pub fn grab(mut self, at: Pos2, copying: bool, state: &mut EditorState) -> Option<GizmoDrag> {
         let pressed = GizmoInteraction { cursor_pos: at.into(), hovered: true, drag_started: true, dragging: true };
         let grabbed = self.update(pressed)?;
@@ -81,7 +80,7 @@ impl Gizmo {
             _ => "Rotate",
         });
         let originals = copying.then(|| state.selection.as_slice().to_vec());
-        Some(GizmoDrag { gizmo: self, grip: None, originals, motion: None })
+        Some(GizmoDrag { gizmo: self, drag: None, originals, motion: None })
     }
 
     pub fn paint(&self, painter: &Painter) {
@@ -94,7 +93,7 @@ impl Gizmo {
         let vertices = drawn.vertices.into_iter().zip(drawn.colors).map(vertex).collect();
         let handles = Mesh { indices: drawn.indices, vertices, ..Mesh::default() };
 
-        // A dark rim keeps the handles plain to see on any colour.
+        // A dark outline keeps the handles visible on any background.
         let mut shadow = handles.clone();
         for vertex in &mut shadow.vertices {
             vertex.color = color::SHADOW.gamma_multiply_u8(vertex.color.a());
@@ -112,12 +111,12 @@ impl Gizmo {
     }
 }
 
-/// A whole drag so far, along the pivot's axes.
+/// The total motion of a drag so far, in the pivot's local space.
 #[derive(Clone, Copy, PartialEq)]
 enum Motion {
     Move(DVec3),
-    Turn { axis: DVec3, degrees: f64 },
-    Stretch(DVec3),
+    Rotate { axis: DVec3, degrees: f64 },
+    Scale(DVec3),
 }
 
 impl Motion {
@@ -128,11 +127,11 @@ impl Motion {
                 Some(Self::Move(DVec3::from(total).map(|metres| snap(metres, steps.metres))))
             }
             GizmoResult::Rotation { axis, total, .. } => {
-                Some(Self::Turn { axis: axis.into(), degrees: snap(-total.to_degrees(), steps.degrees) })
+                Some(Self::Rotate { axis: axis.into(), degrees: snap(-total.to_degrees(), steps.degrees) })
             }
             GizmoResult::Scale { total } => {
                 let least = steps.factor.min(0.5);
-                Some(Self::Stretch(DVec3::from(total).map(|it| (1.0 + snap(it - 1.0, steps.factor)).max(least))))
+                Some(Self::Scale(DVec3::from(total).map(|it| (1.0 + snap(it - 1.0, steps.factor)).max(least))))
             }
             GizmoResult::Arcball { .. } => None,
         }
@@ -141,16 +140,17 @@ impl Motion {
     fn is_still(self) -> bool {
         match self {
             Self::Move(offset) => offset == DVec3::ZERO,
-            Self::Turn { degrees, .. } => degrees == 0.0,
-            Self::Stretch(factors) => factors == DVec3::ONE,
+            Self::Rotate { degrees, .. } => degrees == 0.0,
+            Self::Scale(factors) => factors == DVec3::ONE,
         }
     }
 }
 
 pub struct GizmoDrag {
     pub gizmo: Gizmo,
-    /// Taken at the first motion, so that a mere click copies and changes nothing.
-    grip: Option<TransformDrag>,
+    /// The dragged entities' starting poses. It is made at the first motion, so that a plain click copies and changes
+    /// nothing.
+    drag: Option<TransformDrag>,
     /// What was selected, if the drag makes copies.
     originals: Option<Vec<EntityUuid>>,
     motion: Option<Motion>,
@@ -159,20 +159,21 @@ pub struct GizmoDrag {
 impl GizmoDrag {
     pub fn follow(&mut self, pointer: Pos2, modifiers: Modifiers, snapping: Snapping, state: &mut EditorState) {
         let Gizmo { handles, pivot, metres_per_point } = &mut self.gizmo;
-        let (steps, pivot) = (snapping.steps(modifiers, *metres_per_point), *pivot);
+        let steps = snapping.steps(modifiers, *metres_per_point);
+        let pivot = *pivot;
         handles.update_config(GizmoConfig {
             snapping: steps.on && state.tool != Tool::Scale,
             snap_distance: steps.metres as f32,
             snap_angle: steps.degrees.to_radians() as f32,
             ..*handles.config()
         });
-        let held = GizmoInteraction { cursor_pos: pointer.into(), dragging: true, ..GizmoInteraction::default() };
-        let Some(motion) = self.gizmo.update(held).and_then(|result| Motion::of(result, steps)) else { return };
-        if self.motion == Some(motion) || (self.grip.is_none() && motion.is_still()) {
+        let dragging = GizmoInteraction { cursor_pos: pointer.into(), dragging: true, ..GizmoInteraction::default() };
+        let Some(motion) = self.gizmo.update(dragging).and_then(|result| Motion::of(result, steps)) else { return };
+        if self.motion == Some(motion) || (self.drag.is_none() && motion.is_still()) {
             return;
         }
         self.motion = Some(motion);
-        let grip = self.grip.get_or_insert_with(|| {
+        let drag = self.drag.get_or_insert_with(|| {
             if let Some(originals) = &self.originals {
                 let copies = state.apply("Duplicate", compose::duplicate(state.scene(), originals.iter().copied()));
                 state.selection.set(copies.unwrap_or_default());
@@ -180,32 +181,32 @@ impl GizmoDrag {
             TransformDrag::new(state.scene(), state.selection.iter())
         });
         let edits = match motion {
-            Motion::Move(offset) => grip.translate(pivot.rotation * offset),
-            Motion::Turn { axis, degrees } => {
-                grip.rotate(pivot.position, DQuat::from_axis_angle(pivot.rotation * axis, degrees.to_radians()))
+            Motion::Move(offset) => drag.translate(pivot.rotation * offset),
+            Motion::Rotate { axis, degrees } => {
+                drag.rotate(pivot.position, DQuat::from_axis_angle(pivot.rotation * axis, degrees.to_radians()))
             }
-            Motion::Stretch(factors) => grip.scale(pivot, factors),
+            Motion::Scale(factors) => drag.scale(pivot, factors),
         };
         state.apply("Transform", edits);
     }
 
-    /// After a cancelled drag, whose copies are gone.
+    /// Selects the originals again after a cancelled drag has removed their copies.
     pub fn restore_selection(&self, state: &mut EditorState) {
         if let Some(originals) = &self.originals {
             state.selection.set(originals.iter().copied());
         }
     }
 
-    /// The drag so far, in words.
+    /// The motion so far, as text for the tooltip.
     pub fn readout(&self) -> Option<String> {
-        let by_axis = |values: DVec3, still: f64, spell: fn(f64) -> String| {
+        let by_axis = |values: DVec3, still: f64, format_value: fn(f64) -> String| {
             let changed = AXIS_NAMES.iter().zip(values.to_array()).filter(|&(_, value)| value != still);
-            changed.map(|(axis, value)| format!("{axis} {}", spell(value))).collect::<Vec<_>>().join("   ")
+            changed.map(|(axis, value)| format!("{axis} {}", format_value(value))).collect::<Vec<_>>().join("   ")
         };
         Some(match self.motion.filter(|motion| !motion.is_still())? {
             Motion::Move(offset) => by_axis(offset, 0.0, |metres| format!("{metres:+} m")),
-            Motion::Turn { degrees, .. } => format!("{degrees:+}°"),
-            Motion::Stretch(factors) => by_axis(factors, 1.0, |factor| format!("×{factor:.2}")),
+            Motion::Rotate { degrees, .. } => format!("{degrees:+}°"),
+            Motion::Scale(factors) => by_axis(factors, 1.0, |factor| format!("×{factor:.2}")),
         })
     }
 }

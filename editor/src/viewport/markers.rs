@@ -1,4 +1,4 @@
-//! Icons for what draws nothing of its own: lights, probes, cameras and player starts.
+//! Icons for the entities that have no geometry: lights, probes, cameras and player starts.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Stroke};
 use jarvig_core::component::{
@@ -6,12 +6,12 @@ use jarvig_core::component::{
 };
 use jarvig_core::{EntityRef, EntityUuid, Scene};
 
-use super::sight::Sight;
+use super::view_transform::ViewTransform;
 use crate::state::Selection;
 use crate::theme::{color, kinds, size};
 
-/// In a level with thousands of lamps, only the nearest get an icon.
-const MOST_SHOWN: usize = 64;
+/// In a level with thousands of lights, only this many of the nearest get an icon.
+const MAX_MARKERS: usize = 64;
 
 pub struct Marker {
     pub entity: EntityUuid,
@@ -21,9 +21,9 @@ pub struct Marker {
     color: Color32,
 }
 
-/// Every marker that is in sight, in no order.
-pub fn in_sight(scene: &Scene, sight: &Sight, is_shown: impl Fn(EntityRef) -> bool) -> Vec<Marker> {
-    let mut found = Finder { scene, sight, is_shown: &is_shown, markers: Vec::new() };
+/// Every marker that is on the screen, in no particular order.
+pub fn on_screen(scene: &Scene, view: &ViewTransform, is_shown: impl Fn(EntityRef) -> bool) -> Vec<Marker> {
+    let mut found = Finder { scene, view, is_shown: &is_shown, markers: Vec::new() };
     found.add::<DirectionalLight>(|light| light.enabled);
     found.add::<PointLight>(|light| light.enabled);
     found.add::<SpotLight>(|light| light.enabled);
@@ -35,19 +35,20 @@ pub fn in_sight(scene: &Scene, sight: &Sight, is_shown: impl Fn(EntityRef) -> bo
 
 struct Finder<'a> {
     scene: &'a Scene,
-    sight: &'a Sight,
+    view: &'a ViewTransform,
     is_shown: &'a dyn Fn(EntityRef) -> bool,
     markers: Vec<Marker>,
 }
 
 impl Finder<'_> {
     fn add<T: ComponentType>(&mut self, is_enabled: fn(&T) -> bool) {
-        let (room, (glyph, color)) = (self.sight.rect.expand(size::MARKER), kinds::of_component(T::KIND));
+        let room = self.view.rect.expand(size::MARKER);
+        let (glyph, color) = kinds::of_component(T::KIND);
         self.markers.extend(self.scene.with::<T>().filter_map(|(entity, component)| {
             let position = entity.pose().position;
-            let at = self.sight.project(position).filter(|&at| room.contains(at) && (self.is_shown)(entity))?;
+            let at = self.view.project(position).filter(|&at| room.contains(at) && (self.is_shown)(entity))?;
             let color = if is_enabled(component) { color } else { color::TEXT_FAINT };
-            Some(Marker { entity: entity.uuid(), at, depth_m: self.sight.depth_of(position), glyph, color })
+            Some(Marker { entity: entity.uuid(), at, depth_m: self.view.depth_of(position), glyph, color })
         }));
     }
 }
@@ -58,9 +59,9 @@ pub struct Markers(Vec<Marker>);
 
 impl Markers {
     pub fn nearest_of(mut markers: Vec<Marker>) -> Self {
-        if markers.len() > MOST_SHOWN {
-            markers.select_nth_unstable_by(MOST_SHOWN, |a, b| a.depth_m.total_cmp(&b.depth_m));
-            markers.truncate(MOST_SHOWN);
+        if markers.len() > MAX_MARKERS {
+            markers.select_nth_unstable_by(MAX_MARKERS, |a, b| a.depth_m.total_cmp(&b.depth_m));
+            markers.truncate(MAX_MARKERS);
         }
         markers.sort_by(|a, b| b.depth_m.total_cmp(&a.depth_m));
         Self(markers)

@@ -1,33 +1,41 @@
-//! The 3D view: its camera, its tools and its picture.
+//! The 3D viewport: its camera, its tools and its rendered picture.
 //!
-//! All but [`picture`] works with no GPU.
+//! [`Viewport`] is one struct whose methods are spread over this folder by topic. Each frame, [`Viewport::ui`] handles
+//! input and paints the overlays with egui. [`Viewport::draw`] renders the picture later, after the frame's actions
+//! have been performed, and [`Viewport::show`] puts it under the overlays.
+//!
+//! [`EditorCamera`] is the camera that the user flies. A [`ViewTransform`] maps between the world and the screen, for
+//! that camera or for a Camera entity. A [`Press`] is a mouse button that is down, with the gesture that it began.
+//! [`SceneCache`] caches what depends on the level and the selection.
+//!
+//! Only [`picture`] uses the GPU. Without one, everything else still works, and picking uses raycasts.
 
 mod actions;
 mod block_handles;
 mod camera;
 mod captions;
 mod context_menu;
-mod derived;
-mod drops;
-mod floor;
+mod drag_and_drop;
+mod drop_to_floor;
 mod gizmo;
 mod markers;
-mod memory;
 mod navigation;
 mod overlays;
-mod pace;
+mod pacing;
 mod picking;
 mod picture;
 mod placement;
 mod pointer;
+mod saved_view;
+mod scene_cache;
 mod sculpting;
 mod side_grid;
-mod sight;
 mod snapping;
 mod statistics;
 mod toolbar;
 mod triad;
-mod wires;
+mod view_transform;
+mod wireframe;
 
 use egui::{Pos2, Rect, Sense, Ui, UiBuilder, WidgetInfo, WidgetType, vec2};
 use glam::DVec3;
@@ -38,13 +46,13 @@ use jarvig_render::{RenderError, ViewMode};
 
 use self::camera::EditorCamera;
 use self::context_menu::ContextMenu;
-use self::derived::Derived;
-use self::floor::WaitingDrop;
-use self::memory::ViewMemory;
-use self::picture::{Canvas, Picture};
-use self::pointer::Held;
-use self::sight::Sight;
+use self::drop_to_floor::WaitingDrop;
+use self::picture::{Picture, PictureSlot};
+use self::pointer::Press;
+use self::saved_view::SavedView;
+use self::scene_cache::SceneCache;
 use self::snapping::Snapping;
+use self::view_transform::ViewTransform;
 use crate::state::EditorState;
 use crate::theme::color;
 
@@ -52,8 +60,8 @@ use crate::theme::color;
 struct Display {
     mode: ViewMode,
     exposure_ev: f64,
-    frozen_cut: bool,
-    /// Off, it leaves only what a player would see.
+    freeze_culling: bool,
+    /// When this is off, the viewport shows only what a player would see.
     overlays: bool,
     grid: bool,
     icons: bool,
@@ -64,7 +72,7 @@ struct Display {
 pub struct Viewport {
     camera: EditorCamera,
     /// The Camera that is looked through while editing.
-    through: Option<EntityUuid>,
+    looking_through: Option<EntityUuid>,
     /// During play, whether the editor's view is shown although the game has a camera.
     ejected: bool,
     display: Display,
@@ -74,27 +82,27 @@ pub struct Viewport {
     panel: Rect,
     pixels_per_point: f32,
     menu: Option<ContextMenu>,
-    held: Option<Held>,
+    press: Option<Press>,
     waiting_drop: Option<WaitingDrop>,
     brush_ring: Option<Brush>,
-    /// A key that flew the camera is still down, and its repeats must not be taken for shortcuts.
+    /// Whether a key that flew the camera is still down. Its repeats must not be taken for shortcuts.
     flight_key_down: bool,
-    derived: Derived,
-    memory: ViewMemory,
+    cache: SceneCache,
+    saved_view: SavedView,
     picture: Option<Picture>,
-    canvas: Option<Canvas>,
+    slot: Option<PictureSlot>,
 }
 
 impl Default for Viewport {
     fn default() -> Self {
         Self {
             camera: EditorCamera::default(),
-            through: None,
+            looking_through: None,
             ejected: false,
             display: Display {
                 mode: ViewMode::Lit,
                 exposure_ev: 0.0,
-                frozen_cut: false,
+                freeze_culling: false,
                 overlays: true,
                 grid: true,
                 icons: true,
@@ -106,49 +114,50 @@ impl Default for Viewport {
             panel: Rect::from_min_size(Pos2::ZERO, vec2(960.0, 540.0)),
             pixels_per_point: 1.0,
             menu: None,
-            held: None,
+            press: None,
             waiting_drop: None,
             brush_ring: None,
             flight_key_down: false,
-            derived: Derived::default(),
-            memory: ViewMemory::default(),
+            cache: SceneCache::default(),
+            saved_view: SavedView::default(),
             picture: None,
-            canvas: None,
+            slot: None,
         }
     }
 }
 
 impl Viewport {
-    /// Fills the Viewport tab, its own strip of tools included.
+    /// Draws the Viewport tab, with its toolbar, and handles its input.
     pub fn ui(&mut self, ui: &mut Ui, state: &mut EditorState) {
-        self.catch_up(state);
+        self.sync(state);
         ui.spacing_mut().item_spacing.y = 0.0;
         self.toolbar(ui, state);
 
-        // On whole pixels, so that the picture is never resampled and a click names one pixel of it.
+        // Align to whole pixels, so that the picture is never resampled and a click maps to one of its pixels.
         let panel = egui::emath::GuiRounding::round_to_pixels(ui.available_rect_before_wrap(), ui.pixels_per_point());
         if panel.size().min_elem() < 2.0 {
             return;
         }
-        (self.panel, self.pixels_per_point) = (panel, ui.pixels_per_point());
+        self.panel = panel;
+        self.pixels_per_point = ui.pixels_per_point();
         let response = ui.allocate_rect(panel, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, true, "Level view"));
         let ui = &mut ui.new_child(UiBuilder::new().max_rect(panel));
         ui.set_clip_rect(panel);
         ui.painter().rect_filled(panel, 0, color::FIELD);
-        self.canvas = Some(Canvas::reserve(ui.painter()));
+        self.slot = Some(PictureSlot::reserve(ui.painter()));
 
         self.follow_pointer(ui, state);
         self.navigate(ui, &response, state);
-        self.catch_up(state);
+        self.sync(state);
         self.follow_brush(ui, &response, state);
         self.paint_overlays(ui, &response, state);
-        self.take_drops(ui, &response, state);
+        self.handle_drops(ui, &response, state);
         self.context_menu(&response, state);
     }
 
-    /// Takes a device: at the start, and again after one is lost.
-    pub fn attach(&mut self, gpu: &Gpu) -> Result<(), RenderError> {
+    /// Creates the renderer on a device. Call it at the start, and again after a device is lost.
+    pub fn attach_gpu(&mut self, gpu: &Gpu) -> Result<(), RenderError> {
         self.picture = None;
         self.picture = Some(Picture::new(gpu)?);
         Ok(())
@@ -157,78 +166,86 @@ impl Viewport {
     /// Draws the picture that the last `ui` asked for.
     pub fn draw(&mut self, state: &mut EditorState) -> Result<(), RenderError> {
         // Actions run after the panels, and may have changed or replaced the level.
-        self.catch_up(state);
-        let (frame, is_dragging) = (self.frame(state), self.held.is_some() || state.in_drag());
-        let (Some(picture), Some(canvas)) = (&mut self.picture, &self.canvas) else { return Ok(()) };
-        picture.keep_up(canvas.ctx(), frame, is_dragging, &self.derived, state)
+        self.sync(state);
+        let frame = self.frame(state);
+        let is_dragging = self.press.is_some() || state.in_drag();
+        let (Some(picture), Some(slot)) = (&mut self.picture, &self.slot) else { return Ok(()) };
+        picture.draw_if_needed(slot.ctx(), frame, is_dragging, &self.cache, state)
     }
 
-    /// Hands the picture to egui, before that is drawn.
+    /// Hands the picture to egui. Call it before egui's output is drawn.
     pub(crate) fn show(&mut self, gui: &mut egui_winit_vulkano::Gui) {
-        if let (Some(canvas), Some(picture)) = (self.canvas.take(), &mut self.picture) {
-            picture.show(canvas, gui);
+        if let (Some(slot), Some(picture)) = (self.slot.take(), &mut self.picture) {
+            picture.show(slot, gui);
         }
     }
 
     /// Writes the view to `Saved/Editor`, before the level is left.
-    pub fn remember(&mut self, state: &EditorState) {
-        self.catch_up(state);
-        self.memory.write(&self.camera, state);
+    pub fn save_view(&mut self, state: &EditorState) {
+        self.sync(state);
+        self.saved_view.save(&self.camera, state);
     }
 
-    /// While this is true, as it is in flight, no shortcut fires.
+    /// Whether a mouse button or a flight key is down. No shortcut fires meanwhile.
     pub fn is_busy(&self) -> bool {
-        self.held.is_some() || self.flight_key_down
+        self.press.is_some() || self.flight_key_down
     }
 
-    /// How many entities are hidden, with those below them.
+    /// How many entities are hidden, descendants included.
     pub(crate) fn hidden_count(&self) -> usize {
-        self.derived.hidden.value.len()
+        self.cache.hidden.value.len()
     }
 
     /// Where a point of the world shows on the screen.
     pub fn screen_position(&self, point: DVec3, state: &EditorState) -> Option<Pos2> {
-        self.sight(state).project(point)
+        self.view(state).project(point)
     }
 
-    /// Follows whatever others have done to the level since the last call.
-    pub(crate) fn catch_up(&mut self, state: &EditorState) {
-        if self.derived.catch_up(state).world_was_replaced {
-            self.camera = self.memory.recall(self.panel.aspect_ratio().into(), state);
-            (self.held, self.display.frozen_cut) = (None, false);
+    /// Brings the viewport up to date with the changes to the level and the selection since the last call.
+    pub(crate) fn sync(&mut self, state: &EditorState) {
+        if self.cache.sync(state).world_was_replaced {
+            self.camera = self.saved_view.load(self.panel.aspect_ratio().into(), state);
+            self.press = None;
+            self.display.freeze_culling = false;
             if let Some(picture) = &mut self.picture {
                 picture.replace_world();
             }
         }
-        self.ejected &= state.is_playing();
-        self.through = self.through.filter(|&uuid| state.authored().entity(uuid).and_then(with_camera).is_some());
+        if !state.is_playing() {
+            self.ejected = false;
+        }
+        self.looking_through =
+            self.looking_through.filter(|&uuid| state.authored().entity(uuid).and_then(with_camera).is_some());
     }
 
-    /// The entity that is looked through, if the view is not the editor's own.
-    fn viewer<'a>(&self, state: &'a EditorState) -> Option<(EntityRef<'a>, &'a Camera)> {
-        let uuid =
-            if state.is_playing() { state.active_camera().filter(|_| !self.ejected)?.uuid } else { self.through? };
+    /// The Camera entity that the viewport looks through. `None` while it shows the editor's own camera.
+    fn viewed_camera<'a>(&self, state: &'a EditorState) -> Option<(EntityRef<'a>, &'a Camera)> {
+        let uuid = if state.is_playing() {
+            state.active_camera().filter(|_| !self.ejected)?.uuid
+        } else {
+            self.looking_through?
+        };
         with_camera(state.scene().entity(uuid)?)
     }
 
     fn shows_game(&self, state: &EditorState) -> bool {
-        state.is_playing() && self.viewer(state).is_some()
+        state.is_playing() && self.viewed_camera(state).is_some()
     }
 
     /// Whether the grid, icons and triad are drawn.
-    fn shows_aids(&self, state: &EditorState) -> bool {
+    fn shows_editor_overlays(&self, state: &EditorState) -> bool {
         self.display.overlays && !self.shows_game(state)
     }
 
-    /// A level with no lights is too dark to build in. A game is shown as it is.
+    /// A level with no lights is too dark to edit, so it gets a preview sun. A running game never does.
     fn shows_preview_sun(&self, state: &EditorState) -> bool {
         self.display.preview_sun && self.display.overlays && !state.is_playing() && !has_lights(state.scene())
     }
 
-    fn sight(&self, state: &EditorState) -> Sight {
-        match self.viewer(state) {
-            Some((entity, camera)) => Sight::through(entity.pose(), camera, self.panel),
-            None => Sight { eye: self.camera.pose(), lens: self.camera.lens(), rect: self.panel },
+    fn view(&self, state: &EditorState) -> ViewTransform {
+        match self.viewed_camera(state) {
+            Some((entity, camera)) => ViewTransform::through(entity.pose(), camera, self.panel),
+            None => ViewTransform { eye: self.camera.pose(), lens: self.camera.lens(), rect: self.panel },
         }
     }
 }

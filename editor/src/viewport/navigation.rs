@@ -12,8 +12,8 @@ const ORBIT_RADIANS_PER_POINT: f64 = 0.006;
 /// A notch of the wheel is 40 points, and changes distance or speed by about a sixth.
 const WHEEL_RATE: f64 = 0.004;
 const SPRINT: f64 = 4.0;
-/// After a stall the camera goes on from where it was, and does not leap.
-const LONGEST_STEP_S: f32 = 0.25;
+/// Limits the time step, so that the camera does not jump after a slow frame.
+const MAX_STEP_S: f32 = 0.25;
 
 const FLIGHT_KEYS: [(Key, DVec3); 6] = [
     (Key::W, DVec3::NEG_Z),
@@ -33,7 +33,7 @@ pub enum Navigation {
 }
 
 impl Navigation {
-    /// What a press starts. The left button with Alt serves where there is no middle one.
+    /// The navigation that a press starts. Alt with the left button stands in for a missing middle button.
     pub fn of(button: PointerButton, modifiers: Modifiers) -> Option<Self> {
         match button {
             PointerButton::Secondary => Some(Self::Fly),
@@ -57,7 +57,7 @@ impl Navigation {
 impl Viewport {
     /// Moves the camera for a motion of the pointer.
     pub(super) fn steer(&mut self, navigation: Navigation, motion: Vec2, state: &mut EditorState) {
-        if motion == Vec2::ZERO || !self.take_own_view(state) {
+        if motion == Vec2::ZERO || !self.switch_to_editor_camera(state) {
             return;
         }
         let motion = dvec2(motion.x.into(), motion.y.into());
@@ -69,73 +69,81 @@ impl Viewport {
             }
             Navigation::Fly | Navigation::Pan => {
                 self.find_focus(state);
-                let sight = self.sight(state);
-                let metres = dvec3(-motion.x, motion.y, 0.0) * sight.metres_per_point(self.camera.focus_m());
-                self.camera.shift(sight.eye.rotation * metres);
+                let view = self.view(state);
+                let metres = dvec3(-motion.x, motion.y, 0.0) * view.metres_per_point(self.camera.focus_m());
+                self.camera.shift(view.eye.rotation * metres);
             }
         }
     }
 
-    /// The keys and the wheel.
+    /// Moves the camera for the flight keys, the wheel and pinch gestures.
     pub(super) fn navigate(&mut self, ui: &Ui, response: &Response, state: &mut EditorState) {
-        let is_flying = self.held.as_ref().is_some_and(|held| held.navigation() == Some(Navigation::Fly));
-        let (keys_down, wheel, pinch, stride_s) = ui.input(|input| {
-            let down: Vec<DVec3> = FLIGHT_KEYS.iter().filter(|(key, _)| input.key_down(*key)).map(|it| it.1).collect();
-            let stride_s =
-                f64::from(input.stable_dt.min(LONGEST_STEP_S)) * if input.modifiers.shift { SPRINT } else { 1.0 };
-            // Shift turns the wheel sideways.
-            let wheel = f64::from(input.raw_scroll_delta.x + input.raw_scroll_delta.y);
+        let is_flying = self.press.as_ref().is_some_and(|press| press.navigation() == Some(Navigation::Fly));
+        let keys_down: Vec<DVec3> = ui.input(|input| {
+            FLIGHT_KEYS.iter().filter(|(key, _)| input.key_down(*key)).map(|&(_, direction)| direction).collect()
+        });
+        let sprint = if ui.input(|input| input.modifiers.shift) { SPRINT } else { 1.0 };
+        let step_s = f64::from(ui.input(|input| input.stable_dt).min(MAX_STEP_S)) * sprint;
+        // With Shift down, egui reports the wheel as horizontal scrolling.
+        let scrolled = ui.input(|input| input.raw_scroll_delta.x + input.raw_scroll_delta.y);
+        let wheel = (f64::from(scrolled) * WHEEL_RATE).exp();
+        let pinch = ui.input(|input| {
             let pinches = input.events.iter().map(|event| if let egui::Event::Zoom(by) = event { *by } else { 1.0 });
-            (down, (wheel * WHEEL_RATE).exp(), f64::from(pinches.product::<f32>()), stride_s)
+            f64::from(pinches.product::<f32>())
         });
         self.flight_key_down = !keys_down.is_empty() && (is_flying || self.flight_key_down);
 
         if is_flying {
             self.camera.speed_m_s = (self.camera.speed_m_s * wheel).clamp(SPEED_RANGE_M_S.0, SPEED_RANGE_M_S.1);
             let direction = keys_down.into_iter().sum::<DVec3>().normalize_or_zero();
-            if direction != DVec3::ZERO && self.take_own_view(state) {
-                self.held.iter_mut().for_each(|held| held.has_moved = true);
-                self.fly(direction, stride_s);
+            if direction != DVec3::ZERO && self.switch_to_editor_camera(state) {
+                if let Some(press) = &mut self.press {
+                    press.has_moved = true;
+                }
+                self.fly(direction, step_s);
                 ui.ctx().request_repaint();
             }
-        } else if let Some(pointer) = response.hover_pos().filter(|_| wheel * pinch != 1.0 && self.held.is_none())
-            && self.take_own_view(state)
+        } else if let Some(pointer) = response.hover_pos().filter(|_| wheel * pinch != 1.0 && self.press.is_none())
+            && self.switch_to_editor_camera(state)
         {
             self.find_focus(state);
-            let towards = self.sight(state).point_at(pointer, self.camera.focus_m());
+            let towards = self.view(state).point_at(pointer, self.camera.focus_m());
             self.camera.zoom(1.0 / (wheel * pinch), towards);
         }
     }
 
-    fn fly(&mut self, direction: DVec3, stride_s: f64) {
+    fn fly(&mut self, direction: DVec3, step_s: f64) {
         if self.camera.is_orthographic() {
-            // Nothing would be seen to change by flying ahead, so W and S zoom.
-            self.camera.zoom((direction.z * stride_s).exp(), self.camera.focus());
-            self.camera.shift(self.camera.pose().rotation * direction.with_z(0.0) * self.camera.focus_m() * stride_s);
+            // Moving forwards changes nothing in an orthographic view, so W and S zoom.
+            self.camera.zoom((direction.z * step_s).exp(), self.camera.focus());
+            self.camera.shift(self.camera.pose().rotation * direction.with_z(0.0) * self.camera.focus_m() * step_s);
         } else {
-            self.camera.fly(direction * self.camera.speed_m_s * stride_s);
+            self.camera.fly(direction * self.camera.speed_m_s * step_s);
         }
     }
 
-    /// Goes on from where a Camera that is looked through stands. False if the view is the running game's.
-    pub(super) fn take_own_view(&mut self, state: &mut EditorState) -> bool {
+    /// If the viewport looks through a Camera entity, moves the editor's camera there and switches to it. Returns
+    /// false, and tells the user, if the view is the running game's.
+    pub(super) fn switch_to_editor_camera(&mut self, state: &mut EditorState) -> bool {
         if self.shows_game(state) {
-            state.say("This is the game's camera. Press 0 to fly the editor's own.");
+            state.report_status("This is the game's camera. Press 0 to fly the editor's own.");
             return false;
         }
-        if let Some((entity, _)) = self.viewer(state) {
+        if let Some((entity, _)) = self.viewed_camera(state) {
             self.camera.take_pose(entity.pose());
-            self.through = None;
+            self.looking_through = None;
         }
         true
     }
 
-    /// After a flight, makes what is in the middle of the view the point to orbit.
+    /// If the focus is not known, puts it on the surface in the middle of the view.
     pub(super) fn find_focus(&mut self, state: &mut EditorState) {
-        if !std::mem::replace(&mut self.camera.knows_focus, true)
-            && let Some(surface) = self.surface_or_ground(self.panel.center(), state)
-        {
-            self.camera.set_focus_m(self.sight(state).depth_of(surface.position));
+        if self.camera.knows_focus {
+            return;
+        }
+        self.camera.knows_focus = true;
+        if let Some(surface) = self.surface_or_ground(self.panel.center(), state) {
+            self.camera.set_focus_m(self.view(state).depth_of(surface.position));
         }
     }
 }

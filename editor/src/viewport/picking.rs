@@ -1,4 +1,4 @@
-//! Finding what is under the pointer, or inside a box.
+//! Picking: finding what is under the pointer, or inside a selection box.
 
 use egui::{Modifiers, Pos2, Rect};
 use foldhash::HashSet;
@@ -10,12 +10,12 @@ use super::Viewport;
 use super::markers::{self, Marker, Markers};
 use crate::state::EditorState;
 
-/// Towards the horizon, the ground plane counts only up to this many times the eye's height away.
-const GROUND_REACH: f64 = 12.0;
+/// The ground plane is hit only within this many times the eye's height, so that nothing lands near the horizon.
+const MAX_GROUND_DISTANCE: f64 = 12.0;
 
-/// A point that can be seen.
+/// A visible point on an entity or on the ground plane, in world space.
 #[derive(Clone, Copy, Debug)]
-pub struct Surface {
+pub struct SurfaceHit {
     /// `None` for the ground plane, y = 0, on which the grid lies.
     pub entity: Option<EntityUuid>,
     pub position: DVec3,
@@ -23,29 +23,30 @@ pub struct Surface {
 }
 
 impl Viewport {
-    /// The picture knows this to the pixel, at no cost that grows with the level. With no device, a ray finds it.
-    pub(super) fn surface_at(&mut self, at: Pos2, state: &mut EditorState) -> Option<Surface> {
-        self.catch_up(state);
-        let sight = self.sight(state);
-        if !sight.rect.contains(at) {
+    /// Picks on the GPU, which is exact to the pixel and no slower in a large level. With no device, it casts a ray.
+    pub(super) fn surface_at(&mut self, at: Pos2, state: &mut EditorState) -> Option<SurfaceHit> {
+        self.sync(state);
+        let view = self.view(state);
+        if !view.rect.contains(at) {
             return None;
         }
-        let (frame, part) = (self.frame(state), (at - self.panel.min) / self.panel.size());
+        let frame = self.frame(state);
+        let uv = (at - self.panel.min) / self.panel.size();
         if let Some(picture) = &mut self.picture
-            && let Ok(picked) = picture.pick(part, frame, &self.derived, state)
+            && let Ok(picked) = picture.pick(uv, frame, &self.cache, state)
         {
             return picked;
         }
-        let hit = state.raycast(sight.ray(at), &|entity| self.is_shown(entity))?;
-        Some(Surface { entity: Some(hit.entity), position: hit.position, normal: hit.normal })
+        let hit = state.raycast(view.ray(at), &|entity| self.is_shown(entity))?;
+        Some(SurfaceHit { entity: Some(hit.entity), position: hit.position, normal: hit.normal })
     }
 
-    pub(super) fn surface_or_ground(&mut self, at: Pos2, state: &mut EditorState) -> Option<Surface> {
+    pub(super) fn surface_or_ground(&mut self, at: Pos2, state: &mut EditorState) -> Option<SurfaceHit> {
         self.surface_at(at, state).or_else(|| {
-            let ray = self.sight(state).ray(at);
+            let ray = self.view(state).ray(at);
             let distance = -ray.origin.y / ray.direction.y;
-            let is_near = distance > 0.0 && distance <= GROUND_REACH * ray.origin.y.abs().max(1.0);
-            is_near.then(|| Surface { entity: None, position: ray.at(distance).with_y(0.0), normal: DVec3::Y })
+            let is_near = distance > 0.0 && distance <= MAX_GROUND_DISTANCE * ray.origin.y.abs().max(1.0);
+            is_near.then(|| SurfaceHit { entity: None, position: ray.at(distance).with_y(0.0), normal: DVec3::Y })
         })
     }
 
@@ -57,17 +58,20 @@ impl Viewport {
     pub(super) fn select_at(&mut self, at: Pos2, modifiers: Modifiers, state: &mut EditorState) {
         let entity = self.entity_at(at, state);
         if modifiers.shift || modifiers.command {
-            entity.into_iter().for_each(|entity| state.selection.toggle(entity));
+            if let Some(entity) = entity {
+                state.selection.toggle(entity);
+            }
         } else {
             state.selection.set(entity);
         }
     }
 
-    /// What lies wholly in the box, seen or behind something. Shift adds it to the selection, and Ctrl takes it out.
-    pub(super) fn select_within(&mut self, swept: Rect, modifiers: Modifiers, state: &mut EditorState) {
-        let region = self.sight(state).region_behind(swept);
+    /// Selects what lies wholly inside the box, even if it is occluded. Shift adds to the selection, and Ctrl removes
+    /// from it.
+    pub(super) fn select_within(&mut self, selection_box: Rect, modifiers: Modifiers, state: &mut EditorState) {
+        let region = self.view(state).frustum_through(selection_box);
         let solids = enclosed(state.scene(), state.project(), &region).filter(|&entity| self.is_shown(entity));
-        let marked = self.markers_in_sight(state).into_iter().filter(|marker| swept.contains(marker.at));
+        let marked = self.markers_on_screen(state).into_iter().filter(|marker| selection_box.contains(marker.at));
         let inside: Vec<EntityUuid> = solids.map(EntityRef::uuid).chain(marked.map(|marker| marker.entity)).collect();
         if modifiers.command {
             let inside: HashSet<EntityUuid> = inside.into_iter().collect();
@@ -80,17 +84,17 @@ impl Viewport {
     }
 
     pub(super) fn markers(&self, state: &EditorState) -> Markers {
-        Markers::nearest_of(self.markers_in_sight(state))
+        Markers::nearest_of(self.markers_on_screen(state))
     }
 
     pub(super) fn is_shown(&self, entity: EntityRef) -> bool {
-        !self.derived.hidden.value.contains(&entity.uuid())
+        !self.cache.hidden.value.contains(&entity.uuid())
     }
 
-    fn markers_in_sight(&self, state: &EditorState) -> Vec<Marker> {
-        if !self.shows_aids(state) || !self.display.icons {
+    fn markers_on_screen(&self, state: &EditorState) -> Vec<Marker> {
+        if !self.shows_editor_overlays(state) || !self.display.icons {
             return Vec::new();
         }
-        markers::in_sight(state.scene(), &self.sight(state), |entity| self.is_shown(entity))
+        markers::on_screen(state.scene(), &self.view(state), |entity| self.is_shown(entity))
     }
 }

@@ -1,4 +1,4 @@
-//! Where new things go.
+//! Choosing the position and rotation of a new entity.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -11,46 +11,49 @@ use jarvig_core::internal::arrange::resting_height;
 use jarvig_core::{Entity, Pose};
 
 use super::Viewport;
-use super::picking::Surface;
+use super::picking::SurfaceHit;
 use super::snapping::snap;
 use crate::state::EditorState;
 
-/// Lifts something flat off the surface that it is put on, so that the two do not flicker.
+/// How far a flat entity is lifted off the surface that it is put on, to avoid z-fighting.
 const FLAT_LIFT_M: f64 = 0.01;
-/// How far a lamp or probe stands off a wall or ceiling.
-const STAND_OFF_M: f64 = 0.5;
+/// How far a light or a probe is placed from a wall or a ceiling.
+const WALL_OFFSET_M: f64 = 0.5;
 const MILLIMETRE: f64 = 0.001;
 
 impl Viewport {
-    /// Puts a new entity in the middle of the view or, if the context menu asked for it, where that was opened.
+    /// Puts a new entity in the middle of the view or, if it came from the context menu, where that menu was opened.
     pub fn place(&mut self, entity: &mut Entity, state: &mut EditorState) {
-        let at = self.menu.take().map_or(self.sight(state).rect.center(), |menu| menu.at);
+        let at = self.menu.take().map_or(self.view(state).rect.center(), |menu| menu.at);
         self.place_at(at, entity, state);
     }
 
-    /// Gives it a pose in the world. A camera takes the view itself, and a terrain stays where it is.
+    /// Poses the entity on the surface under `at`. A camera gets the view's own pose, and a terrain is not moved.
     pub(super) fn place_at(&mut self, at: Pos2, entity: &mut Entity, state: &mut EditorState) {
         let Some(transform) = entity.get::<Transform>().cloned().filter(|_| entity.get::<Terrain>().is_none()) else {
             return;
         };
         if entity.get::<Camera>().is_some() {
-            return entity.set(transform.posed(self.tidy_eye(state)));
+            return entity.set(transform.posed(self.rounded_eye_pose(state)));
         }
-        let sight = self.sight(state);
+        let view = self.view(state);
         let in_the_air =
-            Surface { entity: None, position: sight.point_at(at, self.camera.focus_m()), normal: DVec3::ZERO };
+            SurfaceHit { entity: None, position: view.point_at(at, self.camera.focus_m()), normal: DVec3::ZERO };
         let surface = self.surface_or_ground(at, state).unwrap_or(in_the_air);
 
-        let rotation = Some(transform.rotation).filter(|&turned| turned != DQuat::IDENTITY);
-        let rotation = rotation.unwrap_or_else(|| first_rotation(entity, self.camera.to_saved().yaw));
+        let rotation = if transform.rotation == DQuat::IDENTITY {
+            initial_rotation(entity, self.camera.to_saved().yaw)
+        } else {
+            transform.rotation
+        };
         entity.set(transform.clone().rotated(rotation));
         let height_m = match resting_height(entity, state.project(), surface.normal) {
             Some(height_m) if height_m == 0.0 && surface.entity.is_some() => FLAT_LIFT_M,
             Some(height_m) => height_m,
             None if surface.normal.y > 0.7 => hovering_height_m(entity),
-            None => hovering_height_m(entity).min(STAND_OFF_M),
+            None => hovering_height_m(entity).min(WALL_OFFSET_M),
         };
-        // It lands on the grid along each axis that lies in the surface.
+        // Snap to the grid along each axis that is parallel to the surface.
         let on_grid = DVec3::from_array([0, 1, 2].map(|axis| {
             let step = if surface.normal[axis].abs() < 1e-3 { self.snapping.metres } else { MILLIMETRE };
             snap(surface.position[axis] + surface.normal[axis] * height_m, step)
@@ -59,13 +62,13 @@ impl Viewport {
     }
 
     /// The eye's pose, to the millimetre.
-    pub(super) fn tidy_eye(&self, state: &EditorState) -> Pose {
-        let eye = self.sight(state).eye;
+    pub(super) fn rounded_eye_pose(&self, state: &EditorState) -> Pose {
+        let eye = self.view(state).eye;
         Pose { position: eye.position.map(|metres| snap(metres, MILLIMETRE)), ..eye }
     }
 }
 
-fn first_rotation(entity: &Entity, view_yaw: f64) -> DQuat {
+fn initial_rotation(entity: &Entity, view_yaw: f64) -> DQuat {
     let facing_away = |step_deg| DQuat::from_rotation_y(snap(view_yaw.to_degrees(), step_deg).to_radians());
     if entity.get::<SpotLight>().is_some() {
         DQuat::from_rotation_x(-FRAC_PI_2)
@@ -79,7 +82,7 @@ fn first_rotation(entity: &Entity, view_yaw: f64) -> DQuat {
     }
 }
 
-/// How high above a floor something with no geometry goes.
+/// How high above a floor an entity with no geometry is placed.
 fn hovering_height_m(entity: &Entity) -> f64 {
     if entity.get::<DirectionalLight>().is_some() || entity.get::<SpotLight>().is_some() {
         3.0

@@ -1,6 +1,6 @@
 //! What the mouse buttons do.
 //!
-//! Events are followed one by one, so a gesture begins and ends exactly where the user pressed and let go.
+//! Events are handled one by one, so a gesture begins and ends exactly where the button was pressed and released.
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Ui};
 
@@ -10,15 +10,15 @@ use super::navigation::Navigation;
 use super::{Viewport, triad};
 use crate::action::Tool;
 use crate::state::EditorState;
-use crate::terrain::Stroke;
+use crate::terrain::BrushStroke;
 
-/// A press that strays no further than this is a click.
-const CLICK_SLACK: f32 = 4.0;
+/// A press that moves no more than this many points is a click.
+const CLICK_TOLERANCE: f32 = 4.0;
 /// The dock's dividers reach this far into the picture.
 const DIVIDER_REACH: f32 = 3.0;
 
-/// A button that is down.
-pub struct Held {
+/// A mouse button that is down, and the gesture that it began.
+pub struct Press {
     button: PointerButton,
     pub start: Pos2,
     pub last: Pos2,
@@ -28,54 +28,57 @@ pub struct Held {
 
 pub enum Gesture {
     Navigate(Navigation),
-    /// A click or a box.
+    /// A click, or a selection box.
     Select,
     Transform(Box<GizmoDrag>),
     Shape(Box<HandleDrag>),
-    Sculpt(Box<Stroke>),
+    Sculpt(Box<BrushStroke>),
     /// Nothing more happens until the button is let go.
     Cancelled,
 }
 
-impl Held {
+impl Press {
     pub fn navigation(&self) -> Option<Navigation> {
         if let Gesture::Navigate(navigation) = self.gesture { Some(navigation) } else { None }
     }
 
-    /// The box that is being drawn around things.
-    pub fn swept(&self) -> Option<Rect> {
+    /// The selection box, while one is being dragged.
+    pub fn selection_box(&self) -> Option<Rect> {
         (matches!(self.gesture, Gesture::Select) && self.has_moved).then(|| Rect::from_two_pos(self.start, self.last))
     }
 
-    fn edits(&self) -> bool {
+    /// Whether the gesture edits the world, and so has a drag open in the editor's state.
+    fn is_edit(&self) -> bool {
         matches!(self.gesture, Gesture::Transform(_) | Gesture::Shape(_) | Gesture::Sculpt(_))
     }
 }
 
 impl Viewport {
     pub(super) fn follow_pointer(&mut self, ui: &Ui, state: &mut EditorState) {
-        if self.held.as_ref().is_some_and(Held::edits) && !state.in_drag() {
+        if self.press.as_ref().is_some_and(Press::is_edit) && !state.in_drag() {
             self.cancel_gesture(state);
         }
-        let (events, modifiers, now_s) = ui.input(|input| (input.events.clone(), input.modifiers, input.time));
-        // Only the last place of a run of motions matters, and applying each would make a slow frame slower.
+        let events = ui.input(|input| input.events.clone());
+        let modifiers = ui.input(|input| input.modifiers);
+        let now_s = ui.input(|input| input.time);
+        // Only the last of a run of moves is applied. Applying each one would make a slow frame slower.
         let mut moved_to = None;
         for event in events {
             match event {
                 Event::PointerMoved(to) => moved_to = Some(to),
-                Event::PointerButton { pos, button, pressed: true, modifiers } if self.held.is_none() => {
+                Event::PointerButton { pos, button, pressed: true, modifiers } if self.press.is_none() => {
                     moved_to = None;
-                    if self.is_open_to_press(ui, pos, state) {
-                        self.press(pos, button, modifiers, state);
+                    if self.accepts_press(ui, pos, state) {
+                        self.begin_press(pos, button, modifiers, state);
                     }
                 }
                 Event::PointerButton { pos, button, pressed: false, modifiers }
-                    if self.held.as_ref().is_some_and(|held| held.button == button) =>
+                    if self.press.as_ref().is_some_and(|press| press.button == button) =>
                 {
                     self.drag_to(pos, modifiers, now_s, state);
                     self.release(modifiers, state);
                 }
-                Event::Key { key: Key::Escape, pressed: true, modifiers, .. } if self.held.is_some() => {
+                Event::Key { key: Key::Escape, pressed: true, modifiers, .. } if self.press.is_some() => {
                     ui.input_mut(|input| input.consume_key(modifiers, Key::Escape));
                     self.cancel_gesture(state);
                 }
@@ -85,8 +88,8 @@ impl Viewport {
                 _ => {}
             }
         }
-        let Some((button, last)) = self.held.as_ref().map(|held| (held.button, held.last)) else { return };
-        // With no motion too: Ctrl or Shift may have changed.
+        let Some((button, last)) = self.press.as_ref().map(|press| (press.button, press.last)) else { return };
+        // This runs even if the pointer has not moved, because Ctrl or Shift may have changed.
         self.drag_to(moved_to.unwrap_or(last), modifiers, now_s, state);
         if !ui.input(|input| input.pointer.button_down(button)) {
             self.release(modifiers, state);
@@ -95,32 +98,35 @@ impl Viewport {
 
     /// The gizmo that the tool shows on the selection.
     pub(super) fn gizmo(&self, state: &EditorState) -> Option<Gizmo> {
-        let mut pivot = self.derived.pivot.value.filter(|_| self.display.overlays)?;
-        // A stretch along other axes than an entity's own would have to shear it.
+        let mut pivot = self.cache.pivot.value.filter(|_| self.display.overlays)?;
+        // Scaling always uses local axes, because scaling along any others would shear the entity.
         if !self.local_axes && state.tool != Tool::Scale {
             pivot.rotation = glam::DQuat::IDENTITY;
         }
-        Gizmo::new(state.tool, pivot, &self.sight(state), self.pixels_per_point)
+        Gizmo::new(state.tool, pivot, &self.view(state), self.pixels_per_point)
     }
 
     pub(super) fn block_handles(&self, state: &EditorState) -> Option<BlockHandles> {
-        (state.tool == Tool::Shape && self.display.overlays).then(|| BlockHandles::new(state, &self.sight(state)))?
+        if state.tool != Tool::Shape || !self.display.overlays {
+            return None;
+        }
+        BlockHandles::new(state, &self.view(state))
     }
 
-    /// False under a menu, a dialog or the triad, and for the click that closes a menu.
-    fn is_open_to_press(&self, ui: &Ui, at: Pos2, state: &EditorState) -> bool {
+    /// Whether a press here is for the viewport. It is not under a menu, a dialog or the triad, or if it closes a menu.
+    fn accepts_press(&self, ui: &Ui, at: Pos2, state: &EditorState) -> bool {
         let is_menu = |layer: &egui::LayerId| layer.order == egui::Order::Foreground && *layer != ui.layer_id();
         let menu_is_open = ui.memory(|memory| memory.areas().visible_layer_ids().iter().any(is_menu));
         let is_covered = ui
             .ctx()
             .layer_id_at(at)
             .is_some_and(|layer| layer != ui.layer_id() && layer.order != egui::Order::Background);
-        let is_on_triad = self.shows_aids(state) && triad::rect_in(self.panel).contains(at);
+        let is_on_triad = self.shows_editor_overlays(state) && triad::rect_in(self.panel).contains(at);
         self.panel.shrink(DIVIDER_REACH).contains(at) && !(menu_is_open || is_covered || is_on_triad)
     }
 
-    fn press(&mut self, at: Pos2, button: PointerButton, modifiers: Modifiers, state: &mut EditorState) {
-        self.catch_up(state);
+    fn begin_press(&mut self, at: Pos2, button: PointerButton, modifiers: Modifiers, state: &mut EditorState) {
+        self.sync(state);
         let gesture = if let Some(navigation) = Navigation::of(button, modifiers) {
             Gesture::Navigate(navigation)
         } else if button != PointerButton::Primary {
@@ -134,18 +140,19 @@ impl Viewport {
         } else {
             Gesture::Select
         };
-        self.held = Some(Held { button, start: at, last: at, has_moved: false, gesture });
+        self.press = Some(Press { button, start: at, last: at, has_moved: false, gesture });
     }
 
     fn drag_to(&mut self, to: Pos2, modifiers: Modifiers, now_s: f64, state: &mut EditorState) {
-        let ray = self.sight(state).ray(to);
-        let Some(held) = &mut self.held else { return };
-        held.has_moved |= held.start.distance(to) > CLICK_SLACK || matches!(held.gesture, Gesture::Sculpt(_));
-        if !held.has_moved {
+        let ray = self.view(state).ray(to);
+        let Some(press) = &mut self.press else { return };
+        press.has_moved |= press.start.distance(to) > CLICK_TOLERANCE || matches!(press.gesture, Gesture::Sculpt(_));
+        if !press.has_moved {
             return;
         }
-        let motion = to - std::mem::replace(&mut held.last, to);
-        match &mut held.gesture {
+        let motion = to - press.last;
+        press.last = to;
+        match &mut press.gesture {
             &mut Gesture::Navigate(navigation) => self.steer(navigation, motion, state),
             Gesture::Transform(drag) => drag.follow(to, modifiers, self.snapping, state),
             Gesture::Shape(drag) => drag.follow(to, modifiers, self.snapping, state),
@@ -155,27 +162,28 @@ impl Viewport {
     }
 
     fn release(&mut self, modifiers: Modifiers, state: &mut EditorState) {
-        let Some(held) = self.held.take() else { return };
-        if held.edits() {
+        let Some(press) = self.press.take() else { return };
+        if press.is_edit() {
             state.commit_drag();
         }
-        match (&held.gesture, held.swept()) {
-            (_, Some(swept)) => self.select_within(swept, modifiers, state),
-            // A gizmo must not shield what is behind it from a plain click.
-            (Gesture::Select | Gesture::Transform(_), _) if !held.has_moved => {
-                self.select_at(held.start, modifiers, state)
+        match (&press.gesture, press.selection_box()) {
+            (_, Some(selection_box)) => self.select_within(selection_box, modifiers, state),
+            // A plain click on a gizmo selects what is behind it.
+            (Gesture::Select | Gesture::Transform(_), _) if !press.has_moved => {
+                self.select_at(press.start, modifiers, state)
             }
-            (Gesture::Navigate(Navigation::Fly), _) if !held.has_moved => self.open_context_menu(held.start, state),
+            (Gesture::Navigate(Navigation::Fly), _) if !press.has_moved => self.open_context_menu(press.start, state),
             _ => {}
         }
     }
 
     fn cancel_gesture(&mut self, state: &mut EditorState) {
-        let Some(held) = self.held.as_mut().filter(|held| held.navigation().is_none()) else { return };
-        if held.edits() && state.in_drag() {
+        let Some(press) = self.press.as_mut().filter(|press| press.navigation().is_none()) else { return };
+        if press.is_edit() && state.in_drag() {
             state.cancel_drag();
         }
-        if let Gesture::Transform(drag) = std::mem::replace(&mut held.gesture, Gesture::Cancelled) {
+        let cancelled = std::mem::replace(&mut press.gesture, Gesture::Cancelled);
+        if let Gesture::Transform(drag) = cancelled {
             drag.restore_selection(state);
         }
     }

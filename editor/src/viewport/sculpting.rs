@@ -5,24 +5,24 @@ use jarvig_core::RayHit;
 use jarvig_core::component::Terrain;
 
 use super::Viewport;
-use super::pointer::{Gesture, Held};
+use super::pointer::{Gesture, Press};
 use crate::action::Tool;
 use crate::state::EditorState;
-use crate::terrain::{Stroke, ring_at};
+use crate::terrain::{BrushStroke, ring_at};
 
 impl Viewport {
-    pub(super) fn holds_brush(&self, state: &EditorState) -> bool {
+    pub(super) fn is_brush_active(&self, state: &EditorState) -> bool {
         state.tool == Tool::Terrain && !self.shows_game(state)
     }
 
-    pub(super) fn begin_stroke(&self, at: Pos2, modifiers: Modifiers, state: &mut EditorState) -> Option<Stroke> {
-        Stroke::begin(self.sight(state).ray(at), self.ground_at(at, state)?, modifiers, state)
+    pub(super) fn begin_stroke(&self, at: Pos2, modifiers: Modifiers, state: &mut EditorState) -> Option<BrushStroke> {
+        BrushStroke::begin(self.view(state).ray(at), self.ground_at(at, state)?, modifiers, state)
     }
 
-    /// Moves the ring. A stroke goes on while the pointer rests, so it keeps frames coming.
+    /// Moves the brush's ring. A stroke keeps sculpting while the pointer is still, so it keeps requesting frames.
     pub(super) fn follow_brush(&mut self, ui: &Ui, response: &Response, state: &EditorState) {
-        self.brush_ring = match &self.held {
-            Some(Held { gesture: Gesture::Sculpt(stroke), .. }) => {
+        self.brush_ring = match &self.press {
+            Some(Press { gesture: Gesture::Sculpt(stroke), .. }) => {
                 ui.ctx().request_repaint();
                 stroke.ring(state)
             }
@@ -41,9 +41,12 @@ impl Viewport {
         }
     }
 
-    /// The brush reaches through all that stands on the ground.
+    /// The terrain under the pointer. The ray ignores every other entity, so the brush works under them.
     fn ground_at(&self, at: Pos2, state: &EditorState) -> Option<RayHit> {
         let accept = |entity: jarvig_core::EntityRef| entity.get::<Terrain>().is_some() && self.is_shown(entity);
-        self.holds_brush(state).then(|| state.raycast(self.sight(state).ray(at), &accept))?
+        if !self.is_brush_active(state) {
+            return None;
+        }
+        state.raycast(self.view(state).ray(at), &accept)
     }
 }

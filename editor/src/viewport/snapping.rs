@@ -1,4 +1,4 @@
-//! The steps in which drags move.
+//! Snapping: the steps in which a drag moves, rotates and scales.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Snapping {
@@ -15,7 +15,7 @@ impl Default for Snapping {
 }
 
 impl Snapping {
-    /// The steps to use now. Ctrl turns snapping the other way.
+    /// The steps to use now. Holding Ctrl inverts whether snapping is on.
     ///
     /// Without snapping there are still steps, too fine to see, so that a level's numbers stay short.
     pub fn steps(self, modifiers: egui::Modifiers, metres_per_point: f64) -> Self {

@@ -1,4 +1,4 @@
-//! What the last picture cost.
+//! The overlay with the renderer's statistics for the last picture.
 
 use egui::{Align, Frame, Layout, Rect, RichText, Ui, UiBuilder};
 

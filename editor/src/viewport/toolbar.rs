@@ -1,4 +1,4 @@
-//! The strip of tools above the picture, and the viewport's menus.
+//! The toolbar above the picture, and the viewport's menus.
 
 use std::ops::RangeInclusive;
 
@@ -7,21 +7,22 @@ use jarvig_render::ViewMode;
 
 use super::Viewport;
 use super::camera::SPEED_RANGE_M_S;
-use crate::action::{Side, ViewportAction};
+use crate::action::{ViewSide, ViewportAction};
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
-use crate::widgets::{ActionInfo, Number, icon_button, labelled, menu_item, property_row, submenu};
+use crate::widgets::{ActionInfo, NumberField, icon_button, labelled, menu_item, property_row, submenu};
 
-/// In a narrower strip, the menus show only their icons.
-const ROOM_FOR_NAMES: f32 = 690.0;
-/// In a narrower strip, they are left to the View menu.
-const ROOM_FOR_MENUS: f32 = 490.0;
+/// In a toolbar narrower than this, the menus show only their icons.
+const MIN_WIDTH_FOR_NAMES: f32 = 690.0;
+/// In a toolbar narrower than this, the menus are left out. The View menu has the same items.
+const MIN_WIDTH_FOR_MENUS: f32 = 490.0;
+const _: () = assert!(MIN_WIDTH_FOR_MENUS < MIN_WIDTH_FOR_NAMES);
 
 impl Viewport {
     pub(super) fn toolbar(&mut self, ui: &mut Ui, state: &mut EditorState) {
         Frame::NONE.fill(color::PANEL).inner_margin(size::GAP_SMALL).show(ui, |ui| {
-            let (is_roomy, has_menus) =
-                (ui.available_width() >= ROOM_FOR_NAMES, ui.available_width() >= ROOM_FOR_MENUS);
+            let shows_names = ui.available_width() >= MIN_WIDTH_FOR_NAMES;
+            let has_menus = ui.available_width() >= MIN_WIDTH_FOR_MENUS;
             egui::menu::bar(ui, |ui| {
                 ui.set_height(size::BUTTON);
                 ui.spacing_mut().item_spacing.x = size::GAP_SMALL / 2.0;
@@ -30,7 +31,7 @@ impl Viewport {
                 ui.separator();
                 self.buttons(ui, &[ViewportAction::LocalAxes, ViewportAction::Snapping], state);
                 let steps = format!("{} m  {}°", self.snapping.metres, self.snapping.degrees);
-                dropdown(ui, "Snap steps", "", is_roomy.then_some(&steps), |ui| self.snap_steps(ui));
+                dropdown(ui, "Snap steps", "", shows_names.then_some(&steps), |ui| self.snap_steps(ui));
                 ui.separator();
                 self.buttons(ui, &[ViewportAction::DropToFloor, ViewportAction::FrameSelection], state);
                 if !has_menus {
@@ -44,11 +45,11 @@ impl Viewport {
                         0.0 => self.display.mode.label().to_owned(),
                         exposure_ev => format!("{} {exposure_ev:+.1}", self.display.mode.label()),
                     };
-                    dropdown(ui, "Shading", icon::CIRCLE_HALF, is_roomy.then_some(&shading), |ui| {
+                    dropdown(ui, "Shading", icon::CIRCLE_HALF, shows_names.then_some(&shading), |ui| {
                         self.shading_items(ui, state);
                     });
                     let view = self.view_name(state);
-                    dropdown(ui, "Viewpoint", icon::VIDEO_CAMERA, is_roomy.then_some(&view), |ui| {
+                    dropdown(ui, "Viewpoint", icon::VIDEO_CAMERA, shows_names.then_some(&view), |ui| {
                         self.viewpoint_items(ui, state);
                     });
                 });
@@ -67,7 +68,7 @@ impl Viewport {
     }
 
     fn view_name(&self, state: &EditorState) -> String {
-        match (self.viewer(state), self.camera.side(), self.camera.is_orthographic()) {
+        match (self.viewed_camera(state), self.camera.side(), self.camera.is_orthographic()) {
             (Some(_), ..) => "Camera",
             (None, Some(side), true) => side.name(),
             (None, None, true) => "Orthographic",
@@ -83,7 +84,8 @@ impl Viewport {
         ui.separator();
         self.items(
             ui,
-            &[Side::Top, Side::Bottom, Side::Front, Side::Back, Side::Right, Side::Left].map(ViewFrom),
+            &[ViewSide::Top, ViewSide::Bottom, ViewSide::Front, ViewSide::Back, ViewSide::Right, ViewSide::Left]
+                .map(ViewFrom),
             state,
         );
         self.items(ui, &[Orthographic], state);
@@ -101,7 +103,7 @@ impl Viewport {
             }
         }
         ui.separator();
-        self.items(ui, &[ViewportAction::FreezeCut], state);
+        self.items(ui, &[ViewportAction::FreezeCulling], state);
         ui.separator();
         number_row(ui, "Exposure", &mut self.display.exposure_ev, "EV", -16.0..=16.0);
     }
@@ -159,7 +161,7 @@ impl Viewport {
     }
 }
 
-/// A menu in the strip, which shows its current value.
+/// A menu button in the toolbar, which shows its current value.
 fn dropdown(ui: &mut Ui, name: &str, glyph: &str, value: Option<&String>, contents: impl FnOnce(&mut Ui)) {
     let face = format!("{glyph} {} {}", value.map_or("", String::as_str), icon::CARET_DOWN);
     let response = ui.menu_button(face.trim_start(), contents).response;
@@ -171,7 +173,7 @@ fn number_row(ui: &mut Ui, name: &str, value: &mut f64, unit: &'static str, rang
 }
 
 fn number(ui: &mut Ui, name: &str, value: &mut f64, unit: &'static str, range: RangeInclusive<f64>, width: f32) {
-    if let Some(entered) = (Number { unit, range, ..Number::new(name, *value) }).show(ui, width) {
+    if let Some(entered) = (NumberField { unit, range, ..NumberField::new(name, *value) }).show(ui, width) {
         *value = entered.value;
     }
 }

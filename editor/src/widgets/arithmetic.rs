@@ -1,9 +1,9 @@
-//! What may be typed into a number field: `1.5`, `1,5`, `2 * (3 + 0.25)`, `90°`.
+//! The expressions that can be typed into a number field: `1.5`, `1,5`, `2 * (3 + 0.25)`, `90°`.
 
-/// Deeper than anyone types, and shallow enough for the stack.
-const DEEPEST: u32 = 32;
+/// The limit on nesting. It is deeper than anyone types, and keeps the recursion from overflowing the stack.
+const MAX_DEPTH: u32 = 32;
 
-/// `None` unless all of `text` is a sum with a finite value. The field's own `unit` may follow it.
+/// Returns `None` unless all of `text` is an expression with a finite value. The field's own `unit` may follow it.
 pub fn evaluate(text: &str, unit: &str) -> Option<f64> {
     let text = text.trim();
     let text = text.strip_suffix(unit).unwrap_or(text).replace(',', ".");
@@ -11,6 +11,7 @@ pub fn evaluate(text: &str, unit: &str) -> Option<f64> {
     sum(&mut rest, 0).filter(|value| rest.trim().is_empty() && value.is_finite())
 }
 
+/// Consumes the next character if it is one of `symbols`.
 fn take(rest: &mut &str, symbols: &[char]) -> Option<char> {
     *rest = rest.trim_start();
     let symbol = rest.chars().next().filter(|first| symbols.contains(first))?;
@@ -38,7 +39,7 @@ fn product(rest: &mut &str, depth: u32) -> Option<f64> {
 
 fn factor(rest: &mut &str, depth: u32) -> Option<f64> {
     match take(rest, &['(', '-', '+']) {
-        Some(_) if depth == DEEPEST => None,
+        Some(_) if depth == MAX_DEPTH => None,
         Some('(') => sum(rest, depth + 1).filter(|_| take(rest, &[')']).is_some()),
         Some('-') => factor(rest, depth + 1).map(|value| -value),
         Some(_) => factor(rest, depth + 1),

@@ -6,7 +6,7 @@ use jarvig_core::internal::text::printable;
 use super::{ActionInfo, paint_icon, with_icon};
 use crate::theme::{color, icon, size};
 
-/// Names a control that shows something other than its name.
+/// Sets the accessibility label of a control that does not show its name.
 pub fn labelled(response: Response, kind: WidgetType, label: &str) -> Response {
     response.widget_info(|| WidgetInfo::labeled(kind, response.enabled(), label));
     response
@@ -16,13 +16,13 @@ pub fn labelled(response: Response, kind: WidgetType, label: &str) -> Response {
 pub fn icon_button(ui: &mut Ui, info: &ActionInfo, on: bool) -> Response {
     let (rect, response) = ui.allocate_exact_size(Vec2::splat(size::BUTTON), Sense::click());
     response.widget_info(|| WidgetInfo::selected(WidgetType::Button, ui.is_enabled(), on, &info.label));
-    let (fill, ink) = match (on, response.hovered() || response.has_focus()) {
+    let (fill, tint) = match (on, response.hovered() || response.has_focus()) {
         (true, _) => (color::ACCENT_FILL, color::TEXT_STRONG),
         (false, true) => (color::CONTROL_HOVERED, color::TEXT_STRONG),
         (false, false) => (Color32::TRANSPARENT, color::TEXT),
     };
     ui.painter().rect_filled(rect, size::RADIUS, fill);
-    paint_icon(ui, rect.center(), info.icon, ink);
+    paint_icon(ui, rect.center(), info.icon, tint);
     let tip = |ui: &mut Ui| {
         ui.horizontal(|ui| {
             ui.label(info.label.as_ref());
@@ -36,9 +36,9 @@ pub fn icon_button(ui: &mut Ui, info: &ActionInfo, on: bool) -> Response {
 
 /// A line of a menu: icon, name and shortcut. A click closes the menu.
 pub fn menu_item(ui: &mut Ui, info: &ActionInfo, on: bool) -> Response {
-    let (icon, ink) = if on { (icon::CHECK, color::ACCENT) } else { (info.icon, color::TEXT_WEAK) };
+    let (icon, tint) = if on { (icon::CHECK, color::ACCENT) } else { (info.icon, color::TEXT_WEAK) };
     let shortcut = RichText::new(info.shortcut_text(ui.ctx())).color(color::TEXT_WEAK).size(size::TEXT - 1.0);
-    let button = Button::new(with_icon(icon, ink, &info.label)).shortcut_text(shortcut);
+    let button = Button::new(with_icon(icon, tint, &info.label)).shortcut_text(shortcut);
     let response = ui.add(button.wrap_mode(egui::TextWrapMode::Extend));
     response.widget_info(|| WidgetInfo::selected(WidgetType::Button, ui.is_enabled(), on, &info.label));
     if response.clicked() {

@@ -8,7 +8,7 @@ use crate::theme::{color, size};
 /// Shows a dialog over everything else. Returns whether Esc was pressed; a click beside it does nothing.
 pub fn dialog(
     ctx: &Context,
-    (icon, ink): (&str, Color32),
+    (icon, tint): (&str, Color32),
     title: &str,
     width: f32,
     body: impl FnOnce(&mut Ui),
@@ -18,7 +18,7 @@ pub fn dialog(
         ui.set_width(width.min(ctx.screen_rect().width() - size::GAP_LARGE * 4.0).max(size::SEARCH_WIDTH));
         ui.spacing_mut().item_spacing = vec2(size::GAP, size::GAP);
         ui.horizontal(|ui| {
-            ui.label(RichText::new(icon).size(size::TEXT_HEADING + 5.0).color(ink));
+            ui.label(RichText::new(icon).size(size::TEXT_HEADING + 5.0).color(tint));
             ui.add(egui::Label::new(RichText::new(title).heading().color(color::TEXT_STRONG)).truncate());
         });
         body(ui);
@@ -32,8 +32,13 @@ pub fn dialog_buttons<T: Clone>(ui: &mut Ui, buttons: &[(&str, Emphasis, T)]) ->
     ui.add_space(size::GAP);
     let space = vec2(ui.available_width(), size::DIALOG_BUTTON);
     let row = ui.allocate_ui_with_layout(space, Layout::right_to_left(Align::Center), |ui| {
-        let clicked = buttons.iter().rev().filter(|(label, emphasis, _)| text_button(ui, label, *emphasis).clicked());
-        clicked.fold(None, |_, (_, _, answer)| Some(answer.clone()))
+        let mut clicked = None;
+        for (label, emphasis, answer) in buttons.iter().rev() {
+            if text_button(ui, label, *emphasis).clicked() {
+                clicked = Some(answer.clone());
+            }
+        }
+        clicked
     });
     let entered =
         ui.input(|input| input.key_pressed(egui::Key::Enter)) && ui.memory(|memory| memory.focused().is_none());
@@ -41,7 +46,7 @@ pub fn dialog_buttons<T: Clone>(ui: &mut Ui, buttons: &[(&str, Emphasis, T)]) ->
     row.inner.or(primary.map(|(_, _, answer)| answer.clone()))
 }
 
-/// With no fraction, a bar that sweeps to and fro.
+/// A progress bar. With no `fraction`, it is indeterminate and sweeps back and forth.
 pub fn progress_bar(ui: &mut Ui, width: f32, fraction: Option<f32>) {
     const SWEEP: f32 = 0.3;
     let (rect, _) = ui.allocate_exact_size(vec2(width, size::GAP_SMALL), Sense::hover());

@@ -1,4 +1,4 @@
-//! The shapes that panels are made of.
+//! The building blocks of panels: property rows, sections, toolbars and lists.
 
 use egui::{
     Align, Color32, FontId, Frame, Id, Layout, Margin, Response, RichText, Sense, Ui, UiBuilder, WidgetType, pos2, vec2,
@@ -7,15 +7,15 @@ use egui::{
 use super::{labelled, one_line, paint_icon};
 use crate::theme::{color, fonts, icon, size};
 
-/// The share of a property row that its label takes, and that width's bounds.
-const LABEL_SHARE: f32 = 0.33;
+/// The fraction of a property row that its label takes, and the limits of that width.
+const LABEL_FRACTION: f32 = 0.33;
 const LABEL_WIDTH: std::ops::RangeInclusive<f32> = 102.0..=160.0;
-/// Three numbers can still be read in this.
-const LEAST_FOR_CONTROLS: f32 = 124.0;
+/// The narrowest space in which three numbers can still be read.
+const MIN_CONTROLS_WIDTH: f32 = 124.0;
 
 /// A label with controls beside it or, in a narrow panel, under it. Returns the label's response.
 pub fn property_row(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui)) -> Response {
-    row(ui, label, LEAST_FOR_CONTROLS, controls)
+    row(ui, label, MIN_CONTROLS_WIDTH, controls)
 }
 
 /// A [`property_row`] for a check box, which has room beside its label in any panel.
@@ -23,34 +23,35 @@ pub fn switch_row(ui: &mut Ui, label: &str, controls: impl FnOnce(&mut Ui)) -> R
     row(ui, label, size::ROW, controls)
 }
 
-/// All rows of a panel line up, but for one whose label would be cut off.
-fn row(ui: &mut Ui, label: &str, least_for_controls: f32, controls: impl FnOnce(&mut Ui)) -> Response {
+/// The controls of all rows start in the same column, except in a row whose label would be cut off there.
+fn row(ui: &mut Ui, label: &str, min_controls_width: f32, controls: impl FnOnce(&mut Ui)) -> Response {
     let width = ui.available_width();
     let text = one_line(ui, label, FontId::proportional(size::TEXT), color::TEXT_WEAK, width);
-    let column = (width * LABEL_SHARE).clamp(*LABEL_WIDTH.start(), *LABEL_WIDTH.end());
+    let column = (width * LABEL_FRACTION).clamp(*LABEL_WIDTH.start(), *LABEL_WIDTH.end());
     let column = column.max(text.size().x + size::GAP_SMALL).round();
-    let is_stacked = width - column < least_for_controls;
+    let is_stacked = width - column < min_controls_width;
     let above = if is_stacked && !label.is_empty() { text.size().y + 2.0 } else { 0.0 };
     let (id, row) = ui.allocate_space(vec2(width, above + size::ROW));
-    let (named, filled) = match is_stacked {
+    let (label_rect, controls_rect) = match is_stacked {
         true => row.split_top_bottom_at_y(row.top() + above),
         false => row.split_left_right_at_x(row.left() + column),
     };
-    ui.painter().galley(named.left_center() - vec2(0.0, text.size().y / 2.0), text, color::TEXT_WEAK);
-    let filled = filled.with_max_x(filled.right().max(filled.left() + size::ROW));
-    controls(&mut ui.new_child(UiBuilder::new().max_rect(filled).layout(Layout::left_to_right(Align::Center))));
-    ui.interact(named, id, Sense::CLICK)
+    ui.painter().galley(label_rect.left_center() - vec2(0.0, text.size().y / 2.0), text, color::TEXT_WEAK);
+    let controls_rect = controls_rect.with_max_x(controls_rect.right().max(controls_rect.left() + size::ROW));
+    controls(&mut ui.new_child(UiBuilder::new().max_rect(controls_rect).layout(Layout::left_to_right(Align::Center))));
+    ui.interact(label_rect, id, Sense::CLICK)
 }
 
 /// The width of each of `count` controls that share what is left of a row.
 pub fn column_width(ui: &Ui, count: usize) -> f32 {
+    debug_assert!(count > 0);
     ((ui.available_width() - ui.spacing().item_spacing.x * (count - 1) as f32) / count as f32).max(1.0)
 }
 
 /// A header that folds what is under it. `trailing` adds buttons at its right end.
 pub fn section(
     ui: &mut Ui,
-    (icon, ink): (&str, Color32),
+    (icon, tint): (&str, Color32),
     title: &str,
     trailing: impl FnOnce(&mut Ui),
     body: impl FnOnce(&mut Ui),
@@ -67,7 +68,7 @@ pub fn section(
     ui.painter().rect_filled(rect, 0, if response.hovered() { color::CONTROL } else { color::RAISED });
     let at = |x: f32| pos2(rect.left() + x, rect.center().y);
     paint_icon(ui, at(size::INDENT), if folded { icon::CARET_RIGHT } else { icon::CARET_DOWN }, color::TEXT_FAINT);
-    paint_icon(ui, at(size::INDENT + size::ICON + size::GAP_SMALL), icon, ink);
+    paint_icon(ui, at(size::INDENT + size::ICON + size::GAP_SMALL), icon, tint);
     let left = size::INDENT + size::ICON * 2.0 + 2.0;
     let galley = one_line(ui, title, fonts::strong(size::TEXT), color::TEXT, rect.width() - left - size::BUTTON);
     ui.painter().galley(at(left) - vec2(0.0, galley.size().y / 2.0), galley, color::TEXT);
@@ -88,7 +89,7 @@ pub fn panel_toolbar(ui: &mut Ui, controls: impl FnOnce(&mut Ui)) {
     controls(&mut ui.new_child(UiBuilder::new().max_rect(inside).layout(Layout::left_to_right(Align::Center))));
 }
 
-/// What a panel shows when it has nothing to show: why, and what to do.
+/// The placeholder of an empty panel, which says why it is empty and what to do.
 pub fn empty_state(ui: &mut Ui, icon: &str, title: &str, advice: &str) {
     const HEIGHT: f32 = 100.0;
     Frame::NONE.inner_margin(Margin::symmetric(size::GAP_LARGE as i8, 0)).show(ui, |ui| {
@@ -101,16 +102,16 @@ pub fn empty_state(ui: &mut Ui, icon: &str, title: &str, advice: &str) {
     });
 }
 
-/// Names, beside the pointer, what is being dragged.
-pub fn drag_badge(ctx: &egui::Context, (icon, ink): (&str, Color32), name: &str) {
+/// A label beside the pointer that names what is being dragged.
+pub fn drag_badge(ctx: &egui::Context, (icon, tint): (&str, Color32), name: &str) {
     let Some(pointer) = ctx.pointer_latest_pos() else { return };
     let area = egui::Area::new(Id::new("drag badge")).order(egui::Order::Tooltip).interactable(false);
     area.fixed_pos(pointer + vec2(size::GAP_LARGE, size::GAP)).show(ctx, |ui| {
-        Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(super::with_icon(icon, ink, name)).extend()));
+        Frame::popup(ui.style()).show(ui, |ui| ui.add(egui::Label::new(super::with_icon(icon, tint, name)).extend()));
     });
 }
 
-/// A scrolling list of `total` rows of one height, of which only those in view are asked for.
+/// A scrolling list of `total` rows of equal height. `rows` is called with only the range that is in view.
 pub fn list_area(
     ui: &mut Ui,
     area: egui::ScrollArea,

@@ -4,43 +4,44 @@ use std::ops::RangeInclusive;
 
 use egui::{Align2, Color32, CursorIcon, FontId, Rect, Response, Sense, Ui, WidgetInfo, WidgetType, vec2};
 
-use super::typing::has_draft;
-use super::{Typed, arithmetic, text_field};
+use super::text_fields::has_draft;
+use super::{TextFieldState, arithmetic, text_field};
 use crate::theme::{color, size};
 
-/// What stands for values that differ.
+/// Shown in place of a value when the selected entities differ.
 pub const MIXED: &str = "—";
 
 /// A value that the user gave.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Entered {
+pub struct EnteredNumber {
     pub value: f64,
-    /// It is one of the many that a drag passes through.
+    /// Whether the value comes from a drag that is still under way.
     pub dragged: bool,
 }
 
-/// It never changes a value by itself, however the value is rounded for display or lies outside the range.
+/// A number field. It returns a value only when the user enters one, even if `value` is out of range or is rounded for
+/// display.
 #[derive(Clone)]
-pub struct Number<'a> {
+pub struct NumberField<'a> {
     /// For tests and screen readers, and unique among the fields of its `Ui`.
     pub label: &'a str,
     pub value: f64,
     /// The selected entities disagree, and `value` is only one of theirs.
     pub mixed: bool,
     pub unit: &'a str,
-    /// What is entered is held to this. If both ends are finite and near, the field is also a slider.
+    /// Entered values are clamped to this. If the range is narrow, the field is also a slider.
     pub range: RangeInclusive<f64>,
-    pub whole: bool,
+    pub is_integer: bool,
     /// A letter before the number, such as its axis.
     pub tag: Option<(&'a str, Color32)>,
 }
 
-impl<'a> Number<'a> {
+impl<'a> NumberField<'a> {
     pub fn new(label: &'a str, value: f64) -> Self {
-        Self { label, value, mixed: false, unit: "", range: f64::MIN..=f64::MAX, whole: false, tag: None }
+        Self { label, value, mixed: false, unit: "", range: f64::MIN..=f64::MAX, is_integer: false, tag: None }
     }
 
-    pub fn show(self, ui: &mut Ui, width: f32) -> Option<Entered> {
+    pub fn show(self, ui: &mut Ui, width: f32) -> Option<EnteredNumber> {
         let id = ui.id().with(self.label);
         let (_, rect) = ui.allocate_space(vec2(width, size::ROW));
         let focused = ui.memory_mut(|memory| {
@@ -49,7 +50,7 @@ impl<'a> Number<'a> {
         });
         if focused || has_draft(ui, id) {
             let text = if self.mixed { String::new() } else { decimal(self.value, 6) };
-            let Typed::Changed(text) = text_field(ui, id, rect, self.label, &text, "") else { return None };
+            let TextFieldState::Changed(text) = text_field(ui, id, rect, self.label, &text, "") else { return None };
             return arithmetic::evaluate(&text, self.unit).map(|value| self.entered(value, false));
         }
 
@@ -61,23 +62,23 @@ impl<'a> Number<'a> {
         self.paint(ui, rect, response.hovered() || response.dragged());
         if response.clicked() {
             response.request_focus();
-            // From this moment keys are text, and no shortcuts.
+            // Storing a text state makes `is_typing` true at once, so that the next keys are not taken for shortcuts.
             egui::text_edit::TextEditState::default().store(ui.ctx(), id);
             ui.ctx().request_repaint();
         }
         self.drag(ui, &response)
     }
 
-    fn entered(&self, value: f64, dragged: bool) -> Entered {
+    fn entered(&self, value: f64, dragged: bool) -> EnteredNumber {
         let value = value.clamp(*self.range.start(), *self.range.end());
-        Entered { value: if self.whole { value.round() } else { value }, dragged }
+        EnteredNumber { value: if self.is_integer { value.round() } else { value }, dragged }
     }
 
     fn slider_span(&self) -> Option<f64> {
-        Some(self.range.end() - self.range.start()).filter(|span| !self.whole && *span > 0.0 && *span <= 180.0)
+        Some(self.range.end() - self.range.start()).filter(|span| !self.is_integer && *span > 0.0 && *span <= 180.0)
     }
 
-    fn drag(&self, ui: &Ui, response: &Response) -> Option<Entered> {
+    fn drag(&self, ui: &Ui, response: &Response) -> Option<EnteredNumber> {
         if response.drag_started() {
             ui.data_mut(|data| data.insert_temp(response.id, self.value));
         }
@@ -88,9 +89,9 @@ impl<'a> Number<'a> {
         let exact = ui.data(|data| data.get_temp::<f64>(response.id))?;
         let per_point = match self.slider_span() {
             Some(span) => span / f64::from(response.rect.width().max(size::SEARCH_WIDTH / 2.0)),
-            None if self.whole => 0.1_f64.max(exact.abs() * 0.005),
+            None if self.is_integer => 0.1_f64.max(exact.abs() * 0.005),
             None if self.unit == "°" => 0.5,
-            // A quantity with a floor, such as an intensity, is best changed in proportion.
+            // A quantity that cannot be negative, such as an intensity, changes in proportion to its size.
             None if *self.range.start() >= 0.0 => (exact.abs() * 0.01).max(0.001),
             None => 0.02,
         };
@@ -106,26 +107,25 @@ impl<'a> Number<'a> {
         if self.mixed { MIXED.to_owned() } else { decimal(self.value, decimals) }
     }
 
-    fn paint(&self, ui: &Ui, rect: Rect, lit: bool) {
+    fn paint(&self, ui: &Ui, rect: Rect, highlighted: bool) {
         let painter = ui.painter_at(rect);
-        painter.rect_filled(rect, size::RADIUS, if lit { color::CONTROL } else { color::FIELD });
+        painter.rect_filled(rect, size::RADIUS, if highlighted { color::CONTROL } else { color::FIELD });
         if let Some(span) = self.slider_span().filter(|_| !self.mixed) {
             let share = ((self.value - self.range.start()) / span).clamp(0.0, 1.0) as f32;
             let filled = ui.painter_at(rect.with_max_x(rect.left() + rect.width() * share));
             filled.rect_filled(rect, size::RADIUS, color::ACCENT_WASH);
         }
-        let (body, small) = (FontId::proportional(size::TEXT), FontId::proportional(size::TEXT_SMALL));
+        let body = FontId::proportional(size::TEXT);
+        let small = FontId::proportional(size::TEXT_SMALL);
         let mut room = rect.shrink2(vec2(if self.tag.is_some() { size::GAP_SMALL } else { size::GAP - 2.0 }, 0.0));
-        if let Some((tag, ink)) = self.tag {
-            room.min.x = painter.text(room.left_center(), Align2::LEFT_CENTER, tag, small.clone(), ink).right() + 3.0;
+        if let Some((tag, tint)) = self.tag {
+            room.min.x = painter.text(room.left_center(), Align2::LEFT_CENTER, tag, small.clone(), tint).right() + 3.0;
         }
-        // A narrow field loses its unit, then all decimals but one, then the size of its type: 0.5 is never shown as 0.
-        let set = |decimals| painter.layout_no_wrap(self.text(decimals), body.clone(), color::TEXT);
-        let number = (1..=3)
-            .rev()
-            .map(set)
-            .find(|number| number.size().x <= room.width())
-            .unwrap_or_else(|| painter.layout_no_wrap(self.text(1), small.clone(), color::TEXT));
+        // A narrow field drops its unit, then all decimals but one, and then uses a smaller font. It never shows 0.5 as
+        // 0.
+        let lay_out = |decimals| painter.layout_no_wrap(self.text(decimals), body.clone(), color::TEXT);
+        let fitting = (1..=3).rev().map(lay_out).find(|number| number.size().x <= room.width());
+        let number = fitting.unwrap_or_else(|| painter.layout_no_wrap(self.text(1), small.clone(), color::TEXT));
         let unit = painter.layout_no_wrap(self.unit.to_owned(), small, color::TEXT_FAINT);
         if number.size().x + unit.size().x + 1.0 <= room.width() {
             painter.galley(room.right_center() - unit.size() * vec2(1.0, 0.5), unit, color::TEXT_FAINT);
@@ -134,7 +134,7 @@ impl<'a> Number<'a> {
     }
 }
 
-/// With no trailing zeros and no negative zero.
+/// Formats a number without trailing zeros. Negative zero becomes 0.
 fn decimal(value: f64, decimals: usize) -> String {
     if value.abs() >= 1e12 {
         return format!("{value:.decimals$e}");

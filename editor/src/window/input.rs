@@ -1,53 +1,59 @@
-//! Sharing input out over frames.
+//! A queue that spreads input events over frames.
 //!
-//! When frames are slow, one of them can be handed a click, the text typed after it, and a whole drag. egui would
-//! see only how things ended. So a frame gets events only up to the first that changes what the next ones mean.
+//! When frames are slow, one frame can receive a click, the text typed after it, and a whole drag. egui would see only
+//! the final state. So a frame gets events only up to the first one that changes the meaning of those after it.
 
 use egui::{Event, Key, Modifiers, RawInput};
 
-/// What the editor is ready for.
+/// The input that the editor can take in the next frame.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Appetite {
-    /// What an action has just opened is not on the screen yet.
+pub enum AcceptedInput {
+    /// An action has just opened something, which is not on the screen yet.
     Nothing,
-    /// Any key may be a shortcut that opens something for the next ones.
+    /// Any key may be a shortcut that opens a field, which the following keys are meant for.
     Shortcuts,
     Text,
 }
 
 #[derive(Default)]
-pub struct Backlog {
+pub struct InputQueue {
     events: Vec<Event>,
-    /// The modifiers that are really held, while a frame is shown those of an earlier moment.
-    held: Option<Modifiers>,
+    /// The modifiers that are down now. They are set aside while a frame is given those of its own, earlier events.
+    actual_modifiers: Option<Modifiers>,
 }
 
-impl Backlog {
+impl InputQueue {
     pub fn is_empty(&self) -> bool {
         self.events.is_empty()
     }
 
-    /// Leaves in `input` what this frame should see, and keeps the rest.
-    pub fn ration(&mut self, input: &mut RawInput, appetite: Appetite) {
+    /// Leaves in `input` the events for this frame, and queues the rest.
+    pub fn fill_frame(&mut self, input: &mut RawInput, accepted: AcceptedInput) {
         self.events.append(&mut input.events);
-        input.events = self.events.drain(..share(&self.events, appetite)).collect();
-        let then = input.events.iter().rev().find_map(|event| match event {
+        input.events = self.events.drain(..events_for_one_frame(&self.events, accepted)).collect();
+        let modifiers_at_event = input.events.iter().rev().find_map(|event| match event {
             Event::PointerButton { modifiers, .. } | Event::Key { modifiers, pressed: true, .. } => Some(*modifiers),
             Event::MouseWheel { modifiers, .. } => Some(*modifiers),
             _ => None,
         });
-        self.held = then.map(|then| std::mem::replace(&mut input.modifiers, then));
+        self.actual_modifiers = None;
+        if let Some(modifiers) = modifiers_at_event {
+            self.actual_modifiers = Some(input.modifiers);
+            input.modifiers = modifiers;
+        }
     }
 
-    /// Once the frame has taken its input.
-    pub fn restore(&mut self, input: &mut RawInput) {
-        input.modifiers = self.held.take().unwrap_or(input.modifiers);
+    /// Puts the actual modifiers back. Call it once the frame has taken its input.
+    pub fn restore_modifiers(&mut self, input: &mut RawInput) {
+        if let Some(modifiers) = self.actual_modifiers.take() {
+            input.modifiers = modifiers;
+        }
     }
 }
 
 /// How many of these events may go into one frame.
-fn share(events: &[Event], appetite: Appetite) -> usize {
-    if appetite == Appetite::Nothing {
+fn events_for_one_frame(events: &[Event], accepted: AcceptedInput) -> usize {
+    if accepted == AcceptedInput::Nothing {
         return 0;
     }
     let ends_frame = |pair: &[Event]| match pair {
@@ -57,7 +63,7 @@ fn share(events: &[Event], appetite: Appetite) -> usize {
         // egui moves the focus before any field has read what was typed earlier in the frame.
         [_, Event::Key { key: Key::Tab | Key::Escape, pressed: true, .. }] => true,
         [Event::Key { pressed: true, .. }, next] => !matches!(next, Event::Text(_)),
-        [Event::Text(_), _] => appetite == Appetite::Shortcuts,
+        [Event::Text(_), _] => accepted == AcceptedInput::Shortcuts,
         [Event::Cut | Event::Copy | Event::Paste(_), _] => true,
         _ => false,
     };
@@ -71,11 +77,11 @@ mod tests {
     use super::*;
 
     fn frames(events: Vec<Event>) -> Vec<(usize, Modifiers)> {
-        let (mut backlog, mut input) = (Backlog::default(), RawInput { events, ..RawInput::default() });
+        let (mut input_queue, mut input) = (InputQueue::default(), RawInput { events, ..RawInput::default() });
         let next = || {
-            backlog.ration(&mut input, Appetite::Text);
+            input_queue.fill_frame(&mut input, AcceptedInput::Text);
             let frame = input.take();
-            backlog.restore(&mut input);
+            input_queue.restore_modifiers(&mut input);
             assert_eq!(input.modifiers, Modifiers::NONE);
             (!frame.events.is_empty()).then_some((frame.events.len(), frame.modifiers))
         };
@@ -91,7 +97,11 @@ mod tests {
         let key =
             |key| Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers: Modifiers::SHIFT };
         let events = [key(Key::A), Event::Text("A".into()), key(Key::B), Event::Text("B".into())];
-        assert_eq!([Appetite::Nothing, Appetite::Shortcuts, Appetite::Text].map(|it| share(&events, it)), [0, 2, 4]);
+        assert_eq!(
+            [AcceptedInput::Nothing, AcceptedInput::Shortcuts, AcceptedInput::Text]
+                .map(|it| events_for_one_frame(&events, it)),
+            [0, 2, 4]
+        );
     }
 
     #[test]

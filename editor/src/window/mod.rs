@@ -1,4 +1,11 @@
-//! The window and its event loop. It sleeps until there is input, news from a thread, or a poll is due.
+//! The window and its event loop.
+//!
+//! [`Host`] owns the [`Editor`] and the winit window. It sleeps until there is input, a repaint request, or a poll of
+//! the session is due. [`Screen`] holds everything that belongs to one GPU device. When the device is lost, the host
+//! replaces the screen and keeps the editor, so no work is lost. `input` spreads bursts of events over frames.
+//!
+//! No editing logic is here. The editor runs without this module, and asks for the little that needs a window with a
+//! [`WindowRequest`].
 
 mod input;
 mod screen;
@@ -18,16 +25,20 @@ use self::screen::Screen;
 use crate::action::Action;
 use crate::editor::{Editor, WindowRequest};
 
-/// A device that is lost this often in a row, each time within `STEADY`, is given up on.
-const MOST_LOSSES: u32 = 3;
-const STEADY: Duration = Duration::from_secs(10);
+/// The editor exits if the device is lost more than this many times in a row, each within `LOSS_INTERVAL` of the last.
+const MAX_DEVICE_LOSSES: u32 = 3;
+const LOSS_INTERVAL: Duration = Duration::from_secs(10);
 
-/// When egui wants its next frame, and the number of the pass that said so.
-struct Repaint(Instant, u64);
+/// egui's request for a frame.
+struct Repaint {
+    at: Instant,
+    /// The number of the egui pass that made the request.
+    pass: u64,
+}
 
 pub fn run(editor: Editor, device: DeviceOptions, lose_device: bool) -> Result<(), Box<dyn Error>> {
     let no_display = |error: winit::error::EventLoopError| {
-        // winit begins its message with a place in its own source.
+        // winit's message begins with a file and line in its own source, which is cut off here.
         let error = error.to_string();
         let cause = error.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*error, |(_, it)| it);
         format!("no window can be opened: {}. jarvig-render draws a level with no display", cause.trim_end_matches('.'))
@@ -52,13 +63,13 @@ pub fn run(editor: Editor, device: DeviceOptions, lose_device: bool) -> Result<(
 struct Host {
     editor: Editor,
     device: DeviceOptions,
-    /// Whether the next device is to fail as a lost one does.
+    /// Whether to simulate the loss of the next device, for `--lose-device`.
     lose_device: bool,
     proxy: EventLoopProxy<Repaint>,
     window: Option<Arc<Window>>,
     screen: Option<Screen>,
     repaint_at: Option<Instant>,
-    /// How many losses have come in a row, and when the last did.
+    /// How many times in a row the device has been lost, and when it was last lost.
     losses: Option<(u32, Instant)>,
     failure: Option<Box<dyn Error>>,
 }
@@ -71,17 +82,20 @@ impl Host {
             None => self.window.insert(Arc::new(open_window(event_loop)?)).clone(),
         };
         // A window can have only one swapchain.
-        self.screen.take().into_iter().for_each(Screen::abandon);
+        if let Some(screen) = self.screen.take() {
+            screen.drop_ignoring_panic();
+        }
         let screen = self.screen.insert(Screen::new(event_loop, window, &self.device)?);
         let proxy = std::sync::Mutex::new(self.proxy.clone());
         screen.context().set_request_repaint_callback(move |request| {
             if let (Some(at), Ok(proxy)) = (Instant::now().checked_add(request.delay), proxy.lock()) {
-                proxy.send_event(Repaint(at, request.current_cumulative_pass_nr)).ok();
+                proxy.send_event(Repaint { at, pass: request.current_cumulative_pass_nr }).ok();
             }
         });
-        self.editor.adopt(screen.context());
-        self.editor.attach(screen.gpu())?;
-        if std::mem::take(&mut self.lose_device) {
+        self.editor.set_context(screen.context());
+        self.editor.attach_gpu(screen.gpu())?;
+        if self.lose_device {
+            self.lose_device = false;
             screen.gpu().fail_next_submission(RenderError::DeviceLost);
         }
         Ok(())
@@ -95,10 +109,14 @@ impl Host {
         }
         for request in std::mem::take(&mut self.editor.window_requests) {
             match request {
-                WindowRequest::Paste => self.screen.iter_mut().for_each(Screen::paste),
+                WindowRequest::Paste => {
+                    if let Some(screen) = &mut self.screen {
+                        screen.paste();
+                    }
+                }
                 WindowRequest::RestartGraphics => {
                     self.start_graphics(event_loop)?;
-                    self.editor.state.say("Restarted the graphics");
+                    self.editor.state.report_status("Restarted the graphics");
                 }
                 WindowRequest::Exit => event_loop.exit(),
             }
@@ -107,8 +125,8 @@ impl Host {
     }
 
     fn recover(&mut self, event_loop: &ActiveEventLoop, error: RenderError) -> Result<(), Box<dyn Error>> {
-        let in_a_row = self.losses.filter(|(_, last)| last.elapsed() < STEADY).map_or(1, |(count, _)| count + 1);
-        if in_a_row > MOST_LOSSES {
+        let in_a_row = self.losses.filter(|(_, last)| last.elapsed() < LOSS_INTERVAL).map_or(1, |(count, _)| count + 1);
+        if in_a_row > MAX_DEVICE_LOSSES {
             return Err(error.into());
         }
         self.start_graphics(event_loop)?;
@@ -128,14 +146,14 @@ impl Host {
 }
 
 fn open_window(event_loop: &ActiveEventLoop) -> Result<Window, winit::error::OsError> {
-    const LARGEST: LogicalSize<f64> = LogicalSize::new(1600.0, 960.0);
+    const MAX_SIZE: LogicalSize<f64> = LogicalSize::new(1600.0, 960.0);
     let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
     let room = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
-    let room = room.filter(|room| room.width > 0.0 && room.height > 0.0).unwrap_or(LARGEST);
+    let room = room.filter(|room| room.width > 0.0 && room.height > 0.0).unwrap_or(MAX_SIZE);
     let attributes = Window::default_attributes()
         .with_title("JARVIG")
         .with_theme(Some(winit::window::Theme::Dark))
-        .with_inner_size(LogicalSize::new(room.width.min(LARGEST.width), room.height.min(LARGEST.height)))
+        .with_inner_size(LogicalSize::new(room.width.min(MAX_SIZE.width), room.height.min(MAX_SIZE.height)))
         .with_min_inner_size(LogicalSize::new(640.0, 400.0));
     event_loop.create_window(attributes)
 }
@@ -148,8 +166,8 @@ impl ApplicationHandler<Repaint> for Host {
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, Repaint(at, pass): Repaint) {
-        // A request from before the last frame has been met by it, or has been made again.
+    fn user_event(&mut self, _: &ActiveEventLoop, Repaint { at, pass }: Repaint) {
+        // A request older than the last frame is ignored: that frame either met it or made it again.
         if self.screen.as_ref().is_some_and(|screen| pass + 1 >= screen.context().cumulative_pass_nr()) {
             self.repaint_at = Some(self.repaint_at.map_or(at, |other| other.min(at)));
         }
@@ -163,7 +181,7 @@ impl ApplicationHandler<Repaint> for Host {
                 self.exit_on_failure(event_loop, outcome);
             }
             WindowEvent::CloseRequested => {
-                // What is being typed counts as work.
+                // Commit any text that is being typed, so that it counts as unsaved work.
                 screen.context().memory_mut(|memory| memory.stop_text_input());
                 self.editor.state.request(Action::Quit);
                 window.set_minimized(false);
@@ -176,7 +194,10 @@ impl ApplicationHandler<Repaint> for Host {
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let now = Instant::now();
         self.editor.poll(now);
-        if let (Some(window), Some(_)) = (&self.window, self.repaint_at.take_if(|at| *at <= now)) {
+        let due = self.repaint_at.take_if(|at| *at <= now);
+        if due.is_some()
+            && let Some(window) = &self.window
+        {
             window.request_redraw();
         }
         let next_poll = now + self.editor.next_poll();
@@ -185,6 +206,8 @@ impl ApplicationHandler<Repaint> for Host {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The clipboard and the surface need the display, which closes with the loop.
-        self.screen.take().into_iter().for_each(Screen::abandon);
+        if let Some(screen) = self.screen.take() {
+            screen.drop_ignoring_panic();
+        }
     }
 }

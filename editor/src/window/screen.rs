@@ -1,4 +1,4 @@
-//! All that lives and dies with one device: the swapchain and egui's renderer.
+//! The resources that belong to one GPU device: the swapchain and egui's renderer.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use super::input::{Appetite, Backlog};
+use super::input::{AcceptedInput, InputQueue};
 use crate::editor::Editor;
 use crate::widgets::is_typing;
 
@@ -27,15 +27,15 @@ type Result<T> = std::result::Result<T, RenderError>;
 
 pub struct Screen {
     gui: Gui,
-    chain: Option<(Arc<Swapchain>, Vec<Arc<ImageView>>)>,
-    /// The window's size when the swapchain was made. `None` calls for a new one.
-    made_for: Option<[u32; 2]>,
+    swapchain: Option<(Arc<Swapchain>, Vec<Arc<ImageView>>)>,
+    /// The window's size when the swapchain was made. `None` means that the swapchain must be made again.
+    swapchain_size: Option<[u32; 2]>,
     format: Format,
     surface: Arc<Surface>,
     gpu: Gpu,
     window: Arc<Window>,
     title: String,
-    backlog: Backlog,
+    input_queue: InputQueue,
 }
 
 impl Screen {
@@ -56,12 +56,21 @@ impl Screen {
             .ok_or_else(|| RenderError::NoDevice(format!("{} cannot draw in this window", gpu.name())))?;
         let config = GuiConfig { allow_srgb_render_target: true, ..GuiConfig::default() };
         let gui = Gui::new(event_loop, surface.clone(), gpu.queue().clone(), format, config);
-        let (chain, made_for, title, backlog) = Default::default();
-        Ok(Self { gui, chain, made_for, format, surface, gpu, window, title, backlog })
+        Ok(Self {
+            gui,
+            swapchain: None,
+            swapchain_size: None,
+            format,
+            surface,
+            gpu,
+            window,
+            title: String::new(),
+            input_queue: InputQueue::default(),
+        })
     }
 
-    /// Drops it. vulkano panics when it waits for a device that is lost.
-    pub fn abandon(self) {
+    /// Drops the screen and ignores any panic, because vulkano panics when it waits for a lost device.
+    pub fn drop_ignoring_panic(self) {
         catch_panic(|| drop(self)).ok();
     }
 
@@ -76,7 +85,9 @@ impl Screen {
     pub fn take_event(&mut self, event: &WindowEvent) {
         // Repeats of a held key would pile up behind slow frames, and act long after it is let go.
         let is_repeat = matches!(event, WindowEvent::KeyboardInput { event, .. } if event.repeat);
-        if (!is_repeat || self.backlog.is_empty()) && self.gui.egui_winit.on_window_event(&self.window, event).repaint {
+        if (!is_repeat || self.input_queue.is_empty())
+            && self.gui.egui_winit.on_window_event(&self.window, event).repaint
+        {
             self.window.request_redraw();
         }
     }
@@ -90,24 +101,24 @@ impl Screen {
     /// Runs one frame of the editor and shows it, unless the window has no area. After an error, make a new screen.
     pub fn draw(&mut self, editor: &mut Editor) -> Result<()> {
         let Some((index, acquired)) = self.acquire()? else { return Ok(()) };
-        let appetite = match (editor.just_acted(), is_typing(self.context())) {
-            (true, _) => Appetite::Nothing,
-            (false, false) => Appetite::Shortcuts,
-            (false, true) => Appetite::Text,
+        let accepted = match (editor.just_acted(), is_typing(self.context())) {
+            (true, _) => AcceptedInput::Nothing,
+            (false, false) => AcceptedInput::Shortcuts,
+            (false, true) => AcceptedInput::Text,
         };
-        self.backlog.ration(self.gui.egui_winit.egui_input_mut(), appetite);
+        self.input_queue.fill_frame(self.gui.egui_winit.egui_input_mut(), accepted);
         self.gui.begin_frame();
-        self.backlog.restore(self.gui.egui_winit.egui_input_mut());
+        self.input_queue.restore_modifiers(self.gui.egui_winit.egui_input_mut());
         editor.ui(&self.gui.egui_ctx);
 
         match editor.viewport.draw(&mut editor.state) {
             Err(RenderError::DeviceLost) => return Err(RenderError::DeviceLost),
-            // A level that is too much for the device can still be mended and saved from the other panels.
+            // A level that is too large for the device can still be edited and saved from the other panels.
             Err(error) => editor.state.warn(format!("The level cannot be drawn: {error}")),
             Ok(()) => {}
         }
         editor.viewport.show(&mut self.gui);
-        // egui's renderer unwraps whatever the driver says.
+        // egui's renderer unwraps driver errors, so a panic here is treated as a lost device.
         catch_panic(|| self.present(index, acquired)).unwrap_or(Err(RenderError::DeviceLost))?;
 
         let title = editor.title();
@@ -115,7 +126,7 @@ impl Screen {
             self.window.set_title(&title);
             self.title = title;
         }
-        if !self.backlog.is_empty() {
+        if !self.input_queue.is_empty() {
             self.window.request_redraw();
         }
         Ok(())
@@ -123,13 +134,15 @@ impl Screen {
 
     fn acquire(&mut self) -> Result<Option<(u32, SwapchainAcquireFuture)>> {
         let size: [u32; 2] = self.window.inner_size().into();
-        if size.contains(&0) || (self.made_for != Some(size) && !self.make_chain(size)?) {
+        if size.contains(&0) || (self.swapchain_size != Some(size) && !self.make_swapchain(size)?) {
             return Ok(None);
         }
-        let Some((swapchain, _)) = &self.chain else { return Ok(None) };
+        let Some((swapchain, _)) = &self.swapchain else { return Ok(None) };
         match acquire_next_image(swapchain.clone(), None) {
             Ok((index, suboptimal, acquired)) => {
-                self.made_for.take_if(|_| suboptimal);
+                if suboptimal {
+                    self.swapchain_size = None;
+                }
                 Ok(Some((index, acquired)))
             }
             Err(error) => self.retry_if_outdated(error).map(|()| None),
@@ -137,7 +150,7 @@ impl Screen {
     }
 
     fn present(&mut self, index: u32, acquired: SwapchainAcquireFuture) -> Result<()> {
-        let Some((swapchain, views)) = &self.chain else { return Ok(()) };
+        let Some((swapchain, views)) = &self.swapchain else { return Ok(()) };
         let drawn = self.gui.draw_on_image(acquired, views[index as usize].clone());
         self.window.pre_present_notify();
         let info = SwapchainPresentInfo::swapchain_image_index(swapchain.clone(), index);
@@ -152,13 +165,13 @@ impl Screen {
         if !matches!(error, Validated::Error(VulkanError::OutOfDate)) {
             return Err(error.into());
         }
-        self.made_for = None;
+        self.swapchain_size = None;
         self.window.request_redraw();
         Ok(())
     }
 
-    /// False if the surface has no area.
-    fn make_chain(&mut self, size: [u32; 2]) -> Result<bool> {
+    /// Creates or recreates the swapchain. Returns false if the surface has no area, or is already out of date.
+    fn make_swapchain(&mut self, size: [u32; 2]) -> Result<bool> {
         let limits = self.gpu.device().physical_device().surface_capabilities(&self.surface, Default::default())?;
         let within =
             [0, 1].map(|axis| size[axis].min(limits.max_image_extent[axis]).max(limits.min_image_extent[axis]));
@@ -174,7 +187,7 @@ impl Screen {
             composite_alpha: limits.supported_composite_alpha.into_iter().next().ok_or(VulkanError::SurfaceLost)?,
             ..SwapchainCreateInfo::default()
         };
-        let made = match self.chain.take() {
+        let made = match self.swapchain.take() {
             Some((old, _)) => old.recreate(info),
             None => Swapchain::new(self.gpu.device().clone(), self.surface.clone(), info),
         };
@@ -183,7 +196,8 @@ impl Screen {
             Err(error) => return self.retry_if_outdated(error).map(|()| false),
         };
         let views = images.into_iter().map(ImageView::new_default).collect::<std::result::Result<_, _>>()?;
-        (self.chain, self.made_for) = (Some((swapchain, views)), Some(size));
+        self.swapchain = Some((swapchain, views));
+        self.swapchain_size = Some(size);
         Ok(true)
     }
 }

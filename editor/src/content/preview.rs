@@ -1,4 +1,4 @@
-//! Drawing one item of content for its thumbnail.
+//! Rendering the thumbnail of one level, model or texture set.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -12,66 +12,78 @@ use jarvig_render::internal::CachePolicy;
 use jarvig_render::{Frame, Renderer, Viewpoint};
 
 use super::ContentItem;
-use super::listing::Entry;
+use super::listing::ContentEntry;
 use crate::theme::size;
 
-/// Sharp on a display at 200%.
+/// In pixels. It is twice the tile's size in points, so that it is sharp on a display at 200%.
 pub const SIZE: [u32; 2] = [size::THUMBNAIL.x as u32 * 2, size::THUMBNAIL.y as u32 * 2];
-/// Between two frames, so that the viewport, which shares the queue, gets its turn.
-const BREATH: Duration = Duration::from_millis(5);
+/// The pause lets the viewport, which shares the GPU queue, submit its frames.
+const PAUSE_BETWEEN_FRAMES: Duration = Duration::from_millis(5);
 const FOV_DEG: f64 = 30.0;
 /// A larger level would take more memory and time than a thumbnail is worth.
-const LARGEST_LEVEL_BYTES: u64 = 8 << 20;
+const MAX_LEVEL_BYTES: u64 = 8 << 20;
 
-pub fn draw(renderer: &mut Renderer, project: &Project, entry: &Entry, given_up: &AtomicBool) -> Option<RgbaImage> {
+/// Renders until the picture has settled. Returns `None` if the item cannot be drawn, or once `cancelled` is set.
+pub fn draw(
+    renderer: &mut Renderer,
+    project: &Project,
+    entry: &ContentEntry,
+    cancelled: &AtomicBool,
+) -> Option<RgbaImage> {
     let (mut world, viewpoint) = match &entry.item {
-        ContentItem::Level(path) if path.metadata().ok()?.len() > LARGEST_LEVEL_BYTES => return None,
+        ContentItem::Level(path) if path.metadata().ok()?.len() > MAX_LEVEL_BYTES => return None,
         ContentItem::Level(path) => {
             let level = Level::open_in(Some(project.clone()), path).ok()?;
-            let of_game =
+            let game_camera =
                 level.document.instantiate().active_camera().map(|it| Viewpoint::of_camera(it.pose, &it.camera));
-            let left = ViewportPose::of_level(path)
+            let saved_view = ViewportPose::of_level(path)
                 .map(|it| Viewpoint::perspective(it.pose(), ViewportPose::VERTICAL_FOV_DEG, ViewportPose::NEAR_M));
-            (SceneWorld::from_level(&level), of_game.or(left))
+            (SceneWorld::from_level(&level), game_camera.or(saved_view))
         }
-        ContentItem::Model(id) => (studio(project, project.catalog().get(*id)?.to_entity())?, None),
+        ContentItem::Model(id) => (studio_scene(project, project.catalog().get(*id)?.to_entity())?, None),
         ContentItem::TextureSet(name) => {
             let mut cube = MeshRenderer::new(Mesh::cube(1.0));
             cube.material = Material::texture_set(name);
-            (studio(project, Entity::new("Sample").with(cube))?, None)
+            (studio_scene(project, Entity::new("Sample").with(cube))?, None)
         }
     };
     let frame = Frame::new(viewpoint.or_else(|| framing(&world))?, SIZE);
     renderer.set_project(Some(project), CachePolicy::Fill);
     let snapshot = world.extract();
     while !renderer.render(&snapshot, &frame).ok()?.settled {
-        renderer.wait_for_frames(0).ok().filter(|()| !given_up.load(Ordering::Relaxed))?;
-        std::thread::sleep(BREATH);
+        renderer.wait_for_frames(0).ok()?;
+        if cancelled.load(Ordering::Relaxed) {
+            return None;
+        }
+        std::thread::sleep(PAUSE_BETWEEN_FRAMES);
     }
     let picture = renderer.read_picture().ok()?;
     RgbaImage::from_raw(picture.width, picture.height, picture.rgba)
 }
 
 /// The subject alone, under a grey sky and a sun over the viewer's shoulder.
-fn studio(project: &Project, subject: Entity) -> Option<SceneWorld> {
+#[expect(clippy::field_reassign_with_default, reason = "a light's fields are reached through `DerefMut`")]
+fn studio_scene(project: &Project, subject: Entity) -> Option<SceneWorld> {
     let mut world = SceneWorld::from_level(&Level::new(LevelDocument::new(""), Some(project.clone())));
     let mut sun = DirectionalLight::default();
-    (sun.intensity, sun.cast_shadows) = (3.0, false);
-    let sun = Entity::new("Sun").with(Transform::default().rotated(turned(10.0, -45.0))).with(sun);
+    sun.intensity = 3.0;
+    sun.cast_shadows = false;
+    let sun = Entity::new("Sun").with(Transform::default().rotated(yaw_pitch_rotation(10.0, -45.0))).with(sun);
     let settings = world.settings().entity;
     let sky = |field, grey: f32| Edit::set_field(settings, ComponentKind::WorldSettings, field, vec![grey; 3]);
     world.apply("", [Edit::Create(subject), Edit::Create(sun), sky("upper", 1.2), sky("lower", 0.1)]).ok()?;
     Some(world)
 }
 
+/// A viewpoint from which the world's bounding sphere fills the picture.
 fn framing(world: &SceneWorld) -> Option<Viewpoint> {
     let bounds = world.bounds()?;
     let distance = (bounds.size().length() / 2.0).max(0.01) / (FOV_DEG / 2.0).to_radians().sin();
-    let rotation = turned(35.0, -22.0);
+    let rotation = yaw_pitch_rotation(35.0, -22.0);
     let eye = Pose::new(bounds.center() + rotation * DVec3::Z * distance, rotation);
     Some(Viewpoint::perspective(eye, FOV_DEG, (distance / 100.0) as f32))
 }
 
-fn turned(yaw_deg: f64, pitch_deg: f64) -> DQuat {
+fn yaw_pitch_rotation(yaw_deg: f64, pitch_deg: f64) -> DQuat {
     DQuat::from_euler(EulerRot::YXZ, yaw_deg.to_radians(), pitch_deg.to_radians(), 0.0)
 }

@@ -1,4 +1,4 @@
-//! Fields that one types in.
+//! Text fields.
 
 use egui::text::{CCursor, CCursorRange};
 use egui::{
@@ -14,21 +14,23 @@ pub fn is_typing(ctx: &Context) -> bool {
     ctx.memory(|memory| memory.focused()).is_some_and(|id| TextEdit::load_state(ctx, id).is_some())
 }
 
-/// How far a [`text_field`] has come.
+/// The state of a [`text_field`] after this frame.
 #[derive(PartialEq)]
-pub enum Typed {
-    /// It has the keyboard.
+pub enum TextFieldState {
+    /// The field has the keyboard focus.
     Open,
-    /// It has just been left, by any way but Esc, with different text.
+    /// The field has just lost the focus, other than by Esc, and its text has changed.
     Changed(String),
     Closed,
 }
 
+/// The text of a field while it is being edited.
 #[derive(Clone, Default)]
 struct Draft {
     original: String,
     text: String,
-    /// A draft whose field was not shown in between must never be applied to what the field shows next.
+    /// The egui pass in which the field was last shown. An older draft is dropped, because the field may since have
+    /// come to show something else.
     pass: u64,
 }
 
@@ -41,8 +43,8 @@ pub(super) fn has_draft(ui: &Ui, id: Id) -> bool {
     draft(ui, id).is_some()
 }
 
-/// A field whose text counts only when it is left. If the focus is given to it, its text is selected.
-pub fn text_field(ui: &mut Ui, id: Id, rect: Rect, label: &str, text: &str, hint: &str) -> Typed {
+/// A field that commits its text when it loses the focus. When code gives it the focus, all its text is selected.
+pub fn text_field(ui: &mut Ui, id: Id, rect: Rect, label: &str, text: &str, hint: &str) -> TextFieldState {
     let mut draft = draft(ui, id).unwrap_or_else(|| {
         if ui.memory(|memory| memory.has_focus(id)) {
             let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
@@ -56,19 +58,19 @@ pub fn text_field(ui: &mut Ui, id: Id, rect: Rect, label: &str, text: &str, hint
     if ui.memory(|memory| memory.has_focus(response.id)) {
         draft.pass = ui.ctx().cumulative_pass_nr();
         ui.data_mut(|data| data.insert_temp(id, draft));
-        return Typed::Open;
+        return TextFieldState::Open;
     }
     ui.data_mut(|data| data.remove::<Draft>(id));
     let cancelled = ui.input(|input| input.key_pressed(Key::Escape));
-    if cancelled || draft.text == draft.original { Typed::Closed } else { Typed::Changed(draft.text) }
+    if cancelled || draft.text == draft.original { TextFieldState::Closed } else { TextFieldState::Changed(draft.text) }
 }
 
-/// A field whose text counts at once.
+/// A field that changes `text` with every key.
 pub fn live_text_field(ui: &mut Ui, id: Id, rect: Rect, label: &str, text: &mut String) {
     bare_field(ui, id, rect, size::GAP - 2.0, label, text, "");
 }
 
-/// A field with a magnifier, whose text counts at once. Esc empties it.
+/// A search field that changes `query` with every key. Esc empties it.
 pub fn search_field(ui: &mut Ui, id: Id, width: f32, label: &str, query: &mut String) -> Response {
     let (_, rect) = ui.allocate_space(vec2(width.max(size::BUTTON * 2.0), size::BUTTON));
     let hint = if width < size::SEARCH_WIDTH * 0.7 { "Search" } else { label };

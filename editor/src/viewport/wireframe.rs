@@ -1,4 +1,4 @@
-//! Lines in the world, drawn over the picture: what a light, probe, camera or player start covers.
+//! Wireframes over the picture, which show the extent of a light, probe, camera or player start.
 
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
@@ -7,57 +7,58 @@ use glam::{DVec3, dvec3};
 use jarvig_core::component::{Camera, DirectionalLight, PlayerStart, PointLight, ReflectionProbe, SpotLight};
 use jarvig_core::{EntityRef, Pose};
 
-use super::sight::{Lens, Sight};
+use super::view_transform::{Lens, ViewTransform};
 use crate::theme::{color, size};
 
 const SEGMENTS_PER_TURN: f64 = 72.0;
-/// How long the cone of a spot with no range is drawn.
-const ENDLESS_CONE_M: f64 = 5.0;
-/// A person, as a capsule that stands on the player start.
+/// The length at which the cone of a spot light with unlimited range is drawn.
+const UNLIMITED_CONE_M: f64 = 5.0;
+/// A player start is drawn as a capsule of this size.
 const PLAYER_HEIGHT_M: f64 = 1.8;
 const PLAYER_RADIUS_M: f64 = 0.35;
+const _: () = assert!(PLAYER_HEIGHT_M >= 2.0 * PLAYER_RADIUS_M);
 
 #[derive(Clone, Copy)]
-pub struct Wires<'a> {
+pub struct Wireframe<'a> {
     painter: &'a Painter,
-    sight: &'a Sight,
+    view: &'a ViewTransform,
     color: Color32,
-    /// What the points given to it are relative to.
+    /// The local space of the points that are passed in.
     frame: Pose,
 }
 
-/// Draws what each of the entity's components covers.
-pub fn paint_ranges(painter: &Painter, sight: &Sight, entity: EntityRef) {
+/// Draws the extent of each of the entity's components.
+pub fn paint_ranges(painter: &Painter, view: &ViewTransform, entity: EntityRef) {
     let pose = entity.pose();
-    let wires = |color| Wires { frame: pose, ..Wires::new(painter, sight, color) };
-    let unturned = |color| Wires { frame: Pose { position: pose.position, ..Pose::IDENTITY }, ..wires(color) };
-    // What has no size of its own keeps one size on the screen.
-    let span_m = sight.metres_per_point(sight.depth_of(pose.position).abs()) * f64::from(size::GIZMO);
+    let wireframe = |color| Wireframe { frame: pose, ..Wireframe::new(painter, view, color) };
+    let unrotated = |color| Wireframe { frame: Pose { position: pose.position, ..Pose::IDENTITY }, ..wireframe(color) };
+    // A shape with no size in the world is drawn at a constant size on the screen.
+    let span_m = view.metres_per_point(view.depth_of(pose.position).abs()) * f64::from(size::GIZMO);
     if entity.get::<DirectionalLight>().is_some() {
-        wires(color::LIGHT).sunbeams(span_m);
+        wireframe(color::LIGHT).parallel_rays(span_m);
     }
     if let Some(light) = entity.get::<PointLight>() {
-        unturned(color::LIGHT).ball(light.range_m.into());
+        unrotated(color::LIGHT).sphere(light.range_m.into());
     }
     if let Some(light) = entity.get::<SpotLight>() {
-        let length_m = if light.range_m > 0.0 { light.range_m.into() } else { ENDLESS_CONE_M };
-        wires(color::LIGHT).cone(light.outer_radians.into(), length_m);
-        wires(color::LIGHT).fainter().cone(light.inner_radians.into(), length_m);
+        let length_m = if light.range_m > 0.0 { light.range_m.into() } else { UNLIMITED_CONE_M };
+        wireframe(color::LIGHT).cone(light.outer_radians.into(), length_m);
+        wireframe(color::LIGHT).fainter().cone(light.inner_radians.into(), length_m);
     }
     if let Some(probe) = entity.get::<ReflectionProbe>() {
-        unturned(color::PROBE).ball(probe.radius_m);
+        unrotated(color::PROBE).sphere(probe.radius_m);
     }
     if let Some(camera) = entity.get::<Camera>() {
-        wires(color::CAMERA).frustum(Lens::of(camera), sight.aspect(), span_m);
+        wireframe(color::CAMERA).frustum(Lens::of(camera), view.aspect(), span_m);
     }
     if entity.get::<PlayerStart>().is_some() {
-        wires(color::GAMEPLAY).player();
+        wireframe(color::GAMEPLAY).player();
     }
 }
 
-impl<'a> Wires<'a> {
-    pub fn new(painter: &'a Painter, sight: &'a Sight, color: Color32) -> Self {
-        Self { painter, sight, color, frame: Pose::IDENTITY }
+impl<'a> Wireframe<'a> {
+    pub fn new(painter: &'a Painter, view: &'a ViewTransform, color: Color32) -> Self {
+        Self { painter, view, color, frame: Pose::IDENTITY }
     }
 
     /// The twelve edges between the corners that `corner` gives for (±1, ±1, ±1).
@@ -77,7 +78,7 @@ impl<'a> Wires<'a> {
     pub fn path(self, points: impl IntoIterator<Item = DVec3>) {
         let points: Vec<DVec3> = points.into_iter().map(|point| self.frame.transform_point(point)).collect();
         let mut runs: Vec<Vec<Pos2>> = Vec::new();
-        for [from, to] in points.windows(2).filter_map(|ends| self.sight.project_line([ends[0], ends[1]])) {
+        for [from, to] in points.windows(2).filter_map(|ends| self.view.project_line([ends[0], ends[1]])) {
             match runs.last_mut().filter(|run| run.last().is_some_and(|end| end.distance(from) < 0.01)) {
                 Some(run) => run.push(to),
                 None => runs.push(vec![from, to]),
@@ -88,14 +89,14 @@ impl<'a> Wires<'a> {
         }
     }
 
-    /// From `center + u`, towards `center + v`.
+    /// An arc that starts at `center + u` and turns towards `center + v`.
     fn arc(self, center: DVec3, u: DVec3, v: DVec3, angle: f64) {
         let steps = (SEGMENTS_PER_TURN * angle / TAU).ceil();
         let angles = (0..=steps as u32).map(|step| angle * f64::from(step) / steps);
         self.path(angles.map(|angle| center + u * angle.cos() + v * angle.sin()));
     }
 
-    fn ball(self, radius_m: f64) {
+    fn sphere(self, radius_m: f64) {
         if radius_m > 0.0 {
             let [x, y, z] = DVec3::AXES.map(|axis| axis * radius_m);
             self.arc(DVec3::ZERO, x, z, TAU);
@@ -106,15 +107,18 @@ impl<'a> Wires<'a> {
 
     fn cone(self, half_angle: f64, length_m: f64) {
         let (sine, cosine) = half_angle.clamp(0.0, FRAC_PI_2).sin_cos();
-        let (center, x, y) = (DVec3::NEG_Z * length_m * cosine, DVec3::X * length_m * sine, DVec3::Y * length_m * sine);
+        let center = DVec3::NEG_Z * length_m * cosine;
+        let x = DVec3::X * length_m * sine;
+        let y = DVec3::Y * length_m * sine;
         self.arc(center, x, y, TAU);
         for rim in [x, -x, y, -y] {
             self.path([DVec3::ZERO, center + rim]);
         }
     }
 
-    fn sunbeams(self, span_m: f64) {
-        let (x, y) = (DVec3::X * span_m * 0.25, DVec3::Y * span_m * 0.25);
+    fn parallel_rays(self, span_m: f64) {
+        let x = DVec3::X * span_m * 0.25;
+        let y = DVec3::Y * span_m * 0.25;
         self.arc(DVec3::ZERO, x, y, TAU);
         for rim in [x, -x, y, -y, (x + y) * 0.707, (x - y) * 0.707, (y - x) * 0.707, (x + y) * -0.707] {
             self.path([rim, rim + DVec3::NEG_Z * span_m * 1.4]);
@@ -131,12 +135,13 @@ impl<'a> Wires<'a> {
             (dvec3(unit.x * aspect, unit.y, 0.0) * lens.height_at(depth_m) / 2.0).with_z(-depth_m)
         };
         self.cuboid(corner);
-        // A roof shows which way is up.
+        // A small triangle on top shows which way is up.
         self.path([dvec3(-0.3, 1.0, -1.0), dvec3(0.0, 1.4, -1.0), dvec3(0.3, 1.0, -1.0)].map(corner));
     }
 
     fn player(self) {
-        let (hips, shoulders) = (DVec3::Y * PLAYER_RADIUS_M, DVec3::Y * (PLAYER_HEIGHT_M - PLAYER_RADIUS_M));
+        let hips = DVec3::Y * PLAYER_RADIUS_M;
+        let shoulders = DVec3::Y * (PLAYER_HEIGHT_M - PLAYER_RADIUS_M);
         let [x, y, z] = DVec3::AXES.map(|axis| axis * PLAYER_RADIUS_M);
         for (center, dome) in [(hips, -y), (shoulders, y)] {
             self.arc(center, x, z, TAU);

@@ -1,4 +1,4 @@
-//! Rays into the world on show.
+//! Raycasts into the active world.
 
 use jarvig_core::internal::geometry::UnreadModel;
 use jarvig_core::{EntityRef, Ray, RayHit};
@@ -6,7 +6,8 @@ use jarvig_core::{EntityRef, Ray, RayHit};
 use super::EditorState;
 
 impl EditorState {
-    /// The nearest hit among the entities that `accept` returns true for. It reads each model that it reaches.
+    /// The nearest hit among the entities for which `accept` returns true. It blocks to read each model that the ray
+    /// reaches.
     pub fn raycast(&self, ray: Ray, accept: &dyn Fn(EntityRef) -> bool) -> Option<RayHit> {
         match self.runtime() {
             Some(runtime) => runtime.raycast_where(ray, accept),
@@ -14,7 +15,7 @@ impl EditorState {
         }
     }
 
-    /// The entity's model, if a ray that reached it would keep the window waiting.
+    /// The entity's model, if a raycast would have to read it from disk and so stall the UI thread.
     pub fn unread_model(&self, entity: EntityRef) -> Option<UnreadModel> {
         match self.runtime() {
             Some(runtime) => runtime.unread_model(entity),

@@ -12,10 +12,11 @@ use super::Viewport;
 use crate::state::EditorState;
 use crate::task::{self, Task};
 
+/// A Drop to Floor that waits for models to be read.
 pub struct WaitingDrop {
     world: WorldId,
     entities: Vec<EntityUuid>,
-    /// Until the task takes them.
+    /// The models to read. It is emptied when the task starts.
     unread: Vec<UnreadModel>,
     reading: Option<Task<()>>,
 }
@@ -23,7 +24,14 @@ pub struct WaitingDrop {
 impl Viewport {
     pub(super) fn drop_to_floor(&mut self, entities: Vec<EntityUuid>, state: &mut EditorState) {
         let unread = RefCell::new(Vec::new());
-        let is_read = |entity: EntityRef| state.unread_model(entity).map(|it| unread.borrow_mut().push(it)).is_none();
+        // The rays skip an entity whose model is not in memory, and note the model.
+        let is_read = |entity: EntityRef| match state.unread_model(entity) {
+            Some(model) => {
+                unread.borrow_mut().push(model);
+                false
+            }
+            None => true,
+        };
         let edits = drop_to_floor(state.scene(), state.project(), entities.iter().copied(), |ray, accept| {
             state.raycast(ray, &|entity| accept(entity) && self.is_shown(entity) && is_read(entity))
         });
@@ -31,7 +39,7 @@ impl Viewport {
         if !unread.is_empty() {
             self.waiting_drop = Some(WaitingDrop { world: state.scene().world_id(), entities, unread, reading: None });
         } else if edits.is_empty() {
-            state.say("The selection has nowhere to drop to");
+            state.report_status("The selection has nowhere to drop to");
         } else {
             state.apply("Drop to Floor", edits);
         }
@@ -41,7 +49,8 @@ impl Viewport {
         self.waiting_drop.is_some()
     }
 
-    /// A drop that waited lands once its models are read, but never as part of another step of undo.
+    /// Starts to read the models of a waiting drop, and repeats the drop once they are read. It does nothing during a
+    /// drag, or the drop would join the drag's undo step.
     pub(crate) fn continue_drop(&mut self, ctx: &Context, state: &mut EditorState) {
         self.waiting_drop.take_if(|waiting| waiting.world != state.scene().world_id());
         let Some(waiting) = self.waiting_drop.as_mut().filter(|_| !state.in_drag()) else { return };

@@ -1,4 +1,4 @@
-//! What shows that a game is running, so that nobody builds in a world that Stop will throw away.
+//! The signs that a game is running, so that nobody edits a world that Stop will discard without knowing it.
 
 use egui::{Align, Frame, Label, Layout, Margin, Rect, RichText, Stroke, StrokeKind, Ui, UiBuilder, vec2};
 use jarvig_core::Phase;
@@ -22,9 +22,8 @@ pub fn over_viewport(ui: &mut Ui, panel: Rect, state: &EditorState) {
     let Some(cause) = CameraReference::of(runtime).why_none() else { return };
 
     let text = format!("No game camera: {cause}. This is the editor's view.");
-    let width = crate::widgets::one_line(ui, &text, egui::FontId::proportional(size::TEXT), color::TEXT, panel.width())
-        .size()
-        .x;
+    let font = egui::FontId::proportional(size::TEXT);
+    let width = crate::widgets::one_line(ui, &text, font, color::TEXT, panel.width()).size().x;
     let room = panel.shrink(size::GAP_LARGE);
     let extent = vec2((width + size::GAP_LARGE * 2.0).min(room.width()).max(0.0), size::DIALOG_BUTTON);
     let rect = Rect::from_center_size(room.center_bottom() - vec2(0.0, extent.y / 2.0), extent);

@@ -1,4 +1,4 @@
-//! Things dragged in from the content browser.
+//! Drag and drop from the content browser into the viewport.
 
 use egui::{Pos2, Response, Ui};
 use jarvig_core::component::Transform;
@@ -9,15 +9,15 @@ use jarvig_core::uuid::Uuid;
 
 use super::Viewport;
 use super::captions::tip;
-use super::wires::Wires;
+use super::wireframe::Wireframe;
 use crate::action::Action;
 use crate::content::ContentItem;
 use crate::state::EditorState;
 use crate::theme::color;
 
 impl Viewport {
-    /// Shows what a drop would do, and does it when the button is let go.
-    pub(super) fn take_drops(&mut self, ui: &Ui, response: &Response, state: &mut EditorState) {
+    /// Previews the drop while an item is dragged over the viewport, and performs it when the button is released.
+    pub(super) fn handle_drops(&mut self, ui: &Ui, response: &Response, state: &mut EditorState) {
         let Some((item, at)) = response.dnd_hover_payload::<ContentItem>().zip(ui.ctx().pointer_latest_pos()) else {
             return;
         };
@@ -46,7 +46,7 @@ impl Viewport {
         } else if let Some((bounds, transform)) = local_bounds(&entity, state.project()).zip(entity.get::<Transform>())
         {
             let corner = |unit| transform.pose().transform_point(bounds.center() + unit * bounds.size() / 2.0);
-            Wires::new(ui.painter(), &self.sight(state), color::SELECTION).cuboid(corner);
+            Wireframe::new(ui.painter(), &self.view(state), color::SELECTION).cuboid(corner);
         }
     }
 }

@@ -1,0 +1,96 @@
+//! Values that the viewport derives from the level and the selection, cached until those change.
+
+use foldhash::HashSet;
+use glam::DVec3;
+use jarvig_core::component::{LevelSettings, Transform};
+use jarvig_core::internal::compose::topmost;
+use jarvig_core::internal::scene::Stamp;
+use jarvig_core::internal::snapshot::{ChangeCursor, WorldId};
+use jarvig_core::{EntityRef, EntityUuid, Pose};
+
+use crate::state::EditorState;
+
+#[derive(Default)]
+pub struct SceneCache {
+    /// Increases whenever the active world, the project's files, the selection or the hidden entities change.
+    pub revision: u64,
+    /// The selected entities and their descendants.
+    pub outlined: Cached<(u64, Stamp), Vec<EntityUuid>>,
+    pub hidden: Cached<(u64, Stamp), HashSet<EntityUuid>>,
+    /// The gizmo's pose: the selection's mean position, with the primary entity's rotation.
+    pub pivot: Cached<u64, Option<Pose>>,
+    /// The ids of the authored world and of the active one.
+    worlds: Option<(WorldId, WorldId)>,
+    cursor: ChangeCursor,
+    settings: Option<LevelSettings>,
+    content_stamp: u64,
+}
+
+pub struct SyncOutcome {
+    pub world_was_replaced: bool,
+}
+
+impl SceneCache {
+    pub fn sync(&mut self, state: &EditorState) -> SyncOutcome {
+        let scene = state.scene();
+        let worlds = (state.authored().world_id(), scene.world_id());
+        let world_was_replaced = self.worlds.is_none_or(|(authored, _)| authored != worlds.0);
+        if self.worlds != Some(worlds) {
+            self.worlds = Some(worlds);
+            self.outlined.key = None;
+            self.hidden.key = None;
+        }
+
+        let entities_changed = !scene.changes(&mut self.cursor).is_empty();
+        let settings_changed = self.settings.as_ref() != Some(scene.settings());
+        self.settings = Some(scene.settings().clone());
+        let content_changed = self.content_stamp != state.content_stamp();
+        self.content_stamp = state.content_stamp();
+        let hidden_changed =
+            self.hidden.refresh((state.hidden.stamp(), scene.hierarchy_stamp()), || state.hidden_with_descendants());
+        let outlined_changed = self.outlined.refresh((state.selection.stamp(), scene.hierarchy_stamp()), || {
+            roots(state).into_iter().flat_map(EntityRef::subtree).map(EntityRef::uuid).collect()
+        });
+        if entities_changed || settings_changed || content_changed || hidden_changed || outlined_changed {
+            self.revision += 1;
+        }
+        self.pivot.refresh(self.revision, || pivot(state));
+        SyncOutcome { world_was_replaced }
+    }
+}
+
+/// The selected entities that have no selected ancestor.
+fn roots(state: &EditorState) -> Vec<EntityRef<'_>> {
+    topmost(state.scene(), state.selection.iter())
+}
+
+fn pivot(state: &EditorState) -> Option<Pose> {
+    let mut movable = roots(state);
+    movable.retain(|entity| entity.get::<Transform>().is_some());
+    let primary = movable.iter().find(|entity| Some(entity.uuid()) == state.selection.primary()).or(movable.last())?;
+    // Summing offsets from one entity keeps the precision that a sum of large positions would lose.
+    let Pose { position, rotation } = primary.pose();
+    let offsets: DVec3 = movable.iter().map(|entity| entity.pose().position - position).sum();
+    let mean = position + offsets / movable.len() as f64;
+    mean.is_finite().then(|| Pose::new(mean, rotation))
+}
+
+/// A cached value, with the key that it was computed for.
+#[derive(Default)]
+pub struct Cached<K, V> {
+    key: Option<K>,
+    /// Increases each time the value is computed.
+    pub version: u64,
+    pub value: V,
+}
+
+impl<K: PartialEq, V> Cached<K, V> {
+    /// Computes the value again if the key has changed, and returns whether it did.
+    fn refresh(&mut self, key: K, make: impl FnOnce() -> V) -> bool {
+        let is_stale = self.key.as_ref() != Some(&key);
+        if is_stale {
+            *self = Self { key: Some(key), version: self.version + 1, value: make() };
+        }
+        is_stale
+    }
+}
