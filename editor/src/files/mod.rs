@@ -80,8 +80,6 @@ pub struct Files {
     proposed_path: Option<PathBuf>,
     /// Where the last save was going, if it was a Save As that has not succeeded.
     saving_as: Option<PathBuf>,
-    /// Whether a save has been asked for and the session has not yet reported how it ended.
-    is_saving: bool,
 }
 
 impl Files {
@@ -99,7 +97,6 @@ impl Files {
             next_destination: None,
             proposed_path: None,
             saving_as: None,
-            is_saving: false,
         }
     }
 

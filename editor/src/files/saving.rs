@@ -16,8 +16,7 @@ impl Files {
     /// Saves the authored level, also during play. A level that has no file yet opens Save As.
     pub fn save(&mut self, state: &mut EditorState) {
         self.saving_as = None;
-        self.is_saving = state.session.save();
-        if !self.is_saving {
+        if !state.session.save() {
             self.choose(state, PathPurpose::SaveAs);
         }
     }
@@ -41,13 +40,12 @@ impl Files {
         }
         self.saving_as = Some(path.clone());
         state.session.save_as(path);
-        self.is_saving = true;
     }
 
     /// Saves over the level's file, whatever that holds.
     pub(super) fn overwrite(&mut self, state: &mut EditorState) {
         self.saving_as = None;
-        self.is_saving = state.session.overwrite();
+        state.session.overwrite();
     }
 
     /// Retries the save that failed, to the same path.
@@ -59,7 +57,7 @@ impl Files {
     }
 
     pub fn handle_session_event(&mut self, state: &mut EditorState, event: SessionEvent) {
-        if !matches!(event, SessionEvent::Autosaved | SessionEvent::TaskFailed(_) | SessionEvent::Warning(_)) {
+        if !matches!(event, SessionEvent::Autosaved | SessionEvent::TaskFailed { .. } | SessionEvent::Warning(_)) {
             // This event is newer than any prompt that says the file does not open.
             self.prompts.retain(|prompt| !matches!(prompt, Prompt::DiskUnreadable(_)));
         }
@@ -73,11 +71,9 @@ impl Files {
                 self.preferences.add_to_recent(&state.session);
                 self.proposed_path = None;
                 self.saving_as = None;
-                self.is_saving = false;
             }
             SessionEvent::SaveFailed(error) => {
                 self.next_destination = None;
-                self.is_saving = false;
                 if let SaveError::ChangedOnDisk { .. } = error {
                     state.warn("Not saved, because the file has changed on disk. Save again once that is taken in");
                 } else {
@@ -95,12 +91,9 @@ impl Files {
             }
             SessionEvent::Conflicts(_) => self.conflict_choices = Default::default(),
             SessionEvent::DiskUnreadable(problems) => self.prompts.push_back(Prompt::DiskUnreadable(problems)),
-            SessionEvent::TaskFailed(error) => {
+            SessionEvent::TaskFailed { error, was_save } => {
                 self.next_destination = None;
-                // The session runs one job at a time. If it is still busy, the save is yet to end, and the job that
-                // failed was an autosave or a read before it.
-                if self.is_saving && !state.session.is_busy() {
-                    self.is_saving = false;
+                if was_save {
                     self.report_failed_save(&error);
                 } else {
                     state.report_error(error.to_string());

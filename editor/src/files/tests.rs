@@ -5,8 +5,8 @@ use jarvig_core::internal::session::SessionEvent;
 
 use super::*;
 
-fn task_failed() -> SessionEvent {
-    SessionEvent::TaskFailed(task::panicked::<()>().wait().unwrap_err())
+fn task_failed(was_save: bool) -> SessionEvent {
+    SessionEvent::TaskFailed { error: task::panicked::<()>().wait().unwrap_err(), was_save }
 }
 
 #[test]
@@ -36,14 +36,10 @@ fn a_search_that_panics_does_not_claim_to_have_found_nothing() {
 
 #[test]
 fn a_save_that_panics_fails_like_any_other_and_the_level_stays_open() {
-    let folder = tempfile::tempdir().unwrap();
     let mut state = EditorState::with_empty_level();
     let mut files = Files { next_destination: Some(Destination::Exit), ..Files::new(None) };
-    files.save_as(&mut state, folder.path().join("Yard.jarviglevel"));
-    // The real save's events are dropped, and the event of a panic takes their place.
-    state.session.wait();
 
-    files.handle_session_event(&mut state, task_failed());
+    files.handle_session_event(&mut state, task_failed(true));
     assert!(files.poll(&Context::default(), &mut state).is_none());
     assert!(matches!(files.prompts.front(), Some(Prompt::SaveFailed(cause)) if cause.contains("a planted bug")));
     assert!(files.next_destination.is_none() && !files.is_loading());
@@ -55,7 +51,7 @@ fn an_autosave_or_a_read_that_panics_is_reported_and_the_level_stays_open() {
     state.apply("Rename", [Edit::RenameLevel("Yard".to_owned())]);
     let mut files = Files { next_destination: Some(Destination::Exit), ..Files::new(None) };
 
-    files.handle_session_event(&mut state, task_failed());
+    files.handle_session_event(&mut state, task_failed(false));
     files.poll(&Context::default(), &mut state);
     state.assert_reported_panic_once();
     assert!(files.prompts.is_empty() && !files.is_loading());

@@ -107,7 +107,12 @@ pub enum SessionEvent {
     /// The file changed on disk and does not open. The session keeps what it had.
     DiskUnreadable(Problems),
     /// A job panicked, or could not be given a thread. The work is still in the session.
-    TaskFailed(TaskError),
+    TaskFailed {
+        /// What went wrong.
+        error: TaskError,
+        /// Whether the job was a save, and not an autosave or a read.
+        was_save: bool,
+    },
     /// The journal or an autosave could not be written. Editing can go on.
     Warning(String),
 }
@@ -150,6 +155,7 @@ struct RunningJob {
     task: Task<JobResult>,
     /// See [`Job::is_user_requested`].
     is_user_requested: bool,
+    is_save: bool,
 }
 
 impl Session {
@@ -303,9 +309,10 @@ impl Session {
             && let Some(job) = self.queued.pop_front()
         {
             let is_user_requested = job.is_user_requested();
+            let is_save = matches!(job, Job::Save(_));
             let file = self.on_disk.as_ref().map(|on_disk| on_disk.file.clone());
             let task = Task::spawn(job.activity(), move || job.run(file));
-            self.running = Some(RunningJob { task, is_user_requested });
+            self.running = Some(RunningJob { task, is_user_requested, is_save });
         }
     }
 
@@ -331,7 +338,7 @@ impl Session {
             Ok(JobResult::Read { on_disk: Err(problems), .. }) => {
                 self.events.push(SessionEvent::DiskUnreadable(problems))
             }
-            Err(error) => self.events.push(SessionEvent::TaskFailed(error)),
+            Err(error) => self.events.push(SessionEvent::TaskFailed { error, was_save: job.is_save }),
         }
         self.apply_external_change();
         self.start_job();
@@ -390,7 +397,7 @@ impl Session {
 /// The events of a session's last wait reach no host, so a job's panic would otherwise go unreported.
 fn log_task_failures(events: &[SessionEvent]) {
     for event in events {
-        if let SessionEvent::TaskFailed(error) = event {
+        if let SessionEvent::TaskFailed { error, .. } = event {
             tracing::error!("{error}");
         }
     }

@@ -36,12 +36,14 @@ fn a_job_that_panics_is_reported_and_the_next_job_still_runs() {
     session.world.apply("Rename", [Edit::RenameLevel("Garden".to_owned())]).unwrap();
 
     let task = Task::spawn("saving the level", || panic!("a bug"));
-    session.running = Some(RunningJob { task, is_user_requested: true });
+    session.running = Some(RunningJob { task, is_user_requested: true, is_save: true });
     session.enqueue(Job::Autosave(session.world.to_document()));
     assert_eq!(session.queued.len(), 1);
 
     let events = session.wait();
-    let [SessionEvent::TaskFailed(error), SessionEvent::Autosaved] = &events[..] else { panic!("{events:?}") };
+    let [SessionEvent::TaskFailed { error, was_save: true }, SessionEvent::Autosaved] = &events[..] else {
+        panic!("{events:?}")
+    };
     assert_eq!(error.to_string(), "internal error while saving the level: a bug");
     assert!(session.is_dirty());
     assert!(!session.is_busy());
