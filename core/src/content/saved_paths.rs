@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use super::project::{SAVED, project_folder_above};
-use crate::save::path::{folder_of, resolved};
+use crate::save::path::{folder_of, with_canonical_folder};
 
 /// One level's paths under `Saved/`. No two levels of a project share a path.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,7 +19,7 @@ impl SavedPaths {
     /// The paths in the level's project, or beside the level if it has no project.
     pub fn of(level: &Path) -> Self {
         match project_folder_above(level) {
-            Some(root) => Self::within(&resolved(level), &root),
+            Some(root) => Self::within(&with_canonical_folder(level), &root),
             None => Self::beside(level),
         }
     }

@@ -3,7 +3,7 @@
 use crate::format::damage;
 use crate::format::fields::{Record, RecordReader, RecordWriter, Tag, UnknownKeys};
 use crate::format::json::{self, Cursor, Layout, SyntaxError, Token, Writer};
-use crate::format::problem::{Findings, Problem, Problems};
+use crate::format::problem::{Problem, ProblemCollector, Problems};
 use crate::format::text::quoted;
 use crate::limits;
 
@@ -114,7 +114,7 @@ impl Format {
 
 /// A list of just this problem, located in `text`.
 fn only_problem(text: &str, at: usize, problem: Problem) -> Problems {
-    let mut findings = Findings::default();
+    let mut findings = ProblemCollector::default();
     findings.add((!text.is_empty()).then_some(at), problem);
     findings.locate(text)
 }

@@ -6,12 +6,12 @@ use std::path::Path;
 
 /// Replaces control characters, line separators and text-direction overrides with escape sequences.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.chars().any(acts_on_display) {
+    if !text.chars().any(is_control_or_bidi) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len() + 8);
     for character in text.chars() {
-        if acts_on_display(character) {
+        if is_control_or_bidi(character) {
             shown.extend(character.escape_default());
         } else {
             shown.push(character);
@@ -27,11 +27,11 @@ pub fn printable_path(path: &Path) -> String {
 
 /// The text in double quotes, [`printable`] and truncated to 80 characters.
 pub fn quoted(text: &str) -> String {
-    format!("\"{}\"", cut_short(text, 80))
+    format!("\"{}\"", truncated(text, 80))
 }
 
 /// The first `longest` characters as [`printable`] text, followed by `...` if there were more.
-pub fn cut_short(text: &str, longest: usize) -> String {
+pub fn truncated(text: &str, longest: usize) -> String {
     match text.char_indices().nth(longest) {
         Some((cut, _)) => format!("{}...", printable(&text[..cut])),
         None => printable(text).into_owned(),
@@ -39,7 +39,7 @@ pub fn cut_short(text: &str, longest: usize) -> String {
 }
 
 /// The candidate with the smallest edit distance from `text`, ignoring case, if it is close enough to be a typo.
-pub fn near_miss<'a>(text: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn closest_match<'a>(text: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if text.len() > 64 {
         return None;
     }
@@ -54,13 +54,13 @@ pub fn near_miss<'a>(text: &str, candidates: impl IntoIterator<Item = &'a str>) 
 
 /// The help for a name that is not among `candidates`. It offers the closest one or, if none is close, lists them all.
 pub fn suggest(text: &str, candidates: &[&str]) -> String {
-    match near_miss(text, candidates.iter().copied()) {
+    match closest_match(text, candidates.iter().copied()) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("expected one of: {}", candidates.join(", ")),
     }
 }
 
 /// Whether this is a control character, a line or paragraph separator, or a text-direction override.
-pub(crate) fn acts_on_display(character: char) -> bool {
+pub(crate) fn is_control_or_bidi(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

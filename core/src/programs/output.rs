@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Write};
 use serde_json::{Value, json};
 
 use crate::format::problem::{Problem, Problems};
-use crate::format::text::acts_on_display;
+use crate::format::text::is_control_or_bidi;
 use crate::game::application::LifecycleError;
 
 /// Writes to standard output through `write`.
@@ -29,7 +29,7 @@ pub fn print_lines(lines: impl IntoIterator<Item = impl Display>) -> Result<(), 
 pub fn print_json(value: &Value) -> Result<(), Problems> {
     let mut line = String::new();
     for character in value.to_string().chars() {
-        if acts_on_display(character) {
+        if is_control_or_bidi(character) {
             line += &format!("\\u{:04x}", u32::from(character));
         } else {
             line.push(character);

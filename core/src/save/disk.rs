@@ -57,7 +57,7 @@ pub trait Disk {
     /// Creates a file that must not exist yet, and locks it until it is closed or the process dies.
     fn create_new(&mut self, path: &Path) -> io::Result<Self::File>;
     /// Whether a running process has the lock that [`create_new`](Self::create_new) takes.
-    fn is_held(&mut self, path: &Path) -> io::Result<bool>;
+    fn is_locked(&mut self, path: &Path) -> io::Result<bool>;
     /// Sets a file's mode and, if the user is permitted to, its owner.
     fn set_access(&mut self, file: &mut Self::File, access: Access) -> io::Result<()>;
     /// Appends some or all of `bytes`, and returns how many it wrote.

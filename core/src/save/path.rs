@@ -15,7 +15,7 @@ pub fn folder_of(file: &Path) -> &Path {
 /// The file's path with its folder made absolute and canonical, so that every route to the folder gives the same path.
 ///
 /// The last parts of the folder need not exist. The file's own name is kept, even if the file is a link.
-pub fn resolved(file: &Path) -> PathBuf {
+pub fn with_canonical_folder(file: &Path) -> PathBuf {
     let folder = std::path::absolute(folder_of(file)).unwrap_or_else(|_| folder_of(file).to_owned());
     let canonical_from = |ancestor: &Path| {
         let canonical = ancestor.canonicalize().ok()?;

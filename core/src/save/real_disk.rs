@@ -52,7 +52,7 @@ impl Disk for RealDisk {
         Ok(file)
     }
 
-    fn is_held(&mut self, path: &Path) -> io::Result<bool> {
+    fn is_locked(&mut self, path: &Path) -> io::Result<bool> {
         let file = File::open(path).map_err(platform::map_lock_error)?;
         Ok(matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }

@@ -39,7 +39,7 @@ impl<F> Temporary<F> {
             if other == self.path {
                 continue;
             }
-            match disk.is_held(&other) {
+            match disk.is_locked(&other) {
                 Ok(true) => return Err(io::Error::new(io::ErrorKind::ResourceBusy, "another program is saving it")),
                 // A stale file that cannot be deleted is no reason to fail the save.
                 Ok(false) => drop(disk.remove(&other)),

@@ -139,7 +139,7 @@ fn a_journal_for_another_version_is_merged_or_refused_and_never_replayed_on_it()
 fn an_untitled_level_is_recovered_and_a_closed_one_is_not() {
     let mut desk = Desk::new();
     let mut session = Session::new(LevelDocument::lit("New").into());
-    session.keep_untitled_in(&desk.saved());
+    session.set_untitled_folder(&desk.saved());
     desk.rename(&mut session, "Sun", "Moon");
     drop(session);
     let session = desk.restore();

@@ -147,7 +147,7 @@ fn load(
     if opened.session.saved_folder().is_none()
         && let Some(folder) = untitled_folder
     {
-        opened.session.keep_untitled_in(&folder);
+        opened.session.set_untitled_folder(&folder);
     }
     Ok(LoadedDestination::Level(Box::new(opened)))
 }

@@ -7,7 +7,7 @@ use crate::content::geometry::{Bounds, MeshSource};
 use crate::content::project::Project;
 use crate::level::component::{Mesh, Terrain};
 use crate::level::scene::EntityRef;
-use crate::world::raycast::{WorldBounds, drawn_meshes, mesh_box, terrain_box};
+use crate::world::raycast::{WorldBounds, drawn_meshes, local_mesh_bounds, local_terrain_bounds};
 
 /// An entity's geometry, approximated by one rounded box for each mesh or terrain.
 pub struct Extent {
@@ -27,9 +27,9 @@ struct RoundedBox {
 pub fn extent_of(entity: EntityRef, project: Option<&Project>) -> Option<Extent> {
     let meshes = drawn_meshes(entity).map(|source| {
         let is_round = matches!(source, MeshSource::Mesh(Mesh::Sphere(_) | Mesh::Capsule(_)));
-        RoundedBox::inscribed_in(mesh_box(&source, project), is_round)
+        RoundedBox::inscribed_in(local_mesh_bounds(&source, project), is_round)
     });
-    let terrain = entity.get::<Terrain>().map(|terrain| RoundedBox::inscribed_in(terrain_box(terrain), false));
+    let terrain = entity.get::<Terrain>().map(|terrain| RoundedBox::inscribed_in(local_terrain_bounds(terrain), false));
     let boxes: SmallVec<_> = meshes.chain(terrain).collect();
     (!boxes.is_empty()).then(|| Extent { rotation: entity.pose().rotation, scale: entity.scale(), boxes })
 }

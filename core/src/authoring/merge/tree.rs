@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::format::fields::{FieldRef, Hint, List, Record, Variant};
 use crate::format::json::Json;
-use crate::format::text::cut_short;
+use crate::format::text::truncated;
 use crate::level::document::{entity_from_json, json_with_every_key};
 use crate::level::entity::Entity;
 use crate::level::scene::{LevelHeader, Scene};
@@ -161,5 +161,5 @@ pub(super) fn value_for_message(value: Option<&Json>) -> String {
         }
         Some(value) => value.to_text(),
     };
-    cut_short(&text, MAX_LENGTH)
+    truncated(&text, MAX_LENGTH)
 }

@@ -181,7 +181,7 @@ impl Session {
     }
 
     /// Sets the `Saved` folder for the journal of a level that has neither a file nor a project.
-    pub fn keep_untitled_in(&mut self, saved: &Path) {
+    pub fn set_untitled_folder(&mut self, saved: &Path) {
         self.untitled_folder = Some(saved.to_owned());
     }
 

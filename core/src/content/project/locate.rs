@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::format::problem::{Problem, Problems};
 use crate::format::text::printable_path;
-use crate::save::path::{has_extension, resolved};
+use crate::save::path::{has_extension, with_canonical_folder};
 
 /// The extension of a project file, without the dot.
 pub const PROJECT_EXTENSION: &str = "jarvigproject";
@@ -39,7 +39,11 @@ pub(super) fn project_above(level: &Path) -> Result<Option<PathBuf>, Problems> {
 
 /// The nearest folder above a level that holds a project file.
 pub(crate) fn project_folder_above(level: &Path) -> Option<PathBuf> {
-    resolved(level).ancestors().skip(1).find(|folder| !project_files(folder).is_empty()).map(Path::to_owned)
+    with_canonical_folder(level)
+        .ancestors()
+        .skip(1)
+        .find(|folder| !project_files(folder).is_empty())
+        .map(Path::to_owned)
 }
 
 fn project_files(folder: &Path) -> Vec<PathBuf> {

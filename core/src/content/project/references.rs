@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 
 use super::Project;
-use crate::format::problem::{Findings, Problem, Problems};
-use crate::format::text::{near_miss, printable_path, quoted};
+use crate::format::problem::{Problem, ProblemCollector, Problems};
+use crate::format::text::{closest_match, printable_path, quoted};
 use crate::level::component::{AssetMesh, ComponentKind, MaterialScheme, Mesh, MeshRenderer, ParametricBlock};
 use crate::level::document::{Checker, Site};
 use crate::level::pose::Pose;
@@ -13,7 +13,7 @@ use crate::level::slot::Slot;
 
 /// Checks a scene in memory against its project. Each problem names an entity, but no position in a file.
 pub fn reference_problems(scene: &Scene, project: Option<&Project>) -> Problems {
-    let mut findings = Findings::default();
+    let mut findings = ProblemCollector::default();
     check(&mut Checker { scene, offsets: None, findings: &mut findings }, project);
     findings.locate("")
 }
@@ -82,7 +82,7 @@ fn check_texture_sets(checker: &mut Checker, project: Option<&Project>) {
     for (slot, kind, material) in on_meshes.chain(on_blocks) {
         let name = &material.name;
         if material.scheme == MaterialScheme::TextureSet && seen.insert(name) && !present.contains(name) {
-            let help = match near_miss(name, present.iter().map(String::as_str)) {
+            let help = match closest_match(name, present.iter().map(String::as_str)) {
                 Some(meant) => format!("did you mean {}?", quoted(meant)),
                 None => "put its folder under the project's Content/Materials".to_owned(),
             };

@@ -3,7 +3,7 @@
 use super::{Place, Problem, Problems};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Cursor;
-use crate::format::text::acts_on_display;
+use crate::format::text::is_control_or_bidi;
 
 /// At most this many errors, and as many warnings, are listed. The rest are only counted.
 const MAX_LISTED: usize = 10_000;
@@ -17,13 +17,13 @@ pub struct Finding {
 
 /// The problems found so far in one text.
 #[derive(Default)]
-pub struct Findings {
+pub struct ProblemCollector {
     listed: Vec<Finding>,
     errors: usize,
     warnings: usize,
 }
 
-impl Findings {
+impl ProblemCollector {
     pub fn add(&mut self, at: impl Into<Option<usize>>, problem: Problem) {
         self.push(Finding { problem, at: at.into(), first_at: None });
     }
@@ -127,5 +127,5 @@ fn value_length(text: &str) -> usize {
 
 /// Replaces the characters that could control a terminal, one for one, so that columns stay aligned.
 fn sanitize(text: &str) -> String {
-    text.replace('\t', " ").replace(acts_on_display, "\u{fffd}")
+    text.replace('\t', " ").replace(is_control_or_bidi, "\u{fffd}")
 }

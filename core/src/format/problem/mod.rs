@@ -3,7 +3,7 @@
 //! A [`Problem`] is one message, with an optional [`Place`] in the text and an optional entity. [`Problems`] is the
 //! list that a failed read returns. Both display as a compiler's errors do.
 //!
-//! While a file is being read, problems are collected in [`Findings`] with byte offsets only. Lines, columns and
+//! While a file is being read, problems are collected in [`ProblemCollector`] with byte offsets only. Lines, columns and
 //! excerpts are computed once, at the end. This module does not decide what is wrong, and prints nothing.
 
 mod display;
@@ -12,7 +12,7 @@ mod findings;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-pub use findings::{Finding, Findings};
+pub use findings::{Finding, ProblemCollector};
 
 use crate::format::entity_uuid::EntityUuid;
 

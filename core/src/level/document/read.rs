@@ -6,7 +6,7 @@ use crate::format::entity_uuid::EntityUuid;
 use crate::format::envelope::Format;
 use crate::format::fields::{MAX_TAGS, RecordReader};
 use crate::format::json::{Cursor, Layout, SyntaxError, Token};
-use crate::format::problem::{Findings, Problem, Problems};
+use crate::format::problem::{Problem, ProblemCollector, Problems};
 use crate::level::entity::Entity;
 use crate::level::scene::{LevelHeader, Scene, SceneBuilder};
 use crate::level::startup_camera::{CAMERA_TABLE, CameraRow};
@@ -50,7 +50,7 @@ impl EntityOffsets<'_> {
 /// Reads a level. `also_check` can add more problems with their positions. Those never make the level invalid.
 pub fn read_level(
     bytes: &[u8],
-    also_check: impl FnOnce(&Scene, &EntityOffsets, &mut Findings),
+    also_check: impl FnOnce(&Scene, &EntityOffsets, &mut ProblemCollector),
 ) -> Result<(LevelDocument, Problems), Problems> {
     read(bytes, CAMERA_TABLE, also_check)
 }
@@ -63,7 +63,7 @@ pub fn parse_with_camera_table(bytes: &[u8], table: &'static [CameraRow]) -> Res
 fn read(
     bytes: &[u8],
     camera_table: &'static [CameraRow],
-    also_check: impl FnOnce(&Scene, &EntityOffsets, &mut Findings),
+    also_check: impl FnOnce(&Scene, &EntityOffsets, &mut ProblemCollector),
 ) -> Result<(LevelDocument, Problems), Problems> {
     LEVEL.read(bytes, |reader| {
         let mut offsets = EntityOffsets { document: reader.cursor, starts: Vec::new() };

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use super::EntityOffsets;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::check_record;
-use crate::format::problem::{Finding, Findings, Problem, Problems};
+use crate::format::problem::{Finding, Problem, ProblemCollector, Problems};
 use crate::format::text::quoted;
 use crate::level::component::{ComponentKind, WorldSettings};
 use crate::level::entity::Entity;
@@ -28,12 +28,12 @@ pub struct Checker<'a> {
     pub scene: &'a Scene,
     /// `None` for a level that did not come from text.
     pub offsets: Option<&'a EntityOffsets<'a>>,
-    pub findings: &'a mut Findings,
+    pub findings: &'a mut ProblemCollector,
 }
 
 /// Builds and validates a scene from values that did not come through the reader.
 pub fn assemble(header: LevelHeader, entities: impl IntoIterator<Item = Entity>) -> Result<Scene, Problems> {
-    let mut findings = Findings::default();
+    let mut findings = ProblemCollector::default();
     let mut builder = SceneBuilder::new();
     for error in check_record(&header) {
         findings.add(None, Problem::error(error.to_string()));

@@ -7,7 +7,7 @@ use std::time::Instant;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::source::level_path;
+use super::files::level_path;
 use super::{Outcome, Status};
 use crate::content::project::{Level, Project};
 use crate::format::problem::{Problem, Problems};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::source::{level_path, open_for_editing, report_save};
+use super::files::{level_path, open_for_editing, report_save};
 use super::{Outcome, Status};
 use crate::format::problem::Problems;
 use crate::format::text::printable_path;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use glam::DVec3;
 use serde_json::json;
 
-use super::source::report_save;
+use super::files::report_save;
 use super::{Outcome, Status};
 use crate::authoring::arrange::drop_to_floor;
 use crate::content::asset::{ImportProgress, Imported};

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use super::files::{report_raised_version, report_save};
 use super::merging::{
     ChoiceFile, MergeInputs, SideArguments, conflicts_json, list_conflicts, print_how_to_resolve, version_name,
     write_result,
 };
-use super::source::{report_raised_version, report_save};
 use super::{Outcome, Status};
 use crate::authoring::git::Repository;
 use crate::authoring::merge::{Choices, Merged, Versions};

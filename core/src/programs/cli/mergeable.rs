@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::source::{CATALOG_EXTENSION, level_path};
+use super::files::{CATALOG_EXTENSION, level_path};
 use crate::authoring::merge::{Choices, Difference, Merged, diff_catalogs, diff_levels, merge_catalogs, merge_levels};
 use crate::content::project::Catalog;
 use crate::format::json::{Cursor, Token, decode};

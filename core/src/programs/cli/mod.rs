@@ -11,6 +11,7 @@ mod bench;
 mod completions;
 mod diff;
 mod edit;
+mod files;
 mod fmt;
 mod git_setup;
 mod import;
@@ -21,7 +22,6 @@ mod merging;
 mod new;
 mod resolve;
 mod schema;
-mod source;
 mod validate;
 
 use std::process::ExitCode;

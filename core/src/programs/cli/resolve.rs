@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::files::{CATALOG_EXTENSION, report_save};
 use super::mergeable::Mergeable;
 use super::merging::{
     ChoiceFile, MergeInputs, SideArguments, conflicts_json, list_conflicts, print_how_to_resolve, version_name,
     write_result,
 };
-use super::source::{CATALOG_EXTENSION, report_save};
 use super::{Outcome, Status};
 use crate::authoring::git::{Repository, Unmerged};
 use crate::authoring::merge::{Choices, Merged};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::source::CATALOG_EXTENSION;
+use super::files::CATALOG_EXTENSION;
 use super::{Outcome, Status};
 use crate::content::project::{Catalog, Level, Project, ProjectSettings, is_project};
 use crate::format::problem::{Problem, Problems};

@@ -21,9 +21,9 @@ use glam::DVec3;
 
 pub use bounds::WorldBounds;
 pub use mesh_cache::UnreadModel;
-pub(crate) use mesh_cache::bounds as mesh_box;
+pub(crate) use mesh_cache::bounds as local_mesh_bounds;
 pub use ray::{Ray, RayHit};
-pub(crate) use terrain::bounds as terrain_box;
+pub(crate) use terrain::bounds as local_terrain_bounds;
 
 use self::entity_index::EntityIndex;
 use self::mesh_cache::MeshCache;

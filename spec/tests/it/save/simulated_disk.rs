@@ -176,7 +176,7 @@ impl Disk for SimulatedDisk<'_> {
         Ok(OpenFile { index, path: path.to_owned() })
     }
 
-    fn is_held(&mut self, path: &Path) -> io::Result<bool> {
+    fn is_locked(&mut self, path: &Path) -> io::Result<bool> {
         self.enter(Operation::IsHeld, path)?;
         Ok(self.file(path)?.held)
     }

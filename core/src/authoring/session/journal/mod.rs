@@ -18,7 +18,7 @@ use uuid::Uuid;
 
 use crate::level::document::LevelDocument;
 use crate::level::slot::Slot;
-use crate::save::path::{folder_of, resolved};
+use crate::save::path::{folder_of, with_canonical_folder};
 use crate::save::{Fingerprint, write_atomically};
 use crate::task::Task;
 
@@ -121,6 +121,6 @@ fn empty_slots(level: &LevelDocument) -> Vec<u32> {
 
 /// The journal stores the level's path relative to the project, which may be moved between the crash and the recovery.
 fn relative_to_project(saved: &Path, level: &Path) -> String {
-    let level = resolved(level);
-    level.strip_prefix(folder_of(&resolved(saved))).unwrap_or(&level).to_string_lossy().into_owned()
+    let level = with_canonical_folder(level);
+    level.strip_prefix(folder_of(&with_canonical_folder(saved))).unwrap_or(&level).to_string_lossy().into_owned()
 }

@@ -16,13 +16,13 @@ use foldhash::HashSet;
 use super::unknown::{PathStep, dotted};
 use super::{FieldError, UnknownKeys};
 use crate::format::json::{Cursor, SyntaxError, Token};
-use crate::format::problem::{Findings, Problem};
+use crate::format::problem::{Problem, ProblemCollector};
 
 type Result<T = ()> = std::result::Result<T, SyntaxError>;
 
 pub struct RecordReader<'a> {
     pub cursor: Cursor<'a>,
-    pub findings: Findings,
+    pub findings: ProblemCollector,
     /// The unknown keys read since the caller last took them.
     pub unknown: UnknownKeys,
     /// Whether to call each record's [`Rules::check`](super::Rules::check). Turn it off if the record is validated
@@ -38,7 +38,7 @@ impl<'a> RecordReader<'a> {
     pub fn new(cursor: Cursor<'a>) -> Self {
         Self {
             cursor,
-            findings: Findings::default(),
+            findings: ProblemCollector::default(),
             unknown: UnknownKeys::default(),
             cross_field_checks: true,
             path: Vec::new(),

@@ -10,7 +10,7 @@ use crate::format::fields::unknown::{PathStep, dotted, item_step};
 use crate::format::fields::{Field, FieldErrors, FieldMut, MAX_KEYS, MAX_TAGS, Record, Tag, UnknownKey, Variant};
 use crate::format::json::{Json, Key, Token};
 use crate::format::problem::{Finding, Problem};
-use crate::format::text::{near_miss, quoted};
+use crate::format::text::{closest_match, quoted};
 use crate::limits;
 
 const _: () = assert!(limits::FILE_BYTES <= u32::MAX as u64, "`Offsets` stores byte offsets as u32");
@@ -195,7 +195,7 @@ impl<'a> RecordReader<'a> {
 
     #[cold]
     fn missing_key(&mut self, key: &'static str, object: usize, unknown: &[(UnknownKey, usize)]) {
-        let misspelt = unknown.iter().find(|(found, _)| near_miss(&found.key, [key]).is_some());
+        let misspelt = unknown.iter().find(|(found, _)| closest_match(&found.key, [key]).is_some());
         let help = misspelt.map(|(found, _)| format!("there is a key {}: did you mean `{key}`?", quoted(&found.key)));
         self.path.push(PathStep::Key(key));
         self.report_value(misspelt.map_or(object, |&(_, at)| at), "is missing", help);
@@ -212,7 +212,7 @@ impl<'a> RecordReader<'a> {
                 self.duplicate_key(&Key { name: Cow::Borrowed(&found.key), at: *at }, first_at);
             } else if self.warned_about.insert(format!("{path_without_indices}.{}", found.key)) {
                 let absent = known.all().enumerate().filter(|&(index, _)| !offsets.has(index)).map(|(_, key)| key);
-                let help = near_miss(&found.key, absent).map(|meant| format!("did you mean `{meant}`?"));
+                let help = closest_match(&found.key, absent).map(|meant| format!("did you mean `{meant}`?"));
                 let inside = if self.path.is_empty() { String::new() } else { format!(" in {}", self.subject()) };
                 let warning =
                     Problem::warning(format!("unknown key {}{inside} is kept, and has no effect", quoted(&found.key)));

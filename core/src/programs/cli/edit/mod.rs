@@ -15,7 +15,7 @@ use script::apply_script;
 use serde_json::json;
 
 use super::diff::differences_json;
-use super::source::{level_path, open_for_editing, report_raised_version, report_save};
+use super::files::{level_path, open_for_editing, report_raised_version, report_save};
 use super::{Outcome, Status};
 use crate::authoring::merge::diff_levels;
 use crate::content::project::{Project, unlisted_models};

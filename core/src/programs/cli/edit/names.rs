@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::format::entity_uuid::EntityUuid;
-use crate::format::text::{near_miss, quoted};
+use crate::format::text::{closest_match, quoted};
 use crate::level::scene::{EntityRef, Scene};
 
 /// The entities that have had each name, so that a long script does not scan the level for every line.
@@ -33,7 +33,7 @@ impl NameIndex {
         let still_has_name = |&uuid: &EntityUuid| scene.entity(uuid).is_some_and(|entity| entity.name() == name);
         let mut matches = self.0.get(name).into_iter().flatten().copied().filter(still_has_name);
         let Some(first) = matches.next() else {
-            let meant = near_miss(name, scene.entities().map(EntityRef::name));
+            let meant = closest_match(name, scene.entities().map(EntityRef::name));
             let advice = meant.map(|meant| format!("; did you mean {}?", quoted(meant))).unwrap_or_default();
             return Err(format!("no entity is named {}{advice}", quoted(name)));
         };

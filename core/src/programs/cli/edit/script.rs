@@ -7,7 +7,7 @@ use super::components::{fill_omitted_fields, parse_component, parse_kind};
 use super::names::NameIndex;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::{Cursor, Json, SyntaxError, Token, decode};
-use crate::format::problem::{Findings, Problem, Problems};
+use crate::format::problem::{Problem, ProblemCollector, Problems};
 use crate::format::text::quoted;
 use crate::level::component::ComponentKind;
 use crate::level::document::LevelDocument;
@@ -76,7 +76,7 @@ pub fn apply_script(level: &LevelDocument, input: &[u8]) -> Result<(LevelDocumen
     let text = decode(input).map_err(|(_, cause)| Problem::error(cause))?;
     let mut script = Script { scene: level.share(WorldId::NONE), names: NameIndex::of(level), created: Vec::new() };
     script.run(&mut Cursor::new(&text), text.len()).map_err(|error| {
-        let mut findings = Findings::default();
+        let mut findings = ProblemCollector::default();
         findings.add(error.at, Problem::error(error.message).with_help("no edit was made"));
         findings.locate(&text)
     })?;
