@@ -32,39 +32,23 @@ mod clusters;
 mod error;
 mod frame;
 mod gpu;
+#[doc(hidden)]
+pub mod internal;
 mod lighting;
+mod log;
 mod overlay;
+mod packet;
 mod post;
 mod renderer;
 mod scene;
+mod sync;
 mod terrain;
 mod textures;
 mod tuning;
 mod visibility;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use error::RenderError;
-use error::Result;
 pub use frame::{Frame, ViewMode, Viewpoint};
 pub use gpu::DeviceOptions;
 pub use overlay::Pick;
 pub use renderer::{FrameStats, FrameStatus, Picture, Renderer};
-
-/// What only JARVIG's own crates need. Like every item hidden from the documentation, it may change in any release.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::cli::main as run_command;
-    pub use crate::gpu::{Gpu, Presentation};
-    pub use crate::overlay::{Brush, Overlays};
-    pub use crate::renderer::CachePolicy;
-    pub use crate::tuning::{Rasteriser, Tuning};
-}
-
-/// The `tracing` target of the warnings about missing files, which opening a level reports too.
-const MISSING_FILE: &str = "jarvig_render::missing_file";
-
-/// None of this crate's locks guards an invariant that a panic could break.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

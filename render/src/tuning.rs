@@ -3,18 +3,7 @@
 use std::time::Duration;
 
 use crate::gpu::Gpu;
-use crate::visibility::most_packets;
-
-/// Which triangles go to the fixed-function rasteriser. Those with alpha always do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Rasteriser {
-    /// None.
-    Compute,
-    /// Those that are more than a few pixels across.
-    Hybrid,
-    /// All.
-    Hardware,
-}
+use crate::visibility::{Rasteriser, most_packets};
 
 /// They make drawing faster or slower. A settled picture is the same, unless a limit is reached.
 #[derive(Clone, Copy, Debug)]

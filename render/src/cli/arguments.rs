@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::ViewMode;
-use crate::frame::EXPOSURE_LIMIT_EV;
-use crate::tuning::Rasteriser;
+use crate::frame::{EXPOSURE_LIMIT_EV, ViewMode};
+use crate::visibility::Rasteriser;
 
 const EXPOSURE_LIMIT: f64 = EXPOSURE_LIMIT_EV as f64;
 

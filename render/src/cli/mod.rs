@@ -24,8 +24,11 @@ use self::arguments::Arguments;
 use self::report::Report;
 use self::timing::{Movers, milliseconds, time_frames};
 use crate::clusters::MeshLibrary;
-use crate::gpu::Gpu;
-use crate::{DeviceOptions, Frame, MISSING_FILE, RenderError, Renderer};
+use crate::error::RenderError;
+use crate::frame::Frame;
+use crate::gpu::{DeviceOptions, Gpu};
+use crate::log::MISSING_FILE;
+use crate::renderer::Renderer;
 
 /// Runs `jarvig-render` with the process's arguments.
 pub fn main() -> ExitCode {
@@ -116,7 +119,7 @@ fn draw(
     world: &mut RuntimeWorld,
     frame: &Frame,
     began: Instant,
-) -> crate::Result<Report> {
+) -> Result<Report, RenderError> {
     let device_ready_ms = milliseconds(began, Instant::now());
     let mut renderer = Renderer::on(gpu)?;
     if let Some(rasteriser) = arguments.rasteriser {

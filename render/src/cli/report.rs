@@ -4,7 +4,7 @@ use jarvig_core::internal::text::printable;
 use serde_json::{Map, Value, json};
 
 use super::timing::FrameTimes;
-use crate::FrameStats;
+use crate::renderer::FrameStats;
 
 pub(super) struct Report {
     pub device: String,

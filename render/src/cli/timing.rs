@@ -6,7 +6,9 @@ use glam::DQuat;
 use jarvig_core::component::{MeshRenderer, Transform};
 use jarvig_core::{EntityHandle, RuntimeWorld};
 
-use crate::{Frame, Renderer, Result};
+use crate::error::Result;
+use crate::frame::Frame;
+use crate::renderer::Renderer;
 
 const TURN_DEGREES: f64 = 0.1;
 

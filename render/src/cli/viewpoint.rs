@@ -7,7 +7,7 @@ use jarvig_core::internal::project::ViewportPose;
 use jarvig_core::internal::startup_camera::CameraReference;
 use jarvig_core::{Level, Pose, RuntimeWorld};
 
-use crate::Viewpoint;
+use crate::frame::Viewpoint;
 
 const FRAMING_YAW_DEG: f64 = 30.0;
 const FRAMING_PITCH_DEG: f64 = -25.0;

@@ -8,7 +8,7 @@ use jarvig_core::internal::geometry::{MeshData, Meshlet, MeshletMesh};
 use rayon::prelude::*;
 
 use super::patch::{Patch, adapter};
-use crate::visibility::PACKET_TRIANGLES;
+use crate::packet::PACKET_TRIANGLES;
 
 /// The leaves are made in slabs of at most this many triangles, in parallel.
 const SLAB_TRIANGLES: usize = 1 << 16;

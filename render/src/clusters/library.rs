@@ -16,7 +16,8 @@ use jarvig_core::internal::text::{printable, printable_path, quoted};
 use jarvig_core::{AssetError, CatalogEntry, Project};
 
 use super::hierarchy;
-use crate::{MISSING_FILE, lock};
+use crate::log::MISSING_FILE;
+use crate::sync::lock;
 
 /// Part of every cache's key. Raise it when the same model would be built differently.
 const BUILDER_VERSION: u128 = 1;

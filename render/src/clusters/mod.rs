@@ -7,6 +7,5 @@ mod patch;
 mod tests;
 mod workers;
 
-pub(crate) use jarvig_core::internal::geometry::{Meshlet, MeshletMesh};
-pub(crate) use library::{MeshLibrary, PreparedMesh};
-pub(crate) use workers::{Order, Workers};
+pub(crate) use self::library::{MeshLibrary, PreparedMesh};
+pub(crate) use self::workers::{Order, Workers};

@@ -11,7 +11,7 @@ use std::time::Instant;
 use jarvig_core::internal::snapshot::MeshSource;
 
 use super::{MeshLibrary, PreparedMesh};
-use crate::lock;
+use crate::sync::lock;
 
 /// A mesh that is wanted. Workers hold it weakly, so dropping it cancels it.
 pub(crate) struct Order<Id> {

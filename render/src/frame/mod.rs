@@ -1,14 +1,15 @@
 //! What a frame is to show.
 
+mod overlays;
 mod view_mode;
 mod viewpoint;
 
-use crate::terrain::chunks::Viewer;
 use glam::UVec2;
 
+pub use self::overlays::{Brush, Overlays};
 pub use self::view_mode::ViewMode;
 pub use self::viewpoint::Viewpoint;
-use crate::overlay::Overlays;
+use crate::terrain::chunks::Viewer;
 use crate::visibility::Switches;
 
 pub(crate) const EXPOSURE_LIMIT_EV: f32 = 16.0;

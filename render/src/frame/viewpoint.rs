@@ -1,11 +1,11 @@
 //! Where a frame is seen from.
 
-use crate::terrain::chunks::Magnification;
 use glam::{DVec3, UVec2, Vec2, Vec4, Vec4Swizzles};
 use jarvig_core::Pose;
 use jarvig_core::component::{Camera, Projection};
 
 use crate::scene::FARTHEST_M;
+use crate::terrain::chunks::Magnification;
 use crate::visibility::{Rect, View};
 
 /// A place to look from, and a lens. It looks along its pose's -Z.

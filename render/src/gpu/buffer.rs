@@ -16,7 +16,7 @@ use vulkano::memory::allocator::{
 };
 
 use super::{Allocation, Gpu};
-use crate::Result;
+use crate::error::Result;
 
 /// Blocks are never given back, so they are small. Anything large gets memory of its own, which is.
 const BLOCK_BYTES: u64 = 16 << 20;

@@ -11,7 +11,8 @@ use vulkano::instance::debug::{
 use vulkano::instance::{Instance, InstanceCreateFlags, InstanceCreateInfo, InstanceExtensions};
 use vulkano::{Version, VulkanLibrary};
 
-use crate::{RenderError, Result, lock};
+use crate::error::{RenderError, Result};
+use crate::sync::lock;
 
 const VALIDATION_LAYER: &str = "VK_LAYER_KHRONOS_validation";
 

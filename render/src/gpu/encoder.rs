@@ -16,7 +16,7 @@ use super::pipeline::Pipeline;
 use super::recorder::{Command, Transfer, Work};
 use super::submission::Slot;
 use super::{Gpu, Image, Resource, shaders};
-use crate::Result;
+use crate::error::Result;
 
 const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
 const SOURCE: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;

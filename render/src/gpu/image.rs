@@ -16,7 +16,8 @@ use vulkano::memory::allocator::AllocationCreateInfo;
 use vulkano::sync::GpuFuture;
 
 use super::{Allocation, Gpu, Resource};
-use crate::{RenderError, Result, lock};
+use crate::error::{RenderError, Result};
+use crate::sync::lock;
 
 pub(crate) type Sampler = Arc<vulkano::image::sampler::Sampler>;
 

@@ -28,11 +28,12 @@ pub(crate) use self::image::{Image, ImageSpec, Sampler};
 pub(crate) use self::pipeline::{Kernel, Shader, pixel_groups};
 pub(crate) use self::recorder::{Recorder, Resource};
 pub(crate) use self::submission::Submission;
-use crate::{RenderError, Result, lock};
+use crate::error::{RenderError, Result};
+use crate::sync::lock;
 
 /// Every shader under `shaders/`, compiled by the build script.
 pub(crate) mod shaders {
-    use super::Shader;
+    use crate::gpu::Shader;
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 }
 

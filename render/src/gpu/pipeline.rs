@@ -18,7 +18,8 @@ use vulkano::pipeline::{
 };
 use vulkano::shader::{ShaderModule, ShaderModuleCreateInfo, ShaderStages};
 
-use crate::{RenderError, Result, lock};
+use crate::error::{RenderError, Result};
+use crate::sync::lock;
 
 /// The size that every device offers.
 const PUSH_CONSTANT_BYTES: u32 = 128;

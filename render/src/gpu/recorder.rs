@@ -13,7 +13,8 @@ use super::buffer::{HostAccess, HostBuffer};
 use super::pipeline::Compilation;
 use super::submission::Slot;
 use super::{Buffer, Gpu, Image, Kernel, Readback, Sampler, Submission, Texels, shaders};
-use crate::{RenderError, Result, lock};
+use crate::error::{RenderError, Result};
+use crate::sync::lock;
 
 /// The largest alignment that a device may ask of a buffer binding.
 const ALIGNMENT: u64 = 256;

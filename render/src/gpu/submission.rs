@@ -15,7 +15,8 @@ use super::Gpu;
 use super::buffer::{HostAccess, HostBuffer};
 use super::encoder::Encoder;
 use super::recorder::{Command, Work};
-use crate::{Result, lock};
+use crate::error::Result;
+use crate::sync::lock;
 
 /// The Vulkan objects that one submission needs. They are reused once it has finished.
 pub(super) struct Slot {

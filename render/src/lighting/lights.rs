@@ -5,15 +5,15 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{DQuat, DVec3, EulerRot, Vec3, Vec4};
 use jarvig_core::component::{DirectionalLight, Light};
+use jarvig_core::internal::scene::Slot;
 use jarvig_core::internal::snapshot::LightKind;
 use jarvig_core::{Pose, RenderSceneSnapshot};
 use vulkano::format::Format;
 
 use super::clusters::{Clusters, Grid, Reach};
 use super::table::Table;
-use crate::Result;
+use crate::error::Result;
 use crate::gpu::{Gpu, Recorder};
-use jarvig_core::internal::scene::Slot;
 
 /// Also in frame.glsl. The brightest are kept.
 pub(super) const MAX_SUNS: usize = 16;

@@ -14,6 +14,7 @@ mod world;
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec3};
 use jarvig_core::RenderSceneSnapshot;
+use jarvig_core::internal::scene::Slot;
 use vulkano::format::Format;
 use vulkano::image::sampler::{SamplerAddressMode, SamplerCreateInfo};
 
@@ -22,11 +23,12 @@ use self::screen::Screen;
 use self::shadows::Audience;
 use self::uniforms::{Features, FrameLights, Sky};
 pub(crate) use self::world::WorldLighting;
+use crate::error::Result;
+use crate::frame::ViewMode;
 use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, shaders};
 use crate::post::{Images, Settling};
-use crate::visibility::{Geometry, SceneChanges, View};
-use crate::{Result, ViewMode};
-use jarvig_core::internal::scene::Slot;
+use crate::scene::SceneChanges;
+use crate::visibility::{Geometry, View};
 
 /// What a frame is to show.
 pub(crate) struct LitFrame<'a> {

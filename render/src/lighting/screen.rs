@@ -5,7 +5,7 @@ use glam::{UVec2, Vec3};
 use vulkano::format::Format;
 
 use super::lens::Lens;
-use crate::Result;
+use crate::error::Result;
 use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, pixel_groups, shaders};
 use crate::post::Settling;
 use crate::visibility::View;

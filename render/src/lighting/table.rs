@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use vulkano::format::Format;
 
-use crate::Result;
+use crate::error::Result;
 use crate::gpu::{Gpu, Recorder, Texels};
 
 const SMALLEST_BYTES: u64 = 4096;

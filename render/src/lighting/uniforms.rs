@@ -7,7 +7,7 @@ use jarvig_core::component::LevelSettings;
 use super::clusters::{Grid, MAX_GRIDS};
 use super::lights::MAX_SUNS;
 use super::probes::MAX_PROBES;
-use crate::ViewMode;
+use crate::frame::ViewMode;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]

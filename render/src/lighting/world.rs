@@ -8,12 +8,13 @@ use super::probes::{Circumstances, Edits, Probes};
 use super::shadows::Shadows;
 use super::uniforms::{Features, FrameLights, Probe, Sky, Sun, padded};
 use super::{LitFrame, Samplers};
+use crate::error::Result;
+use crate::frame::ViewMode;
 use crate::gpu::{Gpu, Recorder};
 use crate::post::Settling;
 use crate::textures::Materials;
 use crate::tuning::Tuning;
 use crate::visibility::View;
-use crate::{Result, ViewMode};
 
 pub(crate) struct WorldLighting {
     pub materials: Materials,

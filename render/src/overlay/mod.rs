@@ -3,57 +3,21 @@
 mod pick;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, DVec3, U8Vec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{DVec2, U8Vec3, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+use jarvig_core::internal::scene::Slot;
 use jarvig_core::{EntityUuid, RenderSceneSnapshot};
 use vulkano::format::Format;
 
 pub use self::pick::Pick;
 pub(crate) use self::pick::{Picked, pick};
+use crate::error::Result;
+use crate::frame::{Overlays, ViewMode};
 use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, pixel_groups, shaders};
 use crate::scene::EntitySet;
 use crate::visibility::{Rect, View};
-use crate::{Result, ViewMode};
-use jarvig_core::internal::scene::Slot;
 
 /// A multiple of every grid's spacing.
 const GRID_PERIOD_M: f64 = 100.0;
-
-/// What an editor draws over the level. By default, only the outline of any selection.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Overlays {
-    /// Lines every 1, 10 and 100 m on the plane y = 0, hidden by what stands in front.
-    pub ground_grid: bool,
-    /// Lines every 1 and 10 m over terrain.
-    pub terrain_grid: bool,
-    /// A ring on terrain.
-    pub brush: Option<Brush>,
-    /// The colour of the outline and the ring, in sRGB.
-    pub selection_color: [u8; 3],
-    /// The width of the outline and the ring, from 1 to 8 pixels.
-    pub line_width_px: u32,
-}
-
-impl Default for Overlays {
-    fn default() -> Self {
-        Self { ground_grid: false, terrain_grid: false, brush: None, selection_color: [255, 160, 40], line_width_px: 2 }
-    }
-}
-
-/// Where a terrain brush would act.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Brush {
-    /// In the world.
-    pub center: DVec3,
-    /// Measured horizontally.
-    pub radius_m: f32,
-}
-
-impl Brush {
-    /// A ring of `radius_m` around `center`.
-    pub fn new(center: DVec3, radius_m: f32) -> Self {
-        Self { center, radius_m }
-    }
-}
 
 /// `Push` in `shaders/overlay/compose.comp`.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -2,12 +2,12 @@
 
 use glam::{DVec3, UVec2, Vec3};
 use jarvig_core::EntityUuid;
+use jarvig_core::internal::scene::Slot;
 
-use crate::Result;
+use crate::error::Result;
 use crate::gpu::{Gpu, Kernel, pixel_groups, shaders};
 use crate::scene::GpuScene;
 use crate::visibility::Visibility;
-use jarvig_core::internal::scene::Slot;
 
 /// Before the slots' bits come a position and a normal, of four words each.
 const HEADER_WORDS: usize = 8;

@@ -9,11 +9,12 @@ use super::in_flight::InFlight;
 use super::output::Output;
 use super::world::{Update, WorldResidency};
 use super::{FrameStatus, Renderer};
+use crate::error::{RenderError, Result};
+use crate::frame::Frame;
 use crate::lighting::{Lighting, LitFrame};
 use crate::overlay::Composition;
 use crate::terrain::Pace;
 use crate::visibility::Geometry;
-use crate::{Frame, RenderError, Result};
 
 fn refused(refusal: ResidencyRefusal) -> RenderError {
     RenderError::Driver(format!("residency refused a frame: {refusal}"))

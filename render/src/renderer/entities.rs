@@ -1,11 +1,11 @@
 //! Keeps the GPU scene's instances in step with a world's entities.
 
 use jarvig_core::RenderSceneSnapshot;
+use jarvig_core::internal::scene::Slot;
 
 use super::meshes::WorldMeshes;
 use crate::scene::{GpuScene, InstanceHandle, Placement};
 use crate::textures::Materials;
-use jarvig_core::internal::scene::Slot;
 
 /// Which instances each entity slot has: one for each part of its mesh and its block. They form a chain, which
 /// costs a million plain props no allocation each.

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::FrameStats;
-use crate::Result;
+use crate::error::Result;
 use crate::gpu::Submission;
 
 #[derive(Default)]

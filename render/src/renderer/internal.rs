@@ -7,9 +7,10 @@ use jarvig_core::{EntityUuid, Project, RenderSceneSnapshot};
 use vulkano::image::view::ImageView;
 
 use super::{CachePolicy, FrameStatus, Renderer};
+use crate::error::Result;
+use crate::frame::Frame;
 use crate::gpu::Gpu;
 use crate::tuning::Tuning;
-use crate::{Frame, Result};
 
 #[doc(hidden)]
 impl Renderer {

@@ -9,9 +9,9 @@ use jarvig_core::internal::asset::ModelMaterials;
 use jarvig_core::internal::snapshot::{MeshId, MeshSource};
 
 use crate::clusters::{MeshLibrary, Order, PreparedMesh, Workers};
+use crate::error::{RenderError, Result};
 use crate::gpu::Recorder;
 use crate::scene::{GpuScene, MeshHandle};
-use crate::{RenderError, Result};
 
 /// A mesh on the GPU, or its stand-in.
 #[derive(Default)]

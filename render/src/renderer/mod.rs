@@ -28,11 +28,12 @@ use self::output::Output;
 pub use self::picture::Picture;
 pub use self::stats::{FrameStats, FrameStatus};
 use self::world::{Requests, WorldResidency};
-use crate::gpu::Gpu;
+use crate::error::{RenderError, Result};
+use crate::frame::Frame;
+use crate::gpu::{DeviceOptions, Gpu};
 use crate::lighting::Lighting;
 use crate::terrain::{Pacer, ReliefWorker};
 use crate::tuning::Tuning;
-use crate::{DeviceOptions, Frame, RenderError, Result};
 
 /// Draws snapshots of worlds. It needs no window.
 ///

@@ -3,10 +3,10 @@
 use glam::UVec2;
 use vulkano::format::Format;
 
+use crate::error::Result;
+use crate::frame::{Overlays, ViewMode};
 use crate::gpu::{Gpu, Image, ImageSpec};
-use crate::overlay::Overlays;
 use crate::visibility::{Rect, View, check_size};
-use crate::{Result, ViewMode};
 
 /// Both images hold sRGB-encoded values.
 pub(super) struct Output {

@@ -4,8 +4,8 @@ use glam::UVec2;
 use jarvig_core::{EntityUuid, RenderSceneSnapshot};
 
 use super::Renderer;
-use crate::overlay::{self, Picked};
-use crate::{Pick, Result};
+use crate::error::Result;
+use crate::overlay::{self, Pick, Picked};
 
 impl Renderer {
     /// What the last frame shows at a pixel, counted from the top left. It waits for that frame.

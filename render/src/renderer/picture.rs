@@ -5,7 +5,7 @@ use std::path::Path;
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 
-use crate::{RenderError, Result};
+use crate::error::{RenderError, Result};
 
 /// A picture that was read back from the GPU.
 ///

@@ -3,9 +3,10 @@
 use jarvig_core::RenderSceneSnapshot;
 
 use super::Renderer;
+use crate::error::Result;
+use crate::frame::Frame;
 use crate::gpu::Recorder;
 use crate::terrain::{Pace, Uploader};
-use crate::{Frame, Result};
 
 impl Renderer {
     pub(super) fn update_terrain(

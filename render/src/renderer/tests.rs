@@ -3,7 +3,7 @@ use jarvig_core::internal::residency::{RESIDENCY_TABLE, ResidencyEvent, Residenc
 use jarvig_core::{Pose, SceneWorld};
 
 use super::*;
-use crate::{ViewMode, Viewpoint};
+use crate::frame::{ViewMode, Viewpoint};
 
 /// The event has no effect to look for, so a table that refuses it shows that it fires.
 #[test]
@@ -26,7 +26,7 @@ fn a_frame_ends_by_telling_the_residency_table_that_its_snapshot_is_dropped() {
 #[test]
 fn the_public_types_can_cross_threads() {
     fn shared<T: Send + Sync + 'static>() {}
-    shared::<(Frame, Picture, FrameStats, FrameStatus, crate::Pick, DeviceOptions, RenderError)>();
+    shared::<(Frame, Picture, FrameStats, FrameStatus, crate::overlay::Pick, DeviceOptions, RenderError)>();
     let renderer = Renderer::on(Gpu::for_tests()).unwrap();
     assert_eq!(std::thread::spawn(move || renderer.stats()).join().unwrap(), FrameStats::default());
 }

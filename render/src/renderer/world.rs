@@ -3,21 +3,22 @@
 use std::time::Duration;
 
 use jarvig_core::internal::residency::{ResourceClass, WorldResources};
+use jarvig_core::internal::scene::Slot;
 use jarvig_core::internal::snapshot::{MeshId, MeshSource, SnapshotCursor, WorldId};
 use jarvig_core::{EntityUuid, RenderSceneSnapshot};
 
 use super::entities::EntityInstances;
 use super::meshes::WorldMeshes;
 use crate::clusters::MeshLibrary;
+use crate::error::Result;
+use crate::frame::Frame;
 use crate::gpu::{Gpu, Recorder};
 use crate::lighting::WorldLighting;
 use crate::overlay::WorldOverlays;
-use crate::scene::{EntitySet, GpuScene};
+use crate::scene::{EntitySet, GpuScene, SceneChanges};
 use crate::terrain::WorldTerrain;
 use crate::tuning::Tuning;
-use crate::visibility::{SceneChanges, Visibility};
-use crate::{Frame, Result};
-use jarvig_core::internal::scene::Slot;
+use crate::visibility::Visibility;
 
 /// What the host has asked for since the last frame. It is about the world, so it ends with the world.
 #[derive(Default)]
@@ -64,7 +65,7 @@ impl WorldResidency {
             terrain: WorldTerrain::default(),
             scene: GpuScene::new(gpu)?,
             hidden: EntitySet::new(gpu)?,
-            visibility: Visibility::new(gpu, tuning)?,
+            visibility: Visibility::new(gpu, tuning.rasteriser, tuning.detail_capacity, tuning.detail_limit)?,
             lighting: WorldLighting::new(gpu, tuning)?,
             overlays: WorldOverlays::new(gpu)?,
         })

@@ -5,17 +5,17 @@ use std::ops::Range;
 
 use vulkano::format::Format;
 
+use crate::error::{RenderError, Result};
 use crate::gpu::{Gpu, Recorder, Texels, with_headroom};
-use crate::{RenderError, Result};
+use crate::packet::ADDRESSABLE_TEXELS;
 
 pub(super) const TEXEL_BYTES: u64 = 16;
-/// A packet has 28 bits for an address.
-const ADDRESSABLE: u32 = 1 << 28;
+
 const LEAST_TEXELS: u32 = 1 << 16;
 
 /// A buffer with room for `texels`, and some more.
 pub(super) fn texel_buffer(gpu: &Gpu, texels: u32) -> Result<Texels> {
-    let limit = gpu.limits().max_texel_buffer_elements.min(ADDRESSABLE);
+    let limit = gpu.limits().max_texel_buffer_elements.min(ADDRESSABLE_TEXELS);
     if texels > limit {
         let mib = (u64::from(limit) * TEXEL_BYTES) >> 20;
         return Err(RenderError::TooLarge(format!(
@@ -26,7 +26,7 @@ pub(super) fn texel_buffer(gpu: &Gpu, texels: u32) -> Result<Texels> {
 }
 
 fn rounded_up(texels: u32) -> u32 {
-    with_headroom(texels.clamp(LEAST_TEXELS, ADDRESSABLE).into()) as u32
+    with_headroom(texels.clamp(LEAST_TEXELS, ADDRESSABLE_TEXELS).into()) as u32
 }
 
 pub(super) fn capacity(buffer: &Texels) -> u32 {

@@ -1,12 +1,12 @@
 //! A set of entities that shaders can look into.
 
 use foldhash::HashSet;
+use jarvig_core::internal::scene::Slot;
 use jarvig_core::{EntityUuid, RenderSceneSnapshot};
 use vulkano::format::Format;
 
-use crate::Result;
+use crate::error::Result;
 use crate::gpu::{Gpu, Recorder, Texels};
-use jarvig_core::internal::scene::Slot;
 
 /// Entities are named by UUID, which outlasts deleting and undoing. The GPU gets a bit for each one's slot.
 pub(crate) struct EntitySet {

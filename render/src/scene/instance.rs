@@ -3,10 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
 use jarvig_core::Pose;
+use jarvig_core::internal::scene::Slot;
 
 use super::MeshHandle;
 use crate::textures::{Alpha, MaterialSlot};
-use jarvig_core::internal::scene::Slot;
 
 const CASTS_SHADOWS: u32 = 1;
 const RECEIVES_SHADOWS: u32 = 2;

@@ -3,9 +3,9 @@
 //! Every address in it is absolute, so a shader goes from a triangle to its vertices with nothing in between.
 
 use glam::{Vec3, Vec4, Vec4Swizzles};
+use jarvig_core::internal::geometry::{Meshlet, MeshletMesh};
 
 use super::arena::TEXEL_BYTES;
-use crate::clusters::{Meshlet, MeshletMesh};
 use crate::gpu::{Buffer, Recorder};
 
 const HEADER_TEXELS: usize = 3;

@@ -1,25 +1,25 @@
 //! The scene on the GPU: every mesh in one buffer, every instance in another. Only changes are uploaded.
 
 mod arena;
+mod changes;
 mod entity_set;
 mod instance;
 mod mesh;
 
 use bytemuck::Zeroable;
 use glam::{DVec3, Vec3};
+use jarvig_core::internal::geometry::MeshletMesh;
 
 use self::arena::Arena;
+pub(crate) use self::changes::SceneChanges;
 pub(crate) use self::entity_set::EntitySet;
 pub(crate) use self::instance::{FARTHEST_M, Placement, split};
 use self::instance::{Footprint, Packed};
 use self::mesh::Layout;
-use crate::clusters::MeshletMesh;
+use crate::error::{RenderError, Result};
 use crate::gpu::{Gpu, Kernel, Recorder, Texels, shaders};
-use crate::visibility::{PACKET_TRIANGLES, SceneChanges};
-use crate::{RenderError, Result};
+use crate::packet::{MOST_INSTANCES, PACKET_TRIANGLES};
 
-/// A packet has 24 bits for an instance.
-const MOST_INSTANCES: usize = 1 << 24;
 /// With more changes than this, redrawing every shadow map costs less than finding out which ones they touch.
 const MOST_LISTED_CASTERS: usize = 1 << 15;
 /// As many as one dispatch can write.

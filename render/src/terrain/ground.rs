@@ -1,16 +1,16 @@
 //! One terrain on the GPU, following its component and the viewer.
 
-use crate::terrain::chunks::{ChunkLayout, ChunkOrder, Measures, Relief, Viewer};
 use jarvig_core::component::{Material, Terrain};
 use jarvig_core::internal::snapshot::Placed;
 use jarvig_core::internal::terrain::Grid;
 
+use super::chunks::{ChunkLayout, ChunkOrder, Measures, Relief, Viewer};
 use super::rules::Rules;
 use super::stage::Setting;
 use super::tree::{Backlog, Chunk, Walk};
 use super::worker::{BuiltChunk, Edition, Request};
 use super::{Pace, Uploader};
-use crate::Result;
+use crate::error::Result;
 
 /// Relief is not asked for until a terrain has been left alone for this many frames. Under a brush it would be out of
 /// date before it came.

@@ -11,21 +11,21 @@ mod worker;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
 
-use crate::terrain::chunks::{ChunkOrder, Viewer};
 use jarvig_core::RenderSceneSnapshot;
 use jarvig_core::component::Terrain;
+use jarvig_core::internal::scene::Slot;
 use jarvig_core::internal::snapshot::Placed;
 
+use self::chunks::{ChunkOrder, Viewer};
 use self::ground::Ground;
 pub(crate) use self::pace::{Pace, Pacer};
 use self::stage::{Setting, Stage};
 pub(crate) use self::worker::ReliefWorker;
 use self::worker::{BuiltChunk, Request};
-use crate::Result;
+use crate::error::Result;
 use crate::gpu::Recorder;
 use crate::scene::{FARTHEST_M, GpuScene};
 use crate::textures::Materials;
-use jarvig_core::internal::scene::Slot;
 
 /// A request keeps the uploads going for this many frames, so the worker is not waited for.
 const FRAMES_PER_REQUEST: usize = 3;

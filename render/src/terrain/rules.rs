@@ -1,9 +1,10 @@
 //! The detail that a terrain's chunks get, held to what the device can keep.
 
-use crate::terrain::chunks::{ChunkKey, Detail, Magnification, Measure, Need, Viewer};
 use glam::DVec3;
 use jarvig_core::Pose;
 use jarvig_core::component::Terrain;
+
+use super::chunks::{ChunkKey, Detail, Magnification, Measure, Need, Viewer};
 
 /// That of a 60° view 2,160 pixels high. Chunks are kept all around the viewer, so their number grows with the square
 /// of this. The cells put an end to that for the ground, and nothing does for its relief.

@@ -2,13 +2,13 @@
 
 use glam::DVec3;
 use jarvig_core::Pose;
+use jarvig_core::internal::geometry::MeshletMesh;
+use jarvig_core::internal::scene::Slot;
 
-use crate::Result;
-use crate::clusters::MeshletMesh;
+use crate::error::Result;
 use crate::gpu::Recorder;
 use crate::scene::{GpuScene, InstanceHandle, MeshHandle, Placement};
 use crate::textures::MaterialSlot;
-use jarvig_core::internal::scene::Slot;
 
 /// What all chunks of a terrain share. Having one pose, their common edges stay equal bit for bit.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,14 +3,14 @@
 //! A chunk stays resident under its children, and gives way to them only when all are there. So the ground is whole
 //! in every frame, however far behind the uploads are, and stepping back to less detail costs nothing.
 
-use crate::terrain::chunks::{ChunkKey, ChunkLayout, ChunkOrder, Measure, Measures, chunk_mesh};
 use jarvig_core::component::Terrain;
+use jarvig_core::internal::geometry::MeshletMesh;
 use jarvig_core::internal::terrain::{Grid, SampleRect};
 
+use super::chunks::{ChunkKey, ChunkLayout, ChunkOrder, Measure, Measures, chunk_mesh};
 use super::rules::Rules;
 use super::stage::{Resident, Stage};
-use crate::Result;
-use crate::clusters::MeshletMesh;
+use crate::error::Result;
 
 const QUARTERS: usize = 4;
 

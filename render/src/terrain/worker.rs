@@ -6,12 +6,12 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use crate::terrain::chunks::{ChunkOrder, chunk_mesh};
 use jarvig_core::component::Terrain;
+use jarvig_core::internal::geometry::MeshletMesh;
 use jarvig_core::internal::residency::Ticket;
-
-use crate::clusters::MeshletMesh;
 use jarvig_core::internal::scene::Slot;
+
+use super::chunks::{ChunkOrder, chunk_mesh};
 
 /// Which terrain a chunk is for, and as of which edit.
 #[derive(Clone, Copy, PartialEq)]

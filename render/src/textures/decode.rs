@@ -8,6 +8,7 @@ use std::sync::Mutex;
 use image::{DynamicImage, ImageDecoder, ImageReader};
 
 use super::pixels::Pixels;
+use crate::sync::lock;
 
 const MAX_SIDE: u32 = 16_384;
 const MAX_DECODED_BYTES: u64 = 2 << 30;
@@ -37,7 +38,7 @@ fn decode(source: impl BufRead + Seek) -> Result<Pixels, String> {
     }
     // The largest take gigabytes while they are decoded, so they take turns.
     static LARGE: Mutex<()> = Mutex::new(());
-    let _turn = (u64::from(width) * u64::from(height) > 1 << 26).then(|| crate::lock(&LARGE));
+    let _turn = (u64::from(width) * u64::from(height) > 1 << 26).then(|| lock(&LARGE));
     let rgba = DynamicImage::from_decoder(decoder).map_err(damaged)?.into_rgba8();
     Ok(Pixels { width: width as usize, height: height as usize, texels: rgba.as_chunks().0.to_vec() })
 }

@@ -11,7 +11,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use super::pixels::Pixels;
 use super::pools::{Placed, Pools};
 use super::source::{Source, unusable};
-use crate::Result;
+use crate::error::Result;
 use crate::gpu::{Gpu, Recorder};
 
 /// Few, because each may hold a very large image. They are not rayon's shared threads, which frames wait for.

@@ -17,7 +17,7 @@ use super::library::Library;
 use super::recipe::Recipe;
 use super::sets::Sets;
 use super::source::Look;
-use crate::Result;
+use crate::error::Result;
 use crate::gpu::{Gpu, Recorder, Sampler, Texels};
 
 const ROWS: usize = 3;

@@ -4,8 +4,8 @@ use jarvig_core::internal::project::TEXTURE_SIDE;
 use vulkano::format::Format;
 
 use super::pixels::{Encoding, Pixels};
+use crate::error::{RenderError, Result};
 use crate::gpu::{Gpu, Image, ImageSpec, Recorder, Sampler};
-use crate::{RenderError, Result};
 
 const SIDES: [usize; 4] = [128, 512, 1024, TEXTURE_SIDE as usize];
 /// The names in maps.glsl. The first half are sRGB.

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use jarvig_core::Project;
 use jarvig_core::internal::text::{printable_path, quoted};
 
-use crate::MISSING_FILE;
+use crate::log::MISSING_FILE;
 
 /// Which way a normal map's green channel points in the image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

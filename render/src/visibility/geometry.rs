@@ -5,11 +5,10 @@ use glam::UVec2;
 use super::batch::{Batch, Phase, Uniforms};
 use super::target::{Pyramid, Target};
 use super::work::{self, Counts, Lengths};
-use super::{Awaited, View, Visibility};
-use crate::Result;
+use super::{Awaited, Rasteriser, View, Visibility};
+use crate::error::Result;
 use crate::gpu::{Image, Kernel, Recorder, shaders};
 use crate::scene::{EntitySet, GpuScene};
-use crate::tuning::Rasteriser;
 
 /// `MOST_VIEWS` in `shaders/scene/view.glsl`.
 const MOST_VIEWS: u64 = 64;
@@ -148,7 +147,7 @@ impl<'a> Geometry<'a> {
         let lengths = Lengths { packets, jobs: detail, instances, views: views.len() as u32 };
         state.lists.begin(rec, lengths, is_camera)?;
 
-        let rasteriser = state.tuning.rasteriser;
+        let rasteriser = state.rasteriser;
         let uniforms = Uniforms {
             instance_count: instances,
             packet_capacity: packets,

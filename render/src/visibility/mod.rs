@@ -5,41 +5,24 @@
 mod batch;
 mod budget;
 mod geometry;
+mod rasteriser;
 mod target;
 mod view;
 mod work;
 
-use glam::DVec3;
 use vulkano::format::Format;
 
 use self::budget::{DetailBudget, Terms};
 pub(crate) use self::geometry::Geometry;
+pub use self::rasteriser::Rasteriser;
 pub(crate) use self::target::check_size;
 use self::target::{Pyramid, Target};
 pub(crate) use self::view::{Rect, View};
 pub(crate) use self::work::most_packets;
 use self::work::{Counts, WorkLists};
-use crate::Result;
+use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Image, ImageSpec, Readback, Recorder, Sampler};
-use crate::scene::GpuScene;
-use crate::tuning::Tuning;
-
-pub(crate) const PACKET_TRIANGLES: u32 = 16;
-
-/// What has changed in the scene since the last frame.
-#[derive(Default)]
-pub(crate) struct SceneChanges {
-    /// The camera must draw again.
-    pub any: bool,
-    /// So must every shadow map.
-    pub everything: bool,
-    /// Spheres around the shadow casters that changed, where they were and where they are.
-    pub casters: Vec<(DVec3, f32)>,
-}
-
-impl SceneChanges {
-    pub const EVERYTHING: Self = Self { any: true, everything: true, casters: Vec::new() };
-}
+use crate::scene::{GpuScene, SceneChanges};
 
 /// The switches of a frame that concern geometry.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -59,7 +42,7 @@ struct Awaited {
 
 /// A world's cuts, and all that is needed to draw them.
 pub(crate) struct Visibility {
-    tuning: Tuning,
+    rasteriser: Rasteriser,
     switches: Switches,
     budget: DetailBudget,
     lists: WorkLists,
@@ -84,11 +67,12 @@ pub(crate) struct Visibility {
 }
 
 impl Visibility {
-    pub fn new(gpu: &Gpu, tuning: Tuning) -> Result<Self> {
+    /// Meshlets may take `detail_capacity` packets at first, and `detail_limit` at most.
+    pub fn new(gpu: &Gpu, rasteriser: Rasteriser, detail_capacity: u32, detail_limit: u32) -> Result<Self> {
         Ok(Self {
-            tuning,
+            rasteriser,
             switches: Switches::default(),
-            budget: DetailBudget::new(tuning.detail_capacity, tuning.detail_limit),
+            budget: DetailBudget::new(detail_capacity, detail_limit),
             lists: WorkLists::new(gpu)?,
             camera_target: None,
             probe_target: None,

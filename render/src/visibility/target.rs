@@ -4,8 +4,8 @@ use glam::{UVec2, UVec4};
 use vulkano::format::Format;
 
 use super::View;
+use crate::error::{RenderError, Result};
 use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Texels, pixel_groups, shaders};
-use crate::{RenderError, Result};
 
 const PIXEL_BYTES: u64 = 8;
 const BLEND_LAYERS: u64 = 4;

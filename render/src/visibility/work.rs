@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use vulkano::format::Format;
 
-use crate::Result;
+use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Recorder, Texels, with_headroom};
 
 /// The triangles that the small-triangle pass leaves to others.

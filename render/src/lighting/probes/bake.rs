@@ -5,7 +5,7 @@ use glam::Vec3;
 use vulkano::format::Format;
 
 use super::schedule::FACES;
-use crate::Result;
+use crate::error::Result;
 use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, Texels, shaders};
 use crate::lighting::Samplers;
 use crate::lighting::uniforms::Sky;

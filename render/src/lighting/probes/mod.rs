@@ -15,7 +15,7 @@ use self::schedule::{FACES, Schedule};
 use super::Samplers;
 use super::shadows::{Ball, facing};
 use super::uniforms::{Probe, Sky};
-use crate::Result;
+use crate::error::Result;
 use crate::gpu::{Gpu, Image, Recorder};
 use crate::visibility::{Rect, View};
 

@@ -15,7 +15,7 @@ use self::fitting::{LAMP_NEAR_M, Placement};
 use super::lights::{LightId, Lights, SceneLight};
 use super::table::Table;
 use super::uniforms::{Cascade, Sun};
-use crate::Result;
+use crate::error::Result;
 use crate::gpu::{Gpu, Image, ImageSpec, Recorder, Sampler};
 use crate::visibility::{Geometry, Rect, View};
 

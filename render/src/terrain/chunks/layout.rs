@@ -5,7 +5,6 @@
 
 use foldhash::HashMap;
 use glam::{DVec2, UVec2, Vec2};
-
 use jarvig_core::component::Terrain;
 use jarvig_core::internal::terrain::{Grid, SampleRect};
 

@@ -2,12 +2,12 @@
 //! so a view always settles on the same picture.
 
 use glam::DVec3;
-
-use super::layout::{ChunkKey, ChunkLayout, Measure};
-use super::relief::Relief;
 use jarvig_core::Pose;
 use jarvig_core::component::Terrain;
 use jarvig_core::internal::terrain::Grid;
+
+use super::layout::{ChunkKey, ChunkLayout, Measure};
+use super::relief::Relief;
 
 /// The ground may stray from its samples by this much on screen.
 const GROUND_ERROR_PX: f64 = 1.0;

@@ -4,12 +4,12 @@
 //! edge closes the step, so a chunk never has to be rebuilt because its neighbour changed.
 
 use glam::{DVec2, DVec3, UVec2, Vec3, uvec2};
-
-use super::layout::{ChunkKey, ChunkLayout};
-use super::relief::{Relief, mix};
 use jarvig_core::component::Terrain;
 use jarvig_core::internal::geometry::{Bounds, LONGEST_M, MeshletMesh, Vertex};
 use jarvig_core::internal::terrain::{Grid, SampleRect};
+
+use super::layout::{ChunkKey, ChunkLayout};
+use super::relief::{Relief, mix};
 
 /// A skirt reaches this many quads further down than it must, and leans this many under the neighbour, which closes
 /// the pinholes that rounding leaves where a vertex meets the middle of an edge.

@@ -7,7 +7,7 @@ mod relief;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use layout::{ChunkKey, ChunkLayout, Measure, Measures};
-pub(crate) use lod::{Detail, Magnification, Need, Viewer};
-pub(crate) use mesh::{ChunkOrder, chunk_mesh};
-pub(crate) use relief::Relief;
+pub(crate) use self::layout::{ChunkKey, ChunkLayout, Measure, Measures};
+pub(crate) use self::lod::{Detail, Magnification, Need, Viewer};
+pub(crate) use self::mesh::{ChunkOrder, chunk_mesh};
+pub(crate) use self::relief::Relief;

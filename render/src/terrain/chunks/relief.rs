@@ -7,7 +7,6 @@
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
 use glam::{DVec2, I64Vec2};
-
 use jarvig_core::component::Terrain;
 
 const OCTAVES: usize = 4;

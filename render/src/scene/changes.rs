@@ -1,0 +1,18 @@
+//! What changed in the scene, for the passes that keep their results between frames.
+
+use glam::DVec3;
+
+/// What has changed in the scene since the last frame.
+#[derive(Default)]
+pub(crate) struct SceneChanges {
+    /// The camera must draw again.
+    pub any: bool,
+    /// So must every shadow map.
+    pub everything: bool,
+    /// Spheres around the shadow casters that changed, where they were and where they are.
+    pub casters: Vec<(DVec3, f32)>,
+}
+
+impl SceneChanges {
+    pub const EVERYTHING: Self = Self { any: true, everything: true, casters: Vec::new() };
+}
