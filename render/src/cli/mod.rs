@@ -12,6 +12,7 @@ use clap::Parser;
 use jarvig_core::component::Mesh;
 use jarvig_core::internal::cli::{counted, print_json, print_lines, problems_json, problems_of, say, show};
 use jarvig_core::internal::snapshot::MeshSource;
+use jarvig_core::internal::task::Task;
 use jarvig_core::internal::text::printable_path;
 use jarvig_core::{GameApplication, Level, NoGame, Problem, Problems, RuntimeWorld};
 use serde_json::json;
@@ -50,7 +51,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn failed(error: RenderError) -> Problems {
+fn failed(error: impl std::error::Error) -> Problems {
     Problem::error(error.to_string()).into()
 }
 
@@ -71,12 +72,15 @@ fn run(arguments: &Arguments) -> Result<(), Problems> {
     let options = DeviceOptions { device: arguments.device.clone(), validate: arguments.validate };
     let mut application = GameApplication::new(NoGame);
     // A driver takes long to start, and needs only one core.
-    let gpu = std::thread::scope(|scope| {
-        let opening = scope.spawn(|| Gpu::new(&options, None));
-        application.load(level.clone()).and_then(|()| application.start()).map_err(problems_of)?;
+    let opening = Task::spawn("opening the graphics device", move || Gpu::new(&options, None));
+    let started = application.load(level.clone()).and_then(|()| application.start());
+    if started.is_ok() {
         drop(application.extract());
-        opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map_err(failed)
-    })?;
+    }
+    // This comes before any return, since a driver may crash if the process exits while it starts.
+    let opened = opening.wait();
+    started.map_err(problems_of)?;
+    let gpu = opened.map_err(failed)?.map_err(failed)?;
     let world = application.world_mut().expect("a started application has a world");
     let frame = Frame {
         mode: arguments.view,

@@ -54,7 +54,7 @@ pub(crate) struct MeshLibrary {
     models: Arc<Mutex<HashMap<MeshSource, SharedModel>>>,
 }
 
-/// Threads that want one model at the same time wait for the first.
+/// Threads that want one model at the same time wait for the first. If it panics, the next one loads the model itself.
 type SharedModel = Arc<OnceLock<Arc<PreparedMesh>>>;
 
 impl MeshLibrary {

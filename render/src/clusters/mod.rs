@@ -5,7 +5,5 @@ mod library;
 mod patch;
 #[cfg(test)]
 mod tests;
-mod workers;
 
 pub(crate) use self::library::{MeshLibrary, PreparedMesh};
-pub(crate) use self::workers::{Order, Workers};

@@ -1,12 +1,12 @@
-//! Pipelines, each compiled on a thread of its own from the moment a command first names it.
+//! Pipelines. Each starts to compile in the background when a command first names it.
 
 use std::sync::{Arc, Mutex, OnceLock};
-use std::thread::JoinHandle;
 
 use ash::vk;
 use bytemuck::Pod;
 use foldhash::HashMap;
 use glam::UVec2;
+use jarvig_core::internal::task::{Task, TaskError, catch_panic};
 use vulkano::VulkanObject;
 use vulkano::device::Device;
 use vulkano::pipeline::compute::ComputePipelineCreateInfo;
@@ -23,6 +23,8 @@ use crate::sync::lock;
 
 /// The size that every device offers.
 const PUSH_CONSTANT_BYTES: u32 = 128;
+
+const COMPILING: &str = "compiling a pipeline";
 
 /// A compiled shader; see [`super::shaders`].
 pub(crate) struct Shader {
@@ -81,8 +83,15 @@ pub(super) struct Compilation {
 }
 
 impl Compilation {
+    /// The first thread to call this compiles the pipeline, and the others wait for it. A panic is kept as the result,
+    /// so that no other thread tries again.
     pub fn wait(&self) -> Result<&Pipeline> {
-        self.result.get_or_init(|| compile(&self.device, &self.kernel)).as_ref().map_err(Clone::clone)
+        let result = self.result.get_or_init(|| {
+            catch_panic(|| compile(&self.device, &self.kernel)).unwrap_or_else(|message| {
+                Err(RenderError::Driver(TaskError::Panicked { activity: COMPILING, message }.to_string()))
+            })
+        });
+        result.as_ref().map_err(Clone::clone)
     }
 }
 
@@ -91,7 +100,8 @@ type Key = (&'static str, Vec<u32>);
 #[derive(Default)]
 pub(super) struct Pipelines {
     known: Mutex<HashMap<Key, Arc<Compilation>>>,
-    threads: Mutex<Vec<JoinHandle<()>>>,
+    /// They are kept only to be waited for. Each leaves its result in its [`Compilation`].
+    tasks: Mutex<Vec<Task<()>>>,
 }
 
 impl Pipelines {
@@ -101,11 +111,11 @@ impl Pipelines {
             let compilation =
                 Arc::new(Compilation { device: device.clone(), kernel: kernel.clone(), result: OnceLock::new() });
             let shared = compilation.clone();
-            // Should no thread start, the submission that waits for the pipeline compiles it.
-            let thread = std::thread::Builder::new().name("pipeline".to_owned()).spawn(move || drop(shared.wait()));
-            let mut threads = lock(&self.threads);
-            threads.retain(|thread| !thread.is_finished());
-            threads.extend(thread);
+            // If no thread can be started, the submission that needs the pipeline compiles it.
+            let task = Task::spawn(COMPILING, move || drop(shared.wait()));
+            let mut tasks = lock(&self.tasks);
+            tasks.retain(|task| !task.is_finished());
+            tasks.push(task);
             compilation
         };
         lock(&self.known).entry(key).or_insert_with(start).clone()
@@ -115,8 +125,8 @@ impl Pipelines {
 impl Drop for Pipelines {
     /// A driver may crash if the process exits while it compiles.
     fn drop(&mut self) {
-        for thread in lock(&self.threads).drain(..) {
-            drop(thread.join());
+        for task in lock(&self.tasks).drain(..) {
+            drop(task.wait());
         }
     }
 }

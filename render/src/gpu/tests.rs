@@ -68,3 +68,15 @@ fn an_image_that_no_submission_has_seen_is_freed_when_it_is_dropped() {
     drop(image);
     assert!(on_device.upgrade().is_none());
 }
+
+#[test]
+fn a_panic_while_compiling_is_an_error_of_each_submission_that_needs_the_pipeline() {
+    // Reading its header panics.
+    static EMPTY: Shader = Shader { name: "empty", spirv: &[] };
+    let gpu = Gpu::for_tests();
+    for _ in 0..2 {
+        let error = gpu.run(|rec| rec.dispatch(Kernel::new(&EMPTY), [1; 3])).unwrap_err();
+        assert!(error.to_string().contains("internal error while compiling a pipeline"), "{error}");
+    }
+    assert_eq!(gpu.run(|_| ()), Ok(()));
+}

@@ -7,8 +7,9 @@ use foldhash::{HashMap, HashSet};
 use jarvig_core::component::Mesh;
 use jarvig_core::internal::asset::ModelMaterials;
 use jarvig_core::internal::snapshot::{MeshId, MeshSource};
+use jarvig_core::internal::task::{Pool, TaskSet};
 
-use crate::clusters::{MeshLibrary, Order, PreparedMesh, Workers};
+use crate::clusters::{MeshLibrary, PreparedMesh};
 use crate::error::{RenderError, Result};
 use crate::gpu::Recorder;
 use crate::scene::{GpuScene, MeshHandle};
@@ -21,16 +22,30 @@ pub(super) struct Resident {
     pub look: Option<Arc<ModelMaterials>>,
 }
 
-#[derive(Default)]
 pub(super) struct WorldMeshes {
     resident: HashMap<MeshId, Resident>,
+    /// Asked for since the last update.
     requested: HashMap<MeshId, MeshSource>,
-    ordered: HashMap<MeshId, Arc<Order<MeshId>>>,
-    workers: Workers<MeshId>,
+    /// The source of each mesh in `tasks`, from which its placeholder is sized.
+    preparing: HashMap<MeshId, MeshSource>,
+    tasks: TaskSet<MeshId, Arc<PreparedMesh>>,
     /// Evicted since the last update. Should one be requested again, its instances must follow it.
     evicted: HashSet<MeshId>,
     /// How many were asked for since the world began.
     pub uploads: u64,
+}
+
+impl Default for WorldMeshes {
+    fn default() -> Self {
+        Self {
+            resident: HashMap::default(),
+            requested: HashMap::default(),
+            preparing: HashMap::default(),
+            tasks: TaskSet::new(Pool::new("preparing a mesh", rayon::current_num_threads())),
+            evicted: HashSet::default(),
+            uploads: 0,
+        }
+    }
 }
 
 impl WorldMeshes {
@@ -41,7 +56,8 @@ impl WorldMeshes {
 
     pub fn evict(&mut self, id: MeshId, scene: &mut GpuScene) {
         self.requested.remove(&id);
-        self.ordered.remove(&id);
+        self.preparing.remove(&id);
+        self.tasks.cancel(&id);
         if self.release(id, scene) {
             self.evicted.insert(id);
         }
@@ -56,7 +72,7 @@ impl WorldMeshes {
     }
 
     pub fn pending(&self) -> usize {
-        self.requested.len() + self.ordered.len()
+        self.requested.len() + self.preparing.len()
     }
 
     /// Uploads what is ready, and gives the ids whose mesh was replaced by another.
@@ -75,47 +91,53 @@ impl WorldMeshes {
         let mut requested: Vec<_> = self.requested.drain().collect();
         requested.sort_by_key(|&(id, _)| id);
         let (slow, quick): (Vec<_>, Vec<_>) = requested.into_iter().partition(|(_, source)| is_slow(source));
-        let order = |(id, source)| Arc::new(Order { id, source, library: library.clone() });
-        let orders: Vec<_> = slow.into_iter().map(order).collect();
-        for order in &orders {
-            self.workers.start(order);
-            self.ordered.insert(order.id, order.clone());
+        for (id, source) in &slow {
+            self.preparing.insert(*id, source.clone());
+            let library = library.clone();
+            let source = source.clone();
+            self.tasks.spawn(*id, move || library.prepare(&source));
         }
         for (id, source) in quick {
             self.upload(rec, scene, id, &library.prepare(&source))?;
         }
 
-        let deadline =
-            patience.map(|patience| Instant::now() + if orders.is_empty() { Duration::ZERO } else { patience });
-        while !self.ordered.is_empty()
-            && let Some((order, prepared)) = self.workers.receive(deadline)
-        {
-            if !self.ordered.get(&order.id).is_some_and(|awaited| Arc::ptr_eq(awaited, &order)) {
-                continue;
+        let wait = if slow.is_empty() { patience.map(|_| Duration::ZERO) } else { patience };
+        let deadline = wait.map(|wait| Instant::now() + wait);
+        while let Some((id, prepared)) = self.tasks.wait_next(deadline) {
+            let source = self.preparing.remove(&id).expect("each task has its source");
+            if self.release(id, scene) {
+                replaced.insert(id);
             }
-            self.ordered.remove(&order.id);
-            if self.release(order.id, scene) {
-                replaced.insert(order.id);
+            match prepared {
+                Ok(prepared) => match self.upload(rec, scene, id, &prepared) {
+                    Err(error @ (RenderError::TooLarge(_) | RenderError::OutOfMemory)) => {
+                        tracing::warn!("a box stands in for a mesh that does not fit: {error}");
+                    }
+                    uploaded => uploaded?,
+                },
+                Err(error) => tracing::error!("a box stands in for a mesh that could not be prepared: {error}"),
             }
-            match prepared.map(|prepared| self.upload(rec, scene, order.id, &prepared)) {
-                Some(Err(error @ (RenderError::TooLarge(_) | RenderError::OutOfMemory))) => {
-                    tracing::warn!("a box stands in for a mesh that does not fit: {error}");
-                }
-                Some(uploaded) => uploaded?,
-                None => tracing::warn!("a box stands in for a mesh that could not be prepared"),
-            }
-            self.stand_in(rec, scene, &order)?;
+            self.ensure_placeholder(rec, scene, library, id, &source)?;
         }
-        orders.iter().try_for_each(|order| self.stand_in(rec, scene, order))?;
+        for (id, source) in &slow {
+            self.ensure_placeholder(rec, scene, library, *id, source)?;
+        }
         Ok(replaced)
     }
 
-    /// Uploads a box, unless the mesh is there.
-    fn stand_in(&mut self, rec: &mut Recorder, scene: &mut GpuScene, order: &Order<MeshId>) -> Result<()> {
-        match self.resident.contains_key(&order.id) {
-            true => Ok(()),
-            false => self.upload(rec, scene, order.id, &order.library.stand_in(&order.source)),
+    /// Uploads a box, unless the mesh is resident.
+    fn ensure_placeholder(
+        &mut self,
+        rec: &mut Recorder,
+        scene: &mut GpuScene,
+        library: &MeshLibrary,
+        id: MeshId,
+        source: &MeshSource,
+    ) -> Result<()> {
+        if self.resident.contains_key(&id) {
+            return Ok(());
         }
+        self.upload(rec, scene, id, &library.stand_in(source))
     }
 
     fn upload(&mut self, rec: &mut Recorder, scene: &mut GpuScene, id: MeshId, prepared: &PreparedMesh) -> Result<()> {
@@ -142,4 +164,73 @@ impl WorldMeshes {
 /// The others are a few dozen triangles.
 fn is_slow(source: &MeshSource) -> bool {
     matches!(source, MeshSource::Mesh(Mesh::Asset(_) | Mesh::Sphere(_)))
+}
+
+#[cfg(test)]
+mod tests {
+    use jarvig_core::component::{MeshRenderer, Transform};
+    use jarvig_core::{Edit, Entity, SceneWorld};
+
+    use super::*;
+    use crate::gpu::Gpu;
+    use crate::log::logged_errors;
+
+    /// Only a world can make mesh ids.
+    fn spheres(count: u32) -> Vec<(MeshId, MeshSource)> {
+        let sphere = |radius: u32| {
+            let mesh = MeshRenderer::new(Mesh::sphere(radius.into()));
+            Edit::Create(Entity::new("Ball").with(Transform::default()).with(mesh))
+        };
+        let mut world = SceneWorld::new_session();
+        world.apply("Create", (1..=count).map(sphere)).unwrap();
+        world.extract().meshes().map(|(id, source)| (id, source.clone())).collect()
+    }
+
+    /// As when a sphere's radius is dragged, and each frame asks for a mesh in place of the last.
+    /// The limit on threads is tested with [`Pool`].
+    #[test]
+    fn a_stream_of_orders_takes_few_threads_and_only_the_wanted_one_is_answered() {
+        let gpu = Gpu::for_tests();
+        let mut rec = gpu.recorder().unwrap();
+        let mut scene = GpuScene::new(&gpu).unwrap();
+        let mut meshes = WorldMeshes::default();
+        let library = MeshLibrary::default();
+        let mut spheres = spheres(300);
+        let (wanted, wanted_source) = spheres.pop().unwrap();
+        for (id, source) in &spheres {
+            meshes.request(*id, source);
+            meshes.update(&mut rec, &mut scene, &library, Some(Duration::ZERO)).unwrap();
+            meshes.evict(*id, &mut scene);
+            assert!(meshes.tasks.is_empty());
+        }
+        meshes.request(wanted, &wanted_source);
+        meshes.update(&mut rec, &mut scene, &library, None).unwrap();
+
+        assert_eq!(meshes.resident.keys().collect::<Vec<_>>(), [&wanted]);
+        let (handle, _) = meshes.resident[&wanted].parts[0];
+        assert!(handle.leaf_clusters > 0, "the placeholder is still there");
+        assert_eq!(handle.half_size.y, library.prepare(&wanted_source).parts[0].mesh.bounds_max.y);
+        assert_eq!(meshes.pending(), 0);
+        assert!(meshes.tasks.try_next().is_none());
+    }
+
+    #[test]
+    fn a_mesh_whose_task_panics_is_reported_and_drawn_as_a_box() {
+        let gpu = Gpu::for_tests();
+        let mut scene = GpuScene::new(&gpu).unwrap();
+        let mut meshes = WorldMeshes::default();
+        let (id, source) = spheres(1).remove(0);
+        meshes.preparing.insert(id, source);
+        meshes.tasks.spawn(id, || panic!("no triangles"));
+
+        let errors = logged_errors(|| {
+            meshes.update(&mut gpu.recorder().unwrap(), &mut scene, &MeshLibrary::default(), None).unwrap();
+        });
+        assert!(
+            matches!(&errors[..], [error] if error.ends_with("while preparing a mesh: no triangles")),
+            "{errors:?}"
+        );
+        assert_eq!(meshes.pending(), 0);
+        assert_eq!(meshes.handles().map(|mesh| mesh.leaf_clusters).collect::<Vec<_>>(), [0]);
+    }
 }

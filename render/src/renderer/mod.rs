@@ -32,7 +32,7 @@ use crate::error::{RenderError, Result};
 use crate::frame::Frame;
 use crate::gpu::{DeviceOptions, Gpu};
 use crate::lighting::Lighting;
-use crate::terrain::{Pacer, ReliefWorker};
+use crate::terrain::{Pacer, ReliefTasks, relief_tasks};
 use crate::tuning::Tuning;
 
 /// Draws snapshots of worlds. It needs no window.
@@ -77,7 +77,7 @@ pub struct Renderer {
     output: Option<Output>,
     lighting: Lighting,
     assets: Assets,
-    relief_worker: ReliefWorker,
+    relief_tasks: ReliefTasks,
     late_results: u64,
     pacer: Pacer,
     tuning: Tuning,
@@ -102,7 +102,7 @@ impl Renderer {
             output: None,
             lighting: Lighting::new(&gpu)?,
             assets: Assets::default(),
-            relief_worker: ReliefWorker::default(),
+            relief_tasks: relief_tasks(),
             late_results: 0,
             pacer: Pacer::default(),
             tuning: Tuning::for_device(&gpu),

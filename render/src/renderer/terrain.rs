@@ -28,7 +28,7 @@ impl Renderer {
 
             let Some(request) = is_idle.then(|| world.terrain.request(pace)).flatten() else { return Ok(()) };
             let Ok(ticket) = self.residency.begin_request() else { return Ok(()) };
-            self.relief_worker.send(ticket, request);
+            self.relief_tasks.spawn((ticket, request.edition), move || request.build());
             if pace != Pace::Complete {
                 return Ok(());
             }
@@ -36,12 +36,18 @@ impl Renderer {
     }
 
     fn collect_relief(&mut self, pace: Pace) {
-        while let Some((ticket, built)) =
-            self.relief_worker.receive(pace == Pace::Complete && self.residency.request_in_flight())
-        {
-            match self.residency.finish_request(ticket) {
-                Ok(world) => world.terrain.accept(built),
-                Err(_) => self.late_results += 1,
+        loop {
+            let must_wait = pace == Pace::Complete && self.residency.request_in_flight();
+            let finished = if must_wait { self.relief_tasks.wait_next(None) } else { self.relief_tasks.try_next() };
+            let Some(((ticket, edition), built)) = finished else { return };
+            if let Err(error) = &built {
+                tracing::error!("a terrain is drawn without some of its Einstein detail: {error}");
+            }
+            // A failed task ends its request too, or no other request could begin.
+            match (self.residency.finish_request(ticket), built) {
+                (Ok(world), Ok(built)) => world.terrain.accept(built),
+                (Ok(world), Err(_)) => world.terrain.abandon_relief(edition),
+                (Err(_), _) => self.late_results += 1,
             }
         }
     }

@@ -33,7 +33,7 @@ pub(crate) struct MeshHandle {
     /// Tells it from an earlier mesh at the same address.
     serial: u32,
     center: Vec3,
-    half_size: Vec3,
+    pub half_size: Vec3,
     coarsest_packets: u32,
     two_sided: bool,
     pub leaf_clusters: u32,

@@ -5,10 +5,10 @@ use jarvig_core::internal::snapshot::Placed;
 use jarvig_core::internal::terrain::Grid;
 
 use super::chunks::{ChunkLayout, ChunkOrder, Measures, Relief, Viewer};
+use super::relief_task::{BuiltChunk, Edition, Request};
 use super::rules::Rules;
 use super::stage::Setting;
 use super::tree::{Backlog, Chunk, Walk};
-use super::worker::{BuiltChunk, Edition, Request};
 use super::{Pace, Uploader};
 use crate::error::Result;
 
@@ -28,6 +28,8 @@ pub(super) struct Ground {
     /// What that walk left to do.
     backlog: Backlog,
     frames_until_calm: u32,
+    /// The revision whose relief could not be built. Asking for it again would fail again, in every frame.
+    relief_failed_at: Option<Edition>,
 }
 
 impl Ground {
@@ -47,6 +49,7 @@ impl Ground {
             walked_for: None,
             backlog,
             frames_until_calm: 0,
+            relief_failed_at: None,
         })
     }
 
@@ -118,14 +121,24 @@ impl Ground {
         )
     }
 
+    pub fn abandon_relief(&mut self, edition: Edition) {
+        self.relief_failed_at = Some(edition);
+    }
+
+    fn wants_relief(&self) -> bool {
+        !self.backlog.relief.is_empty() && self.relief_failed_at != Some(self.edition)
+    }
+
     pub fn is_settled(&self) -> bool {
-        !self.backlog.starved && self.backlog.relief.is_empty()
+        !self.backlog.starved && !self.wants_relief()
     }
 
     /// The most urgent chunks of relief that are not `built` yet, up to about this many vertices.
     pub fn request(&self, vertices: usize, built: impl Fn(&ChunkOrder) -> bool) -> Option<Request> {
-        let mut wanted: Vec<_> =
-            self.backlog.relief.iter().filter(|(_, order)| self.frames_until_calm == 0 && !built(order)).collect();
+        if self.frames_until_calm > 0 || !self.wants_relief() {
+            return None;
+        }
+        let mut wanted: Vec<_> = self.backlog.relief.iter().filter(|(_, order)| !built(order)).collect();
         // The sort is stable, so the quarters of a chunk, which can only be shown together, stay together.
         wanted.sort_by(|a, b| b.0.total_cmp(&a.0));
         let count = vertices.div_ceil(ChunkLayout::of(&self.terrain).chunk_vertices());

@@ -3,10 +3,10 @@
 pub(crate) mod chunks;
 mod ground;
 mod pace;
+mod relief_task;
 mod rules;
 mod stage;
 mod tree;
-mod worker;
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
@@ -19,9 +19,9 @@ use jarvig_core::internal::snapshot::Placed;
 use self::chunks::{ChunkOrder, Viewer};
 use self::ground::Ground;
 pub(crate) use self::pace::{Pace, Pacer};
+use self::relief_task::{BuiltChunk, Edition, Request};
+pub(crate) use self::relief_task::{ReliefTasks, relief_tasks};
 use self::stage::{Setting, Stage};
-pub(crate) use self::worker::ReliefWorker;
-use self::worker::{BuiltChunk, Request};
 use crate::error::Result;
 use crate::gpu::Recorder;
 use crate::scene::{FARTHEST_M, GpuScene};
@@ -83,6 +83,13 @@ impl WorldTerrain {
     /// Queues the worker's result for upload.
     pub fn accept(&mut self, built: Vec<BuiltChunk>) {
         self.pending.extend(built);
+    }
+
+    /// Stops asking for the relief of a terrain whose task failed, until that terrain is edited.
+    pub fn abandon_relief(&mut self, edition: Edition) {
+        if let Some(ground) = self.grounds.get_mut(&edition.slot) {
+            ground.abandon_relief(edition);
+        }
     }
 
     /// What the worker should build next, if anything, and if the uploads are keeping up.

@@ -1,12 +1,10 @@
 //! The textures that a world's materials use, from the request to the pool.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
+use jarvig_core::internal::task::{Pool, TaskSet};
 use jarvig_core::internal::text::printable;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::pixels::Pixels;
 use super::pools::{Placed, Pools};
@@ -19,19 +17,19 @@ const DECODING_THREADS: usize = 4;
 /// A frame stops uploading once it has passed this, so that a level's textures cause no long stall.
 const UPLOAD_BYTES_PER_FRAME: usize = 32 << 20;
 
+/// One pool serves every renderer of the process.
+static DECODERS: LazyLock<Pool> = LazyLock::new(|| Pool::new("decoding an image", DECODING_THREADS));
+
 enum Texture {
-    /// The decoder holds this weakly, and skips the work once it is gone.
-    Loading {
-        _wanted: Arc<()>,
-    },
+    Loading,
     Ready(Placed),
     /// Every pool was full. It is tried again when another texture goes.
     LeftOut,
     Unusable,
 }
 
+#[derive(Default)]
 struct Decoded {
-    source: Source,
     mips: Option<Vec<Pixels>>,
     warnings: Vec<String>,
 }
@@ -39,32 +37,19 @@ struct Decoded {
 pub(super) struct Library {
     pub pools: Pools,
     textures: HashMap<Source, Texture>,
-    sender: Sender<Decoded>,
-    receiver: Receiver<Decoded>,
+    /// One for each texture that is loading.
+    tasks: TaskSet<Source, Decoded>,
     /// Each is warned of once, since a level that has one such texture may have hundreds.
     has_shrunk_one: bool,
     has_left_one_out: bool,
 }
 
-fn in_background(job: impl FnOnce() + Send + 'static) {
-    static DECODERS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(DECODING_THREADS);
-        ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("textures {index}")).build().ok()
-    });
-    match &*DECODERS {
-        Some(decoders) => decoders.spawn_fifo(job),
-        None => job(),
-    }
-}
-
 impl Library {
     pub fn new(gpu: &Gpu, pool_bytes: usize) -> Result<Self> {
-        let (sender, receiver) = channel();
         Ok(Self {
             pools: Pools::new(gpu, pool_bytes)?,
             textures: HashMap::default(),
-            sender,
-            receiver,
+            tasks: TaskSet::new(DECODERS.clone()),
             has_shrunk_one: false,
             has_left_one_out: false,
         })
@@ -75,7 +60,8 @@ impl Library {
         let sources: Vec<_> = sources.collect();
         let wanted: HashSet<_> = sources.iter().copied().collect();
         let mut has_room = false;
-        for (_, texture) in self.textures.extract_if(|source, _| !wanted.contains(source)) {
+        for (source, texture) in self.textures.extract_if(|source, _| !wanted.contains(source)) {
+            self.tasks.cancel(&source);
             if let Texture::Ready(placed) = texture {
                 self.pools.remove(placed);
                 has_room = true;
@@ -89,31 +75,29 @@ impl Library {
     }
 
     fn load(&mut self, source: Source) {
-        let token = Arc::new(());
-        let (wanted, sender) = (Arc::downgrade(&token), self.sender.clone());
-        self.textures.insert(source.clone(), Texture::Loading { _wanted: token });
-        in_background(move || {
-            if wanted.strong_count() > 0 {
-                let mut warnings = Vec::new();
-                // A decoder that panics on a strange file must not take the editor with it.
-                let mips = catch_unwind(AssertUnwindSafe(|| source.load(&mut warnings))).unwrap_or_else(|_| {
-                    warnings.push(unusable(&source.name(), "its decoder failed"));
-                    None
-                });
-                // This fails only when the world has ended.
-                sender.send(Decoded { source, mips, warnings }).ok();
-            }
+        self.textures.insert(source.clone(), Texture::Loading);
+        self.tasks.spawn(source.clone(), move || {
+            let mut warnings = Vec::new();
+            let mips = source.load(&mut warnings);
+            Decoded { mips, warnings }
         });
     }
 
     /// Uploads what has been decoded. Returns whether any texture changed.
     pub fn receive(&mut self, rec: &mut Recorder) -> Result<bool> {
-        let (mut changed, mut uploaded) = (false, 0);
+        let mut changed = false;
+        let mut uploaded = 0;
         while uploaded < UPLOAD_BYTES_PER_FRAME
-            && let Ok(Decoded { source, mips, warnings }) = self.receiver.try_recv()
+            && let Some((source, decoded)) = self.tasks.try_next()
         {
-            let Some(texture @ Texture::Loading { .. }) = self.textures.get_mut(&source) else { continue };
-            warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+            let Decoded { mips, warnings } = decoded.unwrap_or_else(|error| {
+                tracing::error!("{}", unusable(&source.name(), &error.to_string()));
+                Decoded::default()
+            });
+            for warning in warnings {
+                tracing::warn!("{warning}");
+            }
+            let texture = self.textures.get_mut(&source).expect("dropping a texture cancels its task");
             *texture = Texture::Unusable;
             changed = true;
             let Some(mips) = mips else { continue };
@@ -141,13 +125,40 @@ impl Library {
     }
 
     pub fn is_loading(&self) -> bool {
-        self.textures.values().any(|texture| matches!(texture, Texture::Loading { .. }))
+        !self.tasks.is_empty()
     }
 
     pub fn placed(&self, source: &Source) -> Option<Placed> {
         match self.textures.get(source)? {
             Texture::Ready(placed) => Some(*placed),
-            Texture::Loading { .. } | Texture::LeftOut | Texture::Unusable => None,
+            Texture::Loading | Texture::LeftOut | Texture::Unusable => None,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::log::logged_errors;
+    use crate::textures::source::Checker;
+
+    #[test]
+    fn an_image_whose_decoder_panics_is_reported_and_not_tried_again() {
+        let gpu = Gpu::for_tests();
+        let mut rec = gpu.recorder().unwrap();
+        let mut library = Library::new(&gpu, 1 << 20).unwrap();
+        let source = Source::Checker(Checker::Near);
+        library.keep_only([&source].into_iter());
+        library.tasks.spawn(source.clone(), || panic!("bad row"));
+
+        let errors = logged_errors(|| {
+            while library.is_loading() {
+                library.receive(&mut rec).unwrap();
+                std::thread::yield_now();
+            }
+        });
+        assert!(matches!(&errors[..], [error] if error.ends_with("while decoding an image: bad row")), "{errors:?}");
+        library.keep_only([&source].into_iter());
+        assert!(!library.is_loading() && library.placed(&source).is_none());
     }
 }
