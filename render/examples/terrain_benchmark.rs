@@ -105,7 +105,7 @@ impl Bench {
             let frame = self.frame_over(path(started.elapsed().as_secs_f64()), ALTITUDE_M, -0.2);
             self.renderer.render(&self.world.extract(), &frame)?;
             times.push(std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64() * 1000.0);
-            relief_chunks.push(self.renderer.held(ResourceClass::EinsteinChunks));
+            relief_chunks.push(self.renderer.resource_count(ResourceClass::EinsteinChunks));
         }
         let (stats, mut report) = (self.renderer.stats(), summary(times));
         report["frames"] = relief_chunks.len().into();

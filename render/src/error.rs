@@ -8,7 +8,7 @@ use vulkano::image::AllocateImageError;
 use vulkano::memory::allocator::MemoryAllocatorError;
 use vulkano::{Validated, ValidationError, VulkanError};
 
-/// Why the renderer could not start, or could not draw a frame. The texts in it are for people, and may change.
+/// Why the renderer could not start, or could not draw a frame. Its messages are for people, and may change.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {
@@ -18,13 +18,13 @@ pub enum RenderError {
          which also draws without a GPU. Elsewhere, install the driver of your graphics card"
     )]
     NoDriver(String),
-    /// No device is good enough, or none is the one that was asked for.
+    /// No device meets the requirements, or none matches the one that was asked for.
     #[error("{0}")]
     NoDevice(String),
     /// `JARVIG_VALIDATE=1` asks for the Vulkan validation layer, which is not installed.
     #[error("the Vulkan validation layer was not found. On Debian or Ubuntu it is the package vulkan-validationlayers")]
     NoValidationLayer,
-    /// The device was reset or removed. The renderer is of no further use; a new one may work.
+    /// The device was reset or removed. This renderer cannot be used again, but a new one may work.
     #[error("the graphics device was lost")]
     DeviceLost,
     /// The device has no memory left.
@@ -42,10 +42,10 @@ pub enum RenderError {
     Write {
         /// The file.
         path: PathBuf,
-        /// What the system said.
+        /// The system's error message.
         cause: String,
     },
-    /// Any other failure of the driver.
+    /// Any other failure of the driver, or an internal error of the renderer.
     #[error("Vulkan failed: {0}")]
     Driver(String),
 }
@@ -53,7 +53,7 @@ pub enum RenderError {
 pub(crate) type Result<T> = std::result::Result<T, RenderError>;
 
 impl RenderError {
-    /// Sorts an error of vulkano's by the driver's result at the end of its chain of causes.
+    /// Classifies a vulkano error by the Vulkan result in its chain of causes.
     pub(crate) fn from_vulkan(error: &(dyn Error + 'static)) -> Self {
         let causes = || std::iter::successors(Some(error), |&error| error.source());
         match causes().find_map(|cause| cause.downcast_ref::<VulkanError>()) {

@@ -22,13 +22,13 @@
 //! # Ok::<(), jarvig_render::RenderError>(())
 //! ```
 //!
-//! What can be drawn only in part, such as a missing texture, gives a stand-in and a warning through
-//! [`tracing`](https://docs.rs/tracing).
+//! If part of a level cannot be drawn, such as a missing texture, the renderer draws a placeholder and logs a warning
+//! through [`tracing`](https://docs.rs/tracing). A panic while a mesh, a texture or terrain is prepared in the
+//! background is logged as an error, and the frame goes on.
 
 #![warn(missing_docs)]
 
 mod cli;
-mod clusters;
 mod error;
 mod frame;
 mod gpu;
@@ -36,6 +36,7 @@ mod gpu;
 pub mod internal;
 mod lighting;
 mod log;
+mod meshlets;
 mod overlay;
 mod packet;
 mod post;

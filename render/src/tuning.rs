@@ -1,36 +1,36 @@
-//! Choices that suit a device, which tests and benchmarks may vary.
+//! Performance settings. The defaults depend on the device, and tests and benchmarks may change them.
 
 use std::time::Duration;
 
 use crate::gpu::Gpu;
-use crate::visibility::{Rasteriser, most_packets};
+use crate::visibility::{Rasteriser, max_packets};
 
-/// They make drawing faster or slower. A settled picture is the same, unless a limit is reached.
+/// Settings that make drawing faster or slower. They do not change a settled picture, unless a limit is reached.
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
-    /// Who draws which triangles.
+    /// Which rasteriser draws which triangles.
     pub rasteriser: Rasteriser,
-    /// The packets that clusters may take at first.
-    pub detail_capacity: u32,
-    /// The most that this may grow to.
-    pub detail_limit: u32,
-    /// The most that the first mips of one texture pool may take.
+    /// How many packets the meshlets of one batch may take at first.
+    pub meshlet_capacity: u32,
+    /// The limit up to which `meshlet_capacity` grows.
+    pub meshlet_limit: u32,
+    /// The budget of one texture pool. Only the largest mip of each texture counts.
     pub texture_pool_bytes: usize,
     /// How long a frame waits for a new mesh before it shows a box instead.
-    pub patience: Duration,
+    pub mesh_timeout: Duration,
 }
 
 impl Tuning {
-    /// What measured fastest on that kind of device.
+    /// The settings that measured fastest on this kind of device.
     pub fn for_device(gpu: &Gpu) -> Self {
         let software = gpu.is_software();
         Self {
             rasteriser: if software { Rasteriser::Hybrid } else { Rasteriser::Compute },
-            detail_capacity: if software { 1 << 17 } else { 1 << 19 },
-            detail_limit: most_packets(gpu) / 4 * 3,
+            meshlet_capacity: if software { 1 << 17 } else { 1 << 19 },
+            meshlet_limit: max_packets(gpu) / 4 * 3,
             texture_pool_bytes: 512 << 20,
             // Most spheres are ready in this time.
-            patience: Duration::from_millis(12),
+            mesh_timeout: Duration::from_millis(12),
         }
     }
 }

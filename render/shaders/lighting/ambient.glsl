@@ -12,7 +12,7 @@ struct Ambient {
     vec3 diffuse;         // mean radiance over the diffuse lobe
     vec3 specular;        // and over the specular one
     vec3 specular_albedo;
-    float sky_share;      // what no probe took
+    float sky_share;      // the weight that no probe has
 };
 
 float probe_weight(uint probe, vec3 position) {
@@ -21,10 +21,10 @@ float probe_weight(uint probe, vec3 position) {
 }
 
 vec3 probe_specular(Probe probe, vec3 offset, vec3 direction, float roughness) {
-    Box box = probe_box(probe.slot, BOX_REFLECTION);
+    Box box = probe_box(probe.cube, BOX_REFLECTION);
     vec3 inside = clamp(offset, box.low, box.high);
     vec3 hit = inside + direction * leaves_box(box, inside, direction);
-    // The box says nothing about points outside it, and little about a lobe that covers most of it.
+    // Box projection is faded out for points outside the box, and for rough lobes that cover most of it.
     float trust = max(1.0 - 2.0 * distance(inside, offset), 0.0) * (1.0 - roughness * roughness);
     direction = mix(direction, normalize(hit), trust);
 
@@ -32,7 +32,7 @@ vec3 probe_specular(Probe probe, vec3 offset, vec3 direction, float roughness) {
     float level = roughness < first_blurred
         ? probe.first_level + (roughness - MIRROR_ROUGHNESS) / (first_blurred - MIRROR_ROUGHNESS)
         : probe.last_level + LEVELS_PER_HALVING * log2(roughness);
-    return textureLod(probe_radiance, vec4(direction, float(probe.slot)), level).rgb;
+    return textureLod(probe_radiance, vec4(direction, float(probe.cube)), level).rgb;
 }
 
 // Probes come highest priority first. Those of one priority share what the higher ones left, and the sky gets the rest.
@@ -41,7 +41,7 @@ void add_probes(inout Ambient ambient, vec3 position, vec3 normal, vec3 lobe, fl
     uint index = 0u;
     do {
         if (probe_weight(index, position) > 0.0) near |= 1u << index;
-    } while (++index < unfolded(frame.probe_count));
+    } while (++index < non_uniform(frame.probe_count));
     if (near == 0u) return;
 
     vec3 diffuse = vec3(0.0), specular = vec3(0.0), rank_diffuse = vec3(0.0), rank_specular = vec3(0.0);
@@ -52,7 +52,7 @@ void add_probes(inout Ambient ambient, vec3 position, vec3 normal, vec3 lobe, fl
         Probe probe = frame.probes[index];
         float weight = probe_weight(index, position);
         vec3 offset = position - probe.captured_at;
-        rank_diffuse += weight * probe.intensity * probe_diffuse(probe.slot, offset, normal);
+        rank_diffuse += weight * probe.intensity * probe_diffuse(probe.cube, offset, normal);
         rank_specular += weight * probe.intensity * probe_specular(probe, offset, lobe, roughness);
         rank_weight += weight;
         rank_leaves *= 1.0 - weight;
@@ -77,7 +77,7 @@ Ambient ambient_light(Brdf brdf, vec3 position, float roughness) {
     vec3 lobe = brdf.normal * table.z + (brdf.normal * brdf.n_dot_v - brdf.to_eye) * table.w;
     // The sky is linear in direction, so its mean over a lobe is exactly its value at the lobe's mean direction.
     Ambient ambient = Ambient(sky(brdf.normal.y * (2.0 / 3.0)), sky(lobe.y), brdf.f0 * table.x + table.y, 1.0);
-    if (PROBES && unfolded(frame.probe_count) != 0u) {
+    if (PROBES && non_uniform(frame.probe_count) != 0u) {
         add_probes(ambient, position, brdf.normal, normalize(lobe), roughness);
     }
     return ambient;

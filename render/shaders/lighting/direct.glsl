@@ -15,7 +15,8 @@ struct Receiver {
     bool shadowed;
 };
 
-// Detail selection may cut up to a pixel into a curved surface, where a shadow map with finer texels does not.
+// A coarse LOD may lie up to a pixel inside a curved surface, while a shadow map with finer texels has a finer LOD. The
+// lift keeps such a surface from shadowing itself.
 Receiver make_receiver(SurfacePoint p) {
     float curved = min(200.0 * length(cross(p.normal, p.geometric_normal)), 1.0);
     float pixel = frame.pixel_size.x + frame.pixel_size.y * length(p.position);
@@ -33,13 +34,13 @@ vec3 sunlight(Brdf brdf, Receiver receiver) {
             light *= sun_shadow(sun, receiver.position + receiver.lift, receiver.normal);
         }
         sum += light;
-    } while (SUNS > 1u && ++next < unfolded(frame.sun_count));
+    } while (SUNS > 1u && ++next < non_uniform(frame.sun_count));
     return sum;
 }
 
 // The run of `lamp_clusters` that lists the lamps near a point.
 ivec2 cluster_at(uint index, vec3 from_anchor) {
-    Grid grid = frame.grids[index];
+    LightGrid grid = frame.grids[index];
     vec3 cells = vec3(grid.cells);
     vec3 at = floor((from_anchor - grid.corner) * grid.cells_per_metre);
     at = clamp(at - cells * floor((at + 0.5) / cells), vec3(0.0), cells - 1.0);
@@ -81,7 +82,7 @@ vec3 lamplight(Brdf brdf, Receiver receiver) {
                 sum += light_of_lamp(int(texelFetch(lamp_clusters, run.x).x), from_anchor, brdf, receiver);
             } while (++run.x < run.y);
         }
-    } while (++grid < unfolded(frame.grid_count));
+    } while (++grid < non_uniform(frame.grid_count));
     return sum;
 }
 

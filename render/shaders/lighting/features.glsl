@@ -1,6 +1,6 @@
-// What a shading pipeline is compiled for; `Features` in lighting/uniforms.rs. A software rasteriser runs both sides of
-// every branch, so what a level does not use must not be in the pipeline at all. It also runs a `for` loop's body once
-// more than asked, which is why the hot loops here are `do` loops.
+// The specialisation constants of a shading pipeline; `Features` in lighting/uniforms.rs. A software device runs both
+// sides of every branch, so a feature that a level does not use must be compiled out. It also runs a `for` loop's body
+// one extra time, which is why the hot loops here are `do` loops.
 
 const uint MODE_LIT = 0u;
 const uint MODE_DIRECT = 1u;

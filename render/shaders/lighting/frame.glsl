@@ -1,7 +1,8 @@
-// What lights one view; `FrameLights` in lighting/uniforms.rs. Positions are relative to the view's origin.
+// The lighting uniforms of one view; `FrameLights` in lighting/uniforms.rs. Positions are relative to the view's
+// origin.
 
 struct Cascade {
-    vec4 sphere;        // what it serves
+    vec4 sphere;        // the region that it covers
     vec4 map;           // the map's centre along the sun's right and up, its far end along the light, texels per metre
     vec4 tile;          // the tile's centre in the atlas, depth per metre
 };
@@ -12,11 +13,11 @@ struct Sun {
     vec4 color;
     vec4 right;
     vec4 up;
-    vec4 shadow_tuning; // depth, slope and normal bias; filter radius
+    vec4 shadow_params; // depth, slope and normal bias; filter radius
     Cascade cascades[4];
 };
 
-struct Grid {
+struct LightGrid {
     vec3 corner;
     float cells_per_metre;
     uvec3 cells;
@@ -28,7 +29,7 @@ struct Probe {
     float radius;
     vec3 captured_at;
     float intensity;
-    uint slot;
+    uint cube;
     uint rank;          // equal for equal priorities
     float first_level;  // the sharpest mip that its resolution fills
     float last_level;
@@ -45,14 +46,14 @@ layout(binding = auto, std140) uniform FrameLights {
     uint probe_count;
     uint capturing;
     vec4 pixel_size;    // x, plus y for each metre from the eye
-    Grid grids[6];
+    LightGrid grids[6];
     Sun suns[16];
     Probe probes[32];
 } frame;
 
-// The same number, but no longer known to be uniform. Where a branch or a loop hangs on uniforms alone, lavapipe may
-// build the whole shader again around their values, for every dispatch.
-uint unfolded(uint value) {
+// Returns `value`, but hides from the compiler that it is uniform. If a branch or a loop depends only on uniforms,
+// lavapipe may recompile the whole shader for their values, at every dispatch.
+uint non_uniform(uint value) {
     return value + gl_GlobalInvocationID.z;
 }
 

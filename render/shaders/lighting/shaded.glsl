@@ -7,9 +7,9 @@ const ivec3 ALBEDO_STEPS = ivec3(31, 63, 31);
 struct Shaded {
     float depth;    // along the view's axis; from the probe, in a capture
     vec3 normal;
-    vec3 direct;    // what nearby surfaces do not change
-    vec3 indirect;  // what they may block
-    vec3 albedo;    // the share of their own light that is sent on to the eye
+    vec3 direct;    // light that ambient occlusion does not affect
+    vec3 indirect;  // light that it does affect
+    vec3 albedo;    // the fraction of screen-space indirect light that is reflected to the eye
 };
 
 // Three 9-bit mantissas that share an exponent.

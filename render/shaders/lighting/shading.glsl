@@ -26,7 +26,7 @@ vec3 cascade_color(SurfacePoint p) {
 // Grey for no lamp, then from blue for one through green and yellow to red for 64.
 vec3 light_count_color(SurfacePoint p) {
     int count = 0;
-    for (uint grid = 0u; grid < unfolded(frame.grid_count); grid++) {
+    for (uint grid = 0u; grid < non_uniform(frame.grid_count); grid++) {
         ivec2 run = cluster_at(grid, p.position + frame.from_anchor);
         count += run.y - run.x;
     }
@@ -34,7 +34,7 @@ vec3 light_count_color(SurfacePoint p) {
     return count == 0 ? vec3(0.05) : clamp(1.6 - abs(3.6 * heat - vec3(3.0, 1.8, 0.5)) * 1.3, 0.02, 1.0);
 }
 
-vec3 inspected(SurfacePoint p, MaterialPoint material) {
+vec3 debug_color(SurfacePoint p, MaterialPoint material) {
     float relief = 0.45 + 0.55 * max(dot(p.normal, p.to_eye), 0.0);
     if (MODE == MODE_NORMAL) return srgb_to_linear(material.normal * 0.5 + 0.5);
     if (MODE == MODE_ROUGHNESS) return srgb_to_linear(vec3(material.roughness));
@@ -50,7 +50,7 @@ Shaded shade(SurfacePoint p, MaterialPoint material) {
     if (MODE == MODE_OCCLUSION) {
         shaded.indirect = vec3(material.occlusion);
     } else if (MODE != MODE_LIT && MODE != MODE_DIRECT) {
-        shaded.direct = inspected(p, material);
+        shaded.direct = debug_color(p, material);
     } else if (material.unlit) {
         if (MODE == MODE_LIT) shaded.direct = material.base_color * frame.exposure;
     } else {
@@ -58,8 +58,9 @@ Shaded shade(SurfacePoint p, MaterialPoint material) {
         shaded.direct = direct_light(brdf, make_receiver(p));
         if (MODE == MODE_LIT) {
             Ambient ambient = ambient_light(brdf, p.position, material.roughness);
-            // Only a wide specular lobe is blocked and lit by its neighbours as the diffuse one is. But where no probe
-            // reflects them, even a glossy surface is better off with their blur than with the bare sky.
+            // Only a wide specular lobe gets occlusion and screen-space indirect light, as the diffuse lobe does. But
+            // where there is no probe, even a glossy surface looks better with that blurred light than with the bare
+            // sky.
             float wide = smoothstep(0.1, mix(0.6, 0.25, ambient.sky_share), material.roughness);
             wide = max(wide, float(frame.capturing));
             vec3 diffuse = brdf.diffuse * material.occlusion;

@@ -4,15 +4,15 @@
 layout(binding = auto) uniform sampler2D shadow_atlas;
 layout(binding = auto) uniform samplerBuffer lamp_shadows;
 
-// Shadows harden towards their caster as if these were the lights' sizes.
+// The sizes of the lights, for contact hardening.
 const float SUN_TANGENT = 0.008;
 const float LAMP_RADIUS = 0.05;
-// The share of a cascade's radius over which it gives way to the next.
+// The fraction of a cascade's radius over which it blends into the next.
 const float CASCADE_BLEND = 0.1;
 
-// The lit share of a tent around `at`, in texels. Each texel is compared with the receiver's own plane, which rises by
-// `slope` a texel, so a wide filter causes no acne. `spread` is the penumbra, in texels, per unit of depth to the
-// caster.
+// Percentage-closer filtering with a tent around `at`, which is in texels. Each texel is compared with the receiver's
+// own plane, which rises by `slope` a texel, so a wide filter causes no acne. `spread` is the penumbra, in texels, per
+// unit of depth to the caster.
 float filter_shadow(vec2 at, float depth, vec2 slope, float radius, float spread) {
     float across = ceil(radius);
     vec2 first = floor(at + 0.5) - across + 1.0;
@@ -40,10 +40,10 @@ float filter_shadow(vec2 at, float depth, vec2 slope, float radius, float spread
     return mix(lit.x, lit.y, min(penumbra / radius, 1.0));
 }
 
-// The light's own biases, and a lift that covers the error of the detail level that the map was drawn with.
-vec3 biased(vec3 position, vec3 normal, vec3 to_light, vec4 tuning, float texel_size) {
+// Applies the light's biases, and a normal offset that covers the LOD error of the shadow map.
+vec3 biased(vec3 position, vec3 normal, vec3 to_light, vec4 params, float texel_size) {
     float grazing = 1.0 - clamp(dot(normal, to_light), 0.0, 1.0);
-    return position + to_light * (tuning.x + tuning.y * grazing) + normal * (tuning.z * grazing + texel_size);
+    return position + to_light * (params.x + params.y * grazing) + normal * (params.z * grazing + texel_size);
 }
 
 float cascade_weight(uint sun, uint cascade, vec3 position) {
@@ -65,7 +65,7 @@ uint first_cascade(uint sun, vec3 position) {
 float sun_shadow(uint sun, vec3 position, vec3 normal) {
     vec3 to_light = frame.suns[sun].to_light;
     mat3 axes = mat3(frame.suns[sun].right.xyz, -frame.suns[sun].up.xyz, -to_light);
-    vec4 tuning = frame.suns[sun].shadow_tuning;
+    vec4 params = frame.suns[sun].shadow_params;
     vec3 facing = normal * axes;
     vec2 rise = facing.xy / min(facing.z, -0.1);
 
@@ -78,8 +78,8 @@ float sun_shadow(uint sun, vec3 position, vec3 normal) {
         float share = remaining * cascade_weight(sun, cascade, position);
         vec4 map = frame.suns[sun].cascades[cascade].map;
         vec3 tile = frame.suns[sun].cascades[cascade].tile.xyz;
-        vec3 local = biased(position, normal, to_light, tuning, 1.0 / map.w) * axes - map.xyz;
-        lit += share * filter_shadow(tile.xy + local.xy * map.w, -local.z * tile.z, rise * (tile.z / map.w), tuning.w,
+        vec3 local = biased(position, normal, to_light, params, 1.0 / map.w) * axes - map.xyz;
+        lit += share * filter_shadow(tile.xy + local.xy * map.w, -local.z * tile.z, rise * (tile.z / map.w), params.w,
                                      SUN_TANGENT * map.w / tile.z);
         remaining -= share;
         cascade++;
@@ -96,21 +96,22 @@ vec3 in_face(int axis, float side, vec3 v) {
 // `offset` leads from the lamp to the point. The record is written by lighting/shadows/mod.rs.
 float lamp_shadow(int record, vec3 offset, float range, vec3 normal) {
     vec4 to_lamp_axes = texelFetch(lamp_shadows, record);
-    vec4 tuning = texelFetch(lamp_shadows, record + 1);
-    vec4 lens = texelFetch(lamp_shadows, record + 2); // texels per unit of tangent, near, far, whether it is a cube
+    vec4 params = texelFetch(lamp_shadows, record + 1);
+    // Texels per unit of tangent, near, far, and whether it is a cube.
+    vec4 projection = texelFetch(lamp_shadows, record + 2);
 
-    vec3 local = rotated(to_lamp_axes, biased(offset, normal, offset / -range, tuning, range / lens.x));
+    vec3 local = rotated(to_lamp_axes, biased(offset, normal, offset / -range, params, range / projection.x));
     vec3 size = abs(local);
-    bool cube = lens.w != 0.0;
+    bool cube = projection.w != 0.0;
     int axis = !cube || size.z >= max(size.x, size.y) ? 2 : size.x >= size.y ? 0 : 1;
     bool negative = !cube || (axis == 0 ? local.x : axis == 1 ? local.y : local.z) < 0.0;
     vec3 tile = texelFetch(lamp_shadows, record + 3 + (cube ? 2 * axis + int(negative) : 0)).xyz; // centre, reach
     local = in_face(axis, negative ? -1.0 : 1.0, local);
     vec3 facing = in_face(axis, negative ? -1.0 : 1.0, rotated(to_lamp_axes, normal));
 
-    float ahead = max(local.z, lens.y);
-    vec2 at = tile.xy + clamp(local.xy * (lens.x / ahead), -tile.z, tile.z);
-    vec2 slope = facing.xy * (lens.y / lens.x / min(dot(facing, local), -0.1 * range));
-    float lit = filter_shadow(at, lens.y / ahead, slope, tuning.w, LAMP_RADIUS * lens.x / lens.y);
-    return mix(1.0, lit, clamp((1.0 - range / lens.z) / 0.05, 0.0, 1.0));
+    float ahead = max(local.z, projection.y);
+    vec2 at = tile.xy + clamp(local.xy * (projection.x / ahead), -tile.z, tile.z);
+    vec2 slope = facing.xy * (projection.y / projection.x / min(dot(facing, local), -0.1 * range));
+    float lit = filter_shadow(at, projection.y / ahead, slope, params.w, LAMP_RADIUS * projection.x / projection.y);
+    return mix(1.0, lit, clamp((1.0 - range / projection.z) / 0.05, 0.0, 1.0));
 }

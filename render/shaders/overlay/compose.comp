@@ -1,11 +1,11 @@
 // Draws the geometry views and the editor's overlays over the lit picture. Colours here are sRGB-encoded.
-// View 0 is the camera as the visibility buffer was drawn, which may be jittered; view 1 is the camera at rest.
+// View 0 is the camera as the visibility buffer was drawn, which may be jittered; view 1 is the camera without jitter.
 #define SINGLE_VIEW
 #include "scene/surface.glsl"
 layout(local_size_x = 8, local_size_y = 8) in;
 
-const uint CLUSTER_COLORS = 1u;
-const uint DETAIL_COLORS = 2u;
+const uint MESHLET_COLORS = 1u;
+const uint LOD_COLORS = 2u;
 layout(constant_id = 0) const uint GEOMETRY_COLORS = 0u;
 layout(constant_id = 1) const bool GROUND_GRID = false;
 layout(constant_id = 2) const bool TERRAIN_MARKS = false;
@@ -37,13 +37,13 @@ vec3 hue(float turn) {
     return clamp(abs(fract(turn + vec3(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0, 0.0, 1.0);
 }
 
-// Meshes that are drawn whole are grey. Levels run from red, the finest, through green to blue.
+// Meshes without meshlets are grey. LODs run from red, the finest, through green to blue.
 vec3 geometry_color(uvec2 visible, SurfacePoint p) {
-    uint cluster = geometry_words(triangle_of(visible)).w;
-    uint scrambled = ((cluster >> 5) + 31u * load_instance(p.instance).entity_slot) * 2654435769u;
-    vec3 by_cluster = mix(vec3(0.9), hue(float(scrambled >> 16) / 65536.0), 0.45 + float(scrambled >> 8 & 3u) * 0.15);
-    vec3 by_level = mix(vec3(0.9), hue(float(cluster & 31u) * 0.09), 0.8);
-    vec3 color = cluster == NO_CLUSTER ? vec3(0.6) : GEOMETRY_COLORS == CLUSTER_COLORS ? by_cluster : by_level;
+    uint meshlet = geometry_words(triangle_of(visible)).w;
+    uint scrambled = ((meshlet >> 5) + 31u * load_instance(p.instance).entity_slot) * 2654435769u;
+    vec3 by_meshlet = mix(vec3(0.9), hue(float(scrambled >> 16) / 65536.0), 0.45 + float(scrambled >> 8 & 3u) * 0.15);
+    vec3 by_level = mix(vec3(0.9), hue(float(meshlet & 31u) * 0.09), 0.8);
+    vec3 color = meshlet == NO_MESHLET ? vec3(0.6) : GEOMETRY_COLORS == MESHLET_COLORS ? by_meshlet : by_level;
     return color * (0.45 + 0.55 * abs(dot(p.normal, p.to_eye)));
 }
 
@@ -59,7 +59,7 @@ float grid_coverage(vec2 at, vec2 pixel_size, float spacing) {
     return max(line_coverage(away.x, 1.0), line_coverage(away.y, 1.0)) * room;
 }
 
-// Where the resting camera's ray meets a plane, and the metres of x and z that the pixel spans there.
+// Where the unjittered camera's ray meets a plane, and the metres of x and z that the pixel spans there.
 bool meet_plane(vec2 pixel_centre, vec3 point, vec3 normal, out vec3 hit, out vec2 pixel_size) {
     Ray ray = pixel_ray(1u, pixel_centre);
     float along = dot(point - ray.start, normal) / dot(ray.direction, normal);
@@ -75,7 +75,7 @@ vec3 with_ground_grid(vec3 color, vec2 pixel_centre, float depth) {
     if (!meet_plane(pixel_centre, vec3(0.0, -eye.y, 0.0), UP, hit, pixel_size)) {
         return color;
     }
-    // A floor that lies in the grid's plane shows it, so a surface hides it only by standing clear on our side.
+    // A floor in the grid's plane must show the grid, so a surface hides it only if it is clearly on the camera's side.
     vec3 surface = position_at(0u, pixel_centre, max(depth, 1e-20));
     float clearance = (surface.y + eye.y) * (pixel_ray(1u, pixel_centre).direction.y < 0.0 ? 1.0 : -1.0);
     if (depth > 0.0 && clearance > 0.002 + 0.02 * min(pixel_size.x, pixel_size.y)) {

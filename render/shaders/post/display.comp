@@ -18,7 +18,7 @@ layout(push_constant) uniform Settings {
     uint tone_mapped; // 0 for views that show numbers
 } settings;
 
-// Averages are taken of this, so that the edge of something very bright is smooth too.
+// Colours are averaged in this compressed form, so that the edge of a very bright surface is smooth too.
 vec3 compressed(vec3 color) {
     return color / (1.0 + 0.5 * color);
 }
@@ -35,8 +35,8 @@ vec3 pixel_at(ivec2 pixel) {
     return compressed(texelFetch(radiance, clamp(pixel, ivec2(0), settings.size - 1), 0).rgb);
 }
 
-// Finds the step of an edge that the pixel is on, walks to both of its ends, and mixes in the pixel across the edge by
-// as much as a straight line between those ends would cover.
+// Morphological anti-aliasing. Finds the stair step of the edge that the pixel is on, and walks to both of its ends.
+// Then mixes in the pixel across the edge, by the coverage of a straight line between those ends.
 vec3 smoothed(ivec2 pixel) {
     vec3 color = pixel_at(pixel);
     vec3 left = pixel_at(pixel - ivec2(1, 0)), right = pixel_at(pixel + ivec2(1, 0));

@@ -1,4 +1,4 @@
-// Gives each patch the light that it sends on: its own, and one more bounce of what the nodes hold.
+// Computes the light that each patch emits: its direct light, plus one more bounce of the nodes' irradiance.
 #include "probes/capture.glsl"
 #include "probes/lookup.glsl"
 
@@ -13,11 +13,11 @@ void main() {
     vec3 radiance = imageLoad(patches_out, PATCH_DIRECT + index).rgb;
     if (settings.bounced != 0u) {
         vec3 albedo = min(imageLoad(patches_out, PATCH_ALBEDO + index).rgb, 1.0);
-        radiance += albedo * probe_diffuse(settings.slot, position, normal.xyz);
+        radiance += albedo * probe_diffuse(settings.cube, position, normal.xyz);
     }
 
     // The sky and far things are pulled in to the nodes' box, so that a door or a window shines from where it is.
-    Box box = probe_box(settings.slot, BOX_NODES);
+    Box box = probe_box(settings.cube, BOX_NODES);
     float range = max(length(position), 1e-3);
     vec3 direction = position / range;
     float to_box = leaves_box(box, vec3(0.0), direction);

@@ -7,8 +7,9 @@ layout(binding = auto) uniform samplerBuffer patches;
 layout(binding = auto, std430) writeonly buffer Boxes { float boxes[]; };
 
 const float SMALLEST_M = 0.25;
-// The nodes' box leaves out this share of all patches on each side: stray glimpses of far things.
-const float STRAY = 0.03;
+// On each side, the nodes' box leaves out this fraction of all patches. They are outliers, such as a view through a
+// door.
+const float OUTLIERS = 0.03;
 
 void main() {
     int which = int(gl_LocalInvocationID.x) / 6;
@@ -17,7 +18,7 @@ void main() {
     // The box for reflections has each side at the median of what that face shows, sky included.
     int first = which == BOX_NODES ? 0 : face * (PATCHES / 6);
     int count = which == BOX_NODES ? PATCHES : PATCHES / 6;
-    float allowed = float(count) * (which == BOX_NODES ? STRAY : 0.5);
+    float allowed = float(count) * (which == BOX_NODES ? OUTLIERS : 0.5);
 
     float low = SMALLEST_M;
     float high = max(which == BOX_NODES ? settings.radius : 1e3, SMALLEST_M);
@@ -31,5 +32,5 @@ void main() {
         if (beyond > allowed) low = middle; else high = middle;
     }
     bool positive = (face & 1) == 0;
-    boxes[(int(settings.slot) * 4 + which * 2 + int(positive)) * 4 + face / 2] = positive ? high : -high;
+    boxes[(int(settings.cube) * 4 + which * 2 + int(positive)) * 4 + face / 2] = positive ? high : -high;
 }

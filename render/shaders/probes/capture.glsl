@@ -16,12 +16,12 @@ const int SENDER_POSITION = 4 * PATCHES; // w: area
 const int SENDER_NORMAL = 5 * PATCHES;
 const int SENDER_RADIANCE = 6 * PATCHES;
 
-// `Settings` in lighting/probes/bake.rs.
-layout(push_constant) uniform Settings {
+// `BakeSettings` in lighting/probes/bake.rs.
+layout(push_constant) uniform BakeSettings {
     vec3 sky_horizon;
     float radius;
     vec3 sky_rise;
-    uint slot;
+    uint cube;
     int resolution;
     uint bounced;     // whether the nodes hold light yet
     float level;

@@ -33,5 +33,5 @@ void main() {
         float level = max(0.5 * log2(sample_angle / texel_angle) + 0.5, 0.0);
         sum += vec4(textureLod(relit, vec4(axes * direction, 0.0), level).rgb, 1.0) * max(direction.z, 0.0);
     } while (++i < samples);
-    imageStore(faces_out, texel + ivec3(0, 0, 6 * settings.slot), sum / sum.a);
+    imageStore(faces_out, texel + ivec3(0, 0, 6 * settings.cube), sum / sum.a);
 }

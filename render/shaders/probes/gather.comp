@@ -10,7 +10,7 @@ layout(binding = auto, rgba16f) uniform writeonly image3D irradiance_out;
 
 void main() {
     ivec3 node = ivec3(gl_GlobalInvocationID);
-    Box box = probe_box(settings.slot, BOX_NODES);
+    Box box = probe_box(settings.cube, BOX_NODES);
     vec3 cell = (box.high - box.low) / NODES;
     vec3 position = box.low + (vec3(node) + 0.5) * cell;
     // A node stands for its whole cell, so no patch may count as nearer than a part of that.
@@ -39,6 +39,6 @@ void main() {
 
     [[unroll]] for (int facing = 0; facing < 6; facing++) {
         vec4 mean = min(sums[facing] / sums[facing].a, 65000.0);
-        imageStore(irradiance_out, node + ivec3(0, facing, settings.slot) * NODES, mean);
+        imageStore(irradiance_out, node + ivec3(0, facing, settings.cube) * NODES, mean);
     }
 }

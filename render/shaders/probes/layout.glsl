@@ -1,7 +1,7 @@
 // How a probe's results are stored; the sizes are also in lighting/probes/bake.rs.
 
-// Bounced light is kept at NODES^3 points of a box, for each of six facings. The facings are stacked along y of one
-// 3D image, and the probes along z.
+// Irradiance is stored at NODES^3 points of a box, as an ambient cube of six directions. The directions are stacked
+// along y of one 3D image, and the probes along z.
 const int NODES = 8;
 // A row of `probe_boxes` holds two boxes, relative to the probe: that of the nodes, then that which reflections are
 // projected on. Each is two texels: its low corner and its high one.

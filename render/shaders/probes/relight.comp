@@ -10,6 +10,6 @@ void main() {
     ivec3 texel = ivec3(gl_GlobalInvocationID);
     vec3 direction;
     Shaded shaded = captured(texel.z, texel.xy, direction);
-    vec3 bounced = shaded.indirect * probe_diffuse(settings.slot, direction * min(shaded.depth, 1e5), shaded.normal);
+    vec3 bounced = shaded.indirect * probe_diffuse(settings.cube, direction * min(shaded.depth, 1e5), shaded.normal);
     imageStore(faces_out, texel, vec4(min(shaded.direct + bounced, 65000.0), 1.0));
 }

@@ -12,8 +12,8 @@ const uint MASKED = 8u;
 const uint BLENDED = 16u;
 const uint TERRAIN = 32u;
 
-// The last word of a triangle that belongs to no cluster. Otherwise it is the cluster's number above 5 bits of level.
-const uint NO_CLUSTER = ~0u;
+// The last word of a triangle that belongs to no meshlet. Otherwise it is the meshlet's number above 5 bits of level.
+const uint NO_MESHLET = ~0u;
 
 struct Instance {
     // The position is the sum of these two, which holds about 48 bits.
@@ -55,7 +55,7 @@ float mirror_sign(Instance instance) {
     return (negative.x != negative.y) != negative.z ? -1.0 : 1.0;
 }
 
-// What follows is `precise` and spelt out, so that every shader places a vertex at the very same point.
+// The functions below are `precise` and written out, so that every shader computes exactly the same vertex position.
 
 vec3 exact_cross(vec3 a, vec3 b) {
     precise vec3 product = a.yzx * b.zxy - a.zxy * b.yzx;
@@ -69,7 +69,7 @@ vec3 rotated(vec4 rotation, vec3 v) {
 }
 
 // A vector of the mesh, in world axes.
-vec3 stretched(Instance instance, vec3 v) {
+vec3 scale_and_rotate(Instance instance, vec3 v) {
     precise vec3 scaled = v * instance.scale;
     return rotated(instance.rotation, scaled);
 }

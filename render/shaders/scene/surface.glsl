@@ -50,8 +50,8 @@ SurfacePoint decode_surface(ivec2 pixel, uvec2 visible) {
     uvec4 a = geometry_words(corners.x), b = geometry_words(corners.y), c = geometry_words(corners.z);
 
     vec3 corner = relative_point(instance, view, uintBitsToFloat(a.xyz));
-    vec3 edge_b = stretched(instance, uintBitsToFloat(b.xyz) - uintBitsToFloat(a.xyz));
-    vec3 edge_c = stretched(instance, uintBitsToFloat(c.xyz) - uintBitsToFloat(a.xyz));
+    vec3 edge_b = scale_and_rotate(instance, uintBitsToFloat(b.xyz) - uintBitsToFloat(a.xyz));
+    vec3 edge_c = scale_and_rotate(instance, uintBitsToFloat(c.xyz) - uintBitsToFloat(a.xyz));
     Ray ray = pixel_ray(view, vec2(pixel) + 0.5);
     SurfacePoint p;
     p.to_eye = -normalize(ray.direction);
@@ -80,7 +80,9 @@ SurfacePoint decode_surface(ivec2 pixel, uvec2 visible) {
     normal = rotated(instance.rotation, normal * instance.scale.yzx * instance.scale.zxy);
     p.normal = unit_or(normal * side, p.geometric_normal);
 
-    a = geometry_words(corners.x + 1u), b = geometry_words(corners.y + 1u), c = geometry_words(corners.z + 1u);
+    a = geometry_words(corners.x + 1u);
+    b = geometry_words(corners.y + 1u);
+    c = geometry_words(corners.z + 1u);
     mat2 uv_edges = mat2(uintBitsToFloat(b.xy) - uintBitsToFloat(a.xy), uintBitsToFloat(c.xy) - uintBitsToFloat(a.xy));
     mat2x3 footprint = pixel_footprint(view, ray, along, plane);
     p.uv = uintBitsToFloat(a.xy) + uv_edges * weights.yz;
@@ -91,7 +93,7 @@ SurfacePoint decode_surface(ivec2 pixel, uvec2 visible) {
     float uv_winding = determinant(uv_edges) < 0.0 ? -1.0 : 1.0;
     vec3 along_u = (edge_b * uv_edges[1].y - edge_c * uv_edges[0].y) * uv_winding;
     vec4 given = mat3x4(unpackSnorm4x8(a.z), unpackSnorm4x8(b.z), unpackSnorm4x8(c.z)) * weights;
-    vec3 tangent = a.z != 0u ? stretched(instance, given.xyz) : along_u;
+    vec3 tangent = a.z != 0u ? scale_and_rotate(instance, given.xyz) : along_u;
     float handedness = a.z != 0u ? (given.w < 0.0 ? -1.0 : 1.0) : -uv_winding;
     tangent = unit_or(tangent - p.normal * dot(tangent, p.normal), unit_or(edge_b, vec3(1.0, 0.0, 0.0)));
     // On a back face the whole frame is negated, so a bump from the front is a dent from behind.

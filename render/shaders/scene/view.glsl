@@ -1,13 +1,13 @@
 // The views of one batch. src/visibility/view.rs writes this layout.
 #include "scene/scene.glsl"
 
-const uint MOST_VIEWS = 64u;
+const uint MAX_VIEWS = 64u;
 
 struct View {
     // Into clip space, but x / w and y / w count pixels from the centre of the view's middle pixel.
     mat4 sample_from_relative;
     vec3 origin_high;
-    // The error that detail selection allows, in metres, for each metre of depth. Orthographic: in all.
+    // The error that LOD selection allows, in metres for each metre of depth. In an orthographic view, in metres.
     float allowed_error;
     vec3 origin_low;
     // The sign of a front face's area in sample space.
@@ -19,14 +19,14 @@ struct View {
     // 0 if the view is orthographic.
     float near;
     vec3 ray_dx;
-    // What lies wholly at a depth below 1 / this is culled.
-    float reach;
+    // The draw distance divided by the near distance. Geometry whose depth is all below 1 / this is culled.
+    float far_over_near;
     vec3 ray_dy;
     // From the near plane to the far one, in an orthographic view.
     vec3 near_to_far;
 };
 
-layout(binding = auto, std140) uniform Views { View views[MOST_VIEWS]; };
+layout(binding = auto, std140) uniform Views { View views[MAX_VIEWS]; };
 
 bool is_orthographic(uint view) {
     return views[view].near == 0.0;
@@ -46,7 +46,7 @@ ivec4 sample_bounds(uint view) {
 vec3 relative_point(Instance instance, uint view, vec3 local) {
     precise vec3 origin = (instance.position_high - views[view].origin_high)
                         + (instance.position_low - views[view].origin_low);
-    precise vec3 point = origin + stretched(instance, local);
+    precise vec3 point = origin + scale_and_rotate(instance, local);
     return point;
 }
 

@@ -1,4 +1,4 @@
-// The material table, and sampling from the texture pools. Records are written by textures/recipe.rs.
+// The material table, and sampling from the texture pools. Records are written by textures/resolved.rs.
 
 layout(binding = auto) uniform samplerBuffer material_table;
 layout(binding = auto) uniform sampler2DArray color_pool_0;
@@ -54,7 +54,7 @@ Map map_at(int row) {
                uvec2(bits >> 5, bits >> 7) & 3u, (bits >> 9) != 0u);
 }
 
-// `pools` has a bit for each pool that may be meant. A constant there compiles the others out.
+// `pools` has a bit for each pool that `pool` may name. If it is a constant, the other pools are compiled out.
 vec4 pool_texel(uint pools, uint pool, vec3 at, float lod) {
     vec4 texel = vec4(1.0);
     if ((pools & 1u) != 0u && pool == 0u) texel = textureLod(color_pool_0, at, lod);

@@ -1,13 +1,13 @@
-// What the culling of instances and of clusters have in common: the tests, and writing packets.
+// The code that instance culling and meshlet culling share: the tests, and writing packets.
 #include "scene/view.glsl"
 #include "visibility/work.glsl"
 layout(local_size_x = 64) in;
 
 layout(binding = auto, std430) writeonly buffer Packets { uvec2 packets[]; };
-// The jobs of phase 0, then those of phase 1. A job has the form of a packet, with clusters for triangles.
+// The jobs of phase 0, then those of phase 1. A job has the form of a packet, with meshlets for triangles.
 layout(binding = auto, std430) buffer Jobs { uvec2 jobs[]; };
-// One bit for each instance in each view.
-layout(binding = auto, std430) buffer Rescued { uint rescued[]; };
+// One bit for each instance in each view: whether it has fallen back to its coarsest LOD.
+layout(binding = auto, std430) buffer Fallbacks { uint fallbacks[]; };
 // The farthest depth in each square of 4, 8, 16... pixels.
 layout(binding = auto) uniform sampler2D depth_pyramid;
 
@@ -16,12 +16,12 @@ layout(push_constant) uniform Push {
     uint phase;
     // The view that the pyramid was drawn from.
     uint pyramid_view;
-    // Whether there is a later phase, to give what seems hidden a second test.
+    // Whether a second phase follows, which tests again what this one finds occluded.
     bool defers;
 };
 
 const uint MESH_HEADER_TEXELS = 3u;
-const uint CLUSTER_TEXELS = 4u;
+const uint MESHLET_TEXELS = 4u;
 
 // In sample space.
 struct Box {
@@ -30,8 +30,9 @@ struct Box {
 };
 
 Box project_box(Instance instance, uint view, vec3 centre, vec3 half_size) {
-    mat3 axes = mat3(stretched(instance, vec3(half_size.x, 0.0, 0.0)), stretched(instance, vec3(0.0, half_size.y, 0.0)),
-                     stretched(instance, vec3(0.0, 0.0, half_size.z)));
+    mat3 axes = mat3(scale_and_rotate(instance, vec3(half_size.x, 0.0, 0.0)),
+                     scale_and_rotate(instance, vec3(0.0, half_size.y, 0.0)),
+                     scale_and_rotate(instance, vec3(0.0, 0.0, half_size.z)));
     vec3 middle = relative_point(instance, view, centre);
     return Box(to_sample_space(view, middle), mat3x4(views[view].sample_from_relative) * axes);
 }
@@ -47,7 +48,8 @@ bool is_in_frustum(Box box, uint view) {
     bool clamps = batch.casters_only && is_orthographic(view);
     return reaches(box, vec4(1.0, 0.0, 0.0, -bounds.x)) && reaches(box, vec4(-1.0, 0.0, 0.0, bounds.z))
         && reaches(box, vec4(0.0, 1.0, 0.0, -bounds.y)) && reaches(box, vec4(0.0, -1.0, 0.0, bounds.w))
-        && reaches(box, vec4(0.0, 0.0, views[view].reach, -1.0)) && (clamps || reaches(box, vec4(0.0, 0.0, -1.0, 1.0)));
+        && reaches(box, vec4(0.0, 0.0, views[view].far_over_near, -1.0))
+        && (clamps || reaches(box, vec4(0.0, 0.0, -1.0, 1.0)));
 }
 
 bool is_behind_pyramid(Box box) {
@@ -80,7 +82,7 @@ bool is_behind_pyramid(Box box) {
 }
 
 const uint OUTSIDE = 0u;
-const uint HIDDEN = 1u;
+const uint OCCLUDED = 1u;
 const uint VISIBLE = 2u;
 
 // Tests a box of the instance's mesh.
@@ -92,13 +94,14 @@ uint test_box(Instance instance, uint view, vec3 centre, vec3 half_size) {
     if (!is_in_frustum(project_box(instance, culling_view, centre, half_size), culling_view)) {
         return OUTSIDE;
     }
-    bool hidden = pyramid_view != NO_VIEW && is_behind_pyramid(project_box(instance, pyramid_view, centre, half_size));
-    return hidden ? HIDDEN : VISIBLE;
+    bool occluded = pyramid_view != NO_VIEW
+        && is_behind_pyramid(project_box(instance, pyramid_view, centre, half_size));
+    return occluded ? OCCLUDED : VISIBLE;
 }
 
 // The error, in the mesh's own units, that is too small to see anywhere on a sphere of the mesh. A negative radius
-// gives the most that any point of the sphere may allow. A sphere never allows more than one inside it does, which
-// is what keeps a cut free of cracks.
+// gives the largest error that any point of the sphere allows. A sphere never allows more than a sphere inside it does,
+// which keeps a cut free of cracks.
 float allowed_error(Instance instance, uint view, vec4 sphere) {
     view += batch.culling_view;
     vec3 size = abs(instance.scale);
@@ -122,21 +125,22 @@ void draw(uint instance, uint view, uint first_triangle, uint count) {
     }
 }
 
-// When a list is full, an instance that loses any part is drawn whole at its coarsest, for which room is kept.
-// True for the one thread that must do so.
-bool claims_rescue(uint instance, uint view) {
+// When a list is full, an instance that loses any meshlet is drawn whole at its coarsest LOD, for which room is
+// reserved. Returns true for the one thread that must draw it.
+bool claim_fallback(uint instance, uint view) {
     uint index = view * batch.instance_count + instance, bit = 1u << index % 32u;
-    return (atomicOr(rescued[index / 32u], bit) & bit) == 0u;
+    return (atomicOr(fallbacks[index / 32u], bit) & bit) == 0u;
 }
 
 // False if not all the jobs fit.
-bool queue_clusters(uint job_phase, uint instance, uint view, uint first_cluster, uint count) {
-    uvec2 added = uvec2((count + JOB_CLUSTERS - 1u) / JOB_CLUSTERS, job_phase == phase ? count : 0u);
+bool queue_meshlets(uint job_phase, uint instance, uint view, uint first_meshlet, uint count) {
+    uvec2 added = uvec2((count + JOB_MESHLETS - 1u) / JOB_MESHLETS, job_phase == phase ? count : 0u);
     uint job = uint(atomicAdd(counters.jobs[job_phase], packUint2x32(added)));
     uint done = 0u;
-    for (; done < count && job < batch.detail_capacity; done += JOB_CLUSTERS, job++) {
-        Packet clusters = Packet(instance, view, first_cluster + done * CLUSTER_TEXELS, min(count - done, JOB_CLUSTERS));
-        jobs[job_phase * batch.detail_capacity + job] = encode_packet(clusters);
+    for (; done < count && job < batch.meshlet_capacity; done += JOB_MESHLETS, job++) {
+        uint first = first_meshlet + done * MESHLET_TEXELS;
+        Packet meshlets = Packet(instance, view, first, min(count - done, JOB_MESHLETS));
+        jobs[job_phase * batch.meshlet_capacity + job] = encode_packet(meshlets);
     }
     return done >= count;
 }

@@ -1,5 +1,5 @@
-// One thread for each instance in each view. A small mesh is drawn whole; a large one queues the levels of its
-// hierarchy that its distance leaves in question.
+// One thread for each instance in each view. A small mesh is drawn whole. A large one queues the meshlets of every LOD
+// that might be selected at its distance.
 #include "scene/entity_set.glsl"
 #include "visibility/cull.glsl"
 
@@ -12,15 +12,15 @@ bool queue_levels(uint index, Instance instance, uint view, uint levels, vec4 lo
     float most = allowed_error(instance, view, vec4(lod_bounds.xyz, -lod_bounds.w));
     uint first = ~0u, end = 0u;
     for (uint level = 0u; level < levels; level++) {
-        // Its least error, its greatest parent error, and where its clusters begin and end.
+        // Its least error, its greatest parent error, and where its meshlets begin and end.
         uvec4 record = geometry_words(instance.mesh + MESH_HEADER_TEXELS + level);
         if (uintBitsToFloat(record.x) <= most && uintBitsToFloat(record.y) > least) {
             first = min(first, record.z);
             end = record.w;
         }
     }
-    uint count = end > first ? (end - first) / CLUSTER_TEXELS : 0u;
-    return queue_clusters(phase, index, view, first, count);
+    uint count = end > first ? (end - first) / MESHLET_TEXELS : 0u;
+    return queue_meshlets(phase, index, view, first, count);
 }
 
 void main() {
@@ -41,11 +41,12 @@ void main() {
     vec3 half_size = geometry_floats(instance.mesh + 1u).xyz;
     // The first of its coarsest triangles, their number, and the number of levels.
     uvec3 contents = geometry_words(instance.mesh + 2u).xyz;
-    uint verdict = test_box(instance, view, lod_bounds.xyz, half_size);
-    if (verdict == HIDDEN && defers) {
+    uint result = test_box(instance, view, lod_bounds.xyz, half_size);
+    if (result == OCCLUDED && defers) {
         deferred_instances[atomicAdd(counters.deferred_instances, 1u)] = index;
-    } else if (verdict == VISIBLE) {
-        if (contents.z == 0u || (!queue_levels(index, instance, view, contents.z, lod_bounds) && claims_rescue(index, view))) {
+    } else if (result == VISIBLE) {
+        if (contents.z == 0u
+            || (!queue_levels(index, instance, view, contents.z, lod_bounds) && claim_fallback(index, view))) {
             draw(index, view, contents.x, contents.y);
         }
     }

@@ -16,8 +16,9 @@ layout(location = 1) out vec4 attributes;
 out gl_PerVertex { vec4 gl_Position; float gl_ClipDistance[4]; };
 
 void main() {
-    uint slot = uint(gl_VertexIndex) / 3u, member = slot % PACKET_TRIANGLES;
-    uint packet_index = listed_packet(list, slot / PACKET_TRIANGLES);
+    uint triangle = uint(gl_VertexIndex) / 3u;
+    uint member = triangle % PACKET_TRIANGLES;
+    uint packet_index = listed_packet(list, triangle / PACKET_TRIANGLES);
     bool is_marked = (packet_marks[packet_index] >> member & 1u) != 0u;
     Packet packet = load_packet(packet_index);
     Instance instance = load_instance(packet.instance);
@@ -35,7 +36,7 @@ void main() {
     vec2 shift = vec2(middle_pixel(view) + margin) + 0.5 - half_viewport;
     gl_Position = vec4((p.xy + shift * p.w) / half_viewport, is_orthographic(view) ? 0.5 : p.z, p.w);
 
-    uvec4 look = geometry_words(vertex + 1u);
+    uvec4 vertex_words = geometry_words(vertex + 1u);
     ids = uvec4(packet_index * PACKET_TRIANGLES + member, view, instance.entity_slot, instance.material);
-    attributes = vec4(uintBitsToFloat(look.xy), unpackUnorm4x8(look.w).a, p.z);
+    attributes = vec4(uintBitsToFloat(vertex_words.xy), unpackUnorm4x8(vertex_words.w).a, p.z);
 }

@@ -51,7 +51,9 @@ void rasterise(Triangle t, uint view, uint entity_slot, uint triangle) {
     ivec4 samples = covered_samples(t, view);
     ivec2 tiles = (samples.zw - samples.xy) / TILE + 1;
     int orientation = winding(t) > 0.0 ? 1 : -1;
-    Edge ab = edge_between(t.a, t.b, orientation), bc = edge_between(t.b, t.c, orientation), ca = edge_between(t.c, t.a, orientation);
+    Edge ab = edge_between(t.a, t.b, orientation);
+    Edge bc = edge_between(t.b, t.c, orientation);
+    Edge ca = edge_between(t.c, t.a, orientation);
     ivec3 dx = ivec3(ab.inward.x, bc.inward.x, ca.inward.x), dy = ivec3(ab.inward.y, bc.inward.y, ca.inward.y);
     ivec3 greatest_rise = (max(dx, 0) + max(dy, 0)) * (TILE - 1);
     vec3 plane = depth_plane(t, samples.xy);

@@ -1,3 +1,4 @@
+// Writes a fragment of an alpha-tested triangle, if it passes the test.
 #include "visibility/fragment.glsl"
 #include "textures/alpha.glsl"
 

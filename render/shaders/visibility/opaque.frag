@@ -1,3 +1,4 @@
+// Writes a fragment of an opaque triangle.
 #include "visibility/fragment.glsl"
 
 void main() {

@@ -1,4 +1,4 @@
-// Turns the counts that one pass leaves into the size of the next.
+// Turns the counters that one pass wrote into the indirect arguments of the next.
 #include "visibility/work.glsl"
 layout(local_size_x = 1) in;
 
@@ -7,7 +7,7 @@ const uint MAIN_ARGUMENTS = LISTS;
 layout(binding = auto, std430) writeonly buffer Arguments { uvec4 arguments[]; };
 
 const uint DEFERRED_INSTANCES = 0u;
-const uint CLUSTERS = 1u;
+const uint MESHLETS = 1u;
 const uint PACKETS = 2u;
 const uint LISTED = 3u;
 layout(push_constant) uniform Push { uint next; uint phase; };
@@ -23,15 +23,15 @@ uvec4 threads(uint count) {
 void main() {
     if (next == DEFERRED_INSTANCES) {
         arguments[MAIN_ARGUMENTS] = threads(counters.deferred_instances);
-    } else if (next == CLUSTERS) {
-        arguments[MAIN_ARGUMENTS] = threads(job_count(phase) * JOB_CLUSTERS);
+    } else if (next == MESHLETS) {
+        arguments[MAIN_ARGUMENTS] = threads(job_count(phase) * JOB_MESHLETS);
     } else if (next == PACKETS) {
         counters.first_packet = counters.end_packet;
         counters.end_packet = min(uint(counters.packets), batch.packet_capacity);
         arguments[MAIN_ARGUMENTS] = threads((counters.end_packet - counters.first_packet) * PACKET_TRIANGLES);
     } else {
         for (uint list = 0u; list < LISTS; list++) {
-            // What is blended waits until both phases are over.
+            // Blended triangles are drawn once, after both phases.
             counters.first_listed[list] = list == BLENDED_LIST ? 0u : counters.end_listed[list];
             counters.end_listed[list] = counters.listed[list];
             uint count = counters.end_listed[list] - counters.first_listed[list];

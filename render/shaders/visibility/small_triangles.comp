@@ -1,4 +1,5 @@
-// One thread for each triangle of each packet. It culls, draws what is small, and lists the rest for others.
+// One thread for each triangle of each packet. It culls, rasterises small triangles, and lists the rest for later
+// passes.
 #include "visibility/target.glsl"
 layout(local_size_x = 64) in;
 
@@ -12,7 +13,7 @@ bool is_outside(Triangle t, uint view) {
         || all(greaterThan(p[2], nearest_kept_depth(view) * p[3]));
 }
 
-void leave_to(uint list, uint triangle) {
+void add_to_list(uint list, uint triangle) {
     uint packet = triangle / PACKET_TRIANGLES, shift = marks_shift(list);
     uint before = atomicOr(packet_marks[packet], 1u << (triangle % PACKET_TRIANGLES + shift));
     // A packet enters each list once, so a list cannot be longer than the packets.
@@ -72,6 +73,6 @@ void main() {
         uint list = max(extent.x, extent.y) < MEDIUM_SIZE ? MEDIUM_LIST : HUGE_LIST;
         list = batch.large_in_hardware ? HARDWARE_LIST : list;
         list = has_flag(instance, MASKED | BLENDED) ? MASKED_LIST : list;
-        leave_to(has_flag(instance, BLENDED) && batch.blend_layers > 0u ? BLENDED_LIST : list, triangle);
+        add_to_list(has_flag(instance, BLENDED) && batch.blend_layers > 0u ? BLENDED_LIST : list, triangle);
     }
 }

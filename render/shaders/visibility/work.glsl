@@ -1,7 +1,7 @@
 // The lists that carry work from one pass of a batch of views to the next. src/visibility/work.rs owns them.
 #include "scene/packet.glsl"
 
-// What the compute rasteriser's first pass leaves to others. Each is a list of packets.
+// The lists of packets that the small-triangle pass hands to later passes.
 const uint MEDIUM_LIST = 0u;
 const uint HUGE_LIST = 1u;
 const uint HARDWARE_LIST = 2u;
@@ -9,8 +9,8 @@ const uint MASKED_LIST = 3u;
 const uint BLENDED_LIST = 4u;
 const uint LISTS = 5u;
 
-// A job is this many clusters of one instance, to be tested.
-const uint JOB_CLUSTERS = 8u;
+// A job is this many meshlets of one instance, to be tested.
+const uint JOB_MESHLETS = 8u;
 const uint GROUP_SIZE = 64u;
 // Dispatches are this many workgroups wide, and as high as they need to be.
 const uint DISPATCH_WIDTH = 1024u;
@@ -18,8 +18,9 @@ const uint DISPATCH_WIDTH = 1024u;
 layout(binding = auto, std140) uniform Batch {
     uint instance_count;
     uint packet_capacity;
-    // Clusters may take this many packets, and jobs. The rest of the packets hold every instance at its coarsest.
-    uint detail_capacity;
+    // Meshlets may take this many packets, and this many jobs. The other packets are reserved for every instance's
+    // coarsest LOD.
+    uint meshlet_capacity;
     // Added to a view's number to find the view that culls for it. Not 0 while the cut is frozen.
     uint culling_view;
     ivec2 target_size;
@@ -40,12 +41,12 @@ layout(binding = auto, std140) uniform Batch {
 #endif
 
 layout(binding = auto, std430) WORK_ACCESS buffer Counters {
-    // Atomics on one address queue up, so each statistic rides in the high half of the count that it goes with:
-    // triangles above packets, and new cluster candidates above the jobs of each phase.
+    // Atomics on one address are serialised, so each statistic is kept in the high half of a related counter: triangles
+    // above packets, and new meshlet candidates above the jobs of each phase.
     uint64_t packets;
-    // This and `detail_packets` go on counting when there is no more room, to tell the CPU how much is needed.
+    // This and `meshlet_packets` go on counting when there is no more room, to tell the CPU how much is needed.
     uint64_t jobs[2];
-    uint detail_packets;
+    uint meshlet_packets;
     uint deferred_instances;
     uint listed[LISTS];
     // The part of the packets, and of each list, that belongs to this phase.
@@ -56,11 +57,12 @@ layout(binding = auto, std430) WORK_ACCESS buffer Counters {
 } counters;
 
 layout(binding = auto, std430) WORK_ACCESS buffer PacketLists { uint packet_lists[]; };
-// For each packet, which triangles were left to others: 16 bits for the huge list above 16 for any other.
+// For each packet, a mask of the triangles that were listed: the high 16 bits for the huge list, the low 16 for any
+// other.
 layout(binding = auto, std430) WORK_ACCESS buffer PacketMarks { uint packet_marks[]; };
 
 uint job_count(uint phase) {
-    return min(uint(counters.jobs[phase]), batch.detail_capacity);
+    return min(uint(counters.jobs[phase]), batch.meshlet_capacity);
 }
 
 uint marks_shift(uint list) {

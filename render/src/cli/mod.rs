@@ -1,4 +1,9 @@
-//! `jarvig-render`.
+//! `jarvig-render`: draws a level with no window, and measures how fast.
+//!
+//! [`Arguments`] is the command line. `run` opens the level and the device, chooses a viewpoint, and then either
+//! settles one picture or times many frames. The figures go into a [`Report`], which prints as lines or as JSON.
+//!
+//! The level runs no game code and is never saved. Only `--prepare` writes into the project, to fill its mesh cache.
 
 mod arguments;
 mod report;
@@ -24,17 +29,18 @@ use tracing_subscriber::util::SubscriberInitExt;
 use self::arguments::Arguments;
 use self::report::Report;
 use self::timing::{Movers, milliseconds, time_frames};
-use crate::clusters::MeshLibrary;
 use crate::error::RenderError;
 use crate::frame::Frame;
 use crate::gpu::{DeviceOptions, Gpu};
 use crate::log::MISSING_FILE;
+use crate::meshlets::MeshLibrary;
 use crate::renderer::Renderer;
 
 /// Runs `jarvig-render` with the process's arguments.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    // The level's problems name the files that it misses, and say where. `--prepare` also reads those of other levels.
+    // The level's problems already name its missing files, so those warnings are off. They are on for `--prepare`,
+    // which also reads models that this level does not use.
     let missing_files = if arguments.prepare { LevelFilter::WARN } else { LevelFilter::OFF };
     let shown = Targets::new().with_default(LevelFilter::INFO).with_target(MISSING_FILE, missing_files);
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().with_target(false);
@@ -71,7 +77,7 @@ fn run(arguments: &Arguments) -> Result<(), Problems> {
     let began = Instant::now();
     let options = DeviceOptions { device: arguments.device.clone(), validate: arguments.validate };
     let mut application = GameApplication::new(NoGame);
-    // A driver takes long to start, and needs only one core.
+    // A driver takes long to start and uses only one core, so the level is instantiated meanwhile.
     let opening = Task::spawn("opening the graphics device", move || Gpu::new(&options, None));
     let started = application.load(level.clone()).and_then(|()| application.start());
     if started.is_ok() {
@@ -104,7 +110,7 @@ fn run(arguments: &Arguments) -> Result<(), Problems> {
     if arguments.json { print_json(&report.to_json()) } else { print_lines(report.lines()) }
 }
 
-/// Needs no device.
+/// Fills the mesh cache for every model of the project. It needs no device.
 fn prepare(level: &Level) {
     let entries = level.project.iter().flat_map(|project| &project.catalog().assets);
     let mut count = 0;
@@ -142,7 +148,11 @@ fn draw(
         None => (None, Some(renderer.render_settled(&world.extract(), frame)?)),
     };
     if let Some(path) = &arguments.output {
-        picture.map_or_else(|| renderer.read_picture(), Ok)?.save_png(path)?;
+        let picture = match picture {
+            Some(picture) => picture,
+            None => renderer.read_picture()?,
+        };
+        picture.save_png(path)?;
     }
     let device = renderer.device_name().to_owned();
     Ok(Report { device, size: frame.size, device_ready_ms, first_frame_ms, times, stats: renderer.stats() })

@@ -9,7 +9,7 @@ use crate::renderer::FrameStats;
 pub(super) struct Report {
     pub device: String,
     pub size: [u32; 2],
-    /// This and the next count from the parsed level.
+    /// This time and the next are measured from when the level has been parsed.
     pub device_ready_ms: f64,
     pub first_frame_ms: f64,
     /// Only `--frames` gives them.
@@ -51,9 +51,9 @@ impl Report {
             format!("first frame  {:.0} ms", self.first_frame_ms),
             format!("last frame   {:.2} ms on the GPU: {}", stats.gpu_ms, passes.join(", ")),
         ];
-        lines.extend(self.times.as_ref().map(|FrameTimes { median, p99, cpu }| {
-            format!("frame time   {median:.2} ms median, {p99:.2} ms p99, {cpu:.2} ms of CPU")
-        }));
+        if let Some(FrameTimes { median, p99, cpu }) = &self.times {
+            lines.push(format!("frame time   {median:.2} ms median, {p99:.2} ms p99, {cpu:.2} ms of CPU"));
+        }
         lines
     }
 }

@@ -24,12 +24,13 @@ pub(super) struct FrameTimes {
 pub(super) struct Movers(Vec<EntityHandle>);
 
 impl Movers {
-    /// They are spread evenly through the level's visible meshes.
+    /// Picks this fraction of the level's visible meshes, spread evenly through them.
     pub fn pick(world: &RuntimeWorld, fraction: f64) -> Self {
         let visible = world.entities().filter(|entity| entity.get::<MeshRenderer>().is_some_and(|mesh| mesh.visible));
         let meshes: Vec<_> = visible.map(|entity| entity.handle()).collect();
         let count = (meshes.len() as f64 * fraction).round() as u64;
-        Self((0..count).map(|index| meshes[((2 * index + 1) * meshes.len() as u64 / (2 * count)) as usize]).collect())
+        let middle_of_share = |index: u64| (2 * index + 1) * meshes.len() as u64 / (2 * count);
+        Self((0..count).map(|index| meshes[middle_of_share(index) as usize]).collect())
     }
 
     fn advance(&self, world: &mut RuntimeWorld, step: i64) {
@@ -44,7 +45,7 @@ impl Movers {
 
 /// A frame's time is the gap between two frames being seen finished, with two in flight.
 ///
-/// The warm-up turns into the frame's pose, and the timed frames turn on from it.
+/// The camera turns throughout. It reaches the pose of `start` at the end of the warm-up.
 pub(super) fn time_frames(
     renderer: &mut Renderer,
     world: &mut RuntimeWorld,
@@ -52,12 +53,13 @@ pub(super) fn time_frames(
     movers: &Movers,
     [warmup, frames]: [u32; 2],
 ) -> Result<FrameTimes> {
-    let (mut gaps, mut cpu) = (Vec::new(), Vec::new());
+    let mut gaps = Vec::new();
+    let mut cpu = Vec::new();
     let mut frame = start.clone();
     let mut last_finished = Instant::now();
     for step in -i64::from(warmup)..=i64::from(frames) {
         let began = Instant::now();
-        // One more turn of the loop than there are frames sees the last of them finish.
+        // The last iteration draws nothing, and only waits for the last frame.
         let draws = step < i64::from(frames);
         if draws {
             let turn = DQuat::from_rotation_y(((step + 1) as f64 * TURN_DEGREES).to_radians());
@@ -87,8 +89,9 @@ pub(super) fn milliseconds(from: Instant, to: Instant) -> f64 {
     (to - from).as_secs_f64() * 1e3
 }
 
-/// By nearest rank. There must be a value.
+/// The nearest-rank percentile.
 fn percentile(values: &mut [f64], share: f64) -> f64 {
+    debug_assert!(!values.is_empty());
     values.sort_by(f64::total_cmp);
     values[((values.len() as f64 * share).ceil() as usize).max(1) - 1]
 }

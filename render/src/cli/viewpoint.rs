@@ -36,8 +36,6 @@ fn framing(world: &RuntimeWorld, aspect: f64) -> Pose {
     let rotation = DQuat::from_euler(EulerRot::YXZ, FRAMING_YAW_DEG.to_radians(), FRAMING_PITCH_DEG.to_radians(), 0.0);
     let (center, size) = world.bounds().map_or((DVec3::ZERO, DVec3::ONE), |bounds| (bounds.center(), bounds.size()));
     let spread = 0.9 * (ViewportPose::VERTICAL_FOV_DEG.to_radians() / 2.0).tan();
-    Pose::new(
-        center + rotation * DVec3::Z * framing_distance(size, rotation, dvec2(aspect, 1.0) * spread, false),
-        rotation,
-    )
+    let distance = framing_distance(size, rotation, dvec2(aspect, 1.0) * spread, false);
+    Pose::new(center + rotation * DVec3::Z * distance, rotation)
 }

@@ -1,4 +1,8 @@
-//! What a frame is to show.
+//! The description of a frame, as the host gives it.
+//!
+//! A [`Frame`] is plain data: a [`Viewpoint`], a size, a [`ViewMode`] and the editor's [`Overlays`]. It accepts any
+//! values, and its methods clamp them and convert them to the types that the passes use. Nothing here touches the GPU,
+//! and the level itself comes separately, as a snapshot.
 
 mod overlays;
 mod view_mode;
@@ -10,7 +14,7 @@ pub use self::overlays::{Brush, Overlays};
 pub use self::view_mode::ViewMode;
 pub use self::viewpoint::Viewpoint;
 use crate::terrain::chunks::Viewer;
-use crate::visibility::Switches;
+use crate::visibility::CullingOptions;
 
 pub(crate) const EXPOSURE_LIMIT_EV: f32 = 16.0;
 
@@ -32,22 +36,23 @@ pub struct Frame {
     pub viewpoint: Viewpoint,
     /// The picture's width and height in pixels. 0 counts as 1.
     pub size: [u32; 2],
-    /// What its colours mean.
+    /// What the picture's colours mean.
     pub mode: ViewMode,
-    /// Each step up doubles the brightness. It is held to between -16 and 16.
+    /// The exposure in stops: each step up doubles the brightness. It is clamped to between -16 and 16.
     pub exposure_ev: f32,
     /// Draws large meshes and terrain with as few triangles as keep their error under a pixel.
     pub lod: bool,
     /// Skips what is out of view or hidden. The picture is the same without, only slower.
     #[doc(hidden)]
     pub culling: bool,
-    /// Goes on culling and choosing detail for the viewpoint at which this was turned on, to be looked at from others.
+    /// Freezes culling and LOD selection at the viewpoint where this was turned on, so that the result can be inspected
+    /// from other viewpoints.
     #[doc(hidden)]
     pub freeze_cut: bool,
     /// What the editor draws over the level.
     #[doc(hidden)]
     pub overlays: Overlays,
-    /// Adds a sun that is no part of the level, for the editor to block out by.
+    /// Adds a sun that is not part of the level, so that the editor can show a level that has no lights yet.
     #[doc(hidden)]
     pub preview_sun: bool,
 }
@@ -72,7 +77,7 @@ impl Frame {
         UVec2::from(self.size).max(UVec2::ONE)
     }
 
-    /// What radiance is multiplied by.
+    /// The factor by which radiance is multiplied.
     pub(crate) fn exposure(&self) -> f32 {
         if self.exposure_ev.is_nan() {
             1.0
@@ -81,13 +86,13 @@ impl Frame {
         }
     }
 
-    /// What terrain chooses its detail for.
+    /// The viewer for which terrain selects its LOD.
     pub(crate) fn terrain_viewer(&self) -> Viewer {
         let magnification = self.viewpoint.magnification_in(self.picture_size());
         Viewer { position: self.viewpoint.position(), magnification, lod: self.lod }
     }
 
-    pub(crate) fn switches(&self) -> Switches {
-        Switches { culling: self.culling, lod: self.lod, freeze_cut: self.freeze_cut }
+    pub(crate) fn culling_options(&self) -> CullingOptions {
+        CullingOptions { culling: self.culling, lod: self.lod, freeze_cut: self.freeze_cut }
     }
 }

@@ -26,9 +26,9 @@ impl Default for Overlays {
 /// Where a terrain brush would act.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Brush {
-    /// In the world.
+    /// The centre, in world space.
     pub center: DVec3,
-    /// Measured horizontally.
+    /// The radius, measured horizontally.
     pub radius_m: f32,
 }
 

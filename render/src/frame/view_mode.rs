@@ -21,11 +21,11 @@ pub enum ViewMode {
     Occlusion,
     /// Which of the sun's shadow cascades covers each pixel.
     Cascades,
-    /// How many lamps each pixel considers.
+    /// How many point and spot lights are tested at each pixel.
     LightCount,
-    /// A colour for each cluster. Meshes that are drawn whole are grey.
+    /// A colour for each meshlet. Small meshes, which have no meshlets, are grey.
     Clusters,
-    /// Each cluster's level of detail, from red for the finest through green to blue.
+    /// Each meshlet's LOD, from red for the finest through green to blue.
     Detail,
 }
 

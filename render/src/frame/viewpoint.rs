@@ -4,17 +4,17 @@ use glam::{DVec3, UVec2, Vec2, Vec4, Vec4Swizzles};
 use jarvig_core::Pose;
 use jarvig_core::component::{Camera, Projection};
 
-use crate::scene::FARTHEST_M;
+use crate::scene::MAX_COORDINATE_M;
 use crate::terrain::chunks::Magnification;
 use crate::visibility::{Rect, View};
 
-/// A place to look from, and a lens. It looks along its pose's -Z.
+/// A camera's pose and projection. It looks along its pose's -Z.
 ///
-/// Any values are accepted. Those that cannot be drawn with, such as a field of view of 0, are held to the nearest
-/// that can.
+/// Any values are accepted. One that cannot be drawn with, such as a field of view of 0, is clamped to the nearest that
+/// can.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewpoint {
-    /// Where it stands, and how it is turned.
+    /// The position and rotation, in world space.
     pub pose: Pose,
     lens: Lens,
     /// The part of the picture that it fills: x and y from the top left, width and height, from 0 to 1.
@@ -27,9 +27,9 @@ enum Lens {
     Orthographic { height_m: f32, near_m: f32, far_m: f32 },
 }
 
-/// Unlike `clamp`, it gives a number for NaN.
-fn held(value: f32, least: f32, most: f32) -> f32 {
-    if value >= least { value.min(most) } else { least }
+/// Like `f32::clamp`, but NaN gives `min`.
+fn clamp_or_min(value: f32, min: f32, max: f32) -> f32 {
+    if value >= min { value.min(max) } else { min }
 }
 
 impl Viewpoint {
@@ -37,16 +37,16 @@ impl Viewpoint {
 
     /// A perspective view, which has no far limit.
     pub fn perspective(pose: Pose, vertical_fov_deg: f64, near_m: f32) -> Self {
-        let fov_radians = held(vertical_fov_deg as f32, 0.001, 179.9).to_radians();
-        let lens = Lens::Perspective { fov_radians, near_m: held(near_m, 1e-5, 1e9) };
+        let fov_radians = clamp_or_min(vertical_fov_deg as f32, 0.001, 179.9).to_radians();
+        let lens = Lens::Perspective { fov_radians, near_m: clamp_or_min(near_m, 1e-5, 1e9) };
         Self { pose, lens, viewport: Self::WHOLE_PICTURE }
     }
 
     /// An orthographic view, `height_m` from bottom to top. `near_m` may be negative.
     pub fn orthographic(pose: Pose, height_m: f64, near_m: f32, far_m: f32) -> Self {
-        let near_m = held(near_m, -1e9, 1e9);
-        let far_m = held(far_m, near_m + near_m.abs().max(1.0) * 1e-4, 2e9);
-        let lens = Lens::Orthographic { height_m: held(height_m as f32, 1e-4, 1e9), near_m, far_m };
+        let near_m = clamp_or_min(near_m, -1e9, 1e9);
+        let far_m = clamp_or_min(far_m, near_m + near_m.abs().max(1.0) * 1e-4, 2e9);
+        let lens = Lens::Orthographic { height_m: clamp_or_min(height_m as f32, 1e-4, 1e9), near_m, far_m };
         Self { pose, lens, viewport: Self::WHOLE_PICTURE }
     }
 
@@ -61,20 +61,21 @@ impl Viewpoint {
 
     /// The pixels that it fills: at least one, and none outside the picture.
     pub(crate) fn rect_in(&self, picture: UVec2) -> Rect {
-        let (viewport, size) = (Vec4::from(self.viewport), picture.as_vec2());
+        let viewport = Vec4::from(self.viewport);
+        let size = picture.as_vec2();
         let first = (viewport.xy() * size).round().as_uvec2().min(picture - 1);
         let end = ((viewport.xy() + viewport.zw()) * size).round().as_uvec2().clamp(first + 1, picture);
         Rect { x: first.x, y: first.y, width: end.x - first.x, height: end.y - first.y }
     }
 
-    /// A view with a NaN in it would differ from itself, and so would never settle.
+    /// The position, with NaN replaced by 0. A view with a NaN would never equal itself, so it would never settle.
     pub(super) fn position(&self) -> DVec3 {
-        self.pose.position.map(|part| if part.is_nan() { 0.0 } else { part.clamp(-FARTHEST_M, FARTHEST_M) })
+        self.pose.position.map(|part| if part.is_nan() { 0.0 } else { part.clamp(-MAX_COORDINATE_M, MAX_COORDINATE_M) })
     }
 
     pub(crate) fn view(&self, size: UVec2) -> View {
-        let (Pose { position, rotation, .. }, rect) =
-            (Pose::new(self.position(), self.pose.rotation), Rect::of_size(size));
+        let Pose { position, rotation, .. } = Pose::new(self.position(), self.pose.rotation);
+        let rect = Rect::of_size(size);
         match self.lens {
             Lens::Perspective { fov_radians, near_m } => {
                 View::perspective(position, rotation, fov_radians, near_m, rect)

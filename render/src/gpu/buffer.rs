@@ -18,7 +18,8 @@ use vulkano::memory::allocator::{
 use super::{Allocation, Gpu};
 use crate::error::Result;
 
-/// Blocks are never given back, so they are small. Anything large gets memory of its own, which is.
+/// The allocator never frees a block, so blocks are small. A large resource gets a dedicated allocation, which is
+/// freed.
 const BLOCK_BYTES: u64 = 16 << 20;
 
 pub(super) fn allocator(device: &Arc<Device>) -> StandardMemoryAllocator {
@@ -36,40 +37,51 @@ pub(super) fn allocator(device: &Arc<Device>) -> StandardMemoryAllocator {
     StandardMemoryAllocator::new(device.clone(), create_info)
 }
 
-/// The size to give a growing buffer. It goes up in steps of at most a quarter, so all its growing costs little.
+/// Rounds up the size of a growing buffer by at most a quarter. The steps are geometric, so regrowing is rare.
 pub(crate) fn with_headroom(size: u64) -> u64 {
     size.next_multiple_of(1 << (size.max(4).ilog2() - 2))
 }
 
-/// A buffer that may be put to any use. Clones share it.
+/// A buffer with every usage flag that the renderer needs. Clones share it.
 #[derive(Clone)]
-pub(crate) struct Buffer(Arc<(Subbuffer<[u8]>, Allocation)>);
+pub(crate) struct Buffer {
+    shared: Arc<SharedBuffer>,
+}
+
+struct SharedBuffer {
+    memory: Subbuffer<[u8]>,
+    _allocation: Allocation,
+}
 
 impl Buffer {
+    fn new(memory: Subbuffer<[u8]>, allocation: Allocation) -> Self {
+        Self { shared: Arc::new(SharedBuffer { memory, _allocation: allocation }) }
+    }
+
     pub fn bytes(&self) -> u64 {
-        self.0.0.size()
+        self.shared.memory.size()
     }
 
     /// The buffer as a `samplerBuffer` or an `imageBuffer`. That form may exceed the range of a storage buffer.
-    pub fn texels(&self, format: Format) -> Result<Texels> {
-        let whole_texels = self.0.0.clone().slice(..self.bytes() - self.bytes() % format.block_size());
+    pub fn texels(&self, format: Format) -> Result<TexelBuffer> {
+        let whole_texels = self.shared.memory.clone().slice(..self.bytes() - self.bytes() % format.block_size());
         let view = BufferView::new(whole_texels, BufferViewCreateInfo { format, ..BufferViewCreateInfo::default() })?;
-        Ok(Texels { view, buffer: self.clone() })
+        Ok(TexelBuffer { view, buffer: self.clone() })
     }
 
     pub(super) fn handle(&self) -> ash::vk::Buffer {
-        self.0.0.buffer().handle()
+        self.shared.memory.buffer().handle()
     }
 }
 
 /// A buffer seen as texels of one format.
 #[derive(Clone)]
-pub(crate) struct Texels {
+pub(crate) struct TexelBuffer {
     pub(super) view: Arc<BufferView>,
     buffer: Buffer,
 }
 
-impl Texels {
+impl TexelBuffer {
     pub fn buffer(&self) -> &Buffer {
         &self.buffer
     }
@@ -78,7 +90,7 @@ impl Texels {
 /// What a host buffer is for.
 #[derive(Clone, Copy)]
 pub(super) enum HostAccess {
-    /// Small data that shaders read where it lies.
+    /// Small data that shaders read directly, with no copy.
     Constants,
     Upload,
     Download,
@@ -86,32 +98,35 @@ pub(super) enum HostAccess {
 
 /// A mapped, coherent buffer. It is scratch memory, so it does not count as allocated.
 #[derive(Clone)]
-pub(super) struct HostBuffer(pub Buffer);
+pub(super) struct HostBuffer {
+    pub buffer: Buffer,
+}
 
 impl HostBuffer {
     pub fn memory(&self) -> NonNull<[u8]> {
-        self.0.0.0.mapped_slice().expect("host buffers are mapped")
+        self.buffer.shared.memory.mapped_slice().expect("host buffers are mapped")
     }
 }
 
-/// Data on its way back from the GPU.
+/// Data that a submission copies from the GPU to the CPU.
 pub(crate) struct Readback {
-    pub(super) buffer: HostBuffer,
+    pub(super) host: HostBuffer,
     pub(super) bytes: usize,
     pub(super) finished: Arc<AtomicBool>,
 }
 
 impl Readback {
-    /// The data, once the submission that reads it is known to have finished.
+    /// The data, or `None` until its submission is known to have finished.
     pub fn get<T: Pod>(&self) -> Option<Vec<T>> {
-        self.finished.load(Ordering::Acquire).then(|| {
-            // SAFETY: the only command that writes this buffer has finished, and the memory is coherent.
-            let bytes = unsafe { &self.buffer.memory().as_ref()[..self.bytes] };
-            let mut values = vec![T::zeroed(); self.bytes / size_of::<T>()];
-            let target: &mut [u8] = bytemuck::cast_slice_mut(&mut values);
-            target.copy_from_slice(&bytes[..target.len()]);
-            values
-        })
+        if !self.finished.load(Ordering::Acquire) {
+            return None;
+        }
+        // SAFETY: the only command that writes this buffer has finished, and the memory is coherent.
+        let bytes = unsafe { &self.host.memory().as_ref()[..self.bytes] };
+        let mut values = vec![T::zeroed(); self.bytes / size_of::<T>()];
+        let target: &mut [u8] = bytemuck::cast_slice_mut(&mut values);
+        target.copy_from_slice(&bytes[..target.len()]);
+        Some(values)
     }
 }
 
@@ -120,7 +135,7 @@ impl Gpu {
     pub(crate) fn buffer(&self, bytes: u64) -> Result<Buffer> {
         let memory = self.allocate(bytes, MemoryTypeFilter::PREFER_DEVICE)?;
         let allocation = self.count_allocation(memory.size());
-        Ok(Buffer(Arc::new((memory, allocation))))
+        Ok(Buffer::new(memory, allocation))
     }
 
     pub(super) fn host_buffer(&self, bytes: u64, access: HostAccess) -> Result<HostBuffer> {
@@ -130,7 +145,8 @@ impl Gpu {
             HostAccess::Download => MemoryTypeFilter::PREFER_HOST | MemoryTypeFilter::HOST_RANDOM_ACCESS,
         };
         filter.required_flags |= MemoryPropertyFlags::HOST_COHERENT;
-        Ok(HostBuffer(Buffer(Arc::new((self.allocate(bytes, filter)?, self.count_allocation(0))))))
+        let memory = self.allocate(bytes, filter)?;
+        Ok(HostBuffer { buffer: Buffer::new(memory, self.count_allocation(0)) })
     }
 
     fn allocate(&self, bytes: u64, memory_type_filter: MemoryTypeFilter) -> Result<Subbuffer<[u8]>> {

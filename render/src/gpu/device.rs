@@ -46,7 +46,7 @@ pub struct DeviceOptions {
     pub validate: bool,
 }
 
-/// What a window needs of the instance.
+/// The instance extensions that a window needs.
 #[derive(Clone, Debug)]
 pub struct Presentation {
     /// The extensions for the window system's surfaces.
@@ -131,7 +131,7 @@ fn queue_family(device: &PhysicalDevice) -> Option<u32> {
     device.queue_family_properties().iter().position(|family| family.queue_flags.contains(wanted)).map(|it| it as u32)
 }
 
-/// What choosing needs to know of a device.
+/// The facts about a device that [`choose`] compares.
 struct Candidate {
     name: String,
     /// Higher is better.
@@ -169,6 +169,7 @@ fn choose(candidates: &[Candidate], wanted: Option<&str>) -> Result<usize> {
         (None, None) => true,
     };
     let usable = (0..candidates.len()).filter(|&index| is_wanted(index) && candidates[index].lacks.is_none());
+    // `max_by_key` gives the last of equal devices, and the first is wanted.
     usable.rev().max_by_key(|&index| candidates[index].rank).ok_or_else(|| {
         let mut message = match wanted {
             Some(wanted) => format!("no usable Vulkan device matches {wanted:?}. The devices are:"),

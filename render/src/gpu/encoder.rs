@@ -1,7 +1,7 @@
-//! Turns a recorder's commands into a Vulkan command buffer.
+//! Turns a recorder's commands into a Vulkan command buffer, through raw `ash` calls.
 //!
-//! Every unsafe block here rests on the same facts. The slot is idle and ours alone. The commands own each object
-//! that they name. Between commands every image is in the general layout. The recorder has checked the ranges of transfers.
+//! The [`Submission`](super::Submission) owns the commands, and so their resources, until the GPU has run them. Between
+//! commands, every image is in the general layout.
 
 use std::ops::Range;
 use std::ptr;
@@ -14,7 +14,7 @@ use vulkano::device::DeviceFunctions;
 
 use super::pipeline::Pipeline;
 use super::recorder::{Command, Transfer, Work};
-use super::submission::Slot;
+use super::submission::SubmitContext;
 use super::{Gpu, Image, Resource, shaders};
 use crate::error::Result;
 
@@ -22,25 +22,27 @@ const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
 const SOURCE: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
 const DESTINATION: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
 
+/// It exists only inside [`Self::encode`], which keeps `target` in the recording state.
 pub(super) struct Encoder<'a> {
     fns: &'a DeviceFunctions,
     device: vk::Device,
-    slot: &'a Slot,
+    context: &'a SubmitContext,
     target: vk::CommandBuffer,
     bound: [Option<&'a Resource>; shaders::BINDINGS.len()],
 }
 
 impl<'a> Encoder<'a> {
-    /// Fills the slot's command buffer, and lists the passes that it times.
+    /// Fills the context's command buffer, and returns the passes that are timed. The context must be idle.
     pub fn encode(
         gpu: &'a Gpu,
-        slot: &'a Slot,
+        context: &'a SubmitContext,
         new_images: &[Arc<vulkano::image::Image>],
         commands: &'a [Command],
     ) -> Result<Vec<&'static str>> {
-        let (fns, device) = (gpu.device().fns(), gpu.device().handle());
+        let fns = gpu.device().fns();
+        let device = gpu.device().handle();
         let bound = [None; shaders::BINDINGS.len()];
-        let mut encoder = Self { fns, device, slot, target: slot.command_buffer.handle(), bound };
+        let mut encoder = Self { fns, device, context, target: context.command_buffer.handle(), bound };
         encoder.begin(new_images)?;
 
         let can_time = gpu.limits().timestamp_compute_and_graphics;
@@ -49,7 +51,8 @@ impl<'a> Encoder<'a> {
             match command {
                 Command::Bind(number, resource) => encoder.bound[*number] = Some(resource),
                 Command::Pass(name) => {
-                    if can_time && passes.last() != Some(name) && passes.len() + 1 < Slot::TIMESTAMPS as usize {
+                    if can_time && passes.last() != Some(name) && passes.len() + 1 < SubmitContext::TIMESTAMPS as usize
+                    {
                         encoder.timestamp(passes.len());
                         passes.push(*name);
                     }
@@ -67,19 +70,25 @@ impl<'a> Encoder<'a> {
             encoder.copy_timestamps(passes.len() as u32 + 1);
         }
         encoder.barrier(&[], true);
-        // SAFETY: see the top of this file.
+        // SAFETY: `begin` started this command buffer, no other thread uses it, and each draw ended its rendering.
         unsafe { (fns.v1_0.end_command_buffer)(encoder.target) }.result()?;
         Ok(passes)
     }
 
     fn begin(&self, new_images: &[Arc<vulkano::image::Image>]) -> Result<()> {
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: see the top of this file.
+        // SAFETY: the context is new or its fence has been waited for, and only this thread has it. So nothing uses
+        // its descriptor sets, command buffer or queries. The query pool has exactly `TIMESTAMPS` queries.
         unsafe {
-            self.slot.descriptors.reset()?;
-            self.slot.command_pool.reset(Default::default())?;
+            self.context.descriptors.reset()?;
+            self.context.command_pool.reset(Default::default())?;
             (self.fns.v1_0.begin_command_buffer)(self.target, &info).result()?;
-            (self.fns.v1_0.cmd_reset_query_pool)(self.target, self.slot.timestamps.handle(), 0, Slot::TIMESTAMPS);
+            (self.fns.v1_0.cmd_reset_query_pool)(
+                self.target,
+                self.context.timestamps.handle(),
+                0,
+                SubmitContext::TIMESTAMPS,
+            );
         }
         let initialise = |image: &Arc<vulkano::image::Image>| {
             let range = color_range(0..image.mip_levels(), 0..image.array_layers());
@@ -89,7 +98,7 @@ impl<'a> Encoder<'a> {
         Ok(())
     }
 
-    /// Makes all earlier writes visible to all later commands, and on request to the CPU.
+    /// Makes all earlier writes visible to all later commands, or with `for_host` to the CPU.
     fn barrier(&self, images: &[vk::ImageMemoryBarrier], for_host: bool) {
         let all = vk::PipelineStageFlags::ALL_COMMANDS;
         let (stages, access) = match for_host {
@@ -98,22 +107,30 @@ impl<'a> Encoder<'a> {
         };
         let memory =
             vk::MemoryBarrier::default().src_access_mask(vk::AccessFlags::MEMORY_WRITE).dst_access_mask(access);
-        let (flags, count) = (vk::DependencyFlags::empty(), images.len() as u32);
+        let flags = vk::DependencyFlags::empty();
+        let count = images.len() as u32;
         let barrier = self.fns.v1_0.cmd_pipeline_barrier;
-        // SAFETY: see the top of this file.
+        // SAFETY: the command buffer is recording, outside any rendering. The pointers are to `memory` and to the
+        // `count` elements of `images`, which outlive the call. The submission keeps those images alive.
         unsafe { barrier(self.target, all, stages, flags, 1, &memory, 0, ptr::null(), count, images.as_ptr()) };
     }
 
     fn timestamp(&self, index: usize) {
-        let (stage, pool) = (vk::PipelineStageFlags::BOTTOM_OF_PIPE, self.slot.timestamps.handle());
-        // SAFETY: see the top of this file. `encode` keeps the index within the pool.
+        assert!(index < SubmitContext::TIMESTAMPS as usize, "the query pool is full");
+        let stage = vk::PipelineStageFlags::BOTTOM_OF_PIPE;
+        let pool = self.context.timestamps.handle();
+        // SAFETY: the command buffer is recording, and the index is within the pool. `begin` reset every query, and
+        // `encode` writes each index once.
         unsafe { (self.fns.v1_0.cmd_write_timestamp)(self.target, stage, pool, index as u32) };
     }
 
     fn copy_timestamps(&self, count: u32) {
-        let (pool, ticks) = (self.slot.timestamps.handle(), self.slot.ticks.0.handle());
+        assert!(count <= SubmitContext::TIMESTAMPS && 8 * u64::from(count) <= self.context.ticks.buffer.bytes());
+        let pool = self.context.timestamps.handle();
+        let ticks = self.context.ticks.buffer.handle();
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
-        // SAFETY: see the top of this file. That many timestamps have been written.
+        // SAFETY: the command buffer is recording, and both the pool and the buffer hold `count` results. `encode` has
+        // written that many timestamps, so waiting for them ends.
         unsafe { (self.fns.v1_0.cmd_copy_query_pool_results)(self.target, pool, 0, count, ticks, 0, 8, flags) };
     }
 
@@ -121,10 +138,11 @@ impl<'a> Encoder<'a> {
         let fns = &self.fns.v1_0;
         let set_layouts = [pipeline.layout.set_layouts()[0].handle()];
         let allocation = vk::DescriptorSetAllocateInfo::default()
-            .descriptor_pool(self.slot.descriptors.handle())
+            .descriptor_pool(self.context.descriptors.handle())
             .set_layouts(&set_layouts);
         let mut set = vk::DescriptorSet::null();
-        // SAFETY: see the top of this file.
+        // SAFETY: only this thread uses the descriptor pool, and the pipeline keeps the layout alive. One set is asked
+        // for, and `set` has room for one.
         unsafe { (fns.allocate_descriptor_sets)(self.device, &allocation, &mut set) }.result()?;
 
         let describe = |&(number, kind): &(u32, vk::DescriptorType)| {
@@ -137,15 +155,19 @@ impl<'a> Encoder<'a> {
             let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(number).descriptor_type(kind);
             match descriptor {
                 Descriptor::Buffer(info) => write.buffer_info(info),
-                Descriptor::Texels(view) => write.texel_buffer_view(view),
+                Descriptor::TexelBuffer(view) => write.texel_buffer_view(view),
                 Descriptor::Image(info) => write.image_info(info),
             }
         });
         let writes: Vec<_> = writes.collect();
 
-        let (layout, range) = (pipeline.layout.handle(), pipeline.layout.push_constant_ranges()[0]);
+        let layout = pipeline.layout.handle();
+        let range = pipeline.layout.push_constant_ranges()[0];
+        assert!(push.len().is_multiple_of(4), "{} is given part of a word of push constants", pipeline.name);
         assert!(push.len() <= range.size as usize, "{} is given too many push constants", pipeline.name);
-        // SAFETY: see the top of this file. Each descriptor is of the kind that the layout has at its number.
+        // SAFETY: the command buffer is recording. The set is new and has the pipeline's layout, and `Descriptor::of`
+        // checked that each resource suits the type of its binding. `writes` borrows from `descriptors`, which outlives
+        // the calls. The size of the push constants was checked above. The commands own the pipeline and the resources.
         unsafe {
             (fns.update_descriptor_sets)(self.device, writes.len() as u32, writes.as_ptr(), 0, ptr::null());
             (fns.cmd_bind_pipeline)(self.target, pipeline.bind_point, pipeline.handle);
@@ -160,7 +182,11 @@ impl<'a> Encoder<'a> {
 
     fn run(&self, work: &Work) {
         let fns = &self.fns.v1_0;
-        // SAFETY: see the top of this file. `bind` has just bound the pipeline and all that it reaches.
+        // SAFETY: the command buffer is recording, and `bind` has just bound the pipeline and every resource that it
+        // uses. The recorder asserted that a dispatch is within the device's limits, and that indirect arguments are
+        // aligned and inside their buffer, which the command owns. The GPU writes those arguments, from counts that
+        // `max_packets` bounds. A draw's area is a picture that `check_size` accepted, a probe's faces or the shadow
+        // atlas.
         unsafe {
             match work {
                 Work::Dispatch([x, y, z]) => (fns.cmd_dispatch)(self.target, *x, *y, *z),
@@ -180,10 +206,13 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    /// Images visit the transfer layouts, since the validation layer warns of any other.
+    /// An image goes to a transfer layout and back, since the validation layer warns of transfers in any other layout.
     fn transfer(&self, transfer: &Transfer) {
-        let (fns, target) = (&self.fns.v1_0, self.target);
-        // SAFETY: see the top of this file.
+        let fns = &self.fns.v1_0;
+        let target = self.target;
+        // SAFETY: the command buffer is recording, and the command owns its buffers and images, which all have both
+        // transfer usages. The recorder asserted that each range, mip and layer exists, or sized the buffer to fit.
+        // Buffers are whole words long, as a fill needs. Each image is in the layout that its call names.
         unsafe {
             match transfer {
                 Transfer::Fill { buffer, word } => {
@@ -193,31 +222,31 @@ impl<'a> Encoder<'a> {
                     (fns.cmd_copy_buffer)(target, from.handle(), to.handle(), regions.len() as u32, regions.as_ptr());
                 }
                 Transfer::ToImage { from, offset, to, mip, layer } => {
-                    let to = Part::of(to, *mip..mip + 1, *layer..layer + 1, DESTINATION);
+                    let to = ImageRange::of(to, *mip..mip + 1, *layer..layer + 1, DESTINATION);
                     let region = to.level(0).buffer_offset(*offset);
-                    return self.visit(&[&to], || {
+                    return self.in_transfer_layouts(&[&to], || {
                         (fns.cmd_copy_buffer_to_image)(target, from.handle(), to.handle(), DESTINATION, 1, &region);
                     });
                 }
                 Transfer::FromImage { from, to } => {
-                    let from = Part::of(from, 0..1, 0..from.layers(), SOURCE);
-                    return self.visit(&[&from], || {
+                    let from = ImageRange::of(from, 0..1, 0..from.layers(), SOURCE);
+                    return self.in_transfer_layouts(&[&from], || {
                         (fns.cmd_copy_image_to_buffer)(target, from.handle(), SOURCE, to.handle(), 1, &from.level(0));
                     });
                 }
                 Transfer::Clear { image, color } => {
-                    let part = Part::of(image, 0..image.mips(), 0..image.layers(), DESTINATION);
+                    let part = ImageRange::of(image, 0..image.mips(), 0..image.layers(), DESTINATION);
                     let value = vk::ClearColorValue { float32: *color };
-                    return self.visit(&[&part], || {
+                    return self.in_transfer_layouts(&[&part], || {
                         (fns.cmd_clear_color_image)(target, part.handle(), DESTINATION, &value, 1, &part.range());
                     });
                 }
                 Transfer::CopyImage { from, from_layer, to, to_layer, layers } => {
                     let mips = from.mips().min(to.mips());
-                    let from = Part::of(from, 0..mips, *from_layer..from_layer + layers, SOURCE);
-                    let to = Part::of(to, 0..mips, *to_layer..to_layer + layers, DESTINATION);
+                    let from = ImageRange::of(from, 0..mips, *from_layer..from_layer + layers, SOURCE);
+                    let to = ImageRange::of(to, 0..mips, *to_layer..to_layer + layers, DESTINATION);
                     let regions: Vec<_> = (0..mips).map(|mip| from.copy_to(&to, mip)).collect();
-                    return self.visit(&[&from, &to], || {
+                    return self.in_transfer_layouts(&[&from, &to], || {
                         let regions = regions.as_ptr();
                         (fns.cmd_copy_image)(target, from.handle(), SOURCE, to.handle(), DESTINATION, mips, regions);
                     });
@@ -227,7 +256,8 @@ impl<'a> Encoder<'a> {
         self.barrier(&[], false);
     }
 
-    fn visit(&self, parts: &[&Part], transfer: impl FnOnce()) {
+    /// Records `transfer` between the transitions of `parts` to their transfer layouts and back.
+    fn in_transfer_layouts(&self, parts: &[&ImageRange], transfer: impl FnOnce()) {
         let there = parts.iter().map(|part| transition(part.handle(), part.range(), GENERAL, part.layout));
         self.barrier(&there.collect::<Vec<_>>(), false);
         transfer();
@@ -236,15 +266,15 @@ impl<'a> Encoder<'a> {
     }
 }
 
-/// The levels and layers of an image that a transfer touches.
-struct Part<'a> {
+/// The mips and layers of an image that a transfer touches.
+struct ImageRange<'a> {
     image: &'a Image,
     mips: Range<u32>,
     layers: Range<u32>,
     layout: vk::ImageLayout,
 }
 
-impl<'a> Part<'a> {
+impl<'a> ImageRange<'a> {
     fn of(image: &'a Image, mips: Range<u32>, layers: Range<u32>, layout: vk::ImageLayout) -> Self {
         Self { image, mips, layers, layout }
     }
@@ -257,7 +287,7 @@ impl<'a> Part<'a> {
         color_range(self.image.level(self.mips.start)..self.image.level(self.mips.end), self.layers.clone())
     }
 
-    /// The whole of the part's `index`th level.
+    /// A copy of the whole of the `index`th mip of this range.
     fn level(&self, index: u32) -> vk::BufferImageCopy {
         let mip = self.mips.start + index;
         let [width, height, depth] = self.image.extent(mip);
@@ -309,13 +339,14 @@ fn transition(
 }
 
 fn viewport(size: UVec2, margin: u32) -> vk::Viewport {
-    let (corner, size) = (-(margin as f32), (size + 2 * margin).as_vec2());
+    let corner = -(margin as f32);
+    let size = (size + 2 * margin).as_vec2();
     vk::Viewport { x: corner, y: corner, width: size.x, height: size.y, min_depth: 0.0, max_depth: 1.0 }
 }
 
 enum Descriptor {
     Buffer([vk::DescriptorBufferInfo; 1]),
-    Texels([vk::BufferView; 1]),
+    TexelBuffer([vk::BufferView; 1]),
     Image([vk::DescriptorImageInfo; 1]),
 }
 
@@ -329,8 +360,8 @@ impl Descriptor {
             (Resource::Buffer { buffer, offset, bytes }, Kind::UNIFORM_BUFFER | Kind::STORAGE_BUFFER) => {
                 Self::Buffer([vk::DescriptorBufferInfo { buffer: buffer.handle(), offset: *offset, range: *bytes }])
             }
-            (Resource::Texels(texels), Kind::UNIFORM_TEXEL_BUFFER | Kind::STORAGE_TEXEL_BUFFER) => {
-                Self::Texels([texels.view.handle()])
+            (Resource::TexelBuffer(texels), Kind::UNIFORM_TEXEL_BUFFER | Kind::STORAGE_TEXEL_BUFFER) => {
+                Self::TexelBuffer([texels.view.handle()])
             }
             (Resource::Image(image, _), Kind::SAMPLED_IMAGE | Kind::STORAGE_IMAGE) => Self::Image([image_info(image)]),
             (Resource::Image(image, Some(sampler)), Kind::COMBINED_IMAGE_SAMPLER) => {

@@ -63,13 +63,13 @@ impl ImageSpec {
         self
     }
 
-    /// Shaders may write it.
+    /// Lets shaders write the image.
     pub fn storage(mut self) -> Self {
         self.info.usage |= ImageUsage::STORAGE;
         self
     }
 
-    /// It may be sampled as another format of the same texel size.
+    /// Lets the image be sampled as another format of the same texel size.
     pub fn aliased(mut self) -> Self {
         self.info.flags |= ImageCreateFlags::MUTABLE_FORMAT;
         self
@@ -84,7 +84,7 @@ pub(crate) struct Image {
 }
 
 impl Image {
-    /// The size of the view's first level.
+    /// The size of the view's first mip.
     pub fn size(&self) -> UVec2 {
         UVec2::from_slice(&self.extent(0))
     }
@@ -102,7 +102,7 @@ impl Image {
         self.allocation.bytes
     }
 
-    /// A view of one level. Of a cube array it is a 2D array, which shaders can write.
+    /// A view of one mip. A cube array is viewed as a 2D array, which shaders can write.
     pub fn mip(&self, level: u32) -> Result<Self> {
         let mut info = self.view_info();
         info.subresource_range.mip_levels = level..level + 1;
@@ -126,7 +126,7 @@ impl Image {
         &self.view
     }
 
-    /// The image's level that is the view's level `mip`.
+    /// Converts a mip of this view to a mip of the whole image.
     pub(super) fn level(&self, mip: u32) -> u32 {
         self.view.subresource_range().mip_levels.start + mip
     }
@@ -154,13 +154,14 @@ impl Gpu {
     /// An image on the device. Its contents are undefined.
     pub(crate) fn image(&self, spec: ImageSpec) -> Result<Image> {
         let image = self.allocate_image(spec)?;
-        lock(&self.0.new_images).push(Arc::downgrade(image.view.image()));
+        lock(&self.shared.new_images).push(Arc::downgrade(image.view.image()));
         Ok(image)
     }
 
     /// A storage image that vulkano's own command buffers may sample too.
     ///
-    /// vulkano discards what an image holds when it first meets it, so it is introduced here, while it is empty.
+    /// vulkano discards an image's contents the first time that one of its command buffers uses the image. This
+    /// function makes that first use at once, while the image is still empty.
     pub(crate) fn shared_image(&self, spec: ImageSpec) -> Result<Image> {
         let image = self.allocate_image(spec.storage())?;
         let allocator = Arc::new(StandardCommandBufferAllocator::new(image.view.device().clone(), Default::default()));

@@ -1,8 +1,15 @@
-//! A thin layer over Vulkan: buffers, images, and a recorder that binds by name.
+//! A thin layer over Vulkan: buffers, images, and a recorder that binds resources by name.
 //!
-//! vulkano creates and owns every object. Commands are recorded raw, with a full barrier between any two and every
-//! image in the general layout. A frame is a few dozen large dispatches, each needing the one before, so finer
-//! tracking would cost CPU time and win nothing.
+//! A [`Gpu`] is one device with one queue. A [`Recorder`] collects a frame's commands in a plain list, and each
+//! dispatch or draw names a [`Kernel`]. Submitting the recorder encodes that list into a command buffer. The resulting
+//! [`Submission`] keeps every resource alive until the GPU has finished.
+//!
+//! vulkano creates and owns every object, but commands are recorded through raw `ash` calls. There is no render graph
+//! and no hazard tracking: a full barrier follows each command, and images stay in the general layout. A frame is a few
+//! dozen large dispatches, most of which read the result of the one before, so finer barriers are expected to gain
+//! little. That has not been measured.
+//!
+//! This module knows nothing of scenes, and does not present to a window.
 
 mod buffer;
 mod device;
@@ -22,7 +29,7 @@ use vulkano::device::{Device, DeviceProperties, Queue};
 use vulkano::instance::Instance;
 use vulkano::memory::allocator::StandardMemoryAllocator;
 
-pub(crate) use self::buffer::{Buffer, Readback, Texels, with_headroom};
+pub(crate) use self::buffer::{Buffer, Readback, TexelBuffer, with_headroom};
 pub use self::device::{DeviceOptions, Presentation};
 pub(crate) use self::image::{Image, ImageSpec, Sampler};
 pub(crate) use self::pipeline::{Kernel, Shader, pixel_groups};
@@ -39,15 +46,17 @@ pub(crate) mod shaders {
 
 /// A Vulkan device with its one queue and its pipelines. Clones share them.
 #[derive(Clone)]
-pub struct Gpu(Arc<Shared>);
+pub struct Gpu {
+    shared: Arc<Shared>,
+}
 
 struct Shared {
     pipelines: pipeline::Pipelines,
-    idle_slots: Mutex<Vec<submission::Slot>>,
-    /// Images that the next submission brings into the general layout. Held while submitting, so that no
-    /// other thread's commands can reach the queue before that.
+    idle_contexts: Mutex<Vec<submission::SubmitContext>>,
+    /// Images that the next submission transitions to the general layout. The lock is held while submitting, so that no
+    /// other thread's commands can use one of them first.
     new_images: Mutex<Vec<Weak<vulkano::image::Image>>>,
-    planted_failure: Mutex<Option<RenderError>>,
+    injected_failure: Mutex<Option<RenderError>>,
     allocated: Arc<AtomicU64>,
     allocator: Arc<StandardMemoryAllocator>,
     connection: device::Connection,
@@ -57,15 +66,16 @@ impl Gpu {
     /// Opens the best device, or the one that `options` names. With `presentation` it can also feed a swapchain.
     pub fn new(options: &DeviceOptions, presentation: Option<Presentation>) -> Result<Self> {
         let connection = device::connect(options, presentation)?;
-        Ok(Self(Arc::new(Shared {
+        let shared = Shared {
             pipelines: pipeline::Pipelines::default(),
-            idle_slots: Mutex::default(),
+            idle_contexts: Mutex::default(),
             new_images: Mutex::default(),
-            planted_failure: Mutex::default(),
+            injected_failure: Mutex::default(),
             allocated: Arc::default(),
             allocator: Arc::new(buffer::allocator(connection.queue.device())),
             connection,
-        })))
+        };
+        Ok(Self { shared: Arc::new(shared) })
     }
 
     /// The Vulkan instance, for making a surface.
@@ -80,12 +90,12 @@ impl Gpu {
 
     /// The queue that all frames are submitted to. Work submitted to it after a frame sees that frame.
     pub fn queue(&self) -> &Arc<Queue> {
-        &self.0.connection.queue
+        &self.shared.connection.queue
     }
 
     /// The memory allocator.
     pub fn allocator(&self) -> &Arc<StandardMemoryAllocator> {
-        &self.0.allocator
+        &self.shared.allocator
     }
 
     /// The device's name, as its driver gives it.
@@ -95,12 +105,12 @@ impl Gpu {
 
     /// Every warning and error of the validation layer so far.
     pub fn validation_messages(&self) -> Vec<String> {
-        lock(&self.0.connection.messages).clone()
+        lock(&self.shared.connection.messages).clone()
     }
 
     /// The bytes of all buffers and images that exist now, on every renderer that shares this device.
     pub fn allocated_bytes(&self) -> u64 {
-        self.0.allocated.load(Ordering::Relaxed)
+        self.shared.allocated.load(Ordering::Relaxed)
     }
 
     /// Whether the device is a CPU, such as lavapipe.
@@ -108,9 +118,9 @@ impl Gpu {
         self.limits().device_type == PhysicalDeviceType::Cpu
     }
 
-    /// Makes the next submission fail, for tests of recovery: no driver loses its device on request.
+    /// Makes the next submission fail. Tests of recovery need this, since a driver cannot be made to lose its device.
     pub fn fail_next_submission(&self, error: RenderError) {
-        *lock(&self.0.planted_failure) = Some(error);
+        *lock(&self.shared.injected_failure) = Some(error);
     }
 
     pub(crate) fn limits(&self) -> &DeviceProperties {
@@ -119,7 +129,7 @@ impl Gpu {
 
     /// Starts to compile a pipeline that a later frame will need.
     pub(crate) fn prepare(&self, kernel: &Kernel) {
-        self.0.pipelines.request(self.device(), kernel);
+        self.shared.pipelines.request(self.device(), kernel);
     }
 
     /// Records commands, submits them and waits until they have run.
@@ -139,12 +149,12 @@ impl Gpu {
     }
 
     fn count_allocation(&self, bytes: u64) -> Allocation {
-        self.0.allocated.fetch_add(bytes, Ordering::Relaxed);
-        Allocation { bytes, total: self.0.allocated.clone() }
+        self.shared.allocated.fetch_add(bytes, Ordering::Relaxed);
+        Allocation { bytes, total: self.shared.allocated.clone() }
     }
 }
 
-/// Keeps a buffer's or an image's bytes in the device's total for as long as it lives.
+/// Counts the bytes of a buffer or an image in the device's total, until it is dropped.
 struct Allocation {
     bytes: u64,
     total: Arc<AtomicU64>,

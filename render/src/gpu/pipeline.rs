@@ -21,7 +21,7 @@ use vulkano::shader::{ShaderModule, ShaderModuleCreateInfo, ShaderStages};
 use crate::error::{RenderError, Result};
 use crate::sync::lock;
 
-/// The size that every device offers.
+/// The push constant size that Vulkan guarantees.
 const PUSH_CONSTANT_BYTES: u32 = 128;
 
 const COMPILING: &str = "compiling a pipeline";
@@ -50,7 +50,7 @@ impl Kernel {
         Self { shaders: vec![vertex, fragment], constants: Vec::new(), push: Vec::new() }
     }
 
-    /// The specialisation constants, as bits, in the order of their ids. Each set of values is a pipeline.
+    /// Sets the specialisation constants, as bits, in the order of their ids. Each set of values has its own pipeline.
     pub fn constants(self, values: &[u32]) -> Self {
         Self { constants: values.to_vec(), ..self }
     }
@@ -70,7 +70,7 @@ pub(super) struct Pipeline {
     pub handle: vk::Pipeline,
     pub bind_point: vk::PipelineBindPoint,
     pub layout: Arc<PipelineLayout>,
-    /// The resources that its code reaches.
+    /// The number and type of each binding that its shaders use.
     pub bindings: Vec<(u32, vk::DescriptorType)>,
     _owner: Arc<dyn Send + Sync>,
 }
@@ -171,7 +171,8 @@ fn compile(device: &Arc<Device>, kernel: &Kernel) -> Result<Pipeline> {
 fn stage(device: &Arc<Device>, shader: &Shader, constants: &[u32]) -> Result<PipelineShaderStageCreateInfo> {
     let mut words: Vec<u32> = shader.spirv.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect();
     set_defaults(&mut words, constants);
-    // SAFETY: the code is what glslang made of our own sources when this crate was built, with other constants.
+    // SAFETY: the code is valid SPIR-V. glslang compiled it from this crate's shaders at build time, and `set_defaults`
+    // changed only the values of constants.
     let module = unsafe { ShaderModule::new(device.clone(), ShaderModuleCreateInfo::new(&words)) }?;
     Ok(PipelineShaderStageCreateInfo::new(module.entry_point("main").expect("GLSL starts at main")))
 }
@@ -192,11 +193,13 @@ fn set_defaults(words: &mut [u32], constants: &[u32]) {
     let mut values = HashMap::default();
     let mut rest = &mut words[HEADER_WORDS..];
     while let Some(&first) = rest.first() {
-        let instruction;
-        (instruction, rest) = rest.split_at_mut(first as usize >> 16);
+        let (instruction, after) = rest.split_at_mut(first as usize >> 16);
+        rest = after;
         match (first & 0xffff, instruction) {
             (OP_DECORATE, &mut [_, target, SPEC_ID, id]) => {
-                values.extend(constants.get(id as usize).map(|&value| (target, value)));
+                if let Some(&value) = constants.get(id as usize) {
+                    values.insert(target, value);
+                }
             }
             (OP_TRUE | OP_FALSE, [head, _, result]) if values.contains_key(result) => {
                 *head = first & !0xffff | if values[result] != 0 { OP_TRUE } else { OP_FALSE };

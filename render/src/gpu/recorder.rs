@@ -1,6 +1,7 @@
 //! The list of commands that makes a frame.
 //!
-//! Nothing reaches Vulkan before [`Recorder::submit`], so the new pipelines of a frame compile side by side.
+//! Nothing is encoded before [`Recorder::submit`], so the new pipelines of a frame compile in parallel. The encoder's
+//! unsafe code relies on the range checks that are made here.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -11,19 +12,19 @@ use glam::UVec2;
 
 use super::buffer::{HostAccess, HostBuffer};
 use super::pipeline::Compilation;
-use super::submission::Slot;
-use super::{Buffer, Gpu, Image, Kernel, Readback, Sampler, Submission, Texels, shaders};
+use super::submission::SubmitContext;
+use super::{Buffer, Gpu, Image, Kernel, Readback, Sampler, Submission, TexelBuffer, shaders};
 use crate::error::{RenderError, Result};
 use crate::sync::lock;
 
 /// The largest alignment that a device may ask of a buffer binding.
 const ALIGNMENT: u64 = 256;
 
-/// Something that a shader can name.
+/// A resource that can be bound for a shader.
 #[derive(Clone)]
 pub(crate) enum Resource {
     Buffer { buffer: Buffer, offset: u64, bytes: u64 },
-    Texels(Texels),
+    TexelBuffer(TexelBuffer),
     Image(Image, Option<Sampler>),
     Sampler(Sampler),
 }
@@ -34,9 +35,9 @@ impl From<&Buffer> for Resource {
     }
 }
 
-impl From<&Texels> for Resource {
-    fn from(texels: &Texels) -> Self {
-        Self::Texels(texels.clone())
+impl From<&TexelBuffer> for Resource {
+    fn from(texels: &TexelBuffer) -> Self {
+        Self::TexelBuffer(texels.clone())
     }
 }
 
@@ -74,29 +75,31 @@ pub(super) enum Transfer {
     CopyImage { from: Image, from_layer: u32, to: Image, to_layer: u32, layers: u32 },
 }
 
-/// Collects commands. Each sees all that the ones before it wrote. A failure is reported by [`Self::submit`].
+/// Collects commands. Each command sees the writes of all earlier ones. [`Self::submit`] reports any failure.
 pub(crate) struct Recorder {
     gpu: Gpu,
-    slot: Slot,
+    context: SubmitContext,
     commands: Vec<Command>,
     finished: Arc<AtomicBool>,
     failure: Option<RenderError>,
-    /// The host buffer that is being filled, and how much of it is used.
-    staging: (HostBuffer, u64),
+    /// The staging buffer that is being filled.
+    staging: HostBuffer,
+    staging_bytes_used: u64,
     spare_staging_used: usize,
 }
 
 impl Gpu {
     pub(crate) fn recorder(&self) -> Result<Recorder> {
-        let slot = Slot::take(self)?;
-        let staging = (slot.staging.clone(), 0);
+        let context = SubmitContext::take(self)?;
+        let staging = context.staging.clone();
         Ok(Recorder {
             gpu: self.clone(),
-            slot,
+            context,
             commands: Vec::new(),
             finished: Arc::default(),
             failure: None,
             staging,
+            staging_bytes_used: 0,
             spare_staging_used: 0,
         })
     }
@@ -107,7 +110,7 @@ impl Recorder {
         &self.gpu
     }
 
-    /// Gives `resource` to every later shader that declares `name`.
+    /// Binds `resource` for every later shader that declares `name`.
     pub fn bind(&mut self, name: &str, resource: impl Into<Resource>) {
         let number = shaders::BINDINGS.binary_search(&name).unwrap_or_else(|_| panic!("no shader declares {name}"));
         self.commands.push(Command::Bind(number, resource.into()));
@@ -122,23 +125,29 @@ impl Recorder {
         }
     }
 
-    /// Counts the GPU's time from here to the next call under `name`.
+    /// Begins a timed pass. The GPU's time from here to the next call counts under `name`.
     pub fn pass(&mut self, name: &'static str) {
         self.commands.push(Command::Pass(name));
     }
 
     pub fn dispatch(&mut self, kernel: Kernel, workgroups: [u32; 3]) {
+        let limits = self.gpu.limits().max_compute_work_group_count;
+        assert!(workgroups.into_iter().zip(limits).all(|(count, limit)| count <= limit), "a dispatch is too large");
         if !workgroups.contains(&0) {
             self.run(kernel, Work::Dispatch(workgroups));
         }
     }
 
     pub fn dispatch_indirect(&mut self, kernel: Kernel, arguments: &Buffer, offset: u64) {
+        assert_arguments_fit::<vk::DispatchIndirectCommand>(arguments, offset);
         self.run(kernel, Work::DispatchIndirect { arguments: arguments.clone(), offset });
     }
 
     /// Draws into an area of `size` pixels. The viewport reaches `margin` pixels beyond it on every side.
     pub fn draw_indirect(&mut self, kernel: Kernel, size: UVec2, margin: u32, arguments: &Buffer, offset: u64) {
+        assert_arguments_fit::<vk::DrawIndirectCommand>(arguments, offset);
+
+        assert!(size.cmpgt(UVec2::ZERO).all(), "a draw has no area");
         self.run(kernel, Work::DrawIndirect { arguments: arguments.clone(), offset, size, margin });
     }
 
@@ -147,18 +156,22 @@ impl Recorder {
         self.write_with(buffer, offset, data.len(), |memory| memory.copy_from_slice(data));
     }
 
-    /// Writes `bytes` that `produce` makes directly in upload memory, which is slow to read.
+    /// Writes `bytes` bytes, which `produce` makes directly in staging memory. That memory is slow to read.
     ///
     /// Writes to one buffer that follow each other at rising offsets become a single command.
     pub fn write_with(&mut self, buffer: &Buffer, offset: u64, bytes: usize, produce: impl FnOnce(&mut [u8])) {
         assert!(offset + bytes as u64 <= buffer.bytes(), "a write lies outside its buffer");
-        let Some((from, src_offset)) = self.stage(bytes, produce).filter(|_| bytes > 0) else { return };
+        let Some((from, src_offset)) = self.stage(bytes, produce) else { return };
+        if bytes == 0 {
+            return;
+        }
         let region = vk::BufferCopy { src_offset, dst_offset: offset, size: bytes as u64 };
         if let Some(Command::Transfer(Transfer::Copy { from: source, to, regions })) = self.commands.last_mut()
             && (source.handle(), to.handle()) == (from.handle(), buffer.handle())
             && regions.last().is_some_and(|last| last.dst_offset + last.size <= offset)
         {
-            return regions.push(region);
+            regions.push(region);
+            return;
         }
         self.transfer(Transfer::Copy { from, to: buffer.clone(), regions: vec![region] });
     }
@@ -193,6 +206,7 @@ impl Recorder {
     pub fn copy_image(&mut self, from: &Image, from_layer: u32, to: &Image, to_layer: u32, layers: u32) {
         assert!(from_layer + layers <= from.layers() && to_layer + layers <= to.layers(), "no such layer");
         assert_eq!(from.size(), to.size(), "images of different sizes cannot be copied");
+        assert_eq!(from.view().format(), to.view().format(), "images of different formats cannot be copied");
         if layers > 0 {
             self.transfer(Transfer::CopyImage { from: from.clone(), from_layer, to: to.clone(), to_layer, layers });
         }
@@ -201,27 +215,27 @@ impl Recorder {
     /// Reads the first `bytes` of a buffer back.
     pub fn read(&mut self, buffer: &Buffer, bytes: u64) -> Readback {
         let readback = self.readback(bytes);
-        self.copy(buffer, &readback.buffer.0, readback.bytes as u64);
+        self.copy(buffer, &readback.host.buffer, readback.bytes as u64);
         readback
     }
 
     /// Reads the first level of an image back, layer after layer.
     pub fn read_image(&mut self, image: &Image) -> Readback {
         let readback = self.readback(level_bytes(image, 0) * u64::from(image.layers()));
-        self.transfer(Transfer::FromImage { from: image.clone(), to: readback.buffer.0.clone() });
+        self.transfer(Transfer::FromImage { from: image.clone(), to: readback.host.buffer.clone() });
         readback
     }
 
     pub fn submit(self) -> Result<Submission> {
-        let planted = lock(&self.gpu.0.planted_failure).take();
-        match self.failure.or(planted) {
+        let injected = lock(&self.gpu.shared.injected_failure).take();
+        match self.failure.or(injected) {
             Some(failure) => Err(failure),
-            None => Submission::start(self.gpu, self.slot, self.commands, self.finished),
+            None => Submission::start(self.gpu, self.context, self.commands, self.finished),
         }
     }
 
     fn run(&mut self, kernel: Kernel, work: Work) {
-        let pipeline = self.gpu.0.pipelines.request(self.gpu.device(), &kernel);
+        let pipeline = self.gpu.shared.pipelines.request(self.gpu.device(), &kernel);
         self.commands.push(Command::Run { pipeline, push: kernel.push, work });
     }
 
@@ -231,45 +245,59 @@ impl Recorder {
 
     fn readback(&mut self, bytes: u64) -> Readback {
         match self.host_buffer(bytes, HostAccess::Download) {
-            Some(buffer) => Readback { buffer, bytes: bytes as usize, finished: self.finished.clone() },
+            Some(host) => Readback { host, bytes: bytes as usize, finished: self.finished.clone() },
             // The recorder has failed, so nothing is submitted and this never finishes.
-            None => Readback { buffer: self.slot.staging.clone(), bytes: 0, finished: Arc::default() },
+            None => Readback { host: self.context.staging.clone(), bytes: 0, finished: Arc::default() },
         }
     }
 
     fn host_buffer(&mut self, bytes: u64, access: HostAccess) -> Option<HostBuffer> {
-        self.gpu.host_buffer(bytes, access).map_err(|error| self.failure = Some(error)).ok()
+        match self.gpu.host_buffer(bytes, access) {
+            Ok(buffer) => Some(buffer),
+            Err(error) => {
+                self.failure = Some(error);
+                None
+            }
+        }
     }
 
     fn more_staging(&mut self) -> Option<HostBuffer> {
         self.spare_staging_used += 1;
-        if let Some(spare) = self.slot.spare_staging.get(self.spare_staging_used - 1) {
+        if let Some(spare) = self.context.spare_staging.get(self.spare_staging_used - 1) {
             return Some(spare.clone());
         }
-        let new = self.host_buffer(Slot::STAGING_BYTES, HostAccess::Upload)?;
-        if self.slot.spare_staging.len() < Slot::MOST_SPARE_STAGING {
-            self.slot.spare_staging.push(new.clone());
+        let new = self.host_buffer(SubmitContext::STAGING_BYTES, HostAccess::Upload)?;
+        if self.context.spare_staging.len() < SubmitContext::MAX_SPARE_STAGING {
+            self.context.spare_staging.push(new.clone());
         }
         Some(new)
     }
 
-    /// Has `produce` fill `bytes` of memory that the GPU can read, and says where they lie.
+    /// Lets `produce` fill `bytes` bytes of staging memory. Returns the buffer and the offset of those bytes.
     fn stage(&mut self, bytes: usize, produce: impl FnOnce(&mut [u8])) -> Option<(Buffer, u64)> {
         let reserved = (bytes as u64).next_multiple_of(ALIGNMENT);
-        let (buffer, offset) = if reserved > Slot::STAGING_BYTES / 2 {
+        let (host, offset) = if reserved > SubmitContext::STAGING_BYTES / 2 {
             (self.host_buffer(reserved, HostAccess::Upload)?, 0)
         } else {
-            if self.staging.1 + reserved > Slot::STAGING_BYTES {
-                self.staging = (self.more_staging()?, 0);
+            if self.staging_bytes_used + reserved > SubmitContext::STAGING_BYTES {
+                self.staging = self.more_staging()?;
+                self.staging_bytes_used = 0;
             }
-            self.staging.1 += reserved;
-            (self.staging.0.clone(), self.staging.1 - reserved)
+            let offset = self.staging_bytes_used;
+            self.staging_bytes_used += reserved;
+            (self.staging.clone(), offset)
         };
-        // SAFETY: the buffer is new or belongs to our idle slot, so neither the GPU nor another recorder uses it.
-        let memory = unsafe { buffer.memory().as_mut() };
+        // SAFETY: the buffer is new or belongs to this recorder's context, whose last submission has finished. So
+        // neither the GPU nor another recorder uses it, and no other reference to its memory exists.
+        let memory = unsafe { host.memory().as_mut() };
         produce(&mut memory[offset as usize..][..bytes]);
-        Some((buffer.0, offset))
+        Some((host.buffer, offset))
     }
+}
+
+fn assert_arguments_fit<Arguments>(buffer: &Buffer, offset: u64) {
+    assert!(offset.is_multiple_of(4), "indirect arguments are not aligned");
+    assert!(offset + size_of::<Arguments>() as u64 <= buffer.bytes(), "indirect arguments lie outside their buffer");
 }
 
 fn level_bytes(image: &Image, mip: u32) -> u64 {

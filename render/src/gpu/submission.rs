@@ -1,4 +1,4 @@
-//! A recorded frame on its way through the GPU.
+//! Submitting recorded commands, waiting for them, and reading their timestamps.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -19,27 +19,29 @@ use crate::error::Result;
 use crate::sync::lock;
 
 /// The Vulkan objects that one submission needs. They are reused once it has finished.
-pub(super) struct Slot {
+pub(super) struct SubmitContext {
     pub staging: HostBuffer,
-    /// More of the same size, kept from frames that filled it: making host memory takes a driver milliseconds.
+    /// More staging buffers, kept from frames that filled the first. Allocating host memory takes a driver
+    /// milliseconds.
     pub spare_staging: Vec<HostBuffer>,
     pub command_buffer: CommandPoolAlloc,
     pub command_pool: CommandPool,
     pub descriptors: DescriptorPool,
     pub timestamps: Arc<QueryPool>,
-    /// The timestamps are copied here: asking lavapipe for them would wait for every later frame too.
+    /// The timestamps are copied here, since querying them from lavapipe would also wait for every later frame.
     pub ticks: HostBuffer,
     fence: Fence,
 }
 
-impl Slot {
+impl SubmitContext {
     pub const STAGING_BYTES: u64 = 1 << 20;
-    pub const MOST_SPARE_STAGING: usize = 15;
+    pub const MAX_SPARE_STAGING: usize = 15;
     pub const TIMESTAMPS: u32 = 256;
 
+    /// An idle context, or else a new one. The caller has the only access to it.
     pub fn take(gpu: &Gpu) -> Result<Self> {
-        if let Some(slot) = lock(&gpu.0.idle_slots).pop() {
-            return Ok(slot);
+        if let Some(context) = lock(&gpu.shared.idle_contexts).pop() {
+            return Ok(context);
         }
         let device = gpu.device();
         let queue_family_index = gpu.queue().queue_family_index();
@@ -64,7 +66,7 @@ impl Slot {
     }
 }
 
-/// A pool that holds any sets with `count` descriptors between them.
+/// A pool that is large enough for any sets that have `count` descriptors in total.
 fn descriptor_pool(gpu: &Gpu, count: u32) -> Result<DescriptorPool> {
     use DescriptorType::*;
     let kinds = [
@@ -82,11 +84,11 @@ fn descriptor_pool(gpu: &Gpu, count: u32) -> Result<DescriptorPool> {
     Ok(DescriptorPool::new(gpu.device().clone(), info)?)
 }
 
-/// Submitted commands. It keeps all that they use alive, and waits for them when dropped.
+/// Submitted commands. It keeps their resources alive, and dropping it waits for them.
 pub(crate) struct Submission {
     gpu: Gpu,
-    /// `None` once it has gone back to the device's idle slots.
-    slot: Option<Slot>,
+    /// `None` once the context has been returned to the device's idle list.
+    context: Option<SubmitContext>,
     commands: Vec<Command>,
     _new_images: Vec<Arc<vulkano::image::Image>>,
     /// The pass that begins at each timestamp but the last.
@@ -95,32 +97,38 @@ pub(crate) struct Submission {
 }
 
 impl Submission {
-    pub(super) fn start(gpu: Gpu, mut slot: Slot, commands: Vec<Command>, finished: Arc<AtomicBool>) -> Result<Self> {
+    pub(super) fn start(
+        gpu: Gpu,
+        mut context: SubmitContext,
+        commands: Vec<Command>,
+        finished: Arc<AtomicBool>,
+    ) -> Result<Self> {
         let mut descriptors = 0;
         for command in &commands {
             if let Command::Run { pipeline, .. } = command {
                 descriptors += pipeline.wait()?.bindings.len().max(1) as u32;
             }
         }
-        if descriptors > slot.descriptors.max_sets() {
-            slot.descriptors = descriptor_pool(&gpu, descriptors.next_power_of_two())?;
+        if descriptors > context.descriptors.max_sets() {
+            context.descriptors = descriptor_pool(&gpu, descriptors.next_power_of_two())?;
         }
 
-        let mut waiting_images = lock(&gpu.0.new_images);
+        let mut waiting_images = lock(&gpu.shared.new_images);
         let new_images: Vec<_> = waiting_images.iter().filter_map(std::sync::Weak::upgrade).collect();
-        let passes = Encoder::encode(&gpu, &slot, &new_images, &commands)?;
-        let command_buffers = [slot.command_buffer.handle()];
+        let passes = Encoder::encode(&gpu, &context, &new_images, &commands)?;
+        let command_buffers = [context.command_buffer.handle()];
         let info = vk::SubmitInfo::default().command_buffers(&command_buffers);
         let submit = gpu.device().fns().v1_0.queue_submit;
-        // SAFETY: the slot is idle, so its fence is not in use. The guard gives us the queue alone, and the
-        // submission that we return owns all that the commands name until the fence has signalled.
+        // SAFETY: the context's last submission has finished, so its fence is not in use. `encode` has ended the
+        // command buffer. The guard gives exclusive access to the queue. The `Submission` that is returned owns every
+        // resource of the commands until the fence has signalled.
         unsafe {
-            slot.fence.reset()?;
-            gpu.queue().with(|_guard| submit(gpu.queue().handle(), 1, &info, slot.fence.handle())).result()?;
+            context.fence.reset()?;
+            gpu.queue().with(|_guard| submit(gpu.queue().handle(), 1, &info, context.fence.handle())).result()?;
         }
         waiting_images.clear();
         drop(waiting_images);
-        Ok(Self { gpu, slot: Some(slot), commands, _new_images: new_images, passes, finished })
+        Ok(Self { gpu, context: Some(context), commands, _new_images: new_images, passes, finished })
     }
 
     pub fn draw_calls(&self) -> u32 {
@@ -133,7 +141,7 @@ impl Submission {
 
     /// Whether [`Self::finish`] would return at once.
     pub fn has_run(&self) -> bool {
-        self.slot.as_ref().is_none_or(|slot| slot.fence.is_signaled().unwrap_or(true))
+        self.context.as_ref().is_none_or(|context| context.fence.is_signaled().unwrap_or(true))
     }
 
     /// Waits for the commands, and gives the milliseconds of each named pass.
@@ -149,22 +157,24 @@ impl Submission {
     }
 
     fn retire(&mut self) -> Result<Vec<(&'static str, f64)>> {
-        let Some(slot) = self.slot.take() else { return Ok(Vec::new()) };
-        slot.fence.wait(None)?;
+        let Some(context) = self.context.take() else { return Ok(Vec::new()) };
+        context.fence.wait(None)?;
         self.finished.store(true, Ordering::Release);
 
         let mut times: Vec<(&'static str, f64)> = Vec::new();
         // SAFETY: the command that writes the buffer has finished, and the memory is coherent.
-        let ticks = unsafe { slot.ticks.memory().as_ref() }.as_chunks().0;
+        let ticks = unsafe { context.ticks.memory().as_ref() }.as_chunks().0;
         let tick_ms = f64::from(self.gpu.limits().timestamp_period) * 1e-6;
         for (&name, span) in self.passes.iter().zip(ticks.windows(2)) {
-            let ms = u64::from_ne_bytes(span[1]).saturating_sub(u64::from_ne_bytes(span[0])) as f64 * tick_ms;
+            let start = u64::from_ne_bytes(span[0]);
+            let end = u64::from_ne_bytes(span[1]);
+            let ms = end.saturating_sub(start) as f64 * tick_ms;
             match times.iter_mut().find(|(known, _)| *known == name) {
                 Some((_, total)) => *total += ms,
                 None => times.push((name, ms)),
             }
         }
-        lock(&self.gpu.0.idle_slots).push(slot);
+        lock(&self.gpu.shared.idle_contexts).push(context);
         Ok(times)
     }
 }

@@ -1,3 +1,5 @@
+//! Recording and submitting, on a real device with the validation layer on.
+
 use vulkano::format::Format;
 
 use super::*;
@@ -59,7 +61,7 @@ fn the_validation_layer_is_heard() {
     assert!(gpu.validation_messages().iter().any(|message| message.contains("vkCmdCopyBuffer")));
 }
 
-/// As those of a frame that failed.
+/// A frame that failed leaves such images.
 #[test]
 fn an_image_that_no_submission_has_seen_is_freed_when_it_is_dropped() {
     let gpu = Gpu::for_tests();

@@ -1,4 +1,4 @@
-//! A world's lights as last seen, and its lamps on the device.
+//! The CPU's copy of a world's lights, and its lamps on the GPU.
 
 use std::collections::BTreeMap;
 use std::f32::consts::FRAC_PI_2;
@@ -10,14 +10,14 @@ use jarvig_core::internal::snapshot::LightKind;
 use jarvig_core::{Pose, RenderSceneSnapshot};
 use vulkano::format::Format;
 
-use super::clusters::{Clusters, Grid, Reach};
-use super::table::Table;
+use super::clusters::{LampBounds, LightClusters, LightGrid};
+use super::table::TexelTable;
 use crate::error::Result;
 use crate::gpu::{Gpu, Recorder};
 
 /// Also in frame.glsl. The brightest are kept.
 pub(super) const MAX_SUNS: usize = 16;
-/// Lamps are stored relative to the point of a lattice this wide that is nearest the camera.
+/// Lamp positions are stored relative to an anchor: the camera's position, rounded to a multiple of this.
 const ANCHOR_SPACING_M: f64 = 256.0;
 /// Keeps every product of a light's numbers finite.
 const LARGEST_VALUE: f32 = 1e12;
@@ -42,7 +42,7 @@ impl SceneLight {
             .map(|channel| channel.clamp(-LARGEST_VALUE, LARGEST_VALUE))
     }
 
-    /// The way it shines.
+    /// The direction in which it shines.
     pub fn direction(&self) -> DVec3 {
         self.pose.rotation * DVec3::NEG_Z
     }
@@ -57,15 +57,16 @@ impl SceneLight {
         (self.kind == LightKind::Spot).then(|| self.fields.outer_radians.clamp(0.0, FRAC_PI_2))
     }
 
-    fn reach(&self, anchor: DVec3) -> Reach {
-        let (center, range) = (self.pose.position - anchor, self.range());
+    fn bounds(&self, anchor: DVec3) -> LampBounds {
+        let center = self.pose.position - anchor;
+        let range = self.range();
         match self.cone().map(|angle| f64::from(angle).cos()) {
             // A narrow cone fits a smaller sphere, which passes through its tip and its rim.
             Some(cosine) if cosine > 0.5 && range.is_finite() => {
                 let radius = range / (2.0 * cosine);
-                Reach { center: center + self.direction() * radius, radius }
+                LampBounds { center: center + self.direction() * radius, radius }
             }
-            _ => Reach { center, radius: range },
+            _ => LampBounds { center, radius: range },
         }
     }
 
@@ -81,7 +82,7 @@ impl SceneLight {
     }
 }
 
-/// The lights that shine.
+/// The lights that are enabled and not black.
 #[derive(Default)]
 pub(super) struct Lights {
     suns: BTreeMap<LightId, SceneLight>,
@@ -91,7 +92,8 @@ pub(super) struct Lights {
 impl Lights {
     /// Returns whether any light changed.
     pub fn update(&mut self, snapshot: &RenderSceneSnapshot, changed_slots: &[Slot]) -> bool {
-        let (mut changed, suns_before) = (false, self.suns.len());
+        let mut changed = false;
+        let suns_before = self.suns.len();
         for &slot in changed_slots {
             let ids = (slot, LightKind::Directional)..=(slot, LightKind::Spot);
             let now: BTreeMap<_, _> = snapshot
@@ -104,7 +106,9 @@ impl Lights {
                 let now = || now.iter().filter(move |(_, light)| light.is_sun() == suns);
                 let same = |(id, light): (&LightId, &SceneLight)| known.get(id) == Some(light);
                 if known.range(ids.clone()).count() != now().count() || !now().all(same) {
-                    known.extract_if(ids.clone(), |_, _| true).for_each(drop);
+                    for kind in [LightKind::Directional, LightKind::Point, LightKind::Spot] {
+                        known.remove(&(slot, kind));
+                    }
                     known.extend(now().map(|(id, light)| (*id, light.clone())));
                     changed = true;
                 }
@@ -117,7 +121,7 @@ impl Lights {
         changed
     }
 
-    /// Returns whether that is a change.
+    /// Adds or removes the editor's preview sun. Returns whether that changed anything.
     pub fn set_preview_sun(&mut self, shines: bool) -> bool {
         const OF_NO_ENTITY: LightId = (Slot::new(u32::MAX), LightKind::Directional);
         if !shines {
@@ -125,7 +129,8 @@ impl Lights {
         }
         // It meets each of the three axes at another angle, so that a block's faces can be told apart.
         let rotation = DQuat::from_euler(EulerRot::YXZ, 60_f64.to_radians(), -50_f64.to_radians(), 0.0);
-        let (pose, fields) = (Pose::new(DVec3::ZERO, rotation), DirectionalLight::default().0);
+        let pose = Pose::new(DVec3::ZERO, rotation);
+        let fields = DirectionalLight::default().0;
         self.suns.insert(OF_NO_ENTITY, SceneLight { kind: LightKind::Directional, pose, fields }).is_none()
     }
 
@@ -138,14 +143,14 @@ impl Lights {
     }
 }
 
-/// The point and spot lights on the device, with their clusters.
+/// The point and spot lights on the GPU, with their light clusters.
 pub(super) struct Lamps {
     pub anchor: DVec3,
-    pub grids: Vec<Grid>,
+    pub grids: Vec<LightGrid>,
     pub has_spots: bool,
-    reaches: Vec<Reach>,
-    rows: Table,
-    clusters: Table,
+    bounds: Vec<LampBounds>,
+    rows: TexelTable,
+    clusters: TexelTable,
 }
 
 impl Lamps {
@@ -154,13 +159,13 @@ impl Lamps {
             anchor: DVec3::ZERO,
             grids: Vec::new(),
             has_spots: false,
-            reaches: Vec::new(),
-            rows: Table::new(gpu, "lamps", Format::R32G32B32A32_SFLOAT)?,
-            clusters: Table::new(gpu, "lamp_clusters", Format::R32_UINT)?,
+            bounds: Vec::new(),
+            rows: TexelTable::new(gpu, "lamps", Format::R32G32B32A32_SFLOAT)?,
+            clusters: TexelTable::new(gpu, "lamp_clusters", Format::R32_UINT)?,
         })
     }
 
-    /// Uploads the lamps if they `changed`, or if the camera has come nearer to another anchor.
+    /// Uploads the lamps if they have `changed`, or if the camera has moved to another anchor.
     pub fn update(
         &mut self,
         rec: &mut Recorder,
@@ -176,11 +181,12 @@ impl Lamps {
             let rows: Vec<_> = lights.lamps.iter().map(|(&id, lamp)| lamp.rows(anchor, shadow_record(id))).collect();
             self.rows.replace(rec, &rows)?;
 
-            let reaches: Vec<_> = lights.lamps.values().map(|lamp| lamp.reach(anchor)).collect();
-            if reaches != self.reaches {
-                let clusters = Clusters::new(&reaches);
+            let bounds: Vec<_> = lights.lamps.values().map(|lamp| lamp.bounds(anchor)).collect();
+            if bounds != self.bounds {
+                let clusters = LightClusters::new(&bounds);
                 self.clusters.replace(rec, &clusters.words)?;
-                (self.grids, self.reaches) = (clusters.grids, reaches);
+                self.grids = clusters.grids;
+                self.bounds = bounds;
             }
         }
         Ok(())

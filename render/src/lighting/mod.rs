@@ -1,8 +1,17 @@
-//! Lights a frame: shadow maps, probe captures, shading, occlusion and display, in that order.
+//! Lights a frame: probe captures, shadow maps, shading, ambient occlusion and display, in that order.
+//!
+//! [`Lighting`] outlives worlds, and owns the samplers and the images of the camera's size. [`WorldLighting`] holds one
+//! world's materials, lights, shadow maps and reflection probes. Each frame gives both a [`LitFrame`], and they redraw
+//! only what its changes affect.
+//!
+//! A sun is a directional light, and a lamp is a point or spot light. Lamps are found through light clusters.
+//!
+//! Shading is done in compute, from the visibility buffer. This module rasterises nothing itself: it asks a
+//! [`GeometryPasses`] to draw each view. Overlays are added later.
 
 mod clusters;
-mod lens;
 mod lights;
+mod pixel_rays;
 mod probes;
 mod screen;
 mod shadows;
@@ -18,32 +27,32 @@ use jarvig_core::internal::scene::Slot;
 use vulkano::format::Format;
 use vulkano::image::sampler::{SamplerAddressMode, SamplerCreateInfo};
 
-use self::lens::Lens;
-use self::screen::Screen;
-use self::shadows::Audience;
+use self::pixel_rays::PixelRays;
+use self::screen::ScreenImages;
+use self::shadows::ShadedView;
 use self::uniforms::{Features, FrameLights, Sky};
 pub(crate) use self::world::WorldLighting;
 use crate::error::Result;
 use crate::frame::ViewMode;
 use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, shaders};
-use crate::post::{Images, Settling};
+use crate::post::{Accumulation, Images};
 use crate::scene::SceneChanges;
-use crate::visibility::{Geometry, View};
+use crate::visibility::{GeometryPasses, View};
 
-/// What a frame is to show.
+/// The inputs for lighting one frame.
 pub(crate) struct LitFrame<'a> {
     pub snapshot: &'a RenderSceneSnapshot,
     pub changed_slots: &'a [Slot],
     pub changes: &'a SceneChanges,
-    /// Some meshes are still stand-ins.
+    /// Some meshes are still placeholders.
     pub loading: bool,
     pub camera: View,
     pub mode: ViewMode,
-    /// What radiance is multiplied by.
+    /// The factor by which radiance is multiplied.
     pub exposure: f32,
     pub recapture_probes: bool,
     pub preview_sun: bool,
-    /// Gets sRGB-encoded values. It is left as it is when they would not change.
+    /// Receives sRGB-encoded values. It is not written if they would be the same.
     pub output: &'a Image,
 }
 
@@ -66,7 +75,7 @@ struct Region {
 pub(crate) struct Lighting {
     samplers: Samplers,
     specular_table: Option<Image>,
-    screen: Option<Screen>,
+    screen: Option<ScreenImages>,
 }
 
 impl Lighting {
@@ -86,13 +95,13 @@ impl Lighting {
         &mut self,
         world: &mut WorldLighting,
         rec: &mut Recorder,
-        geometry: &mut Geometry,
+        geometry: &mut GeometryPasses,
         frame: &LitFrame,
     ) -> Result<bool> {
         let size = frame.camera.rect.size();
         let screen = match self.screen.take().filter(|screen| screen.shaded.size() == size) {
             Some(screen) => screen,
-            None => Screen::new(rec.gpu(), size)?,
+            None => ScreenImages::new(rec.gpu(), size)?,
         };
         let settled = self.draw_on(&screen, world, rec, geometry, frame);
         self.screen = Some(screen);
@@ -101,10 +110,10 @@ impl Lighting {
 
     fn draw_on(
         &mut self,
-        screen: &Screen,
+        screen: &ScreenImages,
         world: &mut WorldLighting,
         rec: &mut Recorder,
-        geometry: &mut Geometry,
+        geometry: &mut GeometryPasses,
         frame: &LitFrame,
     ) -> Result<bool> {
         world.update(rec, frame)?;
@@ -114,12 +123,13 @@ impl Lighting {
         if frame.mode == ViewMode::Lit {
             self.capture_probes(world, rec, geometry, features)?;
         }
-        // Settling is wasted on a picture that is about to change.
+        // Accumulating samples is wasted on a picture that is about to change.
         let waiting = world.materials.is_loading() || (frame.mode == ViewMode::Lit && !world.probes.is_idle());
-        if !(world.settling.is_done() || (waiting && world.settling.has_begun())) {
+        let is_paused = waiting && world.accumulation.has_begun();
+        if !world.accumulation.is_done() && !is_paused {
             self.draw_camera(screen, world, rec, geometry, frame, features)?;
         }
-        Ok(world.settling.is_done() && !waiting)
+        Ok(world.accumulation.is_done() && !waiting)
     }
 
     fn bind_specular_table(&mut self, rec: &mut Recorder) -> Result<()> {
@@ -140,28 +150,22 @@ impl Lighting {
         &self,
         world: &mut WorldLighting,
         rec: &mut Recorder,
-        geometry: &mut Geometry,
+        geometry: &mut GeometryPasses,
         features: Features,
     ) -> Result<()> {
         for capture in world.probes.captures() {
-            let (reach, views) = world.probes.begin(&capture);
-            let suns = world.shadows.draw(rec, geometry, &world.lights, Audience::Probe(reach))?;
+            let (influence, views) = world.probes.begin(&capture);
+            let suns = world.shadows.draw(rec, geometry, &world.lights, ShadedView::Probe(influence))?;
             rec.pass("probes");
             geometry.draw_surfaces(rec, &views)?;
-            rec.uniform(
-                "FrameLights",
-                &FrameLights { capturing: 1, ..world.uniforms(&views[0], Sky::WHITE, &suns, &[]) },
-            );
+            let lights = world.uniforms(&views[0], Sky::WHITE, &suns, &[]);
+            rec.uniform("FrameLights", &FrameLights { capturing: 1, ..lights });
             let first = views[0].rect;
             let size = UVec2::new(first.width * views.len() as u32, first.height);
-            shade(
-                rec,
-                features,
-                world.probes.capture_image(),
-                Region { forward: Vec3::ZERO, first_column: first.x, size },
-            );
+            let region = Region { forward: Vec3::ZERO, first_column: first.x, size };
+            shade(rec, features, world.probes.capture_image(), region);
             if world.probes.end(rec, &self.samplers, &capture, world.sky)? {
-                world.settling = Settling::default();
+                world.accumulation = Accumulation::default();
             }
         }
         Ok(())
@@ -169,30 +173,30 @@ impl Lighting {
 
     fn draw_camera(
         &self,
-        screen: &Screen,
+        screen: &ScreenImages,
         world: &mut WorldLighting,
         rec: &mut Recorder,
-        geometry: &mut Geometry,
+        geometry: &mut GeometryPasses,
         frame: &LitFrame,
         features: Features,
     ) -> Result<()> {
         let radiometric = matches!(frame.mode, ViewMode::Lit | ViewMode::Direct);
         let suns = if radiometric || frame.mode == ViewMode::Cascades {
-            world.shadows.draw(rec, geometry, &world.lights, Audience::Camera(&frame.camera))?
+            world.shadows.draw(rec, geometry, &world.lights, ShadedView::Camera(&frame.camera))?
         } else {
             Vec::new()
         };
-        let camera = frame.camera.jittered(world.settling.jitter());
+        let camera = frame.camera.jittered(world.accumulation.jitter());
         geometry.draw_camera(rec, &camera)?;
 
         rec.pass("shading");
         let lights = world.uniforms(&camera, world.sky, &suns, &world.probes.uniforms(camera.origin));
         rec.uniform("FrameLights", &FrameLights { exposure: frame.exposure, ..lights });
         let size = screen.shaded.size();
-        shade(rec, features, &screen.shaded, Region { forward: Lens::of(&camera).forward, first_column: 0, size });
+        shade(rec, features, &screen.shaded, Region { forward: PixelRays::of(&camera).forward, first_column: 0, size });
 
-        let occluded = matches!(frame.mode, ViewMode::Lit | ViewMode::Occlusion);
-        screen.resolve(rec, &self.samplers.nearest, &camera, occluded, world.settling);
+        let with_occlusion = matches!(frame.mode, ViewMode::Lit | ViewMode::Occlusion);
+        screen.resolve(rec, &self.samplers.nearest, &camera, with_occlusion, world.accumulation);
         if geometry.has_blended() {
             rec.pass("blending");
             rec.dispatch(
@@ -201,7 +205,7 @@ impl Lighting {
             );
         }
         let images = Images { radiance: &screen.radiance, average: &screen.average, output: frame.output };
-        world.settling.display(rec, images, &self.samplers.linear, radiometric);
+        world.accumulation.display(rec, images, &self.samplers.linear, radiometric);
         Ok(())
     }
 }

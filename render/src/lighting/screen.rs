@@ -1,19 +1,20 @@
-//! The images of the camera's size, and the passes from shaded pixels to radiance.
+//! The images of the camera's size, and the passes from shaded pixels to radiance. Those passes find ambient occlusion
+//! and one bounce of screen-space indirect light together.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec3};
 use vulkano::format::Format;
 
-use super::lens::Lens;
+use super::pixel_rays::PixelRays;
 use crate::error::Result;
 use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, pixel_groups, shaders};
-use crate::post::Settling;
+use crate::post::Accumulation;
 use crate::visibility::View;
 
-/// `Lens` in near_field.glsl.
+/// `Push` in screen_indirect.glsl.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct NearFieldLens {
+struct ScreenIndirectPush {
     corner: Vec3,
     perspective: f32,
     across: Vec3,
@@ -26,35 +27,44 @@ struct NearFieldLens {
     blur_step: UVec2,
 }
 
-pub(super) struct Screen {
+pub(super) struct ScreenImages {
     /// See shaded.glsl.
     pub shaded: Image,
-    near_field: [Image; 2],
+    /// Ambient occlusion and indirect light at half resolution. The blur goes back and forth between the two.
+    screen_indirect: [Image; 2],
     pub radiance: Image,
-    /// The mean of a settling picture's frames.
+    /// The mean of the accumulated frames.
     pub average: Image,
 }
 
-impl Screen {
+impl ScreenImages {
     pub fn new(gpu: &Gpu, size: UVec2) -> Result<Self> {
         let image = |format, size: UVec2| gpu.image(ImageSpec::new(format, size.x, size.y).storage());
         let half = || image(Format::R32G32B32A32_UINT, (size + 1) / 2);
         Ok(Self {
             shaded: image(Format::R32G32B32A32_UINT, size)?,
-            near_field: [half()?, half()?],
+            screen_indirect: [half()?, half()?],
             radiance: image(Format::R16G16B16A16_SFLOAT, size)?,
             average: image(Format::R32G32B32A32_SFLOAT, size)?,
         })
     }
 
-    /// Fills `radiance` from `shaded`. If `occluded`, nearby surfaces block light and bounce their own.
-    pub fn resolve(&self, rec: &mut Recorder, nearest: &Sampler, camera: &View, occluded: bool, settling: Settling) {
-        let Lens { corner, across, down, forward, .. } = Lens::of(camera);
-        let lens = NearFieldLens {
+    /// Fills `radiance` from `shaded`. With `with_occlusion`, it adds ambient occlusion and screen-space indirect
+    /// light.
+    pub fn resolve(
+        &self,
+        rec: &mut Recorder,
+        nearest: &Sampler,
+        camera: &View,
+        with_occlusion: bool,
+        accumulation: Accumulation,
+    ) {
+        let PixelRays { corner, across, down, forward, .. } = PixelRays::of(camera);
+        let push = ScreenIndirectPush {
             corner,
             perspective: f32::from(!camera.is_orthographic()),
             across,
-            noise: settling.phase(),
+            noise: accumulation.phase(),
             down,
             pixel_size: down.length(),
             forward,
@@ -62,29 +72,29 @@ impl Screen {
             size: self.shaded.size(),
             blur_step: UVec2::ZERO,
         };
-        let [first, second] = &self.near_field;
+        let [first, second] = &self.screen_indirect;
         rec.bind("shaded_pixels", self.shaded.with(nearest));
-        if occluded {
+        if with_occlusion {
             rec.pass("occlusion");
-            rec.bind("near_field_out", first);
+            rec.bind("screen_indirect_out", first);
             rec.dispatch(
-                Kernel::new(&shaders::LIGHTING_NEAR_FIELD_GATHER_COMP).push(&lens),
+                Kernel::new(&shaders::LIGHTING_SCREEN_INDIRECT_GATHER_COMP).push(&push),
                 pixel_groups(first.size()),
             );
-            // A settling picture averages its noise away, but a frame that stands alone needs more smoothing.
-            let steps: &[u32] = if settling.has_begun() { &[1] } else { &[1, 4] };
+            // Accumulation averages the noise away, but a single frame needs a wider blur.
+            let steps: &[u32] = if accumulation.has_begun() { &[1] } else { &[1, 4] };
             let both_axes = |&step: &u32| [(UVec2::X * step, first, second), (UVec2::Y * step, second, first)];
             for (blur_step, from, to) in steps.iter().flat_map(both_axes) {
-                rec.bind("near_field", from.with(nearest));
-                rec.bind("near_field_out", to);
-                let blur = Kernel::new(&shaders::LIGHTING_NEAR_FIELD_BLUR_COMP);
-                rec.dispatch(blur.push(&NearFieldLens { blur_step, ..lens }), pixel_groups(to.size()));
+                rec.bind("screen_indirect", from.with(nearest));
+                rec.bind("screen_indirect_out", to);
+                let blur = Kernel::new(&shaders::LIGHTING_SCREEN_INDIRECT_BLUR_COMP);
+                rec.dispatch(blur.push(&ScreenIndirectPush { blur_step, ..push }), pixel_groups(to.size()));
             }
         }
         rec.pass("resolve");
-        rec.bind("near_field", first.with(nearest));
+        rec.bind("screen_indirect", first.with(nearest));
         rec.bind("radiance_out", &self.radiance);
-        let resolve = Kernel::new(&shaders::LIGHTING_RESOLVE_COMP).constants(&[occluded.into()]);
-        rec.dispatch(resolve.push(&lens), pixel_groups(lens.size));
+        let resolve = Kernel::new(&shaders::LIGHTING_RESOLVE_COMP).constants(&[with_occlusion.into()]);
+        rec.dispatch(resolve.push(&push), pixel_groups(push.size));
     }
 }

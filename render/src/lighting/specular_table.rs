@@ -1,4 +1,5 @@
-//! The GGX lobe of brdf.glsl, integrated over the hemisphere for every view angle and roughness.
+//! The environment BRDF lookup table: the GGX lobe of brdf.glsl, integrated over the hemisphere for each view angle and
+//! roughness.
 
 use std::f32::consts::TAU;
 
@@ -24,17 +25,19 @@ fn spread_samples() -> impl Iterator<Item = (f32, (f32, f32))> {
     (0..SAMPLES).map(|i| ((i as f32 + 0.5) / SAMPLES as f32, (TAU * 0.618_034 * i as f32).sin_cos()))
 }
 
-/// The lobe reflects `f0 * x + y` of even light. Its mean direction is `z` times the normal plus `w` times the part of
-/// the mirror direction that lies along the surface.
+/// The lobe reflects `f0 * x + y` of uniform light. Its mean direction is `z` times the normal, plus `w` times the part
+/// of the mirror direction that lies along the surface.
 fn integrate(n_dot_v: f32, roughness: f32, samples: &[(f32, (f32, f32))]) -> Vec4 {
     let n_dot_v = n_dot_v.clamp(1e-3, 0.999);
     let alpha = roughness.max(0.045).powi(2);
     let to_eye = Vec3::new(-(1.0 - n_dot_v * n_dot_v).sqrt(), 0.0, n_dot_v);
-    // The normals that the eye sees, drawn from a spherical cap in the space where the roughness is 1.
+    // Visible normals are sampled from a spherical cap, in the space where the roughness is 1.
     let stretch = Vec3::new(alpha, alpha, 1.0);
     let stretched_eye = (to_eye * stretch).normalize();
 
-    let (mut albedo, mut grazing, mut direction) = (0.0, 0.0, Vec3::ZERO);
+    let mut albedo = 0.0;
+    let mut grazing = 0.0;
+    let mut direction = Vec3::ZERO;
     for &(share, (sin, cos)) in samples {
         let height = (1.0 - share) * (1.0 + stretched_eye.z) - stretched_eye.z;
         let ring = (1.0 - height * height).max(0.0).sqrt();

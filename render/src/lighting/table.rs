@@ -4,17 +4,17 @@ use bytemuck::Pod;
 use vulkano::format::Format;
 
 use crate::error::Result;
-use crate::gpu::{Gpu, Recorder, Texels};
+use crate::gpu::{Gpu, Recorder, TexelBuffer};
 
 const SMALLEST_BYTES: u64 = 4096;
 
-pub(super) struct Table {
+pub(super) struct TexelTable {
     name: &'static str,
     format: Format,
-    texels: Texels,
+    texels: TexelBuffer,
 }
 
-impl Table {
+impl TexelTable {
     /// `name` is what shaders call it.
     pub fn new(gpu: &Gpu, name: &'static str, format: Format) -> Result<Self> {
         Ok(Self { name, format, texels: gpu.buffer(SMALLEST_BYTES)?.texels(format)? })

@@ -4,9 +4,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use jarvig_core::component::LevelSettings;
 
-use super::clusters::{Grid, MAX_GRIDS};
+use super::clusters::{LightGrid, MAX_GRIDS};
 use super::lights::MAX_SUNS;
 use super::probes::MAX_PROBES;
+use super::shadows::MAX_CASCADES;
 use crate::frame::ViewMode;
 
 #[repr(C)]
@@ -25,8 +26,8 @@ pub(super) struct Sun {
     pub color: Vec4,
     pub right: Vec4,
     pub up: Vec4,
-    pub shadow_tuning: Vec4,
-    pub cascades: [Cascade; 4],
+    pub shadow_params: Vec4,
+    pub cascades: [Cascade; MAX_CASCADES as usize],
 }
 
 #[repr(C)]
@@ -36,7 +37,7 @@ pub(super) struct Probe {
     pub radius: f32,
     pub captured_at: Vec3,
     pub intensity: f32,
-    pub slot: u32,
+    pub cube: u32,
     pub rank: u32,
     pub first_level: f32,
     pub last_level: f32,
@@ -55,13 +56,14 @@ pub(super) struct FrameLights {
     pub probe_count: u32,
     pub capturing: u32,
     pub pixel_size: Vec4,
-    pub grids: [Grid; MAX_GRIDS],
+    pub grids: [LightGrid; MAX_GRIDS],
     pub suns: [Sun; MAX_SUNS],
     pub probes: [Probe; MAX_PROBES],
 }
 
 /// `items`, and zeros after them.
 pub(super) fn padded<T: Pod, const N: usize>(items: &[T]) -> [T; N] {
+    debug_assert!(items.len() <= N);
     std::array::from_fn(|index| items.get(index).copied().unwrap_or_else(T::zeroed))
 }
 
@@ -110,7 +112,7 @@ impl Features {
             ViewMode::Cascades => 7,
             ViewMode::LightCount => 8,
         };
-        // What a view does not read is left out, so that it makes no pipeline of its own.
+        // A feature that the view mode does not use is turned off, so that it causes no extra pipeline.
         let lit = self.mode == ViewMode::Lit;
         let lamps = lit || self.mode == ViewMode::Direct;
         let suns = lamps || self.mode == ViewMode::Cascades;

@@ -1,17 +1,17 @@
-//! All of lighting that belongs to one world, and following that world's changes.
+//! The lighting state of one world, and how it follows that world's changes.
 
 use glam::Vec4;
 
-use super::lens::Lens;
 use super::lights::{Lamps, Lights};
-use super::probes::{Circumstances, Edits, Probes};
+use super::pixel_rays::PixelRays;
+use super::probes::{ProbeInputs, Probes, SceneEdits};
 use super::shadows::Shadows;
 use super::uniforms::{Features, FrameLights, Probe, Sky, Sun, padded};
 use super::{LitFrame, Samplers};
 use crate::error::Result;
 use crate::frame::ViewMode;
 use crate::gpu::{Gpu, Recorder};
-use crate::post::Settling;
+use crate::post::Accumulation;
 use crate::textures::Materials;
 use crate::tuning::Tuning;
 use crate::visibility::View;
@@ -23,8 +23,8 @@ pub(crate) struct WorldLighting {
     pub(super) shadows: Shadows,
     pub(super) probes: Probes,
     pub(super) sky: Sky,
-    pub(super) settling: Settling,
-    /// The camera, mode and exposure of the picture that is settling.
+    pub(super) accumulation: Accumulation,
+    /// The camera, mode and exposure of the picture that is being accumulated.
     shown: Option<(View, ViewMode, f32)>,
 }
 
@@ -37,7 +37,7 @@ impl WorldLighting {
             shadows: Shadows::new(gpu)?,
             probes: Probes::new(gpu)?,
             sky: Sky::default(),
-            settling: Settling::default(),
+            accumulation: Accumulation::default(),
             shown: None,
         })
     }
@@ -49,35 +49,38 @@ impl WorldLighting {
     pub(super) fn update(&mut self, rec: &mut Recorder, frame: &LitFrame) -> Result<()> {
         let LitFrame { snapshot, changed_slots, changes, camera, .. } = *frame;
         let showing = Some((camera, frame.mode, frame.exposure));
-        let moved = std::mem::replace(&mut self.shown, showing) != showing || changes.any;
+        let moved = self.shown != showing || changes.any;
+        self.shown = showing;
         let materials = self.materials.update(rec, snapshot.project())?;
         let preview_changed = self.lights.set_preview_sun(frame.preview_sun);
         let lights_changed = self.lights.update(snapshot, changed_slots) || preview_changed;
-        let sky_changed = std::mem::replace(&mut self.sky, Sky::of(snapshot.settings())) != self.sky;
+        let sky = Sky::of(snapshot.settings());
+        let sky_changed = sky != self.sky;
+        self.sky = sky;
         let probes_changed = !changed_slots.is_empty() && self.probes.read(snapshot);
         if moved || materials.any || lights_changed || sky_changed || probes_changed {
-            self.settling = Settling::default();
+            self.accumulation = Accumulation::default();
         }
 
         let drawn_changed = || changed_slots.iter().any(|&slot| snapshot.instances(slot).iter().any(Option::is_some));
-        let edits = Edits {
+        let edits = SceneEdits {
             world: probes_changed
                 || materials.any
                 || changes.everything
                 || !changes.casters.is_empty()
                 || drawn_changed(),
             lighting: lights_changed || sky_changed || materials.emission,
-            // Whatever the policy, no probe may keep light that the level never had.
+            // The preview sun is not part of the level, so no probe may keep its light, whatever the policy.
             command: frame.recapture_probes || preview_changed,
         };
         let policy = snapshot.settings().probe_update_policy;
         let loading = frame.loading || self.materials.is_loading();
-        self.probes.plan(rec, &Circumstances { edits, policy, eye: camera.origin, loading })?;
+        self.probes.plan(rec, &ProbeInputs { edits, policy, eye: camera.origin, loading })?;
 
         if changes.everything || materials.masks {
-            self.shadows.spoil_all();
+            self.shadows.mark_all_dirty();
         }
-        self.shadows.spoil(&changes.casters);
+        self.shadows.mark_dirty(&changes.casters);
         let records_moved =
             self.shadows.plan(rec, &self.lights, lights_changed, camera.origin, self.probes.has_any())?;
         self.lamps.update(rec, &self.lights, camera.origin, lights_changed || records_moved, |id| {
@@ -106,9 +109,9 @@ impl WorldLighting {
         }
     }
 
-    /// What lights a view, at an exposure of 1.
+    /// The lighting uniforms of a view, at an exposure of 1.
     pub(super) fn uniforms(&self, view: &View, sky: Sky, suns: &[Sun], probes: &[Probe]) -> FrameLights {
-        let pixel_size = Lens::of(view).down.length();
+        let pixel_size = PixelRays::of(view).down.length();
         FrameLights {
             sky_horizon: sky.horizon,
             exposure: 1.0,

@@ -1,4 +1,10 @@
-//! What an editor adds to a picture: grids, the selection's outline and the geometry views. Also picking.
+//! What an editor adds to a picture: grids, the brush ring, the selection's outline and the meshlet views. Also
+//! picking.
+//!
+//! [`WorldOverlays`] holds one world's selection. It composes the final picture from the lit one, as a [`Composition`]
+//! describes. Both composing and [`pick()`] read the camera's visibility buffer, so neither draws the scene again.
+//!
+//! Gizmos and icons are not drawn here. The editor paints them over the finished picture.
 
 mod pick;
 
@@ -32,11 +38,11 @@ struct Push {
     outline_width: u32,
 }
 
-/// What [`WorldOverlays::compose`] works from.
+/// The inputs of [`WorldOverlays::compose`].
 pub(crate) struct Composition<'a> {
     pub overlays: &'a Overlays,
     pub mode: ViewMode,
-    /// Not jittered.
+    /// The camera without jitter.
     pub camera: View,
     /// The scene or the camera differs from the last frame's by more than jitter.
     pub moved: bool,
@@ -58,16 +64,16 @@ pub(crate) fn prepare(gpu: &Gpu) {
 /// The overlays' state that belongs to a world.
 pub(crate) struct WorldOverlays {
     selection: EntitySet,
-    /// Which selected entity each pixel shows. It is kept while the picture settles, so the outline does not jitter.
+    /// Which selected entity each pixel shows. It is kept while frames accumulate, so the outline does not jitter.
     marks: Option<Image>,
     marks_are_stale: bool,
-    no_marks: Image,
+    dummy_marks: Image,
 }
 
 impl WorldOverlays {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let no_marks = gpu.image(ImageSpec::new(Format::R32_UINT, 1, 1))?;
-        Ok(Self { selection: EntitySet::new(gpu)?, marks: None, marks_are_stale: false, no_marks })
+        let dummy_marks = gpu.image(ImageSpec::new(Format::R32_UINT, 1, 1))?;
+        Ok(Self { selection: EntitySet::new(gpu)?, marks: None, marks_are_stale: false, dummy_marks })
     }
 
     pub fn update(
@@ -91,15 +97,15 @@ impl WorldOverlays {
     }
 
     pub fn images(&self) -> usize {
-        self.marks.iter().count()
+        usize::from(self.marks.is_some())
     }
 
     pub fn bytes(&self) -> u64 {
-        self.selection.texels.buffer().bytes()
-            + self.marks.iter().chain([&self.no_marks]).map(Image::bytes).sum::<u64>()
+        let marks = self.marks.as_ref().map_or(0, Image::bytes);
+        self.selection.texels.buffer().bytes() + marks + self.dummy_marks.bytes()
     }
 
-    /// Fills the output. The camera's visibility buffer must be bound, with the camera at rest as view 1.
+    /// Fills the output. The camera's visibility buffer must be bound, with the unjittered camera as view 1.
     pub fn compose(&mut self, rec: &mut Recorder, composition: &Composition) -> Result<()> {
         let Composition { overlays, lit, output, rect, .. } = *composition;
         self.mark_selection(rec, composition)?;
@@ -129,7 +135,7 @@ impl WorldOverlays {
             outline_width: overlays.line_width_px.clamp(1, 8),
         };
         rec.bind("lit_picture", lit);
-        rec.bind("selection_marks", self.marks.as_ref().unwrap_or(&self.no_marks));
+        rec.bind("selection_marks", self.marks.as_ref().unwrap_or(&self.dummy_marks));
         rec.bind("final_picture", output);
         rec.dispatch(
             Kernel::new(&shaders::OVERLAY_COMPOSE_COMP).constants(&constants).push(&push),
@@ -139,10 +145,14 @@ impl WorldOverlays {
     }
 
     fn mark_selection(&mut self, rec: &mut Recorder, composition: &Composition) -> Result<()> {
-        let is_stale = std::mem::take(&mut self.marks_are_stale) || composition.moved;
+        let is_stale = self.marks_are_stale || composition.moved;
+        self.marks_are_stale = false;
+        if self.selection.is_empty() {
+            self.marks = None;
+            return Ok(());
+        }
         let size = composition.rect.size();
         let marks = match self.marks.take().filter(|marks| marks.size() == size) {
-            _ if self.selection.is_empty() => return Ok(()),
             Some(marks) if !is_stale => {
                 self.marks = Some(marks);
                 return Ok(());
@@ -151,7 +161,8 @@ impl WorldOverlays {
             None => rec.gpu().image(ImageSpec::new(Format::R32_UINT, size.x, size.y).storage())?,
         };
         rec.bind("selected_entities", &self.selection.texels);
-        rec.bind("selection_mask", self.marks.insert(marks) as &Image);
+        rec.bind("selection_mask", &marks);
+        self.marks = Some(marks);
         rec.dispatch(Kernel::new(&shaders::OVERLAY_SELECTION_COMP), pixel_groups(size));
         Ok(())
     }

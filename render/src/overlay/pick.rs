@@ -1,4 +1,4 @@
-//! Asking the visibility buffer what is where.
+//! Picking: reading from the visibility buffer which entities some pixels show.
 
 use glam::{DVec3, UVec2, Vec3};
 use jarvig_core::EntityUuid;
@@ -9,7 +9,7 @@ use crate::gpu::{Gpu, Kernel, pixel_groups, shaders};
 use crate::scene::GpuScene;
 use crate::visibility::Visibility;
 
-/// Before the slots' bits come a position and a normal, of four words each.
+/// The result starts with a position and a normal, of four words each. One bit for each entity slot follows.
 const HEADER_WORDS: usize = 8;
 
 /// What a pixel shows.
@@ -27,12 +27,12 @@ pub struct Pick {
 #[derive(Default)]
 pub(crate) struct Picked {
     pub slots: Vec<Slot>,
-    /// At the first pixel.
+    /// The position and normal are those of the first pixel.
     pub position: DVec3,
     pub normal: Vec3,
 }
 
-/// Looks at the pixels from `first` to `last` of the camera's last frame, whose entities have fewer than `slot_count` slots.
+/// Reads the pixels from `first` to `last` of the camera's last frame. Every entity's slot is below `slot_count`.
 pub(crate) fn pick(
     gpu: &Gpu,
     scene: &GpuScene,
@@ -40,6 +40,7 @@ pub(crate) fn pick(
     slot_count: u32,
     [first, last]: [UVec2; 2],
 ) -> Result<Picked> {
+    debug_assert!(first.cmple(last).all());
     let buffer = gpu.buffer(4 * (HEADER_WORDS as u64 + u64::from(slot_count.div_ceil(32))))?;
     let answer = gpu.run(|rec| {
         let camera = visibility.bind_camera(rec, scene, None)?;
@@ -48,9 +49,8 @@ pub(crate) fn pick(
         rec.dispatch(Kernel::new(&shaders::OVERLAY_PICK_COMP).push(&[first, last]), pixel_groups(last - first + 1));
         Some((camera.origin, rec.read(&buffer, buffer.bytes())))
     })?;
-    let Some((origin, Some(words))) = answer.map(|(origin, readback)| (origin, readback.get::<u32>())) else {
-        return Ok(Picked::default());
-    };
+    let Some((origin, readback)) = answer else { return Ok(Picked::default()) };
+    let Some(words) = readback.get::<u32>() else { return Ok(Picked::default()) };
     let (header, bits) = words.split_at(HEADER_WORDS);
     let header: &[f32] = bytemuck::cast_slice(header);
     let marked = (0..).zip(bits).filter(|&(_, &word)| word != 0);

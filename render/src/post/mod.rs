@@ -1,12 +1,18 @@
 //! From radiance to the picture: anti-aliasing, the tone curve and dithering.
+//!
+//! While anything changes, edges are smoothed from the current frame alone. While nothing does, [`Accumulation`]
+//! jitters the camera and averages the frames, until the picture has settled. There are no motion vectors and no
+//! reprojection, so any change restarts the average. All the work is one dispatch of `shaders/post/display.comp`.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2};
 
 use crate::gpu::{Image, Kernel, Recorder, Sampler, pixel_groups, shaders};
 
-/// The jittered frames that follow the first frame of a picture at rest.
+/// How many jittered frames follow the first frame of a still picture.
 const SAMPLES: u32 = 16;
+// Reversing the bits of the frame number spreads the phases evenly only for a power of two.
+const _: () = assert!(SAMPLES.is_power_of_two());
 
 /// `Settings` in display.comp.
 #[repr(C)]
@@ -17,22 +23,25 @@ struct Settings {
     tone_mapped: u32,
 }
 
-/// How many frames of an unchanging picture have been drawn. Any change starts again from none.
+/// Counts the frames of an unchanging picture that have been averaged. Any change resets it to the default.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Settling(u32);
+pub(crate) struct Accumulation {
+    frames: u32,
+}
 
-impl Settling {
+impl Accumulation {
     pub fn has_begun(self) -> bool {
-        self.0 > 0
+        self.frames > 0
     }
 
     pub fn is_done(self) -> bool {
-        self.0 > SAMPLES
+        self.frames > SAMPLES
     }
 
-    /// The next frame's place in the pattern, from 0 to 1. Its bits are reversed, so that any few are well spread.
+    /// The next frame's place in the sample pattern, from 0 to 1. It is bit-reversed, so that any few frames are well
+    /// spread.
     pub fn phase(self) -> f32 {
-        (self.0 % SAMPLES).reverse_bits() as f32 / 2.0_f32.powi(32)
+        (self.frames % SAMPLES).reverse_bits() as f32 / 2.0_f32.powi(32)
     }
 
     /// The next frame's offset in pixels: none for the first, then the points of a lattice.
@@ -45,7 +54,7 @@ impl Settling {
     pub fn display(&mut self, rec: &mut Recorder, images: Images, linear: &Sampler, tone_mapped: bool) {
         let settings = Settings {
             size: images.radiance.size(),
-            share: 1.0 / (self.0 + 1) as f32,
+            share: 1.0 / (self.frames + 1) as f32,
             tone_mapped: tone_mapped.into(),
         };
         rec.pass("display");
@@ -54,7 +63,7 @@ impl Settling {
         rec.bind("display", images.output);
         let kernel = Kernel::new(&shaders::POST_DISPLAY_COMP).constants(&[self.has_begun().into()]);
         rec.dispatch(kernel.push(&settings), pixel_groups(settings.size));
-        self.0 += 1;
+        self.frames += 1;
     }
 }
 
@@ -71,7 +80,7 @@ mod tests {
     #[test]
     fn the_samples_cover_every_row_and_column_of_a_pixel_once() {
         for axis in 0..2 {
-            let stripe = |frame| ((Settling(frame).jitter()[axis] + 0.5) * SAMPLES as f32) as u32;
+            let stripe = |frame| ((Accumulation { frames: frame }.jitter()[axis] + 0.5) * SAMPLES as f32) as u32;
             let mut stripes: Vec<_> = (1..=SAMPLES).map(stripe).collect();
             stripes.sort_unstable();
             assert!(stripes.into_iter().eq(0..SAMPLES));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jarvig_core::Project;
 
-use crate::clusters::MeshLibrary;
+use crate::meshlets::MeshLibrary;
 
 /// Whether the renderer may write into a project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,15 +24,15 @@ pub(super) struct Assets {
 }
 
 impl Assets {
-    pub fn permit(&mut self, project: Option<&Project>, cache: CachePolicy) {
+    pub fn set_cache_policy(&mut self, project: Option<&Project>, cache: CachePolicy) {
         self.writable = project.filter(|_| cache == CachePolicy::Fill).map(|project| project.path().to_owned());
         self.forget_models();
     }
 
-    /// Takes a snapshot's project. Returns whether its models or textures may be other files than before.
-    pub fn follow(&mut self, project: Option<&Project>) -> bool {
+    /// Switches to a snapshot's project. Returns whether its models or textures may be different files from before.
+    pub fn sync_project(&mut self, project: Option<&Project>) -> bool {
         let is_same = match (&self.project, project) {
-            // Comparing catalogs is for the one frame in which a project has been opened again.
+            // The pointers differ only in the first frame after a project is reopened. Only then are catalogs compared.
             (Some(old), Some(new)) => {
                 std::ptr::eq(old.catalog(), new.catalog()) || (old.path(), old.catalog()) == (new.path(), new.catalog())
             }

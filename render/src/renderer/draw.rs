@@ -1,4 +1,4 @@
-//! The order of a frame.
+//! The steps of one frame, in order.
 
 use std::time::{Duration, Instant};
 
@@ -8,32 +8,37 @@ use jarvig_core::internal::residency::ResidencyRefusal;
 use super::in_flight::InFlight;
 use super::output::Output;
 use super::world::{Update, WorldResidency};
-use super::{FrameStatus, Renderer};
+use super::{FrameStatus, Renderer, SnapshotInfo};
 use crate::error::{RenderError, Result};
 use crate::frame::Frame;
 use crate::lighting::{Lighting, LitFrame};
 use crate::overlay::Composition;
-use crate::terrain::Pace;
-use crate::visibility::Geometry;
+use crate::terrain::UploadBudget;
+use crate::visibility::GeometryPasses;
 
 fn refused(refusal: ResidencyRefusal) -> RenderError {
     RenderError::Driver(format!("residency refused a frame: {refusal}"))
 }
 
 impl Renderer {
-    /// New meshes are waited for as long as `patience`, or with `None` until they are there.
+    /// Records and submits a frame. It waits up to `mesh_timeout` for new meshes, or with `None` until all are ready.
     pub(super) fn draw(
         &mut self,
         snapshot: &RenderSceneSnapshot,
         frame: &Frame,
-        patience: Option<Duration>,
+        mesh_timeout: Option<Duration>,
     ) -> Result<FrameStatus> {
-        self.in_flight.wait(InFlight::MOST - 1)?;
-        Output::fit(&mut self.output, &self.gpu, frame.picture_size(), frame.viewpoint.rect_in(frame.picture_size()))?;
-        let status = self.present(snapshot).and_then(|()| self.record(snapshot, frame, patience));
+        self.in_flight.wait(InFlight::MAX_FRAMES - 1)?;
+        Output::ensure_size(
+            &mut self.output,
+            &self.gpu,
+            frame.picture_size(),
+            frame.viewpoint.rect_in(frame.picture_size()),
+        )?;
+        let status = self.present(snapshot).and_then(|()| self.record(snapshot, frame, mesh_timeout));
         self.residency.drop_snapshot().map_err(refused)?;
         if status.is_err() {
-            // The frame recorded uploads that never happen, so the next one starts from nothing.
+            // The frame recorded uploads that will never run, so the next frame uploads everything again.
             self.output = None;
             self.restart_world();
             self.lighting = Lighting::new(&self.gpu)?;
@@ -43,18 +48,20 @@ impl Renderer {
 
     /// Makes the snapshot's world the resident one.
     fn present(&mut self, snapshot: &RenderSceneSnapshot) -> Result<()> {
-        if self.assets.follow(snapshot.project()) {
+        if self.assets.sync_project(snapshot.project()) {
             self.restart_world();
         }
         let mut fresh = None;
-        if self.seen.is_none_or(|(owner, _)| owner != snapshot.owner()) {
+        if self.last_snapshot.is_none_or(|last_snapshot| last_snapshot.owner != snapshot.owner()) {
             self.release_world();
             fresh = Some(WorldResidency::new(&self.gpu, self.tuning)?);
-            if let Some((_, carried)) = self.carried.take().filter(|&(owner, _)| owner == snapshot.owner()) {
-                self.requests.fall_back_on(carried);
+            if let Some((owner, saved_requests)) = self.saved_requests.take()
+                && owner == snapshot.owner()
+            {
+                self.requests.fall_back_on(saved_requests);
             }
         }
-        self.seen = Some((snapshot.owner(), snapshot.slot_count()));
+        self.last_snapshot = Some(SnapshotInfo { owner: snapshot.owner(), slot_count: snapshot.slot_count() });
         self.residency.present(snapshot, || fresh.expect("only a new owner needs resources")).map(drop).map_err(refused)
     }
 
@@ -62,18 +69,19 @@ impl Renderer {
         &mut self,
         snapshot: &RenderSceneSnapshot,
         frame: &Frame,
-        patience: Option<Duration>,
+        mesh_timeout: Option<Duration>,
     ) -> Result<FrameStatus> {
         let mut rec = self.gpu.recorder()?;
         rec.pass("uploads");
-        let pace = if patience.is_some() { self.pacer.next_frame(Instant::now()) } else { Pace::Complete };
-        self.update_terrain(&mut rec, snapshot, frame, pace)?;
+        let budget =
+            if mesh_timeout.is_some() { self.pacer.next_frame(Instant::now()) } else { UploadBudget::Unlimited };
+        self.update_terrain(&mut rec, snapshot, frame, budget)?;
 
         let world = self.residency.resources_mut().ok_or(RenderError::NoFrame)?;
         let output = self.output.as_mut().ok_or(RenderError::NoFrame)?;
         let camera = frame.viewpoint.view(output.rect.size());
         let Update { changed_slots, mut changes } =
-            world.update(&mut rec, snapshot, frame, &self.assets.library, &mut self.requests, patience)?;
+            world.update(&mut rec, snapshot, frame, &self.assets.library, &mut self.requests, mesh_timeout)?;
         changes.any |= output.shown.is_none();
 
         let lit = LitFrame {
@@ -88,7 +96,7 @@ impl Renderer {
             preview_sun: frame.preview_sun,
             output: &output.lit,
         };
-        let mut geometry = Geometry::new(&world.scene, &world.hidden, &mut world.visibility);
+        let mut geometry = GeometryPasses::new(&world.scene, &world.hidden, &mut world.visibility);
         let is_lit = self.lighting.draw(&mut world.lighting, &mut rec, &mut geometry, &lit)?;
         let drew = geometry.drew_camera();
 
@@ -100,7 +108,7 @@ impl Renderer {
                 overlays: &frame.overlays,
                 mode: frame.mode,
                 camera,
-                moved: changes.any || output.shown.as_ref().is_none_or(|shown| shown.0 != camera),
+                moved: changes.any || output.shown.as_ref().is_none_or(|(shown_camera, ..)| *shown_camera != camera),
                 lit: &output.lit,
                 output: &output.image,
                 rect: output.rect,

@@ -4,14 +4,16 @@ use jarvig_core::RenderSceneSnapshot;
 use jarvig_core::internal::scene::Slot;
 
 use super::meshes::WorldMeshes;
-use crate::scene::{GpuScene, InstanceHandle, Placement};
+use crate::scene::{GpuScene, InstanceDesc, InstanceHandle};
 use crate::textures::Materials;
 
-/// Which instances each entity slot has: one for each part of its mesh and its block. They form a chain, which
-/// costs a million plain props no allocation each.
+/// The instances of each entity: one for each part of its mesh and its block. They form a linked list, so that a
+/// million simple props need no allocation each.
 #[derive(Default)]
 pub(super) struct EntityInstances {
+    /// By entity slot.
     first: Vec<Option<InstanceHandle>>,
+    /// By instance.
     next: Vec<Option<InstanceHandle>>,
 }
 
@@ -29,12 +31,12 @@ impl EntityInstances {
         for instance in snapshot.instances(slot).into_iter().flatten() {
             let Some(resident) = meshes.get(instance.mesh) else { continue };
             for &(mesh, part_material) in &resident.parts {
-                let placement = Placement {
+                let part = resident.model_materials.as_ref().map(|model_materials| (model_materials, part_material));
+                let desc = InstanceDesc {
                     mesh,
                     pose: instance.pose,
                     scale: instance.scale,
-                    material: materials
-                        .acquire(instance.material, resident.look.as_ref().map(|look| (look, part_material))),
+                    material: materials.acquire(instance.material, part),
                     slot,
                     cast_shadows: instance.cast_shadows,
                     receive_shadows: instance.receive_shadows,
@@ -43,10 +45,10 @@ impl EntityInstances {
                 let handle = match self.pop(&mut unused) {
                     Some(handle) => {
                         materials.release(scene.material_of(handle));
-                        scene.set_instance(handle, &placement);
+                        scene.set_instance(handle, &desc);
                         handle
                     }
-                    None => scene.add_instance(&placement),
+                    None => scene.add_instance(&desc),
                 };
                 match last.replace(handle) {
                     Some(previous) => *link(&mut self.next, previous.index()) = Some(handle),
@@ -60,7 +62,7 @@ impl EntityInstances {
         }
     }
 
-    /// Takes the first instance off a chain.
+    /// Takes the first instance off a linked list.
     fn pop(&mut self, chain: &mut Option<InstanceHandle>) -> Option<InstanceHandle> {
         let first = (*chain)?;
         *chain = self.next.get_mut(first.index()).and_then(Option::take);

@@ -8,13 +8,13 @@ use crate::gpu::Submission;
 
 #[derive(Default)]
 pub(super) struct InFlight {
-    /// Each with whether it drew the current world.
+    /// Each submission, and whether it drew the current world.
     frames: VecDeque<(Submission, bool)>,
     timing: FrameStats,
 }
 
 impl InFlight {
-    pub const MOST: usize = 2;
+    pub const MAX_FRAMES: usize = 2;
 
     pub fn push(&mut self, frame: Submission, drew: bool) {
         self.frames.push_back((frame, drew));
@@ -31,14 +31,17 @@ impl InFlight {
 
     pub fn forget_world(&mut self) {
         self.timing = FrameStats::default();
-        self.frames.iter_mut().for_each(|(_, drew)| *drew = false);
+        for (_, drew) in &mut self.frames {
+            *drew = false;
+        }
     }
 
     /// Waits until at most `unfinished` frames are left.
     pub fn wait(&mut self, unfinished: usize) -> Result<()> {
         while self.frames.len() > unfinished || self.frames.front().is_some_and(|(frame, _)| frame.has_run()) {
             let Some((frame, drew)) = self.frames.pop_front() else { break };
-            let (draw_calls, dispatches) = (frame.draw_calls(), frame.dispatches());
+            let draw_calls = frame.draw_calls();
+            let dispatches = frame.dispatches();
             let passes = frame.finish()?;
             if drew {
                 let gpu_ms = passes.iter().map(|(_, ms)| ms).sum();

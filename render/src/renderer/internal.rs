@@ -1,4 +1,4 @@
-//! What only the editor, `jarvig-render` and tests ask of a renderer.
+//! The methods of the renderer that only the editor, `jarvig-render` and tests use.
 
 use std::sync::Arc;
 
@@ -14,9 +14,9 @@ use crate::tuning::Tuning;
 
 #[doc(hidden)]
 impl Renderer {
-    /// Says whether this project's cache may be filled while its worlds are drawn. No other project's is.
+    /// Sets whether the renderer may write this project's mesh cache. It never writes another project's.
     pub fn set_project(&mut self, project: Option<&Project>, cache: CachePolicy) {
-        self.assets.permit(project, cache);
+        self.assets.set_cache_policy(project, cache);
     }
 
     /// Reads the project's models and textures again. The selection and the hidden list are kept.
@@ -40,12 +40,12 @@ impl Renderer {
         self.requests.hidden = Some(entities.to_vec());
     }
 
-    /// The last frame, for a window to sample: it decodes to linear values. A new size gives a new view.
+    /// The last frame, as an sRGB view for a window to sample. A new size gives a new view.
     pub fn output_view(&self) -> Option<Arc<ImageView>> {
         self.output.as_ref().map(|output| output.decoded.view().clone())
     }
 
-    /// As [`Self::render`], but it waits for meshes rather than show stand-ins.
+    /// As [`Self::render`], but it waits for meshes rather than show placeholders.
     pub fn render_complete(&mut self, snapshot: &RenderSceneSnapshot, frame: &Frame) -> Result<FrameStatus> {
         self.draw(snapshot, frame, None)
     }
@@ -59,28 +59,28 @@ impl Renderer {
         &self.gpu
     }
 
-    /// All that the validation layer has said, if it is on. Each message is a bug in the renderer.
+    /// Every message of the validation layer, if it is on. Each message is a bug in the renderer.
     pub fn validation_messages(&self) -> Vec<String> {
         self.gpu.validation_messages()
     }
 
-    /// But for its patience, it applies from the next world on.
+    /// A change to `mesh_timeout` applies from the next frame. Any other change applies from the next world.
     pub fn tuning_mut(&mut self) -> &mut Tuning {
         &mut self.tuning
     }
 
-    /// Whether the current world awaits relief from the worker.
+    /// Whether a task is building terrain relief for the current world.
     pub fn request_in_flight(&self) -> bool {
         self.residency.request_in_flight()
     }
 
-    /// How many of the worker's results were dropped because their world had ended.
+    /// How many results of relief tasks were dropped because their world had ended.
     pub fn late_results(&self) -> u64 {
         self.late_results
     }
 
-    /// How many things of a class the current world holds.
-    pub fn held(&self, class: ResourceClass) -> usize {
+    /// How many resources of a class the current world has.
+    pub fn resource_count(&self, class: ResourceClass) -> usize {
         self.residency.resources().map_or(0, |world| world.held(class))
     }
 }

@@ -9,29 +9,29 @@ use jarvig_core::internal::asset::ModelMaterials;
 use jarvig_core::internal::snapshot::{MeshId, MeshSource};
 use jarvig_core::internal::task::{Pool, TaskSet};
 
-use crate::clusters::{MeshLibrary, PreparedMesh};
 use crate::error::{RenderError, Result};
 use crate::gpu::Recorder;
+use crate::meshlets::{MeshLibrary, PreparedMesh};
 use crate::scene::{GpuScene, MeshHandle};
 
-/// A mesh on the GPU, or its stand-in.
+/// A mesh on the GPU, or its placeholder.
 #[derive(Default)]
-pub(super) struct Resident {
-    /// Each with its material's place in `look`.
+pub(super) struct ResidentMesh {
+    /// Each part, with the index of its material in `model_materials`.
     pub parts: Vec<(MeshHandle, Option<usize>)>,
-    pub look: Option<Arc<ModelMaterials>>,
+    pub model_materials: Option<Arc<ModelMaterials>>,
 }
 
 pub(super) struct WorldMeshes {
-    resident: HashMap<MeshId, Resident>,
+    resident: HashMap<MeshId, ResidentMesh>,
     /// Asked for since the last update.
     requested: HashMap<MeshId, MeshSource>,
     /// The source of each mesh in `tasks`, from which its placeholder is sized.
     preparing: HashMap<MeshId, MeshSource>,
     tasks: TaskSet<MeshId, Arc<PreparedMesh>>,
-    /// Evicted since the last update. Should one be requested again, its instances must follow it.
+    /// The meshes that were evicted since the last update. If one is requested again, its instances must be updated.
     evicted: HashSet<MeshId>,
-    /// How many were asked for since the world began.
+    /// How many meshes were requested since the world began.
     pub uploads: u64,
 }
 
@@ -63,7 +63,7 @@ impl WorldMeshes {
         }
     }
 
-    pub fn get(&self, id: MeshId) -> Option<&Resident> {
+    pub fn get(&self, id: MeshId) -> Option<&ResidentMesh> {
         self.resident.get(&id)
     }
 
@@ -75,16 +75,16 @@ impl WorldMeshes {
         self.requested.len() + self.preparing.len()
     }
 
-    /// Uploads what is ready, and gives the ids whose mesh was replaced by another.
+    /// Starts the requested meshes and uploads those that are ready. Returns the ids whose GPU mesh was replaced.
     ///
-    /// New work for the background is waited for as long as `patience`, or with `None` all work until it is done.
-    /// After that a box stands in.
+    /// If it starts any task, it waits up to `mesh_timeout` for results. With `None` it waits for every task. A mesh
+    /// that is not ready by then gets a box as a placeholder.
     pub fn update(
         &mut self,
         rec: &mut Recorder,
         scene: &mut GpuScene,
         library: &MeshLibrary,
-        patience: Option<Duration>,
+        mesh_timeout: Option<Duration>,
     ) -> Result<HashSet<MeshId>> {
         let mut replaced = std::mem::take(&mut self.evicted);
         replaced.retain(|id| self.requested.contains_key(id));
@@ -101,7 +101,7 @@ impl WorldMeshes {
             self.upload(rec, scene, id, &library.prepare(&source))?;
         }
 
-        let wait = if slow.is_empty() { patience.map(|_| Duration::ZERO) } else { patience };
+        let wait = if slow.is_empty() { mesh_timeout.map(|_| Duration::ZERO) } else { mesh_timeout };
         let deadline = wait.map(|wait| Instant::now() + wait);
         while let Some((id, prepared)) = self.tasks.wait_next(deadline) {
             let source = self.preparing.remove(&id).expect("each task has its source");
@@ -137,31 +137,35 @@ impl WorldMeshes {
         if self.resident.contains_key(&id) {
             return Ok(());
         }
-        self.upload(rec, scene, id, &library.stand_in(source))
+        self.upload(rec, scene, id, &library.placeholder(source))
     }
 
     fn upload(&mut self, rec: &mut Recorder, scene: &mut GpuScene, id: MeshId, prepared: &PreparedMesh) -> Result<()> {
         let resident = self.resident.entry(id).or_default();
-        resident.look = prepared.look.clone();
-        let uploaded = prepared.parts.iter().try_for_each(|part| {
-            resident.parts.push((scene.add_mesh(rec, &part.mesh)?, part.material));
-            Ok(())
-        });
-        if uploaded.is_err() {
-            self.release(id, scene);
+        resident.model_materials = prepared.model_materials.clone();
+        for part in &prepared.parts {
+            match scene.add_mesh(rec, &part.mesh) {
+                Ok(handle) => resident.parts.push((handle, part.material)),
+                Err(error) => {
+                    self.release(id, scene);
+                    return Err(error);
+                }
+            }
         }
-        uploaded
+        Ok(())
     }
 
-    /// Returns whether it was there.
+    /// Frees a mesh on the GPU. Returns whether it was resident.
     fn release(&mut self, id: MeshId, scene: &mut GpuScene) -> bool {
-        let resident = self.resident.remove(&id);
-        resident.iter().flat_map(|it| &it.parts).for_each(|&(handle, _)| scene.remove_mesh(handle));
-        resident.is_some()
+        let Some(resident) = self.resident.remove(&id) else { return false };
+        for (handle, _) in resident.parts {
+            scene.remove_mesh(handle);
+        }
+        true
     }
 }
 
-/// The others are a few dozen triangles.
+/// Whether a mesh is prepared in the background. The other kinds are small enough to build in the frame.
 fn is_slow(source: &MeshSource) -> bool {
     matches!(source, MeshSource::Mesh(Mesh::Asset(_) | Mesh::Sphere(_)))
 }
@@ -208,7 +212,7 @@ mod tests {
 
         assert_eq!(meshes.resident.keys().collect::<Vec<_>>(), [&wanted]);
         let (handle, _) = meshes.resident[&wanted].parts[0];
-        assert!(handle.leaf_clusters > 0, "the placeholder is still there");
+        assert!(handle.leaf_meshlets > 0, "the placeholder is still there");
         assert_eq!(handle.half_size.y, library.prepare(&wanted_source).parts[0].mesh.bounds_max.y);
         assert_eq!(meshes.pending(), 0);
         assert!(meshes.tasks.try_next().is_none());
@@ -231,6 +235,6 @@ mod tests {
             "{errors:?}"
         );
         assert_eq!(meshes.pending(), 0);
-        assert_eq!(meshes.handles().map(|mesh| mesh.leaf_clusters).collect::<Vec<_>>(), [0]);
+        assert_eq!(meshes.handles().map(|mesh| mesh.leaf_meshlets).collect::<Vec<_>>(), [0]);
     }
 }

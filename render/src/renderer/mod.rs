@@ -1,4 +1,11 @@
-//! The renderer, and what a game asks of it.
+//! The renderer: its public methods, and the order of a frame.
+//!
+//! A [`Renderer`] holds what outlives worlds: the device, the output images, the project's models and the frames in
+//! flight. Everything that belongs to one world is in a [`WorldResidency`], which only core's residency table creates
+//! and drops. `draw` records a frame: terrain, uploads, lighting with its geometry passes, and then overlays.
+//!
+//! This module only connects the others, and has no shaders of its own. It reads snapshots and never changes a world.
+//! It does not present to a window.
 
 mod assets;
 mod draw;
@@ -27,20 +34,19 @@ use self::in_flight::InFlight;
 use self::output::Output;
 pub use self::picture::Picture;
 pub use self::stats::{FrameStats, FrameStatus};
-use self::world::{Requests, WorldResidency};
+use self::world::{HostRequests, WorldResidency};
 use crate::error::{RenderError, Result};
 use crate::frame::Frame;
 use crate::gpu::{DeviceOptions, Gpu};
 use crate::lighting::Lighting;
-use crate::terrain::{Pacer, ReliefTasks, relief_tasks};
+use crate::terrain::{ReliefTasks, UploadPacer, relief_tasks};
 use crate::tuning::Tuning;
 
 /// Draws snapshots of worlds. It needs no window.
 ///
-/// Keep one for as long as the game runs: it uploads only what changed since the last snapshot. What it holds for a
-/// world ends with that world, when a snapshot of another one is drawn or at once with
-/// [`replace_world`](Self::replace_world). Models and textures come from the snapshot's project, into which it
-/// writes nothing.
+/// Keep one for as long as the game runs: it uploads only what changed since the last snapshot. A world's resources are
+/// released when a snapshot of another world is drawn, or at once by [`replace_world`](Self::replace_world). Models and
+/// textures come from the snapshot's project, and the renderer writes nothing there.
 ///
 /// ```
 /// use jarvig_core::glam::{DQuat, DVec3};
@@ -66,22 +72,28 @@ use crate::tuning::Tuning;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Renderer {
-    /// It comes first, so that its frames are waited for before all else is dropped.
+    /// This field comes first, so that dropping the renderer waits for its frames before anything else is dropped.
     in_flight: InFlight,
     residency: Residency<WorldResidency>,
-    /// The owner of the last snapshot, and how many slots that had.
-    seen: Option<(WorldId, u32)>,
-    requests: Requests,
-    /// What was asked for a world that has been released only to be uploaded again.
-    carried: Option<(WorldId, Requests)>,
+    last_snapshot: Option<SnapshotInfo>,
+    requests: HostRequests,
+    /// The selection and hidden list of a world that was released only to be uploaded again.
+    saved_requests: Option<(WorldId, HostRequests)>,
     output: Option<Output>,
     lighting: Lighting,
     assets: Assets,
     relief_tasks: ReliefTasks,
     late_results: u64,
-    pacer: Pacer,
+    pacer: UploadPacer,
     tuning: Tuning,
     gpu: Gpu,
+}
+
+/// What the renderer remembers of the last snapshot that it drew.
+#[derive(Clone, Copy)]
+struct SnapshotInfo {
+    owner: WorldId,
+    slot_count: u32,
 }
 
 impl Renderer {
@@ -96,15 +108,15 @@ impl Renderer {
         Ok(Self {
             in_flight: InFlight::default(),
             residency: Residency::default(),
-            seen: None,
-            requests: Requests::default(),
-            carried: None,
+            last_snapshot: None,
+            requests: HostRequests::default(),
+            saved_requests: None,
             output: None,
             lighting: Lighting::new(&gpu)?,
             assets: Assets::default(),
             relief_tasks: relief_tasks(),
             late_results: 0,
-            pacer: Pacer::default(),
+            pacer: UploadPacer::default(),
             tuning: Tuning::for_device(&gpu),
             gpu,
         })
@@ -115,19 +127,19 @@ impl Renderer {
         self.gpu.name()
     }
 
-    /// Submits a frame and returns, without waiting for it unless the device is two frames behind. Stand-ins show
-    /// for the models and textures that are still loading.
+    /// Submits a frame and returns, without waiting for it unless the device is two frames behind. Models and textures
+    /// that are still loading are drawn as placeholders.
     ///
     /// After [`RenderError::DeviceLost`], make a new renderer. After any other error this one can go on.
     pub fn render(&mut self, snapshot: &RenderSceneSnapshot, frame: &Frame) -> Result<FrameStatus> {
-        self.draw(snapshot, frame, Some(self.tuning.patience))
+        self.draw(snapshot, frame, Some(self.tuning.mesh_timeout))
     }
 
     /// Draws until everything has loaded and the picture has [settled](FrameStatus::settled), and reads it back.
     pub fn render_settled(&mut self, snapshot: &RenderSceneSnapshot, frame: &Frame) -> Result<Picture> {
         while !self.draw(snapshot, frame, None)?.settled {
             if self.in_flight.last_drew_nothing() {
-                // The GPU has nothing to do, so this is waiting for a worker.
+                // The GPU has nothing to do, so a background task is what the picture waits for.
                 std::thread::sleep(Duration::from_millis(1));
             }
             self.in_flight.wait(0)?;
@@ -150,7 +162,7 @@ impl Renderer {
         FrameStats {
             instances: world.scene.totals().instances,
             triangles_drawn: counts.triangles.into(),
-            cluster_candidates: counts.cluster_candidates(),
+            cluster_candidates: counts.meshlet_candidates(),
             resident_bytes: world.bytes(),
             mesh_uploads: world.meshes.uploads,
             ..self.in_flight.timing().clone()
@@ -164,7 +176,8 @@ impl Renderer {
 
     /// Releases all that belongs to the current world now, without waiting for a snapshot of the next.
     pub fn replace_world(&mut self) {
-        (self.requests, self.carried) = Default::default();
+        self.requests = HostRequests::default();
+        self.saved_requests = None;
         self.release_world();
     }
 
@@ -172,14 +185,16 @@ impl Renderer {
         if let Err(refusal) = self.residency.replace_world() {
             tracing::debug!("there is no world to release: {refusal}");
         }
-        self.seen = None;
+        self.last_snapshot = None;
         self.in_flight.forget_world();
     }
 
-    /// Has the next frame upload the world again. The selection and the hidden list are kept.
+    /// Makes the next frame upload the world again. The selection and the hidden list are kept.
     fn restart_world(&mut self) {
-        if let (Some((owner, _)), Some(world)) = (self.seen, self.residency.resources()) {
-            self.carried = Some((owner, world.granted()));
+        if let Some(last_snapshot) = self.last_snapshot
+            && let Some(world) = self.residency.resources()
+        {
+            self.saved_requests = Some((last_snapshot.owner, world.current_requests()));
         }
         self.release_world();
     }

@@ -1,4 +1,4 @@
-//! The images that a frame ends in.
+//! The images that hold a finished frame.
 
 use glam::UVec2;
 use vulkano::format::Format;
@@ -13,7 +13,7 @@ pub(super) struct Output {
     /// The camera's rectangle, before overlays.
     pub lit: Image,
     pub image: Image,
-    /// `image` as a host samples it, which decodes it to linear values.
+    /// An sRGB view of `image`, which a host samples as linear values.
     pub decoded: Image,
     pub rect: Rect,
     /// What `image` was last composed of.
@@ -21,17 +21,18 @@ pub(super) struct Output {
 }
 
 impl Output {
-    /// Keeps `kept` if it fits. A new one has shown nothing.
-    pub fn fit(kept: &mut Option<Self>, gpu: &Gpu, size: UVec2, rect: Rect) -> Result<()> {
-        kept.take_if(|kept| (kept.image.size(), kept.rect) != (size, rect));
-        if kept.is_some() {
+    /// Replaces `cached` with new, empty images unless it already has this size and rectangle.
+    pub fn ensure_size(cached: &mut Option<Self>, gpu: &Gpu, size: UVec2, rect: Rect) -> Result<()> {
+        if cached.as_ref().is_some_and(|output| output.image.size() == size && output.rect == rect) {
             return Ok(());
         }
+        // The old images are released first, to make room.
+        *cached = None;
         check_size(gpu, size)?;
         let spec = |size: UVec2| ImageSpec::new(Format::R8G8B8A8_UNORM, size.x, size.y);
         let image = gpu.shared_image(spec(size).aliased())?;
         let decoded = image.as_format(Format::R8G8B8A8_SRGB)?;
-        *kept = Some(Self { lit: gpu.image(spec(rect.size()).storage())?, image, decoded, rect, shown: None });
+        *cached = Some(Self { lit: gpu.image(spec(rect.size()).storage())?, image, decoded, rect, shown: None });
         Ok(())
     }
 }

@@ -13,7 +13,7 @@ impl Renderer {
     /// Give it the snapshot that the frame drew. The sky, a pixel outside the picture and another world's snapshot
     /// all give `None`.
     pub fn pick(&mut self, snapshot: &RenderSceneSnapshot, pixel: [u32; 2]) -> Result<Option<Pick>> {
-        let picked = self.look_at(snapshot, pixel.into(), pixel.into())?;
+        let picked = self.pick_area(snapshot, pixel.into(), pixel.into())?;
         let entity = picked.slots.first().and_then(|&slot| snapshot.uuid(slot));
         Ok(entity.map(|entity| Pick { entity, position: picked.position, normal: picked.normal }))
     }
@@ -26,22 +26,31 @@ impl Renderer {
         from: [u32; 2],
         to: [u32; 2],
     ) -> Result<Vec<EntityUuid>> {
-        let (from, to) = (UVec2::from(from), UVec2::from(to));
-        let picked = self.look_at(snapshot, from.min(to), from.max(to))?;
+        let from = UVec2::from(from);
+        let to = UVec2::from(to);
+        let picked = self.pick_area(snapshot, from.min(to), from.max(to))?;
         Ok(picked.slots.into_iter().filter_map(|slot| snapshot.uuid(slot)).collect())
     }
 
-    fn look_at(&mut self, snapshot: &RenderSceneSnapshot, first: UVec2, last: UVec2) -> Result<Picked> {
-        let seen = self.seen.filter(|&(owner, _)| owner == snapshot.owner());
-        let (Some((_, slot_count)), Some(world), Some(output)) = (seen, self.residency.resources(), &self.output)
+    fn pick_area(&mut self, snapshot: &RenderSceneSnapshot, first: UVec2, last: UVec2) -> Result<Picked> {
+        let last_snapshot = self.last_snapshot.filter(|last_snapshot| last_snapshot.owner == snapshot.owner());
+        let (Some(last_snapshot), Some(world), Some(output)) =
+            (last_snapshot, self.residency.resources(), &self.output)
         else {
             return Ok(Picked::default());
         };
         let corner = output.rect.corner();
-        let (first, last) = (first.max(corner), last.min(corner + output.rect.size() - 1));
+        let first = first.max(corner);
+        let last = last.min(corner + output.rect.size() - 1);
         if first.cmpgt(last).any() || output.shown.is_none() {
             return Ok(Picked::default());
         }
-        overlay::pick(&self.gpu, &world.scene, &world.visibility, slot_count, [first - corner, last - corner])
+        overlay::pick(
+            &self.gpu,
+            &world.scene,
+            &world.visibility,
+            last_snapshot.slot_count,
+            [first - corner, last - corner],
+        )
     }
 }

@@ -6,9 +6,9 @@
 pub struct FrameStats {
     /// The meshes placed in the world, seen or not. A model counts once for each of its materials.
     pub instances: u64,
-    /// The triangles that culling and detail selection left for the camera, back faces included.
+    /// The triangles that culling and LOD selection left for the camera, back faces included.
     pub triangles_drawn: u64,
-    /// The clusters that were tested for the camera. Small meshes have none.
+    /// The meshlets (clusters of triangles) that were tested for the camera. Small meshes have none.
     pub cluster_candidates: u64,
     /// Draw commands, shadows and probes included. A GPU rasterises opaque triangles in compute, so there it is 0
     /// unless a material has alpha.
@@ -27,7 +27,7 @@ pub struct FrameStats {
     pub passes: Vec<(&'static str, f64)>,
 }
 
-/// What [`Renderer::render`](super::Renderer::render) says of the frame that it has submitted.
+/// The status of the frame that [`Renderer::render`](super::Renderer::render) has submitted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FrameStatus {

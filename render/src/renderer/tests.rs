@@ -1,3 +1,5 @@
+//! The renderer's tests that need its private fields.
+
 use glam::{DQuat, DVec3};
 use jarvig_core::component::{Terrain, Transform};
 use jarvig_core::internal::machine::Outcome;
@@ -43,12 +45,12 @@ fn relief_whose_task_panics_is_reported_once_and_the_picture_still_settles() {
     let errors = logged_errors(|| drop(renderer.render_settled(&snapshot, &frame).unwrap()));
     assert!(matches!(&errors[..], [error] if error.ends_with("building terrain relief: no noise")), "{errors:?}");
     assert!(!renderer.request_in_flight());
-    assert_eq!(renderer.held(ResourceClass::EinsteinChunks), 0);
-    assert!(renderer.held(ResourceClass::TerrainGridMeshes) > 0);
+    assert_eq!(renderer.resource_count(ResourceClass::EinsteinChunks), 0);
+    assert!(renderer.resource_count(ResourceClass::TerrainGridMeshes) > 0);
 
     renderer.replace_world();
     renderer.render_settled(&snapshot, &frame).unwrap();
-    assert!(renderer.held(ResourceClass::EinsteinChunks) > 0);
+    assert!(renderer.resource_count(ResourceClass::EinsteinChunks) > 0);
 }
 
 /// Programs may rely on these, so losing one would break them.

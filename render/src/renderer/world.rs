@@ -1,4 +1,4 @@
-//! The one owner of all that a renderer holds for a world. Replacing the world drops it.
+//! The single owner of a world's GPU resources. Replacing the world drops it.
 
 use std::time::Duration;
 
@@ -9,27 +9,27 @@ use jarvig_core::{EntityUuid, RenderSceneSnapshot};
 
 use super::entities::EntityInstances;
 use super::meshes::WorldMeshes;
-use crate::clusters::MeshLibrary;
 use crate::error::Result;
 use crate::frame::Frame;
 use crate::gpu::{Gpu, Recorder};
 use crate::lighting::WorldLighting;
+use crate::meshlets::MeshLibrary;
 use crate::overlay::WorldOverlays;
 use crate::scene::{EntitySet, GpuScene, SceneChanges};
 use crate::terrain::WorldTerrain;
 use crate::tuning::Tuning;
 use crate::visibility::Visibility;
 
-/// What the host has asked for since the last frame. It is about the world, so it ends with the world.
+/// What the host has asked for since the last frame. These requests are dropped with their world.
 #[derive(Default)]
-pub(super) struct Requests {
+pub(super) struct HostRequests {
     pub selection: Option<Vec<EntityUuid>>,
     pub hidden: Option<Vec<EntityUuid>>,
     pub recapture_probes: bool,
 }
 
-impl Requests {
-    /// Fills in what has not been asked for anew.
+impl HostRequests {
+    /// Uses the older selection and hidden list where the host has not set new ones.
     pub fn fall_back_on(&mut self, older: Self) {
         self.selection = self.selection.take().or(older.selection);
         self.hidden = self.hidden.take().or(older.hidden);
@@ -65,7 +65,7 @@ impl WorldResidency {
             terrain: WorldTerrain::default(),
             scene: GpuScene::new(gpu)?,
             hidden: EntitySet::new(gpu)?,
-            visibility: Visibility::new(gpu, tuning.rasteriser, tuning.detail_capacity, tuning.detail_limit)?,
+            visibility: Visibility::new(gpu, tuning.rasteriser, tuning.meshlet_capacity, tuning.meshlet_limit)?,
             lighting: WorldLighting::new(gpu, tuning)?,
             overlays: WorldOverlays::new(gpu)?,
         })
@@ -78,11 +78,11 @@ impl WorldResidency {
         snapshot: &RenderSceneSnapshot,
         frame: &Frame,
         library: &MeshLibrary,
-        requests: &mut Requests,
-        patience: Option<Duration>,
+        requests: &mut HostRequests,
+        mesh_timeout: Option<Duration>,
     ) -> Result<Update> {
         let mut changed_slots = snapshot.changes(&mut self.cursor);
-        let replaced = self.meshes.update(rec, &mut self.scene, library, patience)?;
+        let replaced = self.meshes.update(rec, &mut self.scene, library, mesh_timeout)?;
         if !replaced.is_empty() {
             let uses_one =
                 |&slot: &Slot| snapshot.instances(slot).iter().flatten().any(|it| replaced.contains(&it.mesh));
@@ -94,20 +94,21 @@ impl WorldResidency {
             self.entities.update(slot, snapshot, &self.meshes, &mut self.scene, &mut self.lighting.materials);
         }
 
-        let play_ended = std::mem::replace(&mut self.play, snapshot.play()).is_some() && self.play.is_none();
+        let play_ended = self.play.is_some() && snapshot.play().is_none();
+        self.play = snapshot.play();
         let mut changes = self.scene.flush(rec, play_ended)?;
         if self.hidden.update(rec, snapshot, requests.hidden.take(), &changed_slots)? {
             changes = SceneChanges::EVERYTHING;
         }
         self.overlays.update(rec, snapshot, requests.selection.take(), &changed_slots)?;
-        self.visibility.update(frame.switches(), &mut changes);
+        self.visibility.update(frame.culling_options(), &mut changes);
         Ok(Update { changed_slots, changes })
     }
 
-    /// The requests that it holds the outcome of.
-    pub fn granted(&self) -> Requests {
+    /// The requests that would restore the current selection and hidden list.
+    pub fn current_requests(&self) -> HostRequests {
         let [selection, hidden] = [self.overlays.selection(), self.hidden.listed()].map(|list| Some(list.to_vec()));
-        Requests { selection, hidden, recapture_probes: false }
+        HostRequests { selection, hidden, recapture_probes: false }
     }
 
     /// Whether anything is still on its way to the GPU.
@@ -115,7 +116,7 @@ impl WorldResidency {
         self.meshes.pending() > 0 || !self.terrain.is_settled()
     }
 
-    /// On the device.
+    /// The device memory that the world uses.
     pub fn bytes(&self) -> u64 {
         let parts = [self.scene.bytes(), self.visibility.bytes(), self.lighting.bytes(), self.overlays.bytes()];
         parts.iter().sum::<u64>() + self.hidden.texels.buffer().bytes()
@@ -135,10 +136,10 @@ impl WorldResources for WorldResidency {
         let meshes = self.meshes.handles();
         match class {
             ResourceClass::MeshBuffers => meshes.count(),
-            ResourceClass::Meshlets => meshes.map(|mesh| mesh.leaf_clusters as usize).sum(),
+            ResourceClass::Meshlets => meshes.map(|mesh| mesh.leaf_meshlets as usize).sum(),
             ResourceClass::PackedScene => self.scene.totals().instances as usize,
-            ResourceClass::ParentGeometry => meshes.map(|mesh| mesh.parent_clusters as usize).sum(),
-            ResourceClass::HierarchyCache => meshes.filter(|mesh| mesh.leaf_clusters > 0).count(),
+            ResourceClass::ParentGeometry => meshes.map(|mesh| mesh.parent_meshlets as usize).sum(),
+            ResourceClass::HierarchyCache => meshes.filter(|mesh| mesh.leaf_meshlets > 0).count(),
             ResourceClass::DebugBuffers => self.overlays.images(),
             ResourceClass::PendingUploads => self.meshes.pending() + self.terrain.pending(),
             ResourceClass::ClusterCuts => self.visibility.has_cut().into(),

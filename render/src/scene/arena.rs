@@ -1,4 +1,4 @@
-//! One growing buffer of 16-byte texels, handed out in ranges.
+//! A growing buffer of 16-byte texels, and the allocator that divides it into ranges.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -6,15 +6,15 @@ use std::ops::Range;
 use vulkano::format::Format;
 
 use crate::error::{RenderError, Result};
-use crate::gpu::{Gpu, Recorder, Texels, with_headroom};
+use crate::gpu::{Gpu, Recorder, TexelBuffer, with_headroom};
 use crate::packet::ADDRESSABLE_TEXELS;
 
 pub(super) const TEXEL_BYTES: u64 = 16;
 
-const LEAST_TEXELS: u32 = 1 << 16;
+const MIN_TEXELS: u32 = 1 << 16;
 
-/// A buffer with room for `texels`, and some more.
-pub(super) fn texel_buffer(gpu: &Gpu, texels: u32) -> Result<Texels> {
+/// A buffer with room for `texels`, plus headroom.
+pub(super) fn texel_buffer(gpu: &Gpu, texels: u32) -> Result<TexelBuffer> {
     let limit = gpu.limits().max_texel_buffer_elements.min(ADDRESSABLE_TEXELS);
     if texels > limit {
         let mib = (u64::from(limit) * TEXEL_BYTES) >> 20;
@@ -26,44 +26,44 @@ pub(super) fn texel_buffer(gpu: &Gpu, texels: u32) -> Result<Texels> {
 }
 
 fn rounded_up(texels: u32) -> u32 {
-    with_headroom(texels.clamp(LEAST_TEXELS, ADDRESSABLE_TEXELS).into()) as u32
+    with_headroom(texels.clamp(MIN_TEXELS, ADDRESSABLE_TEXELS).into()) as u32
 }
 
-pub(super) fn capacity(buffer: &Texels) -> u32 {
+pub(super) fn capacity(buffer: &TexelBuffer) -> u32 {
     (buffer.buffer().bytes() / TEXEL_BYTES) as u32
 }
 
 /// Whether a new buffer for `texels` would be smaller.
-pub(super) fn is_roomier_than_needed(buffer: &Texels, texels: u32) -> bool {
+pub(super) fn can_shrink(buffer: &TexelBuffer, texels: u32) -> bool {
     rounded_up(texels) < capacity(buffer)
 }
 
 pub(super) struct Arena {
-    pub texels: Texels,
-    ranges: Ranges,
+    pub texels: TexelBuffer,
+    ranges: RangeAllocator,
 }
 
 impl Arena {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self { texels: texel_buffer(gpu, 0)?, ranges: Ranges::default() })
+        Ok(Self { texels: texel_buffer(gpu, 0)?, ranges: RangeAllocator::default() })
     }
 
     pub fn allocate(&mut self, rec: &mut Recorder, count: u32) -> Result<Range<u32>> {
-        let range = self.ranges.take(count);
+        let range = self.ranges.allocate(count);
         if range.end > capacity(&self.texels) {
-            self.resize(rec).inspect_err(|_| self.ranges.give_back(range.clone()))?;
+            self.resize(rec).inspect_err(|_| self.ranges.free(range.clone()))?;
         }
         Ok(range)
     }
 
     pub fn free(&mut self, range: Range<u32>) {
-        self.ranges.give_back(range);
+        self.ranges.free(range);
     }
 
-    /// Gives back unused room: all of it if `wholly`, otherwise only once most of the buffer is unused.
-    pub fn trim(&mut self, rec: &mut Recorder, wholly: bool) -> Result<()> {
-        let kept = if wholly { self.ranges.end } else { self.ranges.end * 2 };
-        if is_roomier_than_needed(&self.texels, kept) { self.resize(rec) } else { Ok(()) }
+    /// Shrinks the buffer: to fit if `fully`, and otherwise only when more than half of it is unused.
+    pub fn trim(&mut self, rec: &mut Recorder, fully: bool) -> Result<()> {
+        let kept = if fully { self.ranges.end } else { self.ranges.end * 2 };
+        if can_shrink(&self.texels, kept) { self.resize(rec) } else { Ok(()) }
     }
 
     fn resize(&mut self, rec: &mut Recorder) -> Result<()> {
@@ -74,22 +74,22 @@ impl Arena {
     }
 }
 
-/// First fit, with neighbouring gaps joined.
-struct Ranges {
+/// A first-fit allocator that merges neighbouring gaps.
+struct RangeAllocator {
     /// Where each gap begins and ends.
     gaps: BTreeMap<u32, u32>,
     end: u32,
 }
 
-impl Default for Ranges {
+impl Default for RangeAllocator {
     /// Address 0 means "no mesh".
     fn default() -> Self {
         Self { gaps: BTreeMap::new(), end: 1 }
     }
 }
 
-impl Ranges {
-    fn take(&mut self, count: u32) -> Range<u32> {
+impl RangeAllocator {
+    fn allocate(&mut self, count: u32) -> Range<u32> {
         let Some((&start, &end)) = self.gaps.iter().find(|&(start, end)| end - start >= count) else {
             let start = self.end;
             self.end = start.saturating_add(count);
@@ -102,8 +102,11 @@ impl Ranges {
         start..start + count
     }
 
-    fn give_back(&mut self, mut range: Range<u32>) {
-        if let Some((&start, _)) = self.gaps.range(..range.start).next_back().filter(|&(_, &end)| end == range.start) {
+    fn free(&mut self, mut range: Range<u32>) {
+        debug_assert!(range.end <= self.end, "the range was never allocated");
+        if let Some((&start, &end)) = self.gaps.range(..range.start).next_back()
+            && end == range.start
+        {
             range.start = start;
             self.gaps.remove(&start);
         }
@@ -122,16 +125,16 @@ mod tests {
 
     #[test]
     fn gaps_are_reused_and_joined_until_nothing_is_left() {
-        let mut ranges = Ranges::default();
-        let [a, b, c, d] = [10, 20, 30, 40].map(|count| ranges.take(count));
-        ranges.give_back(a);
-        ranges.give_back(c);
-        assert_eq!(ranges.take(25), 31..56);
-        ranges.give_back(31..56);
-        ranges.give_back(b);
-        assert_eq!(ranges.take(60), 1..61);
-        ranges.give_back(1..61);
-        ranges.give_back(d);
+        let mut ranges = RangeAllocator::default();
+        let [a, b, c, d] = [10, 20, 30, 40].map(|count| ranges.allocate(count));
+        ranges.free(a);
+        ranges.free(c);
+        assert_eq!(ranges.allocate(25), 31..56);
+        ranges.free(31..56);
+        ranges.free(b);
+        assert_eq!(ranges.allocate(60), 1..61);
+        ranges.free(1..61);
+        ranges.free(d);
         assert_eq!((ranges.end, ranges.gaps.len()), (1, 0));
     }
 }

@@ -7,9 +7,9 @@ use glam::DVec3;
 pub(crate) struct SceneChanges {
     /// The camera must draw again.
     pub any: bool,
-    /// So must every shadow map.
+    /// Every shadow map must be drawn again.
     pub everything: bool,
-    /// Spheres around the shadow casters that changed, where they were and where they are.
+    /// The bounding spheres of the shadow casters that changed, both before and after the change.
     pub casters: Vec<(DVec3, f32)>,
 }
 

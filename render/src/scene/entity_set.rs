@@ -1,4 +1,4 @@
-//! A set of entities that shaders can look into.
+//! A set of entities that shaders can test.
 
 use foldhash::HashSet;
 use jarvig_core::internal::scene::Slot;
@@ -6,14 +6,14 @@ use jarvig_core::{EntityUuid, RenderSceneSnapshot};
 use vulkano::format::Format;
 
 use crate::error::Result;
-use crate::gpu::{Gpu, Recorder, Texels};
+use crate::gpu::{Gpu, Recorder, TexelBuffer};
 
-/// Entities are named by UUID, which outlasts deleting and undoing. The GPU gets a bit for each one's slot.
+/// The members are UUIDs, which survive delete and undo. The GPU gets one bit for the slot of each member.
 pub(crate) struct EntitySet {
     listed: Vec<EntityUuid>,
     members: HashSet<EntityUuid>,
     bits: Vec<u32>,
-    pub texels: Texels,
+    pub texels: TexelBuffer,
 }
 
 impl EntitySet {
@@ -34,7 +34,8 @@ impl EntitySet {
         self.members.is_empty()
     }
 
-    /// Takes a new list if there is one, and follows entities that came or went. Returns whether any bit changed.
+    /// Replaces the members if `list` is given, and follows entities that were created or deleted. Returns whether any
+    /// bit changed.
     pub fn update(
         &mut self,
         rec: &mut Recorder,

@@ -1,4 +1,4 @@
-//! One mesh in one place, as the shaders read it. `shaders/scene/scene.glsl` has the other half.
+//! An instance: one mesh in one place. `shaders/scene/scene.glsl` reads the packed form.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
@@ -6,7 +6,8 @@ use jarvig_core::Pose;
 use jarvig_core::internal::scene::Slot;
 
 use super::MeshHandle;
-use crate::textures::{Alpha, MaterialSlot};
+use super::arena::TEXEL_BYTES;
+use crate::textures::{Alpha, MaterialHandle};
 
 const CASTS_SHADOWS: u32 = 1;
 const RECEIVES_SHADOWS: u32 = 2;
@@ -16,17 +17,17 @@ pub(super) const BLENDED: u32 = 16;
 const TERRAIN: u32 = 32;
 const FLAG_BITS: u32 = 8;
 
-/// Single precision cannot do sums with positions beyond this.
-pub(crate) const FARTHEST_M: f64 = 1e30;
+/// Arithmetic on larger coordinates would overflow `f32`.
+pub(crate) const MAX_COORDINATE_M: f64 = 1e30;
 
 /// What to draw, and where.
 #[derive(Clone, Copy)]
-pub(crate) struct Placement {
+pub(crate) struct InstanceDesc {
     pub mesh: MeshHandle,
     pub pose: Pose,
     pub scale: DVec3,
-    pub material: MaterialSlot,
-    /// Its entity's slot, which picking, hiding and outlining go by.
+    pub material: MaterialHandle,
+    /// The slot of its entity, which picking, hiding and outlines use.
     pub slot: Slot,
     pub cast_shadows: bool,
     pub receive_shadows: bool,
@@ -34,17 +35,17 @@ pub(crate) struct Placement {
     pub terrain: bool,
 }
 
-/// Two floats that add up to a double, to about 48 bits. The camera's are subtracted from an instance's on the GPU,
-/// so moving the camera uploads nothing.
-pub(crate) fn split(position: DVec3) -> (Vec3, Vec3) {
+/// Splits a position into a high and a low `f32` part, whose sum is exact to about 48 bits. Shaders subtract the
+/// camera's parts from an instance's, so moving the camera uploads nothing.
+pub(crate) fn split_position(position: DVec3) -> (Vec3, Vec3) {
     let high = position.as_vec3();
     (high, (position - high.as_dvec3()).as_vec3())
 }
 
-/// All zeros is a free instance.
+/// `Instance` in scene.glsl. An instance of all zeros is free.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Packed {
+pub(super) struct PackedInstance {
     position_high: Vec3,
     slot: u32,
     position_low: Vec3,
@@ -54,26 +55,29 @@ pub(super) struct Packed {
     material_and_flags: u32,
 }
 
-impl Packed {
+const _: () = assert!(size_of::<PackedInstance>() as u64 == PackedInstance::TEXELS as u64 * TEXEL_BYTES);
+const _: () = assert!(TERRAIN < 1 << FLAG_BITS);
+
+impl PackedInstance {
     pub const TEXELS: u32 = 4;
 
-    pub fn of(placement: &Placement) -> Self {
-        let (position_high, position_low) = split(placement.pose.position);
+    pub fn of(desc: &InstanceDesc) -> Self {
+        let (position_high, position_low) = split_position(desc.pose.position);
         let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
-        let flags = flag(placement.cast_shadows, CASTS_SHADOWS)
-            | flag(placement.receive_shadows, RECEIVES_SHADOWS)
-            | flag(placement.mesh.two_sided, TWO_SIDED)
-            | flag(placement.material.alpha == Alpha::Mask, MASKED)
-            | flag(placement.material.alpha == Alpha::Blend, BLENDED)
-            | flag(placement.terrain, TERRAIN);
+        let flags = flag(desc.cast_shadows, CASTS_SHADOWS)
+            | flag(desc.receive_shadows, RECEIVES_SHADOWS)
+            | flag(desc.mesh.two_sided, TWO_SIDED)
+            | flag(desc.material.alpha == Alpha::Mask, MASKED)
+            | flag(desc.material.alpha == Alpha::Blend, BLENDED)
+            | flag(desc.terrain, TERRAIN);
         Self {
             position_high,
-            slot: placement.slot.number(),
+            slot: desc.slot.number(),
             position_low,
-            mesh: placement.mesh.address,
-            rotation: placement.pose.rotation.as_quat().to_array(),
-            scale: placement.scale.as_vec3(),
-            material_and_flags: placement.material.index << FLAG_BITS | flags,
+            mesh: desc.mesh.address,
+            rotation: desc.pose.rotation.as_quat().to_array(),
+            scale: desc.scale.as_vec3(),
+            material_and_flags: desc.material.index << FLAG_BITS | flags,
         }
     }
 
@@ -93,16 +97,16 @@ impl Packed {
         self.position_high.as_dvec3() + self.position_low.as_dvec3()
     }
 
-    /// All that decides its shadow, if it casts one.
+    /// The instance with only the fields that affect its shadow, or `None` if it casts none.
     pub fn shadow(&self) -> Option<Self> {
         let kept = if self.has(MASKED | BLENDED) { !RECEIVES_SHADOWS } else { CASTS_SHADOWS };
         self.has(CASTS_SHADOWS).then_some(Self { material_and_flags: self.material_and_flags & kept, ..*self })
     }
 }
 
-/// What the CPU remembers of an instance's mesh, to account for the instance after that mesh has gone.
+/// The CPU's copy of an instance's bounds and cost. It is needed to remove an instance whose mesh is already gone.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Footprint {
+pub(super) struct InstanceBounds {
     /// From the instance's position to the middle of its bounds.
     pub offset: Vec3,
     pub radius: f32,
@@ -110,11 +114,12 @@ pub(super) struct Footprint {
     pub mesh_serial: u32,
 }
 
-impl Footprint {
-    pub fn of(placement: &Placement) -> Self {
-        let (mesh, scale) = (placement.mesh, placement.scale.as_vec3());
+impl InstanceBounds {
+    pub fn of(desc: &InstanceDesc) -> Self {
+        let mesh = desc.mesh;
+        let scale = desc.scale.as_vec3();
         Self {
-            offset: placement.pose.rotation.as_quat() * (mesh.center * scale),
+            offset: desc.pose.rotation.as_quat() * (mesh.center * scale),
             radius: (mesh.half_size * scale).length(),
             coarsest_packets: mesh.coarsest_packets,
             mesh_serial: mesh.serial,

@@ -1,27 +1,30 @@
-//! How a mesh lies in the geometry arena: a header, its levels, its clusters, its triangles and its vertices.
+//! The layout of a mesh in the arena: a header, then its LODs, meshlets, triangles and vertices.
 //!
-//! Every address in it is absolute, so a shader goes from a triangle to its vertices with nothing in between.
+//! Every address is absolute, so a shader goes from a triangle to its vertices with no indirection.
 
 use glam::{Vec3, Vec4, Vec4Swizzles};
-use jarvig_core::internal::geometry::{Meshlet, MeshletMesh};
+use jarvig_core::internal::geometry::{Meshlet, MeshletMesh, Vertex};
 
 use super::arena::TEXEL_BYTES;
 use crate::gpu::{Buffer, Recorder};
 
 const HEADER_TEXELS: usize = 3;
-const CLUSTER_TEXELS: usize = 4;
+const MESHLET_TEXELS: usize = 4;
 const VERTEX_TEXELS: usize = 2;
-const NO_CLUSTER: u32 = u32::MAX;
+const NO_MESHLET: u32 = u32::MAX;
 const LEVEL_BITS: u32 = 5;
 
 type Texel = [u32; 4];
 
-pub(super) struct Layout<'a> {
+const _: () = assert!(size_of::<Texel>() as u64 == TEXEL_BYTES);
+const _: () = assert!(size_of::<Vertex>() == VERTEX_TEXELS * size_of::<Texel>());
+
+pub(super) struct MeshLayout<'a> {
     mesh: &'a MeshletMesh,
     levels: Vec<&'a [Meshlet]>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> MeshLayout<'a> {
     pub fn of(mesh: &'a MeshletMesh) -> Self {
         Self { mesh, levels: mesh.meshlets.chunk_by(|a, b| a.level == b.level).collect() }
     }
@@ -38,7 +41,7 @@ impl<'a> Layout<'a> {
         self.mesh.bounds_max * 0.5 - self.mesh.bounds_min * 0.5
     }
 
-    /// How many triangles show the whole mesh at its coarsest.
+    /// The number of triangles in the coarsest LOD.
     pub fn coarsest_triangles(&self) -> u32 {
         match self.levels.is_empty() {
             true => self.mesh.triangles.len() as u32,
@@ -49,22 +52,22 @@ impl<'a> Layout<'a> {
     pub fn upload(&self, rec: &mut Recorder, arena: &Buffer, address: u32) {
         let at = |offset: usize| address + offset as u32;
         let bytes = |offset: usize| u64::from(at(offset)) * TEXEL_BYTES;
-        // The roots come first, so that the coarsest form is one run of triangles.
+        // The roots come first, so that the coarsest LOD is one run of triangles.
         let (roots, others): (Vec<_>, Vec<_>) = self.mesh.meshlets.iter().enumerate().partition(|(_, it)| is_root(it));
         let order = [roots, others].concat();
         let mut first_triangles = vec![0; order.len()];
         let mut triangles = 0;
-        for &(index, cluster) in &order {
+        for &(index, meshlet) in &order {
             first_triangles[index] = at(self.triangles_offset() + triangles);
-            triangles += cluster.triangle_count as usize;
+            triangles += meshlet.triangle_count as usize;
         }
         rec.write(arena, bytes(0), &self.records(address, &first_triangles));
 
         let first_vertex = at(self.vertices_offset());
-        let whole = self.levels.is_empty().then_some((NO_CLUSTER, &self.mesh.triangles[..]));
-        let runs = order.iter().map(|&(index, cluster)| {
-            let tag = (index as u32) << LEVEL_BITS | cluster.level.min((1 << LEVEL_BITS) - 1);
-            (tag, &self.mesh.triangles[cluster.triangles()])
+        let whole = self.levels.is_empty().then_some((NO_MESHLET, &self.mesh.triangles[..]));
+        let runs = order.iter().map(|&(index, meshlet)| {
+            let tag = (index as u32) << LEVEL_BITS | meshlet.level.min((1 << LEVEL_BITS) - 1);
+            (tag, &self.mesh.triangles[meshlet.triangles()])
         });
         rec.write_with(arena, bytes(self.triangles_offset()), self.triangle_count() * size_of::<Texel>(), |memory| {
             let mut texels = memory.as_chunks_mut::<16>().0.iter_mut();
@@ -80,8 +83,9 @@ impl<'a> Layout<'a> {
 
     fn records(&self, address: u32, first_triangles: &[u32]) -> Vec<Texel> {
         let center = self.center();
-        let reach = |cluster: &Meshlet| Vec4::from(cluster.lod_bounds).xyz().distance(center) + cluster.lod_bounds[3];
-        // It encloses every sphere that an error is projected from, since a parent's is the own sphere of another.
+        let reach = |meshlet: &Meshlet| Vec4::from(meshlet.lod_bounds).xyz().distance(center) + meshlet.lod_bounds[3];
+        // This radius encloses every `lod_bounds`, and so every `parent_bounds`, which is another meshlet's
+        // `lod_bounds`.
         let lod_radius = self.mesh.meshlets.iter().map(reach).fold(0.0, f32::max) * 1.001;
         let coarsest = address + self.triangles_offset() as u32;
         let mut texels: Vec<Texel> = vec![
@@ -93,14 +97,14 @@ impl<'a> Layout<'a> {
         for level in &self.levels {
             let least = level.iter().map(|it| errors(it).0).fold(f32::INFINITY, f32::min);
             let greatest = level.iter().map(|it| errors(it).1).fold(0.0, f32::max);
-            let end = start + (CLUSTER_TEXELS * level.len()) as u32;
+            let end = start + (MESHLET_TEXELS * level.len()) as u32;
             texels.push([least.to_bits(), greatest.to_bits(), start, end]);
             start = end;
         }
-        for (cluster, &first_triangle) in self.mesh.meshlets.iter().zip(first_triangles) {
-            let (own, parent) = errors(cluster);
-            texels.extend([cluster.bounds, cluster.lod_bounds, cluster.parent_bounds].map(|it| it.map(f32::to_bits)));
-            texels.push([own.to_bits(), parent.to_bits(), first_triangle, cluster.triangle_count]);
+        for (meshlet, &first_triangle) in self.mesh.meshlets.iter().zip(first_triangles) {
+            let (own, parent) = errors(meshlet);
+            texels.extend([meshlet.bounds, meshlet.lod_bounds, meshlet.parent_bounds].map(|it| it.map(f32::to_bits)));
+            texels.push([own.to_bits(), parent.to_bits(), first_triangle, meshlet.triangle_count]);
         }
         texels
     }
@@ -113,7 +117,7 @@ impl<'a> Layout<'a> {
     }
 
     fn triangles_offset(&self) -> usize {
-        HEADER_TEXELS + self.levels.len() + CLUSTER_TEXELS * self.mesh.meshlets.len()
+        HEADER_TEXELS + self.levels.len() + MESHLET_TEXELS * self.mesh.meshlets.len()
     }
 
     fn vertices_offset(&self) -> usize {
@@ -121,12 +125,14 @@ impl<'a> Layout<'a> {
     }
 }
 
-fn is_root(cluster: &Meshlet) -> bool {
-    cluster.parent_error == f32::INFINITY
+fn is_root(meshlet: &Meshlet) -> bool {
+    meshlet.parent_error == f32::INFINITY
 }
 
-/// Its own error and its parent's. Only a leaf's is 0, so allowing no error gives exactly the leaves.
-fn errors(cluster: &Meshlet) -> (f32, f32) {
-    const LEAST: f32 = 1e-20;
-    (if cluster.level == 0 { 0.0 } else { cluster.error.max(LEAST) }, cluster.parent_error.max(LEAST))
+/// A meshlet's own error and its parent's. Only a leaf has an error of 0, so allowing no error selects exactly the
+/// leaves.
+fn errors(meshlet: &Meshlet) -> (f32, f32) {
+    const MIN_ERROR: f32 = 1e-20;
+    let own = if meshlet.level == 0 { 0.0 } else { meshlet.error.max(MIN_ERROR) };
+    (own, meshlet.parent_error.max(MIN_ERROR))
 }

@@ -1,4 +1,11 @@
-//! The scene on the GPU: every mesh in one buffer, every instance in another. Only changes are uploaded.
+//! The scene on the GPU: every mesh in one buffer, and every instance in another.
+//!
+//! [`GpuScene`] owns both buffers. Adding a mesh gives a [`MeshHandle`], and adding an [`InstanceDesc`] that uses it
+//! gives an [`InstanceHandle`]. A flush uploads only the dirty instances, and returns the [`SceneChanges`] by which the
+//! camera and the shadow maps decide what to redraw. An [`EntitySet`] is a bit set of entities for shaders.
+//!
+//! This module does not read entities' components, prepare meshes or draw. The renderer and the terrain fill it, and
+//! `visibility` draws it.
 
 mod arena;
 mod changes;
@@ -13,38 +20,42 @@ use jarvig_core::internal::geometry::MeshletMesh;
 use self::arena::Arena;
 pub(crate) use self::changes::SceneChanges;
 pub(crate) use self::entity_set::EntitySet;
-pub(crate) use self::instance::{FARTHEST_M, Placement, split};
-use self::instance::{Footprint, Packed};
-use self::mesh::Layout;
+use self::instance::{InstanceBounds, PackedInstance};
+pub(crate) use self::instance::{InstanceDesc, MAX_COORDINATE_M, split_position};
+use self::mesh::MeshLayout;
 use crate::error::{RenderError, Result};
-use crate::gpu::{Gpu, Kernel, Recorder, Texels, shaders};
-use crate::packet::{MOST_INSTANCES, PACKET_TRIANGLES};
+use crate::gpu::{Gpu, Kernel, Recorder, TexelBuffer, shaders};
+use crate::packet::{MAX_INSTANCES, PACKET_TRIANGLES};
 
 /// With more changes than this, redrawing every shadow map costs less than finding out which ones they touch.
-const MOST_LISTED_CASTERS: usize = 1 << 15;
-/// As many as one dispatch can write.
-const MOST_SCATTERED: usize = 1 << 19;
+const MAX_LISTED_CASTERS: usize = 1 << 15;
+/// The most instances that one scatter dispatch can write.
+const MAX_SCATTERED: usize = 1 << 19;
+/// The workgroup size of `shaders/scene/scatter.comp`.
+const SCATTER_GROUP_SIZE: u32 = 64;
+// Vulkan guarantees 65,535 workgroups.
+const _: () = assert!(MAX_SCATTERED as u32 * PackedInstance::TEXELS / SCATTER_GROUP_SIZE <= 65_535);
 
 /// A mesh on the GPU.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct MeshHandle {
     address: u32,
     texels: u32,
-    /// Tells it from an earlier mesh at the same address.
+    /// Distinguishes this mesh from an earlier one at the same address.
     serial: u32,
     center: Vec3,
     pub half_size: Vec3,
     coarsest_packets: u32,
     two_sided: bool,
-    pub leaf_clusters: u32,
-    pub parent_clusters: u32,
+    pub leaf_meshlets: u32,
+    pub parent_meshlets: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct InstanceHandle(u32);
 
 impl InstanceHandle {
-    /// Small and dense, for tables beside the scene's own.
+    /// A small, dense index, for tables that have an entry for each instance.
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -52,24 +63,24 @@ impl InstanceHandle {
 
 /// Sums over the instances that exist.
 #[derive(Default)]
-pub(crate) struct Totals {
+pub(crate) struct SceneTotals {
     pub instances: u64,
     pub masked: u64,
     pub blended: u64,
-    /// The packets that draw all of them at their coarsest.
+    /// The packets that are needed to draw every instance at its coarsest LOD.
     pub coarsest_packets: u64,
 }
 
 pub(crate) struct GpuScene {
     arena: Arena,
     meshes_added: u32,
-    clustered_meshes: u32,
-    instance_buffer: Texels,
-    instances: Vec<Packed>,
-    footprints: Vec<Footprint>,
+    meshes_with_meshlets: u32,
+    instance_buffer: TexelBuffer,
+    instances: Vec<PackedInstance>,
+    bounds: Vec<InstanceBounds>,
     free: Vec<u32>,
     dirty: Vec<u32>,
-    totals: Totals,
+    totals: SceneTotals,
     changes: SceneChanges,
 }
 
@@ -78,24 +89,24 @@ impl GpuScene {
         Ok(Self {
             arena: Arena::new(gpu)?,
             meshes_added: 0,
-            clustered_meshes: 0,
+            meshes_with_meshlets: 0,
             instance_buffer: arena::texel_buffer(gpu, 0)?,
             instances: Vec::new(),
-            footprints: Vec::new(),
+            bounds: Vec::new(),
             free: Vec::new(),
             dirty: Vec::new(),
-            totals: Totals::default(),
+            totals: SceneTotals::default(),
             changes: SceneChanges::default(),
         })
     }
 
     pub fn add_mesh(&mut self, rec: &mut Recorder, mesh: &MeshletMesh) -> Result<MeshHandle> {
-        let layout = Layout::of(mesh);
+        let layout = MeshLayout::of(mesh);
         let range = self.arena.allocate(rec, layout.texels())?;
         layout.upload(rec, self.arena.texels.buffer(), range.start);
         self.meshes_added = self.meshes_added.wrapping_add(1);
-        self.clustered_meshes += u32::from(!mesh.meshlets.is_empty());
-        let leaves = mesh.meshlets.partition_point(|cluster| cluster.level == 0);
+        self.meshes_with_meshlets += u32::from(!mesh.meshlets.is_empty());
+        let leaves = mesh.meshlets.partition_point(|meshlet| meshlet.level == 0);
         Ok(MeshHandle {
             address: range.start,
             texels: range.len() as u32,
@@ -104,33 +115,34 @@ impl GpuScene {
             half_size: layout.half_size(),
             coarsest_packets: layout.coarsest_triangles().div_ceil(PACKET_TRIANGLES),
             two_sided: mesh.two_sided,
-            leaf_clusters: leaves as u32,
-            parent_clusters: (mesh.meshlets.len() - leaves) as u32,
+            leaf_meshlets: leaves as u32,
+            parent_meshlets: (mesh.meshlets.len() - leaves) as u32,
         })
     }
 
     /// Its instances must be removed, or given another mesh, before the next frame is drawn.
     pub fn remove_mesh(&mut self, mesh: MeshHandle) {
-        self.clustered_meshes -= u32::from(mesh.leaf_clusters > 0);
+        self.meshes_with_meshlets -= u32::from(mesh.leaf_meshlets > 0);
         self.arena.free(mesh.address..mesh.address + mesh.texels);
     }
 
-    pub fn add_instance(&mut self, placement: &Placement) -> InstanceHandle {
+    pub fn add_instance(&mut self, desc: &InstanceDesc) -> InstanceHandle {
         let handle = InstanceHandle(self.free.pop().unwrap_or_else(|| {
-            self.instances.push(Packed::zeroed());
-            self.footprints.push(Footprint::default());
+            self.instances.push(PackedInstance::zeroed());
+            self.bounds.push(InstanceBounds::default());
             self.instances.len() as u32 - 1
         }));
-        self.set_instance(handle, placement);
+        self.set_instance(handle, desc);
         handle
     }
 
-    pub fn set_instance(&mut self, handle: InstanceHandle, placement: &Placement) {
-        self.replace(handle, Packed::of(placement), Footprint::of(placement));
+    pub fn set_instance(&mut self, handle: InstanceHandle, desc: &InstanceDesc) {
+        self.replace(handle, PackedInstance::of(desc), InstanceBounds::of(desc));
     }
 
     pub fn remove_instance(&mut self, handle: InstanceHandle) {
-        self.replace(handle, Packed::zeroed(), Footprint::default());
+        debug_assert!(!self.instances[handle.index()].is_free(), "an instance is removed twice");
+        self.replace(handle, PackedInstance::zeroed(), InstanceBounds::default());
         self.free.push(handle.0);
     }
 
@@ -138,12 +150,12 @@ impl GpuScene {
         self.instances[handle.index()].material()
     }
 
-    pub fn totals(&self) -> &Totals {
+    pub fn totals(&self) -> &SceneTotals {
         &self.totals
     }
 
-    pub fn has_clusters(&self) -> bool {
-        self.clustered_meshes > 0
+    pub fn has_meshlets(&self) -> bool {
+        self.meshes_with_meshlets > 0
     }
 
     /// One more than the highest instance in use.
@@ -160,21 +172,21 @@ impl GpuScene {
         rec.bind("scene_instances", &self.instance_buffer);
     }
 
-    /// Uploads what changed since the last call, and says what that was. `trim` also gives back all spare room.
+    /// Uploads the changes since the last call, and returns them. `trim` also shrinks the buffers to fit.
     pub fn flush(&mut self, rec: &mut Recorder, trim: bool) -> Result<SceneChanges> {
         self.arena.trim(rec, trim)?;
         self.drop_free_tail();
-        if self.instances.len() > MOST_INSTANCES {
-            return Err(RenderError::TooLarge(format!("the level has more than {MOST_INSTANCES} meshes to draw")));
+        if self.instances.len() > MAX_INSTANCES {
+            return Err(RenderError::TooLarge(format!("the level has more than {MAX_INSTANCES} meshes to draw")));
         }
-        let texels = self.instance_range() * Packed::TEXELS;
+        let texels = self.instance_range() * PackedInstance::TEXELS;
         let resize = texels > arena::capacity(&self.instance_buffer)
-            || (trim && arena::is_roomier_than_needed(&self.instance_buffer, texels));
+            || (trim && arena::can_shrink(&self.instance_buffer, texels));
         if resize {
             self.instance_buffer = arena::texel_buffer(rec.gpu(), texels)?;
         }
         let mut dirty = std::mem::take(&mut self.dirty);
-        if resize || dirty.len() > (self.instances.len() / 4).min(MOST_SCATTERED) {
+        if resize || dirty.len() > (self.instances.len() / 4).min(MAX_SCATTERED) {
             rec.write(self.instance_buffer.buffer(), 0, &self.instances);
         } else if !dirty.is_empty() {
             dirty.retain(|&index| index < self.instance_range());
@@ -184,34 +196,37 @@ impl GpuScene {
     }
 
     fn scatter(&self, rec: &mut Recorder, indices: &[u32]) {
-        let values: Vec<Packed> = indices.iter().map(|&index| self.instances[index as usize]).collect();
-        let texels = indices.len() as u32 * Packed::TEXELS;
+        let values: Vec<PackedInstance> = indices.iter().map(|&index| self.instances[index as usize]).collect();
+        let texels = indices.len() as u32 * PackedInstance::TEXELS;
         rec.bind("scatter_target", &self.instance_buffer);
         rec.uniform("ScatterIndices", indices);
         rec.uniform("ScatterTexels", &values[..]);
-        rec.dispatch(Kernel::new(&shaders::SCENE_SCATTER_COMP).push(&texels), [texels.div_ceil(64), 1, 1]);
+        rec.dispatch(
+            Kernel::new(&shaders::SCENE_SCATTER_COMP).push(&texels),
+            [texels.div_ceil(SCATTER_GROUP_SIZE), 1, 1],
+        );
     }
 
     fn drop_free_tail(&mut self) {
-        if self.instances.last().is_some_and(Packed::is_free) {
+        if self.instances.last().is_some_and(PackedInstance::is_free) {
             let end = self.instances.iter().rposition(|instance| !instance.is_free()).map_or(0, |last| last + 1);
             self.instances.truncate(end);
-            self.footprints.truncate(end);
+            self.bounds.truncate(end);
             self.free.retain(|&index| (index as usize) < end);
         }
     }
 
-    fn replace(&mut self, handle: InstanceHandle, new: Packed, footprint: Footprint) {
+    fn replace(&mut self, handle: InstanceHandle, new: PackedInstance, bounds: InstanceBounds) {
         let old = std::mem::replace(&mut self.instances[handle.index()], new);
-        let old_footprint = std::mem::replace(&mut self.footprints[handle.index()], footprint);
-        if (old, old_footprint) == (new, footprint) {
+        let old_bounds = std::mem::replace(&mut self.bounds[handle.index()], bounds);
+        if (old, old_bounds) == (new, bounds) {
             return;
         }
         self.dirty.push(handle.0);
         self.changes.any = true;
-        if (old.shadow(), old_footprint) != (new.shadow(), footprint) {
-            self.note_caster(&old, &old_footprint);
-            self.note_caster(&new, &footprint);
+        if (old.shadow(), old_bounds) != (new.shadow(), bounds) {
+            self.add_dirty_caster(&old, &old_bounds);
+            self.add_dirty_caster(&new, &bounds);
         }
 
         let adjust = |total: &mut u64, old: u64, new: u64| *total = *total + new - old;
@@ -219,16 +234,16 @@ impl GpuScene {
         adjust(&mut totals.instances, (!old.is_free()).into(), (!new.is_free()).into());
         adjust(&mut totals.masked, old.has(instance::MASKED).into(), new.has(instance::MASKED).into());
         adjust(&mut totals.blended, old.has(instance::BLENDED).into(), new.has(instance::BLENDED).into());
-        adjust(&mut totals.coarsest_packets, old_footprint.coarsest_packets.into(), footprint.coarsest_packets.into());
+        adjust(&mut totals.coarsest_packets, old_bounds.coarsest_packets.into(), bounds.coarsest_packets.into());
     }
 
-    fn note_caster(&mut self, instance: &Packed, footprint: &Footprint) {
+    fn add_dirty_caster(&mut self, instance: &PackedInstance, bounds: &InstanceBounds) {
         if self.changes.everything || instance.shadow().is_none() {
             return;
         }
-        let center: DVec3 = instance.position() + footprint.offset.as_dvec3();
-        self.changes.casters.push((center, footprint.radius));
-        if self.changes.casters.len() > MOST_LISTED_CASTERS || !center.is_finite() || !footprint.radius.is_finite() {
+        let center: DVec3 = instance.position() + bounds.offset.as_dvec3();
+        self.changes.casters.push((center, bounds.radius));
+        if self.changes.casters.len() > MAX_LISTED_CASTERS || !center.is_finite() || !bounds.radius.is_finite() {
             self.changes = SceneChanges::EVERYTHING;
         }
     }

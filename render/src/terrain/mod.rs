@@ -1,12 +1,21 @@
-//! A world's terrains: their resident chunks, and the relief that is on its way.
+//! A world's terrains on the GPU, each as a quadtree of chunks.
+//!
+//! [`WorldTerrain`] has one [`ResidentTerrain`] for each Terrain component. In each frame a `TreeWalk` splits and
+//! merges that terrain's chunks for the viewer, within an [`UploadBudget`]. The `chunks` module selects LODs and builds
+//! triangles.
+//!
+//! Relief is the procedural displacement that the Terrain component calls Einstein detail. Chunks without it are built
+//! in the frame. Chunks with it are built in the background from a [`ReliefRequest`], and uploaded in later frames.
+//!
+//! Chunks are ordinary instances of the GPU scene, so this module draws nothing. It never edits a terrain.
 
+mod budget;
+mod capped_lod;
 pub(crate) mod chunks;
-mod ground;
-mod pace;
 mod relief_task;
-mod rules;
-mod stage;
+mod resident;
 mod tree;
+mod uploader;
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
@@ -16,118 +25,125 @@ use jarvig_core::component::Terrain;
 use jarvig_core::internal::scene::Slot;
 use jarvig_core::internal::snapshot::Placed;
 
-use self::chunks::{ChunkOrder, Viewer};
-use self::ground::Ground;
-pub(crate) use self::pace::{Pace, Pacer};
-use self::relief_task::{BuiltChunk, Edition, Request};
+pub(crate) use self::budget::{UploadBudget, UploadPacer};
+use self::chunks::{ChunkSpec, Viewer};
+use self::relief_task::{BuiltChunk, ReliefRequest, Revision};
 pub(crate) use self::relief_task::{ReliefTasks, relief_tasks};
-use self::stage::{Setting, Stage};
+use self::resident::ResidentTerrain;
+use self::uploader::{ChunkUploader, TerrainPlacement};
 use crate::error::Result;
 use crate::gpu::Recorder;
-use crate::scene::{FARTHEST_M, GpuScene};
+use crate::scene::{GpuScene, MAX_COORDINATE_M};
 use crate::textures::Materials;
 
-/// A request keeps the uploads going for this many frames, so the worker is not waited for.
+/// A request has enough chunks for this many frames of uploads, so that uploading does not wait for the next one.
 const FRAMES_PER_REQUEST: usize = 3;
-/// Eight chunks of 32 by 32 cells. Waking the worker for less would cost more than the work.
-const FEWEST_REQUESTED_VERTICES: usize = 8_000;
+/// About eight chunks of 32 by 32 cells. A smaller request would cost more to start than to build.
+const MIN_REQUEST_VERTICES: usize = 8_000;
 
-/// Where chunks go.
-pub(crate) struct Uploader<'a> {
+/// What is needed to put chunks on the GPU.
+pub(crate) struct UploadContext<'a> {
     pub rec: &'a mut Recorder,
     pub scene: &'a mut GpuScene,
     pub materials: &'a mut Materials,
-    /// It counts each mesh.
+    /// The count of uploaded meshes, for the statistics.
     pub uploads: &'a mut u64,
 }
 
-impl Uploader<'_> {
-    fn stage(&mut self, setting: Setting) -> Stage<'_> {
-        Stage { rec: self.rec, scene: self.scene, uploads: self.uploads, setting }
+impl UploadContext<'_> {
+    fn uploader(&mut self, placement: TerrainPlacement) -> ChunkUploader<'_> {
+        ChunkUploader { rec: self.rec, scene: self.scene, uploads: self.uploads, placement }
     }
 }
 
 #[derive(Default)]
 pub(crate) struct WorldTerrain {
-    /// By entity slot.
-    grounds: BTreeMap<Slot, Ground>,
+    terrains: BTreeMap<Slot, ResidentTerrain>,
+    /// Chunks with relief that have been built, and wait to be uploaded.
     pending: VecDeque<BuiltChunk>,
-    /// The viewer that detail was last chosen for.
+    /// The viewer for which LODs were last selected.
     pub viewer: Option<Viewer>,
 }
 
 impl WorldTerrain {
-    /// Follows the snapshot's terrains and the viewer.
+    /// Brings the chunks up to date with the snapshot's terrains and the viewer.
     pub fn update(
         &mut self,
-        uploader: &mut Uploader,
+        context: &mut UploadContext,
         snapshot: &RenderSceneSnapshot,
         viewer: Viewer,
-        pace: Pace,
+        budget: UploadBudget,
     ) -> Result<()> {
         self.viewer = Some(viewer);
-        let is_drawn = |placed: &Placed<Terrain>| placed.pose.position.abs().max_element() <= FARTHEST_M;
-        for (_, gone) in self.grounds.extract_if(.., |&slot, _| snapshot.placed(slot).filter(is_drawn).is_none()) {
-            gone.remove(uploader);
+        let is_drawn = |placed: &Placed<Terrain>| placed.pose.position.abs().max_element() <= MAX_COORDINATE_M;
+        for (_, gone) in self.terrains.extract_if(.., |&slot, _| snapshot.placed(slot).filter(is_drawn).is_none()) {
+            gone.remove(context);
         }
         for placed in snapshot.terrains().filter(is_drawn) {
-            match self.grounds.entry(placed.slot) {
-                Entry::Occupied(known) => known.into_mut().follow(uploader, &placed)?,
-                Entry::Vacant(place) => _ = place.insert(Ground::new(uploader, &placed)?),
+            match self.terrains.entry(placed.slot) {
+                Entry::Occupied(occupied) => occupied.into_mut().sync(context, &placed)?,
+                Entry::Vacant(vacant) => {
+                    vacant.insert(ResidentTerrain::new(context, &placed)?);
+                }
             }
         }
-        self.upload_pending(uploader, pace)?;
-        self.grounds.values_mut().try_for_each(|ground| ground.refine(uploader, viewer, pace))
+        self.upload_pending(context, budget)?;
+        for terrain in self.terrains.values_mut() {
+            terrain.refine(context, viewer, budget)?;
+        }
+        Ok(())
     }
 
-    /// Queues the worker's result for upload.
+    /// Queues a relief task's chunks for upload.
     pub fn accept(&mut self, built: Vec<BuiltChunk>) {
         self.pending.extend(built);
     }
 
     /// Stops asking for the relief of a terrain whose task failed, until that terrain is edited.
-    pub fn abandon_relief(&mut self, edition: Edition) {
-        if let Some(ground) = self.grounds.get_mut(&edition.slot) {
-            ground.abandon_relief(edition);
+    pub fn abandon_relief(&mut self, revision: Revision) {
+        if let Some(terrain) = self.terrains.get_mut(&revision.slot) {
+            terrain.abandon_relief(revision);
         }
     }
 
-    /// What the worker should build next, if anything, and if the uploads are keeping up.
-    pub fn request(&self, pace: Pace) -> Option<Request> {
-        let vertices = pace.vertices().saturating_mul(FRAMES_PER_REQUEST).max(FEWEST_REQUESTED_VERTICES);
+    /// The relief to build next. It is `None` if none is needed, or if enough is already waiting for upload.
+    pub fn request(&self, budget: UploadBudget) -> Option<ReliefRequest> {
+        let vertices = budget.vertices().saturating_mul(FRAMES_PER_REQUEST).max(MIN_REQUEST_VERTICES);
         if self.pending.iter().map(|built| built.mesh.vertices.len()).sum::<usize>() >= vertices {
             return None;
         }
-        self.grounds.values().find_map(|ground| {
-            let is_built = |order: &ChunkOrder| {
-                self.pending.iter().any(|it| it.edition == ground.edition && it.order.key == order.key)
+        self.terrains.values().find_map(|terrain| {
+            let is_built = |spec: &ChunkSpec| {
+                self.pending.iter().any(|it| it.revision == terrain.revision && it.spec.key == spec.key)
             };
-            ground.request(vertices, is_built)
+            terrain.request(vertices, is_built)
         })
     }
 
     pub fn is_settled(&self) -> bool {
-        self.pending.is_empty() && self.grounds.values().all(Ground::is_settled)
+        self.pending.is_empty() && self.terrains.values().all(ResidentTerrain::is_settled)
     }
 
     pub fn pending(&self) -> usize {
         self.pending.len()
     }
 
-    /// How many chunks are resident that have relief, or that have none.
+    /// Counts the resident chunks that have relief, or those that have none.
     pub fn chunks(&self, with_relief: bool) -> usize {
-        self.grounds.values().map(|ground| ground.chunks(with_relief)).sum()
+        self.terrains.values().map(|terrain| terrain.chunks(with_relief)).sum()
     }
 
-    fn upload_pending(&mut self, uploader: &mut Uploader, pace: Pace) -> Result<()> {
-        let mut budget = pace.vertices();
-        while budget > 0
+    fn upload_pending(&mut self, context: &mut UploadContext, budget: UploadBudget) -> Result<()> {
+        let mut vertices_left = budget.vertices();
+        while vertices_left > 0
             && let Some(built) = self.pending.pop_front()
         {
             // A chunk of a terrain that has been edited or removed since is dropped.
-            if let Some(ground) = self.grounds.get_mut(&built.edition.slot).filter(|it| it.edition == built.edition) {
-                ground.deliver(uploader, &built)?;
-                budget = budget.saturating_sub(built.mesh.vertices.len());
+            if let Some(terrain) =
+                self.terrains.get_mut(&built.revision.slot).filter(|it| it.revision == built.revision)
+            {
+                terrain.deliver(context, &built)?;
+                vertices_left = vertices_left.saturating_sub(built.mesh.vertices.len());
             }
         }
         Ok(())

@@ -11,47 +11,47 @@ use jarvig_core::internal::residency::Ticket;
 use jarvig_core::internal::scene::Slot;
 use jarvig_core::internal::task::{Pool, TaskSet};
 
-use super::chunks::{ChunkOrder, chunk_mesh};
+use super::chunks::{ChunkSpec, chunk_mesh};
 
-/// Which terrain a chunk is for, and as of which edit.
+/// Identifies one terrain as of one edit. A chunk that was built for an older revision is dropped.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Edition {
+pub(crate) struct Revision {
     pub slot: Slot,
-    revision: u64,
+    serial: u64,
 }
 
-impl Edition {
-    /// One that equals no other.
+impl Revision {
+    /// A revision that equals no other.
     pub fn fresh(slot: Slot) -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
-        Self { slot, revision: NEXT.fetch_add(1, Ordering::Relaxed) }
+        Self { slot, serial: NEXT.fetch_add(1, Ordering::Relaxed) }
     }
 }
 
-pub(crate) struct Request {
-    pub edition: Edition,
-    /// It shares its samples with the world.
+pub(crate) struct ReliefRequest {
+    pub revision: Revision,
+    /// A cheap clone, which shares its samples with the world.
     pub terrain: Terrain,
-    pub orders: Vec<ChunkOrder>,
+    pub specs: Vec<ChunkSpec>,
 }
 
 pub(crate) struct BuiltChunk {
-    pub edition: Edition,
-    pub order: ChunkOrder,
+    pub revision: Revision,
+    pub spec: ChunkSpec,
     pub mesh: MeshletMesh,
 }
 
 /// Each task is known by its ticket, and by the terrain that it is for.
-pub(crate) type ReliefTasks = TaskSet<(Ticket, Edition), Vec<BuiltChunk>>;
+pub(crate) type ReliefTasks = TaskSet<(Ticket, Revision), Vec<BuiltChunk>>;
 
 /// The set has one thread, so results come in the order of their requests.
 pub(crate) fn relief_tasks() -> ReliefTasks {
     TaskSet::new(Pool::new("building terrain relief", 1))
 }
 
-impl Request {
+impl ReliefRequest {
     pub fn build(self) -> Vec<BuiltChunk> {
-        let Self { edition, terrain, orders } = self;
-        orders.into_iter().map(|order| BuiltChunk { edition, order, mesh: chunk_mesh(&terrain, order) }).collect()
+        let Self { revision, terrain, specs } = self;
+        specs.into_iter().map(|spec| BuiltChunk { revision, spec, mesh: chunk_mesh(&terrain, spec) }).collect()
     }
 }

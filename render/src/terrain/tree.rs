@@ -1,65 +1,73 @@
 //! The resident part of one terrain's quadtree.
 //!
-//! A chunk stays resident under its children, and gives way to them only when all are there. So the ground is whole
-//! in every frame, however far behind the uploads are, and stepping back to less detail costs nothing.
+//! A chunk stays resident under its children, and they are drawn in its place only when all of them are resident. So
+//! the terrain has no holes however far behind the uploads are, and returning to a coarser LOD costs nothing.
 
 use jarvig_core::component::Terrain;
 use jarvig_core::internal::geometry::MeshletMesh;
 use jarvig_core::internal::terrain::{Grid, SampleRect};
 
-use super::chunks::{ChunkKey, ChunkLayout, ChunkOrder, Measure, Measures, chunk_mesh};
-use super::rules::Rules;
-use super::stage::{Resident, Stage};
+use super::capped_lod::CappedLodSelector;
+use super::chunks::{ChunkKey, ChunkLayout, ChunkMetrics, ChunkSpec, MetricsCache, chunk_mesh};
+use super::uploader::{ChunkUploader, GpuChunk};
 use crate::error::Result;
 
 const QUARTERS: usize = 4;
 
 pub(super) struct Chunk {
     key: ChunkKey,
-    measure: Measure,
+    metrics: ChunkMetrics,
     /// How much relief its mesh carries.
     relief: f32,
-    resident: Resident,
+    resident: GpuChunk,
     /// Whether the ground was edited since its mesh was built.
-    stale: bool,
-    /// Those that are there so far.
+    dirty: bool,
+    /// The children that are resident so far.
     children: Vec<Chunk>,
 }
 
 /// One pass over a terrain's chunks.
-pub(super) struct Walk<'a, 'b> {
+pub(super) struct TreeWalk<'a, 'b> {
     terrain: &'a Terrain,
     layout: ChunkLayout,
-    measures: &'a mut Measures,
-    pub stage: Stage<'b>,
+    metrics_cache: &'a mut MetricsCache,
+    pub uploader: ChunkUploader<'b>,
 }
 
-/// What a viewer is still owed.
+/// The work that a walk could not finish.
 #[derive(Default)]
 pub(super) struct Backlog {
-    /// How many more vertices of plain ground may be built in this frame.
-    pub budget: usize,
+    /// How many more vertices of chunks without relief may be built in this frame.
+    pub vertices_left: usize,
     /// Whether the budget ran out.
-    pub starved: bool,
-    /// Chunks for the worker, each with its urgency: how large the quads look that it replaces.
-    pub relief: Vec<(f64, ChunkOrder)>,
+    pub over_budget: bool,
+    /// Chunks to build in the background. The priority of each is the size in pixels of the quads that it replaces.
+    pub relief: Vec<(f64, ChunkSpec)>,
 }
 
 impl Chunk {
-    /// How many chunks from this one down have relief, or have none.
+    /// Counts the chunks of this subtree that have relief, or those that have none.
     pub fn count(&self, with_relief: bool) -> usize {
         let below: usize = self.children.iter().map(|child| child.count(with_relief)).sum();
         below + usize::from((self.relief > 0.0) == with_relief)
     }
 
-    pub fn remove(self, stage: &mut Stage) {
-        self.children.into_iter().for_each(|child| child.remove(stage));
-        stage.remove(self.resident);
+    fn remove_children(&mut self, uploader: &mut ChunkUploader) {
+        for child in self.children.drain(..) {
+            child.remove(uploader);
+        }
     }
 
-    pub fn place_again(&self, stage: &mut Stage) {
-        stage.place_again(&self.resident);
-        self.children.iter().for_each(|child| child.place_again(stage));
+    pub fn remove(mut self, uploader: &mut ChunkUploader) {
+        self.remove_children(uploader);
+        uploader.remove(self.resident);
+    }
+
+    pub fn update_placement(&self, uploader: &mut ChunkUploader) {
+        uploader.update_placement(&self.resident);
+        for child in &self.children {
+            child.update_placement(uploader);
+        }
     }
 
     fn child(&mut self, key: ChunkKey) -> Option<&mut Self> {
@@ -75,9 +83,9 @@ impl Chunk {
     }
 }
 
-impl<'a, 'b> Walk<'a, 'b> {
-    pub fn new(terrain: &'a Terrain, measures: &'a mut Measures, stage: Stage<'b>) -> Self {
-        Self { terrain, layout: ChunkLayout::of(terrain), measures, stage }
+impl<'a, 'b> TreeWalk<'a, 'b> {
+    pub fn new(terrain: &'a Terrain, metrics_cache: &'a mut MetricsCache, uploader: ChunkUploader<'b>) -> Self {
+        Self { terrain, layout: ChunkLayout::of(terrain), metrics_cache, uploader }
     }
 
     /// A new tree of one chunk.
@@ -85,52 +93,63 @@ impl<'a, 'b> Walk<'a, 'b> {
         self.plain_chunk(self.layout.root())
     }
 
-    /// Brings what is drawn of this chunk closer to what the viewer needs.
-    pub fn refine(&mut self, chunk: &mut Chunk, detail: &Rules, backlog: &mut Backlog) -> Result<()> {
-        let need = detail.need(chunk.key, chunk.measure);
-        if !need.split {
-            chunk.children.drain(..).for_each(|child| child.remove(&mut self.stage));
+    /// Splits or merges this chunk and its descendants towards the LOD that the viewer needs.
+    pub fn refine(&mut self, chunk: &mut Chunk, selector: &CappedLodSelector, backlog: &mut Backlog) -> Result<()> {
+        let choice = selector.select(chunk.key, chunk.metrics);
+        if !choice.split {
+            chunk.remove_children(&mut self.uploader);
         }
-        let gives_way = need.split && self.add_children(chunk, need.quad_px, detail, backlog)?;
-        // This knows no budget, since a brush must not lag. The relief is gone until the worker has made it again.
-        if chunk.stale && !gives_way {
+        let shows_children = choice.split && self.add_children(chunk, choice.quad_px, selector, backlog)?;
+        // A dirty chunk is rebuilt whatever the budget, since a brush must not lag. Its relief comes back later.
+        if chunk.dirty && !shows_children {
             let mesh = self.plain_mesh(chunk.key);
             self.set_mesh(chunk, 0.0, &mesh)?;
         }
-        self.stage.set_shown(&mut chunk.resident, !gives_way);
-        // A covered chunk's relief is kept up too, or the ground would jump when the viewer backs away.
-        if need.relief != chunk.relief || (chunk.stale && need.relief > 0.0) {
-            let order = ChunkOrder { key: chunk.key, error: chunk.measure.error, relief: need.relief };
-            backlog.relief.push((if gives_way { 0.0 } else { need.quad_px }, order));
+        self.uploader.set_shown(&mut chunk.resident, !shows_children);
+        // A chunk under its children gets relief too, or the ground would pop when the viewer backs away.
+        if choice.relief != chunk.relief || (chunk.dirty && choice.relief > 0.0) {
+            let spec = ChunkSpec { key: chunk.key, error: chunk.metrics.error, relief: choice.relief };
+            backlog.relief.push((if shows_children { 0.0 } else { choice.quad_px }, spec));
         }
-        if gives_way {
-            chunk.children.iter_mut().try_for_each(|child| self.refine(child, detail, backlog))?;
+        if shows_children {
+            for child in &mut chunk.children {
+                self.refine(child, selector, backlog)?;
+            }
         }
         Ok(())
     }
 
-    /// Marks the chunks that read the changed samples. Each is rebuilt when it is next to be drawn.
-    pub fn spoil(&mut self, chunk: &mut Chunk, changed: SampleRect) {
+    /// Marks the chunks that read the changed samples as dirty. Each is rebuilt when it is next drawn.
+    pub fn mark_dirty(&mut self, chunk: &mut Chunk, changed: SampleRect) {
         let reads = self.layout.reads(chunk.key, changed);
         if reads && chunk.key.level <= 0 {
-            chunk.children.drain(..).for_each(|child| child.remove(&mut self.stage));
+            chunk.remove_children(&mut self.uploader);
         }
-        (chunk.measure, chunk.stale) = (self.measure(chunk.key), chunk.stale || reads);
-        chunk.children.iter_mut().for_each(|child| self.spoil(child, changed));
+        chunk.metrics = self.metrics(chunk.key);
+        chunk.dirty |= reads;
+        for child in &mut chunk.children {
+            self.mark_dirty(child, changed);
+        }
     }
 
-    /// Takes a mesh from the worker, unless the viewer has since left that part of the tree.
-    pub fn deliver(&mut self, root: &mut Chunk, order: ChunkOrder, mesh: &MeshletMesh) -> Result<()> {
-        if let Some(chunk) = root.find(order.key) {
-            self.set_mesh(chunk, order.relief, mesh)?;
-        } else if let Some(parent) = root.find(order.key.ancestor(order.key.level + 1)) {
-            parent.children.push(self.new_chunk(order.key, order.relief, mesh)?);
+    /// Uploads a mesh that was built in the background, unless neither its chunk nor its parent is still resident.
+    pub fn deliver(&mut self, root: &mut Chunk, spec: ChunkSpec, mesh: &MeshletMesh) -> Result<()> {
+        if let Some(chunk) = root.find(spec.key) {
+            self.set_mesh(chunk, spec.relief, mesh)?;
+        } else if let Some(parent) = root.find(spec.key.ancestor(spec.key.level + 1)) {
+            parent.children.push(self.new_chunk(spec.key, spec.relief, mesh)?);
         }
         Ok(())
     }
 
-    /// Returns whether all are there.
-    fn add_children(&mut self, chunk: &mut Chunk, urgency: f64, detail: &Rules, backlog: &mut Backlog) -> Result<bool> {
+    /// Builds or queues the missing children. Returns whether all children are resident.
+    fn add_children(
+        &mut self,
+        chunk: &mut Chunk,
+        priority: f64,
+        selector: &CappedLodSelector,
+        backlog: &mut Backlog,
+    ) -> Result<bool> {
         if chunk.children.len() == QUARTERS {
             return Ok(true);
         }
@@ -139,34 +158,36 @@ impl<'a, 'b> Walk<'a, 'b> {
             if chunk.child(key).is_some() {
                 continue;
             }
-            let measure = self.measure(key);
-            let need = detail.need(key, measure);
-            // The ground itself never waits for the worker: it comes plain, and gets its relief later.
-            if key.level < 0 && need.relief > 0.0 {
-                backlog.relief.push((urgency, ChunkOrder { key, error: measure.error, relief: need.relief }));
+            let metrics = self.metrics(key);
+            let choice = selector.select(key, metrics);
+            // The heightfield's own levels never wait for the background: they are built here, and get relief later.
+            if key.level < 0 && choice.relief > 0.0 {
+                backlog.relief.push((priority, ChunkSpec { key, error: metrics.error, relief: choice.relief }));
                 complete = false;
-            } else if backlog.budget == 0 {
-                (backlog.starved, complete) = (true, false);
+            } else if backlog.vertices_left == 0 {
+                backlog.over_budget = true;
+                complete = false;
             } else {
                 chunk.children.push(self.plain_chunk(key)?);
-                backlog.budget = backlog.budget.saturating_sub(self.layout.chunk_vertices());
+                backlog.vertices_left = backlog.vertices_left.saturating_sub(self.layout.chunk_vertices());
             }
         }
         Ok(complete)
     }
 
     fn set_mesh(&mut self, chunk: &mut Chunk, relief: f32, mesh: &MeshletMesh) -> Result<()> {
-        (chunk.relief, chunk.stale) = (relief, false);
-        self.stage.replace(&mut chunk.resident, mesh)
+        chunk.relief = relief;
+        chunk.dirty = false;
+        self.uploader.replace(&mut chunk.resident, mesh)
     }
 
     fn new_chunk(&mut self, key: ChunkKey, relief: f32, mesh: &MeshletMesh) -> Result<Chunk> {
         Ok(Chunk {
             key,
-            measure: self.measure(key),
+            metrics: self.metrics(key),
             relief,
-            resident: self.stage.add(mesh)?,
-            stale: false,
+            resident: self.uploader.add(mesh)?,
+            dirty: false,
             children: Vec::new(),
         })
     }
@@ -177,10 +198,10 @@ impl<'a, 'b> Walk<'a, 'b> {
     }
 
     fn plain_mesh(&mut self, key: ChunkKey) -> MeshletMesh {
-        chunk_mesh(self.terrain, ChunkOrder { key, error: self.measure(key).error, relief: 0.0 })
+        chunk_mesh(self.terrain, ChunkSpec { key, error: self.metrics(key).error, relief: 0.0 })
     }
 
-    fn measure(&mut self, key: ChunkKey) -> Measure {
-        self.measures.get(&Grid::of(self.terrain), self.layout, key)
+    fn metrics(&mut self, key: ChunkKey) -> ChunkMetrics {
+        self.metrics_cache.get(&Grid::of(self.terrain), self.layout, key)
     }
 }

@@ -36,9 +36,10 @@ fn decode(source: impl BufRead + Seek) -> Result<Pixels, String> {
     if width.min(height) == 0 {
         return Err("it has no pixels".to_owned());
     }
-    // The largest take gigabytes while they are decoded, so they take turns.
+    // The largest images take gigabytes to decode, so only one is decoded at a time.
     static LARGE: Mutex<()> = Mutex::new(());
-    let _turn = (u64::from(width) * u64::from(height) > 1 << 26).then(|| lock(&LARGE));
+    let is_large = u64::from(width) * u64::from(height) > 1 << 26;
+    let _guard = is_large.then(|| lock(&LARGE));
     let rgba = DynamicImage::from_decoder(decoder).map_err(damaged)?.into_rgba8();
     Ok(Pixels { width: width as usize, height: height as usize, texels: rgba.as_chunks().0.to_vec() })
 }

@@ -1,13 +1,20 @@
-//! Materials and their textures: found, decoded in the background, and pooled into arrays by size.
+//! Materials and their textures.
+//!
+//! [`Materials`] is one world's table of materials on the GPU. An instance acquires a [`MaterialHandle`], and materials
+//! with an equal `MaterialKey` share one entry. A `ResolvedMaterial` holds an entry's factors and the `TextureSource`
+//! of each of its maps. The `TextureCache` decodes those sources in the background, and puts them in `TexturePools`:
+//! one array texture for each size and encoding. A placeholder is drawn until a texture arrives.
+//!
+//! Textures are resampled to squares. They are not compressed or streamed, and files are not watched for changes.
 
+mod cache;
 mod decode;
-mod description;
-mod library;
+mod key;
 mod materials;
 mod pixels;
 mod pools;
-mod recipe;
+mod resolved;
 mod sets;
 mod source;
 
-pub(crate) use self::materials::{Alpha, MaterialSlot, Materials};
+pub(crate) use self::materials::{Alpha, MaterialHandle, Materials};

@@ -9,7 +9,7 @@ pub(crate) enum Encoding {
     Linear,
 }
 
-/// What lies beyond an image's edge, and between its texels, when it is resampled.
+/// The wrap mode and filter with which an image is resampled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Resampling {
     Repeat,
@@ -24,13 +24,13 @@ pub(crate) struct Pixels {
     pub texels: Vec<[u8; 4]>,
 }
 
-/// Between stored bytes and 16-bit linear values.
-struct Transfer {
+/// Lookup tables between stored bytes and 16-bit linear values.
+struct TransferTable {
     decode: [u32; 256],
     encode: Vec<u8>,
 }
 
-impl Transfer {
+impl TransferTable {
     fn new(to_linear: fn(f32) -> f32, from_linear: fn(f32) -> f32) -> Self {
         Self {
             decode: std::array::from_fn(|byte| (to_linear(byte as f32 / 255.0) * 65535.0).round() as u32),
@@ -39,8 +39,8 @@ impl Transfer {
     }
 
     fn of(encoding: Encoding) -> &'static Self {
-        static SRGB: LazyLock<Transfer> = LazyLock::new(|| Transfer::new(srgb_to_linear, linear_to_srgb));
-        static LINEAR: LazyLock<Transfer> = LazyLock::new(|| Transfer::new(|value| value, |value| value));
+        static SRGB: LazyLock<TransferTable> = LazyLock::new(|| TransferTable::new(srgb_to_linear, linear_to_srgb));
+        static LINEAR: LazyLock<TransferTable> = LazyLock::new(|| TransferTable::new(|value| value, |value| value));
         match encoding {
             Encoding::Srgb => &SRGB,
             Encoding::Linear => &LINEAR,
@@ -95,7 +95,7 @@ impl Pixels {
 
     /// One bilinear step. It skips no texel as long as neither side shrinks by more than half.
     fn resampled(&self, width: usize, height: usize, encoding: Encoding, resampling: Resampling) -> Self {
-        let transfer = Transfer::of(encoding);
+        let transfer = TransferTable::of(encoding);
         let columns = taps(self.width, width, resampling);
         let mut texels = Vec::with_capacity(width * height);
         for (top, bottom, y) in taps(self.height, height, resampling) {
@@ -117,8 +117,9 @@ impl Pixels {
         self
     }
 
-    /// This square, a power of two across, and each half of it down to one texel.
+    /// The mip chain down to one texel. The image must be square, with a side that is a power of two.
     pub fn with_mips(self, encoding: Encoding) -> Vec<Self> {
+        debug_assert!(self.width == self.height && self.width.is_power_of_two());
         let halved = |last: &Self| {
             (last.width > 1).then(|| last.resampled(last.width / 2, last.height / 2, encoding, Resampling::Clamp))
         };

@@ -8,7 +8,8 @@ use crate::error::{RenderError, Result};
 use crate::gpu::{Gpu, Image, ImageSpec, Recorder, Sampler};
 
 const SIDES: [usize; 4] = [128, 512, 1024, TEXTURE_SIDE as usize];
-/// The names in maps.glsl. The first half are sRGB.
+const _: () = assert!(TEXTURE_SIDE.is_power_of_two() && SIDES[2] < SIDES[3]);
+/// The pools' names in maps.glsl. The first half are sRGB.
 const NAMES: [&str; 2 * SIDES.len()] = [
     "color_pool_0",
     "color_pool_1",
@@ -25,35 +26,35 @@ pub(super) fn pool_side(length: usize) -> usize {
     SIDES.into_iter().find(|&side| side >= length).unwrap_or(SIDES[SIDES.len() - 1])
 }
 
-/// Where a texture lies.
+/// The pool and the array layer of a texture.
 #[derive(Clone, Copy)]
-pub(super) struct Placed {
+pub(super) struct PoolLayer {
     pub pool: usize,
     pub layer: u32,
 }
 
-impl Placed {
+impl PoolLayer {
     pub fn side(self) -> usize {
         SIDES[self.pool % SIDES.len()]
     }
 }
 
 #[derive(Default)]
-struct Pool {
+struct TexturePool {
     image: Option<Image>,
     /// Whether each layer handed out so far is still in use.
     used: Vec<bool>,
 }
 
-pub(super) struct Pools {
-    pools: [Pool; NAMES.len()],
+pub(super) struct TexturePools {
+    pools: [TexturePool; NAMES.len()],
     /// Bound in place of a pool that holds nothing.
     blank: Image,
-    /// The most that the first mips of one pool may take.
+    /// The budget of one pool. Only the largest mip of each texture counts.
     pool_bytes: usize,
 }
 
-impl Pools {
+impl TexturePools {
     pub fn new(gpu: &Gpu, pool_bytes: usize) -> Result<Self> {
         Ok(Self {
             pools: Default::default(),
@@ -62,8 +63,9 @@ impl Pools {
         })
     }
 
-    /// Uploads a mip chain, without its largest mips if their pool is full. None if every pool is.
-    pub fn add(&mut self, rec: &mut Recorder, mips: &[Pixels], encoding: Encoding) -> Result<Option<Placed>> {
+    /// Uploads a mip chain. If the pool of its size is full, it goes to a smaller pool without its largest mips.
+    /// Returns `None` if every pool is full.
+    pub fn add(&mut self, rec: &mut Recorder, mips: &[Pixels], encoding: Encoding) -> Result<Option<PoolLayer>> {
         let (first_pool, format) = match encoding {
             Encoding::Srgb => (0, Format::R8G8B8A8_SRGB),
             Encoding::Linear => (SIDES.len(), Format::R8G8B8A8_UNORM),
@@ -96,16 +98,16 @@ impl Pools {
             for (level, mip) in mips[skipped..].iter().enumerate() {
                 rec.write_image(&image, level as u32, layer as u32, mip.texels.as_flattened());
             }
-            return Ok(Some(Placed { pool: first_pool + index, layer: layer as u32 }));
+            return Ok(Some(PoolLayer { pool: first_pool + index, layer: layer as u32 }));
         }
         Ok(None)
     }
 
-    pub fn remove(&mut self, placed: Placed) {
+    pub fn remove(&mut self, placed: PoolLayer) {
         let pool = &mut self.pools[placed.pool];
         pool.used[placed.layer as usize] = false;
         if !pool.used.contains(&true) {
-            *pool = Pool::default();
+            *pool = TexturePool::default();
         }
     }
 

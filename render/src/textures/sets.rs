@@ -12,7 +12,7 @@ use crate::log::MISSING_FILE;
 
 /// Which way a normal map's green channel points in the image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Green {
+pub(super) enum GreenChannel {
     /// OpenGL and glTF.
     Up,
     /// DirectX.
@@ -40,23 +40,23 @@ impl TextureSet {
         self.0.get(role).cloned()
     }
 
-    /// A file's name says which way its green points. The material's convention chooses between two such files, and
-    /// says how to read one that is only called `Normal`.
-    pub fn normal(&self, convention: Green) -> Option<(PathBuf, Green)> {
-        let mut choices = [("normalgl", Green::Up), ("normaldx", Green::Down), ("normal", convention)];
-        if convention == Green::Down {
+    /// The normal map and the direction of its green channel, which the file's name gives. The material's convention
+    /// chooses between a GL and a DX file, and applies to a file that is only called `Normal`.
+    pub fn normal(&self, convention: GreenChannel) -> Option<(PathBuf, GreenChannel)> {
+        let mut choices = [("normalgl", GreenChannel::Up), ("normaldx", GreenChannel::Down), ("normal", convention)];
+        if convention == GreenChannel::Down {
             choices.swap(0, 1);
         }
         choices.into_iter().find_map(|(role, green)| Some((self.map(role)?, green)))
     }
 }
 
-/// The texture sets that have been looked for, so that each unusable one is reported once.
+/// The texture sets that have been looked up. Failures are cached too, so that each is reported once.
 #[derive(Default)]
-pub(super) struct Sets(HashMap<String, Option<TextureSet>>);
+pub(super) struct TextureSetCache(HashMap<String, Option<TextureSet>>);
 
-impl Sets {
-    /// Forgets all others, so that choosing one again finds what is on disk then.
+impl TextureSetCache {
+    /// Forgets the sets that are not in use, so that choosing one again reads its folder again.
     pub fn keep_only(&mut self, in_use: &HashSet<&str>) {
         self.0.retain(|name, _| in_use.contains(name.as_str()));
     }
@@ -101,11 +101,11 @@ mod tests {
 
     #[test]
     fn a_normal_maps_name_outranks_the_materials_convention() {
-        for convention in [Green::Up, Green::Down] {
+        for convention in [GreenChannel::Up, GreenChannel::Down] {
             let read_as = |files| set_of(files).normal(convention).unwrap().1;
             assert_eq!(read_as(&["A_NormalDX.png", "A_NormalGL.png"]), convention);
-            assert_eq!(read_as(&["A_NormalDX.png"]), Green::Down);
-            assert_eq!(read_as(&["A_NormalGL.png"]), Green::Up);
+            assert_eq!(read_as(&["A_NormalDX.png"]), GreenChannel::Down);
+            assert_eq!(read_as(&["A_NormalGL.png"]), GreenChannel::Up);
             assert_eq!(read_as(&["A_Normal.png"]), convention);
         }
     }

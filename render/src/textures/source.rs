@@ -1,4 +1,4 @@
-//! Where a texture comes from, and making its mip chain from there.
+//! Where a texture comes from, and loading it as a mip chain.
 
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -11,19 +11,19 @@ use super::decode;
 use super::pixels::{Encoding, Pixels, Resampling, srgb_texel};
 use super::pools::pool_side;
 
-/// A model's materials and images, told from others by identity.
+/// A model's materials and images, compared by pointer.
 #[derive(Clone)]
-pub(super) struct Look(pub Arc<ModelMaterials>);
+pub(super) struct ModelRef(pub Arc<ModelMaterials>);
 
-impl PartialEq for Look {
+impl PartialEq for ModelRef {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 }
 
-impl Eq for Look {}
+impl Eq for ModelRef {}
 
-impl Hash for Look {
+impl Hash for ModelRef {
     fn hash<H: Hasher>(&self, state: &mut H) {
         Arc::as_ptr(&self.0).hash(state);
     }
@@ -35,24 +35,24 @@ pub(super) enum Checker {
     Far,
 }
 
-/// What a set without a roughness map has instead.
+/// The roughness of a set that has no roughness map.
 pub(super) const DEFAULT_ROUGHNESS: f32 = 0.5;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Source {
+pub(super) enum TextureSource {
     Checker(Checker),
     File(PathBuf, Encoding),
     /// A set's occlusion, roughness and metalness maps, packed into one as glTF has them.
     Packed([Option<PathBuf>; 3]),
     ModelImage {
-        look: Look,
+        model: ModelRef,
         image: usize,
         encoding: Encoding,
         resampling: Resampling,
     },
 }
 
-impl Source {
+impl TextureSource {
     pub fn encoding(&self) -> Encoding {
         match *self {
             Self::Checker(_) => Encoding::Srgb,
@@ -61,7 +61,7 @@ impl Source {
         }
     }
 
-    /// For a message. It may hold any text.
+    /// A name for messages. It is not escaped.
     pub fn name(&self) -> String {
         match self {
             Self::Checker(_) => "a builtin checker".to_owned(),
@@ -69,8 +69,8 @@ impl Source {
             Self::Packed(paths) => {
                 paths.iter().flatten().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" with ")
             }
-            Self::ModelImage { look, image, .. } => {
-                look.0.images.get(*image).map(|it| it.name.clone()).unwrap_or_default()
+            Self::ModelImage { model, image, .. } => {
+                model.0.images.get(*image).map(|it| it.name.clone()).unwrap_or_default()
             }
         }
     }
@@ -81,10 +81,15 @@ impl Source {
             Self::Checker(checker) => (checker.pixels(), Resampling::Repeat),
             Self::File(path, _) => (read(path, warnings)?, Resampling::Repeat),
             Self::Packed(paths) => (pack(paths, warnings)?, Resampling::Repeat),
-            Self::ModelImage { look, image, resampling, .. } => {
-                let image = look.0.images.get(*image)?;
-                let decoded = image.bytes.clone().and_then(|bytes| decode::bytes(&bytes));
-                (decoded.map_err(|cause| warnings.push(unusable(&image.name, &cause))).ok()?, *resampling)
+            Self::ModelImage { model, image, resampling, .. } => {
+                let image = model.0.images.get(*image)?;
+                match image.bytes.clone().and_then(|bytes| decode::bytes(&bytes)) {
+                    Ok(pixels) => (pixels, *resampling),
+                    Err(cause) => {
+                        warnings.push(unusable(&image.name, &cause));
+                        return None;
+                    }
+                }
             }
         };
         Some(fitted(pixels, self.encoding(), resampling).with_mips(self.encoding()))
@@ -106,7 +111,13 @@ pub(super) fn unusable(name: &str, cause: &str) -> String {
 }
 
 fn read(path: &Path, warnings: &mut Vec<String>) -> Option<Pixels> {
-    decode::file(path).map_err(|cause| warnings.push(unusable(&path.to_string_lossy(), &cause))).ok()
+    match decode::file(path) {
+        Ok(pixels) => Some(pixels),
+        Err(cause) => {
+            warnings.push(unusable(&path.to_string_lossy(), &cause));
+            None
+        }
+    }
 }
 
 fn fitted(pixels: Pixels, encoding: Encoding, resampling: Resampling) -> Pixels {
@@ -116,16 +127,16 @@ fn fitted(pixels: Pixels, encoding: Encoding, resampling: Resampling) -> Pixels 
 
 /// The maps may differ in size. One that is missing or unusable leaves its channel at the default.
 fn pack(paths: &[Option<PathBuf>; 3], warnings: &mut Vec<String>) -> Option<Pixels> {
-    let maps = paths
-        .each_ref()
-        .map(|path| Some(fitted(read(path.as_ref()?, warnings)?, Encoding::Linear, Resampling::Repeat)));
+    let maps = paths.each_ref().map(|path| {
+        let pixels = read(path.as_ref()?, warnings)?;
+        Some(fitted(pixels, Encoding::Linear, Resampling::Repeat))
+    });
     let side = maps.iter().flatten().map(|map| map.width).max()?;
     let mut packed = Pixels::filled(side, [255, (DEFAULT_ROUGHNESS * 255.0).round() as u8, 0, 255]);
     for (channel, map) in maps.into_iter().enumerate() {
         let Some(map) = map else { continue };
-        for (texel, grey) in
-            packed.texels.iter_mut().zip(map.squared(side, Encoding::Linear, Resampling::Repeat).texels)
-        {
+        let map = map.squared(side, Encoding::Linear, Resampling::Repeat);
+        for (texel, grey) in packed.texels.iter_mut().zip(map.texels) {
             texel[channel] = grey[0];
         }
     }

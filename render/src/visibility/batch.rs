@@ -3,21 +3,25 @@
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 
-use super::work::{List, MAIN_ARGUMENTS};
+use super::work::{MAIN_ARGUMENTS, TriangleList};
 use crate::gpu::{Buffer, Kernel, Recorder, Shader, shaders};
 
+// These two are also in `shaders/visibility/work.glsl`.
 const GROUP_SIZE: u32 = 64;
 const DISPATCH_WIDTH: u32 = 1024;
-/// In pixels: more than a small triangle measures.
+/// How far the viewport extends beyond the target, in pixels. Clipping then never touches an edge of a small triangle.
 const VIEWPORT_MARGIN: u32 = 16;
+/// A triangle up to this many pixels across is drawn by one thread. 16 and 32 measured slower.
+pub(super) const SMALL_TRIANGLE_PX: u32 = 8;
+const _: () = assert!(VIEWPORT_MARGIN > SMALL_TRIANGLE_PX);
 
 /// `Batch` in `shaders/visibility/work.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Uniforms {
+pub(super) struct BatchUniforms {
     pub instance_count: u32,
     pub packet_capacity: u32,
-    pub detail_capacity: u32,
+    pub meshlet_capacity: u32,
     pub culling_view: u32,
     pub target_size: UVec2,
     pub culling: u32,
@@ -28,7 +32,7 @@ pub(super) struct Uniforms {
     pub huge_slices: u32,
 }
 
-/// One round of culling and drawing. `Push` in `shaders/visibility/cull.glsl`.
+/// One phase of two-phase occlusion culling. `Push` in `shaders/visibility/cull.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Phase {
@@ -38,7 +42,7 @@ pub(super) struct Phase {
 }
 
 impl Phase {
-    /// The only phase. It leaves out what the pyramid, drawn from that view, hides.
+    /// A single phase. If a view is given, it culls against the depth pyramid that was drawn from that view.
     pub fn only(pyramid_view: Option<u32>) -> Self {
         Self { number: 0, pyramid_view: pyramid_view.unwrap_or(u32::MAX), defers: 0 }
     }
@@ -48,26 +52,26 @@ impl Phase {
         Self { defers: 1, ..Self::only(pyramid_view) }
     }
 
-    /// Tests what was deferred against this frame's pyramid. So nothing is missed, whatever the last frame showed.
+    /// Tests what was deferred against this frame's pyramid, so that a stale pyramid never hides anything.
     pub const SECOND: Self = Self { number: 1, pyramid_view: 0, defers: 0 };
 }
 
 /// The passes that `plan.comp` can size.
 #[derive(Clone, Copy)]
-enum Next {
+enum NextPass {
     DeferredInstances,
-    Clusters,
+    Meshlets,
     Packets,
     Listed,
 }
 
 /// A batch whose lists, views and target are bound.
 pub(super) struct Batch {
-    pub uniforms: Uniforms,
+    pub uniforms: BatchUniforms,
     pub arguments: Buffer,
     pub views: u32,
     pub is_camera: bool,
-    pub has_clusters: bool,
+    pub has_meshlets: bool,
     pub has_masked: bool,
 }
 
@@ -78,41 +82,41 @@ impl Batch {
             let groups = self.uniforms.instance_count.div_ceil(GROUP_SIZE);
             rec.dispatch(instances, [groups.min(DISPATCH_WIDTH), groups.div_ceil(DISPATCH_WIDTH), self.views]);
         } else {
-            plan(rec, Next::DeferredInstances, phase);
+            plan(rec, NextPass::DeferredInstances, phase);
             rec.dispatch_indirect(instances, &self.arguments, MAIN_ARGUMENTS);
         }
-        if self.has_clusters {
-            plan(rec, Next::Clusters, phase);
-            let clusters = Kernel::new(&shaders::VISIBILITY_CULL_CLUSTERS_COMP).push(&phase);
-            rec.dispatch_indirect(clusters, &self.arguments, MAIN_ARGUMENTS);
+        if self.has_meshlets {
+            plan(rec, NextPass::Meshlets, phase);
+            let meshlets = Kernel::new(&shaders::VISIBILITY_CULL_MESHLETS_COMP).push(&phase);
+            rec.dispatch_indirect(meshlets, &self.arguments, MAIN_ARGUMENTS);
         }
     }
 
     pub fn rasterise(&self, rec: &mut Recorder, phase: Phase) {
-        plan(rec, Next::Packets, phase);
+        plan(rec, NextPass::Packets, phase);
         let small = self.specialised(Kernel::new(&shaders::VISIBILITY_SMALL_TRIANGLES_COMP));
         rec.dispatch_indirect(small, &self.arguments, MAIN_ARGUMENTS);
 
-        plan(rec, Next::Listed, phase);
+        plan(rec, NextPass::Listed, phase);
         if self.uniforms.large_in_hardware != 0 {
-            self.draw(rec, List::Hardware, &shaders::VISIBILITY_OPAQUE_FRAG);
+            self.draw(rec, TriangleList::Hardware, &shaders::VISIBILITY_OPAQUE_FRAG);
         } else {
-            for list in [List::Medium, List::Huge] {
+            for list in [TriangleList::Medium, TriangleList::Huge] {
                 let large = self.specialised(Kernel::new(&shaders::VISIBILITY_LARGE_TRIANGLES_COMP));
                 rec.dispatch_indirect(large.push(&(list as u32)), &self.arguments, list.arguments());
             }
         }
         if self.has_masked {
-            self.draw(rec, List::Masked, &shaders::VISIBILITY_MASKED_FRAG);
+            self.draw(rec, TriangleList::Masked, &shaders::VISIBILITY_MASKED_FRAG);
         }
     }
 
-    /// After all that is opaque.
+    /// Draws blended triangles into each pixel's sorted layers. It must follow all opaque drawing.
     pub fn sort_blended(&self, rec: &mut Recorder) {
-        self.draw(rec, List::Blended, &shaders::VISIBILITY_BLENDED_FRAG);
+        self.draw(rec, TriangleList::Blended, &shaders::VISIBILITY_BLENDED_FRAG);
     }
 
-    fn draw(&self, rec: &mut Recorder, list: List, fragment: &'static Shader) {
+    fn draw(&self, rec: &mut Recorder, list: TriangleList, fragment: &'static Shader) {
         let size = self.uniforms.target_size;
         let room = (UVec2::from(rec.gpu().limits().max_viewport_dimensions).saturating_sub(size)).min_element();
         let margin = VIEWPORT_MARGIN.min(room / 2);
@@ -125,6 +129,6 @@ impl Batch {
     }
 }
 
-fn plan(rec: &mut Recorder, next: Next, phase: Phase) {
+fn plan(rec: &mut Recorder, next: NextPass, phase: Phase) {
     rec.dispatch(Kernel::new(&shaders::VISIBILITY_PLAN_COMP).push(&[next as u32, phase.number]), [1; 3]);
 }

@@ -2,23 +2,23 @@
 
 use glam::UVec2;
 
-use super::batch::{Batch, Phase, Uniforms};
-use super::target::{Pyramid, Target};
-use super::work::{self, Counts, Lengths};
-use super::{Awaited, Rasteriser, View, Visibility};
+use super::batch::{Batch, BatchUniforms, Phase, SMALL_TRIANGLE_PX};
+use super::target::{DepthPyramid, VisibilityBuffer};
+use super::work::{self, BatchCounts, ListLengths};
+use super::{PendingBatch, Rasteriser, View, Visibility};
 use crate::error::Result;
 use crate::gpu::{Image, Kernel, Recorder, shaders};
 use crate::scene::{EntitySet, GpuScene};
 
-/// `MOST_VIEWS` in `shaders/scene/view.glsl`.
-const MOST_VIEWS: u64 = 64;
-/// Views share a batch while room to draw all of them at their coarsest stays under this many packets.
+/// `MAX_VIEWS` in `shaders/scene/view.glsl`.
+const MAX_VIEWS: u64 = 64;
+// A packet has 8 bits for its view.
+const _: () = assert!(MAX_VIEWS <= 1 << 8);
+/// Views share a batch as long as drawing them all at the coarsest LOD takes at most this many packets.
 const SHARED_PACKETS: u64 = 1 << 20;
-/// Up to this many pixels across, a triangle is drawn by one thread. 16 and 32 measured slower.
-const SMALL_TRIANGLE_PX: u32 = 8;
 
-/// The scene, ready to be drawn from any view.
-pub(crate) struct Geometry<'a> {
+/// Records the passes that draw the scene from any view. It lasts for one frame.
+pub(crate) struct GeometryPasses<'a> {
     scene: &'a GpuScene,
     hidden: &'a EntitySet,
     state: &'a mut Visibility,
@@ -27,13 +27,13 @@ pub(crate) struct Geometry<'a> {
 
 /// What a batch draws into.
 #[derive(Clone, Copy, PartialEq)]
-enum Purpose {
+enum BatchKind {
     Depth,
     Probe,
     Camera { blend_layers: u32 },
 }
 
-impl<'a> Geometry<'a> {
+impl<'a> GeometryPasses<'a> {
     pub fn new(scene: &'a GpuScene, hidden: &'a EntitySet, state: &'a mut Visibility) -> Self {
         Self { scene, hidden, state, drew_camera: false }
     }
@@ -49,9 +49,9 @@ impl<'a> Geometry<'a> {
     /// Draws the shadow casters into each view's rectangle of an `R32_UINT` image, as the bits of reversed depth.
     pub fn draw_depth(&mut self, rec: &mut Recorder, views: &[View], atlas: &Image) -> Result<()> {
         for views in views.chunks(self.views_per_batch()) {
-            let batch = self.begin(rec, Purpose::Depth, views, &[], atlas.size())?;
+            let batch = self.begin(rec, BatchKind::Depth, views, &[], atlas.size())?;
             rec.bind("depth_target", atlas);
-            rec.bind("VisibilityPixels", &self.state.no_pixels);
+            rec.bind("VisibilityPixels", &self.state.dummy_pixels);
             let largest = views.iter().map(|view| view.rect.size()).fold(UVec2::ZERO, UVec2::max);
             let groups = [largest.x.div_ceil(64), largest.y.div_ceil(16), batch.views];
             rec.dispatch(Kernel::new(&shaders::VISIBILITY_CLEAR_DEPTH_COMP), groups);
@@ -65,9 +65,9 @@ impl<'a> Geometry<'a> {
     /// Draws a few views into one visibility buffer, and leaves it bound for `surface.glsl`.
     pub fn draw_surfaces(&mut self, rec: &mut Recorder, views: &[View]) -> Result<()> {
         let size = views.iter().map(|view| view.rect.corner() + view.rect.size()).fold(UVec2::ONE, UVec2::max);
-        let size = self.state.probe_target.as_ref().map_or(size, |kept| kept.size.max(size));
-        Target::begin(&mut self.state.probe_target, rec, size, false)?;
-        let batch = self.begin(rec, Purpose::Probe, views, &[], size)?;
+        let size = self.state.probe_target.as_ref().map_or(size, |cached| cached.size.max(size));
+        VisibilityBuffer::begin(&mut self.state.probe_target, rec, size, false)?;
+        let batch = self.begin(rec, BatchKind::Probe, views, &[], size)?;
         batch.cull(rec, Phase::only(None));
         batch.rasterise(rec, Phase::only(None));
         self.end(rec, &batch);
@@ -76,35 +76,39 @@ impl<'a> Geometry<'a> {
 
     /// Draws the camera's view, and leaves it bound for `surface.glsl`.
     pub fn draw_camera(&mut self, rec: &mut Recorder, view: &View) -> Result<()> {
-        let (size, blends) = (view.rect.size(), self.has_blended());
+        let size = view.rect.size();
+        let blends = self.has_blended();
         let state = &mut *self.state;
         let previous = state.camera.replace(*view);
         state.camera_has_moved = previous.is_some_and(|previous| previous.origin != view.origin);
-        if state.switches.freeze_cut && state.frozen.is_none() {
+        if state.options.freeze_cut && state.frozen.is_none() {
             state.frozen = previous.or(Some(*view));
         }
-        if !state.switches.culling {
+        if !state.options.culling {
             state.pyramid = None;
         }
         rec.pass("culling");
-        let blend_layers = Target::begin(&mut state.camera_target, rec, size, blends)?.layer_count;
+        let blend_layers = VisibilityBuffer::begin(&mut state.camera_target, rec, size, blends)?.layer_count;
 
         // View 1 culls while the cut is frozen, and view 2 is the one that the pyramid shows.
         let pyramid = state.pyramid.as_ref().map(|pyramid| (pyramid.view, pyramid.image.clone()));
         let others = [state.frozen.unwrap_or(*view), pyramid.as_ref().map_or(*view, |(view, _)| *view)];
-        let two_phases = state.switches.culling && state.frozen.is_none();
-        let batch = self.begin(rec, Purpose::Camera { blend_layers }, &[*view], &others, size)?;
-        let pyramid_view =
-            pyramid.map(|(_, image)| rec.bind("depth_pyramid", image.with(&self.state.pyramid_sampler))).and(Some(2));
+        let two_phases = state.options.culling && state.frozen.is_none();
+        let batch = self.begin(rec, BatchKind::Camera { blend_layers }, &[*view], &others, size)?;
+        let mut pyramid_view = None;
+        if let Some((_, image)) = pyramid {
+            rec.bind("depth_pyramid", image.with(&self.state.pyramid_sampler));
+            pyramid_view = Some(2);
+        }
         let first = if two_phases { Phase::first(pyramid_view) } else { Phase::only(pyramid_view) };
         batch.cull(rec, first);
         rec.pass("rasterising");
         batch.rasterise(rec, first);
 
         if two_phases {
-            // The next frame uses this pyramid too. What the second phase adds is then drawn in the first.
+            // The next frame reuses this pyramid, which lacks what the second phase draws. Its first phase draws that.
             rec.pass("culling");
-            let pyramid = Pyramid::build(&mut self.state.pyramid, rec, view)?;
+            let pyramid = DepthPyramid::build(&mut self.state.pyramid, rec, view)?;
             rec.bind("depth_pyramid", pyramid.image.with(&self.state.pyramid_sampler));
             batch.cull(rec, Phase::SECOND);
             rec.pass("rasterising");
@@ -121,70 +125,73 @@ impl<'a> Geometry<'a> {
 
     fn views_per_batch(&self) -> usize {
         let per_view = self.scene.totals().coarsest_packets.max(self.scene.instance_range().into());
-        (SHARED_PACKETS / per_view.max(1)).clamp(1, MOST_VIEWS) as usize
+        (SHARED_PACKETS / per_view.max(1)).clamp(1, MAX_VIEWS) as usize
     }
 
-    /// `others` are views that the shaders consult but do not draw.
+    /// Sizes the lists and binds a batch. `others` are views that the shaders read but do not draw.
     fn begin(
         &mut self,
         rec: &mut Recorder,
-        purpose: Purpose,
+        kind: BatchKind,
         views: &[View],
         others: &[View],
         size: UVec2,
     ) -> Result<Batch> {
-        let (state, totals) = (&mut *self.state, self.scene.totals());
-        // Room for everything at its coarsest comes first, since that is what stands between a full list and a hole.
-        let most = work::most_packets(rec.gpu());
+        debug_assert!(views.len() + others.len() <= MAX_VIEWS as usize, "too many views for one batch");
+        let state = &mut *self.state;
+        let totals = self.scene.totals();
+        // Room for every instance's coarsest LOD is reserved first. It is the fallback when a list overflows.
+        let most = work::max_packets(rec.gpu());
         let coarsest = (totals.coarsest_packets * views.len() as u64).min(most.into()) as u32;
-        let detail = if self.scene.has_clusters() { state.budget.terms().capacity.min(most - coarsest) } else { 0 };
-        let packets = coarsest + detail;
+        let meshlet_capacity =
+            if self.scene.has_meshlets() { state.budget.state().capacity.min(most - coarsest) } else { 0 };
+        let packets = coarsest + meshlet_capacity;
         let instances = self.scene.instance_range();
-        let (is_camera, blend_layers) = match purpose {
-            Purpose::Camera { blend_layers } => (true, blend_layers),
-            Purpose::Depth | Purpose::Probe => (false, 0),
+        let (is_camera, blend_layers) = match kind {
+            BatchKind::Camera { blend_layers } => (true, blend_layers),
+            BatchKind::Depth | BatchKind::Probe => (false, 0),
         };
-        let lengths = Lengths { packets, jobs: detail, instances, views: views.len() as u32 };
+        let lengths = ListLengths { packets, jobs: meshlet_capacity, instances, views: views.len() as u32 };
         state.lists.begin(rec, lengths, is_camera)?;
 
         let rasteriser = state.rasteriser;
-        let uniforms = Uniforms {
+        let uniforms = BatchUniforms {
             instance_count: instances,
             packet_capacity: packets,
-            detail_capacity: detail,
+            meshlet_capacity,
             culling_view: (is_camera && state.frozen.is_some()).into(),
             target_size: size,
-            culling: state.switches.culling.into(),
-            casters_only: (purpose == Purpose::Depth).into(),
+            culling: state.options.culling.into(),
+            casters_only: (kind == BatchKind::Depth).into(),
             blend_layers,
             small_size: if rasteriser == Rasteriser::Hardware { 0 } else { SMALL_TRIANGLE_PX },
             large_in_hardware: (rasteriser != Rasteriser::Compute).into(),
             huge_slices: if rec.gpu().is_software() { 16 } else { 256 },
         };
-        let error_px = state.budget.error_px(state.switches.lod);
+        let error_px = state.budget.error_px(state.options.lod);
         let packed: Vec<_> = views.iter().chain(others).map(|view| view.packed(error_px)).collect();
         self.scene.bind(rec);
         rec.uniform("Batch", &uniforms);
         rec.uniform("Views", &packed[..]);
         rec.bind("hidden_entities", &self.hidden.texels);
-        rec.bind("depth_target", &state.no_atlas);
-        rec.bind("depth_pyramid", state.no_pyramid.with(&state.pyramid_sampler));
+        rec.bind("depth_target", &state.dummy_atlas);
+        rec.bind("depth_pyramid", state.dummy_pyramid.with(&state.pyramid_sampler));
         Ok(Batch {
             uniforms,
             arguments: state.lists.arguments.clone(),
             views: views.len() as u32,
             is_camera,
-            has_clusters: self.scene.has_clusters(),
-            // Where there are no layers to blend in, what is blended is cut out like a mask.
+            has_meshlets: self.scene.has_meshlets(),
+            // Without blend layers, blended surfaces are alpha tested like masked ones.
             has_masked: totals.masked > 0 || (totals.blended > 0 && blend_layers == 0),
         })
     }
 
     fn end(&mut self, rec: &mut Recorder, batch: &Batch) {
-        let counts = rec.read(&self.state.lists.counters, size_of::<Counts>() as u64);
-        self.state.awaited.push(Awaited {
+        let counts = rec.read(&self.state.lists.counters, size_of::<BatchCounts>() as u64);
+        self.state.pending.push(PendingBatch {
             counts,
-            terms: self.state.budget.terms(),
+            budget: self.state.budget.state(),
             packet_capacity: batch.uniforms.packet_capacity,
             is_camera: batch.is_camera,
         });

@@ -1,6 +1,11 @@
-//! Finds out what each pixel shows: culling, the choice of detail and rasterisation, all on the GPU.
+//! Finds the triangle that each pixel shows: culling, LOD selection and rasterisation, all on the GPU.
 //!
-//! The camera, shadow maps and probe faces go through the same passes. `docs/geometry.md` describes them.
+//! [`Visibility`] is the state that a world keeps between frames: work lists, visibility buffers, the depth pyramid and
+//! the LOD budget. A [`GeometryPasses`] borrows it and the scene for one frame, and draws [`View`]s in batches. The
+//! camera, shadow maps and probe faces all go through the same passes, which `docs/geometry.md` describes.
+//!
+//! A cut is the set of meshlets that LOD selection picks for a view. Each batch's counters come back to the CPU some
+//! frames later, and adjust the budget. This module does no shading.
 
 mod batch;
 mod budget;
@@ -12,67 +17,67 @@ mod work;
 
 use vulkano::format::Format;
 
-use self::budget::{DetailBudget, Terms};
-pub(crate) use self::geometry::Geometry;
+use self::budget::{BudgetState, LodBudget};
+pub(crate) use self::geometry::GeometryPasses;
 pub use self::rasteriser::Rasteriser;
 pub(crate) use self::target::check_size;
-use self::target::{Pyramid, Target};
+use self::target::{DepthPyramid, VisibilityBuffer};
 pub(crate) use self::view::{Rect, View};
-pub(crate) use self::work::most_packets;
-use self::work::{Counts, WorkLists};
+pub(crate) use self::work::max_packets;
+use self::work::{BatchCounts, WorkLists};
 use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Image, ImageSpec, Readback, Recorder, Sampler};
 use crate::scene::{GpuScene, SceneChanges};
 
-/// The switches of a frame that concern geometry.
+/// The options of a frame that affect culling and LOD selection.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Switches {
+pub(crate) struct CullingOptions {
     pub culling: bool,
     pub lod: bool,
     pub freeze_cut: bool,
 }
 
-/// A batch that the GPU has not answered for yet.
-struct Awaited {
+/// A batch whose counters have not been read back yet.
+struct PendingBatch {
     counts: Readback,
-    terms: Terms,
+    budget: BudgetState,
     packet_capacity: u32,
     is_camera: bool,
 }
 
-/// A world's cuts, and all that is needed to draw them.
+/// One world's state for culling and rasterising.
 pub(crate) struct Visibility {
     rasteriser: Rasteriser,
-    switches: Switches,
-    budget: DetailBudget,
+    options: CullingOptions,
+    budget: LodBudget,
     lists: WorkLists,
-    camera_target: Option<Target>,
-    probe_target: Option<Target>,
-    pyramid: Option<Pyramid>,
+    camera_target: Option<VisibilityBuffer>,
+    probe_target: Option<VisibilityBuffer>,
+    pyramid: Option<DepthPyramid>,
     /// The view that the camera's target shows.
     camera: Option<View>,
     camera_has_moved: bool,
-    /// The view that culls and chooses detail for the camera while the cut is frozen.
+    /// The view that culls and selects LODs for the camera while the cut is frozen.
     frozen: Option<View>,
-    awaited: Vec<Awaited>,
-    camera_counts: Counts,
+    pending: Vec<PendingBatch>,
+    camera_counts: BatchCounts,
     has_overflowed: bool,
-    /// For bindings that a batch has no use for.
-    no_pixels: Buffer,
-    no_atlas: Image,
-    /// It has mips, as a real one does: lavapipe compiles a shader again for each kind of image that it is given.
-    no_pyramid: Image,
-    /// Never used to filter. Without one, lavapipe compiles again for whichever sampler another pass left behind.
+    /// These three fill the bindings that a batch does not use.
+    dummy_pixels: Buffer,
+    dummy_atlas: Image,
+    /// It has mips like a real pyramid, since lavapipe recompiles a shader for each kind of image that is bound.
+    dummy_pyramid: Image,
+    /// Nothing is filtered with it. Without a sampler, lavapipe recompiles for whichever one another pass left bound.
     pyramid_sampler: Sampler,
 }
 
 impl Visibility {
-    /// Meshlets may take `detail_capacity` packets at first, and `detail_limit` at most.
-    pub fn new(gpu: &Gpu, rasteriser: Rasteriser, detail_capacity: u32, detail_limit: u32) -> Result<Self> {
+    /// Meshlets may take `meshlet_capacity` packets at first, and `meshlet_limit` at most.
+    pub fn new(gpu: &Gpu, rasteriser: Rasteriser, meshlet_capacity: u32, meshlet_limit: u32) -> Result<Self> {
         Ok(Self {
             rasteriser,
-            switches: Switches::default(),
-            budget: DetailBudget::new(detail_capacity, detail_limit),
+            options: CullingOptions::default(),
+            budget: LodBudget::new(meshlet_capacity, meshlet_limit),
             lists: WorkLists::new(gpu)?,
             camera_target: None,
             probe_target: None,
@@ -80,36 +85,37 @@ impl Visibility {
             camera: None,
             camera_has_moved: false,
             frozen: None,
-            awaited: Vec::new(),
-            camera_counts: Counts::default(),
+            pending: Vec::new(),
+            camera_counts: BatchCounts::default(),
             has_overflowed: false,
-            no_pixels: gpu.buffer(0)?,
-            no_atlas: gpu.image(ImageSpec::new(Format::R32_UINT, 1, 1).storage())?,
-            no_pyramid: gpu.image(ImageSpec::new(Format::R32_SFLOAT, 2, 2).mips(2))?,
+            dummy_pixels: gpu.buffer(0)?,
+            dummy_atlas: gpu.image(ImageSpec::new(Format::R32_UINT, 1, 1).storage())?,
+            dummy_pyramid: gpu.image(ImageSpec::new(Format::R32_SFLOAT, 2, 2).mips(2))?,
             pyramid_sampler: gpu.sampler(Default::default())?,
         })
     }
 
-    /// Takes the frame's switches and what finished frames have reported, and adds what that changes.
-    pub fn update(&mut self, switches: Switches, changes: &mut SceneChanges) {
-        let old = std::mem::replace(&mut self.switches, switches);
-        changes.any |= old != switches;
-        if !switches.freeze_cut {
+    /// Applies the frame's options and the counters of finished batches. Adds any redraw that they need to `changes`.
+    pub fn update(&mut self, options: CullingOptions, changes: &mut SceneChanges) {
+        let old = std::mem::replace(&mut self.options, options);
+        changes.any |= old != options;
+        if !options.freeze_cut {
             self.frozen = None;
         }
-        let mut redraw = (old.culling, old.lod) != (switches.culling, switches.lod);
-        self.awaited.retain(|batch| {
-            let Some(counts) = batch.counts.get::<Counts>() else { return true };
-            redraw |= self.budget.learn(batch.terms, counts[0].demand());
-            if counts[0].packets > batch.packet_capacity && !std::mem::replace(&mut self.has_overflowed, true) {
+        let mut redraw = (old.culling, old.lod) != (options.culling, options.lod);
+        self.pending.retain(|batch| {
+            let Some(counts) = batch.counts.get::<BatchCounts>() else { return true };
+            redraw |= self.budget.grow_or_coarsen(batch.budget, counts[0].demand());
+            if counts[0].packets > batch.packet_capacity && !self.has_overflowed {
+                self.has_overflowed = true;
                 tracing::warn!(
                     "even at its coarsest, a view has more triangles than the device can list; some are missing"
                 );
             }
             if batch.is_camera {
                 self.camera_counts = counts[0];
-                // Only while the camera moves, so that a picture at rest cannot swing between two levels for ever.
-                redraw |= self.camera_has_moved && self.budget.relax(batch.terms, counts[0].demand());
+                // Refine only while the camera moves, so that a still picture cannot keep alternating between LODs.
+                redraw |= self.camera_has_moved && self.budget.try_refine(batch.budget, counts[0].demand());
             }
             false
         });
@@ -118,14 +124,14 @@ impl Visibility {
         }
     }
 
-    /// Whether a batch may yet turn out to have run out of room.
+    /// Whether any counters are still to be read. They may show an overflow, which needs a redraw.
     pub fn is_awaiting_counts(&self) -> bool {
-        !self.awaited.is_empty()
+        !self.pending.is_empty()
     }
 
-    /// Of the last camera batch that has finished.
-    pub fn camera_counts(&self) -> Counts {
-        let newest = self.awaited.iter().rev().filter(|batch| batch.is_camera).find_map(|batch| batch.counts.get());
+    /// The counters of the last camera batch that has finished.
+    pub fn camera_counts(&self) -> BatchCounts {
+        let newest = self.pending.iter().rev().filter(|batch| batch.is_camera).find_map(|batch| batch.counts.get());
         newest.map_or(self.camera_counts, |counts| counts[0])
     }
 
@@ -137,9 +143,11 @@ impl Visibility {
         self.frozen.is_some()
     }
 
-    /// Binds what `surface.glsl` needs to read the camera's last frame, with `second` as view 1. Gives that frame's view.
+    /// Binds what `surface.glsl` needs to read the camera's last frame, with `second` as view 1. Returns the view of
+    /// that frame.
     pub fn bind_camera(&self, rec: &mut Recorder, scene: &GpuScene, second: Option<&View>) -> Option<View> {
-        let (camera, target) = (self.camera?, self.camera_target.as_ref()?);
+        let camera = self.camera?;
+        let target = self.camera_target.as_ref()?;
         scene.bind(rec);
         target.bind_for_reading(rec);
         rec.bind("visibility_packets", &self.lists.camera_packets);
@@ -148,8 +156,8 @@ impl Visibility {
     }
 
     pub fn bytes(&self) -> u64 {
-        let targets = [&self.camera_target, &self.probe_target].into_iter().flatten().map(Target::bytes);
-        let images = self.pyramid.iter().map(|it| &it.image).chain([&self.no_atlas, &self.no_pyramid]);
-        self.lists.bytes() + targets.sum::<u64>() + images.map(Image::bytes).sum::<u64>()
+        let targets = [&self.camera_target, &self.probe_target].into_iter().flatten().map(VisibilityBuffer::bytes);
+        let pyramid = self.pyramid.as_ref().map_or(0, |pyramid| pyramid.image.bytes());
+        self.lists.bytes() + targets.sum::<u64>() + pyramid + self.dummy_atlas.bytes() + self.dummy_pyramid.bytes()
     }
 }

@@ -1,16 +1,19 @@
-//! Visibility buffers, and the depth pyramid that is made of one.
+//! Visibility buffers, and the depth pyramid (hierarchical Z) that is built from the camera's.
 
 use glam::{UVec2, UVec4};
 use vulkano::format::Format;
 
 use super::View;
 use crate::error::{RenderError, Result};
-use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Texels, pixel_groups, shaders};
+use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, TexelBuffer, pixel_groups, shaders};
 
 const PIXEL_BYTES: u64 = 8;
 const BLEND_LAYERS: u64 = 4;
-/// Half the guard band of the rasteriser must cover half of a side.
+/// `GUARD_BAND` in `shaders/visibility/triangle.glsl`: how far from the middle a vertex can be snapped, in pixels.
+const GUARD_BAND_PX: u32 = 16384;
 const LONGEST_SIDE: u32 = 16000;
+// Half of the guard band must cover half of a side.
+const _: () = assert!(LONGEST_SIDE <= GUARD_BAND_PX);
 
 /// Refuses a picture that the device cannot hold.
 pub(crate) fn check_size(gpu: &Gpu, size: UVec2) -> Result<()> {
@@ -25,20 +28,20 @@ pub(crate) fn check_size(gpu: &Gpu, size: UVec2) -> Result<()> {
 }
 
 /// For each pixel, the nearest opaque triangle, and the nearest few blended ones in front of it.
-pub(super) struct Target {
+pub(super) struct VisibilityBuffer {
     pub size: UVec2,
     pub layer_count: u32,
-    pixels: Texels,
-    layers: Texels,
+    pixels: TexelBuffer,
+    layers: TexelBuffer,
 }
 
-impl Target {
-    /// Clears and binds `kept` if it fits, and otherwise a new one.
-    pub fn begin<'a>(kept: &'a mut Option<Self>, rec: &mut Recorder, size: UVec2, blends: bool) -> Result<&'a Self> {
+impl VisibilityBuffer {
+    /// Clears and binds the buffer in `cached`, after replacing it if its size or layers differ.
+    pub fn begin<'a>(cached: &'a mut Option<Self>, rec: &mut Recorder, size: UVec2, blends: bool) -> Result<&'a Self> {
         let bytes = size.as_u64vec2().element_product() * PIXEL_BYTES;
         let room = u64::from(rec.gpu().limits().max_storage_buffer_range) / bytes;
         let layer_count = if blends { BLEND_LAYERS.min(room) as u32 } else { 0 };
-        let target = match kept.take().filter(|kept| (kept.size, kept.layer_count) == (size, layer_count)) {
+        let target = match cached.take().filter(|cached| (cached.size, cached.layer_count) == (size, layer_count)) {
             Some(target) => target,
             None => {
                 let texels = |bytes| rec.gpu().buffer(bytes)?.texels(Format::R32G32_UINT);
@@ -52,7 +55,7 @@ impl Target {
         rec.bind("VisibilityPixels", target.pixels.buffer());
         rec.bind("VisibilityLayers", target.layers.buffer());
         target.bind_for_reading(rec);
-        Ok(kept.insert(target))
+        Ok(cached.insert(target))
     }
 
     pub fn bind_for_reading(&self, rec: &mut Recorder) {
@@ -67,18 +70,19 @@ impl Target {
 }
 
 /// The farthest depth in every square of 4, 8, 16... pixels.
-pub(super) struct Pyramid {
+pub(super) struct DepthPyramid {
     pub image: Image,
     levels: Vec<Image>,
-    /// What it shows.
+    /// The view that it was built from.
     pub view: View,
 }
 
-impl Pyramid {
-    /// Reduces the bound visibility buffer, which `view` drew, into `kept` if it fits.
-    pub fn build<'a>(kept: &'a mut Option<Self>, rec: &mut Recorder, view: &View) -> Result<&'a Self> {
+impl DepthPyramid {
+    /// Builds the pyramid from the bound visibility buffer, which `view` drew. It reuses `cached` if the size is the
+    /// same.
+    pub fn build<'a>(cached: &'a mut Option<Self>, rec: &mut Recorder, view: &View) -> Result<&'a Self> {
         let mut size = view.rect.size().map(|side| side.div_ceil(4));
-        let pyramid = match kept.take().filter(|kept| kept.view.rect == view.rect) {
+        let pyramid = match cached.take().filter(|cached| cached.view.rect == view.rect) {
             Some(pyramid) => Self { view: *view, ..pyramid },
             None => {
                 // Levels round down and the part in use rounds up, so the image is padded to powers of two.
@@ -96,8 +100,9 @@ impl Pyramid {
             rec.bind("pyramid_level", level);
             let kernel = Kernel::new(&shaders::VISIBILITY_PYRAMID_COMP).constants(&[u32::from(index == 0)]);
             rec.dispatch(kernel.push(&[size, size_below]), pixel_groups(size));
-            (size_below, size) = (size, size.map(|side| side.div_ceil(2)));
+            size_below = size;
+            size = size.map(|side| side.div_ceil(2));
         }
-        Ok(kept.insert(pyramid))
+        Ok(cached.insert(pyramid))
     }
 }

@@ -1,11 +1,11 @@
-//! A place to draw from, and the pixels to draw into.
+//! A view: an origin, a projection, and the rectangle of pixels to draw into.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DQuat, DVec2, DVec3, DVec4, IVec4, Mat4, UVec2, UVec4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
-use crate::scene::split;
+use crate::scene::split_position;
 
-/// How far a view reaches, in near distances, if nothing limits it.
+/// The `far_over_near` of a view that has no draw distance.
 const UNLIMITED: f32 = 1e20;
 
 /// In pixels, from the top left.
@@ -37,8 +37,9 @@ pub(crate) struct View {
     /// From a point relative to the origin, in world axes, to Vulkan's clip space: y down, and depth reversed.
     pub clip_from_relative: Mat4,
     pub rect: Rect,
-    /// Geometry whose depth is wholly below the inverse of this is culled.
-    reach: f32,
+    /// The draw distance divided by the near distance. Geometry whose reversed depth is all below its inverse is
+    /// culled.
+    far_over_near: f32,
 }
 
 impl View {
@@ -57,21 +58,22 @@ impl View {
     fn new(origin: DVec3, rotation: DQuat, projection: Mat4, rect: Rect) -> Self {
         let y_down = DMat4::from_scale(DVec3::new(1.0, -1.0, 1.0));
         let matrix = y_down * projection.as_dmat4() * DMat4::from_quat(rotation.conjugate());
-        Self { origin, clip_from_relative: matrix.as_mat4(), rect, reach: UNLIMITED }
+        Self { origin, clip_from_relative: matrix.as_mat4(), rect, far_over_near: UNLIMITED }
     }
 
-    /// A perspective view that leaves out what lies wholly deeper than `distance`.
-    pub fn limited(self, distance: f32) -> Self {
-        Self { reach: (distance / self.near()).min(UNLIMITED), ..self }
+    /// Gives a perspective view a draw distance.
+    pub fn with_draw_distance(self, distance: f32) -> Self {
+        debug_assert!(!self.is_orthographic());
+        Self { far_over_near: (distance / self.near()).min(UNLIMITED), ..self }
     }
 
-    /// The picture moved by part of a pixel.
+    /// The view with its picture shifted by a fraction of a pixel.
     pub fn jittered(self, pixels: Vec2) -> Self {
         let shift = 2.0 * pixels.as_dvec2() / self.rect.size().as_dvec2();
         Self { clip_from_relative: self.mapped(DVec2::ONE, shift).as_mat4(), ..self }
     }
 
-    /// The same pixels, but only those in `part`.
+    /// The view cropped to `part`. Every point stays on the same pixel.
     pub fn cropped(self, part: Rect) -> Self {
         let middle = |rect: Rect| rect.corner().as_dvec2() + rect.size().as_dvec2() / 2.0;
         let size = part.size().as_dvec2();
@@ -83,15 +85,16 @@ impl View {
         self.clip_from_relative.row(3) == Vec4::W
     }
 
-    /// Whether any of a sphere may lie between the view's sides.
+    /// Whether a sphere may intersect the frustum. The far limit is ignored.
     pub fn sees(&self, center: DVec3, radius: f32) -> bool {
         let matrix = self.clip_from_relative.as_dmat4();
-        let (point, w) = ((center - self.origin).extend(1.0), matrix.row(3));
+        let point = (center - self.origin).extend(1.0);
+        let w = matrix.row(3);
         let planes = [w + matrix.row(0), w - matrix.row(0), w + matrix.row(1), w - matrix.row(1), w - matrix.row(2)];
         planes.iter().all(|plane| plane.dot(point) >= -f64::from(radius) * plane.xyz().length())
     }
 
-    /// Of a perspective view.
+    /// The near distance of a perspective view.
     fn near(&self) -> f32 {
         self.clip_from_relative.w_axis.z
     }
@@ -103,19 +106,21 @@ impl View {
             * self.clip_from_relative.as_dmat4()
     }
 
-    /// As the shaders read it. Detail selection may move the picture by up to `error_px`.
+    /// The view as the shaders read it. LOD selection may cause an error of up to `error_px`.
     pub(crate) fn packed(&self, error_px: f32) -> PackedView {
         let half = self.rect.size().as_dvec2() / 2.0;
         let samples = self.mapped(half, half - half.floor() - 0.5);
         let inverse = samples.inverse();
-        // In a perspective view, what a sample unprojects to at depth 0 is a direction, one metre deep.
+        // In a perspective view, a sample at depth 0 unprojects to a direction whose depth is one metre.
         let orthographic = self.is_orthographic();
         let middle = (inverse * if orthographic { DVec4::new(0.0, 0.0, 1.0, 1.0) } else { DVec4::W }).xyz();
-        let (dx, dy, near_to_far) = (inverse.x_axis.xyz(), inverse.y_axis.xyz(), -inverse.z_axis.xyz());
+        let dx = inverse.x_axis.xyz();
+        let dy = inverse.y_axis.xyz();
+        let near_to_far = -inverse.z_axis.xyz();
         let forward = if orthographic { near_to_far } else { middle };
         // Towards a corner of a perspective view, a metre covers more pixels than in the middle at the same depth.
         let corner_stretch = if orthographic { 1.0 } else { (middle + dx * half.x + dy * half.y).length().min(2.0) };
-        let (origin_high, origin_low) = split(self.origin);
+        let (origin_high, origin_low) = split_position(self.origin);
         let Rect { x, y, width, height } = self.rect;
         PackedView {
             sample_from_relative: samples.as_mat4(),
@@ -127,7 +132,7 @@ impl View {
             ray_middle: middle.as_vec3(),
             near: if orthographic { 0.0 } else { self.near() },
             ray_dx: dx.as_vec3(),
-            reach: self.reach,
+            far_over_near: self.far_over_near,
             ray_dy: dy.as_vec3().extend(0.0),
             near_to_far: near_to_far.as_vec3().extend(0.0),
         }
@@ -147,7 +152,7 @@ pub(crate) struct PackedView {
     ray_middle: Vec3,
     near: f32,
     ray_dx: Vec3,
-    reach: f32,
+    far_over_near: f32,
     ray_dy: Vec4,
     near_to_far: Vec4,
 }

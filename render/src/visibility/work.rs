@@ -1,14 +1,14 @@
-//! The lists that carry work between passes. `shaders/visibility/work.glsl` has the other half.
+//! The GPU lists that carry work between passes. `shaders/visibility/work.glsl` declares them for the shaders.
 
 use bytemuck::{Pod, Zeroable};
 use vulkano::format::Format;
 
 use crate::error::Result;
-use crate::gpu::{Buffer, Gpu, Recorder, Texels, with_headroom};
+use crate::gpu::{Buffer, Gpu, Recorder, TexelBuffer, with_headroom};
 
-/// The triangles that the small-triangle pass leaves to others.
+/// The lists of triangles that the small-triangle pass hands to later passes.
 #[derive(Clone, Copy)]
-pub(super) enum List {
+pub(super) enum TriangleList {
     Medium,
     Huge,
     Hardware,
@@ -17,13 +17,16 @@ pub(super) enum List {
 }
 
 const LISTS: u64 = 5;
+const _: () = assert!(TriangleList::Blended as u64 + 1 == LISTS);
 /// The size of one set of indirect arguments.
 const ARGUMENT_BYTES: u64 = 16;
-/// Where the arguments of the culling and small-triangle passes lie.
+/// The offset of the indirect arguments of the culling and small-triangle passes.
 pub(super) const MAIN_ARGUMENTS: u64 = LISTS * ARGUMENT_BYTES;
 const COUNTER_BYTES: u64 = 128;
+const _: () = assert!(size_of::<BatchCounts>() as u64 <= COUNTER_BYTES);
 
-impl List {
+impl TriangleList {
+    /// The offset of this list's indirect arguments.
     pub fn arguments(self) -> u64 {
         self as u64 * ARGUMENT_BYTES
     }
@@ -32,39 +35,39 @@ impl List {
 /// The first counters of a batch, which come back to the CPU.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Counts {
+pub(crate) struct BatchCounts {
     pub(super) packets: u32,
     pub triangles: u32,
     phases: [PhaseCounts; 2],
-    detail_packets: u32,
+    meshlet_packets: u32,
 }
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 struct PhaseCounts {
     jobs: u32,
-    cluster_candidates: u32,
+    meshlet_candidates: u32,
 }
 
-impl Counts {
-    pub fn cluster_candidates(&self) -> u64 {
-        self.phases.iter().map(|phase| u64::from(phase.cluster_candidates)).sum()
+impl BatchCounts {
+    pub fn meshlet_candidates(&self) -> u64 {
+        self.phases.iter().map(|phase| u64::from(phase.meshlet_candidates)).sum()
     }
 
-    /// The detail capacity that would have held everything that was asked for.
+    /// The meshlet capacity that the batch would have needed not to overflow.
     pub(super) fn demand(&self) -> u32 {
-        self.phases.iter().map(|phase| phase.jobs).fold(self.detail_packets, u32::max)
+        self.phases.iter().map(|phase| phase.jobs).fold(self.meshlet_packets, u32::max)
     }
 }
 
 /// The most packets that the lists can hold on this device. Beyond 2^25 a dispatch would be too large.
-pub(crate) fn most_packets(gpu: &Gpu) -> u32 {
+pub(crate) fn max_packets(gpu: &Gpu) -> u32 {
     (gpu.limits().max_storage_buffer_range / (4 * LISTS as u32)).min(1 << 25)
 }
 
 /// How long the lists must be for one batch.
 #[derive(Clone, Copy)]
-pub(super) struct Lengths {
+pub(super) struct ListLengths {
     pub packets: u32,
     pub jobs: u32,
     pub instances: u32,
@@ -74,14 +77,14 @@ pub(super) struct Lengths {
 pub(super) struct WorkLists {
     pub counters: Buffer,
     pub arguments: Buffer,
-    /// Picking and overlays read the camera's packets in later frames, so other views leave them alone.
-    pub camera_packets: Texels,
-    other_packets: Texels,
+    /// Picking and overlays read the camera's packets in later frames, so other views have a separate list.
+    pub camera_packets: TexelBuffer,
+    other_packets: TexelBuffer,
     marks: Buffer,
     lists: Buffer,
     jobs: Buffer,
     deferred_instances: Buffer,
-    rescued: Buffer,
+    fallbacks: Buffer,
 }
 
 impl WorkLists {
@@ -95,12 +98,12 @@ impl WorkLists {
             lists: gpu.buffer(0)?,
             jobs: gpu.buffer(0)?,
             deferred_instances: gpu.buffer(0)?,
-            rescued: gpu.buffer(0)?,
+            fallbacks: gpu.buffer(0)?,
         })
     }
 
     /// Grows the lists if need be, empties them and binds them.
-    pub fn begin(&mut self, rec: &mut Recorder, lengths: Lengths, is_camera: bool) -> Result<()> {
+    pub fn begin(&mut self, rec: &mut Recorder, lengths: ListLengths, is_camera: bool) -> Result<()> {
         let gpu = rec.gpu();
         let grow = |buffer: &mut Buffer, bytes: u64| -> Result<()> {
             if buffer.bytes() < bytes {
@@ -121,10 +124,10 @@ impl WorkLists {
         grow(&mut self.lists, 4 * LISTS * packets)?;
         grow(&mut self.jobs, 2 * 8 * jobs)?;
         grow(&mut self.deferred_instances, 4 * instances)?;
-        grow(&mut self.rescued, (instances * views).div_ceil(32) * 4)?;
+        grow(&mut self.fallbacks, (instances * views).div_ceil(32) * 4)?;
 
         rec.fill(&self.counters, 0);
-        rec.fill(&self.rescued, 0);
+        rec.fill(&self.fallbacks, 0);
         rec.bind("Counters", &self.counters);
         rec.bind("Arguments", &self.arguments);
         rec.bind("Packets", packet_list.buffer());
@@ -133,12 +136,12 @@ impl WorkLists {
         rec.bind("PacketLists", &self.lists);
         rec.bind("Jobs", &self.jobs);
         rec.bind("DeferredInstances", &self.deferred_instances);
-        rec.bind("Rescued", &self.rescued);
+        rec.bind("Fallbacks", &self.fallbacks);
         Ok(())
     }
 
     pub fn bytes(&self) -> u64 {
-        let small = [&self.counters, &self.arguments, &self.deferred_instances, &self.rescued];
+        let small = [&self.counters, &self.arguments, &self.deferred_instances, &self.fallbacks];
         [self.camera_packets.buffer(), self.other_packets.buffer(), &self.marks, &self.lists, &self.jobs]
             .into_iter()
             .chain(small)

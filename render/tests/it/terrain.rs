@@ -79,7 +79,7 @@ fn the_ground_has_no_hole_in_any_frame_of_a_flight_and_uploads_keep_their_budget
     }
     let settled =
         renderer.render_settled(&world.extract(), &looking(dvec3(0.0, 2.0, 0.0), -50.0, ViewMode::BaseColor)).unwrap();
-    assert!(holes(&settled) == 0 && renderer.held(ResourceClass::EinsteinChunks) > 0);
+    assert!(holes(&settled) == 0 && renderer.resource_count(ResourceClass::EinsteinChunks) > 0);
     assert_eq!(renderer.validation_messages(), [""; 0]);
 }
 
@@ -100,7 +100,7 @@ fn a_stroke_rebuilds_only_the_chunks_it_touched_and_undo_gives_the_picture_back(
 
     world.apply("Delete", [Edit::Delete(ground)]).unwrap();
     renderer.render_settled(&world.extract(), &frame).unwrap();
-    assert_eq!((renderer.stats().instances, renderer.held(ResourceClass::TerrainGridMeshes)), (0, 0));
+    assert_eq!((renderer.stats().instances, renderer.resource_count(ResourceClass::TerrainGridMeshes)), (0, 0));
 }
 
 #[test]
@@ -162,15 +162,15 @@ fn a_replaced_world_leaves_no_relief_and_its_late_result_is_dropped() {
     let mut sharp = frame.clone();
     sharp.size = [256, 256];
     draw_until(&mut renderer, &mut old, &sharp, |it, _| {
-        it.request_in_flight() && classes.iter().all(|&class| it.held(class) > 0)
+        it.request_in_flight() && classes.iter().all(|&class| it.resource_count(class) > 0)
     });
     renderer.replace_world();
-    assert!(!renderer.request_in_flight() && classes.iter().all(|&class| renderer.held(class) == 0));
+    assert!(!renderer.request_in_flight() && classes.iter().all(|&class| renderer.resource_count(class) == 0));
 
     assert!(renderer.render_settled(&next().extract(), &frame).unwrap() == expected);
     assert_eq!((renderer.late_results(), fresh.late_results()), (1, 0));
     assert_eq!(renderer.stats().mesh_uploads, fresh.stats().mesh_uploads);
-    assert_eq!(classes.map(|class| renderer.held(class)), classes.map(|class| fresh.held(class)));
+    assert_eq!(classes.map(|class| renderer.resource_count(class)), classes.map(|class| fresh.resource_count(class)));
     assert_eq!(renderer.validation_messages(), [""; 0]);
 }
 
@@ -241,7 +241,7 @@ fn a_long_lens_asks_for_no_more_relief_than_a_large_screen() {
         let mut stage = Stage::of(world_with(terrain.clone()).0, Frame::new(viewpoint, [40, 40]));
         stage.frame.mode = ViewMode::Normal;
         stage.next_frame();
-        stage.renderer.held(ResourceClass::EinsteinChunks)
+        stage.renderer.resource_count(ResourceClass::EinsteinChunks)
     });
     assert!(chunks[0] > 0 && chunks[0] == chunks[1], "{chunks:?}");
 }

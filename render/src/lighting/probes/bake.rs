@@ -1,4 +1,4 @@
-//! What probes hold on the device, and the passes that get there from a capture.
+//! The probes' images on the GPU, and the passes that turn a capture into radiance and irradiance.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -6,7 +6,7 @@ use vulkano::format::Format;
 
 use super::schedule::FACES;
 use crate::error::Result;
-use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, Texels, shaders};
+use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, TexelBuffer, shaders};
 use crate::lighting::Samplers;
 use crate::lighting::uniforms::Sky;
 
@@ -16,45 +16,49 @@ const PATCHES_ACROSS: u32 = 16;
 const PATCHES: u32 = FACES * PATCHES_ACROSS * PATCHES_ACROSS;
 const PATCH_ROWS: u32 = 7;
 
+// The dispatches of `bake` must be whole workgroups.
+const _: () = assert!(NODES.is_multiple_of(8) && PATCHES_ACROSS.is_multiple_of(8) && PATCHES.is_multiple_of(64));
+
 const BOUNCES: u32 = 4;
 /// The side of the last mip, which serves the roughest surfaces.
 const SMALLEST_SIDE: u32 = 4;
 const HDR: Format = Format::R16G16B16A16_SFLOAT;
 
-/// `Settings` in capture.glsl.
+/// `BakeSettings` in capture.glsl.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Settings {
+struct BakeSettings {
     sky_horizon: Vec3,
     radius: f32,
     sky_rise: Vec3,
-    slot: u32,
+    cube: u32,
     resolution: u32,
     bounced: u32,
     level: f32,
     last_level: f32,
 }
 
-/// Room for some number of probes. One of a lower resolution than `side` leaves the largest mips unused.
-pub(super) struct Store {
+/// The images of all probes. A probe whose resolution is below `side` leaves the largest mips unused.
+pub(super) struct ProbeStorage {
     radiance: Image,
     irradiance: Image,
-    boxes: Texels,
+    boxes: TexelBuffer,
     /// The unfinished capture: six faces side by side.
     pub capture: Image,
 }
 
-fn vectors(gpu: &Gpu, count: u32) -> Result<Texels> {
+fn vectors(gpu: &Gpu, count: u32) -> Result<TexelBuffer> {
     gpu.buffer(u64::from(count) * 16)?.texels(Format::R32G32B32A32_SFLOAT)
 }
 
-impl Store {
-    /// Without slots it is the least that a shader can be bound to.
-    pub fn new(gpu: &Gpu, side: u32, slots: u32) -> Result<Self> {
+impl ProbeStorage {
+    /// With a `capacity` of 0, the images are the smallest that can be bound.
+    pub fn new(gpu: &Gpu, side: u32, capacity: u32) -> Result<Self> {
         let side = side.max(SMALLEST_SIDE);
-        let (cubes, nodes) = if slots == 0 { (1, 1) } else { (slots, NODES) };
-        // The nodes and boxes are small, so they have every slot from the start and outlast `grow`.
-        let all = if slots == 0 { 1 } else { super::MAX_PROBES as u32 };
+        let cubes = capacity.max(1);
+        let nodes = if capacity == 0 { 1 } else { NODES };
+        // The nodes and boxes are small, so they have room for every probe from the start and `grow` keeps them.
+        let all = if capacity == 0 { 1 } else { super::MAX_PROBES as u32 };
         Ok(Self {
             radiance: Self::cubes(gpu, side, cubes)?,
             irradiance: gpu.image(ImageSpec::new(HDR, nodes, FACES * nodes).depth(nodes * all).storage())?,
@@ -63,7 +67,8 @@ impl Store {
         })
     }
 
-    /// Filtering reads past a probe's nodes with a weight of 0, which would not cancel a NaN in an unused slot.
+    /// Zeroes the irradiance. Filtering reads past a probe's nodes with a weight of 0, which would not cancel a NaN
+    /// there.
     pub fn clear(&self, rec: &mut Recorder) {
         rec.clear_image(&self.irradiance, [0.0; 4]);
     }
@@ -72,10 +77,10 @@ impl Store {
         gpu.image(ImageSpec::new(HDR, side, side).cubes(count).mips((side / SMALLEST_SIDE).ilog2() + 1).storage())
     }
 
-    /// Makes sure of `slots`, keeping what is there.
-    pub fn grow(&mut self, rec: &mut Recorder, slots: u32) -> Result<()> {
-        if slots * FACES > self.radiance.layers() {
-            let larger = Self::cubes(rec.gpu(), self.side(), slots.next_power_of_two())?;
+    /// Grows the cube array to at least `capacity` cubes, and keeps its contents.
+    pub fn grow(&mut self, rec: &mut Recorder, capacity: u32) -> Result<()> {
+        if capacity * FACES > self.radiance.layers() {
+            let larger = Self::cubes(rec.gpu(), self.side(), capacity.next_power_of_two())?;
             rec.copy_image(&self.radiance, 0, &larger, 0, self.radiance.layers());
             self.radiance = larger;
         }
@@ -101,15 +106,15 @@ impl Store {
         rec.bind("probe_boxes", &self.boxes);
     }
 
-    /// Bounces light around the finished capture, and filters the result into `slot`.
-    pub fn bake(&self, rec: &mut Recorder, samplers: &Samplers, probe: Baking) -> Result<()> {
-        let Baking { slot, resolution, radius, sky } = probe;
+    /// Bounces light around the finished capture, and filters the result into `cube`.
+    pub fn bake(&self, rec: &mut Recorder, samplers: &Samplers, probe: BakeInputs) -> Result<()> {
+        let BakeInputs { cube, resolution, radius, sky } = probe;
         let [first_level, last_level] = self.levels(resolution);
-        let mut settings = Settings {
+        let mut settings = BakeSettings {
             sky_horizon: sky.horizon,
             radius,
             sky_rise: sky.rise,
-            slot,
+            cube,
             resolution,
             bounced: 0,
             level: 0.0,
@@ -149,9 +154,9 @@ impl Store {
     }
 }
 
-/// The probe whose capture is finished.
-pub(super) struct Baking {
-    pub slot: u32,
+/// What baking needs to know about the probe whose capture is finished.
+pub(super) struct BakeInputs {
+    pub cube: u32,
     pub resolution: u32,
     pub radius: f32,
     pub sky: Sky,

@@ -1,4 +1,11 @@
-//! A world's reflection probes: which have a slot, when they are captured, and what shading is told of them.
+//! A world's reflection probes.
+//!
+//! [`Probes`] chooses at most [`MAX_PROBES`] of the level's probes, and gives each one a cube of a cube array. The
+//! [`Schedule`] says which faces to capture in each frame, under the level's update policy. When a capture is complete,
+//! [`ProbeStorage`] bakes it into prefiltered radiance and a grid of irradiance.
+//!
+//! This module does not draw or shade the faces: the caller does, between [`Probes::begin`] and [`Probes::end`].
+//! Captures are never saved.
 
 mod bake;
 mod schedule;
@@ -9,18 +16,20 @@ use glam::DVec3;
 use jarvig_core::component::{ProbeUpdatePolicy, ReflectionProbe};
 use jarvig_core::{EntityUuid, RenderSceneSnapshot};
 
-use self::bake::{Baking, Store};
-pub(super) use self::schedule::{Capture, Edits};
+use self::bake::{BakeInputs, ProbeStorage};
+pub(super) use self::schedule::{Capture, SceneEdits};
 use self::schedule::{FACES, Schedule};
 use super::Samplers;
-use super::shadows::{Ball, facing};
+use super::shadows::{Sphere, rotation_from_axes};
 use super::uniforms::{Probe, Sky};
 use crate::error::Result;
 use crate::gpu::{Gpu, Image, Recorder};
 use crate::visibility::{Rect, View};
 
-/// Also in frame.glsl. Of more than this, those nearest the camera are used.
+/// Also in frame.glsl. If a level has more probes, those nearest the camera are used.
 pub(super) const MAX_PROBES: usize = 32;
+// ambient.glsl has one bit of a `uint` for each probe.
+const _: () = assert!(MAX_PROBES <= 32);
 const NEAR_M: f32 = 0.05;
 /// The right, down and forward axes of the views whose mirror images are a cube map's faces.
 const FACE_AXES: [[DVec3; 3]; FACES as usize] = [
@@ -39,32 +48,33 @@ struct SceneProbe {
     fields: ReflectionProbe,
 }
 
-/// Where, and how finely, a probe was captured. It may since have changed.
+/// The position and resolution of a capture. The probe may have changed since.
 #[derive(Clone, Copy)]
-struct Taken {
+struct CapturePose {
     position: DVec3,
     resolution: u32,
 }
 
-struct Resident {
+struct ActiveProbe {
     probe: SceneProbe,
-    finished: Option<Taken>,
-    started: Option<Taken>,
-    /// The level was still loading when it was first captured, so that capture will not count.
+    finished: Option<CapturePose>,
+    started: Option<CapturePose>,
+    /// The level was still loading at the first capture, so the probe is captured again once it has loaded.
     provisional: bool,
 }
 
 pub(super) struct Probes {
-    /// All that are enabled and could have an effect.
+    /// Every probe that is enabled and could have an effect.
     probes: Vec<SceneProbe>,
-    slots: [Option<Resident>; MAX_PROBES],
+    /// The probes in use, by the index of their cube.
+    active_probes: [Option<ActiveProbe>; MAX_PROBES],
     schedule: Schedule,
-    store: Store,
+    storage: ProbeStorage,
 }
 
-/// What the probes must know of a frame.
-pub(super) struct Circumstances {
-    pub edits: Edits,
+/// The facts about a frame that decide which probes are used and captured.
+pub(super) struct ProbeInputs {
+    pub edits: SceneEdits,
     pub policy: ProbeUpdatePolicy,
     pub eye: DVec3,
     pub loading: bool,
@@ -74,9 +84,9 @@ impl Probes {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self {
             probes: Vec::new(),
-            slots: Default::default(),
+            active_probes: Default::default(),
             schedule: Schedule::default(),
-            store: Store::new(gpu, 0, 0)?,
+            storage: ProbeStorage::new(gpu, 0, 0)?,
         })
     }
 
@@ -98,51 +108,55 @@ impl Probes {
             let count = probes.len();
             tracing::warn!("the level has {count} reflection probes, and only the {MAX_PROBES} nearest are used");
         }
-        std::mem::replace(&mut self.probes, probes) != self.probes
+        let changed = probes != self.probes;
+        self.probes = probes;
+        changed
     }
 
-    /// Gives out the slots, and schedules captures.
-    pub fn plan(&mut self, rec: &mut Recorder, now: &Circumstances) -> Result<()> {
+    /// Assigns the cubes, and schedules captures.
+    pub fn plan(&mut self, rec: &mut Recorder, inputs: &ProbeInputs) -> Result<()> {
         let side = self.probes.iter().map(|probe| probe.fields.resolution).max();
-        if side != self.has_any().then(|| self.store.side()) {
-            self.store = Store::new(rec.gpu(), side.unwrap_or(0), side.is_some().into())?;
-            self.store.clear(rec);
-            (self.slots, self.schedule) = Default::default();
+        if side != self.has_any().then(|| self.storage.side()) {
+            self.storage = ProbeStorage::new(rec.gpu(), side.unwrap_or(0), side.is_some().into())?;
+            self.storage.clear(rec);
+            self.active_probes = Default::default();
+            self.schedule = Schedule::default();
         }
         let mut chosen: Vec<_> = self.probes.iter().collect();
         if chosen.len() > MAX_PROBES {
-            let gap = |probe: &SceneProbe| probe.position.distance(now.eye) - probe.fields.radius_m;
+            let gap = |probe: &SceneProbe| probe.position.distance(inputs.eye) - probe.fields.radius_m;
             chosen.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
             chosen.truncate(MAX_PROBES);
         }
 
-        for (index, slot) in self.slots.iter_mut().enumerate() {
-            let Some(resident) = slot else { continue };
-            let Some(probe) = chosen.extract_if(.., |probe| probe.uuid == resident.probe.uuid).next() else {
-                *slot = None;
+        for (index, entry) in self.active_probes.iter_mut().enumerate() {
+            let Some(active) = entry else { continue };
+            let Some(probe) = chosen.extract_if(.., |probe| probe.uuid == active.probe.uuid).next() else {
+                *entry = None;
                 self.schedule.remove(index);
                 continue;
             };
-            if resident.provisional && !now.loading {
-                resident.provisional = false;
-                self.schedule.add(index, now.policy);
-            } else if now.edits.call_for_capture(now.policy)
-                || probe.fields.resolution != resident.probe.fields.resolution
+            if active.provisional && !inputs.loading {
+                active.provisional = false;
+                self.schedule.add(index, inputs.policy);
+            } else if inputs.edits.need_capture(inputs.policy)
+                || probe.fields.resolution != active.probe.fields.resolution
             {
-                self.schedule.renew(index);
+                self.schedule.recapture(index);
             }
-            resident.probe.clone_from(probe);
+            active.probe.clone_from(probe);
         }
-        let vacant = self.slots.iter_mut().enumerate().filter(|(_, slot)| slot.is_none());
-        for ((index, slot), probe) in vacant.zip(chosen) {
-            *slot = Some(Resident { probe: probe.clone(), finished: None, started: None, provisional: now.loading });
-            self.schedule.add(index, now.policy);
+        let vacant = self.active_probes.iter_mut().enumerate().filter(|(_, entry)| entry.is_none());
+        for ((index, entry), probe) in vacant.zip(chosen) {
+            *entry =
+                Some(ActiveProbe { probe: probe.clone(), finished: None, started: None, provisional: inputs.loading });
+            self.schedule.add(index, inputs.policy);
         }
-        self.store.grow(rec, self.slots.iter().rposition(Option::is_some).map_or(0, |last| last as u32 + 1))
+        self.storage.grow(rec, self.active_probes.iter().rposition(Option::is_some).map_or(0, |last| last as u32 + 1))
     }
 
     pub fn has_any(&self) -> bool {
-        self.slots.iter().any(Option::is_some)
+        self.active_probes.iter().any(Option::is_some)
     }
 
     pub fn is_idle(&self) -> bool {
@@ -153,52 +167,55 @@ impl Probes {
         self.schedule.advance()
     }
 
-    /// The probe's reach, and the views of a capture's faces. They are to be shaded into [`Self::capture_image`].
-    pub fn begin(&mut self, capture: &Capture) -> (Ball, Vec<View>) {
-        let Resident { probe, started, .. } = self.slots[capture.slot].as_mut().expect("only residents are scheduled");
-        started.take_if(|_| capture.faces.start == 0);
-        let Taken { position, resolution } =
-            *started.get_or_insert(Taken { position: probe.position, resolution: probe.fields.resolution });
+    /// Returns the probe's sphere of influence, and the views of the faces to shade into [`Self::capture_image`].
+    pub fn begin(&mut self, capture: &Capture) -> (Sphere, Vec<View>) {
+        let ActiveProbe { probe, started, .. } =
+            self.active_probes[capture.cube].as_mut().expect("only active probes are scheduled");
+        if capture.faces.start == 0 {
+            *started = None;
+        }
+        let CapturePose { position, resolution } =
+            *started.get_or_insert(CapturePose { position: probe.position, resolution: probe.fields.resolution });
         let view = |face: u32| {
             let rect = Rect { x: face * resolution, y: 0, width: resolution, height: resolution };
-            View::perspective(position, facing(FACE_AXES[face as usize]), FRAC_PI_2, NEAR_M, rect)
+            View::perspective(position, rotation_from_axes(FACE_AXES[face as usize]), FRAC_PI_2, NEAR_M, rect)
         };
-        (Ball { center: position, radius: probe.fields.radius_m }, capture.faces.clone().map(view).collect())
+        (Sphere { center: position, radius: probe.fields.radius_m }, capture.faces.clone().map(view).collect())
     }
 
     pub fn capture_image(&self) -> &Image {
-        &self.store.capture
+        &self.storage.capture
     }
 
-    /// After the last face, puts the capture to use. Returns whether it did.
+    /// Bakes the capture if this was its last face. Returns whether it did.
     pub fn end(&mut self, rec: &mut Recorder, samplers: &Samplers, capture: &Capture, sky: Sky) -> Result<bool> {
-        let resident = self.slots[capture.slot].as_mut().expect("only residents are scheduled");
-        let Some(taken) = resident.started.take_if(|_| capture.faces.end == FACES) else { return Ok(false) };
-        resident.finished = Some(taken);
-        let radius = resident.probe.fields.radius_m.min(1e5) as f32;
-        self.store.bake(
+        let active = self.active_probes[capture.cube].as_mut().expect("only active probes are scheduled");
+        let Some(pose) = active.started.take_if(|_| capture.faces.end == FACES) else { return Ok(false) };
+        active.finished = Some(pose);
+        let radius = active.probe.fields.radius_m.min(1e5) as f32;
+        self.storage.bake(
             rec,
             samplers,
-            Baking { slot: capture.slot as u32, resolution: taken.resolution, radius, sky },
+            BakeInputs { cube: capture.cube as u32, resolution: pose.resolution, radius, sky },
         )?;
         Ok(true)
     }
 
     /// The captured probes as a view at `eye` sees them, highest priority first.
     pub fn uniforms(&self, eye: DVec3) -> Vec<Probe> {
-        let captured = self.slots.iter().enumerate().filter_map(|(slot, resident)| {
-            resident.as_ref().and_then(|resident| Some((slot, &resident.probe, resident.finished?)))
+        let captured = self.active_probes.iter().enumerate().filter_map(|(cube, active)| {
+            active.as_ref().and_then(|active| Some((cube, &active.probe, active.finished?)))
         });
         let mut captured: Vec<_> = captured.collect();
         captured.sort_by_key(|(_, probe, _)| (std::cmp::Reverse(probe.fields.priority), probe.uuid));
-        let uniform = |(slot, probe, taken): (usize, &SceneProbe, Taken)| {
-            let [first_level, last_level] = self.store.levels(taken.resolution).map(|level| level as f32);
+        let uniform = |(cube, probe, pose): (usize, &SceneProbe, CapturePose)| {
+            let [first_level, last_level] = self.storage.levels(pose.resolution).map(|level| level as f32);
             Probe {
                 center: (probe.position - eye).as_vec3(),
                 radius: probe.fields.radius_m as f32,
-                captured_at: (taken.position - eye).as_vec3(),
+                captured_at: (pose.position - eye).as_vec3(),
                 intensity: probe.fields.intensity,
-                slot: slot as u32,
+                cube: cube as u32,
                 rank: probe.fields.priority.cast_unsigned(),
                 first_level,
                 last_level,
@@ -208,10 +225,10 @@ impl Probes {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.store.bytes()
+        self.storage.bytes()
     }
 
     pub fn bind(&self, rec: &mut Recorder, samplers: &Samplers) {
-        self.store.bind(rec, &samplers.linear);
+        self.storage.bind(rec, &samplers.linear);
     }
 }

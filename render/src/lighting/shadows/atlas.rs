@@ -8,6 +8,8 @@ pub(super) const SMALLEST_TILE: u32 = 64;
 /// The atlas at its largest: 128 MiB of depth.
 pub(super) const BUDGET: [u32; 2] = [2 * LARGEST_TILE, LARGEST_TILE];
 
+const _: () = assert!(SMALLEST_TILE.is_power_of_two() && LARGEST_TILE.is_power_of_two());
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Tile {
     pub side: u32,
@@ -42,6 +44,7 @@ impl Default for TileAllocator {
 impl TileAllocator {
     /// Cuts the tile from the smallest free square that holds it.
     pub fn allocate(&mut self, side: u32) -> Option<Tile> {
+        debug_assert!(side.is_power_of_two());
         let mut tile = *self.free.range(Tile { side, x: 0, y: 0 }..).next()?;
         self.free.remove(&tile);
         while tile.side > side {
@@ -64,18 +67,18 @@ impl TileAllocator {
 
 /// What one light asks for.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Demand {
+pub(super) struct MapRequest {
     pub maps: u32,
     pub side: u32,
 }
 
-/// The side that each light gets, given in order of importance. Until all fit, the maps of the light that takes most
-/// room for its rank are halved. There must be room for them all at the smallest size.
-pub(super) fn share_budget(demands: &mut [Demand]) {
-    let area = |demand: &Demand| u64::from(demand.maps) * u64::from(demand.side).pow(2);
-    while demands.iter().map(area).sum::<u64>() > u64::from(BUDGET[0]) * u64::from(BUDGET[1]) {
-        let reducible = demands.iter_mut().enumerate().filter(|(_, demand)| demand.side > SMALLEST_TILE);
-        let Some((_, greediest)) = reducible.max_by_key(|(rank, demand)| area(demand) * (*rank as u64 + 1)) else {
+/// Shrinks the requests, which are in order of importance, until they fit the atlas. Each step halves the maps of the
+/// light that takes the most room for its rank. They must all fit at the smallest size.
+pub(super) fn share_budget(requests: &mut [MapRequest]) {
+    let area = |request: &MapRequest| u64::from(request.maps) * u64::from(request.side).pow(2);
+    while requests.iter().map(area).sum::<u64>() > u64::from(BUDGET[0]) * u64::from(BUDGET[1]) {
+        let reducible = requests.iter_mut().enumerate().filter(|(_, request)| request.side > SMALLEST_TILE);
+        let Some((_, greediest)) = reducible.max_by_key(|(rank, request)| area(request) * (*rank as u64 + 1)) else {
             return;
         };
         greediest.side /= 2;
@@ -103,14 +106,14 @@ mod tests {
 
     #[test]
     fn over_budget_every_light_keeps_a_map_and_the_first_keep_the_most() {
-        let mut demands = vec![Demand { maps: 4, side: 2048 }];
-        demands.extend([Demand { maps: 6, side: 1024 }; 200]);
-        share_budget(&mut demands);
-        assert!(demands.is_sorted_by(|a, b| a.side >= b.side));
-        assert!(demands[0].side >= 512 && demands[200].side >= SMALLEST_TILE);
+        let mut requests = vec![MapRequest { maps: 4, side: 2048 }];
+        requests.extend([MapRequest { maps: 6, side: 1024 }; 200]);
+        share_budget(&mut requests);
+        assert!(requests.is_sorted_by(|a, b| a.side >= b.side));
+        assert!(requests[0].side >= 512 && requests[200].side >= SMALLEST_TILE);
         let mut allocator = TileAllocator::default();
-        for demand in demands {
-            assert!((0..demand.maps).all(|_| allocator.allocate(demand.side).is_some()));
+        for request in requests {
+            assert!((0..request.maps).all(|_| allocator.allocate(request.side).is_some()));
         }
     }
 }

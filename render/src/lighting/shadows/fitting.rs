@@ -1,14 +1,15 @@
-//! Where each shadow map looks, and which part of it a changed caster spoils.
+//! The projection of each shadow map, and the part of a map that a changed caster makes dirty.
 
 use glam::{DMat3, DQuat, DVec3, Vec2, Vec4};
 use jarvig_core::component::Light;
 
 use super::atlas::Tile;
-use crate::lighting::lens::Lens;
 use crate::lighting::lights::SceneLight;
+use crate::lighting::pixel_rays::PixelRays;
 use crate::visibility::{Rect, View};
 
-pub(super) const MAX_CASCADES: u32 = 4;
+/// Also in frame.glsl.
+pub(in crate::lighting) const MAX_CASCADES: u32 = 4;
 const DEFAULT_DISTANCE_M: f64 = 40.0;
 /// Casters nearer the sun than this are flattened onto the map's near plane, where they still cast.
 const CASTER_REACH_M: f64 = 1000.0;
@@ -26,7 +27,7 @@ const FACE_AXES: [[DVec3; 3]; 6] = [
 ];
 
 /// The rotation of a view with these right, down and forward axes.
-pub(in crate::lighting) fn facing([right, down, forward]: [DVec3; 3]) -> DQuat {
+pub(in crate::lighting) fn rotation_from_axes([right, down, forward]: [DVec3; 3]) -> DQuat {
     DQuat::from_mat3(&DMat3::from_cols(right, -down, -forward))
 }
 
@@ -60,61 +61,64 @@ pub(super) fn lamp_rotation(lamp: &SceneLight) -> DQuat {
     if is_cube(lamp) { DQuat::IDENTITY } else { lamp.pose.rotation }
 }
 
-/// The part of the world that a sun's map serves.
+/// The region of the world that one of a sun's maps covers.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::lighting) struct Ball {
+pub(in crate::lighting) struct Sphere {
     pub center: DVec3,
     pub radius: f64,
 }
 
-/// A perspective camera's cascades are balls around it, not around slices of what it sees. That costs a third of the
-/// resolution, and in return a camera that turns redraws nothing.
-pub(super) fn cascades(light: &Light, camera: &View) -> Vec<Ball> {
-    let (lens, count, far) = (Lens::of(camera), cascade_count(light), shadow_distance(light));
+/// A perspective camera's cascades are spheres around the camera, not around slices of its frustum. That costs a third
+/// of the resolution, but turning the camera redraws nothing.
+pub(super) fn cascades(light: &Light, camera: &View) -> Vec<Sphere> {
+    let rays = PixelRays::of(camera);
+    let count = cascade_count(light);
+    let far = shadow_distance(light);
     if camera.is_orthographic() {
-        let start = lens.near.max(-far / 2.0);
+        let start = rays.near.max(-far / 2.0);
         let slice = far / f64::from(count);
-        let width = lens.across.length() * camera.rect.width as f32;
-        let height = lens.down.length() * camera.rect.height as f32;
+        let width = rays.across.length() * camera.rect.width as f32;
+        let height = rays.down.length() * camera.rect.height as f32;
         // Rounded up in coarse steps, so that the rounding of the matrix cannot change it as the camera turns.
         let corner = DVec3::new(width.into(), height.into(), slice).length() / 2.0;
         let radius = (((corner * 1.15).log2() * 8.0).ceil() / 8.0).exp2();
-        let center = |index| camera.origin + lens.forward.as_dvec3() * (start + slice * (f64::from(index) + 0.5));
-        return (0..count).map(|index| Ball { center: center(index), radius }).collect();
+        let center = |index| camera.origin + rays.forward.as_dvec3() * (start + slice * (f64::from(index) + 0.5));
+        return (0..count).map(|index| Sphere { center: center(index), radius }).collect();
     }
     // The near plane is rounded for the same reason.
-    let near = (lens.near * 1024.0).round().max(1.0).min(far * 512.0) / 1024.0;
+    let near = (rays.near * 1024.0).round().max(1.0).min(far * 512.0) / 1024.0;
     let split = |index| {
         let share = f64::from(index) / f64::from(count);
-        let (even, logarithmic) = (near + (far - near) * share, near * (far / near).powf(share));
+        let even = near + (far - near) * share;
+        let logarithmic = near * (far / near).powf(share);
         even + (logarithmic - even) * f64::from(light.cascade_distribution)
     };
-    (1..=count).map(|index| Ball { center: camera.origin, radius: split(index) }).collect()
+    (1..=count).map(|index| Sphere { center: camera.origin, radius: split(index) }).collect()
 }
 
-/// All that decides what a map holds, the casters apart.
+/// Everything that decides a map's contents, apart from the casters.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Placement {
+pub(super) struct MapProjection {
     pub origin: DVec3,
     pub rotation: DQuat,
-    /// A sun's map, as against a lamp's perspective one.
-    pub parallel: bool,
+    /// True for a sun's map. A lamp's map is in perspective.
+    pub orthographic: bool,
     /// Texels to a metre; in perspective, at a depth of 1 m.
     pub scale: f64,
     pub far: f64,
     pub tile: Tile,
 }
 
-impl Placement {
-    /// The map moves in steps of a sixteenth of its width, which are whole texels: edges never crawl, and it is
-    /// redrawn only when the ball has moved that far.
-    pub fn of_sun(sun: &SceneLight, ball: Ball, tile: Tile) -> Self {
+impl MapProjection {
+    /// The map snaps to steps of a sixteenth of its width, which are whole texels. So edges never crawl, and the map is
+    /// redrawn only when the sphere has moved that far.
+    pub fn of_sun(sun: &SceneLight, sphere: Sphere, tile: Tile) -> Self {
         let side = f64::from(tile.side);
-        let texels_per_metre = (side * 15.0 / 32.0 - f64::from(margin(&sun.fields)) - 1.0) / ball.radius;
+        let texels_per_metre = (side * 15.0 / 32.0 - f64::from(margin(&sun.fields)) - 1.0) / sphere.radius;
         let step = side / 16.0 / texels_per_metre;
         let rotation = sun.pose.rotation;
-        let origin = rotation * ((rotation.inverse() * ball.center / step).round() * step);
-        Self { origin, rotation, parallel: true, scale: texels_per_metre, far: ball.radius + step, tile }
+        let origin = rotation * ((rotation.inverse() * sphere.center / step).round() * step);
+        Self { origin, rotation, orthographic: true, scale: texels_per_metre, far: sphere.radius + step, tile }
     }
 
     pub fn of_lamp(lamp: &SceneLight, face: usize, tile: Tile) -> Self {
@@ -123,8 +127,8 @@ impl Placement {
             None => (FACE_AXES[face], 1.0),
         };
         let scale = f64::from((tile.side as f32 / 2.0 - margin(&lamp.fields)) / tangent);
-        let rotation = lamp_rotation(lamp) * facing(axes);
-        Self { origin: lamp.pose.position, rotation, parallel: false, scale, far: lamp_shadow_distance(lamp), tile }
+        let rotation = lamp_rotation(lamp) * rotation_from_axes(axes);
+        Self { origin: lamp.pose.position, rotation, orthographic: false, scale, far: lamp_shadow_distance(lamp), tile }
     }
 
     /// For a sun's map, how much its stored depth grows with each metre towards the light.
@@ -135,11 +139,12 @@ impl Placement {
     pub fn view(&self) -> View {
         let Tile { x, y, side } = self.tile;
         let rect = Rect { x, y, width: side, height: side };
-        let (half, far) = ((f64::from(side) / 2.0 / self.scale) as f32, self.far as f32);
-        if self.parallel {
+        let half = (f64::from(side) / 2.0 / self.scale) as f32;
+        let far = self.far as f32;
+        if self.orthographic {
             View::orthographic(self.origin, self.rotation, Vec2::splat(half), -far - CASTER_REACH_M as f32, far, rect)
         } else {
-            View::perspective(self.origin, self.rotation, 2.0 * half.atan(), LAMP_NEAR_M, rect).limited(far)
+            View::perspective(self.origin, self.rotation, 2.0 * half.atan(), LAMP_NEAR_M, rect).with_draw_distance(far)
         }
     }
 
@@ -151,13 +156,16 @@ impl Placement {
         let mut covered = None;
         for &(center, radius) in spheres {
             let local = (to_local * (center - self.origin)).as_vec3();
-            let (middle, ahead) = (Vec2::new(local.x, -local.y), -local.z);
-            let distance = if self.parallel { ahead } else { local.length() };
-            if distance - radius > self.far as f32 || (!self.parallel && ahead < -radius) {
+            let middle = Vec2::new(local.x, -local.y);
+            let ahead = -local.z;
+            let distance = if self.orthographic { ahead } else { local.length() };
+            if distance - radius > self.far as f32 || (!self.orthographic && ahead < -radius) {
                 continue;
             }
-            let scale_at = |depth: f32| self.scale as f32 / if self.parallel { 1.0 } else { depth.max(LAMP_NEAR_M) };
-            let (near, far) = (scale_at(ahead - radius), scale_at(ahead + radius));
+            let scale_at =
+                |depth: f32| self.scale as f32 / if self.orthographic { 1.0 } else { depth.max(LAMP_NEAR_M) };
+            let near = scale_at(ahead - radius);
+            let far = scale_at(ahead + radius);
             let low = ((middle - radius) * near).min((middle - radius) * far);
             let high = ((middle + radius) * near).max((middle + radius) * far);
             if low.max_element() < half && high.min_element() > -half {
@@ -206,14 +214,15 @@ mod tests {
     #[test]
     fn a_cascade_moves_by_whole_texels_and_always_holds_its_ball() {
         let sun = light(LightKind::Directional);
-        let place = |center| Placement::of_sun(&sun, Ball { center, radius: 10.0 }, TILE);
+        let place = |center| MapProjection::of_sun(&sun, Sphere { center, radius: 10.0 }, TILE);
         for step in 0..200 {
             let center = DVec3::new(0.13, 0.01, -0.07) * f64::from(step);
-            let placement = place(center);
-            let Placement { scale: texels_per_metre, far, .. } = placement;
-            let moved = sun.pose.rotation.inverse() * (placement.origin - place(DVec3::ZERO).origin) * texels_per_metre;
+            let projection = place(center);
+            let MapProjection { scale: texels_per_metre, far, .. } = projection;
+            let moved =
+                sun.pose.rotation.inverse() * (projection.origin - place(DVec3::ZERO).origin) * texels_per_metre;
             assert!(moved.abs_diff_eq(moved.round(), 1e-6));
-            let reach = (sun.pose.rotation.inverse() * (center - placement.origin)).abs() + 10.0;
+            let reach = (sun.pose.rotation.inverse() * (center - projection.origin)).abs() + 10.0;
             assert!(reach.truncate().max_element() * texels_per_metre <= 512.0 - 3.0 && reach.z <= far);
         }
     }
@@ -221,7 +230,7 @@ mod tests {
     #[test]
     fn a_caster_spoils_only_the_texels_near_it() {
         let lamp = light(LightKind::Point);
-        let covered = |face, center| Placement::of_lamp(&lamp, face, TILE).covered_by(&[(center, 0.5)]);
+        let covered = |face, center| MapProjection::of_lamp(&lamp, face, TILE).covered_by(&[(center, 0.5)]);
         let ahead = DVec3::new(0.0, 0.0, 5.0);
         assert_eq!(covered(4, ahead), Some(Vec4::new(-58.0, -58.0, 58.0, 58.0)));
         assert!([0, 1, 2, 3, 5].into_iter().all(|face| covered(face, ahead).is_none()));

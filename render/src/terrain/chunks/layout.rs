@@ -29,6 +29,7 @@ impl ChunkKey {
 
     /// The chunk of a higher level that covers it.
     pub fn ancestor(self, level: i32) -> Self {
+        debug_assert!(level >= self.level);
         Self { level, place: self.place >> (level - self.level) }
     }
 
@@ -42,12 +43,12 @@ impl ChunkKey {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ChunkLayout {
     cells: UVec2,
-    /// Along a chunk's side.
+    /// The number of quads along a chunk's side.
     pub(super) quads: u32,
 }
 
 impl ChunkLayout {
-    /// Chunks of the terrain's `chunk_m`, held to between 16 and 64 cells.
+    /// Chunks of the terrain's `chunk_m`, clamped to between 16 and 64 cells.
     pub fn of(terrain: &Terrain) -> Self {
         Self { cells: terrain.cells().into(), quads: terrain.chunk_cells().clamp(*QUADS.start(), *QUADS.end()) }
     }
@@ -65,44 +66,46 @@ impl ChunkLayout {
         (self.quads as usize + 1).pow(2)
     }
 
-    /// The quarters of a chunk that lie on the terrain.
+    /// The children of a chunk. Quarters that lie beyond the terrain's edge are left out.
     pub fn children(self, key: ChunkKey) -> impl Iterator<Item = ChunkKey> {
         let quarters = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].into_iter();
         let children = quarters.map(move |quarter| ChunkKey { level: key.level - 1, place: key.place * 2 + quarter });
         children.filter(move |&child| self.vertex(child, UVec2::ZERO).cmplt(self.cells.as_dvec2()).all())
     }
 
-    /// The place, in cells, of one of a chunk's vertices. The last quad stops at the rim.
+    /// The position of one of a chunk's vertices, in cells. The last quad is clamped to the terrain's edge.
     #[inline]
     pub fn vertex(self, key: ChunkKey, vertex: UVec2) -> DVec2 {
         ((key.place * self.quads + vertex).as_dvec2() * key.pitch()).min(self.cells.as_dvec2())
     }
 
-    /// The places of its lowest and highest corner.
+    /// The positions of a chunk's lowest and highest corner, in cells.
     pub fn corners(self, key: ChunkKey) -> [DVec2; 2] {
         [0, self.quads].map(|vertex| self.vertex(key, UVec2::splat(vertex)))
     }
 
-    /// How many quads it has along X and Z.
+    /// How many quads a chunk has along X and Z.
     pub(super) fn size(self, key: ChunkKey) -> UVec2 {
         let [low, high] = self.corners(key);
         ((high - low) / key.pitch()).ceil().as_uvec2()
     }
 
-    /// The strides of the coarser chunks that can border on this one along a line: those that also end there.
+    /// The strides of the coarser chunks that can border on this one along `line`, because they also have an edge
+    /// there.
     pub(super) fn coarser_strides(self, key: ChunkKey, line: f64) -> impl Iterator<Item = u32> + Clone {
         let strides = std::iter::successors(Some(key.stride() * 2), |stride| Some(stride * 2));
         strides.take_while(move |stride| line > 0.0 && line % f64::from(stride * self.quads) == 0.0)
     }
 
-    /// Whether its mesh reads any of these samples: for its vertices, their normals, or its skirts.
+    /// Whether a chunk's mesh reads any of these samples, for its vertices, normals or skirts.
     pub fn reads(self, key: ChunkKey, changed: SampleRect) -> bool {
         let own = self.samples(key);
         let skirt_reads = |(corner, across): (DVec2, usize)| {
             self.coarser_strides(key, corner[across]).last().is_some_and(|stride| {
                 let mut edge =
                     SampleRect { min: own.min / stride * stride, max: (own.max + stride - 1) / stride * stride };
-                (edge.min[across], edge.max[across]) = (corner[across] as u32, corner[across] as u32);
+                edge.min[across] = corner[across] as u32;
+                edge.max[across] = corner[across] as u32;
                 edge.meets(changed)
             })
         };
@@ -110,65 +113,67 @@ impl ChunkLayout {
             || self.corners(key).into_iter().flat_map(|corner| [(corner, 0), (corner, 1)]).any(skirt_reads)
     }
 
-    /// The samples under it.
+    /// The samples under a chunk.
     pub fn samples(self, key: ChunkKey) -> SampleRect {
         let [low, high] = self.corners(key);
         SampleRect { min: low.as_uvec2(), max: high.ceil().as_uvec2() }
     }
 }
 
-/// What deciding on a chunk's detail needs to know of the ground under it.
+/// What LOD selection needs to know about the heights under a chunk.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Measure {
+pub struct ChunkMetrics {
     /// The lowest and the highest height.
     pub range: Vec2,
-    /// How far the chunk's triangles may lie above or below the full ground.
+    /// The geometric error: how far the chunk's triangles may lie above or below the full heightfield.
     pub error: f32,
 }
 
-/// The measure of every chunk, worked out when first asked for.
+/// The metrics of each chunk, computed on first use.
 #[derive(Default)]
-pub struct Measures(HashMap<ChunkKey, Known>);
+pub struct MetricsCache(HashMap<ChunkKey, CachedMetrics>);
 
 #[derive(Clone, Copy)]
-struct Known {
-    measure: Measure,
+struct CachedMetrics {
+    metrics: ChunkMetrics,
     /// How far its vertices lie from its parent's triangles.
     step_error: f32,
 }
 
-impl Measures {
-    /// The measure of a chunk. Asking for the root reads every sample that was not measured before.
-    pub fn get(&mut self, grid: &Grid, layout: ChunkLayout, key: ChunkKey) -> Measure {
+impl MetricsCache {
+    /// The metrics of a chunk. Asking for the root reads every sample whose chunk is not cached.
+    pub fn get(&mut self, grid: &Grid, layout: ChunkLayout, key: ChunkKey) -> ChunkMetrics {
         if key.level >= 0 {
-            return self.known(grid, layout, key).measure;
+            return self.cached(grid, layout, key).metrics;
         }
-        // There is no end to these, so they are not kept. They only time the relief, and a few points are enough.
+        // Levels below 0 have no lower bound, so they are not cached. Their metrics only decide at what distance relief
+        // appears, so five points are enough.
         let [low, high] = layout.corners(key);
         let places = [low, high, low.with_x(high.x), high.with_x(low.x), low.midpoint(high)];
-        Measure { range: range_of(places.into_iter().map(|place| grid.surface(place, 1) as f32)), error: 0.0 }
+        ChunkMetrics { range: range_of(places.into_iter().map(|place| grid.surface(place, 1) as f32)), error: 0.0 }
     }
 
-    fn known(&mut self, grid: &Grid, layout: ChunkLayout, key: ChunkKey) -> Known {
-        if let Some(&known) = self.0.get(&key) {
-            return known;
+    fn cached(&mut self, grid: &Grid, layout: ChunkLayout, key: ChunkKey) -> CachedMetrics {
+        if let Some(&cached) = self.0.get(&key) {
+            return cached;
         }
-        let measure = if key.level == 0 {
-            Measure { range: range_of(layout.samples(key).iter().map(|sample| grid.height(sample))), error: 0.0 }
+        let metrics = if key.level == 0 {
+            ChunkMetrics { range: range_of(layout.samples(key).iter().map(|sample| grid.height(sample))), error: 0.0 }
         } else {
-            let parts: Vec<Known> = layout.children(key).map(|child| self.known(grid, layout, child)).collect();
-            Measure {
-                range: range_of(parts.iter().flat_map(|part| part.measure.range.to_array())),
-                error: parts.iter().map(|part| part.measure.error + part.step_error).fold(0.0, f32::max),
+            let parts: Vec<CachedMetrics> =
+                layout.children(key).map(|child| self.cached(grid, layout, child)).collect();
+            ChunkMetrics {
+                range: range_of(parts.iter().flat_map(|part| part.metrics.range.to_array())),
+                error: parts.iter().map(|part| part.metrics.error + part.step_error).fold(0.0, f32::max),
             }
         };
-        let known = Known { measure, step_error: step_error(grid, layout, key) };
-        self.0.insert(key, known);
-        known
+        let cached = CachedMetrics { metrics, step_error: step_error(grid, layout, key) };
+        self.0.insert(key, cached);
+        cached
     }
 
-    /// Forgets the chunks over samples that have changed.
-    pub fn forget(&mut self, layout: ChunkLayout, changed: SampleRect) {
+    /// Drops the cached metrics of the chunks over samples that have changed.
+    pub fn invalidate(&mut self, layout: ChunkLayout, changed: SampleRect) {
         let mut pending = vec![layout.root()];
         while let Some(key) = pending.pop() {
             // A parent's quad can reach one step beyond the chunk.
@@ -186,8 +191,9 @@ fn range_of(heights: impl Iterator<Item = f32>) -> Vec2 {
 fn step_error(grid: &Grid, layout: ChunkLayout, key: ChunkKey) -> f32 {
     let gap = |vertex: UVec2| {
         let place = key.place * layout.quads + vertex;
-        let (sample, odd) = (place * key.stride(), (place & 1) * key.stride());
-        // Away from the rim a vertex is one of the parent's, or halves one of its edges.
+        let sample = place * key.stride();
+        let odd = (place & 1) * key.stride();
+        // Away from the terrain's edge, a vertex is one of the parent's vertices or the midpoint of one of its edges.
         if (sample + odd).cmple(grid.cells).all() {
             return (grid.height(sample) - grid.height(sample - odd).midpoint(grid.height(sample + odd))).abs();
         }

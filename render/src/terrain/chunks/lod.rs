@@ -1,22 +1,23 @@
-//! How much detail each chunk gets. It depends on the terrain and the viewer alone, never on what was drawn before,
-//! so a view always settles on the same picture.
+//! Selects each chunk's LOD. The result depends only on the terrain and the viewer, never on what was drawn before, so
+//! a view always settles on the same picture.
 
 use glam::DVec3;
 use jarvig_core::Pose;
 use jarvig_core::component::Terrain;
 use jarvig_core::internal::terrain::Grid;
 
-use super::layout::{ChunkKey, ChunkLayout, Measure};
+use super::layout::{ChunkKey, ChunkLayout, ChunkMetrics};
 use super::relief::Relief;
 
-/// The ground may stray from its samples by this much on screen.
+/// The screen-space error that the heightfield may have.
 const GROUND_ERROR_PX: f64 = 1.0;
-/// Quads smaller than this on screen are not divided, whatever is lost. This bounds the work for any settings.
+/// Quads that are smaller than this on screen are not split, whatever their error. This bounds the work for any
+/// settings.
 const SMALLEST_GROUND_QUAD_PX: f64 = 3.0;
 const SMALLEST_RELIEF_QUAD_PX: f64 = 6.0;
 /// Vertices closer than this share of the terrain's side would be moved by f32 rounding.
 const FINEST_PITCH: f64 = 1.0 / (1 << 18) as f64;
-/// Distance does not thin out an orthographic view's chunks, so there the relief ends this far to the side.
+/// An orthographic view's LOD does not fall with distance, so its relief ends this far to the side.
 const ORTHOGRAPHIC_REACH_PX: f64 = 2048.0;
 /// The relief fades out over this share of its distance, in steps.
 const FADE_SHARE: f64 = 0.5;
@@ -24,7 +25,7 @@ const FADE_STEPS: std::ops::RangeInclusive<f64> = 2.0..=16.0;
 /// The steps are sized for a 60° view 1,080 pixels high, so that resizing a window rebuilds nothing.
 const USUAL_FOCAL_PX: f64 = 935.0;
 
-/// How large things look.
+/// How many pixels a metre covers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Magnification {
     /// The pixels that a metre covers at a distance of one metre.
@@ -33,41 +34,41 @@ pub enum Magnification {
     Orthographic(f64),
 }
 
-/// Who is looking.
+/// The camera, as LOD selection sees it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewer {
-    /// In the world.
+    /// The position, in world space.
     pub position: DVec3,
-    /// How large things look to it.
+    /// The scale of its projection.
     pub magnification: Magnification,
     /// Whether distant ground may be drawn with fewer triangles.
     pub lod: bool,
 }
 
-/// What one viewer needs of a chunk.
+/// The LOD that one viewer needs of a chunk.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Need {
+pub struct LodChoice {
     /// Whether its children are to be drawn in its place.
     pub split: bool,
     /// How much of the relief it is to carry, from 0 to 1.
     pub relief: f32,
-    /// How large its quads look. The larger, the more urgent it is.
+    /// The size of its quads on screen. Larger quads have a higher priority.
     pub quad_px: f64,
 }
 
-/// The rules of detail for one terrain and one viewer.
-pub struct Detail<'a> {
+/// Selects LODs for one terrain and one viewer.
+pub struct LodSelector<'a> {
     terrain: &'a Terrain,
     grid: Grid<'a>,
     layout: ChunkLayout,
     relief: Option<Relief>,
     viewer: Viewer,
-    /// The viewer in the entity's frame, in the world's metres.
+    /// The viewer's position along the entity's axes, without the entity's scale.
     eye: DVec3,
     scale: DVec3,
 }
 
-impl<'a> Detail<'a> {
+impl<'a> LodSelector<'a> {
     /// For a terrain whose entity has this pose and scale.
     pub fn new(terrain: &'a Terrain, pose: Pose, scale: DVec3, viewer: Viewer) -> Self {
         let eye = pose.rotation.conjugate() * (viewer.position - pose.position);
@@ -82,10 +83,10 @@ impl<'a> Detail<'a> {
         }
     }
 
-    /// What the viewer needs of this chunk.
-    pub fn need(&self, key: ChunkKey, measure: Measure) -> Need {
+    /// Selects the LOD of one chunk.
+    pub fn select(&self, key: ChunkKey, metrics: ChunkMetrics) -> LodChoice {
         let [low, high] = self.layout.corners(key);
-        let [low, high] = [(low, measure.range.x), (high, measure.range.y)]
+        let [low, high] = [(low, metrics.range.x), (high, metrics.range.y)]
             .map(|(place, height)| self.grid.point_at(place, height.into()) * self.scale);
         let gap = self.eye.max(low.min(high)).min(low.max(high)) - self.eye;
         let distance = gap.length();
@@ -100,20 +101,22 @@ impl<'a> Detail<'a> {
         let rise_px = self.scale.y.abs() * px_per_m;
 
         let full_ground = !(self.viewer.lod && self.terrain.lod);
-        let ground_strays = f64::from(measure.error) * rise_px > GROUND_ERROR_PX && quad_px > SMALLEST_GROUND_QUAD_PX;
-        let mut need = Need { split: key.level > 0 && (full_ground || ground_strays), relief: 0.0, quad_px };
+        let error_is_visible =
+            f64::from(metrics.error) * rise_px > GROUND_ERROR_PX && quad_px > SMALLEST_GROUND_QUAD_PX;
+        let mut choice = LodChoice { split: key.level > 0 && (full_ground || error_is_visible), relief: 0.0, quad_px };
         if let Some(relief) = &self.relief {
             let share = self.relief_share(distance);
             let divisible = quad_px > SMALLEST_RELIEF_QUAD_PX
                 && key.pitch() > FINEST_PITCH * f64::from(self.grid.cells.max_element());
             let lost_px = relief.height_lost(pitch_m) * share * rise_px;
-            need.split |= divisible && lost_px > f64::from(self.terrain.einstein_error_px.max(0.0)) && in_reach;
-            need.relief = if relief.shows_at(pitch_m) { share as f32 } else { 0.0 };
+            choice.split |= divisible && lost_px > f64::from(self.terrain.einstein_error_px.max(0.0)) && in_reach;
+            choice.relief = if relief.shows_at(pitch_m) { share as f32 } else { 0.0 };
         }
-        need
+        choice
     }
 
-    /// All of it nearby and none at its distance, in steps that each stay within its error in pixels.
+    /// The fraction of the relief at this distance: 1 nearby, and 0 at the terrain's draw distance for relief. It falls
+    /// in steps, each of which stays within the allowed error in pixels.
     fn relief_share(&self, distance: f64) -> f64 {
         let reach = f64::from(self.terrain.einstein_distance_m);
         let height_px = f64::from(self.terrain.einstein_displacement_m) * USUAL_FOCAL_PX / (reach * (1.0 - FADE_SHARE));

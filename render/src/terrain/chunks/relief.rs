@@ -1,4 +1,4 @@
-//! Einstein detail: fine relief that has no period, like the tiling that it is named for.
+//! Einstein detail: procedural displacement that never repeats, like the aperiodic tiling that it is named for.
 //!
 //! It is a sum of gradient noises. Each has a lattice of its own, turned by the golden angle from the one before and
 //! smaller by an irrational ratio, so no two ever line up; and gradients are hashed from 64-bit coordinates, so no
@@ -38,7 +38,7 @@ impl Relief {
     /// `None` if the terrain has no relief: it is off, or its density, displacement or distance is not positive.
     pub fn of(terrain: &Terrain) -> Option<Self> {
         let settings = [terrain.einstein_density, terrain.einstein_displacement_m, terrain.einstein_distance_m];
-        if !terrain.einstein || !settings.iter().all(|&setting| setting > 0.0) {
+        if !terrain.einstein || !settings.iter().all(|&placement| placement > 0.0) {
             return None;
         }
         let shares: f64 = (0..OCTAVES).map(|octave| FALLOFF.powi(octave as i32)).sum();
@@ -56,7 +56,7 @@ impl Relief {
         self.octaves.iter().map(|octave| octave.height_m).sum()
     }
 
-    /// The most that the part too fine for vertices `pitch_m` apart rises or sinks.
+    /// The greatest height of the octaves that are too fine for vertices `pitch_m` apart.
     pub fn height_lost(&self, pitch_m: f64) -> f64 {
         self.octaves.iter().skip(self.shown(pitch_m).count()).map(|octave| octave.height_m).sum()
     }
@@ -66,7 +66,7 @@ impl Relief {
         self.shown(pitch_m).next().is_some()
     }
 
-    /// The height and slope over a point (X, Z), of the part that vertices `pitch_m` apart can show.
+    /// The height and slope at a point (X, Z), from the octaves that vertices `pitch_m` apart can show.
     pub fn at(&self, point: DVec2, pitch_m: f64) -> (f64, DVec2) {
         self.shown(pitch_m).fold((0.0, DVec2::ZERO), |(height, slope), octave| {
             let (value, gradient) = noise(octave.turn.rotate(point) / octave.feature_m, octave.seed);
@@ -96,7 +96,8 @@ fn noise(point: DVec2, seed: u64) -> (f64, DVec2) {
     let along = point - cell;
     let ease = along * along * along * (along * (along * 6.0 - 15.0) + 10.0);
     let ease_slope = 30.0 * along * along * (along - 1.0) * (along - 1.0);
-    let (mut value, mut derivative) = (0.0, DVec2::ZERO);
+    let mut value = 0.0;
+    let mut derivative = DVec2::ZERO;
     for corner in [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE] {
         let lattice = cell.as_i64vec2().wrapping_add(corner);
         let hash = mix(mix(seed ^ lattice.x as u64) ^ lattice.y as u64);

@@ -57,30 +57,32 @@ fn the_slope_of_relief_is_that_of_its_heights() {
 }
 
 /// The chunks that a viewer at `eye` is shown.
-fn shown(terrain: &Terrain, eye: DVec3, focal_px: f64) -> Vec<ChunkOrder> {
+fn shown(terrain: &Terrain, eye: DVec3, focal_px: f64) -> Vec<ChunkSpec> {
     let viewer = Viewer { position: eye, magnification: Magnification::Perspective(focal_px), lod: true };
-    let (detail, layout, mut measures) =
-        (Detail::new(terrain, Pose::IDENTITY, DVec3::ONE, viewer), ChunkLayout::of(terrain), Measures::default());
-    let (mut pending, mut orders) = (vec![layout.root()], Vec::new());
+    let (selector, layout, mut metrics_cache) = (
+        LodSelector::new(terrain, Pose::IDENTITY, DVec3::ONE, viewer),
+        ChunkLayout::of(terrain),
+        MetricsCache::default(),
+    );
+    let (mut pending, mut specs) = (vec![layout.root()], Vec::new());
     while let Some(key) = pending.pop() {
-        let measure = measures.get(&Grid::of(terrain), layout, key);
-        match detail.need(key, measure) {
-            need if need.split => pending.extend(layout.children(key)),
-            need => orders.push(ChunkOrder { key, error: measure.error, relief: need.relief }),
+        let metrics = metrics_cache.get(&Grid::of(terrain), layout, key);
+        match selector.select(key, metrics) {
+            choice if choice.split => pending.extend(layout.children(key)),
+            choice => specs.push(ChunkSpec { key, error: metrics.error, relief: choice.relief }),
         }
     }
-    orders
+    specs
 }
 
 #[test]
 fn detail_follows_distance_and_the_lod_switch() {
     let mut terrain = hills([256, 256]);
-    let orders = shown(&terrain, dvec3(-128.0, 10.0, -128.0), 200.0);
+    let specs = shown(&terrain, dvec3(-128.0, 10.0, -128.0), 200.0);
     let level_at = |sample: u32| {
-        let under = |order: &&ChunkOrder| {
-            ChunkLayout::of(&terrain).samples(order.key).iter().any(|at| at == UVec2::splat(sample))
-        };
-        orders.iter().find(under).unwrap().key.level
+        let under =
+            |spec: &&ChunkSpec| ChunkLayout::of(&terrain).samples(spec.key).iter().any(|at| at == UVec2::splat(sample));
+        specs.iter().find(under).unwrap().key.level
     };
     assert!(level_at(0) == 0 && level_at(256) > 0);
     assert_eq!(shown(&terrain, DVec3::Y * 1e5, 200.0).len(), 1);
@@ -93,9 +95,9 @@ fn extreme_relief_settings_need_a_bounded_number_of_chunks() {
     let mut terrain = with_relief(hills([64, 64]), 1);
     (terrain.einstein_density, terrain.einstein_displacement_m) = (f32::MAX, f32::MAX);
     (terrain.einstein_distance_m, terrain.einstein_error_px) = (f32::MAX, -1.0);
-    let orders = shown(&terrain, dvec3(0.0, height(&terrain, 0.0, 0.0), 0.0), 300.0);
-    assert!(orders.len() < 1000, "{}", orders.len());
-    let mesh = chunk_mesh(&terrain, orders[0]);
+    let specs = shown(&terrain, dvec3(0.0, height(&terrain, 0.0, 0.0), 0.0), 300.0);
+    assert!(specs.len() < 1000, "{}", specs.len());
+    let mesh = chunk_mesh(&terrain, specs[0]);
     assert!((mesh.bounds_max - mesh.bounds_min).length_squared().is_finite());
 }
 
@@ -103,7 +105,7 @@ fn extreme_relief_settings_need_a_bounded_number_of_chunks() {
 fn a_full_chunk_has_the_samples_of_the_format() {
     let terrain = hills([4, 2]);
     let mesh =
-        chunk_mesh(&terrain, ChunkOrder { key: ChunkKey { level: 0, place: UVec2::ZERO }, error: 0.0, relief: 0.0 });
+        chunk_mesh(&terrain, ChunkSpec { key: ChunkKey { level: 0, place: UVec2::ZERO }, error: 0.0, relief: 0.0 });
     assert_eq!((mesh.vertices.len(), mesh.triangles.len()), (15, 16));
     assert_eq!((mesh.vertices[8].position, mesh.vertices[8].uv), ([1.0, terrain.heights[8], 0.0], [0.75, 0.5]));
     assert_eq!(mesh.triangles[..2], [[0, 6, 1], [0, 5, 6]]);
@@ -126,7 +128,7 @@ fn top_and_hem(mesh: &MeshletMesh, uv: DVec2) -> Option<(f32, f32)> {
 fn neighbours_of_any_two_levels_leave_no_gap() {
     // Neither side is a multiple of the chunks, so the rim cuts some short.
     let terrain = with_relief(hills([75, 53]), 3);
-    let (grid, layout, mut measures) = (Grid::of(&terrain), ChunkLayout::of(&terrain), Measures::default());
+    let (grid, layout, mut metrics_cache) = (Grid::of(&terrain), ChunkLayout::of(&terrain), MetricsCache::default());
     // The chunk of a level over a place. All levels below the root have a border where its quarters meet.
     let mut chunk = |x: f64, z: f64, level: i32| {
         let mut key = layout.root();
@@ -134,7 +136,7 @@ fn neighbours_of_any_two_levels_leave_no_gap() {
             let over = |&child: &ChunkKey| layout.corners(child)[1].cmpgt(dvec2(x, z)).all();
             key = layout.children(key).find(over).unwrap();
         }
-        chunk_mesh(&terrain, ChunkOrder { key, error: measures.get(&grid, layout, key).error, relief: 1.0 })
+        chunk_mesh(&terrain, ChunkSpec { key, error: metrics_cache.get(&grid, layout, key).error, relief: 1.0 })
     };
     let border = layout.corners(layout.children(layout.root()).next().unwrap())[1].x;
     for z in [0.3, 21.7, 52.9] {
@@ -147,7 +149,7 @@ fn neighbours_of_any_two_levels_leave_no_gap() {
             assert_eq!(left.0, right.0, "equal levels share their edge");
         }
         let lowest_top = left.iter().map(|&(top, _)| top).fold(f32::MAX, f32::min);
-        assert!(left.iter().chain(&right).all(|&(_, hem)| hem < lowest_top), "{left:?} and {right:?}");
+        assert!(left.iter().chain(&right).all(|&(_, bottom)| bottom < lowest_top), "{left:?} and {right:?}");
     }
 }
 
@@ -158,7 +160,7 @@ fn a_chunk_whose_mesh_a_change_alters_says_that_it_reads_it() {
     before.chunk_m = 19.0;
     let layout = ChunkLayout::of(&before);
     let keys = (0..8).flat_map(|x| (0..2).map(move |z| ChunkKey { level: 0, place: UVec2::new(x, z) }));
-    let mesh = |terrain: &Terrain, key| chunk_mesh(terrain, ChunkOrder { key, error: 0.0, relief: 0.0 });
+    let mesh = |terrain: &Terrain, key| chunk_mesh(terrain, ChunkSpec { key, error: 0.0, relief: 0.0 });
     for (sample, touched) in [((10, 10), 1), ((18, 10), 2), ((76, 16), 4)] {
         let mut after = before.clone();
         after.heights.set(Grid::of(&before).index(sample.into()), -40.0);
@@ -174,10 +176,10 @@ fn measures_follow_a_brush() {
     let before = hills([128, 128]);
     let mut after = before.clone();
     Brush::new(BrushKind::Raise, 3.0).apply(&mut after, dvec2(0.0, 30.0), 30.0);
-    let (layout, mut measures) = (ChunkLayout::of(&before), Measures::default());
-    let old = measures.get(&Grid::of(&before), layout, layout.root());
-    measures.forget(layout, Grid::of(&after).differences(&Grid::of(&before)).unwrap());
-    let new = measures.get(&Grid::of(&after), layout, layout.root());
+    let (layout, mut metrics_cache) = (ChunkLayout::of(&before), MetricsCache::default());
+    let old = metrics_cache.get(&Grid::of(&before), layout, layout.root());
+    metrics_cache.invalidate(layout, Grid::of(&after).differences(&Grid::of(&before)).unwrap());
+    let new = metrics_cache.get(&Grid::of(&after), layout, layout.root());
     assert!(new.error > old.error && new.range.y > old.range.y);
-    assert_eq!(new, Measures::default().get(&Grid::of(&after), layout, layout.root()));
+    assert_eq!(new, MetricsCache::default().get(&Grid::of(&after), layout, layout.root()));
 }

@@ -49,7 +49,7 @@ fn no_cut_has_a_crack() {
 fn shells(capacity: u32, limit: u32) -> (Stage, Vec<EntityUuid>) {
     let mut stage = empty_stage();
     let tuning = stage.renderer.tuning_mut();
-    (tuning.detail_capacity, tuning.detail_limit) = (capacity, limit);
+    (tuning.meshlet_capacity, tuning.meshlet_limit) = (capacity, limit);
     // Small enough to stay inside the coarsest sphere.
     let spheres = [-2.5, 0.0, 2.5].map(|x| {
         put(&mut stage, Transform::at(DVec3::X * x), Mesh::cube(0.4));

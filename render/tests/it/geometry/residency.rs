@@ -52,7 +52,7 @@ fn play(world: &mut SceneWorld) -> GameApplication<NoGame> {
 }
 
 fn draw_without_waiting(stage: &mut Stage) {
-    stage.renderer.tuning_mut().patience = Duration::ZERO;
+    stage.renderer.tuning_mut().mesh_timeout = Duration::ZERO;
     stage.renderer.render(&stage.world.extract(), &stage.frame).unwrap();
     stage.renderer.wait_for_frames(0).unwrap();
 }
@@ -88,12 +88,18 @@ fn a_block_made_after_play_owes_nothing_to_what_was_spawned() {
     let mut application = play(&mut stage.world);
     spawn_sphere(&mut application, 64);
     stage.renderer.render_settled(&application.extract().unwrap(), &stage.frame).unwrap();
-    assert!(stage.renderer.held(ResourceClass::Meshlets) > 0);
+    assert!(stage.renderer.resource_count(ResourceClass::Meshlets) > 0);
     application.stop().unwrap();
 
     add_block(&mut stage);
     assert_shows_one_block(&mut stage);
-    assert_eq!((stage.renderer.held(ResourceClass::MeshBuffers), stage.renderer.held(ResourceClass::Meshlets)), (1, 0));
+    assert_eq!(
+        (
+            stage.renderer.resource_count(ResourceClass::MeshBuffers),
+            stage.renderer.resource_count(ResourceClass::Meshlets)
+        ),
+        (1, 0)
+    );
 }
 
 #[test]
@@ -138,11 +144,11 @@ fn every_class_is_held_and_then_released_but_the_library_stays() {
     draw_without_waiting(&mut stage);
     let terrain = [ResourceClass::EinsteinChunks, ResourceClass::TerrainGridMeshes];
     for class in ResourceClass::ALL.into_iter().filter(|class| !terrain.contains(class)) {
-        assert!(stage.renderer.held(class) > 0, "{class:?}");
+        assert!(stage.renderer.resource_count(class) > 0, "{class:?}");
     }
 
     stage.renderer.replace_world();
-    assert_eq!(ResourceClass::ALL.map(|class| stage.renderer.held(class)), [0; 12]);
+    assert_eq!(ResourceClass::ALL.map(|class| stage.renderer.resource_count(class)), [0; 12]);
     assert_eq!(stage.renderer.stats().resident_bytes, 0);
 
     // The sphere's late result is dropped, nothing is hidden or outlined, and the model needs no file.

@@ -1,7 +1,7 @@
-//! Builds the levels of detail: split into clusters, group neighbours, halve each group, and split again.
+//! Builds a mesh's LODs: split it into meshlets, group neighbours, halve each group's triangles, and split again.
 //!
-//! The vertices that a group shares with another never move, so a group can be swapped for its simpler version with
-//! no crack. The next round groups differently, and so simplifies across the old borders.
+//! The vertices that a group shares with another never move, so a group can be swapped for its simpler version with no
+//! crack. The next round groups differently, and so simplifies across the old borders.
 
 use glam::{Vec3, Vec4, Vec4Swizzles};
 use jarvig_core::internal::geometry::{MeshData, Meshlet, MeshletMesh};
@@ -13,15 +13,16 @@ use crate::packet::PACKET_TRIANGLES;
 /// The leaves are made in slabs of at most this many triangles, in parallel.
 const SLAB_TRIANGLES: usize = 1 << 16;
 /// Larger groups lock fewer vertices; smaller ones follow the distance to the camera more closely.
-const GROUP_CLUSTERS: usize = 12;
+const GROUP_MESHLETS: usize = 12;
 /// The renderer draws triangles in packets of this size, so a level aims at whole packets and the last at one.
 const PACKET: usize = PACKET_TRIANGLES as usize;
+const _: () = assert!(Meshlet::MAX_TRIANGLES.is_multiple_of(PACKET));
 
-/// A cluster while the hierarchy is being built.
+/// A meshlet while the hierarchy is being built.
 struct Node {
-    cluster: Meshlet,
+    meshlet: Meshlet,
     corners: Vec<u32>,
-    /// Its distinct positions, each by the one vertex that stands for it.
+    /// Its distinct positions, each as the index of the welded vertex.
     points: Vec<u32>,
 }
 
@@ -31,9 +32,9 @@ struct Builder<'a> {
     welded: Vec<u32>,
 }
 
-/// Packs the mesh, with clusters and their simplified parents unless it is as small as one cluster.
+/// Packs the mesh. One that is larger than a single meshlet gets meshlets and their simplified parents.
 ///
-/// `progress` is told the share of the work that is done.
+/// `progress` is called with the fraction of the work that is done.
 pub(crate) fn build(mesh: &MeshData, mut progress: impl FnMut(f32)) -> MeshletMesh {
     let mut packed = MeshletMesh::whole(mesh);
     if mesh.triangle_count() <= Meshlet::MAX_TRIANGLES {
@@ -53,7 +54,7 @@ pub(crate) fn build(mesh: &MeshData, mut progress: impl FnMut(f32)) -> MeshletMe
     }
     let mut indices = Vec::with_capacity(nodes.iter().map(|node| node.corners.len()).sum());
     for node in nodes {
-        packed.meshlets.push(Meshlet { first_triangle: (indices.len() / 3) as u32, ..node.cluster });
+        packed.meshlets.push(Meshlet { first_triangle: (indices.len() / 3) as u32, ..node.meshlet });
         indices.extend(node.corners);
     }
     packed.vertices = meshopt::optimize_vertex_fetch(&mut indices, &packed.vertices);
@@ -69,7 +70,7 @@ impl Builder<'_> {
     fn leaves(&self, triangles: &mut [[u32; 3]]) -> Vec<Node> {
         if triangles.len() <= SLAB_TRIANGLES {
             let patch = Patch::new(self.mesh, triangles.as_flattened().iter().copied());
-            return patch.clusters().into_iter().map(|corners| self.leaf(corners)).collect();
+            return patch.meshlets().into_iter().map(|corners| self.leaf(corners)).collect();
         }
         // A sample is enough to choose the axis.
         let sample = || triangles.iter().step_by(61).map(|corners| self.position(corners[0]));
@@ -90,7 +91,7 @@ impl Builder<'_> {
         points.dedup();
         points.shrink_to_fit();
         let bounds = enclosing(points.iter().map(|&vertex| self.position(vertex).extend(0.0)));
-        let cluster = Meshlet {
+        let meshlet = Meshlet {
             bounds,
             lod_bounds: bounds,
             parent_bounds: bounds,
@@ -98,11 +99,11 @@ impl Builder<'_> {
             triangle_count: (corners.len() / 3) as u32,
             ..Meshlet::default()
         };
-        Node { cluster, corners, points }
+        Node { meshlet, corners, points }
     }
 
-    /// Gives parents to the roots where it can, and returns the new roots. A group that will not shrink stays among
-    /// them: its border must stay locked, and it may do better in other company.
+    /// Builds parents for the roots, and returns the new roots. The meshlets of a group that cannot be simplified
+    /// remain roots: their border must stay locked, and the next round may group them better.
     fn add_level(&self, nodes: &mut Vec<Node>, roots: &[usize], level: u32) -> Vec<usize> {
         let groups = self.group(nodes, roots);
         let shared = self.shared_points(nodes, &groups);
@@ -115,8 +116,8 @@ impl Builder<'_> {
             };
             for child in group {
                 let child = &mut nodes[child];
-                child.cluster.parent_bounds = parents[0].cluster.lod_bounds;
-                child.cluster.parent_error = parents[0].cluster.error;
+                child.meshlet.parent_bounds = parents[0].meshlet.lod_bounds;
+                child.meshlet.parent_error = parents[0].meshlet.error;
                 child.points = Vec::new();
             }
             roots.extend(nodes.len()..nodes.len() + parents.len());
@@ -126,14 +127,15 @@ impl Builder<'_> {
     }
 
     fn group(&self, nodes: &[Node], roots: &[usize]) -> Vec<Vec<usize>> {
-        if roots.len() <= GROUP_CLUSTERS {
+        if roots.len() <= GROUP_MESHLETS {
             return vec![roots.to_vec()];
         }
         let points: Vec<u32> = roots.iter().flat_map(|&root| &nodes[root].points).copied().collect();
         let counts: Vec<u32> = roots.iter().map(|&root| nodes[root].points.len() as u32).collect();
-        let (mut group_of, positions) = (vec![0; roots.len()], adapter(&self.mesh.positions));
+        let mut group_of = vec![0; roots.len()];
+        let positions = adapter(&self.mesh.positions);
         let count =
-            meshopt::partition_clusters_with_positions(&mut group_of, &points, &counts, &positions, GROUP_CLUSTERS);
+            meshopt::partition_clusters_with_positions(&mut group_of, &points, &counts, &positions, GROUP_MESHLETS);
         let mut groups = vec![Vec::new(); count];
         for (&root, group) in roots.iter().zip(group_of) {
             groups[group as usize].push(root);
@@ -141,7 +143,7 @@ impl Builder<'_> {
         groups
     }
 
-    /// For each vertex that stands for a position, whether more than one group has it.
+    /// For each welded vertex, whether more than one group uses it.
     fn shared_points(&self, nodes: &[Node], groups: &[Vec<usize>]) -> Vec<bool> {
         let mut shared = vec![false; self.welded.len()];
         let mut last_group = vec![0u32; self.welded.len()];
@@ -161,20 +163,20 @@ impl Builder<'_> {
             return None;
         }
         let target = (patch.triangle_count() / 2 / PACKET).max(1) * PACKET;
-        let added =
-            patch.simplify(self.mesh, &self.welded, |vertex| shared[self.welded[vertex as usize] as usize], target)?;
-        // The children's error and this round's are independent, so they add as squares do.
-        let error = children().map(|child| child.cluster.error).fold(0.0, f32::max).hypot(added);
-        let lod_bounds = enclosing(children().map(|child| child.cluster.lod_bounds.into()));
+        let is_locked = |vertex: u32| shared[self.welded[vertex as usize] as usize];
+        let added = patch.simplify(self.mesh, &self.welded, is_locked, target)?;
+        // The children's error and this round's are independent, so they add in quadrature.
+        let error = children().map(|child| child.meshlet.error).fold(0.0, f32::max).hypot(added);
+        let lod_bounds = enclosing(children().map(|child| child.meshlet.lod_bounds.into()));
         let parent = |corners| {
             let node = self.leaf(corners);
-            Node { cluster: Meshlet { lod_bounds, parent_bounds: lod_bounds, error, level, ..node.cluster }, ..node }
+            Node { meshlet: Meshlet { lod_bounds, parent_bounds: lod_bounds, error, level, ..node.meshlet }, ..node }
         };
-        Some(patch.clusters().into_iter().map(parent).collect())
+        Some(patch.meshlets().into_iter().map(parent).collect())
     }
 }
 
-/// A sphere around spheres, with room for rounding.
+/// A sphere that encloses these spheres, with a margin for rounding.
 fn enclosing(spheres: impl Iterator<Item = Vec4> + Clone) -> [f32; 4] {
     let low = spheres.clone().map(|sphere| sphere.xyz() - sphere.w).fold(Vec3::MAX, Vec3::min);
     let high = spheres.clone().map(|sphere| sphere.xyz() + sphere.w).fold(Vec3::MIN, Vec3::max);

@@ -1,15 +1,16 @@
-//! From a level's material to factors and maps, and from those to the rows that maps.glsl reads.
+//! Resolves a level's material to factors and texture maps, and packs those into the rows that maps.glsl reads.
 
 use glam::{Mat2, Vec2, Vec3, Vec4};
 use jarvig_core::Project;
 use jarvig_core::internal::asset::{AlphaMode, ModelMaterial, TextureUse, Wrap};
 
-use super::description::{Description, Origin, STAND_IN_GREY};
-use super::library::Library;
+use super::cache::TextureCache;
+use super::key::{MaterialKey, MaterialOrigin, PLACEHOLDER_GREY};
 use super::pixels::{Encoding, Resampling};
-use super::sets::{Green, Sets, TextureSet};
-use super::source::{DEFAULT_ROUGHNESS, Look, Source};
+use super::sets::{GreenChannel, TextureSet, TextureSetCache};
+use super::source::{DEFAULT_ROUGHNESS, ModelRef, TextureSource};
 
+// A material's flags. The low four bits are two counters, of sRGB maps and of linear maps.
 const ONE_COLOR_MAP: u32 = 1;
 const ONE_DATA_MAP: u32 = 4;
 const FLAG_VERTEX_COLORS: u32 = 16;
@@ -21,24 +22,24 @@ const ROLE_OCCLUSION: u32 = 4;
 const ROLE_NORMAL: u32 = 8;
 const ROLE_EMISSIVE: u32 = 16;
 
-/// Shadow maps and probes cannot blend, so there a blended surface is cut out at this alpha.
+/// Shadow maps and probes cannot blend, so they alpha test a blended surface at this value.
 const BLENDED_CUTOFF: f32 = 0.5;
 
-struct Map {
-    source: Source,
+struct TextureMap {
+    source: TextureSource,
     roles: u32,
     transform: Mat2,
     offset: Vec2,
-    /// For normals, along X and Y; for occlusion, the first alone.
+    /// A normal map's scale along X and Y. An occlusion map's strength is in X.
     strength: Vec2,
     wrap: [Wrap; 2],
     nearest: bool,
-    /// The roughness and metalness to use without it.
-    instead: Vec2,
+    /// The roughness and metalness that are used while the map is missing.
+    fallback_rough_metal: Vec2,
 }
 
-impl Map {
-    fn tiled(source: Source, roles: u32, uv_scale: f32) -> Self {
+impl TextureMap {
+    fn tiled(source: TextureSource, roles: u32, uv_scale: f32) -> Self {
         Self {
             source,
             roles,
@@ -47,11 +48,11 @@ impl Map {
             strength: Vec2::ONE,
             wrap: [Wrap::Repeat; 2],
             nearest: false,
-            instead: Vec2::new(DEFAULT_ROUGHNESS, 0.0),
+            fallback_rough_metal: Vec2::new(DEFAULT_ROUGHNESS, 0.0),
         }
     }
 
-    fn of_model(look: &Look, texture: TextureUse, roles: u32, uv_scale: f32) -> Self {
+    fn of_model(model: &ModelRef, texture: TextureUse, roles: u32, uv_scale: f32) -> Self {
         let TextureUse { image, uv_transform: [u, v], wrap, nearest } = texture;
         let encoding = if roles & (ROLE_COLOR | ROLE_EMISSIVE) != 0 { Encoding::Srgb } else { Encoding::Linear };
         let resampling = match (nearest, wrap) {
@@ -60,66 +61,78 @@ impl Map {
             (false, _) => Resampling::Clamp,
         };
         Self {
-            source: Source::ModelImage { look: look.clone(), image, encoding, resampling },
+            source: TextureSource::ModelImage { model: model.clone(), image, encoding, resampling },
             roles,
             transform: Mat2::from_cols_array(&[u[0], v[0], u[1], v[1]]) * uv_scale,
             offset: Vec2::new(u[2], v[2]),
             strength: Vec2::ONE,
             wrap,
             nearest,
-            instead: Vec2::X,
+            fallback_rough_metal: Vec2::X,
         }
     }
 }
 
 /// A material's factors and maps. Base colour comes first, then emission, then the linear maps.
-pub(super) struct Recipe {
+pub(super) struct ResolvedMaterial {
     base_color: Vec4,
     emissive: Vec3,
     metallic: f32,
     roughness: f32,
     alpha_cutoff: f32,
     flags: u32,
-    maps: Vec<Map>,
+    maps: Vec<TextureMap>,
 }
 
-impl Recipe {
-    pub fn new(description: &Description, sets: &mut Sets, project: Option<&Project>) -> Self {
-        let [metallic, roughness, uv_scale, normal_scale] = description.factors.map(f32::from_bits);
-        let mut recipe = Self {
-            base_color: description.base_color.map(f32::from_bits).into(),
-            emissive: description.emissive.map(f32::from_bits).into(),
+impl ResolvedMaterial {
+    pub fn new(key: &MaterialKey, sets: &mut TextureSetCache, project: Option<&Project>) -> Self {
+        let [metallic, roughness, uv_scale, normal_scale] = key.factors.map(f32::from_bits);
+        let mut resolved = Self {
+            base_color: key.base_color.map(f32::from_bits).into(),
+            emissive: key.emissive.map(f32::from_bits).into(),
             metallic,
             roughness,
             alpha_cutoff: 0.0,
-            flags: if description.vertex_colors { FLAG_VERTEX_COLORS } else { 0 },
+            flags: if key.vertex_colors { FLAG_VERTEX_COLORS } else { 0 },
             maps: Vec::new(),
         };
-        match &description.origin {
-            Origin::Plain => {}
-            Origin::Checker(checker) => recipe.maps.push(Map::tiled(Source::Checker(*checker), ROLE_COLOR, uv_scale)),
-            Origin::Set(name, green) => match sets.find(project, name) {
-                Some(set) => recipe.add_set(set, *green, uv_scale, normal_scale),
-                None => (recipe.base_color, recipe.metallic, recipe.roughness) = (Vec4::splat(STAND_IN_GREY), 0.0, 0.8),
+        match &key.origin {
+            MaterialOrigin::Plain => {}
+            MaterialOrigin::Checker(checker) => {
+                resolved.maps.push(TextureMap::tiled(TextureSource::Checker(*checker), ROLE_COLOR, uv_scale))
+            }
+            MaterialOrigin::Set(name, green) => match sets.find(project, name) {
+                Some(set) => resolved.add_set(set, *green, uv_scale, normal_scale),
+                None => {
+                    resolved.base_color = Vec4::splat(PLACEHOLDER_GREY);
+                    resolved.metallic = 0.0;
+                    resolved.roughness = 0.8;
+                }
             },
-            Origin::Model(look, index) => recipe.add_model(look, &look.0.materials[*index], uv_scale, normal_scale),
+            MaterialOrigin::Model(model, index) => {
+                resolved.add_model(model, &model.0.materials[*index], uv_scale, normal_scale)
+            }
         }
-        recipe
+        resolved
     }
 
-    fn add_set(&mut self, set: &TextureSet, convention: Green, uv_scale: f32, normal_scale: f32) {
-        self.maps
-            .extend(set.map("color").map(|path| Map::tiled(Source::File(path, Encoding::Srgb), ROLE_COLOR, uv_scale)));
-        let packed = Source::Packed(["ambientocclusion", "roughness", "metalness"].map(|role| set.map(role)));
-        self.maps.push(Map::tiled(packed, ROLE_OCCLUSION | ROLE_ROUGH_METAL, uv_scale));
+    fn add_set(&mut self, set: &TextureSet, convention: GreenChannel, uv_scale: f32, normal_scale: f32) {
+        if let Some(path) = set.map("color") {
+            self.maps.push(TextureMap::tiled(TextureSource::File(path, Encoding::Srgb), ROLE_COLOR, uv_scale));
+        }
+        let packed = TextureSource::Packed(["ambientocclusion", "roughness", "metalness"].map(|role| set.map(role)));
+        self.maps.push(TextureMap::tiled(packed, ROLE_OCCLUSION | ROLE_ROUGH_METAL, uv_scale));
         if let Some((path, green)) = set.normal(convention) {
-            let strength = Vec2::new(1.0, if green == Green::Up { 1.0 } else { -1.0 }) * normal_scale;
-            self.maps.push(Map { strength, ..Map::tiled(Source::File(path, Encoding::Linear), ROLE_NORMAL, uv_scale) });
+            let strength = Vec2::new(1.0, if green == GreenChannel::Up { 1.0 } else { -1.0 }) * normal_scale;
+            self.maps.push(TextureMap {
+                strength,
+                ..TextureMap::tiled(TextureSource::File(path, Encoding::Linear), ROLE_NORMAL, uv_scale)
+            });
         }
     }
 
     /// The level's factors multiply the model's, and its emission is added.
-    fn add_model(&mut self, look: &Look, material: &ModelMaterial, uv_scale: f32, normal_scale: f32) {
+    fn add_model(&mut self, model: &ModelRef, material: &ModelMaterial, uv_scale: f32, normal_scale: f32) {
         self.base_color *= Vec4::from(material.base_color);
         self.metallic *= material.metallic;
         self.roughness *= material.roughness;
@@ -144,20 +157,23 @@ impl Recipe {
             (material.normal_texture, ROLE_NORMAL, material.normal_scale * normal_scale),
         ];
         self.maps.extend(uses.into_iter().filter_map(|(texture, roles, strength)| {
-            Some(Map { strength: Vec2::splat(strength), ..Map::of_model(look, texture?, roles, uv_scale) })
+            Some(TextureMap {
+                strength: Vec2::splat(strength),
+                ..TextureMap::of_model(model, texture?, roles, uv_scale)
+            })
         }));
     }
 
-    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+    pub fn sources(&self) -> impl Iterator<Item = &TextureSource> {
         self.maps.iter().map(|map| &map.source)
     }
 
     /// The material's own rows. The rows of its maps are appended to `map_rows`, which start at row `first_map_row`.
-    pub fn rows(&self, library: &Library, first_map_row: usize, map_rows: &mut Vec<Vec4>) -> [Vec4; 3] {
+    pub fn rows(&self, cache: &TextureCache, first_map_row: usize, map_rows: &mut Vec<Vec4>) -> [Vec4; 3] {
         let Self { mut base_color, mut emissive, mut metallic, mut roughness, mut flags, .. } = *self;
         let own_maps = (first_map_row + map_rows.len()) as f32;
         for map in &self.maps {
-            if let Some(placed) = library.placed(&map.source) {
+            if let Some(placed) = cache.placed(&map.source) {
                 let [u, v] = map.wrap.map(|wrap| match wrap {
                     Wrap::Repeat => 0,
                     Wrap::Mirror => 1,
@@ -171,11 +187,12 @@ impl Recipe {
                 ]);
                 flags += if map.source.encoding() == Encoding::Srgb { ONE_COLOR_MAP } else { ONE_DATA_MAP };
             } else if map.roles == ROLE_COLOR {
-                base_color *= Vec3::splat(STAND_IN_GREY).extend(1.0);
+                base_color *= Vec3::splat(PLACEHOLDER_GREY).extend(1.0);
             } else if map.roles == ROLE_EMISSIVE {
                 emissive = Vec3::ZERO;
             } else if map.roles & ROLE_ROUGH_METAL != 0 {
-                (roughness, metallic) = (roughness * map.instead.x, metallic * map.instead.y);
+                roughness *= map.fallback_rough_metal.x;
+                metallic *= map.fallback_rough_metal.y;
             }
         }
         [base_color, emissive.extend(flags as f32), Vec4::new(metallic, roughness, self.alpha_cutoff, own_maps)]

@@ -1,22 +1,24 @@
-//! A piece of a mesh with a vertex list of its own, so that meshopt's work on it costs only its size.
+//! A piece of a mesh with its own vertex list, so that meshopt's cost follows the size of the piece and not of the
+//! mesh.
 
 use foldhash::HashMap;
 use glam::Vec2;
 use jarvig_core::internal::geometry::{MeshData, Meshlet};
 use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 
-/// Clusters have no vertex lists, so this is only the most that meshopt accepts.
-const MOST_VERTICES: usize = 256;
-/// A cluster with this many triangles is closed rather than stretched over a gap.
-const FEWEST_TRIANGLES: usize = 64;
+/// The most vertices that meshopt accepts for a meshlet. The renderer has no limit of its own.
+const MAX_VERTICES: usize = 256;
+/// meshopt ends a meshlet that has this many triangles, rather than stretch it over a gap.
+const MIN_TRIANGLES: usize = 64;
 const SPLIT_FACTOR: f32 = 2.0;
+const _: () = assert!(MIN_TRIANGLES <= Meshlet::MAX_TRIANGLES);
 
 /// Normal, colour with alpha, then UV.
 const ATTRIBUTES: usize = 9;
 const NORMAL_WEIGHT: f32 = 0.5;
 const COLOR_WEIGHT: f32 = 0.5;
 /// A result that keeps more than this share of the triangles is not worth a level.
-const MOST_KEPT: f32 = 0.8;
+const MAX_KEPT_FRACTION: f32 = 0.8;
 /// meshopt's error is a mean over the faces around a vertex; the largest distance is about this much more.
 const PEAK_OVER_MEAN: f32 = 1.5;
 /// Merging vertices by a grid looks worse than the distance they moved suggests.
@@ -53,19 +55,19 @@ impl Patch {
         self.indices.len() / 3
     }
 
-    /// The corners, as the mesh numbers them, of compact clusters that together hold every triangle.
-    pub fn clusters(&self) -> Vec<Vec<u32>> {
+    /// Splits the patch into compact meshlets. Returns the corners of each, as vertex indices of the whole mesh.
+    pub fn meshlets(&self) -> Vec<Vec<u32>> {
         let in_mesh = |local: u32| self.vertices[local as usize];
         if self.triangle_count() <= Meshlet::MAX_TRIANGLES {
             return vec![self.indices.iter().map(|&local| in_mesh(local)).collect()];
         }
-        let (positions, most) = (adapter(&self.positions), Meshlet::MAX_TRIANGLES);
+        let positions = adapter(&self.positions);
         let meshlets = meshopt::build_meshlets_flex(
             &self.indices,
             &positions,
-            MOST_VERTICES,
-            FEWEST_TRIANGLES,
-            most,
+            MAX_VERTICES,
+            MIN_TRIANGLES,
+            Meshlet::MAX_TRIANGLES,
             0.0,
             SPLIT_FACTOR,
         );
@@ -75,8 +77,9 @@ impl Patch {
         meshlets.iter().map(corners).collect()
     }
 
-    /// Reduces the patch towards `target` triangles, moving no vertex that `is_locked`, and returns the error in metres.
-    /// `welded` gives one number to all vertices at a position. A patch that will not shrink stays as it is.
+    /// Simplifies the patch towards `target` triangles without moving any locked vertex, and returns the error in
+    /// metres. `welded` maps all vertices at one position to one index. If the patch cannot be simplified enough, it is
+    /// left unchanged and the result is `None`.
     pub fn simplify(
         &mut self,
         mesh: &MeshData,
@@ -86,14 +89,21 @@ impl Patch {
     ) -> Option<f32> {
         let lock = |&vertex: &u32| if is_locked(vertex) { SimplifyVertex::Lock } else { SimplifyVertex::None };
         let locks: Vec<_> = self.vertices.iter().map(lock).collect();
-        let most = (self.triangle_count() as f32 * MOST_KEPT) as usize;
+        let most = (self.triangle_count() as f32 * MAX_KEPT_FRACTION) as usize;
         let shrank =
             |(indices, error): &(Vec<u32>, f32)| (1..=most).contains(&(indices.len() / 3)) && error.is_finite();
         // Each attempt gives up more than the one before: first UV seams, then the surface's connectivity.
-        let (indices, error) = Some(self.collapse_edges(mesh, &self.with_seams_kept(mesh, welded, &locks), target))
-            .filter(shrank)
-            .or_else(|| Some(self.collapse_edges(mesh, &locks, target)).filter(shrank))
-            .or_else(|| Some(self.merge_by_grid(&locks, target)).filter(shrank))?;
+        let mut attempt = self.collapse_edges(mesh, &self.with_seams_kept(mesh, welded, &locks), target);
+        if !shrank(&attempt) {
+            attempt = self.collapse_edges(mesh, &locks, target);
+        }
+        if !shrank(&attempt) {
+            attempt = self.merge_by_grid(&locks, target);
+        }
+        if !shrank(&attempt) {
+            return None;
+        }
+        let (indices, error) = attempt;
         self.indices = indices;
         Some(error)
     }
@@ -107,8 +117,10 @@ impl Patch {
 
     fn collapse_edges(&self, mesh: &MeshData, locks: &[SimplifyVertex], target: usize) -> (Vec<u32>, f32) {
         let uvs = || self.vertices.iter().map(|&vertex| Vec2::from(mesh.uvs[vertex as usize]));
-        let (low, high) = (uvs().fold(Vec2::MAX, Vec2::min), uvs().fold(Vec2::MIN, Vec2::max));
-        // meshopt scales positions to the patch's size. With UVs scaled alike, a sliding texture counts as a moved surface.
+        let low = uvs().fold(Vec2::MAX, Vec2::min);
+        let high = uvs().fold(Vec2::MIN, Vec2::max);
+        // meshopt scales positions to the patch's size. UVs are scaled in the same way, so that a texture that slides
+        // costs as much as a surface that moves.
         let uv_scale = Some((high - low).max_element().recip()).filter(|scale| scale.is_normal()).unwrap_or(0.0);
         let mut attributes = Vec::with_capacity(self.vertices.len() * ATTRIBUTES);
         for (&vertex, uv) in self.vertices.iter().zip(uvs()) {
@@ -136,7 +148,8 @@ impl Patch {
     }
 
     fn merge_by_grid(&self, locks: &[SimplifyVertex], target: usize) -> (Vec<u32>, f32) {
-        let (positions, mut error) = (adapter(&self.positions), 0.0);
+        let positions = adapter(&self.positions);
+        let mut error = 0.0;
         let indices = meshopt::simplify_sloppy_with_locks(
             &self.indices,
             &positions,

@@ -1,3 +1,5 @@
+//! Meshlet hierarchies and their cache, with no device.
+
 use std::collections::HashMap;
 use std::fs;
 
@@ -20,7 +22,7 @@ fn sphere(segments: u32, rings: u32, shading: Shading) -> MeshData {
     geometry::build(&MeshSource::Mesh(mesh)).unwrap()
 }
 
-/// The clusters that the renderer would draw for an eye that accepts this error per metre of distance.
+/// The meshlets that the renderer would draw for an eye that accepts this error per metre of distance.
 fn cut(mesh: &MeshletMesh, eye: Vec3, tolerance: f32) -> Vec<&Meshlet> {
     let fine = |error: f32, sphere: [f32; 4]| {
         error <= tolerance * (Vec4::from(sphere).xyz().distance(eye) - sphere[3]).max(1e-6)
@@ -29,8 +31,8 @@ fn cut(mesh: &MeshletMesh, eye: Vec3, tolerance: f32) -> Vec<&Meshlet> {
     mesh.meshlets.iter().filter(drawn).collect()
 }
 
-fn triangles(mesh: &MeshletMesh, clusters: &[&Meshlet]) -> Vec<[Vec3; 3]> {
-    let corners = clusters.iter().flat_map(|cluster| &mesh.triangles[cluster.triangles()]);
+fn triangles(mesh: &MeshletMesh, meshlets: &[&Meshlet]) -> Vec<[Vec3; 3]> {
+    let corners = meshlets.iter().flat_map(|meshlet| &mesh.triangles[meshlet.triangles()]);
     corners.map(|corners| corners.map(|vertex| mesh.vertices[vertex as usize].position.into())).collect()
 }
 
@@ -60,12 +62,12 @@ fn every_cut_of_a_sphere_is_closed_and_covers_it_once() {
     // The first is large enough to be split into slabs.
     for source in [sphere(256, 160, Shading::Smooth), sphere(96, 64, Shading::Flat), sphere(16, 12, Shading::Smooth)] {
         let mesh = build(&source, |_| {});
-        let leaves: Vec<_> = mesh.meshlets.iter().filter(|cluster| cluster.level == 0).collect();
+        let leaves: Vec<_> = mesh.meshlets.iter().filter(|meshlet| meshlet.level == 0).collect();
         assert_eq!(triangles(&mesh, &leaves).len(), source.triangle_count());
         let mut mixed = false;
         for tolerance in (0..10).map(|step| 0.0001 * 2f32.powi(step)) {
             let cut = cut(&mesh, Vec3::new(1.5, 1.0, 2.0), tolerance);
-            mixed |= cut.iter().any(|cluster| cluster.level != cut[0].level);
+            mixed |= cut.iter().any(|meshlet| meshlet.level != cut[0].level);
             let drawn = triangles(&mesh, &cut);
             assert_eq!(open_edges(&drawn), 0);
             assert!((3.6..4.2).contains(&volume(&drawn)), "volume {}", volume(&drawn));
@@ -79,17 +81,17 @@ fn every_cut_of_a_sphere_is_closed_and_covers_it_once() {
 #[test]
 fn errors_are_true_and_parents_enclose_their_children() {
     let mesh = build(&sphere(128, 64, Shading::Smooth), |_| {});
-    let depth = |cluster: &Meshlet| {
-        let centers = triangles(&mesh, &[cluster]).into_iter().map(|[a, b, c]| (a + b + c) / 3.0);
+    let depth = |meshlet: &Meshlet| {
+        let centers = triangles(&mesh, &[meshlet]).into_iter().map(|[a, b, c]| (a + b + c) / 3.0);
         centers.map(|center| 1.0 - center.length()).fold(0.0, f32::max)
     };
-    let of_leaves = mesh.meshlets.iter().filter(|cluster| cluster.level == 0).map(depth).fold(0.0, f32::max);
-    for cluster in &mesh.meshlets {
-        assert!(depth(cluster) <= of_leaves + cluster.error, "{} deep: {cluster:?}", depth(cluster));
-        let [bounds, own, parent] = [cluster.bounds, cluster.lod_bounds, cluster.parent_bounds].map(Vec4::from);
+    let of_leaves = mesh.meshlets.iter().filter(|meshlet| meshlet.level == 0).map(depth).fold(0.0, f32::max);
+    for meshlet in &mesh.meshlets {
+        assert!(depth(meshlet) <= of_leaves + meshlet.error, "{} deep: {meshlet:?}", depth(meshlet));
+        let [bounds, own, parent] = [meshlet.bounds, meshlet.lod_bounds, meshlet.parent_bounds].map(Vec4::from);
         assert!(parent.xyz().distance(own.xyz()) + own.w <= parent.w);
         assert!(
-            triangles(&mesh, &[cluster]).as_flattened().iter().all(|corner| corner.distance(bounds.xyz()) <= bounds.w)
+            triangles(&mesh, &[meshlet]).as_flattened().iter().all(|corner| corner.distance(bounds.xyz()) <= bounds.w)
         );
     }
 }
@@ -153,6 +155,6 @@ fn a_models_cache_is_used_when_sound_and_rebuilt_when_stale_or_damaged() {
     write_ball(&model, 2.0);
     assert_eq!(prepare(true).bounds_max, Vec3::splat(2.0));
     fs::remove_file(&model).unwrap();
-    let stand_in = prepare(true);
-    assert_eq!((stand_in.triangles.len(), stand_in.bounds_max), (12, Vec3::ONE));
+    let placeholder = prepare(true);
+    assert_eq!((placeholder.triangles.len(), placeholder.bounds_max), (12, Vec3::ONE));
 }

@@ -1,4 +1,4 @@
-//! The project's models, prepared once and kept for as long as the project is open.
+//! Prepares meshes for drawing, and caches the project's models for as long as the project is open.
 
 use std::fs::File;
 use std::io::BufReader;
@@ -21,32 +21,34 @@ use crate::sync::lock;
 
 /// Part of every cache's key. Raise it when the same model would be built differently.
 const BUILDER_VERSION: u128 = 1;
-/// Work that is over sooner shows no progress.
+/// The time between progress messages. Work that ends sooner logs none.
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
-/// All that is needed to draw a mesh.
+/// A mesh that is ready to upload.
 pub(crate) struct PreparedMesh {
-    /// None has no triangles.
+    /// One for each material. Each has at least one triangle.
     pub parts: Vec<PreparedPart>,
     /// A model's materials and images.
-    pub look: Option<Arc<ModelMaterials>>,
+    pub model_materials: Option<Arc<ModelMaterials>>,
 }
 
 pub(crate) struct PreparedPart {
     pub mesh: MeshletMesh,
-    /// An index into the look's materials.
+    /// An index into the model's materials.
     pub material: Option<usize>,
 }
 
 impl PreparedMesh {
     fn plain(mesh: &MeshData) -> Arc<Self> {
-        let part =
-            (mesh.triangle_count() > 0).then(|| PreparedPart { mesh: hierarchy::build(mesh, |_| {}), material: None });
-        Arc::new(Self { parts: part.into_iter().collect(), look: None })
+        let mut parts = Vec::new();
+        if mesh.triangle_count() > 0 {
+            parts.push(PreparedPart { mesh: hierarchy::build(mesh, |_| {}), material: None });
+        }
+        Arc::new(Self { parts, model_materials: None })
     }
 }
 
-/// Prepares meshes, from any thread. Models are remembered, so it outlives worlds; clones share what it holds.
+/// Prepares meshes, on any thread. It outlives worlds, so that their models stay cached. Clones share the cache.
 #[derive(Clone, Default)]
 pub(crate) struct MeshLibrary {
     project: Option<Project>,
@@ -63,13 +65,13 @@ impl MeshLibrary {
         Self { project: project.cloned(), write_cache, models: Arc::default() }
     }
 
-    /// Builds or loads the mesh, which may take long. A model that cannot be read gives a warning and a stand-in.
+    /// Builds or loads the mesh, which may take long. A model that cannot be read gives a warning and a placeholder.
     pub fn prepare(&self, source: &MeshSource) -> Arc<PreparedMesh> {
         if let Some(mesh) = geometry::build(source) {
             return PreparedMesh::plain(&mesh);
         }
         let (Some(project), Some(entry)) = (&self.project, catalog_entry(source, self.project.as_ref())) else {
-            return self.stand_in(source);
+            return self.placeholder(source);
         };
         let model = lock(&self.models).entry(source.clone()).or_default().clone();
         let load = || {
@@ -80,23 +82,24 @@ impl MeshLibrary {
                 } else {
                     tracing::warn!(target: MISSING_FILE, "{warning}");
                 }
-                self.stand_in(source)
+                self.placeholder(source)
             })
         };
         model.get_or_init(load).clone()
     }
 
-    /// A box of the mesh's size, at once.
-    pub fn stand_in(&self, source: &MeshSource) -> Arc<PreparedMesh> {
+    /// A box of the mesh's size. It is quick to make.
+    pub fn placeholder(&self, source: &MeshSource) -> Arc<PreparedMesh> {
         let bounds = geometry::bounds(source).unwrap_or_else(|| listed_bounds(source, self.project.as_ref()));
         PreparedMesh::plain(&geometry::stand_in(bounds))
     }
 
     fn load(&self, project: &Project, entry: &CatalogEntry) -> Result<Arc<PreparedMesh>, AssetError> {
         let file = ModelFile::open(&project.model_path(entry))?;
-        let look = file.look();
-        let (path, key) = (cache_path(project, entry), cache_key(&file));
-        let parts = match read_cache(&path, key, look.materials.len()) {
+        let model_materials = file.look();
+        let path = cache_path(project, entry);
+        let key = cache_key(&file);
+        let parts = match read_cache(&path, key, model_materials.materials.len()) {
             Some(parts) => parts,
             None => {
                 let parts = build_parts(file, &entry.name)?;
@@ -110,7 +113,7 @@ impl MeshLibrary {
         };
         let parts =
             parts.into_iter().map(|part| PreparedPart { mesh: part.mesh, material: Some(part.material as usize) });
-        Ok(Arc::new(PreparedMesh { parts: parts.collect(), look: Some(Arc::new(look)) }))
+        Ok(Arc::new(PreparedMesh { parts: parts.collect(), model_materials: Some(Arc::new(model_materials)) }))
     }
 }
 
@@ -136,7 +139,8 @@ fn build_parts(file: ModelFile, name: &str) -> Result<Vec<CachedPart>, AssetErro
     let parts = file.parts()?;
     drop(file);
     let total: usize = parts.iter().map(|part| part.mesh.triangle_count()).sum();
-    let (mut done, mut last_shown) = (0, Instant::now());
+    let mut done = 0;
+    let mut last_shown = Instant::now();
     let built = parts.into_iter().map(|part| {
         let triangles = part.mesh.triangle_count();
         let mesh = hierarchy::build(&part.mesh, |fraction| {

@@ -1,4 +1,4 @@
-//! The textures that a world's materials use, from the request to the pool.
+//! The textures that a world's materials use: decoding them in the background, uploading them and evicting them.
 
 use std::sync::LazyLock;
 
@@ -7,12 +7,13 @@ use jarvig_core::internal::task::{Pool, TaskSet};
 use jarvig_core::internal::text::printable;
 
 use super::pixels::Pixels;
-use super::pools::{Placed, Pools};
-use super::source::{Source, unusable};
+use super::pools::{PoolLayer, TexturePools};
+use super::source::{TextureSource, unusable};
 use crate::error::Result;
 use crate::gpu::{Gpu, Recorder};
 
-/// Few, because each may hold a very large image. They are not rayon's shared threads, which frames wait for.
+/// The limit is low, since each thread may hold a very large image. Rayon's threads are not used, since frames wait for
+/// them.
 const DECODING_THREADS: usize = 4;
 /// A frame stops uploading once it has passed this, so that a level's textures cause no long stall.
 const UPLOAD_BYTES_PER_FRAME: usize = 32 << 20;
@@ -22,8 +23,8 @@ static DECODERS: LazyLock<Pool> = LazyLock::new(|| Pool::new("decoding an image"
 
 enum Texture {
     Loading,
-    Ready(Placed),
-    /// Every pool was full. It is tried again when another texture goes.
+    Ready(PoolLayer),
+    /// Every pool was full. It is loaded again when another texture is evicted.
     LeftOut,
     Unusable,
 }
@@ -34,20 +35,20 @@ struct Decoded {
     warnings: Vec<String>,
 }
 
-pub(super) struct Library {
-    pub pools: Pools,
-    textures: HashMap<Source, Texture>,
+pub(super) struct TextureCache {
+    pub pools: TexturePools,
+    textures: HashMap<TextureSource, Texture>,
     /// One for each texture that is loading.
-    tasks: TaskSet<Source, Decoded>,
-    /// Each is warned of once, since a level that has one such texture may have hundreds.
+    tasks: TaskSet<TextureSource, Decoded>,
+    /// Each warning is logged only once, since a level that has one such texture may have hundreds.
     has_shrunk_one: bool,
     has_left_one_out: bool,
 }
 
-impl Library {
+impl TextureCache {
     pub fn new(gpu: &Gpu, pool_bytes: usize) -> Result<Self> {
         Ok(Self {
-            pools: Pools::new(gpu, pool_bytes)?,
+            pools: TexturePools::new(gpu, pool_bytes)?,
             textures: HashMap::default(),
             tasks: TaskSet::new(DECODERS.clone()),
             has_shrunk_one: false,
@@ -55,8 +56,8 @@ impl Library {
         })
     }
 
-    /// Starts loading the sources that are new, and drops the textures of all others.
-    pub fn keep_only<'a>(&mut self, sources: impl Iterator<Item = &'a Source>) {
+    /// Starts loading the sources that are new, and evicts every texture that is not among `sources`.
+    pub fn keep_only<'a>(&mut self, sources: impl Iterator<Item = &'a TextureSource>) {
         let sources: Vec<_> = sources.collect();
         let wanted: HashSet<_> = sources.iter().copied().collect();
         let mut has_room = false;
@@ -74,7 +75,7 @@ impl Library {
         }
     }
 
-    fn load(&mut self, source: Source) {
+    fn load(&mut self, source: TextureSource) {
         self.textures.insert(source.clone(), Texture::Loading);
         self.tasks.spawn(source.clone(), move || {
             let mut warnings = Vec::new();
@@ -104,18 +105,19 @@ impl Library {
             uploaded += size_of_val(&*mips[0].texels);
             let placed = self.pools.add(rec, &mips, source.encoding())?;
             *texture = placed.map_or(Texture::LeftOut, Texture::Ready);
-            self.warn_of_crowding(&source, mips[0].width, placed);
+            self.warn_if_over_budget(&source, mips[0].width, placed);
         }
         Ok(changed)
     }
 
-    fn warn_of_crowding(&mut self, source: &Source, side: usize, placed: Option<Placed>) {
+    fn warn_if_over_budget(&mut self, source: &TextureSource, side: usize, placed: Option<PoolLayer>) {
         let (has_warned, outcome) = match placed {
             Some(placed) if placed.side() == side => return,
             Some(_) => (&mut self.has_shrunk_one, "are drawn smaller"),
             None => (&mut self.has_left_one_out, "get a stand-in"),
         };
-        if !std::mem::replace(has_warned, true) {
+        if !*has_warned {
+            *has_warned = true;
             let first = source.name();
             tracing::warn!(
                 "the level has more textures than fit, so some {outcome}; the first is {}",
@@ -128,7 +130,7 @@ impl Library {
         !self.tasks.is_empty()
     }
 
-    pub fn placed(&self, source: &Source) -> Option<Placed> {
+    pub fn placed(&self, source: &TextureSource) -> Option<PoolLayer> {
         match self.textures.get(source)? {
             Texture::Ready(placed) => Some(*placed),
             Texture::Loading | Texture::LeftOut | Texture::Unusable => None,
@@ -146,19 +148,19 @@ mod tests {
     fn an_image_whose_decoder_panics_is_reported_and_not_tried_again() {
         let gpu = Gpu::for_tests();
         let mut rec = gpu.recorder().unwrap();
-        let mut library = Library::new(&gpu, 1 << 20).unwrap();
-        let source = Source::Checker(Checker::Near);
-        library.keep_only([&source].into_iter());
-        library.tasks.spawn(source.clone(), || panic!("bad row"));
+        let mut cache = TextureCache::new(&gpu, 1 << 20).unwrap();
+        let source = TextureSource::Checker(Checker::Near);
+        cache.keep_only([&source].into_iter());
+        cache.tasks.spawn(source.clone(), || panic!("bad row"));
 
         let errors = logged_errors(|| {
-            while library.is_loading() {
-                library.receive(&mut rec).unwrap();
+            while cache.is_loading() {
+                cache.receive(&mut rec).unwrap();
                 std::thread::yield_now();
             }
         });
         assert!(matches!(&errors[..], [error] if error.ends_with("while decoding an image: bad row")), "{errors:?}");
-        library.keep_only([&source].into_iter());
-        assert!(!library.is_loading() && library.placed(&source).is_none());
+        cache.keep_only([&source].into_iter());
+        assert!(!cache.is_loading() && cache.placed(&source).is_none());
     }
 }

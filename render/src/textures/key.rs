@@ -1,0 +1,81 @@
+//! The key by which equal materials share one entry of the table.
+
+use jarvig_core::component::{Material, MaterialScheme, NormalConvention};
+use jarvig_core::internal::asset::ModelMaterial;
+
+use super::sets::GreenChannel;
+use super::source::{Checker, ModelRef};
+
+/// The colour of a map that is missing or still loading.
+pub(super) const PLACEHOLDER_GREY: f32 = 0.5;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum MaterialOrigin {
+    Plain,
+    Checker(Checker),
+    Set(String, GreenChannel),
+    Model(ModelRef, usize),
+}
+
+/// Everything that affects how a material looks. Floats are stored as bits, so that it can be hashed.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct MaterialKey {
+    pub origin: MaterialOrigin,
+    pub vertex_colors: bool,
+    pub base_color: [u32; 4],
+    pub emissive: [u32; 3],
+    /// Metallic, roughness, UV scale and normal scale.
+    pub factors: [u32; 4],
+}
+
+impl MaterialKey {
+    /// `part` is given for a part of an imported model.
+    pub fn new(material: &Material, part: Option<(ModelRef, usize)>) -> Self {
+        let vertex_colors = part.is_none() || material.scheme == MaterialScheme::Mesh;
+        let green = if material.normal_convention == Some(NormalConvention::OpenGl) {
+            GreenChannel::Up
+        } else {
+            GreenChannel::Down
+        };
+        let origin = match (material.scheme, &*material.name, part) {
+            (MaterialScheme::Builtin, "bootstrap_near", _) => MaterialOrigin::Checker(Checker::Near),
+            (MaterialScheme::Builtin, "bootstrap_far", _) => MaterialOrigin::Checker(Checker::Far),
+            (MaterialScheme::TextureSet, name, _) => MaterialOrigin::Set(name.to_owned(), green),
+            (MaterialScheme::Mesh, _, Some((model, index))) if index < model.0.materials.len() => {
+                MaterialOrigin::Model(model, index)
+            }
+            _ => MaterialOrigin::Plain,
+        };
+        // A `jarvig.mesh` material has a metallic factor of 1, to pass on the model's value. With no model, that factor
+        // would make every placeholder a metal.
+        let lacks_model = material.scheme == MaterialScheme::Mesh && origin == MaterialOrigin::Plain;
+        let metallic = if lacks_model { 0.0 } else { material.metallic };
+        let grey = if lacks_model { PLACEHOLDER_GREY } else { 1.0 };
+        let [r, g, b, _] = material.emissive;
+        Self {
+            origin,
+            vertex_colors,
+            base_color: material.base_color.map(|channel| (channel * grey).to_bits()),
+            emissive: [r, g, b].map(f32::to_bits),
+            factors: [metallic, material.roughness, material.uv_scale, material.normal_scale].map(f32::to_bits),
+        }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.origin == MaterialOrigin::Plain
+    }
+
+    pub fn set_name(&self) -> Option<&str> {
+        match &self.origin {
+            MaterialOrigin::Set(name, _) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn model_material(&self) -> Option<&ModelMaterial> {
+        match &self.origin {
+            MaterialOrigin::Model(model, index) => Some(&model.0.materials[*index]),
+            _ => None,
+        }
+    }
+}
