@@ -23,7 +23,9 @@ pub mod asset {
 
 pub mod cli {
     pub use crate::programs::cli::main;
-    pub use crate::programs::output::{counted, print_json, print_lines, problems_json, problems_of, say, show};
+    pub use crate::programs::output::{
+        counted, print_json, print_lines, print_message, print_problems, problems_json, problems_of,
+    };
 }
 
 pub mod compose {

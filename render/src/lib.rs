@@ -28,25 +28,46 @@
 
 #![warn(missing_docs)]
 
-mod cli;
+// The modules are listed in layers, lowest first. A module imports only from the layers listed before its own.
+
+// Errors and small helpers.
 mod error;
-mod frame;
+mod log;
+mod packet;
+mod sync;
+
+// The Vulkan device, and meshes prepared on the CPU.
 mod gpu;
+mod meshlets;
+
+// Tone mapping, and materials with their textures.
+mod post;
+mod textures;
+
+// The meshes and instances on the GPU.
+mod scene;
+
+// What is visible, and at which LOD.
+mod terrain;
+mod visibility;
+
+// What a caller asks of a frame.
+mod frame;
+mod tuning;
+
+// The passes that colour the picture.
+mod lighting;
+mod overlay;
+
+// The owner of all the above.
+mod renderer;
+
+// `jarvig-render`.
+mod cli;
+
+// What only JARVIG's own crates use.
 #[doc(hidden)]
 pub mod internal;
-mod lighting;
-mod log;
-mod meshlets;
-mod overlay;
-mod packet;
-mod post;
-mod renderer;
-mod scene;
-mod sync;
-mod terrain;
-mod textures;
-mod tuning;
-mod visibility;
 
 pub use error::RenderError;
 pub use frame::{Frame, ViewMode, Viewpoint};

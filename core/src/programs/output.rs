@@ -39,14 +39,14 @@ pub fn print_json(value: &Value) -> Result<(), Problems> {
 }
 
 /// Writes a message to standard error. If that fails, there is nowhere left to report it.
-pub fn say(message: impl Display) {
+pub fn print_message(message: impl Display) {
     anstream::stderr().write_all(format!("{message}\n").as_bytes()).ok();
 }
 
 /// Shows problems as a compiler does, in colour on a terminal.
-pub fn show<'a>(problems: impl IntoIterator<Item = &'a Problem>) {
+pub fn print_problems<'a>(problems: impl IntoIterator<Item = &'a Problem>) {
     for problem in problems {
-        say(format_args!("{}\n", problem.to_colored_string()));
+        print_message(format_args!("{}\n", problem.to_colored_string()));
     }
 }
 

@@ -51,7 +51,7 @@ fn wide_square(width: f64) -> GltfFile {
 
 fn image_of(imported: &Imported) -> Vec<u8> {
     let model = ModelFile::open(&imported.project.model_path(&imported.entry)).unwrap();
-    model.look().images[0].bytes.clone().unwrap().to_vec()
+    model.materials().images[0].bytes.clone().unwrap().to_vec()
 }
 
 #[test]

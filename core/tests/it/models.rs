@@ -59,7 +59,7 @@ fn strips_and_fans_keep_their_winding_and_lines_are_left_out() {
         let primitive = |mode| json!({"attributes": {"POSITION": 0}, "indices": indices, "mode": mode});
         file.json["meshes"][0]["primitives"] = json!([primitive(mode), primitive(1)]);
         assert_eq!(face_normals(&only_mesh(&file)), [Vec3::Z; 2]);
-        assert_eq!(read(file.glb()).unwrap().look.warnings, ["points and lines are left out"]);
+        assert_eq!(read(file.glb()).unwrap().materials.warnings, ["points and lines are left out"]);
     }
 }
 
@@ -98,17 +98,17 @@ fn each_primitive_keeps_its_material_and_colours() {
         {"attributes": {"POSITION": 0, "COLOR_0": colors}, "indices": 1, "material": 1},
         {"attributes": {"POSITION": 0}, "indices": 1, "material": 0},
     ]);
-    let Model { parts, look } = read(file.glb()).unwrap();
+    let Model { parts, materials: loaded } = read(file.glb()).unwrap();
     let summary: Vec<_> = parts
         .iter()
-        .map(|part| (look.materials[part.material].alpha, part.mesh.triangle_count(), part.mesh.two_sided))
+        .map(|part| (loaded.materials[part.material].alpha, part.mesh.triangle_count(), part.mesh.two_sided))
         .collect();
     assert_eq!(
         summary,
         [(AlphaMode::Mask(0.25), 2, true), (AlphaMode::Blend, 4, false), (AlphaMode::Opaque, 2, false)]
     );
     assert_eq!(parts[1].mesh.colors, [[[1.0; 4]; 6], [[1.0, 0.0, 0.2, 1.0]; 6]].concat());
-    assert_eq!(look.materials[1].emissive, [4.0, 2.0, 0.0]);
+    assert_eq!(loaded.materials[1].emissive, [4.0, 2.0, 0.0]);
 }
 
 #[test]
@@ -124,11 +124,11 @@ fn textures_keep_their_image_sampler_transform_and_uv_set() {
         json!([{"normalTexture": info, "emissiveTexture": info, "occlusionTexture": {"index": 0}}]);
     file.primitive()["attributes"]["TEXCOORD_1"] = file.floats(&[[0.125, 0.75]; 4]).into();
 
-    let Model { parts, look } = read(file.glb()).unwrap();
-    let (material, used) = (&look.materials[0], look.materials[0].normal_texture.unwrap());
+    let Model { parts, materials: loaded } = read(file.glb()).unwrap();
+    let (material, used) = (&loaded.materials[0], loaded.materials[0].normal_texture.unwrap());
     assert_eq!((material.emissive_texture, material.occlusion_texture), (Some(used), None));
-    assert!(look.warnings[0].contains("second set of UVs"), "{:?}", look.warnings);
-    assert_eq!(look.images[used.image].bytes.as_deref(), Ok(&png(7)[..]));
+    assert!(loaded.warnings[0].contains("second set of UVs"), "{:?}", loaded.warnings);
+    assert_eq!(loaded.images[used.image].bytes.as_deref(), Ok(&png(7)[..]));
     assert_eq!((used.wrap, used.nearest, parts[0].mesh.uvs[0]), ([Wrap::Clamp, Wrap::Mirror], true, [0.125, 0.75]));
     // Scaled to (2, 3), turned a quarter against the clock on an image whose V runs down, then moved.
     let moved = Vec2::from(used.uv_transform.map(|row| row.iter().sum::<f32>()));

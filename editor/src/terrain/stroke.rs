@@ -4,6 +4,7 @@ use egui::Modifiers;
 use glam::{DVec3, Vec3Swizzles};
 use jarvig_core::terrain::{Brush, BrushKind};
 use jarvig_core::{Edit, EntityRef, EntityUuid, Ray, RayHit};
+use jarvig_render::internal::BrushRing;
 
 use super::{horizontal_scale, with_terrain};
 use crate::action::BrushMode;
@@ -69,16 +70,16 @@ impl BrushStroke {
         state.apply(&mode.label(), [Edit::SetComponent(self.terrain, terrain.into())]);
     }
 
-    pub fn ring(&self, state: &EditorState) -> Option<jarvig_render::internal::Brush> {
+    pub fn ring(&self, state: &EditorState) -> Option<BrushRing> {
         let entity = state.scene().entity(self.terrain)?;
         ring_at(self.terrain, entity.pose().transform_point(self.at * entity.scale()), state)
     }
 }
 
 /// The ring that shows the brush at a point of a terrain.
-pub fn ring_at(terrain: EntityUuid, center: DVec3, state: &EditorState) -> Option<jarvig_render::internal::Brush> {
+pub fn ring_at(terrain: EntityUuid, center: DVec3, state: &EditorState) -> Option<BrushRing> {
     let (entity, terrain) = with_terrain(state.scene().entity(terrain)?)?;
-    Some(jarvig_render::internal::Brush::new(center, state.brush.radius_on(entity, terrain) as f32))
+    Some(BrushRing::new(center, state.brush.radius_on(entity, terrain) as f32))
 }
 
 /// Shift smooths, and Ctrl swaps Raise and Lower.

@@ -41,7 +41,7 @@ use egui::{Pos2, Rect, Sense, Ui, UiBuilder, WidgetInfo, WidgetType, vec2};
 use glam::DVec3;
 use jarvig_core::component::{Camera, DirectionalLight, PointLight, SpotLight};
 use jarvig_core::{EntityRef, EntityUuid, Scene};
-use jarvig_render::internal::{Brush, Gpu};
+use jarvig_render::internal::{BrushRing, Gpu};
 use jarvig_render::{RenderError, ViewMode};
 
 use self::camera::EditorCamera;
@@ -84,7 +84,7 @@ pub struct Viewport {
     menu: Option<ContextMenu>,
     press: Option<Press>,
     waiting_drop: Option<WaitingDrop>,
-    brush_ring: Option<Brush>,
+    brush_ring: Option<BrushRing>,
     /// Whether a key that flew the camera is still down. Its repeats must not be taken for shortcuts.
     flight_key_down: bool,
     cache: SceneCache,

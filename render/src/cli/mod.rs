@@ -15,7 +15,9 @@ use std::time::Instant;
 
 use clap::Parser;
 use jarvig_core::component::Mesh;
-use jarvig_core::internal::cli::{counted, print_json, print_lines, problems_json, problems_of, say, show};
+use jarvig_core::internal::cli::{
+    counted, print_json, print_lines, print_message, print_problems, problems_json, problems_of,
+};
 use jarvig_core::internal::snapshot::MeshSource;
 use jarvig_core::internal::task::Task;
 use jarvig_core::internal::text::printable_path;
@@ -48,7 +50,7 @@ pub fn main() -> ExitCode {
     match run(&arguments) {
         Ok(()) => ExitCode::SUCCESS,
         Err(problems) => {
-            show(&problems);
+            print_problems(&problems);
             if arguments.json {
                 print_json(&json!({ "problems": problems_json(&problems) })).ok();
             }
@@ -66,7 +68,7 @@ fn run(arguments: &Arguments) -> Result<(), Problems> {
     if level.problems.has_errors() {
         return Err(level.problems);
     }
-    show(&level.problems);
+    print_problems(&level.problems);
     if arguments.prepare {
         prepare(&level);
         if arguments.output.is_none() && arguments.frames.is_none() && !arguments.json {
@@ -103,8 +105,10 @@ fn run(arguments: &Arguments) -> Result<(), Problems> {
         return Err(Problem::error(format!("the Vulkan validation layer gave {count}")).into());
     }
     match &arguments.output {
-        Some(path) => say(format_args!("Wrote {}.", printable_path(path))),
-        None if arguments.frames.is_none() && !arguments.json => say("To keep the picture, name a file with -o."),
+        Some(path) => print_message(format_args!("Wrote {}.", printable_path(path))),
+        None if arguments.frames.is_none() && !arguments.json => {
+            print_message("To keep the picture, name a file with -o.")
+        }
         None => {}
     }
     if arguments.json { print_json(&report.to_json()) } else { print_lines(report.lines()) }
@@ -120,7 +124,7 @@ fn prepare(level: &Level) {
         library.prepare(&MeshSource::Mesh(Mesh::asset(entry.id, &entry.name)));
         count += 1;
     }
-    say(format_args!("Went through the project's {}.", counted(count, "model", "models")));
+    print_message(format_args!("Went through the project's {}.", counted(count, "model", "models")));
 }
 
 fn draw(

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3, EulerRot, dvec2};
 use jarvig_core::internal::arrange::framing_distance;
-use jarvig_core::internal::cli::say;
+use jarvig_core::internal::cli::print_message;
 use jarvig_core::internal::project::ViewportPose;
 use jarvig_core::internal::startup_camera::CameraReference;
 use jarvig_core::{Level, Pose, RuntimeWorld};
@@ -20,11 +20,11 @@ pub(super) fn choose(level: &Level, world: &RuntimeWorld, [width, height]: [u32;
     let reason = CameraReference::of(world).why_none().unwrap_or_default();
     let pose = match level.path.as_deref().and_then(ViewportPose::of_level) {
         Some(saved) => {
-            say(format_args!("There is no active camera: {reason}. This is the editor's saved view."));
+            print_message(format_args!("There is no active camera: {reason}. This is the editor's saved view."));
             saved.pose()
         }
         None => {
-            say(format_args!("There is no active camera: {reason}. This view frames the whole level."));
+            print_message(format_args!("There is no active camera: {reason}. This view frames the whole level."));
             framing(world, f64::from(width) / f64::from(height))
         }
     };

@@ -10,7 +10,7 @@ mod viewpoint;
 
 use glam::UVec2;
 
-pub use self::overlays::{Brush, Overlays};
+pub use self::overlays::{BrushRing, Overlays};
 pub use self::view_mode::ViewMode;
 pub use self::viewpoint::Viewpoint;
 use crate::terrain::chunks::Viewer;

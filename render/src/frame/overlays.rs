@@ -10,7 +10,7 @@ pub struct Overlays {
     /// Lines every 1 and 10 m over terrain.
     pub terrain_grid: bool,
     /// A ring on terrain.
-    pub brush: Option<Brush>,
+    pub brush: Option<BrushRing>,
     /// The colour of the outline and the ring, in sRGB.
     pub selection_color: [u8; 3],
     /// The width of the outline and the ring, from 1 to 8 pixels.
@@ -25,14 +25,14 @@ impl Default for Overlays {
 
 /// Where a terrain brush would act.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Brush {
+pub struct BrushRing {
     /// The centre, in world space.
     pub center: DVec3,
     /// The radius, measured horizontally.
     pub radius_m: f32,
 }
 
-impl Brush {
+impl BrushRing {
     /// A ring of `radius_m` around `center`.
     pub fn new(center: DVec3, radius_m: f32) -> Self {
         Self { center, radius_m }

@@ -96,7 +96,7 @@ impl MeshLibrary {
 
     fn load(&self, project: &Project, entry: &CatalogEntry) -> Result<Arc<PreparedMesh>, AssetError> {
         let file = ModelFile::open(&project.model_path(entry))?;
-        let model_materials = file.look();
+        let model_materials = file.materials();
         let path = cache_path(project, entry);
         let key = cache_key(&file);
         let parts = match read_cache(&path, key, model_materials.materials.len()) {

@@ -81,6 +81,6 @@ impl Renderer {
 
     /// How many resources of a class the current world has.
     pub fn resource_count(&self, class: ResourceClass) -> usize {
-        self.residency.resources().map_or(0, |world| world.held(class))
+        self.residency.resources().map_or(0, |world| world.count(class))
     }
 }

@@ -132,7 +132,7 @@ impl WorldResources for WorldResidency {
         self.meshes.evict(id, &mut self.scene);
     }
 
-    fn held(&self, class: ResourceClass) -> usize {
+    fn count(&self, class: ResourceClass) -> usize {
         let meshes = self.meshes.handles();
         match class {
             ResourceClass::MeshBuffers => meshes.count(),
@@ -142,7 +142,7 @@ impl WorldResources for WorldResidency {
             ResourceClass::HierarchyCache => meshes.filter(|mesh| mesh.leaf_meshlets > 0).count(),
             ResourceClass::DebugBuffers => self.overlays.images(),
             ResourceClass::PendingUploads => self.meshes.pending() + self.terrain.pending(),
-            ResourceClass::ClusterCuts => self.visibility.has_cut().into(),
+            ResourceClass::MeshletCuts => self.visibility.has_cut().into(),
             ResourceClass::FrozenCuts => self.visibility.is_frozen().into(),
             ResourceClass::HiddenEntities => self.hidden.len(),
             ResourceClass::EinsteinChunks => self.terrain.chunks(true),

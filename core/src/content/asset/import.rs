@@ -161,7 +161,7 @@ fn inspect(file: &ModelFile) -> Result<(CatalogEntry, Vec<String>), AssetError> 
         bounds_max: bounds.max.as_dvec3(),
         ..CatalogEntry::default()
     };
-    Ok((entry, model.look.warnings))
+    Ok((entry, model.materials.warnings))
 }
 
 /// Copies the model and its side files. The model goes last, so that it never refers to a file that is not there yet.

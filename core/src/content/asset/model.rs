@@ -11,13 +11,13 @@ pub struct Model {
     /// Its triangles; never empty.
     pub parts: Vec<ModelPart>,
     /// Its materials and images.
-    pub look: ModelMaterials,
+    pub materials: ModelMaterials,
 }
 
 impl Model {
     /// Reads the geometry and materials of an open file.
     pub fn of(file: &ModelFile) -> Result<Self, AssetError> {
-        Ok(Self { parts: file.parts()?, look: file.look() })
+        Ok(Self { parts: file.parts()?, materials: file.materials() })
     }
 
     /// How many triangles all parts have.

@@ -60,7 +60,7 @@ impl ModelFile {
     }
 
     /// The materials and their images. A texture that cannot be used gives a warning, not an error.
-    pub fn look(&self) -> ModelMaterials {
+    pub fn materials(&self) -> ModelMaterials {
         material_reader::read(self)
     }
 

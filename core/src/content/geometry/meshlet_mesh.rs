@@ -53,8 +53,8 @@ impl Vertex {
     }
 }
 
-/// A small run of triangles, the unit of culling and LOD selection. A meshlet is drawn when its `error` projects to at
-/// most a pixel and its `parent_error` projects to more.
+/// A small run of triangles, the unit of culling and LOD selection. A meshlet is drawn when its `error` on screen is
+/// within the renderer's threshold, and its `parent_error` is not.
 ///
 /// Meshlets are simplified in groups. A group's bounds and error are the `parent_bounds` and `parent_error` of every
 /// meshlet that went in, and the `lod_bounds` and `error` of every meshlet that came out. So all of them make the same

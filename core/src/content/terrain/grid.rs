@@ -45,7 +45,7 @@ impl<'a> Grid<'a> {
 
     /// The point in the entity's local space at this grid position and height.
     #[inline]
-    pub fn point_at(&self, position: DVec2, height: f64) -> DVec3 {
+    pub fn to_local(&self, position: DVec2, height: f64) -> DVec3 {
         let flat = (position - self.cells.as_dvec2() / 2.0) * self.spacing;
         DVec3::new(flat.x, height, flat.y)
     }
@@ -65,7 +65,7 @@ impl<'a> Grid<'a> {
 
     /// The height at a grid position, on the mesh that joins every `stride`th sample and the samples at the far edges.
     #[inline]
-    pub fn surface(&self, position: DVec2, stride: u32) -> f64 {
+    pub fn interpolated_height(&self, position: DVec2, stride: u32) -> f64 {
         self.corners(position, stride).iter().map(|&(sample, weight)| weight * f64::from(self.height(sample))).sum()
     }
 
@@ -124,12 +124,12 @@ impl SampleRect {
     }
 
     /// The rectangle with `by` more samples on each side. It stops at zero, but may pass the grid's far edges.
-    pub fn grown(self, by: u32) -> Self {
+    pub fn expanded(self, by: u32) -> Self {
         Self { min: self.min.saturating_sub(UVec2::splat(by)), max: self.max + by }
     }
 
     /// Whether the two rectangles share a sample.
-    pub fn meets(self, other: Self) -> bool {
+    pub fn intersects(self, other: Self) -> bool {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }
 }
@@ -140,6 +140,6 @@ impl Terrain {
         let grid = Grid::of(self);
         let position = grid.to_grid(point);
         let is_inside = (position.cmpge(DVec2::ZERO) & position.cmple(grid.cells.as_dvec2())).all();
-        is_inside.then(|| grid.surface(position, 1))
+        is_inside.then(|| grid.interpolated_height(position, 1))
     }
 }

@@ -20,7 +20,8 @@ impl Terrain {
         let new = Grid::of(&blank);
         if old.cells != new.cells {
             let in_old_grid = |sample: UVec2| (sample * old.cells).as_dvec2() / new.cells.as_dvec2();
-            let heights = new.all().iter().map(|sample| old.surface(in_old_grid(sample), 1) as f32).collect();
+            let heights =
+                new.all().iter().map(|sample| old.interpolated_height(in_old_grid(sample), 1) as f32).collect();
             let nearest_layer =
                 |sample| self.layers.get(old.index(in_old_grid(sample).round().as_uvec2())).unwrap_or(0);
             self.layers = new.all().iter().map(nearest_layer).collect();

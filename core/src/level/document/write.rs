@@ -81,8 +81,8 @@ fn write_in_parallel(
     let write = Arc::new(write);
     let (mut senders, receivers): (Vec<Sender<Writer>>, Vec<Receiver<Writer>>) =
         (0..threads).map(|_| channel()).unzip();
-    let stand_in = out.continuation();
-    senders[0].send(std::mem::replace(out, stand_in)).expect("its receiver is alive");
+    let placeholder = out.continuation();
+    senders[0].send(std::mem::replace(out, placeholder)).expect("its receiver is alive");
     senders.rotate_left(1);
 
     let mut members = (0..threads).zip(receivers).zip(senders).map(|((first_batch, from_previous), to_next)| {

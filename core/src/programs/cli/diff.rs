@@ -11,7 +11,7 @@ use crate::authoring::merge::Difference;
 use crate::format::json::Json;
 use crate::format::problem::Problems;
 use crate::format::text::printable_path;
-use crate::programs::output::{print_json, print_lines, show};
+use crate::programs::output::{print_json, print_lines, print_problems};
 use crate::save::read_file;
 
 #[derive(clap::Args)]
@@ -81,7 +81,7 @@ pub fn run_for_git(arguments: &GitArguments) -> Outcome {
         }
         Ok(differences) => print_lines(&differences)?,
         Err(problems) => {
-            show(problems.iter().take(1));
+            print_problems(problems.iter().take(1));
             // Fall back to git's own diff by lines. Its status is ignored, because it is 1 when the files differ.
             let plain = ["--no-pager", "diff", "--no-index", "--no-ext-diff", "--"];
             Command::new("git").args(plain).args([old_file, new_file]).stdin(Stdio::null()).status().ok();

@@ -7,7 +7,7 @@ use crate::content::project::{Project, is_project};
 use crate::format::problem::{Problem, Problems};
 use crate::format::text::printable_path;
 use crate::level::document::LevelDocument;
-use crate::programs::output::{say, show};
+use crate::programs::output::{print_message, print_problems};
 use crate::save::SaveOutcome;
 
 pub const CATALOG_EXTENSION: &str = "jarvigassets";
@@ -20,19 +20,19 @@ pub fn level_path(path: &Path) -> Result<PathBuf, Problems> {
 /// Opens a level and prints its warnings. The project is not loaded, so that a broken catalog does not prevent an edit.
 pub fn open_for_editing(path: &Path) -> Result<(LevelFile, LevelDocument), Problems> {
     let (file, level, warnings) = LevelFile::open_with_warnings(path)?;
-    show(&warnings);
+    print_problems(&warnings);
     Ok((file, level))
 }
 
 /// Prints the warning of a successful save, if it has one.
 pub fn report_save(path: &Path, outcome: &SaveOutcome) {
     if let Some(warning) = outcome.warning() {
-        show([&Problem::warning(warning).in_file(path)]);
+        print_problems([&Problem::warning(warning).in_file(path)]);
     }
 }
 
 pub fn report_raised_version(path: &Path, before: u32, after: u32) {
     if after > before {
-        say(format_args!("{} now needs format version {after}; it was {before}.", printable_path(path)));
+        print_message(format_args!("{} now needs format version {after}; it was {before}.", printable_path(path)));
     }
 }

@@ -8,7 +8,7 @@ use super::files::{level_path, open_for_editing, report_save};
 use super::{Outcome, Status};
 use crate::format::problem::Problems;
 use crate::format::text::printable_path;
-use crate::programs::output::{print_json, print_with, problems_json, say, show};
+use crate::programs::output::{print_json, print_message, print_problems, print_with, problems_json};
 use crate::save::{Expected, Fingerprint};
 
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
             Ok(Some(path)) => changed.push(path.to_string_lossy().into_owned()),
             Ok(None) => {}
             Err(problems) => {
-                show(&problems);
+                print_problems(&problems);
                 failures.extend(problems);
             }
         }
@@ -52,11 +52,11 @@ fn format(path: &Path, arguments: &Arguments) -> Result<Option<PathBuf>, Problem
     if arguments.stdout {
         print_with(|out| out.write_all(&canonical))?;
     } else if differs && arguments.check {
-        say(format_args!("{} is not in canonical form.", printable_path(&path)));
+        print_message(format_args!("{} is not in canonical form.", printable_path(&path)));
     } else if differs {
         drop(canonical);
         report_save(&path, &file.save(&level)?);
-        say(format_args!("Rewrote {}.", printable_path(&path)));
+        print_message(format_args!("Rewrote {}.", printable_path(&path)));
     }
     Ok(differs.then_some(path))
 }

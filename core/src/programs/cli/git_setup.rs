@@ -8,19 +8,25 @@ use super::{Outcome, Status};
 use crate::authoring::git::{ATTRIBUTES, Repository};
 use crate::format::problem::{Problem, Problems};
 use crate::format::text::printable_path;
-use crate::programs::output::{print_json, say};
+use crate::programs::output::{print_json, print_message};
 use crate::save::add_missing_lines;
 
 pub fn run(json: bool) -> Outcome {
     let repository = Repository::current()?;
     let program = this_program()?;
     repository.register_drivers(&program)?;
-    say(format_args!("Git now diffs and merges levels with {} in this repository.", printable_path(&program)));
+    print_message(format_args!(
+        "Git now diffs and merges levels with {} in this repository.",
+        printable_path(&program)
+    ));
 
     let attributes = repository.root.join(".gitattributes");
     let added = add_missing_lines(&attributes, &ATTRIBUTES)?;
     if added {
-        say(format_args!("Commit {}, so that others need only run `jarvig git-setup`.", printable_path(&attributes)));
+        print_message(format_args!(
+            "Commit {}, so that others need only run `jarvig git-setup`.",
+            printable_path(&attributes)
+        ));
     }
     if json {
         print_json(&json!({ "program": program.to_string_lossy(), "attributes_changed": added }))?;

@@ -18,7 +18,7 @@ use crate::format::text::{printable, printable_path, quoted};
 use crate::level::component::Transform;
 use crate::level::document::LevelDocument;
 use crate::level::edit::{Edit, EditError};
-use crate::programs::output::{counted, print_json, say, show};
+use crate::programs::output::{counted, print_json, print_message, print_problems};
 use crate::world::SceneWorld;
 
 /// Progress is shown only after this long, so a quick import prints none.
@@ -42,17 +42,17 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     let started = Instant::now();
     let imported = project.import(&arguments.model, |ImportProgress { stage, fraction }| {
         if started.elapsed() >= PROGRESS_DELAY && fraction < 1.0 {
-            say(format_args!("{:3.0}% {stage}", fraction * 100.0));
+            print_message(format_args!("{:3.0}% {stage}", fraction * 100.0));
         }
     });
     let imported = imported.map_err(Problem::from)?;
     for warning in &imported.warnings {
-        show([&Problem::warning(printable(warning)).in_file(&arguments.model)]);
+        print_problems([&Problem::warning(printable(warning)).in_file(&arguments.model)]);
     }
     let entry = &imported.entry;
     let again = if imported.renewed { " again" } else { "" };
     let triangles = counted(entry.triangles as usize, "triangle", "triangles");
-    say(format_args!(
+    print_message(format_args!(
         "Imported {}{again} as {}: {triangles}, id {}.",
         quoted(&entry.name),
         printable(&entry.source),
@@ -88,6 +88,6 @@ fn place(imported: &Imported, mut file: LevelFile, level: LevelDocument) -> Resu
     let fall = drop_to_floor(&world, Some(project), [uuid], |ray, accept| world.raycast_where(ray, accept));
     world.apply("Drop", fall).map_err(refused)?;
     report_save(&path, &file.save(&world.to_document())?);
-    say(format_args!("Placed it in {}.", printable_path(&path)));
+    print_message(format_args!("Placed it in {}.", printable_path(&path)));
     Ok(uuid)
 }

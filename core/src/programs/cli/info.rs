@@ -11,7 +11,7 @@ use crate::content::project::Level;
 use crate::format::text::{printable, printable_path};
 use crate::level::component::ComponentKind;
 use crate::level::scene::{EntityRef, Scene};
-use crate::programs::output::{print_json, print_with, show};
+use crate::programs::output::{print_json, print_problems, print_with};
 
 /// Deeper entities are indented no further, or a long chain of parents would print mostly spaces.
 const MAX_INDENT_DEPTH: usize = 32;
@@ -27,7 +27,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     let opened = Level::open(&arguments.path)?;
-    show(&opened.problems);
+    print_problems(&opened.problems);
     let level = &opened.document;
     let path = opened.path.as_deref().unwrap_or(&arguments.path);
     let mut components: BTreeMap<ComponentKind, usize> = BTreeMap::new();

@@ -29,7 +29,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use serde_json::json;
 
-use super::output::{print_json, problems_json, show};
+use super::output::{print_json, print_problems, problems_json};
 use super::usage;
 use crate::format::problem::Problems;
 
@@ -119,7 +119,7 @@ pub fn main() -> ExitCode {
         Command::Completions(arguments) => completions::run(&arguments),
     };
     let status = outcome.unwrap_or_else(|problems| {
-        show(&problems);
+        print_problems(&problems);
         if json {
             print_json(&json!({ "problems": problems_json(&problems) })).ok();
         }

@@ -15,7 +15,7 @@ use crate::content::project::LEVEL_EXTENSION;
 use crate::content::saved_paths::SavedPaths;
 use crate::format::problem::{Problem, Problems};
 use crate::format::text::printable_path;
-use crate::programs::output::{print_json, problems_json, say, show};
+use crate::programs::output::{print_json, print_message, print_problems, problems_json};
 use crate::save::path::has_extension;
 use crate::save::{Expected, Fingerprint, read_file};
 
@@ -61,7 +61,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     let mut files = repository.unmerged(&arguments.paths)?;
     files.retain(|file| [LEVEL_EXTENSION, CATALOG_EXTENSION].iter().any(|known| has_extension(&file.path, known)));
     if files.is_empty() {
-        say("No level or catalog here is waiting to be merged.");
+        print_message("No level or catalog here is waiting to be merged.");
     }
     let mut merged_files = Vec::new();
     let mut matched_selectors = Vec::new();
@@ -86,7 +86,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
             open += write_and_report(file, arguments)?;
         }
     }
-    show(&problems);
+    print_problems(&problems);
     if json {
         let all =
             merged_files.iter().flat_map(|it| it.merged.conflicts.iter().map(|conflict| (it.name.as_path(), conflict)));
@@ -151,11 +151,11 @@ fn write_and_report(file: &MergedFile, arguments: &Arguments) -> Result<usize, P
         file.choice_file.store(&file.merge_key, &file.choices)?;
     }
     if *working_copy != WorkingCopy::Merged {
-        say(format_args!("Merged {} anew.", printable_path(name)));
+        print_message(format_args!("Merged {} anew.", printable_path(name)));
     }
     let open = list_conflicts(&merged.conflicts);
     match open {
-        0 => say(format_args!("{}: no conflict is open. `git add` it, and carry on.", printable_path(name))),
+        0 => print_message(format_args!("{}: no conflict is open. `git add` it, and carry on.", printable_path(name))),
         _ => print_how_to_resolve(name, open, "run `jarvig resolve`"),
     }
     Ok(open)

@@ -9,7 +9,7 @@ use super::{Outcome, Status};
 use crate::content::project::{Catalog, Level, Project, ProjectSettings, is_project};
 use crate::format::problem::{Problem, Problems};
 use crate::level::document::LevelDocument;
-use crate::programs::output::{counted, print_json, problems_json, say, show};
+use crate::programs::output::{counted, print_json, print_message, print_problems, problems_json};
 use crate::save::path::has_extension;
 use crate::save::read_file;
 
@@ -31,13 +31,13 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
                 (it.file.clone(), it.place.as_ref().map(|at| (at.line(), at.column())), it.message.clone())
             };
             let unseen: Vec<Problem> = problems.into_iter().filter(|problem| seen.insert(key(problem))).collect();
-            show(&unseen);
+            print_problems(&unseen);
             all.extend(unseen);
             files += 1;
         });
     }
     let errors = all.iter().filter(|problem| problem.is_error()).count();
-    say(format_args!(
+    print_message(format_args!(
         "{} checked: {}, {}.",
         counted(files, "file", "files"),
         counted(errors, "error", "errors"),

@@ -14,8 +14,8 @@ pub(crate) fn bounds(terrain: &Terrain) -> Bounds {
     let (low, high) =
         terrain.heights.iter().fold((f32::MAX, f32::MIN), |(low, high), height| (low.min(height), high.max(height)));
     Bounds {
-        min: grid.point_at(DVec2::ZERO, low.into()).as_vec3(),
-        max: grid.point_at(grid.cells.as_dvec2(), high.into()).as_vec3(),
+        min: grid.to_local(DVec2::ZERO, low.into()).as_vec3(),
+        max: grid.to_local(grid.cells.as_dvec2(), high.into()).as_vec3(),
     }
 }
 
@@ -26,7 +26,7 @@ pub(super) fn cast(terrain: &Terrain, ray_in_mesh: &Ray) -> Option<SurfaceHit> {
     let grid = Grid::of(terrain);
     let height = f64::from(f32::MAX);
     let column =
-        WorldBounds { min: grid.point_at(DVec2::ZERO, -height), max: grid.point_at(grid.cells.as_dvec2(), height) };
+        WorldBounds { min: grid.to_local(DVec2::ZERO, -height), max: grid.to_local(grid.cells.as_dvec2(), height) };
     let (enter, leave) = ray_in_mesh.intersect_aabb(&column)?;
     // `start` is in cells, and `speed` is in cells per unit of distance along the ray.
     let start = grid.to_grid(ray_in_mesh.origin.xz());
@@ -35,7 +35,7 @@ pub(super) fn cast(terrain: &Terrain, ray_in_mesh: &Ray) -> Option<SurfaceHit> {
     loop {
         let corners = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|corner| cell + corner);
         let [low, along_x, along_z, high]: [DVec3; 4] =
-            corners.map(|sample| grid.point_at(sample.as_dvec2(), grid.height(sample).into()));
+            corners.map(|sample| grid.to_local(sample.as_dvec2(), grid.height(sample).into()));
         let triangles = [[low, high, along_x], [low, along_z, high]];
         let hits = triangles.into_iter().filter_map(|corners| ray_in_mesh.intersect_triangle(corners, true));
         if let Some(hit) = hits.min_by(|a, b| a.distance.total_cmp(&b.distance)) {

@@ -10,7 +10,7 @@ pub trait WorldResources {
     /// Frees a mesh that was passed to [`upload_mesh`](Self::upload_mesh).
     fn evict_mesh(&mut self, id: MeshId);
     /// How many resources of this class exist.
-    fn held(&self, class: ResourceClass) -> usize;
+    fn count(&self, class: ResourceClass) -> usize;
 }
 
 /// A kind of resource that is released with its world. Tests count each kind to find leaks.
@@ -33,7 +33,7 @@ pub enum ResourceClass {
     /// Meshes and terrain chunks that are still being prepared.
     PendingUploads,
     /// The LOD cut: the meshlets that were last selected for drawing.
-    ClusterCuts,
+    MeshletCuts,
     /// An LOD cut that has been frozen for inspection.
     FrozenCuts,
     /// Entities that the host has hidden from view.
@@ -53,7 +53,7 @@ impl ResourceClass {
         Self::DebugBuffers,
         Self::EinsteinChunks,
         Self::PendingUploads,
-        Self::ClusterCuts,
+        Self::MeshletCuts,
         Self::FrozenCuts,
         Self::HiddenEntities,
         Self::TerrainGridMeshes,

@@ -106,10 +106,10 @@ impl ChunkLayout {
                     SampleRect { min: own.min / stride * stride, max: (own.max + stride - 1) / stride * stride };
                 edge.min[across] = corner[across] as u32;
                 edge.max[across] = corner[across] as u32;
-                edge.meets(changed)
+                edge.intersects(changed)
             })
         };
-        own.grown(1).meets(changed)
+        own.expanded(1).intersects(changed)
             || self.corners(key).into_iter().flat_map(|corner| [(corner, 0), (corner, 1)]).any(skirt_reads)
     }
 
@@ -150,7 +150,10 @@ impl MetricsCache {
         // appears, so five points are enough.
         let [low, high] = layout.corners(key);
         let places = [low, high, low.with_x(high.x), high.with_x(low.x), low.midpoint(high)];
-        ChunkMetrics { range: range_of(places.into_iter().map(|place| grid.surface(place, 1) as f32)), error: 0.0 }
+        ChunkMetrics {
+            range: range_of(places.into_iter().map(|place| grid.interpolated_height(place, 1) as f32)),
+            error: 0.0,
+        }
     }
 
     fn cached(&mut self, grid: &Grid, layout: ChunkLayout, key: ChunkKey) -> CachedMetrics {
@@ -177,7 +180,7 @@ impl MetricsCache {
         let mut pending = vec![layout.root()];
         while let Some(key) = pending.pop() {
             // A parent's quad can reach one step beyond the chunk.
-            if layout.samples(key).grown(key.stride()).meets(changed) && self.0.remove(&key).is_some() {
+            if layout.samples(key).expanded(key.stride()).intersects(changed) && self.0.remove(&key).is_some() {
                 pending.extend(layout.children(key));
             }
         }
@@ -198,7 +201,7 @@ fn step_error(grid: &Grid, layout: ChunkLayout, key: ChunkKey) -> f32 {
             return (grid.height(sample) - grid.height(sample - odd).midpoint(grid.height(sample + odd))).abs();
         }
         let sample = sample.min(grid.cells);
-        (f64::from(grid.height(sample)) - grid.surface(sample.as_dvec2(), key.stride() * 2)).abs() as f32
+        (f64::from(grid.height(sample)) - grid.interpolated_height(sample.as_dvec2(), key.stride() * 2)).abs() as f32
     };
     SampleRect { min: UVec2::ZERO, max: layout.size(key) }.iter().map(gap).fold(0.0, f32::max)
 }

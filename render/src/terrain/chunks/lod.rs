@@ -87,7 +87,7 @@ impl<'a> LodSelector<'a> {
     pub fn select(&self, key: ChunkKey, metrics: ChunkMetrics) -> LodChoice {
         let [low, high] = self.layout.corners(key);
         let [low, high] = [(low, metrics.range.x), (high, metrics.range.y)]
-            .map(|(place, height)| self.grid.point_at(place, height.into()) * self.scale);
+            .map(|(place, height)| self.grid.to_local(place, height.into()) * self.scale);
         let gap = self.eye.max(low.min(high)).min(low.max(high)) - self.eye;
         let distance = gap.length();
         let (px_per_m, in_reach) = match self.viewer.magnification {

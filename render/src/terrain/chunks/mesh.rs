@@ -95,9 +95,9 @@ impl ChunkBuilder<'_> {
         let place = self.layout.vertex(self.spec.key, vertex);
         let (height, mut slope) = match self.spec.key.level {
             0.. => (self.grid.height(place.as_uvec2()).into(), self.grid.slope(place.as_uvec2())),
-            _ => (self.grid.surface(place, 1), self.grid.smooth_slope(place)),
+            _ => (self.grid.interpolated_height(place, 1), self.grid.smooth_slope(place)),
         };
-        let mut point = self.grid.point_at(place, height);
+        let mut point = self.grid.to_local(place, height);
         let mut color = self.tint;
         if let Some(relief) = self.relief.as_ref().filter(|_| self.spec.relief > 0.0) {
             let (rise, rise_slope) = relief.at(DVec2::new(point.x, point.z), self.pitch_m());
@@ -128,9 +128,9 @@ impl ChunkBuilder<'_> {
             let place = self.layout.vertex(self.spec.key, vertex);
             let lowest = coarser
                 .clone()
-                .map(|stride| self.grid.surface(place, stride))
-                .fold(self.grid.surface(place, own), f64::min);
-            let bottom = self.grid.point_at(place + outward * SKIRT_LEAN * self.spec.key.pitch(), lowest - below);
+                .map(|stride| self.grid.interpolated_height(place, stride))
+                .fold(self.grid.interpolated_height(place, own), f64::min);
+            let bottom = self.grid.to_local(place + outward * SKIRT_LEAN * self.spec.key.pitch(), lowest - below);
             mesh.vertices.push(Vertex { position: clamped(bottom).into(), ..mesh.vertices[top as usize] });
         }
         for (pair, bottom) in edge.windows(2).zip(first..) {

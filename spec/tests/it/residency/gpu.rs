@@ -45,7 +45,7 @@ impl WorldResources for PretendGpu {
         self.buffers.remove(&id);
     }
 
-    fn held(&self, class: ResourceClass) -> usize {
+    fn count(&self, class: ResourceClass) -> usize {
         if class == ResourceClass::MeshBuffers { self.buffers.len() } else { self.classes.contains(&class).into() }
     }
 }
@@ -62,7 +62,7 @@ pub fn core_class(class: Class) -> Option<ResourceClass> {
         Class::EinsteinChunks => ResourceClass::EinsteinChunks,
         Class::PendingUploads => ResourceClass::PendingUploads,
         Class::RequestInFlight => return None,
-        Class::Cuts => ResourceClass::ClusterCuts,
+        Class::Cuts => ResourceClass::MeshletCuts,
         Class::FrozenCuts => ResourceClass::FrozenCuts,
         Class::HiddenEntities => ResourceClass::HiddenEntities,
         Class::TerrainGrid => ResourceClass::TerrainGridMeshes,

@@ -176,7 +176,7 @@ impl<const ANNOUNCES: bool> Host<ANNOUNCES> {
         agree("the resident meshes", resident, sorted(state.buffers.values().map(|buffer| buffer.shape)))?;
         for class in Class::ALL {
             let held = match core_class(class) {
-                Some(class) => gpu.is_some_and(|gpu| gpu.held(class) > 0),
+                Some(class) => gpu.is_some_and(|gpu| gpu.count(class) > 0),
                 None => self.residency.request_in_flight(),
             };
             agree("residency", (class, held), (class, state.holds(class)))?;

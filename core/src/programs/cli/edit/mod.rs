@@ -23,7 +23,7 @@ use crate::format::problem::{Problem, Problems};
 use crate::format::text::printable_path;
 use crate::level::scene::Scene;
 use crate::limits;
-use crate::programs::output::{counted, print_json, print_lines, say};
+use crate::programs::output::{counted, print_json, print_lines, print_message};
 
 const EXAMPLES: &str = r#"An entity is named by its UUID, or by its name if no other has it. One edit a line:
   {"op": "create", "name": "Lamp", "parent": "Porch", "components": [{"type": "PointLight", "intensity": 5}]}
@@ -62,7 +62,11 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
         report_raised_version(&path, before.format_version(), after.format_version());
     }
     let ending = if saved { "saved to" } else { "and nothing saved to" };
-    say(format_args!("{} {ending} {}.", counted(differences.len(), "change", "changes"), printable_path(&path)));
+    print_message(format_args!(
+        "{} {ending} {}.",
+        counted(differences.len(), "change", "changes"),
+        printable_path(&path)
+    ));
     if json {
         let created: Vec<String> = created.iter().map(ToString::to_string).collect();
         print_json(&json!({ "saved": saved, "created": created, "changes": differences_json(&differences) }))?;
@@ -74,7 +78,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
 
 fn read_input() -> Result<Vec<u8>, Problems> {
     if std::io::stdin().is_terminal() {
-        say(
+        print_message(
             "Type one edit a line, and end the input with Ctrl+D (on Windows, Ctrl+Z). `jarvig edit --help` lists them.",
         );
     }

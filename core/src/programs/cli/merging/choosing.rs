@@ -9,7 +9,7 @@ use crate::authoring::merge::{Choices, Conflict, Merged, Side};
 use crate::format::problem::Problems;
 use crate::format::text::quoted;
 use crate::programs::cli::mergeable::Mergeable;
-use crate::programs::output::say;
+use crate::programs::output::print_message;
 
 #[derive(clap::Args)]
 pub struct SideArguments {
@@ -85,7 +85,7 @@ impl SideArguments {
             } else {
                 continue;
             };
-            say(format_args!("error: {} {mistake}; nothing was changed", quoted(selector)));
+            print_message(format_args!("error: {} {mistake}; nothing was changed", quoted(selector)));
             return true;
         }
         false
@@ -101,7 +101,7 @@ fn selects(selector: &str, conflict: &Conflict) -> bool {
 /// Asks the user for a side. Returns `None` if they skip the conflict. At the end of input it also clears `asking`.
 fn ask(conflict: &Conflict, asking: &mut bool) -> Option<Side> {
     loop {
-        say(format_args!("{conflict}\nTake [o]urs, [t]heirs, or [s]kip?"));
+        print_message(format_args!("{conflict}\nTake [o]urs, [t]heirs, or [s]kip?"));
         let Some(Ok(answer)) = std::io::stdin().lock().lines().next() else {
             *asking = false;
             return None;

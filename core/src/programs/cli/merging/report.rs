@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 
 use crate::authoring::merge::Conflict;
 use crate::format::text::printable_path;
-use crate::programs::output::{counted, say};
+use crate::programs::output::{counted, print_message};
 
 /// Prints the conflicts, and returns how many are still open.
 pub fn list_conflicts(conflicts: &[Conflict]) -> usize {
     for conflict in conflicts {
         let state = if conflict.chosen { format!("took {}", conflict.side) } else { "conflict".to_owned() };
-        say(format_args!("{state} {}  {conflict}", conflict.id));
+        print_message(format_args!("{state} {}  {conflict}", conflict.id));
     }
     conflicts.iter().filter(|conflict| !conflict.chosen).count()
 }
@@ -20,8 +20,8 @@ pub fn list_conflicts(conflicts: &[Conflict]) -> usize {
 /// Prints how many conflicts are open, and how to resolve them. `next_step` is the command for the user to run.
 pub fn print_how_to_resolve(path: &Path, open: usize, next_step: &str) {
     let count = counted(open, "open conflict", "open conflicts");
-    say(format_args!("{}: {count}. The file is valid, and holds our side for now.", printable_path(path)));
-    say(format_args!("To choose, {next_step} with --prefer ours|theirs, --ours ID, --theirs ID or --ask."));
+    print_message(format_args!("{}: {count}. The file is valid, and holds our side for now.", printable_path(path)));
+    print_message(format_args!("To choose, {next_step} with --prefer ours|theirs, --ours ID, --theirs ID or --ask."));
 }
 
 pub fn conflicts_json<'a>(conflicts: impl Iterator<Item = (&'a Path, &'a Conflict)>) -> Value {
