@@ -38,8 +38,9 @@ pub fn describe(json: &Path) -> Result<Facts> {
             .into_owned()
     };
 
+    let unusable = impls_of_private_traits(&library, &public);
     let mut facts = Facts::new();
-    for listed in api.items() {
+    for listed in api.items().filter(|listed| !unusable.contains(&listed.id())) {
         let signature = without_private_modules(&listed.to_string());
         if !is_promise(&signature) {
             continue;
@@ -54,6 +55,31 @@ pub fn describe(json: &Path) -> Result<Facts> {
         }
     }
     Ok(facts)
+}
+
+/// These implementations and their members are listed by rustdoc, but users cannot import the trait to call them.
+fn impls_of_private_traits(library: &Crate, public: &HashSet<Id>) -> HashSet<Id> {
+    let mut ids = HashSet::new();
+    for item in library.index.values() {
+        if let ItemEnum::Impl(it) = &item.inner
+            && it.trait_.as_ref().is_some_and(|implemented| is_private(library, public, implemented.id))
+        {
+            ids.insert(item.id);
+            ids.extend(&it.items);
+            // The trait's provided methods are listed for each implementation too.
+            let definition = it.trait_.as_ref().and_then(|implemented| library.index.get(&implemented.id));
+            if let Some(Item { inner: ItemEnum::Trait(definition), .. }) = definition {
+                ids.extend(&definition.items);
+            }
+        }
+    }
+    ids
+}
+
+/// Whether an item is this library's own, and has no documented path.
+fn is_private(library: &Crate, public: &HashSet<Id>, id: Id) -> bool {
+    let is_foreign = library.paths.get(&id).is_some_and(|summary| summary.crate_id != 0);
+    !is_foreign && !public.contains(&id)
 }
 
 /// Nobody can rely on a trait's absence, or name an unstable marker trait.
@@ -120,8 +146,7 @@ fn closed_sets(library: &Crate, public: &HashSet<Id>, item: &Item) -> Vec<String
 fn is_sealed(library: &Crate, public: &HashSet<Id>, it: &Trait) -> bool {
     it.bounds.iter().any(|bound| {
         let GenericBound::TraitBound { trait_, .. } = bound else { return false };
-        let is_foreign = library.paths.get(&trait_.id).is_some_and(|summary| summary.crate_id != 0);
-        !is_foreign && !public.contains(&trait_.id)
+        is_private(library, public, trait_.id)
     })
 }
 
@@ -170,6 +195,8 @@ mod tests {
 
     const RELEASED: &str = "
         mod place { pub struct Pose { pub x: f64 } pub struct Handle(u32); pub trait Sealed {} }
+        mod inside { pub trait Reflect { fn describe(&self); fn check(&self) {} } }
+        impl inside::Reflect for Pose { fn describe(&self) {} }
         pub use place::{Handle, Pose};
         pub enum Side { Left, Right }
         #[non_exhaustive] pub enum Kind { One, Two }
@@ -225,6 +252,9 @@ mod tests {
         let released = facts_of(RELEASED);
         for (old, new) in [
             ("place", "layer"),
+            ("Reflect", "Record"),
+            ("fn describe", "fn info"),
+            ("fn check", "fn validate"),
             ("reach: f64", "distance: f64"),
             ("pub fn cast", "pub const fn cast"),
             ("pub fn internal() {}", "pub fn internal(_: u8) {}"),
