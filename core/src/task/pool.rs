@@ -46,7 +46,8 @@ impl Pool {
         queue.threads += 1;
         drop(queue);
 
-        let (serving, ending) = (self.clone(), self.clone());
+        let serving = self.clone();
+        let ending = self.clone();
         spawn_then(self.activity, move || serving.serve(), move |ended| ended.unwrap_or_else(|_| ending.lose_thread()));
     }
 
@@ -105,7 +106,8 @@ impl<K: Clone + Eq + Hash + Send + 'static, T: Send + 'static> TaskSet<K, T> {
         let token = Arc::downgrade(&wanted);
         self.wanted.insert(key.clone(), wanted);
 
-        let (sender, reply_token) = (self.sender.clone(), token.clone());
+        let sender = self.sender.clone();
+        let reply_token = token.clone();
         let job = job(self.pool.activity, work, move |result| {
             if reply_token.strong_count() > 0 {
                 // This fails only if the set has just been dropped.

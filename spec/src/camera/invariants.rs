@@ -4,7 +4,7 @@ use super::Fault::*;
 use super::{Action, Actor, Answer, Entity, StartupCamera, State};
 use crate::machine::{Claim, Invariant, invariants, witnesses};
 
-type Step = crate::Step<StartupCamera>;
+type Step = crate::machine::Step<StartupCamera>;
 
 pub fn all() -> Vec<Invariant<StartupCamera>> {
     invariants! {

@@ -1,4 +1,9 @@
 //! The startup camera: which Camera, if any, a running game looks through.
+//!
+//! [`StartupCamera`] starts from every [`Level`] that a file could describe with two entities, and tries each [`Action`]
+//! on it. A [`Fault`] is a mistake planted in the rules, which one of the invariants must notice.
+//!
+//! It does not model a camera's pose or lens, or the editor's own view.
 
 mod invariants;
 

@@ -4,7 +4,7 @@ use super::Fault::*;
 use super::{Action, Actors, Answer, Call, Chair, Game, Level, Lifecycle, Phase, World};
 use crate::machine::{Claim, Invariant, invariants, witnesses};
 
-type Step = crate::Step<Lifecycle>;
+type Step = crate::machine::Step<Lifecycle>;
 
 pub fn all() -> Vec<Invariant<Lifecycle>> {
     invariants! {

@@ -1,4 +1,10 @@
 //! The life of a `GameApplication`: a retained level, a clock, and at most one runtime world.
+//!
+//! [`Lifecycle`] is the model, and [`State`] is all that it remembers. An [`Action`] is something that can happen to the
+//! application, such as a [`Call`] that its [`Phase`] may refuse. A [`Fault`] is a mistake planted in the rules, which
+//! one of the invariants must notice.
+//!
+//! It does not model rendering: [`together`](crate::together) joins it to residency.
 
 mod invariants;
 

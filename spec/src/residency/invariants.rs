@@ -4,7 +4,7 @@ use super::Fault::*;
 use super::{Action, Answer, Class, MeshId, Owner, Residency, State};
 use crate::machine::{Claim, Invariant, invariants, witnesses};
 
-type Step = crate::Step<Residency>;
+type Step = crate::machine::Step<Residency>;
 
 pub fn all() -> Vec<Invariant<Residency>> {
     let mut all = invariants! {

@@ -2,6 +2,9 @@
 //!
 //! As in a real renderer, buffers are found by [`MeshId`] alone, and ids are reused by the next world and the next
 //! play. So a buffer that stays too long shows up as what the user would see: the wrong shape on the screen.
+//!
+//! [`Residency`] is the model, and an [`Action`] is anything that bears on what is resident. A [`Fault`] is a mistake
+//! planted in the rules, which one of the invariants must notice. It uses no GPU, and does not model what a frame draws.
 
 mod invariants;
 mod resources;

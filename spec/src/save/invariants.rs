@@ -5,7 +5,7 @@ use super::Fault::*;
 use super::{Action, Content, GENERATIONS, Mode, Outcome, Request, Save, Stage, State};
 use crate::machine::{Claim, Invariant, invariants, witnesses};
 
-type Step = crate::Step<Save>;
+type Step = crate::machine::Step<Save>;
 
 pub fn all() -> Vec<Invariant<Save>> {
     invariants! {

@@ -1,4 +1,10 @@
 //! Saving a level, one stage at a time, on a disk that may fail or lose power at any of them.
+//!
+//! [`Save`] is the model. A [`Job`] goes through each [`Stage`] in order, and ends in an [`Outcome`]. An [`Action`] is
+//! anything that can happen to the file. A [`Fault`] is a mistake planted in the rules, which one of the
+//! invariants must notice.
+//!
+//! It does no I/O, and does not model the editor's journal.
 
 mod disk;
 mod invariants;

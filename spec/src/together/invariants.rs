@@ -8,7 +8,7 @@ use crate::lifecycle::{self, Game, Lifecycle, Phase};
 use crate::machine::{Claim, Invariant, Machine, invariants, witnesses};
 use crate::residency::{self, MeshId, Residency};
 
-type Step = crate::Step<Together>;
+type Step = crate::machine::Step<Together>;
 
 pub fn all() -> Vec<Invariant<Together>> {
     invariants! {

@@ -1,4 +1,7 @@
 //! Lifecycle and residency together, wired up as an editor wires them.
+//!
+//! [`Together`] runs a [`Lifecycle`] and a [`Residency`] side by side, and each [`Action`] is something that an editor's
+//! user does. It finds mistakes in the wiring, which neither model can see alone. It does not model saving.
 
 mod invariants;
 
