@@ -126,9 +126,9 @@ impl<K: Clone + Eq + Hash + Send + 'static, T: Send + 'static> TaskSet<K, T> {
         self.wanted.remove(key);
     }
 
-    /// How many tasks have a result still to be taken.
-    pub fn len(&self) -> usize {
-        self.wanted.len()
+    /// How many threads its pool is running.
+    pub fn thread_count(&self) -> usize {
+        lock(&self.pool.queue).threads
     }
 
     /// Whether no result is still to be taken.

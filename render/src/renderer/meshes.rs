@@ -191,7 +191,6 @@ mod tests {
     }
 
     /// As when a sphere's radius is dragged, and each frame asks for a mesh in place of the last.
-    /// The limit on threads is tested with [`Pool`].
     #[test]
     fn a_stream_of_orders_takes_few_threads_and_only_the_wanted_one_is_answered() {
         let gpu = Gpu::for_tests();
@@ -204,6 +203,7 @@ mod tests {
         for (id, source) in &spheres {
             meshes.request(*id, source);
             meshes.update(&mut rec, &mut scene, &library, Some(Duration::ZERO)).unwrap();
+            assert!(meshes.tasks.thread_count() <= rayon::current_num_threads());
             meshes.evict(*id, &mut scene);
             assert!(meshes.tasks.is_empty());
         }
@@ -213,7 +213,7 @@ mod tests {
         assert_eq!(meshes.resident.keys().collect::<Vec<_>>(), [&wanted]);
         let (handle, _) = meshes.resident[&wanted].parts[0];
         assert!(handle.leaf_meshlets > 0, "the placeholder is still there");
-        assert_eq!(handle.half_size.y, library.prepare(&wanted_source).parts[0].mesh.bounds_max.y);
+        assert_eq!(handle.half_size.y, 300.0);
         assert_eq!(meshes.pending(), 0);
         assert!(meshes.tasks.try_next().is_none());
     }
