@@ -121,7 +121,7 @@ pub mod startup_camera {
 }
 
 pub mod task {
-    pub use crate::task::{Pool, Task, TaskError, TaskResult, TaskSet, catch_panic};
+    pub use crate::task::{Pool, Task, TaskError, TaskResult, TaskSet, catch_panic, lock};
 }
 
 pub mod terrain {

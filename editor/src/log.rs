@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 use std::fmt::Write;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use jarvig_core::EntityUuid;
+use jarvig_core::internal::task::lock;
 use jarvig_core::internal::text::printable;
 use tracing::Level;
 
@@ -56,7 +57,7 @@ impl Log {
     }
 
     pub fn entries(&self) -> MutexGuard<'_, VecDeque<LogEntry>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

@@ -34,7 +34,6 @@
 mod error;
 mod log;
 mod packet;
-mod sync;
 
 // The Vulkan device, and meshes prepared on the CPU.
 mod gpu;

@@ -154,7 +154,7 @@ impl<T> Drop for Delivery<T> {
     }
 }
 
-/// No work runs under these locks, so a panic cannot leave their data half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+/// Locks a mutex even if a thread panicked while holding it. Use it where a panic cannot leave the data half changed.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

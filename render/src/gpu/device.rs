@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use jarvig_core::internal::task::lock;
 use vulkano::device::physical::{PhysicalDevice, PhysicalDeviceType};
 use vulkano::device::{Device, DeviceCreateInfo, DeviceExtensions, DeviceFeatures, Queue, QueueCreateInfo, QueueFlags};
 use vulkano::instance::debug::{
@@ -12,7 +13,6 @@ use vulkano::instance::{Instance, InstanceCreateFlags, InstanceCreateInfo, Insta
 use vulkano::{Version, VulkanLibrary};
 
 use crate::error::{RenderError, Result};
-use crate::sync::lock;
 
 const VALIDATION_LAYER: &str = "VK_LAYER_KHRONOS_validation";
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::UVec2;
+use jarvig_core::internal::task::lock;
 use vulkano::command_buffer::allocator::StandardCommandBufferAllocator;
 use vulkano::command_buffer::{
     AutoCommandBufferBuilder, ClearColorImageInfo, CommandBufferUsage, PrimaryCommandBufferAbstract,
@@ -17,7 +18,6 @@ use vulkano::sync::GpuFuture;
 
 use super::{Allocation, Gpu, Resource};
 use crate::error::{RenderError, Result};
-use crate::sync::lock;
 
 pub(crate) type Sampler = Arc<vulkano::image::sampler::Sampler>;
 

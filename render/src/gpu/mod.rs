@@ -24,6 +24,7 @@ mod tests;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
+use jarvig_core::internal::task::lock;
 use vulkano::device::physical::PhysicalDeviceType;
 use vulkano::device::{Device, DeviceProperties, Queue};
 use vulkano::instance::Instance;
@@ -36,7 +37,6 @@ pub(crate) use self::pipeline::{Kernel, Shader, pixel_groups};
 pub(crate) use self::recorder::{Recorder, Resource};
 pub(crate) use self::submission::Submission;
 use crate::error::{RenderError, Result};
-use crate::sync::lock;
 
 /// Every shader under `shaders/`, compiled by the build script.
 pub(crate) mod shaders {

@@ -6,7 +6,7 @@ use ash::vk;
 use bytemuck::Pod;
 use foldhash::HashMap;
 use glam::UVec2;
-use jarvig_core::internal::task::{Task, TaskError, catch_panic};
+use jarvig_core::internal::task::{Task, TaskError, catch_panic, lock};
 use vulkano::VulkanObject;
 use vulkano::device::Device;
 use vulkano::pipeline::compute::ComputePipelineCreateInfo;
@@ -19,7 +19,6 @@ use vulkano::pipeline::{
 use vulkano::shader::{ShaderModule, ShaderModuleCreateInfo, ShaderStages};
 
 use crate::error::{RenderError, Result};
-use crate::sync::lock;
 
 /// The push constant size that Vulkan guarantees.
 const PUSH_CONSTANT_BYTES: u32 = 128;

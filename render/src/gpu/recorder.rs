@@ -9,13 +9,13 @@ use std::sync::atomic::AtomicBool;
 use ash::vk;
 use bytemuck::Pod;
 use glam::UVec2;
+use jarvig_core::internal::task::lock;
 
 use super::buffer::{HostAccess, HostBuffer};
 use super::pipeline::Compilation;
 use super::submission::SubmitContext;
 use super::{Buffer, Gpu, Image, Kernel, Readback, Sampler, Submission, TexelBuffer, shaders};
 use crate::error::{RenderError, Result};
-use crate::sync::lock;
 
 /// The largest alignment that a device may ask of a buffer binding.
 const ALIGNMENT: u64 = 256;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use ash::vk;
+use jarvig_core::internal::task::lock;
 use vulkano::VulkanObject;
 use vulkano::command_buffer::pool::{CommandBufferAllocateInfo, CommandPool, CommandPoolAlloc, CommandPoolCreateInfo};
 use vulkano::descriptor_set::layout::DescriptorType;
@@ -16,7 +17,6 @@ use super::buffer::{HostAccess, HostBuffer};
 use super::encoder::Encoder;
 use super::recorder::{Command, Work};
 use crate::error::Result;
-use crate::sync::lock;
 
 /// The Vulkan objects that one submission needs. They are reused once it has finished.
 pub(super) struct SubmitContext {

@@ -12,12 +12,12 @@ use jarvig_core::internal::asset::{ModelFile, ModelMaterials, catalog_entry, lis
 use jarvig_core::internal::geometry::{self, MeshData, MeshletMesh};
 use jarvig_core::internal::save::write_atomically;
 use jarvig_core::internal::snapshot::MeshSource;
+use jarvig_core::internal::task::lock;
 use jarvig_core::internal::text::{printable, printable_path, quoted};
 use jarvig_core::{AssetError, CatalogEntry, Project};
 
 use super::hierarchy;
 use crate::log::MISSING_FILE;
-use crate::sync::lock;
 
 /// Part of every cache's key. Raise it when the same model would be built differently.
 const BUILDER_VERSION: u128 = 1;

@@ -3,12 +3,10 @@
 //! The tasks belong to the renderer and not to a world, so a result can outlive the world that asked for it. Each
 //! carries the ticket by which the residency table accepts or drops it.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use jarvig_core::component::Terrain;
 use jarvig_core::internal::geometry::MeshletMesh;
 use jarvig_core::internal::residency::Ticket;
-use jarvig_core::internal::scene::Slot;
+use jarvig_core::internal::scene::{Slot, Stamp};
 use jarvig_core::internal::task::{Pool, TaskSet};
 
 use super::chunks::{ChunkSpec, chunk_mesh};
@@ -17,14 +15,13 @@ use super::chunks::{ChunkSpec, chunk_mesh};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Revision {
     pub slot: Slot,
-    serial: u64,
+    stamp: Stamp,
 }
 
 impl Revision {
     /// A revision that equals no other.
     pub fn fresh(slot: Slot) -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        Self { slot, serial: NEXT.fetch_add(1, Ordering::Relaxed) }
+        Self { slot, stamp: Stamp::fresh() }
     }
 }
 

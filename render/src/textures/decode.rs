@@ -6,9 +6,9 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use image::{DynamicImage, ImageDecoder, ImageReader};
+use jarvig_core::internal::task::lock;
 
 use super::pixels::Pixels;
-use crate::sync::lock;
 
 const MAX_SIDE: u32 = 16_384;
 const MAX_DECODED_BYTES: u64 = 2 << 30;

@@ -1,10 +1,10 @@
 //! Console lines and signals, on one channel that the server can sleep on.
 
 use std::sync::mpsc::{Receiver, sync_channel};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard};
 
 use super::console::{self, Command};
-use crate::task::spawn_then;
+use crate::task::{lock, spawn_then};
 
 /// A flood of lines waits in the pipe, not in our memory, and a signal is never far down the queue.
 const QUEUE: usize = 16;
@@ -17,7 +17,7 @@ pub(super) enum Input {
 /// A process has one standard input and one set of signal handlers, so its servers take turns with them.
 pub(super) fn inputs() -> MutexGuard<'static, Receiver<Input>> {
     static INPUTS: LazyLock<Mutex<Receiver<Input>>> = LazyLock::new(|| Mutex::new(listen()));
-    INPUTS.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&INPUTS)
 }
 
 fn listen() -> Receiver<Input> {

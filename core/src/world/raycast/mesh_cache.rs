@@ -1,6 +1,6 @@
 //! The bottom-level BVHs: each distinct mesh's triangles, built or read when a ray first enters the mesh's AABB.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 use glam::{DVec3, Vec3};
@@ -12,6 +12,7 @@ use crate::content::asset::{ModelFile, catalog_entry, listed_bounds};
 use crate::content::geometry::{self, Bounds, MeshData, MeshSource};
 use crate::content::project::Project;
 use crate::level::component::Mesh;
+use crate::task::lock;
 
 /// Dragging a block's size makes a new mesh each frame. At this many meshes, all but the imported models are evicted.
 const MAX_CACHED_MESHES: usize = 4096;
@@ -58,7 +59,7 @@ impl MeshCache {
     }
 
     fn entry(&self, source: &MeshSource) -> CacheEntry {
-        let mut meshes = self.meshes.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut meshes = lock(&self.meshes);
         if let Some(entry) = meshes.get(source) {
             return entry.clone();
         }

@@ -15,7 +15,7 @@ mod mesh_cache;
 mod ray;
 mod terrain;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use glam::DVec3;
 
@@ -36,6 +36,7 @@ use crate::level::component::{Terrain, Transform};
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
 use crate::level::scene::{EntityKey, EntityRef};
+use crate::task::lock;
 
 /// A mesh with a zero scale on one axis is still drawn, but its transform has no inverse. Rays use this scale instead.
 const MIN_SCALE: f64 = 1e-9;
@@ -141,7 +142,7 @@ impl SceneWorld {
 
     /// The top-level BVH, brought up to date with the scene.
     fn entity_index(&self) -> Arc<EntityIndex> {
-        let mut index = self.rays.index.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut index = lock(&self.rays.index);
         if !index.is_current(self) {
             Arc::make_mut(&mut index).sync(self, self.project());
         }
