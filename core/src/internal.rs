@@ -34,7 +34,7 @@ pub mod compose {
 }
 
 pub mod disk {
-    pub use crate::save::disk::{Access, Disk, Entry};
+    pub use crate::save::disk::{Access, Disk, Entry, Metadata};
 }
 
 pub mod document {
@@ -93,7 +93,7 @@ pub mod save {
     pub use crate::content::saved_paths::SavedPaths;
     pub use crate::save::{
         Expected, Fingerprint, SAVE_TABLE, SaveEffect, SaveEvent, SaveRefusal, SaveRequest, SaveRow, SaveRun,
-        SaveState, SaveStep, write_atomically,
+        SaveState, SaveStep, write_atomically, write_in_project,
     };
 }
 
@@ -104,7 +104,7 @@ pub mod scene {
 }
 
 pub mod session {
-    pub use crate::authoring::session::{AUTOSAVE_INTERVAL, Recovery, Session, SessionEvent};
+    pub use crate::authoring::session::{AUTOSAVE_INTERVAL, Recovery, Session, SessionEvent, System};
 }
 
 pub mod snapshot {

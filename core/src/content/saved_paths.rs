@@ -10,6 +10,8 @@ use crate::save::path::{folder_of, with_canonical_folder};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SavedPaths {
     saved: PathBuf,
+    /// The level's file, relative to the folder that holds `saved`.
+    level: PathBuf,
     /// Distinguishes levels that have the same file name.
     subfolder: PathBuf,
     name: OsString,
@@ -27,24 +29,34 @@ impl SavedPaths {
     /// The paths for a level that belongs to no project.
     fn beside(level: &Path) -> Self {
         let name = level.file_name().unwrap_or_default().to_owned();
-        Self { saved: level.with_file_name(SAVED), subfolder: PathBuf::new(), name }
+        Self { saved: level.with_file_name(SAVED), level: name.clone().into(), subfolder: PathBuf::new(), name }
     }
 
     /// The paths for a level under the project folder `root`. It does not touch the disk.
     ///
     /// A level directly in `Content/Levels` gets no subfolder. Any other gets `Project/<its folder, relative to root>`.
     pub fn within(level: &Path, root: &Path) -> Self {
-        let subfolder = match folder_of(level).strip_prefix(root) {
-            Ok(folder) if folder == Path::new("Content/Levels") => PathBuf::new(),
-            Ok(folder) => Path::new("Project").join(folder),
-            Err(_) => return Self::beside(level),
+        let Ok(relative) = level.strip_prefix(root) else { return Self::beside(level) };
+        let subfolder = match relative.parent() {
+            Some(folder) if folder != Path::new("Content/Levels") => Path::new("Project").join(folder),
+            _ => PathBuf::new(),
         };
-        Self { saved: root.join(SAVED), subfolder, ..Self::beside(level) }
+        Self { saved: root.join(SAVED), level: relative.to_owned(), subfolder, ..Self::beside(level) }
     }
 
     /// The `Saved` folder itself.
     pub fn folder(&self) -> &Path {
         &self.saved
+    }
+
+    /// The folder that holds `Saved`: the project's, or else the level's.
+    pub fn root(&self) -> &Path {
+        folder_of(&self.saved)
+    }
+
+    /// The level's file, relative to [`root`](Self::root).
+    pub fn level(&self) -> &Path {
+        &self.level
     }
 
     /// The newest backup.

@@ -3,9 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::disk::{Access, Disk};
+use super::disk::{Access, Disk, if_present};
+use super::folders::{blame_folder, create_folders, sync_folder};
 use super::path::folder_of;
-use super::temporary::{Temporary, if_present};
+use super::temporary::Temporary;
 
 /// How many earlier versions of each level are kept.
 pub const GENERATIONS: usize = 5;
@@ -20,47 +21,57 @@ pub fn damaged_path(newest: &Path) -> PathBuf {
     newest.with_added_extension("damaged")
 }
 
-/// Stores `bytes` as the newest generation, unless it already holds them. So saving the same content repeatedly does
-/// not push out older backups.
-pub(super) fn add_generation(
-    disk: &mut impl Disk,
-    newest: &Path,
-    bytes: &[u8],
-    access: Option<Access>,
-) -> io::Result<()> {
-    if if_present(disk.read(newest))?.as_deref() == Some(bytes) {
-        // The save that stored this generation may have failed before it synced the folder.
-        return disk.sync_folder(folder_of(newest));
-    }
-    store(disk, newest, bytes, access, |disk| rotate_generations(disk, newest))
+/// The version that a save is about to replace, and where its backups go.
+pub(super) struct Previous<'a> {
+    pub bytes: &'a [u8],
+    pub access: Option<Access>,
+    /// The path of generation 0.
+    pub newest: &'a Path,
+    /// See [`create_folders`].
+    pub anchor: Option<&'a Path>,
 }
 
-/// Stores an invalid file at [`damaged_path`]. It may be someone's unfinished edit from a text editor.
-pub(super) fn set_aside(disk: &mut impl Disk, newest: &Path, bytes: &[u8], access: Option<Access>) -> io::Result<()> {
-    store(disk, &damaged_path(newest), bytes, access, |_| Ok(()))
-}
-
-/// Writes and syncs a temporary copy, then calls `make_room`, then renames the copy to `path`.
-fn store<D: Disk>(
-    disk: &mut D,
-    path: &Path,
-    bytes: &[u8],
-    access: Option<Access>,
-    make_room: impl FnOnce(&mut D) -> io::Result<()>,
-) -> io::Result<()> {
-    let mut copy = Temporary::create(disk, path)?;
-    let placed = copy
-        .remove_stale(disk, path)
-        .and_then(|()| copy.fill(disk, bytes, access))
-        .and_then(|()| copy.sync(disk))
-        .and_then(|()| make_room(disk))
-        .and_then(|()| copy.rename(disk, path));
-    if placed.is_err() {
-        copy.discard(disk);
-        return placed;
+impl Previous<'_> {
+    /// Stores it as the newest generation, unless that holds it already. So saving the same content repeatedly does
+    /// not push out older backups.
+    pub fn add_generation(&self, disk: &mut impl Disk) -> io::Result<()> {
+        let stored = match if_present(disk.read(self.newest)) {
+            // The save that stored this generation may have failed before it synced the folder.
+            Ok(Some(newest)) if newest == self.bytes => sync_folder(disk, folder_of(self.newest)),
+            Ok(_) => self.store(disk, self.newest, |disk| rotate_generations(disk, self.newest)),
+            Err(error) => Err(error),
+        };
+        stored.map_err(|cause| blame_folder(folder_of(self.newest), cause))
     }
-    copy.close(disk);
-    disk.sync_folder(folder_of(path))
+
+    /// Stores an invalid file at [`damaged_path`]. It may be someone's unfinished edit from a text editor.
+    pub fn set_aside(&self, disk: &mut impl Disk) -> io::Result<()> {
+        let stored = self.store(disk, &damaged_path(self.newest), |_| Ok(()));
+        stored.map_err(|cause| blame_folder(folder_of(self.newest), cause))
+    }
+
+    /// Writes and syncs a temporary copy, then calls `make_room`, then renames the copy to `path`.
+    fn store<D: Disk>(
+        &self,
+        disk: &mut D,
+        path: &Path,
+        make_room: impl FnOnce(&mut D) -> io::Result<()>,
+    ) -> io::Result<()> {
+        create_folders(disk, folder_of(path), self.anchor)?;
+        let mut copy = Temporary::create(disk, path)?;
+        let placed = copy
+            .remove_stale(disk, path)
+            .and_then(|()| copy.fill(disk, self.bytes, self.access))
+            .and_then(|()| copy.sync(disk))
+            .and_then(|()| make_room(disk))
+            .and_then(|()| copy.rename(disk, path));
+        if placed.is_err() {
+            copy.discard(disk);
+            return placed;
+        }
+        copy.close(disk);
+        sync_folder(disk, folder_of(path))
+    }
 }
 
 /// Frees generation 0 by renaming each generation to the next older one.

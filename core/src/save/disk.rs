@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 /// The type of a directory entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +34,16 @@ impl Access {
     }
 }
 
-/// The operations that a save needs from the operating system.
+/// What can be known of a file without reading it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Metadata {
+    /// The size in bytes.
+    pub length: u64,
+    /// When it was last written.
+    pub modified: SystemTime,
+}
+
+/// The operations that a save and a journal need from the operating system.
 ///
 /// An error of the kind [`io::ErrorKind::ResourceBusy`] means that another program has the file locked, so the save may
 /// retry.
@@ -44,6 +53,8 @@ pub trait Disk {
 
     /// The type of the entry at `path`. If the entry is a link, it is not followed.
     fn entry(&mut self, path: &Path) -> io::Result<Entry>;
+    /// The size and age of the file that `path` leads to.
+    fn metadata(&mut self, path: &Path) -> io::Result<Metadata>;
     /// Where a link points.
     fn read_link(&mut self, path: &Path) -> io::Result<PathBuf>;
     /// Reads a whole file.
@@ -56,8 +67,11 @@ pub trait Disk {
     fn create_folder(&mut self, path: &Path) -> io::Result<()>;
     /// Creates a file that must not exist yet, and locks it until it is closed or the process dies.
     fn create_new(&mut self, path: &Path) -> io::Result<Self::File>;
-    /// Whether a running process has the lock that [`create_new`](Self::create_new) takes.
+    /// Whether a running process has the lock that [`create_new`](Self::create_new) takes. An error of the kind
+    /// [`io::ErrorKind::Unsupported`] means that the file opened, but its disk would not say.
     fn is_locked(&mut self, path: &Path) -> io::Result<bool>;
+    /// A second handle to an open file, for another thread. The lock lasts until both are closed.
+    fn duplicate(&mut self, file: &Self::File) -> io::Result<Self::File>;
     /// Sets a file's mode and, if the user is permitted to, its owner.
     fn set_access(&mut self, file: &mut Self::File, access: Access) -> io::Result<()>;
     /// Appends some or all of `bytes`, and returns how many it wrote.
@@ -76,4 +90,25 @@ pub trait Disk {
     fn sleep(&mut self, time: Duration);
     /// A random number, for the names of temporary files and for the jitter of retries.
     fn random(&mut self) -> u64;
+}
+
+/// Appends all of `bytes`. After an error, some of them may have been written.
+pub fn write_all<D: Disk>(disk: &mut D, file: &mut D::File, mut bytes: &[u8]) -> io::Result<()> {
+    while !bytes.is_empty() {
+        match disk.write(file, bytes) {
+            Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
+            Ok(written) => bytes = &bytes[written..],
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}
+
+/// Turns "not found" into `None`.
+pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
+    }
 }

@@ -12,6 +12,7 @@
 
 mod backup;
 pub mod disk;
+pub mod folders;
 mod lines;
 mod outcome;
 pub mod path;
@@ -25,7 +26,9 @@ mod temporary;
 pub use backup::{GENERATIONS, generation_path};
 pub use lines::add_missing_lines;
 pub use outcome::{SaveError, SaveOutcome};
-pub use read::read_file;
-pub use request::{Expected, Fingerprint, SaveRequest, write_atomically};
+pub use read::{cannot_read, read_file, read_on};
+pub use real_disk::RealDisk;
+pub use request::{Expected, Fingerprint, SaveRequest, write_atomically, write_in_project};
 pub use run::SaveRun;
 pub use table::{SAVE_TABLE, SaveEffect, SaveEvent, SaveRefusal, SaveRow, SaveState, SaveStep};
+pub use temporary::is_temporary;

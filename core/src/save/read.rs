@@ -1,9 +1,10 @@
 //! Reading a whole file, up to the size limit.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
+use super::disk::Disk;
 use crate::format::envelope::too_large;
 use crate::format::problem::{Problem, Problems};
 use crate::limits;
@@ -23,6 +24,19 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>, Problems> {
     match read() {
         Ok(Some(bytes)) if bytes.len() as u64 <= limits::FILE_BYTES => Ok(bytes),
         Ok(_) => Err(too_large().in_file(path).into()),
-        Err(cause) => Err(Problem::error(format!("cannot read the file: {cause}")).in_file(path).into()),
+        Err(cause) => Err(cannot_read(path, &cause)),
     }
+}
+
+/// Reads a whole file through the disk seam, unless it is larger than [`limits::FILE_BYTES`].
+pub fn read_on(disk: &mut impl Disk, path: &Path) -> io::Result<Vec<u8>> {
+    if disk.metadata(path)?.length > limits::FILE_BYTES {
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, too_large().message));
+    }
+    disk.read(path)
+}
+
+/// The problem of a file that the disk would not give.
+pub fn cannot_read(path: &Path, cause: &io::Error) -> Problems {
+    Problem::error(format!("cannot read the file: {cause}")).in_file(path).into()
 }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::disk::{Access, Disk, Entry};
+use super::disk::{Access, Disk, Entry, Metadata};
 
 /// The operating system's file system.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,6 +23,11 @@ impl Disk for RealDisk {
             kind if kind.is_file() => Entry::File(platform::access(&metadata)),
             _ => Entry::Special,
         })
+    }
+
+    fn metadata(&mut self, path: &Path) -> io::Result<Metadata> {
+        let metadata = fs::metadata(path)?;
+        Ok(Metadata { length: metadata.len(), modified: metadata.modified()? })
     }
 
     fn read_link(&mut self, path: &Path) -> io::Result<PathBuf> {
@@ -54,7 +59,16 @@ impl Disk for RealDisk {
 
     fn is_locked(&mut self, path: &Path) -> io::Result<bool> {
         let file = File::open(path).map_err(platform::map_lock_error)?;
-        Ok(matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        // The lock is a shared one, because NFS gives an exclusive lock only to a handle that can write.
+        match file.try_lock_shared() {
+            Ok(()) => Ok(false),
+            Err(TryLockError::WouldBlock) => Ok(true),
+            Err(TryLockError::Error(cause)) => Err(io::Error::new(io::ErrorKind::Unsupported, cause)),
+        }
+    }
+
+    fn duplicate(&mut self, file: &File) -> io::Result<File> {
+        file.try_clone()
     }
 
     fn set_access(&mut self, file: &mut File, access: Access) -> io::Result<()> {
@@ -66,7 +80,7 @@ impl Disk for RealDisk {
     }
 
     fn sync(&mut self, file: &mut File) -> io::Result<()> {
-        file.sync_all()
+        sync_or_fall_back(|| file.sync_all(), || platform::plain_sync(file))
     }
 
     fn close(&mut self, file: File) {
@@ -82,7 +96,7 @@ impl Disk for RealDisk {
     }
 
     fn sync_folder(&mut self, folder: &Path) -> io::Result<()> {
-        match platform::open_folder(folder)?.sync_all() {
+        match self.sync(&mut platform::open_folder(folder)?) {
             // A file system that cannot sync a folder at all offers nothing stronger than the rename.
             Err(error) if matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) => Ok(()),
             result => result,
@@ -99,12 +113,23 @@ impl Disk for RealDisk {
     }
 }
 
+/// On macOS a full sync also empties the drive's cache, and network shares refuse it. A sync that was tried and failed
+/// is not repeated: a second one can report success although the data is lost.
+fn sync_or_fall_back(full: impl FnOnce() -> io::Result<()>, plain: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    match full() {
+        Err(error) if platform::is_refusal(&error) => plain(),
+        result => result,
+    }
+}
+
 #[cfg(unix)]
 mod platform {
     use std::fs::{File, Metadata, Permissions};
     use std::io;
     use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
     use std::path::Path;
+
+    use nix::errno::Errno;
 
     use super::Access;
 
@@ -137,6 +162,16 @@ mod platform {
 
     pub fn open_folder(folder: &Path) -> io::Result<File> {
         File::open(folder)
+    }
+
+    /// Whether the file system does not know the call. On macOS the first two are different numbers.
+    pub fn is_refusal(error: &io::Error) -> bool {
+        let refusals = [Errno::ENOTSUP, Errno::EOPNOTSUPP, Errno::ENOTTY, Errno::EINVAL];
+        error.raw_os_error().is_some_and(|code| refusals.contains(&Errno::from_raw(code)))
+    }
+
+    pub fn plain_sync(file: &File) -> io::Result<()> {
+        Ok(nix::unistd::fsync(file)?)
     }
 }
 
@@ -184,5 +219,31 @@ mod platform {
     /// Opening a folder needs the flag, and flushing it needs write access.
     pub fn open_folder(folder: &Path) -> io::Result<File> {
         OpenOptions::new().write(true).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(folder)
+    }
+
+    pub fn is_refusal(error: &io::Error) -> bool {
+        error.kind() == io::ErrorKind::Unsupported
+    }
+
+    pub fn plain_sync(file: &File) -> io::Result<()> {
+        file.sync_data()
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use nix::errno::Errno;
+
+    use super::*;
+
+    #[test]
+    fn only_a_refused_full_sync_falls_back_to_a_plain_one() {
+        let sync = |full: Errno, plain: Result<(), Errno>| {
+            sync_or_fall_back(|| Err(full.into()), || Ok(plain?)).map_err(|error| error.raw_os_error())
+        };
+        assert_eq!(sync(Errno::ENOTSUP, Ok(())), Ok(()));
+        assert_eq!(sync(Errno::ENOTTY, Ok(())), Ok(()));
+        assert_eq!(sync(Errno::ENOTSUP, Err(Errno::ENOSPC)), Err(Some(Errno::ENOSPC as i32)));
+        assert_eq!(sync(Errno::EIO, Ok(())), Err(Some(Errno::EIO as i32)));
     }
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::disk::Disk;
 use super::outcome::{SaveError, SaveOutcome};
 use super::real_disk::RealDisk;
 use super::run::SaveRun;
@@ -40,7 +41,7 @@ pub type Validator<'a> = &'a dyn Fn(&[u8]) -> Result<(), Problems>;
 /// The parameters of one save, for any kind of file.
 #[derive(Clone, Copy)]
 pub struct SaveRequest<'a> {
-    /// The file to write. Missing folders are created.
+    /// The file to write. Missing folders are created, up to `anchor`.
     pub path: &'a Path,
     /// The new content.
     pub bytes: &'a [u8],
@@ -50,21 +51,33 @@ pub struct SaveRequest<'a> {
     pub expected: Expected,
     /// The path of the newest backup, if backups are kept.
     pub backup: Option<&'a Path>,
+    /// A folder that must be there already. If it has been moved or deleted, the save fails and does not make it again.
+    pub anchor: Option<&'a Path>,
 }
 
 impl<'a> SaveRequest<'a> {
     /// A request to replace a file atomically, with no validation, no check for changes on disk and no backup.
     pub fn file(path: &'a Path, bytes: &'a [u8]) -> Self {
-        Self { path, bytes, validate: &|_| Ok(()), expected: Expected::Anything, backup: None }
+        Self { path, bytes, validate: &|_| Ok(()), expected: Expected::Anything, backup: None, anchor: None }
     }
 
     /// Runs the save on the real file system, with [`SAVE_TABLE`].
     pub fn run(self) -> Result<SaveOutcome, SaveError> {
-        SaveRun::new(&mut RealDisk, SAVE_TABLE, self).run()
+        self.run_on(&mut RealDisk)
+    }
+
+    /// Runs the save on this disk, with [`SAVE_TABLE`].
+    pub fn run_on(self, disk: &mut impl Disk) -> Result<SaveOutcome, SaveError> {
+        SaveRun::new(disk, SAVE_TABLE, self).run()
     }
 }
 
 /// Atomically replaces a file that needs no backup, such as a catalog or a cache.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<SaveOutcome, SaveError> {
     SaveRequest::file(path, bytes).run()
+}
+
+/// As [`write_atomically`], for a file inside a project. It fails if the project's folder has been moved or deleted.
+pub fn write_in_project(project: &Path, path: &Path, bytes: &[u8]) -> Result<SaveOutcome, SaveError> {
+    SaveRequest { anchor: Some(project), ..SaveRequest::file(path, bytes) }.run()
 }

@@ -4,13 +4,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::backup;
-use super::disk::{Access, Disk, Entry};
+use super::backup::Previous;
+use super::disk::{Access, Disk, Entry, if_present};
+use super::folders::{create_folders, sync_folder};
 use super::outcome::{SaveError, SaveOutcome};
 use super::path::folder_of;
 use super::request::{Expected, Fingerprint, SaveRequest};
 use super::table::{SAVE_TABLE, SaveEffect, SaveEvent, SaveRefusal, SaveRow, SaveState, Verdict};
-use super::temporary::{Temporary, if_present};
+use super::temporary::Temporary;
 use crate::format::problem::Problems;
 use crate::machine::Machine;
 
@@ -125,24 +126,27 @@ impl<'a, D: Disk> SaveRun<'a, D> {
             SaveEffect::Inspect => return self.inspect(),
             SaveEffect::Compare => return self.compare(),
             SaveEffect::BackUp => return self.back_up(),
-            SaveEffect::CreateTemporary => self.temporary = Some(Temporary::create(disk, &self.target)?),
+            SaveEffect::CreateTemporary => {
+                create_folders(disk, folder_of(&self.target), self.request.anchor)?;
+                self.temporary = Some(Temporary::create(disk, &self.target)?);
+            }
             SaveEffect::ClearLeftovers => require_temporary(&mut self.temporary)?.remove_stale(disk, &self.target)?,
             SaveEffect::WriteTemporary => {
                 require_temporary(&mut self.temporary)?.fill(disk, self.request.bytes, self.access)?
             }
             SaveEffect::SyncTemporary => require_temporary(&mut self.temporary)?.sync(disk)?,
             SaveEffect::SetAside => {
-                if let Some((newest, previous)) = self.request.backup.zip(self.previous.as_ref()) {
-                    backup::set_aside(disk, newest, previous, self.access)?;
+                if let Some(previous) = to_back_up(&self.request, self.previous.as_deref(), self.access) {
+                    previous.set_aside(disk)?;
                 }
             }
             SaveEffect::Rename => {
                 require_temporary(&mut self.temporary)?.rename(disk, &self.target)?;
-                if let Some(renamed) = self.temporary.take() {
+                if let Some(mut renamed) = self.temporary.take() {
                     renamed.close(disk);
                 }
             }
-            SaveEffect::SyncFolder => disk.sync_folder(folder_of(&self.target))?,
+            SaveEffect::SyncFolder => sync_folder(disk, folder_of(&self.target))?,
             SaveEffect::Wait => {
                 // The jitter keeps two saves that collided from colliding again.
                 let wait = FIRST_WAIT * 2_u32.pow(self.retries.min(MAX_RETRIES));
@@ -204,12 +208,17 @@ impl<'a, D: Disk> SaveRun<'a, D> {
 
     /// Returns false if the previous version is invalid, and so must not become a generation.
     fn back_up(&mut self) -> io::Result<bool> {
-        let Some((newest, previous)) = self.request.backup.zip(self.previous.as_ref()) else { return Ok(true) };
-        if (self.request.validate)(previous).is_err() {
+        let Some(previous) = to_back_up(&self.request, self.previous.as_deref(), self.access) else { return Ok(true) };
+        if (self.request.validate)(previous.bytes).is_err() {
             return Ok(false);
         }
-        backup::add_generation(self.disk, newest, previous, self.access).map(|()| true)
+        previous.add_generation(self.disk).map(|()| true)
     }
+}
+
+/// `None` if there is no previous version, or the request keeps no backups.
+fn to_back_up<'a>(request: &SaveRequest<'a>, bytes: Option<&'a [u8]>, access: Option<Access>) -> Option<Previous<'a>> {
+    Some(Previous { bytes: bytes?, access, newest: request.backup?, anchor: request.anchor })
 }
 
 fn require_temporary<F>(temporary: &mut Option<Temporary<F>>) -> io::Result<&mut Temporary<F>> {

@@ -59,14 +59,30 @@ impl<T: Send + 'static> Task<T> {
         work: impl FnOnce() -> T + Send + 'static,
         wake: impl FnOnce() + Send + 'static,
     ) -> Self {
-        let mailbox = Arc::new(Mailbox { result: Mutex::new(None), filled: Condvar::new() });
-        let task = Self(mailbox.clone());
+        let (task, deliver) = Self::unfinished();
         spawn_then(activity, work, move |result| {
-            *lock(&mailbox.result) = Some(result);
-            mailbox.filled.notify_one();
+            deliver(result);
             wake();
         });
         task
+    }
+
+    /// A task with no thread, and the job that finishes it. A simulation calls the job when it chooses to.
+    pub fn deferred(
+        activity: &'static str,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> (Self, Box<dyn FnOnce() + Send>) {
+        let (task, deliver) = Self::unfinished();
+        (task, Box::new(job(activity, work, deliver)))
+    }
+
+    fn unfinished() -> (Self, impl FnOnce(TaskResult<T>) + Send + 'static) {
+        let mailbox = Arc::new(Mailbox { result: Mutex::new(None), filled: Condvar::new() });
+        let task = Self(mailbox.clone());
+        (task, move |result| {
+            *lock(&mailbox.result) = Some(result);
+            mailbox.filled.notify_one();
+        })
     }
 }
 

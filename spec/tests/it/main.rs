@@ -11,3 +11,4 @@ mod pages;
 mod planted_faults;
 mod residency;
 mod save;
+mod session;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
 use super::job::{Job, SaveJob};
-use super::{OnDisk, Session, SessionEvent};
+use super::{OnDisk, Session, SessionEvent, System};
 use crate::authoring::merge::{Choices, Conflict, merge_levels};
 use crate::level::document::LevelDocument;
 use crate::level::edit::Edit;
@@ -33,13 +33,13 @@ pub struct Incoming {
 impl FileWatch {
     /// Whether the file's modification time or size has changed since the last check. That is only a reason to read the
     /// file: its content decides whether it has changed, as it does at each save.
-    pub fn may_have_changed(&mut self, path: &Path, now: Instant) -> bool {
+    pub fn may_have_changed(&mut self, system: &mut impl System, path: &Path, now: Instant) -> bool {
         if self.next_check.is_some_and(|next| now < next) {
             return false;
         }
         // A little early, so that a host that wakes once an interval does not skip every other check.
         self.next_check = Some(now + WATCH_INTERVAL / 2);
-        let seen = std::fs::metadata(path).ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())));
+        let seen = system.metadata(path).ok().map(|metadata| (metadata.modified, metadata.length));
         let differs = seen != self.last_seen;
         self.last_seen = seen;
         differs && seen.is_some()
@@ -50,7 +50,7 @@ impl FileWatch {
     }
 }
 
-impl Session {
+impl<S: System> Session<S> {
     /// The unresolved conflicts between the unsaved work and the file on disk.
     pub fn conflicts(&self) -> &[Conflict] {
         self.watch.incoming.as_ref().map_or(&[], |incoming| &incoming.conflicts)

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::OnDisk;
+use super::{OnDisk, System};
 use crate::content::level_file::LevelFile;
 use crate::format::problem::Problems;
 use crate::level::document::LevelDocument;
 use crate::level::edit::HistoryPoint;
-use crate::save::{SaveError, SaveOutcome};
+use crate::save::{Expected, Fingerprint, SaveError, SaveOutcome, cannot_read, read_on};
 
 pub enum Job {
     Save(SaveJob),
@@ -60,26 +60,45 @@ impl Job {
     }
 
     /// `current` is the level's file as it is known when the job starts, after any save that was queued before it.
-    pub fn run(self, current: Option<LevelFile>) -> JobResult {
+    pub fn run(self, system: &mut impl System, current: Option<LevelFile>) -> JobResult {
         let new_file = match &self {
-            Self::Save(save) => save.new_path.as_ref().map(LevelFile::new),
+            Self::Save(save) => save
+                .new_path
+                .as_ref()
+                .map(|path| LevelFile::from_parts(path, system.saved_paths(path), Expected::Nothing)),
             _ => None,
         };
         let Some(mut file) = new_file.or(current) else { return JobResult::Unchanged };
         match self {
             Self::Save(SaveJob { document, history_point, overwrite, .. }) => {
-                let saved = if overwrite { file.overwrite(&document) } else { file.save(&document) };
+                let saved = file.save_with(
+                    &document,
+                    if overwrite { Expected::Anything } else { file.expected() },
+                    |request| request.run_on(system),
+                );
                 match saved {
                     Ok(outcome) => JobResult::Saved { on_disk: OnDisk { file, document }, history_point, outcome },
                     Err(error) => JobResult::SaveFailed(error),
                 }
             }
-            Self::Autosave(document) => JobResult::Autosaved(file.autosave(&document)),
-            Self::Read { revert } if revert || file.changed_on_disk() => JobResult::Read {
-                on_disk: LevelFile::open(file.path()).map(|(file, document)| OnDisk { file, document }),
-                revert,
+            Self::Autosave(document) => {
+                JobResult::Autosaved(file.autosave_with(&document, |request| request.run_on(system)))
+            }
+            Self::Read { revert } => match read_on(system, file.path()) {
+                Ok(bytes) if revert || Expected::Content(Fingerprint::of(&bytes)) != file.expected() => {
+                    let file = LevelFile::from_parts(
+                        file.path(),
+                        file.saved_paths().clone(),
+                        Expected::Content(Fingerprint::of(&bytes)),
+                    );
+                    let on_disk = LevelDocument::parse(&bytes)
+                        .map_err(|problems| problems.in_file(file.path()))
+                        .map(|document| OnDisk { file, document });
+                    JobResult::Read { on_disk, revert }
+                }
+                Err(cause) if revert => JobResult::Read { on_disk: Err(cannot_read(file.path(), &cause)), revert },
+                _ => JobResult::Unchanged,
             },
-            Self::Read { .. } => JobResult::Unchanged,
         }
     }
 }

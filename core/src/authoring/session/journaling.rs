@@ -1,10 +1,10 @@
 //! When a session creates its journal, appends to it, replaces it and deletes it.
 
 use super::journal::{Base, Journal};
-use super::{OnDisk, Session, SessionEvent};
+use super::{OnDisk, Session, SessionEvent, System};
 use crate::save::Expected;
 
-impl Session {
+impl<S: System> Session<S> {
     /// Stops appending to the current journal, and keeps it as the outdated journal.
     pub(super) fn retire_journal(&mut self) {
         let Some(journal) = self.journal.take() else { return };
@@ -43,10 +43,12 @@ impl Session {
             && let Some(saved) = self.saved_folder()
         {
             let base = self.on_disk.as_ref().and_then(|OnDisk { file, document }| match file.expected() {
-                Expected::Content(fingerprint) => Some(Base { path: file.path(), document, fingerprint }),
+                Expected::Content(fingerprint) => {
+                    Some(Base { path: file.saved_paths().level(), document, fingerprint })
+                }
                 _ => None,
             });
-            self.journal = Some(Journal::create(&saved, self.world.name(), base)?);
+            self.journal = Some(Journal::create(self.system.clone(), &saved, self.world.name(), base)?);
         }
         if let Some(journal) = &mut self.journal
             && let Err(error) = journal.append(self.world.to_document(), !is_dirty)

@@ -54,6 +54,7 @@ mod job;
 mod journal;
 mod journaling;
 mod recovery;
+mod system;
 #[cfg(test)]
 mod tests;
 
@@ -65,6 +66,7 @@ use external::FileWatch;
 use job::{Job, JobResult, SaveJob};
 use journal::Journal;
 pub use recovery::Recovery;
+pub use system::System;
 
 use crate::authoring::merge::Conflict;
 use crate::content::level_file::LevelFile;
@@ -72,7 +74,7 @@ use crate::content::project::{Level, Project};
 use crate::format::problem::Problems;
 use crate::level::document::LevelDocument;
 use crate::level::edit::HistoryPoint;
-use crate::save::{SaveError, SaveOutcome};
+use crate::save::{RealDisk, SaveError, SaveOutcome};
 use crate::task::{Task, TaskError};
 use crate::world::SceneWorld;
 
@@ -124,7 +126,8 @@ pub struct OnDisk {
 }
 
 /// A level that is open for editing, with its file, its journal and its background jobs.
-pub struct Session {
+pub struct Session<S: System = RealDisk> {
+    system: S,
     world: SceneWorld,
     /// The base. An untitled level has none.
     on_disk: Option<OnDisk>,
@@ -133,9 +136,9 @@ pub struct Session {
     /// The `Saved` folder for a level with no file and no project.
     untitled_folder: Option<PathBuf>,
     /// The journal that steps are appended to.
-    journal: Option<Journal>,
+    journal: Option<Journal<S>>,
     /// An earlier journal, which is kept until its successor holds the work.
-    outdated_journal: Option<Journal>,
+    outdated_journal: Option<Journal<S>>,
     /// The state for which a journal write was last attempted. `None` forces a write.
     journaled_point: Option<HistoryPoint>,
     /// Whether the last journal write failed. A run of failures gives only one warning.
@@ -161,8 +164,16 @@ struct RunningJob {
 impl Session {
     /// Opens a session on `level`. Nothing is written until the first edit.
     pub fn new(level: Level) -> Self {
-        let on_disk = LevelFile::of(&level).map(|file| OnDisk { file, document: level.document.clone() });
+        Self::on(RealDisk, LevelFile::of(&level), level)
+    }
+}
+
+impl<S: System> Session<S> {
+    /// Opens a session on `system`, with `level` as it was read from `file`.
+    pub fn on(system: S, file: Option<LevelFile>, level: Level) -> Self {
+        let on_disk = file.map(|file| OnDisk { file, document: level.document.clone() });
         Self {
+            system,
             world: SceneWorld::from_level(&level),
             on_disk,
             saved_point: Some(HistoryPoint::START),
@@ -249,7 +260,7 @@ impl Session {
         self.autosave_if_due(now);
         if self.running.is_none()
             && let Some(on_disk) = &self.on_disk
-            && self.watch.may_have_changed(on_disk.file.path(), now)
+            && self.watch.may_have_changed(&mut self.system, on_disk.file.path(), now)
         {
             self.enqueue(Job::Read { revert: false });
         }
@@ -311,7 +322,7 @@ impl Session {
             let is_user_requested = job.is_user_requested();
             let is_save = matches!(job, Job::Save(_));
             let file = self.on_disk.as_ref().map(|on_disk| on_disk.file.clone());
-            let task = Task::spawn(job.activity(), move || job.run(file));
+            let task = self.system.spawn(job.activity(), move |system| job.run(system, file));
             self.running = Some(RunningJob { task, is_user_requested, is_save });
         }
     }
@@ -319,7 +330,7 @@ impl Session {
     /// Blocks until the running job has ended, applies its result, and starts the next job.
     fn finish_job(&mut self) {
         let Some(job) = self.running.take() else { return };
-        match job.task.wait() {
+        match self.system.wait_for(job.task) {
             Ok(JobResult::Saved { on_disk, history_point, outcome }) => {
                 self.note_saved(on_disk, history_point, &outcome)
             }
@@ -355,7 +366,7 @@ impl Session {
         }
         // Save As may have moved the level into another project.
         if self.path() != Some(&path)
-            && let Ok(project) = Project::find_for(&path)
+            && let Ok(project) = self.system.project_of(&path)
         {
             self.world.set_project(project);
         }
@@ -403,7 +414,7 @@ fn log_task_failures(events: &[SessionEvent]) {
     }
 }
 
-impl Drop for Session {
+impl<S: System> Drop for Session<S> {
     fn drop(&mut self) {
         log_task_failures(&self.wait());
         if !self.is_dirty() {

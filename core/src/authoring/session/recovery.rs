@@ -1,25 +1,24 @@
 //! Crash recovery: finding the journals that an editor left behind, and replaying one into a new session.
 
-use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::journal::format::{Contents, VERSION};
 use super::journal::{EXTENSION, FOLDER, base_copy_of, remove_files};
-use super::{OnDisk, Session};
+use super::{OnDisk, Session, System};
 use crate::content::level_file::LevelFile;
-use crate::content::project::{Level, Project};
-use crate::content::saved_paths::SavedPaths;
+use crate::content::project::Level;
 use crate::format::problem::{Problem, Problems};
 use crate::format::text::printable_path;
 use crate::level::document::LevelDocument;
 use crate::level::edit::{Edit, HistoryPoint};
 use crate::save::path::has_extension;
-use crate::save::{Expected, Fingerprint, read_file};
+use crate::save::{Expected, Fingerprint, RealDisk, cannot_read, read_on};
 
 /// Unsaved work that an editor left behind.
 #[derive(Clone, Debug)]
-pub struct Recovery {
+pub struct Recovery<S = RealDisk> {
+    system: S,
     journal: PathBuf,
     /// The level's name.
     pub name: String,
@@ -34,30 +33,36 @@ pub struct Recovery {
 impl Recovery {
     /// Lists the recoverable work in a `Saved` folder, newest first. Journals that hold no unsaved work are deleted.
     pub fn find(saved: &Path) -> Vec<Self> {
-        let entries = std::fs::read_dir(saved.join(FOLDER)).into_iter().flatten().flatten();
-        let journals = entries.map(|entry| entry.path()).filter(|path| has_extension(path, EXTENSION));
+        Self::find_on(RealDisk, saved)
+    }
+}
+
+impl<S: System> Recovery<S> {
+    /// As [`find`](Recovery::find), on `system`.
+    pub fn find_on(mut system: S, saved: &Path) -> Vec<Self> {
+        let entries = system.list(&saved.join(FOLDER)).into_iter().flatten();
+        let journals = entries.map(|name| saved.join(FOLDER).join(name)).filter(|path| has_extension(path, EXTENSION));
         let mut found: Vec<Self> =
-            journals.filter_map(|journal| Self::from_journal(journal, saved.parent()?)).collect();
+            journals.filter_map(|journal| Self::from_journal(system.clone(), journal, saved.parent()?)).collect();
         found.sort_by_key(|recovery| std::cmp::Reverse(recovery.last_edited));
         found
     }
 
     /// `None` if a running editor has the journal locked, or if it is unreadable, too new, or holds no unsaved work.
-    fn from_journal(journal: PathBuf, root: &Path) -> Option<Self> {
-        let file = File::open(&journal).ok()?;
-        if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+    fn from_journal(mut system: S, journal: PathBuf, root: &Path) -> Option<Self> {
+        if system.is_locked(&journal).ok()? {
             return None;
         }
-        let last_edited = file.metadata().and_then(|metadata| metadata.modified()).ok()?;
-        drop(file);
-        let bytes = read_file(&journal).ok()?;
+        let last_edited = system.metadata(&journal).ok()?.modified;
+        let bytes = read_on(&mut system, &journal).ok()?;
         let contents = Contents::parse(&bytes).filter(|contents| contents.head.format_version <= VERSION)?;
         if !contents.holds_unsaved_work() {
-            remove_files(&journal);
+            remove_files(&mut system, &journal);
             return None;
         }
         let Contents { head, steps } = contents;
         Some(Self {
+            system,
             journal,
             name: head.name,
             level: head.level.map(|level| root.join(level)),
@@ -70,10 +75,11 @@ impl Recovery {
     ///
     /// The steps are replayed only on the version that they were made on. If the file has changed since, the
     /// session's first polls merge the two, as for any change on disk. On failure the journal is kept.
-    pub fn restore(&self) -> Result<Session, Problems> {
+    pub fn restore(&self) -> Result<Session<S>, Problems> {
         let fail =
             |why: &str| Problem::error(format!("the unsaved work cannot be restored: {why}")).in_file(&self.journal);
-        let bytes = read_file(&self.journal)?;
+        let bytes =
+            read_on(&mut self.system.clone(), &self.journal).map_err(|cause| cannot_read(&self.journal, &cause))?;
         let contents = Contents::parse(&bytes).ok_or_else(|| fail("the journal is damaged"))?;
         let fingerprint =
             contents.head.base.as_deref().and_then(|hex| u128::from_str_radix(hex, 16).ok()).map(Fingerprint);
@@ -87,8 +93,9 @@ impl Recovery {
         let base = on_disk.as_ref().map(|on_disk| &on_disk.document);
         let restored = contents.replay(base).ok_or_else(|| fail("the journal does not fit the level"))?;
 
-        let project = Project::find_for(self.level.as_ref().unwrap_or(&self.journal))?;
-        let mut session = Session::new(Level::new(base.unwrap_or(&restored).clone(), project));
+        let project = self.system.project_of(self.level.as_ref().unwrap_or(&self.journal))?;
+        let mut session =
+            Session::on(self.system.clone(), None, Level::new(base.unwrap_or(&restored).clone(), project));
         session.saved_point = on_disk.is_some().then_some(HistoryPoint::START);
         session.on_disk = on_disk;
         // The journal's path is `Saved/Journal/NAME.journal`.
@@ -107,16 +114,17 @@ impl Recovery {
 
     /// Deletes the journal and its base copy, and so the work.
     pub fn discard(&self) {
-        remove_files(&self.journal);
+        remove_files(&mut self.system.clone(), &self.journal);
     }
 
     /// Reads the version that the journal starts from: the level's file if it is unchanged, or else the base copy.
     fn read_base(&self, path: &Path, fingerprint: Fingerprint) -> Option<OnDisk> {
-        let unchanged = read_file(path).ok().filter(|bytes| Fingerprint::of(bytes) == fingerprint);
-        let bytes = unchanged.or_else(|| read_file(&base_copy_of(&self.journal)).ok())?;
+        let unchanged =
+            read_on(&mut self.system.clone(), path).ok().filter(|bytes| Fingerprint::of(bytes) == fingerprint);
+        let bytes = unchanged.or_else(|| read_on(&mut self.system.clone(), &base_copy_of(&self.journal)).ok())?;
         let document = LevelDocument::parse(&bytes).ok()?;
         Some(OnDisk {
-            file: LevelFile::from_parts(path, SavedPaths::of(path), Expected::Content(fingerprint)),
+            file: LevelFile::from_parts(path, self.system.saved_paths(path), Expected::Content(fingerprint)),
             document,
         })
     }

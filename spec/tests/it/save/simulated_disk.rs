@@ -3,10 +3,10 @@
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, UNIX_EPOCH};
 
-use jarvig_core::internal::disk::{Access, Disk, Entry};
+use jarvig_core::internal::disk::{Access, Disk, Entry, Metadata};
 use jarvig_spec::save::Stage;
 
 use super::volume::{Inode, Node, USUAL_MODE, Volume};
@@ -71,8 +71,9 @@ pub struct SimulatedDisk<'a> {
     time: Duration,
 }
 
+#[derive(Clone)]
 pub struct OpenFile {
-    index: usize,
+    pub index: usize,
     path: PathBuf,
 }
 
@@ -139,6 +140,14 @@ impl Disk for SimulatedDisk<'_> {
         })
     }
 
+    /// Files count as a second apart, in the order that they were made.
+    fn metadata(&mut self, path: &Path) -> io::Result<Metadata> {
+        self.enter(Operation::Look, path)?;
+        let index = self.volume.find(path).ok_or(ErrorKind::NotFound)?;
+        let length = self.volume.files[index].bytes.len() as u64;
+        Ok(Metadata { length, modified: UNIX_EPOCH + Duration::from_secs(index as u64) })
+    }
+
     fn read_link(&mut self, path: &Path) -> io::Result<PathBuf> {
         self.enter(Operation::Look, path)?;
         let Node::Link(target) = self.node(path)? else { return Err(ErrorKind::InvalidInput.into()) };
@@ -181,6 +190,10 @@ impl Disk for SimulatedDisk<'_> {
         Ok(self.file(path)?.held)
     }
 
+    fn duplicate(&mut self, file: &OpenFile) -> io::Result<OpenFile> {
+        self.enter(Operation::Look, &file.path).map(|_| file.clone())
+    }
+
     fn set_access(&mut self, file: &mut OpenFile, access: Access) -> io::Result<()> {
         self.enter(Operation::SetAccess, &file.path)?;
         self.volume.files[file.index].mode = access.mode;
@@ -190,8 +203,7 @@ impl Disk for SimulatedDisk<'_> {
     fn write(&mut self, file: &mut OpenFile, bytes: &[u8]) -> io::Result<usize> {
         let length = if self.enter(Operation::Write, &file.path)? { bytes.len().div_ceil(2) } else { bytes.len() };
         let inode = &mut self.volume.files[file.index];
-        Rc::make_mut(&mut inode.bytes).extend_from_slice(&bytes[..length]);
-        inode.synced = false;
+        Arc::make_mut(&mut inode.bytes).extend_from_slice(&bytes[..length]);
         Ok(length)
     }
 
@@ -199,7 +211,9 @@ impl Disk for SimulatedDisk<'_> {
         let result = self.enter(Operation::Sync, &file.path);
         let inode = &mut self.volume.files[file.index];
         inode.lost_write |= result.is_err();
-        inode.synced = !inode.lost_write;
+        if !inode.lost_write {
+            inode.synced = inode.bytes.len();
+        }
         result.map(drop)
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub const USUAL_MODE: u32 = 0o644;
 
@@ -17,9 +17,10 @@ pub enum Node {
 
 #[derive(Clone, Default)]
 pub struct Inode {
-    pub bytes: Rc<Vec<u8>>,
+    pub bytes: Arc<Vec<u8>>,
     pub mode: u32,
-    pub synced: bool,
+    /// How many of the bytes are on the platter.
+    pub synced: usize,
     /// A sync has failed. As in Linux, a later one may then succeed without writing the data.
     pub lost_write: bool,
     /// A living process has it open.
@@ -29,8 +30,8 @@ pub struct Inode {
 /// A change to a folder's names. It reaches the platter whole or not at all.
 #[derive(Clone, Debug)]
 pub struct Change {
-    pub removes: Option<Rc<Path>>,
-    pub adds: Option<Rc<Path>>,
+    pub removes: Option<Arc<Path>>,
+    pub adds: Option<Arc<Path>>,
     pub node: Node,
 }
 
@@ -49,16 +50,16 @@ impl Change {
     }
 }
 
-/// What a loss of power does to the bytes of a file that was not synced.
+/// What a loss of power does to the bytes that were not synced.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fate {
     Lands,
     Vanishes,
-    /// The file has its full length, but the second half is zeros.
+    /// The file has its full length, but the second half of those bytes is zeros.
     Tears,
 }
 
-type Names = BTreeMap<Rc<Path>, Node>;
+type Names = BTreeMap<Arc<Path>, Node>;
 
 #[derive(Clone, Default)]
 pub struct Volume {
@@ -92,7 +93,7 @@ impl Volume {
     }
 
     pub fn change(&mut self, removes: Option<&Path>, adds: Option<&Path>, node: Node) {
-        let change = Change { removes: removes.map(Rc::from), adds: adds.map(Rc::from), node };
+        let change = Change { removes: removes.map(Arc::from), adds: adds.map(Arc::from), node };
         change.apply(&mut self.names);
         self.pending.push(change);
     }
@@ -114,8 +115,23 @@ impl Volume {
 
     /// Writes a file as a careful program would: it is on the platter at once.
     pub fn install_file(&mut self, path: &Path, bytes: Vec<u8>, mode: u32) {
-        self.files.push(Inode { bytes: bytes.into(), mode, synced: true, ..Inode::default() });
+        self.files.push(Inode { synced: bytes.len(), bytes: bytes.into(), mode, ..Inode::default() });
         self.install(path, Node::File(self.files.len() - 1));
+    }
+
+    /// Moves a file, or a folder with all that it holds, or with no `to` deletes it. That is on the platter at once.
+    pub fn relocate(&mut self, from: &Path, to: Option<&Path>) {
+        let moved = |path: Arc<Path>| match path.strip_prefix(from) {
+            Ok(rest) => Some(Arc::from(to?.iter().chain(rest).collect::<PathBuf>())),
+            Err(_) => Some(path),
+        };
+        for names in [&mut self.names, &mut self.names_on_platter] {
+            *names = std::mem::take(names).into_iter().filter_map(|(path, node)| Some((moved(path)?, node))).collect();
+        }
+        for change in &mut self.pending {
+            change.removes = change.removes.take().and_then(moved);
+            change.adds = change.adds.take().and_then(moved);
+        }
     }
 
     /// The volume as it is found after a loss of power, if only the pending changes that `lands` picks were written.
@@ -139,11 +155,11 @@ impl Inode {
     fn after_outage(&self, fate: Fate) -> Self {
         let mut bytes = self.bytes.clone();
         match fate {
-            _ if self.synced => {}
+            _ if self.synced == bytes.len() => {}
             Fate::Lands => {}
-            Fate::Vanishes => bytes = Rc::default(),
-            Fate::Tears => Rc::make_mut(&mut bytes)[self.bytes.len() / 2..].fill(0),
+            Fate::Vanishes => Arc::make_mut(&mut bytes).truncate(self.synced),
+            Fate::Tears => Arc::make_mut(&mut bytes)[self.synced.midpoint(self.bytes.len())..].fill(0),
         }
-        Self { bytes, mode: self.mode, synced: true, ..Self::default() }
+        Self { synced: bytes.len(), bytes, mode: self.mode, ..Self::default() }
     }
 }

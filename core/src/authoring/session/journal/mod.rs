@@ -9,17 +9,17 @@
 
 pub(super) mod format;
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use format::{Head, VERSION, head_block, step_block};
-use uuid::Uuid;
 
+use super::System;
 use crate::level::document::LevelDocument;
 use crate::level::slot::Slot;
-use crate::save::path::{folder_of, with_canonical_folder};
-use crate::save::{Fingerprint, write_atomically};
+use crate::save::disk::write_all;
+use crate::save::folders::create_folders;
+use crate::save::{Fingerprint, SaveRequest};
 use crate::task::Task;
 
 pub const FOLDER: &str = "Journal";
@@ -32,9 +32,10 @@ pub struct Base<'a> {
     pub fingerprint: Fingerprint,
 }
 
-pub struct Journal {
+pub struct Journal<S: System> {
+    system: S,
     path: PathBuf,
-    file: File,
+    file: S::File,
     /// The level as of the last block.
     written: Option<LevelDocument>,
     /// The task that writes the base copy, until it has been waited for.
@@ -46,34 +47,32 @@ pub fn base_copy_of(journal: &Path) -> PathBuf {
     journal.with_extension("base")
 }
 
-impl Journal {
+impl<S: System> Journal<S> {
     /// Starts a journal in the `Saved` folder `saved`, for the level called `name`. An untitled level has no base.
-    pub fn create(saved: &Path, name: &str, base: Option<Base>) -> io::Result<Self> {
+    pub fn create(mut system: S, saved: &Path, name: &str, base: Option<Base>) -> io::Result<Self> {
         let folder = saved.join(FOLDER);
-        fs::create_dir_all(&folder)?;
-        let path = folder.join(Uuid::new_v4().to_string()).with_extension(EXTENSION);
-        let file = File::create_new(&path)?;
-        // On a file system without locks the journal still works. At worst a second editor offers to recover it.
-        let _ = file.try_lock();
+        create_folders(&mut system, &folder, None)?;
+        let path = folder.join(format!("{:016x}", system.random())).with_extension(EXTENSION);
+        let file = system.create_new(&path)?;
 
         let base_document = base.as_ref().map(|base| base.document);
         let head = Head {
             format_version: VERSION,
             name: name.to_owned(),
-            level: base.as_ref().map(|base| relative_to_project(saved, base.path)),
+            level: base.as_ref().map(|base| base.path.to_string_lossy().into_owned()),
             base: base.as_ref().map(|base| format!("{:032x}", base.fingerprint.0)),
             empty_slots: base_document.map(empty_slots).unwrap_or_default(),
         };
-        let mut journal = Self { file, written: base_document.cloned(), base_copy: None, path };
-        if let Err(error) = journal.file.write_all(head_block(&head).as_bytes()) {
+        let mut journal = Self { system, file, written: base_document.cloned(), base_copy: None, path };
+        if let Err(error) = write_all(&mut journal.system, &mut journal.file, head_block(&head).as_bytes()) {
             journal.remove();
             return Err(error);
         }
         if let Some(document) = base_document.cloned() {
             let copy_path = base_copy_of(&journal.path);
-            journal.base_copy = Some(Task::spawn("copying the journal's base", move || {
+            journal.base_copy = Some(journal.system.spawn("copying the journal's base", move |system| {
                 // Without the copy the journal still applies to an unchanged level, so an I/O error is not reported.
-                let _ = write_atomically(&copy_path, &document.to_bytes());
+                let _ = SaveRequest::file(&copy_path, &document.to_bytes()).run_on(system);
             }));
         }
         Ok(journal)
@@ -85,13 +84,13 @@ impl Journal {
     pub fn append(&mut self, level: LevelDocument, is_saved: bool) -> io::Result<()> {
         let block = step_block(self.written.as_deref(), &level, is_saved);
         self.written = Some(level);
-        self.file.write_all(block.as_bytes())
+        write_all(&mut self.system, &mut self.file, block.as_bytes())
     }
 
     /// Blocks until the task that writes the base copy has ended, and logs an error if it panicked or never started.
     pub fn wait_for_base_copy(&mut self) {
         if let Some(task) = self.base_copy.take()
-            && let Err(error) = task.wait()
+            && let Err(error) = self.system.wait_for(task)
         {
             tracing::error!("{error}");
         }
@@ -100,15 +99,15 @@ impl Journal {
     /// Deletes the journal and its base copy.
     pub fn remove(mut self) {
         self.wait_for_base_copy();
-        drop(self.file);
-        remove_files(&self.path);
+        self.system.close(self.file);
+        remove_files(&mut self.system, &self.path);
     }
 }
 
 /// Deletes a journal and its base copy. Errors are ignored: a journal that remains is only offered for recovery again.
-pub fn remove_files(journal: &Path) {
-    let _ = fs::remove_file(journal);
-    let _ = fs::remove_file(base_copy_of(journal));
+pub fn remove_files(system: &mut impl System, journal: &Path) {
+    let _ = system.remove(journal);
+    let _ = system.remove(&base_copy_of(journal));
 }
 
 fn empty_slots(level: &LevelDocument) -> Vec<u32> {
@@ -117,10 +116,4 @@ fn empty_slots(level: &LevelDocument) -> Vec<u32> {
         return Vec::new();
     }
     level.slots().filter(|&slot| level.at_slot(slot).is_none()).map(Slot::number).collect()
-}
-
-/// The journal stores the level's path relative to the project, which may be moved between the crash and the recovery.
-fn relative_to_project(saved: &Path, level: &Path) -> String {
-    let level = with_canonical_folder(level);
-    level.strip_prefix(folder_of(&with_canonical_folder(saved))).unwrap_or(&level).to_string_lossy().into_owned()
 }

@@ -1,0 +1,63 @@
+//! Making folders, and making the names in them survive a power loss.
+
+use std::io;
+use std::path::Path;
+
+use super::disk::{Disk, if_present};
+use super::path::folder_of;
+use super::temporary::Temporary;
+use crate::format::text::printable_path;
+
+/// Creates `folder` and its missing ancestors, and syncs the parent of each, or a power loss could remove it again.
+///
+/// Neither `anchor` nor a folder above it is created. If one is missing, someone has moved or deleted it, and a file
+/// that was written there would be where nobody looks.
+pub fn create_folders(disk: &mut impl Disk, folder: &Path, anchor: Option<&Path>) -> io::Result<()> {
+    let mut missing = Vec::new();
+    for ancestor in folder.ancestors().filter(|ancestor| ancestor.file_name().is_some()) {
+        if if_present(disk.entry(ancestor))?.is_some() {
+            // An empty folder may have been created by an earlier save that failed before it synced the parent.
+            if disk.list(ancestor)?.is_empty() {
+                sync_folder(disk, folder_of(ancestor))?;
+            }
+            break;
+        }
+        if anchor.is_some_and(|anchor| anchor.starts_with(ancestor)) {
+            let gone = format!("the folder {} has been moved, renamed or deleted", printable_path(ancestor));
+            return Err(io::Error::new(io::ErrorKind::NotFound, gone));
+        }
+        missing.push(ancestor);
+    }
+    for folder in missing.into_iter().rev() {
+        match disk.create_folder(folder) {
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
+            _ => sync_folder(disk, folder_of(folder))?,
+        }
+    }
+    Ok(())
+}
+
+/// Syncs a folder, if its disk can.
+///
+/// Some network shares answer every sync of a folder with the error that a failing disk gives. What tells them apart
+/// is that a share goes on to sync a new file there, and then refuses the folder again.
+pub fn sync_folder(disk: &mut impl Disk, folder: &Path) -> io::Result<()> {
+    let Err(error) = disk.sync_folder(folder) else { return Ok(()) };
+    let is_passing = matches!(error.kind(), io::ErrorKind::ResourceBusy | io::ErrorKind::StorageFull);
+    if !is_passing && syncs_a_file(disk, folder) && disk.sync_folder(folder).is_err() { Ok(()) } else { Err(error) }
+}
+
+fn syncs_a_file(disk: &mut impl Disk, folder: &Path) -> bool {
+    let target = folder.join("probe");
+    let Ok(mut probe) = Temporary::create(disk, &target) else { return false };
+    // Another program's probe is no obstacle to this one.
+    probe.remove_stale(disk, &target).ok();
+    let synced = probe.fill(disk, b"probe", None).and_then(|()| probe.sync(disk));
+    probe.discard(disk);
+    synced.is_ok()
+}
+
+/// Names the folder in an error, for a file that the user did not ask for and would not think of.
+pub fn blame_folder(folder: &Path, cause: io::Error) -> io::Error {
+    io::Error::new(cause.kind(), format!("cannot write to {}: {cause}", printable_path(folder)))
+}
