@@ -13,6 +13,7 @@ pub mod lifecycle;
 mod machine;
 pub mod residency;
 pub mod save;
+pub mod session;
 pub mod together;
 
 pub use machine::{Claim, Invariant, Machine, Step, Value};
