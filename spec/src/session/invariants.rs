@@ -32,7 +32,7 @@ pub fn all() -> Vec<Invariant<Session>> {
             NoChangeCheck, ConflictKeepsOurs, SaveComparesWithLaterBase, SaveReplacesDamagedFile,
         ],
         only_overwrite_remakes_a_missing_file: [SaveRemakesMissingFile],
-        flushed_journal_outlasts_its_successors_flush: [RetiredBeforeFlush, OldestRetiredDeleted],
+        journal_stays_until_its_successor_is_flushed: [RetiredBeforeFlush, OldestRetiredDeleted],
         journals_do_not_pile_up: [EveryRetiredKept, JournalsKeptWhenClean],
         autosave_touches_neither_file_nor_journal: [AutosaveOverLevel, AutosaveDeletesJournals],
         refusal_changes_nothing: [RefusalCancelsLeaving],
@@ -96,7 +96,7 @@ fn only_overwrite_remakes_a_missing_file(step: &Step) -> bool {
 }
 
 /// A journal that a power cut would leave goes only when a later one would be left, or when the file has the level.
-fn flushed_journal_outlasts_its_successors_flush(step: &Step) -> bool {
+fn journal_stays_until_its_successor_is_flushed(step: &Step) -> bool {
     let Step { before, after, .. } = step;
     let stays = |old: &Journal| {
         let durable = &old.steps[..old.flushed];

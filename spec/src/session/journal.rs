@@ -130,15 +130,15 @@ impl State {
     /// A journal must restore the level whichever way the saves that are in doubt turn out: unsynced ones, and a
     /// running one. So it starts from before them, and has what they write as its first steps.
     fn new_journal(&self, turn: &Turn) -> Journal {
-        let durable = self.earlier_bases.first().filter(|_| !turn.has(Fault::JournalStartsFromUnsyncedBase));
-        let base = durable.copied().unwrap_or(self.base);
-        let mut steps = Vec::new();
-        if !turn.has(Fault::JournalOmitsSavesInDoubt) {
-            steps.extend(&self.earlier_bases);
-            steps.push(self.base);
-            steps.extend(self.saving().map(|taken| taken.content));
-            steps.retain(|&content| content != base);
+        let mut versions = self.earlier_bases.clone();
+        if turn.has(Fault::JournalStartsFromUnsyncedBase) {
+            versions.clear();
         }
+        versions.push(self.base);
+        versions.extend(self.saving().map(|taken| taken.content));
+        let base = versions[0];
+        let in_doubt = |&content: &Content| content != base && !turn.has(Fault::JournalOmitsSavesInDoubt);
+        let mut steps: Vec<_> = versions.into_iter().filter(in_doubt).collect();
         steps.push(self.level);
         steps.dedup();
         Journal { base, steps, flushed: 0 }

@@ -60,6 +60,110 @@ impl Session {
     /// The bounds of the exhaustive explorations.
     #[rustfmt::skip]
     pub const SCOPES: &[Self] = &[
+        Self {
+            name: "autosave",
+            actions: &[
+                Edit(A), Undo, Save, Minute, FinishJob(Fine), FinishJob(Fails), FinishJob(Panics), DeleteSaved,
+            ],
+            budget: Budget { edits: 1, requests: 1, outside: 0, mishaps: 1 },
+            max_queue: 1,
+        },
+        Self {
+            name: "drags",
+            actions: &[
+                Edit(A), BeginDrag, CancelDrag, Save, Revert, FinishJob(Fine), Tick, ChangeOutside(A), Close(Fine),
+            ],
+            budget: Budget { edits: 1, requests: 1, outside: 1, mishaps: 0 },
+            max_queue: 0,
+        },
+        Self {
+            name: "leaving",
+            actions: &[
+                Edit(A), Undo, Save, FinishJob(Fine), FinishJob(Fails), FinishJob(Panics), FinishJob(Unsynced), Leave,
+                Continue, AnswerSave, AnswerDiscard, Cancel, Close(Fine), Close(Fails), Close(Panics), Close(Unsynced),
+            ],
+            budget: Budget { edits: 2, requests: 1, outside: 0, mishaps: 1 },
+            max_queue: 1,
+        },
+        Self {
+            name: "leaving amid outside changes",
+            actions: &[
+                Edit(A), BeginDrag, CancelDrag, Choose(Ours), FinishJob(Fine), Tick, ChangeOutside(A), ChangeOutside(B),
+                Leave, Continue, AnswerDiscard, Close(Fine),
+            ],
+            budget: Budget { edits: 1, requests: 0, outside: 1, mishaps: 0 },
+            max_queue: 0,
+        },
+        Self {
+            name: "journal failures",
+            actions: &[
+                Edit(A), Tick, FinishFlush(Fine), FinishFlush(Fails), BreakJournal, MendJournal, DeleteSaved,
+                Close(Fine), Kill, CUT,
+            ],
+            budget: Budget { edits: 2, requests: 0, outside: 0, mishaps: 3 },
+            max_queue: 0,
+        },
+        Self {
+            name: "saves and crashes",
+            actions: &[
+                Edit(A), Undo, Save, FinishJob(Fine), FinishJob(Unsynced), FinishFlush(Fine), FinishFlush(Fails), Tick,
+                DeleteSaved, Kill, CUT, CUT_BACK,
+            ],
+            budget: Budget { edits: 1, requests: 1, outside: 0, mishaps: 2 },
+            max_queue: 0,
+        },
+        Self {
+            name: "recovery",
+            actions: &[
+                Edit(A), Undo, Save, Revert, FinishJob(Fine), FinishJob(Unsynced), FinishFlush(Fine), ChangeOutside(B),
+                CUT, CUT_BACK,
+            ],
+            budget: Budget { edits: 1, requests: 2, outside: 1, mishaps: 1 },
+            max_queue: 0,
+        },
+        Self {
+            name: "watch",
+            actions: &[
+                Save, Overwrite, Revert, FinishJob(Fine), FinishJob(Fails), FinishJob(Panics), Tick, ChangeOutside(A),
+                DamageOutside, DeleteOutside, RestoreOutside,
+            ],
+            budget: Budget { edits: 0, requests: 1, outside: 2, mishaps: 1 },
+            max_queue: 0,
+        },
+        Self {
+            name: "queue",
+            actions: &[
+                Edit(A), Undo, Save, Overwrite, Revert, FinishJob(Fine), FinishJob(Fails), FinishJob(Panics),
+                FinishJob(Unsynced), ChangeOutside(A), Close(Fails),
+            ],
+            budget: Budget { edits: 1, requests: 2, outside: 1, mishaps: 1 },
+            max_queue: 2,
+        },
+        Self {
+            name: "saves and conflicts",
+            actions: &[
+                Edit(A), Undo, Save, Overwrite, Choose(Ours), Choose(Theirs), FinishJob(Fine), Tick, ChangeOutside(A),
+                ChangeOutside(B), MatchOutside,
+            ],
+            budget: Budget { edits: 1, requests: 1, outside: 1, mishaps: 0 },
+            max_queue: 0,
+        },
+        Self {
+            name: "edits in conflict",
+            actions: &[
+                Edit(A), Edit(B), Undo, Choose(Ours), Choose(Theirs), FinishJob(Fine), Tick, ChangeOutside(A),
+            ],
+            budget: Budget { edits: 2, requests: 0, outside: 1, mishaps: 0 },
+            max_queue: 0,
+        },
+        Self {
+            name: "outside changes in conflict",
+            actions: &[
+                Edit(A), Undo, Choose(Theirs), FinishJob(Fine), Tick, ChangeOutside(A), DamageOutside, DeleteOutside,
+            ],
+            budget: Budget { edits: 1, requests: 0, outside: 2, mishaps: 0 },
+            max_queue: 0,
+        },
     ];
 
     /// For random sequences.

@@ -2,14 +2,19 @@
 
 use std::collections::HashSet;
 
-use jarvig_spec::Machine;
 use jarvig_spec::camera::StartupCamera;
 use jarvig_spec::explore::{counterexample, verify};
 use jarvig_spec::graph::Graph;
 use jarvig_spec::lifecycle::Lifecycle;
 use jarvig_spec::residency::Residency;
 use jarvig_spec::save::Save;
+use jarvig_spec::session::{Action, Session};
 use jarvig_spec::together::Together;
+use jarvig_spec::{Machine, Step};
+use proptest::collection::vec;
+use proptest::prelude::any;
+use proptest::sample::Index;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 /// Explores a model under each of its bounds. The numbers of states and steps are pinned, so that a model which
 /// shrinks by accident is noticed.
@@ -65,12 +70,62 @@ fn lifecycle_and_residency_keep_their_invariants_together() {
 }
 
 #[test]
+fn session_keeps_its_invariants() {
+    let sizes = [
+        (438, 1562),
+        (413, 1353),
+        (847, 3625),
+        (579, 3206),
+        (1548, 2972),
+        (3405, 8883),
+        (3487, 7116),
+        (1305, 3945),
+        (2154, 6639),
+        (1404, 6919),
+        (1534, 7073),
+        (873, 3463),
+    ];
+    assert_eq!(Session::SCOPES.len(), sizes.len());
+    let scopes = Session::SCOPES.iter().zip(sizes).map(|(&scope, (states, steps))| (scope, states, steps));
+    explore(&scopes.collect::<Vec<_>>());
+}
+
+/// No scope has every action, so only these sequences cross all of a session's concerns at once.
+#[test]
+fn long_sessions_keep_their_invariants() {
+    let weight = |action| match action {
+        Action::Close(_) | Action::Kill | Action::PowerCut { .. } => 1,
+        Action::FinishJob(_) | Action::FinishFlush(_) | Action::Tick | Action::Undo | Action::MendJournal => 24,
+        _ => 8,
+    };
+    let invariants = Session::invariants();
+    let config = Config { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    let outcome = TestRunner::new(config).run(&vec(any::<Index>(), 600), |choices| {
+        let mut state = Session::UNBOUNDED.initial().remove(0);
+        let mut taken = Vec::new();
+        for choice in choices {
+            let actions = Session::UNBOUNDED.actions(&state).into_iter();
+            let weighted: Vec<_> = actions.flat_map(|action| std::iter::repeat_n(action, weight(action))).collect();
+            let step = Step::<Session>::take(&state, *choice.get(&weighted), None);
+            taken.push(step.action);
+            for invariant in &invariants {
+                assert!((invariant.claim.holds)(&step), "{} fails after {taken:?}", invariant.claim.name);
+            }
+            state = step.after;
+        }
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+#[test]
 fn every_invariant_can_fail() {
     plant_faults(&[Lifecycle::BOUNDED]);
     plant_faults(&[StartupCamera]);
     plant_faults(&[Save::BOUNDED]);
     plant_faults(&[Residency::CLASSES, Residency::MESHES]);
     plant_faults(&[Together::BOUNDED]);
+    plant_faults(Session::SCOPES);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use jarvig_spec::camera::StartupCamera;
 use jarvig_spec::lifecycle::Lifecycle;
 use jarvig_spec::residency::Residency;
 use jarvig_spec::save::Save;
+use jarvig_spec::session::Session;
 use jarvig_spec::together::Together;
 
 use super::{read, repository};
@@ -27,6 +28,7 @@ fn the_specification_lists_every_invariant() {
     assert_lists::<Save>("Save");
     assert_lists::<Residency>("Residency");
     assert_lists::<Together>("Lifecycle and residency together");
+    assert_lists::<Session>("Session");
 }
 
 /// Pages name a test by its path in backquotes, as `save::every_edge_conforms`. One of another crate has that crate's
