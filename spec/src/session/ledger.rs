@@ -112,6 +112,7 @@ impl Ledger {
             // To go back to a value that another program has since replaced is to have no change of one's own.
             let differs = |file: File, known: Content| file.content().is_none_or(|found| found[field] != known[field]);
             let replaced = differs(state.file.now, state.base)
+                || state.held().is_some_and(|held| held[field] != state.base[field])
                 || state
                     .file
                     .earlier

@@ -13,7 +13,9 @@ pub fn all() -> Vec<Claim<Session>> {
         queued_save_takes_a_later_edit: |s| {
             s.before.saving().zip(s.after.saving()).is_some_and(|(first, next)| first.content != next.content)
         },
-        saved_point_is_undone_while_saving: |s| s.answer.says(Saved) && s.before.taken.is_some_and(|it| it.point.is_none()),
+        saved_point_is_undone_while_saving: |s| {
+            s.answer.says(Saved) && s.before.taken.is_some_and(|it| it.point.is_none())
+        },
         save_finds_its_own_content: |s| {
             let found = |content| s.before.file.now == File::Sound(content);
             ends(s, Job::Save, Fine) && s.before.taken.is_some_and(|it| found(it.content) && !found(it.base))
