@@ -70,6 +70,15 @@ impl<T: Clone + PartialEq> Column<T> {
         }
     }
 
+    /// Exchanges two rows. Returns the owner of the value that is now in `second`.
+    pub(crate) fn swap(&mut self, first: ColumnRow, second: ColumnRow) -> Slot {
+        let value = self.get(first).clone();
+        self.values[first.index()] = std::mem::replace(self.get_mut(second), value);
+        let owner = self.owners[first.index()];
+        self.owners[first.index()] = std::mem::replace(&mut self.owners[second.index()], owner);
+        owner
+    }
+
     /// Removes a value and moves the last one into its row. Returns the owner of the moved value, if one moved.
     pub(crate) fn swap_remove(&mut self, row: ColumnRow) -> Option<Slot> {
         debug_assert!(row.index() < self.len(), "{row:?} is past the end of its column");

@@ -141,10 +141,14 @@ impl SceneWorld {
         self.history.point()
     }
 
-    /// The mesh table for a runtime world that plays this one. It has the same ids, so resident meshes are reused.
-    pub(crate) fn meshes_for_play(&mut self) -> MeshTable {
-        self.meshes.sync(&self.scene);
-        self.meshes.copy_for_play()
+    /// Calls `start` with the mesh table for a runtime world that plays this one. It has the same ids, so resident
+    /// meshes are reused. If `start` fails, this world has given out no ids.
+    pub(crate) fn lend_meshes<E>(&mut self, start: impl FnOnce(MeshTable) -> Result<(), E>) -> Result<(), E> {
+        let mut meshes = self.meshes.clone();
+        meshes.sync(&self.scene);
+        start(meshes.copy_for_play())?;
+        self.meshes = meshes;
+        Ok(())
     }
 }
 

@@ -156,6 +156,7 @@ impl RuntimeWorld {
         }
         let slot = entity.slot();
         self.world.scene.set_component(slot, row, value);
+        self.world.scene.limit_pending_moves();
         Ok(())
     }
 
@@ -178,7 +179,9 @@ impl RuntimeWorld {
     /// Applies all the edits, or none if one is refused. It works like [`SceneWorld::apply`], but records no undo step.
     pub fn apply(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result<Vec<EntityUuid>, EditError> {
         let transaction = Transaction::at_run_time(&mut self.world.scene, &mut self.free_slots);
-        transaction.apply_all(edits).map(|(_, created)| created)
+        let (_, created) = transaction.apply_all(edits)?;
+        self.world.scene.limit_pending_moves();
+        Ok(created)
     }
 
     /// A snapshot of the world for a renderer. The cost is proportional to what changed since the last extraction.
@@ -229,5 +232,35 @@ impl std::ops::Deref for RuntimeWorld {
 impl std::fmt::Debug for RuntimeWorld {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(out, "{:?} at tick {}", self.world, self.tick)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+    use crate::level::component::{Mesh, MeshRenderer};
+    use crate::level::scene::MoveCursor;
+
+    #[test]
+    fn a_world_that_is_never_stepped_does_not_grow_and_its_rays_stay_right() {
+        let pending_moves = |world: &RuntimeWorld| world.pending_moves(&mut MoveCursor::default()).len();
+        let cube = || Entity::new("Cube").with(MeshRenderer::new(Mesh::cube(1.0)));
+        let hit_at = |world: &RuntimeWorld, x| world.raycast(Ray::new(DVec3::new(x, 5.0, 0.0), DVec3::NEG_Y));
+        let mut world = LevelDocument::new("Yard").instantiate();
+        for _ in 0..2000 {
+            let shot = world.spawn(cube()).unwrap();
+            assert_eq!(hit_at(&world, 0.0).unwrap().handle, shot);
+            world.destroy(shot).unwrap();
+            assert!(pending_moves(&world) < 300);
+        }
+        let walker = world.spawn(cube()).unwrap();
+        for x in (0..2000).map(f64::from) {
+            world.update(walker, |it: &mut Transform| it.translation.x = x).unwrap();
+            assert_eq!(hit_at(&world, x).unwrap().handle, walker);
+            assert!(pending_moves(&world) < 300);
+        }
+        assert_eq!(world.slot_count(), 2);
     }
 }

@@ -16,6 +16,7 @@ mod merge;
 mod models;
 mod programs;
 mod rays;
+mod rollback;
 mod round_trip;
 mod samples;
 mod session;

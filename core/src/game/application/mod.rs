@@ -119,7 +119,9 @@ impl<G: Game> GameApplication<G> {
     /// Like [`start`](Self::start), but a renderer that has drawn `authored` reuses its meshes for the new world.
     /// An editor's Play loads `authored.to_document()` and then calls this.
     pub fn start_play(&mut self, authored: &mut SceneWorld) -> Result<(), LifecycleError> {
-        self.call(LifecycleEvent::Start, CallData { meshes: Some(authored.meshes_for_play()), ..CallData::default() })
+        authored.lend_meshes(|meshes| {
+            self.call(LifecycleEvent::Start, CallData { meshes: Some(meshes), ..CallData::default() })
+        })
     }
 
     /// Pauses the game, so that ticks run no steps. Legal when Running.

@@ -117,6 +117,13 @@ macro_rules! components {
                     }
                 }
 
+                /// Returns the owner of the component that is now in `second`.
+                pub(crate) fn swap(&mut self, kind: ComponentKind, first: ColumnRow, second: ColumnRow) -> Slot {
+                    match kind {
+                        $(ComponentKind::$name => self.$name.swap(first, second),)*
+                    }
+                }
+
                 pub(crate) fn cloned(&self, kind: ComponentKind, row: ColumnRow) -> Component {
                     match kind {
                         $(ComponentKind::$name => Component::$name(self.$name.get(row).clone()),)*

@@ -19,7 +19,7 @@ pub enum Change {
 impl Change {
     pub fn swap(&mut self, scene: &mut Scene) {
         match self {
-            Self::Entity { slot, other } => *other = scene.put(*slot, other.take()),
+            Self::Entity { slot, other } => *other = scene.put(*slot, other.take()).0,
             Self::Header(other) => std::mem::swap(other, &mut scene.header),
             Self::Scene(other) => std::mem::swap(&mut **other, scene),
         }

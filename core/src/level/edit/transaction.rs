@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use serde_json::Value;
+use smallvec::SmallVec;
 
-use super::change::{Change, undo_all};
+use super::change::Change;
 use super::{Edit, EditError};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::{Variant, check_record, set_field};
 use crate::format::text::quoted;
 use crate::level::component::{ComponentKind, Transform};
 use crate::level::entity::Entity;
-use crate::level::scene::{EntityRef, LevelHeader, Scene};
+use crate::level::scene::{EntityRef, LevelHeader, Placement, Savepoint, Scene};
 use crate::level::slot::Slot;
 use crate::level::startup_camera::{self, CAMERA_TABLE, CameraContext, CameraReference};
 use crate::limits;
@@ -31,13 +32,15 @@ pub struct Transaction<'a> {
     scene: &'a mut Scene,
     mode: Mode<'a>,
     changes: Vec<Change>,
+    /// One for each change to an entity. Only a rollback needs them, so the undo history does not keep them.
+    placements: SmallVec<[Placement; 2]>,
     created: Vec<EntityUuid>,
 }
 
 impl<'a> Transaction<'a> {
     /// A transaction on an authored level.
     pub fn new(scene: &'a mut Scene) -> Self {
-        Self { scene, mode: Mode::Authoring, changes: Vec::new(), created: Vec::new() }
+        Self { scene, mode: Mode::Authoring, changes: Vec::new(), placements: SmallVec::new(), created: Vec::new() }
     }
 
     /// A transaction on a runtime world. It takes slots from `free_slots`, and adds those that it empties.
@@ -48,22 +51,35 @@ impl<'a> Transaction<'a> {
     /// Applies all the edits or, if one is refused, none. Returns the changes that undo them, and the entities that
     /// were created. For a duplicate, only the root of the copy is listed.
     pub fn apply_all(mut self, edits: impl IntoIterator<Item = Edit>) -> Result<(Vec<Change>, Vec<EntityUuid>)> {
-        let outcome = self.apply_in_order(edits);
-        if outcome.is_err() {
-            undo_all(&mut self.changes, self.scene);
+        let savepoint = self.scene.savepoint();
+        for (index, edit) in edits.into_iter().enumerate() {
+            if let Err(error) = self.apply(edit) {
+                self.roll_back(savepoint);
+                return Err(error.at_index(index));
+            }
         }
         self.recycle_emptied_slots();
-        outcome.map(|()| (self.changes, self.created))
+        Ok((self.changes, self.created))
     }
 
-    fn apply_in_order(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result {
-        for (index, edit) in edits.into_iter().enumerate() {
-            self.apply(edit).map_err(|error| error.at_index(index))?;
+    /// Leaves the scene and the free slots exactly as they were.
+    #[cold]
+    fn roll_back(mut self, savepoint: Savepoint) {
+        for mut change in self.changes.into_iter().rev() {
+            let Change::Entity { slot, other } = change else {
+                change.swap(self.scene);
+                continue;
+            };
+            let took_free_slot = other.is_none() && savepoint.had_slot(slot);
+            if took_free_slot && let Mode::Runtime { free_slots } = &mut self.mode {
+                free_slots.push(slot);
+            }
+            let placement = self.placements.pop().expect("each change to an entity has a placement");
+            self.scene.revert_put(slot, other, placement);
         }
-        Ok(())
+        self.scene.return_to(savepoint);
     }
 
-    /// This also runs after a rollback, which empties the slots of the entities that the batch had created.
     fn recycle_emptied_slots(&mut self) {
         let Mode::Runtime { free_slots } = &mut self.mode else { return };
         let mut emptied = Vec::new();
@@ -130,13 +146,20 @@ impl<'a> Transaction<'a> {
                 Err(EditError::new("a running world cannot be replaced: stop, load the level, and start"))
             }
             Edit::Replace(document) => {
-                self.apply_change(Change::Scene(Box::new(document.share(self.scene.world))));
+                self.swap_in(Change::Scene(Box::new(document.share(self.scene.world))));
                 Ok(())
             }
         }
     }
 
-    fn apply_change(&mut self, mut change: Change) {
+    fn put(&mut self, slot: Slot, entity: Option<Entity>) {
+        let (other, placement) = self.scene.put(slot, entity);
+        self.changes.push(Change::Entity { slot, other });
+        self.placements.push(placement);
+    }
+
+    /// Applies a change to the header or to the whole scene. Swapping one back restores it exactly.
+    fn swap_in(&mut self, mut change: Change) {
         change.swap(self.scene);
         self.changes.push(change);
     }
@@ -158,6 +181,13 @@ impl<'a> Transaction<'a> {
         }
     }
 
+    fn check_room_for(&self, entities: usize) -> std::result::Result<(), String> {
+        if self.scene.entity_count() + entities > limits::ENTITIES {
+            return Err(format!("a level holds at most {} entities", limits::ENTITIES));
+        }
+        Ok(())
+    }
+
     fn create(&mut self, entity: Entity) -> Result {
         let refuse = |cause| Err(EditError::invalid(entity.uuid, &entity.name, cause));
         if let Err(cause) = self.check(&entity) {
@@ -166,15 +196,15 @@ impl<'a> Transaction<'a> {
             return refuse(format!("another entity has its UUID, {}", entity.uuid));
         } else if let Some(parent) = entity.parent.filter(|&parent| self.scene.entity(parent).is_none()) {
             return refuse(format!("its parent, {parent}, does not exist"));
-        } else if self.scene.entity_count() >= limits::ENTITIES {
-            return refuse(format!("a level holds at most {} entities", limits::ENTITIES));
+        } else if let Err(cause) = self.check_room_for(1) {
+            return refuse(cause);
         }
         let reused = match &mut self.mode {
             Mode::Runtime { free_slots } => free_slots.pop(),
             Mode::Authoring => None,
         };
         let slot = reused.unwrap_or(self.scene.next_slot());
-        self.apply_change(Change::Entity { slot, other: Some(entity) });
+        self.put(slot, Some(entity));
         Ok(())
     }
 
@@ -188,7 +218,7 @@ impl<'a> Transaction<'a> {
         let slot = found.slot();
         let mut entity = found.to_entity();
         change(&mut entity).and_then(|()| self.check(&entity)).map_err(|cause| EditError::about(found, cause))?;
-        self.apply_change(Change::Entity { slot, other: Some(entity) });
+        self.put(slot, Some(entity));
         Ok(())
     }
 
@@ -201,7 +231,7 @@ impl<'a> Transaction<'a> {
             return Err(EditError::new("`world_settings.entity` cannot be changed"));
         }
         let names_another_camera = header.world_settings.startup_camera != self.scene.settings().startup_camera;
-        self.apply_change(Change::Header(Arc::new(header)));
+        self.swap_in(Change::Header(Arc::new(header)));
         if names_another_camera {
             // A level with a Camera is saved as version 2 or later, so the declared version does not matter here.
             const _: () = assert!(ComponentKind::SINCE_VERSIONS[ComponentKind::Camera as usize] >= 2);
@@ -220,7 +250,7 @@ impl<'a> Transaction<'a> {
         let slots: Vec<Slot> = root.subtree().map(EntityRef::slot).collect();
         // Children are removed first, so that undo restores each parent before its children.
         for slot in slots.into_iter().rev() {
-            self.apply_change(Change::Entity { slot, other: None });
+            self.put(slot, None);
         }
         self.clear_dangling_camera()
     }
@@ -234,7 +264,10 @@ impl<'a> Transaction<'a> {
     }
 
     fn duplicate(&mut self, uuid: EntityUuid) -> Result {
-        let mut copies: Vec<Entity> = self.find(uuid)?.subtree().map(EntityRef::to_entity).collect();
+        let root = self.find(uuid)?;
+        // Checked before the copies are made, because they can take gigabytes.
+        self.check_room_for(root.subtree().count()).map_err(|cause| EditError::about(root, cause))?;
+        let mut copies: Vec<Entity> = root.subtree().map(EntityRef::to_entity).collect();
         renew_uuids(&mut copies);
         if !copies[0].name.ends_with(" Copy") {
             copies[0].name.push_str(" Copy");

@@ -107,6 +107,7 @@ impl SceneBuilder {
             index,
             count,
             moved: Vec::new(),
+            poses_stamp: stamp,
             hierarchy_stamp: stamp,
         };
         // The list is used as a stack, so this visits the roots in slot order.

@@ -13,18 +13,13 @@ impl Scene {
     /// The slots, in ascending order, whose entity or world pose may differ from what `cursor` last saw. Updates
     /// `cursor`.
     ///
-    /// Some of the slots may be empty or past the end. A move made during a game's step is reported after the step
-    /// ends.
+    /// Some of the slots may be empty or past the end. A move made during a game's step may not be reported until
+    /// the step ends.
     #[doc(hidden)]
     pub fn changes(&self, cursor: &mut ChangeCursor) -> Vec<Slot> {
         let slots = self.stamps.differences(&cursor.0).map(Slot::from_index).collect();
         cursor.0 = self.stamps.clone();
         slots
-    }
-
-    /// The slots that have moved since the cached poses were last updated. Their descendants are not listed.
-    pub(crate) fn pending_moves(&self) -> &[Slot] {
-        &self.moved
     }
 
     /// The slots, in ascending order, whose entities would be saved differently in the two scenes.

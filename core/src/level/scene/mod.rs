@@ -17,6 +17,7 @@ mod header;
 mod ids;
 mod mutation;
 mod poses;
+mod rollback;
 mod uuid_index;
 
 use std::sync::Arc;
@@ -29,6 +30,8 @@ pub use changes::ChangeCursor;
 pub use entity_ref::EntityRef;
 pub use header::LevelHeader;
 pub use ids::{CameraId, EntityHandle, EntityKey, FrameId, LightId, ObjectId, ProbeId, WorldId};
+pub(crate) use poses::MoveCursor;
+pub(crate) use rollback::{Placement, Savepoint};
 use uuid_index::UuidIndex;
 
 use crate::format::entity_uuid::EntityUuid;
@@ -67,6 +70,8 @@ pub struct Scene {
     count: usize,
     /// The dirty list: slots whose cached world poses, and their descendants', are out of date.
     moved: Vec<Slot>,
+    /// Changes whenever `moved` is emptied.
+    poses_stamp: Stamp,
     hierarchy_stamp: Stamp,
 }
 
@@ -76,10 +81,12 @@ struct EntityRecord {
     name: String,
     parent: Option<Slot>,
     birth: Birth,
-    /// Each component's row in its column, in file order.
-    components: SmallVec<[(ComponentKind, ColumnRow); 2]>,
+    components: ComponentRows,
     unknown: UnknownKeys,
 }
+
+/// Each of an entity's components with its row in its column, in file order.
+type ComponentRows = SmallVec<[(ComponentKind, ColumnRow); 2]>;
 
 impl EntityRecord {
     #[inline]

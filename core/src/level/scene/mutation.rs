@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{EntityRecord, Scene, WorldPose};
+use super::{ComponentRows, EntityRecord, Placement, Scene, WorldPose};
 use crate::level::column::ColumnRow;
 use crate::level::component::{Component, ComponentKind, ComponentType, Transform};
 use crate::level::entity::Entity;
@@ -10,11 +10,11 @@ use crate::level::slot::Slot;
 use crate::level::stamp::{Birth, Stamp};
 
 impl Scene {
-    /// Puts an entity in a slot, or empties the slot, and returns the entity that was there.
+    /// Puts an entity in a slot, or empties the slot. Returns the entity that was there, and how it was stored.
     ///
     /// The slot may be one past the end. A replacement must have the same UUID, and a new entity an unused one. The
     /// entity's parent must exist. An entity that is removed must have no children.
-    pub(crate) fn put(&mut self, slot: Slot, entity: Option<Entity>) -> Option<Entity> {
+    pub(crate) fn put(&mut self, slot: Slot, entity: Option<Entity>) -> (Option<Entity>, Placement) {
         debug_assert!(slot <= self.next_slot(), "slot {slot} is more than one past the end");
         if slot == self.next_slot() {
             self.records.push(None);
@@ -31,18 +31,19 @@ impl Scene {
             (None, Some(new)) => debug_assert!(self.index.get(new.uuid).is_none(), "{} is in use", new.uuid),
         }
         let stamp = Stamp::fresh();
-        self.stamps[slot] = stamp;
+        let mut placement = Placement { stamp: std::mem::replace(&mut self.stamps[slot], stamp), removed: None };
         match (&old, entity) {
             (Some(old), Some(new)) if has_same_structure(old, &new) => self.overwrite(slot, old, new),
             (_, entity) => {
-                let birth = self.remove(slot).unwrap_or(Birth::at(stamp));
+                placement.removed = self.remove(slot);
+                let birth = placement.removed.as_ref().map_or(Birth::at(stamp), |&(birth, _)| birth);
                 if let Some(entity) = entity {
                     self.insert(slot, entity, birth);
                 }
                 self.hierarchy_stamp = stamp;
             }
         }
-        old
+        (old, placement)
     }
 
     /// Replaces a component of the entity in `slot`. `row` must be the row of that entity's `T`.
@@ -83,18 +84,14 @@ impl Scene {
         self.moved.push(slot);
     }
 
-    /// Empties the slot, and returns the birth of the entity that was there. That entity's children keep their links to
-    /// the slot.
-    fn remove(&mut self, slot: Slot) -> Option<Birth> {
+    /// Empties the slot, and returns the birth and the rows of the entity that was there. That entity's children keep
+    /// their links to the slot.
+    fn remove(&mut self, slot: Slot) -> Option<(Birth, ComponentRows)> {
         let record = self.records[slot].take()?;
         for &(kind, row) in &record.components {
             // Another entity's component takes over the row, so that entity's record must point at its new row.
-            let Some(owner) = self.columns.swap_remove(kind, row) else { continue };
-            let Some(owner) = &mut self.records[owner] else { continue };
-            for (owner_kind, owner_row) in &mut owner.components {
-                if *owner_kind == kind {
-                    *owner_row = row;
-                }
+            if let Some(owner) = self.columns.swap_remove(kind, row) {
+                self.point_at_row(owner, kind, row);
             }
         }
         if let Some(parent) = record.parent {
@@ -105,7 +102,17 @@ impl Scene {
         }
         self.index.remove(record.uuid);
         self.count -= 1;
-        Some(record.birth)
+        Some((record.birth, record.components))
+    }
+
+    /// Records that a component of the entity in `slot` has moved to `row`.
+    pub(super) fn point_at_row(&mut self, slot: Slot, kind: ComponentKind, row: ColumnRow) {
+        let Some(record) = &mut self.records[slot] else { return };
+        for (own_kind, own_row) in &mut record.components {
+            if *own_kind == kind {
+                *own_row = row;
+            }
+        }
     }
 }
 

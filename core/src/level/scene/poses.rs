@@ -7,7 +7,34 @@ use crate::level::pose::Pose;
 use crate::level::slot::Slot;
 use crate::level::stamp::Stamp;
 
+/// However small the scene, this many moves may be pending.
+const MIN_PENDING_MOVES: usize = 256;
+
+/// How much of a scene's list of pending moves one consumer has read.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct MoveCursor {
+    poses_stamp: Stamp,
+    read: usize,
+}
+
 impl Scene {
+    /// The slots that have moved since `cursor` last looked, and whose stamps do not show it yet. Their descendants are
+    /// not listed. Updates `cursor`.
+    pub(crate) fn pending_moves(&self, cursor: &mut MoveCursor) -> &[Slot] {
+        let first_unread = if cursor.poses_stamp == self.poses_stamp { cursor.read } else { 0 };
+        *cursor = MoveCursor { poses_stamp: self.poses_stamp, read: self.moved.len() };
+        &self.moved[first_unread..]
+    }
+
+    /// Updates the poses if the list of moves has outgrown the scene, as it does in a world that is never stepped.
+    /// The update visits few more entities than there were moves, so each move still costs constant time.
+    #[inline]
+    pub(crate) fn limit_pending_moves(&mut self) {
+        if self.moved.len() > MIN_PENDING_MOVES + 2 * self.records.len() {
+            self.update_poses();
+        }
+    }
+
     /// Recomputes the cached poses of the entities that moved, and of their descendants.
     #[inline]
     pub(crate) fn update_poses(&mut self) {
@@ -26,6 +53,7 @@ impl Scene {
             }
         }
         self.moved = moved;
+        self.poses_stamp = stamp;
     }
 
     /// Recomputes and stamps the poses of the subtrees whose roots are on the `pending` stack.

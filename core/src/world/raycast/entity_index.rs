@@ -4,7 +4,7 @@ use super::bounds::WorldBounds;
 use super::bvh::Bvh;
 use super::{drawn_meshes, mesh_cache};
 use crate::content::project::Project;
-use crate::level::scene::{ChangeCursor, EntityRef, Scene};
+use crate::level::scene::{ChangeCursor, EntityRef, MoveCursor, Scene};
 use crate::level::slot::Slot;
 
 /// Refitting around displaced entities makes the BVH loose. It is rebuilt once they number at least this many, and at
@@ -19,8 +19,8 @@ pub(super) struct EntityIndex {
     entries: Vec<Entry>,
     displaced_count: usize,
     cursor: ChangeCursor,
-    /// How many of the scene's pending moves, those made within the current step, have been read.
-    seen_moves: usize,
+    /// Finds the moves made within the current step, which `cursor` does not see.
+    move_cursor: MoveCursor,
 }
 
 #[derive(Clone, Copy)]
@@ -52,7 +52,8 @@ impl EntityIndex {
     }
 
     pub fn is_current(&self, scene: &Scene) -> bool {
-        self.seen_moves == scene.pending_moves().len() && scene.changes(&mut self.cursor.clone()).is_empty()
+        let mut move_cursor = self.move_cursor;
+        scene.pending_moves(&mut move_cursor).is_empty() && scene.changes(&mut self.cursor.clone()).is_empty()
     }
 
     /// Updates the AABBs of the entities that changed, and then refits or rebuilds the BVH.
@@ -77,14 +78,9 @@ impl EntityIndex {
     /// The slots that changed or moved since the last call. A slot may be listed more than once.
     fn take_dirty_slots(&mut self, scene: &Scene) -> Vec<Slot> {
         let mut dirty = scene.changes(&mut self.cursor);
-        let moves = scene.pending_moves();
-        // Updating the poses empties the list of moves and gives those slots new stamps. So if no stamp has changed,
-        // the list has only grown, and the moves that were already read can be skipped.
-        let first_unread = if dirty.is_empty() { self.seen_moves.min(moves.len()) } else { 0 };
-        for entity in moves[first_unread..].iter().filter_map(|&slot| scene.at_slot(slot)) {
+        for entity in scene.pending_moves(&mut self.move_cursor).iter().filter_map(|&slot| scene.at_slot(slot)) {
             dirty.extend(entity.subtree().map(EntityRef::slot));
         }
-        self.seen_moves = moves.len();
         dirty
     }
 
