@@ -12,6 +12,7 @@ mod generate;
 mod geometry;
 mod gltf_file;
 mod import;
+mod lifecycle;
 mod merge;
 mod models;
 mod programs;
