@@ -124,7 +124,7 @@ impl LevelFile {
         expected: Expected,
         run: impl FnOnce(SaveRequest) -> SaveResult,
     ) -> SaveResult {
-        let bytes = level.to_bytes();
+        let bytes = text_to_save(level, &self.path)?;
         let outcome = run(SaveRequest::level(&self.path, &bytes, expected, &self.saved.backup()))?;
         self.expected = Expected::Content(Fingerprint::of(&bytes));
         Ok(outcome)
@@ -132,8 +132,15 @@ impl LevelFile {
 
     #[doc(hidden)]
     pub fn autosave_with(&self, level: &LevelDocument, run: impl FnOnce(SaveRequest) -> SaveResult) -> SaveResult {
-        run(SaveRequest::copy_of_level(&self.saved.autosave(), &level.to_bytes()))
+        let path = self.saved.autosave();
+        run(SaveRequest::copy_of_level(&path, &text_to_save(level, &path)?))
     }
+}
+
+fn text_to_save(level: &LevelDocument, path: &Path) -> Result<Vec<u8>, SaveError> {
+    level
+        .try_to_bytes()
+        .map_err(|problems| SaveError::Invalid { path: path.to_owned(), problems: problems.in_file(path) })
 }
 
 /// Adds the path to the problems of a level that failed to open, and points the last error to the newest good backup.

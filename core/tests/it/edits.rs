@@ -142,7 +142,7 @@ fn losing_the_startup_camera_clears_the_reference_in_the_same_step() {
 fn reparenting_grouping_and_pasting_keep_the_world_pose() {
     let (mut world, _) = grouped();
     let (cube, pose) = (find(&world, "Cube").uuid(), find(&world, "Cube").pose());
-    let (edits, tops) = compose::paste(&compose::copy(&world, [cube]).unwrap()).unwrap();
+    let (edits, tops) = compose::paste(&compose::copy(&world, [cube]).unwrap().unwrap()).unwrap();
     world.apply("Paste", edits).unwrap();
     assert_near(world.entity(tops[0]).unwrap().pose(), pose);
 

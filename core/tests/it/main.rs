@@ -15,6 +15,7 @@ mod import;
 mod lifecycle;
 mod merge;
 mod models;
+mod oversize;
 mod programs;
 mod rays;
 mod rollback;

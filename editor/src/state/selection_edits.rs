@@ -59,7 +59,15 @@ impl EditorState {
 
     /// The selection as level JSON.
     pub fn copy_selection(&mut self) -> Option<String> {
-        let text = compose::copy(self.scene(), self.selection.iter());
+        let copied = compose::copy(self.scene(), self.selection.iter());
+        let text = match copied {
+            Ok(text) => text,
+            Err(problems) => {
+                let cause = problems.first().map_or("", |problem| problem.message.as_str());
+                self.warn(format!("The selection cannot be copied: {cause}"));
+                return None;
+            }
+        };
         if text.is_none() {
             self.refuse_for_world_settings("copied");
         } else {

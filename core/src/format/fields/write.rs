@@ -1,6 +1,5 @@
 //! Writing records as canonical JSON, with their unknown keys in their original positions.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use uuid::fmt::Hyphenated;
 
 use super::unknown::{PathStep, dotted, item_step};
@@ -137,8 +136,8 @@ impl<'w> RecordWriter<'w> {
                 }
                 self.out.close(b']');
             }
-            FieldRef::FloatSamples(samples) => self.out.plain_string(&BASE64_STANDARD.encode(samples.to_bytes())),
-            FieldRef::ByteSamples(samples) => self.out.plain_string(&BASE64_STANDARD.encode(samples.to_bytes())),
+            FieldRef::FloatSamples(samples) => self.out.base64(samples.len() * size_of::<f32>(), || samples.to_bytes()),
+            FieldRef::ByteSamples(samples) => self.out.base64(samples.len(), || samples.to_bytes()),
         }
     }
 

@@ -72,6 +72,8 @@ impl Json {
 
     /// Appends this value to `out`.
     pub fn write(&self, out: &mut Writer) {
+        // Indentation can make a deeply nested value sixty times as long as the text that it was read from.
+        out.forget_if_measuring();
         match self {
             Json::Null => out.literal("null"),
             Json::Bool(value) => out.boolean(*value),

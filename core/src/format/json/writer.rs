@@ -1,5 +1,7 @@
 //! Writing JSON in one canonical spelling, so that equal values give equal bytes.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::tree::canonical_number;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,11 +19,35 @@ pub struct Writer {
     depth: usize,
     /// True between an opening bracket and the first item, where no comma is written.
     just_opened: bool,
+    /// If the writer only measures its text, how many bytes it has counted that are not in `bytes`.
+    counted: Option<u64>,
 }
 
 impl Writer {
+    /// How far past the end of its text a writer may use its buffer.
+    pub const SCRATCH_BYTES: usize = 16;
+
     pub fn new(layout: Layout) -> Self {
-        Self { bytes: Vec::new(), layout, depth: 0, just_opened: false }
+        Self { bytes: Vec::new(), layout, depth: 0, just_opened: false, counted: None }
+    }
+
+    /// A writer that finds the [`length`](Self::length) of a text without keeping all of it.
+    pub fn measuring(layout: Layout) -> Self {
+        Self { counted: Some(0), ..Self::new(layout) }
+    }
+
+    /// The number of bytes written so far.
+    pub fn length(&self) -> u64 {
+        self.counted.unwrap_or(0) + self.bytes.len() as u64
+    }
+
+    /// If this writer only measures, counts its text and forgets it. A loop that has no bound should call this.
+    #[inline]
+    pub fn forget_if_measuring(&mut self) {
+        if let Some(counted) = &mut self.counted {
+            *counted += self.bytes.len() as u64;
+            self.bytes.clear();
+        }
     }
 
     /// Allocates room for this many more bytes, which is faster than growing the buffer in steps.
@@ -32,14 +58,17 @@ impl Writer {
     /// An empty writer for later items of the open array, so that another thread can write them. Join it to this one
     /// with [`take_from`](Self::take_from).
     pub fn continuation(&self) -> Self {
-        Self { bytes: Vec::new(), just_opened: true, ..*self }
+        Self { bytes: Vec::new(), just_opened: true, counted: self.counted.map(|_| 0), ..*self }
     }
 
     /// Moves the items of `continuation` to the end of the open array, and leaves `continuation` ready for reuse.
     pub fn take_from(&mut self, continuation: &mut Self) {
         debug_assert_eq!(self.depth, continuation.depth, "the continuation belongs to another array");
-        if !continuation.bytes.is_empty() {
+        if continuation.length() > 0 {
             self.comma_unless_first();
+        }
+        if let (Some(ours), Some(theirs)) = (&mut self.counted, &mut continuation.counted) {
+            *ours += std::mem::take(theirs);
         }
         self.bytes.append(&mut continuation.bytes);
         continuation.just_opened = true;
@@ -50,6 +79,12 @@ impl Writer {
         debug_assert_eq!(self.depth, 0, "an array or an object is still open");
         self.new_line();
         self.bytes
+    }
+
+    /// The length of what [`into_file`](Self::into_file) would return, for a writer that only measures too.
+    pub fn into_file_length(mut self) -> u64 {
+        self.new_line();
+        self.length()
     }
 
     pub fn into_string(self) -> String {
@@ -149,6 +184,14 @@ impl Writer {
         self.bytes.push(b'"');
     }
 
+    /// Writes `length` bytes as a base64 string. A writer that only measures does not ask for them.
+    pub fn base64(&mut self, length: usize, bytes: impl FnOnce() -> Vec<u8>) {
+        match &mut self.counted {
+            Some(counted) => *counted += (length.div_ceil(3) * 4 + r#""""#.len()) as u64,
+            None => self.plain_string(&BASE64_STANDARD.encode(bytes())),
+        }
+    }
+
     #[inline]
     pub fn string(&mut self, text: &str) {
         self.bytes.push(b'"');
@@ -185,7 +228,7 @@ impl Writer {
     #[inline(always)]
     fn new_line(&mut self) {
         // Copying a fixed length and truncating takes one instruction. Filling a variable length takes a call.
-        const INDENTED: &[u8; 16] = b"\n               ";
+        const INDENTED: &[u8; Writer::SCRATCH_BYTES] = b"\n               ";
         if self.layout == Layout::Lines {
             let end = self.bytes.len() + 1 + 2 * self.depth;
             self.bytes.extend_from_slice(INDENTED);

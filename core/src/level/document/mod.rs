@@ -2,12 +2,13 @@
 //!
 //! A [`LevelDocument`] wraps a scene that has passed validation. `read` streams entities from the text into a scene,
 //! and reflection validates each one as it is read. `structure` then checks the rules that span several entities.
-//! `write` produces the canonical text. `entity_text` converts one entity or the header on its own, and `templates`
-//! makes new levels.
+//! `write` produces the canonical text, and `measure` finds its length first. `entity_text` converts one entity or the
+//! header on its own, and `templates` makes new levels.
 //!
 //! This module does no I/O, and does not check that the models and textures that a level names exist.
 
 mod entity_text;
+mod measure;
 mod read;
 mod structure;
 mod templates;
@@ -19,9 +20,10 @@ pub use read::parse_with_camera_table;
 pub(crate) use read::{EntityOffsets, read_level};
 pub(crate) use structure::{Checker, Site};
 
-use crate::format::problem::Problems;
+use crate::format::problem::{Problem, Problems};
 use crate::level::entity::Entity;
 use crate::level::scene::{LevelHeader, Scene, WorldId};
+use crate::limits;
 
 /// An authored level: the content of a `.jarviglevel` file. It is always valid.
 ///
@@ -52,9 +54,25 @@ impl LevelDocument {
         read_level(bytes, |_, _, _| {})
     }
 
-    /// The file's canonical text.
+    /// The file's canonical text, however large. [`LevelFile`](crate::LevelFile) refuses to save a level that would be
+    /// too large to open again.
     pub fn to_bytes(&self) -> Vec<u8> {
-        write::write_level(&self.scene)
+        write::write_level(&self.scene, None)
+    }
+
+    /// Like [`to_bytes`](Self::to_bytes), but refuses a level that is too large for a file, before making its text.
+    pub(crate) fn try_to_bytes(&self) -> Result<Vec<u8>, Problems> {
+        let length = self.checked_length()?;
+        Ok(write::write_level(&self.scene, Some(length)))
+    }
+
+    /// The length of the canonical text, or an error if that is too large for a file.
+    pub(crate) fn checked_length(&self) -> Result<usize, Problems> {
+        let length = measure::text_length(&self.scene, limits::FILE_BYTES).ok_or_else(|| {
+            Problem::error(too_large_for_a_file())
+                .with_help("remove some terrains or entities, or split the level in two")
+        })?;
+        Ok(length as usize)
     }
 
     /// Builds and validates a level from a header and entities in file order. Raises the format version if the entities
@@ -68,6 +86,11 @@ impl LevelDocument {
     pub(crate) fn of(scene: &Scene) -> Self {
         Self { scene: scene.share(WorldId::NONE) }
     }
+}
+
+/// Why a level whose text passes [`limits::FILE_BYTES`] is refused.
+pub(crate) fn too_large_for_a_file() -> String {
+    format!("the level's text would be larger than the limit of {} GiB", limits::FILE_BYTES >> 30)
 }
 
 impl Clone for LevelDocument {

@@ -22,25 +22,32 @@ const SLOTS_PER_BATCH: u32 = 256;
 
 const _: () = assert!(SLOTS_PER_THREAD >= SLOTS_PER_BATCH, "every thread must have a batch");
 
+/// `length` is the text's, if that is known.
+///
 /// # Panics
 /// If writing panics, on this thread or on a helper.
-pub fn write_level(scene: &Scene) -> Vec<u8> {
-    let threads = match scene.slot_count() / SLOTS_PER_THREAD {
-        0 | 1 => 1,
-        wanted => wanted.min(MAX_THREADS).min(core_count() as u32),
-    };
-    let written = match write_on(scene, threads) {
-        Err(TaskError::NoThread { .. }) => write_on(scene, 1),
+pub fn write_level(scene: &Scene, length: Option<usize>) -> Vec<u8> {
+    let capacity = length.unwrap_or(scene.entity_count() * USUAL_ENTITY_BYTES);
+    let written = match write_on(scene, thread_count(scene), capacity) {
+        Err(TaskError::NoThread { .. }) => write_on(scene, 1, capacity),
         written => written,
     };
     written.unwrap_or_else(|error| panic!("{error}"))
 }
 
-fn write_on(scene: &Scene, threads: u32) -> TaskResult<Vec<u8>> {
+/// How many threads it pays to write this scene on.
+pub(super) fn thread_count(scene: &Scene) -> u32 {
+    match scene.slot_count() / SLOTS_PER_THREAD {
+        0 | 1 => 1,
+        wanted => wanted.min(MAX_THREADS).min(core_count() as u32),
+    }
+}
+
+fn write_on(scene: &Scene, threads: u32, capacity: usize) -> TaskResult<Vec<u8>> {
     let header = scene.header_as_saved();
     let batches = scene.slot_count().div_ceil(SLOTS_PER_BATCH);
     let mut out = Writer::new(LEVEL.layout);
-    out.reserve(scene.entity_count() * USUAL_ENTITY_BYTES);
+    out.reserve(capacity + Writer::SCRATCH_BYTES);
 
     let mut outcome = Ok(());
     RecordWriter::new(&mut out, &header.unknown).document(LEVEL.tags, &header, &mut |out| {

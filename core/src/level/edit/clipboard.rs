@@ -13,11 +13,11 @@ use crate::level::pose::Pose;
 use crate::level::scene::{EntityRef, Scene};
 
 /// The selected entities and their descendants, at their poses in the world, as a level's text. `None` if nothing can
-/// be copied.
-pub fn copy(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Option<String> {
+/// be copied, and an error if the text would be too large to paste.
+pub fn copy(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Result<Option<String>, Problems> {
     let roots = topmost_editable(scene, selection);
     if roots.is_empty() {
-        return None;
+        return Ok(None);
     }
     let empty_level = LevelDocument::new("Clipboard");
     let settings_entity = empty_level.entities().map(EntityRef::to_entity);
@@ -25,8 +25,8 @@ pub fn copy(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> O
         let descendants = root.subtree().skip(1).map(EntityRef::to_entity);
         [detached(root)].into_iter().chain(descendants)
     });
-    let level = LevelDocument::assemble(empty_level.header_as_saved(), settings_entity.chain(copies)).ok()?;
-    String::from_utf8(level.to_bytes()).ok()
+    let level = LevelDocument::assemble(empty_level.header_as_saved(), settings_entity.chain(copies))?;
+    Ok(String::from_utf8(level.try_to_bytes()?).ok())
 }
 
 /// Parses any level's text. Returns the edits that create its entities with new UUIDs, and the new UUIDs of its roots.

@@ -60,6 +60,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     let path = level_path(&arguments.level)?;
     let bytes = read_file(&path)?;
     let level = LevelDocument::parse(&bytes).map_err(|problems| problems.in_file(&path))?;
+    level.checked_length().map_err(|problems| problems.in_file(&path))?;
     let playable = Level::new(level.clone(), Project::find_for(&path)?);
     let mut figures = vec![
         ("load_ms", median(|| Ok(timed(|| LevelDocument::parse(&bytes))))?),

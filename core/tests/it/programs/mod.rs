@@ -6,6 +6,8 @@ mod dependencies;
 mod edit;
 mod git;
 mod import;
+#[cfg(unix)]
+mod oversize;
 mod server;
 
 use std::ffi::OsStr;
@@ -84,6 +86,13 @@ impl Sandbox {
         // A command that fails early reads nothing.
         child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
         Ran::of(child)
+    }
+
+    /// Runs `jarvig` after a shell command, such as one that sets a limit.
+    #[cfg(unix)]
+    fn jarvig_after(&self, setup: &str, arguments: &[&str], input: &str) -> Ran {
+        let script = format!(r#"{setup}; exec "$0" "$@""#);
+        self.run("sh", &[&["-c", &script, JARVIG], arguments].concat(), input)
     }
 
     fn jarvig(&self, arguments: &[&str]) -> Ran {

@@ -1,10 +1,12 @@
 //! `jarvig edit`: applies a script of JSON edits from standard input to a level, all of them or none.
 //!
 //! [`script`] parses each line into an [`Edit`](crate::Edit) and applies it to a copy of the level. [`names`] finds the
-//! entities that a line names, and [`components`] parses its components. What makes an edit valid is decided by the
-//! edit itself, as in the editor. This file diffs the result against the original, and saves it if they differ.
+//! entities that a line names, [`components`] parses its components, and [`copy_budget`] keeps duplicates from using up
+//! the memory. What makes an edit valid is decided by the edit itself, as in the editor. This file diffs the result
+//! against the original, and saves it if they differ.
 
 mod components;
+mod copy_budget;
 mod names;
 mod script;
 
@@ -57,6 +59,9 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
 
     let differences = diff_levels(Some(&before), Some(&after));
     let saved = !differences.is_empty() && !arguments.dry_run;
+    if arguments.dry_run && !differences.is_empty() {
+        after.checked_length().map_err(|problems| problems.in_file(&path))?;
+    }
     if saved {
         report_save(&path, &file.save(&after)?);
         report_raised_version(&path, before.format_version(), after.format_version());

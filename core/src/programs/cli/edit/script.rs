@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::components::{fill_omitted_fields, parse_component, parse_kind};
+use super::copy_budget::CopyBudget;
 use super::names::NameIndex;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::{Cursor, Json, SyntaxError, Token, decode};
@@ -74,7 +75,12 @@ enum Line {
 /// Applies each line in turn to a copy of `level`. Returns the result, and the entities that were created.
 pub fn apply_script(level: &LevelDocument, input: &[u8]) -> Result<(LevelDocument, Vec<EntityUuid>), Problems> {
     let text = decode(input).map_err(|(_, cause)| Problem::error(cause))?;
-    let mut script = Script { scene: level.share(WorldId::NONE), names: NameIndex::of(level), created: Vec::new() };
+    let mut script = Script {
+        scene: level.share(WorldId::NONE),
+        names: NameIndex::of(level),
+        budget: CopyBudget::default(),
+        created: Vec::new(),
+    };
     script.run(&mut Cursor::new(&text), text.len()).map_err(|error| {
         let mut findings = ProblemCollector::default();
         findings.add(error.at, Problem::error(error.message).with_help("no edit was made"));
@@ -87,6 +93,7 @@ struct Script {
     /// Not a `SceneWorld`, which would record each line for undo and update world poses after every one.
     scene: Scene,
     names: NameIndex,
+    budget: CopyBudget,
     created: Vec<EntityUuid>,
 }
 
@@ -166,6 +173,11 @@ impl Script {
 
     /// Applies one edit and updates the name index. Returns the entity that the edit created, if any.
     fn apply_edit(&mut self, edit: Edit) -> Result<Option<EntityUuid>, String> {
+        if let Edit::Duplicate(original) = &edit
+            && let Some(root) = self.scene.entity(*original)
+        {
+            self.budget.spend(&self.scene, root)?;
+        }
         let renamed = if let Edit::Rename(entity, _) = &edit { Some(*entity) } else { None };
         let (_, mut created) =
             Transaction::new(&mut self.scene).apply_all([edit]).map_err(|error| error.to_string())?;
