@@ -74,6 +74,7 @@ pub mod merge {
 }
 
 pub mod project {
+    pub use crate::authoring::new_project::can_take_new_project;
     pub use crate::authoring::viewport::ViewportPose;
     pub use crate::content::project::{
         LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION, ProjectFile, ProjectSettings, TEXTURE_SIDE,

@@ -12,6 +12,6 @@
 pub mod arrange;
 pub mod git;
 pub mod merge;
-mod new_project;
+pub mod new_project;
 pub mod session;
 pub mod viewport;

@@ -3,14 +3,16 @@
 //! A name alone is not enough: half of the models in the world are called `scene.gltf`, and one must never replace
 //! another.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
 use super::ModelFile;
+use super::file_transaction::is_save_temporary;
 use super::uri::read_regular_file;
 use crate::content::project::{CatalogEntry, MODEL_EXTENSIONS, Project};
-use crate::save::path::has_extension;
+use crate::save::path::{folder_of, has_extension};
 
 const MESHES: &str = "Meshes";
 
@@ -114,22 +116,59 @@ fn is_copy(file: &ModelFile, path: &Path) -> bool {
         && file.side_files.iter().all(same_side_file)
 }
 
-/// A path under `Meshes` that neither the disk nor the catalog uses. A model with side files gets its own folder.
+/// A path under `Meshes` that the catalog does not use, and at which the disk holds nothing but what an interrupted
+/// import of this model left. A model with side files gets its own folder.
 ///
 /// Names are compared without regard to case, because some file systems ignore it.
 fn unused_source(project: &Project, file: &ModelFile, stem: &str, extension: &str) -> String {
     let meshes = format!("{}/{MESHES}", content_directory(project));
-    let on_disk = std::fs::read_dir(project.resolve(&meshes)).into_iter().flatten().flatten();
-    let on_disk = on_disk.map(|entry| entry.file_name().to_string_lossy().into_owned());
-    let listed = project.catalog().assets.iter().flat_map(|entry| entry.source.split(['/', '\\']).map(str::to_owned));
-    let taken: HashSet<String> = on_disk.chain(listed).map(|name| name.to_lowercase()).collect();
+    let on_disk = fs::read_dir(project.resolve(&meshes)).into_iter().flatten().flatten();
+    let on_disk: HashSet<String> = on_disk.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    let taken: HashSet<String> = on_disk.iter().map(|name| name.to_lowercase()).collect();
+    let listed = project.catalog().assets.iter().flat_map(|entry| entry.source.split(['/', '\\']));
+    let listed: HashSet<String> = listed.map(str::to_lowercase).collect();
     let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}-{number}")));
     let source = names.find_map(|name| {
         let (top, rest) = match file.side_files.is_empty() {
             true => (format!("{name}.{extension}"), String::new()),
             false => (name, format!("/{stem}.{extension}")),
         };
-        (!taken.contains(&top.to_lowercase())).then(|| format!("{meshes}/{top}{rest}"))
+        let source = format!("{meshes}/{top}{rest}");
+        let is_leftover = || on_disk.contains(&top) && is_partial_copy(file, &project.resolve(&source));
+        let key = top.to_lowercase();
+        (!listed.contains(&key) && (!taken.contains(&key) || is_leftover())).then_some(source)
     });
     source.expect("only so many names can be taken")
+}
+
+/// Whether copying the model to `target` would only add to what is there, and leave nothing else in its own folder.
+fn is_partial_copy(file: &ModelFile, target: &Path) -> bool {
+    let folder = folder_of(target);
+    let mut pending = vec![if file.side_files.is_empty() { target } else { folder }.to_owned()];
+    while let Some(path) = pending.pop() {
+        let (Ok(metadata), Ok(relative)) = (path.symlink_metadata(), path.strip_prefix(folder)) else { return false };
+        if metadata.is_dir() && file.side_files.iter().any(|side| side != relative && side.starts_with(relative)) {
+            let Ok(entries) = fs::read_dir(&path).and_then(Iterator::collect::<Result<Vec<_>, _>>) else {
+                return false;
+            };
+            pending.extend(entries.iter().map(|entry| entry.path()));
+            continue;
+        }
+        let holds = |bytes: &[u8]| {
+            metadata.len() == bytes.len() as u64 && read_regular_file(&path).is_ok_and(|found| found == bytes)
+        };
+        let is_ours = if !metadata.is_file() {
+            false
+        } else if path == target {
+            holds(&file.bytes)
+        } else if file.side_files.contains(relative) {
+            read_regular_file(&file.folder().join(relative)).is_ok_and(|bytes| holds(&bytes))
+        } else {
+            is_save_temporary(&path)
+        };
+        if !is_ours {
+            return false;
+        }
+    }
+    true
 }

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use tempfile::TempPath;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::AssetError;
 use crate::format::text::printable_path;
+use crate::save::path::has_extension;
 use crate::save::write_atomically;
 
 /// A log of written files and new folders. Dropping it rolls them all back, unless [`Self::commit`] was called.
@@ -24,6 +26,8 @@ enum FileChange {
 impl FileTransaction {
     pub fn write(&mut self, path: &Path, bytes: &[u8]) -> Result<(), AssetError> {
         self.record_missing_folders(path);
+        // An import that was killed may have left it.
+        fs::remove_file(path.with_file_name(preserved_name(path))).ok();
         let change = match fs::read(path) {
             Ok(old) if old == bytes => return Ok(()),
             Ok(_) => {
@@ -56,7 +60,18 @@ impl FileTransaction {
 fn preserve_content(path: &Path) -> io::Result<TempPath> {
     let folder = path.parent().unwrap_or(path);
     let link = |aside: &Path| fs::hard_link(path, aside).or_else(|_| fs::copy(path, aside).map(drop));
-    Ok(tempfile::Builder::new().prefix(".replaced-").make_in(folder, link)?.into_temp_path())
+    Ok(tempfile::Builder::new().prefix(&preserved_name(path)).rand_bytes(0).make_in(folder, link)?.into_temp_path())
+}
+
+/// The same for every import of one file, which the catalog's lock keeps apart. The file's own name is hashed, because
+/// it may already be as long as the file system allows.
+fn preserved_name(path: &Path) -> String {
+    format!(".replaced-{:016x}", xxh3_64(path.file_name().unwrap_or_default().as_encoded_bytes()))
+}
+
+/// Whether this is the temporary file of a save. A save that is killed leaves one, which the next save removes.
+pub(crate) fn is_save_temporary(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".jarvig-")) && has_extension(path, "tmp")
 }
 
 impl Drop for FileTransaction {
