@@ -4,10 +4,13 @@ mod command_line;
 mod crashes;
 mod dependencies;
 mod edit;
+mod fmt_all;
 mod git;
 mod import;
 #[cfg(unix)]
 mod oversize;
+#[cfg(unix)]
+mod rerun;
 mod server;
 
 use std::ffi::OsStr;
