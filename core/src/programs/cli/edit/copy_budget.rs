@@ -1,7 +1,7 @@
 //! Stops a script's duplicates before they use up the memory.
 //!
-//! Each duplicate can double a level, so a few lines can ask for terabytes. The limit on entities bounds all that a copy
-//! allocates, except its strings. Those are counted here: a level whose strings alone fit no file cannot be saved.
+//! Each duplicate can double a level, so a few lines can ask for terabytes. The limit on entities bounds all that a
+//! copy allocates, except its strings. Those are counted here: a level whose strings fit no file cannot be saved.
 
 use crate::format::fields::{FieldRef, Record};
 use crate::level::document::too_large_for_a_file;
