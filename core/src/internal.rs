@@ -105,7 +105,12 @@ pub mod scene {
 }
 
 pub mod session {
-    pub use crate::authoring::session::{AUTOSAVE_INTERVAL, Recovery, Session, SessionEvent, System};
+    pub use crate::authoring::session::tables::{
+        AUTOSAVE_INTERVAL, AutosaveEffect, AutosaveEvent, AutosaveState, JobEffect, JobEvent, JobState, JournalEffect,
+        JournalEvent, JournalState, LeaveEffect, LeaveEvent, LeaveState, Rules, SessionRefusal, SessionTable,
+        WatchEffect, WatchEvent, WatchState,
+    };
+    pub use crate::authoring::session::{LeaveAnswer, Recovery, Session, SessionEvent, System};
 }
 
 pub mod snapshot {

@@ -73,7 +73,7 @@ impl LevelFile {
         &self.path
     }
 
-    /// Saves, unless the file has changed since it was read or last saved.
+    /// Saves, unless the file has changed since it was read or last saved, or its project's folder has gone since.
     pub fn save(&mut self, level: &LevelDocument) -> SaveResult {
         self.save_with(level, self.expected, |request| request.run())
     }
@@ -125,7 +125,9 @@ impl LevelFile {
         run: impl FnOnce(SaveRequest) -> SaveResult,
     ) -> SaveResult {
         let bytes = text_to_save(level, &self.path)?;
-        let outcome = run(SaveRequest::level(&self.path, &bytes, expected, &self.saved.backup()))?;
+        let backup = self.saved.backup();
+        let outcome =
+            run(SaveRequest { anchor: self.anchor(), ..SaveRequest::level(&self.path, &bytes, expected, &backup) })?;
         self.expected = Expected::Content(Fingerprint::of(&bytes));
         Ok(outcome)
     }
@@ -133,7 +135,13 @@ impl LevelFile {
     #[doc(hidden)]
     pub fn autosave_with(&self, level: &LevelDocument, run: impl FnOnce(SaveRequest) -> SaveResult) -> SaveResult {
         let path = self.saved.autosave();
-        run(SaveRequest::copy_of_level(&path, &text_to_save(level, &path)?))
+        let bytes = text_to_save(level, &path)?;
+        run(SaveRequest { anchor: self.anchor(), ..SaveRequest::copy_of_level(&path, &bytes) })
+    }
+
+    /// A file that has been read or written had a project folder, which a save must not make again if it has moved.
+    fn anchor(&self) -> Option<&Path> {
+        matches!(self.expected, Expected::Content(_)).then(|| self.saved.root())
     }
 }
 

@@ -10,8 +10,8 @@ use crate::format::text::printable_path;
 
 /// Creates `folder` and its missing ancestors, and syncs the parent of each, or a power loss could remove it again.
 ///
-/// Neither `anchor` nor a folder above it is created. If one is missing, someone has moved or deleted it, and a file
-/// that was written there would be where nobody looks.
+/// Nothing is created if the folder `anchor` is missing. Someone has then moved or deleted it, and a file that was
+/// written there would be where nobody looks.
 pub fn create_folders(disk: &mut impl Disk, folder: &Path, anchor: Option<&Path>) -> io::Result<()> {
     let mut missing = Vec::new();
     for ancestor in folder.ancestors().filter(|ancestor| ancestor.file_name().is_some()) {
@@ -22,11 +22,13 @@ pub fn create_folders(disk: &mut impl Disk, folder: &Path, anchor: Option<&Path>
             }
             break;
         }
-        if anchor.is_some_and(|anchor| anchor.starts_with(ancestor)) {
-            let gone = format!("the folder {} has been moved, renamed or deleted", printable_path(ancestor));
-            return Err(io::Error::new(io::ErrorKind::NotFound, gone));
-        }
         missing.push(ancestor);
+    }
+    if let Some(anchor) = anchor.filter(|_| !missing.is_empty())
+        && if_present(disk.entry(anchor))?.is_none()
+    {
+        let gone = format!("the folder {} has been moved, renamed or deleted", printable_path(anchor));
+        return Err(io::Error::new(io::ErrorKind::NotFound, gone));
     }
     for folder in missing.into_iter().rev() {
         match disk.create_folder(folder) {

@@ -33,7 +33,8 @@ impl<F> Temporary<F> {
     pub fn remove_stale(&self, disk: &mut impl Disk<File = F>, target: &Path) -> io::Result<()> {
         let folder = folder_of(target);
         let prefix = prefix(target);
-        let is_of_target = |name: &OsStr| is_temporary(name) && name.as_encoded_bytes().starts_with(prefix.as_bytes());
+        let is_of_target =
+            |name: &OsStr| is_temporary(name.as_ref()) && name.as_encoded_bytes().starts_with(prefix.as_bytes());
         for name in disk.list(folder)?.into_iter().filter(|name| is_of_target(name)) {
             let other = folder.join(name);
             if other == self.path {
@@ -89,9 +90,9 @@ impl<F> Temporary<F> {
     }
 }
 
-/// Whether a file's name is that of a temporary file, of any target.
-pub fn is_temporary(name: &OsStr) -> bool {
-    name.to_str().is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX))
+/// Whether this is the temporary file of some save. A save that is killed leaves one.
+pub fn is_temporary(path: &Path) -> bool {
+    path.file_name().and_then(OsStr::to_str).is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX))
 }
 
 /// The start of the names of the target's temporary files. The target's name is hashed, because it may already be as

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use jarvig_core::component::{ParametricBlock, Terrain};
 use jarvig_core::internal::merge::{Choices, Side};
-use jarvig_core::internal::session::{AUTOSAVE_INTERVAL, Recovery, Session, SessionEvent};
+use jarvig_core::internal::session::{AUTOSAVE_INTERVAL, LeaveAnswer, LeaveState, Recovery, Session, SessionEvent};
 use jarvig_core::{Edit, Entity, Level, LevelDocument, SceneWorld};
 use proptest::prelude::*;
 use tempfile::TempDir;
@@ -67,6 +67,12 @@ fn rename_on_disk(path: &Path, from: &str, to: &str) {
     let mut world = SceneWorld::from_document(&LevelDocument::open(path).unwrap());
     rename(&mut world, from, to);
     fs::write(path, world.to_document().to_bytes()).unwrap();
+}
+
+fn discard(session: &mut Session) {
+    session.leave();
+    assert_eq!(session.continue_leaving(), LeaveState::Asking);
+    session.answer_leaving(LeaveAnswer::Discard).unwrap();
 }
 
 fn has(session: &Session, name: &str) -> bool {
@@ -142,8 +148,9 @@ fn an_untitled_level_is_recovered_and_a_closed_one_is_not() {
     session.set_untitled_folder(&desk.saved());
     desk.rename(&mut session, "Sun", "Moon");
     drop(session);
-    let session = desk.restore();
+    let mut session = desk.restore();
     assert!(has(&session, "Moon") && session.is_dirty() && session.path().is_none());
+    discard(&mut session);
     session.close();
     assert_eq!(fs::read_dir(desk.saved().join("Journal")).unwrap().count(), 0);
 }
@@ -180,7 +187,9 @@ fn a_clean_level_reloads_and_an_edited_one_merges_with_a_choice_for_each_conflic
     assert!(has(&session, "Moon") && has(&session, "Lake"));
 
     let about_the_sun = session.conflicts().iter().find(|conflict| conflict.theirs.contains("Star")).unwrap().id;
-    session.resolve_conflicts(&Choices { all: Some(Side::Ours), each: [(about_the_sun, Side::Theirs)].into() });
+    session
+        .resolve_conflicts(&Choices { all: Some(Side::Ours), each: [(about_the_sun, Side::Theirs)].into() })
+        .unwrap();
     session.save();
     assert!(matches!(desk.settle(&mut session)[..], [SessionEvent::Merged, SessionEvent::Saved { .. }]));
     let reopened = desk.open();
@@ -252,6 +261,7 @@ fn closing_behind_a_save_that_fails_keeps_the_work() {
     let desk = Desk::new();
     let mut session = desk.open();
     rename(session.world_mut(), "Sun", "Moon");
+    discard(&mut session);
     session.save_as(desk.path.join("below a file.jarviglevel"));
     session.close();
     assert!(has(&desk.restore(), "Moon"));

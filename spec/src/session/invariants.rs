@@ -102,10 +102,12 @@ fn journal_stays_until_its_successor_is_flushed(step: &Step) -> bool {
         let durable = &old.steps[..old.flushed];
         after.journals().any(|new| new.base == old.base && new.steps[..new.flushed].starts_with(durable))
     };
+    let successor_is_flushed = after.current_on_disk().is_some_and(|journal| journal.flushed > 0);
     match step.action {
         Action::DeleteSaved | Action::Reopen => true,
         Action::Close(_) if after.leaving == Leaving::Loading => true,
-        Action::FinishFlush(Luck::Fine) => after.current_on_disk().is_some_and(|journal| journal.flushed > 0),
+        Action::FinishFlush(Luck::Fine) => successor_is_flushed,
+        Action::Close(_) if successor_is_flushed => true,
         _ => !after.dirty() || before.journals().filter(|journal| journal.flushed > 0).all(stays),
     }
 }
@@ -137,7 +139,9 @@ fn one_warning_for_a_run_of_failures(step: &Step) -> bool {
 fn safe_again_is_true(step: &Step) -> bool {
     let state = &step.after;
     let proven = !state.dirty() || state.current_on_disk().is_some_and(|journal| journal.flushed > 0);
-    !step.answer.says(Notice::SafeAgain) || (proven && state.ledger.all_work_is_in(&state.after_kill()))
+    !step.answer.says(Notice::SafeAgain)
+        || discarded(state)
+        || (proven && state.ledger.all_work_is_in(&state.after_kill()))
 }
 
 fn excused(state: &State) -> bool {

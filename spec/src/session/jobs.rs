@@ -76,6 +76,10 @@ impl State {
 
     pub(super) fn start(&mut self, job: Job) {
         let writes = job.saves() || job == Job::Autosave;
+        if let Some(current) = self.current.as_mut().filter(|_| job.saves()) {
+            current.journal.given_to_saves.push(current.journal.steps.len() - 1);
+            current.journal.given_to_saves.dedup();
+        }
         self.running = Some(job);
         self.taken = writes.then_some(Taken { content: self.level, point: Some(self.point()), base: self.base });
     }

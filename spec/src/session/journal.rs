@@ -14,6 +14,8 @@ pub struct Journal {
     pub steps: Vec<Content>,
     /// How many of the steps survive a power cut. With none, the journal does not.
     pub flushed: usize,
+    /// The steps whose content a save took, by their place in `steps`.
+    pub given_to_saves: Vec<usize>,
 }
 
 impl Journal {
@@ -139,9 +141,11 @@ impl State {
         let base = versions[0];
         let in_doubt = |&content: &Content| content != base && !turn.has(Fault::JournalOmitsSavesInDoubt);
         let mut steps: Vec<_> = versions.into_iter().filter(in_doubt).collect();
+        steps.dedup();
+        let given_to_saves = (0..steps.len()).collect();
         steps.push(self.level);
         steps.dedup();
-        Journal { base, steps, flushed: 0 }
+        Journal { base, steps, flushed: 0, given_to_saves }
     }
 
     fn add_step(&mut self, turn: &mut Turn) {
@@ -180,7 +184,7 @@ impl State {
         self.warned = true;
     }
 
-    fn end_warning(&mut self, turn: &mut Turn) {
+    pub(super) fn end_warning(&mut self, turn: &mut Turn) {
         if std::mem::take(&mut self.warned) {
             turn.tell(Notice::SafeAgain);
         }

@@ -57,15 +57,15 @@ impl State {
         notices
     }
 
-    /// The second half. Retired journals stay, though the current one is flushed.
-    pub(super) fn close(&mut self, turn: &Turn) {
+    /// The second half. Two ticks, each with its flush, leave no step unflushed and no deleted journal unnoticed.
+    pub(super) fn close(&mut self, turn: &mut Turn) {
         if self.leaving == Leaving::Loading || turn.has(Fault::CloseAlwaysDiscards) {
             self.delete_journals();
+            self.end_warning(turn);
         }
-        if let Some(current) = self.current.as_mut().filter(|_| !turn.has(Fault::CloseDoesNotFlush)) {
-            current.journal.flushed = current.journal.steps.len();
-            current.flush = None;
-            current.needs_flush = false;
+        for _ in 0..if turn.has(Fault::CloseDoesNotFlush) { 0 } else { 2 } {
+            self.tick_journal(turn);
+            self.finish_flush(Luck::Fine, turn);
         }
         self.ended = Some(End::Closed);
     }

@@ -62,7 +62,7 @@ impl Ledger {
             Action::Revert => self.reverting = true,
             Action::AnswerDiscard => self.discarded = true,
             Action::Leave | Action::Cancel => self.discarded = false,
-            Action::Tick | Action::Minute => self.exposed = false,
+            Action::Tick | Action::Minute | Action::Close(_) => self.exposed = false,
             Action::DeleteSaved => {
                 // Whatever was flushed is gone, through no fault of the session's.
                 self.fallbacks = vec![Work::default()];

@@ -22,10 +22,11 @@ impl Remains {
 
     fn restore(&self, journal: &Journal) -> Content {
         let File::Sound(theirs) = self.file else { return journal.level() };
-        // A value that the journal once held was saved from it, and so is no change by another program.
+        // A value that a save took from the journal is no change by another program.
+        let saved = || journal.given_to_saves.iter().filter_map(|&step| journal.steps.get(step));
         let was_saved = |field| match self.fault {
-            Some(Fault::RecoveryMatchesWholeSteps) => journal.steps.contains(&theirs),
-            _ => journal.steps.iter().any(|step| step[field] == theirs[field]),
+            Some(Fault::RecoveryMatchesWholeSteps) => saved().any(|&step| step == theirs),
+            _ => saved().any(|step| step[field] == theirs[field]),
         };
         let base = Content(Field::ALL.map(|field| if was_saved(field) { theirs[field] } else { journal.base[field] }));
         merge(base, journal.level(), theirs, Side::Ours)
@@ -41,7 +42,8 @@ impl State {
     /// What a power cut would leave now, if it took every step that was not flushed.
     pub fn after_power_cut(&self, old_file_returns: bool) -> Remains {
         let file = self.file.earlier.filter(|_| old_file_returns).unwrap_or(self.file.now);
-        let flushed = |journal: &Journal| Journal { steps: journal.steps[..journal.flushed].to_vec(), ..*journal };
+        let flushed =
+            |journal: &Journal| Journal { steps: journal.steps[..journal.flushed].to_vec(), ..journal.clone() };
         let journals = self.journals().filter(|journal| journal.flushed > 0).map(flushed).collect();
         Remains { file, journals, fault: self.recovery_fault }
     }

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use super::ProjectPaths;
 use super::starter_level::is_starter_level;
-use crate::content::asset::is_save_temporary;
 use crate::content::project::{PROJECT_EXTENSION, ProjectSettings};
+use crate::save::is_temporary;
 use crate::save::path::{folder_of, has_extension};
 
 /// Far more than any file of a new project. A larger file is someone's work, and is not read.
@@ -50,6 +50,6 @@ fn is_leftover_file(paths: &ProjectPaths, path: &Path) -> io::Result<bool> {
     } else if path == paths.settings {
         Ok(fs::read(path)? == ProjectSettings::default().to_bytes())
     } else {
-        Ok(is_save_temporary(path))
+        Ok(is_temporary(path))
     }
 }

@@ -1,104 +1,100 @@
-//! A session's slow file operations. They run on a background thread, one at a time.
+//! The slow work on a level's file, which a background thread does.
 
+use std::io;
 use std::path::PathBuf;
 
-use super::{OnDisk, System};
+use super::{OnDisk, Snapshot, System};
 use crate::content::level_file::LevelFile;
 use crate::format::problem::Problems;
 use crate::level::document::LevelDocument;
 use crate::level::edit::HistoryPoint;
-use crate::save::{Expected, Fingerprint, SaveError, SaveOutcome, cannot_read, read_on};
+use crate::save::disk::if_present;
+use crate::save::{Expected, Fingerprint, SaveError, SaveOutcome, SaveRequest, SaveStep, cannot_read, read_on};
+use crate::task::catch_panic;
 
-pub enum Job {
-    Save(SaveJob),
-    Autosave(LevelDocument),
-    /// Reads the file if its content has changed. A revert reads it in any case.
-    Read {
-        revert: bool,
-    },
-}
-
-/// A save of the level as it was when the user asked for it.
-pub struct SaveJob {
-    pub document: LevelDocument,
-    pub history_point: HistoryPoint,
-    /// For Save As.
-    pub new_path: Option<PathBuf>,
-    /// Whether to replace the file even if it has changed on disk.
-    pub overwrite: bool,
+/// Where a save goes, and what it may replace.
+#[derive(Clone)]
+pub enum SaveTarget {
+    /// The level's file, if it is there and holds the base.
+    Unchanged,
+    /// The level's file, whatever that holds.
+    Overwrite,
+    /// Another file, whatever that holds.
+    Elsewhere(PathBuf),
 }
 
 pub enum JobResult {
-    Saved {
-        on_disk: OnDisk,
-        history_point: HistoryPoint,
-        outcome: SaveOutcome,
-    },
+    Saved { written: OnDisk, point: HistoryPoint, outcome: SaveOutcome },
     SaveFailed(SaveError),
+    SaveFoundNoFile,
     Autosaved(Result<SaveOutcome, SaveError>),
-    /// The file has not changed, or the level has no file.
-    Unchanged,
-    Read {
-        on_disk: Result<OnDisk, Problems>,
-        revert: bool,
-    },
+    Read(Found),
+    ReadFailed(Problems),
 }
 
-impl Job {
-    /// Whether the user asked for this job and is waiting for it: a save or a revert.
-    pub fn is_user_requested(&self) -> bool {
-        matches!(self, Self::Save(_) | Self::Read { revert: true })
-    }
+/// What the file holds.
+pub enum Found {
+    Version(OnDisk),
+    Damaged(Problems),
+    Nothing,
+}
 
-    /// The job's name in a [`TaskError`](crate::task::TaskError).
-    pub fn activity(&self) -> &'static str {
-        match self {
-            Self::Save(_) => "saving the level",
-            Self::Autosave(_) => "autosaving the level",
-            Self::Read { .. } => "reading the level's file",
+/// `file` is the level's file as it was known when the save started.
+pub fn save(system: &mut impl System, file: Option<LevelFile>, target: SaveTarget, level: Snapshot) -> JobResult {
+    let mut file = match (&target, file) {
+        (SaveTarget::Elsewhere(path), _) => LevelFile::from_parts(path, system.saved_paths(path), Expected::Nothing),
+        (_, Some(file)) => file,
+        (_, None) => return JobResult::SaveFoundNoFile,
+    };
+    let expected = match (if_present(system.metadata(file.path())), target) {
+        (Err(cause), _) => {
+            return JobResult::SaveFailed(SaveError::Disk { path: file.path().into(), step: SaveStep::Inspect, cause });
         }
+        // The real level may now have another name. A new file here would get the work, and nobody would look at it.
+        (Ok(None), SaveTarget::Unchanged) => return JobResult::SaveFoundNoFile,
+        (_, SaveTarget::Unchanged) => file.expected(),
+        _ => Expected::Anything,
+    };
+    let root = file.saved_paths().root().to_owned();
+    let Snapshot { document, point } = level;
+    match file.save_with(&document, expected, |request| run(system, SaveRequest { anchor: Some(&root), ..request })) {
+        Ok(outcome) => JobResult::Saved { written: OnDisk { file, document }, point, outcome },
+        Err(error) => JobResult::SaveFailed(error),
     }
+}
 
-    /// `current` is the level's file as it is known when the job starts, after any save that was queued before it.
-    pub fn run(self, system: &mut impl System, current: Option<LevelFile>) -> JobResult {
-        let new_file = match &self {
-            Self::Save(save) => save
-                .new_path
-                .as_ref()
-                .map(|path| LevelFile::from_parts(path, system.saved_paths(path), Expected::Nothing)),
-            _ => None,
-        };
-        let Some(mut file) = new_file.or(current) else { return JobResult::Unchanged };
-        match self {
-            Self::Save(SaveJob { document, history_point, overwrite, .. }) => {
-                let saved = file.save_with(
-                    &document,
-                    if overwrite { Expected::Anything } else { file.expected() },
-                    |request| request.run_on(system),
-                );
-                match saved {
-                    Ok(outcome) => JobResult::Saved { on_disk: OnDisk { file, document }, history_point, outcome },
-                    Err(error) => JobResult::SaveFailed(error),
-                }
-            }
-            Self::Autosave(document) => {
-                JobResult::Autosaved(file.autosave_with(&document, |request| request.run_on(system)))
-            }
-            Self::Read { revert } => match read_on(system, file.path()) {
-                Ok(bytes) if revert || Expected::Content(Fingerprint::of(&bytes)) != file.expected() => {
-                    let file = LevelFile::from_parts(
-                        file.path(),
-                        file.saved_paths().clone(),
-                        Expected::Content(Fingerprint::of(&bytes)),
-                    );
-                    let on_disk = LevelDocument::parse(&bytes)
-                        .map_err(|problems| problems.in_file(file.path()))
-                        .map(|document| OnDisk { file, document });
-                    JobResult::Read { on_disk, revert }
-                }
-                Err(cause) if revert => JobResult::Read { on_disk: Err(cannot_read(file.path(), &cause)), revert },
-                _ => JobResult::Unchanged,
-            },
+/// A panic after the rename must not pass for a failed save: the session would take its own work for another program's.
+fn run(system: &mut impl System, request: SaveRequest) -> Result<SaveOutcome, SaveError> {
+    catch_panic(|| request.run_on(system)).unwrap_or_else(|message| {
+        if !read_on(system, request.path).is_ok_and(|bytes| bytes == request.bytes) {
+            std::panic::resume_unwind(Box::new(message));
         }
+        Ok(SaveOutcome::Unsynced { cause: io::Error::other(format!("internal error: {message}")) })
+    })
+}
+
+pub fn autosave(system: &mut impl System, file: &LevelFile, level: &LevelDocument) -> JobResult {
+    JobResult::Autosaved(file.autosave_with(level, |request| request.run_on(system)))
+}
+
+/// Reads the file. It is parsed only if its bytes are not those of `known`.
+pub fn read(system: &mut impl System, known: OnDisk) -> JobResult {
+    let path = known.file.path();
+    let bytes = match if_present(read_on(system, path)) {
+        Ok(Some(bytes)) => bytes,
+        Ok(None) => return JobResult::Read(Found::Nothing),
+        Err(cause) if cause.kind() == io::ErrorKind::FileTooLarge => {
+            return JobResult::Read(Found::Damaged(cannot_read(path, &cause)));
+        }
+        Err(cause) => return JobResult::ReadFailed(cannot_read(path, &cause)),
+    };
+    let expected = Expected::Content(Fingerprint::of(&bytes));
+    if expected == known.file.expected() {
+        return JobResult::Read(Found::Version(known));
     }
+    let file = LevelFile::from_parts(path, known.file.saved_paths().clone(), expected);
+    JobResult::Read(match LevelDocument::parse(&bytes) {
+        Ok(document) => Found::Version(OnDisk { file, document }),
+        Err(problems) => Found::Damaged(problems.in_file(path)),
+    })
 }

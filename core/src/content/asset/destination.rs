@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 
 use super::ModelFile;
-use super::file_transaction::is_save_temporary;
 use super::uri::read_regular_file;
 use crate::content::project::{CatalogEntry, MODEL_EXTENSIONS, Project};
+use crate::save::is_temporary;
 use crate::save::path::{folder_of, has_extension};
 
 const MESHES: &str = "Meshes";
@@ -164,7 +164,7 @@ fn is_partial_copy(file: &ModelFile, target: &Path) -> bool {
         } else if file.side_files.contains(relative) {
             read_regular_file(&file.folder().join(relative)).is_ok_and(|bytes| holds(&bytes))
         } else {
-            is_save_temporary(&path)
+            is_temporary(&path)
         };
         if !is_ours {
             return false;

@@ -8,7 +8,6 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::AssetError;
 use crate::format::text::printable_path;
-use crate::save::path::has_extension;
 use crate::save::write_atomically;
 
 /// A log of written files and new folders. Dropping it rolls them all back, unless [`Self::commit`] was called.
@@ -67,11 +66,6 @@ fn preserve_content(path: &Path) -> io::Result<TempPath> {
 /// it may already be as long as the file system allows.
 fn preserved_name(path: &Path) -> String {
     format!(".replaced-{:016x}", xxh3_64(path.file_name().unwrap_or_default().as_encoded_bytes()))
-}
-
-/// Whether this is the temporary file of a save. A save that is killed leaves one, which the next save removes.
-pub(crate) fn is_save_temporary(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".jarvig-")) && has_extension(path, "tmp")
 }
 
 impl Drop for FileTransaction {

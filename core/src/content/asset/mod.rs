@@ -26,7 +26,6 @@ mod uri;
 use glam::DVec3;
 
 pub use error::AssetError;
-pub(crate) use file_transaction::is_save_temporary;
 pub use import::{ImportProgress, Imported};
 pub use model::{AlphaMode, Model, ModelImage, ModelMaterial, ModelMaterials, ModelPart, TextureUse, Wrap};
 pub use model_file::ModelFile;

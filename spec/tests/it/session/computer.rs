@@ -164,6 +164,8 @@ impl Process {
                 // Unlike `panic!`, this prints nothing.
                 (Some(Mishap::Panic), ..) => std::panic::resume_unwind(Box::new("a planted bug")),
                 (Some(Mishap::TornWrite), ..) => Some(Trouble::ShortWrite),
+                // After any other error the save would try again, to learn whether the disk syncs folders at all.
+                (Some(Mishap::LevelsNotSynced), ..) => Some(FULL),
                 (Some(_), ..) => Some(IO_ERROR),
                 _ if takes_room && (*is_full || *refuses_journals && is_journal) => Some(FULL),
                 (_, FileSystem::SyncsNoFolder, Operation::SyncFolder) => {

@@ -1,12 +1,14 @@
 //! Levels as a few numbers: each key is an entity, and its value is that entity's name.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::time::Instant;
 
 use jarvig_core::internal::disk::Disk;
+use jarvig_core::internal::merge::{Choices, Side};
 use jarvig_core::internal::save::{Expected, Fingerprint};
-use jarvig_core::internal::session::{Session, System};
-use jarvig_core::{Edit, Entity, EntityUuid, LevelDocument, LevelFile, SceneWorld};
+use jarvig_core::internal::session::{Recovery, Rules, Session, System};
+use jarvig_core::{Edit, Entity, EntityUuid, LevelDocument, LevelFile, Problems, SceneWorld};
 
 use super::computer::Process;
 use crate::save::volume::{USUAL_MODE, Volume};
@@ -16,6 +18,9 @@ pub const KEYS: usize = 4;
 /// `None` where the level lacks the entity.
 pub type Value = Option<u32>;
 pub type Values = [Value; KEYS];
+
+/// Sessions take their time as instants. Only the differences between those matter.
+pub static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 static EMPTY: LazyLock<LevelDocument> = LazyLock::new(|| LevelDocument::new("Yard"));
 pub static UUIDS: LazyLock<[EntityUuid; KEYS]> =
@@ -61,9 +66,26 @@ pub fn write(volume: &mut Volume, path: &Path, bytes: Vec<u8>) {
 }
 
 /// `None` if the level does not open.
-pub fn open(mut process: Process, path: &Path) -> Option<Session<Process>> {
+pub fn open(mut process: Process, rules: Rules, path: &Path) -> Option<Session<Process>> {
     let bytes = process.read(path).ok()?;
     let level = LevelDocument::parse(&bytes).ok()?.into();
     let file = LevelFile::from_parts(path, process.saved_paths(path), Expected::Content(Fingerprint::of(&bytes)));
-    Some(Session::on(process, Some(file), level))
+    Some(Session::on(process, rules, Some(file), level))
+}
+
+/// What a user gets who restores a journal, and keeps its side of any conflict with the file.
+pub fn restored(recovery: &Recovery<Process>) -> Result<Values, Problems> {
+    let mut session = recovery.restore()?;
+    session.poll(*EPOCH);
+    session.wait();
+    session.resolve_conflicts(&Choices::prefer(Side::Ours)).ok();
+    Ok(values_of(session.world()))
+}
+
+/// Oldest first.
+pub fn paths_with_extension(volume: &Volume, extension: &str) -> Vec<PathBuf> {
+    let paths = volume.paths().filter(|path| path.extension().is_some_and(|found| found == extension));
+    let mut paths: Vec<_> = paths.map(Path::to_owned).collect();
+    paths.sort_by_key(|path| volume.find(path));
+    paths
 }

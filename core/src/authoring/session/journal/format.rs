@@ -7,7 +7,7 @@
 //! reshaped 12 {...}                    likewise, but its terrain keeps the samples it had
 //! heights 12 4096 AAAA...              a run of that terrain's samples, from this index; also `layers`
 //! empty 12                             slot 12 now holds nothing
-//! unsaved                              or `saved`, if the level is now as its file has it
+//! unsaved                              or another `Mark`
 //! end 5f1d3c0a9b7e2468                 the checksum of the block's other lines
 //! ```
 //!
@@ -19,14 +19,13 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::format::json::{Json, Layout, Writer};
+use crate::format::json::{Layout, Writer};
 use crate::format::samples::{Sample, Samples};
 use crate::level::component::Terrain;
-use crate::level::document::{LevelDocument, header_from_json, header_to_json, read_entity, write_entity};
+use crate::level::document::{header_to_json, write_entity};
 use crate::level::entity::Entity;
-use crate::level::scene::{LevelHeader, Scene};
+use crate::level::scene::Scene;
 use crate::level::slot::Slot;
-use crate::limits;
 
 pub const VERSION: u32 = 1;
 
@@ -43,12 +42,33 @@ pub struct Head {
     pub empty_slots: Vec<u32>,
 }
 
+/// The last line of a step.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mark {
+    Unsaved,
+    /// As `Unsaved`, and a save had taken the level as it was before this step. The file may hold that version.
+    AfterSave,
+    /// The journal holds nothing that is still wanted.
+    Saved,
+}
+
+impl Mark {
+    /// A reader goes by the first word of a line, so one that knows no `AfterSave` takes it for `Unsaved`.
+    pub fn line(self) -> &'static str {
+        match self {
+            Self::Unsaved => "unsaved",
+            Self::AfterSave => "unsaved after-save",
+            Self::Saved => "saved",
+        }
+    }
+}
+
 pub fn head_block(head: &Head) -> String {
     with_checksum(format!("journal {}\n", serde_json::json!(head)))
 }
 
 /// The block that turns `before` into `after`. With no `before`, it holds the whole level.
-pub fn step_block(before: Option<&Scene>, after: &Scene, is_saved: bool) -> String {
+pub fn step_block(before: Option<&Scene>, after: &Scene, mark: Mark) -> String {
     let mut block = String::new();
     if before.is_none_or(|before| before.header() != after.header()) {
         write_line(&mut block, format_args!("header {}", header_to_json(after.header()).to_text()));
@@ -66,8 +86,13 @@ pub fn step_block(before: Option<&Scene>, after: &Scene, is_saved: bool) -> Stri
             None => write_line(&mut block, format_args!("empty {slot}")),
         }
     }
-    block.push_str(if is_saved { "saved\n" } else { "unsaved\n" });
+    write_line(&mut block, format_args!("{}", mark.line()));
     with_checksum(block)
+}
+
+/// A block that changes nothing.
+pub fn empty_block(mark: Mark) -> String {
+    with_checksum(format!("{}\n", mark.line()))
 }
 
 /// A terrain that keeps its number of samples is written without them, followed by the runs of samples that changed.
@@ -108,104 +133,10 @@ fn write_line(block: &mut String, text: std::fmt::Arguments) {
 }
 
 fn with_checksum(block: String) -> String {
-    let checksum = xxh3_64(block.as_bytes());
-    block + &format!("end {checksum:016x}\n")
+    let checksum_line = checksum_line(block.as_bytes());
+    block + &checksum_line
 }
 
-/// A journal that was read. Everything from the first torn or damaged block on is left out.
-pub struct Contents<'a> {
-    pub head: Head,
-    pub steps: Vec<&'a str>,
-}
-
-impl<'a> Contents<'a> {
-    pub fn parse(mut bytes: &'a [u8]) -> Option<Self> {
-        let mut blocks = std::iter::from_fn(|| {
-            let checksum_line_start = memchr::memmem::find(bytes, b"\nend ")? + 1;
-            let (block, rest) = bytes.split_at(checksum_line_start);
-            bytes = rest.strip_prefix(format!("end {:016x}\n", xxh3_64(block)).as_bytes())?;
-            str::from_utf8(block).ok()
-        });
-        let head = serde_json::from_str(blocks.next()?.strip_prefix("journal ")?).ok()?;
-        Some(Self { head, steps: blocks.collect() })
-    }
-
-    pub fn holds_unsaved_work(&self) -> bool {
-        self.steps.last().is_some_and(|step| step.lines().next_back() != Some("saved"))
-    }
-
-    /// The level after every step. `None` if the steps do not fit `base`.
-    pub fn replay(&self, base: Option<&LevelDocument>) -> Option<LevelDocument> {
-        let mut replay = Replay { header: base.map(|base| base.header().clone()), slots: Vec::new() };
-        if let Some(base) = base {
-            let mut empty_slots = self.head.empty_slots.iter().peekable();
-            for entity in base.entities() {
-                while empty_slots.next_if(|&&slot| slot as usize == replay.slots.len()).is_some() {
-                    replay.slots.push(None);
-                }
-                replay.slots.push(Some(entity.to_entity()));
-            }
-        }
-        for line in self.steps.iter().flat_map(|step| step.lines()) {
-            replay.apply(line)?;
-        }
-        LevelDocument::assemble(replay.header?, replay.slots.into_iter().flatten()).ok()
-    }
-}
-
-/// A level that is being rebuilt from a journal, line by line.
-struct Replay {
-    header: Option<LevelHeader>,
-    slots: Vec<Option<Entity>>,
-}
-
-impl Replay {
-    fn apply(&mut self, line: &str) -> Option<()> {
-        let (keyword, rest) = line.split_once(' ').unwrap_or((line, ""));
-        let (slot, value) = rest.split_once(' ').unwrap_or((rest, ""));
-        match keyword {
-            "saved" | "unsaved" => {}
-            "header" => self.header = Some(header_from_json(&Json::parse(rest).ok()?).ok()?),
-            "empty" => *self.slot(slot)? = None,
-            "entity" => *self.slot(slot)? = Some(read_entity(value, true).ok()?),
-            "reshaped" => {
-                let current = self.slot(slot)?.as_mut()?;
-                let mut entity = read_entity(value, false).ok()?;
-                let old = current.get::<Terrain>()?;
-                let new = entity.get_mut::<Terrain>()?;
-                new.heights = old.heights.clone();
-                new.layers = old.layers.clone();
-                *current = entity;
-            }
-            "heights" => apply_run(&mut self.terrain(slot)?.heights, value)?,
-            "layers" => apply_run(&mut self.terrain(slot)?.layers, value)?,
-            _ => return None,
-        }
-        Some(())
-    }
-
-    fn terrain(&mut self, slot_number: &str) -> Option<&mut Terrain> {
-        self.slot(slot_number)?.as_mut()?.get_mut()
-    }
-
-    fn slot(&mut self, number: &str) -> Option<&mut Option<Entity>> {
-        // Deleted entities leave empty slots, so slots can outnumber entities. The bound limits what a bad file
-        // allocates.
-        let slot: usize = number.parse().ok().filter(|&slot| slot < 8 * limits::ENTITIES)?;
-        self.slots.resize(self.slots.len().max(slot + 1), None);
-        self.slots.get_mut(slot)
-    }
-}
-
-fn apply_run<T: Sample>(samples: &mut Samples<T>, text: &str) -> Option<()> {
-    let (first, encoded) = text.split_once(' ')?;
-    let first: usize = first.parse().ok()?;
-    let run = Samples::<T>::from_bytes(&BASE64_STANDARD.decode(encoded).ok()?)?;
-    if first.checked_add(run.len())? > samples.len() {
-        return None;
-    }
-    for (index, value) in (first..).zip(run.iter()) {
-        samples.set(index, value);
-    }
-    Some(())
+pub fn checksum_line(block: &[u8]) -> String {
+    format!("end {:016x}\n", xxh3_64(block))
 }

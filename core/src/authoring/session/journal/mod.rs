@@ -1,113 +1,220 @@
 //! The journal under `Saved/Journal`: an append-only log of the undo steps finished since the level was last saved.
 //!
-//! A [`Journal`] is one open log file. It starts from a [`Base`], the version of the level on disk, and keeps a copy of
-//! that version beside it. [`format`](mod@format) writes and replays the text. When to create, append to or delete a
-//! journal is the session's decision.
+//! A [`Journal`] is one open log file. It starts from a version of the level's file, its base, and keeps a copy of that
+//! beside it. [`format`](mod@format) writes the text, and [`replay`] reads it.
 //!
-//! Each step is written to the operating system before the next frame, so a killed editor loses none. It is not synced
-//! to the disk. The file is locked while its editor runs, so that a second editor does not offer to recover it.
+//! Each step is handed to the operating system on the caller's thread, so a killed editor loses none. A flush, in the
+//! background, makes the steps survive a power loss. The file is locked while its editor runs, so that a second editor
+//! does not offer to recover it.
 
 pub(super) mod format;
+pub(super) mod replay;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use format::{Head, VERSION, head_block, step_block};
+use format::{Head, Mark, VERSION, head_block, step_block};
 
 use super::System;
+use crate::content::level_file::LevelFile;
 use crate::level::document::LevelDocument;
 use crate::level::slot::Slot;
-use crate::save::disk::write_all;
-use crate::save::folders::create_folders;
-use crate::save::{Fingerprint, SaveRequest};
+use crate::limits;
+use crate::save::disk::{Disk, if_present, write_all};
+use crate::save::folders::{create_folders, sync_folder};
+use crate::save::path::folder_of;
+use crate::save::{Expected, SaveError, SaveRequest};
 use crate::task::Task;
 
 pub const FOLDER: &str = "Journal";
 pub const EXTENSION: &str = "journal";
+pub const BASE_EXTENSION: &str = "base";
 
-/// The version of a level that is on disk, which a journal's steps start from.
-pub struct Base<'a> {
-    pub path: &'a Path,
-    pub document: &'a LevelDocument,
-    pub fingerprint: Fingerprint,
+/// Where a journal goes, and what it starts from.
+pub struct Origin<'a> {
+    /// The `Saved` folder.
+    pub saved: &'a Path,
+    /// See [`create_folders`].
+    pub anchor: Option<&'a Path>,
+    /// The level's file and what it holds. An untitled level has neither.
+    pub base: Option<(&'a LevelFile, &'a LevelDocument)>,
+    /// What saves have put, or may yet put, in the file in place of the base.
+    pub in_doubt: Vec<&'a LevelDocument>,
 }
 
 pub struct Journal<S: System> {
     system: S,
     path: PathBuf,
     file: S::File,
+    /// How many bytes have been written. `None` after a failed write, which may have left a torn block.
+    length: Option<u64>,
     /// The level as of the last block.
     written: Option<LevelDocument>,
-    /// The task that writes the base copy, until it has been waited for.
-    base_copy: Option<Task<()>>,
+    /// Whether a save has taken the level as of the last block.
+    was_given_to_save: bool,
+    base: Option<LevelDocument>,
+    /// Whether a flush has put the copy of the base, and the journal's name, on the disk.
+    is_established: bool,
 }
 
 /// The path of a journal's base copy. With that copy, the work can still be recovered and merged after a `git pull`.
 pub fn base_copy_of(journal: &Path) -> PathBuf {
-    journal.with_extension("base")
+    journal.with_extension(BASE_EXTENSION)
 }
 
 impl<S: System> Journal<S> {
-    /// Starts a journal in the `Saved` folder `saved`, for the level called `name`. An untitled level has no base.
-    pub fn create(mut system: S, saved: &Path, name: &str, base: Option<Base>) -> io::Result<Self> {
-        let folder = saved.join(FOLDER);
-        create_folders(&mut system, &folder, None)?;
-        let path = folder.join(format!("{:016x}", system.random())).with_extension(EXTENSION);
+    /// Writes a journal that leads from its origin to `level`. A failure leaves none.
+    pub fn create(mut system: S, origin: Origin, level: &LevelDocument) -> io::Result<Self> {
+        let folder = origin.saved.join(FOLDER);
+        create_folders(&mut system, &folder, origin.anchor)?;
+        let path = folder.join(format!("{:016x}.{EXTENSION}", system.random()));
         let file = system.create_new(&path)?;
-
-        let base_document = base.as_ref().map(|base| base.document);
-        let head = Head {
-            format_version: VERSION,
-            name: name.to_owned(),
-            level: base.as_ref().map(|base| base.path.to_string_lossy().into_owned()),
-            base: base.as_ref().map(|base| format!("{:032x}", base.fingerprint.0)),
-            empty_slots: base_document.map(empty_slots).unwrap_or_default(),
+        let base = origin.base.map(|(_, document)| document.clone());
+        let written = base.clone();
+        let mut journal = Self {
+            system,
+            path,
+            file,
+            length: Some(0),
+            written,
+            was_given_to_save: false,
+            base,
+            is_established: false,
         };
-        let mut journal = Self { system, file, written: base_document.cloned(), base_copy: None, path };
-        if let Err(error) = write_all(&mut journal.system, &mut journal.file, head_block(&head).as_bytes()) {
-            journal.remove();
-            return Err(error);
+
+        let mut text = head_block(&head_of(&origin, level));
+        for version in origin.in_doubt {
+            text += &journal.next_block(version);
+            journal.note_save_start();
         }
-        if let Some(document) = base_document.cloned() {
-            let copy_path = base_copy_of(&journal.path);
-            journal.base_copy = Some(journal.system.spawn("copying the journal's base", move |system| {
-                // Without the copy the journal still applies to an unchanged level, so an I/O error is not reported.
-                let _ = SaveRequest::file(&copy_path, &document.to_bytes()).run_on(system);
-            }));
+        text += &journal.next_block(level);
+        match journal.write(&text) {
+            Ok(()) => Ok(journal),
+            Err(error) => {
+                journal.remove();
+                Err(error)
+            }
         }
-        Ok(journal)
     }
 
-    /// Appends one step: what has changed since the last block.
-    ///
-    /// After a failure the file may end in a torn block, and must not be appended to again.
-    pub fn append(&mut self, level: LevelDocument, is_saved: bool) -> io::Result<()> {
-        let block = step_block(self.written.as_deref(), &level, is_saved);
-        self.written = Some(level);
-        write_all(&mut self.system, &mut self.file, block.as_bytes())
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
-    /// Blocks until the task that writes the base copy has ended, and logs an error if it panicked or never started.
-    pub fn wait_for_base_copy(&mut self) {
-        if let Some(task) = self.base_copy.take()
-            && let Err(error) = self.system.wait_for(task)
-        {
-            tracing::error!("{error}");
+    /// Appends one step: what has changed since the last block. After a failure it must not be called again.
+    pub fn append(&mut self, level: &LevelDocument) -> io::Result<()> {
+        let block = self.next_block(level);
+        self.write(&block)
+    }
+
+    /// The next step will say that a save took the level as it is now.
+    pub fn note_save_start(&mut self) {
+        self.was_given_to_save = true;
+    }
+
+    /// Starts to make all that has been written survive a power loss.
+    pub fn flush(&mut self) -> io::Result<Task<io::Result<()>>> {
+        let mut file = self.system.duplicate(&self.file)?;
+        let first_time = (!self.is_established).then(|| (self.path.clone(), self.base.clone()));
+        Ok(self.system.spawn("flushing the journal", move |system| {
+            let established = first_time.map_or(Ok(()), |(path, base)| establish(system, &path, base));
+            let flushed = established.and_then(|()| system.sync(&mut file));
+            system.close(file);
+            flushed
+        }))
+    }
+
+    pub fn note_flushed(&mut self) {
+        self.is_established = true;
+    }
+
+    /// Whether a recovery would find all that has been written. The open file goes on taking steps after it has been
+    /// deleted, moved or replaced, so only its path can tell.
+    pub fn is_intact(&mut self) -> bool {
+        let needs_base_copy = self.is_established && self.base.is_some();
+        self.system.metadata(&self.path).is_ok_and(|found| Some(found.length) == self.length)
+            && (!needs_base_copy || self.system.metadata(&base_copy_of(&self.path)).is_ok())
+    }
+
+    pub fn is_gone(&mut self) -> bool {
+        matches!(if_present(self.system.metadata(&self.path)), Ok(None))
+    }
+
+    /// Deletes a journal whose work is safe elsewhere, or discarded. If it has moved with its project, its last block
+    /// says so instead, and it is not offered for recovery there.
+    pub fn supersede(mut self) {
+        if self.length.is_some() && self.is_gone() {
+            self.write(&format::empty_block(Mark::Saved)).ok();
         }
+        self.remove();
     }
 
     /// Deletes the journal and its base copy.
     pub fn remove(mut self) {
-        self.wait_for_base_copy();
         self.system.close(self.file);
         remove_files(&mut self.system, &self.path);
     }
+
+    fn next_block(&mut self, level: &LevelDocument) -> String {
+        let mark = if std::mem::take(&mut self.was_given_to_save) { Mark::AfterSave } else { Mark::Unsaved };
+        let before = self.written.replace(level.clone());
+        step_block(before.as_deref(), level, mark)
+    }
+
+    fn write(&mut self, text: &str) -> io::Result<()> {
+        let length = self.length.take().map(|length| length + text.len() as u64);
+        if length > Some(limits::FILE_BYTES) {
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, "it would be too large to read back"));
+        }
+        write_all(&mut self.system, &mut self.file, text.as_bytes())?;
+        self.length = length;
+        Ok(())
+    }
 }
 
-/// Deletes a journal and its base copy. Errors are ignored: a journal that remains is only offered for recovery again.
-pub fn remove_files(system: &mut impl System, journal: &Path) {
-    let _ = system.remove(journal);
-    let _ = system.remove(&base_copy_of(journal));
+/// Writes the copy of the base, and syncs the journal's name.
+fn establish(disk: &mut impl Disk, journal: &Path, base: Option<LevelDocument>) -> io::Result<()> {
+    let folder = folder_of(journal);
+    if let Some(base) = base {
+        let copy = base_copy_of(journal);
+        let saved = SaveRequest { anchor: Some(folder), ..SaveRequest::file(&copy, &base.to_bytes()) }.run_on(disk);
+        saved.map_err(|error| match error {
+            SaveError::Disk { cause, .. } => cause,
+            other => io::Error::other(other),
+        })?;
+        // The session does not wait for this before it deletes a journal.
+        if if_present(disk.metadata(journal))?.is_none() {
+            disk.remove(&copy).ok();
+            return Err(io::Error::new(io::ErrorKind::NotFound, "the journal has been deleted"));
+        }
+    }
+    sync_folder(disk, folder)
+}
+
+/// Deletes a journal and then its base copy. Errors are ignored: a journal that remains is only offered again.
+pub fn remove_files(disk: &mut impl Disk, journal: &Path) {
+    if if_present(disk.remove(journal)).is_ok() {
+        disk.remove(&base_copy_of(journal)).ok();
+    }
+}
+
+fn head_of(origin: &Origin, level: &LevelDocument) -> Head {
+    let mut head = Head {
+        format_version: VERSION,
+        name: level.name().to_owned(),
+        level: None,
+        base: None,
+        empty_slots: Vec::new(),
+    };
+    if let Some((file, document)) = origin.base
+        && let Expected::Content(fingerprint) = file.expected()
+    {
+        // The path is relative, because the project may be moved between the crash and the recovery.
+        head.level = Some(file.saved_paths().level().to_string_lossy().into_owned());
+        head.base = Some(format!("{:032x}", fingerprint.0));
+        head.empty_slots = empty_slots(document);
+    }
+    head
 }
 
 fn empty_slots(level: &LevelDocument) -> Vec<u32> {

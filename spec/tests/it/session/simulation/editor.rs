@@ -1,15 +1,15 @@
 //! An editor in the simulation: a real session, the user who works in it, and what that user has been told.
 
 use jarvig_core::internal::merge::Choices;
-use jarvig_core::internal::session::{Session, SessionEvent};
+use jarvig_core::internal::session::{LeaveAnswer, LeaveState, Session, SessionEvent};
 use jarvig_core::{Edit, GameApplication, NoGame};
 
-use super::office::{EPOCH, LEVELS, Office, UNTITLED_SAVED};
+use super::office::{LEVELS, Office, UNTITLED_SAVED};
 use super::oracle::{After, Author, Witness};
 use super::steps::{Act, Reply};
 use crate::harness::{Verdict, agree};
 use crate::session::computer::Process;
-use crate::session::levels::{self, KEYS, UUIDS, Values};
+use crate::session::levels::{self, EPOCH, KEYS, UUIDS, Values};
 
 pub struct Editor {
     pub process: Process,
@@ -47,7 +47,7 @@ impl Office {
         }
         self.with_editor(number, |office, editor| office.perform(editor, act))?;
         if matches!(act, Act::Close | Act::SaveAndClose) {
-            self.close(number);
+            self.close(number)?;
         }
         Ok(After::AnyStep)
     }
@@ -77,6 +77,11 @@ impl Office {
         if !editor.session.world().in_transaction() {
             editor.values = levels::values_of(editor.session.world());
             self.oracle.edited(editor.author, before, editor.values);
+            if editor.values != before {
+                // Leave to discard or to revert was given for the level as it was.
+                editor.discarded = None;
+                editor.may_revert = false;
+            }
         }
         let events = editor.session.poll(*EPOCH + self.oracle.now);
         if editor.process.is_dead() {
@@ -84,21 +89,25 @@ impl Office {
             self.oracle.give_up(editor.values, Some(before));
             return Ok(());
         }
-        for event in events {
-            match event {
-                SessionEvent::Warning(text) if text.contains("journal") => editor.is_warned = true,
-                SessionEvent::Saved { notes, .. } if notes.is_empty() => editor.is_warned = false,
-                SessionEvent::Reloaded if editor.may_revert => {
-                    self.oracle.give_up(editor.values, None);
-                }
-                _ => {}
-            }
-        }
+        self.hear(editor, events)?;
         if !editor.session.world().in_transaction() {
             editor.values = levels::values_of(editor.session.world());
         }
         editor.may_overwrite &= editor.session.is_busy();
         editor.may_revert &= editor.session.is_busy();
+        Ok(())
+    }
+
+    fn hear(&mut self, editor: &mut Editor, events: Vec<SessionEvent>) -> Verdict {
+        for event in events {
+            match event {
+                SessionEvent::Unsafe(_) => editor.is_warned = true,
+                SessionEvent::SafeAgain => editor.is_warned = false,
+                SessionEvent::Reloaded if editor.may_revert => self.oracle.give_up(editor.values, None),
+                SessionEvent::Warning(text) if text.starts_with("internal error") => return Err(text),
+                _ => {}
+            }
+        }
         Ok(())
     }
 
@@ -113,13 +122,13 @@ impl Office {
         let wants_journal = matches!(act, Act::Restore | Act::Plan(..));
         let session = if let Some(journal) = wants_journal.then(|| self.find_journals(&process).pop()).flatten() {
             author.knows = 0;
-            journal.restore().ok()?
+            journal.restore_with(self.rules).ok()?
         } else if act == Act::StartUntitled {
-            let mut session = Session::on(process.clone(), None, levels::document_of([None; KEYS]).into());
+            let mut session = Session::on(process.clone(), self.rules, None, levels::document_of([None; KEYS]).into());
             session.set_untitled_folder(UNTITLED_SAVED.as_ref());
             session
         } else {
-            levels::open(process.clone(), &self.project.join(LEVELS[0]))?
+            levels::open(process.clone(), self.rules, &self.project.join(LEVELS[0]))?
         };
         let values = levels::values_of(session.world());
         Some(Editor {
@@ -164,11 +173,10 @@ impl Office {
                         UUIDS.iter().position(|uuid| conflict.uuid == Some(uuid.to_string().parse().unwrap())).unwrap(),
                     );
                 }
-                session.resolve_conflicts(&Choices::prefer(side));
+                session.resolve_conflicts(&Choices::prefer(side)).ok();
                 editor.values = levels::values_of(session.world());
             }
             Act::Leave(reply) => leave(editor, reply),
-            Act::Close => leave(editor, Reply::Discard),
             Act::SaveAndClose => {
                 leave(editor, Reply::Discard);
                 if editor.session.save() {
@@ -183,6 +191,7 @@ impl Office {
             Act::Plan(mishap, calls) => editor.process.plan(Some((mishap, calls))),
             Act::Kill => editor.process.kill(),
             Act::Poll
+            | Act::Close
             | Act::StartUntitled
             | Act::Restore
             | Act::DiscardJournal
@@ -192,21 +201,33 @@ impl Office {
         self.poll(editor)
     }
 
-    fn close(&mut self, number: usize) {
-        let Some(mut editor) = self.editors[number].take() else { return };
-        let stand_in = Session::on(editor.process.clone(), None, levels::document_of([None; KEYS]).into());
-        std::mem::replace(&mut editor.session, stand_in).close();
+    fn close(&mut self, number: usize) -> Verdict {
+        let Some(mut editor) = self.editors[number].take() else { return Ok(()) };
+        let stand_in = Session::on(editor.process.clone(), self.rules, None, levels::document_of([None; KEYS]).into());
+        let events = std::mem::replace(&mut editor.session, stand_in).close();
         self.note_files(Some(&editor));
-        if let Some(values) = editor.discarded.or(editor.may_revert.then_some(editor.values)) {
+        self.hear(&mut editor, events)?;
+        if let Some(values) = editor.discarded {
             self.oracle.give_up(values, None);
         }
         self.oracle.editor_ended(&editor.witness());
+        Ok(())
     }
 }
 
 fn leave(editor: &mut Editor, reply: Reply) {
-    if reply == Reply::Discard {
-        editor.discarded = Some(editor.values);
+    editor.discarded = None;
+    editor.session.leave();
+    if editor.session.continue_leaving() != LeaveState::Asking {
+        return;
+    }
+    match reply {
+        Reply::Save => editor.session.answer_leaving(LeaveAnswer::Save).unwrap(),
+        Reply::Discard => {
+            editor.session.answer_leaving(LeaveAnswer::Discard).unwrap();
+            editor.discarded = Some(editor.values);
+        }
+        Reply::Cancel => editor.session.cancel_leaving(),
     }
 }
 

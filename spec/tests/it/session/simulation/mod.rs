@@ -10,6 +10,7 @@ pub mod steps;
 
 use std::ops::Range;
 
+use jarvig_core::internal::session::Rules;
 use office::Office;
 use steps::Step;
 
@@ -33,32 +34,33 @@ impl std::fmt::Display for Failure {
     }
 }
 
-/// Runs each seed, with only the steps that `allows` picks. Returns how many times an edit was found safe.
-pub fn simulate(seeds: Range<u64>, allows: impl Fn(&Step) -> bool) -> Result<usize, Failure> {
+/// Runs each seed. Returns how many times an edit was found safe.
+pub fn simulate(rules: Rules, seeds: Range<u64>) -> Result<usize, Failure> {
     let mut kept = 0;
     for seed in seeds {
-        let (file_system, mut steps) = steps::draw(seed, RUN_LENGTH);
-        steps.retain(&allows);
-        kept += run(file_system, &steps).map_err(|cause| shrink(Failure { seed, file_system, steps, cause }))?;
+        let (file_system, steps) = steps::draw(seed, RUN_LENGTH);
+        kept += run(rules, file_system, &steps)
+            .map_err(|cause| shrink(rules, Failure { seed, file_system, steps, cause }))?;
     }
     Ok(kept)
 }
 
-pub fn run(file_system: FileSystem, steps: &[Step]) -> Result<usize, String> {
-    let mut office = Office::new(file_system);
+pub fn run(rules: Rules, file_system: FileSystem, steps: &[Step]) -> Result<usize, String> {
+    let mut office = Office::new(rules, file_system);
     steps.iter().try_for_each(|&step| office.take(step))?;
+    office.finish()?;
     Ok(office.oracle.kept)
 }
 
 /// Leaves out ever shorter stretches of steps, for as long as the run still fails.
-fn shrink(mut failure: Failure) -> Failure {
+fn shrink(rules: Rules, mut failure: Failure) -> Failure {
     let mut stretch = failure.steps.len().next_power_of_two();
     loop {
         let before = failure.steps.len();
         for start in (0..before).step_by(stretch).rev() {
             let mut steps = failure.steps.clone();
             steps.drain(start..steps.len().min(start + stretch));
-            if let Err(cause) = run(failure.file_system, &steps) {
+            if let Err(cause) = run(rules, failure.file_system, &steps) {
                 failure = Failure { steps, cause, ..failure };
             }
         }

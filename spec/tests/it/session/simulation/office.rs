@@ -1,20 +1,18 @@
 //! One run of the simulation: editors on a computer, the steps that befall them, and the oracle that watches.
 
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
 
-use jarvig_core::LevelDocument;
-use jarvig_core::internal::merge::{Choices, Side};
-use jarvig_core::internal::session::Recovery;
+use jarvig_core::internal::session::{Recovery, Rules};
 
 use super::editor::Editor;
 use super::oracle::{After, OUTSIDE, Oracle, Recovered};
 use super::steps::{Change, EDITORS, Step};
 use crate::harness::{Verdict, require};
-use crate::save::volume::{Node, Volume};
+use crate::save::volume::{Fate, Node, Volume};
 use crate::session::computer::{Computer, FileSystem, Hardware, Lane, Process};
-use crate::session::levels::{self, Value, Values};
+use crate::session::levels::{self, Value, Values, paths_with_extension};
 
 const PROJECT_NAMES: [&str; 2] = ["/project", "/renamed"];
 /// The level that editors open, and the one that Save As writes.
@@ -22,10 +20,8 @@ pub const LEVELS: [&str; 2] = ["Content/Levels/Yard.jarviglevel", "Content/Level
 pub const UNTITLED_SAVED: &str = "/home/Saved";
 const FIRST_VALUES: Values = [Some(0), Some(0), Some(0), None];
 
-/// Sessions take their time as instants. Only the differences between those matter.
-pub static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
-
 pub struct Office {
+    pub rules: Rules,
     pub computer: Computer,
     pub editors: [Option<Editor>; EDITORS],
     pub oracle: Oracle,
@@ -37,12 +33,13 @@ pub struct Office {
 }
 
 impl Office {
-    pub fn new(file_system: FileSystem) -> Self {
+    pub fn new(rules: Rules, file_system: FileSystem) -> Self {
         let project = Path::new(PROJECT_NAMES[0]);
         let mut volume = Volume::default();
         volume.install("/home".as_ref(), Node::Folder);
         levels::write(&mut volume, &project.join(LEVELS[0]), levels::document_of(FIRST_VALUES).to_bytes());
         Self {
+            rules,
             computer: Computer::new(Hardware { volume, file_system, ..Hardware::default() }),
             editors: Default::default(),
             oracle: Oracle::default(),
@@ -86,7 +83,7 @@ impl Office {
         let is_in_place = |editor: &&Editor| editor.session.path().is_none_or(|path| path.starts_with(self.project));
         let is_any_warned = self.editors.iter().flatten().filter(is_in_place).any(|editor| editor.is_warned);
         require(!is_any_warned, "the work stays unsafe on a sound disk")?;
-        self.take(Step::PowerCut(0, crate::save::volume::Fate::Vanishes))
+        self.take(Step::PowerCut(0, Fate::Vanishes))
     }
 
     pub fn new_value(&mut self) -> Value {
@@ -160,8 +157,7 @@ impl Office {
                 self.oracle.give_up(values, None);
             }
             (Change::MendLevel, None) => {
-                let document: LevelDocument = levels::document_of(self.files[0].unwrap());
-                levels::write(volume, &level, document.to_bytes());
+                levels::write(volume, &level, levels::document_of(self.files[0].unwrap()).to_bytes());
             }
             (Change::DeleteSaved, _) => {
                 volume.relocate(&self.project.join("Saved"), None);
@@ -208,20 +204,12 @@ impl Office {
         recovered.levels.extend(files.into_iter().flatten());
         let process = self.computer.after_killing_all().start_process();
         for recovery in self.find_journals(&process) {
-            match recovery.restore() {
-                Ok(mut session) => {
-                    session.poll(*EPOCH);
-                    session.wait();
-                    session.resolve_conflicts(&Choices::prefer(Side::Ours));
-                    recovered.levels.push(levels::values_of(session.world()));
-                }
+            recovered.reported_damage |= recovery.damage.is_some();
+            match levels::restored(&recovery) {
+                Ok(values) => recovered.levels.push(values),
                 Err(problems) => recovered.lacked_a_base |= problems.to_string().contains("another version"),
             }
         }
         recovered
     }
-}
-
-fn paths_with_extension(volume: &Volume, extension: &str) -> Vec<PathBuf> {
-    volume.paths().filter(|path| path.extension().is_some_and(|it| it == extension)).map(Path::to_owned).collect()
 }
