@@ -68,8 +68,10 @@ pub mod machine {
 }
 
 pub mod merge {
+    pub use crate::authoring::conflicted::ConflictedFile;
     pub use crate::authoring::merge::{
-        Choices, Conflict, ConflictKind, Merged, Side, diff_catalogs, diff_levels, merge_catalogs, merge_levels,
+        Choices, Conflict, ConflictId, ConflictKind, Merged, Side, diff_catalogs, diff_levels, merge_catalogs,
+        merge_levels,
     };
 }
 

@@ -97,6 +97,7 @@ impl Script {
             "jarvig git-diff -- Main.jarviglevel base 0 100644 ours 0 100644",
             "jarvig merge --git-path=Main.jarviglevel base ours theirs",
             "jarvig merge --git-ancestors --git-path=Main.jarviglevel base base theirs",
+            "jarvig merge --git-markers=7 --git-path=Main.jarviglevel ours ours theirs",
         ] {
             self.run(line, "")?;
         }

@@ -14,7 +14,7 @@ pub fn diagnose(text: &str, error: &SyntaxError) -> Option<(usize, Problem)> {
     } else if error.at <= 1 && rest.starts_with('\0') {
         (0, Problem::error("the file looks like UTF-16 with no byte-order mark").with_help("save it as UTF-8"))
     } else if let Some(at) = first_conflict_marker(text) {
-        let help = "run `git merge --abort`, then `jarvig git-setup`, and merge again: levels then merge by entity";
+        let help = "for a level or a catalog, run `jarvig resolve` on it, which lists the conflicts and takes sides";
         (at, Problem::error("the file holds git conflict markers from an unfinished merge").with_help(help))
     } else if text.starts_with("version https://git-lfs") {
         (0, Problem::error("the file is a Git LFS pointer, not the file itself").with_help("run `git lfs pull`"))
@@ -30,5 +30,7 @@ pub fn diagnose(text: &str, error: &SyntaxError) -> Option<(usize, Problem)> {
 fn first_conflict_marker(text: &str) -> Option<usize> {
     let at_line_start = |&at: &usize| at == 0 || text.as_bytes()[at - 1] == b'\n';
     let first = |marker: &str| memchr::memmem::find_iter(text.as_bytes(), marker).find(at_line_start);
-    ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].into_iter().filter_map(first).min()
+    // The attribute `conflict-marker-size` can make them shorter, and then only a whole set is a sure sign.
+    let short = || first("<").filter(|_| first("=").and(first(">")).is_some());
+    ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].into_iter().filter_map(first).min().or_else(short)
 }

@@ -159,6 +159,17 @@ fn a_child_under_a_deleted_parent_conflicts() {
 }
 
 #[test]
+fn keeping_an_entity_does_not_bring_back_what_its_own_side_deleted() {
+    let yard = Yard(yard());
+    let ours = [Edit::Delete(yard.uuid("Child")), yard.reparent("A", "B")];
+    let theirs = [Edit::Rename(yard.uuid("Child"), "Mug".into()), Edit::Delete(yard.uuid("B"))];
+    let merged = yard.merge(&ours, &theirs, &Choices::prefer(Side::Theirs));
+    let outcomes: Vec<_> = merged.conflicts.iter().map(|conflict| (conflict.kind, conflict.side)).collect();
+    assert_eq!(outcomes, [(ConflictKind::DeleteEdit, Side::Theirs), (ConflictKind::DeletedParent, Side::Theirs)]);
+    assert_same(&merged.result, &after(&yard.0, theirs));
+}
+
+#[test]
 fn a_move_is_not_carried_under_a_parent_whose_axes_are_others() {
     let plain = Yard(yard());
     let yard = Yard(after(&plain.0, [plain.set("Spare", "rotation", json!([0, 1, 0, 0]))]));

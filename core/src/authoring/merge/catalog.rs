@@ -7,7 +7,7 @@ use super::diff::{Differ, Difference, DifferenceKind};
 use super::fields::FieldMerger;
 use super::order::merged_order;
 use super::tree::{Granularity, member_mut};
-use super::versions::Versions;
+use super::versions::ThreeWay;
 use crate::content::project::{Catalog, CatalogEntry};
 use crate::format::json::Json;
 use crate::format::problem::Problems;
@@ -82,14 +82,22 @@ pub fn merge_catalogs(
     theirs: &Catalog,
     choices: &Choices,
 ) -> Result<Merged<Catalog>, Problems> {
-    let catalogs = Versions { base, ours: Some(ours), theirs: Some(theirs) }.map(CatalogTrees::of);
-    let catalogs = catalogs.as_ref();
-    let mut resolver = ConflictResolver::new(choices);
+    merge_catalogs_from(base.as_slice(), ours, theirs, ConflictResolver::new(choices))
+}
+
+/// As [`merge_catalogs`], from any number of possible bases.
+pub(super) fn merge_catalogs_from(
+    bases: &[&Catalog],
+    ours: &Catalog,
+    theirs: &Catalog,
+    mut resolver: ConflictResolver,
+) -> Result<Merged<Catalog>, Problems> {
+    let catalogs = ThreeWay::new(bases.iter().copied(), ours, theirs).map(|&catalog| CatalogTrees::of(catalog));
     let mut merge = FieldMerger { resolver: &mut resolver, subject: CATALOG };
     let headers = catalogs.map(|catalog| catalog.header.as_ref());
     let mut tree = merge.value("", Granularity::Record(ours), headers).unwrap_or(Json::Null);
 
-    let ids = merged_order(&catalogs.base.ids, &catalogs.ours.ids, &catalogs.theirs.ids);
+    let ids = merged_order(&catalogs.bases[0].ids, &catalogs.ours.ids, &catalogs.theirs.ids);
     let entries = ids.into_iter().filter_map(|id| {
         let entry = catalogs.ours.entry(id).or(catalogs.theirs.entry(id))?;
         let mut merge = FieldMerger { resolver: &mut resolver, subject: subject(entry) };

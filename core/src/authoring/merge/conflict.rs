@@ -88,6 +88,12 @@ impl ConflictKind {
         }
     }
 
+    pub(super) fn named(name: &str) -> Option<Self> {
+        let all =
+            [Self::Field, Self::DeleteEdit, Self::DeletedParent, Self::Cycle, Self::StartupCamera, Self::Incompatible];
+        all.into_iter().find(|kind| kind.name() == name)
+    }
+
     fn description(self) -> &'static str {
         match self {
             Self::Field => "changed on both sides",
@@ -147,6 +153,11 @@ impl Choices {
     pub fn prefer(side: Side) -> Self {
         Self { all: Some(side), ..Self::default() }
     }
+
+    /// The side chosen for a conflict, if any.
+    pub fn get(&self, id: ConflictId) -> Option<Side> {
+        self.each.get(&id).copied().or(self.all)
+    }
 }
 
 /// The outcome of a merge. To change a choice, merge again.
@@ -170,11 +181,13 @@ pub(super) struct ConflictResolver<'a> {
     choices: &'a Choices,
     ids: BTreeSet<ConflictId>,
     pub conflicts: Vec<Conflict>,
+    /// Whether a deleted parent always comes back for its child, whatever the choices say.
+    pub keeps_parents: bool,
 }
 
 impl<'a> ConflictResolver<'a> {
     pub fn new(choices: &'a Choices) -> Self {
-        Self { choices, ids: BTreeSet::new(), conflicts: Vec::new() }
+        Self { choices, ids: BTreeSet::new(), conflicts: Vec::new(), keeps_parents: false }
     }
 
     pub fn default_side(&self) -> Side {
@@ -196,7 +209,7 @@ impl<'a> ConflictResolver<'a> {
         while !self.ids.insert(id) {
             id.0 = id.0.wrapping_add(1);
         }
-        let choice = self.choices.each.get(&id).copied().or(self.choices.all);
+        let choice = self.choices.get(id);
         let side = choice.unwrap_or_default();
         self.conflicts.push(Conflict {
             id,

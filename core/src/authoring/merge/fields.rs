@@ -4,11 +4,11 @@ use super::conflict::{ConflictKind, ConflictResolver, Subject};
 use super::order::merged_order;
 use super::terrain::{GRID_FIELDS, RawSamples, SampleGrid, merge_samples};
 use super::tree::{Granularity, Members, member_path, value_for_message};
-use super::versions::Versions;
+use super::versions::ThreeWay;
 use crate::format::json::Json;
 
-/// The three versions of a value, each of which may be absent.
-pub type Values<'t> = Versions<Option<&'t Json>>;
+/// The versions of a value, each of which may be absent.
+pub type Values<'t> = ThreeWay<Option<&'t Json>>;
 
 /// The fields of a record that only make sense together. A conflict in one takes them all from the same side.
 fn linked_fields(record: &str) -> &'static [&'static str] {
@@ -20,6 +20,12 @@ fn linked_fields(record: &str) -> &'static [&'static str] {
     }
 }
 
+/// Whether some record takes these two fields from the same side.
+pub fn are_linked(one: &str, other: &str) -> bool {
+    let groups = ["Material", "AssetMesh", "CatalogEntry"].map(linked_fields);
+    groups.iter().chain([&GRID_FIELDS]).any(|group| group.contains(&one) && group.contains(&other))
+}
+
 /// Merges the fields of one entity, asset or header.
 pub struct FieldMerger<'m, 'c> {
     pub resolver: &'m mut ConflictResolver<'c>,
@@ -28,22 +34,23 @@ pub struct FieldMerger<'m, 'c> {
 
 impl FieldMerger<'_, '_> {
     /// Merges the value at `path`. Returns `None` if the result does not have that key.
-    pub fn value(&mut self, path: &str, granularity: Granularity, values: Values) -> Option<Json> {
+    pub fn value(&mut self, path: &str, granularity: Granularity, mut values: Values) -> Option<Json> {
+        values.narrow_bases();
         if let Some(merged) = values.merged() {
             return merged.cloned();
         }
-        let present: Vec<&Json> = [values.base, values.ours, values.theirs].into_iter().flatten().collect();
+        let present: Vec<&Json> = values.iter().flatten().copied().collect();
         let on_both_sides = values.ours.is_some() && values.theirs.is_some();
         if on_both_sides && granularity.has_members(&present) {
             return Some(self.members(path, granularity, values));
         }
         if matches!(granularity, Granularity::Axes)
-            && let Some(merged) = merge_axes(values)
+            && let Some(merged) = merge_axes(&values)
         {
             return Some(merged);
         }
         let kind = if on_both_sides { ConflictKind::Field } else { ConflictKind::DeleteEdit };
-        let side = self.resolver.resolve(kind, self.subject, path, |side| match values.side(side) {
+        let side = self.resolver.resolve(kind, self.subject, path, |side| match *values.side(side) {
             value if on_both_sides => value_for_message(value),
             Some(_) => "edited".to_owned(),
             None => "deleted".to_owned(),
@@ -52,26 +59,25 @@ impl FieldMerger<'_, '_> {
     }
 
     fn members(&mut self, path: &str, granularity: Granularity, objects: Values) -> Json {
-        let members = objects.map(Members::of);
-        let members = members.as_ref();
+        let members = objects.map(|&object| Members::of(object));
         let values = |key: &str| members.map(|members| members.get(key));
 
         let is_terrain = granularity.record_name() == "Terrain";
-        let grid = SampleGrid::shared(&[members.base, members.ours, members.theirs]).filter(|_| is_terrain);
+        let grid = SampleGrid::shared(&members.iter().collect::<Vec<_>>()).filter(|_| is_terrain);
         let grid_changed = is_terrain && grid.is_none();
         let linked = if grid_changed { GRID_FIELDS } else { linked_fields(granularity.record_name()) };
         let mut conflicting_key = linked.iter().copied().find(|key| values(key).merged().is_none());
         if conflicting_key.is_none() && grid_changed {
-            conflicting_key = samples_edited_on_old_grid(members);
+            conflicting_key = samples_edited_on_old_grid(&members);
         }
         let linked_side = conflicting_key.map(|key| {
             self.resolver.resolve(ConflictKind::Field, self.subject, &member_path(path, key), |side| {
                 SampleGrid::of(members.side(side))
-                    .map_or_else(|| value_for_message(values(key).side(side)), SampleGrid::describe)
+                    .map_or_else(|| value_for_message(*values(key).side(side)), SampleGrid::describe)
             })
         });
 
-        let keys = merged_order(&members.base.keys, &members.ours.keys, &members.theirs.keys);
+        let keys = merged_order(&members.bases[0].keys, &members.ours.keys, &members.theirs.keys);
         let merged = keys.into_iter().filter_map(|key| {
             let path = member_path(path, key);
             let values = values(key);
@@ -88,8 +94,9 @@ impl FieldMerger<'_, '_> {
     }
 
     fn samples(&mut self, path: &str, grid: SampleGrid, size: usize, values: Values) -> Option<Json> {
-        let samples = values.map(|value| RawSamples::decode(value?, size));
-        let samples = Versions { base: samples.base?, ours: samples.ours?, theirs: samples.theirs? };
+        let decode = |value: Option<&Json>| RawSamples::decode(value?, size);
+        let bases = values.bases.into_iter().map(decode).collect::<Option<_>>()?;
+        let samples = ThreeWay { bases, ours: decode(values.ours)?, theirs: decode(values.theirs)? };
         Some(merge_samples(grid, samples, |describe| {
             self.resolver.resolve(ConflictKind::Field, self.subject, path, describe)
         }))
@@ -100,15 +107,17 @@ impl FieldMerger<'_, '_> {
 ///
 /// That is a conflict even if the number of samples still fits, as when width and depth were swapped, because the
 /// edited samples would end up in other places.
-fn samples_edited_on_old_grid(terrains: Versions<&Members>) -> Option<&'static str> {
-    let has_base_grid = |side: &&Members| SampleGrid::shared(&[terrains.base, side]).is_some();
-    let on_old_grid = [terrains.ours, terrains.theirs].into_iter().find(has_base_grid)?;
-    ["heights", "layers"].into_iter().find(|key| on_old_grid.get(key) != terrains.base.get(key))
+fn samples_edited_on_old_grid(terrains: &ThreeWay<Members>) -> Option<&'static str> {
+    terrains.bases.iter().find_map(|base| {
+        let has_base_grid = |side: &&Members| SampleGrid::shared(&[base, side]).is_some();
+        let on_old_grid = [&terrains.ours, &terrains.theirs].into_iter().find(has_base_grid)?;
+        ["heights", "layers"].into_iter().find(|key| on_old_grid.get(key) != base.get(key))
+    })
 }
 
 /// Takes each number from the side that changed it. If any one conflicts, it returns `None` and the whole value is a
 /// conflict, because a mixture would be a position that nobody chose.
-fn merge_axes(values: Values) -> Option<Json> {
+fn merge_axes(values: &Values) -> Option<Json> {
     let items = values.map(|value| if let Some(Json::Array(items)) = value { &items[..] } else { &[] });
     let merged = (0..items.ours.len()).map(|index| items.map(|items| items.get(index)).merged()?.cloned());
     merged.collect::<Option<_>>().map(Json::Array)

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::conflict::Side;
 use super::tree::Members;
-use super::versions::Versions;
+use super::versions::ThreeWay;
 use crate::format::json::Json;
 
 /// The fields that must all come from one side, once a terrain's number of cells has changed.
@@ -94,13 +94,14 @@ impl RawSamples {
 /// conflict, for which `resolve` is called.
 pub(super) fn merge_samples(
     grid: SampleGrid,
-    Versions { base, mut ours, theirs }: Versions<RawSamples>,
+    ThreeWay { bases, mut ours, theirs }: ThreeWay<RawSamples>,
     resolve: impl FnOnce(&dyn Fn(Side) -> String) -> Side,
 ) -> Json {
-    let their_changes = base.differences(&theirs).into_iter().filter(|&index| ours.get(index) != theirs.get(index));
+    let changed = |side: &RawSamples, index| bases.iter().any(|base| base.get(index) != side.get(index));
+    let their_changes = ours.differences(&theirs).into_iter().filter(|&index| changed(&theirs, index));
     let (mut from_theirs, conflicting): (Vec<usize>, Vec<usize>) =
-        their_changes.partition(|&index| ours.get(index) == base.get(index));
-    let describe = |side: Side| grid.summary(&base, side.pick(&ours, &theirs), &conflicting);
+        their_changes.partition(|&index| !changed(&ours, index));
+    let describe = |side: Side| grid.summary(&bases[0], side.pick(&ours, &theirs), &conflicting);
     if !conflicting.is_empty() && resolve(&describe) == Side::Theirs {
         from_theirs.extend(conflicting);
     }

@@ -2,10 +2,12 @@
 
 use std::ops::Index;
 
+use smallvec::SmallVec;
+
 use super::conflict::Side;
 
 /// One of the three inputs of a merge.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Version {
     Base,
     Ours,
@@ -29,19 +31,8 @@ impl<T> Versions<T> {
         Versions { base: &self.base, ours: &self.ours, theirs: &self.theirs }
     }
 
-    pub fn side(self, side: Side) -> T {
-        side.pick(self.ours, self.theirs)
-    }
-}
-
-impl<T: PartialEq> Versions<T> {
-    /// The three-way merge of an indivisible value. `None` is a conflict: the two sides changed it in different ways.
-    pub fn merged(self) -> Option<T> {
-        if self.ours == self.theirs || self.theirs == self.base {
-            Some(self.ours)
-        } else {
-            (self.ours == self.base).then_some(self.theirs)
-        }
+    pub fn try_map<U, E>(self, mut convert: impl FnMut(T) -> Result<U, E>) -> Result<Versions<U>, E> {
+        Ok(Versions { base: convert(self.base)?, ours: convert(self.ours)?, theirs: convert(self.theirs)? })
     }
 }
 
@@ -53,6 +44,66 @@ impl<T> Index<Version> for Versions<T> {
             Version::Base => &self.base,
             Version::Ours => &self.ours,
             Version::Theirs => &self.theirs,
+        }
+    }
+}
+
+/// One thing as it is on the two sides, and in each base that they may have started from.
+///
+/// There is one base, unless the sides have several common ancestors that conflict. Where the bases differ, nobody can
+/// tell which side made a change, so any difference between the sides is a conflict.
+#[derive(Clone)]
+pub(super) struct ThreeWay<T> {
+    /// Never empty.
+    pub bases: SmallVec<[T; 1]>,
+    pub ours: T,
+    pub theirs: T,
+}
+
+impl<T> ThreeWay<T> {
+    pub fn map<'a, U>(&'a self, mut convert: impl FnMut(&'a T) -> U) -> ThreeWay<U> {
+        let bases = self.bases.iter().map(&mut convert).collect();
+        ThreeWay { bases, ours: convert(&self.ours), theirs: convert(&self.theirs) }
+    }
+
+    pub fn side(&self, side: Side) -> &T {
+        side.pick(&self.ours, &self.theirs)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.bases.iter().chain([&self.ours, &self.theirs])
+    }
+}
+
+impl<T: PartialEq + Copy> ThreeWay<T> {
+    pub fn changed_on(&self, side: Side) -> bool {
+        self.bases.iter().any(|base| base != self.side(side))
+    }
+
+    /// The three-way merge of an indivisible value. `None` is a conflict: the two sides changed it in different ways.
+    pub fn merged(&self) -> Option<T> {
+        if self.ours == self.theirs || !self.changed_on(Side::Theirs) {
+            Some(self.ours)
+        } else {
+            (!self.changed_on(Side::Ours)).then_some(self.theirs)
+        }
+    }
+}
+
+impl<T> ThreeWay<Option<T>> {
+    /// With no `bases`, both sides created the thing.
+    pub fn new(bases: impl IntoIterator<Item = T>, ours: T, theirs: T) -> Self {
+        let mut bases: SmallVec<_> = bases.into_iter().map(Some).collect();
+        if bases.is_empty() {
+            bases.push(None);
+        }
+        Self { bases, ours: Some(ours), theirs: Some(theirs) }
+    }
+
+    /// If both sides have a thing that only some bases have, both took it from those. The others are dropped.
+    pub fn narrow_bases(&mut self) {
+        if self.ours.is_some() && self.theirs.is_some() && self.bases.iter().any(Option::is_some) {
+            self.bases.retain(|base| base.is_some());
         }
     }
 }

@@ -5,9 +5,10 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use super::mergeable::Mergeable;
+use super::files::level_path;
 use super::{Outcome, Status};
-use crate::authoring::merge::Difference;
+use crate::authoring::git::{Repository, is_lfs_pointer};
+use crate::authoring::merge::{Conflict, Difference, MarkedText, Mergeable, Side};
 use crate::format::json::Json;
 use crate::format::problem::Problems;
 use crate::format::text::printable_path;
@@ -25,8 +26,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, json: bool) -> Outcome {
-    let before = Mergeable::open(&arguments.before)?;
-    let after = Mergeable::open(&arguments.after)?;
+    let before = open(&arguments.before)?;
+    let after = open(&arguments.after)?;
     let differences = Mergeable::diff(Some(&before), Some(&after))?;
     if json {
         print_json(&json!({ "changes": differences_json(&differences) }))?;
@@ -34,6 +35,11 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
         print_lines(&differences)?;
     }
     Ok(Status::success_if(differences.is_empty()))
+}
+
+fn open(path: &Path) -> Result<Mergeable, Problems> {
+    let path = level_path(path)?;
+    Mergeable::parse(&read_file(&path)?, &path)
 }
 
 /// The value of the `changes` key in `--json` output.
@@ -72,11 +78,15 @@ pub fn run_for_git(arguments: &GitArguments) -> Outcome {
     };
     let new_path = renamed.first().unwrap_or(path);
     print_lines([format!("diff --jarvig a/{} b/{}", printable_path(path), printable_path(new_path))])?;
-    let before = read_git_version(old_file, path);
-    let after = read_git_version(new_file, new_path);
+    let mut old_conflicts = Vec::new();
+    let mut new_conflicts = Vec::new();
+    let before = read_git_version(old_file, path, &mut old_conflicts);
+    let after = read_git_version(new_file, new_path, &mut new_conflicts);
     let differences = before.and_then(|before| Mergeable::diff(before.as_ref(), after?.as_ref()));
+    print_lines(old_conflicts.iter().map(|conflict| format!("old conflict {}  {conflict}", conflict.id)))?;
+    print_lines(new_conflicts.iter().map(|conflict| format!("conflict {}  {conflict}", conflict.id)))?;
     match differences {
-        Ok(differences) if differences.is_empty() => {
+        Ok(differences) if differences.is_empty() && old_conflicts.is_empty() && new_conflicts.is_empty() => {
             print_lines(["The same content; only its layout, name or mode differs."])?
         }
         Ok(differences) => print_lines(&differences)?,
@@ -91,10 +101,22 @@ pub fn run_for_git(arguments: &GitArguments) -> Outcome {
 }
 
 /// Reads one of the two files that git passes. `name` is its real path, for messages.
-fn read_git_version(file: &Path, name: &Path) -> Result<Option<Mergeable>, Problems> {
+///
+/// A file with our conflict markers counts as its `ours` side, and its conflicts go to `conflicts`.
+fn read_git_version(file: &Path, name: &Path, conflicts: &mut Vec<Conflict>) -> Result<Option<Mergeable>, Problems> {
     // Git passes this path for a missing version, on Windows too.
     if file == "/dev/null" {
         return Ok(None);
     }
-    Mergeable::parse(&read_file(file)?, name).map(Some)
+    let mut bytes = read_file(file)?;
+    if is_lfs_pointer(&bytes) {
+        bytes = Repository::current()?.content_of(bytes, name)?;
+    }
+    match MarkedText::parse(&bytes) {
+        Ok(Some(mut marked)) if !marked.labels.is_empty() => {
+            conflicts.append(&mut marked.labels);
+            marked.parse_view(Side::Ours, name).map(Some)
+        }
+        _ => Mergeable::parse(&bytes, name).map(Some),
+    }
 }

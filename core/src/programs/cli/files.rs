@@ -10,8 +10,6 @@ use crate::level::document::LevelDocument;
 use crate::programs::output::{print_message, print_problems};
 use crate::save::SaveOutcome;
 
-pub const CATALOG_EXTENSION: &str = "jarvigassets";
-
 /// The level that `path` stands for: a project's startup level, or else `path` itself.
 pub fn level_path(path: &Path) -> Result<PathBuf, Problems> {
     Ok(if is_project(path) { Project::open(path)?.startup_level() } else { path.to_owned() })

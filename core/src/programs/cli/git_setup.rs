@@ -22,6 +22,7 @@ pub fn run(json: bool) -> Outcome {
 
     let attributes = repository.root.join(".gitattributes");
     let added = add_missing_lines(&attributes, &ATTRIBUTES)?;
+    repository.outrank_lfs_attributes()?;
     if added {
         print_message(format_args!(
             "Commit {}, so that others need only run `jarvig git-setup`.",

@@ -4,8 +4,8 @@
 //! [`main`] picks the command, and prints the problems that stopped it. The commands hold no engine logic: they read
 //! files, call the layers below, and print. Doc comments on clap's types and fields are the text of `--help`.
 //!
-//! Three modules are shared. [`source`] finds and opens the level that a path stands for, [`mergeable`] treats levels
-//! and catalogs alike, and [`merging`] holds what `merge` and `resolve` have in common.
+//! Two modules are shared. [`files`] finds and opens the level that a path stands for, and [`merging`] holds what
+//! `merge` and `resolve` have in common.
 
 mod bench;
 mod completions;
@@ -17,7 +17,6 @@ mod git_setup;
 mod import;
 mod info;
 mod merge;
-mod mergeable;
 mod merging;
 mod new;
 mod resolve;
@@ -61,7 +60,7 @@ enum Command {
     Diff(diff::Arguments),
     /// Merge two versions of a level or catalog, by entity and field
     Merge(merge::Arguments),
-    /// Choose sides for the conflicts of a git merge that has stopped
+    /// Choose sides for the conflicts that a git merge left
     Resolve(resolve::Arguments),
     /// Have git diff and merge levels with jarvig, in the current repository
     GitSetup,

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::files::CATALOG_EXTENSION;
 use super::{Outcome, Status};
+use crate::authoring::merge::CATALOG_EXTENSION;
 use crate::content::project::{Catalog, Level, Project, ProjectSettings, is_project};
 use crate::format::problem::{Problem, Problems};
 use crate::level::document::LevelDocument;

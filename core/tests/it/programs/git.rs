@@ -4,20 +4,20 @@ use jarvig_core::serde_json::json;
 
 use super::{JARVIG, LEVEL, Ran, Sandbox, create, set_height};
 
-const CATALOG: &str = "Content/catalog.jarvigassets";
+pub const CATALOG: &str = "Content/catalog.jarvigassets";
 
 impl Sandbox {
-    fn git(&self, arguments: &[&str]) -> Ran {
+    pub fn git(&self, arguments: &[&str]) -> Ran {
         self.run("git", &[&["-c", "user.name=Test", "-c", "user.email=test@example.invalid"], arguments].concat(), "")
     }
 
-    fn commit(&self) {
+    pub fn commit(&self) {
         self.git(&["add", "--all"]).exits(0);
         self.git(&["commit", "--message", "Work"]).exits(0);
     }
 
     /// Commits what is there, then the work of `theirs` and of `ours` on branches of those names.
-    fn diverge(&self, ours: impl FnOnce(), theirs: impl FnOnce()) {
+    pub fn diverge(&self, ours: impl FnOnce(), theirs: impl FnOnce()) {
         self.git(&["init", "--initial-branch", "ours"]).exits(0);
         self.commit();
         self.git(&["checkout", "-b", "theirs"]).exits(0);
@@ -28,7 +28,7 @@ impl Sandbox {
         self.commit();
     }
 
-    fn write_catalog(&self, names: &[&str]) {
+    pub fn write_catalog(&self, names: &[&str]) {
         let entry = |name| {
             format!(r#"{{"id":"00000000-0000-4000-8000-00000000000{name}","name":"{name}","source":"{name}.glb"}}"#)
         };
@@ -36,14 +36,23 @@ impl Sandbox {
         self.write(CATALOG, format!(r#"{{"schema":"jarvig.assets","format_version":1,"assets":[{assets}]}}"#));
     }
 
-    fn stop_at_two_conflicts(&self) {
+    pub fn stop_at_two_conflicts(&self) {
         let work =
             |height, name| drop(self.edit(&[set_height("Crate", height), set_height("Ball", height), create(name)]));
         self.diverge(|| work(5.0, "Ours"), || work(6.0, "Theirs"));
     }
 
-    fn heights(&self) -> [f64; 2] {
+    pub fn heights(&self) -> [f64; 2] {
         ["Crate", "Ball"].map(|name| self.height_of(name))
+    }
+
+    pub fn text(&self, file: &str) -> String {
+        String::from_utf8(self.read(file)).unwrap()
+    }
+
+    /// Registers the driver as the last release did.
+    pub fn use_old_driver(&self) {
+        self.git(&["config", "merge.jarvig.driver", &format!("'{JARVIG}' merge --git-path=%P %O %A %B")]).exits(0);
     }
 }
 
@@ -74,6 +83,11 @@ fn merge_takes_files_of_any_name_and_either_side() {
     merge(&["--ask"], "o\nwhat?\nt\n").exits(0);
     merge(&["--theirs", "Nobody"], "").exits(2).says("names no conflict");
     assert_eq!(heights(), [5.0, 6.0]);
+
+    let replaced = sandbox.read(LEVEL);
+    merge(&["--prefer", "ours"], "").exits(0);
+    assert_eq!(sandbox.read("Saved/Backup/Main.jarviglevel"), replaced);
+    std::fs::remove_dir_all(sandbox.root.join("Saved")).unwrap();
 
     sandbox.jarvig(&["merge", "base", "ours", "theirs", "--prefer", "ours"]).exits(0);
     sandbox.jarvig(&["diff", "base", "ours"]).exits(1).says("ours: added").says("theirs: added");
@@ -121,11 +135,15 @@ fn git_merges_with_us_what_it_cannot_merge_alone() {
 }
 
 #[test]
-fn a_stopped_merge_is_resolved_one_conflict_at_a_time() {
+fn the_old_driver_leaves_no_markers_and_its_merge_is_resolved_one_conflict_at_a_time() {
     let sandbox = Sandbox::new();
     sandbox.stop_at_two_conflicts();
+    sandbox.use_old_driver();
+    sandbox.git(&["merge", "theirs"]).exits(1).says("Ball: translation").says("jarvig resolve").says("git-setup");
+    // Following that advice must not make the file look settled.
     sandbox.jarvig(&["git-setup"]).exits(0);
-    sandbox.git(&["merge", "theirs"]).exits(1).says("Ball: translation").says("jarvig resolve");
+    sandbox.jarvig(&["resolve"]).exits(1).says("2 open conflicts");
+    sandbox.use_old_driver();
     assert_eq!((sandbox.heights(), sandbox.level().named("Theirs").count()), ([5.0, 5.0], 1));
     sandbox.git(&["diff", "--cached"]).exits(0);
 
@@ -147,9 +165,10 @@ fn a_stopped_merge_is_resolved_one_conflict_at_a_time() {
 }
 
 #[test]
-fn resolve_replaces_conflict_markers_but_not_later_work() {
+fn resolve_does_not_replace_later_work_in_a_file_without_markers() {
     let sandbox = Sandbox::new();
     sandbox.stop_at_two_conflicts();
+    sandbox.use_old_driver();
     sandbox.git(&["merge", "theirs"]).exits(1);
     sandbox.jarvig(&["resolve"]).exits(1).says("2 open conflicts");
     assert_eq!(sandbox.heights(), [5.0, 5.0]);
@@ -214,6 +233,7 @@ fn branches_that_merged_each_other_and_chose_differently_conflict_again() {
     for (branch, other) in [("theirs", "ours-before"), ("ours", "theirs~")] {
         sandbox.git(&["checkout", branch]).exits(0);
         sandbox.git(&["merge", other]).exits(1);
+        sandbox.jarvig(&["resolve", "--prefer", "ours"]).exits(0);
         sandbox.commit();
     }
     // Both ancestors' clean changes are in the base, so undoing one of each is no conflict, and is not undone.
@@ -231,6 +251,52 @@ fn branches_that_merged_each_other_and_chose_differently_conflict_again() {
         (sandbox.heights(), ["Tree", "Rock"].map(|name| sandbox.level().named(name).count())),
         ([6.0; 2], [0; 2])
     );
+}
+
+#[test]
+fn a_value_set_back_after_branches_merged_each_other_is_not_undone() {
+    let sandbox = Sandbox::new();
+    let first_height = sandbox.height_of("Ball");
+    let stroke = |height| drop(sandbox.edit(&[set_height("Ball", height)]));
+    sandbox.diverge(|| stroke(5.0), || stroke(6.0));
+    sandbox.jarvig(&["git-setup"]).exits(0);
+    sandbox.git(&["tag", "theirs-before", "theirs"]).exits(0);
+    for (branch, other, side) in [("theirs", "ours", "theirs"), ("ours", "theirs-before", "ours")] {
+        sandbox.git(&["checkout", branch]).exits(0);
+        sandbox.git(&["merge", other]).exits(1);
+        sandbox.jarvig(&["resolve", "--prefer", side]).exits(0);
+        sandbox.commit();
+    }
+    stroke(first_height);
+    sandbox.commit();
+    sandbox.git(&["merge", "theirs"]).exits(1).says("Ball: translation");
+    sandbox.jarvig(&["resolve", "--ours", "Ball"]).exits(0);
+    assert_eq!(sandbox.height_of("Ball"), first_height);
+}
+
+#[test]
+fn a_conflict_among_three_common_ancestors_is_met_again() {
+    let sandbox = Sandbox::new();
+    let work = |height, name| drop(sandbox.edit(&[set_height("Ball", height), create(name)]));
+    sandbox.diverge(|| work(5.0, "Tree"), || work(6.0, "Rock"));
+    sandbox.jarvig(&["git-setup"]).exits(0);
+    sandbox.git(&["checkout", "-b", "third", "ours~"]).exits(0);
+    work(7.0, "Bush");
+    sandbox.commit();
+    for (first, others) in [("ours", ["theirs", "third"]), ("theirs", ["third", "ours"]), ("third", ["ours", "theirs"])]
+    {
+        sandbox.git(&["checkout", "-b", &format!("{first}-won"), first]).exits(0);
+        for other in others {
+            sandbox.git(&["merge", other]).exits(1);
+            sandbox.jarvig(&["resolve", "--prefer", "ours"]).exits(0);
+            sandbox.commit();
+        }
+    }
+    for (one, other) in [("ours-won", "theirs-won"), ("theirs-won", "third-won"), ("third-won", "ours-won")] {
+        sandbox.git(&["checkout", one]).exits(0);
+        sandbox.git(&["merge", other]).exits(1).says("1 open conflict.").says("Ball: translation");
+        sandbox.git(&["merge", "--abort"]).exits(0);
+    }
 }
 
 #[test]

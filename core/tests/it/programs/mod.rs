@@ -6,6 +6,9 @@ mod dependencies;
 mod edit;
 mod fmt_all;
 mod git;
+mod git_histories;
+mod git_lfs;
+mod git_markers;
 mod import;
 #[cfg(unix)]
 mod oversize;

@@ -6,7 +6,7 @@ use crate::authoring::merge::fields::FieldMerger;
 use crate::authoring::merge::tree::{
     Granularity, Members, entity_from_tree, entity_tree, member_mut, member_path, value_for_message,
 };
-use crate::authoring::merge::versions::{Sides, Versions};
+use crate::authoring::merge::versions::{Sides, ThreeWay};
 use crate::format::json::Json;
 use crate::format::text::quoted;
 use crate::level::component::Transform;
@@ -38,20 +38,20 @@ pub fn copy_placement(entity: &mut Entity, source: EntityRef) {
 /// Merges an entity that both sides have and both changed.
 pub fn merge_entity(
     resolver: &mut ConflictResolver,
-    base: Option<EntityRef>,
+    bases: &[EntityRef],
     ours: EntityRef,
     theirs: EntityRef,
 ) -> Entity {
     let mut our_entity = ours.to_entity();
     let mut their_entity = theirs.to_entity();
-    if let Some(side) = resolve_placement(resolver, base, ours, theirs) {
+    if let Some(side) = resolve_placement(resolver, bases, ours, theirs) {
         let winner = side.pick(ours, theirs);
         copy_placement(&mut our_entity, winner);
         copy_placement(&mut their_entity, winner);
     }
-    let base_tree = base.map(|base| entity_tree(&base.to_entity()));
+    let base_trees: Vec<Json> = bases.iter().map(|base| entity_tree(&base.to_entity())).collect();
     let side_trees = Sides { ours: entity_tree(&our_entity), theirs: entity_tree(&their_entity) };
-    let trees = Versions { base: base_tree.as_ref(), ours: Some(&side_trees.ours), theirs: Some(&side_trees.theirs) };
+    let trees = ThreeWay::new(&base_trees, &side_trees.ours, &side_trees.theirs);
 
     let mut merge = FieldMerger { resolver, subject: subject(ours) };
     let merged = merge.value("", Granularity::Record(&our_entity), trees).expect("both sides have the entity");
@@ -63,22 +63,21 @@ pub fn merge_entity(
 /// Under different parents the two sides' transforms are in different spaces, so conflicting ones cannot be mixed.
 fn resolve_placement(
     resolver: &mut ConflictResolver,
-    base: Option<EntityRef>,
+    bases: &[EntityRef],
     ours: EntityRef,
     theirs: EntityRef,
 ) -> Option<Side> {
-    let versions = Versions { base, ours: Some(ours), theirs: Some(theirs) };
+    let versions = ThreeWay::new(bases.iter().copied(), ours, theirs);
     let parents = versions.map(|entity| entity.map(|entity| entity.parent().map(EntityRef::uuid)));
     if parents.ours == parents.theirs {
         return None;
     }
-    let transforms = versions.map(|entity| entity?.get::<Transform>());
-    let translations = transforms.map(|it| Some(it?.translation));
-    let rotations = transforms.map(|it| Some(it?.rotation));
+    let transforms = versions.map(|&entity| entity?.get::<Transform>());
+    let translations = transforms.map(|&it| Some(it?.translation));
+    let rotations = transforms.map(|&it| Some(it?.rotation));
     // A rotated new parent changes what each axis means, even if the translation's numbers stay the same.
-    let reparenter = if parents.ours == parents.base { Side::Theirs } else { Side::Ours };
-    let moved_along_old_axes =
-        rotations.side(reparenter) != rotations.base && translations.side(reparenter.other()) != translations.base;
+    let reparenter = if parents.changed_on(Side::Ours) { Side::Ours } else { Side::Theirs };
+    let moved_along_old_axes = rotations.changed_on(reparenter) && translations.changed_on(reparenter.other());
     let field = if parents.merged().is_none() {
         "parent"
     } else if translations.merged().is_none() || moved_along_old_axes {

@@ -1,10 +1,14 @@
 //! The state of a level merge: a node for every entity of the three versions, with its resolution so far.
 
+use std::cell::Cell;
+
+use smallvec::SmallVec;
+
 use super::entity::merge_entity;
 use crate::authoring::merge::conflict::{Conflict, ConflictKind, ConflictResolver, Side};
 use crate::authoring::merge::diff::{same_entity, subject};
 use crate::authoring::merge::order::merged_order;
-use crate::authoring::merge::versions::{Sides, Versions};
+use crate::authoring::merge::versions::{Sides, ThreeWay};
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::entity::Entity;
 use crate::level::scene::{EntityRef, Scene};
@@ -38,6 +42,10 @@ impl<'a> Node<'a> {
     /// For an entity that only one side has, that side.
     pub fn surviving_side(&self) -> Side {
         if self.on(Side::Ours).is_some() { Side::Ours } else { Side::Theirs }
+    }
+
+    pub fn is_on_both_sides(&self) -> bool {
+        self.sides.ours.is_some() && self.sides.theirs.is_some()
     }
 
     pub fn is_deleted(&self) -> bool {
@@ -78,22 +86,19 @@ pub struct Forest<'a> {
     pub resolver: ConflictResolver<'a>,
     /// In the order of the merged file.
     pub nodes: Vec<Node<'a>>,
-    levels: Versions<Option<&'a Scene>>,
+    levels: ThreeWay<Option<&'a Scene>>,
     /// For each side, the node of each of its slots. With these, following a parent costs no hashing.
     nodes_by_slot: Sides<Vec<u32>>,
 }
 
 impl<'a> Forest<'a> {
     /// Merges each entity on its own, without regard to the others.
-    pub fn merge(mut resolver: ConflictResolver<'a>, levels: Versions<Option<&'a Scene>>) -> Self {
-        let uuids =
-            levels.map(|level| level.into_iter().flat_map(Scene::entities).map(EntityRef::uuid).collect::<Vec<_>>());
-        let order = merged_order(&uuids.base, &uuids.ours, &uuids.theirs);
-        let mut finders = levels.map(|level| EntityFinder { level, next_slot: Slot::new(0) });
-        let nodes = order.iter().map(|&uuid| {
-            let Versions { base, ours, theirs } = &mut finders;
-            merge_node(&mut resolver, Versions { base, ours, theirs }.map(|finder| finder.find(uuid)))
-        });
+    pub fn merge(mut resolver: ConflictResolver<'a>, levels: ThreeWay<Option<&'a Scene>>) -> Self {
+        let uuids = levels
+            .map(|level| level.iter().copied().flat_map(Scene::entities).map(EntityRef::uuid).collect::<Vec<_>>());
+        let order = merged_order(&uuids.bases[0], &uuids.ours, &uuids.theirs);
+        let finders = levels.map(|&level| EntityFinder { level, next_slot: Cell::new(Slot::new(0)) });
+        let nodes = order.iter().map(|&uuid| merge_node(&mut resolver, finders.map(|finder| finder.find(uuid))));
         let nodes: Vec<Node> = nodes.collect();
         let nodes_by_slot = Sides::from_fn(|side| {
             let mut by_slot = vec![0; levels.side(side).map_or(0, Scene::slot_count) as usize];
@@ -109,7 +114,7 @@ impl<'a> Forest<'a> {
 
     /// The node of an entity that either side has.
     pub fn find(&self, uuid: EntityUuid) -> usize {
-        let on = |side| Some(self.node_of(side, self.levels.side(side)?.entity(uuid)?));
+        let on = |side| Some(self.node_of(side, (*self.levels.side(side))?.entity(uuid)?));
         on(Side::Ours).or_else(|| on(Side::Theirs)).expect("a valid side names only its own entities")
     }
 
@@ -134,36 +139,42 @@ impl<'a> Forest<'a> {
 /// cache miss of a hash lookup.
 struct EntityFinder<'a> {
     level: Option<&'a Scene>,
-    next_slot: Slot,
+    next_slot: Cell<Slot>,
 }
 
 impl<'a> EntityFinder<'a> {
-    fn find(&mut self, uuid: EntityUuid) -> Option<EntityRef<'a>> {
+    fn find(&self, uuid: EntityUuid) -> Option<EntityRef<'a>> {
         let level = self.level?;
-        let found = level.at_slot(self.next_slot).filter(|next| next.uuid() == uuid).or_else(|| level.entity(uuid))?;
-        self.next_slot = Slot::new(found.slot().number() + 1);
+        let found =
+            level.at_slot(self.next_slot.get()).filter(|next| next.uuid() == uuid).or_else(|| level.entity(uuid))?;
+        self.next_slot.set(Slot::new(found.slot().number() + 1));
         Some(found)
     }
 }
 
-fn merge_node<'a>(resolver: &mut ConflictResolver, versions: Versions<Option<EntityRef<'a>>>) -> Node<'a> {
-    let Versions { base, ours, theirs } = versions;
+fn merge_node<'a>(resolver: &mut ConflictResolver, mut versions: ThreeWay<Option<EntityRef<'a>>>) -> Node<'a> {
+    versions.narrow_bases();
+    let ThreeWay { bases, ours, theirs } = versions;
+    let is_new = bases.iter().all(Option::is_none);
     let mut node =
         Node { sides: Sides { ours, theirs }, resolution: Resolution::Deleted, kept: false, existence_conflict: None };
-    let unchanged = |entity: EntityRef| base.is_some_and(|base| same_entity(base, entity));
+    let unchanged = |entity: EntityRef| bases.iter().all(|base| base.is_some_and(|base| same_entity(base, entity)));
     node.resolution = match (ours, theirs) {
         (None, None) => Resolution::Deleted,
         (Some(ours), Some(theirs)) if same_entity(ours, theirs) || unchanged(theirs) => Resolution::Take(Side::Ours),
         (Some(ours), Some(_)) if unchanged(ours) => Resolution::Take(Side::Theirs),
-        (Some(ours), Some(theirs)) => Resolution::Combined(Box::new(merge_entity(resolver, base, ours, theirs))),
+        (Some(ours), Some(theirs)) => {
+            let bases: SmallVec<[EntityRef; 1]> = bases.iter().flatten().copied().collect();
+            Resolution::Combined(Box::new(merge_entity(resolver, &bases, ours, theirs)))
+        }
         (Some(only), None) | (None, Some(only)) => {
             let surviving_side = node.surviving_side();
-            if base.is_some() && !unchanged(only) {
+            if !is_new && !unchanged(only) {
                 let describe = |side| if side == surviving_side { "edited" } else { "deleted" }.to_owned();
                 node.existence_conflict = Some(resolver.conflicts.len());
                 node.kept = resolver.resolve(ConflictKind::DeleteEdit, subject(only), "", describe) == surviving_side;
             }
-            if base.is_none() || node.kept { Resolution::Take(surviving_side) } else { Resolution::Deleted }
+            if is_new || node.kept { Resolution::Take(surviving_side) } else { Resolution::Deleted }
         }
     };
     node

@@ -16,7 +16,7 @@ use forest::Forest;
 use super::conflict::{Choices, ConflictResolver, Merged, Subject};
 use super::fields::FieldMerger;
 use super::tree::{Granularity, header_tree};
-use super::versions::{Sides, Versions};
+use super::versions::{Sides, ThreeWay};
 use crate::format::problem::Problems;
 use crate::level::document::{LevelDocument, header_from_json};
 use crate::level::scene::{LevelHeader, Scene};
@@ -30,12 +30,22 @@ pub fn merge_levels(
     theirs: &Scene,
     choices: &Choices,
 ) -> Result<Merged<LevelDocument>, Problems> {
-    let levels = Versions { base, ours: Some(ours), theirs: Some(theirs) };
-    let mut resolver = ConflictResolver::new(choices);
-    let mut header = merge_header(&mut resolver, levels, ours);
+    merge_levels_from(base.as_slice(), ours, theirs, ConflictResolver::new(choices))
+}
+
+/// As [`merge_levels`], from any number of possible bases.
+pub(super) fn merge_levels_from(
+    bases: &[&Scene],
+    ours: &Scene,
+    theirs: &Scene,
+    mut resolver: ConflictResolver,
+) -> Result<Merged<LevelDocument>, Problems> {
+    let levels = ThreeWay::new(bases.iter().copied(), ours, theirs);
+    let mut header = merge_header(&mut resolver, &levels, ours);
     let mut forest = Forest::merge(resolver, levels);
     let settings = Sides { ours, theirs }.map(Scene::settings);
-    forest.repair(&mut header.world_settings, settings, base.map(Scene::settings));
+    let old_camera = bases.iter().find_map(|base| base.settings().startup_camera);
+    forest.repair(&mut header.world_settings, settings, old_camera);
     let (entities, conflicts) = forest.finish();
     Ok(Merged { result: LevelDocument::assemble(header, entities)?, conflicts })
 }
@@ -43,12 +53,12 @@ pub fn merge_levels(
 /// The subject of a conflict or a difference in the level's own fields.
 pub(super) const LEVEL: Subject = Subject { uuid: None, name: "Level" };
 
-fn merge_header(resolver: &mut ConflictResolver, levels: Versions<Option<&Scene>>, ours: &Scene) -> LevelHeader {
+fn merge_header(resolver: &mut ConflictResolver, levels: &ThreeWay<Option<&Scene>>, ours: &Scene) -> LevelHeader {
     // If both sides raised the format version, that is no conflict: the higher one can hold both sides' content.
     let versions = levels.map(|level| level.map(Scene::format_version));
     let format_version = versions.merged().unwrap_or(versions.ours.max(versions.theirs)).unwrap_or(1);
-    let trees = levels.map(|level| Some(header_tree(level?, format_version)));
+    let trees = levels.map(|level| Some(header_tree((*level)?, format_version)));
     let mut merge = FieldMerger { resolver, subject: LEVEL };
-    let merged = merge.value("", Granularity::Record(ours.header()), trees.as_ref().map(Option::as_ref));
+    let merged = merge.value("", Granularity::Record(ours.header()), trees.map(Option::as_ref));
     merged.and_then(|tree| header_from_json(&tree).ok()).expect("no rule binds one field of a header to another")
 }

@@ -19,11 +19,11 @@ impl Forest<'_> {
     /// Makes the hierarchy valid, and the references in the `merged` settings too.
     ///
     /// Orphans come first, because only that step deletes a parent. The later steps restore any entity that they need.
-    pub fn repair(&mut self, merged: &mut LevelSettings, sides: Sides<&LevelSettings>, base: Option<&LevelSettings>) {
+    pub fn repair(&mut self, merged: &mut LevelSettings, sides: Sides<&LevelSettings>, old_camera: Option<EntityUuid>) {
         self.repair_orphans();
         merged.startup_camera = match merged.startup_camera {
             Some(camera) => self.repair_startup_camera(camera, sides),
-            None => base.and_then(|base| base.startup_camera).filter(|&camera| self.survived_deletion(camera, sides)),
+            None => old_camera.filter(|&camera| self.survived_deletion(camera, sides)),
         };
         let settings_side = if sides.ours.entity == merged.entity { Side::Ours } else { Side::Theirs };
         self.ensure_component(self.find(merged.entity), settings_side, ComponentKind::WorldSettings);
@@ -35,6 +35,9 @@ impl Forest<'_> {
     }
 
     /// Marks an entity and its ancestors as kept, and restores those that are deleted.
+    ///
+    /// It stops below an ancestor that both sides have. That one stays in any case, and if its own parent is deleted,
+    /// that is another conflict, which the other side may win.
     fn keep(&mut self, index: usize) {
         let mut next = Some(index);
         while let Some(index) = next {
@@ -47,7 +50,10 @@ impl Forest<'_> {
                     self.resolver.conflicts[conflict].side = surviving_side;
                 }
             }
-            next = self.parent_of(index).filter(|&parent| !self.nodes[parent].kept || self.nodes[parent].is_deleted());
+            next = self.parent_of(index).filter(|&parent| {
+                let parent = &self.nodes[parent];
+                parent.is_deleted() || !(parent.kept || parent.is_on_both_sides())
+            });
         }
     }
 
@@ -101,7 +107,7 @@ impl Forest<'_> {
             let conflict = self.resolver.conflicts.len();
             let side = self.resolver.resolve(ConflictKind::DeletedParent, subject(child), "", describe);
             self.nodes[index].existence_conflict = Some(conflict);
-            if side == surviving_side || self.nodes[index].kept {
+            if side == surviving_side || self.nodes[index].kept || self.resolver.keeps_parents {
                 self.resolver.conflicts[conflict].side = surviving_side;
                 self.keep(index);
             } else {

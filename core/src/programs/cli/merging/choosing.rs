@@ -4,11 +4,9 @@
 
 use std::io::BufRead;
 
-use super::MergeInputs;
-use crate::authoring::merge::{Choices, Conflict, Merged, Side};
+use crate::authoring::merge::{Choices, Conflict, Mergeable, Merged, Side};
 use crate::format::problem::Problems;
 use crate::format::text::quoted;
-use crate::programs::cli::mergeable::Mergeable;
 use crate::programs::output::print_message;
 
 #[derive(clap::Args)]
@@ -41,7 +39,7 @@ impl SideArguments {
     /// `matched_selectors`.
     pub fn choose(
         &self,
-        inputs: &MergeInputs,
+        merge: impl Fn(&Choices) -> Result<Merged<Mergeable>, Problems>,
         choices: &mut Choices,
         matched_selectors: &mut Vec<String>,
     ) -> Result<Merged<Mergeable>, Problems> {
@@ -50,7 +48,7 @@ impl SideArguments {
         let mut asking = self.ask;
         // A choice can cause a new conflict, which may be selected or asked about too. So merge until nothing changes.
         loop {
-            let merged = inputs.merge(choices)?;
+            let merged = merge(choices)?;
             let choices_before = choices.clone();
             for conflict in &merged.conflicts {
                 let is_new = seen.insert(conflict.id);

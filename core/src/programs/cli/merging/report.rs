@@ -18,9 +18,10 @@ pub fn list_conflicts(conflicts: &[Conflict]) -> usize {
 }
 
 /// Prints how many conflicts are open, and how to resolve them. `next_step` is the command for the user to run.
-pub fn print_how_to_resolve(path: &Path, open: usize, next_step: &str) {
+pub fn print_how_to_resolve(path: &Path, open: usize, has_markers: bool, next_step: &str) {
     let count = counted(open, "open conflict", "open conflicts");
-    print_message(format_args!("{}: {count}. The file is valid, and holds our side for now.", printable_path(path)));
+    let state = if has_markers { "has conflict markers round them" } else { "is valid, and holds our side for now" };
+    print_message(format_args!("{}: {count}. The file {state}.", printable_path(path)));
     print_message(format_args!("To choose, {next_step} with --prefer ours|theirs, --ours ID, --theirs ID or --ask."));
 }
 

@@ -1,29 +1,28 @@
-//! A level or a catalog, for the commands that take either.
+//! A level or a catalog, for the code that takes either.
 
 use std::path::Path;
 
-use super::files::{CATALOG_EXTENSION, level_path};
-use crate::authoring::merge::{Choices, Difference, Merged, diff_catalogs, diff_levels, merge_catalogs, merge_levels};
+use super::catalog::{diff_catalogs, merge_catalogs_from};
+use super::conflict::{ConflictResolver, Merged};
+use super::diff::{Difference, diff_levels};
+use super::level::merge_levels_from;
 use crate::content::project::Catalog;
 use crate::format::json::{Cursor, Token, decode};
 use crate::format::problem::{Problem, Problems};
 use crate::level::document::LevelDocument;
 use crate::level::scene::Scene;
 use crate::save::path::has_extension;
-use crate::save::read_file;
+
+pub const CATALOG_EXTENSION: &str = "jarvigassets";
 
 /// A file that can be diffed and merged.
+#[derive(Clone)]
 pub enum Mergeable {
     Level(Box<LevelDocument>),
     Catalog(Catalog),
 }
 
 impl Mergeable {
-    pub fn open(path: &Path) -> Result<Self, Problems> {
-        let path = level_path(path)?;
-        Self::parse(&read_file(&path)?, &path)
-    }
-
     /// The content decides whether this is a level or a catalog, because git's temporary files have arbitrary names.
     /// `name` is for messages, and its extension decides only if the content cannot.
     pub fn parse(bytes: &[u8], name: &Path) -> Result<Self, Problems> {
@@ -33,11 +32,6 @@ impl Mergeable {
             LevelDocument::parse(bytes).map(|level| Self::Level(level.into()))
         };
         parsed.map_err(|problems| problems.in_file(name))
-    }
-
-    /// Returns `None` for an empty file, which is what git passes for a version that does not exist.
-    pub fn parse_if_any(bytes: &[u8], name: &Path) -> Result<Option<Self>, Problems> {
-        (!bytes.is_empty()).then(|| Self::parse(bytes, name)).transpose()
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -63,20 +57,27 @@ impl Mergeable {
         })
     }
 
-    pub fn merge(base: Option<&Self>, ours: &Self, theirs: &Self, choices: &Choices) -> Result<Merged<Self>, Problems> {
+    pub(super) fn merge(
+        bases: &[&Self],
+        ours: &Self,
+        theirs: &Self,
+        resolver: ConflictResolver,
+    ) -> Result<Merged<Self>, Problems> {
         Ok(match ours {
             Self::Level(ours) => {
-                let merged = merge_levels(base.map(Self::level).transpose()?, ours, theirs.level()?, choices)?;
+                let bases: Vec<_> = bases.iter().map(|base| base.level()).collect::<Result<_, _>>()?;
+                let merged = merge_levels_from(&bases, ours, theirs.level()?, resolver)?;
                 Merged { result: Self::Level(merged.result.into()), conflicts: merged.conflicts }
             }
             Self::Catalog(ours) => {
-                let merged = merge_catalogs(base.map(Self::catalog).transpose()?, ours, theirs.catalog()?, choices)?;
+                let bases: Vec<_> = bases.iter().map(|base| base.catalog()).collect::<Result<_, _>>()?;
+                let merged = merge_catalogs_from(&bases, ours, theirs.catalog()?, resolver)?;
                 Merged { result: Self::Catalog(merged.result), conflicts: merged.conflicts }
             }
         })
     }
 
-    fn level(&self) -> Result<&Scene, Problems> {
+    pub(super) fn level(&self) -> Result<&Scene, Problems> {
         if let Self::Level(level) = self { Ok(level) } else { Err(mixed_kinds()) }
     }
 
