@@ -104,7 +104,7 @@ fn cached_or_drawn(gpu: Gpu, project: &Project, entry: &ContentEntry, cancelled:
     let image = preview::draw(&mut Renderer::on(gpu).ok()?, project, entry, cancelled)?;
     // Errors are ignored: a read-only project just has its thumbnails drawn each time.
     remove_older(&folder, &prefix);
-    if std::fs::create_dir_all(&folder).is_ok() {
+    if project.folder().is_dir() && std::fs::create_dir_all(&folder).is_ok() {
         image.save(&path).ok();
     }
     Some(image)

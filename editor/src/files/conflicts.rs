@@ -45,7 +45,7 @@ pub fn show(ctx: &Context, state: &mut EditorState, choices: &mut Choices) {
         decision = dialog_buttons(ui, &buttons);
     });
     if let Some(side) = decision {
-        state.session.resolve_conflicts(&side.map_or(choices.clone(), Choices::prefer));
+        state.session.resolve_conflicts(&side.map_or(choices.clone(), Choices::prefer)).ok();
     }
 }
 

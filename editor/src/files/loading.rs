@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use egui::Context;
 use foldhash::HashSet;
 use jarvig_core::internal::project::{PROJECT_EXTENSION, has_extension, reference_problems};
+use jarvig_core::internal::save::SavedPaths;
 use jarvig_core::internal::session::{Recovery, Session};
+use jarvig_core::internal::text::quoted;
 use jarvig_core::{Level, LevelDocument, LevelFile, Problem, Problems, Project};
 
 use super::{Destination, Files, LoadedDestination};
@@ -34,7 +36,7 @@ impl Loading {
     pub fn wait(self) -> Result<LoadedDestination, LoadFailure> {
         self.task.wait().unwrap_or_else(|error| {
             let problems = Problem::error(error.to_string()).into();
-            Err(LoadFailure { title: self.failure_title, problems, backup: None })
+            Err(LoadFailure { title: self.failure_title, problems, backup: None, unsaved_work: None })
         })
     }
 }
@@ -59,6 +61,8 @@ pub struct LoadFailure {
     pub problems: Problems,
     /// The destination that opens the newest good backup, if there is one.
     pub backup: Option<Box<Destination>>,
+    /// The newest work on this level that an editor left in a journal. It may be newer than any backup.
+    pub unsaved_work: Option<Box<Recovery>>,
 }
 
 impl Files {
@@ -69,7 +73,7 @@ impl Files {
                 format!("Opening {}", display_name(path))
             }
             Destination::NewProject(path) => format!("Creating {}", display_name(path)),
-            Destination::Restore(recovery) => format!("Restoring {}", recovery.name),
+            Destination::Restore(recovery) => format!("Restoring {}", work_name(recovery)),
             _ => "One moment".to_owned(),
         };
         let failure_title = failure_title(&destination);
@@ -79,7 +83,7 @@ impl Files {
         self.loading = Some(Loading { task, title, failure_title, started_at_s: ctx.input(|input| input.time) });
     }
 
-    pub(super) fn show_loading(&mut self, ctx: &Context) {
+    pub(super) fn show_loading(&mut self, ctx: &Context, state: &mut EditorState) {
         let Some(Loading { title, started_at_s, .. }) = &self.loading else { return };
         let wait = started_at_s + DIALOG_DELAY_S - ctx.input(|input| input.time);
         if wait > 0.0 {
@@ -95,6 +99,7 @@ impl Files {
         });
         if cancelled || escaped {
             self.loading = None;
+            state.session.cancel_leaving();
         }
     }
 }
@@ -104,12 +109,16 @@ pub fn display_name(path: &Path) -> String {
     jarvig_core::internal::text::printable_path(name)
 }
 
+pub fn work_name(recovery: &Recovery) -> String {
+    recovery.name.as_deref().map_or_else(|| display_name(&recovery.journal), quoted)
+}
+
 fn failure_title(destination: &Destination) -> String {
     match destination {
         Destination::Open(path) => format!("{} does not open", display_name(path)),
         Destination::NewProject(folder) => format!("{} could not be created", display_name(folder)),
         Destination::Backup { .. } => "The backup does not open".to_owned(),
-        Destination::Restore(recovery) => format!("{} could not be restored", recovery.name),
+        Destination::Restore(recovery) => format!("{} could not be restored", work_name(recovery)),
         Destination::NewLevel(_) => "The level could not be created".to_owned(),
         Destination::StartScreen | Destination::Exit => "The level could not be closed".to_owned(),
     }
@@ -122,7 +131,7 @@ fn load(
     untitled_folder: Option<PathBuf>,
 ) -> Result<LoadedDestination, LoadFailure> {
     let title = failure_title(&destination);
-    let fail = |problems| LoadFailure { title, problems, backup: None };
+    let fail = |problems| LoadFailure { title, problems, backup: None, unsaved_work: None };
     let mut opened = match destination {
         Destination::StartScreen => return Ok(LoadedDestination::StartScreen),
         Destination::Exit => return Ok(LoadedDestination::Exit),
@@ -141,7 +150,8 @@ fn load(
         }
         Destination::Restore(recovery) => {
             let session = recovery.restore().map_err(fail)?;
-            OpenedLevel::new(session, "Restored your unsaved work. Save to keep it".to_owned())
+            let what = if recovery.damage.is_some() { "what the journal still had" } else { "your unsaved work" };
+            OpenedLevel::new(session, format!("Restored {what}. Save to keep it"))
         }
     };
     if opened.session.saved_folder().is_none()
@@ -158,10 +168,11 @@ fn open(path: &Path) -> Result<OpenedLevel, LoadFailure> {
         let is_project = path.is_dir() || has_extension(path, PROJECT_EXTENSION);
         let level = if is_project { Project::open(path).ok().map(|it| it.startup_level()) } else { Some(path.clone()) };
         let title = format!("{} does not open", display_name(level.as_ref().unwrap_or(path)));
+        let unsaved_work = level.as_deref().and_then(unsaved_work_on).map(Box::new);
         let backup = level.and_then(|level| {
             Some(Destination::Backup { backup: LevelFile::new(&level).newest_good_backup()?, level })
         });
-        LoadFailure { title, problems, backup: backup.map(Box::new) }
+        LoadFailure { title, problems, backup: backup.map(Box::new), unsaved_work }
     })?;
     let status_message = format!("Opened {}", display_name(level.path.as_ref().unwrap_or(path)));
     let mut opened = OpenedLevel::of(level, status_message);
@@ -169,6 +180,12 @@ fn open(path: &Path) -> Result<OpenedLevel, LoadFailure> {
         opened.recoveries = Recovery::find(&saved);
     }
     Ok(opened)
+}
+
+fn unsaved_work_on(level: &Path) -> Option<Recovery> {
+    let saved = SavedPaths::of(level);
+    let level = saved.root().join(saved.level());
+    Recovery::find(saved.folder()).into_iter().find(|recovery| recovery.level.as_ref() == Some(&level))
 }
 
 impl OpenedLevel {

@@ -1,10 +1,8 @@
 //! Opening, saving and leaving levels, importing models and heightmaps, and the dialogs that go with them.
 //!
-//! [`Files`] leaves the open level for a [`Destination`] in three steps:
-//!
-//! 1. [`Files::leave_for`] waits for work that would be lost, and then asks the user about unsaved changes.
-//! 2. `loading` loads the destination in the background. The open level stays, so a failure loses nothing.
-//! 3. [`Files::poll`] returns the result as an [`LoadedDestination`], and the editor replaces the level.
+//! Core's `Session` decides when the open level may be left. `leaving` keeps the [`Destination`] and follows that
+//! decision, and `loading` loads the destination in the background. The open level stays meanwhile, so a failure loses
+//! nothing. [`Files::poll`] returns the result as a [`LoadedDestination`], and the editor replaces the level.
 //!
 //! Questions and errors wait in a queue of [`Prompt`]s, and one dialog is shown at a time. This module does not write
 //! levels itself: core's `Session` saves, journals and merges, and `saving` reacts to its events.
@@ -13,6 +11,7 @@ mod chooser;
 mod conflicts;
 mod heightmaps;
 mod imports;
+mod leaving;
 mod loading;
 mod new_project;
 mod preferences;
@@ -26,7 +25,7 @@ use std::path::PathBuf;
 
 use egui::Context;
 use jarvig_core::internal::merge::Choices;
-use jarvig_core::internal::session::Recovery;
+use jarvig_core::internal::session::{LeaveState, Recovery};
 
 use self::chooser::Chooser;
 use self::heightmaps::Heightmaps;
@@ -50,7 +49,7 @@ pub enum Destination {
         level: PathBuf,
         backup: PathBuf,
     },
-    Restore(Recovery),
+    Restore(Box<Recovery>),
     StartScreen,
     Exit,
 }
@@ -74,8 +73,8 @@ pub struct Files {
     loading: Option<Loading>,
     /// The search for unsaved work that crashed editors left behind.
     recovery_search: Option<Task<Vec<Recovery>>>,
-    /// Where to go once the save, or other work that is under way, has succeeded.
-    next_destination: Option<Destination>,
+    /// Where the user has asked to go, while the session is leaving.
+    destination: Option<Destination>,
     /// What Save As proposes for a level that came from a backup.
     proposed_path: Option<PathBuf>,
     /// Where the last save was going, if it was a Save As that has not succeeded.
@@ -94,21 +93,9 @@ impl Files {
             conflict_choices: Choices::default(),
             loading: None,
             recovery_search: None,
-            next_destination: None,
+            destination: None,
             proposed_path: None,
             saving_as: None,
-        }
-    }
-
-    /// Leaves the open level. It first waits for work that would be lost, and then asks about unsaved changes.
-    pub fn leave_for(&mut self, ctx: &Context, state: &mut EditorState, destination: Destination) {
-        self.prompts.retain(|prompt| !matches!(prompt, Prompt::Unsaved(_)));
-        if self.must_wait(&destination, state) {
-            self.next_destination = Some(destination);
-        } else if state.session.is_dirty() {
-            self.prompts.push_front(Prompt::Unsaved(destination));
-        } else {
-            self.start_loading(ctx, state, destination);
         }
     }
 
@@ -143,7 +130,8 @@ impl Files {
     /// Whether a modal dialog is open.
     pub fn has_dialog_open(&self, state: &EditorState) -> bool {
         let has_conflicts = !state.session.conflicts().is_empty();
-        has_conflicts || !self.prompts.is_empty() || self.chooser.is_open() || self.loading.is_some()
+        let is_asking = state.session.leave_state() == LeaveState::Asking;
+        has_conflicts || is_asking || !self.prompts.is_empty() || self.chooser.is_open() || self.loading.is_some()
     }
 
     /// Takes the results of background work. Returns the destination once it has been loaded.
@@ -154,21 +142,14 @@ impl Files {
             Some(Ok(found)) if found.is_empty() && state.has_level() => {
                 state.report_status("No unsaved work was left behind")
             }
-            Some(Ok(found)) => self.offer_recoveries(found),
+            Some(Ok(found)) => self.offer_recoveries(state, found),
             Some(Err(error)) => state.report_error(error.to_string()),
             None => {}
         }
-        if !self.has_dialog_open(state)
-            && let Some(destination) = self.next_destination.take()
-        {
-            self.leave_for(ctx, state, destination);
-        }
-
-        let finished = self.loading.take_if(|loading| loading.task.is_finished())?;
-        match finished.wait() {
+        match self.poll_leaving(ctx, state)?.wait() {
             Ok(LoadedDestination::Level(mut opened)) => {
                 self.prompts.clear();
-                self.offer_recoveries(std::mem::take(&mut opened.recoveries));
+                self.offer_recoveries(state, std::mem::take(&mut opened.recoveries));
                 self.proposed_path = opened.proposed_path.take();
                 self.preferences.add_to_recent(&opened.session);
                 Some(LoadedDestination::Level(opened))
@@ -176,6 +157,7 @@ impl Files {
             Ok(loaded) => Some(loaded),
             Err(failure) => {
                 tracing::error!("{}", failure.problems);
+                state.session.cancel_leaving();
                 self.prompts.push_front(Prompt::LoadFailed(failure));
                 None
             }
@@ -186,11 +168,13 @@ impl Files {
     pub fn show(&mut self, ctx: &Context, state: &mut EditorState) {
         let before = (self.has_dialog_open(state), self.prompts.len(), self.chooser.is_open());
         if self.loading.is_some() {
-            self.show_loading(ctx);
+            self.show_loading(ctx, state);
         } else if self.chooser.is_open() {
             self.show_chooser(ctx, state);
         } else if !state.session.conflicts().is_empty() {
             conflicts::show(ctx, state, &mut self.conflict_choices);
+        } else if state.session.leave_state() == LeaveState::Asking {
+            self.ask(ctx, state, &mut Prompt::Unsaved);
         } else if let Some(mut prompt) = self.prompts.pop_front()
             && self.ask(ctx, state, &mut prompt)
         {
@@ -213,19 +197,18 @@ impl Files {
                     form.location = path.to_string_lossy().into_owned();
                 }
             }
-            None if !self.chooser.is_open() => self.next_destination = None,
+            None if !self.chooser.is_open() => state.session.cancel_leaving(),
             None => {}
         }
     }
 
-    /// Whether work is under way that leaving the level would lose.
-    fn must_wait(&self, destination: &Destination, state: &EditorState) -> bool {
-        // An import can go on while another level is open, but it would end with the process.
-        let would_end_import = matches!(destination, Destination::Exit) && self.imports.is_working();
-        would_end_import || self.heightmaps.is_working() || state.session.is_busy() || state.in_drag()
-    }
-
-    fn offer_recoveries(&mut self, recoveries: Vec<Recovery>) {
-        self.prompts.extend(recoveries.into_iter().map(Prompt::Recover));
+    fn offer_recoveries(&mut self, state: &EditorState, recoveries: Vec<Recovery>) {
+        // On a disk without locks, the search finds the open level's own journal too.
+        for recovery in recoveries.into_iter().filter(|it| !state.session.owns_journal(&it.journal)) {
+            if let Some(damage) = &recovery.damage {
+                tracing::warn!("{damage}");
+            }
+            self.prompts.push_back(Prompt::Recover(Box::new(recovery)));
+        }
     }
 }

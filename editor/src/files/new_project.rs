@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use egui::{Context, Id, Label, RichText, Ui, vec2};
+use jarvig_core::internal::project::can_take_new_project;
 use jarvig_core::internal::text::printable_path;
 
 use super::{Destination, Files};
@@ -33,7 +34,7 @@ impl NewProject {
         match Path::new(name).components().collect::<Vec<_>>()[..] {
             [] => Err("Give the project a name."),
             [Component::Normal(_)] if !location.is_absolute() => Err("The location must be a whole path."),
-            [Component::Normal(_)] if folder.read_dir().is_ok_and(|mut it| it.next().is_some()) => {
+            [Component::Normal(_)] if matches!(can_take_new_project(&folder), Ok(false)) => {
                 Err("A folder of that name is there already, and is not empty.")
             }
             [Component::Normal(_)] => Ok(folder),

@@ -5,10 +5,10 @@ use std::time::SystemTime;
 
 use egui::{Color32, Context, Frame, Label, RichText, ScrollArea, Ui};
 use jarvig_core::Problems;
-use jarvig_core::internal::session::Recovery;
-use jarvig_core::internal::text::quoted;
+use jarvig_core::internal::session::{LeaveAnswer, Recovery};
+use jarvig_core::internal::text::{printable, printable_path, quoted};
 
-use super::loading::{LoadFailure, display_name};
+use super::loading::{LoadFailure, display_name, work_name};
 use super::new_project::NewProject;
 use super::{Destination, Files};
 use crate::action::PathPurpose;
@@ -22,12 +22,14 @@ use crate::widgets::{dialog, dialog_buttons};
 const MAX_PROBLEMS: usize = 20;
 
 pub enum Prompt {
-    Unsaved(Destination),
+    /// It is never queued: it is shown for as long as the session is asking.
+    Unsaved,
     Replace(PathBuf),
-    Recover(Recovery),
+    Recover(Box<Recovery>),
     NewProject(NewProject),
     LoadFailed(LoadFailure),
     SaveFailed(String),
+    SaveFoundNoFile,
     DiskUnreadable(Problems),
     /// A title, and the cause.
     ImportFailed(String, String),
@@ -39,6 +41,7 @@ enum Answer {
     Dismiss,
     Proceed,
     Discard,
+    Restore,
     SaveAs,
 }
 
@@ -58,20 +61,22 @@ impl Files {
         }
         let Some(answer) = question(prompt, state).and_then(|question| question.show(ctx)) else { return true };
         match (prompt, answer) {
-            (Prompt::Unsaved(destination), Answer::Proceed) => {
-                self.next_destination = Some(destination.clone());
-                self.save(state);
-            }
-            (Prompt::Unsaved(destination), Answer::Discard) => self.start_loading(ctx, state, destination.clone()),
+            (Prompt::Unsaved, Answer::Proceed) => self.answer_leaving(ctx, state, LeaveAnswer::Save),
+            (Prompt::Unsaved, Answer::Discard) => self.answer_leaving(ctx, state, LeaveAnswer::Discard),
             (Prompt::Replace(path), Answer::Proceed) => self.save_as(state, path.clone()),
-            (Prompt::Replace(_), _) => self.next_destination = None,
-            (Prompt::Recover(work), Answer::Proceed) => self.leave_for(ctx, state, Destination::Restore(work.clone())),
+            (Prompt::Unsaved | Prompt::Replace(_), _) => state.session.cancel_leaving(),
+            (
+                Prompt::Recover(work) | Prompt::LoadFailed(LoadFailure { unsaved_work: Some(work), .. }),
+                Answer::Restore,
+            ) => {
+                self.leave_for(ctx, state, Destination::Restore(work.clone()));
+            }
             (Prompt::Recover(work), Answer::Discard) => work.discard(),
             (Prompt::LoadFailed(LoadFailure { backup: Some(backup), .. }), Answer::Proceed) => {
-                self.start_loading(ctx, state, Destination::clone(backup));
+                self.leave_for(ctx, state, Destination::clone(backup));
             }
             (Prompt::SaveFailed(_), Answer::Proceed) => self.save_again(state),
-            (Prompt::DiskUnreadable(_), Answer::Proceed) => self.overwrite(state),
+            (Prompt::DiskUnreadable(_) | Prompt::SaveFoundNoFile, Answer::Proceed) => self.overwrite(state),
             (_, Answer::SaveAs) => self.choose(state, PathPurpose::SaveAs),
             _ => {}
         }
@@ -93,7 +98,7 @@ fn question<'a>(prompt: &'a Prompt, state: &EditorState) -> Option<Question<'a>>
     };
     Some(match prompt {
         Prompt::NewProject(_) => return None,
-        Prompt::Unsaved(_) => plain(
+        Prompt::Unsaved => plain(
             warning,
             "Save your changes?",
             format!("{} has changes that are not saved.", quoted(&state.level_title())),
@@ -109,26 +114,21 @@ fn question<'a>(prompt: &'a Prompt, state: &EditorState) -> Option<Question<'a>>
             format!("{} exists already. What it holds now will be kept in Saved/Backup.", display_name(path)),
             vec![("Cancel", Plain, Dismiss), ("Replace", Destructive, Proceed)],
         ),
-        Prompt::Recover(work) => plain(
-            (icon::LIFEBUOY, color::ACCENT),
-            "Restore unsaved work?",
+        Prompt::Recover(work) => recovery_question(work),
+        Prompt::LoadFailed(failure) => load_failure_question(failure),
+        Prompt::SaveFoundNoFile => plain(
+            error,
+            "The level was not saved",
             format!(
-                "The editor ended before your work on {} was saved. The last edit was {}.",
-                quoted(&work.name),
-                ago(work.last_edited)
+                "{} is gone. The file or its folder has been moved, renamed or deleted.\n\nYour work is still here.",
+                printable_path(state.session.path()?)
             ),
-            vec![("Discard It", Destructive, Discard), ("Decide Later", Plain, Dismiss), ("Restore", Primary, Proceed)],
+            vec![
+                ("Close", Plain, Dismiss),
+                ("Save It There Again", Plain, Proceed),
+                ("Save Elsewhere…", Primary, SaveAs),
+            ],
         ),
-        Prompt::LoadFailed(LoadFailure { title, problems, backup }) => {
-            let (text, buttons) = match backup {
-                Some(_) => (
-                    "The file has not been changed. An earlier save of this level still opens.",
-                    vec![("Close", Plain, Dismiss), ("Open Newest Good Backup", Primary, Proceed)],
-                ),
-                None => ("Nothing has been changed.", vec![("Close", Primary, Dismiss)]),
-            };
-            Question { problems: Some(problems), ..plain(error, title, text.to_owned(), buttons) }
-        }
         Prompt::SaveFailed(cause) => plain(
             error,
             "The level was not saved",
@@ -150,6 +150,55 @@ fn question<'a>(prompt: &'a Prompt, state: &EditorState) -> Option<Question<'a>>
         },
         Prompt::ImportFailed(title, cause) => plain(error, title, cause.clone(), vec![("Close", Primary, Dismiss)]),
     })
+}
+
+fn recovery_question(work: &Recovery) -> Question<'_> {
+    let mut buttons = vec![("Discard It", Destructive, Answer::Discard), ("Decide Later", Plain, Answer::Dismiss)];
+    let (title, mut text) = if work.name.is_some() {
+        buttons.push(("Restore", Primary, Answer::Restore));
+        let name = work_name(work);
+        let when = ago(work.last_edited);
+        (
+            "Restore unsaved work?",
+            format!("The editor ended before your work on {name} was saved. The last edit was {when}."),
+        )
+    } else {
+        (
+            "Unsaved work cannot be restored",
+            "An editor left a journal behind, which may hold work that was not saved.".into(),
+        )
+    };
+    if work.may_be_in_use {
+        text +=
+            "\n\nThis disk cannot tell whether that editor is still running, so restoring leaves its journal in place.";
+    }
+    let mut mark = (icon::LIFEBUOY, color::ACCENT);
+    if let Some(damage) = &work.damage {
+        mark = (icon::WARNING, color::WARNING);
+        let outcome = if work.name.is_some() { " Restoring brings back the other steps." } else { "" };
+        text += &format!("\n\nIn {}, {}.{outcome}", printable_path(&work.journal), printable(&damage.message));
+    }
+    Question { mark, title: title.to_owned(), text, problems: None, buttons }
+}
+
+fn load_failure_question(failure: &LoadFailure) -> Question<'_> {
+    let LoadFailure { title, problems, backup, unsaved_work } = failure;
+    let emphasis = |is_best| if is_best { Primary } else { Plain };
+    let has_way_out = backup.is_some() || unsaved_work.is_some();
+    let mut text = if has_way_out { "The file has not been changed." } else { "Nothing has been changed." }.to_owned();
+    let mut buttons = vec![("Close", emphasis(!has_way_out), Answer::Dismiss)];
+    if backup.is_some() {
+        text += " An earlier save of this level still opens.";
+        buttons.push(("Open Newest Good Backup", emphasis(unsaved_work.is_none()), Answer::Proceed));
+    }
+    if let Some(work) = unsaved_work {
+        text += &format!(" A journal has the level with your unsaved work, last edited {}.", ago(work.last_edited));
+        if let Some(damage) = &work.damage {
+            text += &format!(" But {}.", printable(&damage.message));
+        }
+        buttons.push(("Restore Unsaved Work", Primary, Answer::Restore));
+    }
+    Question { mark: (icon::X_CIRCLE, color::ERROR), title: title.clone(), text, problems: Some(problems), buttons }
 }
 
 impl Question<'_> {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use jarvig_core::internal::project::{LEVEL_EXTENSION, has_extension};
-use jarvig_core::internal::session::SessionEvent;
+use jarvig_core::internal::session::{SessionEvent, WatchState};
 use jarvig_core::{Edit, SaveError};
 
 use super::Files;
@@ -57,8 +57,8 @@ impl Files {
     }
 
     pub fn handle_session_event(&mut self, state: &mut EditorState, event: SessionEvent) {
-        if !matches!(event, SessionEvent::Autosaved | SessionEvent::TaskFailed { .. } | SessionEvent::Warning(_)) {
-            // This event is newer than any prompt that says the file does not open.
+        if state.session.file_state() != WatchState::Unreadable || matches!(event, SessionEvent::DiskUnreadable(_)) {
+            // Any prompt that says why the file does not open is out of date.
             self.prompts.retain(|prompt| !matches!(prompt, Prompt::DiskUnreadable(_)));
         }
         match event {
@@ -73,13 +73,19 @@ impl Files {
                 self.saving_as = None;
             }
             SessionEvent::SaveFailed(error) => {
-                self.next_destination = None;
                 if let SaveError::ChangedOnDisk { .. } = error {
                     state.warn("Not saved, because the file has changed on disk. Save again once that is taken in");
                 } else {
                     self.report_failed_save(&error);
                 }
             }
+            SessionEvent::SaveFoundNoFile => self.prompts.push_front(Prompt::SaveFoundNoFile),
+            SessionEvent::FileMissing => {
+                state.warn("The level's file is gone: it or its folder has been moved, renamed or deleted");
+            }
+            SessionEvent::FileBack => state.report_status("The level's file is back as it was"),
+            SessionEvent::Unsafe(message) => state.warn(message),
+            SessionEvent::SafeAgain => tracing::info!("No unsaved work is in danger any longer"),
             SessionEvent::Autosaved => state.report_status("Autosaved to Saved/Autosaves"),
             SessionEvent::Reloaded => {
                 state.report_status("Loaded the level again from its file. Undo takes that back");
@@ -92,7 +98,6 @@ impl Files {
             SessionEvent::Conflicts(_) => self.conflict_choices = Default::default(),
             SessionEvent::DiskUnreadable(problems) => self.prompts.push_back(Prompt::DiskUnreadable(problems)),
             SessionEvent::TaskFailed { error, was_save } => {
-                self.next_destination = None;
                 if was_save {
                     self.report_failed_save(&error);
                 } else {

@@ -14,7 +14,7 @@ fn a_load_that_panics_fails_like_any_other() {
     let ctx = Context::default();
     let mut state = EditorState::with_empty_level();
     let mut files = Files::new(None);
-    files.start_loading(&ctx, &state, Destination::Open("Yard.jarviglevel".into()));
+    files.leave_for(&ctx, &mut state, Destination::Open("Yard.jarviglevel".into()));
     files.loading.as_mut().unwrap().task = task::panicked();
 
     assert!(files.poll(&ctx, &mut state).is_none());
@@ -35,24 +35,48 @@ fn a_search_that_panics_does_not_claim_to_have_found_nothing() {
 }
 
 #[test]
-fn a_save_that_panics_fails_like_any_other_and_the_level_stays_open() {
+fn a_save_that_panics_fails_like_any_other() {
     let mut state = EditorState::with_empty_level();
-    let mut files = Files { next_destination: Some(Destination::Exit), ..Files::new(None) };
+    let mut files = Files::new(None);
 
     files.handle_session_event(&mut state, task_failed(true));
     assert!(files.poll(&Context::default(), &mut state).is_none());
     assert!(matches!(files.prompts.front(), Some(Prompt::SaveFailed(cause)) if cause.contains("a planted bug")));
-    assert!(files.next_destination.is_none() && !files.is_loading());
 }
 
 #[test]
-fn an_autosave_or_a_read_that_panics_is_reported_and_the_level_stays_open() {
+fn an_autosave_or_a_read_that_panics_is_reported() {
     let mut state = EditorState::with_empty_level();
-    state.apply("Rename", [Edit::RenameLevel("Yard".to_owned())]);
-    let mut files = Files { next_destination: Some(Destination::Exit), ..Files::new(None) };
+    let mut files = Files::new(None);
 
     files.handle_session_event(&mut state, task_failed(false));
     files.poll(&Context::default(), &mut state);
     state.assert_reported_panic_once();
     assert!(files.prompts.is_empty() && !files.is_loading());
+}
+
+#[test]
+fn an_edit_that_lands_during_a_load_is_asked_about() {
+    let ctx = Context::default();
+    let mut state = EditorState::with_empty_level();
+    let mut files = Files::new(None);
+    files.leave_for(&ctx, &mut state, Destination::Exit);
+    assert!(files.is_loading());
+
+    state.apply("Rename", [Edit::RenameLevel("Yard".to_owned())]);
+    assert!(files.poll(&ctx, &mut state).is_none() && !files.is_loading());
+    assert_eq!(state.session.leave_state(), LeaveState::Asking);
+}
+
+#[test]
+fn a_load_is_abandoned_when_the_session_stays() {
+    let ctx = Context::default();
+    let mut state = EditorState::with_empty_level();
+    let mut files = Files::new(None);
+    files.leave_for(&ctx, &mut state, Destination::Exit);
+
+    // As a save that fails or panics does.
+    state.session.cancel_leaving();
+    assert!(files.poll(&ctx, &mut state).is_none());
+    assert!(files.destination.is_none() && !files.is_loading());
 }

@@ -1,11 +1,12 @@
 //! The dock, which shows the panels as tabs that the user can rearrange.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use egui::{Context, Id, Response, Ui, WidgetText, WidgetType};
 use egui_dock::{DockArea, DockState, TabViewer};
+use jarvig_core::Project;
 use jarvig_core::internal::document::read_file;
-use jarvig_core::internal::save::write_atomically;
+use jarvig_core::internal::save::SaveRequest;
 
 use super::layout::DockLayout;
 use super::play_indicators;
@@ -65,7 +66,9 @@ impl Dock {
     pub fn save_layout(&mut self, state: &EditorState) {
         let changed = DockLayout::of(&self.tabs).filter(|layout| *layout != self.saved);
         let Some((layout, path)) = changed.zip(path(state)) else { return };
-        if let Err(error) = write_atomically(&path, &serde_json::to_vec(&layout).unwrap_or_default()) {
+        let bytes = serde_json::to_vec(&layout).unwrap_or_default();
+        let anchor = state.project().map(Project::folder).or(state.session.path().and_then(Path::parent));
+        if let Err(error) = (SaveRequest { anchor, ..SaveRequest::file(&path, &bytes) }).run() {
             tracing::warn!("The layout could not be kept: {error}");
         }
         self.saved = layout;

@@ -1,6 +1,7 @@
 //! The bar at the bottom: what just happened, what is under way, and whether the level is saved.
 
 use egui::{Align, Context, Frame, Label, Layout, Margin, RichText, TopBottomPanel, Ui};
+use jarvig_core::internal::session::WatchState;
 use jarvig_core::internal::text::{printable, printable_path};
 
 use crate::files::Files;
@@ -26,6 +27,12 @@ pub fn show(ctx: &Context, state: &EditorState, viewport: &Viewport, files: &Fil
 
 fn level_summary(ui: &mut Ui, state: &EditorState, viewport: &Viewport) {
     match (state.session.is_dirty(), state.session.path()) {
+        _ if state.session.is_unsafe() => ui
+            .label(RichText::new("Unsaved, and not protected").color(color::ERROR))
+            .on_hover_text("The journal cannot be written, so a crash would lose your edits. The Log says why."),
+        _ if state.session.file_state() == WatchState::Missing => ui
+            .label(RichText::new("File is gone").color(color::ERROR))
+            .on_hover_text("The level's file or its folder has been moved, renamed or deleted. Use Save As."),
         (true, _) => ui.label(RichText::new("Unsaved changes").color(color::WARNING)),
         (false, None) => ui.label("Not saved yet"),
         (false, Some(_)) => ui.label("Saved"),

@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 use jarvig_core::component::Terrain;
-use jarvig_core::internal::session::Session;
+use jarvig_core::internal::session::{Session, SessionEvent};
 use jarvig_core::{
     EntityRef, EntityUuid, Game, LevelDocument, Project, RenderSceneSnapshot, RuntimeWorld, Scene, SceneWorld,
 };
@@ -75,16 +75,19 @@ impl EditorState {
         }
     }
 
-    /// Closes the open level and discards its unsaved work. With `None`, the editor goes to the start screen.
+    /// Closes the open level, and discards its unsaved work if the user has agreed to that. With `None`, the editor goes to the start screen.
     pub fn replace_session(&mut self, session: Option<Session>) {
         self.stop();
         self.has_level = session.is_some();
         let previous = std::mem::replace(&mut self.session, session.unwrap_or_else(placeholder_session));
-        previous.close();
+        let last_events = previous.close();
         self.selection.clear();
         self.hidden.clear();
         self.selection_history = SelectionHistory::default();
         self.status = None;
+        for failure in last_events.iter().filter_map(SessionEvent::failure) {
+            self.report_error(failure);
+        }
         self.content_may_have_changed();
     }
 

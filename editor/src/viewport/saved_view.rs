@@ -7,7 +7,7 @@ use glam::DVec3;
 use jarvig_core::WorldBounds;
 use jarvig_core::internal::arrange::bounds_around;
 use jarvig_core::internal::project::ViewportPose;
-use jarvig_core::internal::save::write_atomically;
+use jarvig_core::internal::save::write_in_project;
 
 use super::camera::EditorCamera;
 use crate::state::EditorState;
@@ -35,7 +35,8 @@ impl SavedView {
         let current = state.session.path().map(|level| (level.to_owned(), camera.to_saved()));
         if current != self.loaded
             && let Some((level, pose)) = current
-            && let Err(error) = write_atomically(&ViewportPose::path_for(&level), &pose.to_bytes())
+            && let Some(folder) = level.parent()
+            && let Err(error) = write_in_project(folder, &ViewportPose::path_for(&level), &pose.to_bytes())
         {
             tracing::warn!("The view could not be kept: {error}");
         }

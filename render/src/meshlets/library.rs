@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use jarvig_core::internal::asset::cache::{self, CacheError, CachedPart};
 use jarvig_core::internal::asset::{ModelFile, ModelMaterials, catalog_entry, listed_bounds};
 use jarvig_core::internal::geometry::{self, MeshData, MeshletMesh};
-use jarvig_core::internal::save::write_atomically;
+use jarvig_core::internal::save::write_in_project;
 use jarvig_core::internal::snapshot::MeshSource;
 use jarvig_core::internal::task::lock;
 use jarvig_core::internal::text::{printable, printable_path, quoted};
@@ -104,7 +104,7 @@ impl MeshLibrary {
             None => {
                 let parts = build_parts(file, &entry.name)?;
                 if self.write_cache
-                    && let Err(error) = write_atomically(&path, &cache::encode(&parts, key))
+                    && let Err(error) = write_in_project(project.folder(), &path, &cache::encode(&parts, key))
                 {
                     tracing::warn!("{error}; the model {} will be prepared again next time", quoted(&entry.name));
                 }

@@ -50,3 +50,16 @@ pub enum SessionEvent {
     /// Something that loses no work has gone wrong, such as an autosave.
     Warning(String),
 }
+
+impl SessionEvent {
+    /// What went wrong, if this is news that still matters once the session has ended.
+    pub fn failure(&self) -> Option<String> {
+        match self {
+            Self::SaveFailed(error) => Some(error.to_string()),
+            Self::SaveFoundNoFile => Some("the level was not saved, because its file is gone".to_owned()),
+            Self::TaskFailed { error, .. } => Some(error.to_string()),
+            Self::Unsafe(message) => Some(message.clone()),
+            _ => None,
+        }
+    }
+}

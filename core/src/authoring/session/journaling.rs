@@ -174,7 +174,7 @@ impl<S: System> Session<S> {
         if let Some(saved) = self.saved_folder() {
             cause = blame_folder(&saved.join(FOLDER), cause);
         }
-        let message = format!("until you save, a crash would lose your edits, because the journal failed: {cause}");
+        let message = format!("Until you save, a crash would lose your edits. The journal failed: {cause}");
         self.events.push(SessionEvent::Unsafe(message));
     }
 }

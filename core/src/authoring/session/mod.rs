@@ -289,13 +289,8 @@ impl<S: System> Drop for Session<S> {
         self.finish_jobs();
         self.secure_journal();
         // These reach no host.
-        for event in &self.events {
-            match event {
-                SessionEvent::TaskFailed { error, .. } => tracing::error!("{error}"),
-                SessionEvent::SaveFailed(error) => tracing::error!("{error}"),
-                SessionEvent::Unsafe(cause) => tracing::error!("{cause}"),
-                _ => {}
-            }
+        for failure in self.events.iter().filter_map(SessionEvent::failure) {
+            tracing::error!("{failure}");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Copying a model into a project and listing it in the catalog.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::Path;
 
 use uuid::Uuid;
@@ -12,7 +12,8 @@ use super::{AssetError, Model, ModelFile};
 use crate::content::project::{CatalogEntry, Project};
 use crate::level::component::{Material, Mesh, MeshRenderer};
 use crate::level::entity::Entity;
-use crate::save::write_atomically;
+use crate::save::folders::create_folders;
+use crate::save::{RealDisk, write_atomically};
 
 /// The progress of an import.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -138,7 +139,7 @@ impl Project {
     fn lock_catalog(&self) -> Result<File, AssetError> {
         let path = self.intermediate_folder().join("catalog.lock");
         let unwritable = |error| AssetError::unwritable(&path, error);
-        fs::create_dir_all(self.intermediate_folder()).map_err(unwritable)?;
+        create_folders(&mut RealDisk, &self.intermediate_folder(), Some(self.folder())).map_err(unwritable)?;
         // The file is never truncated: in a cloned repository, this name could be a link to any file.
         let file = File::options().write(true).create(true).truncate(false).open(&path).map_err(unwritable)?;
         if let Err(error) = file.lock() {
