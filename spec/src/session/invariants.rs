@@ -119,8 +119,11 @@ fn journals_do_not_pile_up(step: &Step) -> bool {
 fn autosave_touches_neither_file_nor_journal(step: &Step) -> bool {
     let Step { before, after, .. } = step;
     let autosave_ended = matches!(step.action, Action::FinishJob(_)) && before.running == Some(Job::Autosave);
+    // A save that was queued behind it starts now, and notes which step it took.
+    let written =
+        |state: &State| -> Vec<_> { state.journals().map(|it| (it.base, it.steps.clone(), it.flushed)).collect() };
     !autosave_ended
-        || (after.file == before.file && after.journals().eq(before.journals()) && after.dirty() == before.dirty())
+        || (after.file == before.file && written(after) == written(before) && after.dirty() == before.dirty())
 }
 
 fn refusal_changes_nothing(step: &Step) -> bool {

@@ -43,6 +43,11 @@ fn each_call_fails_in_turn() {
 }
 
 #[test]
+fn backups_age_only_once_the_new_copy_is_whole() {
+    assert_conforms(&sabotage::failed_backup_copies(), SAVE_TABLE);
+}
+
+#[test]
 fn each_call_is_locked_in_turn() {
     assert_conforms(&sabotage::locks(), SAVE_TABLE);
 }

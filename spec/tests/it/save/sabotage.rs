@@ -48,6 +48,22 @@ pub fn failures() -> Vec<Trial<Table>> {
     cases.flat_map(trials_of).collect()
 }
 
+/// Each call that writes the copy for the newest backup fails. No older backup may have moved to make room for it.
+pub fn failed_backup_copies() -> Vec<Trial<Table>> {
+    at_each_call(|scenario, struck, table| {
+        let fills_copy = matches!(struck.operation, Operation::Create | Operation::Write | Operation::Sync);
+        if struck.stage != Stage::BackUp || !fills_copy {
+            return Ok(());
+        }
+        let mut before = None;
+        let (project, _) = scenario.run(table, &mut |call, volume| {
+            before.get_or_insert_with(|| Found::on(volume));
+            (call.number == struck.number).then_some(FULL)
+        })?;
+        agree("the disk", Some(Found::on(&project.volume)), before)
+    })
+}
+
 /// Writes are short from each call on, and then the disk may fill up.
 pub fn short_writes() -> Vec<Trial<Table>> {
     let trials_of = |fills_up: bool| {

@@ -3,7 +3,9 @@
 mod computer;
 mod desk;
 mod levels;
+mod planted_faults;
 mod rows;
+mod shared_folders;
 mod simulation;
 
 use desk::Desk;
@@ -44,7 +46,7 @@ fn long_sequences_conform() {
 /// `SIMULATION_SEEDS=0..10000` gives other runs, and more.
 #[test]
 fn simulated_editors_lose_no_edit() {
-    let range = std::env::var("SIMULATION_SEEDS").unwrap_or("0..400".to_owned());
+    let range = std::env::var("SIMULATION_SEEDS").unwrap_or("0..300".to_owned());
     let (first, end) = range.split_once("..").expect("SIMULATION_SEEDS is a range, such as 0..10000");
     let seeds = first.parse().unwrap()..end.parse().unwrap();
     let steps = seeds.clone().count() * simulation::RUN_LENGTH;

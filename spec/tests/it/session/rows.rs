@@ -1,6 +1,6 @@
 //! Every row of the session's tables is made wrong in turn, and the replay of the model must notice.
 
-use jarvig_core::internal::machine::{Outcome, Row};
+use jarvig_core::internal::machine::Row;
 use jarvig_core::internal::session::{
     AutosaveEvent, AutosaveState, JobEvent, JobState, JournalEvent, JournalState, Rules, SessionRefusal, SessionTable,
 };

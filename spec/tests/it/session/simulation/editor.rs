@@ -77,6 +77,10 @@ impl Office {
         if !editor.session.world().in_transaction() {
             editor.values = levels::values_of(editor.session.world());
             self.oracle.edited(editor.author, before, editor.values);
+            if editor.session.path().is_none() && editor.values == [None; KEYS] {
+                // An untitled level that is empty again is as it began.
+                self.oracle.give_up(editor.values, None);
+            }
             if editor.values != before {
                 // Leave to discard or to revert was given for the level as it was.
                 editor.discarded = None;

@@ -45,7 +45,7 @@ pub fn simulate(rules: Rules, seeds: Range<u64>) -> Result<usize, Failure> {
     Ok(kept)
 }
 
-pub fn run(rules: Rules, file_system: FileSystem, steps: &[Step]) -> Result<usize, String> {
+fn run(rules: Rules, file_system: FileSystem, steps: &[Step]) -> Result<usize, String> {
     let mut office = Office::new(rules, file_system);
     steps.iter().try_for_each(|&step| office.take(step))?;
     office.finish()?;

@@ -1,6 +1,6 @@
 //! One run of the simulation: editors on a computer, the steps that befall them, and the oracle that watches.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,6 +20,9 @@ pub const LEVELS: [&str; 2] = ["Content/Levels/Yard.jarviglevel", "Content/Level
 pub const UNTITLED_SAVED: &str = "/home/Saved";
 const FIRST_VALUES: Values = [Some(0), Some(0), Some(0), None];
 
+/// Files, by path.
+type Evidence = Vec<(PathBuf, Arc<Vec<u8>>)>;
+
 pub struct Office {
     pub rules: Rules,
     pub computer: Computer,
@@ -28,6 +31,8 @@ pub struct Office {
     pub project: &'static Path,
     /// What each of [`LEVELS`] held when it last was a sound file.
     files: [Option<Values>; 2],
+    /// Many steps change no file that a recovery reads.
+    last_recovery: (Evidence, Recovered),
     last_value: u32,
     pub editors_started: usize,
 }
@@ -45,6 +50,7 @@ impl Office {
             oracle: Oracle::default(),
             project,
             files: [Some(FIRST_VALUES), None],
+            last_recovery: Default::default(),
             last_value: 0,
             editors_started: 0,
         }
@@ -70,7 +76,11 @@ impl Office {
         let old_name = PROJECT_NAMES.into_iter().map(Path::new).find(|&name| name != self.project).unwrap();
         require(self.computer.hardware().volume.node(old_name).is_none(), "the project's old folder was made again")?;
         let running: Vec<_> = self.editors.iter().flatten().map(Editor::witness).collect();
-        self.oracle.check(after, &self.recover_everything(), &running)
+        let evidence = evidence_on(&self.computer.hardware().volume);
+        if evidence != self.last_recovery.0 {
+            self.last_recovery = (evidence, self.recover_everything());
+        }
+        self.oracle.check(after, &self.last_recovery.1, &running)
     }
 
     /// A warning must not be a way out of the invariant: once the trouble is over, the work is safe again.
@@ -82,7 +92,8 @@ impl Office {
         self.take(Step::Wait(12_000))?;
         let is_in_place = |editor: &&Editor| editor.session.path().is_none_or(|path| path.starts_with(self.project));
         let is_any_warned = self.editors.iter().flatten().filter(is_in_place).any(|editor| editor.is_warned);
-        require(!is_any_warned, "the work stays unsafe on a sound disk")?;
+        let is_sound = self.computer.hardware().file_system != FileSystem::SyncsNothing;
+        require(!is_any_warned || !is_sound, "the work stays unsafe on a sound disk")?;
         self.take(Step::PowerCut(0, Fate::Vanishes))
     }
 
@@ -150,11 +161,11 @@ impl Office {
             }
             (Change::DamageLevel, Some(values)) => {
                 levels::write(volume, &level, b"{".to_vec());
-                self.oracle.give_up(values, None);
+                self.oracle.file_destroyed(values);
             }
             (Change::DeleteLevel, Some(values)) => {
                 volume.relocate(&level, None);
-                self.oracle.give_up(values, None);
+                self.oracle.file_destroyed(values);
             }
             (Change::MendLevel, None) => {
                 levels::write(volume, &level, levels::document_of(self.files[0].unwrap()).to_bytes());
@@ -212,4 +223,8 @@ impl Office {
         }
         recovered
     }
+}
+
+fn evidence_on(volume: &Volume) -> Evidence {
+    volume.paths().filter_map(|path| Some((path.to_owned(), volume.file(path)?.bytes.clone()))).collect()
 }

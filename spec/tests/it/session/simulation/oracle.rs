@@ -26,6 +26,8 @@ pub const OUTSIDE: Author = Author { number: 0, knows: usize::MAX };
 struct Promise {
     key: usize,
     value: Value,
+    /// The values that its author saw the key have before.
+    made_from: Vec<Value>,
     author: Author,
     /// Whether the key never had this value before. An undo or a deletion may only put things back as they were.
     is_new: bool,
@@ -87,17 +89,36 @@ impl Oracle {
 
     pub fn edited(&mut self, author: Author, before: Values, after: Values) {
         for key in (0..KEYS).filter(|&key| before[key] != after[key]) {
-            self.promises.retain(|promise| promise.key != key || !promise.is_in(&before));
-            let is_new = after[key] > Some(self.highest_value);
-            let (made_at, excused_until) = (self.now, Duration::ZERO);
+            let superseded = self.promises.extract_if(.., |promise| promise.key == key && promise.is_in(&before));
+            let own = superseded.filter(|promise| promise.author == author);
+            let made_from = own.flat_map(|promise| promise.made_from).chain([before[key]]).collect();
             let value = after[key];
-            self.promises.push(Promise { key, value, author, is_new, made_at, excused_until, orphaned_at: None });
+            // To go back to the value that someone else started from is to leave the key to them.
+            if self.promises.iter().any(|other| other.key == key && other.made_from.contains(&value)) {
+                continue;
+            }
+            self.promises.push(Promise {
+                key,
+                value,
+                made_from,
+                author,
+                is_new: value > Some(self.highest_value),
+                made_at: self.now,
+                excused_until: Duration::ZERO,
+                orphaned_at: None,
+            });
         }
         self.highest_value = after.into_iter().flatten().fold(self.highest_value, u32::max);
     }
 
     pub fn file_changed(&mut self, author: Author, before: Values, after: Values) {
         self.replaced.extend((0..KEYS).filter(|&key| before[key] != after[key]).map(|key| (key, before[key], author)));
+    }
+
+    /// Another program has deleted or damaged a file that held `values`.
+    pub fn file_destroyed(&mut self, values: Values) {
+        self.replaced.extend((0..KEYS).map(|key| (key, values[key], OUTSIDE)));
+        self.give_up(values, None);
     }
 
     /// The user has given up what `values` holds, but for what `spared` holds too.

@@ -143,7 +143,8 @@ const OPTIONAL: &[Kind] = &[
 pub fn draw(seed: u64, length: usize) -> (FileSystem, Vec<Step>) {
     use FileSystem::*;
     let rng = &mut Rng::with_seed(seed);
-    let file_system = pick(rng, &[Local, Local, Local, Local, SyncsNoFolder, RenamesNoOpenFile, HasNoLocks]);
+    let unusual = pick(rng, &[SyncsNoFolder, SyncsNoFolder, RenamesNoOpenFile, HasNoLocks, HasNoLocks, SyncsNothing]);
+    let file_system = pick(rng, &[Local, unusual]);
     let kinds = EVERYDAY.iter().chain(OPTIONAL.iter().filter(|_| rng.bool()));
     let urn: Vec<_> = kinds.flat_map(|&(weight, kind)| (0..weight).map(move |_| kind)).collect();
     (file_system, (0..length).map(|_| pick(rng, &urn)(rng)).collect())

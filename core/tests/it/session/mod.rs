@@ -1,5 +1,8 @@
 //! An open level keeps its work through a kill, a failed save and changes on disk.
 
+mod damaged_journals;
+mod moved_files;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
