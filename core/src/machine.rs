@@ -1,4 +1,4 @@
-//! A table-driven state machine, shared by the lifecycle, saving, the startup camera and residency.
+//! A table-driven state machine, shared by the lifecycle, saving, the startup camera, residency and the session.
 //!
 //! A table has a [`Row`] for every (state, event) pair. [`Machine::fire`] is the only code that changes the state. The
 //! machine performs no effects: it returns them, and its owner must perform those and no others.

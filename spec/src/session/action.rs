@@ -33,6 +33,8 @@ pub enum Action {
     ChangeOutside(Field),
     /// Another program writes just what the level holds.
     MatchOutside,
+    /// Another program writes the base again, as `git checkout` would.
+    ResetOutside,
     /// Another program writes rubbish over the file.
     DamageOutside,
     /// Another program deletes the file.

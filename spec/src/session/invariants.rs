@@ -166,7 +166,7 @@ fn only_overwrite_replaces(file: File, step: &Step) -> bool {
     let allowed = match step.action {
         Action::FinishJob(_) => step.before.running == Some(Job::Overwrite),
         Action::Close(_) => step.before.jobs().any(|job| job == Job::Overwrite),
-        Action::ChangeOutside(_) | Action::MatchOutside | Action::RestoreOutside => true,
+        Action::ChangeOutside(_) | Action::MatchOutside | Action::ResetOutside | Action::RestoreOutside => true,
         Action::DamageOutside | Action::DeleteOutside | Action::Reopen => true,
         _ => false,
     };

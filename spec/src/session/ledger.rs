@@ -84,7 +84,7 @@ impl Ledger {
                 self.outside[field as usize] = Some(after.last_value);
                 self.note_outside_write(before.file.now, after.file.now);
             }
-            Action::MatchOutside => {
+            Action::MatchOutside | Action::ResetOutside => {
                 self.outside = Work::default();
                 self.note_outside_write(before.file.now, after.file.now);
             }

@@ -169,6 +169,7 @@ impl State {
             Action::DeleteOutside => self.file.now != File::Missing,
             Action::RestoreOutside => self.file.now.content().is_none(),
             Action::MatchOutside => self.file.now != File::Sound(self.level),
+            Action::ResetOutside => self.file.now != File::Sound(self.base),
             Action::BreakJournal => !self.journal_broken,
             Action::MendJournal => self.journal_broken,
             Action::PowerCut { old_file_returns } => !old_file_returns || self.file.earlier.is_some(),
@@ -225,6 +226,7 @@ impl State {
                 self.write_file(File::Sound(content));
             }
             Action::MatchOutside => self.write_file(File::Sound(self.level)),
+            Action::ResetOutside => self.write_file(File::Sound(self.base)),
             Action::RestoreOutside => self.write_file(File::Sound(self.file.last_sound)),
             Action::DamageOutside => self.write_file(File::Damaged),
             Action::DeleteOutside => self.write_file(File::Missing),

@@ -37,7 +37,9 @@ impl Budget {
         match action {
             Edit(_) => self.edits += 1,
             Save | Overwrite | Revert | AnswerSave => self.requests += 1,
-            ChangeOutside(_) | MatchOutside | DamageOutside | DeleteOutside | RestoreOutside => self.outside += 1,
+            ChangeOutside(_) | MatchOutside | ResetOutside | DamageOutside | DeleteOutside | RestoreOutside => {
+                self.outside += 1
+            }
             BreakJournal | DeleteSaved => self.mishaps += 1,
             FinishJob(luck) | FinishFlush(luck) | Close(luck) if luck != Fine => self.mishaps += 1,
             _ => {}
@@ -159,7 +161,8 @@ impl Session {
         Self {
             name: "outside changes in conflict",
             actions: &[
-                Edit(A), Undo, Choose(Theirs), FinishJob(Fine), Tick, ChangeOutside(A), DamageOutside, DeleteOutside,
+                Edit(A), Undo, Choose(Theirs), FinishJob(Fine), Tick, ChangeOutside(A), ResetOutside, DamageOutside,
+                DeleteOutside,
             ],
             budget: Budget { edits: 1, requests: 0, outside: 2, mishaps: 0 },
             max_queue: 0,

@@ -6,6 +6,7 @@ use jarvig_core::internal::lifecycle::LIFECYCLE_TABLE;
 use jarvig_core::internal::machine::Outcome::{self, Go, Refuse};
 use jarvig_core::internal::residency::RESIDENCY_TABLE;
 use jarvig_core::internal::save::SAVE_TABLE;
+use jarvig_core::internal::session::Rules;
 use jarvig_core::internal::startup_camera::CAMERA_TABLE;
 
 use super::{read, repository};
@@ -25,9 +26,9 @@ fn the_page_is_what_the_tables_give() {
 
 fn page() -> String {
     let sections = [
-        "# The four machines",
-        "Lifecycle, startup camera, save and residency are each a `const` table in `jarvig_core`. A table gives, for \
-         every state\nand event, either the next state with its effects or a named refusal. The running code looks up \
+        "# The machines",
+        "Lifecycle, startup camera, save, residency and the session are `const` tables in `jarvig_core`. A table gives, \
+         for every state\nand event, either the next state with its effects or a named refusal. The running code looks up \
          those rows, and nothing\nelse writes the state. [The specification](../../spec/README.md) says what the rules \
          mean and how they are checked.",
         "This page is generated from the tables, and a test fails when it is stale. To regenerate it:",
@@ -55,8 +56,19 @@ fn page() -> String {
          world.",
         &state_diagram(RESIDENCY_TABLE),
         &grid(RESIDENCY_TABLE),
+        "## Session",
+        "[Five tables](../../core/src/authoring/session/tables/mod.rs) drive [a level that is open for editing](session.md).",
+        &section("Jobs", Rules::STANDARD.job),
+        &section("Watch", Rules::STANDARD.watch),
+        &section("Journal", Rules::STANDARD.journal),
+        &section("Autosave", Rules::STANDARD.autosave),
+        &section("Leaving", Rules::STANDARD.leave),
     ];
     sections.join("\n\n") + "\n"
+}
+
+fn section<S: Symbol, E: Symbol, F: Symbol, R: Symbol>(title: &str, table: Table<S, E, F, R>) -> String {
+    format!("### {title}\n\n{}\n\n{}", state_diagram(table), grid(table))
 }
 
 fn rows_before_the_end() -> &'static [jarvig_core::internal::save::SaveRow] {

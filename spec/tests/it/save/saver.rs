@@ -70,7 +70,8 @@ impl Saver {
                 return Some(LOCKED);
             }
             let fails = match last {
-                Action::Fail => is_due && !struck,
+                // After a failed sync of the folder the save tries another, which would put the rename beyond doubt.
+                Action::Fail => is_due && (!struck || job.stage == Stage::SyncFolder),
                 Action::LosePower(_) => is_due || struck,
                 _ => false,
             };

@@ -9,10 +9,12 @@ use std::time::Duration;
 use jarvig_core::SaveError;
 use jarvig_core::internal::merge::{Choices, Side};
 use jarvig_core::internal::session::{
-    JobState, JournalState, LeaveAnswer, LeaveState, Recovery, Rules, Session, SessionEvent, SessionRefusal,
+    JobState, JournalState, LeaveAnswer, LeaveState, Recovery, Rules, Session, SessionEvent, SessionRefusal, WatchState,
 };
-use jarvig_spec::Step;
-use jarvig_spec::session::{self as model, Action, Content, End, File, Job, Leaving, Luck, Notice, Remains, State};
+use jarvig_spec::session::{
+    self as model, Action, Content, End, File, Job, Leaving, Luck, Notice, Remains, State, Watch,
+};
+use jarvig_spec::{Machine, Step};
 
 use super::computer::{Computer, Hardware, Lane, Mishap, Process};
 use super::levels::{self, EPOCH, Values, paths_with_extension};
@@ -81,6 +83,32 @@ impl Drop for Desk {
 }
 
 impl Desk {
+    /// In the model a journal can only be deleted. One that another program cuts short after `prelude` is still there,
+    /// and must go with the next save like any other.
+    pub fn journal_cut_short(prelude: &[Action], is_noticed_by_edit: bool, rules: Rules) -> Verdict {
+        let mut state = model::Session::UNBOUNDED.initial().remove(0);
+        let mut desk = Self::new(&state, rules);
+        for &action in prelude {
+            let step = Step::take(&state, action, None);
+            desk.follow(&step)?;
+            state = step.after;
+        }
+        let mut hardware = desk.computer.hardware();
+        let journal = paths_with_extension(&hardware.volume, "journal").pop().ok_or("there is no journal")?;
+        levels::write(&mut hardware.volume, &journal, b"journal".to_vec());
+        drop(hardware);
+
+        let session = desk.session.as_mut().ok_or("the session has ended")?;
+        if is_noticed_by_edit {
+            levels::set(session.world_mut(), 0, Some(u32::MAX));
+        } else {
+            session.poll(*EPOCH + desk.now + TICK);
+        }
+        session.save();
+        session.wait();
+        agree("the journals", paths_with_extension(&desk.computer.hardware().volume, "journal"), Vec::new())
+    }
+
     fn act(
         &mut self,
         step: &Step<model::Session>,
@@ -111,6 +139,7 @@ impl Desk {
             Action::Minute => self.now += MINUTE,
             Action::ChangeOutside(_)
             | Action::MatchOutside
+            | Action::ResetOutside
             | Action::DamageOutside
             | Action::DeleteOutside
             | Action::RestoreOutside => set_file(&mut self.computer.hardware().volume, step.after.file.now),
@@ -157,6 +186,7 @@ impl Desk {
         agree("the level", levels::values_of(session.world()), values_of(model.level))?;
         agree("dirty, and busy", (session.is_dirty(), session.is_busy()), (model.dirty(), model.busy()))?;
         agree("the job", session.running_job(), job_state(model.running))?;
+        agree("the watch", session.file_state(), watch_state(model.watch))?;
         agree("conflicts", session.conflicts().len(), model.conflicts().len())?;
         agree("warned", session.is_unsafe(), model.warned)?;
         agree("leaving", session.leave_state(), leave_state(model.leaving))?;
@@ -291,6 +321,15 @@ fn job_state(job: Option<Job>) -> JobState {
         Some(Job::Autosave) => JobState::Autosaving,
         Some(Job::Check) => JobState::Checking,
         Some(Job::Revert) => JobState::Reverting,
+    }
+}
+
+fn watch_state(watch: Watch) -> WatchState {
+    match watch {
+        Watch::InStep => WatchState::InStep,
+        Watch::Conflicted(_) => WatchState::Conflicted,
+        Watch::Missing => WatchState::Missing,
+        Watch::Unreadable => WatchState::Unreadable,
     }
 }
 

@@ -27,7 +27,7 @@ pub enum JournalState {
 pub enum JournalEvent {
     /// The level has changed, and has unsaved work.
     Edited,
-    /// The base has changed, and the level has unsaved work.
+    /// The base has changed, and the work that was unsaved still is.
     Rebased,
     /// A save has left the base as it was, and the level has unsaved work.
     SaveEnded,
@@ -70,7 +70,7 @@ pub const JOURNAL_TABLE: SessionTable<JournalState, JournalEvent, JournalEffect>
     use {JournalEffect::*, JournalEvent::*, JournalState::*, SessionRefusal::*};
     table! {
         Absent,    Edited    => Go(Flushing, &[Create, Flush]);
-        Absent,    Rebased   => Go(Flushing, &[Create, Flush]);
+        Absent,    Rebased   => Refuse(NotUnderWay);
         Absent,    SaveEnded => Go(Flushing, &[Create, Flush]);
         Absent,    Settled   => Go(Absent, &[]);
         Absent,    Tick      => Go(Absent, &[]);
