@@ -83,7 +83,7 @@ fn session_keeps_its_invariants() {
         (2373, 7019),
         (1505, 7374),
         (1534, 7073),
-        (873, 3463),
+        (1047, 4143),
     ];
     assert_eq!(Session::SCOPES.len(), sizes.len());
     let scopes = Session::SCOPES.iter().zip(sizes).map(|(&scope, (states, steps))| (scope, states, steps));

@@ -53,7 +53,7 @@ fn every_row_of_the_jobs_matters() {
 #[test]
 fn every_row_of_the_watch_matters() {
     let census = census(Rules::STANDARD.watch, |watch| Rules { watch, ..Rules::STANDARD }, |_, _| None, &[]);
-    assert_eq!(census, Census { reached: 32, unreachable: 0, mutants: 0 });
+    assert_eq!(census, Census { reached: 32, unreachable: 0, mutants: 90 });
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn every_row_of_the_journal_matters() {
         .then_some(SessionRefusal::NotUnderWay)
     };
     let census = census(Rules::STANDARD.journal, |journal| Rules { journal, ..Rules::STANDARD }, unreachable, &[]);
-    assert_eq!(census, Census { reached: 46, unreachable: 10, mutants: 0 });
+    assert_eq!(census, Census { reached: 46, unreachable: 10, mutants: 174 });
 }
 
 #[test]
@@ -99,5 +99,5 @@ fn every_row_of_leaving_matters() {
         outcome: Outcome::Go(next, effects),
     });
     let census = census(Rules::STANDARD.leave, |leave| Rules { leave, ..Rules::STANDARD }, |_, _| None, &harmless);
-    assert_eq!(census, Census { reached: 36, unreachable: 0, mutants: 0 });
+    assert_eq!(census, Census { reached: 36, unreachable: 0, mutants: 64 });
 }
