@@ -13,16 +13,33 @@ use crate::format::text::printable_path;
 /// Nothing is created if the folder `anchor` is missing. Someone has then moved or deleted it, and a file that was
 /// written there would be where nobody looks.
 pub fn create_folders(disk: &mut impl Disk, folder: &Path, anchor: Option<&Path>) -> io::Result<()> {
+    let missing = missing_folders(disk, folder, anchor)?;
+    // An empty folder may have been created by an earlier save that failed before it synced the parent.
+    if let Some(existing) = folder.ancestors().filter(|it| it.file_name().is_some()).nth(missing.len())
+        && disk.list(existing)?.is_empty()
+    {
+        sync_folder(disk, folder_of(existing))?;
+    }
+    for folder in missing {
+        create_folder(disk, folder)?;
+        sync_folder(disk, folder_of(folder))?;
+    }
+    Ok(())
+}
+
+/// As [`create_folders`], for a thread that must not wait for the disk. The syncs are left to the caller.
+pub fn create_folders_unsynced(disk: &mut impl Disk, folder: &Path, anchor: Option<&Path>) -> io::Result<()> {
+    missing_folders(disk, folder, anchor)?.into_iter().try_for_each(|folder| create_folder(disk, folder))
+}
+
+/// Outermost first.
+fn missing_folders<'a>(disk: &mut impl Disk, folder: &'a Path, anchor: Option<&Path>) -> io::Result<Vec<&'a Path>> {
     let mut missing = Vec::new();
     for ancestor in folder.ancestors().filter(|ancestor| ancestor.file_name().is_some()) {
         if if_present(disk.entry(ancestor))?.is_some() {
-            // An empty folder may have been created by an earlier save that failed before it synced the parent.
-            if disk.list(ancestor)?.is_empty() {
-                sync_folder(disk, folder_of(ancestor))?;
-            }
             break;
         }
-        missing.push(ancestor);
+        missing.insert(0, ancestor);
     }
     if let Some(anchor) = anchor.filter(|_| !missing.is_empty())
         && if_present(disk.entry(anchor))?.is_none()
@@ -30,13 +47,14 @@ pub fn create_folders(disk: &mut impl Disk, folder: &Path, anchor: Option<&Path>
         let gone = format!("the folder {} has been moved, renamed or deleted", printable_path(anchor));
         return Err(io::Error::new(io::ErrorKind::NotFound, gone));
     }
-    for folder in missing.into_iter().rev() {
-        match disk.create_folder(folder) {
-            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
-            _ => sync_folder(disk, folder_of(folder))?,
-        }
+    Ok(missing)
+}
+
+fn create_folder(disk: &mut impl Disk, folder: &Path) -> io::Result<()> {
+    match disk.create_folder(folder) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+        result => result,
     }
-    Ok(())
 }
 
 /// Syncs a folder, if its disk can.

@@ -92,6 +92,8 @@ struct ProcessState {
     /// A mishap, and how many calls go well before it.
     planned: Option<(Mishap, usize)>,
     is_dead: bool,
+    /// How often the editor's own thread has waited for a sync.
+    stalls: usize,
 }
 
 /// The two kinds of job that a session runs side by side.
@@ -121,6 +123,10 @@ impl Process {
         lock(&self.state).is_dead
     }
 
+    pub fn stalls(&self) -> usize {
+        lock(&self.state).stalls
+    }
+
     /// Runs the job of this lane that was started last. Returns false if there is none.
     pub fn run_job(&self, lane: Lane) -> bool {
         let newest = lock(&self.state).jobs.iter().rposition(|(activity, _)| Lane::of(activity) == lane);
@@ -138,6 +144,8 @@ impl Process {
         if state.is_dead {
             return Some(Mishap::Killed);
         }
+        state.stalls +=
+            usize::from(!self.is_worker && matches!(call.operation, Operation::Sync | Operation::SyncFolder));
         let (mishap, calls_left) = state.planned?;
         let counts = match mishap {
             Mishap::Panic => self.is_worker,

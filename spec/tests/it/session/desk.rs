@@ -70,6 +70,7 @@ impl Subject for Desk {
         let mut notices = events.into_iter().map(notice_of).collect::<Result<Vec<_>, _>>()?;
         notices.sort();
         agree("the notices", &notices, &step.answer.notices)?;
+        agree("the syncs on the editor's thread", self.process.stalls(), 0)?;
         self.compare_session(&step.after)?;
         self.compare_disk(&step.after)
     }

@@ -21,9 +21,9 @@ use crate::level::document::LevelDocument;
 use crate::level::slot::Slot;
 use crate::limits;
 use crate::save::disk::{Disk, if_present, write_all};
-use crate::save::folders::{create_folders, sync_folder};
+use crate::save::folders::{create_folders_unsynced, sync_folder};
 use crate::save::path::folder_of;
-use crate::save::{Expected, SaveError, SaveRequest};
+use crate::save::{Expected, SaveError, SaveOutcome, SaveRequest};
 use crate::task::Task;
 
 pub const FOLDER: &str = "Journal";
@@ -34,7 +34,7 @@ pub const BASE_EXTENSION: &str = "base";
 pub struct Origin<'a> {
     /// The `Saved` folder.
     pub saved: &'a Path,
-    /// See [`create_folders`].
+    /// See [`create_folders`](crate::save::folders::create_folders).
     pub anchor: Option<&'a Path>,
     /// The level's file and what it holds. An untitled level has neither.
     pub base: Option<(&'a LevelFile, &'a LevelDocument)>,
@@ -66,7 +66,7 @@ impl<S: System> Journal<S> {
     /// Writes a journal that leads from its origin to `level`. A failure leaves none.
     pub fn create(mut system: S, origin: Origin, level: &LevelDocument) -> io::Result<Self> {
         let folder = origin.saved.join(FOLDER);
-        create_folders(&mut system, &folder, origin.anchor)?;
+        create_folders_unsynced(&mut system, &folder, origin.anchor)?;
         let path = folder.join(format!("{:016x}.{EXTENSION}", system.random()));
         let file = system.create_new(&path)?;
         let base = origin.base.map(|(_, document)| document.clone());
@@ -172,23 +172,25 @@ impl<S: System> Journal<S> {
     }
 }
 
-/// Writes the copy of the base, and syncs the journal's name.
+/// Writes the copy of the base, and syncs the names of the journal, its folder and `Saved`.
 fn establish(disk: &mut impl Disk, journal: &Path, base: Option<LevelDocument>) -> io::Result<()> {
     let folder = folder_of(journal);
     if let Some(base) = base {
         let copy = base_copy_of(journal);
         let saved = SaveRequest { anchor: Some(folder), ..SaveRequest::file(&copy, &base.to_bytes()) }.run_on(disk);
-        saved.map_err(|error| match error {
-            SaveError::Disk { cause, .. } => cause,
-            other => io::Error::other(other),
-        })?;
+        match saved {
+            Ok(SaveOutcome::Saved) => {}
+            Ok(SaveOutcome::Unsynced { cause }) | Err(SaveError::Disk { cause, .. }) => return Err(cause),
+            Err(other) => return Err(io::Error::other(other)),
+        }
         // The session does not wait for this before it deletes a journal.
         if if_present(disk.metadata(journal))?.is_none() {
             disk.remove(&copy).ok();
             return Err(io::Error::new(io::ErrorKind::NotFound, "the journal has been deleted"));
         }
     }
-    sync_folder(disk, folder)
+    let saved = folder_of(folder);
+    [folder, saved, folder_of(saved)].into_iter().try_for_each(|folder| sync_folder(disk, folder))
 }
 
 /// Deletes a journal and then its base copy. Errors are ignored: a journal that remains is only offered again.
