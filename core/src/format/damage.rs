@@ -14,7 +14,8 @@ pub fn diagnose(text: &str, error: &SyntaxError) -> Option<(usize, Problem)> {
     } else if error.at <= 1 && rest.starts_with('\0') {
         (0, Problem::error("the file looks like UTF-16 with no byte-order mark").with_help("save it as UTF-8"))
     } else if let Some(at) = first_conflict_marker(text) {
-        let help = "for a level or a catalog, run `jarvig resolve` on it, which lists the conflicts and takes sides";
+        let help = "for a level or a catalog, run `jarvig resolve` on it, which lists the conflicts and takes sides; \
+                    a level can also be opened in the editor, which shows them";
         (at, Problem::error("the file holds git conflict markers from an unfinished merge").with_help(help))
     } else if text.starts_with("version https://git-lfs") {
         (0, Problem::error("the file is a Git LFS pointer, not the file itself").with_help("run `git lfs pull`"))

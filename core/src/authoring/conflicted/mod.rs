@@ -5,26 +5,30 @@
 //! whatever else it holds is kept. [`source`] tells these cases apart, with the help of a [`ChoiceFile`].
 
 mod choice_file;
+mod origin;
 mod source;
 
 use std::path::{Path, PathBuf};
 
 pub use choice_file::{ChoiceFile, Progress};
+use origin::Operation;
 use source::Source;
 pub use source::State;
 
 use super::git::Repository;
 use super::merge::{Choices, Conflict, ConflictId, MarkedText, Mergeable, Merged, Side};
+use crate::content::project::{Level, Project};
 use crate::content::saved_paths::SavedPaths;
 use crate::format::problem::{Problem, Problems};
 use crate::level::document::LevelDocument;
-use crate::save::{Expected, Fingerprint, SaveOutcome, SaveRequest, read_file};
+use crate::save::{Expected, Fingerprint, SaveOutcome, SaveRequest, cannot_read, read_file};
 
 /// A file with conflicts, and the sides chosen so far.
 pub struct ConflictedFile {
     path: PathBuf,
     on_disk: Fingerprint,
     source: Source,
+    operation: Operation,
     /// The conflicts that no side has been chosen for.
     open: Vec<Conflict>,
 }
@@ -49,17 +53,37 @@ impl ConflictedFile {
 
     fn of(path: &Path, bytes: &[u8], anew: bool) -> Result<Option<Self>, Problems> {
         let in_git = Repository::unmerged_file(path);
+        let operation = in_git.as_ref().map_or(Operation::Unknown, |(repository, _)| Operation::of(repository));
         let Some(source) = Source::find(path, bytes, in_git, anew).map_err(|it| it.in_file(path))? else {
             return Ok(None);
         };
         let mut open = source.pending.merge(&source.choices)?.conflicts;
         open.retain(|conflict| !conflict.chosen);
-        Ok(Some(Self { path: path.to_owned(), on_disk: Fingerprint::of(bytes), source, open }))
+        Ok(Some(Self { path: path.to_owned(), on_disk: Fingerprint::of(bytes), source, operation, open }))
     }
 
     /// The conflicts that are still open. Settling one can end another, or bring a new one to light.
     pub fn conflicts(&self) -> &[Conflict] {
         &self.open
+    }
+
+    /// Where a side came from, in words: "your branch". In a rebase, the user's own work is "theirs".
+    pub fn origin(&self, side: Side) -> &'static str {
+        self.operation.origin(side)
+    }
+
+    /// Whether the file still holds what was read or last saved.
+    pub fn is_current(&self) -> bool {
+        read_file(&self.path).is_ok_and(|bytes| Fingerprint::of(&bytes) == self.on_disk)
+    }
+
+    /// A level to open in place of the file, with our side of each open conflict. A session on it finds that the file
+    /// has changed, so it watches the file and does not save over it.
+    pub fn stand_in(&self) -> Result<Level, Problems> {
+        let mut level = Level::new(self.preview(None)?, Project::find_for(&self.path)?);
+        level.path = Some(self.path.clone());
+        level.fingerprint = Some(Fingerprint::of(&level.document.to_bytes()));
+        Ok(level)
     }
 
     /// The level with the choices so far, the given side of one conflict, and our side of the rest.
@@ -111,6 +135,8 @@ impl ConflictedFile {
 
     /// Writes `merged`, which `choices` gave. The file that it replaces goes to `Saved/Backup`.
     pub(crate) fn save(&mut self, merged: &Merged<Mergeable>, choices: Choices) -> Result<SaveOutcome, Problems> {
+        // A file that has been moved must not be made again where nobody looks.
+        std::fs::metadata(&self.path).map_err(|cause| cannot_read(&self.path, &cause))?;
         let bytes = self.source.to_file(merged, &choices)?;
         let backup = SavedPaths::of(&self.path).backup();
         let outcome = save_merged(&merged.result, &bytes, &self.path, Expected::Content(self.on_disk), Some(&backup))?;
