@@ -48,7 +48,7 @@ impl ProblemList {
             Some(Ok(_)) | None => {}
             Some(Err(error)) => state.report_error(error.to_string()),
         }
-        let world = state.authored();
+        let world = state.shown_level();
         let current = Some((world.world_id(), world.history_point(), state.content_stamp()));
         if self.check.is_none() && !state.in_drag() && self.checked != current {
             self.checked = current;

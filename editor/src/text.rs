@@ -1,5 +1,7 @@
 //! Formatting numbers and identifiers for display.
 
+use jarvig_core::component::ComponentKind;
+
 /// A number with its noun: "1 entity", "12,000 entities".
 pub fn count(number: usize, one: &str, many: &str) -> String {
     format!("{} {}", grouped(number as u64), if number == 1 { one } else { many })
@@ -34,6 +36,46 @@ pub fn title(name: &str) -> String {
         other => other,
     });
     spelled.collect::<Vec<_>>().join(" ")
+}
+
+/// What the inspector calls a key of the level file.
+pub fn field_label(kind: ComponentKind, key: &str) -> String {
+    let short = match (kind, key) {
+        (ComponentKind::WorldSettings, "enabled") => "Sky Light",
+        (_, "name") => "Textures",
+        (_, "translation") => "Position",
+        (_, "rest_translation") => "Rest Position",
+        (_, "upper") => "Sky Colour",
+        (_, "lower") => "Ground Colour",
+        (_, "inner_radians") => "Inner Angle",
+        (_, "outer_radians") => "Outer Angle",
+        (_, "probe_update_policy") => "Probe Updates",
+        (_, "receive_shadows") => "Take Shadows",
+        (_, "shadow_resolution") => "Resolution",
+        (_, "shadow_distance_m") => "Distance",
+        (_, "filter_radius") => "Softness",
+        (_, "cascade_count") => "Cascades",
+        (_, "cascade_distribution") => "Distribution",
+        (_, "normal_convention") => "Normal Map",
+        (_, "einstein") => "Detail",
+        _ => {
+            let key = key.strip_prefix("einstein_").unwrap_or(key);
+            let units = ["_m", "_px", "_deg", "_rad", "_radians"];
+            return title(units.iter().find_map(|unit| key.strip_suffix(unit)).unwrap_or(key));
+        }
+    };
+    short.to_owned()
+}
+
+/// A field's path in a diff or a conflict, in the inspector's words: "Point Light > Intensity".
+pub fn path_label(path: &str) -> String {
+    let keys: Vec<&str> = path.split('.').filter(|key| !key.is_empty()).collect();
+    let labels: Vec<String> = match keys.first().and_then(|first| ComponentKind::from_name(first)) {
+        Some(kind) => [title(keys[0])].into_iter().chain(keys[1..].iter().map(|key| field_label(kind, key))).collect(),
+        None if path == "translation" => vec![field_label(ComponentKind::Transform, path)],
+        None => keys.into_iter().map(title).collect(),
+    };
+    labels.join(" > ")
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use jarvig_core::internal::lifecycle::LifecycleEvent;
 
-use crate::action::{Action, BrushAction, PathPurpose, Tool};
+use crate::action::{Action, BrushAction, PathPurpose, Tool, ViewportAction};
 use crate::state::EditorState;
 
 impl Action {
@@ -20,7 +20,7 @@ impl Action {
             | FindUnsavedWork
             | Quit => true,
             ZoomIn | ZoomOut | ZoomReset | Palette | Controls | RestartGraphics | About => true,
-            _ if !state.has_level() => false,
+            _ if !state.has_level() || self.is_stopped_by_preview(state) => false,
             ChoosePath(PathPurpose::Import) => state.project().is_some(),
             MakeStartupLevel(level) => state.project().is_some_and(|project| project.startup_level() != *level),
             ChoosePath(PathPurpose::ImportHeightmap | PathPurpose::ExportHeightmap) => {
@@ -41,5 +41,19 @@ impl Action {
             Stop => state.lifecycle_allows(LifecycleEvent::Stop),
             _ => true,
         }
+    }
+
+    /// Whether the action would edit, play or save the level while that is only a preview.
+    pub fn is_stopped_by_preview(&self, state: &EditorState) -> bool {
+        use Action::*;
+        let needs_level = match self {
+            Save | Revert | Play | Undo | Redo | ImportHeightmap(_) => true,
+            Cut | Paste | PasteText(_) | Duplicate | Delete | Rename | Group | Unparent => true,
+            Create(_) | CreateChild(_) | PlaceModel(_) | ApplyTextures(_) | QuickCreate => true,
+            ChoosePath(purpose) => matches!(purpose, PathPurpose::SaveAs | PathPurpose::ImportHeightmap),
+            Viewport(action) => matches!(action, ViewportAction::DropToFloor | ViewportAction::AlignWithView),
+            _ => false,
+        };
+        needs_level && state.is_previewing()
     }
 }

@@ -1,22 +1,27 @@
 //! Actions as menu items and buttons, and the menus that appear in more than one place.
 
-use egui::Ui;
+use egui::{Response, Ui};
 
 use crate::action::{Action, Creatable, ViewportAction};
-use crate::state::EditorState;
+use crate::state::{EditorState, PREVIEW_REFUSAL};
 use crate::theme::{icon, size};
 use crate::widgets::{icon_button, menu_item, submenu};
 
 pub fn item(ui: &mut Ui, state: &EditorState, action: Action) {
     let info = action.info(state);
-    if ui.add_enabled(action.is_allowed(state), |ui: &mut Ui| menu_item(ui, &info, false)).clicked() {
-        state.request(action);
-    }
+    control(ui, state, action, |ui| menu_item(ui, &info, false));
 }
 
 pub fn button(ui: &mut Ui, state: &EditorState, action: Action, on: bool) {
     let info = action.info(state);
-    if ui.add_enabled(action.is_allowed(state), |ui: &mut Ui| icon_button(ui, &info, on)).clicked() {
+    control(ui, state, action, |ui| icon_button(ui, &info, on));
+}
+
+fn control(ui: &mut Ui, state: &EditorState, action: Action, widget: impl FnOnce(&mut Ui) -> Response) {
+    let response = ui.add_enabled(action.is_allowed(state), widget);
+    if action.is_stopped_by_preview(state) {
+        response.on_disabled_hover_text(PREVIEW_REFUSAL);
+    } else if response.clicked() {
         state.request(action);
     }
 }

@@ -52,7 +52,9 @@ impl Palette {
             let clicked = self.list(ui, &commands, is_new || typed || up + down > 0);
             let chosen_index = clicked.or(enter.then_some(self.highlighted));
             let chosen = chosen_index.and_then(|index| commands.get(index));
-            chosen.filter(|command| command.allowed).map(|command| command.action.clone())
+            // Performing one that a preview stops tells the user why.
+            let chosen = chosen.filter(|command| command.allowed || command.action.is_stopped_by_preview(state));
+            chosen.map(|command| command.action.clone())
         });
         let stays_open = shown.inner.is_none() && !shown.should_close();
         if let Some(action) = shown.inner {

@@ -25,7 +25,7 @@ use crate::action::Tab;
 use crate::commands::palette::Palette;
 use crate::commands::{dropped_files, shortcuts};
 use crate::content::ContentBrowser;
-use crate::files::{Files, LoadedDestination};
+use crate::files::{Files, LoadedDestination, Settling};
 use crate::inspector::Inspector;
 use crate::log::Log;
 use crate::outliner::Outliner;
@@ -134,6 +134,9 @@ impl Editor {
         if self.state.has_level() {
             shell::menu_bar::show(ctx, &mut self.state, &mut self.viewport, self.files.preferences.recent());
             shell::status_bar::show(ctx, &self.state, &self.viewport, &self.files);
+            if let Some(settling) = &mut self.files.settling {
+                settling.show(ctx, &mut self.state);
+            }
         }
         CentralPanel::default().frame(Frame::NONE).show(ctx, |ui| {
             if self.state.has_level() {
@@ -188,8 +191,12 @@ impl Editor {
         }
         let mark = if self.state.session.is_dirty() { "*" } else { "" };
         let project = self.state.project().map(|project| format!(" - {}", project.name())).unwrap_or_default();
-        let playing = if self.state.is_playing() { format!(" ({})", self.state.phase()) } else { String::new() };
-        printable(&format!("{mark}{}{project} - JARVIG{playing}", self.state.level_title())).into_owned()
+        let mode = match &self.files.settling {
+            _ if self.state.is_playing() => format!(" ({})", self.state.phase()),
+            Some(settling) => format!(" ({})", settling.summary()),
+            None => String::new(),
+        };
+        printable(&format!("{mark}{}{project} - JARVIG{mode}", self.state.level_title())).into_owned()
     }
 
     fn begin_frame(&mut self, ctx: &Context) {
@@ -208,6 +215,9 @@ impl Editor {
         }
         self.state.prune_selection();
         self.viewport.sync(&self.state);
+        if let Some(bounds) = self.files.settling.as_mut().and_then(Settling::take_focus) {
+            self.viewport.frame_with_editor_camera(bounds, &mut self.state);
+        }
     }
 
     /// Replaces the open level with what was loaded. The user has already saved or discarded any changes.
@@ -224,6 +234,12 @@ impl Editor {
                 let folder = self.state.has_level().then(|| self.state.saved_folder());
                 self.state.replace_session(Some(opened.session));
                 self.state.report_status(opened.status_message);
+                if let Some(settling) = &mut self.files.settling {
+                    settling.begin(&mut self.state);
+                }
+                if opened.keeps_view {
+                    self.viewport.keep_view(&self.state);
+                }
                 self.problems.of_file = opened.problems;
                 if Some(self.state.saved_folder()) != folder {
                     self.dock.load_layout(ctx, &self.state);
@@ -255,7 +271,8 @@ impl Editor {
 
     fn show_panels(&mut self, ui: &mut egui::Ui) {
         let Self { dock, state, viewport, outliner, inspector, content, problems, .. } = self;
-        dock.show(ui, Panels { state, viewport, outliner, inspector, content, problems });
+        let preview = self.files.settling.as_ref().filter(|_| state.is_previewing()).map(Settling::caption);
+        dock.show(ui, Panels { state, viewport, outliner, inspector, content, problems, preview });
     }
 
     fn show_dialogs_and_alerts(&mut self, ctx: &Context) {

@@ -8,6 +8,7 @@ use crate::action::{Action, Creatable, Tab};
 use crate::commands::palette;
 use crate::files::Destination;
 use crate::shell::HelpPage;
+use crate::state::PREVIEW_REFUSAL;
 use crate::terrain;
 
 const ZOOM_STEP: f32 = 0.125;
@@ -20,6 +21,9 @@ impl Editor {
 
     pub(super) fn perform(&mut self, ctx: &Context, action: Action) {
         use Action::*;
+        if action.is_stopped_by_preview(&self.state) {
+            return self.state.warn(PREVIEW_REFUSAL);
+        }
         if !self.allows(&action) {
             return;
         }

@@ -38,6 +38,8 @@ impl Chooser {
             PathPurpose::ProjectLocation => ("Choose Where the Project Goes", None, "Folders", &[]),
         };
         let name = level.and_then(Path::file_stem).map_or(state.level_title(), |it| it.to_string_lossy().into_owned());
+        // The level's folder may have been renamed.
+        let folder = folder.and_then(|folder| folder.ancestors().find(|it| it.is_dir()).map(Path::to_owned));
         let mut dialog = FileDialog::with_config(themed_config())
             .title(title)
             .initial_directory(folder.or_else(dirs::home_dir).unwrap_or_else(|| ".".into()))

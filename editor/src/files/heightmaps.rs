@@ -6,7 +6,7 @@ use egui::Context;
 use jarvig_core::component::Terrain;
 use jarvig_core::internal::document::read_file;
 use jarvig_core::internal::project::has_extension;
-use jarvig_core::internal::save::write_atomically;
+use jarvig_core::internal::save::write_in_project;
 use jarvig_core::internal::snapshot::WorldId;
 use jarvig_core::internal::text::printable_path;
 use jarvig_core::{Edit, EntityUuid};
@@ -95,7 +95,9 @@ fn write(terrain: &Terrain, chosen: &Path) -> Result<String, String> {
     if path != chosen && path.exists() {
         return Err(format!("{} exists. To replace it, choose it by its full name", printable_path(&path)));
     }
-    write_atomically(&path, &terrain.heightmap_png()).map_err(|error| error.to_string())?;
+    // A folder that has been moved since it was chosen is not made again.
+    let folder = path.parent().unwrap_or(chosen);
+    write_in_project(folder, &path, &terrain.heightmap_png()).map_err(|error| error.to_string())?;
     let is_clipped = terrain.heights.iter().any(|height| !(terrain.height_min..=terrain.height_max).contains(&height));
     let note = if is_clipped { "; ground beyond those is cut off" } else { "" };
     Ok(format!("Exported {}: {}{note}", printable_path(&path), scale_of(terrain)))

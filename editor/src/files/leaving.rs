@@ -4,7 +4,7 @@ use egui::Context;
 use jarvig_core::internal::session::{LeaveAnswer, LeaveState};
 
 use super::loading::Loading;
-use super::{Destination, Files};
+use super::{Destination, Files, Settling};
 use crate::action::PathPurpose;
 use crate::state::EditorState;
 
@@ -13,6 +13,7 @@ impl Files {
     pub fn leave_for(&mut self, ctx: &Context, state: &mut EditorState, destination: Destination) {
         self.destination = Some(destination);
         self.loading = None;
+        self.keeps_journal = false;
         state.session.leave();
         self.continue_leaving(ctx, state);
     }
@@ -21,11 +22,18 @@ impl Files {
         if state.session.answer_leaving(answer).is_err() {
             return;
         }
+        self.keeps_journal = false;
         match answer {
             LeaveAnswer::Save if state.session.path().is_none() => self.choose(state, PathPurpose::SaveAs),
             LeaveAnswer::Save => self.saving_as = None,
             LeaveAnswer::Discard => self.continue_leaving(ctx, state),
         }
+    }
+
+    /// Leaves with the unsaved work still in its journal, to be offered when the level is next opened.
+    pub(super) fn leave_keeping_journal(&mut self, ctx: &Context, state: &mut EditorState) {
+        self.answer_leaving(ctx, state, LeaveAnswer::Discard);
+        self.keeps_journal = true;
     }
 
     /// Returns the load once it has ended, if the level may still be left.
@@ -47,7 +55,8 @@ impl Files {
         let Some(destination) = self.destination.clone() else { return };
         // An import can go on while another level is open, but it would end with the process.
         let would_end_import = matches!(destination, Destination::Exit) && self.imports.is_working();
-        let must_wait = would_end_import || self.heightmaps.is_working() || state.in_drag();
+        let is_choosing = self.settling.as_ref().is_some_and(Settling::is_writing);
+        let must_wait = would_end_import || is_choosing || self.heightmaps.is_working() || state.in_drag();
         if !must_wait && state.session.continue_leaving() == LeaveState::Loading {
             self.start_loading(ctx, state, destination);
         }

@@ -7,9 +7,12 @@ use foldhash::HashSet;
 use jarvig_core::internal::project::{PROJECT_EXTENSION, has_extension, reference_problems};
 use jarvig_core::internal::save::SavedPaths;
 use jarvig_core::internal::session::{Recovery, Session};
+use jarvig_core::internal::task::lock;
 use jarvig_core::internal::text::quoted;
 use jarvig_core::{Level, LevelDocument, LevelFile, Problem, Problems, Project};
 
+use super::prompts::Prompt;
+use super::settling::{Listing, Settling};
 use super::{Destination, Files, LoadedDestination};
 use crate::action::LevelTemplate;
 use crate::state::EditorState;
@@ -54,6 +57,12 @@ pub struct OpenedLevel {
     pub recoveries: Vec<Recovery>,
     /// For a backup, the path that Save As proposes.
     pub proposed_path: Option<PathBuf>,
+    /// The conflicts of the level's file. The session is then a stand-in.
+    pub settling: Option<Settling>,
+    /// Whether it is the level that is being shown already, so that the camera stays.
+    pub keeps_view: bool,
+    /// What to tell the user once it is open.
+    pub prompt: Option<Prompt>,
 }
 
 pub struct LoadFailure {
@@ -164,22 +173,22 @@ fn load(
 
 fn open(path: &Path) -> Result<OpenedLevel, LoadFailure> {
     let path = &std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let level = Level::open(path).map_err(|problems| {
-        let is_project = path.is_dir() || has_extension(path, PROJECT_EXTENSION);
-        let level = if is_project { Project::open(path).ok().map(|it| it.startup_level()) } else { Some(path.clone()) };
-        let title = format!("{} does not open", display_name(level.as_ref().unwrap_or(path)));
-        let unsaved_work = level.as_deref().and_then(unsaved_work_on).map(Box::new);
-        let backup = level.and_then(|level| {
-            Some(Destination::Backup { backup: LevelFile::new(&level).newest_good_backup()?, level })
-        });
-        LoadFailure { title, problems, backup: backup.map(Box::new), unsaved_work }
-    })?;
-    let status_message = format!("Opened {}", display_name(level.path.as_ref().unwrap_or(path)));
-    let mut opened = OpenedLevel::of(level, status_message);
-    if let Some(saved) = opened.session.saved_folder() {
-        opened.recoveries = Recovery::find(&saved);
+    let mut problems = match OpenedLevel::open(path) {
+        Ok(opened) => return Ok(opened),
+        Err(problems) => problems,
+    };
+    let is_project = path.is_dir() || has_extension(path, PROJECT_EXTENSION);
+    let level = if is_project { Project::open(path).ok().map(|it| it.startup_level()) } else { Some(path.clone()) };
+    match level.as_deref().map(OpenedLevel::open_conflicted) {
+        Some(Ok(Some(opened))) => return Ok(opened),
+        Some(Err(more)) => problems = with_more(problems, more),
+        Some(Ok(None)) | None => {}
     }
-    Ok(opened)
+    let title = format!("{} does not open", display_name(level.as_ref().unwrap_or(path)));
+    let unsaved_work = level.as_deref().and_then(unsaved_work_on).map(Box::new);
+    let backup = level
+        .and_then(|level| Some(Destination::Backup { backup: LevelFile::new(&level).newest_good_backup()?, level }));
+    Err(LoadFailure { title, problems, backup: backup.map(Box::new), unsaved_work })
 }
 
 fn unsaved_work_on(level: &Path) -> Option<Recovery> {
@@ -188,7 +197,36 @@ fn unsaved_work_on(level: &Path) -> Option<Recovery> {
     Recovery::find(saved.folder()).into_iter().find(|recovery| recovery.level.as_ref() == Some(&level))
 }
 
+/// Adds why a file's conflicts cannot be settled to why it does not open.
+pub fn with_more(mut problems: Problems, more: Problems) -> Problems {
+    let known: HashSet<String> = problems.iter().map(|problem| problem.message.clone()).collect();
+    problems.extend(more.into_iter().filter(|problem| !known.contains(&problem.message)));
+    problems
+}
+
 impl OpenedLevel {
+    /// Opens a level, or a project's startup level.
+    pub fn open(path: &Path) -> Result<Self, Problems> {
+        let level = Level::open(path)?;
+        let status_message = format!("Opened {}", display_name(level.path.as_deref().unwrap_or(path)));
+        Ok(Self::of(level, status_message).with_recoveries())
+    }
+
+    /// `None` if the file has no conflict markers.
+    fn open_conflicted(path: &Path) -> Result<Option<Self>, Problems> {
+        let Some(listing) = Listing::read(path)? else { return Ok(None) };
+        let level = lock(&listing.file).stand_in()?;
+        let status_message =
+            format!("A git merge has left conflicts in {}. Settle them to edit it", display_name(path));
+        let settling = Some(Settling::new(path.to_owned(), listing, true));
+        Ok(Some(Self { settling, ..Self::of(level, status_message) }.with_recoveries()))
+    }
+
+    fn with_recoveries(self) -> Self {
+        let recoveries = self.session.saved_folder().map(|saved| Recovery::find(&saved)).unwrap_or_default();
+        Self { recoveries, ..self }
+    }
+
     fn new(session: Session, status_message: String) -> Self {
         Self {
             session,
@@ -197,6 +235,9 @@ impl OpenedLevel {
             has_problems: false,
             recoveries: Vec::new(),
             proposed_path: None,
+            settling: None,
+            keeps_view: false,
+            prompt: None,
         }
     }
 

@@ -5,7 +5,8 @@
 //! nothing. [`Files::poll`] returns the result as a [`LoadedDestination`], and the editor replaces the level.
 //!
 //! Questions and errors wait in a queue of [`Prompt`]s, and one dialog is shown at a time. This module does not write
-//! levels itself: core's `Session` saves, journals and merges, and `saving` reacts to its events.
+//! levels itself: core's `Session` saves, journals and merges, and `saving` reacts to its events. A file with git's
+//! conflict markers goes to `settling`.
 
 mod chooser;
 mod conflicts;
@@ -17,6 +18,7 @@ mod new_project;
 mod preferences;
 mod prompts;
 mod saving;
+mod settling;
 #[cfg(test)]
 mod tests;
 
@@ -34,6 +36,8 @@ use self::loading::{Loading, OpenedLevel};
 pub use self::preferences::Bookmark;
 use self::preferences::Preferences;
 use self::prompts::Prompt;
+use self::settling::Inspection;
+pub use self::settling::Settling;
 use crate::action::{Action, LevelTemplate, PathPurpose};
 use crate::state::EditorState;
 use crate::task::{self, Task};
@@ -66,6 +70,9 @@ pub struct Files {
     pub samples: Vec<Bookmark>,
     pub imports: Imports,
     pub heightmaps: Heightmaps,
+    /// The conflicts of the level's file, for as long as it has conflict markers.
+    pub settling: Option<Settling>,
+    inspection: Option<Inspection>,
     /// The first one is shown.
     prompts: VecDeque<Prompt>,
     chooser: Chooser,
@@ -75,6 +82,8 @@ pub struct Files {
     recovery_search: Option<Task<Vec<Recovery>>>,
     /// Where the user has asked to go, while the session is leaving.
     destination: Option<Destination>,
+    /// Whether the unsaved work stays in its journal when the level is left.
+    keeps_journal: bool,
     /// What Save As proposes for a level that came from a backup.
     proposed_path: Option<PathBuf>,
     /// Where the last save was going, if it was a Save As that has not succeeded.
@@ -88,12 +97,15 @@ impl Files {
             samples: preferences::samples(),
             imports: Imports::default(),
             heightmaps: Heightmaps::default(),
+            settling: None,
+            inspection: None,
             prompts: VecDeque::new(),
             chooser: Chooser::default(),
             conflict_choices: Choices::default(),
             loading: None,
             recovery_search: None,
             destination: None,
+            keeps_journal: false,
             proposed_path: None,
             saving_as: None,
         }
@@ -123,6 +135,8 @@ impl Files {
     pub fn is_working(&self) -> bool {
         self.loading.is_some()
             || self.recovery_search.is_some()
+            || self.inspection.is_some()
+            || self.settling.as_ref().is_some_and(Settling::is_working)
             || self.imports.is_working()
             || self.heightmaps.is_working()
     }
@@ -146,15 +160,11 @@ impl Files {
             Some(Err(error)) => state.report_error(error.to_string()),
             None => {}
         }
+        if let Some(settled) = self.poll_settling(ctx, state) {
+            return Some(self.arrive(state, LoadedDestination::Level(settled)));
+        }
         match self.poll_leaving(ctx, state)?.wait() {
-            Ok(LoadedDestination::Level(mut opened)) => {
-                self.prompts.clear();
-                self.offer_recoveries(state, std::mem::take(&mut opened.recoveries));
-                self.proposed_path = opened.proposed_path.take();
-                self.preferences.add_to_recent(&opened.session);
-                Some(LoadedDestination::Level(opened))
-            }
-            Ok(loaded) => Some(loaded),
+            Ok(loaded) => Some(self.arrive(state, loaded)),
             Err(failure) => {
                 tracing::error!("{}", failure.problems);
                 state.session.cancel_leaving();
@@ -162,6 +172,25 @@ impl Files {
                 None
             }
         }
+    }
+
+    /// Forgets what was about the level that is being left.
+    fn arrive(&mut self, state: &mut EditorState, mut loaded: LoadedDestination) -> LoadedDestination {
+        if std::mem::take(&mut self.keeps_journal) {
+            // A session that closes while it is not leaving keeps its journal.
+            state.session.cancel_leaving();
+        }
+        self.prompts.clear();
+        self.settling = None;
+        self.inspection = None;
+        if let LoadedDestination::Level(opened) = &mut loaded {
+            self.settling = opened.settling.take();
+            self.prompts.extend(opened.prompt.take());
+            self.offer_recoveries(state, std::mem::take(&mut opened.recoveries));
+            self.proposed_path = opened.proposed_path.take();
+            self.preferences.add_to_recent(&opened.session);
+        }
+        loaded
     }
 
     /// Shows the one dialog that has the highest priority.

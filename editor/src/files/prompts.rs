@@ -10,7 +10,7 @@ use jarvig_core::internal::text::{printable, printable_path, quoted};
 
 use super::loading::{LoadFailure, display_name, work_name};
 use super::new_project::NewProject;
-use super::{Destination, Files};
+use super::{Destination, Files, Settling};
 use crate::action::PathPurpose;
 use crate::state::EditorState;
 use crate::text::count;
@@ -29,8 +29,20 @@ pub enum Prompt {
     NewProject(NewProject),
     LoadFailed(LoadFailure),
     SaveFailed(String),
-    SaveFoundNoFile,
+    SaveFoundNoFile {
+        /// Whether the project's folder is still there. A save never makes that again.
+        has_folder: bool,
+    },
     DiskUnreadable(Problems),
+    /// A merge has left conflict markers in the open level's file.
+    DiskConflicted,
+    /// The file has no conflict markers any longer.
+    Settled {
+        /// Relative to the project.
+        file: PathBuf,
+        /// Whether the user settled the last conflict here, and not in another program.
+        was_chosen: bool,
+    },
     /// A title, and the cause.
     ImportFailed(String, String),
 }
@@ -43,6 +55,7 @@ enum Answer {
     Discard,
     Restore,
     SaveAs,
+    KeepForLater,
 }
 
 struct Question<'a> {
@@ -59,10 +72,19 @@ impl Files {
         if let Prompt::NewProject(form) = prompt {
             return self.ask_for_project(ctx, state, form);
         }
-        let Some(answer) = question(prompt, state).and_then(|question| question.show(ctx)) else { return true };
+        let Some(answer) = question(prompt, state, self.settling.as_ref()).map(|question| question.show(ctx)) else {
+            return false;
+        };
+        let Some(answer) = answer else { return true };
         match (prompt, answer) {
             (Prompt::Unsaved, Answer::Proceed) => self.answer_leaving(ctx, state, LeaveAnswer::Save),
             (Prompt::Unsaved, Answer::Discard) => self.answer_leaving(ctx, state, LeaveAnswer::Discard),
+            (Prompt::Unsaved, Answer::KeepForLater) => self.leave_keeping_journal(ctx, state),
+            (Prompt::Unsaved, Answer::SaveAs) => {
+                state.session.cancel_leaving();
+                self.choose(state, PathPurpose::SaveAs);
+            }
+            (Prompt::DiskConflicted, Answer::Proceed) => self.settling.iter_mut().for_each(|it| it.begin(state)),
             (Prompt::Replace(path), Answer::Proceed) => self.save_as(state, path.clone()),
             (Prompt::Unsaved | Prompt::Replace(_), _) => state.session.cancel_leaving(),
             (
@@ -76,7 +98,7 @@ impl Files {
                 self.leave_for(ctx, state, Destination::clone(backup));
             }
             (Prompt::SaveFailed(_), Answer::Proceed) => self.save_again(state),
-            (Prompt::DiskUnreadable(_) | Prompt::SaveFoundNoFile, Answer::Proceed) => self.overwrite(state),
+            (Prompt::DiskUnreadable(_) | Prompt::SaveFoundNoFile { .. }, Answer::Proceed) => self.overwrite(state),
             (_, Answer::SaveAs) => self.choose(state, PathPurpose::SaveAs),
             _ => {}
         }
@@ -85,7 +107,7 @@ impl Files {
     }
 }
 
-fn question<'a>(prompt: &'a Prompt, state: &EditorState) -> Option<Question<'a>> {
+fn question<'a>(prompt: &'a Prompt, state: &EditorState, settling: Option<&Settling>) -> Option<Question<'a>> {
     use Answer::*;
     let warning = (icon::WARNING, color::WARNING);
     let error = (icon::X_CIRCLE, color::ERROR);
@@ -98,6 +120,52 @@ fn question<'a>(prompt: &'a Prompt, state: &EditorState) -> Option<Question<'a>>
     };
     Some(match prompt {
         Prompt::NewProject(_) => return None,
+        Prompt::Unsaved if settling.is_some() => {
+            let (way_out, button) = if state.session.is_unsafe() {
+                (
+                    "The journal is failing too, so only another file can keep them.",
+                    ("Save Elsewhere…", Primary, SaveAs),
+                )
+            } else {
+                (
+                    "They can be kept, and offered when you next open the level.",
+                    ("Keep for Later", Primary, KeepForLater),
+                )
+            };
+            let name = quoted(&state.level_title());
+            plain(
+                warning,
+                "Keep your changes?",
+                format!("{name} has changes that cannot be saved until its conflicts are settled. {way_out}"),
+                vec![("Discard Changes", Destructive, Discard), ("Cancel", Plain, Dismiss), button],
+            )
+        }
+        Prompt::DiskConflicted => {
+            let name = display_name(state.session.path()?);
+            let mut text =
+                format!("Git could not finish merging {name}. The level cannot be saved until that is settled.");
+            if state.session.is_dirty() {
+                text += "\n\nYour unsaved work is set aside meanwhile, and merged back in afterwards.";
+            }
+            let buttons = vec![("Later", Plain, Dismiss), ("Settle the Conflicts", Primary, Proceed)];
+            plain((icon::GIT_MERGE, color::WARNING), "A merge has left conflicts in this level", text, buttons)
+        }
+        Prompt::Settled { file, was_chosen } => {
+            let (title, start) = if *was_chosen {
+                ("The conflicts are settled", "The merged level is written. Now tell git:")
+            } else {
+                (
+                    "The file has no conflicts any longer",
+                    "Another program changed it. Unless the merge was aborted, tell git:",
+                )
+            };
+            let file = printable_path(file);
+            let mut text = format!("{start} run `git add` on {file}, and then commit, or continue the rebase.");
+            if state.session.is_dirty() {
+                text += "\n\nYour unsaved work is back in the editor. It is not in the file until you save.";
+            }
+            plain((icon::CHECK_CIRCLE, color::PLAY), title, text, vec![("Close", Primary, Dismiss)])
+        }
         Prompt::Unsaved => plain(
             warning,
             "Save your changes?",
@@ -116,7 +184,17 @@ fn question<'a>(prompt: &'a Prompt, state: &EditorState) -> Option<Question<'a>>
         ),
         Prompt::Recover(work) => recovery_question(work),
         Prompt::LoadFailed(failure) => load_failure_question(failure),
-        Prompt::SaveFoundNoFile => plain(
+        Prompt::SaveFoundNoFile { has_folder: false } => plain(
+            error,
+            "The level was not saved",
+            format!(
+                "The folder {} is gone: it has been moved, renamed or deleted.\n\nYour work is still here. Save it \
+                 where the folder is now, or put the folder back and save again.",
+                printable_path(state.saved_folder()?.parent()?)
+            ),
+            vec![("Close", Plain, Dismiss), ("Save Elsewhere…", Primary, SaveAs)],
+        ),
+        Prompt::SaveFoundNoFile { has_folder: true } => plain(
             error,
             "The level was not saved",
             format!(

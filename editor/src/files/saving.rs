@@ -1,6 +1,6 @@
 //! Saving, and reacting to the session's events about the level's file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jarvig_core::internal::project::{LEVEL_EXTENSION, has_extension};
 use jarvig_core::internal::session::{SessionEvent, WatchState};
@@ -16,7 +16,9 @@ impl Files {
     /// Saves the authored level, also during play. A level that has no file yet opens Save As.
     pub fn save(&mut self, state: &mut EditorState) {
         self.saving_as = None;
-        if !state.session.save() {
+        if self.settling.is_some() {
+            self.prompts.push_front(Prompt::DiskConflicted);
+        } else if !state.session.save() {
             self.choose(state, PathPurpose::SaveAs);
         }
     }
@@ -57,9 +59,12 @@ impl Files {
     }
 
     pub fn handle_session_event(&mut self, state: &mut EditorState, event: SessionEvent) {
-        if state.session.file_state() != WatchState::Unreadable || matches!(event, SessionEvent::DiskUnreadable(_)) {
-            // Any prompt that says why the file does not open is out of date.
-            self.prompts.retain(|prompt| !matches!(prompt, Prompt::DiskUnreadable(_)));
+        if self.follow_conflicted_file(state, &event) {
+            return;
+        }
+        if state.session.file_state() != WatchState::Missing {
+            // Its answer would overwrite a file that has come back.
+            self.prompts.retain(|prompt| !matches!(prompt, Prompt::SaveFoundNoFile { .. }));
         }
         match event {
             SessionEvent::Saved { path, notes } => {
@@ -79,7 +84,10 @@ impl Files {
                     self.report_failed_save(&error);
                 }
             }
-            SessionEvent::SaveFoundNoFile => self.prompts.push_front(Prompt::SaveFoundNoFile),
+            SessionEvent::SaveFoundNoFile => {
+                let has_folder = state.saved_folder().as_deref().and_then(Path::parent).is_some_and(Path::is_dir);
+                self.prompts.push_front(Prompt::SaveFoundNoFile { has_folder });
+            }
             SessionEvent::FileMissing => {
                 state.warn("The level's file is gone: it or its folder has been moved, renamed or deleted");
             }
@@ -96,7 +104,8 @@ impl Files {
                 state.content_may_have_changed();
             }
             SessionEvent::Conflicts(_) => self.conflict_choices = Default::default(),
-            SessionEvent::DiskUnreadable(problems) => self.prompts.push_back(Prompt::DiskUnreadable(problems)),
+            // The user is told once it is known whether conflicts are the cause.
+            SessionEvent::DiskUnreadable(_) => {}
             SessionEvent::TaskFailed { error, was_save } => {
                 if was_save {
                     self.report_failed_save(&error);

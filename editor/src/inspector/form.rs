@@ -7,10 +7,11 @@ use jarvig_core::serde_json::Value;
 use jarvig_core::{Edit, EntityRef, EntityUuid, Project, Scene};
 
 use super::EditRequest;
-use super::labels::{field_label, heading_before};
+use super::labels::heading_before;
 use super::numbers::FormState;
 use crate::state::EditorState;
 use crate::terrain::panel::REPLACED_FIELDS;
+use crate::text::field_label;
 use crate::text::{count, title};
 use crate::theme::{color, fonts, icon, size};
 use crate::widgets::{

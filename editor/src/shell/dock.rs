@@ -8,8 +8,8 @@ use jarvig_core::Project;
 use jarvig_core::internal::document::read_file;
 use jarvig_core::internal::save::SaveRequest;
 
+use super::indicators;
 use super::layout::DockLayout;
-use super::play_indicators;
 use crate::action::Tab;
 use crate::content::ContentBrowser;
 use crate::inspector::Inspector;
@@ -87,6 +87,8 @@ pub struct Panels<'a> {
     pub inspector: &'a mut Inspector,
     pub content: &'a mut ContentBrowser,
     pub problems: &'a ProblemList,
+    /// What the viewport shows, if that is a preview.
+    pub preview: Option<String>,
 }
 
 impl TabViewer for Panels<'_> {
@@ -103,12 +105,15 @@ impl TabViewer for Panels<'_> {
     }
 
     fn ui(&mut self, ui: &mut Ui, tab: &mut Tab) {
-        let Self { state, viewport, outliner, inspector, content, problems } = self;
+        let Self { state, viewport, outliner, inspector, content, problems, preview } = self;
         match tab {
             Tab::Viewport => {
                 let rect = ui.max_rect();
                 viewport.ui(ui, state);
-                play_indicators::over_viewport(ui, rect, state);
+                indicators::over_viewport(ui, rect, state);
+                if let Some(caption) = preview {
+                    indicators::preview_over_viewport(ui, rect, caption);
+                }
             }
             Tab::Outliner => outliner.ui(ui, state),
             Tab::Inspector => inspector.ui(ui, state),

@@ -1,4 +1,4 @@
-//! The signs that a game is running, so that nobody edits a world that Stop will discard without knowing it.
+//! The signs that the viewport shows a running game or a preview, so that nobody takes either for the level.
 
 use egui::{Align, Frame, Label, Layout, Margin, Rect, RichText, Stroke, StrokeKind, Ui, UiBuilder, vec2};
 use jarvig_core::Phase;
@@ -22,8 +22,17 @@ pub fn over_viewport(ui: &mut Ui, panel: Rect, state: &EditorState) {
     let Some(cause) = CameraReference::of(runtime).why_none() else { return };
 
     let text = format!("No game camera: {cause}. This is the editor's view.");
+    notice(ui, panel, &text);
+}
+
+pub fn preview_over_viewport(ui: &mut Ui, panel: Rect, caption: &str) {
+    ui.painter().rect_stroke(panel, 0, Stroke::new(2.0, color::WARNING), StrokeKind::Inside);
+    notice(ui, panel, caption);
+}
+
+fn notice(ui: &mut Ui, panel: Rect, text: &str) {
     let font = egui::FontId::proportional(size::TEXT);
-    let width = crate::widgets::one_line(ui, &text, font, color::TEXT, panel.width()).size().x;
+    let width = crate::widgets::one_line(ui, text, font, color::TEXT, panel.width()).size().x;
     let room = panel.shrink(size::GAP_LARGE);
     let extent = vec2((width + size::GAP_LARGE * 2.0).min(room.width()).max(0.0), size::DIALOG_BUTTON);
     let rect = Rect::from_center_size(room.center_bottom() - vec2(0.0, extent.y / 2.0), extent);

@@ -3,7 +3,7 @@
 use egui::{Align, Context, Frame, Layout, Margin, Rect, RichText, TopBottomPanel, Ui, UiBuilder, vec2};
 use jarvig_core::Phase;
 
-use super::play_indicators;
+use super::indicators;
 use crate::action::{Action, LevelTemplate, PathPurpose, Tab};
 use crate::commands::menus;
 use crate::files::Bookmark;
@@ -33,7 +33,7 @@ pub fn show(ctx: &Context, state: &mut EditorState, viewport: &mut Viewport, rec
             game_controls(ui, bar, state);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 menus::button(ui, state, Action::Palette, false);
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| play_indicators::in_menu_bar(ui, state));
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| indicators::in_menu_bar(ui, state));
             });
         });
     });

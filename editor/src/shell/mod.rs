@@ -8,9 +8,9 @@
 mod alert;
 mod dock;
 mod help;
+mod indicators;
 mod layout;
 pub mod menu_bar;
-mod play_indicators;
 pub mod start_screen;
 pub mod status_bar;
 

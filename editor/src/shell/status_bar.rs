@@ -4,7 +4,7 @@ use egui::{Align, Context, Frame, Label, Layout, Margin, RichText, TopBottomPane
 use jarvig_core::internal::session::WatchState;
 use jarvig_core::internal::text::{printable, printable_path};
 
-use crate::files::Files;
+use crate::files::{Files, Settling};
 use crate::state::EditorState;
 use crate::text::count;
 use crate::theme::{color, size};
@@ -19,21 +19,33 @@ pub fn show(ctx: &Context, state: &EditorState, viewport: &Viewport, files: &Fil
         ui.visuals_mut().override_text_color = Some(color::TEXT_WEAK);
         ui.spacing_mut().item_spacing.x = size::GAP_LARGE;
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            level_summary(ui, state, viewport);
+            level_summary(ui, state, viewport, files);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| activity(ui, state, viewport, files));
         });
     });
 }
 
-fn level_summary(ui: &mut Ui, state: &EditorState, viewport: &Viewport) {
+fn level_summary(ui: &mut Ui, state: &EditorState, viewport: &Viewport, files: &Files) {
+    if let Some(settling) = &files.settling {
+        let mode = if state.is_previewing() { "read-only" } else { "cannot be saved" };
+        ui.label(RichText::new(format!("{}: {mode}", settling.summary())).color(color::WARNING));
+    }
+    let file = state.session.file_state();
     match (state.session.is_dirty(), state.session.path()) {
         _ if state.session.is_unsafe() => ui
             .label(RichText::new("Unsaved, and not protected").color(color::ERROR))
             .on_hover_text("The journal cannot be written, so a crash would lose your edits. The Log says why."),
-        _ if state.session.file_state() == WatchState::Missing => ui
+        _ if file == WatchState::Missing => ui
             .label(RichText::new("File is gone").color(color::ERROR))
             .on_hover_text("The level's file or its folder has been moved, renamed or deleted. Use Save As."),
+        (true, _) if state.is_previewing() => ui
+            .label("Unsaved work is set aside")
+            .on_hover_text("It is in the journal, and comes back once the conflicts are settled."),
         (true, _) => ui.label(RichText::new("Unsaved changes").color(color::WARNING)),
+        _ if files.settling.is_some() => ui.response(),
+        _ if file == WatchState::Unreadable => ui
+            .label(RichText::new("File does not open").color(color::ERROR))
+            .on_hover_text("The level's file has changed on disk, and is damaged. Save to see why."),
         (false, None) => ui.label("Not saved yet"),
         (false, Some(_)) => ui.label("Saved"),
     };
@@ -53,7 +65,7 @@ fn level_summary(ui: &mut Ui, state: &EditorState, viewport: &Viewport) {
 fn activity(ui: &mut Ui, state: &EditorState, viewport: &Viewport, files: &Files) {
     let work = if let Some(import) = files.imports.progress() {
         Some(import)
-    } else if state.session.is_busy() {
+    } else if state.session.is_busy() || files.settling.as_ref().is_some_and(Settling::is_writing) {
         Some(("Working on the level's file…".to_owned(), None))
     } else if viewport.is_waiting_to_drop() {
         Some(("Reading the models under the selection…".to_owned(), None))

@@ -34,6 +34,9 @@ impl EditorState {
     ///
     /// If the world refuses the edits, it warns the user and returns `None`.
     pub fn apply(&mut self, label: &str, edits: impl IntoIterator<Item = Edit>) -> Option<Vec<EntityUuid>> {
+        if self.refuse_for_preview() {
+            return None;
+        }
         let outcome = if let Some(runtime) = self.play.app.world_mut() {
             let edits: Vec<Edit> = edits.into_iter().collect();
             if let Some(RuntimeDrag { before, .. }) = &mut self.runtime_drag {
@@ -69,7 +72,7 @@ impl EditorState {
     pub fn begin_drag(&mut self, label: &str) {
         if self.is_playing() {
             self.runtime_drag = Some(RuntimeDrag::default());
-        } else {
+        } else if !self.refuse_for_preview() {
             self.remember_selection();
             self.session.world_mut().begin(label);
         }
@@ -107,7 +110,8 @@ impl EditorState {
 
     /// Removes from the selection the entities that the active world no longer has.
     pub fn prune_selection(&mut self) {
-        let scene = self.play.app.world().map_or(&**self.session.world(), |runtime| runtime);
+        let level = self.preview.as_ref().unwrap_or(self.session.world());
+        let scene = self.play.app.world().map_or(&**level, |runtime| runtime);
         if self.selection_history.pruned_at != scene.hierarchy_stamp() {
             self.selection_history.pruned_at = scene.hierarchy_stamp();
             self.selection.retain(|uuid| scene.entity(uuid).is_some());

@@ -1,8 +1,9 @@
 //! The state that all panels share: the open level, the running game, the selection and the queue of actions.
 //!
 //! [`EditorState`] holds up to two worlds. The *authored* world is the level, owned by core's `Session`, with undo and
-//! a journal. The *runtime* world exists only during play, and Stop discards it. [`EditorState::scene`] returns the
-//! *active* world: the runtime one if there is one, and otherwise the authored one.
+//! a journal. The *runtime* world exists only during play, and Stop discards it. A read-only *preview* exists only
+//! while git conflicts are settled. [`EditorState::scene`] returns the *active* world: the runtime one or the preview
+//! if there is one, and otherwise the authored one.
 //!
 //! Panels change the active world with [`EditorState::apply`], and queue other requests with [`EditorState::request`].
 //! Caches find out about changes from *stamps*, which are counters that change whenever the data may have.
@@ -12,6 +13,7 @@
 mod brush;
 mod editing;
 mod play;
+mod preview;
 mod raycast;
 mod selection;
 mod selection_edits;
@@ -30,6 +32,7 @@ use tracing::Level;
 pub use self::brush::BrushSettings;
 use self::editing::{RuntimeDrag, SelectionHistory};
 use self::play::Play;
+pub use self::preview::PREVIEW_REFUSAL;
 pub use self::selection::Selection;
 use crate::action::{Action, Tool};
 use crate::log::{Log, LogEntry};
@@ -49,6 +52,7 @@ pub struct EditorState {
     pub session: Session,
     has_level: bool,
     play: Play,
+    preview: Option<SceneWorld>,
     runtime_drag: Option<RuntimeDrag>,
     selection_history: SelectionHistory,
     content_stamp: u64,
@@ -68,6 +72,7 @@ impl EditorState {
             session: placeholder_session(),
             has_level: false,
             play: Play::new(game),
+            preview: None,
             runtime_drag: None,
             selection_history: SelectionHistory::default(),
             content_stamp: 0,
@@ -75,9 +80,11 @@ impl EditorState {
         }
     }
 
-    /// Closes the open level, and discards its unsaved work if the user has agreed to that. With `None`, the editor goes to the start screen.
+    /// Closes the open level, and discards its unsaved work if the user has agreed to that. With `None`, the editor
+    /// goes to the start screen.
     pub fn replace_session(&mut self, session: Option<Session>) {
         self.stop();
+        self.preview = None;
         self.has_level = session.is_some();
         let previous = std::mem::replace(&mut self.session, session.unwrap_or_else(placeholder_session));
         let last_events = previous.close();
@@ -102,9 +109,9 @@ impl EditorState {
         stem.map_or(self.authored().name().to_owned(), |stem| stem.to_string_lossy().into_owned())
     }
 
-    /// The active world: the runtime one during play, and otherwise the authored one.
+    /// The active world: the runtime one during play, and otherwise the preview or the authored one.
     pub fn scene(&self) -> &Scene {
-        self.runtime().map_or(self.authored(), |runtime| runtime)
+        self.runtime().map_or(self.shown_level(), |runtime| runtime)
     }
 
     pub fn authored(&self) -> &SceneWorld {
@@ -136,6 +143,9 @@ impl EditorState {
 
     /// Replaces the project with a newer version of it, such as one whose catalog has a new model.
     pub fn update_project(&mut self, project: Project) {
+        if let Some(preview) = &mut self.preview {
+            preview.set_project(Some(project.clone()));
+        }
         self.session.world_mut().set_project(Some(project));
         self.content_may_have_changed();
     }
@@ -180,7 +190,7 @@ impl EditorState {
     }
 
     pub fn extract(&mut self) -> RenderSceneSnapshot {
-        self.play.app.extract().unwrap_or_else(|| self.session.world_mut().extract())
+        self.play.app.extract().unwrap_or_else(|| self.preview.as_mut().unwrap_or(self.session.world_mut()).extract())
     }
 
     /// Queues an action, which is performed after the panels are drawn.

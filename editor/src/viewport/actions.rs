@@ -104,6 +104,13 @@ impl Viewport {
         }
     }
 
+    /// Frames `bounds` with the editor's own camera.
+    pub(crate) fn frame_with_editor_camera(&mut self, bounds: WorldBounds, state: &mut EditorState) {
+        if self.switch_to_editor_camera(state) {
+            self.frame_bounds(Some(bounds));
+        }
+    }
+
     fn frame_bounds(&mut self, bounds: Option<WorldBounds>) {
         if let Some(bounds) = bounds {
             self.camera.frame(bounds, self.panel.aspect_ratio().into());

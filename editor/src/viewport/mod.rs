@@ -186,6 +186,13 @@ impl Viewport {
         self.saved_view.save(&self.camera, state);
     }
 
+    /// Takes over a level that has just replaced another, and leaves the camera where it is.
+    pub(crate) fn keep_view(&mut self, state: &EditorState) {
+        let camera = self.camera.clone();
+        self.sync(state);
+        self.camera = camera;
+    }
+
     /// Whether a mouse button or a flight key is down. No shortcut fires meanwhile.
     pub fn is_busy(&self) -> bool {
         self.press.is_some() || self.flight_key_down
@@ -215,7 +222,7 @@ impl Viewport {
             self.ejected = false;
         }
         self.looking_through =
-            self.looking_through.filter(|&uuid| state.authored().entity(uuid).and_then(with_camera).is_some());
+            self.looking_through.filter(|&uuid| state.shown_level().entity(uuid).and_then(with_camera).is_some());
     }
 
     /// The Camera entity that the viewport looks through. `None` while it shows the editor's own camera.

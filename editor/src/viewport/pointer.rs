@@ -98,7 +98,7 @@ impl Viewport {
 
     /// The gizmo that the tool shows on the selection.
     pub(super) fn gizmo(&self, state: &EditorState) -> Option<Gizmo> {
-        let mut pivot = self.cache.pivot.value.filter(|_| self.display.overlays)?;
+        let mut pivot = self.cache.pivot.value.filter(|_| self.display.overlays && !state.is_previewing())?;
         // Scaling always uses local axes, because scaling along any others would shear the entity.
         if !self.local_axes && state.tool != Tool::Scale {
             pivot.rotation = glam::DQuat::IDENTITY;
@@ -107,7 +107,7 @@ impl Viewport {
     }
 
     pub(super) fn block_handles(&self, state: &EditorState) -> Option<BlockHandles> {
-        if state.tool != Tool::Shape || !self.display.overlays {
+        if state.tool != Tool::Shape || !self.display.overlays || state.is_previewing() {
             return None;
         }
         BlockHandles::new(state, &self.view(state))

@@ -16,7 +16,7 @@ mod text;
 mod text_fields;
 
 pub use action_info::ActionInfo;
-pub use buttons::{Emphasis, drop_down, icon_button, labelled, list_row, menu_item, submenu};
+pub use buttons::{Emphasis, drop_down, icon_button, labelled, list_row, menu_item, submenu, text_button};
 pub use dialog::{dialog, dialog_buttons, progress_bar};
 pub use layout::{column_width, drag_badge, empty_state, list_area, panel_toolbar, property_row, section, switch_row};
 pub use number::{EnteredNumber, MIXED, NumberField};

@@ -1,6 +1,7 @@
 //! The editor, driven by its labels with no window, and by a real pointer and keyboard in one.
 
 mod command_line;
+mod conflicts;
 mod content;
 mod editing;
 mod files;

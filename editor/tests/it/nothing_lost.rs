@@ -1,14 +1,16 @@
 //! Crashes, failed saves, and files that change under the editor.
 
+use std::path::PathBuf;
+
 use egui::Key;
 use jarvig_core::component::{ComponentKind, DirectionalLight};
 use jarvig_core::internal::session::AUTOSAVE_INTERVAL;
 use jarvig_core::{Edit, Entity, LevelDocument, SceneWorld};
 
 use crate::files::name_the_file;
-use crate::harness::{CTRL, Workspace};
+use crate::harness::{CTRL, Driver, Workspace};
 
-fn set(world: &SceneWorld, name: &str, kind: ComponentKind, field: &str, value: f64) -> Edit {
+pub fn set(world: &SceneWorld, name: &str, kind: ComponentKind, field: &str, value: f64) -> Edit {
     Edit::set_field(world.named(name).next().unwrap().uuid(), kind, field, value)
 }
 
@@ -108,4 +110,118 @@ fn a_failed_save_says_why_keeps_the_work_and_does_not_quit() {
     name_the_file(&mut editor, "Elsewhere");
     let elsewhere = LevelDocument::open(workspace.level().with_file_name("Elsewhere.jarviglevel")).unwrap();
     assert!(elsewhere.named("Block").next().is_some() && !editor.has_exited);
+}
+
+fn wait_for_text(editor: &mut Driver, text: &str) {
+    editor.wait_for(text, |editor| editor.shows(text));
+    editor.settle();
+}
+
+#[test]
+fn a_level_whose_file_is_renamed_is_saved_there_again_only_when_asked() {
+    let workspace = Workspace::lit();
+    let mut editor = workspace.open();
+    editor.choose(&["Create", "Block"]);
+    std::fs::rename(workspace.level(), workspace.level().with_file_name("Renamed.jarviglevel")).unwrap();
+    wait_for_text(&mut editor, "File is gone");
+
+    editor.choose(&["File", "Quit", "Save Changes"]);
+    editor.assert_shows("Main.jarviglevel is gone");
+    assert!(!editor.has_exited && !workspace.level().exists());
+    editor.click("Save It There Again");
+    assert!(workspace.saved().named("Block").next().is_some() && !editor.shows("File is gone"));
+}
+
+#[test]
+fn nothing_makes_a_renamed_project_folder_again() {
+    let workspace = Workspace::lit();
+    let mut editor = workspace.open();
+    editor.choose(&["Create", "Block"]);
+    let moved = workspace.path().join("Moved");
+    std::fs::rename(workspace.project(), &moved).unwrap();
+    editor.choose(&["Create", "Cube"]);
+    wait_for_text(&mut editor, "Unsaved, and not protected");
+
+    editor.click("Save");
+    assert!(editor.shows("Yard is gone") && !editor.shows("Save It There Again"));
+    editor.click("Close");
+    editor.poll_after(AUTOSAVE_INTERVAL);
+    wait_for_text(&mut editor, "Autosave failed");
+    let model = workspace.path().join("Crate.gltf");
+    std::fs::write(&model, "{}").unwrap();
+    editor.drop_file(&model);
+    editor.click("Close");
+
+    // The view and the layout are written on leaving, if they have changed.
+    editor.click("View from the top");
+    let divider = editor.rect("Inspector Tab").left_center() + egui::vec2(-2.0, 200.0);
+    editor.drag(divider, divider - egui::vec2(150.0, 0.0));
+    editor.choose(&["File", "Quit", "Discard Changes"]);
+    assert!(editor.has_exited && !workspace.project().exists());
+}
+
+#[test]
+fn work_is_protected_and_saved_again_once_its_folder_is_back() {
+    let workspace = Workspace::lit();
+    let mut editor = workspace.open();
+    let moved = workspace.path().join("Moved");
+    std::fs::rename(workspace.project(), &moved).unwrap();
+    wait_for_text(&mut editor, "File is gone");
+    editor.choose(&["Create", "Block", "Save"]);
+    assert!(editor.shows("Unsaved, and not protected") && editor.shows("The level was not saved"));
+
+    std::fs::rename(&moved, workspace.project()).unwrap();
+    editor.wait_for("the prompt to go", |editor| !editor.shows("The level was not saved"));
+    editor.choose(&["Create", "Cube"]);
+    wait_for_text(&mut editor, "Unsaved changes");
+    editor.click("Save");
+    assert_eq!(["Block", "Cube"].map(|name| workspace.saved().named(name).count()), [1; 2]);
+}
+
+/// Crashes an editor after three steps, and changes the first byte of `word` in its journal.
+fn damaged_journal(workspace: &Workspace, word: &str) -> PathBuf {
+    workspace.open().choose(&["Create", "Block", "Create", "Sphere", "Create", "Capsule"]);
+    let files = std::fs::read_dir(workspace.project().join("Saved/Journal")).unwrap().map(|it| it.unwrap().path());
+    let journal = files.into_iter().find(|path| path.extension().is_some_and(|it| it == "journal")).unwrap();
+    let text = std::fs::read_to_string(&journal).unwrap();
+    assert!(text.contains(word));
+    std::fs::write(&journal, text.replacen(word, &format!("#{}", &word[1..]), 1)).unwrap();
+    journal
+}
+
+#[test]
+fn a_journal_with_a_damaged_step_says_so_and_restores_the_rest() {
+    let workspace = Workspace::lit();
+    let journal = damaged_journal(&workspace, "Sphere");
+    let mut editor = workspace.open();
+    editor.assert_shows("step 2 of the journal");
+    editor.click("Restore");
+    assert!(editor.has("Block") && editor.has("Capsule") && !editor.has("Sphere") && editor.is_dirty());
+    assert!(journal.with_extension("damaged").is_file());
+}
+
+#[test]
+fn a_journal_with_a_damaged_first_line_is_kept_until_it_is_discarded() {
+    let workspace = Workspace::lit();
+    let journal = damaged_journal(&workspace, "{");
+    let mut editor = workspace.open();
+    editor.assert_shows("Unsaved work cannot be restored");
+    editor.click("Decide Later");
+    assert!(journal.is_file());
+    workspace.open().click("Discard It");
+    assert!(!journal.exists());
+}
+
+#[test]
+fn a_damaged_level_offers_its_unsaved_work_beside_its_backup() {
+    let workspace = Workspace::lit();
+    workspace.open().choose(&["Create", "Block", "Save", "Create", "Cube"]);
+    workspace.write(&workspace.bytes()[..900]);
+
+    let mut editor = workspace.open();
+    editor.assert_shows("Open Newest Good Backup");
+    editor.click("Restore Unsaved Work");
+    wait_for_text(&mut editor, "Overwrite the File");
+    editor.click("Overwrite the File");
+    assert_eq!(["Block", "Cube"].map(|name| workspace.saved().named(name).count()), [1; 2]);
 }
