@@ -152,15 +152,12 @@ fn question<'a>(prompt: &'a Prompt, state: &EditorState, settling: Option<&Settl
         }
         Prompt::Settled { file, was_chosen } => {
             let (title, start) = if *was_chosen {
-                ("The conflicts are settled", "The merged level is written. Now tell git:")
+                ("The conflicts are settled", "The merged level is in its file. Now")
             } else {
-                (
-                    "The file has no conflicts any longer",
-                    "Another program changed it. Unless the merge was aborted, tell git:",
-                )
+                ("The file has no conflicts any longer", "Another program changed it. Unless the merge was aborted,")
             };
             let file = printable_path(file);
-            let mut text = format!("{start} run `git add` on {file}, and then commit, or continue the rebase.");
+            let mut text = format!("{start} run `git add` on {file}, and carry on in git.");
             if state.session.is_dirty() {
                 text += "\n\nYour unsaved work is back in the editor. It is not in the file until you save.";
             }
@@ -217,8 +214,10 @@ fn question<'a>(prompt: &'a Prompt, state: &EditorState, settling: Option<&Settl
             problems: Some(problems),
             ..plain(
                 warning,
-                "The level's file has changed, and does not open",
-                "The editor keeps what it had, and takes the file in once it is mended.".to_owned(),
+                "The level's file does not open",
+                "The level in the editor is unharmed. You can write it over the file, which is first copied to \
+                 Saved/Backup. Or mend the file, and the editor takes it in."
+                    .to_owned(),
                 vec![
                     ("Overwrite the File", Destructive, Proceed),
                     ("Save Elsewhere…", Plain, SaveAs),
@@ -254,7 +253,8 @@ fn recovery_question(work: &Recovery) -> Question<'_> {
     if let Some(damage) = &work.damage {
         mark = (icon::WARNING, color::WARNING);
         let outcome = if work.name.is_some() { " Restoring brings back the other steps." } else { "" };
-        text += &format!("\n\nIn {}, {}.{outcome}", printable_path(&work.journal), printable(&damage.message));
+        text += &format!("\n\nBut {}.{outcome}", printable(&damage.message));
+        text += &format!("\n\nThe journal is plain text, in {}", printable_path(&work.journal));
     }
     Question { mark, title: title.to_owned(), text, problems: None, buttons }
 }
@@ -263,14 +263,18 @@ fn load_failure_question(failure: &LoadFailure) -> Question<'_> {
     let LoadFailure { title, problems, backup, unsaved_work } = failure;
     let emphasis = |is_best| if is_best { Primary } else { Plain };
     let has_way_out = backup.is_some() || unsaved_work.is_some();
-    let mut text = if has_way_out { "The file has not been changed." } else { "Nothing has been changed." }.to_owned();
+    let mut text =
+        if has_way_out { "The editor has left the file as it is." } else { "Nothing has been changed." }.to_owned();
     let mut buttons = vec![("Close", emphasis(!has_way_out), Answer::Dismiss)];
     if backup.is_some() {
         text += " An earlier save of this level still opens.";
         buttons.push(("Open Newest Good Backup", emphasis(unsaved_work.is_none()), Answer::Proceed));
     }
     if let Some(work) = unsaved_work {
-        text += &format!(" A journal has the level with your unsaved work, last edited {}.", ago(work.last_edited));
+        text += &format!(
+            "\n\nA journal has the whole level with your unsaved work, last edited {}.",
+            ago(work.last_edited)
+        );
         if let Some(damage) = &work.damage {
             text += &format!(" But {}.", printable(&damage.message));
         }

@@ -89,7 +89,13 @@ impl Files {
                 self.prompts.push_front(Prompt::SaveFoundNoFile { has_folder });
             }
             SessionEvent::FileMissing => {
-                state.warn("The level's file is gone: it or its folder has been moved, renamed or deleted");
+                // This alert replaces the one about the journal, which usually has the same cause.
+                let risk =
+                    if state.session.is_unsafe() { ". Until you save, a crash would lose your edits" } else { "" };
+                state.status = None;
+                state.warn(format!(
+                    "The level's file is gone: it or its folder has been moved, renamed or deleted{risk}"
+                ));
             }
             SessionEvent::FileBack => state.report_status("The level's file is back as it was"),
             SessionEvent::Unsafe(message) => state.warn(message),

@@ -24,9 +24,11 @@ impl Alert {
         let Some((entry, end)) = &self.shown else { return };
         ctx.request_repaint_after_secs((end - now) as f32);
 
+        // It must not cover the status bar or the Conflicts panel.
+        let above_bottom = ctx.screen_rect().bottom() - ctx.available_rect().bottom() + size::STATUS_BAR;
         let (icon, tint) = kinds::of_log_level(entry.level);
         let area = Area::new(Id::new(("alert", &entry.text))).order(Order::Tooltip).interactable(false);
-        area.anchor(Align2::CENTER_BOTTOM, vec2(0.0, -size::STATUS_BAR * 2.0)).show(ctx, |ui| {
+        area.anchor(Align2::CENTER_BOTTOM, vec2(0.0, -above_bottom)).show(ctx, |ui| {
             Frame::popup(ui.style()).inner_margin(size::GAP + 2.0).stroke(Stroke::new(1.0, tint)).show(ui, |ui| {
                 ui.set_max_width(size::DIALOG_WIDTH);
                 ui.horizontal_top(|ui| {

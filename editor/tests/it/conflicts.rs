@@ -76,17 +76,12 @@ fn intensity(scene: &Scene) -> f32 {
     scene.named("Sun").next().unwrap().get::<DirectionalLight>().unwrap().intensity
 }
 
-fn wait_to_show(editor: &mut Driver, text: &str) {
-    editor.wait_for(text, |editor| editor.shows(text));
-    editor.settle();
-}
-
 /// An editor with an unsaved block, whose level has since been merged.
 fn pulled_under_unsaved_work(workspace: &Workspace) -> Driver {
     let mut editor = workspace.open();
     editor.choose(&["Create", "Block"]);
     merge(workspace);
-    wait_to_show(&mut editor, "A merge has left conflicts");
+    editor.wait_to_show("A merge has left conflicts");
     editor
 }
 
@@ -198,17 +193,17 @@ fn what_other_programs_do_to_a_conflicted_file_is_followed() {
     let workspace = conflicted();
     let (mut editor, marked) = (workspace.open(), workspace.bytes());
     workspace.write(&marked[..marked.len() / 2]);
-    wait_to_show(&mut editor, "cannot be settled until it is mended");
+    editor.wait_to_show("cannot be settled until it is mended");
     assert!(!editor.is_enabled("Keep All Ours"));
     workspace.write(&marked);
     editor.wait_for("the mended file", |editor| editor.is_enabled("Keep All Ours"));
 
     workspace.open().click(&format!("Take Theirs: {SUN}"));
-    wait_to_show(&mut editor, "2 conflicts in");
+    editor.wait_to_show("2 conflicts in");
     assert_eq!(intensity(editor.state().scene()), 8.0);
 
     assert!(git(&workspace, &["reset", "--hard"]));
-    wait_to_show(&mut editor, "The file has no conflicts any longer");
+    editor.wait_to_show("The file has no conflicts any longer");
     editor.click("Close");
     assert!(!editor.has("Pulled") && editor.is_enabled("Play"));
 }
@@ -264,7 +259,7 @@ fn an_aborted_merge_gives_the_unsaved_work_back() {
     let mut editor = pulled_under_unsaved_work(&workspace);
     editor.click("Settle the Conflicts");
     assert!(git(&workspace, &["merge", "--abort"]));
-    wait_to_show(&mut editor, "The file has no conflicts any longer");
+    editor.wait_to_show("The file has no conflicts any longer");
     assert!(editor.has("Block") && !editor.has("Pulled") && editor.is_dirty());
 }
 
@@ -277,7 +272,7 @@ fn unsaved_work_outlasts_quitting_half_way_and_is_restored_over_the_markers() {
 
     let mut editor = workspace.open();
     editor.click("Restore");
-    wait_to_show(&mut editor, "A merge has left conflicts");
+    editor.wait_to_show("A merge has left conflicts");
     editor.choose(&["Settle the Conflicts", "Keep All Ours", "Close"]);
     assert!(editor.has("Block") && editor.has("Pulled") && intensity(editor.state().scene()) == 8.0);
 }

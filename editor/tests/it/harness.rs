@@ -187,6 +187,11 @@ impl Driver {
         }
     }
 
+    pub fn wait_to_show(&mut self, text: &str) {
+        self.wait_for(text, |driver| driver.shows(text));
+        self.settle();
+    }
+
     fn nodes(&self) -> impl Iterator<Item = (Node<'_>, String)> {
         // A field's text is not a label of its own.
         let controls = self.harness.query_all(by()).filter(|node| node.role() != egui::accesskit::Role::TextRun);

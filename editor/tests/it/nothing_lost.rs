@@ -7,8 +7,9 @@ use jarvig_core::component::{ComponentKind, DirectionalLight};
 use jarvig_core::internal::session::AUTOSAVE_INTERVAL;
 use jarvig_core::{Edit, Entity, LevelDocument, SceneWorld};
 
+use crate::content::wedge;
 use crate::files::name_the_file;
-use crate::harness::{CTRL, Driver, Workspace};
+use crate::harness::{CTRL, Workspace};
 
 pub fn set(world: &SceneWorld, name: &str, kind: ComponentKind, field: &str, value: f64) -> Edit {
     Edit::set_field(world.named(name).next().unwrap().uuid(), kind, field, value)
@@ -112,18 +113,13 @@ fn a_failed_save_says_why_keeps_the_work_and_does_not_quit() {
     assert!(elsewhere.named("Block").next().is_some() && !editor.has_exited);
 }
 
-fn wait_for_text(editor: &mut Driver, text: &str) {
-    editor.wait_for(text, |editor| editor.shows(text));
-    editor.settle();
-}
-
 #[test]
 fn a_level_whose_file_is_renamed_is_saved_there_again_only_when_asked() {
     let workspace = Workspace::lit();
     let mut editor = workspace.open();
     editor.choose(&["Create", "Block"]);
     std::fs::rename(workspace.level(), workspace.level().with_file_name("Renamed.jarviglevel")).unwrap();
-    wait_for_text(&mut editor, "File is gone");
+    editor.wait_to_show("File is gone");
 
     editor.choose(&["File", "Quit", "Save Changes"]);
     editor.assert_shows("Main.jarviglevel is gone");
@@ -140,16 +136,15 @@ fn nothing_makes_a_renamed_project_folder_again() {
     let moved = workspace.path().join("Moved");
     std::fs::rename(workspace.project(), &moved).unwrap();
     editor.choose(&["Create", "Cube"]);
-    wait_for_text(&mut editor, "Unsaved, and not protected");
+    editor.wait_to_show("Unsaved, and not protected");
 
     editor.click("Save");
     assert!(editor.shows("Yard is gone") && !editor.shows("Save It There Again"));
     editor.click("Close");
     editor.poll_after(AUTOSAVE_INTERVAL);
-    wait_for_text(&mut editor, "Autosave failed");
-    let model = workspace.path().join("Crate.gltf");
-    std::fs::write(&model, "{}").unwrap();
-    editor.drop_file(&model);
+    editor.wait_to_show("Autosave failed");
+    editor.drop_file(&wedge(&workspace));
+    assert!(editor.shows("Wedge.gltf was not imported") && editor.shows("catalog.lock"));
     editor.click("Close");
 
     // The view and the layout are written on leaving, if they have changed.
@@ -166,14 +161,14 @@ fn work_is_protected_and_saved_again_once_its_folder_is_back() {
     let mut editor = workspace.open();
     let moved = workspace.path().join("Moved");
     std::fs::rename(workspace.project(), &moved).unwrap();
-    wait_for_text(&mut editor, "File is gone");
+    editor.wait_to_show("File is gone");
     editor.choose(&["Create", "Block", "Save"]);
     assert!(editor.shows("Unsaved, and not protected") && editor.shows("The level was not saved"));
 
     std::fs::rename(&moved, workspace.project()).unwrap();
     editor.wait_for("the prompt to go", |editor| !editor.shows("The level was not saved"));
     editor.choose(&["Create", "Cube"]);
-    wait_for_text(&mut editor, "Unsaved changes");
+    editor.wait_to_show("Unsaved changes");
     editor.click("Save");
     assert_eq!(["Block", "Cube"].map(|name| workspace.saved().named(name).count()), [1; 2]);
 }
@@ -221,7 +216,7 @@ fn a_damaged_level_offers_its_unsaved_work_beside_its_backup() {
     let mut editor = workspace.open();
     editor.assert_shows("Open Newest Good Backup");
     editor.click("Restore Unsaved Work");
-    wait_for_text(&mut editor, "Overwrite the File");
+    editor.wait_to_show("Overwrite the File");
     editor.click("Overwrite the File");
     assert_eq!(["Block", "Cube"].map(|name| workspace.saved().named(name).count()), [1; 2]);
 }

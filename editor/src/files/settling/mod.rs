@@ -32,10 +32,14 @@ pub struct Settling {
     side: Option<Side>,
     comparison: Option<Comparison>,
     comparing: Option<Task<Comparison>>,
+    /// Whether the selected conflict is to be framed once it has been compared.
+    must_frame: bool,
     /// What the viewport has yet to frame.
     focus: Option<WorldBounds>,
     /// The choice that waits for the running task.
     choice: Option<Choice>,
+    /// When one conflict's button was last clicked, on egui's clock.
+    clicked_at_s: f64,
     must_read: bool,
     updating: Option<Task<Update>>,
     is_writing: bool,
@@ -64,8 +68,10 @@ impl Settling {
             side: None,
             comparison: None,
             comparing: None,
+            must_frame: false,
             focus: None,
             choice: None,
+            clicked_at_s: f64::NEG_INFINITY,
             must_read: false,
             updating: None,
             is_writing: false,
@@ -77,7 +83,6 @@ impl Settling {
 
     /// Shows the merged level, and so stops all editing.
     pub fn begin(&mut self, state: &mut EditorState) {
-        self.selected = None;
         state.show_preview(self.listing.level.clone());
     }
 
@@ -127,13 +132,18 @@ impl Settling {
 
     /// With no `side`, it shows one that has the conflict's entity, and frames that again.
     fn select(&mut self, state: &mut EditorState, conflict: ConflictId, side: Option<Side>) {
-        let must_frame = self.selected != Some(conflict) || side.is_none();
+        self.must_frame |= self.selected != Some(conflict) || side.is_none();
         self.selected = Some(conflict);
         self.side = side;
-        self.show_selected(state, must_frame);
+        self.show_selected(state);
     }
 
-    fn show_selected(&mut self, state: &mut EditorState, must_frame: bool) {
+    fn deselect(&mut self) {
+        self.selected = None;
+        self.must_frame = false;
+    }
+
+    fn show_selected(&mut self, state: &mut EditorState) {
         let Some(comparison) = self.comparison.as_ref().filter(|it| Some(it.conflict) == self.selected) else { return };
         let side = *self.side.get_or_insert_with(|| comparison.first_side());
         match comparison.level(side) {
@@ -148,7 +158,8 @@ impl Settling {
         for &entity in &comparison.entities {
             state.select_if_present(entity);
         }
-        self.focus = comparison.bounds.filter(|_| must_frame);
+        self.focus = comparison.bounds.filter(|_| self.must_frame);
+        self.must_frame = false;
     }
 
     /// Takes the results of background work, and starts the next.
@@ -156,10 +167,10 @@ impl Settling {
         match Task::take_finished(&mut self.comparing) {
             Some(Ok(comparison)) => {
                 self.comparison = Some(comparison);
-                self.show_selected(state, true);
+                self.show_selected(state);
             }
             Some(Err(error)) => {
-                self.selected = None;
+                self.deselect();
                 state.report_error(error.to_string());
             }
             None => {}
@@ -230,6 +241,7 @@ impl Settling {
         if !conflicts.iter().any(|it| Some(it.id) == self.selected) {
             self.selected = row.and_then(|row| conflicts.get(row).or(conflicts.last())).map(|it| it.id);
             self.side = None;
+            self.must_frame = self.selected.is_some();
         }
         if state.is_previewing() {
             state.show_preview(self.listing.level.clone());

@@ -23,6 +23,8 @@ const FIRST_ROWS: std::ops::RangeInclusive<usize> = 2..=7;
 /// The fractions of a row that the entity, the kind and each side take.
 const COLUMNS: [f32; 4] = [0.25, 0.17, 0.29, 0.29];
 const BUTTON_WIDTH: f32 = 84.0;
+/// After a choice the next conflict moves under the pointer, and the second half of a double click must not settle it.
+const DOUBLE_CLICK_S: f64 = 0.5;
 
 /// What the user did in a row.
 enum Click {
@@ -39,7 +41,6 @@ impl Settling {
         }
         let rows = self.listing.conflicts.len().clamp(*FIRST_ROWS.start(), *FIRST_ROWS.end());
         let panel = TopBottomPanel::bottom(Id::new(("conflicts", &self.path))).frame(frame).resizable(true);
-        // A message takes the room of about two rows.
         let messages = usize::from(self.failure.is_some() || self.unreadable.is_some());
         let least = HEADER_HEIGHT + size::ROW * (1 + 3 * messages) as f32;
         let panel = panel.height_range(least..=least.max(ctx.screen_rect().height() / 2.0));
@@ -52,7 +53,8 @@ impl Settling {
             }
             self.table(ui, state);
         });
-        if self.choice.is_some() || self.selected.is_some() && ctx.input(|input| input.pointer.any_click()) {
+        // The next frame starts to write it.
+        if self.choice.is_some() {
             ctx.request_repaint();
         }
     }
@@ -97,14 +99,14 @@ impl Settling {
         let can_go_back = !self.is_writing() && self.end.is_none();
         if !self.is_stand_in && text_button(ui, "Settle Later", if can_go_back { Plain } else { Unavailable }).clicked()
         {
-            self.selected = None;
+            self.deselect();
             state.end_preview();
             ui.ctx().request_repaint();
         }
         if is_clean {
             "Git stopped at lines that both sides changed, but all their changes fit together."
         } else {
-            "Click a value to see it in the viewport. Each choice is written to the file at once."
+            "Click a value to preview it. Each choice is saved at once."
         }
     }
 
@@ -126,10 +128,17 @@ impl Settling {
                 click = self.row(ui, conflict).or(click.take());
             }
         });
+        let now_s = ui.input(|input| input.time);
         match click {
-            Some(Click::Select(conflict, side)) => self.select(state, conflict, side),
-            Some(Click::Choose(conflict, side)) => self.choose(Some(conflict), side),
-            None => {}
+            Some(Click::Select(conflict, side)) => {
+                self.select(state, conflict, side);
+                ui.ctx().request_repaint();
+            }
+            Some(Click::Choose(conflict, side)) if (now_s - self.clicked_at_s).abs() > DOUBLE_CLICK_S => {
+                self.clicked_at_s = now_s;
+                self.choose(Some(conflict), side);
+            }
+            _ => {}
         }
     }
 
@@ -145,26 +154,31 @@ impl Settling {
         let mut click = row.clicked().then_some(Click::Select(conflict.id, None));
 
         let rest = paint_text(ui, what.with_min_x(what.left() + size::GAP_SMALL), &name, color::TEXT_STRONG);
-        paint_text(ui, rest, &field, color::TEXT);
-        paint_text(ui, kind.with_min_x(kind.left() + size::GAP_SMALL), kind_label(conflict.kind), color::TEXT_WEAK);
-        row.on_hover_text_at_pointer(label);
+        let rest = paint_text(ui, rest, &field, color::TEXT);
+        let kind_rest =
+            paint_text(ui, kind.with_min_x(kind.left() + size::GAP_SMALL), kind_label(conflict.kind), color::TEXT_WEAK);
+        if is_full(rest) || is_full(kind_rest) {
+            row.on_hover_text_at_pointer(label);
+        }
 
         for (side, cell) in SIDES.into_iter().zip([ours, theirs]) {
-            let (value_rect, button_rect) = cell.split_left_right_at_x((cell.right() - BUTTON_WIDTH).max(cell.left()));
+            let (button_rect, value_rect) = cell.split_left_right_at_x((cell.left() + BUTTON_WIDTH).min(cell.right()));
+            let value_rect = value_rect.with_min_x((value_rect.left() + size::GAP_SMALL).min(value_rect.right()));
             let value = side.pick(&conflict.ours, &conflict.theirs);
             let whose = side.pick("Ours", "Theirs");
             let response = ui.interact(value_rect, id.with(side), Sense::click());
             let is_shown = is_selected && self.side == Some(side);
             if is_shown || response.hovered() || response.has_focus() {
                 let fill = if is_shown { color::ACCENT_FILL } else { color::CONTROL };
-                let rect = value_rect.shrink2(vec2(0.0, 1.0)).with_max_x(value_rect.right() - size::GAP_SMALL);
+                let rect = value_rect.shrink2(vec2(0.0, 1.0));
                 ui.painter().rect_filled(rect, size::RADIUS, fill);
             }
             let (eye, tint) =
                 if is_shown { (color::TEXT_STRONG, color::TEXT_STRONG) } else { (color::TEXT_FAINT, color::TEXT) };
-            paint_icon_and_text(ui, value_rect, (icon::EYE, eye), value, tint);
+            let rest = paint_icon_and_text(ui, value_rect, (icon::EYE, eye), value, tint);
             let response = labelled(response, WidgetType::Button, &format!("{whose}: {value}"));
-            if response.on_hover_text(format!("From {}: {value}", self.origin(side))).clicked() {
+            let response = if is_full(rest) { response.on_hover_text(value) } else { response };
+            if response.clicked() {
                 click = Some(Click::Select(conflict.id, Some(side)));
             }
 
@@ -175,8 +189,7 @@ impl Settling {
             ui.spacing_mut().button_padding.y = 0.0;
             let button = ui.add_enabled(self.can_choose(), egui::Button::new(action).truncate());
             let button = labelled(button, WidgetType::Button, &format!("{action}: {subject}"));
-            // The next conflict moves under the pointer, and the second half of a double click must not settle it.
-            if button.clicked() && !button.double_clicked() {
+            if button.clicked() {
                 click = Some(Click::Choose(conflict.id, side));
             }
         }
@@ -191,6 +204,11 @@ fn cells(row: Rect) -> [Rect; 4] {
         left += row.width() * share;
         cell
     })
+}
+
+/// Whether a cell's text may have been cut short, given the room that is left after it.
+fn is_full(rest: Rect) -> bool {
+    rest.width() < size::GAP
 }
 
 fn kind_label(kind: ConflictKind) -> &'static str {
