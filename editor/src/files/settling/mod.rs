@@ -222,7 +222,7 @@ impl Settling {
         self.unreadable = None;
         match found {
             Ok(Found::Unchanged) => return,
-            Ok(Found::Conflicts(listing)) => self.relist(state, listing),
+            Ok(Found::Conflicts(listing)) => self.relist(state, *listing),
             Ok(Found::Level(level)) => self.end = Some(End { level, was_chosen }),
             Err(problems) => self.unreadable = Some(problems),
         }

@@ -52,7 +52,7 @@ pub struct Choice {
 /// What the file holds now.
 pub enum Found {
     Unchanged,
-    Conflicts(Listing),
+    Conflicts(Box<Listing>),
     /// A level with no markers. It has been opened if that was asked for.
     Level(Option<Box<OpenedLevel>>),
 }
@@ -73,7 +73,7 @@ pub fn update(file: &SharedFile, path: &Path, choice: Option<Choice>, opens_leve
     let is_current = lock(file).is_current();
     let has_conflicts = !lock(file).conflicts().is_empty();
     let found = if is_current && has_conflicts && was_written {
-        Listing::of(file).map(Found::Conflicts)
+        Listing::of(file).map(Box::new).map(Found::Conflicts)
     } else if is_current && has_conflicts {
         Ok(Found::Unchanged)
     } else {
@@ -84,7 +84,7 @@ pub fn update(file: &SharedFile, path: &Path, choice: Option<Choice>, opens_leve
 
 fn read(path: &Path, opens_level: bool) -> Result<Found, Problems> {
     Ok(match Listing::read(path)? {
-        Some(listing) => Found::Conflicts(listing),
+        Some(listing) => Found::Conflicts(Box::new(listing)),
         None if opens_level => Found::Level(Some(Box::new(OpenedLevel::open(path)?))),
         None => LevelDocument::open(path).map(|_| Found::Level(None))?,
     })
