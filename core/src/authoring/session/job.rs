@@ -24,7 +24,7 @@ pub enum SaveTarget {
 }
 
 pub enum JobResult {
-    Saved { written: OnDisk, point: HistoryPoint, outcome: SaveOutcome },
+    Saved { written: Box<OnDisk>, point: HistoryPoint, outcome: SaveOutcome },
     SaveFailed(SaveError),
     SaveFoundNoFile,
     Autosaved(Result<SaveOutcome, SaveError>),
@@ -34,7 +34,7 @@ pub enum JobResult {
 
 /// What the file holds.
 pub enum Found {
-    Version(OnDisk),
+    Version(Box<OnDisk>),
     Damaged(Problems),
     Nothing,
 }
@@ -58,7 +58,7 @@ pub fn save(system: &mut impl System, file: Option<LevelFile>, target: SaveTarge
     let root = file.saved_paths().root().to_owned();
     let Snapshot { document, point } = level;
     match file.save_with(&document, expected, |request| run(system, SaveRequest { anchor: Some(&root), ..request })) {
-        Ok(outcome) => JobResult::Saved { written: OnDisk { file, document }, point, outcome },
+        Ok(outcome) => JobResult::Saved { written: Box::new(OnDisk { file, document }), point, outcome },
         Err(error) => JobResult::SaveFailed(error),
     }
 }
@@ -90,11 +90,11 @@ pub fn read(system: &mut impl System, known: OnDisk) -> JobResult {
     };
     let expected = Expected::Content(Fingerprint::of(&bytes));
     if expected == known.file.expected() {
-        return JobResult::Read(Found::Version(known));
+        return JobResult::Read(Found::Version(Box::new(known)));
     }
     let file = LevelFile::from_parts(path, known.file.saved_paths().clone(), expected);
     JobResult::Read(match LevelDocument::parse(&bytes) {
-        Ok(document) => Found::Version(OnDisk { file, document }),
+        Ok(document) => Found::Version(Box::new(OnDisk { file, document })),
         Err(problems) => Found::Damaged(problems.in_file(path)),
     })
 }

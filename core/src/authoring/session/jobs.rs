@@ -143,9 +143,9 @@ impl<S: System> Session<S> {
                     let Some(Ok(JobResult::Saved { written, point, .. })) = subject.result.take() else { continue };
                     self.note_saved(&written);
                     if effect == JobEffect::Rebase {
-                        self.rebase(written, Some(point));
+                        self.rebase(*written, Some(point));
                     } else {
-                        self.doubt(written);
+                        self.doubt(*written);
                     }
                 }
                 JobEffect::Compare | JobEffect::Replace => match subject.result.take() {

@@ -47,6 +47,10 @@ impl<S: System> Journals<S> {
         }
     }
 
+    pub fn is_flushing(&self) -> bool {
+        self.flush.is_some()
+    }
+
     pub fn has_flushed(&self) -> bool {
         self.flush.as_ref().is_some_and(Task::is_finished)
     }

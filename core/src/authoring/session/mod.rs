@@ -53,7 +53,7 @@ use crate::world::SceneWorld;
 const TICK_INTERVAL: Duration = Duration::from_millis(500);
 /// How often the host should poll when nothing awaits a flush.
 const IDLE_POLL_INTERVAL: Duration = Duration::from_secs(1);
-/// How often the host should poll while a job is running.
+/// How often the host should poll while a job or a flush is running, so that a failure is told at once.
 const JOB_POLL_INTERVAL: Duration = Duration::from_millis(30);
 
 /// A version of the level's file.
@@ -193,7 +193,7 @@ impl<S: System> Session<S> {
 
     /// The longest that the host should wait before it calls [`poll`](Self::poll) again.
     pub fn next_poll(&self) -> Duration {
-        if self.running_job() != JobState::Idle {
+        if self.running_job() != JobState::Idle || self.journals.is_flushing() {
             JOB_POLL_INTERVAL
         } else if self.journals.awaits_flush() {
             self.next_tick.saturating_sub(self.clock)

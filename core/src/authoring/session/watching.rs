@@ -21,8 +21,10 @@ pub struct Watch {
 
 /// A version of the file, and what the level would become with it.
 struct Incoming {
-    version: OnDisk,
-    merged: Merged<LevelDocument>,
+    version: Box<OnDisk>,
+    merged: Box<Merged<LevelDocument>>,
+    /// The name of the undo step.
+    label: &'static str,
 }
 
 /// What an event is about, for the effects that need it.
@@ -81,14 +83,18 @@ impl<S: System> Session<S> {
         let version = match found {
             Found::Version(version) => version,
             Found::Damaged(problems) => return self.drive_watch(WatchEvent::Garbled, Subject::Problems(problems)),
-            Found::Nothing => return self.drive_watch(WatchEvent::Gone, Subject::Nothing),
+            Found::Nothing => {
+                // A file that is moved back has the size and time that it had at the last look.
+                self.watch.last_look.take_if(|look| look.is_some());
+                return self.drive_watch(WatchEvent::Gone, Subject::Nothing);
+            }
         };
         if let Some(base) = self.base.as_mut().filter(|base| base.holds_same_level_as(&version)) {
             base.file = version.file;
             return self.drive_watch(WatchEvent::Matches, Subject::Nothing);
         }
         if !self.is_dirty() {
-            return self.replace(Found::Version(version));
+            return self.reload("Reload", version);
         }
         match self.merge(version, &Choices::default()) {
             Ok(it) if it.merged.conflicts.is_empty() => self.drive_watch(WatchEvent::Merges, Subject::Incoming(it)),
@@ -100,10 +106,7 @@ impl<S: System> Session<S> {
     /// Takes in what the file holds, in place of the unsaved work.
     pub(super) fn replace(&mut self, found: Found) {
         match found {
-            Found::Version(version) => {
-                let merged = Merged { result: version.document.clone(), conflicts: Vec::new() };
-                self.drive_watch(WatchEvent::Replaces, Subject::Incoming(Incoming { version, merged }));
-            }
+            Found::Version(version) => self.reload("Revert", version),
             // The watch says this only once, but the user has asked.
             Found::Nothing if self.file_state() == WatchState::Missing => self.events.push(SessionEvent::FileMissing),
             other => self.compare(other),
@@ -121,9 +124,15 @@ impl<S: System> Session<S> {
         self.drive_watch(WatchEvent::Saved, Subject::Nothing);
     }
 
-    fn merge(&self, version: OnDisk, choices: &Choices) -> Result<Incoming, Problems> {
+    fn reload(&mut self, label: &'static str, version: Box<OnDisk>) {
+        let merged = Box::new(Merged { result: version.document.clone(), conflicts: Vec::new() });
+        self.drive_watch(WatchEvent::Replaces, Subject::Incoming(Incoming { version, merged, label }));
+    }
+
+    fn merge(&self, version: Box<OnDisk>, choices: &Choices) -> Result<Incoming, Problems> {
         let base = self.base.as_ref().map(|base| &*base.document);
-        merge_levels(base, &self.world, &version.document, choices).map(|merged| Incoming { version, merged })
+        let merged = Box::new(merge_levels(base, &self.world, &version.document, choices)?);
+        Ok(Incoming { version, merged, label: "Merge Changes on Disk" })
     }
 
     fn drive_watch(&mut self, event: WatchEvent, mut subject: Subject) {
@@ -140,11 +149,11 @@ impl<S: System> Session<S> {
     fn perform_on(&mut self, effect: WatchEffect, subject: Subject) {
         let event = match (effect, subject) {
             (WatchEffect::Reload, Subject::Incoming(incoming)) => {
-                self.take_in("Reload", incoming);
+                self.take_in(incoming);
                 SessionEvent::Reloaded
             }
             (WatchEffect::Merge, Subject::Incoming(incoming)) => {
-                self.take_in("Merge Changes on Disk", incoming);
+                self.take_in(incoming);
                 SessionEvent::Merged
             }
             (WatchEffect::Ask, Subject::Incoming(incoming)) => {
@@ -157,7 +166,7 @@ impl<S: System> Session<S> {
     }
 
     /// Replaces the world's content as one undo step, and makes the file's version the base.
-    fn take_in(&mut self, label: &str, Incoming { version, merged }: Incoming) {
+    fn take_in(&mut self, Incoming { version, merged, label }: Incoming) {
         let is_saved = merged.result == version.document;
         let replace = Edit::Replace(Box::new(merged.result));
         self.world.apply(label, [replace]).expect("an authored world can always be replaced");
@@ -165,7 +174,7 @@ impl<S: System> Session<S> {
         // Reading an unsynced save back makes it no more durable.
         let is_in_doubt = |base: &OnDisk| !self.earlier_bases.is_empty() && base.holds_same_level_as(&version);
         if !self.base.as_ref().is_some_and(is_in_doubt) {
-            self.rebase(version, is_saved.then_some(self.finished.point));
+            self.rebase(*version, is_saved.then_some(self.finished.point));
         }
     }
 }

@@ -8,11 +8,12 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::AssetError;
 use crate::format::text::printable_path;
-use crate::save::write_atomically;
+use crate::save::write_in_project;
 
 /// A log of written files and new folders. Dropping it rolls them all back, unless [`Self::commit`] was called.
-#[derive(Default)]
 pub(super) struct FileTransaction {
+    /// The project's folder.
+    project: PathBuf,
     changes: Vec<FileChange>,
 }
 
@@ -23,6 +24,10 @@ enum FileChange {
 }
 
 impl FileTransaction {
+    pub fn within(project: &Path) -> Self {
+        Self { project: project.to_owned(), changes: Vec::new() }
+    }
+
     pub fn write(&mut self, path: &Path, bytes: &[u8]) -> Result<(), AssetError> {
         self.record_missing_folders(path);
         // An import that was killed may have left it.
@@ -36,7 +41,7 @@ impl FileTransaction {
             Err(error) if error.kind() == io::ErrorKind::NotFound => FileChange::Added(path.to_owned()),
             Err(error) => return Err(AssetError::unwritable(path, error)),
         };
-        write_atomically(path, bytes).map_err(|error| AssetError::unwritable(path, error))?;
+        write_in_project(&self.project, path, bytes).map_err(|error| AssetError::unwritable(path, error))?;
         self.changes.push(change);
         Ok(())
     }

@@ -13,7 +13,7 @@ use crate::content::project::{CatalogEntry, Project};
 use crate::level::component::{Material, Mesh, MeshRenderer};
 use crate::level::entity::Entity;
 use crate::save::folders::create_folders;
-use crate::save::{RealDisk, write_atomically};
+use crate::save::{RealDisk, write_in_project};
 
 /// The progress of an import.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,7 +92,7 @@ impl Project {
         let _lock = self.lock_catalog()?;
         let project = self.reopened()?;
         let destination = destination::choose(&project, &file, &origin);
-        let mut transaction = FileTransaction::default();
+        let mut transaction = FileTransaction::within(project.folder());
         if !destination.in_place {
             copy(&file, &project.resolve(&destination.source), &mut transaction)?;
         }
@@ -115,7 +115,7 @@ impl Project {
             None => catalog.assets.push(entry.clone()),
         }
         transaction.record_missing_folders(&project.catalog_path());
-        let outcome = write_atomically(&project.catalog_path(), &catalog.to_bytes())
+        let outcome = write_in_project(project.folder(), &project.catalog_path(), &catalog.to_bytes())
             .map_err(|error| AssetError::unwritable(&project.catalog_path(), error))?;
         transaction.commit();
         if let Some(warning) = outcome.warning() {

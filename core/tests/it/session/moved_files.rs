@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use jarvig_core::internal::save::write_in_project;
 use jarvig_core::internal::session::{AUTOSAVE_INTERVAL, Recovery, Session, SessionEvent};
 use jarvig_core::{Edit, Level, LevelFile, Project};
 
@@ -56,6 +57,8 @@ fn nothing_makes_a_renamed_project_again_and_its_old_journal_is_not_offered_afte
         matches!(events[..], [SessionEvent::SaveFoundNoFile, SessionEvent::SaveFailed(_), SessionEvent::Warning(_)]),
         "{events:?}"
     );
+    session.save_as(level.with_file_name("Other.jarviglevel"));
+    assert!(matches!(session.wait()[..], [SessionEvent::SaveFailed(_)]));
     assert!(!old.exists() && session.is_dirty());
 
     session.save_as(new.join(level.strip_prefix(&old).unwrap()));
@@ -76,6 +79,7 @@ fn a_level_file_does_not_make_its_renamed_project_again() {
     for result in [file.save(&document), file.overwrite(&document), file.autosave(&document)] {
         assert!(result.unwrap_err().to_string().contains("has been moved, renamed or deleted"));
     }
+    write_in_project(&old, &old.join("Intermediate/cache"), b"").unwrap_err();
     assert!(!old.exists());
 }
 
@@ -92,4 +96,29 @@ fn a_saved_folder_that_cannot_be_written_is_named_as_the_cause() {
     let events = session.wait();
     let [SessionEvent::SaveFailed(error)] = &events[..] else { panic!("{events:?}") };
     assert!(error.to_string().contains(&format!("cannot write to {saved}")), "{error}");
+}
+
+#[test]
+fn a_file_that_a_save_found_gone_is_seen_to_come_back() {
+    let mut desk = Desk::new();
+    let mut session = desk.open();
+    desk.settle(&mut session);
+    let aside = desk.path.with_extension("aside");
+    fs::rename(&desk.path, &aside).unwrap();
+    session.save();
+    let failures: Vec<_> = session.wait().iter().map(SessionEvent::failure).collect();
+    assert_eq!(failures, [Some("the level was not saved, because its file is gone".to_owned()), None]);
+
+    fs::rename(&aside, &desk.path).unwrap();
+    assert!(matches!(desk.settle(&mut session)[..], [SessionEvent::FileBack]));
+}
+
+#[test]
+fn a_file_that_grows_past_the_limit_is_reported_and_not_read() {
+    let mut desk = Desk::new();
+    let mut session = desk.open();
+    fs::File::create(&desk.path).unwrap().set_len(jarvig_core::limits::FILE_BYTES + 1).unwrap();
+    let events = desk.settle(&mut session);
+    let [SessionEvent::DiskUnreadable(problems)] = &events[..] else { panic!("{events:?}") };
+    assert!(problems.to_string().contains("larger than the limit"), "{problems}");
 }

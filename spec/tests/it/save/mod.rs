@@ -53,6 +53,11 @@ fn each_call_is_locked_in_turn() {
 }
 
 #[test]
+fn another_save_is_waited_for_and_left_alone() {
+    assert_conforms(&sabotage::rival_saves(), SAVE_TABLE);
+}
+
+#[test]
 fn another_program_writes_before_each_call() {
     assert_conforms(&sabotage::intrusions(), SAVE_TABLE);
 }

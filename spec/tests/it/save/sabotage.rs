@@ -8,7 +8,7 @@ use jarvig_spec::save::{Content, Outcome, Request, Stage};
 use super::project::{Found, Project, Table, is_temporary, write_outside};
 use super::scenario::{Scenario, scenarios};
 use super::simulated_disk::{BRIEF_LOCK, Call, DENIED, FULL, IO_ERROR, LOCKED, Operation, Trouble};
-use super::volume::{Fate, Volume};
+use super::volume::{Fate, USUAL_MODE, Volume};
 use crate::harness::{Trial, Verdict, agree, require};
 
 /// What another program writes in the middle of a save.
@@ -106,6 +106,29 @@ pub fn locks() -> Vec<Trial<Table>> {
         })
     };
     [BRIEF_LOCK, Duration::MAX].into_iter().flat_map(trials_of).collect()
+}
+
+/// Another save of the same file has its temporary file open, and never finishes. This one leaves that alone, and waits
+/// for as long as the manual says.
+pub fn rival_saves() -> Vec<Trial<Table>> {
+    at_each_call(|scenario, struck, table| {
+        if (struck.operation, struck.stage) != (Operation::Create, Stage::Write) {
+            return Ok(());
+        }
+        let rival = struck.path.with_extension("rival.tmp");
+        let mut waited = Duration::ZERO;
+        let (project, outcome) = scenario.run(table, &mut |call, volume| {
+            if call.number == struck.number {
+                volume.install_file(&rival, Vec::new(), USUAL_MODE);
+                volume.files.last_mut()?.held = true;
+            }
+            waited = call.time;
+            None
+        })?;
+        agree("the outcome", outcome, Outcome::Failed(Stage::Write))?;
+        require(project.volume.node(&rival).is_some(), "the other save's file was deleted")?;
+        require((2555..5110).contains(&waited.as_millis()), &format!("it waited for {waited:?}"))
+    })
 }
 
 /// Another program writes the level just before each call, or while it has that call locked out.

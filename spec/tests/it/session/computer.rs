@@ -85,10 +85,12 @@ pub struct Process {
     is_worker: bool,
 }
 
+type Job = Box<dyn FnOnce() + Send>;
+
 #[derive(Default)]
 struct ProcessState {
     /// Jobs that have been started and have done nothing yet, with their activities.
-    jobs: Vec<(&'static str, Box<dyn FnOnce() + Send>)>,
+    jobs: Vec<(&'static str, Job)>,
     /// A mishap, and how many calls go well before it.
     planned: Option<(Mishap, usize)>,
     is_dead: bool,

@@ -2,7 +2,9 @@
 
 mod computer;
 mod desk;
+mod edited_level;
 mod levels;
+mod mishaps;
 mod planted_faults;
 mod rows;
 mod shared_folders;

@@ -2,32 +2,16 @@
 
 use std::path::Path;
 
-use jarvig_core::internal::session::{Recovery, Rules, Session, SessionEvent};
+use jarvig_core::internal::session::{Recovery, SessionEvent};
 
-use super::computer::{Computer, FileSystem, Hardware, Process};
-use super::levels::{self, KEYS, paths_with_extension};
-use crate::save::volume::Volume;
-
-const LEVEL: &str = "/share/Content/Levels/Yard.jarviglevel";
-const SAVED: &str = "/share/Saved";
-
-fn edited_level_on(file_system: FileSystem) -> (Computer, Session<Process>) {
-    let mut volume = Volume::default();
-    levels::write(&mut volume, LEVEL.as_ref(), levels::document_of([None; KEYS]).to_bytes());
-    let computer = Computer::new(Hardware { volume, file_system, ..Hardware::default() });
-    let mut session = levels::open(computer.start_process(), Rules::STANDARD, LEVEL.as_ref()).unwrap();
-    levels::set(session.world_mut(), 0, Some(1));
-    (computer, session)
-}
-
-fn first_value(volume: &Volume, path: &str) -> Option<u32> {
-    levels::read(volume, Path::new(path)).expect("the file is sound")[0]
-}
+use super::computer::FileSystem;
+use super::edited_level::{LEVEL, SAVED, edited_level_on, first_value};
+use super::levels::{self, paths_with_extension};
 
 #[test]
 fn a_save_is_whole_and_backed_up_on_each_kind_of_share() {
     for file_system in [FileSystem::SyncsNoFolder, FileSystem::RenamesNoOpenFile, FileSystem::HasNoLocks] {
-        let (computer, mut session) = edited_level_on(file_system);
+        let (computer, _, mut session) = edited_level_on(file_system);
         assert!(session.wait().is_empty(), "the journal failed on {file_system:?}");
         session.save();
         let events = session.wait();
@@ -43,7 +27,7 @@ fn a_save_is_whole_and_backed_up_on_each_kind_of_share() {
 
 #[test]
 fn on_a_share_that_syncs_nothing_the_save_fails_and_says_why() {
-    let (computer, mut session) = edited_level_on(FileSystem::SyncsNothing);
+    let (computer, _, mut session) = edited_level_on(FileSystem::SyncsNothing);
     session.save();
     let events = session.wait();
     let [SessionEvent::SaveFailed(error), SessionEvent::Unsafe(_)] = &events[..] else { panic!("{events:?}") };
@@ -53,7 +37,7 @@ fn on_a_share_that_syncs_nothing_the_save_fails_and_says_why() {
 
 #[test]
 fn a_lock_that_cannot_be_taken_never_makes_a_journal_abandoned() {
-    let (computer, mut session) = edited_level_on(FileSystem::HasNoLocks);
+    let (computer, _, mut session) = edited_level_on(FileSystem::HasNoLocks);
     session.wait();
     // As a journal is in the instant after it has been created.
     levels::write(&mut computer.hardware().volume, "/share/Saved/Journal/new.journal".as_ref(), Vec::new());
