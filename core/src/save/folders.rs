@@ -14,11 +14,13 @@ use crate::format::text::printable_path;
 /// written there would be where nobody looks.
 pub fn create_folders(disk: &mut impl Disk, folder: &Path, anchor: Option<&Path>) -> io::Result<()> {
     let missing = missing_folders(disk, folder, anchor)?;
-    // An empty folder may have been created by an earlier save that failed before it synced the parent.
-    if let Some(existing) = folder.ancestors().filter(|it| it.file_name().is_some()).nth(missing.len())
-        && disk.list(existing)?.is_empty()
-    {
-        sync_folder(disk, folder_of(existing))?;
+    if let Some(existing) = folder.ancestors().filter(|it| it.file_name().is_some()).nth(missing.len()) {
+        // Its own name may be unsynced. An empty folder may be from a save that failed half way, and one within the
+        // anchor from a journal whose flush has yet to come.
+        let is_within_anchor = anchor.is_some_and(|anchor| folder_of(existing).starts_with(anchor));
+        if disk.list(existing)?.is_empty() || (is_within_anchor && !missing.is_empty()) {
+            sync_folder(disk, folder_of(existing))?;
+        }
     }
     for folder in missing {
         create_folder(disk, folder)?;
