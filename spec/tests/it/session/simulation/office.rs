@@ -143,6 +143,9 @@ impl Office {
     }
 
     fn change(&mut self, change: Change) -> After {
+        if matches!(change, Change::DamageJournal(_)) {
+            (0..EDITORS).for_each(|number| self.kill(number));
+        }
         let level = self.project.join(LEVELS[0]);
         let computer = self.computer.clone();
         let mut hardware = computer.hardware();
@@ -190,7 +193,7 @@ impl Office {
                 volume.relocate(self.project, Some(other));
                 self.project = other;
             }
-            (Change::DamageJournal(thousandths), _) if self.editors.iter().all(Option::is_none) => {
+            (Change::DamageJournal(thousandths), _) => {
                 let journals = paths_with_extension(volume, "journal");
                 let Some(index) = journals.last().and_then(|path| volume.find(path)) else { return After::AnyStep };
                 let bytes = Arc::make_mut(&mut volume.files[index].bytes);

@@ -76,7 +76,7 @@ pub enum Change {
     /// `git stash --all` and then `pop`: each journal is replaced by a copy of itself.
     CopyJournals,
     RenameProject,
-    /// Changes the byte at this many thousandths of the length of a journal whose editor is gone.
+    /// Kills the editors, and changes the byte at this many thousandths of the newest journal's length.
     DamageJournal(usize),
     FillDisk,
     FreeDisk,
@@ -136,7 +136,7 @@ const OPTIONAL: &[Kind] = &[
     (2, |_| Step::Outside(Change::DeleteSaved)),
     (2, |rng| Step::Outside(pick(rng, &[Change::DeleteBaseCopies, Change::CopyJournals]))),
     (2, |_| Step::Outside(Change::RenameProject)),
-    (3, |rng| Step::Outside(Change::DamageJournal(rng.usize(..1000)))),
+    (2, |rng| Step::Outside(Change::DamageJournal(rng.usize(..1000)))),
     (3, |rng| Step::Outside(pick(rng, &[Change::FillDisk, Change::FreeDisk, Change::FreeDisk]))),
 ];
 
