@@ -70,7 +70,7 @@ pub trait Disk {
     /// Whether a running process has the lock that [`create_new`](Self::create_new) takes. An error of the kind
     /// [`io::ErrorKind::Unsupported`] means that the file opened, but its disk would not say.
     fn is_locked(&mut self, path: &Path) -> io::Result<bool>;
-    /// A second handle to an open file, for another thread. The lock lasts until both are closed.
+    /// A second handle to an open file, for another thread. Drop it when done: closing it would end the lock.
     fn duplicate(&mut self, file: &Self::File) -> io::Result<Self::File>;
     /// Sets a file's mode and, if the user is permitted to, its owner.
     fn set_access(&mut self, file: &mut Self::File, access: Access) -> io::Result<()>;
@@ -78,7 +78,7 @@ pub trait Disk {
     fn write(&mut self, file: &mut Self::File, bytes: &[u8]) -> io::Result<usize>;
     /// Makes the file's content survive a power loss.
     fn sync(&mut self, file: &mut Self::File) -> io::Result<()>;
-    /// Closes a file.
+    /// Closes a file, and ends its lock.
     fn close(&mut self, file: Self::File);
     /// Renames a file, atomically replacing any file at `to`.
     fn rename(&mut self, from: &Path, to: &Path) -> io::Result<()>;

@@ -84,7 +84,8 @@ impl Disk for RealDisk {
     }
 
     fn close(&mut self, file: File) {
-        drop(file);
+        // A child that another thread is starting has a copy of the handle until it runs, and would keep the lock.
+        file.unlock().ok();
     }
 
     fn rename(&mut self, from: &Path, to: &Path) -> io::Result<()> {
@@ -235,6 +236,19 @@ mod tests {
     use nix::errno::Errno;
 
     use super::*;
+
+    #[test]
+    fn closing_ends_the_lock_although_a_copy_of_the_handle_is_open() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("held");
+        let file = RealDisk.create_new(&path).unwrap();
+        drop(RealDisk.duplicate(&file).unwrap());
+        assert!(RealDisk.is_locked(&path).unwrap());
+
+        let _copy = RealDisk.duplicate(&file).unwrap();
+        RealDisk.close(file);
+        assert!(!RealDisk.is_locked(&path).unwrap());
+    }
 
     #[test]
     fn only_a_refused_full_sync_falls_back_to_a_plain_one() {

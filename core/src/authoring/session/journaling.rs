@@ -66,6 +66,10 @@ impl<S: System> Journals<S> {
         }
     }
 
+    pub fn close(&mut self) {
+        self.retired.drain(..).chain(self.current.take()).for_each(Journal::close);
+    }
+
     fn retire(&mut self) {
         self.abandoned.retain(|flush| !flush.is_finished());
         self.abandoned.extend(self.flush.take());

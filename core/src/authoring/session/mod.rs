@@ -288,6 +288,7 @@ impl<S: System> Drop for Session<S> {
         self.world.cancel();
         self.finish_jobs();
         self.secure_journal();
+        self.journals.close();
         // These reach no host.
         for failure in self.events.iter().filter_map(SessionEvent::failure) {
             tracing::error!("{failure}");

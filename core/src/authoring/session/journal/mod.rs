@@ -117,10 +117,10 @@ impl<S: System> Journal<S> {
         let mut file = self.system.duplicate(&self.file)?;
         let first_time = (!self.is_established).then(|| (self.path.clone(), self.base.clone()));
         Ok(self.system.spawn("flushing the journal", move |system| {
-            let established = first_time.map_or(Ok(()), |(path, base)| establish(system, &path, base));
-            let flushed = established.and_then(|()| system.sync(&mut file));
-            system.close(file);
-            flushed
+            if let Some((path, base)) = first_time {
+                establish(system, &path, base)?;
+            }
+            system.sync(&mut file)
         }))
     }
 
@@ -147,6 +147,11 @@ impl<S: System> Journal<S> {
             self.write(&format::empty_block(Mark::Saved)).ok();
         }
         self.remove();
+    }
+
+    /// Leaves the journal for a recovery to find.
+    pub fn close(mut self) {
+        self.system.close(self.file);
     }
 
     /// Deletes the journal and its base copy.
