@@ -218,7 +218,8 @@ impl<S: System> Session<S> {
     }
 
     fn doubt(&mut self, written: OnDisk) {
-        self.earlier_bases.extend(self.base.replace(written));
+        self.earlier_bases.push(self.base.take().filter(|base| base.file.path() == written.file.path()));
+        self.base = Some(written);
         self.saved_point = None;
     }
 }

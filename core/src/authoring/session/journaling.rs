@@ -165,8 +165,10 @@ impl<S: System> Session<S> {
     fn create_journal(&mut self) -> io::Result<()> {
         let saved = self.saved_folder().ok_or_else(|| io::Error::other("the level has no folder yet"))?;
         let is_untitled_folder = self.base.is_none() && self.world.project().is_none();
-        // Save As may have left versions of other files behind.
-        let mut versions = self.earlier_bases.iter().chain(&self.base).filter(|it| Some(it.file.path()) == self.path());
+        // If a power loss could bring back a version that is not known, no merge with it is safe. Such a journal has no
+        // base, and holds the whole level.
+        let versions: Option<Vec<_>> = self.earlier_bases.iter().chain([&self.base]).map(Option::as_ref).collect();
+        let mut versions = versions.into_iter().flatten();
         let origin = Origin {
             saved: &saved,
             anchor: (!is_untitled_folder).then(|| folder_of(&saved)),

@@ -88,7 +88,8 @@ pub struct Session<S: System = RealDisk> {
     /// An untitled level has none.
     base: Option<OnDisk>,
     /// The bases that unsynced saves have replaced, oldest first. A power loss could bring any of them back.
-    earlier_bases: Vec<OnDisk>,
+    /// `None` stands for whatever a Save As replaced, which the session never read.
+    earlier_bases: Vec<Option<OnDisk>>,
     /// The state that the file durably holds, if the history has it.
     saved_point: Option<HistoryPoint>,
     /// The `Saved` folder for a level with no file and no project.

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use jarvig_core::internal::session::{JournalState, SessionEvent};
+use jarvig_core::internal::session::{JournalState, Recovery, SessionEvent};
 
-use super::computer::{FileSystem, Lane, Mishap};
+use super::computer::{Computer, FileSystem, Hardware, Lane, Mishap};
 use super::edited_level::{LEVEL, SAVED, edited_level_on, first_value};
-use super::levels::{self, EPOCH, paths_with_extension};
+use super::levels::{self, EPOCH, KEYS, paths_with_extension};
+use crate::save::volume::Fate;
 
 #[test]
 fn a_save_that_panics_at_any_call_says_truly_whether_the_file_has_changed() {
@@ -73,4 +74,21 @@ fn the_flushed_journal_outlasts_any_run_of_failed_ones() {
     }
     let journals = paths_with_extension(&computer.hardware().volume, "journal");
     assert!(journals.len() == 2 && journals[0] == flushed, "{journals:?}");
+}
+
+#[test]
+fn work_outlasts_a_power_cut_that_undoes_a_save_as() {
+    const OTHER: &str = "/share/Content/Levels/Other.jarviglevel";
+    let (computer, process, mut session) = edited_level_on(FileSystem::Local);
+    levels::write(&mut computer.hardware().volume, OTHER.as_ref(), levels::document_of([None; KEYS]).to_bytes());
+    process.plan(Some((Mishap::LevelsNotSynced, 0)));
+    session.save_as(OTHER);
+    session.wait();
+    computer.hardware().volume.relocate(SAVED.as_ref(), None);
+    drop(session);
+
+    let volume = computer.hardware().volume.after_outage(|_, _| false, Fate::Vanishes);
+    assert_eq!(first_value(&volume, OTHER), None);
+    let next_editor = Computer::new(Hardware { volume, ..Hardware::default() }).start_process();
+    assert_eq!(levels::restored(&Recovery::find_on(next_editor, SAVED.as_ref())[0]).unwrap()[0], Some(1));
 }
