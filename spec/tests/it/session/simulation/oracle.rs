@@ -143,6 +143,12 @@ impl Oracle {
     /// The invariant: every promise is kept by a file or a journal, or the user has been told that it is not safe.
     pub fn check(&mut self, after: After, recovered: &Recovered, running: &[Witness]) -> Verdict {
         for mut promise in std::mem::take(&mut self.promises) {
+            let age = promise.orphaned_at.unwrap_or(self.now);
+            let is_recent = age < promise.made_at + LAST_SECOND;
+            // The cut may have taken it, even if some other level happens to have its value for now.
+            if is_recent && after == After::PowerCut {
+                continue;
+            }
             if after == After::JournalsDeleted {
                 promise.excused_until = promise.excused_until.max(self.now + REPAIR_TIME);
             }
@@ -153,12 +159,10 @@ impl Oracle {
             }
             let mut holders = running.iter().filter(|editor| promise.is_in(&editor.values));
             let is_held = holders.clone().next().is_some();
-            let age = promise.orphaned_at.unwrap_or(self.now);
-            let is_recent = age < promise.made_at + LAST_SECOND;
             let is_excused = self.is_overtaken(&promise)
                 || age < promise.excused_until
                 || holders.any(|editor| editor.is_warned)
-                || is_recent && (after == After::PowerCut || recovered.lacked_a_base)
+                || is_recent && recovered.lacked_a_base
                 || after == After::JournalDamaged && recovered.reported_damage;
             if !is_excused {
                 return Err(format!("an edit is lost: {promise:?}, at {:?}, with {recovered:?}", self.now));
