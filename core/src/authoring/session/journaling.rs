@@ -164,14 +164,14 @@ impl<S: System> Session<S> {
     /// one. So it starts from before them, and has what they write as its first steps.
     fn create_journal(&mut self) -> io::Result<()> {
         let saved = self.saved_folder().ok_or_else(|| io::Error::other("the level has no folder yet"))?;
-        let is_untitled_folder = self.base.is_none() && self.world.project().is_none();
+        let is_own_folder = self.owns_untitled_folder && self.base.is_none() && self.world.project().is_none();
         // If a power loss could bring back a version that is not known, no merge with it is safe. Such a journal has no
         // base, and holds the whole level.
         let versions: Option<Vec<_>> = self.earlier_bases.iter().chain([&self.base]).map(Option::as_ref).collect();
         let mut versions = versions.into_iter().flatten();
         let origin = Origin {
             saved: &saved,
-            anchor: (!is_untitled_folder).then(|| folder_of(&saved)),
+            anchor: (!is_own_folder).then(|| folder_of(&saved)),
             base: versions.next().map(|base| (&base.file, &base.document)),
             in_doubt: versions.map(|version| &version.document).chain(&self.jobs.being_saved).collect(),
         };

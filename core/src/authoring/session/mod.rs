@@ -94,6 +94,8 @@ pub struct Session<S: System = RealDisk> {
     saved_point: Option<HistoryPoint>,
     /// The `Saved` folder for a level with no file and no project.
     untitled_folder: Option<PathBuf>,
+    /// Whether that is the host's own folder, which may have yet to be made, and not where a journal was found.
+    owns_untitled_folder: bool,
     changes: Changes,
     jobs: Jobs,
     watch: Watch,
@@ -127,6 +129,7 @@ impl<S: System> Session<S> {
             earlier_bases: Vec::new(),
             saved_point: Some(HistoryPoint::START),
             untitled_folder: None,
+            owns_untitled_folder: false,
             changes: Changes::default(),
             jobs: Jobs::new(&rules),
             watch: Watch::new(&rules),
@@ -143,6 +146,7 @@ impl<S: System> Session<S> {
     /// Sets the `Saved` folder for the journal of a level that has neither a file nor a project.
     pub fn set_untitled_folder(&mut self, saved: &Path) {
         self.untitled_folder = Some(saved.to_owned());
+        self.owns_untitled_folder = true;
     }
 
     /// The level, with its unsaved edits.

@@ -45,6 +45,14 @@ fn long_sequences_conform() {
     assert_long_sequences_conform::<Desk>();
 }
 
+/// Rare runs: an unsynced Save As, and a restored untitled level whose project is then renamed.
+#[test]
+fn past_findings_stay_mended() {
+    for seed in [8630, 4944] {
+        simulation::simulate(Rules::STANDARD, seed..seed + 1).unwrap_or_else(|failure| panic!("{failure}"));
+    }
+}
+
 /// `SIMULATION_SEEDS=0..10000` gives other runs, and more.
 #[test]
 fn simulated_editors_lose_no_edit() {
