@@ -90,7 +90,8 @@ impl Office {
             editor.process.plan(None);
         }
         self.take(Step::Wait(12_000))?;
-        let is_in_place = |editor: &&Editor| editor.session.path().is_none_or(|path| path.starts_with(self.project));
+        let exists = |saved: PathBuf| saved.starts_with(self.project) || saved == Path::new(UNTITLED_SAVED);
+        let is_in_place = |editor: &&Editor| editor.session.saved_folder().is_some_and(exists);
         let is_any_warned = self.editors.iter().flatten().filter(is_in_place).any(|editor| editor.is_warned);
         let is_sound = self.computer.hardware().file_system != FileSystem::SyncsNothing;
         require(!is_any_warned || !is_sound, "the work stays unsafe on a sound disk")?;
