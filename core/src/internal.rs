@@ -33,6 +33,14 @@ pub mod compose {
     pub use crate::level::edit::compose::{TransformDrag, delete, duplicate, group, topmost, trim_rounding_error};
 }
 
+/// What the code from `#[derive(GameComponent)]` uses. The two crates always have the same version.
+pub mod derive {
+    pub use inventory::submit;
+
+    pub use crate::format::values::{Choose, FieldSpec, Leaf, Parts, ValueMut, ValueRef, depth_around};
+    pub use crate::level::game_data::{Registered, Registration};
+}
+
 pub mod disk {
     pub use crate::save::disk::{Access, Disk, Entry, Metadata};
 }
@@ -46,6 +54,14 @@ pub mod fields {
     pub use crate::format::fields::{
         Field, FieldRef, FieldView, Hint, Unit, Variant, alternative_value, describe, get_field, value_text,
     };
+}
+
+pub mod game_types {
+    pub use crate::content::project::{TYPES_EXTENSION, component_types_of};
+    pub use crate::format::values::{
+        ChoiceSpec, Container, FieldSpec, Leaf, Shape, ValueReport, ValueType, for_each_link, json_at,
+    };
+    pub use crate::level::game_data::{ComponentTypes, TypeSpec};
 }
 
 pub mod geometry {

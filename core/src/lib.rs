@@ -46,20 +46,23 @@ pub use content::level_file::LevelFile;
 pub use content::project::{Catalog, CatalogEntry, Level, Project};
 pub use format::entity_uuid::{EntityUuid, InvalidUuid};
 pub use format::problem::{Place, Problem, Problems, Severity};
+pub use format::values::{AssetPath, EntityLink, GameValue};
 pub use game::application::{
     Clock, FIXED_STEP, Game, GameApplication, GameError, LifecycleError, MAX_STEPS_PER_TICK, NoGame, Phase, Refusal,
     STEPS_PER_SECOND,
 };
+pub use jarvig_derive::{GameComponent, GameValue};
 pub use level::document::LevelDocument;
-pub use level::edit::{Edit, EditError};
+pub use level::edit::{Edit, EditError, EditErrorKind};
 pub use level::entity::Entity;
+pub use level::game_data::GameComponent;
 pub use level::pose::Pose;
 pub use level::scene::{CameraId, EntityHandle, EntityKey, EntityRef, FrameId, LightId, ObjectId, ProbeId, Scene};
 pub use level::startup_camera::ActiveCamera;
 pub use save::{SaveError, SaveOutcome, SaveStep};
 pub use world::raycast::{Ray, RayHit, WorldBounds};
 pub use world::snapshot::RenderSceneSnapshot;
-pub use world::{RuntimeWorld, SceneWorld};
+pub use world::{Rng, RuntimeWorld, SceneWorld};
 #[doc(inline)]
 pub use {content::terrain, level::component, programs::server};
 pub use {glam, serde_json, uuid};

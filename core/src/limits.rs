@@ -10,3 +10,15 @@ pub const JSON_DEPTH: u32 = 64;
 pub const SPHERE_DIVISIONS: u32 = 1024;
 /// The most cells along one side of a terrain.
 pub const TERRAIN_CELLS: u32 = 2048;
+/// The most game components on one entity.
+pub const GAME_COMPONENTS_PER_ENTITY: usize = 1024;
+/// The longest name of a game component's type, in bytes.
+pub const TYPE_NAME_BYTES: usize = 256;
+/// The deepest nesting of structs, lists and options in a game component's type, counting the component itself.
+pub const TYPE_DEPTH: u32 = 16;
+/// The most values that one field's default may stand for, with the defaults inside it filled in.
+pub const DEFAULT_VALUES: usize = 1_000_000;
+/// The largest `Components.jarvigtypes` file, in bytes.
+pub const TYPES_FILE_BYTES: u64 = 16 << 20;
+/// The largest saved game, in bytes.
+pub const SAVED_GAME_BYTES: u64 = 256 << 20;

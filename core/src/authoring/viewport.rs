@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use glam::{DQuat, DVec3, EulerRot};
 
 use crate::content::saved_paths::SavedPaths;
-use crate::format::envelope::Format;
+use crate::format::envelope::{Format, Versions};
 use crate::format::fields::declare::record;
 use crate::format::fields::{Rules, Tag, UnknownKeys};
 use crate::format::json::Layout;
@@ -71,6 +71,11 @@ impl ViewportPose {
     }
 
     fn format(tags: &'static [Tag]) -> Format {
-        Format { noun: "viewport file", tags, newest_version: 1, layout: Layout::Lines }
+        Format {
+            noun: "viewport file",
+            tags,
+            versions: Versions::Shared { original: 1, own: None },
+            layout: Layout::Lines,
+        }
     }
 }

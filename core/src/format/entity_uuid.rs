@@ -37,6 +37,28 @@ impl EntityUuid {
     }
 }
 
+/// UUIDs that look random, and are the same for the same seed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct UuidSequence {
+    pub seed: u64,
+    /// How many have been drawn.
+    pub drawn: u64,
+}
+
+impl UuidSequence {
+    /// Skips those that are in use, as when a game brings an entity along from a run with the same seed.
+    pub fn next_unused(&mut self, is_used: impl Fn(EntityUuid) -> bool) -> EntityUuid {
+        loop {
+            let bits = xxhash_rust::xxh3::xxh3_128_with_seed(&self.drawn.to_le_bytes(), self.seed);
+            self.drawn = self.drawn.wrapping_add(1);
+            let uuid = EntityUuid(uuid::Builder::from_random_bytes(bits.to_le_bytes()).into_uuid());
+            if !is_used(uuid) {
+                return uuid;
+            }
+        }
+    }
+}
+
 pub(crate) fn is_valid(uuid: Uuid) -> bool {
     (1..=8).contains(&uuid.get_version_num()) && uuid.get_variant() == uuid::Variant::RFC4122
 }
@@ -63,6 +85,19 @@ impl FromStr for EntityUuid {
 
     fn from_str(text: &str) -> Result<Self, InvalidUuid> {
         parse(text).map(Self)
+    }
+}
+
+/// As its hyphenated text.
+impl serde::Serialize for EntityUuid {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(self)
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for EntityUuid {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        String::deserialize(input)?.parse().map_err(serde::de::Error::custom)
     }
 }
 

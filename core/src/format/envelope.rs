@@ -13,9 +13,45 @@ pub struct Format {
     pub noun: &'static str,
     /// The `schema` member, or nothing if the schema is not checked. At most [`MAX_TAGS`](super::fields::MAX_TAGS).
     pub tags: &'static [Tag],
-    /// A file with a higher `format_version` is refused.
-    pub newest_version: u32,
+    pub versions: Versions,
     pub layout: Layout,
+}
+
+/// The values of `format_version` that are read. Each count starts from 1.
+#[derive(Clone, Copy)]
+pub enum Versions {
+    /// A format that only this engine has, up to this version.
+    Own(u32),
+    /// A format of the original engine, up to its version `original`. Later ones up to 100 are also its own, and are
+    /// refused. Ours start at [`FIRST_OWN_VERSION`], and go up to `own`.
+    Shared { original: u32, own: Option<u32> },
+}
+
+/// In a format that the original engine has too, the first version that only this engine writes.
+pub const FIRST_OWN_VERSION: u32 = 101;
+
+impl Versions {
+    /// The error for a version above those that are read.
+    fn refusal(self, noun: &str, version: u64) -> Option<Problem> {
+        let (low, own) = match self {
+            Self::Own(newest) => (newest, None),
+            Self::Shared { original, own } => (original, own),
+        };
+        let is_ours = |own: u32| (FIRST_OWN_VERSION.into()..=own.into()).contains(&version);
+        if version <= low.into() || own.is_some_and(is_ours) {
+            return None;
+        }
+        let also = own.map(|own| format!(", and {own}")).unwrap_or_default();
+        let (whose, advice) = match self {
+            Self::Shared { .. } if version < FIRST_OWN_VERSION.into() => {
+                (", which is the original engine's", "open it in the original engine")
+            }
+            _ => ("", "update JARVIG to open it"),
+        };
+        let message =
+            format!("this {noun} is of a newer format version, {version}{whose}; this JARVIG reads up to {low}{also}");
+        Some(Problem::error(message).with_help(format!("{advice}; the file has not been changed")))
+    }
 }
 
 /// The error for a file larger than [`limits::FILE_BYTES`].
@@ -102,13 +138,7 @@ impl Format {
         let Some(mut value) = cursor.find_key("format_version")? else { return Ok(None) };
         let at = value.position();
         let version = if value.peek()? == Token::Number { value.number()?.parse().unwrap_or(0.0) } else { 0.0 };
-        if version < f64::from(self.newest_version + 1) {
-            return Ok(None);
-        }
-        let version = version as u64;
-        let newest = self.newest_version;
-        let message = format!("this {noun} is of a newer format version, {version}; this JARVIG reads up to {newest}");
-        Ok(Some((at, Problem::error(message).with_help("update JARVIG to open it; the file has not been changed"))))
+        Ok(self.versions.refusal(noun, version as u64).map(|problem| (at, problem)))
     }
 }
 

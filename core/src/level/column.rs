@@ -11,6 +11,11 @@ const _: () = assert!(limits::ENTITIES <= u32::MAX as usize, "a `ColumnRow` is a
 pub struct ColumnRow(u32);
 
 impl ColumnRow {
+    /// The rows of any column, in order.
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        (0..).map(Self)
+    }
+
     #[inline]
     fn index(self) -> usize {
         self.0 as usize
@@ -49,6 +54,11 @@ impl<T: Clone + PartialEq> Column<T> {
     #[inline]
     pub(crate) fn get_mut(&mut self, row: ColumnRow) -> &mut T {
         &mut self.values[row.index()]
+    }
+
+    /// The slot of each row's entity.
+    pub(crate) fn owners(&self) -> &Paged<Slot> {
+        &self.owners
     }
 
     /// Each value with its entity's slot.

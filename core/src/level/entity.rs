@@ -2,8 +2,12 @@
 
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::declare::record;
-use crate::format::fields::{FieldError, FieldErrors, Rules, UnknownKeys, Variant, check_record, prefix_paths};
-use crate::level::component::{Component, ComponentKind, ComponentType, Transform};
+use crate::format::fields::{
+    FieldError, FieldErrors, FieldType, Rules, UnknownKeys, check_nested, check_record, prefix_paths,
+};
+use crate::format::values::Remap;
+use crate::level::component::{Component, ComponentKind, ComponentType, GameData, Transform};
+use crate::limits;
 
 record! {
     /// One entity with its components, outside any world.
@@ -14,7 +18,7 @@ record! {
         name: String = String::new();
         /// The entity whose position and rotation it inherits.
         parent: Option<EntityUuid> = None, key("parent_uuid"), optional();
-        /// At most one of each kind. Any but WorldSettings needs a Transform beside it.
+        /// At most one of each type. Any but WorldSettings and a game's needs a Transform beside it.
         components: Vec<Component> = Vec::new();
     }
     private {
@@ -33,7 +37,8 @@ fn kind_bit(kind: ComponentKind) -> KindMask {
 
 impl Rules for Entity {
     fn check(&self, errors: &mut FieldErrors) {
-        let kinds = || self.components.iter().map(Component::kind);
+        self.check_game_components(errors);
+        let kinds = || self.components.iter().map(Component::kind).filter(|&kind| kind != ComponentKind::Game);
         let mut seen = 0;
         for kind in kinds() {
             if seen & kind_bit(kind) != 0 {
@@ -50,7 +55,9 @@ impl Rules for Entity {
 }
 
 impl Entity {
-    /// An empty entity at the origin. It has a new UUID, no parent, and only a [`Transform`].
+    /// An empty entity at the origin. It has a random UUID, no parent, and only a [`Transform`].
+    ///
+    /// In a game, use [`RuntimeWorld::new_entity`](crate::RuntimeWorld::new_entity), so that runs repeat.
     ///
     /// ```
     /// use jarvig_core::component::{PointLight, Transform};
@@ -60,11 +67,14 @@ impl Entity {
     /// assert_eq!(lamp.components.len(), 2);
     /// ```
     pub fn new(name: impl Into<String>) -> Self {
-        let components = vec![Transform::default().into()];
-        Self { uuid: EntityUuid::random(), name: name.into(), components, ..Self::default() }
+        Self::with_uuid(EntityUuid::random(), name.into())
     }
 
-    /// Returns the entity with this component, which replaces any of the same kind.
+    pub(crate) fn with_uuid(uuid: EntityUuid, name: String) -> Self {
+        Self { uuid, name, components: vec![Transform::default().into()], ..Self::default() }
+    }
+
+    /// Returns the entity with this component, which replaces any of the same type.
     pub fn with(mut self, component: impl Into<Component>) -> Self {
         self.set(component);
         self
@@ -75,19 +85,29 @@ impl Entity {
         Self { parent: Some(parent), ..self }
     }
 
-    /// Replaces the component of the same kind or, if there is none, appends this one.
+    /// Replaces the component of the same type or, if there is none, appends this one.
     pub fn set(&mut self, component: impl Into<Component>) {
-        let component = component.into();
-        match self.component_mut(component.kind()) {
-            Some(existing) => *existing = component,
+        let mut component = component.into();
+        match self.components.iter_mut().find(|existing| existing.type_name() == component.type_name()) {
+            Some(existing) => {
+                if let (Component::Game(new), Component::Game(old)) = (&mut component, &*existing) {
+                    new.keep_unknown_keys_of(old);
+                }
+                *existing = component;
+            }
             None => self.components.push(component),
         }
     }
 
-    /// Removes the component of this kind, with any unknown keys that were read inside it.
+    /// Removes the built-in component of this kind, with any unknown keys that were read inside it.
     pub fn remove(&mut self, kind: ComponentKind) -> Option<Component> {
-        let index = self.components.iter().position(|component| component.kind() == kind)?;
-        self.unknown.remove_under(&format!("components.{kind}"));
+        self.remove_type(kind.name())
+    }
+
+    /// Removes the component whose `type` is this, whether it is built in or a game's.
+    pub fn remove_type(&mut self, type_name: &str) -> Option<Component> {
+        let index = self.components.iter().position(|component| component.type_name() == type_name)?;
+        self.unknown.remove_under(&format!("components.{type_name}"));
         Some(self.components.remove(index))
     }
 
@@ -105,6 +125,34 @@ impl Entity {
         self.components.iter_mut().find(|component| component.kind() == kind)
     }
 
+    /// Changes each reference to an entity for which `remap` gives a new UUID: the parent, and the links in components.
+    pub(crate) fn remap_references(&mut self, remap: Remap) {
+        self.parent = self.parent.and_then(remap).or(self.parent);
+        for component in &mut self.components {
+            if let Component::Game(data) = component {
+                data.remap_links(remap);
+            }
+        }
+    }
+
+    pub(crate) fn game_data(&self) -> impl Iterator<Item = &GameData> {
+        self.components.iter().filter_map(|it| if let Component::Game(data) = it { Some(data) } else { None })
+    }
+
+    fn check_game_components(&self, errors: &mut FieldErrors) {
+        let count = self.game_data().count();
+        if count < 2 {
+            return;
+        }
+        let mut seen = foldhash::HashSet::default();
+        if count > limits::GAME_COMPONENTS_PER_ENTITY {
+            let limit = limits::GAME_COMPONENTS_PER_ENTITY;
+            errors.add("components", format!("has more than the limit of {limit} game components"));
+        } else if let Some(repeat) = self.game_data().find(|data| !seen.insert(data.type_name())) {
+            errors.add("components", format!("has more than one {}", repeat.type_name()));
+        }
+    }
+
     /// Validates the entity on its own. The path of an error in a component starts with the component's kind.
     pub(crate) fn errors(&self) -> Vec<FieldError> {
         let mut errors = check_record(self);
@@ -114,7 +162,7 @@ impl Entity {
         // `check_record` names components by index, as in `components.0.scale`. Redo those errors as `Transform.scale`.
         errors.retain(|error| !error.path.starts_with("components."));
         for component in &self.components {
-            errors.extend(prefix_paths(component.kind(), check_record(component.record())));
+            errors.extend(prefix_paths(component.type_name(), check_nested(component.view())));
         }
         errors
     }

@@ -1,7 +1,7 @@
 //! A level in memory: its entities, their components, and the edits that change them.
 //!
 //! - [`component`] declares the component types. An [`Entity`](entity::Entity) is one entity with its components, as a
-//!   plain value.
+//!   plain value. [`game_data`] holds the components that games define.
 //! - A [`Scene`](scene::Scene) is the entity store. It keeps each entity in a [`slot`] and each kind of component in a
 //!   [`column`](mod@column), caches every world [`pose`], and tracks changes with [`stamp`]s.
 //! - A [`LevelDocument`](document::LevelDocument) is a scene that is known to be valid. It converts to and from a level
@@ -17,6 +17,7 @@ pub mod component;
 pub mod document;
 pub mod edit;
 pub mod entity;
+pub mod game_data;
 pub mod pose;
 pub mod scene;
 pub mod schema;

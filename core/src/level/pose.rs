@@ -38,6 +38,11 @@ impl Pose {
         Self { position, rotation }
     }
 
+    /// Like [`new`](Self::new), but `None` if a number is not finite or the rotation cannot be normalised.
+    pub fn try_new(position: DVec3, rotation: DQuat) -> Option<Self> {
+        (position.is_finite() && rotation.length_squared().is_normal()).then(|| Self::new(position, rotation))
+    }
+
     /// The direction that cameras look in and lights shine in: the local -Z.
     pub fn forward(self) -> DVec3 {
         self.rotation * DVec3::NEG_Z

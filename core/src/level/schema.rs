@@ -84,6 +84,7 @@ fn value(field: &Field, default: FieldRef) -> Value {
         FieldRef::FloatSamples(_) | FieldRef::ByteSamples(_) => {
             json!({ "type": "string", "contentEncoding": "base64" })
         }
+        FieldRef::Json(_) | FieldRef::Foreign(_) => json!({}),
         FieldRef::Stream => json!({ "type": "array", "items": object(&[], &Entity::default()) }),
     }
 }

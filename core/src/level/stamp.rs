@@ -21,12 +21,14 @@ impl Stamp {
 }
 
 /// The generation in a generational handle. It distinguishes an entity from earlier and later ones in the same slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Birth(Stamp);
+///
+/// Later births are greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Birth(u64);
 
 impl Birth {
     /// The birth of an entity that was created by the change with this stamp.
     pub fn at(stamp: Stamp) -> Self {
-        Self(stamp)
+        Self(stamp.0)
     }
 }

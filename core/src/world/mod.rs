@@ -6,6 +6,7 @@
 //! - [`raycast`] answers ray and bounds queries on either world.
 //! - [`snapshot`] is the read-only copy of a world that a renderer draws. It names geometry by the [`MeshId`]s of the
 //!   world's [`MeshTable`].
+//! - [`Rng`] and [`StateHasher`] make a run repeat, and show that it did.
 //! - [`residency`] decides when a renderer creates and releases a world's GPU resources.
 //!
 //! This layer does not save files, keep time or use a GPU. The game layer steps a runtime world, and the authoring
@@ -16,9 +17,13 @@ mod drawn;
 mod meshes;
 pub mod raycast;
 pub mod residency;
+mod rng;
 mod runtime;
 pub mod snapshot;
+mod state_hash;
 
 pub use authored::SceneWorld;
 pub use meshes::{MeshId, MeshTable};
+pub use rng::Rng;
 pub use runtime::RuntimeWorld;
+pub(crate) use state_hash::StateHasher;

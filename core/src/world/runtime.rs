@@ -1,19 +1,21 @@
 //! The world that a game runs in.
 
+use std::sync::Mutex;
+
 use super::raycast::{Ray, RayHit, UnreadModel, WorldBounds};
 use super::snapshot::RenderSceneSnapshot;
-use super::{MeshTable, SceneWorld};
+use super::{MeshTable, Rng, SceneWorld, StateHasher};
 use crate::content::project::Project;
-use crate::format::entity_uuid::EntityUuid;
-use crate::format::fields::check_record;
+use crate::format::entity_uuid::{EntityUuid, UuidSequence};
 use crate::level::component::{Component, ComponentKind, ComponentType, Transform};
 use crate::level::document::LevelDocument;
-use crate::level::edit::{Edit, EditError, Transaction};
+use crate::level::edit::{Edit, EditError, Transaction, pose_in_parent};
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
-use crate::level::scene::{EntityHandle, EntityKey, EntityRef, FrameId, Scene};
+use crate::level::scene::{EntityHandle, EntityKey, EntityRef, FrameId, Scene, WorldId};
 use crate::level::slot::Slot;
 use crate::level::startup_camera::{self, ActiveCamera, CAMERA_TABLE, CameraContext, CameraRow};
+use crate::task::lock;
 
 /// A running instance of a level. Changes to it do not affect the level document, and it cannot be saved.
 ///
@@ -33,8 +35,13 @@ use crate::level::startup_camera::{self, ActiveCamera, CAMERA_TABLE, CameraConte
 /// # Ok::<(), jarvig_core::EditError>(())
 /// ```
 pub struct RuntimeWorld {
-    world: SceneWorld,
-    tick: u64,
+    pub(super) world: SceneWorld,
+    /// The level as this world began with it. A saved game is the difference from this.
+    pub(super) origin: Scene,
+    pub(super) tick: u64,
+    pub(super) rng: Rng,
+    pub(super) uuids: UuidSequence,
+    hasher: Mutex<StateHasher>,
     /// The slots of destroyed entities. They are reused, so that a long-running server's memory does not grow.
     free_slots: Vec<Slot>,
     camera_table: &'static [CameraRow],
@@ -42,14 +49,34 @@ pub struct RuntimeWorld {
 
 impl LevelDocument {
     /// A new runtime world with this level's entities, under new handles. Changes to it do not affect this document.
+    ///
+    /// Its seed is 0. A game component whose fields do not fit its Rust type is not found as that type, whereas
+    /// [`GameApplication::start`](crate::GameApplication::start) refuses such a level.
     pub fn instantiate(&self) -> RuntimeWorld {
-        RuntimeWorld::new(self)
+        self.instantiate_with_seed(0)
+    }
+
+    /// Like [`instantiate`](Self::instantiate), with a seed for [`rng`](RuntimeWorld::rng) and
+    /// [`new_entity`](RuntimeWorld::new_entity).
+    pub fn instantiate_with_seed(&self, seed: u64) -> RuntimeWorld {
+        RuntimeWorld::new(self, seed)
     }
 }
 
 impl RuntimeWorld {
-    pub(crate) fn new(document: &LevelDocument) -> Self {
-        Self { world: SceneWorld::from_document(document), tick: 0, free_slots: Vec::new(), camera_table: CAMERA_TABLE }
+    fn new(document: &LevelDocument, seed: u64) -> Self {
+        let mut world = SceneWorld::from_document(document);
+        world.scene.start_running();
+        Self {
+            origin: world.scene.share(WorldId::NONE),
+            world,
+            tick: 0,
+            rng: Rng::new(seed),
+            uuids: UuidSequence { seed, drawn: 0 },
+            hasher: Mutex::default(),
+            free_slots: Vec::new(),
+            camera_table: CAMERA_TABLE,
+        }
     }
 
     /// Gives a new world its project, its camera table and, for Play, the authored world's mesh table.
@@ -69,6 +96,32 @@ impl RuntimeWorld {
     /// How many fixed steps this world has finished.
     pub fn tick(&self) -> u64 {
         self.tick
+    }
+
+    /// The seed of [`rng`](Self::rng) and of the UUIDs that this world makes.
+    pub fn seed(&self) -> u64 {
+        self.uuids.seed
+    }
+
+    /// The world's random numbers. A game that takes all of its own from here runs the same way for the same seed.
+    pub fn rng(&mut self) -> &mut Rng {
+        &mut self.rng
+    }
+
+    /// Like [`Entity::new`], but the UUID comes from the seed, so that runs repeat. Give it to [`spawn`](Self::spawn).
+    pub fn new_entity(&mut self, name: impl Into<String>) -> Entity {
+        let uuid = self.uuids.next_unused(|uuid| self.world.entity(uuid).is_some());
+        Entity::with_uuid(uuid, name.into())
+    }
+
+    /// A hash of the tick, the random numbers, the level's settings and every entity. Two runs of the same build that
+    /// have the same state have the same hash. It does not cover what a game keeps in its own struct.
+    ///
+    /// The first call visits every entity, and later ones only what has changed.
+    pub fn state_hash(&self) -> u64 {
+        let mut hasher = lock(&self.hasher);
+        hasher.update(self);
+        hasher.hash()
     }
 
     /// The project that supplies the world's models and textures.
@@ -146,40 +199,111 @@ impl RuntimeWorld {
         change: impl FnOnce(&mut T),
     ) -> Result<(), EditError> {
         let entity = self.find(entity)?;
-        let (row, current) = entity.row_of::<T>().ok_or_else(|| EditError::lacks(entity, T::KIND))?;
+        let (place, current) = entity.locate::<T>().ok_or_else(|| EditError::lacks(T::NAME).about(entity))?;
         let mut value = current.clone();
         change(&mut value);
-        if !is_finite_transform(&value)
-            && let Some(error) = check_record(&value).first()
-        {
-            return Err(EditError::invalid(entity.uuid(), entity.name(), format!("{} {error}", T::KIND)));
-        }
+        check(entity, &value)?;
         let slot = entity.slot();
-        self.world.scene.set_component(slot, row, value);
+        self.world.scene.set_component(slot, place, value);
         self.world.scene.limit_pending_moves();
         Ok(())
     }
 
-    /// Sets an entity's pose in world space, by changing its `Transform` relative to its parent.
+    /// Changes every component of type `T`. It stops at the first changed value that is not valid, and leaves that
+    /// entity as it was.
+    pub fn update_each<T: ComponentType>(
+        &mut self,
+        mut change: impl FnMut(EntityRef, &mut T),
+    ) -> Result<(), EditError> {
+        for slot in self.owners_of::<T>() {
+            let entity = self.occupied_slot(slot);
+            let Some((place, current)) = entity.locate::<T>() else { continue };
+            let mut value = current.clone();
+            change(entity, &mut value);
+            if let Some(value) = changed(entity, current, value)? {
+                self.world.scene.set_component(slot, place, value);
+            }
+        }
+        self.world.scene.limit_pending_moves();
+        Ok(())
+    }
+
+    /// Like [`update_each`](Self::update_each), for the entities that have both components.
+    ///
+    /// ```
+    /// use jarvig_core::component::Transform;
+    /// use jarvig_core::{GameComponent, LevelDocument};
+    ///
+    /// #[derive(Clone, Default, PartialEq, GameComponent)]
+    /// struct Rising {
+    ///     step: f64,
+    /// }
+    ///
+    /// let mut world = LevelDocument::new("Yard").instantiate();
+    /// let balloon = world.new_entity("Balloon").with(Rising { step: 0.5 });
+    /// let balloon = world.spawn(balloon)?;
+    /// world.update_each_pair(|_, rising: &mut Rising, it: &mut Transform| it.translation.y += rising.step)?;
+    /// assert_eq!(world.entity(balloon).unwrap().pose().position.y, 0.5);
+    /// # Ok::<(), jarvig_core::EditError>(())
+    /// ```
+    pub fn update_each_pair<A: ComponentType, B: ComponentType>(
+        &mut self,
+        mut change: impl FnMut(EntityRef, &mut A, &mut B),
+    ) -> Result<(), EditError> {
+        for slot in self.owners_of::<A>() {
+            let entity = self.occupied_slot(slot);
+            let Some((first_place, old_first)) = entity.locate::<A>() else { continue };
+            let Some((second_place, old_second)) = entity.locate::<B>() else { continue };
+            let mut first = old_first.clone();
+            let mut second = old_second.clone();
+            change(entity, &mut first, &mut second);
+            let first = changed(entity, old_first, first)?;
+            let second = changed(entity, old_second, second)?;
+            if let Some(first) = first {
+                self.world.scene.set_component(slot, first_place, first);
+            }
+            if let Some(second) = second {
+                self.world.scene.set_component(slot, second_place, second);
+            }
+        }
+        self.world.scene.limit_pending_moves();
+        Ok(())
+    }
+
+    /// Sets an entity's pose in world space, by changing its `Transform` relative to its parent. It is refused
+    /// unless all its numbers are finite.
     pub fn set_pose(&mut self, entity: impl EntityKey, pose: Pose) -> Result<(), EditError> {
-        let local = pose.relative_to(self.find(entity)?.parent_pose());
+        let local = pose_in_parent(self.find(entity)?, pose)?;
         self.update(entity, |transform: &mut Transform| *transform = transform.clone().posed(local))
     }
 
-    /// Adds a component to an entity, or replaces the entity's component of the same kind.
+    /// Adds a component to an entity, or replaces the entity's component of the same type.
     pub fn insert(&mut self, entity: impl EntityKey, component: impl Into<Component>) -> Result<(), EditError> {
         self.apply([Edit::SetComponent(self.find(entity)?.uuid(), component.into())]).map(drop)
     }
 
-    /// Removes a component from an entity.
+    /// Removes a built-in component from an entity.
     pub fn remove(&mut self, entity: impl EntityKey, kind: ComponentKind) -> Result<(), EditError> {
         self.apply([Edit::RemoveComponent(self.find(entity)?.uuid(), kind)]).map(drop)
     }
 
+    /// Removes an entity's component of type `T`, built in or a game's.
+    pub fn remove_component<T: ComponentType>(&mut self, entity: impl EntityKey) -> Result<(), EditError> {
+        match T::KIND {
+            ComponentKind::Game => {
+                self.apply([Edit::RemoveGameComponent(self.find(entity)?.uuid(), T::NAME.to_owned())]).map(drop)
+            }
+            kind => self.remove(entity, kind),
+        }
+    }
+
     /// Applies all the edits, or none if one is refused. It works like [`SceneWorld::apply`], but records no undo step.
     pub fn apply(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result<Vec<EntityUuid>, EditError> {
-        let transaction = Transaction::at_run_time(&mut self.world.scene, &mut self.free_slots);
+        // A refused batch draws no UUIDs.
+        let mut uuids = self.uuids;
+        let transaction = Transaction::at_run_time(&mut self.world.scene, &mut self.free_slots, &mut uuids);
         let (_, created) = transaction.apply_all(edits)?;
+        self.uuids = uuids;
         self.world.scene.limit_pending_moves();
         Ok(created)
     }
@@ -202,9 +326,15 @@ impl RuntimeWorld {
         self.world.meshes.by_slot.len() > 0
     }
 
-    pub(crate) fn finish_step(&mut self) {
+    /// Ends a step, and counts it. A [`GameApplication`](crate::GameApplication) does this after each
+    /// [`Game::step`](crate::Game::step), so call it only on a world of your own, as in a unit test.
+    pub fn finish_step(&mut self) {
         self.world.scene.update_poses();
-        self.tick += 1;
+        self.tick = self.tick.wrapping_add(1);
+    }
+
+    fn owners_of<T: ComponentType>(&self) -> Vec<Slot> {
+        self.column::<T>().map(|(slot, _)| slot).collect()
     }
 
     #[inline]
@@ -213,11 +343,15 @@ impl RuntimeWorld {
     }
 }
 
-/// The fast path of validation. Most updates are moves, and a finite `Transform` is valid without using reflection.
 #[inline]
-fn is_finite_transform<T: ComponentType>(value: &T) -> bool {
-    let transform = (value as &dyn std::any::Any).downcast_ref::<Transform>();
-    transform.is_some_and(|it| it.translation.is_finite() && it.rotation.is_finite() && it.scale.is_finite())
+fn check<T: ComponentType>(entity: EntityRef, value: &T) -> Result<(), EditError> {
+    value.first_error().map_or(Ok(()), |error| Err(EditError::invalid(format!("{} {error}", T::NAME)).about(entity)))
+}
+
+/// The new value, if it is valid and differs. Storing an equal one would make the renderer look at the entity again.
+#[inline]
+fn changed<T: ComponentType>(entity: EntityRef, old: &T, new: T) -> Result<Option<T>, EditError> {
+    if new == *old { Ok(None) } else { check(entity, &new).map(|()| Some(new)) }
 }
 
 impl std::ops::Deref for RuntimeWorld {

@@ -13,6 +13,7 @@ use super::tree::{
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Json;
 use crate::format::text::{printable, quoted};
+use crate::format::values::EntityLink;
 use crate::level::scene::{EntityRef, Scene};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,7 +107,7 @@ pub(super) fn same_entity(a: EntityRef, b: EntityRef) -> bool {
 /// The entity's parent and component types, to follow "added" or "removed".
 fn parent_and_kinds(entity: EntityRef) -> String {
     let under = entity.parent().map(|parent| format!(" under {}", quoted(parent.name()))).unwrap_or_default();
-    let kinds: Vec<&str> = entity.kinds().map(|kind| kind.name()).collect();
+    let kinds: Vec<&str> = entity.type_names().collect();
     if kinds.is_empty() { under } else { format!("{under} ({})", kinds.join(", ")) }
 }
 
@@ -193,13 +194,9 @@ impl Differ<'_> {
 
 /// A value for a summary. A reference to an entity of `level` is shown as that entity's name.
 fn describe_value(path: &str, value: Option<&Json>, level: Option<&Scene>) -> String {
-    let is_reference = matches!(path, "parent" | "world_settings.startup_camera");
-    if is_reference
-        && let Some(Json::String(text)) = value
-        && let Ok(uuid) = text.parse::<EntityUuid>()
-        && let Some(entity) = level.and_then(|level| level.entity(uuid))
-    {
-        return quoted(entity.name());
-    }
-    value_for_message(value)
+    let target = match (path, value) {
+        ("parent" | "world_settings.startup_camera", Some(Json::String(text))) => text.parse::<EntityUuid>().ok(),
+        _ => value.and_then(EntityLink::from_json).and_then(EntityLink::uuid),
+    };
+    target.and_then(|uuid| level?.entity(uuid)).map_or_else(|| value_for_message(value), |it| quoted(it.name()))
 }

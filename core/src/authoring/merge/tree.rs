@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use crate::format::fields::{FieldRef, Hint, List, Record, Variant};
 use crate::format::json::Json;
 use crate::format::text::truncated;
+use crate::format::values::EntityLink;
 use crate::level::document::{entity_from_json, json_with_every_key};
 use crate::level::entity::Entity;
 use crate::level::scene::{LevelHeader, Scene};
@@ -18,7 +19,7 @@ pub(super) fn entity_tree(entity: &Entity) -> Json {
     if let Some(components) = member_mut(&mut tree, COMPONENTS)
         && let Json::Array(items) = components
     {
-        let kinds = entity.components.iter().map(|component| component.kind().name().to_owned());
+        let kinds = entity.components.iter().map(|component| component.type_name().to_owned());
         *components = Json::Object(kinds.zip(items.drain(..)).collect());
     }
     tree
@@ -82,7 +83,8 @@ pub(super) enum Granularity<'a> {
     Variant(&'a dyn Variant),
     /// One part for each component type.
     Components(&'a dyn List),
-    /// An unknown key's value: an object divides by key, and anything else is indivisible.
+    /// A game's component, or an unknown key's value. An object divides by key, unless it is a link to an entity.
+    /// Anything else is indivisible.
     Unknown,
 }
 
@@ -107,6 +109,7 @@ impl<'a> Granularity<'a> {
             Self::Components(list) => (0..list.count())
                 .find_map(|index| match list.item(index) {
                     FieldRef::Variant(it) if it.alternatives()[it.selected()].name == key => Some(Self::Variant(it)),
+                    FieldRef::Foreign(it) if it.type_name() == key => Some(Self::Unknown),
                     _ => None,
                 })
                 .unwrap_or(Self::Atomic),
@@ -122,7 +125,8 @@ impl<'a> Granularity<'a> {
         }
         match self {
             Self::Variant(it) => it.alternatives()[it.selected()].tags.iter().all(|tag| same(tag.key())),
-            Self::Record(_) | Self::Components(_) | Self::Unknown => true,
+            Self::Record(_) | Self::Components(_) => true,
+            Self::Unknown => !versions.iter().copied().any(EntityLink::is_spelled_by),
             Self::Atomic | Self::Axes | Self::Samples(_) => false,
         }
     }

@@ -12,8 +12,9 @@ pub use leftovers::can_take_new_project;
 use starter_level::starter_level;
 
 use crate::authoring::git::ATTRIBUTES;
-use crate::content::project::{PROJECT_EXTENSION, Project, ProjectFile, ProjectSettings, relative_path};
+use crate::content::project::{PROJECT_EXTENSION, Project, ProjectFile, ProjectSettings};
 use crate::format::problem::{Problem, Problems};
+use crate::format::relative_path;
 use crate::save::{Expected, SaveRequest, add_missing_lines};
 
 const IGNORED: [&str; 2] = ["Saved/", "Intermediate/"];

@@ -4,12 +4,12 @@ use foldhash::HashSet;
 use glam::DVec3;
 use uuid::Uuid;
 
-use super::relative_path;
-use crate::format::envelope::Format;
+use crate::format::envelope::{Format, Versions};
 use crate::format::fields::declare::record;
 use crate::format::fields::{FieldErrors, Rules, Tag, Unit, UnknownKeys};
 use crate::format::json::Layout;
 use crate::format::problem::Problems;
+use crate::format::relative_path;
 
 record! {
     /// A project's imported models.
@@ -67,7 +67,7 @@ impl Rules for Catalog {
 
 impl Rules for CatalogEntry {
     fn check(&self, errors: &mut FieldErrors) {
-        relative_path::check("source", &self.source, errors);
+        relative_path::check_field("source", &self.source, errors);
         if self.kind != "mesh" {
             errors.add("kind", "must be `mesh`");
         }
@@ -77,8 +77,12 @@ impl Rules for CatalogEntry {
 impl Catalog {
     pub(crate) const SCHEMA: &str = "jarvig.assets";
     pub(crate) const TAGS: &[Tag] = &[Tag::Text("schema", Self::SCHEMA)];
-    const FORMAT: Format =
-        Format { noun: "asset catalog", tags: Self::TAGS, newest_version: 1, layout: Layout::Compact };
+    const FORMAT: Format = Format {
+        noun: "asset catalog",
+        tags: Self::TAGS,
+        versions: Versions::Shared { original: 1, own: None },
+        layout: Layout::Compact,
+    };
 
     /// The model with this id. [`Mesh::asset`](crate::component::Mesh::asset) puts one in a level.
     pub fn get(&self, id: Uuid) -> Option<&CatalogEntry> {

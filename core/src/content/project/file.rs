@@ -2,12 +2,13 @@
 
 use uuid::Uuid;
 
-use super::{SAVED, relative_path};
-use crate::format::envelope::Format;
+use super::SAVED;
+use crate::format::envelope::{Format, Versions};
 use crate::format::fields::declare::record;
 use crate::format::fields::{FieldErrors, Rules, Tag, UnknownKeys};
 use crate::format::json::Layout;
 use crate::format::problem::Problems;
+use crate::format::relative_path;
 
 record! {
     /// A JARVIG project. Its paths are relative to its own folder.
@@ -48,7 +49,7 @@ impl Rules for ProjectFile {
             ("intermediate_directory", &self.intermediate_directory),
             ("settings", &self.settings),
         ] {
-            relative_path::check(key, path, errors);
+            relative_path::check_field(key, path, errors);
         }
     }
 }
@@ -56,7 +57,12 @@ impl Rules for ProjectFile {
 impl ProjectFile {
     /// The fixed keys that identify a project file.
     pub const TAGS: &[Tag] = &[Tag::Text("schema", "jarvig.project")];
-    const FORMAT: Format = Format { noun: "project", tags: Self::TAGS, newest_version: 1, layout: Layout::Lines };
+    const FORMAT: Format = Format {
+        noun: "project",
+        tags: Self::TAGS,
+        versions: Versions::Shared { original: 1, own: None },
+        layout: Layout::Lines,
+    };
 
     /// A project file with the default folders and a new UUID.
     pub fn new(display_name: &str) -> Self {

@@ -44,8 +44,8 @@ impl Level {
             references::check(&mut Checker { scene, offsets: Some(offsets), findings }, project.as_ref());
         });
         let with_project_warnings = |problems: Problems| -> Problems {
-            let project_warnings = project.as_ref().map(|project| project.0.warnings.clone()).unwrap_or_default();
-            project_warnings.into_iter().chain(problems.in_file(path)).collect()
+            let project_warnings = project.iter().flat_map(|it| it.0.warnings.iter().chain(&it.0.types.problems));
+            project_warnings.cloned().chain(problems.in_file(path)).collect()
         };
         let (document, problems) =
             read.map_err(|problems| with_project_warnings(with_backup_advice(path, problems)))?;

@@ -1,20 +1,22 @@
 //! Projects: the folder that gives levels their models, textures and backups.
 //!
-//! A [`Project`] is an immutable, shared copy of two files: the [`ProjectFile`], which names the project's folders, and
-//! the [`Catalog`], which lists its imported models. [`ProjectSettings`] are validated on opening but not kept. Levels
-//! and texture sets are listed from the disk on each request. A [`Level`] pairs a level document with its project, and
-//! opening one checks the document's references to models and texture sets.
+//! A [`Project`] is an immutable, shared copy of three files: the [`ProjectFile`], which names the project's folders,
+//! the [`Catalog`], which lists its imported models, and the types file, which describes its game components.
+//! [`ProjectSettings`] are validated on opening but not kept. Levels and texture sets are listed from the disk on each
+//! request. A [`Level`] pairs a level document with its project, and opening one checks the document's game components
+//! and its references to models and texture sets.
 //!
 //! A `Project` does not watch its files: an operation that changes one returns a new `Project`. Importing a model is in
 //! [`asset`](super::asset), and creating a project is in the authoring layer.
 
 mod catalog;
+mod component_types;
 mod file;
+mod game_components;
 mod level;
 mod levels;
 mod locate;
 mod references;
-pub(crate) mod relative_path;
 mod settings;
 mod startup_level;
 mod texture_sets;
@@ -23,7 +25,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use catalog::{Catalog, CatalogEntry};
+use component_types::ProjectTypes;
+pub use component_types::{TYPES_EXTENSION, component_types_of};
 pub use file::ProjectFile;
+pub(crate) use game_components::game_component_errors;
 pub use level::Level;
 pub use locate::{LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION};
 pub(crate) use locate::{is_project, project_folder_above};
@@ -33,6 +38,7 @@ pub use settings::ProjectSettings;
 pub use texture_sets::TEXTURE_SIDE;
 
 use crate::format::problem::{Problem, Problems};
+use crate::format::relative_path;
 use crate::save::path::folder_of;
 use crate::save::read_file;
 
@@ -56,11 +62,12 @@ pub(crate) const SAVED: &str = "Saved";
 #[derive(Clone, Debug)]
 pub struct Project(Arc<ProjectData>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct ProjectData {
     path: PathBuf,
     file: ProjectFile,
     catalog: Catalog,
+    types: ProjectTypes,
     warnings: Problems,
 }
 
@@ -82,7 +89,8 @@ impl Project {
             let (Ok((_, problems)) | Err(problems)) = ProjectSettings::parse(&bytes);
             warnings.extend(problems.in_file(&settings_path));
         }
-        Ok(Self(Arc::new(ProjectData { path, file, catalog, warnings })))
+        let types = ProjectTypes::read(folder);
+        Ok(Self(Arc::new(ProjectData { path, file, catalog, types, warnings })))
     }
 
     /// Opens the project that a level belongs to: the nearest project file in a folder above it, if any.
@@ -155,8 +163,7 @@ impl Project {
 
     /// A copy of this project with another catalog. It writes nothing.
     pub(crate) fn with_catalog(&self, catalog: Catalog) -> Self {
-        let ProjectData { path, file, warnings, .. } = &*self.0;
-        Self(Arc::new(ProjectData { path: path.clone(), file: file.clone(), catalog, warnings: warnings.clone() }))
+        Self(Arc::new(ProjectData { catalog, ..(*self.0).clone() }))
     }
 
     /// Reads the project file at `path`, or the one in that folder. Returns its path, content and warnings.

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::Project;
+use super::{Project, game_components};
 use crate::format::problem::{Problem, ProblemCollector, Problems};
 use crate::format::text::{closest_match, printable_path, quoted};
 use crate::level::component::{AssetMesh, ComponentKind, MaterialScheme, Mesh, MeshRenderer, ParametricBlock};
@@ -23,6 +23,7 @@ pub(super) fn check(checker: &mut Checker, project: Option<&Project>) {
         checker.report(Site::Entity(slot, &["components", "MeshRenderer", "mesh", "id"]), problem);
     }
     check_texture_sets(checker, project);
+    game_components::check(checker, project);
     if let Some(project) = project {
         check_model_files(checker, project);
         if project.file().is_from_original_engine() {

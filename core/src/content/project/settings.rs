@@ -1,7 +1,7 @@
 //! The `.jarvigsettings` file. It names input and pawn types that the engine lacks, so it is only validated and kept.
 
 use crate::format::entity_uuid::EntityUuid;
-use crate::format::envelope::Format;
+use crate::format::envelope::{Format, Versions};
 use crate::format::fields::declare::record;
 use crate::format::fields::{FieldErrors, Rules, Tag, UnknownKeys};
 use crate::format::json::{self, Layout};
@@ -47,7 +47,7 @@ impl ProjectSettings {
     const FORMAT: Format = Format {
         noun: "settings file",
         tags: &[Tag::Text("schema", "jarvig.settings")],
-        newest_version: 1,
+        versions: Versions::Shared { original: 1, own: None },
         layout: Layout::Lines,
     };
 

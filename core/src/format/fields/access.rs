@@ -103,11 +103,11 @@ fn split_path<'p>(record: &dyn Record, path: &'p str) -> Result<(usize, Option<&
 }
 
 /// The index of an array element that is named by a number, by `x`, `y`, `z` or `w`, or by `r`, `g`, `b` or `a`.
-fn element_index(name: &str, length: usize) -> Result<usize, String> {
+pub fn element_index(name: &str, length: usize) -> Result<usize, String> {
     let by_letter = [["x", "r"], ["y", "g"], ["z", "b"], ["w", "a"]].iter().position(|names| names.contains(&name));
     match by_letter.or_else(|| name.parse().ok()) {
         Some(index) if index < length => Ok(index),
-        _ => Err(format!("an array of {length} numbers has no element {}", quoted(name))),
+        _ => Err(format!("an array of {length} items has no element {}", quoted(name))),
     }
 }
 

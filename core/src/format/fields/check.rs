@@ -2,6 +2,7 @@
 
 use super::{Field, FieldRef, Range, Record};
 use crate::format::entity_uuid::{self, InvalidUuid};
+use crate::format::text::printable;
 
 /// A field that breaks a rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,7 +16,7 @@ pub struct FieldError {
 
 impl std::fmt::Display for FieldError {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "`{}` {}", self.path, self.message)?;
+        write!(out, "`{}` {}", printable(&self.path), self.message)?;
         if let Some(help) = &self.help {
             write!(out, "; {help}")?;
         }
@@ -49,10 +50,12 @@ pub fn check_record(record: &dyn Record) -> Vec<FieldError> {
     errors.0
 }
 
-fn check_nested(value: FieldRef) -> Vec<FieldError> {
+/// Validates the records inside a value.
+pub fn check_nested(value: FieldRef) -> Vec<FieldError> {
     match value {
         FieldRef::Record(record) => check_record(record),
         FieldRef::Variant(variant) => check_record(variant.record()),
+        FieldRef::Foreign(foreign) => foreign.first_error().into_iter().collect(),
         FieldRef::List(list) => {
             (0..list.count()).flat_map(|index| prefix_paths(index, check_nested(list.item(index)))).collect()
         }

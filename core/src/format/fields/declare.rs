@@ -110,19 +110,22 @@ macro_rules! choice {
 }
 
 /// Declares an enum of records, each with the tags that select it, and implements [`Variant`](super::Variant) for it.
-/// The first alternative is the default.
+/// The first alternative is the default. An `open` clause names the variant that holds
+/// [`Foreign`](super::Foreign) alternatives.
 macro_rules! variant {
     (
         $(#[$meta:meta])*
         pub enum $name:ident as $noun:literal {
             $($(#[doc = $doc:expr])* $variant:ident($record:ty) = $tags:expr,)*
         }
+        $(open { $(#[doc = $open_doc:expr])* $open:ident($foreign:ty) })?
     ) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub enum $name {
             $($(#[doc = $doc])* $variant($record),)*
+            $($(#[doc = $open_doc])* $open($foreign),)?
         }
 
         $(const _: () = assert!(
@@ -150,9 +153,10 @@ macro_rules! variant {
             }
 
             fn selected(&self) -> usize {
-                enum Index { $($variant),* }
+                enum Index { $($variant,)* $($open)? }
                 match self {
                     $(Self::$variant(_) => Index::$variant as usize,)*
+                    $(Self::$open(_) => Index::$open as usize,)?
                 }
             }
 
@@ -167,17 +171,44 @@ macro_rules! variant {
             fn record(&self) -> &dyn $crate::format::fields::Record {
                 match self {
                     $(Self::$variant(record) => record,)*
+                    $(Self::$open(_) => unreachable!("a foreign alternative has no record"),)?
                 }
             }
 
             fn record_mut(&mut self) -> &mut dyn $crate::format::fields::Record {
                 match self {
                     $(Self::$variant(record) => record,)*
+                    $(Self::$open(_) => unreachable!("a foreign alternative has no record"),)?
                 }
             }
+
+            $(
+                fn is_open(&self) -> bool {
+                    true
+                }
+
+                fn select_foreign(
+                    &mut self,
+                    object: $crate::format::json::Json,
+                ) -> Result<(), $crate::format::fields::FieldError> {
+                    *self = Self::$open(<$foreign>::from_object(object)?);
+                    Ok(())
+                }
+            )?
         }
 
-        $crate::format::fields::declare::field_type!($name as Variant);
+        impl $crate::format::fields::FieldType for $name {
+            fn view(&self) -> $crate::format::fields::FieldRef<'_> {
+                $(if let Self::$open(foreign) = self {
+                    return $crate::format::fields::FieldRef::Foreign(foreign);
+                })?
+                $crate::format::fields::FieldRef::Variant(self)
+            }
+
+            fn view_mut(&mut self) -> $crate::format::fields::FieldMut<'_> {
+                $crate::format::fields::FieldMut::Variant(self)
+            }
+        }
     };
 }
 

@@ -19,11 +19,11 @@ mod reflect;
 mod unknown;
 mod write;
 
-pub use access::{FieldView, alternative_value, describe, get_field, set_field};
+pub use access::{FieldView, alternative_value, describe, element_index, get_field, set_field};
 pub(crate) use check::prefix_paths;
-pub use check::{FieldError, FieldErrors, check_record};
+pub use check::{FieldError, FieldErrors, check_nested, check_record};
 pub use description::{Alternative, Field, Hint, MAX_KEYS, MAX_TAGS, Range, RecordInfo, Tag, Unit};
 pub use read::RecordReader;
-pub use reflect::{Choice, FieldMut, FieldRef, FieldType, List, Record, Rules, Stream, Variant};
+pub use reflect::{Choice, FieldMut, FieldRef, FieldType, Foreign, List, Record, Rules, Stream, Variant};
 pub use unknown::{UnknownKey, UnknownKeys};
 pub use write::{RecordWriter, value_text};

@@ -3,8 +3,9 @@
 use glam::{DQuat, DVec3};
 use uuid::Uuid;
 
-use super::{Alternative, Field, FieldErrors, RecordInfo};
+use super::{Alternative, Field, FieldError, FieldErrors, RecordInfo};
 use crate::format::entity_uuid::EntityUuid;
+use crate::format::json::Json;
 use crate::format::samples::Samples;
 
 /// A field's value, with its type erased.
@@ -40,6 +41,10 @@ pub enum FieldRef<'a> {
     FloatSamples(&'a Samples<f32>),
     /// A terrain's layers, saved as base64.
     ByteSamples(&'a Samples<u8>),
+    /// Any JSON, kept as it was read.
+    Json(&'a Json),
+    /// A variant's alternative that a game defines.
+    Foreign(&'a dyn Foreign),
     /// An array that the record does not store, such as a level's entities. A callback reads or writes its items.
     Stream,
 }
@@ -62,6 +67,7 @@ pub enum FieldMut<'a> {
     List(&'a mut dyn List),
     FloatSamples(&'a mut Samples<f32>),
     ByteSamples(&'a mut Samples<u8>),
+    Json(&'a mut Json),
     Stream,
 }
 
@@ -124,6 +130,25 @@ pub trait Variant {
     fn record(&self) -> &dyn Record;
     /// The current alternative's record, to change.
     fn record_mut(&mut self) -> &mut dyn Record;
+    /// Whether an object whose `type` has a dot is a [`Foreign`] alternative, and not an error.
+    fn is_open(&self) -> bool {
+        false
+    }
+    /// Becomes the foreign alternative that this object spells. It is called only if the variant is open.
+    fn select_foreign(&mut self, _object: Json) -> Result<(), FieldError> {
+        Ok(())
+    }
+}
+
+/// An alternative of an open [`Variant`] that a game defines. It is not listed, and has no record. Its tags are its
+/// `type` and a `version` of 1.
+pub trait Foreign {
+    /// Its `type`.
+    fn type_name(&self) -> &str;
+    /// An object of its other members.
+    fn fields(&self) -> &Json;
+    /// The first rule that it breaks.
+    fn first_error(&self) -> Option<FieldError>;
 }
 
 /// A reflected variable-length array.
@@ -217,5 +242,6 @@ field_types! {
     impl [T: FieldType + Default + 'static] for Vec<T>: |it| FieldRef::List(it), FieldMut::List(it);
     impl for Samples<f32>: |it| FieldRef::FloatSamples(it), FieldMut::FloatSamples(it);
     impl for Samples<u8>: |it| FieldRef::ByteSamples(it), FieldMut::ByteSamples(it);
+    impl for Json: |it| FieldRef::Json(it), FieldMut::Json(it);
     impl for Stream: |_it| FieldRef::Stream, FieldMut::Stream;
 }

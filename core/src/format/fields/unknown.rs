@@ -39,7 +39,10 @@ impl UnknownKeys {
         self.0.as_ref().and_then(|objects| objects.get(path)).map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn insert(&mut self, path: String, mut keys: Vec<UnknownKey>) {
+    pub(crate) fn insert(&mut self, path: String, mut keys: Vec<UnknownKey>) {
+        if keys.is_empty() {
+            return;
+        }
         keys.sort_by_key(|key| key.position);
         Arc::make_mut(self.0.get_or_insert_default()).insert(path, keys);
     }

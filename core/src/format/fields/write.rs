@@ -3,7 +3,7 @@
 use uuid::fmt::Hyphenated;
 
 use super::unknown::{PathStep, dotted, item_step};
-use super::{Field, FieldRef, Record, Tag, UnknownKeys};
+use super::{Field, FieldRef, Foreign, Record, Tag, UnknownKeys};
 use crate::format::json::{Layout, Writer};
 
 pub struct RecordWriter<'w> {
@@ -123,6 +123,8 @@ impl<'w> RecordWriter<'w> {
             FieldRef::Variant(variant) => {
                 self.record(variant.alternatives()[variant.selected()].tags, variant.record())
             }
+            FieldRef::Json(json) => json.write(self.out),
+            FieldRef::Foreign(foreign) => self.foreign(foreign),
             FieldRef::List(list) => {
                 self.out.open(b'[');
                 for index in 0..list.count() {
@@ -139,6 +141,18 @@ impl<'w> RecordWriter<'w> {
             FieldRef::FloatSamples(samples) => self.out.base64(samples.len() * size_of::<f32>(), || samples.to_bytes()),
             FieldRef::ByteSamples(samples) => self.out.base64(samples.len(), || samples.to_bytes()),
         }
+    }
+
+    fn foreign(&mut self, foreign: &dyn Foreign) {
+        self.out.open(b'{');
+        self.out.plain_key("type");
+        self.out.string(foreign.type_name());
+        self.tag(Tag::Number("version", 1));
+        for (key, value) in foreign.fields().members() {
+            self.out.key(key);
+            value.write(self.out);
+        }
+        self.out.close(b'}');
     }
 
     fn floats<Float: ryu::Float + Into<f64>>(&mut self, values: &[Float]) {

@@ -161,14 +161,20 @@ impl<'a> Cursor<'a> {
         Self { at, ..Self::new(self.text) }
     }
 
-    /// Follows one step of a path. In an object, `step` is a member's name. In an array, it is the `type` of an item.
+    /// Follows one step of a path. In an object, `step` is a member's name. In an array, it is an item's index or its
+    /// `type`.
     pub fn enter(mut self, step: &str) -> Option<Self> {
         let token = self.peek().ok().filter(|token| matches!(token, Token::Object | Token::Array))?;
         self.open().ok()?;
         if token == Token::Object {
             return self.find_key(step).ok()?;
         }
+        let mut items_to_skip = step.parse::<usize>().ok();
         while self.next_item().ok()? {
+            if items_to_skip == Some(0) {
+                return Some(self);
+            }
+            items_to_skip = items_to_skip.map(|count| count - 1);
             if let Some(mut name) = self.enter("type")
                 && name.peek() == Ok(Token::String)
                 && name.string().is_ok_and(|name| name == step)

@@ -6,7 +6,7 @@ use super::{Cursor, Layout, SyntaxError, Token, Writer};
 use crate::format::text::quoted;
 
 /// Any JSON value. Members keep their order, and numbers keep every digit.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Json {
     /// `null`.
     Null,
@@ -68,6 +68,44 @@ impl Json {
             Json::Object(members) => members.iter().find(|(name, _)| name == key).map(|(_, value)| value),
             _ => None,
         }
+    }
+
+    /// An object's members. Any other value has none.
+    pub fn members(&self) -> &[(String, Json)] {
+        if let Json::Object(members) = self { members } else { &[] }
+    }
+
+    /// An array's items. Any other value has none.
+    pub fn items(&self) -> &[Json] {
+        if let Json::Array(items) = self { items } else { &[] }
+    }
+
+    /// The value of a number, if that type can spell it.
+    pub fn number<Number: std::str::FromStr>(&self) -> Option<Number> {
+        if let Json::Number(text) = self { text.parse().ok() } else { None }
+    }
+
+    /// A number, spelled as the writer would.
+    pub fn float<Float: ryu::Float + Into<f64>>(value: Float) -> Self {
+        let mut out = Writer::new(Layout::Compact);
+        out.float(value);
+        Json::Number(out.into_string())
+    }
+
+    /// The same value. It fails only if that is nested too deeply.
+    pub fn from_value(value: &serde_json::Value) -> Result<Self, String> {
+        Self::parse(&value.to_string()).map_err(|error| error.message.into())
+    }
+
+    /// The same value, with numbers rounded to what `serde_json` holds. `null` if it has a number too large for that.
+    pub fn to_value(&self) -> serde_json::Value {
+        serde_json::from_str(&self.to_text()).unwrap_or_default()
+    }
+
+    /// How many arrays and objects are nested here.
+    pub(crate) fn depth(&self) -> u32 {
+        let parts = self.items().iter().chain(self.members().iter().map(|(_, value)| value));
+        u32::from(matches!(self, Json::Array(_) | Json::Object(_))) + parts.map(Json::depth).max().unwrap_or(0)
     }
 
     /// Appends this value to `out`.

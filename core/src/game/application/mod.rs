@@ -20,7 +20,7 @@ pub use game::{Game, GameError, NoGame};
 use lifecycle::{LIFECYCLE_TABLE, LifecycleEffect, LifecycleEvent, LifecycleRow};
 pub use lifecycle::{Phase, Refusal};
 
-use crate::content::project::{Level, unlisted_models};
+use crate::content::project::{Level, game_component_errors, unlisted_models};
 use crate::format::problem::Problems;
 use crate::format::text::printable;
 use crate::level::startup_camera::{ActiveCamera, CAMERA_TABLE, CameraRow};
@@ -255,6 +255,7 @@ impl<G: Game> GameApplication<G> {
         let level = self.level.as_ref().ok_or(Refusal::NoLevel)?;
         let unlisted = unlisted_models(&level.document, level.project.as_ref());
         let mut problems: Problems = unlisted.into_iter().map(|(_, problem)| problem).collect();
+        problems.extend(game_component_errors(&level.document, level.project.as_ref()));
         if !problems.is_empty() {
             if let Some(path) = &level.path {
                 problems = problems.in_file(path);

@@ -4,6 +4,8 @@
 //! [`ComponentKind`] names a type without its data. An entity has at most one component of each kind. Components have
 //! no behaviour, and they refer to models and textures only by id or name.
 //!
+//! A game adds its own with [`GameComponent`](crate::GameComponent), and an entity has at most one of each such type.
+//!
 //! Setting a field checks nothing. A component is validated when it enters a level or a world.
 //!
 //! To make a component, start from its `Default` or a constructor, and change what you need:
@@ -17,6 +19,8 @@
 
 mod block;
 mod camera;
+mod columns;
+mod component_type;
 mod joint;
 mod light;
 mod material;
@@ -31,6 +35,8 @@ mod world_settings;
 
 pub use block::{BevelStep, BlockStep, FaceStep, MirrorStep, ParametricBlock, SizeStep};
 pub use camera::{Camera, Projection};
+pub(crate) use columns::{ColumnId, Columns};
+pub use component_type::ComponentType;
 pub use joint::{Joint, JointKind};
 pub use light::{DirectionalLight, Light, PointLight, SpotLight};
 pub use material::{Material, MaterialScheme, NormalConvention};
@@ -38,12 +44,12 @@ pub use mesh::{AssetMesh, CapsuleMesh, CubeMesh, FloorMesh, Mesh, PanelMesh, Sha
 pub use mesh_renderer::MeshRenderer;
 pub use player_start::PlayerStart;
 pub use probe::ReflectionProbe;
-pub use registry::ComponentType;
 pub use terrain::{Cliff, Terrain};
 pub use transform::Transform;
 pub use world_settings::{LevelSettings, ProbeUpdatePolicy, WorldSettings};
 
 pub use crate::format::samples::{Sample, Samples};
+pub use crate::level::game_data::GameData;
 
 // Every component, with the first level format version that may hold it.
 registry::components! {

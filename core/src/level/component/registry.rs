@@ -1,33 +1,26 @@
-//! The `components!` macro, which generates `Component`, `ComponentKind` and `Columns` from the list of components.
+//! The `components!` macro, which generates `Component`, `ComponentKind` and the built-in components' columns.
 
-use super::{Columns, Component, ComponentKind};
-use crate::format::fields::{Record, Variant};
-use crate::level::column::Column;
-
-/// A struct that is a component, for calls such as [`EntityRef::get`](crate::EntityRef::get).
-pub trait ComponentType: Stored + Into<Component> {
-    /// Which component this is.
-    const KIND: ComponentKind;
-}
-
-/// How a component type is found in `Columns` and in a `Component`. This trait is not exported, which seals
-/// [`ComponentType`].
-pub trait Stored: Record + Clone + PartialEq + 'static {
-    fn column(columns: &Columns) -> &Column<Self>;
-    fn column_mut(columns: &mut Columns) -> &mut Column<Self>;
-    fn inside(component: &Component) -> Option<&Self>;
-    fn inside_mut(component: &mut Component) -> Option<&mut Self>;
-}
+use super::{Component, ComponentKind, GameData};
+use crate::format::fields::Variant;
+use crate::format::json::Json;
 
 impl Component {
-    /// The default component of this kind.
+    /// The default component of this kind. For [`ComponentKind::Game`], it is a tag of the type `game.Unnamed`.
     pub fn new(kind: ComponentKind) -> Self {
-        Self::DEFAULTS[kind as usize]()
+        match Self::DEFAULTS.get(kind as usize) {
+            Some(default) => default(),
+            None => Self::Game(GameData::stored("game.Unnamed", Json::Object(Vec::new()))),
+        }
     }
 
     /// Which component this is.
     pub fn kind(&self) -> ComponentKind {
-        ComponentKind::ALL[self.selected()]
+        ComponentKind::ALL.get(self.selected()).copied().unwrap_or(ComponentKind::Game)
+    }
+
+    /// The value of its `type` key in a level file. No two components of one entity have the same.
+    pub fn type_name(&self) -> &str {
+        if let Self::Game(data) = self { data.type_name() } else { self.kind().name() }
     }
 }
 
@@ -55,6 +48,10 @@ macro_rules! components {
                     $crate::format::fields::Tag::Number("version", 1),
                 ],)*
             }
+            open {
+                /// A component that a game or a designer defines.
+                Game(GameData)
+            }
         }
 
         /// The type of a component, without its data.
@@ -62,18 +59,21 @@ macro_rules! components {
         #[non_exhaustive]
         pub enum ComponentKind {
             $(#[doc = concat!("See [`", stringify!($name), "`].")] $name,)*
+            /// Any component that a game or a designer defines. It is not in [`ALL`](Self::ALL), and its
+            /// [`name`](Self::name) is no `type`. An entity can have several, so they are told apart by their types.
+            Game,
         }
 
         impl ComponentKind {
-            /// Every kind.
+            /// Every built-in kind.
             pub const ALL: &[Self] = &[$(Self::$name),*];
 
             /// Each kind's [`since_version`](Self::since_version), in a form that constant assertions can read.
-            pub(crate) const SINCE_VERSIONS: &[u32] = &[$($version),*];
+            pub(crate) const SINCE_VERSIONS: &[u32] = &[$($version,)* $crate::format::envelope::FIRST_OWN_VERSION];
 
             /// The value of the component's `type` key in a level file.
             pub fn name(self) -> &'static str {
-                [$(stringify!($name)),*][self as usize]
+                [$(stringify!($name),)* "game component"][self as usize]
             }
 
             /// The first level format version that may hold a component of this kind.
@@ -82,69 +82,74 @@ macro_rules! components {
             }
         }
 
-        pub(crate) use columns::Columns;
-
-        mod columns {
+        mod built_in_columns {
             use super::*;
+            use $crate::format::fields::Record;
             use $crate::level::column::{Column, ColumnRow};
             use $crate::level::slot::Slot;
 
-            /// One dense column for each kind.
+            /// One dense column for each built-in kind. No method takes a game's component.
             #[derive(Clone, Default)]
             #[allow(non_snake_case, reason = "named by the macro")]
-            pub struct Columns {
+            pub struct BuiltInColumns {
                 $($name: Column<$name>,)*
             }
 
-            impl Columns {
+            impl BuiltInColumns {
                 /// Returns the new row.
                 pub(crate) fn push(&mut self, owner: Slot, component: Component) -> ColumnRow {
                     match component {
                         $(Component::$name(value) => self.$name.push(owner, value),)*
+                        Component::Game(_) => unreachable!(),
                     }
                 }
 
                 pub(crate) fn set(&mut self, row: ColumnRow, component: Component) {
                     match component {
                         $(Component::$name(value) => self.$name.set(row, value),)*
+                        Component::Game(_) => unreachable!(),
                     }
                 }
 
-                /// Returns the owner of the component that moved into the row, if one did.
                 pub(crate) fn swap_remove(&mut self, kind: ComponentKind, row: ColumnRow) -> Option<Slot> {
                     match kind {
                         $(ComponentKind::$name => self.$name.swap_remove(row),)*
+                        ComponentKind::Game => unreachable!(),
                     }
                 }
 
-                /// Returns the owner of the component that is now in `second`.
                 pub(crate) fn swap(&mut self, kind: ComponentKind, first: ColumnRow, second: ColumnRow) -> Slot {
                     match kind {
                         $(ComponentKind::$name => self.$name.swap(first, second),)*
+                        ComponentKind::Game => unreachable!(),
                     }
                 }
 
                 pub(crate) fn cloned(&self, kind: ComponentKind, row: ColumnRow) -> Component {
                     match kind {
                         $(ComponentKind::$name => Component::$name(self.$name.get(row).clone()),)*
+                        ComponentKind::Game => unreachable!(),
                     }
                 }
 
-                pub(crate) fn record(&self, kind: ComponentKind, row: ColumnRow) -> &dyn $crate::format::fields::Record {
+                pub(crate) fn record(&self, kind: ComponentKind, row: ColumnRow) -> &dyn Record {
                     match kind {
                         $(ComponentKind::$name => self.$name.get(row),)*
+                        ComponentKind::Game => unreachable!(),
                     }
                 }
 
                 pub(crate) fn same(&self, kind: ComponentKind, row: ColumnRow, other: &Self, other_row: ColumnRow) -> bool {
                     match kind {
                         $(ComponentKind::$name => self.$name.get(row) == other.$name.get(other_row),)*
+                        ComponentKind::Game => unreachable!(),
                     }
                 }
 
                 pub(crate) fn count(&self, kind: ComponentKind) -> usize {
                     match kind {
                         $(ComponentKind::$name => self.$name.len(),)*
+                        ComponentKind::Game => unreachable!(),
                     }
                 }
             }
@@ -160,15 +165,32 @@ macro_rules! components {
                     const KIND: ComponentKind = ComponentKind::$name;
                 }
 
-                impl registry::Stored for $name {
+                impl component_type::Stored for $name {
+                    const NAME: &str = stringify!($name);
+
                     #[inline]
-                    fn column(columns: &Columns) -> &Column<Self> {
-                        &columns.$name
+                    fn column_id(_: &Columns) -> Option<ColumnId> {
+                        Some(ColumnId::of(ComponentKind::$name))
                     }
 
                     #[inline]
-                    fn column_mut(columns: &mut Columns) -> &mut Column<Self> {
-                        &mut columns.$name
+                    fn at(columns: &Columns, _: ColumnId, row: ColumnRow) -> Option<&Self> {
+                        Some(columns.built_in.$name.get(row))
+                    }
+
+                    #[inline]
+                    fn all(columns: &Columns) -> impl Iterator<Item = (Slot, &Self)> {
+                        columns.built_in.$name.iter()
+                    }
+
+                    #[inline]
+                    fn store(self, columns: &mut Columns, _: ColumnId, row: ColumnRow) {
+                        *columns.built_in.$name.get_mut(row) = self;
+                    }
+
+                    #[inline]
+                    fn first_error(&self) -> Option<$crate::format::fields::FieldError> {
+                        component_type::first_built_in_error(self)
                     }
 
                     fn inside(component: &Component) -> Option<&Self> {

@@ -3,13 +3,16 @@
 //! A [`LevelDocument`] wraps a scene that has passed validation. `read` streams entities from the text into a scene,
 //! and reflection validates each one as it is read. `structure` then checks the rules that span several entities.
 //! `write` produces the canonical text, and `measure` finds its length first. `entity_text` converts one entity or the
-//! header on its own, and `templates` makes new levels.
+//! header on its own, and `serialize` offers that to serde. `templates` makes new levels, and `derived_uuids` makes a
+//! generated one repeatable.
 //!
 //! This module does no I/O, and does not check that the models and textures that a level names exist.
 
+mod derived_uuids;
 mod entity_text;
 mod measure;
 mod read;
+mod serialize;
 mod structure;
 mod templates;
 mod write;

@@ -3,7 +3,7 @@
 use super::LevelDocument;
 use super::structure::{self, Site};
 use crate::format::entity_uuid::EntityUuid;
-use crate::format::envelope::Format;
+use crate::format::envelope::{Format, Versions};
 use crate::format::fields::{MAX_TAGS, RecordReader};
 use crate::format::json::{Cursor, Layout, SyntaxError, Token};
 use crate::format::problem::{Problem, ProblemCollector, Problems};
@@ -15,7 +15,10 @@ use crate::limits;
 pub(super) const LEVEL: Format = Format {
     noun: "level",
     tags: LevelHeader::TAGS,
-    newest_version: LevelHeader::NEWEST_VERSION,
+    versions: Versions::Shared {
+        original: LevelHeader::NEWEST_ORIGINAL_VERSION,
+        own: Some(LevelHeader::NEWEST_VERSION),
+    },
     layout: Layout::Lines,
 };
 

@@ -8,7 +8,7 @@ use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::check_record;
 use crate::format::problem::{Finding, Problem, ProblemCollector, Problems};
 use crate::format::text::quoted;
-use crate::level::component::{ComponentKind, WorldSettings};
+use crate::level::component::{ComponentKind, GameData, WorldSettings};
 use crate::level::entity::Entity;
 use crate::level::scene::{LevelHeader, Scene, SceneBuilder, StructureError};
 use crate::level::slot::Slot;
@@ -116,15 +116,17 @@ impl Checker<'_> {
         if declared == needed {
             return;
         }
-        for &kind in ComponentKind::ALL.iter().filter(|kind| kind.since_version() > declared) {
-            if let Some(entity) = scene.entities().find(|entity| entity.has(kind)) {
-                let since = kind.since_version();
-                let problem = Problem::error(format!(
-                    "a {kind} needs format version {since}, but the level is version {declared}"
-                ))
-                .with_help(format!("set `format_version` to {needed}"));
-                self.report(Site::Entity(entity.slot(), &["components", kind.name(), "type"]), problem);
-            }
+        let too_new =
+            ComponentKind::ALL.iter().chain(&[ComponentKind::Game]).filter(|it| it.since_version() > declared);
+        for &kind in too_new {
+            let Some(entity) = scene.entities().find(|entity| entity.has(kind)) else { continue };
+            let game_type = entity.all_game_data().next().filter(|_| kind == ComponentKind::Game);
+            let name = game_type.as_ref().map_or(kind.name(), GameData::type_name);
+            let since = kind.since_version();
+            let problem =
+                Problem::error(format!("a {name} needs format version {since}, but the level is version {declared}"))
+                    .with_help(format!("set `format_version` to {needed}"));
+            self.report(Site::Entity(entity.slot(), &["components", name, "type"]), problem);
         }
     }
 

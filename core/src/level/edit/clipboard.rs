@@ -1,9 +1,8 @@
 //! Copy and paste. The clipboard holds a complete small level, so it can be pasted into another editor or saved as a
 //! file.
 
-use super::Edit;
 use super::compose::topmost_editable;
-use super::transaction::renew_uuids;
+use super::{Edit, renew_uuids};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::problem::Problems;
 use crate::level::component::{ComponentKind, Transform};
@@ -39,7 +38,7 @@ pub fn paste(text: &str) -> Result<(Vec<Edit>, Vec<EntityUuid>), Problems> {
         let is_settings_entity = entity.remove(ComponentKind::WorldSettings).is_some();
         !is_settings_entity || !entity.components.is_empty() || settings_has_children
     });
-    renew_uuids(&mut entities);
+    renew_uuids(&mut entities, |_| EntityUuid::random());
     let roots = entities.iter().filter(|entity| entity.parent.is_none()).map(|entity| entity.uuid).collect();
     Ok((entities.into_iter().map(Edit::Create).collect(), roots))
 }

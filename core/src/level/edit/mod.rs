@@ -12,16 +12,19 @@
 mod change;
 pub(crate) mod clipboard;
 pub(crate) mod compose;
+mod copies;
 mod error;
+mod game_fields;
 mod history;
 mod transaction;
 
 use serde_json::Value;
 
-pub use error::EditError;
+pub(crate) use copies::renew_uuids;
+pub use error::{EditError, EditErrorKind};
 pub(crate) use history::History;
 pub use history::HistoryPoint;
-pub(crate) use transaction::Transaction;
+pub(crate) use transaction::{Transaction, pose_in_parent};
 
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{Component, ComponentKind};
@@ -38,20 +41,26 @@ pub enum Edit {
     /// Removes an entity and its descendants. If that removes the startup camera, an authored level then names none.
     Delete(EntityUuid),
     /// Copies an entity and its descendants with new UUIDs. The copy has the same parent, and its name ends in " Copy".
+    /// Links between the originals become links between the copies.
     Duplicate(EntityUuid),
+    /// Like [`Duplicate`](Self::Duplicate) for several entities at once, so that links between them are kept too. One
+    /// that is below another is copied once.
+    DuplicateTogether(Vec<EntityUuid>),
     /// Renames an entity.
     Rename(EntityUuid, String),
     /// Changes or clears an entity's parent, and keeps its pose in the world.
     Reparent(EntityUuid, Option<EntityUuid>),
-    /// Sets an entity's pose in the world, whatever its parent.
+    /// Sets an entity's pose in the world, whatever its parent. It is refused unless all its numbers are finite.
     SetPose(EntityUuid, Pose),
-    /// Adds a component. It is refused if the entity already has one of that kind.
+    /// Adds a component. It is refused if the entity already has one of that type.
     AddComponent(EntityUuid, Component),
-    /// Adds a component, or replaces the one of the same kind.
+    /// Adds a component, or replaces the one of the same type.
     SetComponent(EntityUuid, Component),
-    /// Removes a component. If that removes the startup camera's `Camera`, an authored level then names none.
+    /// Removes a built-in component. If that removes the startup camera's `Camera`, an authored level then names none.
     RemoveComponent(EntityUuid, ComponentKind),
-    /// Sets one field to a value spelled as in the level file.
+    /// Removes the game component with this `type`.
+    RemoveGameComponent(EntityUuid, String),
+    /// Sets one field of a built-in component to a value spelled as in the level file.
     SetField {
         /// The entity to change.
         entity: EntityUuid,

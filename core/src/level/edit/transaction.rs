@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use serde_json::Value;
 use smallvec::SmallVec;
 
+use super::EditErrorKind::{AlreadyExists, Cycle, Limit, NoSuchEntity, NotAllowed};
 use super::change::Change;
-use super::{Edit, EditError};
-use crate::format::entity_uuid::EntityUuid;
+use super::compose::topmost;
+use super::{Edit, EditError, renew_uuids};
+use crate::format::entity_uuid::{EntityUuid, UuidSequence};
 use crate::format::fields::{Variant, check_record, set_field};
 use crate::format::text::quoted;
 use crate::level::component::{ComponentKind, Transform};
 use crate::level::entity::Entity;
+use crate::level::pose::Pose;
 use crate::level::scene::{EntityRef, LevelHeader, Placement, Savepoint, Scene};
 use crate::level::slot::Slot;
 use crate::level::startup_camera::{self, CAMERA_TABLE, CameraContext, CameraReference};
@@ -25,7 +27,7 @@ enum Mode<'a> {
     /// An authored level. New entities go at the end, because slots are in file order.
     Authoring,
     /// A runtime world. It is never saved, so order does not matter and emptied slots are reused.
-    Runtime { free_slots: &'a mut Vec<Slot> },
+    Runtime { free_slots: &'a mut Vec<Slot>, uuids: &'a mut UuidSequence },
 }
 
 pub struct Transaction<'a> {
@@ -43,9 +45,10 @@ impl<'a> Transaction<'a> {
         Self { scene, mode: Mode::Authoring, changes: Vec::new(), placements: SmallVec::new(), created: Vec::new() }
     }
 
-    /// A transaction on a runtime world. It takes slots from `free_slots`, and adds those that it empties.
-    pub fn at_run_time(scene: &'a mut Scene, free_slots: &'a mut Vec<Slot>) -> Self {
-        Self { mode: Mode::Runtime { free_slots }, ..Self::new(scene) }
+    /// A transaction on a runtime world. It takes slots from `free_slots`, and adds those that it empties. Copies take
+    /// their UUIDs from `uuids`.
+    pub fn at_run_time(scene: &'a mut Scene, free_slots: &'a mut Vec<Slot>, uuids: &'a mut UuidSequence) -> Self {
+        Self { mode: Mode::Runtime { free_slots, uuids }, ..Self::new(scene) }
     }
 
     /// Applies all the edits or, if one is refused, none. Returns the changes that undo them, and the entities that
@@ -71,7 +74,7 @@ impl<'a> Transaction<'a> {
                 continue;
             };
             let took_free_slot = other.is_none() && savepoint.had_slot(slot);
-            if took_free_slot && let Mode::Runtime { free_slots } = &mut self.mode {
+            if took_free_slot && let Mode::Runtime { free_slots, .. } = &mut self.mode {
                 free_slots.push(slot);
             }
             let placement = self.placements.pop().expect("each change to an entity has a placement");
@@ -81,7 +84,7 @@ impl<'a> Transaction<'a> {
     }
 
     fn recycle_emptied_slots(&mut self) {
-        let Mode::Runtime { free_slots } = &mut self.mode else { return };
+        let Mode::Runtime { free_slots, .. } = &mut self.mode else { return };
         let mut emptied = Vec::new();
         for change in &self.changes {
             if let Change::Entity { slot, .. } = *change
@@ -106,22 +109,26 @@ impl<'a> Transaction<'a> {
                 self.create(entity)
             }
             Edit::Delete(entity) => self.delete(entity),
-            Edit::Duplicate(entity) => self.duplicate(entity),
+            Edit::Duplicate(entity) => self.duplicate(&[entity]),
+            Edit::DuplicateTogether(entities) => self.duplicate(&entities),
             Edit::Rename(entity, name) => self.modify(entity, |entity| {
                 entity.name = name;
                 Ok(())
             }),
             Edit::Reparent(entity, parent) => self.reparent(entity, parent),
             Edit::SetPose(entity, pose) => {
-                let pose_in_parent = pose.relative_to(self.find(entity)?.parent_pose());
+                let pose_in_parent = pose_in_parent(self.find(entity)?, pose)?;
                 self.modify(entity, |entity| {
-                    let transform = entity.get_mut::<Transform>().ok_or("it has no Transform")?;
+                    let transform = entity.get_mut::<Transform>().ok_or_else(|| EditError::lacks("Transform"))?;
                     *transform = transform.clone().posed(pose_in_parent);
                     Ok(())
                 })
             }
-            Edit::AddComponent(entity, component) if self.find(entity)?.has(component.kind()) => {
-                Err(EditError::about(self.find(entity)?, format!("it has a {} already", component.kind())))
+            Edit::AddComponent(entity, component)
+                if self.find(entity)?.type_names().any(|name| name == component.type_name()) =>
+            {
+                let cause = format!("it has a {} already", component.type_name());
+                Err(EditError::new(AlreadyExists, cause).about(self.find(entity)?))
             }
             Edit::AddComponent(entity, component) | Edit::SetComponent(entity, component) => {
                 self.modify(entity, |entity| {
@@ -129,10 +136,13 @@ impl<'a> Transaction<'a> {
                     Ok(())
                 })
             }
-            Edit::RemoveComponent(entity, kind) => {
-                self.modify(entity, |entity| entity.remove(kind).map(drop).ok_or(format!("it has no {kind}")))?;
-                self.clear_dangling_camera()
+            Edit::RemoveComponent(entity, ComponentKind::Game)
+            | Edit::SetField { entity, component: ComponentKind::Game, .. } => {
+                let advice = "a game's component is named by its type: use `RemoveGameComponent` or `SetComponent`";
+                Err(EditError::invalid(advice).about(self.find(entity)?))
             }
+            Edit::RemoveComponent(entity, kind) => self.remove_component(entity, kind.name()),
+            Edit::RemoveGameComponent(entity, type_name) => self.remove_component(entity, &type_name),
             Edit::SetField { entity, component, field, value } => self.set_field(entity, component, &field, &value),
             Edit::SetStartupCamera(camera) => self.modify_header(|header| {
                 header.world_settings.startup_camera = camera;
@@ -143,7 +153,7 @@ impl<'a> Transaction<'a> {
                 Ok(())
             }),
             Edit::Replace(_) if self.is_runtime() => {
-                Err(EditError::new("a running world cannot be replaced: stop, load the level, and start"))
+                Err(EditError::new(NotAllowed, "a running world cannot be replaced: stop, load the level, and start"))
             }
             Edit::Replace(document) => {
                 self.swap_in(Change::Scene(Box::new(document.share(self.scene.world))));
@@ -169,38 +179,43 @@ impl<'a> Transaction<'a> {
     }
 
     /// Checks the rules that need no other entity.
-    fn check(&self, entity: &Entity) -> std::result::Result<(), String> {
+    fn check(&self, entity: &Entity) -> Result {
         if let Some(error) = entity.errors().first() {
-            return Err(error.to_string());
+            return Err(EditError::invalid(error));
+        }
+        for data in entity.game_data() {
+            let refuse = |error| EditError::invalid(format!("{} {error}", data.type_name()));
+            self.scene.check_accepts(data).map_err(refuse)?;
         }
         let has_settings = entity.components.iter().any(|component| component.kind() == ComponentKind::WorldSettings);
         match (has_settings, entity.uuid == self.scene.settings().entity) {
-            (true, false) => Err("a level has only one entity with WorldSettings".to_owned()),
-            (false, true) => Err("a level's settings entity must keep its WorldSettings".to_owned()),
+            (true, false) => Err(EditError::new(NotAllowed, "a level has only one entity with WorldSettings")),
+            (false, true) => Err(EditError::new(NotAllowed, "a level's settings entity must keep its WorldSettings")),
             _ => Ok(()),
         }
     }
 
-    fn check_room_for(&self, entities: usize) -> std::result::Result<(), String> {
+    fn check_room_for(&self, entities: usize) -> Result {
         if self.scene.entity_count() + entities > limits::ENTITIES {
-            return Err(format!("a level holds at most {} entities", limits::ENTITIES));
+            return Err(EditError::new(Limit, format!("a level holds at most {} entities", limits::ENTITIES)));
         }
         Ok(())
     }
 
-    fn create(&mut self, entity: Entity) -> Result {
-        let refuse = |cause| Err(EditError::invalid(entity.uuid, &entity.name, cause));
-        if let Err(cause) = self.check(&entity) {
-            return refuse(cause);
-        } else if self.scene.entity(entity.uuid).is_some() {
-            return refuse(format!("another entity has its UUID, {}", entity.uuid));
+    fn check_new(&self, entity: &Entity) -> Result {
+        self.check(entity)?;
+        if self.scene.entity(entity.uuid).is_some() {
+            return Err(EditError::new(AlreadyExists, format!("another entity has its UUID, {}", entity.uuid)));
         } else if let Some(parent) = entity.parent.filter(|&parent| self.scene.entity(parent).is_none()) {
-            return refuse(format!("its parent, {parent}, does not exist"));
-        } else if let Err(cause) = self.check_room_for(1) {
-            return refuse(cause);
+            return Err(EditError::new(NoSuchEntity, format!("its parent, {parent}, does not exist")));
         }
+        self.check_room_for(1)
+    }
+
+    fn create(&mut self, entity: Entity) -> Result {
+        self.check_new(&entity).map_err(|error| error.about_named(entity.uuid, &entity.name))?;
         let reused = match &mut self.mode {
-            Mode::Runtime { free_slots } => free_slots.pop(),
+            Mode::Runtime { free_slots, .. } => free_slots.pop(),
             Mode::Authoring => None,
         };
         let slot = reused.unwrap_or(self.scene.next_slot());
@@ -209,26 +224,27 @@ impl<'a> Transaction<'a> {
     }
 
     /// Changes a copy of the entity, validates the copy, and puts it in the entity's slot.
-    fn modify(
-        &mut self,
-        uuid: EntityUuid,
-        change: impl FnOnce(&mut Entity) -> std::result::Result<(), String>,
-    ) -> Result {
+    fn modify(&mut self, uuid: EntityUuid, change: impl FnOnce(&mut Entity) -> Result) -> Result {
         let found = self.find(uuid)?;
         let slot = found.slot();
         let mut entity = found.to_entity();
-        change(&mut entity).and_then(|()| self.check(&entity)).map_err(|cause| EditError::about(found, cause))?;
+        change(&mut entity).and_then(|()| self.check(&entity)).map_err(|error| error.about(found))?;
         self.put(slot, Some(entity));
         Ok(())
     }
 
+    fn remove_component(&mut self, uuid: EntityUuid, type_name: &str) -> Result {
+        self.modify(uuid, |entity| entity.remove_type(type_name).map(drop).ok_or_else(|| EditError::lacks(type_name)))?;
+        self.clear_dangling_camera()
+    }
+
     fn modify_header(&mut self, change: impl FnOnce(&mut LevelHeader) -> std::result::Result<(), String>) -> Result {
         let mut header = self.scene.header().clone();
-        change(&mut header).map_err(EditError::new)?;
+        change(&mut header).map_err(EditError::invalid)?;
         if let Some(error) = check_record(&header).first() {
-            return Err(EditError::new(error.to_string()));
+            return Err(EditError::invalid(error));
         } else if header.world_settings.entity != self.scene.settings().entity {
-            return Err(EditError::new("`world_settings.entity` cannot be changed"));
+            return Err(EditError::new(NotAllowed, "`world_settings.entity` cannot be changed"));
         }
         let names_another_camera = header.world_settings.startup_camera != self.scene.settings().startup_camera;
         self.swap_in(Change::Header(Arc::new(header)));
@@ -236,7 +252,7 @@ impl<'a> Transaction<'a> {
             // A level with a Camera is saved as version 2 or later, so the declared version does not matter here.
             const _: () = assert!(ComponentKind::SINCE_VERSIONS[ComponentKind::Camera as usize] >= 2);
             startup_camera::resolve(CAMERA_TABLE, CameraContext::Version2OrLater, self.scene)
-                .map_err(|error| EditError::new(error.to_string()))?;
+                .map_err(EditError::invalid)?;
         }
         Ok(())
     }
@@ -245,7 +261,7 @@ impl<'a> Transaction<'a> {
         let root = self.find(uuid)?;
         let settings = self.scene.settings().entity;
         if root.subtree().any(|entity| entity.uuid() == settings) {
-            return Err(EditError::about(root, "a level cannot be without its World Settings"));
+            return Err(EditError::new(NotAllowed, "a level cannot be without its World Settings").about(root));
         }
         let slots: Vec<Slot> = root.subtree().map(EntityRef::slot).collect();
         // Children are removed first, so that undo restores each parent before its children.
@@ -263,20 +279,30 @@ impl<'a> Transaction<'a> {
         if is_dangling && !self.is_runtime() { self.apply(Edit::SetStartupCamera(None)) } else { Ok(()) }
     }
 
-    fn duplicate(&mut self, uuid: EntityUuid) -> Result {
-        let root = self.find(uuid)?;
+    fn duplicate(&mut self, uuids: &[EntityUuid]) -> Result {
+        uuids.iter().try_for_each(|&uuid| self.find(uuid).map(drop))?;
+        let roots = topmost(self.scene, uuids.iter().copied());
         // Checked before the copies are made, because they can take gigabytes.
-        self.check_room_for(root.subtree().count()).map_err(|cause| EditError::about(root, cause))?;
-        let mut copies: Vec<Entity> = root.subtree().map(EntityRef::to_entity).collect();
-        renew_uuids(&mut copies);
-        if !copies[0].name.ends_with(" Copy") {
-            copies[0].name.push_str(" Copy");
+        let count = roots.iter().map(|root| root.subtree().count()).sum();
+        self.check_room_for(count).map_err(|error| error.about(roots[0]))?;
+        let mut copies: Vec<Entity> = Vec::with_capacity(count);
+        let mut root_indices = Vec::new();
+        for root in roots {
+            root_indices.push(copies.len());
+            copies.extend(root.subtree().map(EntityRef::to_entity));
         }
-        self.created.push(copies[0].uuid);
-        for copy in copies {
-            self.create(copy)?;
+        renew_uuids(&mut copies, |_| match &mut self.mode {
+            Mode::Runtime { uuids, .. } => uuids.next_unused(|uuid| self.scene.entity(uuid).is_some()),
+            Mode::Authoring => EntityUuid::random(),
+        });
+        for index in root_indices {
+            let root = &mut copies[index];
+            if !root.name.ends_with(" Copy") {
+                root.name.push_str(" Copy");
+            }
+            self.created.push(root.uuid);
         }
-        Ok(())
+        copies.into_iter().try_for_each(|copy| self.create(copy))
     }
 
     fn reparent(&mut self, uuid: EntityUuid, parent: Option<EntityUuid>) -> Result {
@@ -288,7 +314,9 @@ impl<'a> Transaction<'a> {
         let is_in_subtree =
             |other: EntityRef| other.uuid() == uuid || other.ancestors().any(|above| above.uuid() == uuid);
         if new_parent.is_some_and(is_in_subtree) {
-            return Err(EditError::about(entity, "it cannot be put below itself: parents would form a cycle"));
+            return Err(
+                EditError::new(Cycle, "it cannot be put below itself: parents would form a cycle").about(entity)
+            );
         }
         let new_parent_pose = new_parent.map(EntityRef::pose).unwrap_or_default();
         // If both parents have the same pose, the Transform is left alone, so that rounding changes none of its digits.
@@ -310,7 +338,7 @@ impl<'a> Transaction<'a> {
     fn set_field(&mut self, uuid: EntityUuid, kind: ComponentKind, field: &str, value: &Value) -> Result {
         let entity = self.find(uuid)?;
         if !entity.has(kind) {
-            return Err(EditError::lacks(entity, kind));
+            return Err(EditError::lacks(kind.name()).about(entity));
         }
         let explain = |cause: String| format!("cannot set {kind} {}: {cause}", quoted(field));
         if kind == ComponentKind::WorldSettings {
@@ -318,19 +346,19 @@ impl<'a> Transaction<'a> {
         }
         self.modify(uuid, |entity| {
             if let Some(component) = entity.component_mut(kind) {
-                set_field(component.record_mut(), field, value).map_err(explain)?;
+                set_field(component.record_mut(), field, value).map_err(|cause| EditError::invalid(explain(cause)))?;
             }
             Ok(())
         })
     }
 }
 
-/// Gives each entity a new UUID, and remaps the parent links between them. Links to other entities are unchanged.
-pub fn renew_uuids(entities: &mut [Entity]) {
-    let renewed: HashMap<EntityUuid, EntityUuid> =
-        entities.iter().map(|entity| (entity.uuid, EntityUuid::random())).collect();
-    for entity in entities {
-        entity.uuid = renewed[&entity.uuid];
-        entity.parent = entity.parent.map(|parent| renewed.get(&parent).copied().unwrap_or(parent));
+/// A pose in the world, relative to the entity's parent. Normalising would turn a rotation that is not finite into
+/// none, so that is refused first.
+#[inline]
+pub fn pose_in_parent(entity: EntityRef, pose: Pose) -> Result<Pose> {
+    if !pose.rotation.is_finite() {
+        return Err(EditError::invalid("a pose's rotation must be finite").about(entity));
     }
+    Ok(pose.relative_to(entity.parent_pose()))
 }

@@ -56,7 +56,7 @@ impl SceneBuilder {
         let uuid = std::mem::replace(&mut entity.uuid, EntityUuid::UNSET);
         let parent = entity.parent.take().unwrap_or(EntityUuid::UNSET);
         self.links.push(Link { uuid, parent });
-        let store = |component: Component| (component.kind(), self.columns.push(slot, component));
+        let store = |component: Component| self.columns.push(slot, component);
         let components = entity.components.drain(..).map(store).collect();
         self.records.push(Some(EntityRecord {
             uuid,
@@ -98,6 +98,7 @@ impl SceneBuilder {
         }
         let mut scene = Scene {
             world: WorldId::NONE,
+            started: None,
             header: Arc::new(header),
             records,
             children,

@@ -6,7 +6,7 @@ use super::{EntityHandle, EntityRecord, Scene};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::Record;
 use crate::level::column::ColumnRow;
-use crate::level::component::{Component, ComponentKind, ComponentType, Transform};
+use crate::level::component::{ColumnId, Component, ComponentKind, ComponentType, GameData, Transform};
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
 use crate::level::slot::Slot;
@@ -61,7 +61,7 @@ impl<'a> EntityRef<'a> {
         std::iter::successors(self.parent(), |entity| entity.parent())
     }
 
-    /// The entity's direct children.
+    /// The entity's direct children: those from the level in file order, then those that a game spawned, oldest first.
     pub fn children(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator {
         self.scene.children[self.slot].iter().map(move |&slot| self.scene.occupied_slot(slot))
     }
@@ -79,17 +79,35 @@ impl<'a> EntityRef<'a> {
     /// The entity's component of type `T`.
     #[inline]
     pub fn get<T: ComponentType>(self) -> Option<&'a T> {
-        self.row_of().map(|(_, component)| component)
+        self.locate().map(|(_, component)| component)
     }
 
     /// Whether the entity has a component of this kind.
     pub fn has(self, kind: ComponentKind) -> bool {
-        self.record.row(kind).is_some()
+        self.record.components.iter().any(|(column, _)| column.kind() == kind)
     }
 
-    /// The kinds of the entity's components, in file order.
+    /// The kinds of the entity's built-in components, in file order.
     pub fn kinds(self) -> impl Iterator<Item = ComponentKind> + 'a {
-        self.record.components.iter().map(|&(kind, _)| kind)
+        self.record.components.iter().map(|(column, _)| column.kind()).filter(|&kind| kind != ComponentKind::Game)
+    }
+
+    /// The `type` of each of the entity's components, built in or a game's, in file order.
+    pub fn type_names(self) -> impl Iterator<Item = &'a str> {
+        self.record.components.iter().map(move |&(column, _)| self.scene.columns.type_name(column))
+    }
+
+    /// The entity's game component with this `type`. Where there is a Rust type, [`get`](Self::get) is faster.
+    pub fn game_data(self, type_name: &str) -> Option<GameData> {
+        let column = self.scene.columns.game_column_id(type_name)?;
+        Some(self.scene.columns.game.column(column.game_index()?).data(self.record.row(column)?))
+    }
+
+    /// The entity's game components, in file order.
+    #[doc(hidden)]
+    pub fn all_game_data(self) -> impl Iterator<Item = GameData> + 'a {
+        let rows = self.record.components.iter();
+        rows.filter_map(move |&(column, row)| Some(self.scene.columns.game.column(column.game_index()?).data(row)))
     }
 
     /// The entity's position and rotation in the world.
@@ -115,27 +133,27 @@ impl<'a> EntityRef<'a> {
         self.slot
     }
 
-    /// Reflects one of the entity's components. For `WorldSettings`, which has no fields, it reflects the level's
-    /// settings.
+    /// Reflects one of the entity's built-in components. For `WorldSettings`, which has no fields, it reflects the
+    /// level's settings.
     #[doc(hidden)]
     pub fn fields(self, kind: ComponentKind) -> Option<&'a dyn Record> {
-        let row = self.record.row(kind)?;
+        if kind == ComponentKind::Game {
+            return None;
+        }
+        let row = self.record.row(ColumnId::of(kind))?;
         Some(if kind == ComponentKind::WorldSettings {
             self.scene.settings()
         } else {
-            self.scene.columns.record(kind, row)
+            self.scene.columns.built_in.record(kind, row)
         })
     }
 
-    /// Whether the two entities would be saved identically. They may be in different scenes. This allocates nothing.
+    /// Whether the two entities would be saved identically. They may be in different scenes.
     #[doc(hidden)]
     pub fn same_as(self, other: EntityRef) -> bool {
         let ours = self.record;
         let theirs = other.record;
-        let same_component =
-            |(&(kind, row), &(other_kind, other_row)): (&(ComponentKind, ColumnRow), &(ComponentKind, ColumnRow))| {
-                kind == other_kind && self.scene.columns.same(kind, row, &other.scene.columns, other_row)
-            };
+        let same_component = |(&ours, &theirs)| self.scene.columns.same(ours, &other.scene.columns, theirs);
         ours.uuid == theirs.uuid
             && ours.name == theirs.name
             && self.parent().map(Self::uuid) == other.parent().map(EntityRef::uuid)
@@ -158,10 +176,16 @@ impl<'a> EntityRef<'a> {
         entity.components.extend(self.components());
     }
 
-    /// The entity's component of type `T`, with its row in the column.
+    /// The entity's component of type `T`, with its column and row.
     #[inline]
-    pub(crate) fn row_of<T: ComponentType>(self) -> Option<(ColumnRow, &'a T)> {
-        self.record.row(T::KIND).map(|row| (row, T::column(&self.scene.columns).get(row)))
+    pub(crate) fn locate<T: ComponentType>(self) -> Option<((ColumnId, ColumnRow), &'a T)> {
+        let column = T::column_id(&self.scene.columns)?;
+        let row = self.record.row(column)?;
+        Some(((column, row), T::at(&self.scene.columns, column, row)?))
+    }
+
+    pub(crate) fn creation_order(self) -> impl Ord + use<> {
+        self.scene.creation_order(self.slot, self.record.birth)
     }
 
     #[inline]
@@ -175,7 +199,7 @@ impl<'a> EntityRef<'a> {
     }
 
     fn components(self) -> impl Iterator<Item = Component> {
-        self.record.components.iter().map(move |&(kind, row)| self.scene.columns.cloned(kind, row))
+        self.record.components.iter().map(move |&(column, row)| self.scene.columns.cloned(column, row))
     }
 }
 

@@ -10,7 +10,7 @@ record! {
     /// A JARVIG level.
     pub struct LevelHeader {
         /// The version of the format.
-        format_version: u32 = 1, within(1.0, LevelHeader::NEWEST_VERSION as f64);
+        format_version: u32 = 1, one_of(&[1, 2, 3, 4, 5, 6, 101]);
         /// The level's identity.
         level_uuid: Uuid = Uuid::nil();
         /// The level's name.
@@ -28,7 +28,9 @@ record! {
 impl Rules for LevelHeader {}
 
 impl LevelHeader {
-    pub const NEWEST_VERSION: u32 = 6;
+    /// The newest version of the original engine's that is read.
+    pub const NEWEST_ORIGINAL_VERSION: u32 = 6;
+    pub const NEWEST_VERSION: u32 = 101;
     pub const TAGS: &[Tag] = &[Tag::Text("schema", "jarvig.level")];
 }
 

@@ -2,6 +2,7 @@
 
 use super::{EntityRef, Scene};
 use crate::format::entity_uuid::EntityUuid;
+use crate::format::values::EntityLink;
 use crate::level::component::ComponentKind;
 use crate::level::slot::Slot;
 use crate::level::stamp::{Birth, Stamp};
@@ -38,7 +39,8 @@ pub struct EntityHandle {
     pub(super) birth: Birth,
 }
 
-/// A value that identifies an entity: its UUID, its handle, or the id of its object, light, probe, camera or frame.
+/// A value that identifies an entity: its UUID, its handle, a link to it, or the id of its object, light, probe,
+/// camera or frame.
 pub trait EntityKey: Copy + sealed::Find {}
 
 pub(super) mod sealed {
@@ -53,6 +55,14 @@ impl Find for EntityUuid {
     #[inline]
     fn find_in(self, scene: &Scene) -> Option<EntityRef<'_>> {
         scene.at_slot(scene.index.get(self)?)
+    }
+}
+
+impl EntityKey for EntityLink {}
+impl Find for EntityLink {
+    #[inline]
+    fn find_in(self, scene: &Scene) -> Option<EntityRef<'_>> {
+        self.uuid()?.find_in(scene)
     }
 }
 

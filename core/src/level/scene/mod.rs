@@ -35,10 +35,10 @@ pub(crate) use rollback::{Placement, Savepoint};
 use uuid_index::UuidIndex;
 
 use crate::format::entity_uuid::EntityUuid;
-use crate::format::fields::UnknownKeys;
+use crate::format::fields::{FieldError, UnknownKeys};
 use crate::format::paged::Paged;
 use crate::level::column::ColumnRow;
-use crate::level::component::{Columns, ComponentKind, ComponentType, LevelSettings};
+use crate::level::component::{ColumnId, Columns, ComponentKind, ComponentType, GameData, LevelSettings};
 use crate::level::pose::Pose;
 use crate::level::slot::Slot;
 use crate::level::stamp::{Birth, Stamp};
@@ -58,9 +58,11 @@ use crate::level::stamp::{Birth, Stamp};
 /// ```
 pub struct Scene {
     pub(crate) world: WorldId,
+    /// When the scene began to run, if it is a runtime world's.
+    started: Option<Birth>,
     pub(crate) header: Arc<LevelHeader>,
     records: Paged<Option<EntityRecord>>,
-    /// Each entity's children, sorted by slot.
+    /// Each entity's children, in [`creation_order`](Self::creation_order).
     children: Paged<SmallVec<[Slot; 4]>>,
     world_poses: Paged<WorldPose>,
     /// If two scenes have equal stamps in a slot, they have an equal entity there, at an equal world pose.
@@ -86,12 +88,12 @@ struct EntityRecord {
 }
 
 /// Each of an entity's components with its row in its column, in file order.
-type ComponentRows = SmallVec<[(ComponentKind, ColumnRow); 2]>;
+type ComponentRows = SmallVec<[(ColumnId, ColumnRow); 2]>;
 
 impl EntityRecord {
     #[inline]
-    fn row(&self, kind: ComponentKind) -> Option<ColumnRow> {
-        self.components.iter().find(|(existing, _)| *existing == kind).map(|&(_, row)| row)
+    fn row(&self, column: ColumnId) -> Option<ColumnRow> {
+        self.components.iter().find(|(existing, _)| *existing == column).map(|&(_, row)| row)
     }
 }
 
@@ -120,7 +122,7 @@ impl Scene {
 
     /// The format version that a save writes: the one that was read, or higher if the content needs it.
     pub fn format_version(&self) -> u32 {
-        let present = ComponentKind::ALL.iter().filter(|&&kind| self.columns.count(kind) > 0);
+        let present = ComponentKind::ALL.iter().chain(&[ComponentKind::Game]).filter(|&&kind| self.columns.holds(kind));
         let needed = present.map(|kind| kind.since_version());
         needed.fold(self.header.format_version, u32::max)
     }
@@ -155,7 +157,44 @@ impl Scene {
 
     /// Each entity that has a component of type `T`, with that component. The order is unspecified.
     pub fn with<T: ComponentType>(&self) -> impl Iterator<Item = (EntityRef<'_>, &T)> {
-        T::column(&self.columns).iter().map(|(slot, component)| (self.occupied_slot(slot), component))
+        T::all(&self.columns).map(|(slot, component)| (self.occupied_slot(slot), component))
+    }
+
+    /// Each entity that has both components, with both. It visits every `A`, so name the rarer type first.
+    pub fn with_both<A: ComponentType, B: ComponentType>(&self) -> impl Iterator<Item = (EntityRef<'_>, &A, &B)> {
+        self.with::<A>().filter_map(|(entity, first)| Some((entity, first, entity.get::<B>()?)))
+    }
+
+    /// Each entity that has a game component with this `type`, such as a tag that a designer defined.
+    pub fn with_type(&self, type_name: &str) -> impl Iterator<Item = (EntityRef<'_>, GameData)> {
+        let column = self.columns.game.index_of(type_name).map(|index| self.columns.game.column(index));
+        column.into_iter().flat_map(|column| {
+            let rows = column.owners().iter().zip(ColumnRow::all());
+            rows.map(|(&slot, row)| (self.occupied_slot(slot), column.data(row)))
+        })
+    }
+
+    /// The types of the game components that some entity has.
+    #[doc(hidden)]
+    pub fn game_types(&self) -> impl Iterator<Item = &str> {
+        self.columns.game.types_in_use()
+    }
+
+    /// Whether the component can be stored here. A runtime world takes only values that fit their Rust types.
+    pub(crate) fn check_accepts(&self, data: &GameData) -> Result<(), FieldError> {
+        self.columns.game.check_accepts(data)
+    }
+
+    /// Makes this the scene of a runtime world.
+    pub(crate) fn start_running(&mut self) {
+        self.started = Some(Birth::at(Stamp::fresh()));
+        self.columns.game.make_dense();
+    }
+
+    /// Sorts entities as they are in the file, followed by those that a game has spawned, oldest first. Slots cannot
+    /// do that, since a runtime world reuses them.
+    pub(crate) fn creation_order(&self, slot: Slot, birth: Birth) -> impl Ord + use<> {
+        (self.started.map(|started| started.max(birth)), slot)
     }
 
     #[doc(hidden)]
@@ -205,7 +244,7 @@ impl Scene {
     /// Every component of type `T` with its entity's slot. This is faster than `with`, because it reads no entity
     /// records.
     pub(crate) fn column<T: ComponentType>(&self) -> impl Iterator<Item = (Slot, &T)> {
-        T::column(&self.columns).iter()
+        T::all(&self.columns)
     }
 
     /// The entity in a slot that must not be empty.

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{ComponentRows, EntityRecord, Placement, Scene, WorldPose};
 use crate::level::column::ColumnRow;
-use crate::level::component::{Component, ComponentKind, ComponentType, Transform};
+use crate::level::component::{ColumnId, Component, ComponentKind, ComponentType, Transform};
 use crate::level::entity::Entity;
 use crate::level::slot::Slot;
 use crate::level::stamp::{Birth, Stamp};
@@ -15,6 +15,16 @@ impl Scene {
     /// The slot may be one past the end. A replacement must have the same UUID, and a new entity an unused one. The
     /// entity's parent must exist. An entity that is removed must have no children.
     pub(crate) fn put(&mut self, slot: Slot, entity: Option<Entity>) -> (Option<Entity>, Placement) {
+        self.put_with_birth(slot, entity, None)
+    }
+
+    /// Like [`put`](Self::put). `birth` is for an entity that comes back into an empty slot.
+    pub(super) fn put_with_birth(
+        &mut self,
+        slot: Slot,
+        entity: Option<Entity>,
+        birth: Option<Birth>,
+    ) -> (Option<Entity>, Placement) {
         debug_assert!(slot <= self.next_slot(), "slot {slot} is more than one past the end");
         if slot == self.next_slot() {
             self.records.push(None);
@@ -36,7 +46,7 @@ impl Scene {
             (Some(old), Some(new)) if has_same_structure(old, &new) => self.overwrite(slot, old, new),
             (_, entity) => {
                 placement.removed = self.remove(slot);
-                let birth = placement.removed.as_ref().map_or(Birth::at(stamp), |&(birth, _)| birth);
+                let birth = placement.birth().or(birth).unwrap_or(Birth::at(stamp));
                 if let Some(entity) = entity {
                     self.insert(slot, entity, birth);
                 }
@@ -46,11 +56,16 @@ impl Scene {
         (old, placement)
     }
 
-    /// Replaces a component of the entity in `slot`. `row` must be the row of that entity's `T`.
+    /// Replaces a component of the entity in `slot`. The column and the row must be those of that entity's `T`.
     #[inline]
-    pub(crate) fn set_component<T: ComponentType>(&mut self, slot: Slot, row: ColumnRow, value: T) {
-        debug_assert_eq!(self.occupied_slot(slot).record.row(T::KIND), Some(row), "the row is not this entity's");
-        *T::column_mut(&mut self.columns).get_mut(row) = value;
+    pub(crate) fn set_component<T: ComponentType>(
+        &mut self,
+        slot: Slot,
+        (column, row): (ColumnId, ColumnRow),
+        value: T,
+    ) {
+        debug_assert_eq!(self.occupied_slot(slot).record.row(column), Some(row), "the row is not this entity's");
+        value.store(&mut self.columns, column, row);
         if T::KIND == ComponentKind::Transform {
             self.moved.push(slot);
         } else {
@@ -64,8 +79,8 @@ impl Scene {
             self.moved.push(slot);
         }
         let rows = self.occupied_slot(slot).record.components.clone();
-        for (component, (_, row)) in new.components.into_iter().zip(rows) {
-            self.columns.set(row, component);
+        for (component, (column, row)) in new.components.into_iter().zip(rows) {
+            self.columns.set(column, row, component);
         }
     }
 
@@ -73,11 +88,10 @@ impl Scene {
         let Entity { uuid, name, parent, components, unknown } = entity;
         let parent = parent.map(|parent| self.index.get(parent).expect("the parent was checked"));
         if let Some(parent) = parent {
-            let siblings = &mut self.children[parent];
-            siblings.insert(siblings.partition_point(|&sibling| sibling < slot), slot);
+            let position = self.position_among_children(parent, slot, birth);
+            self.children[parent].insert(position, slot);
         }
-        let components =
-            components.into_iter().map(|component| (component.kind(), self.columns.push(slot, component))).collect();
+        let components = components.into_iter().map(|component| self.columns.push(slot, component)).collect();
         self.records[slot] = Some(EntityRecord { uuid, name, parent, birth, components, unknown });
         self.index.insert(uuid, slot);
         self.count += 1;
@@ -87,29 +101,35 @@ impl Scene {
     /// Empties the slot, and returns the birth and the rows of the entity that was there. That entity's children keep
     /// their links to the slot.
     fn remove(&mut self, slot: Slot) -> Option<(Birth, ComponentRows)> {
-        let record = self.records[slot].take()?;
-        for &(kind, row) in &record.components {
-            // Another entity's component takes over the row, so that entity's record must point at its new row.
-            if let Some(owner) = self.columns.swap_remove(kind, row) {
-                self.point_at_row(owner, kind, row);
-            }
+        let &EntityRecord { parent, birth, .. } = self.records[slot].as_ref()?;
+        if let Some(parent) = parent {
+            let position = self.position_among_children(parent, slot, birth);
+            let removed = self.children[parent].remove(position);
+            debug_assert_eq!(removed, slot, "the parent does not list this child");
         }
-        if let Some(parent) = record.parent {
-            let siblings = &mut self.children[parent];
-            let position = siblings.partition_point(|&sibling| sibling < slot);
-            debug_assert_eq!(siblings.get(position), Some(&slot), "the parent does not list this child");
-            siblings.remove(position);
+        let record = self.records[slot].take()?;
+        for &(column, row) in &record.components {
+            // Another entity's component takes over the row, so that entity's record must point at its new row.
+            if let Some(owner) = self.columns.swap_remove(column, row) {
+                self.point_at_row(owner, column, row);
+            }
         }
         self.index.remove(record.uuid);
         self.count -= 1;
         Some((record.birth, record.components))
     }
 
+    fn position_among_children(&self, parent: Slot, slot: Slot, birth: Birth) -> usize {
+        let order = self.creation_order(slot, birth);
+        let order_of = |sibling| self.creation_order(sibling, self.occupied_slot(sibling).record.birth);
+        self.children[parent].partition_point(|&sibling| order_of(sibling) < order)
+    }
+
     /// Records that a component of the entity in `slot` has moved to `row`.
-    pub(super) fn point_at_row(&mut self, slot: Slot, kind: ComponentKind, row: ColumnRow) {
+    pub(super) fn point_at_row(&mut self, slot: Slot, column: ColumnId, row: ColumnRow) {
         let Some(record) = &mut self.records[slot] else { return };
-        for (own_kind, own_row) in &mut record.components {
-            if *own_kind == kind {
+        for (own_column, own_row) in &mut record.components {
+            if *own_column == column {
                 *own_row = row;
             }
         }
@@ -121,5 +141,5 @@ fn has_same_structure(old: &Entity, new: &Entity) -> bool {
     old.name == new.name
         && old.parent == new.parent
         && old.unknown == new.unknown
-        && old.components.iter().map(Component::kind).eq(new.components.iter().map(Component::kind))
+        && old.components.iter().map(Component::type_name).eq(new.components.iter().map(Component::type_name))
 }

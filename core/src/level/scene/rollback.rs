@@ -15,6 +15,12 @@ pub(crate) struct Placement {
     pub(super) removed: Option<(Birth, ComponentRows)>,
 }
 
+impl Placement {
+    pub(super) fn birth(&self) -> Option<Birth> {
+        self.removed.as_ref().map(|&(birth, _)| birth)
+    }
+}
+
 /// What a rollback restores that belongs to no one slot. It is valid until the poses are next updated.
 #[derive(Clone, Copy)]
 pub(crate) struct Savepoint {
@@ -41,17 +47,16 @@ impl Scene {
 
     /// Reverts the latest [`put`](Self::put), given what it returned.
     pub(crate) fn revert_put(&mut self, slot: Slot, old: Option<Entity>, placement: Placement) {
-        self.put(slot, old);
+        self.put_with_birth(slot, old, placement.birth());
         self.stamps[slot] = placement.stamp;
-        let Some((birth, rows)) = placement.removed else { return };
+        let Some((_, rows)) = placement.removed else { return };
         let record = self.records[slot].as_mut().expect("the entity was just put back");
-        record.birth = birth;
         // Removing a component moved the last one of its column into its row, and putting it back appended it.
         let appended = std::mem::replace(&mut record.components, rows.clone());
-        for ((kind, row), (_, last_row)) in rows.into_iter().zip(appended) {
+        for ((column, row), (_, last_row)) in rows.into_iter().zip(appended) {
             if row != last_row {
-                let owner = self.columns.swap(kind, row, last_row);
-                self.point_at_row(owner, kind, last_row);
+                let owner = self.columns.swap(column, row, last_row);
+                self.point_at_row(owner, column, last_row);
             }
         }
     }

@@ -144,7 +144,7 @@ impl Forest<'_> {
     fn remove_extra_settings(&mut self, uuid: EntityUuid, side: Side) {
         let index = self.find(uuid);
         let node = &mut self.nodes[index];
-        let is_bare = node.on(side).is_some_and(|it| it.kinds().count() == 1 && it.children().len() == 0);
+        let is_bare = node.on(side).is_some_and(|it| it.type_names().count() == 1 && it.children().len() == 0);
         if is_bare && node.on(side.other()).is_none() {
             node.resolution = Resolution::Deleted;
         }

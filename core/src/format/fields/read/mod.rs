@@ -17,6 +17,7 @@ use super::unknown::{PathStep, dotted};
 use super::{FieldError, UnknownKeys};
 use crate::format::json::{Cursor, SyntaxError, Token};
 use crate::format::problem::{Problem, ProblemCollector};
+use crate::format::text::printable;
 
 type Result<T = ()> = std::result::Result<T, SyntaxError>;
 
@@ -58,7 +59,7 @@ impl<'a> RecordReader<'a> {
     #[cold]
     fn report_field(&mut self, at: usize, error: FieldError) {
         let path = [self.display_path(), error.path].join(".");
-        let problem = Problem::error(format!("`{}` {}", path.trim_start_matches('.'), error.message));
+        let problem = Problem::error(format!("`{}` {}", printable(path.trim_start_matches('.')), error.message));
         self.findings.add(at, Problem { help: error.help, ..problem });
     }
 

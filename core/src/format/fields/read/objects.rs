@@ -4,11 +4,12 @@ use std::borrow::Cow;
 
 use foldhash::{HashMap, HashMapExt};
 
+use super::tags::Selection;
 use super::{RecordReader, Result};
 use crate::format::fields::check::check_value;
 use crate::format::fields::unknown::{PathStep, dotted, item_step};
 use crate::format::fields::{Field, FieldErrors, FieldMut, MAX_KEYS, MAX_TAGS, Record, Tag, UnknownKey, Variant};
-use crate::format::json::{Json, Key, Token};
+use crate::format::json::{Cursor, Json, Key, Token};
 use crate::format::problem::{Finding, Problem};
 use crate::format::text::{closest_match, quoted};
 use crate::limits;
@@ -95,9 +96,12 @@ impl<'a> RecordReader<'a> {
             return Ok(false);
         }
         let mut offsets = Offsets::new(self.cursor.position());
+        let object = self.cursor;
         self.cursor.open()?;
-        let Some((index, tags_read)) = self.match_tags(variant, &mut offsets)? else {
-            return self.cursor.skip_members().map(|()| false);
+        let (index, tags_read) = match self.match_tags(variant, &mut offsets)? {
+            Selection::Listed { index, tags_read } => (index, tags_read),
+            Selection::Foreign => return self.foreign(object, variant),
+            Selection::None => return self.cursor.skip_members().map(|()| false),
         };
         variant.select(index);
         let tags = variant.alternatives()[index].tags;
@@ -109,6 +113,15 @@ impl<'a> RecordReader<'a> {
         let known = KnownKeys { tags, fields: record.info().fields, record };
         self.members(known, &mut offsets, tags_read, &mut |reader| reader.cursor.skip_value())?;
         Ok(true)
+    }
+
+    /// Reads the object that starts at `object` as a variant's foreign alternative.
+    fn foreign(&mut self, mut object: Cursor<'a>, variant: &mut dyn Variant) -> Result<bool> {
+        self.cursor = object;
+        let Err(error) = variant.select_foreign(Json::read(&mut self.cursor)?) else { return Ok(true) };
+        let at = object.enter(&error.path).as_mut().unwrap_or(&mut object).position();
+        self.report_field(at, error);
+        Ok(false)
     }
 
     /// Reads the rest of the open object, then validates the record. `position` is the index of the key expected next.
@@ -158,7 +171,8 @@ impl<'a> RecordReader<'a> {
             let mut errors = FieldErrors::default();
             known.record.check(&mut errors);
             for error in errors.0 {
-                let at = known.index_of(&error.path).map_or(offsets.object, |index| offsets.of(index));
+                let key = error.path.split('.').next().unwrap_or_default();
+                let at = known.index_of(key).map_or(offsets.object, |index| offsets.of(index));
                 self.report_field(at, error);
             }
         }

@@ -9,16 +9,22 @@ use crate::format::json::{Cursor, Token};
 use crate::format::problem::Problem;
 use crate::format::text::{quoted, suggest};
 
+/// The alternative that an object's tags select.
+pub(super) enum Selection {
+    Listed {
+        index: usize,
+        tags_read: usize,
+    },
+    Foreign,
+    /// No alternative matches, which has been reported.
+    None,
+}
+
 impl RecordReader<'_> {
     /// Finds the alternative whose tags the open object has, narrowing the candidates one tag at a time.
     ///
-    /// Tags at the start of the object are consumed. A tag that comes later is found by looking ahead. Returns the
-    /// alternative's index and the number of tags consumed, or `None` after reporting that no alternative matches.
-    pub(super) fn match_tags(
-        &mut self,
-        variant: &dyn Variant,
-        offsets: &mut Offsets,
-    ) -> Result<Option<(usize, usize)>> {
+    /// Tags at the start of the object are consumed. A tag that comes later is found by looking ahead.
+    pub(super) fn match_tags(&mut self, variant: &dyn Variant, offsets: &mut Offsets) -> Result<Selection> {
         let alternatives = variant.alternatives();
         // `chosen` is the first alternative that has all the `depth` tags matched so far.
         let mut chosen = 0;
@@ -31,7 +37,7 @@ impl RecordReader<'_> {
                 let Some(found) = self.cursor.find_key(tag.key())? else {
                     let message = format!("this {} has no `{}`", variant.noun(), tag.key());
                     self.findings.add(offsets.object, Problem::error(message));
-                    return Ok(None);
+                    return Ok(Selection::None);
                 };
                 value = found;
             }
@@ -41,9 +47,12 @@ impl RecordReader<'_> {
             let candidates =
                 (chosen..alternatives.len()).filter(|&index| alternatives[index].tags.starts_with(matched));
             let Some(matching) = candidates.clone().find(|&index| found.is(alternatives[index].tags[depth])) else {
+                if depth == 0 && variant.is_open() && matches!(&found, TagValue::Text(name) if name.contains('.')) {
+                    return Ok(Selection::Foreign);
+                }
                 let allowed: Vec<Tag> = candidates.map(|index| alternatives[index].tags[depth]).collect();
                 self.findings.add(at, found.mismatch_error(variant.noun(), matched, &allowed));
-                return Ok(None);
+                return Ok(Selection::None);
             };
             if is_next && tags_read == depth {
                 self.cursor = value;
@@ -53,7 +62,7 @@ impl RecordReader<'_> {
             chosen = matching;
             depth += 1;
         }
-        Ok(Some((chosen, tags_read)))
+        Ok(Selection::Listed { index: chosen, tags_read })
     }
 }
 

@@ -9,7 +9,7 @@ use super::{RecordReader, Result};
 use crate::format::entity_uuid::{self, EntityUuid};
 use crate::format::fields::unknown::PathStep;
 use crate::format::fields::{Choice, FieldMut, List};
-use crate::format::json::Token;
+use crate::format::json::{Json, Token};
 use crate::format::samples::{Sample, Samples};
 use crate::format::text::{quoted, suggest};
 
@@ -43,6 +43,7 @@ impl RecordReader<'_> {
             FieldMut::List(target) => self.list(target)?,
             FieldMut::FloatSamples(target) => store(target, self.samples()?),
             FieldMut::ByteSamples(target) => store(target, self.samples()?),
+            FieldMut::Json(target) => store(target, Some(Json::read(&mut self.cursor)?)),
             FieldMut::Stream => self.cursor.skip_value().map(|()| false)?,
         })
     }

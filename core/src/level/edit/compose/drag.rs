@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::{shifted, topmost};
 use crate::format::entity_uuid::EntityUuid;
-use crate::level::component::{ParametricBlock, Transform};
+use crate::level::component::{ComponentKind, ParametricBlock, Transform};
 use crate::level::edit::Edit;
 use crate::level::pose::Pose;
 use crate::level::scene::{EntityRef, Scene};
@@ -79,9 +79,9 @@ impl TransformDrag {
                     let scaled_axis = axis_in_world + added;
                     scaled_axis.length().copysign(scaled_axis.dot(axis_in_world))
                 }));
-                // An entity with a third component is scaled even if it has a block, so that all its geometry grows.
-                let has_two_components = entity.kinds().count() == 2;
-                if has_two_components && let Some(mut block) = entity.get::<ParametricBlock>().cloned() {
+                // A block beside a mesh or a terrain is scaled with it, so that all the entity's geometry grows.
+                let has_other_geometry = entity.has(ComponentKind::MeshRenderer) || entity.has(ComponentKind::Terrain);
+                if !has_other_geometry && let Some(mut block) = entity.get::<ParametricBlock>().cloned() {
                     block.resize(shifted(block.size_m, block.size_m * (local_factors.abs() - 1.0)));
                     transform.scale *= local_factors.signum();
                     edits.push(Edit::SetComponent(entity.uuid(), block.into()));

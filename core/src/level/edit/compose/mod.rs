@@ -41,7 +41,8 @@ pub fn delete(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) ->
 
 /// Duplicates the selection, except the World Settings entity and its ancestors.
 pub fn duplicate(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<Edit> {
-    topmost_editable(scene, selection).into_iter().map(|entity| Edit::Duplicate(entity.uuid())).collect()
+    let roots: Vec<EntityUuid> = topmost_editable(scene, selection).into_iter().map(EntityRef::uuid).collect();
+    if roots.is_empty() { Vec::new() } else { vec![Edit::DuplicateTogether(roots)] }
 }
 
 /// Parents the selection to a new, empty entity at its centre, and keeps every pose in the world. The group is the only

@@ -6,16 +6,25 @@ use crate::format::fields::FieldErrors;
 
 const SLASHES: [char; 2] = ['/', '\\'];
 
-/// Adds an error for the field `key` if `path` is not a valid path inside the project's folder.
-pub fn check(key: &str, path: &str, errors: &mut FieldErrors) {
+/// Checks a path inside the project's folder. The error is the rest of a sentence about the path.
+pub fn check(path: &str) -> Result<(), &'static str> {
     // Windows drops spaces at the end of a name, so `.. ` also names the parent folder.
     let is_parent = |part: &str| part.trim_end_matches(' ') == "..";
     if path.starts_with(SLASHES) || path.contains(':') {
-        errors.add(key, "must be relative to the project's folder: no leading slash, drive letter or colon");
+        Err("must be relative to the project's folder: no leading slash, drive letter or colon")
     } else if path.split(SLASHES).any(is_parent) {
-        errors.add(key, "must stay inside the project's folder: no `..`");
+        Err("must stay inside the project's folder: no `..`")
     } else if path.contains('\0') {
-        errors.add(key, "must not hold a zero character");
+        Err("must not hold a zero character")
+    } else {
+        Ok(())
+    }
+}
+
+/// Adds an error for the field `key` if `path` fails [`check`].
+pub fn check_field(key: &str, path: &str, errors: &mut FieldErrors) {
+    if let Err(message) = check(path) {
+        errors.add(key, message);
     }
 }
 

@@ -1,0 +1,122 @@
+//! A field that refers to an entity. A file spells it `{"$entity": "UUID"}`, so it is recognised with no description.
+
+use super::{GameValue, Leaf, Parts, ValueMut, ValueRef};
+use crate::format::entity_uuid::EntityUuid;
+use crate::format::json::Json;
+
+/// No field can have this key.
+const KEY: &str = "$entity";
+
+/// A reference to an entity, or to none, as a field of a [`GameComponent`](crate::GameComponent).
+///
+/// Give it to [`Scene::entity`](crate::Scene::entity), or to any call that takes an entity. If its target is gone, it
+/// resolves to nothing. When a link and its target are duplicated or pasted together, the copy refers to the copy.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct EntityLink(Option<EntityUuid>);
+
+impl EntityLink {
+    /// The link to no entity.
+    pub const NONE: Self = Self(None);
+
+    /// The UUID of its target, whether or not that entity exists.
+    pub fn uuid(self) -> Option<EntityUuid> {
+        self.0
+    }
+
+    /// As a file holds it.
+    #[doc(hidden)]
+    pub fn to_json(self) -> Json {
+        self.0.map_or(Json::Null, |uuid| Json::Object(vec![(KEY.to_owned(), Json::String(uuid.to_string()))]))
+    }
+
+    /// `None` if the value is neither a valid link nor `null`.
+    #[doc(hidden)]
+    pub fn from_json(value: &Json) -> Option<Self> {
+        match (value, value.members()) {
+            (Json::Null, _) => Some(Self::NONE),
+            (_, [(key, Json::String(text))]) if key == KEY => text.parse::<EntityUuid>().ok().map(Self::from),
+            _ => None,
+        }
+    }
+
+    /// Whether the value is meant as a link, valid or not.
+    pub(crate) fn is_spelled_by(value: &Json) -> bool {
+        matches!(value.members(), [(key, _)] if key == KEY)
+    }
+}
+
+impl From<EntityUuid> for EntityLink {
+    fn from(uuid: EntityUuid) -> Self {
+        Self(Some(uuid))
+    }
+}
+
+impl GameValue for EntityLink {
+    const LEAF: Leaf = Leaf::Entity;
+    const CAN_BE_NULL: bool = true;
+
+    fn view(&self) -> ValueRef<'_> {
+        ValueRef::Entity(*self)
+    }
+
+    fn view_mut(&mut self) -> ValueMut<'_> {
+        ValueMut::Entity(self)
+    }
+}
+
+/// Calls `visit` with the path and the target of each link. The target is `None` if it is not a valid UUID.
+pub fn for_each_link(value: &Json, visit: &mut dyn FnMut(&[String], Option<EntityUuid>)) {
+    walk(value, &mut Vec::new(), visit);
+}
+
+fn walk(value: &Json, path: &mut Vec<String>, visit: &mut dyn FnMut(&[String], Option<EntityUuid>)) {
+    if EntityLink::is_spelled_by(value) {
+        return visit(path, EntityLink::from_json(value).and_then(EntityLink::uuid));
+    }
+    let mut enter = |step: &dyn ToString, inner: &Json| {
+        if matches!(inner, Json::Object(_) | Json::Array(_)) {
+            path.push(step.to_string());
+            walk(inner, path, visit);
+            path.pop();
+        }
+    };
+    for (key, member) in value.members() {
+        enter(key, member);
+    }
+    for (index, item) in value.items().iter().enumerate() {
+        enter(&index, item);
+    }
+}
+
+/// Gives a link's new target, or `None` to leave it alone.
+pub type Remap<'a> = &'a dyn Fn(EntityUuid) -> Option<EntityUuid>;
+
+/// A copy with its links remapped. `None` if no link changes, so that copies of an entity can share the value.
+pub fn remap_json_links(value: &Json, remap: Remap) -> Option<Json> {
+    let mut changes = false;
+    for_each_link(value, &mut |_, target| changes |= target.and_then(remap).is_some());
+    changes.then(|| remapped(value, remap))
+}
+
+fn remapped(value: &Json, remap: Remap) -> Json {
+    match (EntityLink::from_json(value).and_then(EntityLink::uuid).and_then(remap), value) {
+        (Some(target), _) => EntityLink::from(target).to_json(),
+        (_, Json::Object(members)) => {
+            Json::Object(members.iter().map(|(key, member)| (key.clone(), remapped(member, remap))).collect())
+        }
+        (_, Json::Array(items)) => Json::Array(items.iter().map(|item| remapped(item, remap)).collect()),
+        _ => value.clone(),
+    }
+}
+
+pub fn remap_links(value: ValueMut, remap: Remap) {
+    let parts: &mut dyn Parts = match value {
+        ValueMut::Entity(link) => return link.0 = link.0.and_then(remap).or(link.0),
+        ValueMut::Option(items) | ValueMut::List(items) => items,
+        ValueMut::Struct(fields) => fields,
+        _ => return,
+    };
+    for index in 0..parts.count() {
+        remap_links(parts.part_mut(index), remap);
+    }
+}

@@ -1,0 +1,31 @@
+//! The values in a game's components, whose types the engine learns of only at run time.
+//!
+//! A [`FieldSpec`] describes one field. It comes from a derive or from the project's types file, and a [`ValueType`]
+//! walks down through it. A value has two forms. As [`Json`](super::json::Json) it is what a file holds, and needs no
+//! description to be kept. As a Rust type it implements [`GameValue`], and is seen through [`ValueRef`] and
+//! [`ValueMut`].
+//!
+//! `convert` turns one form into the other, `check` validates either, `defaults` fills in what a file leaves out, and
+//! `path` changes one part of the JSON. `link` is the reference to an entity, which can be found in either form with
+//! no description.
+
+mod asset_path;
+mod check;
+mod convert;
+mod defaults;
+mod leaf;
+mod link;
+mod path;
+mod reflect;
+mod spec;
+mod standard;
+mod value_type;
+
+pub use asset_path::AssetPath;
+pub use check::ValueReport;
+pub use leaf::Leaf;
+pub use link::{EntityLink, Remap, for_each_link, remap_json_links, remap_links};
+pub use path::{json_at, set_json_at};
+pub use reflect::{Choose, GameValue, Parts, ValueMut, ValueRef, depth_around};
+pub use spec::{ChoiceSpec, Container, FieldSpec, report_repeat};
+pub use value_type::{Shape, ValueType};
