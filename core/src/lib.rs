@@ -62,7 +62,7 @@ pub use level::startup_camera::ActiveCamera;
 pub use save::{SaveError, SaveOutcome, SaveStep};
 pub use world::raycast::{Ray, RayHit, WorldBounds};
 pub use world::snapshot::RenderSceneSnapshot;
-pub use world::{Rng, RuntimeWorld, SceneWorld};
+pub use world::{Rng, RuntimeWorld, SaveFolder, SavedGame, SceneWorld};
 #[doc(inline)]
 pub use {content::terrain, level::component, programs::server};
 pub use {glam, serde_json, uuid};

@@ -64,7 +64,7 @@ fn value(field: &Field, default: FieldRef) -> Value {
     match default {
         FieldRef::Bool(_) => json!({ "type": "boolean" }),
         FieldRef::Integer(_) if !field.one_of.is_empty() => json!({ "enum": field.one_of }),
-        FieldRef::Integer(_) => number("integer", field.range),
+        FieldRef::Integer(_) | FieldRef::U64(_) => number("integer", field.range),
         FieldRef::F32(_) | FieldRef::F64(_) => number("number", field.range),
         FieldRef::F32s(values) => numbers(values.len()),
         FieldRef::F64s(values) => numbers(values.len()),

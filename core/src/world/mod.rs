@@ -1,15 +1,16 @@
 //! Worlds: a level's entities in a form that can be changed, queried and drawn.
 //!
 //! A [`SceneWorld`] is the authored world that the editor changes, with undo. A [`RuntimeWorld`] is the world that a
-//! game runs in: it has no undo and cannot be saved. Both start as copy-on-write copies of a level document's scene.
+//! game runs in: it has no undo and never becomes a level. Both start as copy-on-write copies of a level document's scene.
 //!
 //! - [`raycast`] answers ray and bounds queries on either world.
 //! - [`snapshot`] is the read-only copy of a world that a renderer draws. It names geometry by the [`MeshId`]s of the
 //!   world's [`MeshTable`].
 //! - [`Rng`] and [`StateHasher`] make a run repeat, and show that it did.
+//! - A [`SavedGame`] is a runtime world's difference from its level.
 //! - [`residency`] decides when a renderer creates and releases a world's GPU resources.
 //!
-//! This layer does not save files, keep time or use a GPU. The game layer steps a runtime world, and the authoring
+//! This layer does not save levels, keep time or use a GPU. The game layer steps a runtime world, and the authoring
 //! layer saves an authored one.
 
 mod authored;
@@ -19,6 +20,7 @@ pub mod raycast;
 pub mod residency;
 mod rng;
 mod runtime;
+mod saved_game;
 pub mod snapshot;
 mod state_hash;
 
@@ -26,4 +28,5 @@ pub use authored::SceneWorld;
 pub use meshes::{MeshId, MeshTable};
 pub use rng::Rng;
 pub use runtime::RuntimeWorld;
+pub use saved_game::{SaveFolder, SavedGame};
 pub(crate) use state_hash::StateHasher;

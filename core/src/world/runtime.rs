@@ -17,7 +17,7 @@ use crate::level::slot::Slot;
 use crate::level::startup_camera::{self, ActiveCamera, CAMERA_TABLE, CameraContext, CameraRow};
 use crate::task::lock;
 
-/// A running instance of a level. Changes to it do not affect the level document, and it cannot be saved.
+/// A running instance of a level. Changes to it do not affect the level document, and it never becomes one.
 ///
 /// It dereferences to a [`Scene`] for reading. A change that is refused changes nothing.
 ///
@@ -38,6 +38,9 @@ pub struct RuntimeWorld {
     pub(super) world: SceneWorld,
     /// The level as this world began with it. A saved game is the difference from this.
     pub(super) origin: Scene,
+    /// The level's file, relative to its project's folder. It is empty if there is none.
+    pub(crate) level_path: String,
+    pub(super) restored: bool,
     pub(super) tick: u64,
     pub(super) rng: Rng,
     pub(super) uuids: UuidSequence,
@@ -70,6 +73,8 @@ impl RuntimeWorld {
         Self {
             origin: world.scene.share(WorldId::NONE),
             world,
+            level_path: String::new(),
+            restored: false,
             tick: 0,
             rng: Rng::new(seed),
             uuids: UuidSequence { seed, drawn: 0 },

@@ -106,6 +106,7 @@ fn hash_field(value: FieldRef, out: &mut impl Hasher) {
     match value {
         FieldRef::Bool(flag) => flag.hash(out),
         FieldRef::Integer(number) => number.hash(out),
+        FieldRef::U64(number) => number.hash(out),
         FieldRef::F32(number) => hash_numbers([number], out),
         FieldRef::F64(number) => hash_numbers([number], out),
         FieldRef::F32s(numbers) => hash_numbers(numbers.iter().copied(), out),

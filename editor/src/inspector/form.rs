@@ -165,7 +165,7 @@ impl<'a> Form<'a> {
             (_, FieldRef::List(list), _) => self.read_only(ui, row, count(list.count(), "entry", "entries")),
             (_, FieldRef::FloatSamples(it), _) => self.read_only(ui, row, count(it.len(), "sample", "samples")),
             (_, FieldRef::ByteSamples(it), _) => self.read_only(ui, row, count(it.len(), "sample", "samples")),
-            (_, FieldRef::Stream, _) => {}
+            (_, FieldRef::U64(_) | FieldRef::Json(_) | FieldRef::Foreign(_) | FieldRef::Stream, _) => {}
         }
     }
 

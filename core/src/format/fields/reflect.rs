@@ -15,6 +15,8 @@ pub enum FieldRef<'a> {
     Bool(bool),
     /// A `u32` or an `i32`.
     Integer(i64),
+    /// A count or a seed, with every digit.
+    U64(u64),
     /// A single-precision number.
     F32(f32),
     /// A double-precision number.
@@ -54,6 +56,7 @@ pub enum FieldMut<'a> {
     Bool(&'a mut bool),
     U32(&'a mut u32),
     I32(&'a mut i32),
+    U64(&'a mut u64),
     F32(&'a mut f32),
     F64(&'a mut f64),
     F32s(&'a mut [f32]),
@@ -228,6 +231,7 @@ field_types! {
     impl for bool: |it| FieldRef::Bool(*it), FieldMut::Bool(it);
     impl for u32: |it| FieldRef::Integer((*it).into()), FieldMut::U32(it);
     impl for i32: |it| FieldRef::Integer((*it).into()), FieldMut::I32(it);
+    impl for u64: |it| FieldRef::U64(*it), FieldMut::U64(it);
     impl for f32: |it| FieldRef::F32(*it), FieldMut::F32(it);
     impl for f64: |it| FieldRef::F64(*it), FieldMut::F64(it);
     impl [const N: usize] for [f32; N]: |it| FieldRef::F32s(it), FieldMut::F32s(it);

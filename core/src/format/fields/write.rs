@@ -107,6 +107,7 @@ impl<'w> RecordWriter<'w> {
         match value {
             FieldRef::Bool(value) => self.out.boolean(value),
             FieldRef::Integer(value) => self.out.integer(value),
+            FieldRef::U64(value) => self.out.literal(itoa::Buffer::new().format(value)),
             FieldRef::F32(value) => self.out.float(value),
             FieldRef::F64(value) => self.out.float(value),
             FieldRef::F32s(values) => self.floats(values),

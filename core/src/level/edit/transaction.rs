@@ -65,6 +65,15 @@ impl<'a> Transaction<'a> {
         Ok((self.changes, self.created))
     }
 
+    /// Replaces the entity that has this one's UUID. The caller must have checked that its parent forms no cycle.
+    pub fn overwrite(mut self, entity: Entity) -> Result {
+        self.check_parent_exists(&entity).map_err(|error| error.about_named(entity.uuid, &entity.name))?;
+        self.modify(entity.uuid, |old| {
+            *old = entity;
+            Ok(())
+        })
+    }
+
     /// Leaves the scene and the free slots exactly as they were.
     #[cold]
     fn roll_back(mut self, savepoint: Savepoint) {
@@ -206,10 +215,16 @@ impl<'a> Transaction<'a> {
         self.check(entity)?;
         if self.scene.entity(entity.uuid).is_some() {
             return Err(EditError::new(AlreadyExists, format!("another entity has its UUID, {}", entity.uuid)));
-        } else if let Some(parent) = entity.parent.filter(|&parent| self.scene.entity(parent).is_none()) {
-            return Err(EditError::new(NoSuchEntity, format!("its parent, {parent}, does not exist")));
         }
+        self.check_parent_exists(entity)?;
         self.check_room_for(1)
+    }
+
+    fn check_parent_exists(&self, entity: &Entity) -> Result {
+        match entity.parent.filter(|&parent| self.scene.entity(parent).is_none()) {
+            Some(parent) => Err(EditError::new(NoSuchEntity, format!("its parent, {parent}, does not exist"))),
+            None => Ok(()),
+        }
     }
 
     fn create(&mut self, entity: Entity) -> Result {

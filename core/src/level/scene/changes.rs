@@ -9,6 +9,13 @@ use crate::level::stamp::Stamp;
 #[derive(Clone, Default)]
 pub struct ChangeCursor(Paged<Stamp>);
 
+impl ChangeCursor {
+    /// A cursor that has seen this scene.
+    pub(crate) fn at(scene: &Scene) -> Self {
+        Self(scene.stamps.clone())
+    }
+}
+
 impl Scene {
     /// The slots, in ascending order, whose entity or world pose may differ from what `cursor` last saw. Updates
     /// `cursor`.

@@ -184,6 +184,11 @@ impl<'a> EntityRef<'a> {
         Some(((column, row), T::at(&self.scene.columns, column, row)?))
     }
 
+    /// Whether a running game added it.
+    pub(crate) fn is_spawned(self) -> bool {
+        self.scene.started.is_some_and(|started| self.record.birth > started)
+    }
+
     pub(crate) fn creation_order(self) -> impl Ord + use<> {
         self.scene.creation_order(self.slot, self.record.birth)
     }

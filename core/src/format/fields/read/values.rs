@@ -25,6 +25,7 @@ impl RecordReader<'_> {
             FieldMut::Bool(target) => self.expect(Token::Bool)? && store(target, Some(self.cursor.boolean()?)),
             FieldMut::U32(target) => store(target, self.integer(0, u32::MAX.into())?),
             FieldMut::I32(target) => store(target, self.integer(i32::MIN.into(), i32::MAX.into())?),
+            FieldMut::U64(target) => store(target, self.long_integer()?),
             FieldMut::F32(target) => store(target, self.float()?),
             FieldMut::F64(target) => store(target, self.float()?),
             FieldMut::F32s(target) => self.floats(target)?,
@@ -93,6 +94,16 @@ impl RecordReader<'_> {
         let integer = Integer::try_from(value as i64).ok().filter(|_| value.fract() == 0.0);
         if integer.is_none() {
             self.report_value(at, format!("must be a whole number from {min} to {max}"), None);
+        }
+        Ok(integer)
+    }
+
+    /// An `f64` could not hold every one.
+    fn long_integer(&mut self) -> Result<Option<u64>> {
+        let at = self.cursor.position();
+        let integer = Json::read(&mut self.cursor)?.number();
+        if integer.is_none() {
+            self.report_value(at, format!("must be a whole number from 0 to {}", u64::MAX), None);
         }
         Ok(integer)
     }
