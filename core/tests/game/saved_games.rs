@@ -50,8 +50,6 @@ fn sorted(mut entity: Entity) -> Entity {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(96))]
-
     #[test]
     fn any_game_comes_back_and_can_be_saved_again(rounds in [wishes(), wishes()], seed: u64) {
         let level = castle();
@@ -76,6 +74,16 @@ proptest! {
             world = restored;
         }
     }
+}
+
+#[test]
+fn a_child_outlives_a_parent_that_was_destroyed_and_spawned_again() {
+    let level = castle();
+    let [tower, door] = ["Tower", "Door"].map(|name| find(&level, name));
+    let mut world = level.instantiate();
+    let again = Edit::Create(level.entity(tower).unwrap().to_entity());
+    world.apply([Edit::Reparent(door, None), Edit::Delete(tower), again, Edit::Reparent(door, Some(tower))]).unwrap();
+    assert_eq!(through_a_file(&world, &level).unwrap().state_hash(), world.state_hash());
 }
 
 #[test]
@@ -121,6 +129,7 @@ fn one_that_no_longer_fits_is_refused_with_the_reason() {
         (edited(&level, [Edit::RemoveGameComponent(coin, "test.Coin".into())]), "\"Coin\" has no test.Coin"),
         (edited(&level, [Edit::Delete(chest)]), "\"Key\": its parent"),
         (edited(&level, [Edit::Reparent(chest, Some(door))]), "would form a cycle"),
+        (edited(&level, [Edit::Reparent(coin, Some(find(&level, "Sun")))]), "\"Coin\" is now below"),
     ] {
         let problems = through_a_file(&world, &other).expect_err(reason);
         assert!(problems[0].message.contains(reason), "{problems}");

@@ -50,12 +50,14 @@ pub fn capture(world: &RuntimeWorld) -> SaveFile {
 }
 
 fn changed_entity(old: EntityRef, new: EntityRef) -> Option<ChangedEntity> {
-    if old.same_as(new) {
+    // A spawned parent is another entity, even if it has the UUID of the one that was destroyed.
+    let reparented = new.parent().is_some_and(EntityRef::is_spawned)
+        || new.parent().map(EntityRef::uuid) != old.parent().map(EntityRef::uuid);
+    if !reparented && old.same_as(new) {
         return None;
     }
     let old = old.to_entity();
     let new = new.to_entity();
-    let reparented = new.parent != old.parent;
     let mut change = ChangedEntity {
         uuid: new.uuid,
         renamed: new.name != old.name,

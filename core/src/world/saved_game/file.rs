@@ -131,10 +131,10 @@ impl SaveFile {
     }
 }
 
-pub fn check_size(bytes: u64) -> Result<(), Problem> {
+pub fn check_size(bytes: u64) -> Result<(), Problems> {
     if bytes > limits::SAVED_GAME_BYTES {
         let limit = limits::SAVED_GAME_BYTES >> 20;
-        return Err(Problem::error(format!("the saved game is larger than the limit of {limit} MiB")));
+        return Err(Problem::error(format!("the saved game is larger than the limit of {limit} MiB")).into());
     }
     Ok(())
 }

@@ -42,7 +42,7 @@ impl SaveFolder {
     pub fn write(&self, slot: &str, game: &SavedGame) -> Result<(), Problems> {
         let path = self.slot_path(slot)?;
         let bytes = game.to_bytes();
-        check_size(bytes.len() as u64).map_err(|problem| problem.in_file(&path))?;
+        check_size(bytes.len() as u64).map_err(|problems| problems.in_file(&path))?;
         write_atomically(&path, &bytes).map_err(|error| Problem::error(error.to_string()))?;
         Ok(())
     }
@@ -50,7 +50,7 @@ impl SaveFolder {
     /// The saved game in a slot.
     pub fn read(&self, slot: &str) -> Result<SavedGame, Problems> {
         let path = self.slot_path(slot)?;
-        check_size(path.metadata().map_or(0, |it| it.len())).map_err(|problem| problem.in_file(&path))?;
+        check_size(path.metadata().map_or(0, |it| it.len())).map_err(|problems| problems.in_file(&path))?;
         SavedGame::parse(&read_file(&path)?).map_err(|problems| problems.in_file(&path))
     }
 
@@ -81,12 +81,13 @@ impl SaveFolder {
         Ok(slots)
     }
 
-    fn slot_path(&self, slot: &str) -> Result<PathBuf, Problem> {
+    fn slot_path(&self, slot: &str) -> Result<PathBuf, Problems> {
         let name = slot.to_lowercase();
         let is_plain = name.chars().all(|it| it.is_alphanumeric() || " _-".contains(it));
         if name.is_empty() || name.len() > MAX_SLOT_BYTES || !is_plain {
             let problem = Problem::error(format!("a saved game cannot be called {}", quoted(slot)));
-            return Err(problem.with_help(format!("use up to {MAX_SLOT_BYTES} letters, digits, spaces, `_` and `-`")));
+            let help = format!("use up to {MAX_SLOT_BYTES} letters, digits, spaces, `_` and `-`");
+            return Err(problem.with_help(help).into());
         }
         Ok(self.0.join(format!("{PREFIX}{name}{SUFFIX}")))
     }

@@ -73,7 +73,7 @@ impl SavedGame {
 
     /// `world` must be new. After an error it is of no use.
     pub(crate) fn restore_into(&self, world: &mut RuntimeWorld) -> Result<(), Problems> {
-        restore::restore(&self.0, world).map_err(Problems::from)
+        restore::restore(&self.0, world)
     }
 }
 

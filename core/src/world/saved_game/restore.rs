@@ -6,7 +6,7 @@ use super::file::{ChangedEntity, ChangedField, SaveFile};
 use crate::format::entity_uuid::{EntityUuid, UuidSequence};
 use crate::format::fields::{Record, Variant, check_record, set_field};
 use crate::format::json::Json;
-use crate::format::problem::Problem;
+use crate::format::problem::{Problem, Problems};
 use crate::format::text::{printable, quoted};
 use crate::level::component::{Component, GameData};
 use crate::level::edit::{Edit, EditError, Transaction};
@@ -18,13 +18,13 @@ use crate::world::{Rng, RuntimeWorld};
 /// The error is the reason why the saved game does not fit.
 type Result<T = ()> = std::result::Result<T, String>;
 
-pub fn restore(file: &SaveFile, world: &mut RuntimeWorld) -> std::result::Result<(), Problem> {
+pub fn restore(file: &SaveFile, world: &mut RuntimeWorld) -> std::result::Result<(), Problems> {
     if file.level_uuid != world.level_uuid() {
         let [saved, loaded] = [&file.level_name, world.name()].map(quoted);
         let [saved_uuid, loaded_uuid] = [file.level_uuid, world.level_uuid()];
         let message =
             format!("the game was saved in the level {saved} ({saved_uuid}), not in {loaded} ({loaded_uuid})");
-        return Err(Problem::error(message));
+        return Err(Problem::error(message).into());
     }
     restore_entities(file, world).and_then(|()| restore_header(file, world)).map_err(|reason| {
         Problem::error(format!("the saved game no longer fits the level {}: {reason}", quoted(world.origin.name())))
@@ -50,6 +50,9 @@ fn restore_entities(file: &SaveFile, world: &mut RuntimeWorld) -> Result {
         if world.entity(uuid).is_some() {
             world.destroy(uuid).map_err(reason)?;
         }
+    }
+    if let Some(lost) = file.changed.iter().find(|change| world.entity(change.uuid).is_none()) {
+        return Err(format!("{} is now below an entity that the game destroyed", quoted(&lost.name)));
     }
     for entity in &file.spawned {
         let parent = entity.parent.filter(|&parent| world.entity(parent).is_some());
