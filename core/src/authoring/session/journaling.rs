@@ -10,7 +10,7 @@ use super::{Session, SessionEvent, System, fire};
 use crate::machine::Machine;
 use crate::save::folders::blame_folder;
 use crate::save::path::folder_of;
-use crate::task::Task;
+use crate::task::{Task, TaskResult};
 
 /// How long a failure puts off the next try, if no edit comes first. A try writes all the unsaved work.
 const RETRY_INTERVAL: Duration = Duration::from_secs(5);
@@ -71,13 +71,20 @@ impl<S: System> Journals<S> {
     }
 
     fn retire(&mut self) {
-        self.abandoned.retain(|flush| !flush.is_finished());
+        self.abandoned.extract_if(.., |flush| flush.is_finished()).map(Task::wait).for_each(log_panic);
         self.abandoned.extend(self.flush.take());
         self.retired.extend(self.current.take());
         if self.retired.len() > MAX_RETIRED {
             let spare = self.retired.iter_mut().position(|journal| journal.is_gone()).unwrap_or(1);
             self.retired.remove(spare).remove();
         }
+    }
+}
+
+/// No work depends on an abandoned flush, so its failure needs no warning. A panic is still a bug to report.
+fn log_panic(flushed: TaskResult<io::Result<()>>) {
+    if let Err(error) = flushed {
+        tracing::error!("{error}");
     }
 }
 
@@ -125,7 +132,7 @@ impl<S: System> Session<S> {
             self.finish_flush();
         }
         for flush in std::mem::take(&mut self.journals.abandoned) {
-            self.system.wait_for(flush).ok();
+            log_panic(self.system.wait_for(flush));
         }
     }
 
@@ -186,5 +193,26 @@ impl<S: System> Session<S> {
         }
         let message = format!("Until you save, a crash would lose your edits. The journal failed: {cause}");
         self.events.push(SessionEvent::Unsafe(message));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::save::RealDisk;
+
+    #[test]
+    fn a_panic_in_an_abandoned_flush_is_logged() {
+        let (flush, run) = Task::deferred("flushing the journal", || panic!("planted"));
+        run();
+        let mut journals = Journals::<RealDisk>::new(&Rules::STANDARD);
+        journals.abandoned.push(flush);
+
+        let log = tempfile::NamedTempFile::new().unwrap();
+        let logger = tracing_subscriber::fmt().with_writer(Arc::new(log.reopen().unwrap())).finish();
+        tracing::subscriber::with_default(logger, || journals.retire());
+        assert!(std::fs::read_to_string(log.path()).unwrap().contains("planted"));
     }
 }
