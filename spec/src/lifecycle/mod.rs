@@ -1,12 +1,21 @@
 //! The life of a `GameApplication`: a retained level, a clock, and at most one runtime world.
 //!
 //! [`Lifecycle`] is the model, and [`State`] is all that it remembers. An [`Action`] is something that can happen to the
-//! application, such as a [`Call`] that its [`Phase`] may refuse. A [`Fault`] is a mistake planted in the rules, which
-//! one of the invariants must notice.
+//! application, such as a [`Call`] that its [`Phase`] may refuse, or a [`Deed`] of the game, which may leave an
+//! [`Ending`]. A [`Fault`] is a mistake planted in the rules, which one of the invariants must notice.
 //!
 //! It does not model rendering: [`together`](crate::together) joins it to residency.
 
+mod action;
+mod expected;
+mod fault;
+mod game;
 mod invariants;
+mod rules;
+
+pub use action::{Action, Answer, Call, Change};
+pub use fault::Fault;
+pub use game::{Act, Deed, Ending, Game, Moment, Request};
 
 use crate::machine::{Claim, Invariant, Machine};
 
@@ -42,7 +51,7 @@ pub enum Phase {
     Running,
     /// A world exists, and only `step` moves it.
     Paused,
-    /// Inside `stop`.
+    /// Inside `stop`, or a call in which the game ends its world.
     Stopping,
     /// The world is gone; the level and the clock remain.
     Stopped,
@@ -78,65 +87,6 @@ pub enum Level {
     UnknownAsset,
     /// It does not load.
     Corrupt,
-}
-
-/// What the host's `Game` does when it is started.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Game {
-    /// It accepts the world.
-    Starts,
-    /// It meddles with the world, and then gives an error.
-    Fails,
-}
-
-/// A call that the phase may refuse.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Call {
-    /// Retain a level.
-    Load(Level),
-    /// Make a world from the retained level.
-    Start(Game),
-    /// Hold the world still.
-    Pause,
-    /// Let it run again.
-    Resume,
-    /// Run one fixed step, and stay paused.
-    Step,
-    /// Drop the world.
-    Stop,
-}
-
-/// Something done to the actors of a runtime world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Change {
-    /// Add an actor that the level does not have.
-    Spawn,
-    /// Move the level's chair.
-    Move,
-    /// Destroy the level's chair.
-    Destroy,
-}
-
-/// All that can happen to an application.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Action {
-    /// The host makes a call.
-    Call(Call),
-    /// The host reports that this many sixtieths of a second have passed.
-    Elapse(u32),
-    /// The host or the game changes the runtime world.
-    Change(Change),
-}
-
-/// What the caller is told.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Answer {
-    /// It was done.
-    Done,
-    /// The phase does not allow it.
-    Refused,
-    /// It was allowed and tried, and did not work.
-    Failed,
 }
 
 /// The actors of a level or a world. The default is what every level was authored with.
@@ -184,6 +134,10 @@ pub struct World {
     pub tick: u32,
     /// How often the `Game` has been stepped in it.
     pub game_steps: u32,
+    /// Whether half a step of time is waiting for its other half.
+    pub half_step: bool,
+    /// What the game asked for in `start`, until the first step.
+    pub request: Option<Request>,
     /// Frames that belong to no entity.
     pub view_frames: u8,
     /// Material instances bound to it.
@@ -203,28 +157,8 @@ pub struct State {
     pub clock: u32,
     /// How many batches of ids have been given out: one to each world so far.
     pub id_batches: u32,
-}
-
-/// Mistakes that the invariants must notice. Each does what its name says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub enum Fault {
-    LoadWhileRunning,
-    FailedLoadStaysLoading,
-    FailedLoadDropsLevel,
-    FailedStartKeepsWorld,
-    StopKeepsWorld,
-    ClockResetOnStop,
-    ClockResetOnLoad,
-    TimePassesWhilePaused,
-    StepResumes,
-    GameSkippedInStep,
-    TickStartsAtClock,
-    ChangesWriteBack,
-    IdsSavedInDocument,
-    IdsReused,
-    ViewFramesDropped,
-    StartBindsMaterials,
+    /// Why the last run ended, if the host did not stop it.
+    pub ending: Option<Ending>,
 }
 
 impl Machine for Lifecycle {
@@ -242,24 +176,16 @@ impl Machine for Lifecycle {
         let loads = [Hall, Yard, UnknownAsset, Corrupt].map(Load);
         let calls = loads.into_iter().chain([Start(Game::Starts), Start(Game::Fails), Pause, Resume, Step, Stop]);
         let mut actions: Vec<_> = calls.map(Action::Call).chain([1, 2].map(Action::Elapse)).collect();
-        if let Some(World { actors, .. }) = state.world {
-            actions.extend((!actors.spawned).then_some(Action::Change(Change::Spawn)));
-            actions.extend((actors.chair == Chair::Home).then_some(Action::Change(Change::Move)));
-            actions.extend((actors.chair != Chair::Gone).then_some(Action::Change(Change::Destroy)));
+        match state.world {
+            Some(world) => world.adjust_actions(state.phase, &mut actions),
+            None => actions.extend(Deed::ALL.map(|deed| Action::Call(Start(Game::Does(deed))))),
         }
         actions.retain(|&action| self.admits(state, action));
         actions
     }
 
     fn apply(state: &mut State, action: Action, fault: Option<Fault>) -> Answer {
-        match action {
-            Action::Call(call) => return state.call(call, fault),
-            Action::Elapse(steps) if state.phase == Phase::Running => state.advance(steps),
-            Action::Elapse(steps) if fault == Some(Fault::TimePassesWhilePaused) => state.advance(steps),
-            Action::Elapse(_) => {}
-            Action::Change(change) => state.change(change, fault),
-        }
-        Answer::Done
+        state.apply(action, fault)
     }
 
     fn invariants() -> Vec<Invariant<Self>> {
@@ -280,106 +206,29 @@ impl Lifecycle {
     }
 }
 
-impl State {
-    fn call(&mut self, call: Call, fault: Option<Fault>) -> Answer {
-        let unguarded = fault == Some(Fault::LoadWhileRunning) && matches!(call, Call::Load(_));
-        if !self.phase.allows(call) && !unguarded {
-            return Answer::Refused;
+impl World {
+    /// Adds what can happen only to a world. Changed actors, a waiting request and half a step are not crossed with
+    /// each other, which keeps the graph small.
+    fn adjust_actions(self, phase: Phase, actions: &mut Vec<Action>) {
+        let Some(first) = Moment::first_in(phase) else { return };
+        if self.request.is_some() {
+            // The rules do not say which of two requests wins. A panic does, because its step never finishes.
+            actions.push(Action::Act(Act::new(first, Deed::Panic)));
+            return;
         }
-        match call {
-            Call::Load(level) => return self.load(level, fault),
-            Call::Start(game) => return self.start(game, fault),
-            Call::Pause => self.phase = Phase::Paused,
-            Call::Resume => self.phase = Phase::Running,
-            Call::Step => self.step(fault),
-            Call::Stop => self.stop(fault),
+        actions.extend(first.acts().into_iter().map(Action::Act));
+        if phase == Phase::Running && self.actors == Actors::default() {
+            let second = Moment::Elapse { earlier: 1, later: 1 };
+            actions.extend(Deed::ALL.map(|deed| Action::Act(Act::new(second, deed))));
+            actions.push(Action::ElapseHalf);
         }
-        Answer::Done
-    }
-
-    fn load(&mut self, level: Level, fault: Option<Fault>) -> Answer {
-        let resting = std::mem::replace(&mut self.phase, Phase::Loading);
-        if level == Level::Corrupt {
-            self.phase = resting;
-            match fault {
-                Some(Fault::FailedLoadStaysLoading) => self.phase = Phase::Loading,
-                Some(Fault::FailedLoadDropsLevel) => self.document = None,
-                _ => {}
-            }
-            return Answer::Failed;
+        if self.half_step {
+            // Nor do they say what a pause does with half a step.
+            actions.retain(|&action| action != Action::Call(Call::Pause));
+            return;
         }
-        self.document = Some(Document { level, actors: Actors::default(), ids: None });
-        self.phase = Phase::Ready;
-        if fault == Some(Fault::ClockResetOnLoad) {
-            self.clock = 0;
-        }
-        Answer::Done
-    }
-
-    fn start(&mut self, game: Game, fault: Option<Fault>) -> Answer {
-        let resting = std::mem::replace(&mut self.phase, Phase::Starting);
-        self.world = self.instantiate(fault);
-        if self.world.is_none() || game == Game::Fails {
-            self.world.take_if(|_| fault != Some(Fault::FailedStartKeepsWorld));
-            self.phase = resting;
-            return Answer::Failed;
-        }
-        self.id_batches += 1;
-        self.phase = Phase::Running;
-        Answer::Done
-    }
-
-    fn instantiate(&self, fault: Option<Fault>) -> Option<World> {
-        let Document { level, actors, .. } = self.document.filter(|it| it.level != Level::UnknownAsset)?;
-        let ids = self.id_batches;
-        let mut world = World { level, actors, ids, tick: 0, game_steps: 0, view_frames: 2, material_instances: 0 };
-        match fault {
-            Some(Fault::TickStartsAtClock) => world.tick = self.clock,
-            Some(Fault::IdsReused) => world.ids = 0,
-            Some(Fault::ViewFramesDropped) => world.view_frames = 0,
-            Some(Fault::StartBindsMaterials) => world.material_instances = 1,
-            _ => {}
-        }
-        Some(world)
-    }
-
-    fn step(&mut self, fault: Option<Fault>) {
-        self.advance(1);
-        match (fault, &mut self.world) {
-            (Some(Fault::StepResumes), _) => self.phase = Phase::Running,
-            (Some(Fault::GameSkippedInStep), Some(world)) => world.game_steps -= 1,
-            _ => {}
-        }
-    }
-
-    fn stop(&mut self, fault: Option<Fault>) {
-        self.phase = Phase::Stopping;
-        let dropped = self.world.take();
-        self.phase = Phase::Stopped;
-        match (fault, &mut self.document) {
-            (Some(Fault::StopKeepsWorld), _) => self.world = dropped,
-            (Some(Fault::ClockResetOnStop), _) => self.clock = 0,
-            (Some(Fault::IdsSavedInDocument), Some(document)) => document.ids = dropped.map(|world| world.ids),
-            _ => {}
-        }
-    }
-
-    fn advance(&mut self, steps: u32) {
-        let Some(world) = &mut self.world else { return };
-        world.game_steps += steps;
-        world.tick += steps;
-        self.clock += steps;
-    }
-
-    fn change(&mut self, change: Change, fault: Option<Fault>) {
-        let Some(World { actors, .. }) = &mut self.world else { return };
-        match change {
-            Change::Spawn => actors.spawned = true,
-            Change::Move => actors.chair = Chair::Moved,
-            Change::Destroy => actors.chair = Chair::Gone,
-        }
-        if let (Some(Fault::ChangesWriteBack), Some(document)) = (fault, &mut self.document) {
-            document.actors = *actors;
-        }
+        actions.extend((!self.actors.spawned).then_some(Action::Change(Change::Spawn)));
+        actions.extend((self.actors.chair == Chair::Home).then_some(Action::Change(Change::Move)));
+        actions.extend((self.actors.chair != Chair::Gone).then_some(Action::Change(Change::Destroy)));
     }
 }

@@ -16,8 +16,10 @@ pub fn all() -> Vec<Invariant<Together>> {
             InLifecycle(lifecycle::Fault::ClockResetOnLoad),
             InResidency(residency::Fault::PlayMeshKeptAfterStop),
         ],
-        renderer_plays_exactly_while_a_world_runs: [RendererNotToldOfStop, RendererToldDespiteRefusal],
+        renderer_plays_exactly_while_a_world_runs: [RendererNotToldOfStop, RendererToldDespiteRefusal, RendererNotToldOfEnding],
         refusal_leaves_residency_alone: [RendererToldDespiteRefusal],
+        ending_is_a_stop_to_the_renderer: [RendererNotToldOfEnding],
+        restart_begins_a_new_play: [RendererNotToldOfRestart, RendererStaysInPlayAtRestart],
     }
 }
 
@@ -36,6 +38,14 @@ fn refusal_leaves_residency_alone(step: &Step) -> bool {
     step.answer.accepted() || step.after.scene == step.before.scene
 }
 
+fn ending_is_a_stop_to_the_renderer(step: &Step) -> bool {
+    !ended(step) || step.after.scene == scene_after(step, &[residency::Action::Stop])
+}
+
+fn restart_begins_a_new_play(step: &Step) -> bool {
+    !restarted(step) || step.after.scene == scene_after(step, &[residency::Action::Stop, residency::Action::Play])
+}
+
 pub fn witnesses() -> Vec<Claim<Together>> {
     witnesses! {
         new_level_is_refused_during_play: |s| s.action == Action::NewLevel && !s.answer.accepted(),
@@ -50,5 +60,27 @@ pub fn witnesses() -> Vec<Claim<Together>> {
             let dropped = !s.before.scene.buffers.is_empty() && s.after.scene.buffers.is_empty();
             s.action == Action::NewLevel && dropped && s.after.application.clock > 0
         },
+        game_quits_with_its_own_mesh: |s| ended(s) && s.before.scene.buffers.contains_key(&MeshId::Play(1)),
+        restart_drops_a_play_mesh_and_keeps_an_authored_one: |s| {
+            restarted(s) && s.before.scene.buffers.contains_key(&MeshId::Play(1)) && !s.after.scene.buffers.is_empty()
+        },
     }
+}
+
+fn ended(step: &Step) -> bool {
+    step.before.application.ending.is_none() && step.after.application.ending.is_some()
+}
+
+fn restarted(step: &Step) -> bool {
+    let worlds = step.before.application.world.zip(step.after.application.world);
+    worlds.is_some_and(|(before, after)| before.ids != after.ids)
+}
+
+/// What `actions` would make of the scene that the step found.
+fn scene_after(step: &Step, actions: &[residency::Action]) -> residency::State {
+    let mut scene = step.before.scene.clone();
+    for &action in actions {
+        Residency::apply(&mut scene, action, None);
+    }
+    scene
 }

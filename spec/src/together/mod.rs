@@ -5,7 +5,7 @@
 
 mod invariants;
 
-use crate::lifecycle::{self, Call, Game, Level, Lifecycle};
+use crate::lifecycle::{self, Act, Call, Deed, Game, Level, Lifecycle, Moment, Request};
 use crate::machine::{Claim, Invariant, Machine, Step};
 use crate::residency::{self, Residency, Shape};
 
@@ -52,7 +52,7 @@ pub enum Action {
     Stop,
     /// Load an empty level, and make it the authored world.
     NewLevel,
-    /// Something that concerns only the application: pause, resume, step, or passing time.
+    /// Pause, resume, step, or passing time. The renderer hears of it only if the game quits or restarts in it.
     Application(lifecycle::Action),
     /// Something that concerns only the worlds and the renderer.
     Scene(residency::Action),
@@ -63,8 +63,8 @@ pub enum Action {
 pub struct Answer {
     /// The application's steps.
     pub application: Vec<Step<Lifecycle>>,
-    /// The renderer's step.
-    pub scene: Option<Step<Residency>>,
+    /// The renderer's steps, which follow them.
+    pub scene: Vec<Step<Residency>>,
 }
 
 impl Answer {
@@ -82,6 +82,9 @@ pub enum Fault {
     InResidency(residency::Fault),
     RendererNotToldOfStop,
     RendererToldDespiteRefusal,
+    RendererNotToldOfEnding,
+    RendererNotToldOfRestart,
+    RendererStaysInPlayAtRestart,
 }
 
 impl Action {
@@ -97,6 +100,33 @@ impl Action {
             Action::Application(action) => (vec![action], None),
             Action::Scene(action) => (Vec::new(), Some(action)),
         }
+    }
+}
+
+impl State {
+    /// What the game may do by itself: quit, or restart.
+    fn acts(&self) -> Vec<lifecycle::Action> {
+        let Some(moment) = Moment::first_in(self.application.phase) else { return Vec::new() };
+        let mut requests = vec![Request::Quit];
+        // A restart copies the retained level, and residency's Play copies the authored world. They must be the same.
+        if self.scene.play.as_ref().is_some_and(|play| play.aliased == self.scene.authored) {
+            requests.push(Request::Restart);
+        }
+        requests.into_iter().map(|request| lifecycle::Action::Act(Act::new(moment, Deed::Ask(request)))).collect()
+    }
+}
+
+/// What the host tells the renderer when it finds that the game has ended or replaced its world.
+fn notices_of_deed(step: &Step<Lifecycle>, fault: Option<Fault>) -> &'static [residency::Action] {
+    use residency::Action::{Play, Stop};
+    let [before, after] = [step.before, step.after].map(|state| state.world.map(|world| world.ids));
+    match (after, fault) {
+        _ if after == before => &[],
+        (None, Some(Fault::RendererNotToldOfEnding)) => &[],
+        (None, _) => &[Stop],
+        (Some(_), Some(Fault::RendererNotToldOfRestart)) => &[],
+        (Some(_), Some(Fault::RendererStaysInPlayAtRestart)) => &[Play],
+        (Some(_), _) => &[Stop, Play],
     }
 }
 
@@ -117,7 +147,7 @@ impl Machine for Together {
             actions.push(Action::Play(Game::Starts));
         }
         let calls = [Call::Pause, Call::Resume, Call::Step].map(lifecycle::Action::Call);
-        let timing = calls.into_iter().chain([lifecycle::Action::Elapse(1)]);
+        let timing = calls.into_iter().chain([lifecycle::Action::Elapse(1)]).chain(state.acts());
         actions.extend(timing.filter(|&it| self.lifecycle.admits(&state.application, it)).map(Action::Application));
         let scene = self.residency.actions(&state.scene).into_iter();
         actions.extend(scene.filter(|action| !matches!(action, Play | Stop | Replace)).map(Action::Scene));
@@ -138,11 +168,15 @@ impl Machine for Together {
             }
         }
         notice.take_if(|_| action == Action::Stop && fault == Some(Fault::RendererNotToldOfStop));
-        if let Some(notice) = notice {
+        let notices = match action {
+            Action::Application(_) => notices_of_deed(&answer.application[0], fault),
+            _ => notice.as_slice(),
+        };
+        for &notice in notices {
             let inner = if let Some(Fault::InResidency(inner)) = fault { Some(inner) } else { None };
             let step = Step::<Residency>::take(&state.scene, notice, inner);
             state.scene = step.after.clone();
-            answer.scene = Some(step);
+            answer.scene.push(step);
         }
         answer
     }

@@ -46,7 +46,7 @@ fn plant_faults<M: Machine>(bounds: &[M]) {
 
 #[test]
 fn lifecycle_keeps_its_invariants() {
-    explore(&[(Lifecycle::BOUNDED, 640, 8120)]);
+    explore(&[(Lifecycle::BOUNDED, 1018, 19586)]);
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn residency_keeps_its_invariants() {
 
 #[test]
 fn lifecycle_and_residency_keep_their_invariants_together() {
-    explore(&[(Together::BOUNDED, 1280, 14508)]);
+    explore(&[(Together::BOUNDED, 1312, 15452)]);
 }
 
 #[test]
