@@ -26,6 +26,7 @@ pub mod cli {
     pub use crate::programs::output::{
         counted, print_json, print_lines, print_message, print_problems, problems_json, problems_of,
     };
+    pub use crate::programs::usage::ProgramName;
 }
 
 pub mod compose {
@@ -76,7 +77,8 @@ pub mod json {
 }
 
 pub mod lifecycle {
-    pub use crate::game::application::lifecycle::{LIFECYCLE_TABLE, LifecycleEvent, LifecycleRow};
+    pub use crate::game::application::lifecycle::LifecycleEvent;
+    pub use crate::game::application::table::{LIFECYCLE_TABLE, LifecycleRow};
 }
 
 pub mod machine {
@@ -153,5 +155,6 @@ pub mod terrain {
 }
 
 pub mod text {
-    pub use crate::format::text::{printable, printable_path, quoted};
+    pub use crate::format::text::{printable, printable_path, quoted, truncated};
+    pub use crate::world::host::status_text;
 }

@@ -48,8 +48,8 @@ pub use format::entity_uuid::{EntityUuid, InvalidUuid};
 pub use format::problem::{Place, Problem, Problems, Severity};
 pub use format::values::{AssetPath, EntityLink, GameValue};
 pub use game::application::{
-    Clock, FIXED_STEP, Game, GameApplication, GameError, LifecycleError, MAX_STEPS_PER_TICK, NoGame, Phase, Refusal,
-    STEPS_PER_SECOND,
+    Clock, Ending, FIXED_STEP, Game, GameApplication, GameError, LifecycleError, MAX_STEPS_PER_TICK, NoGame, Phase,
+    Refusal, STEPS_PER_SECOND,
 };
 pub use jarvig_derive::{GameComponent, GameValue};
 pub use level::document::LevelDocument;
@@ -60,6 +60,7 @@ pub use level::pose::Pose;
 pub use level::scene::{CameraId, EntityHandle, EntityKey, EntityRef, FrameId, LightId, ObjectId, ProbeId, Scene};
 pub use level::startup_camera::ActiveCamera;
 pub use save::{SaveError, SaveOutcome, SaveStep};
+pub use world::host::{CommandError, GameCommand, HostRequest};
 pub use world::raycast::{Ray, RayHit, WorldBounds};
 pub use world::snapshot::RenderSceneSnapshot;
 pub use world::{Rng, RuntimeWorld, SaveFolder, SavedGame, SceneWorld};

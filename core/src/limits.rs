@@ -22,3 +22,11 @@ pub const DEFAULT_VALUES: usize = 1_000_000;
 pub const TYPES_FILE_BYTES: u64 = 16 << 20;
 /// The largest saved game, in bytes.
 pub const SAVED_GAME_BYTES: u64 = 256 << 20;
+/// The most status keys, and the most console commands, that a game can add to one world.
+pub const GAME_NAMES: usize = 256;
+/// The longest status key or command name of a game, in bytes.
+pub const GAME_NAME_BYTES: usize = 64;
+/// The longest status value (as JSON), command's help, command's arguments or failure message of a game, in bytes.
+pub const GAME_TEXT_BYTES: usize = 16 * 1024;
+/// The most console commands that can wait for one step.
+pub const WAITING_COMMANDS: usize = 1024;

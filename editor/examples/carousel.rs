@@ -1,4 +1,5 @@
 //! The editor with a game of its own. Press Play: every sphere hops, and all of them circle the level's origin.
+//! The command palette then has the game's commands, `again` and `level PATH`.
 //!
 //! `cargo run -p jarvig_editor --example carousel -- samples/lighting-lab`
 
@@ -24,10 +25,19 @@ impl Game for Carousel {
             return Err("the carousel needs a sphere: Create > Sphere adds one".into());
         }
         tracing::info!("Spheres on the carousel: {}", self.riders.len());
+        world.set_status("riders", self.riders.len());
+        world.add_command("again", "starts this level again");
+        world.add_command("level", "level PATH: changes to another level");
         Ok(())
     }
 
     fn step(&mut self, world: &mut RuntimeWorld) {
+        for command in world.take_commands() {
+            match command.name.as_str() {
+                "level" => world.request_level(command.arguments),
+                _ => world.request_restart(),
+            }
+        }
         let step = FIXED_STEP.as_secs_f64();
         let now = world.tick() as f64 * step;
         let turn = DQuat::from_rotation_y(RADIANS_PER_SECOND * step);
@@ -44,5 +54,5 @@ impl Game for Carousel {
 }
 
 fn main() -> ExitCode {
-    jarvig_editor::main(Carousel::default())
+    jarvig_editor::Editor::new(Carousel::default()).name("carousel").version("1.0.0").run()
 }

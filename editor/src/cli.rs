@@ -7,15 +7,15 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use jarvig_core::Game;
+use jarvig_core::internal::cli::ProgramName;
 use jarvig_render::DeviceOptions;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::action::Action;
-use crate::editor::Editor;
 use crate::log::Log;
-use crate::{self_test, window};
+use crate::{editor, self_test, window};
 
 /// Edit and play JARVIG levels
 #[derive(Parser)]
@@ -40,7 +40,7 @@ struct Options {
 /// unless you have set a subscriber of your own. It returns 0 once the user has quit, 1 if no window or device could be
 /// had, and 2 for wrong arguments.
 pub fn main(game: impl Game + 'static) -> ExitCode {
-    main_with_arguments(game, std::env::args_os())
+    Editor::new(game).run()
 }
 
 /// As [`main`], for a program that has arguments of its own. The first of these is the program's name.
@@ -54,29 +54,76 @@ pub fn main_with_arguments(
     game: impl Game + 'static,
     arguments: impl IntoIterator<Item = impl Into<OsString>>,
 ) -> ExitCode {
-    let options = match Options::try_parse_from(arguments.into_iter().map(Into::into)) {
-        Ok(options) => options,
-        Err(usage) => {
-            usage.print().ok();
-            return ExitCode::from(usage.exit_code() as u8);
-        }
-    };
-    let log = start_logging();
-    let mut device = DeviceOptions::default();
-    device.device = options.device;
+    Editor::new(game).arguments(arguments).run()
+}
 
-    let outcome = if options.self_test {
-        self_test::run(&device).map(|report| drop(writeln!(std::io::stdout(), "{report}")))
-    } else {
-        let editor = Editor::new(Box::new(game), dirs::config_dir().map(|folder| folder.join("jarvig")), log);
-        editor.state.request(options.path.map_or(Action::FindUnsavedWork, Action::OpenPath));
-        window::run(editor, device, options.lose_device)
-    };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            writeln!(std::io::stderr(), "error: {error}").ok();
-            ExitCode::FAILURE
+/// The editor as your game's own program, with its name and version.
+///
+/// ```no_run
+/// # use jarvig_core::NoGame as MyGame;
+/// fn main() -> std::process::ExitCode {
+///     jarvig_editor::Editor::new(MyGame).name("coins-editor").version(env!("CARGO_PKG_VERSION")).run()
+/// }
+/// ```
+#[must_use = "call `run` to open the editor"]
+pub struct Editor<G> {
+    game: G,
+    program: ProgramName,
+    arguments: Option<Vec<OsString>>,
+}
+
+impl<G: Game + 'static> Editor<G> {
+    /// An editor whose Play runs `game`.
+    pub fn new(game: G) -> Self {
+        Self { game, program: ProgramName::default(), arguments: None }
+    }
+
+    /// Sets the name in the window's title, `--help`, `--version` and usage errors.
+    pub fn name(mut self, name: &'static str) -> Self {
+        self.program.name = Some(name);
+        self
+    }
+
+    /// Sets the version that `--version` prints.
+    pub fn version(mut self, version: &'static str) -> Self {
+        self.program.version = Some(version);
+        self
+    }
+
+    /// Uses these arguments in place of the process's. The first is the program's name.
+    pub fn arguments(mut self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        self.arguments = Some(arguments.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Opens the editor, as [`main`] does.
+    pub fn run(self) -> ExitCode {
+        let arguments = self.arguments.unwrap_or_else(|| std::env::args_os().collect());
+        let options: Options = match self.program.parse_arguments(arguments) {
+            Ok(options) => options,
+            Err(status) => return status,
+        };
+        let log = start_logging();
+        let mut device = DeviceOptions::default();
+        device.device = options.device;
+
+        let outcome = if options.self_test {
+            self_test::run(&device).map(|report| drop(writeln!(std::io::stdout(), "{report}")))
+        } else {
+            let preferences = dirs::config_dir().map(|folder| folder.join("jarvig"));
+            let mut editor = editor::Editor::new(Box::new(self.game), preferences, log);
+            if let Some(name) = self.program.name {
+                editor.name = name;
+            }
+            editor.state.request(options.path.map_or(Action::FindUnsavedWork, Action::OpenPath));
+            window::run(editor, device, options.lose_device)
+        };
+        match outcome {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(error) => {
+                writeln!(std::io::stderr(), "error: {error}").ok();
+                ExitCode::FAILURE
+            }
         }
     }
 }

@@ -13,6 +13,8 @@
 //!     jarvig_editor::main(MyGame)
 //! }
 //! ```
+//!
+//! [`Editor`] does the same under your game's own name.
 
 #![forbid(unsafe_code)]
 
@@ -64,4 +66,4 @@ mod cli;
 #[doc(hidden)]
 pub mod internal;
 
-pub use cli::{main, main_with_arguments};
+pub use cli::{Editor, main, main_with_arguments};

@@ -16,7 +16,7 @@ use crate::listing::Facts;
 const LEVEL: &str = "Content/Levels/Main.jarviglevel";
 
 /// Objects whose keys are data, such as the names of passes.
-const MAPS: [&str; 2] = ["components", "passes_ms"];
+const MAPS: [&str; 3] = ["components", "passes_ms", "watched"];
 /// Values whose inside is not ours to promise: parts of a level, and a JSON Schema's own vocabulary.
 const OPAQUE: [&str; 3] = ["changes[].before", "changes[].after", "properties"];
 
@@ -121,6 +121,7 @@ impl Script {
 
     fn serve_and_draw(&mut self) -> Result<()> {
         self.run("jarvig-server . --ticks 2 --unpaced", "")?;
+        self.run("jarvig-server . --ticks 2 --unpaced --watch Ball", "")?;
         self.run("jarvig-server invalid.jarviglevel", "")?;
         self.converse(&["status", "help", "pause", "step", "resume", "stop", "load .", "start", "start"])?;
         let log = self.execute("jarvig-server . --ticks 1 --log-json", "")?.stderr;

@@ -6,4 +6,5 @@
 //! This layer has no main loop, reads no system clock, and opens no window. Those belong to the host, which also
 //! decides whether to extract snapshots and draw them.
 
+pub mod action;
 pub mod application;

@@ -5,17 +5,48 @@ use std::process::ExitCode;
 
 use crate::format::text::printable_path;
 
-/// On wrong usage, `--help` or `--version`, prints clap's message and returns the exit status as the error.
+/// The name and the version that a game's own build of a program goes by. What is not set stays JARVIG's.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ProgramName {
+    /// For `--help`, `--version` and usage errors.
+    pub name: Option<&'static str>,
+    /// For `--version`.
+    pub version: Option<&'static str>,
+}
+
+impl ProgramName {
+    /// On wrong usage, `--help` or `--version`, prints clap's message and returns the exit status as the error.
+    pub fn parse_arguments<T: clap::Parser>(
+        self,
+        arguments: impl IntoIterator<Item = impl Into<OsString>>,
+    ) -> Result<T, ExitCode> {
+        let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+        self.parse(arguments.iter().cloned()).map_err(|usage| {
+            // clap echoes a wrong argument unescaped, and a shell's `*` can turn any file's name into an argument. So
+            // the message comes from parsing the escaped arguments.
+            let printable = arguments.iter().map(|argument| printable_path(argument.as_ref()).into());
+            let usage = self.parse::<T>(printable).err().unwrap_or(usage);
+            usage.print().ok();
+            ExitCode::from(usage.exit_code() as u8)
+        })
+    }
+
+    fn parse<T: clap::Parser>(self, arguments: impl Iterator<Item = OsString>) -> Result<T, clap::Error> {
+        let mut command = T::command();
+        if let Some(name) = self.name {
+            command = command.name(name).bin_name(name);
+        }
+        if let Some(version) = self.version {
+            command = command.version(version);
+        }
+        let matches = command.try_get_matches_from_mut(arguments)?;
+        T::from_arg_matches(&matches).map_err(|error| error.format(&mut command))
+    }
+}
+
+/// As [`ProgramName::parse_arguments`], for a program under JARVIG's own name.
 pub fn parse_arguments<T: clap::Parser>(
     arguments: impl IntoIterator<Item = impl Into<OsString>>,
 ) -> Result<T, ExitCode> {
-    let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
-    T::try_parse_from(&arguments).map_err(|usage| {
-        // clap echoes a wrong argument unescaped, and a shell's `*` can turn any file's name into an argument. So the
-        // message comes from parsing the escaped arguments.
-        let printable = arguments.iter().map(|argument| printable_path(argument.as_ref()));
-        let usage = T::try_parse_from(printable).err().unwrap_or(usage);
-        usage.print().ok();
-        ExitCode::from(usage.exit_code() as u8)
-    })
+    ProgramName::default().parse_arguments(arguments)
 }

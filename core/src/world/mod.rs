@@ -8,6 +8,7 @@
 //!   world's [`MeshTable`].
 //! - [`Rng`] and [`StateHasher`] make a run repeat, and show that it did.
 //! - A [`SavedGame`] is a runtime world's difference from its level.
+//! - [`host`] holds what a game asks of its host, and the console commands that the host sends it.
 //! - [`residency`] decides when a renderer creates and releases a world's GPU resources.
 //!
 //! This layer does not save levels, keep time or use a GPU. The game layer steps a runtime world, and the authoring
@@ -15,6 +16,7 @@
 
 mod authored;
 mod drawn;
+pub mod host;
 mod meshes;
 pub mod raycast;
 pub mod residency;

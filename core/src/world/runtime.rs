@@ -48,6 +48,7 @@ pub struct RuntimeWorld {
     /// The slots of destroyed entities. They are reused, so that a long-running server's memory does not grow.
     free_slots: Vec<Slot>,
     camera_table: &'static [CameraRow],
+    pub(super) host: super::host::HostLink,
 }
 
 impl LevelDocument {
@@ -81,6 +82,7 @@ impl RuntimeWorld {
             hasher: Mutex::default(),
             free_slots: Vec::new(),
             camera_table: CAMERA_TABLE,
+            host: Default::default(),
         }
     }
 

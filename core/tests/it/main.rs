@@ -18,6 +18,7 @@ mod models;
 mod oversize;
 mod programs;
 mod rays;
+mod requests;
 mod rollback;
 mod round_trip;
 mod samples;

@@ -75,6 +75,8 @@ pub enum Action {
     Pause,
     Step,
     Stop,
+    /// Sends the running game a line that starts with the name of one of its commands.
+    GameCommand(String),
 
     Show(Tab),
     ResetLayout,

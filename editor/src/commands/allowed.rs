@@ -39,6 +39,7 @@ impl Action {
             Pause => state.lifecycle_allows(LifecycleEvent::Pause) || state.lifecycle_allows(LifecycleEvent::Resume),
             Step => state.lifecycle_allows(LifecycleEvent::Step),
             Stop => state.lifecycle_allows(LifecycleEvent::Stop),
+            GameCommand(_) => state.is_playing(),
             _ => true,
         }
     }

@@ -2,6 +2,7 @@
 
 use egui::{Key, Modifiers};
 use jarvig_core::Phase;
+use jarvig_core::internal::text::printable;
 
 use crate::action::{Action, BrushAction, Creatable, LevelTemplate, PathPurpose, Tab, Tool, ViewportAction};
 use crate::state::EditorState;
@@ -106,6 +107,7 @@ impl Action {
             }
             Step => new(icon::SKIP_FORWARD, "Step").key(NONE, Key::F7),
             Stop => new(icon::STOP, "Stop").key(NONE, Key::F8),
+            GameCommand(line) => ActionInfo::new(icon::TERMINAL, printable(line).into_owned()),
 
             Show(tab) => ActionInfo::new(tab.icon(), format!("Show {tab:?}")),
             ResetLayout => new(icon::LAYOUT, "Reset Layout"),

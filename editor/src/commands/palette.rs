@@ -1,6 +1,7 @@
-//! The command palette: every action by name, with its shortcut.
+//! The command palette: every action by name, with its shortcut, and the running game's own commands.
 
 use egui::{Align2, Context, FontId, Frame, Id, Key, Modal, Modifiers, ScrollArea, Sense, Ui, vec2};
+use jarvig_core::internal::text::truncated;
 
 use crate::action::Action;
 use crate::state::EditorState;
@@ -21,7 +22,14 @@ struct Command {
     action: Action,
     info: ActionInfo,
     allowed: bool,
+    /// What a game says of its command. It is shown in place of a shortcut.
+    help: Option<String>,
 }
+
+/// The menu that a game's own commands are listed under.
+const GAME_MENU: &str = "Game";
+/// The most characters of a game's help that fit beside its command.
+const HELP_LENGTH: usize = 48;
 
 impl Palette {
     pub fn new(only: Option<&'static str>) -> Self {
@@ -63,14 +71,21 @@ impl Palette {
         stays_open
     }
 
-    /// The commands whose names contain every word of the query. Enabled ones come first. Then come labels that start
-    /// with the query, and then labels with a word that does.
+    /// The commands whose names contain every word of the query. Enabled ones come first. Among them, a game's command
+    /// that was typed in full leads. Then come labels that start with the query, and then labels with a word that does.
     fn commands(&self, state: &EditorState, allows: impl Fn(&Action) -> bool) -> Vec<Command> {
         let query = self.query.to_lowercase();
         let menus = Action::listed().into_iter().filter(|(menu, _)| self.only.is_none_or(|only| only == *menu));
         let all = menus.flat_map(|(menu, actions)| actions.into_iter().map(move |action| (menu, action)));
         let mut commands: Vec<Command> = all
-            .map(|(menu, action)| Command { menu, info: action.info(state), allowed: allows(&action), action })
+            .map(|(menu, action)| Command {
+                menu,
+                info: action.info(state),
+                allowed: allows(&action),
+                action,
+                help: None,
+            })
+            .chain(self.game_commands(state))
             .filter(|command| {
                 let name = format!("{} {}", command.menu, command.info.label).to_lowercase();
                 query.split_whitespace().all(|word| name.contains(word))
@@ -79,9 +94,23 @@ impl Palette {
         commands.sort_by_cached_key(|command| {
             let label = command.info.label.to_lowercase();
             let begins_a_word = format!(" {label}").contains(&format!(" {}", query.trim()));
-            (!command.allowed, !label.starts_with(query.trim()), !begins_a_word)
+            let is_typed_in_full = matches!(&command.action, Action::GameCommand(line) if line == self.query.trim());
+            (!command.allowed, !is_typed_in_full, !label.starts_with(query.trim()), !begins_a_word)
         });
         commands
+    }
+
+    /// The running game's commands. If the query starts with the name of one, the rest is that command's arguments.
+    fn game_commands(&self, state: &EditorState) -> Vec<Command> {
+        let Some(world) = state.runtime().filter(|_| self.only.is_none()) else { return Vec::new() };
+        let typed_name = self.query.split_whitespace().next().unwrap_or_default();
+        let command = |(name, help): (&str, &str)| {
+            let line = if name.eq_ignore_ascii_case(typed_name) { self.query.trim() } else { name };
+            let action = Action::GameCommand(line.to_owned());
+            let help = Some(truncated(help, HELP_LENGTH));
+            Command { menu: GAME_MENU, info: action.info(state), allowed: true, action, help }
+        };
+        world.added_commands().map(command).collect()
     }
 
     /// Returns the index of the command that was clicked.
@@ -91,7 +120,7 @@ impl Palette {
         let area = ScrollArea::vertical().max_height(size::DIALOG_LIST).min_scrolled_height(size::DIALOG_LIST);
         area.show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            for (index, Command { menu, info, allowed, .. }) in commands.iter().enumerate() {
+            for (index, Command { menu, info, allowed, help, .. }) in commands.iter().enumerate() {
                 let label = format!("{menu}: {}", info.label);
                 let highlighted = index == self.highlighted;
                 let row = list_row(ui, ui.id().with(index), size::TAB_BAR, &label, highlighted, Sense::CLICK);
@@ -104,7 +133,8 @@ impl Palette {
                 paint_text(ui, rest.translate(vec2(-size::GAP_SMALL, 0.0)), &info.label, tint);
                 let end = row.rect.right_center() - vec2(size::GAP + 2.0, 0.0);
                 let font = FontId::proportional(size::TEXT - 1.0);
-                ui.painter().text(end, Align2::RIGHT_CENTER, info.shortcut_text(ui.ctx()), font, weak);
+                let note = help.clone().unwrap_or_else(|| info.shortcut_text(ui.ctx()));
+                ui.painter().text(end, Align2::RIGHT_CENTER, note, font, weak);
                 if highlighted && scroll_to_highlight {
                     row.scroll_to_me(None);
                 }

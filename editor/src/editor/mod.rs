@@ -47,6 +47,8 @@ pub enum WindowRequest {
 }
 
 pub struct Editor {
+    /// The program's name, for the window's title.
+    pub name: &'static str,
     pub state: EditorState,
     pub viewport: Viewport,
     pub window_requests: Vec<WindowRequest>,
@@ -84,6 +86,7 @@ impl Editor {
     /// a project.
     pub fn new(game: Box<dyn Game>, preferences: Option<PathBuf>, log: Log) -> Self {
         Self {
+            name: "JARVIG",
             state: EditorState::new(game, log),
             viewport: Viewport::default(),
             window_requests: Vec::new(),
@@ -187,7 +190,7 @@ impl Editor {
 
     pub fn title(&self) -> String {
         if !self.state.has_level() {
-            return "JARVIG".to_owned();
+            return self.name.to_owned();
         }
         let mark = if self.state.session.is_dirty() { "*" } else { "" };
         let project = self.state.project().map(|project| format!(" - {}", project.name())).unwrap_or_default();
@@ -196,7 +199,7 @@ impl Editor {
             Some(settling) => format!(" ({})", settling.summary()),
             None => String::new(),
         };
-        printable(&format!("{mark}{}{project} - JARVIG{mode}", self.state.level_title())).into_owned()
+        printable(&format!("{mark}{}{project} - {}{mode}", self.state.level_title(), self.name)).into_owned()
     }
 
     fn begin_frame(&mut self, ctx: &Context) {

@@ -111,6 +111,7 @@ impl Editor {
             Pause => state.toggle_pause(),
             Step => state.step(),
             Stop => state.stop(),
+            GameCommand(line) => state.send_game_command(&line),
 
             Show(tab) => self.dock.activate_tab(tab),
             ResetLayout => self.dock.reset(ctx),

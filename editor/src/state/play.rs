@@ -3,37 +3,19 @@
 use std::time::Duration;
 
 use jarvig_core::internal::lifecycle::LifecycleEvent;
-use jarvig_core::internal::task::catch_panic;
-use jarvig_core::{ActiveCamera, Game, GameApplication, GameError, Level, LifecycleError, Phase, RuntimeWorld};
+use jarvig_core::internal::text::{printable, quoted, status_text};
+use jarvig_core::{ActiveCamera, Ending, Game, GameApplication, Level, LifecycleError, Phase};
 
 use super::EditorState;
 
 pub struct Play {
-    pub app: GameApplication<PanicGuard>,
+    pub app: GameApplication,
 }
 
 impl Play {
     pub fn new(game: Box<dyn Game>) -> Self {
-        Self { app: GameApplication::new(PanicGuard { game, panic: None }) }
-    }
-}
-
-/// Wraps the user's game and catches its panics, so that a bug in the game stops play and not the editor.
-pub struct PanicGuard {
-    game: Box<dyn Game>,
-    /// The message of a panic in `step` that has not been reported yet. No step runs while it is set.
-    panic: Option<String>,
-}
-
-impl Game for PanicGuard {
-    fn start(&mut self, world: &mut RuntimeWorld) -> Result<(), GameError> {
-        catch_panic(|| self.game.start(world)).map_err(|message| format!("it panicked: {message}"))?
-    }
-
-    fn step(&mut self, world: &mut RuntimeWorld) {
-        if self.panic.is_none() {
-            self.panic = catch_panic(|| self.game.step(world)).err();
-        }
+        // A bug in the game must stop play, and not the editor.
+        Self { app: GameApplication::new(game).catch_panics() }
     }
 }
 
@@ -58,7 +40,8 @@ impl EditorState {
 
     /// Starts the game on the level as it stands now, saved or not.
     pub fn play(&mut self) {
-        let level = Level::new(self.authored().to_document(), self.project().cloned());
+        let mut level = Level::new(self.authored().to_document(), self.project().cloned());
+        level.path = self.session.path().map(ToOwned::to_owned);
         let app = &mut self.play.app;
         match app.load(level).and_then(|()| app.start_play(self.session.world_mut())) {
             Ok(()) => self.report_status("Started the game"),
@@ -71,19 +54,18 @@ impl EditorState {
     }
 
     pub fn toggle_pause(&mut self) {
-        let app = &mut self.play.app;
-        let outcome = if app.phase() == Phase::Paused { app.resume() } else { app.pause() };
-        self.after_game_ran(outcome);
+        self.run_game(|app| if app.phase() == Phase::Paused { app.resume() } else { app.pause() });
     }
 
     pub fn step(&mut self) {
-        let outcome = self.play.app.step();
-        self.after_game_ran(outcome);
+        self.run_game(GameApplication::step);
     }
 
     pub fn tick(&mut self, elapsed: Duration) {
-        self.play.app.tick(elapsed);
-        self.after_game_ran(Ok(()));
+        self.run_game(|app| {
+            app.tick(elapsed);
+            Ok(())
+        });
     }
 
     pub fn stop(&mut self) {
@@ -93,12 +75,49 @@ impl EditorState {
         }
     }
 
-    fn after_game_ran(&mut self, outcome: Result<(), LifecycleError>) {
-        if let Some(message) = self.play.app.game_mut().panic.take() {
-            self.stop();
-            self.warn(format!("The game panicked, and was stopped: {message}"));
-        } else if let Err(error) = outcome {
+    /// Sends the game one of its own commands, for its next step.
+    pub fn send_game_command(&mut self, line: &str) {
+        match self.play.app.world_mut().map(|world| world.send_command(line)) {
+            Some(Ok(())) => self.report_status(format!("Sent {} to the game, for its next step", quoted(line))),
+            Some(Err(error)) => self.warn(error.to_string()),
+            None => {}
+        }
+    }
+
+    /// The game's status keys as text, one item for each.
+    pub fn game_status(&self) -> Vec<String> {
+        self.play.app.status().into_iter().flatten().map(|(key, value)| status_text(key, value)).collect()
+    }
+
+    /// Makes a call on the application, and tells the user if the game replaced or ended its world in it.
+    fn run_game(&mut self, call: impl FnOnce(&mut GameApplication) -> Result<(), LifecycleError>) {
+        let before = self.runtime().map(|world| world.world_id());
+        if let Err(error) = call(&mut self.play.app) {
             self.warn(error.to_string());
+        }
+        if self.runtime().map(|world| world.world_id()) == before {
+            return;
+        }
+        self.runtime_drag = None;
+        if let Some(world) = self.runtime() {
+            self.report_status(format!("The game started a new world of {}", quoted(world.name())));
+        } else if let Some(ending) = self.play.app.ending().cloned() {
+            self.report_ending(&ending);
+        }
+    }
+
+    fn report_ending(&mut self, ending: &Ending) {
+        let keys = self.game_status();
+        if !keys.is_empty() {
+            self.report_status(format!("The game's last status: {}", keys.join(", ")));
+        }
+        self.report_status(format!("Stopped: {ending}. The level is as it was before Play"));
+        match ending {
+            Ending::Quit(0) => {}
+            Ending::Panicked(message) => {
+                self.warn(format!("The game panicked, and was stopped: {}", printable(message)));
+            }
+            _ => self.warn(ending.to_string()),
         }
     }
 }

@@ -35,6 +35,9 @@ impl Viewport {
         if let Some(hint) = self.hint(state) {
             caption(ui, room.center_bottom(), Align2::CENTER_BOTTOM, &hint, color::TEXT);
         }
+        if state.is_playing() {
+            self.paint_game_status(ui, state);
+        }
         if self.display.statistics {
             statistics::show(ui, room, self.picture.as_ref(), state);
         }
@@ -43,6 +46,20 @@ impl Viewport {
         {
             state.request(Action::Viewport(ViewportAction::ViewFrom(side)));
         }
+    }
+
+    /// The game's status keys, in the top right corner, under the triad if that shows.
+    fn paint_game_status(&self, ui: &Ui, state: &EditorState) {
+        let keys = state.game_status();
+        if keys.is_empty() {
+            return;
+        }
+        let mut corner = self.panel.shrink(size::GAP).right_top();
+        let triad = triad::rect_in(self.panel);
+        if self.shows_editor_overlays(state) {
+            corner.y = triad.bottom() + size::GAP;
+        }
+        caption(ui, corner, Align2::RIGHT_TOP, &keys.join("\n"), color::TEXT_STRONG);
     }
 
     fn is_transforming(&self) -> bool {

@@ -81,7 +81,7 @@ fn clock_reset_on_stop() {
             let result = act(app, step.action);
             if step.action == Action::Call(Call::Stop) && result.is_ok() {
                 // A new application, stopped on the same level, differs from the old one only by its clock.
-                let old = std::mem::replace(app, App::new(ObedientGame::default()));
+                let old = std::mem::replace(app, App::new(ObedientGame::default()).catch_panics());
                 app.load(old.level().unwrap().clone()).and_then(|()| app.start()).and_then(|()| app.stop()).unwrap();
             }
             self.0.compare(step, result)

@@ -34,6 +34,8 @@ pub type GameError = Box<dyn std::error::Error + Send + Sync>;
 pub trait Game {
     /// Called for each new world, before its first step. Handles from an earlier world are not valid in this one.
     /// If this returns an error, the world is dropped and the game does not start.
+    ///
+    /// A restart or a change of level calls this again on the same value, so what you keep in it carries over.
     fn start(&mut self, world: &mut RuntimeWorld) -> Result<(), GameError> {
         let _ = world;
         Ok(())

@@ -1,6 +1,4 @@
-//! The lifecycle state machine of a `GameApplication`: its phases, events, effects, refusals and transition table.
-
-use crate::machine::{Row, table};
+//! The lifecycle state machine of a `GameApplication`: its phases, events, effects and refusals.
 
 /// The lifecycle state of a [`GameApplication`](crate::GameApplication).
 ///
@@ -51,16 +49,17 @@ pub enum Refusal {
     /// The call needs a paused game.
     #[error("the game is not paused")]
     NotPaused,
-    /// An earlier call did not finish. This happens only after a panic in [`Game::start`](crate::Game::start).
+    /// An earlier call did not finish. This happens only after a panic in [`Game::start`](crate::Game::start) that
+    /// was not [caught](crate::GameApplication::catch_panics).
     #[error("another call is still under way")]
     Busy,
-    /// A transient phase's outcome was reported outside that phase.
+    /// A transient phase's outcome was reported outside that phase, or a step's outcome with no world.
     #[doc(hidden)]
     #[error("no such work is under way")]
     NothingPending,
 }
 
-/// An input to the lifecycle state machine: a call on the application, or the outcome of a transient phase.
+/// An input to the lifecycle state machine: a call on the application, or the outcome of a step or a transient phase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LifecycleEvent {
     /// The host loads a level.
@@ -77,14 +76,30 @@ pub enum LifecycleEvent {
     Stop,
     /// The host reports elapsed time.
     Tick,
+    /// The game panicked in a step, and the panic was caught.
+    GamePanicked,
+    /// A step finished in which the game failed, or asked to quit.
+    GameEnded,
+    /// A step finished in which the game asked for a restart.
+    RestartRequested,
+    /// A step finished in which the game asked for another level.
+    LevelRequested,
     /// A transient phase's work succeeded.
     Finished,
+    /// The world that the game asked for has started, in a call that began in [`Phase::Paused`].
+    FinishedFromPaused,
+    /// The level that the game asked for has been read.
+    RequestedLevelRead,
     /// A transient phase's work failed, in a call that began in [`Phase::Created`].
     FailedFromCreated,
     /// A transient phase's work failed, in a call that began in [`Phase::Ready`].
     FailedFromReady,
     /// A transient phase's work failed, in a call that began in [`Phase::Stopped`].
     FailedFromStopped,
+    /// The world of a restart could not start.
+    RestartFailed,
+    /// The level that the game asked for could not be read, or could not start.
+    LevelChangeFailed,
 }
 
 /// An action that a transition tells the application to carry out.
@@ -92,6 +107,8 @@ pub enum LifecycleEvent {
 pub enum LifecycleEffect {
     /// Read the level from disk, if the call gave a path. May fail.
     ReadLevel,
+    /// Read the level that the game asked for. May fail.
+    ReadRequestedLevel,
     /// Make the call's level the loaded level.
     RetainLevel,
     /// Create a world from the loaded level. May fail.
@@ -100,113 +117,12 @@ pub enum LifecycleEffect {
     StartGame,
     /// Drop the world, and reset the step accumulator.
     DropWorld,
-    /// Run the fixed steps that the elapsed time makes due.
+    /// Run the fixed steps that the elapsed time makes due, until the game raises an event.
     AdvanceByTime,
     /// Run exactly one fixed step.
     AdvanceOneStep,
+    /// Keep how the game ended, and its last status keys.
+    SetEnding,
+    /// Forget how an earlier game ended.
+    ClearEnding,
 }
-
-/// One row of [`LIFECYCLE_TABLE`].
-pub type LifecycleRow = Row<Phase, LifecycleEvent, LifecycleEffect, Refusal>;
-
-/// The outcome of every event in every phase.
-pub const LIFECYCLE_TABLE: &[LifecycleRow] = {
-    use {LifecycleEffect::*, LifecycleEvent::*, Phase::*, Refusal::*};
-    table! {
-        Created,  Load              => Go(Loading, &[ReadLevel]);
-        Created,  Start             => Refuse(NoLevel);
-        Created,  Pause             => Refuse(NotStarted);
-        Created,  Resume            => Refuse(NotStarted);
-        Created,  Step              => Refuse(NotStarted);
-        Created,  Stop              => Refuse(NotStarted);
-        Created,  Tick              => Go(Created, &[]);
-        Created,  Finished          => Refuse(NothingPending);
-        Created,  FailedFromCreated => Refuse(NothingPending);
-        Created,  FailedFromReady   => Refuse(NothingPending);
-        Created,  FailedFromStopped => Refuse(NothingPending);
-
-        Loading,  Load              => Refuse(Busy);
-        Loading,  Start             => Refuse(Busy);
-        Loading,  Pause             => Refuse(Busy);
-        Loading,  Resume            => Refuse(Busy);
-        Loading,  Step              => Refuse(Busy);
-        Loading,  Stop              => Refuse(Busy);
-        Loading,  Tick              => Refuse(Busy);
-        Loading,  Finished          => Go(Ready, &[RetainLevel]);
-        Loading,  FailedFromCreated => Go(Created, &[]);
-        Loading,  FailedFromReady   => Go(Ready, &[]);
-        Loading,  FailedFromStopped => Go(Stopped, &[]);
-
-        Ready,    Load              => Go(Loading, &[ReadLevel]);
-        Ready,    Start             => Go(Starting, &[Instantiate, StartGame]);
-        Ready,    Pause             => Refuse(NotStarted);
-        Ready,    Resume            => Refuse(NotStarted);
-        Ready,    Step              => Refuse(NotStarted);
-        Ready,    Stop              => Refuse(NotStarted);
-        Ready,    Tick              => Go(Ready, &[]);
-        Ready,    Finished          => Refuse(NothingPending);
-        Ready,    FailedFromCreated => Refuse(NothingPending);
-        Ready,    FailedFromReady   => Refuse(NothingPending);
-        Ready,    FailedFromStopped => Refuse(NothingPending);
-
-        Starting, Load              => Refuse(Busy);
-        Starting, Start             => Refuse(Busy);
-        Starting, Pause             => Refuse(Busy);
-        Starting, Resume            => Refuse(Busy);
-        Starting, Step              => Refuse(Busy);
-        Starting, Stop              => Refuse(Busy);
-        Starting, Tick              => Refuse(Busy);
-        Starting, Finished          => Go(Running, &[]);
-        Starting, FailedFromCreated => Refuse(NothingPending);
-        Starting, FailedFromReady   => Go(Ready, &[DropWorld]);
-        Starting, FailedFromStopped => Go(Stopped, &[DropWorld]);
-
-        Running,  Load              => Refuse(AlreadyStarted);
-        Running,  Start             => Refuse(AlreadyStarted);
-        Running,  Pause             => Go(Paused, &[]);
-        Running,  Resume            => Refuse(NotPaused);
-        Running,  Step              => Refuse(NotPaused);
-        Running,  Stop              => Go(Stopping, &[DropWorld]);
-        Running,  Tick              => Go(Running, &[AdvanceByTime]);
-        Running,  Finished          => Refuse(NothingPending);
-        Running,  FailedFromCreated => Refuse(NothingPending);
-        Running,  FailedFromReady   => Refuse(NothingPending);
-        Running,  FailedFromStopped => Refuse(NothingPending);
-
-        Paused,   Load              => Refuse(AlreadyStarted);
-        Paused,   Start             => Refuse(AlreadyStarted);
-        Paused,   Pause             => Refuse(AlreadyPaused);
-        Paused,   Resume            => Go(Running, &[]);
-        Paused,   Step              => Go(Paused, &[AdvanceOneStep]);
-        Paused,   Stop              => Go(Stopping, &[DropWorld]);
-        Paused,   Tick              => Go(Paused, &[]);
-        Paused,   Finished          => Refuse(NothingPending);
-        Paused,   FailedFromCreated => Refuse(NothingPending);
-        Paused,   FailedFromReady   => Refuse(NothingPending);
-        Paused,   FailedFromStopped => Refuse(NothingPending);
-
-        Stopping, Load              => Refuse(Busy);
-        Stopping, Start             => Refuse(Busy);
-        Stopping, Pause             => Refuse(Busy);
-        Stopping, Resume            => Refuse(Busy);
-        Stopping, Step              => Refuse(Busy);
-        Stopping, Stop              => Refuse(Busy);
-        Stopping, Tick              => Refuse(Busy);
-        Stopping, Finished          => Go(Stopped, &[]);
-        Stopping, FailedFromCreated => Refuse(NothingPending);
-        Stopping, FailedFromReady   => Refuse(NothingPending);
-        Stopping, FailedFromStopped => Refuse(NothingPending);
-
-        Stopped,  Load              => Go(Loading, &[ReadLevel]);
-        Stopped,  Start             => Go(Starting, &[Instantiate, StartGame]);
-        Stopped,  Pause             => Refuse(NotStarted);
-        Stopped,  Resume            => Refuse(NotStarted);
-        Stopped,  Step              => Refuse(NotStarted);
-        Stopped,  Stop              => Refuse(NotStarted);
-        Stopped,  Tick              => Go(Stopped, &[]);
-        Stopped,  Finished          => Refuse(NothingPending);
-        Stopped,  FailedFromCreated => Refuse(NothingPending);
-        Stopped,  FailedFromReady   => Refuse(NothingPending);
-        Stopped,  FailedFromStopped => Refuse(NothingPending);
-    }
-};

@@ -3,30 +3,41 @@
 //! A [`GameApplication`] owns the [`Game`], the loaded level and, once started, a [`RuntimeWorld`]. Each call that
 //! changes it fires an event at [`LIFECYCLE_TABLE`], which either gives a [`Refusal`] or names the next [`Phase`] and
 //! the effects to carry out. Loading, starting and stopping fire a second event, which reports how their work went.
+//! So does a step in which the game made a request or panicked, which is why every host treats those alike.
 //!
 //! The application does not measure time. The host passes the elapsed time to [`GameApplication::tick`], which runs
 //! the fixed steps that are due and counts them in the [`Clock`].
 
 mod clock;
+mod effects;
+mod ending;
 mod game;
+mod levels;
 pub(crate) mod lifecycle;
+pub(crate) mod table;
 
 use std::path::Path;
 use std::time::Duration;
 
 use clock::StepAccumulator;
 pub use clock::{Clock, FIXED_STEP, MAX_STEPS_PER_TICK, STEPS_PER_SECOND};
+use effects::CallData;
+pub use ending::Ending;
+pub(crate) use ending::error_summary;
 pub use game::{Game, GameError, NoGame};
-use lifecycle::{LIFECYCLE_TABLE, LifecycleEffect, LifecycleEvent, LifecycleRow};
+use levels::AuthoredLevel;
+use lifecycle::{LifecycleEffect, LifecycleEvent};
 pub use lifecycle::{Phase, Refusal};
+use serde_json::{Map, Value};
+use table::{LIFECYCLE_TABLE, LifecycleRow};
 
-use crate::content::project::{Level, game_component_errors, unlisted_models};
+use crate::content::project::Level;
 use crate::format::problem::Problems;
 use crate::format::text::printable;
 use crate::level::startup_camera::{ActiveCamera, CAMERA_TABLE, CameraRow};
 use crate::machine::Machine;
 use crate::world::snapshot::RenderSceneSnapshot;
-use crate::world::{MeshTable, RuntimeWorld, SceneWorld};
+use crate::world::{RuntimeWorld, SceneWorld};
 
 /// Why a call on a [`GameApplication`] did nothing.
 #[derive(Debug, thiserror::Error)]
@@ -41,11 +52,18 @@ pub enum LifecycleError {
     /// The game's own [`start`](Game::start) failed.
     #[error("the game could not start: {}", printable(&.0.to_string()))]
     Game(GameError),
+    /// The game's own [`start`](Game::start) panicked, in an application that [catches](GameApplication::catch_panics)
+    /// panics.
+    #[error("the game could not start: it panicked: {}", printable(.0))]
+    Panicked(String),
 }
 
 /// Runs a [`Game`] on one level after another. It needs no window and no GPU.
 ///
 /// A call that is refused, or fails, leaves the phase, level, world and clock as they were.
+///
+/// After each step it acts on the game's [request](RuntimeWorld::pending_request). So a `tick` or a `step` can replace
+/// the world and the level, or stop the game with an [`ending`](Self::ending).
 ///
 /// ```
 /// use jarvig_core::{FIXED_STEP, GameApplication, LevelDocument, NoGame, Phase};
@@ -69,15 +87,12 @@ pub struct GameApplication<G = Box<dyn Game>> {
     world: Option<RuntimeWorld>,
     clock: Clock,
     accumulator: StepAccumulator,
-}
-
-/// The arguments of one call, and the values that its effects pass to each other.
-#[derive(Default)]
-struct CallData<'a> {
-    path: Option<&'a Path>,
-    level: Option<Level>,
-    meshes: Option<MeshTable>,
-    elapsed: Duration,
+    catches_panics: bool,
+    /// Set from [`start_play`](Self::start_play) until the game stops.
+    authored: Option<AuthoredLevel>,
+    ending: Option<Ending>,
+    /// The status keys that the game had when it ended.
+    last_status: Option<Map<String, Value>>,
 }
 
 impl<G: Game> GameApplication<G> {
@@ -97,65 +112,102 @@ impl<G: Game> GameApplication<G> {
             world: None,
             clock: Clock::default(),
             accumulator: StepAccumulator::default(),
+            catches_panics: false,
+            authored: None,
+            ending: None,
+            last_status: None,
         }
+    }
+
+    /// Makes a panic in the game an outcome, where it would otherwise unwind through the call.
+    ///
+    /// A step that panics is not counted, and stops the game with [`Ending::Panicked`]. A panic in [`Game::start`] is a
+    /// failed start. Your game value may be left half changed, so its `start` should reset what it needs.
+    #[must_use]
+    pub fn catch_panics(mut self) -> Self {
+        self.catches_panics = true;
+        self
     }
 
     /// Loads a [`Level`] or a [`LevelDocument`](crate::LevelDocument), replacing any other. Legal when Created, Ready
     /// or Stopped.
     pub fn load(&mut self, level: impl Into<Level>) -> Result<(), LifecycleError> {
-        self.call(LifecycleEvent::Load, CallData { level: Some(level.into()), ..CallData::default() })
+        self.call(LifecycleEvent::Load, &mut CallData { level: Some(level.into()), ..CallData::default() })
     }
 
     /// Like [`load`](Self::load), but reads the level from a level file, a project file or a project's folder.
     pub fn load_path(&mut self, path: impl AsRef<Path>) -> Result<(), LifecycleError> {
-        self.call(LifecycleEvent::Load, CallData { path: Some(path.as_ref()), ..CallData::default() })
+        self.call(LifecycleEvent::Load, &mut CallData { path: Some(path.as_ref()), ..CallData::default() })
     }
 
     /// Creates a new world from the level, and starts the game in it. Legal when Ready or Stopped.
     pub fn start(&mut self) -> Result<(), LifecycleError> {
-        self.call(LifecycleEvent::Start, CallData::default())
+        self.call(LifecycleEvent::Start, &mut CallData::default())
     }
 
     /// Like [`start`](Self::start), but a renderer that has drawn `authored` reuses its meshes for the new world.
     /// An editor's Play loads `authored.to_document()` and then calls this.
+    ///
+    /// If the game later asks for the level at the loaded level's [`path`](Level::path), it gets this document again,
+    /// and not the file.
     pub fn start_play(&mut self, authored: &mut SceneWorld) -> Result<(), LifecycleError> {
         authored.lend_meshes(|meshes| {
-            self.call(LifecycleEvent::Start, CallData { meshes: Some(meshes), ..CallData::default() })
+            self.call(LifecycleEvent::Start, &mut CallData { meshes: Some(meshes), ..CallData::default() })
         })
     }
 
     /// Pauses the game, so that ticks run no steps. Legal when Running.
     pub fn pause(&mut self) -> Result<(), LifecycleError> {
-        self.call(LifecycleEvent::Pause, CallData::default())
+        self.call(LifecycleEvent::Pause, &mut CallData::default())
     }
 
     /// Resumes the game. The time spent paused is not caught up. Legal when Paused.
     pub fn resume(&mut self) -> Result<(), LifecycleError> {
-        self.call(LifecycleEvent::Resume, CallData::default())
+        self.call(LifecycleEvent::Resume, &mut CallData::default())
     }
 
     /// Runs one fixed step, and stays Paused. Legal when Paused.
     pub fn step(&mut self) -> Result<(), LifecycleError> {
-        self.call(LifecycleEvent::Step, CallData::default())
+        self.call(LifecycleEvent::Step, &mut CallData::default())
     }
 
     /// Drops the world, with every change that the game made to it. Legal when Running or Paused.
     pub fn stop(&mut self) -> Result<(), LifecycleError> {
-        self.call(LifecycleEvent::Stop, CallData::default())
+        self.call(LifecycleEvent::Stop, &mut CallData::default())
     }
 
     /// Advances the game by the time that has elapsed since the last tick, and returns how many fixed steps ran.
     ///
-    /// It runs at most [`MAX_STEPS_PER_TICK`], and none unless Running. Time short of a step carries over.
+    /// It runs at most [`MAX_STEPS_PER_TICK`], and none unless Running. Time short of a step carries over. A step
+    /// that replaces or ends the world is the last of its tick.
     pub fn tick(&mut self, elapsed: Duration) -> u32 {
         let before = self.clock.steps();
-        let ticked = self.call(LifecycleEvent::Tick, CallData { elapsed, ..CallData::default() });
+        let ticked = self.call(LifecycleEvent::Tick, &mut CallData { elapsed, ..CallData::default() });
         ticked.map_or(0, |()| (self.clock.steps() - before) as u32)
+    }
+
+    /// Runs one step, whether Running or Paused. If that replaced or ended the world, it returns the old world.
+    pub(crate) fn run_one_step(&mut self) -> Result<Option<RuntimeWorld>, LifecycleError> {
+        let event = if self.phase() == Phase::Running { LifecycleEvent::Tick } else { LifecycleEvent::Step };
+        let mut call = CallData { elapsed: FIXED_STEP, ..CallData::default() };
+        self.call(event, &mut call)?;
+        Ok(call.dropped)
     }
 
     /// The current phase.
     pub fn phase(&self) -> Phase {
         self.machine.state()
+    }
+
+    /// How the game ended, if it did so by itself. This stays until the next successful start.
+    pub fn ending(&self) -> Option<&Ending> {
+        self.ending.as_ref()
+    }
+
+    /// The game's [status keys](RuntimeWorld::set_status): the world's or, after an [`ending`](Self::ending), those
+    /// that it ended with.
+    pub fn status(&self) -> Option<&Map<String, Value>> {
+        self.world().map(RuntimeWorld::status).or(self.last_status.as_ref())
     }
 
     /// The time simulated so far, in all worlds.
@@ -202,76 +254,5 @@ impl<G: Game> GameApplication<G> {
     #[doc(hidden)]
     pub fn allows(&self, event: LifecycleEvent) -> Result<(), Refusal> {
         self.machine.allows(event)
-    }
-
-    /// Fires the event and carries out its effects. If that began a transient phase, it then fires the outcome.
-    fn call(&mut self, event: LifecycleEvent, mut call: CallData) -> Result<(), LifecycleError> {
-        let began_in = self.phase();
-        let effects = self.machine.fire(event)?;
-        let result = self.carry_out(effects, &mut call);
-        if matches!(self.phase(), Phase::Loading | Phase::Starting | Phase::Stopping) {
-            let outcome = match (&result, began_in) {
-                (Ok(()), _) => LifecycleEvent::Finished,
-                (Err(_), Phase::Created) => LifecycleEvent::FailedFromCreated,
-                (Err(_), Phase::Ready) => LifecycleEvent::FailedFromReady,
-                (Err(_), _) => LifecycleEvent::FailedFromStopped,
-            };
-            let effects = self.machine.fire(outcome)?;
-            self.carry_out(effects, &mut call)?;
-        }
-        result
-    }
-
-    fn carry_out(&mut self, effects: &[LifecycleEffect], call: &mut CallData) -> Result<(), LifecycleError> {
-        for effect in effects {
-            match effect {
-                LifecycleEffect::ReadLevel => {
-                    if let Some(path) = call.path {
-                        call.level = Some(Level::open(path)?);
-                    }
-                }
-                LifecycleEffect::RetainLevel => self.level = call.level.take(),
-                LifecycleEffect::Instantiate => self.instantiate(call.meshes.take())?,
-                LifecycleEffect::StartGame => {
-                    let world = self.world.as_mut().ok_or(Refusal::NotStarted)?;
-                    self.game.start(world).map_err(LifecycleError::Game)?;
-                }
-                LifecycleEffect::DropWorld => {
-                    self.world = None;
-                    self.accumulator = StepAccumulator::default();
-                }
-                LifecycleEffect::AdvanceByTime => {
-                    for _ in 0..self.accumulator.advance(call.elapsed) {
-                        self.run_step();
-                    }
-                }
-                LifecycleEffect::AdvanceOneStep => self.run_step(),
-            }
-        }
-        Ok(())
-    }
-
-    fn instantiate(&mut self, meshes: Option<MeshTable>) -> Result<(), LifecycleError> {
-        let level = self.level.as_ref().ok_or(Refusal::NoLevel)?;
-        let unlisted = unlisted_models(&level.document, level.project.as_ref());
-        let mut problems: Problems = unlisted.into_iter().map(|(_, problem)| problem).collect();
-        problems.extend(game_component_errors(&level.document, level.project.as_ref()));
-        if !problems.is_empty() {
-            if let Some(path) = &level.path {
-                problems = problems.in_file(path);
-            }
-            return Err(problems.into());
-        }
-        let world = self.world.insert(level.document.instantiate());
-        world.attach(level.project.clone(), meshes, self.camera_table);
-        Ok(())
-    }
-
-    fn run_step(&mut self) {
-        if let Some(world) = &mut self.world {
-            self.game.step(world);
-            world.finish_step();
-        }
-        self.clock.count_step();
     }
 }

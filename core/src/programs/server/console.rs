@@ -1,10 +1,9 @@
 //! Parses the commands that an operator types on the server's standard input.
 
 use std::io::{BufRead, Read};
-use std::path::PathBuf;
 use std::str::FromStr;
 
-use crate::format::text::printable;
+use crate::game::action::Action;
 
 /// Longer than any path, and short enough that a binary file piped in by mistake costs no memory.
 const MAX_LINE_BYTES: u64 = 16 * 1024;
@@ -18,9 +17,8 @@ pub(super) enum Command {
     Pause,
     Resume,
     Step,
-    Stop,
-    Start,
-    Load(PathBuf),
+    /// `stop`, `start`, `load`, or a word that only the game may know.
+    Act(Action),
     Help,
     Quit,
 }
@@ -33,16 +31,16 @@ impl FromStr for Command {
         let rest = rest.trim();
         let command = match word.to_ascii_lowercase().as_str() {
             "load" if rest.is_empty() => return Err("`load` needs the path of a project or a level".into()),
-            "load" => return Ok(Self::Load(unquote(rest).into())),
+            "load" => return Ok(Self::Act(Action::Load { path: unquote(rest).into() })),
             "status" => Self::Status,
             "pause" => Self::Pause,
             "resume" => Self::Resume,
             "step" => Self::Step,
-            "stop" => Self::Stop,
-            "start" => Self::Start,
+            "stop" => Self::Act(Action::Stop),
+            "start" => Self::Act(Action::Start),
             "help" | "?" => Self::Help,
             "quit" | "exit" => Self::Quit,
-            _ => return Err(format!("unknown command `{:.40}`; {HELP}", printable(word))),
+            _ => return Ok(Self::Act(Action::Command { line: line.to_owned() })),
         };
         if rest.is_empty() { Ok(command) } else { Err(format!("`{word}` takes nothing after it")) }
     }
@@ -84,7 +82,17 @@ mod tests {
         let typed =
             format!("\u{feff}Status\r\n\n  load \"my levels/a b\" \n{}\nload\nstop now\nquit", "x".repeat(99_999));
         let read: Vec<_> = commands(typed.as_bytes()).map(Result::ok).collect();
-        let load = Command::Load("my levels/a b".into());
+        let load = Command::Act(Action::Load { path: "my levels/a b".into() });
         assert_eq!(read, [Some(Command::Status), Some(load), None, None, None, Some(Command::Quit)]);
+    }
+
+    #[test]
+    fn a_game_cannot_add_a_command_that_the_console_would_keep_for_itself() {
+        let listed = HELP.trim_start_matches("commands: ").split(", ").map(|usage| usage.trim_end_matches(" PATH"));
+        let mut world = crate::level::document::LevelDocument::new("Yard").instantiate();
+        for name in listed.chain(["?", "exit", "QUIT"]) {
+            world.add_command(name, "");
+        }
+        assert_eq!(world.added_commands().count(), 0);
     }
 }

@@ -9,13 +9,17 @@
 //! }
 //! ```
 //!
-//! For a loop of your own, drive a [`GameApplication`](crate::GameApplication) directly.
+//! [`Server`] does the same under your game's own name. For a loop of your own, drive a [`GameApplication`](crate::GameApplication) directly.
 
+mod answers;
 mod console;
 mod host;
 mod input;
 mod pacing;
 mod report;
+mod run;
+mod status;
+mod step_times;
 
 use std::ffi::OsString;
 use std::io::IsTerminal;
@@ -26,7 +30,7 @@ use clap::Parser;
 use tracing::level_filters::LevelFilter;
 
 use crate::game::application::Game;
-use crate::programs::usage::parse_arguments;
+use crate::programs::usage::ProgramName;
 
 /// Runs a level with no window and no GPU.
 #[derive(Parser)]
@@ -40,6 +44,9 @@ struct Options {
     /// Step as fast as possible, not sixty times a second
     #[arg(long)]
     unpaced: bool,
+    /// Show where the entity of this name is, in the status. Can be given more than once
+    #[arg(long, value_name = "NAME")]
+    watch: Vec<String>,
     /// Answer the console in JSON, and end with the status as one JSON object
     #[arg(long)]
     json: bool,
@@ -57,10 +64,11 @@ struct Options {
 /// waits for the first to end. It logs through `tracing`, to standard error unless you have set a subscriber of your
 /// own.
 ///
-/// The exit status is 0 if it was told to stop, 1 if the level would not load or the game would not start, and 2 for
-/// wrong arguments.
+/// The exit status is 0 if it was told to stop, and the game's own if it [asked to
+/// quit](crate::RuntimeWorld::request_quit). It is 1 if the level would not load or the game failed, 2 for wrong
+/// arguments, and 101 if the game panicked.
 pub fn main(game: impl Game) -> ExitCode {
-    main_with_arguments(game, std::env::args_os())
+    Server::new(game).run()
 }
 
 /// As [`main`], for a program that has arguments of its own. The first item of `arguments` is the program's name.
@@ -76,12 +84,60 @@ pub fn main(game: impl Game) -> ExitCode {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn main_with_arguments(game: impl Game, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let options = match parse_arguments(arguments) {
-        Ok(options) => options,
-        Err(status) => return status,
-    };
-    start_logging(&options);
-    host::serve(game, &options, &input::inputs())
+    Server::new(game).arguments(arguments).run()
+}
+
+/// The server as your game's own program, with its name and version.
+///
+/// ```no_run
+/// # use jarvig_core::NoGame as MyGame;
+/// use jarvig_core::server::Server;
+///
+/// fn main() -> std::process::ExitCode {
+///     Server::new(MyGame).name("coins-server").version(env!("CARGO_PKG_VERSION")).run()
+/// }
+/// ```
+#[must_use = "call `run` to start the server"]
+pub struct Server<G> {
+    game: G,
+    program: ProgramName,
+    arguments: Option<Vec<OsString>>,
+}
+
+impl<G: Game> Server<G> {
+    /// A server that runs `game`.
+    pub fn new(game: G) -> Self {
+        Self { game, program: ProgramName::default(), arguments: None }
+    }
+
+    /// Sets the name in `--help`, `--version` and usage errors.
+    pub fn name(mut self, name: &'static str) -> Self {
+        self.program.name = Some(name);
+        self
+    }
+
+    /// Sets the version that `--version` prints.
+    pub fn version(mut self, version: &'static str) -> Self {
+        self.program.version = Some(version);
+        self
+    }
+
+    /// Uses these arguments in place of the process's. The first is the program's name.
+    pub fn arguments(mut self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        self.arguments = Some(arguments.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Runs the server, as [`main`] does.
+    pub fn run(self) -> ExitCode {
+        let arguments = self.arguments.unwrap_or_else(|| std::env::args_os().collect());
+        let options = match self.program.parse_arguments(arguments) {
+            Ok(options) => options,
+            Err(status) => return status,
+        };
+        start_logging(&options);
+        host::serve(self.game, &options, &input::inputs())
+    }
 }
 
 fn start_logging(options: &Options) {

@@ -1,48 +1,26 @@
-//! What the server tells its operator: the status, and problems with a level.
+//! What the server logs about its level and its phase.
 
-use serde_json::{Value, json};
+use std::path::Path;
 
 use crate::format::problem::Problem;
-use crate::format::text::{printable, printable_path, quoted};
+use crate::format::text::{printable, printable_path};
 use crate::game::application::{Game, GameApplication};
-use crate::programs::output::counted;
 
-pub fn status_json(application: &GameApplication<impl Game>, skipped_ticks: u64) -> Value {
-    let world = application.world();
-    json!({
-        "phase": application.phase().to_string(),
-        "ticks": application.clock().steps(),
-        "entities": world.map_or(0, |world| world.entity_count()),
-        "active_camera": application.active_camera().map(|camera| camera.uuid.to_string()),
-        "level": application.level().map(|level| level.document.name()),
-        "world_ticks": world.map(|world| world.tick()),
-        "skipped_ticks": skipped_ticks,
-    })
+/// Logs the level that has just been loaded, under the path that the operator gave, or else its file's.
+pub fn log_level(application: &GameApplication<impl Game>, given_path: Option<&Path>) {
+    let Some(level) = application.level() else { return };
+    // Only warnings are logged here. Errors stop the level from starting, and are reported then.
+    for warning in level.problems.iter().filter(|problem| !problem.is_error()) {
+        log_problem(warning);
+    }
+    let name = &*printable(level.document.name());
+    let path = given_path.or(level.path.as_deref()).map(printable_path);
+    tracing::info!(name, path, entities = level.document.entity_count(), "level loaded");
 }
 
-pub fn status_line(application: &GameApplication<impl Game>) -> String {
-    let level = quoted(application.level().map_or("", |level| level.document.name()));
-    let world = application.world().map_or("no world".to_owned(), |world| {
-        let camera = world.active_camera().and_then(|camera| world.entity(camera.uuid));
-        let camera = camera.map_or("none".to_owned(), |camera| quoted(camera.name()));
-        let entities = counted(world.entity_count(), "entity", "entities");
-        format!("world tick {}, {entities}, camera {camera}", world.tick())
-    });
-    format!("{}: level {level}, {} ticks, {world}", application.phase(), application.clock().steps())
-}
-
-/// The first error and the number of others, on one line. Every reply is one line, so that a script can tell them
-/// apart.
-pub fn error_summary(problems: &[Problem]) -> String {
-    let mut errors = problems.iter().filter(|problem| problem.is_error());
-    let Some(first) = errors.next() else { return String::new() };
-    let file = first.file.as_deref().map(|file| format!("{}:", printable_path(file))).unwrap_or_default();
-    let line = first.place.as_ref().map(|place| format!("{}:", place.line())).unwrap_or_default();
-    let more = match errors.count() {
-        0 => String::new(),
-        others => format!(" (and {others} more; `jarvig validate` shows them)"),
-    };
-    format!("{file}{line} {}{more}", printable(&first.message)).trim_start().to_owned()
+pub fn log_phase(application: &GameApplication<impl Game>) {
+    let active_camera = application.active_camera().map(|camera| tracing::field::display(camera.uuid));
+    tracing::info!(phase = %application.phase(), ticks = application.clock().steps(), active_camera, "phase changed");
 }
 
 /// Logs a problem. Its fields are made printable first, because the JSON log does not escape every character that a

@@ -5,6 +5,8 @@ mod crashes;
 mod dependencies;
 mod edit;
 mod fmt_all;
+mod game_server;
+mod games;
 mod git;
 mod git_histories;
 mod git_lfs;

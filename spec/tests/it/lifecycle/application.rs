@@ -1,40 +1,22 @@
 //! A real `GameApplication`, following the lifecycle model.
 
+use std::time::Duration;
+
 use jarvig_core::component::Transform;
 use jarvig_core::internal::lifecycle::{LIFECYCLE_TABLE, LifecycleEvent, LifecycleRow};
 use jarvig_core::internal::startup_camera::CAMERA_TABLE;
-use jarvig_core::{
-    EntityRef, FIXED_STEP, GameApplication, GameError, LevelDocument, LifecycleError, Refusal, RuntimeWorld,
-};
+use jarvig_core::{EntityRef, FIXED_STEP, GameApplication, LevelDocument, LifecycleError, Refusal, RuntimeWorld};
 use jarvig_spec::Step;
-use jarvig_spec::lifecycle::{Action, Answer, Call, Change, Game, Level, Lifecycle, Phase, State, World};
+use jarvig_spec::lifecycle::{Action, Answer, Call, Change, Game, Level, Lifecycle, Moment, Phase, State, World};
 
+pub use super::game::ObedientGame;
+use super::game::model_ending;
 use super::ids::Ids;
 use super::levels::{ELSEWHERE, Fixture, VISITOR};
 use crate::harness::{Subject, Verdict, agree, require};
 
-/// A game that starts or fails as it is told, and notes what it sees.
-#[derive(Default)]
-pub struct ObedientGame {
-    pub fails: bool,
-    /// The world's tick at each step since the last start.
-    ticks_seen: Vec<u64>,
-}
-
-impl jarvig_core::Game for ObedientGame {
-    fn start(&mut self, world: &mut RuntimeWorld) -> Result<(), GameError> {
-        if self.fails {
-            world.spawn(VISITOR.clone())?;
-            return Err("told to fail".into());
-        }
-        self.ticks_seen.clear();
-        Ok(())
-    }
-
-    fn step(&mut self, world: &mut RuntimeWorld) {
-        self.ticks_seen.push(world.tick());
-    }
-}
+/// A little over half a step, so that two of them make one.
+pub const HALF_STEP: Duration = Duration::from_nanos(FIXED_STEP.as_nanos().div_ceil(2) as u64);
 
 pub type App = GameApplication<ObedientGame>;
 
@@ -50,7 +32,7 @@ impl Subject for Application {
     const TABLE: Self::Table = LIFECYCLE_TABLE;
 
     fn new(_: &State, table: Self::Table) -> Self {
-        Self { app: App::with_tables(ObedientGame::default(), table, CAMERA_TABLE), ids: Vec::new() }
+        Self { app: App::with_tables(ObedientGame::default(), table, CAMERA_TABLE).catch_panics(), ids: Vec::new() }
     }
 
     fn follow(&mut self, step: &Step<Lifecycle>) -> Verdict {
@@ -60,12 +42,20 @@ impl Subject for Application {
 }
 
 pub fn act(app: &mut App, action: Action) -> Result<(), LifecycleError> {
+    app.game_mut().start = None;
+    app.game_mut().deed = None;
     match action {
         // One level comes as a document and the others from files, so that both ways in are taken.
-        Action::Call(Call::Load(Level::Hall)) => app.load(LevelDocument::parse(&Fixture::of(Level::Hall).bytes)?)?,
+        Action::Call(Call::Load(Level::Hall)) => {
+            let fixture = Fixture::of(Level::Hall);
+            let mut level = jarvig_core::Level::from(LevelDocument::parse(&fixture.bytes)?);
+            // The levels that the game asks for lie beside it.
+            level.path = Some(fixture.path.clone());
+            app.load(level)?;
+        }
         Action::Call(Call::Load(level)) => app.load_path(&Fixture::of(level).path)?,
         Action::Call(Call::Start(game)) => {
-            app.game_mut().fails = game == Game::Fails;
+            app.game_mut().start = Some(game);
             app.start()?;
         }
         Action::Call(Call::Pause) => app.pause()?,
@@ -73,6 +63,20 @@ pub fn act(app: &mut App, action: Action) -> Result<(), LifecycleError> {
         Action::Call(Call::Step) => app.step()?,
         Action::Call(Call::Stop) => app.stop()?,
         Action::Elapse(steps) => _ = app.tick(FIXED_STEP * steps),
+        Action::ElapseHalf => _ = app.tick(HALF_STEP),
+        Action::Act(act) => {
+            app.game_mut().start = Some(act.next_start);
+            match act.moment {
+                Moment::Elapse { earlier, later } => {
+                    app.game_mut().deed = Some((earlier, act.deed));
+                    app.tick(FIXED_STEP * (earlier + 1 + later));
+                }
+                Moment::Step => {
+                    app.game_mut().deed = Some((0, act.deed));
+                    app.step()?;
+                }
+            }
+        }
         Action::Change(change) => {
             let world = app.world_mut().ok_or(Refusal::NotStarted)?;
             let chair = world.named("Chair").next().map(EntityRef::handle);
@@ -112,6 +116,7 @@ pub fn compare_answer_and_phase(app: &App, step: &Step<Lifecycle>, result: Resul
     let state = &step.after;
     agree("the phase", format!("{:?}", app.phase()), format!("{:?}", state.phase))?;
     agree("the clock", app.clock().steps(), state.clock.into())?;
+    agree("the ending", app.ending().map(model_ending).transpose()?, state.ending)?;
     agree("the world's tick", app.world().map(RuntimeWorld::tick), state.world.map(|world| world.tick.into()))
 }
 

@@ -1,13 +1,15 @@
 //! `GameApplication` against the lifecycle model.
 
 pub mod application;
+mod game;
 mod ids;
 mod levels;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use application::Application;
-use jarvig_core::internal::lifecycle::{LIFECYCLE_TABLE, LifecycleEvent};
+use application::{Application, HALF_STEP};
+use jarvig_core::internal::lifecycle::{LIFECYCLE_TABLE, LifecycleEvent, LifecycleRow};
+use jarvig_core::internal::startup_camera::CAMERA_TABLE;
 use jarvig_core::{
     FIXED_STEP, Game, GameApplication, GameError, LevelDocument, LifecycleError, NoGame, Phase, Refusal, RuntimeWorld,
 };
@@ -15,7 +17,7 @@ use jarvig_spec::lifecycle::Lifecycle;
 
 use crate::harness::mutation::{Census, assert_every_row_matters};
 use crate::harness::sequences::{Endless, assert_long_sequences_conform};
-use crate::harness::{assert_conforms, every_edge};
+use crate::harness::{Verdict, agree, assert_conforms, every_edge};
 
 impl Endless for Application {
     const MODEL: Lifecycle = Lifecycle::UNBOUNDED;
@@ -33,23 +35,46 @@ fn long_sequences_conform() {
 
 #[test]
 fn every_row_matters() {
-    let census =
-        assert_every_row_matters(LIFECYCLE_TABLE, unreachable, &[], every_edge::<Application>(Lifecycle::BOUNDED));
-    assert_eq!(census, Census { reached: 43, unreachable: 45, mutants: 200 });
+    let mut trials = every_edge::<Application>(Lifecycle::BOUNDED);
+    trials.push(Box::new(a_restart_while_paused_drops_spare_time));
+    let census = assert_every_row_matters(LIFECYCLE_TABLE, unreachable, &[], trials);
+    assert_eq!(census, Census { reached: 56, unreachable: 96, mutants: 200 });
+}
+
+/// The model never pauses with half a step waiting.
+fn a_restart_while_paused_drops_spare_time(table: &'static [LifecycleRow]) -> Verdict {
+    let mut app = GameApplication::with_tables(NoGame, table, CAMERA_TABLE);
+    let mut run = || -> Result<u32, LifecycleError> {
+        app.load(LevelDocument::new("Hall"))?;
+        app.start()?;
+        app.tick(HALF_STEP);
+        app.pause()?;
+        app.world_mut().ok_or(Refusal::NotStarted)?.request_restart();
+        app.step()?;
+        app.resume()?;
+        Ok(app.tick(HALF_STEP))
+    };
+    agree("the steps in half a step's time", run().ok(), Some(0))
 }
 
 /// A call holds `&mut self` throughout its transient phase, so no second call can come. And outcomes are fired only by
-/// the call whose work they end.
+/// the call whose work they end, and a game raises events only in a step.
 fn unreachable(phase: Phase, event: LifecycleEvent) -> Option<Refusal> {
     use LifecycleEvent::*;
     let outcomes: &[_] = match phase {
-        Phase::Loading => &[Finished, FailedFromCreated, FailedFromReady, FailedFromStopped],
-        Phase::Starting => &[Finished, FailedFromReady, FailedFromStopped],
+        Phase::Loading => {
+            &[Finished, RequestedLevelRead, FailedFromCreated, FailedFromReady, FailedFromStopped, LevelChangeFailed]
+        }
+        Phase::Starting => {
+            &[Finished, FinishedFromPaused, FailedFromReady, FailedFromStopped, RestartFailed, LevelChangeFailed]
+        }
         Phase::Stopping => &[Finished],
+        Phase::Running | Phase::Paused => &[GamePanicked, GameEnded, RestartRequested, LevelRequested],
         _ => &[],
     };
+    let is_transient = matches!(phase, Phase::Loading | Phase::Starting | Phase::Stopping);
     match event {
-        Load | Start | Pause | Resume | Step | Stop | Tick => (!outcomes.is_empty()).then_some(Refusal::Busy),
+        Load | Start | Pause | Resume | Step | Stop | Tick => is_transient.then_some(Refusal::Busy),
         _ => (!outcomes.contains(&event)).then_some(Refusal::NothingPending),
     }
 }

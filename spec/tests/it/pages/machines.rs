@@ -34,9 +34,9 @@ fn page() -> String {
         "This page is generated from the tables, and a test fails when it is stale. To regenerate it:",
         &format!("```sh\n{REGENERATE}\n```"),
         "## Lifecycle",
-        "[`LIFECYCLE_TABLE`](../../core/src/game/application/lifecycle.rs) drives `GameApplication` and enables the editor's \
+        "[`LIFECYCLE_TABLE`](../../core/src/game/application/table.rs) drives `GameApplication` and enables the editor's \
          Play buttons.\nA call that enters Loading, Starting or Stopping fires the outcome of its work before it \
-         returns.",
+         returns.\nSo does a step in which the game makes a request, or has a panic that is caught.",
         &state_diagram(LIFECYCLE_TABLE),
         &transitions(LIFECYCLE_TABLE),
         &refusals(LIFECYCLE_TABLE),

@@ -2,7 +2,7 @@
 
 use jarvig_core::LevelDocument;
 use jarvig_spec::Step;
-use jarvig_spec::lifecycle::{self, Call, Game};
+use jarvig_spec::lifecycle::{self, Call};
 use jarvig_spec::together::{Action, State, Together};
 
 use super::host::AttentiveHost;
@@ -46,16 +46,14 @@ impl Subject for Editor {
                 (Action::NewLevel, _) => host.app.load(LevelDocument::new("Empty")),
                 (_, lifecycle::Action::Call(Call::Load(_))) => host.load_authored(),
                 (_, lifecycle::Action::Call(Call::Start(game))) => {
-                    host.app.game_mut().fails = game == Game::Fails;
+                    host.app.game_mut().start = Some(game);
                     host.start_play()
                 }
                 (_, action) => act(&mut host.app, action),
             };
             compare_answer_and_phase(&host.app, call, result)?;
         }
-        match &step.answer.scene {
-            Some(step) => host.follow_in_scene(step),
-            None => host.compare(&step.after.scene),
-        }
+        step.answer.scene.iter().try_for_each(|step| host.follow_in_scene(step))?;
+        host.compare(&step.after.scene)
     }
 }

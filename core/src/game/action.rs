@@ -1,0 +1,52 @@
+//! What a host does to an application that decides how the run goes, as plain data.
+
+use std::path::PathBuf;
+
+use super::application::{Game, GameApplication, LifecycleError};
+use crate::world::RuntimeWorld;
+use crate::world::host::CommandError;
+
+/// One input to a run. Pausing and resuming are not inputs: they change when steps run, but not what the steps do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    Load {
+        path: PathBuf,
+    },
+    Start,
+    Stop,
+    /// Sends the game one of its own console commands.
+    Command {
+        line: String,
+    },
+    /// Runs one step, whether the game is running or paused.
+    Step,
+}
+
+/// Why an action was refused, or failed.
+#[derive(Debug, thiserror::Error)]
+pub enum ActionError {
+    #[error(transparent)]
+    Lifecycle(#[from] LifecycleError),
+    #[error(transparent)]
+    Command(#[from] CommandError),
+}
+
+/// How an action went. A step that replaced or ended its world gives that world, as the step left it.
+pub type Outcome = Result<Option<RuntimeWorld>, ActionError>;
+
+impl Action {
+    pub fn perform(&self, application: &mut GameApplication<impl Game>) -> Outcome {
+        match self {
+            Self::Load { path } => application.load_path(path)?,
+            Self::Start => application.start()?,
+            Self::Stop => application.stop()?,
+            Self::Command { line } => {
+                let name = line.split_whitespace().next().unwrap_or_default();
+                let no_game = || CommandError::Unknown(name.to_owned());
+                application.world_mut().ok_or_else(no_game)?.send_command(line)?;
+            }
+            Self::Step => return Ok(application.run_one_step()?),
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,173 @@
+//! The lifecycle's transition table.
+
+use super::lifecycle::{LifecycleEffect, LifecycleEvent, Phase, Refusal};
+use crate::machine::{Row, table};
+
+/// One row of [`LIFECYCLE_TABLE`].
+pub type LifecycleRow = Row<Phase, LifecycleEvent, LifecycleEffect, Refusal>;
+
+/// The outcome of every event in every phase.
+pub const LIFECYCLE_TABLE: &[LifecycleRow] = {
+    use {LifecycleEffect::*, LifecycleEvent::*, Phase::*, Refusal::*};
+    table! {
+        Created,  Load               => Go(Loading, &[ReadLevel]);
+        Created,  Start              => Refuse(NoLevel);
+        Created,  Pause              => Refuse(NotStarted);
+        Created,  Resume             => Refuse(NotStarted);
+        Created,  Step               => Refuse(NotStarted);
+        Created,  Stop               => Refuse(NotStarted);
+        Created,  Tick               => Go(Created, &[]);
+        Created,  GamePanicked       => Refuse(NothingPending);
+        Created,  GameEnded          => Refuse(NothingPending);
+        Created,  RestartRequested   => Refuse(NothingPending);
+        Created,  LevelRequested     => Refuse(NothingPending);
+        Created,  Finished           => Refuse(NothingPending);
+        Created,  FinishedFromPaused => Refuse(NothingPending);
+        Created,  RequestedLevelRead => Refuse(NothingPending);
+        Created,  FailedFromCreated  => Refuse(NothingPending);
+        Created,  FailedFromReady    => Refuse(NothingPending);
+        Created,  FailedFromStopped  => Refuse(NothingPending);
+        Created,  RestartFailed      => Refuse(NothingPending);
+        Created,  LevelChangeFailed  => Refuse(NothingPending);
+
+        Loading,  Load               => Refuse(Busy);
+        Loading,  Start              => Refuse(Busy);
+        Loading,  Pause              => Refuse(Busy);
+        Loading,  Resume             => Refuse(Busy);
+        Loading,  Step               => Refuse(Busy);
+        Loading,  Stop               => Refuse(Busy);
+        Loading,  Tick               => Refuse(Busy);
+        Loading,  GamePanicked       => Refuse(NothingPending);
+        Loading,  GameEnded          => Refuse(NothingPending);
+        Loading,  RestartRequested   => Refuse(NothingPending);
+        Loading,  LevelRequested     => Refuse(NothingPending);
+        Loading,  Finished           => Go(Ready, &[RetainLevel]);
+        Loading,  FinishedFromPaused => Refuse(NothingPending);
+        Loading,  RequestedLevelRead => Go(Starting, &[RetainLevel, Instantiate, StartGame]);
+        Loading,  FailedFromCreated  => Go(Created, &[]);
+        Loading,  FailedFromReady    => Go(Ready, &[]);
+        Loading,  FailedFromStopped  => Go(Stopped, &[]);
+        Loading,  RestartFailed      => Refuse(NothingPending);
+        Loading,  LevelChangeFailed  => Go(Stopped, &[SetEnding]);
+
+        Ready,    Load               => Go(Loading, &[ReadLevel]);
+        Ready,    Start              => Go(Starting, &[Instantiate, StartGame]);
+        Ready,    Pause              => Refuse(NotStarted);
+        Ready,    Resume             => Refuse(NotStarted);
+        Ready,    Step               => Refuse(NotStarted);
+        Ready,    Stop               => Refuse(NotStarted);
+        Ready,    Tick               => Go(Ready, &[]);
+        Ready,    GamePanicked       => Refuse(NothingPending);
+        Ready,    GameEnded          => Refuse(NothingPending);
+        Ready,    RestartRequested   => Refuse(NothingPending);
+        Ready,    LevelRequested     => Refuse(NothingPending);
+        Ready,    Finished           => Refuse(NothingPending);
+        Ready,    FinishedFromPaused => Refuse(NothingPending);
+        Ready,    RequestedLevelRead => Refuse(NothingPending);
+        Ready,    FailedFromCreated  => Refuse(NothingPending);
+        Ready,    FailedFromReady    => Refuse(NothingPending);
+        Ready,    FailedFromStopped  => Refuse(NothingPending);
+        Ready,    RestartFailed      => Refuse(NothingPending);
+        Ready,    LevelChangeFailed  => Refuse(NothingPending);
+
+        Starting, Load               => Refuse(Busy);
+        Starting, Start              => Refuse(Busy);
+        Starting, Pause              => Refuse(Busy);
+        Starting, Resume             => Refuse(Busy);
+        Starting, Step               => Refuse(Busy);
+        Starting, Stop               => Refuse(Busy);
+        Starting, Tick               => Refuse(Busy);
+        Starting, GamePanicked       => Refuse(NothingPending);
+        Starting, GameEnded          => Refuse(NothingPending);
+        Starting, RestartRequested   => Refuse(NothingPending);
+        Starting, LevelRequested     => Refuse(NothingPending);
+        Starting, Finished           => Go(Running, &[ClearEnding]);
+        Starting, FinishedFromPaused => Go(Paused, &[]);
+        Starting, RequestedLevelRead => Refuse(NothingPending);
+        Starting, FailedFromCreated  => Refuse(NothingPending);
+        Starting, FailedFromReady    => Go(Ready, &[DropWorld]);
+        Starting, FailedFromStopped  => Go(Stopped, &[DropWorld]);
+        Starting, RestartFailed      => Go(Stopped, &[DropWorld, SetEnding]);
+        Starting, LevelChangeFailed  => Go(Ready, &[DropWorld, SetEnding]);
+
+        Running,  Load               => Refuse(AlreadyStarted);
+        Running,  Start              => Refuse(AlreadyStarted);
+        Running,  Pause              => Go(Paused, &[]);
+        Running,  Resume             => Refuse(NotPaused);
+        Running,  Step               => Refuse(NotPaused);
+        Running,  Stop               => Go(Stopping, &[DropWorld]);
+        Running,  Tick               => Go(Running, &[AdvanceByTime]);
+        Running,  GamePanicked       => Go(Stopping, &[DropWorld, SetEnding]);
+        Running,  GameEnded          => Go(Stopping, &[DropWorld, SetEnding]);
+        Running,  RestartRequested   => Go(Starting, &[DropWorld, Instantiate, StartGame]);
+        Running,  LevelRequested     => Go(Loading, &[DropWorld, ReadRequestedLevel]);
+        Running,  Finished           => Refuse(NothingPending);
+        Running,  FinishedFromPaused => Refuse(NothingPending);
+        Running,  RequestedLevelRead => Refuse(NothingPending);
+        Running,  FailedFromCreated  => Refuse(NothingPending);
+        Running,  FailedFromReady    => Refuse(NothingPending);
+        Running,  FailedFromStopped  => Refuse(NothingPending);
+        Running,  RestartFailed      => Refuse(NothingPending);
+        Running,  LevelChangeFailed  => Refuse(NothingPending);
+
+        Paused,   Load               => Refuse(AlreadyStarted);
+        Paused,   Start              => Refuse(AlreadyStarted);
+        Paused,   Pause              => Refuse(AlreadyPaused);
+        Paused,   Resume             => Go(Running, &[]);
+        Paused,   Step               => Go(Paused, &[AdvanceOneStep]);
+        Paused,   Stop               => Go(Stopping, &[DropWorld]);
+        Paused,   Tick               => Go(Paused, &[]);
+        Paused,   GamePanicked       => Go(Stopping, &[DropWorld, SetEnding]);
+        Paused,   GameEnded          => Go(Stopping, &[DropWorld, SetEnding]);
+        Paused,   RestartRequested   => Go(Starting, &[DropWorld, Instantiate, StartGame]);
+        Paused,   LevelRequested     => Go(Loading, &[DropWorld, ReadRequestedLevel]);
+        Paused,   Finished           => Refuse(NothingPending);
+        Paused,   FinishedFromPaused => Refuse(NothingPending);
+        Paused,   RequestedLevelRead => Refuse(NothingPending);
+        Paused,   FailedFromCreated  => Refuse(NothingPending);
+        Paused,   FailedFromReady    => Refuse(NothingPending);
+        Paused,   FailedFromStopped  => Refuse(NothingPending);
+        Paused,   RestartFailed      => Refuse(NothingPending);
+        Paused,   LevelChangeFailed  => Refuse(NothingPending);
+
+        Stopping, Load               => Refuse(Busy);
+        Stopping, Start              => Refuse(Busy);
+        Stopping, Pause              => Refuse(Busy);
+        Stopping, Resume             => Refuse(Busy);
+        Stopping, Step               => Refuse(Busy);
+        Stopping, Stop               => Refuse(Busy);
+        Stopping, Tick               => Refuse(Busy);
+        Stopping, GamePanicked       => Refuse(NothingPending);
+        Stopping, GameEnded          => Refuse(NothingPending);
+        Stopping, RestartRequested   => Refuse(NothingPending);
+        Stopping, LevelRequested     => Refuse(NothingPending);
+        Stopping, Finished           => Go(Stopped, &[]);
+        Stopping, FinishedFromPaused => Refuse(NothingPending);
+        Stopping, RequestedLevelRead => Refuse(NothingPending);
+        Stopping, FailedFromCreated  => Refuse(NothingPending);
+        Stopping, FailedFromReady    => Refuse(NothingPending);
+        Stopping, FailedFromStopped  => Refuse(NothingPending);
+        Stopping, RestartFailed      => Refuse(NothingPending);
+        Stopping, LevelChangeFailed  => Refuse(NothingPending);
+
+        Stopped,  Load               => Go(Loading, &[ReadLevel]);
+        Stopped,  Start              => Go(Starting, &[Instantiate, StartGame]);
+        Stopped,  Pause              => Refuse(NotStarted);
+        Stopped,  Resume             => Refuse(NotStarted);
+        Stopped,  Step               => Refuse(NotStarted);
+        Stopped,  Stop               => Refuse(NotStarted);
+        Stopped,  Tick               => Go(Stopped, &[]);
+        Stopped,  GamePanicked       => Refuse(NothingPending);
+        Stopped,  GameEnded          => Refuse(NothingPending);
+        Stopped,  RestartRequested   => Refuse(NothingPending);
+        Stopped,  LevelRequested     => Refuse(NothingPending);
+        Stopped,  Finished           => Refuse(NothingPending);
+        Stopped,  FinishedFromPaused => Refuse(NothingPending);
+        Stopped,  RequestedLevelRead => Refuse(NothingPending);
+        Stopped,  FailedFromCreated  => Refuse(NothingPending);
+        Stopped,  FailedFromReady    => Refuse(NothingPending);
+        Stopped,  FailedFromStopped  => Refuse(NothingPending);
+        Stopped,  RestartFailed      => Refuse(NothingPending);
+        Stopped,  LevelChangeFailed  => Refuse(NothingPending);
+    }
+};

@@ -1,0 +1,69 @@
+//! Acts on a console command, and answers it on one line, so that a script can tell the answers apart.
+
+use serde_json::{Map, Value, json};
+
+use super::console::{Command, HELP};
+use super::run::Run;
+use crate::format::text::printable;
+use crate::game::action::{Action, ActionError};
+use crate::game::application::{Game, Phase, error_summary};
+use crate::programs::output::{print_json, print_lines, problems_of};
+use crate::world::host::CommandError;
+
+impl<G: Game> Run<'_, G> {
+    /// Carries out a line of the console, and prints the answer.
+    pub fn answer(&mut self, line: Result<Command, String>) {
+        let is_help = line == Ok(Command::Help);
+        match line.and_then(|command| self.execute(command)) {
+            Ok(()) if is_help => self.print(|| self.help_text(), || self.help_json()),
+            Ok(()) => self.print(|| self.status.line(&self.application), || self.status.json(&self.application)),
+            Err(reason) => {
+                tracing::warn!(reason, "refused");
+                self.print(|| format!("refused: {reason}"), || json!({ "refused": reason }));
+            }
+        }
+    }
+
+    fn execute(&mut self, command: Command) -> Result<(), String> {
+        let result = match command {
+            Command::Status | Command::Help | Command::Quit => Ok(()),
+            Command::Pause => self.change_phase(|application| application.pause()),
+            Command::Resume => self.change_phase(|application| application.resume()),
+            Command::Step => self.step_while_paused(),
+            Command::Act(action) => {
+                let is_for_game = matches!(action, Action::Command { .. });
+                let result = self.perform(&action);
+                // The answer then shows what the command did, and a `quit` on the next line cannot overtake it.
+                if is_for_game && result.is_ok() && self.application.phase() == Phase::Running {
+                    self.step_when_due();
+                }
+                result
+            }
+        };
+        result.map_err(|error| match error {
+            ActionError::Lifecycle(error) => error_summary(&problems_of(error)),
+            ActionError::Command(error @ CommandError::Unknown(_)) => format!("{error}; {}", self.help_text()),
+            ActionError::Command(error) => error.to_string(),
+        })
+    }
+
+    fn help_text(&self) -> String {
+        let Some(world) = self.application.world() else {
+            return format!("{HELP}; a game has its own only while it is started");
+        };
+        let commands = world.added_commands().map(|(name, help)| format!("{name} ({help})"));
+        let commands = commands.collect::<Vec<_>>().join(", ");
+        if commands.is_empty() { HELP.to_owned() } else { format!("{HELP}; the game's: {}", printable(&commands)) }
+    }
+
+    fn help_json(&self) -> Value {
+        let commands = self.application.world().into_iter().flat_map(|world| world.added_commands());
+        let commands: Map<_, _> = commands.map(|(name, help)| (name.to_owned(), help.into())).collect();
+        json!({ "help": self.help_text(), "game_commands": commands })
+    }
+
+    fn print(&self, text: impl FnOnce() -> String, json: impl FnOnce() -> Value) {
+        // The server keeps running even if its answer cannot be written.
+        let _ = if self.options.json { print_json(&json()) } else { print_lines([text()]) };
+    }
+}

@@ -1,0 +1,93 @@
+//! The server's status, as JSON and as one line of text.
+
+use serde_json::{Map, Value, json};
+
+use super::step_times::StepTimes;
+use crate::format::text::quoted;
+use crate::game::application::{Ending, Game, GameApplication};
+use crate::programs::output::counted;
+use crate::world::RuntimeWorld;
+use crate::world::host::status_text;
+
+/// Keys that not every status has, or that mark another kind of answer. A game's key never takes their place either.
+const RESERVED_KEYS: [&str; 7] = ["ending", "help", "players", "problems", "refused", "replay", "watched"];
+
+/// What the server knows of a run, beyond what the application does.
+#[derive(Default)]
+pub struct Status {
+    /// How many steps have been skipped because the server fell behind.
+    pub skipped_ticks: u64,
+    pub step_times: StepTimes,
+    /// The names given to `--watch`.
+    pub watched: Vec<String>,
+    /// The world that the game ended in, if it has ended by itself.
+    pub last_world: Option<RuntimeWorld>,
+}
+
+impl Status {
+    pub fn json(&self, application: &GameApplication<impl Game>) -> Value {
+        let world = application.world();
+        let latest_world = world.or(self.last_world.as_ref());
+        let game_keys = application.status().cloned().unwrap_or_default();
+        let mut status = json!({
+            "phase": application.phase().to_string(),
+            "ticks": application.clock().steps(),
+            "entities": world.map_or(0, |world| world.entity_count()),
+            "active_camera": application.active_camera().map(|camera| camera.uuid.to_string()),
+            "level": application.level().map(|level| level.document.name()),
+            "world_ticks": world.map(|world| world.tick()),
+            "skipped_ticks": self.skipped_ticks,
+            "step_ms": { "median": self.step_times.percentile_ms(50), "p99": self.step_times.percentile_ms(99) },
+            "game": game_keys,
+        });
+        if !self.watched.is_empty() {
+            let poses = self.watched.iter().map(|name| (name.clone(), pose_json(latest_world, name)));
+            status["watched"] = poses.collect::<Map<_, _>>().into();
+        }
+        if let Some(ending) = application.ending() {
+            status["ending"] = ending_json(ending);
+        }
+        for (key, value) in game_keys {
+            if status.get(&key).is_none() && !RESERVED_KEYS.contains(&key.as_str()) {
+                status[&key] = value;
+            }
+        }
+        status
+    }
+
+    pub fn line(&self, application: &GameApplication<impl Game>) -> String {
+        let level = quoted(application.level().map_or("", |level| level.document.name()));
+        let world = application.world().map_or("no world".to_owned(), |world| {
+            let camera = world.active_camera().and_then(|camera| world.entity(camera.uuid));
+            let camera = camera.map_or("none".to_owned(), |camera| quoted(camera.name()));
+            let entities = counted(world.entity_count(), "entity", "entities");
+            format!("world tick {}, {entities}, camera {camera}", world.tick())
+        });
+        let ticks = application.clock().steps();
+        let mut parts = vec![format!("{}: level {level}, {ticks} ticks, {world}", application.phase())];
+
+        let latest_world = application.world().or(self.last_world.as_ref());
+        parts.extend(self.watched.iter().map(|name| match &pose_json(latest_world, name)["position"] {
+            Value::Null => format!("no {}", quoted(name)),
+            position => format!("{} at {position}", quoted(name)),
+        }));
+        parts.extend(application.status().into_iter().flatten().map(|(key, value)| status_text(key, value)));
+        parts.extend(application.ending().map(Ending::to_string));
+        parts.join("; ")
+    }
+}
+
+/// The world pose of the first entity of this name, or null.
+fn pose_json(world: Option<&RuntimeWorld>, name: &str) -> Value {
+    let Some(entity) = world.and_then(|world| world.named(name).next()) else { return Value::Null };
+    let pose = entity.pose();
+    json!({ "position": pose.position.to_array(), "rotation": pose.rotation.to_array() })
+}
+
+fn ending_json(ending: &Ending) -> Value {
+    match ending {
+        Ending::Quit(status) => json!({ "kind": "quit", "status": status }),
+        Ending::Failed(message) => json!({ "kind": "failed", "message": message }),
+        Ending::Panicked(message) => json!({ "kind": "panicked", "message": message }),
+    }
+}

@@ -1,0 +1,98 @@
+//! Games for the server's tests, each of which runs in a process of its own.
+//!
+//! `cargo test --test it` builds no examples, so their binaries could be stale or missing. This test binary holds the
+//! example's code instead, and starts itself again to be a server.
+
+#[path = "../../../examples/server.rs"]
+#[allow(dead_code, reason = "the example's `main` would read the test runner's arguments")]
+mod hail;
+
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout, Command, ExitCode};
+
+use jarvig_core::serde_json::{self, Value};
+use jarvig_core::server::Server;
+use jarvig_core::{Game, GameError, RuntimeWorld};
+
+use super::{Ran, Sandbox, piped};
+
+/// Holds the game's name and the server's arguments, as a JSON array.
+const ARGUMENTS: &str = "JARVIG_TEST_SERVER";
+
+/// Ends in the way that its name says, in its fourth step.
+struct Doomed(String);
+
+impl Game for Doomed {
+    fn start(&mut self, _: &mut RuntimeWorld) -> Result<(), GameError> {
+        assert!(self.0 != "panics-in-start", "no luck");
+        Ok(())
+    }
+
+    fn step(&mut self, world: &mut RuntimeWorld) {
+        world.set_status("score", world.tick());
+        for taken in ["ticks", "refused", "players", "game"] {
+            world.set_status(taken, "mine");
+        }
+        match (world.tick(), self.0.as_str()) {
+            (3, "quits") => world.request_quit(42),
+            (3, "fails") => world.fail("out of \u{1b}[31mluck"),
+            (3, "panics") => panic!("no luck"),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+#[ignore = "other tests run this as a process"]
+fn serve() {
+    let Ok(arguments) = std::env::var(ARGUMENTS) else { return };
+    let arguments: Vec<String> = serde_json::from_str(&arguments).unwrap();
+    let status = match arguments[0].as_str() {
+        "hail" => hail::server().arguments(&arguments).run(),
+        name => Server::new(Doomed(name.to_owned())).arguments(&arguments).run(),
+    };
+    std::process::exit((0..=u8::MAX).find(|&code| ExitCode::from(code) == status).unwrap().into());
+}
+
+impl Sandbox {
+    fn game_command(&self, game: &str, arguments: &[&str]) -> Command {
+        let runner = ["programs::games::serve", "--exact", "--ignored", "--nocapture", "--format=terse"];
+        let mut command = self.command(std::env::current_exe().unwrap(), &runner);
+        command.env(ARGUMENTS, serde_json::to_string(&[&[game], arguments].concat()).unwrap());
+        command
+    }
+
+    /// Runs a game's server to its end, with `input` typed on its console.
+    pub fn serve(&self, game: &str, arguments: &[&str], input: &str) -> Ran {
+        let mut child = piped(&mut self.game_command(game, arguments));
+        child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
+        Ran::of(child)
+    }
+
+    /// Starts a game's server, to talk to it in JSON.
+    pub fn console(&self, game: &str, arguments: &[&str]) -> Console {
+        let mut child = piped(&mut self.game_command(game, &[arguments, &["--json"]].concat()));
+        Console { answers: BufReader::new(child.stdout.take().unwrap()).lines(), child }
+    }
+}
+
+pub struct Console {
+    child: Child,
+    answers: Lines<BufReader<ChildStdout>>,
+}
+
+impl Console {
+    pub fn ask(&mut self, line: &str) -> Value {
+        writeln!(self.child.stdin.as_ref().unwrap(), "{line}").unwrap();
+        // The test runner prints a few lines of its own first.
+        let answer = self.answers.by_ref().map(Result::unwrap).find(|line| line.starts_with('{'));
+        serde_json::from_str(&answer.expect("the server has ended")).unwrap()
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
