@@ -7,9 +7,7 @@ use std::process::ExitCode;
 use jarvig_core::component::{Mesh, MeshRenderer, Transform};
 use jarvig_core::glam::dvec3;
 use jarvig_core::server::Server;
-use jarvig_core::{
-    EditError, Entity, EntityHandle, FIXED_STEP, Game, GameCommand, GameError, RuntimeWorld, STEPS_PER_SECOND,
-};
+use jarvig_core::{EditError, EntityHandle, FIXED_STEP, Game, GameCommand, GameError, RuntimeWorld, STEPS_PER_SECOND};
 
 #[derive(Default)]
 pub struct Hail {
@@ -21,7 +19,9 @@ pub struct Hail {
 
 impl Hail {
     fn drop_ball(&mut self, world: &mut RuntimeWorld) -> Result<(), EditError> {
-        let ball = Entity::new("Ball").with(Transform::at(dvec3(0.0, 10.0, 0.0)));
+        // The place and the UUID both come from the world's seed, so `--replay` works.
+        let place = dvec3(world.rng().number(-3.0..3.0), 10.0, world.rng().number(-3.0..3.0));
+        let ball = world.new_entity("Ball").with(Transform::at(place));
         self.falling.push((world.spawn(ball.with(MeshRenderer::new(Mesh::sphere(0.2))))?, 0.0));
         Ok(())
     }

@@ -103,6 +103,13 @@ pub mod project {
     pub use crate::save::path::has_extension;
 }
 
+pub mod replay {
+    pub use crate::game::action::Action;
+    pub use crate::game::replay::Replay;
+    pub use crate::game::replay::format::LevelId;
+    pub use crate::game::replay::reader::Reader;
+}
+
 pub mod residency {
     pub use crate::world::residency::{
         RESIDENCY_TABLE, Residency, ResidencyEffect, ResidencyEvent, ResidencyRefusal, ResidencyRow, ResidencyState,

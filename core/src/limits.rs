@@ -30,3 +30,7 @@ pub const GAME_NAME_BYTES: usize = 64;
 pub const GAME_TEXT_BYTES: usize = 16 * 1024;
 /// The most console commands that can wait for one step.
 pub const WAITING_COMMANDS: usize = 1024;
+/// The most spawned entities, and the most other changed ones, whose hashes a recording lists for one step.
+pub const RECORDED_ENTITIES: usize = 8;
+/// The longest line of a recording, in bytes. A recording can have any number of lines.
+pub const RECORDING_LINE_BYTES: u64 = 256 << 10;

@@ -2,20 +2,30 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use super::application::{Game, GameApplication, LifecycleError};
 use crate::world::RuntimeWorld;
 use crate::world::host::CommandError;
 
 /// One input to a run. Pausing and resuming are not inputs: they change when steps run, but not what the steps do.
-#[derive(Clone, Debug, PartialEq, Eq)]
+///
+/// Recordings hold these, so the names of its variants and fields are part of a file format.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
 pub enum Action {
+    /// Loads another level.
     Load {
+        /// A level file, a project file or a project's folder.
         path: PathBuf,
     },
+    /// Starts the game in a new world.
     Start,
+    /// Drops the world.
     Stop,
     /// Sends the game one of its own console commands.
     Command {
+        /// The command's name, and its arguments.
         line: String,
     },
     /// Runs one step, whether the game is running or paused.
@@ -35,6 +45,7 @@ pub enum ActionError {
 pub type Outcome = Result<Option<RuntimeWorld>, ActionError>;
 
 impl Action {
+    /// Does this to the application.
     pub fn perform(&self, application: &mut GameApplication<impl Game>) -> Outcome {
         match self {
             Self::Load { path } => application.load_path(path)?,

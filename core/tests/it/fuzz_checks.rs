@@ -7,20 +7,24 @@ use arbitrary::{Arbitrary, Unstructured};
 use jarvig_core::internal::asset::cache;
 use jarvig_core::internal::merge::{Choices, Side, diff_catalogs, diff_levels, merge_catalogs, merge_levels};
 use jarvig_core::internal::project::{ProjectFile, ProjectSettings, ViewportPose};
-use jarvig_core::{Catalog, GameApplication, LevelDocument, NoGame, Phase, Problems, Scene, SceneWorld};
+use jarvig_core::internal::replay::{Action, LevelId, Reader, Replay};
+use jarvig_core::{
+    Catalog, GameApplication, Level, LevelDocument, NoGame, Phase, Problems, Scene, SceneWorld, serde_json,
+};
 
 use crate::wish::{Wish, edited};
 
 /// Each is given the fuzzer's input, and says whether that was valid: a seed that is not teaches the fuzzer nothing.
 pub type Check = fn(&[u8]) -> bool;
 
-pub const TARGETS: [(&str, Check); 6] = [
+pub const TARGETS: [(&str, Check); 7] = [
     ("cache", cache),
     ("catalog", catalog),
     ("edits", edits),
     ("level", level),
     ("merge", merge),
     ("project", project),
+    ("replay", replay),
 ];
 
 /// A duplicate can double a level, so a run is cut short before that takes all the time.
@@ -60,6 +64,38 @@ pub fn project(bytes: &[u8]) -> bool {
     let view = ViewportPose::parse(bytes).inspect(|view| assert!(ViewportPose::parse(&view.to_bytes()).is_some()));
     let settings = check_text(bytes, ProjectSettings::parse, ProjectSettings::to_bytes);
     check_text(bytes, ProjectFile::parse, ProjectFile::to_bytes).is_some() || settings.is_some() || view.is_some()
+}
+
+/// What is read is written back the same. It is then replayed, past any divergence, to reach the code that explains one.
+pub fn replay(bytes: &[u8]) -> bool {
+    let read = |bytes: &[u8]| {
+        let (mut reader, header) = Reader::new(bytes)?;
+        let lines: Result<Vec<_>, Problems> = std::iter::from_fn(|| reader.next_line().transpose()).collect();
+        Ok(((header, lines?), Problems::default()))
+    };
+    let Some((mut header, lines)) = check_text(bytes, read, |(header, lines)| {
+        let lines = lines.iter().map(|line| serde_json::to_vec(line).unwrap());
+        [serde_json::to_vec(header).unwrap()].into_iter().chain(lines).collect::<Vec<_>>().join(&b'\n')
+    }) else {
+        return false;
+    };
+
+    let level = Level::from(
+        LevelDocument::parse(include_bytes!(
+            "../../../samples/startup-camera/Content/Levels/StartupCamera.jarviglevel"
+        ))
+        .unwrap(),
+    );
+    header.level = LevelId::of(&level.document);
+    let mut replay = Replay::new(Reader::new(bytes).unwrap().0, &header, &level).unwrap();
+    let mut app = GameApplication::new(NoGame).with_seed(header.seed);
+    app.load(level).unwrap();
+    // A load would open whatever path the fuzzer has made up.
+    for _ in lines.iter().take_while(|line| !matches!(line.action, Action::Load { .. })) {
+        let Ok(Some(replayed)) = replay.advance(&mut app) else { break };
+        assert!(replayed.difference.is_none_or(|problem| !problem.message.contains(char::is_control)));
+    }
+    true
 }
 
 pub fn catalog(bytes: &[u8]) -> bool {

@@ -189,3 +189,23 @@ fn in_play_the_open_level_keeps_its_unsaved_edits_and_meshes_and_another_level_o
     change_level(&mut app, "Content/Levels/Main.jarviglevel");
     assert!(app.world().unwrap().named("Unsaved").next().is_none());
 }
+
+#[test]
+fn the_first_world_has_the_seed_and_later_ones_differ_but_repeat() {
+    let seeds = |seed| {
+        let mut app = GameApplication::new(NoGame).with_seed(seed);
+        app.load(LevelDocument::new("Yard")).unwrap();
+        app.start().unwrap();
+        [(); 3].map(|()| {
+            let world = app.world_mut().unwrap();
+            let seed = world.seed();
+            world.request_restart();
+            app.tick(FIXED_STEP);
+            seed
+        })
+    };
+    let [first, second, third] = seeds(7);
+    assert!(first == 7 && second != first && third != second && third != first);
+    assert_eq!(seeds(7), [first, second, third]);
+    assert!(!seeds(8).contains(&second));
+}

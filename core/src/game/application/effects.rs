@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
 use super::clock::StepAccumulator;
 use super::levels::{AuthoredLevel, open_requested};
 use super::lifecycle::{LifecycleEffect, LifecycleEvent};
@@ -142,7 +144,11 @@ impl<G: Game> GameApplication<G> {
         // A world of any other level owns its meshes, so a renderer releases the authored ones before it draws it.
         let authored = self.authored.as_ref().filter(|authored| authored.level.path == level.path);
         let meshes = authored.map(|authored| authored.meshes.clone());
-        let world = self.world.insert(level.document.instantiate());
+        let seed = match self.worlds_started {
+            0 => self.seed,
+            count => xxh3_64_with_seed(&count.to_le_bytes(), self.seed),
+        };
+        let world = self.world.insert(level.document.instantiate_with_seed(seed));
         world.attach(level.project.clone(), meshes, self.camera_table);
         Ok(())
     }
@@ -150,10 +156,12 @@ impl<G: Game> GameApplication<G> {
     fn start_game(&mut self) -> Result<(), LifecycleError> {
         let world = self.world.as_mut().ok_or(Refusal::NotStarted)?;
         let started = run_game(self.catches_panics, || self.game.start(world)).map_err(LifecycleError::Panicked)?;
-        match world.pending_request() {
-            Some(HostRequest::Fail(message)) => Err(LifecycleError::Game(message.as_str().into())),
-            _ => started.map_err(LifecycleError::Game),
+        if let Some(HostRequest::Fail(message)) = world.pending_request() {
+            return Err(LifecycleError::Game(message.as_str().into()));
         }
+        started.map_err(LifecycleError::Game)?;
+        self.worlds_started += 1;
+        Ok(())
     }
 
     /// Runs one step, and notes in `call` any event that the game raised in it.

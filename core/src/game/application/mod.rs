@@ -26,6 +26,7 @@ pub use ending::Ending;
 pub(crate) use ending::error_summary;
 pub use game::{Game, GameError, NoGame};
 use levels::AuthoredLevel;
+pub(crate) use levels::base_folder;
 use lifecycle::{LifecycleEffect, LifecycleEvent};
 pub use lifecycle::{Phase, Refusal};
 use serde_json::{Map, Value};
@@ -88,6 +89,8 @@ pub struct GameApplication<G = Box<dyn Game>> {
     clock: Clock,
     accumulator: StepAccumulator,
     catches_panics: bool,
+    seed: u64,
+    worlds_started: u64,
     /// Set from [`start_play`](Self::start_play) until the game stops.
     authored: Option<AuthoredLevel>,
     ending: Option<Ending>,
@@ -113,6 +116,8 @@ impl<G: Game> GameApplication<G> {
             clock: Clock::default(),
             accumulator: StepAccumulator::default(),
             catches_panics: false,
+            seed: 0,
+            worlds_started: 0,
             authored: None,
             ending: None,
             last_status: None,
@@ -126,6 +131,16 @@ impl<G: Game> GameApplication<G> {
     #[must_use]
     pub fn catch_panics(mut self) -> Self {
         self.catches_panics = true;
+        self
+    }
+
+    /// Sets the seed of the worlds' [random numbers](RuntimeWorld::rng). The default is 0.
+    ///
+    /// The first world gets exactly this seed. Each later one gets a seed derived from it and the number of worlds
+    /// started so far, so a restart plays differently, and the whole run still repeats.
+    #[must_use]
+    pub fn with_seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
         self
     }
 

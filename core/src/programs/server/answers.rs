@@ -30,6 +30,9 @@ impl<G: Game> Run<'_, G> {
             Command::Pause => self.change_phase(|application| application.pause()),
             Command::Resume => self.change_phase(|application| application.resume()),
             Command::Step => self.step_while_paused(),
+            Command::Act(_) if self.options.replay.is_some() => {
+                return Err("a replay takes only status, pause, resume, step, help and quit".to_owned());
+            }
             Command::Act(action) => {
                 let is_for_game = matches!(action, Action::Command { .. });
                 let result = self.perform(&action);

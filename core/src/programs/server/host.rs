@@ -7,8 +7,8 @@ use std::time::Duration;
 use super::Options;
 use super::console::Command;
 use super::input::Input;
-use super::report::log_problem;
 use super::run::Run;
+use super::tape::{OpenRecording, Tape, open_recording};
 use crate::format::problem::{Problem, Problems};
 use crate::game::action::{Action, ActionError};
 use crate::game::application::{Ending, Game, LifecycleError};
@@ -20,16 +20,16 @@ const PANICKED: u8 = 101;
 
 /// Loads the level, starts the game, and runs it until it ends, is told to stop or reaches its tick limit.
 pub(super) fn serve(game: impl Game, options: &Options, inputs: &Receiver<Input>) -> ExitCode {
-    let mut run = Run::new(game, options);
-    let load = Action::Load { path: options.path.clone() };
-    if let Err(error) = run.perform(&load).and_then(|()| run.perform(&Action::Start)) {
-        let panicked = matches!(error, ActionError::Lifecycle(LifecycleError::Panicked(_)));
-        let problems = match error {
-            ActionError::Lifecycle(error) => problems_of(error),
-            error => Problem::error(error.to_string()).into(),
-        };
-        report_end(&run, &problems);
-        return if panicked { PANICKED } else { FAILED }.into();
+    let recording = options.replay.as_deref().map(open_recording).transpose();
+    let seed = match &recording {
+        Ok(Some((_, header))) => header.seed,
+        _ => options.seed,
+    };
+    let mut run = Run::new(game, seed, options);
+    if let Err(StartFailure { problems, status }) = begin(&mut run, recording) {
+        run.report(problems);
+        print_last_status(&run);
+        return status.into();
     }
 
     let reason = main_loop(&mut run, inputs);
@@ -39,13 +39,55 @@ pub(super) fn serve(game: impl Game, options: &Options, inputs: &Receiver<Input>
         None => {}
     }
     tracing::info!(reason, ticks = run.application.clock().steps(), "shutting down");
-    report_end(&run, &Problems::default());
-    match run.application.ending() {
-        None => ExitCode::SUCCESS,
-        Some(Ending::Quit(status)) => ExitCode::from(*status),
-        Some(Ending::Failed(_)) => FAILED.into(),
-        Some(Ending::Panicked(_)) => PANICKED.into(),
+    print_last_status(&run);
+    exit_status(&run).into()
+}
+
+/// Why there was no first world, and the exit status for that.
+struct StartFailure {
+    problems: Problems,
+    status: u8,
+}
+
+impl From<Problems> for StartFailure {
+    fn from(problems: Problems) -> Self {
+        Self { problems, status: FAILED }
     }
+}
+
+impl From<ActionError> for StartFailure {
+    fn from(error: ActionError) -> Self {
+        let panicked = matches!(error, ActionError::Lifecycle(LifecycleError::Panicked(_)));
+        let problems = match error {
+            ActionError::Lifecycle(error) => problems_of(error),
+            error => Problem::error(error.to_string()).into(),
+        };
+        Self { problems, status: if panicked { PANICKED } else { FAILED } }
+    }
+}
+
+fn begin(run: &mut Run<impl Game>, recording: Result<Option<OpenRecording>, Problems>) -> Result<(), StartFailure> {
+    let recording = recording?;
+    run.perform(&Action::Load { path: run.options.path.clone() })?;
+    // Only now, so that a mistyped level does not cost an earlier recording.
+    run.load_tape(recording)?;
+    match run.tape {
+        Tape::Replaying(_) => run.replay_start()?,
+        _ => run.perform(&Action::Start)?,
+    }
+    Ok(())
+}
+
+fn exit_status(run: &Run<impl Game>) -> u8 {
+    let status = match run.application.ending() {
+        None => 0,
+        Some(Ending::Quit(status)) => *status,
+        Some(Ending::Failed(_)) => FAILED,
+        Some(Ending::Panicked(_)) => PANICKED,
+    };
+    // A replay that diverged has failed, however its game ended. A recording that failed only must not pass for success.
+    let is_replay = run.options.replay.is_some();
+    if run.problems.has_errors() && (is_replay || status == 0) { FAILED } else { status }
 }
 
 /// Returns the reason why the loop ended.
@@ -72,7 +114,9 @@ fn main_loop(run: &mut Run<impl Game>, inputs: &Receiver<Input>) -> &'static str
 }
 
 fn reason_to_end(run: &Run<impl Game>) -> Option<&'static str> {
-    if run.application.ending().is_some() {
+    if matches!(run.tape, Tape::ReplayOver) {
+        Some(if run.problems.has_errors() { "the replay failed" } else { "the replay matched to its end" })
+    } else if run.application.ending().is_some() {
         Some("the game ended")
     } else if run.options.ticks.is_some_and(|ticks| run.application.clock().steps() >= ticks) {
         Some("tick limit")
@@ -81,18 +125,15 @@ fn reason_to_end(run: &Run<impl Game>) -> Option<&'static str> {
     }
 }
 
-/// Logs the problems, and prints the last status. As text, that is only for a game that ended by itself.
-fn report_end(run: &Run<impl Game>, problems: &Problems) {
-    for problem in problems {
-        log_problem(problem);
-    }
+/// As text, it is printed only if the game or a replay ended the run.
+fn print_last_status(run: &Run<impl Game>) {
     if run.options.json {
         let mut status = run.status.json(&run.application);
-        if !problems.is_empty() {
-            status["problems"] = problems_json(problems);
+        if !run.problems.is_empty() {
+            status["problems"] = problems_json(&run.problems);
         }
         print_json(&status).ok();
-    } else if run.application.ending().is_some() {
+    } else if run.application.ending().is_some() || matches!(run.tape, Tape::ReplayOver) {
         print_lines([run.status.line(&run.application)]).ok();
     }
 }

@@ -20,6 +20,7 @@ mod report;
 mod run;
 mod status;
 mod step_times;
+mod tape;
 
 use std::ffi::OsString;
 use std::io::IsTerminal;
@@ -44,6 +45,15 @@ struct Options {
     /// Step as fast as possible, not sixty times a second
     #[arg(long)]
     unpaced: bool,
+    /// The seed of the game's random numbers
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Record the run in this file
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Run a recording again, and exit with 1 if the run differs from it
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "record"])]
+    replay: Option<PathBuf>,
     /// Show where the entity of this name is, in the status. Can be given more than once
     #[arg(long, value_name = "NAME")]
     watch: Vec<String>,
@@ -65,8 +75,8 @@ struct Options {
 /// own.
 ///
 /// The exit status is 0 if it was told to stop, and the game's own if it [asked to
-/// quit](crate::RuntimeWorld::request_quit). It is 1 if the level would not load or the game failed, 2 for wrong
-/// arguments, and 101 if the game panicked.
+/// quit](crate::RuntimeWorld::request_quit). It is 1 if the level would not load, the game failed or a replay
+/// diverged, 2 for wrong arguments, and 101 if the game panicked.
 pub fn main(game: impl Game) -> ExitCode {
     Server::new(game).run()
 }

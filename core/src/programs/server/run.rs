@@ -4,8 +4,10 @@ use std::time::{Duration, Instant};
 
 use super::Options;
 use super::pacing::Pacer;
-use super::report::{log_level, log_phase};
+use super::report::{log_level, log_phase, log_problem};
 use super::status::Status;
+use super::tape::Tape;
+use crate::format::problem::Problems;
 use crate::game::action::{Action, ActionError, Outcome};
 use crate::game::application::lifecycle::LifecycleEvent;
 use crate::game::application::{Game, GameApplication, LifecycleError, Phase};
@@ -18,6 +20,9 @@ pub struct Run<'a, G> {
     pub application: GameApplication<G>,
     pub options: &'a Options,
     pub status: Status,
+    pub tape: Tape,
+    /// What has gone wrong, other than in the game. It has been logged.
+    pub problems: Problems,
     /// The pacer's times are measured from this instant.
     origin: Instant,
     pacer: Pacer,
@@ -25,11 +30,13 @@ pub struct Run<'a, G> {
 }
 
 impl<'a, G: Game> Run<'a, G> {
-    pub fn new(game: G, options: &'a Options) -> Self {
+    pub fn new(game: G, seed: u64, options: &'a Options) -> Self {
         Self {
-            application: GameApplication::new(game).catch_panics(),
+            application: GameApplication::new(game).catch_panics().with_seed(seed),
             options,
             status: Status { watched: options.watch.clone(), ..Status::default() },
+            tape: Tape::None,
+            problems: Problems::default(),
             origin: Instant::now(),
             pacer: Pacer::new(Duration::ZERO),
             warned_at: None,
@@ -75,16 +82,35 @@ impl<'a, G: Game> Run<'a, G> {
     pub fn perform(&mut self, action: &Action) -> Result<(), ActionError> {
         let began = Instant::now();
         let outcome = action.perform(&mut self.application);
-        self.note(action, outcome, began.elapsed())
+        let took = began.elapsed();
+        if let Tape::Recording(recorder) = &mut self.tape
+            && let Err(problems) = recorder.record(action, &outcome, &self.application)
+        {
+            // A full disk is no reason to end the game.
+            self.tape = Tape::None;
+            self.report(problems);
+        }
+        self.note(action, outcome, took)
+    }
+
+    /// Logs the problems, and keeps them for the last status.
+    pub fn report(&mut self, problems: Problems) {
+        for problem in &problems {
+            log_problem(problem);
+        }
+        self.problems.extend(problems);
     }
 
     fn step(&mut self) {
+        if self.options.replay.is_some() {
+            return self.replay_step();
+        }
         // A step is refused only with no world, and both callers have one.
         self.perform(&Action::Step).ok();
     }
 
     /// Logs what an action did, and keeps what the status needs of it.
-    fn note(&mut self, action: &Action, outcome: Outcome, took: Duration) -> Result<(), ActionError> {
+    pub fn note(&mut self, action: &Action, outcome: Outcome, took: Duration) -> Result<(), ActionError> {
         let old_world = outcome?;
         match action {
             Action::Load { path } => {

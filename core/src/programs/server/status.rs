@@ -5,12 +5,13 @@ use serde_json::{Map, Value, json};
 use super::step_times::StepTimes;
 use crate::format::text::quoted;
 use crate::game::application::{Ending, Game, GameApplication};
+use crate::game::replay::format::Hex;
 use crate::programs::output::counted;
 use crate::world::RuntimeWorld;
 use crate::world::host::status_text;
 
 /// Keys that not every status has, or that mark another kind of answer. A game's key never takes their place either.
-const RESERVED_KEYS: [&str; 7] = ["ending", "help", "players", "problems", "refused", "replay", "watched"];
+const RESERVED_KEYS: [&str; 6] = ["ending", "help", "players", "problems", "refused", "watched"];
 
 /// What the server knows of a run, beyond what the application does.
 #[derive(Default)]
@@ -37,6 +38,7 @@ impl Status {
             "level": application.level().map(|level| level.document.name()),
             "world_ticks": world.map(|world| world.tick()),
             "skipped_ticks": self.skipped_ticks,
+            "state_hash": latest_world.map(|world| Hex(world.state_hash())),
             "step_ms": { "median": self.step_times.percentile_ms(50), "p99": self.step_times.percentile_ms(99) },
             "game": game_keys,
         });

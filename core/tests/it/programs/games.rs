@@ -10,9 +10,10 @@ mod hail;
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::process::{Child, ChildStdout, Command, ExitCode};
 
+use jarvig_core::component::Transform;
 use jarvig_core::serde_json::{self, Value};
 use jarvig_core::server::Server;
-use jarvig_core::{Game, GameError, RuntimeWorld};
+use jarvig_core::{Entity, Game, GameError, RuntimeWorld};
 
 use super::{Ran, Sandbox, piped};
 
@@ -42,6 +43,25 @@ impl Game for Doomed {
     }
 }
 
+/// Moves every Walker in each step. In its seventh, it strays as it is told: by moving the Walker of that UUID further.
+struct Crowd(String);
+
+impl Game for Crowd {
+    fn step(&mut self, world: &mut RuntimeWorld) {
+        let stray = if world.tick() == 6 { self.0.as_str() } else { "" };
+        let walkers: Vec<_> = world.named("Walker").map(|walker| walker.uuid()).collect();
+        for walker in walkers {
+            let stride = if walker.to_string() == stray { 1.001 } else { 1.0 };
+            world.update(walker, |it: &mut Transform| it.translation.x += stride).unwrap();
+        }
+        match stray {
+            "draws" => _ = world.rng().u64(),
+            "spawns" => _ = world.spawn(Entity::new("Stray")).unwrap(),
+            _ => {}
+        }
+    }
+}
+
 #[test]
 #[ignore = "other tests run this as a process"]
 fn serve() {
@@ -49,6 +69,9 @@ fn serve() {
     let arguments: Vec<String> = serde_json::from_str(&arguments).unwrap();
     let status = match arguments[0].as_str() {
         "hail" => hail::server().arguments(&arguments).run(),
+        name if name.starts_with("crowd") => {
+            Server::new(Crowd(name[5..].trim().to_owned())).arguments(&arguments).run()
+        }
         name => Server::new(Doomed(name.to_owned())).arguments(&arguments).run(),
     };
     std::process::exit((0..=u8::MAX).find(|&code| ExitCode::from(code) == status).unwrap().into());

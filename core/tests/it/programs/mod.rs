@@ -14,6 +14,7 @@ mod git_markers;
 mod import;
 #[cfg(unix)]
 mod oversize;
+mod replays;
 #[cfg(unix)]
 mod rerun;
 mod server;

@@ -36,22 +36,28 @@ fn long_sequences_conform() {
 #[test]
 fn every_row_matters() {
     let mut trials = every_edge::<Application>(Lifecycle::BOUNDED);
-    trials.push(Box::new(a_restart_while_paused_drops_spare_time));
+    for pauses in [false, true] {
+        trials.push(Box::new(move |table| a_restart_drops_spare_time(table, pauses)));
+    }
     let census = assert_every_row_matters(LIFECYCLE_TABLE, unreachable, &[], trials);
     assert_eq!(census, Census { reached: 56, unreachable: 96, mutants: 200 });
 }
 
-/// The model never pauses with half a step waiting.
-fn a_restart_while_paused_drops_spare_time(table: &'static [LifecycleRow]) -> Verdict {
+/// Spare time shows only in a later step, which a walk over every edge need not take.
+fn a_restart_drops_spare_time(table: &'static [LifecycleRow], pauses: bool) -> Verdict {
     let mut app = GameApplication::with_tables(NoGame, table, CAMERA_TABLE);
     let mut run = || -> Result<u32, LifecycleError> {
         app.load(LevelDocument::new("Hall"))?;
         app.start()?;
         app.tick(HALF_STEP);
-        app.pause()?;
         app.world_mut().ok_or(Refusal::NotStarted)?.request_restart();
-        app.step()?;
-        app.resume()?;
+        if pauses {
+            app.pause()?;
+            app.step()?;
+            app.resume()?;
+        } else {
+            app.tick(FIXED_STEP);
+        }
         Ok(app.tick(HALF_STEP))
     };
     agree("the steps in half a step's time", run().ok(), Some(0))
