@@ -7,8 +7,8 @@ use std::time::Duration;
 use super::Options;
 use super::console::Command;
 use super::input::Input;
-use super::run::Run;
-use super::tape::{OpenRecording, Tape, open_recording};
+use super::run::{Run, Tape};
+use super::tape::{OpenRecording, open_recording};
 use crate::format::problem::{Problem, Problems};
 use crate::game::action::{Action, ActionError};
 use crate::game::application::{Ending, Game, LifecycleError};
@@ -85,7 +85,7 @@ fn exit_status(run: &Run<impl Game>) -> u8 {
         Some(Ending::Failed(_)) => FAILED,
         Some(Ending::Panicked(_)) => PANICKED,
     };
-    // A replay that diverged has failed, however its game ended. A recording that failed only must not pass for success.
+    // A replay that diverged has failed, however its game ended. A failed recording must not pass for success.
     let is_replay = run.options.replay.is_some();
     if run.problems.has_errors() && (is_replay || status == 0) { FAILED } else { status }
 }

@@ -1,20 +1,31 @@
 //! One run of the server: the application, and all that is done to it, paced and logged.
 
+use std::fs::File;
+use std::io::BufReader;
 use std::time::{Duration, Instant};
 
 use super::Options;
 use super::pacing::Pacer;
 use super::report::{log_level, log_phase, log_problem};
 use super::status::Status;
-use super::tape::Tape;
 use crate::format::problem::Problems;
 use crate::game::action::{Action, ActionError, Outcome};
 use crate::game::application::lifecycle::LifecycleEvent;
 use crate::game::application::{Game, GameApplication, LifecycleError, Phase};
+use crate::game::replay::{Recorder, Replay};
 use crate::world::host::HostRequest;
 
 /// An overloaded server must not also flood its log.
 const TIME_BETWEEN_WARNINGS: Duration = Duration::from_secs(5);
+
+/// What a run does about recordings.
+pub enum Tape {
+    None,
+    Recording(Recorder),
+    Replaying(Replay<BufReader<File>>),
+    /// The replay has reached the recording's end, or a difference from it.
+    ReplayOver,
+}
 
 pub struct Run<'a, G> {
     pub application: GameApplication<G>,

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use super::run::Run;
+use super::run::{Run, Tape};
 use crate::format::problem::Problems;
 use crate::game::action::{Action, ActionError};
 use crate::game::application::{Game, Phase};
@@ -15,15 +15,6 @@ use crate::save::cannot_read;
 
 /// A recording whose header has been read.
 pub type OpenRecording = (Reader<BufReader<File>>, Header);
-
-/// What a run does about recordings.
-pub enum Tape {
-    None,
-    Recording(Recorder),
-    Replaying(Replay<BufReader<File>>),
-    /// The replay has reached the recording's end, or a difference from it.
-    ReplayOver,
-}
 
 pub fn open_recording(path: &Path) -> Result<OpenRecording, Problems> {
     let file = File::open(path).map_err(|cause| cannot_read(path, &cause))?;

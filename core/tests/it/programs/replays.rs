@@ -171,6 +171,17 @@ fn recording_replaces_only_a_finished_recording() {
     sandbox.record("hail", "2").exits(1).says("another run is recording to it");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_run_outlasts_a_full_disk_and_says_so_and_what_was_written_replays() {
+    let sandbox = Sandbox::new();
+    let script = r#"trap '' XFSZ; ulimit -f 2; exec "$0" . --ticks 200 --unpaced --json --record run"#;
+    let recorded = sandbox.run("sh", &["-c", script, SERVER], "").exits(1).says("cannot write the recording");
+    assert_eq!(recorded.json()["ticks"], 200);
+    let replayed = sandbox.run(SERVER, &[".", "--unpaced", "--json", "--replay", "run"], "").exits(0);
+    assert!((1..200).contains(&replayed.json()["ticks"].as_u64().unwrap()));
+}
+
 #[test]
 fn a_replay_can_be_paused_and_stepped_but_takes_no_other_input() {
     let sandbox = Sandbox::new();

@@ -40,7 +40,7 @@ fn every_row_matters() {
         trials.push(Box::new(move |table| a_restart_drops_spare_time(table, pauses)));
     }
     let census = assert_every_row_matters(LIFECYCLE_TABLE, unreachable, &[], trials);
-    assert_eq!(census, Census { reached: 56, unreachable: 96, mutants: 200 });
+    assert_eq!(census, Census { reached: 56, unreachable: 96, mutants: 253 });
 }
 
 /// Spare time shows only in a later step, which a walk over every edge need not take.
