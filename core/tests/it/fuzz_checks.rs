@@ -66,7 +66,7 @@ pub fn project(bytes: &[u8]) -> bool {
     check_text(bytes, ProjectFile::parse, ProjectFile::to_bytes).is_some() || settings.is_some() || view.is_some()
 }
 
-/// What is read is written back the same. It is then replayed, past any divergence, to reach the code that explains one.
+/// What is read is written back the same. It is then replayed, past any divergence, to reach the explanations.
 pub fn replay(bytes: &[u8]) -> bool {
     let read = |bytes: &[u8]| {
         let (mut reader, header) = Reader::new(bytes)?;

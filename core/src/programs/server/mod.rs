@@ -9,7 +9,8 @@
 //! }
 //! ```
 //!
-//! [`Server`] does the same under your game's own name. For a loop of your own, drive a [`GameApplication`](crate::GameApplication) directly.
+//! [`Server`] does the same under your game's own name. For a loop of your own, drive a
+//! [`GameApplication`](crate::GameApplication) directly.
 
 mod answers;
 mod console;

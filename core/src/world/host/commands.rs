@@ -120,7 +120,7 @@ impl RuntimeWorld {
         Ok(())
     }
 
-    /// Takes the commands that were sent since the last step, oldest first. Those that a step does not take are dropped.
+    /// Takes the commands that were sent since the last step, oldest first. A step drops those that it leaves.
     pub fn take_commands(&mut self) -> Vec<GameCommand> {
         let tick = self.tick();
         std::mem::take(self.host.console.waiting_at(tick))
