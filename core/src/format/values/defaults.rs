@@ -80,8 +80,9 @@ impl ValueType<'_> {
         }
     }
 
-    /// Adds to `value` the keys of `earlier` that this type does not know. List items are paired by index.
-    pub(crate) fn keep_unknown_keys(self, value: &mut Json, earlier: &Json) {
+    /// Adds to `value` the keys of `earlier` that this type does not know. List items are paired by index. `value` must
+    /// be [`completed`](Self::completed).
+    pub fn keep_unknown_keys(self, value: &mut Json, earlier: &Json) {
         match (self.shape(), value) {
             (Shape::Option(inner), value) => inner.keep_unknown_keys(value, earlier),
             (Shape::List(inner), Json::Array(items)) => {
@@ -96,7 +97,9 @@ impl ValueType<'_> {
                         field.value_type().keep_unknown_keys(member, earlier);
                     }
                 }
-                members.extend(unknown_members(fields, earlier));
+                // A default may have unknown keys of its own.
+                let held: HashSet<String> = members.iter().skip(fields.len()).map(|(key, _)| key.clone()).collect();
+                members.extend(unknown_members(fields, earlier).filter(|(key, _)| !held.contains(key)));
             }
             _ => {}
         }
