@@ -1,22 +1,41 @@
-//! Finding all of a project's levels.
+//! Finding a project's levels, and the other files in its content folder.
 
-use std::path::PathBuf;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::{LEVEL_EXTENSION, Project};
 use crate::format::problem::Problem;
+use crate::format::relative_path;
 use crate::save::path::has_extension;
 
 impl Project {
     /// Lists the startup level, even if its file is missing, then the other levels in the content folder, sorted.
     ///
-    /// Also returns an error for each folder that cannot be listed. Links to folders are not followed, since they can
-    /// form a cycle.
+    /// Also returns an error for each folder that cannot be listed.
     #[doc(hidden)]
     pub fn levels(&self) -> (Vec<PathBuf>, Vec<Problem>) {
         let startup = self.startup_level();
+        let (mut levels, problems) = self.content_files(|path| has_extension(path, LEVEL_EXTENSION) && path != startup);
+        levels.insert(0, startup);
+        (levels, problems)
+    }
+
+    /// What an [`AssetPath`](crate::AssetPath) can name: the files in the content folder, sorted, as a level spells them.
+    #[doc(hidden)]
+    pub fn asset_paths(&self) -> Vec<String> {
+        let spelled = |path: &PathBuf| {
+            let parts: Option<Vec<&str>> = path.strip_prefix(self.folder()).ok()?.iter().map(OsStr::to_str).collect();
+            Some(parts?.join("/")).filter(|path| relative_path::check(path).is_ok())
+        };
+        let (files, _) = self.content_files(|_| true);
+        files.iter().filter_map(spelled).collect()
+    }
+
+    /// Links to folders are not followed, since they can form a cycle.
+    fn content_files(&self, is_wanted: impl Fn(&Path) -> bool) -> (Vec<PathBuf>, Vec<Problem>) {
         let saved = self.saved_folder();
-        let mut levels = Vec::new();
+        let mut files = Vec::new();
         let mut problems = Vec::new();
         let mut folders = vec![self.content_folder()];
         while let Some(folder) = folders.pop() {
@@ -29,18 +48,17 @@ impl Project {
             for entry in entries {
                 let path = entry.path();
                 let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-                if is_hidden || path == saved || path == startup {
+                if is_hidden || path == saved {
                     continue;
                 }
                 if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                     folders.push(path);
-                } else if has_extension(&path, LEVEL_EXTENSION) {
-                    levels.push(path);
+                } else if is_wanted(&path) {
+                    files.push(path);
                 }
             }
         }
-        levels.sort();
-        levels.insert(0, startup);
-        (levels, problems)
+        files.sort();
+        (files, problems)
     }
 }
