@@ -23,6 +23,7 @@
 // Plain data and small helpers.
 mod action;
 mod log;
+mod search;
 mod task;
 mod text;
 
@@ -36,6 +37,9 @@ mod widgets;
 // The open level, the running game and the selection.
 mod state;
 
+// The rows that show a game's values.
+mod value_form;
+
 // Menus, shortcuts and the command palette, which queue actions.
 mod commands;
 
@@ -45,6 +49,7 @@ mod files;
 mod log_panel;
 mod problems;
 mod terrain;
+mod type_editor;
 
 // The panels that use the terrain brush, or accept drops from the content browser.
 mod inspector;

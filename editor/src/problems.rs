@@ -1,5 +1,5 @@
-//! The Problems panel. It lists the problems found when the level was read, and the models and textures that the level
-//! refers to but the project lacks.
+//! The Problems panel. It lists the problems found when the level was read, those of the types file and the game's
+//! components, and what the level refers to but lacks.
 
 use egui::{Color32, Context, RichText, ScrollArea, Sense, Ui};
 use jarvig_core::internal::project::reference_problems;
@@ -8,7 +8,7 @@ use jarvig_core::internal::snapshot::WorldId;
 use jarvig_core::{Problem, Problems};
 
 use crate::action::{Action, ViewportAction};
-use crate::state::EditorState;
+use crate::state::{EditorState, types_problems};
 use crate::task::{self, Task};
 use crate::theme::{color, icon, size};
 use crate::widgets::{empty_state, list_area, list_row, paint_icon_and_text, paint_text};
@@ -22,7 +22,7 @@ pub fn mark(problem: &Problem) -> (&'static str, Color32) {
 pub struct ProblemList {
     /// Found when the level's file was read. They do not change while the level is open.
     pub of_file: Vec<Problem>,
-    /// Broken references, which are checked again after each change.
+    /// Those of the types, the game's components and the references, which are checked again after each change.
     live: Problems,
     /// The world, its point in history, and the content stamp that the latest check was started for.
     checked: Option<(WorldId, HistoryPoint, u64)>,
@@ -54,7 +54,8 @@ impl ProblemList {
             self.checked = current;
             let level = world.to_document();
             let project = state.project().cloned();
-            let check = move || reference_problems(&level, project.as_ref());
+            let check =
+                move || types_problems(project.as_ref()).chain(reference_problems(&level, project.as_ref())).collect();
             self.check = Some(task::spawn(ctx, "checking the level for problems", check));
         }
     }
@@ -66,7 +67,7 @@ impl ProblemList {
                 ui,
                 icon::CHECK_CIRCLE,
                 "No problems",
-                "Missing models and textures would be listed here.",
+                "Missing files, broken references and invalid values would be listed here.",
             );
         }
         ui.add_space(size::GAP_SMALL);

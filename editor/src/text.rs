@@ -38,6 +38,11 @@ pub fn title(name: &str) -> String {
     spelled.collect::<Vec<_>>().join(" ")
 }
 
+/// What the editor calls a game's type: `coins.PressurePlate` is "Pressure Plate".
+pub fn type_title(type_name: &str) -> String {
+    title(type_name.rsplit_once('.').map_or(type_name, |(_, last)| last))
+}
+
 /// What the inspector calls a key of the level file.
 pub fn field_label(kind: ComponentKind, key: &str) -> String {
     let short = match (kind, key) {

@@ -54,6 +54,12 @@ pub enum Action {
     SelectChildren,
     Find,
     WorldSettings,
+    /// Opens the dialog in which a designer defines types of components.
+    ComponentTypes,
+    /// Opens that dialog at the type with this name, which need not be defined yet.
+    EditComponentType(String),
+    /// Opens that dialog for a new type, which the selection then gets.
+    NewComponentType,
 
     Create(Creatable),
     /// Creates an entity as a child of the primary selected entity.

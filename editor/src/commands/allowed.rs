@@ -50,7 +50,7 @@ impl Action {
         let needs_level = match self {
             Save | Revert | Play | Undo | Redo | ImportHeightmap(_) => true,
             Cut | Paste | PasteText(_) | Duplicate | Delete | Rename | Group | Unparent => true,
-            Create(_) | CreateChild(_) | PlaceModel(_) | ApplyTextures(_) | QuickCreate => true,
+            Create(_) | CreateChild(_) | PlaceModel(_) | ApplyTextures(_) | QuickCreate | NewComponentType => true,
             ChoosePath(purpose) => matches!(purpose, PathPurpose::SaveAs | PathPurpose::ImportHeightmap),
             Viewport(action) => matches!(action, ViewportAction::DropToFloor | ViewportAction::AlignWithView),
             _ => false,

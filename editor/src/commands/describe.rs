@@ -33,7 +33,7 @@ impl Action {
         vec![
             ("File", [&files[..], &[FindUnsavedWork, StartScreen, Quit]].concat()),
             ("New Level", new_levels.to_vec()),
-            ("Edit", [&edits[..], &selections, &[QuickCreate]].concat()),
+            ("Edit", [&edits[..], &selections, &[ComponentTypes, QuickCreate]].concat()),
             ("Create", Creatable::GROUPS.concat().into_iter().map(Create).collect()),
             ("View", ViewportAction::all().into_iter().map(Viewport).collect()),
             ("Terrain", BrushAction::all().map(Terrain).chain(heightmaps).collect()),
@@ -86,6 +86,13 @@ impl Action {
             SelectChildren => new(icon::TREE_VIEW, "Select Children").key(NONE, Key::CloseBracket),
             Find => new(icon::MAGNIFYING_GLASS, "Find Entity").key(CTRL, Key::F),
             WorldSettings => new(icon::GLOBE_HEMISPHERE_WEST, "Edit World Settings"),
+            ComponentTypes => new(icon::PUZZLE_PIECE, "Component Types…"),
+            EditComponentType(name) => match state.component_types().get(name) {
+                Some(spec) if spec.package.is_empty() => new(icon::PENCIL_SIMPLE, "Edit Type…"),
+                Some(_) => new(icon::EYE, "View Type…"),
+                None => new(icon::PENCIL_SIMPLE, "Define Type…"),
+            },
+            NewComponentType => new(icon::PLUS, "New Type…"),
 
             Create(kind) | CreateChild(kind) => ActionInfo::new(kind.icon(), kind.name()),
             PlaceModel(_) => new(icon::PLUS, "Place in Level"),

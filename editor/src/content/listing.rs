@@ -30,14 +30,15 @@ impl ContentEntry {
 }
 
 pub struct Listing {
-    /// The project as it is on disk now, or as it was given if it no longer opens.
+    /// The project as it is on disk now, or as it was given, with new types, if it no longer opens.
     pub project: Project,
     pub entries: Vec<ContentEntry>,
+    pub asset_paths: Vec<String>,
 }
 
 impl Listing {
     pub fn of(project: Project) -> Self {
-        let project = Project::open(project.path()).unwrap_or(project);
+        let project = Project::open(project.path()).unwrap_or_else(|_| project.with_types_read_again());
         let entry = |item, name, advice: String, path: PathBuf| {
             let relative = path.strip_prefix(project.folder()).unwrap_or(&path).to_string_lossy();
             ContentEntry { item, name, detail: format!("{relative}\n{advice}"), version: version_of(&path), path }
@@ -63,7 +64,7 @@ impl Listing {
             entries.sort_by_cached_key(|entry| entry.name.to_lowercase());
         }
         let entries = levels.into_iter().chain(models).chain(sets).collect();
-        Self { project, entries }
+        Self { asset_paths: project.asset_paths(), project, entries }
     }
 }
 

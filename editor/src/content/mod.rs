@@ -120,10 +120,10 @@ impl ContentBrowser {
         }
     }
 
-    fn apply_listing(&mut self, ctx: &Context, state: &mut EditorState, Listing { project, entries }: Listing) {
-        // The project's own files can change outside the editor, as in a `git pull`.
-        if state.project().is_some_and(|open| open.catalog() != project.catalog() || open.file() != project.file()) {
-            state.update_project(project);
+    fn apply_listing(&mut self, ctx: &Context, state: &mut EditorState, listing: Listing) {
+        let Listing { project, entries, asset_paths } = listing;
+        state.asset_paths = asset_paths;
+        if state.follow_project(project) {
             ctx.request_repaint();
         }
         if self.entries != entries {

@@ -15,7 +15,7 @@ mod perform;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use egui::{CentralPanel, Context, Event, Frame, Key, LayerId, Order};
+use egui::{CentralPanel, Context, Event, Frame, Key, LayerId, Modifiers, Order};
 use jarvig_core::internal::text::printable;
 use jarvig_core::{Game, Phase};
 use jarvig_render::RenderError;
@@ -31,9 +31,10 @@ use crate::log::Log;
 use crate::outliner::Outliner;
 use crate::problems::ProblemList;
 use crate::shell::{self, Alert, Dock, HelpPage, Panels};
-use crate::state::EditorState;
+use crate::state::{EditorState, TypesFileWatch};
 use crate::theme::fonts::Fonts;
 use crate::theme::{color, style};
+use crate::type_editor::TypeEditor;
 use crate::viewport::Viewport;
 use crate::widgets::is_typing;
 
@@ -60,6 +61,8 @@ pub struct Editor {
     files: Files,
     palette: Option<Palette>,
     help: Option<HelpPage>,
+    type_editor: Option<TypeEditor>,
+    types_file: TypesFileWatch,
     device_name: Option<String>,
     alert: Alert,
     fonts: Fonts,
@@ -98,6 +101,8 @@ impl Editor {
             files: Files::new(preferences),
             palette: None,
             help: None,
+            type_editor: None,
+            types_file: TypesFileWatch::default(),
             device_name: None,
             alert: Alert::default(),
             fonts: Fonts::of_system(),
@@ -161,10 +166,12 @@ impl Editor {
         self.finish_frame(ctx);
     }
 
-    /// Runs the session's journal, autosave and file watcher. It requests a frame only if the session reports an event.
+    /// Runs the session's journal, autosave and file watcher, and watches the types file. It requests a frame only if
+    /// something has happened.
     pub fn poll(&mut self, now: Instant) {
         let events = self.state.session.poll(now);
-        let Some(ctx) = self.ctx.as_ref().filter(|_| !events.is_empty()) else { return };
+        let types_changed = self.types_file.poll(now, &mut self.state);
+        let Some(ctx) = self.ctx.as_ref().filter(|_| types_changed || !events.is_empty()) else { return };
         for event in events {
             self.files.handle_session_event(&mut self.state, event);
         }
@@ -232,6 +239,7 @@ impl Editor {
         self.outliner = Outliner::default();
         self.inspector = Inspector::default();
         self.problems = ProblemList::default();
+        self.type_editor = None;
         match loaded {
             LoadedDestination::Level(opened) => {
                 let folder = self.state.has_level().then(|| self.state.saved_folder());
@@ -263,11 +271,14 @@ impl Editor {
         if self.state.in_drag() && ctx.input(|input| input.key_pressed(Key::Escape)) {
             return self.state.cancel_drag();
         }
+        if self.state.eyedropper().is_some() && ctx.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape)) {
+            self.state.put_eyedropper_away();
+        }
         let is_dragging = self.state.in_drag() || self.viewport.is_busy() || egui::DragAndDrop::has_any_payload(ctx);
         if !is_dragging && self.keyboard != Keyboard::Dialog {
             shortcuts::collect(ctx, &self.state, self.keyboard == Keyboard::Shared);
         }
-        if !self.files.has_dialog_open(&self.state) {
+        if !self.files.has_dialog_open(&self.state) && self.type_editor.is_none() {
             dropped_files::collect(ctx, &self.state);
         }
     }
@@ -287,6 +298,7 @@ impl Editor {
         {
             self.help = None;
         }
+        self.type_editor.take_if(|dialog| !dialog.show(ctx, &mut self.state));
         self.files.show(ctx, &mut self.state);
         self.alert.show(ctx, &mut self.state);
         dropped_files::hint(ctx);
@@ -308,7 +320,8 @@ impl Editor {
         if self.ticked_at.is_some() {
             ctx.request_repaint();
         }
-        let has_dialog = self.palette.is_some() || self.help.is_some() || self.files.has_dialog_open(&self.state);
+        let has_own_dialog = self.palette.is_some() || self.help.is_some() || self.type_editor.is_some();
+        let has_dialog = has_own_dialog || self.files.has_dialog_open(&self.state);
 
         self.keyboard = if has_dialog {
             Keyboard::Dialog

@@ -10,6 +10,7 @@ use crate::files::Destination;
 use crate::shell::HelpPage;
 use crate::state::PREVIEW_REFUSAL;
 use crate::terrain;
+use crate::type_editor::{Opening, TypeEditor};
 
 const ZOOM_STEP: f32 = 0.125;
 
@@ -30,6 +31,10 @@ impl Editor {
         let state = &mut self.state;
         let files = &mut self.files;
         state.commit_drag();
+        // The user may look around for the entity to pick.
+        if !matches!(action, Viewport(_) | Show(_) | Find) {
+            state.put_eyedropper_away();
+        }
         match action {
             NewProject => files.ask_for_new_project(),
             NewLevel(template) => files.leave_for(ctx, state, Destination::NewLevel(template)),
@@ -82,6 +87,9 @@ impl Editor {
                 self.dock.activate_tab(Tab::Inspector);
                 state.select_if_present(state.scene().settings().entity);
             }
+            ComponentTypes => self.type_editor = TypeEditor::open(state, Opening::List),
+            EditComponentType(name) => self.type_editor = TypeEditor::open(state, Opening::Type(name)),
+            NewComponentType => self.type_editor = TypeEditor::open(state, Opening::NewForSelection),
 
             Create(kind @ Creatable::Terrain) => terrain::create(kind.entity(), state),
             Create(kind) => self.create_in_view(kind.entity()),

@@ -15,7 +15,7 @@ use super::prompts::Prompt;
 use super::settling::{Listing, Settling};
 use super::{Destination, Files, LoadedDestination};
 use crate::action::LevelTemplate;
-use crate::state::EditorState;
+use crate::state::{EditorState, types_problems};
 use crate::task::{self, Task};
 use crate::theme::{color, icon, size};
 use crate::widgets::{Emphasis, dialog, dialog_buttons, progress_bar};
@@ -248,10 +248,11 @@ impl OpenedLevel {
     }
 }
 
-/// The problems of the level's text alone. Missing models and textures are left out, because the Problems panel checks
-/// for those itself and would list them twice.
+/// The problems of the level's text alone. Those of its references and the types are left out, because the Problems
+/// panel checks for those itself and would list them twice.
 fn problems_of_file(level: &Level) -> Vec<Problem> {
     let references = reference_problems(&level.document, level.project.as_ref());
-    let is_live: HashSet<_> = references.iter().map(|problem| &problem.message).collect();
+    let live = types_problems(level.project.as_ref()).chain(references);
+    let is_live: HashSet<String> = live.map(|problem| problem.message).collect();
     level.problems.iter().filter(|problem| !is_live.contains(&problem.message)).cloned().collect()
 }

@@ -50,10 +50,10 @@ impl NewProject {
             self.focused = true;
             ui.memory_mut(|memory| memory.request_focus(name_id));
         }
-        property_row(ui, "Name", |ui| live_text_field(ui, name_id, ui.max_rect(), "Project Name", &mut self.name));
+        property_row(ui, "Name", |ui| live_text_field(ui, name_id, ui.max_rect(), "Project Name", &mut self.name, ""));
         property_row(ui, "Location", |ui| {
             let (_, rect) = ui.allocate_space(vec2(ui.available_width() - size::BUTTON - size::GAP, size::ROW));
-            live_text_field(ui, Id::new("project location"), rect, "Project Location", &mut self.location);
+            live_text_field(ui, Id::new("project location"), rect, "Project Location", &mut self.location, "");
             browse = icon_button(ui, &Action::ChoosePath(PathPurpose::ProjectLocation).info(state), false).clicked();
         });
         browse

@@ -1,17 +1,17 @@
 //! One section for each component, and the button that adds another.
 
 use egui::{Button, Frame, Margin, Ui, WidgetType, vec2};
-use jarvig_core::component::{Component, ComponentKind, Transform};
+use jarvig_core::component::{Component, ComponentKind};
 use jarvig_core::{Edit, EntityRef};
 
 use super::form::Form;
 use super::numbers::FormState;
-use super::{EditRequest, Inspected};
+use super::{EditRequest, Inspected, add_component};
 use crate::state::EditorState;
 use crate::terrain;
 use crate::text::title;
-use crate::theme::{color, icon, kinds, size};
-use crate::widgets::{ActionInfo, TextFieldState, labelled, menu_item, property_row, section, text_field, with_icon};
+use crate::theme::{icon, kinds, size};
+use crate::widgets::{ActionInfo, TextFieldState, labelled, menu_item, property_row, section, text_field};
 
 pub fn show(
     ui: &mut Ui,
@@ -44,12 +44,11 @@ pub fn show(
             requests.push(request);
         }
     }
+    for section in &inspected.game {
+        section.show(ui, state, inspected, requests);
+    }
     Frame::NONE.inner_margin(Margin::symmetric(size::GAP as i8, size::GAP_SMALL as i8)).show(ui, |ui| {
-        ui.vertical_centered_justified(|ui| {
-            if let Some(request) = add_menu(ui, state, inspected) {
-                requests.push(request);
-            }
-        });
+        ui.vertical_centered_justified(|ui| add_component::show(ui, state, inspected));
     });
 }
 
@@ -78,7 +77,7 @@ fn terrain_size(ui: &mut Ui, state: &EditorState, inspected: &Inspected, request
 }
 
 /// One request with the edits for every inspected entity.
-fn for_all<E: IntoIterator<Item = Edit>>(
+pub fn for_all<E: IntoIterator<Item = Edit>>(
     state: &EditorState,
     inspected: &Inspected,
     label: String,
@@ -93,9 +92,7 @@ fn component_menu(ui: &mut Ui, state: &EditorState, inspected: &Inspected, kind:
         return None;
     }
     let name = title(kind.name());
-    ui.spacing_mut().button_padding.x = size::GAP_SMALL;
-    let button = Button::new(egui::RichText::new(icon::DOTS_THREE_VERTICAL).size(size::ICON)).frame(false);
-    let menu = egui::menu::menu_custom_button(ui, button.min_size(vec2(size::ICON, size::ROW)), |ui| {
+    options_menu(ui, &name, |ui| {
         let mut item = |icon, verb: &str| {
             let label = format!("{verb} {name}");
             menu_item(ui, &ActionInfo::new(icon, label.clone()), false).clicked().then_some(label)
@@ -109,31 +106,18 @@ fn component_menu(ui: &mut Ui, state: &EditorState, inspected: &Inspected, kind:
             (_, Some(label)) => Some(for_all(state, inspected, label, |it| [Edit::RemoveComponent(it.uuid(), kind)])),
             (None, None) => None,
         }
-    });
-    labelled(menu.response, WidgetType::Button, &format!("{name} Options"));
-    menu.inner.flatten()
+    })
 }
 
-fn add_menu(ui: &mut Ui, state: &EditorState, inspected: &Inspected) -> Option<EditRequest> {
-    const LABEL: &str = "Add Component";
-    let mut request = None;
-    let button = Button::new(with_icon(icon::PLUS, color::TEXT, LABEL)).min_size(vec2(0.0, size::DIALOG_BUTTON));
-    let menu = egui::menu::menu_custom_button(ui, button, |ui| {
-        ui.set_min_width(size::MENU_WIDTH);
-        let can_add = |kind: &&ComponentKind| **kind != ComponentKind::WorldSettings && !inspected.kinds.contains(kind);
-        for &kind in ComponentKind::ALL.iter().filter(can_add) {
-            let name = title(kind.name());
-            if menu_item(ui, &ActionInfo::new(kinds::of_component(kind).0, name.clone()), false).clicked() {
-                request = Some(for_all(state, inspected, format!("Add {name}"), |entity| {
-                    let mut wanted = vec![Transform::default().into(), Component::new(kind)];
-                    wanted.dedup();
-                    wanted.retain(|component| !entity.has(component.kind()));
-                    let uuid = entity.uuid();
-                    wanted.into_iter().map(move |component| Edit::AddComponent(uuid, component))
-                }));
-            }
-        }
-    });
-    labelled(menu.response, WidgetType::Button, LABEL);
-    request
+/// The button at the end of a section's header, and its menu.
+pub fn options_menu(
+    ui: &mut Ui,
+    name: &str,
+    items: impl FnOnce(&mut Ui) -> Option<EditRequest>,
+) -> Option<EditRequest> {
+    ui.spacing_mut().button_padding.x = size::GAP_SMALL;
+    let button = Button::new(egui::RichText::new(icon::DOTS_THREE_VERTICAL).size(size::ICON)).frame(false);
+    let menu = egui::menu::menu_custom_button(ui, button.min_size(vec2(size::ICON, size::ROW)), items);
+    labelled(menu.response, WidgetType::Button, &format!("{name} Options"));
+    menu.inner.flatten()
 }

@@ -1,6 +1,6 @@
 //! The rows of one component, for all selected entities at once.
 
-use egui::{Checkbox, Response, RichText, Ui, WidgetInfo, WidgetType, vec2};
+use egui::{Response, Ui};
 use jarvig_core::component::{Component, ComponentKind, LevelSettings};
 use jarvig_core::internal::fields::{Field, FieldRef, FieldView, Hint, Variant, describe, get_field, value_text};
 use jarvig_core::serde_json::Value;
@@ -13,13 +13,13 @@ use crate::state::EditorState;
 use crate::terrain::panel::REPLACED_FIELDS;
 use crate::text::field_label;
 use crate::text::{count, title};
-use crate::theme::{color, fonts, icon, size};
+use crate::theme::icon;
 use crate::widgets::{
-    ActionInfo, MIXED, TextFieldState, drop_down, labelled, menu_item, property_row, switch_row, text_field,
+    ActionInfo, MIXED, about, check_box, drop_down, heading, menu_item, property_row, switch_row, text_box,
 };
 
 /// With more entities selected than this, values are not compared. They all show as mixed, and can still be set.
-const MAX_COMPARED: usize = 256;
+pub const MAX_COMPARED: usize = 256;
 
 pub struct Form<'a> {
     pub scene: &'a Scene,
@@ -106,11 +106,7 @@ impl<'a> Form<'a> {
     }
 
     fn add_tooltip_and_menu(&mut self, label: Response, row: &FieldRow) {
-        let label = labelled(label, WidgetType::Other, &format!("About {}", row.path)).on_hover_ui(|ui| {
-            ui.label(RichText::new(&row.label).font(fonts::strong(size::TEXT)));
-            ui.label(row.field.doc.replace('`', ""));
-            ui.label(RichText::new(row.path).monospace().color(color::TEXT_WEAK));
-        });
+        let label = about(label, &row.label, row.field.doc, row.path);
         label.context_menu(|ui| {
             let default = self.default_value(row.path);
             ui.add_enabled_ui(default.is_some(), |ui| {
@@ -176,12 +172,8 @@ impl<'a> Form<'a> {
 
     fn switch(&mut self, ui: &mut Ui, row: &FieldRow, was_on: bool) {
         let label = switch_row(ui, &row.label, |ui| {
-            let mixed = row.is_mixed();
-            let mut on = was_on;
-            let response = ui.add(Checkbox::without_text(&mut on).indeterminate(mixed));
-            response.widget_info(|| WidgetInfo::selected(WidgetType::Checkbox, true, was_on, &row.label));
-            if response.clicked() {
-                self.set(row, on || mixed);
+            if let Some(on) = check_box(ui, &row.label, was_on, row.is_mixed()) {
+                self.set(row, on);
             }
         });
         self.add_tooltip_and_menu(label, row);
@@ -189,9 +181,7 @@ impl<'a> Form<'a> {
 
     fn text(&mut self, ui: &mut Ui, row: &FieldRow, text: &str) {
         self.line(ui, row, |form, ui| {
-            let (_, rect) = ui.allocate_space(vec2(ui.available_width(), size::ROW));
-            let (text, hint) = if row.is_mixed() { ("", MIXED) } else { (text, "") };
-            if let TextFieldState::Changed(text) = text_field(ui, ui.id().with("text"), rect, &row.label, text, hint) {
+            if let Some(text) = text_box(ui, &row.label, text, row.is_mixed(), ui.available_width()) {
                 form.set(row, text);
             }
         });
@@ -209,14 +199,4 @@ impl<'a> Form<'a> {
             });
         });
     }
-}
-
-pub fn heading(ui: &mut Ui, text: &str) {
-    ui.add_space(2.0);
-    ui.horizontal(|ui| {
-        ui.label(
-            RichText::new(text.to_uppercase()).font(fonts::strong(size::TEXT_SMALL - 1.0)).color(color::TEXT_WEAK),
-        );
-        ui.add(egui::Separator::default().horizontal());
-    });
 }

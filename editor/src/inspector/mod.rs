@@ -3,13 +3,16 @@
 //! The rows come from core's reflection of each component's fields, so a new field needs no code here. [`Inspector`]
 //! keeps the selection as a [`Inspected`]. `components` draws a section for each component that all those entities
 //! have, and `form` draws the section's rows. `numbers`, `colors` and `references` hold the controls.
+//! `game_components` draws the sections of a game's components, with the rows of [`value_form`](crate::value_form).
 //!
 //! Controls do not change the world. Each returns its edits as a [`EditRequest`], and the inspector applies these after
 //! drawing. The edits of one drag become one undo step.
 
+mod add_component;
 mod colors;
 mod components;
 mod form;
+mod game_components;
 mod header;
 mod labels;
 mod numbers;
@@ -20,8 +23,11 @@ use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::scene::Stamp;
 use jarvig_core::{Edit, EntityUuid};
 
+use self::game_components::GameSection;
 use self::numbers::FormState;
 use crate::state::EditorState;
+use crate::text::{title, type_title};
+use crate::theme::kinds::game_types_of;
 use crate::theme::{icon, size};
 use crate::widgets::{empty_state, is_typing};
 
@@ -40,8 +46,10 @@ pub struct Inspector {
 struct Inspected {
     /// The primary one is first.
     entities: Vec<EntityUuid>,
-    /// The components that all of them have.
+    /// The built-in components that all of them have.
     kinds: Vec<ComponentKind>,
+    /// The game components that all of them have.
+    game: Vec<GameSection>,
     /// The selection's stamp and the scene's hierarchy stamp.
     stamps: (u64, Stamp),
 }
@@ -61,6 +69,10 @@ impl Inspector {
             ui.ctx().request_repaint();
         } else {
             self.inspected.sync(state);
+        }
+
+        for section in &mut self.inspected.game {
+            section.sync(state, &self.inspected.entities);
         }
 
         match self.inspected.entities.first() {
@@ -113,13 +125,25 @@ impl Inspected {
         self.stamps = stamps;
         self.entities.clear();
         self.kinds.clear();
+        let mut game_types: Vec<&str> = Vec::new();
         for entity in state.selected().rev() {
             if self.entities.is_empty() {
                 self.kinds.extend(entity.kinds());
+                game_types.extend(game_types_of(entity));
             }
             self.kinds.retain(|&kind| entity.has(kind));
+            game_types.retain(|&name| entity.type_names().any(|own| own == name));
             self.entities.push(entity.uuid());
         }
         self.kinds.sort_by_key(|&kind| kind != ComponentKind::Transform);
+
+        // Where two sections would have one title, a game's type goes by its whole name.
+        let mut titles: Vec<String> = game_types.iter().map(|name| type_title(name)).collect();
+        titles.extend(self.kinds.iter().map(|kind| title(kind.name())));
+        let section = |(&name, short): (&&str, &String)| {
+            let is_unique = titles.iter().filter(|&other| other == short).count() == 1;
+            GameSection::new(name, if is_unique { short.clone() } else { name.to_owned() })
+        };
+        self.game = game_types.iter().zip(&titles).map(section).collect();
     }
 }

@@ -2,22 +2,19 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{Color32, Ui};
+use egui::Ui;
 use foldhash::HashMap;
 use jarvig_core::component::{ComponentKind, ParametricBlock};
-use jarvig_core::glam::{DQuat, DVec3, EulerRot};
+use jarvig_core::glam::{DQuat, DVec3};
 use jarvig_core::internal::fields::{Field, FieldRef, Hint, get_field};
 use jarvig_core::serde_json::{Value, from_value};
-use jarvig_core::{Edit, EntityRef, EntityUuid, Pose};
+use jarvig_core::{Edit, EntityRef, EntityUuid};
 
 use super::form::{FieldRow, Form};
 use super::labels;
 use crate::theme::color;
-use crate::widgets::{EnteredNumber, NumberField, column_width, property_row};
+use crate::widgets::{NumberField, Tag, XYZ, column_width, degrees_of, property_row, rotation_of};
 
-type Tag = (&'static str, Color32);
-
-const XYZ: [Tag; 3] = [("X", color::AXES[0]), ("Y", color::AXES[1]), ("Z", color::AXES[2])];
 /// A value is clamped this far inside the ends of an exclusive range.
 const EXCLUSIVE_MARGIN: f64 = 0.001;
 
@@ -41,21 +38,15 @@ impl FormState {
 struct TypedAngles(HashMap<(EntityUuid, ComponentKind), (DQuat, DVec3)>);
 
 impl TypedAngles {
-    /// Degrees about X, Y and Z, applied as yaw, then pitch, then roll.
     fn of(&self, key: (EntityUuid, ComponentKind), rotation: DQuat) -> DVec3 {
         match self.0.get(&key) {
             Some(&(made, typed)) if made == rotation => typed,
-            _ => {
-                let (yaw, pitch, roll) = Pose::new(DVec3::ZERO, rotation).rotation.to_euler(EulerRot::YXZ);
-                // Rounding keeps 90 from becoming 89.99999999999999 when another of the angles is edited.
-                DVec3::new(pitch, yaw, roll).map(|angle| (angle.to_degrees() * 1e9).round() / 1e9)
-            }
+            _ => degrees_of(rotation),
         }
     }
 
     fn remember(&mut self, key: (EntityUuid, ComponentKind), degrees: DVec3) -> DQuat {
-        let radians = degrees.map(f64::to_radians);
-        let rotation = DQuat::from_euler(EulerRot::YXZ, radians.y, radians.x, radians.z);
+        let rotation = rotation_of(degrees);
         self.0.insert(key, (rotation, degrees));
         rotation
     }
@@ -79,15 +70,6 @@ fn bounds(field: &Field) -> RangeInclusive<f64> {
     let usual = field.usual.unwrap_or(field.range);
     let min = usual.min.max(field.range.min + inside).max(f64::MIN);
     min..=usual.max.min(field.range.max - inside).clamp(min, f64::MAX)
-}
-
-/// The new value for an entity whose current value is `own`. Dragging mixed values moves each by the same amount.
-fn new_value(entered: EnteredNumber, shown: &NumberField, own: f64) -> f64 {
-    if entered.dragged && shown.mixed {
-        (own + entered.value - shown.value).clamp(*shown.range.start(), *shown.range.end())
-    } else {
-        entered.value
-    }
 }
 
 impl Form<'_> {
@@ -142,7 +124,7 @@ impl Form<'_> {
         let Some(entered) = shown.clone().show(ui, width) else { return };
         let edits = self.entities().filter_map(|entity| {
             let own = self.value_of(entity, &path)?.as_f64()? * scale;
-            let value = new_value(entered, &shown, own) / scale;
+            let value = shown.new_value(entered, own) / scale;
             Some(match entity.get::<ParametricBlock>() {
                 Some(block) if self.kind == ComponentKind::ParametricBlock && row.path == "size_m" => {
                     let mut size = block.size_m;
@@ -178,7 +160,7 @@ impl Form<'_> {
                     let key = (entity.uuid(), form.kind);
                     let own = DQuat::from_array(from_value(form.value_of(entity, row.path)?).ok()?);
                     let mut degrees = form.memory.angles.of(key, own);
-                    degrees[axis] = new_value(entered, &shown, degrees[axis]);
+                    degrees[axis] = shown.new_value(entered, degrees[axis]);
                     let rotation = form.memory.angles.remember(key, degrees);
                     Some(Edit::set_field(entity.uuid(), form.kind, row.path, rotation.to_array().to_vec()))
                 });

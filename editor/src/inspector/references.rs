@@ -7,10 +7,10 @@ use jarvig_core::internal::fields::Variant;
 use jarvig_core::internal::text::printable;
 use jarvig_core::{Edit, EntityUuid, Project};
 
-use super::form::{FieldRow, Form, heading};
+use super::form::{FieldRow, Form};
 use crate::text::title;
 use crate::theme::color;
-use crate::widgets::{MIXED, drop_down};
+use crate::widgets::{MIXED, drop_down, heading};
 
 impl Form<'_> {
     pub fn mesh(&mut self, ui: &mut Ui, row: &FieldRow, variant: &dyn Variant) {

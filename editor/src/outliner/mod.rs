@@ -89,7 +89,7 @@ impl Outliner {
         });
         self.view = Some(Rect::from_min_size(shown.state.offset.to_pos2(), shown.inner_rect.size()));
 
-        if background.clicked() {
+        if background.clicked() && state.eyedropper().is_none() {
             state.selection.clear();
         }
         background.context_menu(|ui| menus::create(ui, state, Action::Create));
@@ -97,7 +97,14 @@ impl Outliner {
             state.reparent_selection(None);
         }
         for (entity, event) in events {
-            self.respond(ui, state, entity, event);
+            if state.eyedropper().is_some() && matches!(event, RowEvent::Click | RowEvent::DoubleClick) {
+                state.pick_with_eyedropper(entity);
+            } else {
+                self.respond(ui, state, entity, event);
+            }
+        }
+        if state.eyedropper().is_some() && ui.rect_contains_pointer(list) {
+            ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
         }
         if ui.rect_contains_pointer(list) && !is_typing(ui.ctx()) {
             self.follow_arrow_keys(ui, state);

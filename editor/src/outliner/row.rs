@@ -1,14 +1,14 @@
 //! One row of the outliner.
 
-use egui::{DragAndDrop, Id, PointerButton, Rect, Response, Sense, Stroke, StrokeKind, Ui, WidgetType, vec2};
+use egui::{DragAndDrop, Id, PointerButton, Rect, Response, Sense, Stroke, StrokeKind, Ui, vec2};
 use jarvig_core::{EntityRef, EntityUuid};
 
 use crate::commands::menus;
 use crate::content::ContentItem;
 use crate::state::EditorState;
-use crate::text::count;
+use crate::text::{count, type_title};
 use crate::theme::{color, icon, kinds, size};
-use crate::widgets::{TextFieldState, drag_badge, labelled, list_row, paint_icon, paint_text, text_field};
+use crate::widgets::{TextFieldState, drag_badge, list_row, paint_icon, paint_text, small_button, text_field};
 
 /// A hidden ancestor further up than this does not dim a row: a chain may be a million deep.
 const MAX_DIMMING_DEPTH: usize = 64;
@@ -55,7 +55,7 @@ pub fn show(ui: &mut Ui, state: &EditorState, entity: EntityRef, style: &RowStyl
     let caret = cell(style.indent as f32 * size::INDENT, size::GAP_LARGE + 2.0);
     if let Some(unfolded) = style.unfolded {
         let (icon, verb) = if unfolded { (icon::CARET_DOWN, "Fold") } else { (icon::CARET_RIGHT, "Unfold") };
-        if small_button(ui, id.with("fold"), caret, icon, &format!("{verb} {name}")) {
+        if small_button(ui, id.with("fold"), caret, icon, &format!("{verb} {name}")).clicked() {
             event = Some(RowEvent::Fold);
         }
     }
@@ -65,7 +65,7 @@ pub fn show(ui: &mut Ui, state: &EditorState, entity: EntityRef, style: &RowStyl
     let has_eye = !state.is_playing() && (hidden || response.contains_pointer());
     if has_eye {
         let (icon, verb) = if hidden { (icon::EYE_CLOSED, "Show") } else { (icon::EYE, "Hide") };
-        if small_button(ui, id.with("eye"), eye, icon, &format!("{verb} {name}")) {
+        if small_button(ui, id.with("eye"), eye, icon, &format!("{verb} {name}")).clicked() {
             event = Some(RowEvent::ToggleHidden);
         }
     }
@@ -102,7 +102,10 @@ pub fn show(ui: &mut Ui, state: &EditorState, entity: EntityRef, style: &RowStyl
         Some(parent) if style.shows_parent => format!("in {}", parent.name()),
         _ if style.unfolded == Some(false) => entity.children().len().to_string(),
         _ if state.scene().settings().startup_camera == Some(uuid) => "startup".to_owned(),
-        _ => return event,
+        _ => match kinds::game_types_of(entity).next().map(type_title) {
+            Some(title) if !name.contains(&title) => title,
+            _ => return event,
+        },
     };
     paint_text(ui, rest, &aside, if selected { color::TEXT_WEAK } else { color::TEXT_FAINT });
     event
@@ -133,12 +136,6 @@ fn pointer_event(ui: &Ui, state: &EditorState, entity: EntityRef, response: &Res
     } else {
         response.clicked().then_some(RowEvent::Click)
     }
-}
-
-fn small_button(ui: &Ui, id: Id, rect: Rect, icon: &str, label: &str) -> bool {
-    let response = labelled(ui.interact(rect, id, Sense::CLICK), WidgetType::Button, label);
-    paint_icon(ui, rect.center(), icon, if response.hovered() { color::TEXT_STRONG } else { color::TEXT_WEAK });
-    response.clicked()
 }
 
 /// Names the dragged entities beside the pointer.

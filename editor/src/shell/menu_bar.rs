@@ -48,7 +48,13 @@ fn menu_buttons(ui: &mut Ui, state: &mut EditorState, viewport: &mut Viewport, r
         menus::groups(
             ui,
             state,
-            &[&[Undo, Redo], &changes, &[Group, Unparent, Hide, ShowAll], &selections, &[WorldSettings]],
+            &[
+                &[Undo, Redo],
+                &changes,
+                &[Group, Unparent, Hide, ShowAll],
+                &selections,
+                &[WorldSettings, ComponentTypes],
+            ],
         );
     });
     ui.menu_button("Create", |ui| {

@@ -37,6 +37,8 @@ impl EditorState {
         if self.refuse_for_preview() {
             return None;
         }
+        // The edit may move the field that the eyedropper is for.
+        self.put_eyedropper_away();
         let outcome = if let Some(runtime) = self.play.app.world_mut() {
             let edits: Vec<Edit> = edits.into_iter().collect();
             if let Some(RuntimeDrag { before, .. }) = &mut self.runtime_drag {

@@ -11,7 +11,10 @@
 //! This module draws nothing, and does not use egui.
 
 mod brush;
+mod component_types;
 mod editing;
+mod eyedropper;
+mod game_values;
 mod play;
 mod preview;
 mod raycast;
@@ -30,7 +33,10 @@ use jarvig_core::{
 use tracing::Level;
 
 pub use self::brush::BrushSettings;
+pub use self::component_types::{TypesFileWatch, types_problems};
 use self::editing::{RuntimeDrag, SelectionHistory};
+pub use self::eyedropper::Eyedropper;
+pub use self::game_values::{GameField, NewValue, Step, ValuePlace};
 use self::play::Play;
 pub use self::preview::PREVIEW_REFUSAL;
 pub use self::selection::Selection;
@@ -50,6 +56,9 @@ pub struct EditorState {
     pub alert: Option<LogEntry>,
     /// On the start screen, this is a placeholder with an empty level.
     pub session: Session,
+    /// The files that an asset path can name, as of the last listing of the project.
+    pub asset_paths: Vec<String>,
+    eyedropper: Option<Eyedropper>,
     has_level: bool,
     play: Play,
     preview: Option<SceneWorld>,
@@ -70,6 +79,8 @@ impl EditorState {
             status: None,
             alert: None,
             session: placeholder_session(),
+            asset_paths: Vec::new(),
+            eyedropper: None,
             has_level: false,
             play: Play::new(game),
             preview: None,

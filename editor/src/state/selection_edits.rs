@@ -1,10 +1,11 @@
 //! What the Edit and Create menus do to the selection. Core composes the edits.
 
+use jarvig_core::component::{Component, ComponentKind, Transform};
 use jarvig_core::internal::{arrange, compose};
 use jarvig_core::{Edit, Entity, EntityRef, EntityUuid, Scene};
 
 use super::EditorState;
-use crate::text::count;
+use crate::text::{count, type_title};
 
 impl EditorState {
     /// Adds an entity under a unique name, and selects it.
@@ -54,6 +55,28 @@ impl EditorState {
             self.warn("A texture set goes on a mesh or a block");
         } else {
             self.apply("Set Textures", edits);
+        }
+    }
+
+    /// Adds a component to each selected entity that lacks one of its type, with a Transform if it has none.
+    pub fn add_component(&mut self, title: &str, component: Component) {
+        let mut edits = Vec::new();
+        for entity in self.selected() {
+            // A game's rules for the whole level can go on World Settings, which has no place.
+            let is_placed = !(entity.has(ComponentKind::WorldSettings) && component.kind() == ComponentKind::Game);
+            if is_placed && !entity.has(ComponentKind::Transform) && component.kind() != ComponentKind::Transform {
+                edits.push(Edit::AddComponent(entity.uuid(), Transform::default().into()));
+            }
+            if entity.type_names().all(|name| name != component.type_name()) {
+                edits.push(Edit::AddComponent(entity.uuid(), component.clone()));
+            }
+        }
+        self.apply(&format!("Add {title}"), edits);
+    }
+
+    pub fn add_game_component(&mut self, type_name: &str) {
+        if let Some(spec) = self.component_types().get(type_name) {
+            self.add_component(&type_title(type_name), spec.default_component().into());
         }
     }
 

@@ -59,3 +59,6 @@ pub const GIZMO_RING: Color32 = rgb(0xc4c8d2);
 pub const GRID_LINE: Color32 = Color32::from_rgba_premultiplied(44, 44, 46, 46);
 /// The edges of a block that is being shaped.
 pub const BLOCK_EDGE: Color32 = Color32::from_rgba_premultiplied(110, 110, 114, 114);
+/// An arrow from a selected entity to one that it refers to, and an arrow that leads to the selection.
+pub const LINK: Color32 = rgb(0x7dffb0);
+pub const LINK_FAINT: Color32 = Color32::from_rgba_premultiplied(84, 150, 110, 170);

@@ -3,9 +3,13 @@
 use egui::Color32;
 use jarvig_core::EntityRef;
 use jarvig_core::component::{ComponentKind, Mesh, MeshRenderer};
+use jarvig_core::internal::game_types::TypeSpec;
 use tracing::Level;
 
 use super::{color, icon};
+
+/// Any of a game's components.
+pub const GAME: (&str, Color32) = (icon::PUZZLE_PIECE, color::GAMEPLAY);
 
 pub fn of_component(kind: ComponentKind) -> (&'static str, Color32) {
     match kind {
@@ -25,6 +29,11 @@ pub fn of_component(kind: ComponentKind) -> (&'static str, Color32) {
     }
 }
 
+/// A type with no fields is a tag.
+pub fn of_type(spec: &TypeSpec) -> (&'static str, Color32) {
+    if spec.root.fields.is_empty() { (icon::TAG, GAME.1) } else { GAME }
+}
+
 pub fn of_mesh(mesh: &Mesh) -> &'static str {
     match mesh {
         Mesh::Sphere(_) => icon::SPHERE,
@@ -37,11 +46,18 @@ pub fn of_mesh(mesh: &Mesh) -> &'static str {
     }
 }
 
-/// The icon and colour of the entity's first component other than the Transform. An entity with none is a group.
+/// The types of the entity's game components.
+pub fn game_types_of(entity: EntityRef<'_>) -> impl Iterator<Item = &str> {
+    entity.type_names().filter(|name| name.contains('.'))
+}
+
+/// The icon and colour of the entity's first component other than the Transform, with built-in ones before a game's. An
+/// entity with none is a group.
 pub fn of_entity(entity: EntityRef) -> (&'static str, Color32) {
     match (entity.kinds().find(|&kind| kind != ComponentKind::Transform), entity.get::<MeshRenderer>()) {
         (Some(ComponentKind::MeshRenderer), Some(renderer)) => (of_mesh(&renderer.mesh), color::GEOMETRY),
         (Some(kind), _) => of_component(kind),
+        (None, _) if game_types_of(entity).next().is_some() => GAME,
         (None, _) => (icon::FOLDER_SIMPLE, color::TEXT_WEAK),
     }
 }

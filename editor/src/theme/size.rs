@@ -15,6 +15,8 @@ pub const GAP_LARGE: f32 = 16.0;
 pub const ROW: f32 = 22.0;
 /// The side of an icon button.
 pub const BUTTON: f32 = 24.0;
+/// The width of an icon that shares a row with a field.
+pub const ROW_BUTTON: f32 = 18.0;
 pub const RADIUS: u8 = 4;
 pub const RADIUS_LARGE: u8 = 8;
 
@@ -46,6 +48,9 @@ pub const DIALOG_WIDTH: f32 = 460.0;
 pub const DIALOG_WIDTH_LARGE: f32 = 680.0;
 /// The tallest that a list in a dialog grows before it scrolls.
 pub const DIALOG_LIST: f32 = 320.0;
+pub const DIALOG_WIDTH_WIDEST: f32 = 820.0;
+/// The width of a list that is searched.
+pub const PICKER: f32 = 300.0;
 pub const MENU_WIDTH: f32 = 230.0;
 pub const SEARCH_WIDTH: f32 = 200.0;
 /// The widths of the side panels, and the height of the one below, in the standard layout.

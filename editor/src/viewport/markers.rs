@@ -1,4 +1,4 @@
-//! Icons for the entities that have no geometry: lights, probes, cameras and player starts.
+//! Icons for the entities that have no geometry: lights, probes, cameras, player starts and a game's own things.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Stroke};
 use jarvig_core::component::{
@@ -6,6 +6,7 @@ use jarvig_core::component::{
 };
 use jarvig_core::{EntityRef, EntityUuid, Scene};
 
+use super::game_index::GameIndex;
 use super::view_transform::ViewTransform;
 use crate::state::Selection;
 use crate::theme::{color, kinds, size};
@@ -22,7 +23,12 @@ pub struct Marker {
 }
 
 /// Every marker that is on the screen, in no particular order.
-pub fn on_screen(scene: &Scene, view: &ViewTransform, is_shown: impl Fn(EntityRef) -> bool) -> Vec<Marker> {
+pub fn on_screen(
+    scene: &Scene,
+    game: &GameIndex,
+    view: &ViewTransform,
+    is_shown: impl Fn(EntityRef) -> bool,
+) -> Vec<Marker> {
     let mut found = Finder { scene, view, is_shown: &is_shown, markers: Vec::new() };
     found.add::<DirectionalLight>(|light| light.enabled);
     found.add::<PointLight>(|light| light.enabled);
@@ -30,6 +36,9 @@ pub fn on_screen(scene: &Scene, view: &ViewTransform, is_shown: impl Fn(EntityRe
     found.add::<ReflectionProbe>(|probe| probe.enabled);
     found.add::<Camera>(|camera| camera.enabled);
     found.add::<PlayerStart>(|_| true);
+    for entity in game.bare.iter().filter_map(|&slot| scene.at_slot(slot)) {
+        found.add_entity(entity, kinds::GAME);
+    }
     found.markers
 }
 
@@ -42,14 +51,24 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     fn add<T: ComponentType>(&mut self, is_enabled: fn(&T) -> bool) {
-        let room = self.view.rect.expand(size::MARKER);
         let (glyph, color) = kinds::of_component(T::KIND);
-        self.markers.extend(self.scene.with::<T>().filter_map(|(entity, component)| {
-            let position = entity.pose().position;
-            let at = self.view.project(position).filter(|&at| room.contains(at) && (self.is_shown)(entity))?;
-            let color = if is_enabled(component) { color } else { color::TEXT_FAINT };
-            Some(Marker { entity: entity.uuid(), at, depth_m: self.view.depth_of(position), glyph, color })
-        }));
+        for (entity, component) in self.scene.with::<T>() {
+            self.add_entity(entity, (glyph, if is_enabled(component) { color } else { color::TEXT_FAINT }));
+        }
+    }
+
+    fn add_entity(&mut self, entity: EntityRef, (glyph, color): (&'static str, Color32)) {
+        let room = self.view.rect.expand(size::MARKER);
+        let position = entity.pose().position;
+        if let Some(at) = self.view.project(position).filter(|&at| room.contains(at) && (self.is_shown)(entity)) {
+            self.markers.push(Marker {
+                entity: entity.uuid(),
+                at,
+                depth_m: self.view.depth_of(position),
+                glyph,
+                color,
+            });
+        }
     }
 }
 

@@ -22,6 +22,10 @@ impl Viewport {
         let mut gizmo = self.gizmo(state).filter(|_| !self.is_transforming());
         let is_on_gizmo = gizmo.as_mut().is_some_and(|gizmo| gizmo.hover(pointer));
         self.paint_side_grid(ui, state);
+        self.paint_link_lines(ui.painter(), state);
+        if pointer.is_some() && state.eyedropper().is_some() {
+            ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
+        }
         self.paint_markers(ui, pointer.filter(|_| !is_on_gizmo), state);
         self.paint_block_handles(ui, pointer, state);
         if let Some(gizmo) = gizmo {
@@ -127,6 +131,10 @@ impl Viewport {
             Some(Gesture::Transform(_)) => "Ctrl  snap   ·   Esc  cancel",
             Some(Gesture::Shape(_)) => "Shift  both faces   ·   Ctrl  snap   ·   Esc  cancel",
             Some(_) => return None,
+            None if state.eyedropper().is_some() => {
+                let field = printable(&state.eyedropper()?.label);
+                return Some(format!("Click the entity for {field}, here or in the outliner   ·   Esc  cancel"));
+            }
             None if self.shows_game(state) => return None,
             None if self.display.freeze_culling => "Culling and detail are frozen",
             None if !self.display.overlays || state.is_playing() && state.active_camera().is_none() => return None,

@@ -95,6 +95,6 @@ impl Viewport {
         if !self.shows_editor_overlays(state) || !self.display.icons {
             return Vec::new();
         }
-        markers::on_screen(state.scene(), &self.view(state), |entity| self.is_shown(entity))
+        markers::on_screen(state.scene(), &self.cache.game, &self.view(state), |entity| self.is_shown(entity))
     }
 }

@@ -30,6 +30,8 @@ pub enum Gesture {
     Navigate(Navigation),
     /// A click, or a selection box.
     Select,
+    /// A click with the eyedropper.
+    Pick,
     Transform(Box<GizmoDrag>),
     Shape(Box<HandleDrag>),
     Sculpt(Box<BrushStroke>),
@@ -98,7 +100,7 @@ impl Viewport {
 
     /// The gizmo that the tool shows on the selection.
     pub(super) fn gizmo(&self, state: &EditorState) -> Option<Gizmo> {
-        let mut pivot = self.cache.pivot.value.filter(|_| self.display.overlays && !state.is_previewing())?;
+        let mut pivot = self.cache.pivot.value.filter(|_| self.shows_handles(state))?;
         // Scaling always uses local axes, because scaling along any others would shear the entity.
         if !self.local_axes && state.tool != Tool::Scale {
             pivot.rotation = glam::DQuat::IDENTITY;
@@ -107,10 +109,14 @@ impl Viewport {
     }
 
     pub(super) fn block_handles(&self, state: &EditorState) -> Option<BlockHandles> {
-        if state.tool != Tool::Shape || !self.display.overlays || state.is_previewing() {
+        if state.tool != Tool::Shape || !self.shows_handles(state) {
             return None;
         }
         BlockHandles::new(state, &self.view(state))
+    }
+
+    fn shows_handles(&self, state: &EditorState) -> bool {
+        self.display.overlays && !state.is_previewing() && state.eyedropper().is_none()
     }
 
     /// Whether a press here is for the viewport. It is not under a menu, a dialog or the triad, or if it closes a menu.
@@ -131,6 +137,8 @@ impl Viewport {
             Gesture::Navigate(navigation)
         } else if button != PointerButton::Primary {
             return;
+        } else if state.eyedropper().is_some() {
+            Gesture::Pick
         } else if let Some(drag) = self.gizmo(state).and_then(|gizmo| gizmo.grab(at, modifiers.shift, state)) {
             Gesture::Transform(Box::new(drag))
         } else if let Some(drag) = self.block_handles(state).and_then(|handles| handles.grab(at, state)) {
@@ -157,7 +165,7 @@ impl Viewport {
             Gesture::Transform(drag) => drag.follow(to, modifiers, self.snapping, state),
             Gesture::Shape(drag) => drag.follow(to, modifiers, self.snapping, state),
             Gesture::Sculpt(stroke) => stroke.follow(ray, modifiers, now_s, state),
-            Gesture::Select | Gesture::Cancelled => {}
+            Gesture::Select | Gesture::Pick | Gesture::Cancelled => {}
         }
     }
 
@@ -171,6 +179,11 @@ impl Viewport {
             // A plain click on a gizmo selects what is behind it.
             (Gesture::Select | Gesture::Transform(_), _) if !press.has_moved => {
                 self.select_at(press.start, modifiers, state)
+            }
+            (Gesture::Pick, _) if state.eyedropper().is_some() => {
+                if let Some(entity) = self.entity_at(press.start, state) {
+                    state.pick_with_eyedropper(entity);
+                }
             }
             (Gesture::Navigate(Navigation::Fly), _) if !press.has_moved => self.open_context_menu(press.start, state),
             _ => {}

@@ -8,6 +8,8 @@ use jarvig_core::internal::scene::Stamp;
 use jarvig_core::internal::snapshot::{ChangeCursor, WorldId};
 use jarvig_core::{EntityRef, EntityUuid, Pose};
 
+use super::game_index::GameIndex;
+use super::link_lines::{self, LinkLine};
 use crate::state::EditorState;
 
 #[derive(Default)]
@@ -19,6 +21,9 @@ pub struct SceneCache {
     pub hidden: Cached<(u64, Stamp), HashSet<EntityUuid>>,
     /// The gizmo's pose: the selection's mean position, with the primary entity's rotation.
     pub pivot: Cached<u64, Option<Pose>>,
+    pub game: GameIndex,
+    /// Up to date only after [`sync_link_lines`](Self::sync_link_lines).
+    pub link_lines: Cached<(u64, u64, Stamp), Vec<LinkLine>>,
     /// The ids of the authored world and of the active one.
     worlds: Option<(WorldId, WorldId)>,
     cursor: ChangeCursor,
@@ -41,7 +46,9 @@ impl SceneCache {
             self.hidden.key = None;
         }
 
-        let entities_changed = !scene.changes(&mut self.cursor).is_empty();
+        let changed = scene.changes(&mut self.cursor);
+        self.game.note_changes(scene, &changed);
+        let entities_changed = !changed.is_empty();
         let settings_changed = self.settings.as_ref() != Some(scene.settings());
         self.settings = Some(scene.settings().clone());
         let content_changed = self.content_stamp != state.content_stamp();
@@ -56,6 +63,12 @@ impl SceneCache {
         }
         self.pivot.refresh(self.revision, || pivot(state));
         SyncOutcome { world_was_replaced }
+    }
+
+    pub fn sync_link_lines(&mut self, state: &EditorState) {
+        self.game.read_links(state.scene());
+        let key = (state.selection.stamp(), self.game.links_version, state.scene().hierarchy_stamp());
+        self.link_lines.refresh(key, || link_lines::of_selection(state, &self.game));
     }
 }
 

@@ -1,6 +1,8 @@
 //! Buttons. Each has a label for tests and screen readers, even if it shows only an icon.
 
-use egui::{Button, Color32, ComboBox, Id, Rect, Response, RichText, Sense, Ui, Vec2, WidgetInfo, WidgetType, vec2};
+use egui::{
+    Button, Color32, ComboBox, Id, Rect, Response, RichText, Sense, Ui, UiBuilder, Vec2, WidgetInfo, WidgetType, vec2,
+};
 use jarvig_core::internal::text::printable;
 
 use super::{ActionInfo, paint_icon, with_icon};
@@ -32,6 +34,21 @@ pub fn icon_button(ui: &mut Ui, info: &ActionInfo, on: bool) -> Response {
         });
     };
     response.on_hover_ui(tip).on_disabled_hover_ui(tip)
+}
+
+/// An icon that can be clicked, with no frame.
+pub fn small_button(ui: &Ui, id: Id, rect: Rect, icon: &str, label: &str) -> Response {
+    let response = labelled(ui.interact(rect, id, Sense::CLICK), WidgetType::Button, label);
+    paint_icon(ui, rect.center(), icon, if response.hovered() { color::TEXT_STRONG } else { color::TEXT_WEAK });
+    response
+}
+
+/// A [`small_button`] in a row of controls, with its label as the tooltip.
+pub fn row_button(ui: &mut Ui, icon: &str, label: &str, enabled: bool) -> Response {
+    let (id, rect) = ui.allocate_space(vec2(size::ROW_BUTTON, size::ROW));
+    let mut builder = UiBuilder::new().max_rect(rect);
+    builder.disabled = !enabled;
+    small_button(&ui.new_child(builder), id, rect, icon, label).on_hover_text(printable(label))
 }
 
 /// A line of a menu: icon, name and shortcut. A click closes the menu.

@@ -48,37 +48,56 @@ pub fn column_width(ui: &Ui, count: usize) -> f32 {
     ((ui.available_width() - ui.spacing().item_spacing.x * (count - 1) as f32) / count as f32).max(1.0)
 }
 
-/// A header that folds what is under it. `trailing` adds buttons at its right end.
+/// Rows that belong to the row above, set in beside a line.
+pub fn indented(ui: &mut Ui, rows: impl FnOnce(&mut Ui)) {
+    let rect =
+        Frame::NONE.inner_margin(Margin { left: size::GAP as i8 + 2, ..Margin::ZERO }).show(ui, rows).response.rect;
+    ui.painter().vline(rect.left() + 2.5, rect.y_range(), (1.0, color::BORDER));
+}
+
+/// A header that folds what is under it. `trailing` adds buttons at its right end. Returns the header's response.
 pub fn section(
     ui: &mut Ui,
-    (icon, tint): (&str, Color32),
+    mark: (&str, Color32),
     title: &str,
     trailing: impl FnOnce(&mut Ui),
     body: impl FnOnce(&mut Ui),
-) {
-    let id = Id::new(("section", title));
-    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), size::TAB_BAR));
-    let response = labelled(ui.interact(rect, id, Sense::CLICK), WidgetType::CollapsingHeader, title);
+) -> Response {
+    let response = section_header(ui, mark, title, trailing);
+    let id = response.id;
     let folded = ui.data_mut(|data| {
         let folded = data.get_temp_mut_or_default::<bool>(id);
         *folded ^= response.clicked();
         *folded
     });
+    let caret = if folded { icon::CARET_RIGHT } else { icon::CARET_DOWN };
+    paint_icon(ui, response.rect.left_center() + vec2(size::INDENT, 0.0), caret, color::TEXT_FAINT);
+    if !folded {
+        let margin = Margin { left: size::GAP as i8, right: size::GAP as i8, top: 2, bottom: size::GAP_SMALL as i8 };
+        ui.push_id(id, |ui| Frame::NONE.inner_margin(margin).show(ui, body));
+    }
+    response
+}
 
+/// A [`section`] with nothing under it.
+pub fn section_header(
+    ui: &mut Ui,
+    (icon, tint): (&str, Color32),
+    title: &str,
+    trailing: impl FnOnce(&mut Ui),
+) -> Response {
+    let id = Id::new(("section", title));
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), size::TAB_BAR));
+    let response = labelled(ui.interact(rect, id, Sense::CLICK), WidgetType::CollapsingHeader, title);
     ui.painter().rect_filled(rect, 0, if response.hovered() { color::CONTROL } else { color::RAISED });
     let at = |x: f32| pos2(rect.left() + x, rect.center().y);
-    paint_icon(ui, at(size::INDENT), if folded { icon::CARET_RIGHT } else { icon::CARET_DOWN }, color::TEXT_FAINT);
     paint_icon(ui, at(size::INDENT + size::ICON + size::GAP_SMALL), icon, tint);
     let left = size::INDENT + size::ICON * 2.0 + 2.0;
     let galley = one_line(ui, title, fonts::strong(size::TEXT), color::TEXT, rect.width() - left - size::BUTTON);
     ui.painter().galley(at(left) - vec2(0.0, galley.size().y / 2.0), galley, color::TEXT);
     let end = UiBuilder::new().id_salt(id).max_rect(rect.shrink2(vec2(size::GAP_SMALL, 0.0)));
     trailing(&mut ui.new_child(end.layout(Layout::right_to_left(Align::Center))));
-
-    if !folded {
-        let margin = Margin { left: size::GAP as i8, right: size::GAP as i8, top: 2, bottom: size::GAP_SMALL as i8 };
-        ui.push_id(id, |ui| Frame::NONE.inner_margin(margin).show(ui, body));
-    }
+    response
 }
 
 /// The strip of controls at the top of a panel.

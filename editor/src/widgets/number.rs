@@ -10,6 +10,8 @@ use crate::theme::{color, size};
 
 /// Shown in place of a value when the selected entities differ.
 pub const MIXED: &str = "—";
+/// Enough for any 64-bit number that is not tiny or huge. A file may hold millions.
+const MAX_DIGITS: usize = 32;
 
 /// A value that the user gave.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +19,8 @@ pub struct EnteredNumber {
     pub value: f64,
     /// Whether the value comes from a drag that is still under way.
     pub dragged: bool,
+    /// The value with every digit, if a whole number was typed. It is not clamped.
+    pub whole: Option<i128>,
 }
 
 /// A number field. It returns a value only when the user enters one, even if `value` is out of range or is rounded for
@@ -26,6 +30,8 @@ pub struct NumberField<'a> {
     /// For tests and screen readers, and unique among the fields of its `Ui`.
     pub label: &'a str,
     pub value: f64,
+    /// The value as its file spells it. It is shown where there is room, in place of a rounded one.
+    pub digits: Option<&'a str>,
     /// The selected entities disagree, and `value` is only one of theirs.
     pub mixed: bool,
     pub unit: &'a str,
@@ -38,7 +44,17 @@ pub struct NumberField<'a> {
 
 impl<'a> NumberField<'a> {
     pub fn new(label: &'a str, value: f64) -> Self {
-        Self { label, value, mixed: false, unit: "", range: f64::MIN..=f64::MAX, is_integer: false, tag: None }
+        let range = f64::MIN..=f64::MAX;
+        Self { label, value, digits: None, mixed: false, unit: "", range, is_integer: false, tag: None }
+    }
+
+    /// The new value for an entity whose current value is `own`. Dragging mixed values moves each by the same amount.
+    pub fn new_value(&self, entered: EnteredNumber, own: f64) -> f64 {
+        if entered.dragged && self.mixed {
+            (own + entered.value - self.value).clamp(*self.range.start(), *self.range.end())
+        } else {
+            entered.value
+        }
     }
 
     pub fn show(self, ui: &mut Ui, width: f32) -> Option<EnteredNumber> {
@@ -49,14 +65,16 @@ impl<'a> NumberField<'a> {
             memory.has_focus(id)
         });
         if focused || has_draft(ui, id) {
-            let text = if self.mixed { String::new() } else { decimal(self.value, 6) };
+            let text = if self.mixed { String::new() } else { self.full_text(6) };
             let TextFieldState::Changed(text) = text_field(ui, id, rect, self.label, &text, "") else { return None };
-            return arithmetic::evaluate(&text, self.unit).map(|value| self.entered(value, false));
+            let whole = text.trim().trim_end_matches(self.unit).trim().parse().ok();
+            let value = arithmetic::evaluate(&text, self.unit)?;
+            return Some(EnteredNumber { whole, ..self.entered(value, false) });
         }
 
         let response = ui.interact(rect, id, Sense::click_and_drag()).on_hover_cursor(CursorIcon::ResizeHorizontal);
         response.widget_info(|| WidgetInfo {
-            current_text_value: Some(self.text(3)),
+            current_text_value: Some(self.full_text(3)),
             ..WidgetInfo::labeled(WidgetType::DragValue, ui.is_enabled(), self.label)
         });
         self.paint(ui, rect, response.hovered() || response.dragged());
@@ -71,7 +89,7 @@ impl<'a> NumberField<'a> {
 
     fn entered(&self, value: f64, dragged: bool) -> EnteredNumber {
         let value = value.clamp(*self.range.start(), *self.range.end());
-        EnteredNumber { value: if self.is_integer { value.round() } else { value }, dragged }
+        EnteredNumber { value: if self.is_integer { value.round() } else { value }, dragged, whole: None }
     }
 
     fn slider_span(&self) -> Option<f64> {
@@ -103,6 +121,11 @@ impl<'a> NumberField<'a> {
         (moved != 0.0).then(|| self.entered(egui::emath::round_to_decimals(exact, decimals), true))
     }
 
+    fn full_text(&self, decimals: usize) -> String {
+        let digits = self.digits.filter(|digits| !self.mixed && digits.len() <= MAX_DIGITS);
+        digits.map_or_else(|| self.text(decimals), str::to_owned)
+    }
+
     fn text(&self, decimals: usize) -> String {
         if self.mixed { MIXED.to_owned() } else { decimal(self.value, decimals) }
     }
@@ -123,8 +146,9 @@ impl<'a> NumberField<'a> {
         }
         // A narrow field drops its unit, then all decimals but one, and then uses a smaller font. It never shows 0.5 as
         // 0.
-        let lay_out = |decimals| painter.layout_no_wrap(self.text(decimals), body.clone(), color::TEXT);
-        let fitting = (1..=3).rev().map(lay_out).find(|number| number.size().x <= room.width());
+        let lay_out = |text| painter.layout_no_wrap(text, body.clone(), color::TEXT);
+        let texts = [self.full_text(3)].into_iter().chain((1..=3).rev().map(|decimals| self.text(decimals)));
+        let fitting = texts.map(lay_out).find(|number| number.size().x <= room.width());
         let number = fitting.unwrap_or_else(|| painter.layout_no_wrap(self.text(1), small.clone(), color::TEXT));
         let unit = painter.layout_no_wrap(self.unit.to_owned(), small, color::TEXT_FAINT);
         if number.size().x + unit.size().x + 1.0 <= room.width() {

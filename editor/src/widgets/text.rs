@@ -14,10 +14,20 @@ const MAX_CHARACTERS: usize = 400;
 
 /// One line that ends in an ellipsis if it is wider than `width`.
 pub fn one_line(ui: &Ui, text: &str, font: FontId, tint: Color32, width: f32) -> Arc<Galley> {
-    let start = &text[..text.char_indices().nth(MAX_CHARACTERS).map_or(text.len(), |(end, _)| end)];
+    let start = start_of(text, MAX_CHARACTERS);
     let mut job = LayoutJob::simple_singleline(printable(start).into_owned(), font, tint);
     job.wrap = TextWrapping::truncate_at_width(width.max(0.0));
     ui.fonts(|fonts| fonts.layout_job(job))
+}
+
+/// Prose from a doc comment or a message, without its backticks, and no longer than a tooltip can show.
+pub(super) fn readable(text: &str) -> String {
+    let lines: Vec<_> = start_of(text, 5 * MAX_CHARACTERS).lines().map(printable).collect();
+    lines.join("\n").replace('`', "")
+}
+
+fn start_of(text: &str, characters: usize) -> &str {
+    &text[..text.char_indices().nth(characters).map_or(text.len(), |(end, _)| end)]
 }
 
 /// Paints one line at the left of `rect`, and returns what is left of `rect`.

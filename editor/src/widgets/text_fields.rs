@@ -66,8 +66,8 @@ pub fn text_field(ui: &mut Ui, id: Id, rect: Rect, label: &str, text: &str, hint
 }
 
 /// A field that changes `text` with every key.
-pub fn live_text_field(ui: &mut Ui, id: Id, rect: Rect, label: &str, text: &mut String) {
-    bare_field(ui, id, rect, size::GAP - 2.0, label, text, "");
+pub fn live_text_field(ui: &mut Ui, id: Id, rect: Rect, label: &str, text: &mut String, hint: &str) {
+    bare_field(ui, id, rect, size::GAP - 2.0, label, text, hint);
 }
 
 /// A search field that changes `query` with every key. Esc empties it.

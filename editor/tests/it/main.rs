@@ -5,6 +5,7 @@ mod conflicts;
 mod content;
 mod editing;
 mod files;
+mod game;
 mod game_requests;
 mod harness;
 mod inspector;

@@ -28,11 +28,11 @@ fn stage_at(origin: DVec3, entities: impl IntoIterator<Item = Entity>) -> Worksp
     workspace
 }
 
-fn stage(entities: impl IntoIterator<Item = Entity>) -> Workspace {
+pub fn stage(entities: impl IntoIterator<Item = Entity>) -> Workspace {
     stage_at(DVec3::ZERO, entities)
 }
 
-fn block(name: &str, at: DVec3) -> Entity {
+pub fn block(name: &str, at: DVec3) -> Entity {
     Entity::new(name).with(Transform::at(at)).with(ParametricBlock::default())
 }
 
@@ -41,7 +41,7 @@ fn floor(height_m: f64) -> Entity {
 }
 
 impl Driver {
-    fn on_screen(&self, point: DVec3) -> Pos2 {
+    pub fn on_screen(&self, point: DVec3) -> Pos2 {
         self.editor().viewport.screen_position(point, self.state()).expect("the point is ahead")
     }
 
@@ -54,18 +54,18 @@ impl Driver {
     }
 
     /// The point of a gizmo's arm that is `points` along it, were it seen from the side.
-    fn on_arm(&self, pivot: DVec3, arm: DVec3, points: f32) -> DVec3 {
+    pub fn on_arm(&self, pivot: DVec3, arm: DVec3, points: f32) -> DVec3 {
         let reach = |axis: DVec3| self.on_screen(pivot + axis * 0.01).distance(self.on_screen(pivot)) * 100.0;
         // The squares of three perpendicular arms' lengths on the screen add up to twice that of one seen whole.
         let points_per_metre = (DVec3::AXES.map(|axis| reach(axis).powi(2)).iter().sum::<f32>() / 2.0).sqrt();
         pivot + arm * f64::from(points / points_per_metre)
     }
 
-    fn click_on(&mut self, point: DVec3) {
+    pub fn click_on(&mut self, point: DVec3) {
         self.click_at(self.on_screen(point), PointerButton::Primary, 1);
     }
 
-    fn drag_between(&mut self, from: DVec3, to: DVec3) {
+    pub fn drag_between(&mut self, from: DVec3, to: DVec3) {
         self.drag(self.on_screen(from), self.on_screen(to));
     }
 
