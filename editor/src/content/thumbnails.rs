@@ -127,7 +127,7 @@ mod tests {
     fn a_thumbnail_that_panics_is_reported_and_not_drawn_again() {
         let ctx = Context::default();
         let folder = tempfile::tempdir().unwrap();
-        let Listing { project, entries } = Listing::of(Project::create(folder.path().join("Yard")).unwrap());
+        let Listing { project, entries, .. } = Listing::of(Project::create(folder.path().join("Yard")).unwrap());
         let level = &entries[0];
         let mut thumbnails = Thumbnails::new(&Gpu::new(&Default::default(), None).unwrap());
         thumbnails.drawing = Some(Drawing { item: level.item.clone(), version: level.version, task: task::panicked() });

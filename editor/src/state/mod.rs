@@ -101,6 +101,7 @@ impl EditorState {
         let last_events = previous.close();
         self.selection.clear();
         self.hidden.clear();
+        self.asset_paths.clear();
         self.selection_history = SelectionHistory::default();
         self.status = None;
         for failure in last_events.iter().filter_map(SessionEvent::failure) {

@@ -38,7 +38,7 @@ pub struct FieldDraft {
     pub extensions: String,
     pub choices: Vec<ChoiceDraft>,
     pub fields: Vec<FieldDraft>,
-    pub is_open: Unsaved<bool>,
+    pub is_open: IsOpen,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -47,11 +47,11 @@ pub struct ChoiceDraft {
     pub name: NameDraft,
 }
 
-/// What is only on the screen, and makes no draft differ from another.
+/// Whether a field's details are shown. That is not saved, so it makes no draft differ from another.
 #[derive(Clone)]
-pub struct Unsaved<T>(pub T);
+pub struct IsOpen(pub bool);
 
-impl<T> PartialEq for Unsaved<T> {
+impl PartialEq for IsOpen {
     fn eq(&self, _: &Self) -> bool {
         true
     }
@@ -121,7 +121,7 @@ impl FieldDraft {
     pub fn new() -> Self {
         let mut spec = FieldSpec::default();
         spec.leaf = Leaf::F32;
-        Self { name: NameDraft::default(), is_open: Unsaved(true), ..Self::of(&spec) }
+        Self { name: NameDraft::default(), is_open: IsOpen(true), ..Self::of(&spec) }
     }
 
     fn of(spec: &FieldSpec) -> Self {
@@ -135,12 +135,18 @@ impl FieldDraft {
             extensions: spec.extensions.join(", "),
             choices: spec.choices.iter().map(choice).collect(),
             fields: spec.fields.iter().map(Self::of).collect(),
-            is_open: Unsaved(false),
+            is_open: IsOpen(false),
         }
     }
 
     /// The default is kept if it fits the new type.
     pub fn set_type(&mut self, leaf: Leaf, containers: &[Container]) {
+        // A colour's range is not shown, so it must not keep a number's.
+        if leaf != self.spec.leaf && matches!(leaf, Leaf::Rgb | Leaf::Rgba) {
+            self.min.clear();
+            self.max.clear();
+            self.spec.unit.clear();
+        }
         self.spec.leaf = leaf;
         self.spec.containers = containers.to_vec();
         // A reference can be empty already.
@@ -181,9 +187,11 @@ impl FieldDraft {
         spec.extensions = extensions.map(|it| it.trim_start_matches(['*', '.']).to_owned()).collect();
         spec.fields = if leaf == Leaf::Struct { to_specs(&self.fields)? } else { Vec::new() };
         spec.choices = self.choices.iter().filter(|_| leaf == Leaf::Choice).map(ChoiceDraft::to_spec).collect();
-        if leaf == Leaf::Choice && (spec.choices.is_empty() || spec.choices.iter().any(|it| it.name.is_empty())) {
-            return Err(format!("{label} needs at least one choice, and a name for each."));
+        if leaf == Leaf::Choice && spec.choices.is_empty() {
+            return Err(format!("{label} needs at least one choice."));
         }
+        check_names("choice", spec.choices.iter().map(|choice| (&choice.name, &choice.aliases)).collect())?;
+        // A default that names a renamed choice takes its new name.
         if !spec.choices.is_empty() && spec.default != Json::Null {
             spec.default = spec.default_value();
         }
@@ -202,19 +210,22 @@ impl ChoiceDraft {
 
 fn to_specs(fields: &[FieldDraft]) -> Result<Vec<FieldSpec>, String> {
     let specs: Vec<FieldSpec> = fields.iter().map(FieldDraft::to_spec).collect::<Result<_, _>>()?;
-    for (index, spec) in specs.iter().enumerate() {
-        let name = || quoted(&title(&spec.key));
-        if spec.key.is_empty() {
-            return Err("Give every field a name.".to_owned());
-        } else if specs[..index].iter().any(|other| other.key == spec.key) {
-            return Err(format!("Two fields are called {}.", name()));
-        } else if let Some(other) = specs.iter().find(|other| other.aliases.contains(&spec.key)) {
-            let other = quoted(&title(&other.key));
-            return Err(format!(
-                "{} is an earlier name of {other}, which levels may still use. Choose another.",
-                name()
-            ));
+    check_names("field", specs.iter().map(|spec| (&spec.key, &spec.aliases)).collect())?;
+    Ok(specs)
+}
+
+/// Core refuses these too, but in the file's words. Each name comes with its aliases.
+fn check_names(noun: &str, names: Vec<(&String, &Vec<String>)>) -> Result<(), String> {
+    let shown = |name: &str| quoted(&title(name));
+    for (index, &(name, _)) in names.iter().enumerate() {
+        if name.is_empty() {
+            return Err(format!("Give every {noun} a name."));
+        } else if names[..index].iter().any(|&(other, _)| other == name) {
+            return Err(format!("Two {noun}s are called {}.", shown(name)));
+        } else if let Some((other, _)) = names.iter().find(|(_, aliases)| aliases.contains(name)) {
+            let clash = format!("{} is an earlier name of {}", shown(name), shown(other));
+            return Err(format!("{clash}, which levels may still use. Choose another."));
         }
     }
-    Ok(specs)
+    Ok(())
 }

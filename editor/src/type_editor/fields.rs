@@ -13,7 +13,8 @@ use crate::theme::{color, icon, size};
 use crate::value_form::{Request, ValueForm};
 use crate::widgets::{column_width, drop_down, labelled, live_text_field, note, property_row, row_button, with_icon};
 
-const TYPE_WIDTH: f32 = 156.0;
+const FORGOTTEN: &str = "Values under a forgotten name are not read";
+const TYPE_WIDTH: f32 = 172.0;
 const CONTAINER_WIDTH: f32 = 92.0;
 /// The room for the buttons that move and remove a field or a choice.
 const ARRANGE_WIDTH: f32 = 3.0 * (size::ROW_BUTTON + size::GAP_SMALL);
@@ -136,13 +137,7 @@ impl FieldList<'_> {
                 self.choices(ui, name, &mut field.choices);
             }
             if !field.spec.aliases.is_empty() {
-                text_row(
-                    ui,
-                    name,
-                    "Earlier Names",
-                    &mut field.name.earlier,
-                    "Values under a forgotten name are not read",
-                );
+                text_row(ui, name, "Earlier Names", &mut field.name.earlier, FORGOTTEN);
             }
             // A group's default is made of its fields' own.
             if leaf != Leaf::Entity && (leaf != Leaf::Struct || !field.spec.containers.is_empty()) {
@@ -165,6 +160,13 @@ impl FieldList<'_> {
                 text(ui, &format!("{name} Tooltip"), &mut choice.spec.doc, "Tooltip", width * 0.6);
                 wish = wish.take().or(Arrange::buttons(ui, &name, index, length));
             });
+            if !choice.spec.aliases.is_empty() {
+                property_row(ui, "", |ui| {
+                    ui.colored_label(color::TEXT_WEAK, "Earlier names");
+                    let width = ui.available_width() - ARRANGE_WIDTH;
+                    text(ui, &format!("{name} Earlier Names"), &mut choice.name.earlier, FORGOTTEN, width);
+                });
+            }
         }
         Arrange::apply(wish, choices);
         if self.is_editable {

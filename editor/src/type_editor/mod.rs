@@ -6,22 +6,19 @@
 
 mod draft;
 mod fields;
+mod list;
 mod words;
 mod writing;
 
-use egui::{Align, Context, Key, Layout, Modifiers, ScrollArea, Sense, Ui, UiBuilder, vec2};
+use egui::{Context, Key, Modifiers, ScrollArea, Ui, UiBuilder, vec2};
 use jarvig_core::internal::game_types::TypeSpec;
 
 use self::draft::TypeDraft;
 use self::fields::{FieldList, focus, text, text_row};
-use crate::search::{has_words, words_of};
 use crate::state::EditorState;
-use crate::text::{count, type_title};
-use crate::theme::{color, icon, kinds, size};
-use crate::widgets::{
-    Emphasis, dialog, dialog_buttons, heading, is_typing, list_area, list_row, note, paint_icon_and_text, paint_text,
-    property_row, search_field, text_button,
-};
+use crate::text::count;
+use crate::theme::{color, kinds, size};
+use crate::widgets::{Emphasis, dialog, dialog_buttons, heading, is_typing, note, property_row};
 
 const NO_PROJECT: &str = "Component types are kept in a project, and this level is in none. \
                           Make one with File > New Project, or save the level into one";
@@ -90,10 +87,12 @@ impl TypeEditor {
             let height = (ctx.screen_rect().height() - 10.0 * size::ROW).clamp(size::SEARCH_WIDTH, MAX_HEIGHT);
             let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height));
             let (list, form) = rect.split_left_right_at_x(rect.left() + size::SEARCH_WIDTH);
-            let mut part = |rect, salt: &str| {
+            let mut part = |rect: egui::Rect, salt: &str| {
                 let mut builder = UiBuilder::new().id_salt(salt).max_rect(rect);
                 builder.disabled = self.asking.is_some();
                 let mut part = ui.new_child(builder);
+                // A colour's picker opens beside the clip rectangle.
+                part.set_clip_rect(rect);
                 part.spacing_mut().item_spacing = vec2(size::GAP_SMALL, size::GAP_SMALL);
                 part
             };
@@ -163,38 +162,6 @@ impl TypeEditor {
         true
     }
 
-    /// The designers' types, and then the game's.
-    fn list(&mut self, ui: &mut Ui, state: &EditorState) -> Option<Wish> {
-        let mut wish = None;
-        search_field(ui, ui.id().with("search"), ui.available_width(), "Search Types", &mut self.query);
-        let words = words_of(&self.query);
-        let mut specs: Vec<&TypeSpec> =
-            state.component_types().iter().filter(|it| has_words(it.name(), &words)).collect();
-        specs.sort_by_key(|spec| !spec.package.is_empty());
-        ui.allocate_ui(ui.available_size() - vec2(0.0, size::DIALOG_BUTTON + size::GAP), |ui| {
-            ui.painter().rect_filled(ui.max_rect(), size::RADIUS, color::PANEL);
-            ui.add_space(size::GAP_SMALL);
-            list_area(ui, ScrollArea::vertical(), specs.len(), |ui, range| {
-                for spec in &specs[range] {
-                    let name = spec.name();
-                    let is_shown = self.draft.saved.as_ref().is_some_and(|saved| saved.name() == name);
-                    let row = list_row(ui, ui.id().with(name), size::ROW, name, is_shown, Sense::click());
-                    let is_locked = !spec.package.is_empty();
-                    let mark = if is_locked { (icon::LOCK_SIMPLE, color::TEXT_WEAK) } else { kinds::of_type(spec) };
-                    let rest = paint_icon_and_text(ui, row.rect, mark, &type_title(name), color::TEXT);
-                    paint_text(ui, rest, name.rsplit_once('.').map_or("", |(group, _)| group), color::TEXT_FAINT);
-                    if row.clicked() && !is_shown {
-                        wish = Some(Wish::Show(name.to_owned()));
-                    }
-                }
-            });
-        });
-        let new = ui.with_layout(Layout::bottom_up(Align::Center).with_cross_justify(true), |ui| {
-            text_button(ui, "New Type", Emphasis::Plain).clicked()
-        });
-        wish.or(new.inner.then_some(Wish::New))
-    }
-
     fn form(&mut self, ui: &mut Ui, state: &EditorState) {
         if std::mem::take(&mut self.wants_focus) {
             focus(ui, "Type Name");
@@ -212,7 +179,7 @@ impl TypeEditor {
             }
             Some(_) => "Levels keep their values when a field is renamed or removed.".to_owned(),
             None if draft.name.trim().is_empty() => "With no fields, it is a plain tag.".to_owned(),
-            None => format!("Levels will know it as {}, for good. With no fields, it is a plain tag.", draft.name()),
+            None => format!("Its name in levels will be {}, and cannot change later.", draft.name()),
         };
         note(ui, &remark, color::TEXT_WEAK);
         heading(ui, "Fields");
@@ -229,7 +196,7 @@ impl TypeEditor {
             None => vec![close, ("Create Type", Emphasis::Primary, Wish::Save)],
             Some(_) if self.draft.is_read_only() => vec![close],
             Some(_) => {
-                let emphasis = if is_changed { Emphasis::Primary } else { Emphasis::Unavailable };
+                let emphasis = if is_changed { Emphasis::Primary } else { Emphasis::Plain };
                 vec![("Delete Type", Emphasis::Destructive, Wish::Delete), close, ("Save Type", emphasis, Wish::Save)]
             }
         };

@@ -49,9 +49,12 @@ pub fn type_name(typed: &str) -> String {
     format!("{}.{}", group.trim(), capitalised.collect::<String>())
 }
 
-/// "Move Speed" becomes `move_speed`.
+/// "Move Speed" becomes `move_speed`. One word that starts in lower case, such as `maxHP`, is meant as it is spelled.
 pub fn key(typed: &str) -> String {
-    typed.split_whitespace().collect::<Vec<_>>().join("_").to_lowercase()
+    match typed.split_whitespace().collect::<Vec<_>>()[..] {
+        [word] if word.starts_with(char::is_lowercase) => word.to_owned(),
+        ref words => words.join("_").to_lowercase(),
+    }
 }
 
 /// The items of a list that was typed with commas.

@@ -69,9 +69,10 @@ impl ValueForm<'_> {
             }
             let label = format!("Page of {}", row.name);
             let unit = format!("of {}", grouped(pages as u64));
+            let width = (ui.available_width() - size::ROW_BUTTON - size::GAP_SMALL).max(1.0);
             let plain = NumberField::new(&label, page as f64 + 1.0);
             let field = NumberField { unit: &unit, range: 1.0..=pages as f64, is_integer: true, ..plain };
-            if let Some(entered) = field.show(ui, ui.available_width() - size::ROW_BUTTON - size::GAP_SMALL) {
+            if let Some(entered) = field.show(ui, width) {
                 page = entered.value as usize - 1;
             }
             if row_button(ui, icon::CARET_RIGHT, &format!("Next Page of {}", row.name), page + 1 < pages).clicked() {
@@ -105,7 +106,7 @@ impl ValueForm<'_> {
         let ui = &mut ui.new_child(end.layout(Layout::right_to_left(Align::Center)));
         ui.spacing_mut().item_spacing.x = 0.0;
         let name = format!("{} {index}", list.name);
-        if row_button(ui, icon::MINUS, &format!("Remove {name}"), true).clicked() {
+        if row_button(ui, icon::TRASH, &format!("Remove {name}"), true).clicked() {
             self.change_items(list, format!("Remove {name}"), index, &|items| drop(items.remove(index)));
         }
         // A longer number takes their room, and the menu has them too.

@@ -50,8 +50,9 @@ pub fn column_width(ui: &Ui, count: usize) -> f32 {
 
 /// Rows that belong to the row above, set in beside a line.
 pub fn indented(ui: &mut Ui, rows: impl FnOnce(&mut Ui)) {
-    let rect =
-        Frame::NONE.inner_margin(Margin { left: size::GAP as i8 + 2, ..Margin::ZERO }).show(ui, rows).response.rect;
+    // Deep nesting must leave room for the controls.
+    let left = if ui.available_width() > MIN_CONTROLS_WIDTH + size::GAP_LARGE { size::GAP as i8 + 2 } else { 0 };
+    let rect = Frame::NONE.inner_margin(Margin { left, ..Margin::ZERO }).show(ui, rows).response.rect;
     ui.painter().vline(rect.left() + 2.5, rect.y_range(), (1.0, color::BORDER));
 }
 

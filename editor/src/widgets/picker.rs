@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use egui::{
     Align2, Area, Color32, Frame, Id, Key, Modifiers, Order, Response, ScrollArea, Sense, Ui, WidgetInfo, WidgetType,
-    vec2,
+    pos2, vec2,
 };
 
 use super::fields::explain;
@@ -74,10 +74,11 @@ impl<T: Clone + Send + Sync + 'static> Picker<'_, T> {
         let screen = ui.ctx().screen_rect();
         let below = screen.bottom() - button.rect.bottom();
         let above = button.rect.top() - screen.top();
+        let right = ui.max_rect().right();
         let around_list = 4.0 * size::BUTTON;
         let (pivot, at, room) = match below >= above.min(MAX_ROWS as f32 * size::ROW + around_list) {
-            true => (Align2::RIGHT_TOP, button.rect.right_bottom() + vec2(0.0, 2.0), below),
-            false => (Align2::RIGHT_BOTTOM, button.rect.right_top() - vec2(0.0, 2.0), above),
+            true => (Align2::RIGHT_TOP, pos2(right, button.rect.bottom() + 2.0), below),
+            false => (Align2::RIGHT_BOTTOM, pos2(right, button.rect.top() - 2.0), above),
         };
         let max_rows = (((room - around_list) / size::ROW) as usize).clamp(3, MAX_ROWS);
         let escaped = ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape));

@@ -17,8 +17,7 @@ fn add_component_lists_and_searches_the_types_and_saving_names_the_new_version()
     for label in ["CASTLE", "Chest", "DESIGN", "Secret", "BUILT IN", "Point Light", "New Type…"] {
         editor.assert_shows(label);
     }
-    editor.hover("Door");
-    editor.assert_shows("Swings open");
+    editor.assert_tooltip("Door", "Swings open");
     editor.type_text("swi");
     assert!(!editor.shows("Chest"));
     editor.key(NONE, Key::Enter);
@@ -48,15 +47,13 @@ fn each_kind_of_value_is_edited_and_only_its_own_key_is_written() {
 
     editor.click("Gate");
     assert_eq!(editor.value("Speed"), "2");
-    editor.hover("About speed");
-    editor.assert_shows("How fast it opens.");
+    editor.assert_tooltip("About speed", "How fast it opens.");
     editor.enter("Speed", "1 / 3 m/s");
     assert_eq!(editor.fields("Gate", DOOR), r#"{"speed":0.33333334}"#);
     editor.enter("Speed", "99");
     editor.enter("Sign", "Keep out");
     editor.choose(&["Locked", "Kind"]);
-    editor.hover("Sliding");
-    editor.assert_shows("It runs on a rail.");
+    editor.assert_tooltip("Sliding", "It runs on a rail.");
     editor.click("Sliding");
     editor.enter("Offset Y", "0.1");
     editor.enter("Glow A", "0.5");

@@ -2,7 +2,7 @@
 
 use egui::Key;
 
-use super::{castle, thing};
+use super::{castle, data, thing};
 use crate::harness::CTRL;
 
 const CHEST: &str = "castle.Chest";
@@ -82,4 +82,21 @@ fn an_option_is_turned_on_and_off() {
     assert_eq!(editor.fields("Box", CHEST), r#"{"lock":{"strength":8,"keyhole":null},"respawn":30,"trapped":true}"#);
     editor.click("Has Lock");
     assert!(editor.fields("Box", CHEST).starts_with(r#"{"lock":null,"#) && !editor.shows("Lock Strength"));
+}
+
+#[test]
+fn deep_and_odd_values_are_shown_in_a_narrow_panel() {
+    let numbers = vec!["1e99999"; 30].join(",");
+    let deep = format!(r#"{}{{"": [{numbers}], "$entity": 3}}{}"#, r#"{"a":"#.repeat(50), "}".repeat(50));
+    let door = r#"{"turn": [0, 0, 0, 0], "glow": [1e99, "x"], "seed": 1e300, "offset": [1e99999, null, {}]}"#;
+    let chest = data(CHEST, r#"{"loot": [3, {"count": []}], "code": {}, "lock": 1}"#);
+    let workspace = castle([thing("Odd", "mod.Deep", &deep).with(data("castle.Door", door)).with(chest)]);
+    let mut editor = workspace.open();
+    editor.harness.set_size(egui::vec2(640.0, 8000.0));
+    editor.settle();
+    editor.choose(&["Window", "Reset Layout", "Odd", "Mend Loot 0 by Resetting It"]);
+    editor.enter("Turn Y", "180");
+    editor.assert_shows("Code must be an array");
+    assert!(editor.fields("Odd", CHEST).starts_with(r#"{"loot":[{"item":"","count":1},"#));
+    assert!(editor.fields("Odd", "castle.Door").starts_with(r#"{"turn":[0,1,0,0]"#));
 }

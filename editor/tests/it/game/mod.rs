@@ -50,13 +50,18 @@ impl Driver {
         self.entity(entity).game_data(type_name).unwrap().json().to_text()
     }
 
-    fn hover(&mut self, label: &str) {
+    #[track_caller]
+    fn assert_tooltip(&mut self, label: &str, text: &str) {
         let at = self.rect(label).center();
         // After a click, egui shows no tooltip until it sees the pointer move, which takes several quick frames.
         for step in 0..4_u8 {
             self.harness.input_mut().time = Some(self.harness.ctx.input(|input| input.time) + 0.02);
             self.move_to(at + egui::Vec2::X * f32::from(step));
         }
+        self.harness.input_mut().time = None;
         (0..12).for_each(|_| self.send([]));
+        self.assert_shows(text);
+        self.move_to(egui::Pos2::ZERO);
+        self.settle();
     }
 }

@@ -150,3 +150,42 @@ fn with_no_project_it_says_why_there_can_be_no_types() {
     editor.choose(&["Ground", "Add Component", "New Type…"]);
     assert!(editor.shows("Component types are kept in a project") && !editor.shows("Type Name"));
 }
+
+#[test]
+fn an_earlier_name_is_not_free_until_it_is_forgotten() {
+    let workspace = pond();
+    let mut editor = workspace.open();
+    editor.choose(&["Edit", "Component Types…"]);
+    editor.enter("Field 1 Name", "Harm");
+    editor.choose(&["Save Type", "Add Field"]);
+    editor.type_text("Damage");
+    editor.click("Save Type");
+    editor.assert_shows(r#""Damage" is an earlier name of "Harm""#);
+    editor.click("Details of Field 1");
+    editor.enter("Field 1 Earlier Names", " ");
+    editor.click("Save Type");
+    let fields = workspace.saved_type("design.Hazard").unwrap().root.fields;
+    assert_eq!(fields.iter().flat_map(|field| field.keys()).collect::<Vec<_>>(), ["harm", "kind", "damage"]);
+}
+
+#[test]
+fn a_type_that_a_level_has_already_is_defined_in_the_levels_own_spelling() {
+    let workspace = castle([thing("Orb", "mod.orb", r#"{"maxHP": 7}"#)]);
+    let mut editor = workspace.open();
+    editor.choose(&["Orb", "Orb Options", "Define Type…", "Add Field"]);
+    editor.type_text("maxHP");
+    editor.choose(&["Create Type", "Close"]);
+    assert!(editor.value("Max HP") == "7" && editor.shows("No problems"));
+}
+
+#[test]
+fn a_number_that_becomes_a_colour_loses_its_range_and_default() {
+    let workspace = pond();
+    let mut editor = workspace.open();
+    editor.choose(&["Edit", "Component Types…", "Details of Field 1"]);
+    editor.enter("Field 1 Minimum", "5");
+    editor.enter("Default", "8");
+    editor.choose(&["Field 1 Type", "Colour", "Save Type"]);
+    let field = &workspace.saved_type("design.Hazard").unwrap().root.fields[0];
+    assert_eq!(field.default_value().to_text(), "[1,1,1]");
+}
