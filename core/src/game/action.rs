@@ -30,6 +30,13 @@ pub enum Action {
     },
     /// Runs one step, whether the game is running or paused.
     Step,
+    /// Gives the next part of a saved game that was in its slot when the run began. Only a replay acts on it.
+    SavedGame {
+        /// The slot's name.
+        slot: String,
+        /// The part of its file.
+        text: String,
+    },
 }
 
 /// Why an action was refused, or failed.
@@ -56,6 +63,7 @@ impl Action {
                 let no_game = || CommandError::Unknown(name.to_owned());
                 application.world_mut().ok_or_else(no_game)?.send_command(line)?;
             }
+            Self::SavedGame { .. } => {}
             Self::Step => return Ok(application.run_one_step()?),
         }
         Ok(None)

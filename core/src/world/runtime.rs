@@ -38,8 +38,6 @@ pub struct RuntimeWorld {
     pub(super) world: SceneWorld,
     /// The level as this world began with it. A saved game is the difference from this.
     pub(super) origin: Scene,
-    /// The level's file, relative to its project's folder. It is empty if there is none.
-    pub(crate) level_path: String,
     pub(super) restored: bool,
     pub(super) tick: u64,
     pub(super) rng: Rng,
@@ -74,7 +72,6 @@ impl RuntimeWorld {
         Self {
             origin: world.scene.share(WorldId::NONE),
             world,
-            level_path: String::new(),
             restored: false,
             tick: 0,
             rng: Rng::new(seed),

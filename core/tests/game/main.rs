@@ -3,6 +3,7 @@
 mod components;
 mod fixtures;
 mod fuzz_check;
+mod loading;
 mod mistakes;
 mod repeats;
 mod saved_games;

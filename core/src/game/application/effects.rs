@@ -6,14 +6,14 @@ use std::time::Duration;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::clock::StepAccumulator;
-use super::levels::{AuthoredLevel, open_requested};
+use super::levels::{AuthoredLevel, open_requested, places_of};
 use super::lifecycle::{LifecycleEffect, LifecycleEvent};
 use super::{Ending, Game, GameApplication, LifecycleError, Phase, Refusal};
 use crate::content::project::{Level, game_component_errors, unlisted_models};
 use crate::format::problem::Problems;
 use crate::task::catch_panic;
 use crate::world::host::{HostRequest, bounded_text};
-use crate::world::{MeshTable, RuntimeWorld};
+use crate::world::{MeshTable, RuntimeWorld, SavedGame};
 
 /// The arguments of one call, and the values that its effects pass to each other.
 #[derive(Default)]
@@ -28,6 +28,8 @@ pub(super) struct CallData<'a> {
     pub raised: Option<LifecycleEvent>,
     /// The path of the level that the game asked for.
     pub requested: Option<String>,
+    /// The saved game that it asked for.
+    pub saved: Option<SavedGame>,
     pub ending: Option<Ending>,
 }
 
@@ -97,7 +99,7 @@ impl<G: Game> GameApplication<G> {
                     call.level = Some(open_requested(current, path, authored)?);
                 }
                 LifecycleEffect::RetainLevel => self.level = call.level.take(),
-                LifecycleEffect::Instantiate => self.instantiate(call.meshes.take())?,
+                LifecycleEffect::Instantiate => self.instantiate(call.meshes.take(), call.saved.take())?,
                 LifecycleEffect::StartGame => self.start_game()?,
                 LifecycleEffect::DropWorld => {
                     let world = self.world.take();
@@ -127,7 +129,7 @@ impl<G: Game> GameApplication<G> {
     }
 
     /// `lent_meshes` is given when Play begins.
-    fn instantiate(&mut self, lent_meshes: Option<MeshTable>) -> Result<(), LifecycleError> {
+    fn instantiate(&mut self, lent_meshes: Option<MeshTable>, saved: Option<SavedGame>) -> Result<(), LifecycleError> {
         let level = self.level.as_ref().ok_or(Refusal::NoLevel)?;
         let unlisted = unlisted_models(&level.document, level.project.as_ref());
         let mut problems: Problems = unlisted.into_iter().map(|(_, problem)| problem).collect();
@@ -148,8 +150,13 @@ impl<G: Game> GameApplication<G> {
             0 => self.seed,
             count => xxh3_64_with_seed(&count.to_le_bytes(), self.seed),
         };
+        let places = places_of(level, self.save_folder());
         let world = self.world.insert(level.document.instantiate_with_seed(seed));
         world.attach(level.project.clone(), meshes, self.camera_table);
+        world.set_places(places);
+        if let Some(saved) = saved {
+            saved.restore_into(world)?;
+        }
         Ok(())
     }
 
@@ -180,6 +187,11 @@ impl<G: Game> GameApplication<G> {
             HostRequest::Level(path) => {
                 call.requested = Some(path.clone());
                 LifecycleEvent::LevelRequested
+            }
+            HostRequest::Restore(saved) => {
+                call.saved = Some(saved.clone());
+                call.requested = world.other_level_of(saved).map(|_| saved.level_path().to_owned());
+                if call.requested.is_some() { LifecycleEvent::LevelRequested } else { LifecycleEvent::RestartRequested }
             }
             HostRequest::Quit(status) => {
                 call.ending = Some(Ending::Quit(*status));

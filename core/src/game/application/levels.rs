@@ -1,5 +1,6 @@
 //! Finds the level that a game asks for.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::content::project::Level;
@@ -7,7 +8,8 @@ use crate::format::problem::{Problem, Problems};
 use crate::format::relative_path;
 use crate::format::text::quoted;
 use crate::save::path::{folder_of, with_canonical_folder};
-use crate::world::MeshTable;
+use crate::world::host::Places;
+use crate::world::{MeshTable, SaveFolder};
 
 /// The level that an editor began Play with. It may have edits that its file lacks.
 pub(super) struct AuthoredLevel {
@@ -22,6 +24,17 @@ pub(crate) fn base_folder(level: &Level) -> Option<&Path> {
         Some(project) => Some(project.folder()),
         None => level.path.as_deref().map(folder_of),
     }
+}
+
+pub(super) fn places_of(level: &Level, saves: Option<SaveFolder>) -> Places {
+    let base_folder = base_folder(level).map(real_path);
+    let relative = || {
+        let file = with_canonical_folder(level.path.as_deref()?);
+        let parts: Option<Vec<&str>> =
+            file.strip_prefix(base_folder.as_ref()?).ok()?.iter().map(OsStr::to_str).collect();
+        Some(parts?.join("/")).filter(|path| relative_path::check(path).is_ok())
+    };
+    Places { saves, level: relative().unwrap_or_default(), base_folder }
 }
 
 /// Opens the level at `relative`, for a game that is running `current`. During Play, `authored` stands in for its file.

@@ -38,7 +38,7 @@ use crate::format::text::printable;
 use crate::level::startup_camera::{ActiveCamera, CAMERA_TABLE, CameraRow};
 use crate::machine::Machine;
 use crate::world::snapshot::RenderSceneSnapshot;
-use crate::world::{RuntimeWorld, SceneWorld};
+use crate::world::{RuntimeWorld, SaveFolder, SceneWorld};
 
 /// Why a call on a [`GameApplication`] did nothing.
 #[derive(Debug, thiserror::Error)]
@@ -89,6 +89,8 @@ pub struct GameApplication<G = Box<dyn Game>> {
     clock: Clock,
     accumulator: StepAccumulator,
     catches_panics: bool,
+    /// Takes the place of the user's own folder.
+    pub(crate) chosen_save_folder: Option<SaveFolder>,
     seed: u64,
     worlds_started: u64,
     /// Set from [`start_play`](Self::start_play) until the game stops.
@@ -116,6 +118,7 @@ impl<G: Game> GameApplication<G> {
             clock: Clock::default(),
             accumulator: StepAccumulator::default(),
             catches_panics: false,
+            chosen_save_folder: None,
             seed: 0,
             worlds_started: 0,
             authored: None,
@@ -142,6 +145,18 @@ impl<G: Game> GameApplication<G> {
     pub fn with_seed(mut self, seed: u64) -> Self {
         self.seed = seed;
         self
+    }
+
+    /// Keeps the game's [saved games](RuntimeWorld::save_game) in this folder, and not in the user's own.
+    #[must_use]
+    pub fn with_save_folder(mut self, folder: SaveFolder) -> Self {
+        self.chosen_save_folder = Some(folder);
+        self
+    }
+
+    /// The folder of saved games for the loaded level.
+    pub(crate) fn save_folder(&self) -> Option<SaveFolder> {
+        self.chosen_save_folder.clone().or_else(|| SaveFolder::of(self.level()?.project.as_ref()?))
     }
 
     /// Loads a [`Level`] or a [`LevelDocument`](crate::LevelDocument), replacing any other. Legal when Created, Ready

@@ -11,6 +11,7 @@ pub mod format;
 pub mod reader;
 mod recorder;
 mod replayer;
+mod saves;
 mod state;
 mod witness;
 

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::format::{FORMAT_VERSION, Header, LevelId, SCHEMA};
 use super::reader::Reader;
+use super::saves::slot_actions;
 use super::witness::Witness;
 use crate::content::project::Level;
 use crate::format::problem::{Problem, Problems};
@@ -30,6 +31,15 @@ impl Recorder {
         let level = LevelId::of(&level.document);
         recorder.write(&Header { schema: SCHEMA.to_owned(), format_version: FORMAT_VERSION, seed, level })?;
         Ok(recorder)
+    }
+
+    /// Records the saved games that the run begins with. Call it before the first start.
+    pub fn record_saved_games(&mut self, application: &GameApplication<impl Game>) -> Result<(), Problems> {
+        let Some(folder) = application.save_folder() else { return Ok(()) };
+        // If they cannot be listed, the game cannot read them either.
+        let slots = folder.slots().unwrap_or_default();
+        let mut actions = slots.iter().flat_map(|slot| slot_actions(&folder, slot));
+        actions.try_for_each(|action| self.record(&action, &Ok(None), application))
     }
 
     /// Records an action that has just been performed, unless it had no effect.

@@ -5,6 +5,7 @@ use std::io::BufRead;
 use super::divergence::{level_difference, line_difference};
 use super::format::{Header, LevelId};
 use super::reader::Reader;
+use super::saves::ReplaySaves;
 use super::witness::Witness;
 use crate::content::project::Level;
 use crate::format::problem::{Problem, Problems};
@@ -15,6 +16,7 @@ use crate::game::application::{Game, GameApplication};
 pub struct Replay<R> {
     reader: Reader<R>,
     witness: Witness,
+    saves: ReplaySaves,
 }
 
 /// An action of the recording, and how it went this time.
@@ -30,7 +32,7 @@ impl<R: BufRead> Replay<R> {
     pub fn new(reader: Reader<R>, header: &Header, level: &Level) -> Result<Self, Problems> {
         match level_difference(&header.level, &LevelId::of(&level.document)) {
             Some(difference) => Err(Problem::error(format!("the replay cannot begin at tick 0: {difference}")).into()),
-            None => Ok(Self { reader, witness: Witness::new(level) }),
+            None => Ok(Self { reader, witness: Witness::new(level), saves: ReplaySaves::new()? }),
         }
     }
 
@@ -41,6 +43,12 @@ impl<R: BufRead> Replay<R> {
             let (found, due) = (recorded.tick, self.witness.tick);
             let message = format_args!("this is tick {found}, but tick {due} is due: lines are missing or repeated");
             return Err(self.reader.problem(message).into());
+        }
+        application.chosen_save_folder = Some(self.saves.folder());
+        if let Action::SavedGame { slot, text } = &recorded.action {
+            self.saves
+                .append(slot, text)
+                .map_err(|problems| self.reader.problem(format_args!("{}", problems[0].message)))?;
         }
         let action = match &recorded.action {
             Action::Load { path } => Action::Load { path: self.witness.local_path(path) },

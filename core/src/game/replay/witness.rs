@@ -44,7 +44,9 @@ impl Witness {
         }
         let Some(level) = application.level() else { return line };
         let request = old_world.and_then(|world| world.pending_request());
-        if matches!(action, Action::Load { .. }) || matches!(request, Some(HostRequest::Level(_))) {
+        if matches!(action, Action::Load { .. })
+            || matches!(request, Some(HostRequest::Level(_) | HostRequest::Restore(_)))
+        {
             line.level = Some(LevelId::of(&level.document));
         }
         if let (Action::Load { path }, Some(file)) = (&mut line.action, &level.path) {

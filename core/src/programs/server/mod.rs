@@ -22,6 +22,7 @@ mod run;
 mod status;
 mod step_times;
 mod tape;
+mod write_types;
 
 use std::ffi::OsString;
 use std::io::IsTerminal;
@@ -58,6 +59,12 @@ struct Options {
     /// Show where the entity of this name is, in the status. Can be given more than once
     #[arg(long, value_name = "NAME")]
     watch: Vec<String>,
+    /// Keep the game's saved games in this folder, and not in the user's own
+    #[arg(long, value_name = "DIR", conflicts_with = "replay")]
+    saves: Option<PathBuf>,
+    /// Write the game's component types into the project, for the stock editor and commands, and exit
+    #[arg(long, conflicts_with_all = ["ticks", "record", "replay"])]
+    write_types: bool,
     /// Answer the console in JSON, and end with the status as one JSON object
     #[arg(long)]
     json: bool,
@@ -147,6 +154,9 @@ impl<G: Game> Server<G> {
             Err(status) => return status,
         };
         start_logging(&options);
+        if options.write_types {
+            return write_types::run(&options);
+        }
         host::serve(self.game, &options, &input::inputs())
     }
 }

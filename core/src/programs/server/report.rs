@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::content::project::Project;
 use crate::format::problem::Problem;
 use crate::format::text::{printable, printable_path};
 use crate::game::application::{Game, GameApplication};
@@ -10,7 +11,8 @@ use crate::game::application::{Game, GameApplication};
 pub fn log_level(application: &GameApplication<impl Game>, given_path: Option<&Path>) {
     let Some(level) = application.level() else { return };
     // Only warnings are logged here. Errors stop the level from starting, and are reported then.
-    for warning in level.problems.iter().filter(|problem| !problem.is_error()) {
+    let stale_types = level.project.as_ref().and_then(Project::stale_component_types);
+    for warning in level.problems.iter().chain(&stale_types).filter(|problem| !problem.is_error()) {
         log_problem(warning);
     }
     let name = &*printable(level.document.name());

@@ -13,6 +13,7 @@ use crate::game::action::{Action, ActionError, Outcome};
 use crate::game::application::lifecycle::LifecycleEvent;
 use crate::game::application::{Game, GameApplication, LifecycleError, Phase};
 use crate::game::replay::{Recorder, Replay};
+use crate::world::SaveFolder;
 use crate::world::host::HostRequest;
 
 /// An overloaded server must not also flood its log.
@@ -42,8 +43,12 @@ pub struct Run<'a, G> {
 
 impl<'a, G: Game> Run<'a, G> {
     pub fn new(game: G, seed: u64, options: &'a Options) -> Self {
+        let mut application = GameApplication::new(game).catch_panics().with_seed(seed);
+        if let Some(folder) = &options.saves {
+            application = application.with_save_folder(SaveFolder::at(folder));
+        }
         Self {
-            application: GameApplication::new(game).catch_panics().with_seed(seed),
+            application,
             options,
             status: Status { watched: options.watch.clone(), ..Status::default() },
             tape: Tape::None,
@@ -129,13 +134,13 @@ impl<'a, G: Game> Run<'a, G> {
                 self.phase_changed();
             }
             Action::Start | Action::Stop => self.phase_changed(),
-            Action::Command { .. } => {}
+            Action::Command { .. } | Action::SavedGame { .. } => {}
             Action::Step => self.status.step_times.add(took),
         }
         let Some(old_world) = old_world else { return Ok(()) };
         if self.application.ending().is_some() {
             self.status.last_world = Some(old_world);
-        } else if let Some(HostRequest::Level(_)) = old_world.pending_request() {
+        } else if let Some(HostRequest::Level(_) | HostRequest::Restore(_)) = old_world.pending_request() {
             log_level(&self.application, None);
             // The time that loading took is not caught up.
             self.pacer = Pacer::new(self.origin.elapsed());

@@ -26,7 +26,9 @@ impl<G: Game> Run<'_, G> {
     pub fn load_tape(&mut self, recording: Option<OpenRecording>) -> Result<(), Problems> {
         let Some(level) = self.application.level() else { return Ok(()) };
         if let Some(path) = &self.options.record {
-            self.tape = Tape::Recording(Recorder::create(path, self.options.seed, level)?);
+            let mut recorder = Recorder::create(path, self.options.seed, level)?;
+            recorder.record_saved_games(&self.application)?;
+            self.tape = Tape::Recording(recorder);
         } else if let Some((reader, header)) = recording {
             let replay = Replay::new(reader, &header, level).map_err(|problems| self.in_recording(problems))?;
             self.tape = Tape::Replaying(replay);

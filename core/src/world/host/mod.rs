@@ -2,14 +2,16 @@
 //!
 //! The game makes [`requests`], shows [`status`] keys, and takes console [`commands`]. All three belong to one world,
 //! and a new world starts without any. A world only holds them: the game layer acts on a request, and a host shows the
-//! status and sends the commands. So a unit test needs no host.
+//! status and sends the commands. So a unit test needs no host. [`saves`] reach the folder that the host gave.
 
 mod commands;
 mod requests;
+mod saves;
 mod status;
 
 pub use commands::{CommandError, GameCommand};
 pub use requests::HostRequest;
+pub(crate) use saves::Places;
 pub use status::status_text;
 
 use serde_json::{Map, Value};
@@ -17,6 +19,7 @@ use serde_json::{Map, Value};
 /// A world's side of the exchange.
 #[derive(Default)]
 pub(super) struct HostLink {
+    pub places: Places,
     request: Option<HostRequest>,
     status: Map<String, Value>,
     console: commands::Console,

@@ -1,10 +1,10 @@
-//! A game's requests to its host: another level, a restart, or an end.
+//! A game's requests to its host: another level, a restart, a saved game, or an end.
 
 use std::fmt::Display;
 use std::path::Path;
 
 use super::bounded_text;
-use crate::world::RuntimeWorld;
+use crate::world::{RuntimeWorld, SavedGame};
 
 /// What a game has asked of its host. A [`GameApplication`](crate::GameApplication) acts on it when the step ends.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,6 +14,8 @@ pub enum HostRequest {
     Level(String),
     /// Start this level again, in a new world.
     Restart,
+    /// Go back to this saved game, in a new world of its level.
+    Restore(SavedGame),
     /// End the game with this exit status.
     Quit(u8),
     /// End the game, because of this error.
@@ -58,7 +60,7 @@ impl RuntimeWorld {
         self.host.request.as_ref()
     }
 
-    fn set_request(&mut self, request: HostRequest) {
+    pub(super) fn set_request(&mut self, request: HostRequest) {
         if !matches!(self.host.request, Some(HostRequest::Fail(_))) {
             self.host.request = Some(request);
         }

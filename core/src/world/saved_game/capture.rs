@@ -16,7 +16,7 @@ pub fn capture(world: &RuntimeWorld) -> SaveFile {
     // The copy has the moves of a step that is still under way.
     let now = world.share(WorldId::NONE);
     let mut file = SaveFile {
-        level: world.level_path.clone(),
+        level: world.host.places.level.clone(),
         level_uuid: now.level_uuid(),
         level_name: now.name().to_owned(),
         renamed: now.name() != origin.name(),

@@ -50,8 +50,13 @@ impl SaveFolder {
     /// The saved game in a slot.
     pub fn read(&self, slot: &str) -> Result<SavedGame, Problems> {
         let path = self.slot_path(slot)?;
+        SavedGame::parse(&self.read_bytes(slot)?).map_err(|problems| problems.in_file(&path))
+    }
+
+    pub(crate) fn read_bytes(&self, slot: &str) -> Result<Vec<u8>, Problems> {
+        let path = self.slot_path(slot)?;
         check_size(path.metadata().map_or(0, |it| it.len())).map_err(|problems| problems.in_file(&path))?;
-        SavedGame::parse(&read_file(&path)?).map_err(|problems| problems.in_file(&path))
+        read_file(&path)
     }
 
     /// Empties a slot, unless it is empty already.
@@ -81,7 +86,7 @@ impl SaveFolder {
         Ok(slots)
     }
 
-    fn slot_path(&self, slot: &str) -> Result<PathBuf, Problems> {
+    pub(crate) fn slot_path(&self, slot: &str) -> Result<PathBuf, Problems> {
         let name = slot.to_lowercase();
         let is_plain = name.chars().all(|it| it.is_alphanumeric() || " _-".contains(it));
         if name.is_empty() || name.len() > MAX_SLOT_BYTES || !is_plain {

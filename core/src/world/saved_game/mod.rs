@@ -40,6 +40,9 @@ use crate::level::document::LevelDocument;
 #[derive(Clone, Debug, PartialEq)]
 pub struct SavedGame(Arc<SaveFile>);
 
+// It was taken from a world or a file, and neither can hold a NaN.
+impl Eq for SavedGame {}
+
 impl SavedGame {
     /// Parses a saved game's file.
     pub fn parse(bytes: &[u8]) -> Result<Self, Problems> {
@@ -69,6 +72,14 @@ impl SavedGame {
         let mut world = level.instantiate();
         self.restore_into(&mut world)?;
         Ok(world)
+    }
+
+    pub(crate) fn level_path(&self) -> &str {
+        &self.0.level
+    }
+
+    pub(crate) fn level_uuid(&self) -> uuid::Uuid {
+        self.0.level_uuid
     }
 
     /// `world` must be new. After an error it is of no use.

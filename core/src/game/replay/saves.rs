@@ -1,0 +1,52 @@
+//! Saved games in a recording. They are input to a run, so a recording holds those that the run began with.
+//!
+//! A replay keeps them in a temporary folder, and so never reads or overwrites the user's own.
+
+use std::fs::File;
+use std::io::Write;
+
+use tempfile::TempDir;
+
+use crate::format::json::decode;
+use crate::format::problem::{Problem, Problems};
+use crate::game::action::Action;
+use crate::limits;
+use crate::world::SaveFolder;
+
+/// Escaping can make text six times as long, and it must still fit one line.
+const PART_BYTES: usize = limits::RECORDING_LINE_BYTES as usize / 8;
+
+/// The actions that put a slot's file back. A file that cannot be read comes back empty, which is refused too.
+pub fn slot_actions(folder: &SaveFolder, slot: &str) -> Vec<Action> {
+    let bytes = folder.read_bytes(slot).unwrap_or_default();
+    let text = decode(&bytes).unwrap_or_default();
+    let mut rest = &*text;
+    let mut actions = Vec::new();
+    while !rest.is_empty() || actions.is_empty() {
+        let (part, after) = rest.split_at(rest.floor_char_boundary(PART_BYTES));
+        actions.push(Action::SavedGame { slot: slot.to_owned(), text: part.to_owned() });
+        rest = after;
+    }
+    actions
+}
+
+pub struct ReplaySaves(TempDir);
+
+impl ReplaySaves {
+    pub fn new() -> Result<Self, Problems> {
+        TempDir::with_prefix("jarvig-replay-").map(Self).map_err(cannot_keep)
+    }
+
+    pub fn folder(&self) -> SaveFolder {
+        SaveFolder::at(self.0.path())
+    }
+
+    pub fn append(&self, slot: &str, text: &str) -> Result<(), Problems> {
+        let file = File::options().create(true).append(true).open(self.folder().slot_path(slot)?);
+        file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(cannot_keep)
+    }
+}
+
+fn cannot_keep(cause: std::io::Error) -> Problems {
+    Problem::error(format!("cannot keep the replay's saved games in a temporary folder: {cause}")).into()
+}
