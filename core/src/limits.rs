@@ -16,7 +16,8 @@ pub const GAME_COMPONENTS_PER_ENTITY: usize = 1024;
 pub const TYPE_NAME_BYTES: usize = 256;
 /// The deepest nesting of structs, lists and options in a game component's type, counting the component itself.
 pub const TYPE_DEPTH: u32 = 16;
-/// The most values that one field's default may stand for, with the defaults inside it filled in.
+/// The most values that a game component's defaults may stand for, with the defaults inside them filled in. Long text
+/// counts as several values, and a struct's field that a default spells out counts twice.
 pub const DEFAULT_VALUES: usize = 1_000_000;
 /// The largest `Components.jarvigtypes` file, in bytes.
 pub const TYPES_FILE_BYTES: u64 = 16 << 20;

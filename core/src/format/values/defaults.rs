@@ -12,16 +12,6 @@ impl FieldSpec {
         let value_type = self.value_type();
         if self.default == Json::Null { value_type.blank() } else { value_type.completed(&self.default) }
     }
-
-    /// About how many values [`default_value`](Self::default_value) has. Each item of a default list may leave out a
-    /// list that has a default too, so a few lines can stand for billions.
-    pub(super) fn default_size(&self) -> usize {
-        fn count_items(value: &Json) -> usize {
-            if let Json::Array(items) = value { items.iter().map(count_items).sum() } else { 1 }
-        }
-        let each = self.fields.iter().map(Self::default_size).fold(1, usize::saturating_add);
-        each.saturating_mul(count_items(&self.default).max(1))
-    }
 }
 
 impl ValueType<'_> {

@@ -5,9 +5,9 @@
 //! description to be kept. As a Rust type it implements [`GameValue`], and is seen through [`ValueRef`] and
 //! [`ValueMut`].
 //!
-//! `convert` turns one form into the other, `check` validates either, `defaults` fills in what a file leaves out, and
-//! `path` changes one part of the JSON. `link` is the reference to an entity, which can be found in either form with
-//! no description.
+//! `convert` turns one form into the other, `check` validates either, `defaults` fills in what a file leaves out, `size`
+//! bounds that, and `path` changes one part of the JSON. `link` is the reference to an entity, which can be found in
+//! either form with no description.
 
 mod asset_path;
 mod check;
@@ -17,6 +17,7 @@ mod leaf;
 mod link;
 mod path;
 mod reflect;
+mod size;
 mod spec;
 mod standard;
 mod value_type;
@@ -27,5 +28,6 @@ pub use leaf::Leaf;
 pub use link::{EntityLink, Remap, for_each_link, remap_json_links, remap_links};
 pub use path::{json_at, set_json_at};
 pub use reflect::{Choose, GameValue, Parts, ValueMut, ValueRef, depth_around};
+pub use size::check_default_size;
 pub use spec::{ChoiceSpec, Container, FieldSpec, report_repeat};
 pub use value_type::{Shape, ValueType};

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{GameValue, Leaf, ValueType};
+use super::{GameValue, Leaf, ValueType, check_default_size};
 use crate::format::fields::declare::{choice, record};
 use crate::format::fields::{FieldErrors, Rules, UnknownKey};
 use crate::format::json::Json;
@@ -94,8 +94,8 @@ impl Rules for FieldSpec {
         if self.depth() >= limits::TYPE_DEPTH as usize {
             errors.add("type", format!("is nested deeper than the limit of {}", limits::TYPE_DEPTH));
         }
-        if self.default_size() > limits::DEFAULT_VALUES {
-            errors.add("default", format!("stands for more than the limit of {} values", limits::DEFAULT_VALUES));
+        if let Err(message) = check_default_size(std::slice::from_ref(self)) {
+            errors.add("default", message);
         }
         if errors.0.is_empty()
             && self.default != Json::Null

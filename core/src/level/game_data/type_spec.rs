@@ -5,7 +5,7 @@ use crate::format::fields::declare::record;
 use crate::format::fields::{FieldError, FieldErrors, Rules, check_record};
 use crate::format::json::Json;
 use crate::format::text::{is_control_or_bidi, quoted};
-use crate::format::values::{FieldSpec, Leaf, ValueRef, ValueType, report_repeat};
+use crate::format::values::{FieldSpec, Leaf, ValueRef, ValueType, check_default_size, report_repeat};
 use crate::limits;
 
 /// The keys that every component's object has before its fields.
@@ -34,6 +34,9 @@ impl Rules for TypeRecord {
         report_repeat("fields", keys(), errors);
         if let Some(key) = keys().find(|key| TAG_KEYS.contains(&key.as_str())) {
             errors.add("fields", format!("cannot have the key `{key}`, which every component has already"));
+        }
+        if let Err(message) = check_default_size(&self.fields) {
+            errors.add("fields", message);
         }
     }
 
