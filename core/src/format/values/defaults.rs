@@ -19,7 +19,13 @@ impl ValueType<'_> {
     pub fn blank(self) -> Json {
         let number = |wanted: f64| {
             let range = self.range();
-            Json::float(wanted.max(*range.start()).min(*range.end()))
+            let number = wanted.max(*range.start()).min(*range.end());
+            match self.field.leaf.integer_bounds() {
+                // As an `f64`, the greatest `i64` or `u64` rounds up to a number that does not fit.
+                Some((least, most)) => Json::Number((number as i128).clamp(least, most).to_string()),
+                None if self.field.leaf.is_double() => Json::float(number),
+                None => Json::float(number as f32),
+            }
         };
         match self.shape() {
             Shape::List(_) => Json::Array(Vec::new()),

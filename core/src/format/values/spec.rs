@@ -80,7 +80,7 @@ impl Rules for FieldSpec {
             errors.add("key", format!("must be made of letters, digits, `_` and `-`, unlike {}", quoted(key)));
         }
         if self.value_type().range().is_empty() {
-            errors.add("min", format!("leaves no valid number, since `max` is {}", self.max));
+            errors.add("min", "leaves no number that both `max` and the type allow");
         }
         if self.leaf == Leaf::Choice && self.choices.is_empty() {
             errors.add("choices", "must list at least one name");
