@@ -22,7 +22,7 @@ pub fn game_component_errors(scene: &Scene, project: Option<&Project>) -> Proble
     let mut checker = Checker { scene, offsets: None, findings: &mut findings };
     for spec in scene.game_types().filter_map(|name| component_types_of(project).get(name)) {
         for (entity, data) in scene.with_type(spec.name()) {
-            for error in spec.value_type().check(data.json()).errors {
+            for error in spec.value_type().errors(data.json()) {
                 report_field(&mut checker, entity, &data, &error.path, Problem::error(error.message), error.help);
             }
         }
@@ -78,11 +78,11 @@ fn check_fields(
     project: Option<&Project>,
     warned: &mut Warned,
 ) {
-    let report = spec.value_type().check(data.json());
+    let report = spec.value_type().check_once(data.json(), &mut warned.keys);
     for error in report.errors {
         report_field(checker, entity, data, &error.path, Problem::error(error.message), error.help);
     }
-    for key in report.unused_keys.into_iter().filter(|key| warned.keys.insert(key.path.clone())) {
+    for key in report.unused_keys {
         let help =
             key.help.or_else(|| Some("the type has no such field; the types file may be out of date".to_owned()));
         report_field(checker, entity, data, &key.path, Problem::warning(key.message), help);

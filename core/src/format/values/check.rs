@@ -17,11 +17,13 @@ const MAX_LISTED: usize = 20;
 pub struct ValueReport {
     /// The parts that break their description.
     pub errors: Vec<FieldError>,
-    /// The keys that are kept but not read.
+    /// The keys that are kept but not read. One that several items of a list have is listed once.
     pub unused_keys: Vec<FieldError>,
     /// The path of each asset field that names a file, with that name.
     pub assets: Vec<(String, String)>,
     path: Vec<String>,
+    /// The unused keys that need no listing, [`without_indices`]. With `None`, none does.
+    listed_keys: Option<HashSet<String>>,
 }
 
 impl ValueReport {
@@ -39,6 +41,13 @@ impl ValueReport {
         self.error(format!("must be {wanted}, not {}", truncated(&found.to_text(), 40)), None);
     }
 
+    fn unused_key(&mut self, help: impl FnOnce() -> Option<String>) {
+        let Some(listed) = &mut self.listed_keys else { return };
+        if listed.insert(without_indices(&self.path.join("."))) && self.unused_keys.len() < MAX_LISTED {
+            self.unused_keys.push(self.here("is kept, and has no effect", help()));
+        }
+    }
+
     fn inside(&mut self, step: impl ToString, check: impl FnOnce(&mut Self)) {
         self.path.push(step.to_string());
         check(self);
@@ -49,14 +58,28 @@ impl ValueReport {
 impl ValueType<'_> {
     /// Checks a value as a file holds it.
     pub fn check(self, value: &Json) -> ValueReport {
+        self.check_once(value, &mut HashSet::default())
+    }
+
+    /// Like [`check`](Self::check), but skips the unused keys that are in `listed_keys`, and adds the others.
+    /// A suggestion compares a key with every field, which is too slow to repeat for each entity of a level.
+    pub(crate) fn check_once(self, value: &Json, listed_keys: &mut HashSet<String>) -> ValueReport {
+        let mut report = ValueReport { listed_keys: Some(std::mem::take(listed_keys)), ..ValueReport::default() };
+        self.check_json(value, &mut report);
+        *listed_keys = report.listed_keys.take().unwrap_or_default();
+        report
+    }
+
+    /// The first few parts of the value that break this type.
+    pub(crate) fn errors(self, value: &Json) -> Vec<FieldError> {
         let mut report = ValueReport::default();
         self.check_json(value, &mut report);
-        report
+        report.errors
     }
 
     /// The first part of the value that breaks this type.
     pub fn first_error(self, value: &Json) -> Option<FieldError> {
-        self.check(value).errors.into_iter().next()
+        self.errors(value).into_iter().next()
     }
 
     /// Whether a Rust value of this type is valid. It allocates nothing. To learn why one is not, check its JSON.
@@ -129,7 +152,7 @@ impl ValueType<'_> {
                 None => report.assets.push((report.path.join("."), path.clone())),
             },
             (Leaf::Choice, Json::String(name)) => {
-                if self.field.choice_named(name).is_none() {
+                if self.field.choice_named(name).is_none() && report.errors.len() < MAX_LISTED {
                     let names: Vec<&str> = self.field.choices.iter().map(|choice| choice.name.as_str()).collect();
                     report.error(format!("cannot be {}", quoted(name)), Some(truncated(&suggest(name, &names), 400)));
                 }
@@ -172,6 +195,12 @@ impl ValueType<'_> {
     }
 }
 
+/// What the same field of each item of a list has in common: `loot.count` for `loot.2.count`.
+pub(super) fn without_indices(path: &str) -> String {
+    let steps: Vec<&str> = path.split('.').filter(|step| step.parse::<usize>().is_err()).collect();
+    steps.join(".")
+}
+
 fn check_members(fields: &[FieldSpec], object: &Json, report: &mut ValueReport) {
     let members = Members::of(object);
     let mut read = HashSet::default();
@@ -181,13 +210,12 @@ fn check_members(fields: &[FieldSpec], object: &Json, report: &mut ValueReport) 
             report.inside(key, |report| field.value_type().check_json(value, report));
         }
     }
-    let room = MAX_LISTED - report.unused_keys.len();
-    for (key, _) in object.members().iter().filter(|(key, _)| !read.contains(key.as_str())).take(room) {
-        let help = match fields.iter().find(|field| field.aliases.contains(key)) {
+    for (key, _) in object.members().iter().filter(|(key, _)| !read.contains(key.as_str())) {
+        let help = || match fields.iter().find(|field| field.aliases.contains(key)) {
             Some(field) => Some(format!("it is an earlier name of `{}`, which is given too", field.key)),
             None => closest_match(key, fields.iter().map(|field| field.key.as_str()))
                 .map(|meant| format!("did you mean `{meant}`?")),
         };
-        report.inside(key, |report| report.unused_keys.push(report.here("is kept, and has no effect", help)));
+        report.inside(key, |report| report.unused_key(help));
     }
 }
