@@ -53,7 +53,7 @@ impl ValueType<'_> {
     }
 
     /// `fallback` is the default that an enclosing struct gives this value.
-    fn completed_from(self, value: &Json, fallback: Option<&Json>) -> Json {
+    pub(super) fn completed_from(self, value: &Json, fallback: Option<&Json>) -> Json {
         match (self.shape(), value) {
             (Shape::Option(inner), _) => inner.completed_from(value, fallback),
             (Shape::List(inner), Json::Array(items)) => {
@@ -63,9 +63,14 @@ impl ValueType<'_> {
                 let given = Members::of(value);
                 let fallbacks = Members::of(fallback.unwrap_or(&Json::Null));
                 let member = |field: &FieldSpec| {
-                    let default = fallbacks.find(field).map_or_else(|| field.default_value(), |(_, it)| it.clone());
-                    let value = given.find(field).map(|(_, it)| field.value_type().completed_from(it, Some(&default)));
-                    (field.key.clone(), value.unwrap_or(default))
+                    let default = || fallbacks.find(field).map_or_else(|| field.default_value(), |(_, it)| it.clone());
+                    let value_type = field.value_type();
+                    let value = match (given.find(field), value_type.present().shape()) {
+                        (None, _) => default(),
+                        (Some((_, value)), Shape::Struct(_)) => value_type.completed_from(value, Some(&default())),
+                        (Some((_, value)), _) => value_type.completed(value),
+                    };
+                    (field.key.clone(), value)
                 };
                 Json::Object(fields.iter().map(member).chain(unknown_members(fields, value)).collect())
             }

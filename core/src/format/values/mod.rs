@@ -6,8 +6,8 @@
 //! [`ValueMut`].
 //!
 //! `convert` turns one form into the other, `check` validates either, `defaults` fills in what a file leaves out, `size`
-//! bounds that, and `path` changes one part of the JSON. `link` is the reference to an entity, which can be found in
-//! either form with no description.
+//! bounds that, `path` finds one part of the JSON, and `set` changes it. `link` is the reference to an entity, which
+//! can be found in either form with no description.
 
 mod asset_path;
 mod check;
@@ -17,6 +17,7 @@ mod leaf;
 mod link;
 mod path;
 mod reflect;
+mod set;
 mod size;
 mod spec;
 mod standard;

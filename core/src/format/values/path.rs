@@ -15,14 +15,12 @@ pub fn json_at<'j>(value: &'j Json, path: &str) -> Option<&'j Json> {
 }
 
 /// Sets the part at a dotted path, with no description. Missing keys are added, and an index one past an array's end
-/// appends. After an error, `target` may be partly changed.
+/// appends. Index 0 of something missing starts an array. After an error, `target` may be partly changed.
 pub fn set_json_at(mut target: &mut Json, path: &str, value: Json) -> Result<(), String> {
-    if path.split('.').any(str::is_empty) || path.split('.').count() > limits::JSON_DEPTH as usize {
-        return Err(format!("{} is not a path such as `speed` or `loot.0.count`", quoted(path)));
-    }
+    check_path(path)?;
     for step in path.split('.') {
         if *target == Json::Null {
-            *target = Json::Object(Vec::new());
+            *target = if step == "0" { Json::Array(Vec::new()) } else { Json::Object(Vec::new()) };
         }
         target = match (EntityLink::is_spelled_by(target), target) {
             (false, Json::Object(members)) => {
@@ -46,7 +44,14 @@ pub fn set_json_at(mut target: &mut Json, path: &str, value: Json) -> Result<(),
     Ok(())
 }
 
-fn no_part(path: &str, step: &str) -> String {
+pub(super) fn check_path(path: &str) -> Result<(), String> {
+    if path.split('.').any(str::is_empty) || path.split('.').count() > limits::JSON_DEPTH as usize {
+        return Err(format!("{} is not a path such as `speed` or `loot.0.count`", quoted(path)));
+    }
+    Ok(())
+}
+
+pub(super) fn no_part(path: &str, step: &str) -> String {
     format!("{} names a part, {}, of a field that has none", quoted(path), quoted(step))
 }
 
@@ -66,63 +71,13 @@ impl<'a> ValueType<'a> {
         Ok(found)
     }
 
-    /// Sets one part of a struct, if the new part is valid. Other parts may be invalid, so that they can be mended one
-    /// at a time.
-    ///
-    /// No other key is added or renamed, so that a merge sees one change.
-    pub fn set(self, target: &mut Json, path: &str, value: Json) -> Result<(), String> {
-        let part_type = self.at(path)?;
-        let has_unknown_key = part_type.check(&value).unused_keys.into_iter().next();
-        let mut whole = self.completed(target);
-        self.fill_options(&mut whole, path);
-        let errors_before = self.check(&whole).errors;
-        let held_before = json_at(&whole, path).and_then(|old| part_type.check(old).unused_keys.into_iter().next());
-        if let Some(key) = has_unknown_key.filter(|_| held_before.is_none()) {
-            return Err(format!("the value has a key, {}, that this field does not know", quoted(&key.path)));
-        }
-        set_json_at(&mut whole, path, value)?;
-        if let Some(error) = self.check(&whole).errors.into_iter().find(|error| !errors_before.contains(error)) {
-            return Err(error.to_string());
-        }
-        self.copy_part(target, &whole, Some(path));
-        Ok(())
-    }
-
     /// The type without an option around it.
-    fn present(self) -> Self {
+    pub(super) fn present(self) -> Self {
         if let Shape::Option(inner) = self.shape() { inner } else { self }
-    }
-
-    /// Gives a blank value to each empty option that the path leads through.
-    fn fill_options(self, whole: &mut Json, path: &str) {
-        for (end, _) in path.match_indices('.') {
-            let outer = &path[..end];
-            if let (Some(Json::Null), Ok(found)) = (json_at(whole, outer), self.at(outer)) {
-                // The part exists, so this cannot fail.
-                set_json_at(whole, outer, found.present().blank()).ok();
-            }
-        }
-    }
-
-    /// Copies from `whole` the part at `path`, or the list or vector that it is in.
-    fn copy_part(self, target: &mut Json, whole: &Json, path: Option<&str>) {
-        let (Shape::Struct(fields), Json::Object(members), Some(path)) = (self.present().shape(), &mut *target, path)
-        else {
-            return target.clone_from(whole);
-        };
-        let (step, rest) = path.split_once('.').map_or((path, None), |(step, rest)| (step, Some(rest)));
-        let (Ok(field), Some(part)) = (field_named(fields, step), whole.get(step)) else { return };
-        let held = field.keys().find_map(|known| members.iter().position(|(key, _)| key == known));
-        let index = held.unwrap_or_else(|| {
-            members.push((String::new(), Json::Object(Vec::new())));
-            members.len() - 1
-        });
-        members[index].0.clone_from(&field.key);
-        field.value_type().copy_part(&mut members[index].1, part, rest);
     }
 }
 
-fn field_named<'f>(fields: &'f [FieldSpec], key: &str) -> Result<&'f FieldSpec, String> {
+pub(super) fn field_named<'f>(fields: &'f [FieldSpec], key: &str) -> Result<&'f FieldSpec, String> {
     fields.iter().find(|field| field.key == key).ok_or_else(|| {
         let keys: Vec<&str> = fields.iter().map(|field| field.key.as_str()).collect();
         let help = match fields.iter().find(|field| field.aliases.iter().any(|alias| alias == key)) {
