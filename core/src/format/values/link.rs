@@ -1,5 +1,7 @@
 //! A field that refers to an entity. A file spells it `{"$entity": "UUID"}`, so it is recognised with no description.
 
+use std::convert::Infallible;
+
 use super::{GameValue, Leaf, Parts, ValueMut, ValueRef};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Json;
@@ -86,6 +88,28 @@ fn walk(value: &Json, path: &mut Vec<String>, visit: &mut dyn FnMut(&[String], O
     for (index, item) in value.items().iter().enumerate() {
         enter(&index, item);
     }
+}
+
+/// Calls `change` with the text that each link names its target by, valid or not. It stops at the first error.
+pub fn change_link_texts<E>(value: &mut Json, change: &mut dyn FnMut(&mut String) -> Result<(), E>) -> Result<(), E> {
+    match value {
+        Json::Object(members) => match &mut members[..] {
+            [(key, Json::String(text))] if key == KEY => change(text),
+            members => members.iter_mut().try_for_each(|(_, member)| change_link_texts(member, change)),
+        },
+        Json::Array(items) => items.iter_mut().try_for_each(|item| change_link_texts(item, change)),
+        _ => Ok(()),
+    }
+}
+
+/// Spells each link's UUID as the writer does, so that equal links have equal text.
+pub fn respell_links(value: &mut Json) {
+    let Ok(()) = change_link_texts::<Infallible>(value, &mut |text| {
+        if text.bytes().any(|byte| byte.is_ascii_uppercase()) && text.parse::<EntityUuid>().is_ok() {
+            text.make_ascii_lowercase();
+        }
+        Ok(())
+    });
 }
 
 /// Gives a link's new target, or `None` to leave it alone.

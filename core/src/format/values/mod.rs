@@ -26,7 +26,7 @@ mod value_type;
 pub use asset_path::AssetPath;
 pub use check::ValueReport;
 pub use leaf::Leaf;
-pub use link::{EntityLink, Remap, for_each_link, remap_json_links, remap_links};
+pub use link::{EntityLink, Remap, change_link_texts, for_each_link, remap_json_links, remap_links, respell_links};
 pub use path::{json_at, set_json_at};
 pub use reflect::{Choose, GameValue, Parts, ValueMut, ValueRef, depth_around};
 pub use size::check_default_size;

@@ -11,7 +11,7 @@ use super::type_spec::{TAG_KEYS, check_type_name};
 use super::{GameComponent, TypeSpec};
 use crate::format::fields::{FieldError, Foreign};
 use crate::format::json::Json;
-use crate::format::values::{Remap, ValueMut, ValueRef, json_at, remap_json_links, remap_links, set_json_at};
+use crate::format::values::{Remap, ValueMut, ValueRef, json_at, remap_json_links, remap_links, respell_links, set_json_at};
 use crate::limits;
 
 /// How deep a component is nested in a level: inside the level, `entities`, an entity and `components`.
@@ -115,7 +115,7 @@ impl GameData {
 
     /// A component with these fields, if a level can hold it.
     #[doc(hidden)]
-    pub fn from_fields(type_name: &str, fields: Json) -> Result<Self, FieldError> {
+    pub fn from_fields(type_name: &str, mut fields: Json) -> Result<Self, FieldError> {
         let refuse = |key: &str, message| Err(FieldError { path: key.to_owned(), message, help: None });
         check_type_name(type_name).or_else(|message| refuse("type", message))?;
         let too_deep = |(_, value): &&(String, Json)| COMPONENT_DEPTH + 1 + value.depth() > limits::JSON_DEPTH;
@@ -124,6 +124,7 @@ impl GameData {
         } else if let Some((key, _)) = fields.members().iter().find(too_deep) {
             refuse(key, format!("would be nested deeper than the limit of {}", limits::JSON_DEPTH))?;
         }
+        respell_links(&mut fields);
         Ok(Self::stored(type_name, fields))
     }
 
