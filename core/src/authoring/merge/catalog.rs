@@ -7,7 +7,7 @@ use super::diff::{Differ, Difference, DifferenceKind};
 use super::fields::FieldMerger;
 use super::order::merged_order;
 use super::tree::{Granularity, member_mut};
-use super::versions::ThreeWay;
+use super::versions::{Sides, ThreeWay};
 use crate::content::project::{Catalog, CatalogEntry};
 use crate::format::json::Json;
 use crate::format::problem::Problems;
@@ -93,14 +93,14 @@ pub(super) fn merge_catalogs_from(
     mut resolver: ConflictResolver,
 ) -> Result<Merged<Catalog>, Problems> {
     let catalogs = ThreeWay::new(bases.iter().copied(), ours, theirs).map(|&catalog| CatalogTrees::of(catalog));
-    let mut merge = FieldMerger { resolver: &mut resolver, subject: CATALOG };
+    let mut merge = FieldMerger { resolver: &mut resolver, subject: CATALOG, levels: Sides::default() };
     let headers = catalogs.map(|catalog| catalog.header.as_ref());
     let mut tree = merge.value("", Granularity::Record(ours), headers).unwrap_or(Json::Null);
 
     let ids = merged_order(&catalogs.bases[0].ids, &catalogs.ours.ids, &catalogs.theirs.ids);
     let entries = ids.into_iter().filter_map(|id| {
         let entry = catalogs.ours.entry(id).or(catalogs.theirs.entry(id))?;
-        let mut merge = FieldMerger { resolver: &mut resolver, subject: subject(entry) };
+        let mut merge = FieldMerger { resolver: &mut resolver, subject: subject(entry), levels: Sides::default() };
         merge.value("", Granularity::Record(entry), catalogs.map(|catalog| catalog.tree(id)))
     });
     if let Some(assets) = member_mut(&mut tree, ASSETS) {

@@ -8,12 +8,11 @@ use super::conflict::Subject;
 use super::level::LEVEL;
 use super::terrain::{RawSamples, SampleGrid};
 use super::tree::{
-    COMPONENTS, Granularity, Members, axis_name, entity_tree, header_tree, member_path, value_for_message,
+    COMPONENTS, Granularity, Members, axis_name, entity_tree, header_tree, member_path, value_with_names,
 };
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Json;
 use crate::format::text::{printable, quoted};
-use crate::format::values::EntityLink;
 use crate::level::scene::{EntityRef, Scene};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -148,6 +147,13 @@ impl Differ<'_> {
                     self.value(&path, Granularity::Atomic, Some(old_item), Some(new_item));
                 }
             }
+            (Granularity::Game, Some(Json::Array(old)), Some(Json::Array(new)))
+                if old.len() == new.len() && !may_be_vector(new) =>
+            {
+                for (index, (old_item, new_item)) in old.iter().zip(new).enumerate() {
+                    self.value(&format!("{path}.{index}"), granularity, Some(old_item), Some(new_item));
+                }
+            }
             _ => self.atomic(path, before, after),
         }
     }
@@ -192,11 +198,16 @@ impl Differ<'_> {
     }
 }
 
+/// A vector, a colour or a rotation reads best as a whole.
+fn may_be_vector(items: &[Json]) -> bool {
+    items.len() <= 4 && items.iter().all(|item| matches!(item, Json::Number(_)))
+}
+
 /// A value for a summary. A reference to an entity of `level` is shown as that entity's name.
 fn describe_value(path: &str, value: Option<&Json>, level: Option<&Scene>) -> String {
     let target = match (path, value) {
         ("parent" | "world_settings.startup_camera", Some(Json::String(text))) => text.parse::<EntityUuid>().ok(),
-        _ => value.and_then(EntityLink::from_json).and_then(EntityLink::uuid),
+        _ => None,
     };
-    target.and_then(|uuid| level?.entity(uuid)).map_or_else(|| value_for_message(value), |it| quoted(it.name()))
+    target.and_then(|uuid| level?.entity(uuid)).map_or_else(|| value_with_names(value, level), |it| quoted(it.name()))
 }

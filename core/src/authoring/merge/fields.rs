@@ -3,9 +3,10 @@
 use super::conflict::{ConflictKind, ConflictResolver, Subject};
 use super::order::merged_order;
 use super::terrain::{GRID_FIELDS, RawSamples, SampleGrid, merge_samples};
-use super::tree::{Granularity, Members, member_path, value_for_message};
-use super::versions::ThreeWay;
+use super::tree::{Granularity, Members, member_path, value_for_message, value_with_names};
+use super::versions::{Sides, ThreeWay};
 use crate::format::json::Json;
+use crate::level::scene::Scene;
 
 /// The versions of a value, each of which may be absent.
 pub type Values<'t> = ThreeWay<Option<&'t Json>>;
@@ -30,6 +31,8 @@ pub fn are_linked(one: &str, other: &str) -> bool {
 pub struct FieldMerger<'m, 'c> {
     pub resolver: &'m mut ConflictResolver<'c>,
     pub subject: Subject<'m>,
+    /// For showing a link by its target's name. Only an entity has links.
+    pub levels: Sides<Option<&'m Scene>>,
 }
 
 impl FieldMerger<'_, '_> {
@@ -51,7 +54,7 @@ impl FieldMerger<'_, '_> {
         }
         let kind = if on_both_sides { ConflictKind::Field } else { ConflictKind::DeleteEdit };
         let side = self.resolver.resolve(kind, self.subject, path, |side| match *values.side(side) {
-            value if on_both_sides => value_for_message(value),
+            value if on_both_sides => value_with_names(value, self.levels[side]),
             Some(_) => "edited".to_owned(),
             None => "deleted".to_owned(),
         });

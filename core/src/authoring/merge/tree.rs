@@ -83,9 +83,12 @@ pub(super) enum Granularity<'a> {
     Variant(&'a dyn Variant),
     /// One part for each component type.
     Components(&'a dyn List),
-    /// A game's component, or an unknown key's value. An object divides by key, unless it is a link to an entity.
-    /// Anything else is indivisible.
+    /// An unknown key's value. An object divides by key, unless it is a link to an entity. Anything else is
+    /// indivisible.
     Unknown,
+    /// A game's component or a value in it. It merges as an unknown key's value does, since without its description a
+    /// position cannot be told from a colour or a list. A diff also looks inside its lists.
+    Game,
 }
 
 impl<'a> Granularity<'a> {
@@ -109,10 +112,11 @@ impl<'a> Granularity<'a> {
             Self::Components(list) => (0..list.count())
                 .find_map(|index| match list.item(index) {
                     FieldRef::Variant(it) if it.alternatives()[it.selected()].name == key => Some(Self::Variant(it)),
-                    FieldRef::Foreign(it) if it.type_name() == key => Some(Self::Unknown),
+                    FieldRef::Foreign(it) if it.type_name() == key => Some(Self::Game),
                     _ => None,
                 })
                 .unwrap_or(Self::Atomic),
+            Self::Game => Self::Game,
             _ => Self::Unknown,
         }
     }
@@ -126,7 +130,7 @@ impl<'a> Granularity<'a> {
         match self {
             Self::Variant(it) => it.alternatives()[it.selected()].tags.iter().all(|tag| same(tag.key())),
             Self::Record(_) | Self::Components(_) => true,
-            Self::Unknown => !versions.iter().copied().any(EntityLink::is_spelled_by),
+            Self::Unknown | Self::Game => !versions.iter().copied().any(EntityLink::is_spelled_by),
             Self::Atomic | Self::Axes | Self::Samples(_) => false,
         }
     }
@@ -166,4 +170,21 @@ pub(super) fn value_for_message(value: Option<&Json>) -> String {
         Some(value) => value.to_text(),
     };
     truncated(&text, MAX_LENGTH)
+}
+
+/// As [`value_for_message`], with each link to an entity of `level` shown as that entity's name.
+pub(super) fn value_with_names(value: Option<&Json>, level: Option<&Scene>) -> String {
+    fn named(value: &Json, level: &Scene) -> Json {
+        let target = EntityLink::from_json(value).and_then(EntityLink::uuid).and_then(|uuid| level.entity(uuid));
+        match (target, value) {
+            (Some(target), _) => Json::String(target.name().to_owned()),
+            (_, Json::Array(items)) => Json::Array(items.iter().map(|item| named(item, level)).collect()),
+            (_, Json::Object(members)) => {
+                Json::Object(members.iter().map(|(key, member)| (key.clone(), named(member, level))).collect())
+            }
+            _ => value.clone(),
+        }
+    }
+    let with_names = value.zip(level).map(|(value, level)| named(value, level));
+    value_for_message(with_names.as_ref().or(value))
 }

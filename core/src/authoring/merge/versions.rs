@@ -109,7 +109,7 @@ impl<T> ThreeWay<Option<T>> {
 }
 
 /// One thing as it is on our side and on theirs.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Sides<T> {
     pub ours: T,
     pub theirs: T,

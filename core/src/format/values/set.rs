@@ -20,10 +20,10 @@ struct Part<'a, 'j> {
 }
 
 impl ValueType<'_> {
-    /// A new value with its defaults filled in. It fails if the value breaks this type, or has a key that it lacks.
-    pub(crate) fn accept(self, value: &Json) -> Result<Json, String> {
-        let mut accepted = self.blank();
-        Part { value_type: self, value: &mut accepted, default: Json::Null }.replace("", value.clone())?;
+    /// A new struct with its defaults filled in. It fails if the value breaks this type, or has a key that it lacks.
+    pub(crate) fn accept(self, value: Json) -> Result<Json, String> {
+        let mut accepted = Json::Object(Vec::new());
+        Part { value_type: self, value: &mut accepted, default: Json::Null }.replace("", value)?;
         Ok(accepted)
     }
 

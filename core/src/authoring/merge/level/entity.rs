@@ -11,7 +11,7 @@ use crate::format::json::Json;
 use crate::format::text::quoted;
 use crate::level::component::Transform;
 use crate::level::entity::Entity;
-use crate::level::scene::EntityRef;
+use crate::level::scene::{EntityRef, Scene};
 
 /// The keys that lead from the root of an entity's tree to one of its values.
 type KeyPath = Vec<String>;
@@ -38,6 +38,7 @@ pub fn copy_placement(entity: &mut Entity, source: EntityRef) {
 /// Merges an entity that both sides have and both changed.
 pub fn merge_entity(
     resolver: &mut ConflictResolver,
+    levels: Sides<Option<&Scene>>,
     bases: &[EntityRef],
     ours: EntityRef,
     theirs: EntityRef,
@@ -53,7 +54,7 @@ pub fn merge_entity(
     let side_trees = Sides { ours: entity_tree(&our_entity), theirs: entity_tree(&their_entity) };
     let trees = ThreeWay::new(&base_trees, &side_trees.ours, &side_trees.theirs);
 
-    let mut merge = FieldMerger { resolver, subject: subject(ours) };
+    let mut merge = FieldMerger { resolver, subject: subject(ours), levels };
     let merged = merge.value("", Granularity::Record(&our_entity), trees).expect("both sides have the entity");
     entity_from_tree(merged.clone()).unwrap_or_else(|| resolve_incompatible(merge, &merged, side_trees))
 }

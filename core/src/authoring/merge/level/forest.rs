@@ -98,7 +98,8 @@ impl<'a> Forest<'a> {
             .map(|level| level.iter().copied().flat_map(Scene::entities).map(EntityRef::uuid).collect::<Vec<_>>());
         let order = merged_order(&uuids.bases[0], &uuids.ours, &uuids.theirs);
         let finders = levels.map(|&level| EntityFinder { level, next_slot: Cell::new(Slot::new(0)) });
-        let nodes = order.iter().map(|&uuid| merge_node(&mut resolver, finders.map(|finder| finder.find(uuid))));
+        let sides = Sides::from_fn(|side| *levels.side(side));
+        let nodes = order.iter().map(|&uuid| merge_node(&mut resolver, sides, finders.map(|finder| finder.find(uuid))));
         let nodes: Vec<Node> = nodes.collect();
         let nodes_by_slot = Sides::from_fn(|side| {
             let mut by_slot = vec![0; levels.side(side).map_or(0, Scene::slot_count) as usize];
@@ -152,7 +153,7 @@ impl<'a> EntityFinder<'a> {
     }
 }
 
-fn merge_node<'a>(resolver: &mut ConflictResolver, mut versions: ThreeWay<Option<EntityRef<'a>>>) -> Node<'a> {
+fn merge_node<'a>(resolver: &mut ConflictResolver, levels: Sides<Option<&Scene>>, mut versions: ThreeWay<Option<EntityRef<'a>>>) -> Node<'a> {
     versions.narrow_bases();
     let ThreeWay { bases, ours, theirs } = versions;
     let is_new = bases.iter().all(Option::is_none);
@@ -165,7 +166,7 @@ fn merge_node<'a>(resolver: &mut ConflictResolver, mut versions: ThreeWay<Option
         (Some(ours), Some(_)) if unchanged(ours) => Resolution::Take(Side::Theirs),
         (Some(ours), Some(theirs)) => {
             let bases: SmallVec<[EntityRef; 1]> = bases.iter().flatten().copied().collect();
-            Resolution::Combined(Box::new(merge_entity(resolver, &bases, ours, theirs)))
+            Resolution::Combined(Box::new(merge_entity(resolver, levels, &bases, ours, theirs)))
         }
         (Some(only), None) | (None, Some(only)) => {
             let surviving_side = node.surviving_side();

@@ -58,7 +58,7 @@ fn merge_header(resolver: &mut ConflictResolver, levels: &ThreeWay<Option<&Scene
     let versions = levels.map(|level| level.map(Scene::format_version));
     let format_version = versions.merged().unwrap_or(versions.ours.max(versions.theirs)).unwrap_or(1);
     let trees = levels.map(|level| Some(header_tree((*level)?, format_version)));
-    let mut merge = FieldMerger { resolver, subject: LEVEL };
+    let mut merge = FieldMerger { resolver, subject: LEVEL, levels: Sides::default() };
     let merged = merge.value("", Granularity::Record(ours.header()), trees.map(Option::as_ref));
     merged.and_then(|tree| header_from_json(&tree).ok()).expect("no rule binds one field of a header to another")
 }
