@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Project, ProjectData, read_with};
+use super::{Project, ProjectData, project_folder_above, read_with};
 use crate::format::problem::{Problem, Problems};
 use crate::format::text::truncated;
 use crate::level::game_data::ComponentTypes;
@@ -30,6 +30,15 @@ impl ProjectTypes {
         let current = in_file.clone().unwrap_or_default().updated_from(ComponentTypes::derived());
         Self { in_file, current, problems }
     }
+
+    /// Whether there is a file that cannot be used.
+    pub fn is_broken(&self) -> bool {
+        self.in_file.is_none()
+    }
+
+    fn unless_broken(&self) -> Result<ComponentTypes, Problems> {
+        if self.is_broken() { Err(self.problems.clone()) } else { Ok(self.current.clone()) }
+    }
 }
 
 fn types_path(folder: &Path) -> PathBuf {
@@ -39,6 +48,15 @@ fn types_path(folder: &Path) -> PathBuf {
 /// The types that a level's components are checked against: its project's, or else only this program's.
 pub fn component_types_of(project: Option<&Project>) -> &ComponentTypes {
     project.map_or(ComponentTypes::derived(), |project| &project.0.types.current)
+}
+
+/// The types for the level at this path, or the errors of its project's types file. No other file of the project is
+/// read, so none can be in the way.
+pub(crate) fn component_types_for(level: &Path) -> Result<ComponentTypes, Problems> {
+    match project_folder_above(level) {
+        Some(folder) => ProjectTypes::read(&folder).unless_broken(),
+        None => Ok(ComponentTypes::derived().clone()),
+    }
 }
 
 impl Project {

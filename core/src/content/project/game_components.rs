@@ -33,6 +33,8 @@ pub fn game_component_errors(scene: &Scene, project: Option<&Project>) -> Proble
 pub(super) fn check(checker: &mut Checker, project: Option<&Project>) {
     let scene = checker.scene;
     let types = component_types_of(project);
+    // A broken file has its own error, and may well describe these types.
+    let knows_every_type = project.is_none_or(|project| !project.0.types.is_broken());
     let mut unknown_types = 0;
     for name in scene.game_types() {
         let spec = types.get(name);
@@ -40,12 +42,10 @@ pub(super) fn check(checker: &mut Checker, project: Option<&Project>) {
         for (index, (entity, data)) in scene.with_type(name).enumerate() {
             match spec {
                 Some(spec) => check_fields(checker, entity, &data, spec, project, &mut warned),
-                None if index == 0 => {
+                None if index == 0 && knows_every_type => {
+                    let site = Site::Entity(entity.slot(), &["components", name, "type"]);
+                    checker.report(site, unknown_type(name, types, unknown_types));
                     unknown_types += 1;
-                    let known = types.iter().map(TypeSpec::name);
-                    let meant = (unknown_types <= MAX_SUGGESTIONS).then(|| closest_match(name, known)).flatten();
-                    checker
-                        .report(Site::Entity(entity.slot(), &["components", name, "type"]), unknown_type(name, meant));
                 }
                 None => {}
             }
@@ -54,7 +54,9 @@ pub(super) fn check(checker: &mut Checker, project: Option<&Project>) {
     }
 }
 
-fn unknown_type(name: &str, meant: Option<&str>) -> Problem {
+/// The warning for a type that `types` lacks, after `earlier` such warnings.
+pub fn unknown_type(name: &str, types: &ComponentTypes, earlier: usize) -> Problem {
+    let meant = (earlier < MAX_SUGGESTIONS).then(|| closest_match(name, types.iter().map(TypeSpec::name))).flatten();
     let message =
         format!("the type {} is not in Config/Components.jarvigtypes; it is kept, and not checked", quoted(name));
     Problem::warning(message).with_help(match meant {

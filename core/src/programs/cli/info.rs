@@ -30,10 +30,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     print_problems(&opened.problems);
     let level = &opened.document;
     let path = opened.path.as_deref().unwrap_or(&arguments.path);
-    let mut components: BTreeMap<ComponentKind, usize> = BTreeMap::new();
-    for kind in level.entities().flat_map(EntityRef::kinds) {
-        *components.entry(kind).or_default() += 1;
-    }
+    let components = component_counts(level);
     let camera = level.settings().startup_camera.and_then(|camera| level.entity(camera));
     let status = Status::success_if(!opened.problems.has_errors());
 
@@ -46,7 +43,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
             "file": path.to_string_lossy(),
             "project": opened.project.as_ref().map(|project| project.path().to_string_lossy()),
             "startup_camera": camera.map(|camera| camera.uuid().to_string()),
-            "components": components.iter().map(|(kind, &count)| (kind.name(), count)).collect::<Value>(),
+            "components": components.into_iter().collect::<Value>(),
         });
         if arguments.list {
             info["list"] = level.entities().map(entity_json).collect();
@@ -61,28 +58,38 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
         writeln!(out, "Format version  {}", level.format_version())?;
         writeln!(out, "Startup camera  {}", printable(camera.map_or("none", EntityRef::name)))?;
         writeln!(out, "Entities        {}", level.entity_count())?;
-        for (kind, count) in &components {
-            writeln!(out, "  {:<18}{count}", kind.name())?;
+        for (name, count) in &components {
+            writeln!(out, "  {name:<17} {count}")?;
         }
         if arguments.list { write_outline(out, level) } else { Ok(()) }
     })?;
     Ok(status)
 }
 
-fn kinds(entity: EntityRef) -> Vec<&'static str> {
-    entity.kinds().map(ComponentKind::name).collect()
+/// How many entities have each type: the built-in ones in their own order, then the games' by name.
+fn component_counts(level: &Scene) -> Vec<(&str, usize)> {
+    let mut built_in: BTreeMap<ComponentKind, usize> = BTreeMap::new();
+    for kind in level.entities().flat_map(EntityRef::kinds) {
+        *built_in.entry(kind).or_default() += 1;
+    }
+    let game: BTreeMap<&str, usize> = level.game_types().map(|name| (name, level.with_type(name).count())).collect();
+    built_in.into_iter().map(|(kind, count)| (kind.name(), count)).chain(game).collect()
+}
+
+fn types(entity: EntityRef<'_>) -> Vec<&str> {
+    entity.type_names().collect()
 }
 
 fn entity_json(entity: EntityRef) -> Value {
     let parent = entity.parent().map(|parent| parent.uuid().to_string());
-    json!({ "uuid": entity.uuid().to_string(), "name": entity.name(), "parent": parent, "components": kinds(entity) })
+    json!({ "uuid": entity.uuid().to_string(), "name": entity.name(), "parent": parent, "components": types(entity) })
 }
 
 fn write_outline(out: &mut dyn Write, level: &Scene) -> std::io::Result<()> {
     writeln!(out)?;
     for entity in level.roots().flat_map(EntityRef::subtree) {
         let indent = "  ".repeat(entity.ancestors().take(MAX_INDENT_DEPTH).count());
-        writeln!(out, "{}  {indent}{} ({})", entity.uuid(), printable(entity.name()), kinds(entity).join(", "))?;
+        writeln!(out, "{}  {indent}{} ({})", entity.uuid(), printable(entity.name()), types(entity).join(", "))?;
     }
     Ok(())
 }

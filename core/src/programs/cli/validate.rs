@@ -1,4 +1,4 @@
-//! `jarvig validate`: reports every problem in projects, levels, catalogs and settings files.
+//! `jarvig validate`: reports every problem in projects, levels, catalogs, settings and types files.
 
 use std::path::{Path, PathBuf};
 
@@ -6,16 +6,17 @@ use serde_json::json;
 
 use super::{Outcome, Status};
 use crate::authoring::merge::CATALOG_EXTENSION;
-use crate::content::project::{Catalog, Level, Project, ProjectSettings, is_project};
+use crate::content::project::{Catalog, Level, Project, ProjectSettings, TYPES_EXTENSION, is_project};
 use crate::format::problem::{Problem, Problems};
 use crate::level::document::LevelDocument;
+use crate::level::game_data::ComponentTypes;
 use crate::programs::output::{counted, print_json, print_message, print_problems, problems_json};
 use crate::save::path::has_extension;
 use crate::save::read_file;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Levels, catalogs or settings files; a project file or its folder stands for every level in it
+    /// Levels, catalogs, settings or types files; a project file or its folder stands for every level in it
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
@@ -55,6 +56,8 @@ fn check(path: &Path, report: &mut dyn FnMut(Problems)) {
         report(problems_in(path, Catalog::parse));
     } else if has_extension(path, "jarvigsettings") {
         report(problems_in(path, ProjectSettings::parse));
+    } else if has_extension(path, TYPES_EXTENSION) {
+        report(problems_in(path, ComponentTypes::parse));
     } else if is_project(path) {
         match Project::open(path) {
             Ok(project) => {
