@@ -2,7 +2,9 @@
 
 use std::convert::Infallible;
 
-use super::{GameValue, Leaf, Parts, ValueMut, ValueRef};
+use foldhash::HashMap;
+
+use super::{GameValue, Leaf, Parts, Shape, ValueMut, ValueRef, ValueType};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Json;
 
@@ -99,6 +101,30 @@ pub fn change_link_texts<E>(value: &mut Json, change: &mut dyn FnMut(&mut String
         },
         Json::Array(items) => items.iter_mut().try_for_each(|item| change_link_texts(item, change)),
         _ => Ok(()),
+    }
+}
+
+impl ValueType<'_> {
+    /// Spells as a link each string that stands where this type has an entity, so that a user can type just a name.
+    pub(crate) fn link_bare_names(self, value: &mut Json) {
+        match (self.present().shape(), value) {
+            (Shape::Leaf(Leaf::Entity), name @ Json::String(_)) => {
+                *name = Json::Object(vec![(KEY.to_owned(), name.clone())]);
+            }
+            (Shape::List(item_type), Json::Array(items)) => {
+                items.iter_mut().for_each(|item| item_type.link_bare_names(item));
+            }
+            (Shape::Struct(fields), Json::Object(members)) => {
+                let mut by_key: HashMap<&str, &mut Json> =
+                    members.iter_mut().map(|(key, member)| (key.as_str(), member)).collect();
+                for field in fields {
+                    if let Some(member) = field.keys().find_map(|key| by_key.remove(key.as_str())) {
+                        field.value_type().link_bare_names(member);
+                    }
+                }
+            }
+            _ => {}
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Parses the components in a script, where any field may be omitted.
+//! Parses the built-in components in a script, where any field may be omitted.
 
 use serde_json::{Map, Value};
 
@@ -8,22 +8,24 @@ use crate::level::component::{Component, ComponentKind};
 
 pub fn parse_kind(name: &str) -> Result<ComponentKind, String> {
     let names: Vec<&str> = ComponentKind::ALL.iter().map(|kind| kind.name()).collect();
-    ComponentKind::from_name(name)
-        .ok_or_else(|| format!("unknown component type {}; {}", quoted(name), suggest(name, &names)))
+    ComponentKind::from_name(name).ok_or_else(|| {
+        let help = suggest(name, &names);
+        format!("unknown component type {}; {help} (a game's type has a dot, such as `coins.Door`)", quoted(name))
+    })
 }
 
-/// `value` is a type's name, or an object as in a level file. Omitted fields take their defaults.
-pub fn parse_component(value: &Value) -> Result<Component, String> {
-    let name = value.as_str().or_else(|| value.get("type")?.as_str()).ok_or("a component needs a `type`")?;
+/// Whether this member of a component's object is not one of its fields.
+pub fn is_tag(key: &str, value: &Value) -> bool {
+    key == "type" || (key == "version" && value.as_f64() == Some(1.0))
+}
+
+/// `value` is the type's name, or an object as in a level file. Omitted fields take their defaults.
+pub fn parse_built_in(name: &str, value: &Value) -> Result<Component, String> {
     let mut component = Component::new(parse_kind(name)?);
     let Some(members) = value.as_object() else { return Ok(component) };
-    for (key, value) in members {
-        let is_tag = key == "type" || (key == "version" && value.as_f64() == Some(1.0));
-        if !is_tag {
-            let value = fill_omitted_fields(component.record(), key, value);
-            set_field(component.record_mut(), key, &value)
-                .map_err(|cause| format!("{name} {}: {cause}", quoted(key)))?;
-        }
+    for (key, value) in members.iter().filter(|(key, value)| !is_tag(key, value)) {
+        let value = fill_omitted_fields(component.record(), key, value);
+        set_field(component.record_mut(), key, &value).map_err(|cause| format!("{name} {}: {cause}", quoted(key)))?;
     }
     Ok(component)
 }

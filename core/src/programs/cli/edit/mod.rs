@@ -1,18 +1,22 @@
 //! `jarvig edit`: applies a script of JSON edits from standard input to a level, all of them or none.
 //!
 //! [`script`] parses each line into an [`Edit`](crate::Edit) and applies it to a copy of the level. [`names`] finds the
-//! entities that a line names, [`components`] parses its components, and [`copy_budget`] keeps duplicates from using up
-//! the memory. What makes an edit valid is decided by the edit itself, as in the editor. This file diffs the result
-//! against the original, and saves it if they differ.
+//! entities that a line names, [`components`] and [`game_components`] parse its components, and [`copy_budget`] keeps
+//! duplicates from using up the memory. What makes an edit valid is decided by the edit itself, as in the editor. This
+//! file diffs the result against the original, saves it if they differ, and warns of [`dangling_links`].
 
 mod components;
 mod copy_budget;
+mod dangling_links;
+mod game_components;
 mod names;
 mod script;
 
 use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
+use dangling_links::newly_dangling_links;
+use game_components::GameTypes;
 use script::apply_script;
 use serde_json::json;
 
@@ -25,7 +29,7 @@ use crate::format::problem::{Problem, Problems};
 use crate::format::text::printable_path;
 use crate::level::scene::Scene;
 use crate::limits;
-use crate::programs::output::{counted, print_json, print_lines, print_message};
+use crate::programs::output::{counted, print_json, print_lines, print_message, print_problems};
 
 const EXAMPLES: &str = r#"An entity is named by its UUID, or by its name if no other has it. One edit a line:
   {"op": "create", "name": "Lamp", "parent": "Porch", "components": [{"type": "PointLight", "intensity": 5}]}
@@ -37,7 +41,11 @@ const EXAMPLES: &str = r#"An entity is named by its UUID, or by its name if no o
   {"op": "remove_component", "entity": "Lamp", "component": "Camera"}
   {"op": "set_field", "entity": "Lamp", "component": "Transform", "field": "translation.y", "value": 2}
   {"op": "set_startup_camera", "entity": "Main Camera"}
-  {"op": "rename_level", "name": "Yard"}"#;
+  {"op": "rename_level", "name": "Yard"}
+
+A game's component has a dotted type. It refers to an entity as {"$entity": NAME}:
+  {"op": "add_component", "entity": "Lever", "component": {"type": "coins.Switch", "door": {"$entity": "Gate"}}}
+  {"op": "set_field", "entity": "Chest", "component": "coins.Chest", "field": "loot.0.count", "value": 3}"#;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -53,7 +61,9 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     let path = level_path(&arguments.level)?;
     let (mut file, before) = open_for_editing(&path)?;
     let input = read_input()?;
-    let (after, created) = apply_script(&before, &input).map_err(|problems| problems.in_file("<stdin>".as_ref()))?;
+    let types = GameTypes::for_level(&path);
+    let (after, created) = apply_script(&before, &types, &input)
+        .map_err(|problems| Problems::from_iter(types.errors().into_iter().chain(problems.in_file("<stdin>".as_ref()))))?;
     drop(input);
     refuse_unlisted_models(&before, &after, &path)?;
 
@@ -66,6 +76,8 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
         report_save(&path, &file.save(&after)?);
         report_raised_version(&path, before.format_version(), after.format_version());
     }
+    print_problems(&types.warnings().in_file(&path));
+    print_problems(&newly_dangling_links(&before, &after).in_file(&path));
     let ending = if saved { "saved to" } else { "and nothing saved to" };
     print_message(format_args!(
         "{} {ending} {}.",

@@ -3,14 +3,15 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::components::{fill_omitted_fields, parse_component, parse_kind};
+use super::components::{fill_omitted_fields, parse_built_in, parse_kind};
 use super::copy_budget::CopyBudget;
+use super::game_components::{GameTypes, is_game_type};
 use super::names::NameIndex;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::{Cursor, Json, SyntaxError, Token, decode};
 use crate::format::problem::{Problem, ProblemCollector, Problems};
-use crate::format::text::quoted;
-use crate::level::component::ComponentKind;
+use crate::format::text::{closest_match, quoted};
+use crate::level::component::{Component, ComponentKind, GameData};
 use crate::level::document::LevelDocument;
 use crate::level::edit::{Edit, Transaction};
 use crate::level::entity::Entity;
@@ -73,10 +74,11 @@ enum Line {
 }
 
 /// Applies each line in turn to a copy of `level`. Returns the result, and the entities that were created.
-pub fn apply_script(level: &LevelDocument, input: &[u8]) -> Result<(LevelDocument, Vec<EntityUuid>), Problems> {
+pub fn apply_script(level: &LevelDocument, types: &GameTypes, input: &[u8]) -> Result<(LevelDocument, Vec<EntityUuid>), Problems> {
     let text = decode(input).map_err(|(_, cause)| Problem::error(cause))?;
     let mut script = Script {
         scene: level.share(WorldId::NONE),
+        types,
         names: NameIndex::of(level),
         budget: CopyBudget::default(),
         created: Vec::new(),
@@ -89,15 +91,16 @@ pub fn apply_script(level: &LevelDocument, input: &[u8]) -> Result<(LevelDocumen
     Ok((LevelDocument::of(&script.scene), script.created))
 }
 
-struct Script {
+struct Script<'a> {
     /// Not a `SceneWorld`, which would record each line for undo and update world poses after every one.
     scene: Scene,
+    types: &'a GameTypes<'a>,
     names: NameIndex,
     budget: CopyBudget,
     created: Vec<EntityUuid>,
 }
 
-impl Script {
+impl Script<'_> {
     /// Line breaks do not matter, so what `jq` prints is read too: objects over several lines, or an array of them.
     fn run(&mut self, cursor: &mut Cursor, end: usize) -> Result<(), SyntaxError> {
         while cursor.position() < end {
@@ -131,7 +134,7 @@ impl Script {
                 if let Some(uuid) = uuid {
                     entity.uuid = uuid.parse().map_err(|cause| format!("{} is not valid: {cause}", quoted(&uuid)))?;
                 }
-                let components = components.iter().map(parse_component).collect::<Result<Vec<_>, _>>()?;
+                let components = components.iter().map(|it| self.parse_component(it)).collect::<Result<Vec<_>, _>>()?;
                 // A new entity has a default Transform, which the script's own replaces.
                 if components.iter().any(|component| component.kind() == ComponentKind::Transform) {
                     entity.components.clear();
@@ -147,10 +150,20 @@ impl Script {
             Line::Rename { entity, name } => Edit::Rename(find(&entity)?, name),
             Line::Reparent { entity, parent } => Edit::Reparent(find(&entity)?, find_if_any(parent)?),
             Line::AddComponent { entity, component } => {
-                Edit::AddComponent(find(&entity)?, parse_component(&component)?)
+                Edit::AddComponent(find(&entity)?, self.parse_component(&component)?)
+            }
+            Line::RemoveComponent { entity, component } if is_game_type(&component) => {
+                let entity = find(&entity)?;
+                self.game_data(entity, &component)?;
+                Edit::RemoveGameComponent(entity, component)
             }
             Line::RemoveComponent { entity, component } => {
                 Edit::RemoveComponent(find(&entity)?, parse_kind(&component)?)
+            }
+            Line::SetField { entity, component, field, value } if is_game_type(&component) => {
+                let entity = find(&entity)?;
+                let changed = self.types.with_field(&self.game_data(entity, &component)?, &field, &value, &find)?;
+                Edit::SetComponent(entity, changed.into())
             }
             Line::SetField { entity, component, field, value } => {
                 let entity = find(&entity)?;
@@ -169,6 +182,25 @@ impl Script {
             self.apply_edit(Edit::Rename(copy, name))?;
         }
         Ok(())
+    }
+
+    /// `value` is a type's name, or an object with a `type`.
+    fn parse_component(&self, value: &Value) -> Result<Component, String> {
+        let name = value.as_str().or_else(|| value.get("type")?.as_str()).ok_or("a component needs a `type`")?;
+        if is_game_type(name) {
+            self.types.component(name, value, &|name| self.names.find(&self.scene, name)).map(Component::from)
+        } else {
+            parse_built_in(name, value)
+        }
+    }
+
+    fn game_data(&self, uuid: EntityUuid, type_name: &str) -> Result<GameData, String> {
+        let entity = self.scene.entity(uuid).ok_or_else(|| format!("no entity has the UUID {uuid}"))?;
+        entity.game_data(type_name).ok_or_else(|| {
+            let meant = closest_match(type_name, entity.type_names());
+            let advice = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+            format!("{} has no component of the type {}{advice}", quoted(entity.name()), quoted(type_name))
+        })
     }
 
     /// Applies one edit and updates the name index. Returns the entity that the edit created, if any.
