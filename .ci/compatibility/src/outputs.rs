@@ -18,7 +18,7 @@ const LEVEL: &str = "Content/Levels/Main.jarviglevel";
 /// Objects whose keys are data, such as the names of passes.
 const MAPS: [&str; 2] = ["components", "passes_ms"];
 /// Values whose inside is not ours to promise: parts of a level, and a JSON Schema's own vocabulary.
-const OPAQUE: [&str; 3] = ["changes[].before", "changes[].after", "properties"];
+const OPAQUE: [&str; 4] = ["changes[].before", "changes[].after", "properties", "$defs"];
 
 const EVERY_EDIT: &str = r#"
 {"op": "create", "name": "Post", "parent": "Wall", "components": ["Camera", {"type": "PointLight", "intensity": 5}]}
@@ -75,7 +75,9 @@ impl Script {
             "jarvig fmt untidy.jarviglevel --check",
             "jarvig fmt untidy.jarviglevel invalid.jarviglevel",
             "jarvig schema level",
+            "jarvig schema level .",
             "jarvig schema project",
+            "jarvig schema types",
             "jarvig bench .",
             "jarvig no-such-command",
         ] {

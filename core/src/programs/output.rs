@@ -27,9 +27,19 @@ pub fn print_lines(lines: impl IntoIterator<Item = impl Display>) -> Result<(), 
 
 /// Writes one line of JSON. It also escapes the characters that a terminal might act on and `serde_json` leaves raw.
 pub fn print_json(value: &Value) -> Result<(), Problems> {
+    print_json_text(&value.to_string())
+}
+
+/// Like [`print_json`], on several lines.
+pub fn print_indented_json(value: &Value) -> Result<(), Problems> {
+    print_json_text(&format!("{value:#}"))
+}
+
+fn print_json_text(text: &str) -> Result<(), Problems> {
     let mut line = String::new();
-    for character in value.to_string().chars() {
-        if is_control_or_bidi(character) {
+    for character in text.chars() {
+        // A line break inside a string is escaped already.
+        if is_control_or_bidi(character) && character != '\n' {
             line += &format!("\\u{:04x}", u32::from(character));
         } else {
             line.push(character);

@@ -35,10 +35,6 @@ impl ProjectTypes {
     pub fn is_broken(&self) -> bool {
         self.in_file.is_none()
     }
-
-    fn unless_broken(&self) -> Result<ComponentTypes, Problems> {
-        if self.is_broken() { Err(self.problems.clone()) } else { Ok(self.current.clone()) }
-    }
 }
 
 fn types_path(folder: &Path) -> PathBuf {
@@ -53,10 +49,9 @@ pub fn component_types_of(project: Option<&Project>) -> &ComponentTypes {
 /// The types for the level at this path, or the errors of its project's types file. No other file of the project is
 /// read, so none can be in the way.
 pub(crate) fn component_types_for(level: &Path) -> Result<ComponentTypes, Problems> {
-    match project_folder_above(level) {
-        Some(folder) => ProjectTypes::read(&folder).unless_broken(),
-        None => Ok(ComponentTypes::derived().clone()),
-    }
+    let Some(folder) = project_folder_above(level) else { return Ok(ComponentTypes::derived().clone()) };
+    let types = ProjectTypes::read(&folder);
+    if types.is_broken() { Err(types.problems) } else { Ok(types.current) }
 }
 
 impl Project {

@@ -17,3 +17,4 @@ pub use data::GameData;
 pub use derived::{GameComponent, Registered, Registration};
 pub use type_spec::TypeSpec;
 pub use types::ComponentTypes;
+pub(crate) use types::TypesFile;

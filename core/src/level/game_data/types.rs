@@ -24,6 +24,10 @@ record! {
     }
 }
 
+impl TypesFile {
+    pub const TAGS: &[Tag] = &[Tag::Text("schema", "jarvig.types")];
+}
+
 impl Rules for TypesFile {
     fn check(&self, errors: &mut FieldErrors) {
         report_repeat("types", self.types.iter().map(|it| &it.name), errors);
@@ -32,7 +36,7 @@ impl Rules for TypesFile {
 
 const FORMAT: Format = Format {
     noun: "types file",
-    tags: &[Tag::Text("schema", "jarvig.types")],
+    tags: TypesFile::TAGS,
     versions: Versions::Own(1),
     layout: Layout::Lines,
 };

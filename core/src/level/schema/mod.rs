@@ -3,17 +3,26 @@
 //! The schemas omit the rules that involve several fields or entities, so a file that passes may still fail `jarvig
 //! validate`.
 
+mod game_types;
+
 use serde_json::{Map, Value, json};
 
 use crate::format::fields::{Field, FieldRef, Range, Record, Tag, Unit, Variant, value_text};
 use crate::level::entity::Entity;
+use crate::level::game_data::ComponentTypes;
 
 const UUID_PATTERN: &str = "^[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[1-8][0-9a-fA-F]{3}-[89abAB][0-9a-fA-F]{3}-[0-9a-fA-F]{12}$";
 
-/// The schema of a whole file. `defaults` is the default value of the file's top-level record.
-pub fn file_schema(title: &str, tags: &[Tag], defaults: &dyn Record) -> Value {
+/// The schema of a whole file. `defaults` is the default value of the file's top-level record. Its components,
+/// if it has any, are checked against `game_types`.
+pub fn file_schema(title: &str, tags: &[Tag], defaults: &dyn Record, game_types: &ComponentTypes) -> Value {
     let head = json!({ "$schema": "https://json-schema.org/draft/2020-12/schema", "title": title });
-    merged(head, object(tags, defaults))
+    let mut builder = Builder { game_types, open_records: Vec::new(), definitions: Map::new() };
+    let mut schema = merged(head, builder.object(tags, defaults));
+    if !builder.definitions.is_empty() {
+        schema["$defs"] = builder.definitions.into();
+    }
+    schema
 }
 
 /// `schema` with the members of `more` added.
@@ -32,31 +41,64 @@ fn tag_properties(tags: &[Tag]) -> Map<String, Value> {
     tags.iter().map(|&tag| (tag.key().to_owned(), json!({ "const": value(tag) }))).collect()
 }
 
+fn number(kind: &str, range: Range) -> Value {
+    let keys = if range.exclusive { ["exclusiveMinimum", "exclusiveMaximum"] } else { ["minimum", "maximum"] };
+    let mut schema = json!({ "type": kind });
+    for (key, bound) in keys.into_iter().zip([range.min, range.max]).filter(|(_, bound)| bound.is_finite()) {
+        schema[key] = if bound == (bound as i64) as f64 && bound < i64::MAX as f64 { json!(bound as i64) } else { json!(bound) };
+    }
+    schema
+}
+
+struct Builder<'a> {
+    game_types: &'a ComponentTypes,
+    /// The names of the records that are being described, outermost first.
+    open_records: Vec<&'static str>,
+    definitions: Map<String, Value>,
+}
+
+impl Builder<'_> {
 /// The schema of a record. It allows additional keys, because the reader keeps unknown keys.
-fn object(tags: &[Tag], defaults: &dyn Record) -> Value {
+fn object(&mut self, tags: &[Tag], defaults: &dyn Record) -> Value {
     let info = defaults.info();
     let mut properties = tag_properties(tags);
     for (index, field) in info.fields.iter().enumerate() {
-        properties.insert(field.key.to_owned(), property(field, defaults.field(index)));
+        properties.insert(field.key.to_owned(), self.property(field, defaults.field(index)));
     }
     let required = info.fields.iter().filter(|field| !field.optional).map(|field| field.key);
     let required: Vec<&str> = tags.iter().map(|tag| tag.key()).chain(required).collect();
     json!({ "description": info.doc, "type": "object", "properties": properties, "required": required })
 }
 
-fn property(field: &Field, default: FieldRef) -> Value {
+/// A record that holds itself is described once, in `$defs`.
+fn nested(&mut self, record: &dyn Record) -> Value {
+    let name = record.info().name;
+    let reference = json!({ "$ref": format!("#/$defs/{name}") });
+    if self.open_records.contains(&name) {
+        self.definitions.entry(name).or_insert(Value::Null);
+        return reference;
+    }
+    self.open_records.push(name);
+    let schema = self.object(&[], record);
+    self.open_records.pop();
+    let Some(definition) = self.definitions.get_mut(name) else { return schema };
+    *definition = schema;
+    reference
+}
+
+fn property(&mut self, field: &Field, default: FieldRef) -> Value {
     let description = match field.unit {
         Unit::None => field.doc.to_owned(),
         unit => format!("{} In {}.", field.doc, format!("{unit:?}").to_lowercase()),
     };
-    let mut schema = merged(value(field, default), json!({ "description": description }));
+    let mut schema = merged(self.value(field, default), json!({ "description": description }));
     if field.optional {
         schema["default"] = serde_json::from_str(&value_text(default)).unwrap_or_default();
     }
     schema
 }
 
-fn value(field: &Field, default: FieldRef) -> Value {
+fn value(&mut self, field: &Field, default: FieldRef) -> Value {
     let numbers = |count: usize| {
         let item = number("number", field.range);
         json!({ "type": "array", "items": item, "minItems": count, "maxItems": count })
@@ -78,36 +120,35 @@ fn value(field: &Field, default: FieldRef) -> Value {
             }
             json!({ "enum": allowed })
         }
-        FieldRef::Record(record) => object(&[], record),
-        FieldRef::Variant(variant) => alternatives(variant),
-        FieldRef::List(list) => json!({ "type": "array", "items": value(field, list.default_item().view()) }),
+        FieldRef::Record(record) => self.nested(record),
+        FieldRef::Variant(variant) => self.alternatives(variant),
+        FieldRef::List(list) => json!({ "type": "array", "items": self.value(field, list.default_item().view()) }),
         FieldRef::FloatSamples(_) | FieldRef::ByteSamples(_) => {
             json!({ "type": "string", "contentEncoding": "base64" })
         }
         FieldRef::Json(_) | FieldRef::Foreign(_) => json!({}),
-        FieldRef::Stream => json!({ "type": "array", "items": object(&[], &Entity::default()) }),
+        FieldRef::Stream => json!({ "type": "array", "items": self.object(&[], &Entity::default()) }),
     }
-}
-
-fn number(kind: &str, range: Range) -> Value {
-    let keys = if range.exclusive { ["exclusiveMinimum", "exclusiveMaximum"] } else { ["minimum", "maximum"] };
-    let mut schema = json!({ "type": kind });
-    for (key, bound) in keys.into_iter().zip([range.min, range.max]).filter(|(_, bound)| bound.is_finite()) {
-        schema[key] = if bound.fract() == 0.0 { json!(bound as i64) } else { json!(bound) };
-    }
-    schema
 }
 
 /// Uses `if` and `then`, so that a validator can name the field that is wrong. With `oneOf` it could only say that no
 /// alternative matched.
-fn alternatives(variant: &dyn Variant) -> Value {
+fn alternatives(&mut self, variant: &dyn Variant) -> Value {
     let mut known = Vec::new();
     let mut rules = Vec::new();
     for (index, alternative) in variant.alternatives().iter().enumerate() {
         let keys: Vec<&str> = alternative.tags.iter().map(|tag| tag.key()).collect();
         let has_tags = json!({ "properties": tag_properties(alternative.tags), "required": keys });
-        rules.push(json!({ "if": has_tags, "then": object(&[], variant.default_of(index).record()) }));
+        rules.push(json!({ "if": has_tags, "then": self.object(&[], variant.default_of(index).record()) }));
         known.push(has_tags);
     }
+    if variant.is_open() {
+        for (has_tags, schema) in self.game_types.iter().map(game_types::described) {
+            rules.push(json!({ "if": has_tags, "then": schema }));
+            known.push(has_tags);
+        }
+        known.push(game_types::any_game_component());
+    }
     json!({ "type": "object", "anyOf": known, "allOf": rules })
+}
 }
