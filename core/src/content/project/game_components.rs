@@ -40,8 +40,9 @@ pub(super) fn check(checker: &mut Checker, project: Option<&Project>) {
         let spec = types.get(name);
         let mut warned = Warned::default();
         for (index, (entity, data)) in scene.with_type(name).enumerate() {
+            let mut refused = Vec::new();
             match spec {
-                Some(spec) => check_fields(checker, entity, &data, spec, project, &mut warned),
+                Some(spec) => refused = check_fields(checker, entity, &data, spec, project, &mut warned),
                 None if index == 0 && knows_every_type => {
                     let site = Site::Entity(entity.slot(), &["components", name, "type"]);
                     checker.report(site, unknown_type(name, types, unknown_types));
@@ -49,7 +50,7 @@ pub(super) fn check(checker: &mut Checker, project: Option<&Project>) {
                 }
                 None => {}
             }
-            check_links(checker, entity, &data);
+            check_links(checker, entity, &data, &refused);
         }
     }
 }
@@ -72,6 +73,7 @@ struct Warned {
     files: HashSet<String>,
 }
 
+/// Returns the paths of the values that break the type.
 fn check_fields(
     checker: &mut Checker,
     entity: EntityRef,
@@ -79,8 +81,9 @@ fn check_fields(
     spec: &TypeSpec,
     project: Option<&Project>,
     warned: &mut Warned,
-) {
+) -> Vec<String> {
     let report = spec.value_type().check_once(data.json(), &mut warned.keys);
+    let refused = report.errors.iter().map(|error| error.path.clone()).collect();
     for error in report.errors {
         report_field(checker, entity, data, &error.path, Problem::error(error.message), error.help);
     }
@@ -89,28 +92,34 @@ fn check_fields(
             key.help.or_else(|| Some("the type has no such field; the types file may be out of date".to_owned()));
         report_field(checker, entity, data, &key.path, Problem::warning(key.message), help);
     }
-    let Some(project) = project else { return };
+    let Some(project) = project else { return refused };
     let is_missing =
         |(_, file): &(String, String)| warned.files.insert(file.clone()) && !project.resolve(file).exists();
     for (path, file) in report.assets.into_iter().filter(is_missing).take(MAX_LINKS_LISTED) {
         let problem = Problem::warning(format!("names {}, which is not in the project", quoted(&file)));
         report_field(checker, entity, data, &path, problem, None);
     }
+    refused
 }
 
-fn check_links(checker: &mut Checker, entity: EntityRef, data: &GameData) {
+/// The values at the paths in `refused` have their error already.
+fn check_links(checker: &mut Checker, entity: EntityRef, data: &GameData, refused: &[String]) {
     let mut listed = 0;
     for_each_link(data.json(), &mut |path, target| {
         if listed == MAX_LINKS_LISTED || target.is_some_and(|uuid| checker.scene.entity(uuid).is_some()) {
             return;
         }
         listed += 1;
+        let path = path.join(".");
+        if refused.contains(&path) {
+            return;
+        }
         let problem = Problem::warning(match target {
             Some(uuid) => format!("refers to an entity that is not in the level, {uuid}, and resolves to nothing"),
             None => "refers to an entity by something that is not a UUID".to_owned(),
         });
         let help = "choose another entity for it, or none".to_owned();
-        report_field(checker, entity, data, &path.join("."), problem, Some(help));
+        report_field(checker, entity, data, &path, problem, Some(help));
     });
 }
 
