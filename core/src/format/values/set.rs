@@ -105,10 +105,14 @@ impl<'a, 'j> Part<'a, 'j> {
         }
         let size = Sizes::of(self.value_type.field).completed(&value);
         if size as u64 > limits::FILE_BYTES / BYTES_PER_VALUE as u64 {
-            return Err(format!("with its defaults, the value would pass the limit of {} GiB", limits::FILE_BYTES >> 30));
+            return Err(format!(
+                "with its defaults, the value would pass the limit of {} GiB",
+                limits::FILE_BYTES >> 30
+            ));
         }
         // Filling in would move the unknown keys to the end.
-        *self.value = if held_keys.is_empty() { self.value_type.completed_from(&value, Some(&self.default)) } else { value };
+        *self.value =
+            if held_keys.is_empty() { self.value_type.completed_from(&value, Some(&self.default)) } else { value };
         Ok(())
     }
 }

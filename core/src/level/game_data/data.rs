@@ -11,7 +11,9 @@ use super::type_spec::{TAG_KEYS, check_type_name};
 use super::{GameComponent, TypeSpec};
 use crate::format::fields::{FieldError, Foreign};
 use crate::format::json::Json;
-use crate::format::values::{Remap, ValueMut, ValueRef, json_at, remap_json_links, remap_links, respell_links, set_json_at};
+use crate::format::values::{
+    Remap, ValueMut, ValueRef, json_at, remap_json_links, remap_links, respell_links, set_json_at,
+};
 use crate::limits;
 
 /// How deep a component is nested in a level: inside the level, `entities`, an entity and `components`.

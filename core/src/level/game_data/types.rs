@@ -34,12 +34,8 @@ impl Rules for TypesFile {
     }
 }
 
-const FORMAT: Format = Format {
-    noun: "types file",
-    tags: TypesFile::TAGS,
-    versions: Versions::Own(1),
-    layout: Layout::Lines,
-};
+const FORMAT: Format =
+    Format { noun: "types file", tags: TypesFile::TAGS, versions: Versions::Own(1), layout: Layout::Lines };
 
 /// Valid descriptions of game components, by name. Clones are cheap.
 #[derive(Clone, Debug, Default, PartialEq)]

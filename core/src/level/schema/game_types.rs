@@ -71,7 +71,9 @@ fn leaf_value(leaf: Leaf, field: &FieldSpec) -> Value {
             "required": ["$entity"],
             "additionalProperties": false,
         }),
-        (_, Some(length)) => json!({ "type": "array", "items": one_number(field), "minItems": length, "maxItems": length }),
+        (_, Some(length)) => {
+            json!({ "type": "array", "items": one_number(field), "minItems": length, "maxItems": length })
+        }
         (_, None) => one_number(field),
     }
 }

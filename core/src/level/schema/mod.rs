@@ -45,7 +45,8 @@ fn number(kind: &str, range: Range) -> Value {
     let keys = if range.exclusive { ["exclusiveMinimum", "exclusiveMaximum"] } else { ["minimum", "maximum"] };
     let mut schema = json!({ "type": kind });
     for (key, bound) in keys.into_iter().zip([range.min, range.max]).filter(|(_, bound)| bound.is_finite()) {
-        schema[key] = if bound == (bound as i64) as f64 && bound < i64::MAX as f64 { json!(bound as i64) } else { json!(bound) };
+        schema[key] =
+            if bound == (bound as i64) as f64 && bound < i64::MAX as f64 { json!(bound as i64) } else { json!(bound) };
     }
     schema
 }
@@ -58,97 +59,97 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-/// The schema of a record. It allows additional keys, because the reader keeps unknown keys.
-fn object(&mut self, tags: &[Tag], defaults: &dyn Record) -> Value {
-    let info = defaults.info();
-    let mut properties = tag_properties(tags);
-    for (index, field) in info.fields.iter().enumerate() {
-        properties.insert(field.key.to_owned(), self.property(field, defaults.field(index)));
+    /// The schema of a record. It allows additional keys, because the reader keeps unknown keys.
+    fn object(&mut self, tags: &[Tag], defaults: &dyn Record) -> Value {
+        let info = defaults.info();
+        let mut properties = tag_properties(tags);
+        for (index, field) in info.fields.iter().enumerate() {
+            properties.insert(field.key.to_owned(), self.property(field, defaults.field(index)));
+        }
+        let required = info.fields.iter().filter(|field| !field.optional).map(|field| field.key);
+        let required: Vec<&str> = tags.iter().map(|tag| tag.key()).chain(required).collect();
+        json!({ "description": info.doc, "type": "object", "properties": properties, "required": required })
     }
-    let required = info.fields.iter().filter(|field| !field.optional).map(|field| field.key);
-    let required: Vec<&str> = tags.iter().map(|tag| tag.key()).chain(required).collect();
-    json!({ "description": info.doc, "type": "object", "properties": properties, "required": required })
-}
 
-/// A record that holds itself is described once, in `$defs`.
-fn nested(&mut self, record: &dyn Record) -> Value {
-    let name = record.info().name;
-    let reference = json!({ "$ref": format!("#/$defs/{name}") });
-    if self.open_records.contains(&name) {
-        self.definitions.entry(name).or_insert(Value::Null);
-        return reference;
+    /// A record that holds itself is described once, in `$defs`.
+    fn nested(&mut self, record: &dyn Record) -> Value {
+        let name = record.info().name;
+        let reference = json!({ "$ref": format!("#/$defs/{name}") });
+        if self.open_records.contains(&name) {
+            self.definitions.entry(name).or_insert(Value::Null);
+            return reference;
+        }
+        self.open_records.push(name);
+        let schema = self.object(&[], record);
+        self.open_records.pop();
+        let Some(definition) = self.definitions.get_mut(name) else { return schema };
+        *definition = schema;
+        reference
     }
-    self.open_records.push(name);
-    let schema = self.object(&[], record);
-    self.open_records.pop();
-    let Some(definition) = self.definitions.get_mut(name) else { return schema };
-    *definition = schema;
-    reference
-}
 
-fn property(&mut self, field: &Field, default: FieldRef) -> Value {
-    let description = match field.unit {
-        Unit::None => field.doc.to_owned(),
-        unit => format!("{} In {}.", field.doc, format!("{unit:?}").to_lowercase()),
-    };
-    let mut schema = merged(self.value(field, default), json!({ "description": description }));
-    if field.optional {
-        schema["default"] = serde_json::from_str(&value_text(default)).unwrap_or_default();
+    fn property(&mut self, field: &Field, default: FieldRef) -> Value {
+        let description = match field.unit {
+            Unit::None => field.doc.to_owned(),
+            unit => format!("{} In {}.", field.doc, format!("{unit:?}").to_lowercase()),
+        };
+        let mut schema = merged(self.value(field, default), json!({ "description": description }));
+        if field.optional {
+            schema["default"] = serde_json::from_str(&value_text(default)).unwrap_or_default();
+        }
+        schema
     }
-    schema
-}
 
-fn value(&mut self, field: &Field, default: FieldRef) -> Value {
-    let numbers = |count: usize| {
-        let item = number("number", field.range);
-        json!({ "type": "array", "items": item, "minItems": count, "maxItems": count })
-    };
-    match default {
-        FieldRef::Bool(_) => json!({ "type": "boolean" }),
-        FieldRef::Integer(_) if !field.one_of.is_empty() => json!({ "enum": field.one_of }),
-        FieldRef::Integer(_) => number("integer", field.range),
-        FieldRef::F32(_) | FieldRef::F64(_) => number("number", field.range),
-        FieldRef::F32s(values) => numbers(values.len()),
-        FieldRef::F64s(values) => numbers(values.len()),
-        FieldRef::Text(_) => json!({ "type": "string", "minLength": u8::from(!field.may_be_empty) }),
-        FieldRef::Uuid(_) => json!({ "type": "string", "pattern": UUID_PATTERN }),
-        FieldRef::OptionalEntity(_) => json!({ "type": ["string", "null"], "pattern": UUID_PATTERN }),
-        FieldRef::Choice(choice) => {
-            let mut allowed: Vec<Value> = choice.names().iter().map(|name| json!(name)).collect();
-            if choice.chosen().is_none() {
-                allowed.push(Value::Null);
+    fn value(&mut self, field: &Field, default: FieldRef) -> Value {
+        let numbers = |count: usize| {
+            let item = number("number", field.range);
+            json!({ "type": "array", "items": item, "minItems": count, "maxItems": count })
+        };
+        match default {
+            FieldRef::Bool(_) => json!({ "type": "boolean" }),
+            FieldRef::Integer(_) if !field.one_of.is_empty() => json!({ "enum": field.one_of }),
+            FieldRef::Integer(_) => number("integer", field.range),
+            FieldRef::F32(_) | FieldRef::F64(_) => number("number", field.range),
+            FieldRef::F32s(values) => numbers(values.len()),
+            FieldRef::F64s(values) => numbers(values.len()),
+            FieldRef::Text(_) => json!({ "type": "string", "minLength": u8::from(!field.may_be_empty) }),
+            FieldRef::Uuid(_) => json!({ "type": "string", "pattern": UUID_PATTERN }),
+            FieldRef::OptionalEntity(_) => json!({ "type": ["string", "null"], "pattern": UUID_PATTERN }),
+            FieldRef::Choice(choice) => {
+                let mut allowed: Vec<Value> = choice.names().iter().map(|name| json!(name)).collect();
+                if choice.chosen().is_none() {
+                    allowed.push(Value::Null);
+                }
+                json!({ "enum": allowed })
             }
-            json!({ "enum": allowed })
+            FieldRef::Record(record) => self.nested(record),
+            FieldRef::Variant(variant) => self.alternatives(variant),
+            FieldRef::List(list) => json!({ "type": "array", "items": self.value(field, list.default_item().view()) }),
+            FieldRef::FloatSamples(_) | FieldRef::ByteSamples(_) => {
+                json!({ "type": "string", "contentEncoding": "base64" })
+            }
+            FieldRef::Json(_) | FieldRef::Foreign(_) => json!({}),
+            FieldRef::Stream => json!({ "type": "array", "items": self.object(&[], &Entity::default()) }),
         }
-        FieldRef::Record(record) => self.nested(record),
-        FieldRef::Variant(variant) => self.alternatives(variant),
-        FieldRef::List(list) => json!({ "type": "array", "items": self.value(field, list.default_item().view()) }),
-        FieldRef::FloatSamples(_) | FieldRef::ByteSamples(_) => {
-            json!({ "type": "string", "contentEncoding": "base64" })
-        }
-        FieldRef::Json(_) | FieldRef::Foreign(_) => json!({}),
-        FieldRef::Stream => json!({ "type": "array", "items": self.object(&[], &Entity::default()) }),
     }
-}
 
-/// Uses `if` and `then`, so that a validator can name the field that is wrong. With `oneOf` it could only say that no
-/// alternative matched.
-fn alternatives(&mut self, variant: &dyn Variant) -> Value {
-    let mut known = Vec::new();
-    let mut rules = Vec::new();
-    for (index, alternative) in variant.alternatives().iter().enumerate() {
-        let keys: Vec<&str> = alternative.tags.iter().map(|tag| tag.key()).collect();
-        let has_tags = json!({ "properties": tag_properties(alternative.tags), "required": keys });
-        rules.push(json!({ "if": has_tags, "then": self.object(&[], variant.default_of(index).record()) }));
-        known.push(has_tags);
-    }
-    if variant.is_open() {
-        for (has_tags, schema) in self.game_types.iter().map(game_types::described) {
-            rules.push(json!({ "if": has_tags, "then": schema }));
+    /// Uses `if` and `then`, so that a validator can name the field that is wrong. With `oneOf` it could only say that no
+    /// alternative matched.
+    fn alternatives(&mut self, variant: &dyn Variant) -> Value {
+        let mut known = Vec::new();
+        let mut rules = Vec::new();
+        for (index, alternative) in variant.alternatives().iter().enumerate() {
+            let keys: Vec<&str> = alternative.tags.iter().map(|tag| tag.key()).collect();
+            let has_tags = json!({ "properties": tag_properties(alternative.tags), "required": keys });
+            rules.push(json!({ "if": has_tags, "then": self.object(&[], variant.default_of(index).record()) }));
             known.push(has_tags);
         }
-        known.push(game_types::any_game_component());
+        if variant.is_open() {
+            for (has_tags, schema) in self.game_types.iter().map(game_types::described) {
+                rules.push(json!({ "if": has_tags, "then": schema }));
+                known.push(has_tags);
+            }
+            known.push(game_types::any_game_component());
+        }
+        json!({ "type": "object", "anyOf": known, "allOf": rules })
     }
-    json!({ "type": "object", "anyOf": known, "allOf": rules })
-}
 }

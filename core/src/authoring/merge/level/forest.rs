@@ -153,7 +153,11 @@ impl<'a> EntityFinder<'a> {
     }
 }
 
-fn merge_node<'a>(resolver: &mut ConflictResolver, levels: Sides<Option<&Scene>>, mut versions: ThreeWay<Option<EntityRef<'a>>>) -> Node<'a> {
+fn merge_node<'a>(
+    resolver: &mut ConflictResolver,
+    levels: Sides<Option<&Scene>>,
+    mut versions: ThreeWay<Option<EntityRef<'a>>>,
+) -> Node<'a> {
     versions.narrow_bases();
     let ThreeWay { bases, ours, theirs } = versions;
     let is_new = bases.iter().all(Option::is_none);

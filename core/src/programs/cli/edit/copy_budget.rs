@@ -29,7 +29,10 @@ impl CopyBudget {
         // Deletions are not tracked, so the level is counted again before anything is refused.
         let spent = self.spent.filter(fits).unwrap_or_else(|| scene.entities().map(entity_bytes).sum());
         if !fits(&spent) {
-            return Err(format!("with this copy, the level would be larger than the limit of {} GiB", limits::FILE_BYTES >> 30));
+            return Err(format!(
+                "with this copy, the level would be larger than the limit of {} GiB",
+                limits::FILE_BYTES >> 30
+            ));
         }
         self.spent = Some(spent + cost);
         Ok(())

@@ -14,7 +14,7 @@ const MAX_LISTED: usize = 20;
 /// One warning for each missing target that `before` did not refer to as well. It was deleted, or its UUID is mistyped.
 pub fn newly_dangling_links(before: &Scene, after: &Scene) -> Problems {
     let mut known = HashSet::default();
-    dangling_links(before, |target, _| drop(known.insert(target)));
+    dangling_links(before, |target, _| known.extend([target]));
     let mut warnings = Problems::default();
     dangling_links(after, |target, warning| {
         if warnings.len() < MAX_LISTED && known.insert(target) {
@@ -32,7 +32,8 @@ fn dangling_links(scene: &Scene, mut visit: impl FnMut(EntityUuid, &dyn Fn(&str)
             let Some(target) = target.filter(|&uuid| scene.entity(uuid).is_none()) else { return };
             visit(target, &|shown| {
                 let field = format!("{}.{}", data.type_name(), printable(&path.join(".")));
-                let message = format!("`{field}` refers to {shown}, which is not in the level, and resolves to nothing");
+                let message =
+                    format!("`{field}` refers to {shown}, which is not in the level, and resolves to nothing");
                 Problem::warning(message).about(entity.uuid(), entity.name())
             });
         });

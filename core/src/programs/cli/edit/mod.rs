@@ -62,8 +62,9 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     let (mut file, before) = open_for_editing(&path)?;
     let input = read_input()?;
     let types = GameTypes::for_level(&path);
-    let (after, created) = apply_script(&before, &types, &input)
-        .map_err(|problems| Problems::from_iter(types.errors().into_iter().chain(problems.in_file("<stdin>".as_ref()))))?;
+    let (after, created) = apply_script(&before, &types, &input).map_err(|problems| {
+        Problems::from_iter(types.errors().into_iter().chain(problems.in_file("<stdin>".as_ref())))
+    })?;
     drop(input);
     refuse_unlisted_models(&before, &after, &path)?;
 

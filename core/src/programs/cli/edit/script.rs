@@ -74,7 +74,11 @@ enum Line {
 }
 
 /// Applies each line in turn to a copy of `level`. Returns the result, and the entities that were created.
-pub fn apply_script(level: &LevelDocument, types: &GameTypes, input: &[u8]) -> Result<(LevelDocument, Vec<EntityUuid>), Problems> {
+pub fn apply_script(
+    level: &LevelDocument,
+    types: &GameTypes,
+    input: &[u8],
+) -> Result<(LevelDocument, Vec<EntityUuid>), Problems> {
     let text = decode(input).map_err(|(_, cause)| Problem::error(cause))?;
     let mut script = Script {
         scene: level.share(WorldId::NONE),
