@@ -1,11 +1,12 @@
 //! A bad file is refused with its place and its cause.
 
 use jarvig_core::component::{Joint, Mesh, MeshRenderer, ParametricBlock, PlayerStart, Terrain};
-use jarvig_core::internal::project::ProjectFile;
+use jarvig_core::internal::project::{ProjectFile, ProjectSettings};
 use jarvig_core::serde_json::{self, Value, json};
 use jarvig_core::uuid::Uuid;
 use jarvig_core::{
-    Edit, Entity, EntityUuid, GameApplication, Level, LevelDocument, NoGame, Problem, SceneWorld, limits,
+    Catalog, Edit, Entity, EntityUuid, GameApplication, Level, LevelDocument, NoGame, Problem, Problems, SceneWorld,
+    limits,
 };
 
 use crate::round_trip::text_of;
@@ -43,7 +44,7 @@ fn each_wrong_value_is_one_error_on_its_own_line() {
     for (pointer, value, cause) in [
         ("/schema", json!("jarvig.project"), "not a JARVIG level"),
         ("/format_version", json!(7), "newer format version, 7"),
-        ("/format_version", json!(0), "must be from 1 to 6"),
+        ("/format_version", json!(0), "must be one of 1, 2, 3, 4, 5, 6, 101"),
         ("/name", json!(""), "must not be empty"),
         ("/level_uuid", json!(Uuid::nil().to_string()), "not a valid UUID"),
         ("/world_settings/entity", json!(OTHER_UUID), "no entity with WorldSettings"),
@@ -78,6 +79,27 @@ fn each_wrong_value_is_one_error_on_its_own_line() {
         let key = pointer.rsplit('/').next().unwrap();
         assert!(line_of(&text, &found[0]).contains(&format!("\"{key}\"")), "{pointer}: {}", found[0]);
         assert_eq!(found[0].entity.is_some(), pointer.starts_with("/entities"), "{pointer}");
+    }
+}
+
+#[test]
+fn a_later_version_is_the_originals_up_to_100_and_then_a_newer_one_of_ours() {
+    type Refuse = fn(&[u8]) -> Problems;
+    let formats: [(&str, [u32; 2], Refuse); 4] = [
+        ("level", [7, 102], |bytes| LevelDocument::parse(bytes).unwrap_err()),
+        ("project", [2, 101], |bytes| ProjectFile::parse(bytes).unwrap_err()),
+        ("settings", [2, 101], |bytes| ProjectSettings::parse(bytes).unwrap_err()),
+        ("assets", [2, 101], |bytes| Catalog::parse(bytes).unwrap_err()),
+    ];
+    for (schema, [first_original, first_newer], refuse) in formats {
+        for version in [first_original, 100, first_newer, u32::MAX] {
+            let text = json!({"schema": format!("jarvig.{schema}"), "format_version": version}).to_string();
+            let problems = refuse(text.as_bytes());
+            let [problem] = &problems[..] else { panic!("{problems}") };
+            assert!(problem.message.contains(&format!("newer format version, {version}")), "{problem}");
+            assert_eq!(problem.message.contains("the original engine's"), version <= 100, "{problem}");
+            assert_eq!(problem.to_string().contains("update JARVIG"), version > 100, "{problem}");
+        }
     }
 }
 

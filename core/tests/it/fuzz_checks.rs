@@ -4,7 +4,10 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use arbitrary::{Arbitrary, Unstructured};
+use jarvig_core::component::GameData;
 use jarvig_core::internal::asset::cache;
+use jarvig_core::internal::game_types::{ComponentTypes, TypeSpec, json_at};
+use jarvig_core::internal::json::Json;
 use jarvig_core::internal::merge::{Choices, Side, diff_catalogs, diff_levels, merge_catalogs, merge_levels};
 use jarvig_core::internal::project::{ProjectFile, ProjectSettings, ViewportPose};
 use jarvig_core::{Catalog, GameApplication, LevelDocument, NoGame, Phase, Problems, Scene, SceneWorld};
@@ -14,13 +17,14 @@ use crate::wish::{Wish, edited};
 /// Each is given the fuzzer's input, and says whether that was valid: a seed that is not teaches the fuzzer nothing.
 pub type Check = fn(&[u8]) -> bool;
 
-pub const TARGETS: [(&str, Check); 6] = [
+pub const TARGETS: [(&str, Check); 7] = [
     ("cache", cache),
     ("catalog", catalog),
     ("edits", edits),
     ("level", level),
     ("merge", merge),
     ("project", project),
+    ("types", types),
 ];
 
 /// A duplicate can double a level, so a run is cut short before that takes all the time.
@@ -68,6 +72,35 @@ pub fn catalog(bytes: &[u8]) -> bool {
     let merged = merge_catalogs(Some(&empty), &empty, &catalog, &Choices::default()).unwrap();
     assert!(merged.conflicts.is_empty() && diff_catalogs(Some(&catalog), Some(&merged.result)).is_empty());
     true
+}
+
+pub fn types(bytes: &[u8]) -> bool {
+    let Some(types) = check_text(bytes, ComponentTypes::parse, |types| types.to_bytes().unwrap()) else { return false };
+    types.iter().for_each(check_type);
+    true
+}
+
+/// A new component is valid and complete, and stays valid whatever is set in it.
+fn check_type(spec: &TypeSpec) {
+    /// Each attempt copies the component, which may hold a million values.
+    const MOST_FIELDS: usize = 4;
+    let value_type = spec.value_type();
+    let component = spec.default_component();
+    assert_eq!(spec.errors(), []);
+    assert_eq!(value_type.first_error(component.json()), None);
+    assert!(value_type.completed(component.json()) == *component.json());
+    assert!(value_type.completed(&Json::Object(Vec::new())) == *component.json());
+    let empty = GameData::new(spec.name()).unwrap();
+    for field in spec.root.fields.iter().take(MOST_FIELDS) {
+        let default = json_at(component.json(), &field.key).unwrap();
+        let inner = field.fields.first().map_or("x", |inner| &inner.key);
+        for rest in [String::new(), ".0".to_owned(), format!(".{inner}"), format!(".0.{inner}")] {
+            for value in [default.clone(), Json::Null, Json::float(1.0)] {
+                let Ok(changed) = spec.with_field(&empty, &format!("{}{rest}", field.key), value) else { continue };
+                assert_eq!(value_type.first_error(changed.json()), None);
+            }
+        }
+    }
 }
 
 /// The body of a model's cache. The header is a checksum that a fuzzer cannot guess.

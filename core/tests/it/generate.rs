@@ -31,7 +31,7 @@ pub fn wishes(most: usize) -> impl Strategy<Value = Vec<Wish>> {
     prop::collection::vec(wish(), 0..most)
 }
 
-/// A valid level with any components, values, parents and unknown keys.
+/// A valid level with any built-in and game components, values, parents and unknown keys.
 pub fn level() -> impl Strategy<Value = LevelDocument> {
     wishes(60).prop_map(|wishes| edited(&LevelDocument::lit("Random"), &wishes))
 }

@@ -8,6 +8,7 @@ mod errors;
 mod files;
 mod fuzz_checks;
 mod fuzz_replay;
+mod game_data;
 mod generate;
 mod geometry;
 mod gltf_file;

@@ -1,6 +1,8 @@
 //! A refused call changes nothing that a program can see, then or later.
 
-use jarvig_core::component::{ComponentKind, ComponentType, Mesh, MeshRenderer, PointLight, Transform};
+use std::collections::BTreeMap;
+
+use jarvig_core::component::{Component, ComponentKind, ComponentType, Mesh, MeshRenderer, PointLight, Transform};
 use jarvig_core::glam::DVec3;
 use jarvig_core::internal::scene::Slot;
 use jarvig_core::internal::snapshot::ChangeCursor;
@@ -52,19 +54,31 @@ fn column_order<T: ComponentType>(scene: &Scene) -> Vec<Slot> {
     scene.with::<T>().map(|(entity, _)| entity.slot()).collect()
 }
 
+/// A component as text, with a slot in place of each UUID that it refers to.
+fn with_slots(scene: &Scene, component: Component) -> String {
+    let with_slot = |piece: &str| match piece.parse::<EntityUuid>() {
+        Ok(uuid) => format!("{:?}", scene.entity(uuid).map(EntityRef::slot)),
+        Err(_) => piece.to_owned(),
+    };
+    format!("{component:?}").split('"').map(with_slot).collect()
+}
+
 /// All that can be read from a scene, by slot, because twins give their new entities different UUIDs.
 fn observe(scene: &Scene, handles: &[EntityHandle]) -> impl PartialEq + std::fmt::Debug + use<> {
     let describe = |entity: EntityRef| {
         let children: Vec<Slot> = entity.children().map(EntityRef::slot).collect();
         let by_uuid = scene.entity(entity.uuid()).map(EntityRef::slot);
-        (entity.slot(), by_uuid, entity.name().to_owned(), entity.to_entity().components, entity.pose(), children)
+        let components: Vec<_> = entity.to_entity().components.into_iter().map(|it| with_slots(scene, it)).collect();
+        (entity.slot(), by_uuid, entity.name().to_owned(), components, entity.pose(), children)
     };
     let entities: Vec<_> = scene.entities().map(describe).collect();
     let orders =
         [column_order::<Transform>, column_order::<MeshRenderer>, column_order::<PointLight>].map(|of| of(scene));
+    let owners = |name| scene.with_type(name).map(|(entity, _)| entity.slot()).collect::<Vec<_>>();
+    let game_orders: BTreeMap<_, _> = scene.game_types().map(|name| (name.to_owned(), owners(name))).collect();
     let resolved: Vec<_> = handles.iter().map(|&handle| scene.entity(handle).map(EntityRef::slot)).collect();
     let camera = scene.settings().startup_camera.map(|camera| scene.entity(camera).map(EntityRef::slot));
-    (entities, orders, resolved, camera, scene.name().to_owned(), scene.slot_count(), scene.entity_count())
+    (entities, orders, game_orders, resolved, camera, scene.name().to_owned(), scene.slot_count(), scene.entity_count())
 }
 
 fn mesh_ids(snapshot: &RenderSceneSnapshot) -> impl PartialEq + std::fmt::Debug + use<> {
@@ -140,6 +154,31 @@ proptest! {
     ) {
         assert_twins_stay_alike([level.instantiate(), level.instantiate()], &rounds);
         assert_twins_stay_alike([SceneWorld::from_document(&level), SceneWorld::from_document(&level)], &rounds);
+    }
+
+    /// Slots are reused, so their order is not the order of creation.
+    #[test]
+    fn a_running_worlds_children_stay_in_order_of_creation(
+        level in generate::level(),
+        rounds in prop::collection::vec((generate::wishes(6), generate::wishes(12)), 1..6),
+    ) {
+        let mut world = level.instantiate();
+        let mut oldest_first: Vec<EntityUuid> = level.entities().map(EntityRef::uuid).collect();
+        for (refused, wishes) in rounds {
+            for wish in &wishes {
+                let created = world.apply([edit_for(wish, &world)]).unwrap_or_default();
+                let subtrees = created.iter().flat_map(|&root| world.entity(root).unwrap().subtree());
+                oldest_first.extend(subtrees.map(EntityRef::uuid));
+            }
+            suffer(&mut world, &refused);
+            for parent in world.entities() {
+                let is_child = |uuid: &&EntityUuid| {
+                    world.entity(**uuid).and_then(EntityRef::parent).is_some_and(|it| it.uuid() == parent.uuid())
+                };
+                let expected: Vec<EntityUuid> = oldest_first.iter().filter(is_child).copied().collect();
+                prop_assert_eq!(parent.children().map(EntityRef::uuid).collect::<Vec<_>>(), expected);
+            }
+        }
     }
 }
 

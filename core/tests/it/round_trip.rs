@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use jarvig_core::component::{ComponentKind, MeshRenderer, ParametricBlock, Transform};
+use jarvig_core::internal::game_types::ComponentTypes;
 use jarvig_core::internal::project::{ProjectFile, ProjectSettings, ViewportPose};
 use jarvig_core::serde_json::{self, Value};
 use jarvig_core::{Catalog, Edit, Entity, Level, LevelDocument, SceneWorld};
@@ -112,13 +113,13 @@ fn the_version_is_kept_and_raised_only_while_content_needs_it() {
 fn the_frozen_file_of_each_format_version_comes_back_byte_for_byte() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen");
     let stored = |path: &str| std::fs::read(folder.join(path)).unwrap();
-    for version in 1..=6 {
+    for version in [1, 2, 3, 4, 5, 6, 101] {
         let path = format!("Content/Levels/Version{version}.jarviglevel");
         let level = Level::open(folder.join(&path)).unwrap();
         assert!(!level.problems.has_errors(), "{}", level.problems);
         assert_eq!(level.document.format_version(), version);
         assert!(level.document.to_bytes() == stored(&path), "{path}");
-        for &kind in ComponentKind::ALL {
+        for &kind in ComponentKind::ALL.iter().chain(&[ComponentKind::Game]) {
             assert_eq!(level.document.entities().any(|it| it.has(kind)), kind.since_version() <= version, "{kind}");
         }
     }
@@ -128,6 +129,8 @@ fn the_frozen_file_of_each_format_version_comes_back_byte_for_byte() {
     assert_eq!(Catalog::parse(&catalog).unwrap().0.to_bytes(), catalog);
     let settings = stored("Config/Project.jarvigsettings");
     assert_eq!(ProjectSettings::parse(&settings).unwrap().0.to_bytes(), settings);
+    let types = stored("Config/Components.jarvigtypes");
+    assert_eq!(ComponentTypes::parse(&types).unwrap().0.to_bytes().unwrap(), types);
     let view = ViewportPose::parse(&stored("viewport.json")).unwrap();
     assert_eq!((view.position.to_array(), view.yaw, view.pitch), ([1.5, 2.0, 6.0], 0.25, -0.125));
     assert_eq!(ViewportPose::parse(&view.to_bytes()), Some(view));

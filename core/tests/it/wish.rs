@@ -3,13 +3,20 @@
 //! The property tests roll the dice with proptest, and the fuzzers read them from their input.
 
 use arbitrary::{Arbitrary, Unstructured};
-use jarvig_core::component::{Component, ComponentKind, Terrain, Transform};
+use jarvig_core::component::{Component, ComponentKind, GameData, Terrain, Transform};
 use jarvig_core::glam::{DQuat, dvec3};
 use jarvig_core::internal::document::{entity_from_json, entity_to_json};
 use jarvig_core::internal::fields::{FieldRef, FieldView, alternative_value, describe};
 use jarvig_core::internal::json::Json;
 use jarvig_core::serde_json::{Value, json};
-use jarvig_core::{Edit, Entity, EntityRef, LevelDocument, Pose, Scene, SceneWorld};
+use jarvig_core::{Edit, Entity, EntityRef, EntityUuid, LevelDocument, Pose, Scene, SceneWorld};
+
+/// One is the start of another, and one starts with a built-in type, to confuse whatever works on dotted paths.
+const GAME_TYPES: [&str; 4] = ["coins.Door", "coins.Door.a", "design.Secret 庭", "Terrain.heights"];
+
+pub fn link(target: EntityUuid) -> Value {
+    json!({"$entity": target.to_string()})
+}
 
 /// The dice for one edit. What they mean depends on the level that it is applied to.
 #[derive(Clone, Debug, Arbitrary)]
@@ -63,7 +70,15 @@ impl Wish {
         let (entity, other) = (*self.picks[0].get(&entities), *self.picks[1].get(&entities));
         let (uuid, kind) = (entity.uuid(), *self.picks[2].get(ComponentKind::ALL));
         let [x, y, z, ..] = self.numbers;
-        let fresh = || Entity::new(&self.text).with(Transform::at(dvec3(x, y, z))).with(self.component(kind));
+        let fresh = || {
+            let mut fresh = Entity::new(&self.text).with(Transform::at(dvec3(x, y, z))).with(self.component(kind));
+            if self.picks[3].index(3) == 0 {
+                let links = json!([link(fresh.uuid), link(uuid), null]);
+                let data = GameData::new(GAME_TYPES[self.picks[1].index(GAME_TYPES.len())]).and_then(|it| it.with_field("list", links));
+                fresh.components.insert(self.picks[2].index(3), data.unwrap().into());
+            }
+            fresh
+        };
         match self.kind % 23 {
             0 | 1 => Edit::Create(fresh()),
             2 | 3 => Edit::Create(fresh().child_of(uuid)),
@@ -86,6 +101,7 @@ impl Wish {
             16 => {
                 by_hand(scene, |all| all.swap(self.picks[0].index(entities.len()), self.picks[1].index(entities.len())))
             }
+            _ if self.kind >= 128 => self.game_edit(&entities, other),
             _ => self.field_edit(entity).unwrap_or_else(|| Edit::RenameLevel(self.text.clone())),
         }
     }
@@ -118,6 +134,33 @@ impl Wish {
             _ => json!(self.numbers[0]),
         };
         Some(Edit::set_field(entity.uuid(), kind, path, value))
+    }
+
+    /// Most often about an entity that has game components already, so that two sides of a merge meet there.
+    fn game_edit(&self, entities: &[EntityRef], other: EntityRef) -> Edit {
+        let holders: Vec<_> = entities.iter().flat_map(|&it| it.all_game_data().map(move |data| (it, data))).collect();
+        let new = GameData::new(GAME_TYPES[self.picks[2].index(GAME_TYPES.len())]).unwrap();
+        let (entity, data) = match self.picks[0].index(8) {
+            _ if holders.is_empty() => (other, new),
+            0 => return Edit::AddComponent(other.uuid(), new.into()),
+            1 => {
+                let (entity, data) = self.picks[2].get(&holders);
+                return Edit::RemoveGameComponent(entity.uuid(), data.type_name().to_owned());
+            }
+            _ => self.picks[2].get(&holders[..holders.len().min(3)]).clone(),
+        };
+        let values = [
+            json!(self.numbers[0]),
+            json!(self.text),
+            json!(self.numbers[..3]),
+            json!({"b": self.numbers[1], "type": self.text}),
+            json!([{"to": link(other.uuid())}, {}]),
+            link(other.uuid()),
+            link(entity.uuid()),
+        ];
+        let paths = ["a", "a.b", "list", "list.0", "list.0.to", "name", "components", &self.text];
+        let changed = data.with_field(paths[self.picks[3].index(paths.len())], self.picks[1].get(&values).clone());
+        Edit::SetComponent(entity.uuid(), changed.unwrap_or(data).into())
     }
 
     /// In any object of the entity, at any place.

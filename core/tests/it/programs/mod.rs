@@ -5,6 +5,7 @@ mod crashes;
 mod dependencies;
 mod edit;
 mod fmt_all;
+mod game_components;
 mod git;
 mod git_histories;
 mod git_lfs;

@@ -1,7 +1,7 @@
 //! Commands whose result would be too large for a file.
 
 use jarvig_core::component::Terrain;
-use jarvig_core::serde_json::json;
+use jarvig_core::serde_json::{Value, json};
 use jarvig_core::{Edit, Entity, LevelDocument, SceneWorld};
 
 use super::{LEVEL, Sandbox};
@@ -35,11 +35,11 @@ fn an_edit_whose_result_fits_no_file_is_refused() {
     assert_eq!(sandbox.level().with::<Terrain>().count(), 2, "only the result has to fit");
 }
 
-#[test]
-fn duplicates_of_a_long_name_stop_before_the_memory_does() {
+/// Creates an entity in the crate, and doubles the crate again and again.
+fn assert_doubling_stops(create: Value) {
     let sandbox = Sandbox::new();
     let before = contents(&sandbox.root);
-    let mut script = json!({"op": "create", "name": "x".repeat(1_100_000), "parent": "Crate"}).to_string();
+    let mut script = create.to_string();
     for round in 0..16 {
         let copy = format!("Copy {round}");
         script += &json!({"op": "duplicate", "entity": "Crate", "name": copy}).to_string();
@@ -47,4 +47,15 @@ fn duplicates_of_a_long_name_stop_before_the_memory_does() {
     }
     sandbox.jarvig_after("ulimit -v 2000000 2>/dev/null", &["edit", LEVEL], &script).exits(1).says("2 GiB");
     assert_eq!(contents(&sandbox.root), before);
+}
+
+#[test]
+fn duplicates_of_a_long_name_stop_before_the_memory_does() {
+    assert_doubling_stops(json!({"op": "create", "name": "x".repeat(1_100_000), "parent": "Crate"}));
+}
+
+#[test]
+fn duplicates_of_game_data_with_a_link_stop_before_the_memory_does() {
+    let note = json!({"type": "test.Note", "text": "x".repeat(1_100_000), "on": {"$entity": "Crate"}});
+    assert_doubling_stops(json!({"op": "create", "name": "Note", "parent": "Crate", "components": [note]}));
 }
