@@ -74,7 +74,8 @@ impl Wish {
             let mut fresh = Entity::new(&self.text).with(Transform::at(dvec3(x, y, z))).with(self.component(kind));
             if self.picks[3].index(3) == 0 {
                 let links = json!([link(fresh.uuid), link(uuid), null]);
-                let data = GameData::new(GAME_TYPES[self.picks[1].index(GAME_TYPES.len())]).and_then(|it| it.with_field("list", links));
+                let data = GameData::new(GAME_TYPES[self.picks[1].index(GAME_TYPES.len())])
+                    .and_then(|it| it.with_field("list", links));
                 fresh.components.insert(self.picks[2].index(3), data.unwrap().into());
             }
             fresh

@@ -109,6 +109,23 @@ proptest! {
 }
 
 #[test]
+fn undoing_what_raised_the_version_is_recovered_at_the_old_version() {
+    let mut desk = Desk::new();
+    let mut session = desk.open();
+    let original = session.world().to_document().to_bytes();
+    let tag = jarvig_core::component::GameData::new("design.Secret").unwrap();
+    let settings = session.world().settings().entity;
+    session.world_mut().apply("Add", [Edit::AddComponent(settings, tag.into())]).unwrap();
+    assert!(session.save());
+    desk.settle(&mut session);
+    session.world_mut().undo();
+    desk.settle(&mut session);
+    drop(session);
+    assert_eq!(LevelDocument::open(&desk.path).unwrap().format_version(), 101);
+    assert!(desk.restore().world().to_document().to_bytes() == original);
+}
+
+#[test]
 fn a_torn_tail_loses_only_its_own_step() {
     let mut desk = Desk::new();
     let mut session = desk.open();

@@ -70,7 +70,10 @@ pub fn head_block(head: &Head) -> String {
 /// The block that turns `before` into `after`. With no `before`, it holds the whole level.
 pub fn step_block(before: Option<&Scene>, after: &Scene, mark: Mark) -> String {
     let mut block = String::new();
-    if before.is_none_or(|before| before.header() != after.header()) {
+    // A replay starts from the file's header. If the save raised its version, an undo must lower it again.
+    let needs_header =
+        |before: &Scene| before.header() != after.header() || before.format_version() > after.format_version();
+    if before.is_none_or(needs_header) {
         write_line(&mut block, format_args!("header {}", header_to_json(after.header()).to_text()));
     }
     let slots: Vec<Slot> = match before {
