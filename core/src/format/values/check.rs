@@ -205,6 +205,10 @@ fn check_members(fields: &[FieldSpec], object: &Json, report: &mut ValueReport) 
     let members = Members::of(object);
     let mut read = HashSet::default();
     for field in fields {
+        // A type may have gained many fields since the level was saved.
+        if read.len() == object.members().len() {
+            return;
+        }
         if let Some((key, value)) = members.find(field) {
             read.insert(key);
             report.inside(key, |report| field.value_type().check_json(value, report));
