@@ -92,7 +92,7 @@ impl LevelDocument {
 }
 
 /// Why a level whose text passes [`limits::FILE_BYTES`] is refused.
-pub(crate) fn too_large_for_a_file() -> String {
+fn too_large_for_a_file() -> String {
     format!("the level's text would be larger than the limit of {} GiB", limits::FILE_BYTES >> 30)
 }
 
