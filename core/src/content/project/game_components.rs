@@ -22,7 +22,7 @@ pub fn game_component_errors(scene: &Scene, project: Option<&Project>) -> Proble
     let mut checker = Checker { scene, offsets: None, findings: &mut findings };
     for spec in scene.game_types().filter_map(|name| component_types_of(project).get(name)) {
         for (entity, data) in scene.with_type(spec.name()) {
-            for error in spec.value_type().check(data.json()).errors {
+            for error in spec.value_type().errors(data.json()) {
                 report_field(&mut checker, entity, &data, &error.path, Problem::error(error.message), error.help);
             }
         }
@@ -33,28 +33,31 @@ pub fn game_component_errors(scene: &Scene, project: Option<&Project>) -> Proble
 pub(super) fn check(checker: &mut Checker, project: Option<&Project>) {
     let scene = checker.scene;
     let types = component_types_of(project);
+    // A broken file has its own error, and may well describe these types.
+    let knows_every_type = project.is_none_or(|project| !project.0.types.is_broken());
     let mut unknown_types = 0;
     for name in scene.game_types() {
         let spec = types.get(name);
         let mut warned = Warned::default();
         for (index, (entity, data)) in scene.with_type(name).enumerate() {
+            let mut refused = Vec::new();
             match spec {
-                Some(spec) => check_fields(checker, entity, &data, spec, project, &mut warned),
-                None if index == 0 => {
+                Some(spec) => refused = check_fields(checker, entity, &data, spec, project, &mut warned),
+                None if index == 0 && knows_every_type => {
+                    let site = Site::Entity(entity.slot(), &["components", name, "type"]);
+                    checker.report(site, unknown_type(name, types, unknown_types));
                     unknown_types += 1;
-                    let known = types.iter().map(TypeSpec::name);
-                    let meant = (unknown_types <= MAX_SUGGESTIONS).then(|| closest_match(name, known)).flatten();
-                    checker
-                        .report(Site::Entity(entity.slot(), &["components", name, "type"]), unknown_type(name, meant));
                 }
                 None => {}
             }
-            check_links(checker, entity, &data);
+            check_links(checker, entity, &data, &refused);
         }
     }
 }
 
-fn unknown_type(name: &str, meant: Option<&str>) -> Problem {
+/// The warning for a type that `types` lacks, after `earlier` such warnings.
+pub fn unknown_type(name: &str, types: &ComponentTypes, earlier: usize) -> Problem {
+    let meant = (earlier < MAX_SUGGESTIONS).then(|| closest_match(name, types.iter().map(TypeSpec::name))).flatten();
     let message =
         format!("the type {} is not in Config/Components.jarvigtypes; it is kept, and not checked", quoted(name));
     Problem::warning(message).with_help(match meant {
@@ -70,6 +73,7 @@ struct Warned {
     files: HashSet<String>,
 }
 
+/// Returns the paths of the values that break the type.
 fn check_fields(
     checker: &mut Checker,
     entity: EntityRef,
@@ -77,38 +81,45 @@ fn check_fields(
     spec: &TypeSpec,
     project: Option<&Project>,
     warned: &mut Warned,
-) {
-    let report = spec.value_type().check(data.json());
+) -> Vec<String> {
+    let report = spec.value_type().check_once(data.json(), &mut warned.keys);
+    let refused = report.errors.iter().map(|error| error.path.clone()).collect();
     for error in report.errors {
         report_field(checker, entity, data, &error.path, Problem::error(error.message), error.help);
     }
-    for key in report.unused_keys.into_iter().filter(|key| warned.keys.insert(key.path.clone())) {
+    for key in report.unused_keys {
         let help =
             key.help.or_else(|| Some("the type has no such field; the types file may be out of date".to_owned()));
         report_field(checker, entity, data, &key.path, Problem::warning(key.message), help);
     }
-    let Some(project) = project else { return };
+    let Some(project) = project else { return refused };
     let is_missing =
         |(_, file): &(String, String)| warned.files.insert(file.clone()) && !project.resolve(file).exists();
     for (path, file) in report.assets.into_iter().filter(is_missing).take(MAX_LINKS_LISTED) {
         let problem = Problem::warning(format!("names {}, which is not in the project", quoted(&file)));
         report_field(checker, entity, data, &path, problem, None);
     }
+    refused
 }
 
-fn check_links(checker: &mut Checker, entity: EntityRef, data: &GameData) {
+/// The values at the paths in `refused` have their error already.
+fn check_links(checker: &mut Checker, entity: EntityRef, data: &GameData, refused: &[String]) {
     let mut listed = 0;
     for_each_link(data.json(), &mut |path, target| {
         if listed == MAX_LINKS_LISTED || target.is_some_and(|uuid| checker.scene.entity(uuid).is_some()) {
             return;
         }
         listed += 1;
+        let path = path.join(".");
+        if refused.contains(&path) {
+            return;
+        }
         let problem = Problem::warning(match target {
             Some(uuid) => format!("refers to an entity that is not in the level, {uuid}, and resolves to nothing"),
             None => "refers to an entity by something that is not a UUID".to_owned(),
         });
         let help = "choose another entity for it, or none".to_owned();
-        report_field(checker, entity, data, &path.join("."), problem, Some(help));
+        report_field(checker, entity, data, &path, problem, Some(help));
     });
 }
 

@@ -12,16 +12,6 @@ impl FieldSpec {
         let value_type = self.value_type();
         if self.default == Json::Null { value_type.blank() } else { value_type.completed(&self.default) }
     }
-
-    /// About how many values [`default_value`](Self::default_value) has. Each item of a default list may leave out a
-    /// list that has a default too, so a few lines can stand for billions.
-    pub(super) fn default_size(&self) -> usize {
-        fn count_items(value: &Json) -> usize {
-            if let Json::Array(items) = value { items.iter().map(count_items).sum() } else { 1 }
-        }
-        let each = self.fields.iter().map(Self::default_size).fold(1, usize::saturating_add);
-        each.saturating_mul(count_items(&self.default).max(1))
-    }
 }
 
 impl ValueType<'_> {
@@ -29,7 +19,13 @@ impl ValueType<'_> {
     pub fn blank(self) -> Json {
         let number = |wanted: f64| {
             let range = self.range();
-            Json::float(wanted.max(*range.start()).min(*range.end()))
+            let number = wanted.max(*range.start()).min(*range.end());
+            match self.field.leaf.integer_bounds() {
+                // As an `f64`, the greatest `i64` or `u64` rounds up to a number that does not fit.
+                Some((least, most)) => Json::Number((number as i128).clamp(least, most).to_string()),
+                None if self.field.leaf.is_double() => Json::float(number),
+                None => Json::float(number as f32),
+            }
         };
         match self.shape() {
             Shape::List(_) => Json::Array(Vec::new()),
@@ -57,7 +53,7 @@ impl ValueType<'_> {
     }
 
     /// `fallback` is the default that an enclosing struct gives this value.
-    fn completed_from(self, value: &Json, fallback: Option<&Json>) -> Json {
+    pub(super) fn completed_from(self, value: &Json, fallback: Option<&Json>) -> Json {
         match (self.shape(), value) {
             (Shape::Option(inner), _) => inner.completed_from(value, fallback),
             (Shape::List(inner), Json::Array(items)) => {
@@ -67,9 +63,14 @@ impl ValueType<'_> {
                 let given = Members::of(value);
                 let fallbacks = Members::of(fallback.unwrap_or(&Json::Null));
                 let member = |field: &FieldSpec| {
-                    let default = fallbacks.find(field).map_or_else(|| field.default_value(), |(_, it)| it.clone());
-                    let value = given.find(field).map(|(_, it)| field.value_type().completed_from(it, Some(&default)));
-                    (field.key.clone(), value.unwrap_or(default))
+                    let default = || fallbacks.find(field).map_or_else(|| field.default_value(), |(_, it)| it.clone());
+                    let value_type = field.value_type();
+                    let value = match (given.find(field), value_type.present().shape()) {
+                        (None, _) => default(),
+                        (Some((_, value)), Shape::Struct(_)) => value_type.completed_from(value, Some(&default())),
+                        (Some((_, value)), _) => value_type.completed(value),
+                    };
+                    (field.key.clone(), value)
                 };
                 Json::Object(fields.iter().map(member).chain(unknown_members(fields, value)).collect())
             }

@@ -1,6 +1,10 @@
 //! A field that refers to an entity. A file spells it `{"$entity": "UUID"}`, so it is recognised with no description.
 
-use super::{GameValue, Leaf, Parts, ValueMut, ValueRef};
+use std::convert::Infallible;
+
+use foldhash::HashMap;
+
+use super::{GameValue, Leaf, Parts, Shape, ValueMut, ValueRef, ValueType};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Json;
 
@@ -86,6 +90,52 @@ fn walk(value: &Json, path: &mut Vec<String>, visit: &mut dyn FnMut(&[String], O
     for (index, item) in value.items().iter().enumerate() {
         enter(&index, item);
     }
+}
+
+/// Calls `change` with the text that each link names its target by, valid or not. It stops at the first error.
+pub fn change_link_texts<E>(value: &mut Json, change: &mut dyn FnMut(&mut String) -> Result<(), E>) -> Result<(), E> {
+    match value {
+        Json::Object(members) => match &mut members[..] {
+            [(key, Json::String(text))] if key == KEY => change(text),
+            members => members.iter_mut().try_for_each(|(_, member)| change_link_texts(member, change)),
+        },
+        Json::Array(items) => items.iter_mut().try_for_each(|item| change_link_texts(item, change)),
+        _ => Ok(()),
+    }
+}
+
+impl ValueType<'_> {
+    /// Spells as a link each string that stands where this type has an entity, so that a user can type just a name.
+    pub(crate) fn link_bare_names(self, value: &mut Json) {
+        match (self.present().shape(), value) {
+            (Shape::Leaf(Leaf::Entity), name @ Json::String(_)) => {
+                *name = Json::Object(vec![(KEY.to_owned(), name.clone())]);
+            }
+            (Shape::List(item_type), Json::Array(items)) => {
+                items.iter_mut().for_each(|item| item_type.link_bare_names(item));
+            }
+            (Shape::Struct(fields), Json::Object(members)) => {
+                let mut by_key: HashMap<&str, &mut Json> =
+                    members.iter_mut().map(|(key, member)| (key.as_str(), member)).collect();
+                for field in fields {
+                    if let Some(member) = field.keys().find_map(|key| by_key.remove(key.as_str())) {
+                        field.value_type().link_bare_names(member);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Spells each link's UUID as the writer does, so that equal links have equal text.
+pub fn respell_links(value: &mut Json) {
+    let Ok(()) = change_link_texts::<Infallible>(value, &mut |text| {
+        if text.bytes().any(|byte| byte.is_ascii_uppercase()) && text.parse::<EntityUuid>().is_ok() {
+            text.make_ascii_lowercase();
+        }
+        Ok(())
+    });
 }
 
 /// Gives a link's new target, or `None` to leave it alone.

@@ -24,18 +24,18 @@ record! {
     }
 }
 
+impl TypesFile {
+    pub const TAGS: &[Tag] = &[Tag::Text("schema", "jarvig.types")];
+}
+
 impl Rules for TypesFile {
     fn check(&self, errors: &mut FieldErrors) {
         report_repeat("types", self.types.iter().map(|it| &it.name), errors);
     }
 }
 
-const FORMAT: Format = Format {
-    noun: "types file",
-    tags: &[Tag::Text("schema", "jarvig.types")],
-    versions: Versions::Own(1),
-    layout: Layout::Lines,
-};
+const FORMAT: Format =
+    Format { noun: "types file", tags: TypesFile::TAGS, versions: Versions::Own(1), layout: Layout::Lines };
 
 /// Valid descriptions of game components, by name. Clones are cheap.
 #[derive(Clone, Debug, Default, PartialEq)]
