@@ -66,9 +66,11 @@ pub fn section(
 ) -> Response {
     let response = section_header(ui, mark, title, trailing);
     let id = response.id;
+    // A response locks the context too, so asking it inside `data_mut` would hang.
+    let clicked = response.clicked();
     let folded = ui.data_mut(|data| {
         let folded = data.get_temp_mut_or_default::<bool>(id);
-        *folded ^= response.clicked();
+        *folded ^= clicked;
         *folded
     });
     let caret = if folded { icon::CARET_RIGHT } else { icon::CARET_DOWN };

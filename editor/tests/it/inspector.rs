@@ -186,6 +186,16 @@ fn components_are_added_reset_and_removed() {
 }
 
 #[test]
+fn a_click_on_a_components_header_folds_it() {
+    let workspace = Workspace::lit();
+    let mut editor = workspace.open();
+    editor.choose(&["Ground", "Mesh Renderer"]);
+    assert!(!editor.shows("Roughness"));
+    editor.click("Mesh Renderer");
+    editor.assert_shows("Roughness");
+}
+
+#[test]
 fn colours_are_picked_in_srgb_and_stored_linear() {
     let workspace = Workspace::lit();
     let mut editor = workspace.open();
