@@ -127,6 +127,7 @@ impl Script {
         self.run("jarvig-server . --ticks 2 --unpaced --seed 7 --record run.jarvigreplay", "")?;
         self.run("jarvig-server . --unpaced --replay run.jarvigreplay", "")?;
         self.run("jarvig-server ours --unpaced --replay run.jarvigreplay", "")?;
+        self.run("jarvig-server . --write-types", "")?;
         self.run("jarvig-server invalid.jarviglevel", "")?;
         self.converse(&["status", "help", "pause", "step", "resume", "stop", "load .", "start", "start"])?;
         let log = self.execute("jarvig-server . --ticks 1 --log-json", "")?.stderr;

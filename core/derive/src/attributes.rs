@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use syn::ext::IdentExt;
 use syn::meta::ParseNestedMeta;
-use syn::{Attribute, Error, Expr, ExprLit, Ident, Lit, LitStr, Meta, Result};
+use syn::{Attribute, Error, Expr, ExprLit, ExprUnary, Ident, Lit, LitInt, LitStr, Meta, Result};
 
 /// What the attributes are attached to.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,8 +69,8 @@ impl Attributes {
                 self.aliases.push(alias);
             }
             (Place::Field, "unit") => self.unit = Some(text()?),
-            (Place::Field, "min") => self.min = Some(meta.value()?.parse()?),
-            (Place::Field, "max") => self.max = Some(meta.value()?.parse()?),
+            (Place::Field, "min") => self.min = Some(bound(meta.value()?.parse()?)),
+            (Place::Field, "max") => self.max = Some(bound(meta.value()?.parse()?)),
             (Place::Field, "color") => self.color = true,
             (Place::Field, "extension") => self.extensions.push(text()?.trim_start_matches('.').to_owned()),
             _ => return Err(meta.error(place.advice())),
@@ -87,6 +87,18 @@ impl Attributes {
             }
         }
         Ok(())
+    }
+}
+
+/// Rust would take a bare whole number for an `i32`, which a bound of a `u64` need not fit.
+fn bound(expression: Expr) -> Expr {
+    match expression {
+        Expr::Unary(unary) => Expr::Unary(ExprUnary { expr: Box::new(bound(*unary.expr)), ..unary }),
+        Expr::Lit(ExprLit { lit: Lit::Int(number), attrs }) if number.suffix().is_empty() => {
+            let wide = LitInt::new(&format!("{}_i128", number.base10_digits()), number.span());
+            Expr::Lit(ExprLit { lit: wide.into(), attrs })
+        }
+        other => other,
     }
 }
 

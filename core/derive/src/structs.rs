@@ -32,6 +32,12 @@ pub fn implement(ident: &Ident, fields: &Fields, place: Place) -> Result<TokenSt
             let advice = "a type cannot contain itself; make each part an entity, and refer to it with an `EntityLink`";
             return Err(Error::new_spanned(&field.ty, advice));
         }
+        if names_entity_id(field.ty.to_token_stream()) {
+            return Err(Error::new_spanned(
+                &field.ty,
+                "a component refers to an entity with `EntityLink`; use that here",
+            ));
+        }
         descriptions.push(describe(name, &field.ty, &attributes));
         checks.push(check_attributes(&field.ty, &attributes));
         names.push(name);
@@ -47,9 +53,8 @@ pub fn implement(ident: &Ident, fields: &Fields, place: Place) -> Result<TokenSt
             const LEAF: __jarvig::Leaf = __jarvig::Leaf::Struct;
             const DEPTH: u32 = __jarvig::depth_around(&[#(<#types as ::jarvig_core::GameValue>::DEPTH),*]);
 
-            #[allow(unused_variables, clippy::unnecessary_cast)]
-            fn describe(spec: &mut __jarvig::FieldSpec) {
-                let defaults = <Self as ::core::default::Default>::default();
+            fn describe(_spec: &mut __jarvig::FieldSpec) {
+                let _defaults = <Self as ::core::default::Default>::default();
                 #(#descriptions)*
             }
 
@@ -91,14 +96,14 @@ fn describe(name: &Ident, ty: &Type, attributes: &Attributes) -> TokenStream {
     let unit = unit.iter();
     let min = min.iter();
     let max = max.iter();
-    let color = color.then(|| quote!(field.leaf = field.leaf.as_color().unwrap_or(field.leaf);));
+    let color = color.then(|| quote!(_field.leaf = _field.leaf.as_color().unwrap_or(_field.leaf);));
     quote! {
-        let field = spec.add_field::<#ty>(#key, #doc, &defaults.#name);
-        #(field.aliases.push(#aliases.into());)*
-        #(field.extensions.push(#extensions.into());)*
-        #(field.unit = #unit.into();)*
-        #(field.min = (#min) as f64;)*
-        #(field.max = (#max) as f64;)*
+        let _field = _spec.add_field::<#ty>(#key, #doc, &_defaults.#name);
+        #(_field.aliases.push(#aliases.into());)*
+        #(_field.extensions.push(#extensions.into());)*
+        #(_field.unit = #unit.into();)*
+        #(_field.min = (#min) as f64;)*
+        #(_field.max = (#max) as f64;)*
         #color
     }
 }
@@ -136,4 +141,9 @@ fn mentions(tokens: TokenStream, ident: &Ident) -> bool {
         in_path = matches!(&token, TokenTree::Punct(mark) if mark.as_char() == ':');
         is_own
     })
+}
+
+/// The compiler's own first error would be about `Default`.
+fn names_entity_id(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|it| matches!(it, TokenTree::Ident(name) if name == "EntityUuid" || name == "EntityHandle"))
 }

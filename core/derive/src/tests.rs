@@ -16,6 +16,8 @@ fn each_misuse_says_what_to_do() {
         ("struct Door { r#type: u8 }", "call this `kind`"),
         (r#"struct Door { #[jarvig(alias = "version")] age: u8 }"#, "call this `kind`"),
         ("struct Door { next: Vec<Door> }", "`EntityLink`"),
+        ("struct Door { key: Option<EntityUuid> }", "`EntityLink`"),
+        ("struct Door { key: jarvig_core::EntityHandle }", "`EntityLink`"),
         ("struct Door { next: Option<Self> }", "`EntityLink`"),
         ("struct Door { #[jarvig(default = 1)] speed: f32 }", "the struct's `Default`"),
         (r#"struct Door { #[jarvig(alias = "b")] a: u8, b: u8 }"#, "remove the alias"),

@@ -30,7 +30,12 @@ pub enum Action {
     },
     /// Runs one step, whether the game is running or paused.
     Step,
-    /// Gives the next part of a saved game that was in its slot when the run began. Only a replay acts on it.
+    /// Changes to another folder of saved games, or to none. Only a replay acts on it.
+    SaveFolder {
+        /// Whether there is one.
+        exists: bool,
+    },
+    /// Gives the next part of a saved game that was in that folder. Only a replay acts on it.
     SavedGame {
         /// The slot's name.
         slot: String,
@@ -63,7 +68,7 @@ impl Action {
                 let no_game = || CommandError::Unknown(name.to_owned());
                 application.world_mut().ok_or_else(no_game)?.send_command(line)?;
             }
-            Self::SavedGame { .. } => {}
+            Self::SaveFolder { .. } | Self::SavedGame { .. } => {}
             Self::Step => return Ok(application.run_one_step()?),
         }
         Ok(None)

@@ -355,7 +355,7 @@ fn check<T: ComponentType>(entity: EntityRef, value: &T) -> Result<(), EditError
 /// The new value, if it is valid and differs. Storing an equal one would make the renderer look at the entity again.
 #[inline]
 fn changed<T: ComponentType>(entity: EntityRef, old: &T, new: T) -> Result<Option<T>, EditError> {
-    if new == *old { Ok(None) } else { check(entity, &new).map(|()| Some(new)) }
+    if new.is_same_as(old) { Ok(None) } else { check(entity, &new).map(|()| Some(new)) }
 }
 
 impl std::ops::Deref for RuntimeWorld {

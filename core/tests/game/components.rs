@@ -175,3 +175,29 @@ fn entities_poses_and_uuids_go_through_serde() {
     assert!(serde_json::from_value::<Entity>(json!({ "name": "Door" })).unwrap_err().to_string().contains("`uuid`"));
     assert!(serde_json::to_string(&Entity::new("Lost").with(Transform::at(DVec3::NAN))).is_err());
 }
+
+/// Its equality looks at only one field, as an inventory's might.
+#[derive(Clone, Debug, Default, GameComponent)]
+struct Item {
+    id: u8,
+    #[jarvig(max = 5_000_000_000)]
+    count: u64,
+}
+
+impl PartialEq for Item {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+#[test]
+fn a_games_own_equality_hides_no_change() {
+    let count = |scene: &Scene| scene.with::<Item>().next().unwrap().1.count;
+    let level = level_with(Item::TYPE_NAME, json!({}));
+    let it = find(&level, "It");
+    let mut world = level.instantiate();
+    world.update_each(|_, item: &mut Item| item.count = 5).unwrap();
+    assert_eq!(count(&world), 5);
+    world.insert(it, Item { id: 0, count: 5_000_000_000 }).unwrap();
+    assert_eq!(count(&world.to_saved_game().restore(&level).unwrap()), 5_000_000_000);
+}

@@ -112,7 +112,10 @@ fn a_refusal_gives_the_reason_and_the_game_goes_on() {
     let problems = saved.restore("one").unwrap_err();
     assert!(problems[0].message.contains("not in \"Ruin\""), "{problems}");
     assert!(problems[0].file.as_ref().unwrap().ends_with("slot-one.jarvigsave"));
-    assert_eq!((saved.app.phase(), saved.app.world().unwrap().tick()), (Phase::Running, 2));
+    let unplayable = String::from_utf8(castle().to_bytes()).unwrap().replace(r#""value": 3"#, r#""value": 0"#);
+    fs::write(&saved.castle_file, unplayable).unwrap();
+    assert!(saved.restore("one").unwrap_err()[0].message.contains("must be from 1 to 100"));
+    assert_eq!((saved.app.phase(), saved.app.world().unwrap().tick()), (Phase::Running, 3));
 
     assert!(castle().instantiate().save_game("one").unwrap_err()[0].message.contains("no folder"));
 }

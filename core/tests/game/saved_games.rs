@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use jarvig_core::component::{ComponentKind, MeshRenderer, Transform};
+use jarvig_core::component::{ComponentKind, GameData, MeshRenderer, Transform};
 use jarvig_core::*;
 use proptest::prelude::*;
 
@@ -116,6 +116,29 @@ fn what_the_game_left_alone_follows_a_patched_level() {
     assert!(!tower.get::<MeshRenderer>().unwrap().visible);
     assert_eq!(world.entity(coin).unwrap().get(), Some(&Coin { value: 50, spin: 0.0 }));
     assert_eq!(world.named("Bridge").count(), 1);
+}
+
+#[test]
+fn nested_and_omitted_fields_follow_a_patch_one_by_one() {
+    let [tower, chest] = ["Tower", "Chest"].map(|name| find(&castle(), name));
+    let with_loot = |r#type| {
+        Edit::SetComponent(chest, Chest { best: Some(Loot { r#type, ..Loot::default() }), ..Chest::default() }.into())
+    };
+    let hazard = GameData::new("design.Hazard").unwrap();
+    let level = edited(&castle(), [with_loot(Metal::Copper)]);
+    let mut world = level.instantiate();
+    world.update(chest, |it: &mut Chest| it.best.as_mut().unwrap().count = 4).unwrap();
+    world.update(tower, |it: &mut MeshRenderer| it.material.roughness = 0.25).unwrap();
+    world.insert(chest, hazard.with_field("damage", 7).unwrap()).unwrap();
+
+    let gild = Edit::set_field(tower, ComponentKind::MeshRenderer, "material.metallic", 1);
+    let patched = edited(&level, [with_loot(Metal::Gold), gild, Edit::SetComponent(chest, hazard.into())]);
+    let world = through_a_file(&world, &patched).unwrap();
+    let chest = world.entity(chest).unwrap();
+    assert_eq!(chest.get::<Chest>().unwrap().best, Some(Loot { r#type: Metal::Gold, count: 4, ..Loot::default() }));
+    assert_eq!(chest.game_data("design.Hazard").unwrap().field("damage"), Some(7.into()));
+    let material = &world.entity(tower).unwrap().get::<MeshRenderer>().unwrap().material;
+    assert_eq!((material.metallic, material.roughness), (1.0, 0.25));
 }
 
 #[test]

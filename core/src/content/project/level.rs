@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::game_components::game_component_errors;
 use super::{Project, is_project, references};
 use crate::content::level_file::with_backup_advice;
 use crate::format::problem::Problems;
@@ -57,6 +58,18 @@ impl Level {
             problems,
             fingerprint: Some(Fingerprint::of(&bytes)),
         })
+    }
+
+    /// Fails with the errors that keep a game from starting on this level.
+    pub(crate) fn check_playable(&self) -> Result<(), Problems> {
+        let project = self.project.as_ref();
+        let unlisted = references::unlisted_models(&self.document, project).into_iter().map(|(_, problem)| problem);
+        let problems: Problems = unlisted.chain(game_component_errors(&self.document, project)).collect();
+        match &self.path {
+            _ if problems.is_empty() => Ok(()),
+            Some(path) => Err(problems.in_file(path)),
+            None => Err(problems),
+        }
     }
 
     /// A level that has no file yet.

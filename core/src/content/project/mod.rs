@@ -29,7 +29,7 @@ use component_types::ProjectTypes;
 pub(crate) use component_types::component_types_for;
 pub use component_types::{TYPES_EXTENSION, component_types_of};
 pub use file::ProjectFile;
-pub(crate) use game_components::{game_component_errors, unknown_type};
+pub(crate) use game_components::unknown_type;
 pub use level::Level;
 pub use locate::{LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION};
 pub(crate) use locate::{is_project, project_folder_above};

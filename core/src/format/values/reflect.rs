@@ -90,6 +90,29 @@ pub enum ValueRef<'a> {
     Struct(&'a dyn Parts),
 }
 
+/// It looks at every part, which a game's own `PartialEq` need not do.
+impl PartialEq for ValueRef<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        match (*self, *other) {
+            (Self::Flag(ours), Self::Flag(theirs)) => ours == theirs,
+            (Self::Integer(ours), Self::Integer(theirs)) => ours == theirs,
+            (Self::F32(ours), Self::F32(theirs)) => ours == theirs,
+            (Self::F64(ours), Self::F64(theirs)) => ours == theirs,
+            (Self::F32s(ours), Self::F32s(theirs)) => ours == theirs,
+            (Self::F64s(ours), Self::F64s(theirs)) => ours == theirs,
+            (Self::Text(ours), Self::Text(theirs)) => ours == theirs,
+            (Self::Choice(ours), Self::Choice(theirs)) => ours == theirs,
+            (Self::Entity(ours), Self::Entity(theirs)) => ours == theirs,
+            (Self::Option(ours), Self::Option(theirs))
+            | (Self::List(ours), Self::List(theirs))
+            | (Self::Struct(ours), Self::Struct(theirs)) => {
+                ours.count() == theirs.count() && (0..ours.count()).all(|index| ours.part(index) == theirs.part(index))
+            }
+            _ => false,
+        }
+    }
+}
+
 /// A [`GameValue`] to change, with its type erased.
 #[allow(missing_docs, reason = "each variant is named for what it holds")]
 pub enum ValueMut<'a> {

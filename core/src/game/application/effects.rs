@@ -9,8 +9,7 @@ use super::clock::StepAccumulator;
 use super::levels::{AuthoredLevel, open_requested, places_of};
 use super::lifecycle::{LifecycleEffect, LifecycleEvent};
 use super::{Ending, Game, GameApplication, LifecycleError, Phase, Refusal};
-use crate::content::project::{Level, game_component_errors, unlisted_models};
-use crate::format::problem::Problems;
+use crate::content::project::Level;
 use crate::task::catch_panic;
 use crate::world::host::{HostRequest, bounded_text};
 use crate::world::{MeshTable, RuntimeWorld, SavedGame};
@@ -131,15 +130,7 @@ impl<G: Game> GameApplication<G> {
     /// `lent_meshes` is given when Play begins.
     fn instantiate(&mut self, lent_meshes: Option<MeshTable>, saved: Option<SavedGame>) -> Result<(), LifecycleError> {
         let level = self.level.as_ref().ok_or(Refusal::NoLevel)?;
-        let unlisted = unlisted_models(&level.document, level.project.as_ref());
-        let mut problems: Problems = unlisted.into_iter().map(|(_, problem)| problem).collect();
-        problems.extend(game_component_errors(&level.document, level.project.as_ref()));
-        if !problems.is_empty() {
-            if let Some(path) = &level.path {
-                problems = problems.in_file(path);
-            }
-            return Err(problems.into());
-        }
+        level.check_playable()?;
         if let Some(meshes) = lent_meshes {
             self.authored = Some(AuthoredLevel { level: level.clone(), meshes });
         }

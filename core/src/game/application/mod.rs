@@ -89,8 +89,7 @@ pub struct GameApplication<G = Box<dyn Game>> {
     clock: Clock,
     accumulator: StepAccumulator,
     catches_panics: bool,
-    /// Takes the place of the user's own folder.
-    pub(crate) chosen_save_folder: Option<SaveFolder>,
+    pub(crate) saves: Saves,
     seed: u64,
     worlds_started: u64,
     /// Set from [`start_play`](Self::start_play) until the game stops.
@@ -98,6 +97,13 @@ pub struct GameApplication<G = Box<dyn Game>> {
     ending: Option<Ending>,
     /// The status keys that the game had when it ended.
     last_status: Option<Map<String, Value>>,
+}
+
+/// Where an application keeps saved games.
+pub(crate) enum Saves {
+    /// In the user's folder for the loaded level's project.
+    UsersOwn,
+    Chosen(Option<SaveFolder>),
 }
 
 impl<G: Game> GameApplication<G> {
@@ -118,7 +124,7 @@ impl<G: Game> GameApplication<G> {
             clock: Clock::default(),
             accumulator: StepAccumulator::default(),
             catches_panics: false,
-            chosen_save_folder: None,
+            saves: Saves::UsersOwn,
             seed: 0,
             worlds_started: 0,
             authored: None,
@@ -150,13 +156,16 @@ impl<G: Game> GameApplication<G> {
     /// Keeps the game's [saved games](RuntimeWorld::save_game) in this folder, and not in the user's own.
     #[must_use]
     pub fn with_save_folder(mut self, folder: SaveFolder) -> Self {
-        self.chosen_save_folder = Some(folder);
+        self.saves = Saves::Chosen(Some(folder));
         self
     }
 
     /// The folder of saved games for the loaded level.
     pub(crate) fn save_folder(&self) -> Option<SaveFolder> {
-        self.chosen_save_folder.clone().or_else(|| SaveFolder::of(self.level()?.project.as_ref()?))
+        match &self.saves {
+            Saves::UsersOwn => SaveFolder::of(self.level()?.project.as_ref()?),
+            Saves::Chosen(folder) => folder.clone(),
+        }
     }
 
     /// Loads a [`Level`] or a [`LevelDocument`](crate::LevelDocument), replacing any other. Legal when Created, Ready

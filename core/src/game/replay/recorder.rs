@@ -14,11 +14,13 @@ use crate::content::project::Level;
 use crate::format::problem::{Problem, Problems};
 use crate::game::action::{Action, ActionError, Outcome};
 use crate::game::application::{Game, GameApplication, LifecycleError};
+use crate::world::SaveFolder;
 
 pub struct Recorder {
     path: PathBuf,
     file: File,
     witness: Witness,
+    save_folder: Option<SaveFolder>,
 }
 
 impl Recorder {
@@ -27,15 +29,22 @@ impl Recorder {
     /// It replaces an earlier recording at `path`, and refuses any other file that is not empty.
     pub fn create(path: &Path, seed: u64, level: &Level) -> Result<Self, Problems> {
         let file = claim(path).map_err(|cause| cannot_write(path, &cause))?;
-        let mut recorder = Self { path: path.to_owned(), file, witness: Witness::new(level) };
+        let mut recorder = Self { path: path.to_owned(), file, witness: Witness::new(level), save_folder: None };
         let level = LevelId::of(&level.document);
         recorder.write(&Header { schema: SCHEMA.to_owned(), format_version: FORMAT_VERSION, seed, level })?;
         Ok(recorder)
     }
 
-    /// Records the saved games that the run begins with. Call it before the first start.
+    /// Records the folder of saved games and what it holds, if it is not the one that was last recorded. Call it before
+    /// the first start.
     pub fn record_saved_games(&mut self, application: &GameApplication<impl Game>) -> Result<(), Problems> {
-        let Some(folder) = application.save_folder() else { return Ok(()) };
+        let folder = application.save_folder();
+        if folder == self.save_folder {
+            return Ok(());
+        }
+        self.save_folder.clone_from(&folder);
+        self.record(&Action::SaveFolder { exists: folder.is_some() }, &Ok(None), application)?;
+        let Some(folder) = folder else { return Ok(()) };
         // If they cannot be listed, the game cannot read them either.
         let slots = folder.slots().unwrap_or_default();
         let mut actions = slots.iter().flat_map(|slot| slot_actions(&folder, slot));
@@ -59,7 +68,8 @@ impl Recorder {
             return Ok(());
         }
         let line = self.witness.line(action, outcome, application);
-        self.write(&line)
+        self.write(&line)?;
+        if let Action::Load { .. } = action { self.record_saved_games(application) } else { Ok(()) }
     }
 
     /// Each line is one write with no buffer behind it, so a process that is killed loses no finished step.

@@ -10,7 +10,7 @@ use super::witness::Witness;
 use crate::content::project::Level;
 use crate::format::problem::{Problem, Problems};
 use crate::game::action::{Action, Outcome};
-use crate::game::application::{Game, GameApplication};
+use crate::game::application::{Game, GameApplication, Saves};
 
 /// A recording that is being run again.
 pub struct Replay<R> {
@@ -32,7 +32,7 @@ impl<R: BufRead> Replay<R> {
     pub fn new(reader: Reader<R>, header: &Header, level: &Level) -> Result<Self, Problems> {
         match level_difference(&header.level, &LevelId::of(&level.document)) {
             Some(difference) => Err(Problem::error(format!("the replay cannot begin at tick 0: {difference}")).into()),
-            None => Ok(Self { reader, witness: Witness::new(level), saves: ReplaySaves::new()? }),
+            None => Ok(Self { reader, witness: Witness::new(level), saves: ReplaySaves::default() }),
         }
     }
 
@@ -44,12 +44,10 @@ impl<R: BufRead> Replay<R> {
             let message = format_args!("this is tick {found}, but tick {due} is due: lines are missing or repeated");
             return Err(self.reader.problem(message).into());
         }
-        application.chosen_save_folder = Some(self.saves.folder());
-        if let Action::SavedGame { slot, text } = &recorded.action {
-            self.saves
-                .append(slot, text)
-                .map_err(|problems| self.reader.problem(format_args!("{}", problems[0].message)))?;
+        if let Err(problems) = self.saves.follow(&recorded.action) {
+            return Err(self.reader.problem(format_args!("{}", problems[0].message)).into());
         }
+        application.saves = Saves::Chosen(self.saves.folder());
         let action = match &recorded.action {
             Action::Load { path } => Action::Load { path: self.witness.local_path(path) },
             action => action.clone(),

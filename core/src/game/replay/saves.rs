@@ -30,20 +30,29 @@ pub fn slot_actions(folder: &SaveFolder, slot: &str) -> Vec<Action> {
     actions
 }
 
-pub struct ReplaySaves(TempDir);
+/// The folder of a replay's saved games. At first it has none.
+#[derive(Default)]
+pub struct ReplaySaves(Option<TempDir>);
 
 impl ReplaySaves {
-    pub fn new() -> Result<Self, Problems> {
-        TempDir::with_prefix("jarvig-replay-").map(Self).map_err(cannot_keep)
+    pub fn folder(&self) -> Option<SaveFolder> {
+        self.0.as_ref().map(|folder| SaveFolder::at(folder.path()))
     }
 
-    pub fn folder(&self) -> SaveFolder {
-        SaveFolder::at(self.0.path())
-    }
-
-    pub fn append(&self, slot: &str, text: &str) -> Result<(), Problems> {
-        let file = File::options().create(true).append(true).open(self.folder().slot_path(slot)?);
-        file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(cannot_keep)
+    /// Does what an action says about saved games, if anything.
+    pub fn follow(&mut self, action: &Action) -> Result<(), Problems> {
+        match action {
+            Action::SaveFolder { exists } => {
+                self.0 = exists.then(|| TempDir::with_prefix("jarvig-replay-")).transpose().map_err(cannot_keep)?;
+            }
+            Action::SavedGame { slot, text } => {
+                let folder = self.folder().ok_or_else(|| Problem::error("this saved game is in no folder"))?;
+                let file = File::options().create(true).append(true).open(folder.slot_path(slot)?);
+                file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(cannot_keep)?;
+            }
+            _ => {}
+        }
+        Ok(())
     }
 }
 

@@ -27,6 +27,10 @@ pub trait Stored: Clone + PartialEq + 'static {
     fn all(columns: &Columns) -> impl Iterator<Item = (Slot, &Self)>;
     fn store(self, columns: &mut Columns, id: ColumnId, row: ColumnRow);
     fn first_error(&self) -> Option<FieldError>;
+    #[inline]
+    fn is_same_as(&self, other: &Self) -> bool {
+        self == other
+    }
     fn inside(component: &Component) -> Option<&Self>;
     fn inside_mut(component: &mut Component) -> Option<&mut Self>;
 }
@@ -82,6 +86,11 @@ impl<T: GameComponent> Stored for T {
     #[inline]
     fn first_error(&self) -> Option<FieldError> {
         T::registration().spec().first_error(self.view())
+    }
+
+    #[inline]
+    fn is_same_as(&self, other: &Self) -> bool {
+        self.view() == other.view()
     }
 
     fn inside(component: &Component) -> Option<&Self> {

@@ -64,7 +64,7 @@ impl<T: Cell> GameColumn for Column<T> {
     }
 
     fn set(&mut self, row: ColumnRow, data: &GameData) -> Option<()> {
-        T::from_data(data).map(|value| self.set(row, value))
+        T::from_data(data).map(|value| *self.get_mut(row) = value)
     }
 
     fn swap(&mut self, first: ColumnRow, second: ColumnRow) -> Slot {

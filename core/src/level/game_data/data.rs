@@ -80,7 +80,7 @@ impl<T: GameComponent> AnyComponent for T {
     }
 
     fn equals(&self, other: &dyn Any) -> bool {
-        other.downcast_ref() == Some(self)
+        other.downcast_ref::<T>().is_some_and(|other| other.view() == self.view())
     }
 }
 

@@ -134,7 +134,7 @@ impl<'a, G: Game> Run<'a, G> {
                 self.phase_changed();
             }
             Action::Start | Action::Stop => self.phase_changed(),
-            Action::Command { .. } | Action::SavedGame { .. } => {}
+            Action::Command { .. } | Action::SaveFolder { .. } | Action::SavedGame { .. } => {}
             Action::Step => self.status.step_times.add(took),
         }
         let Some(old_world) = old_world else { return Ok(()) };

@@ -41,7 +41,11 @@ impl RuntimeWorld {
         let folder = self.save_folder()?;
         let saved = folder.read(slot)?;
         let level = match self.other_level_of(&saved) {
-            Some(path) => Level::open_in(self.project().cloned(), &path)?.document,
+            Some(path) => {
+                let level = Level::open_in(self.project().cloned(), &path)?;
+                level.check_playable()?;
+                level.document
+            }
             None => LevelDocument::of(&self.origin),
         };
         // A trial, because once this world is dropped a refusal could only end the game.

@@ -3,9 +3,10 @@
 use foldhash::HashMap;
 
 use super::file::{ChangedEntity, ChangedField, SaveFile};
-use crate::format::fields::{Record, UnknownKeys, Variant};
+use super::patch::difference;
+use crate::format::fields::{FieldRef, Record, UnknownKeys, Variant};
 use crate::format::json::Json;
-use crate::level::component::{Component, ComponentKind};
+use crate::level::component::{Component, ComponentKind, GameData};
 use crate::level::document::json_with_every_key;
 use crate::level::entity::Entity;
 use crate::level::scene::{ChangeCursor, EntityRef, WorldId};
@@ -24,11 +25,7 @@ pub fn capture(world: &RuntimeWorld) -> SaveFile {
         seed: world.uuids.seed,
         rng: world.rng.state(),
         uuids_made: world.uuids.drawn,
-        settings: changed_fields(
-            ComponentKind::WorldSettings.name(),
-            &record_fields(origin.settings()),
-            &record_fields(now.settings()),
-        ),
+        settings: changed_record_fields(ComponentKind::WorldSettings.name(), origin.settings(), now.settings()),
         ..SaveFile::default()
     };
     let mut cursor = ChangeCursor::at(origin);
@@ -75,12 +72,14 @@ fn changed_entity(old: EntityRef, new: EntityRef) -> Option<ChangedEntity> {
         if *earlier == component {
             continue;
         }
-        let [old_fields, new_fields] = [earlier, &component].map(component_fields);
-        // Only a component with no Rust type can lose or reorder its keys. It is then saved whole.
-        if old_fields.members().iter().map(|(key, _)| key).eq(new_fields.members().iter().map(|(key, _)| key)) {
-            change.fields.extend(changed_fields(component.type_name(), &old_fields, &new_fields));
-        } else {
-            change.added.push(component);
+        let fields = match (earlier, &component) {
+            (Component::Game(old), Component::Game(new)) => changed_game_fields(old, new),
+            (old, new) => Some(changed_record_fields(new.type_name(), old.record(), new.record())),
+        };
+        match fields {
+            Some(fields) => change.fields.extend(fields),
+            // Only a component with no Rust type can lose or reorder its keys. It is then saved whole.
+            None => change.added.push(component),
         }
     }
     let lost = old.components.iter().map(Component::type_name).filter(|name| before.contains_key(name));
@@ -88,17 +87,29 @@ fn changed_entity(old: EntityRef, new: EntityRef) -> Option<ChangedEntity> {
     Some(change)
 }
 
-fn record_fields(record: &dyn Record) -> Json {
+fn changed_game_fields(old: &GameData, new: &GameData) -> Option<Vec<ChangedField>> {
+    let patch = difference(old.json(), new.json())?;
+    Some(patch.members().iter().map(|(key, value)| changed_field(new.type_name(), key, value.clone())).collect())
+}
+
+fn changed_record_fields(component: &str, old: &dyn Record, new: &dyn Record) -> Vec<ChangedField> {
+    let [old_json, new_json] = [old, new].map(record_json);
+    let mut fields = Vec::new();
+    for (index, ((key, before), (_, after))) in old_json.members().iter().zip(new_json.members()).enumerate() {
+        if before != after {
+            // A mesh's keys belong to its kind, so it is saved whole.
+            let patch = difference(before, after).filter(|_| matches!(new.field(index), FieldRef::Record(_)));
+            fields.push(changed_field(component, key, patch.unwrap_or_else(|| after.clone())));
+        }
+    }
+    fields
+}
+
+fn changed_field(component: &str, field: &str, value: Json) -> ChangedField {
+    ChangedField { component: component.to_owned(), field: field.to_owned(), value }
+}
+
+/// With the optional keys that a file leaves out.
+pub fn record_json(record: &dyn Record) -> Json {
     json_with_every_key(&[], record, &UnknownKeys::default())
-}
-
-fn component_fields(component: &Component) -> Json {
-    if let Component::Game(data) = component { data.json().clone() } else { record_fields(component.record()) }
-}
-
-/// The two objects have the same keys, in the same order.
-fn changed_fields(component: &str, old: &Json, new: &Json) -> Vec<ChangedField> {
-    let differing = old.members().iter().zip(new.members()).filter(|(old, new)| old != new);
-    let change = |(key, value): (String, Json)| ChangedField { component: component.to_owned(), field: key, value };
-    differing.map(|(_, new)| change(new.clone())).collect()
 }

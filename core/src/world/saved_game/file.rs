@@ -74,7 +74,7 @@ record! {
         component: String = String::new();
         /// The field's key.
         field: String = String::new(), may_be_empty();
-        /// The value, spelled as in a level.
+        /// The value, spelled as in a level. Of a nested struct, it has only the fields that differ.
         value: Json = Json::Null;
     }
 }

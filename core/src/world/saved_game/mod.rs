@@ -1,13 +1,14 @@
 //! Saved games: the difference between a runtime world and its level.
 //!
-//! `capture` finds that difference field by field, and `restore` applies it to a new world of the same level. `file`
-//! is its format, and `folder` keeps the files in the user's own folder.
+//! `capture` finds that difference field by field, and `restore` applies it to a new world of the same level. Both use
+//! `patch` for nested fields. `file` is its format, and `folder` keeps the files in the user's own folder.
 //!
 //! A saved game holds only what changed, so it cannot become a level, and nothing here can reach a document.
 
 mod capture;
 mod file;
 mod folder;
+mod patch;
 mod restore;
 
 use std::sync::Arc;

@@ -2,9 +2,11 @@
 
 use foldhash::HashMap;
 
+use super::capture::record_json;
 use super::file::{ChangedEntity, ChangedField, SaveFile};
+use super::patch::patched;
 use crate::format::entity_uuid::{EntityUuid, UuidSequence};
-use crate::format::fields::{Record, Variant, check_record, set_field};
+use crate::format::fields::{FieldRef, Record, Variant, check_record, set_field};
 use crate::format::json::Json;
 use crate::format::problem::{Problem, Problems};
 use crate::format::text::{printable, quoted};
@@ -131,21 +133,21 @@ fn changed_entity(change: &ChangedEntity, level: &Scene) -> Result<Entity> {
 }
 
 fn set_fields<'a>(record: &mut dyn Record, fields: impl IntoIterator<Item = &'a ChangedField>) -> Result {
-    fields.into_iter().try_for_each(|it| set_field(record, &it.field, &it.value.to_value()))
+    for ChangedField { field, value, .. } in fields {
+        let whole = match record.info().index_of(field).map(|index| record.field(index)) {
+            Some(FieldRef::Record(nested)) => patched(&record_json(nested), value, None),
+            _ => value.clone(),
+        };
+        set_field(record, field, &whole.to_value())?;
+    }
+    Ok(())
 }
 
 fn set_game_fields(data: &mut GameData, fields: &[&ChangedField]) -> Result {
-    // A field may have been renamed since the game was saved.
-    let spec_fields = ComponentTypes::derived().get(data.type_name()).map_or(&[][..], |spec| &spec.root.fields);
-    let renames = spec_fields.iter().flat_map(|field| field.aliases.iter().map(|alias| (alias, &field.key)));
-    let renames: HashMap<&String, &String> = renames.collect();
-    let values: HashMap<&String, &Json> =
-        fields.iter().map(|it| (renames.get(&it.field).copied().unwrap_or(&it.field), &it.value)).collect();
-
-    // A field that the component no longer has is left out.
-    let member = |(key, old): &(String, Json)| (key.clone(), values.get(key).copied().unwrap_or(old).clone());
-    let members = data.json().members().iter().map(member).collect();
-    *data = GameData::from_fields(data.type_name(), Json::Object(members)).map_err(|error| error.to_string())?;
+    let patch = Json::Object(fields.iter().map(|it| (it.field.clone(), it.value.clone())).collect());
+    let described = ComponentTypes::derived().get(data.type_name()).map(|spec| &spec.root.fields[..]);
+    let fields = patched(data.json(), &patch, described);
+    *data = GameData::from_fields(data.type_name(), fields).map_err(|error| error.to_string())?;
     Ok(())
 }
 
