@@ -42,8 +42,10 @@ fn tests_named_in(text: &str) -> impl Iterator<Item = (&str, &str, &str)> {
 }
 
 fn test_exists(folder: &str, module: &str, test: &str) -> bool {
-    let module = repository(folder).join("tests/it").join(module.replace("::", "/"));
-    let mut files = [module.with_extension("rs"), module.join("mod.rs")].into_iter().filter(|file| file.exists());
+    let modules =
+        ["tests/it", "tests/game"].map(|binary| repository(folder).join(binary).join(module.replace("::", "/")));
+    let files = modules.iter().flat_map(|module| [module.with_extension("rs"), module.join("mod.rs")]);
+    let mut files = files.filter(|file| file.exists());
     let is_it = |item: &str| item.split_once("fn ").is_some_and(|(_, rest)| rest.split('(').next() == Some(test));
     files.any(|file| read(&file).split("#[test]").skip(1).any(is_it))
 }

@@ -1,0 +1,5 @@
+//! The game's server.
+
+fn main() -> std::process::ExitCode {
+    jarvig_core::server::Server::new(coins::Coins::default()).name("coins").version(env!("CARGO_PKG_VERSION")).run()
+}
