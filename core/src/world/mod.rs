@@ -25,6 +25,7 @@ mod runtime;
 mod saved_game;
 pub mod snapshot;
 mod state_hash;
+mod updates;
 
 pub use authored::SceneWorld;
 pub use meshes::{MeshId, MeshTable};

@@ -16,6 +16,7 @@ mod copies;
 mod error;
 mod game_fields;
 mod history;
+mod rules;
 mod transaction;
 
 use serde_json::Value;

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use serde_json::Value;
 use smallvec::SmallVec;
 
-use super::EditErrorKind::{AlreadyExists, Cycle, Limit, NoSuchEntity, NotAllowed};
+use super::EditErrorKind::{AlreadyExists, Cycle, NotAllowed};
 use super::change::Change;
 use super::compose::topmost;
+use super::rules::{check_entity, check_new, check_parent_exists, check_room_for};
 use super::{Edit, EditError, renew_uuids};
 use crate::format::entity_uuid::{EntityUuid, UuidSequence};
 use crate::format::fields::{Variant, check_record, set_field};
@@ -18,7 +19,6 @@ use crate::level::pose::Pose;
 use crate::level::scene::{EntityRef, LevelHeader, Placement, Savepoint, Scene};
 use crate::level::slot::Slot;
 use crate::level::startup_camera::{self, CAMERA_TABLE, CameraContext, CameraReference};
-use crate::limits;
 
 type Result<T = ()> = std::result::Result<T, EditError>;
 
@@ -67,7 +67,7 @@ impl<'a> Transaction<'a> {
 
     /// Replaces the entity that has this one's UUID. The caller must have checked that its parent forms no cycle.
     pub fn overwrite(mut self, entity: Entity) -> Result {
-        self.check_parent_exists(&entity).map_err(|error| error.about_named(entity.uuid, &entity.name))?;
+        check_parent_exists(self.scene, &entity).map_err(|error| error.about_named(entity.uuid, &entity.name))?;
         self.modify(entity.uuid, |old| {
             *old = entity;
             Ok(())
@@ -187,48 +187,8 @@ impl<'a> Transaction<'a> {
         self.scene.entity(uuid).ok_or_else(|| EditError::missing(uuid))
     }
 
-    /// Checks the rules that need no other entity.
-    fn check(&self, entity: &Entity) -> Result {
-        if let Some(error) = entity.errors().first() {
-            return Err(EditError::invalid(error));
-        }
-        for data in entity.game_data() {
-            let refuse = |error| EditError::invalid(format!("{} {error}", data.type_name()));
-            self.scene.check_accepts(data).map_err(refuse)?;
-        }
-        let has_settings = entity.components.iter().any(|component| component.kind() == ComponentKind::WorldSettings);
-        match (has_settings, entity.uuid == self.scene.settings().entity) {
-            (true, false) => Err(EditError::new(NotAllowed, "a level has only one entity with WorldSettings")),
-            (false, true) => Err(EditError::new(NotAllowed, "a level's settings entity must keep its WorldSettings")),
-            _ => Ok(()),
-        }
-    }
-
-    fn check_room_for(&self, entities: usize) -> Result {
-        if self.scene.entity_count() + entities > limits::ENTITIES {
-            return Err(EditError::new(Limit, format!("a level holds at most {} entities", limits::ENTITIES)));
-        }
-        Ok(())
-    }
-
-    fn check_new(&self, entity: &Entity) -> Result {
-        self.check(entity)?;
-        if self.scene.entity(entity.uuid).is_some() {
-            return Err(EditError::new(AlreadyExists, format!("another entity has its UUID, {}", entity.uuid)));
-        }
-        self.check_parent_exists(entity)?;
-        self.check_room_for(1)
-    }
-
-    fn check_parent_exists(&self, entity: &Entity) -> Result {
-        match entity.parent.filter(|&parent| self.scene.entity(parent).is_none()) {
-            Some(parent) => Err(EditError::new(NoSuchEntity, format!("its parent, {parent}, does not exist"))),
-            None => Ok(()),
-        }
-    }
-
     fn create(&mut self, entity: Entity) -> Result {
-        self.check_new(&entity).map_err(|error| error.about_named(entity.uuid, &entity.name))?;
+        check_new(self.scene, &entity).map_err(|error| error.about_named(entity.uuid, &entity.name))?;
         let reused = match &mut self.mode {
             Mode::Runtime { free_slots, .. } => free_slots.pop(),
             Mode::Authoring => None,
@@ -243,7 +203,7 @@ impl<'a> Transaction<'a> {
         let found = self.find(uuid)?;
         let slot = found.slot();
         let mut entity = found.to_entity();
-        change(&mut entity).and_then(|()| self.check(&entity)).map_err(|error| error.about(found))?;
+        change(&mut entity).and_then(|()| check_entity(self.scene, &entity)).map_err(|error| error.about(found))?;
         self.put(slot, Some(entity));
         Ok(())
     }
@@ -299,7 +259,7 @@ impl<'a> Transaction<'a> {
         let roots = topmost(self.scene, uuids.iter().copied());
         // Checked before the copies are made, because they can take gigabytes.
         let count = roots.iter().map(|root| root.subtree().count()).sum();
-        self.check_room_for(count).map_err(|error| error.about(roots[0]))?;
+        check_room_for(self.scene, count).map_err(|error| error.about(roots[0]))?;
         let mut copies: Vec<Entity> = Vec::with_capacity(count);
         let mut root_indices = Vec::new();
         for root in roots {
