@@ -181,13 +181,14 @@ pub(super) struct ConflictResolver<'a> {
     choices: &'a Choices,
     ids: BTreeSet<ConflictId>,
     pub conflicts: Vec<Conflict>,
-    /// Whether a deleted parent always comes back for its child, whatever the choices say.
-    pub keeps_parents: bool,
+    /// Whether a deleted parent always comes back for its child, and a startup camera for the reference to it, whatever
+    /// the choices say.
+    pub keeps_needed: bool,
 }
 
 impl<'a> ConflictResolver<'a> {
     pub fn new(choices: &'a Choices) -> Self {
-        Self { choices, ids: BTreeSet::new(), conflicts: Vec::new(), keeps_parents: false }
+        Self { choices, ids: BTreeSet::new(), conflicts: Vec::new(), keeps_needed: false }
     }
 
     pub fn default_side(&self) -> Side {

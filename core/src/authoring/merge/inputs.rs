@@ -2,9 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
+use uuid::Uuid;
+
 use super::conflict::{Choices, Conflict, ConflictResolver, Merged, Side};
-use super::markers::{MarkedText, MarkerStyle, in_lines, write_marked};
+use super::latent::latent_conflicts;
+use super::markers::{MarkedText, MarkerStyle, Unsettled, in_lines, write_marked};
 use super::mergeable::Mergeable;
+use super::owners::decides_existence;
 use super::versions::{Sides, Version, Versions};
 use crate::format::problem::Problems;
 
@@ -20,15 +25,24 @@ pub trait PendingMerge {
     /// The base, with one value on each line, for markers in the `diff3` style.
     fn base_text(&self) -> Option<String>;
 
+    /// The entities whose deletion was chosen before this merge was read, but that an open conflict still keeps.
+    fn overruled(&self) -> HashSet<Uuid> {
+        HashSet::default()
+    }
+
     /// The file for `merged`, which these `choices` gave: with markers round its open conflicts, if it has any.
     fn to_file(&self, merged: &Merged<Mergeable>, choices: &Choices, style: MarkerStyle) -> Result<Vec<u8>, Problems> {
         let open: Vec<Conflict> = merged.conflicts.iter().filter(|conflict| !conflict.chosen).cloned().collect();
         if open.is_empty() {
             return Ok(merged.result.to_bytes());
         }
-        let theirs = self.merge(&Choices { all: Some(Side::Theirs), ..choices.clone() })?.result;
+        let theirs = self.merge(&Choices { all: Some(Side::Theirs), ..choices.clone() })?;
+        let latent = latent_conflicts(&open, theirs.conflicts, choices);
+        let chosen = merged.conflicts.iter().filter(|conflict| conflict.chosen && decides_existence(conflict));
+        let decided = chosen.filter_map(|conflict| conflict.uuid).chain(self.overruled()).collect();
+        let unsettled = Unsettled { open, latent, decided };
         let base = if style.shows_base { self.base_text() } else { None };
-        Ok(write_marked(Sides { ours: &merged.result, theirs: &theirs }, base.as_deref(), &open, style))
+        Ok(write_marked(Sides { ours: &merged.result, theirs: &theirs.result }, base.as_deref(), &unsettled, style))
     }
 }
 

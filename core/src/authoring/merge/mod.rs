@@ -13,13 +13,15 @@
 //! [`Mergeable`] is either kind of file, and [`MergeInputs`] holds its versions.
 //!
 //! [`markers`] writes and reads an unfinished merge as text with git's conflict markers. [`Views`] finishes such a
-//! merge from that text alone. Both ask [`owners`] which conflict a difference belongs to.
+//! merge from that text alone. Both ask [`owners`] which conflict a difference belongs to. [`latent`] finds
+//! the conflicts that only a later choice would open, which that text must hold too.
 
 mod catalog;
 mod conflict;
 mod diff;
 mod fields;
 mod inputs;
+mod latent;
 mod level;
 mod markers;
 mod mergeable;

@@ -13,12 +13,14 @@ use crate::format::entity_uuid::EntityUuid;
 use crate::level::scene::{EntityRef, Scene};
 
 const PLACEMENT: [&str; 3] = ["parent", "translation", "rotation"];
-const STARTUP_CAMERA: &str = "world_settings.startup_camera";
+pub(super) const STARTUP_CAMERA: &str = "world_settings.startup_camera";
 const SIDES: [Side; 2] = [Side::Ours, Side::Theirs];
 
 /// A conflict is named by its index in the list.
 pub(super) struct Owners<'a> {
     conflicts: &'a [Conflict],
+    /// The entities whose own conflict is settled. They do not come back with what is above them.
+    decided: &'a HashSet<Uuid>,
     by_subject: HashMap<Option<Uuid>, Vec<usize>>,
     by_field: HashMap<(Option<Uuid>, &'a str), usize>,
     /// The entities that only one outcome has.
@@ -32,9 +34,10 @@ pub(super) struct Owners<'a> {
 }
 
 impl<'a> Owners<'a> {
-    pub fn new(outcomes: Sides<&Mergeable>, conflicts: &'a [Conflict]) -> Self {
+    pub fn new(outcomes: Sides<&Mergeable>, conflicts: &'a [Conflict], decided: &'a HashSet<Uuid>) -> Self {
         let mut owners = Self {
             conflicts,
+            decided,
             by_subject: HashMap::default(),
             by_field: HashMap::default(),
             one_sided: HashSet::default(),
@@ -44,7 +47,11 @@ impl<'a> Owners<'a> {
         };
         for (index, conflict) in conflicts.iter().enumerate() {
             owners.by_subject.entry(conflict.uuid).or_default().push(index);
-            owners.by_field.entry((conflict.uuid, &conflict.field)).or_insert(index);
+            let owner = owners.by_field.entry((conflict.uuid, &conflict.field)).or_insert(index);
+            // Which camera is named may be a conflict too, but this one decides whether the camera comes back.
+            if conflict.kind == ConflictKind::StartupCamera {
+                *owner = index;
+            }
         }
         if let (Ok(ours), Ok(theirs)) = (outcomes.ours.level(), outcomes.theirs.level()) {
             owners.trace_hierarchy(Sides { ours, theirs });
@@ -65,6 +72,9 @@ impl<'a> Owners<'a> {
         {
             let direct: Vec<usize> = on_subject().filter(|&index| is_structural(&self.conflicts[index])).collect();
             return if direct.is_empty() { self.structural.get(&uuid).copied().into_iter().collect() } else { direct };
+        }
+        if uuid.is_none() && field == STARTUP_CAMERA && self.is_contested(uuid, field) {
+            return on_subject().filter(|&index| self.conflicts[index].field == field).collect();
         }
         let find = |test: &dyn Fn(&Conflict) -> bool| on_subject().find(|&index| test(&self.conflicts[index]));
         let mut enclosing = std::iter::successors(Some(field), |path| Some(path.rsplit_once('.')?.0));
@@ -105,18 +115,31 @@ impl<'a> Owners<'a> {
         }
 
         let subjects = self.conflicts.iter().zip(0..).filter(|(conflict, _)| is_structural(conflict));
-        let mut subjects: Vec<(Uuid, usize)> = subjects.filter_map(|(it, index)| Some((it.uuid?, index))).collect();
-        if let Some(&index) = self.by_field.get(&(None, STARTUP_CAMERA)) {
-            subjects.extend(self.cameras.iter().map(|&camera| (camera, index)));
-        }
+        let subjects = subjects.filter_map(|(it, index)| Some((it.uuid?, index)));
+        let (mut cycles, mut others): (Vec<_>, Vec<_>) =
+            subjects.partition(|&(_, owner)| self.conflicts[owner].kind == ConflictKind::Cycle);
+        // Of two conflicts about one entity, the one about its deleted parent decides whether that comes back.
+        others.sort_by_key(|&(_, owner)| !decides_existence(&self.conflicts[owner]));
         let mut claimed = Vec::new();
-        for (uuid, owner) in subjects {
+        for &(uuid, owner) in others.iter().chain(&cycles) {
             self.claim(uuid, owner, &mut claimed);
         }
+        self.claim_below_kept_groups(levels, &others, &mut claimed);
         self.claim_descendants(levels, &mut claimed);
+        // A startup camera comes back without what is below it.
+        if let Some(&owner) = self.by_field.get(&(None, STARTUP_CAMERA)) {
+            for camera in self.cameras.clone() {
+                self.claim(camera, owner, &mut claimed);
+            }
+        }
         self.claim_ancestors(levels, &mut claimed, false);
-        claimed.sort_by_key(|&(_, owner)| self.conflicts[owner].kind != ConflictKind::Cycle);
+        // A cycle goes first, even if the entity that it is named after has another conflict too.
+        self.claim_ancestors(levels, &mut cycles, true);
         self.claim_ancestors(levels, &mut claimed, true);
+    }
+
+    fn is_overruled(&self, uuid: Uuid) -> bool {
+        self.decided.contains(&uuid) && self.one_sided.contains(&uuid)
     }
 
     /// Gives an entity to a conflict, if it differs and has none yet.
@@ -128,6 +151,34 @@ impl<'a> Owners<'a> {
         }
     }
 
+    /// A group is in both outcomes once one of its members is kept. Its own conflict still decides the other members.
+    fn claim_below_kept_groups(
+        &mut self,
+        levels: Sides<&Scene>,
+        subjects: &[(Uuid, usize)],
+        claimed: &mut Vec<(Uuid, usize)>,
+    ) {
+        let mut visited: HashSet<Uuid> = subjects.iter().map(|&(uuid, _)| uuid).collect();
+        let mut pending = subjects.to_vec();
+        pending.retain(|(uuid, owner)| {
+            self.conflicts[*owner].kind == ConflictKind::DeleteEdit && !self.one_sided.contains(uuid)
+        });
+        while let Some((uuid, owner)) = pending.pop() {
+            let versions = SIDES.into_iter().filter_map(|side| find(levels[side], uuid));
+            for child in versions.flat_map(EntityRef::children) {
+                let child = child.uuid().as_uuid();
+                if self.is_overruled(child) || !visited.insert(child) {
+                    continue;
+                }
+                if self.one_sided.contains(&child) {
+                    self.claim(child, owner, claimed);
+                } else {
+                    pending.push((child, owner));
+                }
+            }
+        }
+    }
+
     /// What is below an entity goes with it, or has to move out.
     fn claim_descendants(&mut self, levels: Sides<&Scene>, claimed: &mut Vec<(Uuid, usize)>) {
         let mut next = 0;
@@ -136,7 +187,10 @@ impl<'a> Owners<'a> {
             if self.one_sided.contains(&uuid) {
                 let entity = SIDES.into_iter().find_map(|side| find(levels[side], uuid));
                 for child in entity.into_iter().flat_map(EntityRef::children) {
-                    self.claim(child.uuid().as_uuid(), owner, claimed);
+                    let child = child.uuid().as_uuid();
+                    if !self.is_overruled(child) {
+                        self.claim(child, owner, claimed);
+                    }
                 }
             }
         }
@@ -162,13 +216,18 @@ impl<'a> Owners<'a> {
     }
 }
 
-fn find(level: &Scene, uuid: Uuid) -> Option<EntityRef<'_>> {
+pub(super) fn find(level: &Scene, uuid: Uuid) -> Option<EntityRef<'_>> {
     level.entity(EntityUuid::try_from(uuid).ok()?)
 }
 
+/// Whether one side of a conflict deletes a whole entity.
+pub(super) fn decides_existence(conflict: &Conflict) -> bool {
+    conflict.kind != ConflictKind::Incompatible && conflict.field.is_empty()
+}
+
 /// Whether a conflict decides that an entity exists, or where it is in the hierarchy.
-fn is_structural(conflict: &Conflict) -> bool {
-    conflict.kind != ConflictKind::Incompatible && (conflict.field.is_empty() || PLACEMENT.contains(&&*conflict.field))
+pub(super) fn is_structural(conflict: &Conflict) -> bool {
+    decides_existence(conflict) || PLACEMENT.contains(&&*conflict.field)
 }
 
 /// Whether two paths lead to fields of one record that are taken together.

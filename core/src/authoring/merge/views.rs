@@ -6,8 +6,12 @@
 
 use std::path::Path;
 
+use foldhash::{HashMap, HashSet};
+use uuid::Uuid;
+
 use super::conflict::{Choices, Conflict, ConflictId, ConflictKind, ConflictResolver, Merged, Side};
 use super::inputs::PendingMerge;
+use super::latent::stays_latent;
 use super::markers::{MarkedText, MarkerStyle, json_in_lines};
 use super::mergeable::Mergeable;
 use super::owners::Owners;
@@ -18,6 +22,9 @@ pub struct Views {
     views: Sides<Mergeable>,
     base_text: Option<String>,
     conflicts: Vec<Conflict>,
+    /// The conflicts that open only once their side of another is chosen.
+    latent: HashSet<ConflictId>,
+    overruled: HashSet<Uuid>,
     parts: Vec<Part>,
 }
 
@@ -41,9 +48,12 @@ impl Views {
     /// `name` is for messages.
     pub fn read(marked: MarkedText, name: &Path) -> Result<Box<dyn PendingMerge + Send>, Problems> {
         let views = Sides::from_fn(|side| marked.parse_view(side, name));
-        let one_view = |side, view, other_view| OneView { side, view, conflicts: marked.labels.clone(), other_view };
+        let labels = [&marked.labels[..], &marked.latent].concat();
+        let one_view = |side, view, other_view| OneView { side, view, conflicts: labels.clone(), other_view };
         Ok(match views {
-            Sides { ours: Ok(ours), theirs: Ok(theirs) } => Box::new(Self::new(Sides { ours, theirs }, marked)?),
+            Sides { ours: Ok(ours), theirs: Ok(theirs) } => {
+                Box::new(Self::new(Sides { ours, theirs }, &labels, marked)?)
+            }
             Sides { ours: Err(problems), .. } | Sides { theirs: Err(problems), .. } if marked.labels.is_empty() => {
                 return Err(problems);
             }
@@ -58,9 +68,9 @@ impl Views {
         Box::new(OneView { side: Side::Ours, view: file, conflicts: Vec::new(), other_view: Problems::default() })
     }
 
-    fn new(views: Sides<Mergeable>, marked: MarkedText) -> Result<Self, Problems> {
-        let owners = Owners::new(Sides { ours: &views.ours, theirs: &views.theirs }, &marked.labels);
-        let mut conflicts = marked.labels.clone();
+    fn new(views: Sides<Mergeable>, labels: &[Conflict], marked: MarkedText) -> Result<Self, Problems> {
+        let owners = Owners::new(Sides { ours: &views.ours, theirs: &views.theirs }, labels, &marked.overruled);
+        let mut conflicts = labels.to_vec();
         let mut parts = Vec::new();
         for mut difference in merge_views(&views, &Choices::default())?.conflicts {
             let mut part = Part { id: difference.id, owners: owners.of(difference.uuid, &difference.field) };
@@ -83,14 +93,56 @@ impl Views {
             parts.push(part);
         }
         let base_text = marked.style.shows_base.then(|| json_in_lines(&marked.views.base)).flatten();
-        Ok(Self { views, base_text, conflicts, parts })
+        let latent = marked.latent.iter().map(|conflict| conflict.id).collect();
+        Ok(Self { views, base_text, conflicts, latent, overruled: marked.overruled, parts })
+    }
+
+    /// Takes each part from the side of its conflicts, which `sides` lists in their order.
+    fn merge_parts(&self, sides: &[Side], default: Side) -> Result<Merged<Mergeable>, Problems> {
+        // A second conflict about one part arose from our side of the first. So their side of either undoes ours.
+        let side_of = |part: &Part| {
+            let is_theirs = part.owners.iter().any(|&owner| sides[owner] == Side::Theirs);
+            (part.id, if is_theirs { Side::Theirs } else { Side::Ours })
+        };
+        // Where the parts do not fit together, the sides that were chosen singly win over the default.
+        let mut choices = Choices { all: Some(default.other()), each: self.parts.iter().map(side_of).collect() };
+        // If the parts close a cycle that a label names, that conflict's side breaks it.
+        let cycles = self.conflicts.iter().zip(sides).filter(|(conflict, _)| conflict.kind == ConflictKind::Cycle);
+        choices.each.extend(cycles.map(|(conflict, &side)| (conflict.id, side)));
+        merge_views(&self.views, &choices)
+    }
+
+    /// The conflicts that stay latent with the sides that the others have. A trial merge for each kind finds them.
+    fn still_latent(&self, conflicts: &[Conflict], default: Side) -> Result<HashSet<ConflictId>, Problems> {
+        let mut latent = HashSet::default();
+        // As in a three-way merge, edits are weighed against deletions first, then orphans, the camera and cycles.
+        let steps =
+            [ConflictKind::DeleteEdit, ConflictKind::DeletedParent, ConflictKind::StartupCamera, ConflictKind::Cycle];
+        for (step, &kind) in steps.iter().enumerate() {
+            let waiting: Vec<_> =
+                conflicts.iter().filter(|it| it.kind == kind && self.latent.contains(&it.id)).collect();
+            if waiting.is_empty() {
+                continue;
+            }
+            // A cycle shows if our reparents are kept. A parent or camera is missed if only the earlier steps may keep it.
+            let side = |conflict: &Conflict| match kind {
+                _ if latent.contains(&conflict.id) => Side::Ours,
+                ConflictKind::Cycle if conflict.kind == kind && self.latent.contains(&conflict.id) => Side::Ours,
+                ConflictKind::Cycle => conflict.side,
+                _ if steps[..step].contains(&conflict.kind) => conflict.side,
+                _ => Side::Theirs,
+            };
+            let trial = self.merge_parts(&conflicts.iter().map(side).collect::<Vec<_>>(), default)?;
+            latent.extend(waiting.into_iter().filter(|it| stays_latent(it, &trial, &self.views)).map(|it| it.id));
+        }
+        Ok(latent)
     }
 }
 
 /// With each view as a possible base, every difference is a conflict.
 fn merge_views(Sides { ours, theirs }: &Sides<Mergeable>, choices: &Choices) -> Result<Merged<Mergeable>, Problems> {
     let mut resolver = ConflictResolver::new(choices);
-    resolver.keeps_parents = true;
+    resolver.keeps_needed = true;
     Mergeable::merge(&[ours, theirs], ours, theirs, resolver)
 }
 
@@ -105,17 +157,12 @@ fn with_choices(conflicts: &[Conflict], choices: &Choices) -> Vec<Conflict> {
 impl PendingMerge for Views {
     fn merge(&self, choices: &Choices) -> Result<Merged<Mergeable>, Problems> {
         let mut conflicts = with_choices(&self.conflicts, choices);
-        // A second conflict about one part arose from our side of the first. So their side of either undoes ours.
-        let side_of = |part: &Part| {
-            let is_theirs = part.owners.iter().any(|&owner| conflicts[owner].side == Side::Theirs);
-            (part.id, if is_theirs { Side::Theirs } else { Side::Ours })
-        };
-        // Where the parts do not fit together, the sides that were chosen singly win over the default.
-        let all = Some(choices.all.unwrap_or_default().other());
-        let part_choices = Choices { all, each: self.parts.iter().map(side_of).collect() };
-        let merged = merge_views(&self.views, &part_choices)?;
+        let default = choices.all.unwrap_or_default();
+        let latent = self.still_latent(&conflicts, default)?;
+        let side = |it: &Conflict| if latent.contains(&it.id) { Side::Ours } else { it.side };
+        let merged = self.merge_parts(&conflicts.iter().map(side).collect::<Vec<_>>(), default)?;
 
-        let held: foldhash::HashMap<ConflictId, &Conflict> = merged.conflicts.iter().map(|it| (it.id, it)).collect();
+        let held: HashMap<ConflictId, &Conflict> = merged.conflicts.iter().map(|it| (it.id, it)).collect();
         for part in &self.parts {
             let Some(outcome) = held.get(&part.id) else { continue };
             for &owner in &part.owners {
@@ -124,11 +171,16 @@ impl PendingMerge for Views {
                 }
             }
         }
+        conflicts.retain(|conflict| !latent.contains(&conflict.id));
         Ok(Merged { result: merged.result, conflicts })
     }
 
     fn base_text(&self) -> Option<String> {
         self.base_text.clone()
+    }
+
+    fn overruled(&self) -> HashSet<Uuid> {
+        self.overruled.clone()
     }
 }
 

@@ -9,6 +9,7 @@ mod game_components;
 mod game_server;
 mod games;
 mod git;
+mod git_dependent_conflicts;
 mod git_histories;
 mod git_lfs;
 mod git_markers;

@@ -107,7 +107,7 @@ impl Forest<'_> {
             let conflict = self.resolver.conflicts.len();
             let side = self.resolver.resolve(ConflictKind::DeletedParent, subject(child), "", describe);
             self.nodes[index].existence_conflict = Some(conflict);
-            if side == surviving_side || self.nodes[index].kept || self.resolver.keeps_parents {
+            if side == surviving_side || self.nodes[index].kept || self.resolver.keeps_needed {
                 self.resolver.conflicts[conflict].side = surviving_side;
                 self.keep(index);
             } else {
@@ -175,6 +175,7 @@ impl Forest<'_> {
         let side = self.resolver.resolve(ConflictKind::StartupCamera, LEVEL, "world_settings.startup_camera", |side| {
             format!("{} {}", if side == referring_side { "starts from" } else { "deleted" }, quoted(entity.name()))
         });
+        let side = if self.resolver.keeps_needed { referring_side } else { side };
         let camera = sides[side].startup_camera?;
         self.ensure_component(self.find(camera), side, ComponentKind::Camera);
         Some(camera)

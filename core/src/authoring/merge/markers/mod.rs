@@ -9,7 +9,8 @@
 //! ```
 //!
 //! Such a group of lines is a *hunk*. Its [`label`] holds the whole [`Conflict`](super::Conflict), so the file needs
-//! nothing else to be resolved. One conflict may have several hunks.
+//! nothing else to be resolved. One conflict may have several hunks. A [`latent`](super::latent) conflict has hunks too,
+//! and its label says that it is one. A label also names the entities in its hunk whose deletion it overrules.
 
 mod label;
 mod outline;
@@ -18,7 +19,7 @@ mod write;
 
 pub(super) use outline::{in_lines, json_in_lines};
 pub use read::MarkedText;
-pub(super) use write::write_marked;
+pub(super) use write::{Unsettled, write_marked};
 
 /// How markers are written.
 #[derive(Clone, Copy)]

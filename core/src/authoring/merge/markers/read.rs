@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use foldhash::HashSet;
+use uuid::Uuid;
+
 use super::{MarkerStyle, label};
 use crate::authoring::merge::conflict::{Conflict, Side};
 use crate::authoring::merge::mergeable::Mergeable;
@@ -12,8 +15,12 @@ use crate::format::problem::{Problem, ProblemCollector, Problems};
 pub struct MarkedText {
     /// The text with one version of every hunk. The other lines are blank, so that errors have the file's line numbers.
     pub views: Versions<String>,
-    /// The conflicts that the markers name, once each. Git's own markers name none.
+    /// The open conflicts that the markers name, once each. Git's own markers name none.
     pub labels: Vec<Conflict>,
+    /// Those that they name as latent.
+    pub latent: Vec<Conflict>,
+    /// The entities whose deletion has been chosen, but that an open conflict still keeps.
+    pub overruled: HashSet<Uuid>,
     pub style: MarkerStyle,
 }
 
@@ -47,7 +54,13 @@ impl MarkedText {
             return Ok(None);
         }
         let style = MarkerStyle::new(MarkerStyle::USUAL_SIZE, false, text.as_bytes());
-        let mut marked = Self { views: Versions::default(), labels: Vec::new(), style };
+        let mut marked = Self {
+            views: Versions::default(),
+            labels: Vec::new(),
+            latent: Vec::new(),
+            overruled: HashSet::default(),
+            style,
+        };
         marked.read_lines(&text).map_err(|(at, message)| {
             let help =
                 "a conflict has three markers, of `<`, `=` and `>`: put back the missing one, or remove them all";
@@ -55,12 +68,16 @@ impl MarkedText {
             findings.add(at, Problem::error(message).with_help(help));
             findings.locate(&text)
         })?;
+        if marked.labels.is_empty() {
+            // What they waited for has been settled by hand.
+            marked.labels.append(&mut marked.latent);
+        }
         Ok(Some(marked))
     }
 
     /// An error is a byte offset and a message.
     fn read_lines(&mut self, text: &str) -> Result<(), (usize, &'static str)> {
-        let mut ids = foldhash::HashSet::default();
+        let mut ids = HashSet::default();
         let mut hunk: Option<OpenHunk> = None;
         let mut at = 0;
         for line in text.split_inclusive('\n') {
@@ -85,8 +102,11 @@ impl MarkedText {
                     open.section = Version::Theirs;
                 }
                 (Some(last @ Marker { character: '>', .. }), Some(open)) if open.section == Version::Theirs => {
-                    let conflict = label::read(Sides { ours: open.first.label, theirs: last.label });
-                    self.labels.extend(conflict.filter(|conflict| ids.insert(conflict.id)));
+                    if let Some((conflict, notes)) = label::read(Sides { ours: open.first.label, theirs: last.label }) {
+                        let list = if notes.is_latent { &mut self.latent } else { &mut self.labels };
+                        list.extend(ids.insert(conflict.id).then_some(conflict));
+                        self.overruled.extend(notes.overruled);
+                    }
                     hunk = None;
                 }
                 (Some(_), _) => return Err((at, "this is one of git's conflict markers, but it is out of place")),

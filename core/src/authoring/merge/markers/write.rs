@@ -3,9 +3,10 @@
 //! The texts are lined up by entity, component and key, so a hunk never straddles two of them. Each hunk carries the
 //! commas that its own lines need, so the text is JSON whichever side of each is taken.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use uuid::Uuid;
 
+use super::label::Notes;
 use super::outline::{Item, in_lines, indentation, items};
 use super::{MarkerStyle, label};
 use crate::authoring::merge::conflict::Conflict;
@@ -21,7 +22,7 @@ type Texts<'t> = Versions<Option<&'t str>>;
 /// Whole lines.
 enum Piece {
     Common(String),
-    Hunk { owner: Option<usize>, lines: Versions<String> },
+    Hunk { owner: Option<usize>, lines: Versions<String>, overruled: Vec<Uuid> },
 }
 
 /// Where a value is, as a conflict would name it.
@@ -51,30 +52,50 @@ impl Place {
     }
 }
 
-/// `outcomes` are the results with our side of every `open` conflict, and with theirs.
-pub fn write_marked(outcomes: Sides<&Mergeable>, base: Option<&str>, open: &[Conflict], style: MarkerStyle) -> Vec<u8> {
+/// What the labels of a marked file must hold.
+pub struct Unsettled {
+    pub open: Vec<Conflict>,
+    pub latent: Vec<Conflict>,
+    /// The entities whose existence has been decided. If the outcomes still differ in one, its deletion is overruled.
+    pub decided: HashSet<Uuid>,
+}
+
+/// `outcomes` are the results with our side of every open conflict, and with theirs.
+pub fn write_marked(
+    outcomes: Sides<&Mergeable>,
+    base: Option<&str>,
+    unsettled: &Unsettled,
+    style: MarkerStyle,
+) -> Vec<u8> {
+    let Unsettled { open, latent, decided } = unsettled;
+    let conflicts = [&open[..], latent].concat();
     let texts = outcomes.map(in_lines);
     let texts = Versions { base, ours: Some(&*texts.ours), theirs: Some(&*texts.theirs) };
-    let mut aligner = Aligner { owners: Owners::new(outcomes, open), pieces: Vec::new() };
+    let mut aligner = Aligner { owners: Owners::new(outcomes, &conflicts, decided), decided, pieces: Vec::new() };
     aligner.value(&Place::default(), texts.map(|text| text.map(str::trim_end)), "");
 
-    let mut has_hunk = vec![false; open.len()];
+    let mut has_hunk = vec![false; conflicts.len()];
     for piece in &aligner.pieces {
         if let Piece::Hunk { owner: Some(owner), .. } = piece {
             has_hunk[*owner] = true;
         }
     }
     // A conflict that shares its lines with another, or that a choice has overruled, gets an empty hunk at the end.
-    let empty = (0..open.len()).filter(|&index| !has_hunk[index]);
-    aligner.pieces.extend(empty.map(|index| Piece::Hunk { owner: Some(index), lines: Versions::default() }));
+    let empty = (0..conflicts.len()).filter(|&index| !has_hunk[index]);
+    aligner.pieces.extend(empty.map(|index| Piece::Hunk {
+        owner: Some(index),
+        lines: Versions::default(),
+        overruled: Vec::new(),
+    }));
 
     let [start, middle, separator, end] = ["<", "|", "=", ">"].map(|character| character.repeat(style.size));
     let mut text = String::new();
     for piece in aligner.pieces {
         match piece {
             Piece::Common(lines) => text += &lines,
-            Piece::Hunk { owner, lines } => {
-                let labels = label::write(owner.map(|index| &open[index]));
+            Piece::Hunk { owner, lines, overruled } => {
+                let is_latent = owner.is_some_and(|index| index >= open.len());
+                let labels = label::write(owner.map(|index| &conflicts[index]), &Notes { is_latent, overruled });
                 text += &format!("{start} {}\n{}", labels.ours, lines.ours);
                 if style.shows_base {
                     text += &format!("{middle} base\n{}", lines.base);
@@ -88,6 +109,7 @@ pub fn write_marked(outcomes: Sides<&Mergeable>, base: Option<&str>, open: &[Con
 
 struct Aligner<'a> {
     owners: Owners<'a>,
+    decided: &'a HashSet<Uuid>,
     pieces: Vec<Piece>,
 }
 
@@ -186,13 +208,15 @@ impl Aligner<'_> {
     /// Neighbouring hunks of one conflict become one.
     fn hunk(&mut self, place: &Place, new: Versions<String>) {
         let new_owner = self.owners.of(place.uuid, &place.field).first().copied();
+        let entity = place.uuid.filter(|uuid| place.field.is_empty() && self.decided.contains(uuid));
         match self.pieces.last_mut() {
-            Some(Piece::Hunk { owner, lines }) if *owner == new_owner => {
+            Some(Piece::Hunk { owner, lines, overruled }) if *owner == new_owner => {
+                overruled.extend(entity);
                 lines.base += &new.base;
                 lines.ours += &new.ours;
                 lines.theirs += &new.theirs;
             }
-            _ => self.pieces.push(Piece::Hunk { owner: new_owner, lines: new }),
+            _ => self.pieces.push(Piece::Hunk { owner: new_owner, lines: new, overruled: Vec::from_iter(entity) }),
         }
     }
 }
