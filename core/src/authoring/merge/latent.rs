@@ -26,7 +26,7 @@ pub(super) fn latent_conflicts(open: &[Conflict], mut with_theirs: Vec<Conflict>
     with_theirs
 }
 
-/// Whether `trial` has no cycle, or else keeps the parent or the camera that the conflict is about and their view lacks.
+/// Whether `trial` is free of the conflict: it has no cycle, or keeps the parent or camera that their view lacks.
 pub(super) fn stays_latent(conflict: &Conflict, trial: &Merged<Mergeable>, views: &Sides<Mergeable>) -> bool {
     if conflict.kind == ConflictKind::Cycle {
         return trial.conflicts.iter().all(|found| found.kind != ConflictKind::Cycle);

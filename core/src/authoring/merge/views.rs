@@ -124,7 +124,7 @@ impl Views {
             if waiting.is_empty() {
                 continue;
             }
-            // A cycle shows if our reparents are kept. A parent or camera is missed if only the earlier steps may keep it.
+            // The trial for cycles keeps our reparents. In the others, only the earlier steps may keep anything.
             let side = |conflict: &Conflict| match kind {
                 _ if latent.contains(&conflict.id) => Side::Ours,
                 ConflictKind::Cycle if conflict.kind == kind && self.latent.contains(&conflict.id) => Side::Ours,

@@ -9,8 +9,8 @@
 //! ```
 //!
 //! Such a group of lines is a *hunk*. Its [`label`] holds the whole [`Conflict`](super::Conflict), so the file needs
-//! nothing else to be resolved. One conflict may have several hunks. A [`latent`](super::latent) conflict has hunks too,
-//! and its label says that it is one. A label also names the entities in its hunk whose deletion it overrules.
+//! nothing else to be resolved. One conflict may have several hunks. A [`latent`](super::latent) conflict has hunks
+//! too, and its label says so. A label also names the entities in its hunk whose deletion it overrules.
 
 mod label;
 mod outline;
