@@ -30,7 +30,8 @@ use crate::level::document::LevelDocument;
 ///
 /// let level = LevelDocument::lit("Yard");
 /// let mut world = level.instantiate();
-/// world.destroy(world.named("Sun").next().unwrap().handle())?;
+/// let sun = world.named("Sun").next().unwrap().handle();
+/// world.destroy(sun)?;
 /// let bytes = world.to_saved_game().to_bytes();
 ///
 /// let restored = SavedGame::parse(&bytes)?.restore(&level)?;

@@ -132,16 +132,18 @@ fn a_damaged_recording_is_refused_with_its_file_line_and_cause() {
     sandbox.replay("hail").exits(1).says("cannot read the file");
     sandbox.record("hail", "5").exits(0);
     let whole = sandbox.text("run");
-    let with_line_4 = |new: &str| whole.replace(whole.lines().nth(3).unwrap(), new);
+    let second_step = whole.lines().nth(4).unwrap();
+    assert!(second_step.starts_with(r#"{"action":"step","tick":1,"#), "{second_step}");
+    let with_line_5 = |new: &str| whole.replace(second_step, new);
     for (text, cause) in [
         (String::new(), "this is not a recording"),
         (sandbox.text(LEVEL), "this is not a recording"),
         (whole.replace("\"format_version\":1", "\"format_version\":2"), "format version 2"),
-        (with_line_4(""), "line 5: this is tick 2, but tick 1 is due"),
-        (with_line_4(r#"{"action": "step", "tick": 1"#), "line 4: EOF while parsing"),
-        (with_line_4(r#"{"action": "fly", "tick": 1}"#), "line 4: unknown variant `fly`"),
-        (with_line_4(r#"{"action": "start", "tick": 1}"#), "cannot be done: the game has been started"),
-        (with_line_4(&" ".repeat(limits::RECORDING_LINE_BYTES as usize + 1)), "line 4: a recording's line has at most"),
+        (with_line_5(""), "line 6: this is tick 2, but tick 1 is due"),
+        (with_line_5(r#"{"action": "step", "tick": 1"#), "line 5: EOF while parsing"),
+        (with_line_5(r#"{"action": "fly", "tick": 1}"#), "line 5: unknown variant `fly`"),
+        (with_line_5(r#"{"action": "start", "tick": 1}"#), "cannot be done: the game has been started"),
+        (with_line_5(&" ".repeat(limits::RECORDING_LINE_BYTES as usize + 1)), "line 5: a recording's line has at most"),
     ] {
         sandbox.write("run", text);
         let problem = &sandbox.replay("hail").exits(1).json()["problems"][0];
