@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use jarvig_core::Game;
+use jarvig_core::{Game, PawnKind};
 use jarvig_core::internal::cli::ProgramName;
 use jarvig_render::DeviceOptions;
 use tracing_subscriber::filter::{LevelFilter, Targets};
@@ -15,6 +15,7 @@ use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::action::Action;
 use crate::log::Log;
+use crate::state::PlayOptions;
 use crate::{editor, self_test, window};
 
 /// Edit and play JARVIG levels
@@ -29,6 +30,15 @@ struct Options {
     /// The Vulkan device: its number, or part of its name
     #[arg(long)]
     device: Option<String>,
+    /// The pawn that Play gives you, in place of the project's
+    #[arg(long, value_enum)]
+    pawn: Option<PawnKind>,
+    /// A script of actions, as for jarvig-server. Play follows it, and not the keyboard and the mouse
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
+    /// Record each Play into this file, for jarvig-server --replay
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// For tests: the first device is lost when the first level is drawn
     #[arg(long, hide = true)]
     lose_device: bool,
@@ -115,6 +125,7 @@ impl<G: Game + 'static> Editor<G> {
             if let Some(name) = self.program.name {
                 editor.name = name;
             }
+            editor.state.play_options = PlayOptions { pawn: options.pawn, input: options.input, record: options.record };
             editor.state.request(options.path.map_or(Action::FindUnsavedWork, Action::OpenPath));
             window::run(editor, device, options.lose_device)
         };

@@ -1,7 +1,8 @@
 //! The name, icon and entity of each entry of the Create menu.
 
+use glam::{DVec3, dvec3};
 use jarvig_core::Entity;
-use jarvig_core::component::{Component, ComponentKind, Mesh, MeshRenderer, Terrain};
+use jarvig_core::component::{Collider, ColliderShape, Component, ComponentKind, Mesh, MeshRenderer, ParametricBlock, RigidBody, Terrain};
 
 use crate::action::Creatable;
 use crate::text::title;
@@ -9,6 +10,8 @@ use crate::theme::{icon, kinds};
 
 /// The number of cells along each side of a new terrain. Each cell is a metre wide.
 const NEW_TERRAIN_CELLS: u32 = 256;
+/// Heavy enough not to fly off at a touch, and light enough for the default pawn to push.
+const CRATE_KG: f64 = 20.0;
 
 impl Creatable {
     pub fn name(self) -> String {
@@ -17,6 +20,8 @@ impl Creatable {
 
     pub fn icon(self) -> &'static str {
         match self.component() {
+            _ if self == Self::Crate => kinds::of_component(ComponentKind::RigidBody).0,
+            Some(Component::Collider(collider)) => kinds::of_collider(&collider).0,
             Some(Component::MeshRenderer(renderer)) => kinds::of_mesh(&renderer.mesh),
             Some(component) => kinds::of_component(component.kind()).0,
             None => icon::FOLDER_SIMPLE,
@@ -27,6 +32,7 @@ impl Creatable {
     pub fn entity(self) -> Entity {
         let entity = Entity::new(self.name());
         match self.component() {
+            Some(block) if self == Self::Crate => entity.with(block).with(RigidBody::dynamic(CRATE_KG)),
             Some(component) => entity.with(component),
             None => entity,
         }
@@ -52,7 +58,26 @@ impl Creatable {
             Self::ReflectionProbe => Component::new(ComponentKind::ReflectionProbe),
             Self::Camera => Component::new(ComponentKind::Camera),
             Self::PlayerStart => Component::new(ComponentKind::PlayerStart),
+            Self::Trigger => standing(Collider::trigger(DVec3::splat(2.0))),
+            Self::InvisibleWall => {
+                let mut wall = Collider::new(ColliderShape::Box);
+                wall.size_m = dvec3(4.0, 3.0, 0.25);
+                standing(wall)
+            }
+            Self::Crate => {
+                let mut block = ParametricBlock::default();
+                block.size_m = DVec3::splat(0.8);
+                block.bevel_m = 0.02;
+                block.material.base_color = [0.48, 0.28, 0.12, 1.0];
+                block.into()
+            }
             Self::Group => return None,
         })
     }
+}
+
+/// Moves the collider up, so that it stands on whatever its entity is put on.
+fn standing(mut collider: Collider) -> Component {
+    collider.center_m.y = collider.size_m.y / 2.0;
+    collider.into()
 }

@@ -47,6 +47,13 @@ pub fn type_title(type_name: &str) -> String {
 pub fn field_label(kind: ComponentKind, key: &str) -> String {
     let short = match (kind, key) {
         (ComponentKind::WorldSettings, "enabled") => "Sky Light",
+        (ComponentKind::Collider, "center_m") => "Offset",
+        (ComponentKind::Collider, "layer") => "Layers",
+        (ComponentKind::Collider, "mask") => "Collides With",
+        (ComponentKind::Collider, "restitution") => "Bounce",
+        (ComponentKind::RigidBody, "angular_velocity") => "Spin",
+        (ComponentKind::RigidBody, "linear_damping") => "Damping",
+        (ComponentKind::RigidBody, "angular_damping") => "Spin Damping",
         (_, "name") => "Textures",
         (_, "translation") => "Position",
         (_, "rest_translation") => "Rest Position",
@@ -65,7 +72,7 @@ pub fn field_label(kind: ComponentKind, key: &str) -> String {
         (_, "einstein") => "Detail",
         _ => {
             let key = key.strip_prefix("einstein_").unwrap_or(key);
-            let units = ["_m", "_px", "_deg", "_rad", "_radians"];
+            let units = ["_m", "_kg", "_px", "_deg", "_rad", "_radians"];
             return title(units.iter().find_map(|unit| key.strip_suffix(unit)).unwrap_or(key));
         }
     };

@@ -52,6 +52,9 @@ pub enum Creatable {
     ReflectionProbe,
     Camera,
     PlayerStart,
+    Trigger,
+    InvisibleWall,
+    Crate,
     Group,
 }
 
@@ -61,7 +64,8 @@ impl Creatable {
         &[Self::Block, Self::Terrain],
         &[Self::Cube, Self::Sphere, Self::Capsule, Self::Floor, Self::EmissivePanel],
         &[Self::DirectionalLight, Self::PointLight, Self::SpotLight, Self::ReflectionProbe],
-        &[Self::Camera, Self::PlayerStart, Self::Group],
+        &[Self::PlayerStart, Self::Trigger, Self::InvisibleWall, Self::Crate],
+        &[Self::Camera, Self::Group],
     ];
 }
 

@@ -11,10 +11,14 @@ mod viewport;
 
 use std::path::PathBuf;
 
+use jarvig_core::PawnKind;
 use jarvig_core::uuid::Uuid;
 
 pub use self::arguments::{BrushAction, BrushMode, Creatable, LevelTemplate, PathPurpose, Tab};
 pub use self::viewport::{Tool, ViewSide, ViewportAction};
+
+/// The choices of [`Action::UsePawn`].
+pub const PAWN_CHOICES: [Option<PawnKind>; 4] = [None, Some(PawnKind::Walk), Some(PawnKind::Fly), Some(PawnKind::None)];
 
 /// A request from the user. It is queued with `EditorState::request`, and performed after the panels are drawn.
 #[derive(Clone, Debug, PartialEq)]
@@ -78,8 +82,16 @@ pub enum Action {
     ExportHeightmap(PathBuf),
 
     Play,
+    /// Plays with the pawn's eye where the viewport's is.
+    PlayFromView,
     Pause,
     Step,
+    /// Leaves the pawn for the editor's camera, or goes back to it.
+    Eject,
+    /// Gives the mouse and the keyboard to the game, even one with no pawn.
+    CapturePointer,
+    /// Overrides the project's pawn until the editor is closed. With `None`, the project chooses again.
+    UsePawn(Option<PawnKind>),
     Stop,
     /// Sends the running game a line that starts with the name of one of its commands.
     GameCommand(String),

@@ -21,6 +21,7 @@ pub enum ViewportAction {
     Overlays,
     Grid,
     Icons,
+    Colliders,
     PreviewSun,
     Statistics,
     RecaptureProbes,
@@ -36,7 +37,7 @@ impl ViewportAction {
         let mut all = Vec::from(Self::TOOLS.map(UseTool));
         all.extend([LocalAxes, Snapping, DropToFloor, AlignWithView, FrameSelection, FrameAll]);
         all.extend(ViewSide::ALL.map(ViewFrom));
-        all.extend([Orthographic, LookThrough, Overlays, Grid, Icons, PreviewSun, Statistics, FreezeCulling]);
+        all.extend([Orthographic, LookThrough, Overlays, Grid, Icons, Colliders, PreviewSun, Statistics, FreezeCulling]);
         all.extend([RecaptureProbes, ReloadAssets]);
         all.extend(ViewMode::ALL.iter().copied().map(Mode));
         all
@@ -51,7 +52,7 @@ pub enum Tool {
     Move,
     Rotate,
     Scale,
-    /// Pulls the faces of a block.
+    /// Pulls the faces of a block or a collider.
     Shape,
     /// Sculpts the terrain under the pointer.
     Terrain,

@@ -35,10 +35,12 @@ impl Action {
             Hide => editing && selected,
             ShowAll => editing && !state.hidden.is_empty(),
             // Play first loads the level, and the lifecycle can always start a level that it has loaded.
-            Play => state.lifecycle_allows(LifecycleEvent::Load),
+            Play | PlayFromView => state.lifecycle_allows(LifecycleEvent::Load),
             Pause => state.lifecycle_allows(LifecycleEvent::Pause) || state.lifecycle_allows(LifecycleEvent::Resume),
             Step => state.lifecycle_allows(LifecycleEvent::Step),
             Stop => state.lifecycle_allows(LifecycleEvent::Stop),
+            Eject => state.has_pawn(),
+            CapturePointer => state.can_give_pointer(),
             GameCommand(_) => state.is_playing(),
             _ => true,
         }
@@ -48,7 +50,7 @@ impl Action {
     pub fn is_stopped_by_preview(&self, state: &EditorState) -> bool {
         use Action::*;
         let needs_level = match self {
-            Save | Revert | Play | Undo | Redo | ImportHeightmap(_) => true,
+            Save | Revert | Play | PlayFromView | Undo | Redo | ImportHeightmap(_) => true,
             Cut | Paste | PasteText(_) | Duplicate | Delete | Rename | Group | Unparent => true,
             Create(_) | CreateChild(_) | PlaceModel(_) | ApplyTextures(_) | QuickCreate | NewComponentType => true,
             ChoosePath(purpose) => matches!(purpose, PathPurpose::SaveAs | PathPurpose::ImportHeightmap),

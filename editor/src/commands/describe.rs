@@ -1,10 +1,10 @@
 //! Each action's name, icon and shortcut, and the list of all of them.
 
 use egui::{Key, Modifiers};
-use jarvig_core::Phase;
+use jarvig_core::{PawnKind, Phase};
 use jarvig_core::internal::text::printable;
 
-use crate::action::{Action, BrushAction, Creatable, LevelTemplate, PathPurpose, Tab, Tool, ViewportAction};
+use crate::action::{Action, BrushAction, Creatable, LevelTemplate, PAWN_CHOICES, PathPurpose, Tab, Tool, ViewportAction};
 use crate::state::EditorState;
 use crate::theme::icon;
 use crate::widgets::ActionInfo;
@@ -30,6 +30,7 @@ impl Action {
         let edits = [Undo, Redo, Cut, Copy, Paste, Duplicate, Delete, Rename, Group, Unparent, Hide, ShowAll];
         let selections = [SelectAll, SelectNone, SelectParent, SelectChildren, Find, WorldSettings];
         let heightmaps = [ChoosePath(PathPurpose::ImportHeightmap), ChoosePath(PathPurpose::ExportHeightmap)];
+        let game = [Play, PlayFromView, Pause, Step, Eject, Stop, CapturePointer];
         vec![
             ("File", [&files[..], &[FindUnsavedWork, StartScreen, Quit]].concat()),
             ("New Level", new_levels.to_vec()),
@@ -37,7 +38,7 @@ impl Action {
             ("Create", Creatable::GROUPS.concat().into_iter().map(Create).collect()),
             ("View", ViewportAction::all().into_iter().map(Viewport).collect()),
             ("Terrain", BrushAction::all().map(Terrain).chain(heightmaps).collect()),
-            ("Game", vec![Play, Pause, Step, Stop]),
+            ("Game", [&game[..], &PAWN_CHOICES.map(UsePawn)].concat()),
             ("Window", Tab::ALL.map(Show).into_iter().chain([ResetLayout, ZoomIn, ZoomOut, ZoomReset]).collect()),
             ("Help", vec![Palette, Controls, RestartGraphics, About]),
         ]
@@ -109,11 +110,24 @@ impl Action {
             }
 
             Play => new(icon::PLAY, "Play").key(NONE, Key::F5),
+            PlayFromView => new(icon::PLAY_CIRCLE, "Play from View").key(Modifiers::SHIFT, Key::F5),
             Pause => {
                 new(icon::PAUSE, if state.phase() == Phase::Paused { "Resume" } else { "Pause" }).key(NONE, Key::F6)
             }
             Step => new(icon::SKIP_FORWARD, "Step").key(NONE, Key::F7),
-            Stop => new(icon::STOP, "Stop").key(NONE, Key::F8),
+            Eject if state.is_playing() && !state.has_pawn() => new(icon::EJECT, "Eject"),
+            Eject if state.is_ejected() => new(icon::GAME_CONTROLLER, "Possess").key(NONE, Key::F8),
+            Eject => new(icon::EJECT, "Eject").key(NONE, Key::F8),
+            // With no pawn to leave, F8 leaves the game.
+            Stop if state.is_playing() && !state.has_pawn() => {
+                new(icon::STOP, "Stop").key(NONE, Key::F9).key(NONE, Key::F8)
+            }
+            Stop => new(icon::STOP, "Stop").key(NONE, Key::F9),
+            CapturePointer => new(icon::MOUSE, "Give the Game the Mouse"),
+            UsePawn(None) => new(icon::FOLDER_SIMPLE, "The Project's Pawn"),
+            UsePawn(Some(PawnKind::Walk)) => new(icon::PERSON_SIMPLE_WALK, "Walking Pawn"),
+            UsePawn(Some(PawnKind::Fly)) => new(icon::BIRD, "Flying Pawn"),
+            UsePawn(Some(_)) => new(icon::PROHIBIT, "No Pawn"),
             GameCommand(line) => ActionInfo::new(icon::TERMINAL, printable(line).into_owned()),
 
             Show(tab) => ActionInfo::new(tab.icon(), format!("Show {tab:?}")),
@@ -168,6 +182,7 @@ impl ViewportAction {
             Self::Overlays => keyed(icon::STACK, "Show Overlays", Key::G),
             Self::Grid => ActionInfo::new(icon::GRID_FOUR, "Show Grid"),
             Self::Icons => ActionInfo::new(icon::LIGHTBULB, "Show Icons"),
+            Self::Colliders => keyed(icon::SELECTION, "Show All Colliders", Key::C),
             Self::PreviewSun => ActionInfo::new(icon::SUN_DIM, "Preview Sun"),
             Self::Statistics => keyed(icon::GAUGE, "Show Statistics", Key::F3),
             Self::RecaptureProbes => ActionInfo::new(icon::DISCO_BALL, "Recapture Probes"),

@@ -8,8 +8,13 @@ use crate::theme::{icon, size};
 use crate::widgets::{icon_button, menu_item, submenu};
 
 pub fn item(ui: &mut Ui, state: &EditorState, action: Action) {
+    choice(ui, state, action, false);
+}
+
+/// A menu item that shows a tick while it is `on`.
+pub fn choice(ui: &mut Ui, state: &EditorState, action: Action, on: bool) {
     let info = action.info(state);
-    control(ui, state, action, |ui| menu_item(ui, &info, false));
+    control(ui, state, action, |ui| menu_item(ui, &info, on));
 }
 
 pub fn button(ui: &mut Ui, state: &EditorState, action: Action, on: bool) {

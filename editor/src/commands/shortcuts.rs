@@ -1,15 +1,23 @@
 //! Turning keys and the clipboard's events into actions.
 
-use egui::{Context, Event, Key, KeyboardShortcut};
+use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
 
 use crate::action::Action;
 use crate::state::EditorState;
+
+/// The only shortcuts that work while the game has the mouse and the keyboard.
+pub const PLAY_KEYS: [Key; 5] = [Key::F5, Key::F6, Key::F7, Key::F8, Key::F9];
 
 /// Queues the actions of this frame's shortcuts. While the user is `typing`, keys that could be meant for the text
 /// field are left alone.
 pub fn collect(ctx: &Context, state: &EditorState, typing: bool) {
     for event in ctx.input(|input| input.events.clone()) {
         let action = match event {
+            // The player may be holding Shift to sprint, so a Play key works with any modifiers.
+            Event::Key { key, pressed: true, repeat: false, .. } if state.is_playing() && PLAY_KEYS.contains(&key) => {
+                bound_to(KeyboardShortcut::new(Modifiers::NONE, key), state)
+            }
+            _ if state.game_has_pointer() => None,
             Event::Key { key, modifiers, pressed: true, repeat, .. } => {
                 bound_to(KeyboardShortcut::new(modifiers, key), state).filter(|action| !repeat || repeats(action))
             }
@@ -46,7 +54,8 @@ fn repeats(action: &Action) -> bool {
 
 fn works_while_typing(action: &Action) -> bool {
     use Action::*;
-    matches!(action, NewLevel(_) | ChoosePath(_) | Save | Quit | Find | Play | Pause | Step | Stop | Palette | Controls)
+    matches!(action, NewLevel(_) | ChoosePath(_) | Save | Quit | Find | Palette | Controls)
+        || matches!(action, Play | PlayFromView | Pause | Step | Eject | Stop)
 }
 
 #[cfg(test)]

@@ -15,7 +15,8 @@ mod perform;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use egui::{CentralPanel, Context, Event, Frame, Key, LayerId, Modifiers, Order};
+use egui::{CentralPanel, Context, CursorIcon, Event, Frame, Key, LayerId, Modifiers, Order};
+use jarvig_core::internal::input::DeviceEvent;
 use jarvig_core::internal::text::printable;
 use jarvig_core::{Game, Phase};
 use jarvig_render::RenderError;
@@ -178,6 +179,16 @@ impl Editor {
         ctx.request_repaint();
     }
 
+    /// Takes what the window's keyboard, mouse and gamepads report, playing or not.
+    pub fn device_event(&mut self, event: DeviceEvent) {
+        self.state.device_event(event);
+    }
+
+    /// Whether the window should poll the gamepads.
+    pub fn wants_devices(&self) -> bool {
+        self.state.is_playing()
+    }
+
     /// Whether the last frame performed an action. A field that the action opened needs one more frame before it can
     /// take text.
     pub fn just_acted(&self) -> bool {
@@ -322,6 +333,15 @@ impl Editor {
         }
         let has_own_dialog = self.palette.is_some() || self.help.is_some() || self.type_editor.is_some();
         let has_dialog = has_own_dialog || self.files.has_dialog_open(&self.state);
+        if has_dialog {
+            self.state.free_pointer();
+        }
+        if self.state.game_has_pointer() {
+            self.dock.activate_tab(Tab::Viewport);
+            ctx.set_cursor_icon(CursorIcon::None);
+            // Space and Enter would press a control that has the focus.
+            ctx.memory_mut(|memory| memory.stop_text_input());
+        }
 
         self.keyboard = if has_dialog {
             Keyboard::Dialog

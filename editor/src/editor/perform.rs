@@ -114,10 +114,17 @@ impl Editor {
 
             Play => {
                 self.dock.activate_tab(Tab::Viewport);
-                state.play();
+                state.play(None);
+            }
+            PlayFromView => {
+                self.dock.activate_tab(Tab::Viewport);
+                state.play(Some(self.viewport.eye(state)));
             }
             Pause => state.toggle_pause(),
             Step => state.step(),
+            Eject => self.viewport.toggle_eject(state),
+            CapturePointer => state.give_pointer(),
+            UsePawn(pawn) => state.use_pawn(pawn),
             Stop => state.stop(),
             GameCommand(line) => state.send_game_command(&line),
 

@@ -7,7 +7,7 @@ use jarvig_core::{Edit, EntityRef};
 use super::form::Form;
 use super::numbers::FormState;
 use super::{EditRequest, Inspected, add_component};
-use crate::state::EditorState;
+use crate::state::{EditorState, fitted_to};
 use crate::terrain;
 use crate::text::title;
 use crate::theme::{icon, kinds, size};
@@ -101,7 +101,7 @@ fn component_menu(ui: &mut Ui, state: &EditorState, inspected: &Inspected, kind:
         let remove = item(icon::TRASH, "Remove");
         match (reset, remove) {
             (Some(label), _) => {
-                Some(for_all(state, inspected, label, |it| [Edit::SetComponent(it.uuid(), Component::new(kind))]))
+                Some(for_all(state, inspected, label, |it| [Edit::SetComponent(it.uuid(), fitted_to(it, Component::new(kind)))]))
             }
             (_, Some(label)) => Some(for_all(state, inspected, label, |it| [Edit::RemoveComponent(it.uuid(), kind)])),
             (None, None) => None,

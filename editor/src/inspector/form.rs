@@ -149,6 +149,7 @@ impl<'a> Form<'a> {
                 }
                 self.choice(ui, row, &options, &choice.chosen().into());
             }
+            ("layer" | "mask", FieldRef::Integer(_), _) if self.kind == ComponentKind::Collider => self.layers(ui, row),
             (_, FieldRef::Integer(value), _) if !row.field.one_of.is_empty() => {
                 let options: Vec<_> = row.field.one_of.iter().map(|&it| (it.to_string(), it.into())).collect();
                 self.choice(ui, row, &options, &value.into());

@@ -1,22 +1,33 @@
 //! The headings and units of the inspector's rows.
 
 use jarvig_core::component::ComponentKind;
-use jarvig_core::internal::fields::Unit;
+use jarvig_core::internal::fields::{Field, Unit};
 
 /// The heading to show before a field, which groups fields that the file has in one flat list.
 pub fn heading_before(kind: ComponentKind, path: &str) -> Option<&'static str> {
-    use ComponentKind::{DirectionalLight, PointLight, SpotLight, Terrain, WorldSettings};
+    use ComponentKind::{DirectionalLight, Flyer, PointLight, SpotLight, Terrain, Walker, WorldSettings};
     match (kind, path) {
         (DirectionalLight | PointLight | SpotLight, "cast_shadows") => Some("Shadows"),
         (Terrain, "einstein") => Some("Einstein Detail"),
         (WorldSettings, "startup_camera") => Some("Play"),
+        (Walker | Flyer, "speed") => Some("Movement"),
+        (Walker | Flyer, "wish_velocity") => Some("State"),
         _ => None,
     }
 }
 
 /// The unit's symbol, and the factor by which a stored number is multiplied for display.
-pub fn unit(unit: Unit) -> (&'static str, f64) {
-    match unit {
+pub fn unit(kind: ComponentKind, field: &Field) -> (&'static str, f64) {
+    let moves = matches!(kind, ComponentKind::RigidBody | ComponentKind::Walker | ComponentKind::Flyer);
+    match field.unit {
+        Unit::None if moves => match field.key {
+            "mass_kg" => ("kg", 1.0),
+            "speed" | "sprint_speed" | "velocity" | "wish_velocity" => ("m/s", 1.0),
+            "acceleration" | "gravity" => ("m/s²", 1.0),
+            "angular_velocity" => ("°/s", 1_f64.to_degrees()),
+            "push_force" => ("N", 1.0),
+            _ => ("", 1.0),
+        },
         Unit::None => ("", 1.0),
         Unit::Metres => ("m", 1.0),
         Unit::Radians => ("°", 1_f64.to_degrees()),

@@ -2,7 +2,7 @@
 //!
 //! The rows come from core's reflection of each component's fields, so a new field needs no code here. [`Inspector`]
 //! keeps the selection as a [`Inspected`]. `components` draws a section for each component that all those entities
-//! have, and `form` draws the section's rows. `numbers`, `colors` and `references` hold the controls.
+//! have, and `form` draws the section's rows. `numbers`, `colors`, `layers` and `references` hold the controls.
 //! `game_components` draws the sections of a game's components, with the rows of [`value_form`](crate::value_form).
 //!
 //! Controls do not change the world. Each returns its edits as a [`EditRequest`], and the inspector applies these after
@@ -15,6 +15,7 @@ mod form;
 mod game_components;
 mod header;
 mod labels;
+mod layers;
 mod numbers;
 mod references;
 

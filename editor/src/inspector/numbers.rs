@@ -104,7 +104,7 @@ impl Form<'_> {
 
     /// The field's one number, or one element of its array.
     pub fn number(&mut self, ui: &mut Ui, row: &FieldRow, element: Option<(usize, Tag)>, width: f32) {
-        let (unit, scale) = labels::unit(row.field.unit);
+        let (unit, scale) = labels::unit(self.kind, &row.field);
         let (index, label, path) = match element {
             Some((index, (tag, _))) => (index, format!("{} {tag}", row.label), format!("{}.{index}", row.path)),
             None => (0, row.label.clone(), row.path.to_owned()),

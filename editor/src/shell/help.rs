@@ -22,6 +22,7 @@ const CONTROLS: &[(&str, &str)] = &[
     ("Create at a place", "Right-click it"),
     ("Change a number", "Drag it, finely with Shift; or click and type a sum"),
     ("Cancel a drag", "Esc"),
+    ("Free the mouse in Play", "Esc; a click in the viewport gives it back"),
     ("Every other command", "Ctrl+P lists them all, with their keys"),
 ];
 

@@ -19,10 +19,13 @@ pub fn in_menu_bar(ui: &mut Ui, state: &EditorState) {
 pub fn over_viewport(ui: &mut Ui, panel: Rect, state: &EditorState) {
     let Some(runtime) = state.runtime() else { return };
     ui.painter().rect_stroke(panel, 0, Stroke::new(2.0, color::PLAY), StrokeKind::Inside);
-    let Some(cause) = CameraReference::of(runtime).why_none() else { return };
+    let has_no_view = state.game_view().is_none() && !(state.is_ejected() && state.has_pawn());
+    let Some(cause) = CameraReference::of(runtime).why_none().filter(|_| has_no_view) else { return };
 
     let text = format!("No game camera: {cause}. This is the editor's view.");
-    notice(ui, panel, &text);
+    // A player's hint is at the very bottom.
+    let hint_height = if state.has_pawn() || state.game_has_pointer() { size::DIALOG_BUTTON } else { 0.0 };
+    notice(ui, panel.with_max_y(panel.bottom() - hint_height), &text);
 }
 
 pub fn preview_over_viewport(ui: &mut Ui, panel: Rect, caption: &str) {

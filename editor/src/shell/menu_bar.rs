@@ -4,7 +4,7 @@ use egui::{Align, Context, Frame, Layout, Margin, Rect, RichText, TopBottomPanel
 use jarvig_core::Phase;
 
 use super::indicators;
-use crate::action::{Action, LevelTemplate, PathPurpose, Tab};
+use crate::action::{Action, LevelTemplate, PAWN_CHOICES, PathPurpose, Tab};
 use crate::commands::menus;
 use crate::files::Bookmark;
 use crate::state::EditorState;
@@ -66,6 +66,13 @@ fn menu_buttons(ui: &mut Ui, state: &mut EditorState, viewport: &mut Viewport, r
         ui.set_min_width(size::MENU_WIDTH);
         viewport.menu(ui, state);
     });
+    ui.menu_button("Game", |ui| {
+        menus::groups(ui, state, &[&[Play, PlayFromView], &[Pause, Step, Eject, CapturePointer, Stop]]);
+        ui.separator();
+        for pawn in PAWN_CHOICES {
+            menus::choice(ui, state, UsePawn(pawn), state.play_options.pawn == pawn);
+        }
+    });
     ui.menu_button("Window", |ui| {
         menus::groups(ui, state, &[&Tab::ALL.map(Show), &[ResetLayout], &[ZoomIn, ZoomOut, ZoomReset]]);
     });
@@ -95,14 +102,15 @@ fn file_menu(ui: &mut Ui, state: &EditorState, recent: &[Bookmark]) {
     menus::groups(ui, state, &[&saving, &[ChoosePath(PathPurpose::Import)], &[StartScreen, Quit]]);
 }
 
-/// Play, Pause, Step and Stop. They are centred in the bar if the menus leave room.
+/// Play, Pause, Step, Eject and Stop. They are centred in the bar if the menus leave room.
 fn game_controls(ui: &mut Ui, bar: Rect, state: &EditorState) {
-    let extent = vec2((size::BUTTON + ui.spacing().item_spacing.x) * 4.0 + size::GAP, size::BUTTON);
+    let actions = [Action::Play, Action::Pause, Action::Step, Action::Eject, Action::Stop];
+    let extent = vec2((size::BUTTON + ui.spacing().item_spacing.x) * actions.len() as f32 + size::GAP, size::BUTTON);
     ui.add_space((bar.center().x - extent.x / 2.0 - ui.cursor().left()).max(size::GAP));
     let (_, rect) = ui.allocate_space(extent);
     ui.painter().rect_filled(rect.expand2(vec2(0.0, 2.0)), size::RADIUS + 2, color::RAISED);
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect.shrink2(vec2(size::GAP_SMALL + 1.0, 0.0))));
-    for action in [Action::Play, Action::Pause, Action::Step, Action::Stop] {
+    for action in actions {
         let on = action == Action::Pause && state.phase() == Phase::Paused;
         menus::button(ui, state, action, on);
     }

@@ -58,7 +58,10 @@ impl EditorState {
             self.session.world_mut().apply(label, edits)
         };
         match outcome {
-            Ok(created) => Some(created),
+            Ok(created) => {
+                self.note_runtime_edit();
+                Some(created)
+            }
             Err(error) => {
                 let mut entry = LogEntry::new(Level::WARN, error.to_string());
                 entry.entity = error.entity();

@@ -16,6 +16,7 @@ mod editing;
 mod eyedropper;
 mod game_values;
 mod play;
+mod player;
 mod preview;
 mod raycast;
 mod selection;
@@ -38,8 +39,10 @@ use self::editing::{RuntimeDrag, SelectionHistory};
 pub use self::eyedropper::Eyedropper;
 pub use self::game_values::{GameField, NewValue, Step, ValuePlace};
 use self::play::Play;
+pub use self::player::PlayOptions;
 pub use self::preview::PREVIEW_REFUSAL;
 pub use self::selection::Selection;
+pub use self::selection_edits::fitted_to;
 use crate::action::{Action, Tool};
 use crate::log::{Log, LogEntry};
 
@@ -50,6 +53,7 @@ pub struct EditorState {
     /// Entities that are hidden in the editor, each with its descendants. This is never saved.
     pub hidden: Selection,
     pub log: Log,
+    pub play_options: PlayOptions,
     /// The latest message for the status bar.
     pub status: Option<LogEntry>,
     /// A warning or an error that the user has not been shown yet.
@@ -76,6 +80,7 @@ impl EditorState {
             brush: BrushSettings::default(),
             hidden: Selection::default(),
             log,
+            play_options: PlayOptions::default(),
             status: None,
             alert: None,
             session: placeholder_session(),
@@ -202,7 +207,7 @@ impl EditorState {
     }
 
     pub fn extract(&mut self) -> RenderSceneSnapshot {
-        self.play.app.extract().unwrap_or_else(|| self.preview.as_mut().unwrap_or(self.session.world_mut()).extract())
+        self.play.extract().unwrap_or_else(|| self.preview.as_mut().unwrap_or(self.session.world_mut()).extract())
     }
 
     /// Queues an action, which is performed after the panels are drawn.

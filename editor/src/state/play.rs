@@ -4,18 +4,52 @@ use std::time::Duration;
 
 use jarvig_core::internal::lifecycle::LifecycleEvent;
 use jarvig_core::internal::text::{printable, quoted, status_text};
-use jarvig_core::{ActiveCamera, Ending, Game, GameApplication, Level, LifecycleError, Phase};
+use jarvig_core::internal::input::{InputMap, InputScript, LocalPlayer, Recorder};
+use jarvig_core::internal::replay::Action;
+use jarvig_core::{Ending, Game, GameApplication, Level, LifecycleError, Phase, Pose, Problems, RenderSceneSnapshot};
 
-use super::EditorState;
+use super::player::HeldKeys;
+use super::{EditorState, PlayOptions};
 
 pub struct Play {
     pub app: GameApplication,
+    /// `None` unless the game runs, and a player could join it.
+    pub player: Option<LocalPlayer>,
+    pub keys: HeldKeys,
+    pub is_ejected: bool,
+    /// Whether the user has captured the pointer by hand, which is the only way for a player with no pawn.
+    pub was_given_pointer: bool,
+    is_recorded_faithfully: bool,
+    blend_stamp: u64,
 }
 
 impl Play {
     pub fn new(game: Box<dyn Game>) -> Self {
         // A bug in the game must stop play, and not the editor.
-        Self { app: GameApplication::new(game).catch_panics() }
+        Self {
+            app: GameApplication::new(game).catch_panics(),
+            player: None,
+            keys: HeldKeys::default(),
+            is_ejected: false,
+            was_given_pointer: false,
+            is_recorded_faithfully: false,
+            blend_stamp: 0,
+        }
+    }
+
+    pub fn extract(&mut self) -> Option<RenderSceneSnapshot> {
+        match &mut self.player {
+            Some(player) => player.extract(&mut self.app),
+            None => self.app.extract(),
+        }
+    }
+
+    fn forget_player(&mut self) {
+        self.player = None;
+        self.keys.forget_game();
+        self.is_ejected = false;
+        self.was_given_pointer = false;
+        self.is_recorded_faithfully = false;
     }
 }
 
@@ -33,37 +67,76 @@ impl EditorState {
         self.play.app.allows(event).is_ok()
     }
 
-    /// During play, the camera that the game looks through.
-    pub fn active_camera(&self) -> Option<ActiveCamera> {
-        self.play.app.active_camera()
+    /// Changes whenever the poses that are drawn may lie elsewhere between the same two steps.
+    pub fn blend_stamp(&self) -> u64 {
+        self.play.blend_stamp
     }
 
-    /// Starts the game on the level as it stands now, saved or not.
-    pub fn play(&mut self) {
-        let mut level = Level::new(self.authored().to_document(), self.project().cloned());
-        level.path = self.session.path().map(ToOwned::to_owned);
-        let app = &mut self.play.app;
-        match app.load(level).and_then(|()| app.start_play(self.session.world_mut())) {
-            Ok(()) => self.report_status("Started the game"),
-            Err(LifecycleError::Level(problems)) => {
-                let first = problems.first().map_or("", |problem| &problem.message);
-                self.warn(format!("The game could not start: {first}. See Problems"));
-            }
-            Err(error) => self.warn(error.to_string()),
+    /// Starts the game on the level as it stands now, saved or not. With an `eye`, the pawn starts there.
+    pub fn play(&mut self, eye: Option<Pose>) {
+        if let Err(message) = self.start_game(eye) {
+            self.warn(message);
         }
     }
 
+    fn start_game(&mut self, eye: Option<Pose>) -> Result<(), String> {
+        let cannot_start = |problems: Problems| format!("The game could not start: {}", first_error(&problems));
+        let describe = |error| match error {
+            LifecycleError::Level(problems) => {
+                let first = problems.first().map_or("", |problem| &problem.message);
+                format!("The game could not start: {first}. See Problems")
+            }
+            error => error.to_string(),
+        };
+        let PlayOptions { input, record, .. } = self.play_options.clone();
+        let map = InputMap::of(self.project()).map_err(cannot_start)?;
+        let script = input.map(|path| InputScript::open(&path, &map)).transpose().map_err(cannot_start)?;
+        let join = self.join_request(eye);
+
+        let mut level = Level::new(self.authored().to_document(), self.project().cloned());
+        level.path = self.session.path().map(ToOwned::to_owned);
+        let app = &mut self.play.app;
+        app.load(level).map_err(describe)?;
+        let recorder = record.map(|path| Recorder::begin(&path, app)).transpose().map_err(cannot_start)?;
+        app.start_play(self.session.world_mut()).map_err(describe)?;
+
+        let is_recorded = recorder.is_some();
+        let joined = LocalPlayer::join_recorded(app, join, map, recorder);
+        self.report_status("Started the game");
+        // The level can still be watched, and the cause inspected.
+        let player = joined.map_err(|error| format!("The game runs with no player: {error}"))?;
+        self.play.player = Some(match script {
+            Some(script) => player.with_script(script),
+            None => player,
+        });
+        self.play.is_recorded_faithfully = is_recorded;
+        if is_recorded && self.session.is_dirty() {
+            self.warn("The level has unsaved changes. Save it as it is now, or the recording will not replay");
+        }
+        Ok(())
+    }
+
     pub fn toggle_pause(&mut self) {
-        self.run_game(|app| if app.phase() == Phase::Paused { app.resume() } else { app.pause() });
+        self.run_game(|play| if play.app.phase() == Phase::Paused { play.app.resume() } else { play.app.pause() });
+        // The player notices a pause in its tick.
+        self.tick(Duration::ZERO);
     }
 
     pub fn step(&mut self) {
-        self.run_game(GameApplication::step);
+        self.run_game(|play| match &mut play.player {
+            Some(player) => player.step(&mut play.app),
+            None => play.app.step(),
+        });
     }
 
     pub fn tick(&mut self, elapsed: Duration) {
-        self.run_game(|app| {
-            app.tick(elapsed);
+        self.play.blend_stamp += 1;
+        self.send_keys();
+        self.run_game(|play| {
+            match &mut play.player {
+                Some(player) => player.tick(&mut play.app, elapsed),
+                None => play.app.tick(elapsed),
+            };
             Ok(())
         });
     }
@@ -71,16 +144,30 @@ impl EditorState {
     pub fn stop(&mut self) {
         if self.play.app.stop().is_ok() {
             self.runtime_drag = None;
+            self.play.forget_player();
             self.report_status("Stopped. The level is as it was before Play");
         }
     }
 
     /// Sends the game one of its own commands, for its next step.
     pub fn send_game_command(&mut self, line: &str) {
-        match self.play.app.world_mut().map(|world| world.send_command(line)) {
-            Some(Ok(())) => self.report_status(format!("Sent {} to the game, for its next step", quoted(line))),
-            Some(Err(error)) => self.warn(error.to_string()),
-            None => {}
+        let Play { app, player, .. } = &mut self.play;
+        let command = Action::Command { line: line.to_owned() };
+        let outcome = match player {
+            Some(player) => player.perform(app, &command),
+            None if app.world().is_some() => command.perform(app).map(drop),
+            None => return,
+        };
+        match outcome {
+            Ok(()) => self.report_status(format!("Sent {} to the game, for its next step", quoted(line))),
+            Err(error) => self.warn(error.to_string()),
+        }
+    }
+
+    /// Call it when the user edits the running world. A recording holds input, and no edits.
+    pub(super) fn note_runtime_edit(&mut self) {
+        if std::mem::take(&mut self.play.is_recorded_faithfully) {
+            self.warn("Edits during Play are not recorded, so the recording will not replay past this point");
         }
     }
 
@@ -90,10 +177,14 @@ impl EditorState {
     }
 
     /// Makes a call on the application, and tells the user if the game replaced or ended its world in it.
-    fn run_game(&mut self, call: impl FnOnce(&mut GameApplication) -> Result<(), LifecycleError>) {
+    fn run_game(&mut self, call: impl FnOnce(&mut Play) -> Result<(), LifecycleError>) {
         let before = self.runtime().map(|world| world.world_id());
-        if let Err(error) = call(&mut self.play.app) {
+        if let Err(error) = call(&mut self.play) {
             self.warn(error.to_string());
+        }
+        if let Some(problems) = self.play.player.as_mut().and_then(LocalPlayer::take_recording_problems) {
+            self.play.is_recorded_faithfully = false;
+            self.warn(format!("The recording has ended: {}", first_error(&problems)));
         }
         if self.runtime().map(|world| world.world_id()) == before {
             return;
@@ -101,7 +192,13 @@ impl EditorState {
         self.runtime_drag = None;
         if let Some(world) = self.runtime() {
             self.report_status(format!("The game started a new world of {}", quoted(world.name())));
-        } else if let Some(ending) = self.play.app.ending().cloned() {
+            if self.is_ejected() {
+                self.follow_ejection();
+            }
+            return;
+        }
+        self.play.forget_player();
+        if let Some(ending) = self.play.app.ending().cloned() {
             self.report_ending(&ending);
         }
     }
@@ -120,4 +217,10 @@ impl EditorState {
             _ => self.warn(ending.to_string()),
         }
     }
+}
+
+/// With its file and place.
+fn first_error(problems: &Problems) -> String {
+    let first = problems.iter().find(|problem| problem.is_error()).or(problems.first());
+    first.map(ToString::to_string).unwrap_or_default()
 }

@@ -68,7 +68,7 @@ impl EditorState {
                 edits.push(Edit::AddComponent(entity.uuid(), Transform::default().into()));
             }
             if entity.type_names().all(|name| name != component.type_name()) {
-                edits.push(Edit::AddComponent(entity.uuid(), component.clone()));
+                edits.push(Edit::AddComponent(entity.uuid(), fitted_to(entity, component.clone())));
             }
         }
         self.apply(&format!("Add {title}"), edits);
@@ -140,6 +140,15 @@ impl EditorState {
     fn refuse_for_world_settings(&mut self, verb: &str) {
         self.warn(format!("A level has exactly one World Settings, so it cannot be {verb}"));
     }
+}
+
+/// A new component as it should start on this entity. A body snaps to its joint's rest pose, so that is where it is now.
+pub fn fitted_to(entity: EntityRef, mut component: Component) -> Component {
+    if let (Component::Joint(joint), Some(transform)) = (&mut component, entity.get::<Transform>()) {
+        joint.rest_translation = transform.translation;
+        joint.rest_rotation = transform.rotation;
+    }
+    component
 }
 
 /// Returns `base` if no entity has it, and otherwise appends a number above the highest in use: "Block 2".

@@ -50,6 +50,9 @@ pub const LIGHT: Color32 = rgb(0xf5d06f);
 pub const CAMERA: Color32 = rgb(0xc9a2f5);
 pub const PROBE: Color32 = rgb(0x6fd6d0);
 pub const GAMEPLAY: Color32 = rgb(0x8fd98a);
+/// The outline of something solid, and of a trigger.
+pub const COLLIDER: Color32 = rgb(0x4fd4f0);
+pub const TRIGGER: Color32 = rgb(0xf58ad8);
 
 /// A gizmo's or block's handle, under the pointer.
 pub const HANDLE_HOT: Color32 = rgb(0xffe066);

@@ -2,7 +2,7 @@
 
 use egui::Color32;
 use jarvig_core::EntityRef;
-use jarvig_core::component::{ComponentKind, Mesh, MeshRenderer};
+use jarvig_core::component::{Collider, ComponentKind, Mesh, MeshRenderer};
 use jarvig_core::internal::game_types::TypeSpec;
 use tracing::Level;
 
@@ -25,8 +25,16 @@ pub fn of_component(kind: ComponentKind) -> (&'static str, Color32) {
         ComponentKind::Camera => (icon::VIDEO_CAMERA, color::CAMERA),
         ComponentKind::Joint => (icon::BONE, color::GAMEPLAY),
         ComponentKind::PlayerStart => (icon::FLAG_PENNANT, color::GAMEPLAY),
+        ComponentKind::RigidBody => (icon::BARBELL, color::COLLIDER),
+        ComponentKind::Collider => (icon::WALL, color::COLLIDER),
+        ComponentKind::Walker => (icon::PERSON_SIMPLE_WALK, color::GAMEPLAY),
+        ComponentKind::Flyer => (icon::BIRD, color::GAMEPLAY),
         _ => (icon::PUZZLE_PIECE, color::TEXT_WEAK),
     }
+}
+
+pub fn of_collider(collider: &Collider) -> (&'static str, Color32) {
+    if collider.trigger { (icon::LIGHTNING, color::TRIGGER) } else { of_component(ComponentKind::Collider) }
 }
 
 /// A type with no fields is a tag.
@@ -52,9 +60,12 @@ pub fn game_types_of(entity: EntityRef<'_>) -> impl Iterator<Item = &str> {
 }
 
 /// The icon and colour of the entity's first component other than the Transform, with built-in ones before a game's. An
-/// entity with none is a group.
+/// entity with none is a group, and a pawn is a pawn whatever else it has.
 pub fn of_entity(entity: EntityRef) -> (&'static str, Color32) {
-    match (entity.kinds().find(|&kind| kind != ComponentKind::Transform), entity.get::<MeshRenderer>()) {
+    let pawn = [ComponentKind::Walker, ComponentKind::Flyer].into_iter().find(|&kind| entity.has(kind));
+    let kind = pawn.or_else(|| entity.kinds().find(|&kind| kind != ComponentKind::Transform));
+    match (kind, entity.get::<MeshRenderer>()) {
+        (Some(kind @ ComponentKind::Collider), _) => entity.get().map_or(of_component(kind), of_collider),
         (Some(ComponentKind::MeshRenderer), Some(renderer)) => (of_mesh(&renderer.mesh), color::GEOMETRY),
         (Some(kind), _) => of_component(kind),
         (None, _) if game_types_of(entity).next().is_some() => GAME,

@@ -4,6 +4,7 @@ use jarvig_core::internal::arrange::bounds_around;
 use jarvig_core::internal::compose::topmost;
 use jarvig_core::{Edit, EntityRef, EntityUuid, WorldBounds};
 
+use super::colliders::Outline;
 use super::{Viewport, with_camera};
 use crate::action::ViewportAction;
 use crate::state::EditorState;
@@ -17,7 +18,7 @@ impl Viewport {
             // tells the user why nothing happens.
             DropToFloor | AlignWithView | FrameSelection => has_selection,
             FrameAll | ViewFrom(_) | Orthographic => !self.shows_game(state),
-            LookThrough if state.is_playing() => state.active_camera().is_some(),
+            LookThrough if state.is_playing() => state.has_pawn() || state.game_view().is_some(),
             LookThrough => self.looking_through.is_some() || camera_to_look_through(state).is_some(),
             _ => true,
         }
@@ -35,6 +36,7 @@ impl Viewport {
             ViewportAction::Overlays => self.display.overlays,
             ViewportAction::Grid => self.display.grid,
             ViewportAction::Icons => self.display.icons,
+            ViewportAction::Colliders => self.display.all_colliders,
             ViewportAction::PreviewSun => self.display.preview_sun,
             ViewportAction::Statistics => self.display.statistics,
             _ => false,
@@ -62,7 +64,10 @@ impl Viewport {
             }
             FrameSelection => {
                 let roots = topmost(state.scene(), state.selection.iter());
-                self.frame_bounds(bounds_around(roots.into_iter().flat_map(EntityRef::subtree), state.project()));
+                let entities = || roots.iter().copied().flat_map(EntityRef::subtree);
+                let outlines = entities().filter_map(|entity| Outline::of(entity, state.project()));
+                let bounds = outlines.map(|it| it.bounds()).chain(bounds_around(entities(), state.project()));
+                self.frame_bounds(bounds.reduce(WorldBounds::union).filter(|it| it.size().is_finite()));
             }
             FrameAll => {
                 let shown = state.scene().entities().filter(|&entity| self.is_shown(entity));
@@ -76,7 +81,7 @@ impl Viewport {
                 self.find_focus(state);
                 self.camera.toggle_orthographic();
             }
-            LookThrough if state.is_playing() => self.ejected ^= true,
+            LookThrough if state.is_playing() => self.toggle_eject(state),
             LookThrough => {
                 self.looking_through = camera_to_look_through(state).filter(|_| self.looking_through.is_none())
             }
@@ -85,6 +90,7 @@ impl Viewport {
             Overlays => self.display.overlays ^= true,
             Grid => self.display.grid ^= true,
             Icons => self.display.icons ^= true,
+            Colliders => self.display.all_colliders ^= true,
             PreviewSun => self.display.preview_sun ^= true,
             Statistics => self.display.statistics ^= true,
             RecaptureProbes => {

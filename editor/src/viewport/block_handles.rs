@@ -1,10 +1,11 @@
-//! The handles that set a block's size, insets and bevel.
+//! The handles that set a block's size, insets and bevel, and a collider's size.
 
 use egui::{Modifiers, Painter, Pos2, Shape, Stroke, vec2};
 use glam::DVec3;
 use jarvig_core::internal::arrange::{BlockDrag, BlockHandle};
-use jarvig_core::{EntityUuid, Ray};
+use jarvig_core::{Edit, EntityRef, EntityUuid, Ray};
 
+use super::collider_drag::ColliderDrag;
 use super::snapping::{Snapping, snap};
 use super::view_transform::ViewTransform;
 use super::wireframe::Wireframe;
@@ -24,19 +25,52 @@ struct Knob {
     is_behind: bool,
 }
 
+/// What the handles change. A collider has only the handles of a block's faces.
+pub enum ShapeDrag {
+    Block(Box<BlockDrag>),
+    Collider(Box<ColliderDrag>),
+}
+
+impl ShapeDrag {
+    fn track(&self, handle: BlockHandle) -> Ray {
+        match self {
+            Self::Block(block) => block.track(handle),
+            Self::Collider(collider) => collider.track(face_of(handle)),
+        }
+    }
+
+    fn length_m(&self, handle: BlockHandle) -> f64 {
+        match self {
+            Self::Block(block) => block.length_m(handle),
+            Self::Collider(collider) => collider.length_m(face_of(handle)),
+        }
+    }
+
+    fn pull(&self, current: EntityRef, handle: BlockHandle, pull: Pull) -> Vec<Edit> {
+        match self {
+            Self::Block(block) => block.pull(current, handle, pull.distance_m, pull.both_faces),
+            Self::Collider(collider) => vec![collider.pull(face_of(handle), pull.distance_m, pull.both_faces)],
+        }
+    }
+}
+
+fn face_of(handle: BlockHandle) -> ViewSide {
+    match handle {
+        BlockHandle::Face(face) | BlockHandle::Inset(face) => ViewSide::ALL[face],
+        BlockHandle::Bevel(_) => ViewSide::Top,
+    }
+}
+
 /// The handles of the primary selection.
 pub struct BlockHandles {
     entity: EntityUuid,
-    drag: BlockDrag,
+    drag: ShapeDrag,
     view: ViewTransform,
     knobs: Vec<Knob>,
 }
 
 impl BlockHandles {
-    /// Returns `None` unless the primary selected entity is a block.
-    pub fn new(state: &EditorState, view: &ViewTransform) -> Option<Self> {
-        let entity = state.scene().entity(state.selection.primary()?)?;
-        let drag = BlockDrag::new(entity)?;
+    pub fn new(entity: EntityRef, drag: ShapeDrag, view: &ViewTransform) -> Self {
         let towards = |point: DVec3| Some(view.ray(view.project(point)?).direction);
         let faces_eye = |face: usize| {
             let track = drag.track(BlockHandle::Face(face));
@@ -51,7 +85,7 @@ impl BlockHandles {
 
         let mut knobs: Vec<Knob> = (0..6).filter_map(|face| knob(BlockHandle::Face(face))).collect();
         let span = knobs.iter().flat_map(|a| knobs.iter().map(|b| a.at.distance(b.at))).fold(0.0, f32::max);
-        if span >= MIN_SPAN_FOR_CUT_HANDLES {
+        if span >= MIN_SPAN_FOR_CUT_HANDLES && matches!(drag, ShapeDrag::Block(_)) {
             let eye_in_block = view.eye.relative_to(entity.pose()).position * entity.scale();
             let bevel = BlockHandle::Bevel([eye_in_block.x >= 0.0, true, eye_in_block.z >= 0.0]);
             let cuts = (0..6).filter(|&face| faces_eye(face)).map(BlockHandle::Inset).chain([bevel]);
@@ -60,7 +94,7 @@ impl BlockHandles {
             knobs.extend(cuts);
         }
         knobs.sort_by_key(|knob| !knob.is_behind);
-        Some(Self { entity: entity.uuid(), drag, view: *view, knobs })
+        Self { entity: entity.uuid(), drag, view: *view, knobs }
     }
 
     pub fn handle_at(&self, pointer: Pos2) -> Option<BlockHandle> {
@@ -83,6 +117,7 @@ impl BlockHandles {
         let handle = self.handle_at(at)?;
         let start_m = distance_along(self.drag.track(handle), self.view.ray(at))?;
         state.begin_drag(match handle {
+            _ if matches!(self.drag, ShapeDrag::Collider(_)) => "Resize Collider",
             BlockHandle::Face(_) => "Resize Block",
             BlockHandle::Inset(_) => "Inset Face",
             BlockHandle::Bevel(_) => "Bevel Block",
@@ -91,7 +126,9 @@ impl BlockHandles {
     }
 
     pub fn paint(&self, painter: &Painter, hot: Option<BlockHandle>) {
-        Wireframe::new(painter, &self.view, color::BLOCK_EDGE).cuboid(|corner| self.drag.point(corner));
+        if let ShapeDrag::Block(block) = &self.drag {
+            Wireframe::new(painter, &self.view, color::BLOCK_EDGE).cuboid(|corner| block.point(corner));
+        }
         let rim = Stroke::new(size::WIRE, color::BACKDROP);
         for &Knob { handle, at, is_behind } in &self.knobs {
             let is_hot = hot == Some(handle);
@@ -141,7 +178,7 @@ impl HandleDrag {
             && let Some(block) = state.scene().entity(*entity)
         {
             self.applied = pull;
-            state.apply("Shape Block", drag.pull(block, self.handle, pull.distance_m, pull.both_faces));
+            state.apply("Shape Block", drag.pull(block, self.handle, pull));
         }
     }
 }

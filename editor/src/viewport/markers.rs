@@ -1,6 +1,7 @@
 //! Icons for the entities that have no geometry: lights, probes, cameras, player starts and a game's own things.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Stroke};
+use glam::DVec3;
 use jarvig_core::component::{
     Camera, ComponentType, DirectionalLight, PlayerStart, PointLight, ReflectionProbe, SpotLight,
 };
@@ -20,6 +21,15 @@ pub struct Marker {
     depth_m: f64,
     glyph: &'static str,
     color: Color32,
+}
+
+impl Marker {
+    /// `None` if `position` is not in view.
+    pub fn new(entity: EntityUuid, position: DVec3, look: (&'static str, Color32), view: &ViewTransform) -> Option<Self> {
+        let at = view.project(position).filter(|&at| view.rect.expand(size::MARKER).contains(at))?;
+        let (glyph, color) = look;
+        Some(Self { entity, at, depth_m: view.depth_of(position), glyph, color })
+    }
 }
 
 /// Every marker that is on the screen, in no particular order.
@@ -57,18 +67,9 @@ impl Finder<'_> {
         }
     }
 
-    fn add_entity(&mut self, entity: EntityRef, (glyph, color): (&'static str, Color32)) {
-        let room = self.view.rect.expand(size::MARKER);
-        let position = entity.pose().position;
-        if let Some(at) = self.view.project(position).filter(|&at| room.contains(at) && (self.is_shown)(entity)) {
-            self.markers.push(Marker {
-                entity: entity.uuid(),
-                at,
-                depth_m: self.view.depth_of(position),
-                glyph,
-                color,
-            });
-        }
+    fn add_entity(&mut self, entity: EntityRef, look: (&'static str, Color32)) {
+        let marker = Marker::new(entity.uuid(), entity.pose().position, look, self.view);
+        self.markers.extend(marker.filter(|_| (self.is_shown)(entity)));
     }
 }
 

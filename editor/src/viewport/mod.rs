@@ -14,6 +14,9 @@ mod actions;
 mod block_handles;
 mod camera;
 mod captions;
+mod collider_drag;
+mod collider_index;
+mod colliders;
 mod context_menu;
 mod drag_and_drop;
 mod drop_to_floor;
@@ -27,6 +30,7 @@ mod pacing;
 mod picking;
 mod picture;
 mod placement;
+mod playing;
 mod pointer;
 mod saved_view;
 mod scene_cache;
@@ -47,6 +51,7 @@ use jarvig_render::internal::{BrushRing, Gpu};
 use jarvig_render::{RenderError, ViewMode};
 
 use self::camera::EditorCamera;
+use self::colliders::OutlinesInView;
 use self::context_menu::ContextMenu;
 use self::drop_to_floor::WaitingDrop;
 use self::picture::{Picture, PictureSlot};
@@ -67,6 +72,8 @@ struct Display {
     overlays: bool,
     grid: bool,
     icons: bool,
+    /// Whether the colliders of things that are drawn are outlined too.
+    all_colliders: bool,
     preview_sun: bool,
     statistics: bool,
 }
@@ -75,8 +82,8 @@ pub struct Viewport {
     camera: EditorCamera,
     /// The Camera that is looked through while editing.
     looking_through: Option<EntityUuid>,
-    /// During play, whether the editor's view is shown although the game has a camera.
-    ejected: bool,
+    /// Kept from the first eject until Stop.
+    camera_before_play: Option<EditorCamera>,
     display: Display,
     snapping: Snapping,
     local_axes: bool,
@@ -90,6 +97,7 @@ pub struct Viewport {
     /// Whether a key that flew the camera is still down. Its repeats must not be taken for shortcuts.
     flight_key_down: bool,
     cache: SceneCache,
+    outlines: OutlinesInView,
     saved_view: SavedView,
     picture: Option<Picture>,
     slot: Option<PictureSlot>,
@@ -100,7 +108,7 @@ impl Default for Viewport {
         Self {
             camera: EditorCamera::default(),
             looking_through: None,
-            ejected: false,
+            camera_before_play: None,
             display: Display {
                 mode: ViewMode::Lit,
                 exposure_ev: 0.0,
@@ -108,6 +116,7 @@ impl Default for Viewport {
                 overlays: true,
                 grid: true,
                 icons: true,
+                all_colliders: false,
                 preview_sun: true,
                 statistics: false,
             },
@@ -121,6 +130,7 @@ impl Default for Viewport {
             brush_ring: None,
             flight_key_down: false,
             cache: SceneCache::default(),
+            outlines: OutlinesInView::default(),
             saved_view: SavedView::default(),
             picture: None,
             slot: None,
@@ -149,9 +159,15 @@ impl Viewport {
         ui.painter().rect_filled(panel, 0, color::FIELD);
         self.slot = Some(PictureSlot::reserve(ui.painter()));
 
-        self.follow_pointer(ui, state);
-        self.navigate(ui, &response, state);
+        if state.game_has_pointer() {
+            self.press = None;
+            self.flight_key_down = false;
+        } else {
+            self.follow_pointer(ui, state);
+            self.navigate(ui, &response, state);
+        }
         self.sync(state);
+        self.find_outlines(state);
         self.follow_brush(ui, &response, state);
         self.paint_overlays(ui, &response, state);
         self.handle_drops(ui, &response, state);
@@ -185,12 +201,12 @@ impl Viewport {
     /// Writes the view to `Saved/Editor`, before the level is left.
     pub fn save_view(&mut self, state: &EditorState) {
         self.sync(state);
-        self.saved_view.save(&self.camera, state);
+        self.saved_view.save(self.camera_before_play.as_ref().unwrap_or(&self.camera), state);
     }
 
     /// Takes over a level that has just replaced another, and leaves the camera where it is.
     pub(crate) fn keep_view(&mut self, state: &EditorState) {
-        let camera = self.camera.clone();
+        let camera = self.camera_before_play.take().unwrap_or_else(|| self.camera.clone());
         self.sync(state);
         self.camera = camera;
     }
@@ -212,6 +228,7 @@ impl Viewport {
 
     /// Brings the viewport up to date with the changes to the level and the selection since the last call.
     pub(crate) fn sync(&mut self, state: &EditorState) {
+        self.restore_camera_after_play(state);
         if self.cache.sync(state).world_was_replaced {
             self.camera = self.saved_view.load(self.panel.aspect_ratio().into(), state);
             self.press = None;
@@ -220,25 +237,8 @@ impl Viewport {
                 picture.replace_world();
             }
         }
-        if !state.is_playing() {
-            self.ejected = false;
-        }
         self.looking_through =
             self.looking_through.filter(|&uuid| state.shown_level().entity(uuid).and_then(with_camera).is_some());
-    }
-
-    /// The Camera entity that the viewport looks through. `None` while it shows the editor's own camera.
-    fn viewed_camera<'a>(&self, state: &'a EditorState) -> Option<(EntityRef<'a>, &'a Camera)> {
-        let uuid = if state.is_playing() {
-            state.active_camera().filter(|_| !self.ejected)?.uuid
-        } else {
-            self.looking_through?
-        };
-        with_camera(state.scene().entity(uuid)?)
-    }
-
-    fn shows_game(&self, state: &EditorState) -> bool {
-        state.is_playing() && self.viewed_camera(state).is_some()
     }
 
     /// Whether the grid, icons and triad are drawn.
@@ -253,7 +253,7 @@ impl Viewport {
 
     fn view(&self, state: &EditorState) -> ViewTransform {
         match self.viewed_camera(state) {
-            Some((entity, camera)) => ViewTransform::through(entity.pose(), camera, self.panel),
+            Some(viewed) => ViewTransform::through(viewed.pose, &viewed.camera, self.panel),
             None => ViewTransform { eye: self.camera.pose(), lens: self.camera.lens(), rect: self.panel },
         }
     }

@@ -126,11 +126,12 @@ impl Viewport {
     /// false, and tells the user, if the view is the running game's.
     pub(super) fn switch_to_editor_camera(&mut self, state: &mut EditorState) -> bool {
         if self.shows_game(state) {
-            state.report_status("This is the game's camera. Press 0 to fly the editor's own.");
+            let key = if state.has_pawn() { "F8" } else { "0" };
+            state.report_status(format!("This is the game's camera. Press {key} to fly the editor's own."));
             return false;
         }
-        if let Some((entity, _)) = self.viewed_camera(state) {
-            self.camera.take_pose(entity.pose());
+        if let Some(viewed) = self.viewed_camera(state) {
+            self.camera.take_pose(viewed.pose);
             self.looking_through = None;
         }
         true

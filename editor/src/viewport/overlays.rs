@@ -2,13 +2,13 @@
 
 use egui::{Align2, Pos2, Response, Stroke, StrokeKind, Ui};
 use jarvig_core::EntityUuid;
-use jarvig_core::component::{ParametricBlock, PlayerStart};
+use jarvig_core::component::PlayerStart;
 use jarvig_core::internal::text::printable;
 
 use super::captions::{caption, tip};
 use super::navigation::Navigation;
 use super::pointer::{Gesture, Press};
-use super::{Viewport, has_lights, side_grid, statistics, triad, wireframe};
+use super::{Viewport, has_lights, playing, side_grid, statistics, triad, wireframe};
 use crate::action::{Action, Tool, ViewSide, ViewportAction};
 use crate::state::EditorState;
 use crate::theme::{color, size};
@@ -23,6 +23,7 @@ impl Viewport {
         let is_on_gizmo = gizmo.as_mut().is_some_and(|gizmo| gizmo.hover(pointer));
         self.paint_side_grid(ui, state);
         self.paint_link_lines(ui.painter(), state);
+        self.paint_colliders(ui.painter(), state);
         if pointer.is_some() && state.eyedropper().is_some() {
             ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
         }
@@ -93,7 +94,7 @@ impl Viewport {
             ranged.extend(state.selection.iter().rev().take(MAX_RANGES).chain(hot));
             ranged.sort_unstable();
             ranged.dedup();
-            let viewed_camera = self.viewed_camera(state).map(|(viewed_camera, _)| viewed_camera.uuid());
+            let viewed_camera = self.viewed_camera(state).map(|viewed| viewed.uuid);
             for ranged in ranged.into_iter().filter(|&uuid| Some(uuid) != viewed_camera).filter_map(entity) {
                 if self.is_shown(ranged) {
                     wireframe::paint_ranges(ui.painter(), &view, ranged);
@@ -120,7 +121,10 @@ impl Viewport {
 
     /// The hint at the bottom of the viewport. It names keys that nothing else shows, or a mode that is easy to forget.
     fn hint(&self, state: &EditorState) -> Option<String> {
-        let is_block = |uuid| state.scene().entity(uuid).is_some_and(|it| it.get::<ParametricBlock>().is_some());
+        let play_hint = playing::hint(state);
+        if state.game_has_pointer() {
+            return play_hint.map(str::to_owned);
+        }
         let hint = match self.press.as_ref().filter(|press| press.has_moved).map(|press| &press.gesture) {
             Some(Gesture::Navigate(Navigation::Fly)) if self.viewed_camera(state).is_none() => {
                 let speed = self.camera.speed_m_s;
@@ -135,14 +139,18 @@ impl Viewport {
                 let field = printable(&state.eyedropper()?.label);
                 return Some(format!("Click the entity for {field}, here or in the outliner   ·   Esc  cancel"));
             }
+            None if state.tool == Tool::Shape && self.collider_is_behind_block(state) => {
+                "C  pull the faces of the block's collider"
+            }
+            None if self.display.overlays && play_hint.is_some() => play_hint?,
             None if self.shows_game(state) => return None,
             None if self.display.freeze_culling => "Culling and detail are frozen",
-            None if !self.display.overlays || state.is_playing() && state.active_camera().is_none() => return None,
-            None if self.ejected => "The editor's view   ·   0  the game's camera",
+            None if !self.display.overlays || state.is_playing() && state.game_view().is_none() => return None,
+            None if state.is_ejected() => "The editor's view   ·   0  the game's camera",
             None if state.scene().entity_count() == 1 => "This level is empty. Right-click to create something.",
             None if self.is_brush_active(state) => Self::brush_hint(state),
-            None if state.tool == Tool::Shape && !state.selection.primary().is_some_and(is_block) => {
-                "Select a block to pull its faces"
+            None if state.tool == Tool::Shape && self.block_handles(state).is_none() => {
+                "Select a block or a collider to pull its faces"
             }
             None if self.viewed_camera(state).is_none() && self.shows_preview_sun(state) => {
                 "A preview sun shines until the level has a light of its own"
@@ -151,7 +159,7 @@ impl Viewport {
                 "This level has no lights, only its sky"
             }
             None => {
-                let name = printable(self.viewed_camera(state)?.0.name());
+                let name = printable(state.scene().entity(self.viewed_camera(state)?.uuid)?.name());
                 return Some(format!("Looking through {name}   ·   0  leave"));
             }
         };

@@ -51,7 +51,8 @@ impl Viewport {
     }
 
     pub(super) fn entity_at(&mut self, at: Pos2, state: &mut EditorState) -> Option<EntityUuid> {
-        self.markers(state).at(at).or_else(|| self.surface_at(at, state)?.entity)
+        let overlay = self.markers(state).at(at).or_else(|| self.collider_at(at, state));
+        overlay.or_else(|| self.surface_at(at, state)?.entity)
     }
 
     /// Shift or Ctrl adds an entity to the selection, or takes it out.
@@ -95,6 +96,9 @@ impl Viewport {
         if !self.shows_editor_overlays(state) || !self.display.icons {
             return Vec::new();
         }
-        markers::on_screen(state.scene(), &self.cache.game, &self.view(state), |entity| self.is_shown(entity))
+        let view = self.view(state);
+        let mut found = markers::on_screen(state.scene(), &self.cache.game, &view, |entity| self.is_shown(entity));
+        found.extend(self.collider_markers(&view, state));
+        found
     }
 }

@@ -65,7 +65,7 @@ impl Viewport {
     /// What the renderer is to draw, at full size.
     pub fn frame(&self, state: &EditorState) -> Frame {
         let viewpoint = match (self.viewed_camera(state), self.camera.lens()) {
-            (Some((entity, camera)), _) => Viewpoint::of_camera(entity.pose(), camera),
+            (Some(viewed), _) => Viewpoint::of_camera(viewed.pose, &viewed.camera),
             (None, Lens::Perspective { fov_deg, near_m }) => {
                 Viewpoint::perspective(self.camera.pose(), fov_deg, near_m as f32)
             }

@@ -3,8 +3,10 @@
 //! Events are handled one by one, so a gesture begins and ends exactly where the button was pressed and released.
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Ui};
+use jarvig_core::internal::arrange::BlockDrag;
 
-use super::block_handles::{BlockHandles, HandleDrag};
+use super::block_handles::{BlockHandles, HandleDrag, ShapeDrag};
+use super::collider_drag::ColliderDrag;
 use super::gizmo::{Gizmo, GizmoDrag};
 use super::navigation::Navigation;
 use super::{Viewport, triad};
@@ -32,6 +34,8 @@ pub enum Gesture {
     Select,
     /// A click with the eyedropper.
     Pick,
+    /// A click that gives the pointer back to the game.
+    Engage,
     Transform(Box<GizmoDrag>),
     Shape(Box<HandleDrag>),
     Sculpt(Box<BrushStroke>),
@@ -112,11 +116,22 @@ impl Viewport {
         if state.tool != Tool::Shape || !self.shows_handles(state) {
             return None;
         }
-        BlockHandles::new(state, &self.view(state))
+        let entity = state.scene().entity(state.selection.primary()?)?;
+        let collider = || ColliderDrag::new(entity, state.project()).map(Box::new).map(ShapeDrag::Collider);
+        let block = || BlockDrag::new(entity).map(Box::new).map(ShapeDrag::Block);
+        let drag = if self.display.all_colliders { collider().or_else(block) } else { block().or_else(collider) };
+        Some(BlockHandles::new(entity, drag?, &self.view(state)))
+    }
+
+    /// Whether the selected block has a collider with handles, which give way to the block's own.
+    pub(super) fn collider_is_behind_block(&self, state: &EditorState) -> bool {
+        let has_both = |entity| BlockDrag::new(entity).is_some() && ColliderDrag::new(entity, state.project()).is_some();
+        !self.display.all_colliders && self.shows_handles(state) && state.selected().next_back().is_some_and(has_both)
     }
 
     fn shows_handles(&self, state: &EditorState) -> bool {
-        self.display.overlays && !state.is_previewing() && state.eyedropper().is_none()
+        let is_played = state.game_has_pointer() || state.click_gives_pointer();
+        self.display.overlays && !is_played && !state.is_previewing() && state.eyedropper().is_none()
     }
 
     /// Whether a press here is for the viewport. It is not under a menu, a dialog or the triad, or if it closes a menu.
@@ -133,6 +148,10 @@ impl Viewport {
 
     fn begin_press(&mut self, at: Pos2, button: PointerButton, modifiers: Modifiers, state: &mut EditorState) {
         self.sync(state);
+        if button == PointerButton::Primary && state.click_gives_pointer() && state.eyedropper().is_none() {
+            self.press = Some(Press { button, start: at, last: at, has_moved: false, gesture: Gesture::Engage });
+            return;
+        }
         let gesture = if let Some(navigation) = Navigation::of(button, modifiers) {
             Gesture::Navigate(navigation)
         } else if button != PointerButton::Primary {
@@ -165,7 +184,7 @@ impl Viewport {
             Gesture::Transform(drag) => drag.follow(to, modifiers, self.snapping, state),
             Gesture::Shape(drag) => drag.follow(to, modifiers, self.snapping, state),
             Gesture::Sculpt(stroke) => stroke.follow(ray, modifiers, now_s, state),
-            Gesture::Select | Gesture::Pick | Gesture::Cancelled => {}
+            Gesture::Select | Gesture::Pick | Gesture::Engage | Gesture::Cancelled => {}
         }
     }
 
@@ -185,6 +204,7 @@ impl Viewport {
                     state.pick_with_eyedropper(entity);
                 }
             }
+            (Gesture::Engage, _) => state.give_pointer(),
             (Gesture::Navigate(Navigation::Fly), _) if !press.has_moved => self.open_context_menu(press.start, state),
             _ => {}
         }

@@ -8,6 +8,7 @@ use jarvig_core::internal::scene::Stamp;
 use jarvig_core::internal::snapshot::{ChangeCursor, WorldId};
 use jarvig_core::{EntityRef, EntityUuid, Pose};
 
+use super::collider_index::ColliderIndex;
 use super::game_index::GameIndex;
 use super::link_lines::{self, LinkLine};
 use crate::state::EditorState;
@@ -16,12 +17,13 @@ use crate::state::EditorState;
 pub struct SceneCache {
     /// Increases whenever the active world, the project's files, the selection or the hidden entities change.
     pub revision: u64,
-    /// The selected entities and their descendants.
-    pub outlined: Cached<(u64, Stamp), Vec<EntityUuid>>,
+    /// The selected entities and their descendants. There are none while the game has the pointer.
+    pub outlined: Cached<(u64, Stamp, bool), Vec<EntityUuid>>,
     pub hidden: Cached<(u64, Stamp), HashSet<EntityUuid>>,
     /// The gizmo's pose: the selection's mean position, with the primary entity's rotation.
     pub pivot: Cached<u64, Option<Pose>>,
     pub game: GameIndex,
+    pub colliders: ColliderIndex,
     /// Up to date only after [`sync_link_lines`](Self::sync_link_lines).
     pub link_lines: Cached<(u64, u64, Stamp), Vec<LinkLine>>,
     /// The ids of the authored world and of the active one.
@@ -29,6 +31,9 @@ pub struct SceneCache {
     cursor: ChangeCursor,
     settings: Option<LevelSettings>,
     content_stamp: u64,
+    /// The tick at which an entity last changed during play, until the drawn poses have caught up with that change.
+    changed_at_tick: Option<u64>,
+    blend_stamp: u64,
 }
 
 pub struct SyncOutcome {
@@ -48,21 +53,38 @@ impl SceneCache {
 
         let changed = scene.changes(&mut self.cursor);
         self.game.note_changes(scene, &changed);
-        let entities_changed = !changed.is_empty();
+        self.colliders.note_changes(scene, &changed);
+        let entities_changed = self.drawn_poses_changed(state, !changed.is_empty());
         let settings_changed = self.settings.as_ref() != Some(scene.settings());
         self.settings = Some(scene.settings().clone());
         let content_changed = self.content_stamp != state.content_stamp();
         self.content_stamp = state.content_stamp();
         let hidden_changed =
             self.hidden.refresh((state.hidden.stamp(), scene.hierarchy_stamp()), || state.hidden_with_descendants());
-        let outlined_changed = self.outlined.refresh((state.selection.stamp(), scene.hierarchy_stamp()), || {
-            roots(state).into_iter().flat_map(EntityRef::subtree).map(EntityRef::uuid).collect()
+        let is_played = state.game_has_pointer();
+        let outlined_changed = self.outlined.refresh((state.selection.stamp(), scene.hierarchy_stamp(), is_played), || {
+            let roots = if is_played { Vec::new() } else { roots(state) };
+            roots.into_iter().flat_map(EntityRef::subtree).map(EntityRef::uuid).collect()
         });
         if entities_changed || settings_changed || content_changed || hidden_changed || outlined_changed {
             self.revision += 1;
         }
         self.pivot.refresh(self.revision, || pivot(state));
         SyncOutcome { world_was_replaced }
+    }
+
+    /// Whether the entities would be drawn differently now. In play, poses are interpolated, so what has moved in a
+    /// step goes on moving in the picture until the next.
+    fn drawn_poses_changed(&mut self, state: &EditorState, entities_changed: bool) -> bool {
+        let is_new_blend = std::mem::replace(&mut self.blend_stamp, state.blend_stamp()) != state.blend_stamp();
+        let was_moving = self.changed_at_tick.is_some();
+        let tick = state.runtime().map(|world| world.tick());
+        if entities_changed {
+            self.changed_at_tick = tick;
+        } else if self.changed_at_tick != tick {
+            self.changed_at_tick = None;
+        }
+        entities_changed || was_moving && is_new_blend
     }
 
     pub fn sync_link_lines(&mut self, state: &EditorState) {

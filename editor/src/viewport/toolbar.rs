@@ -110,7 +110,7 @@ impl Viewport {
 
     fn overlay_items(&mut self, ui: &mut Ui, state: &mut EditorState) {
         use ViewportAction::*;
-        self.items(ui, &[Overlays, Grid, Icons, PreviewSun, Statistics], state);
+        self.items(ui, &[Overlays, Grid, Icons, Colliders, PreviewSun, Statistics], state);
     }
 
     fn snap_steps(&mut self, ui: &mut Ui) {

@@ -3,8 +3,8 @@
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use egui::{Color32, Painter, Pos2, Stroke};
-use glam::{DVec3, dvec3};
-use jarvig_core::component::{Camera, DirectionalLight, PlayerStart, PointLight, ReflectionProbe, SpotLight};
+use glam::{DQuat, DVec3, EulerRot, dvec3};
+use jarvig_core::component::{Camera, DirectionalLight, PlayerStart, PointLight, ReflectionProbe, SpotLight, Walker};
 use jarvig_core::{EntityRef, Pose};
 
 use super::view_transform::{Lens, ViewTransform};
@@ -13,16 +13,14 @@ use crate::theme::{color, size};
 const SEGMENTS_PER_TURN: f64 = 72.0;
 /// The length at which the cone of a spot light with unlimited range is drawn.
 const UNLIMITED_CONE_M: f64 = 5.0;
-/// A player start is drawn as a capsule of this size.
-const PLAYER_HEIGHT_M: f64 = 1.8;
-const PLAYER_RADIUS_M: f64 = 0.35;
-const _: () = assert!(PLAYER_HEIGHT_M >= 2.0 * PLAYER_RADIUS_M);
 
 #[derive(Clone, Copy)]
 pub struct Wireframe<'a> {
     painter: &'a Painter,
     view: &'a ViewTransform,
     color: Color32,
+    /// Whether a dark line lies under each, which keeps it visible on a bright surface.
+    is_bold: bool,
     /// The local space of the points that are passed in.
     frame: Pose,
 }
@@ -52,23 +50,28 @@ pub fn paint_ranges(painter: &Painter, view: &ViewTransform, entity: EntityRef) 
         wireframe(color::CAMERA).frustum(Lens::of(camera), view.aspect(), span_m);
     }
     if entity.get::<PlayerStart>().is_some() {
-        wireframe(color::GAMEPLAY).player();
+        // A pawn stands upright, however its start is tilted.
+        let (yaw, ..) = pose.rotation.to_euler(EulerRot::YXZ);
+        wireframe(color::GAMEPLAY).bold().placed(Pose::new(pose.position, DQuat::from_rotation_y(yaw))).player();
     }
 }
 
 impl<'a> Wireframe<'a> {
     pub fn new(painter: &'a Painter, view: &'a ViewTransform, color: Color32) -> Self {
-        Self { painter, view, color, frame: Pose::IDENTITY }
+        Self { painter, view, color, is_bold: false, frame: Pose::IDENTITY }
     }
 
     /// The twelve edges between the corners that `corner` gives for (±1, ±1, ±1).
     pub fn cuboid(self, corner: impl Fn(DVec3) -> DVec3) {
-        for axis in 0..3 {
-            let [along, u, v] = [0, 1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3]);
-            for edge in [u + v, u - v, -u + v, -u - v] {
-                self.path([corner(edge - along), corner(edge + along)]);
-            }
-        }
+        cube_edges().for_each(|edge| self.path(edge.map(&corner)));
+    }
+
+    pub fn bold(self) -> Self {
+        Self { is_bold: true, ..self }
+    }
+
+    pub fn placed(self, frame: Pose) -> Self {
+        Self { frame, ..self }
     }
 
     fn fainter(self) -> Self {
@@ -85,15 +88,15 @@ impl<'a> Wireframe<'a> {
             }
         }
         for run in runs {
-            self.painter.line(run, Stroke::new(size::WIRE, self.color));
+            if self.is_bold {
+                self.painter.line(run.clone(), Stroke::new(3.0 * size::WIRE, color::SHADOW));
+            }
+            self.painter.line(run, Stroke::new(if self.is_bold { 1.5 } else { 1.0 } * size::WIRE, self.color));
         }
     }
 
-    /// An arc that starts at `center + u` and turns towards `center + v`.
     fn arc(self, center: DVec3, u: DVec3, v: DVec3, angle: f64) {
-        let steps = (SEGMENTS_PER_TURN * angle / TAU).ceil();
-        let angles = (0..=steps as u32).map(|step| angle * f64::from(step) / steps);
-        self.path(angles.map(|angle| center + u * angle.cos() + v * angle.sin()));
+        self.path(arc(center, u, v, angle));
     }
 
     fn sphere(self, radius_m: f64) {
@@ -139,19 +142,42 @@ impl<'a> Wireframe<'a> {
         self.path([dvec3(-0.3, 1.0, -1.0), dvec3(0.0, 1.4, -1.0), dvec3(0.3, 1.0, -1.0)].map(corner));
     }
 
+    /// The default walking pawn, with an arrow that shows which way it faces.
     fn player(self) {
-        let hips = DVec3::Y * PLAYER_RADIUS_M;
-        let shoulders = DVec3::Y * (PLAYER_HEIGHT_M - PLAYER_RADIUS_M);
-        let [x, y, z] = DVec3::AXES.map(|axis| axis * PLAYER_RADIUS_M);
-        for (center, dome) in [(hips, -y), (shoulders, y)] {
-            self.arc(center, x, z, TAU);
-            self.arc(center, x, dome, PI);
-            self.arc(center, z, dome, PI);
+        let Walker { radius_m, height_m, .. } = Walker::default();
+        for line in capsule_lines(DVec3::Y * height_m / 2.0, radius_m, height_m) {
+            self.path(line);
         }
-        for side in [x, -x, z, -z] {
-            self.path([hips + side, shoulders + side]);
-        }
+        let [x, _, z] = DVec3::AXES.map(|axis| axis * radius_m);
         self.path([DVec3::ZERO, -3.0 * z]);
         self.path([0.6 * x - 2.2 * z, -3.0 * z, -0.6 * x - 2.2 * z]);
     }
+}
+
+/// The edges of the cube whose corners are (±1, ±1, ±1).
+pub fn cube_edges() -> impl Iterator<Item = [DVec3; 2]> {
+    (0..3).flat_map(|axis| {
+        let [along, u, v] = [0, 1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3]);
+        [u + v, u - v, -u + v, -u - v].map(|edge| [edge - along, edge + along])
+    })
+}
+
+/// The lines of an upright capsule. One that is no taller than it is wide is a sphere.
+pub fn capsule_lines(center: DVec3, radius_m: f64, height_m: f64) -> Vec<Vec<DVec3>> {
+    let [x, y, z] = DVec3::AXES.map(|axis| axis * radius_m);
+    let rise = DVec3::Y * (height_m / 2.0 - radius_m).max(0.0);
+    let (top, bottom) = (center + rise, center - rise);
+    let profile = |side: DVec3| arc(top, side, y, PI).chain(arc(bottom, -side, -y, PI)).chain([top + side]).collect();
+    let mut lines = vec![profile(x), profile(z), arc(top, x, z, TAU).collect()];
+    if rise != DVec3::ZERO {
+        lines.push(arc(bottom, x, z, TAU).collect());
+    }
+    lines
+}
+
+/// An arc that starts at `center + u` and turns towards `center + v`.
+fn arc(center: DVec3, u: DVec3, v: DVec3, angle: f64) -> impl Iterator<Item = DVec3> {
+    let steps = (SEGMENTS_PER_TURN * angle / TAU).ceil();
+    let angles = (0..=steps as u32).map(move |step| angle * f64::from(step) / steps);
+    angles.map(move |angle| center + u * angle.cos() + v * angle.sin())
 }

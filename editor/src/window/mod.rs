@@ -2,32 +2,32 @@
 //!
 //! [`Host`] owns the [`Editor`] and the winit window. It sleeps until there is input, a repaint request, or a poll of
 //! the session is due. [`Screen`] holds everything that belongs to one GPU device. When the device is lost, the host
-//! replaces the screen and keeps the editor, so no work is lost. `input` spreads bursts of events over frames.
+//! replaces the screen and keeps the editor, so no work is lost. `input` spreads bursts of events over frames, and
+//! `capture` gives them to the game in place of egui while that has the pointer.
 //!
 //! No editing logic is here. The editor runs without this module, and asks for the little that needs a window with a
 //! [`WindowRequest`].
 
+mod capture;
 mod input;
 mod screen;
 
 use std::error::Error;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use jarvig_render::internal::window::{DeviceLosses, no_window};
 use jarvig_render::{DeviceOptions, RenderError};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
-use winit::event::WindowEvent;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
+use self::capture::Capture;
 use self::screen::Screen;
 use crate::action::Action;
 use crate::editor::{Editor, WindowRequest};
-
-/// The editor exits if the device is lost more than this many times in a row, each within `LOSS_INTERVAL` of the last.
-const MAX_DEVICE_LOSSES: u32 = 3;
-const LOSS_INTERVAL: Duration = Duration::from_secs(10);
 
 /// egui's request for a frame.
 struct Repaint {
@@ -37,13 +37,7 @@ struct Repaint {
 }
 
 pub fn run(editor: Editor, device: DeviceOptions, lose_device: bool) -> Result<(), Box<dyn Error>> {
-    let no_display = |error: winit::error::EventLoopError| {
-        // winit's message begins with a file and line in its own source, which is cut off here.
-        let error = error.to_string();
-        let cause = error.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*error, |(_, it)| it);
-        format!("no window can be opened: {}. jarvig-render draws a level with no display", cause.trim_end_matches('.'))
-    };
-    let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
+    let event_loop = EventLoop::with_user_event().build().map_err(no_window)?;
     let proxy = event_loop.create_proxy();
     let mut host = Host {
         editor,
@@ -53,7 +47,8 @@ pub fn run(editor: Editor, device: DeviceOptions, lose_device: bool) -> Result<(
         window: None,
         screen: None,
         repaint_at: None,
-        losses: None,
+        losses: DeviceLosses::default(),
+        capture: Capture::default(),
         failure: None,
     };
     event_loop.run_app(&mut host)?;
@@ -69,8 +64,8 @@ struct Host {
     window: Option<Arc<Window>>,
     screen: Option<Screen>,
     repaint_at: Option<Instant>,
-    /// How many times in a row the device has been lost, and when it was last lost.
-    losses: Option<(u32, Instant)>,
+    losses: DeviceLosses,
+    capture: Capture,
     failure: Option<Box<dyn Error>>,
 }
 
@@ -104,6 +99,7 @@ impl Host {
     fn redraw(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Box<dyn Error>> {
         let Some(screen) = &mut self.screen else { return Ok(()) };
         self.repaint_at = None;
+        self.capture.poll_pads(&mut self.editor);
         if let Err(error) = screen.draw(&mut self.editor) {
             return self.recover(event_loop, error);
         }
@@ -125,12 +121,11 @@ impl Host {
     }
 
     fn recover(&mut self, event_loop: &ActiveEventLoop, error: RenderError) -> Result<(), Box<dyn Error>> {
-        let in_a_row = self.losses.filter(|(_, last)| last.elapsed() < LOSS_INTERVAL).map_or(1, |(count, _)| count + 1);
-        if in_a_row > MAX_DEVICE_LOSSES {
+        if !self.losses.count(Instant::now()) {
             return Err(error.into());
         }
         self.start_graphics(event_loop)?;
-        self.losses = Some((in_a_row, Instant::now()));
+        self.losses.restarted(Instant::now());
         self.editor.state.warn(format!("{error}. The graphics were restarted, and your work is untouched"));
         Ok(())
     }
@@ -187,8 +182,15 @@ impl ApplicationHandler<Repaint> for Host {
                 window.set_minimized(false);
                 window.request_redraw();
             }
-            event => screen.take_event(&event),
+            event => self.capture.window_event(&event, &mut self.editor, screen),
         }
+        if let (Some(window), Some(screen)) = (&self.window, &mut self.screen) {
+            self.capture.follow(window, &mut self.editor, screen);
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        self.capture.device_event(&event, &mut self.editor);
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {

@@ -1,0 +1,71 @@
+//! The viewport during play: whose view it shows, ejecting, and the hint that says who has the mouse.
+
+use egui::Pos2;
+use jarvig_core::component::Camera;
+use jarvig_core::{EntityUuid, Phase, Pose};
+
+use super::Viewport;
+use crate::state::EditorState;
+
+/// A Camera entity that the viewport looks through.
+pub struct ViewedCamera {
+    pub uuid: EntityUuid,
+    /// A player's is interpolated, so it may differ a little from the entity's.
+    pub pose: Pose,
+    pub camera: Camera,
+}
+
+impl Viewport {
+    /// `None` while the viewport shows the editor's own camera.
+    pub(super) fn viewed_camera(&self, state: &EditorState) -> Option<ViewedCamera> {
+        if state.is_playing() {
+            let view = state.game_view().filter(|_| !state.is_ejected())?;
+            return Some(ViewedCamera { uuid: view.uuid, pose: view.pose, camera: view.camera });
+        }
+        let entity = state.scene().entity(self.looking_through?)?;
+        Some(ViewedCamera { uuid: entity.uuid(), pose: entity.pose(), camera: entity.get::<Camera>()?.clone() })
+    }
+
+    pub(super) fn shows_game(&self, state: &EditorState) -> bool {
+        state.is_playing() && self.viewed_camera(state).is_some()
+    }
+
+    /// The pose of the eye that the viewport shows.
+    pub(crate) fn eye(&self, state: &EditorState) -> Pose {
+        self.view(state).eye
+    }
+
+    pub(crate) fn middle_in_pixels(&self) -> Pos2 {
+        self.panel.center() * self.pixels_per_point
+    }
+
+    /// Switches between the game's view and the editor's. On leaving a pawn, the editor's camera starts at its eye.
+    pub(crate) fn toggle_eject(&mut self, state: &mut EditorState) {
+        if state.has_pawn() {
+            self.camera_before_play.get_or_insert_with(|| self.camera.clone());
+            if let Some(view) = self.viewed_camera(state) {
+                self.camera.take_pose(view.pose);
+            }
+        }
+        state.toggle_eject();
+    }
+
+    /// Once play has ended, puts the editor's camera back where it was before the first eject.
+    pub(super) fn restore_camera_after_play(&mut self, state: &EditorState) {
+        if let Some(camera) = self.camera_before_play.take_if(|_| !state.is_playing()) {
+            self.camera = camera;
+        }
+    }
+}
+
+pub fn hint(state: &EditorState) -> Option<&'static str> {
+    Some(match (state.has_pawn(), state.is_ejected()) {
+        (true, _) if state.game_has_pointer() => "Esc  free the mouse   ·   F8  eject   ·   F9  stop",
+        _ if state.game_has_pointer() => "Esc  free the mouse   ·   F9  stop",
+        (true, true) => "The editor's view   ·   F8  possess   ·   F9  stop",
+        (true, false) if state.click_gives_pointer() => "Click to play   ·   F8  eject   ·   F9  stop",
+        (true, false) if state.phase() == Phase::Paused => "F6  resume   ·   F7  step   ·   F8  eject",
+        (true, false) => "A script is playing   ·   F8  eject   ·   F9  stop",
+        (false, _) => return None,
+    })
+}
