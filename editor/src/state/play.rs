@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jarvig_core::internal::lifecycle::LifecycleEvent;
-use jarvig_core::internal::text::{printable, quoted, status_text};
+use jarvig_core::internal::text::{printable, printable_path, quoted, status_text};
 use jarvig_core::internal::input::{InputMap, InputScript, LocalPlayer, Recorder};
 use jarvig_core::internal::replay::Action;
 use jarvig_core::{Ending, Game, GameApplication, Level, LifecycleError, Phase, Pose, Problems, RenderSceneSnapshot};
@@ -221,6 +221,8 @@ impl EditorState {
 
 /// With its file and place.
 fn first_error(problems: &Problems) -> String {
-    let first = problems.iter().find(|problem| problem.is_error()).or(problems.first());
-    first.map(ToString::to_string).unwrap_or_default()
+    let Some(first) = problems.iter().find(|problem| problem.is_error()) else { return String::new() };
+    let file = first.file.as_deref().map(|file| format!("{}:", printable_path(file))).unwrap_or_default();
+    let line = first.place.as_ref().map(|place| format!("{}:", place.line())).unwrap_or_default();
+    format!("{file}{line} {}", first.message).trim_start().to_owned()
 }

@@ -62,6 +62,11 @@ pub struct Picture {
 }
 
 impl Viewport {
+    /// The renderer's statistics, once it has drawn.
+    pub fn frame_stats(&self) -> Option<FrameStats> {
+        Some(self.picture.as_ref()?.stats()?.0)
+    }
+
     /// What the renderer is to draw, at full size.
     pub fn frame(&self, state: &EditorState) -> Frame {
         let viewpoint = match (self.viewed_camera(state), self.camera.lens()) {

@@ -31,7 +31,7 @@ impl Viewport {
     }
 
     /// The pose of the eye that the viewport shows.
-    pub(crate) fn eye(&self, state: &EditorState) -> Pose {
+    pub fn eye(&self, state: &EditorState) -> Pose {
         self.view(state).eye
     }
 

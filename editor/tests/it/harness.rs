@@ -7,8 +7,10 @@ use std::time::{Duration, Instant};
 use egui::{Event, Key, Modifiers, OutputCommand, PointerButton, Pos2, Rect, Vec2, pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{Node, Queryable, by};
-use jarvig_core::component::ComponentType;
-use jarvig_core::{Edit, EntityRef, Game, LevelDocument, NoGame, Project, SceneWorld};
+use jarvig_core::component::{ComponentType, PlayerStart, Transform};
+use jarvig_core::glam::DVec3;
+use jarvig_core::internal::project::ProjectSettings;
+use jarvig_core::{Edit, Entity, EntityRef, Game, LevelDocument, NoGame, Project, SceneWorld};
 use jarvig_editor::internal::{Action, Editor, EditorState, Log, WindowRequest};
 use tempfile::TempDir;
 
@@ -21,12 +23,33 @@ pub const PATIENCE: Duration = Duration::from_secs(180);
 pub struct Workspace(TempDir);
 
 impl Workspace {
-    /// A project whose level is the lit template: Ground, Sun, Reflection Probe and Main Camera.
+    /// Where the Player Start of a [`walking`](Self::walking) project is.
+    pub const START: DVec3 = DVec3::new(0.0, 0.0, 4.0);
+
+    /// A project with no pawn, whose level is the lit template: Ground, Sun, Reflection Probe and Main Camera.
     pub fn lit() -> Self {
+        let workspace = Self::new_project();
+        std::fs::write(workspace.settings(), ProjectSettings::default().to_bytes().unwrap()).unwrap();
+        workspace
+    }
+
+    /// The same with a new project's walking pawn, and a Player Start.
+    pub fn walking() -> Self {
+        let workspace = Self::new_project();
+        let start = Entity::new("Player Start").with(Transform::at(Self::START)).with(PlayerStart::default());
+        workspace.change_on_disk(|_| vec![Edit::Create(start)]);
+        workspace
+    }
+
+    fn new_project() -> Self {
         let workspace = Self(tempfile::tempdir().unwrap());
         Project::create(workspace.project()).unwrap();
         workspace.write(&LevelDocument::lit("Main").to_bytes());
         workspace
+    }
+
+    pub fn settings(&self) -> PathBuf {
+        self.project().join(&Project::open(self.project()).unwrap().file().settings)
     }
 
     /// A copy of one of the samples.

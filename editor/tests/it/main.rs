@@ -12,6 +12,8 @@ mod inspector;
 mod nothing_lost;
 mod outliner;
 mod play;
+mod player;
+mod server;
 mod terrain;
 mod viewport;
 #[cfg(target_os = "linux")]

@@ -1,6 +1,7 @@
 //! The viewport, with no GPU: all but its picture.
 
 mod camera;
+mod colliders;
 mod gizmos;
 mod picking;
 mod placing;

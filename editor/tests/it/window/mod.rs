@@ -3,6 +3,7 @@
 //! A windowless twin of the same size is taken through the same steps, to say where each label is on the screen.
 
 mod desktop;
+mod playing;
 
 use egui::{Key, Rect, vec2};
 use image::RgbImage;
