@@ -11,6 +11,7 @@ pub mod explore;
 pub mod graph;
 pub mod lifecycle;
 mod machine;
+pub mod player;
 pub mod residency;
 pub mod save;
 pub mod session;

@@ -6,6 +6,7 @@ use jarvig_spec::camera::StartupCamera;
 use jarvig_spec::explore::{counterexample, verify};
 use jarvig_spec::graph::Graph;
 use jarvig_spec::lifecycle::Lifecycle;
+use jarvig_spec::player::Player;
 use jarvig_spec::residency::Residency;
 use jarvig_spec::save::Save;
 use jarvig_spec::session::{Action, Session};
@@ -70,6 +71,11 @@ fn lifecycle_and_residency_keep_their_invariants_together() {
 }
 
 #[test]
+fn player_keeps_its_invariants() {
+    explore(&[(Player, 0, 0)]);
+}
+
+#[test]
 fn session_keeps_its_invariants() {
     let sizes = [
         (445, 1579),
@@ -126,6 +132,7 @@ fn every_invariant_can_fail() {
     plant_faults(&[Residency::CLASSES, Residency::MESHES]);
     plant_faults(&[Together::BOUNDED]);
     plant_faults(Session::SCOPES);
+    plant_faults(&[Player]);
 }
 
 #[test]
