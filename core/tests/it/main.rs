@@ -17,6 +17,7 @@ mod lifecycle;
 mod merge;
 mod models;
 mod oversize;
+mod physics;
 mod programs;
 mod rays;
 mod requests;

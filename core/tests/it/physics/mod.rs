@@ -1,0 +1,18 @@
+//! Pawns and bodies, through the public API. Most tests run at the origin, and again 1e9 m from it.
+
+mod absurd_values;
+mod bodies;
+mod colliders;
+mod events;
+mod flyer;
+mod ground;
+mod joints;
+mod kit;
+mod moving_things;
+mod queries;
+mod random_levels;
+mod saved_games;
+mod stairs;
+mod starts;
+mod walking;
+mod walls;
