@@ -9,6 +9,7 @@ mod lifecycle;
 mod models;
 mod pages;
 mod planted_faults;
+mod player;
 mod residency;
 mod save;
 mod session;

@@ -14,7 +14,8 @@ const ABSURD: [f64; 8] = [0.0, -1.0, 1e-300, 1e-9, 1e12, 1e300, -1e300, f64::MAX
 
 /// A walker and a crate beside these entities, and a bystander on a floor and a layer of its own.
 fn with_company(entities: impl IntoIterator<Item = Entity>) -> Yard {
-    let apart = |entity| placed(entity, at(DVec3::X * 500.0)).with(made(|it: &mut Collider| (it.layer, it.mask) = (2, 2)));
+    let apart =
+        |entity| placed(entity, at(DVec3::X * 500.0)).with(made(|it: &mut Collider| (it.layer, it.mask) = (2, 2)));
     let company = [floor(), crate_at("Crate", dvec3(0.3, 2.0, -1.0)), start_at(DVec3::ZERO)];
     let bystanders = [floor(), crate_at("Bystander", DVec3::Y * 0.5)].map(apart);
     let mut yard = Yard::new(DVec3::ZERO, company.into_iter().chain(bystanders).chain(entities));
@@ -112,7 +113,16 @@ fn any_number_of_a_body() {
 #[test]
 fn any_number_of_a_pawn() {
     let walker = odd().with(made(|it: &mut Walker| (it.wish_velocity, it.jump) = (DVec3::Z, true)));
-    let numbers = ["radius_m", "height_m", "acceleration", "step_height_m", "max_slope_deg", "jump_height_m", "gravity", "push_force"];
+    let numbers = [
+        "radius_m",
+        "height_m",
+        "acceleration",
+        "step_height_m",
+        "max_slope_deg",
+        "jump_height_m",
+        "gravity",
+        "push_force",
+    ];
     try_numbers(&walker, ComponentKind::Walker, &numbers, &["wish_velocity", "velocity"]);
     let flyer = odd().with(made(|it: &mut Flyer| it.wish_velocity = DVec3::Z));
     try_numbers(&flyer, ComponentKind::Flyer, &["radius_m", "eye_height_m"], &["wish_velocity"]);
@@ -168,7 +178,8 @@ fn any_force_query_input_or_eye() {
             Volume::Sphere { radius: 0.5 },
         ];
         for volume in volumes {
-            for (from, by) in [(DVec3::Y * 5.0, DVec3::NEG_Y * 9.0), (vector, DVec3::NEG_Y), (DVec3::Y * 5.0, -vector)] {
+            for (from, by) in [(DVec3::Y * 5.0, DVec3::NEG_Y * 9.0), (vector, DVec3::NEG_Y), (DVec3::Y * 5.0, -vector)]
+            {
                 let hit = world.sweep(volume, at(from), by, Filter::default());
                 assert!(hit.is_none_or(|it| it.distance.is_finite() && it.point.is_finite() && it.normal.is_finite()));
                 world.overlap(volume, at(from), Filter::default());

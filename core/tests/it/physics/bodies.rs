@@ -260,7 +260,8 @@ fn a_block_becomes_a_body_and_a_block_again() {
 #[test]
 fn a_body_under_a_parent_moves_in_the_world_and_its_children_follow() {
     for origin in ORIGINS {
-        let group = swung(empty("Group", DVec3::X * 4.0), jarvig_core::glam::DQuat::from_rotation_z(90_f64.to_radians()));
+        let group =
+            swung(empty("Group", DVec3::X * 4.0), jarvig_core::glam::DQuat::from_rotation_z(90_f64.to_radians()));
         let body = crate_at("Crate", DVec3::X).child_of(group.uuid);
         let tag = empty("Tag", DVec3::X * 2.0).child_of(body.uuid);
         let mut yard = Yard::new(origin, [floor(), group, body, tag]);

@@ -69,7 +69,8 @@ fn a_body_of_each_shape_rests_on_the_floor() {
 #[test]
 fn a_collider_makes_a_wall_that_is_not_seen_or_one_that_is_not_felt_and_rays_see_neither_change() {
     for origin in ORIGINS {
-        let curtain = between("Curtain", [-5., 0., -2.], [5., 3., -1.]).with(collider(ColliderShape::None, DVec3::ZERO));
+        let curtain =
+            between("Curtain", [-5., 0., -2.], [5., 3., -1.]).with(collider(ColliderShape::None, DVec3::ZERO));
         let pane = empty("Pane", dvec3(0.0, 1.5, -4.0)).with(collider(ColliderShape::Box, dvec3(9.0, 3.0, 0.2)));
         let mut yard = Yard::walking(origin, DVec3::ZERO, [floor(), curtain, pane]);
         yard.hold(forward(), 90);

@@ -76,7 +76,8 @@ fn a_body_of_several_parts_is_one_visitor_and_falls_freely() {
     for origin in ORIGINS {
         let body = empty("Dumbbell", DVec3::Y * 5.0).with(undamped(|_| {}));
         let ends = [-0.8, 0.8].map(|y| block("End", DVec3::Y * y, DVec3::ONE).child_of(body.uuid));
-        let mut yard = Yard::new(origin, [trigger("Zone", DVec3::ZERO, DVec3::splat(2.0)), body].into_iter().chain(ends));
+        let mut yard =
+            Yard::new(origin, [trigger("Zone", DVec3::ZERO, DVec3::splat(2.0)), body].into_iter().chain(ends));
         let (zone, body) = (yard.id("Zone"), yard.id("Dumbbell"));
         assert_eq!(visits(&mut yard, 120), [(Enter, zone, body), (Leave, zone, body)]);
         assert_near!(yard.body("Dumbbell").velocity.y, -2.0 * GRAVITY, 1e-3);

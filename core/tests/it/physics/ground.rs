@@ -142,7 +142,9 @@ fn terrain_without_collision_and_hidden_meshes_stop_nothing() {
 fn each_builtin_mesh_and_shaped_block_is_solid_where_it_is_drawn() {
     let mesh = |mesh| Entity::new("Ground").with(MeshRenderer::new(mesh));
     let shaped = |bevel_m, inset_m| {
-        let block = made(|it: &mut ParametricBlock| (it.size_m, it.bevel_m, it.inset_m) = (DVec3::splat(2.0), bevel_m, inset_m));
+        let block = made(|it: &mut ParametricBlock| {
+            (it.size_m, it.bevel_m, it.inset_m) = (DVec3::splat(2.0), bevel_m, inset_m)
+        });
         Entity::new("Ground").with(block)
     };
     let shapes = [
@@ -195,7 +197,8 @@ fn a_walker_crosses_the_grooves_between_bevelled_blocks() {
 /// A level whose project has one model, 4 m wide: a floor, three steps of 0.2 m from z = -2, and a wall at z = -6.
 /// `place` is given an entity that shows it.
 fn with_model(folder: &TempDir, origin: DVec3, place: impl FnOnce(Entity) -> Vec<Entity>) -> (Yard, Entity) {
-    let profile = [[0., 4.], [0., -2.], [0.2, -2.], [0.2, -2.3], [0.4, -2.3], [0.4, -2.6], [0.6, -2.6], [0.6, -6.], [4., -6.]];
+    let profile =
+        [[0., 4.], [0., -2.], [0.2, -2.], [0.2, -2.3], [0.4, -2.3], [0.4, -2.6], [0.6, -2.6], [0.6, -6.], [4., -6.]];
     let corners: Vec<[f32; 3]> = profile.iter().flat_map(|&[y, z]| [[-2.0, y, z], [2.0, y, z]]).collect();
     let indices: Vec<u16> = (0..8).flat_map(|strip| [0, 1, 3, 0, 3, 2].map(|corner| 2 * strip + corner)).collect();
     let mut file = GltfFile::square();

@@ -1,8 +1,8 @@
 //! The five joints, each against a fixed parent, a dynamic one, and the world.
 
+use jarvig_core::Pose;
 use jarvig_core::component::{ComponentKind, Joint, JointKind, RigidBody};
 use jarvig_core::glam::{DQuat, DVec3, dvec3};
-use jarvig_core::Pose;
 
 use super::kit::*;
 
@@ -24,7 +24,8 @@ fn rigs(kind: JointKind, change: impl Fn(&mut Joint)) -> impl Iterator<Item = Ri
     let rest = Pose::new(dvec3(3.0, 1.0, 0.0), DQuat::from_rotation_z(0.6));
     let mut joint = made(change);
     (joint.kind, joint.rest_translation, joint.rest_rotation) = (kind, rest.position, rest.rotation);
-    let cases = ORIGINS.into_iter().flat_map(|origin| [Parent::None, Parent::Static, Parent::Dynamic].map(|it| (origin, it)));
+    let cases =
+        ORIGINS.into_iter().flat_map(|origin| [Parent::None, Parent::Static, Parent::Dynamic].map(|it| (origin, it)));
     cases.map(move |(origin, parent)| {
         println!("with the parent {parent:?}");
         let afloat = |mass_kg| undamped(|it| (it.mass_kg, it.gravity_scale, it.angular_damping) = (mass_kg, 0.0, 2.0));
@@ -78,7 +79,8 @@ fn a_fixed_joint_holds_the_rest_pose() {
 #[test]
 fn a_hinge_turns_about_its_axis_between_its_limits() {
     let axis = dvec3(0.0, 0.6, 0.8);
-    for mut rig in rigs(JointKind::Hinge, |it| (it.axis, it.hinge_min_rad, it.hinge_max_rad) = (axis * 3.0, -0.4, 2.0)) {
+    for mut rig in rigs(JointKind::Hinge, |it| (it.axis, it.hinge_min_rad, it.hinge_max_rad) = (axis * 3.0, -0.4, 2.0))
+    {
         assert_near!(rig.twist(axis + DVec3::X), axis * 2.0, 0.02);
         assert_near!(rig.twist(-axis), axis * -0.4, 0.02);
     }
@@ -126,7 +128,8 @@ fn a_universal_joint_turns_about_each_of_its_axes_between_their_limits() {
 
 #[test]
 fn a_prismatic_joint_slides_along_its_axis_between_its_limits() {
-    for mut rig in rigs(JointKind::Prismatic, |it| (it.axis, it.linear_min_m, it.linear_max_m) = (DVec3::X, -0.25, 1.5)) {
+    for mut rig in rigs(JointKind::Prismatic, |it| (it.axis, it.linear_min_m, it.linear_max_m) = (DVec3::X, -0.25, 1.5))
+    {
         for (sign, offset) in [(1.0, 1.5), (-1.0, -0.25)] {
             let pose = rig.strain(dvec3(4.0 * sign, 1.0, -1.0), DVec3::ONE);
             assert_near!(pose.position, DVec3::X * offset, 0.01);

@@ -246,7 +246,10 @@ impl Yard {
         self.world_mut().set_input(PLAYER, input).unwrap();
         let step = |_| {
             self.run(1);
-            Stance { feet: self.feet(), grounded: self.world().entity(self.pawn()).unwrap().get().is_some_and(grounded) }
+            Stance {
+                feet: self.feet(),
+                grounded: self.world().entity(self.pawn()).unwrap().get().is_some_and(grounded),
+            }
         };
         (0..steps).map(step).collect()
     }

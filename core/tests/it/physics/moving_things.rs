@@ -1,8 +1,8 @@
 //! A walker with lifts, crates and other walkers.
 
+use jarvig_core::Entity;
 use jarvig_core::component::{Collider, RigidBody, Transform, Walker};
 use jarvig_core::glam::{DVec3, dvec3};
-use jarvig_core::Entity;
 
 use super::kit::*;
 
@@ -43,7 +43,10 @@ fn it_rides_a_part_of_a_lift_and_a_block_with_no_body() {
     for origin in ORIGINS {
         let cabin = empty("Lift", DVec3::ZERO).with(kinematic());
         let deck = between("Deck", [-3.0, -0.2, -3.0], [3.0, 0.0, 3.0]);
-        for parts in [vec![cabin.clone(), deck.clone().child_of(cabin.uuid)], vec![block("Lift", DVec3::NEG_Y, DVec3::splat(2.0))]] {
+        for parts in [
+            vec![cabin.clone(), deck.clone().child_of(cabin.uuid)],
+            vec![block("Lift", DVec3::NEG_Y, DVec3::splat(2.0))],
+        ] {
             let mut yard = Yard::walking(origin, DVec3::ZERO, parts);
             for _ in 0..60 {
                 yard.shift("Lift", DVec3::Y * 0.03);

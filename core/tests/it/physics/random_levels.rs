@@ -103,13 +103,15 @@ fn play(case: Case, kind: PawnKind, crates: &[DVec3]) -> Result<(), TestCaseErro
     let clear_of_start = case.solids.into_iter().filter(|it| it.depth_of(walker_axis(DVec3::ZERO)) < -0.2);
     let solids: Vec<Solid> = clear_of_start.chain(room()).collect();
     let is_free = |centre: &&DVec3| solids.iter().all(|it| it.distance_to_point(**centre) > 0.45);
-    let crates = crates.iter().filter(is_free).map(|&centre| {
-        crate_at("Crate", centre).with(Transform::at(centre).scaled(DVec3::splat(0.5)))
-    });
+    let crates = crates
+        .iter()
+        .filter(is_free)
+        .map(|&centre| crate_at("Crate", centre).with(Transform::at(centre).scaled(DVec3::splat(0.5))));
     let entities = solids.iter().map(|it| it.entity()).chain(crates).chain([start_at(DVec3::ZERO)]);
     let mut yard = Yard::new(case.origin, entities);
     yard.join(kind);
-    let axis_of = |yard: &Yard| if kind == PawnKind::Fly { [yard.view().position; 2] } else { walker_axis(yard.feet()) };
+    let axis_of =
+        |yard: &Yard| if kind == PawnKind::Fly { [yard.view().position; 2] } else { walker_axis(yard.feet()) };
 
     let mut before = axis_of(&yard)[0];
     for input in case.gestures.into_iter().flat_map(|(input, steps)| std::iter::repeat_n(input, steps)) {

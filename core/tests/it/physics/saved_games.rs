@@ -56,7 +56,8 @@ fn a_restored_body_keeps_its_velocity_and_a_restored_stack_stands() {
     for origin in ORIGINS {
         let thrown = undamped(|it| (it.velocity, it.angular_velocity) = (dvec3(3.0, 20.0, 0.0), DVec3::Z));
         let stack = [crate_at("Lower", DVec3::Y * 0.5), crate_at("Upper", DVec3::Y * 1.5)];
-        let mut yard = Yard::new(origin, [floor(), ball_at("Ball", DVec3::splat(5.0)).with(thrown)].into_iter().chain(stack));
+        let mut yard =
+            Yard::new(origin, [floor(), ball_at("Ball", DVec3::splat(5.0)).with(thrown)].into_iter().chain(stack));
         yard.run(60);
         let mut copy = restored(&yard);
         assert_eq!(copy.state_hash(), yard.world().state_hash());

@@ -20,9 +20,17 @@ fn flight(riser: f64, tread: f64) -> impl Iterator<Item = Entity> {
 
 /// Ways to go forward, or backward if `sign` is -1, each with its speed along Z.
 fn gaits(sign: f64) -> [(Input, f64); 6] {
-    let gait = |degrees: f64, strength: f64| (heading(degrees, sign * strength), 4.0 * strength * degrees.to_radians().cos());
+    let gait =
+        |degrees: f64, strength: f64| (heading(degrees, sign * strength), 4.0 * strength * degrees.to_radians().cos());
     let sprint = |(input, speed)| (sprinting(input), speed * 1.75);
-    [gait(0.0, 1.0), sprint(gait(0.0, 1.0)), gait(0.0, 0.15), gait(45.0, 1.0), sprint(gait(-30.0, 1.0)), gait(75.0, 1.0)]
+    [
+        gait(0.0, 1.0),
+        sprint(gait(0.0, 1.0)),
+        gait(0.0, 0.15),
+        gait(45.0, 1.0),
+        sprint(gait(-30.0, 1.0)),
+        gait(75.0, 1.0),
+    ]
 }
 
 /// Walks the whole flight, in a third more time than level ground would take.

@@ -41,7 +41,8 @@ fn each_player_gets_the_start_of_its_number_and_faces_as_it_does() {
             placed(start_at(DVec3::ZERO), Pose::new(DVec3::Z * 3.0, yaw(-90.0) * DQuat::from_rotation_z(0.4))),
         ];
         let mut yard = Yard::new(origin, [floor(), group].into_iter().chain(starts));
-        let expected = [(DVec3::X * -5.0, DVec3::Z), (dvec3(-9.0, 0.0, -1.0), DVec3::NEG_X), (DVec3::Z * 3.0, DVec3::X)];
+        let expected =
+            [(DVec3::X * -5.0, DVec3::Z), (dvec3(-9.0, 0.0, -1.0), DVec3::NEG_X), (DVec3::Z * 3.0, DVec3::X)];
         for (number, (feet, facing)) in (1..).zip(expected) {
             let player = yard.join(PawnKind::Walk);
             assert_eq!(player, PlayerId(number));
@@ -59,7 +60,8 @@ fn each_player_gets_the_start_of_its_number_and_faces_as_it_does() {
 fn further_players_reuse_the_starts_without_overlapping_or_leaving_the_room() {
     for origin in ORIGINS {
         // The first start is in the corner of two thin walls.
-        let walls = [between("Wall", [-0.45, 0., -9.], [-0.4, 3., 9.]), between("Wall", [-9., 0., -0.45], [9., 3., -0.4])];
+        let walls =
+            [between("Wall", [-0.45, 0., -9.], [-0.4, 3., 9.]), between("Wall", [-9., 0., -0.45], [9., 3., -0.4])];
         let starts = [DVec3::ZERO, DVec3::X * 30.0];
         let mut yard = Yard::new(origin, [floor()].into_iter().chain(walls).chain(starts.map(start_at)));
         let players: Vec<_> = (0..16).map(|_| yard.join(PawnKind::Walk)).collect();

@@ -4,6 +4,7 @@ use std::fmt::Debug;
 
 use jarvig_core::internal::lifecycle::LIFECYCLE_TABLE;
 use jarvig_core::internal::machine::Outcome::{self, Go, Refuse};
+use jarvig_core::internal::player::PLAYER_TABLE;
 use jarvig_core::internal::residency::RESIDENCY_TABLE;
 use jarvig_core::internal::save::SAVE_TABLE;
 use jarvig_core::internal::session::Rules;
@@ -27,10 +28,10 @@ fn the_page_is_what_the_tables_give() {
 fn page() -> String {
     let sections = [
         "# The machines",
-        "Lifecycle, startup camera, save, residency and the session are `const` tables in `jarvig_core`. A table gives, \
-         for every state\nand event, either the next state with its effects or a named refusal. The running code looks up \
-         those rows, and nothing\nelse writes the state. [The specification](../../spec/README.md) says what the rules \
-         mean and how they are checked.",
+        "Lifecycle, startup camera, save, residency, the session and a player are `const` tables in `jarvig_core`. A table\n\
+         gives, for every state and event, either the next state with its effects or a named refusal. The running code \
+         looks up\nthose rows, and nothing else writes the state. [The specification](../../spec/README.md) says what the rules \
+         mean\nand how they are checked.",
         "This page is generated from the tables, and a test fails when it is stale. To regenerate it:",
         &format!("```sh\n{REGENERATE}\n```"),
         "## Lifecycle",
@@ -63,6 +64,11 @@ fn page() -> String {
         &section("Journal", Rules::STANDARD.journal),
         &section("Autosave", Rules::STANDARD.autosave),
         &section("Leaving", Rules::STANDARD.leave),
+        "## Player",
+        "[`PLAYER_TABLE`](../../core/src/world/players/table.rs) drives each player of a runtime world. Joining with a \
+         pawn is\nJoin and then Possess. A player of a saved game begins in the state that it was saved in.",
+        &state_diagram(PLAYER_TABLE),
+        &grid(PLAYER_TABLE),
     ];
     sections.join("\n\n") + "\n"
 }

@@ -3,6 +3,7 @@
 use jarvig_spec::Machine;
 use jarvig_spec::camera::StartupCamera;
 use jarvig_spec::lifecycle::Lifecycle;
+use jarvig_spec::player::Player;
 use jarvig_spec::residency::Residency;
 use jarvig_spec::save::Save;
 use jarvig_spec::session::Session;
@@ -29,6 +30,7 @@ fn the_specification_lists_every_invariant() {
     assert_lists::<Residency>("Residency");
     assert_lists::<Together>("Lifecycle and residency together");
     assert_lists::<Session>("Session");
+    assert_lists::<Player>("Player");
 }
 
 /// Pages name a test by its path in backquotes, as `save::every_edge_conforms`. One of another crate has that crate's
