@@ -29,6 +29,10 @@ pub mod cli {
     pub use crate::programs::usage::ProgramName;
 }
 
+pub mod collider {
+    pub use crate::world::physics::collider_box;
+}
+
 pub mod compose {
     pub use crate::level::edit::clipboard::{copy, paste};
     pub use crate::level::edit::compose::{TransformDrag, delete, duplicate, group, topmost, trim_rounding_error};
@@ -93,11 +97,17 @@ pub mod merge {
     };
 }
 
+pub mod player {
+    pub use crate::world::players::table::{
+        PLAYER_TABLE, PlayerCause, PlayerEffect, PlayerRefusal, PlayerRow, PlayerState,
+    };
+}
+
 pub mod project {
     pub use crate::authoring::new_project::can_take_new_project;
     pub use crate::authoring::viewport::ViewportPose;
     pub use crate::content::project::{
-        LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION, ProjectFile, ProjectSettings, TEXTURE_SIDE,
+        DefaultPawn, LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION, ProjectFile, ProjectSettings, TEXTURE_SIDE,
         reference_problems,
     };
     pub use crate::save::path::has_extension;

@@ -61,6 +61,10 @@ pub use level::scene::{CameraId, EntityHandle, EntityKey, EntityRef, FrameId, Li
 pub use level::startup_camera::ActiveCamera;
 pub use save::{SaveError, SaveOutcome, SaveStep};
 pub use world::host::{CommandError, GameCommand, HostRequest};
+pub use world::input::{ActionValue, Input};
+pub use world::physics::{ContactEvent, ContactKind, Filter, SweepHit, TriggerEvent, TriggerKind, Volume};
+pub use world::players::table::PlayerRefusal;
+pub use world::players::{Join, PawnKind, Player, PlayerError, PlayerEvent, PlayerId};
 pub use world::raycast::{Ray, RayHit, WorldBounds};
 pub use world::snapshot::RenderSceneSnapshot;
 pub use world::{Rng, RuntimeWorld, SaveFolder, SavedGame, SceneWorld};

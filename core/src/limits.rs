@@ -35,3 +35,9 @@ pub const WAITING_COMMANDS: usize = 1024;
 pub const RECORDED_ENTITIES: usize = 8;
 /// The longest line of a recording, in bytes. A recording can have any number of lines.
 pub const RECORDING_LINE_BYTES: u64 = 256 << 10;
+/// The most players in one world.
+pub const PLAYERS: usize = 1024;
+/// How far from the origin physics reaches, in metres along each axis. Anything beyond is not solid, and does not move.
+pub const PHYSICS_REACH_M: f64 = 1e12;
+/// The greatest speed of a body or a pawn, in metres a second.
+pub const SPEED: f64 = 400.0;

@@ -6,6 +6,7 @@
 //! - [`raycast`] answers ray and bounds queries on either world.
 //! - [`snapshot`] is the read-only copy of a world that a renderer draws. It names geometry by the [`MeshId`]s of the
 //!   world's [`MeshTable`].
+//! - [`players`] join a runtime world and steer pawns with their [`input`], and [`physics`] moves pawns and bodies.
 //! - [`Rng`] and [`StateHasher`] make a run repeat, and show that it did.
 //! - A [`SavedGame`] is a runtime world's difference from its level.
 //! - [`host`] holds what a game asks of its host, and the console commands that the host sends it.
@@ -17,7 +18,10 @@
 mod authored;
 mod drawn;
 pub mod host;
+pub mod input;
 mod meshes;
+pub mod physics;
+pub mod players;
 pub mod raycast;
 pub mod residency;
 mod rng;

@@ -2,6 +2,8 @@
 
 use std::sync::Mutex;
 
+use super::physics::Physics;
+use super::players::Players;
 use super::raycast::{Ray, RayHit, UnreadModel, WorldBounds};
 use super::snapshot::RenderSceneSnapshot;
 use super::{MeshTable, Rng, SceneWorld, StateHasher};
@@ -47,6 +49,9 @@ pub struct RuntimeWorld {
     free_slots: Vec<Slot>,
     camera_table: &'static [CameraRow],
     pub(super) host: super::host::HostLink,
+    pub(super) players: Players,
+    /// Made when a pawn, a body or a query first needs it.
+    pub(super) physics: Option<Box<Physics>>,
 }
 
 impl LevelDocument {
@@ -80,6 +85,8 @@ impl RuntimeWorld {
             free_slots: Vec::new(),
             camera_table: CAMERA_TABLE,
             host: Default::default(),
+            players: Players::default(),
+            physics: None,
         }
     }
 
@@ -118,8 +125,8 @@ impl RuntimeWorld {
         Entity::with_uuid(uuid, name.into())
     }
 
-    /// A hash of the tick, the random numbers, the level's settings and every entity. Two runs of the same build that
-    /// have the same state have the same hash. It does not cover what a game keeps in its own struct.
+    /// A hash of the tick, the random numbers, the level's settings, every entity and every player. Two runs of the
+    /// same build that have the same state have the same hash. It does not cover what a game keeps in its own struct.
     ///
     /// The first call visits every entity, and later ones only what has changed.
     pub fn state_hash(&self) -> u64 {
@@ -224,10 +231,16 @@ impl RuntimeWorld {
     pub fn apply(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result<Vec<EntityUuid>, EditError> {
         // A refused batch draws no UUIDs.
         let mut uuids = self.uuids;
+        let mut deletes = false;
+        let edits = edits.into_iter().inspect(|edit| deletes |= matches!(edit, Edit::Delete(_) | Edit::Replace(_)));
         let transaction = Transaction::at_run_time(&mut self.world.scene, &mut self.free_slots, &mut uuids);
         let (_, created) = transaction.apply_all(edits)?;
         self.uuids = uuids;
         self.world.scene.limit_pending_moves();
+        if deletes {
+            self.forget_destroyed_pawns();
+        }
+        self.read_solid_models(&created);
         Ok(created)
     }
 
@@ -249,9 +262,13 @@ impl RuntimeWorld {
         self.world.meshes.by_slot.len() > 0
     }
 
-    /// Ends a step, and counts it. A [`GameApplication`](crate::GameApplication) does this after each
-    /// [`Game::step`](crate::Game::step), so call it only on a world of your own, as in a unit test.
+    /// Ends a step: moves the pawns and the bodies, and counts it. A [`GameApplication`](crate::GameApplication) does
+    /// this after each [`Game::step`](crate::Game::step), so call it only on a world of your own, as in a unit test.
+    /// There it first latches the players' input.
     pub fn finish_step(&mut self) {
+        self.begin_step();
+        self.step_physics();
+        self.end_players_step();
         self.world.scene.update_poses();
         self.tick = self.tick.wrapping_add(1);
     }

@@ -51,6 +51,8 @@ impl StateHasher {
         self.hash = hash_with(|out| {
             (self.entity_sum, world.tick, world.rng.state(), world.uuids, world.name()).hash(out);
             hash_record(world.settings(), out);
+            world.players.last_id.hash(out);
+            world.players().iter().for_each(|player| player.hash(out));
         });
         changed
     }

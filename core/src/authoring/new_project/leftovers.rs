@@ -48,7 +48,7 @@ fn is_leftover_file(paths: &ProjectPaths, path: &Path) -> io::Result<bool> {
     if path == paths.level {
         Ok(is_starter_level(&fs::read(path)?))
     } else if path == paths.settings {
-        Ok(fs::read(path)? == ProjectSettings::default().to_bytes())
+        Ok(fs::read(path)? == ProjectSettings::walking().to_bytes())
     } else {
         Ok(is_temporary(path))
     }

@@ -66,7 +66,7 @@ impl Project {
         // The project file comes last, so that there is never one without its level.
         let path = folder.join(name).with_added_extension(PROJECT_EXTENSION);
         for (path, bytes) in
-            [(&paths.level, level), (&paths.settings, ProjectSettings::default().to_bytes()), (&path, file.to_bytes())]
+            [(&paths.level, level), (&paths.settings, ProjectSettings::walking().to_bytes()), (&path, file.to_bytes())]
         {
             SaveRequest { expected: Expected::Nothing, ..SaveRequest::file(path, &bytes) }.run()?;
         }

@@ -3,14 +3,14 @@
 use glam::{DQuat, DVec3, dvec3};
 
 use crate::level::component::{
-    ComponentKind, Light, Material, Mesh, MeshRenderer, ParametricBlock, PointLight, Transform,
+    ComponentKind, Light, Material, Mesh, MeshRenderer, ParametricBlock, PlayerStart, PointLight, Transform,
 };
 use crate::level::document::LevelDocument;
 use crate::level::edit::Edit;
 use crate::level::entity::Entity;
 use crate::world::SceneWorld;
 
-/// The lit template, with a few entities that demonstrate blocks, meshes and lights.
+/// The lit template, with a few entities that demonstrate blocks, meshes and lights, and a place to start.
 pub fn starter_level() -> LevelDocument {
     let surface = |[red, green, blue]: [f32; 3], metallic, roughness| Material {
         base_color: [red, green, blue, 1.0],
@@ -37,6 +37,7 @@ pub fn starter_level() -> LevelDocument {
         block("Crate", dvec3(-1.7, 0.9, 0.3), 25.0, DVec3::splat(1.2), [0.62, 0.22, 0.11]),
         Entity::new("Ball").with(Transform::at(dvec3(1.4, 1.1, 0.4))).with(ball),
         Entity::new("Lamp").with(Transform::at(dvec3(-0.4, 2.4, -0.7))).with(lamp),
+        Entity::new("Player Start").with(Transform::at(dvec3(0.0, 0.0, 6.0))).with(PlayerStart::default()),
     ];
     let mut world = SceneWorld::from_document(&LevelDocument::lit("Main"));
     let daylight = Edit::set_field(world.settings().entity, ComponentKind::WorldSettings, "intensity", 0.6);

@@ -17,7 +17,7 @@ const _: () = assert!(SPHERE_DIVISIONS >= 3 && 6 * (SPHERE_DIVISIONS as u64).pow
 
 /// A mesh's parameters, with degenerate values replaced by usable ones. `half` is the half extents.
 #[derive(Clone, Copy)]
-pub(super) enum BuiltinShape {
+pub(crate) enum BuiltinShape {
     Triangle([DVec3; 3]),
     Floor { half: DVec3 },
     Panel { half: DVec3 },

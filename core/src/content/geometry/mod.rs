@@ -16,7 +16,7 @@ mod round;
 
 use glam::{DVec3, Vec3};
 
-use builtin::BuiltinShape;
+pub(crate) use builtin::BuiltinShape;
 pub use mesh_data::{Bounds, MeshData};
 pub use mesh_source::MeshSource;
 pub use meshlet_mesh::{Meshlet, MeshletMesh, Vertex};

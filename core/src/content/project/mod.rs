@@ -1,8 +1,8 @@
 //! Projects: the folder that gives levels their models, textures and backups.
 //!
-//! A [`Project`] is an immutable, shared copy of three files: the [`ProjectFile`], which names the project's folders,
-//! the [`Catalog`], which lists its imported models, and the types file, which describes its game components.
-//! [`ProjectSettings`] are validated on opening but not kept. Levels and texture sets are listed from the disk on each
+//! A [`Project`] is an immutable, shared copy of its files: the [`ProjectFile`], which names the project's folders,
+//! the [`Catalog`], which lists its imported models, the types file, which describes its game components, and the
+//! [`ProjectSettings`], which name its pawn. Levels and texture sets are listed from the disk on each
 //! request. A [`Level`] pairs a level document with its project, and opening one checks the document's game components
 //! and its references to models and texture sets.
 //!
@@ -35,7 +35,7 @@ pub use locate::{LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION};
 pub(crate) use locate::{is_project, project_folder_above};
 pub use references::reference_problems;
 pub(crate) use references::unlisted_models;
-pub use settings::ProjectSettings;
+pub use settings::{DefaultPawn, ProjectSettings};
 pub use texture_sets::TEXTURE_SIDE;
 
 use crate::format::problem::{Problem, Problems};
@@ -69,6 +69,7 @@ struct ProjectData {
     file: ProjectFile,
     catalog: Catalog,
     types: ProjectTypes,
+    settings: ProjectSettings,
     warnings: Problems,
 }
 
@@ -84,14 +85,15 @@ impl Project {
             catalog = parsed;
             warnings.extend(catalog_warnings);
         }
-        // Nothing here acts on the settings, so bad ones do not keep a project from opening.
+        // Bad settings must not keep anyone from the levels. They are reported, and give no pawn.
         let settings_path = relative_path::resolve(folder, &file.settings);
-        if let Ok(bytes) = read_file(&settings_path) {
-            let (Ok((_, problems)) | Err(problems)) = ProjectSettings::parse(&bytes);
-            warnings.extend(problems.in_file(&settings_path));
-        }
+        let (settings, problems) = match read_file(&settings_path) {
+            Ok(bytes) => ProjectSettings::parse(&bytes).unwrap_or_else(|problems| (Default::default(), problems)),
+            Err(_) => Default::default(),
+        };
+        warnings.extend(problems.in_file(&settings_path));
         let types = ProjectTypes::read(folder);
-        Ok(Self(Arc::new(ProjectData { path, file, catalog, types, warnings })))
+        Ok(Self(Arc::new(ProjectData { path, file, catalog, types, settings, warnings })))
     }
 
     /// Opens the project that a level belongs to: the nearest project file in a folder above it, if any.
@@ -149,6 +151,11 @@ impl Project {
     #[doc(hidden)]
     pub fn file(&self) -> &ProjectFile {
         &self.0.file
+    }
+
+    #[doc(hidden)]
+    pub fn settings(&self) -> &ProjectSettings {
+        &self.0.settings
     }
 
     #[doc(hidden)]

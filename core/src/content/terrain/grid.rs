@@ -88,6 +88,14 @@ impl<'a> Grid<'a> {
         [(low, 1.0 - more), (side, more - less), (high, less)]
     }
 
+    /// The two triangles of the cell whose first corner is this sample, in the entity's local space.
+    #[inline]
+    pub fn triangles(&self, cell: UVec2) -> [[DVec3; 3]; 2] {
+        let corners = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|corner| cell + corner);
+        let [low, along_x, along_z, high] = corners.map(|it| self.to_local(it.as_dvec2(), self.height(it).into()));
+        [[low, high, along_x], [low, along_z, high]]
+    }
+
     /// The rectangle of all samples.
     pub fn all(&self) -> SampleRect {
         SampleRect { min: UVec2::ZERO, max: self.cells }

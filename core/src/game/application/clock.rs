@@ -14,6 +14,8 @@ const NANOS_PER_SECOND: u64 = 1_000_000_000;
 // A tick's time is clamped to one second to prevent overflow. That must still be more than the steps of one tick.
 const _: () = assert!(MAX_STEPS_PER_TICK < STEPS_PER_SECOND);
 
+const _: () = assert!(crate::world::physics::STEP_S == 1.0 / STEPS_PER_SECOND as f64);
+
 /// How long an application has simulated. Stopping the game or changing the level does not reset it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Clock {

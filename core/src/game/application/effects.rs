@@ -99,7 +99,7 @@ impl<G: Game> GameApplication<G> {
                 }
                 LifecycleEffect::RetainLevel => self.level = call.level.take(),
                 LifecycleEffect::Instantiate => self.instantiate(call.meshes.take(), call.saved.take())?,
-                LifecycleEffect::StartGame => self.start_game()?,
+                LifecycleEffect::StartGame => self.start_game(call.dropped.as_ref())?,
                 LifecycleEffect::DropWorld => {
                     let world = self.world.take();
                     call.dropped = call.dropped.take().or(world);
@@ -151,13 +151,18 @@ impl<G: Game> GameApplication<G> {
         Ok(())
     }
 
-    fn start_game(&mut self) -> Result<(), LifecycleError> {
+    /// `replaced` is the world that the game asked to leave, whose players come along.
+    fn start_game(&mut self, replaced: Option<&RuntimeWorld>) -> Result<(), LifecycleError> {
         let world = self.world.as_mut().ok_or(Refusal::NotStarted)?;
         let started = run_game(self.catches_panics, || self.game.start(world)).map_err(LifecycleError::Panicked)?;
         if let Some(HostRequest::Fail(message)) = world.pending_request() {
             return Err(LifecycleError::Game(message.as_str().into()));
         }
         started.map_err(LifecycleError::Game)?;
+        if let Some(replaced) = replaced {
+            world.take_players_of(replaced).map_err(|error| LifecycleError::Game(error.into()))?;
+        }
+        world.prepare_physics();
         self.worlds_started += 1;
         Ok(())
     }
@@ -165,6 +170,7 @@ impl<G: Game> GameApplication<G> {
     /// Runs one step, and notes in `call` any event that the game raised in it.
     fn run_step(&mut self, call: &mut CallData) {
         let Some(world) = &mut self.world else { return };
+        world.begin_step();
         if let Err(message) = run_game(self.catches_panics, || self.game.step(world)) {
             call.ending = Some(Ending::Panicked(message));
             call.raised = Some(LifecycleEvent::GamePanicked);

@@ -4,7 +4,7 @@ use crate::format::fields::declare::{choice, record};
 use crate::format::fields::{Field, FieldErrors, Rules, Unit};
 
 record! {
-    /// A view along the entity's -Z. A game looks through it only if the level names it as the startup camera.
+    /// A view along the entity's -Z. A game looks through it only if it is the startup camera, or on a player's pawn.
     pub struct Camera {
         /// A disabled startup camera leaves the game with none.
         enabled: bool = true;

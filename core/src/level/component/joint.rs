@@ -8,7 +8,7 @@ use crate::format::fields::declare::{choice, record};
 use crate::format::fields::{Field, FieldErrors, Hint, Rules, Unit};
 
 record! {
-    /// Limits on moving against the parent, for games to use. The stored Transform is what is drawn.
+    /// Limits how a dynamic body moves against its parent. On any other entity it does nothing.
     pub struct Joint {
         /// Which movements are free.
         kind: JointKind = JointKind::Fixed;

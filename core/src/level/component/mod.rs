@@ -19,6 +19,7 @@
 
 mod block;
 mod camera;
+mod collider;
 mod columns;
 mod component_type;
 mod joint;
@@ -26,15 +27,18 @@ mod light;
 mod material;
 mod mesh;
 mod mesh_renderer;
+mod pawn;
 mod player_start;
 mod probe;
 pub(crate) mod registry;
+mod rigid_body;
 mod terrain;
 mod transform;
 mod world_settings;
 
 pub use block::{BevelStep, BlockStep, FaceStep, MirrorStep, ParametricBlock, SizeStep};
 pub use camera::{Camera, Projection};
+pub use collider::{Collider, ColliderShape};
 pub(crate) use columns::{ColumnId, Columns};
 pub use component_type::ComponentType;
 pub use joint::{Joint, JointKind};
@@ -42,8 +46,10 @@ pub use light::{DirectionalLight, Light, PointLight, SpotLight};
 pub use material::{Material, MaterialScheme, NormalConvention};
 pub use mesh::{AssetMesh, CapsuleMesh, CubeMesh, FloorMesh, Mesh, PanelMesh, Shading, SphereMesh, TriangleMesh};
 pub use mesh_renderer::MeshRenderer;
+pub use pawn::{Flyer, Walker};
 pub use player_start::PlayerStart;
 pub use probe::ReflectionProbe;
+pub use rigid_body::{BodyKind, RigidBody};
 pub use terrain::{Cliff, Terrain};
 pub use transform::Transform;
 pub use world_settings::{LevelSettings, ProbeUpdatePolicy, WorldSettings};
@@ -65,4 +71,8 @@ registry::components! {
     Terrain since 4,
     PlayerStart since 5,
     ParametricBlock since 6,
+    RigidBody since 101,
+    Collider since 101,
+    Walker since 101,
+    Flyer since 101,
 }

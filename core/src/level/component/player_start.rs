@@ -4,7 +4,7 @@ use crate::format::fields::declare::record;
 use crate::format::fields::{FieldErrors, Rules};
 
 record! {
-    /// Marks where a game may place a player.
+    /// Marks where a player's pawn starts: with its feet at the origin, facing -Z.
     pub struct PlayerStart {
         /// Empty, or the relative path of a `.jarvigplayer` file.
         player: String = String::new(), may_be_empty();

@@ -185,6 +185,12 @@ impl Scene {
         self.columns.game.check_accepts(data)
     }
 
+    /// Whether any entity has a component of this kind.
+    #[inline]
+    pub(crate) fn holds(&self, kind: ComponentKind) -> bool {
+        self.columns.holds(kind)
+    }
+
     /// Makes this the scene of a runtime world.
     pub(crate) fn start_running(&mut self) {
         self.started = Some(Birth::at(Stamp::fresh()));

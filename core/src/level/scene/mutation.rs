@@ -73,6 +73,15 @@ impl Scene {
         }
     }
 
+    /// Replaces the entity's component of this type, if it has one and that differs.
+    #[inline]
+    pub(crate) fn replace_component<T: ComponentType>(&mut self, slot: Slot, value: T) {
+        let found = self.at_slot(slot).and_then(|entity| entity.locate::<T>());
+        if let Some((place, _)) = found.filter(|(_, old)| !value.is_same_as(old)) {
+            self.set_component(slot, place, value);
+        }
+    }
+
     /// Replaces only the values of the components, in their existing rows.
     fn overwrite(&mut self, slot: Slot, old: &Entity, new: Entity) {
         if old.get::<Transform>().map(Transform::pose) != new.get::<Transform>().map(Transform::pose) {

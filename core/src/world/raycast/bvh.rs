@@ -110,6 +110,20 @@ impl<Item: Copy> Bvh<Item> {
         }
     }
 
+    /// Calls `visit` for each item in the leaves that touch `region`.
+    pub fn visit(&self, region: WorldBounds, mut visit: impl FnMut(Item)) {
+        let mut stack = SmallVec::<[(usize, usize); 64]>::new();
+        stack.push((self.levels.len(), 0));
+        while let Some((level, node)) = stack.pop() {
+            if level == 0 {
+                children(&self.items, node).iter().copied().for_each(&mut visit);
+                continue;
+            }
+            let below = children(&self.levels[level - 1], node).iter().zip(node * FAN_OUT..);
+            stack.extend(below.filter(|(bounds, _)| bounds.intersects(region)).map(|(_, index)| (level - 1, index)));
+        }
+    }
+
     /// Calls `test` for each item in the leaves that the ray enters, visiting nearer nodes first.
     ///
     /// `test` returns the distance of a hit, if any. The ray is shortened to that distance, which culls farther nodes.

@@ -58,6 +58,10 @@ impl MeshCache {
         entry.get().is_none().then(|| UnreadModel { entry, source, project: project.cloned() })
     }
 
+    pub fn shared(&self, source: &MeshSource, project: Option<&Project>) -> SharedMesh {
+        SharedMesh { entry: self.entry(source), source: Some(source.clone()), project: project.cloned() }
+    }
+
     fn entry(&self, source: &MeshSource) -> CacheEntry {
         let mut meshes = lock(&self.meshes);
         if let Some(entry) = meshes.get(source) {
@@ -84,6 +88,41 @@ impl UnreadModel {
     }
 }
 
+/// A mesh's triangles for physics, which shares them with rays. They are built or read on first use.
+#[derive(Clone)]
+pub(crate) struct SharedMesh {
+    entry: CacheEntry,
+    /// `None` if the entry was filled at once.
+    source: Option<MeshSource>,
+    project: Option<Project>,
+}
+
+impl SharedMesh {
+    pub fn of(mesh: MeshData) -> Self {
+        Self { entry: Arc::new(vec![PartBvh::new(mesh)].into()), source: None, project: None }
+    }
+
+    fn parts(&self) -> &[PartBvh] {
+        self.entry.get_or_init(|| self.source.as_ref().map_or(Vec::new(), |it| build_parts(it, self.project.as_ref())))
+    }
+
+    /// Its AABB in its local space. This reads a model, but builds no other mesh.
+    pub fn bounds(&self) -> WorldBounds {
+        if let Some(bounds) = self.source.as_ref().and_then(geometry::bounds) {
+            return WorldBounds::widened(bounds);
+        }
+        let parts = self.parts().iter().filter(|part| !part.bvh.items().is_empty());
+        parts.map(|part| part.bvh.bounds()).reduce(WorldBounds::union).unwrap_or(WorldBounds::point(DVec3::ZERO))
+    }
+
+    /// Visits at least the triangles that touch a region of its local space.
+    pub fn triangles_in(&self, region: WorldBounds, mut visit: impl FnMut([DVec3; 3])) {
+        for part in self.parts() {
+            part.bvh.visit(region, |triangle| visit(part.triangles.corners(triangle)));
+        }
+    }
+}
+
 fn is_model(source: &MeshSource) -> bool {
     matches!(source, MeshSource::Mesh(Mesh::Asset(_)))
 }
@@ -102,7 +141,7 @@ fn read_model(source: &MeshSource, project: Option<&Project>) -> Option<Vec<Mesh
     match ModelFile::open(&path).and_then(|file| file.parts()) {
         Ok(parts) => Some(parts.into_iter().map(|part| part.mesh).collect()),
         Err(error) => {
-            tracing::warn!("{error} Rays hit a box in its place.");
+            tracing::warn!("{error} A box stands in its place.");
             None
         }
     }

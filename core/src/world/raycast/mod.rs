@@ -21,7 +21,7 @@ use glam::DVec3;
 
 pub use bounds::WorldBounds;
 pub use mesh_cache::UnreadModel;
-pub(crate) use mesh_cache::bounds as local_mesh_bounds;
+pub(crate) use mesh_cache::{SharedMesh, bounds as local_mesh_bounds};
 pub use ray::{Ray, RayHit};
 pub(crate) use terrain::bounds as local_terrain_bounds;
 
@@ -50,6 +50,10 @@ pub(crate) struct RayCache {
 }
 
 impl SceneWorld {
+    pub(super) fn shared_mesh(&self, source: &MeshSource) -> SharedMesh {
+        self.rays.meshes.shared(source, self.project())
+    }
+
     /// The nearest point at which the ray hits a visible mesh, a block or a terrain.
     ///
     /// A ray hits what is drawn. It passes through the back faces of a closed mesh, and it hits the stand-in box of a

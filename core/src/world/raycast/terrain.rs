@@ -1,6 +1,6 @@
 //! Raycasts against a terrain's height field, and its bounds.
 
-use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use glam::{DVec2, Vec3Swizzles};
 
 use super::bounds::WorldBounds;
 use super::ray::{Ray, SurfaceHit};
@@ -33,11 +33,7 @@ pub(super) fn cast(terrain: &Terrain, ray_in_mesh: &Ray) -> Option<SurfaceHit> {
     let speed = ray_in_mesh.direction.xz() / grid.spacing;
     let mut cell = (start + speed * enter).as_uvec2().min(grid.cells - 1);
     loop {
-        let corners = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|corner| cell + corner);
-        let [low, along_x, along_z, high]: [DVec3; 4] =
-            corners.map(|sample| grid.to_local(sample.as_dvec2(), grid.height(sample).into()));
-        let triangles = [[low, high, along_x], [low, along_z, high]];
-        let hits = triangles.into_iter().filter_map(|corners| ray_in_mesh.intersect_triangle(corners, true));
+        let hits = grid.triangles(cell).into_iter().filter_map(|corners| ray_in_mesh.intersect_triangle(corners, true));
         if let Some(hit) = hits.min_by(|a, b| a.distance.total_cmp(&b.distance)) {
             return Some(hit);
         }

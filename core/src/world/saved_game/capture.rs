@@ -11,6 +11,7 @@ use crate::level::document::json_with_every_key;
 use crate::level::entity::Entity;
 use crate::level::scene::{ChangeCursor, EntityRef, WorldId};
 use crate::world::RuntimeWorld;
+use crate::world::players::Player;
 
 pub fn capture(world: &RuntimeWorld) -> SaveFile {
     let origin = &world.origin;
@@ -26,6 +27,8 @@ pub fn capture(world: &RuntimeWorld) -> SaveFile {
         rng: world.rng.state(),
         uuids_made: world.uuids.drawn,
         settings: changed_record_fields(ComponentKind::WorldSettings.name(), origin.settings(), now.settings()),
+        last_player_id: world.players.last_id,
+        players: world.players().iter().map(Player::to_saved).collect(),
         ..SaveFile::default()
     };
     let mut cursor = ChangeCursor::at(origin);

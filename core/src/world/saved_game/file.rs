@@ -12,6 +12,7 @@ use crate::format::relative_path;
 use crate::level::component::Component;
 use crate::level::entity::Entity;
 use crate::limits;
+use crate::world::players::SavedPlayer;
 
 record! {
     /// A saved game.
@@ -42,6 +43,10 @@ record! {
         changed: Vec<ChangedEntity> = Vec::new();
         /// The entities that the game added, oldest first.
         spawned: Vec<Entity> = Vec::new();
+        /// The highest id that a player has had.
+        last_player_id: u32 = 0, optional();
+        /// The players, in joining order.
+        players: Vec<SavedPlayer> = Vec::new(), optional();
     }
 }
 
@@ -84,8 +89,12 @@ impl Rules for SaveFile {
         relative_path::check_field("level", &self.level, errors);
     }
 
-    fn omits(&self, _: &str) -> bool {
-        !self.renamed
+    fn omits(&self, key: &str) -> bool {
+        match key {
+            "renamed" => !self.renamed,
+            "last_player_id" => self.last_player_id == 0,
+            _ => self.players.is_empty(),
+        }
     }
 }
 

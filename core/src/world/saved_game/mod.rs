@@ -22,8 +22,8 @@ use crate::level::document::LevelDocument;
 
 /// The state of a [`RuntimeWorld`], as its difference from the level. Clones are cheap.
 ///
-/// It holds the tick, the random numbers, and every entity that was spawned, destroyed or changed, with the game's
-/// components. It does not hold what a game keeps in its own struct, so keep a score in a component.
+/// It holds the tick, the random numbers, the players, and every entity that was spawned, destroyed or changed, with
+/// its velocity and the game's components. It does not hold what a game keeps in its own struct, so keep a score in a component.
 ///
 /// ```
 /// use jarvig_core::{LevelDocument, SavedGame};

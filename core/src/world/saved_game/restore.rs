@@ -28,7 +28,8 @@ pub fn restore(file: &SaveFile, world: &mut RuntimeWorld) -> std::result::Result
             format!("the game was saved in the level {saved} ({saved_uuid}), not in {loaded} ({loaded_uuid})");
         return Err(Problem::error(message).into());
     }
-    restore_entities(file, world).and_then(|()| restore_header(file, world)).map_err(|reason| {
+    let restored = restore_entities(file, world).and_then(|()| restore_header(file, world));
+    restored.and_then(|()| world.restore_players(&file.players, file.last_player_id)).map_err(|reason| {
         Problem::error(format!("the saved game no longer fits the level {}: {reason}", quoted(world.origin.name())))
     })?;
     world.world.scene.update_poses();
@@ -36,6 +37,7 @@ pub fn restore(file: &SaveFile, world: &mut RuntimeWorld) -> std::result::Result
     world.rng = Rng::new(file.rng);
     world.uuids = UuidSequence { seed: file.seed, drawn: file.uuids_made };
     world.restored = true;
+    world.restore_physics();
     Ok(())
 }
 

@@ -1,0 +1,217 @@
+//! Rigid bodies, simulated by rapier.
+//!
+//! [`Bodies`] keeps one rapier body for each entity with a RigidBody. This file makes and changes them as their
+//! components change. `colliders` gives rapier the solids, `joints` the joints, and `stepping` runs it and writes the
+//! results into the scene. `contacts` turns its events into ours, and `forces` is what a game pushes bodies with.
+
+mod colliders;
+mod contacts;
+mod forces;
+mod joints;
+mod stepping;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashMap;
+use glam::DVec3;
+use rapier3d_f64::prelude::{ColliderHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
+use smallvec::SmallVec;
+
+use self::contacts::PairWatch;
+use self::joints::Attachment;
+use super::convert::{to_pose, to_vector};
+use super::solids::{Role, Solids};
+use super::sync::{Owners, own_role};
+use super::{Physics, STEP_S, in_reach};
+use crate::format::entity_uuid::EntityUuid;
+use crate::level::component::{BodyKind, Joint, RigidBody};
+use crate::level::pose::Pose;
+use crate::level::scene::{EntityRef, Scene};
+use crate::level::slot::Slot;
+use crate::limits;
+use crate::world::raycast::WorldBounds;
+
+pub struct Bodies {
+    rapier: PhysicsWorld,
+    by_slot: HashMap<Slot, Body>,
+    kinematic: BTreeSet<Slot>,
+    /// The dynamic bodies below another body or a pawn. They keep their own place in the world when that one moves.
+    nested: BTreeSet<Slot>,
+    /// The dynamic bodies that have a Joint.
+    attachments: BTreeMap<Slot, Attachment>,
+    /// The colliders of each solid that rapier has been given, one for each part.
+    colliders: HashMap<Slot, SmallVec<[ColliderHandle; 1]>>,
+    /// The static solids and walkers that changed in this sync, and that rapier does not have.
+    unadmitted: Vec<Slot>,
+    /// The bodies whose colliders and mass have to be made again.
+    reshaped: BTreeSet<Slot>,
+    /// The bodies that may have moved in the last step.
+    awake: Vec<Slot>,
+    has_stepped: bool,
+    /// Whether a body was removed in this sync. A joint may have hung from it.
+    lost_a_body: bool,
+    pairs: PairWatch,
+}
+
+struct Body {
+    uuid: EntityUuid,
+    handle: RigidBodyHandle,
+    /// Its component, its pose and its pose in its parent, as physics last read or wrote them.
+    settings: RigidBody,
+    pose: Pose,
+    local_pose: Pose,
+    /// The solids that are part of it.
+    members: BTreeSet<Slot>,
+    /// How far they reach from its origin.
+    radius: f64,
+    /// rapier has every static solid in here.
+    known_region: WorldBounds,
+}
+
+impl Default for Bodies {
+    fn default() -> Self {
+        let mut rapier = PhysicsWorld::new();
+        rapier.integration_parameters.dt = STEP_S;
+        rapier.integration_parameters.normalized_max_linear_velocity = limits::SPEED;
+        Self {
+            rapier,
+            by_slot: HashMap::default(),
+            kinematic: BTreeSet::new(),
+            nested: BTreeSet::new(),
+            attachments: BTreeMap::new(),
+            colliders: HashMap::default(),
+            unadmitted: Vec::new(),
+            reshaped: BTreeSet::new(),
+            awake: Vec::new(),
+            has_stepped: false,
+            lost_a_body: false,
+            pairs: PairWatch::default(),
+        }
+    }
+}
+
+/// No faster than the limit, whatever finite numbers it has.
+fn limited(velocity: DVec3) -> DVec3 {
+    (velocity * (limits::SPEED / velocity.abs().max_element()).min(1.0)).clamp_length_max(limits::SPEED)
+}
+
+impl Physics {
+    pub(super) fn sync_body(&mut self, slot: Slot, scene: &Scene, owners: &mut Owners) {
+        if self.bodies.is_none() && scene.at_slot(slot).is_none_or(|entity| entity.get::<RigidBody>().is_none()) {
+            return;
+        }
+        let is_body = |it: &EntityRef| matches!(own_role(*it), Some(Role::Dynamic | Role::Kinematic));
+        let entity = scene.at_slot(slot).filter(|it| is_body(it) && in_reach(it.pose().position));
+        let wanted = entity.and_then(|entity| Some((entity, entity.get::<RigidBody>()?)));
+        let bodies = self.bodies.get_or_insert_default();
+        let kept = wanted.map(|(entity, settings)| (entity.uuid(), settings.kind));
+        if bodies.by_slot.get(&slot).is_some_and(|body| Some((body.uuid, body.settings.kind)) != kept) {
+            bodies.remove(slot);
+        }
+        let Some((entity, settings)) = wanted else { return };
+        let carrier = owners.above(entity).map(|(_, role)| role);
+        if bodies.by_slot.contains_key(&slot) {
+            bodies.update(entity, settings, carrier);
+        } else {
+            bodies.insert(entity, settings);
+        }
+        let is_dynamic = settings.kind == BodyKind::Dynamic;
+        if is_dynamic && carrier.is_some() {
+            bodies.nested.insert(slot);
+        } else {
+            bodies.nested.remove(&slot);
+        }
+        bodies.sync_joint(entity, entity.get::<Joint>().filter(|_| is_dynamic));
+    }
+}
+
+impl Bodies {
+    fn insert(&mut self, entity: EntityRef, settings: &RigidBody) {
+        let slot = entity.slot();
+        let builder = if settings.kind == BodyKind::Dynamic {
+            self.awake.push(slot);
+            RigidBodyBuilder::dynamic()
+        } else {
+            self.kinematic.insert(slot);
+            RigidBodyBuilder::kinematic_position_based()
+        };
+        let handle = self.rapier.insert_body(builder.pose(to_pose(entity.pose())).user_data(slot.number().into()));
+        let body = Body {
+            uuid: entity.uuid(),
+            handle,
+            settings: settings.clone(),
+            pose: entity.pose(),
+            local_pose: entity.local_pose(),
+            members: BTreeSet::new(),
+            radius: 0.0,
+            known_region: WorldBounds::EMPTY,
+        };
+        self.by_slot.insert(slot, body);
+        self.reshaped.insert(slot);
+        self.apply_settings(handle, settings);
+    }
+
+    /// `carrier` is the role of the nearest body or pawn above it.
+    fn update(&mut self, entity: EntityRef, settings: &RigidBody, carrier: Option<Role>) {
+        let Some(body) = self.by_slot.get_mut(&entity.slot()) else { return };
+        let handle = body.handle;
+        let pose = entity.pose();
+        // It is teleported with a dynamic parent, as the limbs of a rag doll are, but not dragged by a moving one.
+        let is_dragged = carrier.is_some_and(|role| role != Role::Dynamic) && entity.local_pose() == body.local_pose;
+        let is_teleported = settings.kind == BodyKind::Dynamic && pose != body.pose && !is_dragged;
+        body.pose = pose;
+        body.local_pose = entity.local_pose();
+        if body.settings.mass_kg != settings.mass_kg {
+            self.reshaped.insert(entity.slot());
+        }
+        let has_new_settings = std::mem::replace(&mut body.settings, settings.clone()) != *settings;
+        if is_teleported {
+            self.rapier.bodies[handle].set_position(to_pose(pose), true);
+        }
+        if has_new_settings {
+            self.apply_settings(handle, settings);
+        }
+        if is_teleported || has_new_settings {
+            self.awake.push(entity.slot());
+        }
+    }
+
+    fn apply_settings(&mut self, handle: RigidBodyHandle, settings: &RigidBody) {
+        if settings.kind == BodyKind::Dynamic {
+            let body = &mut self.rapier.bodies[handle];
+            body.set_gravity_scale(settings.gravity_scale, true);
+            body.set_linear_damping(settings.linear_damping);
+            body.set_angular_damping(settings.angular_damping);
+            body.set_linvel(to_vector(limited(settings.velocity)), true);
+            body.set_angvel(to_vector(limited(settings.angular_velocity)), true);
+        }
+    }
+
+    fn remove(&mut self, slot: Slot) {
+        self.detach(slot);
+        let Some(body) = self.by_slot.remove(&slot) else { return };
+        body.members.into_iter().for_each(|member| self.remove_colliders(member));
+        self.rapier.remove_body(body.handle);
+        self.lost_a_body = true;
+        self.kinematic.remove(&slot);
+        self.nested.remove(&slot);
+    }
+
+    /// Does what had to wait until every changed body and solid had been read.
+    pub(super) fn finish_sync(&mut self, solids: &Solids, scene: &Scene, owners: &mut Owners) {
+        self.attach_joints(scene, owners);
+        for slot in std::mem::take(&mut self.reshaped) {
+            self.reshape(slot, solids, scene);
+        }
+        for slot in std::mem::take(&mut self.unadmitted) {
+            self.admit(slot, solids);
+        }
+    }
+
+    pub(super) fn note_own_move(&mut self, entity: EntityRef) {
+        if let Some(body) = self.by_slot.get_mut(&entity.slot()) {
+            body.pose = entity.pose();
+            body.local_pose = entity.local_pose();
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Physics: what is solid in a runtime world, and how its pawns and bodies move.
+//!
+//! The scene is the truth. Poses and velocities live in components, so saved games and the state hash cover them, and
+//! [`Physics`] only mirrors them. A step runs in this order:
+//!
+//! 1. `sync` reads what the game changed into `solids`, which holds every shape, and into `bodies`.
+//! 2. `bodies` moves kinematic bodies, steps rapier, and writes the results back.
+//! 3. `pawns` moves walkers and flyers through the solids as they now stand.
+//! 4. `triggers` finds who is in which trigger, and `events` reports what changed.
+//!
+//! A world makes its `Physics` only when it has a pawn or a body, or is asked one of the `queries`. rapier is given
+//! only the static solids that a dynamic body comes near, so a level that is only walked costs it nothing.
+
+mod bodies;
+mod convert;
+mod events;
+mod pawns;
+mod queries;
+mod shape;
+mod solids;
+mod surface;
+mod sync;
+mod triggers;
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+
+pub use events::{ContactEvent, ContactKind, TriggerEvent, TriggerKind};
+pub use queries::{Filter, SweepHit, Volume};
+pub use shape::collider_box;
+
+use self::bodies::Bodies;
+use self::events::Contacts;
+use self::pawns::Pawn;
+use self::shape::ShapeCache;
+use self::solids::Solids;
+use self::triggers::Triggers;
+use super::{RuntimeWorld, SceneWorld};
+use crate::content::geometry::MeshSource;
+use crate::format::entity_uuid::EntityUuid;
+use crate::level::component::{ComponentKind, Mesh, MeshRenderer, Transform};
+use crate::level::pose::Pose;
+use crate::level::scene::{ChangeCursor, Scene};
+use crate::level::slot::Slot;
+use crate::limits::PHYSICS_REACH_M;
+
+/// The length of a step, in seconds.
+pub(crate) const STEP_S: f64 = 1.0 / 60.0;
+
+#[derive(Default)]
+pub(super) struct Physics {
+    changes: ChangeCursor,
+    shapes: ShapeCache,
+    solids: Solids,
+    /// Made with the first RigidBody.
+    bodies: Option<Bodies>,
+    pawns: BTreeMap<Slot, Pawn>,
+    triggers: Triggers,
+    contacts: Contacts,
+    trigger_events: Vec<TriggerEvent>,
+    contact_events: Vec<ContactEvent>,
+}
+
+impl Physics {
+    fn step(&mut self, world: &mut SceneWorld) {
+        self.sync(world);
+        let scene = &mut world.scene;
+        self.move_bodies(scene);
+        if !self.pawns.is_empty() {
+            self.move_pawns(scene);
+            self.follow_own_moves(scene);
+            self.hold_nested_bodies(scene);
+        }
+        self.triggers.check(&mut self.solids);
+        self.trigger_events = self.triggers.visits.take_trigger_events();
+        self.contact_events = self.contacts.take_events();
+    }
+}
+
+/// False for NaN too.
+#[inline]
+fn in_reach(point: DVec3) -> bool {
+    point.abs().cmple(DVec3::splat(PHYSICS_REACH_M)).all()
+}
+
+fn set_world_pose(scene: &mut Scene, slot: Slot, pose: Pose) {
+    let entity = scene.occupied_slot(slot);
+    set_local_pose(scene, slot, entity.parent().map_or(pose, |parent| pose.relative_to(parent.pose())));
+}
+
+#[inline]
+fn set_local_pose(scene: &mut Scene, slot: Slot, local: Pose) {
+    let transform = scene.occupied_slot(slot).get::<Transform>();
+    if let Some(transform) = transform.filter(|_| local.position.is_finite()) {
+        scene.replace_component(slot, transform.clone().posed(local));
+    }
+}
+
+impl RuntimeWorld {
+    #[inline]
+    fn has_pawns_or_bodies(&self) -> bool {
+        [ComponentKind::RigidBody, ComponentKind::Walker, ComponentKind::Flyer].into_iter().any(|kind| self.holds(kind))
+    }
+
+    #[inline]
+    pub(super) fn step_physics(&mut self) {
+        if self.physics.is_some() || self.has_pawns_or_bodies() {
+            self.physics.get_or_insert_default().step(&mut self.world);
+        }
+    }
+
+    /// Builds the shapes and reads the models now, if the first step will need them.
+    pub(crate) fn prepare_physics(&mut self) {
+        if self.has_pawns_or_bodies() {
+            self.synced_physics();
+        }
+    }
+
+    /// Like [`prepare_physics`](Self::prepare_physics). Those who were saved inside a trigger do not enter it again.
+    pub(super) fn restore_physics(&mut self) {
+        if self.has_pawns_or_bodies() {
+            let has_stepped = self.tick > 0;
+            let (physics, _) = self.synced_physics();
+            if has_stepped {
+                physics.triggers.check(&mut physics.solids);
+                physics.triggers.visits.take_trigger_events();
+            }
+        }
+    }
+
+    /// Reads the models of new entities, so that the wait is in the call that spawned them and not in a later step.
+    pub(super) fn read_solid_models(&self, created: &[EntityUuid]) {
+        if self.physics.is_none() {
+            return;
+        }
+        for renderer in created.iter().filter_map(|&uuid| self.entity(uuid)?.get::<MeshRenderer>()) {
+            if renderer.visible && matches!(renderer.mesh, Mesh::Asset(_)) {
+                self.world.shared_mesh(&MeshSource::Mesh(renderer.mesh.clone())).bounds();
+            }
+        }
+    }
+
+    /// The lowest that anything to stand on has reached.
+    pub(super) fn lowest_ground(&self) -> f64 {
+        self.physics.as_ref().map_or(f64::INFINITY, |physics| physics.solids.lowest)
+    }
+
+    fn synced_physics(&mut self) -> (&mut Physics, &mut Scene) {
+        let physics = self.physics.get_or_insert_default();
+        physics.sync(&mut self.world);
+        (physics, &mut self.world.scene)
+    }
+}

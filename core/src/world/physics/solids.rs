@@ -1,0 +1,217 @@
+//! Everything that can be touched, by slot, with a BVH to find it by place.
+
+use std::collections::BTreeSet;
+
+use glam::DVec3;
+use rapier3d_f64::parry::partitioning::{Bvh, BvhBuildStrategy};
+use rapier3d_f64::parry::query::{Ray, RayCast};
+use smallvec::SmallVec;
+
+use super::convert::{to_aabb, to_vector};
+use super::in_reach;
+use super::shape::Parts;
+use crate::format::entity_uuid::EntityUuid;
+use crate::level::component::Collider;
+use crate::level::pose::Pose;
+use crate::level::slot::Slot;
+use crate::world::raycast::WorldBounds;
+
+/// What moves has this much room in the BVH, so that most steps leave the tree as it is.
+const MOVING_MARGIN_M: f64 = 0.4;
+
+/// What moves a solid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Static,
+    Kinematic,
+    Dynamic,
+    Walker,
+    Flyer,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Layers {
+    pub layer: u32,
+    pub mask: u32,
+}
+
+impl Layers {
+    pub const ALL: Self = Self { layer: u32::MAX, mask: u32::MAX };
+
+    pub fn of(collider: &Collider) -> Self {
+        Self { layer: collider.layer, mask: collider.mask }
+    }
+
+    #[inline]
+    pub fn meet(self, other: Self) -> bool {
+        self.layer & other.mask != 0 && other.layer & self.mask != 0
+    }
+}
+
+/// One entity's shapes, as physics last saw them.
+#[derive(Clone, PartialEq)]
+pub struct Solid {
+    pub uuid: EntityUuid,
+    /// The body or pawn that it is part of, or else the entity itself.
+    pub owner: (Slot, EntityUuid),
+    pub role: Role,
+    pub trigger: bool,
+    pub layers: Layers,
+    pub friction: f64,
+    pub restitution: f64,
+    pub parts: Parts,
+    pub pose: Pose,
+}
+
+impl Solid {
+    pub fn bounds(&self) -> WorldBounds {
+        self.parts.iter().map(|part| part.bounds().posed(self.pose)).fold(WorldBounds::EMPTY, WorldBounds::union)
+    }
+
+    /// Whether it stops what meets it.
+    pub fn blocks(&self) -> bool {
+        !self.trigger && self.role != Role::Flyer
+    }
+
+    /// Whether triggers notice it.
+    pub fn is_visitor(&self) -> bool {
+        !self.trigger && self.role != Role::Static
+    }
+}
+
+pub struct Solids {
+    by_slot: Vec<Option<Solid>>,
+    /// Its leaves are slots. It is out of date for those in `unindexed`.
+    bvh: Bvh,
+    unindexed: Vec<Slot>,
+    /// How many leaves have been put in one at a time since the tree was built.
+    insertions: usize,
+    pub triggers: BTreeSet<Slot>,
+    /// The triggers and visitors that have changed since triggers were last checked, some more than once.
+    pub unchecked: Vec<Slot>,
+    /// The lowest that anything to stand on has ever reached, other than what can fall.
+    pub lowest: f64,
+}
+
+impl Default for Solids {
+    fn default() -> Self {
+        Self {
+            by_slot: Vec::new(),
+            bvh: Bvh::new(),
+            unindexed: Vec::new(),
+            insertions: 0,
+            triggers: BTreeSet::new(),
+            unchecked: Vec::new(),
+            lowest: f64::INFINITY,
+        }
+    }
+}
+
+impl Solids {
+    #[inline]
+    pub fn get(&self, slot: Slot) -> Option<&Solid> {
+        self.by_slot.get(slot.index())?.as_ref()
+    }
+
+    /// Replaces a slot's solid. Call [`index`](Self::index) before the next search.
+    pub fn set(&mut self, slot: Slot, solid: Option<Solid>) {
+        if slot.index() >= self.by_slot.len() {
+            self.by_slot.resize(slot.index() + 1, None);
+        }
+        self.note_change(slot);
+        if solid.as_ref().is_some_and(|solid| solid.trigger) {
+            self.triggers.insert(slot);
+        } else {
+            self.triggers.remove(&slot);
+        }
+        self.by_slot[slot.index()] = solid;
+        self.note_change(slot);
+    }
+
+    /// Moves a solid, and returns whether that changed it. Call [`index`](Self::index) before the next search.
+    pub fn place(&mut self, slot: Slot, pose: Pose) -> bool {
+        let Some(Some(solid)) = self.by_slot.get_mut(slot.index()) else { return false };
+        let moved = std::mem::replace(&mut solid.pose, pose) != pose;
+        if moved {
+            self.note_change(slot);
+        }
+        moved
+    }
+
+    fn note_change(&mut self, slot: Slot) {
+        let Some(solid) = self.get(slot) else { return };
+        if solid.trigger || solid.is_visitor() {
+            self.unchecked.push(slot);
+        }
+        self.unindexed.push(slot);
+    }
+
+    /// Brings the BVH up to date.
+    pub fn index(&mut self) {
+        // A tree that is built whole is made faster, and is better, than one grown leaf by leaf.
+        let leaves = self.bvh.leaf_count() as usize;
+        if self.unindexed.len() > 2 * leaves || self.insertions > 4 * self.by_slot.len() + 1024 {
+            return self.rebuild();
+        }
+        while let Some(slot) = self.unindexed.pop() {
+            let bounds = self.leaf_bounds(slot);
+            let leaf = self.bvh.leaf_node(slot.number());
+            if leaf.zip(bounds).is_some_and(|(leaf, bounds)| leaf.contains_aabb(&to_aabb(bounds))) {
+                continue;
+            }
+            let margin = if leaf.is_some() { MOVING_MARGIN_M } else { 0.0 };
+            self.bvh.remove(slot.number());
+            if let Some(bounds) = bounds {
+                self.bvh.insert(to_aabb(bounds.grown(margin)), slot.number());
+                self.insertions += 1;
+            }
+        }
+    }
+
+    fn rebuild(&mut self) {
+        let slots = Slot::first(self.by_slot.len() as u32);
+        let leaves: Vec<_> = slots.filter_map(|slot| Some((slot.index(), to_aabb(self.leaf_bounds(slot)?)))).collect();
+        self.bvh = Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
+        self.unindexed = Vec::new();
+        self.insertions = 0;
+    }
+
+    /// `None` if there is no solid in the slot, or it is out of physics' reach.
+    fn leaf_bounds(&mut self, slot: Slot) -> Option<WorldBounds> {
+        let solid = self.get(slot)?;
+        let bounds = Some(solid.bounds()).filter(|bounds| in_reach(bounds.min) && in_reach(bounds.max))?;
+        if solid.blocks() && matches!(solid.role, Role::Static | Role::Kinematic) {
+            self.lowest = self.lowest.min(bounds.min.y);
+        }
+        Some(bounds)
+    }
+
+    /// Whether the slot has a solid that searches can find.
+    pub fn is_indexed(&self, slot: Slot) -> bool {
+        self.bvh.leaf_node(slot.number()).is_some()
+    }
+
+    /// At least the solids that touch `region`, in slot order, so that no result depends on the shape of the tree.
+    pub fn near(&self, region: WorldBounds) -> impl Iterator<Item = (Slot, &Solid)> {
+        self.in_order(self.bvh.intersect_aabb(&to_aabb(region)).collect())
+    }
+
+    /// Like [`near`](Self::near), for when few of many solids are wanted.
+    pub fn near_where(&self, region: WorldBounds, wanted: fn(&Solid) -> bool) -> impl Iterator<Item = (Slot, &Solid)> {
+        let is_wanted = |&leaf: &u32| self.get(Slot::new(leaf)).is_some_and(wanted);
+        self.in_order(self.bvh.intersect_aabb(&to_aabb(region)).filter(is_wanted).collect())
+    }
+
+    /// Like [`near`](Self::near), for all that `region` passes through as it moves by `by`.
+    pub fn along(&self, region: WorldBounds, by: DVec3) -> impl Iterator<Item = (Slot, &Solid)> {
+        let ray = Ray::new(to_vector(region.center()), to_vector(by));
+        let half = to_vector(region.size() / 2.0);
+        let leaves = self.bvh.leaves(|node| node.aabb().add_half_extents(half).intersects_local_ray(&ray, 1.0));
+        self.in_order(leaves.collect())
+    }
+
+    fn in_order(&self, mut leaves: SmallVec<[u32; 16]>) -> impl Iterator<Item = (Slot, &Solid)> {
+        leaves.sort_unstable();
+        leaves.into_iter().map(Slot::new).filter_map(|slot| Some((slot, self.get(slot)?)))
+    }
+}

@@ -1,0 +1,159 @@
+//! Shapes made of triangles: meshes, their hulls, and terrain.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use rapier3d_f64::parry::shape::{HeightField, HeightFieldCellStatus, HeightFieldFlags, SharedShape, TriMeshFlags};
+use rapier3d_f64::parry::utils::Array2;
+
+use super::convert::to_vector;
+use crate::content::terrain::grid::{Grid, SampleRect};
+use crate::level::component::Terrain;
+use crate::world::raycast::{SharedMesh, WorldBounds, local_terrain_bounds};
+
+/// Triangles at one scale. Pawns read them where they are; a copy for rapier is made only when it needs one.
+pub struct Surface {
+    source: Source,
+    /// No component is zero.
+    scale: DVec3,
+    bounds: OnceLock<WorldBounds>,
+    for_rapier: OnceLock<Option<SharedShape>>,
+}
+
+enum Source {
+    /// `convex` meshes are closed, and solid inside.
+    Mesh {
+        mesh: SharedMesh,
+        convex: bool,
+    },
+    Terrain(Terrain),
+}
+
+impl Surface {
+    pub fn of_mesh(mesh: SharedMesh, convex: bool, scale: DVec3) -> Arc<Self> {
+        Self::new(Source::Mesh { mesh, convex }, scale)
+    }
+
+    pub fn of_terrain(terrain: &Terrain, scale: DVec3) -> Arc<Self> {
+        Self::new(Source::Terrain(terrain.clone()), scale)
+    }
+
+    fn new(source: Source, scale: DVec3) -> Arc<Self> {
+        Arc::new(Self { source, scale, bounds: OnceLock::new(), for_rapier: OnceLock::new() })
+    }
+
+    pub fn is_terrain(&self) -> bool {
+        matches!(self.source, Source::Terrain(_))
+    }
+
+    pub fn is_convex(&self) -> bool {
+        matches!(self.source, Source::Mesh { convex: true, .. })
+    }
+
+    pub fn bounds(&self) -> WorldBounds {
+        *self.bounds.get_or_init(|| {
+            let unscaled = match &self.source {
+                Source::Mesh { mesh, .. } => mesh.bounds(),
+                Source::Terrain(terrain) => WorldBounds::widened(local_terrain_bounds(terrain)),
+            };
+            unscaled.scaled(self.scale)
+        })
+    }
+
+    /// Visits at least the triangles that touch `region`, which is in the same scaled space as they are.
+    pub fn triangles_in(&self, region: WorldBounds, mut visit: impl FnMut([DVec3; 3])) {
+        let unscaled = region.scaled(self.scale.recip());
+        let mut visit_scaled = |corners: [DVec3; 3]| visit(corners.map(|corner| corner * self.scale));
+        match &self.source {
+            Source::Mesh { mesh, .. } => mesh.triangles_in(unscaled, visit_scaled),
+            Source::Terrain(terrain) => {
+                let grid = Grid::of(terrain);
+                let cell_at = |point: DVec3| grid.to_grid(point.xz()).as_uvec2().min(grid.cells - 1);
+                for cell in (SampleRect { min: cell_at(unscaled.min), max: cell_at(unscaled.max) }).iter() {
+                    grid.triangles(cell).into_iter().for_each(&mut visit_scaled);
+                }
+            }
+        }
+    }
+
+    /// Whether a point is inside it. Only a convex mesh has an inside.
+    pub fn contains(&self, point: DVec3) -> bool {
+        let bounds = self.bounds();
+        if !self.is_convex() || !bounds.contains(WorldBounds::point(point)) {
+            return false;
+        }
+        // From inside, there is a face straight above and another straight below.
+        let column = WorldBounds { min: point.with_y(bounds.min.y), max: point.with_y(bounds.max.y) };
+        let mut found = [false; 2];
+        self.triangles_in(column, |corners| {
+            if let Some(height) = height_on_triangle(corners, point.xz()) {
+                found[usize::from(height > point.y)] = true;
+            }
+        });
+        found == [true; 2]
+    }
+
+    /// The shape for rapier and parry. `None` if the triangles have no area.
+    pub fn shape(&self) -> Option<SharedShape> {
+        self.for_rapier.get_or_init(|| self.build_shape()).clone()
+    }
+
+    fn build_shape(&self) -> Option<SharedShape> {
+        if let Source::Terrain(terrain) = &self.source {
+            return Some(height_field(terrain, self.scale));
+        }
+        let mut points = Vec::new();
+        self.triangles_in(self.bounds().grown(1.0), |[a, b, c]| {
+            if (b - a).cross(c - a).try_normalize().is_some() {
+                points.extend([a, b, c].map(to_vector));
+            }
+        });
+        let hull = || SharedShape::convex_hull(&points).filter(|hull| hull.mass_properties(1.0).mass() > 0.0);
+        if let Some(hull) = (self.is_convex() && !points.is_empty()).then(hull).flatten() {
+            return Some(hull);
+        }
+        let indices = (0..points.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
+        SharedShape::trimesh_with_flags(points, indices, TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED).ok()
+    }
+}
+
+impl PartialEq for Surface {
+    fn eq(&self, other: &Self) -> bool {
+        match (&self.source, &other.source) {
+            (Source::Terrain(ours), Source::Terrain(theirs)) => {
+                let layout = |terrain: &Terrain| (terrain.cells(), terrain.spacing_m);
+                self.scale == other.scale && layout(ours) == layout(theirs) && ours.heights == theirs.heights
+            }
+            // The cache has one surface for each mesh and scale.
+            _ => std::ptr::eq(self, other),
+        }
+    }
+}
+
+/// The height at which a vertical line meets the triangle.
+pub fn height_on_triangle([a, b, c]: [DVec3; 3], line: DVec2) -> Option<f64> {
+    const EDGE_TOLERANCE: f64 = 1e-9;
+    let area = (b - a).xz().perp_dot((c - a).xz());
+    let towards_b = (line - a.xz()).perp_dot((c - a).xz()) / area;
+    let towards_c = (b - a).xz().perp_dot(line - a.xz()) / area;
+    let weights = [towards_b, towards_c, 1.0 - towards_b - towards_c];
+    let is_inside = weights.iter().all(|&weight| weight >= -EDGE_TOLERANCE);
+    is_inside.then(|| a.y + towards_b * (b.y - a.y) + towards_c * (c.y - a.y))
+}
+
+/// parry's rows run along Z, its scale must be positive, and by default it splits a cell along the other diagonal.
+fn height_field(terrain: &Terrain, scale: DVec3) -> SharedShape {
+    let grid = Grid::of(terrain);
+    let mirrored = scale.xz().cmplt(DVec2::ZERO);
+    let heights = Array2::from_fn(grid.cells.y as usize + 1, grid.cells.x as usize + 1, |row, column| {
+        let sample = UVec2::new(column as u32, row as u32);
+        f64::from(grid.height(UVec2::select(mirrored, grid.cells - sample, sample))) * scale.y
+    });
+    let size = grid.cells.as_dvec2() * grid.spacing * scale.xz().abs();
+    let size = to_vector(DVec3::new(size.x, 1.0, size.y));
+    let mut field = HeightField::with_flags(heights, size, HeightFieldFlags::FIX_INTERNAL_EDGES);
+    if mirrored.x == mirrored.y {
+        field.cells_statuses_mut().data_mut().fill(HeightFieldCellStatus::ZIGZAG_SUBDIVISION);
+    }
+    SharedShape::new(field)
+}

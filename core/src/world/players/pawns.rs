@@ -1,0 +1,87 @@
+//! Makes the pawn that a player is to have.
+
+use super::table::PlayerCause;
+use super::{PawnKind, Player, PlayerError, PlayerId};
+use crate::content::project::DefaultPawn;
+use crate::format::entity_uuid::EntityUuid;
+use crate::level::component::{Camera, Collider, Component, Flyer, Transform, Walker};
+use crate::world::RuntimeWorld;
+
+impl RuntimeWorld {
+    /// Gives a player a new pawn at its start, as joining does. Call it after destroying one that has died.
+    ///
+    /// It returns `None`, and changes nothing, if neither the project nor the host names a pawn.
+    pub fn spawn_pawn(&mut self, id: PlayerId) -> Result<Option<EntityUuid>, PlayerError> {
+        self.player_row(id, PlayerCause::Possess)?;
+        let Some(index) = self.players.index_of(id) else { return Ok(None) };
+        let mut player = self.players.joined[index].clone();
+        let Some(pawn) = self.make_pawn(&mut player)? else { return Ok(None) };
+        self.players.joined[index].own_pawn = player.own_pawn;
+        self.possess(id, pawn).map(|()| Some(pawn))
+    }
+
+    pub(super) fn pawn_wanted_by(&self, player: &Player) -> DefaultPawn {
+        match player.join.pawn {
+            Some(PawnKind::None) => DefaultPawn::None,
+            Some(PawnKind::Fly) => DefaultPawn::Fly,
+            Some(PawnKind::Walk) => DefaultPawn::Walk,
+            None => self.project().map_or(DefaultPawn::None, |project| project.settings().pawn()),
+        }
+    }
+
+    pub(super) fn wants_pawn_view(&self, player: &Player) -> bool {
+        player.join.pawn.is_some() || self.project().is_some_and(|project| project.settings().views_pawn())
+    }
+
+    pub(super) fn make_pawn(&mut self, player: &mut Player) -> Result<Option<EntityUuid>, PlayerError> {
+        let components: Vec<Component> = match self.pawn_wanted_by(player) {
+            DefaultPawn::None => return Ok(None),
+            DefaultPawn::Walk => vec![Camera::default().into(), Walker::default().into()],
+            DefaultPawn::Fly => {
+                let eye_height_m =
+                    if self.start_of(player).is_for_feet() { Walker::default().eye_height_m } else { 0.0 };
+                vec![Camera::default().into(), Flyer { eye_height_m, ..Flyer::default() }.into()]
+            }
+            DefaultPawn::Entity(uuid) => {
+                let is_taken = self.players().iter().any(|other| other.pawn == Some(uuid));
+                if self.entity(uuid).is_some() && !is_taken {
+                    return self.take_over(player, uuid).map(Some);
+                }
+                self.components_like(uuid).ok_or(PlayerError::UnfitPawn(uuid))?
+            }
+        };
+        let mut entity = self.new_entity("Player");
+        entity.components.extend(components);
+        let uuid = entity.uuid;
+        self.spawn(entity)?;
+        player.own_pawn = Some(uuid);
+        self.move_to_start(player, uuid);
+        Ok(Some(uuid))
+    }
+
+    /// Readies an entity of the level to be a pawn. It flies, unless it has a Walker.
+    fn take_over(&mut self, player: &Player, uuid: EntityUuid) -> Result<EntityUuid, PlayerError> {
+        let entity = self.find(uuid)?;
+        if entity.get::<Transform>().is_none() || entity.get::<Camera>().is_none() {
+            return Err(PlayerError::UnfitPawn(uuid));
+        }
+        if entity.get::<Walker>().is_none() && entity.get::<Flyer>().is_none() {
+            self.insert(uuid, Flyer::default())?;
+        }
+        if player.join.eye.is_some() {
+            self.move_to_start(player, uuid);
+        }
+        Ok(uuid)
+    }
+
+    /// What makes a pawn like the level's own, for when that one is taken or gone.
+    fn components_like(&self, uuid: EntityUuid) -> Option<Vec<Component>> {
+        let model = self.origin.entity(uuid)?;
+        let movement = match model.get::<Walker>() {
+            Some(walker) => walker.clone().into(),
+            None => model.get::<Flyer>().cloned().unwrap_or_default().into(),
+        };
+        let collider = model.get::<Collider>().cloned().map(Component::from);
+        Some([model.get::<Camera>()?.clone().into(), movement].into_iter().chain(collider).collect())
+    }
+}
