@@ -117,7 +117,7 @@ fn loading_a_saved_game_puts_those_who_play_now_back_where_they_were() {
 fn the_hash_covers_players_input_and_velocities() {
     let changes: [fn(&mut Yard); 8] = [
         |_| {},
-        |yard| drop(yard.join(PawnKind::None)),
+        |yard| _ = yard.join(PawnKind::None),
         |yard| yard.world_mut().eject(PLAYER).unwrap(),
         |yard| yard.world_mut().release(PLAYER).unwrap(),
         |yard| yard.world_mut().set_input(PLAYER, idle().with("Use", true)).unwrap(),
