@@ -72,6 +72,15 @@ pub mod geometry {
     pub use crate::world::raycast::{UnreadModel, local_bounds};
 }
 
+pub mod input {
+    pub use crate::content::input::{
+        ActionKind, Binding, BindingMode, Control, InputAction, InputMap, Key, MouseButton, PadButton, Stick,
+    };
+    pub use crate::game::action::ActionError;
+    pub use crate::game::input::{DeviceEvent, InputScript, LocalPlayer, Mapper, PadAxis};
+    pub use crate::game::replay::Recorder;
+}
+
 pub mod json {
     pub use crate::format::json::Json;
 }

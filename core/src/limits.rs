@@ -31,6 +31,14 @@ pub const GAME_NAME_BYTES: usize = 64;
 pub const GAME_TEXT_BYTES: usize = 16 * 1024;
 /// The most console commands that can wait for one step.
 pub const WAITING_COMMANDS: usize = 1024;
+/// The most actions that a bindings file can list.
+pub const INPUT_ACTIONS: usize = 256;
+/// The most bindings of one action.
+pub const BINDINGS_PER_ACTION: usize = 32;
+/// The most presses of one action that can wait for a step. A step and the one after it take one.
+pub const WAITING_PRESSES: u32 = 16;
+/// The largest input script, in bytes.
+pub const INPUT_SCRIPT_BYTES: u64 = 64 << 20;
 /// The most spawned entities, and the most other changed ones, whose hashes a recording lists for one step.
 pub const RECORDED_ENTITIES: usize = 8;
 /// The longest line of a recording, in bytes. A recording can have any number of lines.

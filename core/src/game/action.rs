@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::application::{Game, GameApplication, LifecycleError};
-use crate::world::RuntimeWorld;
+use super::application::{Game, GameApplication, LifecycleError, Refusal};
 use crate::world::host::CommandError;
+use crate::world::{Input, Join, PlayerError, PlayerId, RuntimeWorld};
 
 /// One input to a run. Pausing and resuming are not inputs: they change when steps run, but not what the steps do.
 ///
 /// Recordings hold these, so the names of its variants and fields are part of a file format.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Action {
     /// Loads another level.
@@ -27,6 +27,33 @@ pub enum Action {
     Command {
         /// The command's name, and its arguments.
         line: String,
+    },
+    /// Lets a player join, who gets the next id. [`Action::join`] makes one that does not depend on the settings.
+    Join {
+        /// With which pawn, and where.
+        join: Join,
+    },
+    /// Removes a player.
+    Leave {
+        /// Who leaves.
+        player: PlayerId,
+    },
+    /// Sets a player's input, which holds until it is set again.
+    Input {
+        /// Whose it is.
+        player: PlayerId,
+        /// Every action that is not at rest.
+        input: Input,
+    },
+    /// Takes a player out of its pawn.
+    Eject {
+        /// Who is ejected.
+        player: PlayerId,
+    },
+    /// Puts an ejected player back into its pawn.
+    Return {
+        /// Who returns.
+        player: PlayerId,
     },
     /// Runs one step, whether the game is running or paused.
     Step,
@@ -51,12 +78,19 @@ pub enum ActionError {
     Lifecycle(#[from] LifecycleError),
     #[error(transparent)]
     Command(#[from] CommandError),
+    #[error(transparent)]
+    Player(#[from] PlayerError),
 }
 
 /// How an action went. A step that replaced or ended its world gives that world, as the step left it.
 pub type Outcome = Result<Option<RuntimeWorld>, ActionError>;
 
 impl Action {
+    /// A join that names the pawn which this world's project would give it, so that a replay needs only the level.
+    pub fn join(world: &RuntimeWorld, join: Join) -> Self {
+        Self::Join { join: world.settled_join(join) }
+    }
+
     /// Does this to the application.
     pub fn perform(&self, application: &mut GameApplication<impl Game>) -> Outcome {
         match self {
@@ -68,9 +102,18 @@ impl Action {
                 let no_game = || CommandError::Unknown(name.to_owned());
                 application.world_mut().ok_or_else(no_game)?.send_command(line)?;
             }
+            Self::Join { join } => world_of(application)?.join(join.clone()).map(drop)?,
+            Self::Leave { player } => world_of(application)?.leave(*player)?,
+            Self::Input { player, input } => world_of(application)?.set_input(*player, input.clone())?,
+            Self::Eject { player } => world_of(application)?.eject(*player)?,
+            Self::Return { player } => world_of(application)?.return_to_pawn(*player)?,
             Self::SaveFolder { .. } | Self::SavedGame { .. } => {}
             Self::Step => return Ok(application.run_one_step()?),
         }
         Ok(None)
     }
+}
+
+fn world_of(application: &mut GameApplication<impl Game>) -> Result<&mut RuntimeWorld, LifecycleError> {
+    application.world_mut().ok_or(Refusal::NotStarted.into())
 }

@@ -3,11 +3,13 @@
 //! A game programmer implements [`Game`](application::Game). A host, such as the server or the editor, gives that game
 //! to a [`GameApplication`](application::GameApplication), loads a level, starts it, and reports the elapsed time.
 //!
-//! A host that drives it with [`Action`](action::Action)s can record the run, and [`replay`] it.
+//! A host that drives it with [`Action`](action::Action)s can record the run, and [`replay`] it. [`input`] turns
+//! a player's devices, or a script, into such actions.
 //!
 //! This layer has no main loop, reads no system clock, and opens no window. Those belong to the host, which also
 //! decides whether to extract snapshots and draw them.
 
 pub mod action;
 pub mod application;
+pub mod input;
 pub mod replay;

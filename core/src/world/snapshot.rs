@@ -12,7 +12,7 @@ use crate::level::component::{
     ComponentType, DirectionalLight, LevelSettings, Light, Material, PointLight, ReflectionProbe, SpotLight, Terrain,
 };
 use crate::level::pose::Pose;
-use crate::level::scene::{ChangeCursor, Scene, WorldId};
+use crate::level::scene::{ChangeCursor, EarlierPoses, Scene, WorldId};
 use crate::level::slot::Slot;
 use crate::level::stamp::Stamp;
 
@@ -75,6 +75,11 @@ pub struct SnapshotCursor {
 impl RenderSceneSnapshot {
     pub(crate) fn new(scene: &Scene, meshes: MeshTable, project: Option<Project>) -> Self {
         Self { scene: scene.share(scene.world), meshes, project }
+    }
+
+    /// Puts all that has moved since `earlier` at this fraction of its way.
+    pub(crate) fn interpolate(&mut self, earlier: &EarlierPoses, fraction: f64) {
+        self.scene.interpolate(earlier, fraction);
     }
 
     /// The world that owns the GPU resources for this snapshot. During Play, it is the authored world.

@@ -7,12 +7,13 @@ use arbitrary::{Arbitrary, Unstructured};
 use jarvig_core::component::GameData;
 use jarvig_core::internal::asset::cache;
 use jarvig_core::internal::game_types::{ComponentTypes, TypeSpec, json_at};
+use jarvig_core::internal::input::{Control, DeviceEvent, InputMap, InputScript, Mapper, PadAxis};
 use jarvig_core::internal::json::Json;
 use jarvig_core::internal::merge::{Choices, Side, diff_catalogs, diff_levels, merge_catalogs, merge_levels};
 use jarvig_core::internal::project::{ProjectFile, ProjectSettings, ViewportPose};
 use jarvig_core::internal::replay::{Action, LevelId, Reader, Replay};
 use jarvig_core::{
-    Catalog, GameApplication, Level, LevelDocument, NoGame, Phase, Problems, Scene, SceneWorld, serde_json,
+    Catalog, GameApplication, Input, Level, LevelDocument, NoGame, Phase, Problems, Scene, SceneWorld, limits, serde_json,
 };
 
 use crate::wish::{Wish, edited};
@@ -20,10 +21,11 @@ use crate::wish::{Wish, edited};
 /// Each is given the fuzzer's input, and says whether that was valid: a seed that is not teaches the fuzzer nothing.
 pub type Check = fn(&[u8]) -> bool;
 
-pub const TARGETS: [(&str, Check); 8] = [
+pub const TARGETS: [(&str, Check); 9] = [
     ("cache", cache),
     ("catalog", catalog),
     ("edits", edits),
+    ("input", input),
     ("level", level),
     ("merge", merge),
     ("project", project),
@@ -99,6 +101,31 @@ pub fn replay(bytes: &[u8]) -> bool {
         let Ok(Some(replayed)) = replay.advance(&mut app) else { break };
         assert!(replayed.difference.is_none_or(|problem| !problem.message.contains(char::is_control)));
     }
+    true
+}
+
+/// A bindings file, whose every control is then worked and let go, or an input script.
+pub fn input(bytes: &[u8]) -> bool {
+    let script = InputScript::parse(bytes, &InputMap::default());
+    for problem in script.as_ref().err().into_iter().flatten().take(4) {
+        assert!(!problem.to_string().contains(|character: char| character.is_control() && character != '\n'));
+    }
+    let Some(map) = check_text(bytes, InputMap::parse, |map| map.to_bytes().unwrap()) else {
+        return script.map(|mut script| (0..100).for_each(|_| drop(script.latch()))).is_ok();
+    };
+    let mut mapper = Mapper::new(map);
+    for control in Control::all() {
+        mapper.event(match control {
+            Control::MouseMove => DeviceEvent::MouseMoved([3.0, -4.0].into()),
+            Control::Wheel => DeviceEvent::Wheel(1.5),
+            Control::Pad(button) => DeviceEvent::PadButton { pad: 0, button, value: 1.0 },
+            Control::Stick(_) => DeviceEvent::PadAxis { pad: 0, axis: PadAxis::LeftY, value: 1.0 },
+            control => DeviceEvent::Button { control, down: true },
+        });
+    }
+    mapper.event(DeviceEvent::FocusLost);
+    let settled = (0..=2 * limits::WAITING_PRESSES).map(|_| mapper.latch()).last();
+    assert_eq!(settled, Some(Input::default()), "an action is stuck");
     true
 }
 

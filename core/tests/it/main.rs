@@ -13,6 +13,7 @@ mod generate;
 mod geometry;
 mod gltf_file;
 mod import;
+mod input;
 mod lifecycle;
 mod merge;
 mod models;

@@ -38,6 +38,7 @@ pub(crate) use references::unlisted_models;
 pub use settings::ProjectSettings;
 pub use texture_sets::TEXTURE_SIDE;
 
+use crate::content::input::input_problems;
 use crate::format::problem::{Problem, Problems};
 use crate::format::relative_path;
 use crate::save::path::folder_of;
@@ -90,6 +91,7 @@ impl Project {
             let (Ok((_, problems)) | Err(problems)) = ProjectSettings::parse(&bytes);
             warnings.extend(problems.in_file(&settings_path));
         }
+        warnings.extend(input_problems(folder));
         let types = ProjectTypes::read(folder);
         Ok(Self(Arc::new(ProjectData { path, file, catalog, types, warnings })))
     }

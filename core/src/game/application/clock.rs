@@ -38,14 +38,19 @@ impl Clock {
 
 /// The fixed-timestep accumulator: elapsed time that does not yet add up to a step.
 #[derive(Clone, Copy, Default)]
-pub(super) struct StepAccumulator {
+pub(crate) struct StepAccumulator {
     /// In units of 1 / `STEPS_PER_SECOND` nanoseconds. A step is exactly `NANOS_PER_SECOND` units, so nothing drifts.
     remainder: u64,
 }
 
 impl StepAccumulator {
+    /// How much of the next step's time has passed, from 0 to below 1.
+    pub(crate) fn fraction(self) -> f64 {
+        self.remainder as f64 / NANOS_PER_SECOND as f64
+    }
+
     /// Adds elapsed time, and removes and returns the whole steps that are due, up to [`MAX_STEPS_PER_TICK`].
-    pub(super) fn advance(&mut self, elapsed: Duration) -> u32 {
+    pub(crate) fn advance(&mut self, elapsed: Duration) -> u32 {
         let units_per_nano = u64::from(STEPS_PER_SECOND);
         let elapsed_nanos = elapsed.min(Duration::from_secs(1)).as_nanos() as u64;
         let total = self.remainder + elapsed_nanos * units_per_nano;

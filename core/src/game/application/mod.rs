@@ -19,7 +19,7 @@ pub(crate) mod table;
 use std::path::Path;
 use std::time::Duration;
 
-use clock::StepAccumulator;
+pub(crate) use clock::StepAccumulator;
 pub use clock::{Clock, FIXED_STEP, MAX_STEPS_PER_TICK, STEPS_PER_SECOND};
 use effects::CallData;
 pub use ending::Ending;
@@ -158,6 +158,12 @@ impl<G: Game> GameApplication<G> {
     pub fn with_save_folder(mut self, folder: SaveFolder) -> Self {
         self.saves = Saves::Chosen(Some(folder));
         self
+    }
+
+    /// Gives the next world, and those after it, the seeds that they have in a new application. Returns the first.
+    pub(crate) fn begin_run(&mut self) -> u64 {
+        self.worlds_started = 0;
+        self.seed
     }
 
     /// The folder of saved games for the loaded level.

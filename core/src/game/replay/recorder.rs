@@ -10,12 +10,13 @@ use super::format::{FORMAT_VERSION, Header, LevelId, SCHEMA};
 use super::reader::Reader;
 use super::saves::slot_actions;
 use super::witness::Witness;
-use crate::content::project::Level;
 use crate::format::problem::{Problem, Problems};
 use crate::game::action::{Action, ActionError, Outcome};
-use crate::game::application::{Game, GameApplication, LifecycleError};
+use crate::game::application::lifecycle::LifecycleEvent;
+use crate::game::application::{Game, GameApplication, LifecycleError, Refusal};
 use crate::world::SaveFolder;
 
+/// A recording that is being written.
 pub struct Recorder {
     path: PathBuf,
     file: File,
@@ -24,20 +25,25 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// Begins the recording of an application that has this seed, has loaded `level`, and has never been started.
+    /// Begins the recording of an application that has loaded a level, and is about to start.
     ///
     /// It replaces an earlier recording at `path`, and refuses any other file that is not empty.
-    pub fn create(path: &Path, seed: u64, level: &Level) -> Result<Self, Problems> {
+    pub fn begin(path: &Path, application: &mut GameApplication<impl Game>) -> Result<Self, Problems> {
+        let refuse = |refusal: Refusal| cannot_write(path, &io::Error::other(refusal));
+        application.allows(LifecycleEvent::Start).map_err(refuse)?;
+        let level = application.level().ok_or_else(|| refuse(Refusal::NoLevel))?;
         let file = claim(path).map_err(|cause| cannot_write(path, &cause))?;
-        let mut recorder = Self { path: path.to_owned(), file, witness: Witness::new(level), save_folder: None };
+        let witness = Witness::new(level, application.clock().steps());
         let level = LevelId::of(&level.document);
+        let seed = application.begin_run();
+        let mut recorder = Self { path: path.to_owned(), file, witness, save_folder: None };
         recorder.write(&Header { schema: SCHEMA.to_owned(), format_version: FORMAT_VERSION, seed, level })?;
+        recorder.record_saved_games(application)?;
         Ok(recorder)
     }
 
-    /// Records the folder of saved games and what it holds, if it is not the one that was last recorded. Call it before
-    /// the first start.
-    pub fn record_saved_games(&mut self, application: &GameApplication<impl Game>) -> Result<(), Problems> {
+    /// Records the folder of saved games and what it holds, if it is not the one that was last recorded.
+    fn record_saved_games(&mut self, application: &GameApplication<impl Game>) -> Result<(), Problems> {
         let folder = application.save_folder();
         if folder == self.save_folder {
             return Ok(());

@@ -32,7 +32,7 @@ impl<R: BufRead> Replay<R> {
     pub fn new(reader: Reader<R>, header: &Header, level: &Level) -> Result<Self, Problems> {
         match level_difference(&header.level, &LevelId::of(&level.document)) {
             Some(difference) => Err(Problem::error(format!("the replay cannot begin at tick 0: {difference}")).into()),
-            None => Ok(Self { reader, witness: Witness::new(level), saves: ReplaySaves::default() }),
+            None => Ok(Self { reader, witness: Witness::new(level, 0), saves: ReplaySaves::default() }),
         }
     }
 

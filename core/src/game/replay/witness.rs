@@ -13,7 +13,9 @@ use crate::world::host::HostRequest;
 pub struct Witness {
     /// The folder that recorded paths are relative to: that of the first level's project, or else of its file.
     folder: PathBuf,
-    /// The steps that had run when the last action ended.
+    /// The steps that the application had run before the recording, as an editor's has after an earlier Play.
+    earlier_steps: u64,
+    /// The steps of the recording that had run when the last action ended.
     pub tick: u64,
     /// Follows the latest world.
     pub tracker: Option<StateTracker>,
@@ -22,14 +24,14 @@ pub struct Witness {
 }
 
 impl Witness {
-    pub fn new(first_level: &Level) -> Self {
+    pub fn new(first_level: &Level, earlier_steps: u64) -> Self {
         let folder = base_folder(first_level).and_then(|folder| folder.canonicalize().ok()).unwrap_or_default();
-        Self { folder, tick: 0, tracker: None, previous_tracker: None }
+        Self { folder, earlier_steps, tick: 0, tracker: None, previous_tracker: None }
     }
 
     /// The line for an action that has just been performed.
     pub fn line(&mut self, action: &Action, outcome: &Outcome, application: &GameApplication<impl Game>) -> Line {
-        let tick = std::mem::replace(&mut self.tick, application.clock().steps());
+        let tick = std::mem::replace(&mut self.tick, application.clock().steps() - self.earlier_steps);
         let mut line = Line { action: action.clone(), tick, state: None, level: None, started: None, ending: None };
         let old_world = outcome.as_ref().ok().and_then(Option::as_ref);
         self.previous_tracker = None;

@@ -1,4 +1,4 @@
-//! `jarvig validate`: reports every problem in projects, levels, catalogs, settings and types files.
+//! `jarvig validate`: reports every problem in projects, levels, catalogs, settings, types and bindings files.
 
 use std::path::{Path, PathBuf};
 
@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::{Outcome, Status};
 use crate::authoring::merge::CATALOG_EXTENSION;
+use crate::content::input::{INPUT_EXTENSION, InputMap};
 use crate::content::project::{Catalog, Level, Project, ProjectSettings, TYPES_EXTENSION, is_project};
 use crate::format::problem::{Problem, Problems};
 use crate::level::document::LevelDocument;
@@ -16,7 +17,7 @@ use crate::save::read_file;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Levels, catalogs, settings or types files; a project file or its folder stands for every level in it
+    /// Levels, catalogs, settings, types or bindings files; a project file or its folder stands for every level in it
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
@@ -58,6 +59,8 @@ fn check(path: &Path, report: &mut dyn FnMut(Problems)) {
         report(problems_in(path, ProjectSettings::parse));
     } else if has_extension(path, TYPES_EXTENSION) {
         report(problems_in(path, ComponentTypes::parse));
+    } else if has_extension(path, INPUT_EXTENSION) {
+        report(problems_in(path, InputMap::parse));
     } else if is_project(path) {
         match Project::open(path) {
             Ok(project) => {

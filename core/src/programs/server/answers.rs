@@ -33,6 +33,7 @@ impl<G: Game> Run<'_, G> {
             Command::Act(_) if self.options.replay.is_some() => {
                 return Err("a replay takes only status, pause, resume, step, help and quit".to_owned());
             }
+            Command::Act(Action::Start) => self.start(),
             Command::Act(action) => {
                 let is_for_game = matches!(action, Action::Command { .. });
                 let result = self.perform(&action);
@@ -46,7 +47,7 @@ impl<G: Game> Run<'_, G> {
         result.map_err(|error| match error {
             ActionError::Lifecycle(error) => error_summary(&problems_of(error)),
             ActionError::Command(error @ CommandError::Unknown(_)) => format!("{error}; {}", self.help_text()),
-            ActionError::Command(error) => error.to_string(),
+            error => error.to_string(),
         })
     }
 

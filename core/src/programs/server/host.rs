@@ -69,11 +69,12 @@ impl From<ActionError> for StartFailure {
 fn begin(run: &mut Run<impl Game>, recording: Result<Option<OpenRecording>, Problems>) -> Result<(), StartFailure> {
     let recording = recording?;
     run.perform(&Action::Load { path: run.options.path.clone() })?;
-    // Only now, so that a mistyped level does not cost an earlier recording.
+    run.load_script()?;
+    // Only now, so that a mistyped level or script does not cost an earlier recording.
     run.load_tape(recording)?;
     match run.tape {
         Tape::Replaying(_) => run.replay_start()?,
-        _ => run.perform(&Action::Start)?,
+        _ => run.start()?,
     }
     Ok(())
 }

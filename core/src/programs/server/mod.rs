@@ -19,6 +19,7 @@ mod input;
 mod pacing;
 mod report;
 mod run;
+mod scripted_player;
 mod status;
 mod step_times;
 mod tape;
@@ -34,6 +35,7 @@ use tracing::level_filters::LevelFilter;
 
 use crate::game::application::Game;
 use crate::programs::usage::ProgramName;
+use crate::world::PawnKind;
 
 /// Runs a level with no window and no GPU.
 #[derive(Parser)]
@@ -50,11 +52,17 @@ struct Options {
     /// The seed of the game's random numbers
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Give players this pawn, and not the one that the project's settings name
+    #[arg(long, value_name = "PAWN", ignore_case = true)]
+    pawn: Option<PawnKind>,
+    /// Let one player join, who follows this script of JSON lines, such as {"tick": 30, "Move": [0, 1]}
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
     /// Record the run in this file
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     /// Run a recording again, and exit with 1 if the run differs from it
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "record"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "record", "pawn", "input"])]
     replay: Option<PathBuf>,
     /// Show where the entity of this name is, in the status. Can be given more than once
     #[arg(long, value_name = "NAME")]
@@ -63,7 +71,7 @@ struct Options {
     #[arg(long, value_name = "DIR", conflicts_with = "replay")]
     saves: Option<PathBuf>,
     /// Write the game's component types into the project, for the stock editor and commands, and exit
-    #[arg(long, conflicts_with_all = ["ticks", "record", "replay"])]
+    #[arg(long, conflicts_with_all = ["ticks", "record", "replay", "input"])]
     write_types: bool,
     /// Answer the console in JSON, and end with the status as one JSON object
     #[arg(long)]

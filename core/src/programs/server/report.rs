@@ -25,6 +25,12 @@ pub fn log_phase(application: &GameApplication<impl Game>) {
     tracing::info!(phase = %application.phase(), ticks = application.clock().steps(), active_camera, "phase changed");
 }
 
+/// Logs the player who has just joined.
+pub fn log_join(application: &GameApplication<impl Game>) {
+    let Some(player) = application.world().and_then(|world| world.players().last()) else { return };
+    tracing::info!(id = player.id().0, pawn = player.pawn().map(tracing::field::display), "a player joined");
+}
+
 /// Logs a problem. Its fields are made printable first, because the JSON log does not escape every character that a
 /// terminal might act on.
 pub fn log_problem(problem: &Problem) {

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use super::Options;
 use super::pacing::Pacer;
-use super::report::{log_level, log_phase, log_problem};
+use super::report::{log_join, log_level, log_phase, log_problem};
+use super::scripted_player::ScriptedPlayer;
 use super::status::Status;
 use crate::format::problem::Problems;
 use crate::game::action::{Action, ActionError, Outcome};
@@ -33,6 +34,7 @@ pub struct Run<'a, G> {
     pub options: &'a Options,
     pub status: Status,
     pub tape: Tape,
+    pub scripted_player: Option<ScriptedPlayer>,
     /// What has gone wrong, other than in the game. It has been logged.
     pub problems: Problems,
     /// The pacer's times are measured from this instant.
@@ -52,6 +54,7 @@ impl<'a, G: Game> Run<'a, G> {
             options,
             status: Status { watched: options.watch.clone(), ..Status::default() },
             tape: Tape::None,
+            scripted_player: None,
             problems: Problems::default(),
             origin: Instant::now(),
             pacer: Pacer::new(Duration::ZERO),
@@ -121,6 +124,7 @@ impl<'a, G: Game> Run<'a, G> {
         if self.options.replay.is_some() {
             return self.replay_step();
         }
+        self.follow_script();
         // A step is refused only with no world, and both callers have one.
         self.perform(&Action::Step).ok();
     }
@@ -134,8 +138,9 @@ impl<'a, G: Game> Run<'a, G> {
                 self.phase_changed();
             }
             Action::Start | Action::Stop => self.phase_changed(),
-            Action::Command { .. } | Action::SaveFolder { .. } | Action::SavedGame { .. } => {}
+            Action::Join { .. } => log_join(&self.application),
             Action::Step => self.status.step_times.add(took),
+            _ => {}
         }
         let Some(old_world) = old_world else { return Ok(()) };
         if self.application.ending().is_some() {

@@ -6,12 +6,14 @@ use super::step_times::StepTimes;
 use crate::format::text::quoted;
 use crate::game::application::{Ending, Game, GameApplication};
 use crate::game::replay::format::Hex;
+use crate::level::component::Walker;
+use crate::level::startup_camera::ActiveCamera;
 use crate::programs::output::counted;
-use crate::world::RuntimeWorld;
 use crate::world::host::status_text;
+use crate::world::{Player, RuntimeWorld};
 
 /// Keys that not every status has, or that mark another kind of answer. A game's key never takes their place either.
-const RESERVED_KEYS: [&str; 6] = ["ending", "help", "players", "problems", "refused", "watched"];
+const RESERVED_KEYS: [&str; 5] = ["ending", "help", "problems", "refused", "watched"];
 
 /// What the server knows of a run, beyond what the application does.
 #[derive(Default)]
@@ -34,12 +36,13 @@ impl Status {
             "phase": application.phase().to_string(),
             "ticks": application.clock().steps(),
             "entities": world.map_or(0, |world| world.entity_count()),
-            "active_camera": application.active_camera().map(|camera| camera.uuid.to_string()),
+            "active_camera": world.and_then(first_view).map(|camera| camera.uuid.to_string()),
             "level": application.level().map(|level| level.document.name()),
             "world_ticks": world.map(|world| world.tick()),
             "skipped_ticks": self.skipped_ticks,
             "state_hash": latest_world.map(|world| Hex(world.state_hash())),
             "step_ms": { "median": self.step_times.percentile_ms(50), "p99": self.step_times.percentile_ms(99) },
+            "players": latest_world.map(players_json).unwrap_or_default(),
             "game": game_keys,
         });
         if !self.watched.is_empty() {
@@ -60,7 +63,7 @@ impl Status {
     pub fn line(&self, application: &GameApplication<impl Game>) -> String {
         let level = quoted(application.level().map_or("", |level| level.document.name()));
         let world = application.world().map_or("no world".to_owned(), |world| {
-            let camera = world.active_camera().and_then(|camera| world.entity(camera.uuid));
+            let camera = first_view(world).and_then(|camera| world.entity(camera.uuid));
             let camera = camera.map_or("none".to_owned(), |camera| quoted(camera.name()));
             let entities = counted(world.entity_count(), "entity", "entities");
             format!("world tick {}, {entities}, camera {camera}", world.tick())
@@ -69,6 +72,7 @@ impl Status {
         let mut parts = vec![format!("{}: level {level}, {ticks} ticks, {world}", application.phase())];
 
         let latest_world = application.world().or(self.last_world.as_ref());
+        parts.extend(latest_world.map(players_json).unwrap_or_default().iter().map(player_text));
         parts.extend(self.watched.iter().map(|name| match &pose_json(latest_world, name)["position"] {
             Value::Null => format!("no {}", quoted(name)),
             position => format!("{} at {position}", quoted(name)),
@@ -76,6 +80,35 @@ impl Status {
         parts.extend(application.status().into_iter().flatten().map(|(key, value)| status_text(key, value)));
         parts.extend(application.ending().map(Ending::to_string));
         parts.join("; ")
+    }
+}
+
+/// What the first player sees or, with no player, the level's startup camera.
+fn first_view(world: &RuntimeWorld) -> Option<ActiveCamera> {
+    match world.players().first() {
+        Some(player) => world.view(player.id()),
+        None => world.active_camera(),
+    }
+}
+
+fn players_json(world: &RuntimeWorld) -> Vec<Value> {
+    let describe = |player: &Player| {
+        let pawn = player.pawn().and_then(|pawn| world.entity(pawn));
+        json!({
+            "id": player.id(),
+            "position": pawn.map(|pawn| pawn.pose().position.to_array()),
+            "grounded": pawn.and_then(|pawn| pawn.get::<Walker>()).is_some_and(|walker| walker.grounded),
+        })
+    };
+    world.players().iter().map(describe).collect()
+}
+
+fn player_text(player: &Value) -> String {
+    let id = &player["id"];
+    match &player["position"] {
+        Value::Null => format!("player {id} with no pawn"),
+        position if player["grounded"] == true => format!("player {id} at {position}, grounded"),
+        position => format!("player {id} at {position}"),
     }
 }
 

@@ -24,12 +24,9 @@ pub fn open_recording(path: &Path) -> Result<OpenRecording, Problems> {
 impl<G: Game> Run<'_, G> {
     /// Begins to record or replay, as the options say. The level must have been loaded, and not yet started.
     pub fn load_tape(&mut self, recording: Option<OpenRecording>) -> Result<(), Problems> {
-        let Some(level) = self.application.level() else { return Ok(()) };
         if let Some(path) = &self.options.record {
-            let mut recorder = Recorder::create(path, self.options.seed, level)?;
-            recorder.record_saved_games(&self.application)?;
-            self.tape = Tape::Recording(recorder);
-        } else if let Some((reader, header)) = recording {
+            self.tape = Tape::Recording(Recorder::begin(path, &mut self.application)?);
+        } else if let Some(((reader, header), level)) = recording.zip(self.application.level()) {
             let replay = Replay::new(reader, &header, level).map_err(|problems| self.in_recording(problems))?;
             self.tape = Tape::Replaying(replay);
         }

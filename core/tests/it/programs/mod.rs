@@ -16,6 +16,7 @@ mod git_markers;
 mod import;
 #[cfg(unix)]
 mod oversize;
+mod players;
 mod replays;
 #[cfg(unix)]
 mod rerun;

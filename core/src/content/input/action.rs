@@ -1,0 +1,169 @@
+//! One action and its bindings, and the rules that they must keep.
+
+use super::control::{Control, Key};
+use super::defaults::default_actions;
+use crate::format::fields::declare::{choice, record};
+use crate::format::fields::{Choice, FieldErrors, Rules, UnknownKey};
+use crate::format::text::quoted;
+use crate::limits;
+
+const DEFAULT_SCALE: [f64; 2] = [1.0, 1.0];
+const DEFAULT_DEAD_ZONE: f64 = 0.15;
+
+choice! {
+    /// What kind of value an action has.
+    pub enum ActionKind {
+        /// Held or not.
+        Button = "button",
+        /// One number.
+        Axis = "axis",
+        /// Two numbers, x and y.
+        Vector = "vector",
+    }
+}
+
+choice! {
+    /// How a control's value becomes an axis's or a vector's.
+    pub enum BindingMode {
+        /// The scale is added in each step while the control is held.
+        Held = "held",
+        /// The scale is added once: for each pixel, notch or press.
+        Delta = "delta",
+        /// The scale is an amount for each second that the control is held.
+        Rate = "rate",
+    }
+}
+
+record! {
+    /// Something that a player can do, by the name that a game asks for.
+    pub struct InputAction {
+        /// What games and input scripts call it.
+        name: String = String::new();
+        /// What kind of value it has.
+        kind: ActionKind = ActionKind::Button;
+        /// The controls that drive it. Their values add up.
+        bindings: Vec<Binding> = Vec::new(), optional();
+    }
+    private {
+        unknown: Vec<UnknownKey>,
+    }
+}
+
+record! {
+    /// What one control adds to an action.
+    pub struct Binding {
+        /// The key, button or stick.
+        control: Control = Control::Key(Key::Space);
+        /// What the control's value is multiplied by, for x and for y.
+        scale: [f64; 2] = DEFAULT_SCALE, within(-1e6, 1e6), optional();
+        /// By default `delta` for the mouse's movement and wheel, and `held` for all else.
+        mode: Option<BindingMode> = None, optional();
+        /// How much of a stick's or a trigger's travel counts as rest.
+        dead_zone: f64 = DEFAULT_DEAD_ZONE, within(0.0, 0.95), optional();
+    }
+    private {
+        unknown: Vec<UnknownKey>,
+    }
+}
+
+impl InputAction {
+    /// An action that nothing is bound to.
+    pub fn new(name: impl Into<String>, kind: ActionKind) -> Self {
+        Self { name: name.into(), kind, ..Self::default() }
+    }
+
+    pub fn is_bound_to(&self, control: Control) -> bool {
+        self.bindings.iter().any(|binding| binding.control == control)
+    }
+
+    /// The default action that this one is, or replaces.
+    pub fn built_in(&self) -> Option<&'static Self> {
+        default_actions().iter().find(|action| action.name == self.name)
+    }
+}
+
+impl ActionKind {
+    /// Its name in files.
+    pub fn name(self) -> &'static str {
+        self.names()[self as usize]
+    }
+}
+
+impl Binding {
+    pub fn new(control: Control) -> Self {
+        Self { control, ..Self::default() }
+    }
+
+    #[must_use]
+    pub fn scaled(self, x: f64, y: f64) -> Self {
+        Self { scale: [x, y], ..self }
+    }
+
+    #[must_use]
+    pub fn in_mode(self, mode: BindingMode) -> Self {
+        Self { mode: Some(mode), ..self }
+    }
+
+    /// The mode that is in effect.
+    pub fn effective_mode(&self) -> BindingMode {
+        self.mode.unwrap_or(if self.control.is_relative() { BindingMode::Delta } else { BindingMode::Held })
+    }
+
+    /// The modes that its control can have, on an action of this kind.
+    pub fn possible_modes(&self, kind: ActionKind) -> &'static [BindingMode] {
+        match self.control {
+            Control::MouseMove | Control::Wheel => &[BindingMode::Delta],
+            _ if kind == ActionKind::Button => &[BindingMode::Held],
+            Control::Stick(_) => &[BindingMode::Held, BindingMode::Rate],
+            _ => &[BindingMode::Held, BindingMode::Delta, BindingMode::Rate],
+        }
+    }
+}
+
+impl Rules for InputAction {
+    fn check(&self, errors: &mut FieldErrors) {
+        if let Err(rule) = check_name(&self.name) {
+            errors.add("name", format!("cannot be {}: {rule}", quoted(&self.name)));
+        }
+        if let Some(built_in) = self.built_in().filter(|built_in| built_in.kind != self.kind) {
+            errors.add("kind", format!("must be `{}`, as the default action {} is", built_in.kind.name(), self.name));
+        }
+        if self.bindings.len() > limits::BINDINGS_PER_ACTION {
+            errors.add("bindings", format!("may list at most {} bindings", limits::BINDINGS_PER_ACTION));
+        }
+        for (index, binding) in self.bindings.iter().enumerate() {
+            let (control, kind) = (binding.control.name(), self.kind.name());
+            let possible = binding.possible_modes(self.kind);
+            if binding.control == Control::MouseMove && self.kind == ActionKind::Button {
+                errors.add(&format!("bindings.{index}.control"), "cannot be `MouseMove` on a button action");
+            } else if !possible.contains(&binding.effective_mode()) {
+                let names: Vec<&str> = possible.iter().filter_map(Choice::chosen).collect();
+                let message = format!("must be `{}` for `{control}` on this {kind} action", names.join("` or `"));
+                errors.add(&format!("bindings.{index}.mode"), message);
+            }
+        }
+    }
+}
+
+fn check_name(name: &str) -> Result<(), String> {
+    if name.len() > limits::GAME_NAME_BYTES {
+        Err(format!("a name has at most {} bytes", limits::GAME_NAME_BYTES))
+    } else if !name.chars().all(|it| it.is_alphanumeric() || matches!(it, '_' | '-' | '.')) {
+        Err("a name has only letters, digits, `_`, `-` and `.`".to_owned())
+    } else if name == "tick" {
+        Err("input scripts use that key for the time".to_owned())
+    } else {
+        Ok(())
+    }
+}
+
+impl Rules for Binding {
+    fn omits(&self, key: &str) -> bool {
+        match key {
+            "scale" => self.scale == DEFAULT_SCALE,
+            "mode" => self.mode.is_none(),
+            "dead_zone" => self.dead_zone == DEFAULT_DEAD_ZONE,
+            _ => false,
+        }
+    }
+}
