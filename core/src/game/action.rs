@@ -11,7 +11,7 @@ use crate::world::{Input, Join, PlayerError, PlayerId, RuntimeWorld};
 /// One input to a run. Pausing and resuming are not inputs: they change when steps run, but not what the steps do.
 ///
 /// Recordings hold these, so the names of its variants and fields are part of a file format.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Action {
     /// Loads another level.

@@ -1,5 +1,7 @@
 //! One action and its bindings, and the rules that they must keep.
 
+use std::ops::RangeInclusive;
+
 use super::control::{Control, Key};
 use super::defaults::default_actions;
 use crate::format::fields::declare::{choice, record};
@@ -9,6 +11,8 @@ use crate::limits;
 
 const DEFAULT_SCALE: [f64; 2] = [1.0, 1.0];
 const DEFAULT_DEAD_ZONE: f64 = 0.15;
+const MAX_SCALE: f64 = 1e6;
+const MAX_DEAD_ZONE: f64 = 0.95;
 
 choice! {
     /// What kind of value an action has.
@@ -55,11 +59,11 @@ record! {
         /// The key, button or stick.
         control: Control = Control::Key(Key::Space);
         /// What the control's value is multiplied by, for x and for y.
-        scale: [f64; 2] = DEFAULT_SCALE, within(-1e6, 1e6), optional();
+        scale: [f64; 2] = DEFAULT_SCALE, within(-MAX_SCALE, MAX_SCALE), optional();
         /// By default `delta` for the mouse's movement and wheel, and `held` for all else.
         mode: Option<BindingMode> = None, optional();
         /// How much of a stick's or a trigger's travel counts as rest.
-        dead_zone: f64 = DEFAULT_DEAD_ZONE, within(0.0, 0.95), optional();
+        dead_zone: f64 = DEFAULT_DEAD_ZONE, within(0.0, MAX_DEAD_ZONE), optional();
     }
     private {
         unknown: Vec<UnknownKey>,
@@ -70,6 +74,33 @@ impl InputAction {
     /// An action that nothing is bound to.
     pub fn new(name: impl Into<String>, kind: ActionKind) -> Self {
         Self { name: name.into(), kind, ..Self::default() }
+    }
+
+    /// The actions that every project has. An [`InputMap`](super::InputMap) lists them first, in this order.
+    pub fn defaults() -> &'static [Self] {
+        default_actions()
+    }
+
+    /// The rule that a name breaks, if any.
+    pub fn check_name(name: &str) -> Result<(), String> {
+        if name.is_empty() || name.len() > limits::GAME_NAME_BYTES {
+            Err(format!("a name has at least 1 and at most {} bytes", limits::GAME_NAME_BYTES))
+        } else if !name.chars().all(|it| it.is_alphanumeric() || matches!(it, '_' | '-' | '.')) {
+            Err("a name has only letters, digits, `_`, `-` and `.`".to_owned())
+        } else if name == "tick" {
+            Err("input scripts use that key for the time".to_owned())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Changes the kind, and drops the bindings and modes that the new one cannot have.
+    pub fn change_kind(&mut self, kind: ActionKind) {
+        self.kind = kind;
+        self.bindings.retain(|binding| kind.takes(binding.control));
+        for binding in &mut self.bindings {
+            binding.mode = binding.mode.filter(|mode| binding.possible_modes(kind).contains(mode));
+        }
     }
 
     pub fn is_bound_to(&self, control: Control) -> bool {
@@ -83,6 +114,11 @@ impl InputAction {
 }
 
 impl ActionKind {
+    /// Whether the control can be bound to an action of this kind.
+    pub fn takes(self, control: Control) -> bool {
+        (self, control) != (Self::Button, Control::MouseMove)
+    }
+
     /// Its name in files.
     pub fn name(self) -> &'static str {
         self.names()[self as usize]
@@ -90,6 +126,9 @@ impl ActionKind {
 }
 
 impl Binding {
+    pub const SCALES: RangeInclusive<f64> = -MAX_SCALE..=MAX_SCALE;
+    pub const DEAD_ZONES: RangeInclusive<f64> = 0.0..=MAX_DEAD_ZONE;
+
     pub fn new(control: Control) -> Self {
         Self { control, ..Self::default() }
     }
@@ -109,7 +148,7 @@ impl Binding {
         self.mode.unwrap_or(if self.control.is_relative() { BindingMode::Delta } else { BindingMode::Held })
     }
 
-    /// The modes that its control can have, on an action of this kind.
+    /// The modes that its control can have on an action of this kind. The first is the default.
     pub fn possible_modes(&self, kind: ActionKind) -> &'static [BindingMode] {
         match self.control {
             Control::MouseMove | Control::Wheel => &[BindingMode::Delta],
@@ -122,7 +161,7 @@ impl Binding {
 
 impl Rules for InputAction {
     fn check(&self, errors: &mut FieldErrors) {
-        if let Err(rule) = check_name(&self.name) {
+        if let Err(rule) = Self::check_name(&self.name) {
             errors.add("name", format!("cannot be {}: {rule}", quoted(&self.name)));
         }
         if let Some(built_in) = self.built_in().filter(|built_in| built_in.kind != self.kind) {
@@ -134,26 +173,14 @@ impl Rules for InputAction {
         for (index, binding) in self.bindings.iter().enumerate() {
             let (control, kind) = (binding.control.name(), self.kind.name());
             let possible = binding.possible_modes(self.kind);
-            if binding.control == Control::MouseMove && self.kind == ActionKind::Button {
-                errors.add(&format!("bindings.{index}.control"), "cannot be `MouseMove` on a button action");
+            if !self.kind.takes(binding.control) {
+                errors.add(&format!("bindings.{index}.control"), format!("cannot be `{control}` on a {kind} action"));
             } else if !possible.contains(&binding.effective_mode()) {
                 let names: Vec<&str> = possible.iter().filter_map(Choice::chosen).collect();
                 let message = format!("must be `{}` for `{control}` on this {kind} action", names.join("` or `"));
                 errors.add(&format!("bindings.{index}.mode"), message);
             }
         }
-    }
-}
-
-fn check_name(name: &str) -> Result<(), String> {
-    if name.len() > limits::GAME_NAME_BYTES {
-        Err(format!("a name has at most {} bytes", limits::GAME_NAME_BYTES))
-    } else if !name.chars().all(|it| it.is_alphanumeric() || matches!(it, '_' | '-' | '.')) {
-        Err("a name has only letters, digits, `_`, `-` and `.`".to_owned())
-    } else if name == "tick" {
-        Err("input scripts use that key for the time".to_owned())
-    } else {
-        Ok(())
     }
 }
 

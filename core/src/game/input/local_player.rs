@@ -7,7 +7,7 @@ use glam::DVec2;
 use super::{DeviceEvent, InputFeed, InputScript, Mapper};
 use crate::content::input::{InputMap, LOOK};
 use crate::format::problem::Problems;
-use crate::game::action::{Action, ActionError};
+use crate::game::action::{Action, ActionError, Outcome};
 use crate::game::application::lifecycle::LifecycleEvent;
 use crate::game::application::{Game, GameApplication, LifecycleError, Phase, Refusal, StepAccumulator};
 use crate::game::replay::Recorder;
@@ -47,10 +47,9 @@ impl LocalPlayer {
         app: &mut GameApplication<impl Game>,
         join: Join,
         map: InputMap,
-        recorder: Option<Recorder>,
+        mut recorder: Option<Recorder>,
     ) -> Result<Self, ActionError> {
         let no_world = || LifecycleError::Refused(Refusal::NotStarted);
-        let mut recorder = recorder;
         let action = Action::join(app.world().ok_or_else(no_world)?, join);
         let mut recording_problems = record(&mut recorder, &Action::Start, &Ok(None), app);
         action.perform(app)?;
@@ -76,13 +75,6 @@ impl LocalPlayer {
 
     pub fn id(&self) -> PlayerId {
         self.feed.player
-    }
-
-    /// Changes the bindings. Whatever is held counts as released.
-    pub fn set_map(&mut self, map: InputMap) {
-        let has_pointer = self.mapper.has_pointer();
-        self.mapper = Mapper::new(map);
-        self.mapper.set_pointer(has_pointer);
     }
 
     pub fn event(&mut self, event: DeviceEvent) {
@@ -224,7 +216,7 @@ impl LocalPlayer {
 fn record(
     recorder: &mut Option<Recorder>,
     action: &Action,
-    outcome: &crate::game::action::Outcome,
+    outcome: &Outcome,
     app: &GameApplication<impl Game>,
 ) -> Option<Problems> {
     let problems = recorder.as_mut()?.record(action, outcome, app).err()?;

@@ -24,7 +24,7 @@ pub struct Header {
 }
 
 /// An action, and what was seen after it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Line {
     #[serde(flatten)]
     pub action: Action,

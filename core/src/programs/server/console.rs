@@ -11,7 +11,7 @@ const MAX_LINE_BYTES: u64 = 16 * 1024;
 pub(super) const HELP: &str = "commands: status, pause, resume, step, stop, start, load PATH, quit";
 
 /// One line of the console.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Command {
     Status,
     Pause,

@@ -46,7 +46,7 @@ fn each_ending_has_its_exit_status_and_a_last_status_with_the_games_keys() {
 #[test]
 fn a_games_key_never_takes_the_place_of_the_engines() {
     let status = Sandbox::new().serve("lives", &[".", "--ticks", "5", "--unpaced", "--json"], "").exits(0).json();
-    assert_eq!((&status["ticks"], status.get("refused"), status.get("players")), (&json!(5), None, None));
+    assert_eq!((&status["ticks"], status.get("refused"), status.get("players")), (&json!(5), None, Some(&json!([]))));
     let game = json!({"score": 4, "ticks": "mine", "refused": "mine", "players": "mine", "game": "mine"});
     assert_eq!(status["game"], game);
 }
