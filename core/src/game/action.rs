@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::application::{Game, GameApplication, LifecycleError, Refusal};
 use crate::world::host::CommandError;
-use crate::world::{Input, Join, PlayerError, PlayerId, RuntimeWorld};
+use crate::world::RuntimeWorld;
+use crate::world::input::Input;
+use crate::world::players::{Join, PlayerError, PlayerId};
 
 /// One input to a run. Pausing and resuming are not inputs: they change when steps run, but not what the steps do.
 ///

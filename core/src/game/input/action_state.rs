@@ -5,7 +5,7 @@ use glam::DVec2;
 use crate::content::input::{ActionKind, Binding, BindingMode, Control, InputAction};
 use crate::game::application::STEPS_PER_SECOND;
 use crate::limits;
-use crate::world::ActionValue;
+use crate::world::input::ActionValue;
 
 /// A trigger or a stick presses at the first of these and releases below the second, so that jitter is not presses.
 const PRESS_AT: f64 = 0.5;

@@ -2,7 +2,9 @@
 
 use crate::game::action::Action;
 use crate::level::scene::WorldId;
-use crate::world::{Input, PlayerId, RuntimeWorld};
+use crate::world::RuntimeWorld;
+use crate::world::input::Input;
+use crate::world::players::PlayerId;
 
 /// Remembers what one player's world was last told, so that a recording has a line only for each change.
 pub struct InputFeed {

@@ -14,7 +14,8 @@ use crate::game::replay::Recorder;
 use crate::level::scene::EarlierPoses;
 use crate::level::startup_camera::ActiveCamera;
 use crate::world::snapshot::RenderSceneSnapshot;
-use crate::world::{Input, Join, Player, PlayerId};
+use crate::world::input::Input;
+use crate::world::players::{Join, Player, PlayerId};
 
 /// Drives an application for the person at a window. In each frame the host reports the [`event`](Self::event)s, calls
 /// [`tick`](Self::tick) in place of the application's own, also while paused, and draws [`extract`](Self::extract)

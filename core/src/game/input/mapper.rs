@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::action_state::ActionState;
 use super::devices::{DeviceEvent, DeviceState};
 use crate::content::input::{Control, ENGAGE, InputMap, LOOK, PAUSE};
-use crate::world::Input;
+use crate::world::input::Input;
 
 /// Maps one player's devices to actions, and decides whether the pointer is captured.
 ///

@@ -10,7 +10,7 @@ use crate::format::problem::{Problem, ProblemCollector, Problems};
 use crate::format::text::{quoted, suggest, truncated};
 use crate::limits;
 use crate::save::read_file;
-use crate::world::{ActionValue, Input};
+use crate::world::input::{ActionValue, Input};
 
 const LINE_HELP: &str = r#"each line is one JSON object, such as {"tick": 30, "Move": [0, 1], "Jump": true}"#;
 

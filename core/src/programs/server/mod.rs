@@ -35,7 +35,7 @@ use tracing::level_filters::LevelFilter;
 
 use crate::game::application::Game;
 use crate::programs::usage::ProgramName;
-use crate::world::PawnKind;
+use crate::world::players::PawnKind;
 
 /// Runs a level with no window and no GPU.
 #[derive(Parser)]

@@ -6,7 +6,7 @@ use crate::format::problem::Problems;
 use crate::game::action::{Action, ActionError};
 use crate::game::application::Game;
 use crate::game::input::{InputFeed, InputScript};
-use crate::world::Join;
+use crate::world::players::Join;
 
 pub struct ScriptedPlayer {
     script: InputScript,
