@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::application::{Game, GameApplication, LifecycleError, Refusal};
-use crate::world::host::CommandError;
 use crate::world::RuntimeWorld;
+use crate::world::host::CommandError;
 use crate::world::input::Input;
 use crate::world::players::{Join, PlayerError, PlayerId};
 
@@ -76,10 +76,13 @@ pub enum Action {
 /// Why an action was refused, or failed.
 #[derive(Debug, thiserror::Error)]
 pub enum ActionError {
+    /// The application refused it, or the level or the game's start failed.
     #[error(transparent)]
     Lifecycle(#[from] LifecycleError),
+    /// The game does not take this command.
     #[error(transparent)]
     Command(#[from] CommandError),
+    /// The world refused it for this player.
     #[error(transparent)]
     Player(#[from] PlayerError),
 }

@@ -13,7 +13,8 @@ use jarvig_core::internal::merge::{Choices, Side, diff_catalogs, diff_levels, me
 use jarvig_core::internal::project::{ProjectFile, ProjectSettings, ViewportPose};
 use jarvig_core::internal::replay::{Action, LevelId, Reader, Replay};
 use jarvig_core::{
-    Catalog, GameApplication, Input, Level, LevelDocument, NoGame, Phase, Problems, Scene, SceneWorld, limits, serde_json,
+    Catalog, GameApplication, Input, Level, LevelDocument, NoGame, Phase, Problems, Scene, SceneWorld, limits,
+    serde_json,
 };
 
 use crate::wish::{Wish, edited};

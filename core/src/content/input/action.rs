@@ -103,6 +103,7 @@ impl InputAction {
         }
     }
 
+    /// Whether one of its bindings has this control.
     pub fn is_bound_to(&self, control: Control) -> bool {
         self.bindings.iter().any(|binding| binding.control == control)
     }
@@ -126,18 +127,23 @@ impl ActionKind {
 }
 
 impl Binding {
+    /// The values that a scale may have.
     pub const SCALES: RangeInclusive<f64> = -MAX_SCALE..=MAX_SCALE;
+    /// The values that a dead zone may have.
     pub const DEAD_ZONES: RangeInclusive<f64> = 0.0..=MAX_DEAD_ZONE;
 
+    /// A binding with the default scale, mode and dead zone.
     pub fn new(control: Control) -> Self {
         Self { control, ..Self::default() }
     }
 
+    /// Sets the scale.
     #[must_use]
     pub fn scaled(self, x: f64, y: f64) -> Self {
         Self { scale: [x, y], ..self }
     }
 
+    /// Sets the mode.
     #[must_use]
     pub fn in_mode(self, mode: BindingMode) -> Self {
         Self { mode: Some(mode), ..self }

@@ -10,13 +10,16 @@ macro_rules! named {
     ($(#[$doc:meta])* $name:ident, $prefix:literal: $($variant:ident)*) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[allow(missing_docs, reason = "the variants are only names")]
         pub enum $name {
             $($variant,)*
         }
 
         impl $name {
+            /// Every variant.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
+            /// Its name in files.
             pub fn name(self) -> &'static str {
                 [$(concat!($prefix, stringify!($variant))),*][self as usize]
             }
@@ -73,18 +76,22 @@ impl Key {
 /// Anything that can be bound to an action. A gamepad's controls stand for those of every connected pad.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Control {
+    /// A key of the keyboard.
     Key(Key),
+    /// A button of the mouse.
     Mouse(MouseButton),
     /// The mouse's movement in pixels: x to the right, y down.
     MouseMove,
     /// The wheel's notches, positive away from the user.
     Wheel,
+    /// A gamepad's button or trigger, from 0 to 1.
     Pad(PadButton),
     /// A stick's deflection, up to length 1: x to the right, y up.
     Stick(Stick),
 }
 
 impl Control {
+    /// Every control: the keyboard's, the mouse's, and then a gamepad's.
     pub fn all() -> impl Iterator<Item = Self> {
         let keys = Key::ALL.iter().copied().map(Self::Key);
         let mouse = MouseButton::ALL.iter().copied().map(Self::Mouse).chain([Self::MouseMove, Self::Wheel]);

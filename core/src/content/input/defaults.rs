@@ -50,7 +50,11 @@ fn build() -> Vec<InputAction> {
         action("Move", ActionKind::Vector, moves),
         action(LOOK, ActionKind::Vector, looks),
         action("MoveUp", ActionKind::Axis, rises),
-        action("Sprint", ActionKind::Button, vec![key(Key::ShiftLeft), key(Key::ShiftRight), pad(PadButton::LeftThumb)]),
+        action(
+            "Sprint",
+            ActionKind::Button,
+            vec![key(Key::ShiftLeft), key(Key::ShiftRight), pad(PadButton::LeftThumb)],
+        ),
         action("Jump", ActionKind::Button, vec![key(Key::Space), pad(PadButton::South)]),
         action("Use", ActionKind::Button, vec![key(Key::KeyF), pad(PadButton::West)]),
         action(PAUSE, ActionKind::Button, vec![key(Key::Escape), pad(PadButton::Start)]),

@@ -14,17 +14,13 @@ impl InputMap {
     /// The project's map, as its file is on disk now. With no file or no project, it is the default one.
     pub fn of(project: Option<&Project>) -> Result<Self, Problems> {
         let Some(project) = project else { return Ok(Self::default()) };
-        Ok(read(&Self::path_in(project))?.map)
-    }
-
-    pub fn path_in(project: &Project) -> PathBuf {
-        input_path(project.folder())
+        Ok(read(&input_path(project.folder()))?.map)
     }
 
     /// Changes the project's file as it is on disk now, so that nobody else's change is lost, and returns the new map.
     /// A file that would not change is not touched, and a damaged one is an error.
     pub fn change(project: &Project, change: impl FnOnce(&mut Self) -> Result<(), String>) -> Result<Self, Problems> {
-        let path = Self::path_in(project);
+        let path = input_path(project.folder());
         let OnDisk { map: old, expected, .. } = read(&path)?;
         let mut new = old.clone();
         change(&mut new).map_err(Problem::error)?;

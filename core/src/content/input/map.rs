@@ -16,6 +16,7 @@ use crate::limits;
 /// that it adds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct InputMap {
+    /// The actions, in that order.
     pub actions: Vec<InputAction>,
     unknown: Vec<UnknownKey>,
 }
@@ -67,6 +68,7 @@ impl InputMap {
         layout: Layout::Lines,
     };
 
+    /// The action of this name.
     pub fn get(&self, name: &str) -> Option<&InputAction> {
         self.actions.iter().find(|action| action.name == name)
     }

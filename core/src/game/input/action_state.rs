@@ -102,7 +102,8 @@ impl ActionState {
         let mut value = self.delta;
         for (binding, state) in self.action.bindings.iter().zip(&self.bindings) {
             let was_tapped = state.went_down && !state.is_down && !binding.control.has_two_axes();
-            let amount = scaled(binding, self.action.kind, if was_tapped { DVec2::X } else { state.position }) * fraction;
+            let amount =
+                scaled(binding, self.action.kind, if was_tapped { DVec2::X } else { state.position }) * fraction;
             match binding.effective_mode() {
                 BindingMode::Held => value += amount,
                 BindingMode::Rate => value += amount / f64::from(STEPS_PER_SECOND),

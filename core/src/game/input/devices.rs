@@ -8,6 +8,7 @@ use crate::content::input::{Binding, Control, PadButton, Stick};
 
 /// One report from a device. A host translates its window's and gamepad library's events into these.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs, reason = "each variant describes its fields")]
 pub enum DeviceEvent {
     /// A [`Control::Key`] or a [`Control::Mouse`] button went down or up. A key's auto-repeat does no harm.
     Button { control: Control, down: bool },
@@ -27,6 +28,7 @@ pub enum DeviceEvent {
 
 /// One axis of a gamepad's stick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "the variants are only names")]
 pub enum PadAxis {
     LeftX,
     LeftY,
@@ -53,7 +55,9 @@ impl DeviceState {
             DeviceEvent::Button { control, down: false } => {
                 self.down.remove(&control);
             }
-            DeviceEvent::PadButton { pad, button, value } => self.on_pad(pad, Control::Pad(button)).x = clamped(value, 0.0),
+            DeviceEvent::PadButton { pad, button, value } => {
+                self.on_pad(pad, Control::Pad(button)).x = clamped(value, 0.0)
+            }
             DeviceEvent::PadAxis { pad, axis, value } => {
                 let (stick, component) = match axis {
                     PadAxis::LeftX => (Stick::LeftStick, 0),
@@ -97,5 +101,9 @@ impl DeviceState {
 /// A radial dead zone. It keeps the direction, and rescales the length to rise from 0 at the zone's edge to 1.
 fn past_dead_zone(position: DVec2, dead_zone: f64) -> DVec2 {
     let length = position.length();
-    if length <= dead_zone { DVec2::ZERO } else { position / length * ((length.min(1.0) - dead_zone) / (1.0 - dead_zone)) }
+    if length <= dead_zone {
+        DVec2::ZERO
+    } else {
+        position / length * ((length.min(1.0) - dead_zone) / (1.0 - dead_zone))
+    }
 }

@@ -13,9 +13,9 @@ use crate::game::application::{Game, GameApplication, LifecycleError, Phase, Ref
 use crate::game::replay::Recorder;
 use crate::level::scene::EarlierPoses;
 use crate::level::startup_camera::ActiveCamera;
-use crate::world::snapshot::RenderSceneSnapshot;
 use crate::world::input::Input;
 use crate::world::players::{Join, Player, PlayerId};
+use crate::world::snapshot::RenderSceneSnapshot;
 
 /// Drives an application for the person at a window. In each frame the host reports the [`event`](Self::event)s, calls
 /// [`tick`](Self::tick) in place of the application's own, also while paused, and draws [`extract`](Self::extract)
@@ -74,10 +74,12 @@ impl LocalPlayer {
         Self { script: Some(script), ..self }
     }
 
+    /// The player's id in the world.
     pub fn id(&self) -> PlayerId {
         self.feed.player
     }
 
+    /// Takes a device's report, for the next step.
     pub fn event(&mut self, event: DeviceEvent) {
         self.mapper.event(event);
         if self.is_idle {

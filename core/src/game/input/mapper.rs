@@ -25,6 +25,7 @@ impl Mapper {
         Self { devices: DeviceState::default(), actions, has_pointer: true, capturing: Vec::new() }
     }
 
+    /// Takes a device's report.
     pub fn event(&mut self, event: DeviceEvent) {
         match event {
             DeviceEvent::MouseMoved(pixels) => self.add_movement(Control::MouseMove, pixels),

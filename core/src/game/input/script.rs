@@ -36,6 +36,7 @@ struct Change {
 }
 
 impl InputScript {
+    /// Like [`parse`](Self::parse), from a file.
     pub fn open(path: &Path, map: &InputMap) -> Result<Self, Problems> {
         Self::parse(&read_file(path)?, map).map_err(|problems| problems.in_file(path))
     }
@@ -124,7 +125,8 @@ impl ScriptReader<'_> {
         }
         // This finds bad syntax and duplicate keys, before anything is said about the values.
         if Json::parse(line)?.get("tick").is_none() {
-            self.findings.add(start + cursor.position(), Problem::error("this line has no `tick`").with_help(LINE_HELP));
+            self.findings
+                .add(start + cursor.position(), Problem::error("this line has no `tick`").with_help(LINE_HELP));
             return Ok(());
         }
         cursor.open()?;

@@ -9,8 +9,8 @@ use crate::game::replay::format::Hex;
 use crate::level::component::Walker;
 use crate::level::startup_camera::ActiveCamera;
 use crate::programs::output::counted;
-use crate::world::host::status_text;
 use crate::world::RuntimeWorld;
+use crate::world::host::status_text;
 use crate::world::players::Player;
 
 /// Keys that not every status has, or that mark another kind of answer. A game's key never takes their place either.

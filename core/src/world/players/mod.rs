@@ -234,7 +234,8 @@ impl RuntimeWorld {
     pub fn view_turned(&self, id: PlayerId, look: DVec2) -> Option<ActiveCamera> {
         let player = self.player(id)?;
         let pawn = player.pawn.and_then(|pawn| self.entity(pawn));
-        let camera = pawn.and_then(|pawn| pawn.get::<Camera>()).filter(|it| it.enabled && self.wants_pawn_view(&player.join));
+        let camera =
+            pawn.and_then(|pawn| pawn.get::<Camera>()).filter(|it| it.enabled && self.wants_pawn_view(&player.join));
         let cause = if camera.is_some() { PlayerCause::ViewWithPawnCamera } else { PlayerCause::ViewWithoutPawnCamera };
         match self.player_row(id, cause).ok()?.1 {
             [PlayerEffect::ViewPawn] => {

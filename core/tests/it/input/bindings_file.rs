@@ -99,7 +99,7 @@ fn each_mistake_is_refused_with_its_line_and_cause() {
 fn a_change_starts_from_the_file_on_disk_and_never_writes_a_bad_one_or_over_one() {
     let folder = tempfile::tempdir().unwrap();
     let project = Project::create(folder.path()).unwrap();
-    let path = InputMap::path_in(&project);
+    let path = project.folder().join("Config").join("Input.jarviginput");
     let add = |name: &str| {
         let mut action = InputAction::new(name, ActionKind::Button);
         action.bindings.push(Binding::new(Control::Key(Key::KeyR)));

@@ -124,7 +124,8 @@ fn a_teleport_a_new_entity_and_a_new_world_are_not_blended() {
     window.step_with(|world| put(world, "Cart", 30.0, 0.0));
     assert_eq!(window.drawn("Cart").position.x, 30.0);
     window.step_with(|world| {
-        world.destroy(world.named("Load").next().unwrap().handle()).unwrap();
+        let load = world.named("Load").next().unwrap().handle();
+        world.destroy(load).unwrap();
         world.spawn(cube("In The Same Slot", DVec3::X * 31.0)).unwrap();
     });
     assert_eq!(window.drawn("In The Same Slot").position, DVec3::X * 31.0);

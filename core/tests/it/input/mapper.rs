@@ -138,13 +138,16 @@ fn a_trigger_that_jitters_at_its_threshold_is_one_press() {
 fn of_several_pads_the_furthest_counts_and_unplugging_one_releases_only_it() {
     let mut mapper = Mapper::new(InputMap::default());
     let [first, second] = [3, 9];
-    let both = after(&mut mapper, &[
-        stick(first, PadAxis::LeftY, 1.0),
-        pad_button(first, PadButton::South, 1.0),
-        stick(second, PadAxis::LeftX, 0.575),
-        pad_button(second, PadButton::West, 1.0),
-        pad_button(second, PadButton::South, 0.0),
-    ]);
+    let both = after(
+        &mut mapper,
+        &[
+            stick(first, PadAxis::LeftY, 1.0),
+            pad_button(first, PadButton::South, 1.0),
+            stick(second, PadAxis::LeftX, 0.575),
+            pad_button(second, PadButton::West, 1.0),
+            pad_button(second, PadButton::South, 0.0),
+        ],
+    );
     assert_near(both.vector("Move"), 0.0, 1.0);
     assert!(both.held("Jump") && both.held("Use"));
     let one = after(&mut mapper, &[DeviceEvent::PadRemoved { pad: first }]);
@@ -180,7 +183,8 @@ fn with_the_pointer_free_the_keys_work_and_the_mouse_only_captures_it() {
 
 #[test]
 fn one_key_can_both_free_and_capture_the_pointer() {
-    let mut mapper = Mapper::new(map_of(&[r#"{"name": "Engage", "kind": "button", "bindings": [{"control": "Escape"}]}"#]));
+    let mut mapper =
+        Mapper::new(map_of(&[r#"{"name": "Engage", "kind": "button", "bindings": [{"control": "Escape"}]}"#]));
     let states = [(); 3].map(|()| {
         after(&mut mapper, &tap(Key::Escape));
         mapper.has_pointer()
