@@ -3,6 +3,7 @@
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
+use crate::format::entity_uuid::EntityUuid;
 use crate::level::pose::Pose;
 
 /// One of the engine's own pawns, or none.
@@ -41,6 +42,12 @@ impl std::str::FromStr for PawnKind {
 pub struct Join {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) pawn: Option<PawnKind>,
+    /// An entity of the level to take over, in place of `pawn`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) entity: Option<EntityUuid>,
+    /// Whether the player looks through its pawn. If this is absent, `pawn` implies it, or else the settings decide.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) pawn_view: Option<bool>,
     /// A position and a rotation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) eye: Option<([f64; 3], [f64; 4])>,
@@ -53,7 +60,7 @@ impl Join {
     /// Gives the player this pawn, and its view, whatever the project's settings say.
     #[must_use]
     pub fn pawn(self, pawn: PawnKind) -> Self {
-        Self { pawn: Some(pawn), ..self }
+        Self { pawn: Some(pawn), entity: None, pawn_view: None, ..self }
     }
 
     /// Starts the pawn with its eye at this pose, and not at a PlayerStart. A pose that is not finite is ignored.

@@ -58,7 +58,7 @@ impl RuntimeWorld {
         if let Some(eye) = player.join.eye_pose() {
             return Start::Eye(eye);
         }
-        if let DefaultPawn::Entity(uuid) = self.pawn_wanted_by(player)
+        if let DefaultPawn::Entity(uuid) = self.pawn_wanted_by(&player.join)
             && let Some(entity) = self.origin.entity(uuid)
         {
             return Start::Authored(entity.pose());
