@@ -32,7 +32,7 @@ pub const ACTORS: [Actor; 2] = [Actor::First, Actor::Second];
 /// An actor that is in the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Entity {
-    /// Whether the engine spawned it for this player.
+    /// Whether it is the last pawn that the engine spawned for this player. An earlier one is the game's.
     pub own: bool,
     /// Whether it was last told to move.
     pub moving: bool,
@@ -55,6 +55,10 @@ impl State {
     /// The actor, if it exists.
     pub fn entity(&self, actor: Actor) -> Option<Entity> {
         self.entities[actor as usize]
+    }
+
+    fn disown(&mut self) {
+        self.entities.iter_mut().flatten().for_each(|entity| entity.own = false);
     }
 
     fn pawn_mut(&mut self) -> Option<&mut Entity> {
@@ -148,7 +152,7 @@ impl Machine for Player {
         if role == Role::Absent {
             // Whoever joins next is another player.
             state.latched = false;
-            state.entities.iter_mut().flatten().for_each(|entity| entity.own = false);
+            state.disown();
         }
         Ok(effects)
     }
@@ -179,6 +183,9 @@ fn carry_out(state: &mut State, effect: Effect, action: Action, fault: Option<Fa
         Effect::TakePawn => {
             if let Action::Spawn(actor) | Action::Possess(actor) = action {
                 let own = action == Action::Spawn(actor);
+                if own {
+                    state.disown();
+                }
                 state.entities[actor as usize].get_or_insert(Entity { own, moving: false });
                 state.pawn = Some(actor);
             }

@@ -62,7 +62,7 @@ impl Event {
 pub enum Effect {
     /// Tell the pawn to stand still.
     HaltPawn,
-    /// Destroy the pawn, if the engine spawned it for this player.
+    /// Destroy the pawn, if it is the last that the engine spawned for this player.
     DestroyOwnPawn,
     /// Have no pawn.
     ForgetPawn,
