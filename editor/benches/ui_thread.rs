@@ -125,7 +125,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     std::fs::copy(&level, &copy)?;
 
     let mut editor = Editor::new(Box::new(NoGame), None, Log::default());
-    let gpu = Gpu::new(&DeviceOptions::default(), None)?;
+    let gpu = Gpu::new(&DeviceOptions::default())?;
     editor.attach_gpu(&gpu)?;
     let mut bench = Bench { editor, gpu, ctx: Context::default(), slowest: Duration::ZERO, results: Vec::new() };
     bench.editor.state.request(Action::OpenPath(copy));

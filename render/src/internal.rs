@@ -2,7 +2,15 @@
 
 pub use crate::cli::main as run_command;
 pub use crate::frame::{BrushRing, Overlays};
-pub use crate::gpu::{Gpu, Presentation};
+pub use crate::gpu::Gpu;
 pub use crate::renderer::CachePolicy;
 pub use crate::tuning::Tuning;
 pub use crate::visibility::Rasteriser;
+
+/// The window code that the editor shares with the player.
+#[cfg(feature = "player")]
+pub mod window {
+    pub use crate::window::{
+        DeviceLosses, Devices, PointerCapture, Swapchain, SwapchainOptions, Target, no_window,
+    };
+}

@@ -61,6 +61,10 @@ mod overlay;
 // The owner of all the above.
 mod renderer;
 
+// A window's swapchain and input devices.
+#[cfg(feature = "player")]
+mod window;
+
 // `jarvig-render`.
 mod cli;
 

@@ -129,7 +129,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let Listing { project, entries, .. } = Listing::of(Project::create(folder.path().join("Yard")).unwrap());
         let level = &entries[0];
-        let mut thumbnails = Thumbnails::new(&Gpu::new(&Default::default(), None).unwrap());
+        let mut thumbnails = Thumbnails::new(&Gpu::new(&Default::default()).unwrap());
         thumbnails.drawing = Some(Drawing { item: level.item.clone(), version: level.version, task: task::panicked() });
 
         assert!(thumbnails.poll(&ctx).is_err());

@@ -80,7 +80,7 @@ fn run(arguments: &Arguments) -> Result<(), Problems> {
     let options = DeviceOptions { device: arguments.device.clone(), validate: arguments.validate };
     let mut application = GameApplication::new(NoGame);
     // A driver takes long to start and uses only one core, so the level is instantiated meanwhile.
-    let opening = Task::spawn("opening the graphics device", move || Gpu::new(&options, None));
+    let opening = Task::spawn("opening the graphics device", move || Gpu::new(&options));
     let started = application.load(level.clone()).and_then(|()| application.start());
     if started.is_ok() {
         drop(application.extract());

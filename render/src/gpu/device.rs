@@ -1,4 +1,4 @@
-//! Finding Vulkan, choosing a device and turning validation on.
+//! Finding Vulkan, opening a device and turning validation on.
 
 use std::sync::{Arc, Mutex};
 
@@ -10,8 +10,10 @@ use vulkano::instance::debug::{
     ValidationFeatureEnable,
 };
 use vulkano::instance::{Instance, InstanceCreateFlags, InstanceCreateInfo, InstanceExtensions};
+use vulkano::swapchain::Surface;
 use vulkano::{Version, VulkanLibrary};
 
+use super::choice::{Candidate, Choice, QueueFamily, choose};
 use crate::error::{RenderError, Result};
 
 const VALIDATION_LAYER: &str = "VK_LAYER_KHRONOS_validation";
@@ -46,42 +48,39 @@ pub struct DeviceOptions {
     pub validate: bool,
 }
 
-/// The instance extensions that a window needs.
-#[derive(Clone, Debug)]
-pub struct Presentation {
-    /// The extensions for the window system's surfaces.
-    pub instance_extensions: InstanceExtensions,
-}
-
-pub(super) struct Connection {
-    pub queue: Arc<Queue>,
-    pub messages: Arc<Mutex<Vec<String>>>,
+/// A Vulkan instance, on which no device has been chosen yet. A window's surface is made from it.
+pub(crate) struct Driver {
+    pub instance: Arc<Instance>,
+    pub(super) messages: Arc<Mutex<Vec<String>>>,
     _messenger: Option<DebugUtilsMessenger>,
 }
 
-pub(super) fn connect(options: &DeviceOptions, presentation: Option<Presentation>) -> Result<Connection> {
-    let validate = options.validate || std::env::var_os("JARVIG_VALIDATE").is_some_and(|value| value == "1");
-    let extensions = DeviceExtensions { khr_swapchain: presentation.is_some(), ..DeviceExtensions::empty() };
-    let instance = create_instance(presentation.map(|it| it.instance_extensions).unwrap_or_default(), validate)?;
-    let messages = Arc::<Mutex<Vec<String>>>::default();
-    let messenger = validate.then(|| collect_messages(&instance, messages.clone())).transpose()?;
-
-    let devices: Vec<_> = instance.enumerate_physical_devices().map_err(no_driver)?.collect();
-    if devices.is_empty() {
-        return Err(no_driver("the loader lists no device"));
+impl Driver {
+    pub fn load(options: &DeviceOptions, extensions: InstanceExtensions) -> Result<Self> {
+        let validate = options.validate || std::env::var_os("JARVIG_VALIDATE").is_some_and(|value| value == "1");
+        let instance = create_instance(extensions, validate)?;
+        let messages = Arc::<Mutex<Vec<String>>>::default();
+        let messenger = validate.then(|| collect_messages(&instance, messages.clone())).transpose()?;
+        Ok(Self { instance, messages, _messenger: messenger })
     }
-    let candidates: Vec<_> = devices.iter().map(|device| Candidate::of(device, &extensions)).collect();
-    let chosen = choose(&candidates, options.device.as_deref())?;
-    let queue_family_index = queue_family(&devices[chosen]).unwrap_or_default();
-    let create_info = DeviceCreateInfo {
-        queue_create_infos: vec![QueueCreateInfo { queue_family_index, ..QueueCreateInfo::default() }],
-        enabled_extensions: extensions,
-        enabled_features: FEATURES,
-        ..DeviceCreateInfo::default()
-    };
-    let (_, mut queues) = Device::new(devices[chosen].clone(), create_info)?;
-    let queue = queues.next().expect("one queue was asked for");
-    Ok(Connection { queue, messages, _messenger: messenger })
+
+    /// Opens a device with one queue. If there is a surface, that queue can present to it.
+    pub(super) fn open_queue(&self, options: &DeviceOptions, surface: Option<&Surface>) -> Result<Arc<Queue>> {
+        let devices: Vec<_> = self.instance.enumerate_physical_devices().map_err(no_driver)?.collect();
+        if devices.is_empty() {
+            return Err(no_driver("the loader lists no device"));
+        }
+        let candidates: Vec<_> = devices.iter().map(|device| describe(device, surface)).collect();
+        let Choice { device, queue_family } = choose(&candidates, options.device.as_deref())?;
+        let create_info = DeviceCreateInfo {
+            queue_create_infos: vec![QueueCreateInfo { queue_family_index: queue_family, ..Default::default() }],
+            enabled_extensions: DeviceExtensions { khr_swapchain: surface.is_some(), ..DeviceExtensions::empty() },
+            enabled_features: FEATURES,
+            ..DeviceCreateInfo::default()
+        };
+        let (_, mut queues) = Device::new(devices[device].clone(), create_info)?;
+        Ok(queues.next().expect("one queue was asked for"))
+    }
 }
 
 fn no_driver(cause: impl ToString) -> RenderError {
@@ -126,87 +125,29 @@ fn collect_messages(instance: &Arc<Instance>, messages: Arc<Mutex<Vec<String>>>)
     Ok(DebugUtilsMessenger::new(instance.clone(), create_info)?)
 }
 
-fn queue_family(device: &PhysicalDevice) -> Option<u32> {
-    let wanted = QueueFlags::GRAPHICS | QueueFlags::COMPUTE;
-    device.queue_family_properties().iter().position(|family| family.queue_flags.contains(wanted)).map(|it| it as u32)
-}
-
-/// The facts about a device that [`choose`] compares.
-struct Candidate {
-    name: String,
-    /// Higher is better.
-    rank: u32,
-    /// What it lacks, if it cannot be used.
-    lacks: Option<String>,
-}
-
-impl Candidate {
-    fn of(device: &PhysicalDevice, extensions: &DeviceExtensions) -> Self {
-        let lacks = if device.api_version() < Version::V1_3 {
-            Some("Vulkan 1.3".to_owned())
-        } else if !device.supported_features().contains(&FEATURES) {
-            Some(format!("the features {:?}", FEATURES.difference(device.supported_features())))
-        } else if !device.supported_extensions().contains(extensions) {
-            Some("a way to present to a window".to_owned())
-        } else {
-            queue_family(device).is_none().then(|| "a graphics queue".to_owned())
-        };
-        let rank = match device.properties().device_type {
-            PhysicalDeviceType::DiscreteGpu => 3,
-            PhysicalDeviceType::IntegratedGpu => 2,
-            PhysicalDeviceType::Cpu => 0,
-            _ => 1,
-        };
-        Self { name: device.properties().device_name.clone(), rank, lacks }
-    }
-}
-
-fn choose(candidates: &[Candidate], wanted: Option<&str>) -> Result<usize> {
-    let number = wanted.and_then(|wanted| wanted.parse::<usize>().ok()).filter(|&number| number < candidates.len());
-    let is_wanted = |index: usize| match (number, wanted) {
-        (Some(number), _) => index == number,
-        (None, Some(part)) => candidates[index].name.to_lowercase().contains(&part.to_lowercase()),
-        (None, None) => true,
+fn describe(device: &PhysicalDevice, surface: Option<&Surface>) -> Candidate {
+    let lacks = if device.api_version() < Version::V1_3 {
+        Some("Vulkan 1.3".to_owned())
+    } else if !device.supported_features().contains(&FEATURES) {
+        Some(format!("the features {:?}", FEATURES.difference(device.supported_features())))
+    } else {
+        None
     };
-    let usable = (0..candidates.len()).filter(|&index| is_wanted(index) && candidates[index].lacks.is_none());
-    // `max_by_key` gives the last of equal devices, and the first is wanted.
-    usable.rev().max_by_key(|&index| candidates[index].rank).ok_or_else(|| {
-        let mut message = match wanted {
-            Some(wanted) => format!("no usable Vulkan device matches {wanted:?}. The devices are:"),
-            None => "no Vulkan device can run JARVIG; a newer driver may help. The devices are:".to_owned(),
-        };
-        for (index, candidate) in candidates.iter().enumerate() {
-            let lacks = candidate.lacks.as_ref().map(|what| format!(" (lacks {what})")).unwrap_or_default();
-            message += &format!("\n  {index}: {}{lacks}", candidate.name);
-        }
-        RenderError::NoDevice(message)
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn candidates() -> [Candidate; 4] {
-        [("llvmpipe", 0, None), ("Old Card", 3, Some("Vulkan 1.3")), ("Card 4070", 3, None), ("Card 4060", 3, None)]
-            .map(|(name, rank, lacks)| Candidate { name: name.to_owned(), rank, lacks: lacks.map(str::to_owned) })
-    }
-
-    #[test]
-    fn the_first_of_the_best_usable_devices_is_chosen() {
-        assert_eq!(choose(&candidates(), None), Ok(2));
-    }
-
-    #[test]
-    fn a_device_is_named_by_number_or_by_part_of_its_name() {
-        assert_eq!(choose(&candidates(), Some("0")), Ok(0));
-        assert_eq!(choose(&candidates(), Some("LLVM")), Ok(0));
-        assert_eq!(choose(&candidates(), Some("4060")), Ok(3));
-    }
-
-    #[test]
-    fn an_unusable_choice_is_refused_with_the_list_and_the_reason() {
-        let message = choose(&candidates(), Some("old")).unwrap_err().to_string();
-        assert!(message.contains("1: Old Card (lacks Vulkan 1.3)"), "{message}");
-    }
+    // A driver that fails to answer must not keep another driver's device from being used.
+    let presents = |family: u32| {
+        surface.is_none_or(|surface| {
+            device.supported_extensions().khr_swapchain && device.surface_support(family, surface).unwrap_or(false)
+        })
+    };
+    let families = (0..).zip(device.queue_family_properties()).map(|(index, family)| QueueFamily {
+        draws: family.queue_flags.contains(QueueFlags::GRAPHICS | QueueFlags::COMPUTE),
+        presents: presents(index),
+    });
+    let rank = match device.properties().device_type {
+        PhysicalDeviceType::DiscreteGpu => 3,
+        PhysicalDeviceType::IntegratedGpu => 2,
+        PhysicalDeviceType::Cpu => 0,
+        _ => 1,
+    };
+    Candidate { name: device.properties().device_name.clone(), rank, lacks, families: families.collect() }
 }

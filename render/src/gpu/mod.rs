@@ -12,6 +12,7 @@
 //! This module knows nothing of scenes, and does not present to a window.
 
 mod buffer;
+mod choice;
 mod device;
 mod encoder;
 mod image;
@@ -27,11 +28,13 @@ use std::sync::{Arc, Mutex, Weak};
 use jarvig_core::internal::task::lock;
 use vulkano::device::physical::PhysicalDeviceType;
 use vulkano::device::{Device, DeviceProperties, Queue};
-use vulkano::instance::Instance;
+use vulkano::instance::InstanceExtensions;
 use vulkano::memory::allocator::StandardMemoryAllocator;
+use vulkano::swapchain::Surface;
 
 pub(crate) use self::buffer::{Buffer, Readback, TexelBuffer, with_headroom};
-pub use self::device::{DeviceOptions, Presentation};
+pub use self::device::DeviceOptions;
+pub(crate) use self::device::Driver;
 pub(crate) use self::image::{Image, ImageSpec, Sampler};
 pub(crate) use self::pipeline::{Kernel, Shader, pixel_groups};
 pub(crate) use self::recorder::{Recorder, Resource};
@@ -59,28 +62,30 @@ struct Shared {
     injected_failure: Mutex<Option<RenderError>>,
     allocated: Arc<AtomicU64>,
     allocator: Arc<StandardMemoryAllocator>,
-    connection: device::Connection,
+    queue: Arc<Queue>,
+    driver: Driver,
 }
 
 impl Gpu {
-    /// Opens the best device, or the one that `options` names. With `presentation` it can also feed a swapchain.
-    pub fn new(options: &DeviceOptions, presentation: Option<Presentation>) -> Result<Self> {
-        let connection = device::connect(options, presentation)?;
+    /// Opens the best device, or the one that `options` names.
+    pub fn new(options: &DeviceOptions) -> Result<Self> {
+        Self::open(Driver::load(options, InstanceExtensions::empty())?, options, None)
+    }
+
+    /// As [`Self::new`]. With a surface, it considers only the devices that can present to it.
+    pub(crate) fn open(driver: Driver, options: &DeviceOptions, surface: Option<&Surface>) -> Result<Self> {
+        let queue = driver.open_queue(options, surface)?;
         let shared = Shared {
             pipelines: pipeline::Pipelines::default(),
             idle_contexts: Mutex::default(),
             new_images: Mutex::default(),
             injected_failure: Mutex::default(),
             allocated: Arc::default(),
-            allocator: Arc::new(buffer::allocator(connection.queue.device())),
-            connection,
+            allocator: Arc::new(buffer::allocator(queue.device())),
+            queue,
+            driver,
         };
         Ok(Self { shared: Arc::new(shared) })
-    }
-
-    /// The Vulkan instance, for making a surface.
-    pub fn instance(&self) -> &Arc<Instance> {
-        self.device().instance()
     }
 
     /// The Vulkan device.
@@ -90,7 +95,7 @@ impl Gpu {
 
     /// The queue that all frames are submitted to. Work submitted to it after a frame sees that frame.
     pub fn queue(&self) -> &Arc<Queue> {
-        &self.shared.connection.queue
+        &self.shared.queue
     }
 
     /// The memory allocator.
@@ -105,7 +110,7 @@ impl Gpu {
 
     /// Every warning and error of the validation layer so far.
     pub fn validation_messages(&self) -> Vec<String> {
-        lock(&self.shared.connection.messages).clone()
+        lock(&self.shared.driver.messages).clone()
     }
 
     /// The bytes of all buffers and images that exist now, on every renderer that shares this device.
@@ -145,7 +150,7 @@ impl Gpu {
     pub(crate) fn for_tests() -> Self {
         static GPU: std::sync::OnceLock<Gpu> = std::sync::OnceLock::new();
         let options = DeviceOptions { validate: true, ..DeviceOptions::default() };
-        GPU.get_or_init(|| Gpu::new(&options, None).expect("the tests need a Vulkan driver")).clone()
+        GPU.get_or_init(|| Gpu::new(&options).expect("the tests need a Vulkan driver")).clone()
     }
 
     fn count_allocation(&self, bytes: u64) -> Allocation {

@@ -55,7 +55,7 @@ fn levels_and_layers_of_images_are_addressed_separately() {
 /// Without this, a silent validation layer would prove nothing.
 #[test]
 fn the_validation_layer_is_heard() {
-    let gpu = Gpu::new(&DeviceOptions { validate: true, ..DeviceOptions::default() }, None).unwrap();
+    let gpu = Gpu::new(&DeviceOptions { validate: true, ..DeviceOptions::default() }).unwrap();
     let buffer = gpu.buffer(16).unwrap();
     gpu.run(|rec| rec.copy(&buffer, &buffer, 16)).unwrap();
     assert!(gpu.validation_messages().iter().any(|message| message.contains("vkCmdCopyBuffer")));

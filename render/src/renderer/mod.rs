@@ -99,7 +99,7 @@ struct SnapshotInfo {
 impl Renderer {
     /// Opens a device.
     pub fn new(options: &DeviceOptions) -> Result<Self> {
-        Self::on(Gpu::new(options, None)?)
+        Self::on(Gpu::new(options)?)
     }
 
     /// A renderer on a device that others may share.

@@ -21,7 +21,7 @@ pub const PIXEL_M: f64 = 0.1;
 static GPU: LazyLock<Gpu> = LazyLock::new(|| {
     let mut options = DeviceOptions::default();
     options.validate = true;
-    Gpu::new(&options, None).expect("the tests need a Vulkan driver")
+    Gpu::new(&options).expect("the tests need a Vulkan driver")
 });
 
 pub struct Stage {

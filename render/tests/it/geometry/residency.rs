@@ -207,7 +207,7 @@ fn the_frame_after_a_failed_one_misses_nothing() {
 #[test]
 fn two_hundred_replacements_and_plays_leave_no_byte_behind() {
     let (mut stage, _, _folder) = with_model();
-    let gpu = Gpu::new(&DeviceOptions::default(), None).unwrap();
+    let gpu = Gpu::new(&DeviceOptions::default()).unwrap();
     let mut renderer = Renderer::on(gpu.clone()).unwrap();
     (stage.frame.size, stage.frame.mode) = ([16, 16], ViewMode::Normal);
     let mut draw = |snapshot| {

@@ -1,0 +1,34 @@
+//! Capturing the pointer, for mouse look.
+
+use winit::window::{CursorGrabMode, Window};
+
+/// Whether a window holds the pointer.
+#[derive(Default)]
+pub struct PointerCapture {
+    captured: bool,
+}
+
+impl PointerCapture {
+    /// Hides the pointer and keeps it in the window, or frees it. Call it each frame: the system refuses a capture
+    /// while the window is not yet on the screen or another program holds the pointer, and this then tries again.
+    pub fn set(&mut self, window: &Window, wanted: bool) {
+        if wanted == self.captured {
+            return;
+        }
+        if wanted {
+            // X11 can only confine the pointer, and macOS can only lock it.
+            let locked = window.set_cursor_grab(CursorGrabMode::Locked);
+            self.captured = locked.or_else(|_| window.set_cursor_grab(CursorGrabMode::Confined)).is_ok();
+        } else {
+            // This fails only if the window or the display is gone, and the capture with it.
+            window.set_cursor_grab(CursorGrabMode::None).ok();
+            self.captured = false;
+        }
+        window.set_cursor_visible(!self.captured);
+    }
+
+    /// Whether the system has granted the capture.
+    pub fn is_captured(&self) -> bool {
+        self.captured
+    }
+}
