@@ -14,6 +14,8 @@ const NANOS_PER_SECOND: u64 = 1_000_000_000;
 // A tick's time is clamped to one second to prevent overflow. That must still be more than the steps of one tick.
 const _: () = assert!(MAX_STEPS_PER_TICK < STEPS_PER_SECOND);
 
+const _: () = assert!(crate::world::physics::STEP_S == 1.0 / STEPS_PER_SECOND as f64);
+
 /// How long an application has simulated. Stopping the game or changing the level does not reset it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Clock {
@@ -38,14 +40,19 @@ impl Clock {
 
 /// The fixed-timestep accumulator: elapsed time that does not yet add up to a step.
 #[derive(Clone, Copy, Default)]
-pub(super) struct StepAccumulator {
+pub(crate) struct StepAccumulator {
     /// In units of 1 / `STEPS_PER_SECOND` nanoseconds. A step is exactly `NANOS_PER_SECOND` units, so nothing drifts.
     remainder: u64,
 }
 
 impl StepAccumulator {
+    /// How much of the next step's time has passed, from 0 to below 1.
+    pub(crate) fn fraction(self) -> f64 {
+        self.remainder as f64 / NANOS_PER_SECOND as f64
+    }
+
     /// Adds elapsed time, and removes and returns the whole steps that are due, up to [`MAX_STEPS_PER_TICK`].
-    pub(super) fn advance(&mut self, elapsed: Duration) -> u32 {
+    pub(crate) fn advance(&mut self, elapsed: Duration) -> u32 {
         let units_per_nano = u64::from(STEPS_PER_SECOND);
         let elapsed_nanos = elapsed.min(Duration::from_secs(1)).as_nanos() as u64;
         let total = self.remainder + elapsed_nanos * units_per_nano;

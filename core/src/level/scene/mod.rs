@@ -15,6 +15,7 @@ mod changes;
 mod entity_ref;
 mod header;
 mod ids;
+mod interpolation;
 mod mutation;
 mod poses;
 mod rollback;
@@ -30,6 +31,7 @@ pub use changes::ChangeCursor;
 pub use entity_ref::EntityRef;
 pub use header::LevelHeader;
 pub use ids::{CameraId, EntityHandle, EntityKey, FrameId, LightId, ObjectId, ProbeId, WorldId};
+pub(crate) use interpolation::EarlierPoses;
 pub(crate) use poses::MoveCursor;
 pub(crate) use rollback::{Placement, Savepoint};
 use uuid_index::UuidIndex;
@@ -183,6 +185,12 @@ impl Scene {
     /// Whether the component can be stored here. A runtime world takes only values that fit their Rust types.
     pub(crate) fn check_accepts(&self, data: &GameData) -> Result<(), FieldError> {
         self.columns.game.check_accepts(data)
+    }
+
+    /// Whether any entity has a component of this kind.
+    #[inline]
+    pub(crate) fn holds(&self, kind: ComponentKind) -> bool {
+        self.columns.holds(kind)
     }
 
     /// Makes this the scene of a runtime world.
