@@ -26,6 +26,8 @@ pub mod cli {
     pub use crate::programs::output::{
         counted, print_json, print_lines, print_message, print_problems, problems_json, problems_of,
     };
+    pub use crate::programs::server::input::on_stop_signal;
+    pub use crate::programs::server::report::log_level;
     pub use crate::programs::usage::ProgramName;
 }
 
@@ -117,7 +119,7 @@ pub mod project {
     pub use crate::authoring::viewport::ViewportPose;
     pub use crate::content::project::{
         DefaultPawn, LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION, ProjectFile, ProjectSettings, TEXTURE_SIDE,
-        reference_problems,
+        project_in, reference_problems,
     };
     pub use crate::save::path::has_extension;
 }

@@ -1,7 +1,8 @@
 //! JARVIG's renderer: snapshots of a world in, pixels out. It runs on Vulkan 1.3 and needs no window.
 //!
 //! Make one [`Renderer`], say what to show in a [`Frame`], and draw a
-//! [`RenderSceneSnapshot`](jarvig_core::RenderSceneSnapshot). Pictures are read back to memory.
+//! [`RenderSceneSnapshot`](jarvig_core::RenderSceneSnapshot). Pictures are read back to memory. To play a
+//! game in a window, see the module `player`.
 //!
 //! ```
 //! use jarvig_core::glam::{DQuat, DVec3};
@@ -67,6 +68,10 @@ mod window;
 
 // `jarvig-render`.
 mod cli;
+
+// `jarvig-player`, and a game's own.
+#[cfg(feature = "player")]
+pub mod player;
 
 // What only JARVIG's own crates use.
 #[doc(hidden)]

@@ -18,7 +18,7 @@ use anyhow::{Result, bail};
 use listing::{Facts, Listings};
 
 const LIBRARIES: [&str; 3] = ["jarvig_core", "jarvig_render", "jarvig_editor"];
-const PROGRAMS: [&str; 4] = ["jarvig", "jarvig-server", "jarvig-render", "jarvig-editor"];
+const PROGRAMS: [&str; 5] = ["jarvig", "jarvig-server", "jarvig-render", "jarvig-player", "jarvig-editor"];
 
 fn main() -> Result<ExitCode> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();

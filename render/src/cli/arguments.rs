@@ -23,7 +23,7 @@ pub(super) struct Arguments {
     #[arg(short, long, value_name = "PNG")]
     pub output: Option<PathBuf>,
     /// The picture's width and height in pixels
-    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = size)]
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = parse_size)]
     pub size: [u32; 2],
     /// What the colours mean
     #[arg(long, default_value = "lit", ignore_case = true, value_parser = view_mode())]
@@ -63,7 +63,7 @@ pub(super) struct Arguments {
     pub json: bool,
 }
 
-fn size(text: &str) -> Result<[u32; 2], &'static str> {
+pub(crate) fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
     let side = |text: &str| text.parse().ok().filter(|&side| side > 0);
     let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     sides.ok_or("expected a width and a height above 0, such as 1920x1080")

@@ -5,7 +5,7 @@
 //!
 //! The level runs no game code and is never saved. Only `--prepare` writes into the project, to fill its mesh cache.
 
-mod arguments;
+pub(crate) mod arguments;
 mod report;
 mod timing;
 mod viewpoint;

@@ -19,7 +19,7 @@ pub(crate) fn is_project(path: &Path) -> bool {
 }
 
 /// The project file in this folder, if any. More than one is an error.
-pub(super) fn project_in(folder: &Path) -> Result<Option<PathBuf>, Problems> {
+pub fn project_in(folder: &Path) -> Result<Option<PathBuf>, Problems> {
     match &project_files(folder)[..] {
         [] => Ok(None),
         [only] => Ok(Some(only.clone())),

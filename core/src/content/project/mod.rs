@@ -31,7 +31,7 @@ pub use component_types::{TYPES_EXTENSION, component_types_of};
 pub use file::ProjectFile;
 pub(crate) use game_components::unknown_type;
 pub use level::Level;
-pub use locate::{LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION};
+pub use locate::{LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION, project_in};
 pub(crate) use locate::{is_project, project_folder_above};
 pub use references::reference_problems;
 pub(crate) use references::unlisted_models;

@@ -20,13 +20,18 @@ pub(super) fn inputs() -> MutexGuard<'static, Receiver<Input>> {
     lock(&INPUTS)
 }
 
-fn listen() -> Receiver<Input> {
+/// Calls `handler` on each Ctrl+C or SIGTERM, in place of ending the process. Call it before starting any thread.
+pub fn on_stop_signal(handler: impl FnMut() + Send + 'static) {
     platform::survive_in_background();
+    if let Err(error) = ctrlc::set_handler(handler) {
+        tracing::warn!(%error, "signals will not stop this program cleanly");
+    }
+}
+
+fn listen() -> Receiver<Input> {
     let (sender, receiver) = sync_channel(QUEUE);
     let signals = sender.clone();
-    if let Err(error) = ctrlc::set_handler(move || drop(signals.send(Input::Signal))) {
-        tracing::warn!(%error, "signals will not stop the server cleanly");
-    }
+    on_stop_signal(move || drop(signals.send(Input::Signal)));
     // The end of input must not close the channel: the server runs on, and sleeps on it.
     std::mem::forget(sender.clone());
     let read_console = move || {

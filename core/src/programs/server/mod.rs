@@ -15,9 +15,9 @@
 mod answers;
 mod console;
 mod host;
-mod input;
+pub(crate) mod input;
 mod pacing;
-mod report;
+pub(crate) mod report;
 mod run;
 mod scripted_player;
 mod status;

@@ -1,0 +1,77 @@
+//! The command line of `jarvig-player`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+use jarvig_core::internal::project::project_in;
+use jarvig_core::{PawnKind, Problem, Problems};
+
+use crate::cli::arguments::parse_size;
+
+/// No device draws a wider or higher picture.
+const MAX_WINDOW_SIDE: u32 = 16_384;
+
+/// Plays a level in a window.
+#[derive(Parser)]
+#[command(name = "jarvig-player", version, after_help = "Escape frees the mouse, and F11 switches to full screen.")]
+pub(super) struct Arguments {
+    /// A project file, its folder, or a level [default: the project beside this program]
+    path: Option<PathBuf>,
+    /// Play as this pawn, and not the one that the project's settings name
+    #[arg(long, value_name = "PAWN", ignore_case = true)]
+    pub pawn: Option<PawnKind>,
+    /// Exit after presenting this many frames
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub frames: Option<u64>,
+    /// Begin in full screen
+    #[arg(long)]
+    pub fullscreen: bool,
+    /// The window's width and height in pixels [default: 1280x720, scaled for the display]
+    #[arg(long, value_name = "WxH", value_parser = window_size)]
+    pub size: Option<[u32; 2]>,
+    /// Show each frame at once, without waiting for the display
+    #[arg(long)]
+    pub no_vsync: bool,
+    /// The seed of the game's random numbers
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Record the run in this file, for the server's --replay
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Follow this script of JSON lines, and not the keyboard, mouse or gamepad
+    #[arg(long, value_name = "FILE")]
+    pub input: Option<PathBuf>,
+    /// Keep the game's saved games in this folder, and not in the user's own
+    #[arg(long, value_name = "DIR")]
+    pub saves: Option<PathBuf>,
+    /// The Vulkan device: its number, or part of its name
+    #[arg(long)]
+    pub device: Option<String>,
+    /// For tests: the first device is lost after its first frame
+    #[arg(long, hide = true)]
+    pub lose_device: bool,
+}
+
+impl Arguments {
+    /// What to play: the path that was given, or else the one project in the program's folder.
+    pub fn path(&self) -> Result<PathBuf, Problems> {
+        if let Some(path) = &self.path {
+            return Ok(path.clone());
+        }
+        let help = "name a project or a level to play";
+        let program = std::env::current_exe().and_then(std::fs::canonicalize).map_err(|cause| {
+            Problem::error(format!("the folder of this program cannot be found: {cause}")).with_help(help)
+        })?;
+        let folder = program.parent().unwrap_or(Path::new("."));
+        let none = || Problem::error("there is no project beside this program").with_help(help).in_file(folder).into();
+        project_in(folder)?.ok_or_else(none)
+    }
+}
+
+fn window_size(text: &str) -> Result<[u32; 2], String> {
+    let size = parse_size(text)?;
+    if size.iter().any(|&side| side > MAX_WINDOW_SIDE) {
+        return Err(format!("a window's side can be at most {MAX_WINDOW_SIDE} pixels"));
+    }
+    Ok(size)
+}

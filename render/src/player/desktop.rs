@@ -1,0 +1,97 @@
+//! The player's window as the desktop sees it: its size, title, full screen, and whether it can be seen.
+
+use std::sync::Arc;
+
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::error::OsError;
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::{Fullscreen, Window};
+
+use super::x11::X11Window;
+
+const DEFAULT_SIZE: LogicalSize<f64> = LogicalSize::new(1280.0, 720.0);
+
+pub(super) struct DesktopWindow {
+    pub window: Arc<Window>,
+    x11: Option<X11Window>,
+    title: String,
+    is_occluded: bool,
+    /// Where no window manager keeps track of it: the size to return to from full screen.
+    windowed_size: Option<PhysicalSize<u32>>,
+}
+
+impl DesktopWindow {
+    pub fn open(event_loop: &ActiveEventLoop, title: &str, size: Option<[u32; 2]>) -> Result<Self, OsError> {
+        let size = size.map_or_else(|| default_size(event_loop), |size| PhysicalSize::<u32>::from(size).into());
+        let attributes = Window::default_attributes().with_title(title).with_inner_size(size);
+        let window = Arc::new(event_loop.create_window(attributes)?);
+        let x11 = X11Window::of(&window);
+        let opened = Self { window, x11, title: title.to_owned(), is_occluded: false, windowed_size: None };
+        opened.focus_if_unmanaged();
+        Ok(opened)
+    }
+
+    pub fn follow(&mut self, event: &WindowEvent) {
+        match event {
+            WindowEvent::Occluded(is_occluded) => self.is_occluded = *is_occluded,
+            WindowEvent::MouseInput { .. } if !self.window.has_focus() => self.focus_if_unmanaged(),
+            _ => {}
+        }
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.window.inner_size().into()
+    }
+
+    /// Whether other windows cover all of it.
+    pub fn is_occluded(&self) -> bool {
+        self.is_occluded
+    }
+
+    pub fn is_minimised(&self) -> bool {
+        // A window that has the focus is on the screen, which saves asking the X server in each frame.
+        let is_away = || self.window.is_minimized() == Some(true) || self.x11.as_ref().is_some_and(|it| it.is_unmapped());
+        self.size().contains(&0) || (!self.window.has_focus() && is_away())
+    }
+
+    pub fn set_title(&mut self, title: String) {
+        if title != self.title {
+            self.window.set_title(&title);
+            self.title = title;
+        }
+    }
+
+    pub fn toggle_fullscreen(&mut self) {
+        if self.unmanaged().is_none() {
+            let fullscreen = self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None));
+            return self.window.set_fullscreen(fullscreen);
+        }
+        // The new size arrives as an event, like any other.
+        if let Some(size) = self.windowed_size.take() {
+            let _ = self.window.request_inner_size(size);
+        } else if let Some(monitor) = self.window.current_monitor() {
+            self.windowed_size = Some(self.window.inner_size());
+            self.window.set_outer_position(monitor.position());
+            let _ = self.window.request_inner_size(monitor.size());
+        }
+    }
+
+    fn focus_if_unmanaged(&self) {
+        if let Some(x11) = self.unmanaged() {
+            x11.take_focus();
+        }
+    }
+
+    /// The window, if it is on an X server that has no window manager.
+    fn unmanaged(&self) -> Option<&X11Window> {
+        self.x11.as_ref().filter(|x11| !x11.has_window_manager())
+    }
+}
+
+fn default_size(event_loop: &ActiveEventLoop) -> Size {
+    let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+    let room = monitor.map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
+    let room = room.filter(|room| room.width > 1.0 && room.height > 1.0).unwrap_or(DEFAULT_SIZE);
+    LogicalSize::new(room.width.min(DEFAULT_SIZE.width), room.height.min(DEFAULT_SIZE.height)).into()
+}

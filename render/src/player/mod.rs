@@ -1,0 +1,131 @@
+//! The player: it runs a [`Game`] on a level in a window, for one person with a keyboard, a mouse or a gamepad.
+//!
+//! A whole game program is one line, and has the arguments, keys and log of `jarvig-player`:
+//!
+//! ```no_run
+//! # use jarvig_core::NoGame as MyGame;
+//! fn main() -> std::process::ExitCode {
+//!     jarvig_render::player::main(MyGame)
+//! }
+//! ```
+//!
+//! [`PlayerWindow`] does the same under your game's own name. This module needs the feature `player`, which is on by
+//! default.
+
+// `run` is the game and knows no window. `screen` is what belongs to one device. `desktop` is the window. `host`
+// joins the three, and `event_loop` drives it.
+mod arguments;
+mod desktop;
+mod event_loop;
+mod host;
+mod run;
+mod screen;
+mod x11;
+
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use jarvig_core::Game;
+use jarvig_core::internal::cli::{ProgramName, on_stop_signal, print_problems};
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
+
+use self::arguments::Arguments;
+use self::run::Loaded;
+use crate::log::MISSING_FILE;
+
+/// Plays `game` as the process's arguments say, until its window is closed.
+///
+/// Call it once, on the main thread. It takes over Ctrl+C and SIGTERM for the rest of the process. It logs through
+/// `tracing`, to standard error unless you have set a subscriber of your own.
+///
+/// The exit status is 0 if it was closed or told to stop, and the game's own if it [asked to
+/// quit](jarvig_core::RuntimeWorld::request_quit). It is 1 if the level would not load, no window or device could be
+/// had or the game failed, 2 for wrong arguments, and 101 if the game panicked.
+pub fn main(game: impl Game) -> ExitCode {
+    PlayerWindow::new(game).run()
+}
+
+/// The player as your game's own program, with its name and version.
+///
+/// ```no_run
+/// # use jarvig_core::NoGame as MyGame;
+/// use jarvig_render::player::PlayerWindow;
+///
+/// fn main() -> std::process::ExitCode {
+///     PlayerWindow::new(MyGame).name("coins").version(env!("CARGO_PKG_VERSION")).run()
+/// }
+/// ```
+#[must_use = "call `run` to open the window"]
+pub struct PlayerWindow<G> {
+    game: G,
+    program: ProgramName,
+    arguments: Option<Vec<OsString>>,
+}
+
+impl<G: Game> PlayerWindow<G> {
+    /// A player that runs `game`.
+    pub fn new(game: G) -> Self {
+        Self { game, program: ProgramName::default(), arguments: None }
+    }
+
+    /// Sets the name in the window's title, `--help`, `--version` and usage errors.
+    pub fn name(mut self, name: &'static str) -> Self {
+        self.program.name = Some(name);
+        self
+    }
+
+    /// Sets the version that `--version` prints.
+    pub fn version(mut self, version: &'static str) -> Self {
+        self.program.version = Some(version);
+        self
+    }
+
+    /// Uses these arguments in place of the process's. The first is the program's name.
+    pub fn arguments(mut self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        self.arguments = Some(arguments.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Opens the window and plays, as [`main`] does.
+    pub fn run(self) -> ExitCode {
+        let arguments = self.arguments.unwrap_or_else(|| std::env::args_os().collect());
+        let arguments: Arguments = match self.program.parse_arguments(arguments) {
+            Ok(arguments) => arguments,
+            Err(status) => return status,
+        };
+        start_logging();
+        let was_signalled = Arc::new(AtomicBool::new(false));
+        let flag = was_signalled.clone();
+        on_stop_signal(move || flag.store(true, Ordering::Relaxed));
+
+        let played = Loaded::new(self.game, &arguments)
+            .and_then(|loaded| event_loop::play(loaded, &arguments, self.program.name, &was_signalled));
+        ExitCode::from(played.unwrap_or_else(|failure| {
+            print_problems(&failure.problems);
+            failure.status
+        }))
+    }
+}
+
+fn start_logging() {
+    let terminal = tracing_subscriber::fmt::layer()
+        .with_writer(std::io::stderr)
+        .with_ansi(std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none())
+        .with_target(false)
+        // Reporting a closed standard error to standard error would panic.
+        .log_internal_errors(false);
+    let wanted = Targets::new()
+        .with_default(LevelFilter::INFO)
+        // winit logs warnings on any X server that runs without a desktop.
+        .with_target("winit", LevelFilter::ERROR)
+        // The level's own warnings name those files already.
+        .with_target(MISSING_FILE, LevelFilter::OFF);
+    // This fails only if the game has set a subscriber, which is then the one to use.
+    tracing_subscriber::registry().with(wanted).with(terminal).try_init().ok();
+}
