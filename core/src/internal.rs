@@ -32,7 +32,7 @@ pub mod cli {
 }
 
 pub mod collider {
-    pub use crate::world::physics::collider_box;
+    pub use crate::world::physics::{collider_box, primitive_size};
 }
 
 pub mod compose {

@@ -99,7 +99,7 @@ impl Bench {
 
         self.time("play", |bench| bench.key(Modifiers::NONE, Key::F5));
         assert!(self.editor.state.is_playing());
-        self.time("stop", |bench| bench.key(Modifiers::NONE, Key::F9));
+        self.time("stop", |bench| bench.key(Modifiers::NONE, Key::F8));
         assert!(!self.editor.state.is_playing());
 
         let eye = |bench: &Self| bench.editor.viewport.frame(&bench.editor.state).viewpoint;

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use jarvig_core::{Game, PawnKind};
 use jarvig_core::internal::cli::ProgramName;
+use jarvig_core::{Game, PawnKind};
 use jarvig_render::DeviceOptions;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::SubscriberExt;
@@ -125,7 +125,8 @@ impl<G: Game + 'static> Editor<G> {
             if let Some(name) = self.program.name {
                 editor.name = name;
             }
-            editor.state.play_options = PlayOptions { pawn: options.pawn, input: options.input, record: options.record };
+            editor.state.play_options =
+                PlayOptions { pawn: options.pawn, input: options.input, record: options.record };
             editor.state.request(options.path.map_or(Action::FindUnsavedWork, Action::OpenPath));
             window::run(editor, device, options.lose_device)
         };

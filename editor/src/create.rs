@@ -2,7 +2,9 @@
 
 use glam::{DVec3, dvec3};
 use jarvig_core::Entity;
-use jarvig_core::component::{Collider, ColliderShape, Component, ComponentKind, Mesh, MeshRenderer, ParametricBlock, RigidBody, Terrain};
+use jarvig_core::component::{
+    Collider, ColliderShape, Component, ComponentKind, Mesh, MeshRenderer, ParametricBlock, RigidBody, Terrain,
+};
 
 use crate::action::Creatable;
 use crate::text::title;

@@ -37,7 +37,17 @@ impl ViewportAction {
         let mut all = Vec::from(Self::TOOLS.map(UseTool));
         all.extend([LocalAxes, Snapping, DropToFloor, AlignWithView, FrameSelection, FrameAll]);
         all.extend(ViewSide::ALL.map(ViewFrom));
-        all.extend([Orthographic, LookThrough, Overlays, Grid, Icons, Colliders, PreviewSun, Statistics, FreezeCulling]);
+        all.extend([
+            Orthographic,
+            LookThrough,
+            Overlays,
+            Grid,
+            Icons,
+            Colliders,
+            PreviewSun,
+            Statistics,
+            FreezeCulling,
+        ]);
         all.extend([RecaptureProbes, ReloadAssets]);
         all.extend(ViewMode::ALL.iter().copied().map(Mode));
         all

@@ -1,10 +1,12 @@
 //! Each action's name, icon and shortcut, and the list of all of them.
 
 use egui::{Key, Modifiers};
-use jarvig_core::{PawnKind, Phase};
 use jarvig_core::internal::text::printable;
+use jarvig_core::{PawnKind, Phase};
 
-use crate::action::{Action, BrushAction, Creatable, LevelTemplate, PAWN_CHOICES, PathPurpose, Tab, Tool, ViewportAction};
+use crate::action::{
+    Action, BrushAction, Creatable, LevelTemplate, PAWN_CHOICES, PathPurpose, Tab, Tool, ViewportAction,
+};
 use crate::state::EditorState;
 use crate::theme::icon;
 use crate::widgets::ActionInfo;
@@ -115,14 +117,9 @@ impl Action {
                 new(icon::PAUSE, if state.phase() == Phase::Paused { "Resume" } else { "Pause" }).key(NONE, Key::F6)
             }
             Step => new(icon::SKIP_FORWARD, "Step").key(NONE, Key::F7),
-            Eject if state.is_playing() && !state.has_pawn() => new(icon::EJECT, "Eject"),
-            Eject if state.is_ejected() => new(icon::GAME_CONTROLLER, "Possess").key(NONE, Key::F8),
-            Eject => new(icon::EJECT, "Eject").key(NONE, Key::F8),
-            // With no pawn to leave, F8 leaves the game.
-            Stop if state.is_playing() && !state.has_pawn() => {
-                new(icon::STOP, "Stop").key(NONE, Key::F9).key(NONE, Key::F8)
-            }
-            Stop => new(icon::STOP, "Stop").key(NONE, Key::F9),
+            Eject if state.is_ejected() && state.has_pawn() => new(icon::GAME_CONTROLLER, "Possess").key(NONE, Key::F9),
+            Eject => new(icon::EJECT, "Eject").key(NONE, Key::F9),
+            Stop => new(icon::STOP, "Stop").key(NONE, Key::F8),
             CapturePointer => new(icon::MOUSE, "Give the Game the Mouse"),
             UsePawn(None) => new(icon::FOLDER_SIMPLE, "The Project's Pawn"),
             UsePawn(Some(PawnKind::Walk)) => new(icon::PERSON_SIMPLE_WALK, "Walking Pawn"),

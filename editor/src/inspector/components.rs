@@ -100,9 +100,9 @@ fn component_menu(ui: &mut Ui, state: &EditorState, inspected: &Inspected, kind:
         let reset = item(icon::ARROW_COUNTER_CLOCKWISE, "Reset");
         let remove = item(icon::TRASH, "Remove");
         match (reset, remove) {
-            (Some(label), _) => {
-                Some(for_all(state, inspected, label, |it| [Edit::SetComponent(it.uuid(), fitted_to(it, Component::new(kind)))]))
-            }
+            (Some(label), _) => Some(for_all(state, inspected, label, |it| {
+                [Edit::SetComponent(it.uuid(), fitted_to(it, Component::new(kind)))]
+            })),
             (_, Some(label)) => Some(for_all(state, inspected, label, |it| [Edit::RemoveComponent(it.uuid(), kind)])),
             (None, None) => None,
         }

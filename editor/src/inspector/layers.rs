@@ -60,7 +60,13 @@ impl Form<'_> {
                 _ => (color::FIELD, color::TEXT_WEAK),
             };
             ui.painter().rect_filled(rect, size::RADIUS, fill);
-            ui.painter().text(rect.center(), Align2::CENTER_CENTER, number, FontId::proportional(size::TEXT_SMALL), tint);
+            ui.painter().text(
+                rect.center(),
+                Align2::CENTER_CENTER,
+                number,
+                FontId::proportional(size::TEXT_SMALL),
+                tint,
+            );
             if response.clicked() {
                 self.set_layer(row, flag, !is_on);
             }

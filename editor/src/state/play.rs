@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use jarvig_core::internal::lifecycle::LifecycleEvent;
-use jarvig_core::internal::text::{printable, printable_path, quoted, status_text};
 use jarvig_core::internal::input::{InputMap, InputScript, LocalPlayer, Recorder};
+use jarvig_core::internal::lifecycle::LifecycleEvent;
 use jarvig_core::internal::replay::Action;
+use jarvig_core::internal::text::{printable, printable_path, quoted, status_text};
 use jarvig_core::{Ending, Game, GameApplication, Level, LifecycleError, Phase, Pose, Problems, RenderSceneSnapshot};
 
 use super::player::HeldKeys;

@@ -53,14 +53,14 @@ impl ColliderDrag {
         if distance_m == 0.0 {
             return Edit::SetComponent(self.outline.entity, collider.into());
         }
-        let (shape, axes, least_m): (_, &[usize], _) = match (self.outline.form, face.axis()) {
-            (Form::Box, axis) => (ColliderShape::Box, &[axis], MIN_SIZE_M),
-            (Form::Sphere, _) => (ColliderShape::Sphere, &[0, 1, 2], MIN_SIZE_M),
-            (Form::Capsule, 1) => (ColliderShape::Capsule, &[1], self.outline.size_m.x),
-            (Form::Capsule, _) => (ColliderShape::Capsule, &[0, 2], MIN_SIZE_M),
+        let (axes, least_m): (&[usize], _) = match (self.outline.form, face.axis()) {
+            (Form::Box, axis) => (&[axis], MIN_SIZE_M),
+            (Form::Sphere, _) => (&[0, 1, 2], MIN_SIZE_M),
+            (Form::Capsule, 1) => (&[1], self.outline.size_m.x),
+            (Form::Capsule, _) => (&[0, 2], MIN_SIZE_M),
         };
         let length_m = (self.length_m(face) + distance_m * if both_faces { 2.0 } else { 1.0 }).max(least_m);
-        collider.shape = shape;
+        collider.shape = self.outline.form.shape();
         collider.size_m = self.size_m.map(trim_rounding_error);
         for &axis in axes {
             collider.size_m[axis] = trim_rounding_error(length_m / self.scale[axis].abs());

@@ -4,7 +4,7 @@ use egui::{Painter, Pos2};
 use foldhash::HashSet;
 use glam::{DMat3, DVec3};
 use jarvig_core::component::{Collider, ColliderShape, Flyer, Mesh, MeshRenderer, Walker};
-use jarvig_core::internal::collider::collider_box;
+use jarvig_core::internal::collider::{collider_box, primitive_size};
 use jarvig_core::internal::scene::Slot;
 use jarvig_core::{EntityRef, EntityUuid, Pose, Project, WorldBounds};
 
@@ -26,6 +26,16 @@ pub enum Form {
     Box,
     Sphere,
     Capsule,
+}
+
+impl Form {
+    pub fn shape(self) -> ColliderShape {
+        match self {
+            Self::Box => ColliderShape::Box,
+            Self::Sphere => ColliderShape::Sphere,
+            Self::Capsule => ColliderShape::Capsule,
+        }
+    }
 }
 
 /// What an entity collides as. A mesh, a hull or a terrain is shown as the box around it.
@@ -59,14 +69,8 @@ impl Outline {
             return Some(pawn(Form::Sphere, flyer.eye_height_m, flyer.radius_m, 2.0 * flyer.radius_m));
         }
         let (center, size) = collider_box(entity, project);
-        let size = (size * entity.scale()).abs();
         let form = form_of(entity);
-        let width_m = size.x.max(size.z);
-        let size_m = match form {
-            Form::Box => size,
-            Form::Sphere => DVec3::splat(size.max_element()),
-            Form::Capsule => DVec3::splat(width_m).with_y(size.y.max(width_m)),
-        };
+        let size_m = primitive_size(form.shape(), (size * entity.scale()).abs());
         let pose = Pose { position: pose.transform_point(center * entity.scale()), ..pose };
         (size_m.is_finite() && pose.position.is_finite()).then_some(Self { entity: entity.uuid(), form, pose, size_m })
     }
@@ -88,7 +92,8 @@ impl Outline {
     fn distance_to(&self, pointer: Pos2, view: &ViewTransform) -> f32 {
         let lines = self.lines();
         let segments = lines.iter().flat_map(|line| line.windows(2));
-        let shown = segments.filter_map(|ends| view.project_line([0, 1].map(|end| self.pose.transform_point(ends[end]))));
+        let shown =
+            segments.filter_map(|ends| view.project_line([0, 1].map(|end| self.pose.transform_point(ends[end]))));
         let distance = |[from, to]: [Pos2; 2]| {
             let along = (pointer - from).dot(to - from) / (to - from).length_sq().max(f32::EPSILON);
             pointer.distance(from.lerp(to, along.clamp(0.0, 1.0)))
@@ -183,7 +188,8 @@ impl Viewport {
     /// An icon in the middle of each outline that has nothing else to show.
     pub(super) fn collider_markers(&self, view: &ViewTransform, state: &EditorState) -> Vec<Marker> {
         let unseen = self.outlines_with_entities(state).filter(|&(entity, _)| !is_drawn(entity));
-        let marker = |(entity, it): (_, &Outline)| Marker::new(it.entity, it.pose.position, kinds::of_entity(entity), view);
+        let marker =
+            |(entity, it): (_, &Outline)| Marker::new(it.entity, it.pose.position, kinds::of_entity(entity), view);
         unseen.filter_map(marker).collect()
     }
 
@@ -195,7 +201,10 @@ impl Viewport {
         distances.filter(|it| it.0 <= LINE_REACH).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, entity)| entity)
     }
 
-    fn outlines_with_entities<'a>(&'a self, state: &'a EditorState) -> impl Iterator<Item = (EntityRef<'a>, &'a Outline)> {
+    fn outlines_with_entities<'a>(
+        &'a self,
+        state: &'a EditorState,
+    ) -> impl Iterator<Item = (EntityRef<'a>, &'a Outline)> {
         self.outlines.outlines.iter().filter_map(|outline| Some((state.scene().entity(outline.entity)?, outline)))
     }
 }

@@ -25,7 +25,12 @@ pub struct Marker {
 
 impl Marker {
     /// `None` if `position` is not in view.
-    pub fn new(entity: EntityUuid, position: DVec3, look: (&'static str, Color32), view: &ViewTransform) -> Option<Self> {
+    pub fn new(
+        entity: EntityUuid,
+        position: DVec3,
+        look: (&'static str, Color32),
+        view: &ViewTransform,
+    ) -> Option<Self> {
         let at = view.project(position).filter(|&at| view.rect.expand(size::MARKER).contains(at))?;
         let (glyph, color) = look;
         Some(Self { entity, at, depth_m: view.depth_of(position), glyph, color })

@@ -126,7 +126,7 @@ impl Viewport {
     /// false, and tells the user, if the view is the running game's.
     pub(super) fn switch_to_editor_camera(&mut self, state: &mut EditorState) -> bool {
         if self.shows_game(state) {
-            let key = if state.has_pawn() { "F8" } else { "0" };
+            let key = if state.has_pawn() { "F9" } else { "0" };
             state.report_status(format!("This is the game's camera. Press {key} to fly the editor's own."));
             return false;
         }

@@ -60,12 +60,12 @@ impl Viewport {
 
 pub fn hint(state: &EditorState) -> Option<&'static str> {
     Some(match (state.has_pawn(), state.is_ejected()) {
-        (true, _) if state.game_has_pointer() => "Esc  free the mouse   ·   F8  eject   ·   F9  stop",
-        _ if state.game_has_pointer() => "Esc  free the mouse   ·   F9  stop",
-        (true, true) => "The editor's view   ·   F8  possess   ·   F9  stop",
-        (true, false) if state.click_gives_pointer() => "Click to play   ·   F8  eject   ·   F9  stop",
-        (true, false) if state.phase() == Phase::Paused => "F6  resume   ·   F7  step   ·   F8  eject",
-        (true, false) => "A script is playing   ·   F8  eject   ·   F9  stop",
+        (true, _) if state.game_has_pointer() => "Esc  free the mouse   ·   F9  eject   ·   F8  stop",
+        _ if state.game_has_pointer() => "Esc  free the mouse   ·   F8  stop",
+        (true, true) => "The editor's view   ·   F9  possess   ·   F8  stop",
+        (true, false) if state.click_gives_pointer() => "Click to play   ·   F9  eject   ·   F8  stop",
+        (true, false) if state.phase() == Phase::Paused => "F6  resume   ·   F7  step   ·   F9  eject",
+        (true, false) => "A script is playing   ·   F9  eject   ·   F8  stop",
         (false, _) => return None,
     })
 }

@@ -125,7 +125,8 @@ impl Viewport {
 
     /// Whether the selected block has a collider with handles, which give way to the block's own.
     pub(super) fn collider_is_behind_block(&self, state: &EditorState) -> bool {
-        let has_both = |entity| BlockDrag::new(entity).is_some() && ColliderDrag::new(entity, state.project()).is_some();
+        let has_both =
+            |entity| BlockDrag::new(entity).is_some() && ColliderDrag::new(entity, state.project()).is_some();
         !self.display.all_colliders && self.shows_handles(state) && state.selected().next_back().is_some_and(has_both)
     }
 

@@ -62,10 +62,11 @@ impl SceneCache {
         let hidden_changed =
             self.hidden.refresh((state.hidden.stamp(), scene.hierarchy_stamp()), || state.hidden_with_descendants());
         let is_played = state.game_has_pointer();
-        let outlined_changed = self.outlined.refresh((state.selection.stamp(), scene.hierarchy_stamp(), is_played), || {
-            let roots = if is_played { Vec::new() } else { roots(state) };
-            roots.into_iter().flat_map(EntityRef::subtree).map(EntityRef::uuid).collect()
-        });
+        let outlined_changed =
+            self.outlined.refresh((state.selection.stamp(), scene.hierarchy_stamp(), is_played), || {
+                let roots = if is_played { Vec::new() } else { roots(state) };
+                roots.into_iter().flat_map(EntityRef::subtree).map(EntityRef::uuid).collect()
+            });
         if entities_changed || settings_changed || content_changed || hidden_changed || outlined_changed {
             self.revision += 1;
         }

@@ -96,7 +96,9 @@ impl Capture {
             }
             // A button that egui saw going down must come up for it too.
             WindowEvent::MouseInput { state, .. } => !(game_has_pointer && state.is_pressed()),
-            WindowEvent::MouseWheel { .. } | WindowEvent::PinchGesture { .. } | WindowEvent::Ime(_) => !game_has_pointer,
+            WindowEvent::MouseWheel { .. } | WindowEvent::PinchGesture { .. } | WindowEvent::Ime(_) => {
+                !game_has_pointer
+            }
             _ => true,
         }
     }

@@ -60,6 +60,11 @@ impl Screen {
         }
     }
 
+    /// Tells egui that the pointer has left, so that nothing stays hovered.
+    pub fn forget_pointer(&mut self) {
+        self.gui.egui_winit.egui_input_mut().events.push(egui::Event::PointerGone);
+    }
+
     pub fn paste(&mut self) {
         let text = self.gui.egui_winit.clipboard_text().unwrap_or_default();
         self.gui.egui_winit.egui_input_mut().events.push(egui::Event::Paste(text));

@@ -29,7 +29,7 @@ impl Workspace {
     /// A project with no pawn, whose level is the lit template: Ground, Sun, Reflection Probe and Main Camera.
     pub fn lit() -> Self {
         let workspace = Self::new_project();
-        std::fs::write(workspace.settings(), ProjectSettings::default().to_bytes().unwrap()).unwrap();
+        std::fs::write(workspace.settings(), ProjectSettings::default().to_bytes()).unwrap();
         workspace
     }
 

@@ -132,7 +132,7 @@ fn eject_leaves_the_pawn_standing_and_stop_puts_the_camera_back() {
     let (camera, bytes) = (editor.eye(), workspace.bytes());
     editor.key(NONE, Key::F5);
     let eye = editor.eye();
-    editor.key(NONE, Key::F8);
+    editor.key(NONE, Key::F9);
     assert!(!editor.is_captured() && editor.eye().position.distance(eye.position) < 1e-6);
     editor.hold(input::Key::KeyW, true);
     assert!(editor.travel().length() < 1e-6);
@@ -147,8 +147,8 @@ fn eject_leaves_the_pawn_standing_and_stop_puts_the_camera_back() {
     assert!(editor.is_captured() && editor.eye().position.distance(eye.position) < 1e-6);
     editor.hold(input::Key::KeyW, true);
     assert!(editor.travel().z < -1.0);
-    editor.key(NONE, Key::F8);
     editor.key(NONE, Key::F9);
+    editor.key(NONE, Key::F8);
     assert!(!editor.state().is_playing() && !editor.is_dirty() && editor.eye() == camera);
     assert!(editor.state().authored().to_document().to_bytes() == bytes);
 }
@@ -172,7 +172,7 @@ fn a_project_with_no_pawn_keeps_the_pointer_unless_the_user_chooses_one() {
 
     editor.choose(&["Game", "Flying Pawn", "Play"]);
     assert!(editor.pawn().unwrap().get::<Flyer>().is_some() && editor.is_captured());
-    editor.key(NONE, Key::F9);
+    editor.key(NONE, Key::F8);
     assert!(!editor.is_dirty() && std::fs::read(settings).unwrap() == before);
 }
 
@@ -224,16 +224,16 @@ fn a_recording_replays_on_the_server_and_an_edit_during_it_is_warned_of() {
     editor.choose(&["Eject", "Ground"]);
     editor.key(NONE, Key::Delete);
     editor.assert_shows("Edits during Play are not recorded");
-    editor.key(NONE, Key::F9);
+    editor.key(NONE, Key::F8);
 
     editor.key(NONE, Key::F5);
     editor.hold(input::Key::KeyW, true);
     editor.device(DeviceEvent::MouseMoved(dvec2(90.0, 10.0)));
-    for key in [Key::F8, Key::F8, Key::F6, Key::F7] {
+    for key in [Key::F9, Key::F9, Key::F6, Key::F7] {
         editor.key(NONE, key);
     }
     let hash = editor.state().runtime().unwrap().state_hash();
-    editor.key(NONE, Key::F9);
+    editor.key(NONE, Key::F8);
     let status = run_server(&[workspace.project().to_str().unwrap(), "--replay", recording.to_str().unwrap()]);
     assert_eq!(status["state_hash"], format!("{hash:016x}"));
 }
@@ -315,7 +315,7 @@ fn stop_leaves_the_gpu_with_what_it_had_before_play() {
     for _ in 0..2 {
         editor.key(NONE, Key::F5);
         assert!(resident_bytes(&mut editor) > before);
-        editor.key(NONE, Key::F9);
+        editor.key(NONE, Key::F8);
         assert_eq!(resident_bytes(&mut editor), before);
     }
 }

@@ -28,7 +28,7 @@ use glam::DVec3;
 
 pub use events::{ContactEvent, ContactKind, TriggerEvent, TriggerKind};
 pub use queries::{Filter, SweepHit, Volume};
-pub use shape::collider_box;
+pub use shape::{collider_box, primitive_size};
 
 use self::bodies::Bodies;
 use self::events::Contacts;

@@ -99,6 +99,16 @@ pub fn collider_box(entity: EntityRef, project: Option<&Project>) -> (DVec3, DVe
     (center + collider.center_m, DVec3::select(collider.size_m.cmpgt(DVec3::ZERO), collider.size_m, size))
 }
 
+/// The size of the box, sphere or capsule that is made from a box of this size.
+pub fn primitive_size(shape: ColliderShape, box_size: DVec3) -> DVec3 {
+    let width = box_size.xz().max_element();
+    match shape {
+        ColliderShape::Sphere => DVec3::splat(box_size.max_element()),
+        ColliderShape::Capsule => DVec3::splat(width).with_y(box_size.y.max(width)),
+        _ => box_size,
+    }
+}
+
 /// What a mesh collides as.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Form {
@@ -124,17 +134,16 @@ impl ShapeCache {
     pub fn parts_of(&mut self, entity: EntityRef, world: &SceneWorld, is_dynamic: bool) -> Parts {
         let collider = entity.get::<Collider>();
         let scale = entity.scale().map(|it| if it.abs() < MIN_SCALE { MIN_SCALE } else { it });
+        let choice = collider.map_or(ColliderShape::Auto, |it| it.shape);
         let fitted = |shape: fn(DVec3) -> Shape| {
             let (center, size) = collider_box(entity, world.project());
-            Part { center: center * scale, shape: shape((size * scale).abs()) }
+            Part { center: center * scale, shape: shape(primitive_size(choice, (size * scale).abs())) }
         };
-        let choice = collider.map_or(ColliderShape::Auto, |it| it.shape);
         match choice {
             ColliderShape::None => return Parts::new(),
             ColliderShape::Box => return smallvec![fitted(Shape::cuboid)],
-            ColliderShape::Sphere => return smallvec![fitted(|size| Shape::capsule(size.max_element() / 2.0, 0.0))],
-            ColliderShape::Capsule => {
-                return smallvec![fitted(|size| Shape::capsule(size.xz().max_element() / 2.0, size.y))];
+            ColliderShape::Sphere | ColliderShape::Capsule => {
+                return smallvec![fitted(|size| Shape::capsule(size.x / 2.0, size.y))];
             }
             ColliderShape::Auto if collider.is_some_and(|it| it.size_m != DVec3::ZERO) => {
                 return smallvec![fitted(Shape::cuboid)];

@@ -63,7 +63,9 @@ fn a_trigger_is_picked_by_its_icon_or_its_lines_and_hides_nothing() {
     let workspace = stage([trigger, block("Inside", dvec3(1.0, -0.6, 0.0))]);
     let mut editor = workspace.open();
     editor.key(NONE, Key::Q);
-    for (point, name) in [(DVec3::ZERO, "Trigger"), (dvec3(1.0, -0.6, 0.0), "Inside"), (dvec3(-2.0, 0.5, 2.0), "Trigger")] {
+    for (point, name) in
+        [(DVec3::ZERO, "Trigger"), (dvec3(1.0, -0.6, 0.0), "Inside"), (dvec3(-2.0, 0.5, 2.0), "Trigger")]
+    {
         editor.click_on(point);
         assert_eq!(editor.selected(), [name]);
     }

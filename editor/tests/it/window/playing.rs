@@ -37,7 +37,7 @@ fn real_keys_walk_the_mouse_turns_escape_frees_and_stop_leaves_all_as_it_was() {
     pair.desktop.click(pair.twin.rect("Eject").center());
     wait_for(&pair, r#""eject""#, 1);
     assert_eq!(recorded(r#""Move""#), moves);
-    pair.desktop.xdotool("key F8");
+    pair.desktop.xdotool("key F9");
     wait_for(&pair, r#""return""#, 1);
     pair.desktop.xdotool("key Escape");
     wait_for(&pair, r#""Pause""#, 2);
@@ -46,7 +46,7 @@ fn real_keys_walk_the_mouse_turns_escape_frees_and_stop_leaves_all_as_it_was() {
     pair.desktop.xdotool("key space");
     wait_for(&pair, r#""Jump""#, 2);
 
-    pair.desktop.xdotool("key F9");
+    pair.desktop.xdotool("key F8");
     pair.desktop.wait_for_log("Stopped. The level is as it was");
     pair.desktop.wait_for("the same picture", |desktop| difference(&desktop.picture(view), &before) < 0.002);
     pair.desktop.xdotool("key ctrl+s");
