@@ -5,6 +5,7 @@ use std::time::Duration;
 use jarvig_core::internal::input::{InputMap, InputScript, LocalPlayer, Recorder};
 use jarvig_core::internal::lifecycle::LifecycleEvent;
 use jarvig_core::internal::replay::Action;
+use jarvig_core::internal::task::catch_panic;
 use jarvig_core::internal::text::{printable, printable_path, quoted, status_text};
 use jarvig_core::{Ending, Game, GameApplication, Level, LifecycleError, Phase, Pose, Problems, RenderSceneSnapshot};
 
@@ -101,7 +102,11 @@ impl EditorState {
         app.start_play(self.session.world_mut()).map_err(describe)?;
 
         let is_recorded = recorder.is_some();
-        let joined = LocalPlayer::join_recorded(app, join, map, recorder);
+        // Placing a pawn builds the physics world. As in a step, a bug there must not take the editor with it.
+        let joined = catch_panic(|| LocalPlayer::join_recorded(app, join, map, recorder)).map_err(|panic| {
+            self.stop();
+            format!("The game could not start: {panic}")
+        })?;
         self.report_status("Started the game");
         // The level can still be watched, and the cause inspected.
         let player = joined.map_err(|error| format!("The game runs with no player: {error}"))?;

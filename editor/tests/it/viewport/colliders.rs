@@ -60,11 +60,11 @@ fn in_a_crowd_of_triggers_the_largest_are_outlined() {
 #[test]
 fn a_trigger_is_picked_by_its_icon_or_its_lines_and_hides_nothing() {
     let trigger = Entity::new("Trigger").with(Collider::trigger(DVec3::splat(4.0)));
-    let workspace = stage([trigger, block("Inside", dvec3(1.0, -0.6, 0.0))]);
+    let workspace = stage([trigger, block("Inside", dvec3(-1.4, 0.3, 0.0))]);
     let mut editor = workspace.open();
     editor.key(NONE, Key::Q);
     for (point, name) in
-        [(DVec3::ZERO, "Trigger"), (dvec3(1.0, -0.6, 0.0), "Inside"), (dvec3(-2.0, 0.5, 2.0), "Trigger")]
+        [(DVec3::ZERO, "Trigger"), (dvec3(-1.4, 0.3, 0.0), "Inside"), (dvec3(-2.0, 0.5, 2.0), "Trigger")]
     {
         editor.click_on(point);
         assert_eq!(editor.selected(), [name]);
