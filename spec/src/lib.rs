@@ -22,3 +22,11 @@ pub use machine::{Claim, Invariant, Machine, Step, Value};
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/architecture/game-framework.md")]
 struct ManualExamples;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/physics.md")]
+struct PhysicsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/players.md")]
+struct PlayersPage;

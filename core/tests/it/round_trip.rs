@@ -4,7 +4,7 @@ use std::path::Path;
 
 use jarvig_core::component::{ComponentKind, MeshRenderer, ParametricBlock, Transform};
 use jarvig_core::internal::game_types::ComponentTypes;
-use jarvig_core::internal::project::{ProjectFile, ProjectSettings, ViewportPose};
+use jarvig_core::internal::project::{DefaultPawn, ProjectFile, ProjectSettings, ViewportPose};
 use jarvig_core::serde_json::{self, Value};
 use jarvig_core::{Catalog, Edit, Entity, Level, LevelDocument, SceneWorld};
 use proptest::prelude::*;
@@ -129,6 +129,9 @@ fn the_frozen_file_of_each_format_version_comes_back_byte_for_byte() {
     assert_eq!(Catalog::parse(&catalog).unwrap().0.to_bytes(), catalog);
     let settings = stored("Config/Project.jarvigsettings");
     assert_eq!(ProjectSettings::parse(&settings).unwrap().0.to_bytes(), settings);
+    let settings = stored("version101.jarvigsettings");
+    let (walking, _) = ProjectSettings::parse(&settings).unwrap();
+    assert_eq!((walking.to_bytes(), walking.pawn(), walking.views_pawn()), (settings, DefaultPawn::Walk, true));
     let types = stored("Config/Components.jarvigtypes");
     assert_eq!(ComponentTypes::parse(&types).unwrap().0.to_bytes().unwrap(), types);
     let view = ViewportPose::parse(&stored("viewport.json")).unwrap();
