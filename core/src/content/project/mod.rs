@@ -38,6 +38,7 @@ pub(crate) use references::unlisted_models;
 pub use settings::{DefaultPawn, ProjectSettings};
 pub use texture_sets::TEXTURE_SIDE;
 
+use crate::content::input::input_problems;
 use crate::format::problem::{Problem, Problems};
 use crate::format::relative_path;
 use crate::save::path::folder_of;
@@ -92,6 +93,7 @@ impl Project {
             Err(_) => Default::default(),
         };
         warnings.extend(problems.in_file(&settings_path));
+        warnings.extend(input_problems(folder));
         let types = ProjectTypes::read(folder);
         Ok(Self(Arc::new(ProjectData { path, file, catalog, types, settings, warnings })))
     }

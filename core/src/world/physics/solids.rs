@@ -171,7 +171,13 @@ impl Solids {
     fn rebuild(&mut self) {
         let slots = Slot::first(self.by_slot.len() as u32);
         let leaves: Vec<_> = slots.filter_map(|slot| Some((slot.index(), to_aabb(self.leaf_bounds(slot)?)))).collect();
-        self.bvh = Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
+        if leaves.len() > 2 {
+            self.bvh = Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
+        } else {
+            // parry builds a tree this small only if its leaves are numbered from 0.
+            self.bvh = Bvh::new();
+            leaves.into_iter().for_each(|(leaf, bounds)| self.bvh.insert(bounds, leaf as u32));
+        }
         self.unindexed = Vec::new();
         self.insertions = 0;
     }

@@ -1,7 +1,7 @@
 //! Makes the pawn that a player is to have.
 
 use super::table::PlayerCause;
-use super::{PawnKind, Player, PlayerError, PlayerId};
+use super::{Join, PawnKind, Player, PlayerError, PlayerId};
 use crate::content::project::DefaultPawn;
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{Camera, Collider, Component, Flyer, Transform, Walker};
@@ -20,21 +20,34 @@ impl RuntimeWorld {
         self.possess(id, pawn).map(|()| Some(pawn))
     }
 
-    pub(super) fn pawn_wanted_by(&self, player: &Player) -> DefaultPawn {
-        match player.join.pawn {
-            Some(PawnKind::None) => DefaultPawn::None,
-            Some(PawnKind::Fly) => DefaultPawn::Fly,
-            Some(PawnKind::Walk) => DefaultPawn::Walk,
-            None => self.project().map_or(DefaultPawn::None, |project| project.settings().pawn()),
+    /// The same join, with what the project's settings add to it written in. A replay then needs no settings.
+    pub(crate) fn settled_join(&self, join: Join) -> Join {
+        let (pawn, entity) = match self.pawn_wanted_by(&join) {
+            DefaultPawn::None => (Some(PawnKind::None), None),
+            DefaultPawn::Fly => (Some(PawnKind::Fly), None),
+            DefaultPawn::Walk => (Some(PawnKind::Walk), None),
+            DefaultPawn::Entity(uuid) => (None, Some(uuid)),
+        };
+        Join { pawn, entity, pawn_view: Some(self.wants_pawn_view(&join)), ..join }
+    }
+
+    pub(super) fn pawn_wanted_by(&self, join: &Join) -> DefaultPawn {
+        match (join.entity, join.pawn) {
+            (Some(uuid), _) => DefaultPawn::Entity(uuid),
+            (None, Some(PawnKind::None)) => DefaultPawn::None,
+            (None, Some(PawnKind::Fly)) => DefaultPawn::Fly,
+            (None, Some(PawnKind::Walk)) => DefaultPawn::Walk,
+            (None, None) => self.project().map_or(DefaultPawn::None, |project| project.settings().pawn()),
         }
     }
 
-    pub(super) fn wants_pawn_view(&self, player: &Player) -> bool {
-        player.join.pawn.is_some() || self.project().is_some_and(|project| project.settings().views_pawn())
+    pub(super) fn wants_pawn_view(&self, join: &Join) -> bool {
+        let by_settings = || self.project().is_some_and(|project| project.settings().views_pawn());
+        join.pawn_view.unwrap_or_else(|| join.pawn.is_some() || by_settings())
     }
 
     pub(super) fn make_pawn(&mut self, player: &mut Player) -> Result<Option<EntityUuid>, PlayerError> {
-        let components: Vec<Component> = match self.pawn_wanted_by(player) {
+        let components: Vec<Component> = match self.pawn_wanted_by(&player.join) {
             DefaultPawn::None => return Ok(None),
             DefaultPawn::Walk => vec![Camera::default().into(), Walker::default().into()],
             DefaultPawn::Fly => {

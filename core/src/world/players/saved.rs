@@ -71,7 +71,7 @@ impl Player {
     /// Feeds all that a saved game keeps of it.
     pub(in crate::world) fn hash(&self, out: &mut impl std::hash::Hasher) {
         use std::hash::Hash;
-        (self.id, self.seat, self.state, self.pawn, self.own_pawn, self.join.pawn).hash(out);
+        (self.id, self.seat, self.state, self.pawn, self.own_pawn, self.join.pawn, self.join.entity).hash(out);
         if let Some((position, rotation)) = self.join.eye {
             position.into_iter().chain(rotation).for_each(|number| (number + 0.0).to_bits().hash(out));
         }
