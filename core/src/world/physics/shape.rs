@@ -188,9 +188,6 @@ impl ShapeCache {
                 }
                 Form::Convex
             }
-            Some(BuiltinShape::Capsule { radius, height }) if is_uniform => {
-                return Some(Shape::capsule(radius * stretch.x, (height + 2.0 * radius) * stretch.x));
-            }
             Some(BuiltinShape::Capsule { .. }) => Form::Convex,
             _ if needs_volume || choice == ColliderShape::Hull => Form::Hull,
             _ => Form::Hollow,

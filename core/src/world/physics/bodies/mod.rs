@@ -179,6 +179,7 @@ impl Bodies {
     fn apply_settings(&mut self, handle: RigidBodyHandle, settings: &RigidBody) {
         if settings.kind == BodyKind::Dynamic {
             let body = &mut self.rapier.bodies[handle];
+            body.wake_up(true);
             body.set_gravity_scale(settings.gravity_scale, true);
             body.set_linear_damping(settings.linear_damping);
             body.set_angular_damping(settings.angular_damping);

@@ -21,6 +21,9 @@ const TERMINAL_SPEED: f64 = 55.0;
 /// The walls and bodies that a move ran into.
 pub type Bumps = SmallVec<[Touch; 2]>;
 
+/// Horizontal normals.
+type Walls = SmallVec<[DVec3; 4]>;
+
 /// Where a step ends, relative to the origin of the surroundings.
 pub struct Stride {
     pub position: DVec3,
@@ -65,6 +68,13 @@ fn flat(vector: DVec3) -> DVec3 {
     vector.with_y(0.0)
 }
 
+/// What is left of a horizontal move that must enter none of these walls. In a corner, that is nothing.
+fn along_walls(by: DVec3, walls: &Walls) -> DVec3 {
+    let slides = walls.iter().filter(|wall| by.dot(**wall) < 0.0).map(|&wall| by.reject_from_normalized(wall));
+    let is_free = |slide: &DVec3| walls.iter().all(|wall| slide.dot(*wall) >= -1e-9 * by.length());
+    [by].into_iter().chain(slides).find(is_free).unwrap_or(DVec3::ZERO)
+}
+
 impl<'a> Walking<'a> {
     pub fn new(walker: &'a Walker, around: &'a Surroundings) -> Self {
         Self { walker, around, min_normal_y: walker.max_slope_deg.to_radians().cos() - LEEWAY }
@@ -94,10 +104,9 @@ impl<'a> Walking<'a> {
             }
         }
         // A body gives way, so the walker keeps its speed to follow it.
-        for wall in bumps.iter().filter(|bump| bump.role != Role::Dynamic) {
-            let normal = flat(wall.normal).normalize_or_zero();
-            velocity -= normal * velocity.dot(normal).min(0.0);
-        }
+        let walls = bumps.iter().filter(|bump| bump.role != Role::Dynamic);
+        let walls: Walls = walls.map(|wall| flat(wall.normal).normalize_or_zero()).collect();
+        velocity = along_walls(flat(velocity), &walls).with_y(velocity.y);
         let mut stride = Stride { position, velocity, grounded, bumps };
         if !grounded {
             self.fall(&mut stride);
@@ -139,7 +148,8 @@ impl<'a> Walking<'a> {
         let mut bumps = Bumps::new();
         let mut rest = by;
         let mut slope = DVec3::Y;
-        let mut last_wall = DVec3::ZERO;
+        let mut walls = Walls::new();
+        let mut unwalked = 1.0;
         for _ in 0..8 {
             if rest.dot(by) <= 1e-9 * by.length_squared() {
                 break;
@@ -148,6 +158,7 @@ impl<'a> Walking<'a> {
             let Some((fraction, touch)) = self.around.sweep(position, path) else { return (position + path, bumps) };
             position += path * fraction;
             rest *= 1.0 - fraction;
+            unwalked *= 1.0 - fraction;
             if touch.normal.y >= self.min_normal_y {
                 slope = touch.normal;
                 continue;
@@ -156,11 +167,8 @@ impl<'a> Walking<'a> {
             // Under a ceiling that only the climb ran into, the slope itself is the wall.
             let wall =
                 if rest.dot(touch.normal) < -LEEWAY * rest.length() || path.y == 0.0 { touch.normal } else { slope };
-            let wall = flat(wall).normalize_or_zero();
-            rest = rest.reject_from_normalized(wall);
-            if rest.dot(std::mem::replace(&mut last_wall, wall)) < -1e-9 * rest.length() {
-                break;
-            }
+            walls.push(flat(wall).normalize_or_zero());
+            rest = along_walls(by * unwalked, &walls);
         }
         (position, bumps)
     }
