@@ -88,7 +88,7 @@ fn a_later_version_is_the_originals_up_to_100_and_then_a_newer_one_of_ours() {
     let formats: [(&str, [u32; 2], Refuse); 4] = [
         ("level", [7, 102], |bytes| LevelDocument::parse(bytes).unwrap_err()),
         ("project", [2, 101], |bytes| ProjectFile::parse(bytes).unwrap_err()),
-        ("settings", [2, 101], |bytes| ProjectSettings::parse(bytes).unwrap_err()),
+        ("settings", [2, 102], |bytes| ProjectSettings::parse(bytes).unwrap_err()),
         ("assets", [2, 101], |bytes| Catalog::parse(bytes).unwrap_err()),
     ];
     for (schema, [first_original, first_newer], refuse) in formats {
