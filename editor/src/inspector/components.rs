@@ -1,7 +1,8 @@
 //! One section for each component, and the button that adds another.
 
-use egui::{Button, Frame, Margin, Ui, WidgetType, vec2};
-use jarvig_core::component::{Component, ComponentKind};
+use egui::{Button, Frame, Label, Margin, Ui, WidgetType, vec2};
+use jarvig_core::component::{Collider, Component, ComponentKind};
+use jarvig_core::internal::text::printable;
 use jarvig_core::{Edit, EntityRef};
 
 use super::form::Form;
@@ -38,6 +39,9 @@ pub fn show(
                     terrain_size(ui, state, inspected, requests);
                 }
                 Form::show(ui, state, &inspected.entities, kind, memory, requests);
+                if kind == ComponentKind::Collider {
+                    visitors(ui, state, inspected);
+                }
             },
         );
         if let Some(request) = chosen {
@@ -64,6 +68,23 @@ fn level_name(ui: &mut Ui, state: &EditorState, requests: &mut Vec<EditRequest>)
             });
         }
     });
+}
+
+/// What is in a trigger, so that a designer sees it work before the game has any code for it.
+fn visitors(ui: &mut Ui, state: &EditorState, inspected: &Inspected) {
+    let [trigger] = inspected.entities[..] else { return };
+    let collider = state.scene().entity(trigger).and_then(EntityRef::get::<Collider>);
+    if !state.is_playing() || !collider.is_some_and(|collider| collider.trigger) {
+        return;
+    }
+    let inside = state.visitors_of(trigger);
+    let first = inside.first().and_then(|&uuid| state.scene().entity(uuid));
+    let text = match (first.map(|entity| printable(entity.name())), inside.len()) {
+        (None, _) => "Nothing is inside".to_owned(),
+        (Some(name), 1) => format!("{name} is inside"),
+        (Some(name), total) => format!("{name} and {} more are inside", total - 1),
+    };
+    property_row(ui, "Visitors", |ui| drop(ui.add(Label::new(text).truncate())));
 }
 
 fn terrain_size(ui: &mut Ui, state: &EditorState, inspected: &Inspected, requests: &mut Vec<EditRequest>) {

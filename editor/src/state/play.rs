@@ -7,7 +7,9 @@ use jarvig_core::internal::lifecycle::LifecycleEvent;
 use jarvig_core::internal::replay::Action;
 use jarvig_core::internal::task::catch_panic;
 use jarvig_core::internal::text::{printable, printable_path, quoted, status_text};
-use jarvig_core::{Ending, Game, GameApplication, Level, LifecycleError, Phase, Pose, Problems, RenderSceneSnapshot};
+use jarvig_core::{
+    Ending, EntityUuid, Game, GameApplication, Level, LifecycleError, Phase, Pose, Problems, RenderSceneSnapshot,
+};
 
 use super::player::HeldKeys;
 use super::{EditorState, PlayOptions};
@@ -174,6 +176,11 @@ impl EditorState {
         if std::mem::take(&mut self.play.is_recorded_faithfully) {
             self.warn("Edits during Play are not recorded, so the recording will not replay past this point");
         }
+    }
+
+    /// During play, the pawns and bodies that are in a trigger.
+    pub fn visitors_of(&self, trigger: EntityUuid) -> Vec<EntityUuid> {
+        self.runtime().map_or_else(Vec::new, |world| world.visitors(trigger))
     }
 
     /// The game's status keys as text, one item for each.

@@ -53,6 +53,8 @@ pub const GAMEPLAY: Color32 = rgb(0x8fd98a);
 /// The outline of something solid, and of a trigger.
 pub const COLLIDER: Color32 = rgb(0x4fd4f0);
 pub const TRIGGER: Color32 = rgb(0xf58ad8);
+/// A trigger with something in it.
+pub const TRIGGER_VISITED: Color32 = rgb(0xfff36b);
 
 /// A gizmo's or block's handle, under the pointer.
 pub const HANDLE_HOT: Color32 = rgb(0xffe066);

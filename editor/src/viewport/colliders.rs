@@ -174,8 +174,10 @@ impl Viewport {
     pub(super) fn paint_colliders(&self, painter: &Painter, state: &EditorState) {
         let view = self.view(state);
         for (entity, outline) in self.outlines_with_entities(state) {
+            let is_selected = state.selection.contains(outline.entity) && !state.game_has_pointer();
             let tint = match (is_pawn(entity), is_trigger(entity)) {
-                _ if state.selection.contains(outline.entity) && !is_drawn(entity) => color::SELECTION,
+                (_, true) if !state.visitors_of(outline.entity).is_empty() => color::TRIGGER_VISITED,
+                _ if is_selected && !is_drawn(entity) => color::SELECTION,
                 (true, _) => color::GAMEPLAY,
                 (false, true) => color::TRIGGER,
                 (false, false) => color::COLLIDER,

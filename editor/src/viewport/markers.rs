@@ -3,10 +3,11 @@
 use egui::{Align2, Color32, FontId, Painter, Pos2, Stroke};
 use glam::DVec3;
 use jarvig_core::component::{
-    Camera, ComponentType, DirectionalLight, PlayerStart, PointLight, ReflectionProbe, SpotLight,
+    Camera, ComponentKind, ComponentType, DirectionalLight, PlayerStart, PointLight, ReflectionProbe, SpotLight,
 };
 use jarvig_core::{EntityRef, EntityUuid, Scene};
 
+use super::collider_index::{is_drawn, is_pawn};
 use super::game_index::GameIndex;
 use super::view_transform::ViewTransform;
 use crate::state::Selection;
@@ -68,6 +69,10 @@ impl Finder<'_> {
     fn add<T: ComponentType>(&mut self, is_enabled: fn(&T) -> bool) {
         let (glyph, color) = kinds::of_component(T::KIND);
         for (entity, component) in self.scene.with::<T>() {
+            // A pawn has an icon of its own, which stands for its Camera too.
+            if T::KIND == ComponentKind::Camera && is_pawn(entity) && !is_drawn(entity) {
+                continue;
+            }
             self.add_entity(entity, (glyph, if is_enabled(component) { color } else { color::TEXT_FAINT }));
         }
     }

@@ -62,9 +62,9 @@ pub struct Picture {
 }
 
 impl Viewport {
-    /// The renderer's statistics, once it has drawn.
-    pub fn frame_stats(&self) -> Option<FrameStats> {
-        Some(self.picture.as_ref()?.stats()?.0)
+    /// `None` until a GPU is attached.
+    pub fn renderer(&self) -> Option<&Renderer> {
+        Some(&self.picture.as_ref()?.renderer)
     }
 
     /// What the renderer is to draw, at full size.

@@ -1,8 +1,9 @@
 //! The viewport during play: whose view it shows, ejecting, and the hint that says who has the mouse.
 
 use egui::Pos2;
-use jarvig_core::component::Camera;
-use jarvig_core::{EntityUuid, Phase, Pose};
+use glam::DVec3;
+use jarvig_core::component::{Camera, Flyer, Walker};
+use jarvig_core::{EntityRef, EntityUuid, Phase, Pose};
 
 use super::Viewport;
 use crate::state::EditorState;
@@ -23,7 +24,7 @@ impl Viewport {
             return Some(ViewedCamera { uuid: view.uuid, pose: view.pose, camera: view.camera });
         }
         let entity = state.scene().entity(self.looking_through?)?;
-        Some(ViewedCamera { uuid: entity.uuid(), pose: entity.pose(), camera: entity.get::<Camera>()?.clone() })
+        Some(ViewedCamera { uuid: entity.uuid(), pose: eye_of(entity), camera: entity.get::<Camera>()?.clone() })
     }
 
     pub(super) fn shows_game(&self, state: &EditorState) -> bool {
@@ -56,6 +57,13 @@ impl Viewport {
             self.camera = camera;
         }
     }
+}
+
+/// Where an entity's Camera looks from. A pawn's origin is at its feet.
+pub fn eye_of(entity: EntityRef) -> Pose {
+    let walker = entity.get::<Walker>().map(|walker| walker.eye_height_m);
+    let height_m = walker.or(entity.get::<Flyer>().map(|flyer| flyer.eye_height_m)).unwrap_or(0.0);
+    Pose { position: entity.pose().position + DVec3::Y * height_m, ..entity.pose() }
 }
 
 pub fn hint(state: &EditorState) -> Option<&'static str> {

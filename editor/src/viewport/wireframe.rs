@@ -7,6 +7,7 @@ use glam::{DQuat, DVec3, EulerRot, dvec3};
 use jarvig_core::component::{Camera, DirectionalLight, PlayerStart, PointLight, ReflectionProbe, SpotLight, Walker};
 use jarvig_core::{EntityRef, Pose};
 
+use super::playing::eye_of;
 use super::view_transform::{Lens, ViewTransform};
 use crate::theme::{color, size};
 
@@ -47,7 +48,7 @@ pub fn paint_ranges(painter: &Painter, view: &ViewTransform, entity: EntityRef) 
         unrotated(color::PROBE).sphere(probe.radius_m);
     }
     if let Some(camera) = entity.get::<Camera>() {
-        wireframe(color::CAMERA).frustum(Lens::of(camera), view.aspect(), span_m);
+        wireframe(color::CAMERA).placed(eye_of(entity)).frustum(Lens::of(camera), view.aspect(), span_m);
     }
     if entity.get::<PlayerStart>().is_some() {
         // A pawn stands upright, however its start is tilted.

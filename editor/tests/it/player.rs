@@ -4,6 +4,7 @@ use egui::{Key, Modifiers, PointerButton, vec2};
 use jarvig_core::component::{Collider, Flyer, Mesh, MeshRenderer, ParametricBlock, RigidBody, Transform, Walker};
 use jarvig_core::glam::{DVec3, dvec2, dvec3};
 use jarvig_core::internal::input::{self, Control, DeviceEvent, PadAxis};
+use jarvig_core::internal::residency::ResourceClass;
 use jarvig_core::{Edit, Entity, EntityRef, FIXED_STEP, Game, Pose, RuntimeWorld};
 use jarvig_editor::internal::Tool;
 use jarvig_render::DeviceOptions;
@@ -188,6 +189,19 @@ fn shift_f5_walks_from_the_view_even_if_the_project_names_no_pawn() {
 }
 
 #[test]
+fn the_inspector_says_who_is_in_a_trigger() {
+    let workspace = Workspace::walking();
+    let porch = Entity::new("Porch").with(Transform::at(Workspace::START)).with(Collider::trigger(DVec3::ONE));
+    workspace.change_on_disk(|_| vec![Edit::Create(porch)]);
+    let mut editor = workspace.open();
+    editor.choose(&["Porch", "Play"]);
+    editor.assert_shows("Player is inside");
+    editor.hold(input::Key::KeyW, true);
+    editor.travel();
+    editor.assert_shows("Nothing is inside");
+}
+
+#[test]
 fn between_steps_the_picture_shows_poses_in_between() {
     let workspace = Workspace::walking();
     let mut editor = workspace.open();
@@ -303,19 +317,24 @@ fn stop_leaves_the_gpu_with_what_it_had_before_play() {
     let mut editor = workspace.open_with(Spawner);
     editor.harness.set_size(vec2(700.0, 420.0));
     editor.harness.state_mut().attach_gpu(&Gpu::new(&DeviceOptions::default()).unwrap()).unwrap();
-    let resident_bytes = |editor: &mut Driver| {
+    let resident = |editor: &mut Driver| {
         for _ in 0..8 {
             editor.send([]);
             let editor = editor.harness.state_mut();
             editor.viewport.draw(&mut editor.state).unwrap();
         }
-        editor.editor().viewport.frame_stats().unwrap().resident_bytes
+        let renderer = editor.editor().viewport.renderer().unwrap();
+        (ResourceClass::ALL.map(|class| renderer.resource_count(class)), renderer.stats().resident_bytes)
     };
-    let before = resident_bytes(&mut editor);
-    for _ in 0..2 {
+    let (before, _) = resident(&mut editor);
+    let bytes_after_stop = [(); 2].map(|()| {
         editor.key(NONE, Key::F5);
-        assert!(resident_bytes(&mut editor) > before);
+        assert_ne!(resident(&mut editor).0, before);
         editor.key(NONE, Key::F8);
-        assert_eq!(resident_bytes(&mut editor), before);
-    }
+        let (resources, bytes) = resident(&mut editor);
+        assert_eq!(resources, before);
+        bytes
+    });
+    // The renderer's shared buffers keep the room that they have grown to, and the next Play must reuse it.
+    assert_eq!(bytes_after_stop[0], bytes_after_stop[1]);
 }
