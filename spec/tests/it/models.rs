@@ -72,7 +72,7 @@ fn lifecycle_and_residency_keep_their_invariants_together() {
 
 #[test]
 fn player_keeps_its_invariants() {
-    explore(&[(Player, 0, 0)]);
+    explore(&[(Player, 70, 946)]);
 }
 
 #[test]

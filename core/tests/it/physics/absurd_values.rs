@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::kit::*;
 
-const ABSURD: [f64; 8] = [0.0, -1.0, 1e-300, 1e-9, 1e12, 1e300, -1e300, f64::MAX];
+const ABSURD: [f64; 10] = [0.0, -1.0, 1e-300, 1e-9, 0.01, 80.0, 1e12, 1e300, -1e300, f64::MAX];
 
 /// A walker and a crate beside these entities, and a bystander on a floor and a layer of its own.
 fn with_company(entities: impl IntoIterator<Item = Entity>) -> Yard {

@@ -151,7 +151,6 @@ fn each_builtin_mesh_and_shaped_block_is_solid_where_it_is_drawn() {
         mesh(Mesh::cube(2.0)),
         mesh(Mesh::floor(2.0, 2.0)),
         mesh(Mesh::sphere(1.3)),
-        mesh(Mesh::capsule(1.3, 1.0)),
         shaped(0.5, [0.0; 6]),
         shaped(0.0, [0.0, 0.0, 0.4, 0.0, 0.0, 0.0]),
     ];
@@ -166,6 +165,14 @@ fn each_builtin_mesh_and_shaped_block_is_solid_where_it_is_drawn() {
             }
         }
     }
+}
+
+#[test]
+fn a_capsule_mesh_is_solid_as_the_round_capsule_that_its_facets_stand_for() {
+    let mut yard = Yard::new(DVec3::ZERO, [Entity::new("Post").with(MeshRenderer::new(Mesh::capsule(1.0, 3.0)))]);
+    let dot = Volume::Sphere { radius: 1e-3 };
+    let hit = yard.world_mut().sweep(dot, at(dvec3(0.6, 5.0, 0.0)), DVec3::NEG_Y * 9.0, Filter::default());
+    assert_near!(5.0 - hit.unwrap().distance, 1.5 + 0.8, 5e-3);
 }
 
 #[test]
@@ -221,7 +228,7 @@ fn an_imported_model_is_solid_from_the_first_step_at_any_scale() {
             yard.join(PawnKind::Walk);
             assert_grounded(&yard.hold(forward(), 240), "on a model");
             assert_near!(yard.feet(), dvec3(0.0, 0.6, -6.0) * scale + DVec3::Z * RADIUS, 2.0 * GAP);
-            assert_grounded(&yard.hold(moving(0.0, -1.0), 180), "down a model's steps");
+            assert_grounded(&yard.hold(moving(0.0, -1.0), (90.0 * scale.z) as usize), "down a model's steps");
             assert_near!(yard.feet().y, 0.0, GAP);
             assert_near!(yard.position("Crate"), dvec3(1.2, 0.5, 2.0), GAP);
         }

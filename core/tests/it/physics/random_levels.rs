@@ -99,7 +99,7 @@ fn case() -> impl Strategy<Value = Case> {
         .prop_map(|(origin, solids, gestures)| Case { origin, solids, gestures })
 }
 
-fn play(case: Case, kind: PawnKind, crates: &[DVec3]) -> Result<(), TestCaseError> {
+fn play(case: Case, kind: PawnKind, crates: &[DVec3]) -> Result<Yard, TestCaseError> {
     let clear_of_start = case.solids.into_iter().filter(|it| it.depth_of(walker_axis(DVec3::ZERO)) < -0.2);
     let solids: Vec<Solid> = clear_of_start.chain(room()).collect();
     let is_free = |centre: &&DVec3| solids.iter().all(|it| it.distance_to_point(**centre) > 0.45);
@@ -129,7 +129,13 @@ fn play(case: Case, kind: PawnKind, crates: &[DVec3]) -> Result<(), TestCaseErro
         }
         before = low;
     }
-    Ok(())
+    Ok(yard)
+}
+
+/// `PROPTEST_CASES` asks for more cases.
+fn config() -> ProptestConfig {
+    let cases = if std::env::var_os("PROPTEST_CASES").is_some() { ProptestConfig::default().cases } else { 48 };
+    ProptestConfig { max_shrink_iters: 300, ..generate::config(cases) }
 }
 
 #[test]
@@ -142,16 +148,39 @@ fn the_judge_measures_depth() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 300, ..generate::config(48) })]
+    #![proptest_config(config())]
 
     #[test]
     fn a_walker_never_ends_in_a_solid_or_beyond_a_wall(case in case()) {
-        play(case, PawnKind::Walk, &[])?;
+        let mut yard = play(case, PawnKind::Walk, &[])?;
+        // Wherever it is left, it comes to stand.
+        let path = yard.hold(idle(), 240);
+        assert_grounded(&path[200..], "left alone");
+        assert_still(&path[200..], "left alone");
     }
 
     #[test]
     fn a_flyer_never_ends_in_a_solid_or_beyond_a_wall(case in case()) {
         play(case, PawnKind::Fly, &[])?;
+    }
+
+    #[test]
+    fn moving_blocks_never_press_a_walker_out_of_the_room(case in case(), seed in any::<u64>()) {
+        let mut rng = jarvig_core::Rng::new(seed);
+        let mut vector = |reach: f64| DVec3::from([(); 3].map(|()| rng.number(-reach..reach)));
+        let movers = case.solids.iter().take(6).map(|solid| {
+            let mut body = kinematic();
+            (body.velocity, body.angular_velocity) = (vector(0.5), vector(2.0));
+            solid.entity().with(body)
+        });
+        let mut yard = Yard::new(case.origin, room().map(Solid::entity).chain([start_at(DVec3::ZERO)]));
+        yard.join(PawnKind::Walk);
+        movers.for_each(|mover| yard.spawn(mover));
+        for Stance { feet, .. } in case.gestures.into_iter().flat_map(|(input, steps)| yard.hold(input, steps)) {
+            let depth = room().map(|wall| wall.depth_of(walker_axis(feet))).fold(f64::MIN, f64::max);
+            let is_in_room = feet.x.abs() < ROOM && feet.z.abs() < ROOM && (-RADIUS..ROOM).contains(&feet.y);
+            prop_assert!(is_in_room && depth < TOLERANCE, "at {feet} it is {depth} m in a wall");
+        }
     }
 
     #[test]

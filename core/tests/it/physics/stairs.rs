@@ -1,5 +1,8 @@
-//! Stairs, ledges and slopes.
+//! Stairs and ledges.
 
+use std::f64::consts::FRAC_PI_2;
+
+use jarvig_core::component::{ColliderShape, ParametricBlock, Transform};
 use jarvig_core::glam::{DQuat, DVec3, dvec3};
 use jarvig_core::{Entity, Input};
 
@@ -137,78 +140,42 @@ fn it_falls_from_a_ledge_and_is_not_pulled_down() {
     }
 }
 
-/// How far a capsule's lowest point is above a slope that it rests on.
-fn clearance(degrees: f64) -> f64 {
-    RADIUS * (1.0 / degrees.to_radians().cos() - 1.0)
-}
-
 #[test]
-fn it_stands_still_on_a_slope_and_walks_it_in_every_direction() {
+fn it_takes_open_bevelled_and_turned_stairs_while_it_leans_on_a_wall() {
+    let treads: [fn(DVec3) -> Entity; 4] = [
+        |top| slab("Plank", top - DVec3::Y * 0.01, dvec3(4.0, 0.02, 0.25)),
+        |top| block("Column", top - DVec3::Y, dvec3(4.0, 2.0, 0.3)),
+        |top| placed(swung(block("Skewed", DVec3::NEG_Y, dvec3(4.0, 2.0, 0.3)), yaw(20.0)), at(top)),
+        |top| {
+            let stone = made(|it: &mut ParametricBlock| (it.size_m, it.bevel_m) = (dvec3(4.0, 0.6, 0.6), 0.03));
+            empty("Stone", top - dvec3(0.0, 0.3, 0.15)).with(stone)
+        },
+    ];
     for origin in ORIGINS {
-        for degrees in [5.0_f64, 30.0, 44.0, 45.0] {
-            let mut yard = Yard::walking(origin, DVec3::Y * 0.3, [ramp(degrees)]);
-            assert_still(&yard.hold(idle(), 120), &format!("on {degrees} degrees"));
-            for direction in [0.0, 180.0, 90.0, 315.0, 135.0] {
-                let case = format!("on {degrees} degrees, heading {direction}");
-                let from = yard.feet();
-                let path = [yard.hold(sprinting(heading(direction, 1.0)), 45), yard.hold(idle(), 15)].concat();
+        for (tread, lean) in treads.into_iter().flat_map(|it| [(it, 0.0), (it, 25.0)]) {
+            let case = format!("on {} stairs, leaning by {lean} degrees", tread(DVec3::ZERO).name);
+            let steps = (1..=8).map(|number| tread(dvec3(0.0, 0.2, -0.3) * f64::from(number)));
+            let landing = between("Landing", [-2.0, 0.0, -30.0], [2.0, 1.6, -2.5]);
+            let wall = between("Wall", [0.35, 0.0, -30.0], [1.0, 9.0, 30.0]);
+            let mut yard = Yard::walking(origin, DVec3::Z, steps.chain([floor(), landing, wall]));
+            for (direction, sign, ends_at) in [(lean, 1.0, 1.6), (180.0 - lean, -1.0, 0.0)] {
+                let path = [yard.hold(heading(direction, 1.0), 90), yard.hold(idle(), 15)].concat();
                 assert_grounded(&path, &case);
-                for Stance { feet, .. } in path {
-                    assert_near!(feet.y, clearance(degrees) - feet.z * degrees.to_radians().tan(), 1.5 * GAP, "{case}");
-                }
-                let went = yaw(direction) * (yard.feet() - from);
-                assert!(went.x.abs() < 0.05 && (-5.6..-3.0).contains(&went.z), "{case}: it went {went}");
+                assert_near!(yard.feet().y, ends_at, GAP, "{case}");
+                assert!(velocities(&path).all(|it| sign * it.y * STEP_SECONDS > -1e-3), "{case}: a bounce");
             }
         }
     }
 }
 
 #[test]
-fn it_keeps_to_the_ground_over_the_foot_and_the_crest_of_a_ramp() {
+fn it_steps_from_a_ramp_onto_a_ledge_and_over_a_log() {
     for origin in ORIGINS {
-        let top = 30.0 * 35_f64.to_radians().sin();
-        let crest = -30.0 * 35_f64.to_radians().cos();
-        let landing = between("Landing", [-9.0, top - 1.0, crest - 30.0], [9.0, top, crest]);
-        let mut yard = Yard::walking(origin, DVec3::Z * 2.0, [floor(), ramp(35.0), landing]);
-        assert_grounded(&yard.hold(sprinting(forward()), 330), "up");
-        assert_near!(yard.feet().y, top, GAP);
-        assert_grounded(&yard.hold(sprinting(moving(0.0, -1.0)), 400), "down");
-        assert_near!(yard.feet().y, 0.0, GAP);
-    }
-}
-
-#[test]
-fn it_cannot_climb_a_steep_slope_by_walking_or_jumping() {
-    for origin in ORIGINS {
-        for degrees in [47.0, 55.0, 70.0, 85.0] {
-            for direction in [0.0, 40.0, 80.0] {
-                let case = format!("at {degrees} degrees, heading {direction}");
-                let wide = between("Ramp", [-90.0, -1.0, -30.0], [90.0, 0.0, 30.0]);
-                let slope = swung(wide, DQuat::from_rotation_x(f64::to_radians(degrees)));
-                let mut yard = Yard::walking(origin, dvec3(-40.0, 0.0, 1.0), [floor(), slope]);
-                let input = sprinting(heading(direction, 1.0));
-                let walked = highest(&yard.hold(input.clone(), 120));
-                assert!(walked < 0.35 + GAP, "{case}: it walked up to {walked}");
-                let hops = (0..300).flat_map(|step| yard.hold(input.clone().with("Jump", step % 2 == 0), 1));
-                let jumped = highest(&hops.collect::<Vec<_>>());
-                assert!((0.9..1.35 + GAP).contains(&jumped), "{case}: it jumped up to {jumped}");
-            }
-        }
-    }
-}
-
-#[test]
-fn it_slides_down_a_steep_slope_even_when_it_pushes_against_it() {
-    for origin in ORIGINS {
-        for input in [idle(), sprinting(forward())] {
-            for degrees in [50.0_f64, 70.0] {
-                let start = dvec3(0.0, 3.0 + clearance(degrees) + 0.05, -3.0 / degrees.to_radians().tan());
-                let mut yard = Yard::new(origin, [floor(), ramp(degrees), start_at(start)]);
-                yard.join(jarvig_core::PawnKind::Walk);
-                let path = yard.hold(input.clone(), 240);
-                assert!(path.iter().all(|it| !it.grounded || it.feet.y < 0.4), "it stood on {degrees} degrees");
-                assert_near!(yard.feet().y, 0.0, GAP, "on {degrees} degrees with {input:?}");
-            }
-        }
+        let ledge = between("Ledge", [-9.0, 0.0, -30.0], [9.0, 3.0 * 10_f64.to_radians().tan() + 0.25, -3.0]);
+        let log = Entity::new("Log").with(collider(ColliderShape::Capsule, dvec3(0.3, 9.0, 0.3)));
+        let log = log.with(Transform::at(dvec3(0.0, 0.15, 2.0)).rotated(DQuat::from_rotation_z(FRAC_PI_2)));
+        let mut yard = Yard::walking(origin, DVec3::Z * 3.0, [floor(), ramp(10.0), ledge, log]);
+        yard.hold(forward(), 150);
+        assert!(yard.feet().z < -5.0, "it only came to {}", yard.feet());
     }
 }
