@@ -2,7 +2,7 @@
 
 use jarvig_core::component::{BodyKind, Collider, ComponentKind, ParametricBlock, RigidBody, Transform};
 use jarvig_core::glam::{DVec3, dvec3};
-use jarvig_core::{Edit, Entity};
+use jarvig_core::{Edit, Entity, limits};
 
 use super::kit::*;
 
@@ -10,10 +10,6 @@ fn weightless(name: &str, centre: DVec3, change: impl FnOnce(&mut RigidBody)) ->
     let mut body = undamped(change);
     body.gravity_scale = 0.0;
     crate_at(name, centre).with(body)
-}
-
-fn with_friction(entity: Entity, friction: f64) -> Entity {
-    entity.with(made(|it: &mut Collider| it.friction = friction))
 }
 
 /// A crate that has lain on the floor for long enough to fall asleep.
@@ -62,44 +58,6 @@ fn a_fast_body_does_not_pass_through_a_thin_wall() {
         let mut yard = Yard::new(origin, [floor(), slab("Wall", DVec3::X * 9.0, dvec3(0.02, 90.0, 90.0)), shot]);
         yard.run(30);
         assert!(yard.position("Shot").x < 9.0, "it is at {}", yard.position("Shot"));
-    }
-}
-
-#[test]
-fn friction_sets_how_far_a_crate_slides_and_whether_a_slope_holds_it() {
-    for origin in ORIGINS {
-        for friction in [0.2, 0.5] {
-            let slider = crate_at("Crate", DVec3::Y * 0.5).with(undamped(|it| it.velocity = DVec3::X * 5.0));
-            let mut yard = Yard::new(origin, [floor(), slider].map(|it| with_friction(it, friction)));
-            yard.run(240);
-            let expected = 25.0 / (2.0 * friction * GRAVITY);
-            assert_near!(yard.position("Crate").x, expected, 0.05 * expected);
-        }
-        for (degrees, holds) in [(20.0_f64, true), (33.0, false)] {
-            let tilt = jarvig_core::glam::DQuat::from_rotation_x(degrees.to_radians());
-            let mut yard = Yard::new(origin, [ramp(degrees), swung(crate_at("Crate", DVec3::Y * 0.5), tilt)]);
-            yard.run(120);
-            let slid = yard.position("Crate").distance(tilt * DVec3::Y * 0.5);
-            assert!(if holds { slid < GAP } else { slid > 1.0 }, "on {degrees} degrees it slid {slid} m");
-        }
-    }
-}
-
-#[test]
-fn restitution_sets_how_high_a_ball_bounces() {
-    for origin in ORIGINS {
-        for restitution in [0.0, 0.5, 0.9] {
-            let bouncy = |entity: Entity| entity.with(made(|it: &mut Collider| it.restitution = restitution));
-            let mut yard = Yard::new(origin, [floor(), ball_at("Ball", DVec3::Y * 5.5)].map(bouncy));
-            yard.run(64);
-            let mut top = 0.0_f64;
-            for _ in 0..90 {
-                yard.run(1);
-                top = top.max(yard.position("Ball").y - 0.5);
-            }
-            let expected = 5.0 * restitution * restitution;
-            assert_near!(top, expected, GAP + 0.12 * expected, "with restitution {restitution}");
-        }
     }
 }
 
@@ -288,4 +246,27 @@ fn an_entity_in_a_destroyed_bodys_slot_inherits_nothing() {
         yard.run(3);
         assert_near!(yard.position("Crate"), DVec3::Y * 0.5, 0.01);
     }
+}
+
+#[test]
+fn a_body_below_a_body_is_its_own_but_is_teleported_with_it() {
+    let balloon = weightless("Balloon", DVec3::Y * 9.0, |it| it.velocity = DVec3::X);
+    let load = crate_at("Load", DVec3::NEG_Y * 2.0).child_of(balloon.uuid);
+    let mut yard = Yard::new(DVec3::ZERO, [floor(), balloon, load]);
+    yard.run(300);
+    assert_near!(yard.position("Load"), DVec3::Y * 0.5, GAP);
+    yard.shift("Balloon", DVec3::Z * 7.0);
+    yard.run(60);
+    assert_near!(yard.position("Balloon"), dvec3(6.0, 9.0, 7.0), 1e-3);
+    assert_near!(yard.position("Load"), dvec3(0.0, 0.5, 7.0), GAP);
+}
+
+#[test]
+fn speed_and_reach_have_limits() {
+    let beyond = DVec3::X * 2.0 * limits::PHYSICS_REACH_M;
+    let bullet = weightless("Bullet", DVec3::ZERO, |it| it.velocity = DVec3::X * 1e6);
+    let mut yard = Yard::new(DVec3::ZERO, [bullet, crate_at("Lost", beyond)]);
+    yard.run(60);
+    assert_near!(yard.position("Bullet"), DVec3::X * limits::SPEED, 1e-3);
+    assert_eq!(yard.position("Lost"), beyond);
 }

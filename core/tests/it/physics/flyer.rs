@@ -74,3 +74,10 @@ fn it_never_falls_out_of_the_world() {
     yard.hold(sprinting(idle().with("MoveUp", -1.0)), 1200);
     assert_near!(yard.view().position - eye, DVec3::NEG_Y * 400.0, 1e-3);
 }
+
+#[test]
+fn nothing_collides_with_it() {
+    let mut yard = flying(DVec3::ZERO, [floor(), crate_at("Crate", DVec3::Y * 30.0)]);
+    yard.run(300);
+    assert_near!(yard.position("Crate"), DVec3::Y * 0.5, GAP);
+}

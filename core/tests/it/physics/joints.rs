@@ -150,6 +150,27 @@ fn a_stiff_joint_returns_to_rest() {
 }
 
 #[test]
+fn stiffness_and_damping_are_in_newtons_and_metres() {
+    for mut rig in rigs(JointKind::Prismatic, |it| (it.stiffness, it.damping) = (40.0, 12.0)) {
+        assert_near!(rig.strain(DVec3::Y * 10.0, DVec3::ZERO).position, DVec3::Y * 0.25, 0.01);
+    }
+    for mut rig in rigs(JointKind::Hinge, |it| (it.stiffness, it.damping) = (4.0, 1.5)) {
+        assert_near!(rig.twist(DVec3::Y), DVec3::Y * 0.25, 0.01);
+    }
+    for mut rig in rigs(JointKind::Prismatic, |it| it.damping = 40.0) {
+        assert_near!(rig.strain(DVec3::Y * 10.0, DVec3::ZERO).position, DVec3::Y * 0.5, 0.02);
+    }
+}
+
+#[test]
+fn a_body_that_is_put_elsewhere_is_pulled_back_as_far_as_its_joint_demands() {
+    for mut rig in rigs(JointKind::Hinge, |_| {}) {
+        rig.yard.shift("Limb", DVec3::X * 0.5);
+        assert_near!(rig.strain(DVec3::ZERO, DVec3::ZERO).position, DVec3::ZERO, 0.01);
+    }
+}
+
+#[test]
 fn a_joint_can_be_changed_and_removed_during_play() {
     for mut rig in rigs(JointKind::Hinge, |it| it.hinge_max_rad = 0.2) {
         assert_near!(rig.twist(DVec3::Y).y, 0.2, 0.02);

@@ -66,6 +66,7 @@ fn a_turntable_carries_it_round() {
             yard.update("Lift", |it: &mut Transform| it.rotation = turn);
             assert_grounded(&yard.hold(idle(), 1), "on a turntable");
             assert_near!(yard.feet(), turn * DVec3::X * 2.0, 0.05, "after {degrees} degrees");
+            assert_near!(yard.view().forward(), turn * DVec3::NEG_Z, 1e-6);
         }
     }
 }

@@ -13,7 +13,9 @@ fn crate_of(mass_kg: f64) -> Entity {
 #[test]
 fn it_pushes_a_light_crate_and_not_a_very_heavy_one() {
     for origin in ORIGINS {
-        for (mass_kg, pushed) in [(1.0, 3.0..12.0), (20.0, 1.5..12.0), (5000.0, -0.01..0.02)] {
+        for (mass_kg, pushed) in
+            [(1.0, 3.0..12.0), (20.0, 1.5..12.0), (85.0, 0.5..12.0), (120.0, -0.01..0.05), (5000.0, -0.01..0.02)]
+        {
             let mut yard = Yard::walking(origin, DVec3::ZERO, [floor(), crate_of(mass_kg)]);
             for _ in 0..150 {
                 yard.hold(forward(), 1);
@@ -102,4 +104,13 @@ fn it_pushes_a_hinged_door_open() {
         assert!(yard.feet().z < -5.0 && yard.feet().x.abs() < 0.6, "it came to {}", yard.feet());
         assert_near!(yard.position("Door"), post, 0.01);
     }
+}
+
+#[test]
+fn it_has_no_weight_to_tip_a_seesaw() {
+    let pivot = made(|it: &mut Joint| (it.kind, it.axis) = (JointKind::Hinge, DVec3::Z));
+    let plank = block("Plank", DVec3::ZERO, dvec3(6.0, 0.1, 1.0)).with(RigidBody::default()).with(pivot);
+    let mut yard = Yard::walking(DVec3::ZERO, dvec3(2.5, 0.3, 0.0), [plank]);
+    yard.run(180);
+    assert_near!(yard.feet(), dvec3(2.5, 0.05, 0.0), GAP);
 }

@@ -1,8 +1,13 @@
 //! Saved games and the state's hash cover players, input and velocities, and runs repeat.
 
+use std::fs;
+use std::path::Path;
+
 use jarvig_core::component::{RigidBody, Walker};
 use jarvig_core::glam::{DVec3, dvec3};
-use jarvig_core::{Entity, Filter, Input, PawnKind, PlayerId, RuntimeWorld, SaveFolder, SavedGame, Volume};
+use jarvig_core::{
+    Entity, Filter, Input, LevelDocument, PawnKind, PlayerId, RuntimeWorld, SaveFolder, SavedGame, Volume,
+};
 use tempfile::TempDir;
 
 use super::kit::*;
@@ -174,4 +179,45 @@ fn a_host_that_looks_at_the_world_does_not_change_the_run() {
         world.overlap(Volume::Sphere { radius: 3.0 }, at(DVec3::ZERO), Filter::default());
     };
     assert_eq!(long_run(1, 601, |_| {}), long_run(1, 601, look));
+}
+
+/// The file is never written again: it stands for the saved games that players have.
+#[test]
+fn a_frozen_saved_game_with_players_and_a_body_still_loads() {
+    let frozen = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen");
+    let level = LevelDocument::parse(&fs::read(frozen.join("Content/Levels/Version1.jarviglevel")).unwrap()).unwrap();
+    // MAKE
+    if !frozen.join("players.jarvigsave").exists() {
+        let mut world = level.instantiate();
+        world.spawn(between("Deck", [-9.0, 99.0, -9.0], [9.0, 100.0, 9.0])).unwrap();
+        let thrown = undamped(|it| (it.velocity, it.angular_velocity) = (dvec3(3.0, 20.0, 0.0), DVec3::Z));
+        world
+            .spawn(
+                ball_at("Ball", dvec3(5.0, 105.0, 5.0))
+                    .with(thrown)
+                    .with(collider(jarvig_core::component::ColliderShape::Sphere, DVec3::ONE)),
+            )
+            .unwrap();
+        for (kind, x) in [(PawnKind::Walk, 0.0), (PawnKind::None, 0.0), (PawnKind::Fly, 3.0)] {
+            world.join(jarvig_core::Join::default().pawn(kind).eye(at(dvec3(x, 101.62, 0.0)))).unwrap();
+        }
+        world.leave(PlayerId(2)).unwrap();
+        world.eject(PlayerId(3)).unwrap();
+        world.set_input(PLAYER, forward().with("Use", true).with("Throttle", 0.5)).unwrap();
+        (0..30).for_each(|_| world.finish_step());
+        fs::write(frozen.join("players.jarvigsave"), world.to_saved_game().to_bytes()).unwrap();
+    }
+    // END
+    let bytes = fs::read(frozen.join("players.jarvigsave")).unwrap();
+    let mut world = SavedGame::parse(&bytes).unwrap().restore(&level).unwrap();
+    assert!(world.to_saved_game().to_bytes() == bytes, "it is not written back as it was");
+    let players: Vec<_> =
+        world.players().iter().map(|it| (it.id().0, it.is_ejected(), it.input().axis("Throttle"))).collect();
+    assert_eq!(players, [(1, false, 0.5), (3, true, 0.0)]);
+
+    let position = |world: &RuntimeWorld, name| world.named(name).next().unwrap().pose().position;
+    let before = ["Player", "Ball"].map(|name| position(&world, name));
+    (0..30).for_each(|_| world.finish_step());
+    assert_near!(position(&world, "Player") - before[0], DVec3::NEG_Z * 2.0, 1e-3);
+    assert_near!(position(&world, "Ball") - before[1], dvec3(1.5, 10.0 - GRAVITY * 0.375, 0.0), 0.05);
 }

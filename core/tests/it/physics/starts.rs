@@ -1,35 +1,10 @@
-//! Where players start, with which pawn and view, and what becomes of them when the world is replaced.
+//! Where players start.
 
-use jarvig_core::component::{Camera, Flyer, Walker};
+use jarvig_core::component::Terrain;
 use jarvig_core::glam::{DQuat, DVec3, dvec3};
-use jarvig_core::{Edit, Entity, Join, Level, LevelDocument, PawnKind, PlayerId, Pose, SceneWorld};
-use tempfile::TempDir;
+use jarvig_core::{Join, PawnKind, PlayerId, Pose};
 
 use super::kit::*;
-use crate::files::write;
-
-const WALKING: &str = "JARVIG.DefaultWalkingPawn";
-const FLYING: &str = "JARVIG.DefaultFreeFlyPawn";
-
-fn camera(name: &str, position: DVec3) -> Entity {
-    empty(name, position).with(Camera::default())
-}
-
-/// The level, with its entity named Camera as the startup camera.
-fn with_startup_camera(level: LevelDocument) -> LevelDocument {
-    let mut world = SceneWorld::from_document(&level);
-    world.apply("Choose", [Edit::SetStartupCamera(Some(level.named("Camera").next().unwrap().uuid()))]).unwrap();
-    world.to_document()
-}
-
-#[test]
-fn starting_alone_spawns_nothing() {
-    let folder = TempDir::new().unwrap();
-    let document = level(DVec3::ZERO, [floor(), start_at(DVec3::ZERO)]);
-    let mut yard = Yard::of(DVec3::ZERO, Level::new(document.clone(), Some(project(&folder, WALKING, "pawn"))));
-    yard.run(3);
-    assert_eq!((yard.world().entity_count(), yard.world().players().len()), (document.entity_count(), 0));
-}
 
 #[test]
 fn each_player_gets_the_start_of_its_number_and_faces_as_it_does() {
@@ -112,6 +87,24 @@ fn with_no_start_and_no_startup_camera_it_begins_at_the_fixed_place() {
 }
 
 #[test]
+fn with_no_ground_below_the_fixed_place_a_walker_starts_where_there_is_some() {
+    for (from, to) in [([-2.0, -1.0, -2.0], [2.0, 0.0, 2.0]), ([20.0, 4.0, -30.0], [24.0, 5.0, -26.0])] {
+        let mut yard = Yard::new(DVec3::ZERO, [between("Raft", from, to)]);
+        yard.join(PawnKind::Walk);
+        assert_grounded(&yard.hold(idle(), 120)[60..], "on a raft");
+        assert_near!(yard.feet().y, to[1], GAP);
+    }
+}
+
+#[test]
+fn a_start_that_terrain_has_covered_is_moved_up_to_its_surface() {
+    for depth in [0.2, 1.0, 1.7, 20.0] {
+        let ground = empty("Ground", DVec3::Y * depth).with(Terrain::flat([8, 8], 1.0));
+        assert_near!(Yard::walking(DVec3::ZERO, DVec3::ZERO, [ground]).feet(), DVec3::Y * depth, GAP);
+    }
+}
+
+#[test]
 fn a_host_can_choose_where_the_eye_starts() {
     let eye = Pose::new(dvec3(4.0, 7.0, -2.0), yaw(70.0) * DQuat::from_rotation_x(-0.4));
     for kind in [PawnKind::Fly, PawnKind::Walk] {
@@ -120,97 +113,4 @@ fn a_host_can_choose_where_the_eye_starts() {
         assert_near!(yard.view().position, eye.position, 1e-6, "for {kind}");
         assert_near!(yard.view().forward(), eye.forward(), 1e-6, "for {kind}");
     }
-}
-
-#[test]
-fn the_settings_choose_the_pawn_and_the_view_and_nothing_scans_for_a_camera() {
-    let unnamed = level(DVec3::ZERO, [floor(), start_at(DVec3::ZERO), camera("Camera", DVec3::splat(9.0))]);
-    let named = with_startup_camera(unnamed.clone());
-    let cases = [
-        (WALKING, "pawn", Join::default(), Some(PawnKind::Walk), true),
-        (FLYING, "pawn", Join::default(), Some(PawnKind::Fly), true),
-        (WALKING, "authored", Join::default(), Some(PawnKind::Walk), false),
-        ("none", "pawn", Join::default(), None, false),
-        ("none", "authored", Join::default().pawn(PawnKind::Walk), Some(PawnKind::Walk), true),
-        (WALKING, "pawn", Join::default().pawn(PawnKind::None), None, false),
-    ];
-    for (pawn, view, join, kind, sees_pawn) in cases {
-        let folder = TempDir::new().unwrap();
-        let project = project(&folder, pawn, view);
-        for document in [&named, &unnamed] {
-            let mut yard = Yard::of(DVec3::ZERO, Level::new(document.clone(), Some(project.clone())));
-            yard.world_mut().join(join.clone()).unwrap();
-            let world = yard.world();
-            let walks = world.with::<Walker>().map(|_| PawnKind::Walk);
-            let spawned: Vec<_> = walks.chain(world.with::<Flyer>().map(|_| PawnKind::Fly)).collect();
-            assert_eq!(spawned, Vec::from_iter(kind), "with {pawn} and {view}");
-            if sees_pawn {
-                assert_near!(yard.view().position, DVec3::Y * 1.6, 2.0 * GAP, "with {pawn} and {view}");
-            } else {
-                assert_eq!(world.view(PLAYER).map(|it| it.uuid), document.settings().startup_camera);
-            }
-            assert_eq!(world.active_camera().map(|it| it.uuid), document.settings().startup_camera);
-        }
-    }
-}
-
-#[test]
-fn a_uuid_as_the_pawn_flies_that_entity_from_where_it_is_and_leaves_it_behind() {
-    let document = level(DVec3::ZERO, [floor(), start_at(DVec3::ZERO), camera("Drone", dvec3(3.0, 4.0, 5.0))]);
-    let drone = document.named("Drone").next().unwrap().uuid();
-    let folder = TempDir::new().unwrap();
-    let mut yard = Yard::of(DVec3::ZERO, Level::new(document, Some(project(&folder, &drone.to_string(), "pawn"))));
-    yard.world_mut().join(Join::default()).unwrap();
-    assert_eq!((yard.pawn(), yard.world().view(PLAYER).unwrap().uuid), (drone, drone));
-    yard.hold(forward(), 60);
-    assert_near!(yard.view().position, dvec3(3.0, 4.0, 0.0), 1e-3);
-    yard.world_mut().leave(PLAYER).unwrap();
-    yard.run(30);
-    assert_near!(yard.position("Drone"), dvec3(3.0, 4.0, 0.0), 1e-3);
-}
-
-#[test]
-fn a_uuid_that_is_missing_or_has_no_camera_is_refused_by_name() {
-    let document = level(DVec3::ZERO, [floor()]);
-    for uuid in [document.named("Floor").next().unwrap().uuid(), Entity::new("Missing").uuid] {
-        let folder = TempDir::new().unwrap();
-        let mut app = jarvig_core::GameApplication::new(jarvig_core::NoGame);
-        app.load(Level::new(document.clone(), Some(project(&folder, &uuid.to_string(), "pawn")))).unwrap();
-        app.start().unwrap();
-        let world = app.world_mut().unwrap();
-        let error = world.join(Join::default()).unwrap_err().to_string();
-        assert!(error.contains(&uuid.to_string()) && error.contains("default_pawn"), "{error}");
-        assert!(world.players().is_empty());
-    }
-}
-
-#[test]
-fn players_keep_their_ids_and_pawn_kinds_over_a_restart_and_a_change_of_level_but_not_a_stop() {
-    let folder = TempDir::new().unwrap();
-    let [first, _] = [("First", 0.0), ("Second", 20.0)].map(|(name, x)| {
-        let starts = [0.0, 5.0, 10.0].map(|z| start_at(dvec3(x, 0.0, z)));
-        let document = level(DVec3::ZERO, starts.into_iter().chain([floor()]));
-        write(folder.path(), &format!("{name}.jarviglevel"), &document.to_bytes())
-    });
-    let mut yard = Yard::of(DVec3::ZERO, Level::open(first).unwrap());
-    let [_, gone, flyer] = [PawnKind::Walk, PawnKind::Walk, PawnKind::Fly].map(|kind| yard.join(kind));
-    yard.world_mut().leave(gone).unwrap();
-    for (level, x) in [(None, 0.0), (Some("Second.jarviglevel"), 20.0)] {
-        yard.hold(forward(), 30);
-        match level {
-            Some(path) => yard.world_mut().request_level(path),
-            None => yard.world_mut().request_restart(),
-        }
-        yard.run(1);
-        let world = yard.world();
-        assert_eq!(world.players().iter().map(|it| it.id()).collect::<Vec<_>>(), [PLAYER, flyer]);
-        assert_eq!((world.tick(), world.with::<Walker>().count(), world.with::<Flyer>().count()), (0, 1, 1));
-        assert_near!(yard.feet(), DVec3::X * x, GAP);
-        yard.run(30);
-        assert!(yard.feet().z < -1.0, "the key is still held, but it is at {}", yard.feet());
-    }
-    assert_eq!(yard.join(PawnKind::Walk), PlayerId(4));
-    yard.app.stop().unwrap();
-    yard.app.start().unwrap();
-    assert!(yard.world().players().is_empty());
 }

@@ -83,9 +83,9 @@ fn it_jumps_a_metre_and_only_from_the_ground() {
 }
 
 #[test]
-fn it_jumps_onto_a_box_of_under_a_metre_but_not_onto_a_wall() {
+fn it_jumps_onto_a_box_of_about_a_metre_and_no_higher() {
     for origin in ORIGINS {
-        for (height, lands_at) in [(0.9, 0.9), (1.5, 0.0)] {
+        for (height, lands_at) in [(0.9, 0.9), (1.08, 1.08), (1.15, 0.0)] {
             let obstacle = between("Box", [-5.0, 0.0, -20.0], [5.0, height, -1.0]);
             let mut yard = Yard::walking(origin, DVec3::ZERO, [floor(), obstacle]);
             yard.hold(forward(), 30);
@@ -148,6 +148,13 @@ fn a_long_fall_to_lower_ground_is_no_respawn() {
         yard.hold(idle(), 600);
         assert_near!(yard.feet().y, 0.0, GAP);
     }
+}
+
+#[test]
+fn the_game_can_throw_it_into_the_air() {
+    let mut yard = on_a_floor(DVec3::ZERO);
+    yard.update("Player", |it: &mut Walker| it.velocity.y = GRAVITY);
+    assert_near!(highest(&yard.hold(idle(), 130)), GRAVITY / 2.0, 0.01);
 }
 
 #[test]

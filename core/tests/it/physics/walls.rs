@@ -155,7 +155,7 @@ fn it_rests_in_a_gully_of_steep_slopes_and_can_leave_along_it() {
 #[test]
 fn it_passes_a_door_that_is_just_large_enough_and_no_smaller_one() {
     for origin in ORIGINS {
-        let doors = [(0.64, 1.84, 0.0, true), (0.64, 2.0, 0.1, true), (0.59, 2.0, 0.0, false), (1.0, 1.78, 0.0, false)];
+        let doors = [(0.6, 1.8, 0.0, true), (0.64, 2.0, 0.1, true), (0.59, 2.0, 0.0, false), (1.0, 1.78, 0.0, false)];
         for (width, height, off_centre, passes) in doors {
             let jamb = |side: f64| between("Jamb", [side * width / 2.0, 0.0, -2.2], [side * 9.0, 3.0, -2.0]);
             let lintel = between("Lintel", [-9.0, height, -2.2], [9.0, 3.0, -2.0]);
