@@ -157,7 +157,8 @@ fn stiffness_and_damping_are_in_newtons_and_metres() {
     for mut rig in rigs(JointKind::Hinge, |it| (it.stiffness, it.damping) = (4.0, 1.5)) {
         assert_near!(rig.twist(DVec3::Y), DVec3::Y * 0.25, 0.01);
     }
-    for mut rig in rigs(JointKind::Prismatic, |it| it.damping = 40.0) {
+    // A parent that gives way would take some of the motion.
+    for mut rig in rigs(JointKind::Prismatic, |it| it.damping = 40.0).filter(|rig| rig.parent != Parent::Dynamic) {
         assert_near!(rig.strain(DVec3::Y * 10.0, DVec3::ZERO).position, DVec3::Y * 0.5, 0.02);
     }
 }

@@ -186,28 +186,6 @@ fn a_host_that_looks_at_the_world_does_not_change_the_run() {
 fn a_frozen_saved_game_with_players_and_a_body_still_loads() {
     let frozen = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen");
     let level = LevelDocument::parse(&fs::read(frozen.join("Content/Levels/Version1.jarviglevel")).unwrap()).unwrap();
-    // MAKE
-    if !frozen.join("players.jarvigsave").exists() {
-        let mut world = level.instantiate();
-        world.spawn(between("Deck", [-9.0, 99.0, -9.0], [9.0, 100.0, 9.0])).unwrap();
-        let thrown = undamped(|it| (it.velocity, it.angular_velocity) = (dvec3(3.0, 20.0, 0.0), DVec3::Z));
-        world
-            .spawn(
-                ball_at("Ball", dvec3(5.0, 105.0, 5.0))
-                    .with(thrown)
-                    .with(collider(jarvig_core::component::ColliderShape::Sphere, DVec3::ONE)),
-            )
-            .unwrap();
-        for (kind, x) in [(PawnKind::Walk, 0.0), (PawnKind::None, 0.0), (PawnKind::Fly, 3.0)] {
-            world.join(jarvig_core::Join::default().pawn(kind).eye(at(dvec3(x, 101.62, 0.0)))).unwrap();
-        }
-        world.leave(PlayerId(2)).unwrap();
-        world.eject(PlayerId(3)).unwrap();
-        world.set_input(PLAYER, forward().with("Use", true).with("Throttle", 0.5)).unwrap();
-        (0..30).for_each(|_| world.finish_step());
-        fs::write(frozen.join("players.jarvigsave"), world.to_saved_game().to_bytes()).unwrap();
-    }
-    // END
     let bytes = fs::read(frozen.join("players.jarvigsave")).unwrap();
     let mut world = SavedGame::parse(&bytes).unwrap().restore(&level).unwrap();
     assert!(world.to_saved_game().to_bytes() == bytes, "it is not written back as it was");

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use jarvig_core::component::{ColliderShape, ParametricBlock, Transform};
+use jarvig_core::component::{ColliderShape, Mesh, MeshRenderer, ParametricBlock, Transform};
 use jarvig_core::glam::{DQuat, DVec3, dvec3};
 use jarvig_core::{Entity, Input};
 
@@ -177,5 +177,36 @@ fn it_steps_from_a_ramp_onto_a_ledge_and_over_a_log() {
         let mut yard = Yard::walking(origin, DVec3::Z * 3.0, [floor(), ramp(10.0), ledge, log]);
         yard.hold(forward(), 150);
         assert!(yard.feet().z < -5.0, "it only came to {}", yard.feet());
+    }
+}
+
+/// A ledge at z = -1, with a rounded or a chamfered edge. `inset` is how far its top begins behind its front.
+fn blunt_ledges(height: f64, inset: f64) -> [Vec<Entity>; 3] {
+    let body = between("Ledge", [-30.0, -1.0, -30.0], [30.0, height, -1.0 - inset]);
+    let lying = Transform::at(dvec3(0.0, height - inset, -1.0 - inset)).rotated(DQuat::from_rotation_z(FRAC_PI_2));
+    let round = Entity::new("Round")
+        .with(lying.clone())
+        .with(collider(ColliderShape::Capsule, dvec3(2.0 * inset, 60.0, 2.0 * inset)));
+    let faceted = Entity::new("Faceted").with(lying).with(MeshRenderer::new(Mesh::capsule(inset, 60.0)));
+    let face = swung(
+        between("Chamfered", [-30.0, -0.05, 0.0], [30.0, 0.0, 2.0 * inset]),
+        DQuat::from_rotation_x(60_f64.to_radians()),
+    );
+    [round, faceted, placed(face, at(dvec3(0.0, height, -1.0 - inset)))].map(|edge| vec![edge, body.clone(), floor()])
+}
+
+#[test]
+fn a_rounded_or_chamfered_edge_does_not_change_how_high_it_steps() {
+    for origin in ORIGINS {
+        for (height, inset, ends_at) in [(0.18, 0.02, 0.18), (0.3, 0.04, 0.3), (0.3, 0.12, 0.3), (0.42, 0.04, 0.0)] {
+            for entities in blunt_ledges(height, inset) {
+                for (input, speed) in gaits(1.0) {
+                    let case = format!("at a {} edge of {inset} m, {height} m high, with {input:?}", entities[0].name);
+                    let mut yard = Yard::walking(origin, DVec3::NEG_Z * 0.5, entities.clone());
+                    assert_grounded(&yard.hold(input, 20 + (70.0 / speed) as usize), &case);
+                    assert_near!(yard.feet().y, ends_at, GAP, "{case}");
+                }
+            }
+        }
     }
 }
