@@ -86,7 +86,8 @@ impl RuntimeWorld {
         };
         let level = |pose: Pose| Facing { pitch: 0.0, ..Facing::of(pose.rotation) };
         let last_resort = (LAST_RESORT, Facing::default());
-        let (mut feet, facing) = match self.start_of(player) {
+        let start = self.start_of(player);
+        let (mut feet, facing) = match start {
             Start::Eye(eye) => (eye.position - DVec3::Y * stature.eye_height, Facing::of(eye.rotation)),
             Start::Authored(pose) => (pose.position, Facing::of(pose.rotation)),
             Start::Marked(pose) => (pose.position, level(pose)),
@@ -97,8 +98,24 @@ impl RuntimeWorld {
         if walks && self.ground_below(feet + DVec3::Y * stature.height).is_none() {
             feet = self.terrain_above(feet).unwrap_or(feet);
         }
+        if walks && feet == LAST_RESORT && !matches!(start, Start::Eye(_) | Start::Authored(_) | Start::Marked(_)) {
+            feet = self.over_ground(feet);
+        }
         let feet = self.free_place(feet, stature, pawn);
         steering::place(self, pawn, feet, facing);
+    }
+
+    /// The point itself if there is ground below it. Or else the first such point on the way to the origin, or the top
+    /// of the middle of the level, so that a small level with no start can be walked too.
+    fn over_ground(&mut self, point: DVec3) -> DVec3 {
+        if self.ground_below(point).is_some() {
+            return point;
+        }
+        let mut way = (0..point.z as u32).rev().map(|z| point.with_z(z.into()));
+        // A metre of ground behind it too, so that it does not stand on the very edge.
+        let inland = way.find(|&place| [place, place + DVec3::Z].iter().all(|&it| self.ground_below(it).is_some()));
+        let summit = || self.bounds().and_then(|all| self.ground_below(all.center().with_y(all.max.y + 1.0)));
+        inland.or_else(summit).unwrap_or(point)
     }
 
     /// The start itself, or else the nearest place around it that no other player's pawn has.
