@@ -1,7 +1,7 @@
 //! A game's own `main` in a real window. winit needs the main thread, so this has no test harness: the program starts
 //! itself again as the game.
 
-#[path = "it/player/desktop.rs"]
+#[path = "player/desktop.rs"]
 #[expect(dead_code, reason = "the other window tests use the rest")]
 mod desktop;
 

@@ -1,11 +1,9 @@
-//! The renderer, through its public API and its commands.
+//! The renderer, through its public API and its command.
 
 mod command;
 mod geometry;
 mod light;
 mod model;
-#[cfg(feature = "player")]
-mod player;
 mod stage;
 mod terrain;
 mod warnings;
