@@ -68,6 +68,8 @@ fn losing_the_focus_releases_the_keys_and_the_pointer() {
         let text = std::fs::read_to_string(&recording).unwrap_or_default();
         text.lines().rfind(|line| line.contains(r#""input""#)).unwrap_or_default().to_owned()
     };
+    // A key that is down by the time the editor notices its focus counts as another window's.
+    pair.desktop.wait_for_rest();
     pair.desktop.xdotool("key F5 keydown w");
     pair.desktop.wait_for("the pawn to walk", |_| last_input().contains("Move"));
     let window = pair.desktop.window.clone();
