@@ -76,7 +76,8 @@ impl Wish {
                 let links = json!([link(fresh.uuid), link(uuid), null]);
                 let data = GameData::new(GAME_TYPES[self.picks[1].index(GAME_TYPES.len())])
                     .and_then(|it| it.with_field("list", links));
-                fresh.components.insert(self.picks[2].index(3), data.unwrap().into());
+                let place = self.picks[2].index(3).min(fresh.components.len());
+                fresh.components.insert(place, data.unwrap().into());
             }
             fresh
         };

@@ -12,6 +12,8 @@ use crate::limits;
 use crate::save::read_file;
 use crate::world::input::{ActionValue, Input};
 
+/// A file that is no script at all has an error on every line.
+const MAX_ERRORS: usize = 20;
 const LINE_HELP: &str = r#"each line is one JSON object, such as {"tick": 30, "Move": [0, 1], "Jump": true}"#;
 
 /// A script, and how far a player has followed it.
@@ -41,7 +43,7 @@ impl InputScript {
         Self::parse(&read_file(path)?, map).map_err(|problems| problems.in_file(path))
     }
 
-    /// Reads a whole script for the actions of `map`, and reports every line that is wrong.
+    /// Reads a whole script for the actions of `map`, and reports the lines that are wrong.
     pub fn parse(bytes: &[u8], map: &InputMap) -> Result<Self, Problems> {
         if bytes.len() as u64 > limits::INPUT_SCRIPT_BYTES {
             let limit = limits::INPUT_SCRIPT_BYTES >> 20;
@@ -69,6 +71,9 @@ impl InputScript {
                 reader.findings.add(at + error.at, Problem::error(message).with_help(LINE_HELP));
             }
             start += line.len();
+            if reader.findings.error_count() >= MAX_ERRORS {
+                break;
+            }
         }
         if reader.findings.error_count() > 0 {
             return Err(reader.findings.locate(&text));

@@ -68,3 +68,9 @@ fn a_projects_own_actions_can_be_scripted() {
     let map = map_of(&[r#"{"name": "Fire", "kind": "button"}"#]);
     assert!(InputScript::parse(br#"{"tick": 0, "Fire": true}"#, &map).unwrap().latch().held("Fire"));
 }
+
+#[test]
+fn another_kind_of_file_does_not_flood_the_log() {
+    let level = jarvig_core::LevelDocument::lit("Yard").to_bytes();
+    assert_eq!(InputScript::parse(&level, &InputMap::default()).unwrap_err().len(), 20);
+}
