@@ -11,6 +11,7 @@ pub mod explore;
 pub mod graph;
 pub mod lifecycle;
 mod machine;
+pub mod player;
 pub mod residency;
 pub mod save;
 pub mod session;
@@ -22,3 +23,11 @@ pub use machine::{Claim, Invariant, Machine, Step, Value};
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/architecture/game-framework.md")]
 struct ManualExamples;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/physics.md")]
+struct PhysicsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/players.md")]
+struct PlayersPage;

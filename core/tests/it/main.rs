@@ -18,6 +18,7 @@ mod lifecycle;
 mod merge;
 mod models;
 mod oversize;
+mod physics;
 mod programs;
 mod rays;
 mod requests;
