@@ -213,7 +213,9 @@ fn a_second_play_with_uneven_frames_a_restart_and_an_ejection_replays_in_a_new_a
     assert_ne!(window.app.world().unwrap().state_hash(), hash);
 
     let text = std::fs::read_to_string(&path).unwrap();
-    assert!((8..20).contains(&text.matches(r#""action":"input""#).count()), "only changes are recorded:\n{text}");
+    let inputs: Vec<&str> =
+        text.lines().filter_map(|line| line.split_once(r#""input":"#)?.1.split('}').next()).collect();
+    assert!(inputs.len() > 10 && inputs.windows(2).all(|pair| pair[0] != pair[1]), "only changes count: {inputs:?}");
     let (reader, header) = Reader::new(text.as_bytes()).unwrap();
     let mut again = loaded(game(), &level).with_seed(header.seed);
     let mut replay = Replay::new(reader, &header, again.level().unwrap()).unwrap();
