@@ -52,6 +52,7 @@ mod terrain;
 mod type_editor;
 
 // The panels that use the terrain brush, or accept drops from the content browser.
+mod input_editor;
 mod inspector;
 mod outliner;
 mod viewport;

@@ -60,6 +60,7 @@ pub enum Action {
     WorldSettings,
     /// Opens the dialog in which a designer defines types of components.
     ComponentTypes,
+    InputBindings,
     /// Opens that dialog at the type with this name, which need not be defined yet.
     EditComponentType(String),
     /// Opens that dialog for a new type, which the selection then gets.

@@ -36,7 +36,7 @@ impl Action {
         vec![
             ("File", [&files[..], &[FindUnsavedWork, StartScreen, Quit]].concat()),
             ("New Level", new_levels.to_vec()),
-            ("Edit", [&edits[..], &selections, &[ComponentTypes, QuickCreate]].concat()),
+            ("Edit", [&edits[..], &selections, &[ComponentTypes, InputBindings, QuickCreate]].concat()),
             ("Create", Creatable::GROUPS.concat().into_iter().map(Create).collect()),
             ("View", ViewportAction::all().into_iter().map(Viewport).collect()),
             ("Terrain", BrushAction::all().map(Terrain).chain(heightmaps).collect()),
@@ -90,6 +90,7 @@ impl Action {
             Find => new(icon::MAGNIFYING_GLASS, "Find Entity").key(CTRL, Key::F),
             WorldSettings => new(icon::GLOBE_HEMISPHERE_WEST, "Edit World Settings"),
             ComponentTypes => new(icon::PUZZLE_PIECE, "Component Types…"),
+            InputBindings => new(icon::GAME_CONTROLLER, "Input Bindings…"),
             EditComponentType(name) => match state.component_types().get(name) {
                 Some(spec) if spec.package.is_empty() => new(icon::PENCIL_SIMPLE, "Edit Type…"),
                 Some(_) => new(icon::EYE, "View Type…"),

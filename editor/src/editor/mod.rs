@@ -27,6 +27,7 @@ use crate::commands::palette::Palette;
 use crate::commands::{dropped_files, shortcuts};
 use crate::content::ContentBrowser;
 use crate::files::{Files, LoadedDestination, Settling};
+use crate::input_editor::InputEditor;
 use crate::inspector::Inspector;
 use crate::log::Log;
 use crate::outliner::Outliner;
@@ -63,6 +64,7 @@ pub struct Editor {
     palette: Option<Palette>,
     help: Option<HelpPage>,
     type_editor: Option<TypeEditor>,
+    input_editor: Option<InputEditor>,
     types_file: TypesFileWatch,
     device_name: Option<String>,
     alert: Alert,
@@ -103,6 +105,7 @@ impl Editor {
             palette: None,
             help: None,
             type_editor: None,
+            input_editor: None,
             types_file: TypesFileWatch::default(),
             device_name: None,
             alert: Alert::default(),
@@ -181,12 +184,15 @@ impl Editor {
 
     /// Takes what the window's keyboard, mouse and gamepads report, playing or not.
     pub fn device_event(&mut self, event: DeviceEvent) {
+        if let Some(dialog) = &mut self.input_editor {
+            dialog.device_event(event);
+        }
         self.state.device_event(event);
     }
 
     /// Whether the window should poll the gamepads.
     pub fn wants_devices(&self) -> bool {
-        self.state.is_playing()
+        self.state.is_playing() || self.input_editor.as_ref().is_some_and(InputEditor::is_listening)
     }
 
     /// Whether the last frame performed an action. A field that the action opened needs one more frame before it can
@@ -251,6 +257,7 @@ impl Editor {
         self.inspector = Inspector::default();
         self.problems = ProblemList::default();
         self.type_editor = None;
+        self.input_editor = None;
         match loaded {
             LoadedDestination::Level(opened) => {
                 let folder = self.state.has_level().then(|| self.state.saved_folder());
@@ -289,7 +296,7 @@ impl Editor {
         if !is_dragging && self.keyboard != Keyboard::Dialog {
             shortcuts::collect(ctx, &self.state, self.keyboard == Keyboard::Shared);
         }
-        if !self.files.has_dialog_open(&self.state) && self.type_editor.is_none() {
+        if !self.files.has_dialog_open(&self.state) && self.type_editor.is_none() && self.input_editor.is_none() {
             dropped_files::collect(ctx, &self.state);
         }
     }
@@ -310,6 +317,7 @@ impl Editor {
             self.help = None;
         }
         self.type_editor.take_if(|dialog| !dialog.show(ctx, &mut self.state));
+        self.input_editor.take_if(|dialog| !dialog.show(ctx, &mut self.state));
         self.files.show(ctx, &mut self.state);
         self.alert.show(ctx, &mut self.state);
         dropped_files::hint(ctx);
@@ -331,7 +339,8 @@ impl Editor {
         if self.ticked_at.is_some() {
             ctx.request_repaint();
         }
-        let has_own_dialog = self.palette.is_some() || self.help.is_some() || self.type_editor.is_some();
+        let edits_project_file = self.type_editor.is_some() || self.input_editor.is_some();
+        let has_own_dialog = self.palette.is_some() || self.help.is_some() || edits_project_file;
         let has_dialog = has_own_dialog || self.files.has_dialog_open(&self.state);
         if has_dialog {
             self.state.free_pointer();

@@ -7,6 +7,7 @@ use super::{Editor, WindowRequest};
 use crate::action::{Action, Creatable, Tab};
 use crate::commands::palette;
 use crate::files::Destination;
+use crate::input_editor::InputEditor;
 use crate::shell::HelpPage;
 use crate::state::PREVIEW_REFUSAL;
 use crate::terrain;
@@ -89,6 +90,7 @@ impl Editor {
             }
             ComponentTypes => self.type_editor = TypeEditor::open(state, Opening::List),
             EditComponentType(name) => self.type_editor = TypeEditor::open(state, Opening::Type(name)),
+            InputBindings => self.input_editor = InputEditor::open(state),
             NewComponentType => self.type_editor = TypeEditor::open(state, Opening::NewForSelection),
 
             Create(kind @ Creatable::Terrain) => terrain::create(kind.entity(), state),

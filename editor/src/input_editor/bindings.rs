@@ -77,7 +77,8 @@ impl InputEditor {
         let actions = &self.draft.map.actions;
         let control = actions[self.chosen].bindings[index].control;
         let others = self.draft.others_bound_to(control, self.chosen);
-        let name = |&other: &usize| if other == self.chosen { "this action".into() } else { printable(&actions[other].name) };
+        let name =
+            |&other: &usize| if other == self.chosen { "this action".into() } else { printable(&actions[other].name) };
         if !others.is_empty() {
             let names: Vec<_> = others.iter().map(name).collect();
             let tint = if self.draft.clashes(control, self.chosen) { color::WARNING } else { color::TEXT_WEAK };
@@ -102,7 +103,13 @@ impl InputEditor {
             found
         };
         let describe = |&it: &Control| PickerRow::new((control_icon(it), color::TEXT_WEAK), control_title(it));
-        let picker = Picker { search: "Search Controls", version: Id::new(kind), find: &find, describe: &describe, footer: None };
+        let picker = Picker {
+            search: "Search Controls",
+            version: Id::new(kind),
+            find: &find,
+            describe: &describe,
+            footer: None,
+        };
         // The list hangs from the right edge of the `Ui` that it is given.
         let under_button = egui::UiBuilder::new().max_rect(list.rect.with_max_x(list.rect.left() + size::PICKER));
         if let Some(control) = picker.show(&ui.new_child(under_button), &list) {

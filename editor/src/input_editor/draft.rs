@@ -76,7 +76,9 @@ impl Draft {
                 }
             }
             if let Some(name) = contested {
-                return Err(format!("Someone has changed {name} on disk meanwhile. Save again to replace their version."));
+                return Err(format!(
+                    "Someone has changed {name} on disk meanwhile. Save again to replace their version."
+                ));
             }
             changed.iter().for_each(|name| set_action(on_disk, name, self.map.get(name)));
             Ok(())

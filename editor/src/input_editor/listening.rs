@@ -12,6 +12,7 @@ use crate::widgets::{empty_state, labelled};
 
 /// How far a stick or a trigger must move. A worn one that drifts does not get there.
 const DELIBERATE_TRAVEL: f64 = 0.6;
+const PAD_POLL_SECONDS: f32 = 0.05;
 const ADVICE: &str = "A key, a gamepad's button or stick, or a mouse button or the wheel over this box.\n\
                       Esc, or a click outside the box, cancels. To bind Esc or the mouse's movement, use Add from List.";
 
@@ -73,7 +74,8 @@ impl InputEditor {
         ui.painter().rect(rect, size::RADIUS, color::PANEL, Stroke::new(1.0, color::ACCENT), StrokeKind::Inside);
         let title = format!("Press what is to drive {}", truncated(&action.name, 40));
         empty_state(&mut ui.new_child(UiBuilder::new().max_rect(rect)), icon::HAND_TAP, &title, ADVICE);
-        let area = labelled(ui.interact(rect, ui.id().with("listening"), Sense::CLICK), WidgetType::Other, "Press Here");
+        let area =
+            labelled(ui.interact(rect, ui.id().with("listening"), Sense::CLICK), WidgetType::Other, "Press Here");
 
         let mouse_buttons = [
             (PointerButton::Primary, MouseButton::Left),
@@ -88,7 +90,8 @@ impl InputEditor {
         if let Some(pressed) = listening.pressed.or(clicked).or(scrolled) {
             bind(action, listening.replaced, pressed);
         } else if !area.clicked_elsewhere() {
-            return;
+            // Gamepads are read once a frame, and cannot wake an idle editor.
+            return ui.ctx().request_repaint_after_secs(PAD_POLL_SECONDS);
         }
         self.listening = None;
         ui.ctx().request_repaint();
@@ -103,9 +106,8 @@ fn wheel_turn(event: &Event) -> Option<Pressed> {
 /// Adds a binding, or replaces one. A control that takes the place of one like it keeps its scale and mode.
 pub fn bind(action: &mut InputAction, replaced: Option<usize>, pressed: Pressed) {
     let control = pressed.control;
-    let is_alike = |other: Control| {
-        (other.has_two_axes(), other.is_relative()) == (control.has_two_axes(), control.is_relative())
-    };
+    let is_alike =
+        |other: Control| (other.has_two_axes(), other.is_relative()) == (control.has_two_axes(), control.is_relative());
     // A stick on `Look` is useless without the default's rate, and the mouse without its scale.
     let defaults = action.built_in().into_iter().flat_map(|built_in| &built_in.bindings);
     let like_a_default = defaults.filter(|_| control.has_two_axes()).find(|binding| is_alike(binding.control));

@@ -146,10 +146,17 @@ impl InputEditor {
         note(ui, refusal.map_or(" ", |(cause, _)| cause), color::ERROR);
         let is_changed = self.draft.is_changed();
         let can_reset = self.draft.map.actions.iter().any(draft::is_rebound);
-        dialog_buttons(ui, &[
-            ("Reset Default Actions", if can_reset { Emphasis::Plain } else { Emphasis::Unavailable }, Wish::ResetAll),
-            (if is_changed { "Cancel" } else { "Close" }, Emphasis::Plain, Wish::Close),
-            ("Save Bindings", if is_changed { Emphasis::Primary } else { Emphasis::Unavailable }, Wish::Save),
-        ])
+        dialog_buttons(
+            ui,
+            &[
+                (
+                    "Reset Default Actions",
+                    if can_reset { Emphasis::Plain } else { Emphasis::Unavailable },
+                    Wish::ResetAll,
+                ),
+                (if is_changed { "Cancel" } else { "Close" }, Emphasis::Plain, Wish::Close),
+                ("Save Bindings", if is_changed { Emphasis::Primary } else { Emphasis::Unavailable }, Wish::Save),
+            ],
+        )
     }
 }

@@ -53,7 +53,7 @@ fn menu_buttons(ui: &mut Ui, state: &mut EditorState, viewport: &mut Viewport, r
                 &changes,
                 &[Group, Unparent, Hide, ShowAll],
                 &selections,
-                &[WorldSettings, ComponentTypes],
+                &[WorldSettings, ComponentTypes, InputBindings],
             ],
         );
     });
