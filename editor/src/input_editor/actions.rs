@@ -30,6 +30,7 @@ impl InputEditor {
         if ui.with_layout(at_bottom, |ui| text_button(ui, "New Action", emphasis).clicked()).inner {
             self.chosen = self.draft.add_action();
             self.wants_name_focus = true;
+            ui.ctx().request_repaint();
         }
     }
 
@@ -51,7 +52,9 @@ impl InputEditor {
 
     pub(super) fn action_form(&mut self, ui: &mut Ui) {
         let is_own = !is_default(self.chosen);
-        let wants_focus = !ui.is_sizing_pass() && std::mem::take(&mut self.wants_name_focus);
+        // A quick click has its press in this frame too, and egui takes the focus from a field that a press missed.
+        let can_focus = !ui.is_sizing_pass() && !ui.input(|input| input.pointer.any_pressed());
+        let wants_focus = can_focus && std::mem::take(&mut self.wants_name_focus);
         let action = &mut self.draft.map.actions[self.chosen];
         ui.add_enabled_ui(is_own, |ui| {
             property_row(ui, "Name", |ui| name_field(ui, &mut action.name, wants_focus));

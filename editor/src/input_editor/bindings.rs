@@ -54,9 +54,11 @@ impl InputEditor {
         let name = control_title(binding.control);
         cell(ui, widths[0], |ui| {
             let text = with_icon(control_icon(binding.control), color::TEXT_WEAK, &name);
-            let button = ui.add(Button::new(text).truncate().min_size(vec2(widths[0], size::ROW)));
+            let filled_from_left = Layout::top_down_justified(Align::LEFT);
+            let button = Button::new(text).truncate().min_size(vec2(0.0, size::ROW));
+            let button = ui.with_layout(filled_from_left, |ui| ui.add(button)).inner;
             let button = labelled(button, WidgetType::Button, &format!("Rebind {name}"));
-            if button.on_hover_text("Click, and then press what is to take its place").clicked() {
+            if button.on_hover_text("Click, and then press the control that takes its place").clicked() {
                 self.listening = Some(Listening::replacing(index));
             }
         });

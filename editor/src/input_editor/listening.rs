@@ -72,7 +72,7 @@ impl InputEditor {
         let action = &mut self.draft.map.actions[self.chosen];
         let rect = ui.max_rect();
         ui.painter().rect(rect, size::RADIUS, color::PANEL, Stroke::new(1.0, color::ACCENT), StrokeKind::Inside);
-        let title = format!("Press what is to drive {}", truncated(&action.name, 40));
+        let title = format!("Press a control for {}", truncated(&action.name, 40));
         empty_state(&mut ui.new_child(UiBuilder::new().max_rect(rect)), icon::HAND_TAP, &title, ADVICE);
         let area =
             labelled(ui.interact(rect, ui.id().with("listening"), Sense::CLICK), WidgetType::Other, "Press Here");

@@ -53,7 +53,10 @@ impl Driver {
 fn a_new_action_is_bound_by_pressing_keys_buttons_the_wheel_and_a_stick() {
     let workspace = Workspace::lit();
     let mut editor = workspace.open_bindings();
-    editor.click("New Action");
+    // A quick click, whose press and release fall in one frame.
+    let (pos, button) = (editor.rect("New Action").center(), PointerButton::Primary);
+    editor.move_to(pos);
+    editor.send([true, false].map(|pressed| Event::PointerButton { pos, button, pressed, modifiers: NONE }));
     editor.type_text("Fire");
     editor.press_to_bind("Add Binding", Key::AltRight);
     editor.click("Add Binding");
