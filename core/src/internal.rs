@@ -80,7 +80,7 @@ pub mod geometry {
 
 pub mod input {
     pub use crate::content::input::{
-        ActionKind, Binding, BindingMode, Control, InputAction, InputMap, Key, MouseButton, PadButton, Stick,
+        ActionKind, Binding, BindingMode, Control, ENGAGE, InputAction, InputMap, Key, MouseButton, PadButton, Stick,
     };
     pub use crate::game::action::ActionError;
     pub use crate::game::input::{DeviceEvent, InputScript, LocalPlayer, Mapper, PadAxis};

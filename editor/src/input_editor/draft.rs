@@ -1,6 +1,6 @@
 //! The map that is being edited, and saving it without losing anyone else's changes.
 
-use jarvig_core::internal::input::{ActionKind, Control, InputAction, InputMap};
+use jarvig_core::internal::input::{ActionKind, Control, ENGAGE, InputAction, InputMap};
 use jarvig_core::internal::text::quoted;
 use jarvig_core::{Problems, Project};
 
@@ -53,10 +53,13 @@ impl Draft {
     }
 
     /// Whether the control is bound again, and not just as the defaults have it. Space both jumps and flies up.
+    /// Sharing one with `Engage` is no clash either: the click that captures the pointer reaches no other action.
     pub fn clashes(&self, control: Control, own_index: usize) -> bool {
         let by_default = |index: usize| self.map.actions[index].built_in().is_some_and(|it| it.is_bound_to(control));
         let others = self.others_bound_to(control, own_index);
-        others.into_iter().any(|other| other == own_index || !by_default(other) || !by_default(own_index))
+        let is_engage = |index: usize| self.map.actions[index].name == ENGAGE;
+        let is_harmless = |pair: [usize; 2]| pair.into_iter().all(by_default) || pair.into_iter().any(is_engage);
+        others.into_iter().any(|other| other == own_index || !is_harmless([other, own_index]))
     }
 
     /// Writes the actions that were changed here. If the file's own version of one has changed too, it refuses once.
@@ -113,5 +116,25 @@ pub fn cause_of(problems: &Problems) -> String {
         }
         Some(problem) => problem.message.clone(),
         None => problems.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jarvig_core::internal::input::Binding;
+
+    use super::*;
+
+    #[test]
+    fn a_shared_control_clashes_unless_the_defaults_share_it_or_it_is_engages() {
+        let control = |name| Control::from_name(name).unwrap();
+        let mut draft = Draft::of(InputMap::default());
+        let jump = draft.map.actions.iter().position(|action| action.name == "Jump").unwrap();
+        assert!(draft.others_bound_to(control("Space"), jump).len() == 1 && !draft.clashes(control("Space"), jump));
+
+        let fire = draft.add_action();
+        draft.map.actions[fire].bindings.extend(["MouseLeft", "Space"].map(control).map(Binding::new));
+        assert!(!draft.clashes(control("MouseLeft"), fire));
+        assert!(draft.clashes(control("Space"), fire) && draft.clashes(control("Space"), jump));
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! A windowless twin of the same size is taken through the same steps, to say where each label is on the screen.
 
+mod bindings;
 mod desktop;
 mod playing;
 
