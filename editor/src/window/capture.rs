@@ -34,7 +34,7 @@ impl Capture {
     }
 
     pub fn device_event(&mut self, event: &DeviceEvent, editor: &mut Editor) {
-        if let Some(event) = self.devices.device_event(event) {
+        if let Some(event) = self.devices.device_event(event, &self.pointer) {
             editor.device_event(event);
         }
     }

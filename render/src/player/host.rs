@@ -89,9 +89,7 @@ impl<'a, G: Game> Host<'a, G> {
     }
 
     pub fn device_event(&mut self, event: &winit::event::DeviceEvent) {
-        if self.pointer.is_captured()
-            && let Some(event) = self.devices.device_event(event)
-        {
+        if let Some(event) = self.devices.device_event(event, &self.pointer) {
             self.run.player.event(event);
         }
     }

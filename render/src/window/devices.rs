@@ -1,11 +1,12 @@
 //! Turns what the window, the mouse and the gamepads report into core's events.
 
-use glam::dvec2;
+use glam::DVec2;
 use jarvig_core::internal::input::{Control, DeviceEvent, Key, MouseButton};
 use winit::event::{MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 
 use super::gamepads::Gamepads;
+use super::pointer::PointerCapture;
 
 /// How far a touchpad scrolls for one notch of a wheel.
 const PIXELS_PER_NOTCH: f64 = 40.0;
@@ -17,6 +18,8 @@ pub struct Devices {
     focus: Focus,
     /// The keys that were pressed in another window, and are still down. Their repeats are not marked as such.
     pressed_elsewhere: Vec<KeyCode>,
+    /// The last movement of the mouse, if the system is about to send it again.
+    awaited_copy: Option<DVec2>,
     gamepads: Gamepads,
 }
 
@@ -75,14 +78,17 @@ impl Devices {
         }
     }
 
-    /// Translates the mouse's own movement, which has no acceleration and does not stop at the window's edge.
-    pub fn device_event(&mut self, event: &winit::event::DeviceEvent) -> Option<DeviceEvent> {
-        match *event {
-            winit::event::DeviceEvent::MouseMotion { delta: (x, y) } if self.has_focus() => {
-                Some(DeviceEvent::MouseMoved(dvec2(x, y)))
-            }
-            _ => None,
+    /// Translates the mouse's own movement while the pointer is captured. It has no acceleration, and does not stop at
+    /// the window's edge.
+    pub fn device_event(&mut self, event: &winit::event::DeviceEvent, pointer: &PointerCapture) -> Option<DeviceEvent> {
+        let winit::event::DeviceEvent::MouseMotion { delta } = *event else { return None };
+        let movement = DVec2::from(delta);
+        let is_second_copy = self.awaited_copy.take() == Some(movement);
+        if is_second_copy || !pointer.captured || !self.has_focus() {
+            return None;
         }
+        self.awaited_copy = pointer.doubles_movements.then_some(movement);
+        Some(DeviceEvent::MouseMoved(movement))
     }
 
     /// What the gamepads did since the last call. Without the focus there is nothing: they are another window's then.
@@ -132,6 +138,8 @@ fn mouse_button(button: winit::event::MouseButton) -> Option<MouseButton> {
 
 #[cfg(test)]
 mod tests {
+    use winit::event::DeviceEvent::MouseMotion;
+
     use super::KeyChange::*;
     use super::*;
 
@@ -160,12 +168,29 @@ mod tests {
         assert_eq!(events, [None, None, Some(DeviceEvent::FocusLost), None]);
     }
 
+    /// How far these movements to the right are reported to go in all.
+    fn moved(devices: &mut Devices, pointer: &PointerCapture, movements: &[f64]) -> f64 {
+        let translate = |&x| match devices.device_event(&MouseMotion { delta: (x, 0.0) }, pointer) {
+            Some(DeviceEvent::MouseMoved(movement)) => movement.x,
+            _ => 0.0,
+        };
+        movements.iter().map(translate).sum()
+    }
+
     #[test]
-    fn the_mouse_does_not_move_for_a_window_in_the_background() {
+    fn the_mouse_moves_only_for_a_window_that_has_the_pointer_and_the_focus() {
         let mut devices = Devices::new();
-        let motion = winit::event::DeviceEvent::MouseMotion { delta: (3.0, -4.0) };
-        assert_eq!(devices.device_event(&motion), Some(DeviceEvent::MouseMoved(dvec2(3.0, -4.0))));
+        let captured = PointerCapture { captured: true, doubles_movements: false };
+        assert_eq!(moved(&mut devices, &captured, &[3.0, 3.0]), 6.0);
+        assert_eq!(moved(&mut devices, &PointerCapture::default(), &[3.0]), 0.0);
         devices.window_event(&WindowEvent::Focused(false));
-        assert_eq!(devices.device_event(&motion), None);
+        assert_eq!(moved(&mut devices, &captured, &[3.0]), 0.0);
+    }
+
+    #[test]
+    fn on_x11_each_movement_counts_once() {
+        let pointer = PointerCapture { captured: true, doubles_movements: true };
+        // The first was made just before the capture, and so came only once.
+        assert_eq!(moved(&mut Devices::new(), &pointer, &[100.0, 1.0, 1.0, 1.0, 1.0, 10.0, 10.0]), 112.0);
     }
 }

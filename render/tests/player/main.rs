@@ -55,10 +55,10 @@ fn drawn_size(picture: &RgbImage) -> [u32; 2] {
     drawn.fold([0, 0], |[width, height], (x, y, _)| [width.max(x + 1), height.max(y + 1)])
 }
 
-/// The share of the window that shows the starter level's blue wall.
-fn wall_share(picture: &RgbImage) -> f64 {
-    let is_wall = |pixel: &&image::Rgb<u8>| u32::from(pixel.0[2]) * 2 > u32::from(pixel.0[0]) * 3;
-    picture.pixels().filter(is_wall).count() as f64 / f64::from(WINDOW[0] * WINDOW[1])
+/// The share of the window that shows the starter level's orange crate.
+fn crate_share(picture: &RgbImage) -> f64 {
+    let is_crate = |pixel: &&image::Rgb<u8>| pixel.0[0] > pixel.0[1].saturating_add(55);
+    picture.pixels().filter(is_crate).count() as f64 / f64::from(WINDOW[0] * WINDOW[1])
 }
 
 #[test]
@@ -66,12 +66,12 @@ fn a_new_project_is_walked_with_keys_and_mouse_and_the_server_replays_it() {
     let mut desktop = Desktop::new();
     desktop.play("");
     desktop.wait_for_title(CAPTURED);
-    desktop.wait_for("the wall", |desktop| wall_share(&desktop.picture()) > 0.02);
+    desktop.wait_for("the crate", |desktop| crate_share(&desktop.picture()) > 0.01);
 
     // A quarter turn to the right, which is further than the pointer can move in the window.
     desktop.xdotool("mousemove_relative 200 0 mousemove_relative 114 0");
     desktop.wait_for("the turn", |desktop| turned(desktop).x >= 314.0);
-    desktop.wait_for("the wall to leave the view", |desktop| wall_share(&desktop.picture()) < 0.002);
+    desktop.wait_for("the crate to leave the view", |desktop| crate_share(&desktop.picture()) < 0.002);
     desktop.xdotool("keydown w");
     desktop.wait_for_input(&forward());
     // Long enough for the key to repeat.
