@@ -95,8 +95,10 @@ impl RuntimeWorld {
             Start::LastResort => last_resort,
         };
         // A start that terrain has since covered would drop the pawn out of the world, again and again.
-        if walks && self.ground_below(feet + DVec3::Y * stature.height).is_none() {
-            feet = self.terrain_above(feet).unwrap_or(feet);
+        if walks && let Some(surface) = self.terrain_above(feet) {
+            let head = feet + DVec3::Y * stature.height;
+            let is_in_a_cave = surface.y > head.y && self.ground_below(head).is_some();
+            feet = if is_in_a_cave { feet } else { surface };
         }
         if walks && feet == LAST_RESORT && !matches!(start, Start::Eye(_) | Start::Authored(_) | Start::Marked(_)) {
             feet = self.over_ground(feet);

@@ -10,13 +10,13 @@ use rapier3d_f64::prelude::{
 };
 use smallvec::SmallVec;
 
-use super::{Bodies, in_reach, own_role};
+use super::{Bodies, in_reach, limited, own_role};
 use crate::level::component::BodyKind;
 use crate::level::pose::Pose;
 use crate::level::scene::Scene;
 use crate::level::slot::Slot;
 use crate::world::physics::STEP_S;
-use crate::world::physics::convert::{from_pose, from_vector, to_pose, to_vector};
+use crate::world::physics::convert::{from_pose, to_pose, to_vector};
 use crate::world::physics::shape::{Part, Shape};
 use crate::world::physics::solids::{Role, Solid, Solids};
 use crate::world::raycast::WorldBounds;
@@ -38,7 +38,7 @@ impl Bodies {
     pub(in crate::world::physics) fn solid_replaced(&mut self, slot: Slot, old: Option<&Solid>, new: Option<&Solid>) {
         self.remove_colliders(slot);
         for solid in old.into_iter().chain(new) {
-            if self.by_slot.contains_key(&solid.owner.0) {
+            if self.by_slot.get(solid.owner.0).is_some() {
                 self.reshaped.insert(solid.owner.0);
             }
         }
@@ -53,7 +53,7 @@ impl Bodies {
         let handles = self.colliders.get(&slot).map_or(&[][..], |handles| handles);
         if !is_loose(solid) {
             // A part that moved within its body, and not with it.
-            let Some(body) = self.by_slot.get(&solid.owner.0).filter(|_| solid.owner.0 != slot) else { return };
+            let Some(body) = self.by_slot.get(solid.owner.0).filter(|_| solid.owner.0 != slot) else { return };
             let wanted = part_pose(solid.pose.relative_to(body.pose), &solid.parts[0]);
             let current =
                 handles.first().and_then(|&it| self.rapier.colliders[it].position_wrt_parent()).map(from_pose);
@@ -89,8 +89,10 @@ impl Bodies {
 
     /// Admits all that a body could reach in the coming step.
     pub(super) fn admit_around(&mut self, slot: Slot, solids: &Solids) {
-        let Some(body) = self.by_slot.get_mut(&slot) else { return };
-        let travel = from_vector(self.rapier.bodies[body.handle].linvel()).length() * STEP_S;
+        let Some(body) = self.by_slot.get_mut(slot).filter(|body| body.settings.kind == BodyKind::Dynamic) else {
+            return;
+        };
+        let travel = limited(body.settings.velocity).length() * STEP_S;
         let needed = WorldBounds::point(body.pose.position).grown(body.radius + 2.0 * travel + THROW_MARGIN_M);
         if !body.known_region.contains(needed) {
             body.known_region = needed.grown(REGION_MARGIN_M);
@@ -123,7 +125,7 @@ impl Bodies {
 
     /// Makes a body's colliders again, and spreads its mass evenly through them.
     pub(super) fn reshape(&mut self, slot: Slot, solids: &Solids, scene: &Scene) {
-        let Some(body) = self.by_slot.get_mut(&slot) else { return };
+        let Some(body) = self.by_slot.get_mut(slot) else { return };
         let (handle, pose, settings) = (body.handle, body.pose, body.settings.clone());
         std::mem::take(&mut body.members).into_iter().for_each(|member| self.remove_colliders(member));
 
@@ -157,7 +159,7 @@ impl Bodies {
             body.recompute_mass_properties_from_colliders(&self.rapier.colliders);
             self.awake.push(slot);
         }
-        if let Some(body) = self.by_slot.get_mut(&slot) {
+        if let Some(body) = self.by_slot.get_mut(slot) {
             body.members = members;
             body.radius = radius;
         }

@@ -18,7 +18,7 @@ const MAX_IMPULSE: f64 = 1e30;
 impl Bodies {
     /// Returns false if the slot has no dynamic body.
     fn change_velocity(&mut self, slot: Slot, scene: &mut Scene, change: impl FnOnce(&mut rapier::RigidBody)) -> bool {
-        let Some(body) = self.by_slot.get(&slot).filter(|body| body.settings.kind == BodyKind::Dynamic) else {
+        let Some(body) = self.by_slot.get(slot).filter(|body| body.settings.kind == BodyKind::Dynamic) else {
             return false;
         };
         let simulated = &mut self.rapier.bodies[body.handle];

@@ -75,14 +75,14 @@ impl Bodies {
 
     /// Gives rapier the joints that it lacks, and those whose parent has become a body or ceased to be one.
     pub(super) fn attach_joints(&mut self, scene: &Scene, owners: &mut Owners) {
-        if self.reshaped.is_empty() && !std::mem::take(&mut self.lost_a_body) {
+        if !std::mem::take(&mut self.lost_a_body) && self.reshaped.is_empty() {
             return;
         }
         let mut attachments = std::mem::take(&mut self.attachments);
         for (&slot, attachment) in &mut attachments {
             let entity = scene.occupied_slot(slot);
             let owner = owners.above(entity).map(|(owner, _)| owner);
-            let base = owner.and_then(|owner| self.by_slot.get(&owner)).map(|body| body.handle);
+            let base = owner.and_then(|owner| self.by_slot.get(owner)).map(|body| body.handle);
             if attachment.link.as_ref().is_some_and(|link| base == (!link.has_anchor).then_some(link.base)) {
                 continue;
             }
@@ -95,11 +95,11 @@ impl Bodies {
     }
 
     fn link(&mut self, entity: EntityRef, joint: &Joint, owner: Option<Slot>) -> Option<Link> {
-        let body = self.by_slot.get(&entity.slot())?;
+        let body = self.by_slot.get(entity.slot())?;
         let (handle, pose, mass) = (body.handle, body.pose, body.settings.mass_kg);
         let parent_pose = Some(entity.parent_pose()).filter(|pose| in_reach(pose.position))?;
         let rest = Pose::new(joint.rest_translation, joint.rest_rotation);
-        let (base, rest_in_base, has_anchor) = match owner.and_then(|owner| self.by_slot.get(&owner)) {
+        let (base, rest_in_base, has_anchor) = match owner.and_then(|owner| self.by_slot.get(owner)) {
             Some(base) => (base.handle, parent_pose.relative_to(base.pose) * rest, false),
             None => (
                 self.rapier.insert_body(RigidBodyBuilder::kinematic_position_based().pose(to_pose(parent_pose))),
@@ -124,7 +124,7 @@ impl Bodies {
                 mass * CROSS_SHARE,
                 to_vector(DVec3::splat(mass * CROSS_SHARE)),
             );
-            let builder = RigidBodyBuilder::dynamic().pose(to_pose(at_rest * turn)).user_data(u128::MAX);
+            let builder = RigidBodyBuilder::dynamic().pose(to_pose(at_rest * turn));
             let middle =
                 *cross.insert(self.rapier.insert_body(builder.gravity_scale(0.0).additional_mass_properties(inertia)));
             let first = hinge(joint, joint.primary_min_rad, joint.primary_max_rad);
@@ -145,7 +145,7 @@ impl Bodies {
             let pose = scene.occupied_slot(slot).parent_pose();
             if in_reach(pose.position) && *self.rapier.bodies[link.base].position() != to_pose(pose) {
                 self.rapier.bodies[link.base].set_next_kinematic_position(to_pose(pose));
-                if let Some(body) = self.by_slot.get(&slot) {
+                if let Some(body) = self.by_slot.get(slot) {
                     self.rapier.wake_up(body.handle, true);
                 }
             }

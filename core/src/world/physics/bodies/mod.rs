@@ -9,6 +9,7 @@ mod contacts;
 mod forces;
 mod joints;
 mod stepping;
+mod store;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -19,6 +20,7 @@ use smallvec::SmallVec;
 
 use self::contacts::PairWatch;
 use self::joints::Attachment;
+use self::store::BodyStore;
 use super::convert::{to_pose, to_vector};
 use super::solids::{Role, Solids};
 use super::sync::{Owners, own_role};
@@ -33,7 +35,7 @@ use crate::world::raycast::WorldBounds;
 
 pub struct Bodies {
     rapier: PhysicsWorld,
-    by_slot: HashMap<Slot, Body>,
+    by_slot: BodyStore,
     kinematic: BTreeSet<Slot>,
     /// The dynamic bodies below another body or a pawn. They keep their own place in the world when that one moves.
     nested: BTreeSet<Slot>,
@@ -75,7 +77,7 @@ impl Default for Bodies {
         rapier.integration_parameters.normalized_max_linear_velocity = limits::SPEED;
         Self {
             rapier,
-            by_slot: HashMap::default(),
+            by_slot: BodyStore::default(),
             kinematic: BTreeSet::new(),
             nested: BTreeSet::new(),
             attachments: BTreeMap::new(),
@@ -105,12 +107,12 @@ impl Physics {
         let wanted = entity.and_then(|entity| Some((entity, entity.get::<RigidBody>()?)));
         let bodies = self.bodies.get_or_insert_default();
         let kept = wanted.map(|(entity, settings)| (entity.uuid(), settings.kind));
-        if bodies.by_slot.get(&slot).is_some_and(|body| Some((body.uuid, body.settings.kind)) != kept) {
+        if bodies.by_slot.get(slot).is_some_and(|body| Some((body.uuid, body.settings.kind)) != kept) {
             bodies.remove(slot);
         }
         let Some((entity, settings)) = wanted else { return };
         let carrier = owners.above(entity).map(|(_, role)| role);
-        if bodies.by_slot.contains_key(&slot) {
+        if bodies.by_slot.get(slot).is_some() {
             bodies.update(entity, settings, carrier);
         } else {
             bodies.insert(entity, settings);
@@ -135,7 +137,7 @@ impl Bodies {
             self.kinematic.insert(slot);
             RigidBodyBuilder::kinematic_position_based()
         };
-        let handle = self.rapier.insert_body(builder.pose(to_pose(entity.pose())).user_data(slot.number().into()));
+        let handle = self.rapier.insert_body(builder.pose(to_pose(entity.pose())));
         let body = Body {
             uuid: entity.uuid(),
             handle,
@@ -153,7 +155,7 @@ impl Bodies {
 
     /// `carrier` is the role of the nearest body or pawn above it.
     fn update(&mut self, entity: EntityRef, settings: &RigidBody, carrier: Option<Role>) {
-        let Some(body) = self.by_slot.get_mut(&entity.slot()) else { return };
+        let Some(body) = self.by_slot.get_mut(entity.slot()) else { return };
         let handle = body.handle;
         let pose = entity.pose();
         // It is teleported with a dynamic parent, as the limbs of a rag doll are, but not dragged by a moving one.
@@ -190,7 +192,7 @@ impl Bodies {
 
     fn remove(&mut self, slot: Slot) {
         self.detach(slot);
-        let Some(body) = self.by_slot.remove(&slot) else { return };
+        let Some(body) = self.by_slot.remove(slot) else { return };
         body.members.into_iter().for_each(|member| self.remove_colliders(member));
         self.rapier.remove_body(body.handle);
         self.lost_a_body = true;
@@ -210,7 +212,7 @@ impl Bodies {
     }
 
     pub(super) fn note_own_move(&mut self, entity: EntityRef) {
-        if let Some(body) = self.by_slot.get_mut(&entity.slot()) {
+        if let Some(body) = self.by_slot.get_mut(entity.slot()) {
             body.pose = entity.pose();
             body.local_pose = entity.local_pose();
         }

@@ -41,7 +41,10 @@ impl Bodies {
     fn drive_kinematic(&self, scene: &mut Scene) -> bool {
         let mut moved = false;
         for &slot in &self.kinematic {
-            let RigidBody { velocity, angular_velocity, .. } = self.by_slot[&slot].settings;
+            let Some(&RigidBody { velocity, angular_velocity, .. }) = self.by_slot.get(slot).map(|body| &body.settings)
+            else {
+                continue;
+            };
             if velocity != DVec3::ZERO || angular_velocity != DVec3::ZERO {
                 let pose = scene.occupied_slot(slot).pose();
                 let turn = DQuat::from_scaled_axis(limited(angular_velocity) * STEP_S);
@@ -67,8 +70,7 @@ impl Bodies {
         self.has_stepped = true;
         self.pairs.report(&events, &self.rapier, scene, contacts);
 
-        let awake = self.rapier.active_bodies().filter(|(_, body)| body.is_dynamic());
-        self.awake = awake.filter_map(|(_, body)| Some(Slot::new(body.user_data.try_into().ok()?))).collect();
+        self.awake = self.rapier.islands.active_bodies().filter_map(|handle| self.by_slot.slot_of(handle)).collect();
         self.awake.sort_unstable();
         // Those that have just fallen asleep have moved too.
         moving.extend(self.awake.iter().chain(&self.nested));
@@ -82,8 +84,7 @@ impl Bodies {
 
     /// Tells rapier where each kinematic body is to be at the end of the step.
     fn aim_kinematic(&mut self) {
-        for slot in &self.kinematic {
-            let body = &self.by_slot[slot];
+        for body in self.kinematic.iter().filter_map(|&slot| self.by_slot.get(slot)) {
             let current = from_pose(self.rapier.bodies[body.handle].position());
             if current == body.pose || !in_reach(body.pose.position) {
                 continue;
@@ -100,7 +101,7 @@ impl Bodies {
 
     /// The pose of a dynamic body in the simulation.
     fn simulated_pose(&self, slot: Slot) -> Option<Pose> {
-        let body = self.by_slot.get(&slot).filter(|body| body.settings.kind == BodyKind::Dynamic)?;
+        let body = self.by_slot.get(slot).filter(|body| body.settings.kind == BodyKind::Dynamic)?;
         Some(from_pose(self.rapier.bodies[body.handle].position()))
     }
 
@@ -123,7 +124,7 @@ impl Bodies {
     }
 
     pub(super) fn write_velocity(&mut self, slot: Slot, scene: &mut Scene) {
-        let Some(body) = self.by_slot.get_mut(&slot).filter(|body| body.settings.kind == BodyKind::Dynamic) else {
+        let Some(body) = self.by_slot.get_mut(slot).filter(|body| body.settings.kind == BodyKind::Dynamic) else {
             return;
         };
         let simulated = &self.rapier.bodies[body.handle];
