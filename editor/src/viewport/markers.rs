@@ -1,11 +1,13 @@
 //! Icons for the entities that have no geometry: lights, probes, cameras, player starts and a game's own things.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Stroke};
+use glam::DVec3;
 use jarvig_core::component::{
-    Camera, ComponentType, DirectionalLight, PlayerStart, PointLight, ReflectionProbe, SpotLight,
+    Camera, ComponentKind, ComponentType, DirectionalLight, PlayerStart, PointLight, ReflectionProbe, SpotLight,
 };
 use jarvig_core::{EntityRef, EntityUuid, Scene};
 
+use super::collider_index::{is_drawn, is_pawn};
 use super::game_index::GameIndex;
 use super::view_transform::ViewTransform;
 use crate::state::Selection;
@@ -20,6 +22,20 @@ pub struct Marker {
     depth_m: f64,
     glyph: &'static str,
     color: Color32,
+}
+
+impl Marker {
+    /// `None` if `position` is not in view.
+    pub fn new(
+        entity: EntityUuid,
+        position: DVec3,
+        look: (&'static str, Color32),
+        view: &ViewTransform,
+    ) -> Option<Self> {
+        let at = view.project(position).filter(|&at| view.rect.expand(size::MARKER).contains(at))?;
+        let (glyph, color) = look;
+        Some(Self { entity, at, depth_m: view.depth_of(position), glyph, color })
+    }
 }
 
 /// Every marker that is on the screen, in no particular order.
@@ -53,22 +69,17 @@ impl Finder<'_> {
     fn add<T: ComponentType>(&mut self, is_enabled: fn(&T) -> bool) {
         let (glyph, color) = kinds::of_component(T::KIND);
         for (entity, component) in self.scene.with::<T>() {
+            // A pawn has an icon of its own, which stands for its Camera too.
+            if T::KIND == ComponentKind::Camera && is_pawn(entity) && !is_drawn(entity) {
+                continue;
+            }
             self.add_entity(entity, (glyph, if is_enabled(component) { color } else { color::TEXT_FAINT }));
         }
     }
 
-    fn add_entity(&mut self, entity: EntityRef, (glyph, color): (&'static str, Color32)) {
-        let room = self.view.rect.expand(size::MARKER);
-        let position = entity.pose().position;
-        if let Some(at) = self.view.project(position).filter(|&at| room.contains(at) && (self.is_shown)(entity)) {
-            self.markers.push(Marker {
-                entity: entity.uuid(),
-                at,
-                depth_m: self.view.depth_of(position),
-                glyph,
-                color,
-            });
-        }
+    fn add_entity(&mut self, entity: EntityRef, look: (&'static str, Color32)) {
+        let marker = Marker::new(entity.uuid(), entity.pose().position, look, self.view);
+        self.markers.extend(marker.filter(|_| (self.is_shown)(entity)));
     }
 }
 
