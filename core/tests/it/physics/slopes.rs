@@ -82,10 +82,15 @@ fn it_slides_down_a_steep_slope_even_when_it_pushes_against_it() {
 
 #[test]
 fn no_seam_wall_or_second_slope_gives_a_foothold_on_a_steep_slope() {
-    let tilt = DQuat::from_rotation_x(55_f64.to_radians());
-    let course = |z: f64| swung(between("Course", [-9.0, -1.0, -z / 2.0], [9.0, 0.0, -(z + 1.0) / 2.0]), tilt);
+    let courses = |degrees: f64| {
+        let course = |z: f64| between("Course", [-9.0, -1.0, -z / 4.0], [9.0, 0.0, -(z + 1.0) / 4.0]);
+        (0..16).map(|z| swung(course(f64::from(z)), DQuat::from_rotation_x(degrees.to_radians()))).collect()
+    };
     let levels = [
-        (0..12).map(f64::from).map(course).collect(),
+        courses(55.0),
+        courses(70.0),
+        courses(80.0),
+        courses(88.0),
         vec![ramp(55.0), between("Wall", [0.5, 0.0, -30.0], [1.0, 30.0, 30.0])],
         vec![ramp(55.0), swung(between("Wall", [0.5, 0.0, -30.0], [1.0, 30.0, 30.0]), yaw(10.0))],
         vec![swung(ramp(65.0), yaw(40.0)), swung(ramp(65.0), yaw(-40.0))],

@@ -189,7 +189,7 @@ fn blunt_ledges(height: f64, inset: f64) -> [Vec<Entity>; 3] {
         .with(collider(ColliderShape::Capsule, dvec3(2.0 * inset, 60.0, 2.0 * inset)));
     let faceted = Entity::new("Faceted").with(lying).with(MeshRenderer::new(Mesh::capsule(inset, 60.0)));
     let face = swung(
-        between("Chamfered", [-30.0, -0.05, 0.0], [30.0, 0.0, 2.0 * inset]),
+        slab("Chamfered", dvec3(0.0, -0.005, inset), dvec3(60.0, 0.01, 2.0 * inset)),
         DQuat::from_rotation_x(60_f64.to_radians()),
     );
     [round, faceted, placed(face, at(dvec3(0.0, height, -1.0 - inset)))].map(|edge| vec![edge, body.clone(), floor()])

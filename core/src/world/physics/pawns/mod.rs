@@ -96,8 +96,9 @@ impl Physics {
         let (Some(walker), Some(solid), Some(pawn)) = (walker, self.solids.get(slot), self.pawns.get_mut(&slot)) else {
             return;
         };
+        let reach = walking::reach(walker, DVec3::ZERO);
         let around =
-            Surroundings::gather(&self.solids, walker_capsule(walker, slot, solid), solid.pose.position, DVec3::ZERO);
+            Surroundings::gather(&self.solids, walker_capsule(walker, slot, solid), solid.pose.position, reach);
         let ground = Walking::new(walker, &around).ground_at(DVec3::ZERO, walker.grounded);
         pawn.footing = footing_on(ground.filter(|_| walker.velocity.y <= 0.0), &self.solids);
     }

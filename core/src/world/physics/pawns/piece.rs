@@ -66,7 +66,7 @@ impl Piece {
         })
     }
 
-    /// The height and the normal of the face that a vertical line meets first from above. A capsule has no faces.
+    /// The height and the normal of the face that a vertical line meets first from above.
     pub fn top_at(&self, line: DVec3) -> Option<(f64, DVec3)> {
         match *self {
             Self::Triangle(corners @ [a, b, c]) => {
@@ -83,9 +83,25 @@ impl Piece {
                 let normal = pose.rotation * DVec3::AXES[face].copysign(up);
                 (bottoms.max_element() <= tops[face]).then(|| (line.y + tops[face], normal))
             }
-            Self::Capsule { .. } => None,
+            Self::Capsule { axis, radius } => {
+                let center = below_top_of_capsule(axis, radius, line);
+                let offset = (line - center).with_y(0.0);
+                let rise = (radius * radius - offset.length_squared()).sqrt();
+                (rise > 0.0).then(|| (center.y + rise, offset.with_y(rise) / radius))
+            }
         }
     }
+}
+
+/// A capsule is made of spheres along its axis. This is the centre of the one that reaches highest on a vertical line.
+fn below_top_of_capsule([start, end]: Segment, radius: f64, line: DVec3) -> DVec3 {
+    let run = (end - start).xz();
+    let Some(direction) = run.try_normalize() else { return if start.y > end.y { start } else { end } };
+    let offset = (line - start).xz();
+    // The line's plane along the axis cuts a band out of the capsule. A tilt moves the band's top uphill.
+    let half_width = (radius * radius - offset.perp_dot(direction).powi(2)).max(0.0).sqrt();
+    let uphill = half_width * (end.y - start.y) / start.distance(end);
+    start.lerp(end, ((offset.dot(direction) + uphill) / run.length()).clamp(0.0, 1.0))
 }
 
 /// The point of a segment that is nearest to a box around the origin.

@@ -212,11 +212,15 @@ impl Surroundings {
         position
     }
 
-    /// The normal of the highest face that a vertical line meets within `reach` of a point on it.
-    pub fn face_at(&self, point: DVec3, reach: f64) -> Option<DVec3> {
+    /// Whether a segment meets no piece.
+    pub fn is_clear(&self, segment @ [from, to]: Segment) -> bool {
+        self.around(WorldBounds { min: from.min(to), max: from.max(to) }).all(|it| it.piece.nearest(segment).is_some())
+    }
+
+    /// The height and the normal of the highest face on the vertical line through a point, within `reach` of it.
+    pub fn top_at(&self, point: DVec3, reach: f64) -> Option<(f64, DVec3)> {
         let line = WorldBounds { min: point - DVec3::Y * reach, max: point + DVec3::Y * reach };
-        let tops = self.around(line).filter_map(|obstacle| obstacle.piece.top_at(point));
-        let near = tops.filter(|(height, _)| (height - point.y).abs() <= reach);
-        near.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, normal)| normal)
+        let tops = self.around(line).filter_map(|it| it.piece.top_at(point));
+        tops.filter(|(height, _)| (height - point.y).abs() <= reach).max_by(|a, b| a.0.total_cmp(&b.0))
     }
 }

@@ -51,6 +51,11 @@ fn jump_speed(walker: &Walker) -> f64 {
     (2.0 * walker.gravity * walker.jump_height_m).sqrt()
 }
 
+/// How far a rounded or chamfered edge may reach back, and still be the edge of a step and not a slope.
+fn widest_edge(walker: &Walker) -> f64 {
+    walker.radius_m / 3.0
+}
+
 /// How far a walker may look for ground in a step in which it walks this far.
 fn drop_within(walker: &Walker, length: f64) -> f64 {
     walker.step_height_m + length * walker.max_slope_deg.to_radians().tan() + LEEWAY
@@ -60,7 +65,7 @@ fn drop_within(walker: &Walker, length: f64) -> f64 {
 pub fn reach(walker: &Walker, velocity: DVec3) -> DVec3 {
     let length = velocity.xz().length() * STEP_S;
     let vertical = (velocity.y.abs() + jump_speed(walker) + walker.gravity * STEP_S) * STEP_S;
-    let sideways = 2.0 * length + vertical + 0.02;
+    let sideways = 2.0 * length + vertical + widest_edge(walker) + BEHIND_EDGE_M;
     DVec3::new(sideways, drop_within(walker, length) + walker.radius_m + vertical, sideways)
 }
 
@@ -125,14 +130,27 @@ impl<'a> Walking<'a> {
         if best.normal.y >= self.min_normal_y {
             return Some(best);
         }
-        let edge = most_level(&mut touches.iter().filter(|touch| on_ground && self.is_edge_of_ground(touch)));
+        let edge = most_level(&mut touches.iter().filter(|touch| on_ground && self.ground_behind(touch).is_some()));
         edge.or_else(|| touches.iter().any(|other| self.is_level_groove(best.normal, other.normal)).then_some(best))
     }
 
-    fn is_edge_of_ground(&self, touch: &Touch) -> bool {
-        let behind = touch.point - flat(touch.normal).normalize_or_zero() * BEHIND_EDGE_M;
-        let is_ground = |face: DVec3| face.y >= self.min_normal_y;
-        touch.normal.y > 0.005 && self.around.face_at(behind, self.walker.radius_m / 4.0).is_some_and(is_ground)
+    /// If a steep touch is on the edge of ground, the height of that ground. The edge may be rounded or chamfered.
+    fn ground_behind(&self, touch: &Touch) -> Option<f64> {
+        if touch.normal.y <= 0.005 {
+            return None;
+        }
+        let inward = -flat(touch.normal).normalize_or_zero();
+        let widest = widest_edge(self.walker);
+        [BEHIND_EDGE_M, widest / 4.0, widest / 2.0, widest].into_iter().find_map(|distance| {
+            // A chamfer of 60 degrees rises less than twice its width.
+            let reach = (2.0 * distance).max(self.walker.radius_m / 4.0);
+            let behind = touch.point + inward * distance;
+            let (height, normal) = self.around.top_at(behind, reach)?;
+            // A floor that runs on under a slope, or the top of a brick within a leaning wall, is no ground.
+            let way_in = [touch.point - inward * widest, behind].map(|it| it.with_y(height + 2.0 * BEHIND_EDGE_M));
+            let is_exposed = || height >= touch.point.y - 2.0 * BEHIND_EDGE_M && self.around.is_clear(way_in);
+            (normal.y >= self.min_normal_y && is_exposed()).then_some(height)
+        })
     }
 
     /// Whether two steep faces together hold the walker up, in a groove that is not itself too steep.
@@ -185,7 +203,9 @@ impl<'a> Walking<'a> {
                 return None;
             }
             let (landing, ground) = self.land(ahead, ahead.y + self.walker.radius_m, 0.0)?;
-            (ground.point.y <= highest).then_some((landing, bumps))
+            let is_edge = ground.normal.y < self.min_normal_y;
+            let top = is_edge.then(|| self.ground_behind(&ground)).flatten().unwrap_or(ground.point.y);
+            (top <= highest).then_some((landing, bumps))
         };
         // Only as high as the edge, if the full height would put its head into a lintel.
         attempt(highest.max(0.0))
