@@ -99,6 +99,8 @@ fn no_seam_wall_or_second_slope_gives_a_foothold_on_a_steep_slope() {
         for (number, entities) in levels.iter().enumerate() {
             let mut yard = Yard::walking(origin, DVec3::Z * 2.0, entities.iter().cloned().chain([floor()]));
             let input = sprinting(heading(10.0, 1.0));
+            let walked = highest(&yard.hold(input.clone(), 90));
+            assert!(walked < 0.35 + GAP, "in level {number} it walked up to {walked}");
             let hops: Vec<_> =
                 (0..300).flat_map(|step| yard.hold(input.clone().with("Jump", step % 2 == 0), 1)).collect();
             assert!(highest(&hops) < 1.35 + GAP, "in level {number} it came up to {}", highest(&hops));
