@@ -10,7 +10,5 @@ pub use crate::visibility::Rasteriser;
 /// The window code that the editor shares with the player.
 #[cfg(feature = "player")]
 pub mod window {
-    pub use crate::window::{
-        DeviceLosses, Devices, PointerCapture, Swapchain, SwapchainOptions, Target, no_window,
-    };
+    pub use crate::window::{DeviceLosses, Devices, PointerCapture, Swapchain, SwapchainOptions, Target, no_window};
 }

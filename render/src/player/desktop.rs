@@ -51,7 +51,8 @@ impl DesktopWindow {
 
     pub fn is_minimised(&self) -> bool {
         // A window that has the focus is on the screen, which saves asking the X server in each frame.
-        let is_away = || self.window.is_minimized() == Some(true) || self.x11.as_ref().is_some_and(|it| it.is_unmapped());
+        let is_away =
+            || self.window.is_minimized() == Some(true) || self.x11.as_ref().is_some_and(|it| it.is_unmapped());
         self.size().contains(&0) || (!self.window.has_focus() && is_away())
     }
 

@@ -33,7 +33,8 @@ mod platform {
         }
 
         pub fn has_window_manager(&self) -> bool {
-            self.attributes(self.root).is_none_or(|root| root.all_event_masks.contains(EventMask::SUBSTRUCTURE_REDIRECT))
+            self.attributes(self.root)
+                .is_none_or(|root| root.all_event_masks.contains(EventMask::SUBSTRUCTURE_REDIRECT))
         }
 
         pub fn take_focus(&self) {

@@ -75,6 +75,11 @@ impl Scene {
         }
     }
 
+    /// How many ancestors the slot's entity had when the poses were last updated.
+    pub(crate) fn depth_of(&self, slot: Slot) -> u32 {
+        self.world_poses.get(slot.index()).map_or(0, |world_pose| world_pose.depth)
+    }
+
     /// The entity's current world pose. While any move is pending, it is computed from the ancestors and not taken from
     /// the cache.
     #[inline]

@@ -141,9 +141,9 @@ impl RuntimeWorld {
         }
     }
 
-    /// The lowest that anything to stand on has reached.
-    pub(super) fn lowest_ground(&self) -> f64 {
-        self.physics.as_ref().map_or(f64::INFINITY, |physics| physics.solids.lowest)
+    /// Whether anything to stand on reaches below this height, other than what can fall.
+    pub(super) fn has_ground_below(&self, height: f64) -> bool {
+        self.physics.as_ref().is_some_and(|physics| physics.solids.has_ground_below(height))
     }
 
     fn synced_physics(&mut self) -> (&mut Physics, &mut Scene) {

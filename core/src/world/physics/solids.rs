@@ -89,8 +89,6 @@ pub struct Solids {
     pub triggers: BTreeSet<Slot>,
     /// The triggers and visitors that have changed since triggers were last checked, some more than once.
     pub unchecked: Vec<Slot>,
-    /// The lowest that anything to stand on has ever reached, other than what can fall.
-    pub lowest: f64,
 }
 
 impl Default for Solids {
@@ -102,7 +100,6 @@ impl Default for Solids {
             insertions: 0,
             triggers: BTreeSet::new(),
             unchecked: Vec::new(),
-            lowest: f64::INFINITY,
         }
     }
 }
@@ -150,7 +147,7 @@ impl Solids {
     pub fn index(&mut self) {
         // A tree that is built whole is made faster, and is better, than one grown leaf by leaf.
         let leaves = self.bvh.leaf_count() as usize;
-        if self.unindexed.len() > 2 * leaves || self.insertions > 4 * self.by_slot.len() + 1024 {
+        if self.unindexed.len() > 2 * leaves || self.insertions > 4 * leaves + 1024 {
             return self.rebuild();
         }
         while let Some(slot) = self.unindexed.pop() {
@@ -183,13 +180,14 @@ impl Solids {
     }
 
     /// `None` if there is no solid in the slot, or it is out of physics' reach.
-    fn leaf_bounds(&mut self, slot: Slot) -> Option<WorldBounds> {
-        let solid = self.get(slot)?;
-        let bounds = Some(solid.bounds()).filter(|bounds| in_reach(bounds.min) && in_reach(bounds.max))?;
-        if solid.blocks() && matches!(solid.role, Role::Static | Role::Kinematic) {
-            self.lowest = self.lowest.min(bounds.min.y);
-        }
-        Some(bounds)
+    fn leaf_bounds(&self, slot: Slot) -> Option<WorldBounds> {
+        Some(self.get(slot)?.bounds()).filter(|bounds| in_reach(bounds.min) && in_reach(bounds.max))
+    }
+
+    pub fn has_ground_below(&self, height: f64) -> bool {
+        let is_ground = |solid: &Solid| solid.blocks() && matches!(solid.role, Role::Static | Role::Kinematic);
+        let mut low = self.bvh.leaves(|node| node.mins().y <= height).filter_map(|leaf| self.get(Slot::new(leaf)));
+        low.any(|solid| is_ground(solid) && solid.bounds().min.y <= height)
     }
 
     /// Whether the slot has a solid that searches can find.
@@ -202,9 +200,10 @@ impl Solids {
         self.in_order(self.bvh.intersect_aabb(&to_aabb(region)).collect())
     }
 
-    /// Like [`near`](Self::near), for when few of many solids are wanted.
+    /// Exactly the wanted solids whose bounds touch `region`, in slot order.
     pub fn near_where(&self, region: WorldBounds, wanted: fn(&Solid) -> bool) -> impl Iterator<Item = (Slot, &Solid)> {
-        let is_wanted = |&leaf: &u32| self.get(Slot::new(leaf)).is_some_and(wanted);
+        let is_wanted =
+            |&leaf: &u32| self.get(Slot::new(leaf)).is_some_and(|it| wanted(it) && it.bounds().intersects(region));
         self.in_order(self.bvh.intersect_aabb(&to_aabb(region)).filter(is_wanted).collect())
     }
 

@@ -64,11 +64,11 @@ fn solid_pose(role: Role, is_owner: bool, pose: Pose) -> Pose {
 impl Physics {
     pub(super) fn sync(&mut self, world: &mut SceneWorld) {
         world.scene.update_poses();
-        let changed = world.scene.changes(&mut self.changes);
+        let mut changed = world.scene.changes(&mut self.changes);
         let mut owners = Owners::default();
         let mut placed = Vec::new();
         // Bodies first, since a solid needs the body that it is part of.
-        changed.iter().for_each(|&slot| self.sync_body(slot, &world.scene, &mut owners));
+        self.sync_bodies(&mut changed, &world.scene, &mut owners);
         for &slot in &changed {
             let solid = world.at_slot(slot).and_then(|entity| self.solid_of(entity, world, &mut owners));
             if self.sync_pawn(slot, solid.as_ref()) {
@@ -113,11 +113,13 @@ impl Physics {
         let default = Collider::default();
         let collider = entity.get::<Collider>().unwrap_or(&default);
         let is_pawn = matches!(role, Role::Walker | Role::Flyer);
+        let is_carried = role == Role::Kinematic
+            && owners.above(world.occupied_slot(owner)).is_some_and(|(_, it)| matches!(it, Role::Walker | Role::Flyer));
         let parts: Parts = match role {
             Role::Walker if owner == slot => smallvec![Part::of_walker(entity.get()?)],
             Role::Flyer if owner == slot => smallvec![Part::of_flyer(entity.get()?)],
             // What a pawn wears and carries is only for show.
-            _ if is_pawn && !collider.trigger => return None,
+            _ if (is_pawn || is_carried) && !collider.trigger => return None,
             _ => self.shapes.parts_of(entity, world, role == Role::Dynamic),
         };
         (!parts.is_empty()).then(|| Solid {

@@ -12,14 +12,17 @@ use crate::world::input::Input;
 const FALL_BEFORE_RESPAWN_M: f64 = 50.0;
 
 impl RuntimeWorld {
-    pub(super) fn join_as(&mut self, id: PlayerId, join: Join) -> Result<(), PlayerError> {
+    pub(super) fn free_seat(&self) -> u32 {
+        let mut seats: Vec<u32> = self.players().iter().map(|player| player.seat).collect();
+        seats.sort_unstable();
+        (0..).find(|seat| seats.binary_search(seat).is_err()).unwrap_or_default()
+    }
+
+    pub(super) fn join_as(&mut self, id: PlayerId, seat: u32, join: Join) -> Result<(), PlayerError> {
         if self.players().len() >= limits::PLAYERS {
             return Err(PlayerError::Full);
         }
         let (state, effects) = self.player_row(id, PlayerCause::Join)?;
-        let mut seats: Vec<u32> = self.players().iter().map(|player| player.seat).collect();
-        seats.sort_unstable();
-        let seat = (0..).find(|seat| seats.binary_search(seat).is_err()).unwrap_or_default();
         let mut player = Player {
             id,
             seat,
@@ -85,7 +88,7 @@ impl RuntimeWorld {
         }
     }
 
-    fn announce(&mut self, event: PlayerEvent) {
+    pub(super) fn announce(&mut self, event: PlayerEvent) {
         self.players.next_events.as_mut().unwrap_or(&mut self.players.events).push(event);
     }
 
@@ -123,6 +126,6 @@ impl RuntimeWorld {
     fn has_fallen_out(&self, player: &Player) -> bool {
         let Some(pawn) = player.pawn.and_then(|pawn| self.entity(pawn)) else { return false };
         let height = pawn.pose().position.y + FALL_BEFORE_RESPAWN_M;
-        pawn.get::<Walker>().is_some() && height < self.lowest_ground() && height < self.start_of(player).position().y
+        pawn.get::<Walker>().is_some() && !self.has_ground_below(height) && height < self.start_of(player).position().y
     }
 }

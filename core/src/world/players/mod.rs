@@ -27,6 +27,7 @@ use super::input::Input;
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::Camera;
 use crate::level::edit::EditError;
+use crate::level::entity::Entity;
 use crate::level::scene::EntityKey;
 use crate::level::startup_camera::ActiveCamera;
 use crate::limits;
@@ -129,6 +130,8 @@ pub(super) struct Players {
     /// In joining order, which is that of their ids.
     joined: Vec<Player>,
     pub last_id: u32,
+    /// The entity that `default_pawn` names, as an earlier level had it. Pawns are made like it if this level lacks it.
+    earlier_pawn: Option<Box<Entity>>,
     events: Vec<PlayerEvent>,
     /// While a step is under way, the events that the next one will see.
     next_events: Option<Vec<PlayerEvent>>,
@@ -136,7 +139,14 @@ pub(super) struct Players {
 
 impl Default for Players {
     fn default() -> Self {
-        Self { table: PLAYER_TABLE, joined: Vec::new(), last_id: 0, events: Vec::new(), next_events: None }
+        Self {
+            table: PLAYER_TABLE,
+            joined: Vec::new(),
+            last_id: 0,
+            earlier_pawn: None,
+            events: Vec::new(),
+            next_events: None,
+        }
     }
 }
 
@@ -164,7 +174,7 @@ impl RuntimeWorld {
     /// ```
     pub fn join(&mut self, join: Join) -> Result<PlayerId, PlayerError> {
         let id = PlayerId(self.players.last_id.checked_add(1).ok_or(PlayerError::Full)?);
-        self.join_as(id, join)?;
+        self.join_as(id, self.free_seat(), join)?;
         Ok(id)
     }
 

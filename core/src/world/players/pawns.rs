@@ -5,6 +5,8 @@ use super::{Join, PawnKind, Player, PlayerError, PlayerId};
 use crate::content::project::DefaultPawn;
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{Camera, Collider, Component, Flyer, Transform, Walker};
+use crate::level::entity::Entity;
+use crate::level::scene::EntityRef;
 use crate::world::RuntimeWorld;
 
 impl RuntimeWorld {
@@ -87,9 +89,15 @@ impl RuntimeWorld {
         Ok(uuid)
     }
 
+    /// The entity as this level has it, or else as the last level that had it did.
+    pub(super) fn authored_pawn(&self, uuid: EntityUuid) -> Option<Entity> {
+        let earlier = || self.players.earlier_pawn.as_deref().filter(|entity| entity.uuid == uuid).cloned();
+        self.origin.entity(uuid).map(EntityRef::to_entity).or_else(earlier)
+    }
+
     /// What makes a pawn like the level's own, for when that one is taken or gone.
     fn components_like(&self, uuid: EntityUuid) -> Option<Vec<Component>> {
-        let model = self.origin.entity(uuid)?;
+        let model = self.authored_pawn(uuid)?;
         let movement = match model.get::<Walker>() {
             Some(walker) => walker.clone().into(),
             None => model.get::<Flyer>().cloned().unwrap_or_default().into(),

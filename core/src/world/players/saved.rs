@@ -1,7 +1,8 @@
 //! Players in a saved game and in the state hash, and carrying them into the next world.
 
 use super::table::PlayerState;
-use super::{Join, Player, PlayerError, PlayerId};
+use super::{Join, Player, PlayerError, PlayerEvent, PlayerId};
+use crate::content::project::DefaultPawn;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::declare::record;
 use crate::format::fields::{FieldErrors, Rules};
@@ -121,16 +122,24 @@ impl RuntimeWorld {
         let heir = |saved: &Player| old.players().iter().find(|player| player.seat == saved.seat);
         let absent: Vec<PlayerId> = self.players().iter().filter(|it| heir(it).is_none()).map(Player::id).collect();
         absent.into_iter().try_for_each(|id| self.leave(id))?;
+        let mut renumbered = Vec::new();
         for saved in &mut self.players.joined {
-            saved.id = heir(saved).map_or(saved.id, Player::id);
+            let id = heir(saved).map_or(saved.id, Player::id);
+            renumbered.extend((id != saved.id).then_some((saved.id, id)));
+            saved.id = id;
         }
+        renumbered.iter().for_each(|&(saved, _)| self.announce(PlayerEvent::Left(saved)));
+        renumbered.iter().for_each(|&(_, id)| self.announce(PlayerEvent::Joined(id)));
         self.players.joined.sort_unstable_by_key(Player::id);
         self.players.last_id = self.players.last_id.max(old.players.last_id);
 
         for player in old.players() {
+            if let DefaultPawn::Entity(uuid) = old.pawn_wanted_by(&player.join) {
+                self.players.earlier_pawn = old.authored_pawn(uuid).map(Box::new);
+            }
             if self.player(player.id).is_none() {
                 let eye = player.join.eye.filter(|_| self.level_uuid() == old.level_uuid());
-                self.join_as(player.id, Join { eye, ..player.join })?;
+                self.join_as(player.id, player.seat, Join { eye, ..player.join })?;
             }
             // Ejecting is the host's doing, so it is as the host left it. A spectator refuses both.
             if player.is_ejected() { self.eject(player.id) } else { self.return_to_pawn(player.id) }.ok();

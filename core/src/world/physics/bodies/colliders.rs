@@ -10,10 +10,10 @@ use rapier3d_f64::prelude::{
 };
 use smallvec::SmallVec;
 
-use super::{Bodies, in_reach, limited, own_role};
+use super::{Bodies, body_parts, in_reach, is_near, limited};
 use crate::level::component::BodyKind;
 use crate::level::pose::Pose;
-use crate::level::scene::Scene;
+use crate::level::scene::{EntityRef, Scene};
 use crate::level::slot::Slot;
 use crate::world::physics::STEP_S;
 use crate::world::physics::convert::{from_pose, to_pose, to_vector};
@@ -42,8 +42,7 @@ impl Bodies {
                 self.reshaped.insert(solid.owner.0);
             }
         }
-        // Before the first step no body has searched its region, so each will find what it needs.
-        if new.is_some_and(is_loose) && self.has_stepped {
+        if new.is_some_and(|solid| is_loose(solid) && solid.bounds().intersects(self.searched)) {
             self.unadmitted.push(slot);
         }
     }
@@ -57,10 +56,7 @@ impl Bodies {
             let wanted = part_pose(solid.pose.relative_to(body.pose), &solid.parts[0]);
             let current =
                 handles.first().and_then(|&it| self.rapier.colliders[it].position_wrt_parent()).map(from_pose);
-            let is_near = |it: Pose| {
-                it.position.abs_diff_eq(wanted.position, 1e-5) && it.rotation.abs_diff_eq(wanted.rotation, 1e-7)
-            };
-            if !current.is_some_and(is_near) {
+            if !current.is_some_and(|current| is_near(current, wanted)) {
                 self.reshaped.insert(solid.owner.0);
             }
         } else if handles.len() == solid.parts.len() && in_reach(solid.pose.position) {
@@ -69,7 +65,7 @@ impl Bodies {
             }
         } else {
             self.remove_colliders(slot);
-            self.unadmitted.extend(self.has_stepped.then_some(slot));
+            self.unadmitted.extend(solid.bounds().intersects(self.searched).then_some(slot));
         }
     }
 
@@ -96,6 +92,7 @@ impl Bodies {
         let needed = WorldBounds::point(body.pose.position).grown(body.radius + 2.0 * travel + THROW_MARGIN_M);
         if !body.known_region.contains(needed) {
             body.known_region = needed.grown(REGION_MARGIN_M);
+            self.searched = self.searched.union(body.known_region);
             let near = solids.near_where(body.known_region, is_loose);
             near.for_each(|(slot, _)| self.admit(slot, solids));
         }
@@ -123,19 +120,26 @@ impl Bodies {
         self.colliders.insert(slot, handles);
     }
 
-    /// Makes a body's colliders again, and spreads its mass evenly through them.
-    pub(super) fn reshape(&mut self, slot: Slot, solids: &Solids, scene: &Scene) {
+    /// Makes the colliders of the changed bodies again.
+    pub(super) fn reshape_changed(&mut self, solids: &Solids, scene: &Scene) {
+        let reshaped = std::mem::take(&mut self.reshaped);
+        // All the old ones go first, since a part may have passed from one body to another.
+        for &slot in &reshaped {
+            let members = self.by_slot.get_mut(slot).map(|body| std::mem::take(&mut body.members));
+            members.into_iter().flatten().for_each(|member| self.remove_colliders(member));
+        }
+        reshaped.into_iter().for_each(|slot| self.reshape(slot, solids, scene));
+    }
+
+    /// Gives a body its colliders, and spreads its mass evenly through them.
+    fn reshape(&mut self, slot: Slot, solids: &Solids, scene: &Scene) {
         let Some(body) = self.by_slot.get_mut(slot) else { return };
         let (handle, pose, settings) = (body.handle, body.pose, body.settings.clone());
-        std::mem::take(&mut body.members).into_iter().for_each(|member| self.remove_colliders(member));
 
         let mut members = BTreeSet::new();
         let mut masses = Vec::new();
         let mut radius = 0.0_f64;
-        let mut pending = vec![scene.occupied_slot(slot)];
-        while let Some(entity) = pending.pop() {
-            pending.extend(entity.children().filter(|&child| own_role(child).is_none()));
-            let member = entity.slot();
+        for member in body_parts(scene.occupied_slot(slot)).map(EntityRef::slot) {
             let Some(solid) = solids.get(member).filter(|it| it.blocks() && solids.is_indexed(member)) else {
                 continue;
             };

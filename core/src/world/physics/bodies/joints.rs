@@ -10,7 +10,7 @@ use rapier3d_f64::prelude::{
     RigidBodyBuilder, RigidBodyHandle, SolverFlags,
 };
 
-use super::{Bodies, in_reach};
+use super::{Bodies, in_reach, is_near};
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{Joint, JointKind};
 use crate::level::pose::Pose;
@@ -29,7 +29,10 @@ const MAX_SPRING: f64 = 1e15;
 
 pub struct Attachment {
     joint: Joint,
-    parent: Option<EntityUuid>,
+    /// The body or pawn above it, or else its parent.
+    holder: Option<EntityUuid>,
+    /// Its parent's pose in that.
+    mount: Pose,
     /// `None` until rapier has the joint.
     link: Option<Link>,
 }
@@ -47,15 +50,28 @@ struct Link {
 }
 
 impl Bodies {
-    pub(super) fn sync_joint(&mut self, entity: EntityRef, joint: Option<&Joint>) {
+    /// `carrier` is the nearest body or pawn above the entity.
+    pub(super) fn sync_joint(&mut self, entity: EntityRef, joint: Option<&Joint>, carrier: Option<EntityRef>) {
         let slot = entity.slot();
         let joint = joint.filter(|joint| in_reach(joint.rest_translation));
-        let parent = entity.parent().map(EntityRef::uuid);
-        if self.attachments.get(&slot).map(|old| (&old.joint, old.parent)) == joint.map(|joint| (joint, parent)) {
+        let holder = carrier.or(entity.parent()).map(EntityRef::uuid);
+        let mount = carrier.map_or(Pose::IDENTITY, |carrier| entity.parent_pose().relative_to(carrier.pose()));
+        let is_current = match (self.attachments.get(&slot), joint) {
+            (Some(old), Some(joint)) => old.joint == *joint && old.holder == holder && is_near(old.mount, mount),
+            (old, joint) => old.is_none() && joint.is_none(),
+        };
+        if is_current {
+            // A joint's helper bodies have to come along.
+            let teleported = self.attachments.get_mut(&slot).filter(|_| self.teleported.contains(&slot));
+            if let Some(link) = teleported.and_then(|attachment| attachment.link.take()) {
+                self.unlink(link);
+                self.has_stale_joints = true;
+            }
             return;
         }
         self.detach(slot);
-        self.attachments.extend(joint.map(|joint| (slot, Attachment { joint: joint.clone(), parent, link: None })));
+        self.attachments
+            .extend(joint.map(|joint| (slot, Attachment { joint: joint.clone(), holder, mount, link: None })));
         // Only the colliders of jointed bodies ask whether to collide.
         self.reshaped.insert(slot);
     }
@@ -75,7 +91,7 @@ impl Bodies {
 
     /// Gives rapier the joints that it lacks, and those whose parent has become a body or ceased to be one.
     pub(super) fn attach_joints(&mut self, scene: &Scene, owners: &mut Owners) {
-        if !std::mem::take(&mut self.lost_a_body) && self.reshaped.is_empty() {
+        if !std::mem::take(&mut self.has_stale_joints) && self.reshaped.is_empty() {
             return;
         }
         let mut attachments = std::mem::take(&mut self.attachments);

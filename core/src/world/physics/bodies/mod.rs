@@ -49,9 +49,12 @@ pub struct Bodies {
     reshaped: BTreeSet<Slot>,
     /// The bodies that may have moved in the last step.
     awake: Vec<Slot>,
-    has_stepped: bool,
-    /// Whether a body was removed in this sync. A joint may have hung from it.
-    lost_a_body: bool,
+    /// Around every region that a body has searched. A solid outside it will be found when a body comes near.
+    searched: WorldBounds,
+    /// The bodies that the game has teleported, in this sync.
+    teleported: BTreeSet<Slot>,
+    /// Whether a joint may have to be made again, though no body is reshaped.
+    has_stale_joints: bool,
     pairs: PairWatch,
 }
 
@@ -85,8 +88,9 @@ impl Default for Bodies {
             unadmitted: Vec::new(),
             reshaped: BTreeSet::new(),
             awake: Vec::new(),
-            has_stepped: false,
-            lost_a_body: false,
+            searched: WorldBounds::EMPTY,
+            teleported: BTreeSet::new(),
+            has_stale_joints: false,
             pairs: PairWatch::default(),
         }
     }
@@ -97,11 +101,47 @@ fn limited(velocity: DVec3) -> DVec3 {
     (velocity * (limits::SPEED / velocity.abs().max_element()).min(1.0)).clamp_length_max(limits::SPEED)
 }
 
+/// Whether two poses differ by no more than the rounding of one that is relative to a moving body.
+fn is_near(first: Pose, second: Pose) -> bool {
+    first.position.abs_diff_eq(second.position, 1e-5) && first.rotation.abs_diff_eq(second.rotation, 1e-7)
+}
+
+/// A body's entity, and its descendants that belong to no other body or pawn.
+fn body_parts(body: EntityRef<'_>) -> impl Iterator<Item = EntityRef<'_>> {
+    let mut pending = vec![body];
+    std::iter::from_fn(move || {
+        let entity = pending.pop()?;
+        pending.extend(entity.children().filter(|&child| own_role(child).is_none()));
+        Some(entity)
+    })
+}
+
 impl Physics {
-    pub(super) fn sync_body(&mut self, slot: Slot, scene: &Scene, owners: &mut Owners) {
-        if self.bodies.is_none() && scene.at_slot(slot).is_none_or(|entity| entity.get::<RigidBody>().is_none()) {
-            return;
+    /// Reads the changed slots that have a body, or had one. Adds to them the parts of a body whose kind has changed.
+    pub(super) fn sync_bodies(&mut self, changed: &mut Vec<Slot>, scene: &Scene, owners: &mut Owners) {
+        let kind_now = |slot| Some(scene.at_slot(slot)?.get::<RigidBody>()?.kind);
+        let kind_before = |slot| Some(self.bodies.as_ref()?.by_slot.get(slot)?.settings.kind);
+        let mut bodies = Vec::new();
+        let mut parts = Vec::new();
+        for &slot in changed.iter() {
+            match (kind_before(slot), kind_now(slot)) {
+                (None, None) => continue,
+                (Some(before), Some(now)) if before != now => parts.extend(body_parts(scene.occupied_slot(slot))),
+                _ => {}
+            }
+            bodies.push(slot);
         }
+        if !parts.is_empty() {
+            changed.extend(parts.into_iter().map(EntityRef::slot));
+            changed.sort_unstable();
+            changed.dedup();
+        }
+        // Parents first, since whether a body is teleported depends on the one above it.
+        bodies.sort_by_key(|&slot| scene.depth_of(slot));
+        bodies.into_iter().for_each(|slot| self.sync_body(slot, scene, owners));
+    }
+
+    fn sync_body(&mut self, slot: Slot, scene: &Scene, owners: &mut Owners) {
         let is_body = |it: &EntityRef| matches!(own_role(*it), Some(Role::Dynamic | Role::Kinematic));
         let entity = scene.at_slot(slot).filter(|it| is_body(it) && in_reach(it.pose().position));
         let wanted = entity.and_then(|entity| Some((entity, entity.get::<RigidBody>()?)));
@@ -111,7 +151,7 @@ impl Physics {
             bodies.remove(slot);
         }
         let Some((entity, settings)) = wanted else { return };
-        let carrier = owners.above(entity).map(|(_, role)| role);
+        let carrier = owners.above(entity).map(|(carrier, _)| scene.occupied_slot(carrier));
         if bodies.by_slot.get(slot).is_some() {
             bodies.update(entity, settings, carrier);
         } else {
@@ -123,7 +163,7 @@ impl Physics {
         } else {
             bodies.nested.remove(&slot);
         }
-        bodies.sync_joint(entity, entity.get::<Joint>().filter(|_| is_dynamic));
+        bodies.sync_joint(entity, entity.get::<Joint>().filter(|_| is_dynamic), carrier);
     }
 }
 
@@ -153,13 +193,14 @@ impl Bodies {
         self.apply_settings(handle, settings);
     }
 
-    /// `carrier` is the role of the nearest body or pawn above it.
-    fn update(&mut self, entity: EntityRef, settings: &RigidBody, carrier: Option<Role>) {
+    /// `carrier` is the nearest body or pawn above it.
+    fn update(&mut self, entity: EntityRef, settings: &RigidBody, carrier: Option<EntityRef>) {
         let Some(body) = self.by_slot.get_mut(entity.slot()) else { return };
         let handle = body.handle;
         let pose = entity.pose();
-        // It is teleported with a dynamic parent, as the limbs of a rag doll are, but not dragged by a moving one.
-        let is_dragged = carrier.is_some_and(|role| role != Role::Dynamic) && entity.local_pose() == body.local_pose;
+        // It is teleported with a body above it, as the limbs of a rag doll are, but not dragged by one that moves.
+        let is_dragged =
+            carrier.is_some_and(|it| !self.teleported.contains(&it.slot())) && entity.local_pose() == body.local_pose;
         let is_teleported = settings.kind == BodyKind::Dynamic && pose != body.pose && !is_dragged;
         body.pose = pose;
         body.local_pose = entity.local_pose();
@@ -169,6 +210,7 @@ impl Bodies {
         let has_new_settings = std::mem::replace(&mut body.settings, settings.clone()) != *settings;
         if is_teleported {
             self.rapier.bodies[handle].set_position(to_pose(pose), true);
+            self.teleported.insert(entity.slot());
         }
         if has_new_settings {
             self.apply_settings(handle, settings);
@@ -195,7 +237,7 @@ impl Bodies {
         let Some(body) = self.by_slot.remove(slot) else { return };
         body.members.into_iter().for_each(|member| self.remove_colliders(member));
         self.rapier.remove_body(body.handle);
-        self.lost_a_body = true;
+        self.has_stale_joints = true;
         self.kinematic.remove(&slot);
         self.nested.remove(&slot);
     }
@@ -203,9 +245,8 @@ impl Bodies {
     /// Does what had to wait until every changed body and solid had been read.
     pub(super) fn finish_sync(&mut self, solids: &Solids, scene: &Scene, owners: &mut Owners) {
         self.attach_joints(scene, owners);
-        for slot in std::mem::take(&mut self.reshaped) {
-            self.reshape(slot, solids, scene);
-        }
+        self.reshape_changed(solids, scene);
+        self.teleported.clear();
         for slot in std::mem::take(&mut self.unadmitted) {
             self.admit(slot, solids);
         }

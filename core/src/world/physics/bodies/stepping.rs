@@ -67,7 +67,6 @@ impl Bodies {
 
         let events = EventQueue::default();
         self.rapier.step_with_events(&JointFilter(&self.attachments), &events);
-        self.has_stepped = true;
         self.pairs.report(&events, &self.rapier, scene, contacts);
 
         self.awake = self.rapier.islands.active_bodies().filter_map(|handle| self.by_slot.slot_of(handle)).collect();
