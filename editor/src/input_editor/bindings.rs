@@ -54,9 +54,11 @@ impl InputEditor {
         let name = control_title(binding.control);
         cell(ui, widths[0], |ui| {
             let text = with_icon(control_icon(binding.control), color::TEXT_WEAK, &name);
-            let button = ui.add(Button::new(text).truncate().min_size(vec2(widths[0], size::ROW)));
+            let filled_from_left = Layout::top_down_justified(Align::LEFT);
+            let button = Button::new(text).truncate().min_size(vec2(0.0, size::ROW));
+            let button = ui.with_layout(filled_from_left, |ui| ui.add(button)).inner;
             let button = labelled(button, WidgetType::Button, &format!("Rebind {name}"));
-            if button.on_hover_text("Click, and then press what is to take its place").clicked() {
+            if button.on_hover_text("Click, and then press the control that takes its place").clicked() {
                 self.listening = Some(Listening::replacing(index));
             }
         });
@@ -77,7 +79,8 @@ impl InputEditor {
         let actions = &self.draft.map.actions;
         let control = actions[self.chosen].bindings[index].control;
         let others = self.draft.others_bound_to(control, self.chosen);
-        let name = |&other: &usize| if other == self.chosen { "this action".into() } else { printable(&actions[other].name) };
+        let name =
+            |&other: &usize| if other == self.chosen { "this action".into() } else { printable(&actions[other].name) };
         if !others.is_empty() {
             let names: Vec<_> = others.iter().map(name).collect();
             let tint = if self.draft.clashes(control, self.chosen) { color::WARNING } else { color::TEXT_WEAK };
@@ -102,7 +105,13 @@ impl InputEditor {
             found
         };
         let describe = |&it: &Control| PickerRow::new((control_icon(it), color::TEXT_WEAK), control_title(it));
-        let picker = Picker { search: "Search Controls", version: Id::new(kind), find: &find, describe: &describe, footer: None };
+        let picker = Picker {
+            search: "Search Controls",
+            version: Id::new(kind),
+            find: &find,
+            describe: &describe,
+            footer: None,
+        };
         // The list hangs from the right edge of the `Ui` that it is given.
         let under_button = egui::UiBuilder::new().max_rect(list.rect.with_max_x(list.rect.left() + size::PICKER));
         if let Some(control) = picker.show(&ui.new_child(under_button), &list) {
