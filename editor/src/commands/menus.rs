@@ -13,8 +13,16 @@ pub fn item(ui: &mut Ui, state: &EditorState, action: Action) {
 
 /// A menu item that shows a tick while it is `on`.
 pub fn choice(ui: &mut Ui, state: &EditorState, action: Action, on: bool) {
+    close_over_game(ui, state);
     let info = action.info(state);
     control(ui, state, action, |ui| menu_item(ui, &info, on));
+}
+
+/// A menu that is open when the game takes the pointer would cover the game, and could not be closed.
+pub fn close_over_game(ui: &mut Ui, state: &EditorState) {
+    if state.game_has_pointer() {
+        ui.close_menu();
+    }
 }
 
 pub fn button(ui: &mut Ui, state: &EditorState, action: Action, on: bool) {

@@ -8,6 +8,7 @@ use jarvig_render::ViewMode;
 use super::Viewport;
 use super::camera::SPEED_RANGE_M_S;
 use crate::action::{ViewSide, ViewportAction};
+use crate::commands::menus;
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
 use crate::widgets::{ActionInfo, NumberField, icon_button, labelled, menu_item, property_row, submenu};
@@ -142,6 +143,7 @@ impl Viewport {
     }
 
     pub(super) fn items(&mut self, ui: &mut Ui, actions: &[ViewportAction], state: &mut EditorState) {
+        menus::close_over_game(ui, state);
         self.controls(ui, actions, menu_item, state);
     }
 
