@@ -59,8 +59,9 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn failed(error: impl std::error::Error) -> Problems {
-    Problem::error(error.to_string()).into()
+/// A problem is one line, so a list of devices is joined into it.
+pub(crate) fn failed(error: impl ToString) -> Problems {
+    Problem::error(error.to_string().replace(":\n  ", ": ").replace("\n  ", "; ")).into()
 }
 
 fn run(arguments: &Arguments) -> Result<(), Problems> {

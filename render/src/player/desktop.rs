@@ -16,6 +16,8 @@ pub(super) struct DesktopWindow {
     pub window: Arc<Window>,
     x11: Option<X11Window>,
     title: String,
+    /// As last reported. Asking winit costs a round trip on X11, and panics if the window has just been destroyed.
+    size: [u32; 2],
     is_occluded: bool,
     /// Where no window manager keeps track of it: the size to return to from full screen.
     windowed_size: Option<PhysicalSize<u32>>,
@@ -27,13 +29,15 @@ impl DesktopWindow {
         let attributes = Window::default_attributes().with_title(title).with_inner_size(size);
         let window = Arc::new(event_loop.create_window(attributes)?);
         let x11 = X11Window::of(&window);
-        let opened = Self { window, x11, title: title.to_owned(), is_occluded: false, windowed_size: None };
+        let size = window.inner_size().into();
+        let opened = Self { window, x11, size, title: title.to_owned(), is_occluded: false, windowed_size: None };
         opened.focus_if_unmanaged();
         Ok(opened)
     }
 
     pub fn follow(&mut self, event: &WindowEvent) {
         match event {
+            WindowEvent::Resized(size) => self.size = (*size).into(),
             WindowEvent::Occluded(is_occluded) => self.is_occluded = *is_occluded,
             WindowEvent::MouseInput { .. } if !self.window.has_focus() => self.focus_if_unmanaged(),
             _ => {}
@@ -41,7 +45,12 @@ impl DesktopWindow {
     }
 
     pub fn size(&self) -> [u32; 2] {
-        self.window.inner_size().into()
+        self.size
+    }
+
+    /// Whether another program has destroyed the window. The event that says so may come after a frame has failed.
+    pub fn is_destroyed(&self) -> bool {
+        self.x11.as_ref().is_some_and(X11Window::is_destroyed)
     }
 
     /// Whether other windows cover all of it.
@@ -72,7 +81,7 @@ impl DesktopWindow {
         if let Some(size) = self.windowed_size.take() {
             let _ = self.window.request_inner_size(size);
         } else if let Some(monitor) = self.window.current_monitor() {
-            self.windowed_size = Some(self.window.inner_size());
+            self.windowed_size = Some(self.size.into());
             self.window.set_outer_position(monitor.position());
             let _ = self.window.request_inner_size(monitor.size());
         }

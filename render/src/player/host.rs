@@ -33,7 +33,7 @@ pub(super) struct Host<'a, G> {
     arguments: &'a Arguments,
     name: String,
     is_alt_down: bool,
-    was_asked_to_close: bool,
+    was_closed: bool,
     frames_presented: u64,
     next_frame: Instant,
 }
@@ -62,7 +62,7 @@ impl<'a, G: Game> Host<'a, G> {
             arguments,
             name,
             is_alt_down: false,
-            was_asked_to_close: false,
+            was_closed: false,
             frames_presented: 0,
             next_frame: Instant::now(),
         })
@@ -81,7 +81,7 @@ impl<'a, G: Game> Host<'a, G> {
         match (pressed, self.is_alt_down) {
             (Some(Key::F11), _) | (Some(Key::Enter | Key::NumpadEnter), true) => self.desktop.toggle_fullscreen(),
             // A window manager would have taken these keys, so there is no other way to close the window.
-            (Some(Key::F4), true) => self.was_asked_to_close = true,
+            (Some(Key::F4), true) => self.was_closed = true,
             _ => self.run.player.event(event),
         }
         // Escape must not wait for a slow frame, nor a loss of focus for a frame that never comes.
@@ -138,6 +138,10 @@ impl<'a, G: Game> Host<'a, G> {
                 }
             }
             Ok(false) => must_wait = true,
+            Err(_) if self.desktop.is_destroyed() => {
+                self.was_closed = true;
+                return Ok(());
+            }
             Err(error) => self.recover(error)?,
         }
         self.next_frame = if must_wait { began + FIXED_STEP } else { began };
@@ -195,7 +199,7 @@ impl<'a, G: Game> Host<'a, G> {
         } else if self.arguments.frames.is_some_and(|frames| self.frames_presented >= frames) {
             Some("frame limit")
         } else {
-            self.was_asked_to_close.then_some("the window was closed")
+            self.was_closed.then_some("the window was closed")
         }
     }
 

@@ -8,10 +8,11 @@ use jarvig_core::internal::snapshot::WorldId;
 use jarvig_core::internal::startup_camera::CameraReference;
 use jarvig_core::internal::text::printable;
 use jarvig_core::{
-    Ending, Game, GameApplication, Join, LifecycleError, Player, Problem, Problems, RenderSceneSnapshot, SaveFolder,
+    Ending, Game, GameApplication, Join, LifecycleError, Player, Problems, RenderSceneSnapshot, SaveFolder,
 };
 
 use super::arguments::Arguments;
+use crate::cli::failed;
 use crate::frame::Viewpoint;
 
 const FAILED: u8 = 1;
@@ -26,7 +27,7 @@ pub(super) struct Failure {
 
 impl Failure {
     pub fn new(message: impl ToString) -> Self {
-        Problems::from(Problem::error(message.to_string())).into()
+        failed(message).into()
     }
 }
 

@@ -64,7 +64,7 @@ impl Screen {
         let usage = CommandBufferUsage::OneTimeSubmit;
         let mut commands = AutoCommandBufferBuilder::primary(self.commands.clone(), queue.queue_family_index(), usage)?;
         // This comes after the drawing, so that the GPU has work while the CPU waits for an image.
-        let Some(target) = self.swapchain.acquire()? else { return Ok(false) };
+        let Some(target) = self.swapchain.acquire_for(size)? else { return Ok(false) };
         self.swapchain.present(target, |ready, view| {
             let target = view.image().clone();
             // A blit puts the channels in the window's order, and stretches a frame that a resize has overtaken.

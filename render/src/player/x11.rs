@@ -32,6 +32,10 @@ mod platform {
             self.attributes(self.window).is_some_and(|window| window.map_state != MapState::VIEWABLE)
         }
 
+        pub fn is_destroyed(&self) -> bool {
+            self.attributes(self.window).is_none()
+        }
+
         pub fn has_window_manager(&self) -> bool {
             self.attributes(self.root)
                 .is_none_or(|root| root.all_event_masks.contains(EventMask::SUBSTRUCTURE_REDIRECT))
@@ -60,6 +64,10 @@ mod platform {
         }
 
         pub fn is_unmapped(&self) -> bool {
+            match *self {}
+        }
+
+        pub fn is_destroyed(&self) -> bool {
             match *self {}
         }
 

@@ -90,7 +90,11 @@ impl Swapchain {
 
     /// Waits for an image. There is none if the window has no area, or has just changed; a change asks for a redraw.
     pub fn acquire(&mut self) -> Result<Option<Target>> {
-        let size: [u32; 2] = self.window.inner_size().into();
+        self.acquire_for(self.window.inner_size().into())
+    }
+
+    /// As [`acquire`](Self::acquire), for a host that knows the window's size.
+    pub(crate) fn acquire_for(&mut self, size: [u32; 2]) -> Result<Option<Target>> {
         if size.contains(&0) || (self.made_for != Some(size) && !self.make_images(size)?) {
             return Ok(None);
         }

@@ -133,7 +133,7 @@ fn what_goes_wrong_is_named() {
     let folder = project(true);
     let (report, messages) = finished(without_driver(command(folder.path(), "--json")), 1);
     assert!(messages.contains("mesa-vulkan-drivers") && report["problems"][0]["severity"] == "error", "{messages}");
-    assert!(run(folder.path(), "--device no-such-card", 1).1.contains("The devices are:"));
+    assert!(run(folder.path(), "--device no-such-card", 1).1.contains("The devices are: 0: "));
     assert!(run(&folder.path().join("Absent.jarviglevel"), "", 1).1.contains("Absent.jarviglevel"));
     let unwritable = command(folder.path(), "-o").arg(folder.path().join("absent/picture.png")).output().unwrap();
     assert!(finished(unwritable, 1).1.contains("picture.png"));

@@ -58,7 +58,7 @@ fn what_goes_wrong_is_named() {
     }
 
     desktop.start(stock_player(&project, "--device no-such-card"));
-    assert!(desktop.expect_exit(1).contains("The devices are:"));
+    assert!(desktop.expect_exit(1).contains("The devices are: 0: "));
     assert!(!desktop.path("run.jarvigreplay").exists());
 
     fs::write(desktop.path("run.jarvigreplay"), "my notes").unwrap();

@@ -160,6 +160,15 @@ fn a_window_that_cannot_be_seen_costs_nothing_and_its_game_waits() {
 }
 
 #[test]
+fn a_window_that_another_program_destroys_counts_as_closed() {
+    let mut desktop = Desktop::new();
+    desktop.play("--no-vsync");
+    desktop.wait_for_title(CAPTURED);
+    desktop.xdotool("windowclose WINDOW");
+    assert!(desktop.expect_exit(0).contains("the window was closed"));
+}
+
+#[test]
 fn a_script_flies_for_the_frames_that_were_asked_for() {
     let mut desktop = Desktop::new();
     fs::write(desktop.path("script"), r#"{"tick": 0, "MoveUp": 1}"#).unwrap();
