@@ -82,10 +82,15 @@ fn it_slides_down_a_steep_slope_even_when_it_pushes_against_it() {
 
 #[test]
 fn no_seam_wall_or_second_slope_gives_a_foothold_on_a_steep_slope() {
-    let tilt = DQuat::from_rotation_x(55_f64.to_radians());
-    let course = |z: f64| swung(between("Course", [-9.0, -1.0, -z / 2.0], [9.0, 0.0, -(z + 1.0) / 2.0]), tilt);
+    let courses = |degrees: f64| {
+        let course = |z: f64| between("Course", [-9.0, -1.0, -z / 4.0], [9.0, 0.0, -(z + 1.0) / 4.0]);
+        (0..16).map(|z| swung(course(f64::from(z)), DQuat::from_rotation_x(degrees.to_radians()))).collect()
+    };
     let levels = [
-        (0..12).map(f64::from).map(course).collect(),
+        courses(55.0),
+        courses(70.0),
+        courses(80.0),
+        courses(88.0),
         vec![ramp(55.0), between("Wall", [0.5, 0.0, -30.0], [1.0, 30.0, 30.0])],
         vec![ramp(55.0), swung(between("Wall", [0.5, 0.0, -30.0], [1.0, 30.0, 30.0]), yaw(10.0))],
         vec![swung(ramp(65.0), yaw(40.0)), swung(ramp(65.0), yaw(-40.0))],
@@ -94,6 +99,8 @@ fn no_seam_wall_or_second_slope_gives_a_foothold_on_a_steep_slope() {
         for (number, entities) in levels.iter().enumerate() {
             let mut yard = Yard::walking(origin, DVec3::Z * 2.0, entities.iter().cloned().chain([floor()]));
             let input = sprinting(heading(10.0, 1.0));
+            let walked = highest(&yard.hold(input.clone(), 90));
+            assert!(walked < 0.35 + GAP, "in level {number} it walked up to {walked}");
             let hops: Vec<_> =
                 (0..300).flat_map(|step| yard.hold(input.clone().with("Jump", step % 2 == 0), 1)).collect();
             assert!(highest(&hops) < 1.35 + GAP, "in level {number} it came up to {}", highest(&hops));
