@@ -184,13 +184,11 @@ impl<'a, G: Game> Host<'a, G> {
     }
 
     fn update_title(&mut self) {
-        let name = &self.name;
-        self.desktop.set_title(match self.run.no_view() {
-            Some(reason) => format!("{name} (no view: {reason})"),
-            None if self.pointer.is_captured() => format!("{name} (Escape frees the mouse)"),
-            None if self.arguments.input.is_some() => format!("{name} (following a script)"),
-            None => format!("{name} (click to play)"),
-        });
+        let note = match self.run.no_view() {
+            Some(reason) => Some(format!("no view: {reason}")),
+            None => self.run.hints.for_pointer(self.pointer.is_captured()).map(str::to_owned),
+        };
+        self.desktop.set_title(note.map_or_else(|| self.name.clone(), |note| format!("{} ({note})", self.name)));
     }
 
     pub fn reason_to_end(&self) -> Option<&'static str> {

@@ -17,6 +17,7 @@
 mod arguments;
 mod desktop;
 mod event_loop;
+mod hints;
 mod host;
 mod run;
 mod screen;

@@ -12,6 +12,7 @@ use jarvig_core::{
 };
 
 use super::arguments::Arguments;
+use super::hints::Hints;
 use crate::cli::failed;
 use crate::frame::Viewpoint;
 
@@ -76,6 +77,7 @@ impl<G: Game> Loaded<G> {
         let recorder = arguments.record.as_deref().map(|path| Recorder::begin(path, &mut application)).transpose()?;
         application.start()?;
         let join = arguments.pawn.map_or_else(Join::default, |pawn| Join::default().pawn(pawn));
+        let hints = Hints::new(&bindings, script.is_some());
         let mut player = match LocalPlayer::join_recorded(&mut application, join, bindings, recorder) {
             Ok(player) => player,
             Err(ActionError::Lifecycle(error)) => return Err(error.into()),
@@ -86,13 +88,14 @@ impl<G: Game> Loaded<G> {
             // The mouse turns nothing, so it stays the user's.
             player.set_pointer(false);
         }
-        Ok(Run { application, player, last_tick: None, no_view: None, has_recording_failed: false })
+        Ok(Run { application, player, hints, last_tick: None, no_view: None, has_recording_failed: false })
     }
 }
 
 pub(super) struct Run<G> {
     application: GameApplication<G>,
     pub player: LocalPlayer,
+    pub hints: Hints,
     /// `None` if the time until the next tick does not count.
     last_tick: Option<Instant>,
     /// Why the last frame had no view.
