@@ -138,7 +138,7 @@ pub fn height_on_triangle([a, b, c]: [DVec3; 3], line: DVec2) -> Option<f64> {
     let towards_c = (b - a).xz().perp_dot(line - a.xz()) / area;
     let weights = [towards_b, towards_c, 1.0 - towards_b - towards_c];
     let is_inside = weights.iter().all(|&weight| weight >= -EDGE_TOLERANCE);
-    is_inside.then(|| a.y + towards_b * (b.y - a.y) + towards_c * (c.y - a.y))
+    is_inside.then_some(a.y + towards_b * (b.y - a.y) + towards_c * (c.y - a.y))
 }
 
 /// parry's rows run along Z, its scale must be positive, and by default it splits a cell along the other diagonal.
