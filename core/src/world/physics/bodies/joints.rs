@@ -10,7 +10,7 @@ use rapier3d_f64::prelude::{
     RigidBodyBuilder, RigidBodyHandle, SolverFlags,
 };
 
-use super::{Bodies, in_reach, is_near};
+use super::{Bodies, in_reach, is_near, tuning};
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{Joint, JointKind};
 use crate::level::pose::Pose;
@@ -141,8 +141,9 @@ impl Bodies {
                 to_vector(DVec3::splat(mass * CROSS_SHARE)),
             );
             let builder = RigidBodyBuilder::dynamic().pose(to_pose(at_rest * turn));
-            let middle =
-                *cross.insert(self.rapier.insert_body(builder.gravity_scale(0.0).additional_mass_properties(inertia)));
+            let middle = *cross.insert(
+                self.rapier.insert_body(tuning::build(builder.gravity_scale(0.0).additional_mass_properties(inertia))),
+            );
             let first = hinge(joint, joint.primary_min_rad, joint.primary_max_rad);
             self.rapier.insert_impulse_joint(base, middle, framed(first, rest_in_base * axes, Pose::IDENTITY));
             let x_to_y = Pose::new(DVec3::ZERO, DQuat::from_rotation_z(PI / 2.0));

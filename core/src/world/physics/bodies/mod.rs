@@ -10,6 +10,7 @@ mod forces;
 mod joints;
 mod stepping;
 mod store;
+mod tuning;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -24,7 +25,7 @@ use self::store::BodyStore;
 use super::convert::{to_pose, to_vector};
 use super::solids::{Role, Solids};
 use super::sync::{Owners, own_role};
-use super::{Physics, STEP_S, in_reach};
+use super::{Physics, in_reach};
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{BodyKind, Joint, RigidBody};
 use crate::level::pose::Pose;
@@ -75,11 +76,8 @@ struct Body {
 
 impl Default for Bodies {
     fn default() -> Self {
-        let mut rapier = PhysicsWorld::new();
-        rapier.integration_parameters.dt = STEP_S;
-        rapier.integration_parameters.normalized_max_linear_velocity = limits::SPEED;
         Self {
-            rapier,
+            rapier: PhysicsWorld { integration_parameters: tuning::parameters(), ..PhysicsWorld::new() },
             by_slot: BodyStore::default(),
             kinematic: BTreeSet::new(),
             nested: BTreeSet::new(),
@@ -177,7 +175,7 @@ impl Bodies {
             self.kinematic.insert(slot);
             RigidBodyBuilder::kinematic_position_based()
         };
-        let handle = self.rapier.insert_body(builder.pose(to_pose(entity.pose())));
+        let handle = self.rapier.insert_body(tuning::build(builder.pose(to_pose(entity.pose()))));
         let body = Body {
             uuid: entity.uuid(),
             handle,
