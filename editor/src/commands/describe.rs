@@ -32,11 +32,11 @@ impl Action {
         let edits = [Undo, Redo, Cut, Copy, Paste, Duplicate, Delete, Rename, Group, Unparent, Hide, ShowAll];
         let selections = [SelectAll, SelectNone, SelectParent, SelectChildren, Find, WorldSettings];
         let heightmaps = [ChoosePath(PathPurpose::ImportHeightmap), ChoosePath(PathPurpose::ExportHeightmap)];
-        let game = [Play, PlayFromView, Pause, Step, Eject, Stop, CapturePointer];
+        let game = [Play, PlayFromView, Pause, Step, Eject, Stop, CapturePointer, InputBindings];
         vec![
             ("File", [&files[..], &[FindUnsavedWork, StartScreen, Quit]].concat()),
             ("New Level", new_levels.to_vec()),
-            ("Edit", [&edits[..], &selections, &[ComponentTypes, InputBindings, QuickCreate]].concat()),
+            ("Edit", [&edits[..], &selections, &[ComponentTypes, QuickCreate]].concat()),
             ("Create", Creatable::GROUPS.concat().into_iter().map(Create).collect()),
             ("View", ViewportAction::all().into_iter().map(Viewport).collect()),
             ("Terrain", BrushAction::all().map(Terrain).chain(heightmaps).collect()),

@@ -53,7 +53,7 @@ fn menu_buttons(ui: &mut Ui, state: &mut EditorState, viewport: &mut Viewport, r
                 &changes,
                 &[Group, Unparent, Hide, ShowAll],
                 &selections,
-                &[WorldSettings, ComponentTypes, InputBindings],
+                &[WorldSettings, ComponentTypes],
             ],
         );
     });
@@ -72,6 +72,8 @@ fn menu_buttons(ui: &mut Ui, state: &mut EditorState, viewport: &mut Viewport, r
         for pawn in PAWN_CHOICES {
             menus::choice(ui, state, UsePawn(pawn), state.play_options.pawn == pawn);
         }
+        ui.separator();
+        menus::item(ui, state, InputBindings);
     });
     ui.menu_button("Window", |ui| {
         menus::groups(ui, state, &[&Tab::ALL.map(Show), &[ResetLayout], &[ZoomIn, ZoomOut, ZoomReset]]);

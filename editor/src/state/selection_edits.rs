@@ -142,7 +142,8 @@ impl EditorState {
     }
 }
 
-/// A new component as it should start on this entity. A body snaps to its joint's rest pose, so that is where it is now.
+/// A new component as it should start on this entity. A body snaps to its joint's rest pose, so a joint rests where the
+/// entity is now.
 pub fn fitted_to(entity: EntityRef, mut component: Component) -> Component {
     if let (Component::Joint(joint), Some(transform)) = (&mut component, entity.get::<Transform>()) {
         joint.rest_translation = transform.translation;

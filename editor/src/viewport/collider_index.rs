@@ -1,5 +1,5 @@
-//! Which entities have an outline to show. It is kept up to date from the slots that changed, so a frame never scans the
-//! level.
+//! Which entities have an outline to show. It is kept up to date from the slots that changed, so a frame never scans
+//! the level.
 
 use foldhash::HashSet;
 use jarvig_core::component::{Collider, ColliderShape, ComponentKind, Flyer, MeshRenderer, RigidBody, Walker};

@@ -1,4 +1,5 @@
-//! Sharing the window's devices between the game and egui. While the game has the pointer, egui gets only the Play keys.
+//! Sharing the window's devices between the game and egui. While the game has the pointer, egui gets only the
+//! Play keys.
 
 use jarvig_render::internal::window::{Devices, PointerCapture};
 use winit::dpi::PhysicalPosition;

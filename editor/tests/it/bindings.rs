@@ -32,7 +32,7 @@ impl Workspace {
 
     fn open_bindings(&self) -> Driver {
         let mut editor = self.open();
-        editor.choose(&["Edit", "Input Bindings…"]);
+        editor.choose(&["Game", "Input Bindings…"]);
         editor
     }
 }
@@ -144,7 +144,7 @@ fn defaults_are_reset_one_by_one_or_together_and_only_own_actions_are_removed() 
     editor.choose(&["Jump", "Reset to Default", "Reload", "Remove Action", "Save Bindings"]);
     assert_eq!([workspace.controls("Jump"), workspace.controls("Use")], [vec!["Space", "PadSouth"], vec!["KeyR"]]);
 
-    editor.choose(&["Edit", "Input Bindings…", "Reset Default Actions", "Save Bindings"]);
+    editor.choose(&["Game", "Input Bindings…", "Reset Default Actions", "Save Bindings"]);
     let mut actions = workspace.bindings().actions;
     assert_eq!(actions.pop().unwrap().name, "Fire");
     assert_eq!(actions, InputMap::default().actions);
@@ -192,7 +192,7 @@ fn a_damaged_file_is_named_and_never_written_over() {
     std::fs::write(workspace.bindings_path(), damaged).unwrap();
     editor.click("Save Bindings");
     editor.assert_shows("Config/Input.jarviginput must be mended first: line 2");
-    editor.choose(&["Cancel", "Discard Them", "Edit", "Input Bindings…"]);
+    editor.choose(&["Cancel", "Discard Them", "Game", "Input Bindings…"]);
     assert!(editor.shows("must be mended first") && !editor.shows("Save Bindings"));
     assert_eq!(std::fs::read_to_string(workspace.bindings_path()).unwrap(), damaged);
 }

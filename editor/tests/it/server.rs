@@ -1,5 +1,5 @@
-//! The server's own code, to compare the editor's Play with. It runs in a process of its own, since it prints its status
-//! and takes over the signals.
+//! The server's own code, to compare the editor's Play with. It runs in a process of its own, since it prints its
+//! status and takes over the signals.
 
 use std::process::{Command, ExitCode, Stdio};
 

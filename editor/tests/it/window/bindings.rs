@@ -8,7 +8,7 @@ fn a_modifier_key_is_bound_by_pressing_it_and_the_next_play_jumps_with_it() {
     let folder = tempfile::tempdir().unwrap();
     let recording = folder.path().join("run.jarvigreplay");
     let mut pair = Pair::open(Workspace::walking, &["--record", recording.to_str().unwrap()]);
-    for label in ["Edit", "Input Bindings…", "Jump"] {
+    for label in ["Game", "Input Bindings…", "Jump"] {
         pair.choose(&[label]);
         pair.desktop.wait_for_rest();
     }
