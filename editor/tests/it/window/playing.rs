@@ -48,7 +48,8 @@ fn real_keys_walk_the_mouse_turns_escape_frees_and_stop_leaves_all_as_it_was() {
 
     pair.desktop.xdotool("key F8");
     pair.desktop.wait_for_log("Stopped. The level is as it was");
-    // The freed pointer is in the middle of the view, where it lights up the gizmo.
+    // The frame that stops ends by putting the pointer in the middle of the view, where it lights up the gizmo.
+    pair.desktop.wait_for_rest();
     pair.desktop.xdotool("mousemove 0 0");
     pair.desktop.wait_for("the same picture", |desktop| difference(&desktop.picture(view), &before) < 0.002);
     pair.desktop.xdotool("key ctrl+s");
