@@ -127,6 +127,8 @@ impl Script {
         self.run("jarvig-server . --ticks 2 --unpaced --seed 7 --record run.jarvigreplay", "")?;
         self.run("jarvig-server . --unpaced --replay run.jarvigreplay", "")?;
         self.run("jarvig-server ours --unpaced --replay run.jarvigreplay", "")?;
+        self.write("walk.jsonl", r#"{"tick": 0, "Move": [0, 1]}"#)?;
+        self.run("jarvig-server . --ticks 2 --unpaced --pawn walk --input walk.jsonl", "")?;
         self.run("jarvig-server . --write-types", "")?;
         self.run("jarvig-server invalid.jarviglevel", "")?;
         self.converse(&["status", "help", "pause", "step", "resume", "stop", "load .", "start", "start"])?;
