@@ -98,6 +98,7 @@ impl Columns {
     }
 
     /// Whether some entity has a component of this kind.
+    #[inline]
     pub(crate) fn holds(&self, kind: ComponentKind) -> bool {
         match kind {
             ComponentKind::Game => self.game.types_in_use().next().is_some(),

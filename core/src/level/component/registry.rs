@@ -146,6 +146,7 @@ macro_rules! components {
                     }
                 }
 
+                #[inline]
                 pub(crate) fn count(&self, kind: ComponentKind) -> usize {
                     match kind {
                         $(ComponentKind::$name => self.$name.len(),)*

@@ -100,14 +100,20 @@ fn set_local_pose(scene: &mut Scene, slot: Slot, local: Pose) {
 impl RuntimeWorld {
     #[inline]
     fn has_pawns_or_bodies(&self) -> bool {
-        [ComponentKind::RigidBody, ComponentKind::Walker, ComponentKind::Flyer].into_iter().any(|kind| self.holds(kind))
+        self.holds(ComponentKind::RigidBody) || self.holds(ComponentKind::Walker) || self.holds(ComponentKind::Flyer)
     }
 
     #[inline]
     pub(super) fn step_physics(&mut self) {
         if self.physics.is_some() || self.has_pawns_or_bodies() {
-            self.physics.get_or_insert_default().step(&mut self.world);
+            self.run_physics();
         }
+    }
+
+    /// Out of line, so that a step with no physics does not pay for its large stack frame.
+    #[inline(never)]
+    fn run_physics(&mut self) {
+        self.physics.get_or_insert_default().step(&mut self.world);
     }
 
     /// Builds the shapes and reads the models now, if the first step will need them.

@@ -97,13 +97,17 @@ impl RuntimeWorld {
     pub(crate) fn begin_step(&mut self) {
         if self.players.next_events.is_none() {
             self.players.next_events = Some(Vec::new());
-            self.fire_at_players(PlayerCause::Step, |_, _| true);
+            if !self.players().is_empty() {
+                self.fire_at_players(PlayerCause::Step, |_, _| true);
+            }
         }
     }
 
     #[inline]
     pub(in crate::world) fn end_players_step(&mut self) {
-        self.fire_at_players(PlayerCause::Respawn, Self::has_fallen_out);
+        if !self.players().is_empty() {
+            self.fire_at_players(PlayerCause::Respawn, Self::has_fallen_out);
+        }
         self.players.events = self.players.next_events.take().unwrap_or_default();
     }
 
@@ -112,7 +116,7 @@ impl RuntimeWorld {
         self.fire_at_players(PlayerCause::PawnDestroyed, is_gone);
     }
 
-    #[inline]
+    #[inline(never)]
     fn fire_at_players(&mut self, cause: PlayerCause, applies: impl Fn(&Self, &Player) -> bool) {
         let mut index = 0;
         while let Some(player) = self.players().get(index) {
