@@ -28,12 +28,15 @@ pub struct Row<State, Event, Effect: 'static, Refusal> {
 pub struct Machine<State: 'static, Event: 'static, Effect: 'static, Refusal: 'static> {
     table: &'static [Row<State, Event, Effect, Refusal>],
     state: State,
+    /// The index of the first row of that state. Most events keep the state, so their search starts here.
+    first_row: usize,
 }
 
 impl<State: Copy + Eq, Event: Copy + Eq, Effect, Refusal: Copy> Machine<State, Event, Effect, Refusal> {
     /// `table` must have a row for every (state, event) pair. Looking up a missing pair panics.
     pub fn new(table: &'static [Row<State, Event, Effect, Refusal>], initial: State) -> Self {
-        Self { table, state: initial }
+        let first_row = table.iter().position(|row| row.state == initial).unwrap_or_default();
+        Self { table, state: initial, first_row }
     }
 
     /// The current state.
@@ -49,12 +52,14 @@ impl<State: Copy + Eq, Event: Copy + Eq, Effect, Refusal: Copy> Machine<State, E
     /// Moves to the next state and returns the effects to perform, in order. A refusal leaves the state unchanged.
     pub fn fire(&mut self, event: Event) -> Result<&'static [Effect], Refusal> {
         let (next, effects) = self.look_up(event)?;
-        self.state = next;
+        if next != self.state {
+            *self = Self::new(self.table, next);
+        }
         Ok(effects)
     }
 
     fn look_up(&self, event: Event) -> Result<(State, &'static [Effect]), Refusal> {
-        let row = self.table.iter().find(|row| row.state == self.state && row.event == event);
+        let row = self.table[self.first_row..].iter().find(|row| row.state == self.state && row.event == event);
         match row.expect("a table has a row for every state and event").outcome {
             Outcome::Go(next, effects) => Ok((next, effects)),
             Outcome::Refuse(refusal) => Err(refusal),
