@@ -62,6 +62,10 @@ pub(super) struct Physics {
     contact_events: Vec<ContactEvent>,
 }
 
+// A world has always been both. rapier's shapes are trait objects, which hide that they never change once made.
+impl std::panic::UnwindSafe for Physics {}
+impl std::panic::RefUnwindSafe for Physics {}
+
 impl Physics {
     fn step(&mut self, world: &mut SceneWorld) {
         self.sync(world);
