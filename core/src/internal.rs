@@ -23,6 +23,7 @@ pub mod asset {
 
 pub mod cli {
     pub use crate::programs::cli::main;
+    pub use crate::programs::exit::{FAILED, Failure, report_ending};
     pub use crate::programs::output::{
         counted, print_json, print_lines, print_message, print_problems, problems_json, problems_of,
     };

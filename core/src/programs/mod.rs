@@ -7,6 +7,7 @@
 //! on standard error.
 
 pub mod cli;
+pub(crate) mod exit;
 pub mod output;
 pub mod server;
 pub mod usage;

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use jarvig_core::Game;
+use jarvig_core::internal::cli::Failure;
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
@@ -11,7 +12,8 @@ use winit::window::WindowId;
 
 use super::arguments::Arguments;
 use super::host::Host;
-use super::run::{Failure, Loaded};
+use super::run::Loaded;
+use crate::cli::failed;
 use crate::window::no_window;
 
 /// Opens a window and plays in it. Returns the exit status.
@@ -22,9 +24,9 @@ pub(super) fn play<G: Game>(
     was_signalled: &AtomicBool,
 ) -> Result<u8, Failure> {
     let name = program_name.map_or_else(|| format!("{} - JARVIG", loaded.name()), str::to_owned);
-    let event_loop = EventLoop::new().map_err(|error| Failure::new(no_window(error)))?;
+    let event_loop = EventLoop::new().map_err(|error| failed(no_window(error)))?;
     let mut app = App { loaded: Some((loaded, name)), arguments, was_signalled, host: None, outcome: Ok(0) };
-    event_loop.run_app(&mut app).map_err(|error| Failure::new(format!("the display was lost: {error}")))?;
+    event_loop.run_app(&mut app).map_err(|error| failed(format!("the display was lost: {error}")))?;
     app.outcome
 }
 
@@ -63,7 +65,7 @@ impl<G: Game> ApplicationHandler for App<'_, G> {
         match event {
             WindowEvent::RedrawRequested => {
                 if let Err(error) = host.frame() {
-                    self.end(event_loop, Err(Failure::new(error)));
+                    self.end(event_loop, Err(failed(error).into()));
                 }
             }
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.end(event_loop, Ok("the window was closed")),

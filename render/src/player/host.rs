@@ -5,6 +5,7 @@
 
 use std::time::{Duration, Instant};
 
+use jarvig_core::internal::cli::Failure;
 use jarvig_core::internal::input::{Control, DeviceEvent, Key};
 use jarvig_core::internal::task::catch_panic;
 use jarvig_core::{FIXED_STEP, Game};
@@ -13,8 +14,9 @@ use winit::event_loop::ActiveEventLoop;
 
 use super::arguments::Arguments;
 use super::desktop::DesktopWindow;
-use super::run::{Failure, Loaded, Run};
+use super::run::{Loaded, Run};
 use super::screen::Screen;
+use crate::cli::failed;
 use crate::error::RenderError;
 use crate::gpu::DeviceOptions;
 use crate::window::{DeviceLosses, Devices, PointerCapture, no_window};
@@ -46,11 +48,11 @@ impl<'a, G: Game> Host<'a, G> {
         arguments: &'a Arguments,
     ) -> Result<Self, Failure> {
         let opened = DesktopWindow::open(event_loop, &name, arguments.size);
-        let mut desktop = opened.map_err(|error| Failure::new(no_window(error)))?;
+        let mut desktop = opened.map_err(|error| failed(no_window(error)))?;
         if arguments.fullscreen {
             desktop.toggle_fullscreen();
         }
-        let screen = open_screen(&desktop, arguments).map_err(Failure::new)?;
+        let screen = open_screen(&desktop, arguments).map_err(failed)?;
         Ok(Self {
             // Only now, so that a machine that cannot play does not cost an earlier recording.
             run: loaded.start(arguments)?,

@@ -2,48 +2,16 @@
 
 use std::time::Instant;
 
-use jarvig_core::internal::cli::{log_level, print_problems, problems_of};
-use jarvig_core::internal::input::{ActionError, InputMap, InputScript, LocalPlayer, Recorder};
+use jarvig_core::internal::cli::{FAILED, Failure, log_level, print_problems, report_ending};
+use jarvig_core::internal::input::{InputMap, InputScript, LocalPlayer, Recorder};
 use jarvig_core::internal::snapshot::WorldId;
 use jarvig_core::internal::startup_camera::CameraReference;
 use jarvig_core::internal::text::printable;
-use jarvig_core::{
-    Ending, Game, GameApplication, Join, LifecycleError, Player, Problems, RenderSceneSnapshot, SaveFolder,
-};
+use jarvig_core::{Game, GameApplication, Join, Player, RenderSceneSnapshot, SaveFolder};
 
 use super::arguments::Arguments;
 use super::hints::Hints;
-use crate::cli::failed;
 use crate::frame::Viewpoint;
-
-const FAILED: u8 = 1;
-/// The status of a Rust program whose panic nothing catches.
-const PANICKED: u8 = 101;
-
-/// Why the player could not start or go on, and the exit status for that.
-pub(super) struct Failure {
-    pub problems: Problems,
-    pub status: u8,
-}
-
-impl Failure {
-    pub fn new(message: impl ToString) -> Self {
-        failed(message).into()
-    }
-}
-
-impl From<Problems> for Failure {
-    fn from(problems: Problems) -> Self {
-        Self { problems, status: FAILED }
-    }
-}
-
-impl From<LifecycleError> for Failure {
-    fn from(error: LifecycleError) -> Self {
-        let status = if matches!(error, LifecycleError::Panicked(_)) { PANICKED } else { FAILED };
-        Self { problems: problems_of(error), status }
-    }
-}
 
 /// A game whose files have all been read. It has not started, so nothing has been written yet.
 pub(super) struct Loaded<G> {
@@ -78,11 +46,7 @@ impl<G: Game> Loaded<G> {
         application.start()?;
         let join = arguments.pawn.map_or_else(Join::default, |pawn| Join::default().pawn(pawn));
         let hints = Hints::new(&bindings, script.is_some());
-        let mut player = match LocalPlayer::join_recorded(&mut application, join, bindings, recorder) {
-            Ok(player) => player,
-            Err(ActionError::Lifecycle(error)) => return Err(error.into()),
-            Err(error) => return Err(Failure::new(error)),
-        };
+        let mut player = LocalPlayer::join_recorded(&mut application, join, bindings, recorder)?;
         if let Some(script) = script {
             player = player.with_script(script);
             // The mouse turns nothing, so it stays the user's.
@@ -161,17 +125,7 @@ impl<G: Game> Run<G> {
 
     /// Logs how the game ended, if it did so by itself, and returns the exit status.
     pub fn finish(&self) -> u8 {
-        let status = match self.application.ending() {
-            None => 0,
-            Some(ending @ Ending::Quit(status)) => {
-                tracing::info!("{ending}");
-                *status
-            }
-            Some(ending) => {
-                tracing::error!("{ending}");
-                if matches!(ending, Ending::Panicked(_)) { PANICKED } else { FAILED }
-            }
-        };
+        let status = report_ending(self.application.ending());
         // A failed recording must not pass for success.
         if self.has_recording_failed && status == 0 { FAILED } else { status }
     }

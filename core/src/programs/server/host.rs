@@ -9,14 +9,11 @@ use super::console::Command;
 use super::input::Input;
 use super::run::{Run, Tape};
 use super::tape::{OpenRecording, open_recording};
-use crate::format::problem::{Problem, Problems};
-use crate::game::action::{Action, ActionError};
-use crate::game::application::{Ending, Game, LifecycleError};
-use crate::programs::output::{print_json, print_lines, problems_json, problems_of};
-
-const FAILED: u8 = 1;
-/// The status of a Rust program whose panic nothing catches.
-const PANICKED: u8 = 101;
+use crate::format::problem::Problems;
+use crate::game::action::Action;
+use crate::game::application::Game;
+use crate::programs::exit::{FAILED, Failure, report_ending};
+use crate::programs::output::{print_json, print_lines, problems_json};
 
 /// Loads the level, starts the game, and runs it until it ends, is told to stop or reaches its tick limit.
 pub(super) fn serve(game: impl Game, options: &Options, inputs: &Receiver<Input>) -> ExitCode {
@@ -26,47 +23,20 @@ pub(super) fn serve(game: impl Game, options: &Options, inputs: &Receiver<Input>
         _ => options.seed,
     };
     let mut run = Run::new(game, seed, options);
-    if let Err(StartFailure { problems, status }) = begin(&mut run, recording) {
+    if let Err(Failure { problems, status }) = begin(&mut run, recording) {
         run.report(problems);
         print_last_status(&run);
         return status.into();
     }
 
     let reason = main_loop(&mut run, inputs);
-    match run.application.ending() {
-        Some(ending @ Ending::Quit(_)) => tracing::info!("{ending}"),
-        Some(ending) => tracing::error!("{ending}"),
-        None => {}
-    }
+    let status = report_ending(run.application.ending());
     tracing::info!(reason, ticks = run.application.clock().steps(), "shutting down");
     print_last_status(&run);
-    exit_status(&run).into()
+    exit_status(&run, status).into()
 }
 
-/// Why there was no first world, and the exit status for that.
-struct StartFailure {
-    problems: Problems,
-    status: u8,
-}
-
-impl From<Problems> for StartFailure {
-    fn from(problems: Problems) -> Self {
-        Self { problems, status: FAILED }
-    }
-}
-
-impl From<ActionError> for StartFailure {
-    fn from(error: ActionError) -> Self {
-        let panicked = matches!(error, ActionError::Lifecycle(LifecycleError::Panicked(_)));
-        let problems = match error {
-            ActionError::Lifecycle(error) => problems_of(error),
-            error => Problem::error(error.to_string()).into(),
-        };
-        Self { problems, status: if panicked { PANICKED } else { FAILED } }
-    }
-}
-
-fn begin(run: &mut Run<impl Game>, recording: Result<Option<OpenRecording>, Problems>) -> Result<(), StartFailure> {
+fn begin(run: &mut Run<impl Game>, recording: Result<Option<OpenRecording>, Problems>) -> Result<(), Failure> {
     let recording = recording?;
     run.perform(&Action::Load { path: run.options.path.clone() })?;
     run.load_script()?;
@@ -79,13 +49,8 @@ fn begin(run: &mut Run<impl Game>, recording: Result<Option<OpenRecording>, Prob
     Ok(())
 }
 
-fn exit_status(run: &Run<impl Game>) -> u8 {
-    let status = match run.application.ending() {
-        None => 0,
-        Some(Ending::Quit(status)) => *status,
-        Some(Ending::Failed(_)) => FAILED,
-        Some(Ending::Panicked(_)) => PANICKED,
-    };
+/// `status` is that of the game's ending.
+fn exit_status(run: &Run<impl Game>, status: u8) -> u8 {
     // A replay that diverged has failed, however its game ended. A failed recording must not pass for success.
     let is_replay = run.options.replay.is_some();
     if run.problems.has_errors() && (is_replay || status == 0) { FAILED } else { status }

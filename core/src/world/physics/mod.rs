@@ -88,6 +88,11 @@ fn in_reach(point: DVec3) -> bool {
     point.abs().cmple(DVec3::splat(PHYSICS_REACH_M)).all()
 }
 
+/// Shortens a vector until no component exceeds `limit`. Unlike its length, that cannot overflow.
+fn capped(vector: DVec3, limit: f64) -> DVec3 {
+    vector * (limit / vector.abs().max_element()).min(1.0)
+}
+
 fn set_world_pose(scene: &mut Scene, slot: Slot, pose: Pose) {
     let entity = scene.occupied_slot(slot);
     set_local_pose(scene, slot, entity.parent().map_or(pose, |parent| pose.relative_to(parent.pose())));

@@ -6,9 +6,9 @@ use rapier3d_f64::parry::query::{ShapeCastOptions, cast_shapes, intersection_tes
 use rapier3d_f64::parry::shape::SharedShape;
 
 use super::convert::{from_pose, from_vector, to_pose, to_vector};
-use super::in_reach;
 use super::shape::{Part, Shape};
 use super::solids::Solid;
+use super::{capped, in_reach};
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::pose::Pose;
 use crate::level::scene::{EntityHandle, Scene};
@@ -155,7 +155,7 @@ impl RuntimeWorld {
     /// ```
     pub fn sweep(&mut self, volume: Volume, from: Pose, by: DVec3, filter: Filter) -> Option<SweepHit> {
         let from = Pose::try_new(from.position, from.rotation).filter(|_| by.is_finite())?;
-        let by = by * (2.0 * PHYSICS_REACH_M / by.abs().max_element()).min(1.0);
+        let by = capped(by, 2.0 * PHYSICS_REACH_M);
         let (shape, bounds) = volume.at(from)?;
         let start = to_pose(Pose { position: DVec3::ZERO, ..from });
         let length = by.length();

@@ -13,6 +13,7 @@ use super::surface::Surface;
 use crate::content::geometry::{BuiltinShape, MeshData, MeshSource};
 use crate::content::project::Project;
 use crate::level::component::{Collider, ColliderShape, Flyer, Terrain, Walker};
+use crate::level::pose::Pose;
 use crate::level::scene::EntityRef;
 use crate::world::SceneWorld;
 use crate::world::drawn::DrawnParts;
@@ -69,6 +70,11 @@ impl Shape {
 }
 
 impl Part {
+    /// Its pose, given that of its solid.
+    pub fn pose_in(&self, solid_pose: Pose) -> Pose {
+        Pose { position: solid_pose.transform_point(self.center), ..solid_pose }
+    }
+
     pub fn bounds(&self) -> WorldBounds {
         let around = |half: DVec3| WorldBounds { min: -half, max: half };
         let bounds = match &self.shape {

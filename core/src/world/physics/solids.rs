@@ -29,6 +29,12 @@ pub enum Role {
     Flyer,
 }
 
+impl Role {
+    pub fn is_pawn(self) -> bool {
+        matches!(self, Self::Walker | Self::Flyer)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Layers {
     pub layer: u32,

@@ -54,11 +54,7 @@ impl Owners {
 
 /// A pawn's shape stays upright, however it turns.
 fn solid_pose(role: Role, is_owner: bool, pose: Pose) -> Pose {
-    if is_owner && matches!(role, Role::Walker | Role::Flyer) {
-        Pose { rotation: DQuat::IDENTITY, ..pose }
-    } else {
-        pose
-    }
+    if is_owner && role.is_pawn() { Pose { rotation: DQuat::IDENTITY, ..pose } } else { pose }
 }
 
 impl Physics {
@@ -112,9 +108,9 @@ impl Physics {
         let (owner, role) = owners.of(entity).unwrap_or((slot, Role::Static));
         let default = Collider::default();
         let collider = entity.get::<Collider>().unwrap_or(&default);
-        let is_pawn = matches!(role, Role::Walker | Role::Flyer);
-        let is_carried = role == Role::Kinematic
-            && owners.above(world.occupied_slot(owner)).is_some_and(|(_, it)| matches!(it, Role::Walker | Role::Flyer));
+        let is_pawn = role.is_pawn();
+        let is_carried =
+            role == Role::Kinematic && owners.above(world.occupied_slot(owner)).is_some_and(|(_, it)| it.is_pawn());
         let parts: Parts = match role {
             Role::Walker if owner == slot => smallvec![Part::of_walker(entity.get()?)],
             Role::Flyer if owner == slot => smallvec![Part::of_flyer(entity.get()?)],
@@ -157,7 +153,7 @@ impl Physics {
 
     /// Returns whether the slot has a pawn that is new, or that the game has put somewhere else.
     fn sync_pawn(&mut self, slot: Slot, solid: Option<&Solid>) -> bool {
-        let solid = solid.filter(|it| it.owner.0 == slot && matches!(it.role, Role::Walker | Role::Flyer));
+        let solid = solid.filter(|it| it.owner.0 == slot && it.role.is_pawn());
         let old = self.solids.get(slot);
         let is_same_pawn = old.zip(solid).is_some_and(|(old, new)| (old.uuid, old.role) == (new.uuid, new.role));
         if !is_same_pawn && let Some(gone) = self.pawns.remove(&slot) {

@@ -30,10 +30,6 @@ fn is_loose(solid: &Solid) -> bool {
     solid.blocks() && matches!(solid.role, Role::Static | Role::Walker)
 }
 
-fn part_pose(solid_pose: Pose, part: &Part) -> Pose {
-    Pose { position: solid_pose.transform_point(part.center), ..solid_pose }
-}
-
 impl Bodies {
     pub(in crate::world::physics) fn solid_replaced(&mut self, slot: Slot, old: Option<&Solid>, new: Option<&Solid>) {
         self.remove_colliders(slot);
@@ -53,7 +49,7 @@ impl Bodies {
         if !is_loose(solid) {
             // A part that moved within its body, and not with it.
             let Some(body) = self.by_slot.get(solid.owner.0).filter(|_| solid.owner.0 != slot) else { return };
-            let wanted = part_pose(solid.pose.relative_to(body.pose), &solid.parts[0]);
+            let wanted = solid.parts[0].pose_in(solid.pose.relative_to(body.pose));
             let current =
                 handles.first().and_then(|&it| self.rapier.colliders[it].position_wrt_parent()).map(from_pose);
             if !current.is_some_and(|current| is_near(current, wanted)) {
@@ -61,7 +57,7 @@ impl Bodies {
             }
         } else if handles.len() == solid.parts.len() && in_reach(solid.pose.position) {
             for (&handle, part) in handles.iter().zip(&solid.parts) {
-                self.rapier.colliders[handle].set_position(to_pose(part_pose(solid.pose, part)));
+                self.rapier.colliders[handle].set_position(to_pose(part.pose_in(solid.pose)));
             }
         } else {
             self.remove_colliders(slot);
@@ -105,7 +101,7 @@ impl Bodies {
         for part in &solid.parts {
             let Some(shape) = part.shape.for_rapier() else { continue };
             let collider = ColliderBuilder::new(shape)
-                .position(to_pose(part_pose(pose, part)))
+                .position(to_pose(part.pose_in(pose)))
                 .density(0.0)
                 .friction(solid.friction)
                 .friction_combine_rule(CoefficientCombineRule::GeometricMean)

@@ -10,7 +10,7 @@ use crate::level::scene::{EntityKey, Scene};
 use crate::level::slot::Slot;
 use crate::world::RuntimeWorld;
 use crate::world::physics::convert::{from_vector, to_vector};
-use crate::world::physics::{Physics, STEP_S};
+use crate::world::physics::{Physics, STEP_S, capped};
 
 /// More than any impulse that does not reach the limit of speed, and small enough to square.
 const MAX_IMPULSE: f64 = 1e30;
@@ -97,7 +97,7 @@ impl RuntimeWorld {
             return Err(EditError::invalid("a force, an impulse and its point must be finite").about(entity));
         }
         let slot = entity.slot();
-        let vectors = vectors.map(|it| to_vector(it * (MAX_IMPULSE / it.abs().max_element()).min(1.0)));
+        let vectors = vectors.map(|it| to_vector(capped(it, MAX_IMPULSE)));
         let (physics, scene) = self.synced_physics();
         let struck =
             physics.bodies.as_mut().is_some_and(|it| it.change_velocity(slot, scene, |body| apply(body, vectors)));

@@ -25,7 +25,7 @@ use self::store::BodyStore;
 use super::convert::{to_pose, to_vector};
 use super::solids::{Role, Solids};
 use super::sync::{Owners, own_role};
-use super::{Physics, in_reach};
+use super::{Physics, capped, in_reach};
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{BodyKind, Joint, RigidBody};
 use crate::level::pose::Pose;
@@ -96,7 +96,7 @@ impl Default for Bodies {
 
 /// No faster than the limit, whatever finite numbers it has.
 fn limited(velocity: DVec3) -> DVec3 {
-    (velocity * (limits::SPEED / velocity.abs().max_element()).min(1.0)).clamp_length_max(limits::SPEED)
+    capped(velocity, limits::SPEED).clamp_length_max(limits::SPEED)
 }
 
 /// Whether two poses differ by no more than the rounding of one that is relative to a moving body.

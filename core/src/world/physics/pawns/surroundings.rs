@@ -84,7 +84,7 @@ impl Surroundings {
     }
 
     fn add(&mut self, part: &Part, solid_pose: Pose, (slot, role): (Slot, Role), region: WorldBounds) {
-        let pose = Pose { position: solid_pose.transform_point(part.center), ..solid_pose };
+        let pose = part.pose_in(solid_pose);
         let mut add = |piece: Piece| {
             let bounds = piece.bounds();
             if bounds.intersects(region) {
