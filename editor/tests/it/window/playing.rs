@@ -16,13 +16,14 @@ fn real_keys_walk_the_mouse_turns_escape_frees_and_stop_leaves_all_as_it_was() {
     let recorded = |text: &str| std::fs::read_to_string(&recording).unwrap_or_default().matches(text).count();
     let wait_for = |pair: &Pair, text: &str, times| pair.desktop.wait_for(text, |_| recorded(text) >= times);
     let (bytes, view) = (pair.workspace.bytes(), pair.view());
-    pair.choose(&["Ground"]);
+    // Not a mesh: its outline follows the last frame's sub-pixel jitter, and so differs from one rest to the next.
+    pair.choose(&["Player Start"]);
     pair.desktop.wait_for_rest();
     let before = pair.desktop.picture(view);
 
     pair.desktop.xdotool("key F5 keydown w");
     wait_for(&pair, r#""Move""#, 1);
-    // None of these may reach the editor: the Ground is selected, and the click is on Stop.
+    // None of these may reach the editor: the start is selected, and the click is on Stop.
     pair.desktop.xdotool("key Delete key e keyup w mousemove_relative 40 0");
     wait_for(&pair, r#""Look""#, 1);
     pair.desktop.click(pair.twin.rect("Stop").center());
@@ -48,7 +49,7 @@ fn real_keys_walk_the_mouse_turns_escape_frees_and_stop_leaves_all_as_it_was() {
 
     pair.desktop.xdotool("key F8");
     pair.desktop.wait_for_log("Stopped. The level is as it was");
-    // The frame that stops ends by putting the pointer in the middle of the view, where it lights up the gizmo.
+    // The frame that stops ends by putting the pointer in the middle of the view, where it can light up a handle.
     pair.desktop.wait_for_rest();
     pair.desktop.xdotool("mousemove 0 0");
     pair.desktop.wait_for("the same picture", |desktop| difference(&desktop.picture(view), &before) < 0.002);
