@@ -18,12 +18,14 @@ pub struct Failure {
     pub status: u8,
 }
 
+#[doc(hidden)]
 impl From<Problems> for Failure {
     fn from(problems: Problems) -> Self {
         Self { problems, status: FAILED }
     }
 }
 
+#[doc(hidden)]
 impl From<LifecycleError> for Failure {
     fn from(error: LifecycleError) -> Self {
         let status = if matches!(error, LifecycleError::Panicked(_)) { PANICKED } else { FAILED };
