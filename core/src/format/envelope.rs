@@ -59,6 +59,8 @@ pub fn too_large() -> Problem {
     Problem::error(format!("the file is larger than the limit of {} GiB", limits::FILE_BYTES >> 30))
 }
 
+type VersionOrRefusal = Result<Option<u64>, (usize, Problem)>;
+
 impl Format {
     /// Decodes the text, checks its size, schema and version, and calls `body` to read it.
     ///
@@ -75,8 +77,12 @@ impl Format {
         }
         let mut reader = RecordReader::new(Cursor::new(&text));
         let outcome = match self.check_schema_and_version(reader.cursor) {
-            Ok(Some((at, problem))) => return Err(only_problem(&text, at, problem)),
-            Ok(None) => body(&mut reader).and_then(|value| reader.cursor.finish().map(|()| value)),
+            Ok(Err((at, problem))) => return Err(only_problem(&text, at, problem)),
+            Ok(Ok(version)) => {
+                let is_shared = matches!(self.versions, Versions::Shared { .. });
+                reader.is_original_version = is_shared && version.is_some_and(|it| it < FIRST_OWN_VERSION.into());
+                body(&mut reader).and_then(|value| reader.cursor.finish().map(|()| value))
+            }
             Err(error) => Err(error),
         };
         match outcome {
@@ -111,14 +117,14 @@ impl Format {
         out.into_file()
     }
 
-    /// Returns a problem and its offset if the text is another kind of file, or of a newer version.
+    /// Returns the version, or a problem and its offset if the text is another kind of file, or of a newer version.
     ///
     /// This runs first, because reading such a file would give pages of errors that hide the real cause.
-    fn check_schema_and_version(&self, mut cursor: Cursor) -> Result<Option<(usize, Problem)>, SyntaxError> {
+    fn check_schema_and_version(&self, mut cursor: Cursor) -> Result<VersionOrRefusal, SyntaxError> {
         let noun = self.noun;
         let start = cursor.position();
-        let &[Tag::Text(key, schema)] = self.tags else { return Ok(None) };
-        let not_ours = |at, why: String| Ok(Some((at, Problem::error(format!("this is not a JARVIG {noun}: {why}")))));
+        let &[Tag::Text(key, schema)] = self.tags else { return Ok(Ok(None)) };
+        let not_ours = |at, why: String| Ok(Err((at, Problem::error(format!("this is not a JARVIG {noun}: {why}")))));
         let token = cursor.peek()?;
         if token != Token::Object {
             cursor.skip_value()?;
@@ -135,10 +141,11 @@ impl Format {
             return not_ours(at, format!("its `{key}` is {}, not \"{schema}\"", quoted(&found)));
         }
 
-        let Some(mut value) = cursor.find_key("format_version")? else { return Ok(None) };
+        let Some(mut value) = cursor.find_key("format_version")? else { return Ok(Ok(None)) };
         let at = value.position();
         let version = if value.peek()? == Token::Number { value.number()?.parse().unwrap_or(0.0) } else { 0.0 };
-        Ok(self.versions.refusal(noun, version as u64).map(|problem| (at, problem)))
+        let version = version as u64;
+        Ok(self.versions.refusal(noun, version).map_or(Ok(Some(version)), |problem| Err((at, problem))))
     }
 }
 

@@ -60,9 +60,33 @@ macro_rules! record {
                     &[$(|record| $crate::format::fields::FieldType::view_mut(&mut record.$field)),*];
                 VIEWS[index](self)
             }
+
+            #[allow(clippy::bool_comparison, reason = "the default may be of any type")]
+            fn holds_default(&self, index: usize) -> bool {
+                const TESTS: &[fn(&$name) -> bool] = &[$(|record| {
+                    let default: $type = $default;
+                    record.$field == default
+                }),*];
+                TESTS[index](self)
+            }
         }
 
-        $crate::format::fields::declare::field_type!($name as Record);
+        $crate::format::fields::declare::field_type!($name as Record {
+            #[inline]
+            fn needs_own_version(&self) -> bool {
+                $(
+                    if const { $crate::format::fields::Field::new("", "")$(.$property $arguments)*.own } {
+                        let default: $type = $default;
+                        if self.$field != default {
+                            return true;
+                        }
+                    } else if $crate::format::fields::FieldType::needs_own_version(&self.$field) {
+                        return true;
+                    }
+                )*
+                $crate::format::fields::Rules::has_own_value(self)
+            }
+        });
     };
 }
 
@@ -208,12 +232,20 @@ macro_rules! variant {
             fn view_mut(&mut self) -> $crate::format::fields::FieldMut<'_> {
                 $crate::format::fields::FieldMut::Variant(self)
             }
+
+            #[inline]
+            fn needs_own_version(&self) -> bool {
+                match self {
+                    $(Self::$variant(record) => $crate::format::fields::FieldType::needs_own_version(record),)*
+                    $(Self::$open(_) => true,)?
+                }
+            }
         }
     };
 }
 
 macro_rules! field_type {
-    ($name:ident as $kind:ident) => {
+    ($name:ident as $kind:ident $({ $($more:tt)* })?) => {
         impl $crate::format::fields::FieldType for $name {
             fn view(&self) -> $crate::format::fields::FieldRef<'_> {
                 $crate::format::fields::FieldRef::$kind(self)
@@ -222,6 +254,8 @@ macro_rules! field_type {
             fn view_mut(&mut self) -> $crate::format::fields::FieldMut<'_> {
                 $crate::format::fields::FieldMut::$kind(self)
             }
+
+            $($($more)*)?
         }
     };
 }

@@ -82,6 +82,8 @@ pub struct Field {
     pub one_of: &'static [i64],
     /// Whether a file may omit the key. The field then has the record's default.
     pub optional: bool,
+    /// Whether we added the field to a record of the original engine's. See [`own`](Self::own).
+    pub own: bool,
     /// Whether the empty string is valid.
     pub may_be_empty: bool,
 }
@@ -98,6 +100,7 @@ impl Field {
             usual: None,
             one_of: &[],
             optional: false,
+            own: false,
             may_be_empty: false,
         }
     }
@@ -155,6 +158,12 @@ impl Field {
     /// A file may omit the key.
     pub const fn optional(self) -> Self {
         Self { optional: true, ..self }
+    }
+
+    /// The field is ours, in a record of the original engine's. It is optional, and is written only if it differs from
+    /// its default, which then needs format version 101. Below that version, its key is an unknown key.
+    pub const fn own(self) -> Self {
+        Self { own: true, ..self.optional() }
     }
 
     /// The empty string is valid.

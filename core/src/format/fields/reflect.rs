@@ -78,6 +78,10 @@ pub enum FieldMut<'a> {
 pub trait FieldType {
     fn view(&self) -> FieldRef<'_>;
     fn view_mut(&mut self) -> FieldMut<'_>;
+    /// Whether the value holds anything that needs format version 101.
+    fn needs_own_version(&self) -> bool {
+        false
+    }
 }
 
 /// A reflected struct, saved as a JSON object. An `index` is a position in [`RecordInfo::fields`].
@@ -85,6 +89,7 @@ pub trait Record: Rules {
     fn info(&self) -> &'static RecordInfo;
     fn field(&self, index: usize) -> FieldRef<'_>;
     fn field_mut(&mut self, index: usize) -> FieldMut<'_>;
+    fn holds_default(&self, index: usize) -> bool;
 }
 
 /// The rules of a record that depend on its values, and so cannot be part of a field's metadata.
@@ -94,6 +99,11 @@ pub trait Rules {
 
     /// Whether the writer leaves this optional field out. It may return true only for a field that holds its default.
     fn omits(&self, _key: &str) -> bool {
+        false
+    }
+
+    /// Whether the record holds a value that the original engine does not know, such as the name of one of our shapes.
+    fn has_own_value(&self) -> bool {
         false
     }
 
@@ -186,6 +196,22 @@ impl<T: FieldType + Default + 'static> List for Vec<T> {
     }
 }
 
+impl<T: FieldType + Default + 'static> FieldType for Vec<T> {
+    #[inline]
+    fn view(&self) -> FieldRef<'_> {
+        FieldRef::List(self)
+    }
+
+    #[inline]
+    fn view_mut(&mut self) -> FieldMut<'_> {
+        FieldMut::List(self)
+    }
+
+    fn needs_own_version(&self) -> bool {
+        self.iter().any(T::needs_own_version)
+    }
+}
+
 impl<T: Choice + Default> Choice for Option<T> {
     fn names(&self) -> &'static [&'static str] {
         T::default().names()
@@ -243,7 +269,6 @@ field_types! {
     impl for EntityUuid: |it| FieldRef::Uuid(it.0), FieldMut::Uuid(&mut it.0);
     impl for Option<EntityUuid>: |it| FieldRef::OptionalEntity(*it), FieldMut::OptionalEntity(it);
     impl [T: Choice + Default] for Option<T>: |it| FieldRef::Choice(it), FieldMut::Choice(it);
-    impl [T: FieldType + Default + 'static] for Vec<T>: |it| FieldRef::List(it), FieldMut::List(it);
     impl for Samples<f32>: |it| FieldRef::FloatSamples(it), FieldMut::FloatSamples(it);
     impl for Samples<u8>: |it| FieldRef::ByteSamples(it), FieldMut::ByteSamples(it);
     impl for Json: |it| FieldRef::Json(it), FieldMut::Json(it);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use super::Tag;
+use super::{Field, Tag};
 use crate::format::json::Json;
 
 #[derive(Clone, Debug)]
@@ -57,6 +57,25 @@ impl UnknownKeys {
             self.0 = None;
         }
     }
+}
+
+/// Below version 101, a key with the name of one of our own fields is unknown. In memory it has this suffix, so that it
+/// keeps its value, and still has no effect, if the version is raised.
+const SET_ASIDE: &str = " (before version 101)";
+
+/// Whether the key is that of one of our own fields, or such a key that has been set aside.
+pub(super) fn names_own_field(key: &str, fields: &[Field]) -> bool {
+    let bare = key.trim_end_matches(SET_ASIDE);
+    fields.iter().any(|field| field.own && field.key == bare)
+}
+
+pub(super) fn set_aside(key: &mut String) {
+    key.push_str(SET_ASIDE);
+}
+
+/// The key as a file below version 101 spells it.
+pub(super) fn original_spelling<'k>(key: &'k str, fields: &[Field]) -> &'k str {
+    key.strip_suffix(SET_ASIDE).filter(|key| names_own_field(key, fields)).unwrap_or(key)
 }
 
 /// One step of a path. The reader and the writer keep a stack of steps, and build the string only when they need it.

@@ -2,8 +2,9 @@
 
 use uuid::fmt::Hyphenated;
 
-use super::unknown::{PathStep, dotted, item_step};
+use super::unknown::{PathStep, dotted, item_step, original_spelling};
 use super::{Field, FieldRef, Foreign, Record, Tag, UnknownKeys};
+use crate::format::envelope::FIRST_OWN_VERSION;
 use crate::format::json::{Layout, Writer};
 
 pub struct RecordWriter<'w> {
@@ -13,6 +14,7 @@ pub struct RecordWriter<'w> {
     path: Vec<PathStep>,
     /// Whether to leave out the optional fields that the record's `omits` names.
     omit_defaults: bool,
+    is_original_version: bool,
 }
 
 /// One value as compact JSON.
@@ -24,12 +26,17 @@ pub fn value_text(value: FieldRef) -> String {
 
 impl<'w> RecordWriter<'w> {
     pub fn new(out: &'w mut Writer, unknown: &'w UnknownKeys) -> Self {
-        Self { out, unknown, path: Vec::new(), omit_defaults: true }
+        Self { out, unknown, path: Vec::new(), omit_defaults: true, is_original_version: false }
     }
 
     /// Also writes the optional keys that a file leaves out.
     pub fn omitting_nothing(self) -> Self {
         Self { omit_defaults: false, ..self }
+    }
+
+    /// Writes for a file of this format version.
+    pub fn at_version(self, version: u32) -> Self {
+        Self { is_original_version: version < FIRST_OWN_VERSION, ..self }
     }
 
     pub fn record(&mut self, tags: &[Tag], record: &dyn Record) {
@@ -45,9 +52,10 @@ impl<'w> RecordWriter<'w> {
         let is_known =
             |key: &str| tags.iter().any(|tag| tag.key() == key) || fields.iter().any(|field| field.key == key);
         let mut pending = unknown_here.iter().filter(|unknown| !is_known(&unknown.key)).peekable();
+        let is_original_version = self.is_original_version;
         let mut write_unknown_up_to = |out: &mut Writer, position: usize| {
             while let Some(unknown) = pending.next_if(|unknown| unknown.position <= position) {
-                out.key(&unknown.key);
+                out.key(if is_original_version { original_spelling(&unknown.key, fields) } else { &unknown.key });
                 unknown.value.write(out);
             }
         };
@@ -79,7 +87,8 @@ impl<'w> RecordWriter<'w> {
 
     #[inline(always)]
     fn field(&mut self, record: &dyn Record, field: &Field, index: usize, on_stream: &mut dyn FnMut(&mut Writer)) {
-        if field.optional && self.omit_defaults && record.omits(field.key) {
+        let is_omitted = || if field.own { record.holds_default(index) } else { record.omits(field.key) };
+        if field.optional && self.omit_defaults && is_omitted() {
             return;
         }
         self.out.plain_key(field.key);

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use crate::format::fields::declare::record;
+use crate::format::fields::declare::{field_type, record};
 use crate::format::fields::{Field, FieldMut, FieldRef, Hint, Record, RecordInfo, Rules, Unit};
 
 record! {
@@ -82,7 +82,17 @@ macro_rules! light {
             fn field_mut(&mut self, index: usize) -> FieldMut<'_> {
                 self.0.field_mut(index)
             }
+
+            fn holds_default(&self, index: usize) -> bool {
+                self.0.holds_default(index)
+            }
         }
+
+        field_type!($name as Record {
+            fn needs_own_version(&self) -> bool {
+                crate::format::fields::FieldType::needs_own_version(&self.0)
+            }
+        });
 
         impl Rules for $name {
             fn for_inspector(&self, field: &Field) -> Option<Field> {

@@ -29,6 +29,7 @@ mod mesh;
 mod mesh_renderer;
 mod pawn;
 mod player_start;
+mod prefab;
 mod probe;
 pub(crate) mod registry;
 mod rigid_body;
@@ -48,6 +49,7 @@ pub use mesh::{AssetMesh, CapsuleMesh, CubeMesh, FloorMesh, Mesh, PanelMesh, Sha
 pub use mesh_renderer::MeshRenderer;
 pub use pawn::{Flyer, Walker};
 pub use player_start::PlayerStart;
+pub use prefab::{PrefabInstance, PrefabMember};
 pub use probe::ReflectionProbe;
 pub use rigid_body::{BodyKind, RigidBody};
 pub use terrain::{Cliff, Terrain};
@@ -75,4 +77,6 @@ registry::components! {
     Collider since 101,
     Walker since 101,
     Flyer since 101,
+    PrefabInstance since 101,
+    PrefabMember since 101,
 }

@@ -84,7 +84,7 @@ macro_rules! components {
 
         mod built_in_columns {
             use super::*;
-            use $crate::format::fields::Record;
+            use $crate::format::fields::{FieldType, Record};
             use $crate::level::column::{Column, ColumnRow};
             use $crate::level::slot::Slot;
 
@@ -93,11 +93,14 @@ macro_rules! components {
             #[allow(non_snake_case, reason = "named by the macro")]
             pub struct BuiltInColumns {
                 $($name: Column<$name>,)*
+                /// How many components hold a field or a value that needs format version 101.
+                own_value_count: usize,
             }
 
             impl BuiltInColumns {
                 /// Returns the new row.
                 pub(crate) fn push(&mut self, owner: Slot, component: Component) -> ColumnRow {
+                    self.own_value_count += usize::from(component.needs_own_version());
                     match component {
                         $(Component::$name(value) => self.$name.push(owner, value),)*
                         Component::Game(_) => unreachable!(),
@@ -105,6 +108,8 @@ macro_rules! components {
                 }
 
                 pub(crate) fn set(&mut self, row: ColumnRow, component: Component) {
+                    self.own_value_count += usize::from(component.needs_own_version());
+                    self.own_value_count -= usize::from(self.has_own_value(component.kind(), row));
                     match component {
                         $(Component::$name(value) => self.$name.set(row, value),)*
                         Component::Game(_) => unreachable!(),
@@ -112,6 +117,7 @@ macro_rules! components {
                 }
 
                 pub(crate) fn swap_remove(&mut self, kind: ComponentKind, row: ColumnRow) -> Option<Slot> {
+                    self.own_value_count -= usize::from(self.has_own_value(kind, row));
                     match kind {
                         $(ComponentKind::$name => self.$name.swap_remove(row),)*
                         ComponentKind::Game => unreachable!(),
@@ -142,6 +148,17 @@ macro_rules! components {
                 pub(crate) fn same(&self, kind: ComponentKind, row: ColumnRow, other: &Self, other_row: ColumnRow) -> bool {
                     match kind {
                         $(ComponentKind::$name => self.$name.get(row) == other.$name.get(other_row),)*
+                        ComponentKind::Game => unreachable!(),
+                    }
+                }
+
+                pub(crate) fn holds_own_values(&self) -> bool {
+                    self.own_value_count > 0
+                }
+
+                fn has_own_value(&self, kind: ComponentKind, row: ColumnRow) -> bool {
+                    match kind {
+                        $(ComponentKind::$name => self.$name.get(row).needs_own_version(),)*
                         ComponentKind::Game => unreachable!(),
                     }
                 }
@@ -186,7 +203,11 @@ macro_rules! components {
 
                     #[inline]
                     fn store(self, columns: &mut Columns, _: ColumnId, row: ColumnRow) {
-                        *columns.built_in.$name.get_mut(row) = self;
+                        let columns = &mut columns.built_in;
+                        let stored = columns.$name.get_mut(row);
+                        columns.own_value_count += usize::from(self.needs_own_version());
+                        columns.own_value_count -= usize::from(stored.needs_own_version());
+                        *stored = self;
                     }
 
                     #[inline]

@@ -40,6 +40,11 @@ pub(crate) fn write_entity(entity: &Entity, out: &mut Writer) {
     RecordWriter::new(out, &entity.unknown).record(&[], entity);
 }
 
+/// Writes an entity for a file of this format version.
+pub(super) fn write_entity_at(version: u32, entity: &Entity, out: &mut Writer) {
+    RecordWriter::new(out, &entity.unknown).at_version(version).record(&[], entity);
+}
+
 pub(crate) fn read_entity(text: &str, cross_field_checks: bool) -> Result<Entity, Problems> {
     let mut reader = RecordReader::new(Cursor::nested(text, ENTITY_DEPTH));
     reader.cross_field_checks = cross_field_checks;

@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
+use super::entity_text::write_entity_at;
 use super::read::LEVEL;
 use super::write::thread_count;
-use super::write_entity;
 use crate::format::fields::RecordWriter;
 use crate::format::json::Writer;
 use crate::level::entity::Entity;
@@ -19,9 +19,13 @@ use crate::task::Task;
 pub fn text_length(scene: &Scene, limit: u64) -> Option<u64> {
     let header = scene.header_as_saved();
     let mut out = Writer::measuring(LEVEL.layout);
-    RecordWriter::new(&mut out, &header.unknown).document(LEVEL.tags, &header, &mut |out| {
-        measure_entities(scene, thread_count(scene), limit, out);
-    });
+    RecordWriter::new(&mut out, &header.unknown).at_version(header.format_version).document(
+        LEVEL.tags,
+        &header,
+        &mut |out| {
+            measure_entities(scene, thread_count(scene), limit, out);
+        },
+    );
     Some(out.into_file_length()).filter(|&length| length <= limit)
 }
 
@@ -46,11 +50,12 @@ fn measure_entities(scene: &Scene, threads: u32, limit: u64, out: &mut Writer) {
 
 /// Stops early once `out` is longer than `limit`.
 fn measure_slots(scene: &Scene, slots: Range<u32>, limit: u64, mut out: Writer) -> Writer {
+    let version = scene.format_version();
     let mut copy = Entity::default();
     for entity in slots.filter_map(|slot| scene.at_slot(Slot::new(slot))) {
         entity.copy_into(&mut copy);
         out.item();
-        write_entity(&copy, &mut out);
+        write_entity_at(version, &copy, &mut out);
         out.forget_if_measuring();
         if out.length() > limit {
             break;

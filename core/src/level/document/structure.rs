@@ -5,10 +5,10 @@ use foldhash::HashSet;
 
 use super::EntityOffsets;
 use crate::format::entity_uuid::EntityUuid;
-use crate::format::fields::check_record;
+use crate::format::fields::{FieldType, check_record};
 use crate::format::problem::{Finding, Problem, ProblemCollector, Problems};
 use crate::format::text::quoted;
-use crate::level::component::{ComponentKind, GameData, WorldSettings};
+use crate::level::component::{Component, ComponentKind, GameData, WorldSettings};
 use crate::level::entity::Entity;
 use crate::level::scene::{LevelHeader, Scene, SceneBuilder, StructureError};
 use crate::level::slot::Slot;
@@ -108,7 +108,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Reports each kind of component that the declared format version is too low for.
+    /// Reports each kind of component, and the first value, that the declared format version is too low for.
     pub(super) fn check_version(&mut self) {
         let scene = self.scene;
         let declared = scene.header.format_version;
@@ -127,6 +127,20 @@ impl Checker<'_> {
                 Problem::error(format!("a {name} needs format version {since}, but the level is version {declared}"))
                     .with_help(format!("set `format_version` to {needed}"));
             self.report(Site::Entity(entity.slot(), &["components", name, "type"]), problem);
+        }
+        // Below version 101 our own fields are not read, so only a value can need it.
+        let with_own_value = scene.entities().find_map(|entity| {
+            let mut components = entity.to_entity().components.into_iter();
+            let is_own = |it: &Component| it.kind().since_version() <= declared && it.needs_own_version();
+            Some((entity, components.find(is_own)?.kind()))
+        });
+        if let Some((entity, kind)) = with_own_value {
+            let message = format!(
+                "this {kind} names a shape or a material that needs format version {needed}, but the level is version \
+                 {declared}"
+            );
+            let problem = Problem::error(message).with_help(format!("set `format_version` to {needed}"));
+            self.report(Site::Entity(entity.slot(), &["components", kind.name(), "type"]), problem);
         }
     }
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
+use super::entity_text::write_entity_at;
 use super::read::LEVEL;
-use super::write_entity;
 use crate::format::fields::RecordWriter;
 use crate::format::json::Writer;
 use crate::level::entity::Entity;
@@ -50,26 +50,31 @@ fn write_on(scene: &Scene, threads: u32, capacity: usize) -> TaskResult<Vec<u8>>
     out.reserve(capacity + Writer::SCRATCH_BYTES);
 
     let mut outcome = Ok(());
-    RecordWriter::new(&mut out, &header.unknown).document(LEVEL.tags, &header, &mut |out| {
-        if threads == 1 {
-            for batch in 0..batches {
-                write_batch(scene, batch, out);
+    RecordWriter::new(&mut out, &header.unknown).at_version(header.format_version).document(
+        LEVEL.tags,
+        &header,
+        &mut |out| {
+            if threads == 1 {
+                for batch in 0..batches {
+                    write_batch(scene, batch, out);
+                }
+            } else {
+                let scene = scene.share(WorldId::NONE);
+                outcome = write_in_parallel(out, batches, threads, move |batch, out| write_batch(&scene, batch, out));
             }
-        } else {
-            let scene = scene.share(WorldId::NONE);
-            outcome = write_in_parallel(out, batches, threads, move |batch, out| write_batch(&scene, batch, out));
-        }
-    });
+        },
+    );
     outcome.map(|()| out.into_file())
 }
 
 fn write_batch(scene: &Scene, batch: u32, out: &mut Writer) {
     let slots = (batch * SLOTS_PER_BATCH..(batch + 1) * SLOTS_PER_BATCH).map(Slot::new);
+    let version = scene.format_version();
     let mut copy = Entity::default();
     for entity in slots.filter_map(|slot| scene.at_slot(slot)) {
         entity.copy_into(&mut copy);
         out.item();
-        write_entity(&copy, out);
+        write_entity_at(version, &copy, out);
     }
 }
 

@@ -6,7 +6,7 @@ use super::{EntityHandle, EntityRecord, Scene};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::Record;
 use crate::level::column::ColumnRow;
-use crate::level::component::{ColumnId, Component, ComponentKind, ComponentType, GameData, Transform};
+use crate::level::component::{ColumnId, Component, ComponentKind, ComponentType, GameData, PrefabMember, Transform};
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
 use crate::level::slot::Slot;
@@ -119,6 +119,14 @@ impl<'a> EntityRef<'a> {
     /// The scale of the entity's own geometry. Scale is not inherited.
     pub fn scale(self) -> DVec3 {
         self.get::<Transform>().map_or(DVec3::ONE, |transform| transform.scale)
+    }
+
+    /// The root of the prefab's instance that the entity is a member of. A member that has been moved out from under
+    /// that root belongs to no instance.
+    pub fn prefab_root(self) -> Option<Self> {
+        let instance = self.get::<PrefabMember>()?.instance?;
+        let root = [self].into_iter().chain(self.ancestors()).find(|entity| entity.uuid() == instance)?;
+        root.has(ComponentKind::PrefabInstance).then_some(root)
     }
 
     /// A copy of the entity as a value, which belongs to no world.

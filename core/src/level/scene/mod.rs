@@ -37,7 +37,8 @@ pub(crate) use rollback::{Placement, Savepoint};
 use uuid_index::UuidIndex;
 
 use crate::format::entity_uuid::EntityUuid;
-use crate::format::fields::{FieldError, UnknownKeys};
+use crate::format::envelope::FIRST_OWN_VERSION;
+use crate::format::fields::{FieldError, FieldType, UnknownKeys};
 use crate::format::paged::Paged;
 use crate::level::column::ColumnRow;
 use crate::level::component::{ColumnId, Columns, ComponentKind, ComponentType, GameData, LevelSettings};
@@ -124,6 +125,9 @@ impl Scene {
 
     /// The format version that a save writes: the one that was read, or higher if the content needs it.
     pub fn format_version(&self) -> u32 {
+        if self.columns.built_in.holds_own_values() || self.header.needs_own_version() {
+            return FIRST_OWN_VERSION;
+        }
         let present = ComponentKind::ALL.iter().chain(&[ComponentKind::Game]).filter(|&&kind| self.columns.holds(kind));
         let needed = present.map(|kind| kind.since_version());
         needed.fold(self.header.format_version, u32::max)

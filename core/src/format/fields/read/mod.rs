@@ -29,6 +29,8 @@ pub struct RecordReader<'a> {
     /// Whether to call each record's [`Rules::check`](super::Rules::check). Turn it off if the record is validated
     /// later.
     pub cross_field_checks: bool,
+    /// Whether the text is of one of the original engine's versions, in which our own fields are unknown keys.
+    pub is_original_version: bool,
     /// The path of the value being read.
     path: Vec<PathStep>,
     /// The paths of the unknown keys that have had a warning. Each gets one, however many entities have it.
@@ -42,6 +44,7 @@ impl<'a> RecordReader<'a> {
             findings: ProblemCollector::default(),
             unknown: UnknownKeys::default(),
             cross_field_checks: true,
+            is_original_version: false,
             path: Vec::new(),
             warned_about: HashSet::default(),
         }

@@ -6,8 +6,9 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::tags::Selection;
 use super::{RecordReader, Result};
+use crate::format::envelope::FIRST_OWN_VERSION;
 use crate::format::fields::check::check_value;
-use crate::format::fields::unknown::{PathStep, dotted, item_step};
+use crate::format::fields::unknown::{PathStep, dotted, item_step, names_own_field, set_aside};
 use crate::format::fields::{Field, FieldErrors, FieldMut, MAX_KEYS, MAX_TAGS, Record, Tag, UnknownKey, Variant};
 use crate::format::json::{Cursor, Json, Key, Token};
 use crate::format::problem::{Finding, Problem};
@@ -56,6 +57,11 @@ impl KnownKeys<'_> {
 
     fn all(&self) -> impl Iterator<Item = &'static str> {
         (0..).map_while(|index| self.key(index))
+    }
+
+    #[inline]
+    fn is_own(&self, index: usize) -> bool {
+        index.checked_sub(self.tags.len()).and_then(|field| self.fields.get(field)).is_some_and(|field| field.own)
     }
 
     fn index_of(&self, key: &str) -> Option<usize> {
@@ -137,11 +143,14 @@ impl<'a> RecordReader<'a> {
         loop {
             let mut index = position;
             // Fast path: in our own files the keys come in order. After the last key, `position` is one past it.
-            let is_expected_key =
-                !offsets.has(position) && known.key(position).is_some_and(|expected| self.cursor.skip_key(expected));
+            let is_original_version = self.is_original_version;
+            let is_read = |index: usize| !(is_original_version && known.is_own(index));
+            let is_expected_key = !offsets.has(position)
+                && is_read(position)
+                && known.key(position).is_some_and(|expected| self.cursor.skip_key(expected));
             if !is_expected_key {
                 let Some(key) = self.cursor.next_key()? else { break };
-                let Some(found) = known.index_of(&key.name) else {
+                let Some(found) = known.index_of(&key.name).filter(|&found| is_read(found)) else {
                     let value = Json::read(&mut self.cursor)?;
                     unknown.push((UnknownKey { position, key: key.name.into_owned(), value }, key.at));
                     continue;
@@ -226,13 +235,22 @@ impl<'a> RecordReader<'a> {
                 self.duplicate_key(&Key { name: Cow::Borrowed(&found.key), at: *at }, first_at);
             } else if self.warned_about.insert(format!("{path_without_indices}.{}", found.key)) {
                 let absent = known.all().enumerate().filter(|&(index, _)| !offsets.has(index)).map(|(_, key)| key);
-                let help = closest_match(&found.key, absent).map(|meant| format!("did you mean `{meant}`?"));
+                let help = match known.index_of(&found.key) {
+                    Some(_) => Some(format!("it takes effect if you set `format_version` to {FIRST_OWN_VERSION}")),
+                    None => closest_match(&found.key, absent).map(|meant| format!("did you mean `{meant}`?")),
+                };
                 let inside = if self.path.is_empty() { String::new() } else { format!(" in {}", self.subject()) };
                 let warning =
                     Problem::warning(format!("unknown key {}{inside} is kept, and has no effect", quoted(&found.key)));
                 self.findings.add(*at, Problem { help, ..warning });
             }
         }
-        self.unknown.insert(dotted(self.path.iter().copied()), unknown.into_iter().map(|(key, _)| key).collect());
+        let mut keys: Vec<UnknownKey> = unknown.into_iter().map(|(key, _)| key).collect();
+        for unknown in &mut keys {
+            if self.is_original_version && names_own_field(&unknown.key, known.fields) {
+                set_aside(&mut unknown.key);
+            }
+        }
+        self.unknown.insert(dotted(self.path.iter().copied()), keys);
     }
 }
