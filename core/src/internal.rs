@@ -3,8 +3,9 @@
 //! Each item is exported by name. The compiler then reports as dead whatever neither this crate nor this list uses.
 
 pub mod arrange {
+    pub use crate::authoring::arrange::{apply_material, face_under, paint_face, set_face_field, set_face_material};
     pub use crate::authoring::arrange::{
-        BlockDrag, BlockHandle, HalfSpace, apply_texture_set, bounds_around, drop_to_floor, enclosed, framing_distance,
+        BlockDrag, BlockHandle, HalfSpace, bounds_around, drop_to_floor, enclosed, framing_distance,
         material_of, resting_height, set_material, set_mesh,
     };
 }

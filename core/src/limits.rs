@@ -8,6 +8,12 @@ pub const ENTITIES: usize = 2_000_000;
 pub const JSON_DEPTH: u32 = 64;
 /// The most segments, and the most rings, of a builtin sphere.
 pub const SPHERE_DIVISIONS: u32 = 1024;
+/// The most materials that a block can have beside its main one.
+pub const BLOCK_MATERIALS: usize = 15;
+/// The smallest that one copy of a texture can be, in metres, when it is laid by the metre.
+pub const MIN_TILE_M: f64 = 0.001;
+/// The largest that one copy of a texture can be, and the furthest that it can be slid, in metres.
+pub const MAX_TILE_M: f64 = 10_000.0;
 /// The most cells along one side of a terrain.
 pub const TERRAIN_CELLS: u32 = 2048;
 /// The most game components on one entity.

@@ -69,6 +69,8 @@ pub fn field_label(kind: ComponentKind, key: &str) -> String {
         (_, "cascade_count") => "Cascades",
         (_, "cascade_distribution") => "Distribution",
         (_, "normal_convention") => "Normal Map",
+        (_, "tile_m") => "Tile Size",
+        (_, "face_materials") => "Faces",
         (_, "einstein") => "Detail",
         _ => {
             let key = key.strip_prefix("einstein_").unwrap_or(key);

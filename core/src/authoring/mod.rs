@@ -12,6 +12,7 @@
 
 pub mod arrange;
 pub mod conflicted;
+mod face_slots;
 pub mod git;
 pub mod merge;
 pub mod new_project;

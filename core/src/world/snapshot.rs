@@ -9,7 +9,7 @@ use crate::content::project::Project;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::paged::Paged;
 use crate::level::component::{
-    ComponentType, DirectionalLight, LevelSettings, Light, Material, PointLight, ReflectionProbe, SpotLight, Terrain,
+    ComponentType, DirectionalLight, LevelSettings, Light, Material, Mesh, ParametricBlock, PointLight, ReflectionProbe, SpotLight, Terrain,
 };
 use crate::level::pose::Pose;
 use crate::level::scene::{ChangeCursor, EarlierPoses, Scene, WorldId};
@@ -34,6 +34,10 @@ pub struct RenderInstance<'a> {
     pub pose: Pose,
     pub scale: DVec3,
     pub material: &'a Material,
+    /// The `MeshRenderer`'s mesh, if the instance is that.
+    pub shape: Option<&'a Mesh>,
+    /// The block, if the instance is that. Its faces may have other materials than `material`.
+    pub block: Option<&'a ParametricBlock>,
     pub cast_shadows: bool,
     pub receive_shadows: bool,
 }
@@ -144,12 +148,14 @@ impl RenderSceneSnapshot {
             pose,
             scale,
             material,
+            shape: None,
+            block: None,
             cast_shadows,
             receive_shadows,
         };
         [
-            renderer_mesh.zip(renderer).map(|(id, it)| instance(id, &it.material, it.cast_shadows, it.receive_shadows)),
-            block_mesh.zip(block).map(|(id, it)| instance(id, &it.material, true, true)),
+            renderer_mesh.zip(renderer).map(|(id, it)| RenderInstance { shape: Some(&it.mesh), ..instance(id, &it.material, it.cast_shadows, it.receive_shadows) }),
+            block_mesh.zip(block).map(|(id, it)| RenderInstance { block: Some(it), ..instance(id, &it.material, true, true) }),
         ]
     }
 

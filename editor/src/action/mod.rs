@@ -12,6 +12,7 @@ mod viewport;
 use std::path::PathBuf;
 
 use jarvig_core::PawnKind;
+use jarvig_core::component::Material;
 use jarvig_core::uuid::Uuid;
 
 pub use self::arguments::{BrushAction, BrushMode, Creatable, LevelTemplate, PathPurpose, Tab};
@@ -72,7 +73,7 @@ pub enum Action {
     /// Places the model that has this id in the project's catalog.
     PlaceModel(Uuid),
     /// Puts a texture set on the selection.
-    ApplyTextures(String),
+    ApplyTextures(Material),
     /// Opens the command palette with only the Create menu's actions.
     QuickCreate,
 

@@ -5,15 +5,17 @@ use std::path::{Path, PathBuf};
 
 use jarvig_core::Project;
 
-use super::ContentItem;
+use super::{ContentItem, Swatch};
 use crate::text::count;
+
+const PAINT_ADVICE: &str = "Drag it onto a shape or a face. With Shift it covers the whole block.";
 
 #[derive(Clone, PartialEq)]
 pub struct ContentEntry {
     pub item: ContentItem,
     pub name: String,
     pub detail: String,
-    /// Its file or folder.
+    /// Its file or folder. It is empty for a built-in material.
     pub path: PathBuf,
     /// A hash of its files' sizes and modification times.
     pub version: u64,
@@ -24,7 +26,8 @@ impl ContentEntry {
         match self.item {
             ContentItem::Level(_) => "Level",
             ContentItem::Model(_) => "Model",
-            ContentItem::TextureSet(_) => "Texture set",
+            ContentItem::Material(Swatch::TextureSet(_)) => "Texture set",
+            ContentItem::Material(_) => "Material",
         }
     }
 }
@@ -58,14 +61,28 @@ impl Listing {
             .collect();
         let sets = project.texture_sets().into_iter().filter_map(|name| {
             let folder = project.texture_set_folder(&name)?;
-            Some(entry(ContentItem::TextureSet(name.clone()), name, "Drag it onto a mesh or block.".to_owned(), folder))
+            Some(entry(ContentItem::Material(Swatch::TextureSet(name.clone())), name, PAINT_ADVICE.to_owned(), folder))
         });
         for entries in [&mut levels, &mut models] {
             entries.sort_by_cached_key(|entry| entry.name.to_lowercase());
         }
-        let entries = levels.into_iter().chain(models).chain(sets).collect();
+        let entries = levels.into_iter().chain(models).chain(built_in_materials()).chain(sets).collect();
         Self { asset_paths: project.asset_paths(), project, entries }
     }
+}
+
+fn built_in_materials() -> [ContentEntry; 2] {
+    let entry = |swatch, name: &str, about: &str| ContentEntry {
+        item: ContentItem::Material(swatch),
+        name: name.to_owned(),
+        detail: format!("{about}\n{PAINT_ADVICE}"),
+        path: PathBuf::new(),
+        version: 0,
+    };
+    [
+        entry(Swatch::Grid, "Measuring Grid", "Squares of 1 m, with a line every 25 cm."),
+        entry(Swatch::Glass, "Glass", "It is see-through and solid, and casts no shadow."),
+    ]
 }
 
 fn version_of(path: &Path) -> u64 {

@@ -8,6 +8,7 @@
 
 mod listing;
 mod preview;
+mod swatch;
 mod thumbnails;
 mod tile;
 
@@ -18,6 +19,7 @@ use jarvig_core::uuid::Uuid;
 use jarvig_render::internal::Gpu;
 
 use self::listing::{ContentEntry, Listing};
+pub use self::swatch::Swatch;
 use self::thumbnails::Thumbnails;
 use crate::action::{Action, PathPurpose};
 use crate::commands::menus;
@@ -32,7 +34,7 @@ pub enum ContentItem {
     Level(PathBuf),
     /// By its id in the catalog.
     Model(Uuid),
-    TextureSet(String),
+    Material(Swatch),
 }
 
 impl ContentItem {
@@ -41,7 +43,7 @@ impl ContentItem {
         match self {
             Self::Level(path) => Action::OpenPath(path.clone()),
             Self::Model(id) => Action::PlaceModel(*id),
-            Self::TextureSet(name) => Action::ApplyTextures(name.clone()),
+            Self::Material(swatch) => Action::ApplyTextures(swatch.material()),
         }
     }
 
@@ -49,7 +51,7 @@ impl ContentItem {
         match self {
             Self::Level(_) => Category::Levels,
             Self::Model(_) => Category::Models,
-            Self::TextureSet(_) => Category::TextureSets,
+            Self::Material(_) => Category::TextureSets,
         }
     }
 }
@@ -197,6 +199,10 @@ impl ContentBrowser {
             );
         }
         ui.add_space(size::GAP - 2.0);
+        let is_set = |entry: &ContentEntry| matches!(entry.item, ContentItem::Material(Swatch::TextureSet(_)));
+        if self.category == Category::TextureSets && !self.entries.iter().any(is_set) {
+            ui.colored_label(color::TEXT_WEAK, self.category.describe().2);
+        }
         let columns = ((ui.available_width() / (tile::SIZE.x + ui.spacing().item_spacing.x)) as usize).max(1);
         let area = ScrollArea::vertical().id_salt("tiles").auto_shrink(false).drag_to_scroll(false);
         area.show_rows(ui, tile::SIZE.y, shown.len().div_ceil(columns), |ui, range| {

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use image::RgbaImage;
-use jarvig_core::component::{ComponentKind, DirectionalLight, Material, Mesh, MeshRenderer, Transform};
+use jarvig_core::component::{ComponentKind, DirectionalLight, Material, Mesh, MeshRenderer, TextureMapping, Transform};
 use jarvig_core::glam::{DQuat, DVec3, EulerRot};
 use jarvig_core::internal::project::ViewportPose;
 use jarvig_core::{Edit, Entity, Level, LevelDocument, Pose, Project, SceneWorld};
@@ -41,11 +41,7 @@ pub fn draw(
             (SceneWorld::from_level(&level), game_camera.or(saved_view))
         }
         ContentItem::Model(id) => (studio_scene(project, project.catalog().get(*id)?.to_entity())?, None),
-        ContentItem::TextureSet(name) => {
-            let mut cube = MeshRenderer::new(Mesh::cube(1.0));
-            cube.material = Material::texture_set(name);
-            (studio_scene(project, Entity::new("Sample").with(cube))?, None)
-        }
+        ContentItem::Material(swatch) => (material_sample(project, swatch.material())?, None),
     };
     let frame = Frame::new(viewpoint.or_else(|| framing(&world))?, SIZE);
     renderer.set_project(Some(project), CachePolicy::Fill);
@@ -59,6 +55,19 @@ pub fn draw(
     }
     let picture = renderer.read_picture().ok()?;
     RgbaImage::from_raw(picture.width, picture.height, picture.rgba)
+}
+
+/// A cube of a metre in this material. Glass gets a ball inside, to show that it is see-through.
+fn material_sample(project: &Project, mut material: Material) -> Option<SceneWorld> {
+    let is_glass = material.is_glass();
+    material.mapping = TextureMapping::Object;
+    let mut cube = MeshRenderer::new(Mesh::cube(1.0));
+    cube.material = material;
+    let mut world = studio_scene(project, Entity::new("Sample").with(cube))?;
+    if is_glass {
+        world.apply("", [Edit::Create(Entity::new("Ball").with(MeshRenderer::new(Mesh::sphere(0.3))))]).ok()?;
+    }
+    Some(world)
 }
 
 /// The subject alone, under a grey sky and a sun over the viewer's shoulder.

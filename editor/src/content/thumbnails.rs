@@ -92,6 +92,9 @@ impl Thumbnails {
 fn cached_or_drawn(gpu: Gpu, project: &Project, entry: &ContentEntry, cancelled: &AtomicBool) -> Option<RgbaImage> {
     let mut hasher = DefaultHasher::new();
     entry.path.strip_prefix(project.folder()).unwrap_or(&entry.path).hash(&mut hasher);
+    if entry.path.as_os_str().is_empty() {
+        entry.name.hash(&mut hasher);
+    }
     let folder = project.intermediate_folder().join("Thumbnails");
     let prefix = format!("{:016x}-", hasher.finish());
     let path = folder.join(format!("{prefix}{:016x}.png", entry.version));

@@ -67,7 +67,8 @@ fn context_menu(ui: &mut Ui, state: &EditorState, entry: &ContentEntry) {
     } else {
         menus::item(ui, state, entry.item.default_action());
     }
-    if menu_item(ui, &ActionInfo::new(icon::COPY, "Copy Path"), false).clicked() {
+    let has_path = !entry.path.as_os_str().is_empty();
+    if has_path && menu_item(ui, &ActionInfo::new(icon::COPY, "Copy Path"), false).clicked() {
         ui.ctx().copy_text(entry.path.to_string_lossy().into_owned());
     }
 }

@@ -106,7 +106,7 @@ impl Editor {
                     self.create_in_view(entity);
                 }
             }
-            ApplyTextures(name) => state.apply_textures(state.selection.iter().collect(), &name),
+            ApplyTextures(material) => state.apply_material(state.selection.iter().collect(), &material),
             QuickCreate => self.palette = Some(palette::Palette::new(Some("Create"))),
 
             Viewport(action) => self.viewport.perform(action, state),

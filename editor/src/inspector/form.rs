@@ -1,18 +1,17 @@
 //! The rows of one component, for all selected entities at once.
 
 use egui::{Response, Ui};
-use jarvig_core::component::{Component, ComponentKind, LevelSettings};
+use jarvig_core::component::{Component, ComponentKind, Face, LevelSettings};
 use jarvig_core::internal::fields::{Field, FieldRef, FieldView, Hint, Variant, describe, get_field, value_text};
 use jarvig_core::serde_json::Value;
-use jarvig_core::{Edit, EntityRef, EntityUuid, Project, Scene};
+use jarvig_core::{Edit, EditError, EntityRef, EntityUuid, Project, Scene};
 
 use super::EditRequest;
-use super::labels::heading_before;
+use super::labels::{choice_label, heading_before};
 use super::numbers::FormState;
 use crate::state::EditorState;
 use crate::terrain::panel::REPLACED_FIELDS;
-use crate::text::field_label;
-use crate::text::{count, title};
+use crate::text::{count, field_label};
 use crate::theme::icon;
 use crate::widgets::{
     ActionInfo, MIXED, about, check_box, drop_down, heading, menu_item, property_row, switch_row, text_box,
@@ -26,6 +25,8 @@ pub struct Form<'a> {
     pub project: Option<&'a Project>,
     pub kind: ComponentKind,
     pub memory: &'a mut FormState,
+    /// While the rows of one face's material are shown, that face.
+    pub face: Option<Face>,
     entities: &'a [EntityUuid],
     requests: &'a mut Vec<EditRequest>,
 }
@@ -37,7 +38,7 @@ pub struct FieldRow<'a> {
     /// The field's value in each compared entity, starting with the primary one. It is never empty.
     pub values: Vec<FieldRef<'a>>,
     /// Whether every selected entity is compared.
-    complete: bool,
+    pub complete: bool,
 }
 
 impl FieldRow<'_> {
@@ -61,8 +62,8 @@ impl<'a> Form<'a> {
         memory: &'a mut FormState,
         requests: &'a mut Vec<EditRequest>,
     ) {
-        let mut form = Self { scene: state.scene(), project: state.project(), kind, memory, entities, requests };
-        let complete = entities.len() <= MAX_COMPARED;
+        let mut form = Self { scene: state.scene(), project: state.project(), kind, memory, face: None, entities, requests };
+        let complete = form.compares_all();
         let compared = form.entities().take(if complete { MAX_COMPARED } else { 2 });
         let described: Vec<Vec<FieldView>> = compared.filter_map(|entity| entity.fields(kind)).map(describe).collect();
         let Some(primary) = described.first() else { return };
@@ -80,6 +81,13 @@ impl<'a> Form<'a> {
                 ui.push_id(row.path, |ui| form.row(ui, &row));
             }
         }
+        if kind == ComponentKind::ParametricBlock {
+            form.faces(ui);
+        }
+    }
+
+    pub fn compares_all(&self) -> bool {
+        self.entities.len() <= MAX_COMPARED
     }
 
     /// The selected entities, the primary one first.
@@ -89,7 +97,19 @@ impl<'a> Form<'a> {
     }
 
     pub fn request(&mut self, row: &FieldRow, dragged: bool, edits: Vec<Edit>) {
-        self.requests.push(EditRequest { label: format!("Set {}", row.label), edits, dragged });
+        let edits = match self.face {
+            Some(face) => edits.into_iter().map(|edit| self.on_face(face, edit)).collect(),
+            None => Ok(edits),
+        };
+        self.request_checked(format!("Set {}", row.label), dragged, edits);
+    }
+
+    /// Requests the edits, or has the user told why they could not be made.
+    pub fn request_checked(&mut self, label: String, dragged: bool, edits: Result<Vec<Edit>, EditError>) {
+        match edits {
+            Ok(edits) => self.requests.push(EditRequest { label, edits, dragged }),
+            Err(error) => self.memory.refusal = Some(error),
+        }
     }
 
     /// Sets the field to the same value in all the entities.
@@ -127,7 +147,7 @@ impl<'a> Form<'a> {
         }
     }
 
-    fn row(&mut self, ui: &mut Ui, row: &FieldRow) {
+    pub fn row(&mut self, ui: &mut Ui, row: &FieldRow) {
         debug_assert!(!row.values.is_empty());
         if let Some(text) = heading_before(self.kind, row.path) {
             heading(ui, text);
@@ -143,7 +163,8 @@ impl<'a> Form<'a> {
             (_, FieldRef::Bool(on), _) => self.switch(ui, row, on),
             (_, FieldRef::Text(text), _) => self.text(ui, row, text),
             (_, FieldRef::Choice(choice), _) => {
-                let mut options: Vec<_> = choice.names().iter().map(|&name| (title(name), name.into())).collect();
+                let option = |&name: &&str| (choice_label(row.field.key, name), name.into());
+                let mut options: Vec<_> = choice.names().iter().map(option).collect();
                 if row.field.optional && self.default_value(row.path) == Some(Value::Null) {
                     options.insert(0, ("Automatic".to_owned(), Value::Null));
                 }

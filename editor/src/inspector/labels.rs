@@ -3,6 +3,8 @@
 use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::fields::{Field, Unit};
 
+use crate::text::title;
+
 /// The heading to show before a field, which groups fields that the file has in one flat list.
 pub fn heading_before(kind: ComponentKind, path: &str) -> Option<&'static str> {
     use ComponentKind::{DirectionalLight, Flyer, PointLight, SpotLight, Terrain, Walker, WorldSettings};
@@ -13,6 +15,16 @@ pub fn heading_before(kind: ComponentKind, path: &str) -> Option<&'static str> {
         (Walker | Flyer, "speed") => Some("Movement"),
         (Walker | Flyer, "wish_velocity") => Some("State"),
         _ => None,
+    }
+}
+
+/// What the inspector calls one of the names that the field `key` can have.
+pub fn choice_label(key: &str, name: &str) -> String {
+    match (key, name) {
+        ("mapping", "stretch") => "Stretch to Fit".to_owned(),
+        ("mapping", "world") => "By the Metre, World".to_owned(),
+        ("mapping", "object") => "By the Metre, Object".to_owned(),
+        _ => title(name),
     }
 }
 
@@ -36,5 +48,6 @@ pub fn unit(kind: ComponentKind, field: &Field) -> (&'static str, f64) {
         Unit::Candela => ("cd", 1.0),
         Unit::Pixels => ("px", 1.0),
         Unit::Texels => ("texels", 1.0),
+        Unit::TimesMap => ("× its map", 1.0),
     }
 }

@@ -3,6 +3,7 @@
 //! The rows come from core's reflection of each component's fields, so a new field needs no code here. [`Inspector`]
 //! keeps the selection as a [`Inspected`]. `components` draws a section for each component that all those entities
 //! have, and `form` draws the section's rows. `numbers`, `colors`, `layers` and `references` hold the controls.
+//! `faces` adds the rows of a block's faces, and `materials` is the list of materials.
 //! `game_components` draws the sections of a game's components, with the rows of [`value_form`](crate::value_form).
 //!
 //! Controls do not change the world. Each returns its edits as a [`EditRequest`], and the inspector applies these after
@@ -11,11 +12,13 @@
 mod add_component;
 mod colors;
 mod components;
+mod faces;
 mod form;
 mod game_components;
 mod header;
 mod labels;
 mod layers;
+mod materials;
 mod numbers;
 mod references;
 
@@ -92,6 +95,9 @@ impl Inspector {
                 });
                 for request in requests {
                     self.apply(state, request);
+                }
+                if let Some(refusal) = self.memory.refusal.take() {
+                    state.warn(refusal.to_string());
                 }
             }
         }

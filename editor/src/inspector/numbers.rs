@@ -4,11 +4,11 @@ use std::ops::RangeInclusive;
 
 use egui::Ui;
 use foldhash::HashMap;
-use jarvig_core::component::{ComponentKind, ParametricBlock};
+use jarvig_core::component::{ComponentKind, Face, ParametricBlock};
 use jarvig_core::glam::{DQuat, DVec3};
 use jarvig_core::internal::fields::{Field, FieldRef, Hint, get_field};
 use jarvig_core::serde_json::{Value, from_value};
-use jarvig_core::{Edit, EntityRef, EntityUuid};
+use jarvig_core::{Edit, EditError, EntityRef, EntityUuid};
 
 use super::form::{FieldRow, Form};
 use super::labels;
@@ -24,6 +24,10 @@ pub struct FormState {
     angles: TypedAngles,
     /// Shrinking a block clamps its bevel, so each step of a drag starts from the block as it was before the drag.
     blocks_before_drag: HashMap<EntityUuid, ParametricBlock>,
+    /// The face of a block whose material's fields are shown.
+    pub unfolded_face: Option<Face>,
+    /// Why a control's edits could not be made, until the user has been told.
+    pub refusal: Option<EditError>,
 }
 
 impl FormState {
@@ -84,6 +88,7 @@ impl Form<'_> {
             (Hint::Faces, _) => {
                 (vec![face("+X", 0), face("-X", 0), face("+Y", 1), face("-Y", 1), face("+Z", 2), face("-Z", 2)], 2)
             }
+            (Hint::Size, _) => (["W", "H"].map(plain).to_vec(), 2),
             (_, 4) => (["X", "Y", "W", "H"].map(plain).to_vec(), 2),
             (_, length) => (XYZ[..length.min(3)].to_vec(), 3),
         };
@@ -116,6 +121,7 @@ impl Form<'_> {
         let shown = NumberField {
             mixed: row.differs(|_, value| numbers(value)[index]),
             unit,
+            zero_means: row.field.zero_means,
             range: range.start() * scale..=range.end() * scale,
             is_integer: matches!(row.values[0], FieldRef::Integer(_)),
             tag: element.map(|(_, tag)| tag),
@@ -171,6 +177,9 @@ impl Form<'_> {
     }
 
     pub fn value_of(&self, entity: EntityRef, path: &str) -> Option<Value> {
+        if let Some(face) = self.face {
+            return get_field(entity.get::<ParametricBlock>()?.material_on(face), path.strip_prefix("material.")?).ok();
+        }
         get_field(entity.fields(self.kind)?, path).ok()
     }
 }

@@ -1,13 +1,14 @@
 //! Rows that refer to something else: a mesh, a material or the startup camera.
 
 use egui::Ui;
-use jarvig_core::component::{Camera, Material, MaterialScheme, Mesh, MeshRenderer};
+use jarvig_core::component::{Camera, Material, Mesh, MeshRenderer};
 use jarvig_core::internal::arrange::{material_of, set_material, set_mesh};
 use jarvig_core::internal::fields::Variant;
 use jarvig_core::internal::text::printable;
-use jarvig_core::{Edit, EntityUuid, Project};
+use jarvig_core::{Edit, EntityUuid};
 
 use super::form::{FieldRow, Form};
+use super::materials::{builtin_name, material_name, material_options};
 use crate::text::title;
 use crate::theme::color;
 use crate::widgets::{MIXED, drop_down, heading};
@@ -51,28 +52,9 @@ impl Form<'_> {
         let project = self.project;
         self.line(ui, row, |form, ui| {
             drop_down(ui, &row.label, &chosen, |ui| {
-                let mut offer = |ui: &mut Ui, material: Material| {
-                    let name = material_name(&material);
-                    if ui.selectable_label(name == chosen, printable(&name)).clicked() {
-                        let edits = form.entities().filter_map(|it| set_material(it, form.kind, &material)).collect();
-                        form.request(row, false, edits);
-                    }
-                };
-                for &name in Material::BUILTIN_NAMES {
-                    let mut material = Material::default();
-                    name.clone_into(&mut material.name);
-                    offer(ui, material);
-                }
-                if has_model {
-                    offer(ui, Material::imported());
-                }
-                heading(ui, "Texture Sets");
-                let sets = project.map(Project::texture_sets).unwrap_or_default();
-                if sets.is_empty() {
-                    ui.colored_label(color::TEXT_WEAK, "None in Content/Materials");
-                }
-                for name in sets {
-                    offer(ui, Material::texture_set(name));
+                if let Some(material) = material_options(ui, project, current, &chosen, has_model) {
+                    let edits = form.entities().filter_map(|it| set_material(it, form.kind, &material)).collect();
+                    form.request(row, false, edits);
                 }
             });
         });
@@ -108,16 +90,4 @@ fn mesh_name(mesh: &Mesh) -> String {
         Mesh::Asset(model) => model.name.clone(),
         builtin => title(builtin.alternatives()[builtin.selected()].name),
     }
-}
-
-fn material_name(material: &Material) -> String {
-    match material.scheme {
-        MaterialScheme::Builtin => builtin_name(&material.name),
-        MaterialScheme::Mesh => "The Model's Own".to_owned(),
-        _ => material.name.clone(),
-    }
-}
-
-fn builtin_name(name: &str) -> String {
-    if name == Material::BUILTIN_NAMES[0] { "Plain".to_owned() } else { format!("Checker ({})", title(name)) }
 }

@@ -223,7 +223,7 @@ impl Outliner {
                 self.unfolded.insert(entity);
                 self.listed = None;
             }
-            RowEvent::DropContent(ContentItem::TextureSet(name)) => state.apply_textures(vec![entity], &name),
+            RowEvent::DropContent(ContentItem::Material(swatch)) => state.apply_material(vec![entity], &swatch.material()),
             RowEvent::DropContent(item) => state.request(item.default_action()),
         }
     }

@@ -15,6 +15,7 @@ mod component_types;
 mod editing;
 mod eyedropper;
 mod game_values;
+mod painting;
 mod play;
 mod player;
 mod preview;

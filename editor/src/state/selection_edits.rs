@@ -1,7 +1,7 @@
 //! What the Edit and Create menus do to the selection. Core composes the edits.
 
 use jarvig_core::component::{Component, ComponentKind, Transform};
-use jarvig_core::internal::{arrange, compose};
+use jarvig_core::internal::compose;
 use jarvig_core::{Edit, Entity, EntityRef, EntityUuid, Scene};
 
 use super::EditorState;
@@ -46,16 +46,6 @@ impl EditorState {
         let roots = compose::topmost(self.scene(), self.selection.iter());
         let edits: Vec<_> = roots.into_iter().map(|entity| Edit::Reparent(entity.uuid(), parent)).collect();
         self.apply(if parent.is_some() { "Reparent" } else { "Unparent" }, edits);
-    }
-
-    pub fn apply_textures(&mut self, entities: Vec<EntityUuid>, texture_set: &str) {
-        let entities = entities.into_iter().filter_map(|uuid| self.scene().entity(uuid));
-        let edits: Vec<_> = entities.flat_map(|entity| arrange::apply_texture_set(entity, texture_set)).collect();
-        if edits.is_empty() {
-            self.warn("A texture set goes on a mesh or a block");
-        } else {
-            self.apply("Set Textures", edits);
-        }
     }
 
     /// Adds a component to each selected entity that lacks one of its type, with a Transform if it has none.

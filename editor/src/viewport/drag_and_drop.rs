@@ -2,9 +2,7 @@
 
 use egui::{Pos2, Response, Ui};
 use jarvig_core::component::Transform;
-use jarvig_core::internal::arrange::apply_texture_set;
 use jarvig_core::internal::geometry::local_bounds;
-use jarvig_core::internal::text::printable;
 use jarvig_core::uuid::Uuid;
 
 use super::Viewport;
@@ -26,14 +24,7 @@ impl Viewport {
             ContentItem::Level(path) if is_dropped => state.request(Action::OpenPath(path.clone())),
             ContentItem::Level(_) => tip(ui, "Open this level"),
             ContentItem::Model(id) => self.drop_model(ui, *id, at, is_dropped, state),
-            ContentItem::TextureSet(name) => {
-                let target = self.surface_at(at, state).and_then(|surface| state.scene().entity(surface.entity?));
-                match target.filter(|&target| !apply_texture_set(target, name).is_empty()) {
-                    Some(target) if is_dropped => state.apply_textures(vec![target.uuid()], name),
-                    Some(target) => tip(ui, &format!("Apply to {}", printable(target.name()))),
-                    None => tip(ui, "Drop it on a mesh or a block"),
-                }
-            }
+            ContentItem::Material(swatch) => self.drop_material(ui, &swatch.material(), at, is_dropped, state),
         }
     }
 

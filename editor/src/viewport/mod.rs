@@ -24,6 +24,7 @@ mod game_index;
 mod gizmo;
 mod link_lines;
 mod markers;
+mod material_drop;
 mod navigation;
 mod overlays;
 mod pacing;

@@ -35,6 +35,8 @@ pub struct NumberField<'a> {
     /// The selected entities disagree, and `value` is only one of theirs.
     pub mixed: bool,
     pub unit: &'a str,
+    /// Shown in place of 0 and its unit, unless it is empty: "Automatic".
+    pub zero_means: &'a str,
     /// Entered values are clamped to this. If the range is narrow, the field is also a slider.
     pub range: RangeInclusive<f64>,
     pub is_integer: bool,
@@ -45,7 +47,7 @@ pub struct NumberField<'a> {
 impl<'a> NumberField<'a> {
     pub fn new(label: &'a str, value: f64) -> Self {
         let range = f64::MIN..=f64::MAX;
-        Self { label, value, digits: None, mixed: false, unit: "", range, is_integer: false, tag: None }
+        Self { label, value, digits: None, mixed: false, unit: "", zero_means: "", range, is_integer: false, tag: None }
     }
 
     /// The new value for an entity whose current value is `own`. Dragging mixed values moves each by the same amount.
@@ -67,6 +69,9 @@ impl<'a> NumberField<'a> {
         if focused || has_draft(ui, id) {
             let text = if self.mixed { String::new() } else { self.full_text(6) };
             let TextFieldState::Changed(text) = text_field(ui, id, rect, self.label, &text, "") else { return None };
+            if !self.zero_means.is_empty() && text.trim().eq_ignore_ascii_case(self.zero_means) {
+                return Some(self.entered(0.0, false));
+            }
             let whole = text.trim().trim_end_matches(self.unit).trim().parse().ok();
             let value = arithmetic::evaluate(&text, self.unit)?;
             return Some(EnteredNumber { whole, ..self.entered(value, false) });
@@ -74,7 +79,7 @@ impl<'a> NumberField<'a> {
 
         let response = ui.interact(rect, id, Sense::click_and_drag()).on_hover_cursor(CursorIcon::ResizeHorizontal);
         response.widget_info(|| WidgetInfo {
-            current_text_value: Some(self.full_text(3)),
+            current_text_value: Some(self.word().map_or_else(|| self.full_text(3), str::to_owned)),
             ..WidgetInfo::labeled(WidgetType::DragValue, ui.is_enabled(), self.label)
         });
         self.paint(ui, rect, response.hovered() || response.dragged());
@@ -121,6 +126,11 @@ impl<'a> NumberField<'a> {
         (moved != 0.0).then(|| self.entered(egui::emath::round_to_decimals(exact, decimals), true))
     }
 
+    /// The word that stands for the value, if it is not a quantity.
+    fn word(&self) -> Option<&str> {
+        Some(self.zero_means).filter(|word| !word.is_empty() && self.value == 0.0 && !self.mixed)
+    }
+
     fn full_text(&self, decimals: usize) -> String {
         let digits = self.digits.filter(|digits| !self.mixed && digits.len() <= MAX_DIGITS);
         digits.map_or_else(|| self.text(decimals), str::to_owned)
@@ -143,6 +153,10 @@ impl<'a> NumberField<'a> {
         let mut room = rect.shrink2(vec2(if self.tag.is_some() { size::GAP_SMALL } else { size::GAP - 2.0 }, 0.0));
         if let Some((tag, tint)) = self.tag {
             room.min.x = painter.text(room.left_center(), Align2::LEFT_CENTER, tag, small.clone(), tint).right() + 3.0;
+        }
+        if let Some(word) = self.word() {
+            painter.text(room.left_center(), Align2::LEFT_CENTER, word, body, color::TEXT_WEAK);
+            return;
         }
         // A narrow field drops its unit, then all decimals but one, and then uses a smaller font. It never shows 0.5 as
         // 0.

@@ -4,17 +4,38 @@
 
 layout(binding = auto, rgba16f) uniform image2D radiance_out;
 
+// What a surface's own light is multiplied by, and what the light from behind it is.
+struct Layer {
+    float weight;
+    vec3 transmission;
+};
+
+// Glass reflects in full however clear it is, so only its diffuse colour is faded by alpha. A pane has two surfaces, of
+// which one is drawn: together they reflect 2F / (1 + F).
+Layer glass_layer(SurfacePoint p, inout MaterialPoint material) {
+    float grazing = 1.0 - clamp(dot(material.normal, p.to_eye), 0.0, 1.0);
+    float fresnel = 0.04 + 0.96 * grazing * grazing * grazing * grazing * grazing;
+    float weight = 2.0 / (1.0 + fresnel);
+    vec3 transmission = min(material.base_color, 1.0) * (1.0 - material.alpha) * (1.0 - fresnel * weight);
+    material.base_color *= material.alpha / weight;
+    material.emissive /= weight;
+    material.metallic = 0.0;
+    return Layer(weight, transmission);
+}
+
 void blend(ivec2 pixel) {
     vec3 layers = vec3(0.0);
-    float transmitted = 1.0;
+    vec3 transmitted = vec3(1.0);
     uint layer = 0u;
     do {
         SurfacePoint p;
         if (!blended_surface_at(pixel, layer, p)) break;
-        MaterialPoint material = material_at(p, POOLS, VERTEX_COLORS);
+        MaterialPoint material = material_at(p, POOLS, VERTEX_COLORS, BY_THE_METRE);
+        Layer mixing = Layer(material.alpha, vec3(1.0 - material.alpha));
+        if (material.glass && (MODE == MODE_LIT || MODE == MODE_DIRECT)) mixing = glass_layer(p, material);
         Shaded shaded = shade(p, material);
-        layers += clamp(shaded.direct + shaded.indirect, 0.0, 65000.0) * material.alpha * transmitted;
-        transmitted *= 1.0 - material.alpha;
+        layers += clamp(shaded.direct + shaded.indirect, 0.0, 65000.0) * mixing.weight * transmitted;
+        transmitted *= mixing.transmission;
     } while (++layer < BLEND_LAYERS);
     if (layer == 0u) return;
     imageStore(radiance_out, pixel, vec4(layers + imageLoad(radiance_out, pixel).rgb * transmitted, 1.0));

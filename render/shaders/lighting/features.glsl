@@ -21,3 +21,4 @@ layout(constant_id = 5) const bool LAMPS = false;
 layout(constant_id = 6) const bool SPOTS = false;
 layout(constant_id = 7) const bool LAMP_SHADOWS = false;
 layout(constant_id = 8) const bool PROBES = false;
+layout(constant_id = 9) const bool BY_THE_METRE = false;

@@ -32,7 +32,7 @@ void main() {
 
         SurfacePoint p;
         if (surface_from(pixel, visible, p)) {
-            Shaded shaded = shade(p, material_at(p, POOLS, VERTEX_COLORS));
+            Shaded shaded = shade(p, material_at(p, POOLS, VERTEX_COLORS, BY_THE_METRE));
             shaded.depth = dot(p.position, region.forward) + length(p.position) * float(frame.capturing);
             imageStore(shaded_out, pixel, pack_shaded(shaded));
         }

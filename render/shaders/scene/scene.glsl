@@ -12,6 +12,9 @@ const uint MASKED = 8u;
 const uint BLENDED = 16u;
 const uint TERRAIN = 32u;
 
+// In `faces`: the block has insets.
+const uint FACES_INSET = 64u;
+
 // The last word of a triangle that belongs to no meshlet. Otherwise it is the meshlet's number above 5 bits of level.
 const uint NO_MESHLET = ~0u;
 
@@ -26,6 +29,8 @@ struct Instance {
     uint mesh;
     uint material;
     uint flags;
+    // A bit for each face of a block that this instance leaves out.
+    uint faces;
 };
 
 uvec4 geometry_words(uint address) {
@@ -42,7 +47,7 @@ Instance load_instance(uint index) {
     uvec4 rotation = texelFetch(scene_instances, int(4u * index + 2u));
     uvec4 scale = texelFetch(scene_instances, int(4u * index + 3u));
     return Instance(uintBitsToFloat(high.xyz), uintBitsToFloat(low.xyz), uintBitsToFloat(rotation),
-                    uintBitsToFloat(scale.xyz), high.w, low.w, scale.w >> 8, scale.w & 255u);
+                    uintBitsToFloat(scale.xyz), high.w & 0xffffffu, low.w, scale.w >> 8, scale.w & 255u, high.w >> 24);
 }
 
 bool has_flag(Instance instance, uint flag) {

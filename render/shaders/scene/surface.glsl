@@ -21,6 +21,12 @@ struct SurfacePoint {
     bool receives_shadows;
     bool back_face;
     uint instance;
+    // The instance's position, in the same space as `position`.
+    vec3 origin;
+    // How far `position` moves from one pixel to the next, in x and in y.
+    mat2x3 footprint;
+    // Whether the triangle is smooth shaded as part of a curve.
+    bool is_curved;
 };
 
 vec3 unit_or(vec3 v, vec3 fallback) {
@@ -76,9 +82,11 @@ SurfacePoint decode_surface(ivec2 pixel, uvec2 visible) {
     float side = p.back_face ? -mirror : mirror;
     p.geometric_normal = plane * side;
     // A normal is stretched by the scale's cofactors, which need no division and carry the mirror's sign.
-    vec3 normal = mat3(unpack_normal(a.w), unpack_normal(b.w), unpack_normal(c.w)) * weights;
+    mat3 normals = mat3(unpack_normal(a.w), unpack_normal(b.w), unpack_normal(c.w));
+    vec3 normal = normals * weights;
     normal = rotated(instance.rotation, normal * instance.scale.yzx * instance.scale.zxy);
     p.normal = unit_or(normal * side, p.geometric_normal);
+    p.is_curved = distance(normals[0], normals[1]) + distance(normals[0], normals[2]) > 1e-3;
 
     a = geometry_words(corners.x + 1u);
     b = geometry_words(corners.y + 1u);
@@ -102,6 +110,8 @@ SurfacePoint decode_surface(ivec2 pixel, uvec2 visible) {
     p.material = instance.material;
     p.receives_shadows = has_flag(instance, RECEIVES_SHADOWS);
     p.instance = packet.instance;
+    p.origin = relative_point(instance, view, vec3(0.0));
+    p.footprint = footprint;
     return p;
 }
 

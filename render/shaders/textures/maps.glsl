@@ -17,6 +17,12 @@ const uint FLAG_COLOR_MAPS = 3u; // how many; these come first
 const uint FLAG_DATA_MAPS = 12u;
 const uint FLAG_VERTEX_COLORS = 16u;
 const uint FLAG_UNLIT = 32u;
+const uint FLAG_GLASS = 64u;
+// The textures are laid by the metre, and wrapped round one of two kinds of shape.
+const uint FLAG_IN_WORLD = 128u;
+const uint FLAG_IN_OBJECT = 256u;
+const uint FLAG_ROUND = 512u;
+const uint FLAG_CONE = 1024u;
 
 const uint COLOR_POOLS = 0x0fu;
 const uint DATA_POOLS = 0xf0u;

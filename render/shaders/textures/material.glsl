@@ -1,6 +1,7 @@
 // A material's values at one point of a surface.
 #include "scene/surface.glsl"
 #include "textures/maps.glsl"
+#include "textures/projection.glsl"
 
 struct MaterialPoint {
     vec3 base_color;
@@ -11,6 +12,7 @@ struct MaterialPoint {
     float roughness;
     float occlusion;
     bool unlit;
+    bool glass;
 };
 
 // The tangent frame follows the mesh's UVs, so a map that is turned or mirrored has its normals turned back.
@@ -23,12 +25,15 @@ vec3 mapped_normal(SurfacePoint p, Map map, vec3 texel) {
     return normalize(p.tangent.xyz * lean.x + up_the_image * lean.y + p.normal * max(bump.z, 0.01));
 }
 
-MaterialPoint material_at(SurfacePoint p, uint pools, bool vertex_colors) {
+MaterialPoint material_at(SurfacePoint p, uint pools, bool vertex_colors, bool by_the_metre) {
     vec4 color = material_row(p.material, ROW_BASE_COLOR);
     vec4 emissive = material_row(p.material, ROW_EMISSIVE);
     vec4 factors = material_row(p.material, ROW_FACTORS);
     uint flags = uint(emissive.w);
     if (vertex_colors && (flags & FLAG_VERTEX_COLORS) != 0u) color *= p.color;
+    if (by_the_metre && (flags & (FLAG_IN_WORLD | FLAG_IN_OBJECT)) != 0u) {
+        project_by_the_metre(p, flags, int(factors.w));
+    }
 
     vec3 normal = p.normal;
     float occlusion = 1.0;
@@ -54,5 +59,5 @@ MaterialPoint material_at(SurfacePoint p, uint pools, bool vertex_colors) {
     }
     return MaterialPoint(max(color.rgb, 0.0), clamp(color.a, 0.0, 1.0), emissive.rgb, normal,
                          clamp(factors.x, 0.0, 1.0), clamp(factors.y, 0.045, 1.0), occlusion,
-                         (flags & FLAG_UNLIT) != 0u);
+                         (flags & FLAG_UNLIT) != 0u, (flags & FLAG_GLASS) != 0u);
 }

@@ -1,7 +1,11 @@
 // One thread for each triangle of each packet. It culls, rasterises small triangles, and lists the rest for later
 // passes.
+#include "scene/faces.glsl"
 #include "visibility/target.glsl"
 layout(local_size_x = 64) in;
+
+// Some block has faces with different materials.
+layout(constant_id = 2) const bool PAINTED_FACES = false;
 
 const int MEDIUM_SIZE = 128;
 
@@ -54,7 +58,11 @@ void main() {
     }
     uint view = view_of(packet);
     Instance instance = load_instance(packet.instance);
-    Triangle t = project_triangle(instance, view, packet.first_triangle + triangle % PACKET_TRIANGLES);
+    uint address = packet.first_triangle + triangle % PACKET_TRIANGLES;
+    if (PAINTED_FACES && instance.faces != 0u && is_left_out(instance, address)) {
+        return;
+    }
+    Triangle t = project_triangle(instance, view, address);
 
     float area = winding(t);
     float facing = area * views[view].front_sign * mirror_sign(instance);

@@ -97,10 +97,11 @@ pub(super) struct Features {
     pub spots: bool,
     pub lamp_shadows: bool,
     pub probes: bool,
+    pub by_the_metre: bool,
 }
 
 impl Features {
-    pub fn constants(&self) -> [u32; 9] {
+    pub fn constants(&self) -> [u32; 10] {
         let mode = match self.mode {
             ViewMode::Lit => 0,
             ViewMode::Direct => 1,
@@ -126,6 +127,7 @@ impl Features {
             (lamps && self.spots).into(),
             (lamps && self.lamp_shadows).into(),
             (lit && self.probes).into(),
+            self.by_the_metre.into(),
         ]
     }
 }

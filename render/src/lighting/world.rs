@@ -106,6 +106,7 @@ impl WorldLighting {
             spots: self.lamps.has_spots,
             lamp_shadows: self.shadows.has_lamp_maps(),
             probes: self.probes.has_any(),
+            by_the_metre: self.materials.has_projections(),
         }
     }
 

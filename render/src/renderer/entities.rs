@@ -4,11 +4,12 @@ use jarvig_core::RenderSceneSnapshot;
 use jarvig_core::internal::scene::Slot;
 
 use super::meshes::WorldMeshes;
+use super::surfaces::surfaces;
 use crate::scene::{GpuScene, InstanceDesc, InstanceHandle};
-use crate::textures::Materials;
+use crate::textures::{Curvature, Materials};
 
-/// The instances of each entity: one for each part of its mesh and its block. They form a linked list, so that a
-/// million simple props need no allocation each.
+/// The instances of each entity: one for each part of its mesh, and each material of its block. They form a linked
+/// list, so that a million simple props need no allocation each.
 #[derive(Default)]
 pub(super) struct EntityInstances {
     /// By entity slot.
@@ -30,17 +31,21 @@ impl EntityInstances {
         let mut last: Option<InstanceHandle> = None;
         for instance in snapshot.instances(slot).into_iter().flatten() {
             let Some(resident) = meshes.get(instance.mesh) else { continue };
-            for &(mesh, part_material) in &resident.parts {
+            let curvature = instance.shape.map(Curvature::of).unwrap_or_default();
+            let parts = surfaces(instance.material, instance.block)
+                .flat_map(|surface| resident.parts.iter().map(move |&part| (surface, part)));
+            for ((material, faces), (mesh, part_material)) in parts {
                 let part = resident.model_materials.as_ref().map(|model_materials| (model_materials, part_material));
                 let desc = InstanceDesc {
                     mesh,
                     pose: instance.pose,
                     scale: instance.scale,
-                    material: materials.acquire(instance.material, part),
+                    material: materials.acquire(material, part, curvature),
                     slot,
-                    cast_shadows: instance.cast_shadows,
+                    cast_shadows: instance.cast_shadows && !material.is_glass(),
                     receive_shadows: instance.receive_shadows,
                     terrain: false,
+                    faces,
                 };
                 let handle = match self.pop(&mut unused) {
                     Some(handle) => {

@@ -17,6 +17,7 @@ mod output;
 mod picking;
 mod picture;
 mod stats;
+mod surfaces;
 mod terrain;
 #[cfg(test)]
 mod tests;

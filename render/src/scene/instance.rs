@@ -16,6 +16,7 @@ pub(super) const MASKED: u32 = 8;
 pub(super) const BLENDED: u32 = 16;
 const TERRAIN: u32 = 32;
 const FLAG_BITS: u32 = 8;
+const SLOT_BITS: u32 = 24;
 
 /// Arithmetic on larger coordinates would overflow `f32`.
 pub(crate) const MAX_COORDINATE_M: f64 = 1e30;
@@ -33,6 +34,23 @@ pub(crate) struct InstanceDesc {
     pub receive_shadows: bool,
     /// The terrain grid and the brush ring are drawn on it.
     pub terrain: bool,
+    pub faces: FaceMask,
+}
+
+/// The faces of a block that an instance draws. `shaders/scene/faces.glsl` reads it.
+#[derive(Clone, Copy)]
+pub(crate) struct FaceMask(u32);
+
+impl FaceMask {
+    /// The whole of any mesh.
+    pub const ALL: Self = Self(0);
+    const HAS_INSETS: u32 = 64;
+
+    /// `shown` is in the order +X, -X, +Y, -Y, +Z, -Z.
+    pub fn only(shown: [bool; 6], has_insets: bool) -> Self {
+        let left_out: u32 = shown.iter().enumerate().map(|(face, &is_shown)| u32::from(!is_shown) << face).sum();
+        Self(if has_insets && left_out != 0 { left_out | Self::HAS_INSETS } else { left_out })
+    }
 }
 
 /// Splits a position into a high and a low `f32` part, whose sum is exact to about 48 bits. Shaders subtract the
@@ -47,7 +65,7 @@ pub(crate) fn split_position(position: DVec3) -> (Vec3, Vec3) {
 #[repr(C)]
 pub(super) struct PackedInstance {
     position_high: Vec3,
-    slot: u32,
+    slot_and_faces: u32,
     position_low: Vec3,
     mesh: u32,
     rotation: [f32; 4],
@@ -57,6 +75,7 @@ pub(super) struct PackedInstance {
 
 const _: () = assert!(size_of::<PackedInstance>() as u64 == PackedInstance::TEXELS as u64 * TEXEL_BYTES);
 const _: () = assert!(TERRAIN < 1 << FLAG_BITS);
+const _: () = assert!(jarvig_core::limits::ENTITIES < 1 << SLOT_BITS);
 
 impl PackedInstance {
     pub const TEXELS: u32 = 4;
@@ -72,7 +91,7 @@ impl PackedInstance {
             | flag(desc.terrain, TERRAIN);
         Self {
             position_high,
-            slot: desc.slot.number(),
+            slot_and_faces: desc.slot.number() | desc.faces.0 << SLOT_BITS,
             position_low,
             mesh: desc.mesh.address,
             rotation: desc.pose.rotation.as_quat().to_array(),
@@ -87,6 +106,10 @@ impl PackedInstance {
 
     pub fn has(&self, flags: u32) -> bool {
         self.material_and_flags & flags != 0
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.slot_and_faces >> SLOT_BITS != 0
     }
 
     pub fn material(&self) -> u32 {

@@ -21,7 +21,7 @@ use self::arena::Arena;
 pub(crate) use self::changes::SceneChanges;
 pub(crate) use self::entity_set::EntitySet;
 use self::instance::{InstanceBounds, PackedInstance};
-pub(crate) use self::instance::{InstanceDesc, MAX_COORDINATE_M, split_position};
+pub(crate) use self::instance::{FaceMask, InstanceDesc, MAX_COORDINATE_M, split_position};
 use self::mesh::MeshLayout;
 use crate::error::{RenderError, Result};
 use crate::gpu::{Gpu, Kernel, Recorder, TexelBuffer, shaders};
@@ -67,6 +67,8 @@ pub(crate) struct SceneTotals {
     pub instances: u64,
     pub masked: u64,
     pub blended: u64,
+    /// Those that leave out some faces of their block.
+    pub partial: u64,
     /// The packets that are needed to draw every instance at its coarsest LOD.
     pub coarsest_packets: u64,
 }
@@ -234,6 +236,7 @@ impl GpuScene {
         adjust(&mut totals.instances, (!old.is_free()).into(), (!new.is_free()).into());
         adjust(&mut totals.masked, old.has(instance::MASKED).into(), new.has(instance::MASKED).into());
         adjust(&mut totals.blended, old.has(instance::BLENDED).into(), new.has(instance::BLENDED).into());
+        adjust(&mut totals.partial, old.is_partial().into(), new.is_partial().into());
         adjust(&mut totals.coarsest_packets, old_bounds.coarsest_packets.into(), bounds.coarsest_packets.into());
     }
 

@@ -11,6 +11,7 @@ use super::tree::{Backlog, Chunk, TreeWalk};
 use super::uploader::TerrainPlacement;
 use super::{UploadBudget, UploadContext};
 use crate::error::Result;
+use crate::textures::Curvature;
 
 /// Relief is not requested until a terrain has gone unedited for this many frames. During a brush stroke it would be
 /// out of date before it arrived.
@@ -34,7 +35,7 @@ pub(super) struct ResidentTerrain {
 
 impl ResidentTerrain {
     pub fn new(context: &mut UploadContext, placed: &Placed<Terrain>) -> Result<Self> {
-        let material = context.materials.acquire(&material_of(placed.value), None);
+        let material = context.materials.acquire(&material_of(placed.value), None, Curvature::Any);
         let placement = TerrainPlacement { slot: placed.slot, pose: placed.pose, scale: placed.scale, material };
         let terrain = placed.value.clone();
         let mut metrics_cache = MetricsCache::default();
@@ -68,7 +69,7 @@ impl ResidentTerrain {
         let old = std::mem::replace(&mut self.terrain, new.clone());
         self.walked_for = None;
         if material_of(new) != material_of(&old) {
-            placement.material = context.materials.acquire(&material_of(new), None);
+            placement.material = context.materials.acquire(&material_of(new), None, Curvature::Any);
             context.materials.release(self.placement.material.index);
         }
         if self.placement != placement {

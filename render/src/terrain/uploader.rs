@@ -7,7 +7,7 @@ use jarvig_core::internal::scene::Slot;
 
 use crate::error::Result;
 use crate::gpu::Recorder;
-use crate::scene::{GpuScene, InstanceDesc, InstanceHandle, MeshHandle};
+use crate::scene::{FaceMask, GpuScene, InstanceDesc, InstanceHandle, MeshHandle};
 use crate::textures::MaterialHandle;
 
 /// What all chunks of a terrain share. They have one pose, so their common edges stay equal bit for bit.
@@ -80,6 +80,7 @@ impl ChunkUploader<'_> {
             cast_shadows: true,
             receive_shadows: true,
             terrain: true,
+            faces: FaceMask::ALL,
         }
     }
 }

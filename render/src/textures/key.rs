@@ -3,6 +3,8 @@
 use jarvig_core::component::{Material, MaterialScheme, NormalConvention};
 use jarvig_core::internal::asset::ModelMaterial;
 
+use super::grid::GRID_SQUARES;
+use super::projection::{Curvature, Projection};
 use super::sets::GreenChannel;
 use super::source::{Checker, ModelRef};
 
@@ -12,6 +14,8 @@ pub(super) const PLACEHOLDER_GREY: f32 = 0.5;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum MaterialOrigin {
     Plain,
+    Glass,
+    Grid,
     Checker(Checker),
     Set(String, GreenChannel),
     Model(ModelRef, usize),
@@ -26,11 +30,12 @@ pub(super) struct MaterialKey {
     pub emissive: [u32; 3],
     /// Metallic, roughness, UV scale and normal scale.
     pub factors: [u32; 4],
+    pub projection: Option<Projection>,
 }
 
 impl MaterialKey {
     /// `part` is given for a part of an imported model.
-    pub fn new(material: &Material, part: Option<(ModelRef, usize)>) -> Self {
+    pub fn new(material: &Material, part: Option<(ModelRef, usize)>, curvature: Curvature) -> Self {
         let vertex_colors = part.is_none() || material.scheme == MaterialScheme::Mesh;
         let green = if material.normal_convention == Some(NormalConvention::OpenGl) {
             GreenChannel::Up
@@ -40,6 +45,8 @@ impl MaterialKey {
         let origin = match (material.scheme, &*material.name, part) {
             (MaterialScheme::Builtin, "bootstrap_near", _) => MaterialOrigin::Checker(Checker::Near),
             (MaterialScheme::Builtin, "bootstrap_far", _) => MaterialOrigin::Checker(Checker::Far),
+            (MaterialScheme::Builtin, Material::GRID, _) => MaterialOrigin::Grid,
+            (MaterialScheme::Builtin, Material::GLASS, _) => MaterialOrigin::Glass,
             (MaterialScheme::TextureSet, name, _) => MaterialOrigin::Set(name.to_owned(), green),
             (MaterialScheme::Mesh, _, Some((model, index))) if index < model.0.materials.len() => {
                 MaterialOrigin::Model(model, index)
@@ -52,17 +59,25 @@ impl MaterialKey {
         let metallic = if lacks_model { 0.0 } else { material.metallic };
         let grey = if lacks_model { PLACEHOLDER_GREY } else { 1.0 };
         let [r, g, b, _] = material.emissive;
+        let tiles_across = if origin == MaterialOrigin::Grid { GRID_SQUARES as f32 } else { 1.0 };
+        let projection = match origin {
+            MaterialOrigin::Plain | MaterialOrigin::Glass | MaterialOrigin::Model(..) => None,
+            _ => Projection::of(material, curvature, tiles_across),
+        };
+        let uv_scale = if projection.is_some() { 1.0 } else { material.uv_scale / tiles_across };
         Self {
             origin,
+            projection,
             vertex_colors,
             base_color: material.base_color.map(|channel| (channel * grey).to_bits()),
             emissive: [r, g, b].map(f32::to_bits),
-            factors: [metallic, material.roughness, material.uv_scale, material.normal_scale].map(f32::to_bits),
+            factors: [metallic, material.roughness, uv_scale, material.normal_scale].map(f32::to_bits),
         }
     }
 
+    /// Whether it has no textures.
     pub fn is_plain(&self) -> bool {
-        self.origin == MaterialOrigin::Plain
+        matches!(self.origin, MaterialOrigin::Plain | MaterialOrigin::Glass)
     }
 
     pub fn set_name(&self) -> Option<&str> {

@@ -14,6 +14,7 @@ use vulkano::format::Format;
 
 use super::cache::TextureCache;
 use super::key::MaterialKey;
+use super::projection::Curvature;
 use super::resolved::ResolvedMaterial;
 use super::sets::TextureSetCache;
 use super::source::ModelRef;
@@ -65,6 +66,7 @@ pub(crate) struct Materials {
     last_emission_hash: u64,
     /// The entries that may have texture maps.
     textured: BTreeMap<u32, ResolvedMaterial>,
+    has_projections: bool,
     sets: TextureSetCache,
     cache: TextureCache,
     /// Rows for `capacity` materials, then the rows of their maps.
@@ -90,6 +92,7 @@ impl Materials {
             emission_hash: 0,
             last_emission_hash: 0,
             textured: BTreeMap::new(),
+            has_projections: false,
             sets: TextureSetCache::default(),
             cache: TextureCache::new(gpu, pool_bytes)?,
             table: new_table(gpu, ROWS)?,
@@ -102,11 +105,14 @@ impl Materials {
         &mut self,
         material: &Material,
         part: Option<(&Arc<ModelMaterials>, Option<usize>)>,
+        curvature: Curvature,
     ) -> MaterialHandle {
-        let key = MaterialKey::new(material, part.and_then(|(model, index)| Some((ModelRef(model.clone()), index?))));
+        let part = part.and_then(|(model, index)| Some((ModelRef(model.clone()), index?)));
+        let key = MaterialKey::new(material, part, curvature);
         let alpha = match key.model_material().map(|material| material.alpha) {
             Some(AlphaMode::Mask(_)) => Alpha::Mask,
             Some(AlphaMode::Blend) => Alpha::Blend,
+            None if material.is_glass() => Alpha::Blend,
             Some(AlphaMode::Opaque) | None => Alpha::Opaque,
         };
         self.emission_hash = self.emission_hash.wrapping_add(hash_emission(&key));
@@ -153,6 +159,7 @@ impl Materials {
             }
         }
         if maps_changed {
+            self.has_projections = self.textured.values().any(|resolved| resolved.projection.is_some());
             let entries = self.textured.keys().filter_map(|&index| self.entries[index as usize].as_ref());
             self.sets.keep_only(&entries.filter_map(|entry| entry.key.set_name()).collect());
             self.cache.keep_only(self.textured.values().flat_map(ResolvedMaterial::sources));
@@ -170,7 +177,7 @@ impl Materials {
         if changed.is_empty() && !maps_changed {
             return Ok(());
         }
-        let map_rows: usize = self.textured.values().map(|resolved| ROWS * resolved.sources().count()).sum();
+        let map_rows: usize = self.textured.values().map(ResolvedMaterial::map_row_count).sum();
         let table_rows = self.table.buffer().bytes() as usize / ROW_BYTES;
         if self.entries.len() > self.capacity || ROWS * self.capacity + map_rows > table_rows {
             self.capacity = self.entries.len().next_power_of_two().max(256);
@@ -205,6 +212,11 @@ impl Materials {
 
     pub fn has_models(&self) -> bool {
         self.model_materials().next().is_some()
+    }
+
+    /// Whether any textures are laid by the metre.
+    pub fn has_projections(&self) -> bool {
+        self.has_projections
     }
 
     pub fn is_loading(&self) -> bool {

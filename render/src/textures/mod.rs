@@ -9,12 +9,15 @@
 
 mod cache;
 mod decode;
+mod grid;
 mod key;
 mod materials;
 mod pixels;
 mod pools;
+mod projection;
 mod resolved;
 mod sets;
 mod source;
 
 pub(crate) use self::materials::{Alpha, MaterialHandle, Materials};
+pub(crate) use self::projection::Curvature;

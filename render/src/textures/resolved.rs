@@ -7,6 +7,7 @@ use jarvig_core::internal::asset::{AlphaMode, ModelMaterial, TextureUse, Wrap};
 use super::cache::TextureCache;
 use super::key::{MaterialKey, MaterialOrigin, PLACEHOLDER_GREY};
 use super::pixels::{Encoding, Resampling};
+use super::projection::Projection;
 use super::sets::{GreenChannel, TextureSet, TextureSetCache};
 use super::source::{DEFAULT_ROUGHNESS, ModelRef, TextureSource};
 
@@ -15,6 +16,7 @@ const ONE_COLOR_MAP: u32 = 1;
 const ONE_DATA_MAP: u32 = 4;
 const FLAG_VERTEX_COLORS: u32 = 16;
 const FLAG_UNLIT: u32 = 32;
+const FLAG_GLASS: u32 = 64;
 
 const ROLE_COLOR: u32 = 1;
 const ROLE_ROUGH_METAL: u32 = 2;
@@ -81,6 +83,7 @@ pub(super) struct ResolvedMaterial {
     roughness: f32,
     alpha_cutoff: f32,
     flags: u32,
+    pub projection: Option<Projection>,
     maps: Vec<TextureMap>,
 }
 
@@ -94,10 +97,16 @@ impl ResolvedMaterial {
             roughness,
             alpha_cutoff: 0.0,
             flags: if key.vertex_colors { FLAG_VERTEX_COLORS } else { 0 },
+            projection: key.projection,
             maps: Vec::new(),
         };
         match &key.origin {
             MaterialOrigin::Plain => {}
+            MaterialOrigin::Glass => {
+                resolved.flags |= FLAG_GLASS;
+                resolved.alpha_cutoff = BLENDED_CUTOFF;
+            }
+            MaterialOrigin::Grid => resolved.maps.push(TextureMap::tiled(TextureSource::Grid, ROLE_COLOR, uv_scale)),
             MaterialOrigin::Checker(checker) => {
                 resolved.maps.push(TextureMap::tiled(TextureSource::Checker(*checker), ROLE_COLOR, uv_scale))
             }
@@ -168,9 +177,18 @@ impl ResolvedMaterial {
         self.maps.iter().map(|map| &map.source)
     }
 
+    /// The most rows that [`Self::rows`] appends.
+    pub fn map_row_count(&self) -> usize {
+        3 * self.maps.len() + if self.projection.is_some() { Projection::ROWS } else { 0 }
+    }
+
     /// The material's own rows. The rows of its maps are appended to `map_rows`, which start at row `first_map_row`.
     pub fn rows(&self, cache: &TextureCache, first_map_row: usize, map_rows: &mut Vec<Vec4>) -> [Vec4; 3] {
         let Self { mut base_color, mut emissive, mut metallic, mut roughness, mut flags, .. } = *self;
+        if let Some(projection) = self.projection {
+            map_rows.extend(projection.rows());
+            flags |= projection.flags;
+        }
         let own_maps = (first_map_row + map_rows.len()) as f32;
         for map in &self.maps {
             if let Some(placed) = cache.placed(&map.source) {
@@ -186,6 +204,8 @@ impl ResolvedMaterial {
                     Vec4::new(placed.layer as f32, placed.side() as f32, placed.pool as f32, bits as f32),
                 ]);
                 flags += if map.source.encoding() == Encoding::Srgb { ONE_COLOR_MAP } else { ONE_DATA_MAP };
+            } else if map.source == TextureSource::Grid {
+                // It is nearly white, so a grey placeholder would make a new block flash.
             } else if map.roles == ROLE_COLOR {
                 base_color *= Vec3::splat(PLACEHOLDER_GREY).extend(1.0);
             } else if map.roles == ROLE_EMISSIVE {

@@ -8,6 +8,7 @@ use jarvig_core::internal::asset::ModelMaterials;
 use jarvig_core::internal::text::printable;
 
 use super::decode;
+use super::grid::grid_pixels;
 use super::pixels::{Encoding, Pixels, Resampling, srgb_texel};
 use super::pools::pool_side;
 
@@ -41,6 +42,7 @@ pub(super) const DEFAULT_ROUGHNESS: f32 = 0.5;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum TextureSource {
     Checker(Checker),
+    Grid,
     File(PathBuf, Encoding),
     /// A set's occlusion, roughness and metalness maps, packed into one as glTF has them.
     Packed([Option<PathBuf>; 3]),
@@ -55,7 +57,7 @@ pub(super) enum TextureSource {
 impl TextureSource {
     pub fn encoding(&self) -> Encoding {
         match *self {
-            Self::Checker(_) => Encoding::Srgb,
+            Self::Checker(_) | Self::Grid => Encoding::Srgb,
             Self::Packed(_) => Encoding::Linear,
             Self::File(_, encoding) | Self::ModelImage { encoding, .. } => encoding,
         }
@@ -65,6 +67,7 @@ impl TextureSource {
     pub fn name(&self) -> String {
         match self {
             Self::Checker(_) => "a builtin checker".to_owned(),
+            Self::Grid => "the measuring grid".to_owned(),
             Self::File(path, _) => path.display().to_string(),
             Self::Packed(paths) => {
                 paths.iter().flatten().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" with ")
@@ -79,6 +82,7 @@ impl TextureSource {
     pub fn load(&self, warnings: &mut Vec<String>) -> Option<Vec<Pixels>> {
         let (pixels, resampling) = match self {
             Self::Checker(checker) => (checker.pixels(), Resampling::Repeat),
+            Self::Grid => (grid_pixels(), Resampling::Repeat),
             Self::File(path, _) => (read(path, warnings)?, Resampling::Repeat),
             Self::Packed(paths) => (pack(paths, warnings)?, Resampling::Repeat),
             Self::ModelImage { model, image, resampling, .. } => {

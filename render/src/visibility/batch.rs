@@ -73,6 +73,7 @@ pub(super) struct Batch {
     pub is_camera: bool,
     pub has_meshlets: bool,
     pub has_masked: bool,
+    pub has_painted_faces: bool,
 }
 
 impl Batch {
@@ -94,7 +95,8 @@ impl Batch {
 
     pub fn rasterise(&self, rec: &mut Recorder, phase: Phase) {
         plan(rec, NextPass::Packets, phase);
-        let small = self.specialised(Kernel::new(&shaders::VISIBILITY_SMALL_TRIANGLES_COMP));
+        let constants = [self.uniforms.casters_only, self.is_camera.into(), self.has_painted_faces.into()];
+        let small = Kernel::new(&shaders::VISIBILITY_SMALL_TRIANGLES_COMP).constants(&constants);
         rec.dispatch_indirect(small, &self.arguments, MAIN_ARGUMENTS);
 
         plan(rec, NextPass::Listed, phase);

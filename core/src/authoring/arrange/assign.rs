@@ -1,8 +1,12 @@
 //! The edits that give an entity another mesh or other textures.
 
-use crate::level::component::{ComponentKind, Material, MaterialScheme, Mesh, MeshRenderer, ParametricBlock};
+use foldhash::HashSet;
+
+use super::faces::repaint;
+use crate::format::entity_uuid::EntityUuid;
+use crate::level::component::{ComponentKind, Face, Material, MaterialScheme, Mesh, MeshRenderer, ParametricBlock, TextureMapping};
 use crate::level::edit::Edit;
-use crate::level::scene::EntityRef;
+use crate::level::scene::{EntityRef, Scene};
 
 /// The material of the entity's mesh or of its block.
 pub fn material_of(entity: EntityRef<'_>, kind: ComponentKind) -> Option<&Material> {
@@ -13,36 +17,71 @@ pub fn material_of(entity: EntityRef<'_>, kind: ComponentKind) -> Option<&Materi
     }
 }
 
-/// The edit that assigns `material` to the entity's mesh or block. `None` if it has no such component.
-///
-/// Within one scheme only the material's name changes. In another scheme the factors mean something else, so they are
-/// taken from `material`. The emissive colour is kept, and so is the UV scale unless the new scheme is `Mesh`.
+/// The edit that assigns `material` to the entity's mesh or block. `None` if it has no such component. Faces that have
+/// their own materials keep them. See [`replacement`] for what is kept of the old material.
 pub fn set_material(entity: EntityRef, kind: ComponentKind, material: &Material) -> Option<Edit> {
-    let current = material_of(entity, kind)?;
-    if current.scheme == material.scheme {
-        return Some(Edit::set_field(entity.uuid(), kind, "material.name", material.name.as_str()));
-    }
-    let mut material = material.clone();
-    material.emissive = current.emissive;
-    if material.scheme != MaterialScheme::Mesh {
-        material.uv_scale = current.uv_scale;
-    }
+    let material = replacement(entity, material_of(entity, kind)?, material);
     let component = if kind == ComponentKind::MeshRenderer {
-        let mut renderer = entity.get::<MeshRenderer>()?.clone();
-        renderer.material = material;
-        renderer.into()
+        MeshRenderer { material, ..entity.get::<MeshRenderer>()?.clone() }.into()
     } else {
-        let mut block = entity.get::<ParametricBlock>()?.clone();
-        block.material = material;
-        block.into()
+        ParametricBlock { material, ..entity.get::<ParametricBlock>()?.clone() }.into()
     };
     Some(Edit::SetComponent(entity.uuid(), component))
 }
 
-/// The edits that assign a texture set to an entity's mesh and to its block.
-pub fn apply_texture_set(entity: EntityRef, name: &str) -> Vec<Edit> {
-    let kinds = [ComponentKind::MeshRenderer, ComponentKind::ParametricBlock];
-    kinds.into_iter().filter_map(|kind| set_material(entity, kind, &Material::texture_set(name))).collect()
+/// The edits that put `material` on the whole of each entity. One with no mesh or block stands for all below it.
+pub fn apply_material(scene: &Scene, entities: &[EntityUuid], material: &Material) -> Vec<Edit> {
+    let mut done = HashSet::default();
+    let mut edits = Vec::new();
+    for entity in entities.iter().filter_map(|&uuid| scene.entity(uuid)) {
+        let is_group = !entity.has(ComponentKind::MeshRenderer) && !entity.has(ComponentKind::ParametricBlock);
+        let targets = entity.subtree().take(if is_group { usize::MAX } else { 1 });
+        for target in targets.filter(|target| done.insert(target.uuid())) {
+            edits.extend(cover(target, material));
+        }
+    }
+    edits
+}
+
+/// The edits that put `material` on an entity's mesh, and on every face of its block.
+fn cover(entity: EntityRef, material: &Material) -> Vec<Edit> {
+    let mut edits = Vec::from_iter(set_material(entity, ComponentKind::MeshRenderer, material));
+    if let Some(mut block) = entity.get::<ParametricBlock>().cloned() {
+        block.material = replacement(entity, &block.material, material);
+        repaint(entity, &mut block, Face::ALL.map(|face| (face, None))).expect("clearing a face needs no slot");
+        edits.push(Edit::SetComponent(entity.uuid(), block.into()));
+    }
+    edits
+}
+
+/// What a surface of the entity has once `new` is chosen in place of `current`.
+///
+/// Within one scheme only the name changes. In another scheme, and for glass, the factors mean something else, so they
+/// are taken from `new`. The emissive colour is kept, and so is the mapping, except that stretched textures
+/// follow a `new` that is by the metre. A model keeps its UVs.
+pub(super) fn replacement(entity: EntityRef, current: &Material, new: &Material) -> Material {
+    let keeps_factors = current.scheme == new.scheme && current.is_glass() == new.is_glass();
+    let mut material = if keeps_factors { current.clone() } else { new.clone() };
+    material.name.clone_from(&new.name);
+    material.emissive = current.emissive;
+    if new.scheme == MaterialScheme::Mesh {
+        return material;
+    }
+    material.uv_scale = current.uv_scale;
+
+    let is_model = entity.get::<MeshRenderer>().is_some_and(|it| matches!(it.mesh, Mesh::Asset(_)));
+    let keeps_uvs = is_model && new.scheme == MaterialScheme::TextureSet;
+    material.mapping = match (current.mapping, new.mapping) {
+        (TextureMapping::Stretch, _) if keeps_uvs => TextureMapping::Stretch,
+        // A texture that is fixed in the world would slide over a thing that moves.
+        (TextureMapping::Stretch, TextureMapping::World) if may_move(entity) => TextureMapping::Object,
+        (TextureMapping::Stretch, mapping) | (mapping, _) => mapping,
+    };
+    material
+}
+
+fn may_move(entity: EntityRef) -> bool {
+    std::iter::once(entity).chain(entity.ancestors()).any(|it| it.has(ComponentKind::RigidBody))
 }
 
 /// The edit that assigns `mesh` to the entity. `None` if it has no `MeshRenderer`, or already has that built-in shape.

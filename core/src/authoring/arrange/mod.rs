@@ -8,9 +8,11 @@
 mod assign;
 mod block;
 mod extent;
+mod faces;
 
-pub use assign::{apply_texture_set, material_of, set_material, set_mesh};
+pub use assign::{apply_material, material_of, set_material, set_mesh};
 pub use block::{BlockDrag, BlockHandle};
+pub use faces::{face_under, paint_face, set_face_field, set_face_material};
 use foldhash::HashSet;
 use glam::{DQuat, DVec2, DVec3, dvec3};
 

@@ -5,6 +5,7 @@ use std::fmt;
 use uuid::Uuid;
 
 use super::conflict::Subject;
+use super::faces::{BlockFaces, FACE_MATERIALS, MATERIALS, describe_paint};
 use super::level::LEVEL;
 use super::terrain::{RawSamples, SampleGrid};
 use super::tree::{
@@ -13,6 +14,7 @@ use super::tree::{
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Json;
 use crate::format::text::{printable, quoted};
+use crate::level::component::{Face, Material};
 use crate::level::scene::{EntityRef, Scene};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -167,19 +169,46 @@ impl Differ<'_> {
             _ => (DifferenceKind::Changed, format!("{old} -> {new}")),
         };
         self.push(kind, path, summary);
+        self.set_values(before, after);
+    }
+
+    /// Gives the last difference its old and its new value.
+    fn set_values(&mut self, before: Option<&Json>, after: Option<&Json>) {
         if let Some(difference) = self.differences.last_mut() {
             difference.before = before.cloned();
             difference.after = after.cloned();
         }
     }
 
+    /// Records how each face's material differs. Returns whether that accounts for what happened to the block's slots.
+    fn faces(&mut self, path: &str, before: &Members, after: &Members) -> bool {
+        let Some((before, after)) = BlockFaces::of(before).zip(BlockFaces::of(after)) else { return false };
+        let count = self.differences.len();
+        for face in Face::ALL {
+            let path = format!("{path}.{FACE_MATERIALS}.{}", face.name());
+            match (before.material(face), after.material(face)) {
+                (None, None) => {}
+                (old @ Some(_), new @ Some(_)) => self.value(&path, Granularity::Record(&Material::default()), old, new),
+                (old, new) => {
+                    let summary = format!("{} -> {}", describe_paint(old, new), describe_paint(new, old));
+                    self.push(DifferenceKind::Changed, &path, summary);
+                    self.set_values(old, new);
+                }
+            }
+        }
+        self.differences.len() > count && before.remainder() == after.remainder()
+    }
+
     fn members(&mut self, path: &str, granularity: Granularity, before: &Json, after: &Json) {
         let old = Members::of(Some(before));
         let new = Members::of(Some(after));
+        let is_block = granularity.record_name() == "ParametricBlock";
+        let faces_say_all = is_block && self.faces(path, &old, &new);
         for key in new.keys_with(&old) {
             let inner = member_path(path, key);
             match (granularity.member(key), old.get(key), new.get(key)) {
                 (_, before, after) if before == after => {}
+                _ if faces_say_all && matches!(key, MATERIALS | FACE_MATERIALS) => {}
                 (_, None, _) if path == COMPONENTS => self.push(DifferenceKind::Added, &inner, "added".to_owned()),
                 (_, _, None) if path == COMPONENTS => self.push(DifferenceKind::Removed, &inner, "removed".to_owned()),
                 (Granularity::Samples(size), Some(before), Some(after)) => {

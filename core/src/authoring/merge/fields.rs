@@ -1,6 +1,7 @@
 //! Three-way merge of one record, field by field.
 
 use super::conflict::{ConflictKind, ConflictResolver, Subject};
+use super::faces::{FACE_MATERIALS, SLOT_FIELDS, merge_faces};
 use super::order::merged_order;
 use super::terrain::{GRID_FIELDS, RawSamples, SampleGrid, merge_samples};
 use super::tree::{Granularity, Members, member_path, value_for_message, value_with_names};
@@ -24,7 +25,7 @@ fn linked_fields(record: &str) -> &'static [&'static str] {
 /// Whether some record takes these two fields from the same side.
 pub fn are_linked(one: &str, other: &str) -> bool {
     let groups = ["Material", "AssetMesh", "CatalogEntry"].map(linked_fields);
-    groups.iter().chain([&GRID_FIELDS]).any(|group| group.contains(&one) && group.contains(&other))
+    groups.iter().chain([&GRID_FIELDS, &SLOT_FIELDS]).any(|group| group.contains(&one) && group.contains(&other))
 }
 
 /// Merges the fields of one entity, asset or header.
@@ -80,8 +81,13 @@ impl FieldMerger<'_, '_> {
             })
         });
 
+        let faces = if granularity.record_name() == "ParametricBlock" { self.faces(path, &members) } else { None };
+
         let keys = merged_order(&members.bases[0].keys, &members.ours.keys, &members.theirs.keys);
         let merged = keys.into_iter().filter_map(|key| {
+            if let Some((faces, index)) = faces.as_ref().zip(SLOT_FIELDS.iter().position(|field| *field == key)) {
+                return Some((key.to_owned(), faces[index].clone()?));
+            }
             let path = member_path(path, key);
             let values = values(key);
             let value = match (linked_side, granularity.member(key), grid) {
@@ -94,6 +100,16 @@ impl FieldMerger<'_, '_> {
             Some((key.to_owned(), value?))
         });
         Json::Object(merged.collect())
+    }
+
+    /// The merged values of a block's [`SLOT_FIELDS`], or `None` if they can all be taken from one side.
+    fn faces(&mut self, path: &str, blocks: &ThreeWay<Members>) -> Option<Vec<Option<Json>>> {
+        let slot_fields = blocks.map(|block| SLOT_FIELDS.iter().map(|key| block.get(key)).collect::<Vec<_>>());
+        if slot_fields.map(Vec::as_slice).merged().is_some() {
+            return None;
+        }
+        let path = member_path(path, FACE_MATERIALS);
+        Some(merge_faces(blocks, |describe| self.resolver.resolve(ConflictKind::Field, self.subject, &path, describe)))
     }
 
     fn samples(&mut self, path: &str, grid: SampleGrid, size: usize, values: Values) -> Option<Json> {

@@ -9,7 +9,8 @@
 //! This module reads no files, runs no git and asks the user nothing.
 //!
 //! [`tree`] turns records into JSON trees, which [`diff`] compares and [`fields`] merges. [`order`] merges the order of
-//! a list, and [`terrain`] handles samples. [`level`] and [`catalog`] combine these for whole files.
+//! a list, [`terrain`] handles samples, and [`faces`] a block's materials.
+//! [`level`] and [`catalog`] combine these for whole files.
 //! [`Mergeable`] is either kind of file, and [`MergeInputs`] holds its versions.
 //!
 //! [`markers`] writes and reads an unfinished merge as text with git's conflict markers. [`Views`] finishes such a
@@ -19,6 +20,7 @@
 mod catalog;
 mod conflict;
 mod diff;
+mod faces;
 mod fields;
 mod inputs;
 mod latent;

@@ -75,12 +75,17 @@ fn check_model_files(checker: &mut Checker, project: &Project) {
 /// Warns once of each texture set that a material names but the project lacks.
 fn check_texture_sets(checker: &mut Checker, project: Option<&Project>) {
     let scene = checker.scene;
-    let on_meshes = scene.column::<MeshRenderer>().map(|(slot, it)| (slot, ComponentKind::MeshRenderer, &it.material));
-    let on_blocks =
-        scene.column::<ParametricBlock>().map(|(slot, it)| (slot, ComponentKind::ParametricBlock, &it.material));
+    // Each material comes with its index in a block's `materials`, if that is where it is.
+    let on_meshes =
+        scene.column::<MeshRenderer>().map(|(slot, it)| (slot, ComponentKind::MeshRenderer, None, &it.material));
+    let on_blocks = scene.column::<ParametricBlock>().flat_map(|(slot, block)| {
+        let on_faces = block.materials.iter().enumerate().map(|(index, material)| (Some(index), material));
+        let materials = std::iter::once((None, &block.material)).chain(on_faces);
+        materials.map(move |(index, material)| (slot, ComponentKind::ParametricBlock, index, material))
+    });
     let present = project.map(Project::texture_sets).unwrap_or_default();
     let mut seen = HashSet::default();
-    for (slot, kind, material) in on_meshes.chain(on_blocks) {
+    for (slot, kind, index, material) in on_meshes.chain(on_blocks) {
         let name = &material.name;
         if material.scheme == MaterialScheme::TextureSet && seen.insert(name) && !present.contains(name) {
             let help = match closest_match(name, present.iter().map(String::as_str)) {
@@ -90,7 +95,12 @@ fn check_texture_sets(checker: &mut Checker, project: Option<&Project>) {
             let problem =
                 Problem::warning(format!("the texture set {} is missing; plain grey stands in for it", quoted(name)));
             let problem = problem.with_help(help);
-            checker.report(Site::Entity(slot, &["components", kind.name(), "material", "name"]), problem);
+            let index = index.map(|index| index.to_string());
+            let path: &[&str] = match &index {
+                Some(index) => &["components", kind.name(), "materials", index, "name"],
+                None => &["components", kind.name(), "material", "name"],
+            };
+            checker.report(Site::Entity(slot, path), problem);
         }
     }
 }

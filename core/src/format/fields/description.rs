@@ -28,6 +28,8 @@ pub enum Unit {
     Pixels,
     /// A length in a texture.
     Texels,
+    /// A factor by which a texture's values are multiplied.
+    TimesMap,
 }
 
 /// Which widget the inspector should use for an array of numbers.
@@ -43,6 +45,8 @@ pub enum Hint {
     Rotation,
     /// One number for each of +X, -X, +Y, -Y, +Z and -Z.
     Faces,
+    /// A width and a height.
+    Size,
 }
 
 /// The numbers from `min` to `max`. An end is infinite where there is no bound.
@@ -80,6 +84,8 @@ pub struct Field {
     pub usual: Option<Range>,
     /// If this is not empty, only these integers are valid.
     pub one_of: &'static [i64],
+    /// What the inspector shows for 0, where that is not a quantity: "Automatic". Otherwise it is empty.
+    pub zero_means: &'static str,
     /// Whether a file may omit the key. The field then has the record's default.
     pub optional: bool,
     /// Whether the empty string is valid.
@@ -97,6 +103,7 @@ impl Field {
             range: Range::ANY,
             usual: None,
             one_of: &[],
+            zero_means: "",
             optional: false,
             may_be_empty: false,
         }
@@ -145,6 +152,11 @@ impl Field {
     /// The inspector's lower bound is zero. A file may still hold a negative value.
     pub const fn usually_not_negative(self) -> Self {
         self.usually(0.0, f64::INFINITY)
+    }
+
+    /// Sets the word that the inspector shows for 0.
+    pub const fn zero_means(self, zero_means: &'static str) -> Self {
+        Self { zero_means, ..self }
     }
 
     /// Only these integers are valid.

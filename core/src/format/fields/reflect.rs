@@ -97,6 +97,17 @@ pub trait Rules {
         false
     }
 
+    /// Whether an optional field that was read before this unknown key is written even if it could be omitted, because
+    /// the program that wrote the unknown key does so.
+    fn is_needed_by(&self, _key: &str, _unknown_key: &str) -> bool {
+        false
+    }
+
+    /// Whether the program that wrote this unknown key puts it after all the fields, omitted ones included.
+    fn belongs_last(&self, _unknown_key: &str) -> bool {
+        false
+    }
+
     /// The metadata that the inspector should use for the field, or `None` to hide a field that currently has no
     /// effect.
     fn for_inspector(&self, field: &Field) -> Option<Field> {

@@ -2,9 +2,10 @@
 
 use glam::DVec3;
 
-use super::Material;
+use super::{Face, FaceMaterial, Material};
 use crate::format::fields::declare::{record, variant};
 use crate::format::fields::{Field, FieldErrors, Hint, Rules, Tag, Unit};
+use crate::limits::BLOCK_MATERIALS;
 
 /// How far a size may be outside its limits, or a cut below zero, to allow for rounding errors.
 const TOLERANCE_M: f64 = 1e-9;
@@ -16,7 +17,7 @@ record! {
     pub struct ParametricBlock {
         /// The full extents, each from 0.05 to 1000.
         size_m: DVec3 = DVec3::ONE, unit(Unit::Metres), usually(ParametricBlock::MIN_SIZE_M, ParametricBlock::MAX_SIZE_M);
-        /// The surface.
+        /// The surface of every face that has none of its own.
         material: Material = Material::default();
         /// How far each face is shrunk and sunk: +X, -X, +Y, -Y, +Z, -Z.
         inset_m: [f64; 6] = [0.0; 6], unit(Unit::Metres), hint(Hint::Faces), optional();
@@ -24,6 +25,10 @@ record! {
         bevel_m: f64 = 0.0, unit(Unit::Metres), optional();
         /// A log of past shaping. It is never replayed.
         history: Vec<BlockStep> = Vec::new(), optional();
+        /// The materials that single faces can have, in slots from 1. Slot 0 is `material`.
+        materials: Vec<Material> = Vec::new(), optional();
+        /// The faces that have a material of their own.
+        face_materials: Vec<FaceMaterial> = Vec::new(), optional();
     }
 }
 
@@ -38,6 +43,23 @@ impl ParametricBlock {
         0.45 * self.size_m.min_element()
     }
 
+    /// The material that this face is drawn with.
+    pub fn material_on(&self, face: Face) -> &Material {
+        self.own_material_on(face).unwrap_or(&self.material)
+    }
+
+    /// The face's own material, or `None` if it has the block's.
+    pub fn own_material_on(&self, face: Face) -> Option<&Material> {
+        let entry = self.face_materials.iter().find(|entry| entry.face == face.id())?;
+        self.materials.get(entry.index()?)
+    }
+
+    /// Whether any face is sunk.
+    #[doc(hidden)]
+    pub fn has_insets(&self) -> bool {
+        self.inset_m != [0.0; 6]
+    }
+
     /// Sets the size, clamped to its limits, and shrinks the bevel and the insets if they are too large for it.
     pub fn resize(&mut self, size_m: DVec3) {
         self.size_m = size_m.clamp(DVec3::splat(Self::MIN_SIZE_M), DVec3::splat(Self::MAX_SIZE_M));
@@ -50,6 +72,14 @@ impl ParametricBlock {
 
 impl Rules for ParametricBlock {
     fn check(&self, errors: &mut FieldErrors) {
+        let slots = self.materials.len();
+        if slots > BLOCK_MATERIALS {
+            errors.add("materials", format!("may hold at most {BLOCK_MATERIALS} materials, not {slots}"));
+        }
+        for (index, entry) in self.face_materials.iter().enumerate().filter(|(_, entry)| entry.slot as usize > slots) {
+            let message = format!("must be from 0 to {slots}, which is how many `materials` holds, not {}", entry.slot);
+            errors.add(&format!("face_materials.{index}.slot"), message);
+        }
         let min = Self::MIN_SIZE_M;
         let max = Self::MAX_SIZE_M;
         if self.size_m.min_element() < min - TOLERANCE_M || self.size_m.max_element() > max + TOLERANCE_M {
@@ -64,13 +94,26 @@ impl Rules for ParametricBlock {
         }
     }
 
-    /// The three optional keys are all written or all omitted.
-    fn omits(&self, _: &str) -> bool {
-        self.history.is_empty() && self.bevel_m == 0.0 && self.inset_m == [0.0; 6]
+    fn omits(&self, key: &str) -> bool {
+        match key {
+            "materials" => self.materials.is_empty(),
+            "face_materials" => self.face_materials.is_empty(),
+            // The three keys of its shaping are all written or all omitted.
+            _ => self.history.is_empty() && self.bevel_m == 0.0 && self.inset_m == [0.0; 6],
+        }
+    }
+
+    fn is_needed_by(&self, key: &str, unknown_key: &str) -> bool {
+        matches!(key, "inset_m" | "bevel_m" | "history") && matches!(unknown_key, "steps" | "intent" | "body")
+    }
+
+    fn belongs_last(&self, unknown_key: &str) -> bool {
+        matches!(unknown_key, "surface_groups" | "next_surface_group")
     }
 
     fn for_inspector(&self, field: &Field) -> Option<Field> {
         match field.key {
+            "materials" | "face_materials" => None,
             "history" if self.history.is_empty() => None,
             "inset_m" | "bevel_m" => Some(field.usually(0.0, self.largest_cut_m())),
             _ => Some(*field),

@@ -11,7 +11,7 @@ record! {
         /// The shape that collides.
         shape: ColliderShape = ColliderShape::Auto, optional();
         /// The size of a box, sphere or capsule. A side of 0 fits the entity's mesh or block, or is 1 m if it has none.
-        size_m: DVec3 = DVec3::ZERO, unit(Unit::Metres), not_negative(), optional();
+        size_m: DVec3 = DVec3::ZERO, unit(Unit::Metres), zero_means("Fit"), not_negative(), optional();
         /// How far the shape is moved from where it would be.
         center_m: DVec3 = DVec3::ZERO, unit(Unit::Metres), optional();
         /// A trigger stops nothing. It tells the game when a pawn or a body enters and leaves.

@@ -15,7 +15,7 @@ record! {
         /// Lux for a directional light, otherwise candela.
         intensity: f32 = 10.0, unit(Unit::Candela), usually_not_negative();
         /// Where the light has faded to nothing; 0 is unlimited.
-        range_m: f32 = 0.0, unit(Unit::Metres), usually_not_negative();
+        range_m: f32 = 0.0, unit(Unit::Metres), zero_means("Unlimited"), usually_not_negative();
         /// The half-angle of a spot's fully lit cone.
         inner_radians: f32 = 0.0, unit(Unit::Radians), usually(0.0, FRAC_PI_2);
         /// The half-angle at which a spot has faded to nothing.
@@ -23,7 +23,8 @@ record! {
         /// Whether it casts shadows.
         cast_shadows: bool = true, optional();
         /// The side of its shadow map; 0 is automatic.
-        shadow_resolution: u32 = 0, unit(Unit::Texels), within(0.0, u32::MAX as f64 - 1.0), usually(0.0, 4096.0), optional();
+        shadow_resolution: u32 = 0, unit(Unit::Texels), zero_means("Automatic"),
+            within(0.0, u32::MAX as f64 - 1.0), usually(0.0, 4096.0), optional();
         /// Shifts shadows away from the light.
         depth_bias_m: f32 = 0.002, unit(Unit::Metres), not_negative(), optional();
         /// Adds to that shift on surfaces that the light grazes.
@@ -33,9 +34,9 @@ record! {
         /// The softness of shadow edges.
         filter_radius: f32 = 2.0, unit(Unit::Texels), not_negative(), usually(0.0, 4.0), optional();
         /// How far shadows reach; 0 is 40 m.
-        shadow_distance_m: f32 = 0.0, unit(Unit::Metres), not_negative(), optional();
+        shadow_distance_m: f32 = 0.0, unit(Unit::Metres), zero_means("Automatic"), not_negative(), optional();
         /// How many shadow maps share that distance; 0 is four.
-        cascade_count: u32 = 0, within(0.0, 4.0), optional();
+        cascade_count: u32 = 0, zero_means("Automatic"), within(0.0, 4.0), optional();
         /// Cascades split evenly at 0 and logarithmically at 1.
         cascade_distribution: f32 = 0.5, within(0.0, 1.0), optional();
     }

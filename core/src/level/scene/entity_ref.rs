@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{EntityHandle, EntityRecord, Scene};
 use crate::format::entity_uuid::EntityUuid;
-use crate::format::fields::Record;
+use crate::format::fields::{Record, UnknownKeys};
 use crate::level::column::ColumnRow;
 use crate::level::component::{ColumnId, Component, ComponentKind, ComponentType, GameData, Transform};
 use crate::level::entity::Entity;
@@ -160,6 +160,10 @@ impl<'a> EntityRef<'a> {
             && ours.unknown == theirs.unknown
             && ours.components.len() == theirs.components.len()
             && ours.components.iter().zip(&theirs.components).all(same_component)
+    }
+
+    pub(crate) fn unknown_keys(self) -> &'a UnknownKeys {
+        &self.record.unknown
     }
 
     pub(crate) fn has_unknown_keys(self) -> bool {
