@@ -15,6 +15,7 @@ mod gltf_file;
 mod import;
 mod input;
 mod lifecycle;
+mod materials;
 mod merge;
 mod models;
 mod oversize;

@@ -7,14 +7,14 @@ use jarvig_core::serde_json::Value;
 use jarvig_core::{Edit, EditError, EntityRef, EntityUuid, Project, Scene};
 
 use super::EditRequest;
-use super::labels::{choice_label, heading_before};
+use super::labels::{choice_label, heading_before, note_after};
 use super::numbers::FormState;
 use crate::state::EditorState;
 use crate::terrain::panel::REPLACED_FIELDS;
 use crate::text::{count, field_label};
-use crate::theme::icon;
+use crate::theme::{color, icon};
 use crate::widgets::{
-    ActionInfo, MIXED, about, check_box, drop_down, heading, menu_item, property_row, switch_row, text_box,
+    ActionInfo, MIXED, about, check_box, drop_down, heading, menu_item, note, property_row, switch_row, text_box,
 };
 
 /// With more entities selected than this, values are not compared. They all show as mixed, and can still be set.
@@ -184,6 +184,9 @@ impl<'a> Form<'a> {
             (_, FieldRef::FloatSamples(it), _) => self.read_only(ui, row, count(it.len(), "sample", "samples")),
             (_, FieldRef::ByteSamples(it), _) => self.read_only(ui, row, count(it.len(), "sample", "samples")),
             (_, FieldRef::U64(_) | FieldRef::Json(_) | FieldRef::Foreign(_) | FieldRef::Stream, _) => {}
+        }
+        if let Some(text) = note_after(&row.field) {
+            note(ui, text, color::TEXT_WEAK);
         }
     }
 

@@ -18,6 +18,12 @@ pub fn heading_before(kind: ComponentKind, path: &str) -> Option<&'static str> {
     }
 }
 
+/// A remark to show under a field.
+pub fn note_after(field: &Field) -> Option<&'static str> {
+    let is_last_factor = field.unit == Unit::TimesMap && field.key == "roughness";
+    is_last_factor.then_some("These two multiply the maps: 1 leaves a map as it is.")
+}
+
 /// What the inspector calls one of the names that the field `key` can have.
 pub fn choice_label(key: &str, name: &str) -> String {
     match (key, name) {

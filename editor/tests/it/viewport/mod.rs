@@ -3,6 +3,7 @@
 mod camera;
 mod colliders;
 mod gizmos;
+mod painting;
 mod picking;
 mod placing;
 

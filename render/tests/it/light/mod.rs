@@ -1,6 +1,8 @@
 //! Light, shadow and materials, checked against formulas through the public API.
 
 mod antialiasing;
+mod by_the_metre;
+mod faces;
 mod formulas;
 mod limits;
 mod models;
