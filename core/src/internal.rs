@@ -5,7 +5,7 @@
 pub mod arrange {
     pub use crate::authoring::arrange::{
         BlockDrag, BlockHandle, HalfSpace, apply_texture_set, bounds_around, drop_to_floor, enclosed, framing_distance,
-        material_of, resting_height, set_material, set_mesh,
+        hollow, material_of, resting_height, set_material, set_mesh,
     };
 }
 

@@ -8,6 +8,16 @@ pub const ENTITIES: usize = 2_000_000;
 pub const JSON_DEPTH: u32 = 64;
 /// The most segments, and the most rings, of a builtin sphere.
 pub const SPHERE_DIVISIONS: u32 = 1024;
+/// The most segments of a cylinder, a cone or an arch.
+pub const SHAPE_SEGMENTS: u32 = 256;
+/// The most steps in a flight of stairs.
+pub const STAIR_STEPS: u32 = 1024;
+/// The most cutters that may cut one block or shape. With more, it is left uncut.
+pub const CUTTERS_PER_SHAPE: usize = 256;
+/// The most triangles in a block or shape and its cutters together, and in the result. With more, it is left uncut.
+pub const CUT_TRIANGLES: usize = 50_000;
+/// The longest that one cut may take, in seconds. After that, the block or shape is left uncut.
+pub const CUT_SECONDS: u64 = 10;
 /// The most cells along one side of a terrain.
 pub const TERRAIN_CELLS: u32 = 2048;
 /// The most game components on one entity.

@@ -8,11 +8,13 @@
 mod assign;
 mod block;
 mod extent;
+mod hollow;
 
 pub use assign::{apply_texture_set, material_of, set_material, set_mesh};
 pub use block::{BlockDrag, BlockHandle};
 use foldhash::HashSet;
 use glam::{DQuat, DVec2, DVec3, dvec3};
+pub use hollow::hollow;
 
 use self::extent::extent_of;
 use crate::authoring::viewport::ViewportPose;

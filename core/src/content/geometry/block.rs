@@ -27,6 +27,17 @@ const SIDES: [Side; 6] = [
 impl Side {
     pub(super) const TOP: Self = Self { u: DVec3::X, v: DVec3::Z };
 
+    /// The side that faces most nearly along `normal`.
+    pub(super) fn nearest(normal: DVec3) -> Self {
+        let axis = normal.abs().max_position();
+        SIDES[2 * axis + usize::from(normal[axis] < 0.0)]
+    }
+
+    /// The UV of a point that is projected onto this side of a centred box with half extents `half`.
+    pub(super) fn uv(self, point: DVec3, half: DVec3) -> [f32; 2] {
+        [self.u, self.v].map(|axis| (0.5 + 0.5 * point.dot(axis) / half.dot(axis.abs())) as f32)
+    }
+
     fn normal(self) -> DVec3 {
         self.v.cross(self.u)
     }
@@ -40,14 +51,18 @@ impl Side {
     /// Adds a polygon whose UVs are its projection onto this side of the uncut box, so that a bevel or inset does not
     /// move a block's texture.
     fn push(self, mesh: &mut MeshData, corners: &[DVec3], half: DVec3) {
-        let along = |axis: DVec3, corner: DVec3| (0.5 + 0.5 * corner.dot(axis) / half.dot(axis.abs())) as f32;
-        mesh.push_polygon(corners, |index| [along(self.u, corners[index]), along(self.v, corners[index])]);
+        mesh.push_polygon(corners, |index| self.uv(corners[index], half));
     }
 
     /// Adds this whole side of a centred box with half extents `half`.
     pub(super) fn push_whole(self, mesh: &mut MeshData, half: DVec3) {
         self.push(mesh, &self.outline(half), half);
     }
+}
+
+/// Adds a flat face of a shape that fills a centred box, with the UVs of the side of that box that it most nearly faces.
+pub(super) fn push_face(mesh: &mut MeshData, corners: &[DVec3], half: DVec3) {
+    Side::nearest((corners[1] - corners[0]).cross(corners[2] - corners[0])).push(mesh, corners, half);
 }
 
 /// A box of six quads.

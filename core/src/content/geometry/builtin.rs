@@ -2,9 +2,10 @@
 
 use glam::{DVec3, dvec3};
 
-use super::{Bounds, LONGEST_M, MeshData, MeshSource, block, round};
+use super::arch::Arch;
+use super::{Bounds, LONGEST_M, MeshData, MeshSource, block, cylinder, round, stairs};
 use crate::level::component::{Mesh, Shading};
-use crate::limits::SPHERE_DIVISIONS;
+use crate::limits::{SHAPE_SEGMENTS, SPHERE_DIVISIONS};
 
 /// Shorter lengths count as zero, because the normals of such small triangles would underflow.
 const SHORTEST_M: f64 = 1e-15;
@@ -24,6 +25,11 @@ pub(crate) enum BuiltinShape {
     Block { half: DVec3, insets: [f64; 6], bevel: f64 },
     Sphere { radius: f64, segments: u32, rings: u32, smooth: bool },
     Capsule { radius: f64, height: f64 },
+    Ramp { half: DVec3 },
+    Cylinder { half: DVec3, segments: u32, smooth: bool },
+    Cone { half: DVec3, segments: u32, smooth: bool },
+    Stairs { half: DVec3, steps: u32 },
+    Arch(Arch),
 }
 
 /// Clamps a length, and drops its sign: a negative length would turn a closed mesh inside out.
@@ -34,6 +40,11 @@ fn length(value: f64) -> f64 {
 /// A length of a cube, block or capsule. The level format replaces a negative or nearly zero one with 5 cm.
 fn solid_length(value: f64) -> f64 {
     if value > 0.0001 { length(value) } else { 0.05 }
+}
+
+/// The half extents of a shape that has a `size_m`, which is within its limits in any valid level.
+fn half_of(size: DVec3) -> DVec3 {
+    size.max(DVec3::splat(Mesh::MIN_SIZE_M)).min(DVec3::splat(Mesh::MAX_SIZE_M)) / 2.0
 }
 
 /// An open mesh, which is drawn from both sides, with the triangles that `fill` adds.
@@ -76,6 +87,21 @@ impl BuiltinShape {
                 radius: solid_length(capsule.radius_m),
                 height: if capsule.height_m < 0.0 { 0.2 } else { length(capsule.height_m) },
             },
+            Mesh::Ramp(ramp) => Self::Ramp { half: half_of(ramp.size_m) },
+            Mesh::Cylinder(cylinder) => Self::Cylinder {
+                half: half_of(cylinder.size_m),
+                segments: cylinder.segments.clamp(3, SHAPE_SEGMENTS),
+                smooth: cylinder.shading == Shading::Smooth,
+            },
+            Mesh::Cone(cone) => Self::Cone {
+                half: half_of(cone.size_m),
+                segments: cone.segments.clamp(3, SHAPE_SEGMENTS),
+                smooth: cone.shading == Shading::Smooth,
+            },
+            Mesh::Stairs(stairs) => Self::Stairs { half: half_of(stairs.size_m), steps: stairs.step_count() },
+            Mesh::Arch(arch) => {
+                Self::Arch(Arch::new(half_of(arch.size_m), arch.thickness_m, arch.segments.clamp(2, SHAPE_SEGMENTS)))
+            }
             Mesh::Asset(_) => return None,
         })
     }
@@ -96,6 +122,20 @@ impl BuiltinShape {
             Self::Sphere { radius, segments, rings, smooth: true } => round::smooth_sphere(radius, segments, rings),
             Self::Sphere { radius, segments, rings, smooth: false } => round::flat_sphere(radius, segments, rings),
             Self::Capsule { radius, height } => round::capsule(radius, height),
+            Self::Ramp { half } => stairs::ramp(half),
+            Self::Cylinder { half, segments, smooth } => cylinder::cylinder(half, segments, smooth),
+            Self::Cone { half, segments, smooth } => cylinder::cone(half, segments, smooth),
+            Self::Stairs { half, steps } => stairs::stairs(half, steps),
+            Self::Arch(arch) => arch.build(),
+        }
+    }
+
+    /// The corners of the convex pieces that stairs or an arch are made of. Empty for any other shape.
+    pub fn convex_pieces(self) -> Vec<Vec<DVec3>> {
+        match self {
+            Self::Stairs { half, steps } => stairs::pieces(half, steps),
+            Self::Arch(arch) => arch.pieces(),
+            _ => Vec::new(),
         }
     }
 
@@ -104,7 +144,9 @@ impl BuiltinShape {
             Self::Triangle(corners) => {
                 return Bounds::around(corners.map(|corner| corner.as_vec3())).unwrap_or_default();
             }
-            Self::Floor { half } | Self::Panel { half } | Self::Block { half, .. } => half,
+            Self::Floor { half } | Self::Panel { half } | Self::Block { half, .. } | Self::Ramp { half } => half,
+            Self::Cylinder { half, .. } | Self::Cone { half, .. } | Self::Stairs { half, .. } => half,
+            Self::Arch(arch) => arch.half,
             Self::Sphere { radius, .. } => DVec3::splat(radius),
             Self::Capsule { radius, height } => dvec3(radius, radius + height / 2.0, radius),
         };

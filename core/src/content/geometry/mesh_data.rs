@@ -46,7 +46,8 @@ impl MeshData {
         self.positions.len() as u32 - 1
     }
 
-    /// Adds a flat convex polygon with vertices of its own, unless it has no area.
+    /// Adds a flat polygon with vertices of its own, unless it has no area. It is a fan from the first corner, from
+    /// which all the others must be in sight.
     pub(crate) fn push_polygon(&mut self, corners: &[DVec3], uv: impl Fn(usize) -> [f32; 2]) {
         debug_assert!(corners.len() >= 3, "a polygon has at least three corners");
         let Some(normal) = (corners[1] - corners[0]).cross(corners[2] - corners[0]).try_normalize() else { return };
@@ -54,7 +55,26 @@ impl MeshData {
         for (index, &corner) in corners.iter().enumerate() {
             self.push_vertex(corner, normal, uv(index));
         }
-        self.indices.extend((2..corners.len() as u32).flat_map(|last| [first, first + last - 1, first + last]));
+        self.push_fan(first);
+    }
+
+    /// Adds one flat polygon of a curved surface. Each corner is a position, a normal and a UV. The normals are used
+    /// only if it is `smooth`.
+    pub(crate) fn push_curved<const N: usize>(&mut self, corners: [(DVec3, DVec3, [f32; 2]); N], smooth: bool) {
+        if !smooth {
+            return self.push_polygon(&corners.map(|(position, ..)| position), |index| corners[index].2);
+        }
+        let first = self.positions.len() as u32;
+        for (position, normal, uv) in corners {
+            self.push_vertex(position, normal, uv);
+        }
+        self.push_fan(first);
+    }
+
+    /// Adds the triangles that join the vertex `first` to all the later ones.
+    fn push_fan(&mut self, first: u32) {
+        let end = self.positions.len() as u32;
+        self.indices.extend((first + 2..end).flat_map(|last| [first, last - 1, last]));
     }
 
     /// Adds a flat-shaded triangle whose UVs cover half of the texture.

@@ -51,6 +51,7 @@ impl MeshSource {
             }
             key
         }
+        let sized = |kind, size: DVec3, [a, b]: [f64; 2]| padded(kind, &[size.x, size.y, size.z, a, b]);
         match self {
             Self::Mesh(Mesh::Cube(it)) => padded(0, &[it.size_m]),
             Self::Mesh(Mesh::Sphere(it)) => {
@@ -62,6 +63,11 @@ impl MeshSource {
             Self::Mesh(Mesh::NearTriangle(_)) => padded(5, &[]),
             Self::Mesh(Mesh::FarTriangle(_)) => padded(6, &[]),
             Self::Mesh(Mesh::Asset(it)) => padded(7, &<[u64; 2]>::from(it.id.as_u64_pair()).map(f64::from_bits)),
+            Self::Mesh(Mesh::Ramp(it)) => sized(9, it.size_m, [0.0; 2]),
+            Self::Mesh(Mesh::Cylinder(it)) => sized(10, it.size_m, [it.segments.into(), (it.shading as u8).into()]),
+            Self::Mesh(Mesh::Cone(it)) => sized(11, it.size_m, [it.segments.into(), (it.shading as u8).into()]),
+            Self::Mesh(Mesh::Stairs(it)) => sized(12, it.size_m, [it.step_count().into(), 0.0]),
+            Self::Mesh(Mesh::Arch(it)) => sized(13, it.size_m, [it.segments.into(), it.thickness_m]),
             &Self::Block { size_m: size, inset_m: [a, b, c, d, e, f], bevel_m } => {
                 padded(8, &[size.x, size.y, size.z, a, b, c, d, e, f, bevel_m])
             }

@@ -7,12 +7,15 @@
 //! This module reads no files: imported models are read by [`asset`](super::asset), and one that cannot be read is
 //! replaced by the box from [`stand_in`]. It does not build meshlets or LODs, and caches nothing.
 
+mod arch;
 mod block;
 mod builtin;
+mod cylinder;
 mod mesh_data;
 mod mesh_source;
 mod meshlet_mesh;
 mod round;
+mod stairs;
 
 use glam::{DVec3, Vec3};
 

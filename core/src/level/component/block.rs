@@ -33,6 +33,11 @@ impl ParametricBlock {
     /// The longest side allowed.
     pub const MAX_SIZE_M: f64 = 1000.0;
 
+    /// A plane: a block of 2 by 2 m that is as thin as a block can be.
+    pub fn plane() -> Self {
+        Self { size_m: DVec3::new(2.0, Self::MIN_SIZE_M, 2.0), ..Self::default() }
+    }
+
     /// The largest bevel or inset that this size allows.
     pub fn largest_cut_m(&self) -> f64 {
         0.45 * self.size_m.min_element()

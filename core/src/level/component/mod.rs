@@ -22,6 +22,7 @@ mod camera;
 mod collider;
 mod columns;
 mod component_type;
+mod cutter;
 mod joint;
 mod light;
 mod material;
@@ -41,10 +42,14 @@ pub use camera::{Camera, Projection};
 pub use collider::{Collider, ColliderShape};
 pub(crate) use columns::{ColumnId, Columns};
 pub use component_type::ComponentType;
+pub use cutter::Cutter;
 pub use joint::{Joint, JointKind};
 pub use light::{DirectionalLight, Light, PointLight, SpotLight};
 pub use material::{Material, MaterialScheme, NormalConvention};
-pub use mesh::{AssetMesh, CapsuleMesh, CubeMesh, FloorMesh, Mesh, PanelMesh, Shading, SphereMesh, TriangleMesh};
+pub use mesh::{
+    ArchMesh, AssetMesh, CapsuleMesh, ConeMesh, CubeMesh, CylinderMesh, FloorMesh, Mesh, PanelMesh, RampMesh, Shading,
+    SphereMesh, StairsMesh, TriangleMesh,
+};
 pub use mesh_renderer::MeshRenderer;
 pub use pawn::{Flyer, Walker};
 pub use player_start::PlayerStart;
@@ -75,4 +80,5 @@ registry::components! {
     Collider since 101,
     Walker since 101,
     Flyer since 101,
+    Cutter since 101,
 }

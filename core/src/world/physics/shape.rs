@@ -9,7 +9,7 @@ use rapier3d_f64::parry::transformation::try_convex_hull;
 use smallvec::{SmallVec, smallvec};
 
 use super::convert::{from_vector, to_vector};
-use super::surface::Surface;
+use super::surface::{Inside, Surface};
 use crate::content::geometry::{BuiltinShape, MeshData, MeshSource};
 use crate::content::project::Project;
 use crate::level::component::{Collider, ColliderShape, Flyer, Terrain, Walker};
@@ -122,6 +122,8 @@ enum Form {
     Hollow,
     /// Its triangles, which are known to be convex.
     Convex,
+    /// Its triangles, which enclose a volume that is not convex.
+    Closed,
     Hull,
 }
 
@@ -203,7 +205,9 @@ impl ShapeCache {
                 }
                 Form::Convex
             }
-            Some(BuiltinShape::Capsule { .. }) => Form::Convex,
+            Some(BuiltinShape::Capsule { .. } | BuiltinShape::Ramp { .. }) => Form::Convex,
+            Some(BuiltinShape::Cylinder { .. } | BuiltinShape::Cone { .. }) => Form::Convex,
+            Some(BuiltinShape::Stairs { .. } | BuiltinShape::Arch(_)) if choice != ColliderShape::Hull => Form::Closed,
             _ if needs_volume || choice == ColliderShape::Hull => Form::Hull,
             _ => Form::Hollow,
         };
@@ -224,7 +228,12 @@ impl ShapeCache {
         if form == Form::Hull {
             mesh = self.hulls.entry(key.0.clone()).or_insert_with(|| hull_of(&mesh)).clone()?;
         }
-        Some(self.surfaces.entry(key).or_insert(Surface::of_mesh(mesh, form != Form::Hollow, scale)).clone())
+        let inside = match form {
+            Form::Hollow => Inside::Nothing,
+            Form::Convex | Form::Hull => Inside::Convex,
+            Form::Closed => Inside::Closed(BuiltinShape::of(&key.0)),
+        };
+        Some(self.surfaces.entry(key).or_insert(Surface::of_mesh(mesh, inside, scale)).clone())
     }
 }
 

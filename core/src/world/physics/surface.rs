@@ -3,12 +3,15 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use rapier3d_f64::parry::math::Vector;
 use rapier3d_f64::parry::shape::{HeightField, HeightFieldCellStatus, HeightFieldFlags, SharedShape, TriMeshFlags};
 use rapier3d_f64::parry::utils::Array2;
 
-use super::convert::to_vector;
+use super::convert::{to_pose, to_vector};
+use crate::content::geometry::BuiltinShape;
 use crate::content::terrain::grid::{Grid, SampleRect};
 use crate::level::component::Terrain;
+use crate::level::pose::Pose;
 use crate::world::raycast::{SharedMesh, WorldBounds, local_terrain_bounds};
 
 /// Triangles at one scale. Pawns read them where they are; a copy for rapier is made only when it needs one.
@@ -21,17 +24,22 @@ pub struct Surface {
 }
 
 enum Source {
-    /// `convex` meshes are closed, and solid inside.
-    Mesh {
-        mesh: SharedMesh,
-        convex: bool,
-    },
+    Mesh { mesh: SharedMesh, inside: Inside },
     Terrain(Terrain),
 }
 
+/// What a mesh's triangles enclose.
+#[derive(Clone, Copy)]
+pub enum Inside {
+    Nothing,
+    Convex,
+    /// Some other volume. If it is a builtin shape's, rapier is given that shape's convex pieces.
+    Closed(Option<BuiltinShape>),
+}
+
 impl Surface {
-    pub fn of_mesh(mesh: SharedMesh, convex: bool, scale: DVec3) -> Arc<Self> {
-        Self::new(Source::Mesh { mesh, convex }, scale)
+    pub fn of_mesh(mesh: SharedMesh, inside: Inside, scale: DVec3) -> Arc<Self> {
+        Self::new(Source::Mesh { mesh, inside }, scale)
     }
 
     pub fn of_terrain(terrain: &Terrain, scale: DVec3) -> Arc<Self> {
@@ -46,8 +54,16 @@ impl Surface {
         matches!(self.source, Source::Terrain(_))
     }
 
-    pub fn is_convex(&self) -> bool {
-        matches!(self.source, Source::Mesh { convex: true, .. })
+    fn inside(&self) -> Inside {
+        match self.source {
+            Source::Mesh { inside, .. } => inside,
+            Source::Terrain(_) => Inside::Nothing,
+        }
+    }
+
+    /// Whether it is only triangles to rapier, with no volume.
+    pub fn is_hollow(&self) -> bool {
+        matches!(self.inside(), Inside::Nothing | Inside::Closed(None))
     }
 
     pub fn bounds(&self) -> WorldBounds {
@@ -76,21 +92,24 @@ impl Surface {
         }
     }
 
-    /// Whether a point is inside it. Only a convex mesh has an inside.
+    /// Whether a point is inside it.
     pub fn contains(&self, point: DVec3) -> bool {
         let bounds = self.bounds();
-        if !self.is_convex() || !bounds.contains(WorldBounds::point(point)) {
+        if matches!(self.inside(), Inside::Nothing) || !bounds.contains(WorldBounds::point(point)) {
             return false;
         }
-        // From inside, there is a face straight above and another straight below.
+        // From inside, there is a face straight below, and the nearest one straight above faces up.
         let column = WorldBounds { min: point.with_y(bounds.min.y), max: point.with_y(bounds.max.y) };
-        let mut found = [false; 2];
-        self.triangles_in(column, |corners| {
-            if let Some(height) = height_on_triangle(corners, point.xz()) {
-                found[usize::from(height > point.y)] = true;
-            }
+        let mut has_face_below = false;
+        let mut above: Option<(f64, [DVec3; 3])> = None;
+        self.triangles_in(column, |corners| match height_on_triangle(corners, point.xz()) {
+            Some(height) if height <= point.y => has_face_below = true,
+            Some(height) if above.is_none_or(|(nearest, _)| height < nearest) => above = Some((height, corners)),
+            _ => {}
         });
-        found == [true; 2]
+        let faces_up = |[a, b, c]: [DVec3; 3]| (b - a).cross(c - a).y * self.scale.signum().element_product() > 0.0;
+        let is_convex = matches!(self.inside(), Inside::Convex);
+        has_face_below && above.is_some_and(|(_, corners)| is_convex || faces_up(corners))
     }
 
     /// The shape for rapier and parry. `None` if the triangles have no area.
@@ -102,14 +121,20 @@ impl Surface {
         if let Source::Terrain(terrain) = &self.source {
             return Some(height_field(terrain, self.scale));
         }
+        if let Inside::Closed(Some(shape)) = self.inside()
+            && let Some(compound) = compound_of(shape, self.scale)
+        {
+            return Some(compound);
+        }
         let mut points = Vec::new();
         self.triangles_in(self.bounds().grown(1.0), |[a, b, c]| {
             if (b - a).cross(c - a).try_normalize().is_some() {
                 points.extend([a, b, c].map(to_vector));
             }
         });
-        let hull = || SharedShape::convex_hull(&points).filter(|hull| hull.mass_properties(1.0).mass() > 0.0);
-        if let Some(hull) = (self.is_convex() && !points.is_empty()).then(hull).flatten() {
+        if matches!(self.inside(), Inside::Convex)
+            && let Some(hull) = hull_around(&points)
+        {
             return Some(hull);
         }
         let indices = (0..points.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
@@ -128,6 +153,24 @@ impl PartialEq for Surface {
             _ => std::ptr::eq(self, other),
         }
     }
+}
+
+/// `None` if the points enclose no volume.
+fn hull_around(points: &[Vector]) -> Option<SharedShape> {
+    if points.is_empty() {
+        return None;
+    }
+    SharedShape::convex_hull(points).filter(|hull| hull.mass_properties(1.0).mass() > 0.0)
+}
+
+/// `None` if none of the shape's pieces has a volume.
+fn compound_of(shape: BuiltinShape, scale: DVec3) -> Option<SharedShape> {
+    let hulls = shape.convex_pieces().into_iter().filter_map(|corners| {
+        let points: Vec<Vector> = corners.into_iter().map(|corner| to_vector(corner * scale)).collect();
+        Some((to_pose(Pose::IDENTITY), hull_around(&points)?))
+    });
+    let hulls: Vec<_> = hulls.collect();
+    (!hulls.is_empty()).then(|| SharedShape::compound(hulls))
 }
 
 /// The height at which a vertical line meets the triangle.

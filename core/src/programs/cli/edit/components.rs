@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::format::fields::{FieldRef, Record, Tag, Variant, alternative_value, get_field, set_field};
 use crate::format::text::{quoted, suggest};
-use crate::level::component::{Component, ComponentKind};
+use crate::level::component::{Component, ComponentKind, ParametricBlock};
 
 pub fn parse_kind(name: &str) -> Result<ComponentKind, String> {
     let names: Vec<&str> = ComponentKind::ALL.iter().map(|kind| kind.name()).collect();
@@ -21,7 +21,11 @@ pub fn is_tag(key: &str, value: &Value) -> bool {
 
 /// `value` is the type's name, or an object as in a level file. Omitted fields take their defaults.
 pub fn parse_built_in(name: &str, value: &Value) -> Result<Component, String> {
-    let mut component = Component::new(parse_kind(name)?);
+    let mut component = match name {
+        // A level has no type for a plane: it is a thin block.
+        "Plane" => ParametricBlock::plane().into(),
+        _ => Component::new(parse_kind(name)?),
+    };
     let Some(members) = value.as_object() else { return Ok(component) };
     for (key, value) in members.iter().filter(|(key, value)| !is_tag(key, value)) {
         let value = fill_omitted_fields(component.record(), key, value);

@@ -168,7 +168,7 @@ impl Bodies {
 
 /// At a density of 1, in the frame of its solid. What is hollow weighs as its bounding box does.
 fn unit_mass(part: &Part) -> MassProperties {
-    let is_hollow = matches!(&part.shape, Shape::Surface(surface) if !surface.is_convex());
+    let is_hollow = matches!(&part.shape, Shape::Surface(surface) if surface.is_hollow());
     let bounds = part.bounds();
     let (shape, center) =
         if is_hollow { (&Shape::cuboid(bounds.size()), bounds.center()) } else { (&part.shape, part.center) };

@@ -65,7 +65,7 @@ pub struct Surroundings {
     pub capsule: Capsule,
     pub origin: DVec3,
     obstacles: Vec<Obstacle>,
-    /// The convex meshes that the pawn's centre is inside, at `origin`. None of their triangles need be near.
+    /// The closed meshes that the pawn's centre is inside, at `origin`. None of their triangles need be near.
     buried_in: Vec<(Slot, Role)>,
 }
 

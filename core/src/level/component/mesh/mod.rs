@@ -1,10 +1,14 @@
 //! The geometry that a mesh renderer draws: a builtin shape, or a reference to an imported model.
 
+mod basic;
+mod sized;
+
+pub use basic::{CapsuleMesh, CubeMesh, FloorMesh, PanelMesh, Shading, SphereMesh, TriangleMesh};
+pub use sized::{ArchMesh, ConeMesh, CylinderMesh, RampMesh, StairsMesh};
 use uuid::Uuid;
 
-use crate::format::fields::declare::{choice, record, variant};
-use crate::format::fields::{Rules, Tag, Unit};
-use crate::limits::SPHERE_DIVISIONS;
+use crate::format::fields::declare::{record, variant};
+use crate::format::fields::{Rules, Tag};
 
 const fn builtin(name: &'static str) -> [Tag; 2] {
     [Tag::Text("scheme", "jarvig.builtin"), Tag::Text("name", name)]
@@ -29,6 +33,16 @@ variant! {
         FarTriangle(TriangleMesh) = builtin("far_triangle"),
         /// A model that the project's catalog lists.
         Asset(AssetMesh) = [Tag::Text("scheme", "jarvig.asset")],
+        /// A wedge that rises towards -Z.
+        Ramp(RampMesh) = builtin("ramp"),
+        /// A cylinder along Y.
+        Cylinder(CylinderMesh) = builtin("cylinder"),
+        /// A cone that points along +Y.
+        Cone(ConeMesh) = builtin("cone"),
+        /// A straight flight of stairs that rises towards -Z.
+        Stairs(StairsMesh) = builtin("stairs"),
+        /// A piece of wall with a round-topped opening along Z.
+        Arch(ArchMesh) = builtin("arch"),
     }
 }
 
@@ -65,63 +79,6 @@ impl Mesh {
 }
 
 record! {
-    /// A cube.
-    pub struct CubeMesh {
-        /// The length of an edge.
-        size_m: f64 = 1.0, unit(Unit::Metres), usually_not_negative();
-    }
-}
-
-record! {
-    /// A sphere.
-    pub struct SphereMesh {
-        /// Smooth, or with visible facets.
-        shading: Shading = Shading::Smooth;
-        /// The radius.
-        radius_m: f64 = 0.5, unit(Unit::Metres), usually_not_negative();
-        /// Divisions around the equator; at least 3 are used.
-        segments: u32 = 32, within(0.0, SPHERE_DIVISIONS as f64), usually(3.0, SPHERE_DIVISIONS as f64);
-        /// Divisions from pole to pole; at least 2 are used.
-        rings: u32 = 24, within(0.0, SPHERE_DIVISIONS as f64), usually(2.0, SPHERE_DIVISIONS as f64);
-    }
-}
-
-record! {
-    /// A capsule along Y.
-    pub struct CapsuleMesh {
-        /// The radius.
-        radius_m: f64 = 0.3, unit(Unit::Metres), usually_not_negative();
-        /// The length of the straight part.
-        height_m: f64 = 1.2, unit(Unit::Metres), usually_not_negative();
-    }
-}
-
-record! {
-    /// A rectangle that faces +Y.
-    pub struct FloorMesh {
-        /// The extent along X.
-        width_m: f64 = 10.0, unit(Unit::Metres), usually_not_negative();
-        /// The extent along Z.
-        depth_m: f64 = 10.0, unit(Unit::Metres), usually_not_negative();
-    }
-}
-
-record! {
-    /// A rectangle that faces +X.
-    pub struct PanelMesh {
-        /// The extent along Y.
-        width_m: f64 = 1.0, unit(Unit::Metres), usually_not_negative();
-        /// The extent along Z.
-        height_m: f64 = 1.0, unit(Unit::Metres), usually_not_negative();
-    }
-}
-
-record! {
-    /// A triangle of fixed size.
-    pub struct TriangleMesh {}
-}
-
-record! {
     /// An imported model.
     pub struct AssetMesh {
         /// The model's id in the project's catalog.
@@ -131,20 +88,4 @@ record! {
     }
 }
 
-impl Rules for CubeMesh {}
-impl Rules for SphereMesh {}
-impl Rules for CapsuleMesh {}
-impl Rules for FloorMesh {}
-impl Rules for PanelMesh {}
-impl Rules for TriangleMesh {}
 impl Rules for AssetMesh {}
-
-choice! {
-    /// How a sphere's normals run.
-    pub enum Shading {
-        /// Away from the centre.
-        Smooth = "smooth",
-        /// Flat on each triangle.
-        Flat = "flat",
-    }
-}
