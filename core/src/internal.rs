@@ -2,6 +2,8 @@
 //!
 //! Each item is exported by name. The compiler then reports as dead whatever neither this crate nor this list uses.
 
+pub use crate::level::edit::compose::numbered_name;
+
 pub mod arrange {
     pub use crate::authoring::arrange::{
         BlockDrag, BlockHandle, HalfSpace, apply_texture_set, bounds_around, drop_to_floor, enclosed, framing_distance,

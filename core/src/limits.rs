@@ -10,6 +10,10 @@ pub const JSON_DEPTH: u32 = 64;
 pub const SPHERE_DIVISIONS: u32 = 1024;
 /// The most cells along one side of a terrain.
 pub const TERRAIN_CELLS: u32 = 2048;
+/// The longest name of a folder in a level's `organization`, in characters.
+pub const FOLDER_NAME_CHARACTERS: usize = 64;
+/// The most entities that one use of the editor's Array makes.
+pub const ARRAY_ENTITIES: usize = 100_000;
 /// The most game components on one entity.
 pub const GAME_COMPONENTS_PER_ENTITY: usize = 1024;
 /// The longest name of a game component's type, in bytes.

@@ -80,7 +80,7 @@ fn unknown_keys_stay_in_place_through_edits_with_one_warning_for_each_kind() {
         .replace("\n  \"name\"", "\n  \"author\": \"A\",\n  \"name\"")
         .replace("\n          \"scale\"", "\n          \"pivot\": 18446744073709551617,\n          \"scale\"")
         .replace("\n            \"metallic\"", "\n            \"coat\": {},\n            \"metallic\"")
-        .replace("  ]\n}\n", "  ],\n  \"organization\": {\n    \"folders\": []\n  }\n}\n");
+        .replace("  ]\n}\n", "  ],\n  \"bookmarks\": {\n    \"views\": []\n  }\n}\n");
     let (level, warnings) = LevelDocument::parse_with_warnings(text.as_bytes()).unwrap();
     assert_eq!(warnings.len(), 4, "{warnings}");
 

@@ -15,6 +15,7 @@ mod component_types;
 mod editing;
 mod eyedropper;
 mod game_values;
+mod isolation;
 mod play;
 mod player;
 mod preview;
@@ -38,6 +39,7 @@ pub use self::component_types::{TypesFileWatch, types_problems};
 use self::editing::{RuntimeDrag, SelectionHistory};
 pub use self::eyedropper::Eyedropper;
 pub use self::game_values::{GameField, NewValue, Step, ValuePlace};
+use self::isolation::Isolation;
 use self::play::Play;
 pub use self::player::PlayOptions;
 pub use self::preview::PREVIEW_REFUSAL;
@@ -64,6 +66,7 @@ pub struct EditorState {
     pub asset_paths: Vec<String>,
     eyedropper: Option<Eyedropper>,
     has_level: bool,
+    isolation: Isolation,
     play: Play,
     preview: Option<SceneWorld>,
     runtime_drag: Option<RuntimeDrag>,
@@ -87,6 +90,7 @@ impl EditorState {
             asset_paths: Vec::new(),
             eyedropper: None,
             has_level: false,
+            isolation: Isolation::default(),
             play: Play::new(game),
             preview: None,
             runtime_drag: None,
@@ -105,7 +109,7 @@ impl EditorState {
         let previous = std::mem::replace(&mut self.session, session.unwrap_or_else(placeholder_session));
         let last_events = previous.close();
         self.selection.clear();
-        self.hidden.clear();
+        self.show_all();
         self.asset_paths.clear();
         self.selection_history = SelectionHistory::default();
         self.status = None;
@@ -200,10 +204,10 @@ impl EditorState {
         }
     }
 
-    /// The hidden entities and their descendants. Nothing is hidden during play.
+    /// The hidden entities and their descendants, and all that Isolate hides. Nothing is hidden during play.
     pub fn hidden_with_descendants(&self) -> HashSet<EntityUuid> {
         let roots = self.hidden.iter().filter(|_| !self.is_playing()).filter_map(|uuid| self.scene().entity(uuid));
-        roots.flat_map(EntityRef::subtree).map(EntityRef::uuid).collect()
+        roots.flat_map(EntityRef::subtree).map(EntityRef::uuid).chain(self.hidden_by_isolate()).collect()
     }
 
     pub fn extract(&mut self) -> RenderSceneSnapshot {

@@ -60,7 +60,7 @@ impl SceneCache {
         let content_changed = self.content_stamp != state.content_stamp();
         self.content_stamp = state.content_stamp();
         let hidden_changed =
-            self.hidden.refresh((state.hidden.stamp(), scene.hierarchy_stamp()), || state.hidden_with_descendants());
+            self.hidden.refresh((state.hidden_stamp(), scene.hierarchy_stamp()), || state.hidden_with_descendants());
         let is_played = state.game_has_pointer();
         let outlined_changed =
             self.outlined.refresh((state.selection.stamp(), scene.hierarchy_stamp(), is_played), || {

@@ -13,7 +13,7 @@ use super::tree::{
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Json;
 use crate::format::text::{printable, quoted};
-use crate::level::scene::{EntityRef, Scene};
+use crate::level::scene::{EntityRef, Locks, Scene};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DifferenceKind {
@@ -67,7 +67,12 @@ impl fmt::Display for Difference {
 pub fn diff_levels(old_level: Option<&Scene>, new_level: Option<&Scene>) -> Vec<Difference> {
     let mut differences = Vec::new();
     if let (Some(before), Some(after)) = (old_level, new_level) {
-        let [old, new] = [before, after].map(|level| header_tree(level, level.format_version()));
+        let [old, new] = [before, after].map(|level| {
+            // A lock is listed with its entity.
+            let mut header = level.header_as_saved();
+            header.organization.locked = Locks::default();
+            header_tree(&header)
+        });
         let mut diff = Differ { differences: &mut differences, subject: LEVEL, old_level, new_level };
         diff.value("", Granularity::Record(after.header()), Some(&old), Some(&new));
         let [old, new] = [before, after].map(|level| level.entities().map(EntityRef::uuid).collect::<Vec<_>>());
@@ -75,7 +80,12 @@ pub fn diff_levels(old_level: Option<&Scene>, new_level: Option<&Scene>) -> Vec<
     }
     for new in new_level.into_iter().flat_map(Scene::entities) {
         let mut diff = Differ { differences: &mut differences, subject: subject(new), old_level, new_level };
-        match old_level.and_then(|level| level.entity(new.uuid())) {
+        let old = old_level.and_then(|level| level.entity(new.uuid()));
+        if let Some(old) = old {
+            let [was_locked, is_locked] = [old, new].map(|entity| Json::Bool(entity.has_own_lock()));
+            diff.value("locked", Granularity::Atomic, Some(&was_locked), Some(&is_locked));
+        }
+        match old {
             None => diff.push(DifferenceKind::Added, "", format!("added{}", parent_and_kinds(new))),
             Some(old) if same_entity(old, new) => {}
             Some(old) => {

@@ -35,9 +35,8 @@ pub(super) fn entity_from_tree(mut tree: Json) -> Option<Entity> {
     entity_from_json(&tree).ok()
 }
 
-pub(super) fn header_tree(level: &Scene, format_version: u32) -> Json {
-    let header = LevelHeader { format_version, ..level.header().clone() };
-    json_with_every_key(LevelHeader::TAGS, &header, &header.unknown)
+pub(super) fn header_tree(header: &LevelHeader) -> Json {
+    json_with_every_key(LevelHeader::TAGS, header, &header.unknown)
 }
 
 pub(super) fn member_mut<'t>(tree: &'t mut Json, key: &str) -> Option<&'t mut Json> {

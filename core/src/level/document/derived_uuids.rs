@@ -40,6 +40,7 @@ impl LevelDocument {
         header.level_uuid = level_uuid;
         header.world_settings.entity = derived[&header.world_settings.entity];
         header.world_settings.startup_camera = header.world_settings.startup_camera.and_then(remap);
+        header.remap_organization(remap);
         let entities = self.entities().map(|entity| {
             let mut copy = Entity { uuid: derived[&entity.uuid()], ..entity.to_entity() };
             copy.remap_references(&remap);

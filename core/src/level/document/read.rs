@@ -86,11 +86,12 @@ fn read(
         header.unknown = std::mem::take(&mut reader.unknown);
 
         let header_is_valid = reader.findings.error_count() == entity_errors;
-        let (scene, structure_errors) = builder.finish(header);
+        let (mut scene, structure_errors) = builder.finish(header);
         let mut checker = structure::Checker { scene: &scene, offsets: Some(&offsets), findings: &mut reader.findings };
         checker.report_structure_errors(structure_errors);
         if header_is_valid {
             checker.check_version();
+            checker.check_organization();
             // An invalid entity was only partly read, so it may falsely seem to lack the component that the settings
             // need. An entity whose UUID is `UNSET` could be either of the two that the settings name.
             let settings = scene.settings();
@@ -102,6 +103,7 @@ fn read(
             }
         }
         let valid = reader.findings.error_count() == 0;
+        structure::tidy_organization(&mut scene);
         also_check(&scene, &offsets, &mut reader.findings);
         Ok(valid.then_some(LevelDocument { scene }))
     })

@@ -1,6 +1,8 @@
 //! Validation of the rules that span entities: unique UUIDs, parents, the settings entity, the startup camera and the
 //! format version.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 
 use super::EntityOffsets;
@@ -49,10 +51,25 @@ pub fn assemble(header: LevelHeader, entities: impl IntoIterator<Item = Entity>)
     }
     let (mut scene, structure_errors) = builder.finish(header);
     scene.header = scene.header_as_saved().into();
+    tidy_organization(&mut scene);
     let mut checker = Checker { scene: &scene, offsets: None, findings: &mut findings };
     checker.report_structure_errors(structure_errors);
     checker.check_settings(CAMERA_TABLE);
+    checker.check_organization();
     if findings.error_count() == 0 { Ok(scene) } else { Err(findings.locate("")) }
+}
+
+/// Does what the original engine does on loading: drops the locks and memberships of entities that do not exist, and
+/// raises `next_folder` above every folder's id.
+pub fn tidy_organization(scene: &mut Scene) {
+    if let Some(header) = scene.header_without_missing_entities() {
+        scene.header = header.into();
+    }
+    let organization = &scene.header.organization;
+    let highest_id = organization.folders.iter().map(|folder| folder.id).max().unwrap_or(0);
+    if organization.next_folder <= highest_id {
+        Arc::make_mut(&mut scene.header).organization.next_folder = highest_id.saturating_add(1);
+    }
 }
 
 impl Checker<'_> {
@@ -127,6 +144,19 @@ impl Checker<'_> {
                 Problem::error(format!("a {name} needs format version {since}, but the level is version {declared}"))
                     .with_help(format!("set `format_version` to {needed}"));
             self.report(Site::Entity(entity.slot(), &["components", name, "type"]), problem);
+        }
+    }
+
+    pub(super) fn check_organization(&mut self) {
+        let organization = &self.scene.header.organization;
+        if let Some(member) = organization.stray_member() {
+            let message = format!("`organization.members` names the folder {}, which does not exist", member.folder);
+            self.report(Site::Header(&["organization", "members"]), Problem::error(message));
+        }
+        if let Some(uuid) = organization.entities().find(|&uuid| self.scene.entity(uuid).is_none()) {
+            let problem = Problem::warning(format!("`organization` names {uuid}, which is no entity of this level"))
+                .with_help("the next save leaves out the locks and folder memberships of missing entities");
+            self.report(Site::Header(&["organization"]), problem);
         }
     }
 

@@ -16,6 +16,7 @@ mod copies;
 mod error;
 mod game_fields;
 mod history;
+mod organizing;
 mod rules;
 mod transaction;
 
@@ -78,6 +79,17 @@ pub enum Edit {
     RenameLevel(String),
     /// Replaces the whole level, as a merge or a revert does. A runtime world refuses this edit.
     Replace(Box<LevelDocument>),
+    /// Locks or unlocks entities, for the editor: see [`EntityRef::is_locked`](crate::EntityRef::is_locked). A runtime
+    /// world refuses this edit.
+    SetLocked(Vec<EntityUuid>, bool),
+    /// Changes the order of siblings in the file. Handles to those that change places, and to their descendants, no
+    /// longer resolve. A runtime world refuses this edit.
+    Reorder {
+        /// The siblings to move. They keep their order among themselves.
+        entities: Vec<EntityUuid>,
+        /// The sibling that they go before, or `None` to put them last.
+        before: Option<EntityUuid>,
+    },
 }
 
 impl Edit {

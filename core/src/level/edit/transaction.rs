@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::EditErrorKind::{AlreadyExists, Cycle, NotAllowed};
 use super::change::Change;
 use super::compose::topmost;
+use super::organizing::{reordering, with_locks};
 use super::rules::{check_entity, check_new, check_parent_exists, check_room_for};
 use super::{Edit, EditError, renew_uuids};
 use crate::format::entity_uuid::{EntityUuid, UuidSequence};
@@ -62,6 +63,7 @@ impl<'a> Transaction<'a> {
             }
         }
         self.recycle_emptied_slots();
+        self.drop_locks_of_deleted();
         Ok((self.changes, self.created))
     }
 
@@ -105,6 +107,21 @@ impl<'a> Transaction<'a> {
         emptied.sort_unstable();
         emptied.dedup();
         free_slots.extend(emptied);
+    }
+
+    /// Drops folder memberships too. It runs once for a batch, so an entity that is deleted and made again keeps both.
+    fn drop_locks_of_deleted(&mut self) {
+        let was_deleted = |change: &Change| match change {
+            Change::Entity { other: Some(old), .. } => self.scene.entity(old.uuid).is_none(),
+            _ => false,
+        };
+        let is_organized = !self.is_runtime() && self.scene.header.organization.entities().next().is_some();
+        if is_organized
+            && self.changes.iter().any(was_deleted)
+            && let Some(header) = self.scene.header_without_missing_entities()
+        {
+            self.swap_in(Change::Header(Arc::new(header)));
+        }
     }
 
     fn is_runtime(&self) -> bool {
@@ -161,6 +178,22 @@ impl<'a> Transaction<'a> {
                 header.name = name;
                 Ok(())
             }),
+            Edit::SetLocked(..) | Edit::Reorder { .. } if self.is_runtime() => {
+                Err(EditError::new(NotAllowed, "locks and order cannot be changed while the game runs"))
+            }
+            Edit::SetLocked(entities, locked) => {
+                let locks = with_locks(self.scene, &entities, locked)?;
+                self.modify_header(|header| {
+                    header.organization.locked = locks;
+                    Ok(())
+                })
+            }
+            Edit::Reorder { entities, before } => {
+                for (slot, entity) in reordering(self.scene, &entities, before)? {
+                    self.put(slot, entity);
+                }
+                Ok(())
+            }
             Edit::Replace(_) if self.is_runtime() => {
                 Err(EditError::new(NotAllowed, "a running world cannot be replaced: stop, load the level, and start"))
             }

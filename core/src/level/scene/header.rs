@@ -2,6 +2,7 @@
 
 use uuid::Uuid;
 
+use super::Organization;
 use crate::format::fields::declare::record;
 use crate::format::fields::{Rules, Stream, Tag, UnknownKeys};
 use crate::level::component::{ComponentKind, LevelSettings};
@@ -19,13 +20,19 @@ record! {
         world_settings: LevelSettings = LevelSettings::default();
         /// The entities, in any order: a child may come before its parent.
         entities: Stream = Stream;
+        /// Locks and folders.
+        organization: Organization = Organization::default(), optional();
     }
     private {
         unknown: UnknownKeys,
     }
 }
 
-impl Rules for LevelHeader {}
+impl Rules for LevelHeader {
+    fn omits(&self, key: &str) -> bool {
+        key == "organization" && self.has_no_organization()
+    }
+}
 
 impl LevelHeader {
     /// The newest version of the original engine's that is read.

@@ -9,9 +9,11 @@
 
 mod entity;
 mod forest;
+mod organization;
 mod repair;
 
 use forest::Forest;
+use organization::{MergedOrganization, drop_stray_members};
 
 use super::conflict::{Choices, ConflictResolver, Merged, Subject};
 use super::fields::FieldMerger;
@@ -42,6 +44,7 @@ pub(super) fn merge_levels_from(
 ) -> Result<Merged<LevelDocument>, Problems> {
     let levels = ThreeWay::new(bases.iter().copied(), ours, theirs);
     let mut header = merge_header(&mut resolver, &levels, ours);
+    drop_stray_members(&mut header.organization);
     let mut forest = Forest::merge(resolver, levels);
     let settings = Sides { ours, theirs }.map(Scene::settings);
     let old_camera = bases.iter().find_map(|base| base.settings().startup_camera);
@@ -57,7 +60,12 @@ fn merge_header(resolver: &mut ConflictResolver, levels: &ThreeWay<Option<&Scene
     // If both sides raised the format version, that is no conflict: the higher one can hold both sides' content.
     let versions = levels.map(|level| level.map(Scene::format_version));
     let format_version = versions.merged().unwrap_or(versions.ours.max(versions.theirs)).unwrap_or(1);
-    let trees = levels.map(|level| Some(header_tree((*level)?, format_version)));
+    let organization = MergedOrganization::of(levels);
+    let trees = levels.map(|level| {
+        let mut header = LevelHeader { format_version, ..(*level)?.header().clone() };
+        organization.put_into(&mut header);
+        Some(header_tree(&header))
+    });
     let mut merge = FieldMerger { resolver, subject: LEVEL, levels: Sides::default() };
     let merged = merge.value("", Granularity::Record(ours.header()), trees.map(Option::as_ref));
     merged.and_then(|tree| header_from_json(&tree).ok()).expect("no rule binds one field of a header to another")

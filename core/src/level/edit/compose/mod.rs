@@ -7,11 +7,14 @@
 //! same for moving, rotating and scaling, and trims rounding errors so that saved numbers stay short.
 
 mod drag;
+mod names;
 mod rounding;
 
 use foldhash::HashSet;
 
 pub use drag::TransformDrag;
+pub(crate) use names::Numbering;
+pub use names::numbered_name;
 pub(crate) use rounding::shifted;
 pub use rounding::trim_rounding_error;
 
