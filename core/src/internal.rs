@@ -76,7 +76,7 @@ pub mod game_types {
 
 pub mod geometry {
     pub use crate::content::geometry::{
-        Bounds, LONGEST_M, MeshData, Meshlet, MeshletMesh, Vertex, bounds, build, stand_in,
+        Bounds, LONGEST_M, MeshData, Meshlet, MeshletMesh, Vertex, bounds, build, idle_cutter, stand_in,
     };
     pub use crate::world::raycast::{UnreadModel, local_bounds};
 }

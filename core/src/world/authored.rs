@@ -1,6 +1,9 @@
 //! The world that the editor changes and saves.
 
+use std::sync::Mutex;
+
 use super::MeshTable;
+use super::cuts::CutTable;
 use super::raycast::RayCache;
 use super::snapshot::RenderSceneSnapshot;
 use crate::content::project::{Level, Project};
@@ -32,6 +35,7 @@ pub struct SceneWorld {
     pub(super) project: Option<Project>,
     history: History,
     pub(super) rays: RayCache,
+    pub(super) cut_table: Mutex<CutTable>,
 }
 
 impl SceneWorld {
@@ -49,6 +53,7 @@ impl SceneWorld {
             project: None,
             history: History::default(),
             rays: RayCache::default(),
+            cut_table: Mutex::default(),
         }
     }
 
@@ -131,7 +136,7 @@ impl SceneWorld {
 
     /// A snapshot of the world for a renderer. The cost is proportional to what changed since the last extraction.
     pub fn extract(&mut self) -> RenderSceneSnapshot {
-        self.meshes.sync(&self.scene);
+        self.meshes.sync(&self.scene, self.cuts());
         RenderSceneSnapshot::new(&self.scene, self.meshes.clone(), self.project.clone())
     }
 
@@ -145,7 +150,7 @@ impl SceneWorld {
     /// meshes are reused. If `start` fails, this world has given out no ids.
     pub(crate) fn lend_meshes<E>(&mut self, start: impl FnOnce(MeshTable) -> Result<(), E>) -> Result<(), E> {
         let mut meshes = self.meshes.clone();
-        meshes.sync(&self.scene);
+        meshes.sync(&self.scene, self.cuts());
         start(meshes.copy_for_play())?;
         self.meshes = meshes;
         Ok(())

@@ -1,4 +1,5 @@
-//! Which of an entity's meshes are drawn. Snapshots, rays and bounds all follow this one rule.
+//! Which of an entity's meshes are drawn. Snapshots, rays and bounds all follow this one rule, and then apply
+//! [`Cuts`](super::cuts::Cuts), which leave a cutter nothing to draw.
 
 use crate::content::geometry::MeshSource;
 use crate::level::component::{MeshRenderer, ParametricBlock};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::cuts::Cuts;
 use crate::content::geometry::MeshSource;
 use crate::format::paged::Paged;
 use crate::level::scene::{ChangeCursor, Scene, WorldId};
@@ -34,7 +35,8 @@ pub struct MeshTable {
     /// The world that owns the GPU resources for these ids. During Play, it is the authored world.
     pub(crate) owner: WorldId,
     cursor: ChangeCursor,
-    /// For each slot, the mesh of its `MeshRenderer` and the mesh of its block.
+    cuts: Cuts,
+    /// For each slot, the mesh of its `MeshRenderer` and the mesh of its block. A cutter has neither.
     pub(crate) by_slot: Paged<[Option<MeshId>; 2]>,
     entries: Arc<Entries>,
     next: MeshId,
@@ -59,6 +61,7 @@ impl MeshTable {
         Self {
             owner,
             cursor: ChangeCursor::default(),
+            cuts: Cuts::default(),
             by_slot: Paged::default(),
             entries: Arc::default(),
             next: MeshId(1),
@@ -79,14 +82,16 @@ impl MeshTable {
         self.entries.meshes.iter().map(|(&id, mesh)| (id, &mesh.source))
     }
 
-    /// Updates the table for the entities that changed since the last call.
-    pub(crate) fn sync(&mut self, scene: &Scene) {
+    /// Updates the table for the entities that changed, or were cut differently, since the last call.
+    pub(super) fn sync(&mut self, scene: &Scene, cuts: Cuts) {
+        let mut changed = scene.changes(&mut self.cursor);
+        self.cuts.advance_to(cuts, &mut changed);
         let mut released = Vec::new();
-        for slot in scene.changes(&mut self.cursor) {
+        for slot in changed {
             while self.by_slot.len() <= slot.index() {
                 self.by_slot.push([None; 2]);
             }
-            let sources = scene.at_slot(slot).map(MeshSource::of_entity).unwrap_or_default();
+            let sources = scene.at_slot(slot).map(|entity| self.cuts.sources(entity)).unwrap_or_default();
             for (part, source) in sources.into_iter().enumerate() {
                 let current = self.by_slot[slot][part];
                 if current.and_then(|id| self.source(id)) != source.as_ref() {

@@ -6,6 +6,7 @@
 //! - [`raycast`] answers ray and bounds queries on either world.
 //! - [`snapshot`] is the read-only copy of a world that a renderer draws. It names geometry by the [`MeshId`]s of the
 //!   world's [`MeshTable`].
+//! - [`cuts`] subtracts cutters from blocks and shapes, for snapshots, rays and physics alike.
 //! - [`players`] join a runtime world and steer pawns with their [`input`], and [`physics`] moves pawns and bodies.
 //! - [`Rng`] and [`StateHasher`] make a run repeat, and show that it did.
 //! - A [`SavedGame`] is a runtime world's difference from its level.
@@ -16,6 +17,7 @@
 //! layer saves an authored one.
 
 mod authored;
+mod cuts;
 mod drawn;
 pub mod host;
 pub mod input;
@@ -32,6 +34,7 @@ mod state_hash;
 mod updates;
 
 pub use authored::SceneWorld;
+pub(crate) use cuts::cut_problems;
 pub use meshes::{MeshId, MeshTable};
 pub use rng::Rng;
 pub use runtime::RuntimeWorld;

@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 
+use super::cuts::CutTable;
 use super::physics::Physics;
 use super::players::Players;
 use super::raycast::{Ray, RayHit, UnreadModel, WorldBounds};
@@ -100,6 +101,9 @@ impl RuntimeWorld {
         self.world.project = project;
         self.camera_table = camera_table;
         if let Some(meshes) = meshes {
+            if self.holds(ComponentKind::Cutter) {
+                self.world.cut_table = CutTable::reusing(&meshes).into();
+            }
             self.world.meshes = meshes;
         }
     }

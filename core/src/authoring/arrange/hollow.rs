@@ -23,12 +23,16 @@ fn room_of(entity: EntityRef, thickness_m: f64) -> Result<Vec<Edit>, EditError> 
     if entity.has(ComponentKind::Cutter) {
         return Err(EditError::invalid("a cutter cannot be hollowed"));
     }
+    if let Some(kind) = [ComponentKind::MeshRenderer, ComponentKind::Terrain].into_iter().find(|&it| entity.has(it)) {
+        return Err(EditError::invalid(format!("it cannot become a group while it also has a {kind}")));
+    }
     // Children do not inherit scale, so it goes into the walls' sizes.
     let outer = (block.size_m * entity.scale().abs()).map(trim_rounding_error);
     check_room(outer, thickness_m)?;
 
     let mut edits = emptied(entity);
-    let collider = entity.get::<Collider>().map(|it| Collider { size_m: DVec3::ZERO, ..it.clone() });
+    let collider =
+        entity.get::<Collider>().map(|it| Collider { size_m: DVec3::ZERO, center_m: DVec3::ZERO, ..it.clone() });
     for (name, size_m, center) in walls(outer, thickness_m) {
         let mut wall = block.clone();
         wall.size_m = size_m.map(trim_rounding_error);

@@ -1,9 +1,11 @@
 //! The parameters that a mesh is made from, as a key for caches.
 
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::CutMesh;
 use crate::level::component::{Mesh, MeshRenderer, ParametricBlock};
 use crate::level::scene::EntityRef;
 
@@ -24,6 +26,8 @@ pub enum MeshSource {
         /// How far every edge is cut back.
         bevel_m: f64,
     },
+    /// A block or a builtin shape with cutters subtracted.
+    Cut(Arc<CutMesh>),
 }
 
 impl MeshSource {
@@ -39,9 +43,23 @@ impl MeshSource {
         [mesh, block]
     }
 
+    /// The source that this one was cut from, or itself if it is not cut.
+    pub fn uncut(&self) -> &Self {
+        if let Self::Cut(cut) = self { &cut.uncut } else { self }
+    }
+
+    /// Whether cutters have left nothing of it.
+    pub(crate) fn is_cut_away(&self) -> bool {
+        matches!(self, Self::Cut(cut) if cut.mesh.indices.is_empty())
+    }
+
+    pub(crate) fn is_model(&self) -> bool {
+        matches!(self, Self::Mesh(Mesh::Asset(_)))
+    }
+
     /// What is compared and hashed: a number for the kind of shape, then the bits of its parameters, padded with zeros.
     /// A model's name is only a label, so it is left out.
-    fn key(&self) -> [u64; KEY_WORDS] {
+    pub(super) fn key(&self) -> [u64; KEY_WORDS] {
         fn padded(kind: u64, numbers: &[f64]) -> [u64; KEY_WORDS] {
             let mut key = [0; KEY_WORDS];
             debug_assert!(numbers.len() < key.len(), "the key has no room for all parameters");
@@ -68,6 +86,7 @@ impl MeshSource {
             Self::Mesh(Mesh::Cone(it)) => sized(11, it.size_m, [it.segments.into(), (it.shading as u8).into()]),
             Self::Mesh(Mesh::Stairs(it)) => sized(12, it.size_m, [it.step_count().into(), 0.0]),
             Self::Mesh(Mesh::Arch(it)) => sized(13, it.size_m, [it.segments.into(), it.thickness_m]),
+            Self::Cut(cut) => padded(14, &[cut.fingerprint as u64, (cut.fingerprint >> 64) as u64].map(f64::from_bits)),
             &Self::Block { size_m: size, inset_m: [a, b, c, d, e, f], bevel_m } => {
                 padded(8, &[size.x, size.y, size.z, a, b, c, d, e, f, bevel_m])
             }

@@ -2,7 +2,7 @@
 //!
 //! A [`MeshSource`] holds the parameters that determine a mesh, and is the key of every mesh cache. [`build`] turns one
 //! into a [`MeshData`], a plain indexed triangle list, and [`bounds`] gives its AABB without building it. The renderer
-//! packs a `MeshData` into a [`MeshletMesh`].
+//! packs a `MeshData` into a [`MeshletMesh`]. [`cut`] subtracts cutters from a shape, which gives a source of its own.
 //!
 //! This module reads no files: imported models are read by [`asset`](super::asset), and one that cannot be read is
 //! replaced by the box from [`stand_in`]. It does not build meshlets or LODs, and caches nothing.
@@ -10,6 +10,7 @@
 mod arch;
 mod block;
 mod builtin;
+mod cut;
 mod cylinder;
 mod mesh_data;
 mod mesh_source;
@@ -20,6 +21,8 @@ mod stairs;
 use glam::{DVec3, Vec3};
 
 pub(crate) use builtin::BuiltinShape;
+pub(crate) use cut::{CutError, Recipe, closed_sources, idle_cutters, is_group};
+pub use cut::{CutMesh, idle_cutter};
 pub use mesh_data::{Bounds, MeshData};
 pub use mesh_source::MeshSource;
 pub use meshlet_mesh::{Meshlet, MeshletMesh, Vertex};
@@ -29,16 +32,22 @@ pub const LONGEST_M: f64 = 1e15;
 
 const _: () = assert!(LONGEST_M * LONGEST_M < f32::MAX as f64);
 
-/// Builds a builtin mesh or a block. Returns `None` for an imported model.
+/// Builds a builtin mesh or a block, cut or not. Returns `None` for an imported model.
 ///
-/// A floor, panel or flat-shaded sphere of zero size has no triangles.
+/// A floor, panel or flat-shaded sphere of zero size has no triangles, and nor has a shape that is wholly cut away.
 pub fn build(source: &MeshSource) -> Option<MeshData> {
-    BuiltinShape::of(source).map(BuiltinShape::build)
+    match source {
+        MeshSource::Cut(cut) => Some(cut.mesh.clone()),
+        _ => BuiltinShape::of(source).map(BuiltinShape::build),
+    }
 }
 
 /// An AABB around the mesh, computed without building it. Returns `None` for an imported model.
 pub fn bounds(source: &MeshSource) -> Option<Bounds> {
-    BuiltinShape::of(source).map(BuiltinShape::bounds)
+    match source {
+        MeshSource::Cut(cut) => Some(cut.bounds),
+        _ => BuiltinShape::of(source).map(BuiltinShape::bounds),
+    }
 }
 
 /// The placeholder box that is drawn in place of a model that cannot be read.

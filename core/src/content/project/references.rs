@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use super::{Project, game_components};
+use crate::content::geometry::idle_cutters;
 use crate::format::problem::{Problem, ProblemCollector, Problems};
 use crate::format::text::{closest_match, printable_path, quoted};
 use crate::level::component::{AssetMesh, ComponentKind, MaterialScheme, Mesh, MeshRenderer, ParametricBlock};
@@ -23,6 +24,7 @@ pub(super) fn check(checker: &mut Checker, project: Option<&Project>) {
         checker.report(Site::Entity(slot, &["components", "MeshRenderer", "mesh", "id"]), problem);
     }
     check_texture_sets(checker, project);
+    check_cutters(checker);
     game_components::check(checker, project);
     if let Some(project) = project {
         check_model_files(checker, project);
@@ -92,6 +94,15 @@ fn check_texture_sets(checker: &mut Checker, project: Option<&Project>) {
             let problem = problem.with_help(help);
             checker.report(Site::Entity(slot, &["components", kind.name(), "material", "name"]), problem);
         }
+    }
+}
+
+/// Warns of each cutter that could cut nothing wherever it were moved.
+fn check_cutters(checker: &mut Checker) {
+    for (cutter, cause) in idle_cutters(checker.scene) {
+        let problem = Problem::warning(format!("this cutter has nothing to cut: {cause}"))
+            .with_help("a cutter is a block or shape that is a child of what it cuts, or in one group with it");
+        checker.report(Site::Entity(cutter.slot(), &["components", "Cutter"]), problem);
     }
 }
 

@@ -14,6 +14,7 @@ use crate::level::game_data::ComponentTypes;
 use crate::programs::output::{counted, print_json, print_message, print_problems, problems_json};
 use crate::save::path::has_extension;
 use crate::save::read_file;
+use crate::world::cut_problems;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -30,7 +31,8 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
         check(path, &mut |problems| {
             // Each level of a project repeats the project's own problems.
             let key = |it: &Problem| {
-                (it.file.clone(), it.place.as_ref().map(|at| (at.line(), at.column())), it.message.clone())
+                let place = it.place.as_ref().map(|at| (at.line(), at.column()));
+                (it.file.clone(), place, it.entity, it.message.clone())
             };
             let unseen: Vec<Problem> = problems.into_iter().filter(|problem| seen.insert(key(problem))).collect();
             print_problems(&unseen);
@@ -84,7 +86,11 @@ fn check(path: &Path, report: &mut dyn FnMut(Problems)) {
 }
 
 fn level_problems(project: Option<Project>, path: &Path) -> Problems {
-    Level::open_in(project, path).map_or_else(|problems| problems, |level| level.problems)
+    let with_cut_problems = |mut level: Level| {
+        level.problems.extend(cut_problems(&level.document).into_iter().map(|problem| problem.in_file(path)));
+        level.problems
+    };
+    Level::open_in(project, path).map_or_else(|problems| problems, with_cut_problems)
 }
 
 /// The warnings of a file that parses, or the problems of one that does not.

@@ -36,6 +36,7 @@ use self::pawns::Pawn;
 use self::shape::ShapeCache;
 use self::solids::Solids;
 use self::triggers::Triggers;
+use super::cuts::Cuts;
 use super::{RuntimeWorld, SceneWorld};
 use crate::content::geometry::MeshSource;
 use crate::format::entity_uuid::EntityUuid;
@@ -51,6 +52,7 @@ pub(crate) const STEP_S: f64 = 1.0 / 60.0;
 #[derive(Default)]
 pub(super) struct Physics {
     changes: ChangeCursor,
+    cuts: Cuts,
     shapes: ShapeCache,
     solids: Solids,
     /// Made with the first RigidBody.

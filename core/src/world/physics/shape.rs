@@ -12,11 +12,11 @@ use super::convert::{from_vector, to_vector};
 use super::surface::{Inside, Surface};
 use crate::content::geometry::{BuiltinShape, MeshData, MeshSource};
 use crate::content::project::Project;
-use crate::level::component::{Collider, ColliderShape, Flyer, Terrain, Walker};
+use crate::level::component::{Collider, ColliderShape, ComponentKind, Flyer, Terrain, Walker};
 use crate::level::pose::Pose;
 use crate::level::scene::EntityRef;
 use crate::world::SceneWorld;
-use crate::world::drawn::DrawnParts;
+use crate::world::cuts::Cuts;
 use crate::world::raycast::{SharedMesh, WorldBounds, local_mesh_bounds, local_terrain_bounds};
 
 /// Nothing is thinner than this, so that every shape has a volume.
@@ -139,8 +139,13 @@ pub struct ShapeCache {
 
 impl ShapeCache {
     /// `is_dynamic` says whether the entity is part of a dynamic body, which needs a volume.
-    pub fn parts_of(&mut self, entity: EntityRef, world: &SceneWorld, is_dynamic: bool) -> Parts {
+    pub fn parts_of(&mut self, entity: EntityRef, world: &SceneWorld, cuts: &Cuts, is_dynamic: bool) -> Parts {
         let collider = entity.get::<Collider>();
+        // A cutter is never solid, but a doorway may well be a trigger.
+        let is_cutter = entity.has(ComponentKind::Cutter);
+        if is_cutter && !collider.is_some_and(|it| it.trigger) {
+            return Parts::new();
+        }
         let scale = entity.scale().map(|it| if it.abs() < MIN_SCALE { MIN_SCALE } else { it });
         let choice = collider.map_or(ColliderShape::Auto, |it| it.shape);
         let fitted = |shape: fn(DVec3) -> Shape| {
@@ -160,13 +165,15 @@ impl ShapeCache {
         }
 
         let sources: SmallVec<[MeshSource; 2]> = match collider {
-            Some(_) => MeshSource::of_entity(entity).into_iter().flatten().collect(),
-            None => DrawnParts::of(entity).sources().collect(),
+            Some(_) if is_cutter => MeshSource::of_entity(entity).into_iter().flatten().collect(),
+            Some(_) => cuts.sources(entity).into_iter().flatten().collect(),
+            None => cuts.drawn(entity).collect(),
         };
+        let has_mesh = !sources.is_empty();
         let needs_volume = is_dynamic || collider.is_some_and(|it| it.trigger);
         let center = collider.map_or(DVec3::ZERO, |it| it.center_m * scale);
         let mut parts = Parts::new();
-        for source in sources {
+        for source in sources.into_iter().filter(|source| !source.is_cut_away()) {
             let shape = self.shape_of(source, scale, choice, needs_volume, world);
             parts.push(shape.map_or_else(|| fitted(Shape::cuboid), |shape| Part { center, shape }));
         }
@@ -174,7 +181,7 @@ impl ShapeCache {
             Some(terrain) if terrain.collision => {
                 parts.push(Part { center, shape: Shape::Surface(Surface::of_terrain(terrain, scale)) });
             }
-            None if parts.is_empty() && collider.is_some() => parts.push(fitted(Shape::cuboid)),
+            None if !has_mesh && collider.is_some() => parts.push(fitted(Shape::cuboid)),
             _ => {}
         }
         parts
@@ -205,10 +212,14 @@ impl ShapeCache {
                 }
                 Form::Convex
             }
+            Some(BuiltinShape::Capsule { radius, height }) if is_uniform => {
+                return Some(Shape::capsule(radius * stretch.x, (height + 2.0 * radius) * stretch.x));
+            }
             Some(BuiltinShape::Capsule { .. } | BuiltinShape::Ramp { .. }) => Form::Convex,
             Some(BuiltinShape::Cylinder { .. } | BuiltinShape::Cone { .. }) => Form::Convex,
             Some(BuiltinShape::Stairs { .. } | BuiltinShape::Arch(_)) if choice != ColliderShape::Hull => Form::Closed,
             _ if needs_volume || choice == ColliderShape::Hull => Form::Hull,
+            _ if matches!(source, MeshSource::Cut(_)) => Form::Closed,
             _ => Form::Hollow,
         };
         self.surface(source, form, scale, world).map(Shape::Surface)
@@ -221,7 +232,7 @@ impl ShapeCache {
         }
         if self.surfaces.len() > 2 * self.kept + 256 {
             self.surfaces.retain(|_, surface| Arc::strong_count(surface) > 1);
-            self.hulls.retain(|source, _| BuiltinShape::of(source).is_none());
+            self.hulls.retain(|source, _| source.is_model());
             self.kept = self.surfaces.len();
         }
         let mut mesh = world.shared_mesh(&key.0);

@@ -61,6 +61,7 @@ impl Physics {
     pub(super) fn sync(&mut self, world: &mut SceneWorld) {
         world.scene.update_poses();
         let mut changed = world.scene.changes(&mut self.changes);
+        self.cuts.advance_to(world.cuts(), &mut changed);
         let mut owners = Owners::default();
         let mut placed = Vec::new();
         // Bodies first, since a solid needs the body that it is part of.
@@ -116,7 +117,7 @@ impl Physics {
             Role::Flyer if owner == slot => smallvec![Part::of_flyer(entity.get()?)],
             // What a pawn wears and carries is only for show.
             _ if (is_pawn || is_carried) && !collider.trigger => return None,
-            _ => self.shapes.parts_of(entity, world, role == Role::Dynamic),
+            _ => self.shapes.parts_of(entity, world, &self.cuts, role == Role::Dynamic),
         };
         (!parts.is_empty()).then(|| Solid {
             uuid: entity.uuid(),

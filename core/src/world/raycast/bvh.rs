@@ -28,7 +28,7 @@ const _: () = assert!(3 * MORTON_BITS <= u64::BITS && MORTON_SPREAD[4].1.count_o
 
 /// A BVH that stores only its nodes' AABBs. The caller supplies the items' AABBs, in the same space as its rays.
 #[derive(Clone)]
-pub(super) struct Bvh<Item> {
+pub(in crate::world) struct Bvh<Item> {
     items: Vec<Item>,
     /// The nodes' AABBs, level by level. The first level is the leaves, and the last is the root alone.
     levels: Vec<Vec<WorldBounds>>,

@@ -2,10 +2,11 @@
 
 use super::bounds::WorldBounds;
 use super::bvh::Bvh;
-use super::{drawn_meshes, mesh_cache};
+use super::mesh_cache;
 use crate::content::project::Project;
 use crate::level::scene::{ChangeCursor, EntityRef, MoveCursor, Scene};
 use crate::level::slot::Slot;
+use crate::world::cuts::Cuts;
 
 /// Refitting around displaced entities makes the BVH loose. It is rebuilt once they number at least this many, and at
 /// least a quarter of its items.
@@ -21,6 +22,8 @@ pub(super) struct EntityIndex {
     cursor: ChangeCursor,
     /// Finds the moves made within the current step, which `cursor` does not see.
     move_cursor: MoveCursor,
+    /// The cuts that the AABBs were made with.
+    pub cuts: Cuts,
 }
 
 #[derive(Clone, Copy)]
@@ -40,10 +43,10 @@ impl Entry {
 }
 
 /// The world-space AABB of an entity's visible mesh and its block. `None` if it has neither, or the AABB is not finite.
-pub(super) fn mesh_bounds(entity: EntityRef, project: Option<&Project>) -> Option<WorldBounds> {
+pub(super) fn mesh_bounds(entity: EntityRef, cuts: &Cuts, project: Option<&Project>) -> Option<WorldBounds> {
     let in_world =
         |source| WorldBounds::from_local(mesh_cache::bounds(&source, project), entity.pose(), entity.scale());
-    drawn_meshes(entity).map(in_world).reduce(WorldBounds::union).filter(|bounds| bounds.size().is_finite())
+    cuts.drawn(entity).map(in_world).reduce(WorldBounds::union).filter(|bounds| bounds.size().is_finite())
 }
 
 impl EntityIndex {
@@ -57,12 +60,13 @@ impl EntityIndex {
     }
 
     /// Updates the AABBs of the entities that changed, and then refits or rebuilds the BVH.
-    pub fn sync(&mut self, scene: &Scene, project: Option<&Project>) {
+    pub fn sync(&mut self, scene: &Scene, cuts: Cuts, project: Option<&Project>) {
         let mut dirty = self.take_dirty_slots(scene);
+        self.cuts.advance_to(cuts, &mut dirty);
         self.entries.resize(self.entries.len().max(scene.slot_count() as usize), Entry::VACANT);
         // Only the slots whose AABB really changed need a refit.
         dirty.retain(|&slot| {
-            let bounds = scene.at_slot(slot).and_then(|entity| mesh_bounds(entity, project));
+            let bounds = scene.at_slot(slot).and_then(|entity| mesh_bounds(entity, &self.cuts, project));
             self.set_bounds(slot, bounds.unwrap_or(WorldBounds::EMPTY))
         });
         if self.displaced_count >= MIN_DISPLACED_TO_REBUILD.max(self.bvh.items().len() / 4) {

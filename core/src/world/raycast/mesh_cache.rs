@@ -11,11 +11,12 @@ use super::ray::{Ray, SurfaceHit};
 use crate::content::asset::{ModelFile, catalog_entry, listed_bounds};
 use crate::content::geometry::{self, Bounds, MeshData, MeshSource};
 use crate::content::project::Project;
-use crate::level::component::Mesh;
 use crate::task::lock;
 
 /// Dragging a block's size makes a new mesh each frame. At this many meshes, all but the imported models are evicted.
 const MAX_CACHED_MESHES: usize = 4096;
+/// Dragging a cutter does too, and its meshes can be large. Those that nothing else holds are evicted this often.
+const CUT_SWEEP_INTERVAL: usize = 64;
 
 /// A mesh's AABB in its local space, computed without building or reading the mesh.
 pub(crate) fn bounds(source: &MeshSource, project: Option<&Project>) -> Bounds {
@@ -51,7 +52,7 @@ impl MeshCache {
 
     /// A job that reads the source, if it is an imported model that has not been read yet.
     pub fn unread(&self, source: MeshSource, project: Option<&Project>) -> Option<UnreadModel> {
-        if !is_model(&source) {
+        if !source.is_model() {
             return None;
         }
         let entry = self.entry(&source);
@@ -68,7 +69,10 @@ impl MeshCache {
             return entry.clone();
         }
         if meshes.len() >= MAX_CACHED_MESHES {
-            meshes.retain(|source, _| is_model(source));
+            meshes.retain(|source, _| source.is_model());
+        }
+        if matches!(source, MeshSource::Cut(_)) && meshes.len().is_multiple_of(CUT_SWEEP_INTERVAL) {
+            meshes.retain(|source, _| !matches!(source, MeshSource::Cut(cut) if Arc::strong_count(cut) == 1));
         }
         meshes.entry(source.clone()).or_default().clone()
     }
@@ -121,10 +125,6 @@ impl SharedMesh {
             part.bvh.visit(region, |triangle| visit(part.triangles.corners(triangle)));
         }
     }
-}
-
-fn is_model(source: &MeshSource) -> bool {
-    matches!(source, MeshSource::Mesh(Mesh::Asset(_)))
 }
 
 /// The parts that are drawn for the source. A model that cannot be read gives its stand-in box.

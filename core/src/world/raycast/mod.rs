@@ -20,6 +20,7 @@ use std::sync::{Arc, Mutex};
 use glam::DVec3;
 
 pub use bounds::WorldBounds;
+pub(super) use bvh::Bvh;
 pub use mesh_cache::UnreadModel;
 pub(crate) use mesh_cache::{SharedMesh, bounds as local_mesh_bounds};
 pub use ray::{Ray, RayHit};
@@ -32,7 +33,7 @@ use super::SceneWorld;
 use super::drawn::DrawnParts;
 use crate::content::geometry::{Bounds, MeshSource};
 use crate::content::project::Project;
-use crate::level::component::{Terrain, Transform};
+use crate::level::component::{Cutter, Terrain, Transform};
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
 use crate::level::scene::{EntityKey, EntityRef};
@@ -56,9 +57,9 @@ impl SceneWorld {
 
     /// The nearest point at which the ray hits a visible mesh, a block or a terrain.
     ///
-    /// A ray hits what is drawn. It passes through the back faces of a closed mesh, and it hits the stand-in box of a
-    /// missing model. It ignores a terrain's fine relief and a material's transparency. An imported model is read from
-    /// disk when a ray first enters its bounding box.
+    /// A ray hits what is drawn. It passes through cutters and their holes, and through the back faces of a closed
+    /// mesh. It hits the stand-in box of a missing model. It ignores a terrain's fine relief and a material's
+    /// transparency. An imported model is read from disk when a ray first enters its bounding box.
     ///
     /// ```
     /// use jarvig_core::component::{Mesh, MeshRenderer};
@@ -96,11 +97,7 @@ impl SceneWorld {
     /// # Ok::<(), jarvig_core::EditError>(())
     /// ```
     pub fn raycast_where(&self, ray: Ray, mut accept: impl FnMut(EntityRef) -> bool) -> Option<RayHit> {
-        // The ray's fields are public, so its direction may no longer be normalised.
-        let mut ray_in_world = Ray::new(ray.origin, ray.direction).within(ray.max_distance);
-        if !ray.origin.is_finite() || ray_in_world.direction == DVec3::ZERO || ray.max_distance.is_nan() {
-            return None;
-        }
+        let mut ray_in_world = usable(ray)?;
         let mut nearest = None;
         for (entity, ground) in self.with::<Terrain>().filter(|&(entity, _)| accept(entity)) {
             if let Some(hit) = cast_in_mesh(entity, &ray_in_world, |ray_in_mesh| terrain::cast(ground, &ray_in_mesh)) {
@@ -112,22 +109,34 @@ impl SceneWorld {
         index.bvh.cast(ray_in_world, |slot, ray_in_world| {
             ray_in_world.intersect_aabb(index.bounds_at(slot))?;
             let entity = self.at_slot(slot).filter(|&entity| accept(entity))?;
-            let hits = drawn_meshes(entity).filter_map(|mesh| {
-                let cast = |ray_in_mesh| self.rays.meshes.cast(&mesh, self.project(), ray_in_mesh);
-                cast_in_mesh(entity, ray_in_world, cast)
-            });
-            let hit = hits.min_by(|a, b| a.distance.total_cmp(&b.distance))?;
+            let hit = self.cast_at(entity, index.cuts.drawn(entity), ray_in_world)?;
             nearest = Some(hit);
             Some(hit.distance)
         });
         nearest
     }
 
+    /// The nearest point at which the ray hits the shape of a cutter that `accept` returns true for. No other ray does,
+    /// since a cutter is not drawn. It tests every cutter's bounding box, so it is for a click and not for each frame.
+    #[doc(hidden)]
+    pub fn raycast_cutters(&self, ray: Ray, mut accept: impl FnMut(EntityRef) -> bool) -> Option<RayHit> {
+        let ray_in_world = usable(ray)?;
+        let hits = self.with::<Cutter>().filter_map(|(cutter, _)| {
+            let is_in_line = |source: &MeshSource| {
+                let local = mesh_cache::bounds(source, self.project());
+                ray_in_world.intersect_aabb(&WorldBounds::from_local(local, cutter.pose(), cutter.scale())).is_some()
+            };
+            let sources = MeshSource::of_entity(cutter).into_iter().flatten().filter(is_in_line);
+            self.cast_at(cutter, sources, &ray_in_world).filter(|_| accept(cutter))
+        });
+        hits.min_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+
     /// A bounding box around an entity's visible mesh, block and terrain, without its children. `None` if the entity
-    /// has none of these, or does not exist.
+    /// has none of these, is a cutter, or does not exist.
     pub fn bounds_of(&self, entity: impl EntityKey) -> Option<WorldBounds> {
         let entity = self.entity(entity)?;
-        let parts = [entity_index::mesh_bounds(entity, self.project()), terrain_bounds(entity)];
+        let parts = [entity_index::mesh_bounds(entity, &self.cuts(), self.project()), terrain_bounds(entity)];
         parts.into_iter().flatten().reduce(WorldBounds::union)
     }
 
@@ -144,14 +153,33 @@ impl SceneWorld {
         drawn_meshes(entity).find_map(|mesh| self.rays.meshes.unread(mesh, self.project()))
     }
 
+    /// The nearest hit on these meshes of an entity.
+    fn cast_at(
+        &self,
+        entity: EntityRef,
+        meshes: impl Iterator<Item = MeshSource>,
+        ray_in_world: &Ray,
+    ) -> Option<RayHit> {
+        let hits = meshes.filter_map(|mesh| {
+            cast_in_mesh(entity, ray_in_world, |ray_in_mesh| self.rays.meshes.cast(&mesh, self.project(), ray_in_mesh))
+        });
+        hits.min_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+
     /// The top-level BVH, brought up to date with the scene.
     fn entity_index(&self) -> Arc<EntityIndex> {
         let mut index = lock(&self.rays.index);
         if !index.is_current(self) {
-            Arc::make_mut(&mut index).sync(self, self.project());
+            Arc::make_mut(&mut index).sync(self, self.cuts(), self.project());
         }
         index.clone()
     }
+}
+
+/// `None` for a ray that can hit nothing. A ray's fields are public, so its direction may no longer be normalised.
+fn usable(ray: Ray) -> Option<Ray> {
+    let normalised = Ray::new(ray.origin, ray.direction).within(ray.max_distance);
+    (ray.origin.is_finite() && normalised.direction != DVec3::ZERO && !ray.max_distance.is_nan()).then_some(normalised)
 }
 
 /// The AABB of an entity's own geometry in its local space, with its scale applied. It reads no model file.
@@ -162,7 +190,7 @@ pub fn local_bounds(entity: &Entity, project: Option<&Project>) -> Option<WorldB
     bounds.reduce(Bounds::union).map(|bounds| WorldBounds::from_local(bounds, Pose::IDENTITY, scale))
 }
 
-/// The sources of an entity's visible mesh and of its block.
+/// The sources of an entity's visible mesh and of its block, uncut. A cutter's are included.
 pub(crate) fn drawn_meshes(entity: EntityRef) -> impl Iterator<Item = MeshSource> {
     DrawnParts::of(entity).sources()
 }
