@@ -93,6 +93,7 @@ impl MeshTable {
             }
             let sources = scene.at_slot(slot).map(|entity| self.cuts.sources(entity)).unwrap_or_default();
             for (part, source) in sources.into_iter().enumerate() {
+                let source = source.filter(|source| !source.is_cut_away());
                 let current = self.by_slot[slot][part];
                 if current.and_then(|id| self.source(id)) != source.as_ref() {
                     if let Some(id) = current {

@@ -28,12 +28,12 @@ fn built(mesh: Mesh) -> MeshData {
 }
 
 /// Positive if the triangles face outwards.
-fn volume(mesh: &MeshData) -> f64 {
+pub fn volume(mesh: &MeshData) -> f64 {
     mesh.triangles().map(|[a, b, c]| a.as_dvec3().dot(b.as_dvec3().cross(c.as_dvec3())) / 6.0).sum()
 }
 
 /// Whether each edge is met by one that runs the other way between the very same points.
-fn is_closed(mesh: &MeshData) -> bool {
+pub fn is_closed(mesh: &MeshData) -> bool {
     let mut balance = HashMap::<_, i32>::new();
     for corners in mesh.triangles() {
         let [a, b, c] = corners.map(|corner| (corner + 0.0).to_array().map(f32::to_bits));
@@ -52,7 +52,7 @@ fn each_mesh_has_the_triangles_of_the_format() {
         (Mesh::floor(2.0, 3.0), 2, true),
         (Mesh::panel(2.0, 3.0), 2, true),
         (Mesh::cube(1.0), 12, false),
-        (Mesh::capsule(0.3, 1.0), 96, false),
+        (Mesh::capsule(0.3, 1.0), 576, false),
         (sphere(1.0, 16, 12, Shading::Smooth), 2 * 16 * 11, false),
         (sphere(1.0, 16, 12, Shading::Flat), 2 * 16 * 11, false),
         (sphere(1.0, 0, 0, Shading::Smooth), 6, false),

@@ -26,5 +26,6 @@ mod rollback;
 mod round_trip;
 mod samples;
 mod session;
+mod shapes;
 mod terrain;
 mod wish;

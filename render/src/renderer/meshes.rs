@@ -165,7 +165,8 @@ impl WorldMeshes {
     }
 }
 
-/// Whether a mesh is prepared in the background. The other kinds are small enough to build in the frame.
+/// Whether a mesh is prepared in the background. The other kinds are small enough to build in the frame. A cut mesh
+/// must be, or a box would stand in for it in each frame of a drag.
 fn is_slow(source: &MeshSource) -> bool {
     matches!(source, MeshSource::Mesh(Mesh::Asset(_) | Mesh::Sphere(_)))
 }

@@ -17,6 +17,7 @@ mod queries;
 mod random_levels;
 mod rearranging;
 mod saved_games;
+mod shapes;
 mod slopes;
 mod stairs;
 mod starts;

@@ -21,6 +21,7 @@ mod replays;
 #[cfg(unix)]
 mod rerun;
 mod server;
+mod shapes;
 
 use std::ffi::OsStr;
 use std::io::Write;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use jarvig_core::component::{MeshRenderer, ParametricBlock};
+use jarvig_core::component::{Cutter, MeshRenderer, ParametricBlock};
 use jarvig_core::internal::residency::ResourceClass;
 use jarvig_core::{Edit, Entity, GameApplication, Level, NoGame, Project};
 use jarvig_render::internal::{CachePolicy, Gpu};
@@ -247,4 +247,72 @@ fn what_a_reload_keeps_hidden_is_not_hidden_in_the_next_world() {
     stage.world = SceneWorld::from_document(&stage.world.to_document());
     stage.next_frame();
     assert_eq!(shown(&mut stage), [block]);
+}
+
+/// A block with a round hole, which has enough triangles for meshlets. Returns the cutter.
+fn add_pierced_block(stage: &mut Stage) -> EntityUuid {
+    let block = add_block(stage);
+    let drill = MeshRenderer::new(Mesh::cylinder(dvec3(0.4, 2.0, 0.4)));
+    let cutter = Entity::new("Hole").with(drill).with(Cutter::default()).child_of(block);
+    let uuid = cutter.uuid;
+    stage.edit(Edit::Create(cutter));
+    uuid
+}
+
+#[test]
+fn a_cut_is_drawn_in_the_frame_that_changes_it_and_ends_with_its_cutter() {
+    let mut stage = empty_stage();
+    stage.frame.lod = false;
+    stage.frame.culling = false;
+    let cutter = add_pierced_block(&mut stage);
+    for x in [0.0, 0.1, 0.2] {
+        stage.move_to(cutter, DVec3::X * x);
+        draw_without_waiting(&mut stage);
+        let stats = stage.renderer.stats();
+        assert_eq!((stats.instances, stats.triangles_drawn), (1, 2 * (8 + 2 * 32)));
+        assert_eq!(stage.renderer.resource_count(ResourceClass::MeshBuffers), 1);
+    }
+    let authored = stage.settled().0;
+    assert!(authored == fresh_picture(&stage));
+
+    let uploads = stage.renderer.stats().mesh_uploads;
+    let mut application = play(&mut stage.world);
+    assert!(stage.renderer.render_settled(&application.extract().unwrap(), &stage.frame).unwrap() == authored);
+    application.world_mut().unwrap().destroy(cutter).unwrap();
+    stage.renderer.render_settled(&application.extract().unwrap(), &stage.frame).unwrap();
+    assert_eq!(stage.renderer.stats().triangles_drawn, 12);
+    application.stop().unwrap();
+    assert!(stage.settled().0 == authored);
+    assert_eq!(stage.renderer.stats().mesh_uploads, uploads + 1, "only the plain block was new");
+
+    stage.edit(Edit::Delete(cutter));
+    assert_shows_one_block(&mut stage);
+}
+
+#[test]
+fn memory_does_not_grow_while_a_cutter_is_dragged_in_or_out_of_play() {
+    let mut stage = empty_stage();
+    let cutter = add_pierced_block(&mut stage);
+    let gpu = Gpu::new(&DeviceOptions::default()).unwrap();
+    let mut renderer = Renderer::on(gpu.clone()).unwrap();
+    stage.frame.size = [16, 16];
+    stage.frame.mode = ViewMode::Normal;
+    let frame = stage.frame.clone();
+    let mut draw = |snapshot| {
+        renderer.render_complete(&snapshot, &frame).unwrap();
+        renderer.wait_for_frames(0).unwrap();
+        (renderer.stats().resident_bytes, gpu.allocated_bytes())
+    };
+    // It passes through the block's side, so the mesh keeps changing its size.
+    let path = || (0..200).map(|step| DVec3::X * (f64::from(step) * 0.37).sin() * 0.65);
+    let at_first = draw(stage.world.extract());
+    for position in path() {
+        stage.move_to(cutter, position);
+        assert_eq!(draw(stage.world.extract()), at_first);
+    }
+    let mut application = play(&mut stage.world);
+    for position in path() {
+        application.world_mut().unwrap().update(cutter, |it: &mut Transform| it.translation = position).unwrap();
+        assert_eq!(draw(application.extract().unwrap()), at_first);
+    }
 }

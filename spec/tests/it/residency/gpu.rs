@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use jarvig_core::Entity;
-use jarvig_core::component::{Mesh, MeshRenderer, ParametricBlock};
 use jarvig_core::internal::residency::{ResourceClass, WorldResources};
 use jarvig_core::internal::snapshot::{MeshId, MeshSource};
 use jarvig_spec::residency::{Class, Shape};
+
+use super::actors::shape_of;
 
 #[derive(Default)]
 pub struct PretendGpu {
@@ -32,11 +32,7 @@ impl PretendGpu {
 
 impl WorldResources for PretendGpu {
     fn upload_mesh(&mut self, id: MeshId, source: &MeshSource) {
-        let shape = match source {
-            MeshSource::Block { .. } => Shape::Block,
-            MeshSource::Mesh(Mesh::Sphere(_)) => Shape::Sphere,
-            MeshSource::Mesh(_) => Shape::Capsule,
-        };
+        let shape = shape_of(source);
         self.buffers.insert(id, shape);
         self.uploaded.push(shape);
     }
@@ -67,14 +63,4 @@ pub fn core_class(class: Class) -> Option<ResourceClass> {
         Class::HiddenEntities => ResourceClass::HiddenEntities,
         Class::TerrainGrid => ResourceClass::TerrainGridMeshes,
     })
-}
-
-/// An actor of this shape, named after it.
-pub fn actor(shape: Shape) -> Entity {
-    let entity = Entity::new(format!("{shape:?}"));
-    match shape {
-        Shape::Block => entity.with(ParametricBlock::default()),
-        Shape::Sphere => entity.with(MeshRenderer::new(Mesh::sphere(0.5))),
-        Shape::Capsule => entity.with(MeshRenderer::new(Mesh::capsule(0.3, 1.0))),
-    }
 }

@@ -6,10 +6,11 @@ use jarvig_core::internal::residency::{
     RESIDENCY_TABLE, Residency, ResidencyRefusal, ResidencyRow, ResourceClass, Ticket, WorldResources,
 };
 use jarvig_core::internal::snapshot::MeshId;
-use jarvig_core::{Edit, EntityUuid, LifecycleError, RenderSceneSnapshot, Scene, SceneWorld};
+use jarvig_core::{LifecycleError, RenderSceneSnapshot, SceneWorld};
 use jarvig_spec::residency::{self as model, Action, Answer, Class, Owner, Shape, State};
 
-use super::gpu::{PretendGpu, actor, core_class};
+use super::actors::{Actors, find};
+use super::gpu::{PretendGpu, core_class};
 use crate::harness::{Subject, Verdict, agree, require};
 use crate::lifecycle::application::{App, ObedientGame};
 
@@ -19,8 +20,10 @@ type Step = jarvig_spec::Step<model::Residency>;
 pub type AttentiveHost = Host<true>;
 /// A host that never does, so that the renderer must find out from the next snapshot.
 pub type SilentHost = Host<false>;
+/// A silent host whose meshes are all derived, and come and go as cutters are made, moved and deleted.
+pub type CuttingHost = Host<false, true>;
 
-pub struct Host<const ANNOUNCES: bool> {
+pub struct Host<const ANNOUNCES: bool, const CUTS: bool = false> {
     pub app: App,
     authored: SceneWorld,
     residency: Residency<PretendGpu>,
@@ -34,7 +37,7 @@ pub struct Host<const ANNOUNCES: bool> {
     untold: bool,
 }
 
-impl<const ANNOUNCES: bool> Subject for Host<ANNOUNCES> {
+impl<const ANNOUNCES: bool, const CUTS: bool> Subject for Host<ANNOUNCES, CUTS> {
     type Model = model::Residency;
     type Table = &'static [ResidencyRow];
     const TABLE: Self::Table = RESIDENCY_TABLE;
@@ -62,7 +65,9 @@ impl<const ANNOUNCES: bool> Subject for Host<ANNOUNCES> {
     }
 }
 
-impl<const ANNOUNCES: bool> Host<ANNOUNCES> {
+impl<const ANNOUNCES: bool, const CUTS: bool> Host<ANNOUNCES, CUTS> {
+    const ACTORS: Actors = if CUTS { Actors::Cut } else { Actors::Plain };
+
     pub fn load_authored(&mut self) -> Result<(), LifecycleError> {
         self.app.load(self.authored.to_document())
     }
@@ -75,15 +80,21 @@ impl<const ANNOUNCES: bool> Host<ANNOUNCES> {
     pub fn follow_in_scene(&mut self, step: &Step) -> Verdict {
         match step.action {
             Action::Replace => self.replace()?,
-            Action::Create(shape) => _ = self.authored.apply("Create", [Edit::Create(actor(shape))]).unwrap(),
+            Action::Create(shape) => {
+                _ = self.authored.apply("Create", Self::ACTORS.add(&self.authored, shape)).unwrap()
+            }
             Action::Delete(shape) => {
-                _ = self.authored.apply("Delete", [Edit::Delete(find(&self.authored, shape))]).unwrap()
+                _ = self.authored.apply("Delete", [Self::ACTORS.remove(&self.authored, shape)]).unwrap()
             }
             Action::Undo => assert!(self.authored.undo()),
             Action::Play => {}
-            Action::Spawn(shape) => _ = self.app.world_mut().unwrap().spawn(actor(shape)).unwrap(),
+            Action::Spawn(shape) => {
+                let world = self.app.world_mut().unwrap();
+                world.apply(Self::ACTORS.add(world, shape)).unwrap();
+            }
             Action::Destroy(shape) => {
-                self.app.world_mut().map(|world| world.destroy(find(world, shape))).unwrap().unwrap()
+                let world = self.app.world_mut().unwrap();
+                world.apply([Self::ACTORS.remove(world, shape)]).unwrap();
             }
             Action::Stop if ANNOUNCES => self.announce_stop(&step.before)?,
             Action::Stop => self.untold = true,
@@ -125,7 +136,8 @@ impl<const ANNOUNCES: bool> Host<ANNOUNCES> {
         let Answer::Drawn { picture, uploaded } = &step.answer else { unreachable!("a frame is always drawn") };
         let scene = self.app.world().map_or(&*self.authored, |world| world);
         let drawn = step.after.shown().keys().map(|&shape| {
-            let instance = snapshot.instances(snapshot.slot_of(find(scene, shape))?).into_iter().flatten().next()?;
+            let instance =
+                snapshot.instances(snapshot.slot_of(find(scene, shape).uuid())?).into_iter().flatten().next()?;
             gpu.buffers.get(&instance.mesh).copied()
         });
         agree("the picture", drawn.collect::<Vec<_>>(), picture.iter().copied().map(Some).collect())?;
@@ -191,10 +203,6 @@ impl<const ANNOUNCES: bool> Host<ANNOUNCES> {
 
 fn has_drawn(state: &State) -> bool {
     state.holds(Class::PackedScene)
-}
-
-fn find(scene: &Scene, shape: Shape) -> EntityUuid {
-    scene.named(&format!("{shape:?}")).next().expect("the model names only actors that exist").uuid()
 }
 
 fn sorted(shapes: impl Iterator<Item = Shape>) -> Vec<Shape> {

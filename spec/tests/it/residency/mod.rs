@@ -1,10 +1,11 @@
 //! The core's `Residency` against the residency model.
 
+mod actors;
 mod gpu;
 pub mod host;
 mod together;
 
-use host::{AttentiveHost, Host, SilentHost};
+use host::{AttentiveHost, CuttingHost, Host, SilentHost};
 use jarvig_core::internal::machine::{Outcome, Row};
 use jarvig_core::internal::residency::{
     RESIDENCY_TABLE, ResidencyEvent, ResidencyRefusal, ResidencyRow, ResidencyState, ResourceClass,
@@ -15,7 +16,7 @@ use crate::harness::mutation::{Census, assert_every_row_matters};
 use crate::harness::sequences::{Endless, assert_long_sequences_conform, long_sequences};
 use crate::harness::{Trial, assert_conforms, every_edge};
 
-impl<const ANNOUNCES: bool> Endless for Host<ANNOUNCES> {
+impl<const ANNOUNCES: bool, const CUTS: bool> Endless for Host<ANNOUNCES, CUTS> {
     const MODEL: Residency = Residency::UNBOUNDED;
 
     /// A world must last a while to gather gaps in its ids.
@@ -43,6 +44,12 @@ fn every_edge_conforms() {
 fn long_sequences_conform() {
     assert_long_sequences_conform::<AttentiveHost>();
     assert_long_sequences_conform::<SilentHost>();
+}
+
+#[test]
+fn meshes_that_cutters_derive_conform() {
+    assert_conforms(&every_edge::<CuttingHost>(Residency::MESHES), RESIDENCY_TABLE);
+    assert_long_sequences_conform::<CuttingHost>();
 }
 
 #[test]

@@ -130,11 +130,7 @@ record! {
 /// These shapes need level version 101.
 macro_rules! own_values {
     ($($record:ty),*) => {$(
-        impl Rules for $record {
-            fn has_own_value(&self) -> bool {
-                true
-            }
-        }
+        impl Rules for $record {}
     )*};
 }
 
