@@ -2,12 +2,14 @@
 //!
 //! Each item is exported by name. The compiler then reports as dead whatever neither this crate nor this list uses.
 
+pub use crate::level::edit::compose::numbered_name;
+
 pub mod arrange {
-    pub use crate::authoring::arrange::{apply_material, face_under, paint_face, set_face_field, set_face_material};
     pub use crate::authoring::arrange::{
-        BlockDrag, BlockHandle, HalfSpace, bounds_around, drop_to_floor, enclosed, framing_distance,
+        BlockDrag, BlockHandle, HalfSpace, bounds_around, drop_to_floor, enclosed, framing_distance, hollow,
         material_of, resting_height, set_material, set_mesh,
     };
+    pub use crate::authoring::arrange::{apply_material, face_under, paint_face, set_face_field, set_face_material};
 }
 
 pub mod asset {
@@ -75,7 +77,7 @@ pub mod game_types {
 
 pub mod geometry {
     pub use crate::content::geometry::{
-        Bounds, LONGEST_M, MeshData, Meshlet, MeshletMesh, Vertex, bounds, build, stand_in,
+        Bounds, LONGEST_M, MeshData, Meshlet, MeshletMesh, Vertex, bounds, build, idle_cutter, stand_in,
     };
     pub use crate::world::raycast::{UnreadModel, local_bounds};
 }

@@ -14,8 +14,22 @@ pub const BLOCK_MATERIALS: usize = 15;
 pub const MIN_TILE_M: f64 = 0.001;
 /// The largest that one copy of a texture can be, and the furthest that it can be slid, in metres.
 pub const MAX_TILE_M: f64 = 10_000.0;
+/// The most segments of a cylinder, a cone or an arch.
+pub const SHAPE_SEGMENTS: u32 = 256;
+/// The most steps in a flight of stairs.
+pub const STAIR_STEPS: u32 = 1024;
+/// The most cutters that may cut one block or shape. With more, it is left uncut.
+pub const CUTTERS_PER_SHAPE: usize = 256;
+/// The most triangles in a block or shape and its cutters together, and in the result. With more, it is left uncut.
+pub const CUT_TRIANGLES: usize = 50_000;
+/// The longest that one cut may take, in seconds. After that, the block or shape is left uncut.
+pub const CUT_SECONDS: u64 = 10;
 /// The most cells along one side of a terrain.
 pub const TERRAIN_CELLS: u32 = 2048;
+/// The longest name of a folder in a level's `organization`, in characters.
+pub const FOLDER_NAME_CHARACTERS: usize = 64;
+/// The most entities that one use of the editor's Array makes.
+pub const ARRAY_ENTITIES: usize = 100_000;
 /// The most game components on one entity.
 pub const GAME_COMPONENTS_PER_ENTITY: usize = 1024;
 /// The longest name of a game component's type, in bytes.

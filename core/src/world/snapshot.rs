@@ -9,7 +9,8 @@ use crate::content::project::Project;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::paged::Paged;
 use crate::level::component::{
-    ComponentType, DirectionalLight, LevelSettings, Light, Material, Mesh, ParametricBlock, PointLight, ReflectionProbe, SpotLight, Terrain,
+    ComponentType, DirectionalLight, LevelSettings, Light, Material, Mesh, ParametricBlock, PointLight,
+    ReflectionProbe, SpotLight, Terrain,
 };
 use crate::level::pose::Pose;
 use crate::level::scene::{ChangeCursor, EarlierPoses, Scene, WorldId};
@@ -154,8 +155,13 @@ impl RenderSceneSnapshot {
             receive_shadows,
         };
         [
-            renderer_mesh.zip(renderer).map(|(id, it)| RenderInstance { shape: Some(&it.mesh), ..instance(id, &it.material, it.cast_shadows, it.receive_shadows) }),
-            block_mesh.zip(block).map(|(id, it)| RenderInstance { block: Some(it), ..instance(id, &it.material, true, true) }),
+            renderer_mesh.zip(renderer).map(|(id, it)| RenderInstance {
+                shape: Some(&it.mesh),
+                ..instance(id, &it.material, it.cast_shadows, it.receive_shadows)
+            }),
+            block_mesh
+                .zip(block)
+                .map(|(id, it)| RenderInstance { block: Some(it), ..instance(id, &it.material, true, true) }),
         ]
     }
 

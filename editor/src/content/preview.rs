@@ -4,7 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use image::RgbaImage;
-use jarvig_core::component::{ComponentKind, DirectionalLight, Material, Mesh, MeshRenderer, TextureMapping, Transform};
+use jarvig_core::component::{
+    ComponentKind, DirectionalLight, Material, Mesh, MeshRenderer, TextureMapping, Transform,
+};
 use jarvig_core::glam::{DQuat, DVec3, EulerRot};
 use jarvig_core::internal::project::ViewportPose;
 use jarvig_core::{Edit, Entity, Level, LevelDocument, Pose, Project, SceneWorld};

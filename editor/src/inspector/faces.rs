@@ -63,7 +63,8 @@ impl<'a> Form<'a> {
                 });
             });
             let is_unfolded = self.memory.unfolded_face == Some(face);
-            let (glyph, verb) = if is_unfolded { (icon::CARET_UP, "Fold") } else { (icon::SLIDERS_HORIZONTAL, "Adjust") };
+            let (glyph, verb) =
+                if is_unfolded { (icon::CARET_UP, "Fold") } else { (icon::SLIDERS_HORIZONTAL, "Adjust") };
             if row_button(ui, glyph, &format!("{verb} {label}"), true).clicked() {
                 self.memory.unfolded_face = (!is_unfolded).then_some(face);
             }

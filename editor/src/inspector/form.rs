@@ -62,7 +62,8 @@ impl<'a> Form<'a> {
         memory: &'a mut FormState,
         requests: &'a mut Vec<EditRequest>,
     ) {
-        let mut form = Self { scene: state.scene(), project: state.project(), kind, memory, face: None, entities, requests };
+        let mut form =
+            Self { scene: state.scene(), project: state.project(), kind, memory, face: None, entities, requests };
         let complete = form.compares_all();
         let compared = form.entities().take(if complete { MAX_COMPARED } else { 2 });
         let described: Vec<Vec<FieldView>> = compared.filter_map(|entity| entity.fields(kind)).map(describe).collect();

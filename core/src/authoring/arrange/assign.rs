@@ -4,7 +4,9 @@ use foldhash::HashSet;
 
 use super::faces::repaint;
 use crate::format::entity_uuid::EntityUuid;
-use crate::level::component::{ComponentKind, Face, Material, MaterialScheme, Mesh, MeshRenderer, ParametricBlock, TextureMapping};
+use crate::level::component::{
+    ComponentKind, Face, Material, MaterialScheme, Mesh, MeshRenderer, ParametricBlock, TextureMapping,
+};
 use crate::level::edit::Edit;
 use crate::level::scene::{EntityRef, Scene};
 

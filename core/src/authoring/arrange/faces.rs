@@ -66,7 +66,8 @@ pub(crate) fn repaint(
     };
     for (face, material) in faces {
         slots.paint(face, material).map_err(|NoFreeSlot| {
-            let message = format!("a block holds at most {BLOCK_MATERIALS} materials for its faces, and all are in use");
+            let message =
+                format!("a block holds at most {BLOCK_MATERIALS} materials for its faces, and all are in use");
             EditError::new(EditErrorKind::Limit, message)
         })?;
     }

@@ -134,8 +134,8 @@ impl Rules for Material {
             ("normal_scale" | "normal_convention", MaterialScheme::Builtin) => None,
             // The factor multiplies a texture here, so a value above 1 is useful: it makes a smooth texture rougher.
             ("roughness", MaterialScheme::TextureSet | MaterialScheme::Mesh) => {
- Some(field.usually(0.0, 2.0).unit(Unit::TimesMap))
- }
+                Some(field.usually(0.0, 2.0).unit(Unit::TimesMap))
+            }
             _ => Some(*field),
         }
     }

@@ -63,7 +63,8 @@ fn parse(text: &str) -> LevelDocument {
 
 /// Texture sets of these names, as the text of `materials`.
 fn materials_text(names: &[&str]) -> String {
-    let factors = r#""base_color":[1,1,1,1],"metallic":1,"roughness":1,"emissive":[0,0,0,1],"uv_scale":1,"normal_scale":1"#;
+    let factors =
+        r#""base_color":[1,1,1,1],"metallic":1,"roughness":1,"emissive":[0,0,0,1],"uv_scale":1,"normal_scale":1"#;
     let items = names.iter().map(|name| format!(r#"{{"scheme":"jarvig.material","name":"{name}",{factors}}}"#));
     format!(r#""materials":[{}]"#, items.collect::<Vec<_>>().join(","))
 }

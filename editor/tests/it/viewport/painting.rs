@@ -55,7 +55,8 @@ fn a_texture_set_is_laid_by_the_metre_and_its_factors_say_that_they_multiply() {
     let mut editor = workspace.open();
     editor.click("Matte Cube");
     editor.double_click("Texture set LabBricks");
-    let material = |editor: &Driver| editor.component::<jarvig_core::component::MeshRenderer>("Matte Cube").material.clone();
+    let material =
+        |editor: &Driver| editor.component::<jarvig_core::component::MeshRenderer>("Matte Cube").material.clone();
     assert_eq!(material(&editor).mapping, TextureMapping::World);
     editor.assert_shows("multiply the maps");
     editor.choose(&["Mapping", "By the Metre, Object"]);

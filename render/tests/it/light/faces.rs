@@ -1,7 +1,7 @@
 //! Blocks whose faces have materials of their own, and glass.
 
 use jarvig_core::component::{
-    DirectionalLight, Face, FaceMaterial, Material, MeshRenderer, Mesh, ParametricBlock, Transform,
+    DirectionalLight, Face, FaceMaterial, Material, Mesh, MeshRenderer, ParametricBlock, Transform,
 };
 use jarvig_core::glam::{DQuat, DVec3, Vec3, dvec3};
 use jarvig_core::{Edit, Pose};
