@@ -108,11 +108,12 @@ fn neighbours_line_up_on_every_wall_slope_and_floor_however_turned_and_far_away(
         add_block(&mut stage, right, dvec3(9.0, 5.0, 0.3), chart());
 
         let shot = stage.settled();
-        // Of three points a third of a tile apart, the one with the middle value is clear of the image's edges.
+        // The UVs are read at a point that has no edge of the image near it.
         let start = |axis: usize| {
-            let mut found = [1.0, 1.7, 2.4].map(|step| (uv(&shot, -step, -step)[axis], step));
-            found.sort_by(|a, b| a.0.total_cmp(&b.0));
-            found[1].0 + found[1].1 / TILE_M
+            let value = |step: f64| uv(&shot, -step, -step)[axis];
+            let is_clear = |&step: &f64| (value(step - 0.3) - value(step + 0.3) - 0.6 / TILE_M).abs() < 0.02;
+            let step = [1.0, 1.5, 2.0, 2.5].into_iter().find(is_clear).expect("the texture has its true size");
+            value(step) + step / TILE_M
         };
         let start = dvec2(start(0), start(1));
         assert_uvs(&shot, DVec2::splat(3.0), |point| start + point / TILE_M);
@@ -164,10 +165,14 @@ fn the_measuring_grid_has_a_line_at_each_metre_in_the_materials_tint() {
     let mut grid = Material::grid();
     grid.base_color = [1.0, 0.5, 0.0, 1.0];
     add_block(&mut stage, at(dvec3(0.37, 0.0, 0.21)), dvec3(9.3, 1.0, 8.6), grid);
+    // Ten times closer, so that a pixel is a centimetre.
+    let eye = Pose::new(dvec3(2.0, 10.0, -1.0), downwards());
+    stage.frame.viewpoint = Viewpoint::orthographic(eye, f64::from(SIDE) * PIXEL_M / 10.0, 0.1, 100.0);
     let shot = stage.settled();
-    for metre in [-2.0, -1.0, 0.0, 1.0, 2.0] {
-        let [on_line, before, after] = [0.0, -0.4, 0.4].map(|step| shot.at(metre + step, 0.4));
-        assert!(on_line.x + 2.0 < before.x.min(after.x), "{on_line} is no darker than {before} and {after}");
-        assert!(before.x > before.y + 40.0 && before.z < 2.0, "{before} is not orange");
+    for side in [-1.0, 1.0] {
+        let [metre, across, quarter, between] =
+            [(0.0, 1.2), (1.2, 0.0), (2.5, 1.2), (1.2, 1.2)].map(|(x, z)| shot.at(side * x, z));
+        assert!(metre.x.max(across.x) + 20.0 < quarter.x && quarter.x + 8.0 < between.x, "{metre} {quarter} {between}");
+        assert!(between.x > between.y + 40.0 && between.z < 2.0, "{between} is not orange");
     }
 }
