@@ -69,10 +69,13 @@ fn assert_volume(mesh: &MeshData, expected: f64, tolerance: f64) {
 fn assert_normals_face_out(mesh: &MeshData) {
     for ([a, b, c], vertices) in mesh.triangles().zip(mesh.indices.chunks(3)) {
         let across = (b - a).as_dvec3().cross((c - a).as_dvec3());
+        // A sliver that is narrower than `f32` resolves has no outer side.
+        let width = across.length() / f64::from(a.distance(b).max(b.distance(c)).max(c.distance(a)));
+        let is_sliver = width < f64::from(2.0 * f32::EPSILON * a.abs().max(b.abs()).max(c.abs()).max_element());
         for &vertex in vertices {
             let normal = DVec3::from(mesh.normals[vertex as usize].map(f64::from));
             assert!((normal.length() - 1.0).abs() < 1e-5);
-            assert!(across.length() < 1e-6 || across.dot(normal) > 0.0, "{normal} faces into {a} {b} {c}");
+            assert!(is_sliver || across.dot(normal) > 0.0, "{normal} faces into {a} {b} {c}");
         }
     }
 }
