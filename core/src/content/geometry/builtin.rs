@@ -136,11 +136,14 @@ impl BuiltinShape {
         }
     }
 
-    /// The corners of the convex pieces that stairs or an arch are made of. Empty for any other shape.
+    /// The corners of the convex pieces that stairs, an arch, a cylinder or a cone are made of. Empty for any other
+    /// shape.
     pub fn convex_pieces(self) -> Vec<Vec<DVec3>> {
         match self {
             Self::Stairs { half, steps } => stairs::pieces(half, steps),
             Self::Arch(arch) => arch.pieces(),
+            Self::Cylinder { half, segments, .. } => cylinder::pieces(half, segments, false),
+            Self::Cone { half, segments, .. } => cylinder::pieces(half, segments, true),
             _ => Vec::new(),
         }
     }

@@ -11,7 +11,6 @@ use super::block::push_face;
 struct Ring {
     points: Vec<DVec3>,
     center: DVec3,
-    radii: DVec3,
 }
 
 impl Ring {
@@ -26,7 +25,7 @@ impl Ring {
         let radii = 2.0 * half / (max - min);
         let center = -min.midpoint(max) * radii;
         let points = (0..segments).map(|segment| (center + on_circle(segment) * radii).clamp(-half, half)).collect();
-        Self { points, center, radii }
+        Self { points, center }
     }
 
     /// The point after the last is the first.
@@ -34,9 +33,11 @@ impl Ring {
         self.points[index % self.points.len()].with_y(y)
     }
 
-    /// The normal of the ellipse at a point. Its dot product with that point's offset from the centre is 1.
-    fn outwards(&self, index: usize) -> DVec3 {
-        (self.point(index, 0.0) - self.center) / (self.radii * self.radii)
+    /// The smooth normal at a point: halfway between those of its two sides. `slant(point)` runs up a side from there.
+    fn normal(&self, index: usize, slant: impl Fn(DVec3) -> DVec3) -> DVec3 {
+        let [before, here, after] = [index + self.points.len() - 1, index, index + 1].map(|it| self.point(it, 0.0));
+        let [first, second] = [here - before, after - here].map(|edge| edge.cross(slant(here)).normalize());
+        (first + second).normalize()
     }
 
     fn u(&self, index: usize) -> f32 {
@@ -56,7 +57,7 @@ impl Ring {
 pub(super) fn cylinder(half: DVec3, segments: u32, smooth: bool) -> MeshData {
     let ring = Ring::new(half, segments);
     let corner = |index, y: f64| {
-        (ring.point(index, y), ring.outwards(index).normalize(), [ring.u(index), if y > 0.0 { 0.0 } else { 1.0 }])
+        (ring.point(index, y), ring.normal(index, |_| DVec3::Y), [ring.u(index), if y > 0.0 { 0.0 } else { 1.0 }])
     };
     let mut mesh = MeshData::default();
     for from in 0..segments as usize {
@@ -71,7 +72,7 @@ pub(super) fn cylinder(half: DVec3, segments: u32, smooth: bool) -> MeshData {
 
 pub(super) fn cone(half: DVec3, segments: u32, smooth: bool) -> MeshData {
     let ring = Ring::new(half, segments);
-    let normal = |index| ring.outwards(index).with_y(0.5 / half.y).normalize();
+    let normal = |index| ring.normal(index, |point| ring.center.with_y(2.0 * half.y) - point);
     let on_base = |index| (ring.point(index, -half.y), normal(index), [ring.u(index), 1.0]);
     let mut mesh = MeshData::default();
     for from in 0..segments as usize {
@@ -83,4 +84,19 @@ pub(super) fn cone(half: DVec3, segments: u32, smooth: bool) -> MeshData {
     }
     ring.push_cap(&mut mesh, -half.y, half);
     mesh
+}
+
+/// The corners of the slices of a cylinder or, if it is `pointed`, of a cone. No slice's base has more than four.
+pub(super) fn pieces(half: DVec3, segments: u32, pointed: bool) -> Vec<Vec<DVec3>> {
+    let ring = Ring::new(half, segments);
+    let slice = |first: usize| {
+        let rim = first..=(first + 2).min(segments as usize);
+        let mut corners = vec![ring.center.with_y(-half.y), ring.center.with_y(half.y)];
+        corners.extend(rim.clone().map(|index| ring.point(index, -half.y)));
+        if !pointed {
+            corners.extend(rim.map(|index| ring.point(index, half.y)));
+        }
+        corners
+    };
+    (0..segments as usize).step_by(2).map(slice).collect()
 }

@@ -122,7 +122,7 @@ enum Form {
     Hollow,
     /// Its triangles, which are known to be convex.
     Convex,
-    /// Its triangles, which enclose a volume that is not convex.
+    /// Its triangles, which enclose a volume that one convex hull does not stand for.
     Closed,
     Hull,
 }
@@ -216,7 +216,10 @@ impl ShapeCache {
                 return Some(Shape::capsule(radius * stretch.x, (height + 2.0 * radius) * stretch.x));
             }
             Some(BuiltinShape::Capsule { .. } | BuiltinShape::Ramp { .. }) => Form::Convex,
-            Some(BuiltinShape::Cylinder { .. } | BuiltinShape::Cone { .. }) => Form::Convex,
+            Some(BuiltinShape::Cylinder { segments, .. } | BuiltinShape::Cone { segments, .. }) => {
+                // parry takes only four corners of a face for a contact, so a hull would rock on a base with more.
+                if segments > 4 { Form::Closed } else { Form::Convex }
+            }
             Some(BuiltinShape::Stairs { .. } | BuiltinShape::Arch(_)) if choice != ColliderShape::Hull => Form::Closed,
             _ if needs_volume || choice == ColliderShape::Hull => Form::Hull,
             _ if matches!(source, MeshSource::Cut(_)) => Form::Closed,

@@ -14,6 +14,9 @@ use crate::level::component::Terrain;
 use crate::level::pose::Pose;
 use crate::world::raycast::{SharedMesh, WorldBounds, local_terrain_bounds};
 
+/// A cylinder or a cone with fewer segments has corners that one can see.
+const ROUND_SEGMENTS: u32 = 16;
+
 /// Triangles at one scale. Pawns read them where they are; a copy for rapier is made only when it needs one.
 pub struct Surface {
     source: Source,
@@ -33,7 +36,7 @@ enum Source {
 pub enum Inside {
     Nothing,
     Convex,
-    /// Some other volume. If it is a builtin shape's, rapier is given that shape's convex pieces.
+    /// Some other volume. If it is a builtin shape's, rapier is given a solid form of that shape.
     Closed(Option<BuiltinShape>),
 }
 
@@ -122,9 +125,9 @@ impl Surface {
             return Some(height_field(terrain, self.scale));
         }
         if let Inside::Closed(Some(shape)) = self.inside()
-            && let Some(compound) = compound_of(shape, self.scale)
+            && let Some(solid) = round_shape_of(shape, self.scale).or_else(|| compound_of(shape, self.scale))
         {
-            return Some(compound);
+            return Some(solid);
         }
         let mut points = Vec::new();
         self.triangles_in(self.bounds().grown(1.0), |[a, b, c]| {
@@ -161,6 +164,17 @@ fn hull_around(points: &[Vector]) -> Option<SharedShape> {
         return None;
     }
     SharedShape::convex_hull(points).filter(|hull| hull.mass_properties(1.0).mass() > 0.0)
+}
+
+/// A true cylinder or cone, which rolls smoothly, if the shape looks like one.
+fn round_shape_of(shape: BuiltinShape, scale: DVec3) -> Option<SharedShape> {
+    let (half, segments, make): (_, _, fn(f64, f64) -> SharedShape) = match shape {
+        BuiltinShape::Cylinder { half, segments, .. } => (half, segments, SharedShape::cylinder),
+        BuiltinShape::Cone { half, segments, .. } if scale.y > 0.0 => (half, segments, SharedShape::cone),
+        _ => return None,
+    };
+    let half = half * scale.abs();
+    (segments >= ROUND_SEGMENTS && half.x == half.z).then(|| make(half.y, half.x))
 }
 
 /// `None` if none of the shape's pieces has a volume.

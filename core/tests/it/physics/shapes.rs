@@ -67,7 +67,8 @@ fn a_pawn_passes_under_an_arch_and_not_through_its_leg_or_a_cylinder() {
 fn each_shape_falls_and_comes_to_rest_on_its_base() {
     let sheet = || empty("Sheet", DVec3::ZERO).with(MeshRenderer::new(Mesh::floor(50.0, 50.0)));
     for ground in [floor, sheet] {
-        for mesh in default_shapes() {
+        let ovals = [Mesh::cylinder, Mesh::cone].map(|make| make(dvec3(1.0, 2.0, 1.5)));
+        for mesh in default_shapes().into_iter().chain(ovals) {
             let resting = DVec3::Y * mesh.size_m().unwrap().y / 2.0;
             let body = placed(standing(mesh.clone()).with(RigidBody::default()), at(DVec3::Y * 0.5));
             let mut yard = Yard::new(DVec3::ZERO, [ground(), body]);
