@@ -212,9 +212,6 @@ impl ShapeCache {
                 }
                 Form::Convex
             }
-            Some(BuiltinShape::Capsule { radius, height }) if is_uniform => {
-                return Some(Shape::capsule(radius * stretch.x, (height + 2.0 * radius) * stretch.x));
-            }
             Some(BuiltinShape::Capsule { .. } | BuiltinShape::Ramp { .. }) => Form::Convex,
             Some(BuiltinShape::Cylinder { segments, .. } | BuiltinShape::Cone { segments, .. }) => {
                 // parry takes only four corners of a face for a contact, so a hull would rock on a base with more.

@@ -77,7 +77,8 @@ fn a_shape_needs_version_101_and_a_size_within_its_limits() {
         add(&mut world, shape("Shape", Transform::default(), make(dvec3(1.0, 2.0, 3.0))));
         let document = world.to_document();
         let read = LevelDocument::parse(&document.to_bytes()).unwrap();
-        assert_eq!((read.format_version(), read.to_bytes()), (101, document.to_bytes()));
+        assert_eq!(read.format_version(), 101);
+        assert!(read.to_bytes() == document.to_bytes());
     }
 }
 

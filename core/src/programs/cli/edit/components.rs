@@ -1,5 +1,7 @@
 //! Parses the built-in components in a script, where any field may be omitted.
 
+use std::cmp::Reverse;
+
 use serde_json::{Map, Value};
 
 use crate::format::fields::{FieldRef, Record, Tag, Variant, alternative_value, get_field, set_field};
@@ -51,13 +53,16 @@ pub fn fill_omitted_fields(record: &dyn Record, key: &str, given: &Value) -> Val
     whole.into()
 }
 
-/// The first alternative whose tags agree with those that are given. The current alternative is tried first.
+/// The current alternative if its tags agree with those that are given, or else the first that agrees with the most.
+/// A model's `name` is no tag, so it agrees with the name of any builtin shape.
 fn alternative_named(variant: &dyn Variant, given: &Map<String, Value>) -> Option<usize> {
     let alternatives = variant.alternatives();
     let agrees = |tag: &Tag| match (tag, given.get(tag.key())) {
         (Tag::Text(_, text), Some(value)) => value == text,
         _ => true,
     };
-    let mut candidates = std::iter::once(variant.selected()).chain(0..alternatives.len());
-    candidates.find(|&index| alternatives[index].tags.iter().all(agrees))
+    let fits = |&index: &usize| alternatives[index].tags.iter().all(agrees);
+    let tags_given = |index: usize| alternatives[index].tags.iter().filter(|tag| given.contains_key(tag.key())).count();
+    let best = (0..alternatives.len()).filter(fits).min_by_key(|&index| Reverse(tags_given(index)));
+    Some(variant.selected()).filter(fits).or(best)
 }
