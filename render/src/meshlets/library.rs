@@ -21,6 +21,9 @@ use crate::log::MISSING_FILE;
 
 /// Part of every cache's key. Raise it when the same model would be built differently.
 const BUILDER_VERSION: u128 = 1;
+/// A cut mesh is made anew in each frame of a drag, and its LODs would cost half as much again as the cut. So up to
+/// this size it is drawn whole.
+const WHOLE_CUT_TRIANGLES: usize = 4096;
 /// The time between progress messages. Work that ends sooner logs none.
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -40,9 +43,18 @@ pub(crate) struct PreparedPart {
 
 impl PreparedMesh {
     fn plain(mesh: &MeshData) -> Arc<Self> {
+        Self::packed(mesh, |mesh| hierarchy::build(mesh, |_| {}))
+    }
+
+    /// With no meshlets or LODs.
+    fn whole(mesh: &MeshData) -> Arc<Self> {
+        Self::packed(mesh, MeshletMesh::whole)
+    }
+
+    fn packed(mesh: &MeshData, pack: fn(&MeshData) -> MeshletMesh) -> Arc<Self> {
         let mut parts = Vec::new();
         if mesh.triangle_count() > 0 {
-            parts.push(PreparedPart { mesh: hierarchy::build(mesh, |_| {}), material: None });
+            parts.push(PreparedPart { mesh: pack(mesh), material: None });
         }
         Arc::new(Self { parts, model_materials: None })
     }
@@ -68,7 +80,8 @@ impl MeshLibrary {
     /// Builds or loads the mesh, which may take long. A model that cannot be read gives a warning and a placeholder.
     pub fn prepare(&self, source: &MeshSource) -> Arc<PreparedMesh> {
         if let Some(mesh) = geometry::build(source) {
-            return PreparedMesh::plain(&mesh);
+            let is_small_cut = matches!(source, MeshSource::Cut(_)) && mesh.triangle_count() <= WHOLE_CUT_TRIANGLES;
+            return if is_small_cut { PreparedMesh::whole(&mesh) } else { PreparedMesh::plain(&mesh) };
         }
         let (Some(project), Some(entry)) = (&self.project, catalog_entry(source, self.project.as_ref())) else {
             return self.placeholder(source);

@@ -20,7 +20,7 @@ use self::extent::extent_of;
 use crate::authoring::viewport::ViewportPose;
 use crate::content::project::Project;
 use crate::format::entity_uuid::EntityUuid;
-use crate::level::component::{Mesh, MeshRenderer, Transform};
+use crate::level::component::{Cutter, Mesh, MeshRenderer, Transform};
 use crate::level::edit::Edit;
 use crate::level::edit::compose::{TransformDrag, topmost, trim_rounding_error};
 use crate::level::entity::Entity;
@@ -69,22 +69,25 @@ pub fn enclosed<'a>(
     })
 }
 
-/// The AABB around these entities' geometry or, if none has any, around their origins.
+/// The AABB around these entities' geometry or, if none has any, around their origins. Cutters count only if there is
+/// no other geometry, since one may stick out of the wall that it cuts.
 pub fn bounds_around<'a>(
     entities: impl Iterator<Item = EntityRef<'a>>,
     project: Option<&Project>,
 ) -> Option<WorldBounds> {
     let mut geometry = None;
+    let mut cutters = None;
     let mut origins = None;
     for entity in entities.filter(|entity| entity.get::<Transform>().is_some()) {
         let origin = entity.pose().position;
         let (so_far, bounds) = match extent_of(entity, project) {
+            Some(extent) if entity.get::<Cutter>().is_some() => (&mut cutters, extent.bounds_at(origin)),
             Some(extent) => (&mut geometry, extent.bounds_at(origin)),
             None => (&mut origins, WorldBounds::point(origin)),
         };
         *so_far = Some(so_far.map_or(bounds, |so_far| bounds.union(so_far)));
     }
-    geometry.or(origins).filter(|bounds| bounds.size().is_finite())
+    geometry.or(cutters).or(origins).filter(|bounds| bounds.size().is_finite())
 }
 
 /// How far a camera with this rotation must be from the centre of an AABB, to have all its corners in view.

@@ -4,7 +4,7 @@ use jarvig_core::component::{Mesh, MeshRenderer, ParametricBlock};
 use jarvig_core::glam::dvec3;
 use jarvig_core::serde_json::{Value, json};
 
-use super::{LEVEL, Sandbox};
+use super::{LEVEL, SERVER, Sandbox};
 
 fn create(name: &str, parent: Option<&str>, components: Value) -> String {
     json!({"op": "create", "name": name, "parent": parent, "components": components}).to_string()
@@ -29,7 +29,7 @@ fn edit_makes_every_shape() {
 }
 
 #[test]
-fn validate_warns_of_cutters_that_cut_nothing_and_of_cuts_that_fail() {
+fn validate_and_the_log_warn_of_cutters_that_cut_nothing_and_of_cuts_that_fail() {
     let sandbox = Sandbox::new();
     let away = json!([{"type": "Transform", "translation": [9, 0, 0]}, "ParametricBlock", "Cutter"]);
     let fine = json!({"type": "MeshRenderer", "mesh": {"name": "sphere", "segments": 512, "rings": 512}});
@@ -56,4 +56,7 @@ fn validate_warns_of_cutters_that_cut_nothing_and_of_cuts_that_fail() {
     for (problem, (name, message)) in problems.iter().zip(expected) {
         assert!(problem.to_string().contains(name) && problem.to_string().contains(message), "{problem}");
     }
+
+    let played = sandbox.run(SERVER, &[".", "--pawn", "walk", "--ticks", "1"], "").exits(0);
+    played.says("it has no parent").says("is left uncut: the cut needs more than 50000 triangles");
 }

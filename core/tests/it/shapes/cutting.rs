@@ -2,6 +2,7 @@
 
 use jarvig_core::Ray;
 use jarvig_core::glam::{DQuat, Vec2, Vec3};
+use jarvig_core::internal::arrange::bounds_around;
 use jarvig_core::internal::geometry::idle_cutter;
 use jarvig_core::limits::CUTTERS_PER_SHAPE;
 
@@ -115,6 +116,14 @@ fn rays_and_bounds_follow_the_cut_and_only_a_pick_hits_the_cutter() {
     let picked = world.raycast_cutters(towards(0.0), |_| true).unwrap();
     assert_eq!((picked.entity, picked.distance), (door_uuid, 4.5));
     assert_eq!(world.raycast_cutters(towards(0.0), |_| false), None);
+}
+
+#[test]
+fn a_cutter_that_sticks_out_does_not_enlarge_its_wall_but_can_be_framed_alone() {
+    let (world, wall) = cut(wall(), [block("Door", DVec3::NEG_Y, DVec3::splat(2.0))]);
+    let wall = world.entity(wall).unwrap();
+    assert_eq!(bounds_around(wall.subtree(), None).unwrap().min.y, -1.5);
+    assert_eq!(bounds_around(wall.children(), None).unwrap().min.y, -2.0);
 }
 
 #[test]

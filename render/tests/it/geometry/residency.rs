@@ -249,7 +249,7 @@ fn what_a_reload_keeps_hidden_is_not_hidden_in_the_next_world() {
     assert_eq!(shown(&mut stage), [block]);
 }
 
-/// A block with a round hole, which has enough triangles for meshlets. Returns the cutter.
+/// A block with a round hole, which has more triangles than one meshlet holds. Returns the cutter.
 fn add_pierced_block(stage: &mut Stage) -> EntityUuid {
     let block = add_block(stage);
     let drill = MeshRenderer::new(Mesh::cylinder(dvec3(0.4, 2.0, 0.4)));
