@@ -34,7 +34,7 @@ fn validate_and_the_log_warn_of_cutters_that_cut_nothing_and_of_cuts_that_fail()
     let away = json!([{"type": "Transform", "translation": [9, 0, 0]}, "ParametricBlock", "Cutter"]);
     let fine = json!({"type": "MeshRenderer", "mesh": {"name": "sphere", "segments": 512, "rings": 512}});
     let lines = [
-        create("Slab", None, json!(["Plane"])),
+        create("Slab", None, json!(["Plane", "RigidBody"])),
         create("Hole", Some("Slab"), json!(["ParametricBlock", "Cutter"])),
         create("Orphan", None, json!(["ParametricBlock", "Cutter"])),
         create("Stray", Some("Slab"), away.clone()),
@@ -57,6 +57,6 @@ fn validate_and_the_log_warn_of_cutters_that_cut_nothing_and_of_cuts_that_fail()
         assert!(problem.to_string().contains(name) && problem.to_string().contains(message), "{problem}");
     }
 
-    let played = sandbox.run(SERVER, &[".", "--pawn", "walk", "--ticks", "1"], "").exits(0);
+    let played = sandbox.run(SERVER, &[".", "--ticks", "1"], "").exits(0);
     played.says("it has no parent").says("is left uncut: the cut needs more than 50000 triangles");
 }

@@ -97,6 +97,23 @@ fn samples(count: u32) -> impl Iterator<Item = DVec3> {
     (0..count).map(move |index| (step * f64::from(index) + 0.5).fract() * 2.0 - 1.0)
 }
 
+/// The boolean library, given these faces exactly, leaves a sheet in the hole.
+#[test]
+fn cutters_that_meet_face_to_face_leave_no_sheet_between_them() {
+    const CELL_M: f64 = 33.3;
+    let measure = |min: [i32; 3], max: [i32; 3]| Cells { min: min.into(), max: max.into() }.measure(CELL_M);
+    let mut world = SceneWorld::new_session();
+    let group = add(&mut world, Entity::new("Group"));
+    let (center, size) = measure([0, 0, 0], [5, 3, 5]);
+    let target = add(&mut world, block("Target", center, size).child_of(group));
+    let (center, size) = measure([0, 1, -1], [3, 2, 2]);
+    add(&mut world, cutting(shape("Cube", Transform::at(center).scaled(size), Mesh::cube(1.0)), group));
+    for (center, size) in [measure([3, -1, 2], [4, 1, 3]), measure([0, 0, 1], [4, 1, 2])] {
+        add(&mut world, cutting(block("Block", center, size), group));
+    }
+    assert!((area(&drawn(&mut world, target)) / (CELL_M * CELL_M) - 126.0).abs() < 1e-3);
+}
+
 proptest! {
     #![proptest_config(generate::config(512))]
 
