@@ -6,6 +6,9 @@ pub use crate::level::edit::compose::numbered_name;
 
 pub mod arrange {
     pub use crate::authoring::arrange::{
+        Alignment, ArrayLayout, Duplication, Ring, align, array, check_locks, mirror, mirrored_copies,
+    };
+    pub use crate::authoring::arrange::{
         BlockDrag, BlockHandle, HalfSpace, apply_texture_set, bounds_around, drop_to_floor, enclosed, framing_distance,
         material_of, resting_height, set_material, set_mesh,
     };
@@ -40,6 +43,7 @@ pub mod collider {
 
 pub mod compose {
     pub use crate::level::edit::clipboard::{copy, paste};
+    pub use crate::level::edit::compose::{Copies, number_roots, numbered_copies, place_beside};
     pub use crate::level::edit::compose::{TransformDrag, delete, duplicate, group, topmost, trim_rounding_error};
 }
 
@@ -119,7 +123,7 @@ pub mod player {
 
 pub mod project {
     pub use crate::authoring::new_project::can_take_new_project;
-    pub use crate::authoring::viewport::ViewportPose;
+    pub use crate::authoring::viewport::{ViewProjection, ViewportPose};
     pub use crate::content::project::{
         DefaultPawn, LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION, ProjectFile, ProjectSettings, TEXTURE_SIDE,
         project_in, reference_problems,

@@ -44,6 +44,7 @@ mod value_form;
 mod commands;
 
 // File handling, the terrain brush, and the panels that need no other.
+mod array_panel;
 mod content;
 mod files;
 mod log_panel;

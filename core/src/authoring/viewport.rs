@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3, EulerRot};
 
 use crate::content::saved_paths::SavedPaths;
 use crate::format::envelope::{Format, Versions};
-use crate::format::fields::declare::record;
+use crate::format::fields::declare::{choice, record};
 use crate::format::fields::{Rules, Tag, UnknownKeys};
 use crate::format::json::Layout;
 use crate::level::pose::Pose;
@@ -28,10 +28,35 @@ record! {
         pitch: f64 = 0.0;
         /// How fast the view flies.
         speed_m_s: f64 = 5.0, optional();
+        /// How the view is projected.
+        projection: ViewProjection = ViewProjection::Perspective, optional();
+        /// The distance to the point that the view orbits. It also sets the size of an orthographic view.
+        focus_m: f64 = 9.0, optional();
     }
 }
 
-impl Rules for ViewportPose {}
+choice! {
+    /// How the editor's view is projected.
+    pub enum ViewProjection {
+        /// In perspective.
+        Perspective = "perspective",
+        /// Orthographic.
+        Orthographic = "orthographic",
+        /// Orthographic along an axis, and in perspective again once the view turns away from it.
+        AxisOrthographic = "axis_orthographic",
+    }
+}
+
+impl Rules for ViewportPose {
+    /// A perspective view is written as the original engine writes it.
+    fn omits(&self, key: &str) -> bool {
+        match key {
+            "projection" => self.projection == ViewProjection::Perspective,
+            "focus_m" => self.focus_m == Self::default().focus_m,
+            _ => false,
+        }
+    }
+}
 
 impl ViewportPose {
     /// The editor camera's vertical field of view.

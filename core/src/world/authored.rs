@@ -94,6 +94,12 @@ impl SceneWorld {
         self.history.begin(label, &self.scene);
     }
 
+    /// Opens the last step again, so that what is applied until [`commit`](Self::commit) joins it.
+    #[doc(hidden)]
+    pub fn reopen(&mut self) {
+        self.history.reopen(&self.scene);
+    }
+
     /// Closes the open step. A step that has no net effect is not added to the history.
     pub fn commit(&mut self) {
         self.history.commit(&self.scene);

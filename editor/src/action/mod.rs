@@ -7,6 +7,7 @@
 //! is shown or when it is allowed (`commands` does), and it does not perform actions (`editor` does).
 
 mod arguments;
+mod arrange;
 mod viewport;
 
 use std::path::PathBuf;
@@ -15,6 +16,7 @@ use jarvig_core::PawnKind;
 use jarvig_core::uuid::Uuid;
 
 pub use self::arguments::{BrushAction, BrushMode, Creatable, LevelTemplate, PathPurpose, Tab};
+pub use self::arrange::ArrangeAction;
 pub use self::viewport::{Tool, ViewSide, ViewportAction};
 
 /// The choices of [`Action::UsePawn`].
@@ -52,6 +54,7 @@ pub enum Action {
     Unparent,
     Hide,
     ShowAll,
+    Arrange(ArrangeAction),
     SelectAll,
     SelectNone,
     SelectParent,

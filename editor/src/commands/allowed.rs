@@ -2,7 +2,7 @@
 
 use jarvig_core::internal::lifecycle::LifecycleEvent;
 
-use crate::action::{Action, BrushAction, PathPurpose, Tool, ViewportAction};
+use crate::action::{Action, ArrangeAction, BrushAction, PathPurpose, Tool, ViewportAction};
 use crate::state::EditorState;
 
 impl Action {
@@ -33,7 +33,8 @@ impl Action {
             Cut | Copy | Duplicate | Delete | Rename | Group | CreateChild(_) | ApplyTextures(_) => selected,
             SelectNone | SelectParent | SelectChildren | Unparent => selected,
             Hide => editing && selected,
-            ShowAll => editing && !state.hidden.is_empty(),
+            ShowAll => editing && (!state.hidden.is_empty() || state.is_isolating()),
+            Arrange(action) => action.is_allowed(state),
             // Play first loads the level, and the lifecycle can always start a level that it has loaded.
             Play | PlayFromView => state.lifecycle_allows(LifecycleEvent::Load),
             Pause => state.lifecycle_allows(LifecycleEvent::Pause) || state.lifecycle_allows(LifecycleEvent::Resume),
@@ -53,6 +54,7 @@ impl Action {
             Save | Revert | Play | PlayFromView | Undo | Redo | ImportHeightmap(_) => true,
             Cut | Paste | PasteText(_) | Duplicate | Delete | Rename | Group | Unparent => true,
             Create(_) | CreateChild(_) | PlaceModel(_) | ApplyTextures(_) | QuickCreate | NewComponentType => true,
+            Arrange(action) => *action != ArrangeAction::Isolate,
             ChoosePath(purpose) => matches!(purpose, PathPurpose::SaveAs | PathPurpose::ImportHeightmap),
             Viewport(action) => matches!(action, ViewportAction::DropToFloor | ViewportAction::AlignWithView),
             _ => false,

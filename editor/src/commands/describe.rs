@@ -5,7 +5,7 @@ use jarvig_core::internal::text::printable;
 use jarvig_core::{PawnKind, Phase};
 
 use crate::action::{
-    Action, BrushAction, Creatable, LevelTemplate, PAWN_CHOICES, PathPurpose, Tab, Tool, ViewportAction,
+    Action, ArrangeAction, BrushAction, Creatable, LevelTemplate, PAWN_CHOICES, PathPurpose, Tab, Tool, ViewportAction,
 };
 use crate::state::EditorState;
 use crate::theme::icon;
@@ -38,6 +38,7 @@ impl Action {
             ("New Level", new_levels.to_vec()),
             ("Edit", [&edits[..], &selections, &[ComponentTypes, QuickCreate]].concat()),
             ("Create", Creatable::GROUPS.concat().into_iter().map(Create).collect()),
+            ("Arrange", ArrangeAction::all().into_iter().map(Arrange).collect()),
             ("View", ViewportAction::all().into_iter().map(Viewport).collect()),
             ("Terrain", BrushAction::all().map(Terrain).chain(heightmaps).collect()),
             ("Game", [&game[..], &PAWN_CHOICES.map(UsePawn)].concat()),
@@ -83,6 +84,7 @@ impl Action {
             Unparent => new(icon::ARROW_ELBOW_LEFT_UP, "Unparent").key(CTRL_SHIFT, Key::G),
             Hide => new(icon::EYE_SLASH, "Hide or Show").key(NONE, Key::H),
             ShowAll => new(icon::EYE, "Show All").key(Modifiers::ALT, Key::H),
+            Arrange(action) => action.info(state),
             SelectAll => new(icon::SELECTION_ALL, "Select All").key(CTRL, Key::A),
             SelectNone => new(icon::SELECTION_SLASH, "Select None").key(NONE, Key::Escape),
             SelectParent => new(icon::ARROW_LINE_UP, "Select Parent").key(NONE, Key::OpenBracket),

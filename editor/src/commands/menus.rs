@@ -63,6 +63,7 @@ pub fn create(ui: &mut Ui, state: &EditorState, action: fn(Creatable) -> Action)
 pub fn entity(ui: &mut Ui, state: &EditorState) {
     use Action::*;
     submenu(ui, icon::PLUS, "Create Child", |ui| create(ui, state, CreateChild));
+    submenu(ui, icon::ALIGN_LEFT, "Arrange", |ui| super::arrange::menu(ui, state));
     ui.separator();
     let view = [Viewport(ViewportAction::FrameSelection), Hide];
     groups(ui, state, &[&[Cut, Copy, Paste, Duplicate, Rename, Delete], &[Group, Unparent, SelectChildren], &view]);

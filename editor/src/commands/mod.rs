@@ -7,6 +7,7 @@
 //! Nothing here performs an action or imports a panel. Actions are queued on the state, and `editor` performs them.
 
 mod allowed;
+pub mod arrange;
 mod describe;
 pub mod dropped_files;
 pub mod menus;

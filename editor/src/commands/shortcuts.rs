@@ -2,7 +2,7 @@
 
 use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
 
-use crate::action::Action;
+use crate::action::{Action, ArrangeAction};
 use crate::state::EditorState;
 
 /// The only shortcuts that work while the game has the mouse and the keyboard.
@@ -49,7 +49,7 @@ fn bound_to(pressed: KeyboardShortcut, state: &EditorState) -> Option<Action> {
 
 /// Whether holding the key down repeats the action.
 fn repeats(action: &Action) -> bool {
-    matches!(action, Action::Undo | Action::Redo | Action::Step)
+    matches!(action, Action::Undo | Action::Redo | Action::Step | Action::Arrange(ArrangeAction::Repeat))
 }
 
 fn works_while_typing(action: &Action) -> bool {

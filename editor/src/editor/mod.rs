@@ -23,6 +23,7 @@ use jarvig_render::RenderError;
 use jarvig_render::internal::Gpu;
 
 use crate::action::Tab;
+use crate::array_panel::ArrayPanel;
 use crate::commands::palette::Palette;
 use crate::commands::{dropped_files, shortcuts};
 use crate::content::ContentBrowser;
@@ -61,6 +62,7 @@ pub struct Editor {
     content: ContentBrowser,
     problems: ProblemList,
     files: Files,
+    array_panel: Option<ArrayPanel>,
     palette: Option<Palette>,
     help: Option<HelpPage>,
     type_editor: Option<TypeEditor>,
@@ -102,6 +104,7 @@ impl Editor {
             content: ContentBrowser::default(),
             problems: ProblemList::default(),
             files: Files::new(preferences),
+            array_panel: None,
             palette: None,
             help: None,
             type_editor: None,
@@ -316,6 +319,7 @@ impl Editor {
         {
             self.help = None;
         }
+        self.array_panel.take_if(|panel| !panel.show(ctx, self.viewport.corner(), &mut self.state));
         self.type_editor.take_if(|dialog| !dialog.show(ctx, &mut self.state));
         self.input_editor.take_if(|dialog| !dialog.show(ctx, &mut self.state));
         self.files.show(ctx, &mut self.state);

@@ -4,7 +4,8 @@ use egui::Context;
 use jarvig_core::{Entity, EntityRef};
 
 use super::{Editor, WindowRequest};
-use crate::action::{Action, Creatable, Tab};
+use crate::action::{Action, ArrangeAction, Creatable, Tab};
+use crate::array_panel::ArrayPanel;
 use crate::commands::palette;
 use crate::files::Destination;
 use crate::input_editor::InputEditor;
@@ -71,10 +72,12 @@ impl Editor {
             Group => state.group_selection(),
             Unparent => state.reparent_selection(None),
             Hide => state.toggle_hidden(),
-            ShowAll => state.hidden.clear(),
+            ShowAll => state.show_all(),
+            Arrange(action) => self.arrange(action),
             SelectAll => {
                 let settings = state.scene().settings().entity;
-                let all: Vec<_> = state.scene().entities().map(EntityRef::uuid).filter(|&it| it != settings).collect();
+                let unlocked = state.scene().entities().filter(|&it| !state.is_locked(it)).map(EntityRef::uuid);
+                let all: Vec<_> = unlocked.filter(|&it| it != settings && !state.is_hidden_by_isolate(it)).collect();
                 state.selection.set(all);
             }
             SelectNone => state.selection.clear(),
@@ -142,6 +145,20 @@ impl Editor {
             About => self.help = Some(HelpPage::About),
         }
         self.state.prune_selection();
+    }
+
+    fn arrange(&mut self, action: ArrangeAction) {
+        let state = &mut self.state;
+        match action {
+            ArrangeAction::Repeat => state.repeat_duplicate(),
+            ArrangeAction::Array => self.array_panel = Some(ArrayPanel::open(state)),
+            ArrangeAction::Align(axis, alignment) => state.align_selection(axis, alignment),
+            ArrangeAction::Mirror(axis) => state.mirror_selection(axis),
+            ArrangeAction::MirrorCopy(axis) => state.mirror_copy_of_selection(axis),
+            ArrangeAction::Lock => state.toggle_locks(state.selection.iter().collect()),
+            ArrangeAction::UnlockAll => state.unlock_all(),
+            ArrangeAction::Isolate => state.toggle_isolation(),
+        }
     }
 
     fn create_in_view(&mut self, mut entity: Entity) {

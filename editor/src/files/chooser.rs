@@ -3,17 +3,24 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use egui::{Align2, Context, vec2};
-use egui_file_dialog::{DialogState, FileDialog, FileDialogConfig, FileDialogLabels};
+use egui::{Align2, Context, Id, vec2};
+use egui_file_dialog::{
+    DialogMode, DialogState, FileDialog, FileDialogConfig, FileDialogKeyBindings, FileDialogLabels, OpeningMode,
+};
 use jarvig_core::internal::project::{LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION, has_extension};
+use jarvig_core::internal::text::printable_path;
 
+use super::path_field::PathField;
 use crate::action::PathPurpose;
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
 
+const WINDOW_ID: &str = "file dialog";
+
 #[derive(Default)]
 pub struct Chooser {
     open: Option<(PathPurpose, FileDialog)>,
+    path_field: PathField,
     /// Import starts here, because a user's models tend to come from one folder.
     last_model_folder: Option<PathBuf>,
 }
@@ -41,6 +48,7 @@ impl Chooser {
         // The level's folder may have been renamed.
         let folder = folder.and_then(|folder| folder.ancestors().find(|it| it.is_dir()).map(Path::to_owned));
         let mut dialog = FileDialog::with_config(themed_config())
+            .id(WINDOW_ID)
             .title(title)
             .initial_directory(folder.or_else(dirs::home_dir).unwrap_or_else(|| ".".into()))
             .default_file_name(&name)
@@ -57,18 +65,62 @@ impl Chooser {
             PathPurpose::ProjectLocation => dialog.pick_directory(),
         }
         self.open = Some((purpose, dialog));
+        self.path_field = PathField::default();
     }
 
     /// Returns the path once one is picked.
     pub fn show(&mut self, ctx: &Context) -> Option<(PathPurpose, PathBuf)> {
+        let typed = self.show_path_field(ctx);
         let (_, dialog) = self.open.as_mut()?;
         dialog.update(ctx);
-        let (purpose, mut dialog) = self.open.take_if(|(_, dialog)| dialog.state() != DialogState::Open)?;
-        let path = dialog.take_picked()?;
+        let is_done = typed.is_some() || dialog.state() != DialogState::Open;
+        let (purpose, mut dialog) = self.open.take_if(|_| is_done)?;
+        let path = typed.or_else(|| dialog.take_picked())?;
         if purpose == PathPurpose::Import {
             self.last_model_folder = path.parent().map(Path::to_owned);
         }
         Some((purpose, path))
+    }
+
+    /// Returns a typed path that answers the dialog. A folder that does not is opened in the dialog instead.
+    fn show_path_field(&mut self, ctx: &Context) -> Option<PathBuf> {
+        let (purpose, dialog) = self.open.as_mut()?;
+        let window = ctx.memory(|memory| memory.area_rect(Id::new(WINDOW_ID)))?;
+        let folder = dialog.storage_mut().last_visited_dir.clone().unwrap_or_default();
+        let path = self.path_field.show(ctx, window, &folder)?;
+        let is_saving = dialog.mode() == DialogMode::SaveFile;
+        match (path.parent().filter(|parent| parent.is_dir()), path.file_name()) {
+            _ if path.is_dir() && *purpose == PathPurpose::ProjectLocation => return Some(path),
+            _ if path.is_dir() => go_to(dialog, &path),
+            // The dialog's own button asks before it replaces a file.
+            (Some(parent), Some(name)) if is_saving && path.exists() => {
+                dialog.config_mut().default_file_name = name.to_string_lossy().into_owned();
+                go_to(dialog, parent);
+                self.path_field.refusal = Some("That file exists. To replace it, use the button above.".to_owned());
+                return None;
+            }
+            (Some(_), Some(_)) if is_saving => return Some(path),
+            _ if path.is_file() && *purpose != PathPurpose::ProjectLocation => return Some(path),
+            _ => {
+                let missing = if is_saving { path.parent().unwrap_or(&path) } else { &path };
+                let what = if dialog.mode() == DialogMode::PickFile { "file or folder" } else { "folder" };
+                self.path_field.refusal = Some(format!("There is no {what} {}", printable_path(missing)));
+                return None;
+            }
+        }
+        self.path_field = PathField::default();
+        None
+    }
+}
+
+/// The dialog has no call for this, so it is opened again.
+fn go_to(dialog: &mut FileDialog, folder: &Path) {
+    let config = dialog.config_mut();
+    config.initial_directory = folder.to_owned();
+    config.opening_mode = OpeningMode::AlwaysInitialDir;
+    match dialog.mode() {
+        DialogMode::SaveFile => dialog.save_file(),
+        _ => dialog.pick_file(),
     }
 }
 
@@ -100,6 +152,9 @@ fn themed_config() -> FileDialogConfig {
         anchor: Some((Align2::CENTER_CENTER, vec2(0.0, 0.0))),
         default_size: vec2(size::DIALOG_WIDTH_LARGE, size::DIALOG_LIST * 1.25),
         show_pinned_folders: false,
+        // The path field does these jobs.
+        show_path_edit_button: false,
+        keybindings: FileDialogKeyBindings { edit_path: Vec::new(), home_edit_path: Vec::new(), ..Default::default() },
         ..FileDialogConfig::default()
     };
     config

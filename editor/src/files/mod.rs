@@ -15,6 +15,7 @@ mod imports;
 mod leaving;
 mod loading;
 mod new_project;
+mod path_field;
 mod preferences;
 mod prompts;
 mod saving;

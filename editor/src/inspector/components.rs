@@ -39,6 +39,9 @@ pub fn show(
                     terrain_size(ui, state, inspected, requests);
                 }
                 Form::show(ui, state, &inspected.entities, kind, memory, requests);
+                if kind == ComponentKind::Transform {
+                    super::transform_notes::show(ui, state, &inspected.entities);
+                }
                 if kind == ComponentKind::Collider {
                     visitors(ui, state, inspected);
                 }

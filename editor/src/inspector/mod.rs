@@ -18,14 +18,18 @@ mod labels;
 mod layers;
 mod numbers;
 mod references;
+mod transform_notes;
+mod typing;
 
 use egui::{Id, ScrollArea, Ui};
 use jarvig_core::component::ComponentKind;
+use jarvig_core::internal::compose::TransformDrag;
 use jarvig_core::internal::scene::Stamp;
 use jarvig_core::{Edit, EntityUuid};
 
 use self::game_components::GameSection;
 use self::numbers::FormState;
+use self::typing::TypedRow;
 use crate::state::EditorState;
 use crate::text::{title, type_title};
 use crate::theme::kinds::game_types_of;
@@ -36,10 +40,12 @@ use crate::widgets::{empty_state, is_typing};
 pub struct Inspector {
     inspected: Inspected,
     memory: FormState,
-    /// Whether the last frame ended with a field being typed in.
-    was_typing: bool,
-    /// Whether a control here began a drag, and the pointer is still down.
-    dragging: bool,
+    /// The field that was being typed in when the last frame ended, and when the one before it did. A field may give
+    /// its text a frame after it lost the focus.
+    typing_in: [Option<Id>; 2],
+    typed_row: Option<TypedRow>,
+    /// The entities as they were when a control here began a drag, while the pointer is still down.
+    drag: Option<TransformDrag>,
 }
 
 /// The inspected entities. This is cached, because a large selection is too slow to examine on every frame.
@@ -64,7 +70,7 @@ struct EditRequest {
 
 impl Inspector {
     pub fn ui(&mut self, ui: &mut Ui, state: &mut EditorState) {
-        if self.was_typing && self.inspected.stamps.0 != state.selection.stamp() {
+        if self.typing_in[0].is_some() && self.inspected.stamps.0 != state.selection.stamp() {
             // The typed text belongs to the previous selection, which stays for one more frame to receive it.
             ui.memory_mut(|memory| memory.stop_text_input());
             ui.ctx().request_repaint();
@@ -96,23 +102,36 @@ impl Inspector {
             }
         }
 
-        if self.dragging && !ui.input(|input| input.pointer.any_down()) {
-            self.dragging = false;
+        if ui.input(|input| input.pointer.any_released()) && !ui.rect_contains_pointer(ui.clip_rect()) {
+            self.typed_row = None;
+        }
+        if self.drag.is_some() && !ui.input(|input| input.pointer.any_down()) {
+            self.drag = None;
             state.commit_drag();
             self.memory.end_drag();
         }
         let focused = ui.memory(|memory| memory.focused()).and_then(|id| ui.ctx().read_response(id));
-        self.was_typing = is_typing(ui.ctx()) && focused.is_some_and(|it| ui.clip_rect().intersects(it.rect));
+        let field = focused.filter(|it| is_typing(ui.ctx()) && ui.clip_rect().intersects(it.rect));
+        self.typing_in = [field.map(|it| it.id), self.typing_in[0]];
     }
 
-    fn apply(&mut self, state: &mut EditorState, request: EditRequest) {
-        if request.dragged && !self.dragging {
-            self.dragging = true;
+    fn apply(&mut self, state: &mut EditorState, mut request: EditRequest) {
+        let snapshot = |state: &EditorState| TransformDrag::new(state.scene(), self.inspected.entities.iter().copied());
+        if request.dragged && self.drag.is_none() {
+            self.drag = Some(snapshot(state));
             state.begin_drag(&request.label);
         }
-        let cancelled = self.dragging && !state.in_drag();
-        if !cancelled {
-            state.apply(&request.label, request.edits);
+        if let Some(drag) = &self.drag {
+            // Esc may have cancelled it.
+            if state.in_drag() {
+                state.apply(&request.label, drag.with_descendants_scaled(request.edits));
+            }
+            return;
+        }
+        request.edits = snapshot(state).with_descendants_scaled(request.edits);
+        match self.typing_in[1].or(self.typing_in[0]) {
+            Some(field) => self.typed_row = TypedRow::apply(self.typed_row.take(), field, request, state),
+            None => drop(state.apply(&request.label, request.edits)),
         }
     }
 }

@@ -7,14 +7,16 @@
 //! `row` draws one row and returns what the user did to it, as a [`RowEvent`]. Rows change nothing themselves: the
 //! outliner responds after all of them are drawn.
 
+mod folding;
+mod gap;
 mod row;
 mod rows;
 
 use egui::{DragAndDrop, Id, Key, Modifiers, Rect, ScrollArea, Sense, Ui, vec2};
-use foldhash::HashSet;
 use jarvig_core::internal::scene::Stamp;
 use jarvig_core::{Edit, EntityRef, EntityUuid, Scene};
 
+use self::folding::Folding;
 use self::row::{DraggedEntities, RowEvent, RowStyle};
 use self::rows::TreeRow;
 use crate::action::{Action, ViewportAction};
@@ -30,10 +32,12 @@ const SEARCH_ID: &str = "outliner search";
 #[derive(Default)]
 pub struct Outliner {
     query: String,
-    unfolded: HashSet<EntityUuid>,
+    folding: Folding,
     rows: Vec<TreeRow>,
-    /// The scene's hierarchy stamp and the query that `rows` were made for.
-    listed: Option<(Stamp, String)>,
+    /// The scene's hierarchy stamp, the folding's stamp and the query that `rows` were made for.
+    listed: Option<(Stamp, u64, String)>,
+    /// The last entity that was revealed, and the folded row that it is hidden in.
+    folded_selection: Option<(EntityUuid, EntityUuid)>,
     /// The entity from which a Shift-click selects a range.
     anchor: Option<EntityUuid>,
     renaming: Option<EntityUuid>,
@@ -43,6 +47,8 @@ pub struct Outliner {
     selection_seen: u64,
     /// An entity to unfold and scroll to.
     reveal: Option<EntityUuid>,
+    /// An entity to scroll to, whose row is listed already.
+    scroll_to: Option<EntityUuid>,
     /// What part of the list is in view.
     view: Option<Rect>,
 }
@@ -132,21 +138,26 @@ impl Outliner {
     /// Brings the rows up to date. Returns a scroll offset, if one is needed to reveal an entity.
     fn refresh(&mut self, scene: &Scene) -> Option<f32> {
         let query = self.query.trim();
-        if self.listed.as_ref().is_some_and(|(_, listed)| !listed.is_empty() && query.is_empty()) {
+        if self.listed.as_ref().is_some_and(|(_, _, listed)| !listed.is_empty() && query.is_empty()) {
             self.reveal = self.reveal.or(self.anchor);
         }
         let reveal = self.reveal.take().and_then(|uuid| scene.entity(uuid));
-        let unfolded_before = self.unfolded.len();
-        if let Some(entity) = reveal {
-            self.unfolded.extend(entity.ancestors().map(EntityRef::uuid));
-        }
-        let wanted = Some((scene.hierarchy_stamp(), query.to_owned()));
-        if self.listed != wanted || self.unfolded.len() != unfolded_before {
-            self.rows = if query.is_empty() { rows::tree(scene, &self.unfolded) } else { rows::matches(scene, query) };
+        let reveal = reveal.map(|entity| {
+            if self.renaming == Some(entity.uuid()) {
+                self.folding.forget_folds_above(entity);
+            }
+            let row = if query.is_empty() { self.folding.reveal(entity) } else { entity };
+            self.folded_selection = Some((entity.uuid(), row.uuid())).filter(|(entity, row)| entity != row);
+            row
+        });
+        let wanted = Some((scene.hierarchy_stamp(), self.folding.stamp, query.to_owned()));
+        if self.listed != wanted {
+            self.rows = if query.is_empty() { rows::tree(scene, &self.folding) } else { rows::matches(scene, query) };
             self.listed = wanted;
         }
 
-        let top = self.index_of(reveal?)? as f32 * size::ROW;
+        let listed = self.scroll_to.take().and_then(|uuid| scene.entity(uuid));
+        let top = self.index_of(reveal.or(listed)?)? as f32 * size::ROW;
         let view = self.view?;
         let in_view = view.top() <= top && top + size::ROW <= view.bottom();
         (!in_view).then(|| (top - (view.height() - size::ROW) / 2.0).max(0.0))
@@ -187,9 +198,13 @@ impl Outliner {
             let Some(entity) = state.scene().at_slot(row.slot) else { continue };
             let style = RowStyle {
                 indent: row.depth.saturating_sub(slide),
-                unfolded: (!searching && entity.children().len() > 0).then(|| self.unfolded.contains(&entity.uuid())),
+                unfolded: (!searching && entity.children().len() > 0).then(|| self.folding.is_unfolded(entity.uuid())),
                 renaming: self.renaming == Some(entity.uuid()),
                 shows_parent: searching,
+                holds_selected: self
+                    .folded_selection
+                    .filter(|&(inside, row)| row == entity.uuid() && state.selection.contains(inside))
+                    .map(|(inside, _)| inside),
             };
             if let Some(event) = row::show(ui, state, entity, &style) {
                 events.push((entity.uuid(), event));
@@ -214,15 +229,16 @@ impl Outliner {
                 self.fold(state.scene(), entity, ui.input(|input| input.modifiers.alt || input.modifiers.shift))
             }
             RowEvent::ToggleHidden => state.hidden.toggle(entity),
+            RowEvent::ToggleLock => state.toggle_locks(vec![entity]),
             RowEvent::Renamed(name) => {
                 self.renaming = None;
                 state.apply("Rename", name.map(|name| Edit::Rename(entity, name)));
             }
             RowEvent::DropEntities => {
                 state.reparent_selection(Some(entity));
-                self.unfolded.insert(entity);
-                self.listed = None;
+                self.reveal = state.selection.primary();
             }
+            RowEvent::DropBeside { sibling, after } => state.place_selection_beside(sibling, after),
             RowEvent::DropContent(ContentItem::TextureSet(name)) => state.apply_textures(vec![entity], &name),
             RowEvent::DropContent(item) => state.request(item.default_action()),
         }
@@ -252,15 +268,10 @@ impl Outliner {
 
     fn fold(&mut self, scene: &Scene, uuid: EntityUuid, all_below: bool) {
         let Some(entity) = scene.entity(uuid) else { return };
-        let unfold = !self.unfolded.contains(&uuid);
+        let unfold = !self.folding.is_unfolded(uuid);
         for below in entity.subtree().take(if all_below { usize::MAX } else { 1 }).map(EntityRef::uuid) {
-            if unfold {
-                self.unfolded.insert(below)
-            } else {
-                self.unfolded.remove(&below)
-            };
+            self.folding.set(below, unfold);
         }
-        self.listed = None;
     }
 
     fn follow_arrow_keys(&mut self, ui: &Ui, state: &mut EditorState) {
@@ -273,7 +284,7 @@ impl Outliner {
             scene.at_slot(self.rows.get(index)?.slot)
         };
         let foldable = current.filter(|entity| entity.children().len() > 0).map(EntityRef::uuid);
-        let next = match (key, foldable.map(|uuid| (uuid, self.unfolded.contains(&uuid)))) {
+        let next = match (key, foldable.map(|uuid| (uuid, self.folding.is_unfolded(uuid)))) {
             (Key::ArrowLeft, Some((uuid, true))) | (Key::ArrowRight, Some((uuid, false))) => {
                 return self.respond(ui, state, uuid, RowEvent::Fold);
             }
@@ -283,7 +294,7 @@ impl Outliner {
         };
         if let Some(next) = next.map(EntityRef::uuid) {
             self.respond(ui, state, next, RowEvent::Click);
-            self.reveal = Some(next);
+            self.scroll_to = Some(next);
         }
     }
 }

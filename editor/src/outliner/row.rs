@@ -3,6 +3,7 @@
 use egui::{DragAndDrop, Id, PointerButton, Rect, Response, Sense, Stroke, StrokeKind, Ui, vec2};
 use jarvig_core::{EntityRef, EntityUuid};
 
+use super::gap::Gap;
 use crate::commands::menus;
 use crate::content::ContentItem;
 use crate::state::EditorState;
@@ -22,6 +23,8 @@ pub struct RowStyle {
     pub unfolded: Option<bool>,
     pub renaming: bool,
     pub shows_parent: bool,
+    /// A selected entity that has no row, because this one is folded.
+    pub holds_selected: Option<EntityUuid>,
 }
 
 pub enum RowEvent {
@@ -31,9 +34,15 @@ pub enum RowEvent {
     Grab,
     Fold,
     ToggleHidden,
+    ToggleLock,
     /// Renaming has ended, with a new name or without.
     Renamed(Option<String>),
     DropEntities,
+    /// Entities were dropped between two rows.
+    DropBeside {
+        sibling: EntityUuid,
+        after: bool,
+    },
     DropContent(ContentItem),
 }
 
@@ -48,7 +57,7 @@ pub fn show(ui: &mut Ui, state: &EditorState, entity: EntityRef, style: &RowStyl
     let selected = state.selection.contains(uuid);
     let response = list_row(ui, id, size::ROW, name, selected, Sense::CLICK | Sense::DRAG);
     let rect = response.rect;
-    let mut event = pointer_event(ui, state, entity, &response);
+    let mut event = pointer_event(ui, state, entity, style, &response);
     response.context_menu(|ui| menus::entity(ui, state));
 
     let cell = |left: f32, width| Rect::from_min_size(rect.min + vec2(left, 0.0), vec2(width, size::ROW));
@@ -70,15 +79,35 @@ pub fn show(ui: &mut Ui, state: &EditorState, entity: EntityRef, style: &RowStyl
         }
     }
 
-    let dimmed = !state.is_playing()
+    let lock = eye.translate(vec2(-size::ROW_BUTTON, 0.0)).with_max_x(eye.left() + 2.0);
+    let has_own_lock = entity.has_own_lock();
+    let is_in_locked = !has_own_lock && entity.ancestors().take(MAX_DIMMING_DEPTH).any(EntityRef::has_own_lock);
+    let has_lock = !state.is_playing() && (has_own_lock || is_in_locked || response.contains_pointer());
+    if has_lock && is_in_locked {
+        paint_icon(ui, lock.center(), icon::LOCK_SIMPLE, color::TEXT_FAINT);
+    } else if has_lock {
+        let (icon, verb) = if has_own_lock { (icon::LOCK, "Unlock") } else { (icon::LOCK_SIMPLE_OPEN, "Lock") };
+        if small_button(ui, id.with("lock"), lock, icon, &format!("{verb} {name}")).clicked() {
+            event = Some(RowEvent::ToggleLock);
+        }
+    }
+
+    let is_hidden_by_hand = !state.is_playing()
         && !state.hidden.is_empty()
         && (hidden || entity.ancestors().take(MAX_DIMMING_DEPTH).any(|above| state.hidden.contains(above.uuid())));
+    let dimmed = is_hidden_by_hand || state.is_hidden_by_isolate(uuid);
     let (kind_icon, kind_tint) = kinds::of_entity(entity);
     let badge = cell(caret.right() - rect.left(), size::GAP_LARGE);
     paint_icon(ui, badge.center(), kind_icon, if dimmed { color::TEXT_FAINT } else { kind_tint });
 
-    let text =
-        rect.with_min_x(badge.right() + size::GAP - 2.0).with_max_x(if has_eye { eye.left() } else { eye.right() });
+    let text_end = if has_lock {
+        lock.left()
+    } else if has_eye {
+        eye.left()
+    } else {
+        eye.right()
+    };
+    let text = rect.with_min_x(badge.right() + size::GAP - 2.0).with_max_x(text_end);
     if style.renaming {
         let field = rect.with_min_x(badge.right().min(rect.right() - size::ROW));
         return match text_field(ui, rename_id(uuid), field, "New Name", name, "") {
@@ -98,6 +127,12 @@ pub fn show(ui: &mut Ui, state: &EditorState, entity: EntityRef, style: &RowStyl
         color::TEXT
     };
     let rest = paint_text(ui, text, name, tint);
+    if let Some(inside) = style.holds_selected.filter(|_| style.unfolded == Some(false))
+        && let Some(inside) = state.scene().entity(inside)
+    {
+        paint_text(ui, rest, &format!("› {}", inside.name()), color::ACCENT);
+        return event;
+    }
     let aside = match entity.parent() {
         Some(parent) if style.shows_parent => format!("in {}", parent.name()),
         _ if style.unfolded == Some(false) => entity.children().len().to_string(),
@@ -111,9 +146,18 @@ pub fn show(ui: &mut Ui, state: &EditorState, entity: EntityRef, style: &RowStyl
     event
 }
 
-fn pointer_event(ui: &Ui, state: &EditorState, entity: EntityRef, response: &Response) -> Option<RowEvent> {
+fn pointer_event(
+    ui: &Ui,
+    state: &EditorState,
+    entity: EntityRef,
+    style: &RowStyle,
+    response: &Response,
+) -> Option<RowEvent> {
     let drags_entities = response.dnd_hover_payload::<DraggedEntities>().is_some();
     let content = response.dnd_hover_payload::<ContentItem>();
+    if drags_entities && let Some(gap) = Gap::under_pointer(ui, state, entity, style, response.rect) {
+        return gap.offer(ui, state);
+    }
     if drags_entities || content.is_some() {
         let is_dragged = |entity: EntityRef| state.selection.contains(entity.uuid());
         let can_drop = !drags_entities || !(is_dragged(entity) || entity.ancestors().any(is_dragged));

@@ -1,9 +1,9 @@
 //! The flat list of the entities that the outliner shows, for the tree or for a search.
 
-use foldhash::HashSet;
+use jarvig_core::Scene;
 use jarvig_core::internal::scene::Slot;
-use jarvig_core::{EntityUuid, Scene};
 
+use super::folding::Folding;
 use crate::search;
 
 #[derive(Clone, Copy)]
@@ -13,14 +13,14 @@ pub struct TreeRow {
 }
 
 /// The roots and the children of every unfolded entity, in depth-first order.
-pub fn tree(scene: &Scene, unfolded: &HashSet<EntityUuid>) -> Vec<TreeRow> {
+pub fn tree(scene: &Scene, folding: &Folding) -> Vec<TreeRow> {
     let mut rows = Vec::new();
     let mut pending = Vec::new();
     for root in scene.roots() {
         pending.push((root, 0));
         while let Some((entity, depth)) = pending.pop() {
             rows.push(TreeRow { slot: entity.slot(), depth });
-            if entity.children().len() > 0 && unfolded.contains(&entity.uuid()) {
+            if entity.children().len() > 0 && folding.is_unfolded(entity.uuid()) {
                 pending.extend(entity.children().rev().map(|child| (child, depth + 1)));
             }
         }

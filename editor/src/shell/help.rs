@@ -18,6 +18,7 @@ const CONTROLS: &[(&str, &str)] = &[
     ("Pan", "The same, with Shift"),
     ("Zoom", "Turn the wheel"),
     ("Select", "Click, or drag a box; Shift adds, Ctrl takes away"),
+    ("Select inside a group", "Click it again; Alt and a click takes the part at once"),
     ("Drag a copy", "Hold Shift, and drag the gizmo"),
     ("Create at a place", "Right-click it"),
     ("Change a number", "Drag it, finely with Shift; or click and type a sum"),

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use jarvig_core::internal::arrange::check_locks;
 use jarvig_core::internal::compose;
 use jarvig_core::internal::scene::{HistoryPoint, Stamp};
-use jarvig_core::{Edit, Entity, EntityUuid};
+use jarvig_core::{Edit, EditError, Entity, EntityUuid};
 use tracing::Level;
 
 use super::EditorState;
@@ -32,11 +33,30 @@ pub struct SelectionHistory {
 impl EditorState {
     /// Changes the active world, as one undo step or as part of the open drag. Returns the entities that were created.
     ///
-    /// If the world refuses the edits, it warns the user and returns `None`.
+    /// If the world or a lock refuses the edits, it warns the user and returns `None`. A lock also cancels the drag.
     pub fn apply(&mut self, label: &str, edits: impl IntoIterator<Item = Edit>) -> Option<Vec<EntityUuid>> {
+        self.keep_trial();
+        let edits: Vec<Edit> = edits.into_iter().collect();
+        if !self.is_playing()
+            && let Err(refusal) = check_locks(self.authored(), &edits)
+        {
+            self.cancel_drag();
+            self.report_refusal(&refusal);
+            return None;
+        }
+        self.apply_despite_locks(label, edits)
+    }
+
+    /// Like [`apply`](Self::apply), for edits that are not the user's own handling of the entities.
+    pub fn apply_despite_locks(
+        &mut self,
+        label: &str,
+        edits: impl IntoIterator<Item = Edit>,
+    ) -> Option<Vec<EntityUuid>> {
         if self.refuse_for_preview() {
             return None;
         }
+        self.keep_trial();
         // The edit may move the field that the eyedropper is for.
         self.put_eyedropper_away();
         let outcome = if let Some(runtime) = self.play.app.world_mut() {
@@ -63,18 +83,61 @@ impl EditorState {
                 Some(created)
             }
             Err(error) => {
-                let mut entry = LogEntry::new(Level::WARN, error.to_string());
-                entry.entity = error.entity();
-                self.report(entry);
+                self.report_refusal(&error);
                 None
             }
         }
+    }
+
+    /// Like [`apply`](Self::apply), but the edits join the last undo step.
+    pub fn add_to_last_step(&mut self, edits: Vec<Edit>) {
+        // A refusal by a lock would cancel the reopened step, so it must come first.
+        if self.is_playing() || self.in_drag() || check_locks(self.authored(), &edits).is_err() {
+            self.apply("", edits);
+            return;
+        }
+        self.session.world_mut().reopen();
+        self.apply_despite_locks("", edits);
+        self.commit_drag();
+    }
+
+    /// Takes back the trial's edits, if there is one, and starts another.
+    ///
+    /// A trial is a drag of the authored world that stays open while the user does other things. Any other edit first
+    /// commits it.
+    pub fn restart_trial(&mut self, label: &str) {
+        if self.is_in_trial() {
+            self.cancel_drag();
+        }
+        self.begin_drag(label);
+        self.is_trial = true;
+    }
+
+    pub fn is_in_trial(&self) -> bool {
+        self.is_trial && self.in_drag()
+    }
+
+    pub fn apply_to_trial(&mut self, edits: Vec<Edit>) -> Result<(), EditError> {
+        self.session.world_mut().apply("", edits).map(drop)
+    }
+
+    fn keep_trial(&mut self) {
+        if self.is_trial {
+            self.commit_drag();
+        }
+    }
+
+    fn report_refusal(&mut self, error: &EditError) {
+        let mut entry = LogEntry::new(Level::WARN, error.to_string());
+        entry.entity = error.entity();
+        self.report(entry);
     }
 
     /// Begins a drag. Every edit until [`commit_drag`](Self::commit_drag) becomes part of one undo step.
     ///
     /// Esc can cancel the drag at any time, so its owner must stop once [`in_drag`](Self::in_drag) is false.
     pub fn begin_drag(&mut self, label: &str) {
+        self.keep_trial();
         if self.is_playing() {
             self.runtime_drag = Some(RuntimeDrag::default());
         } else if !self.refuse_for_preview() {
@@ -88,11 +151,13 @@ impl EditorState {
     }
 
     pub fn commit_drag(&mut self) {
+        self.is_trial = false;
         self.runtime_drag = None;
         self.session.world_mut().commit();
     }
 
     pub fn cancel_drag(&mut self) {
+        self.is_trial = false;
         self.session.world_mut().cancel();
         let RuntimeDrag { before, created } = self.runtime_drag.take().unwrap_or_default();
         if !created.is_empty() {

@@ -10,12 +10,14 @@
 //!
 //! This module draws nothing, and does not use egui.
 
+mod arranging;
 mod brush;
 mod component_types;
 mod editing;
 mod eyedropper;
 mod game_values;
 mod isolation;
+mod locks;
 mod play;
 mod player;
 mod preview;
@@ -28,6 +30,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 use jarvig_core::component::Terrain;
+use jarvig_core::internal::arrange::Duplication;
 use jarvig_core::internal::session::{Session, SessionEvent};
 use jarvig_core::{
     EntityRef, EntityUuid, Game, LevelDocument, Project, RenderSceneSnapshot, RuntimeWorld, Scene, SceneWorld,
@@ -67,6 +70,10 @@ pub struct EditorState {
     eyedropper: Option<Eyedropper>,
     has_level: bool,
     isolation: Isolation,
+    /// What Repeat can go on from, oldest first.
+    duplications: Vec<Duplication>,
+    /// Whether the open undo step is a [trial](Self::restart_trial).
+    is_trial: bool,
     play: Play,
     preview: Option<SceneWorld>,
     runtime_drag: Option<RuntimeDrag>,
@@ -91,6 +98,8 @@ impl EditorState {
             eyedropper: None,
             has_level: false,
             isolation: Isolation::default(),
+            duplications: Vec::new(),
+            is_trial: false,
             play: Play::new(game),
             preview: None,
             runtime_drag: None,
@@ -110,6 +119,8 @@ impl EditorState {
         let last_events = previous.close();
         self.selection.clear();
         self.show_all();
+        self.duplications.clear();
+        self.is_trial = false;
         self.asset_paths.clear();
         self.selection_history = SelectionHistory::default();
         self.status = None;

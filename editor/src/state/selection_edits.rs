@@ -1,8 +1,8 @@
 //! What the Edit and Create menus do to the selection. Core composes the edits.
 
 use jarvig_core::component::{Component, ComponentKind, Transform};
-use jarvig_core::internal::{arrange, compose};
-use jarvig_core::{Edit, Entity, EntityRef, EntityUuid, Scene};
+use jarvig_core::internal::{arrange, compose, numbered_name};
+use jarvig_core::{Edit, Entity, EntityRef, EntityUuid};
 
 use super::EditorState;
 use crate::text::{count, type_title};
@@ -11,7 +11,7 @@ impl EditorState {
     /// Adds an entity under a unique name, and selects it.
     pub fn create(&mut self, mut entity: Entity) {
         let label = format!("Create {}", entity.name);
-        entity.name = unused_name(self.scene(), &entity.name);
+        entity.name = numbered_name(self.scene(), &entity.name);
         self.apply_and_select(&label, vec![Edit::Create(entity)]);
     }
 
@@ -24,17 +24,8 @@ impl EditorState {
         }
     }
 
-    pub fn duplicate_selection(&mut self) {
-        let edits = compose::duplicate(self.scene(), self.selection.iter());
-        if edits.is_empty() {
-            self.refuse_for_world_settings("duplicated");
-        } else {
-            self.apply_and_select("Duplicate", edits);
-        }
-    }
-
     pub fn group_selection(&mut self) {
-        let edits = compose::group(self.scene(), self.selection.iter(), &unused_name(self.scene(), "Group"));
+        let edits = compose::group(self.scene(), self.selection.iter(), &numbered_name(self.scene(), "Group"));
         if edits.is_empty() {
             self.refuse_for_world_settings("grouped");
         } else {
@@ -101,7 +92,8 @@ impl EditorState {
 
     pub fn paste(&mut self, text: &str) {
         match compose::paste(text) {
-            Ok((edits, roots)) => {
+            Ok((mut edits, roots)) => {
+                compose::number_roots(self.scene(), &mut edits);
                 if self.apply("Paste", edits).is_some() {
                     self.selection.set(roots);
                 }
@@ -137,7 +129,7 @@ impl EditorState {
     }
 
     /// Core leaves World Settings out of these operations, so an empty result means that nothing else was selected.
-    fn refuse_for_world_settings(&mut self, verb: &str) {
+    pub(super) fn refuse_for_world_settings(&mut self, verb: &str) {
         self.warn(format!("A level has exactly one World Settings, so it cannot be {verb}"));
     }
 }
@@ -150,16 +142,4 @@ pub fn fitted_to(entity: EntityRef, mut component: Component) -> Component {
         joint.rest_rotation = transform.rotation;
     }
     component
-}
-
-/// Returns `base` if no entity has it, and otherwise appends a number above the highest in use: "Block 2".
-fn unused_name(scene: &Scene, base: &str) -> String {
-    let number = |entity: EntityRef| match entity.name().strip_prefix(base)? {
-        "" => Some(1),
-        rest => rest.strip_prefix(' ')?.parse::<u32>().ok(),
-    };
-    match scene.entities().filter_map(number).max() {
-        Some(highest) => format!("{base} {}", u64::from(highest) + 1),
-        None => base.to_owned(),
-    }
 }

@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use glam::{DQuat, DVec2, DVec3, EulerRot, dvec2};
 use jarvig_core::internal::arrange::framing_distance;
-use jarvig_core::internal::project::ViewportPose;
+use jarvig_core::internal::project::{ViewProjection as Projection, ViewportPose};
 use jarvig_core::{Pose, WorldBounds};
 
 use super::view_transform::Lens;
@@ -15,14 +15,6 @@ pub const SPEED_RANGE_M_S: (f64, f64) = (0.1, 2000.0);
 /// An entity with no size, such as a light, is framed as a box with this half extent.
 const POINT_RADIUS_M: f64 = 1.5;
 const FRAMING_MARGIN: f64 = 1.25;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Projection {
-    Perspective,
-    Orthographic,
-    /// Set by an axis view. The camera goes back to perspective when it turns away from the axis.
-    AxisOrthographic,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct EditorCamera {
@@ -55,10 +47,10 @@ impl EditorCamera {
             position: saved.position,
             yaw: saved.yaw,
             pitch: saved.pitch.clamp(-FRAC_PI_2, FRAC_PI_2),
-            focus_m: 9.0,
+            focus_m: saved.focus_m.clamp(FOCUS_RANGE_M.0, FOCUS_RANGE_M.1),
             knows_focus: false,
             speed_m_s: saved.speed_m_s.clamp(SPEED_RANGE_M_S.0, SPEED_RANGE_M_S.1),
-            projection: Projection::Perspective,
+            projection: saved.projection,
         }
     }
 
@@ -68,6 +60,11 @@ impl EditorCamera {
         saved.yaw = self.yaw;
         saved.pitch = self.pitch;
         saved.speed_m_s = self.speed_m_s;
+        saved.projection = self.projection;
+        // In perspective, the focus is found again on the surface ahead.
+        if self.is_orthographic() {
+            saved.focus_m = self.focus_m;
+        }
         saved
     }
 
@@ -171,7 +168,13 @@ impl EditorCamera {
     /// Copies another camera's position and direction, but not its roll.
     pub fn take_pose(&mut self, pose: Pose) {
         let (yaw, pitch, _) = DQuat::to_euler(pose.rotation, EulerRot::YXZ);
-        *self = Self { position: pose.position, yaw, pitch, ..Self::restored(&self.to_saved()) };
+        *self = Self {
+            position: pose.position,
+            yaw,
+            pitch,
+            speed_m_s: self.speed_m_s,
+            ..Self::restored(&ViewportPose::default())
+        };
     }
 
     fn look_at(&mut self, focus: DVec3, distance_m: f64) {

@@ -6,7 +6,7 @@ use egui::{Pos2, Response, Ui};
 
 use super::Viewport;
 use crate::action::{Action, ViewportAction};
-use crate::commands::menus;
+use crate::commands::{arrange, menus};
 use crate::state::EditorState;
 use crate::theme::icon;
 use crate::widgets::submenu;
@@ -23,7 +23,7 @@ pub struct ContextMenu {
 impl Viewport {
     /// Selects what was clicked, unless that is selected already.
     pub(super) fn open_context_menu(&mut self, at: Pos2, state: &mut EditorState) {
-        let entity = self.entity_at(at, state);
+        let entity = self.click_target(at, false, state);
         if !entity.is_some_and(|entity| state.selection.contains(entity)) {
             state.selection.set(entity);
         }
@@ -50,6 +50,7 @@ impl Viewport {
         submenu(ui, icon::PLUS, "Create Here", |ui| menus::create(ui, state, Action::Create));
         ui.separator();
         self.items(ui, &[FrameSelection, DropToFloor, AlignWithView], state);
+        submenu(ui, icon::ALIGN_LEFT, "Arrange", |ui| arrange::menu(ui, state));
         ui.separator();
         menus::groups(ui, state, &[&[Action::Duplicate, Action::Group, Action::Hide, Action::Delete]]);
     }

@@ -6,7 +6,7 @@
 use egui::epaint::Vertex;
 use egui::{Mesh, Modifiers, Painter, Pos2, Rgba, Vec2};
 use glam::{DQuat, DVec3};
-use jarvig_core::internal::compose::{self, TransformDrag};
+use jarvig_core::internal::compose::TransformDrag;
 use jarvig_core::{EntityUuid, Pose};
 use transform_gizmo_egui::math::Transform;
 use transform_gizmo_egui::{GizmoConfig, GizmoInteraction, GizmoMode, GizmoResult, GizmoVisuals};
@@ -174,9 +174,8 @@ impl GizmoDrag {
         }
         self.motion = Some(motion);
         let drag = self.drag.get_or_insert_with(|| {
-            if let Some(originals) = &self.originals {
-                let copies = state.apply("Duplicate", compose::duplicate(state.scene(), originals.iter().copied()));
-                state.selection.set(copies.unwrap_or_default());
+            if self.originals.is_some() {
+                state.duplicate_selection();
             }
             TransformDrag::new(state.scene(), state.selection.iter())
         });

@@ -22,6 +22,8 @@ mod drag_and_drop;
 mod drop_to_floor;
 mod game_index;
 mod gizmo;
+mod groups;
+mod isolation_frame;
 mod link_lines;
 mod markers;
 mod navigation;
@@ -170,6 +172,7 @@ impl Viewport {
         self.find_outlines(state);
         self.follow_brush(ui, &response, state);
         self.paint_overlays(ui, &response, state);
+        isolation_frame::paint(ui, panel, state);
         self.handle_drops(ui, &response, state);
         self.context_menu(&response, state);
     }
@@ -219,6 +222,11 @@ impl Viewport {
     /// How many entities are hidden, descendants included.
     pub(crate) fn hidden_count(&self) -> usize {
         self.cache.hidden.value.len()
+    }
+
+    /// The top left corner of the picture.
+    pub(crate) fn corner(&self) -> Pos2 {
+        self.panel.min
     }
 
     /// Where a point of the world shows on the screen.

@@ -6,8 +6,8 @@ use glam::DVec3;
 use jarvig_core::internal::arrange::enclosed;
 use jarvig_core::{EntityRef, EntityUuid};
 
-use super::Viewport;
 use super::markers::{self, Marker, Markers};
+use super::{Viewport, groups};
 use crate::state::EditorState;
 
 /// The ground plane is hit only within this many times the eye's height, so that nothing lands near the horizon.
@@ -55,10 +55,32 @@ impl Viewport {
         overlay.or_else(|| self.surface_at(at, state)?.entity)
     }
 
-    /// Shift or Ctrl adds an entity to the selection, or takes it out.
+    /// Like [`entity_at`](Self::entity_at), but it looks through what is locked.
+    fn unlocked_entity_at(&mut self, at: Pos2, state: &mut EditorState) -> Option<EntityUuid> {
+        let nearest = self.entity_at(at, state)?;
+        let is_free = |uuid: &EntityUuid| state.scene().entity(*uuid).is_some_and(|it| self.can_select(it, state));
+        Some(nearest).filter(is_free).or_else(|| {
+            let ray = self.view(state).ray(at);
+            Some(state.raycast(ray, &|entity| self.can_select(entity, state))?.entity)
+        })
+    }
+
+    /// What a click here would select: see [`groups::click_target`].
+    pub(super) fn click_target(&mut self, at: Pos2, going_inside: bool, state: &mut EditorState) -> Option<EntityUuid> {
+        let hit = self.unlocked_entity_at(at, state)?;
+        Some(groups::click_target(state.scene().entity(hit)?, going_inside, state))
+    }
+
+    fn can_select(&self, entity: EntityRef, state: &EditorState) -> bool {
+        self.is_shown(entity) && !state.is_locked(entity)
+    }
+
+    /// Shift or Ctrl adds an entity to the selection, or takes it out. Alt takes the entity itself, and not its group.
     pub(super) fn select_at(&mut self, at: Pos2, modifiers: Modifiers, state: &mut EditorState) {
-        let entity = self.entity_at(at, state);
-        if modifiers.shift || modifiers.command {
+        let is_toggling = modifiers.shift || modifiers.command;
+        let entity =
+            if modifiers.alt { self.unlocked_entity_at(at, state) } else { self.click_target(at, !is_toggling, state) };
+        if is_toggling {
             if let Some(entity) = entity {
                 state.selection.toggle(entity);
             }
@@ -73,9 +95,12 @@ impl Viewport {
         let region = self.view(state).frustum_through(selection_box);
         let solids = enclosed(state.scene(), state.project(), &region).filter(|&entity| self.is_shown(entity));
         let marked = self.markers_on_screen(state).into_iter().filter(|marker| selection_box.contains(marker.at));
-        let inside: Vec<EntityUuid> = solids.map(EntityRef::uuid).chain(marked.map(|marker| marker.entity)).collect();
+        let mut boxed: Vec<EntityUuid> =
+            solids.map(EntityRef::uuid).chain(marked.map(|marker| marker.entity)).collect();
+        boxed.retain(|&uuid| state.scene().entity(uuid).is_some_and(|entity| !state.is_locked(entity)));
+        let inside = groups::with_whole_groups(&boxed, |it| self.is_shown(it) && groups::has_geometry(it), state);
         if modifiers.command {
-            let inside: HashSet<EntityUuid> = inside.into_iter().collect();
+            let inside: HashSet<EntityUuid> = inside.into_iter().chain(boxed).collect();
             state.selection.retain(|entity| !inside.contains(&entity));
         } else if modifiers.shift {
             state.selection.extend(inside);

@@ -200,6 +200,9 @@ impl Viewport {
             (Gesture::Select | Gesture::Transform(_), _) if !press.has_moved => {
                 self.select_at(press.start, modifiers, state)
             }
+            (Gesture::Navigate(_), _) if !press.has_moved && press.button == PointerButton::Primary => {
+                self.select_at(press.start, modifiers | Modifiers::ALT, state)
+            }
             (Gesture::Pick, _) if state.eyedropper().is_some() => {
                 if let Some(entity) = self.entity_at(press.start, state) {
                     state.pick_with_eyedropper(entity);

@@ -37,13 +37,13 @@ fn undoing_back_to_the_save_clears_the_unsaved_mark_and_brings_the_selection_bac
     let mut editor = workspace.open();
     editor.click("Sun");
     editor.key(CTRL, Key::D);
-    assert_eq!(editor.selected(), ["Sun Copy"]);
+    assert_eq!(editor.selected(), ["Sun 2"]);
     editor.key(NONE, Key::Delete);
-    assert!(editor.selected().is_empty() && !editor.has("Sun Copy"));
+    assert!(editor.selected().is_empty() && !editor.has("Sun 2"));
     assert!(editor.shows("Unsaved changes") && editor.editor().title().starts_with('*'));
 
     editor.click("Undo Delete");
-    assert_eq!(editor.selected(), ["Sun Copy"]);
+    assert_eq!(editor.selected(), ["Sun 2"]);
     editor.key(CTRL, Key::Z);
     assert_eq!(editor.selected(), ["Sun"]);
     assert!(
@@ -51,7 +51,7 @@ fn undoing_back_to_the_save_clears_the_unsaved_mark_and_brings_the_selection_bac
     );
 
     editor.key(CTRL | Modifiers::SHIFT, Key::Z);
-    assert!(editor.has("Sun Copy") && editor.is_dirty());
+    assert!(editor.has("Sun 2") && editor.is_dirty());
 }
 
 #[test]

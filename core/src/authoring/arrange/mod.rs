@@ -1,36 +1,40 @@
-//! Level design operations: resting an entity on a surface, dropping it to the floor, box selection, framing, shaping
-//! blocks, and assigning meshes and materials.
+//! Level design operations: resting an entity on a surface, dropping it to the floor, box selection, framing, aligning,
+//! mirroring, arrays, locks, shaping blocks, and assigning meshes and materials.
 //!
 //! These functions change nothing and know no UI. They answer a question about a scene, or return [`Edit`]s for the
 //! caller to apply. Placement and selection measure geometry with an [`Extent`](extent::Extent), which needs no mesh to
 //! be built. A [`BlockDrag`] turns the movement of a [`BlockHandle`] into edits.
 
+mod align;
+mod array;
 mod assign;
 mod block;
 mod extent;
+mod floor;
+mod locks;
+mod mirror;
+mod repeat;
 
+pub use align::{Alignment, align};
+pub use array::{ArrayLayout, Ring, array};
 pub use assign::{apply_texture_set, material_of, set_material, set_mesh};
 pub use block::{BlockDrag, BlockHandle};
-use foldhash::HashSet;
-use glam::{DQuat, DVec2, DVec3, dvec3};
+pub use floor::drop_to_floor;
+use glam::{DQuat, DVec2, DVec3};
+pub use locks::check_locks;
+pub use mirror::{mirror, mirrored_copies};
+pub use repeat::Duplication;
 
 use self::extent::extent_of;
 use crate::authoring::viewport::ViewportPose;
 use crate::content::project::Project;
-use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{Mesh, MeshRenderer, Transform};
 use crate::level::edit::Edit;
-use crate::level::edit::compose::{TransformDrag, topmost, trim_rounding_error};
+use crate::level::edit::compose::trim_rounding_error;
 use crate::level::entity::Entity;
 use crate::level::scene::{EntityRef, Scene};
-use crate::level::slot::Slot;
 use crate::world::SceneWorld;
-use crate::world::raycast::{Ray, RayHit, WorldBounds};
-
-/// Where the downward rays of a drop start: offsets from the centre of the entity's AABB, as fractions of its size.
-/// They are inset from the edges, so that they miss a wall that the entity touches.
-const DROP_RAY_OFFSETS: [DVec3; 5] =
-    [DVec3::ZERO, dvec3(0.4, 0.0, 0.4), dvec3(0.4, 0.0, -0.4), dvec3(-0.4, 0.0, 0.4), dvec3(-0.4, 0.0, -0.4)];
+use crate::world::raycast::WorldBounds;
 
 /// The region on one side of a plane.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,31 +112,7 @@ pub fn resting_height(entity: &Entity, project: Option<&Project>, normal: DVec3)
     Some(extent.along(-normal))
 }
 
-/// Moves each selected entity straight down onto what is under it, or up out of what it has sunk into.
-///
-/// An entity with nothing under it lands on the ground plane, y = 0, if it is above that plane. `cast` finds the
-/// nearest hit among the entities that its second argument accepts.
-pub fn drop_to_floor(
-    scene: &Scene,
-    project: Option<&Project>,
-    selection: impl IntoIterator<Item = EntityUuid>,
-    cast: impl Fn(Ray, &dyn Fn(EntityRef) -> bool) -> Option<RayHit>,
-) -> Vec<Edit> {
-    let tops = topmost(scene, selection);
-    let falling: HashSet<Slot> = tops.iter().flat_map(|top| top.subtree()).map(EntityRef::slot).collect();
-    let fall = |top: &EntityRef| {
-        let bounds = bounds_around(top.subtree(), project)?;
-        // The rays start just above the AABB, so that they hit the surface that a flat entity already lies on.
-        let above = bounds.center().with_y(bounds.max.y + 0.001);
-        let hits = DROP_RAY_OFFSETS.iter().filter_map(|&offset| {
-            cast(Ray::new(above + offset * bounds.size(), DVec3::NEG_Y), &|other| !falling.contains(&other.slot()))
-        });
-        let highest_hit = hits.map(|hit| hit.position.y).reduce(f64::max);
-        let ground_plane = (above.y > 0.0).then_some(0.0);
-        let floor = highest_hit.or(ground_plane)?;
-        // Meshes are f32, so digits below a micrometre are noise.
-        let rise = trim_rounding_error(((floor - bounds.min.y) * 1e6).round() / 1e6);
-        (rise != 0.0).then(|| TransformDrag::new(scene, [top.uuid()]).translate(DVec3::Y * rise))
-    };
-    tops.iter().filter_map(fall).flatten().collect()
+/// Rounds a length that was measured on a mesh. Meshes are f32, so digits below a micrometre are noise.
+fn to_micrometres(metres: f64) -> f64 {
+    trim_rounding_error((metres * 1e6).round() / 1e6)
 }

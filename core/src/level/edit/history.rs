@@ -47,6 +47,12 @@ impl History {
         self.open = Some(OpenStep::new(label));
     }
 
+    /// Commits any open step, and opens the last one again, so that more changes can join it.
+    pub fn reopen(&mut self, scene: &Scene) {
+        self.commit(scene);
+        self.open = self.done.pop().map(|step| OpenStep { step, slots: HashSet::default(), restructured: false });
+    }
+
     /// Adds changes that have been applied to the open step. If no step is open, they become a step of their own.
     pub fn record(&mut self, label: &str, changes: Vec<Change>, scene: &mut Scene) {
         scene.update_poses();

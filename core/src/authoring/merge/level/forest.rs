@@ -5,6 +5,7 @@ use std::cell::Cell;
 use smallvec::SmallVec;
 
 use super::entity::merge_entity;
+use super::siblings::keep_their_sibling_order;
 use crate::authoring::merge::conflict::{Conflict, ConflictKind, ConflictResolver, Side};
 use crate::authoring::merge::diff::{same_entity, subject};
 use crate::authoring::merge::order::merged_order;
@@ -96,7 +97,10 @@ impl<'a> Forest<'a> {
     pub fn merge(mut resolver: ConflictResolver<'a>, levels: ThreeWay<Option<&'a Scene>>) -> Self {
         let uuids = levels
             .map(|level| level.iter().copied().flat_map(Scene::entities).map(EntityRef::uuid).collect::<Vec<_>>());
-        let order = merged_order(&uuids.bases[0], &uuids.ours, &uuids.theirs);
+        let mut order = merged_order(&uuids.bases[0], &uuids.ours, &uuids.theirs);
+        if let (Some(base), Some(ours), Some(theirs)) = (levels.bases[0], levels.ours, levels.theirs) {
+            keep_their_sibling_order(&mut order, base, ours, theirs);
+        }
         let finders = levels.map(|&level| EntityFinder { level, next_slot: Cell::new(Slot::new(0)) });
         let sides = Sides::from_fn(|side| *levels.side(side));
         let nodes = order.iter().map(|&uuid| merge_node(&mut resolver, sides, finders.map(|finder| finder.find(uuid))));

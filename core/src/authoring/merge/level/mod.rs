@@ -11,6 +11,7 @@ mod entity;
 mod forest;
 mod organization;
 mod repair;
+mod siblings;
 
 use forest::Forest;
 use organization::{MergedOrganization, drop_stray_members};

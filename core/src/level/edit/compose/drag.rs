@@ -1,10 +1,12 @@
 //! Moving, rotating and scaling a selection, as a gizmo does.
 
+use foldhash::HashSet;
 use glam::{DQuat, DVec3};
 
-use super::{shifted, topmost};
+use super::{shifted, topmost, without_noise};
 use crate::format::entity_uuid::EntityUuid;
-use crate::level::component::{ComponentKind, ParametricBlock, Transform};
+use crate::format::fields::set_field;
+use crate::level::component::{Component, ComponentKind, ParametricBlock, Transform};
 use crate::level::edit::Edit;
 use crate::level::pose::Pose;
 use crate::level::scene::{EntityRef, Scene};
@@ -46,8 +48,7 @@ impl TransformDrag {
             let parent_from_world = entity.parent_pose().rotation.conjugate();
             let translation = shifted(start.translation, parent_from_world * (turn * arm_in_world - arm_in_world));
             let rotation = (parent_from_world * turn * entity.pose().rotation).normalize();
-            let trimmed = rotation.to_array().map(|part| if part.abs() < 1e-14 { 0.0 } else { part });
-            set_transform(entity, Transform { translation, rotation: DQuat::from_array(trimmed), ..start })
+            set_transform(entity, Transform { translation, rotation: without_noise(rotation), ..start })
         };
         self.start_transforms().map(rotated).collect()
     }
@@ -92,6 +93,41 @@ impl TransformDrag {
             }
         }
         edits
+    }
+
+    /// Adds to `edits` what scales the descendants of each dragged entity whose `scale` they set, as
+    /// [`scale`](Self::scale) would. A scale that is or was zero is not passed on, because nothing could reverse it.
+    pub fn with_descendants_scaled(&self, edits: Vec<Edit>) -> Vec<Edit> {
+        let roots: HashSet<EntityUuid> = self.roots.iter().copied().collect();
+        let mut all = Vec::new();
+        for (entity, scale) in edits.iter().filter_map(|edit| self.scale_set_by(edit)) {
+            if entity.children().len() > 0 && roots.contains(&entity.uuid()) {
+                let factors = (scale / entity.scale()).map(|factor| if factor.is_normal() { factor } else { 1.0 });
+                let scaled = Self::new(&self.start, [entity.uuid()]).scale(entity.pose(), factors);
+                all.extend(
+                    scaled.into_iter().filter(|it| !matches!(it, Edit::SetComponent(own, _) if *own == entity.uuid())),
+                );
+            }
+        }
+        all.extend(edits);
+        all
+    }
+
+    fn scale_set_by(&self, edit: &Edit) -> Option<(EntityRef<'_>, DVec3)> {
+        match edit {
+            Edit::SetComponent(uuid, Component::Transform(transform)) => {
+                Some((self.start.entity(*uuid)?, transform.scale))
+            }
+            Edit::SetField { entity, component: ComponentKind::Transform, field, value }
+                if field.starts_with("scale") =>
+            {
+                let entity = self.start.entity(*entity)?;
+                let mut transform = entity.get::<Transform>()?.clone();
+                set_field(&mut transform, field, value).ok()?;
+                Some((entity, transform.scale))
+            }
+            _ => None,
+        }
     }
 
     /// Each dragged entity, with the `Transform` that it had at the start.

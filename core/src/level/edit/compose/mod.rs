@@ -6,17 +6,20 @@
 //! An operation acts on the [`topmost`] selected entities, and their descendants follow. [`TransformDrag`] does the
 //! same for moving, rotating and scaling, and trims rounding errors so that saved numbers stay short.
 
+mod copier;
 mod drag;
 mod names;
 mod rounding;
 
 use foldhash::HashSet;
 
+pub(crate) use copier::Copier;
+pub use copier::{Copies, number_roots, numbered_copies};
 pub use drag::TransformDrag;
-pub(crate) use names::Numbering;
+use names::Numbering;
 pub use names::numbered_name;
-pub(crate) use rounding::shifted;
 pub use rounding::trim_rounding_error;
+pub(crate) use rounding::{shifted, without_noise};
 
 use super::Edit;
 use crate::format::entity_uuid::EntityUuid;
@@ -64,6 +67,27 @@ pub fn group(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>, nam
     let group_uuid = group.uuid;
     let mut edits = vec![Edit::Create(group)];
     edits.extend(members.iter().map(|member| Edit::Reparent(member.uuid(), Some(group_uuid))));
+    edits
+}
+
+/// Puts the selection just before or after `sibling`, under that entity's parent. Every pose in the world is kept.
+pub fn place_beside(
+    scene: &Scene,
+    selection: impl IntoIterator<Item = EntityUuid>,
+    sibling: EntityUuid,
+    after: bool,
+) -> Vec<Edit> {
+    let Some(sibling) = scene.entity(sibling) else { return Vec::new() };
+    let is_later = |other: &EntityRef| other.slot() > sibling.slot();
+    let before = match sibling.parent() {
+        _ if !after => Some(sibling),
+        Some(parent) => parent.children().find(is_later),
+        None => scene.roots().find(is_later),
+    };
+    let entities: Vec<EntityUuid> = topmost(scene, selection).into_iter().map(EntityRef::uuid).collect();
+    let parent = sibling.parent().map(EntityRef::uuid);
+    let mut edits: Vec<Edit> = entities.iter().map(|&entity| Edit::Reparent(entity, parent)).collect();
+    edits.push(Edit::Reorder { entities, before: before.map(EntityRef::uuid) });
     edits
 }
 

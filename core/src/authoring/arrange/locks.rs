@@ -1,0 +1,68 @@
+//! What a lock refuses. Edits are judged by their outcome, so no tool needs to know about locks.
+
+use crate::format::text::quoted;
+use crate::level::component::{Collider, MeshRenderer, ParametricBlock, Terrain};
+use crate::level::edit::{Edit, EditError, EditErrorKind, Transaction};
+use crate::level::scene::{ChangeCursor, EntityRef, Scene};
+
+/// A smaller change of pose, in metres or in a quaternion's parts, is rounding, as when an entity changes its parent.
+const POSE_TOLERANCE: f64 = 1e-6;
+
+/// Refuses edits that would move, turn, scale, reshape or delete a locked entity, directly or through its ancestors.
+///
+/// It tries them on a copy of the scene, unless nothing is locked. Edits that are invalid pass, for the caller's own
+/// attempt to report.
+pub fn check_locks(scene: &Scene, edits: &[Edit]) -> Result<(), EditError> {
+    if scene.locks().is_empty() {
+        return Ok(());
+    }
+    let mut trial = scene.share(scene.world);
+    let mut cursor = ChangeCursor::at(&trial);
+    if Transaction::new(&mut trial).apply_all(edits.iter().cloned()).is_err() {
+        return Ok(());
+    }
+    trial.update_poses();
+    for before in trial.changes(&mut cursor).into_iter().filter_map(|slot| scene.at_slot(slot)) {
+        if let Some(holder) = before.locked_by()
+            && let Some(verb) = forbidden_change(before, trial.entity(before.uuid()))
+        {
+            let cause = if holder.uuid() == before.uuid() {
+                format!("it is locked, so it cannot be {verb}")
+            } else {
+                format!("it is part of {}, which is locked, so it cannot be {verb}", quoted(holder.name()))
+            };
+            return Err(EditError::new(EditErrorKind::NotAllowed, cause).about(before));
+        }
+    }
+    Ok(())
+}
+
+fn forbidden_change(before: EntityRef, after: Option<EntityRef>) -> Option<&'static str> {
+    let Some(after) = after else { return Some("deleted") };
+    let [old, new] = [before.pose(), after.pose()];
+    // A quaternion and its negative are the same rotation.
+    let is_unturned = [new.rotation, -new.rotation].iter().any(|it| it.abs_diff_eq(old.rotation, POSE_TOLERANCE));
+    if !has_same_shape(before, after) {
+        Some("reshaped")
+    } else if before.scale() != after.scale() {
+        Some("scaled")
+    } else if !is_unturned {
+        Some("turned")
+    } else if !old.position.abs_diff_eq(new.position, POSE_TOLERANCE) {
+        Some("moved")
+    } else {
+        None
+    }
+}
+
+fn has_same_shape<'a>(before: EntityRef<'a>, after: EntityRef<'a>) -> bool {
+    let geometry = |entity: EntityRef<'a>| {
+        let block = entity.get::<ParametricBlock>().map(|it| (it.size_m, it.inset_m, it.bevel_m));
+        let mesh = entity.get::<MeshRenderer>().map(|it| &it.mesh);
+        let terrain = entity.get::<Terrain>().map(|it| (it.width_m, it.depth_m, &it.heights));
+        (block, mesh, terrain)
+    };
+    let volume =
+        |entity: EntityRef| entity.get::<Collider>().map_or_else(Default::default, |it| (it.size_m, it.center_m));
+    geometry(before) == geometry(after) && volume(before) == volume(after)
+}

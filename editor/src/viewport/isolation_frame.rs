@@ -1,0 +1,15 @@
+//! The frame around the picture while Isolate is on, so that nobody thinks that the rest of the level is gone.
+
+use egui::{Align2, Rect, StrokeKind, Ui, vec2};
+
+use super::captions::caption;
+use crate::state::EditorState;
+use crate::theme::{color, size};
+
+pub fn paint(ui: &Ui, panel: Rect, state: &EditorState) {
+    if state.is_isolating() {
+        ui.painter().rect_stroke(panel, 0, (size::OUTLINE, color::WARNING), StrokeKind::Inside);
+        let at = panel.center_top() + vec2(0.0, size::GAP);
+        caption(ui, at, Align2::CENTER_TOP, "Isolated   ·   I  show everything", color::WARNING);
+    }
+}
