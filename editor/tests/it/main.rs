@@ -1,5 +1,6 @@
 //! The editor, driven by its labels with no window, and by a real pointer and keyboard in one.
 
+mod arranging;
 mod bindings;
 mod command_line;
 mod conflicts;
