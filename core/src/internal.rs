@@ -10,7 +10,7 @@ pub mod arrange {
     };
     pub use crate::authoring::arrange::{
         BlockDrag, BlockHandle, HalfSpace, apply_texture_set, bounds_around, drop_to_floor, enclosed, framing_distance,
-        material_of, resting_height, set_material, set_mesh,
+        hollow, material_of, resting_height, set_material, set_mesh,
     };
 }
 
@@ -80,7 +80,7 @@ pub mod game_types {
 
 pub mod geometry {
     pub use crate::content::geometry::{
-        Bounds, LONGEST_M, MeshData, Meshlet, MeshletMesh, Vertex, bounds, build, stand_in,
+        Bounds, LONGEST_M, MeshData, Meshlet, MeshletMesh, Vertex, bounds, build, idle_cutter, stand_in,
     };
     pub use crate::world::raycast::{UnreadModel, local_bounds};
 }

@@ -28,5 +28,6 @@ mod rollback;
 mod round_trip;
 mod samples;
 mod session;
+mod shapes;
 mod terrain;
 mod wish;

@@ -1,6 +1,6 @@
 //! Locks, folders and the order of entities: in files, through undo, and in merges.
 
-use jarvig_core::component::{ComponentKind, ParametricBlock, Transform};
+use jarvig_core::component::{ComponentKind, Cutter, ParametricBlock, Transform};
 use jarvig_core::glam::DVec3;
 use jarvig_core::internal::arrange::check_locks;
 use jarvig_core::internal::compose::place_beside;
@@ -147,6 +147,12 @@ fn a_lock_refuses_by_outcome() {
         (set("C1", ComponentKind::Transform, "scale.x", 3.0), "which is locked, so it cannot be scaled"),
         (set("C", ComponentKind::ParametricBlock, "bevel_m", 0.1), "cannot be reshaped"),
         (vec![Edit::Delete(id(&level, "B"))], "cannot be deleted"),
+        (
+            vec![Edit::Create(
+                Entity::new("Door").with(ParametricBlock::default()).with(Cutter::default()).child_of(id(&level, "C")),
+            )],
+            "cannot be reshaped",
+        ),
     ] {
         let error = check_locks(&level, &edits).unwrap_err();
         assert!(error.to_string().contains(refusal), "{error}");

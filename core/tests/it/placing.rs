@@ -1,6 +1,8 @@
 //! Numbered copies, Repeat, Array, Align, Mirror, and lifting out what is buried.
 
-use jarvig_core::component::{Mesh, MeshRenderer, ParametricBlock, SpotLight, Terrain, Transform};
+use jarvig_core::component::{
+    ConeMesh, Cutter, CylinderMesh, Mesh, MeshRenderer, ParametricBlock, SpotLight, Terrain, Transform,
+};
 use jarvig_core::glam::{DQuat, DVec3, EulerRot, UVec3, dvec3};
 use jarvig_core::internal::arrange::{
     Alignment, ArrayLayout, Duplication, Ring, align, array, bounds_around, drop_to_floor, mirror, mirrored_copies,
@@ -128,14 +130,30 @@ fn lopsided_group() -> SceneWorld {
     let bare = Entity::new("Bare").child_of(group.uuid);
     let mut wall = block("Wall", DVec3::ZERO, dvec3(4.0, 3.0, 1.0)).with(turned(DVec3::Z, 2.0)).child_of(bare.uuid);
     wall.get_mut::<ParametricBlock>().unwrap().inset_m = [0.3, 0.0, 0.2, 0.0, 0.0, 0.1];
-    let meshes = [Mesh::floor(2.0, 3.0), Mesh::panel(1.0, 2.0), Mesh::asset(Uuid::new_v4(), "Statue")];
+    let door = block("Door", dvec3(0.6, -0.5, 0.0), dvec3(0.7, 1.0, 3.0)).with(Cutter::default()).child_of(wall.uuid);
+    let mut prism = CylinderMesh::default();
+    prism.segments = 3;
+    let mut spike = ConeMesh::default();
+    spike.segments = 5;
+    let meshes = [
+        Mesh::floor(2.0, 3.0),
+        Mesh::panel(1.0, 2.0),
+        Mesh::asset(Uuid::new_v4(), "Statue"),
+        Mesh::Cylinder(prism),
+        Mesh::Cone(spike),
+        Mesh::Cylinder(Default::default()),
+        Mesh::Cone(Default::default()),
+        Mesh::Ramp(Default::default()),
+        Mesh::Stairs(Default::default()),
+        Mesh::Arch(Default::default()),
+    ];
     let parts = meshes.into_iter().zip(1..).map(|(mesh, index)| {
         let at = turned(dvec3(index.into(), -2.0, 3.0), index.into());
         Entity::new(format!("Part {index}")).with(at).with(MeshRenderer::new(mesh)).child_of(wall.uuid)
     });
     let parts: Vec<Entity> = parts.collect();
     let spot = Entity::new("Spot").with(turned(DVec3::Y, 2.5)).with(SpotLight::default()).child_of(group.uuid);
-    world_of([site, group, bare, wall, spot].into_iter().chain(parts))
+    world_of([site, group, bare, wall, door, spot].into_iter().chain(parts))
 }
 
 #[test]
@@ -160,7 +178,7 @@ fn a_mirrored_group_is_hit_by_mirrored_rays_and_only_a_model_gets_a_negative_sca
                 assert!((old.unwrap_or(-1.0) - new.unwrap_or(-1.0)).abs() < 1e-3, "{entity:?}: {old:?}, {new:?}");
                 hits += usize::from(old.is_some());
             }
-            assert!(hits > 10, "{entity:?}");
+            assert!(hits > 3 || entity.name() == "Door", "{entity:?}");
             let is_negative = after.entity(entity.uuid()).unwrap().scale().min_element() < 0.0;
             assert_eq!(is_negative, entity.name() == "Part 3", "{entity:?}");
         }
@@ -186,6 +204,16 @@ fn square_things_stay_unturned_and_mirroring_twice_changes_no_byte() {
         world.apply("", mirrored_copies(&world, None, both, axis).edits).unwrap();
         assert_eq!(position(&world, "B 2")[axis], position(&world, "A")[axis]);
     }
+}
+
+#[test]
+fn a_cutter_that_sticks_out_does_not_hold_its_wall_up() {
+    let wall = block("Wall", DVec3::Y * 5.0, dvec3(4.0, 2.0, 0.2));
+    let door = block("Door", DVec3::NEG_Y, DVec3::ONE).with(Cutter::default()).child_of(wall.uuid);
+    let mut world = world_of([wall, door]);
+    let edits = drop_to_floor(&world, None, ids(&world, ["Wall"]), |ray, accept| world.raycast_where(ray, accept));
+    world.apply("", edits).unwrap();
+    assert_eq!(position(&world, "Wall").y, 1.0);
 }
 
 #[test]

@@ -11,6 +11,10 @@ use crate::state::EditorState;
 /// The outermost group around `hit` that has not been entered, or else `hit` itself. With `going_inside`, a group that
 /// is all that is selected gives way to the next one in.
 pub fn click_target(hit: EntityRef, going_inside: bool, state: &EditorState) -> EntityUuid {
+    // Its outline is a small target, which nobody hits when aiming at the building.
+    if hit.has(ComponentKind::Cutter) {
+        return hit.uuid();
+    }
     let mut entered = entered_groups(state);
     if let (true, &[only]) = (going_inside, state.selection.as_slice()) {
         entered.insert(only);

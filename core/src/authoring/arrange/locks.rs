@@ -1,7 +1,9 @@
 //! What a lock refuses. Edits are judged by their outcome, so no tool needs to know about locks.
 
+use foldhash::HashSet;
+
 use crate::format::text::quoted;
-use crate::level::component::{Collider, MeshRenderer, ParametricBlock, Terrain};
+use crate::level::component::{Collider, ComponentKind, MeshRenderer, ParametricBlock, Terrain};
 use crate::level::edit::{Edit, EditError, EditErrorKind, Transaction};
 use crate::level::scene::{ChangeCursor, EntityRef, Scene};
 
@@ -22,8 +24,15 @@ pub fn check_locks(scene: &Scene, edits: &[Edit]) -> Result<(), EditError> {
         return Ok(());
     }
     trial.update_poses();
-    for before in trial.changes(&mut cursor).into_iter().filter_map(|slot| scene.at_slot(slot)) {
-        if let Some(holder) = before.locked_by()
+    let changed = trial.changes(&mut cursor);
+    let cutters = changed.iter().flat_map(|&slot| [scene.at_slot(slot), trial.at_slot(slot)]).flatten();
+    // A parent is reshaped by gaining or losing a cutter.
+    let cut_parents = cutters.filter(|it| it.has(ComponentKind::Cutter)).filter_map(EntityRef::parent);
+    let candidates = changed.iter().filter_map(|&slot| scene.at_slot(slot));
+    let mut seen = HashSet::default();
+    for before in candidates.chain(cut_parents.filter_map(|parent| scene.entity(parent.uuid()))) {
+        if seen.insert(before.slot())
+            && let Some(holder) = before.locked_by()
             && let Some(verb) = forbidden_change(before, trial.entity(before.uuid()))
         {
             let cause = if holder.uuid() == before.uuid() {
@@ -60,9 +69,12 @@ fn has_same_shape<'a>(before: EntityRef<'a>, after: EntityRef<'a>) -> bool {
         let block = entity.get::<ParametricBlock>().map(|it| (it.size_m, it.inset_m, it.bevel_m));
         let mesh = entity.get::<MeshRenderer>().map(|it| &it.mesh);
         let terrain = entity.get::<Terrain>().map(|it| (it.width_m, it.depth_m, &it.heights));
-        (block, mesh, terrain)
+        (block, mesh, terrain, entity.has(ComponentKind::Cutter))
     };
     let volume =
         |entity: EntityRef| entity.get::<Collider>().map_or_else(Default::default, |it| (it.size_m, it.center_m));
-    geometry(before) == geometry(after) && volume(before) == volume(after)
+    let cutters = |entity: EntityRef| -> HashSet<_> {
+        entity.children().filter(|child| child.has(ComponentKind::Cutter)).map(EntityRef::uuid).collect()
+    };
+    geometry(before) == geometry(after) && volume(before) == volume(after) && cutters(before) == cutters(after)
 }

@@ -152,7 +152,12 @@ fn symmetric_axes(entity: EntityRef) -> &'static [usize] {
     }
     match entity.get::<MeshRenderer>().map(|renderer| &renderer.mesh) {
         None | Some(Mesh::Cube(_) | Mesh::Sphere(_) | Mesh::Capsule(_)) => &[X, Y, Z],
-        Some(Mesh::Floor(_)) => &[X, Z],
+        // A ring has a corner at +X, and one opposite it only if it has an even number.
+        Some(Mesh::Cylinder(it)) if it.segments % 2 == 1 => &[Y, Z],
+        Some(Mesh::Cone(it)) if it.segments % 2 == 1 => &[Z],
+        Some(Mesh::Cylinder(_)) => &[X, Y, Z],
+        Some(Mesh::Floor(_) | Mesh::Cone(_) | Mesh::Arch(_)) => &[X, Z],
+        Some(Mesh::Ramp(_) | Mesh::Stairs(_)) => &[X],
         Some(Mesh::EmissivePanel(_)) => &[Y, Z],
         Some(Mesh::NearTriangle(_) | Mesh::FarTriangle(_) | Mesh::Asset(_)) => &[],
     }

@@ -11,6 +11,7 @@ mod assign;
 mod block;
 mod extent;
 mod floor;
+mod hollow;
 mod locks;
 mod mirror;
 mod repeat;
@@ -21,6 +22,7 @@ pub use assign::{apply_texture_set, material_of, set_material, set_mesh};
 pub use block::{BlockDrag, BlockHandle};
 pub use floor::drop_to_floor;
 use glam::{DQuat, DVec2, DVec3};
+pub use hollow::hollow;
 pub use locks::check_locks;
 pub use mirror::{mirror, mirrored_copies};
 pub use repeat::Duplication;
@@ -28,7 +30,7 @@ pub use repeat::Duplication;
 use self::extent::extent_of;
 use crate::authoring::viewport::ViewportPose;
 use crate::content::project::Project;
-use crate::level::component::{Mesh, MeshRenderer, Transform};
+use crate::level::component::{ComponentKind, Mesh, MeshRenderer, Transform};
 use crate::level::edit::Edit;
 use crate::level::edit::compose::trim_rounding_error;
 use crate::level::entity::Entity;
@@ -71,22 +73,25 @@ pub fn enclosed<'a>(
     })
 }
 
-/// The AABB around these entities' geometry or, if none has any, around their origins.
+/// The AABB around these entities' geometry or, if none has any, around their origins. A cutter's shape counts
+/// only if nothing else has any, since it is not drawn and usually sticks out of its wall.
 pub fn bounds_around<'a>(
     entities: impl Iterator<Item = EntityRef<'a>>,
     project: Option<&Project>,
 ) -> Option<WorldBounds> {
     let mut geometry = None;
+    let mut cutters = None;
     let mut origins = None;
     for entity in entities.filter(|entity| entity.get::<Transform>().is_some()) {
         let origin = entity.pose().position;
         let (so_far, bounds) = match extent_of(entity, project) {
+            Some(extent) if entity.has(ComponentKind::Cutter) => (&mut cutters, extent.bounds_at(origin)),
             Some(extent) => (&mut geometry, extent.bounds_at(origin)),
             None => (&mut origins, WorldBounds::point(origin)),
         };
         *so_far = Some(so_far.map_or(bounds, |so_far| bounds.union(so_far)));
     }
-    geometry.or(origins).filter(|bounds| bounds.size().is_finite())
+    geometry.or(cutters).or(origins).filter(|bounds| bounds.size().is_finite())
 }
 
 /// How far a camera with this rotation must be from the centre of an AABB, to have all its corners in view.
