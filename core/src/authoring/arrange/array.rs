@@ -11,23 +11,30 @@ use crate::limits::ARRAY_ENTITIES;
 /// Where the copies go, in world space. Every count includes the original.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ArrayLayout {
-    /// Each is one `step_m` from the one before.
+    /// A straight row in any direction.
     Line {
+        /// How many there are.
         count: u32,
+        /// From each to the next.
         step_m: DVec3,
     },
     /// Rows along X, Y and Z.
     Grid {
+        /// How many there are along each axis.
         counts: UVec3,
+        /// The spacing along each axis.
         step_m: DVec3,
     },
+    /// A circle, an arc or a spiral.
     Ring(Ring),
 }
 
 /// Copies round an axis through a centre.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ring {
+    /// How many there are.
     pub count: u32,
+    /// Any point on the axis.
     pub center: DVec3,
     /// A unit vector.
     pub axis: DVec3,

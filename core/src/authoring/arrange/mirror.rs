@@ -165,7 +165,7 @@ fn symmetric_axes(entity: EntityRef) -> &'static [usize] {
 
 /// Of the axes that will do, the one nearest to the mirror's normal, so that the entity turns as little as it can.
 fn flip_axis(entity: EntityRef, symmetries: &[usize], normal_in_entity: DVec3) -> usize {
-    let candidates = match symmetries {
+    let candidates: &[usize] = match symmetries {
         // Its -Z and its up must become their mirror images.
         [] | [X, ..] if has_a_front(entity) => &[X],
         [] => &[X, Y, Z],

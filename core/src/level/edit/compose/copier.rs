@@ -9,10 +9,12 @@ use crate::level::edit::{Edit, renew_uuids};
 use crate::level::entity::Entity;
 use crate::level::scene::{EntityRef, Scene};
 
-/// The edits that create some copies, and the top entity of each.
+/// Copies that are yet to be made.
 #[derive(Clone, Debug, Default)]
 pub struct Copies {
+    /// They create every entity of every copy, parents first.
     pub edits: Vec<Edit>,
+    /// The copies of the topmost selected entities.
     pub roots: Vec<EntityUuid>,
 }
 
