@@ -96,8 +96,10 @@ impl Inspector {
                     ui.push_id(id, |ui| components::show(ui, state, &self.inspected, &mut self.memory, &mut requests));
                     ui.add_space(size::GAP);
                 });
+                let focused = ui.memory(|memory| memory.focused());
+                let field_left = self.typing_in.into_iter().flatten().find(|&field| Some(field) != focused);
                 for request in requests {
-                    self.apply(state, request);
+                    self.apply(state, request, field_left);
                 }
             }
         }
@@ -115,7 +117,8 @@ impl Inspector {
         self.typing_in = [field.map(|it| it.id), self.typing_in[0]];
     }
 
-    fn apply(&mut self, state: &mut EditorState, mut request: EditRequest) {
+    /// `field_left` is the text field that has just lost the focus.
+    fn apply(&mut self, state: &mut EditorState, mut request: EditRequest, field_left: Option<Id>) {
         let snapshot = |state: &EditorState| TransformDrag::new(state.scene(), self.inspected.entities.iter().copied());
         if request.dragged && self.drag.is_none() {
             self.drag = Some(snapshot(state));
@@ -129,7 +132,7 @@ impl Inspector {
             return;
         }
         request.edits = snapshot(state).with_descendants_scaled(request.edits);
-        match self.typing_in[1].or(self.typing_in[0]) {
+        match field_left {
             Some(field) => self.typed_row = TypedRow::apply(self.typed_row.take(), field, request, state),
             None => drop(state.apply(&request.label, request.edits)),
         }

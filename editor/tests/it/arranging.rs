@@ -266,6 +266,7 @@ fn the_numbers_typed_into_one_row_are_one_step() {
         editor.type_text(text);
     }
     editor.key(NONE, Key::Enter);
+    assert_eq!(["Position Z", "Rotation X", "Rotation Y"].map(|field| editor.value(field)), ["3", "10", "20"]);
     for (field, text) in [("Size X", "2"), ("Size Z", "3"), ("Size Z", "4")] {
         editor.enter(field, text);
     }
