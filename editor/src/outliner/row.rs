@@ -90,6 +90,9 @@ pub fn show(ui: &mut Ui, state: &EditorState, entity: EntityRef, style: &RowStyl
         if small_button(ui, id.with("lock"), lock, icon, &format!("{verb} {name}")).clicked() {
             event = Some(RowEvent::ToggleLock);
         }
+        if has_own_lock {
+            paint_icon(ui, lock.center(), icon, color::WARNING);
+        }
     }
 
     let is_hidden_by_hand = !state.is_playing()

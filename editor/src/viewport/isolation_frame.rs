@@ -10,6 +10,6 @@ pub fn paint(ui: &Ui, panel: Rect, state: &EditorState) {
     if state.is_isolating() {
         ui.painter().rect_stroke(panel, 0, (size::OUTLINE, color::WARNING), StrokeKind::Inside);
         let at = panel.center_top() + vec2(0.0, size::GAP);
-        caption(ui, at, Align2::CENTER_TOP, "Isolated   ·   I  show everything", color::WARNING);
+        caption(ui, at, Align2::CENTER_TOP, "Isolated. Press I to show everything", color::WARNING);
     }
 }

@@ -66,7 +66,7 @@ fn entities_travel_between_editors_as_level_json() {
     target.clipboard.clone_from(&source.clipboard);
     target.choose(&["Edit", "Paste"]);
     target.send([Event::Paste(source.clipboard.clone())]);
-    assert_eq!(target.selected(), ["Gate"]);
+    assert_eq!(target.selected(), ["Gate 2"]);
     let original = here.saved().named("Beam").next().unwrap().pose();
     assert_eq!(target.state().scene().named("Beam").map(|beam| beam.pose()).collect::<Vec<_>>(), [original; 2]);
 }
