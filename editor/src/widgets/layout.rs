@@ -39,7 +39,10 @@ fn row(ui: &mut Ui, label: &str, min_controls_width: f32, controls: impl FnOnce(
     ui.painter().galley(label_rect.left_center() - vec2(0.0, text.size().y / 2.0), text, color::TEXT_WEAK);
     let controls_rect = controls_rect.with_max_x(controls_rect.right().max(controls_rect.left() + size::ROW));
     controls(&mut ui.new_child(UiBuilder::new().max_rect(controls_rect).layout(Layout::left_to_right(Align::Center))));
-    ui.interact(label_rect, id, Sense::CLICK)
+    let mut response = ui.interact(label_rect, id, Sense::CLICK);
+    // A context menu would otherwise add the label to the Tab order, where it takes the focus and drops it.
+    response.sense = Sense::click();
+    response
 }
 
 /// The width of each of `count` controls that share what is left of a row.
