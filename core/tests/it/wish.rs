@@ -103,6 +103,8 @@ impl Wish {
             16 => {
                 by_hand(scene, |all| all.swap(self.picks[0].index(entities.len()), self.picks[1].index(entities.len())))
             }
+            21 if self.kind < 128 => Edit::Reorder { entities: vec![uuid], before: Some(other.uuid()) },
+            22 => Edit::SetLocked(vec![uuid, other.uuid()], x < 0.8),
             _ if self.kind >= 128 => self.game_edit(&entities, other),
             _ => self.field_edit(entity).unwrap_or_else(|| Edit::RenameLevel(self.text.clone())),
         }
