@@ -126,7 +126,7 @@ impl Wish {
         let kinds: Vec<ComponentKind> = entity.kinds().collect();
         let kind = *kinds.get(self.picks[2].index(kinds.len().max(1)))?;
         let views = describe(entity.fields(kind)?);
-        let FieldView { path, value, .. } = self.picks[3].get(&views);
+        let FieldView { path, value, .. } = views.get(self.picks[3].index(views.len().max(1)))?;
         let value: Value = match *value {
             FieldRef::Bool(value) => json!(!value),
             FieldRef::Integer(_) => json!(self.picks[1].index(70)),
