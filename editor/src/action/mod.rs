@@ -7,14 +7,17 @@
 //! is shown or when it is allowed (`commands` does), and it does not perform actions (`editor` does).
 
 mod arguments;
+mod arrange;
 mod viewport;
 
 use std::path::PathBuf;
 
 use jarvig_core::PawnKind;
+use jarvig_core::component::Material;
 use jarvig_core::uuid::Uuid;
 
 pub use self::arguments::{BrushAction, BrushMode, Creatable, LevelTemplate, PathPurpose, Tab};
+pub use self::arrange::ArrangeAction;
 pub use self::viewport::{Tool, ViewSide, ViewportAction};
 
 /// The choices of [`Action::UsePawn`].
@@ -52,6 +55,7 @@ pub enum Action {
     Unparent,
     Hide,
     ShowAll,
+    Arrange(ArrangeAction),
     SelectAll,
     SelectNone,
     SelectParent,
@@ -72,7 +76,7 @@ pub enum Action {
     /// Places the model that has this id in the project's catalog.
     PlaceModel(Uuid),
     /// Puts a texture set on the selection.
-    ApplyTextures(String),
+    ApplyTextures(Material),
     /// Opens the command palette with only the Create menu's actions.
     QuickCreate,
 

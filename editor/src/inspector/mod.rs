@@ -3,6 +3,7 @@
 //! The rows come from core's reflection of each component's fields, so a new field needs no code here. [`Inspector`]
 //! keeps the selection as a [`Inspected`]. `components` draws a section for each component that all those entities
 //! have, and `form` draws the section's rows. `numbers`, `colors`, `layers` and `references` hold the controls.
+//! `faces` adds the rows of a block's faces, and `materials` is the list of materials.
 //! `game_components` draws the sections of a game's components, with the rows of [`value_form`](crate::value_form).
 //!
 //! Controls do not change the world. Each returns its edits as a [`EditRequest`], and the inspector applies these after
@@ -11,21 +12,27 @@
 mod add_component;
 mod colors;
 mod components;
+mod faces;
 mod form;
 mod game_components;
 mod header;
 mod labels;
 mod layers;
+mod materials;
 mod numbers;
 mod references;
+mod transform_notes;
+mod typing;
 
 use egui::{Id, ScrollArea, Ui};
 use jarvig_core::component::ComponentKind;
+use jarvig_core::internal::compose::TransformDrag;
 use jarvig_core::internal::scene::Stamp;
 use jarvig_core::{Edit, EntityUuid};
 
 use self::game_components::GameSection;
 use self::numbers::FormState;
+use self::typing::TypedRow;
 use crate::state::EditorState;
 use crate::text::{title, type_title};
 use crate::theme::kinds::game_types_of;
@@ -36,10 +43,12 @@ use crate::widgets::{empty_state, is_typing};
 pub struct Inspector {
     inspected: Inspected,
     memory: FormState,
-    /// Whether the last frame ended with a field being typed in.
-    was_typing: bool,
-    /// Whether a control here began a drag, and the pointer is still down.
-    dragging: bool,
+    /// The field that was being typed in when the last frame ended, and when the one before it did. A field may give
+    /// its text a frame after it lost the focus.
+    typing_in: [Option<Id>; 2],
+    typed_row: Option<TypedRow>,
+    /// The entities as they were when a control here began a drag, while the pointer is still down.
+    drag: Option<TransformDrag>,
 }
 
 /// The inspected entities. This is cached, because a large selection is too slow to examine on every frame.
@@ -64,7 +73,7 @@ struct EditRequest {
 
 impl Inspector {
     pub fn ui(&mut self, ui: &mut Ui, state: &mut EditorState) {
-        if self.was_typing && self.inspected.stamps.0 != state.selection.stamp() {
+        if self.typing_in[0].is_some() && self.inspected.stamps.0 != state.selection.stamp() {
             // The typed text belongs to the previous selection, which stays for one more frame to receive it.
             ui.memory_mut(|memory| memory.stop_text_input());
             ui.ctx().request_repaint();
@@ -90,29 +99,48 @@ impl Inspector {
                     ui.push_id(id, |ui| components::show(ui, state, &self.inspected, &mut self.memory, &mut requests));
                     ui.add_space(size::GAP);
                 });
+                let focused = ui.memory(|memory| memory.focused());
+                let field_left = self.typing_in.into_iter().flatten().find(|&field| Some(field) != focused);
                 for request in requests {
-                    self.apply(state, request);
+                    self.apply(state, request, field_left);
+                }
+                if let Some(refusal) = self.memory.refusal.take() {
+                    state.warn(refusal.to_string());
                 }
             }
         }
 
-        if self.dragging && !ui.input(|input| input.pointer.any_down()) {
-            self.dragging = false;
+        if ui.input(|input| input.pointer.any_released()) && !ui.rect_contains_pointer(ui.clip_rect()) {
+            self.typed_row = None;
+        }
+        if self.drag.is_some() && !ui.input(|input| input.pointer.any_down()) {
+            self.drag = None;
             state.commit_drag();
             self.memory.end_drag();
         }
         let focused = ui.memory(|memory| memory.focused()).and_then(|id| ui.ctx().read_response(id));
-        self.was_typing = is_typing(ui.ctx()) && focused.is_some_and(|it| ui.clip_rect().intersects(it.rect));
+        let field = focused.filter(|it| is_typing(ui.ctx()) && ui.clip_rect().intersects(it.rect));
+        self.typing_in = [field.map(|it| it.id), self.typing_in[0]];
     }
 
-    fn apply(&mut self, state: &mut EditorState, request: EditRequest) {
-        if request.dragged && !self.dragging {
-            self.dragging = true;
+    /// `field_left` is the text field that has just lost the focus.
+    fn apply(&mut self, state: &mut EditorState, mut request: EditRequest, field_left: Option<Id>) {
+        let snapshot = |state: &EditorState| TransformDrag::new(state.scene(), self.inspected.entities.iter().copied());
+        if request.dragged && self.drag.is_none() {
+            self.drag = Some(snapshot(state));
             state.begin_drag(&request.label);
         }
-        let cancelled = self.dragging && !state.in_drag();
-        if !cancelled {
-            state.apply(&request.label, request.edits);
+        if let Some(drag) = &self.drag {
+            // Esc may have cancelled it.
+            if state.in_drag() {
+                state.apply(&request.label, drag.with_descendants_scaled(request.edits));
+            }
+            return;
+        }
+        request.edits = snapshot(state).with_descendants_scaled(request.edits);
+        match field_left {
+            Some(field) => self.typed_row = TypedRow::apply(self.typed_row.take(), field, request, state),
+            None => drop(state.apply(&request.label, request.edits)),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! What the Edit and Create menus do to the selection. Core composes the edits.
 
 use jarvig_core::component::{Component, ComponentKind, Transform};
-use jarvig_core::internal::{arrange, compose};
-use jarvig_core::{Edit, Entity, EntityRef, EntityUuid, Scene};
+use jarvig_core::internal::{compose, numbered_name};
+use jarvig_core::{Edit, Entity, EntityRef, EntityUuid};
 
 use super::EditorState;
 use crate::text::{count, type_title};
@@ -11,7 +11,7 @@ impl EditorState {
     /// Adds an entity under a unique name, and selects it.
     pub fn create(&mut self, mut entity: Entity) {
         let label = format!("Create {}", entity.name);
-        entity.name = unused_name(self.scene(), &entity.name);
+        entity.name = numbered_name(self.scene(), &entity.name);
         self.apply_and_select(&label, vec![Edit::Create(entity)]);
     }
 
@@ -24,17 +24,8 @@ impl EditorState {
         }
     }
 
-    pub fn duplicate_selection(&mut self) {
-        let edits = compose::duplicate(self.scene(), self.selection.iter());
-        if edits.is_empty() {
-            self.refuse_for_world_settings("duplicated");
-        } else {
-            self.apply_and_select("Duplicate", edits);
-        }
-    }
-
     pub fn group_selection(&mut self) {
-        let edits = compose::group(self.scene(), self.selection.iter(), &unused_name(self.scene(), "Group"));
+        let edits = compose::group(self.scene(), self.selection.iter(), &numbered_name(self.scene(), "Group"));
         if edits.is_empty() {
             self.refuse_for_world_settings("grouped");
         } else {
@@ -46,16 +37,6 @@ impl EditorState {
         let roots = compose::topmost(self.scene(), self.selection.iter());
         let edits: Vec<_> = roots.into_iter().map(|entity| Edit::Reparent(entity.uuid(), parent)).collect();
         self.apply(if parent.is_some() { "Reparent" } else { "Unparent" }, edits);
-    }
-
-    pub fn apply_textures(&mut self, entities: Vec<EntityUuid>, texture_set: &str) {
-        let entities = entities.into_iter().filter_map(|uuid| self.scene().entity(uuid));
-        let edits: Vec<_> = entities.flat_map(|entity| arrange::apply_texture_set(entity, texture_set)).collect();
-        if edits.is_empty() {
-            self.warn("A texture set goes on a mesh or a block");
-        } else {
-            self.apply("Set Textures", edits);
-        }
     }
 
     /// Adds a component to each selected entity that lacks one of its type, with a Transform if it has none.
@@ -101,7 +82,8 @@ impl EditorState {
 
     pub fn paste(&mut self, text: &str) {
         match compose::paste(text) {
-            Ok((edits, roots)) => {
+            Ok((mut edits, roots)) => {
+                compose::number_roots(self.scene(), &mut edits);
                 if self.apply("Paste", edits).is_some() {
                     self.selection.set(roots);
                 }
@@ -137,7 +119,7 @@ impl EditorState {
     }
 
     /// Core leaves World Settings out of these operations, so an empty result means that nothing else was selected.
-    fn refuse_for_world_settings(&mut self, verb: &str) {
+    pub(super) fn refuse_for_world_settings(&mut self, verb: &str) {
         self.warn(format!("A level has exactly one World Settings, so it cannot be {verb}"));
     }
 }
@@ -150,16 +132,4 @@ pub fn fitted_to(entity: EntityRef, mut component: Component) -> Component {
         joint.rest_rotation = transform.rotation;
     }
     component
-}
-
-/// Returns `base` if no entity has it, and otherwise appends a number above the highest in use: "Block 2".
-fn unused_name(scene: &Scene, base: &str) -> String {
-    let number = |entity: EntityRef| match entity.name().strip_prefix(base)? {
-        "" => Some(1),
-        rest => rest.strip_prefix(' ')?.parse::<u32>().ok(),
-    };
-    match scene.entities().filter_map(number).max() {
-        Some(highest) => format!("{base} {}", u64::from(highest) + 1),
-        None => base.to_owned(),
-    }
 }

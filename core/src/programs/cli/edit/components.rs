@@ -1,10 +1,12 @@
 //! Parses the built-in components in a script, where any field may be omitted.
 
+use std::cmp::Reverse;
+
 use serde_json::{Map, Value};
 
 use crate::format::fields::{FieldRef, Record, Tag, Variant, alternative_value, get_field, set_field};
 use crate::format::text::{quoted, suggest};
-use crate::level::component::{Component, ComponentKind};
+use crate::level::component::{Component, ComponentKind, ParametricBlock};
 
 pub fn parse_kind(name: &str) -> Result<ComponentKind, String> {
     let names: Vec<&str> = ComponentKind::ALL.iter().map(|kind| kind.name()).collect();
@@ -21,7 +23,11 @@ pub fn is_tag(key: &str, value: &Value) -> bool {
 
 /// `value` is the type's name, or an object as in a level file. Omitted fields take their defaults.
 pub fn parse_built_in(name: &str, value: &Value) -> Result<Component, String> {
-    let mut component = Component::new(parse_kind(name)?);
+    let mut component = match name {
+        // A level has no type for a plane: it is a thin block.
+        "Plane" => ParametricBlock::plane().into(),
+        _ => Component::new(parse_kind(name)?),
+    };
     let Some(members) = value.as_object() else { return Ok(component) };
     for (key, value) in members.iter().filter(|(key, value)| !is_tag(key, value)) {
         let value = fill_omitted_fields(component.record(), key, value);
@@ -47,13 +53,16 @@ pub fn fill_omitted_fields(record: &dyn Record, key: &str, given: &Value) -> Val
     whole.into()
 }
 
-/// The first alternative whose tags agree with those that are given. The current alternative is tried first.
+/// The current alternative if its tags agree with those that are given, or else the first that agrees with the most.
+/// A model's `name` is no tag, so it agrees with the name of any builtin shape.
 fn alternative_named(variant: &dyn Variant, given: &Map<String, Value>) -> Option<usize> {
     let alternatives = variant.alternatives();
     let agrees = |tag: &Tag| match (tag, given.get(tag.key())) {
         (Tag::Text(_, text), Some(value)) => value == text,
         _ => true,
     };
-    let mut candidates = std::iter::once(variant.selected()).chain(0..alternatives.len());
-    candidates.find(|&index| alternatives[index].tags.iter().all(agrees))
+    let fits = |&index: &usize| alternatives[index].tags.iter().all(agrees);
+    let tags_given = |index: usize| alternatives[index].tags.iter().filter(|tag| given.contains_key(tag.key())).count();
+    let best = (0..alternatives.len()).filter(fits).min_by_key(|&index| Reverse(tags_given(index)));
+    Some(variant.selected()).filter(fits).or(best)
 }
