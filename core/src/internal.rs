@@ -21,6 +21,14 @@ pub mod asset {
     }
 }
 
+pub mod blockout {
+    pub use crate::authoring::arrange::{
+        CutLayers, DrawPlane, FreeAxes, MoveSnap, Opening, OrientedBox, Section, Sketch, Snapped, can_be_cut,
+        crease_edges, has_volume, snap, toggle_cutters, vertices_of, wall_in_view, without_mesh_noise, world_axis_of,
+    };
+    pub use crate::world::raycast::SpatialQuery;
+}
+
 pub mod cli {
     pub use crate::programs::cli::main;
     pub use crate::programs::exit::{FAILED, Failure, report_ending};

@@ -3,8 +3,10 @@
 use glam::{DVec3, dvec3};
 use jarvig_core::Entity;
 use jarvig_core::component::{
-    Collider, ColliderShape, Component, ComponentKind, Mesh, MeshRenderer, ParametricBlock, RigidBody, Terrain,
+    Collider, ColliderShape, Component, ComponentKind, Material, Mesh, MeshRenderer, ParametricBlock, RigidBody,
+    Terrain,
 };
+use jarvig_core::internal::blockout::Opening;
 
 use crate::action::Creatable;
 use crate::text::title;
@@ -22,6 +24,9 @@ impl Creatable {
 
     pub fn icon(self) -> &'static str {
         match self.component() {
+            _ if self == Self::Plane => icon::SQUARE,
+            _ if self == Self::DoorCutter => icon::DOOR,
+            _ if self == Self::WindowCutter => icon::SQUARES_FOUR,
             _ if self == Self::Crate => kinds::of_component(ComponentKind::RigidBody).0,
             Some(Component::Collider(collider)) => kinds::of_collider(&collider).0,
             Some(Component::MeshRenderer(renderer)) => kinds::of_mesh(&renderer.mesh),
@@ -40,10 +45,52 @@ impl Creatable {
         }
     }
 
+    /// The same, with this material in place of the measuring grid.
+    pub fn entity_with(self, material: Option<&Material>) -> Entity {
+        let mut entity = self.entity();
+        let replace = |own: &mut Material| {
+            if let Some(material) = material.filter(|_| *own == Material::grid()) {
+                own.clone_from(material);
+            }
+        };
+        if let Some(block) = entity.get_mut::<ParametricBlock>() {
+            replace(&mut block.material);
+        }
+        if let Some(renderer) = entity.get_mut::<MeshRenderer>() {
+            replace(&mut renderer.material);
+        }
+        entity
+    }
+
+    /// The hole that it cuts, and the name of its entity. Such an entry is made from the wall that it is for.
+    pub fn opening(self) -> Option<(Opening, &'static str)> {
+        match self {
+            Self::DoorCutter => Some((Opening::DOOR, "Door")),
+            Self::WindowCutter => Some((Opening::WINDOW, "Window")),
+            _ => None,
+        }
+    }
+
     fn component(self) -> Option<Component> {
-        let mesh = |mesh| MeshRenderer::new(mesh).into();
+        let mesh = |mesh| {
+            let mut renderer = MeshRenderer::new(mesh);
+            renderer.material = Material::grid();
+            renderer.into()
+        };
+        let block = |size_m| {
+            let mut block = ParametricBlock::default();
+            block.size_m = size_m;
+            block.material = Material::grid();
+            block.into()
+        };
         Some(match self {
-            Self::Block => Component::new(ComponentKind::ParametricBlock),
+            Self::Block => block(DVec3::ONE),
+            Self::Plane => block(dvec3(2.0, ParametricBlock::MIN_SIZE_M, 2.0)),
+            Self::Ramp => mesh(Mesh::Ramp(Default::default())),
+            Self::Stairs => mesh(Mesh::Stairs(Default::default())),
+            Self::Cylinder => mesh(Mesh::Cylinder(Default::default())),
+            Self::Cone => mesh(Mesh::Cone(Default::default())),
+            Self::Arch => mesh(Mesh::Arch(Default::default())),
             Self::Terrain => Terrain::flat([NEW_TERRAIN_CELLS; 2], 1.0).into(),
             Self::Cube => mesh(Mesh::Cube(Default::default())),
             Self::Sphere => mesh(Mesh::Sphere(Default::default())),
@@ -73,7 +120,7 @@ impl Creatable {
                 block.material.base_color = [0.48, 0.28, 0.12, 1.0];
                 block.into()
             }
-            Self::Group => return None,
+            Self::Group | Self::DoorCutter | Self::WindowCutter => return None,
         })
     }
 }

@@ -40,6 +40,14 @@ impl Tab {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Creatable {
     Block,
+    Plane,
+    Ramp,
+    Stairs,
+    Cylinder,
+    Cone,
+    Arch,
+    DoorCutter,
+    WindowCutter,
     Terrain,
     Cube,
     Sphere,
@@ -61,7 +69,8 @@ pub enum Creatable {
 impl Creatable {
     /// Every entry, grouped as in the menu.
     pub const GROUPS: &[&[Self]] = &[
-        &[Self::Block, Self::Terrain],
+        &[Self::Block, Self::Plane, Self::Ramp, Self::Stairs, Self::Cylinder, Self::Cone, Self::Arch, Self::Terrain],
+        &[Self::DoorCutter, Self::WindowCutter],
         &[Self::Cube, Self::Sphere, Self::Capsule, Self::Floor, Self::EmissivePanel],
         &[Self::DirectionalLight, Self::PointLight, Self::SpotLight, Self::ReflectionProbe],
         &[Self::PlayerStart, Self::Trigger, Self::InvisibleWall, Self::Crate],

@@ -15,7 +15,7 @@ use jarvig_core::PawnKind;
 use jarvig_core::uuid::Uuid;
 
 pub use self::arguments::{BrushAction, BrushMode, Creatable, LevelTemplate, PathPurpose, Tab};
-pub use self::viewport::{Tool, ViewSide, ViewportAction};
+pub use self::viewport::{DrawKind, Tool, ViewSide, ViewportAction};
 
 /// The choices of [`Action::UsePawn`].
 pub const PAWN_CHOICES: [Option<PawnKind>; 4] = [None, Some(PawnKind::Walk), Some(PawnKind::Fly), Some(PawnKind::None)];

@@ -3,12 +3,24 @@
 use glam::DVec3;
 use jarvig_render::ViewMode;
 
+use super::Creatable;
+
 /// What the viewport can be asked to do.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ViewportAction {
     UseTool(Tool),
     LocalAxes,
     Snapping,
+    SnapToFaces,
+    SnapToVertices,
+    /// Takes the Draw tool, and chooses what it draws.
+    Draw(DrawKind),
+    Hollow,
+    ToggleCutter,
+    PlanView,
+    RaiseCut,
+    LowerCut,
+    ClearRuler,
     DropToFloor,
     AlignWithView,
     FrameSelection,
@@ -29,13 +41,16 @@ pub enum ViewportAction {
 }
 
 impl ViewportAction {
-    pub const TOOLS: [Tool; 6] = [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Shape, Tool::Terrain];
+    pub const TOOLS: [Tool; 8] =
+        [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale, Tool::Shape, Tool::Draw, Tool::Terrain, Tool::Ruler];
 
     /// Every viewport action, for the shortcuts and the command palette.
     pub fn all() -> Vec<Self> {
         use ViewportAction::*;
         let mut all = Vec::from(Self::TOOLS.map(UseTool));
         all.extend([LocalAxes, Snapping, DropToFloor, AlignWithView, FrameSelection, FrameAll]);
+        all.extend(DrawKind::ALL.map(Draw));
+        all.extend([SnapToFaces, SnapToVertices, Hollow, ToggleCutter, PlanView, RaiseCut, LowerCut, ClearRuler]);
         all.extend(ViewSide::ALL.map(ViewFrom));
         all.extend([
             Orthographic,
@@ -62,10 +77,51 @@ pub enum Tool {
     Move,
     Rotate,
     Scale,
-    /// Pulls the faces of a block or a collider.
+    /// Pulls the faces of a block, a shape or a collider.
     Shape,
+    /// Draws blocks, shapes and cutters.
+    Draw,
     /// Sculpts the terrain under the pointer.
     Terrain,
+    /// Measures between two points.
+    Ruler,
+}
+
+/// What the Draw tool draws. The variants' names appear in labels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DrawKind {
+    Block,
+    Plane,
+    Ramp,
+    Stairs,
+    Cylinder,
+    Cone,
+    Arch,
+    Cutter,
+}
+
+impl DrawKind {
+    pub const ALL: [Self; 8] =
+        [Self::Block, Self::Plane, Self::Ramp, Self::Stairs, Self::Cylinder, Self::Cone, Self::Arch, Self::Cutter];
+
+    /// The name of its button and of its undo step.
+    pub fn label(self) -> String {
+        format!("Draw {self:?}")
+    }
+
+    /// The same thing in the Create menu. A cutter is made from what it cuts.
+    pub fn creatable(self) -> Option<Creatable> {
+        Some(match self {
+            Self::Block => Creatable::Block,
+            Self::Plane => Creatable::Plane,
+            Self::Ramp => Creatable::Ramp,
+            Self::Stairs => Creatable::Stairs,
+            Self::Cylinder => Creatable::Cylinder,
+            Self::Cone => Creatable::Cone,
+            Self::Arch => Creatable::Arch,
+            Self::Cutter => return None,
+        })
+    }
 }
 
 /// A side from which to look along an axis.

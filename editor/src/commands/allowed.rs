@@ -31,6 +31,7 @@ impl Action {
             Undo => editing && state.authored().undo_label().is_some(),
             Redo => editing && state.authored().redo_label().is_some(),
             Cut | Copy | Duplicate | Delete | Rename | Group | CreateChild(_) | ApplyTextures(_) => selected,
+            Create(kind) if kind.opening().is_some() => selected,
             SelectNone | SelectParent | SelectChildren | Unparent => selected,
             Hide => editing && selected,
             ShowAll => editing && !state.hidden.is_empty(),
@@ -54,7 +55,13 @@ impl Action {
             Cut | Paste | PasteText(_) | Duplicate | Delete | Rename | Group | Unparent => true,
             Create(_) | CreateChild(_) | PlaceModel(_) | ApplyTextures(_) | QuickCreate | NewComponentType => true,
             ChoosePath(purpose) => matches!(purpose, PathPurpose::SaveAs | PathPurpose::ImportHeightmap),
-            Viewport(action) => matches!(action, ViewportAction::DropToFloor | ViewportAction::AlignWithView),
+            Viewport(action) => matches!(
+                action,
+                ViewportAction::DropToFloor
+                    | ViewportAction::AlignWithView
+                    | ViewportAction::Hollow
+                    | ViewportAction::ToggleCutter
+            ),
             _ => false,
         };
         needs_level && state.is_previewing()

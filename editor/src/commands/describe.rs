@@ -5,7 +5,7 @@ use jarvig_core::internal::text::printable;
 use jarvig_core::{PawnKind, Phase};
 
 use crate::action::{
-    Action, BrushAction, Creatable, LevelTemplate, PAWN_CHOICES, PathPurpose, Tab, Tool, ViewportAction,
+    Action, BrushAction, Creatable, DrawKind, LevelTemplate, PAWN_CHOICES, PathPurpose, Tab, Tool, ViewportAction,
 };
 use crate::state::EditorState;
 use crate::theme::icon;
@@ -152,6 +152,20 @@ impl ViewportAction {
             Self::UseTool(Tool::Scale) => keyed(icon::RESIZE, "Scale Tool", Key::R),
             Self::UseTool(Tool::Shape) => keyed(icon::BOUNDING_BOX, "Block Shape Tool", Key::T),
             Self::UseTool(Tool::Terrain) => keyed(icon::PAINT_BRUSH, "Terrain Brush", Key::B),
+            Self::UseTool(Tool::Draw) => keyed(icon::PENCIL_SIMPLE, "Draw Tool", Key::D),
+            Self::UseTool(Tool::Ruler) => keyed(icon::RULER, "Ruler Tool", Key::M),
+            Self::Draw(kind @ DrawKind::Cutter) => ActionInfo::new(icon::KNIFE, kind.label()).key(NONE, Key::K),
+            Self::Draw(kind) => ActionInfo::new(kind.creatable().map_or(icon::CUBE, Creatable::icon), kind.label()),
+            Self::Hollow => keyed(icon::HOUSE_SIMPLE, "Hollow", Key::O),
+            Self::ToggleCutter => ActionInfo::new(icon::SUBTRACT_SQUARE, "Use as Cutter").key(Modifiers::SHIFT, Key::K),
+            Self::PlanView => keyed(icon::BLUEPRINT, "Plan View", Key::P),
+            Self::RaiseCut => keyed(icon::CARET_LINE_UP, "Raise the Cut", Key::PageUp),
+            Self::LowerCut => keyed(icon::CARET_LINE_DOWN, "Lower the Cut", Key::PageDown),
+            Self::ClearRuler => ActionInfo::new(icon::X, "Dismiss Ruler"),
+            Self::SnapToFaces => {
+                ActionInfo::new(icon::ALIGN_BOTTOM_SIMPLE, "Snap to Faces").key(Modifiers::SHIFT, Key::Y)
+            }
+            Self::SnapToVertices => keyed(icon::POLYGON, "Snap to Vertices", Key::V),
             Self::LocalAxes => keyed(icon::VECTOR_THREE, "Local Axes", Key::X),
             Self::Snapping => keyed(icon::MAGNET, "Snapping", Key::Y),
             Self::DropToFloor => keyed(icon::ARROW_LINE_DOWN, "Drop to Floor", Key::End),

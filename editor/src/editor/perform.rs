@@ -94,9 +94,13 @@ impl Editor {
             NewComponentType => self.type_editor = TypeEditor::open(state, Opening::NewForSelection),
 
             Create(kind @ Creatable::Terrain) => terrain::create(kind.entity(), state),
-            Create(kind) => self.create_in_view(kind.entity()),
+            Create(kind) | CreateChild(kind) if kind.opening().is_some() => self.viewport.cut_opening(kind, state),
+            Create(kind) => {
+                let entity = kind.entity_with(state.last_material.as_ref());
+                self.create_in_view(entity);
+            }
             CreateChild(kind) => {
-                let mut entity = kind.entity();
+                let mut entity = kind.entity_with(state.last_material.as_ref());
                 entity.parent = state.selection.primary();
                 state.create(entity);
             }

@@ -19,6 +19,8 @@ const CONTROLS: &[(&str, &str)] = &[
     ("Zoom", "Turn the wheel"),
     ("Select", "Click, or drag a box; Shift adds, Ctrl takes away"),
     ("Drag a copy", "Hold Shift, and drag the gizmo"),
+    ("Draw a block", "D, drag its footprint, move to pull its height, and click"),
+    ("Cut a door or a window", "K, and drag on a wall"),
     ("Create at a place", "Right-click it"),
     ("Change a number", "Drag it, finely with Shift; or click and type a sum"),
     ("Cancel a drag", "Esc"),

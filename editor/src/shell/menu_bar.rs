@@ -62,6 +62,7 @@ fn menu_buttons(ui: &mut Ui, state: &mut EditorState, viewport: &mut Viewport, r
         ui.separator();
         menus::item(ui, state, QuickCreate);
     });
+    ui.menu_button("Build", |ui| viewport.build_menu(ui, state));
     ui.menu_button("View", |ui| {
         ui.set_min_width(size::MENU_WIDTH);
         viewport.menu(ui, state);

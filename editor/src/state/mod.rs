@@ -26,7 +26,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
-use jarvig_core::component::Terrain;
+use jarvig_core::component::{Material, Terrain};
 use jarvig_core::internal::session::{Session, SessionEvent};
 use jarvig_core::{
     EntityRef, EntityUuid, Game, LevelDocument, Project, RenderSceneSnapshot, RuntimeWorld, Scene, SceneWorld,
@@ -50,6 +50,8 @@ pub struct EditorState {
     pub selection: Selection,
     pub tool: Tool,
     pub brush: BrushSettings,
+    /// The material that was last applied, which new blocks and shapes get in place of the measuring grid.
+    pub last_material: Option<Material>,
     /// Entities that are hidden in the editor, each with its descendants. This is never saved.
     pub hidden: Selection,
     pub log: Log,
@@ -78,6 +80,7 @@ impl EditorState {
             selection: Selection::default(),
             tool: Tool::default(),
             brush: BrushSettings::default(),
+            last_material: None,
             hidden: Selection::default(),
             log,
             play_options: PlayOptions::default(),
@@ -107,6 +110,7 @@ impl EditorState {
         self.selection.clear();
         self.hidden.clear();
         self.asset_paths.clear();
+        self.last_material = None;
         self.selection_history = SelectionHistory::default();
         self.status = None;
         for failure in last_events.iter().filter_map(SessionEvent::failure) {

@@ -1,5 +1,6 @@
 //! Raycasts into the active world.
 
+use jarvig_core::internal::blockout::SpatialQuery;
 use jarvig_core::internal::geometry::UnreadModel;
 use jarvig_core::{EntityRef, Ray, RayHit};
 
@@ -12,6 +13,14 @@ impl EditorState {
         match self.runtime() {
             Some(runtime) => runtime.raycast_where(ray, accept),
             None => self.authored().raycast_where(ray, accept),
+        }
+    }
+
+    /// Queries on the entities of the active world for which `accept` returns true.
+    pub fn spatial_query<'a>(&'a self, accept: &'a dyn Fn(EntityRef) -> bool) -> SpatialQuery<'a> {
+        match self.runtime() {
+            Some(runtime) => SpatialQuery::runtime(runtime, accept),
+            None => SpatialQuery::authored(self.shown_level(), accept),
         }
     }
 

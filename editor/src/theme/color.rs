@@ -55,13 +55,25 @@ pub const COLLIDER: Color32 = rgb(0x4fd4f0);
 pub const TRIGGER: Color32 = rgb(0xf58ad8);
 /// A trigger with something in it.
 pub const TRIGGER_VISITED: Color32 = rgb(0xfff36b);
+/// The outline of a cutter.
+pub const CUTTER: Color32 = rgb(0xff4f6e);
+pub const CUTTER_SELECTED: Color32 = rgb(0xff9db0);
+/// A wall where a plan cuts it.
+pub const SECTION: Color32 = rgb(0x1c2230);
+pub const SECTION_EDGE: Color32 = rgb(0xdfe6f5);
+pub const SECTION_SELECTED: Color32 = rgb(0x8a5316);
+/// The mark where something has snapped.
+pub const SNAP: Color32 = rgb(0x5ff5d8);
+pub const RULER: Color32 = rgb(0xffe066);
+/// The grid around the pointer, on the surface that is drawn on.
+pub const DRAW_GRID: Color32 = rgb(0x1fa8e8);
 
 /// A gizmo's or block's handle, under the pointer.
 pub const HANDLE_HOT: Color32 = rgb(0xffe066);
 /// The gizmo handles that belong to no single axis.
 pub const GIZMO_RING: Color32 = rgb(0xc4c8d2);
-/// Every tenth line of the grid in a view from the side.
-pub const GRID_LINE: Color32 = Color32::from_rgba_premultiplied(44, 44, 46, 46);
+/// The strongest lines of the grid in a plan, or in a view from the side.
+pub const GRID_LINE: Color32 = rgb(0x56688c);
 /// The edges of a block that is being shaped.
 pub const BLOCK_EDGE: Color32 = Color32::from_rgba_premultiplied(110, 110, 114, 114);
 /// An arrow from a selected entity to one that it refers to, and an arrow that leads to the selection.

@@ -17,6 +17,7 @@ pub fn of_component(kind: ComponentKind) -> (&'static str, Color32) {
         ComponentKind::Transform => (icon::ARROWS_OUT_CARDINAL, color::TEXT_WEAK),
         ComponentKind::MeshRenderer => (icon::CUBE_TRANSPARENT, color::GEOMETRY),
         ComponentKind::ParametricBlock => (icon::CUBE, color::GEOMETRY),
+        ComponentKind::Cutter => (icon::SUBTRACT_SQUARE, color::CUTTER),
         ComponentKind::Terrain => (icon::MOUNTAINS, color::GAMEPLAY),
         ComponentKind::DirectionalLight => (icon::SUN, color::LIGHT),
         ComponentKind::PointLight => (icon::LIGHTBULB, color::LIGHT),
@@ -46,6 +47,11 @@ pub fn of_mesh(mesh: &Mesh) -> &'static str {
     match mesh {
         Mesh::Sphere(_) => icon::SPHERE,
         Mesh::Capsule(_) => icon::PILL,
+        Mesh::Ramp(_) => icon::ANGLE,
+        Mesh::Stairs(_) => icon::STEPS,
+        Mesh::Cylinder(_) => icon::CYLINDER,
+        Mesh::Cone(_) => icon::TRAFFIC_CONE,
+        Mesh::Arch(_) => icon::RAINBOW,
         Mesh::Floor(_) => icon::PARALLELOGRAM,
         Mesh::EmissivePanel(_) => icon::RECTANGLE,
         Mesh::NearTriangle(_) | Mesh::FarTriangle(_) => icon::TRIANGLE,
@@ -60,10 +66,11 @@ pub fn game_types_of(entity: EntityRef<'_>) -> impl Iterator<Item = &str> {
 }
 
 /// The icon and colour of the entity's first component other than the Transform, with built-in ones before a game's. An
-/// entity with none is a group, and a pawn is a pawn whatever else it has.
+/// entity with none is a group, and a pawn or a cutter is that whatever else it has.
 pub fn of_entity(entity: EntityRef) -> (&'static str, Color32) {
-    let pawn = [ComponentKind::Walker, ComponentKind::Flyer].into_iter().find(|&kind| entity.has(kind));
-    let kind = pawn.or_else(|| entity.kinds().find(|&kind| kind != ComponentKind::Transform));
+    let roles = [ComponentKind::Walker, ComponentKind::Flyer, ComponentKind::Cutter];
+    let role = roles.into_iter().find(|&kind| entity.has(kind));
+    let kind = role.or_else(|| entity.kinds().find(|&kind| kind != ComponentKind::Transform));
     match (kind, entity.get::<MeshRenderer>()) {
         (Some(kind @ ComponentKind::Collider), _) => entity.get().map_or(of_component(kind), of_collider),
         (Some(ComponentKind::MeshRenderer), Some(renderer)) => (of_mesh(&renderer.mesh), color::GEOMETRY),

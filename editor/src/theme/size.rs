@@ -26,11 +26,15 @@ pub const GIZMO_STROKE: f32 = 4.0;
 /// The radius of a block's handle, and how near to one a press must be.
 pub const HANDLE: f32 = 6.0;
 pub const HANDLE_REACH: f32 = 11.0;
+/// How near to a line a click must be.
+pub const LINE_REACH: f32 = 4.0;
+/// How near to a vertex or a face a drag must come, to snap to it.
+pub const SNAP_REACH: f32 = 12.0;
 /// The radius of a light's or camera's icon in the viewport.
 pub const MARKER: f32 = 12.0;
 /// The width of a line that is drawn over the picture, and of the selection's outline.
 pub const WIRE: f32 = 1.0;
-pub const OUTLINE: f32 = 2.0;
+pub const OUTLINE: f32 = 3.0;
 pub const TRIAD: f32 = 76.0;
 /// The width of the field for a snapping step.
 pub const SNAP_STEP: f32 = 64.0;

@@ -1,12 +1,16 @@
 //! Performing the viewport's actions, and whether each is enabled or switched on.
 
+use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::arrange::bounds_around;
-use jarvig_core::internal::compose::topmost;
+use jarvig_core::internal::blockout::{OrientedBox, has_volume};
+use jarvig_core::internal::compose::{topmost, trim_rounding_error};
 use jarvig_core::{Edit, EntityRef, EntityUuid, WorldBounds};
 
+use super::building::is_hollowable;
 use super::colliders::Outline;
+use super::plan::CUT_STEP_M;
 use super::{Viewport, with_camera};
-use crate::action::ViewportAction;
+use crate::action::{DrawKind, Tool, ViewportAction};
 use crate::state::EditorState;
 
 impl Viewport {
@@ -17,7 +21,11 @@ impl Viewport {
             // Frame Selection stays enabled over the game's camera. Other panels request it too, and performing it
             // tells the user why nothing happens.
             DropToFloor | AlignWithView | FrameSelection => has_selection,
-            FrameAll | ViewFrom(_) | Orthographic => !self.shows_game(state),
+            FrameAll | ViewFrom(_) | Orthographic | PlanView => !self.shows_game(state),
+            Hollow => !state.is_previewing() && state.selected().any(is_hollowable),
+            ToggleCutter => !state.is_previewing() && state.selected().any(|it| has_volume(it) && !it.is_locked()),
+            RaiseCut | LowerCut => self.cut_m(state).is_some(),
+            ClearRuler => self.ruler.is_some(),
             LookThrough if state.is_playing() => state.has_pawn() || state.game_view().is_some(),
             LookThrough => self.looking_through.is_some() || camera_to_look_through(state).is_some(),
             _ => true,
@@ -29,6 +37,13 @@ impl Viewport {
             ViewportAction::UseTool(tool) => state.tool == tool,
             ViewportAction::LocalAxes => self.local_axes,
             ViewportAction::Snapping => self.snapping.on,
+            ViewportAction::SnapToFaces => self.snapping.faces,
+            ViewportAction::SnapToVertices => self.snapping.vertices,
+            ViewportAction::Draw(kind) => state.tool == Tool::Draw && self.draw.kind == kind,
+            ViewportAction::ToggleCutter => {
+                state.selected().next_back().is_some_and(|it| it.has(ComponentKind::Cutter))
+            }
+            ViewportAction::PlanView => self.cut_m(state).is_some(),
             ViewportAction::Orthographic => self.camera.is_orthographic(),
             ViewportAction::LookThrough => self.viewed_camera(state).is_some(),
             ViewportAction::Mode(mode) => self.display.mode == mode,
@@ -46,13 +61,33 @@ impl Viewport {
     pub fn perform(&mut self, action: ViewportAction, state: &mut EditorState) {
         use ViewportAction::*;
         self.sync(state);
-        if matches!(action, FrameSelection | FrameAll | ViewFrom(_) | Orthographic)
+        if matches!(action, FrameSelection | FrameAll | ViewFrom(_) | Orthographic | PlanView)
             && !self.switch_to_editor_camera(state)
         {
             return;
         }
         match action {
+            UseTool(Tool::Draw) => self.perform(Draw(self.draw.solid_kind), state),
             UseTool(tool) => state.tool = tool,
+            Draw(kind) => {
+                state.tool = Tool::Draw;
+                self.draw.kind = kind;
+                if kind != DrawKind::Cutter {
+                    self.draw.solid_kind = kind;
+                }
+            }
+            Hollow => self.hollow_selection(state),
+            ToggleCutter => self.toggle_cutter(state),
+            PlanView => self.toggle_plan(state),
+            RaiseCut | LowerCut => {
+                let step_m = if action == RaiseCut { CUT_STEP_M } else { -CUT_STEP_M };
+                if let Some(cut_m) = self.cut_m(state) {
+                    self.set_cut_m(trim_rounding_error(cut_m + step_m));
+                }
+            }
+            ClearRuler => self.ruler = None,
+            SnapToFaces => self.snapping.faces ^= true,
+            SnapToVertices => self.snapping.vertices ^= true,
             LocalAxes => self.local_axes ^= true,
             Snapping => self.snapping.on ^= true,
             DropToFloor => self.drop_to_floor(state.selection.iter().collect(), state),
@@ -66,7 +101,9 @@ impl Viewport {
                 let roots = topmost(state.scene(), state.selection.iter());
                 let entities = || roots.iter().copied().flat_map(EntityRef::subtree);
                 let outlines = entities().filter_map(|entity| Outline::of(entity, state.project()));
-                let bounds = outlines.map(|it| it.bounds()).chain(bounds_around(entities(), state.project()));
+                let cutters = entities().filter(|it| it.has(ComponentKind::Cutter)).filter_map(OrientedBox::of);
+                let undrawn = outlines.map(|it| it.bounds()).chain(cutters.map(|it| it.bounds()));
+                let bounds = undrawn.chain(bounds_around(entities(), state.project()));
                 self.frame_bounds(bounds.reduce(WorldBounds::union).filter(|it| it.size().is_finite()));
             }
             FrameAll => {

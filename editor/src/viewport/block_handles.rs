@@ -1,12 +1,16 @@
-//! The handles that set a block's size, insets and bevel, and a collider's size.
+//! The handles that set the size of a block, a shape or a collider, and a block's insets and bevel.
 
 use egui::{Modifiers, Painter, Pos2, Shape, Stroke, vec2};
 use glam::DVec3;
 use jarvig_core::internal::arrange::{BlockDrag, BlockHandle};
+use jarvig_core::internal::blockout::world_axis_of;
+use jarvig_core::internal::compose::trim_rounding_error;
 use jarvig_core::{Edit, EntityRef, EntityUuid, Ray};
 
+use super::Viewport;
 use super::collider_drag::ColliderDrag;
-use super::snapping::{Snapping, snap};
+use super::drag_snapping::DragInput;
+use super::snapping::{SnapKind, SnapMark, Snapping, snap};
 use super::view_transform::ViewTransform;
 use super::wireframe::Wireframe;
 use crate::action::ViewSide;
@@ -32,6 +36,13 @@ pub enum ShapeDrag {
 }
 
 impl ShapeDrag {
+    fn has(&self, handle: BlockHandle) -> bool {
+        match self {
+            Self::Block(block) => block.has(handle),
+            Self::Collider(_) => matches!(handle, BlockHandle::Face(_)),
+        }
+    }
+
     fn track(&self, handle: BlockHandle) -> Ray {
         match self {
             Self::Block(block) => block.track(handle),
@@ -80,12 +91,12 @@ impl BlockHandles {
             let track = drag.track(handle);
             let is_behind = matches!(handle, BlockHandle::Face(face) if !faces_eye(face));
             let can_follow = towards(track.origin)?.dot(track.direction).abs() < MAX_TRACK_COSINE;
-            can_follow.then_some(Knob { handle, at: view.project(track.origin)?, is_behind })
+            (can_follow && drag.has(handle)).then_some(Knob { handle, at: view.project(track.origin)?, is_behind })
         };
 
         let mut knobs: Vec<Knob> = (0..6).filter_map(|face| knob(BlockHandle::Face(face))).collect();
         let span = knobs.iter().flat_map(|a| knobs.iter().map(|b| a.at.distance(b.at))).fold(0.0, f32::max);
-        if span >= MIN_SPAN_FOR_CUT_HANDLES && matches!(drag, ShapeDrag::Block(_)) {
+        if span >= MIN_SPAN_FOR_CUT_HANDLES {
             let eye_in_block = view.eye.relative_to(entity.pose()).position * entity.scale();
             let bevel = BlockHandle::Bevel([eye_in_block.x >= 0.0, true, eye_in_block.z >= 0.0]);
             let cuts = (0..6).filter(|&face| faces_eye(face)).map(BlockHandle::Inset).chain([bevel]);
@@ -122,7 +133,13 @@ impl BlockHandles {
             BlockHandle::Inset(_) => "Inset Face",
             BlockHandle::Bevel(_) => "Bevel Block",
         });
-        Some(HandleDrag { block: self, handle, start_m, applied: Pull { distance_m: 0.0, both_faces: false } })
+        Some(HandleDrag {
+            block: self,
+            handle,
+            mark: None,
+            start_m,
+            applied: Pull { distance_m: 0.0, both_faces: false },
+        })
     }
 
     pub fn paint(&self, painter: &Painter, hot: Option<BlockHandle>) {
@@ -152,6 +169,7 @@ impl BlockHandles {
 pub struct HandleDrag {
     block: BlockHandles,
     pub handle: BlockHandle,
+    pub mark: Option<SnapMark>,
     start_m: f64,
     /// The pull that was last applied.
     applied: Pull,
@@ -165,18 +183,34 @@ struct Pull {
 
 impl HandleDrag {
     /// With Shift, the opposite face moves too.
-    pub fn follow(&mut self, pointer: Pos2, modifiers: Modifiers, snapping: Snapping, state: &mut EditorState) {
+    pub fn follow(&mut self, pointer: Pos2, modifiers: Modifiers, viewport: &Viewport, state: &mut EditorState) {
         let BlockHandles { entity, drag, view, .. } = &self.block;
         let track = drag.track(self.handle);
         let Some(now_m) = distance_along(track, view.ray(pointer)) else { return };
         // An inset or a bevel is far smaller than a grid step, so it snaps ten times as finely.
         let is_face = matches!(self.handle, BlockHandle::Face(_));
-        let snapping = Snapping { metres: snapping.metres / if is_face { 1.0 } else { 10.0 }, ..snapping };
-        let steps = snapping.steps(modifiers, view.metres_per_point(view.depth_of(track.origin)));
-        let pull = Pull { distance_m: snap(now_m - self.start_m, steps.metres), both_faces: modifiers.shift };
-        if pull != self.applied
-            && let Some(block) = state.scene().entity(*entity)
-        {
+        let Some(block) = state.scene().entity(*entity) else { return };
+        let snapping =
+            Snapping { metres: viewport.snapping.metres / if is_face { 1.0 } else { 10.0 }, ..viewport.snapping };
+        let metres_per_point = view.metres_per_point(view.depth_of(track.origin));
+        let steps = snapping.steps(modifiers, metres_per_point);
+        let wanted_m = now_m - self.start_m;
+        let on_grid = || {
+            // A face that is square to the world lands on a grid line. Any other makes the size a number of steps.
+            let on_axis =
+                world_axis_of(track.direction).map(|axis| track.origin[axis] * track.direction[axis].signum());
+            let from_m = on_axis.unwrap_or(drag.length_m(self.handle));
+            let distance_m = snap(from_m + wanted_m, steps.metres) - from_m;
+            steps.on.then(|| (distance_m, SnapMark { at: track.at(distance_m), kind: SnapKind::Grid }))
+        };
+        let input = DragInput { pointer, steps, metres_per_point };
+        let snapped = || viewport.snap_face_to_geometry(block, track, wanted_m, input, state).or_else(on_grid);
+        let snapped = is_face.then(snapped).flatten();
+        self.mark = snapped.map(|(_, mark)| mark);
+        let distance_m =
+            snapped.map_or(snap(wanted_m, steps.metres), |(distance_m, _)| trim_rounding_error(distance_m));
+        let pull = Pull { distance_m, both_faces: modifiers.shift };
+        if pull != self.applied {
             self.applied = pull;
             state.apply("Shape Block", drag.pull(block, self.handle, pull));
         }
@@ -185,7 +219,7 @@ impl HandleDrag {
 
 /// The distance along `track` of its closest point to `ray`. `None` once the pointer has passed the track's vanishing
 /// point.
-fn distance_along(track: Ray, ray: Ray) -> Option<f64> {
+pub fn distance_along(track: Ray, ray: Ray) -> Option<f64> {
     let offset = ray.origin - track.origin;
     let cosine = track.direction.dot(ray.direction);
     let distance = (offset.dot(track.direction) - cosine * offset.dot(ray.direction)) / (1.0 - cosine * cosine);

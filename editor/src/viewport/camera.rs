@@ -36,6 +36,8 @@ pub struct EditorCamera {
     pub knows_focus: bool,
     pub speed_m_s: f64,
     projection: Projection,
+    /// The height above which a plan shows nothing.
+    cut_m: Option<f64>,
 }
 
 impl Default for EditorCamera {
@@ -59,6 +61,7 @@ impl EditorCamera {
             knows_focus: false,
             speed_m_s: saved.speed_m_s.clamp(SPEED_RANGE_M_S.0, SPEED_RANGE_M_S.1),
             projection: Projection::Perspective,
+            cut_m: None,
         }
     }
 
@@ -89,7 +92,23 @@ impl EditorCamera {
         self.projection != Projection::Perspective
     }
 
+    /// The height of the cut, while it shows a plan.
+    pub fn cut_m(&self) -> Option<f64> {
+        self.cut_m
+    }
+
+    /// Looks straight down, and cuts away what is above this height. Any other direction or projection ends the plan.
+    pub fn view_plan(&mut self, cut_m: f64) {
+        self.view_from(ViewSide::Top);
+        self.cut_m = Some(cut_m);
+    }
+
+    pub fn leave_plan(&mut self) {
+        self.cut_m = None;
+    }
+
     pub fn toggle_orthographic(&mut self) {
+        self.leave_plan();
         self.projection = if self.is_orthographic() { Projection::Perspective } else { Projection::Orthographic };
     }
 
@@ -121,6 +140,7 @@ impl EditorCamera {
         self.yaw = (self.yaw + by.x + PI).rem_euclid(2.0 * PI) - PI;
         self.pitch = (self.pitch + by.y).clamp(-FRAC_PI_2, FRAC_PI_2);
         self.knows_focus = false;
+        self.leave_plan();
         if self.projection == Projection::AxisOrthographic {
             self.projection = Projection::Perspective;
         }
@@ -158,6 +178,7 @@ impl EditorCamera {
     }
 
     pub fn view_from(&mut self, side: ViewSide) {
+        self.leave_plan();
         let focus = self.focus();
         let (yaw, pitch) = yaw_and_pitch_from(side);
         self.yaw = yaw;

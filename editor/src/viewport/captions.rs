@@ -2,6 +2,7 @@
 
 use egui::{Align2, Color32, FontId, Pos2, Rect, Sense, Ui, WidgetInfo, WidgetType, vec2};
 
+use super::snapping::snap;
 use crate::theme::{color, size};
 
 /// Shows text on a dark rounded box. The box has its `anchor` at `at`, and is clamped to stay inside the picture.
@@ -23,4 +24,9 @@ pub fn tip(ui: &Ui, text: &str) {
     if let Some(pointer) = ui.ctx().pointer_latest_pos() {
         caption(ui, pointer + vec2(size::GAP_LARGE, -size::GAP), Align2::LEFT_BOTTOM, text, color::TEXT_STRONG);
     }
+}
+
+/// A length to the millimetre, without its unit.
+pub fn metres(length_m: f64) -> String {
+    snap(length_m, 0.001).to_string()
 }

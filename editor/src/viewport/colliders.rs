@@ -12,14 +12,12 @@ use super::Viewport;
 use super::collider_index::{has_outline, is_drawn, is_pawn, is_trigger};
 use super::markers::Marker;
 use super::view_transform::ViewTransform;
-use super::wireframe::{Wireframe, capsule_lines, cube_edges};
+use super::wireframe::{Wireframe, capsule_lines, cube_edges, distance_to_line};
 use crate::state::EditorState;
-use crate::theme::{color, kinds};
+use crate::theme::{color, kinds, size};
 
 /// More would hide the level. Those that look largest are drawn.
 const MAX_OUTLINES: usize = 256;
-/// How near to a line a click must be, in points.
-const LINE_REACH: f32 = 4.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -94,11 +92,7 @@ impl Outline {
         let segments = lines.iter().flat_map(|line| line.windows(2));
         let shown =
             segments.filter_map(|ends| view.project_line([0, 1].map(|end| self.pose.transform_point(ends[end]))));
-        let distance = |[from, to]: [Pos2; 2]| {
-            let along = (pointer - from).dot(to - from) / (to - from).length_sq().max(f32::EPSILON);
-            pointer.distance(from.lerp(to, along.clamp(0.0, 1.0)))
-        };
-        shown.map(distance).fold(f32::INFINITY, f32::min)
+        shown.map(|line| distance_to_line(pointer, line)).fold(f32::INFINITY, f32::min)
     }
 
     fn contains(&self, point: DVec3) -> bool {
@@ -140,7 +134,7 @@ impl Viewport {
         if !(self.shows_editor_overlays(state) || self.display.overlays && shows_all) {
             return self.outlines = OutlinesInView::default();
         }
-        let view = self.view(state);
+        let view = self.cut_view(state);
         let key = Some((self.cache.revision, view, shows_all));
         if self.outlines.key == key {
             return;
@@ -200,7 +194,7 @@ impl Viewport {
         let view = self.view(state);
         let unseen = self.outlines_with_entities(state).filter(|&(entity, _)| !is_drawn(entity));
         let distances = unseen.map(|(_, outline)| (outline.distance_to(pointer, &view), outline.entity));
-        distances.filter(|it| it.0 <= LINE_REACH).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, entity)| entity)
+        distances.filter(|it| it.0 <= size::LINE_REACH).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, entity)| entity)
     }
 
     fn outlines_with_entities<'a>(

@@ -49,6 +49,10 @@ impl Viewport {
         }
         submenu(ui, icon::PLUS, "Create Here", |ui| menus::create(ui, state, Action::Create));
         ui.separator();
+        if self.allows(ToggleCutter, state) {
+            self.items(ui, &[Hollow, ToggleCutter], state);
+            ui.separator();
+        }
         self.items(ui, &[FrameSelection, DropToFloor, AlignWithView], state);
         ui.separator();
         menus::groups(ui, state, &[&[Action::Duplicate, Action::Group, Action::Hide, Action::Delete]]);

@@ -5,13 +5,16 @@
 
 use egui::epaint::Vertex;
 use egui::{Mesh, Modifiers, Painter, Pos2, Rgba, Vec2};
-use glam::{DQuat, DVec3};
+use glam::{BVec3, DQuat, DVec3};
+use jarvig_core::internal::blockout::{FreeAxes, MoveSnap};
 use jarvig_core::internal::compose::{self, TransformDrag};
 use jarvig_core::{EntityUuid, Pose};
 use transform_gizmo_egui::math::Transform;
 use transform_gizmo_egui::{GizmoConfig, GizmoInteraction, GizmoMode, GizmoResult, GizmoVisuals};
 
-use super::snapping::{Snapping, snap};
+use super::Viewport;
+use super::drag_snapping::DragInput;
+use super::snapping::{SnapMark, Snapping, snap};
 use super::view_transform::ViewTransform;
 use crate::action::Tool;
 use crate::state::EditorState;
@@ -80,7 +83,23 @@ impl Gizmo {
             _ => "Rotate",
         });
         let originals = copying.then(|| state.selection.as_slice().to_vec());
-        Some(GizmoDrag { gizmo: self, drag: None, originals, motion: None })
+        let is_move = matches!(grabbed, GizmoResult::Translation { .. });
+        let free =
+            FreeAxes { rotation: self.pivot.rotation, mask: if is_move { self.free_axes(at) } else { BVec3::FALSE } };
+        Some(GizmoDrag { gizmo: self, drag: None, free, selection: None, mark: None, originals, motion: None })
+    }
+
+    /// The axes along which the grabbed handle moves. The crate does not say which handle that is, so it is tried.
+    fn free_axes(&mut self, at: Pos2) -> BVec3 {
+        let mut free = BVec3::FALSE;
+        for nudge in [Vec2::X, Vec2::Y] {
+            let cursor_pos = (at + nudge * size::HANDLE).into();
+            let nudged = self.update(GizmoInteraction { cursor_pos, dragging: true, ..GizmoInteraction::default() });
+            if let Some(GizmoResult::Translation { total, .. }) = nudged {
+                free |= DVec3::from(total).abs().cmpgt(DVec3::splat(0.01 * self.metres_per_point));
+            }
+        }
+        free
     }
 
     pub fn paint(&self, painter: &Painter) {
@@ -120,12 +139,11 @@ enum Motion {
 }
 
 impl Motion {
-    /// The crate snaps in f32, which would leave 0.1 as 0.10000000149, so its result is snapped again.
+    /// The crate snaps in f32, which would leave 0.1 as 0.10000000149, so its result is snapped again. A move is not
+    /// snapped yet.
     fn of(result: GizmoResult, steps: Snapping) -> Option<Self> {
         match result {
-            GizmoResult::Translation { total, .. } => {
-                Some(Self::Move(DVec3::from(total).map(|metres| snap(metres, steps.metres))))
-            }
+            GizmoResult::Translation { total, .. } => Some(Self::Move(total.into())),
             GizmoResult::Rotation { axis, total, .. } => {
                 Some(Self::Rotate { axis: axis.into(), degrees: snap(-total.to_degrees(), steps.degrees) })
             }
@@ -151,24 +169,32 @@ pub struct GizmoDrag {
     /// The dragged entities' starting poses. It is made at the first motion, so that a plain click copies and changes
     /// nothing.
     drag: Option<TransformDrag>,
+    free: FreeAxes,
+    /// What a move snaps by. It is made at the first motion too.
+    selection: Option<MoveSnap>,
+    pub mark: Option<SnapMark>,
     /// What was selected, if the drag makes copies.
     originals: Option<Vec<EntityUuid>>,
     motion: Option<Motion>,
 }
 
 impl GizmoDrag {
-    pub fn follow(&mut self, pointer: Pos2, modifiers: Modifiers, snapping: Snapping, state: &mut EditorState) {
+    pub fn follow(&mut self, pointer: Pos2, modifiers: Modifiers, viewport: &Viewport, state: &mut EditorState) {
         let Gizmo { handles, pivot, metres_per_point } = &mut self.gizmo;
-        let steps = snapping.steps(modifiers, *metres_per_point);
+        let steps = viewport.snapping.steps(modifiers, *metres_per_point);
+        let input = DragInput { pointer, steps, metres_per_point: *metres_per_point };
         let pivot = *pivot;
         handles.update_config(GizmoConfig {
-            snapping: steps.on && state.tool != Tool::Scale,
-            snap_distance: steps.metres as f32,
+            snapping: steps.on && state.tool == Tool::Rotate,
             snap_angle: steps.degrees.to_radians() as f32,
             ..*handles.config()
         });
         let dragging = GizmoInteraction { cursor_pos: pointer.into(), dragging: true, ..GizmoInteraction::default() };
         let Some(motion) = self.gizmo.update(dragging).and_then(|result| Motion::of(result, steps)) else { return };
+        let motion = match motion {
+            Motion::Move(offset) => Motion::Move(self.snapped(offset, input, viewport, state)),
+            other => other,
+        };
         if self.motion == Some(motion) || (self.drag.is_none() && motion.is_still()) {
             return;
         }
@@ -177,8 +203,10 @@ impl GizmoDrag {
             if let Some(originals) = &self.originals {
                 let copies = state.apply("Duplicate", compose::duplicate(state.scene(), originals.iter().copied()));
                 state.selection.set(copies.unwrap_or_default());
+                // From now on it is the copies that must not snap to themselves.
+                self.selection = MoveSnap::new(state.scene(), state.project(), unlocked(state));
             }
-            TransformDrag::new(state.scene(), state.selection.iter())
+            TransformDrag::new(state.scene(), unlocked(state))
         });
         let edits = match motion {
             Motion::Move(offset) => drag.translate(pivot.rotation * offset),
@@ -188,6 +216,18 @@ impl GizmoDrag {
             Motion::Scale(factors) => drag.scale(pivot, factors),
         };
         state.apply("Transform", edits);
+    }
+
+    /// Snaps a move. Both offsets are in the pivot's local space.
+    fn snapped(&mut self, offset: DVec3, input: DragInput, viewport: &Viewport, state: &EditorState) -> DVec3 {
+        if self.selection.is_none() {
+            self.selection = MoveSnap::new(state.scene(), state.project(), unlocked(state));
+        }
+        let Some(selection) = &self.selection else { return DVec3::ZERO };
+        let wanted = self.free.rotation * DVec3::select(self.free.mask, offset, DVec3::ZERO);
+        let (snapped, mark) = viewport.snap_move(selection, wanted, self.free, input, state);
+        self.mark = mark;
+        (self.free.rotation.conjugate() * snapped).map(compose::trim_rounding_error)
     }
 
     /// Selects the originals again after a cancelled drag has removed their copies.
@@ -204,9 +244,13 @@ impl GizmoDrag {
             changed.map(|(axis, value)| format!("{axis} {}", format_value(value))).collect::<Vec<_>>().join("   ")
         };
         Some(match self.motion.filter(|motion| !motion.is_still())? {
-            Motion::Move(offset) => by_axis(offset, 0.0, |metres| format!("{metres:+} m")),
+            Motion::Move(offset) => by_axis(offset, 0.0, |metres| format!("{:+} m", snap(metres, 0.0001))),
             Motion::Rotate { degrees, .. } => format!("{degrees:+}°"),
             Motion::Scale(factors) => by_axis(factors, 1.0, |factor| format!("×{factor:.2}")),
         })
     }
+}
+
+fn unlocked(state: &EditorState) -> impl Iterator<Item = EntityUuid> {
+    state.selected().filter(|entity| !entity.is_locked()).map(|entity| entity.uuid())
 }

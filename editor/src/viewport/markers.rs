@@ -1,24 +1,31 @@
 //! Icons for the entities that have no geometry: lights, probes, cameras, player starts and a game's own things.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Stroke};
+use foldhash::HashSet;
 use glam::DVec3;
 use jarvig_core::component::{
     Camera, ComponentKind, ComponentType, DirectionalLight, PlayerStart, PointLight, ReflectionProbe, SpotLight,
 };
 use jarvig_core::{EntityRef, EntityUuid, Scene};
 
+use super::Viewport;
 use super::collider_index::{is_drawn, is_pawn};
 use super::game_index::GameIndex;
 use super::view_transform::ViewTransform;
-use crate::state::Selection;
+use crate::state::{EditorState, Selection};
 use crate::theme::{color, kinds, size};
 
 /// In a level with thousands of lights, only this many of the nearest get an icon.
 const MAX_MARKERS: usize = 64;
+/// What is this near to an icon does not hide it. It may be the lamp's own shade, or the floor under a player start.
+const OCCLUSION_MARGIN_M: f64 = 0.4;
+/// The opacity of an icon that is behind something.
+const HIDDEN_OPACITY: f32 = 0.25;
 
 pub struct Marker {
     pub entity: EntityUuid,
     pub at: Pos2,
+    position: DVec3,
     depth_m: f64,
     glyph: &'static str,
     color: Color32,
@@ -34,7 +41,7 @@ impl Marker {
     ) -> Option<Self> {
         let at = view.project(position).filter(|&at| view.rect.expand(size::MARKER).contains(at))?;
         let (glyph, color) = look;
-        Some(Self { entity, at, depth_m: view.depth_of(position), glyph, color })
+        Some(Self { entity, at, position, depth_m: view.depth_of(position), glyph, color })
     }
 }
 
@@ -105,8 +112,12 @@ impl Markers {
         self.0.iter().rev().find(|marker| marker.at.distance(pointer) <= size::MARKER).map(|marker| marker.entity)
     }
 
-    pub fn paint(&self, painter: &Painter, selection: &Selection, hot: Option<EntityUuid>) {
+    pub fn paint(&self, painter: &Painter, selection: &Selection, hot: Option<EntityUuid>, hidden: &HiddenMarkers) {
         for marker in &self.0 {
+            let mut painter = painter.clone();
+            if hidden.entities.contains(&marker.entity) && hot != Some(marker.entity) {
+                painter.multiply_opacity(if selection.contains(marker.entity) { 3.0 } else { 1.0 } * HIDDEN_OPACITY);
+            }
             let rim = match (selection.contains(marker.entity), hot == Some(marker.entity)) {
                 (true, _) => Stroke::new(2.0 * size::WIRE, color::SELECTION),
                 (false, true) => Stroke::new(size::WIRE, color::TEXT_STRONG),
@@ -121,5 +132,32 @@ impl Markers {
                 marker.color,
             );
         }
+    }
+}
+
+/// The markers that are behind something. They are found again only when the level or the view has changed.
+#[derive(Default)]
+pub struct HiddenMarkers {
+    key: Option<(u64, ViewTransform, bool)>,
+    entities: HashSet<EntityUuid>,
+}
+
+impl Viewport {
+    /// Whether the entity's icon is drawn faintly, because it is behind something.
+    pub fn is_icon_faint(&self, entity: EntityUuid) -> bool {
+        self.hidden_markers.entities.contains(&entity)
+    }
+
+    pub(super) fn find_hidden_markers(&mut self, state: &EditorState) {
+        let shows_icons = self.display.icons && self.shows_editor_overlays(state);
+        let key = Some((self.cache.revision, self.cut_view(state), shows_icons));
+        if self.hidden_markers.key == key {
+            return;
+        }
+        let is_hidden = |marker: &&Marker| {
+            self.is_occluded(marker.position, OCCLUSION_MARGIN_M, |other| other.uuid() != marker.entity, state)
+        };
+        let entities = self.markers(state).iter().filter(is_hidden).map(|marker| marker.entity).collect();
+        self.hidden_markers = HiddenMarkers { key, entities };
     }
 }

@@ -11,14 +11,20 @@
 //! Only [`picture`] uses the GPU. Without one, everything else still works, and picking uses raycasts.
 
 mod actions;
+mod aiming;
 mod block_handles;
+mod building;
 mod camera;
 mod captions;
 mod collider_drag;
 mod collider_index;
 mod colliders;
 mod context_menu;
+mod cutters;
 mod drag_and_drop;
+mod drag_snapping;
+mod draw_overlay;
+mod drawing;
 mod drop_to_floor;
 mod game_index;
 mod gizmo;
@@ -30,14 +36,17 @@ mod pacing;
 mod picking;
 mod picture;
 mod placement;
+mod plan;
 mod playing;
 mod pointer;
+mod ruler;
 mod saved_view;
 mod scene_cache;
 mod sculpting;
 mod side_grid;
 mod snapping;
 mod statistics;
+mod tool_options;
 mod toolbar;
 mod triad;
 mod view_transform;
@@ -53,9 +62,14 @@ use jarvig_render::{RenderError, ViewMode};
 use self::camera::EditorCamera;
 use self::colliders::OutlinesInView;
 use self::context_menu::ContextMenu;
+use self::cutters::CuttersInView;
+use self::drawing::{DrawSettings, Drawing};
 use self::drop_to_floor::WaitingDrop;
+use self::markers::HiddenMarkers;
 use self::picture::{Picture, PictureSlot};
+use self::plan::Plan;
 use self::pointer::Press;
+use self::ruler::Ruler;
 use self::saved_view::SavedView;
 use self::scene_cache::SceneCache;
 use self::snapping::Snapping;
@@ -92,12 +106,19 @@ pub struct Viewport {
     pixels_per_point: f32,
     menu: Option<ContextMenu>,
     press: Option<Press>,
+    draw: DrawSettings,
+    /// It outlasts the press that began it, while its height is pulled.
+    drawing: Option<Drawing>,
+    ruler: Option<Ruler>,
+    plan: Plan,
     waiting_drop: Option<WaitingDrop>,
     brush_ring: Option<BrushRing>,
     /// Whether a key that flew the camera is still down. Its repeats must not be taken for shortcuts.
     flight_key_down: bool,
     cache: SceneCache,
     outlines: OutlinesInView,
+    cutters: CuttersInView,
+    hidden_markers: HiddenMarkers,
     saved_view: SavedView,
     picture: Option<Picture>,
     slot: Option<PictureSlot>,
@@ -126,11 +147,17 @@ impl Default for Viewport {
             pixels_per_point: 1.0,
             menu: None,
             press: None,
+            draw: DrawSettings::default(),
+            drawing: None,
+            ruler: None,
+            plan: Plan::default(),
             waiting_drop: None,
             brush_ring: None,
             flight_key_down: false,
             cache: SceneCache::default(),
             outlines: OutlinesInView::default(),
+            cutters: CuttersInView::default(),
+            hidden_markers: HiddenMarkers::default(),
             saved_view: SavedView::default(),
             picture: None,
             slot: None,
@@ -168,8 +195,13 @@ impl Viewport {
         }
         self.sync(state);
         self.find_outlines(state);
+        self.find_cutters(state);
+        self.find_sections(state);
+        self.find_hidden_markers(state);
+        self.follow_ruler(ui, response.hover_pos(), state);
         self.follow_brush(ui, &response, state);
         self.paint_overlays(ui, &response, state);
+        self.tool_options(ui, state);
         self.handle_drops(ui, &response, state);
         self.context_menu(&response, state);
     }
@@ -232,6 +264,9 @@ impl Viewport {
         if self.cache.sync(state).world_was_replaced {
             self.camera = self.saved_view.load(self.panel.aspect_ratio().into(), state);
             self.press = None;
+            self.drawing = None;
+            self.ruler = None;
+            self.plan = Plan::default();
             self.display.freeze_culling = false;
             if let Some(picture) = &mut self.picture {
                 picture.replace_world();

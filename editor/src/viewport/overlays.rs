@@ -1,13 +1,17 @@
 //! Painting the overlays on the picture: gizmos, handles, icons, wireframes and hints.
 
-use egui::{Align2, Pos2, Response, Stroke, StrokeKind, Ui};
+use egui::{Align2, Painter, Pos2, Response, Stroke, StrokeKind, Ui};
 use jarvig_core::EntityUuid;
 use jarvig_core::component::PlayerStart;
+use jarvig_core::internal::blockout::{OrientedBox, can_be_cut};
 use jarvig_core::internal::text::printable;
 
 use super::captions::{caption, tip};
 use super::navigation::Navigation;
 use super::pointer::{Gesture, Press};
+use super::snapping::SnapMark;
+use super::view_transform::ViewTransform;
+use super::wireframe::Wireframe;
 use super::{Viewport, has_lights, playing, side_grid, statistics, triad, wireframe};
 use crate::action::{Action, Tool, ViewSide, ViewportAction};
 use crate::state::EditorState;
@@ -15,6 +19,8 @@ use crate::theme::{color, size};
 
 /// The most selected entities whose ranges, such as a light's reach, are drawn.
 const MAX_RANGES: usize = 16;
+/// A selection of more entities than this has only the renderer's outline.
+const MAX_EDGED: usize = 64;
 
 impl Viewport {
     pub(super) fn paint_overlays(&mut self, ui: &mut Ui, response: &Response, state: &mut EditorState) {
@@ -22,19 +28,25 @@ impl Viewport {
         let mut gizmo = self.gizmo(state).filter(|_| !self.is_transforming());
         let is_on_gizmo = gizmo.as_mut().is_some_and(|gizmo| gizmo.hover(pointer));
         self.paint_side_grid(ui, state);
+        self.paint_sections(ui.painter(), state);
+        self.paint_selected_edges(ui.painter(), state);
         self.paint_link_lines(ui.painter(), state);
         self.paint_colliders(ui.painter(), state);
+        let picks = pointer.filter(|_| !is_on_gizmo && !matches!(state.tool, Tool::Draw | Tool::Ruler));
+        self.paint_cutters(ui.painter(), picks.and_then(|at| self.cutter_at(at, state)), state);
         if pointer.is_some() && state.eyedropper().is_some() {
             ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
         }
-        self.paint_markers(ui, pointer.filter(|_| !is_on_gizmo), state);
+        self.paint_markers(ui, picks, state);
         self.paint_block_handles(ui, pointer, state);
         if let Some(gizmo) = gizmo {
             gizmo.paint(ui.painter());
         }
         if let Some(press) = &self.press {
-            paint_gesture(ui, press);
+            paint_gesture(ui, press, &self.view(state));
         }
+        self.paint_drawing(ui, pointer, state);
+        self.paint_ruler(ui, pointer, state);
 
         let room = self.panel.shrink(size::GAP);
         if let Some(hint) = self.hint(state) {
@@ -76,9 +88,21 @@ impl Viewport {
         if is_shown
             && self.camera.is_orthographic()
             && let Some(side) = self.camera.side()
-            && !matches!(side, ViewSide::Top | ViewSide::Bottom)
+            && (!matches!(side, ViewSide::Top | ViewSide::Bottom) || self.camera.cut_m().is_some())
         {
-            side_grid::paint(ui.painter(), &self.view(state), side);
+            side_grid::paint(ui.painter(), &self.view(state), side, self.snapping.metres);
+        }
+    }
+
+    /// The renderer outlines only what can be seen of the selection. These edges show the rest, through walls.
+    fn paint_selected_edges(&self, painter: &Painter, state: &EditorState) {
+        if !self.shows_editor_overlays(state) || self.cut_m(state).is_some() || state.selection.len() > MAX_EDGED {
+            return;
+        }
+        let view = self.view(state);
+        let drawn = state.selected().filter(|&entity| can_be_cut(entity) && self.is_shown(entity));
+        for volume in drawn.filter_map(OrientedBox::of) {
+            Wireframe::new(painter, &view, color::SELECTION).fainter().cuboid(|corner| volume.point(corner));
         }
     }
 
@@ -101,7 +125,7 @@ impl Viewport {
                 }
             }
         }
-        markers.paint(ui.painter(), &state.selection, hot);
+        markers.paint(ui.painter(), &state.selection, hot, &self.hidden_markers);
         if let Some(hot) = hot.and_then(entity) {
             tip(ui, &printable(hot.name()));
         }
@@ -109,13 +133,16 @@ impl Viewport {
 
     fn paint_block_handles(&self, ui: &Ui, pointer: Option<Pos2>, state: &EditorState) {
         let Some(handles) = self.block_handles(state) else { return };
-        let hot = match self.press.as_ref().map(|press| &press.gesture) {
-            Some(Gesture::Shape(drag)) => Some(drag.handle),
-            _ => pointer.and_then(|pointer| handles.handle_at(pointer)),
+        let (hot, mark) = match self.press.as_ref().map(|press| &press.gesture) {
+            Some(Gesture::Shape(drag)) => (Some(drag.handle), drag.mark),
+            _ => (pointer.and_then(|pointer| handles.handle_at(pointer)), None),
         };
         handles.paint(ui.painter(), hot);
         if let Some(hot) = hot {
-            tip(ui, &handles.describe(hot));
+            tip(ui, &(handles.describe(hot) + SnapMark::suffix(mark)));
+        }
+        if let Some(mark) = mark {
+            mark.paint(ui.painter(), &self.view(state));
         }
     }
 
@@ -134,6 +161,7 @@ impl Viewport {
             }
             Some(Gesture::Transform(_)) => "Ctrl  snap   ·   Esc  cancel",
             Some(Gesture::Shape(_)) => "Shift  both faces   ·   Ctrl  snap   ·   Esc  cancel",
+            Some(Gesture::Draw) => self.drawing_hint(),
             Some(_) => return None,
             None if state.eyedropper().is_some() => {
                 let field = printable(&state.eyedropper()?.label);
@@ -147,10 +175,15 @@ impl Viewport {
             None if self.display.freeze_culling => "Culling and detail are frozen",
             None if !self.display.overlays || state.is_playing() && state.game_view().is_none() => return None,
             None if state.is_ejected() => "The editor's view   ·   0  the game's camera",
-            None if state.scene().entity_count() == 1 => "This level is empty. Right-click to create something.",
+            None if self.is_draw_tool_active(state) => self.drawing_hint(),
+            None if self.is_ruler_active(state) => "Click two points   ·   Ctrl  no snapping   ·   Esc  dismiss",
+            None if self.cut_m(state).is_some() => "Page Up, Page Down  move the cut   ·   P  leave the plan",
+            None if state.scene().entity_count() == 1 => {
+                "This level is empty. Right-click to create something, or press D to draw."
+            }
             None if self.is_brush_active(state) => Self::brush_hint(state),
             None if state.tool == Tool::Shape && self.block_handles(state).is_none() => {
-                "Select a block or a collider to pull its faces"
+                "Select a block, a shape or a collider to pull its faces"
             }
             None if self.viewed_camera(state).is_none() && self.shows_preview_sun(state) => {
                 "A preview sun shines until the level has a light of its own"
@@ -167,7 +200,7 @@ impl Viewport {
     }
 }
 
-fn paint_gesture(ui: &Ui, press: &Press) {
+fn paint_gesture(ui: &Ui, press: &Press, view: &ViewTransform) {
     if let Some(selection_box) = press.selection_box() {
         let rim = Stroke::new(size::WIRE, color::ACCENT);
         ui.painter().rect(selection_box, 0, color::ACCENT.gamma_multiply(0.15), rim, StrokeKind::Inside);
@@ -177,8 +210,11 @@ fn paint_gesture(ui: &Ui, press: &Press) {
     }
     if let Gesture::Transform(drag) = &press.gesture {
         drag.gizmo.paint(ui.painter());
+        if let Some(mark) = drag.mark {
+            mark.paint(ui.painter(), view);
+        }
         if let Some(readout) = drag.readout() {
-            tip(ui, &readout);
+            tip(ui, &(readout + SnapMark::suffix(drag.mark)));
         }
     }
 }

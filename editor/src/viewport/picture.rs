@@ -69,7 +69,7 @@ impl Viewport {
 
     /// What the renderer is to draw, at full size.
     pub fn frame(&self, state: &EditorState) -> Frame {
-        let viewpoint = match (self.viewed_camera(state), self.camera.lens()) {
+        let viewpoint = match (self.viewed_camera(state), self.cut_view(state).lens) {
             (Some(viewed), _) => Viewpoint::of_camera(viewed.pose, &viewed.camera),
             (None, Lens::Perspective { fov_deg, near_m }) => {
                 Viewpoint::perspective(self.camera.pose(), fov_deg, near_m as f32)
@@ -84,8 +84,11 @@ impl Viewport {
         frame.exposure_ev = self.display.exposure_ev as f32;
         frame.preview_sun = self.shows_preview_sun(state);
         frame.freeze_cut = self.display.freeze_culling;
-        frame.overlays.ground_grid =
-            self.display.grid && self.shows_editor_overlays(state) && !self.is_brush_active(state);
+        frame.overlays.ground_grid = self.display.grid
+            && self.shows_editor_overlays(state)
+            && !self.is_brush_active(state)
+            && self.cut_m(state).is_none();
+        frame.overlays.grid_step_m = self.snapping.metres;
         frame.overlays.terrain_grid = self.is_brush_active(state) && self.display.overlays;
         frame.overlays.brush = self.brush_ring;
         frame.overlays.selection_color = [color::SELECTION.r(), color::SELECTION.g(), color::SELECTION.b()];

@@ -39,6 +39,9 @@ pub enum Gesture {
     Transform(Box<GizmoDrag>),
     Shape(Box<HandleDrag>),
     Sculpt(Box<BrushStroke>),
+    /// The footprint of the viewport's drawing.
+    Draw,
+    Measure,
     /// Nothing more happens until the button is let go.
     Cancelled,
 }
@@ -61,7 +64,7 @@ impl Press {
 
 impl Viewport {
     pub(super) fn follow_pointer(&mut self, ui: &Ui, state: &mut EditorState) {
-        if self.press.as_ref().is_some_and(Press::is_edit) && !state.in_drag() {
+        if (self.drawing.is_some() || self.press.as_ref().is_some_and(Press::is_edit)) && !state.in_drag() {
             self.cancel_gesture(state);
         }
         let events = ui.input(|input| input.events.clone());
@@ -76,6 +79,8 @@ impl Viewport {
                     moved_to = None;
                     if self.accepts_press(ui, pos, state) {
                         self.begin_press(pos, button, modifiers, state);
+                    } else {
+                        self.finish_drawing(state);
                     }
                 }
                 Event::PointerButton { pos, button, pressed: false, modifiers }
@@ -93,6 +98,9 @@ impl Viewport {
                 }
                 _ => {}
             }
+        }
+        if let Some(pointer) = ui.input(|input| input.pointer.latest_pos()).filter(|_| self.press.is_none()) {
+            self.pull_height(pointer, modifiers, state);
         }
         let Some((button, last)) = self.press.as_ref().map(|press| (press.button, press.last)) else { return };
         // This runs even if the pointer has not moved, because Ctrl or Shift may have changed.
@@ -116,7 +124,7 @@ impl Viewport {
         if state.tool != Tool::Shape || !self.shows_handles(state) {
             return None;
         }
-        let entity = state.scene().entity(state.selection.primary()?)?;
+        let entity = state.scene().entity(state.selection.primary()?).filter(|entity| !entity.is_locked())?;
         let collider = || ColliderDrag::new(entity, state.project()).map(Box::new).map(ShapeDrag::Collider);
         let block = || BlockDrag::new(entity).map(Box::new).map(ShapeDrag::Block);
         let drag = if self.display.all_colliders { collider().or_else(block) } else { block().or_else(collider) };
@@ -130,7 +138,7 @@ impl Viewport {
         !self.display.all_colliders && self.shows_handles(state) && state.selected().next_back().is_some_and(has_both)
     }
 
-    fn shows_handles(&self, state: &EditorState) -> bool {
+    pub(super) fn shows_handles(&self, state: &EditorState) -> bool {
         let is_played = state.game_has_pointer() || state.click_gives_pointer();
         self.display.overlays && !is_played && !state.is_previewing() && state.eyedropper().is_none()
     }
@@ -153,12 +161,24 @@ impl Viewport {
             self.press = Some(Press { button, start: at, last: at, has_moved: false, gesture: Gesture::Engage });
             return;
         }
-        let gesture = if let Some(navigation) = Navigation::of(button, modifiers) {
+        let gesture = if self.drawing.is_some() && button == PointerButton::Secondary {
+            self.cancel_gesture(state);
+            Gesture::Cancelled
+        } else if let Some(navigation) = Navigation::of(button, modifiers) {
             Gesture::Navigate(navigation)
         } else if button != PointerButton::Primary {
             return;
         } else if state.eyedropper().is_some() {
             Gesture::Pick
+        } else if self.drawing.is_some() {
+            self.pull_height(at, modifiers, state);
+            self.finish_drawing(state);
+            Gesture::Cancelled
+        } else if self.is_draw_tool_active(state) && self.begin_drawing(at, modifiers, state) {
+            Gesture::Draw
+        } else if self.is_ruler_active(state) {
+            self.press_ruler(at, modifiers, state);
+            Gesture::Measure
         } else if let Some(drag) = self.gizmo(state).and_then(|gizmo| gizmo.grab(at, modifiers.shift, state)) {
             Gesture::Transform(Box::new(drag))
         } else if let Some(drag) = self.block_handles(state).and_then(|handles| handles.grab(at, state)) {
@@ -180,12 +200,19 @@ impl Viewport {
         }
         let motion = to - press.last;
         press.last = to;
-        match &mut press.gesture {
+        // The gesture is taken out while it runs, so that it can ask the viewport what to snap to.
+        let mut gesture = std::mem::replace(&mut press.gesture, Gesture::Cancelled);
+        match &mut gesture {
             &mut Gesture::Navigate(navigation) => self.steer(navigation, motion, state),
-            Gesture::Transform(drag) => drag.follow(to, modifiers, self.snapping, state),
-            Gesture::Shape(drag) => drag.follow(to, modifiers, self.snapping, state),
+            Gesture::Transform(drag) => drag.follow(to, modifiers, self, state),
+            Gesture::Shape(drag) => drag.follow(to, modifiers, self, state),
             Gesture::Sculpt(stroke) => stroke.follow(ray, modifiers, now_s, state),
+            Gesture::Draw => self.drag_footprint(to, modifiers, state),
+            Gesture::Measure => self.stretch_ruler(to, modifiers, state),
             Gesture::Select | Gesture::Pick | Gesture::Engage | Gesture::Cancelled => {}
+        }
+        if let Some(press) = &mut self.press {
+            press.gesture = gesture;
         }
     }
 
@@ -194,10 +221,13 @@ impl Viewport {
         if press.is_edit() {
             state.commit_drag();
         }
+        if matches!(press.gesture, Gesture::Draw) {
+            self.release_footprint(press.last, state);
+        }
         match (&press.gesture, press.selection_box()) {
             (_, Some(selection_box)) => self.select_within(selection_box, modifiers, state),
             // A plain click on a gizmo selects what is behind it.
-            (Gesture::Select | Gesture::Transform(_), _) if !press.has_moved => {
+            (Gesture::Select | Gesture::Transform(_) | Gesture::Draw, _) if !press.has_moved => {
                 self.select_at(press.start, modifiers, state)
             }
             (Gesture::Pick, _) if state.eyedropper().is_some() => {
@@ -205,6 +235,7 @@ impl Viewport {
                     state.pick_with_eyedropper(entity);
                 }
             }
+            (Gesture::Measure, _) if press.has_moved => self.close_ruler(),
             (Gesture::Engage, _) => state.give_pointer(),
             (Gesture::Navigate(Navigation::Fly), _) if !press.has_moved => self.open_context_menu(press.start, state),
             _ => {}
@@ -212,13 +243,18 @@ impl Viewport {
     }
 
     fn cancel_gesture(&mut self, state: &mut EditorState) {
+        if self.drawing.take().is_some() && state.in_drag() {
+            state.cancel_drag();
+        }
         let Some(press) = self.press.as_mut().filter(|press| press.navigation().is_none()) else { return };
         if press.is_edit() && state.in_drag() {
             state.cancel_drag();
         }
         let cancelled = std::mem::replace(&mut press.gesture, Gesture::Cancelled);
-        if let Gesture::Transform(drag) = cancelled {
-            drag.restore_selection(state);
+        match cancelled {
+            Gesture::Transform(drag) => drag.restore_selection(state),
+            Gesture::Measure => self.ruler = None,
+            _ => {}
         }
     }
 }

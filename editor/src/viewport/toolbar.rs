@@ -14,9 +14,9 @@ use crate::theme::{color, icon, size};
 use crate::widgets::{ActionInfo, NumberField, icon_button, labelled, menu_item, property_row, submenu};
 
 /// In a toolbar narrower than this, the menus show only their icons.
-const MIN_WIDTH_FOR_NAMES: f32 = 690.0;
+const MIN_WIDTH_FOR_NAMES: f32 = 790.0;
 /// In a toolbar narrower than this, the menus are left out. The View menu has the same items.
-const MIN_WIDTH_FOR_MENUS: f32 = 490.0;
+const MIN_WIDTH_FOR_MENUS: f32 = 620.0;
 const _: () = assert!(MIN_WIDTH_FOR_MENUS < MIN_WIDTH_FOR_NAMES);
 
 impl Viewport {
@@ -33,8 +33,13 @@ impl Viewport {
                 self.buttons(ui, &[ViewportAction::LocalAxes, ViewportAction::Snapping], state);
                 let steps = format!("{} m  {}°", self.snapping.metres, self.snapping.degrees);
                 dropdown(ui, "Snap steps", "", shows_names.then_some(&steps), |ui| self.snap_steps(ui));
+                self.buttons(ui, &[ViewportAction::SnapToFaces, ViewportAction::SnapToVertices], state);
                 ui.separator();
-                self.buttons(ui, &[ViewportAction::DropToFloor, ViewportAction::FrameSelection], state);
+                self.buttons(
+                    ui,
+                    &[ViewportAction::DropToFloor, ViewportAction::FrameSelection, ViewportAction::PlanView],
+                    state,
+                );
                 if !has_menus {
                     return;
                 }
@@ -71,6 +76,7 @@ impl Viewport {
     fn view_name(&self, state: &EditorState) -> String {
         match (self.viewed_camera(state), self.camera.side(), self.camera.is_orthographic()) {
             (Some(_), ..) => "Camera",
+            _ if self.camera.cut_m().is_some() => "Plan",
             (None, Some(side), true) => side.name(),
             (None, None, true) => "Orthographic",
             (None, _, false) => "Perspective",
@@ -89,7 +95,7 @@ impl Viewport {
                 .map(ViewFrom),
             state,
         );
-        self.items(ui, &[Orthographic], state);
+        self.items(ui, &[Orthographic, PlanView], state);
         ui.separator();
         self.items(ui, &[LookThrough, AlignWithView], state);
         ui.separator();
@@ -138,7 +144,7 @@ impl Viewport {
         ui.colored_label(color::TEXT_WEAK, "Ctrl in a drag turns snapping the other way.");
     }
 
-    fn buttons(&mut self, ui: &mut Ui, actions: &[ViewportAction], state: &mut EditorState) {
+    pub(super) fn buttons(&mut self, ui: &mut Ui, actions: &[ViewportAction], state: &mut EditorState) {
         self.controls(ui, actions, icon_button, state);
     }
 
@@ -170,11 +176,11 @@ fn dropdown(ui: &mut Ui, name: &str, glyph: &str, value: Option<&String>, conten
     labelled(response, WidgetType::Button, name).on_hover_text(name);
 }
 
-fn number_row(ui: &mut Ui, name: &str, value: &mut f64, unit: &'static str, range: RangeInclusive<f64>) {
+pub fn number_row(ui: &mut Ui, name: &str, value: &mut f64, unit: &'static str, range: RangeInclusive<f64>) {
     property_row(ui, name, |ui| number(ui, name, value, unit, range, ui.available_width()));
 }
 
-fn number(ui: &mut Ui, name: &str, value: &mut f64, unit: &'static str, range: RangeInclusive<f64>, width: f32) {
+pub fn number(ui: &mut Ui, name: &str, value: &mut f64, unit: &'static str, range: RangeInclusive<f64>, width: f32) {
     if let Some(entered) = (NumberField { unit, range, ..NumberField::new(name, *value) }).show(ui, width) {
         *value = entered.value;
     }

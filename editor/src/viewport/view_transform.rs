@@ -60,6 +60,10 @@ impl ViewTransform {
         self.rect.aspect_ratio().into()
     }
 
+    pub fn is_orthographic(&self) -> bool {
+        matches!(self.lens, Lens::Orthographic { .. })
+    }
+
     /// How far ahead of the eye a point lies.
     pub fn depth_of(&self, point: DVec3) -> f64 {
         (point - self.eye.position).dot(self.eye.forward())

@@ -75,7 +75,7 @@ impl<'a> Wireframe<'a> {
         Self { frame, ..self }
     }
 
-    fn fainter(self) -> Self {
+    pub fn fainter(self) -> Self {
         Self { color: self.color.gamma_multiply(0.45), ..self }
     }
 
@@ -153,6 +153,12 @@ impl<'a> Wireframe<'a> {
         self.path([DVec3::ZERO, -3.0 * z]);
         self.path([0.6 * x - 2.2 * z, -3.0 * z, -0.6 * x - 2.2 * z]);
     }
+}
+
+/// How far a point of the screen is from a line segment on it.
+pub fn distance_to_line(point: Pos2, [from, to]: [Pos2; 2]) -> f32 {
+    let along = (point - from).dot(to - from) / (to - from).length_sq().max(f32::EPSILON);
+    point.distance(from.lerp(to, along.clamp(0.0, 1.0)))
 }
 
 /// The edges of the cube whose corners are (±1, ±1, ±1).

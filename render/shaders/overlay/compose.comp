@@ -26,10 +26,16 @@ layout(push_constant) uniform Push {
     vec4 brush;
     vec3 selection_color;
     int outline_width;
+    vec2 eye_in_ground_grid;
+    // The spacing of the ground grid's finest lines, and of its stronger ones.
+    float grid_step;
+    float grid_unit;
 };
 
 const vec3 UP = vec3(0.0, 1.0, 0.0);
-const vec3 GRID_COLOR = vec3(0.62);
+const vec3 LUMA = vec3(0.299, 0.587, 0.114);
+const vec3 DARK = vec3(0.04);
+const vec3 LIGHT = vec3(0.92);
 const vec3 X_AXIS_COLOR = vec3(0.9, 0.3, 0.3);
 const vec3 Z_AXIS_COLOR = vec3(0.3, 0.5, 0.95);
 
@@ -55,7 +61,7 @@ float line_coverage(float away, float width) {
 // Lines fade out before they crowd close enough to shimmer.
 float grid_coverage(vec2 at, vec2 pixel_size, float spacing) {
     vec2 away = (fract(at / spacing + 0.5) - 0.5) * spacing / pixel_size;
-    float room = smoothstep(3.0, 24.0, spacing / max(pixel_size.x, pixel_size.y));
+    float room = smoothstep(3.0, 14.0, spacing / max(pixel_size.x, pixel_size.y));
     return max(line_coverage(away.x, 1.0), line_coverage(away.y, 1.0)) * room;
 }
 
@@ -81,12 +87,14 @@ vec3 with_ground_grid(vec3 color, vec2 pixel_centre, float depth) {
     if (depth > 0.0 && clearance > 0.002 + 0.02 * min(pixel_size.x, pixel_size.y)) {
         return color;
     }
-    vec2 at = hit.xz + eye_in_grid;
-    float lines = max(0.28 * grid_coverage(at, pixel_size, 1.0),
-                      0.5 * max(grid_coverage(at, pixel_size, 10.0), grid_coverage(at, pixel_size, 100.0)));
+    vec2 at = hit.xz + eye_in_ground_grid;
+    float fine = max(0.24 * grid_coverage(at, pixel_size, grid_step), 0.5 * grid_coverage(at, pixel_size, grid_unit));
+    float coarse = max(grid_coverage(at, pixel_size, 10.0 * grid_unit), grid_coverage(at, pixel_size, 100.0 * grid_unit));
+    float lines = max(fine, 0.75 * coarse);
     vec2 from_axes = (hit.xz + eye.xz) / pixel_size;
     float horizon = smoothstep(0.0, 0.06, abs(view_ray(1u, pixel_centre).y));
-    color = mix(color, GRID_COLOR, lines * horizon);
+    // No one colour shows on every ground, so the lines are dark on a bright one and light on a dark one.
+    color = mix(color, dot(color, LUMA) > 0.36 ? DARK : LIGHT, lines * horizon);
     color = mix(color, X_AXIS_COLOR, 0.8 * horizon * line_coverage(from_axes.y, 1.5));
     return mix(color, Z_AXIS_COLOR, 0.8 * horizon * line_coverage(from_axes.x, 1.5));
 }
@@ -113,17 +121,24 @@ uint selection_at(ivec2 pixel) {
     return texelFetch(selection_marks, clamp(pixel, ivec2(0), visibility_target.size - 1), 0).x;
 }
 
-// The line runs outside a selected entity, and along one side where two of them meet.
-vec3 with_outline(vec3 color, ivec2 pixel) {
-    uint own = selection_at(pixel);
-    int far = outline_width, diagonal = (7 * far + 5) / 10;
+// How much of this pixel lies in a band, `far` pixels wide, that runs outside a selected entity, and along one side
+// where two of them meet.
+float near_selection(ivec2 pixel, uint own, int far) {
+    int diagonal = (7 * far + 5) / 10;
     float taps = 0.0;
     [[unroll]] for (int side = -1; side <= 1; side += 2) {
         uvec4 around = uvec4(selection_at(pixel + ivec2(side * far, 0)), selection_at(pixel + ivec2(0, side * far)),
                              selection_at(pixel + side * diagonal), selection_at(pixel + ivec2(side, -side) * diagonal));
         taps += dot(vec4(greaterThan(around, uvec4(own))), vec4(1.0));
     }
-    return mix(color, selection_color, min(taps * 0.6, 1.0));
+    return min(taps * 0.6, 1.0);
+}
+
+// A dark rim outside the line keeps it visible on a bright or an orange background.
+vec3 with_outline(vec3 color, ivec2 pixel) {
+    uint own = selection_at(pixel);
+    color = mix(color, DARK, 0.8 * near_selection(pixel, own, outline_width + (outline_width + 1) / 2));
+    return mix(color, selection_color, near_selection(pixel, own, outline_width));
 }
 
 void main() {

@@ -5,8 +5,10 @@ use glam::DVec3;
 /// What an editor draws over the level. By default, only the outline of any selection.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Overlays {
-    /// Lines every 1, 10 and 100 m on the plane y = 0, hidden by what stands in front.
+    /// Lines on the plane y = 0, hidden by what stands in front.
     pub ground_grid: bool,
+    /// The distance between its finest lines. It is clamped to between a millimetre and a kilometre.
+    pub grid_step_m: f64,
     /// Lines every 1 and 10 m over terrain.
     pub terrain_grid: bool,
     /// A ring on terrain.
@@ -19,7 +21,24 @@ pub struct Overlays {
 
 impl Default for Overlays {
     fn default() -> Self {
-        Self { ground_grid: false, terrain_grid: false, brush: None, selection_color: [255, 160, 40], line_width_px: 2 }
+        Self {
+            ground_grid: false,
+            grid_step_m: 1.0,
+            terrain_grid: false,
+            brush: None,
+            selection_color: [255, 160, 40],
+            line_width_px: 2,
+        }
+    }
+}
+
+impl Overlays {
+    /// The spacing of the ground grid's finest lines, and of its stronger ones. Those are a metre apart if that is a
+    /// whole number of steps. Still stronger ones are 10 and 100 times as far apart.
+    pub(crate) fn grid_spacings_m(&self) -> [f64; 2] {
+        let step_m = if self.grid_step_m.is_nan() { 1.0 } else { self.grid_step_m.clamp(1e-3, 1e3) };
+        let divides_a_metre = (step_m.recip().round() * step_m - 1.0).abs() < 1e-9;
+        [step_m, if divides_a_metre { 1.0 } else { step_m }]
     }
 }
 

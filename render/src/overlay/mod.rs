@@ -22,7 +22,7 @@ use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, pixel_groups, shaders}
 use crate::scene::EntitySet;
 use crate::visibility::{Rect, View};
 
-/// A multiple of every grid's spacing.
+/// A multiple of the terrain grid's spacings.
 const GRID_PERIOD_M: f64 = 100.0;
 
 /// `Push` in `shaders/overlay/compose.comp`.
@@ -36,6 +36,9 @@ struct Push {
     brush: Vec4,
     selection_color: Vec3,
     outline_width: u32,
+    eye_in_ground_grid: Vec2,
+    grid_step: f32,
+    grid_unit: f32,
 }
 
 /// The inputs of [`WorldOverlays::compose`].
@@ -125,6 +128,7 @@ impl WorldOverlays {
         }
 
         let eye = composition.camera.origin;
+        let [step_m, unit_m] = overlays.grid_spacings_m();
         let push = Push {
             eye: eye.as_vec3(),
             terrain_grid_opacity: overlays.terrain_grid.into(),
@@ -133,6 +137,9 @@ impl WorldOverlays {
             brush: overlays.brush.map_or(Vec4::ZERO, |brush| (brush.center - eye).as_vec3().extend(brush.radius_m)),
             selection_color: U8Vec3::from(overlays.selection_color).as_vec3() / 255.0,
             outline_width: overlays.line_width_px.clamp(1, 8),
+            eye_in_ground_grid: eye.xz().rem_euclid(DVec2::splat(100.0 * unit_m)).as_vec2(),
+            grid_step: step_m as f32,
+            grid_unit: unit_m as f32,
         };
         rec.bind("lit_picture", lit);
         rec.bind("selection_marks", self.marks.as_ref().unwrap_or(&self.dummy_marks));

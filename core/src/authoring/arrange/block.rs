@@ -1,9 +1,10 @@
-//! Resizing, insetting and bevelling a block by dragging its handles.
+//! Resizing a block or a shape, and insetting and bevelling a block, by dragging its handles.
 
 use glam::DVec3;
 
+use super::solid::Solid;
 use crate::format::entity_uuid::EntityUuid;
-use crate::level::component::{ParametricBlock, Transform};
+use crate::level::component::Transform;
 use crate::level::edit::Edit;
 use crate::level::edit::compose::{shifted, trim_rounding_error};
 use crate::level::pose::Pose;
@@ -21,25 +22,32 @@ pub enum BlockHandle {
     Bevel([bool; 3]),
 }
 
-/// A block as it was when a drag began. Each call gives edits for the whole drag so far.
+/// A block or a shape as it was when a drag began. Each call gives edits for the whole drag so far.
 pub struct BlockDrag {
     uuid: EntityUuid,
     pose: Pose,
     transform: Transform,
-    block: ParametricBlock,
+    solid: Solid,
 }
 
 impl BlockDrag {
-    /// `None` unless the entity is a block.
+    /// `None` unless the entity is a block, or a builtin mesh that has dimensions.
     pub fn new(entity: EntityRef) -> Option<Self> {
         let transform = entity.get::<Transform>()?.clone();
-        let block = entity.get::<ParametricBlock>()?.clone();
-        Some(Self { uuid: entity.uuid(), pose: entity.pose(), transform, block })
+        Some(Self { uuid: entity.uuid(), pose: entity.pose(), transform, solid: Solid::of(entity)? })
+    }
+
+    /// Only a block has insets and a bevel, and a flat shape has no handles on its two large faces.
+    pub fn has(&self, handle: BlockHandle) -> bool {
+        match handle {
+            BlockHandle::Face(face) => self.solid.has_length(face / 2),
+            BlockHandle::Inset(_) | BlockHandle::Bevel(_) => matches!(self.solid, Solid::Block(_)),
+        }
     }
 
     /// The world position of a point of the block. Each coordinate of `unit` runs from -1 to 1 between opposite faces.
     pub fn point(&self, unit: DVec3) -> DVec3 {
-        self.pose.transform_point(unit * self.block.size_m / 2.0 * self.transform.scale)
+        self.pose.transform_point(unit * self.solid.size_m() / 2.0 * self.transform.scale)
     }
 
     /// A ray in world space, from the handle along the direction that increases its [length](Self::length_m).
@@ -47,8 +55,8 @@ impl BlockDrag {
         let (axis, sign) = handle.axis_and_sign();
         let (start, offset_m) = match handle {
             BlockHandle::Face(face) => (outward(face), 0.0),
-            BlockHandle::Inset(face) => (outward(face) + DVec3::AXES[axis], self.block.inset_m[face]),
-            BlockHandle::Bevel(signs) => (DVec3::from(signs.map(sign_of)), self.block.bevel_m),
+            BlockHandle::Inset(face) => (outward(face) + DVec3::AXES[axis], self.length_m(handle)),
+            BlockHandle::Bevel(signs) => (DVec3::from(signs.map(sign_of)), self.length_m(handle)),
         };
         let axis_in_world = self.pose.rotation * DVec3::AXES[axis] * sign;
         let scale = self.transform.scale[axis];
@@ -57,10 +65,11 @@ impl BlockDrag {
 
     /// The size, inset or bevel that this handle sets.
     pub fn length_m(&self, handle: BlockHandle) -> f64 {
-        match handle {
-            BlockHandle::Face(face) => self.block.size_m[face / 2],
-            BlockHandle::Inset(face) => self.block.inset_m[face],
-            BlockHandle::Bevel(_) => self.block.bevel_m,
+        match (handle, &self.solid) {
+            (BlockHandle::Face(face), solid) => solid.size_m()[face / 2],
+            (BlockHandle::Inset(face), Solid::Block(block)) => block.inset_m[face],
+            (BlockHandle::Bevel(_), Solid::Block(block)) => block.bevel_m,
+            (_, Solid::Shape(_)) => 0.0,
         }
     }
 
@@ -74,21 +83,23 @@ impl BlockDrag {
         let distance_in_block = if scale == 0.0 { 0.0 } else { distance_m / scale.abs() };
         let length_plus =
             |by: f64| if by == 0.0 { self.length_m(handle) } else { trim_rounding_error(self.length_m(handle) + by) };
-        let mut block = self.block.clone();
+        let mut solid = self.solid.clone();
         let mut transform = self.transform.clone();
-        let cut = length_plus(distance_in_block).min(block.largest_cut_m()).max(0.0);
-        match handle {
-            BlockHandle::Inset(face) => block.inset_m[face] = cut,
-            BlockHandle::Bevel(_) => block.bevel_m = cut,
-            BlockHandle::Face(_) => {
-                let mut size_m = block.size_m;
-                size_m[axis] = length_plus(if both_faces { 2.0 * distance_in_block } else { distance_in_block });
-                block.resize(size_m);
+        let cut = |largest_m: f64| length_plus(distance_in_block).min(largest_m).max(0.0);
+        match (handle, &mut solid) {
+            (BlockHandle::Inset(face), Solid::Block(block)) => block.inset_m[face] = cut(block.largest_cut_m()),
+            (BlockHandle::Bevel(_), Solid::Block(block)) => block.bevel_m = cut(block.largest_cut_m()),
+            (BlockHandle::Face(_), solid) if distance_in_block != 0.0 => {
+                solid.set_length(
+                    axis,
+                    length_plus(if both_faces { 2.0 * distance_in_block } else { distance_in_block }),
+                );
                 if !both_faces {
-                    let shift = DVec3::AXES[axis] * sign * scale * (block.size_m - self.block.size_m) / 2.0;
+                    let shift = DVec3::AXES[axis] * sign * scale * (solid.size_m() - self.solid.size_m()) / 2.0;
                     transform.translation = shifted(transform.translation, transform.pose().rotation * shift);
                 }
             }
+            _ => {}
         }
 
         // The children move by the opposite of the block's own movement.
@@ -99,7 +110,7 @@ impl BlockDrag {
             child_transform.translation = shifted(child_transform.translation, child_shift);
             Some(Edit::SetComponent(child.uuid(), child_transform.into()))
         });
-        let own = [Edit::SetComponent(self.uuid, block.into()), Edit::SetComponent(self.uuid, transform.into())];
+        let own = [Edit::SetComponent(self.uuid, solid.into()), Edit::SetComponent(self.uuid, transform.into())];
         own.into_iter().chain(children).collect()
     }
 }

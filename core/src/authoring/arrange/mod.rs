@@ -7,12 +7,26 @@
 
 mod assign;
 mod block;
+mod creases;
+mod cutting;
+mod draw_plane;
 mod extent;
+mod section;
+mod sketch;
+mod snap;
+mod solid;
 
 pub use assign::{apply_texture_set, material_of, set_material, set_mesh};
 pub use block::{BlockDrag, BlockHandle};
+pub use creases::crease_edges;
+pub use cutting::{CutLayers, Opening, toggle_cutters, wall_in_view};
+pub use draw_plane::DrawPlane;
 use foldhash::HashSet;
 use glam::{DQuat, DVec2, DVec3, dvec3};
+pub use section::Section;
+pub use sketch::Sketch;
+pub use snap::{FreeAxes, MoveSnap, Snapped, snap, vertices_of, without_mesh_noise, world_axis_of};
+pub use solid::{OrientedBox, can_be_cut, has_volume};
 
 use self::extent::extent_of;
 use crate::authoring::viewport::ViewportPose;

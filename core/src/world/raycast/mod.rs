@@ -13,6 +13,7 @@ mod bvh;
 mod entity_index;
 mod mesh_cache;
 mod ray;
+mod spatial_query;
 mod terrain;
 
 use std::sync::{Arc, Mutex};
@@ -23,6 +24,7 @@ pub use bounds::WorldBounds;
 pub use mesh_cache::UnreadModel;
 pub(crate) use mesh_cache::{SharedMesh, bounds as local_mesh_bounds};
 pub use ray::{Ray, RayHit};
+pub use spatial_query::SpatialQuery;
 pub(crate) use terrain::bounds as local_terrain_bounds;
 
 use self::entity_index::EntityIndex;
