@@ -14,7 +14,7 @@ const ARROW: f32 = 60.0;
 const RING: f32 = 88.0;
 
 impl Driver {
-    fn pull_arrow(&mut self, pivot: DVec3, arm: DVec3, metres: f64) {
+    pub fn pull_arrow(&mut self, pivot: DVec3, arm: DVec3, metres: f64) {
         let grabbed = self.on_arm(pivot, arm, ARROW);
         self.drag_between(grabbed, grabbed + arm * metres);
     }

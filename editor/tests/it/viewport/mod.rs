@@ -2,9 +2,13 @@
 
 mod camera;
 mod colliders;
+mod drawing;
 mod gizmos;
 mod picking;
 mod placing;
+mod plan;
+mod shaping;
+mod snapping;
 
 use egui::{Event, Modifiers, PointerButton, Pos2, Vec2};
 use jarvig_core::component::{Mesh, MeshRenderer, ParametricBlock, Transform};
@@ -35,6 +39,17 @@ pub fn stage(entities: impl IntoIterator<Item = Entity>) -> Workspace {
 
 pub fn block(name: &str, at: DVec3) -> Entity {
     Entity::new(name).with(Transform::at(at)).with(ParametricBlock::default())
+}
+
+fn sized(name: &str, at: DVec3, size_m: DVec3) -> Entity {
+    let mut solid = ParametricBlock::default();
+    solid.size_m = size_m;
+    block(name, at).with(solid)
+}
+
+/// It stands on the origin, and faces +Z.
+fn wall() -> Entity {
+    sized("Wall", DVec3::Y * 1.5, dvec3(4.0, 3.0, 0.25))
 }
 
 fn floor(height_m: f64) -> Entity {

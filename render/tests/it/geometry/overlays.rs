@@ -83,6 +83,41 @@ fn the_grid_shows_on_a_floor_in_its_plane_and_not_through_what_stands_on_it() {
 }
 
 #[test]
+fn the_grid_follows_its_step_and_stands_out_on_a_dark_ground_and_on_a_bright_one() {
+    let mut stage = empty_stage();
+    put(&mut stage, Transform::default(), Mesh::floor(20.0, 20.0));
+    stage.frame.size = [81, 81];
+    stage.frame.viewpoint = Viewpoint::orthographic(Pose::new(DVec3::Y * 9.0, downwards()), 4.05, 0.1, 20.0);
+    stage.frame.preview_sun = true;
+    for exposure_ev in [-6.0, -2.0, 0.0, 3.0] {
+        stage.frame.exposure_ev = exposure_ev;
+        stage.frame.overlays.ground_grid = false;
+        let plain = stage.settled();
+        stage.frame.overlays.ground_grid = true;
+        for (step_m, shows_halves) in [(0.5, true), (1.0, false), (f64::NAN, false)] {
+            stage.frame.overlays.grid_step_m = step_m;
+            let gridded = stage.next_frame();
+            let contrast = |x| (gridded.pixel(x, 25) - plain.pixel(x, 25)).abs().max_element();
+            assert!(contrast(60) > 35.0, "{} at {exposure_ev} EV", contrast(60));
+            assert_eq!(contrast(50) > 10.0, shows_halves, "{} at {exposure_ev} EV", contrast(50));
+        }
+    }
+}
+
+#[test]
+fn the_outline_has_a_dark_rim_on_a_bright_background() {
+    let (mut stage, [left, _]) = two_cubes(DVec3::ZERO);
+    put(&mut stage, Transform::at(DVec3::Z * -11.0), Mesh::cube(20.0));
+    stage.frame.preview_sun = true;
+    stage.frame.exposure_ev = 6.0;
+    let plain = stage.settled();
+    stage.renderer.set_selection(&[left]);
+    let outlined = stage.next_frame();
+    let is_darkened = |y: &u32| outlined.pixel(54, *y).max_element() < 0.6 * plain.pixel(54, *y).max_element();
+    assert_eq!((0..SIZE[1]).filter(is_darkened).count(), 2);
+}
+
+#[test]
 fn a_settled_picture_costs_nothing_more() {
     let (mut stage, [left, _]) = two_cubes(DVec3::ZERO);
     stage.settled();
