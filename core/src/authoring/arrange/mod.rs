@@ -15,6 +15,7 @@ mod section;
 mod sketch;
 mod snap;
 mod solid;
+mod hollow;
 
 pub use assign::{apply_texture_set, material_of, set_material, set_mesh};
 pub use block::{BlockDrag, BlockHandle};
@@ -27,6 +28,7 @@ pub use section::Section;
 pub use sketch::Sketch;
 pub use snap::{FreeAxes, MoveSnap, Snapped, snap, vertices_of, without_mesh_noise, world_axis_of};
 pub use solid::{OrientedBox, can_be_cut, has_volume};
+pub use hollow::hollow;
 
 use self::extent::extent_of;
 use crate::authoring::viewport::ViewportPose;
