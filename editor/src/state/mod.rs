@@ -16,6 +16,7 @@ mod editing;
 mod eyedropper;
 mod game_values;
 mod isolation;
+mod painting;
 mod play;
 mod player;
 mod preview;

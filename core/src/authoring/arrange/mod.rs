@@ -15,13 +15,15 @@ mod section;
 mod sketch;
 mod snap;
 mod solid;
+mod faces;
 mod hollow;
 
-pub use assign::{apply_texture_set, material_of, set_material, set_mesh};
+pub use assign::{apply_material, material_of, set_material, set_mesh};
 pub use block::{BlockDrag, BlockHandle};
 pub use creases::crease_edges;
 pub use cutting::{CutLayers, Opening, toggle_cutters, wall_in_view};
 pub use draw_plane::DrawPlane;
+pub use faces::{face_under, paint_face, set_face_field, set_face_material};
 use foldhash::HashSet;
 use glam::{DQuat, DVec2, DVec3, dvec3};
 pub use section::Section;

@@ -4,6 +4,7 @@ mod camera;
 mod colliders;
 mod drawing;
 mod gizmos;
+mod painting;
 mod picking;
 mod placing;
 mod plan;
