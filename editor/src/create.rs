@@ -85,7 +85,7 @@ impl Creatable {
         };
         Some(match self {
             Self::Block => block(DVec3::ONE),
-            Self::Plane => block(dvec3(2.0, ParametricBlock::MIN_SIZE_M, 2.0)),
+            Self::Plane => block(ParametricBlock::plane().size_m),
             Self::Ramp => mesh(Mesh::Ramp(Default::default())),
             Self::Stairs => mesh(Mesh::Stairs(Default::default())),
             Self::Cylinder => mesh(Mesh::Cylinder(Default::default())),

@@ -15,13 +15,17 @@ impl EditorState {
             self.warn("A material goes on a mesh or a block");
         } else {
             self.apply("Set Textures", edits);
+            self.last_material = Some(material.clone());
         }
     }
 
     pub fn paint_face(&mut self, entity: EntityUuid, face: Face, material: &Material) {
         let Some(entity) = self.scene().entity(entity) else { return };
         match arrange::paint_face(entity, face, material) {
-            Ok(edit) => drop(self.apply(&format!("Paint {} Face", title(face.name())), [edit])),
+            Ok(edit) => {
+                self.apply(&format!("Paint {} Face", title(face.name())), [edit]);
+                self.last_material = Some(material.clone());
+            }
             Err(error) => self.warn(error.to_string()),
         }
     }

@@ -1,8 +1,8 @@
 //! The commands of the Build menu that change the selection: Hollow, doors and windows, and making a cutter.
 
 use jarvig_core::component::ComponentKind;
+use jarvig_core::internal::arrange::hollow;
 use jarvig_core::internal::blockout::{CutLayers, DrawPlane, can_be_cut, toggle_cutters, wall_in_view};
-use jarvig_core::internal::hollow;
 use jarvig_core::{EntityRef, EntityUuid};
 
 use super::Viewport;

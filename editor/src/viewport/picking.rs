@@ -30,6 +30,9 @@ impl Viewport {
         if !view.rect.contains(at) {
             return None;
         }
+        if let Some(wall) = self.section_at(at, state) {
+            return Some(wall);
+        }
         let frame = self.frame(state);
         let uv = (at - self.panel.min) / self.panel.size();
         if let Some(picture) = &mut self.picture
@@ -37,7 +40,7 @@ impl Viewport {
         {
             return picked;
         }
-        let hit = state.raycast(view.ray(at), &|entity| self.is_shown(entity))?;
+        let hit = state.raycast(self.pointer_ray(at, state), &|entity| self.is_shown(entity))?;
         Some(SurfaceHit { entity: Some(hit.entity), position: hit.position, normal: hit.normal })
     }
 
@@ -52,6 +55,7 @@ impl Viewport {
 
     pub(super) fn entity_at(&mut self, at: Pos2, state: &mut EditorState) -> Option<EntityUuid> {
         let overlay = self.markers(state).at(at).or_else(|| self.collider_at(at, state));
+        let overlay = overlay.or_else(|| self.cutter_at(at, state));
         overlay.or_else(|| self.surface_at(at, state)?.entity)
     }
 
@@ -71,7 +75,8 @@ impl Viewport {
     /// from it.
     pub(super) fn select_within(&mut self, selection_box: Rect, modifiers: Modifiers, state: &mut EditorState) {
         let region = self.view(state).frustum_through(selection_box);
-        let solids = enclosed(state.scene(), state.project(), &region).filter(|&entity| self.is_shown(entity));
+        let solids = enclosed(state.scene(), state.project(), &region);
+        let solids = solids.filter(|&entity| self.is_shown(entity) && self.is_in_plan(entity, state));
         let marked = self.markers_on_screen(state).into_iter().filter(|marker| selection_box.contains(marker.at));
         let inside: Vec<EntityUuid> = solids.map(EntityRef::uuid).chain(marked.map(|marker| marker.entity)).collect();
         if modifiers.command {
@@ -96,8 +101,9 @@ impl Viewport {
         if !self.shows_editor_overlays(state) || !self.display.icons {
             return Vec::new();
         }
-        let view = self.view(state);
-        let mut found = markers::on_screen(state.scene(), &self.cache.game, &view, |entity| self.is_shown(entity));
+        let view = self.cut_view(state);
+        let is_shown = |entity: EntityRef| self.is_shown(entity) && self.is_in_plan(entity, state);
+        let mut found = markers::on_screen(state.scene(), &self.cache.game, &view, is_shown);
         found.extend(self.collider_markers(&view, state));
         found
     }

@@ -112,7 +112,8 @@ impl Viewport {
 
     /// The gizmo that the tool shows on the selection.
     pub(super) fn gizmo(&self, state: &EditorState) -> Option<Gizmo> {
-        let mut pivot = self.cache.pivot.value.filter(|_| self.shows_handles(state))?;
+        let is_locked = state.selected().next_back().is_some_and(|entity| entity.is_locked());
+        let mut pivot = self.cache.pivot.value.filter(|_| self.shows_handles(state) && !is_locked)?;
         // Scaling always uses local axes, because scaling along any others would shear the entity.
         if !self.local_axes && state.tool != Tool::Scale {
             pivot.rotation = glam::DQuat::IDENTITY;

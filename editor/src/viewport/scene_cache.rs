@@ -102,7 +102,7 @@ fn roots(state: &EditorState) -> Vec<EntityRef<'_>> {
 
 fn pivot(state: &EditorState) -> Option<Pose> {
     let mut movable = roots(state);
-    movable.retain(|entity| entity.get::<Transform>().is_some() && !entity.is_locked());
+    movable.retain(|entity| entity.get::<Transform>().is_some());
     let primary = movable.iter().find(|entity| Some(entity.uuid()) == state.selection.primary()).or(movable.last())?;
     // Summing offsets from one entity keeps the precision that a sum of large positions would lose.
     let Pose { position, rotation } = primary.pose();

@@ -6,6 +6,7 @@ use super::draw_plane::DrawPlane;
 use super::sketch::{Sketch, transform_of};
 use super::snap::without_mesh_noise;
 use super::solid::{OrientedBox, can_be_cut, has_volume};
+use crate::content::geometry::is_group;
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{Component, ComponentKind, Material, ParametricBlock};
 use crate::level::edit::Edit;
@@ -83,10 +84,6 @@ impl CutLayers {
 fn parent_to_cut<'a>(target: EntityRef<'a>, is_cut_too: impl Fn(EntityRef) -> bool) -> EntityRef<'a> {
     let cuts_others = |group: &EntityRef| group.children().any(|it| it.uuid() != target.uuid() && is_cut_too(it));
     target.parent().filter(|&parent| is_group(parent)).filter(cuts_others).unwrap_or(target)
-}
-
-fn is_group(entity: EntityRef) -> bool {
-    ![ComponentKind::ParametricBlock, ComponentKind::MeshRenderer].into_iter().any(|kind| entity.has(kind))
 }
 
 /// How deep the hole is in the entity. `None` if it would not cut it.

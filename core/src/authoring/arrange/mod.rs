@@ -11,12 +11,12 @@ mod creases;
 mod cutting;
 mod draw_plane;
 mod extent;
+mod faces;
+mod hollow;
 mod section;
 mod sketch;
 mod snap;
 mod solid;
-mod faces;
-mod hollow;
 
 pub use assign::{apply_material, material_of, set_material, set_mesh};
 pub use block::{BlockDrag, BlockHandle};
@@ -26,11 +26,11 @@ pub use draw_plane::DrawPlane;
 pub use faces::{face_under, paint_face, set_face_field, set_face_material};
 use foldhash::HashSet;
 use glam::{DQuat, DVec2, DVec3, dvec3};
+pub use hollow::hollow;
 pub use section::Section;
 pub use sketch::Sketch;
 pub use snap::{FreeAxes, MoveSnap, Snapped, snap, vertices_of, without_mesh_noise, world_axis_of};
 pub use solid::{OrientedBox, can_be_cut, has_volume};
-pub use hollow::hollow;
 
 use self::extent::extent_of;
 use crate::authoring::viewport::ViewportPose;

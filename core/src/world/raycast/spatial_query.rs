@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Ray, RayHit, WorldBounds, drawn_meshes};
+use super::{Ray, RayHit, WorldBounds};
 use crate::content::geometry::MeshSource;
 use crate::level::component::Mesh;
 use crate::level::scene::{EntityRef, Scene};
@@ -54,7 +54,8 @@ impl<'a> SpatialQuery<'a> {
     pub(crate) fn local_triangles(self, entity: EntityRef) -> Vec<[DVec3; 3]> {
         let everywhere = WorldBounds { min: DVec3::MIN, max: DVec3::MAX };
         let mut triangles = Vec::new();
-        for source in drawn_meshes(entity).filter(|source| !matches!(source, MeshSource::Mesh(Mesh::Asset(_)))) {
+        let cuts = self.world.cuts();
+        for source in cuts.drawn(entity).filter(|source| !matches!(source, MeshSource::Mesh(Mesh::Asset(_)))) {
             self.world.shared_mesh(&source).triangles_in(everywhere, |triangle| triangles.push(triangle));
         }
         triangles

@@ -67,7 +67,7 @@ fn what_is_locked_has_no_gizmo_and_no_handles() {
     let wall = wall();
     let uuid = wall.uuid;
     let workspace = stage([wall]);
-    workspace.change_on_disk(|_| vec![Edit::SetLocked(uuid, true)]);
+    workspace.change_on_disk(|_| vec![Edit::SetLocked(vec![uuid], true)]);
     let mut editor = workspace.open();
     let on_arrow = editor.on_arm(DVec3::Y * 1.5, DVec3::X, 60.0);
     for (tool, grabbed) in [("Move Tool", on_arrow), ("Block Shape Tool", dvec3(2.0, 1.5, 0.0))] {
