@@ -1,6 +1,7 @@
 //! Isolate: showing only the selection while editing. It is never saved, and Play shows everything.
 
 use foldhash::HashSet;
+use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::compose::topmost;
 use jarvig_core::{EntityRef, EntityUuid};
 
@@ -41,7 +42,12 @@ impl EditorState {
         }
         let scene = self.scene();
         let mut left_out: HashSet<EntityUuid> = scene.entities().map(EntityRef::uuid).collect();
-        for entity in topmost(scene, self.selection.iter()).into_iter().flat_map(EntityRef::subtree) {
+        // A cutter can be seen only in what it cuts.
+        let cut = self.selected().filter(|entity| entity.has(ComponentKind::Cutter)).filter_map(EntityRef::parent);
+        for entity in topmost(scene, self.selection.iter().chain(cut.map(EntityRef::uuid)))
+            .into_iter()
+            .flat_map(EntityRef::subtree)
+        {
             left_out.remove(&entity.uuid());
         }
         self.isolation.left_out = Some(left_out);

@@ -10,12 +10,14 @@
 //!
 //! This module draws nothing, and does not use egui.
 
+mod arranging;
 mod brush;
 mod component_types;
 mod editing;
 mod eyedropper;
 mod game_values;
 mod isolation;
+mod locks;
 mod painting;
 mod play;
 mod player;
@@ -29,6 +31,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 use jarvig_core::component::{Material, Terrain};
+use jarvig_core::internal::arrange::Duplication;
 use jarvig_core::internal::session::{Session, SessionEvent};
 use jarvig_core::{
     EntityRef, EntityUuid, Game, LevelDocument, Project, RenderSceneSnapshot, RuntimeWorld, Scene, SceneWorld,
@@ -70,6 +73,10 @@ pub struct EditorState {
     eyedropper: Option<Eyedropper>,
     has_level: bool,
     isolation: Isolation,
+    /// What Repeat can go on from, oldest first.
+    duplications: Vec<Duplication>,
+    /// Whether the open undo step is a [trial](Self::restart_trial).
+    is_trial: bool,
     play: Play,
     preview: Option<SceneWorld>,
     runtime_drag: Option<RuntimeDrag>,
@@ -95,6 +102,8 @@ impl EditorState {
             eyedropper: None,
             has_level: false,
             isolation: Isolation::default(),
+            duplications: Vec::new(),
+            is_trial: false,
             play: Play::new(game),
             preview: None,
             runtime_drag: None,
@@ -114,6 +123,8 @@ impl EditorState {
         let last_events = previous.close();
         self.selection.clear();
         self.show_all();
+        self.duplications.clear();
+        self.is_trial = false;
         self.asset_paths.clear();
         self.last_material = None;
         self.selection_history = SelectionHistory::default();

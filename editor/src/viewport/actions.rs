@@ -23,7 +23,7 @@ impl Viewport {
             DropToFloor | AlignWithView | FrameSelection => has_selection,
             FrameAll | ViewFrom(_) | Orthographic | PlanView => !self.shows_game(state),
             Hollow => !state.is_previewing() && state.selected().any(is_hollowable),
-            ToggleCutter => !state.is_previewing() && state.selected().any(|it| has_volume(it) && !it.is_locked()),
+            ToggleCutter => !state.is_previewing() && state.selected().any(|it| has_volume(it) && !state.is_locked(it)),
             RaiseCut | LowerCut => self.cut_m(state).is_some(),
             ClearRuler => self.ruler.is_some(),
             LookThrough if state.is_playing() => state.has_pawn() || state.game_view().is_some(),

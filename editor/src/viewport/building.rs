@@ -29,7 +29,7 @@ impl Viewport {
     }
 
     pub(super) fn toggle_cutter(&self, state: &mut EditorState) {
-        let unlocked = state.selected().filter(|entity| !entity.is_locked()).map(EntityRef::uuid);
+        let unlocked = state.selected().filter(|&entity| !state.is_locked(entity)).map(EntityRef::uuid);
         let edits = self.query(state, |query| toggle_cutters(query, unlocked));
         state.apply("Toggle Cutter", edits);
     }
@@ -73,7 +73,7 @@ impl Viewport {
     /// The face through which to cut the entity that was hit, and the layers behind it. A wall that was hit on its top
     /// or on its end is still cut the thin way, from the side that has the other layers behind it.
     pub(super) fn face_to_cut(&self, hit: SurfaceHit, state: &EditorState) -> Option<(DrawPlane, CutLayers)> {
-        let target = state.scene().entity(hit.entity?).filter(|target| !target.is_locked())?;
+        let target = state.scene().entity(hit.entity?).filter(|&target| !state.is_locked(target))?;
         let face_seen_along = |direction| {
             let (_, middle, normal) = wall_in_view(std::iter::once(target), direction)?;
             let plane = DrawPlane::on(Some(target), middle, normal);

@@ -104,7 +104,8 @@ impl Viewport {
             let lines = outline.edges.iter().filter_map(|&edge| view.project_line(edge));
             lines.map(|line| distance_to_line(pointer, line)).fold(f32::INFINITY, f32::min)
         };
-        let is_free = |it: &&CutterOutline| state.scene().entity(it.entity).is_some_and(|cutter| !cutter.is_locked());
+        let is_free =
+            |it: &&CutterOutline| state.scene().entity(it.entity).is_some_and(|cutter| !state.is_locked(cutter));
         let distances = self.cutters.outlines.iter().filter(is_free).map(|outline| (distance(outline), outline.entity));
         distances.filter(|it| it.0 <= size::LINE_REACH).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, entity)| entity)
     }

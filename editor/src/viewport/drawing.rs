@@ -118,7 +118,7 @@ impl Viewport {
         let mut plane = surface.plane(state);
         let (mut start, mut mark) = self.snap_on(&plane, plane.project(surface.position), at, modifiers, state);
         let layers = if kind == DrawKind::Cutter {
-            let target = state.scene().entity(surface.entity?).filter(|target| !target.is_locked())?;
+            let target = state.scene().entity(surface.entity?).filter(|&target| !state.is_locked(target))?;
             Some(self.query(state, |query| CutLayers::behind(query, target, surface.position, plane.normal()))?)
         } else {
             None

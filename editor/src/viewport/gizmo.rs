@@ -200,9 +200,8 @@ impl GizmoDrag {
         }
         self.motion = Some(motion);
         let drag = self.drag.get_or_insert_with(|| {
-            if let Some(originals) = &self.originals {
-                let copies = state.apply("Duplicate", compose::duplicate(state.scene(), originals.iter().copied()));
-                state.selection.set(copies.unwrap_or_default());
+            if self.originals.is_some() {
+                state.duplicate_selection();
                 // From now on it is the copies that must not snap to themselves.
                 self.selection = MoveSnap::new(state.scene(), state.project(), unlocked(state));
             }
@@ -252,5 +251,5 @@ impl GizmoDrag {
 }
 
 fn unlocked(state: &EditorState) -> impl Iterator<Item = EntityUuid> {
-    state.selected().filter(|entity| !entity.is_locked()).map(|entity| entity.uuid())
+    state.selected().filter(|&entity| !state.is_locked(entity)).map(|entity| entity.uuid())
 }

@@ -28,6 +28,8 @@ mod drawing;
 mod drop_to_floor;
 mod game_index;
 mod gizmo;
+mod groups;
+mod isolation_frame;
 mod link_lines;
 mod markers;
 mod material_drop;
@@ -202,6 +204,7 @@ impl Viewport {
         self.follow_ruler(ui, response.hover_pos(), state);
         self.follow_brush(ui, &response, state);
         self.paint_overlays(ui, &response, state);
+        isolation_frame::paint(ui, panel, state);
         self.tool_options(ui, state);
         self.handle_drops(ui, &response, state);
         self.context_menu(&response, state);
@@ -252,6 +255,11 @@ impl Viewport {
     /// How many entities are hidden, descendants included.
     pub(crate) fn hidden_count(&self) -> usize {
         self.cache.hidden.value.len()
+    }
+
+    /// The top left corner of the picture.
+    pub(crate) fn corner(&self) -> Pos2 {
+        self.panel.min
     }
 
     /// Where a point of the world shows on the screen.

@@ -112,7 +112,7 @@ impl Viewport {
 
     /// The gizmo that the tool shows on the selection.
     pub(super) fn gizmo(&self, state: &EditorState) -> Option<Gizmo> {
-        let is_locked = state.selected().next_back().is_some_and(|entity| entity.is_locked());
+        let is_locked = state.selected().next_back().is_some_and(|entity| state.is_locked(entity));
         let mut pivot = self.cache.pivot.value.filter(|_| self.shows_handles(state) && !is_locked)?;
         // Scaling always uses local axes, because scaling along any others would shear the entity.
         if !self.local_axes && state.tool != Tool::Scale {
@@ -125,7 +125,7 @@ impl Viewport {
         if state.tool != Tool::Shape || !self.shows_handles(state) {
             return None;
         }
-        let entity = state.scene().entity(state.selection.primary()?).filter(|entity| !entity.is_locked())?;
+        let entity = state.scene().entity(state.selection.primary()?).filter(|&entity| !state.is_locked(entity))?;
         let collider = || ColliderDrag::new(entity, state.project()).map(Box::new).map(ShapeDrag::Collider);
         let block = || BlockDrag::new(entity).map(Box::new).map(ShapeDrag::Block);
         let drag = if self.display.all_colliders { collider().or_else(block) } else { block().or_else(collider) };
@@ -230,6 +230,9 @@ impl Viewport {
             // A plain click on a gizmo selects what is behind it.
             (Gesture::Select | Gesture::Transform(_) | Gesture::Draw, _) if !press.has_moved => {
                 self.select_at(press.start, modifiers, state)
+            }
+            (Gesture::Navigate(_), _) if !press.has_moved && press.button == PointerButton::Primary => {
+                self.select_at(press.start, modifiers | Modifiers::ALT, state)
             }
             (Gesture::Pick, _) if state.eyedropper().is_some() => {
                 if let Some(entity) = self.entity_at(press.start, state) {
