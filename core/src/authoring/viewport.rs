@@ -32,6 +32,10 @@ record! {
         projection: ViewProjection = ViewProjection::Perspective, optional();
         /// The distance to the point that the view orbits. It also sets the size of an orthographic view.
         focus_m: f64 = 9.0, optional();
+        /// Whether it is a plan, which shows nothing above `cut_m`.
+        plan: bool = false, optional();
+        /// The height of a plan's cut.
+        cut_m: f64 = 0.0, optional();
     }
 }
 
@@ -53,6 +57,7 @@ impl Rules for ViewportPose {
         match key {
             "projection" => self.projection == ViewProjection::Perspective,
             "focus_m" => self.focus_m == Self::default().focus_m,
+            "plan" | "cut_m" => !self.plan,
             _ => false,
         }
     }

@@ -45,7 +45,7 @@ impl Default for EditorCamera {
 
 impl EditorCamera {
     pub fn restored(saved: &ViewportPose) -> Self {
-        Self {
+        let mut camera = Self {
             position: saved.position,
             yaw: saved.yaw,
             pitch: saved.pitch.clamp(-FRAC_PI_2, FRAC_PI_2),
@@ -54,7 +54,11 @@ impl EditorCamera {
             speed_m_s: saved.speed_m_s.clamp(SPEED_RANGE_M_S.0, SPEED_RANGE_M_S.1),
             projection: saved.projection,
             cut_m: None,
+        };
+        if saved.plan && camera.is_orthographic() && camera.side() == Some(ViewSide::Top) {
+            camera.cut_m = Some(saved.cut_m);
         }
+        camera
     }
 
     pub fn to_saved(&self) -> ViewportPose {
@@ -64,6 +68,8 @@ impl EditorCamera {
         saved.pitch = self.pitch;
         saved.speed_m_s = self.speed_m_s;
         saved.projection = self.projection;
+        saved.plan = self.cut_m.is_some();
+        saved.cut_m = self.cut_m.unwrap_or_default();
         // In perspective, the focus is found again on the surface ahead.
         if self.is_orthographic() {
             saved.focus_m = self.focus_m;

@@ -3,6 +3,7 @@
 use egui::{Modifiers, Pos2, Rect};
 use foldhash::HashSet;
 use glam::DVec3;
+use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::arrange::enclosed;
 use jarvig_core::{EntityRef, EntityUuid};
 
@@ -72,7 +73,9 @@ impl Viewport {
     /// What a click here would select: see [`groups::click_target`].
     pub(super) fn click_target(&mut self, at: Pos2, going_inside: bool, state: &mut EditorState) -> Option<EntityUuid> {
         let hit = self.unlocked_entity_at(at, state)?;
-        Some(groups::click_target(state.scene().entity(hit)?, going_inside, state))
+        let hit = state.scene().entity(hit)?;
+        // Nobody hits a cutter's thin outline and means its group.
+        Some(if hit.has(ComponentKind::Cutter) { hit.uuid() } else { groups::click_target(hit, going_inside, state) })
     }
 
     fn can_select(&self, entity: EntityRef, state: &EditorState) -> bool {

@@ -81,6 +81,15 @@ fn a_plan_opens_on_the_selections_storey_and_what_is_drawn_stands_on_its_floor()
 }
 
 #[test]
+fn a_plan_is_kept_on_reopening() {
+    let workspace = house();
+    let mut editor = workspace.open();
+    editor.choose(&["Plan View", "Raise the Cut", "File", "Quit"]);
+    drop(editor);
+    assert_eq!(workspace.open().cut_m(), Some(2.5));
+}
+
+#[test]
 fn the_ruler_measures_between_vertices_or_grid_points_and_stays_until_dismissed() {
     let workspace = stage([sized("Crate", dvec3(0.0, 0.6, 0.0), dvec3(1.6, 1.2, 1.5))]);
     let mut editor = workspace.open();
