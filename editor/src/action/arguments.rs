@@ -67,6 +67,8 @@ pub enum Creatable {
 }
 
 impl Creatable {
+    /// How many of the [groups](Self::GROUPS) hold geometry. They come first.
+    pub const GEOMETRY_GROUPS: usize = 3;
     /// Every entry, grouped as in the menu.
     pub const GROUPS: &[&[Self]] = &[
         &[Self::Block, Self::Plane, Self::Ramp, Self::Stairs, Self::Cylinder, Self::Cone, Self::Arch, Self::Terrain],

@@ -1,6 +1,7 @@
 //! Actions as menu items and buttons, and the menus that appear in more than one place.
 
 use egui::{Response, Ui};
+use jarvig_core::internal::blockout::has_volume;
 
 use crate::action::{Action, Creatable, ViewportAction};
 use crate::state::{EditorState, PREVIEW_REFUSAL};
@@ -42,6 +43,10 @@ fn control(ui: &mut Ui, state: &EditorState, action: Action, widget: impl FnOnce
 /// Menu items in groups, with a separator between groups.
 pub fn groups(ui: &mut Ui, state: &EditorState, groups: &[&[Action]]) {
     ui.set_min_width(size::MENU_WIDTH);
+    separated(ui, state, groups);
+}
+
+fn separated(ui: &mut Ui, state: &EditorState, groups: &[&[Action]]) {
     for (index, group) in groups.iter().enumerate() {
         if index > 0 {
             ui.separator();
@@ -56,7 +61,14 @@ pub fn groups(ui: &mut Ui, state: &EditorState, groups: &[&[Action]]) {
 pub fn create(ui: &mut Ui, state: &EditorState, action: fn(Creatable) -> Action) {
     let actions: Vec<Vec<Action>> =
         Creatable::GROUPS.iter().map(|it| it.iter().copied().map(action).collect()).collect();
-    groups(ui, state, &actions.iter().map(Vec::as_slice).collect::<Vec<_>>());
+    let actions: Vec<&[Action]> = actions.iter().map(Vec::as_slice).collect();
+    // One column would be taller than a small screen.
+    let (geometry, others) = actions.split_at(Creatable::GEOMETRY_GROUPS);
+    ui.set_width(size::CREATE_MENU_WIDTH);
+    ui.columns(2, |columns| {
+        separated(&mut columns[0], state, geometry);
+        separated(&mut columns[1], state, others);
+    });
 }
 
 /// The context menu of the selected entities.
@@ -65,6 +77,10 @@ pub fn entity(ui: &mut Ui, state: &EditorState) {
     submenu(ui, icon::PLUS, "Create Child", |ui| create(ui, state, CreateChild));
     submenu(ui, icon::ALIGN_LEFT, "Arrange", |ui| super::arrange::menu(ui, state));
     ui.separator();
+    if state.selected().next_back().is_some_and(has_volume) {
+        groups(ui, state, &[&[Viewport(ViewportAction::Hollow), Viewport(ViewportAction::ToggleCutter)]]);
+        ui.separator();
+    }
     let view = [Viewport(ViewportAction::FrameSelection), Hide];
     groups(ui, state, &[&[Cut, Copy, Paste, Duplicate, Rename, Delete], &[Group, Unparent, SelectChildren], &view]);
 }

@@ -56,6 +56,8 @@ pub const DIALOG_WIDTH_WIDEST: f32 = 820.0;
 /// The width of a list that is searched.
 pub const PICKER: f32 = 300.0;
 pub const MENU_WIDTH: f32 = 230.0;
+/// The Create menu has two columns.
+pub const CREATE_MENU_WIDTH: f32 = 330.0;
 pub const SEARCH_WIDTH: f32 = 200.0;
 /// The widths of the side panels, and the height of the one below, in the standard layout.
 pub const OUTLINER: f32 = 232.0;

@@ -2,7 +2,7 @@
 
 use egui::Pos2;
 use glam::DVec3;
-use jarvig_core::internal::blockout::{DrawPlane, SpatialQuery, vertices_of};
+use jarvig_core::internal::blockout::{DrawPlane, OrientedBox, SpatialQuery, vertices_of};
 use jarvig_core::{EntityRef, EntityUuid, Ray};
 
 use super::Viewport;
@@ -14,6 +14,8 @@ use crate::theme::size;
 const MAX_GROUND_DISTANCE: f64 = 40.0;
 /// A view that looks at the ground at less than about 6° is a side view.
 const MIN_GROUND_SINE: f64 = 0.1;
+/// A point this near to a block's top lies on it.
+const ON_TOP_M: f64 = 0.001;
 
 impl Viewport {
     /// Runs queries on what is shown of the active world.
@@ -42,6 +44,30 @@ impl Viewport {
         (is_near || is_orthographic).then(|| SurfaceHit { entity: None, position: ray.at(distance), normal })
     }
 
+    /// The corner of a block's top that the pointer has just missed, so that an upper storey can be drawn from the very
+    /// corner of a roof. `aimed` is what the pointer is on.
+    pub(super) fn top_corner_near(
+        &self,
+        at: Pos2,
+        aimed: Option<SurfaceHit>,
+        state: &EditorState,
+    ) -> Option<SurfaceHit> {
+        let view = self.view(state);
+        let distance = |point| view.project(point).map_or(f32::INFINITY, |it| it.distance(at));
+        let corner_at = |probe| {
+            let hit = self.query(state, |query| query.raycast(view.ray(probe), |_| true))?;
+            let block = OrientedBox::of(state.scene().entity(hit.entity)?)?;
+            let nearest = block.corners().into_iter().min_by(|&a, &b| distance(a).total_cmp(&distance(b)))?;
+            let is_missed = aimed.is_none_or(|aimed| aimed.position.y < nearest.y - ON_TOP_M);
+            let is_top = view.eye.position.y > nearest.y && (block.bounds().max.y - nearest.y).abs() < ON_TOP_M;
+            let is_seen = || !self.is_occluded(nearest + DVec3::Y * ON_TOP_M, ON_TOP_M, |_| true, state);
+            let corner = SurfaceHit { entity: Some(hit.entity), position: nearest, normal: DVec3::Y };
+            (is_missed && is_top && distance(nearest) <= size::SNAP_REACH && is_seen()).then_some(corner)
+        };
+        let corners = probes_around(at).filter_map(corner_at);
+        corners.min_by(|a, b| distance(a.position).total_cmp(&distance(b.position)))
+    }
+
     /// The nearest vertex in sight that is within reach of the pointer, among the entities that `accept` is true for.
     pub(super) fn vertex_near(
         &self,
@@ -49,17 +75,13 @@ impl Viewport {
         accept: impl Fn(EntityRef) -> bool,
         state: &EditorState,
     ) -> Option<DVec3> {
-        const PROBES: u8 = 8;
         let view = self.cut_view(state);
-        // A vertex is often on a silhouette, so rays are cast around the pointer too.
-        let around = (0..PROBES).map(|probe| f32::from(probe) / f32::from(PROBES) * std::f32::consts::TAU);
-        let probes = around.map(|angle| at + egui::Vec2::angled(angle) * size::SNAP_REACH).chain([at]);
         self.query(state, |query| {
             let entity_at = |probe| match self.section_at(probe, state) {
                 Some(wall) => wall.entity,
                 None => query.raycast(view.ray(probe), &accept).map(|hit| hit.entity),
             };
-            let mut near: Vec<EntityUuid> = probes.filter_map(entity_at).collect();
+            let mut near: Vec<EntityUuid> = probes_around(at).filter_map(entity_at).collect();
             near.sort_unstable();
             near.dedup();
             let entities = near.into_iter().filter_map(|uuid| query.scene().entity(uuid)).filter(|&it| accept(it));
@@ -89,6 +111,13 @@ impl Viewport {
         let hides = |entity: EntityRef| accept(entity) && state.unread_model(entity).is_none();
         length_m > 0.0 && self.query(state, |query| query.raycast(ray.within(length_m), hides)).is_some()
     }
+}
+
+/// A corner is often on a silhouette, so rays are cast around the pointer as well as through it.
+fn probes_around(at: Pos2) -> impl Iterator<Item = Pos2> {
+    const PROBES: u8 = 8;
+    let angles = (0..PROBES).map(|probe| f32::from(probe) / f32::from(PROBES) * std::f32::consts::TAU);
+    angles.map(move |angle| at + egui::Vec2::angled(angle) * size::SNAP_REACH).chain([at])
 }
 
 impl SurfaceHit {

@@ -3,7 +3,8 @@
 use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::arrange::hollow;
 use jarvig_core::internal::blockout::{CutLayers, DrawPlane, can_be_cut, toggle_cutters, wall_in_view};
-use jarvig_core::{EntityRef, EntityUuid};
+use jarvig_core::internal::numbered_name;
+use jarvig_core::{Edit, EntityRef, EntityUuid};
 
 use super::Viewport;
 use super::drawing::create_numbered;
@@ -16,16 +17,29 @@ pub fn is_hollowable(entity: EntityRef) -> bool {
     entity.has(ComponentKind::ParametricBlock) && can_be_cut(entity) && !entity.is_locked()
 }
 
+/// "Block" or "Block 2", which nobody has chosen.
+fn has_new_blocks_name(name: &str) -> bool {
+    name.trim_end_matches(|it: char| it.is_ascii_digit()).trim_end() == Creatable::Block.name()
+}
+
 impl Viewport {
     /// Makes a room of each selected block. If one is too small for that, none is changed.
     pub(super) fn hollow_selection(&self, state: &mut EditorState) {
         let blocks: Vec<EntityUuid> = state.selected().filter(|&it| is_hollowable(it)).map(EntityRef::uuid).collect();
-        let rooms: Result<Vec<_>, _> =
-            blocks.into_iter().map(|it| hollow(state.scene(), it, self.draw.wall_m)).collect();
-        match rooms {
-            Ok(edits) => drop(state.apply("Hollow", edits.into_iter().flatten())),
-            Err(error) => state.warn(error.to_string()),
+        let edits =
+            match blocks.iter().map(|&it| hollow(state.scene(), it, self.draw.wall_m)).collect::<Result<Vec<_>, _>>() {
+                Ok(rooms) => rooms.into_iter().flatten(),
+                Err(error) => return state.warn(error.to_string()),
+            };
+        state.begin_drag("Hollow");
+        if state.apply("Hollow", edits).is_some() {
+            for block in blocks {
+                if state.scene().entity(block).is_some_and(|room| has_new_blocks_name(room.name())) {
+                    state.apply("Hollow", [Edit::Rename(block, numbered_name(state.scene(), "Room"))]);
+                }
+            }
         }
+        state.commit_drag();
     }
 
     pub(super) fn toggle_cutter(&self, state: &mut EditorState) {

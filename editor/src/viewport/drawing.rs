@@ -114,7 +114,9 @@ impl Viewport {
         if kind == DrawKind::Cutter && self.section_at(at, state).is_some() {
             return self.doorway_at(at, modifiers, state);
         }
-        let surface = self.aim(at, state)?;
+        let aimed = self.aim(at, state);
+        let catches_corners = kind != DrawKind::Cutter && !modifiers.command && !self.view(state).is_orthographic();
+        let surface = catches_corners.then(|| self.top_corner_near(at, aimed, state)).flatten().or(aimed)?;
         let mut plane = surface.plane(state);
         let (mut start, mut mark) = self.snap_on(&plane, plane.project(surface.position), at, modifiers, state);
         let layers = if kind == DrawKind::Cutter {
@@ -162,7 +164,7 @@ impl Viewport {
         };
         let (end, mark) = self.snap_on(&plane, pointer, to, modifiers, state);
         let pulls_height = self.pulls_height(kind, state);
-        let Some(drawing) = &mut self.drawing else { return };
+        let Some(mut drawing) = self.drawing.take() else { return };
         drawing.pointer = pointer;
         drawing.mark = mark.filter(|_| !is_doorway);
         drawing.sketch.stretch_to(if is_doorway { end.with_y(drawing.sketch.end.y) } else { end });
@@ -171,9 +173,15 @@ impl Viewport {
             DrawKind::Plane => drawing.sketch.height_m = ParametricBlock::MIN_SIZE_M,
             _ => {}
         }
+        if let Some(layers) = &mut drawing.layers
+            && let Some(thinner) = self.query(state, |query| layers.thinner_at_end(query, &drawing.sketch))
+        {
+            *layers = thinner;
+        }
         if !pulls_height {
             drawing.show(state);
         }
+        self.drawing = Some(drawing);
     }
 
     /// A cutter and a plane have no height to pull, and in an orthographic view a height may not show.

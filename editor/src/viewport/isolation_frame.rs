@@ -6,10 +6,11 @@ use super::captions::caption;
 use crate::state::EditorState;
 use crate::theme::{color, size};
 
-pub fn paint(ui: &Ui, panel: Rect, state: &EditorState) {
+/// The caption goes `below` this many points of the picture's top.
+pub fn paint(ui: &Ui, panel: Rect, below: f32, state: &EditorState) {
     if state.is_isolating() {
         ui.painter().rect_stroke(panel, 0, (size::OUTLINE, color::WARNING), StrokeKind::Inside);
-        let at = panel.center_top() + vec2(0.0, size::GAP);
+        let at = panel.center_top() + vec2(0.0, below + size::GAP);
         caption(ui, at, Align2::CENTER_TOP, "Isolated. Press I to show everything", color::WARNING);
     }
 }

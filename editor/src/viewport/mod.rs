@@ -107,6 +107,8 @@ pub struct Viewport {
     /// Where the picture was last shown, in points.
     panel: Rect,
     pixels_per_point: f32,
+    /// How much of the top of the picture the tools' options cover, in points.
+    options_height: f32,
     menu: Option<ContextMenu>,
     press: Option<Press>,
     draw: DrawSettings,
@@ -148,6 +150,7 @@ impl Default for Viewport {
             local_axes: false,
             panel: Rect::from_min_size(Pos2::ZERO, vec2(960.0, 540.0)),
             pixels_per_point: 1.0,
+            options_height: 0.0,
             menu: None,
             press: None,
             draw: DrawSettings::default(),
@@ -204,7 +207,7 @@ impl Viewport {
         self.follow_ruler(ui, response.hover_pos(), state);
         self.follow_brush(ui, &response, state);
         self.paint_overlays(ui, &response, state);
-        isolation_frame::paint(ui, panel, state);
+        isolation_frame::paint(ui, panel, self.options_height, state);
         self.tool_options(ui, state);
         self.handle_drops(ui, &response, state);
         self.context_menu(&response, state);

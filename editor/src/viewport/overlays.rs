@@ -56,7 +56,7 @@ impl Viewport {
             self.paint_game_status(ui, state);
         }
         if self.display.statistics {
-            statistics::show(ui, room, self.picture.as_ref(), state);
+            statistics::show(ui, room.with_min_y(room.top() + self.options_height), self.picture.as_ref(), state);
         }
         if self.shows_editor_overlays(state)
             && let Some(side) = triad::show(ui, triad::rect_in(self.panel), self.view(state).eye.rotation)

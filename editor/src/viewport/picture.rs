@@ -7,7 +7,7 @@ use egui::layers::ShapeIdx;
 use egui::{Color32, Context, Painter, Pos2, Rect, Shape, TextureId, pos2};
 use egui_winit_vulkano::Gui;
 use jarvig_render::internal::{CachePolicy, Gpu};
-use jarvig_render::{Frame, FrameStats, RenderError, Renderer, Viewpoint};
+use jarvig_render::{Frame, FrameStats, RenderError, Renderer, ViewMode, Viewpoint};
 use vulkano::image::sampler::{Filter, SamplerCreateInfo};
 use vulkano::image::view::ImageView;
 
@@ -80,7 +80,10 @@ impl Viewport {
         };
         let pixels = (self.panel.size() * self.pixels_per_point).round();
         let mut frame = Frame::new(viewpoint, [pixels.x as u32, pixels.y as u32]);
-        frame.mode = self.display.mode;
+        // A roof that is cut away still casts its shadow, so a lit plan would be dark indoors.
+        let is_unlit_plan = self.cut_m(state).is_some() && self.display.mode == ViewMode::Lit && self.display.overlays;
+        frame.mode = if is_unlit_plan { ViewMode::BaseColor } else { self.display.mode };
+        frame.overlays.depth_cues = is_unlit_plan;
         frame.exposure_ev = self.display.exposure_ev as f32;
         frame.preview_sun = self.shows_preview_sun(state);
         frame.freeze_cut = self.display.freeze_culling;

@@ -19,6 +19,7 @@ const CUT_HEIGHTS_M: std::ops::RangeInclusive<f64> = -1e9..=1e9;
 
 impl Viewport {
     pub(super) fn tool_options(&mut self, ui: &Ui, state: &mut EditorState) {
+        self.options_height = 0.0;
         let is_drawing = self.is_draw_tool_active(state);
         let cut_m = self.cut_m(state);
         if !self.shows_editor_overlays(state) || !is_drawing && cut_m.is_none() && self.ruler.is_none() {
@@ -26,7 +27,7 @@ impl Viewport {
         }
         let area = Area::new(ui.id().with("tool options")).order(Order::Middle).movable(false).fade_in(false);
         let area = area.pivot(Align2::LEFT_TOP).fixed_pos(self.panel.left_top() + vec2(size::GAP, size::GAP));
-        area.show(ui.ctx(), |ui| {
+        let shown = area.show(ui.ctx(), |ui| {
             ui.set_clip_rect(self.panel);
             ui.style_mut().interaction.selectable_labels = false;
             ui.spacing_mut().item_spacing = vec2(size::GAP_SMALL / 2.0, size::GAP_SMALL);
@@ -49,6 +50,7 @@ impl Viewport {
                 });
             }
         });
+        self.options_height = shown.response.rect.height() + size::GAP;
     }
 
     fn draw_options(&mut self, ui: &mut Ui, state: &mut EditorState) {

@@ -10,6 +10,7 @@ layout(constant_id = 0) const uint GEOMETRY_COLORS = 0u;
 layout(constant_id = 1) const bool GROUND_GRID = false;
 layout(constant_id = 2) const bool TERRAIN_MARKS = false;
 layout(constant_id = 3) const bool OUTLINE = false;
+layout(constant_id = 4) const bool DEPTH_CUES = false;
 
 layout(binding = auto) uniform texture2D lit_picture;
 layout(binding = auto) uniform utexture2D selection_marks;
@@ -35,7 +36,7 @@ layout(push_constant) uniform Push {
 const vec3 UP = vec3(0.0, 1.0, 0.0);
 const vec3 LUMA = vec3(0.299, 0.587, 0.114);
 const vec3 DARK = vec3(0.04);
-const vec3 LIGHT = vec3(0.92);
+const vec3 LIGHT = vec3(0.8);
 const vec3 X_AXIS_COLOR = vec3(0.9, 0.3, 0.3);
 const vec3 Z_AXIS_COLOR = vec3(0.3, 0.5, 0.95);
 
@@ -94,7 +95,7 @@ vec3 with_ground_grid(vec3 color, vec2 pixel_centre, float depth) {
     vec2 from_axes = (hit.xz + eye.xz) / pixel_size;
     float horizon = smoothstep(0.0, 0.06, abs(view_ray(1u, pixel_centre).y));
     // No one colour shows on every ground, so the lines are dark on a bright one and light on a dark one.
-    color = mix(color, dot(color, LUMA) > 0.36 ? DARK : LIGHT, lines * horizon);
+    color = mix(color, dot(color, LUMA) > 0.41 ? DARK : LIGHT, lines * horizon);
     color = mix(color, X_AXIS_COLOR, 0.8 * horizon * line_coverage(from_axes.y, 1.5));
     return mix(color, Z_AXIS_COLOR, 0.8 * horizon * line_coverage(from_axes.x, 1.5));
 }
@@ -115,6 +116,22 @@ vec3 with_terrain_marks(vec3 color, vec2 pixel_centre, SurfacePoint p) {
         color = mix(color, selection_color, max(line_coverage(away, float(outline_width)), away < 0.0 ? 0.1 : 0.0));
     }
     return color;
+}
+
+// In an orthographic view. The sky is at the far plane.
+float metres_from_near_plane(ivec2 pixel) {
+    return (1.0 - depth_at(pixel)) * length(views[0].near_to_far);
+}
+
+// A step is where the depth's second difference is large, so that a ramp has no lines on it.
+vec3 with_depth_cues(vec3 color, ivec2 pixel) {
+    const float STOREY_M = 3.0;
+    const float LEAST_STEP_M = 0.04;
+    float own = metres_from_near_plane(pixel);
+    float across = metres_from_near_plane(pixel + ivec2(1, 0)) + metres_from_near_plane(pixel - ivec2(1, 0));
+    float down = metres_from_near_plane(pixel + ivec2(0, 1)) + metres_from_near_plane(pixel - ivec2(0, 1));
+    color *= mix(1.1, 0.6, min(own / (2.0 * STOREY_M), 1.0));
+    return max(across, down) - 2.0 * own > LEAST_STEP_M ? mix(color, DARK, 0.8) : color;
 }
 
 uint selection_at(ivec2 pixel) {
@@ -155,6 +172,9 @@ void main() {
             color = GEOMETRY_COLORS != 0u ? geometry_color(visible, p) : color;
             color = TERRAIN_MARKS ? with_terrain_marks(color, pixel_centre, p) : color;
         }
+    }
+    if (DEPTH_CUES) {
+        color = with_depth_cues(color, pixel);
     }
     if (GROUND_GRID) {
         color = with_ground_grid(color, pixel_centre, depth_at(pixel));

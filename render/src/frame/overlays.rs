@@ -9,6 +9,9 @@ pub struct Overlays {
     pub ground_grid: bool,
     /// The distance between its finest lines. It is clamped to between a millimetre and a kilometre.
     pub grid_step_m: f64,
+    /// For an orthographic view: darkens what lies further from the near plane, and draws a line at each step in depth.
+    /// That makes a plan readable without light.
+    pub depth_cues: bool,
     /// Lines every 1 and 10 m over terrain.
     pub terrain_grid: bool,
     /// A ring on terrain.
@@ -24,6 +27,7 @@ impl Default for Overlays {
         Self {
             ground_grid: false,
             grid_step_m: 1.0,
+            depth_cues: false,
             terrain_grid: false,
             brush: None,
             selection_color: [255, 160, 40],

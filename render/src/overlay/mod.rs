@@ -60,7 +60,7 @@ pub(crate) fn prepare(gpu: &Gpu) {
     gpu.prepare(&Kernel::new(&shaders::OVERLAY_PICK_COMP));
     gpu.prepare(&Kernel::new(&shaders::OVERLAY_SELECTION_COMP));
     for ground_grid in [0, 1] {
-        gpu.prepare(&Kernel::new(&shaders::OVERLAY_COMPOSE_COMP).constants(&[0, ground_grid, 0, 1]));
+        gpu.prepare(&Kernel::new(&shaders::OVERLAY_COMPOSE_COMP).constants(&[0, ground_grid, 0, 1, 0]));
     }
 }
 
@@ -118,11 +118,17 @@ impl WorldOverlays {
             _ => 0,
         };
         let terrain_marks = overlays.terrain_grid || overlays.brush.is_some();
-        let constants =
-            [geometry_colors, overlays.ground_grid.into(), terrain_marks.into(), self.marks.is_some().into()];
+        let depth_cues = overlays.depth_cues && composition.camera.is_orthographic();
+        let constants = [
+            geometry_colors,
+            overlays.ground_grid.into(),
+            terrain_marks.into(),
+            self.marks.is_some().into(),
+            depth_cues.into(),
+        ];
         if rect.size() != output.size() {
             rec.clear_image(output, [0.0, 0.0, 0.0, 1.0]);
-        } else if constants == [0; 4] {
+        } else if constants == [0; 5] {
             rec.copy_image(lit, 0, output, 0, 1);
             return Ok(());
         }

@@ -35,14 +35,28 @@ impl CutLayers {
         let mut layers = vec![target.uuid()];
         while layers.len() < MAX_LAYERS {
             let is_layer = |entity: EntityRef| {
-                let is_thin = OrientedBox::of(entity).is_some_and(|it| 2.0 * it.reach(normal) <= MAX_LAYER_M + TOUCH_M);
-                is_thin && can_be_cut(entity) && !entity.is_locked() && !layers.contains(&entity.uuid())
+                is_thin(entity, normal) && can_be_cut(entity) && !entity.is_locked() && !layers.contains(&entity.uuid())
             };
             let Some(hit) = query.raycast(Ray::new(start, -normal).within(depth_m + TOUCH_M), is_layer) else { break };
             depth_m = depth_m.max(depth_of(OrientedBox::of(query.scene().entity(hit.entity)?)?));
             layers.push(hit.entity);
         }
         Some(Self(layers))
+    }
+
+    /// The layers behind the sketch's far corner, if the sketch began on the edge of a floor or the end of a wall and
+    /// has now reached a thinner wall in the same plane. A door that is drawn upwards must not trench the floor.
+    pub fn thinner_at_end(&self, query: SpatialQuery, sketch: &Sketch) -> Option<Self> {
+        let normal = sketch.plane.normal();
+        if is_thin(query.scene().entity(*self.0.first()?)?, normal) {
+            return None;
+        }
+        let inside =
+            sketch.plane.project(sketch.plane.to_world(sketch.end + (sketch.start - sketch.end).signum() * TOUCH_M));
+        let point = sketch.plane.to_world(inside);
+        let is_thinner = |entity: EntityRef| is_thin(entity, normal) && !entity.is_locked();
+        let hit = query.raycast(Ray::new(point + normal * TOUCH_M, -normal).within(2.0 * TOUCH_M), is_thinner)?;
+        Self::behind(query, query.scene().entity(hit.entity)?, point, normal)
     }
 
     /// How many there are.
@@ -78,6 +92,10 @@ impl CutLayers {
         };
         spans.into_iter().map(cutter).collect()
     }
+}
+
+fn is_thin(entity: EntityRef, direction: DVec3) -> bool {
+    OrientedBox::of(entity).is_some_and(|it| 2.0 * it.reach(direction) <= MAX_LAYER_M + TOUCH_M)
 }
 
 /// The parent that a cutter needs to cut `target`: its group if another member `is_cut_too`, and otherwise itself.

@@ -197,6 +197,30 @@ fn hollow_makes_a_room_whose_walls_take_doors_and_windows() {
 }
 
 #[test]
+fn two_storeys_get_a_door_drawn_from_the_floors_edge_and_a_stairwell_through_both_slabs() {
+    let workspace = stage([]);
+    let mut editor = workspace.open();
+    editor.key(NONE, Key::D);
+    editor.draw(dvec3(-2.0, 0.0, -2.0), dvec3(2.0, 0.0, 1.0), DVec3::Y * 2.0);
+    editor.key(NONE, Key::O);
+    // The press misses the roof by a little.
+    editor.drag_between(dvec3(-2.05, 2.0, 1.05), dvec3(2.0, 2.0, -2.0));
+    editor.click_on(dvec3(2.0, 2.0, -2.0));
+    assert_eq!(editor.extent("Block"), [dvec3(-2.0, 2.0, -2.0), dvec3(2.0, 4.0, 1.0)]);
+    editor.key(NONE, Key::O);
+
+    editor.key(NONE, Key::K);
+    editor.drag_between(dvec3(-0.5, 0.03, 1.0), dvec3(0.5, 1.5, 1.0));
+    assert_eq!(editor.extent("Cutter"), [dvec3(-0.5, 0.0, 0.7), dvec3(0.5, 1.5, 1.05)]);
+
+    editor.choose(&["Room 2", "Plan View"]);
+    editor.drag_between(dvec3(-1.5, 0.0, -1.5), dvec3(1.0, 0.0, -0.5));
+    assert_eq!([editor.parent_of("Cutter 2"), editor.parent_of("Cutter 3")], ["Floor", "Ceiling"]);
+    assert!(editor.is_open(dvec3(0.0, 3.0, -1.0), dvec3(0.0, 0.3, -1.0)));
+    assert!(!editor.is_open(dvec3(0.0, 3.0, -1.0), dvec3(0.0, 0.1, -1.0)));
+}
+
+#[test]
 fn a_block_too_thin_to_hollow_is_left_alone_with_a_warning() {
     let workspace = stage([wall()]);
     let mut editor = workspace.open();

@@ -10,7 +10,7 @@ use crate::harness::{CTRL, Driver, NONE};
 
 fn wall_with_window() -> [Entity; 2] {
     let wall = wall();
-    let window = sized("Window", DVec3::X, DVec3::ONE).with(Component::new(ComponentKind::Cutter)).child_of(wall.uuid);
+    let window = sized("Hole", DVec3::X, DVec3::ONE).with(Component::new(ComponentKind::Cutter)).child_of(wall.uuid);
     [wall, window]
 }
 
@@ -40,11 +40,11 @@ fn resizing_a_wall_leaves_its_window_and_a_window_has_handles_of_its_own() {
     let mut editor = workspace.open();
     editor.choose(&["Wall", "Block Shape Tool", "Snapping"]);
     editor.drag_between(dvec3(-2.0, 1.5, 0.0), dvec3(-3.0, 1.5, 0.0));
-    assert_eq!((editor.extent("Wall")[0].x, editor.position("Window")), (-3.0, dvec3(1.0, 1.5, 0.0)));
+    assert_eq!((editor.extent("Wall")[0].x, editor.position("Hole")), (-3.0, dvec3(1.0, 1.5, 0.0)));
 
-    editor.click("Window");
+    editor.click("Hole");
     editor.drag_between(dvec3(0.5, 1.5, 0.0), dvec3(-1.0, 1.5, 0.0));
-    assert_eq!(editor.extent("Window").map(|corner| corner.x), [-1.0, 1.5]);
+    assert_eq!(editor.extent("Hole").map(|corner| corner.x), [-1.0, 1.5]);
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_cutters_outline_is_faint_until_its_wall_is_selected_and_can_be_clicked() {
     editor.click_on(dvec3(-1.0, 1.5, 0.125));
     assert_eq!((editor.selected(), strengths(&editor)), (vec!["Wall"], vec![true]));
     editor.click_on(dvec3(1.0, 2.0, 0.5));
-    assert_eq!(editor.selected(), ["Window"]);
+    assert_eq!(editor.selected(), ["Hole"]);
     editor.key(NONE, Key::G);
     assert!(strengths(&editor).is_empty());
 }

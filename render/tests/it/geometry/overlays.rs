@@ -118,6 +118,23 @@ fn the_outline_has_a_dark_rim_on_a_bright_background() {
 }
 
 #[test]
+fn a_plan_shows_nothing_above_its_cut_and_has_a_line_at_each_step() {
+    let mut stage = empty_stage();
+    let floor = put(&mut stage, Transform::default(), Mesh::floor(20.0, 20.0));
+    put(&mut stage, Transform::at(DVec3::Y * 3.0), Mesh::floor(20.0, 20.0));
+    put(&mut stage, Transform::at(dvec3(-1.0, 0.5, 1.0)), Mesh::cube(1.0));
+    stage.frame.size = [81, 81];
+    stage.frame.mode = jarvig_render::ViewMode::BaseColor;
+    stage.frame.viewpoint = Viewpoint::orthographic(Pose::new(DVec3::Y * 9.0, downwards()), 4.05, 7.5, 500.0);
+    stage.frame.overlays.depth_cues = true;
+    let plan = stage.settled();
+    assert_eq!(picked(&mut stage, [60, 20]), Some(floor));
+    let on_floor = plan.pixel(60, 60).x;
+    assert!(plan.pixel(20, 60).x > on_floor, "what is higher is brighter");
+    assert_eq!((0..81).filter(|&x| plan.pixel(x, 60).x < 0.6 * on_floor).count(), 2);
+}
+
+#[test]
 fn a_settled_picture_costs_nothing_more() {
     let (mut stage, [left, _]) = two_cubes(DVec3::ZERO);
     stage.settled();
