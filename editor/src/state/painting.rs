@@ -22,10 +22,7 @@ impl EditorState {
     pub fn paint_face(&mut self, entity: EntityUuid, face: Face, material: &Material) {
         let Some(entity) = self.scene().entity(entity) else { return };
         match arrange::paint_face(entity, face, material) {
-            Ok(edit) => {
-                self.apply(&format!("Paint {} Face", title(face.name())), [edit]);
-                self.last_material = Some(material.clone());
-            }
+            Ok(edit) => drop(self.apply(&format!("Paint {} Face", title(face.name())), [edit])),
             Err(error) => self.warn(error.to_string()),
         }
     }
