@@ -89,7 +89,10 @@ proptest! {
                         prop_assert_eq!(&drawn[&slot], &look(slot));
                     }
                     let used: std::collections::HashSet<_> = world.entities().flat_map(MeshSource::of_entity).flatten().collect();
-                    prop_assert_eq!(snapshot.meshes().count(), used.len());
+                    // A cutter has no mesh, and may give others theirs.
+                    let has_cutter = world.entities().any(|entity| entity.has(ComponentKind::Cutter));
+                    let in_fresh_world = || SceneWorld::from_document(&world.to_document()).extract().meshes().count();
+                    prop_assert_eq!(snapshot.meshes().count(), if has_cutter { in_fresh_world() } else { used.len() });
                 }
             }
         }
