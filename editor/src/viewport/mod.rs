@@ -176,10 +176,13 @@ impl Viewport {
     pub fn ui(&mut self, ui: &mut Ui, state: &mut EditorState) {
         self.sync(state);
         ui.spacing_mut().item_spacing.y = 0.0;
+        let tab = ui.available_rect_before_wrap();
         self.toolbar(ui, state);
+        // A toolbar that does not fit widens the `Ui`, but the picture must not reach under the next panel.
+        let below_toolbar = ui.available_rect_before_wrap().intersect(tab);
 
         // Align to whole pixels, so that the picture is never resampled and a click maps to one of its pixels.
-        let panel = egui::emath::GuiRounding::round_to_pixels(ui.available_rect_before_wrap(), ui.pixels_per_point());
+        let panel = egui::emath::GuiRounding::round_to_pixels(below_toolbar, ui.pixels_per_point());
         if panel.size().min_elem() < 2.0 {
             return;
         }

@@ -17,13 +17,16 @@ use crate::widgets::{ActionInfo, NumberField, icon_button, labelled, menu_item, 
 const MIN_WIDTH_FOR_NAMES: f32 = 790.0;
 /// In a toolbar narrower than this, the menus are left out. The View menu has the same items.
 const MIN_WIDTH_FOR_MENUS: f32 = 620.0;
-const _: () = assert!(MIN_WIDTH_FOR_MENUS < MIN_WIDTH_FOR_NAMES);
+/// In a toolbar narrower than this, only the tools and the grid's snapping show. The menu bar has the rest.
+const MIN_WIDTH_FOR_EXTRAS: f32 = 470.0;
+const _: () = assert!(MIN_WIDTH_FOR_EXTRAS < MIN_WIDTH_FOR_MENUS && MIN_WIDTH_FOR_MENUS < MIN_WIDTH_FOR_NAMES);
 
 impl Viewport {
     pub(super) fn toolbar(&mut self, ui: &mut Ui, state: &mut EditorState) {
         Frame::NONE.fill(color::PANEL).inner_margin(size::GAP_SMALL).show(ui, |ui| {
             let shows_names = ui.available_width() >= MIN_WIDTH_FOR_NAMES;
             let has_menus = ui.available_width() >= MIN_WIDTH_FOR_MENUS;
+            let has_extras = ui.available_width() >= MIN_WIDTH_FOR_EXTRAS;
             egui::menu::bar(ui, |ui| {
                 ui.set_height(size::BUTTON);
                 ui.spacing_mut().item_spacing.x = size::GAP_SMALL / 2.0;
@@ -33,6 +36,9 @@ impl Viewport {
                 self.buttons(ui, &[ViewportAction::LocalAxes, ViewportAction::Snapping], state);
                 let steps = format!("{} m  {}°", self.snapping.metres, self.snapping.degrees);
                 dropdown(ui, "Snap steps", "", shows_names.then_some(&steps), |ui| self.snap_steps(ui));
+                if !has_extras {
+                    return;
+                }
                 self.buttons(ui, &[ViewportAction::SnapToFaces, ViewportAction::SnapToVertices], state);
                 ui.separator();
                 self.buttons(

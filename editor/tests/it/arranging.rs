@@ -79,8 +79,10 @@ fn a_lock_refuses_every_route_and_clicks_pass_it_by() {
 
     let arm = editor.on_arm(DVec3::ZERO, DVec3::X, 60.0);
     editor.drag_between(arm, arm + DVec3::X);
-    editor.assert_shows("it is locked, so it cannot be moved");
+    assert!(editor.selected().is_empty(), "it has no gizmo, so that drag was a selection box");
+    editor.click("Wall");
     editor.enter("Position Y", "4");
+    editor.assert_shows("it is locked, so it cannot be moved");
     editor.enter("Size X", "4");
     editor.assert_shows("cannot be reshaped");
     editor.key(NONE, Key::End);

@@ -221,6 +221,16 @@ fn play_with_no_startup_camera_keeps_the_view_and_takes_no_other() {
 }
 
 #[test]
+fn a_toolbar_that_does_not_fit_never_pushes_the_picture_under_the_inspector() {
+    let workspace = Workspace::lit();
+    let mut editor = workspace.open();
+    editor.harness.set_size(vec2(520.0, 800.0));
+    editor.settle();
+    editor.choose(&["Window", "Reset Layout"]);
+    assert!(editor.rect("Level view").right() <= editor.rect("Inspector Tab").left());
+}
+
+#[test]
 fn a_narrow_strip_leaves_its_menus_to_the_menu_bar() {
     let workspace = stage([]);
     let mut editor = workspace.open();

@@ -17,7 +17,7 @@ fn own_materials<'a>(editor: &'a Driver, name: &str) -> Vec<(Face, &'a str)> {
 
 #[test]
 fn a_drop_paints_one_face_or_with_shift_the_block_or_with_ctrl_the_selection() {
-    let workspace = stage([block("Wall", DVec3::ZERO), block("Step", 3.0 * DVec3::X)]);
+    let workspace = stage([block("Wall", DVec3::ZERO), block("Porch", 3.0 * DVec3::X)]);
     let mut editor = workspace.open();
     let top = editor.on_screen(TOP);
     editor.drag_without_release(editor.rect("Material Glass").center(), top);
@@ -32,9 +32,9 @@ fn a_drop_paints_one_face_or_with_shift_the_block_or_with_ctrl_the_selection() {
     assert_eq!(own_materials(&editor, "Wall"), [(Face::Top, "glass")]);
 
     editor.click("Wall");
-    editor.click_holding(Modifiers::COMMAND, "Step");
+    editor.click_holding(Modifiers::COMMAND, "Porch");
     editor.holding(Modifiers::COMMAND, |editor| editor.drag(editor.rect("Material Glass").center(), top));
-    assert!(["Wall", "Step"].iter().all(|name| editor.component::<ParametricBlock>(name).material.is_glass()));
+    assert!(["Wall", "Porch"].iter().all(|name| editor.component::<ParametricBlock>(name).material.is_glass()));
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn resizing_a_wall_leaves_its_window_and_a_window_has_handles_of_its_own() {
     editor.drag_between(dvec3(-2.0, 1.5, 0.0), dvec3(-3.0, 1.5, 0.0));
     assert_eq!((editor.extent("Wall")[0].x, editor.position("Hole")), (-3.0, dvec3(1.0, 1.5, 0.0)));
 
-    editor.click("Hole");
+    editor.key(NONE, Key::CloseBracket);
     editor.drag_between(dvec3(0.5, 1.5, 0.0), dvec3(-1.0, 1.5, 0.0));
     assert_eq!(editor.extent("Hole").map(|corner| corner.x), [-1.0, 1.5]);
 }
