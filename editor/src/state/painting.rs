@@ -15,6 +15,7 @@ impl EditorState {
             self.warn("A material goes on a mesh or a block");
         } else {
             self.apply("Set Textures", edits);
+            self.last_material = Some(material.clone());
         }
     }
 

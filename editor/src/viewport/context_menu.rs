@@ -49,6 +49,10 @@ impl Viewport {
         }
         submenu(ui, icon::PLUS, "Create Here", |ui| menus::create(ui, state, Action::Create));
         ui.separator();
+        if self.allows(ToggleCutter, state) {
+            self.items(ui, &[Hollow, ToggleCutter], state);
+            ui.separator();
+        }
         self.items(ui, &[FrameSelection, DropToFloor, AlignWithView], state);
         submenu(ui, icon::ALIGN_LEFT, "Arrange", |ui| arrange::menu(ui, state));
         ui.separator();
