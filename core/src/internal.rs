@@ -130,12 +130,20 @@ pub mod player {
     };
 }
 
+pub mod prefab {
+    pub use crate::authoring::prefab::{
+        Library, Overridden, Override, Placement, Prefab, Synced, apply, create, overrides, overrides_of, place,
+        revert, sync, unpack,
+    };
+    pub use crate::level::prefab::{Revisions, Template};
+}
+
 pub mod project {
     pub use crate::authoring::new_project::can_take_new_project;
     pub use crate::authoring::viewport::{ViewProjection, ViewportPose};
     pub use crate::content::project::{
-        DefaultPawn, LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION, ProjectFile, ProjectSettings, TEXTURE_SIDE,
-        project_in, reference_problems,
+        DefaultPawn, LEVEL_EXTENSION, MODEL_EXTENSIONS, PREFAB_EXTENSION, PROJECT_EXTENSION, ProjectFile,
+        ProjectSettings, TEXTURE_SIDE, project_in, reference_problems,
     };
     pub use crate::save::path::has_extension;
 }

@@ -69,3 +69,7 @@ pub const PLAYERS: usize = 1024;
 pub const PHYSICS_REACH_M: f64 = 1e12;
 /// The greatest speed of a body or a pawn, in metres a second.
 pub const SPEED: f64 = 400.0;
+/// The most entities in one prefab, with those of the prefabs nested in it.
+pub const PREFAB_ENTITIES: usize = 200_000;
+/// The most prefabs that can be nested one inside another.
+pub const PREFAB_DEPTH: usize = 32;

@@ -7,6 +7,7 @@
 //! - [`git`] runs the `git` program, to register those drivers and to read a stopped merge.
 //! - [`conflicted`] settles the conflicts of a file that such a merge left, for the editor and `jarvig resolve`.
 //! - [`arrange`] computes the edits for placing entities, shaping blocks, and assigning meshes and materials.
+//! - [`prefab`] makes and places prefabs, and keeps their instances up to date.
 //! - [`viewport`] is the file that stores the editor's camera for a level.
 //! - [`new_project`] creates a project with a starter level.
 
@@ -16,5 +17,6 @@ mod face_slots;
 pub mod git;
 pub mod merge;
 pub mod new_project;
+pub mod prefab;
 pub mod session;
 pub mod viewport;

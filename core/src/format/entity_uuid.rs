@@ -31,6 +31,15 @@ impl EntityUuid {
         Self(Uuid::new_v4())
     }
 
+    /// A version 5 UUID, which is the same wherever it is worked out. It skips those that are in use.
+    pub(crate) fn derived(namespace: Uuid, name: &[u8], is_used: impl Fn(Self) -> bool) -> Self {
+        let mut uuid = Self(Uuid::new_v5(&namespace, name));
+        while is_used(uuid) {
+            uuid = Self(Uuid::new_v5(&uuid.0, name));
+        }
+        uuid
+    }
+
     /// The same value as a plain [`Uuid`].
     pub fn as_uuid(self) -> Uuid {
         self.0

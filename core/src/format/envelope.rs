@@ -99,6 +99,19 @@ impl Format {
         }
     }
 
+    /// Whether the text's `schema` is this format's. It does not check the rest.
+    pub fn is_named_in(&self, bytes: &[u8]) -> bool {
+        let &[Tag::Text(key, schema)] = self.tags else { return false };
+        // Most files are plain UTF-8 and begin with their schema, so they need not be decoded twice.
+        let start = &bytes[..bytes.len().min(256)];
+        let named_in = |bytes: &[u8]| {
+            let text = json::decode(bytes).unwrap_or_else(|(valid_prefix, _)| valid_prefix.into());
+            let mut value = Cursor::new(&text).enter(key)?;
+            Some(value.peek().ok()? == Token::String && value.string().ok()? == schema)
+        };
+        named_in(start).or_else(|| named_in(bytes)).unwrap_or(false)
+    }
+
     /// Reads a document that is one record, with its unknown keys.
     pub fn read_record<T: Record + Default>(&self, bytes: &[u8]) -> Result<((T, UnknownKeys), Problems), Problems> {
         self.read(bytes, |reader| {

@@ -129,10 +129,21 @@ impl Entity {
     pub(crate) fn remap_references(&mut self, remap: Remap) {
         self.parent = self.parent.and_then(remap).or(self.parent);
         for component in &mut self.components {
-            if let Component::Game(data) = component {
-                data.remap_links(remap);
+            match component {
+                Component::Game(data) => data.remap_links(remap),
+                Component::PrefabMember(member) => {
+                    member.instance = member.instance.and_then(remap).or(member.instance)
+                }
+                _ => {}
             }
         }
+    }
+
+    /// The entity with its own UUID remapped too.
+    pub(crate) fn remapped(mut self, remap: Remap) -> Self {
+        self.uuid = remap(self.uuid).unwrap_or(self.uuid);
+        self.remap_references(remap);
+        self
     }
 
     pub(crate) fn game_data(&self) -> impl Iterator<Item = &GameData> {

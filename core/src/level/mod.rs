@@ -7,6 +7,7 @@
 //! - A [`LevelDocument`](document::LevelDocument) is a scene that is known to be valid. It converts to and from a level
 //!   file's bytes. [`schema`] describes such files as JSON Schema.
 //! - An [`Edit`](edit::Edit) is a validated change to a scene, which can be undone.
+//! - [`prefab`] expands prefabs, and keeps the revisions that a level's instances were made of.
 //! - [`startup_camera`] decides which camera a game looks through.
 //!
 //! This layer does no I/O, and knows nothing of projects, geometry or rendering. A mesh or a texture is only a name or
@@ -19,6 +20,7 @@ pub mod edit;
 pub mod entity;
 pub mod game_data;
 pub mod pose;
+pub mod prefab;
 pub mod scene;
 pub mod schema;
 pub mod slot;

@@ -11,7 +11,7 @@
 //! [`tree`] turns records into JSON trees, which [`diff`] compares and [`fields`] merges. [`order`] merges the order of
 //! a list, [`terrain`] handles samples, and [`faces`] a block's materials.
 //! [`level`] and [`catalog`] combine these for whole files.
-//! [`Mergeable`] is either kind of file, and [`MergeInputs`] holds its versions.
+//! [`instance`] updates a prefab's instance. [`Mergeable`] is either kind of file, and [`MergeInputs`] holds its versions.
 //!
 //! [`markers`] writes and reads an unfinished merge as text with git's conflict markers. [`Views`] finishes such a
 //! merge from that text alone. Both ask [`owners`] which conflict a difference belongs to. [`latent`] finds
@@ -23,6 +23,7 @@ mod diff;
 mod faces;
 mod fields;
 mod inputs;
+pub(super) mod instance;
 mod latent;
 mod level;
 mod markers;

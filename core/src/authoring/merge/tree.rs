@@ -8,6 +8,7 @@ use crate::format::text::truncated;
 use crate::format::values::EntityLink;
 use crate::level::document::{entity_from_json, json_with_every_key};
 use crate::level::entity::Entity;
+use crate::level::prefab::Revisions;
 use crate::level::scene::{LevelHeader, Scene};
 
 pub(super) const COMPONENTS: &str = "components";
@@ -35,8 +36,10 @@ pub(super) fn entity_from_tree(mut tree: Json) -> Option<Entity> {
     entity_from_json(&tree).ok()
 }
 
+/// It leaves out the prefabs' revisions, which follow from the instances.
 pub(super) fn header_tree(header: &LevelHeader) -> Json {
-    json_with_every_key(LevelHeader::TAGS, header, &header.unknown)
+    let header = LevelHeader { prefabs: Revisions::default(), ..header.clone() };
+    json_with_every_key(LevelHeader::TAGS, &header, &header.unknown)
 }
 
 pub(super) fn member_mut<'t>(tree: &'t mut Json, key: &str) -> Option<&'t mut Json> {

@@ -24,16 +24,19 @@ impl Project {
     /// What an [`AssetPath`](crate::AssetPath) can name: the files in the content folder, sorted, as a level spells them.
     #[doc(hidden)]
     pub fn asset_paths(&self) -> Vec<String> {
-        let spelled = |path: &PathBuf| {
-            let parts: Option<Vec<&str>> = path.strip_prefix(self.folder()).ok()?.iter().map(OsStr::to_str).collect();
-            Some(parts?.join("/")).filter(|path| relative_path::check(path).is_ok())
-        };
         let (files, _) = self.content_files(|_| true);
-        files.iter().filter_map(spelled).collect()
+        files.iter().filter_map(|path| self.relative(path)).collect()
+    }
+
+    /// The inverse of [`resolve`](Self::resolve). `None` for a path outside the project, or that a level cannot spell.
+    #[doc(hidden)]
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        let parts: Option<Vec<&str>> = path.strip_prefix(self.folder()).ok()?.iter().map(OsStr::to_str).collect();
+        Some(parts?.join("/")).filter(|path| relative_path::check(path).is_ok())
     }
 
     /// Links to folders are not followed, since they can form a cycle.
-    fn content_files(&self, is_wanted: impl Fn(&Path) -> bool) -> (Vec<PathBuf>, Vec<Problem>) {
+    pub(super) fn content_files(&self, is_wanted: impl Fn(&Path) -> bool) -> (Vec<PathBuf>, Vec<Problem>) {
         let saved = self.saved_folder();
         let mut files = Vec::new();
         let mut problems = Vec::new();

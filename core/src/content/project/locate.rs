@@ -10,6 +10,8 @@ use crate::save::path::{has_extension, with_canonical_folder};
 pub const PROJECT_EXTENSION: &str = "jarvigproject";
 /// The extension of a level file, without the dot.
 pub const LEVEL_EXTENSION: &str = "jarviglevel";
+/// The extension of a prefab's file, without the dot.
+pub const PREFAB_EXTENSION: &str = "jarvigprefab";
 /// The extensions of the model files that can be imported, without the dot.
 pub const MODEL_EXTENSIONS: &[&str] = &["gltf", "glb"];
 

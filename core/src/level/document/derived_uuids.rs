@@ -35,6 +35,9 @@ impl LevelDocument {
             *count += 1;
             derived.insert(entity.uuid(), EntityUuid(uuid));
         }
+        if self.is_prefab() {
+            derived.insert(self.settings().entity, self.settings().entity);
+        }
         let remap = |uuid| derived.get(&uuid).copied();
         let mut header = self.header_as_saved();
         header.level_uuid = level_uuid;

@@ -27,13 +27,14 @@ pub fn entity_from_json(json: &Json) -> Result<Entity, Problems> {
 
 /// The header as a level file holds it, with `entities` as an empty array.
 pub fn header_to_json(header: &LevelHeader) -> Json {
-    to_json(LevelHeader::TAGS, header, &header.unknown)
+    to_json(header.tags(), header, &header.unknown)
 }
 
 pub fn header_from_json(json: &Json) -> Result<LevelHeader, Problems> {
     let text = json.to_text();
     let (header, unknown) = read_record(&text, RecordReader::new(Cursor::new(&text)), LevelHeader::TAGS)?;
-    Ok(LevelHeader { unknown, ..header })
+    let is_prefab = matches!(json.get("schema"), Some(Json::String(schema)) if schema == LevelHeader::PREFAB_SCHEMA);
+    Ok(LevelHeader { unknown, is_prefab, ..header })
 }
 
 pub(crate) fn write_entity(entity: &Entity, out: &mut Writer) {

@@ -7,8 +7,7 @@ use std::ops::Range;
 
 use super::entity_text::write_entity_at;
 use super::read::LEVEL;
-use super::write::thread_count;
-use crate::format::fields::RecordWriter;
+use super::write::{saved_entity, thread_count, write_header};
 use crate::format::json::Writer;
 use crate::level::entity::Entity;
 use crate::level::scene::{Scene, WorldId};
@@ -17,15 +16,10 @@ use crate::task::Task;
 
 /// The text's length in bytes, or `None` if that is more than `limit`.
 pub fn text_length(scene: &Scene, limit: u64) -> Option<u64> {
-    let header = scene.header_as_saved();
     let mut out = Writer::measuring(LEVEL.layout);
-    RecordWriter::new(&mut out, &header.unknown).at_version(header.format_version).document(
-        LEVEL.tags,
-        &header,
-        &mut |out| {
-            measure_entities(scene, thread_count(scene), limit, out);
-        },
-    );
+    write_header(scene, &mut out, &mut |out| {
+        measure_entities(scene, thread_count(scene), limit, out);
+    });
     Some(out.into_file_length()).filter(|&length| length <= limit)
 }
 
@@ -52,7 +46,7 @@ fn measure_entities(scene: &Scene, threads: u32, limit: u64, out: &mut Writer) {
 fn measure_slots(scene: &Scene, slots: Range<u32>, limit: u64, mut out: Writer) -> Writer {
     let version = scene.format_version();
     let mut copy = Entity::default();
-    for entity in slots.filter_map(|slot| scene.at_slot(Slot::new(slot))) {
+    for entity in slots.filter_map(|slot| saved_entity(scene, Slot::new(slot))) {
         entity.copy_into(&mut copy);
         out.item();
         write_entity_at(version, &copy, &mut out);

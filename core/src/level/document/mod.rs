@@ -3,7 +3,7 @@
 //! A [`LevelDocument`] wraps a scene that has passed validation. `read` streams entities from the text into a scene,
 //! and reflection validates each one as it is read. `structure` then checks the rules that span several entities.
 //! `write` produces the canonical text, and `measure` finds its length first. `entity_text` converts one entity or the
-//! header on its own, and `serialize` offers that to serde. `templates` makes new levels, and `derived_uuids` makes a
+//! header on its own, and `serialize` offers that to serde. `templates` makes new levels, `prefab_file` has what differs for a prefab, and `derived_uuids` makes a
 //! generated one repeatable.
 //!
 //! This module does no I/O, and does not check that the models and textures that a level names exist.
@@ -11,6 +11,7 @@
 mod derived_uuids;
 mod entity_text;
 mod measure;
+mod prefab_file;
 mod read;
 mod serialize;
 mod structure;
@@ -28,7 +29,8 @@ use crate::level::entity::Entity;
 use crate::level::scene::{LevelHeader, Scene, WorldId};
 use crate::limits;
 
-/// An authored level: the content of a `.jarviglevel` file. It is always valid.
+/// An authored level: the content of a `.jarviglevel` file. It is always valid. It can hold a
+/// [prefab](Scene::is_prefab) too.
 ///
 /// It dereferences to a [`Scene`] for reading. To change it, make a [`SceneWorld`](crate::SceneWorld) from it. Clones
 /// share their data, so a clone costs the same at any size.
@@ -83,6 +85,12 @@ impl LevelDocument {
     #[doc(hidden)]
     pub fn assemble(header: LevelHeader, entities: impl IntoIterator<Item = Entity>) -> Result<Self, Problems> {
         structure::assemble(header, entities).map(|scene| Self { scene })
+    }
+
+    pub(crate) fn without_unused_revisions(mut self) -> Self {
+        let prefabs = self.header().prefabs.used_in(&[&self.scene]);
+        self.scene.header = LevelHeader { prefabs, ..self.header().clone() }.into();
+        self
     }
 
     /// A snapshot of a scene, which must be valid.

@@ -1,10 +1,11 @@
 //! Reading a level's text into a scene, one entity at a time.
 
 use super::LevelDocument;
+use super::prefab_file::{PREFAB, PrefabHeader};
 use super::structure::{self, Site};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::envelope::{Format, Versions};
-use crate::format::fields::{MAX_TAGS, RecordReader};
+use crate::format::fields::{MAX_TAGS, Record, RecordReader};
 use crate::format::json::{Cursor, Layout, SyntaxError, Token};
 use crate::format::problem::{Problem, ProblemCollector, Problems};
 use crate::level::entity::Entity;
@@ -68,13 +69,21 @@ fn read(
     camera_table: &'static [CameraRow],
     also_check: impl FnOnce(&Scene, &EntityOffsets, &mut ProblemCollector),
 ) -> Result<(LevelDocument, Problems), Problems> {
-    LEVEL.read(bytes, |reader| {
+    let is_prefab = PREFAB.is_named_in(bytes);
+    let format = if is_prefab { PREFAB } else { LEVEL };
+    format.read(bytes, |reader| {
         let mut offsets = EntityOffsets { document: reader.cursor, starts: Vec::new() };
         let mut header = LevelHeader::default();
+        let mut prefab_header = PrefabHeader::default();
         let mut builder = SceneBuilder::new();
+        if is_prefab {
+            builder.push(&mut PrefabHeader::default().into_level().1);
+            offsets.starts.push(reader.cursor.position() as u32);
+        }
+        let record: &mut dyn Record = if is_prefab { &mut prefab_header } else { &mut header };
         let mut entity_errors = 0;
         let mut invalid_entities = Vec::new();
-        reader.document(LEVEL.tags, &mut header, &mut |reader| {
+        reader.document(format.tags, record, &mut |reader| {
             // Each entity takes the reader's unknown keys, so the header's are set aside meanwhile.
             let header_keys = std::mem::take(&mut reader.unknown);
             let errors_before = reader.findings.error_count();
@@ -83,6 +92,9 @@ fn read(
             reader.unknown = header_keys;
             Ok(())
         })?;
+        if is_prefab {
+            header = prefab_header.into_level().0;
+        }
         header.unknown = std::mem::take(&mut reader.unknown);
 
         let header_is_valid = reader.findings.error_count() == entity_errors;
@@ -90,7 +102,11 @@ fn read(
         let mut checker = structure::Checker { scene: &scene, offsets: Some(&offsets), findings: &mut reader.findings };
         checker.report_structure_errors(structure_errors);
         if header_is_valid {
-            checker.check_version();
+            if is_prefab {
+                checker.check_prefab();
+            } else {
+                checker.check_version();
+            }
             checker.check_organization();
             // An invalid entity was only partly read, so it may falsely seem to lack the component that the settings
             // need. An entity whose UUID is `UNSET` could be either of the two that the settings name.

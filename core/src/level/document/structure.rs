@@ -7,6 +7,7 @@ use foldhash::HashSet;
 
 use super::EntityOffsets;
 use crate::format::entity_uuid::EntityUuid;
+use crate::format::envelope::FIRST_OWN_VERSION;
 use crate::format::fields::{FieldType, check_record};
 use crate::format::problem::{Finding, Problem, ProblemCollector, Problems};
 use crate::format::text::quoted;
@@ -56,6 +57,9 @@ pub fn assemble(header: LevelHeader, entities: impl IntoIterator<Item = Entity>)
     checker.report_structure_errors(structure_errors);
     checker.check_settings(CAMERA_TABLE);
     checker.check_organization();
+    if scene.is_prefab() {
+        checker.check_prefab();
+    }
     if findings.error_count() == 0 { Ok(scene) } else { Err(findings.locate("")) }
 }
 
@@ -161,6 +165,28 @@ impl Checker<'_> {
         }
     }
 
+    /// The rules that only a prefab has. As in the original engine, its version does not limit its components.
+    pub(super) fn check_prefab(&mut self) {
+        let scene = self.scene;
+        let settings = scene.settings().entity;
+        if scene.entity_count() == 1 && scene.header.format_version < FIRST_OWN_VERSION {
+            self.report(Site::Header(&["entities"]), Problem::error("a prefab needs at least one entity"));
+        }
+        for entity in scene.entities().filter(|entity| entity.uuid() != settings) {
+            let parent = entity.parent().map(|parent| parent.uuid());
+            let message = if entity.has(ComponentKind::WorldSettings) {
+                "a prefab cannot hold WorldSettings"
+            } else if !entity.has(ComponentKind::Transform) {
+                "every entity of a prefab needs a Transform"
+            } else if parent == Some(settings) {
+                "missing parent: it is no entity of this prefab"
+            } else {
+                continue;
+            };
+            self.report(Site::Entity(entity.slot(), &["components"]), Problem::error(message));
+        }
+    }
+
     pub(super) fn check_organization(&mut self) {
         let organization = &self.scene.header.organization;
         if let Some(member) = organization.stray_member() {
@@ -182,7 +208,7 @@ impl Checker<'_> {
             let problem =
                 Problem::error(format!("`world_settings.entity` is {named}, which is no entity with WorldSettings"));
             self.report(Site::Header(&["world_settings", "entity"]), problem);
-        } else {
+        } else if !scene.is_prefab() {
             for (entity, _) in scene.with::<WorldSettings>().filter(|(entity, _)| entity.uuid() != named) {
                 let problem =
                     Problem::error("only the entity that `world_settings.entity` names may have WorldSettings");

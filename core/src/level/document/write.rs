@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use super::entity_text::write_entity_at;
+use super::prefab_file::PrefabHeader;
 use super::read::LEVEL;
 use crate::format::fields::RecordWriter;
 use crate::format::json::Writer;
 use crate::level::entity::Entity;
-use crate::level::scene::{Scene, WorldId};
+use crate::level::scene::{EntityRef, Scene, WorldId};
 use crate::level::slot::Slot;
 use crate::task::{Task, TaskError, TaskResult, core_count};
 
@@ -44,34 +45,45 @@ pub(super) fn thread_count(scene: &Scene) -> u32 {
 }
 
 fn write_on(scene: &Scene, threads: u32, capacity: usize) -> TaskResult<Vec<u8>> {
-    let header = scene.header_as_saved();
     let batches = scene.slot_count().div_ceil(SLOTS_PER_BATCH);
     let mut out = Writer::new(LEVEL.layout);
     out.reserve(capacity + Writer::SCRATCH_BYTES);
 
     let mut outcome = Ok(());
-    RecordWriter::new(&mut out, &header.unknown).at_version(header.format_version).document(
-        LEVEL.tags,
-        &header,
-        &mut |out| {
-            if threads == 1 {
-                for batch in 0..batches {
-                    write_batch(scene, batch, out);
-                }
-            } else {
-                let scene = scene.share(WorldId::NONE);
-                outcome = write_in_parallel(out, batches, threads, move |batch, out| write_batch(&scene, batch, out));
+    write_header(scene, &mut out, &mut |out| {
+        if threads == 1 {
+            for batch in 0..batches {
+                write_batch(scene, batch, out);
             }
-        },
-    );
+        } else {
+            let scene = scene.share(WorldId::NONE);
+            outcome = write_in_parallel(out, batches, threads, move |batch, out| write_batch(&scene, batch, out));
+        }
+    });
     outcome.map(|()| out.into_file())
+}
+
+/// Writes all but the entities, for which it calls `write_entities`.
+pub(super) fn write_header(scene: &Scene, out: &mut Writer, write_entities: &mut dyn FnMut(&mut Writer)) {
+    let header = scene.header_as_saved();
+    let mut writer = RecordWriter::new(out, &header.unknown).at_version(header.format_version);
+    if scene.is_prefab() {
+        writer.document(header.tags(), &PrefabHeader::of(&header), write_entities);
+    } else {
+        writer.document(header.tags(), &header, write_entities);
+    }
+}
+
+/// The entity in this slot, unless the file leaves it out.
+pub(super) fn saved_entity(scene: &Scene, slot: Slot) -> Option<EntityRef<'_>> {
+    scene.at_slot(slot).filter(|entity| !scene.is_prefab() || entity.uuid() != scene.settings().entity)
 }
 
 fn write_batch(scene: &Scene, batch: u32, out: &mut Writer) {
     let slots = (batch * SLOTS_PER_BATCH..(batch + 1) * SLOTS_PER_BATCH).map(Slot::new);
     let version = scene.format_version();
     let mut copy = Entity::default();
-    for entity in slots.filter_map(|slot| scene.at_slot(slot)) {
+    for entity in slots.filter_map(|slot| saved_entity(scene, slot)) {
         entity.copy_into(&mut copy);
         out.item();
         write_entity_at(version, &copy, out);

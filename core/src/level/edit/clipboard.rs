@@ -5,11 +5,12 @@ use super::compose::topmost_editable;
 use super::{Edit, renew_uuids};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::problem::Problems;
-use crate::level::component::{ComponentKind, Transform};
+use crate::level::component::{ComponentKind, PrefabInstance, Transform};
 use crate::level::document::LevelDocument;
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
-use crate::level::scene::{EntityRef, Scene};
+use crate::level::prefab::Revisions;
+use crate::level::scene::{EntityRef, LevelHeader, Scene};
 
 /// The selected entities and their descendants, at their poses in the world, as a level's text. `None` if nothing can
 /// be copied, and an error if the text would be too large to paste.
@@ -24,7 +25,8 @@ pub fn copy(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> R
         let descendants = root.subtree().skip(1).map(EntityRef::to_entity);
         [detached(root)].into_iter().chain(descendants)
     });
-    let level = LevelDocument::assemble(empty_level.header_as_saved(), settings_entity.chain(copies))?;
+    let header = LevelHeader { prefabs: revisions_in(scene, &roots), ..empty_level.header_as_saved() };
+    let level = LevelDocument::assemble(header, settings_entity.chain(copies))?;
     Ok(String::from_utf8(level.try_to_bytes()?).ok())
 }
 
@@ -40,11 +42,19 @@ pub fn paste(text: &str) -> Result<(Vec<Edit>, Vec<EntityUuid>), Problems> {
     });
     renew_uuids(&mut entities, |_| EntityUuid::random());
     let roots = entities.iter().filter(|entity| entity.parent.is_none()).map(|entity| entity.uuid).collect();
-    Ok((entities.into_iter().map(Edit::Create).collect(), roots))
+    let prefabs = &level.header().prefabs;
+    let revisions = (!prefabs.is_empty()).then(|| Edit::KeepRevisions(prefabs.clone()));
+    Ok((entities.into_iter().map(Edit::Create).chain(revisions).collect(), roots))
+}
+
+/// The revisions that the instances at and below `roots` need.
+pub(crate) fn revisions_in(scene: &Scene, roots: &[EntityRef]) -> Revisions {
+    let instances = roots.iter().flat_map(|root| root.subtree()).filter_map(EntityRef::get::<PrefabInstance>);
+    scene.header().prefabs.only(instances.map(|instance| instance.revision.as_str()))
 }
 
 /// A copy of the entity with no parent, at the same pose in the world.
-fn detached(entity: EntityRef) -> Entity {
+pub(crate) fn detached(entity: EntityRef) -> Entity {
     let mut copy = Entity { parent: None, ..entity.to_entity() };
     if entity.parent_pose() != Pose::IDENTITY {
         copy.set(entity.get::<Transform>().cloned().unwrap_or_default().posed(entity.pose()));

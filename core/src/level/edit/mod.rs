@@ -26,13 +26,15 @@ pub(crate) use copies::renew_uuids;
 pub use error::{EditError, EditErrorKind};
 pub(crate) use history::History;
 pub use history::HistoryPoint;
-pub(crate) use transaction::{Transaction, pose_in_parent};
+pub(crate) use rules::check_not_nested_in_itself;
+pub(crate) use transaction::{Transaction, edited, pose_in_parent};
 
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{Component, ComponentKind};
 use crate::level::document::LevelDocument;
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
+use crate::level::prefab::Revisions;
 
 /// One change to a level. An edit that would make the level invalid is refused.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,6 +81,12 @@ pub enum Edit {
     RenameLevel(String),
     /// Replaces the whole level, as a merge or a revert does. A runtime world refuses this edit.
     Replace(Box<LevelDocument>),
+    /// Replaces the entity that has this one's UUID.
+    #[doc(hidden)]
+    Overwrite(Entity),
+    /// Adds to the level's `prefabs`. Those that no instance needs at the end of the batch are dropped.
+    #[doc(hidden)]
+    KeepRevisions(Revisions),
     /// Locks or unlocks entities, for the editor: see [`EntityRef::is_locked`](crate::EntityRef::is_locked). A runtime
     /// world refuses this edit.
     SetLocked(Vec<EntityUuid>, bool),

@@ -5,19 +5,21 @@ use std::sync::Arc;
 use serde_json::Value;
 use smallvec::SmallVec;
 
-use super::EditErrorKind::{AlreadyExists, Cycle, NotAllowed};
+use super::EditErrorKind::{AlreadyExists, NotAllowed};
 use super::change::Change;
 use super::compose::topmost;
 use super::organizing::{reordering, with_locks};
-use super::rules::{check_entity, check_new, check_parent_exists, check_room_for};
+use super::rules::{
+    check_entity, check_new, check_no_cycle, check_not_nested_in_itself, check_parent_exists, check_room_for,
+};
 use super::{Edit, EditError, renew_uuids};
 use crate::format::entity_uuid::{EntityUuid, UuidSequence};
 use crate::format::fields::{Variant, check_record, set_field};
 use crate::format::text::quoted;
-use crate::level::component::{ComponentKind, Transform};
+use crate::level::component::{ComponentKind, PrefabInstance, Transform};
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
-use crate::level::scene::{EntityRef, LevelHeader, Placement, Savepoint, Scene};
+use crate::level::scene::{EntityRef, LevelHeader, Placement, Savepoint, Scene, WorldId};
 use crate::level::slot::Slot;
 use crate::level::startup_camera::{self, CAMERA_TABLE, CameraContext, CameraReference};
 
@@ -64,6 +66,7 @@ impl<'a> Transaction<'a> {
         }
         self.recycle_emptied_slots();
         self.drop_locks_of_deleted();
+        self.drop_unused_revisions();
         Ok((self.changes, self.created))
     }
 
@@ -121,6 +124,25 @@ impl<'a> Transaction<'a> {
             && let Some(header) = self.scene.header_without_missing_entities()
         {
             self.swap_in(Change::Header(Arc::new(header)));
+        }
+    }
+
+    fn drop_unused_revisions(&mut self) {
+        let prefabs = &self.scene.header.prefabs;
+        let may_free_one = |change: &Change| match change {
+            Change::Entity { slot, other } => {
+                let old = other.as_ref().and_then(Entity::get::<PrefabInstance>);
+                old.is_some() && old != self.scene.at_slot(*slot).and_then(EntityRef::get)
+            }
+            Change::Header(old) => old.prefabs != *prefabs,
+            Change::Scene(_) => false,
+        };
+        if prefabs.is_empty() || self.is_runtime() || !self.changes.iter().any(may_free_one) {
+            return;
+        }
+        let used = prefabs.used_in(&[self.scene]);
+        if used != *prefabs {
+            self.swap_in(Change::Header(Arc::new(LevelHeader { prefabs: used, ..self.scene.header().clone() })));
         }
     }
 
@@ -194,6 +216,29 @@ impl<'a> Transaction<'a> {
                 }
                 Ok(())
             }
+            Edit::Overwrite(entity) => {
+                let old = self.find(entity.uuid)?;
+                if entity.parent != old.parent().map(EntityRef::uuid) {
+                    check_no_cycle(old, entity.parent.map(|parent| self.find(parent)).transpose()?)?;
+                }
+                self.modify(entity.uuid, |old| {
+                    *old = entity;
+                    Ok(())
+                })?;
+                self.clear_dangling_camera()
+            }
+            Edit::KeepRevisions(_) if self.is_runtime() => Ok(()),
+            Edit::KeepRevisions(revisions) => {
+                check_not_nested_in_itself(self.scene, &revisions)?;
+                let prefabs = self.scene.header.prefabs.union(&revisions);
+                if prefabs == self.scene.header.prefabs {
+                    return Ok(());
+                }
+                self.modify_header(|header| {
+                    header.prefabs = prefabs;
+                    Ok(())
+                })
+            }
             Edit::Replace(_) if self.is_runtime() => {
                 Err(EditError::new(NotAllowed, "a running world cannot be replaced: stop, load the level, and start"))
             }
@@ -253,6 +298,8 @@ impl<'a> Transaction<'a> {
             return Err(EditError::invalid(error));
         } else if header.world_settings.entity != self.scene.settings().entity {
             return Err(EditError::new(NotAllowed, "`world_settings.entity` cannot be changed"));
+        } else if header.is_prefab && !self.is_runtime() && header.world_settings != *self.scene.settings() {
+            return Err(EditError::new(NotAllowed, "a prefab has no World Settings: those belong to a level"));
         }
         let names_another_camera = header.world_settings.startup_camera != self.scene.settings().startup_camera;
         self.swap_in(Change::Header(Arc::new(header)));
@@ -319,13 +366,7 @@ impl<'a> Transaction<'a> {
         if entity.parent().map(EntityRef::uuid) == parent {
             return Ok(());
         }
-        let is_in_subtree =
-            |other: EntityRef| other.uuid() == uuid || other.ancestors().any(|above| above.uuid() == uuid);
-        if new_parent.is_some_and(is_in_subtree) {
-            return Err(
-                EditError::new(Cycle, "it cannot be put below itself: parents would form a cycle").about(entity)
-            );
-        }
+        check_no_cycle(entity, new_parent)?;
         let new_parent_pose = new_parent.map(EntityRef::pose).unwrap_or_default();
         // If both parents have the same pose, the Transform is left alone, so that rounding changes none of its digits.
         let pose_in_parent =
@@ -359,6 +400,14 @@ impl<'a> Transaction<'a> {
             Ok(())
         })
     }
+}
+
+/// A copy of an authored scene with these edits made.
+pub fn edited(scene: &Scene, edits: impl IntoIterator<Item = Edit>) -> Result<Scene> {
+    let mut copy = scene.share(WorldId::NONE);
+    Transaction::new(&mut copy).apply_all(edits)?;
+    copy.update_poses();
+    Ok(copy)
 }
 
 /// A pose in the world, relative to the entity's parent. Normalising would turn a rotation that is not finite into

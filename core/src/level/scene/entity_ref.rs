@@ -174,6 +174,10 @@ impl<'a> EntityRef<'a> {
         &self.record.unknown
     }
 
+    pub(crate) fn scene(self) -> &'a Scene {
+        self.scene
+    }
+
     pub(crate) fn has_unknown_keys(self) -> bool {
         !self.record.unknown.is_empty()
     }

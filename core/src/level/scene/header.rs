@@ -4,8 +4,10 @@ use uuid::Uuid;
 
 use super::Organization;
 use crate::format::fields::declare::record;
-use crate::format::fields::{Rules, Stream, Tag, UnknownKeys};
+use crate::format::fields::{FieldErrors, Rules, Stream, Tag, UnknownKeys};
 use crate::level::component::{ComponentKind, LevelSettings};
+use crate::level::prefab::Revisions;
+use crate::limits;
 
 record! {
     /// A JARVIG level.
@@ -22,13 +24,20 @@ record! {
         entities: Stream = Stream;
         /// Locks and folders.
         organization: Organization = Organization::default(), optional();
+        /// The revisions of prefabs that the level's instances were made of. Placing and syncing keep them.
+        prefabs: Revisions = Revisions::default(), own();
     }
     private {
+        is_prefab: bool,
         unknown: UnknownKeys,
     }
 }
 
 impl Rules for LevelHeader {
+    fn check(&self, errors: &mut FieldErrors) {
+        check_revisions(&self.prefabs, errors);
+    }
+
     fn omits(&self, key: &str) -> bool {
         key == "organization" && self.has_no_organization()
     }
@@ -39,6 +48,20 @@ impl LevelHeader {
     pub const NEWEST_ORIGINAL_VERSION: u32 = 6;
     pub const NEWEST_VERSION: u32 = 101;
     pub const TAGS: &[Tag] = &[Tag::Text("schema", "jarvig.level")];
+    pub const PREFAB_TAGS: &[Tag] = &[Tag::Text("schema", Self::PREFAB_SCHEMA)];
+    pub const PREFAB_SCHEMA: &str = "jarvig.prefab";
+
+    pub fn tags(&self) -> &'static [Tag] {
+        if self.is_prefab { Self::PREFAB_TAGS } else { Self::TAGS }
+    }
+}
+
+pub(crate) fn check_revisions(prefabs: &Revisions, errors: &mut FieldErrors) {
+    if !prefabs.is_object() {
+        errors.add("prefabs", "must be an object");
+    } else if prefabs.depth() >= limits::JSON_DEPTH {
+        errors.add("prefabs", format!("would nest deeper than the limit of {} levels", limits::JSON_DEPTH));
+    }
 }
 
 const _: () = {

@@ -31,6 +31,7 @@ pub(crate) use builder::{SceneBuilder, StructureError};
 pub use changes::ChangeCursor;
 pub use entity_ref::EntityRef;
 pub use header::LevelHeader;
+pub(crate) use header::check_revisions;
 pub use ids::{CameraId, EntityHandle, EntityKey, FrameId, LightId, ObjectId, ProbeId, WorldId};
 pub(crate) use interpolation::EarlierPoses;
 pub(crate) use organization::{FolderMember, Locks, Organization};
@@ -132,7 +133,19 @@ impl Scene {
         }
         let present = ComponentKind::ALL.iter().chain(&[ComponentKind::Game]).filter(|&&kind| self.columns.holds(kind));
         let needed = present.map(|kind| kind.since_version());
-        needed.fold(self.header.format_version, u32::max)
+        let version = needed.fold(self.header.format_version, u32::max);
+        match version {
+            _ if !self.is_prefab() => version,
+            // The original engine's prefabs have one version, and are never empty.
+            ..FIRST_OWN_VERSION if self.count > 1 => 1,
+            _ => FIRST_OWN_VERSION,
+        }
+    }
+
+    /// Whether this is a prefab, read from a `.jarvigprefab` file. Its name and UUID are then the prefab's. It has a
+    /// World Settings entity as a level does, but that is not in the file and cannot be changed.
+    pub fn is_prefab(&self) -> bool {
+        self.header.is_prefab
     }
 
     /// The number of entities.
@@ -197,6 +210,10 @@ impl Scene {
     #[inline]
     pub(crate) fn holds(&self, kind: ComponentKind) -> bool {
         self.columns.holds(kind)
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        self.started.is_some()
     }
 
     /// Makes this the scene of a runtime world.

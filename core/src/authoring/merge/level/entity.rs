@@ -51,11 +51,14 @@ pub fn merge_entity(
         copy_placement(&mut their_entity, winner);
     }
     let base_trees: Vec<Json> = bases.iter().map(|base| entity_tree(&base.to_entity())).collect();
-    let side_trees = Sides { ours: entity_tree(&our_entity), theirs: entity_tree(&their_entity) };
-    let trees = ThreeWay::new(&base_trees, &side_trees.ours, &side_trees.theirs);
+    merge_trees(FieldMerger { resolver, subject: subject(ours), levels }, &base_trees, &our_entity, &their_entity)
+}
 
-    let mut merge = FieldMerger { resolver, subject: subject(ours), levels };
-    let merged = merge.value("", Granularity::Record(&our_entity), trees).expect("both sides have the entity");
+/// Merges an entity's values one by one, its parent and its Transform too.
+pub fn merge_trees(mut merge: FieldMerger, base_trees: &[Json], ours: &Entity, theirs: &Entity) -> Entity {
+    let side_trees = Sides { ours: entity_tree(ours), theirs: entity_tree(theirs) };
+    let trees = ThreeWay::new(base_trees, &side_trees.ours, &side_trees.theirs);
+    let merged = merge.value("", Granularity::Record(ours), trees).expect("both sides have the entity");
     entity_from_tree(merged.clone()).unwrap_or_else(|| resolve_incompatible(merge, &merged, side_trees))
 }
 
@@ -163,12 +166,12 @@ fn differing_paths(from: &Json, to: &Json, path: &mut KeyPath, found: &mut Vec<K
     }
 }
 
-fn member_at<'t>(tree: &'t Json, path: &[impl AsRef<str>]) -> Option<&'t Json> {
+pub fn member_at<'t>(tree: &'t Json, path: &[impl AsRef<str>]) -> Option<&'t Json> {
     path.iter().try_fold(tree, |tree, key| tree.get(key.as_ref()))
 }
 
 /// Sets the member at `path`, or removes it if `value` is `None`.
-fn set_member(tree: &mut Json, path: &[String], value: Option<&Json>) {
+pub fn set_member(tree: &mut Json, path: &[String], value: Option<&Json>) {
     let Some((key, parents)) = path.split_last() else { return };
     let Some(Json::Object(members)) = parents.iter().try_fold(tree, |tree, key| member_mut(tree, key)) else { return };
     match (members.iter().position(|(name, _)| name == key), value) {

@@ -13,15 +13,18 @@ mod organization;
 mod repair;
 mod siblings;
 
+pub(super) use entity::{member_at, merge_trees, set_member};
 use forest::Forest;
 use organization::{MergedOrganization, drop_stray_members};
 
 use super::conflict::{Choices, ConflictResolver, Merged, Subject};
 use super::fields::FieldMerger;
+use super::instance::align::aligned;
 use super::tree::{Granularity, header_tree};
 use super::versions::{Sides, ThreeWay};
-use crate::format::problem::Problems;
+use crate::format::problem::{Problem, Problems};
 use crate::level::document::{LevelDocument, header_from_json};
+use crate::level::prefab::Revisions;
 use crate::level::scene::{LevelHeader, Scene};
 
 /// Combines the changes that `ours` and `theirs` made to `base`, in time proportional to the levels' size.
@@ -41,17 +44,41 @@ pub(super) fn merge_levels_from(
     bases: &[&Scene],
     ours: &Scene,
     theirs: &Scene,
+    resolver: ConflictResolver,
+) -> Result<Merged<LevelDocument>, Problems> {
+    if ours.is_prefab() != theirs.is_prefab() {
+        return Err(Problem::error("one of these files is a level and another is a prefab").into());
+    }
+    let all = bases.iter().chain([&ours, &theirs]);
+    let revisions = all.fold(Revisions::default(), |revisions, level| revisions.union(&level.header().prefabs));
+    let &[base] = bases else { return merge_aligned(bases, ours, theirs, &revisions, resolver) };
+    let levels = [base, ours, theirs];
+    let updated = aligned(levels, &revisions);
+    let [base, ours, theirs] = [0, 1, 2].map(|index| updated[index].as_ref().unwrap_or(levels[index]));
+    merge_aligned(&[base], ours, theirs, &revisions, resolver)
+}
+
+fn merge_aligned(
+    bases: &[&Scene],
+    ours: &Scene,
+    theirs: &Scene,
+    revisions: &Revisions,
     mut resolver: ConflictResolver,
 ) -> Result<Merged<LevelDocument>, Problems> {
     let levels = ThreeWay::new(bases.iter().copied(), ours, theirs);
     let mut header = merge_header(&mut resolver, &levels, ours);
+    header.is_prefab = ours.is_prefab();
+    header.prefabs = revisions.used_in(&[ours, theirs]);
     drop_stray_members(&mut header.organization);
     let mut forest = Forest::merge(resolver, levels);
     let settings = Sides { ours, theirs }.map(Scene::settings);
     let old_camera = bases.iter().find_map(|base| base.settings().startup_camera);
     forest.repair(&mut header.world_settings, settings, old_camera);
     let (entities, conflicts) = forest.finish();
-    Ok(Merged { result: LevelDocument::assemble(header, entities)?, conflicts })
+    let result = LevelDocument::assemble(header, entities)?;
+    // With conflicts, every outcome keeps both sides' revisions, so that the outcomes differ only in what conflicts.
+    let result = if conflicts.is_empty() { result.without_unused_revisions() } else { result };
+    Ok(Merged { result, conflicts })
 }
 
 /// The subject of a conflict or a difference in the level's own fields.

@@ -92,7 +92,7 @@ pub fn place_beside(
 }
 
 /// Like [`topmost`], but first drops the World Settings entity and its ancestors from the selection.
-pub(super) fn topmost_editable(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<EntityRef<'_>> {
+pub(crate) fn topmost_editable(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<EntityRef<'_>> {
     let mut protected = HashSet::default();
     if let Some(settings) = scene.entity(scene.settings().entity) {
         protected.insert(settings.uuid());

@@ -1,0 +1,101 @@
+//! Instances of prefabs: what each overrides, and their three-way update to another revision.
+//!
+//! An update is a merge whose base is the revision that the instance was made of. The instance is our side and wins
+//! every conflict, so no override is lost. [`align`] runs that update inside a merge of levels.
+
+pub(super) mod align;
+mod update;
+mod values;
+
+use foldhash::HashMap;
+pub(crate) use update::{Update, Updates};
+pub(crate) use values::{ValuePath, differing_values, with_values_from};
+
+use crate::format::entity_uuid::EntityUuid;
+use crate::level::component::{PrefabInstance, PrefabMember, Transform};
+use crate::level::entity::Entity;
+use crate::level::prefab::{Template, unmarked};
+use crate::level::scene::{EntityRef, Scene};
+
+/// One instance in a level.
+pub(crate) struct Instance<'a> {
+    pub root: EntityRef<'a>,
+    pub link: &'a PrefabInstance,
+    /// The revision that it was made of, unless the level has lost that.
+    pub base: Option<&'a Template>,
+    /// Each member with its source: the root first, and each parent before its children.
+    pub members: Vec<(EntityUuid, EntityRef<'a>)>,
+    by_source: HashMap<EntityUuid, EntityRef<'a>>,
+}
+
+impl<'a> Instance<'a> {
+    /// `None` unless `root` is an instance's root.
+    pub fn at(root: EntityRef<'a>) -> Option<Self> {
+        let link = root.get::<PrefabInstance>()?;
+        let base = root.scene().header().prefabs.get(&link.revision).map(AsRef::as_ref);
+        let source_of = |entity: EntityRef| {
+            let member = entity.get::<PrefabMember>().filter(|member| member.instance == Some(root.uuid()))?;
+            Some(EntityUuid(member.source))
+        };
+        let root_source = base.map(|base: &Template| base.root().uuid).or(source_of(root)).unwrap_or(root.uuid());
+        let mut members = vec![(root_source, root)];
+        let mut by_source: HashMap<_, _> = members.iter().copied().collect();
+        for entity in root.subtree().skip(1) {
+            // If two entities claim one source, the second counts as added.
+            if let Some(source) = source_of(entity).filter(|source| !by_source.contains_key(source)) {
+                by_source.insert(source, entity);
+                members.push((source, entity));
+            }
+        }
+        Some(Self { root, link, base, members, by_source })
+    }
+
+    /// Every instance of a scene, in file order.
+    pub fn all(scene: &'a Scene) -> impl Iterator<Item = Self> {
+        roots(scene).into_iter().filter_map(Self::at)
+    }
+
+    pub fn member(&self, source: EntityUuid) -> Option<EntityRef<'a>> {
+        self.by_source.get(&source).copied()
+    }
+
+    /// The UUID that the copy of `source` has, or would get.
+    pub fn uuid_of(&self, source: EntityUuid) -> EntityUuid {
+        match self.member(source) {
+            Some(member) => member.uuid(),
+            None => Template::member_uuid(self.root.uuid(), source, self.root.scene()),
+        }
+    }
+
+    /// An entity of `template`, as it would be in this instance with no override.
+    pub fn copy_of(&self, template: &Template, entity: &Entity) -> Entity {
+        unmarked(entity.clone()).remapped(&|source| template.get(source).map(|_| self.uuid_of(source)))
+    }
+
+    /// A member as it is in the level, ready to compare with `base`. For the root, all that only places the instance
+    /// is taken from `base`.
+    pub fn comparable(&self, member: EntityRef, base: &Entity) -> Entity {
+        let mut entity = unmarked(member.to_entity());
+        if member.uuid() == self.root.uuid() {
+            entity.name.clone_from(&base.name);
+            take_placement(&mut entity, base);
+        }
+        entity
+    }
+}
+
+/// The root of every instance, in file order.
+fn roots(scene: &Scene) -> Vec<EntityRef<'_>> {
+    let mut roots: Vec<EntityRef> = scene.with::<PrefabInstance>().map(|(root, _)| root).collect();
+    roots.sort_unstable_by_key(|root| root.slot());
+    roots
+}
+
+/// Gives `entity` the parent of `source`, with the translation and rotation that are relative to that parent.
+pub(crate) fn take_placement(entity: &mut Entity, source: &Entity) {
+    entity.parent = source.parent;
+    if let Some((transform, source)) = entity.get_mut::<Transform>().zip(source.get::<Transform>()) {
+        transform.translation = source.translation;
+        transform.rotation = source.rotation;
+    }
+}

@@ -1,0 +1,95 @@
+//! Comparing, copying and merging the values of one member.
+
+use crate::authoring::merge::conflict::{Choices, ConflictResolver, Side, Subject};
+use crate::authoring::merge::fields::{FieldMerger, are_linked};
+use crate::authoring::merge::level::{member_at, merge_trees, set_member};
+use crate::authoring::merge::tree::{Granularity, Members, entity_from_tree, entity_tree};
+use crate::authoring::merge::versions::Sides;
+use crate::format::json::Json;
+use crate::level::component::Component;
+use crate::level::entity::Entity;
+
+/// The keys that lead to a value of an entity, such as `components`, `PointLight` and `intensity`.
+pub(crate) type ValuePath = Vec<String>;
+
+/// Where two versions of an entity differ. A vector, a colour or a list is one value.
+pub(crate) fn differing_values(one: &Entity, other: &Entity) -> Vec<ValuePath> {
+    let mut found = Vec::new();
+    if one != other {
+        let trees = [one, other].map(entity_tree);
+        compare(Granularity::Record(other), trees.each_ref(), &mut Vec::new(), &mut found);
+    }
+    found
+}
+
+fn compare(granularity: Granularity, objects: [&Json; 2], path: &mut ValuePath, found: &mut Vec<ValuePath>) {
+    let [one, other] = objects.map(|object| Members::of(Some(object)));
+    for key in other.keys_with(&one) {
+        path.push(key.to_owned());
+        let granularity = granularity.member(key);
+        match (one.get(key), other.get(key)) {
+            (one, other) if one == other => {}
+            (Some(one), Some(other)) if granularity.has_members(&[one, other]) => {
+                compare(granularity, [one, other], path, found);
+            }
+            _ => found.push(path.clone()),
+        }
+        path.pop();
+    }
+}
+
+/// `entity` with the values that `source` has at these paths, and the fields that only make sense with them. `None` if
+/// that is not a valid entity.
+pub(crate) fn with_values_from(entity: &Entity, source: &Entity, paths: &[ValuePath]) -> Option<Entity> {
+    let mut tree = entity_tree(entity);
+    let source = entity_tree(source);
+    for path in paths {
+        let (key, parents) = path.split_last()?;
+        let siblings = Members::of(member_at(&source, parents));
+        let linked = siblings.keys.iter().copied().filter(|sibling| !parents.is_empty() && are_linked(key, sibling));
+        // A game's field may happen to have the name of a linked one.
+        let is_game_data = parents.get(1).is_some_and(|type_name| type_name.contains('.'));
+        for key in linked.filter(|_| !is_game_data).chain([key.as_str()]) {
+            set_member(&mut tree, &[parents, &[key.to_owned()]].concat(), siblings.get(key));
+        }
+    }
+    entity_from_tree(tree)
+}
+
+/// Takes each change that the prefab made from `base` to `theirs`, unless `ours` overrides that value.
+pub(super) fn merge_member(base: &Entity, ours: Entity, theirs: Entity) -> Entity {
+    if let Some(merged) = merge_whole_components(base, &ours, &theirs) {
+        return merged;
+    }
+    let choices = Choices::prefer(Side::Ours);
+    let resolver = &mut ConflictResolver::new(&choices);
+    let merger = FieldMerger { resolver, subject: Subject { uuid: None, name: "" }, levels: Sides::default() };
+    merge_trees(merger, &[entity_tree(base)], &ours, &theirs)
+}
+
+/// The usual case, which needs no JSON: no component was changed on both sides.
+fn merge_whole_components(base: &Entity, ours: &Entity, theirs: &Entity) -> Option<Entity> {
+    fn merged<'a, T: PartialEq>(base: &T, ours: &'a T, theirs: &'a T) -> Option<&'a T> {
+        if ours == base { Some(theirs) } else { (theirs == base || theirs == ours).then_some(ours) }
+    }
+    let types = |entity: &Entity| entity.components.iter().map(Component::type_name).eq(type_names(base));
+    if ours == base {
+        return Some(theirs.clone());
+    } else if !types(ours) || !types(theirs) || ours.unknown != base.unknown || theirs.unknown != base.unknown {
+        return None;
+    }
+    let components = base.components.iter().zip(&ours.components).zip(&theirs.components);
+    Some(Entity {
+        uuid: ours.uuid,
+        name: merged(&base.name, &ours.name, &theirs.name).unwrap_or(&ours.name).clone(),
+        parent: *merged(&base.parent, &ours.parent, &theirs.parent).unwrap_or(&ours.parent),
+        components: components
+            .map(|((base, ours), theirs)| merged(base, ours, theirs).cloned())
+            .collect::<Option<_>>()?,
+        unknown: ours.unknown.clone(),
+    })
+}
+
+fn type_names(entity: &Entity) -> impl Iterator<Item = &str> {
+    entity.components.iter().map(Component::type_name)
+}
