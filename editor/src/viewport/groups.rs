@@ -53,12 +53,13 @@ fn closed_groups_around<'a>(
     entity.ancestors().take_while(|above| !entered.contains(&above.uuid())).filter(|&above| is_group(above))
 }
 
-/// A parent with geometry of its own, such as a wall with its cutters, is no group: it can be clicked itself.
+/// A parent with geometry of its own, such as a wall with its cutters, is no group: it can be clicked itself. An
+/// instance always is one.
 fn is_group(entity: EntityRef) -> bool {
-    !has_geometry(entity) && !entity.has(ComponentKind::WorldSettings)
+    entity.has(ComponentKind::PrefabInstance) || !(is_drawn(entity) || entity.has(ComponentKind::WorldSettings))
 }
 
-pub fn has_geometry(entity: EntityRef) -> bool {
+pub fn is_drawn(entity: EntityRef) -> bool {
     use ComponentKind::*;
-    [MeshRenderer, ParametricBlock, Terrain].into_iter().any(|kind| entity.has(kind))
+    [MeshRenderer, ParametricBlock, Terrain].into_iter().any(|kind| entity.has(kind)) && !entity.has(Cutter)
 }

@@ -3,7 +3,6 @@
 use egui::{Modifiers, Pos2, Rect};
 use foldhash::HashSet;
 use glam::DVec3;
-use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::arrange::enclosed;
 use jarvig_core::{EntityRef, EntityUuid};
 
@@ -73,9 +72,7 @@ impl Viewport {
     /// What a click here would select: see [`groups::click_target`].
     pub(super) fn click_target(&mut self, at: Pos2, going_inside: bool, state: &mut EditorState) -> Option<EntityUuid> {
         let hit = self.unlocked_entity_at(at, state)?;
-        let hit = state.scene().entity(hit)?;
-        // Nobody hits a cutter's thin outline and means its group.
-        Some(if hit.has(ComponentKind::Cutter) { hit.uuid() } else { groups::click_target(hit, going_inside, state) })
+        Some(groups::click_target(state.scene().entity(hit)?, going_inside, state))
     }
 
     fn can_select(&self, entity: EntityRef, state: &EditorState) -> bool {
@@ -106,7 +103,8 @@ impl Viewport {
         let mut boxed: Vec<EntityUuid> =
             solids.map(EntityRef::uuid).chain(marked.map(|marker| marker.entity)).collect();
         boxed.retain(|&uuid| state.scene().entity(uuid).is_some_and(|entity| !state.is_locked(entity)));
-        let inside = groups::with_whole_groups(&boxed, |it| self.is_shown(it) && groups::has_geometry(it), state);
+        let counts = |it: EntityRef| self.is_shown(it) && self.is_in_plan(it, state) && groups::is_drawn(it);
+        let inside = groups::with_whole_groups(&boxed, counts, state);
         if modifiers.command {
             let inside: HashSet<EntityUuid> = inside.into_iter().chain(boxed).collect();
             state.selection.retain(|entity| !inside.contains(&entity));

@@ -1,7 +1,7 @@
 //! Locks, Isolate, groups, reordering and the Arrange menu.
 
 use egui::{Key, Modifiers, PointerButton, Vec2, vec2};
-use jarvig_core::component::{ParametricBlock, PointLight, Transform};
+use jarvig_core::component::{ParametricBlock, PointLight, PrefabInstance, Transform};
 use jarvig_core::glam::{DVec3, dvec3};
 use jarvig_core::{Entity, EntityRef};
 
@@ -66,6 +66,19 @@ fn clicks_go_into_a_group_one_level_at_a_time() {
     let view = editor.rect("Level view").shrink(8.0);
     editor.drag(view.left_bottom(), view.right_top());
     assert_eq!(editor.selected(), ["House", "Rock"]);
+}
+
+#[test]
+fn an_instance_is_a_group_even_if_its_root_has_a_shape() {
+    let post = block("Post", LEFT).with(PrefabInstance::default());
+    let shade = block("Shade", DVec3::Y * 1.5).child_of(post.uuid);
+    let workspace = stage([post, shade]);
+    let mut editor = workspace.open();
+    editor.key(NONE, Key::Q);
+    for expected in ["Post", "Shade"] {
+        editor.click_on(position(&editor, "Shade"));
+        assert_eq!(editor.selected(), [expected]);
+    }
 }
 
 #[test]

@@ -178,9 +178,10 @@ fn flip_axis(entity: EntityRef, symmetries: &[usize], normal_in_entity: DVec3) -
 }
 
 /// Whether the way that the entity faces matters, as for a spot light or a camera. A game's component may care too.
+/// An instance is turned to face the mirrored way, so that members on its middle plane get no overrides.
 fn has_a_front(entity: EntityRef) -> bool {
     use ComponentKind::*;
-    [SpotLight, DirectionalLight, Camera, PlayerStart, Game].into_iter().any(|kind| entity.has(kind))
+    [SpotLight, DirectionalLight, Camera, PlayerStart, Game, PrefabInstance].into_iter().any(|kind| entity.has(kind))
 }
 
 fn swap_opposite_faces(block: &mut ParametricBlock, axis: usize) {
