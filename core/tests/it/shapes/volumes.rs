@@ -85,7 +85,10 @@ impl Placed {
 fn placed(reach: f64) -> impl Strategy<Value = Placed> {
     let offset = prop::array::uniform3(prop_oneof![Just(0.0), Just(reach / 2.0), -reach..=reach]);
     let scale = prop::array::uniform3(prop_oneof![2 => Just(1.0), 1 => Just(-1.0), 1 => Just(0.5), 2 => 0.3..1.5]);
-    (0..7usize, offset, rotation(), scale).prop_map(|(kind, offset, rotation, scale)| Placed {
+    let quarter_turns = (0..4, 0..4).prop_map(|(a, b): (i32, i32)| {
+        DQuat::from_rotation_y(f64::from(a) * FRAC_PI_2) * DQuat::from_rotation_x(f64::from(b) * FRAC_PI_2)
+    });
+    (0..7usize, offset, prop_oneof![rotation(), quarter_turns], scale).prop_map(|(kind, offset, rotation, scale)| Placed {
         kind,
         transform: Transform::at(offset.into()).rotated(rotation).scaled(scale.into()),
     })
