@@ -9,9 +9,10 @@ pub mod arrange {
         Alignment, ArrayLayout, Duplication, Ring, align, array, check_locks, mirror, mirrored_copies,
     };
     pub use crate::authoring::arrange::{
-        BlockDrag, BlockHandle, HalfSpace, apply_texture_set, bounds_around, drop_to_floor, enclosed, framing_distance,
-        hollow, material_of, resting_height, set_material, set_mesh,
+        BlockDrag, BlockHandle, HalfSpace, bounds_around, drop_to_floor, enclosed, framing_distance, hollow,
+        material_of, resting_height, set_material, set_mesh,
     };
+    pub use crate::authoring::arrange::{apply_material, face_under, paint_face, set_face_field, set_face_material};
 }
 
 pub mod asset {

@@ -18,6 +18,7 @@ mod eyedropper;
 mod game_values;
 mod isolation;
 mod locks;
+mod painting;
 mod play;
 mod player;
 mod preview;

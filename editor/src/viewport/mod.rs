@@ -26,6 +26,7 @@ mod groups;
 mod isolation_frame;
 mod link_lines;
 mod markers;
+mod material_drop;
 mod navigation;
 mod overlays;
 mod pacing;

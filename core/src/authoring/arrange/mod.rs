@@ -10,6 +10,7 @@ mod array;
 mod assign;
 mod block;
 mod extent;
+mod faces;
 mod floor;
 mod hollow;
 mod locks;
@@ -18,8 +19,9 @@ mod repeat;
 
 pub use align::{Alignment, align};
 pub use array::{ArrayLayout, Ring, array};
-pub use assign::{apply_texture_set, material_of, set_material, set_mesh};
+pub use assign::{apply_material, material_of, set_material, set_mesh};
 pub use block::{BlockDrag, BlockHandle};
+pub use faces::{face_under, paint_face, set_face_field, set_face_material};
 pub use floor::drop_to_floor;
 use glam::{DQuat, DVec2, DVec3};
 pub use hollow::hollow;

@@ -23,6 +23,7 @@ mod collider;
 mod columns;
 mod component_type;
 mod cutter;
+mod face;
 mod joint;
 mod light;
 mod material;
@@ -43,9 +44,10 @@ pub use collider::{Collider, ColliderShape};
 pub(crate) use columns::{ColumnId, Columns};
 pub use component_type::ComponentType;
 pub use cutter::Cutter;
+pub use face::{Face, FaceMaterial};
 pub use joint::{Joint, JointKind};
 pub use light::{DirectionalLight, Light, PointLight, SpotLight};
-pub use material::{Material, MaterialScheme, NormalConvention};
+pub use material::{Material, MaterialScheme, NormalConvention, TextureMapping};
 pub use mesh::{
     ArchMesh, AssetMesh, CapsuleMesh, ConeMesh, CubeMesh, CylinderMesh, FloorMesh, Mesh, PanelMesh, RampMesh, Shading,
     SphereMesh, StairsMesh, TriangleMesh,
