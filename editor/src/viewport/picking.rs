@@ -3,6 +3,7 @@
 use egui::{Modifiers, Pos2, Rect};
 use foldhash::HashSet;
 use glam::DVec3;
+use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::arrange::enclosed;
 use jarvig_core::{EntityRef, EntityUuid};
 
@@ -30,6 +31,9 @@ impl Viewport {
         if !view.rect.contains(at) {
             return None;
         }
+        if let Some(wall) = self.section_at(at, state) {
+            return Some(wall);
+        }
         let frame = self.frame(state);
         let uv = (at - self.panel.min) / self.panel.size();
         if let Some(picture) = &mut self.picture
@@ -37,7 +41,7 @@ impl Viewport {
         {
             return picked;
         }
-        let hit = state.raycast(view.ray(at), &|entity| self.is_shown(entity))?;
+        let hit = state.raycast(self.pointer_ray(at, state), &|entity| self.is_shown(entity))?;
         Some(SurfaceHit { entity: Some(hit.entity), position: hit.position, normal: hit.normal })
     }
 
@@ -52,6 +56,7 @@ impl Viewport {
 
     pub(super) fn entity_at(&mut self, at: Pos2, state: &mut EditorState) -> Option<EntityUuid> {
         let overlay = self.markers(state).at(at).or_else(|| self.collider_at(at, state));
+        let overlay = overlay.or_else(|| self.cutter_at(at, state));
         overlay.or_else(|| self.surface_at(at, state)?.entity)
     }
 
@@ -60,7 +65,7 @@ impl Viewport {
         let nearest = self.entity_at(at, state)?;
         let is_free = |uuid: &EntityUuid| state.scene().entity(*uuid).is_some_and(|it| self.can_select(it, state));
         Some(nearest).filter(is_free).or_else(|| {
-            let ray = self.view(state).ray(at);
+            let ray = self.pointer_ray(at, state);
             Some(state.raycast(ray, &|entity| self.can_select(entity, state))?.entity)
         })
     }
@@ -68,7 +73,9 @@ impl Viewport {
     /// What a click here would select: see [`groups::click_target`].
     pub(super) fn click_target(&mut self, at: Pos2, going_inside: bool, state: &mut EditorState) -> Option<EntityUuid> {
         let hit = self.unlocked_entity_at(at, state)?;
-        Some(groups::click_target(state.scene().entity(hit)?, going_inside, state))
+        let hit = state.scene().entity(hit)?;
+        // Nobody hits a cutter's thin outline and means its group.
+        Some(if hit.has(ComponentKind::Cutter) { hit.uuid() } else { groups::click_target(hit, going_inside, state) })
     }
 
     fn can_select(&self, entity: EntityRef, state: &EditorState) -> bool {
@@ -93,7 +100,8 @@ impl Viewport {
     /// from it.
     pub(super) fn select_within(&mut self, selection_box: Rect, modifiers: Modifiers, state: &mut EditorState) {
         let region = self.view(state).frustum_through(selection_box);
-        let solids = enclosed(state.scene(), state.project(), &region).filter(|&entity| self.is_shown(entity));
+        let solids = enclosed(state.scene(), state.project(), &region);
+        let solids = solids.filter(|&entity| self.is_shown(entity) && self.is_in_plan(entity, state));
         let marked = self.markers_on_screen(state).into_iter().filter(|marker| selection_box.contains(marker.at));
         let mut boxed: Vec<EntityUuid> =
             solids.map(EntityRef::uuid).chain(marked.map(|marker| marker.entity)).collect();
@@ -121,8 +129,9 @@ impl Viewport {
         if !self.shows_editor_overlays(state) || !self.display.icons {
             return Vec::new();
         }
-        let view = self.view(state);
-        let mut found = markers::on_screen(state.scene(), &self.cache.game, &view, |entity| self.is_shown(entity));
+        let view = self.cut_view(state);
+        let is_shown = |entity: EntityRef| self.is_shown(entity) && self.is_in_plan(entity, state);
+        let mut found = markers::on_screen(state.scene(), &self.cache.game, &view, is_shown);
         found.extend(self.collider_markers(&view, state));
         found
     }
