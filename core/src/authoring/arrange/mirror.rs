@@ -11,7 +11,7 @@ use super::{bounds_around, to_micrometres};
 use crate::content::project::Project;
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{
-    Collider, ComponentKind, Joint, JointKind, Mesh, MeshRenderer, ParametricBlock, RigidBody, Terrain, Transform,
+    Collider, ComponentKind, Face, Joint, JointKind, Mesh, MeshRenderer, ParametricBlock, RigidBody, Terrain, Transform,
 };
 use crate::level::edit::Edit;
 use crate::level::edit::compose::{Copier, Copies, shifted, topmost, without_noise};
@@ -185,6 +185,12 @@ fn has_a_front(entity: EntityRef) -> bool {
 
 fn swap_opposite_faces(block: &mut ParametricBlock, axis: usize) {
     block.inset_m.swap(2 * axis, 2 * axis + 1);
+    let [positive, negative] = [2 * axis, 2 * axis + 1].map(|index| Face::ALL[index].id());
+    for entry in block.face_materials.iter_mut().filter(|entry| [positive, negative].contains(&entry.face)) {
+        entry.face = positive + negative - entry.face;
+        // The original engine would find the old face again by these names.
+        entry.provenance.clear();
+    }
 }
 
 /// Unlike `-vector`, it never gives a negative zero.

@@ -2,7 +2,7 @@
 
 use jarvig_core::component::{ComponentKind, RigidBody, TextureMapping, Transform};
 use jarvig_core::glam::{DQuat, DVec3, dvec3};
-use jarvig_core::internal::arrange::{apply_material, face_under, paint_face, set_face_field};
+use jarvig_core::internal::arrange::{apply_material, face_under, mirror, paint_face, set_face_field};
 use proptest::prelude::*;
 
 use super::*;
@@ -73,6 +73,13 @@ fn a_set_is_fixed_to_a_body_and_glass_brings_its_own_factors() {
     let glazed = covered(&level, &Material::glass());
     assert_eq!(block(&glazed).material, Material::glass());
     assert_eq!(block(&covered(&glazed, &Material::grid())).material, Material::grid());
+}
+
+#[test]
+fn a_mirrored_block_has_its_paint_on_the_other_side() {
+    let level = painted(&wall(), &[(Face::Left, "Brick"), (Face::Top, "Moss")]);
+    let level = after(&level, mirror(&level, None, [entity(&level).uuid()], 0));
+    assert_eq!(face_names(&level), ["Brick", "", "Moss", "", "", ""]);
 }
 
 #[test]
