@@ -40,6 +40,14 @@ impl Tab {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Creatable {
     Block,
+    Plane,
+    Ramp,
+    Stairs,
+    Cylinder,
+    Cone,
+    Arch,
+    DoorCutter,
+    WindowCutter,
     Terrain,
     Cube,
     Sphere,
@@ -59,9 +67,12 @@ pub enum Creatable {
 }
 
 impl Creatable {
+    /// How many of the [groups](Self::GROUPS) hold geometry. They come first.
+    pub const GEOMETRY_GROUPS: usize = 3;
     /// Every entry, grouped as in the menu.
     pub const GROUPS: &[&[Self]] = &[
-        &[Self::Block, Self::Terrain],
+        &[Self::Block, Self::Plane, Self::Ramp, Self::Stairs, Self::Cylinder, Self::Cone, Self::Arch, Self::Terrain],
+        &[Self::DoorCutter, Self::WindowCutter],
         &[Self::Cube, Self::Sphere, Self::Capsule, Self::Floor, Self::EmissivePanel],
         &[Self::DirectionalLight, Self::PointLight, Self::SpotLight, Self::ReflectionProbe],
         &[Self::PlayerStart, Self::Trigger, Self::InvisibleWall, Self::Crate],

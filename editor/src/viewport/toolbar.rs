@@ -14,16 +14,19 @@ use crate::theme::{color, icon, size};
 use crate::widgets::{ActionInfo, NumberField, icon_button, labelled, menu_item, property_row, submenu};
 
 /// In a toolbar narrower than this, the menus show only their icons.
-const MIN_WIDTH_FOR_NAMES: f32 = 690.0;
+const MIN_WIDTH_FOR_NAMES: f32 = 790.0;
 /// In a toolbar narrower than this, the menus are left out. The View menu has the same items.
-const MIN_WIDTH_FOR_MENUS: f32 = 490.0;
-const _: () = assert!(MIN_WIDTH_FOR_MENUS < MIN_WIDTH_FOR_NAMES);
+const MIN_WIDTH_FOR_MENUS: f32 = 620.0;
+/// In a toolbar narrower than this, only the tools and the grid's snapping show. The menu bar has the rest.
+const MIN_WIDTH_FOR_EXTRAS: f32 = 470.0;
+const _: () = assert!(MIN_WIDTH_FOR_EXTRAS < MIN_WIDTH_FOR_MENUS && MIN_WIDTH_FOR_MENUS < MIN_WIDTH_FOR_NAMES);
 
 impl Viewport {
     pub(super) fn toolbar(&mut self, ui: &mut Ui, state: &mut EditorState) {
         Frame::NONE.fill(color::PANEL).inner_margin(size::GAP_SMALL).show(ui, |ui| {
             let shows_names = ui.available_width() >= MIN_WIDTH_FOR_NAMES;
             let has_menus = ui.available_width() >= MIN_WIDTH_FOR_MENUS;
+            let has_extras = ui.available_width() >= MIN_WIDTH_FOR_EXTRAS;
             egui::menu::bar(ui, |ui| {
                 ui.set_height(size::BUTTON);
                 ui.spacing_mut().item_spacing.x = size::GAP_SMALL / 2.0;
@@ -33,8 +36,16 @@ impl Viewport {
                 self.buttons(ui, &[ViewportAction::LocalAxes, ViewportAction::Snapping], state);
                 let steps = format!("{} m  {}°", self.snapping.metres, self.snapping.degrees);
                 dropdown(ui, "Snap steps", "", shows_names.then_some(&steps), |ui| self.snap_steps(ui));
+                if !has_extras {
+                    return;
+                }
+                self.buttons(ui, &[ViewportAction::SnapToFaces, ViewportAction::SnapToVertices], state);
                 ui.separator();
-                self.buttons(ui, &[ViewportAction::DropToFloor, ViewportAction::FrameSelection], state);
+                self.buttons(
+                    ui,
+                    &[ViewportAction::DropToFloor, ViewportAction::FrameSelection, ViewportAction::PlanView],
+                    state,
+                );
                 if !has_menus {
                     return;
                 }
@@ -71,6 +82,7 @@ impl Viewport {
     fn view_name(&self, state: &EditorState) -> String {
         match (self.viewed_camera(state), self.camera.side(), self.camera.is_orthographic()) {
             (Some(_), ..) => "Camera",
+            _ if self.camera.cut_m().is_some() => "Plan",
             (None, Some(side), true) => side.name(),
             (None, None, true) => "Orthographic",
             (None, _, false) => "Perspective",
@@ -89,7 +101,7 @@ impl Viewport {
                 .map(ViewFrom),
             state,
         );
-        self.items(ui, &[Orthographic], state);
+        self.items(ui, &[Orthographic, PlanView], state);
         ui.separator();
         self.items(ui, &[LookThrough, AlignWithView], state);
         ui.separator();
@@ -138,7 +150,7 @@ impl Viewport {
         ui.colored_label(color::TEXT_WEAK, "Ctrl in a drag turns snapping the other way.");
     }
 
-    fn buttons(&mut self, ui: &mut Ui, actions: &[ViewportAction], state: &mut EditorState) {
+    pub(super) fn buttons(&mut self, ui: &mut Ui, actions: &[ViewportAction], state: &mut EditorState) {
         self.controls(ui, actions, icon_button, state);
     }
 
@@ -170,11 +182,11 @@ fn dropdown(ui: &mut Ui, name: &str, glyph: &str, value: Option<&String>, conten
     labelled(response, WidgetType::Button, name).on_hover_text(name);
 }
 
-fn number_row(ui: &mut Ui, name: &str, value: &mut f64, unit: &'static str, range: RangeInclusive<f64>) {
+pub fn number_row(ui: &mut Ui, name: &str, value: &mut f64, unit: &'static str, range: RangeInclusive<f64>) {
     property_row(ui, name, |ui| number(ui, name, value, unit, range, ui.available_width()));
 }
 
-fn number(ui: &mut Ui, name: &str, value: &mut f64, unit: &'static str, range: RangeInclusive<f64>, width: f32) {
+pub fn number(ui: &mut Ui, name: &str, value: &mut f64, unit: &'static str, range: RangeInclusive<f64>, width: f32) {
     if let Some(entered) = (NumberField { unit, range, ..NumberField::new(name, *value) }).show(ui, width) {
         *value = entered.value;
     }

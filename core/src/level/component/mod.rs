@@ -31,6 +31,7 @@ mod mesh;
 mod mesh_renderer;
 mod pawn;
 mod player_start;
+mod prefab;
 mod probe;
 pub(crate) mod registry;
 mod rigid_body;
@@ -55,6 +56,7 @@ pub use mesh::{
 pub use mesh_renderer::MeshRenderer;
 pub use pawn::{Flyer, Walker};
 pub use player_start::PlayerStart;
+pub use prefab::{PrefabInstance, PrefabMember};
 pub use probe::ReflectionProbe;
 pub use rigid_body::{BodyKind, RigidBody};
 pub use terrain::{Cliff, Terrain};
@@ -82,5 +84,7 @@ registry::components! {
     Collider since 101,
     Walker since 101,
     Flyer since 101,
+    PrefabInstance since 101,
+    PrefabMember since 101,
     Cutter since 101,
 }
