@@ -99,7 +99,13 @@ fn hash_numbers(numbers: impl IntoIterator<Item = impl Into<f64>>, out: &mut imp
 }
 
 fn hash_record(record: &dyn Record, out: &mut impl Hasher) {
-    for index in 0..record.info().fields.len() {
+    for (index, field) in record.info().fields.iter().enumerate() {
+        if field.added_later {
+            if record.holds_default(index) {
+                continue;
+            }
+            field.key.hash(out);
+        }
         hash_field(record.field(index), out);
     }
 }

@@ -17,8 +17,8 @@ const FOLLOWS_BLOCK: &str = "Same as Block";
 const FACES: [(Face, &str); 6] = [
     (Face::Top, "+Y"),
     (Face::Bottom, "-Y"),
-    (Face::Front, "-Z"),
-    (Face::Back, "+Z"),
+    (Face::Front, "+Z"),
+    (Face::Back, "-Z"),
     (Face::Left, "-X"),
     (Face::Right, "+X"),
 ];

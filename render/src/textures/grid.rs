@@ -7,8 +7,9 @@ use super::pixels::{Pixels, srgb_texel};
 pub(super) const GRID_SQUARES: usize = 2;
 const TEXELS_PER_METRE: usize = 512;
 /// Each kind of line: how many there are in a metre, half its width in texels, and how much light it reflects.
-const LINES: [(usize, usize, f32); 3] = [(1, 5, 0.4), (2, 2, 0.62), (4, 2, 0.76)];
-const DARKER_SQUARE: f32 = 0.88;
+const LINES: [(usize, usize, f32); 3] = [(1, 5, 0.36), (2, 2, 0.55), (4, 2, 0.68)];
+/// The light that the two kinds of square reflect. Brighter ones would hide a shape's form in the sun.
+const SQUARE_TONES: [f32; 2] = [0.58, 0.5];
 
 /// A grey image, for `base_color` to tint.
 pub(super) fn grid_pixels() -> Pixels {
@@ -19,7 +20,7 @@ pub(super) fn grid_pixels() -> Pixels {
     // The strongest line that each row or column lies on. One past the last stands for none.
     let lines: Vec<usize> =
         (0..side).map(|texel| LINES.iter().position(|line| is_on(texel, line)).unwrap_or(LINES.len())).collect();
-    let shades = [1.0, DARKER_SQUARE].map(|tone| {
+    let shades = SQUARE_TONES.map(|tone| {
         let on_lines = LINES.iter().map(|&(.., light)| light);
         on_lines.chain([1.0]).map(|light| srgb_texel([light * tone; 3])).collect::<Vec<_>>()
     });

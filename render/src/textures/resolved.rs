@@ -204,8 +204,6 @@ impl ResolvedMaterial {
                     Vec4::new(placed.layer as f32, placed.side() as f32, placed.pool as f32, bits as f32),
                 ]);
                 flags += if map.source.encoding() == Encoding::Srgb { ONE_COLOR_MAP } else { ONE_DATA_MAP };
-            } else if map.source == TextureSource::Grid {
-                // It is nearly white, so a grey placeholder would make a new block flash.
             } else if map.roles == ROLE_COLOR {
                 base_color *= Vec3::splat(PLACEHOLDER_GREY).extend(1.0);
             } else if map.roles == ROLE_EMISSIVE {

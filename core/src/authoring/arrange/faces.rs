@@ -45,7 +45,7 @@ pub fn set_face_material(entity: EntityRef, face: Face, material: Option<Materia
 }
 
 /// Sets or clears the materials of these faces in `block`, which is a copy of the entity's.
-pub(crate) fn repaint(
+pub(super) fn repaint(
     entity: EntityRef,
     block: &mut ParametricBlock,
     faces: impl IntoIterator<Item = (Face, Option<Material>)>,

@@ -2,8 +2,9 @@
 
 use glam::{DVec3, dvec3};
 
+use super::faces::repaint;
 use crate::format::entity_uuid::EntityUuid;
-use crate::level::component::{Collider, ComponentKind, ParametricBlock, Transform};
+use crate::level::component::{Collider, ComponentKind, Face, ParametricBlock, Transform};
 use crate::level::edit::compose::trim_rounding_error;
 use crate::level::edit::{Edit, EditError};
 use crate::level::entity::Entity;
@@ -39,6 +40,9 @@ fn room_of(entity: EntityRef, thickness_m: f64) -> Result<Vec<Edit>, EditError> 
         wall.inset_m = [0.0; 6];
         wall.bevel_m = 0.0;
         wall.history.clear();
+        // A painted face stays on the outside of the room.
+        let is_inside = |face: &Face| (center + face.normal() * (size_m - outer) / 2.0).dot(face.normal()) < -1e-6;
+        repaint(entity, &mut wall, Face::ALL.into_iter().filter(is_inside).map(|face| (face, None)))?;
         let transform = Transform::at(center.map(trim_rounding_error));
         let mut wall = Entity::new(name).with(transform).with(wall).child_of(entity.uuid());
         if let Some(collider) = &collider {

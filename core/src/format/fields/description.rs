@@ -90,6 +90,8 @@ pub struct Field {
     pub optional: bool,
     /// Whether we added the field to a record of the original engine's. See [`own`](Self::own).
     pub own: bool,
+    /// Whether the field is newer than its record. See [`added_later`](Self::added_later).
+    pub added_later: bool,
     /// Whether the empty string is valid.
     pub may_be_empty: bool,
 }
@@ -108,6 +110,7 @@ impl Field {
             zero_means: "",
             optional: false,
             own: false,
+            added_later: false,
             may_be_empty: false,
         }
     }
@@ -175,7 +178,13 @@ impl Field {
     /// The field is ours, in a record of the original engine's. It is optional, and is written only if it differs from
     /// its default, which then needs format version 101. Below that version, its key is an unknown key.
     pub const fn own(self) -> Self {
-        Self { own: true, ..self.optional() }
+        Self { own: true, ..self.optional().added_later() }
+    }
+
+    /// The field was added after its record was released. It is part of the state hash only if it differs from its
+    /// default, so that earlier recordings still replay.
+    pub const fn added_later(self) -> Self {
+        Self { added_later: true, ..self }
     }
 
     /// The empty string is valid.

@@ -67,7 +67,13 @@ impl<'w> RecordWriter<'w> {
             }
             match position.checked_sub(tags.len()) {
                 None => self.tag(tags[position]),
-                Some(index) => self.field(record, &fields[index], index, on_stream),
+                Some(index) => {
+                    let mut later = unknown_here.iter().filter(|unknown| unknown.position > position);
+                    let is_needed = later.any(|unknown| record.is_needed_by(fields[index].key, &unknown.key));
+                    if is_needed || !self.omits(record, &fields[index], index) {
+                        self.field(record, &fields[index], index, on_stream);
+                    }
+                }
             }
         }
         if !unknown_here.is_empty() {
@@ -86,11 +92,13 @@ impl<'w> RecordWriter<'w> {
     }
 
     #[inline(always)]
-    fn field(&mut self, record: &dyn Record, field: &Field, index: usize, on_stream: &mut dyn FnMut(&mut Writer)) {
+    fn omits(&self, record: &dyn Record, field: &Field, index: usize) -> bool {
         let is_omitted = || if field.own { record.holds_default(index) } else { record.omits(field.key) };
-        if field.optional && self.omit_defaults && is_omitted() {
-            return;
-        }
+        field.optional && self.omit_defaults && is_omitted()
+    }
+
+    #[inline(always)]
+    fn field(&mut self, record: &dyn Record, field: &Field, index: usize, on_stream: &mut dyn FnMut(&mut Writer)) {
         self.out.plain_key(field.key);
         match record.field(index) {
             FieldRef::Stream => {

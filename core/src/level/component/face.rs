@@ -5,7 +5,7 @@ use glam::DVec3;
 use crate::format::fields::Rules;
 use crate::format::fields::declare::record;
 
-/// A face of a block, named as for something that looks along its local -Z.
+/// A face of a block, named as the editor's views are: the front is towards its local +Z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Face {
     /// +X.
@@ -17,9 +17,9 @@ pub enum Face {
     /// -Y.
     Bottom,
     /// +Z.
-    Back,
-    /// -Z.
     Front,
+    /// -Z.
+    Back,
 }
 
 /// The unit of the preferences that decide the face of a 45° slope, which rounding must not.
@@ -27,7 +27,7 @@ const TIE_MARGIN: f64 = 0.001;
 
 impl Face {
     /// +X, -X, +Y, -Y, +Z and -Z: the order of their ids, and of a block's insets.
-    pub const ALL: [Self; 6] = [Self::Right, Self::Left, Self::Top, Self::Bottom, Self::Back, Self::Front];
+    pub const ALL: [Self; 6] = [Self::Right, Self::Left, Self::Top, Self::Bottom, Self::Front, Self::Back];
 
     /// Its number in [`FaceMaterial::face`], from 1 to 6.
     pub fn id(self) -> u32 {
@@ -36,7 +36,7 @@ impl Face {
 
     /// Its name in lower case: "top".
     pub fn name(self) -> &'static str {
-        ["right", "left", "top", "bottom", "back", "front"][self as usize]
+        ["right", "left", "top", "bottom", "front", "back"][self as usize]
     }
 
     /// The direction that it faces, in the block's own axes.

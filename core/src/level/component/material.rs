@@ -28,13 +28,13 @@ record! {
         /// Which normal map of a texture set is preferred.
         normal_convention: Option<NormalConvention> = None, optional();
         /// How the textures are laid: stretched over each face, or by the metre so that resizing does not stretch them.
-        mapping: TextureMapping = TextureMapping::Stretch, optional();
+        mapping: TextureMapping = TextureMapping::Stretch, own();
         /// The width and the height of one copy of the textures, when they are laid by the metre.
-        tile_m: [f32; 2] = [1.0; 2], unit(Unit::Metres), hint(Hint::Size), within(MIN_TILE_M, MAX_TILE_M), optional();
+        tile_m: [f32; 2] = [1.0; 2], unit(Unit::Metres), hint(Hint::Size), within(MIN_TILE_M, MAX_TILE_M), own();
         /// Slides the textures to the right and up, when they are laid by the metre.
-        offset_m: [f32; 2] = [0.0; 2], unit(Unit::Metres), within(-MAX_TILE_M, MAX_TILE_M), optional();
+        offset_m: [f32; 2] = [0.0; 2], unit(Unit::Metres), within(-MAX_TILE_M, MAX_TILE_M), own();
         /// Turns the textures anticlockwise, when they are laid by the metre.
-        turn_deg: f32 = 0.0, unit(Unit::Degrees), within(-360.0, 360.0), optional();
+        turn_deg: f32 = 0.0, unit(Unit::Degrees), within(-360.0, 360.0), own();
     }
 }
 
@@ -98,9 +98,7 @@ const OWN_NAMES: &[&str] = &[Material::GRID, Material::GLASS];
 impl Rules for Material {
     fn check(&self, errors: &mut FieldErrors) {
         match self.scheme {
-            MaterialScheme::Builtin
-                if !Self::BUILTIN_NAMES.contains(&self.name.as_str()) && !OWN_NAMES.contains(&self.name.as_str()) =>
-            {
+            MaterialScheme::Builtin if !Self::BUILTIN_NAMES.contains(&self.name.as_str()) && !self.has_own_value() => {
                 let error = errors.add("name", format!("names an unknown builtin material, {}", quoted(&self.name)));
                 error.help = Some(suggest(&self.name, &[Self::BUILTIN_NAMES, OWN_NAMES].concat()));
             }
@@ -117,11 +115,12 @@ impl Rules for Material {
             "uv_scale" => builtin && self.uv_scale == 1.0,
             "normal_scale" => builtin && self.normal_scale == 1.0,
             "normal_convention" => self.normal_convention.is_none(),
-            "mapping" => self.mapping == TextureMapping::Stretch,
-            "tile_m" => self.tile_m == [1.0; 2],
-            "offset_m" => self.offset_m == [0.0; 2],
-            _ => self.turn_deg == 0.0,
+            _ => false,
         }
+    }
+
+    fn has_own_value(&self) -> bool {
+        self.scheme == MaterialScheme::Builtin && OWN_NAMES.contains(&self.name.as_str())
     }
 
     fn for_inspector(&self, field: &Field) -> Option<Field> {

@@ -15,7 +15,7 @@ fn with_material(material: Material) -> LevelDocument {
 
 #[test]
 fn faces_are_stored_under_the_originals_keys_and_raise_no_version() {
-    let level = painted(&parse(&compact(&wall())), &[(Face::Front, "Brick"), (Face::Top, "Moss")]);
+    let level = painted(&parse(&compact(&wall())), &[(Face::Back, "Brick"), (Face::Top, "Moss")]);
     let entries = r#""face_materials":[{"face":3,"slot":2},{"face":6,"slot":1}]"#;
     let expected = format!(r#"[0,0,0,1]}},{},{entries}}}"#, materials_text(&["Brick", "Moss"]));
     assert!(compact(&level).contains(&expected), "{}", compact(&level));

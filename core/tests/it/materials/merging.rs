@@ -13,7 +13,7 @@ fn taking(side: Side) -> Choices {
 
 #[test]
 fn a_diff_names_the_face_and_not_the_slots() {
-    let before = painted(&wall(), &[(Face::Top, "Moss"), (Face::Left, "Brick"), (Face::Back, "Oak")]);
+    let before = painted(&wall(), &[(Face::Top, "Moss"), (Face::Left, "Brick"), (Face::Front, "Oak")]);
     let after = painted(&before, &[(Face::Top, ""), (Face::Left, "Slate")]);
     let lines: Vec<String> = diff_levels(Some(&before), Some(&after)).iter().map(ToString::to_string).collect();
     let expected = [
@@ -27,7 +27,7 @@ fn a_diff_names_the_face_and_not_the_slots() {
 fn one_face_painted_twice_is_one_conflict_that_spares_the_other_faces() {
     let base = wall();
     let ours = painted(&base, &[(Face::Top, "Moss"), (Face::Left, "Brick")]);
-    let theirs = painted(&base, &[(Face::Back, "Oak"), (Face::Top, "Slate")]);
+    let theirs = painted(&base, &[(Face::Front, "Oak"), (Face::Top, "Slate")]);
     for (side, top) in [(Side::Ours, "Moss"), (Side::Theirs, "Slate")] {
         let merged = merge_levels(Some(&base), &ours, &theirs, &taking(side)).unwrap();
         let [conflict] = &merged.conflicts[..] else { panic!("{:?}", merged.conflicts) };

@@ -2,7 +2,7 @@
 
 use jarvig_core::component::{ComponentKind, RigidBody, TextureMapping, Transform};
 use jarvig_core::glam::{DQuat, DVec3, dvec3};
-use jarvig_core::internal::arrange::{apply_material, face_under, mirror, paint_face, set_face_field};
+use jarvig_core::internal::arrange::{apply_material, face_under, hollow, mirror, paint_face, set_face_field};
 use proptest::prelude::*;
 
 use super::*;
@@ -26,7 +26,7 @@ fn a_slot_is_shared_and_is_freed_with_its_last_face() {
 fn slots_that_only_the_original_understands_keep_their_numbers() {
     let level = painted(&parse(&original_text()), &[(Face::Top, "")]);
     assert_eq!(slot_names(&level), ["Moss", "Slate", "Lost", "Trim"]);
-    let level = painted(&level, &[(Face::Left, "Brick"), (Face::Back, "Trim"), (Face::Front, "Oak")]);
+    let level = painted(&level, &[(Face::Left, "Brick"), (Face::Front, "Trim"), (Face::Back, "Oak")]);
     assert_eq!(slot_names(&level), ["Brick", "Slate", "Lost", "Trim", "Oak"]);
 
     let level = covered(&level, &Material::default());
@@ -83,12 +83,20 @@ fn a_mirrored_block_has_its_paint_on_the_other_side() {
 }
 
 #[test]
+fn a_hollowed_block_keeps_its_paint_on_the_outside() {
+    let level = painted(&wall(), &[(Face::Top, "Slate")]);
+    let level = after(&level, hollow(&level, entity(&level).uuid(), 0.1).unwrap());
+    let is_painted = |wall: &EntityRef| wall.get::<ParametricBlock>().unwrap().own_material_on(Face::Top).is_some();
+    assert_eq!(entity(&level).children().filter(is_painted).map(EntityRef::name).collect::<Vec<_>>(), ["Ceiling"]);
+}
+
+#[test]
 fn the_face_under_a_point_follows_the_blocks_turn_mirroring_and_insets() {
     let level = wall();
     let uuid = entity(&level).uuid();
     let turned = Transform::default().rotated(DQuat::from_rotation_y(90_f64.to_radians()));
     let turned = after(&level, [Edit::SetComponent(uuid, turned.into())]);
-    assert_eq!(face_under(entity(&turned), DVec3::X / 2.0, DVec3::X), Some(Face::Back));
+    assert_eq!(face_under(entity(&turned), DVec3::X / 2.0, DVec3::X), Some(Face::Front));
     let mirrored = after(&level, [Edit::set_field(uuid, ComponentKind::Transform, "scale.x", -2)]);
     assert_eq!(face_under(entity(&mirrored), DVec3::X, DVec3::X), Some(Face::Left));
 

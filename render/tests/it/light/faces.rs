@@ -71,7 +71,7 @@ fn a_cut_block_keeps_its_faces_and_a_new_surface_takes_the_one_that_it_is_parall
     stage.frame.viewpoint = Viewpoint::orthographic(eye, f64::from(SIDE) * PIXEL_M, 0.1, 100.0);
     let shot = stage.settled();
     for (x, y, face) in
-        [(0.0, 0.4, Face::Top), (-0.4, -0.2, Face::Right), (0.4, -0.2, Face::Back), (-1.5, 1.0, Face::Back)]
+        [(0.0, 0.4, Face::Top), (-0.4, -0.2, Face::Right), (0.4, -0.2, Face::Front), (-1.5, 1.0, Face::Front)]
     {
         assert_codes(shot.at(x, y), encoded(COLORS[face as usize].into()), 2.0);
     }

@@ -251,6 +251,14 @@ impl<'a> RecordReader<'a> {
                 set_aside(&mut unknown.key);
             }
         }
+        // Such a key at the end of the object stays there when a field that was omitted is written.
+        let end = known.all().count();
+        let is_last = |unknown: &&mut UnknownKey| {
+            known.record.belongs_last(&unknown.key) && !(unknown.position..end).any(|index| offsets.has(index))
+        };
+        for unknown in keys.iter_mut().rev().take_while(is_last) {
+            unknown.position = end;
+        }
         self.unknown.insert(dotted(self.path.iter().copied()), keys);
     }
 }
