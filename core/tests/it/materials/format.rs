@@ -74,7 +74,7 @@ fn the_grid_glass_and_textures_by_the_metre_need_version_101() {
         let on_a_face = set_face_material(entity(&plain), Face::Top, Some(material.clone())).unwrap();
         for level in [with_material(material), after(&plain, [on_a_face])] {
             assert_eq!(level.format_version(), 101);
-            assert_eq!(parse(&compact(&level)), level);
+            assert_eq!(LevelDocument::parse(&level.to_bytes()).unwrap(), level);
         }
     }
     assert_eq!(with_material(Material::texture_set("Moss")).format_version(), 6);
