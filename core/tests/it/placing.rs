@@ -10,7 +10,7 @@ use jarvig_core::internal::arrange::{
 use jarvig_core::internal::compose::{TransformDrag, numbered_copies};
 use jarvig_core::internal::numbered_name;
 use jarvig_core::uuid::Uuid;
-use jarvig_core::{Edit, EditErrorKind, Entity, EntityRef, EntityUuid, Ray, Scene, SceneWorld};
+use jarvig_core::{Edit, EditErrorKind, Entity, EntityRef, EntityUuid, Pose, Ray, Scene, SceneWorld};
 
 fn block(name: &str, at: DVec3, size_m: DVec3) -> Entity {
     let mut block = ParametricBlock::default();
@@ -204,6 +204,18 @@ fn square_things_stay_unturned_and_mirroring_twice_changes_no_byte() {
         world.apply("", mirrored_copies(&world, None, both, axis).edits).unwrap();
         assert_eq!(position(&world, "B 2")[axis], position(&world, "A")[axis]);
     }
+}
+
+#[test]
+fn scaled_stairs_are_resized() {
+    let mut world = world_of([Entity::new("Stairs")
+        .with(Transform::default())
+        .with(MeshRenderer::new(Mesh::Stairs(Default::default())))]);
+    let size = |world: &SceneWorld| named(world, "Stairs").get::<MeshRenderer>().unwrap().mesh.size_m().unwrap();
+    let factors = dvec3(1.0, 2.0, 3.0);
+    let expected = size(&world) * factors;
+    world.apply("", TransformDrag::new(&world, ids(&world, ["Stairs"])).scale(Pose::IDENTITY, factors)).unwrap();
+    assert_eq!((size(&world), named(&world, "Stairs").scale()), (expected, DVec3::ONE));
 }
 
 #[test]

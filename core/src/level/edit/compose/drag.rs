@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3};
 use super::{shifted, topmost, without_noise};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::set_field;
-use crate::level::component::{Component, ComponentKind, ParametricBlock, Transform};
+use crate::level::component::{Component, ComponentKind, MeshRenderer, ParametricBlock, Transform};
 use crate::level::edit::Edit;
 use crate::level::pose::Pose;
 use crate::level::scene::{EntityRef, Scene};
@@ -57,7 +57,7 @@ impl TransformDrag {
     ///
     /// Scale is not inherited, so this changes each descendant's offset and size. Nothing shears: an entity that is
     /// rotated relative to the pivot is scaled along each of its own axes, by as much as that axis is lengthened. A
-    /// block is resized, not scaled, so that its bevel keeps its width.
+    /// block or a shape is resized, not scaled, so that a bevel keeps its width and stairs find their steps.
     pub fn scale(&self, pivot: Pose, factors: DVec3) -> Vec<Edit> {
         // What the scaling adds to a vector. Both are in world space.
         let growth = |vector: DVec3| pivot.rotation * ((factors - DVec3::ONE) * (pivot.rotation.conjugate() * vector));
@@ -86,6 +86,10 @@ impl TransformDrag {
                     block.resize(shifted(block.size_m, block.size_m * (local_factors.abs() - 1.0)));
                     transform.scale *= local_factors.signum();
                     edits.push(Edit::SetComponent(entity.uuid(), block.into()));
+                } else if let Some((mut renderer, size_m)) = lone_shape(entity) {
+                    renderer.mesh.resize(shifted(size_m, size_m * (local_factors.abs() - 1.0)));
+                    transform.scale *= local_factors.signum();
+                    edits.push(Edit::SetComponent(entity.uuid(), renderer.into()));
                 } else if entity.object_id().is_some() {
                     transform.scale = shifted(transform.scale, transform.scale * (local_factors - 1.0));
                 }
@@ -135,6 +139,13 @@ impl TransformDrag {
         let entities = self.roots.iter().filter_map(|&uuid| self.start.entity(uuid));
         entities.filter_map(|entity| Some((entity, entity.get::<Transform>()?.clone())))
     }
+}
+
+/// A mesh that is sized in metres, with that size, if it is all the geometry that the entity has.
+fn lone_shape(entity: EntityRef) -> Option<(MeshRenderer, DVec3)> {
+    let is_alone = !entity.has(ComponentKind::ParametricBlock) && !entity.has(ComponentKind::Terrain);
+    let renderer = entity.get::<MeshRenderer>().filter(|_| is_alone)?;
+    Some((renderer.clone(), renderer.mesh.size_m()?))
 }
 
 fn set_transform(entity: EntityRef, transform: Transform) -> Edit {
