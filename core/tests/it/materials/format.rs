@@ -15,7 +15,7 @@ fn with_material(material: Material) -> LevelDocument {
 
 #[test]
 fn faces_are_stored_under_the_originals_keys_and_raise_no_version() {
-    let level = painted(&parse(&compact(&wall())), &[(Face::Front, "Brick"), (Face::Top, "Moss")]);
+    let level = painted(&parse(&compact(&wall())), &[(Face::Back, "Brick"), (Face::Top, "Moss")]);
     let entries = r#""face_materials":[{"face":3,"slot":2},{"face":6,"slot":1}]"#;
     let expected = format!(r#"[0,0,0,1]}},{},{entries}}}"#, materials_text(&["Brick", "Moss"]));
     assert!(compact(&level).contains(&expected), "{}", compact(&level));
@@ -74,7 +74,7 @@ fn the_grid_glass_and_textures_by_the_metre_need_version_101() {
         let on_a_face = set_face_material(entity(&plain), Face::Top, Some(material.clone())).unwrap();
         for level in [with_material(material), after(&plain, [on_a_face])] {
             assert_eq!(level.format_version(), 101);
-            assert_eq!(parse(&compact(&level)), level);
+            assert_eq!(LevelDocument::parse(&level.to_bytes()).unwrap(), level);
         }
     }
     assert_eq!(with_material(Material::texture_set("Moss")).format_version(), 6);
