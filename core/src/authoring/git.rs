@@ -5,19 +5,24 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::merge::{CATALOG_EXTENSION, MarkerStyle, Versions};
-use crate::content::project::LEVEL_EXTENSION;
+use super::merge::{MERGED_EXTENSIONS, MarkerStyle, Versions};
 use crate::format::problem::{Problem, Problems};
 use crate::save::add_missing_lines;
 use crate::save::path::folder_of;
 
 /// The lines of `.gitattributes` that send our files to our drivers.
-pub const ATTRIBUTES: [&str; 2] =
-    ["*.jarviglevel text eol=lf diff=jarvig merge=jarvig", "*.jarvigassets text eol=lf diff=jarvig merge=jarvig"];
+pub const ATTRIBUTES: [&str; 3] = [
+    "*.jarviglevel text eol=lf diff=jarvig merge=jarvig",
+    "*.jarvigassets text eol=lf diff=jarvig merge=jarvig",
+    "*.jarvigprefab text eol=lf diff=jarvig merge=jarvig",
+];
 
 /// The same drivers for `.git/info/attributes`, which outranks the `diff=lfs merge=lfs` that `git lfs track` writes.
-const LOCAL_ATTRIBUTES: [&str; 2] =
-    ["*.jarviglevel diff=jarvig merge=jarvig", "*.jarvigassets diff=jarvig merge=jarvig"];
+const LOCAL_ATTRIBUTES: [&str; 3] = [
+    "*.jarviglevel diff=jarvig merge=jarvig",
+    "*.jarvigassets diff=jarvig merge=jarvig",
+    "*.jarvigprefab diff=jarvig merge=jarvig",
+];
 
 // The stage numbers under which git's index holds the versions of an unmerged file.
 const BASE_STAGE: usize = 1;
@@ -73,7 +78,7 @@ impl Repository {
     /// Makes the drivers apply in this clone even to files that are in Git LFS, now or later. It leaves things as they
     /// are if the repository's attributes give some level another merge driver on purpose.
     pub fn outrank_lfs_attributes(&self) -> Result<(), Problems> {
-        let ours = [LEVEL_EXTENSION, CATALOG_EXTENSION].map(|extension| format!("*.{extension}"));
+        let ours = MERGED_EXTENSIONS.map(|extension| format!("*.{extension}"));
         let usual = ["merge=jarvig", "merge=lfs", "!merge"].map(|attribute| format!(":(exclude,attr:{attribute})"));
         let listing = ["ls-files", "--"].into_iter().chain(ours.iter().chain(&usual).map(String::as_str));
         if git(&self.root, listing)?.is_empty() {
@@ -97,7 +102,7 @@ impl Repository {
     /// The tracked levels and catalogs in `folder` with a line that begins a conflict. The paths are relative
     /// to the root.
     pub fn marked_files(&self, folder: &Path) -> Vec<PathBuf> {
-        let patterns = [LEVEL_EXTENSION, CATALOG_EXTENSION].map(|extension| format!(":(icase)*.{extension}"));
+        let patterns = MERGED_EXTENSIONS.map(|extension| format!(":(icase)*.{extension}"));
         let options = ["grep", "--full-name", "--no-color", "-alz", "-e", "^<", "--"];
         // It fails if there are none.
         let listing = git(folder, options.into_iter().chain(patterns.iter().map(String::as_str))).unwrap_or_default();

@@ -24,6 +24,7 @@ pub mod input;
 mod meshes;
 pub mod physics;
 pub mod players;
+mod prefabs;
 pub mod raycast;
 pub mod residency;
 mod rng;

@@ -1,6 +1,8 @@
 //! The world that a game runs in.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
+
+use foldhash::HashMap;
 
 use super::cuts::CutTable;
 use super::physics::Physics;
@@ -15,6 +17,7 @@ use crate::level::document::LevelDocument;
 use crate::level::edit::{Edit, EditError, Transaction, pose_in_parent};
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
+use crate::level::prefab::Template;
 use crate::level::scene::{EntityHandle, EntityKey, EntityRef, FrameId, Scene, WorldId};
 use crate::level::slot::Slot;
 use crate::level::startup_camera::{self, ActiveCamera, CAMERA_TABLE, CameraContext, CameraRow};
@@ -51,6 +54,8 @@ pub struct RuntimeWorld {
     camera_table: &'static [CameraRow],
     pub(super) host: super::host::HostLink,
     pub(super) players: Players,
+    /// The prefabs that have been asked for, by path, or why one cannot be spawned.
+    pub(super) prefabs: HashMap<String, Result<Arc<Template>, String>>,
     /// Made when a pawn, a body or a query first needs it.
     pub(super) physics: Option<Box<Physics>>,
 }
@@ -87,6 +92,7 @@ impl RuntimeWorld {
             camera_table: CAMERA_TABLE,
             host: Default::default(),
             players: Players::default(),
+            prefabs: HashMap::default(),
             physics: None,
         }
     }

@@ -80,7 +80,7 @@ pub fn diff_levels(old_level: Option<&Scene>, new_level: Option<&Scene>) -> Vec<
         let [old, new] = [before, after].map(|level| level.entities().map(EntityRef::uuid).collect::<Vec<_>>());
         diff.order("entities", [&old, &new], |&uuid| before.entity(uuid).and(after.entity(uuid)).is_some());
     }
-    for new in new_level.into_iter().flat_map(Scene::entities) {
+    for new in new_level.into_iter().flat_map(Scene::saved_entities) {
         let mut diff = Differ { differences: &mut differences, subject: subject(new), old_level, new_level };
         let old = old_level.and_then(|level| level.entity(new.uuid()));
         if let Some(old) = old {
@@ -97,7 +97,7 @@ pub fn diff_levels(old_level: Option<&Scene>, new_level: Option<&Scene>) -> Vec<
             }
         }
     }
-    for old in old_level.into_iter().flat_map(Scene::entities) {
+    for old in old_level.into_iter().flat_map(Scene::saved_entities) {
         if new_level.is_none_or(|level| level.entity(old.uuid()).is_none()) {
             let mut diff = Differ { differences: &mut differences, subject: subject(old), old_level, new_level };
             diff.push(DifferenceKind::Removed, "", format!("removed{}", parent_and_kinds(old)));

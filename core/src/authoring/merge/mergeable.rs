@@ -6,7 +6,7 @@ use super::catalog::{diff_catalogs, merge_catalogs_from};
 use super::conflict::{ConflictResolver, Merged};
 use super::diff::{Difference, diff_levels};
 use super::level::merge_levels_from;
-use crate::content::project::Catalog;
+use crate::content::project::{Catalog, LEVEL_EXTENSION, PREFAB_EXTENSION};
 use crate::format::json::{Cursor, Token, decode};
 use crate::format::problem::{Problem, Problems};
 use crate::level::document::LevelDocument;
@@ -14,6 +14,8 @@ use crate::level::scene::Scene;
 use crate::save::path::has_extension;
 
 pub const CATALOG_EXTENSION: &str = "jarvigassets";
+/// The extensions of all the files that can be merged.
+pub const MERGED_EXTENSIONS: [&str; 3] = [LEVEL_EXTENSION, CATALOG_EXTENSION, PREFAB_EXTENSION];
 
 /// A file that can be diffed and merged.
 #[derive(Clone)]

@@ -41,6 +41,6 @@ pub use diff::{Difference, diff_levels};
 pub use inputs::{MergeInputs, PendingMerge, version_name, virtual_base};
 pub use level::merge_levels;
 pub use markers::{MarkedText, MarkerStyle};
-pub use mergeable::{CATALOG_EXTENSION, Mergeable};
+pub use mergeable::{CATALOG_EXTENSION, MERGED_EXTENSIONS, Mergeable};
 pub use versions::{Version, Versions};
 pub use views::Views;

@@ -64,7 +64,7 @@ pub fn sync(scene: &Scene, library: &mut Library) -> Synced {
 }
 
 fn unreadable(instance: &Instance, problems: &Problems) -> Problem {
-    let cause = problems.iter().find(|problem| problem.is_error()).map_or("", |problem| &problem.message);
+    let cause = problems.first_error();
     let message = format!("the prefab {} cannot be used: {cause}", quoted(&instance.link.prefab));
     Problem::warning(message)
         .with_help("its instances stay as they are, and follow it again once it can be read")

@@ -1,19 +1,24 @@
 //! The `.jarvigsettings` file: which pawn a player gets, and what it looks through.
 
+use std::path::Path;
+
+use super::PREFAB_EXTENSION;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::envelope::{FIRST_OWN_VERSION, Format, Versions};
 use crate::format::fields::declare::record;
 use crate::format::fields::{FieldErrors, Rules, Tag, UnknownKeys};
 use crate::format::json::{self, Layout};
 use crate::format::problem::Problems;
+use crate::format::relative_path;
 use crate::format::text::{quoted, suggest};
+use crate::save::path::has_extension;
 
 const FREE_FLY_PAWN: &str = "JARVIG.DefaultFreeFlyPawn";
 /// The original engine has no such pawn, and refuses a settings file that names it.
 const WALKING_PAWN: &str = "JARVIG.DefaultWalkingPawn";
 
 /// The pawn that a project's settings name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum DefaultPawn {
     /// A player only watches.
     None,
@@ -23,6 +28,8 @@ pub enum DefaultPawn {
     Walk,
     /// An entity of the level.
     Entity(EntityUuid),
+    /// The prefab at this project-relative path.
+    Prefab(String),
 }
 
 record! {
@@ -32,7 +39,8 @@ record! {
         format_version: u32 = 1, one_of(&[1, 101]);
         /// `none` or `JARVIG.PlayerController`.
         default_player_controller: String = "none".to_owned();
-        /// `none`, `JARVIG.DefaultFreeFlyPawn`, an entity's UUID or, from version 101, `JARVIG.DefaultWalkingPawn`.
+        /// `none`, `JARVIG.DefaultFreeFlyPawn`, an entity's UUID or, from version 101, `JARVIG.DefaultWalkingPawn`
+        /// or a prefab's path.
         default_pawn: String = "none".to_owned();
         /// `none` or `JARVIG.Default`.
         default_mapping_context: String = "none".to_owned();
@@ -46,10 +54,12 @@ record! {
 
 impl Rules for ProjectSettings {
     fn check(&self, errors: &mut FieldErrors) {
-        if self.default_pawn == WALKING_PAWN && self.format_version < FIRST_OWN_VERSION {
-            errors
-                .add("default_pawn", format!("can be \"{WALKING_PAWN}\" only from format version {FIRST_OWN_VERSION}"))
-                .help = Some(format!("set `format_version` to {FIRST_OWN_VERSION}"));
+        if (self.default_pawn == WALKING_PAWN || self.names_prefab()) && self.format_version < FIRST_OWN_VERSION {
+            let message = format!("can be {} only from format version {FIRST_OWN_VERSION}", quoted(&self.default_pawn));
+            errors.add("default_pawn", message).help = Some(format!("set `format_version` to {FIRST_OWN_VERSION}"));
+        }
+        if self.names_prefab() {
+            relative_path::check_field("default_pawn", &self.default_pawn, errors);
         }
         for (key, value, allowed) in [
             ("default_player_controller", &self.default_player_controller, &["none", "JARVIG.PlayerController"][..]),
@@ -57,7 +67,7 @@ impl Rules for ProjectSettings {
             ("default_mapping_context", &self.default_mapping_context, &["none", "JARVIG.Default"]),
             ("startup_camera", &self.startup_camera, &["pawn", "authored"]),
         ] {
-            let names_a_pawn = key == "default_pawn" && value.parse::<EntityUuid>().is_ok();
+            let names_a_pawn = key == "default_pawn" && (value.parse::<EntityUuid>().is_ok() || self.names_prefab());
             if !allowed.contains(&value.as_str()) && !names_a_pawn {
                 errors.add(key, format!("cannot be {}", quoted(value))).help = Some(suggest(value, allowed));
             }
@@ -93,8 +103,13 @@ impl ProjectSettings {
             }
             FREE_FLY_PAWN => DefaultPawn::Fly,
             WALKING_PAWN => DefaultPawn::Walk,
+            path if self.names_prefab() => DefaultPawn::Prefab(path.to_owned()),
             other => other.parse().map_or(DefaultPawn::None, DefaultPawn::Entity),
         }
+    }
+
+    fn names_prefab(&self) -> bool {
+        has_extension(Path::new(&self.default_pawn), PREFAB_EXTENSION)
     }
 
     /// Whether a player looks through its pawn's Camera.

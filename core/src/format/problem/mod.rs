@@ -129,6 +129,13 @@ impl Problem {
 pub struct Problems(Vec<Problem>);
 
 impl Problems {
+    /// The first error's message, with its line if it has one, to be part of another message.
+    pub(crate) fn first_error(&self) -> String {
+        let Some(error) = self.iter().find(|problem| problem.is_error()) else { return String::new() };
+        let line = error.place.as_ref().map(|place| format!("line {}: ", place.line())).unwrap_or_default();
+        format!("{line}{}", error.message)
+    }
+
     /// Whether any problem is an error.
     pub fn has_errors(&self) -> bool {
         self.iter().any(Problem::is_error)

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::entity_text::write_entity_at;
 use super::read::LEVEL;
-use super::write::{saved_entity, thread_count, write_header};
+use super::write::{thread_count, write_header};
 use crate::format::json::Writer;
 use crate::level::entity::Entity;
 use crate::level::scene::{Scene, WorldId};
@@ -46,7 +46,7 @@ fn measure_entities(scene: &Scene, threads: u32, limit: u64, out: &mut Writer) {
 fn measure_slots(scene: &Scene, slots: Range<u32>, limit: u64, mut out: Writer) -> Writer {
     let version = scene.format_version();
     let mut copy = Entity::default();
-    for entity in slots.filter_map(|slot| saved_entity(scene, Slot::new(slot))) {
+    for entity in slots.filter_map(|slot| scene.at_slot(Slot::new(slot))).filter(|entity| entity.is_saved()) {
         entity.copy_into(&mut copy);
         out.item();
         write_entity_at(version, &copy, &mut out);

@@ -172,7 +172,7 @@ impl Checker<'_> {
         if scene.entity_count() == 1 && scene.header.format_version < FIRST_OWN_VERSION {
             self.report(Site::Header(&["entities"]), Problem::error("a prefab needs at least one entity"));
         }
-        for entity in scene.entities().filter(|entity| entity.uuid() != settings) {
+        for entity in scene.saved_entities() {
             let parent = entity.parent().map(|parent| parent.uuid());
             let message = if entity.has(ComponentKind::WorldSettings) {
                 "a prefab cannot hold WorldSettings"

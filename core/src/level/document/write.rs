@@ -9,7 +9,7 @@ use super::read::LEVEL;
 use crate::format::fields::RecordWriter;
 use crate::format::json::Writer;
 use crate::level::entity::Entity;
-use crate::level::scene::{EntityRef, Scene, WorldId};
+use crate::level::scene::{Scene, WorldId};
 use crate::level::slot::Slot;
 use crate::task::{Task, TaskError, TaskResult, core_count};
 
@@ -74,16 +74,11 @@ pub(super) fn write_header(scene: &Scene, out: &mut Writer, write_entities: &mut
     }
 }
 
-/// The entity in this slot, unless the file leaves it out.
-pub(super) fn saved_entity(scene: &Scene, slot: Slot) -> Option<EntityRef<'_>> {
-    scene.at_slot(slot).filter(|entity| !scene.is_prefab() || entity.uuid() != scene.settings().entity)
-}
-
 fn write_batch(scene: &Scene, batch: u32, out: &mut Writer) {
     let slots = (batch * SLOTS_PER_BATCH..(batch + 1) * SLOTS_PER_BATCH).map(Slot::new);
     let version = scene.format_version();
     let mut copy = Entity::default();
-    for entity in slots.filter_map(|slot| saved_entity(scene, slot)) {
+    for entity in slots.filter_map(|slot| scene.at_slot(slot)).filter(|entity| entity.is_saved()) {
         entity.copy_into(&mut copy);
         out.item();
         write_entity_at(version, &copy, out);

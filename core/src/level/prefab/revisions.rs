@@ -79,11 +79,14 @@ impl Revisions {
 
     /// Only these, and the revisions nested in them.
     pub(crate) fn only<'a>(&'a self, revisions: impl Iterator<Item = &'a str>) -> Self {
-        let mut needed: HashSet<&str> = revisions.collect();
+        let mut needed = HashSet::default();
         let is_all_needed =
             |needed: &HashSet<&str>| self.members().iter().all(|(key, _)| needed.contains(key.as_str()));
-        if is_all_needed(&needed) {
-            return self.clone();
+        // Usually the first few instances need them all.
+        for revision in revisions {
+            if needed.insert(revision) && is_all_needed(&needed) {
+                return self.clone();
+            }
         }
         let mut pending: Vec<&str> = needed.iter().copied().collect();
         while let Some(revision) = pending.pop() {

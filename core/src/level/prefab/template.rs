@@ -27,7 +27,7 @@ pub struct Template {
 impl Template {
     /// The template of a prefab's document, and the form in which a level stores it.
     pub(crate) fn of(prefab: &Scene) -> (Self, Json) {
-        let content = prefab.entities().filter(|entity| entity.uuid() != prefab.settings().entity);
+        let content = prefab.saved_entities();
         let stored = Json::Object(vec![
             ("prefab_uuid".to_owned(), Json::String(prefab.level_uuid().to_string())),
             ("name".to_owned(), Json::String(prefab.name().to_owned())),
@@ -49,7 +49,7 @@ impl Template {
     }
 
     fn new(revision: String, prefab: &Scene) -> Self {
-        let roots: Vec<EntityRef> = prefab.roots().filter(|root| root.uuid() != prefab.settings().entity).collect();
+        let roots: Vec<EntityRef> = prefab.roots().filter(|root| root.is_saved()).collect();
         let mut entities: Vec<Entity> =
             roots.iter().flat_map(|root| root.subtree()).map(EntityRef::to_entity).collect();
         let has_added_root = roots.len() != 1;

@@ -178,6 +178,11 @@ impl<'a> EntityRef<'a> {
         self.scene
     }
 
+    /// False only for a prefab's World Settings.
+    pub(crate) fn is_saved(self) -> bool {
+        !self.scene.is_prefab() || self.uuid() != self.scene.settings().entity
+    }
+
     pub(crate) fn has_unknown_keys(self) -> bool {
         !self.record.unknown.is_empty()
     }

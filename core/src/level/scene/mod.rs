@@ -165,6 +165,11 @@ impl Scene {
         slots.filter_map(|(record, slot)| Some(EntityRef { scene: self, slot, record: record.as_ref()? }))
     }
 
+    /// The entities that a file holds, which for a prefab are all but World Settings.
+    pub(crate) fn saved_entities(&self) -> impl Iterator<Item = EntityRef<'_>> {
+        self.entities().filter(|entity| entity.is_saved())
+    }
+
     /// The entities with no parent.
     pub fn roots(&self) -> impl Iterator<Item = EntityRef<'_>> {
         self.entities().filter(|entity| entity.record.parent.is_none())

@@ -15,6 +15,12 @@ pub fn level_path(path: &Path) -> Result<PathBuf, Problems> {
     Ok(if is_project(path) { Project::open(path)?.startup_level() } else { path.to_owned() })
 }
 
+/// The project of a level that needs one for its prefabs.
+pub fn project_of(level: &Path) -> Result<Project, Problems> {
+    let problem = || Problem::error("prefabs belong to a project, and this file is in none").in_file(level);
+    Ok(Project::find_for(level)?.ok_or_else(|| problem().with_help("`jarvig new` makes one"))?)
+}
+
 /// Opens a level and prints its warnings. The project is not loaded, so that a broken catalog does not prevent an edit.
 pub fn open_for_editing(path: &Path) -> Result<(LevelFile, LevelDocument), Problems> {
     let (file, level, warnings) = LevelFile::open_with_warnings(path)?;

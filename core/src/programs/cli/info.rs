@@ -18,7 +18,7 @@ const MAX_INDENT_DEPTH: usize = 32;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A project file, its folder, or a level
+    /// A project file, its folder, a level or a prefab
     path: PathBuf,
     /// Also list every entity, with its UUID
     #[arg(long)]
@@ -38,7 +38,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
         let mut info = json!({
             "name": level.name(),
             "format_version": level.format_version(),
-            "entities": level.entity_count(),
+            "entities": level.saved_entities().count(),
             "level_uuid": level.level_uuid().to_string(),
             "file": path.to_string_lossy(),
             "project": opened.project.as_ref().map(|project| project.path().to_string_lossy()),
@@ -46,18 +46,18 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
             "components": components.into_iter().collect::<Value>(),
         });
         if arguments.list {
-            info["list"] = level.entities().map(entity_json).collect();
+            info["list"] = level.saved_entities().map(entity_json).collect();
         }
         print_json(&info)?;
         return Ok(status);
     }
     print_with(|out| {
-        writeln!(out, "Level           {}", printable(level.name()))?;
+        writeln!(out, "{:<15} {}", if level.is_prefab() { "Prefab" } else { "Level" }, printable(level.name()))?;
         writeln!(out, "File            {}", printable_path(path))?;
         writeln!(out, "Project         {}", printable(opened.project.as_ref().map_or("none", |it| it.name())))?;
         writeln!(out, "Format version  {}", level.format_version())?;
         writeln!(out, "Startup camera  {}", printable(camera.map_or("none", EntityRef::name)))?;
-        writeln!(out, "Entities        {}", level.entity_count())?;
+        writeln!(out, "Entities        {}", level.saved_entities().count())?;
         for (name, count) in &components {
             writeln!(out, "  {name:<17} {count}")?;
         }
@@ -69,7 +69,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
 /// How many entities have each type: the built-in ones in their own order, then the games' by name.
 fn component_counts(level: &Scene) -> Vec<(&str, usize)> {
     let mut built_in: BTreeMap<ComponentKind, usize> = BTreeMap::new();
-    for kind in level.entities().flat_map(EntityRef::kinds) {
+    for kind in level.saved_entities().flat_map(EntityRef::kinds) {
         *built_in.entry(kind).or_default() += 1;
     }
     let game: BTreeMap<&str, usize> = level.game_types().map(|name| (name, level.with_type(name).count())).collect();
@@ -87,7 +87,7 @@ fn entity_json(entity: EntityRef) -> Value {
 
 fn write_outline(out: &mut dyn Write, level: &Scene) -> std::io::Result<()> {
     writeln!(out)?;
-    for entity in level.roots().flat_map(EntityRef::subtree) {
+    for entity in level.saved_entities().filter(|entity| entity.parent().is_none()).flat_map(EntityRef::subtree) {
         let indent = "  ".repeat(entity.ancestors().take(MAX_INDENT_DEPTH).count());
         writeln!(out, "{}  {indent}{} ({})", entity.uuid(), printable(entity.name()), types(entity).join(", "))?;
     }

@@ -19,6 +19,7 @@ mod info;
 mod merge;
 mod merging;
 mod new;
+mod prefab;
 mod resolve;
 mod schema;
 mod validate;
@@ -56,6 +57,9 @@ enum Command {
     Fmt(fmt::Arguments),
     /// Apply edits, given as JSON lines on standard input: all of them or none
     Edit(edit::Arguments),
+    /// Make a prefab, or update the instances of prefabs
+    #[command(subcommand)]
+    Prefab(prefab::Command),
     /// Show what changed between two levels or catalogs, in entities and fields
     Diff(diff::Arguments),
     /// Merge two versions of a level or catalog, by entity and field
@@ -107,6 +111,7 @@ pub fn main() -> ExitCode {
         Command::Info(arguments) => info::run(&arguments, json),
         Command::Fmt(arguments) => fmt::run(&arguments, json),
         Command::Edit(arguments) => edit::run(&arguments, json),
+        Command::Prefab(command) => prefab::run(&command, json),
         Command::Diff(arguments) => diff::run(&arguments, json),
         Command::Merge(arguments) => merge::run(&arguments, json),
         Command::Resolve(arguments) => resolve::run(&arguments, json),

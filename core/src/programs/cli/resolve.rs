@@ -8,8 +8,7 @@ use super::merging::{SideArguments, conflicts_json, list_conflicts, print_how_to
 use super::{Outcome, Status};
 use crate::authoring::conflicted::{ConflictedFile, State};
 use crate::authoring::git::Repository;
-use crate::authoring::merge::{CATALOG_EXTENSION, Choices, Mergeable, Merged};
-use crate::content::project::LEVEL_EXTENSION;
+use crate::authoring::merge::{Choices, MERGED_EXTENSIONS, Mergeable, Merged};
 use crate::format::problem::{Problem, Problems};
 use crate::format::text::printable_path;
 use crate::programs::output::{print_json, print_message, print_problems, problems_json};
@@ -93,7 +92,7 @@ fn find_files(paths: &[PathBuf], problems: &mut Problems) -> Result<BTreeMap<Pat
     let inside: Vec<PathBuf> = paths.iter().filter(|path| !is_outside(path)).cloned().collect();
     let unmerged = if inside.is_empty() && !paths.is_empty() { Vec::new() } else { repository.unmerged(&inside)? };
     for file in unmerged {
-        if ![LEVEL_EXTENSION, CATALOG_EXTENSION].iter().any(|known| has_extension(&file.path, known)) {
+        if !MERGED_EXTENSIONS.iter().any(|known| has_extension(&file.path, known)) {
             files.remove(&full_path(&file.path));
         } else if file.objects.ours.is_none() || file.objects.theirs.is_none() {
             let problem = Problem::error("one side deleted or moved the file");

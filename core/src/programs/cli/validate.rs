@@ -1,4 +1,4 @@
-//! `jarvig validate`: reports every problem in projects, levels, catalogs, settings, types and bindings files.
+//! `jarvig validate`: reports every problem in projects, levels, prefabs, catalogs, settings, types and bindings files.
 
 use std::path::{Path, PathBuf};
 
@@ -6,9 +6,11 @@ use serde_json::json;
 
 use super::{Outcome, Status};
 use crate::authoring::merge::CATALOG_EXTENSION;
+use crate::authoring::prefab::{Library, Synced, sync};
 use crate::content::input::{INPUT_EXTENSION, InputMap};
-use crate::content::project::{Catalog, Level, Project, ProjectSettings, TYPES_EXTENSION, is_project};
+use crate::content::project::{Catalog, DefaultPawn, Level, Project, ProjectSettings, TYPES_EXTENSION, is_project};
 use crate::format::problem::{Problem, Problems};
+use crate::format::text::quoted;
 use crate::level::document::LevelDocument;
 use crate::level::game_data::ComponentTypes;
 use crate::programs::output::{counted, print_json, print_message, print_problems, problems_json};
@@ -18,7 +20,7 @@ use crate::world::cut_problems;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Levels, catalogs, settings, types or bindings files; a project file or its folder stands for every level in it
+    /// Levels, prefabs, catalogs, settings, types or bindings files; a project file or its folder stands for all of its own
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
@@ -67,16 +69,17 @@ fn check(path: &Path, report: &mut dyn FnMut(Problems)) {
         match Project::open(path) {
             Ok(project) => {
                 let (levels, unlisted_folders) = project.levels();
-                for level in &levels {
-                    report(level_problems(Some(project.clone()), level));
+                let mut library = Library::new(&project);
+                for level in levels.iter().chain(&project.prefabs().0) {
+                    report(level_problems(Some(&mut library), level));
                 }
-                report(unlisted_folders.into_iter().collect());
+                report(unlisted_folders.into_iter().chain(pawn_problem(&mut library)).collect());
             }
             Err(problems) => report(problems),
         }
     } else {
         report(match Project::find_for(path) {
-            Ok(project) => level_problems(project, path),
+            Ok(project) => level_problems(project.as_ref().map(Library::new).as_mut(), path),
             // The project does not open, but the level's own problems are still worth reporting.
             Err(problems) => {
                 problems.into_iter().chain(problems_in(path, LevelDocument::parse_with_warnings)).collect()
@@ -85,12 +88,39 @@ fn check(path: &Path, report: &mut dyn FnMut(Problems)) {
     }
 }
 
-fn level_problems(project: Option<Project>, path: &Path) -> Problems {
-    let with_cut_problems = |mut level: Level| {
-        level.problems.extend(cut_problems(&level.document).into_iter().map(|problem| problem.in_file(path)));
-        level.problems
+/// `library` is that of the level's project, if it has one.
+fn level_problems(library: Option<&mut Library>, path: &Path) -> Problems {
+    let project = library.as_ref().map(|library| library.project().clone());
+    let Level { document, mut problems, .. } = match Level::open_in(project, path) {
+        Ok(level) => level,
+        Err(problems) => return problems,
     };
-    Level::open_in(project, path).map_or_else(|problems| problems, with_cut_problems)
+    problems.extend(cut_problems(&document).into_iter().map(|problem| problem.in_file(path)));
+    if let Some(library) = library {
+        problems.extend(prefab_problems(&document, library, path).in_file(path));
+    }
+    problems
+}
+
+fn prefab_problems(level: &LevelDocument, library: &mut Library, path: &Path) -> Problems {
+    let own_path = library.project().relative(path).filter(|_| level.is_prefab());
+    if let Some(Err(problems)) = own_path.map(|path| library.load(&path)) {
+        return problems;
+    }
+    let Synced { instances, mut warnings, .. } = sync(level, library);
+    if instances > 0 {
+        let summary = counted(instances, "instance of a prefab is", "instances of prefabs are");
+        warnings.push(Problem::warning(format!("{summary} out of date")).with_help("run `jarvig prefab sync`"));
+    }
+    warnings
+}
+
+fn pawn_problem(library: &mut Library) -> Option<Problem> {
+    let project = library.project().clone();
+    let DefaultPawn::Prefab(path) = project.settings().pawn() else { return None };
+    let cause = library.load(&path).err()?.first_error();
+    let message = format!("`default_pawn` names the prefab {}, which cannot be used: {cause}", quoted(&path));
+    Some(Problem::error(message).in_file(&project.resolve(&project.file().settings)))
 }
 
 /// The warnings of a file that parses, or the problems of one that does not.

@@ -45,6 +45,9 @@ pub struct Join {
     /// An entity of the level to take over, in place of `pawn`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) entity: Option<EntityUuid>,
+    /// The path of a prefab to spawn, in place of `pawn`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) prefab: Option<String>,
     /// Whether the player looks through its pawn. If this is absent, `pawn` implies it, or else the settings decide.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) pawn_view: Option<bool>,
@@ -60,7 +63,7 @@ impl Join {
     /// Gives the player this pawn, and its view, whatever the project's settings say.
     #[must_use]
     pub fn pawn(self, pawn: PawnKind) -> Self {
-        Self { pawn: Some(pawn), entity: None, pawn_view: None, ..self }
+        Self { pawn: Some(pawn), entity: None, prefab: None, pawn_view: None, ..self }
     }
 
     /// Starts the pawn with its eye at this pose, and not at a PlayerStart. A pose that is not finite is ignored.

@@ -24,22 +24,24 @@ impl RuntimeWorld {
 
     /// The same join, with what the project's settings add to it written in. A replay then needs no settings.
     pub(crate) fn settled_join(&self, join: Join) -> Join {
-        let (pawn, entity) = match self.pawn_wanted_by(&join) {
-            DefaultPawn::None => (Some(PawnKind::None), None),
-            DefaultPawn::Fly => (Some(PawnKind::Fly), None),
-            DefaultPawn::Walk => (Some(PawnKind::Walk), None),
-            DefaultPawn::Entity(uuid) => (None, Some(uuid)),
-        };
-        Join { pawn, entity, pawn_view: Some(self.wants_pawn_view(&join)), ..join }
+        let settled = Join { pawn_view: Some(self.wants_pawn_view(&join)), eye: join.eye, ..Join::default() };
+        match self.pawn_wanted_by(&join) {
+            DefaultPawn::None => Join { pawn: Some(PawnKind::None), ..settled },
+            DefaultPawn::Fly => Join { pawn: Some(PawnKind::Fly), ..settled },
+            DefaultPawn::Walk => Join { pawn: Some(PawnKind::Walk), ..settled },
+            DefaultPawn::Entity(uuid) => Join { entity: Some(uuid), ..settled },
+            DefaultPawn::Prefab(path) => Join { prefab: Some(path), ..settled },
+        }
     }
 
     pub(super) fn pawn_wanted_by(&self, join: &Join) -> DefaultPawn {
-        match (join.entity, join.pawn) {
-            (Some(uuid), _) => DefaultPawn::Entity(uuid),
-            (None, Some(PawnKind::None)) => DefaultPawn::None,
-            (None, Some(PawnKind::Fly)) => DefaultPawn::Fly,
-            (None, Some(PawnKind::Walk)) => DefaultPawn::Walk,
-            (None, None) => self.project().map_or(DefaultPawn::None, |project| project.settings().pawn()),
+        match (join.entity, &join.prefab, join.pawn) {
+            (Some(uuid), ..) => DefaultPawn::Entity(uuid),
+            (_, Some(path), _) => DefaultPawn::Prefab(path.clone()),
+            (.., Some(PawnKind::None)) => DefaultPawn::None,
+            (.., Some(PawnKind::Fly)) => DefaultPawn::Fly,
+            (.., Some(PawnKind::Walk)) => DefaultPawn::Walk,
+            (.., None) => self.project().map_or(DefaultPawn::None, |project| project.settings().pawn()),
         }
     }
 
@@ -64,14 +66,23 @@ impl RuntimeWorld {
                 }
                 self.components_like(uuid).ok_or(PlayerError::UnfitPawn(uuid))?
             }
+            DefaultPawn::Prefab(path) => {
+                let root = self.spawn_prefab_with(&path, fit_to_be_pawn)?;
+                return Ok(Some(self.adopt(player, self.find(root)?.uuid())));
+            }
         };
         let mut entity = self.new_entity("Player");
         entity.components.extend(components);
         let uuid = entity.uuid;
         self.spawn(entity)?;
-        player.own_pawn = Some(uuid);
-        self.move_to_start(player, uuid);
-        Ok(Some(uuid))
+        Ok(Some(self.adopt(player, uuid)))
+    }
+
+    /// Makes an entity that was just spawned the player's own pawn.
+    fn adopt(&mut self, player: &mut Player, pawn: EntityUuid) -> EntityUuid {
+        player.own_pawn = Some(pawn);
+        self.move_to_start(player, pawn);
+        pawn
     }
 
     /// Readies an entity of the level to be a pawn. It flies, unless it has a Walker.
@@ -104,5 +115,15 @@ impl RuntimeWorld {
         };
         let collider = model.get::<Collider>().cloned().map(Component::from);
         Some([model.get::<Camera>()?.clone().into(), movement].into_iter().chain(collider).collect())
+    }
+}
+
+/// Gives a prefab's root what it lacks to be a pawn. It walks, unless it has a Flyer.
+fn fit_to_be_pawn(root: &mut Entity) {
+    if root.get::<Camera>().is_none() {
+        root.set(Camera::default());
+    }
+    if root.get::<Walker>().is_none() && root.get::<Flyer>().is_none() {
+        root.set(Walker::default());
     }
 }

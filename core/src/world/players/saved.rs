@@ -139,7 +139,7 @@ impl RuntimeWorld {
             }
             if self.player(player.id).is_none() {
                 let eye = player.join.eye.filter(|_| self.level_uuid() == old.level_uuid());
-                self.join_as(player.id, player.seat, Join { eye, ..player.join })?;
+                self.join_as(player.id, player.seat, Join { eye, ..player.join.clone() })?;
             }
             // Ejecting is the host's doing, so it is as the host left it. A spectator refuses both.
             if player.is_ejected() { self.eject(player.id) } else { self.return_to_pawn(player.id) }.ok();

@@ -22,9 +22,9 @@ pub struct CopyBudget {
 }
 
 impl CopyBudget {
-    /// Fails if there is no room for a copy of `root` and its descendants.
-    pub fn spend(&mut self, scene: &Scene, root: EntityRef) -> Result<(), String> {
-        let cost: u64 = root.subtree().map(entity_bytes).sum();
+    /// Fails if there is no room for copies of these entities.
+    pub fn spend<'a>(&mut self, scene: &Scene, originals: impl Iterator<Item = EntityRef<'a>>) -> Result<(), String> {
+        let cost: u64 = originals.map(entity_bytes).sum();
         let fits = |spent: &u64| spent + cost <= limits::FILE_BYTES;
         // Deletions are not tracked, so the level is counted again before anything is refused.
         let spent = self.spent.filter(fits).unwrap_or_else(|| scene.entities().map(entity_bytes).sum());

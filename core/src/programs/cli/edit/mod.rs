@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 use dangling_links::newly_dangling_links;
 use game_components::GameTypes;
+pub use names::find_entity;
 use script::apply_script;
 use serde_json::json;
 
@@ -33,6 +34,7 @@ use crate::programs::output::{counted, print_json, print_lines, print_message, p
 
 const EXAMPLES: &str = r#"An entity is named by its UUID, or by its name if no other has it. One edit a line:
   {"op": "create", "name": "Lamp", "parent": "Porch", "components": [{"type": "PointLight", "intensity": 5}]}
+  {"op": "place_prefab", "prefab": "Content/Prefabs/Lamp.jarvigprefab", "name": "Lamp", "translation": [0, 2, 0]}
   {"op": "delete", "entity": "Lamp"}
   {"op": "duplicate", "entity": "Lamp", "name": "Second Lamp"}
   {"op": "rename", "entity": "Lamp", "name": "Lantern"}
@@ -50,7 +52,7 @@ A game's component has a dotted type. It refers to an entity as {"$entity": NAME
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// The level; a project stands for its startup level
+    /// The level or prefab; a project stands for its startup level
     level: PathBuf,
     /// Print what would change, and save nothing
     #[arg(long)]
@@ -62,7 +64,7 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     let (mut file, before) = open_for_editing(&path)?;
     let input = read_input()?;
     let types = GameTypes::for_level(&path);
-    let (after, created) = apply_script(&before, &types, &input).map_err(|problems| {
+    let (after, created) = apply_script(&before, &path, &types, &input).map_err(|problems| {
         Problems::from_iter(types.errors().into_iter().chain(problems.in_file("<stdin>".as_ref())))
     })?;
     drop(input);

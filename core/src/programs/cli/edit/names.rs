@@ -45,3 +45,9 @@ impl NameIndex {
         }
     }
 }
+
+/// The entity with this UUID, or the only one with this name.
+pub fn find_entity(scene: &Scene, name: &str) -> Result<EntityUuid, String> {
+    let uuid = NameIndex::of(scene).find(scene, name)?;
+    scene.entity(uuid).map(EntityRef::uuid).ok_or_else(|| format!("no entity has the UUID {uuid}"))
+}

@@ -1,5 +1,7 @@
 //! Parses a script of JSON lines into [`Edit`]s, and applies them.
 
+use std::path::Path;
+
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -7,6 +9,7 @@ use super::components::{fill_omitted_fields, parse_built_in, parse_kind};
 use super::copy_budget::CopyBudget;
 use super::game_components::{GameTypes, is_game_type};
 use super::names::NameIndex;
+use crate::authoring::prefab::{Library, Placement, place, unpack};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::{Cursor, Json, SyntaxError, Token, decode};
 use crate::format::problem::{Problem, ProblemCollector, Problems};
@@ -15,7 +18,8 @@ use crate::level::component::{Component, ComponentKind, GameData};
 use crate::level::document::LevelDocument;
 use crate::level::edit::{Edit, Transaction};
 use crate::level::entity::Entity;
-use crate::level::scene::{Scene, WorldId};
+use crate::level::scene::{EntityRef, Scene, WorldId};
+use crate::programs::cli::files::project_of;
 
 /// Makes an optional key required. "None" must be written as `null`, so that a forgotten key is an error and not an
 /// edit.
@@ -33,6 +37,16 @@ enum Line {
         parent: Option<String>,
         #[serde(default)]
         components: Vec<Value>,
+    },
+    PlacePrefab {
+        prefab: String,
+        name: Option<String>,
+        parent: Option<String>,
+        #[serde(default)]
+        translation: [f64; 3],
+    },
+    UnpackPrefab {
+        entity: String,
     },
     Delete {
         entity: String,
@@ -76,12 +90,15 @@ enum Line {
 /// Applies each line in turn to a copy of `level`. Returns the result, and the entities that were created.
 pub fn apply_script(
     level: &LevelDocument,
+    path: &Path,
     types: &GameTypes,
     input: &[u8],
 ) -> Result<(LevelDocument, Vec<EntityUuid>), Problems> {
     let text = decode(input).map_err(|(_, cause)| Problem::error(cause))?;
     let mut script = Script {
         scene: level.share(WorldId::NONE),
+        path,
+        library: None,
         types,
         names: NameIndex::of(level),
         budget: CopyBudget::default(),
@@ -98,6 +115,9 @@ pub fn apply_script(
 struct Script<'a> {
     /// Not a `SceneWorld`, which would record each line for undo and update world poses after every one.
     scene: Scene,
+    path: &'a Path,
+    /// Made when a prefab is first placed, so that other edits need no project.
+    library: Option<Library>,
     types: &'a GameTypes<'a>,
     names: NameIndex,
     budget: CopyBudget,
@@ -146,6 +166,15 @@ impl Script<'_> {
                 entity.components.extend(components);
                 Edit::Create(entity)
             }
+            Line::PlacePrefab { prefab, name, parent, translation } => {
+                let placement = Placement { name, offset: translation.into(), parent: find_if_any(parent)? };
+                return self.place_prefab(&prefab, placement);
+            }
+            Line::UnpackPrefab { entity } => {
+                let root = self.scene.entity(find(&entity)?).filter(|it| it.has(ComponentKind::PrefabInstance));
+                let root = root.ok_or_else(|| format!("{} is not the root of a prefab's instance", quoted(&entity)))?;
+                return self.apply_all(unpack(root)).map(drop);
+            }
             Line::Delete { entity } => Edit::Delete(find(&entity)?),
             Line::Duplicate { entity, name } => {
                 copy_name = name;
@@ -188,6 +217,21 @@ impl Script<'_> {
         Ok(())
     }
 
+    fn place_prefab(&mut self, path: &str, placement: Placement) -> Result<(), String> {
+        let refuse =
+            |problems: Problems| format!("cannot place the prefab {}: {}", quoted(path), problems.first_error());
+        let library = match &mut self.library {
+            Some(library) => library,
+            none => none.insert(Library::new(&project_of(self.path).map_err(refuse)?)),
+        };
+        let prefab = library.load(path).map_err(refuse)?;
+        self.budget.spend(&self.scene, prefab.document().entities())?;
+        let (edits, root) = place(&self.scene, &prefab, placement).map_err(refuse)?;
+        self.apply_all(edits)?;
+        self.note_created(root);
+        Ok(())
+    }
+
     /// `value` is a type's name, or an object with a `type`.
     fn parse_component(&self, value: &Value) -> Result<Component, String> {
         let name = value.as_str().or_else(|| value.get("type")?.as_str()).ok_or("a component needs a `type`")?;
@@ -212,23 +256,29 @@ impl Script<'_> {
         if let Edit::Duplicate(original) = &edit
             && let Some(root) = self.scene.entity(*original)
         {
-            self.budget.spend(&self.scene, root)?;
+            self.budget.spend(&self.scene, root.subtree())?;
         }
         let renamed = if let Edit::Rename(entity, _) = &edit { Some(*entity) } else { None };
-        let (_, mut created) =
-            Transaction::new(&mut self.scene).apply_all([edit]).map_err(|error| error.to_string())?;
-        let created = created.pop();
+        let created = self.apply_all([edit])?.pop();
         if let Some(uuid) = created {
-            self.created.push(uuid);
-            if let Some(root) = self.scene.entity(uuid) {
-                for entity in root.subtree() {
-                    self.names.add(entity);
-                }
-            }
+            self.note_created(uuid);
         }
         if let Some(entity) = renamed.and_then(|uuid| self.scene.entity(uuid)) {
             self.names.add(entity);
         }
         Ok(created)
+    }
+
+    /// Returns the entities that were created.
+    fn apply_all(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result<Vec<EntityUuid>, String> {
+        let (_, created) = Transaction::new(&mut self.scene).apply_all(edits).map_err(|error| error.to_string())?;
+        Ok(created)
+    }
+
+    fn note_created(&mut self, root: EntityUuid) {
+        self.created.push(root);
+        for entity in self.scene.entity(root).into_iter().flat_map(EntityRef::subtree) {
+            self.names.add(entity);
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! Finds the levels that `jarvig fmt --all` formats: those anywhere in a project's folder.
+//! Finds the levels and prefabs that `jarvig fmt --all` and `jarvig prefab sync` work on: those
+//! anywhere in a project's folder.
 
 use std::collections::BTreeMap;
 use std::fs::{self, DirEntry};
@@ -7,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
-use crate::content::project::{LEVEL_EXTENSION, PROJECT_EXTENSION, Project};
+use crate::content::project::{LEVEL_EXTENSION, PREFAB_EXTENSION, PROJECT_EXTENSION, Project};
 use crate::format::problem::{Problem, Problems};
 use crate::save::path::has_extension;
 
-/// Each of the project's levels once, and an error for each folder that cannot be listed, sorted by path.
+/// Each of the project's levels and prefabs once, and an error for each folder that cannot be listed, sorted by path.
 ///
 /// Hidden files, the folders of saved and rebuilt data, and other projects are left out. Links to folders are not
 /// followed, since they can form a cycle, or lead anywhere. The content folder is searched even if it is one.
@@ -59,7 +60,7 @@ impl Search {
                     if !self.skipped.contains(&real_path(&path)) {
                         folders.push(path);
                     }
-                } else if has_extension(&path, LEVEL_EXTENSION) {
+                } else if has_extension(&path, LEVEL_EXTENSION) || has_extension(&path, PREFAB_EXTENSION) {
                     match kind {
                         Ok(kind) if kind.is_symlink() => self.links.push(path),
                         _ => self.add_level(path),

@@ -4,10 +4,10 @@ mod all_levels;
 
 use std::path::{Path, PathBuf};
 
-use all_levels::all_levels;
+pub use all_levels::all_levels;
 use serde_json::json;
 
-use super::files::{level_path, report_save};
+use super::files::{level_path, report_raised_version, report_save};
 use super::{Outcome, Status};
 use crate::content::level_file::{LevelFile, with_backup_advice};
 use crate::content::project::{Project, is_project};
@@ -20,10 +20,10 @@ use crate::save::{Expected, Fingerprint, read_file};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Levels; without --all, a project stands for its startup level
+    /// Levels or prefabs; without --all, a project stands for its startup level
     #[arg(required = true, value_name = "LEVEL")]
     levels: Vec<PathBuf>,
-    /// Take a project to mean every level in it
+    /// Take a project to mean every level and prefab in it
     #[arg(long, conflicts_with = "stdout")]
     all: bool,
     /// Change nothing, and exit with 1 if a level is not in canonical form
@@ -80,6 +80,7 @@ fn format(path: PathBuf, arguments: &Arguments) -> Result<Option<PathBuf>, Probl
         let outcome = file.save(&level).map_err(|error| Problems::from(error).in_file(&path))?;
         report_save(&path, &outcome);
         print_message(format_args!("Rewrote {}.", printable_path(&path)));
+        report_raised_version(&path, level.header().format_version, level.format_version());
     }
     Ok(differs.then_some(path))
 }
