@@ -14,6 +14,7 @@ use crate::theme::size;
 const MAX_GROUND_DISTANCE: f64 = 40.0;
 /// A view that looks at the ground at less than about 6° is a side view.
 const MIN_GROUND_SINE: f64 = 0.1;
+const MAX_OCCLUDERS_IN_PLAY: usize = 10_000;
 /// A point this near to a block's top lies on it.
 const ON_TOP_M: f64 = 0.001;
 
@@ -97,7 +98,8 @@ impl Viewport {
 
     /// Whether something lies between the eye and a point, and more than `margin_m` before that point.
     ///
-    /// A model that no ray has read yet hides nothing, because reading it would stall the editor.
+    /// A model that no ray has read yet hides nothing, because reading it would stall the editor. Nor does
+    /// anything in a large running game, where the first ray would build a BVH and so delay Play.
     pub(super) fn is_occluded(
         &self,
         point: DVec3,
@@ -105,6 +107,9 @@ impl Viewport {
         accept: impl Fn(EntityRef) -> bool,
         state: &EditorState,
     ) -> bool {
+        if state.is_playing() && state.scene().entity_count() > MAX_OCCLUDERS_IN_PLAY {
+            return false;
+        }
         let view = self.cut_view(state);
         let Some(ray) = view.project(point).map(|at| view.ray(at)) else { return false };
         let length_m = ray.origin.distance(point) - margin_m;

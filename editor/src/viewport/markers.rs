@@ -104,6 +104,10 @@ impl Markers {
         Self(markers)
     }
 
+    pub fn retain(&mut self, keep: impl Fn(EntityUuid) -> bool) {
+        self.0.retain(|marker| keep(marker.entity));
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Marker> {
         self.0.iter()
     }

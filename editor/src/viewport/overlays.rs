@@ -94,9 +94,10 @@ impl Viewport {
         }
     }
 
-    /// The renderer outlines only what can be seen of the selection. These edges show the rest, through walls.
+    /// The renderer outlines only what can be seen of the selection. These edges show the rest through walls and
+    /// floors, such as the stairs that a stairwell is to be cut for.
     fn paint_selected_edges(&self, painter: &Painter, state: &EditorState) {
-        if !self.shows_editor_overlays(state) || self.cut_m(state).is_some() || state.selection.len() > MAX_EDGED {
+        if !self.shows_editor_overlays(state) || state.selection.len() > MAX_EDGED {
             return;
         }
         let view = self.view(state);

@@ -100,12 +100,12 @@ impl Viewport {
     /// from it.
     pub(super) fn select_within(&mut self, selection_box: Rect, modifiers: Modifiers, state: &mut EditorState) {
         let region = self.view(state).frustum_through(selection_box);
-        let solids = enclosed(state.scene(), state.project(), &region);
-        let solids = solids.filter(|&entity| self.is_shown(entity) && self.is_in_plan(entity, state));
+        let solids = enclosed(state.scene(), state.project(), &region).filter(|&entity| self.is_shown(entity));
         let marked = self.markers_on_screen(state).into_iter().filter(|marker| selection_box.contains(marker.at));
         let mut boxed: Vec<EntityUuid> =
             solids.map(EntityRef::uuid).chain(marked.map(|marker| marker.entity)).collect();
-        boxed.retain(|&uuid| state.scene().entity(uuid).is_some_and(|entity| !state.is_locked(entity)));
+        let can_be_boxed = |entity| !state.is_locked(entity) && self.is_in_plan(entity, state);
+        boxed.retain(|&uuid| state.scene().entity(uuid).is_some_and(can_be_boxed));
         let inside = groups::with_whole_groups(&boxed, |it| self.is_shown(it) && groups::has_geometry(it), state);
         if modifiers.command {
             let inside: HashSet<EntityUuid> = inside.into_iter().chain(boxed).collect();
@@ -118,7 +118,9 @@ impl Viewport {
     }
 
     pub(super) fn markers(&self, state: &EditorState) -> Markers {
-        Markers::nearest_of(self.markers_on_screen(state))
+        let mut markers = Markers::nearest_of(self.markers_on_screen(state));
+        markers.retain(|uuid| state.scene().entity(uuid).is_some_and(|entity| self.is_in_plan(entity, state)));
+        markers
     }
 
     pub(super) fn is_shown(&self, entity: EntityRef) -> bool {
@@ -130,8 +132,7 @@ impl Viewport {
             return Vec::new();
         }
         let view = self.cut_view(state);
-        let is_shown = |entity: EntityRef| self.is_shown(entity) && self.is_in_plan(entity, state);
-        let mut found = markers::on_screen(state.scene(), &self.cache.game, &view, is_shown);
+        let mut found = markers::on_screen(state.scene(), &self.cache.game, &view, |entity| self.is_shown(entity));
         found.extend(self.collider_markers(&view, state));
         found
     }

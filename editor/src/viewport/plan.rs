@@ -60,6 +60,8 @@ impl Viewport {
                 None => self.camera.leave_plan(),
             };
         }
+        // The plan opens over what is in the middle of the view now, which may have been drawn since.
+        self.camera.knows_focus = false;
         self.find_focus(state);
         self.plan.camera_before = Some(self.camera.clone());
         let standing = state.selected().next_back().filter(|entity| !entity.has(ComponentKind::Cutter));

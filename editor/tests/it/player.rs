@@ -32,7 +32,7 @@ impl Driver {
         world.entity(world.players()[0].pawn()?)
     }
 
-    fn feet(&self) -> DVec3 {
+    pub fn feet(&self) -> DVec3 {
         self.pawn().unwrap().pose().position
     }
 
