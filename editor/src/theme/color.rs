@@ -56,8 +56,8 @@ pub const TRIGGER: Color32 = rgb(0xf58ad8);
 /// A trigger with something in it.
 pub const TRIGGER_VISITED: Color32 = rgb(0xfff36b);
 /// The outline of a cutter.
-pub const CUTTER: Color32 = rgb(0xff4f6e);
-pub const CUTTER_SELECTED: Color32 = rgb(0xff9db0);
+pub const CUTTER: Color32 = rgb(0xff6b85);
+pub const CUTTER_SELECTED: Color32 = rgb(0xff1744);
 /// A wall where a plan cuts it.
 pub const SECTION: Color32 = rgb(0x1c2230);
 pub const SECTION_EDGE: Color32 = rgb(0xdfe6f5);

@@ -3,7 +3,9 @@
 use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::arrange::hollow;
 use jarvig_core::internal::blockout::{CutLayers, DrawPlane, can_be_cut, toggle_cutters, wall_in_view};
+use jarvig_core::internal::geometry::idle_cutter;
 use jarvig_core::internal::numbered_name;
+use jarvig_core::internal::text::quoted;
 use jarvig_core::{Edit, EntityRef, EntityUuid};
 
 use super::Viewport;
@@ -46,6 +48,12 @@ impl Viewport {
         let unlocked = state.selected().filter(|&entity| !state.is_locked(entity)).map(EntityRef::uuid);
         let edits = self.query(state, |query| toggle_cutters(query, unlocked));
         state.apply("Toggle Cutter", edits);
+        let idle = state.selected().find_map(|cutter| Some((quoted(cutter.name()).to_string(), idle_cutter(cutter)?)));
+        if let Some((name, cause)) = idle {
+            state.warn(format!(
+                "{name} cuts nothing yet, because {cause}. In the outliner, drag it onto what it is to cut"
+            ));
+        }
     }
 
     /// Cuts a door or a window in the selected block, or in a block of the selected group. It goes where the context

@@ -34,7 +34,7 @@ impl Viewport {
         if drawing.stage == Stage::Footprint && drawing.mark.is_some() && self.cut_m(state).is_none() {
             paint_grid_patch(ui.painter(), &view, &sketch.plane, sketch.end, self.snapping.metres);
         }
-        if sketch.sides_m() != [0.0; 2] && self.drawing.is_some() && sketch.start != sketch.end {
+        if self.drawing.is_some() && sketch.start != sketch.end {
             paint_sketch(ui.painter(), &view, drawing);
             tip(ui, &readout(drawing));
         }

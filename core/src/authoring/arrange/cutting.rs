@@ -118,7 +118,8 @@ fn targets_of(cutter: EntityRef<'_>) -> impl Iterator<Item = EntityRef<'_>> {
 
 /// Makes cutters of these blocks and shapes or, if all are cutters, makes them solid again.
 ///
-/// A new cutter that would cut nothing where it is in the hierarchy moves under what it overlaps most.
+/// A new cutter that would cut nothing where it is in the hierarchy moves under what it overlaps most, or else
+/// under what it touches, so that it cuts once it is pushed in.
 pub fn toggle_cutters(query: SpatialQuery, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<Edit> {
     let entities = selection.into_iter().filter_map(|uuid| query.scene().entity(uuid));
     let solids: Vec<EntityRef> = entities.filter(|&entity| has_volume(entity)).collect();
@@ -136,8 +137,10 @@ pub fn toggle_cutters(query: SpatialQuery, selection: impl IntoIterator<Item = E
         }
         let is_free =
             |other: &EntityRef| !other.is_locked() && other.ancestors().all(|it| !selected.contains(&it.uuid()));
-        let others = query.entities_in(hole.bounds()).into_iter().filter(is_free);
-        let deepest = others.filter_map(|other| Some((other, depth_in(other)?))).max_by(|a, b| a.1.total_cmp(&b.1));
+        let others = query.entities_in(hole.bounds().grown(TOUCH_M)).into_iter().filter(is_free);
+        let cuttable = others.filter(|&other| can_be_cut(other) && !selected.contains(&other.uuid()));
+        let depths = cuttable.filter_map(|other| Some((other, OrientedBox::of(other)?.penetration_m(&hole))));
+        let deepest = depths.filter(|it| it.1 > -TOUCH_M).max_by(|a, b| a.1.total_cmp(&b.1));
         if let Some((target, _)) = deepest {
             let parent = parent_to_cut(target, |other| depth_in(other).is_some());
             edits.push(Edit::Reparent(solid.uuid(), Some(parent.uuid())));

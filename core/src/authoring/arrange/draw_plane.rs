@@ -59,12 +59,12 @@ impl DrawPlane {
     }
 
     /// From the world to local space.
-    pub fn to_local(&self, point: DVec3) -> DVec3 {
+    pub fn to_local(self, point: DVec3) -> DVec3 {
         self.frame.rotation.conjugate() * (point - self.frame.position)
     }
 
     /// From local space to the world.
-    pub fn to_world(&self, local: DVec3) -> DVec3 {
+    pub fn to_world(self, local: DVec3) -> DVec3 {
         self.frame.transform_point(local).map(trim_rounding_error)
     }
 

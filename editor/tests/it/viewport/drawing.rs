@@ -240,3 +240,15 @@ fn a_block_becomes_a_cutter_of_what_it_overlaps_and_back() {
     editor.key(Modifiers::SHIFT, Key::K);
     assert!(!editor.entity("Plug").has(ComponentKind::Cutter));
 }
+
+#[test]
+fn a_new_cutter_joins_the_wall_that_it_touches_or_says_that_it_cuts_nothing() {
+    let on_wall = sized("Plug", dvec3(1.0, 1.5, 0.625), DVec3::ONE);
+    let workspace = stage([wall(), on_wall, sized("Stray", DVec3::Z * 3.0, DVec3::ONE)]);
+    let mut editor = workspace.open();
+    editor.choose(&["Plug", "Build", "Use as Cutter"]);
+    assert_eq!(editor.parent_of("Plug"), "Wall");
+    assert!(!editor.shows("cuts nothing yet"));
+    editor.choose(&["Stray", "Build", "Use as Cutter"]);
+    editor.assert_shows("cuts nothing yet, because it has no parent");
+}
