@@ -34,6 +34,11 @@ const EVERY_EDIT: &str = r#"
 {"op": "delete", "entity": "Crate"}
 "#;
 
+const PREFAB_EDITS: &str = r#"
+{"op": "place_prefab", "prefab": "Content/Post.jarvigprefab", "name": "Pole", "translation": [1, 0, 0], "parent": "Wall"}
+{"op": "unpack_prefab", "entity": "Pole"}
+"#;
+
 const TRIANGLE: &str = r#"{"asset": {"version": "2.0"}, "extensionsUsed": ["EXT_made_up"],
   "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
   "accessors": [{"bufferView": 0, "componentType": 5121, "count": 3, "type": "VEC3"}],
@@ -47,6 +52,7 @@ pub fn describe(binaries: &Path) -> Result<Facts> {
     script.merge_files()?;
     script.merge_in_git()?;
     script.serve_and_draw()?;
+    script.use_prefabs()?;
     Ok(script.facts)
 }
 
@@ -84,6 +90,15 @@ impl Script {
             self.run(line, "")?;
         }
         Ok(())
+    }
+
+    fn use_prefabs(&mut self) -> Result<()> {
+        self.run("jarvig prefab create . Post -o Content/Post.jarvigprefab", "")?;
+        self.run("jarvig edit .", PREFAB_EDITS)?;
+        self.run("jarvig edit Content/Post.jarvigprefab", r#"{"op": "rename", "entity": "Board", "name": "Sign"}"#)?;
+        self.run("jarvig prefab sync Content/Levels/Main.jarviglevel --check", "")?;
+        self.run("jarvig prefab sync Content/Levels/Main.jarviglevel", "")?;
+        self.run("jarvig schema prefab", "")
     }
 
     fn merge_files(&mut self) -> Result<()> {

@@ -17,6 +17,7 @@ mod import;
 #[cfg(unix)]
 mod oversize;
 mod players;
+mod prefabs;
 mod replays;
 #[cfg(unix)]
 mod rerun;
