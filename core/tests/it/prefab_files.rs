@@ -7,7 +7,7 @@ use jarvig_core::glam::{DQuat, dvec3};
 use jarvig_core::internal::compose::{copy, paste};
 use jarvig_core::internal::prefab::{Library, Placement, overrides, place, sync};
 use jarvig_core::serde_json::{Value, json};
-use jarvig_core::{Edit, GameApplication, Level, LevelDocument, Pose, Project, SceneWorld};
+use jarvig_core::{Edit, GameApplication, Level, LevelDocument, NoGame, Pose, Project, SceneWorld};
 
 const FROZEN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/frozen");
 
@@ -156,7 +156,7 @@ fn a_game_spawns_a_prefab_by_path_with_links_inside_the_copy_and_the_same_uuids_
     let switch = json!({ "type": "kit.Switch", "version": 1, "door": { "$entity": uuid(2) } });
     let (folder, _) = project_with([(1, vec![entity(1, "Lever", None, &[switch]), entity(2, "Door", None, &[])])]);
     let run = || {
-        let mut app = GameApplication::new(EmptyGame);
+        let mut app = GameApplication::new(NoGame);
         app.load(Level::open(folder.path()).unwrap()).unwrap();
         app.start().unwrap();
         let world = app.world_mut().unwrap();
@@ -165,7 +165,8 @@ fn a_game_spawns_a_prefab_by_path_with_links_inside_the_copy_and_the_same_uuids_
             let root = world.spawn_prefab("./Content\\1.jarvigprefab", pose).unwrap();
             let [lever, door] = world.entity(root).unwrap().children().collect::<Vec<_>>()[..] else { panic!() };
             assert!(door.pose().position.abs_diff_eq(dvec3(5.0, -1.0, 0.0), 1e-9));
-            assert_eq!(lever.game_data("kit.Switch").unwrap().get("door").unwrap()["$entity"], door.uuid().to_string());
+            let lever = jarvig_core::serde_json::to_value(lever.to_entity()).unwrap();
+            assert_eq!(lever["components"][1]["door"]["$entity"], door.uuid().to_string());
         }
         let hash = world.state_hash();
         for (path, cause) in [

@@ -14,7 +14,8 @@ fn place(prefab: &str, name: &str) -> String {
 }
 
 fn set_light(entity: &str, field: &str, value: f32) -> String {
-    json!({ "op": "set_field", "entity": entity, "component": "PointLight", "field": field, "value": value }).to_string()
+    json!({ "op": "set_field", "entity": entity, "component": "PointLight", "field": field, "value": value })
+        .to_string()
 }
 
 impl Sandbox {
@@ -149,7 +150,8 @@ fn a_branch_that_changes_a_prefab_merges_cleanly_with_one_that_overrides_the_sam
             sandbox.edit_file(SCONCE, &set_light("Bulb", "intensity", 20.0)).exits(0);
             syncs_first.then(|| sandbox.sync());
         };
-        let set = || drop(sandbox.edit(&[set_light(&sandbox.second_bulb(), "intensity", 50.0), place(SCONCE, "Third")]));
+        let set =
+            || drop(sandbox.edit(&[set_light(&sandbox.second_bulb(), "intensity", 50.0), place(SCONCE, "Third")]));
         sandbox.diverge(change, set);
         sandbox.jarvig(&["git-setup"]).exits(0);
         sandbox.git(&["merge", "theirs"]).exits(0);
