@@ -20,7 +20,7 @@ pub fn material_of(entity: EntityRef<'_>, kind: ComponentKind) -> Option<&Materi
 }
 
 /// The edit that assigns `material` to the entity's mesh or block. `None` if it has no such component. Faces that have
-/// their own materials keep them. See [`replacement`] for what is kept of the old material.
+/// their own materials keep them. See `replacement` for what is kept of the old material.
 pub fn set_material(entity: EntityRef, kind: ComponentKind, material: &Material) -> Option<Edit> {
     let material = replacement(entity, material_of(entity, kind)?, material);
     let component = if kind == ComponentKind::MeshRenderer {

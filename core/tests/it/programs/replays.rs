@@ -210,3 +210,11 @@ fn the_frozen_recording_comes_back_byte_for_byte_and_knows_its_level() {
     assert_eq!(written, text.lines().collect::<Vec<_>>());
     assert!(Replay::new(reader, &header, &Level::open(frozen).unwrap()).is_ok());
 }
+
+/// The hash is that of the release before materials had a mapping and blocks had faces to paint.
+#[test]
+fn a_field_that_was_added_later_does_not_change_the_hash_of_an_old_level() {
+    let level = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen/Content/Levels/Version6.jarviglevel");
+    let ran = Sandbox::new().run(SERVER, &[level.to_str().unwrap(), "--ticks", "2", "--unpaced", "--json"], "");
+    assert_eq!(ran.exits(0).json()["state_hash"], "c4039bc47d01e255");
+}
