@@ -9,9 +9,9 @@
 //! This module reads no files, runs no git and asks the user nothing.
 //!
 //! [`tree`] turns records into JSON trees, which [`diff`] compares and [`fields`] merges. [`order`] merges the order of
-//! a list, [`terrain`] handles samples, and [`faces`] a block's materials.
-//! [`level`] and [`catalog`] combine these for whole files.
-//! [`instance`] updates a prefab's instance. [`Mergeable`] is either kind of file, and [`MergeInputs`] holds its versions.
+//! a list, [`terrain`] handles samples, and [`faces`] a block's materials. [`level`] and [`catalog`] combine these for
+//! whole files. [`instance`] updates a prefab's instance. [`Mergeable`] is either kind of file, and [`MergeInputs`]
+//! holds its versions.
 //!
 //! [`markers`] writes and reads an unfinished merge as text with git's conflict markers. [`Views`] finishes such a
 //! merge from that text alone. Both ask [`owners`] which conflict a difference belongs to. [`latent`] finds

@@ -68,7 +68,8 @@ proptest! {
         let [in_base, in_ours, in_theirs] = [&base, &ours, &theirs].map(face_names);
         let merged = merge_levels(Some(&base), &ours, &theirs, &taking(Side::Theirs)).unwrap();
 
-        let expected = [0, 1, 2, 3, 4, 5].map(|at| if in_theirs[at] == in_base[at] { in_ours[at] } else { in_theirs[at] });
+        let winner = |at: usize| if in_theirs[at] == in_base[at] { in_ours[at] } else { in_theirs[at] };
+        let expected = [0, 1, 2, 3, 4, 5].map(winner);
         prop_assert_eq!(face_names(&merged.result), expected);
         let clashes = |at: usize| in_ours[at] != in_base[at] && expected[at] != in_ours[at];
         prop_assert_eq!(merged.conflicts.len(), usize::from((0..6).any(clashes)));

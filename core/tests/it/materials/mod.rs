@@ -76,7 +76,8 @@ fn original_text() -> String {
         r#""inset_m":[0,0,0,0,0,0], "bevel_m":0, "history":[], "seed_size_m":[1,1,1],
         "body":{{"next_id":40,"vertices":[[1,-0.5,-0.5,-0.5]]}}, {},
         "face_materials":[
-            {{"face":3,"slot":1,"provenance":["F:seed/2"]}}, {{"face":27,"slot":2}}, {{"slot":3,"provenance":["F:cap(F:seed/0)"]}}
+            {{"face":3,"slot":1,"provenance":["F:seed/2"]}}, {{"face":27,"slot":2}},
+            {{"slot":3,"provenance":["F:cap(F:seed/0)"]}}
         ],
         "surface_groups":[{{"id":1,"name":"Trim","slot":4,"members":[{{"face":27}}]}}], "next_surface_group":2"#,
         materials_text(&["Moss", "Slate", "Lost", "Trim"])
