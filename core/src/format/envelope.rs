@@ -105,7 +105,7 @@ impl Format {
         // Most files are plain UTF-8 and begin with their schema, so they need not be decoded twice.
         let start = &bytes[..bytes.len().min(256)];
         let named_in = |bytes: &[u8]| {
-            let text = json::decode(bytes).unwrap_or_else(|(valid_prefix, _)| valid_prefix.into());
+            let text = json::decode(bytes).unwrap_or_else(|(valid_prefix, _)| valid_prefix);
             let mut value = Cursor::new(&text).enter(key)?;
             Some(value.peek().ok()? == Token::String && value.string().ok()? == schema)
         };
@@ -158,7 +158,10 @@ impl Format {
         let at = value.position();
         let version = if value.peek()? == Token::Number { value.number()?.parse().unwrap_or(0.0) } else { 0.0 };
         let version = version as u64;
-        Ok(self.versions.refusal(noun, version).map_or(Ok(Some(version)), |problem| Err((at, problem))))
+        Ok(match self.versions.refusal(noun, version) {
+            Some(problem) => Err((at, problem)),
+            None => Ok(Some(version)),
+        })
     }
 }
 
