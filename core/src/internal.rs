@@ -2,7 +2,7 @@
 //!
 //! Each item is exported by name. The compiler then reports as dead whatever neither this crate nor this list uses.
 
-pub use crate::level::edit::compose::numbered_name;
+pub use crate::level::edit::compose::{numbered_name, numbered_names};
 
 pub mod arrange {
     pub use crate::authoring::arrange::{
@@ -29,9 +29,10 @@ pub mod asset {
 
 pub mod blockout {
     pub use crate::authoring::arrange::{
-        CutLayers, DrawPlane, FreeAxes, MoveSnap, Opening, OrientedBox, Section, Sketch, Snapped, can_be_cut,
-        crease_edges, has_volume, snap, toggle_cutters, vertices_of, wall_in_view, without_mesh_noise, world_axis_of,
+        CutLayers, DrawPlane, FreeAxes, MoveSnap, Opening, OrientedBox, Section, Sketch, Snapped, crease_edges, snap,
+        toggle_cutters, vertices_of, wall_in_view, without_mesh_noise, world_axis_of,
     };
+    pub use crate::content::geometry::{can_be_cut, has_volume};
     pub use crate::world::raycast::SpatialQuery;
 }
 

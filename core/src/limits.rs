@@ -22,8 +22,11 @@ pub const STAIR_STEPS: u32 = 1024;
 pub const CUTTERS_PER_SHAPE: usize = 256;
 /// The most triangles in a block or shape and its cutters together, and in the result. With more, it is left uncut.
 pub const CUT_TRIANGLES: usize = 50_000;
-/// The longest that one cut may take, in seconds. After that, the block or shape is left uncut.
-pub const CUT_SECONDS: u64 = 10;
+/// The most work in one cut. Each subtraction counts its triangles, and the pairs of them whose bounding boxes meet.
+/// With more, the block or shape is left uncut, on every machine alike.
+pub const CUT_WORK: usize = 1_000_000;
+/// A cut that has not ended after this many seconds is stuck, and is given up. [`CUT_WORK`] allows far less.
+pub const CUT_SECONDS: u64 = 60;
 /// The most cells along one side of a terrain.
 pub const TERRAIN_CELLS: u32 = 2048;
 /// The longest name of a folder in a level's `organization`, in characters.

@@ -1,14 +1,14 @@
 //! Numbered copies, Repeat, Array, Align, Mirror, and lifting out what is buried.
 
 use jarvig_core::component::{
-    ConeMesh, Cutter, CylinderMesh, Mesh, MeshRenderer, ParametricBlock, SpotLight, Terrain, Transform,
+    ConeMesh, Cutter, CylinderMesh, Mesh, MeshRenderer, ParametricBlock, SpotLight, Terrain, Transform, Walker,
 };
 use jarvig_core::glam::{DQuat, DVec3, EulerRot, UVec3, dvec3};
 use jarvig_core::internal::arrange::{
     Alignment, ArrayLayout, Duplication, Ring, align, array, bounds_around, drop_to_floor, mirror, mirrored_copies,
 };
 use jarvig_core::internal::compose::{TransformDrag, numbered_copies};
-use jarvig_core::internal::numbered_name;
+use jarvig_core::internal::{numbered_name, numbered_names};
 use jarvig_core::uuid::Uuid;
 use jarvig_core::{Edit, EditErrorKind, Entity, EntityRef, EntityUuid, Pose, Ray, Scene, SceneWorld};
 
@@ -43,6 +43,7 @@ fn copies_are_numbered_on_from_the_highest_and_members_keep_their_names() {
     let others = ["Lamp 7", "Step 09", "Lamp +9", "Bay 99999999999999999999", "Shelf 2"].map(Entity::new);
     let mut world = world_of([lamp, bulb].into_iter().chain(others));
     assert_eq!(["Door", "Shelf", "Lamp"].map(|name| numbered_name(&world, name)), ["Door", "Shelf", "Lamp 8"]);
+    assert_eq!(Vec::from_iter(numbered_names(&world, "Door").take(3)), ["Door", "Door 2", "Door 3"]);
 
     let copies =
         numbered_copies(&world, ids(&world, ["Lamp", "Bulb", "Lamp 7", "Step 09", "Bay 99999999999999999999"]));
@@ -187,6 +188,14 @@ fn a_mirrored_group_is_hit_by_mirrored_rays_and_only_a_model_gets_a_negative_sca
         assert!(new.forward().abs_diff_eq(old.forward() * flip, 1e-12));
         assert!((new.rotation * DVec3::Y).abs_diff_eq(old.rotation * DVec3::Y * flip, 1e-12));
     }
+}
+
+#[test]
+fn a_mirrored_pawn_faces_the_mirrored_way() {
+    let pawn = Entity::new("Guard").with(Transform::default()).with(Walker::default());
+    let mut world = world_of([pawn]);
+    world.apply("", mirror(&world, None, ids(&world, ["Guard"]), 2)).unwrap();
+    assert!(named(&world, "Guard").pose().forward().abs_diff_eq(DVec3::Z, 1e-9));
 }
 
 #[test]

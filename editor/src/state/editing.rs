@@ -118,6 +118,7 @@ impl EditorState {
     }
 
     pub fn apply_to_trial(&mut self, edits: Vec<Edit>) -> Result<(), EditError> {
+        check_locks(self.authored(), &edits)?;
         self.session.world_mut().apply("", edits).map(drop)
     }
 

@@ -4,7 +4,7 @@ use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::arrange::hollow;
 use jarvig_core::internal::blockout::{CutLayers, DrawPlane, can_be_cut, toggle_cutters, wall_in_view};
 use jarvig_core::internal::geometry::idle_cutter;
-use jarvig_core::internal::numbered_name;
+use jarvig_core::internal::numbered_names;
 use jarvig_core::internal::text::quoted;
 use jarvig_core::{Edit, EntityRef, EntityUuid};
 
@@ -33,15 +33,12 @@ impl Viewport {
                 Ok(rooms) => rooms.into_iter().flatten(),
                 Err(error) => return state.warn(error.to_string()),
             };
-        state.begin_drag("Hollow");
-        if state.apply("Hollow", edits).is_some() {
-            for block in blocks {
-                if state.scene().entity(block).is_some_and(|room| has_new_blocks_name(room.name())) {
-                    state.apply("Hollow", [Edit::Rename(block, numbered_name(state.scene(), "Room"))]);
-                }
-            }
-        }
-        state.commit_drag();
+        let scene = state.scene();
+        let unnamed =
+            blocks.into_iter().filter(|&it| scene.entity(it).is_some_and(|it| has_new_blocks_name(it.name())));
+        let renames = unnamed.zip(numbered_names(scene, "Room")).map(|(block, name)| Edit::Rename(block, name));
+        let edits: Vec<Edit> = edits.chain(renames).collect();
+        state.apply("Hollow", edits);
     }
 
     pub(super) fn toggle_cutter(&self, state: &mut EditorState) {

@@ -1,7 +1,7 @@
 //! Locks, Isolate, groups, reordering and the Arrange menu.
 
 use egui::{Key, Modifiers, PointerButton, Vec2, vec2};
-use jarvig_core::component::{ParametricBlock, PointLight, PrefabInstance, Transform};
+use jarvig_core::component::{Cutter, ParametricBlock, PointLight, PrefabInstance, Transform};
 use jarvig_core::glam::{DVec3, dvec3};
 use jarvig_core::{Entity, EntityRef};
 
@@ -238,6 +238,20 @@ fn an_array_shows_as_it_is_set_up_and_is_one_step() {
     assert!(!editor.shows("Create Array"));
     editor.key(CTRL, Key::Z);
     assert_eq!((roots(&editor).len(), position(&editor, "Post")), (3, DVec3::ZERO));
+}
+
+#[test]
+fn an_array_of_windows_does_not_cut_a_locked_wall() {
+    let wall = block("Wall", DVec3::ZERO);
+    let window = block("Window", DVec3::X * 0.75).with(Cutter::default()).child_of(wall.uuid);
+    let workspace = stage([wall, window]);
+    let mut editor = workspace.open();
+    editor.click("Wall");
+    editor.key(NONE, Key::L);
+    editor.click("Window");
+    editor.choose(&["Arrange", "Array…"]);
+    editor.assert_shows("cannot be reshaped");
+    assert_eq!(editor.entity("Wall").children().len(), 1);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use glam::{DVec3, Vec3};
 
 use super::solid::{OrientedBox, Solid};
-use crate::content::geometry::{self, MeshSource};
+use crate::content::geometry::{self, MeshSource, position_key};
 use crate::level::component::Mesh;
 use crate::level::scene::EntityRef;
 
@@ -17,7 +17,7 @@ const MAX_TRIANGLES: usize = 1024;
 /// of its box.
 pub fn crease_edges(entity: EntityRef) -> Vec<[DVec3; 2]> {
     let source = match Solid::of(entity) {
-        Some(Solid::Block(block)) if block.bevel_m > 0.0 || block.inset_m != [0.0; 6] => MeshSource::of_block(&block),
+        Some(Solid::Block(block)) if block.bevel_m > 0.0 || block.has_insets() => MeshSource::of_block(&block),
         Some(Solid::Shape(renderer)) if !matches!(renderer.mesh, Mesh::Sphere(_) | Mesh::Capsule(_)) => {
             MeshSource::Mesh(renderer.mesh)
         }
@@ -26,17 +26,16 @@ pub fn crease_edges(entity: EntityRef) -> Vec<[DVec3; 2]> {
     let Some(mesh) = geometry::build(&source).filter(|mesh| mesh.triangle_count() <= MAX_TRIANGLES) else {
         return box_edges(entity);
     };
-    let key = |corner: Vec3| (corner + 0.0).to_array().map(f32::to_bits);
     let mut normals: HashMap<[[u32; 3]; 2], Vec3> = HashMap::default();
     let mut creases = Vec::new();
     for [a, b, c] in mesh.triangles() {
         let Some(normal) = (b - a).cross(c - a).try_normalize() else { continue };
         for [from, to] in [[a, b], [b, c], [c, a]] {
             // The neighbour runs along the same edge in the other direction.
-            match normals.get(&[key(to), key(from)]) {
+            match normals.get(&[to, from].map(position_key)) {
                 Some(other) if other.dot(normal) < MAX_SMOOTH_COSINE => creases.push([from, to]),
                 Some(_) => {}
-                None => drop(normals.insert([key(from), key(to)], normal)),
+                None => drop(normals.insert([from, to].map(position_key), normal)),
             }
         }
     }

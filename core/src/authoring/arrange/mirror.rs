@@ -181,7 +181,8 @@ fn flip_axis(entity: EntityRef, symmetries: &[usize], normal_in_entity: DVec3) -
 /// An instance is turned to face the mirrored way, so that members on its middle plane get no overrides.
 fn has_a_front(entity: EntityRef) -> bool {
     use ComponentKind::*;
-    [SpotLight, DirectionalLight, Camera, PlayerStart, Game, PrefabInstance].into_iter().any(|kind| entity.has(kind))
+    let kinds = [SpotLight, DirectionalLight, Camera, PlayerStart, Walker, Flyer, Game, PrefabInstance];
+    kinds.into_iter().any(|kind| entity.has(kind))
 }
 
 fn swap_opposite_faces(block: &mut ParametricBlock, axis: usize) {

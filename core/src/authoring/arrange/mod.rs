@@ -41,7 +41,7 @@ pub use repeat::Duplication;
 pub use section::Section;
 pub use sketch::Sketch;
 pub use snap::{FreeAxes, MoveSnap, Snapped, snap, vertices_of, without_mesh_noise, world_axis_of};
-pub use solid::{OrientedBox, can_be_cut, has_volume};
+pub use solid::OrientedBox;
 
 use self::extent::extent_of;
 use crate::authoring::viewport::ViewportPose;

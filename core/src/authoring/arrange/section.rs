@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles, dvec2};
 
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::scene::EntityRef;
+use crate::limits::CUT_TRIANGLES;
 use crate::world::raycast::SpatialQuery;
 
 /// The area in which a level plane cuts one entity. Each point is a world X and Z.
@@ -18,13 +19,14 @@ pub struct Section {
 }
 
 impl Section {
-    /// `None` if the plane at this height misses the entity, or if that is a model or a terrain.
+    /// `None` if the plane at this height misses the entity, or if that is a model, a terrain or a very fine sphere.
     pub fn of(query: SpatialQuery, entity: EntityRef, height_m: f64) -> Option<Self> {
         let pose = entity.pose();
         let scale = entity.scale();
         // The origin is added last, so that triangles which share an edge agree on it far from the world's origin too.
         let to_relative = |corner: DVec3| pose.rotation * (corner * scale);
-        let triangles = query.local_triangles(entity).into_iter().map(|corners| corners.map(to_relative));
+        let triangles =
+            query.local_triangles(entity, CUT_TRIANGLES).into_iter().map(|corners| corners.map(to_relative));
         let edges: Vec<_> = triangles.filter_map(|corners| crossing(corners, height_m - pose.position.y)).collect();
         let to_world = |point: DVec2| point + pose.position.xz();
         (!edges.is_empty()).then(|| Self {

@@ -38,8 +38,8 @@ pub fn world_axis_of(direction: DVec3) -> Option<usize> {
 /// The points of an entity that things snap to: the vertices of a block or a shape, with those of its cuts, or the
 /// corners of a model's AABB. A vertex may be listed more than once.
 pub fn vertices_of(query: SpatialQuery, entity: EntityRef, project: Option<&Project>) -> Vec<DVec3> {
-    let triangles = query.local_triangles(entity);
-    if triangles.is_empty() || triangles.len() > MAX_TRIANGLES_WITH_VERTICES {
+    let triangles = query.local_triangles(entity, MAX_TRIANGLES_WITH_VERTICES);
+    if triangles.is_empty() {
         let is_terrain = entity.has(ComponentKind::Terrain);
         return box_of(entity, project).filter(|_| !is_terrain).map_or(Vec::new(), |it| it.corners().into());
     }

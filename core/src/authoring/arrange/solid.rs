@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3, dvec3};
 
-use crate::level::component::{Component, ComponentKind, Mesh, MeshRenderer, ParametricBlock};
+use crate::level::component::{Component, Mesh, MeshRenderer, ParametricBlock};
 use crate::level::edit::compose::trim_rounding_error;
 use crate::level::pose::Pose;
 use crate::level::scene::EntityRef;
@@ -82,16 +82,6 @@ fn mesh_size_m(mesh: &Mesh) -> Option<DVec3> {
         Mesh::EmissivePanel(panel) => Some(dvec3(0.0, panel.width_m, panel.height_m)),
         _ => mesh.size_m(),
     }
-}
-
-/// Whether the entity is a block or a shape that has a volume, and so can cut or be cut.
-pub fn has_volume(entity: EntityRef) -> bool {
-    OrientedBox::of(entity).is_some_and(|it| it.size_m.min_element() > 0.0)
-}
-
-/// Whether a cutter could make a hole in the entity.
-pub fn can_be_cut(entity: EntityRef) -> bool {
-    has_volume(entity) && !entity.has(ComponentKind::Cutter)
 }
 
 /// An oriented bounding box (OBB) in world space.

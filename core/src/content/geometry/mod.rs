@@ -21,8 +21,8 @@ mod stairs;
 use glam::{DVec3, Vec3};
 
 pub(crate) use builtin::BuiltinShape;
-pub(crate) use cut::{CutError, Recipe, closed_sources, idle_cutters, is_group};
-pub use cut::{CutMesh, idle_cutter};
+pub(crate) use cut::{CutError, Recipe, closed_sources, idle_cutters, is_group, position_key};
+pub use cut::{CutMesh, can_be_cut, has_volume, idle_cutter};
 pub use mesh_data::{Bounds, MeshData};
 pub use mesh_source::MeshSource;
 pub use meshlet_mesh::{Meshlet, MeshletMesh, Vertex};

@@ -119,6 +119,10 @@ impl SharedMesh {
         parts.map(|part| part.bvh.bounds()).reduce(WorldBounds::union).unwrap_or(WorldBounds::point(DVec3::ZERO))
     }
 
+    pub fn triangle_count(&self) -> usize {
+        self.parts().iter().map(|part| part.bvh.items().len()).sum()
+    }
+
     /// Visits at least the triangles that touch a region of its local space.
     pub fn triangles_in(&self, region: WorldBounds, mut visit: impl FnMut([DVec3; 3])) {
         for part in self.parts() {

@@ -35,7 +35,7 @@ use super::SceneWorld;
 use super::drawn::DrawnParts;
 use crate::content::geometry::{Bounds, MeshSource};
 use crate::content::project::Project;
-use crate::level::component::{Cutter, Terrain, Transform};
+use crate::level::component::{Terrain, Transform};
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
 use crate::level::scene::{EntityKey, EntityRef};
@@ -116,22 +116,6 @@ impl SceneWorld {
             Some(hit.distance)
         });
         nearest
-    }
-
-    /// The nearest point at which the ray hits the shape of a cutter that `accept` returns true for. No other ray does,
-    /// since a cutter is not drawn. It tests every cutter's bounding box, so it is for a click and not for each frame.
-    #[doc(hidden)]
-    pub fn raycast_cutters(&self, ray: Ray, mut accept: impl FnMut(EntityRef) -> bool) -> Option<RayHit> {
-        let ray_in_world = usable(ray)?;
-        let hits = self.with::<Cutter>().filter_map(|(cutter, _)| {
-            let is_in_line = |source: &MeshSource| {
-                let local = mesh_cache::bounds(source, self.project());
-                ray_in_world.intersect_aabb(&WorldBounds::from_local(local, cutter.pose(), cutter.scale())).is_some()
-            };
-            let sources = MeshSource::of_entity(cutter).into_iter().flatten().filter(is_in_line);
-            self.cast_at(cutter, sources, &ray_in_world).filter(|_| accept(cutter))
-        });
-        hits.min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
     /// A bounding box around an entity's visible mesh, block and terrain, without its children. `None` if the entity

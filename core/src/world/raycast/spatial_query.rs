@@ -3,8 +3,6 @@
 use glam::DVec3;
 
 use super::{Ray, RayHit, WorldBounds};
-use crate::content::geometry::MeshSource;
-use crate::level::component::Mesh;
 use crate::level::scene::{EntityRef, Scene};
 use crate::world::{RuntimeWorld, SceneWorld};
 
@@ -50,13 +48,16 @@ impl<'a> SpatialQuery<'a> {
     }
 
     /// The triangles of the entity's block or builtin mesh as it is drawn, with its cuts. They are in its local space,
-    /// before its scale. An imported model gives none.
-    pub(crate) fn local_triangles(self, entity: EntityRef) -> Vec<[DVec3; 3]> {
+    /// before its scale. An imported model gives none, and nor does a mesh that has more than `most`.
+    pub(crate) fn local_triangles(self, entity: EntityRef, most: usize) -> Vec<[DVec3; 3]> {
         let everywhere = WorldBounds { min: DVec3::MIN, max: DVec3::MAX };
         let mut triangles = Vec::new();
         let cuts = self.world.cuts();
-        for source in cuts.drawn(entity).filter(|source| !matches!(source, MeshSource::Mesh(Mesh::Asset(_)))) {
-            self.world.shared_mesh(&source).triangles_in(everywhere, |triangle| triangles.push(triangle));
+        for source in cuts.drawn(entity).filter(|source| !source.is_model()) {
+            let mesh = self.world.shared_mesh(&source);
+            if mesh.triangle_count() <= most {
+                mesh.triangles_in(everywhere, |triangle| triangles.push(triangle));
+            }
         }
         triangles
     }

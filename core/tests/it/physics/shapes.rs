@@ -1,7 +1,7 @@
 //! Ramps, stairs, arches and round shapes, and what cutters leave of a wall.
 
 use jarvig_core::Entity;
-use jarvig_core::component::{Collider, Cutter, Mesh, MeshRenderer, RigidBody};
+use jarvig_core::component::{Collider, Cutter, Mesh, MeshRenderer, RigidBody, Transform};
 use jarvig_core::glam::{DVec3, dvec3};
 
 use super::kit::*;
@@ -40,6 +40,23 @@ fn a_pawn_walks_up_and_down_the_default_ramp_and_stairs() {
             assert!(yard.feet().z < -2.5, "{}", yard.feet());
             assert_grounded(&yard.hold(moving(0.0, -1.0), 130), "going down");
             assert_near!(yard.feet().y, 0.0, GAP);
+        }
+    }
+}
+
+#[test]
+fn shapes_of_absurd_proportions_can_be_bodies_and_be_landed_on() {
+    let sizes = [DVec3::splat(Mesh::MIN_SIZE_M), dvec3(Mesh::MAX_SIZE_M, Mesh::MIN_SIZE_M, 1.0), dvec3(0.01, 5.0, 1e3)];
+    let scales = [DVec3::ZERO, dvec3(1.0, 1e-9, 1.0), dvec3(-1.0, -2.0, 1e6), DVec3::splat(1e300)];
+    for mut mesh in default_shapes() {
+        for (size_m, scale) in sizes.into_iter().flat_map(|size_m| scales.map(|scale| (size_m, scale))) {
+            mesh.resize(size_m);
+            let shape = |x| standing(mesh.clone()).with(Transform::at(DVec3::X * x).scaled(scale));
+            let falling = block("Crate", DVec3::Y * 0.45, DVec3::ONE).with(RigidBody::default());
+            let entities = [floor(), shape(0.0), falling, shape(3000.0).with(RigidBody::default())];
+            let mut yard = Yard::walking(DVec3::ZERO, DVec3::Z, entities);
+            yard.hold(forward(), 3);
+            assert!(yard.feet().is_finite(), "{mesh:?} at a scale of {scale}");
         }
     }
 }

@@ -1,10 +1,12 @@
 //! What a cut gives: flush faces, normals and UVs, and the limits.
 
 use jarvig_core::Ray;
+use jarvig_core::component::{SphereMesh, StairsMesh};
 use jarvig_core::glam::{DQuat, Vec2, Vec3};
 use jarvig_core::internal::arrange::bounds_around;
+use jarvig_core::internal::blockout::{Section, SpatialQuery, vertices_of};
 use jarvig_core::internal::geometry::idle_cutter;
-use jarvig_core::limits::CUTTERS_PER_SHAPE;
+use jarvig_core::limits::{CUTTERS_PER_SHAPE, STAIR_STEPS};
 
 use super::*;
 
@@ -101,7 +103,7 @@ fn a_round_hole_is_smooth_and_the_wall_keeps_its_texture() {
 }
 
 #[test]
-fn rays_and_bounds_follow_the_cut_and_only_a_pick_hits_the_cutter() {
+fn rays_and_bounds_follow_the_cut_and_pass_the_cutter_by() {
     let top = block("Top", dvec3(0.0, 1.5, 0.0), dvec3(5.0, 1.0, 1.0));
     let door = block("Door", dvec3(0.0, -0.5, 0.0), dvec3(1.0, 2.0, 1.0));
     let door_uuid = door.uuid;
@@ -112,10 +114,6 @@ fn rays_and_bounds_follow_the_cut_and_only_a_pick_hits_the_cutter() {
     assert_eq!((jamb.distance, jamb.normal), (0.5, DVec3::NEG_X));
     assert_eq!([world.bounds(), world.bounds_of(wall)].map(|it| it.unwrap().max.y), [1.0; 2]);
     assert_eq!((world.bounds_of(door_uuid), source_in(&world.extract(), door_uuid)), (None, None));
-
-    let picked = world.raycast_cutters(towards(0.0), |_| true).unwrap();
-    assert_eq!((picked.entity, picked.distance), (door_uuid, 4.5));
-    assert_eq!(world.raycast_cutters(towards(0.0), |_| false), None);
 }
 
 #[test]
@@ -146,6 +144,49 @@ fn a_cut_past_a_limit_leaves_the_shape_whole() {
     }
     let (mut world, target) = cut(wall(), [shape("Ball", Transform::default(), ball)]);
     assert!(!is_cut(&mut world, target));
+}
+
+/// Two flights of this many steps. The sides, which are fans of thin triangles, cross where all of those meet.
+fn crossed_stairs(steps: u32) -> (SceneWorld, EntityUuid) {
+    let mut stairs = StairsMesh::default();
+    stairs.size_m = DVec3::splat(3.0);
+    stairs.steps = steps;
+    let flight = |transform| shape("Stairs", transform, Mesh::Stairs(stairs.clone()));
+    let turned = Transform::at(DVec3::splat(0.1)).rotated(DQuat::from_rotation_y(-std::f64::consts::FRAC_PI_2));
+    cut(flight(Transform::default()), [flight(turned)])
+}
+
+#[test]
+fn a_cut_is_given_up_by_its_work_and_not_by_the_clock() {
+    let (mut world, target) = crossed_stairs(32);
+    assert!(is_cut(&mut world, target));
+    let (mut world, target) = crossed_stairs(STAIR_STEPS);
+    assert!(!is_cut(&mut world, target));
+}
+
+/// Sources are equal if their recipes are, so the other tests would not notice a difference here.
+#[test]
+fn the_same_cutters_in_any_order_give_the_same_mesh_bit_for_bit() {
+    let ball = |index: i32| shape("Ball", Transform::at(DVec3::X * 0.3 * f64::from(index)), Mesh::sphere(0.4));
+    let [first, second] = [[0, 1, 2, 3], [2, 0, 3, 1]].map(|order| {
+        let (mut world, target) = cut(wall(), order.map(ball));
+        drawn(&mut world, target)
+    });
+    assert!(first.triangle_count() > 100 && first == second);
+}
+
+#[test]
+fn a_very_fine_sphere_has_no_section_and_offers_only_its_box_to_snap_to() {
+    for (divisions, is_fine) in [(8, false), (200, true)] {
+        let mut sphere = SphereMesh::default();
+        sphere.segments = divisions;
+        sphere.rings = divisions;
+        let (world, ball) = cut(shape("Ball", Transform::default(), Mesh::Sphere(sphere)), []);
+        let query = SpatialQuery::authored(&world, &|_| true);
+        let ball = world.entity(ball).unwrap();
+        assert_eq!(Section::of(query, ball, 0.01).is_none(), is_fine);
+        assert_eq!(vertices_of(query, ball, None).len() == 8, is_fine);
+    }
 }
 
 #[test]

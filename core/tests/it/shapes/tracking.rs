@@ -113,6 +113,7 @@ fn edit_for(scene: &Scene, (kind, first, second, place): Wish) -> Option<Edit> {
         11 => Edit::SetComponent(entity, ParametricBlock::default().into()),
         12 => Edit::SetComponent(entity, Transform::default().scaled(place + 0.25).into()),
         13 => Edit::Duplicate(entity),
+        14 => Edit::Reorder { entities: vec![entity], before: (second % 2 == 0).then_some(other) },
         _ => return None,
     })
 }
@@ -134,7 +135,7 @@ fn both_pictures(snapshot: &RenderSceneSnapshot, scene: &Scene) -> [Vec<Option<M
 }
 
 fn wishes() -> impl Strategy<Value = Vec<(Wish, bool)>> {
-    let wish = (0..17u8, 0..64usize, 0..64usize, prop::array::uniform3(-2..3i8));
+    let wish = (0..18u8, 0..64usize, 0..64usize, prop::array::uniform3(-2..3i8));
     prop::collection::vec((wish, any::<bool>()), 0..30)
 }
 
@@ -147,7 +148,7 @@ proptest! {
         for (wish, looks) in wishes {
             match edit_for(&world, wish) {
                 Some(edit) => drop(world.apply("Edit", [edit])),
-                None if wish.0 == 14 => drop(world.redo()),
+                None if wish.0 == 15 => drop(world.redo()),
                 None => drop(world.undo()),
             }
             if looks {

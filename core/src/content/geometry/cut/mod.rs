@@ -7,26 +7,29 @@
 //! - `rule` says which entities cut which.
 //! - `solid` welds a mesh into the closed form that the boolean library needs.
 //! - `flush` makes faces that nearly coincide either coincide exactly or clearly cross.
+//! - `budget` refuses a cut that would take too long, before it does.
 //! - `subtract` calls the library, and checks what comes back.
 //! - `faces` gives the result its normals and UVs.
 //!
 //! This module caches nothing, and does not follow a scene's changes: `world::cuts` does that.
 
+mod budget;
 mod faces;
 mod flush;
 mod rule;
 mod solid;
 mod subtract;
 
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use glam::{DAffine3, DVec3};
 use manifold_rust::cancel::CancelToken;
 use xxhash_rust::xxh3::xxh3_128;
 
-pub use rule::idle_cutter;
+pub use rule::{can_be_cut, has_volume, idle_cutter};
 pub(crate) use rule::{closed_sources, idle_cutters, is_group};
+pub(crate) use solid::position_key;
 
 use super::{Bounds, MeshData, MeshSource};
 use crate::limits::{CUT_SECONDS, CUT_TRIANGLES, CUTTERS_PER_SHAPE};
@@ -60,10 +63,12 @@ pub(crate) enum CutError {
     TooManyCutters,
     #[error("the cut needs more than {CUT_TRIANGLES} triangles")]
     TooManyTriangles,
+    #[error("too many triangles of it and its cutters cross each other")]
+    TooIntricate,
     #[error("a cutter is too large beside it")]
     OutOfScale,
-    #[error("the cut took more than {CUT_SECONDS} seconds")]
-    TooSlow,
+    #[error("the cut did not end in {CUT_SECONDS} seconds, which is a fault in JARVIG")]
+    Stuck,
     #[error("the cut did not give a closed shape of a possible volume")]
     NotSolid,
     #[error(transparent)]
@@ -117,15 +122,15 @@ impl Recipe {
         }
         let uncut = self.target.clone();
         let fingerprint = self.fingerprint();
-        let mesh = guarded(Duration::from_secs(CUT_SECONDS), move |cancel| subtract::subtract(&self, cancel))?;
+        let mesh = guarded(CUT_SECONDS, move |cancel| subtract::subtract(&self, cancel))?;
         Ok(mesh.map(|mesh| CutMesh { uncut, fingerprint, bounds: mesh.bounds(), mesh }))
     }
 }
 
 /// Waits for `work`, which runs on a thread of its own so that neither a panic nor an endless loop in the boolean
-/// library can take the caller with it.
+/// library can take the caller with it. Only such a loop should reach the time limit: the budget ends other cuts first.
 fn guarded<T: Send + 'static>(
-    time_limit: Duration,
+    seconds: u64,
     work: impl FnOnce(&CancelToken) -> Result<T, CutError> + Send + 'static,
 ) -> Result<T, CutError> {
     let cancel = CancelToken::new();
@@ -133,11 +138,16 @@ fn guarded<T: Send + 'static>(
     let (sender, receiver) = mpsc::channel();
     // Sending fails only once the caller has given up.
     spawn_then("cutting a shape", move || work(&workers_cancel), move |result| drop(sender.send(result)));
-    let Ok(result) = receiver.recv_timeout(time_limit) else {
-        cancel.cancel();
-        return Err(CutError::TooSlow);
-    };
-    result?
+    // In short waits, so that a time for which the whole process is stopped counts as only one of them.
+    for _ in 0..seconds {
+        match receiver.recv_timeout(Duration::from_secs(1)) {
+            Ok(result) => return result?,
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => break,
+        }
+    }
+    cancel.cancel();
+    Err(CutError::Stuck)
 }
 
 /// Every closed builtin shape is centred on the origin.
@@ -173,20 +183,20 @@ mod tests {
 
     #[test]
     fn work_that_panics_is_an_error() {
-        let error = guarded::<()>(Duration::MAX, |_| panic!("no triangles")).unwrap_err();
+        let error = guarded::<()>(u64::MAX, |_| panic!("no triangles")).unwrap_err();
         assert_eq!(error.to_string(), "internal error while cutting a shape: no triangles");
     }
 
     #[test]
     fn work_that_does_not_end_is_given_up_and_told_to_stop() {
         let (sender, stopped) = mpsc::channel();
-        let result = guarded(Duration::ZERO, move |cancel| {
+        let result = guarded(0, move |cancel| {
             while !cancel.is_cancelled() {
                 std::thread::yield_now();
             }
             Ok(sender.send(()))
         });
-        assert_eq!(result, Err(CutError::TooSlow));
+        assert_eq!(result, Err(CutError::Stuck));
         stopped.recv().unwrap();
     }
 }

@@ -44,7 +44,6 @@ fn why_idle(cutter: EntityRef, ask: impl FnOnce(EntityRef) -> Option<&'static st
 }
 
 fn why_children_cut_nothing(parent: EntityRef) -> Option<&'static str> {
-    let can_be_cut = |entity: EntityRef| has_volume(entity) && !entity.has(ComponentKind::Cutter);
     if is_group(parent) {
         (!parent.children().any(can_be_cut)).then_some("its group has no block or closed shape")
     } else if parent.has(ComponentKind::Cutter) {
@@ -54,6 +53,12 @@ fn why_children_cut_nothing(parent: EntityRef) -> Option<&'static str> {
     }
 }
 
-fn has_volume(entity: EntityRef) -> bool {
+/// Whether the entity has a block or a closed shape, and so can cut or be cut.
+pub fn has_volume(entity: EntityRef) -> bool {
     closed_sources(entity).iter().any(Option::is_some)
+}
+
+/// Whether a cutter could make a hole in the entity.
+pub fn can_be_cut(entity: EntityRef) -> bool {
+    has_volume(entity) && !entity.has(ComponentKind::Cutter)
 }

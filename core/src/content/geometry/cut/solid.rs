@@ -10,6 +10,9 @@ use crate::limits::CUT_TRIANGLES;
 /// The insets of two neighbouring sides meet in a fin of no thickness, which is not a solid. A bevel parts them.
 const FIN_BEVEL_M: f64 = 0.001;
 
+/// The lowest and the highest corner of a box.
+pub(super) type Aabb = [DVec3; 2];
+
 #[derive(Default)]
 pub(super) struct Solid {
     pub points: Vec<DVec3>,
@@ -57,10 +60,8 @@ impl Solid {
         triangle.map(|index| self.points[index as usize])
     }
 
-    /// The lowest and the highest corner of its AABB.
-    pub fn bounds(&self) -> [DVec3; 2] {
-        let empty = [DVec3::INFINITY, DVec3::NEG_INFINITY];
-        self.points.iter().fold(empty, |[min, max], &point| [min.min(point), max.max(point)])
+    pub fn bounds(&self) -> Aabb {
+        around(&self.points)
     }
 
     /// The largest coordinate of any point.
@@ -74,12 +75,17 @@ impl Solid {
     }
 }
 
+pub(super) fn around(points: &[DVec3]) -> Aabb {
+    points.iter().fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[min, max], &point| [min.min(point), max.max(point)])
+}
+
 /// Along the triangle's normal, and as long as its area.
 pub(super) fn area_vector([a, b, c]: [DVec3; 3]) -> DVec3 {
     (b - a).cross(c - a) / 2.0
 }
 
-pub(super) fn position_key(position: Vec3) -> [u32; 3] {
+/// A position as the key of a map.
+pub(crate) fn position_key(position: Vec3) -> [u32; 3] {
     // Adding zero turns -0 into 0.
     (position + 0.0).to_array().map(f32::to_bits)
 }

@@ -5,9 +5,10 @@ use manifold_rust::cancel::CancelToken;
 use manifold_rust::manifold::Manifold;
 use manifold_rust::types::{Error, MeshGLP, OpType};
 
+use super::budget::Budget;
 use super::faces::Faces;
 use super::flush::Flush;
-use super::solid::{Solid, area_vector, is_closed, mesh_to_cut};
+use super::solid::{Aabb, Solid, area_vector, is_closed, mesh_to_cut};
 use super::{CutError, FLUSH_M, Recipe};
 use crate::content::geometry::MeshData;
 use crate::limits::CUT_TRIANGLES;
@@ -22,12 +23,12 @@ struct Operand {
     solid: Solid,
     face_of_triangle: Vec<u32>,
     /// The AABB of each solid in it.
-    boxes: Vec<[DVec3; 2]>,
+    boxes: Vec<Aabb>,
 }
 
 impl Operand {
-    fn has_room_for(&self, [min, max]: [DVec3; 2]) -> bool {
-        let is_apart = |[low, high]: &[DVec3; 2]| (min - *high).max(*low - max).max_element() > FLUSH_M;
+    fn has_room_for(&self, [min, max]: Aabb) -> bool {
+        let is_apart = |[low, high]: &Aabb| (min - *high).max(*low - max).max_element() > FLUSH_M;
         self.boxes.iter().all(is_apart)
     }
 
@@ -73,10 +74,13 @@ pub(super) fn subtract(recipe: &Recipe, cancel: &CancelToken) -> Result<Option<M
     let cutters = gather_cutters(recipe, &target.solid, &mut flush, &mut faces)?;
 
     let mut manifold = target.to_manifold()?;
-    for cutter in &cutters {
+    let mut result = Operand::default();
+    let mut budget = Budget::default();
+    for (index, cutter) in cutters.iter().enumerate() {
+        budget.spend_on(if index == 0 { &target.solid } else { &result.solid }, &cutter.solid)?;
         manifold = checked(manifold.boolean_with_token(&cutter.to_manifold()?, OpType::Subtract, Some(cancel)))?;
+        result = Operand::of_manifold(&manifold);
     }
-    let result = Operand::of_manifold(&manifold);
 
     let removed = target.solid.volume() - result.solid.volume();
     let most_removable: f64 = cutters.iter().map(|cutter| cutter.solid.volume()).sum();

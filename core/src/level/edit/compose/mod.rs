@@ -17,7 +17,7 @@ pub(crate) use copier::Copier;
 pub use copier::{Copies, number_roots, numbered_copies};
 pub use drag::TransformDrag;
 use names::Numbering;
-pub use names::numbered_name;
+pub use names::{numbered_name, numbered_names};
 pub use rounding::trim_rounding_error;
 pub(crate) use rounding::{shifted, without_noise};
 

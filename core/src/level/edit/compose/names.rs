@@ -9,6 +9,12 @@ pub fn numbered_name(scene: &Scene, name: &str) -> String {
     Numbering::new(scene, [name]).next(name)
 }
 
+/// The names that one entity after another would get from [`numbered_name`], for one pass over the scene.
+pub fn numbered_names<'a>(scene: &Scene, name: &'a str) -> impl Iterator<Item = String> + use<'a> {
+    let mut numbering = Numbering::new(scene, [name]);
+    std::iter::repeat_with(move || numbering.next(name))
+}
+
 /// Gives out any number of names for one pass over the scene.
 pub struct Numbering {
     /// The highest number in use after each stem. A bare stem counts as 1.
