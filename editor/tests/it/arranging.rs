@@ -243,12 +243,13 @@ fn an_array_shows_as_it_is_set_up_and_is_one_step() {
 #[test]
 fn an_array_of_windows_does_not_cut_a_locked_wall() {
     let wall = block("Wall", DVec3::ZERO);
-    let window = block("Window", DVec3::X * 0.75).with(Cutter::default()).child_of(wall.uuid);
+    let window = block("Hatch", DVec3::X * 0.75).with(Cutter::default()).child_of(wall.uuid);
     let workspace = stage([wall, window]);
     let mut editor = workspace.open();
     editor.click("Wall");
     editor.key(NONE, Key::L);
-    editor.click("Window");
+    editor.click("Unfold Wall");
+    editor.click("Hatch");
     editor.choose(&["Arrange", "Array…"]);
     editor.assert_shows("cannot be reshaped");
     assert_eq!(editor.entity("Wall").children().len(), 1);

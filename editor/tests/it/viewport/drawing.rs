@@ -169,6 +169,19 @@ fn one_drag_cuts_a_door_through_two_walls_that_stand_back_to_back() {
 }
 
 #[test]
+fn blocks_that_are_hollowed_together_become_numbered_rooms_in_one_step() {
+    let block = |name, x| sized(name, DVec3::X * x, DVec3::splat(2.0));
+    let workspace = stage([block("Block", -3.0), block("Shed", 0.0), block("Block 2", 3.0)]);
+    let mut editor = workspace.open();
+    editor.click("Shed");
+    editor.key(CTRL, Key::A);
+    editor.key(NONE, Key::O);
+    assert_eq!(["Room", "Shed", "Room 2"].map(|name| editor.entity(name).children().len()), [6; 3]);
+    editor.key(CTRL, Key::Z);
+    assert!(!editor.is_dirty());
+}
+
+#[test]
 fn hollow_makes_a_room_whose_walls_take_doors_and_windows() {
     let workspace = stage([sized("Room", dvec3(0.0, 1.5, -1.0), dvec3(4.0, 3.0, 4.0))]);
     let mut editor = workspace.open();
