@@ -5,7 +5,7 @@
 pub mod arrange {
     pub use crate::authoring::arrange::{
         BlockDrag, BlockHandle, HalfSpace, apply_texture_set, bounds_around, drop_to_floor, enclosed, framing_distance,
-        material_of, resting_height, set_material, set_mesh,
+        material_of, resting_height, resting_height_of_all, set_material, set_mesh,
     };
 }
 

@@ -22,7 +22,7 @@ use crate::{editor, self_test, window};
 #[derive(Parser)]
 #[command(name = "jarvig-editor", version)]
 struct Options {
-    /// A project file, its folder, or a level. With none, the start screen opens
+    /// A project file, its folder, a level or a prefab. With none, the start screen opens
     path: Option<PathBuf>,
     /// Draw two triangles with no window and no project, check the pixels, and exit
     #[arg(long, conflicts_with = "path")]

@@ -47,6 +47,7 @@ mod commands;
 mod content;
 mod files;
 mod log_panel;
+mod prefabs;
 mod problems;
 mod terrain;
 mod type_editor;

@@ -2,10 +2,11 @@
 //! components, and what the level refers to but lacks.
 
 use egui::{Color32, Context, RichText, ScrollArea, Sense, Ui};
+use foldhash::HashSet;
 use jarvig_core::internal::project::reference_problems;
 use jarvig_core::internal::scene::HistoryPoint;
 use jarvig_core::internal::snapshot::WorldId;
-use jarvig_core::{Problem, Problems};
+use jarvig_core::{LevelDocument, Problem, Problems, Project};
 
 use crate::action::{Action, ViewportAction};
 use crate::state::{EditorState, types_problems};
@@ -54,8 +55,8 @@ impl ProblemList {
             self.checked = current;
             let level = world.to_document();
             let project = state.project().cloned();
-            let check =
-                move || types_problems(project.as_ref()).chain(reference_problems(&level, project.as_ref())).collect();
+            let of_prefabs = state.prefab_warnings().clone();
+            let check = move || check_level(&level, project.as_ref(), of_prefabs);
             self.check = Some(task::spawn(ctx, "checking the level for problems", check));
         }
     }
@@ -100,6 +101,15 @@ impl ProblemList {
             }
         });
     }
+}
+
+/// `of_prefabs` are the warnings of the instances' last update.
+fn check_level(level: &LevelDocument, project: Option<&Project>, of_prefabs: Problems) -> Problems {
+    let mut found: Problems = types_problems(project).chain(reference_problems(level, project)).collect();
+    let known: HashSet<String> = found.iter().map(|problem| problem.message.clone()).collect();
+    let still_holds = |problem: &Problem| problem.entity.is_none_or(|uuid| level.entity(uuid).is_some());
+    found.extend(of_prefabs.into_iter().filter(|problem| still_holds(problem) && !known.contains(&problem.message)));
+    found
 }
 
 #[cfg(test)]

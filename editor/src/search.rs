@@ -14,8 +14,13 @@ pub fn entities<'a>(scene: &'a Scene, query: &str) -> impl Iterator<Item = Entit
     let types: Vec<Vec<&str>> = typed.iter().filter_map(|word| word.strip_prefix("t:")).map(types_with).collect();
     scene.entities().filter(move |entity| {
         let has_types = || types.iter().all(|any| entity.type_names().any(|name| any.contains(&name)));
-        has_words(entity.name(), &words) && has_types()
+        has_words(entity.name(), &words) && has_types() && is_listed(scene, *entity)
     })
+}
+
+/// A prefab's World Settings is not in its file, and is kept out of sight.
+pub fn is_listed(scene: &Scene, entity: EntityRef) -> bool {
+    !scene.is_prefab() || entity.uuid() != scene.settings().entity
 }
 
 /// The words of a query, in lower case.

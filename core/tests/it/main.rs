@@ -19,6 +19,7 @@ mod merge;
 mod models;
 mod oversize;
 mod physics;
+mod prefabs;
 mod programs;
 mod rays;
 mod requests;

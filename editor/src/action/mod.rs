@@ -7,6 +7,7 @@
 //! is shown or when it is allowed (`commands` does), and it does not perform actions (`editor` does).
 
 mod arguments;
+mod prefab;
 mod viewport;
 
 use std::path::PathBuf;
@@ -15,6 +16,7 @@ use jarvig_core::PawnKind;
 use jarvig_core::uuid::Uuid;
 
 pub use self::arguments::{BrushAction, BrushMode, Creatable, LevelTemplate, PathPurpose, Tab};
+pub use self::prefab::{InstanceOverrides, PrefabAction};
 pub use self::viewport::{Tool, ViewSide, ViewportAction};
 
 /// The choices of [`Action::UsePawn`].
@@ -27,7 +29,7 @@ pub enum Action {
     NewLevel(LevelTemplate),
     /// Opens the file dialog.
     ChoosePath(PathPurpose),
-    /// Opens a level or a project, after asking about unsaved work.
+    /// Opens a level or a project, after asking about unsaved work. For a prefab, the open level is set aside.
     OpenPath(PathBuf),
     ImportPath(PathBuf),
     MakeStartupLevel(PathBuf),
@@ -78,6 +80,7 @@ pub enum Action {
 
     Viewport(ViewportAction),
     Terrain(BrushAction),
+    Prefab(PrefabAction),
     /// Replaces the heights of the selected terrain.
     ImportHeightmap(PathBuf),
     ExportHeightmap(PathBuf),

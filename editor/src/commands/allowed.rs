@@ -3,7 +3,7 @@
 use jarvig_core::internal::lifecycle::LifecycleEvent;
 
 use crate::action::{Action, BrushAction, PathPurpose, Tool, ViewportAction};
-use crate::state::EditorState;
+use crate::state::{EditorState, PREVIEW_REFUSAL};
 
 impl Action {
     /// Whether the action can be performed now. A viewport action must also pass `Viewport::allows`.
@@ -20,7 +20,8 @@ impl Action {
             | FindUnsavedWork
             | Quit => true,
             ZoomIn | ZoomOut | ZoomReset | Palette | Controls | RestartGraphics | About => true,
-            _ if !state.has_level() || self.is_stopped_by_preview(state) => false,
+            _ if !state.has_level() || self.refusal(state).is_some() => false,
+            Prefab(action) => action.is_allowed(state),
             ChoosePath(PathPurpose::Import) => state.project().is_some(),
             MakeStartupLevel(level) => state.project().is_some_and(|project| project.startup_level() != *level),
             ChoosePath(PathPurpose::ImportHeightmap | PathPurpose::ExportHeightmap) => {
@@ -46,13 +47,19 @@ impl Action {
         }
     }
 
+    /// Why the action is disabled, where the user could not guess.
+    pub fn refusal(&self, state: &EditorState) -> Option<&'static str> {
+        if self.is_stopped_by_preview(state) { Some(PREVIEW_REFUSAL) } else { self.refusal_in_prefab(state) }
+    }
+
     /// Whether the action would edit, play or save the level while that is only a preview.
-    pub fn is_stopped_by_preview(&self, state: &EditorState) -> bool {
+    fn is_stopped_by_preview(&self, state: &EditorState) -> bool {
         use Action::*;
         let needs_level = match self {
             Save | Revert | Play | PlayFromView | Undo | Redo | ImportHeightmap(_) => true,
             Cut | Paste | PasteText(_) | Duplicate | Delete | Rename | Group | Unparent => true,
             Create(_) | CreateChild(_) | PlaceModel(_) | ApplyTextures(_) | QuickCreate | NewComponentType => true,
+            Prefab(action) => action.needs_level(),
             ChoosePath(purpose) => matches!(purpose, PathPurpose::SaveAs | PathPurpose::ImportHeightmap),
             Viewport(action) => matches!(action, ViewportAction::DropToFloor | ViewportAction::AlignWithView),
             _ => false,

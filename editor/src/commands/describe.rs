@@ -5,7 +5,7 @@ use jarvig_core::internal::text::printable;
 use jarvig_core::{PawnKind, Phase};
 
 use crate::action::{
-    Action, BrushAction, Creatable, LevelTemplate, PAWN_CHOICES, PathPurpose, Tab, Tool, ViewportAction,
+    Action, BrushAction, Creatable, LevelTemplate, PAWN_CHOICES, PathPurpose, PrefabAction, Tab, Tool, ViewportAction,
 };
 use crate::state::EditorState;
 use crate::theme::icon;
@@ -38,6 +38,7 @@ impl Action {
             ("New Level", new_levels.to_vec()),
             ("Edit", [&edits[..], &selections, &[ComponentTypes, QuickCreate]].concat()),
             ("Create", Creatable::GROUPS.concat().into_iter().map(Create).collect()),
+            ("Prefab", PrefabAction::all().map(Prefab).to_vec()),
             ("View", ViewportAction::all().into_iter().map(Viewport).collect()),
             ("Terrain", BrushAction::all().map(Terrain).chain(heightmaps).collect()),
             ("Game", [&game[..], &PAWN_CHOICES.map(UsePawn)].concat()),
@@ -105,6 +106,7 @@ impl Action {
 
             Viewport(action) => action.info(),
             Terrain(action) => action.info(),
+            Prefab(action) => action.info(state),
             ChoosePath(PathPurpose::ImportHeightmap) | ImportHeightmap(_) => {
                 new(icon::DOWNLOAD_SIMPLE, "Import Heightmap…")
             }

@@ -22,7 +22,7 @@ pub fn hint(ctx: &Context) {
         let painter = ctx.layer_painter(LayerId::new(Order::Tooltip, Id::new("drop hint")));
         let rect = ctx.screen_rect();
         painter.rect(rect, 0, color::OVERLAY, Stroke::new(2.0, color::ACCENT), StrokeKind::Inside);
-        let text = "Drop a glTF model to import it, or a level or project to open it";
+        let text = "Drop a glTF model to import it, or a level, prefab or project to open it";
         painter.text(rect.center(), Align2::CENTER_CENTER, text, fonts::strong(size::TEXT_HEADING), color::TEXT_STRONG);
     }
 }

@@ -3,7 +3,7 @@
 use egui::{Response, Ui};
 
 use crate::action::{Action, Creatable, ViewportAction};
-use crate::state::{EditorState, PREVIEW_REFUSAL};
+use crate::state::EditorState;
 use crate::theme::{icon, size};
 use crate::widgets::{icon_button, menu_item, submenu};
 
@@ -32,8 +32,8 @@ pub fn button(ui: &mut Ui, state: &EditorState, action: Action, on: bool) {
 
 fn control(ui: &mut Ui, state: &EditorState, action: Action, widget: impl FnOnce(&mut Ui) -> Response) {
     let response = ui.add_enabled(action.is_allowed(state), widget);
-    if action.is_stopped_by_preview(state) {
-        response.on_disabled_hover_text(PREVIEW_REFUSAL);
+    if let Some(refusal) = action.refusal(state) {
+        response.on_disabled_hover_text(refusal);
     } else if response.clicked() {
         state.request(action);
     }
@@ -66,4 +66,5 @@ pub fn entity(ui: &mut Ui, state: &EditorState) {
     ui.separator();
     let view = [Viewport(ViewportAction::FrameSelection), Hide];
     groups(ui, state, &[&[Cut, Copy, Paste, Duplicate, Rename, Delete], &[Group, Unparent, SelectChildren], &view]);
+    super::prefab::context_items(ui, state);
 }

@@ -11,4 +11,5 @@ mod describe;
 pub mod dropped_files;
 pub mod menus;
 pub mod palette;
+pub mod prefab;
 pub mod shortcuts;

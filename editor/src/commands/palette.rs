@@ -61,7 +61,7 @@ impl Palette {
             let chosen_index = clicked.or(enter.then_some(self.highlighted));
             let chosen = chosen_index.and_then(|index| commands.get(index));
             // Performing one that a preview stops tells the user why.
-            let chosen = chosen.filter(|command| command.allowed || command.action.is_stopped_by_preview(state));
+            let chosen = chosen.filter(|command| command.allowed || command.action.refusal(state).is_some());
             chosen.map(|command| command.action.clone())
         });
         let stays_open = shown.inner.is_none() && !shown.should_close();

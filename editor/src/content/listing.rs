@@ -1,11 +1,13 @@
-//! Listing a project's levels, models and texture sets. It reads the disk, so it runs in the background.
+//! Listing a project's levels, prefabs, models and texture sets. It reads the disk, so it runs in the background.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use jarvig_core::Project;
+use jarvig_core::internal::project::{PREFAB_EXTENSION, has_extension};
 
 use super::ContentItem;
+use crate::state::prefab_title;
 use crate::text::count;
 
 #[derive(Clone, PartialEq)]
@@ -23,6 +25,7 @@ impl ContentEntry {
     pub fn kind_name(&self) -> &'static str {
         match self.item {
             ContentItem::Level(_) => "Level",
+            ContentItem::Prefab(_) => "Prefab",
             ContentItem::Model(_) => "Model",
             ContentItem::TextureSet(_) => "Texture set",
         }
@@ -49,6 +52,14 @@ impl Listing {
                 entry(ContentItem::Level(path.clone()), name, "Double-click to open it.".to_owned(), path)
             })
             .collect();
+        let asset_paths = project.asset_paths();
+        let mut prefabs: Vec<ContentEntry> = (asset_paths.iter())
+            .filter(|path| has_extension(Path::new(path), PREFAB_EXTENSION))
+            .map(|path| {
+                let advice = "Drag it into the viewport, or double-click to edit it.".to_owned();
+                entry(ContentItem::Prefab(path.clone()), prefab_title(path), advice, project.resolve(path))
+            })
+            .collect();
         let mut models: Vec<ContentEntry> = (project.catalog().assets.iter())
             .map(|model| {
                 let advice =
@@ -60,11 +71,11 @@ impl Listing {
             let folder = project.texture_set_folder(&name)?;
             Some(entry(ContentItem::TextureSet(name.clone()), name, "Drag it onto a mesh or block.".to_owned(), folder))
         });
-        for entries in [&mut levels, &mut models] {
+        for entries in [&mut levels, &mut prefabs, &mut models] {
             entries.sort_by_cached_key(|entry| entry.name.to_lowercase());
         }
-        let entries = levels.into_iter().chain(models).chain(sets).collect();
-        Self { asset_paths: project.asset_paths(), project, entries }
+        let entries = levels.into_iter().chain(prefabs).chain(models).chain(sets).collect();
+        Self { asset_paths, project, entries }
     }
 }
 

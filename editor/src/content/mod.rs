@@ -1,4 +1,4 @@
-//! The content browser: the project's levels, models and texture sets, as tiles with thumbnails.
+//! The content browser: the project's levels, prefabs, models and texture sets, as tiles with thumbnails.
 //!
 //! [`ContentBrowser`] shows a [`Listing`], which is made again in the background whenever the state's content stamp
 //! changes. [`Thumbnails`] draws the tiles' pictures on another thread, and caches them on disk. A tile that is dragged
@@ -19,27 +19,30 @@ use jarvig_render::internal::Gpu;
 
 use self::listing::{ContentEntry, Listing};
 use self::thumbnails::Thumbnails;
-use crate::action::{Action, PathPurpose};
+use crate::action::{Action, PathPurpose, PrefabAction};
 use crate::commands::menus;
 use crate::state::EditorState;
 use crate::task::{self, Task};
 use crate::theme::{color, icon, size};
 use crate::widgets::{ActionInfo, empty_state, icon_button, list_row, paint_icon_and_text, search_field};
 
-/// A level, model or texture set of the project. It is also the payload of a drag out of the browser.
+/// A level, prefab, model or texture set of the project. It is also the payload of a drag out of the browser.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ContentItem {
     Level(PathBuf),
+    /// By its path in the project.
+    Prefab(String),
     /// By its id in the catalog.
     Model(Uuid),
     TextureSet(String),
 }
 
 impl ContentItem {
-    /// What a double click does.
+    /// What a drop outside the viewport does, and a double click on anything but a prefab.
     pub fn default_action(&self) -> Action {
         match self {
             Self::Level(path) => Action::OpenPath(path.clone()),
+            Self::Prefab(path) => Action::Prefab(PrefabAction::Place(path.clone())),
             Self::Model(id) => Action::PlaceModel(*id),
             Self::TextureSet(name) => Action::ApplyTextures(name.clone()),
         }
@@ -48,6 +51,7 @@ impl ContentItem {
     fn category(&self) -> Category {
         match self {
             Self::Level(_) => Category::Levels,
+            Self::Prefab(_) => Category::Prefabs,
             Self::Model(_) => Category::Models,
             Self::TextureSet(_) => Category::TextureSets,
         }
@@ -59,6 +63,7 @@ enum Category {
     #[default]
     All,
     Levels,
+    Prefabs,
     Models,
     TextureSets,
 }
@@ -69,6 +74,7 @@ impl Category {
         match self {
             Self::All => (icon::SQUARES_FOUR, "Everything", "Save a level, or drop a glTF file on the window."),
             Self::Levels => (icon::MAP_TRIFOLD, "Levels", "Levels that are saved under Content are listed here."),
+            Self::Prefabs => (icon::LEGO, "Prefabs", "Select something, and choose Prefab > Make Prefab."),
             Self::Models => (icon::PACKAGE, "Models", "Drop a .gltf or .glb file on the window to import it."),
             Self::TextureSets => (icon::SWATCHES, "Texture Sets", "Unzip a set from ambientCG into Content/Materials."),
         }
@@ -137,7 +143,7 @@ impl ContentBrowser {
 
     pub fn ui(&mut self, ui: &mut Ui, state: &mut EditorState) {
         if state.project().is_none() {
-            let advice = "Models and texture sets belong to a project. File > New Project makes one.";
+            let advice = "Prefabs, models and texture sets belong to a project. File > New Project makes one.";
             return empty_state(ui, icon::FOLDER_DASHED, "This level is in no project", advice);
         }
         let all = ui.max_rect().shrink2(vec2(size::GAP - 2.0, 0.0));
@@ -164,7 +170,7 @@ impl ContentBrowser {
             },
         );
         ui.spacing_mut().item_spacing.y = 0.0;
-        for category in [Category::All, Category::Levels, Category::Models, Category::TextureSets] {
+        for category in [Category::All, Category::Levels, Category::Prefabs, Category::Models, Category::TextureSets] {
             let (icon, name, _) = category.describe();
             let row = list_row(
                 ui,

@@ -1,4 +1,4 @@
-//! Rendering the thumbnail of one level, model or texture set.
+//! Rendering the thumbnail of one level, prefab, model or texture set.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -6,6 +6,7 @@ use std::time::Duration;
 use image::RgbaImage;
 use jarvig_core::component::{ComponentKind, DirectionalLight, Material, Mesh, MeshRenderer, Transform};
 use jarvig_core::glam::{DQuat, DVec3, EulerRot};
+use jarvig_core::internal::prefab::{Library, Placement, place};
 use jarvig_core::internal::project::ViewportPose;
 use jarvig_core::{Edit, Entity, Level, LevelDocument, Pose, Project, SceneWorld};
 use jarvig_render::internal::CachePolicy;
@@ -31,7 +32,9 @@ pub fn draw(
     cancelled: &AtomicBool,
 ) -> Option<RgbaImage> {
     let (mut world, viewpoint) = match &entry.item {
-        ContentItem::Level(path) if path.metadata().ok()?.len() > MAX_LEVEL_BYTES => return None,
+        ContentItem::Level(_) | ContentItem::Prefab(_) if entry.path.metadata().ok()?.len() > MAX_LEVEL_BYTES => {
+            return None;
+        }
         ContentItem::Level(path) => {
             let level = Level::open_in(Some(project.clone()), path).ok()?;
             let game_camera =
@@ -40,11 +43,19 @@ pub fn draw(
                 .map(|it| Viewpoint::perspective(it.pose(), ViewportPose::VERTICAL_FOV_DEG, ViewportPose::NEAR_M));
             (SceneWorld::from_level(&level), game_camera.or(saved_view))
         }
-        ContentItem::Model(id) => (studio_scene(project, project.catalog().get(*id)?.to_entity())?, None),
+        ContentItem::Prefab(path) => {
+            let prefab = Library::new(project).load(path).ok()?;
+            let placement = Placement { name: None, offset: DVec3::ZERO, parent: None };
+            let (edits, _) = place(&LevelDocument::new(""), &prefab, placement).ok()?;
+            (studio_scene(project, edits)?, None)
+        }
+        ContentItem::Model(id) => {
+            (studio_scene(project, vec![Edit::Create(project.catalog().get(*id)?.to_entity())])?, None)
+        }
         ContentItem::TextureSet(name) => {
             let mut cube = MeshRenderer::new(Mesh::cube(1.0));
             cube.material = Material::texture_set(name);
-            (studio_scene(project, Entity::new("Sample").with(cube))?, None)
+            (studio_scene(project, vec![Edit::Create(Entity::new("Sample").with(cube))])?, None)
         }
     };
     let frame = Frame::new(viewpoint.or_else(|| framing(&world))?, SIZE);
@@ -61,9 +72,9 @@ pub fn draw(
     RgbaImage::from_raw(picture.width, picture.height, picture.rgba)
 }
 
-/// The subject alone, under a grey sky and a sun over the viewer's shoulder.
+/// What these edits create, alone, under a grey sky and a sun over the viewer's shoulder.
 #[expect(clippy::field_reassign_with_default, reason = "a light's fields are reached through `DerefMut`")]
-fn studio_scene(project: &Project, subject: Entity) -> Option<SceneWorld> {
+fn studio_scene(project: &Project, subject: Vec<Edit>) -> Option<SceneWorld> {
     let mut world = SceneWorld::from_level(&Level::new(LevelDocument::new(""), Some(project.clone())));
     let mut sun = DirectionalLight::default();
     sun.intensity = 3.0;
@@ -71,7 +82,8 @@ fn studio_scene(project: &Project, subject: Entity) -> Option<SceneWorld> {
     let sun = Entity::new("Sun").with(Transform::default().rotated(yaw_pitch_rotation(10.0, -45.0))).with(sun);
     let settings = world.settings().entity;
     let sky = |field, grey: f32| Edit::set_field(settings, ComponentKind::WorldSettings, field, vec![grey; 3]);
-    world.apply("", [Edit::Create(subject), Edit::Create(sun), sky("upper", 1.2), sky("lower", 0.1)]).ok()?;
+    world.apply("", subject).ok()?;
+    world.apply("", [Edit::Create(sun), sky("upper", 1.2), sky("lower", 0.1)]).ok()?;
     Some(world)
 }
 

@@ -40,14 +40,15 @@ pub fn show(
         ui.painter().rect_filled(frame, size::RADIUS, color::FIELD);
         glyph(frame.center(), size::ICON_LARGE, color::TEXT_FAINT);
     }
-    let is_open = matches!(&entry.item, ContentItem::Level(path) if state.session.path() == Some(path));
+    let is_open = state.session.path() == Some(&entry.path);
     let tint = if is_open { color::ACCENT } else { color::TEXT };
     let name = one_line(ui, &entry.name, FontId::proportional(size::TEXT - 1.0), tint, size::THUMBNAIL.x);
     ui.painter().galley(frame.center_bottom() + vec2(0.0, size::ROW / 2.0) - name.size() / 2.0, name, tint);
 
     response.dnd_set_drag_payload(entry.item.clone());
     if response.double_clicked() {
-        state.request(entry.item.default_action());
+        let is_prefab = matches!(entry.item, ContentItem::Prefab(_));
+        state.request(if is_prefab { Action::OpenPath(entry.path.clone()) } else { entry.item.default_action() });
     }
     response.context_menu(|ui| context_menu(ui, state, entry));
     let response = response.on_hover_ui(|ui| {
@@ -66,6 +67,11 @@ fn context_menu(ui: &mut Ui, state: &EditorState, entry: &ContentEntry) {
         menus::item(ui, state, Action::MakeStartupLevel(path.clone()));
     } else {
         menus::item(ui, state, entry.item.default_action());
+    }
+    if matches!(entry.item, ContentItem::Prefab(_))
+        && menu_item(ui, &ActionInfo::new(icon::PENCIL_SIMPLE, "Open Prefab"), false).clicked()
+    {
+        state.request(Action::OpenPath(entry.path.clone()));
     }
     if menu_item(ui, &ActionInfo::new(icon::COPY, "Copy Path"), false).clicked() {
         ui.ctx().copy_text(entry.path.to_string_lossy().into_owned());

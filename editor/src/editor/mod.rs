@@ -11,6 +11,7 @@
 //! What needs the window, such as reading the clipboard, is left for the caller as a [`WindowRequest`].
 
 mod perform;
+mod prefabs;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -22,6 +23,7 @@ use jarvig_core::{Game, Phase};
 use jarvig_render::RenderError;
 use jarvig_render::internal::Gpu;
 
+use self::prefabs::PanelsSetAside;
 use crate::action::Tab;
 use crate::commands::palette::Palette;
 use crate::commands::{dropped_files, shortcuts};
@@ -31,6 +33,7 @@ use crate::input_editor::InputEditor;
 use crate::inspector::Inspector;
 use crate::log::Log;
 use crate::outliner::Outliner;
+use crate::prefabs::{MakePrefab, bar};
 use crate::problems::ProblemList;
 use crate::shell::{self, Alert, Dock, HelpPage, Panels};
 use crate::state::{EditorState, TypesFileWatch};
@@ -65,6 +68,9 @@ pub struct Editor {
     help: Option<HelpPage>,
     type_editor: Option<TypeEditor>,
     input_editor: Option<InputEditor>,
+    make_prefab: Option<MakePrefab>,
+    /// One for each level that the state has set aside.
+    panels_set_aside: Vec<PanelsSetAside>,
     types_file: TypesFileWatch,
     device_name: Option<String>,
     alert: Alert,
@@ -106,6 +112,8 @@ impl Editor {
             help: None,
             type_editor: None,
             input_editor: None,
+            make_prefab: None,
+            panels_set_aside: Vec::new(),
             types_file: TypesFileWatch::default(),
             device_name: None,
             alert: Alert::default(),
@@ -145,6 +153,7 @@ impl Editor {
 
         if self.state.has_level() {
             shell::menu_bar::show(ctx, &mut self.state, &mut self.viewport, self.files.preferences.recent());
+            bar::show(ctx, &self.state);
             shell::status_bar::show(ctx, &self.state, &self.viewport, &self.files);
             if let Some(settling) = &mut self.files.settling {
                 settling.show(ctx, &mut self.state);
@@ -170,12 +179,16 @@ impl Editor {
         self.finish_frame(ctx);
     }
 
-    /// Runs the session's journal, autosave and file watcher, and watches the types file. It requests a frame only if
+    /// Runs the session's journal, autosave and file watcher, and watches the types file and the prefabs. It requests a frame only if
     /// something has happened.
     pub fn poll(&mut self, now: Instant) {
+        // A question about unsaved work must not be about an update that came in behind it.
+        let has_followed = !self.files.has_dialog_open(&self.state) && self.state.follow_prefabs(now);
         let events = self.state.session.poll(now);
+        let has_failed = self.state.poll_set_aside(now);
         let types_changed = self.types_file.poll(now, &mut self.state);
-        let Some(ctx) = self.ctx.as_ref().filter(|_| types_changed || !events.is_empty()) else { return };
+        let has_news = has_followed || has_failed || types_changed || !events.is_empty();
+        let Some(ctx) = self.ctx.as_ref().filter(|_| has_news) else { return };
         for event in events {
             self.files.handle_session_event(&mut self.state, event);
         }
@@ -203,13 +216,14 @@ impl Editor {
 
     /// The longest that the next [`poll`](Self::poll) should wait.
     pub fn next_poll(&self) -> Duration {
-        self.state.session.next_poll()
+        self.state.next_poll()
     }
 
     /// Whether something is being loaded, saved, imported or looked up in the background.
     pub fn is_working(&self) -> bool {
         let panels = self.content.is_listing() || self.problems.is_checking() || self.fonts.is_searching();
-        panels || self.viewport.is_waiting_to_drop() || self.files.is_working() || self.state.session.is_busy()
+        let sessions = self.state.sessions().any(|session| session.is_busy());
+        panels || sessions || self.viewport.is_waiting_to_drop() || self.files.is_working()
     }
 
     pub fn title(&self) -> String {
@@ -221,6 +235,7 @@ impl Editor {
         let mode = match &self.files.settling {
             _ if self.state.is_playing() => format!(" ({})", self.state.phase()),
             Some(settling) => format!(" ({})", settling.summary()),
+            None if self.state.is_in_prefab() => " (Prefab)".to_owned(),
             None => String::new(),
         };
         printable(&format!("{mark}{}{project} - {}{mode}", self.state.level_title(), self.name)).into_owned()
@@ -253,15 +268,27 @@ impl Editor {
             self.viewport.save_view(&self.state);
             self.dock.save_layout(&self.state);
         }
+        let sets_aside = matches!(loaded, LoadedDestination::Prefab(_));
+        if sets_aside {
+            self.set_panels_aside();
+        }
         self.outliner = Outliner::default();
         self.inspector = Inspector::default();
         self.problems = ProblemList::default();
         self.type_editor = None;
         self.input_editor = None;
+        self.make_prefab = None;
         match loaded {
-            LoadedDestination::Level(opened) => {
+            LoadedDestination::Level(opened) | LoadedDestination::Prefab(opened) => {
                 let folder = self.state.has_level().then(|| self.state.saved_folder());
-                self.state.replace_session(Some(opened.session));
+                if sets_aside {
+                    self.state.enter_session(opened.session);
+                } else {
+                    self.state.replace_session(Some(opened.session));
+                }
+                if self.state.is_in_prefab() {
+                    self.outliner.unfold_roots(self.state.scene());
+                }
                 self.state.report_status(opened.status_message);
                 if let Some(settling) = &mut self.files.settling {
                     settling.begin(&mut self.state);
@@ -277,6 +304,7 @@ impl Editor {
                     self.dock.activate_tab(Tab::Problems);
                 }
             }
+            LoadedDestination::Back(way) => self.resume_level(ctx, way),
             LoadedDestination::StartScreen => self.state.replace_session(None),
             LoadedDestination::Exit => {
                 self.state.replace_session(None);
@@ -296,9 +324,14 @@ impl Editor {
         if !is_dragging && self.keyboard != Keyboard::Dialog {
             shortcuts::collect(ctx, &self.state, self.keyboard == Keyboard::Shared);
         }
-        if !self.files.has_dialog_open(&self.state) && self.type_editor.is_none() && self.input_editor.is_none() {
+        if !self.files.has_dialog_open(&self.state) && !self.edits_project_file() {
             dropped_files::collect(ctx, &self.state);
         }
+    }
+
+    /// Whether a dialog is open that will write a file of the open project.
+    fn edits_project_file(&self) -> bool {
+        self.type_editor.is_some() || self.input_editor.is_some() || self.make_prefab.is_some()
     }
 
     fn show_panels(&mut self, ui: &mut egui::Ui) {
@@ -318,6 +351,7 @@ impl Editor {
         }
         self.type_editor.take_if(|dialog| !dialog.show(ctx, &mut self.state));
         self.input_editor.take_if(|dialog| !dialog.show(ctx, &mut self.state));
+        self.make_prefab.take_if(|dialog| !dialog.show(ctx, &mut self.state));
         self.files.show(ctx, &mut self.state);
         self.alert.show(ctx, &mut self.state);
         dropped_files::hint(ctx);
@@ -339,8 +373,7 @@ impl Editor {
         if self.ticked_at.is_some() {
             ctx.request_repaint();
         }
-        let edits_project_file = self.type_editor.is_some() || self.input_editor.is_some();
-        let has_own_dialog = self.palette.is_some() || self.help.is_some() || edits_project_file;
+        let has_own_dialog = self.palette.is_some() || self.help.is_some() || self.edits_project_file();
         let has_dialog = has_own_dialog || self.files.has_dialog_open(&self.state);
         if has_dialog {
             self.state.free_pointer();

@@ -9,7 +9,6 @@ use crate::commands::palette;
 use crate::files::Destination;
 use crate::input_editor::InputEditor;
 use crate::shell::HelpPage;
-use crate::state::PREVIEW_REFUSAL;
 use crate::terrain;
 use crate::type_editor::{Opening, TypeEditor};
 
@@ -23,8 +22,8 @@ impl Editor {
 
     pub(super) fn perform(&mut self, ctx: &Context, action: Action) {
         use Action::*;
-        if action.is_stopped_by_preview(&self.state) {
-            return self.state.warn(PREVIEW_REFUSAL);
+        if let Some(refusal) = action.refusal(&self.state) {
+            return self.state.warn(refusal);
         }
         if !self.allows(&action) {
             return;
@@ -40,7 +39,7 @@ impl Editor {
             NewProject => files.ask_for_new_project(),
             NewLevel(template) => files.leave_for(ctx, state, Destination::NewLevel(template)),
             ChoosePath(purpose) => files.choose(state, purpose),
-            OpenPath(path) => files.leave_for(ctx, state, Destination::Open(path)),
+            OpenPath(path) => files.open(ctx, state, path),
             ImportPath(path) => files.imports.add(state, path),
             MakeStartupLevel(level) => state.make_startup_level(&level),
             Save => files.save(state),
@@ -111,6 +110,7 @@ impl Editor {
 
             Viewport(action) => self.viewport.perform(action, state),
             Terrain(action) => terrain::perform(action, state),
+            Prefab(action) => self.perform_prefab_action(ctx, action),
             ImportHeightmap(path) => files.heightmaps.import(ctx, state, path),
             ExportHeightmap(path) => files.heightmaps.export(ctx, state, path),
 

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use egui::{Align2, Context, vec2};
 use egui_file_dialog::{DialogState, FileDialog, FileDialogConfig, FileDialogLabels};
-use jarvig_core::internal::project::{LEVEL_EXTENSION, MODEL_EXTENSIONS, PROJECT_EXTENSION, has_extension};
+use jarvig_core::internal::project::{
+    LEVEL_EXTENSION, MODEL_EXTENSIONS, PREFAB_EXTENSION, PROJECT_EXTENSION, has_extension,
+};
 
 use crate::action::PathPurpose;
 use crate::state::EditorState;
@@ -29,8 +31,10 @@ impl Chooser {
         let levels = level.and_then(Path::parent).map(Path::to_owned).or_else(project_levels);
         let (title, folder, kind, extensions): (_, _, _, &'static [&str]) = match purpose {
             PathPurpose::Open => {
-                ("Open a Project or Level", levels, "Projects and levels", &[PROJECT_EXTENSION, LEVEL_EXTENSION])
+                let extensions = &[PROJECT_EXTENSION, LEVEL_EXTENSION, PREFAB_EXTENSION];
+                ("Open a Project, Level or Prefab", levels, "Projects, levels and prefabs", extensions)
             }
+            PathPurpose::SaveAs if state.is_in_prefab() => ("Save Prefab As", levels, "Prefabs", &[PREFAB_EXTENSION]),
             PathPurpose::SaveAs => ("Save Level As", levels, "Levels", &[LEVEL_EXTENSION]),
             PathPurpose::Import => ("Import a Model", self.last_model_folder.clone(), "glTF models", MODEL_EXTENSIONS),
             PathPurpose::ImportHeightmap => ("Import a Heightmap", levels, "PNG images", &["png"]),
@@ -48,6 +52,10 @@ impl Chooser {
             .default_file_filter(kind);
         match purpose {
             PathPurpose::Open | PathPurpose::Import | PathPurpose::ImportHeightmap => dialog.pick_file(),
+            PathPurpose::SaveAs if state.is_in_prefab() => {
+                dialog.labels_mut().save_button = "Save Prefab".to_owned();
+                dialog.save_file();
+            }
             PathPurpose::SaveAs => dialog.save_file(),
             PathPurpose::ExportHeightmap => {
                 dialog.config_mut().default_file_name = format!("{name}.png");
@@ -104,5 +112,6 @@ fn themed_config() -> FileDialogConfig {
     };
     config
         .set_file_icon(icon::MAP_TRIFOLD, with_extension(LEVEL_EXTENSION))
+        .set_file_icon(icon::LEGO, with_extension(PREFAB_EXTENSION))
         .set_file_icon(icon::CUBE, with_extension(PROJECT_EXTENSION))
 }

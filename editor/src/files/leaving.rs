@@ -11,7 +11,7 @@ use crate::state::EditorState;
 impl Files {
     /// Leaves the open level. It first waits for work that would be lost, and then asks about unsaved changes.
     pub fn leave_for(&mut self, ctx: &Context, state: &mut EditorState, destination: Destination) {
-        self.destination = Some(destination);
+        self.destination = Some(destination.by_way_of_set_aside(state));
         self.loading = None;
         self.keeps_journal = false;
         state.session.leave();
@@ -39,7 +39,8 @@ impl Files {
     /// Returns the load once it has ended, if the level may still be left.
     pub(super) fn poll_leaving(&mut self, ctx: &Context, state: &mut EditorState) -> Option<Loading> {
         // An import that ends during the load makes an edit, about which the user has not been asked.
-        if self.loading.is_some() && state.session.continue_leaving() != LeaveState::Loading {
+        let is_replacing = self.loading.as_ref().is_some_and(|loading| !loading.keeps_level);
+        if is_replacing && state.session.continue_leaving() != LeaveState::Loading {
             self.loading = None;
         }
         if state.session.leave_state() == LeaveState::Staying {

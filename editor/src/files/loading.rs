@@ -26,6 +26,8 @@ const DIALOG_DELAY_S: f64 = 0.25;
 /// A destination that is being loaded.
 pub struct Loading {
     pub task: Task<Result<LoadedDestination, LoadFailure>>,
+    /// Whether the open level is only to be set aside.
+    pub keeps_level: bool,
     /// The title of the progress dialog.
     title: String,
     /// The title of the error dialog, should the task give no result.
@@ -78,7 +80,7 @@ impl Files {
     /// Starts to load the destination. It does not ask about unsaved work: the caller must have done that.
     pub(super) fn start_loading(&mut self, ctx: &Context, state: &EditorState, destination: Destination) {
         let title = match &destination {
-            Destination::Open(path) | Destination::Backup { level: path, .. } => {
+            Destination::Open(path) | Destination::Prefab(path) | Destination::Backup { level: path, .. } => {
                 format!("Opening {}", display_name(path))
             }
             Destination::NewProject(path) => format!("Creating {}", display_name(path)),
@@ -86,10 +88,12 @@ impl Files {
             _ => "One moment".to_owned(),
         };
         let failure_title = failure_title(&destination);
+        let keeps_level = matches!(destination, Destination::Prefab(_));
         let project = state.project().cloned();
         let untitled_folder = self.preferences.untitled_folder();
         let task = task::spawn(ctx, "opening a level", move || load(destination, project, untitled_folder));
-        self.loading = Some(Loading { task, title, failure_title, started_at_s: ctx.input(|input| input.time) });
+        let started_at_s = ctx.input(|input| input.time);
+        self.loading = Some(Loading { task, keeps_level, title, failure_title, started_at_s });
     }
 
     pub(super) fn show_loading(&mut self, ctx: &Context, state: &mut EditorState) {
@@ -124,11 +128,12 @@ pub fn work_name(recovery: &Recovery) -> String {
 
 fn failure_title(destination: &Destination) -> String {
     match destination {
-        Destination::Open(path) => format!("{} does not open", display_name(path)),
+        Destination::Open(path) | Destination::Prefab(path) => format!("{} does not open", display_name(path)),
         Destination::NewProject(folder) => format!("{} could not be created", display_name(folder)),
         Destination::Backup { .. } => "The backup does not open".to_owned(),
         Destination::Restore(recovery) => format!("{} could not be restored", work_name(recovery)),
         Destination::NewLevel(_) => "The level could not be created".to_owned(),
+        Destination::Back(_) => "The prefab could not be closed".to_owned(),
         Destination::StartScreen | Destination::Exit => "The level could not be closed".to_owned(),
     }
 }
@@ -144,6 +149,13 @@ fn load(
     let mut opened = match destination {
         Destination::StartScreen => return Ok(LoadedDestination::StartScreen),
         Destination::Exit => return Ok(LoadedDestination::Exit),
+        Destination::Back(way) => return Ok(LoadedDestination::Back(way)),
+        Destination::Prefab(path) => {
+            let mut opened = open(&path)?;
+            // The others were offered when the level was opened.
+            opened.recoveries.retain(|recovery| is_work_on(recovery, &path));
+            return Ok(LoadedDestination::Prefab(Box::new(opened)));
+        }
         Destination::NewLevel(template) => {
             let document = if template == LevelTemplate::Lit { LevelDocument::lit("") } else { LevelDocument::new("") };
             OpenedLevel::of(Level::new(document, project), "Started a new level".to_owned())
@@ -192,9 +204,12 @@ fn open(path: &Path) -> Result<OpenedLevel, LoadFailure> {
 }
 
 fn unsaved_work_on(level: &Path) -> Option<Recovery> {
+    Recovery::find(SavedPaths::of(level).folder()).into_iter().find(|recovery| is_work_on(recovery, level))
+}
+
+fn is_work_on(recovery: &Recovery, level: &Path) -> bool {
     let saved = SavedPaths::of(level);
-    let level = saved.root().join(saved.level());
-    Recovery::find(saved.folder()).into_iter().find(|recovery| recovery.level.as_ref() == Some(&level))
+    recovery.level == Some(saved.root().join(saved.level()))
 }
 
 /// Adds why a file's conflicts cannot be settled to why it does not open.

@@ -6,7 +6,7 @@
 //!
 //! Questions and errors wait in a queue of [`Prompt`]s, and one dialog is shown at a time. This module does not write
 //! levels itself: core's `Session` saves, journals and merges, and `saving` reacts to its events. A file with git's
-//! conflict markers goes to `settling`.
+//! conflict markers goes to `settling`. `prefabs` opens a prefab without leaving the level, and leads back to it.
 
 mod chooser;
 mod conflicts;
@@ -15,6 +15,7 @@ mod imports;
 mod leaving;
 mod loading;
 mod new_project;
+mod prefabs;
 mod preferences;
 mod prompts;
 mod saving;
@@ -33,6 +34,7 @@ use self::chooser::Chooser;
 use self::heightmaps::Heightmaps;
 use self::imports::Imports;
 use self::loading::{Loading, OpenedLevel};
+pub use self::prefabs::WayBack;
 pub use self::preferences::Bookmark;
 use self::preferences::Preferences;
 use self::prompts::Prompt;
@@ -48,6 +50,9 @@ pub enum Destination {
     NewLevel(LevelTemplate),
     NewProject(PathBuf),
     Open(PathBuf),
+    /// Opens a prefab. The open level is not left, but set aside.
+    Prefab(PathBuf),
+    Back(WayBack),
     /// Opens a backup in place of `level`, which does not open. Save As then proposes the path of `level`.
     Backup {
         level: PathBuf,
@@ -61,6 +66,8 @@ pub enum Destination {
 /// A [`Destination`] that has been loaded, and can replace the open level.
 pub enum LoadedDestination {
     Level(Box<OpenedLevel>),
+    Prefab(Box<OpenedLevel>),
+    Back(WayBack),
     StartScreen,
     Exit,
 }
@@ -86,6 +93,8 @@ pub struct Files {
     keeps_journal: bool,
     /// What Save As proposes for a level that came from a backup.
     proposed_path: Option<PathBuf>,
+    /// The same for each level that is set aside.
+    proposed_paths_set_aside: Vec<Option<PathBuf>>,
     /// Where the last save was going, if it was a Save As that has not succeeded.
     saving_as: Option<PathBuf>,
 }
@@ -107,6 +116,7 @@ impl Files {
             destination: None,
             keeps_journal: false,
             proposed_path: None,
+            proposed_paths_set_aside: Vec::new(),
             saving_as: None,
         }
     }
@@ -183,7 +193,12 @@ impl Files {
         self.prompts.clear();
         self.settling = None;
         self.inspection = None;
-        if let LoadedDestination::Level(opened) = &mut loaded {
+        match loaded {
+            LoadedDestination::Prefab(_) => self.proposed_paths_set_aside.push(self.proposed_path.take()),
+            LoadedDestination::Back(_) => self.proposed_path = self.proposed_paths_set_aside.pop().flatten(),
+            _ => {}
+        }
+        if let LoadedDestination::Level(opened) | LoadedDestination::Prefab(opened) = &mut loaded {
             self.settling = opened.settling.take();
             self.prompts.extend(opened.prompt.take());
             self.offer_recoveries(state, std::mem::take(&mut opened.recoveries));
@@ -233,7 +248,8 @@ impl Files {
 
     fn offer_recoveries(&mut self, state: &EditorState, recoveries: Vec<Recovery>) {
         // On a disk without locks, the search finds the open level's own journal too.
-        for recovery in recoveries.into_iter().filter(|it| !state.session.owns_journal(&it.journal)) {
+        let is_own = |it: &Recovery| state.sessions().any(|session| session.owns_journal(&it.journal));
+        for recovery in recoveries.into_iter().filter(|it| !is_own(it)) {
             if let Some(damage) = &recovery.damage {
                 tracing::warn!("{damage}");
             }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use jarvig_core::internal::project::{LEVEL_EXTENSION, has_extension};
+use jarvig_core::internal::project::{LEVEL_EXTENSION, PREFAB_EXTENSION, has_extension};
 use jarvig_core::internal::session::{SessionEvent, WatchState};
 use jarvig_core::{Edit, SaveError};
 
@@ -24,8 +24,9 @@ impl Files {
     }
 
     pub(super) fn save_as_chosen(&mut self, state: &mut EditorState, mut path: PathBuf) {
-        if !has_extension(&path, LEVEL_EXTENSION) {
-            path.add_extension(LEVEL_EXTENSION);
+        let extension = if state.is_in_prefab() { PREFAB_EXTENSION } else { LEVEL_EXTENSION };
+        if !has_extension(&path, extension) {
+            path.add_extension(extension);
             // The file dialog checked only the name without the extension, so it has not asked about this file.
             if path.exists() {
                 return self.prompts.push_front(Prompt::Replace(path));
@@ -103,10 +104,12 @@ impl Files {
             SessionEvent::Autosaved => state.report_status("Autosaved to Saved/Autosaves"),
             SessionEvent::Reloaded => {
                 state.report_status("Loaded the level again from its file. Undo takes that back");
+                state.instances_may_be_stale();
                 state.content_may_have_changed();
             }
             SessionEvent::Merged => {
                 state.report_status("Merged the changes on disk with yours. Undo takes that back");
+                state.instances_may_be_stale();
                 state.content_may_have_changed();
             }
             SessionEvent::Conflicts(_) => self.conflict_choices = Default::default(),

@@ -50,7 +50,8 @@ fn entries(state: &EditorState, inspected: &Inspected, query: &str) -> Vec<Entry
         .collect();
     grouped.sort_by_key(|&(group, _)| group);
 
-    let can_add = |kind: &&ComponentKind| **kind != ComponentKind::WorldSettings && !inspected.kinds.contains(kind);
+    let is_automatic = |kind| kind == ComponentKind::WorldSettings || kinds::is_prefab_tie(kind);
+    let can_add = |kind: &&ComponentKind| !is_automatic(**kind) && !inspected.kinds.contains(kind);
     let kinds = ComponentKind::ALL.iter().filter(can_add).filter(|kind| has_words(kind.name(), &words));
     grouped.extend(kinds.map(|&kind| ("Built In", Entry::BuiltIn(kind))));
 

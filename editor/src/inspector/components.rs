@@ -7,7 +7,7 @@ use jarvig_core::{Edit, EntityRef};
 
 use super::form::Form;
 use super::numbers::FormState;
-use super::{EditRequest, Inspected, add_component};
+use super::{EditRequest, Inspected, add_component, instance};
 use crate::state::{EditorState, fitted_to};
 use crate::terrain;
 use crate::text::title;
@@ -30,7 +30,10 @@ pub fn show(
             ui,
             kinds::of_component(kind),
             &title(kind.name()),
-            |ui| chosen = component_menu(ui, state, inspected, kind),
+            |ui| {
+                chosen = component_menu(ui, state, inspected, kind);
+                instance::mark_added(ui, state, kind.name());
+            },
             |ui| {
                 if kind == ComponentKind::WorldSettings {
                     level_name(ui, state, requests);
@@ -51,6 +54,7 @@ pub fn show(
     for section in &inspected.game {
         section.show(ui, state, inspected, requests);
     }
+    instance::removed_components(ui, state, inspected);
     Frame::NONE.inner_margin(Margin::symmetric(size::GAP as i8, size::GAP_SMALL as i8)).show(ui, |ui| {
         ui.vertical_centered_justified(|ui| add_component::show(ui, state, inspected));
     });

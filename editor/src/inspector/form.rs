@@ -14,6 +14,7 @@ use crate::terrain::panel::REPLACED_FIELDS;
 use crate::text::field_label;
 use crate::text::{count, title};
 use crate::theme::icon;
+use crate::value_form::{mark_override, override_items};
 use crate::widgets::{
     ActionInfo, MIXED, about, check_box, drop_down, heading, menu_item, property_row, switch_row, text_box,
 };
@@ -26,6 +27,7 @@ pub struct Form<'a> {
     pub project: Option<&'a Project>,
     pub kind: ComponentKind,
     pub memory: &'a mut FormState,
+    state: &'a EditorState,
     entities: &'a [EntityUuid],
     requests: &'a mut Vec<EditRequest>,
 }
@@ -61,7 +63,7 @@ impl<'a> Form<'a> {
         memory: &'a mut FormState,
         requests: &'a mut Vec<EditRequest>,
     ) {
-        let mut form = Self { scene: state.scene(), project: state.project(), kind, memory, entities, requests };
+        let mut form = Self { scene: state.scene(), project: state.project(), kind, memory, state, entities, requests };
         let complete = entities.len() <= MAX_COMPARED;
         let compared = form.entities().take(if complete { MAX_COMPARED } else { 2 });
         let described: Vec<Vec<FieldView>> = compared.filter_map(|entity| entity.fields(kind)).map(describe).collect();
@@ -102,12 +104,15 @@ impl<'a> Form<'a> {
     /// A row with a label and controls. The label has the field's tooltip, and a context menu that resets the field.
     pub fn line(&mut self, ui: &mut Ui, row: &FieldRow, controls: impl FnOnce(&mut Self, &mut Ui)) {
         let label = property_row(ui, &row.label, |ui| controls(self, ui));
-        self.add_tooltip_and_menu(label, row);
+        self.add_tooltip_and_menu(ui, label, row);
     }
 
-    fn add_tooltip_and_menu(&mut self, label: Response, row: &FieldRow) {
+    fn add_tooltip_and_menu(&mut self, ui: &Ui, label: Response, row: &FieldRow) {
         let label = about(label, &row.label, row.field.doc, row.path);
+        let overrides = self.state.overrides().of_field(self.kind.name(), row.path);
+        mark_override(ui, &label, &row.label, &overrides);
         label.context_menu(|ui| {
+            override_items(ui, self.state, &overrides);
             let default = self.default_value(row.path);
             ui.add_enabled_ui(default.is_some(), |ui| {
                 let reset = ActionInfo::new(icon::ARROW_COUNTER_CLOCKWISE, "Reset to Default");
@@ -177,7 +182,7 @@ impl<'a> Form<'a> {
                 self.set(row, on);
             }
         });
-        self.add_tooltip_and_menu(label, row);
+        self.add_tooltip_and_menu(ui, label, row);
     }
 
     fn text(&mut self, ui: &mut Ui, row: &FieldRow, text: &str) {

@@ -9,7 +9,7 @@ use jarvig_core::{Edit, EntityUuid};
 
 use super::components::{for_all, options_menu};
 use super::form::MAX_COMPARED;
-use super::{EditRequest, Inspected};
+use super::{EditRequest, Inspected, instance};
 use crate::action::{Action, ViewportAction};
 use crate::commands::menus;
 use crate::state::{EditorState, GameField, NewValue, ValuePlace};
@@ -66,7 +66,10 @@ impl GameSection {
         let spec = state.component_types().get(&self.type_name);
         let mut chosen = None;
         let mut wish = None;
-        let menu = |ui: &mut Ui| chosen = self.menu(ui, state, inspected, spec);
+        let menu = |ui: &mut Ui| {
+            chosen = self.menu(ui, state, inspected, spec);
+            instance::mark_added(ui, state, &self.type_name);
+        };
         let mark = if spec.is_some() { kinds::GAME } else { (icon::QUESTION, color::WARNING) };
         let header = match self.completed.first() {
             Some((_, primary)) if !primary.members().is_empty() => {

@@ -4,6 +4,7 @@
 //! keeps the selection as a [`Inspected`]. `components` draws a section for each component that all those entities
 //! have, and `form` draws the section's rows. `numbers`, `colors`, `layers` and `references` hold the controls.
 //! `game_components` draws the sections of a game's components, with the rows of [`value_form`](crate::value_form).
+//! `instance` shows how a prefab's instance differs from the prefab.
 //!
 //! Controls do not change the world. Each returns its edits as a [`EditRequest`], and the inspector applies these after
 //! drawing. The edits of one drag become one undo step.
@@ -14,6 +15,7 @@ mod components;
 mod form;
 mod game_components;
 mod header;
+mod instance;
 mod labels;
 mod layers;
 mod numbers;
@@ -28,7 +30,7 @@ use self::game_components::GameSection;
 use self::numbers::FormState;
 use crate::state::EditorState;
 use crate::text::{title, type_title};
-use crate::theme::kinds::game_types_of;
+use crate::theme::kinds::{game_types_of, is_prefab_tie};
 use crate::theme::{icon, size};
 use crate::widgets::{empty_state, is_typing};
 
@@ -72,6 +74,8 @@ impl Inspector {
             self.inspected.sync(state);
         }
 
+        let compared = self.inspected.entities.len().min(form::MAX_COMPARED);
+        state.inspect_overrides(&self.inspected.entities[..compared]);
         for section in &mut self.inspected.game {
             section.sync(state, &self.inspected.entities);
         }
@@ -87,6 +91,7 @@ impl Inspector {
                 let id = Id::new(("inspector", primary, state.is_playing()));
                 ui.push_id(id, |ui| header::show(ui, state, &self.inspected, &mut requests));
                 ScrollArea::vertical().auto_shrink(false).drag_to_scroll(false).show(ui, |ui| {
+                    ui.push_id("instance", |ui| instance::show(ui, state, &self.inspected));
                     ui.push_id(id, |ui| components::show(ui, state, &self.inspected, &mut self.memory, &mut requests));
                     ui.add_space(size::GAP);
                 });
@@ -129,7 +134,7 @@ impl Inspected {
         let mut game_types: Vec<&str> = Vec::new();
         for entity in state.selected().rev() {
             if self.entities.is_empty() {
-                self.kinds.extend(entity.kinds());
+                self.kinds.extend(entity.kinds().filter(|&kind| !is_prefab_tie(kind)));
                 game_types.extend(game_types_of(entity));
             }
             self.kinds.retain(|&kind| entity.has(kind));

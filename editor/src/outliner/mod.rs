@@ -52,6 +52,12 @@ impl Outliner {
         self.focus = Some(Id::new(SEARCH_ID));
     }
 
+    /// A prefab usually has one root, and what the user came for is under it.
+    pub fn unfold_roots(&mut self, scene: &Scene) {
+        self.unfolded.extend(scene.roots().map(|root| root.uuid()));
+        self.listed = None;
+    }
+
     pub fn rename(&mut self, entity: EntityUuid) {
         self.query.clear();
         self.renaming = Some(entity);

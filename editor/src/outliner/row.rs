@@ -94,6 +94,8 @@ pub fn show(ui: &mut Ui, state: &EditorState, entity: EntityRef, style: &RowStyl
         color::PLAY
     } else if selected {
         color::TEXT_STRONG
+    } else if entity.prefab_root().is_some() {
+        color::PREFAB
     } else {
         color::TEXT
     };

@@ -16,7 +16,7 @@ pub struct TreeRow {
 pub fn tree(scene: &Scene, unfolded: &HashSet<EntityUuid>) -> Vec<TreeRow> {
     let mut rows = Vec::new();
     let mut pending = Vec::new();
-    for root in scene.roots() {
+    for root in scene.roots().filter(|&root| search::is_listed(scene, root)) {
         pending.push((root, 0));
         while let Some((entity, depth)) = pending.pop() {
             rows.push(TreeRow { slot: entity.slot(), depth });

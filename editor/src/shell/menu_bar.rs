@@ -5,7 +5,7 @@ use jarvig_core::Phase;
 
 use super::indicators;
 use crate::action::{Action, LevelTemplate, PAWN_CHOICES, PathPurpose, Tab};
-use crate::commands::menus;
+use crate::commands::{menus, prefab};
 use crate::files::Bookmark;
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
@@ -62,6 +62,7 @@ fn menu_buttons(ui: &mut Ui, state: &mut EditorState, viewport: &mut Viewport, r
         ui.separator();
         menus::item(ui, state, QuickCreate);
     });
+    ui.menu_button("Prefab", |ui| prefab::menu(ui, state));
     ui.menu_button("View", |ui| {
         ui.set_min_width(size::MENU_WIDTH);
         viewport.menu(ui, state);

@@ -53,7 +53,7 @@ fn level_summary(ui: &mut Ui, state: &EditorState, viewport: &Viewport, files: &
     if let Some(path) = state.session.path() {
         name.on_hover_text(printable_path(path));
     }
-    ui.label(count(state.scene().entity_count(), "entity", "entities"));
+    ui.label(count(state.entity_count(), "entity", "entities"));
     for (number, what) in [(state.selection.len(), "selected"), (viewport.hidden_count(), "hidden")] {
         if number > 0 {
             ui.label(count(number, what, what));

@@ -15,12 +15,16 @@ mod component_types;
 mod editing;
 mod eyedropper;
 mod game_values;
+mod overrides;
 mod play;
 mod player;
+mod prefab_edits;
+mod prefab_library;
 mod preview;
 mod raycast;
 mod selection;
 mod selection_edits;
+mod set_aside;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -38,11 +42,15 @@ pub use self::component_types::{TypesFileWatch, types_problems};
 use self::editing::{RuntimeDrag, SelectionHistory};
 pub use self::eyedropper::Eyedropper;
 pub use self::game_values::{GameField, NewValue, Step, ValuePlace};
+use self::overrides::InspectedOverrides;
 use self::play::Play;
 pub use self::player::PlayOptions;
+use self::prefab_library::PrefabLibrary;
+pub use self::prefab_library::{cause_of, prefab_title};
 pub use self::preview::PREVIEW_REFUSAL;
 pub use self::selection::Selection;
 pub use self::selection_edits::fitted_to;
+use self::set_aside::SetAside;
 use crate::action::{Action, Tool};
 use crate::log::{Log, LogEntry};
 
@@ -66,6 +74,9 @@ pub struct EditorState {
     has_level: bool,
     play: Play,
     preview: Option<SceneWorld>,
+    prefabs: PrefabLibrary,
+    overrides: InspectedOverrides,
+    set_aside: Vec<SetAside>,
     runtime_drag: Option<RuntimeDrag>,
     selection_history: SelectionHistory,
     content_stamp: u64,
@@ -89,6 +100,9 @@ impl EditorState {
             has_level: false,
             play: Play::new(game),
             preview: None,
+            prefabs: PrefabLibrary::default(),
+            overrides: InspectedOverrides::default(),
+            set_aside: Vec::new(),
             runtime_drag: None,
             selection_history: SelectionHistory::default(),
             content_stamp: 0,
@@ -99,20 +113,26 @@ impl EditorState {
     /// Closes the open level, and discards its unsaved work if the user has agreed to that. With `None`, the editor
     /// goes to the start screen.
     pub fn replace_session(&mut self, session: Option<Session>) {
+        let last_events = self.swap_session(session).close();
+        for failure in last_events.iter().filter_map(SessionEvent::failure) {
+            self.report_error(failure);
+        }
+    }
+
+    /// Forgets all that was about the open session, and returns it.
+    fn swap_session(&mut self, session: Option<Session>) -> Session {
         self.stop();
         self.preview = None;
         self.has_level = session.is_some();
         let previous = std::mem::replace(&mut self.session, session.unwrap_or_else(placeholder_session));
-        let last_events = previous.close();
+        self.prefabs = PrefabLibrary::default();
         self.selection.clear();
         self.hidden.clear();
         self.asset_paths.clear();
         self.selection_history = SelectionHistory::default();
         self.status = None;
-        for failure in last_events.iter().filter_map(SessionEvent::failure) {
-            self.report_error(failure);
-        }
         self.content_may_have_changed();
+        previous
     }
 
     /// False on the start screen.
@@ -122,8 +142,12 @@ impl EditorState {
 
     /// The name of the level's file or, if it has no file yet, the level's own name.
     pub fn level_title(&self) -> String {
-        let stem = self.session.path().and_then(|path| path.file_stem());
-        stem.map_or(self.authored().name().to_owned(), |stem| stem.to_string_lossy().into_owned())
+        title_of(&self.session)
+    }
+
+    /// How many entities of the active world the user can see. A prefab's World Settings is not among them.
+    pub fn entity_count(&self) -> usize {
+        self.scene().entity_count() - usize::from(self.scene().is_prefab())
     }
 
     /// The active world: the runtime one during play, and otherwise the preview or the authored one.
@@ -246,6 +270,11 @@ impl EditorState {
             self.alert = Some(entry);
         }
     }
+}
+
+fn title_of(session: &Session) -> String {
+    let stem = session.path().and_then(|path| path.file_stem());
+    stem.map_or(session.world().name().to_owned(), |stem| stem.to_string_lossy().into_owned())
 }
 
 fn placeholder_session() -> Session {

@@ -104,6 +104,9 @@ impl EditorState {
             Ok((edits, roots)) => {
                 if self.apply("Paste", edits).is_some() {
                     self.selection.set(roots);
+                    if self.selected().flat_map(EntityRef::subtree).any(|it| it.has(ComponentKind::PrefabInstance)) {
+                        self.instances_may_be_stale();
+                    }
                 }
             }
             Err(problems) => {

@@ -50,6 +50,9 @@ pub const LIGHT: Color32 = rgb(0xf5d06f);
 pub const CAMERA: Color32 = rgb(0xc9a2f5);
 pub const PROBE: Color32 = rgb(0x6fd6d0);
 pub const GAMEPLAY: Color32 = rgb(0x8fd98a);
+/// Instances of prefabs, and their overrides.
+pub const PREFAB: Color32 = rgb(0x5fc8ff);
+pub const PREFAB_WASH: Color32 = rgb(0x18324a);
 /// The outline of something solid, and of a trigger.
 pub const COLLIDER: Color32 = rgb(0x4fd4f0);
 pub const TRIGGER: Color32 = rgb(0xf58ad8);

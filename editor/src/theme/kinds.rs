@@ -11,6 +11,14 @@ use super::{color, icon};
 /// Any of a game's components.
 pub const GAME: (&str, Color32) = (icon::PUZZLE_PIECE, color::GAMEPLAY);
 
+/// A prefab, or the root of an instance.
+pub const PREFAB: (&str, Color32) = (icon::LEGO, color::PREFAB);
+
+/// Whether the component only ties its entity to a prefab. The user does not add, edit or remove these.
+pub fn is_prefab_tie(kind: ComponentKind) -> bool {
+    matches!(kind, ComponentKind::PrefabInstance | ComponentKind::PrefabMember)
+}
+
 pub fn of_component(kind: ComponentKind) -> (&'static str, Color32) {
     match kind {
         ComponentKind::WorldSettings => (icon::GLOBE_HEMISPHERE_WEST, color::TEXT_WEAK),
@@ -59,11 +67,16 @@ pub fn game_types_of(entity: EntityRef<'_>) -> impl Iterator<Item = &str> {
     entity.type_names().filter(|name| name.contains('.'))
 }
 
+/// The icon and colour of an entity in a list.
+pub fn of_entity(entity: EntityRef) -> (&'static str, Color32) {
+    if entity.has(ComponentKind::PrefabInstance) { PREFAB } else { of_contents(entity) }
+}
+
 /// The icon and colour of the entity's first component other than the Transform, with built-in ones before a game's. An
 /// entity with none is a group, and a pawn is a pawn whatever else it has.
-pub fn of_entity(entity: EntityRef) -> (&'static str, Color32) {
+pub fn of_contents(entity: EntityRef) -> (&'static str, Color32) {
     let pawn = [ComponentKind::Walker, ComponentKind::Flyer].into_iter().find(|&kind| entity.has(kind));
-    let kind = pawn.or_else(|| entity.kinds().find(|&kind| kind != ComponentKind::Transform));
+    let kind = pawn.or_else(|| entity.kinds().find(|&kind| kind != ComponentKind::Transform && !is_prefab_tie(kind)));
     match (kind, entity.get::<MeshRenderer>()) {
         (Some(kind @ ComponentKind::Collider), _) => entity.get().map_or(of_component(kind), of_collider),
         (Some(ComponentKind::MeshRenderer), Some(renderer)) => (of_mesh(&renderer.mesh), color::GEOMETRY),

@@ -4,7 +4,7 @@ use egui::{Response, Ui};
 use jarvig_core::internal::game_types::{Shape, ValueType, json_at};
 use jarvig_core::internal::json::Json;
 
-use super::{Request, Row, ValueForm};
+use super::{Request, Row, ValueForm, mark_override, override_items};
 use crate::state::Step;
 use crate::theme::{color, icon, size};
 use crate::widgets::{ActionInfo, about, check_box, menu_item, note, property_row, row_button, switch_row};
@@ -74,7 +74,15 @@ impl ValueForm<'_> {
             None => "No type describes this value. It is kept, and not checked.",
         };
         let label = about(label, &row.name, doc, &row.place.path());
-        label.context_menu(|ui| self.menu(ui, row));
+        let mut overrides = Vec::new();
+        if self.is_in_level {
+            overrides = self.state.overrides().of_field(self.type_name, &row.place.path());
+        }
+        mark_override(ui, &label, &row.name, &overrides);
+        label.context_menu(|ui| {
+            override_items(ui, self.state, &overrides);
+            self.menu(ui, row);
+        });
         if let Some((list, Step::Index(index))) = row.parent {
             self.item_controls(ui, &label, list, index);
         }

@@ -9,6 +9,7 @@
 mod leaves;
 mod line;
 mod lists;
+mod override_mark;
 mod references;
 mod structure;
 
@@ -18,6 +19,7 @@ use jarvig_core::internal::game_types::{TypeSpec, ValueType};
 use jarvig_core::internal::json::Json;
 
 pub use self::line::reset_to;
+pub use self::override_mark::{mark_override, override_items};
 use crate::state::{EditorState, NewValue, Step, ValuePlace};
 
 pub enum Request<'a> {

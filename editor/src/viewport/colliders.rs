@@ -191,7 +191,7 @@ impl Viewport {
     pub(super) fn collider_markers(&self, view: &ViewTransform, state: &EditorState) -> Vec<Marker> {
         let unseen = self.outlines_with_entities(state).filter(|&(entity, _)| !is_drawn(entity));
         let marker =
-            |(entity, it): (_, &Outline)| Marker::new(it.entity, it.pose.position, kinds::of_entity(entity), view);
+            |(entity, it): (_, &Outline)| Marker::new(it.entity, it.pose.position, kinds::of_contents(entity), view);
         unseen.filter_map(marker).collect()
     }
 

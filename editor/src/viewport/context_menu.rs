@@ -6,7 +6,7 @@ use egui::{Pos2, Response, Ui};
 
 use super::Viewport;
 use crate::action::{Action, ViewportAction};
-use crate::commands::menus;
+use crate::commands::{menus, prefab};
 use crate::state::EditorState;
 use crate::theme::icon;
 use crate::widgets::submenu;
@@ -52,5 +52,6 @@ impl Viewport {
         self.items(ui, &[FrameSelection, DropToFloor, AlignWithView], state);
         ui.separator();
         menus::groups(ui, state, &[&[Action::Duplicate, Action::Group, Action::Hide, Action::Delete]]);
+        prefab::context_items(ui, state);
     }
 }

@@ -25,6 +25,8 @@ impl Viewport {
         match &*item {
             ContentItem::Level(path) if is_dropped => state.request(Action::OpenPath(path.clone())),
             ContentItem::Level(_) => tip(ui, "Open this level"),
+            ContentItem::Prefab(path) if is_dropped => self.place_prefab_at(at, path, state),
+            ContentItem::Prefab(path) => self.preview_prefab(ui, at, path, state),
             ContentItem::Model(id) => self.drop_model(ui, *id, at, is_dropped, state),
             ContentItem::TextureSet(name) => {
                 let target = self.surface_at(at, state).and_then(|surface| state.scene().entity(surface.entity?));

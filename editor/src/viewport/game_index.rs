@@ -10,6 +10,8 @@ use jarvig_core::{EntityRef, EntityUuid, Scene};
 
 use crate::theme::kinds::game_types_of;
 
+use crate::theme::kinds::is_prefab_tie;
+
 #[derive(Default)]
 pub struct GameIndex {
     /// The entities with game components, and with nothing that is drawn or has an icon of its own.
@@ -83,6 +85,6 @@ impl GameIndex {
 }
 
 fn is_bare(entity: EntityRef) -> bool {
-    let is_unseen = |kind| matches!(kind, ComponentKind::Transform | ComponentKind::Joint);
+    let is_unseen = |kind| matches!(kind, ComponentKind::Transform | ComponentKind::Joint) || is_prefab_tie(kind);
     entity.has(ComponentKind::Transform) && entity.kinds().all(is_unseen)
 }

@@ -32,6 +32,7 @@ mod picture;
 mod placement;
 mod playing;
 mod pointer;
+mod prefabs;
 mod saved_view;
 mod scene_cache;
 mod sculpting;
@@ -56,6 +57,7 @@ use self::context_menu::ContextMenu;
 use self::drop_to_floor::WaitingDrop;
 use self::picture::{Picture, PictureSlot};
 use self::pointer::Press;
+pub use self::prefabs::ViewSetAside;
 use self::saved_view::SavedView;
 use self::scene_cache::SceneCache;
 use self::snapping::Snapping;
@@ -247,8 +249,12 @@ impl Viewport {
     }
 
     /// A level with no lights is too dark to edit, so it gets a preview sun. A running game never does.
+    /// A prefab's lamps are not there to light the prefab itself, so only a sun of its own counts.
     fn shows_preview_sun(&self, state: &EditorState) -> bool {
-        self.display.preview_sun && self.display.overlays && !state.is_playing() && !has_lights(state.scene())
+        let scene = state.scene();
+        let is_lit =
+            if scene.is_prefab() { scene.with::<DirectionalLight>().next().is_some() } else { has_lights(scene) };
+        self.display.preview_sun && self.display.overlays && !state.is_playing() && !is_lit
     }
 
     fn view(&self, state: &EditorState) -> ViewTransform {

@@ -152,6 +152,7 @@ impl Viewport {
             None if state.tool == Tool::Shape && self.block_handles(state).is_none() => {
                 "Select a block or a collider to pull its faces"
             }
+            None if state.is_in_prefab() => return None,
             None if self.viewed_camera(state).is_none() && self.shows_preview_sun(state) => {
                 "A preview sun shines until the level has a light of its own"
             }

@@ -36,10 +36,7 @@ impl Viewport {
         if entity.get::<Camera>().is_some() {
             return entity.set(transform.posed(self.rounded_eye_pose(state)));
         }
-        let view = self.view(state);
-        let in_the_air =
-            SurfaceHit { entity: None, position: view.point_at(at, self.camera.focus_m()), normal: DVec3::ZERO };
-        let surface = self.surface_or_ground(at, state).unwrap_or(in_the_air);
+        let surface = self.surface_for_placing(at, state);
 
         let rotation = if transform.rotation == DQuat::IDENTITY {
             initial_rotation(entity, self.camera.to_saved().yaw)
@@ -53,12 +50,21 @@ impl Viewport {
             None if surface.normal.y > 0.7 => hovering_height_m(entity),
             None => hovering_height_m(entity).min(WALL_OFFSET_M),
         };
-        // Snap to the grid along each axis that is parallel to the surface.
-        let on_grid = DVec3::from_array([0, 1, 2].map(|axis| {
+        entity.set(transform.posed(Pose::new(self.on_grid_above(&surface, height_m), rotation)));
+    }
+
+    /// What is under `at` or, with nothing there, a point in the air that has no normal.
+    pub(super) fn surface_for_placing(&mut self, at: Pos2, state: &mut EditorState) -> SurfaceHit {
+        let position = self.view(state).point_at(at, self.camera.focus_m());
+        self.surface_or_ground(at, state).unwrap_or(SurfaceHit { entity: None, position, normal: DVec3::ZERO })
+    }
+
+    /// The point this far off the surface, snapped to the grid along each axis that is parallel to the surface.
+    pub(super) fn on_grid_above(&self, surface: &SurfaceHit, height_m: f64) -> DVec3 {
+        DVec3::from_array([0, 1, 2].map(|axis| {
             let step = if surface.normal[axis].abs() < 1e-3 { self.snapping.metres } else { MILLIMETRE };
             snap(surface.position[axis] + surface.normal[axis] * height_m, step)
-        }));
-        entity.set(transform.posed(Pose::new(on_grid, rotation)));
+        }))
     }
 
     /// The eye's pose, to the millimetre.

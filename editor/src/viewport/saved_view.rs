@@ -1,7 +1,7 @@
 //! The editor camera's pose when a level opens, and saving that pose for the next time.
 
 use std::iter::once;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 use jarvig_core::WorldBounds;
@@ -25,7 +25,9 @@ impl SavedView {
     /// The camera for the level that has just been opened.
     pub fn load(&mut self, aspect: f64, state: &EditorState) -> EditorCamera {
         let level = state.session.path();
-        let saved = level.and_then(ViewportPose::of_level).map(|pose| EditorCamera::restored(&pose));
+        // The view that a project ships is of a level, so a prefab takes only its own.
+        let has_view = |file: &&Path| !state.is_in_prefab() || ViewportPose::path_for(file).is_file();
+        let saved = level.filter(has_view).and_then(ViewportPose::of_level).map(|pose| EditorCamera::restored(&pose));
         let camera = saved.unwrap_or_else(|| overview(aspect, state));
         self.loaded = level.map(|level| (level.to_owned(), camera.to_saved()));
         camera
@@ -49,7 +51,7 @@ fn overview(aspect: f64, state: &EditorState) -> EditorCamera {
     let level = state.authored();
     let mut camera = EditorCamera::default();
     let has_height = |entity| bounds_around(once(entity), state.project()).is_some_and(|it| it.size().y > FLAT_M);
-    if !level.entities().any(has_height) {
+    if !level.is_prefab() && !level.entities().any(has_height) {
         camera.shift(bounds_around(level.entities(), state.project()).map_or(DVec3::ZERO, WorldBounds::center));
     } else if let Some(startup) = level.settings().startup_camera.and_then(|uuid| level.entity(uuid)) {
         camera.take_pose(startup.pose());

@@ -14,6 +14,7 @@ mod nothing_lost;
 mod outliner;
 mod play;
 mod player;
+mod prefabs;
 mod scripted_play;
 mod server;
 mod terrain;

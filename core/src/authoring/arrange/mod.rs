@@ -108,6 +108,17 @@ pub fn resting_height(entity: &Entity, project: Option<&Project>, normal: DVec3)
     Some(extent.along(-normal))
 }
 
+/// How far these entities must be moved along `normal`, to rest on a surface through the origin. `None` if they have no
+/// geometry.
+pub fn resting_height_of_all<'a>(
+    entities: impl Iterator<Item = EntityRef<'a>>,
+    project: Option<&Project>,
+    normal: DVec3,
+) -> Option<f64> {
+    let depth = |entity| Some(extent_of(entity, project)?.along(-normal) - entity.pose().position.dot(normal));
+    entities.filter_map(depth).reduce(f64::max)
+}
+
 /// Moves each selected entity straight down onto what is under it, or up out of what it has sunk into.
 ///
 /// An entity with nothing under it lands on the ground plane, y = 0, if it is above that plane. `cast` finds the
