@@ -7,6 +7,7 @@
 //! is shown or when it is allowed (`commands` does), and it does not perform actions (`editor` does).
 
 mod arguments;
+mod arrange;
 mod prefab;
 mod viewport;
 
@@ -16,6 +17,7 @@ use jarvig_core::PawnKind;
 use jarvig_core::uuid::Uuid;
 
 pub use self::arguments::{BrushAction, BrushMode, Creatable, LevelTemplate, PathPurpose, Tab};
+pub use self::arrange::ArrangeAction;
 pub use self::prefab::{InstanceOverrides, PrefabAction};
 pub use self::viewport::{Tool, ViewSide, ViewportAction};
 
@@ -54,6 +56,7 @@ pub enum Action {
     Unparent,
     Hide,
     ShowAll,
+    Arrange(ArrangeAction),
     SelectAll,
     SelectNone,
     SelectParent,

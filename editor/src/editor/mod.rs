@@ -25,6 +25,7 @@ use jarvig_render::internal::Gpu;
 
 use self::prefabs::PanelsSetAside;
 use crate::action::Tab;
+use crate::array_panel::ArrayPanel;
 use crate::commands::palette::Palette;
 use crate::commands::{dropped_files, shortcuts};
 use crate::content::ContentBrowser;
@@ -64,6 +65,7 @@ pub struct Editor {
     content: ContentBrowser,
     problems: ProblemList,
     files: Files,
+    array_panel: Option<ArrayPanel>,
     palette: Option<Palette>,
     help: Option<HelpPage>,
     type_editor: Option<TypeEditor>,
@@ -108,6 +110,7 @@ impl Editor {
             content: ContentBrowser::default(),
             problems: ProblemList::default(),
             files: Files::new(preferences),
+            array_panel: None,
             palette: None,
             help: None,
             type_editor: None,
@@ -349,6 +352,7 @@ impl Editor {
         {
             self.help = None;
         }
+        self.array_panel.take_if(|panel| !panel.show(ctx, self.viewport.corner(), &mut self.state));
         self.type_editor.take_if(|dialog| !dialog.show(ctx, &mut self.state));
         self.input_editor.take_if(|dialog| !dialog.show(ctx, &mut self.state));
         self.make_prefab.take_if(|dialog| !dialog.show(ctx, &mut self.state));

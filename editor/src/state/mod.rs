@@ -10,11 +10,14 @@
 //!
 //! This module draws nothing, and does not use egui.
 
+mod arranging;
 mod brush;
 mod component_types;
 mod editing;
 mod eyedropper;
 mod game_values;
+mod isolation;
+mod locks;
 mod overrides;
 mod play;
 mod player;
@@ -31,6 +34,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 use jarvig_core::component::Terrain;
+use jarvig_core::internal::arrange::Duplication;
 use jarvig_core::internal::session::{Session, SessionEvent};
 use jarvig_core::{
     EntityRef, EntityUuid, Game, LevelDocument, Project, RenderSceneSnapshot, RuntimeWorld, Scene, SceneWorld,
@@ -42,6 +46,7 @@ pub use self::component_types::{TypesFileWatch, types_problems};
 use self::editing::{RuntimeDrag, SelectionHistory};
 pub use self::eyedropper::Eyedropper;
 pub use self::game_values::{GameField, NewValue, Step, ValuePlace};
+use self::isolation::Isolation;
 use self::overrides::InspectedOverrides;
 use self::play::Play;
 pub use self::player::PlayOptions;
@@ -72,6 +77,11 @@ pub struct EditorState {
     pub asset_paths: Vec<String>,
     eyedropper: Option<Eyedropper>,
     has_level: bool,
+    isolation: Isolation,
+    /// What Repeat can go on from, oldest first.
+    duplications: Vec<Duplication>,
+    /// Whether the open undo step is a [trial](Self::restart_trial).
+    is_trial: bool,
     play: Play,
     preview: Option<SceneWorld>,
     prefabs: PrefabLibrary,
@@ -98,6 +108,9 @@ impl EditorState {
             asset_paths: Vec::new(),
             eyedropper: None,
             has_level: false,
+            isolation: Isolation::default(),
+            duplications: Vec::new(),
+            is_trial: false,
             play: Play::new(game),
             preview: None,
             prefabs: PrefabLibrary::default(),
@@ -127,7 +140,9 @@ impl EditorState {
         let previous = std::mem::replace(&mut self.session, session.unwrap_or_else(placeholder_session));
         self.prefabs = PrefabLibrary::default();
         self.selection.clear();
-        self.hidden.clear();
+        self.show_all();
+        self.duplications.clear();
+        self.is_trial = false;
         self.asset_paths.clear();
         self.selection_history = SelectionHistory::default();
         self.status = None;
@@ -224,10 +239,10 @@ impl EditorState {
         }
     }
 
-    /// The hidden entities and their descendants. Nothing is hidden during play.
+    /// The hidden entities and their descendants, and all that Isolate hides. Nothing is hidden during play.
     pub fn hidden_with_descendants(&self) -> HashSet<EntityUuid> {
         let roots = self.hidden.iter().filter(|_| !self.is_playing()).filter_map(|uuid| self.scene().entity(uuid));
-        roots.flat_map(EntityRef::subtree).map(EntityRef::uuid).collect()
+        roots.flat_map(EntityRef::subtree).map(EntityRef::uuid).chain(self.hidden_by_isolate()).collect()
     }
 
     pub fn extract(&mut self) -> RenderSceneSnapshot {

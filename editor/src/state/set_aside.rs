@@ -11,6 +11,7 @@ use jarvig_core::internal::session::{Session, SessionEvent};
 use jarvig_core::internal::text::quoted;
 
 use super::editing::SelectionHistory;
+use super::isolation::Isolation;
 use super::{EditorState, title_of};
 
 /// A level, or a prefab, from which a prefab was opened.
@@ -18,6 +19,7 @@ pub struct SetAside {
     session: Session,
     selection: Vec<EntityUuid>,
     hidden: Vec<EntityUuid>,
+    isolation: Isolation,
     selection_history: SelectionHistory,
     events: Vec<SessionEvent>,
 }
@@ -49,14 +51,16 @@ impl EditorState {
         self.commit_drag();
         let selection = self.selection.iter().collect();
         let hidden = self.hidden.iter().collect();
+        let mut isolation = Isolation::default();
+        self.isolation.swap(&mut isolation);
         let selection_history = std::mem::take(&mut self.selection_history);
         let session = self.swap_session(Some(session));
-        self.set_aside.push(SetAside { session, selection, hidden, selection_history, events: Vec::new() });
+        self.set_aside.push(SetAside { session, selection, hidden, isolation, selection_history, events: Vec::new() });
     }
 
     /// Closes the open session, and goes on with the last that was set aside. Returns the events that it has had since.
     pub fn resume_session(&mut self) -> Vec<SessionEvent> {
-        let Some(resumed) = self.set_aside.pop() else { return Vec::new() };
+        let Some(mut resumed) = self.set_aside.pop() else { return Vec::new() };
         // A model may have been imported meanwhile.
         let project = self.project().cloned();
         self.replace_session(Some(resumed.session));
@@ -65,6 +69,7 @@ impl EditorState {
         }
         self.selection.set(resumed.selection);
         self.hidden.set(resumed.hidden);
+        self.isolation.swap(&mut resumed.isolation);
         self.selection_history = resumed.selection_history;
         self.prune_selection();
         resumed.events
