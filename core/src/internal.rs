@@ -9,9 +9,10 @@ pub mod arrange {
         Alignment, ArrayLayout, Duplication, Ring, align, array, check_locks, mirror, mirrored_copies,
     };
     pub use crate::authoring::arrange::{
-        BlockDrag, BlockHandle, HalfSpace, apply_texture_set, bounds_around, drop_to_floor, enclosed, framing_distance,
-        hollow, material_of, resting_height, resting_height_of_all, set_material, set_mesh,
+        BlockDrag, BlockHandle, HalfSpace, bounds_around, drop_to_floor, enclosed, framing_distance, hollow,
+        material_of, resting_height, resting_height_of_all, set_material, set_mesh,
     };
+    pub use crate::authoring::arrange::{apply_material, face_under, paint_face, set_face_field, set_face_material};
 }
 
 pub mod asset {
@@ -24,6 +25,14 @@ pub mod asset {
             CacheError, CachedPart, decode, decode_parts, encode, encode_parts, read,
         };
     }
+}
+
+pub mod blockout {
+    pub use crate::authoring::arrange::{
+        CutLayers, DrawPlane, FreeAxes, MoveSnap, Opening, OrientedBox, Section, Sketch, Snapped, can_be_cut,
+        crease_edges, has_volume, snap, toggle_cutters, vertices_of, wall_in_view, without_mesh_noise, world_axis_of,
+    };
+    pub use crate::world::raycast::SpatialQuery;
 }
 
 pub mod cli {

@@ -14,12 +14,13 @@ mod viewport;
 use std::path::PathBuf;
 
 use jarvig_core::PawnKind;
+use jarvig_core::component::Material;
 use jarvig_core::uuid::Uuid;
 
 pub use self::arguments::{BrushAction, BrushMode, Creatable, LevelTemplate, PathPurpose, Tab};
 pub use self::arrange::ArrangeAction;
 pub use self::prefab::{InstanceOverrides, PrefabAction};
-pub use self::viewport::{Tool, ViewSide, ViewportAction};
+pub use self::viewport::{DrawKind, Tool, ViewSide, ViewportAction};
 
 /// The choices of [`Action::UsePawn`].
 pub const PAWN_CHOICES: [Option<PawnKind>; 4] = [None, Some(PawnKind::Walk), Some(PawnKind::Fly), Some(PawnKind::None)];
@@ -77,7 +78,7 @@ pub enum Action {
     /// Places the model that has this id in the project's catalog.
     PlaceModel(Uuid),
     /// Puts a texture set on the selection.
-    ApplyTextures(String),
+    ApplyTextures(Material),
     /// Opens the command palette with only the Create menu's actions.
     QuickCreate,
 

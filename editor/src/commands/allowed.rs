@@ -32,6 +32,7 @@ impl Action {
             Undo => editing && state.authored().undo_label().is_some(),
             Redo => editing && state.authored().redo_label().is_some(),
             Cut | Copy | Duplicate | Delete | Rename | Group | CreateChild(_) | ApplyTextures(_) => selected,
+            Create(kind) if kind.opening().is_some() => selected,
             SelectNone | SelectParent | SelectChildren | Unparent => selected,
             Hide => editing && selected,
             ShowAll => editing && (!state.hidden.is_empty() || state.is_isolating()),
@@ -63,7 +64,13 @@ impl Action {
             Arrange(action) => *action != ArrangeAction::Isolate,
             Prefab(action) => action.needs_level(),
             ChoosePath(purpose) => matches!(purpose, PathPurpose::SaveAs | PathPurpose::ImportHeightmap),
-            Viewport(action) => matches!(action, ViewportAction::DropToFloor | ViewportAction::AlignWithView),
+            Viewport(action) => matches!(
+                action,
+                ViewportAction::DropToFloor
+                    | ViewportAction::AlignWithView
+                    | ViewportAction::Hollow
+                    | ViewportAction::ToggleCutter
+            ),
             _ => false,
         };
         needs_level && state.is_previewing()

@@ -3,6 +3,7 @@
 //! The rows come from core's reflection of each component's fields, so a new field needs no code here. [`Inspector`]
 //! keeps the selection as a [`Inspected`]. `components` draws a section for each component that all those entities
 //! have, and `form` draws the section's rows. `numbers`, `colors`, `layers` and `references` hold the controls.
+//! `faces` adds the rows of a block's faces, and `materials` is the list of materials.
 //! `game_components` draws the sections of a game's components, with the rows of [`value_form`](crate::value_form).
 //! `instance` shows how a prefab's instance differs from the prefab.
 //!
@@ -12,12 +13,14 @@
 mod add_component;
 mod colors;
 mod components;
+mod faces;
 mod form;
 mod game_components;
 mod header;
 mod instance;
 mod labels;
 mod layers;
+mod materials;
 mod numbers;
 mod references;
 mod transform_notes;
@@ -105,6 +108,9 @@ impl Inspector {
                 let field_left = self.typing_in.into_iter().flatten().find(|&field| Some(field) != focused);
                 for request in requests {
                     self.apply(state, request, field_left);
+                }
+                if let Some(refusal) = self.memory.refusal.take() {
+                    state.warn(refusal.to_string());
                 }
             }
         }

@@ -245,7 +245,9 @@ impl Outliner {
                 self.reveal = state.selection.primary();
             }
             RowEvent::DropBeside { sibling, after } => state.place_selection_beside(sibling, after),
-            RowEvent::DropContent(ContentItem::TextureSet(name)) => state.apply_textures(vec![entity], &name),
+            RowEvent::DropContent(ContentItem::Material(swatch)) => {
+                state.apply_material(vec![entity], &swatch.material())
+            }
             RowEvent::DropContent(item) => state.request(item.default_action()),
         }
     }

@@ -19,6 +19,7 @@ mod game_values;
 mod isolation;
 mod locks;
 mod overrides;
+mod painting;
 mod play;
 mod player;
 mod prefab_edits;
@@ -33,7 +34,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
-use jarvig_core::component::Terrain;
+use jarvig_core::component::{Material, Terrain};
 use jarvig_core::internal::arrange::Duplication;
 use jarvig_core::internal::session::{Session, SessionEvent};
 use jarvig_core::{
@@ -63,6 +64,8 @@ pub struct EditorState {
     pub selection: Selection,
     pub tool: Tool,
     pub brush: BrushSettings,
+    /// The material that was last applied, which new blocks and shapes get in place of the measuring grid.
+    pub last_material: Option<Material>,
     /// Entities that are hidden in the editor, each with its descendants. This is never saved.
     pub hidden: Selection,
     pub log: Log,
@@ -99,6 +102,7 @@ impl EditorState {
             selection: Selection::default(),
             tool: Tool::default(),
             brush: BrushSettings::default(),
+            last_material: None,
             hidden: Selection::default(),
             log,
             play_options: PlayOptions::default(),
@@ -144,6 +148,7 @@ impl EditorState {
         self.duplications.clear();
         self.is_trial = false;
         self.asset_paths.clear();
+        self.last_material = None;
         self.selection_history = SelectionHistory::default();
         self.status = None;
         self.content_may_have_changed();

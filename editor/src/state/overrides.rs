@@ -37,13 +37,13 @@ impl InspectedOverrides {
         found
     }
 
-    /// Those at a dotted path of a component, inside it, or of a value that holds it.
-    pub fn of_field(&self, type_name: &str, field: &str) -> Vec<InstanceOverrides> {
+    /// Those at these dotted paths of a component, inside them, or of a value that holds one.
+    pub fn of_fields(&self, type_name: &str, fields: &[&str]) -> Vec<InstanceOverrides> {
         let is_inside =
-            |inner: &str, outer| inner.strip_prefix(outer).is_some_and(|it| it.is_empty() || it.starts_with('.'));
+            |inner: &str, outer: &str| inner.strip_prefix(outer).is_some_and(|it| it.is_empty() || it.starts_with('.'));
         self.matching(|what| match what {
             Overridden::Field { component, path } => {
-                component == type_name && (is_inside(path, field) || is_inside(field, path))
+                component == type_name && fields.iter().any(|field| is_inside(path, field) || is_inside(field, path))
             }
             _ => false,
         })

@@ -35,11 +35,11 @@ impl EditorState {
         self.begin_drag("Make Prefab");
         // Otherwise a prefab named Lamp would hold an entity named Group.
         if let [only] = topmost(self.scene(), self.selection.iter())[..] {
-            self.apply("", [Edit::Rename(only.uuid(), title.clone())]);
+            self.apply_despite_locks("", [Edit::Rename(only.uuid(), title.clone())]);
         }
         let made = self.with_library(|scene, library| prefab::create(scene, &selection, library, path));
         let (edits, root) = made.inspect_err(|_| self.cancel_drag())?;
-        if self.apply("", edits).is_some() {
+        if self.apply_despite_locks("", edits).is_some() {
             self.selection.set([root]);
             self.report_status(format!("Made the prefab {}. Drag it from Content to place more", quoted(&title)));
         }

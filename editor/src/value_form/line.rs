@@ -76,7 +76,7 @@ impl ValueForm<'_> {
         let label = about(label, &row.name, doc, &row.place.path());
         let mut overrides = Vec::new();
         if self.is_in_level {
-            overrides = self.state.overrides().of_field(self.type_name, &row.place.path());
+            overrides = self.state.overrides().of_fields(self.type_name, &[&row.place.path()]);
         }
         mark_override(ui, &label, &row.name, &overrides);
         label.context_menu(|ui| {

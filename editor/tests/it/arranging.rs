@@ -1,7 +1,7 @@
 //! Locks, Isolate, groups, reordering and the Arrange menu.
 
 use egui::{Key, Modifiers, PointerButton, Vec2, vec2};
-use jarvig_core::component::{ParametricBlock, PointLight, Transform};
+use jarvig_core::component::{ParametricBlock, PointLight, PrefabInstance, Transform};
 use jarvig_core::glam::{DVec3, dvec3};
 use jarvig_core::{Entity, EntityRef};
 
@@ -69,6 +69,19 @@ fn clicks_go_into_a_group_one_level_at_a_time() {
 }
 
 #[test]
+fn an_instance_is_a_group_even_if_its_root_has_a_shape() {
+    let post = block("Post", LEFT).with(PrefabInstance::default());
+    let shade = block("Shade", DVec3::Y * 1.5).child_of(post.uuid);
+    let workspace = stage([post, shade]);
+    let mut editor = workspace.open();
+    editor.key(NONE, Key::Q);
+    for expected in ["Post", "Shade"] {
+        editor.click_on(position(&editor, "Shade"));
+        assert_eq!(editor.selected(), [expected]);
+    }
+}
+
+#[test]
 fn a_lock_refuses_every_route_and_clicks_pass_it_by() {
     let workspace = stage([block("Wall", DVec3::ZERO), block("Crate", RIGHT + DVec3::Y)]);
     let mut editor = workspace.open();
@@ -79,8 +92,10 @@ fn a_lock_refuses_every_route_and_clicks_pass_it_by() {
 
     let arm = editor.on_arm(DVec3::ZERO, DVec3::X, 60.0);
     editor.drag_between(arm, arm + DVec3::X);
-    editor.assert_shows("it is locked, so it cannot be moved");
+    assert!(editor.selected().is_empty(), "it has no gizmo, so that drag was a selection box");
+    editor.click("Wall");
     editor.enter("Position Y", "4");
+    editor.assert_shows("it is locked, so it cannot be moved");
     editor.enter("Size X", "4");
     editor.assert_shows("cannot be reshaped");
     editor.key(NONE, Key::End);

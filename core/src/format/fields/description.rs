@@ -28,6 +28,8 @@ pub enum Unit {
     Pixels,
     /// A length in a texture.
     Texels,
+    /// A factor by which a texture's values are multiplied.
+    TimesMap,
 }
 
 /// Which widget the inspector should use for an array of numbers.
@@ -43,6 +45,8 @@ pub enum Hint {
     Rotation,
     /// One number for each of +X, -X, +Y, -Y, +Z and -Z.
     Faces,
+    /// A width and a height.
+    Size,
 }
 
 /// The numbers from `min` to `max`. An end is infinite where there is no bound.
@@ -80,8 +84,12 @@ pub struct Field {
     pub usual: Option<Range>,
     /// If this is not empty, only these integers are valid.
     pub one_of: &'static [i64],
+    /// What the inspector shows for 0, where that is not a quantity: "Automatic". Otherwise it is empty.
+    pub zero_means: &'static str,
     /// Whether a file may omit the key. The field then has the record's default.
     pub optional: bool,
+    /// Whether we added the field to a record of the original engine's. See [`own`](Self::own).
+    pub own: bool,
     /// Whether the empty string is valid.
     pub may_be_empty: bool,
 }
@@ -97,7 +105,9 @@ impl Field {
             range: Range::ANY,
             usual: None,
             one_of: &[],
+            zero_means: "",
             optional: false,
+            own: false,
             may_be_empty: false,
         }
     }
@@ -147,6 +157,11 @@ impl Field {
         self.usually(0.0, f64::INFINITY)
     }
 
+    /// Sets the word that the inspector shows for 0.
+    pub const fn zero_means(self, zero_means: &'static str) -> Self {
+        Self { zero_means, ..self }
+    }
+
     /// Only these integers are valid.
     pub const fn one_of(self, one_of: &'static [i64]) -> Self {
         Self { one_of, ..self }
@@ -155,6 +170,12 @@ impl Field {
     /// A file may omit the key.
     pub const fn optional(self) -> Self {
         Self { optional: true, ..self }
+    }
+
+    /// The field is ours, in a record of the original engine's. It is optional, and is written only if it differs from
+    /// its default, which then needs format version 101. Below that version, its key is an unknown key.
+    pub const fn own(self) -> Self {
+        Self { own: true, ..self.optional() }
     }
 
     /// The empty string is valid.

@@ -23,6 +23,7 @@ mod collider;
 mod columns;
 mod component_type;
 mod cutter;
+mod face;
 mod joint;
 mod light;
 mod material;
@@ -30,6 +31,7 @@ mod mesh;
 mod mesh_renderer;
 mod pawn;
 mod player_start;
+mod prefab;
 mod probe;
 pub(crate) mod registry;
 mod rigid_body;
@@ -43,9 +45,10 @@ pub use collider::{Collider, ColliderShape};
 pub(crate) use columns::{ColumnId, Columns};
 pub use component_type::ComponentType;
 pub use cutter::Cutter;
+pub use face::{Face, FaceMaterial};
 pub use joint::{Joint, JointKind};
 pub use light::{DirectionalLight, Light, PointLight, SpotLight};
-pub use material::{Material, MaterialScheme, NormalConvention};
+pub use material::{Material, MaterialScheme, NormalConvention, TextureMapping};
 pub use mesh::{
     ArchMesh, AssetMesh, CapsuleMesh, ConeMesh, CubeMesh, CylinderMesh, FloorMesh, Mesh, PanelMesh, RampMesh, Shading,
     SphereMesh, StairsMesh, TriangleMesh,
@@ -53,6 +56,7 @@ pub use mesh::{
 pub use mesh_renderer::MeshRenderer;
 pub use pawn::{Flyer, Walker};
 pub use player_start::PlayerStart;
+pub use prefab::{PrefabInstance, PrefabMember};
 pub use probe::ReflectionProbe;
 pub use rigid_body::{BodyKind, RigidBody};
 pub use terrain::{Cliff, Terrain};
@@ -80,5 +84,7 @@ registry::components! {
     Collider since 101,
     Walker since 101,
     Flyer since 101,
+    PrefabInstance since 101,
+    PrefabMember since 101,
     Cutter since 101,
 }

@@ -4,9 +4,9 @@ use glam::DVec3;
 
 use super::{EntityHandle, EntityRecord, Scene};
 use crate::format::entity_uuid::EntityUuid;
-use crate::format::fields::Record;
+use crate::format::fields::{Record, UnknownKeys};
 use crate::level::column::ColumnRow;
-use crate::level::component::{ColumnId, Component, ComponentKind, ComponentType, GameData, Transform};
+use crate::level::component::{ColumnId, Component, ComponentKind, ComponentType, GameData, PrefabMember, Transform};
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
 use crate::level::slot::Slot;
@@ -121,6 +121,14 @@ impl<'a> EntityRef<'a> {
         self.get::<Transform>().map_or(DVec3::ONE, |transform| transform.scale)
     }
 
+    /// The root of the prefab's instance that the entity is a member of. A member that has been moved out from under
+    /// that root belongs to no instance.
+    pub fn prefab_root(self) -> Option<Self> {
+        let instance = self.get::<PrefabMember>()?.instance?;
+        let root = [self].into_iter().chain(self.ancestors()).find(|entity| entity.uuid() == instance)?;
+        root.has(ComponentKind::PrefabInstance).then_some(root)
+    }
+
     /// A copy of the entity as a value, which belongs to no world.
     pub fn to_entity(self) -> Entity {
         let mut entity = Entity::default();
@@ -160,6 +168,10 @@ impl<'a> EntityRef<'a> {
             && ours.unknown == theirs.unknown
             && ours.components.len() == theirs.components.len()
             && ours.components.iter().zip(&theirs.components).all(same_component)
+    }
+
+    pub(crate) fn unknown_keys(self) -> &'a UnknownKeys {
+        &self.record.unknown
     }
 
     pub(crate) fn has_unknown_keys(self) -> bool {
