@@ -9,6 +9,7 @@ use jarvig_core::{EntityUuid, Problems};
 use super::Viewport;
 use super::camera::EditorCamera;
 use super::captions::tip;
+use super::plan::Plan;
 use super::saved_view::SavedView;
 use super::wireframe::Wireframe;
 use crate::state::{EditorState, cause_of};
@@ -18,6 +19,7 @@ use crate::theme::color;
 pub struct ViewSetAside {
     camera: EditorCamera,
     looking_through: Option<EntityUuid>,
+    plan: Plan,
     saved_view: SavedView,
 }
 
@@ -28,6 +30,7 @@ impl Viewport {
         ViewSetAside {
             camera: self.camera_before_play.take().unwrap_or_else(|| self.camera.clone()),
             looking_through: self.looking_through,
+            plan: std::mem::take(&mut self.plan),
             saved_view: std::mem::take(&mut self.saved_view),
         }
     }
@@ -37,6 +40,7 @@ impl Viewport {
         self.sync(state);
         self.camera = view.camera;
         self.looking_through = view.looking_through;
+        self.plan = view.plan;
         self.saved_view = view.saved_view;
     }
 
