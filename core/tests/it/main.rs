@@ -22,7 +22,6 @@ mod organization;
 mod oversize;
 mod physics;
 mod placing;
-mod prefabs;
 mod programs;
 mod rays;
 mod requests;

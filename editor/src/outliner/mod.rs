@@ -60,8 +60,9 @@ impl Outliner {
 
     /// A prefab usually has one root, and what the user came for is under it.
     pub fn unfold_roots(&mut self, scene: &Scene) {
-        self.unfolded.extend(scene.roots().map(|root| root.uuid()));
-        self.listed = None;
+        for root in scene.roots() {
+            self.folding.set(root.uuid(), true);
+        }
     }
 
     pub fn rename(&mut self, entity: EntityUuid) {

@@ -16,6 +16,7 @@ use crate::widgets::{Emphasis, dialog, dialog_buttons, live_text_field, property
 const FOLDER: &str = "Prefabs";
 /// What Windows allows in no file's name. A project may be opened there, wherever it was made.
 const FORBIDDEN: [char; 9] = ['/', '\\', ':', '*', '?', '"', '<', '>', '|'];
+const BAD_NAME: &str = "The name must be one that a file can have.";
 
 pub struct MakePrefab {
     name: String,
@@ -95,13 +96,12 @@ impl MakePrefab {
             return Err("Give the prefab a name.");
         }
         if name.starts_with('.') || name.contains(FORBIDDEN) || name.contains(char::is_control) {
-            return Err("The name must be one that a file can have.");
+            return Err(BAD_NAME);
         }
         let file = project.content_folder().join(FOLDER).join(format!("{name}.{PREFAB_EXTENSION}"));
         if file.exists() {
             return Err("There is a prefab of that name already.");
         }
-        let relative = file.strip_prefix(project.folder()).unwrap_or(&file);
-        Ok(relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
+        project.relative(&file).ok_or(BAD_NAME)
     }
 }

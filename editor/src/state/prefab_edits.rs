@@ -44,7 +44,7 @@ impl EditorState {
             self.report_status(format!("Made the prefab {}. Drag it from Content to place more", quoted(&title)));
         }
         self.commit_drag();
-        self.content_may_have_changed();
+        self.prefab_file_was_written();
         Ok(())
     }
 
@@ -138,7 +138,7 @@ impl EditorState {
                     let what = count(overrides.len(), "override", "overrides");
                     self.report_status(format!("Saved {what} in the prefab {title}. Undo does not change its file"));
                 }
-                self.content_may_have_changed();
+                self.prefab_file_was_written();
             }
             Err(problems) => self.warn(format!("Nothing was applied to {title}: {}", cause_of(&problems))),
         }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use jarvig_core::internal::prefab::{self, Library, Prefab};
 use jarvig_core::internal::session::LeaveState;
+use jarvig_core::internal::text::quoted;
 use jarvig_core::{Problem, Problems, Scene};
 use tracing::Level;
 
@@ -34,10 +35,16 @@ pub fn prefab_title(path: &str) -> String {
     Path::new(path).file_stem().map_or(path.to_owned(), |stem| stem.to_string_lossy().into_owned())
 }
 
-/// The first error's message.
+/// The first error, as a sentence with no full stop.
 pub fn cause_of(problems: &Problems) -> String {
-    let first = problems.iter().find(|problem| problem.is_error()).or(problems.first());
-    first.map(|problem| problem.message.clone()).unwrap_or_default()
+    problems.iter().find(|problem| problem.is_error()).or(problems.first()).map(sentence).unwrap_or_default()
+}
+
+/// The message of a problem, with the entity that it is about and its advice.
+fn sentence(problem: &Problem) -> String {
+    let subject = problem.entity_name.as_deref().map(|name| format!("{}: ", quoted(name))).unwrap_or_default();
+    let help = problem.help.as_deref().map(|help| format!(" ({help})")).unwrap_or_default();
+    format!("{subject}{}{help}", problem.message)
 }
 
 impl EditorState {
@@ -74,6 +81,12 @@ impl EditorState {
         self.prefabs.is_synced = false;
     }
 
+    /// The library has then forgotten all its files, and watches only those that the next update reads.
+    pub(super) fn prefab_file_was_written(&mut self) {
+        self.instances_may_be_stale();
+        self.content_may_have_changed();
+    }
+
     /// Updates the instances if a prefab has changed, unless that would disturb the user. Returns whether it did.
     pub fn follow_prefabs(&mut self, now: Instant) -> bool {
         let is_leaving = self.session.leave_state() != LeaveState::Staying;
@@ -84,8 +97,7 @@ impl EditorState {
         if prefabs.checked_at.is_none_or(|at| now.saturating_duration_since(at) >= CHECK_INTERVAL) {
             prefabs.checked_at = Some(now);
             if prefabs.library.as_mut().is_some_and(Library::refresh) {
-                self.instances_may_be_stale();
-                self.content_may_have_changed();
+                self.prefab_file_was_written();
             }
         }
         let is_due = !self.prefabs.is_synced;
@@ -124,7 +136,7 @@ impl EditorState {
 
     fn report_prefab_warnings(&mut self, warnings: &Problems) {
         let entry =
-            |warning: &Problem| LogEntry { entity: warning.entity, ..LogEntry::new(Level::WARN, &warning.message) };
+            |warning: &Problem| LogEntry { entity: warning.entity, ..LogEntry::new(Level::WARN, sentence(warning)) };
         for warning in warnings.iter().take(MAX_LOGGED) {
             self.report(entry(warning));
         }

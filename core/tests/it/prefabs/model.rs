@@ -47,19 +47,28 @@ impl Model {
         for entity in before.entities().filter(|it| it.prefab_root().is_none() && !exempt.contains(&it.uuid())) {
             assert_eq!(after.entity(entity.uuid()).map(values_of), Some(values_of(entity)), "{entity:?} is no member");
         }
+        let instances = |scene: &Scene| scene.with::<PrefabInstance>().count();
+        assert!(instances(after) == instances(before) || !exempt.is_empty(), "an instance is lost or doubled");
         for (root, instance) in before.with::<PrefabInstance>().filter(|(root, _)| !exempt.contains(&root.uuid())) {
-            let updated = after.entity(root.uuid()).unwrap_or_else(|| panic!("the instance {root:?} is lost"));
+            let had = Instance::of(before, root.uuid());
+            // When a prefab gets another root, so do its instances. Every member may be new.
+            let survivor = had.entities.values().find_map(|&member| after.entity(member)?.prefab_root());
+            let Some(updated) = survivor else {
+                assert_eq!(self.overrides(before, root), BTreeSet::new(), "the instance {root:?} is lost");
+                continue;
+            };
             let revision = &updated.get::<PrefabInstance>().expect("it is an instance no longer").revision;
             assert_eq!(*revision, self.latest[&instance.prefab], "{root:?} is still out of date");
-            for key in PLACEMENT {
+            let placement = if updated.uuid() == root.uuid() { &PLACEMENT[1..] } else { &[PARENT] };
+            for &key in placement {
                 assert_eq!(values_of(updated).get(key), values_of(root).get(key), "the {key} of {root:?}");
             }
             let update = Update {
                 base: self.base_of(root),
                 new: self.base_of(updated),
-                had: Instance::of(before, root.uuid()),
-                has: Instance::of(after, root.uuid()),
-                root: root.uuid(),
+                had,
+                has: Instance::of(after, updated.uuid()),
+                root: updated.uuid(),
             };
             for &source in update.new.members.keys() {
                 update.check_member(source);
@@ -124,17 +133,14 @@ impl Update<'_> {
         let kept = after.entity(uuid).map(values_of);
         for key in &overridden {
             let kept = kept.as_ref().unwrap_or_else(|| panic!("{old:?} is lost, with its {key}"));
-            // A root that goes on as another member's cannot hold both.
-            if uuid != self.root {
-                assert_eq!(kept.get(key), values_of(old).get(key), "the {key} of {old:?}");
-            }
+            assert_eq!(kept.get(key), values_of(old).get(key), "the {key} of {old:?}");
         }
         let is_untouched = |entity: EntityRef| {
             let mut sources = self.had.entities.iter().filter(|(_, uuid)| **uuid == entity.uuid());
             sources.any(|(source, _)| self.base.members.get(source) == self.had.members.get(source))
         };
         let lost_child = self.base.members.keys().any(|&other| self.was_deleted(other));
-        if uuid != self.root && !lost_child && !self.was_rearranged() && old.subtree().all(is_untouched) {
+        if !lost_child && !self.was_rearranged() && old.subtree().all(is_untouched) {
             assert_eq!(kept, None, "the prefab no longer has it");
         }
     }

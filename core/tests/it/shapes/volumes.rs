@@ -88,9 +88,8 @@ fn placed(reach: f64) -> impl Strategy<Value = Placed> {
     let quarter_turns = (0..4, 0..4).prop_map(|(a, b): (i32, i32)| {
         DQuat::from_rotation_y(f64::from(a) * FRAC_PI_2) * DQuat::from_rotation_x(f64::from(b) * FRAC_PI_2)
     });
-    (0..7usize, offset, prop_oneof![rotation(), quarter_turns], scale).prop_map(|(kind, offset, rotation, scale)| Placed {
-        kind,
-        transform: Transform::at(offset.into()).rotated(rotation).scaled(scale.into()),
+    (0..7usize, offset, prop_oneof![rotation(), quarter_turns], scale).prop_map(|(kind, offset, rotation, scale)| {
+        Placed { kind, transform: Transform::at(offset.into()).rotated(rotation).scaled(scale.into()) }
     })
 }
 
