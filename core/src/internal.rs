@@ -10,7 +10,7 @@ pub mod arrange {
     };
     pub use crate::authoring::arrange::{
         BlockDrag, BlockHandle, HalfSpace, bounds_around, drop_to_floor, enclosed, framing_distance, hollow,
-        material_of, resting_height, set_material, set_mesh,
+        material_of, resting_height, resting_height_of_all, set_material, set_mesh,
     };
     pub use crate::authoring::arrange::{apply_material, face_under, paint_face, set_face_field, set_face_material};
 }

@@ -48,6 +48,7 @@ mod array_panel;
 mod content;
 mod files;
 mod log_panel;
+mod prefabs;
 mod problems;
 mod terrain;
 mod type_editor;

@@ -8,6 +8,7 @@
 
 mod arguments;
 mod arrange;
+mod prefab;
 mod viewport;
 
 use std::path::PathBuf;
@@ -18,6 +19,7 @@ use jarvig_core::uuid::Uuid;
 
 pub use self::arguments::{BrushAction, BrushMode, Creatable, LevelTemplate, PathPurpose, Tab};
 pub use self::arrange::ArrangeAction;
+pub use self::prefab::{InstanceOverrides, PrefabAction};
 pub use self::viewport::{DrawKind, Tool, ViewSide, ViewportAction};
 
 /// The choices of [`Action::UsePawn`].
@@ -30,7 +32,7 @@ pub enum Action {
     NewLevel(LevelTemplate),
     /// Opens the file dialog.
     ChoosePath(PathPurpose),
-    /// Opens a level or a project, after asking about unsaved work.
+    /// Opens a level or a project, after asking about unsaved work. For a prefab, the open level is set aside.
     OpenPath(PathBuf),
     ImportPath(PathBuf),
     MakeStartupLevel(PathBuf),
@@ -82,6 +84,7 @@ pub enum Action {
 
     Viewport(ViewportAction),
     Terrain(BrushAction),
+    Prefab(PrefabAction),
     /// Replaces the heights of the selected terrain.
     ImportHeightmap(PathBuf),
     ExportHeightmap(PathBuf),

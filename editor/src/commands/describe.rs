@@ -5,8 +5,8 @@ use jarvig_core::internal::text::printable;
 use jarvig_core::{PawnKind, Phase};
 
 use crate::action::{
-    Action, ArrangeAction, BrushAction, Creatable, DrawKind, LevelTemplate, PAWN_CHOICES, PathPurpose, Tab, Tool,
-    ViewportAction,
+    Action, ArrangeAction, BrushAction, Creatable, DrawKind, LevelTemplate, PAWN_CHOICES, PathPurpose, PrefabAction,
+    Tab, Tool, ViewportAction,
 };
 use crate::state::EditorState;
 use crate::theme::icon;
@@ -40,6 +40,7 @@ impl Action {
             ("Edit", [&edits[..], &selections, &[ComponentTypes, QuickCreate]].concat()),
             ("Create", Creatable::GROUPS.concat().into_iter().map(Create).collect()),
             ("Arrange", ArrangeAction::all().into_iter().map(Arrange).collect()),
+            ("Prefab", PrefabAction::all().map(Prefab).to_vec()),
             ("View", ViewportAction::all().into_iter().map(Viewport).collect()),
             ("Terrain", BrushAction::all().map(Terrain).chain(heightmaps).collect()),
             ("Game", [&game[..], &PAWN_CHOICES.map(UsePawn)].concat()),
@@ -108,6 +109,7 @@ impl Action {
 
             Viewport(action) => action.info(),
             Terrain(action) => action.info(),
+            Prefab(action) => action.info(state),
             ChoosePath(PathPurpose::ImportHeightmap) | ImportHeightmap(_) => {
                 new(icon::DOWNLOAD_SIMPLE, "Import Heightmap…")
             }

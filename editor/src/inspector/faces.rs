@@ -8,8 +8,10 @@ use jarvig_core::{Edit, EditError};
 
 use super::form::{FieldRow, Form, MAX_COMPARED};
 use super::materials::{material_name, material_options};
+use crate::action::InstanceOverrides;
 use crate::text::{field_label, title};
 use crate::theme::{icon, size};
+use crate::value_form::{mark_override, override_items};
 use crate::widgets::{MIXED, about, drop_down, heading, indented, property_row, row_button};
 
 const FOLLOWS_BLOCK: &str = "Same as Block";
@@ -72,10 +74,27 @@ impl<'a> Form<'a> {
             is_reset |= row_button(ui, icon::ARROW_COUNTER_CLOCKWISE, &format!("Reset {label}"), can_reset).clicked();
         });
         let doc = "The material of this face alone. Dropping a material on the face sets it too.";
-        about(response, &label, doc, &format!("face_materials.{}", face.name()));
+        let path = format!("face_materials.{}", face.name());
+        let response = about(response, &label, doc, &path);
+        let overrides = self.face_overrides(&path, chosen != FOLLOWS_BLOCK);
+        mark_override(ui, &response, &label, &overrides);
+        if !overrides.is_empty() {
+            response.context_menu(|ui| override_items(ui, self.state, &overrides));
+        }
         if is_reset {
             let edits = self.entities().map(|entity| set_face_material(entity, face, None)).collect();
             self.request_checked(format!("Reset {label}"), false, edits);
+        }
+    }
+
+    /// The faces name their materials by their places in one list, so all are reverted or applied together.
+    fn face_overrides(&self, path: &str, has_own_material: bool) -> Vec<InstanceOverrides> {
+        let overrides = self.state.overrides();
+        let is_overridden = |path| !overrides.of_fields(self.kind.name(), &[path]).is_empty();
+        if is_overridden(path) || has_own_material && is_overridden("materials") {
+            overrides.of_fields(self.kind.name(), &["materials", "face_materials"])
+        } else {
+            Vec::new()
         }
     }
 

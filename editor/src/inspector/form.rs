@@ -13,6 +13,7 @@ use crate::state::EditorState;
 use crate::terrain::panel::REPLACED_FIELDS;
 use crate::text::{count, field_label};
 use crate::theme::{color, icon};
+use crate::value_form::{mark_override, override_items};
 use crate::widgets::{
     ActionInfo, MIXED, about, check_box, drop_down, heading, menu_item, note, property_row, switch_row, text_box,
 };
@@ -27,6 +28,7 @@ pub struct Form<'a> {
     pub memory: &'a mut FormState,
     /// While the rows of one face's material are shown, that face.
     pub face: Option<Face>,
+    pub state: &'a EditorState,
     entities: &'a [EntityUuid],
     requests: &'a mut Vec<EditRequest>,
 }
@@ -62,8 +64,16 @@ impl<'a> Form<'a> {
         memory: &'a mut FormState,
         requests: &'a mut Vec<EditRequest>,
     ) {
-        let mut form =
-            Self { scene: state.scene(), project: state.project(), kind, memory, face: None, entities, requests };
+        let mut form = Self {
+            scene: state.scene(),
+            project: state.project(),
+            kind,
+            memory,
+            face: None,
+            state,
+            entities,
+            requests,
+        };
         let complete = form.compares_all();
         let compared = form.entities().take(if complete { MAX_COMPARED } else { 2 });
         let described: Vec<Vec<FieldView>> = compared.filter_map(|entity| entity.fields(kind)).map(describe).collect();
@@ -123,12 +133,21 @@ impl<'a> Form<'a> {
     /// A row with a label and controls. The label has the field's tooltip, and a context menu that resets the field.
     pub fn line(&mut self, ui: &mut Ui, row: &FieldRow, controls: impl FnOnce(&mut Self, &mut Ui)) {
         let label = property_row(ui, &row.label, |ui| controls(self, ui));
-        self.add_tooltip_and_menu(label, row);
+        self.add_tooltip_and_menu(ui, label, row);
     }
 
-    fn add_tooltip_and_menu(&mut self, label: Response, row: &FieldRow) {
+    fn add_tooltip_and_menu(&mut self, ui: &Ui, label: Response, row: &FieldRow) {
         let label = about(label, &row.label, row.field.doc, row.path);
+        let paths: &[&str] = match row.path {
+            // A face is marked as a whole, on its own row.
+            _ if self.face.is_some() => &[],
+            "material.name" => &["material.name", "material.scheme"],
+            _ => &[row.path],
+        };
+        let overrides = self.state.overrides().of_fields(self.kind.name(), paths);
+        mark_override(ui, &label, &row.label, &overrides);
         label.context_menu(|ui| {
+            override_items(ui, self.state, &overrides);
             let default = self.default_value(row.path);
             ui.add_enabled_ui(default.is_some(), |ui| {
                 let reset = ActionInfo::new(icon::ARROW_COUNTER_CLOCKWISE, "Reset to Default");
@@ -202,7 +221,7 @@ impl<'a> Form<'a> {
                 self.set(row, on);
             }
         });
-        self.add_tooltip_and_menu(label, row);
+        self.add_tooltip_and_menu(ui, label, row);
     }
 
     fn text(&mut self, ui: &mut Ui, row: &FieldRow, text: &str) {

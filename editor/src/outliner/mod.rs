@@ -58,6 +58,13 @@ impl Outliner {
         self.focus = Some(Id::new(SEARCH_ID));
     }
 
+    /// A prefab usually has one root, and what the user came for is under it.
+    pub fn unfold_roots(&mut self, scene: &Scene) {
+        for root in scene.roots() {
+            self.folding.set(root.uuid(), true);
+        }
+    }
+
     pub fn rename(&mut self, entity: EntityUuid) {
         self.query.clear();
         self.renaming = Some(entity);

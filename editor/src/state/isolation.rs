@@ -19,6 +19,12 @@ impl Isolation {
         self.left_out = None;
         self.stamp += 1;
     }
+
+    /// Trades what is hidden with `other`, as a level is set aside and resumed.
+    pub fn swap(&mut self, other: &mut Self) {
+        std::mem::swap(&mut self.left_out, &mut other.left_out);
+        self.stamp += 1;
+    }
 }
 
 impl EditorState {

@@ -86,6 +86,9 @@ impl EditorState {
                 compose::number_roots(self.scene(), &mut edits);
                 if self.apply("Paste", edits).is_some() {
                     self.selection.set(roots);
+                    if self.selected().flat_map(EntityRef::subtree).any(|it| it.has(ComponentKind::PrefabInstance)) {
+                        self.instances_may_be_stale();
+                    }
                 }
             }
             Err(problems) => {

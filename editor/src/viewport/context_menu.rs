@@ -6,7 +6,7 @@ use egui::{Pos2, Response, Ui};
 
 use super::Viewport;
 use crate::action::{Action, ViewportAction};
-use crate::commands::{arrange, menus};
+use crate::commands::{arrange, menus, prefab};
 use crate::state::EditorState;
 use crate::theme::icon;
 use crate::widgets::submenu;
@@ -57,5 +57,6 @@ impl Viewport {
         submenu(ui, icon::ALIGN_LEFT, "Arrange", |ui| arrange::menu(ui, state));
         ui.separator();
         menus::groups(ui, state, &[&[Action::Duplicate, Action::Group, Action::Hide, Action::Delete]]);
+        prefab::context_items(ui, state);
     }
 }

@@ -23,6 +23,8 @@ impl Viewport {
         match &*item {
             ContentItem::Level(path) if is_dropped => state.request(Action::OpenPath(path.clone())),
             ContentItem::Level(_) => tip(ui, "Open this level"),
+            ContentItem::Prefab(path) if is_dropped => self.place_prefab_at(at, path, state),
+            ContentItem::Prefab(path) => self.preview_prefab(ui, at, path, state),
             ContentItem::Model(id) => self.drop_model(ui, *id, at, is_dropped, state),
             ContentItem::Material(swatch) => self.drop_material(ui, &swatch.material(), at, is_dropped, state),
         }

@@ -137,3 +137,14 @@ pub fn resting_height(entity: &Entity, project: Option<&Project>, normal: DVec3)
 fn to_micrometres(metres: f64) -> f64 {
     trim_rounding_error((metres * 1e6).round() / 1e6)
 }
+
+/// How far these entities must be moved along `normal`, to rest on a surface through the origin. `None` if they have no
+/// geometry.
+pub fn resting_height_of_all<'a>(
+    entities: impl Iterator<Item = EntityRef<'a>>,
+    project: Option<&Project>,
+    normal: DVec3,
+) -> Option<f64> {
+    let depth = |entity| Some(extent_of(entity, project)?.along(-normal) - entity.pose().position.dot(normal));
+    entities.filter_map(depth).reduce(f64::max)
+}
