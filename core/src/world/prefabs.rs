@@ -18,7 +18,8 @@ impl RuntimeWorld {
     /// of its root. A prefab with several roots gets a group as its root.
     ///
     /// The file is read the first time, and kept until this world ends. The copy's UUIDs come from the seed, and links
-    /// inside it point into the copy. Its entities are plain ones, with no tie to the prefab.
+    /// inside it point into the copy. Its entities are plain ones, with no tie to the prefab. Prefabs that are nested
+    /// in it are as its file has them, so run `jarvig prefab sync` after changing one.
     ///
     /// ```no_run
     /// # use jarvig_core::{Pose, RuntimeWorld, glam::{DQuat, dvec3}};

@@ -5,6 +5,7 @@ use std::path::Path;
 use jarvig_core::component::{ComponentKind, PrefabInstance, Transform};
 use jarvig_core::glam::{DQuat, dvec3};
 use jarvig_core::internal::compose::{copy, paste};
+use jarvig_core::internal::merge::{Choices, merge_levels};
 use jarvig_core::internal::prefab::{Library, Placement, overrides, place, sync};
 use jarvig_core::serde_json::{Value, json};
 use jarvig_core::{Edit, GameApplication, Level, LevelDocument, NoGame, Pose, Project, SceneWorld};
@@ -82,12 +83,15 @@ fn a_prefab_that_breaks_a_rule_is_refused_with_the_cause() {
 
 #[test]
 fn a_prefab_is_known_wherever_its_schema_stands_and_keeps_unknown_keys() {
-    let mut file = json!({ "remark": "é".repeat(300) });
+    let mut file = json!({ "remark": "é".repeat(300), "level_uuid": 7, "world_settings": null });
     file.as_object_mut().unwrap().append(prefab(1, &[entity(1, "Post", None, &[])]).as_object_mut().unwrap());
     let utf16: Vec<u8> = format!("\u{feff}{file}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [file.to_string().into_bytes(), utf16] {
-        let text = LevelDocument::parse(&bytes).unwrap().to_bytes();
-        assert_eq!(jarvig_core::serde_json::from_slice::<Value>(&text).unwrap(), file);
+        let prefab = LevelDocument::parse(&bytes).unwrap();
+        let merged = merge_levels(Some(&prefab), &prefab, &prefab, &Choices::default()).unwrap().result;
+        for text in [prefab.to_bytes(), merged.to_bytes()] {
+            assert_eq!(jarvig_core::serde_json::from_slice::<Value>(&text).unwrap(), file);
+        }
     }
 }
 

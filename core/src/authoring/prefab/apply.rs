@@ -24,10 +24,10 @@ pub fn apply(root: EntityRef, overrides: &[Override], library: &mut Library) -> 
     let link = comparison.instance.link;
     library.refresh();
     let prefab = library.load_or_find(&link.prefab, Some(comparison.base.prefab_uuid()))?.0;
-    let whole = with_real_root(&prefab.document, &prefab.template)?;
+    let whole = with_real_root(&prefab.document, prefab.template())?;
     let transfer = Transfer::new(&comparison, Chosen::of(overrides), &whole);
     let changed = edited(&whole, transfer.edits()?).map_err(refused)?;
-    let changed = without_added_root(changed, &prefab.template)?;
+    let changed = without_added_root(changed, prefab.template())?;
     check_prefab_size(changed.entity_count(), prefab.file.path())?;
 
     // The added entities become members, or the sync would add each a second time.

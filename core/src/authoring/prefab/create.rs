@@ -6,7 +6,6 @@ use foldhash::HashSet;
 use glam::DVec3;
 use uuid::Uuid;
 
-use super::library::template_of;
 use super::{Library, refused};
 use crate::content::level_file::LevelFile;
 use crate::content::project::prefabs::{check_prefab_size, prefab_path};
@@ -19,7 +18,7 @@ use crate::level::edit::clipboard::{detached, revisions_in};
 use crate::level::edit::compose::{group, topmost_editable};
 use crate::level::edit::{Edit, edited, renew_uuids};
 use crate::level::entity::Entity;
-use crate::level::prefab::{mark_instance, unmarked};
+use crate::level::prefab::{Revisions, mark_instance, unmarked};
 use crate::level::scene::{EntityRef, Scene};
 
 /// Writes the selection as a new prefab at a project-relative path, and never over another file. Returns the edits that
@@ -43,8 +42,8 @@ pub fn create(
     let entities = prefab_entities(root)?;
     check_prefab_size(entities.len() + 1, &file)?;
     let prefab = LevelDocument::prefab_with(Uuid::new_v4(), &name, entities, revisions_in(scene, &[root]))?;
-    let (template, revisions) = template_of(&prefab);
-    let link = PrefabInstance { prefab: path.clone(), revision: template.revision().to_owned() };
+    let (revision, revisions) = Revisions::of(&prefab);
+    let link = PrefabInstance { prefab: path.clone(), revision };
     edits.extend(root.subtree().map(|member| {
         let mut entity = with_transform(unmarked(member.to_entity()));
         mark_instance(&mut entity, member.uuid(), root.uuid(), &link);

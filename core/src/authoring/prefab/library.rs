@@ -14,7 +14,6 @@ use crate::format::text::printable;
 use crate::level::document::LevelDocument;
 use crate::level::edit::edited;
 use crate::level::prefab::{Revisions, Template};
-use crate::level::scene::Scene;
 use crate::limits;
 use crate::save::RealDisk;
 use crate::save::disk::{Disk, Metadata};
@@ -28,9 +27,15 @@ pub(super) struct Loaded {
     pub path: String,
     pub file: LevelFile,
     pub document: LevelDocument,
-    pub template: Template,
+    pub revision: String,
     /// Its own revision, and those that are nested in it.
     pub revisions: Revisions,
+}
+
+impl Loaded {
+    pub fn template(&self) -> &Template {
+        self.revisions.get(&self.revision).expect("a prefab's revisions hold its own")
+    }
 }
 
 impl Prefab {
@@ -43,13 +48,6 @@ impl Prefab {
     pub fn path(&self) -> &str {
         &self.0.path
     }
-}
-
-/// The template of a prefab's document, and all the revisions that a level keeps for an instance of it.
-pub(super) fn template_of(prefab: &Scene) -> (Template, Revisions) {
-    let (template, stored) = Template::of(prefab);
-    let revisions = Revisions::single(template.revision(), stored).union(&prefab.header().prefabs);
-    (template, revisions)
 }
 
 /// Reads a project's prefabs, and keeps them until their files change.
@@ -149,21 +147,23 @@ impl Library {
             return Err(nested.warnings.in_file(file.path()));
         }
         let current = edited(&saved, nested.edits).map_err(|error| refused(error).in_file(file.path()))?;
-        let (template, revisions) = template_of(&current);
+        let (revision, revisions) = Revisions::of(&current);
         let document = LevelDocument::of(&current);
-        Ok(Prefab(Arc::new(Loaded { path: path.to_owned(), file, document, template, revisions })))
+        Ok(Prefab(Arc::new(Loaded { path: path.to_owned(), file, document, revision, revisions })))
     }
 
-    /// As [`load`](Self::load). If there is no such file, and just one prefab has this `prefab_uuid`, it has been moved
-    /// or renamed, and that one is loaded.
+    /// As [`load`](Self::load). If the file is gone or holds another prefab, and just one has this `prefab_uuid`, it has
+    /// been moved or renamed, and that one is loaded.
     pub(super) fn load_or_find(&mut self, path: &str, uuid: Option<Uuid>) -> Result<Prefab, Problems> {
-        self.load(path).or_else(|problems| {
-            let uuid = uuid.filter(|_| self.look_at(path).is_none());
-            match uuid.and_then(|uuid| self.paths_by_uuid().get(&uuid).cloned()).as_deref() {
-                Some([moved]) => self.load(moved),
-                _ => Err(problems),
-            }
-        })
+        let loaded = self.load(path);
+        let is_elsewhere = |&uuid: &Uuid| match &loaded {
+            Ok(prefab) => prefab.document().level_uuid() != uuid,
+            Err(_) => self.look_at(path).is_none(),
+        };
+        match uuid.filter(is_elsewhere).and_then(|uuid| self.paths_by_uuid().get(&uuid).cloned()).as_deref() {
+            Some([moved]) => self.load(moved),
+            _ => loaded,
+        }
     }
 
     fn paths_by_uuid(&mut self) -> &HashMap<Uuid, Vec<String>> {

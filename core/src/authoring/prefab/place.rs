@@ -7,7 +7,7 @@ use crate::authoring::merge::instance::Instance;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::problem::Problems;
 use crate::level::component::{PrefabInstance, PrefabMember, Transform};
-use crate::level::edit::{Edit, check_not_nested_in_itself};
+use crate::level::edit::{Edit, check_revisions_fit};
 use crate::level::prefab::{Template, mark_instance, unmarked};
 use crate::level::scene::{EntityRef, Scene};
 
@@ -25,8 +25,8 @@ pub struct Placement {
 /// The edits that add an instance, and the UUID of its root.
 pub fn place(scene: &Scene, prefab: &Prefab, placement: Placement) -> Result<(Vec<Edit>, EntityUuid), Problems> {
     let prefab = &*prefab.0;
-    let template = &prefab.template;
-    check_not_nested_in_itself(scene, &prefab.revisions).map_err(refused)?;
+    let template = prefab.template();
+    check_revisions_fit(scene, &prefab.revisions).map_err(refused)?;
     let root = EntityUuid::random();
     let uuid_of =
         |source| if source == template.root().uuid { root } else { Template::member_uuid(root, source, scene) };

@@ -1,13 +1,16 @@
 //! Bringing every instance of a level up to date.
 
 use foldhash::{HashMap, HashSet};
+use uuid::Uuid;
 
 use super::{Library, Prefab};
 use crate::authoring::merge::instance::{Instance, Update, Updates};
+use crate::format::entity_uuid::EntityUuid;
 use crate::format::problem::{Problem, Problems};
 use crate::format::text::quoted;
+use crate::level::component::{ComponentKind, PrefabInstance, PrefabMember};
 use crate::level::edit::Edit;
-use crate::level::prefab::Template;
+use crate::level::prefab::{Revisions, Template};
 use crate::level::scene::Scene;
 use crate::limits;
 
@@ -28,25 +31,35 @@ pub struct Synced {
 pub fn sync(scene: &Scene, library: &mut Library) -> Synced {
     let mut synced = Synced::default();
     let mut updates = Updates::default();
-    let mut prefabs: HashMap<&str, Option<Prefab>> = HashMap::default();
-    let mut kept_revisions = HashSet::default();
+    let mut prefabs: HashMap<(&str, Option<Uuid>), Option<Prefab>> = HashMap::default();
+    let mut updated_roots = HashSet::default();
+    let mut revisions = Revisions::default();
     for instance in Instance::all(scene) {
-        let prefab = prefabs.entry(&instance.link.prefab).or_insert_with(|| {
-            let loaded = library.load_or_find(&instance.link.prefab, instance.base.map(Template::prefab_uuid));
-            loaded.map_err(|problems| synced.warnings.push(unreadable(&instance, &problems))).ok()
+        let uuid = instance.base.map(Template::prefab_uuid);
+        let prefab = prefabs.entry((&instance.link.prefab, uuid)).or_insert_with(|| {
+            let loaded = library.load_or_find(&instance.link.prefab, uuid);
+            let prefab = loaded.map_err(|problems| synced.warnings.push(unreadable(&instance, &problems))).ok()?;
+            if uuid.is_some_and(|uuid| uuid != prefab.document().level_uuid()) {
+                synced.warnings.push(replaced(&instance));
+            }
+            Some(prefab)
         });
         let Some(Prefab(prefab)) = prefab else { continue };
-        let is_same_revision = instance.link.revision == prefab.template.revision();
-        let is_current = is_same_revision && instance.link.prefab == prefab.path;
-        if !is_current {
-            Update::run(&instance, &prefab.template, &prefab.path, &mut updates);
-            synced.instances += 1;
+        let is_same_revision = instance.link.revision == prefab.revision;
+        if is_same_revision && instance.link.prefab == prefab.path && instance.base.is_some() {
+            continue;
         }
-        if !is_same_revision && instance.base.is_none() {
+        synced.instances += 1;
+        revisions = revisions.union(&prefab.revisions);
+        if is_same_revision {
+            let link = PrefabInstance { prefab: prefab.path.clone(), ..instance.link.clone() };
+            updates.edits.push(Edit::SetComponent(instance.root.uuid(), link.into()));
+            continue;
+        }
+        Update::run(&instance, prefab.template(), &prefab.path, &mut updates);
+        updated_roots.insert(instance.root.uuid());
+        if instance.base.is_none() {
             synced.warnings.push(lost_base(&instance));
-        }
-        if (!is_current || instance.base.is_none()) && kept_revisions.insert(prefab.path.clone()) {
-            updates.edits.push(Edit::KeepRevisions(prefab.revisions.clone()));
         }
         let limit = if scene.is_prefab() { limits::PREFAB_ENTITIES } else { limits::ENTITIES };
         if updates.created > 0 && scene.entity_count() + updates.created > limit {
@@ -56,11 +69,32 @@ pub fn sync(scene: &Scene, library: &mut Library) -> Synced {
         }
     }
     synced.warnings.extend(updates.kept.iter().filter_map(|&uuid| scene.entity(uuid)).map(|member| {
-        Problem::warning("its prefab no longer has it; it stays, because it has overrides or other children")
+        Problem::warning("its prefab no longer has it; it stays, because it has overrides or other children, or is the startup camera")
             .with_help("delete it if it is no longer wanted")
             .about(member.uuid(), member.name())
     }));
+    if synced.instances > 0 {
+        updates.edits.extend(unmark_strays(scene, &updated_roots));
+        updates.edits.push(Edit::KeepRevisions(revisions));
+    }
     Synced { edits: updates.edits, ..synced }
+}
+
+/// A member that has been moved out of its instance misses the update. If it came back as a member, all that it missed
+/// would count as overrides.
+fn unmark_strays(scene: &Scene, updated_roots: &HashSet<EntityUuid>) -> Vec<Edit> {
+    let members = scene.with::<PrefabMember>().filter(|(entity, member)| {
+        let is_stray = || entity.prefab_root().is_none() && entity.get::<PrefabInstance>().is_none();
+        member.instance.is_some_and(|root| updated_roots.contains(&root)) && is_stray()
+    });
+    members.map(|(entity, _)| Edit::RemoveComponent(entity.uuid(), ComponentKind::PrefabMember)).collect()
+}
+
+fn replaced(instance: &Instance) -> Problem {
+    let message = format!("{} holds another prefab than its instances were made of", quoted(&instance.link.prefab));
+    Problem::warning(message)
+        .with_help("they follow the new one; to keep the old one, put its file anywhere in the content folder")
+        .about(instance.root.uuid(), instance.root.name())
 }
 
 fn unreadable(instance: &Instance, problems: &Problems) -> Problem {

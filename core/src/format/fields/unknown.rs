@@ -47,6 +47,16 @@ impl UnknownKeys {
         Arc::make_mut(self.0.get_or_insert_default()).insert(path, keys);
     }
 
+    /// Renames the keys of the outermost object for which `rename` gives a new name.
+    pub(crate) fn with_top_keys_renamed(mut self, rename: impl Fn(&str) -> Option<String>) -> Self {
+        let renamed = |unknown: &UnknownKey| UnknownKey {
+            key: rename(&unknown.key).unwrap_or_else(|| unknown.key.clone()),
+            ..unknown.clone()
+        };
+        self.insert(String::new(), self.at("").iter().map(renamed).collect());
+        self
+    }
+
     /// Removes the unknown keys of the object at `path`, and of every object inside it.
     pub(crate) fn remove_under(&mut self, path: &str) {
         let Some(objects) = &mut self.0 else { return };

@@ -6,7 +6,7 @@ use super::LevelDocument;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::envelope::{FIRST_OWN_VERSION, Format, Versions};
 use crate::format::fields::declare::record;
-use crate::format::fields::{FieldErrors, Rules, Stream};
+use crate::format::fields::{FieldErrors, Rules, Stream, UnknownKeys};
 use crate::format::json::Layout;
 use crate::format::problem::Problems;
 use crate::level::component::{LevelSettings, WorldSettings};
@@ -82,6 +82,22 @@ impl PrefabHeader {
         };
         (header, Entity { components, ..Entity::with_uuid(uuid, "World Settings".to_owned()) })
     }
+}
+
+/// In memory a prefab has a level's header. So an unknown key with the name of one of that header's gets this suffix.
+const SET_ASIDE: &str = " (in a prefab)";
+
+fn is_level_key(key: &str) -> bool {
+    ["level_uuid", "world_settings"].contains(&key.trim_end_matches(SET_ASIDE))
+}
+
+pub(super) fn keys_in_memory(in_file: UnknownKeys) -> UnknownKeys {
+    in_file.with_top_keys_renamed(|key| is_level_key(key).then(|| format!("{key}{SET_ASIDE}")))
+}
+
+pub(super) fn keys_in_file(in_memory: UnknownKeys) -> UnknownKeys {
+    in_memory
+        .with_top_keys_renamed(|key| key.strip_suffix(SET_ASIDE).filter(|key| is_level_key(key)).map(str::to_owned))
 }
 
 impl LevelDocument {

@@ -1,7 +1,7 @@
 //! Reading a level's text into a scene, one entity at a time.
 
 use super::LevelDocument;
-use super::prefab_file::{PREFAB, PrefabHeader};
+use super::prefab_file::{PREFAB, PrefabHeader, keys_in_memory};
 use super::structure::{self, Site};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::envelope::{Format, Versions};
@@ -94,6 +94,7 @@ fn read(
         })?;
         if is_prefab {
             header = prefab_header.into_level().0;
+            reader.unknown = keys_in_memory(std::mem::take(&mut reader.unknown));
         }
         header.unknown = std::mem::take(&mut reader.unknown);
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use super::entity_text::write_entity_at;
-use super::prefab_file::PrefabHeader;
+use super::prefab_file::{PrefabHeader, keys_in_file};
 use super::read::LEVEL;
 use crate::format::fields::RecordWriter;
 use crate::format::json::Writer;
@@ -66,7 +66,8 @@ fn write_on(scene: &Scene, threads: u32, capacity: usize) -> TaskResult<Vec<u8>>
 /// Writes all but the entities, for which it calls `write_entities`.
 pub(super) fn write_header(scene: &Scene, out: &mut Writer, write_entities: &mut dyn FnMut(&mut Writer)) {
     let header = scene.header_as_saved();
-    let mut writer = RecordWriter::new(out, &header.unknown).at_version(header.format_version);
+    let unknown = if scene.is_prefab() { keys_in_file(header.unknown.clone()) } else { header.unknown.clone() };
+    let mut writer = RecordWriter::new(out, &unknown).at_version(header.format_version);
     if scene.is_prefab() {
         writer.document(header.tags(), &PrefabHeader::of(&header), write_entities);
     } else {

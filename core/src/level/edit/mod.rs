@@ -26,7 +26,7 @@ pub(crate) use copies::renew_uuids;
 pub use error::{EditError, EditErrorKind};
 pub(crate) use history::History;
 pub use history::HistoryPoint;
-pub(crate) use rules::check_not_nested_in_itself;
+pub(crate) use rules::check_revisions_fit;
 pub(crate) use transaction::{Transaction, edited, pose_in_parent};
 
 use crate::format::entity_uuid::EntityUuid;

@@ -2,11 +2,12 @@
 
 use super::EditError;
 use super::EditErrorKind::{AlreadyExists, Cycle, Limit, NoSuchEntity, NotAllowed};
+use crate::format::fields::FieldErrors;
 use crate::format::text::quoted;
 use crate::level::component::{ComponentKind, Transform};
 use crate::level::entity::Entity;
 use crate::level::prefab::Revisions;
-use crate::level::scene::{EntityRef, Scene};
+use crate::level::scene::{EntityRef, Scene, check_revisions};
 use crate::limits;
 
 type Result = std::result::Result<(), EditError>;
@@ -43,7 +44,12 @@ fn check_fits_in_prefab(prefab: &Scene, entity: &Entity) -> Result {
 }
 
 /// `revisions` are those of an instance that is about to be placed, with all that are nested in it.
-pub fn check_not_nested_in_itself(scene: &Scene, revisions: &Revisions) -> Result {
+pub fn check_revisions_fit(scene: &Scene, revisions: &Revisions) -> Result {
+    let mut errors = FieldErrors::default();
+    check_revisions(revisions, &mut errors);
+    if let Some(error) = errors.0.first() {
+        return Err(EditError::invalid(error));
+    }
     if scene.is_prefab() && revisions.all().any(|template| template.prefab_uuid() == scene.level_uuid()) {
         let message = format!(
             "the prefab {} would contain itself; if its file began as a copy of another, give it its own `prefab_uuid`",

@@ -9,9 +9,7 @@ use super::EditErrorKind::{AlreadyExists, NotAllowed};
 use super::change::Change;
 use super::compose::topmost;
 use super::organizing::{reordering, with_locks};
-use super::rules::{
-    check_entity, check_new, check_no_cycle, check_not_nested_in_itself, check_parent_exists, check_room_for,
-};
+use super::rules::{check_entity, check_new, check_no_cycle, check_parent_exists, check_revisions_fit, check_room_for};
 use super::{Edit, EditError, renew_uuids};
 use crate::format::entity_uuid::{EntityUuid, UuidSequence};
 use crate::format::fields::{Variant, check_record, set_field};
@@ -229,15 +227,12 @@ impl<'a> Transaction<'a> {
             }
             Edit::KeepRevisions(_) if self.is_runtime() => Ok(()),
             Edit::KeepRevisions(revisions) => {
-                check_not_nested_in_itself(self.scene, &revisions)?;
+                check_revisions_fit(self.scene, &revisions)?;
                 let prefabs = self.scene.header.prefabs.union(&revisions);
-                if prefabs == self.scene.header.prefabs {
-                    return Ok(());
+                if prefabs != self.scene.header.prefabs {
+                    self.swap_in(Change::Header(Arc::new(LevelHeader { prefabs, ..self.scene.header().clone() })));
                 }
-                self.modify_header(|header| {
-                    header.prefabs = prefabs;
-                    Ok(())
-                })
+                Ok(())
             }
             Edit::Replace(_) if self.is_runtime() => {
                 Err(EditError::new(NotAllowed, "a running world cannot be replaced: stop, load the level, and start"))

@@ -3,72 +3,106 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::Template;
 use crate::format::fields::{FieldMut, FieldRef, FieldType};
 use crate::format::json::Json;
 use crate::level::component::PrefabInstance;
+use crate::level::document::LevelDocument;
 use crate::level::scene::Scene;
 
-/// A JSON object of prefabs, keyed by revision. It is kept as it was read, and parsed only when a template is needed,
-/// so that loading and playing a level never pay for that.
+/// Prefabs by revision. Each is kept as it was read, and parsed only when its template is needed, so that loading and
+/// playing a level never pay for that.
 #[derive(Clone, Debug)]
-pub struct Revisions(Arc<Stored>);
+pub struct Revisions(Arc<Forms>);
 
+/// The same content twice. One is given, and the other is made from it when it is needed.
 #[derive(Clone, Debug)]
-struct Stored {
-    json: Json,
-    templates: OnceLock<HashMap<String, Arc<Template>>>,
+struct Forms {
+    /// As a file has it.
+    json: OnceLock<Json>,
+    /// Sorted, so that the order in which they were added leaves no trace. Sets share their entries.
+    entries: OnceLock<Entries>,
+}
+
+type Entries = BTreeMap<String, Arc<Entry>>;
+
+#[derive(Debug)]
+struct Entry {
+    stored: Json,
+    /// `None` if `stored` is not a valid prefab.
+    template: OnceLock<Option<Template>>,
 }
 
 impl Revisions {
-    /// Sorted by key, so that the order in which they were added leaves no trace.
-    fn from_members<'a>(members: impl Iterator<Item = &'a (String, Json)>) -> Self {
-        let sorted: BTreeMap<&String, &Json> = members.map(|(revision, stored)| (revision, stored)).collect();
-        let json = Json::Object(sorted.into_iter().map(|(key, stored)| (key.clone(), stored.clone())).collect());
-        Self(Arc::new(Stored { json, templates: OnceLock::new() }))
+    fn new(entries: Entries) -> Self {
+        Self(Arc::new(Forms { json: OnceLock::new(), entries: entries.into() }))
     }
 
-    pub(crate) fn single(revision: &str, stored: Json) -> Self {
-        Self::from_members([(revision.to_owned(), stored)].iter())
+    /// The revision of a prefab's document, and a set of it and of those nested in it.
+    pub(crate) fn of(prefab: &Scene) -> (String, Self) {
+        let (template, stored) = Template::of(prefab);
+        let revision = template.revision().to_owned();
+        let entry = Entry { stored, template: Some(template).into() };
+        let own = Self::new([(revision.clone(), Arc::new(entry))].into());
+        (revision, own.union(&prefab.header().prefabs))
     }
 
-    fn members(&self) -> &[(String, Json)] {
-        self.0.json.members()
+    fn entries(&self) -> &Entries {
+        self.0.entries.get_or_init(|| {
+            let entry = |stored: &Json| Arc::new(Entry { stored: stored.clone(), template: OnceLock::new() });
+            self.json().members().iter().map(|(revision, stored)| (revision.clone(), entry(stored))).collect()
+        })
+    }
+
+    fn json(&self) -> &Json {
+        self.0.json.get_or_init(|| {
+            Json::Object(self.entries().iter().map(|(key, entry)| (key.clone(), entry.stored.clone())).collect())
+        })
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.members().is_empty()
+        self.0.json.get().map_or_else(|| self.entries().is_empty(), |json| json.members().is_empty())
     }
 
     pub(crate) fn is_object(&self) -> bool {
-        matches!(self.0.json, Json::Object(_))
+        self.0.json.get().is_none_or(|json| matches!(json, Json::Object(_)))
     }
 
     /// How deeply its JSON nests.
     pub(crate) fn depth(&self) -> u32 {
-        self.0.json.depth()
+        self.json().depth()
     }
 
     /// `None` if the revision is missing, or is not a valid prefab.
-    pub(crate) fn get(&self, revision: &str) -> Option<&Arc<Template>> {
-        self.templates().get(revision)
+    pub(crate) fn get(&self, revision: &str) -> Option<&Template> {
+        let entry = self.entries().get(revision)?;
+        let parse = || Some(Template::new(revision.to_owned(), &*Template::document_from(&entry.stored)?));
+        entry.template.get_or_init(parse).as_ref()
+    }
+
+    /// A revision as a prefab's document, without the revisions that are nested in it.
+    pub(crate) fn document(&self, revision: &str) -> Option<LevelDocument> {
+        Template::document_from(&self.entries().get(revision)?.stored)
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &Template> {
-        self.templates().values().map(Arc::as_ref)
-    }
-
-    fn templates(&self) -> &HashMap<String, Arc<Template>> {
-        let parse = |(key, stored): &(String, Json)| Some((key.clone(), Arc::new(Template::from_stored(key, stored)?)));
-        self.0.templates.get_or_init(|| self.members().iter().filter_map(parse).collect())
+        self.entries().keys().filter_map(|revision| self.get(revision))
     }
 
     /// Both sets. Where both have a revision, `other`'s replaces one that is damaged.
     pub(crate) fn union(&self, other: &Self) -> Self {
-        let mut added = other.members().iter().filter(|(revision, _)| self.get(revision).is_none()).peekable();
-        if added.peek().is_none() { self.clone() } else { Self::from_members(self.members().iter().chain(added)) }
+        let is_wanted = |&(revision, entry): &(&String, &Arc<Entry>)| match self.entries().get(revision) {
+            Some(own) => own != entry && self.get(revision).is_none(),
+            None => true,
+        };
+        let mut added = other.entries().iter().filter(is_wanted).peekable();
+        if added.peek().is_none() { self.clone() } else { Self::from_entries(self.entries().iter().chain(added)) }
+    }
+
+    fn from_entries<'a>(entries: impl Iterator<Item = (&'a String, &'a Arc<Entry>)>) -> Self {
+        Self::new(entries.map(|(revision, entry)| (revision.clone(), entry.clone())).collect())
     }
 
     /// Only those that the instances in `scenes` need.
@@ -80,46 +114,48 @@ impl Revisions {
     /// Only these, and the revisions nested in them.
     pub(crate) fn only<'a>(&'a self, revisions: impl Iterator<Item = &'a str>) -> Self {
         let mut needed = HashSet::default();
-        let is_all_needed =
-            |needed: &HashSet<&str>| self.members().iter().all(|(key, _)| needed.contains(key.as_str()));
-        // Usually the first few instances need them all.
+        let mut pending = Vec::new();
         for revision in revisions {
-            if needed.insert(revision) && is_all_needed(&needed) {
+            pending.push(revision);
+            while let Some(revision) = pending.pop() {
+                if self.entries().contains_key(revision) && needed.insert(revision) {
+                    pending.extend(self.get(revision).into_iter().flat_map(Template::nested_revisions));
+                }
+            }
+            // Usually the first few instances need them all.
+            if needed.len() == self.entries().len() {
                 return self.clone();
             }
         }
-        let mut pending: Vec<&str> = needed.iter().copied().collect();
-        while let Some(revision) = pending.pop() {
-            let nested = self.get(revision).into_iter().flat_map(|template| template.nested_revisions());
-            pending.extend(nested.filter(|&nested| needed.insert(nested)));
-        }
-        if is_all_needed(&needed) {
-            return self.clone();
-        }
-        Self::from_members(self.members().iter().filter(|(key, _)| needed.contains(key.as_str())))
+        Self::from_entries(self.entries().iter().filter(|(revision, _)| needed.contains(revision.as_str())))
     }
 }
 
 impl Default for Revisions {
     fn default() -> Self {
-        Self::from_members([].iter())
+        Self::new(Entries::new())
     }
 }
 
 impl PartialEq for Revisions {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.0.json == other.0.json
+        Arc::ptr_eq(&self.0, &other.0) || (self.is_empty() == other.is_empty() && self.entries() == other.entries())
+    }
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || self.stored == other.stored
     }
 }
 
 impl FieldType for Revisions {
     fn view(&self) -> FieldRef<'_> {
-        FieldRef::Json(&self.0.json)
+        FieldRef::Json(self.json())
     }
 
     fn view_mut(&mut self) -> FieldMut<'_> {
-        let stored = Arc::make_mut(&mut self.0);
-        stored.templates = OnceLock::new();
-        FieldMut::Json(&mut stored.json)
+        self.0 = Arc::new(Forms { json: self.json().clone().into(), entries: OnceLock::new() });
+        FieldMut::Json(Arc::make_mut(&mut self.0).json.get_mut().expect("it has just been set"))
     }
 }

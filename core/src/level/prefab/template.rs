@@ -38,17 +38,17 @@ impl Template {
     }
 
     /// `None` if what the level stores is not a valid prefab.
-    pub(super) fn from_stored(revision: &str, stored: &Json) -> Option<Self> {
+    pub(super) fn document_from(stored: &Json) -> Option<LevelDocument> {
         let (Json::String(uuid), Json::String(name)) = (stored.get("prefab_uuid")?, stored.get("name")?) else {
             return None;
         };
-        let entities = stored.get("entities")?.items().iter().map(|entity| entity_from_json(entity).ok());
+        let Json::Array(entities) = stored.get("entities")? else { return None };
+        let entities = entities.iter().map(|entity| entity_from_json(entity).ok());
         let entities: Vec<Entity> = entities.collect::<Option<_>>()?;
-        let prefab = LevelDocument::prefab(entity_uuid::parse(uuid).ok()?, name, entities).ok()?;
-        Some(Self::new(revision.to_owned(), &prefab))
+        LevelDocument::prefab(entity_uuid::parse(uuid).ok()?, name, entities).ok()
     }
 
-    fn new(revision: String, prefab: &Scene) -> Self {
+    pub(super) fn new(revision: String, prefab: &Scene) -> Self {
         let roots: Vec<EntityRef> = prefab.roots().filter(|root| root.is_saved()).collect();
         let mut entities: Vec<Entity> =
             roots.iter().flat_map(|root| root.subtree()).map(EntityRef::to_entity).collect();

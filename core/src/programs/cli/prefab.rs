@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::edit::find_entity;
+use super::edit::{find_entity, newly_dangling_links};
 use super::files::{level_path, open_for_editing, project_of, report_raised_version, report_save};
 use super::fmt::all_levels;
 use super::{Outcome, Status};
@@ -133,6 +133,7 @@ fn save_edited(file: &mut LevelFile, level: &LevelDocument, edits: Vec<Edit>) ->
     let path = file.path().to_owned();
     let after = edited(level, edits).map_err(|error| Problem::error(error.to_string()).in_file(&path))?;
     report_save(&path, &file.save(&LevelDocument::of(&after))?);
+    print_problems(&newly_dangling_links(level, &after).in_file(&path));
     report_raised_version(&path, level.format_version(), after.format_version());
     Ok(())
 }

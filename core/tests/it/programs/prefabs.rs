@@ -179,10 +179,12 @@ fn two_branches_that_change_a_prefab_and_sync_merge_and_a_conflict_in_it_is_reso
         } else {
             sandbox.git(&["merge", "theirs"]).exits(0);
         }
+        let merged = sandbox.read(LEVEL);
         sandbox.sync();
         assert_eq!(sandbox.bulbs(), [expected; 2]);
-        // Neither change has become an override.
-        change("intensity", 1.0);
+        // Neither change has become an override, even if the prefab changes again before a sync.
+        sandbox.write(LEVEL, merged);
+        sandbox.edit_file(SCONCE, &set_light("Bulb", "intensity", 1.0)).exits(0);
         change("range_m", 2.0);
         assert_eq!(sandbox.bulbs(), [(1.0, 2.0); 2]);
     }
@@ -209,4 +211,65 @@ fn a_prefab_can_be_the_pawn_and_its_own_body_is_not_in_its_way() {
     std::fs::remove_file(sandbox.root.join(SCONCE)).unwrap();
     walk(&[]).exits(1).says("Sconce.jarvigprefab");
     sandbox.jarvig(&["validate", "."]).exits(1).says("`default_pawn` names the prefab");
+}
+
+#[test]
+fn an_override_survives_a_merge_in_which_both_branches_changed_the_prefab_and_synced() {
+    let sandbox = Sandbox::with_sconces();
+    let change = |field, value| {
+        sandbox.edit_file(SCONCE, &set_light("Bulb", field, value)).exits(0);
+        sandbox.sync();
+    };
+    let theirs = || {
+        change("range_m", 8.0);
+        sandbox.edit(&[set_light(&sandbox.second_bulb(), "intensity", 7.0)]);
+    };
+    sandbox.diverge(|| change("intensity", 20.0), theirs);
+    sandbox.jarvig(&["git-setup"]).exits(0);
+    sandbox.git(&["merge", "theirs"]).exits(0);
+    assert_eq!(sandbox.bulbs(), [(20.0, 8.0), (7.0, 8.0)]);
+    sandbox.jarvig(&["prefab", "sync", ".", "--check"]).exits(0);
+}
+
+#[test]
+fn instances_follow_their_renamed_prefab_and_not_another_that_takes_its_name() {
+    let sandbox = Sandbox::with_sconces();
+    let old = "Content/Prefabs/Old.jarvigprefab";
+    std::fs::rename(sandbox.root.join(SCONCE), sandbox.root.join(old)).unwrap();
+    sandbox.jarvig(&["prefab", "create", ".", "Crate", "-o", SCONCE]).exits(0);
+    let before = sandbox.read(LEVEL);
+    sandbox.sync();
+    assert_eq!(sandbox.bulbs(), [(10.0, 5.0); 2]);
+
+    sandbox.write(LEVEL, before);
+    std::fs::remove_file(sandbox.root.join(old)).unwrap();
+    sandbox.sync().says("holds another prefab");
+}
+
+#[test]
+fn a_sync_warns_of_the_links_that_it_breaks_and_frees_a_member_that_was_moved_out() {
+    let sandbox = Sandbox::with_sconces();
+    let first_bulb = sandbox.level().named("Bulb").next().unwrap().uuid().to_string();
+    let switch = json!({ "type": "kit.Switch", "lamp": { "$entity": first_bulb } });
+    sandbox.edit(&[
+        json!({ "op": "add_component", "entity": "Crate", "component": switch }).to_string(),
+        json!({ "op": "reparent", "entity": sandbox.second_bulb(), "parent": null }).to_string(),
+    ]);
+    sandbox.edit_file(SCONCE, r#"{"op": "delete", "entity": "Bulb"}"#).exits(0);
+    sandbox.sync().says("`kit.Switch.lamp` refers to \"Bulb\"");
+    let level = sandbox.level();
+    let [stray] = level.named("Bulb").collect::<Vec<_>>()[..] else { panic!("not one bulb") };
+    assert_eq!(stray.type_names().collect::<Vec<_>>(), ["Transform", "PointLight"]);
+}
+
+#[test]
+fn lost_revisions_are_reported_and_put_back() {
+    let sandbox = Sandbox::with_sconces();
+    let whole = sandbox.read(LEVEL);
+    let mut level: Value = jarvig_core::serde_json::from_slice(&whole).unwrap();
+    level["prefabs"].as_object_mut().unwrap().values_mut().for_each(|stored| stored["entities"] = 7.into());
+    sandbox.write(LEVEL, level.to_string());
+    sandbox.jarvig(&["validate", "."]).exits(0).says("2 instances of prefabs are out of date");
+    sandbox.sync();
+    assert!(sandbox.read(LEVEL) == whole);
 }

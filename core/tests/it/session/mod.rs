@@ -9,8 +9,9 @@ use std::time::{Duration, Instant};
 
 use jarvig_core::component::{ParametricBlock, Terrain};
 use jarvig_core::internal::merge::{Choices, Side};
+use jarvig_core::internal::prefab::{Library, Placement, place};
 use jarvig_core::internal::session::{AUTOSAVE_INTERVAL, LeaveAnswer, LeaveState, Recovery, Session, SessionEvent};
-use jarvig_core::{Edit, Entity, Level, LevelDocument, SceneWorld};
+use jarvig_core::{Edit, Entity, Level, LevelDocument, Project, SceneWorld};
 use proptest::prelude::*;
 use tempfile::TempDir;
 
@@ -310,4 +311,26 @@ fn the_frozen_journal_is_recovered() {
 
     fs::copy(frozen.join("version1.journal"), desk.journal()).unwrap();
     assert_eq!(desk.restore().world().to_document(), expected);
+}
+
+#[test]
+fn a_prefab_and_the_revisions_nested_in_it_are_recovered() {
+    let mut desk = Desk::new();
+    let frozen = Project::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/frozen")).unwrap();
+    desk.path.set_extension("jarvigprefab");
+    fs::copy(frozen.resolve("Content/Prefabs/Version1.jarvigprefab"), &desk.path).unwrap();
+    let other = fs::read_to_string(&desk.path).unwrap();
+    let uuid = LevelDocument::parse(other.as_bytes()).unwrap().level_uuid().to_string();
+    fs::write(&desk.path, other.replace(&uuid, "00000000-0000-4000-8000-000000000001")).unwrap();
+
+    let mut session = desk.open();
+    let nested = Library::new(&frozen).load("Content/Prefabs/Version101.jarvigprefab").unwrap();
+    let (edits, _) = place(session.world(), &nested, Placement::default()).unwrap();
+    session.world_mut().apply("Place", edits).unwrap();
+    desk.settle(&mut session);
+    let unsaved = session.world().to_document().to_bytes();
+    drop(session);
+
+    let restored = desk.restore().world().to_document();
+    assert!(restored.is_prefab() && restored.to_bytes() == unsaved);
 }

@@ -1,38 +1,40 @@
 //! Brings the versions of each instance to one revision before their levels are merged.
 //!
 //! If one branch syncs an instance and another overrides it, both have changed the same entities. Once the base and the
-//! second branch are synced too, only the override is a change, and it wins as it would in a sync.
+//! second branch are synced too, only the override is a change, and it wins as it would in a sync. If the branches synced to
+//! different revisions, all three versions are taken to the merge of those.
+
+use foldhash::HashMap;
 
 use super::{Instance, Update, Updates, roots};
-use crate::format::entity_uuid::EntityUuid;
+use crate::authoring::merge::conflict::{Choices, Side};
+use crate::authoring::merge::level::merge_levels;
 use crate::level::component::PrefabInstance;
-use crate::level::edit::{Edit, edited};
+use crate::level::edit::edited;
 use crate::level::prefab::Revisions;
-use crate::level::scene::Scene;
+use crate::level::scene::{EntityRef, Scene};
 
-/// Takes and returns the base, ours and theirs. `None` stands for a version that needs no change.
-pub fn aligned(levels: [&Scene; 3], revisions: &Revisions) -> [Option<Scene>; 3] {
+/// Takes and returns the base, ours and theirs. `None` stands for a version that needs no change. It may add to
+/// `revisions`, which holds those of all three.
+pub fn aligned(levels: [&Scene; 3], revisions: &mut Revisions) -> [Option<Scene>; 3] {
     let mut updates: [Updates; 3] = Default::default();
+    let mut merged_revisions = HashMap::default();
     for root in roots(levels[0]) {
-        let Some(old) = root.get::<PrefabInstance>() else { continue };
-        let versions = levels.map(|level| level.entity(root.uuid()));
-        let [_, ours, theirs] =
-            versions.map(|root| root?.get::<PrefabInstance>().filter(|it| it.revision != old.revision));
-        if let Some((ours, theirs)) = ours.zip(theirs).filter(|(ours, theirs)| ours.revision != theirs.revision) {
-            // The merge takes both sides' changes. Whichever revision it names, the next sync finds the other side's
-            // changes in the merged prefab too, so they do not stay as overrides.
-            let revision = ours.revision.as_str().min(&theirs.revision);
-            for (side, link) in [(1, ours), (2, theirs)] {
-                let link = PrefabInstance { revision: revision.to_owned(), ..link.clone() };
-                updates[side].edits.push(Edit::SetComponent(root.uuid(), link.into()));
+        let Some(old) = revision_of(root) else { continue };
+        let versions = levels.map(|level| same_instance(root, level));
+        let [_, ours, theirs] = versions.map(|root| revision_of(root?).filter(|&revision| revision != old));
+        let target = match (ours, theirs) {
+            (Some(ours), Some(theirs)) if ours != theirs => {
+                // Sorted, so that it does not matter who merges.
+                let three = [old, ours.min(theirs), ours.max(theirs)];
+                merged_revisions.entry(three).or_insert_with(|| merge_revisions(three, revisions)).clone()
             }
-        } else if let Some(new) = ours.or(theirs).or_else(|| moved_link(levels, root.uuid(), old))
-            && let Some(new) = revisions.get(&new.revision)
-        {
-            for (root, updates) in versions.into_iter().zip(&mut updates) {
-                if let Some(instance) = root.and_then(Instance::at).filter(|it| it.link.revision == old.revision) {
-                    Update::run(&instance, new, &instance.link.prefab, updates);
-                }
+            _ => ours.or(theirs).map(str::to_owned),
+        };
+        let Some(new) = target.and_then(|target| revisions.get(&target)) else { continue };
+        for (root, updates) in versions.into_iter().zip(&mut updates) {
+            if let Some(instance) = root.and_then(Instance::at).filter(|it| it.link.revision != new.revision()) {
+                Update::run(&instance, new, &instance.link.prefab, updates);
             }
         }
     }
@@ -44,15 +46,27 @@ pub fn aligned(levels: [&Scene; 3], revisions: &Revisions) -> [Option<Scene>; 3]
     })
 }
 
-/// The link of an instance that one side has synced to a revision with another root.
-fn moved_link<'a>(levels: [&'a Scene; 3], old_root: EntityUuid, old: &PrefabInstance) -> Option<&'a PrefabInstance> {
-    levels[1..].iter().find_map(|side| {
-        // The old root is usually still a member. If it is gone, one of its children is.
-        let mut members = levels[0]
-            .entity(old_root)?
-            .subtree()
-            .filter(|it| it.prefab_root().is_some_and(|root| root.uuid() == old_root));
-        let root = members.find_map(|member| side.entity(member.uuid())?.prefab_root())?;
-        root.get::<PrefabInstance>().filter(|link| link.prefab == old.prefab && link.revision != old.revision)
-    })
+fn revision_of(root: EntityRef<'_>) -> Option<&str> {
+    Some(&root.get::<PrefabInstance>()?.revision)
+}
+
+/// The root that the base's instance has in `level`. It is another entity there if the prefab's root has changed.
+fn same_instance<'a>(old_root: EntityRef, level: &'a Scene) -> Option<EntityRef<'a>> {
+    if let Some(root) = level.entity(old_root.uuid()).filter(|&root| revision_of(root).is_some()) {
+        return Some(root);
+    }
+    let path = &old_root.get::<PrefabInstance>()?.prefab;
+    let is_member = |entity: &EntityRef| entity.prefab_root().is_some_and(|root| root.uuid() == old_root.uuid());
+    let root = old_root.subtree().filter(is_member).find_map(|member| level.entity(member.uuid())?.prefab_root())?;
+    root.get::<PrefabInstance>().filter(|link| link.prefab == *path).map(|_| root)
+}
+
+/// Adds the merge of two revisions to the set, and returns its key. Where they conflict, either will do: the user settles
+/// that in the prefab's file, and the next sync brings the outcome.
+fn merge_revisions(three: [&str; 3], revisions: &mut Revisions) -> Option<String> {
+    let [base, ours, theirs] = three.map(|revision| revisions.document(revision));
+    let merged = merge_levels(Some(&*base?), &*ours?, &*theirs?, &Choices::prefer(Side::Ours)).ok()?;
+    let (revision, added) = Revisions::of(&merged.result);
+    *revisions = revisions.union(&added);
+    Some(revision)
 }

@@ -32,7 +32,7 @@ impl<'a> Instance<'a> {
     /// `None` unless `root` is an instance's root.
     pub fn at(root: EntityRef<'a>) -> Option<Self> {
         let link = root.get::<PrefabInstance>()?;
-        let base = root.scene().header().prefabs.get(&link.revision).map(AsRef::as_ref);
+        let base = root.scene().header().prefabs.get(&link.revision);
         let source_of = |entity: EntityRef| {
             let member = entity.get::<PrefabMember>().filter(|member| member.instance == Some(root.uuid()))?;
             Some(EntityUuid(member.source))
@@ -41,8 +41,10 @@ impl<'a> Instance<'a> {
         let mut members = vec![(root_source, root)];
         let mut by_source: HashMap<_, _> = members.iter().copied().collect();
         for entity in root.subtree().skip(1) {
-            // If two entities claim one source, the second counts as added.
-            if let Some(source) = source_of(entity).filter(|source| !by_source.contains_key(source)) {
+            // Marks may have been edited by hand. The root of another instance counts as added, and so does the second
+            // entity to claim a source.
+            let is_free = |source: &_| !by_source.contains_key(source) && entity.get::<PrefabInstance>().is_none();
+            if let Some(source) = source_of(entity).filter(is_free) {
                 by_source.insert(source, entity);
                 members.push((source, entity));
             }

@@ -18,7 +18,7 @@ pub(crate) struct Updates {
     pub edits: Vec<Edit>,
     /// How many entities the edits create.
     pub created: usize,
-    /// The members that the prefab no longer has, but that stay for their overrides or their children.
+    /// The members that the prefab no longer has, but that stay for their overrides, their children or their camera.
     pub kept: Vec<EntityUuid>,
 }
 
@@ -113,7 +113,9 @@ impl<'a> Update<'a> {
         let mut doomed = HashSet::default();
         for &(source, member) in &leftovers {
             let mut ours = self.ours(source, member);
-            if self.base_of(source).is_some_and(|base| differing_values(&base, &ours).is_empty()) {
+            let is_startup_camera = member.scene().settings().startup_camera == Some(member.uuid());
+            if !is_startup_camera && self.base_of(source).is_some_and(|base| differing_values(&base, &ours).is_empty())
+            {
                 doomed.insert(member.uuid());
             }
             if self.changes_root() {

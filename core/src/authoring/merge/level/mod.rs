@@ -50,10 +50,10 @@ pub(super) fn merge_levels_from(
         return Err(Problem::error("one of these files is a level and another is a prefab").into());
     }
     let all = bases.iter().chain([&ours, &theirs]);
-    let revisions = all.fold(Revisions::default(), |revisions, level| revisions.union(&level.header().prefabs));
+    let mut revisions = all.fold(Revisions::default(), |revisions, level| revisions.union(&level.header().prefabs));
     let &[base] = bases else { return merge_aligned(bases, ours, theirs, &revisions, resolver) };
     let levels = [base, ours, theirs];
-    let updated = aligned(levels, &revisions);
+    let updated = aligned(levels, &mut revisions);
     let [base, ours, theirs] = [0, 1, 2].map(|index| updated[index].as_ref().unwrap_or(levels[index]));
     merge_aligned(&[base], ours, theirs, &revisions, resolver)
 }

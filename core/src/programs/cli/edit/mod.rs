@@ -15,7 +15,7 @@ mod script;
 use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use dangling_links::newly_dangling_links;
+pub use dangling_links::newly_dangling_links;
 use game_components::GameTypes;
 pub use names::find_entity;
 use script::apply_script;
