@@ -35,7 +35,7 @@ impl EntityUuid {
     pub(crate) fn derived(namespace: Uuid, name: &[u8], is_used: impl Fn(Self) -> bool) -> Self {
         let mut uuid = Self(Uuid::new_v5(&namespace, name));
         while is_used(uuid) {
-            uuid = Self(Uuid::new_v5(&uuid.0, name));
+            uuid = Self(Uuid::new_v5(&uuid.0, b"in use"));
         }
         uuid
     }
