@@ -1,0 +1,70 @@
+//! Clearing away what edits leave behind: empty slots, and the header's references to what is gone.
+
+use std::sync::Arc;
+
+use super::{Mode, Result, Transaction};
+use crate::level::component::PrefabInstance;
+use crate::level::edit::Edit;
+use crate::level::edit::change::Change;
+use crate::level::entity::Entity;
+use crate::level::scene::{EntityRef, LevelHeader};
+use crate::level::startup_camera::CameraReference;
+
+impl Transaction<'_> {
+    pub(super) fn recycle_emptied_slots(&mut self) {
+        let Mode::Runtime { free_slots, .. } = &mut self.mode else { return };
+        let mut emptied = Vec::new();
+        for change in &self.changes {
+            if let Change::Entity { slot, .. } = *change
+                && self.scene.at_slot(slot).is_none()
+            {
+                emptied.push(slot);
+            }
+        }
+        emptied.sort_unstable();
+        emptied.dedup();
+        free_slots.extend(emptied);
+    }
+
+    /// Drops folder memberships too. It runs once for a batch, so an entity that is deleted and made again keeps both.
+    pub(super) fn drop_locks_of_deleted(&mut self) {
+        let was_deleted = |change: &Change| match change {
+            Change::Entity { other: Some(old), .. } => self.scene.entity(old.uuid).is_none(),
+            _ => false,
+        };
+        let is_organized = !self.is_runtime() && self.scene.header.organization.entities().next().is_some();
+        if is_organized
+            && self.changes.iter().any(was_deleted)
+            && let Some(header) = self.scene.header_without_missing_entities()
+        {
+            self.swap_in(Change::Header(Arc::new(header)));
+        }
+    }
+
+    pub(super) fn drop_unused_revisions(&mut self) {
+        let prefabs = &self.scene.header.prefabs;
+        let may_free_one = |change: &Change| match change {
+            Change::Entity { slot, other } => {
+                let old = other.as_ref().and_then(Entity::get::<PrefabInstance>);
+                old.is_some() && old != self.scene.at_slot(*slot).and_then(EntityRef::get)
+            }
+            Change::Header(old) => old.prefabs != *prefabs,
+            Change::Scene(_) => false,
+        };
+        if prefabs.is_empty() || self.is_runtime() || !self.changes.iter().any(may_free_one) {
+            return;
+        }
+        let used = prefabs.used_in(&[self.scene]);
+        if used != *prefabs {
+            self.swap_in(Change::Header(Arc::new(LevelHeader { prefabs: used, ..self.scene.header().clone() })));
+        }
+    }
+
+    /// Clears `startup_camera` if its entity or that entity's Camera is gone. A runtime world keeps the reference, so
+    /// that a host can say why there is no camera.
+    pub(super) fn clear_dangling_camera(&mut self) -> Result {
+        let is_dangling =
+            matches!(CameraReference::of(self.scene), CameraReference::MissingEntity | CameraReference::NoCamera);
+        if is_dangling && !self.is_runtime() { self.apply(Edit::SetStartupCamera(None)) } else { Ok(()) }
+    }
+}
