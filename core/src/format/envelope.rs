@@ -76,6 +76,8 @@ impl Format {
             return Err(too_large().into());
         }
         let mut reader = RecordReader::new(Cursor::new(&text));
+        reader.is_stored = true;
+        reader.is_file = true;
         let outcome = match self.check_schema_and_version(reader.cursor) {
             Ok(Err((at, problem))) => return Err(only_problem(&text, at, problem)),
             Ok(Ok(version)) => {

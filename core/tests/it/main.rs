@@ -17,6 +17,7 @@ mod input;
 mod lifecycle;
 mod materials;
 mod merge;
+mod misfits;
 mod models;
 mod organization;
 mod oversize;

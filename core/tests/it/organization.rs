@@ -115,9 +115,12 @@ fn a_lock_raises_no_version_and_leaves_no_trace_once_cleared() {
 }
 
 #[test]
-fn a_bad_organization_is_refused_with_its_cause_and_a_stale_one_is_tidied() {
+fn a_bad_organization_is_kept_with_its_cause_and_a_stale_one_is_tidied() {
     let level = level();
     for (organization, cause) in [
+        (r#""Acme""#, "must be an object, not a string"),
+        ("null", "must be an object, not null"),
+        (r#"{"folders": [], "locked": [@A, 7], "studio": 1}"#, "`organization.locked.1` must be a string"),
         (r#"{"locked": []}"#, "is missing"),
         (r#"{"folders": [], "locked": [@A, @A]}"#, "twice"),
         (r#"{"folders": [{"id": 1, "name": "a"}, {"id": 1, "name": "b"}]}"#, "the id 1 twice"),
@@ -126,8 +129,12 @@ fn a_bad_organization_is_refused_with_its_cause_and_a_stale_one_is_tidied() {
         (r#"{"folders": [{"id": 1, "name": "a\n"}]}"#, "no control"),
         (r#"{"folders": [], "members": [{"entity": @A, "folder": 3}]}"#, "the folder 3"),
     ] {
-        let problems = LevelDocument::parse(organized(&level, organization).as_bytes()).unwrap_err();
-        assert!(problems.to_string().contains(cause), "{organization}: {problems}");
+        let text = organized(&level, organization);
+        let (read, warnings) = LevelDocument::parse_with_warnings(text.as_bytes()).unwrap();
+        assert!(warnings.len() == 1 && warnings[0].message.contains(cause), "{organization}: {warnings}");
+        assert!(warnings[0].place.is_some() && warnings[0].message.ends_with("is kept, and has no effect"));
+        assert!(locked(&read).is_empty());
+        assert!(text_of(&read).split_whitespace().collect::<String>() == text.split_whitespace().collect::<String>());
     }
     let stale = format!(r#"{{"folders": [{{"id": 5, "name": "a"}}], "locked": ["{}", @B]}}"#, EntityUuid::random());
     let (tidied, warnings) = LevelDocument::parse_with_warnings(organized(&level, &stale).as_bytes()).unwrap();

@@ -69,6 +69,11 @@ macro_rules! record {
                 }),*];
                 TESTS[index](self)
             }
+
+            fn reset(&mut self, index: usize) {
+                const RESETS: &[fn(&mut $name)] = &[$(|record| record.$field = $default),*];
+                RESETS[index](self);
+            }
         }
 
         $crate::format::fields::declare::field_type!($name as Record {

@@ -92,6 +92,8 @@ pub struct Field {
     pub own: bool,
     /// Whether the field is newer than its record. See [`added_later`](Self::added_later).
     pub added_later: bool,
+    /// Whether a stored value that does not fit is only a warning. See [`lenient`](Self::lenient).
+    pub lenient: bool,
     /// Whether the empty string is valid.
     pub may_be_empty: bool,
 }
@@ -111,6 +113,7 @@ impl Field {
             optional: false,
             own: false,
             added_later: false,
+            lenient: false,
             may_be_empty: false,
         }
     }
@@ -185,6 +188,13 @@ impl Field {
     /// default, so that earlier recordings still replay.
     pub const fn added_later(self) -> Self {
         Self { added_later: true, ..self }
+    }
+
+    /// A release kept this key as an unknown one, so a stored level may hold anything under it. A value that does not
+    /// fit gives a warning, has no effect, and is kept. So are the record's other lenient fields, which it may refer to.
+    /// The field is optional, and the record must omit it when it holds its default.
+    pub const fn lenient(self) -> Self {
+        Self { lenient: true, ..self.optional() }
     }
 
     /// The empty string is valid.

@@ -14,6 +14,7 @@ mod access;
 mod check;
 pub(crate) mod declare;
 mod description;
+mod lenient;
 mod read;
 mod reflect;
 mod unknown;

@@ -90,12 +90,18 @@ pub trait Record: Rules {
     fn field(&self, index: usize) -> FieldRef<'_>;
     fn field_mut(&mut self, index: usize) -> FieldMut<'_>;
     fn holds_default(&self, index: usize) -> bool;
+    /// Gives the field its default.
+    fn reset(&mut self, index: usize);
 }
 
 /// The rules of a record that depend on its values, and so cannot be part of a field's metadata.
 pub trait Rules {
     /// Checks the rules that involve several fields. It is called only if each field is valid on its own.
     fn check(&self, _errors: &mut FieldErrors) {}
+
+    /// Checks the rules of [lenient](Field::lenient) fields that a stored value must keep, and that a merge may break
+    /// until it is done.
+    fn check_stored(&self, _errors: &mut FieldErrors) {}
 
     /// Whether the writer leaves this optional field out. It may return true only for a field that holds its default.
     fn omits(&self, _key: &str) -> bool {

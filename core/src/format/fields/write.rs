@@ -2,6 +2,7 @@
 
 use uuid::fmt::Hyphenated;
 
+use super::lenient::file_spelling;
 use super::unknown::{PathStep, dotted, item_step, original_spelling};
 use super::{Field, FieldRef, Foreign, Record, Tag, UnknownKeys};
 use crate::format::envelope::FIRST_OWN_VERSION;
@@ -14,6 +15,7 @@ pub struct RecordWriter<'w> {
     path: Vec<PathStep>,
     /// Whether to leave out the optional fields that the record's `omits` names.
     omit_defaults: bool,
+    is_file: bool,
     is_original_version: bool,
 }
 
@@ -26,7 +28,7 @@ pub fn value_text(value: FieldRef) -> String {
 
 impl<'w> RecordWriter<'w> {
     pub fn new(out: &'w mut Writer, unknown: &'w UnknownKeys) -> Self {
-        Self { out, unknown, path: Vec::new(), omit_defaults: true, is_original_version: false }
+        Self { out, unknown, path: Vec::new(), omit_defaults: true, is_file: false, is_original_version: false }
     }
 
     /// Also writes the optional keys that a file leaves out.
@@ -36,7 +38,7 @@ impl<'w> RecordWriter<'w> {
 
     /// Writes for a file of this format version.
     pub fn at_version(self, version: u32) -> Self {
-        Self { is_original_version: version < FIRST_OWN_VERSION, ..self }
+        Self { is_file: true, is_original_version: version < FIRST_OWN_VERSION, ..self }
     }
 
     pub fn record(&mut self, tags: &[Tag], record: &dyn Record) {
@@ -52,10 +54,12 @@ impl<'w> RecordWriter<'w> {
         let is_known =
             |key: &str| tags.iter().any(|tag| tag.key() == key) || fields.iter().any(|field| field.key == key);
         let mut pending = unknown_here.iter().filter(|unknown| !is_known(&unknown.key)).peekable();
-        let is_original_version = self.is_original_version;
+        let Self { is_file, is_original_version, .. } = *self;
         let mut write_unknown_up_to = |out: &mut Writer, position: usize| {
             while let Some(unknown) = pending.next_if(|unknown| unknown.position <= position) {
-                out.key(if is_original_version { original_spelling(&unknown.key, fields) } else { &unknown.key });
+                let key = if is_file { file_spelling(&unknown.key, record, unknown_here) } else { Some(&*unknown.key) };
+                let Some(key) = key else { continue };
+                out.key(if is_original_version { original_spelling(key, fields) } else { key });
                 unknown.value.write(out);
             }
         };

@@ -36,6 +36,17 @@ impl ProblemCollector {
         }
     }
 
+    /// Adds the problems that `other` lists.
+    pub fn append(&mut self, other: Self) {
+        for finding in other.listed {
+            self.push(finding);
+        }
+    }
+
+    pub fn first_error(&self) -> Option<&Finding> {
+        self.listed.iter().find(|finding| finding.problem.is_error())
+    }
+
     pub fn error_count(&self) -> usize {
         self.errors
     }

@@ -26,9 +26,9 @@ record! {
         /// A log of past shaping. It is never replayed.
         history: Vec<BlockStep> = Vec::new(), optional();
         /// The materials that single faces can have, in slots from 1. Slot 0 is `material`.
-        materials: Vec<Material> = Vec::new(), optional(), added_later();
+        materials: Vec<Material> = Vec::new(), lenient(), added_later();
         /// The faces that have a material of their own.
-        face_materials: Vec<FaceMaterial> = Vec::new(), optional(), added_later();
+        face_materials: Vec<FaceMaterial> = Vec::new(), lenient(), added_later();
     }
 }
 

@@ -87,6 +87,10 @@ macro_rules! light {
             fn holds_default(&self, index: usize) -> bool {
                 self.0.holds_default(index)
             }
+
+            fn reset(&mut self, index: usize) {
+                self.0.reset(index);
+            }
         }
 
         field_type!($name as Record {

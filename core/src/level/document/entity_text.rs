@@ -22,7 +22,9 @@ pub fn entity_to_json(entity: &Entity) -> Json {
 
 /// Reads an entity and validates it on its own. Its parent is not looked up.
 pub fn entity_from_json(json: &Json) -> Result<Entity, Problems> {
-    read_entity(&json.to_text(), true)
+    let text = json.to_text();
+    let (entity, unknown) = read_record(&text, RecordReader::new(Cursor::nested(&text, ENTITY_DEPTH)), &[])?;
+    Ok(Entity { unknown, ..entity })
 }
 
 /// The header as a level file holds it, with `entities` as an empty array.
@@ -31,8 +33,19 @@ pub fn header_to_json(header: &LevelHeader) -> Json {
 }
 
 pub fn header_from_json(json: &Json) -> Result<LevelHeader, Problems> {
+    read_header(json, false)
+}
+
+/// Reads a header that this or an earlier release stored.
+pub(crate) fn read_stored_header(json: &Json) -> Result<LevelHeader, Problems> {
+    read_header(json, true)
+}
+
+fn read_header(json: &Json, is_stored: bool) -> Result<LevelHeader, Problems> {
     let text = json.to_text();
-    let (header, unknown) = read_record(&text, RecordReader::new(Cursor::new(&text)), LevelHeader::TAGS)?;
+    let mut reader = RecordReader::new(Cursor::new(&text));
+    reader.is_stored = is_stored;
+    let (header, unknown) = read_record(&text, reader, LevelHeader::TAGS)?;
     let is_prefab = matches!(json.get("schema"), Some(Json::String(schema)) if schema == LevelHeader::PREFAB_SCHEMA);
     Ok(LevelHeader { unknown, is_prefab, ..header })
 }
@@ -46,8 +59,10 @@ pub(super) fn write_entity_at(version: u32, entity: &Entity, out: &mut Writer) {
     RecordWriter::new(out, &entity.unknown).at_version(version).record(&[], entity);
 }
 
+/// Reads an entity that this or an earlier release stored.
 pub(crate) fn read_entity(text: &str, cross_field_checks: bool) -> Result<Entity, Problems> {
     let mut reader = RecordReader::new(Cursor::nested(text, ENTITY_DEPTH));
+    reader.is_stored = true;
     reader.cross_field_checks = cross_field_checks;
     let (entity, unknown) = read_record(text, reader, &[])?;
     Ok(Entity { unknown, ..entity })

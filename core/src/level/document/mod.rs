@@ -19,7 +19,7 @@ mod templates;
 mod write;
 
 pub use entity_text::{entity_from_json, entity_to_json, header_from_json, header_to_json};
-pub(crate) use entity_text::{json_with_every_key, read_entity, write_entity};
+pub(crate) use entity_text::{json_with_every_key, read_entity, read_stored_header, write_entity};
 pub(crate) use prefab_file::PrefabHeader;
 pub use read::parse_with_camera_table;
 pub(crate) use read::{EntityOffsets, read_level};

@@ -189,9 +189,8 @@ impl Checker<'_> {
 
     pub(super) fn check_organization(&mut self) {
         let organization = &self.scene.header.organization;
-        if let Some(member) = organization.stray_member() {
-            let message = format!("`organization.members` names the folder {}, which does not exist", member.folder);
-            self.report(Site::Header(&["organization", "members"]), Problem::error(message));
+        if let Some(error) = organization.stray_member() {
+            self.report(Site::Header(&["organization", "members"]), Problem::error(error.to_string()));
         }
         if let Some(uuid) = organization.entities().find(|&uuid| self.scene.entity(uuid).is_none()) {
             let problem = Problem::warning(format!("`organization` names {uuid}, which is no entity of this level"))

@@ -23,7 +23,7 @@ record! {
         /// The entities, in any order: a child may come before its parent.
         entities: Stream = Stream;
         /// Locks and folders.
-        organization: Organization = Organization::default(), optional();
+        organization: Organization = Organization::default(), lenient();
         /// The revisions of prefabs that the level's instances were made of. Placing and syncing keep them.
         prefabs: Revisions = Revisions::default(), own();
     }
@@ -36,6 +36,10 @@ record! {
 impl Rules for LevelHeader {
     fn check(&self, errors: &mut FieldErrors) {
         check_revisions(&self.prefabs, errors);
+    }
+
+    fn check_stored(&self, errors: &mut FieldErrors) {
+        errors.0.extend(self.organization.stray_member());
     }
 
     fn omits(&self, key: &str) -> bool {

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::{EntityRef, LevelHeader, Scene};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::declare::record;
-use crate::format::fields::{FieldErrors, FieldMut, FieldRef, FieldType, List, Rules};
+use crate::format::fields::{FieldError, FieldErrors, FieldMut, FieldRef, FieldType, List, Rules};
 use crate::limits::FOLDER_NAME_CHARACTERS;
 
 record! {
@@ -85,10 +85,12 @@ impl Rules for Folder {
 impl Rules for FolderMember {}
 
 impl Organization {
-    /// The first member whose folder does not exist. A merge can cause that, so it is not one of the record's rules.
-    pub(crate) fn stray_member(&self) -> Option<&FolderMember> {
+    /// The header's error for a member of a missing folder. A merge can cause one, so this is not among the record's rules.
+    pub(crate) fn stray_member(&self) -> Option<FieldError> {
         let ids: HashSet<u32> = self.folders.iter().map(|folder| folder.id).collect();
-        self.members.iter().find(|member| !ids.contains(&member.folder))
+        let member = self.members.iter().find(|member| !ids.contains(&member.folder))?;
+        let message = format!("names the folder {}, which does not exist", member.folder);
+        Some(FieldError { path: "organization.members".to_owned(), message, help: None })
     }
 
     /// Every entity that is locked or in a folder.

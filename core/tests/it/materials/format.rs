@@ -44,16 +44,23 @@ fn a_first_painted_face_is_written_between_the_body_and_the_groups() {
 }
 
 #[test]
-fn a_slot_that_does_not_exist_and_too_many_materials_are_errors() {
+fn a_slot_that_does_not_exist_and_too_many_materials_are_warnings() {
     let missing = format!(r#"{},"face_materials":[{{"face":1,"slot":2}}]"#, materials_text(&["Moss"]));
     let cases = [
         (missing, "face_materials.0.slot` must be from 0 to 1"),
         (materials_text(&["Moss"; 16]), "at most 15 materials, not 16"),
         (materials_text(&["../Moss"]), "may hold no slash"),
+        (r#""materials":"oak","mine":1,"face_materials":[]"#.to_owned(), "materials` must be an array"),
+        (format!(r#""face_materials":{{}},"mine":1,{}"#, materials_text(&["Moss"])), "must be an array"),
+        (materials_text(&["glass"]).replace("jarvig.material", "jarvig.builtin"), "needs format version 101"),
     ];
     for (keys, expected) in cases {
-        let problems = LevelDocument::parse(wall_text_with(&keys).as_bytes()).unwrap_err().to_string();
-        assert!(problems.contains(expected), "{problems}");
+        let text = wall_text_with(&keys);
+        let (level, warnings) = LevelDocument::parse_with_warnings(text.as_bytes()).unwrap();
+        let warning = warnings.iter().find(|it| it.message.contains(expected)).unwrap_or_else(|| panic!("{warnings}"));
+        assert!(warning.place.is_some() && warning.entity_name.as_deref() == Some("Wall"));
+        assert_eq!(block(&level), &ParametricBlock::default());
+        assert_eq!(compact(&level), text);
     }
 }
 

@@ -6,7 +6,7 @@ use super::format::{Head, Mark, checksum_line};
 use crate::format::json::Json;
 use crate::format::samples::{Sample, Samples};
 use crate::level::component::Terrain;
-use crate::level::document::{LevelDocument, header_from_json, read_entity};
+use crate::level::document::{LevelDocument, read_entity, read_stored_header};
 use crate::level::entity::Entity;
 use crate::level::scene::LevelHeader;
 use crate::limits;
@@ -123,7 +123,7 @@ impl Replay {
         let (slot, value) = rest.split_once(' ').unwrap_or((rest, ""));
         match keyword {
             "saved" | "unsaved" => {}
-            "header" => self.header = Some(header_from_json(&Json::parse(rest).ok()?).ok()?),
+            "header" => self.header = Some(read_stored_header(&Json::parse(rest).ok()?).ok()?),
             "empty" => *self.slot(slot)? = None,
             "entity" => *self.slot(slot)? = Some(read_entity(value, true).ok()?),
             "reshaped" => {

@@ -3,10 +3,11 @@
 //! A wrong value is reported and skipped, so one pass finds every problem. Only a syntax error stops the reader.
 //! Methods therefore return `Err` only for syntax errors, and add all other problems to [`RecordReader::findings`].
 //!
-//! [`RecordReader`]'s methods are in three files: `objects` reads the keys of an object, `tags` selects a variant's
-//! alternative, and `values` reads one value of each field type. The reader validates each record on its own, and knows
-//! no rule that spans several entities.
+//! [`RecordReader`]'s methods are in four files: `objects` reads the keys of an object, `tags` selects a variant's
+//! alternative, `values` reads one value of each field type, and `lenient` sets aside values that do not fit. The reader
+//! validates each record on its own, and knows no rule that spans several entities.
 
+mod lenient;
 mod objects;
 mod tags;
 mod values;
@@ -31,6 +32,10 @@ pub struct RecordReader<'a> {
     pub cross_field_checks: bool,
     /// Whether the text is of one of the original engine's versions, in which our own fields are unknown keys.
     pub is_original_version: bool,
+    /// Whether a release may have stored the text. Otherwise a [lenient](super::Field::lenient) field is like any other.
+    pub is_stored: bool,
+    /// Whether the text spells its keys as a file does, and not as they are in memory.
+    pub is_file: bool,
     /// The path of the value being read.
     path: Vec<PathStep>,
     /// The paths of the unknown keys that have had a warning. Each gets one, however many entities have it.
@@ -45,6 +50,8 @@ impl<'a> RecordReader<'a> {
             unknown: UnknownKeys::default(),
             cross_field_checks: true,
             is_original_version: false,
+            is_stored: false,
+            is_file: false,
             path: Vec::new(),
             warned_about: HashSet::default(),
         }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::{HashMap, HashMapExt};
 
+use super::lenient::Trial;
 use super::tags::Selection;
 use super::{RecordReader, Result};
 use crate::format::envelope::FIRST_OWN_VERSION;
@@ -31,20 +32,26 @@ impl Offsets {
     }
 
     /// The offset of the key's value or, if the key is absent, of the object.
-    fn of(&self, index: usize) -> usize {
+    pub fn of(&self, index: usize) -> usize {
         if self.has(index) { self.values[index] as usize } else { self.object }
     }
 
-    fn has(&self, index: usize) -> bool {
+    pub fn has(&self, index: usize) -> bool {
         self.values[index] != 0
+    }
+
+    /// The [`UnknownKey::position`] of a key at this offset.
+    pub fn position_at(&self, at: usize) -> usize {
+        let earlier = (0..MAX_KEYS).filter(|&index| self.has(index) && self.of(index) < at);
+        earlier.max_by_key(|&index| self.of(index)).map_or(0, |index| index + 1)
     }
 }
 
 /// The keys that an object may have. They are indexed in writing order: the tags first, then the fields.
-struct KnownKeys<'r> {
-    tags: &'static [Tag],
-    record: &'r mut dyn Record,
-    fields: &'static [Field],
+pub(super) struct KnownKeys<'r> {
+    pub tags: &'static [Tag],
+    pub record: &'r mut dyn Record,
+    pub fields: &'static [Field],
 }
 
 impl KnownKeys<'_> {
@@ -62,6 +69,10 @@ impl KnownKeys<'_> {
     #[inline]
     fn is_own(&self, index: usize) -> bool {
         index.checked_sub(self.tags.len()).and_then(|field| self.fields.get(field)).is_some_and(|field| field.own)
+    }
+
+    pub fn is_lenient(&self, key: &str) -> bool {
+        self.fields.iter().any(|field| field.lenient && field.key == key)
     }
 
     fn index_of(&self, key: &str) -> Option<usize> {
@@ -133,13 +144,14 @@ impl<'a> RecordReader<'a> {
     /// Reads the rest of the open object, then validates the record. `position` is the index of the key expected next.
     fn members(
         &mut self,
-        known: KnownKeys,
+        mut known: KnownKeys,
         offsets: &mut Offsets,
         mut position: usize,
         on_stream: OnStream<'_, 'a>,
     ) -> Result {
         let errors_before = self.findings.error_count();
         let mut unknown: Vec<(UnknownKey, usize)> = Vec::new();
+        let mut trial: Option<Box<Trial>> = None;
         loop {
             let mut index = position;
             // Fast path: in our own files the keys come in order. After the last key, `position` is one past it.
@@ -167,6 +179,9 @@ impl<'a> RecordReader<'a> {
             position = index + 1;
             match index.checked_sub(known.tags.len()) {
                 None => self.cursor.skip_value()?,
+                Some(field) if known.fields[field].lenient && self.is_stored => {
+                    self.read_on_trial(known.record, field, trial.get_or_insert_default())?;
+                }
                 Some(field) => self.field(known.record, &known.fields[field], field, on_stream)?,
             }
         }
@@ -176,7 +191,12 @@ impl<'a> RecordReader<'a> {
                 self.missing_key(field.key, offsets.object, &unknown);
             }
         }
-        if self.cross_field_checks && self.findings.error_count() == errors_before {
+        let is_valid = self.findings.error_count() == errors_before;
+        let fits = match trial {
+            Some(trial) => self.end_trial(*trial, &mut known, offsets, &mut unknown, is_valid)?,
+            None => true,
+        };
+        if self.cross_field_checks && is_valid {
             let mut errors = FieldErrors::default();
             known.record.check(&mut errors);
             for error in errors.0 {
@@ -186,13 +206,19 @@ impl<'a> RecordReader<'a> {
             }
         }
         if !unknown.is_empty() {
-            self.keep_unknown(&known, offsets, unknown);
+            self.keep_unknown(&known, offsets, unknown, fits);
         }
         Ok(())
     }
 
     #[inline]
-    fn field(&mut self, record: &mut dyn Record, field: &Field, index: usize, on_stream: OnStream<'_, 'a>) -> Result {
+    pub(super) fn field(
+        &mut self,
+        record: &mut dyn Record,
+        field: &Field,
+        index: usize,
+        on_stream: OnStream<'_, 'a>,
+    ) -> Result {
         let target = record.field_mut(index);
         if let FieldMut::Stream = target {
             return on_stream(self);
@@ -225,12 +251,13 @@ impl<'a> RecordReader<'a> {
         self.path.pop();
     }
 
-    /// Stores the unknown keys of the object just read, warns of each, and reports any that is duplicated.
+    /// Stores the unknown keys of the object just read, warns of each, and reports any that is duplicated. `fits` is
+    /// whether its lenient fields did.
     #[cold]
-    fn keep_unknown(&mut self, known: &KnownKeys, offsets: &Offsets, unknown: Vec<(UnknownKey, usize)>) {
+    fn keep_unknown(&mut self, known: &KnownKeys, offsets: &Offsets, unknown: Vec<(UnknownKey, usize)>, fits: bool) {
         let path_without_indices = dotted(self.path.iter().copied().filter(|step| matches!(step, PathStep::Key(_))));
         let mut first_seen = HashMap::new();
-        for (found, at) in &unknown {
+        for (found, at) in unknown.iter().filter(|(found, _)| !known.is_lenient(&found.key)) {
             if let Some(first_at) = first_seen.insert(found.key.as_str(), *at) {
                 self.duplicate_key(&Key { name: Cow::Borrowed(&found.key), at: *at }, first_at);
             } else if self.warned_about.insert(format!("{path_without_indices}.{}", found.key)) {
@@ -246,6 +273,7 @@ impl<'a> RecordReader<'a> {
             }
         }
         let mut keys: Vec<UnknownKey> = unknown.into_iter().map(|(key, _)| key).collect();
+        self.add_suffixes(&mut keys, known, offsets, fits);
         for unknown in &mut keys {
             if self.is_original_version && names_own_field(&unknown.key, known.fields) {
                 set_aside(&mut unknown.key);
