@@ -191,7 +191,7 @@ impl Field {
     }
 
     /// A release kept this key as an unknown one, so a stored level may hold anything under it. A value that does not
-    /// fit gives a warning, has no effect, and is kept. So are the record's other lenient fields, which it may refer to.
+    /// fit gives a warning, has no effect, and is kept. So are the record's other lenient fields: it may name them.
     /// The field is optional, and the record must omit it when it holds its default.
     pub const fn lenient(self) -> Self {
         Self { lenient: true, ..self.optional() }

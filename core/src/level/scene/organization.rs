@@ -85,7 +85,7 @@ impl Rules for Folder {
 impl Rules for FolderMember {}
 
 impl Organization {
-    /// The header's error for a member of a missing folder. A merge can cause one, so this is not among the record's rules.
+    /// The header's error for a member of a missing folder. A merge can cause one, so it is no rule of this record.
     pub(crate) fn stray_member(&self) -> Option<FieldError> {
         let ids: HashSet<u32> = self.folders.iter().map(|folder| folder.id).collect();
         let member = self.members.iter().find(|member| !ids.contains(&member.folder))?;

@@ -4,7 +4,7 @@
 //! Methods therefore return `Err` only for syntax errors, and add all other problems to [`RecordReader::findings`].
 //!
 //! [`RecordReader`]'s methods are in four files: `objects` reads the keys of an object, `tags` selects a variant's
-//! alternative, `values` reads one value of each field type, and `lenient` sets aside values that do not fit. The reader
+//! alternative, `values` reads one value of each field type, and `lenient` sets aside what does not fit. The reader
 //! validates each record on its own, and knows no rule that spans several entities.
 
 mod lenient;
@@ -32,7 +32,7 @@ pub struct RecordReader<'a> {
     pub cross_field_checks: bool,
     /// Whether the text is of one of the original engine's versions, in which our own fields are unknown keys.
     pub is_original_version: bool,
-    /// Whether a release may have stored the text. Otherwise a [lenient](super::Field::lenient) field is like any other.
+    /// Whether a release may have stored the text. If not, a [lenient](super::Field::lenient) field is like any other.
     pub is_stored: bool,
     /// Whether the text spells its keys as a file does, and not as they are in memory.
     pub is_file: bool,
