@@ -52,7 +52,7 @@ pub mod collider {
 
 pub mod compose {
     pub use crate::level::edit::clipboard::{copy, paste};
-    pub use crate::level::edit::compose::{Copies, number_roots, numbered_copies, place_beside};
+    pub use crate::level::edit::compose::{Copies, into_prefab_root, number_roots, numbered_copies, place_beside};
     pub use crate::level::edit::compose::{TransformDrag, delete, duplicate, group, topmost, trim_rounding_error};
 }
 

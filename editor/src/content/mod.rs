@@ -172,16 +172,13 @@ impl ContentBrowser {
             },
         );
         ui.spacing_mut().item_spacing.y = 0.0;
-        for category in [Category::All, Category::Levels, Category::Prefabs, Category::Models, Category::TextureSets] {
+        let categories = [Category::All, Category::Levels, Category::Prefabs, Category::Models, Category::TextureSets];
+        // The rows close up to fit the standard layout.
+        let height = (ui.available_height() / categories.len() as f32).floor().clamp(size::ICON + 1.0, size::ROW);
+        for category in categories {
             let (icon, name, _) = category.describe();
-            let row = list_row(
-                ui,
-                Id::new(("shelf", name)),
-                size::ROW,
-                name,
-                self.category == category,
-                egui::Sense::click(),
-            );
+            let row =
+                list_row(ui, Id::new(("shelf", name)), height, name, self.category == category, egui::Sense::click());
             paint_icon_and_text(ui, row.rect, (icon, color::TEXT_WEAK), name, color::TEXT);
             if row.clicked() {
                 self.category = category;

@@ -44,6 +44,9 @@ impl EditorState {
             self.report_refusal(&refusal);
             return None;
         }
+        if self.is_in_prefab() && edits.iter().any(|edit| matches!(edit, Edit::Create(it) if it.parent.is_none())) {
+            return self.create_in_prefab(label, edits);
+        }
         self.apply_despite_locks(label, edits)
     }
 
@@ -151,6 +154,7 @@ impl EditorState {
     }
 
     pub fn commit_drag(&mut self) {
+        self.move_created_into_prefab_root();
         self.is_trial = false;
         self.runtime_drag = None;
         self.session.world_mut().commit();

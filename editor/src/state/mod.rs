@@ -89,6 +89,8 @@ pub struct EditorState {
     preview: Option<SceneWorld>,
     prefabs: PrefabLibrary,
     overrides: InspectedOverrides,
+    /// What the open undo step has created in a prefab.
+    created_in_prefab: Vec<EntityUuid>,
     set_aside: Vec<SetAside>,
     runtime_drag: Option<RuntimeDrag>,
     selection_history: SelectionHistory,
@@ -119,6 +121,7 @@ impl EditorState {
             preview: None,
             prefabs: PrefabLibrary::default(),
             overrides: InspectedOverrides::default(),
+            created_in_prefab: Vec::new(),
             set_aside: Vec::new(),
             runtime_drag: None,
             selection_history: SelectionHistory::default(),

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use glam::DVec3;
 use jarvig_core::component::PrefabInstance;
-use jarvig_core::internal::compose::topmost;
+use jarvig_core::internal::compose::{into_prefab_root, topmost};
 use jarvig_core::internal::numbered_name;
 use jarvig_core::internal::prefab::{self, Placement};
 use jarvig_core::internal::text::quoted;
@@ -46,6 +46,30 @@ impl EditorState {
         self.commit_drag();
         self.prefab_file_was_written();
         Ok(())
+    }
+
+    /// Applies edits that add entities to the open prefab. The tools work in world space, so what they add goes under
+    /// the prefab's root only when the undo step ends.
+    pub(super) fn create_in_prefab(&mut self, label: &str, edits: Vec<Edit>) -> Option<Vec<EntityUuid>> {
+        let is_own_step = !self.in_drag();
+        if is_own_step {
+            self.begin_drag(label);
+        }
+        let created = self.apply_despite_locks(label, edits);
+        self.created_in_prefab.extend(created.iter().flatten());
+        if is_own_step {
+            self.commit_drag();
+        }
+        created
+    }
+
+    pub(super) fn move_created_into_prefab_root(&mut self) {
+        let created = std::mem::take(&mut self.created_in_prefab);
+        if !created.is_empty() && self.in_drag() {
+            let edits = into_prefab_root(self.authored(), &created);
+            // If the root cannot hold them they stay beside it, which is valid too.
+            self.session.world_mut().apply("", edits).ok();
+        }
     }
 
     /// The edits that place an instance under a numbered name, and its root.

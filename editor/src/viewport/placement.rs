@@ -47,8 +47,7 @@ impl Viewport {
         let height_m = match resting_height(entity, state.project(), surface.normal) {
             Some(height_m) if height_m == 0.0 && surface.entity.is_some() => FLAT_LIFT_M,
             Some(height_m) => height_m,
-            None if surface.normal.y > 0.7 => hovering_height_m(entity),
-            None => hovering_height_m(entity).min(WALL_OFFSET_M),
+            None => hovering_over_m(&surface, entity),
         };
         entity.set(transform.posed(Pose::new(self.on_grid_above(&surface, height_m), rotation)));
     }
@@ -86,6 +85,12 @@ fn initial_rotation(entity: &Entity, view_yaw: f64) -> DQuat {
     } else {
         DQuat::IDENTITY
     }
+}
+
+/// How far from a surface an entity with no geometry is placed.
+pub(super) fn hovering_over_m(surface: &SurfaceHit, entity: &Entity) -> f64 {
+    let height_m = hovering_height_m(entity);
+    if surface.normal.y > 0.7 { height_m } else { height_m.min(WALL_OFFSET_M) }
 }
 
 /// How high above a floor an entity with no geometry is placed.

@@ -9,6 +9,7 @@ use jarvig_core::{EntityUuid, Problems};
 use super::Viewport;
 use super::camera::EditorCamera;
 use super::captions::tip;
+use super::placement::hovering_over_m;
 use super::plan::Plan;
 use super::saved_view::SavedView;
 use super::wireframe::Wireframe;
@@ -81,6 +82,7 @@ impl Viewport {
     fn resting_offset(&mut self, at: Pos2, prefab: &Prefab, state: &mut EditorState) -> DVec3 {
         let surface = self.surface_for_placing(at, state);
         let height_m = resting_height_of_all(prefab.document().entities(), state.project(), surface.normal);
-        self.on_grid_above(&surface, height_m.unwrap_or(0.0))
+        let hovering = prefab.document().entities().map(|entity| hovering_over_m(&surface, &entity.to_entity()));
+        self.on_grid_above(&surface, height_m.unwrap_or_else(|| hovering.fold(0.0, f64::max)))
     }
 }

@@ -51,7 +51,13 @@ fn overview(aspect: f64, state: &EditorState) -> EditorCamera {
     let level = state.authored();
     let mut camera = EditorCamera::default();
     let has_height = |entity| bounds_around(once(entity), state.project()).is_some_and(|it| it.size().y > FLAT_M);
-    if !level.is_prefab() && !level.entities().any(has_height) {
+    if level.is_prefab() {
+        // Its lights have no geometry, and should be in view too.
+        let each = level.entities().filter_map(|entity| bounds_around(once(entity), state.project()));
+        if let Some(bounds) = each.reduce(WorldBounds::union) {
+            camera.frame(bounds, aspect);
+        }
+    } else if !level.entities().any(has_height) {
         camera.shift(bounds_around(level.entities(), state.project()).map_or(DVec3::ZERO, WorldBounds::center));
     } else if let Some(startup) = level.settings().startup_camera.and_then(|uuid| level.entity(uuid)) {
         camera.take_pose(startup.pose());

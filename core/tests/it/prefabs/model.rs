@@ -161,10 +161,7 @@ impl Update<'_> {
         let mut values = values.clone();
         for value in values.values_mut() {
             let target = value.as_str().and_then(|text| text.parse::<Uuid>().ok());
-            // A reference out of the prefab may happen to be into this instance.
-            if let Some((source, _)) = self.has.entities.iter().find(|(_, uuid)| Some(uuid.as_uuid()) == target) {
-                *value = source.to_string().into();
-            } else if target.is_some_and(|target| !self.has.members.contains_key(&target)) {
+            if target.is_some_and(|target| !self.has.members.contains_key(&target)) {
                 *value = "no member".into();
             }
         }

@@ -11,6 +11,7 @@ use jarvig_core::{EntityRef, EntityUuid, Scene};
 pub const NAME: &str = "name";
 pub const PARENT: &str = "parent";
 pub const TRANSLATION: &str = "Transform/translation";
+pub const LINK: &str = "game.Switch/target";
 /// On an instance's root these place it, and are not the prefab's.
 pub const PLACEMENT: [&str; 4] = [NAME, PARENT, TRANSLATION, "Transform/rotation"];
 

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use super::changes::{Change, change, part, pick};
 use super::model::Model;
-use super::values::{Instance, NAME, PARENT, PLACEMENT, TRANSLATION, differences, values_of, values_of_all};
+use super::values::{Instance, LINK, NAME, PARENT, PLACEMENT, TRANSLATION, differences, values_of, values_of_all};
 
 /// Each may hold instances of those before it.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -219,7 +219,7 @@ impl Workshop {
         expected.retain(|key| Some(key) != key_of(&chosen[0]).as_ref());
         if is_structural(&chosen[0]) {
             for keys in [&mut expected, &mut left] {
-                keys.retain(|(_, key)| key != PARENT && key != TRANSLATION && key != "game.Switch/target");
+                keys.retain(|(_, key)| key != PARENT && key != TRANSLATION && key != LINK);
             }
         }
         assert_eq!(left, expected, "after reverting {chosen:?}");
@@ -230,15 +230,18 @@ impl Workshop {
         self.sync(world);
         let Some((root, chosen)) = choose(world, instance, which) else { return };
         let uuid = root.uuid();
+        // The rules do not say what a prefab makes of a reference to something that is only in the level.
+        if root.subtree().any(|entity| refers_outside(entity, root, &chosen)) {
+            return;
+        }
         let before = world.to_document();
         let mut exempt: Vec<EntityUuid> = root.subtree().map(EntityRef::uuid).collect();
         exempt.extend(Instance::of(world, uuid).entities.values());
         let files = || [File::Bulb, File::Lamp].map(|file| std::fs::read(self.path_of(file)).unwrap());
         let files_before = files();
-        let reaches_out = |it: &Override| is_structural(it) || key_of(it).is_some_and(|it| it.1.starts_with("game."));
         let edits = match prefab::apply(root, &chosen, &mut self.library()) {
             // The prefab would contain itself, or need something that is only in the level.
-            Err(_) if chosen.iter().any(reaches_out) => return assert!(files() == files_before),
+            Err(_) if chosen.iter().any(is_structural) => return assert!(files() == files_before),
             result => result.unwrap(),
         };
         edit(world, edits);
@@ -246,7 +249,7 @@ impl Workshop {
         self.update(world);
         self.model.check_sync(&before, world, &exempt);
         let left = prefab::overrides(world.entity(uuid).unwrap());
-        for applied in chosen.iter().filter(|it| !reaches_out(it)) {
+        for applied in chosen.iter().filter(|it| !is_structural(it)) {
             assert!(!left.contains(applied), "{applied:?} is still an override");
         }
         if !chosen.iter().any(is_structural) {
@@ -275,6 +278,15 @@ fn choose(world: &SceneWorld, instance: usize, which: Option<usize>) -> Option<(
     let all = world.with::<PrefabInstance>().map(|(root, _)| (root, prefab::overrides(root)));
     let (root, overrides) = pick(all.filter(|(_, overrides)| !overrides.is_empty()), instance)?;
     Some((root, which.map_or(overrides.clone(), |which| pick(overrides.into_iter(), which).into_iter().collect())))
+}
+
+/// Whether the entity refers to one that would not be in the prefab once `chosen` are applied.
+fn refers_outside(entity: EntityRef, root: EntityRef, chosen: &[Override]) -> bool {
+    let is_added =
+        |it: EntityRef| chosen.iter().any(|own| own.entity == it.uuid() && own.what == Overridden::AddedEntity);
+    let is_inside = |it: &EntityRef| it.prefab_root().is_some_and(|own| own.uuid() == root.uuid()) || is_added(*it);
+    let values = values_of(entity);
+    values.get(LINK).is_some_and(|target| !root.subtree().filter(is_inside).any(|it| *target == it.uuid().to_string()))
 }
 
 fn is_structural(it: &Override) -> bool {

@@ -35,6 +35,21 @@ fn the_level_keeps_its_edits_history_view_and_selection_while_a_prefab_is_change
 }
 
 #[test]
+fn what_is_added_to_a_prefab_goes_under_its_root_in_the_same_step() {
+    let workspace = two_lamps();
+    let mut editor = workspace.open();
+    let root = editor.entity("Lamp 2").uuid();
+    editor.double_click("Prefab Lamp");
+    editor.choose(&["Create", "Sphere", "Undo Create Sphere"]);
+    assert!(!editor.is_dirty());
+    editor.click("Redo Create Sphere");
+    assert_eq!(editor.entity("Sphere").parent().map(|parent| parent.name()), Some("Lamp"));
+    editor.click("Save and Go Back");
+    let lamp = editor.entity("Lamp 2");
+    assert_eq!((lamp.uuid(), lamp.children().len()), (root, 2));
+}
+
+#[test]
 fn going_back_asks_about_the_prefabs_unsaved_changes() {
     let workspace = two_lamps();
     let mut editor = workspace.open();

@@ -39,6 +39,19 @@ pub fn topmost<'a>(scene: &'a Scene, selection: impl IntoIterator<Item = EntityU
     entities
 }
 
+/// In a prefab that had one root, puts under it those of the `created` entities that are at the top level. A second root
+/// would give every instance a new group around it.
+pub fn into_prefab_root(scene: &Scene, created: &[EntityUuid]) -> Vec<Edit> {
+    if !scene.is_prefab() {
+        return Vec::new();
+    }
+    let created: HashSet<EntityUuid> = created.iter().copied().collect();
+    let roots = scene.roots().map(EntityRef::uuid).filter(|&uuid| uuid != scene.settings().entity);
+    let (new, old): (Vec<_>, Vec<_>) = roots.partition(|uuid| created.contains(uuid));
+    let [root] = old[..] else { return Vec::new() };
+    new.into_iter().map(|uuid| Edit::Reparent(uuid, Some(root))).collect()
+}
+
 /// Deletes the selection, except the World Settings entity and its ancestors.
 pub fn delete(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<Edit> {
     // In reverse order, because removing the last of many siblings shifts none of the others.
