@@ -24,6 +24,7 @@ mod own_fields;
 mod physics;
 mod placing;
 mod prefab_files;
+mod prefabs;
 mod programs;
 mod rays;
 mod requests;

@@ -29,10 +29,15 @@ fn selecting_and_entering_fields_changes_nothing_even_where_values_are_odd() {
     assert_eq!(editor.state().authored().undo_label(), None);
 }
 
+/// The others are the editor's to add. Those of prefabs have no rows, which the tests of prefabs check.
+fn can_be_added(kind: ComponentKind) -> bool {
+    !matches!(kind, ComponentKind::WorldSettings | ComponentKind::PrefabInstance | ComponentKind::PrefabMember)
+}
+
 #[test]
 fn every_field_of_every_component_has_a_row() {
     let workspace = Workspace::lit();
-    let kinds = || ComponentKind::ALL.iter().copied().filter(|&kind| kind != ComponentKind::WorldSettings);
+    let kinds = || ComponentKind::ALL.iter().copied().filter(|&kind| can_be_added(kind));
     let name = |kind| format!("With {kind}");
     workspace.change_on_disk(|_| {
         kinds().map(|kind| Edit::Create(Entity::new(name(kind)).with(Component::new(kind)))).collect()
@@ -59,7 +64,7 @@ fn every_field_of_every_component_has_a_row() {
 #[test]
 fn no_label_is_cut_off_or_lies_under_its_field_in_a_narrow_panel() {
     let workspace = Workspace::lit();
-    let kinds = ComponentKind::ALL.iter().filter(|&&kind| kind != ComponentKind::WorldSettings);
+    let kinds = ComponentKind::ALL.iter().filter(|&&kind| can_be_added(kind));
     let all = kinds.fold(Entity::new("All"), |entity, &kind| entity.with(Component::new(kind)));
     workspace.change_on_disk(|_| vec![Edit::Create(all)]);
     let mut editor = workspace.open();

@@ -47,6 +47,12 @@ pub fn change() -> impl Strategy<Value = Change> {
     ]
 }
 
+/// A change that leaves a prefab its one root.
+pub fn change_under_root() -> impl Strategy<Value = Change> {
+    let may_change_root = |it: &Change| matches!(it, Change::AddRoot | Change::Reparent(..) | Change::Duplicate(_));
+    change().prop_filter("it may change the root", move |it| !may_change_root(it))
+}
+
 pub fn pick<T>(items: impl Iterator<Item = T>, index: usize) -> Option<T> {
     let mut items: Vec<T> = items.collect();
     (!items.is_empty()).then(|| items.swap_remove(index % items.len()))

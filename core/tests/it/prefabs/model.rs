@@ -7,7 +7,7 @@ use jarvig_core::component::PrefabInstance;
 use jarvig_core::uuid::Uuid;
 use jarvig_core::{EntityRef, EntityUuid, Scene};
 
-use super::values::{Instance, PARENT, PLACEMENT, TRANSLATION, Values, differences, presence_of, values_of};
+use super::values::{Instance, LINK, PARENT, PLACEMENT, TRANSLATION, Values, differences, presence_of, values_of};
 
 /// What a new instance of each prefab has been, at each of its revisions.
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl Model {
         &self.revisions[&(prefab.clone(), revision.clone())]
     }
 
-    /// Each overridden value, with the member that has it.
+    /// Each overridden value, with the member that has it, but for [broken links](Self::broken_links).
     pub fn overrides(&self, scene: &Scene, root: EntityRef) -> BTreeSet<(Uuid, String)> {
         let own = Instance::of(scene, root.uuid());
         let mut found = BTreeSet::new();
@@ -39,7 +39,15 @@ impl Model {
             let keys = own.members.get(source).map(|values| differences(base, values));
             found.extend(keys.into_iter().flatten().map(|key| (own.entities[source].as_uuid(), key)));
         }
-        found
+        &found - &self.broken_links(scene, root)
+    }
+
+    /// The references whose target in the prefab is a member that the user has deleted. From outside, there is no telling
+    /// whether they still name that member.
+    pub fn broken_links(&self, scene: &Scene, root: EntityRef) -> BTreeSet<(Uuid, String)> {
+        let own = Instance::of(scene, root.uuid());
+        let broken = self.base_of(root).members.iter().filter(|(_, base)| own.lacks_target_of(base));
+        broken.filter_map(|(source, _)| Some((own.entities.get(source)?.as_uuid(), LINK.to_owned()))).collect()
     }
 
     /// `exempt` are the entities that were applied to their prefab.
@@ -107,6 +115,7 @@ impl Update<'_> {
                 // Two sets of parents may make a loop, and a position means nothing under another parent.
                 let is_open = |key: &str| match key {
                     _ if self.has.entities[&source] == self.root => PLACEMENT.contains(&key),
+                    LINK if self.had.lacks_target_of(base) => true,
                     _ if overridden.contains(key) => false,
                     PARENT | TRANSLATION if overridden.contains(PARENT) => true,
                     PARENT | TRANSLATION if base.get(PARENT) != new.get(PARENT) => is_orphan || self.was_rearranged(),
@@ -129,7 +138,9 @@ impl Update<'_> {
         let uuid = self.had.entities[&source];
         let old = before.entity(uuid).unwrap();
         let had = &self.had.members[&source];
-        let overridden = self.base.members.get(&source).map(|base| differences(base, had)).unwrap_or_default();
+        let base = self.base.members.get(&source);
+        let mut overridden = base.map(|base| differences(base, had)).unwrap_or_default();
+        overridden.retain(|key| key != LINK || !base.is_some_and(|base| self.had.lacks_target_of(base)));
         let kept = after.entity(uuid).map(values_of);
         for key in &overridden {
             let kept = kept.as_ref().unwrap_or_else(|| panic!("{old:?} is lost, with its {key}"));

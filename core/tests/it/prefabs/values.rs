@@ -48,6 +48,12 @@ impl Instance {
         instance
     }
 
+    /// Whether these values refer to something that is no member.
+    pub fn lacks_target_of(&self, values: &Values) -> bool {
+        let target = values.get(LINK).and_then(|target| target.as_str()?.parse().ok());
+        target.is_some_and(|target| !self.members.contains_key(&target))
+    }
+
     /// The sources of a member's ancestors, as far as they are members.
     pub fn ancestors(&self, source: Uuid) -> impl Iterator<Item = Uuid> {
         let parent = |source: &Uuid| self.members.get(source)?.get(PARENT)?.as_str()?.parse().ok();

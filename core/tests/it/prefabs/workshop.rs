@@ -121,6 +121,7 @@ impl Workshop {
         }
         for (root, _) in world.with::<PrefabInstance>() {
             let listed: BTreeSet<_> = prefab::overrides(root).iter().filter_map(key_of).collect();
+            let listed = &listed - &self.model.broken_links(&world, root);
             assert_eq!(listed, self.model.overrides(&world, root), "the overrides of {root:?} after {step:?}");
         }
         if file == File::Level {
@@ -141,7 +142,20 @@ impl Workshop {
         assert_eq!(text(&elsewhere), text(world), "two people who sync write different bytes");
     }
 
-    fn update(&self, world: &mut SceneWorld) {
+    /// Puts another version of a prefab in place, as a checkout does, and returns the one that was there.
+    pub fn swap_file(&mut self, file: File, version: &[u8]) -> Vec<u8> {
+        let replaced = self.read(file);
+        std::fs::write(self.path_of(file), version).unwrap();
+        self.learn();
+        replaced
+    }
+
+    pub fn read(&self, file: File) -> Vec<u8> {
+        std::fs::read(self.path_of(file)).unwrap()
+    }
+
+    /// A sync that is not held to the model.
+    pub fn update(&self, world: &mut SceneWorld) {
         let edits = prefab::sync(world, &mut self.library()).edits;
         edit(world, edits);
     }
@@ -195,7 +209,11 @@ impl Workshop {
 
     fn place(&self, world: &mut SceneWorld, file: File) {
         let prefab = self.library().load(&file.path()).unwrap();
-        let (edits, root) = prefab::place(world, &prefab, at(DVec3::X * 8.0)).unwrap();
+        let mut placement = at(DVec3::X * 8.0);
+        if world.is_prefab() {
+            placement.parent = world.roots().map(EntityRef::uuid).find(|&root| root != world.settings().entity);
+        }
+        let (edits, root) = prefab::place(world, &prefab, placement).unwrap();
         edit(world, edits);
         assert_eq!(prefab::overrides(world.entity(root).unwrap()), []);
     }
@@ -237,7 +255,7 @@ impl Workshop {
         let before = world.to_document();
         let mut exempt: Vec<EntityUuid> = root.subtree().map(EntityRef::uuid).collect();
         exempt.extend(Instance::of(world, uuid).entities.values());
-        let files = || [File::Bulb, File::Lamp].map(|file| std::fs::read(self.path_of(file)).unwrap());
+        let files = || [File::Bulb, File::Lamp].map(|file| self.read(file));
         let files_before = files();
         let edits = match prefab::apply(root, &chosen, &mut self.library()) {
             // The prefab would contain itself, or need something that is only in the level.

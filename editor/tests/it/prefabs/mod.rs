@@ -17,6 +17,7 @@ use crate::harness::{Driver, Workspace};
 const LAMP: &str = "Content/Prefabs/Lamp.jarvigprefab";
 
 /// A lit level with "Lamp" and "Lamp 2". The prefab is a block with a light named Bulb under it, of intensity 10.
+#[expect(clippy::field_reassign_with_default, reason = "a light's fields are reached through `DerefMut`")]
 fn two_lamps() -> Workspace {
     let workspace = Workspace::lit();
     let mut library = Library::new(&Project::open(workspace.project()).unwrap());
