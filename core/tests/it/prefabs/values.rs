@@ -11,6 +11,7 @@ use jarvig_core::{EntityRef, EntityUuid, Scene};
 pub const NAME: &str = "name";
 pub const PARENT: &str = "parent";
 pub const TRANSLATION: &str = "Transform/translation";
+pub const LINK: &str = "game.Switch/target";
 /// On an instance's root these place it, and are not the prefab's.
 pub const PLACEMENT: [&str; 4] = [NAME, PARENT, TRANSLATION, "Transform/rotation"];
 
@@ -45,6 +46,12 @@ impl Instance {
             instance.members.insert(source, values);
         }
         instance
+    }
+
+    /// Whether these values refer to something that is no member.
+    pub fn lacks_target_of(&self, values: &Values) -> bool {
+        let target = values.get(LINK).and_then(|target| target.as_str()?.parse().ok());
+        target.is_some_and(|target| !self.members.contains_key(&target))
     }
 
     /// The sources of a member's ancestors, as far as they are members.
