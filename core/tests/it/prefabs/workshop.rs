@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use super::changes::{Change, change, part, pick};
 use super::model::Model;
-use super::values::{Instance, NAME, PARENT, PLACEMENT, TRANSLATION, differences, values_of, values_of_all};
+use super::values::{Instance, LINK, NAME, PARENT, PLACEMENT, TRANSLATION, differences, values_of, values_of_all};
 
 /// Each may hold instances of those before it.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -121,6 +121,7 @@ impl Workshop {
         }
         for (root, _) in world.with::<PrefabInstance>() {
             let listed: BTreeSet<_> = prefab::overrides(root).iter().filter_map(key_of).collect();
+            let listed = &listed - &self.model.broken_links(&world, root);
             assert_eq!(listed, self.model.overrides(&world, root), "the overrides of {root:?} after {step:?}");
         }
         if file == File::Level {
@@ -141,7 +142,20 @@ impl Workshop {
         assert_eq!(text(&elsewhere), text(world), "two people who sync write different bytes");
     }
 
-    fn update(&self, world: &mut SceneWorld) {
+    /// Puts another version of a prefab in place, as a checkout does, and returns the one that was there.
+    pub fn swap_file(&mut self, file: File, version: &[u8]) -> Vec<u8> {
+        let replaced = self.read(file);
+        std::fs::write(self.path_of(file), version).unwrap();
+        self.learn();
+        replaced
+    }
+
+    pub fn read(&self, file: File) -> Vec<u8> {
+        std::fs::read(self.path_of(file)).unwrap()
+    }
+
+    /// A sync that is not held to the model.
+    pub fn update(&self, world: &mut SceneWorld) {
         let edits = prefab::sync(world, &mut self.library()).edits;
         edit(world, edits);
     }
@@ -195,7 +209,11 @@ impl Workshop {
 
     fn place(&self, world: &mut SceneWorld, file: File) {
         let prefab = self.library().load(&file.path()).unwrap();
-        let (edits, root) = prefab::place(world, &prefab, at(DVec3::X * 8.0)).unwrap();
+        let mut placement = at(DVec3::X * 8.0);
+        if world.is_prefab() {
+            placement.parent = world.roots().map(EntityRef::uuid).find(|&root| root != world.settings().entity);
+        }
+        let (edits, root) = prefab::place(world, &prefab, placement).unwrap();
         edit(world, edits);
         assert_eq!(prefab::overrides(world.entity(root).unwrap()), []);
     }
@@ -219,7 +237,7 @@ impl Workshop {
         expected.retain(|key| Some(key) != key_of(&chosen[0]).as_ref());
         if is_structural(&chosen[0]) {
             for keys in [&mut expected, &mut left] {
-                keys.retain(|(_, key)| key != PARENT && key != TRANSLATION && key != "game.Switch/target");
+                keys.retain(|(_, key)| key != PARENT && key != TRANSLATION && key != LINK);
             }
         }
         assert_eq!(left, expected, "after reverting {chosen:?}");
@@ -230,15 +248,18 @@ impl Workshop {
         self.sync(world);
         let Some((root, chosen)) = choose(world, instance, which) else { return };
         let uuid = root.uuid();
+        // The rules do not say what a prefab makes of a reference to something that is only in the level.
+        if root.subtree().any(|entity| refers_outside(entity, root, &chosen)) {
+            return;
+        }
         let before = world.to_document();
         let mut exempt: Vec<EntityUuid> = root.subtree().map(EntityRef::uuid).collect();
         exempt.extend(Instance::of(world, uuid).entities.values());
-        let files = || [File::Bulb, File::Lamp].map(|file| std::fs::read(self.path_of(file)).unwrap());
+        let files = || [File::Bulb, File::Lamp].map(|file| self.read(file));
         let files_before = files();
-        let reaches_out = |it: &Override| is_structural(it) || key_of(it).is_some_and(|it| it.1.starts_with("game."));
         let edits = match prefab::apply(root, &chosen, &mut self.library()) {
             // The prefab would contain itself, or need something that is only in the level.
-            Err(_) if chosen.iter().any(reaches_out) => return assert!(files() == files_before),
+            Err(_) if chosen.iter().any(is_structural) => return assert!(files() == files_before),
             result => result.unwrap(),
         };
         edit(world, edits);
@@ -246,7 +267,7 @@ impl Workshop {
         self.update(world);
         self.model.check_sync(&before, world, &exempt);
         let left = prefab::overrides(world.entity(uuid).unwrap());
-        for applied in chosen.iter().filter(|it| !reaches_out(it)) {
+        for applied in chosen.iter().filter(|it| !is_structural(it)) {
             assert!(!left.contains(applied), "{applied:?} is still an override");
         }
         if !chosen.iter().any(is_structural) {
@@ -275,6 +296,15 @@ fn choose(world: &SceneWorld, instance: usize, which: Option<usize>) -> Option<(
     let all = world.with::<PrefabInstance>().map(|(root, _)| (root, prefab::overrides(root)));
     let (root, overrides) = pick(all.filter(|(_, overrides)| !overrides.is_empty()), instance)?;
     Some((root, which.map_or(overrides.clone(), |which| pick(overrides.into_iter(), which).into_iter().collect())))
+}
+
+/// Whether the entity refers to one that would not be in the prefab once `chosen` are applied.
+fn refers_outside(entity: EntityRef, root: EntityRef, chosen: &[Override]) -> bool {
+    let is_added =
+        |it: EntityRef| chosen.iter().any(|own| own.entity == it.uuid() && own.what == Overridden::AddedEntity);
+    let is_inside = |it: &EntityRef| it.prefab_root().is_some_and(|own| own.uuid() == root.uuid()) || is_added(*it);
+    let values = values_of(entity);
+    values.get(LINK).is_some_and(|target| !root.subtree().filter(is_inside).any(|it| *target == it.uuid().to_string()))
 }
 
 fn is_structural(it: &Override) -> bool {
