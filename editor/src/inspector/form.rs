@@ -21,6 +21,9 @@ use crate::widgets::{
 /// With more entities selected than this, values are not compared. They all show as mixed, and can still be set.
 pub const MAX_COMPARED: usize = 256;
 
+/// The fields of a block or a mesh renderer that say how it is drawn.
+const LOOK_FIELDS: [&str; 3] = ["material", "cast_shadows", "receive_shadows"];
+
 pub struct Form<'a> {
     pub scene: &'a Scene,
     pub project: Option<&'a Project>,
@@ -81,7 +84,12 @@ impl<'a> Form<'a> {
         // A nested record's rows run to the next heading, so every plain field is shown before them.
         let is_nested =
             |view: &&FieldView| view.path.starts_with("material.") || matches!(view.value, FieldRef::Record(_));
-        for view in primary.iter().filter(|view| !is_nested(view)).chain(primary.iter().filter(is_nested)) {
+        // A cutter is not drawn, so only its shape matters.
+        let is_solid = [ComponentKind::ParametricBlock, ComponentKind::MeshRenderer].contains(&kind);
+        let only_shape = is_solid && complete && form.entities().all(|entity| entity.has(ComponentKind::Cutter));
+        let is_shown = |view: &&FieldView| !only_shape || !LOOK_FIELDS.iter().any(|key| view.path.starts_with(key));
+        let ordered = primary.iter().filter(|view| !is_nested(view)).chain(primary.iter().filter(is_nested));
+        for view in ordered.filter(is_shown) {
             let same_field = described.iter().filter_map(|views| views.iter().find(|other| other.path == view.path));
             let values: Vec<FieldRef> = same_field.map(|other| other.value).collect();
             let is_replaced = kind == ComponentKind::Terrain && REPLACED_FIELDS.contains(&view.path.as_str());
@@ -92,7 +100,7 @@ impl<'a> Form<'a> {
                 ui.push_id(row.path, |ui| form.row(ui, &row));
             }
         }
-        if kind == ComponentKind::ParametricBlock {
+        if kind == ComponentKind::ParametricBlock && !only_shape {
             form.faces(ui);
         }
     }

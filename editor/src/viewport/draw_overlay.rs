@@ -47,6 +47,9 @@ impl Viewport {
         match (self.drawing.as_ref().map(|drawing| drawing.stage), self.draw.kind) {
             (Some(Stage::Released(_)), _) => "Move  pull the height   ·   Click  use the last height   ·   Esc  cancel",
             (Some(Stage::Pulling(_)), _) => "Click  finish   ·   Ctrl  no snapping   ·   Esc  cancel",
+            (Some(_), DrawKind::Ramp | DrawKind::Stairs | DrawKind::Arch) => {
+                "Shift  along the shorter side   ·   Ctrl  no snapping   ·   Esc  cancel"
+            }
             (Some(_), _) => "Ctrl  no snapping   ·   Esc  cancel",
             (None, DrawKind::Cutter) => "Drag on a wall or a floor to cut through it   ·   D  draw solids",
             (None, DrawKind::Block) => "Drag a footprint, or a line for a wall   ·   O  hollow   ·   K  cut",

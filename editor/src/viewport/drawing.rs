@@ -131,7 +131,7 @@ impl Viewport {
             plane = floor.plane(state);
             (start, mark) = self.snap_on(&plane, plane.project(surface.position), at, modifiers, state);
         }
-        let sketch = Sketch { plane, start, end: start, height_m: self.draw.height_m };
+        let sketch = Sketch { plane, start, end: start, height_m: self.draw.height_m, is_wide: false };
         Some(Drawing { mark, ..Drawing::new(kind, sketch, Stage::Footprint, layers) })
     }
 
@@ -166,6 +166,7 @@ impl Viewport {
         let pulls_height = self.pulls_height(kind, state);
         let Some(mut drawing) = self.drawing.take() else { return };
         drawing.pointer = pointer;
+        drawing.sketch.is_wide = modifiers.shift;
         drawing.mark = mark.filter(|_| !is_doorway);
         drawing.sketch.stretch_to(if is_doorway { end.with_y(drawing.sketch.end.y) } else { end });
         match kind {

@@ -12,8 +12,10 @@ const uint MASKED = 8u;
 const uint BLENDED = 16u;
 const uint TERRAIN = 32u;
 
-// In `faces`: the block has insets.
-const uint FACES_INSET = 64u;
+// The top two bits of `faces`; `FaceMask` in scene/instance.rs.
+const uint FACES_HAS_INSETS = 1u;
+const uint FACES_DRAWS_REVEALS = 2u;
+const uint FACES_LEAVES_OUT_REVEALS = 3u;
 
 // The last word of a triangle that belongs to no meshlet. Otherwise it is the meshlet's number above 5 bits of level.
 const uint NO_MESHLET = ~0u;

@@ -1,6 +1,7 @@
 //! Keeps the GPU scene's instances in step with a world's entities.
 
 use jarvig_core::RenderSceneSnapshot;
+use jarvig_core::internal::geometry::MeshSource;
 use jarvig_core::internal::scene::Slot;
 
 use super::meshes::WorldMeshes;
@@ -32,7 +33,9 @@ impl EntityInstances {
         for instance in snapshot.instances(slot).into_iter().flatten() {
             let Some(resident) = meshes.get(instance.mesh) else { continue };
             let curvature = instance.shape.map(Curvature::of).unwrap_or_default();
-            let parts = surfaces(instance.material, instance.block)
+            let is_cut =
+                instance.block.is_some() && matches!(snapshot.mesh_source(instance.mesh), Some(MeshSource::Cut(_)));
+            let parts = surfaces(instance.material, instance.block, is_cut)
                 .flat_map(|surface| resident.parts.iter().map(move |&part| (surface, part)));
             for ((material, faces), (mesh, part_material)) in parts {
                 let part = resident.model_materials.as_ref().map(|model_materials| (model_materials, part_material));

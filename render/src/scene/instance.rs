@@ -44,12 +44,20 @@ pub(crate) struct FaceMask(u32);
 impl FaceMask {
     /// The whole of any mesh.
     pub const ALL: Self = Self(0);
-    const HAS_INSETS: u32 = 64;
+    /// The top two bits are one of these, or zero. A *reveal* is a surface that a cutter has made.
+    const HAS_INSETS: u32 = 1 << 6;
+    const DRAWS_REVEALS: u32 = 2 << 6;
+    const LEAVES_OUT_REVEALS: u32 = 3 << 6;
 
-    /// `shown` is in the order +X, -X, +Y, -Y, +Z, -Z.
+    /// `shown` is in the order +X, -X, +Y, -Y, +Z, -Z. Every surface belongs to the face that it is nearest to.
     pub fn only(shown: [bool; 6], has_insets: bool) -> Self {
         let left_out: u32 = shown.iter().enumerate().map(|(face, &is_shown)| u32::from(!is_shown) << face).sum();
         Self(if has_insets && left_out != 0 { left_out | Self::HAS_INSETS } else { left_out })
+    }
+
+    /// For a plain box that has been cut, whose reveals belong to no face.
+    pub fn of_cut_box(shown: [bool; 6], draws_reveals: bool) -> Self {
+        Self(Self::only(shown, false).0 | if draws_reveals { Self::DRAWS_REVEALS } else { Self::LEAVES_OUT_REVEALS })
     }
 }
 

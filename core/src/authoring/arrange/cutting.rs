@@ -179,7 +179,7 @@ impl Opening {
             start = start.min(face.max - size_m).max(face.min);
             start[plane.axis] = plane.level_m;
         }
-        Sketch { plane, start, end: start + size_m, height_m: 0.0 }
+        Sketch { plane, start, end: start + size_m, height_m: 0.0, is_wide: false }
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Sketch {
     pub end: DVec3,
     /// Negative if it is pushed into the surface.
     pub height_m: f64,
+    /// Whether a ramp, stairs or an arch runs along the shorter side.
+    pub is_wide: bool,
 }
 
 impl Sketch {
@@ -84,10 +86,15 @@ impl Sketch {
         entity.set(transform_of(Pose::new(volume.pose.position, volume.pose.rotation * turn)));
     }
 
-    /// The local direction in which a ramp or stairs rise: the way of the drag, along the longer level side.
+    /// The local direction in which a ramp or stairs rise: the way of the drag, along the longer level side, or
+    /// the shorter if it is wide.
     pub fn rise_direction(&self) -> DVec3 {
         let drag = self.end - self.start;
-        if drag.x.abs() > drag.z.abs() { DVec3::X * drag.x.signum() } else { DVec3::Z * drag.z.signum() }
+        if (drag.x.abs() > drag.z.abs()) != self.is_wide {
+            DVec3::X * drag.x.signum()
+        } else {
+            DVec3::Z * drag.z.signum()
+        }
     }
 
     /// A shape's rotation in the plane's local space.

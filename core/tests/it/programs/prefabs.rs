@@ -6,6 +6,7 @@ use jarvig_core::serde_json::{Value, json};
 
 use super::{JARVIG, LEVEL, Ran, SERVER, Sandbox};
 use crate::files::contents;
+use crate::samples::sample;
 
 const SCONCE: &str = "Content/Prefabs/Sconce.jarvigprefab";
 
@@ -272,4 +273,19 @@ fn lost_revisions_are_reported_and_put_back() {
     sandbox.jarvig(&["validate", "."]).exits(0).says("2 instances of prefabs are out of date");
     sandbox.sync();
     assert!(sandbox.read(LEVEL) == whole);
+}
+
+#[test]
+fn the_house_sample_is_up_to_date_and_is_walked_from_its_door_to_its_upper_floor() {
+    let sandbox = Sandbox::new();
+    let house = sample("house");
+    let house = house.to_str().unwrap();
+    sandbox.jarvig(&["validate", house]).exits(0).says("0 warnings");
+    // Each leg ends against a wall: in, left, to the back, up the stairs, and to the front.
+    let legs = [(0, [0, 1]), (240, [-1, 0]), (300, [0, 1]), (360, [1, 0]), (540, [0, -1])];
+    sandbox.write("script", legs.map(|(tick, way)| json!({ "tick": tick, "Move": way }).to_string()).join("\n"));
+    let arguments = [house, "--input", "script", "--ticks", "720", "--unpaced", "--json"];
+    let feet = sandbox.run(SERVER, &arguments, "").exits(0).json()["players"][0]["position"].clone();
+    let feet: [f64; 3] = jarvig_core::serde_json::from_value(feet).unwrap();
+    assert!(dvec3(4.45, 3.5, 1.45).abs_diff_eq(feet.into(), 0.05), "{feet:?}");
 }

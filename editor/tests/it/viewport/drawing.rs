@@ -128,6 +128,17 @@ fn every_shape_fills_what_was_drawn_and_stairs_rise_along_the_drag() {
 }
 
 #[test]
+fn with_shift_stairs_rise_along_the_shorter_side() {
+    let workspace = stage([]);
+    let mut editor = workspace.open();
+    editor.key(NONE, Key::D);
+    editor.click("Draw Stairs");
+    editor.holding(egui::Modifiers::SHIFT, |editor| editor.draw(DVec3::ZERO, dvec3(3.0, 0.0, -1.0), DVec3::Y));
+    assert_eq!(editor.extent("Stairs"), [DVec3::NEG_Z, dvec3(3.0, 1.0, 0.0)]);
+    assert_eq!(editor.entity("Stairs").pose().forward(), DVec3::NEG_Z);
+}
+
+#[test]
 fn in_an_orthographic_view_the_height_is_the_last_one() {
     let workspace = stage([]);
     let mut editor = workspace.open();

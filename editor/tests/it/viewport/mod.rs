@@ -4,6 +4,7 @@ mod camera;
 mod colliders;
 mod drawing;
 mod gizmos;
+mod house;
 mod painting;
 mod picking;
 mod placing;

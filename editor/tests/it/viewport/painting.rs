@@ -2,7 +2,7 @@
 
 use egui::Modifiers;
 use jarvig_core::Entity;
-use jarvig_core::component::{Face, Material, ParametricBlock, PointLight, TextureMapping};
+use jarvig_core::component::{Cutter, Face, Material, ParametricBlock, PointLight, TextureMapping};
 use jarvig_core::glam::{DVec3, dvec3};
 
 use super::{block, stage};
@@ -75,4 +75,14 @@ fn a_zero_that_is_not_a_quantity_is_shown_as_a_word() {
     assert_eq!(editor.value("Resolution"), "512");
     editor.enter("Resolution", "automatic");
     assert_eq!(editor.component::<PointLight>("Lamp").shadow_resolution, 0);
+}
+
+#[test]
+fn a_cutter_shows_its_shape_and_no_material() {
+    let workspace = stage([block("Wall", DVec3::ZERO), block("Hole", DVec3::X).with(Cutter::default())]);
+    let mut editor = workspace.open();
+    for (name, has_look) in [("Wall", true), ("Hole", false)] {
+        editor.click(name);
+        assert_eq!(["Bevel", "Roughness", "Top Face"].map(|row| editor.shows(row)), [true, has_look, has_look]);
+    }
 }

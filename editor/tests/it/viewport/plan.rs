@@ -4,7 +4,6 @@ use egui::Key;
 use jarvig_core::Entity;
 use jarvig_core::component::{PointLight, Transform};
 use jarvig_core::glam::{DVec3, dvec3};
-use jarvig_core::internal::input;
 
 use super::{assert_near, sized, stage, wall};
 use crate::harness::{Driver, NONE, Workspace};
@@ -79,36 +78,6 @@ fn a_plan_opens_on_the_selections_storey_and_what_is_drawn_stands_on_its_floor()
     editor.choose(&["Upper Wall", "Move Tool", "Snapping"]);
     editor.pull_arrow(editor.position("Upper Wall"), DVec3::X, 0.5);
     assert_eq!(editor.position("Upper Wall").x, 0.5);
-}
-
-#[test]
-fn a_house_that_is_drawn_in_plan_is_walked_through_its_door_and_up_its_stairs() {
-    let workspace = Workspace::walking();
-    let mut editor = workspace.open();
-    editor.choose(&["Plan View", "Draw Tool"]);
-    let drag = |editor: &mut Driver, [x, z]: [f64; 2], [to_x, to_z]: [f64; 2]| {
-        editor.drag_between(dvec3(x, 0.0, z), dvec3(to_x, 0.0, to_z));
-    };
-    drag(&mut editor, [-2.0, 3.0], [2.0, -4.0]);
-    editor.key(NONE, Key::O);
-    editor.click("Draw Stairs");
-    drag(&mut editor, [-0.5, 1.5], [0.5, -2.5]);
-    editor.key(NONE, Key::K);
-    drag(&mut editor, [-0.5, 2.875], [0.5, 2.875]);
-
-    editor.enter("Cut Height", "4.5");
-    editor.click("Draw Block");
-    drag(&mut editor, [-2.0, 3.0], [2.0, -4.0]);
-    editor.key(NONE, Key::O);
-    editor.key(NONE, Key::K);
-    // It begins on the top step, which is level with the floor.
-    drag(&mut editor, [-0.45, -2.45], [0.5, 1.5]);
-    assert_eq!(editor.entity("Stairs").children().len(), 0);
-
-    editor.key(NONE, Key::F5);
-    editor.hold(input::Key::KeyW, true);
-    editor.wait_for("the pawn to reach the far wall", |editor| editor.feet().z < -3.3);
-    assert!((editor.feet().y - 3.25).abs() < 0.05, "{}", editor.feet());
 }
 
 #[test]

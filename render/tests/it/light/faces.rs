@@ -58,22 +58,28 @@ fn each_face_has_its_own_material_with_or_without_a_bevel_and_insets() {
 }
 
 #[test]
-fn a_cut_block_keeps_its_faces_and_a_new_surface_takes_the_one_that_it_is_parallel_to() {
-    let mut stage = Stage::new(ViewMode::BaseColor);
-    let cube = stage.add(Transform::default(), six_colours());
-    let mut notch = ParametricBlock::default();
-    notch.size_m = DVec3::splat(2.0);
-    let cutter = Entity::new("Notch").with(Transform::at(dvec3(2.0, 2.0, 2.0))).with(notch).with(Cutter::default());
-    stage.edit(Edit::Create(cutter.child_of(cube)));
-    // From above the corner, the middle of the picture shows the notch's floor, and then its two walls.
-    let rotation = DQuat::from_rotation_y(45_f64.to_radians()) * DQuat::from_rotation_x(-0.6);
-    let eye = Pose::new(DVec3::ONE + rotation * DVec3::Z * 10.0, rotation);
-    stage.frame.viewpoint = Viewpoint::orthographic(eye, f64::from(SIDE) * PIXEL_M, 0.1, 100.0);
-    let shot = stage.settled();
-    for (x, y, face) in
-        [(0.0, 0.4, Face::Top), (-0.4, -0.2, Face::Right), (0.4, -0.2, Face::Front), (-1.5, 1.0, Face::Front)]
-    {
-        assert_codes(shot.at(x, y), encoded(COLORS[face as usize].into()), 2.0);
+fn a_cut_surface_has_the_main_material_or_on_a_bevelled_block_that_of_the_parallel_face() {
+    const MAIN: [f32; 3] = [0.3, 0.2, 0.1];
+    for bevel_m in [0.0, 0.01] {
+        let mut stage = Stage::new(ViewMode::BaseColor);
+        let mut block = six_colours();
+        block.material = material(MAIN, 0.0, 1.0);
+        block.bevel_m = bevel_m;
+        let cube = stage.add(Transform::default(), block);
+        let mut notch = ParametricBlock::default();
+        notch.size_m = DVec3::splat(2.0);
+        let cutter = Entity::new("Notch").with(Transform::at(DVec3::splat(2.0))).with(notch).with(Cutter::default());
+        stage.edit(Edit::Create(cutter.child_of(cube)));
+        // From above the corner, the middle of the picture shows the notch's floor, and then its two walls.
+        let rotation = DQuat::from_rotation_y(45_f64.to_radians()) * DQuat::from_rotation_x(-0.6);
+        let eye = Pose::new(DVec3::ONE + rotation * DVec3::Z * 10.0, rotation);
+        stage.frame.viewpoint = Viewpoint::orthographic(eye, f64::from(SIDE) * PIXEL_M, 0.1, 100.0);
+        let shot = stage.settled();
+        for (x, y, face) in [(0.0, 0.4, Face::Top), (-0.4, -0.2, Face::Right), (0.4, -0.2, Face::Front)] {
+            let color = if bevel_m == 0.0 { MAIN } else { COLORS[face as usize] };
+            assert_codes(shot.at(x, y), encoded(color.into()), 2.0);
+        }
+        assert_codes(shot.at(-1.5, 1.0), encoded(COLORS[Face::Front as usize].into()), 2.0);
     }
 }
 
