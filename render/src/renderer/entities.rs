@@ -1,8 +1,8 @@
 //! Keeps the GPU scene's instances in step with a world's entities.
 
 use jarvig_core::RenderSceneSnapshot;
-use jarvig_core::internal::geometry::MeshSource;
 use jarvig_core::internal::scene::Slot;
+use jarvig_core::internal::snapshot::MeshSource;
 
 use super::meshes::WorldMeshes;
 use super::surfaces::surfaces;

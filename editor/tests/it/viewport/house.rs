@@ -16,7 +16,7 @@ fn drag(editor: &mut Driver, [x, z]: [f64; 2], [to_x, to_z]: [f64; 2]) {
 fn draw_room(editor: &mut Driver) {
     editor.click("Draw Block");
     drag(editor, [-2.0, 3.0], [2.0, -4.0]);
-    editor.double_click("Material Brick");
+    editor.double_click("Texture set Brick");
     editor.key(NONE, Key::O);
 }
 

@@ -63,7 +63,8 @@ fn a_cut_surface_has_the_main_material_or_on_a_bevelled_block_that_of_the_parall
     for bevel_m in [0.0, 0.01] {
         let mut stage = Stage::new(ViewMode::BaseColor);
         let mut block = six_colours();
-        block.material = material(MAIN, 0.0, 1.0);
+        block.materials.push(std::mem::replace(&mut block.material, material(MAIN, 0.0, 1.0)));
+        block.face_materials.push(FaceMaterial::new(Face::Right, 6));
         block.bevel_m = bevel_m;
         let cube = stage.add(Transform::default(), block);
         let mut notch = ParametricBlock::default();
