@@ -58,36 +58,47 @@ pub(crate) fn with_values_from(entity: &Entity, source: &Entity, paths: &[ValueP
 
 /// Takes each change that the prefab made from `base` to `theirs`, unless `ours` overrides that value.
 pub(super) fn merge_member(base: &Entity, ours: Entity, theirs: Entity) -> Entity {
-    if let Some(merged) = merge_whole_components(base, &ours, &theirs) {
-        return merged;
+    if ours == *base {
+        return theirs;
     }
+    let is_like_base = |entity: &Entity| entity.unknown == base.unknown && type_names(entity).eq(type_names(base));
+    if !is_like_base(&ours) || !is_like_base(&theirs) {
+        return merge_as_json(base, &ours, &theirs);
+    }
+    // JSON is slow, so only a component that both sides changed goes through it.
+    let sides = ours.components.into_iter().zip(theirs.components);
+    let components = base.components.iter().zip(sides).map(|(base, (ours, theirs))| {
+        if ours == *base || theirs == *base || ours == theirs {
+            followed(base, ours, theirs)
+        } else {
+            merge_component([base.clone(), ours, theirs])
+        }
+    });
+    Entity {
+        uuid: ours.uuid,
+        name: followed(&base.name, ours.name, theirs.name),
+        parent: followed(&base.parent, ours.parent, theirs.parent),
+        components: components.collect(),
+        unknown: ours.unknown,
+    }
+}
+
+/// The prefab's value, unless the instance overrides it.
+fn followed<T: PartialEq>(base: &T, ours: T, theirs: T) -> T {
+    if ours == *base { theirs } else { ours }
+}
+
+fn merge_component(versions: [Component; 3]) -> Component {
+    let holder = Entity::new("Member");
+    let [base, ours, theirs] = versions.map(|component| holder.clone().with(component));
+    merge_as_json(&base, &ours, &theirs).components.pop().expect("all three versions end with the component")
+}
+
+fn merge_as_json(base: &Entity, ours: &Entity, theirs: &Entity) -> Entity {
     let choices = Choices::prefer(Side::Ours);
     let resolver = &mut ConflictResolver::new(&choices);
     let merger = FieldMerger { resolver, subject: Subject { uuid: None, name: "" }, levels: Sides::default() };
-    merge_trees(merger, &[entity_tree(base)], &ours, &theirs)
-}
-
-/// The usual case, which needs no JSON: no component was changed on both sides.
-fn merge_whole_components(base: &Entity, ours: &Entity, theirs: &Entity) -> Option<Entity> {
-    fn merged<'a, T: PartialEq>(base: &T, ours: &'a T, theirs: &'a T) -> Option<&'a T> {
-        if ours == base { Some(theirs) } else { (theirs == base || theirs == ours).then_some(ours) }
-    }
-    let types = |entity: &Entity| entity.components.iter().map(Component::type_name).eq(type_names(base));
-    if ours == base {
-        return Some(theirs.clone());
-    } else if !types(ours) || !types(theirs) || ours.unknown != base.unknown || theirs.unknown != base.unknown {
-        return None;
-    }
-    let components = base.components.iter().zip(&ours.components).zip(&theirs.components);
-    Some(Entity {
-        uuid: ours.uuid,
-        name: merged(&base.name, &ours.name, &theirs.name).unwrap_or(&ours.name).clone(),
-        parent: *merged(&base.parent, &ours.parent, &theirs.parent).unwrap_or(&ours.parent),
-        components: components
-            .map(|((base, ours), theirs)| merged(base, ours, theirs).cloned())
-            .collect::<Option<_>>()?,
-        unknown: ours.unknown.clone(),
-    })
+    merge_trees(merger, &[entity_tree(base)], ours, theirs)
 }
 
 fn type_names(entity: &Entity) -> impl Iterator<Item = &str> {
