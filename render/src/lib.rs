@@ -78,7 +78,7 @@ pub mod player;
 pub mod internal;
 
 pub use error::RenderError;
-pub use frame::{Frame, ViewMode, Viewpoint};
+pub use frame::{Frame, Quality, ViewMode, Viewpoint};
 pub use gpu::DeviceOptions;
 pub use overlay::Pick;
 pub use renderer::{FrameStats, FrameStatus, Picture, Renderer};

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::frame::{EXPOSURE_LIMIT_EV, ViewMode};
+use crate::frame::{EXPOSURE_LIMIT_EV, Quality, ViewMode};
 use crate::visibility::Rasteriser;
 
 const EXPOSURE_LIMIT: f64 = EXPOSURE_LIMIT_EV as f64;
+const FLY_LIMIT_M: f64 = 1e6;
 
 /// Draws a level with no window, and measures how fast.
 ///
@@ -28,6 +29,9 @@ pub(super) struct Arguments {
     /// What the colours mean
     #[arg(long, default_value = "lit", ignore_case = true, value_parser = view_mode())]
     pub view: ViewMode,
+    /// The lighting: high has global illumination and reflections, and low is faster
+    #[arg(long, default_value = "high", ignore_case = true, value_parser = quality())]
+    pub quality: Quality,
     /// Brighten the picture by this many stops, from -16 to 16
     #[arg(long, value_name = "EV", default_value = "0", allow_negative_numbers = true, value_parser = within(-EXPOSURE_LIMIT, EXPOSURE_LIMIT))]
     pub exposure: f64,
@@ -40,6 +44,9 @@ pub(super) struct Arguments {
     /// Move this share of the meshes, from 0 to 1, in every frame
     #[arg(long, value_name = "FRACTION", default_value = "0", requires = "frames", value_parser = within(0.0, 1.0))]
     pub moving: f64,
+    /// Move the camera forward this far in every frame
+    #[arg(long, value_name = "METRES_A_FRAME", default_value = "0", requires = "frames", allow_negative_numbers = true, value_parser = within(-FLY_LIMIT_M, FLY_LIMIT_M))]
+    pub fly: f64,
     /// Draw what is out of view or hidden too
     #[arg(long)]
     pub no_culling: bool,
@@ -77,7 +84,18 @@ fn within(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone
 }
 
 fn view_mode() -> impl TypedValueParser<Value = ViewMode> {
-    PossibleValuesParser::new(ViewMode::ALL.iter().map(|mode| mode.name())).map(|name| {
-        ViewMode::ALL.iter().copied().find(|mode| mode.name().eq_ignore_ascii_case(&name)).unwrap_or_default()
+    one_of(ViewMode::ALL, ViewMode::name)
+}
+
+pub(crate) fn quality() -> impl TypedValueParser<Value = Quality> {
+    one_of(Quality::ALL, Quality::name)
+}
+
+fn one_of<T>(all: &'static [T], name_of: fn(T) -> &'static str) -> impl TypedValueParser<Value = T>
+where
+    T: Copy + Default + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(all.iter().copied().map(name_of)).map(move |name| {
+        all.iter().copied().find(|&value| name_of(value).eq_ignore_ascii_case(&name)).unwrap_or_default()
     })
 }

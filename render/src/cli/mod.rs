@@ -93,6 +93,7 @@ fn run(arguments: &Arguments) -> Result<(), Problems> {
     let world = application.world_mut().expect("a started application has a world");
     let frame = Frame {
         mode: arguments.view,
+        quality: arguments.quality,
         exposure_ev: arguments.exposure as f32,
         culling: !arguments.no_culling,
         lod: !arguments.no_lod,
@@ -148,7 +149,7 @@ fn draw(
         Some(frames) => {
             let warmup = arguments.warmup.unwrap_or((frames / 5).clamp(2, 60));
             let movers = Movers::pick(world, arguments.moving);
-            (Some(time_frames(&mut renderer, world, frame, &movers, [warmup, frames])?), None)
+            (Some(time_frames(&mut renderer, world, frame, &movers, arguments.fly, [warmup, frames])?), None)
         }
         None => (None, Some(renderer.render_settled(&world.extract(), frame)?)),
     };

@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
-use glam::DQuat;
+use glam::{DQuat, DVec3};
 use jarvig_core::component::{MeshRenderer, Transform};
-use jarvig_core::{EntityHandle, RuntimeWorld};
+use jarvig_core::{EntityHandle, Pose, RuntimeWorld};
 
 use crate::error::Result;
 use crate::frame::Frame;
@@ -43,14 +43,27 @@ impl Movers {
     }
 }
 
+/// The camera's pose `step` frames after `start`, or before it. In each frame it flies `fly_m` ahead, then turns left.
+fn camera_pose(start: Pose, fly_m: f64, step: i64) -> Pose {
+    let (turn, step) = (TURN_DEGREES.to_radians(), step as f64);
+    let ahead = start.rotation * DVec3::NEG_Z * fly_m;
+    // Seen from above, the steps are sides of a regular polygon. Its chord is exactly 0 at the start, as a sum is not.
+    let chord = ahead.with_y(0.0) * ((step * turn / 2.0).sin() / (turn / 2.0).sin());
+    let mut pose = start;
+    pose.position += DQuat::from_rotation_y((step - 1.0) * turn / 2.0) * chord + DVec3::Y * (ahead.y * step);
+    pose.rotation = DQuat::from_rotation_y(step * turn) * start.rotation;
+    pose
+}
+
 /// A frame's time is the gap between two frames being seen finished, with two in flight.
 ///
-/// The camera turns throughout. It reaches the pose of `start` at the end of the warm-up.
+/// The camera turns and flies throughout. The first timed frame has exactly the pose of `start`.
 pub(super) fn time_frames(
     renderer: &mut Renderer,
     world: &mut RuntimeWorld,
     start: &Frame,
     movers: &Movers,
+    fly_m: f64,
     [warmup, frames]: [u32; 2],
 ) -> Result<FrameTimes> {
     let mut gaps = Vec::new();
@@ -62,8 +75,7 @@ pub(super) fn time_frames(
         // The last iteration draws nothing, and only waits for the last frame.
         let draws = step < i64::from(frames);
         if draws {
-            let turn = DQuat::from_rotation_y(((step + 1) as f64 * TURN_DEGREES).to_radians());
-            frame.viewpoint.pose.rotation = turn * start.viewpoint.pose.rotation;
+            frame.viewpoint.pose = camera_pose(start.viewpoint.pose, fly_m, step);
             movers.advance(world, step);
             renderer.render(&world.extract(), &frame)?;
         }
@@ -94,4 +106,20 @@ fn percentile(values: &mut [f64], share: f64) -> f64 {
     debug_assert!(!values.is_empty());
     values.sort_by(f64::total_cmp);
     values[((values.len() as f64 * share).ceil() as usize).max(1) - 1]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_camera_flies_where_it_looks_and_passes_through_its_start() {
+        let rotation = DQuat::from_rotation_y(0.7) * DQuat::from_rotation_x(-0.3);
+        let start = Pose::new(DVec3::new(3.1, 1.7, -20.3), rotation);
+        assert_eq!(camera_pose(start, 0.25, 0), start);
+        for step in -60..4000 {
+            let [from, to] = [step, step + 1].map(|step| camera_pose(start, 0.25, step));
+            assert!((to.position - from.position).abs_diff_eq(from.rotation * DVec3::NEG_Z * 0.25, 1e-9));
+        }
+    }
 }

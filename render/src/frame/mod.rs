@@ -5,12 +5,14 @@
 //! and the level itself comes separately, as a snapshot.
 
 mod overlays;
+mod quality;
 mod view_mode;
 mod viewpoint;
 
 use glam::UVec2;
 
 pub use self::overlays::{BrushRing, Overlays};
+pub use self::quality::Quality;
 pub use self::view_mode::ViewMode;
 pub use self::viewpoint::Viewpoint;
 use crate::terrain::chunks::Viewer;
@@ -42,6 +44,11 @@ pub struct Frame {
     pub exposure_ev: f32,
     /// Draws large meshes and terrain with as few triangles as keep their error under a pixel.
     pub lod: bool,
+    /// How much work goes into the lighting. Changing it uploads the world again, so it is no setting for every frame.
+    pub quality: Quality,
+    /// Traces far fewer paths while the picture is changing, for a slow device. The settled picture is the same.
+    #[doc(hidden)]
+    pub draft: bool,
     /// Skips what is out of view or hidden. The picture is the same without, only slower.
     #[doc(hidden)]
     pub culling: bool,
@@ -58,7 +65,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// A lit picture, at an exposure of 0 and with levels of detail.
+    /// A lit picture of high quality, at an exposure of 0 and with levels of detail.
     pub fn new(viewpoint: Viewpoint, size: [u32; 2]) -> Self {
         Self {
             viewpoint,
@@ -66,6 +73,8 @@ impl Frame {
             mode: ViewMode::Lit,
             exposure_ev: 0.0,
             lod: true,
+            quality: Quality::default(),
+            draft: false,
             culling: true,
             freeze_cut: false,
             overlays: Overlays::default(),

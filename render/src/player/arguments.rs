@@ -6,7 +6,8 @@ use clap::Parser;
 use jarvig_core::internal::project::project_in;
 use jarvig_core::{PawnKind, Problem, Problems};
 
-use crate::cli::arguments::parse_size;
+use crate::cli::arguments::{parse_size, quality};
+use crate::frame::Quality;
 
 /// No device draws a wider or higher picture.
 const MAX_WINDOW_SIDE: u32 = 16_384;
@@ -29,6 +30,9 @@ pub(super) struct Arguments {
     /// The window's width and height in pixels [default: 1280x720, scaled for the display]
     #[arg(long, value_name = "WxH", value_parser = window_size)]
     pub size: Option<[u32; 2]>,
+    /// The lighting: high has global illumination and reflections, and low is faster [default: high, or the game's choice]
+    #[arg(long, ignore_case = true, value_parser = quality())]
+    pub quality: Option<Quality>,
     /// Show each frame at once, without waiting for the display
     #[arg(long)]
     pub no_vsync: bool,

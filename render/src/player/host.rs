@@ -213,7 +213,8 @@ impl<'a, G: Game> Host<'a, G> {
 
 fn open_screen(desktop: &DesktopWindow, arguments: &Arguments) -> Result<Screen, RenderError> {
     let device = DeviceOptions { device: arguments.device.clone(), ..DeviceOptions::default() };
-    let screen = Screen::open(desktop.window.clone(), &device, !arguments.no_vsync)?;
-    tracing::info!(device = screen.gpu().name(), "graphics started");
+    let quality = arguments.quality.unwrap_or_default();
+    let screen = Screen::open(desktop.window.clone(), &device, !arguments.no_vsync, quality)?;
+    tracing::info!(device = screen.gpu().name(), quality = quality.name(), "graphics started");
     Ok(screen)
 }

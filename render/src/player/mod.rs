@@ -38,6 +38,7 @@ use tracing_subscriber::util::SubscriberInitExt;
 
 use self::arguments::Arguments;
 use self::run::Loaded;
+use crate::frame::Quality;
 use crate::log::MISSING_FILE;
 
 /// Plays `game` as the process's arguments say, until its window is closed.
@@ -66,13 +67,14 @@ pub fn main(game: impl Game) -> ExitCode {
 pub struct PlayerWindow<G> {
     game: G,
     program: ProgramName,
+    quality: Quality,
     arguments: Option<Vec<OsString>>,
 }
 
 impl<G: Game> PlayerWindow<G> {
     /// A player that runs `game`.
     pub fn new(game: G) -> Self {
-        Self { game, program: ProgramName::default(), arguments: None }
+        Self { game, program: ProgramName::default(), quality: Quality::default(), arguments: None }
     }
 
     /// Sets the name in the window's title, `--help`, `--version` and usage errors.
@@ -87,6 +89,12 @@ impl<G: Game> PlayerWindow<G> {
         self
     }
 
+    /// Sets the quality of the lighting, for when `--quality` is not given.
+    pub fn quality(mut self, quality: Quality) -> Self {
+        self.quality = quality;
+        self
+    }
+
     /// Uses these arguments in place of the process's. The first is the program's name.
     pub fn arguments(mut self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
         self.arguments = Some(arguments.into_iter().map(Into::into).collect());
@@ -96,10 +104,11 @@ impl<G: Game> PlayerWindow<G> {
     /// Opens the window and plays, as [`main`] does.
     pub fn run(self) -> ExitCode {
         let arguments = self.arguments.unwrap_or_else(|| std::env::args_os().collect());
-        let arguments: Arguments = match self.program.parse_arguments(arguments) {
+        let mut arguments: Arguments = match self.program.parse_arguments(arguments) {
             Ok(arguments) => arguments,
             Err(status) => return status,
         };
+        arguments.quality.get_or_insert(self.quality);
         start_logging();
         let was_signalled = Arc::new(AtomicBool::new(false));
         let flag = was_signalled.clone();

@@ -11,7 +11,7 @@ use vulkano::sync::GpuFuture;
 use winit::window::Window;
 
 use crate::error::{RenderError, Result};
-use crate::frame::{Frame, Viewpoint};
+use crate::frame::{Frame, Quality, Viewpoint};
 use crate::gpu::{DeviceOptions, Gpu};
 use crate::renderer::Renderer;
 use crate::window::{Swapchain, SwapchainOptions};
@@ -23,17 +23,18 @@ pub(super) struct Screen {
     swapchain: Swapchain,
     renderer: Renderer,
     commands: Arc<StandardCommandBufferAllocator>,
+    quality: Quality,
     /// The world that was last drawn.
     world: Option<WorldId>,
 }
 
 impl Screen {
-    pub fn open(window: Arc<Window>, device: &DeviceOptions, vsync: bool) -> Result<Self> {
+    pub fn open(window: Arc<Window>, device: &DeviceOptions, vsync: bool, quality: Quality) -> Result<Self> {
         let options = SwapchainOptions { usage: ImageUsage::TRANSFER_DST, vsync, frames_in_flight: FRAMES_IN_FLIGHT };
         let swapchain = Swapchain::open(window, device, options)?;
         let gpu = swapchain.gpu().clone();
         let commands = Arc::new(StandardCommandBufferAllocator::new(gpu.device().clone(), Default::default()));
-        Ok(Self { swapchain, renderer: Renderer::on(gpu)?, commands, world: None })
+        Ok(Self { swapchain, renderer: Renderer::on(gpu)?, commands, quality, world: None })
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -49,7 +50,7 @@ impl Screen {
     pub fn draw(&mut self, scene: Option<(RenderSceneSnapshot, Viewpoint)>, size: [u32; 2]) -> Result<bool> {
         let mut picture = None;
         if let Some((snapshot, viewpoint)) = scene {
-            let frame = Frame::new(viewpoint, size);
+            let frame = Frame { quality: self.quality, draft: self.gpu().is_software(), ..Frame::new(viewpoint, size) };
             // A level appears whole, and not as placeholders that turn into its models.
             if self.must_load(&snapshot) {
                 self.renderer.render_complete(&snapshot, &frame)?;
