@@ -55,6 +55,9 @@ mod visibility;
 mod frame;
 mod tuning;
 
+// The sky and the fog.
+mod sky;
+
 // The passes that colour the picture.
 mod lighting;
 mod overlay;

@@ -3,6 +3,7 @@
 #include "lighting/frame.glsl"
 #include "lighting/brdf.glsl"
 #include "probes/lookup.glsl"
+#include "sky/sky.glsl"
 
 // See lighting/specular_table.rs.
 layout(binding = auto) uniform sampler2D specular_table;
@@ -75,8 +76,7 @@ Ambient ambient_light(Brdf brdf, vec3 position, float roughness) {
     const float SIDE = 32.0;
     vec4 table = textureLod(specular_table, (vec2(sqrt(brdf.n_dot_v), roughness) * (SIDE - 1.0) + 0.5) / SIDE, 0.0);
     vec3 lobe = brdf.normal * table.z + (brdf.normal * brdf.n_dot_v - brdf.to_eye) * table.w;
-    // The sky is linear in direction, so its mean over a lobe is exactly its value at the lobe's mean direction.
-    Ambient ambient = Ambient(sky(brdf.normal.y * (2.0 / 3.0)), sky(lobe.y), brdf.f0 * table.x + table.y, 1.0);
+    Ambient ambient = Ambient(sky_diffuse(brdf.normal), sky_specular(lobe, roughness), brdf.f0 * table.x + table.y, 1.0);
     if (PROBES && non_uniform(frame.probe_count) != 0u) {
         add_probes(ambient, position, brdf.normal, normalize(lobe), roughness);
     }

@@ -34,7 +34,13 @@ void blend(ivec2 pixel) {
         Layer mixing = Layer(material.alpha, vec3(1.0 - material.alpha));
         if (material.glass && (MODE == MODE_LIT || MODE == MODE_DIRECT)) mixing = glass_layer(p, material);
         Shaded shaded = shade(p, material);
-        layers += clamp(shaded.direct + shaded.indirect, 0.0, 65000.0) * mixing.weight * transmitted;
+        vec3 own = clamp(shaded.direct + shaded.indirect, 0.0, 65000.0) * mixing.weight;
+        if (FOG) {
+            // What shows through the surface has this fog on it already.
+            Fog fog = fog_before(p.position, 1.0);
+            own = own * fog.transmission + min(fog.light * frame.exposure, 65000.0) * (1.0 - mixing.transmission);
+        }
+        layers += own * transmitted;
         transmitted *= mixing.transmission;
     } while (++layer < BLEND_LAYERS);
     if (layer == 0u) return;

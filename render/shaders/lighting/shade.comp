@@ -11,8 +11,19 @@ layout(push_constant) uniform Region {
 
 void store_sky(ivec2 pixel) {
     Shaded shaded = Shaded(SKY_DEPTH, vec3(0.0, 1.0, 0.0), vec3(MODE == MODE_OCCLUSION), vec3(0.0), vec3(0.0));
-    if (MODE == MODE_LIT) shaded.direct = sky(view_ray(0u, vec2(pixel) + 0.5).y) * frame.exposure;
+    if (MODE == MODE_LIT) {
+        Ray ray = pixel_ray(0u, vec2(pixel) + 0.5);
+        vec3 direction = normalize(ray.direction);
+        Fog fog = fog_before_sky(ray.start, direction, 1.0);
+        shaded.direct = (sky_background(direction) * fog.transmission + fog.light) * frame.exposure;
+    }
     imageStore(shaded_out, pixel, pack_shaded(shaded));
+}
+
+void add_fog(inout Shaded shaded, Fog fog) {
+    shaded.direct = shaded.direct * fog.transmission + fog.light * frame.exposure;
+    shaded.indirect *= fog.transmission;
+    shaded.albedo *= fog.transmission;
 }
 
 void main() {
@@ -33,6 +44,7 @@ void main() {
         SurfacePoint p;
         if (surface_from(pixel, visible, p)) {
             Shaded shaded = shade(p, material_at(p, POOLS, VERTEX_COLORS, BY_THE_METRE));
+            if (FOG) add_fog(shaded, fog_before(p.position, 1.0));
             shaded.depth = dot(p.position, region.forward) + length(p.position) * float(frame.capturing);
             imageStore(shaded_out, pixel, pack_shaded(shaded));
         }

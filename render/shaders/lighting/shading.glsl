@@ -4,6 +4,7 @@
 #include "lighting/ambient.glsl"
 #include "lighting/shaded.glsl"
 #include "post/color.glsl"
+#include "sky/fog.glsl"
 
 layout(local_size_x = 16, local_size_y = 4) in;
 

@@ -30,13 +30,14 @@ use vulkano::image::sampler::{SamplerAddressMode, SamplerCreateInfo};
 use self::pixel_rays::PixelRays;
 use self::screen::ScreenImages;
 use self::shadows::ShadedView;
-use self::uniforms::{Features, FrameLights, Sky};
+use self::uniforms::{Features, FrameLights};
 pub(crate) use self::world::WorldLighting;
 use crate::error::Result;
 use crate::frame::ViewMode;
 use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, shaders};
 use crate::post::{Accumulation, Images};
 use crate::scene::SceneChanges;
+use crate::sky::SkyFeatures;
 use crate::visibility::{GeometryPasses, View};
 
 /// The inputs for lighting one frame.
@@ -50,6 +51,8 @@ pub(crate) struct LitFrame<'a> {
     pub mode: ViewMode,
     /// The factor by which radiance is multiplied.
     pub exposure: f32,
+    /// Somebody watches the frames. If not, only the settled picture matters.
+    pub is_live: bool,
     pub recapture_probes: bool,
     pub preview_sun: bool,
     /// Receives sRGB-encoded values. It is not written if they would be the same.
@@ -121,15 +124,20 @@ impl Lighting {
         self.bind_specular_table(rec)?;
         let features = world.features(frame);
         if frame.mode == ViewMode::Lit {
-            self.capture_probes(world, rec, geometry, features)?;
+            self.capture_probes(world, rec, geometry, Features { sky: SkyFeatures::default(), ..features })?;
         }
+        world.sky.bind(rec, &frame.camera);
         // Accumulating samples is wasted on a picture that is about to change.
-        let waiting = world.materials.is_loading() || (frame.mode == ViewMode::Lit && !world.probes.is_idle());
+        let is_loading = world.materials.is_loading() || world.sky.is_loading();
+        let waiting = is_loading || (frame.mode == ViewMode::Lit && !world.probes.is_idle());
         let is_paused = waiting && world.accumulation.has_begun();
         if !world.accumulation.is_done() && !is_paused {
             self.draw_camera(screen, world, rec, geometry, frame, features)?;
+        } else {
+            let images = Images { radiance: &screen.radiance, average: &screen.average, output: frame.output };
+            world.post.display_again(rec, images, &self.samplers.linear);
         }
-        Ok(world.accumulation.is_done() && !waiting)
+        Ok(world.accumulation.is_done() && world.post.is_settled() && !waiting)
     }
 
     fn bind_specular_table(&mut self, rec: &mut Recorder) -> Result<()> {
@@ -158,13 +166,14 @@ impl Lighting {
             let suns = world.shadows.draw(rec, geometry, &world.lights, ShadedView::Probe(influence))?;
             rec.pass("probes");
             geometry.draw_surfaces(rec, &views)?;
-            let lights = world.uniforms(&views[0], Sky::WHITE, &suns, &[]);
+            world.sky.bind_white(rec);
+            let lights = world.uniforms(&views[0], &suns, &[]);
             rec.uniform("FrameLights", &FrameLights { capturing: 1, ..lights });
             let first = views[0].rect;
             let size = UVec2::new(first.width * views.len() as u32, first.height);
             let region = Region { forward: Vec3::ZERO, first_column: first.x, size };
             shade(rec, features, world.probes.capture_image(), region);
-            if world.probes.end(rec, &self.samplers, &capture, world.sky)? {
+            if world.probes.end(rec, &self.samplers, &capture, world.sky.linear_fit())? {
                 world.accumulation = Accumulation::default();
             }
         }
@@ -190,7 +199,7 @@ impl Lighting {
         geometry.draw_camera(rec, &camera)?;
 
         rec.pass("shading");
-        let lights = world.uniforms(&camera, world.sky, &suns, &world.probes.uniforms(camera.origin));
+        let lights = world.uniforms(&camera, &suns, &world.probes.uniforms(camera.origin));
         rec.uniform("FrameLights", &FrameLights { exposure: frame.exposure, ..lights });
         let size = screen.shaded.size();
         shade(rec, features, &screen.shaded, Region { forward: PixelRays::of(&camera).forward, first_column: 0, size });
@@ -205,8 +214,7 @@ impl Lighting {
             );
         }
         let images = Images { radiance: &screen.radiance, average: &screen.average, output: frame.output };
-        world.accumulation.display(rec, images, &self.samplers.linear, radiometric);
-        Ok(())
+        world.post.display(rec, &mut world.accumulation, images, &self.samplers.linear)
     }
 }
 

@@ -1,17 +1,18 @@
 //! The lighting state of one world, and how it follows that world's changes.
 
-use glam::Vec4;
+use glam::Vec2;
 
-use super::lights::{Lamps, Lights};
+use super::lights::{Lamps, Lights, MAX_SUNS, SceneLight};
 use super::pixel_rays::PixelRays;
 use super::probes::{ProbeInputs, Probes, SceneEdits};
-use super::shadows::Shadows;
-use super::uniforms::{Features, FrameLights, Probe, Sky, Sun, padded};
+use super::shadows::{Shadows, Sun};
+use super::uniforms::{Features, FrameLights, Probe, padded};
 use super::{LitFrame, Samplers};
 use crate::error::Result;
 use crate::frame::ViewMode;
 use crate::gpu::{Gpu, Recorder};
-use crate::post::Accumulation;
+use crate::post::{Accumulation, Showing, WorldPost};
+use crate::sky::{Sunlight, WorldSky};
 use crate::textures::Materials;
 use crate::tuning::Tuning;
 use crate::visibility::View;
@@ -22,7 +23,8 @@ pub(crate) struct WorldLighting {
     lamps: Lamps,
     pub(super) shadows: Shadows,
     pub(super) probes: Probes,
-    pub(super) sky: Sky,
+    pub(super) sky: WorldSky,
+    pub post: WorldPost,
     pub(super) accumulation: Accumulation,
     /// The camera, mode and exposure of the picture that is being accumulated.
     shown: Option<(View, ViewMode, f32)>,
@@ -36,14 +38,16 @@ impl WorldLighting {
             lamps: Lamps::new(gpu)?,
             shadows: Shadows::new(gpu)?,
             probes: Probes::new(gpu)?,
-            sky: Sky::default(),
+            sky: WorldSky::new(gpu)?,
+            post: WorldPost::default(),
             accumulation: Accumulation::default(),
             shown: None,
         })
     }
 
     pub fn bytes(&self) -> u64 {
-        self.materials.bytes() + self.lamps.bytes() + self.shadows.bytes() + self.probes.bytes()
+        let lights = self.lamps.bytes() + self.shadows.bytes() + self.probes.bytes() + self.sky.bytes();
+        self.materials.bytes() + lights + self.post.bytes()
     }
 
     pub(super) fn update(&mut self, rec: &mut Recorder, frame: &LitFrame) -> Result<()> {
@@ -54,11 +58,19 @@ impl WorldLighting {
         let materials = self.materials.update(rec, snapshot.project())?;
         let preview_changed = self.lights.set_preview_sun(frame.preview_sun);
         let lights_changed = self.lights.update(snapshot, changed_slots) || preview_changed;
-        let sky = Sky::of(snapshot.settings());
-        let sky_changed = sky != self.sky;
-        self.sky = sky;
+        let sunlight = |sun: &SceneLight| Sunlight { to_light: -sun.direction().as_vec3(), lux: sun.power() };
+        let sky = self.sky.update(rec, snapshot, self.lights.suns().first().map(|(_, sun)| sunlight(sun)))?;
+        let post_changed = self.post.update(
+            snapshot,
+            Showing {
+                tone_mapped: matches!(frame.mode, ViewMode::Lit | ViewMode::Direct),
+                with_effects: frame.mode == ViewMode::Lit,
+                exposure: frame.exposure,
+                is_live: frame.is_live,
+            },
+        );
         let probes_changed = !changed_slots.is_empty() && self.probes.read(snapshot);
-        if moved || materials.any || lights_changed || sky_changed || probes_changed {
+        if moved || materials.any || lights_changed || sky.any || post_changed || probes_changed {
             self.accumulation = Accumulation::default();
         }
 
@@ -69,12 +81,12 @@ impl WorldLighting {
                 || changes.everything
                 || !changes.casters.is_empty()
                 || drawn_changed(),
-            lighting: lights_changed || sky_changed || materials.emission,
+            lighting: lights_changed || sky.light > 0.0 || materials.emission,
             // The preview sun is not part of the level, so no probe may keep its light, whatever the policy.
             command: frame.recapture_probes || preview_changed,
         };
         let policy = snapshot.settings().probe_update_policy;
-        let loading = frame.loading || self.materials.is_loading();
+        let loading = frame.loading || self.materials.is_loading() || self.sky.is_loading();
         self.probes.plan(rec, &ProbeInputs { edits, policy, eye: camera.origin, loading })?;
 
         if changes.everything || materials.masks {
@@ -107,25 +119,26 @@ impl WorldLighting {
             lamp_shadows: self.shadows.has_lamp_maps(),
             probes: self.probes.has_any(),
             by_the_metre: self.materials.has_projections(),
+            sky: self.sky.features(),
         }
     }
 
     /// The lighting uniforms of a view, at an exposure of 1.
-    pub(super) fn uniforms(&self, view: &View, sky: Sky, suns: &[Sun], probes: &[Probe]) -> FrameLights {
+    pub(super) fn uniforms(&self, view: &View, suns: &[Sun], probes: &[Probe]) -> FrameLights {
         let pixel_size = PixelRays::of(view).down.length();
+        let mut tinted_suns: [Sun; MAX_SUNS] = padded(suns);
+        tinted_suns[0].color *= self.sky.sun_tint().extend(1.0);
         FrameLights {
-            sky_horizon: sky.horizon,
             exposure: 1.0,
-            sky_rise: sky.rise,
             sun_count: suns.len() as u32,
             from_anchor: (view.origin - self.lamps.anchor).as_vec3(),
             grid_count: self.lamps.grids.len() as u32,
             atlas_texel: self.shadows.atlas_size().as_vec2().recip(),
             probe_count: probes.len() as u32,
             capturing: 0,
-            pixel_size: pixel_size * if view.is_orthographic() { Vec4::X } else { Vec4::Y },
+            pixel_size: pixel_size * if view.is_orthographic() { Vec2::X } else { Vec2::Y },
             grids: padded(&self.lamps.grids),
-            suns: padded(suns),
+            suns: tinted_suns,
             probes: padded(probes),
         }
     }

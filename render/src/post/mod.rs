@@ -4,9 +4,12 @@
 //! jitters the camera and averages the frames, until the picture has settled. There are no motion vectors and no
 //! reprojection, so any change restarts the average. All the work is one dispatch of `shaders/post/display.comp`.
 
+mod world;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2};
 
+pub(crate) use self::world::{Showing, WorldPost};
 use crate::gpu::{Image, Kernel, Recorder, Sampler, pixel_groups, shaders};
 
 /// How many jittered frames follow the first frame of a still picture.
@@ -51,7 +54,7 @@ impl Accumulation {
     }
 
     /// Adds a frame of radiance to the average, and shows that in `output`.
-    pub fn display(&mut self, rec: &mut Recorder, images: Images, linear: &Sampler, tone_mapped: bool) {
+    fn display(&mut self, rec: &mut Recorder, images: Images, linear: &Sampler, tone_mapped: bool) {
         let settings = Settings {
             size: images.radiance.size(),
             share: 1.0 / (self.frames + 1) as f32,

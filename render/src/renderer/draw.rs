@@ -92,6 +92,7 @@ impl Renderer {
             camera,
             mode: frame.mode,
             exposure: frame.exposure(),
+            is_live: mesh_timeout.is_some(),
             recapture_probes: std::mem::take(&mut self.requests.recapture_probes),
             preview_sun: frame.preview_sun,
             output: &output.lit,
@@ -101,7 +102,7 @@ impl Renderer {
         let drew = geometry.drew_camera();
 
         let showing = Some((camera, frame.mode, frame.overlays.clone()));
-        if drew || world.overlays.is_stale() || output.shown != showing {
+        if world.lighting.post.has_displayed() || world.overlays.is_stale() || output.shown != showing {
             rec.pass("overlays");
             world.visibility.bind_camera(&mut rec, &world.scene, Some(&camera));
             let composition = Composition {

@@ -8,7 +8,7 @@ use super::schedule::FACES;
 use crate::error::Result;
 use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, TexelBuffer, shaders};
 use crate::lighting::Samplers;
-use crate::lighting::uniforms::Sky;
+use crate::sky::Gradient;
 
 // These four are also in the shaders under probes/.
 const NODES: u32 = 8;
@@ -159,5 +159,5 @@ pub(super) struct BakeInputs {
     pub cube: u32,
     pub resolution: u32,
     pub radius: f32,
-    pub sky: Sky,
+    pub sky: Gradient,
 }

@@ -21,9 +21,10 @@ pub(super) use self::schedule::{Capture, SceneEdits};
 use self::schedule::{FACES, Schedule};
 use super::Samplers;
 use super::shadows::{Sphere, rotation_from_axes};
-use super::uniforms::{Probe, Sky};
+use super::uniforms::Probe;
 use crate::error::Result;
 use crate::gpu::{Gpu, Image, Recorder};
+use crate::sky::Gradient;
 use crate::visibility::{Rect, View};
 
 /// Also in frame.glsl. If a level has more probes, those nearest the camera are used.
@@ -188,7 +189,7 @@ impl Probes {
     }
 
     /// Bakes the capture if this was its last face. Returns whether it did.
-    pub fn end(&mut self, rec: &mut Recorder, samplers: &Samplers, capture: &Capture, sky: Sky) -> Result<bool> {
+    pub fn end(&mut self, rec: &mut Recorder, samplers: &Samplers, capture: &Capture, sky: Gradient) -> Result<bool> {
         let active = self.active_probes[capture.cube].as_mut().expect("only active probes are scheduled");
         let Some(pose) = active.started.take_if(|_| capture.faces.end == FACES) else { return Ok(false) };
         active.finished = Some(pose);

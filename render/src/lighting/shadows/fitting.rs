@@ -8,7 +8,7 @@ use crate::lighting::lights::SceneLight;
 use crate::lighting::pixel_rays::PixelRays;
 use crate::visibility::{Rect, View};
 
-/// Also in frame.glsl.
+/// Also in sun.glsl.
 pub(in crate::lighting) const MAX_CASCADES: u32 = 4;
 const DEFAULT_DISTANCE_M: f64 = 40.0;
 /// Casters nearer the sun than this are flattened onto the map's near plane, where they still cast.

@@ -8,6 +8,7 @@
 
 mod atlas;
 mod fitting;
+mod uniforms;
 
 use std::collections::BTreeMap;
 
@@ -18,9 +19,10 @@ use vulkano::format::Format;
 use self::atlas::{BUDGET, LARGEST_TILE, MapRequest, SMALLEST_TILE, Tile, TileAllocator, share_budget};
 use self::fitting::{LAMP_NEAR_M, MapProjection};
 pub(super) use self::fitting::{MAX_CASCADES, Sphere, rotation_from_axes};
+use self::uniforms::Cascade;
+pub(super) use self::uniforms::Sun;
 use super::lights::{LightId, Lights, MAX_SUNS, SceneLight};
 use super::table::TexelTable;
-use super::uniforms::{Cascade, Sun};
 use crate::error::Result;
 use crate::gpu::{Gpu, Image, ImageSpec, Recorder, Sampler};
 use crate::visibility::{GeometryPasses, Rect, View};
