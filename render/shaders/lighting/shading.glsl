@@ -19,9 +19,7 @@ vec3 cascade_color(SurfacePoint p) {
     if (SUNS == 0u) return vec3(0.5);
     uint cascade = first_cascade(0u, p.position);
     if (cascade == frame.suns[0].cascade_count) return vec3(0.5);
-    const vec3 TINTS[4] = vec3[](vec3(0.9, 0.15, 0.12), vec3(0.15, 0.75, 0.2),
-                                 vec3(0.12, 0.3, 0.95), vec3(0.9, 0.75, 0.1));
-    return TINTS[cascade] * (0.3 + 0.7 * sun_shadow(0u, p.position + make_receiver(p).lift, p.geometric_normal));
+    return cascade_tint(cascade) * (0.3 + 0.7 * sun_shadow(0u, p.position + make_receiver(p).lift, p.geometric_normal));
 }
 
 // Grey for no lamp, then from blue for one through green and yellow to red for 64.

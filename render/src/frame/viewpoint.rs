@@ -4,7 +4,7 @@ use glam::{DVec3, UVec2, Vec2, Vec4, Vec4Swizzles};
 use jarvig_core::Pose;
 use jarvig_core::component::{Camera, Projection};
 
-use crate::scene::MAX_COORDINATE_M;
+use crate::scene::drawable_position;
 use crate::terrain::chunks::Magnification;
 use crate::visibility::{Rect, View};
 
@@ -70,7 +70,7 @@ impl Viewpoint {
 
     /// The position, with NaN replaced by 0. A view with a NaN would never equal itself, so it would never settle.
     pub(super) fn position(&self) -> DVec3 {
-        self.pose.position.map(|part| if part.is_nan() { 0.0 } else { part.clamp(-MAX_COORDINATE_M, MAX_COORDINATE_M) })
+        drawable_position(self.pose.position)
     }
 
     pub(crate) fn view(&self, size: UVec2) -> View {

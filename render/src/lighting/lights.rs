@@ -14,6 +14,8 @@ use super::clusters::{LampBounds, LightClusters, LightGrid};
 use super::table::TexelTable;
 use crate::error::Result;
 use crate::gpu::{Gpu, Recorder};
+use crate::scene::drawable_position;
+use crate::sky::Sunlight;
 
 /// Also in frame.glsl. The brightest are kept.
 pub(super) const MAX_SUNS: usize = 16;
@@ -21,9 +23,16 @@ pub(super) const MAX_SUNS: usize = 16;
 const ANCHOR_SPACING_M: f64 = 256.0;
 /// Keeps every product of a light's numbers finite.
 const LARGEST_VALUE: f32 = 1e12;
+/// A lamp that is farther from the anchor along an axis counts as this far. That is beyond any range, and the square
+/// of the distance is still finite.
+const FARTHEST_LAMP_M: f64 = 1e15;
 
 /// An entity's slot, and which of its lights.
 pub(super) type LightId = (Slot, LightKind);
+
+/// The two suns that belong to no entity.
+const PREVIEW_SUN: LightId = (Slot::new(u32::MAX), LightKind::Directional);
+const SKY_SUN: LightId = (Slot::new(u32::MAX - 1), LightKind::Directional);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct SceneLight {
@@ -33,6 +42,10 @@ pub(super) struct SceneLight {
 }
 
 impl SceneLight {
+    fn new(kind: LightKind, pose: Pose, fields: Light) -> Self {
+        Self { kind, pose: Pose { position: drawable_position(pose.position), ..pose }, fields }
+    }
+
     pub fn is_sun(&self) -> bool {
         self.kind == LightKind::Directional
     }
@@ -57,8 +70,12 @@ impl SceneLight {
         (self.kind == LightKind::Spot).then(|| self.fields.outer_radians.clamp(0.0, FRAC_PI_2))
     }
 
+    fn offset_from(&self, anchor: DVec3) -> DVec3 {
+        (self.pose.position - anchor).clamp(DVec3::splat(-FARTHEST_LAMP_M), DVec3::splat(FARTHEST_LAMP_M))
+    }
+
     fn bounds(&self, anchor: DVec3) -> LampBounds {
-        let center = self.pose.position - anchor;
+        let center = self.offset_from(anchor);
         let range = self.range();
         match self.cone().map(|angle| f64::from(angle).cos()) {
             // A narrow cone fits a smaller sphere, which passes through its tip and its rim.
@@ -76,7 +93,7 @@ impl SceneLight {
             let scale = 1.0 / (self.fields.inner_radians.clamp(0.0, outer).cos() - outer.cos()).max(1e-5);
             self.direction().as_vec3().extend(-outer.cos()) * scale
         });
-        let position = (self.pose.position - anchor).as_vec3().clamp_length_max(LARGEST_VALUE);
+        let position = self.offset_from(anchor).as_vec3();
         let record = shadow_record.map_or(-1.0, |record| record as f32);
         [position.extend(self.range().powi(-2) as f32), self.power().extend(record), cone]
     }
@@ -99,7 +116,7 @@ impl Lights {
             let now: BTreeMap<_, _> = snapshot
                 .lights_of(slot)
                 .filter(|(_, light)| light.value.enabled)
-                .map(|(kind, light)| ((slot, kind), SceneLight { kind, pose: light.pose, fields: light.value.clone() }))
+                .map(|(kind, light)| ((slot, kind), SceneLight::new(kind, light.pose, light.value.clone())))
                 .filter(|(_, light)| light.power() != Vec3::ZERO)
                 .collect();
             for (known, suns) in [(&mut self.suns, true), (&mut self.lamps, false)] {
@@ -123,15 +140,30 @@ impl Lights {
 
     /// Adds or removes the editor's preview sun. Returns whether that changed anything.
     pub fn set_preview_sun(&mut self, shines: bool) -> bool {
-        const OF_NO_ENTITY: LightId = (Slot::new(u32::MAX), LightKind::Directional);
         if !shines {
-            return self.suns.remove(&OF_NO_ENTITY).is_some();
+            return self.suns.remove(&PREVIEW_SUN).is_some();
         }
         // It meets each of the three axes at another angle, so that a block's faces can be told apart.
         let rotation = DQuat::from_euler(EulerRot::YXZ, 60_f64.to_radians(), -50_f64.to_radians(), 0.0);
         let pose = Pose::new(DVec3::ZERO, rotation);
         let fields = DirectionalLight::default().0;
-        self.suns.insert(OF_NO_ENTITY, SceneLight { kind: LightKind::Directional, pose, fields }).is_none()
+        self.suns.insert(PREVIEW_SUN, SceneLight { kind: LightKind::Directional, pose, fields }).is_none()
+    }
+
+    /// Adds, changes or removes the sun that is part of the sky. Returns whether that changed anything.
+    pub fn set_sky_sun(&mut self, sun: Option<Sunlight>) -> bool {
+        let Some(Sunlight { to_light, lux }) = sun else { return self.suns.remove(&SKY_SUN).is_some() };
+        let pose = Pose::new(DVec3::ZERO, DQuat::from_rotation_arc(DVec3::Z, to_light.as_dvec3().normalize()));
+        let mut fields = DirectionalLight::default().0;
+        (fields.color, fields.intensity) = (lux.into(), 1.0);
+        let light = SceneLight { kind: LightKind::Directional, pose, fields };
+        self.suns.insert(SKY_SUN, light.clone()) != Some(light)
+    }
+
+    /// The brightest sun that is not part of the sky.
+    pub fn level_sun(&self) -> Option<Sunlight> {
+        let (_, sun) = self.suns().into_iter().find(|&(id, _)| id != SKY_SUN)?;
+        Some(Sunlight { to_light: -sun.direction().as_vec3(), lux: sun.power() })
     }
 
     /// Brightest first.

@@ -36,7 +36,7 @@ use crate::error::Result;
 use crate::frame::ViewMode;
 use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, shaders};
 use crate::post::{Accumulation, Images};
-use crate::scene::SceneChanges;
+use crate::scene::{Extent, SceneChanges};
 use crate::sky::SkyFeatures;
 use crate::visibility::{GeometryPasses, View};
 
@@ -45,6 +45,7 @@ pub(crate) struct LitFrame<'a> {
     pub snapshot: &'a RenderSceneSnapshot,
     pub changed_slots: &'a [Slot],
     pub changes: &'a SceneChanges,
+    pub extent: Option<Extent>,
     /// Some meshes are still placeholders.
     pub loading: bool,
     pub camera: View,

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::lights::{Lamps, Lights, MAX_SUNS, SceneLight};
+use super::lights::{Lamps, Lights, MAX_SUNS};
 use super::pixel_rays::PixelRays;
 use super::probes::{ProbeInputs, Probes, SceneEdits};
 use super::shadows::{Shadows, Sun};
@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::frame::ViewMode;
 use crate::gpu::{Gpu, Recorder};
 use crate::post::{Accumulation, Showing, WorldPost};
-use crate::sky::{Sunlight, WorldSky};
+use crate::sky::WorldSky;
 use crate::textures::Materials;
 use crate::tuning::Tuning;
 use crate::visibility::View;
@@ -58,8 +58,8 @@ impl WorldLighting {
         let materials = self.materials.update(rec, snapshot.project())?;
         let preview_changed = self.lights.set_preview_sun(frame.preview_sun);
         let lights_changed = self.lights.update(snapshot, changed_slots) || preview_changed;
-        let sunlight = |sun: &SceneLight| Sunlight { to_light: -sun.direction().as_vec3(), lux: sun.power() };
-        let sky = self.sky.update(rec, snapshot, self.lights.suns().first().map(|(_, sun)| sunlight(sun)))?;
+        let sky = self.sky.update(rec, snapshot, self.lights.level_sun())?;
+        let lights_changed = self.lights.set_sky_sun(self.sky.own_sun()) || lights_changed;
         let post_changed = self.post.update(
             snapshot,
             Showing {
@@ -94,7 +94,7 @@ impl WorldLighting {
         }
         self.shadows.mark_dirty(&changes.casters);
         let records_moved =
-            self.shadows.plan(rec, &self.lights, lights_changed, camera.origin, self.probes.has_any())?;
+            self.shadows.plan(rec, &self.lights, lights_changed, &camera, frame.extent, self.probes.has_any())?;
         self.lamps.update(rec, &self.lights, camera.origin, lights_changed || records_moved, |id| {
             self.shadows.lamp_record(id)
         })

@@ -88,6 +88,7 @@ impl Renderer {
             snapshot,
             changed_slots: &changed_slots,
             changes: &changes,
+            extent: world.scene.extent(),
             loading: world.is_loading(),
             camera,
             mode: frame.mode,

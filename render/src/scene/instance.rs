@@ -1,12 +1,12 @@
 //! An instance: one mesh in one place. `shaders/scene/scene.glsl` reads the packed form.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Mat3, Vec3};
 use jarvig_core::Pose;
 use jarvig_core::internal::scene::Slot;
 
-use super::MeshHandle;
 use super::arena::TEXEL_BYTES;
+use super::{Extent, MeshHandle};
 use crate::textures::{Alpha, MaterialHandle};
 
 const CASTS_SHADOWS: u32 = 1;
@@ -20,6 +20,11 @@ const SLOT_BITS: u32 = 24;
 
 /// Arithmetic on larger coordinates would overflow `f32`.
 pub(crate) const MAX_COORDINATE_M: f64 = 1e30;
+
+/// The nearest position that `f32` arithmetic can deal with. NaN gives 0, since it would never equal itself.
+pub(crate) fn drawable_position(position: DVec3) -> DVec3 {
+    position.map(|part| if part.is_nan() { 0.0 } else { part.clamp(-MAX_COORDINATE_M, MAX_COORDINATE_M) })
+}
 
 /// What to draw, and where.
 #[derive(Clone, Copy)]
@@ -141,6 +146,8 @@ pub(super) struct InstanceBounds {
     /// From the instance's position to the middle of its bounds.
     pub offset: Vec3,
     pub radius: f32,
+    /// Along the world's axes.
+    half_size: Vec3,
     pub coarsest_packets: u32,
     pub mesh_serial: u32,
 }
@@ -152,8 +159,15 @@ impl InstanceBounds {
         Self {
             offset: desc.pose.rotation.as_quat() * (mesh.center * scale),
             radius: (mesh.half_size * scale).length(),
+            half_size: Mat3::from_quat(desc.pose.rotation.as_quat()).abs() * (mesh.half_size * scale).abs(),
             coarsest_packets: mesh.coarsest_packets,
             mesh_serial: mesh.serial,
         }
+    }
+
+    /// Its share of the scene's extent.
+    pub fn extent(&self, instance: &PackedInstance) -> Option<Extent> {
+        let center = instance.position() + self.offset.as_dvec3();
+        Extent::around(center, self.half_size.as_dvec3()).filter(|_| !instance.is_free())
     }
 }

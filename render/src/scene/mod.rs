@@ -10,6 +10,7 @@
 mod arena;
 mod changes;
 mod entity_set;
+mod extent;
 mod instance;
 mod mesh;
 
@@ -20,7 +21,9 @@ use jarvig_core::internal::geometry::MeshletMesh;
 use self::arena::Arena;
 pub(crate) use self::changes::SceneChanges;
 pub(crate) use self::entity_set::EntitySet;
-pub(crate) use self::instance::{FaceMask, InstanceDesc, MAX_COORDINATE_M, split_position};
+pub(crate) use self::extent::Extent;
+use self::extent::ExtentTracker;
+pub(crate) use self::instance::{FaceMask, InstanceDesc, MAX_COORDINATE_M, drawable_position, split_position};
 use self::instance::{InstanceBounds, PackedInstance};
 use self::mesh::MeshLayout;
 use crate::error::{RenderError, Result};
@@ -83,6 +86,7 @@ pub(crate) struct GpuScene {
     free: Vec<u32>,
     dirty: Vec<u32>,
     totals: SceneTotals,
+    extent: ExtentTracker,
     changes: SceneChanges,
 }
 
@@ -98,6 +102,7 @@ impl GpuScene {
             free: Vec::new(),
             dirty: Vec::new(),
             totals: SceneTotals::default(),
+            extent: ExtentTracker::default(),
             changes: SceneChanges::default(),
         })
     }
@@ -156,6 +161,11 @@ impl GpuScene {
         &self.totals
     }
 
+    /// The box around every instance, as of the last flush.
+    pub fn extent(&self) -> Option<Extent> {
+        self.extent.union()
+    }
+
     pub fn has_meshlets(&self) -> bool {
         self.meshes_with_meshlets > 0
     }
@@ -178,6 +188,8 @@ impl GpuScene {
     pub fn flush(&mut self, rec: &mut Recorder, trim: bool) -> Result<SceneChanges> {
         self.arena.trim(rec, trim)?;
         self.drop_free_tail();
+        let instances = self.instances.iter().zip(&self.bounds);
+        self.extent.shrink_to_fit(instances.filter_map(|(instance, bounds)| bounds.extent(instance)));
         if self.instances.len() > MAX_INSTANCES {
             return Err(RenderError::TooLarge(format!("the level has more than {MAX_INSTANCES} meshes to draw")));
         }
@@ -226,6 +238,8 @@ impl GpuScene {
         }
         self.dirty.push(handle.0);
         self.changes.any = true;
+        bounds.extent(&new).into_iter().for_each(|extent| self.extent.add(extent));
+        old_bounds.extent(&old).into_iter().for_each(|extent| self.extent.remove(extent));
         if (old.shadow(), old_bounds) != (new.shadow(), bounds) {
             self.add_dirty_caster(&old, &old_bounds);
             self.add_dirty_caster(&new, &bounds);

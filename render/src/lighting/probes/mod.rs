@@ -24,6 +24,7 @@ use super::shadows::{Sphere, rotation_from_axes};
 use super::uniforms::Probe;
 use crate::error::Result;
 use crate::gpu::{Gpu, Image, Recorder};
+use crate::scene::drawable_position;
 use crate::sky::Gradient;
 use crate::visibility::{Rect, View};
 
@@ -32,6 +33,10 @@ pub(super) const MAX_PROBES: usize = 32;
 // ambient.glsl has one bit of a `uint` for each probe.
 const _: () = assert!(MAX_PROBES <= 32);
 const NEAR_M: f32 = 0.05;
+/// Keep the squares and products of a probe's numbers finite.
+const FARTHEST_M: f64 = 1e15;
+const RADIUS_RANGE_M: [f64; 2] = [1e-6, 1e14];
+const LARGEST_INTENSITY: f32 = 1e12;
 /// The right, down and forward axes of the views whose mirror images are a cube map's faces.
 const FACE_AXES: [[DVec3; 3]; FACES as usize] = [
     [DVec3::Z, DVec3::NEG_Y, DVec3::X],
@@ -47,6 +52,12 @@ struct SceneProbe {
     uuid: EntityUuid,
     position: DVec3,
     fields: ReflectionProbe,
+}
+
+impl SceneProbe {
+    fn radius(&self) -> f64 {
+        self.fields.radius_m.clamp(RADIUS_RANGE_M[0], RADIUS_RANGE_M[1])
+    }
 }
 
 /// The position and resolution of a capture. The probe may have changed since.
@@ -99,7 +110,7 @@ impl Probes {
             .filter_map(|found| {
                 Some(SceneProbe {
                     uuid: snapshot.uuid(found.slot)?,
-                    position: found.pose.position,
+                    position: drawable_position(found.pose.position),
                     fields: found.value.clone(),
                 })
             })
@@ -125,7 +136,7 @@ impl Probes {
         }
         let mut chosen: Vec<_> = self.probes.iter().collect();
         if chosen.len() > MAX_PROBES {
-            let gap = |probe: &SceneProbe| probe.position.distance(inputs.eye) - probe.fields.radius_m;
+            let gap = |probe: &SceneProbe| probe.position.distance(inputs.eye) - probe.radius();
             chosen.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
             chosen.truncate(MAX_PROBES);
         }
@@ -181,7 +192,7 @@ impl Probes {
             let rect = Rect { x: face * resolution, y: 0, width: resolution, height: resolution };
             View::perspective(position, rotation_from_axes(FACE_AXES[face as usize]), FRAC_PI_2, NEAR_M, rect)
         };
-        (Sphere { center: position, radius: probe.fields.radius_m }, capture.faces.clone().map(view).collect())
+        (Sphere { center: position, radius: probe.radius() }, capture.faces.clone().map(view).collect())
     }
 
     pub fn capture_image(&self) -> &Image {
@@ -193,7 +204,7 @@ impl Probes {
         let active = self.active_probes[capture.cube].as_mut().expect("only active probes are scheduled");
         let Some(pose) = active.started.take_if(|_| capture.faces.end == FACES) else { return Ok(false) };
         active.finished = Some(pose);
-        let radius = active.probe.fields.radius_m.min(1e5) as f32;
+        let radius = active.probe.radius().min(1e5) as f32;
         self.storage.bake(
             rec,
             samplers,
@@ -209,13 +220,14 @@ impl Probes {
         });
         let mut captured: Vec<_> = captured.collect();
         captured.sort_by_key(|(_, probe, _)| (std::cmp::Reverse(probe.fields.priority), probe.uuid));
+        let from_eye = |position: DVec3| (position - eye).clamp_length_max(FARTHEST_M).as_vec3();
         let uniform = |(cube, probe, pose): (usize, &SceneProbe, CapturePose)| {
             let [first_level, last_level] = self.storage.levels(pose.resolution).map(|level| level as f32);
             Probe {
-                center: (probe.position - eye).as_vec3(),
-                radius: probe.fields.radius_m as f32,
-                captured_at: (pose.position - eye).as_vec3(),
-                intensity: probe.fields.intensity,
+                center: from_eye(probe.position),
+                radius: probe.radius() as f32,
+                captured_at: from_eye(pose.position),
+                intensity: probe.fields.intensity.min(LARGEST_INTENSITY),
                 cube: cube as u32,
                 rank: probe.fields.priority.cast_unsigned(),
                 first_level,

@@ -66,7 +66,7 @@ impl TileAllocator {
 }
 
 /// What one light asks for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct MapRequest {
     pub maps: u32,
     pub side: u32,

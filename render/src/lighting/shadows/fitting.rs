@@ -5,12 +5,12 @@ use jarvig_core::component::Light;
 
 use super::atlas::Tile;
 use crate::lighting::lights::SceneLight;
-use crate::lighting::pixel_rays::PixelRays;
 use crate::visibility::{Rect, View};
 
-/// Also in sun.glsl.
-pub(in crate::lighting) const MAX_CASCADES: u32 = 4;
-const DEFAULT_DISTANCE_M: f64 = 40.0;
+/// Where a lamp's shadow distance is automatic, casters count as far as its light is brighter than this.
+const FAINTEST_LUX: f32 = 1e-3;
+/// That distance is a power of two within these, so that a flickering lamp seldom redraws its maps.
+const AUTOMATIC_CASTER_RANGE_M: [f64; 2] = [64.0, 1_048_576.0];
 /// Casters nearer the sun than this are flattened onto the map's near plane, where they still cast.
 const CASTER_REACH_M: f64 = 1000.0;
 pub(super) const LAMP_NEAR_M: f32 = 0.03;
@@ -31,12 +31,22 @@ pub(in crate::lighting) fn rotation_from_axes([right, down, forward]: [DVec3; 3]
     DQuat::from_mat3(&DMat3::from_cols(right, -down, -forward))
 }
 
-pub(super) fn shadow_distance(light: &Light) -> f64 {
-    if light.shadow_distance_m > 0.0 { f64::from(light.shadow_distance_m).clamp(0.1, 1e6) } else { DEFAULT_DISTANCE_M }
+/// The distance at which a light's shadows fade out. `None` if it is automatic, and they never do.
+pub(super) fn fixed_shadow_distance(light: &Light) -> Option<f64> {
+    (light.shadow_distance_m > 0.0).then(|| f64::from(light.shadow_distance_m).clamp(0.1, 1e6))
 }
 
+/// How far from a lamp its shadows fall. It may be infinite.
 pub(super) fn lamp_shadow_distance(lamp: &SceneLight) -> f64 {
-    shadow_distance(&lamp.fields).min(lamp.range())
+    fixed_shadow_distance(&lamp.fields).unwrap_or(f64::INFINITY).min(lamp.range())
+}
+
+/// How far from a lamp things cast its shadows.
+pub(super) fn lamp_caster_distance(lamp: &SceneLight) -> f64 {
+    let [least, most] = AUTOMATIC_CASTER_RANGE_M;
+    let faint_at = f64::from(lamp.power().abs().max_element() / FAINTEST_LUX).sqrt();
+    let automatic = faint_at.log2().ceil().exp2().clamp(least, most);
+    fixed_shadow_distance(&lamp.fields).unwrap_or(automatic).min(lamp.range())
 }
 
 pub(super) fn filter_radius(light: &Light) -> f32 {
@@ -46,10 +56,6 @@ pub(super) fn filter_radius(light: &Light) -> f32 {
 /// The texels at a map's edge that only the filter reads.
 pub(super) fn margin(light: &Light) -> f32 {
     filter_radius(light).ceil() + 1.0
-}
-
-pub(super) fn cascade_count(light: &Light) -> u32 {
-    if light.cascade_count == 0 { MAX_CASCADES } else { light.cascade_count.min(MAX_CASCADES) }
 }
 
 pub(super) fn is_cube(lamp: &SceneLight) -> bool {
@@ -68,34 +74,6 @@ pub(in crate::lighting) struct Sphere {
     pub radius: f64,
 }
 
-/// A perspective camera's cascades are spheres around the camera, not around slices of its frustum. That costs a third
-/// of the resolution, but turning the camera redraws nothing.
-pub(super) fn cascades(light: &Light, camera: &View) -> Vec<Sphere> {
-    let rays = PixelRays::of(camera);
-    let count = cascade_count(light);
-    let far = shadow_distance(light);
-    if camera.is_orthographic() {
-        let start = rays.near.max(-far / 2.0);
-        let slice = far / f64::from(count);
-        let width = rays.across.length() * camera.rect.width as f32;
-        let height = rays.down.length() * camera.rect.height as f32;
-        // Rounded up in coarse steps, so that the rounding of the matrix cannot change it as the camera turns.
-        let corner = DVec3::new(width.into(), height.into(), slice).length() / 2.0;
-        let radius = (((corner * 1.15).log2() * 8.0).ceil() / 8.0).exp2();
-        let center = |index| camera.origin + rays.forward.as_dvec3() * (start + slice * (f64::from(index) + 0.5));
-        return (0..count).map(|index| Sphere { center: center(index), radius }).collect();
-    }
-    // The near plane is rounded for the same reason.
-    let near = (rays.near * 1024.0).round().max(1.0).min(far * 512.0) / 1024.0;
-    let split = |index| {
-        let share = f64::from(index) / f64::from(count);
-        let even = near + (far - near) * share;
-        let logarithmic = near * (far / near).powf(share);
-        even + (logarithmic - even) * f64::from(light.cascade_distribution)
-    };
-    (1..=count).map(|index| Sphere { center: camera.origin, radius: split(index) }).collect()
-}
-
 /// Everything that decides a map's contents, apart from the casters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct MapProjection {
@@ -105,7 +83,10 @@ pub(super) struct MapProjection {
     pub orthographic: bool,
     /// Texels to a metre; in perspective, at a depth of 1 m.
     pub scale: f64,
+    /// Casters that lie deeper are not drawn.
     pub far: f64,
+    /// Nothing that is farther from a lamp looks into its map.
+    pub reach: f64,
     pub tile: Tile,
 }
 
@@ -118,7 +99,8 @@ impl MapProjection {
         let step = side / 16.0 / texels_per_metre;
         let rotation = sun.pose.rotation;
         let origin = rotation * ((rotation.inverse() * sphere.center / step).round() * step);
-        Self { origin, rotation, orthographic: true, scale: texels_per_metre, far: sphere.radius + step, tile }
+        let far = sphere.radius + step;
+        Self { origin, rotation, orthographic: true, scale: texels_per_metre, far, reach: f64::INFINITY, tile }
     }
 
     pub fn of_lamp(lamp: &SceneLight, face: usize, tile: Tile) -> Self {
@@ -128,7 +110,8 @@ impl MapProjection {
         };
         let scale = f64::from((tile.side as f32 / 2.0 - margin(&lamp.fields)) / tangent);
         let rotation = lamp_rotation(lamp) * rotation_from_axes(axes);
-        Self { origin: lamp.pose.position, rotation, orthographic: false, scale, far: lamp_shadow_distance(lamp), tile }
+        let (far, reach) = (lamp_caster_distance(lamp), lamp_shadow_distance(lamp));
+        Self { origin: lamp.pose.position, rotation, orthographic: false, scale, far, reach, tile }
     }
 
     /// For a sun's map, how much its stored depth grows with each metre towards the light.
@@ -158,8 +141,8 @@ impl MapProjection {
             let local = (to_local * (center - self.origin)).as_vec3();
             let middle = Vec2::new(local.x, -local.y);
             let ahead = -local.z;
-            let distance = if self.orthographic { ahead } else { local.length() };
-            if distance - radius > self.far as f32 || (!self.orthographic && ahead < -radius) {
+            let is_too_far = ahead - radius > self.far as f32 || local.length() - radius > self.reach as f32;
+            if is_too_far || (!self.orthographic && ahead < -radius) {
                 continue;
             }
             let scale_at =
@@ -200,17 +183,6 @@ mod tests {
         SceneLight { kind, pose: Pose::new(DVec3::ZERO, rotation), fields: Light::default() }
     }
 
-    fn camera(position: DVec3, yaw: f64) -> View {
-        View::perspective(position, DQuat::from_rotation_y(yaw), 1.0, 0.1, Rect { x: 0, y: 0, width: 64, height: 36 })
-    }
-
-    #[test]
-    fn turning_the_camera_moves_no_cascade() {
-        let at = |yaw| cascades(&Light::default(), &camera(DVec3::ONE, yaw));
-        assert!((1..100).all(|step| at(f64::from(step) * 0.07) == at(0.0)));
-        assert!((at(0.0)[3].radius - DEFAULT_DISTANCE_M).abs() < 1e-9);
-    }
-
     #[test]
     fn a_cascade_moves_by_whole_texels_and_always_holds_its_ball() {
         let sun = light(LightKind::Directional);
@@ -234,7 +206,7 @@ mod tests {
         let ahead = DVec3::new(0.0, 0.0, 5.0);
         assert_eq!(covered(4, ahead), Some(Vec4::new(-58.0, -58.0, 58.0, 58.0)));
         assert!([0, 1, 2, 3, 5].into_iter().all(|face| covered(face, ahead).is_none()));
-        assert_eq!(covered(4, ahead * 9.0), None);
+        assert_eq!(covered(4, ahead * 30.0), None);
         assert!((0..6).all(|face| covered(face, DVec3::ZERO) == Some(Vec4::new(-512.0, -512.0, 512.0, 512.0))));
     }
 }

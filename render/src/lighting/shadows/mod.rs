@@ -7,24 +7,27 @@
 //! This module chooses the views, and `visibility` rasterises them. Filtering is in `shaders/lighting/shadow.glsl`.
 
 mod atlas;
+mod cascades;
 mod fitting;
 mod uniforms;
 
 use std::collections::BTreeMap;
 
-use glam::{DVec3, UVec2, Vec2, Vec4};
+use glam::{DVec3, UVec2, Vec2, Vec3, Vec4};
 use jarvig_core::component::Light;
 use vulkano::format::Format;
 
 use self::atlas::{BUDGET, LARGEST_TILE, MapRequest, SMALLEST_TILE, Tile, TileAllocator, share_budget};
+use self::cascades::MAX_CASCADES;
 use self::fitting::{LAMP_NEAR_M, MapProjection};
-pub(super) use self::fitting::{MAX_CASCADES, Sphere, rotation_from_axes};
+pub(super) use self::fitting::{Sphere, rotation_from_axes};
 use self::uniforms::Cascade;
 pub(super) use self::uniforms::Sun;
 use super::lights::{LightId, Lights, MAX_SUNS, SceneLight};
 use super::table::TexelTable;
 use crate::error::Result;
 use crate::gpu::{Gpu, Image, ImageSpec, Recorder, Sampler};
+use crate::scene::Extent;
 use crate::visibility::{GeometryPasses, Rect, View};
 
 /// Beyond this many, the lamps that are farthest from the camera cast no shadows.
@@ -32,18 +35,23 @@ const MAX_SHADOWED_LAMPS: usize = 256;
 /// Lamps are ranked from the camera's position rounded to a multiple of this, so that small moves change nothing.
 const RANKING_STEP_M: f64 = 8.0;
 const PROBE_MAP_SIDE: u32 = 1024;
+const FAR_PROBE_MAP_SIDE: u32 = 512;
+/// Keeps a biased position finite.
+const LARGEST_BIAS_M: f32 = 1e6;
 
 // `share_budget` needs every map to fit at the smallest size.
 const _: () = {
-    let maps = 6 * MAX_SHADOWED_LAMPS as u32 + (MAX_CASCADES + 1) * MAX_SUNS as u32;
+    let maps = 6 * MAX_SHADOWED_LAMPS as u32 + 2 * MAX_CASCADES * MAX_SUNS as u32;
     assert!(maps * SMALLEST_TILE * SMALLEST_TILE <= BUDGET[0] * BUDGET[1]);
 };
 
-/// What a map is used for. Probes have their own map of each sun, so that a capture does not depend on the camera.
+/// What a map is used for. Probes have their own maps of each sun, so that a capture does not depend on the camera.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum MapUse {
     Camera,
+    FarFromCamera,
     Probe,
+    FarFromProbe,
 }
 
 /// The view that is about to be shaded.
@@ -52,6 +60,9 @@ pub(super) enum ShadedView<'a> {
     Camera(&'a View),
     Probe(Sphere),
 }
+
+/// In order of importance.
+type Requests = Vec<((LightId, MapUse), MapRequest)>;
 
 struct ShadowMap {
     tile: Tile,
@@ -68,8 +79,9 @@ pub(super) struct Shadows {
     /// The first texel of each lamp's record in `records`.
     lamp_records: BTreeMap<LightId, usize>,
     records: TexelTable,
-    /// The camera's rounded position, and whether there were probes, when the tiles were last assigned.
-    planned_for: Option<(DVec3, bool)>,
+    /// The camera's rounded position, and what the suns asked for, when the tiles were last assigned.
+    planned_for: Option<(DVec3, Requests)>,
+    level: Option<Extent>,
 }
 
 /// Two views of one image. Depth is written with integer atomics, and sampled as floats.
@@ -88,7 +100,7 @@ impl Atlas {
 
 fn request(light: &SceneLight) -> MapRequest {
     let (maps, automatic) = match (light.is_sun(), fitting::is_cube(light)) {
-        (true, _) => (fitting::cascade_count(&light.fields), 1024),
+        (true, _) => (cascades::near_count(&light.fields), 1024),
         (false, true) => (6, 512),
         (false, false) => (1, 1024),
     };
@@ -99,8 +111,28 @@ fn request(light: &SceneLight) -> MapRequest {
     }
 }
 
+fn sun_requests(lights: &Lights, camera: &View, level: Option<Extent>, probes: bool) -> Requests {
+    let mut suns = lights.suns();
+    suns.retain(|(_, sun)| sun.fields.cast_shadows);
+    let uses = [MapUse::Camera, MapUse::Probe, MapUse::FarFromCamera, MapUse::FarFromProbe];
+    let of_sun = |map_use, sun: &SceneLight| match map_use {
+        MapUse::Camera => request(sun),
+        MapUse::FarFromCamera => {
+            MapRequest { maps: cascades::far(&sun.fields, camera, level).len() as u32, ..request(sun) }
+        }
+        MapUse::Probe => MapRequest { maps: probes.into(), side: PROBE_MAP_SIDE },
+        MapUse::FarFromProbe => {
+            let maps = cascades::most_far_from_probe(&sun.fields, level.filter(|_| probes));
+            MapRequest { maps, side: FAR_PROBE_MAP_SIDE }
+        }
+    };
+    let of_use = |map_use| suns.iter().map(move |&(id, sun)| ((id, map_use), of_sun(map_use, sun)));
+    uses.into_iter().flat_map(of_use).filter(|(_, request)| request.maps > 0).collect()
+}
+
 fn shadow_params(light: &Light) -> Vec4 {
-    Vec4::new(light.depth_bias_m, light.slope_bias_m, light.normal_bias_m, fitting::filter_radius(light))
+    let biases = Vec3::new(light.depth_bias_m, light.slope_bias_m, light.normal_bias_m);
+    biases.min(Vec3::splat(LARGEST_BIAS_M)).extend(fitting::filter_radius(light))
 }
 
 fn tile_center(tile: Tile) -> Vec2 {
@@ -130,6 +162,7 @@ impl Shadows {
             lamp_records: BTreeMap::new(),
             records: TexelTable::new(gpu, "lamp_shadows", Format::R32G32B32A32_SFLOAT)?,
             planned_for: None,
+            level: None,
         })
     }
 
@@ -151,34 +184,32 @@ impl Shadows {
         }
     }
 
-    /// Assigns the tiles again, if the lights, the camera or the probes call for it. Returns whether the lamps' records
-    /// moved.
+    /// Assigns the tiles again, if the lights, the camera, the level's extent or the probes call for it. Returns whether
+    /// the lamps' records moved.
     pub fn plan(
         &mut self,
         rec: &mut Recorder,
         lights: &Lights,
         changed: bool,
-        eye: DVec3,
+        camera: &View,
+        level: Option<Extent>,
         probes: bool,
     ) -> Result<bool> {
-        let eye = (eye / RANKING_STEP_M).round() * RANKING_STEP_M;
-        if self.planned_for == Some((eye, probes)) && !changed {
+        self.level = level;
+        let eye = (camera.origin / RANKING_STEP_M).round() * RANKING_STEP_M;
+        let of_suns = sun_requests(lights, camera, level, probes);
+        if !changed && self.planned_for.as_ref().is_some_and(|planned| (planned.0, &planned.1) == (eye, &of_suns)) {
             return Ok(false);
         }
-        self.planned_for = Some((eye, probes));
+        self.planned_for = Some((eye, of_suns.clone()));
         let mut lamps: Vec<_> = lights.lamps.iter().filter(|(_, lamp)| lamp.fields.cast_shadows).collect();
         let relative_distance =
-            |lamp: &SceneLight| lamp.pose.position.distance(eye) / fitting::lamp_shadow_distance(lamp);
+            |lamp: &SceneLight| lamp.pose.position.distance(eye) / fitting::lamp_caster_distance(lamp);
         lamps.sort_by(|(_, a), (_, b)| relative_distance(a).total_cmp(&relative_distance(b)));
         lamps.truncate(MAX_SHADOWED_LAMPS);
 
-        let suns = lights.suns().into_iter().filter(|(_, sun)| sun.fields.cast_shadows);
-        let for_probes = suns.clone().filter(|_| probes);
-        let (keys, mut requests): (Vec<_>, Vec<_>) = suns
-            .map(|(id, sun)| ((id, MapUse::Camera), request(sun)))
-            .chain(for_probes.map(|(id, _)| ((id, MapUse::Probe), MapRequest { maps: 1, side: PROBE_MAP_SIDE })))
-            .chain(lamps.iter().map(|&(&id, lamp)| ((id, MapUse::Camera), request(lamp))))
-            .unzip();
+        let of_lamps = lamps.iter().map(|&(&id, lamp)| ((id, MapUse::Camera), request(lamp)));
+        let (keys, mut requests): (Vec<_>, Vec<_>) = of_suns.into_iter().chain(of_lamps).unzip();
         share_budget(&mut requests);
         self.allocate(&keys.into_iter().zip(requests).collect());
 
@@ -226,14 +257,14 @@ impl Shadows {
         for ((id, _), maps) in &self.maps {
             let Some(lamp) = lights.lamps.get(id) else { continue };
             self.lamp_records.insert(*id, rows.len());
-            let MapProjection { scale, far, .. } = MapProjection::of_lamp(lamp, 0, maps[0].tile);
+            let MapProjection { scale, reach, .. } = MapProjection::of_lamp(lamp, 0, maps[0].tile);
             // Where the range ends first, the light fades by itself.
-            let fades_at = if far < lamp.range() { far as f32 } else { f32::MAX };
+            let fades_at = if reach < lamp.range() { reach as f32 } else { f32::MAX };
             rows.push(fitting::lamp_rotation(lamp).inverse().as_quat().into());
             rows.push(shadow_params(&lamp.fields));
             rows.push(Vec4::new(scale as f32, LAMP_NEAR_M, fades_at, f32::from(fitting::is_cube(lamp))));
-            let reach = maps[0].tile.side as f32 / 2.0 - fitting::margin(&lamp.fields);
-            rows.extend(maps.iter().map(|map| Vec4::from((tile_center(map.tile), reach, 0.0))));
+            let half_side = maps[0].tile.side as f32 / 2.0 - fitting::margin(&lamp.fields);
+            rows.extend(maps.iter().map(|map| Vec4::from((tile_center(map.tile), half_side, 0.0))));
         }
         self.records.replace(rec, &rows)?;
         Ok(before != self.lamp_records)
@@ -271,34 +302,39 @@ impl Shadows {
     }
 
     fn place_sun(&mut self, id: LightId, sun: &SceneLight, shaded_view: ShadedView, views: &mut Vec<View>) -> Sun {
-        let (eye, map_use, spheres) = match shaded_view {
-            ShadedView::Camera(view) => (view.origin, MapUse::Camera, fitting::cascades(&sun.fields, view)),
-            ShadedView::Probe(Sphere { center, radius }) => {
-                let radius = (2.0 * radius).max(20.0).min(fitting::shadow_distance(&sun.fields));
-                (center, MapUse::Probe, vec![Sphere { center, radius }])
+        let (fields, level) = (&sun.fields, self.level);
+        let (eye, groups) = match shaded_view {
+            ShadedView::Camera(view) => {
+                let far = cascades::far(fields, view, level);
+                (view.origin, [(MapUse::Camera, cascades::near(fields, view)), (MapUse::FarFromCamera, far)])
+            }
+            ShadedView::Probe(influence) => {
+                let near = vec![cascades::near_probe(fields, influence)];
+                let far = cascades::far_from_probe(fields, influence, level);
+                (influence.center, [(MapUse::Probe, near), (MapUse::FarFromProbe, far)])
             }
         };
-        let maps = self.maps.get_mut(&(id, map_use)).map(Vec::as_mut_slice).unwrap_or_default();
         let mut uniform = Sun {
             to_light: -sun.direction().as_vec3(),
-            cascade_count: maps.len() as u32,
+            cascade_count: 0,
             color: sun.power().extend(0.0),
             right: (sun.pose.rotation * DVec3::X).as_vec3().extend(0.0),
             up: (sun.pose.rotation * DVec3::Y).as_vec3().extend(0.0),
-            shadow_params: shadow_params(&sun.fields),
+            shadow_params: shadow_params(fields),
             cascades: Default::default(),
         };
-        for ((map, sphere), cascade) in maps.iter_mut().zip(spheres).zip(&mut uniform.cascades) {
-            let projection = MapProjection::of_sun(sun, sphere, map.tile);
-            if let Some(view) = map.refresh(projection) {
-                views.push(view);
+        for (map_use, spheres) in groups {
+            for (map, sphere) in self.maps.get_mut(&(id, map_use)).into_iter().flatten().zip(spheres) {
+                let projection = MapProjection::of_sun(sun, sphere, map.tile);
+                views.extend(map.refresh(projection));
+                let origin = sun.pose.rotation.inverse() * (projection.origin - eye);
+                uniform.cascades[uniform.cascade_count as usize] = Cascade {
+                    sphere: (sphere.center - eye).extend(sphere.radius).as_vec4(),
+                    map: DVec3::new(origin.x, -origin.y, projection.far - origin.z).extend(projection.scale).as_vec4(),
+                    tile: Vec4::from((tile_center(map.tile), projection.depth_per_metre() as f32, 0.0)),
+                };
+                uniform.cascade_count += 1;
             }
-            let origin = sun.pose.rotation.inverse() * (projection.origin - eye);
-            *cascade = Cascade {
-                sphere: (sphere.center - eye).extend(sphere.radius).as_vec4(),
-                map: DVec3::new(origin.x, -origin.y, projection.far - origin.z).extend(projection.scale).as_vec4(),
-                tile: Vec4::from((tile_center(map.tile), projection.depth_per_metre() as f32, 0.0)),
-            };
         }
         uniform
     }
