@@ -18,8 +18,9 @@ Packet decode_packet(uvec2 words) {
     return Packet(words.x & 0xffffffu, words.x >> 24, words.y & 0xfffffffu, (words.y >> 28) + 1u);
 }
 
-// Packet numbers depend on thread timing, so they must not break a tie in depth, or coplanar faces would flicker. Five
-// bits of the entity's slot break it, at the cost of three bits of the depth's mantissa.
+// Packet numbers depend on thread timing, so they must not break a tie in depth, or the line where two faces cross
+// would flicker. Five bits of the entity's slot break it, at the cost of three bits of the depth's mantissa. Parallel
+// faces are decided afterwards, by visibility/settle_ties.comp.
 uint depth_key(float depth, uint entity_slot) {
     return floatBitsToUint(depth) >> 3 << 5 | (entity_slot & 31u);
 }

@@ -1,14 +1,30 @@
 // Keeps the nearest blended surfaces of each pixel in order, whatever order they arrive in: each layer keeps the
 // nearer of what it holds and what comes, and passes the other on.
 #include "visibility/fragment.glsl"
+#include "visibility/coplanar.glsl"
 
 layout(binding = auto, std430) buffer VisibilityLayers { uint64_t target_layers[]; };
+
+bool hides_opaque(uvec2 word, uvec2 opaque, float margin) {
+    if (is_tied(word, opaque, margin)) {
+        vec3 point = position_at(fragment_view(), gl_FragCoord.xy, key_depth(opaque.y));
+        vec3 ray = pixel_ray(fragment_view(), gl_FragCoord.xy).direction;
+        Face face = face_near(point, ray, load_packet(word.x / PACKET_TRIANGLES), word.x % PACKET_TRIANGLES);
+        Face other = face_near(point, ray, load_packet(opaque.x / PACKET_TRIANGLES), opaque.x % PACKET_TRIANGLES);
+        if (are_parallel(face, other)) {
+            return hides(face, other, point);
+        }
+    }
+    return word.y > opaque.y;
+}
 
 void main() {
     uint pixel = uint(gl_FragCoord.y) * uint(batch.target_size.x) + uint(gl_FragCoord.x);
     float depth = fragment_depth();
-    uint64_t word = visibility_word(depth, ids.z, ids.x);
-    if (depth > 1e-30 && depth <= 1.0 && word > target_pixels[pixel]) {
+    float margin = fragment_tie_margin();
+    uvec2 halves = visibility_word(depth, ids.z, ids.x);
+    if (depth > 1e-30 && depth <= 1.0 && hides_opaque(halves, unpackUint2x32(target_pixels[pixel]), margin)) {
+        uint64_t word = packUint2x32(halves);
         for (uint layer = 0u; layer < batch.blend_layers && word != 0ul; layer++) {
             word = min(word, atomicMax(target_layers[pixel * batch.blend_layers + layer], word));
         }

@@ -1,5 +1,4 @@
 // What the fixed-function rasteriser's fragment shaders have in common.
-#define WORK_ACCESS readonly
 #include "visibility/target.glsl"
 
 layout(location = 0) flat in uvec4 ids;
@@ -19,8 +18,16 @@ bool is_in_view() {
     return all(lessThan(uvec2(ivec2(gl_FragCoord.xy) - rect.xy), uvec2(rect.zw)));
 }
 
-void write_fragment() {
+// It takes derivatives, so it must be called outside any branch.
+float fragment_tie_margin() {
+    float depth = fragment_depth();
+    return tie_margin(fragment_view(), depth, vec2(dFdx(depth), dFdy(depth)));
+}
+
+void write_fragment(float margin) {
     if (is_in_view()) {
-        write_sample(ivec2(gl_FragCoord.xy), fragment_depth(), nearest_kept_depth(fragment_view()), ids.z, ids.x);
+        ivec2 pixel = ivec2(gl_FragCoord.xy);
+        uvec2 word = visibility_word(fragment_depth(), ids.z, ids.x);
+        list_if_tied(pixel, word, write_sample(pixel, fragment_depth(), nearest_kept_depth(fragment_view()), word), margin);
     }
 }

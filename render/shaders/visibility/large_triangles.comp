@@ -7,6 +7,8 @@ layout(push_constant) uniform Push { uint list; };
 
 // Within a tile of this size an edge function changes by less than 2^30.
 const int TILE = 32;
+const int COLUMNS = int(gl_WorkGroupSize.x);
+const int ROW_STEPS = TILE / COLUMNS;
 
 // Not negative inside: dot(inward, sample) + offset.
 struct Edge {
@@ -68,12 +70,22 @@ void rasterise(Triangle t, uint view, uint entity_slot, uint triangle) {
         }
         ivec2 last = min(samples.zw - corner, TILE - 1);
         for (int y = int(gl_LocalInvocationID.y); y <= last.y; y += int(gl_WorkGroupSize.y)) {
-            for (int x = int(gl_LocalInvocationID.x); x <= last.x; x += int(gl_WorkGroupSize.x)) {
+            // All of a row is written before any of it is looked at, so that a GPU waits for memory only once.
+            uvec2 words[ROW_STEPS], found[ROW_STEPS];
+            [[unroll]] for (int step = 0; step < ROW_STEPS; step++) {
+                int x = int(gl_LocalInvocationID.x) + step * COLUMNS;
+                ivec2 at = corner + ivec2(x, y);
                 ivec3 edges = at_corner + dx * x + dy * y;
-                if ((edges.x | edges.y | edges.z) >= 0) {
-                    ivec2 at = corner + ivec2(x, y);
-                    write_sample(middle + at, dot(plane, vec3(at - samples.xy, 1.0)), nearest_kept, entity_slot, triangle);
+                float depth = dot(plane, vec3(at - samples.xy, 1.0));
+                words[step] = visibility_word(depth, entity_slot, triangle);
+                found[step] = uvec2(0u);
+                if (x <= last.x && (edges.x | edges.y | edges.z) >= 0) {
+                    found[step] = write_sample(middle + at, depth, nearest_kept, words[step]);
                 }
+            }
+            [[unroll]] for (int step = 0; step < ROW_STEPS; step++) {
+                ivec2 at = corner + ivec2(int(gl_LocalInvocationID.x) + step * COLUMNS, y);
+                list_if_tied(middle + at, words[step], found[step], tie_margin(view, key_depth(words[step].y), plane.xy));
             }
         }
     }

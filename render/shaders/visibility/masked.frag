@@ -3,7 +3,8 @@
 #include "textures/alpha.glsl"
 
 void main() {
+    float margin = fragment_tie_margin();
     if (material_covers(ids.w, attributes.xy, dFdx(attributes.xy), dFdy(attributes.xy), attributes.z)) {
-        write_fragment();
+        write_fragment(margin);
     }
 }

@@ -10,6 +10,7 @@ const uint DEFERRED_INSTANCES = 0u;
 const uint MESHLETS = 1u;
 const uint PACKETS = 2u;
 const uint LISTED = 3u;
+const uint TIES = 4u;
 layout(push_constant) uniform Push { uint next; uint phase; };
 
 uvec4 groups(uint count, uint depth) {
@@ -29,6 +30,9 @@ void main() {
         counters.first_packet = counters.end_packet;
         counters.end_packet = min(uint(counters.packets), batch.packet_capacity);
         arguments[MAIN_ARGUMENTS] = threads((counters.end_packet - counters.first_packet) * PACKET_TRIANGLES);
+    } else if (next == TIES) {
+        uint count = min(counters.ties, batch.tie_capacity);
+        arguments[MAIN_ARGUMENTS] = uvec4(threads(count).xyz, count);
     } else {
         for (uint list = 0u; list < LISTS; list++) {
             // Blended triangles are drawn once, after both phases.

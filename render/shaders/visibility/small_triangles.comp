@@ -35,6 +35,7 @@ void rasterise(Triangle t, int orientation, ivec4 samples, uint view, uint entit
     vec3 plane = snapped_depth_plane(t, samples.xy);
     vec2 depths = vec2(min(min(t.a.depth, t.b.depth), t.c.depth), max(max(t.a.depth, t.b.depth), t.c.depth));
     float nearest_kept = nearest_kept_depth(view);
+    float margin = tie_margin(view, depths.y, plane.xy);
     ivec2 first_pixel = middle_pixel(view) + samples.xy, last = samples.zw - samples.xy;
 
     // One loop, not two, so that threads whose boxes differ in shape stay in step.
@@ -42,7 +43,8 @@ void rasterise(Triangle t, int orientation, ivec4 samples, uint view, uint entit
         ivec3 edges = at_origin + dx * at.x + dy * at.y;
         if ((edges.x | edges.y | edges.z) >= 0) {
             float depth = clamp(dot(plane, vec3(at, 1.0)), depths.x, depths.y);
-            write_sample(first_pixel + at, depth, nearest_kept, entity_slot, triangle);
+            uvec2 word = visibility_word(depth, entity_slot, triangle);
+            list_if_tied(first_pixel + at, word, write_sample(first_pixel + at, depth, nearest_kept, word), margin);
         }
     }
 }

@@ -33,9 +33,10 @@ layout(binding = auto, std140) uniform Batch {
     bool large_in_hardware;
     // A huge triangle is shared between this many workgroups.
     uint huge_slices;
+    uint tie_capacity;
 } batch;
 
-// Graphics shaders only read the lists.
+// The vertex shader only reads the lists.
 #ifndef WORK_ACCESS
 #define WORK_ACCESS
 #endif
@@ -44,9 +45,10 @@ layout(binding = auto, std430) WORK_ACCESS buffer Counters {
     // Atomics on one address are serialised, so each statistic is kept in the high half of a related counter: triangles
     // above packets, and new meshlet candidates above the jobs of each phase.
     uint64_t packets;
-    // This and `meshlet_packets` go on counting when there is no more room, to tell the CPU how much is needed.
+    // These three go on counting when there is no more room, to tell the CPU how much is needed.
     uint64_t jobs[2];
     uint meshlet_packets;
+    uint ties;
     uint deferred_instances;
     uint listed[LISTS];
     // The part of the packets, and of each list, that belongs to this phase.

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 
-use super::work::{MAIN_ARGUMENTS, TriangleList};
+use super::work::{ARGUMENT_BYTES, MAIN_ARGUMENTS, TriangleList};
 use crate::gpu::{Buffer, Kernel, Recorder, Shader, shaders};
 
 // These two are also in `shaders/visibility/work.glsl`.
@@ -30,6 +30,7 @@ pub(super) struct BatchUniforms {
     pub small_size: u32,
     pub large_in_hardware: u32,
     pub huge_slices: u32,
+    pub tie_capacity: u32,
 }
 
 /// One phase of two-phase occlusion culling. `Push` in `shaders/visibility/cull.glsl`.
@@ -63,6 +64,7 @@ enum NextPass {
     Meshlets,
     Packets,
     Listed,
+    Ties,
 }
 
 /// A batch whose lists, views and target are bound.
@@ -111,6 +113,14 @@ impl Batch {
         if self.has_masked {
             self.draw(rec, TriangleList::Masked, &shaders::VISIBILITY_MASKED_FRAG);
         }
+    }
+
+    /// Decides between parallel faces at nearly one depth. It must follow all opaque drawing.
+    pub fn settle_ties(&self, rec: &mut Recorder) {
+        plan(rec, NextPass::Ties, Phase::only(None));
+        let own_arguments = (MAIN_ARGUMENTS / ARGUMENT_BYTES) as u32;
+        let kernel = Kernel::new(&shaders::VISIBILITY_SETTLE_TIES_COMP).push(&own_arguments);
+        rec.dispatch_indirect(kernel, &self.arguments, MAIN_ARGUMENTS);
     }
 
     /// Draws blended triangles into each pixel's sorted layers. It must follow all opaque drawing.

@@ -70,6 +70,7 @@ impl<'a> GeometryPasses<'a> {
         let batch = self.begin(rec, BatchKind::Probe, views, &[], size)?;
         batch.cull(rec, Phase::only(None));
         batch.rasterise(rec, Phase::only(None));
+        batch.settle_ties(rec);
         self.end(rec, &batch);
         Ok(())
     }
@@ -114,6 +115,7 @@ impl<'a> GeometryPasses<'a> {
             rec.pass("rasterising");
             batch.rasterise(rec, Phase::SECOND);
         }
+        batch.settle_ties(rec);
         if blend_layers > 0 {
             rec.pass("blending");
             batch.sort_blended(rec);
@@ -153,6 +155,7 @@ impl<'a> GeometryPasses<'a> {
         };
         let lengths = ListLengths { packets, jobs: meshlet_capacity, instances, views: views.len() as u32 };
         state.lists.begin(rec, lengths, is_camera)?;
+        let tie_capacity = state.ties.bind(rec, if kind == BatchKind::Depth { UVec2::ONE } else { size })?;
 
         let rasteriser = state.rasteriser;
         let uniforms = BatchUniforms {
@@ -167,6 +170,7 @@ impl<'a> GeometryPasses<'a> {
             small_size: if rasteriser == Rasteriser::Hardware { 0 } else { SMALL_TRIANGLE_PX },
             large_in_hardware: (rasteriser != Rasteriser::Compute).into(),
             huge_slices: if rec.gpu().is_software() { 16 } else { 256 },
+            tie_capacity,
         };
         let error_px = state.budget.error_px(state.options.lod);
         let packed: Vec<_> = views.iter().chain(others).map(|view| view.packed(error_px)).collect();
@@ -194,6 +198,7 @@ impl<'a> GeometryPasses<'a> {
             counts,
             budget: self.state.budget.state(),
             packet_capacity: batch.uniforms.packet_capacity,
+            tie_capacity: batch.uniforms.tie_capacity,
             is_camera: batch.is_camera,
         });
     }

@@ -12,6 +12,7 @@ mod budget;
 mod geometry;
 mod rasteriser;
 mod target;
+mod ties;
 mod view;
 mod work;
 
@@ -22,6 +23,7 @@ pub(crate) use self::geometry::GeometryPasses;
 pub use self::rasteriser::Rasteriser;
 pub(crate) use self::target::check_size;
 use self::target::{DepthPyramid, VisibilityBuffer};
+use self::ties::TieList;
 pub(crate) use self::view::{Rect, View};
 pub(crate) use self::work::max_packets;
 use self::work::{BatchCounts, WorkLists};
@@ -42,6 +44,7 @@ struct PendingBatch {
     counts: Readback,
     budget: BudgetState,
     packet_capacity: u32,
+    tie_capacity: u32,
     is_camera: bool,
 }
 
@@ -51,6 +54,7 @@ pub(crate) struct Visibility {
     options: CullingOptions,
     budget: LodBudget,
     lists: WorkLists,
+    ties: TieList,
     camera_target: Option<VisibilityBuffer>,
     probe_target: Option<VisibilityBuffer>,
     pyramid: Option<DepthPyramid>,
@@ -79,6 +83,7 @@ impl Visibility {
             options: CullingOptions::default(),
             budget: LodBudget::new(meshlet_capacity, meshlet_limit),
             lists: WorkLists::new(gpu)?,
+            ties: TieList::new(gpu)?,
             camera_target: None,
             probe_target: None,
             pyramid: None,
@@ -106,6 +111,7 @@ impl Visibility {
         self.pending.retain(|batch| {
             let Some(counts) = batch.counts.get::<BatchCounts>() else { return true };
             redraw |= self.budget.grow_or_coarsen(batch.budget, counts[0].demand());
+            changes.any |= self.ties.grow(counts[0].ties, batch.tie_capacity);
             if counts[0].packets > batch.packet_capacity && !self.has_overflowed {
                 self.has_overflowed = true;
                 tracing::warn!(
@@ -158,6 +164,7 @@ impl Visibility {
     pub fn bytes(&self) -> u64 {
         let targets = [&self.camera_target, &self.probe_target].into_iter().flatten().map(VisibilityBuffer::bytes);
         let pyramid = self.pyramid.as_ref().map_or(0, |pyramid| pyramid.image.bytes());
-        self.lists.bytes() + targets.sum::<u64>() + pyramid + self.dummy_atlas.bytes() + self.dummy_pyramid.bytes()
+        let dummies = self.dummy_atlas.bytes() + self.dummy_pyramid.bytes();
+        self.lists.bytes() + self.ties.bytes() + targets.sum::<u64>() + pyramid + dummies
     }
 }

@@ -19,7 +19,7 @@ pub(super) enum TriangleList {
 const LISTS: u64 = 5;
 const _: () = assert!(TriangleList::Blended as u64 + 1 == LISTS);
 /// The size of one set of indirect arguments.
-const ARGUMENT_BYTES: u64 = 16;
+pub(super) const ARGUMENT_BYTES: u64 = 16;
 /// The offset of the indirect arguments of the culling and small-triangle passes.
 pub(super) const MAIN_ARGUMENTS: u64 = LISTS * ARGUMENT_BYTES;
 const COUNTER_BYTES: u64 = 128;
@@ -40,6 +40,7 @@ pub(crate) struct BatchCounts {
     pub triangles: u32,
     phases: [PhaseCounts; 2],
     meshlet_packets: u32,
+    pub(super) ties: u32,
 }
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]

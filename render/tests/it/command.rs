@@ -12,7 +12,7 @@ use jarvig_core::{Edit, Entity, Project, SceneWorld};
 use tempfile::TempDir;
 
 use crate::model::write_dome;
-use crate::stage::scratch_project;
+use crate::stage::{sample, scratch_project};
 
 fn command(path: &Path, flags: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_jarvig-render"));
@@ -85,6 +85,24 @@ fn it_looks_through_the_startup_camera_or_the_saved_view_or_at_everything() {
 }
 
 #[test]
+fn the_first_timed_frame_has_the_cameras_pose_and_later_ones_have_flown_on() {
+    let (folder, out) = (project(true), tempfile::tempdir().unwrap());
+    // The camera looks away from the cube, so flying backwards brings the cube into view.
+    let sees_the_cube = |flags| run(folder.path(), &format!("--json {flags}"), 0).0["triangles_drawn"] == 12;
+    assert!(!sees_the_cube("--frames 1 --warmup 8 --fly 1") && !sees_the_cube("--frames 4 --fly -1"));
+    assert!(sees_the_cube("--frames 9 --fly -1"));
+
+    let picture = |flags| {
+        let path = out.path().join("picture.png");
+        finished(command(&sample("startup-camera"), flags).arg("-o").arg(&path).output().unwrap(), 0);
+        image::open(path).unwrap()
+    };
+    let first = picture("--frames 1 --warmup 0");
+    assert!(picture("--frames 1 --warmup 20 --fly 0.3") == first);
+    assert!(picture("--frames 2 --warmup 20 --fly 0.3") != first);
+}
+
+#[test]
 fn a_level_in_no_project_has_its_saved_view_beside_it() {
     let folder = project(false);
     fs::remove_file(folder.path().join("Scratch.jarvigproject")).unwrap();
@@ -138,6 +156,9 @@ fn what_goes_wrong_is_named() {
     let unwritable = command(folder.path(), "-o").arg(folder.path().join("absent/picture.png")).output().unwrap();
     assert!(finished(unwritable, 1).1.contains("picture.png"));
     for flags in ["--frames 0", "--frames 2 --moving 1.5", "--moving 0.5", "--exposure nan", "--rasteriser pen"] {
+        run(folder.path(), flags, 2);
+    }
+    for flags in ["--quality medium", "--fly 0.1", "--frames 2 --fly nan", "--frames 2 --fly 1e300"] {
         run(folder.path(), flags, 2);
     }
 }

@@ -53,7 +53,9 @@ fn what_goes_wrong_is_named() {
     assert!(fails(stock_player(&project.join("Absent.jarviglevel"), ""), 1).contains("Absent.jarviglevel"));
     assert!(fails(stock_player(&project, "--input absent.jsonl"), 1).contains("absent.jsonl"));
     assert!(fails(stock_player(&project, ""), 1).contains("no window can be opened"));
-    for flags in ["--frames 0", "--size 0x9", "--size 70000x9", "--size large", "--pawn swim", "--seed -1"] {
+    for flags in
+        ["--frames 0", "--size 0x9", "--size 70000x9", "--size large", "--pawn swim", "--seed -1", "--quality 2"]
+    {
         fails(stock_player(&project, flags), 2);
     }
 

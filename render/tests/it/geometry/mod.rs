@@ -1,5 +1,6 @@
 //! Culling, detail, rasterisation, overlays and residency.
 
+mod coplanar;
 mod culling;
 mod detail;
 mod overlays;

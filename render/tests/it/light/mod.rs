@@ -1,8 +1,10 @@
 //! Light, shadow and materials, checked against formulas through the public API.
 
+mod absurd_values;
 mod antialiasing;
 mod by_the_metre;
 mod faces;
+mod far_shadows;
 mod formulas;
 mod limits;
 mod models;

@@ -44,7 +44,7 @@ fn is_shadow(shot: &Shot, x: f64, z: f64) -> bool {
     shot.at(x, z) == Vec3::ZERO
 }
 
-fn drew_shadows(stage: &Stage) -> bool {
+pub fn drew_shadows(stage: &Stage) -> bool {
     stage.renderer.stats().passes.iter().any(|(name, _)| *name == "shadows")
 }
 
@@ -137,11 +137,11 @@ fn cascades_split_as_their_count_and_distribution_say() {
         stage.frame.viewpoint = Viewpoint::perspective(Pose::new(dvec3(2.0, height, 2.0), downwards()), 30.0, 0.1);
         let color = stage.next_frame().at(0.0, 0.0);
         let tint = color.cmpgt(Vec3::splat(color.max_element() * 0.8)).bitmask();
-        [0b001, 0b010, 0b100, 0b011].iter().position(|&known| known == tint)
+        [0b001, 0b010, 0b100, 0b011, 0b101].iter().position(|&known| known == tint)
     };
     assert_eq!(
         [9.0, 11.0, 21.0, 31.0, 41.0].map(|at| cascade_at(at, 4, 0.0)),
-        [Some(0), Some(1), Some(2), Some(3), None]
+        [Some(0), Some(1), Some(2), Some(3), Some(4)]
     );
     assert_eq!([19.0, 21.0].map(|at| cascade_at(at, 2, 0.0)), [Some(0), Some(1)]);
     assert_eq!([1.9, 2.1].map(|at| cascade_at(at, 2, 1.0)), [Some(0), Some(1)]);
@@ -163,6 +163,7 @@ fn shadows_do_not_shimmer_as_the_camera_moves() {
 fn a_map_is_redrawn_only_when_something_in_it_changed() {
     for kind in KINDS {
         let Shadowed { mut stage, plate, light, .. } = shadowed(kind);
+        stage.set(light, kind, "shadow_distance_m", 40);
         let far_away = stage.add_mesh(Transform::at(500.0 * DVec3::Z), Mesh::cube(1.0), matte());
         let look = |yaw| {
             Viewpoint::perspective(Pose::new(6.0 * DVec3::Y, DQuat::from_rotation_y(yaw) * downwards()), 60.0, 0.1)
