@@ -9,6 +9,7 @@ use std::fs;
 use std::process::{Command, ExitCode};
 
 use jarvig_core::{Game, GameError, LevelDocument, RuntimeWorld};
+use jarvig_render::Quality;
 use jarvig_render::player::PlayerWindow;
 
 use self::desktop::Desktop;
@@ -53,7 +54,11 @@ fn game(ending: &str) -> Command {
 
 fn main() -> ExitCode {
     if let Ok(ending) = std::env::var(ENDING) {
-        return PlayerWindow::new(Brief { ending, worlds: 0 }).name("brief").version("1.2.0").run();
+        return PlayerWindow::new(Brief { ending, worlds: 0 })
+            .name("brief")
+            .version("1.2.0")
+            .quality(Quality::Low)
+            .run();
     }
     // A filter names other tests.
     if std::env::args().skip(1).any(|argument| !argument.starts_with('-') || argument == "--list") {
@@ -77,5 +82,13 @@ fn main() -> ExitCode {
         assert!(expected.iter().all(|part| log.contains(part)), "{log}");
         println!("test a game that ends by {ending:?} ... ok");
     }
+    for (flags, quality) in [(&[][..], "low"), (&["--quality", "HIGH"], "high")] {
+        let mut command = game("fail at the start");
+        command.arg(desktop.project.folder()).args(flags);
+        desktop.start(command);
+        let log = desktop.expect_exit(1);
+        assert!(log.contains(&format!("quality={quality:?}")), "{log}");
+    }
+    println!("test the game's quality holds unless --quality is given ... ok");
     ExitCode::SUCCESS
 }

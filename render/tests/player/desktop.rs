@@ -69,7 +69,8 @@ impl Desktop {
 
     /// Plays the project with `jarvig-player`, and waits until the game runs.
     pub fn play(&mut self, flags: &str) {
-        self.start(stock_player(self.project.folder(), flags));
+        // Bounced light takes long on lavapipe, and these tests are not about it.
+        self.start(stock_player(self.project.folder(), &format!("--quality low {flags}")));
         self.wait_for_steps(1);
         self.window = self.output("xdotool", "search --name JARVIG");
     }

@@ -174,7 +174,7 @@ fn a_script_flies_for_the_frames_that_were_asked_for() {
     fs::write(desktop.path("script"), r#"{"tick": 0, "MoveUp": 1}"#).unwrap();
     desktop.start(stock_player(desktop.project.path(), "--pawn FLY --input script --seed 7 --frames 20 --fullscreen"));
     let log = desktop.expect_exit(0);
-    assert!(log.contains("frames=20"), "{log}");
+    assert!(log.contains("frames=20") && log.contains(r#"quality="high""#), "{log}");
     assert!(fs::read_to_string(desktop.path("run.jarvigreplay")).unwrap().contains(r#""seed":7"#));
     let [first, last] = replay(&desktop);
     assert!(last.position.y > first.position.y + 0.1, "{first:?} to {last:?}");
