@@ -1,7 +1,7 @@
 //! The actions of the viewport, and their arguments.
 
 use glam::DVec3;
-use jarvig_render::ViewMode;
+use jarvig_render::{Quality, ViewMode};
 
 use super::Creatable;
 
@@ -29,6 +29,7 @@ pub enum ViewportAction {
     Orthographic,
     LookThrough,
     Mode(ViewMode),
+    Lighting(Quality),
     FreezeCulling,
     Overlays,
     Grid,
@@ -65,6 +66,7 @@ impl ViewportAction {
         ]);
         all.extend([RecaptureProbes, ReloadAssets]);
         all.extend(ViewMode::ALL.iter().copied().map(Mode));
+        all.extend(Quality::ALL.iter().copied().map(Lighting));
         all
     }
 }

@@ -195,6 +195,7 @@ impl ViewportAction {
             Self::Orthographic => keyed(icon::PERSPECTIVE, "Orthographic", Key::Num5),
             Self::LookThrough => keyed(icon::VIDEO_CAMERA, "Look Through Camera", Key::Num0),
             Self::Mode(mode) => ActionInfo::new(icon::CIRCLE_HALF, format!("Shading: {}", mode.label())),
+            Self::Lighting(quality) => ActionInfo::new(icon::SPARKLE, format!("Lighting Quality: {}", quality.label())),
             Self::FreezeCulling => ActionInfo::new(icon::SNOWFLAKE, "Freeze Culling and Detail"),
             Self::Overlays => keyed(icon::STACK, "Show Overlays", Key::G),
             Self::Grid => ActionInfo::new(icon::GRID_FOUR, "Show Grid"),

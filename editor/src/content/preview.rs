@@ -12,7 +12,7 @@ use jarvig_core::internal::prefab::{Library, Placement, place};
 use jarvig_core::internal::project::ViewportPose;
 use jarvig_core::{Edit, Entity, Level, LevelDocument, Pose, Project, SceneWorld};
 use jarvig_render::internal::CachePolicy;
-use jarvig_render::{Frame, Renderer, Viewpoint};
+use jarvig_render::{Frame, Quality, Renderer, Viewpoint};
 
 use super::ContentItem;
 use super::listing::ContentEntry;
@@ -56,7 +56,9 @@ pub fn draw(
         }
         ContentItem::Material(swatch) => (material_sample(project, swatch.material())?, None),
     };
-    let frame = Frame::new(viewpoint.or_else(|| framing(&world))?, SIZE);
+    let mut frame = Frame::new(viewpoint.or_else(|| framing(&world))?, SIZE);
+    // Bounced light would keep the viewport's queue busy many times as long, for a picture that is too small to show it.
+    frame.quality = Quality::Low;
     renderer.set_project(Some(project), CachePolicy::Fill);
     let snapshot = world.extract();
     while !renderer.render(&snapshot, &frame).ok()?.settled {

@@ -99,17 +99,20 @@ impl Editor {
     /// `preferences` is the folder for the user's settings, and for the journals of levels that have neither a file nor
     /// a project.
     pub fn new(game: Box<dyn Game>, preferences: Option<PathBuf>, log: Log) -> Self {
+        let files = Files::new(preferences);
+        let mut viewport = Viewport::default();
+        viewport.set_quality(files.preferences.quality());
         Self {
             name: "JARVIG",
             state: EditorState::new(game, log),
-            viewport: Viewport::default(),
+            viewport,
             window_requests: Vec::new(),
             dock: Dock::default(),
             outliner: Outliner::default(),
             inspector: Inspector::default(),
             content: ContentBrowser::default(),
             problems: ProblemList::default(),
-            files: Files::new(preferences),
+            files,
             array_panel: None,
             palette: None,
             help: None,
@@ -363,6 +366,7 @@ impl Editor {
 
     fn finish_frame(&mut self, ctx: &Context) {
         self.poll(Instant::now());
+        self.files.preferences.set_quality(self.viewport.quality());
         self.problems.poll(ctx, &mut self.state);
         self.content.poll(ctx, &mut self.state);
         if let Err(error) = self.fonts.load_missing_fonts(ctx) {

@@ -1,4 +1,5 @@
-//! The user's settings that belong to no project: the recent projects and the zoom of the interface.
+//! The user's settings that belong to no project: the recent projects, the zoom of the interface and the quality of the
+//! lighting.
 
 use std::path::{Path, PathBuf};
 
@@ -8,6 +9,7 @@ use jarvig_core::internal::document::read_file;
 use jarvig_core::internal::project::{PROJECT_EXTENSION, has_extension};
 use jarvig_core::internal::save::{SavedPaths, write_atomically};
 use jarvig_core::internal::session::Session;
+use jarvig_render::Quality;
 use serde::{Deserialize, Serialize};
 
 use crate::theme::icon;
@@ -44,6 +46,8 @@ impl Bookmark {
 struct Stored {
     recent: Vec<Bookmark>,
     zoom: Option<f32>,
+    /// A name, so that one from a later release spoils no other setting.
+    quality: Option<String>,
 }
 
 pub struct Preferences {
@@ -100,6 +104,17 @@ impl Preferences {
     pub fn set_zoom(&mut self, ctx: &Context, zoom: f32) {
         self.change(|stored| stored.zoom = Some(zoom.clamp(*ZOOM.start(), *ZOOM.end())));
         self.apply(ctx);
+    }
+
+    pub fn quality(&self) -> Quality {
+        let is_stored = |quality: &Quality| self.stored.quality.as_deref() == Some(quality.name());
+        Quality::ALL.iter().copied().find(is_stored).unwrap_or_default()
+    }
+
+    pub fn set_quality(&mut self, quality: Quality) {
+        if quality != self.quality() {
+            self.change(|stored| stored.quality = Some(quality.name().to_owned()));
+        }
     }
 
     fn path(&self) -> Option<PathBuf> {

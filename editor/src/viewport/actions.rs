@@ -47,6 +47,7 @@ impl Viewport {
             ViewportAction::Orthographic => self.camera.is_orthographic(),
             ViewportAction::LookThrough => self.viewed_camera(state).is_some(),
             ViewportAction::Mode(mode) => self.display.mode == mode,
+            ViewportAction::Lighting(quality) => self.display.quality == quality,
             ViewportAction::FreezeCulling => self.display.freeze_culling,
             ViewportAction::Overlays => self.display.overlays,
             ViewportAction::Grid => self.display.grid,
@@ -123,6 +124,7 @@ impl Viewport {
                 self.looking_through = camera_to_look_through(state).filter(|_| self.looking_through.is_none())
             }
             Mode(mode) => self.display.mode = mode,
+            Lighting(quality) => self.set_quality(quality),
             FreezeCulling => self.display.freeze_culling ^= true,
             Overlays => self.display.overlays ^= true,
             Grid => self.display.grid ^= true,

@@ -61,7 +61,7 @@ use glam::DVec3;
 use jarvig_core::component::{Camera, DirectionalLight, PointLight, SpotLight};
 use jarvig_core::{EntityRef, EntityUuid, Scene};
 use jarvig_render::internal::{BrushRing, Gpu};
-use jarvig_render::{RenderError, ViewMode};
+use jarvig_render::{Quality, RenderError, ViewMode};
 
 use self::camera::EditorCamera;
 use self::colliders::OutlinesInView;
@@ -85,6 +85,7 @@ use crate::theme::color;
 /// How the level is shown.
 struct Display {
     mode: ViewMode,
+    quality: Quality,
     exposure_ev: f64,
     freeze_culling: bool,
     /// When this is off, the viewport shows only what a player would see.
@@ -139,6 +140,7 @@ impl Default for Viewport {
             camera_before_play: None,
             display: Display {
                 mode: ViewMode::Lit,
+                quality: Quality::default(),
                 exposure_ev: 0.0,
                 freeze_culling: false,
                 overlays: true,
@@ -223,6 +225,14 @@ impl Viewport {
         self.picture = None;
         self.picture = Some(Picture::new(gpu)?);
         Ok(())
+    }
+
+    pub(crate) fn quality(&self) -> Quality {
+        self.display.quality
+    }
+
+    pub(crate) fn set_quality(&mut self, quality: Quality) {
+        self.display.quality = quality;
     }
 
     /// Draws the picture that the last `ui` asked for.

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use egui::layers::ShapeIdx;
-use egui::{Color32, Context, Painter, Pos2, Rect, Shape, TextureId, pos2};
+use egui::{Color32, Context, Order, Painter, Pos2, Rect, Shape, TextureId, pos2};
 use egui_winit_vulkano::Gui;
 use jarvig_render::internal::{CachePolicy, Gpu};
-use jarvig_render::{Frame, FrameStats, RenderError, Renderer, ViewMode, Viewpoint};
+use jarvig_render::{Frame, FrameStats, Quality, RenderError, Renderer, ViewMode, Viewpoint};
 use vulkano::image::sampler::{Filter, SamplerCreateInfo};
 use vulkano::image::view::ImageView;
 
@@ -18,9 +18,14 @@ use super::scene_cache::SceneCache;
 use super::view_transform::Lens;
 use crate::state::EditorState;
 use crate::theme::{color, size};
+use crate::widgets::is_typing;
 
 /// The renderer's statistics are up to this many frames old.
 const STATS_LAG: u32 = 3;
+/// The most pixels that a software device lights at high quality. The panels cannot be drawn while it is at a frame.
+const MOST_SOFTWARE_PIXELS: f32 = 640.0 * 400.0;
+/// What a frame on a software device is taken to cost, until one has been measured.
+const ASSUMED_SOFTWARE_MS: f64 = 300.0;
 
 /// A slot reserved under this frame's overlays. The picture is rendered after them and then put here, so it never lags
 /// a frame behind a gizmo or a resize.
@@ -44,6 +49,7 @@ struct Drawn {
     /// At full size.
     frame: Frame,
     revision: u64,
+    level_revision: u64,
     divisor: u32,
     is_settled: bool,
 }
@@ -78,11 +84,19 @@ impl Viewport {
                 Viewpoint::orthographic(self.camera.pose(), height_m, near_m as f32, far_m as f32)
             }
         };
-        let pixels = (self.panel.size() * self.pixels_per_point).round();
-        let mut frame = Frame::new(viewpoint, [pixels.x as u32, pixels.y as u32]);
         // A roof that is cut away still casts its shadow, so a lit plan would be dark indoors.
         let is_unlit_plan = self.cut_m(state).is_some() && self.display.mode == ViewMode::Lit && self.display.overlays;
-        frame.mode = if is_unlit_plan { ViewMode::BaseColor } else { self.display.mode };
+        let mode = if is_unlit_plan { ViewMode::BaseColor } else { self.display.mode };
+        let is_software = self.renderer().is_some_and(|renderer| renderer.gpu().is_software());
+        let mut pixels_per_point = self.pixels_per_point;
+        if is_software && mode == ViewMode::Lit && self.display.quality != Quality::Low {
+            pixels_per_point = pixels_per_point.min((MOST_SOFTWARE_PIXELS / self.panel.area()).sqrt());
+        }
+        let pixels = (self.panel.size() * pixels_per_point).round();
+        let mut frame = Frame::new(viewpoint, [pixels.x as u32, pixels.y as u32]);
+        frame.mode = mode;
+        frame.quality = self.display.quality;
+        frame.draft = is_software;
         frame.overlays.depth_cues = is_unlit_plan;
         frame.exposure_ev = self.display.exposure_ev as f32;
         frame.preview_sun = self.shows_preview_sun(state);
@@ -95,7 +109,7 @@ impl Viewport {
         frame.overlays.terrain_grid = self.is_brush_active(state) && self.display.overlays;
         frame.overlays.brush = self.brush_ring;
         frame.overlays.selection_color = [color::SELECTION.r(), color::SELECTION.g(), color::SELECTION.b()];
-        frame.overlays.line_width_px = (size::OUTLINE * self.pixels_per_point).round() as u32;
+        frame.overlays.line_width_px = (size::OUTLINE * pixels_per_point).round().max(1.0) as u32;
         frame
     }
 }
@@ -111,7 +125,7 @@ impl Picture {
             project: None,
             outlined_version: None,
             hidden_version: None,
-            pacer: FramePacer::default(),
+            pacer: new_pacer(gpu),
             full_draws_in_a_row: 0,
         })
     }
@@ -152,11 +166,32 @@ impl Picture {
     ) -> Result<(), RenderError> {
         let time_s = ctx.input(|input| input.time);
         let has_input = ctx.input(|input| !input.events.is_empty());
-        let has_changed = !self.shows(&frame, cache);
+        let expects_input = is_typing(ctx) || is_menu_open(ctx) || ctx.input(|input| input.pointer.any_down());
+        if self.drawn.as_ref().is_some_and(|drawn| drawn.frame.quality != frame.quality) {
+            self.pacer = new_pacer(self.renderer.gpu());
+            self.full_draws_in_a_row = 0;
+        }
+        let has_changed = !self.shows_level(&frame, cache);
+        let has_new_overlays = !self.shows(&frame, cache);
+        let has_view_moved = self.drawn.as_ref().is_some_and(|drawn| drawn.frame.viewpoint != frame.viewpoint);
         let is_settling = self.drawn.as_ref().is_some_and(|drawn| !drawn.is_settled);
-        match self.pacer.plan(FrameState { time_s, has_changed, is_dragging, has_input, is_settling }) {
+        let now = FrameState {
+            time_s,
+            has_changed,
+            has_new_overlays,
+            has_view_moved,
+            is_dragging,
+            has_input,
+            expects_input,
+            is_settling,
+        };
+        match self.pacer.plan(now) {
             DrawPlan::Draw { divisor } => {
-                self.draw(frame, divisor, cache, state)?;
+                self.draw(frame, divisor, false, cache, state)?;
+                ctx.request_repaint();
+            }
+            DrawPlan::Overlays => {
+                self.draw(frame, self.pacer.divisor(), true, cache, state)?;
                 ctx.request_repaint();
             }
             DrawPlan::Wait(time) => ctx.request_repaint_after(time),
@@ -183,8 +218,8 @@ impl Picture {
     ) -> Result<Option<SurfaceHit>, RenderError> {
         let divisor = self.pacer.divisor();
         let [width, height] = reduced(&frame, divisor).size;
-        if !self.shows(&frame, cache) {
-            self.draw(frame, divisor, cache, state)?;
+        if !self.shows_level(&frame, cache) {
+            self.draw(frame, divisor, false, cache, state)?;
         }
         let pixel = [(uv.x * width as f32) as u32, (uv.y * height as f32) as u32];
         let picked = self.renderer.pick(&state.extract(), pixel)?;
@@ -195,10 +230,20 @@ impl Picture {
         self.drawn.as_ref().is_some_and(|drawn| drawn.revision == cache.revision && drawn.frame == *frame)
     }
 
+    /// As [`Self::shows`], whatever the overlays.
+    fn shows_level(&self, frame: &Frame, cache: &SceneCache) -> bool {
+        self.drawn.as_ref().is_some_and(|drawn| {
+            let mut frame = frame.clone();
+            frame.overlays.clone_from(&drawn.frame.overlays);
+            drawn.level_revision == cache.level_revision && drawn.frame == frame
+        })
+    }
+
     fn draw(
         &mut self,
         frame: Frame,
         divisor: u32,
+        is_for_overlays: bool,
         cache: &SceneCache,
         state: &mut EditorState,
     ) -> Result<(), RenderError> {
@@ -207,7 +252,7 @@ impl Picture {
             self.renderer.set_project(state.project(), CachePolicy::Fill);
             self.project = project;
         }
-        let SceneCache { outlined, hidden, revision, .. } = cache;
+        let SceneCache { outlined, hidden, revision, level_revision, .. } = cache;
         if self.outlined_version != Some(outlined.version) {
             self.outlined_version = Some(outlined.version);
             self.renderer.set_selection(&outlined.value);
@@ -217,18 +262,26 @@ impl Picture {
             self.renderer.set_hidden(&Vec::from_iter(hidden.value.iter().copied()));
         }
 
-        let status = self.renderer.render(&state.extract(), &reduced(&frame, divisor));
+        let mut asked = reduced(&frame, divisor);
+        asked.hold = is_for_overlays;
+        let status = self.renderer.render(&state.extract(), &asked);
         // A frame that failed is tried again only once something has changed.
         let is_settled = match &status {
             Ok(status) => status.settled,
             Err(_) => true,
         };
-        self.drawn = Some(Drawn { frame, revision: *revision, divisor, is_settled });
+        self.drawn = Some(Drawn { frame, revision: *revision, level_revision: *level_revision, divisor, is_settled });
+        if !is_for_overlays {
+            self.measure(divisor);
+        }
+        status.map(drop)
+    }
+
+    fn measure(&mut self, divisor: u32) {
         self.full_draws_in_a_row = if divisor == 1 { self.full_draws_in_a_row + 1 } else { 0 };
         if self.full_draws_in_a_row >= STATS_LAG {
             self.pacer.measure(self.renderer.stats().gpu_ms);
         }
-        status.map(drop)
     }
 
     /// Registers the renderer's output image with egui, unless that image is registered already.
@@ -241,6 +294,15 @@ impl Picture {
         let (_, id) = self.texture.get_or_insert_with(|| (view.clone(), gui.register_user_image_view(view, smooth)));
         Some(*id)
     }
+}
+
+fn new_pacer(gpu: &Gpu) -> FramePacer {
+    FramePacer::new(if gpu.is_software() { ASSUMED_SOFTWARE_MS } else { 0.0 })
+}
+
+/// Menus, pickers and the command palette all lie in front of the panels.
+fn is_menu_open(ctx: &Context) -> bool {
+    ctx.memory(|memory| memory.areas().visible_layer_ids().iter().any(|layer| layer.order == Order::Foreground))
 }
 
 /// The frame at a lower resolution.

@@ -17,6 +17,8 @@ use crate::state::EditorState;
 pub struct SceneCache {
     /// Increases whenever the active world, the project's files, the selection or the hidden entities change.
     pub revision: u64,
+    /// The same, but for the selection.
+    pub level_revision: u64,
     /// The selected entities and their descendants. There are none while the game has the pointer.
     pub outlined: Cached<(u64, Stamp, bool), Vec<EntityUuid>>,
     pub hidden: Cached<(u64, Stamp), HashSet<EntityUuid>>,
@@ -67,9 +69,9 @@ impl SceneCache {
                 let roots = if is_played { Vec::new() } else { roots(state) };
                 roots.into_iter().flat_map(EntityRef::subtree).map(EntityRef::uuid).collect()
             });
-        if entities_changed || settings_changed || content_changed || hidden_changed || outlined_changed {
-            self.revision += 1;
-        }
+        let level_changed = entities_changed || settings_changed || content_changed || hidden_changed;
+        self.level_revision += u64::from(level_changed);
+        self.revision += u64::from(level_changed || outlined_changed);
         self.pivot.refresh(self.revision, || pivot(state));
         SyncOutcome { world_was_replaced }
     }

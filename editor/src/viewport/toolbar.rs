@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use egui::{Frame, Grid, Layout, Response, Ui, Vec2, WidgetType};
-use jarvig_render::ViewMode;
+use jarvig_render::{Quality, ViewMode};
 
 use super::Viewport;
 use super::camera::SPEED_RANGE_M_S;
@@ -14,9 +14,9 @@ use crate::theme::{color, icon, size};
 use crate::widgets::{ActionInfo, NumberField, icon_button, labelled, menu_item, property_row, submenu};
 
 /// In a toolbar narrower than this, the menus show only their icons.
-const MIN_WIDTH_FOR_NAMES: f32 = 790.0;
+const MIN_WIDTH_FOR_NAMES: f32 = 865.0;
 /// In a toolbar narrower than this, the menus are left out. The View menu has the same items.
-const MIN_WIDTH_FOR_MENUS: f32 = 620.0;
+const MIN_WIDTH_FOR_MENUS: f32 = 660.0;
 /// In a toolbar narrower than this, only the tools and the grid's snapping show. The menu bar has the rest.
 const MIN_WIDTH_FOR_EXTRAS: f32 = 470.0;
 const _: () = assert!(MIN_WIDTH_FOR_EXTRAS < MIN_WIDTH_FOR_MENUS && MIN_WIDTH_FOR_MENUS < MIN_WIDTH_FOR_NAMES);
@@ -53,6 +53,10 @@ impl Viewport {
                 ui.with_layout(Layout::right_to_left(egui::Align::Center), |ui| {
                     self.buttons(ui, &[ViewportAction::Statistics], state);
                     dropdown(ui, "Overlays", icon::STACK, None, |ui| self.overlay_items(ui, state));
+                    let quality = self.display.quality.label().to_owned();
+                    dropdown(ui, "Lighting Quality", icon::SPARKLE, shows_names.then_some(&quality), |ui| {
+                        self.quality_items(ui, state);
+                    });
                     let shading = match self.display.exposure_ev {
                         0.0 => self.display.mode.label().to_owned(),
                         exposure_ev => format!("{} {exposure_ev:+.1}", self.display.mode.label()),
@@ -74,6 +78,7 @@ impl Viewport {
         self.viewpoint_items(ui, state);
         ui.separator();
         submenu(ui, icon::CIRCLE_HALF, "Shading Modes", |ui| self.shading_items(ui, state));
+        submenu(ui, icon::SPARKLE, "Lighting Quality", |ui| self.quality_items(ui, state));
         self.overlay_items(ui, state);
         ui.separator();
         self.items(ui, &[ViewportAction::RecaptureProbes, ViewportAction::ReloadAssets], state);
@@ -119,6 +124,22 @@ impl Viewport {
         self.items(ui, &[ViewportAction::FreezeCulling], state);
         ui.separator();
         number_row(ui, "Exposure", &mut self.display.exposure_ev, "EV", -16.0..=16.0);
+    }
+
+    fn quality_items(&mut self, ui: &mut Ui, state: &mut EditorState) {
+        ui.set_width(size::MENU_WIDTH);
+        menus::close_over_game(ui, state);
+        for &quality in Quality::ALL {
+            let info = ActionInfo::new(icon::DOT_OUTLINE, quality.label());
+            if menu_item(ui, &info, self.display.quality == quality).clicked() {
+                self.perform(ViewportAction::Lighting(quality), state);
+            }
+        }
+        ui.separator();
+        ui.colored_label(
+            color::TEXT_WEAK,
+            "High has bounced light and reflections. Low is faster, but the sky shines through roofs.",
+        );
     }
 
     fn overlay_items(&mut self, ui: &mut Ui, state: &mut EditorState) {

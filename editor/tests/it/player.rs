@@ -244,6 +244,7 @@ impl Game for Spawner {
 fn stop_leaves_the_gpu_with_what_it_had_before_play() {
     let workspace = Workspace::walking();
     let mut editor = workspace.open_with(Spawner);
+    editor.choose(&["View", "Lighting Quality", "Low"]);
     editor.harness.set_size(vec2(700.0, 420.0));
     editor.harness.state_mut().attach_gpu(&Gpu::new(&DeviceOptions::default()).unwrap()).unwrap();
     let resident = |editor: &mut Driver| {

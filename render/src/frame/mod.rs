@@ -49,6 +49,9 @@ pub struct Frame {
     /// Traces far fewer paths while the picture is changing, for a slow device. The settled picture is the same.
     #[doc(hidden)]
     pub draft: bool,
+    /// Draws only what has changed. A picture that is still settling is left as it is, so new overlays come at once.
+    #[doc(hidden)]
+    pub hold: bool,
     /// Skips what is out of view or hidden. The picture is the same without, only slower.
     #[doc(hidden)]
     pub culling: bool,
@@ -75,6 +78,7 @@ impl Frame {
             lod: true,
             quality: Quality::default(),
             draft: false,
+            hold: false,
             culling: true,
             freeze_cut: false,
             overlays: Overlays::default(),

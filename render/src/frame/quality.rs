@@ -23,4 +23,13 @@ impl Quality {
             Self::High => "high",
         }
     }
+
+    /// Its name in a menu, such as "Low".
+    #[doc(hidden)]
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Low => "Low",
+            Self::High => "High",
+        }
+    }
 }

@@ -119,7 +119,7 @@ impl Gpu {
     }
 
     /// Whether the device is a CPU, such as lavapipe.
-    pub(crate) fn is_software(&self) -> bool {
+    pub fn is_software(&self) -> bool {
         self.limits().device_type == PhysicalDeviceType::Cpu
     }
 

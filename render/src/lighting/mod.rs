@@ -54,6 +54,8 @@ pub(crate) struct LitFrame<'a> {
     pub exposure: f32,
     /// Somebody watches the frames. If not, only the settled picture matters.
     pub is_live: bool,
+    /// A picture that has not changed is left as it is, settled or not.
+    pub hold: bool,
     pub recapture_probes: bool,
     pub preview_sun: bool,
     /// Receives sRGB-encoded values. It is not written if they would be the same.
@@ -131,7 +133,7 @@ impl Lighting {
         // Accumulating samples is wasted on a picture that is about to change.
         let is_loading = world.materials.is_loading() || world.sky.is_loading();
         let waiting = is_loading || (frame.mode == ViewMode::Lit && !world.probes.is_idle());
-        let is_paused = waiting && world.accumulation.has_begun();
+        let is_paused = (waiting || frame.hold) && world.accumulation.has_begun();
         if !world.accumulation.is_done() && !is_paused {
             self.draw_camera(screen, world, rec, geometry, frame, features)?;
         } else {

@@ -94,6 +94,7 @@ impl Renderer {
             mode: frame.mode,
             exposure: frame.exposure(),
             is_live: mesh_timeout.is_some(),
+            hold: frame.hold,
             recapture_probes: std::mem::take(&mut self.requests.recapture_probes),
             preview_sun: frame.preview_sun,
             output: &output.lit,

@@ -5,6 +5,7 @@ mod colliders;
 mod drawing;
 mod gizmos;
 mod house;
+mod lighting;
 mod painting;
 mod picking;
 mod placing;

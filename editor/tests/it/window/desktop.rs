@@ -53,6 +53,9 @@ impl Desktop {
             "0",
             &format!("{}x{}x24", SIZE[0], SIZE[1]),
         ]);
+        // Bounced light takes long on lavapipe, and only one test is about it.
+        std::fs::create_dir_all(workspace.path().join("jarvig")).unwrap();
+        std::fs::write(workspace.path().join("jarvig/editor.json"), r#"{"quality": "low"}"#).unwrap();
         let mut server = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect(NEEDS);
         let number = BufReader::new(server.stdout.take().unwrap()).lines().next().expect("Xvfb did not start").unwrap();
         Self { editor: None, server, display: format!(":{number}"), home: workspace.path(), window: String::new() }

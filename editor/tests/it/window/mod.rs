@@ -4,6 +4,7 @@
 
 mod bindings;
 mod desktop;
+mod lighting;
 mod playing;
 
 use egui::{Key, Rect, vec2};
