@@ -111,11 +111,12 @@ float sun_shadow(uint sun, vec3 position, vec3 normal) {
         uint cascade = uint(max(findLSB(holding), 0));
         float share = remaining * cascade_weight(sun, cascade, position);
         vec4 map = frame.suns[sun].cascades[cascade].map;
-        vec3 tile = frame.suns[sun].cascades[cascade].tile.xyz;
+        vec4 tile = frame.suns[sun].cascades[cascade].tile;
         vec3 local = biased(position, normal, to_light, params, 1.0 / map.w) * axes - map.xyz;
         float depth_per_texel = tile.z / map.w;
-        lit += share * filter_shadow(tile.xy + local.xy * map.w, -local.z * tile.z, rise * depth_per_texel, params.w,
-                                     SUN_TANGENT / depth_per_texel, doubt * depth_per_texel);
+        float filtered = filter_shadow(tile.xy + local.xy * map.w, -local.z * tile.z, rise * depth_per_texel, params.w,
+                                       SUN_TANGENT / depth_per_texel, doubt * depth_per_texel);
+        lit += share * max(filtered - tile.w, 0.0) / (1.0 - tile.w);
         remaining -= share;
         holding &= holding - 1u;
     } while (holding != 0u && remaining > 0.0);

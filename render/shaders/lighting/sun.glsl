@@ -6,7 +6,7 @@ const uint MAX_CASCADES = 10u;
 struct Cascade {
     vec4 sphere;        // the region that it covers
     vec4 map;           // the map's centre along the sun's right and up, its far end along the light, texels per metre
-    vec4 tile;          // the tile's centre in the atlas, depth per metre
+    vec4 tile;          // the tile's centre in the atlas, depth per metre, the share of light that counts as none
 };
 
 struct Sun {

@@ -18,11 +18,16 @@ Packet decode_packet(uvec2 words) {
     return Packet(words.x & 0xffffffu, words.x >> 24, words.y & 0xfffffffu, (words.y >> 28) + 1u);
 }
 
-// Packet numbers depend on thread timing, so they must not break a tie in depth, or the line where two faces cross
-// would flicker. Five bits of the entity's slot break it, at the cost of three bits of the depth's mantissa. Parallel
-// faces are decided afterwards, by visibility/settle_ties.comp.
-uint depth_key(float depth, uint entity_slot) {
-    return floatBitsToUint(depth) >> 3 << 5 | (entity_slot & 31u);
+// A depth key is the depth without the last three bits of its mantissa, above five bits that say how far off that may
+// be: by less than 2 to their power, in steps of the key's depth.
+uint depth_key(float depth, float relative_error) {
+    uint steps = uint(min(relative_error, 0.03) * exp2(21.0));
+    return floatBitsToUint(depth) >> 3 << 5 | uint(findMSB(steps) + 1);
+}
+
+// Whether either may be the nearer. Nothing is tied with an empty pixel.
+bool are_tied(uint key, uint other) {
+    return uint(abs(int(key >> 5) - int(other >> 5))) <= 1u << max(key & 31u, other & 31u);
 }
 
 float key_depth(uint key) {

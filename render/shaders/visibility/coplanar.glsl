@@ -16,6 +16,8 @@ struct Face {
     vec3 normal;
     // How far its plane lies in front of the point in question.
     float height;
+    // From that point.
+    mat3 corners;
     float size;
     // Of faces that coincide, the one of the highest rank shows.
     uvec2 rank;
@@ -32,17 +34,25 @@ Face face_near(vec3 point, vec3 ray, Packet packet, uint member) {
     normal = dot(normal, ray) > 0.0 ? -normal : normal;
     vec3 to_corner = relative_point(instance, packet.view, a) - point;
     float size = length(to_corner) + length(a * instance.scale);
-    return Face(normal, dot(to_corner, normal), size, uvec2(instance.entity_slot, address));
+    return Face(normal, dot(to_corner, normal), mat3(to_corner, to_corner + edge_b, to_corner + edge_c), size, uvec2(instance.entity_slot, address));
 }
 
-bool are_parallel(Face a, Face b) {
-    return distance(a.normal, b.normal) < PARALLEL;
+bool outranks(Face a, Face b) {
+    return a.rank.x != b.rank.x ? a.rank.x > b.rank.x : a.rank.y > b.rank.y;
 }
 
-// Whether `a` hides `b`, which is parallel to it.
-bool hides(Face a, Face b, vec3 point) {
+bool is_behind(Face a, Face b, float gap) {
+    return all(lessThanEqual(b.normal * a.corners, vec3(b.height + gap)));
+}
+
+// Whether `a` hides `b`. Where they cross, the answer is `otherwise`.
+bool hides(Face a, Face b, vec3 point, bool otherwise) {
     float gap = GAP_PER_METRE_AWAY * length(point)
               + min(GAP_PER_METRE_ACROSS * (a.size + b.size), LARGEST_GAP_FOR_SIZE);
-    bool outranks = a.rank.x != b.rank.x ? a.rank.x > b.rank.x : a.rank.y > b.rank.y;
-    return abs(a.height - b.height) <= gap ? outranks : a.height > b.height;
+    if (distance(a.normal, b.normal) < PARALLEL) {
+        return abs(a.height - b.height) <= gap ? outranks(a, b) : a.height > b.height;
+    }
+    // The end of a wall that lies inside another only touches that one's front, and must not show through it.
+    bool is_b_behind = is_behind(b, a, gap);
+    return is_behind(a, b, gap) != is_b_behind ? is_b_behind : otherwise;
 }

@@ -1,7 +1,7 @@
 // What the fixed-function rasteriser's fragment shaders have in common.
 #include "visibility/target.glsl"
 
-layout(location = 0) flat in uvec4 ids;
+layout(location = 0) flat in uvec3 ids;
 layout(location = 1) in vec4 attributes;
 
 uint fragment_view() {
@@ -9,7 +9,7 @@ uint fragment_view() {
 }
 
 float fragment_depth() {
-    return is_orthographic(fragment_view()) ? attributes.w : gl_FragCoord.z;
+    return mix(gl_FragCoord.z, attributes.w, is_orthographic(fragment_view()));
 }
 
 // The scissor is the whole target, which may hold several views.
@@ -19,15 +19,14 @@ bool is_in_view() {
 }
 
 // It takes derivatives, so it must be called outside any branch.
-float fragment_tie_margin() {
+uvec2 fragment_word() {
     float depth = fragment_depth();
-    return tie_margin(fragment_view(), depth, vec2(dFdx(depth), dFdy(depth)));
+    return visibility_word(depth, depth_error(fragment_view(), depth, vec2(dFdx(depth), dFdy(depth))), ids.x);
 }
 
-void write_fragment(float margin) {
+void write_fragment(uvec2 word) {
     if (is_in_view()) {
         ivec2 pixel = ivec2(gl_FragCoord.xy);
-        uvec2 word = visibility_word(fragment_depth(), ids.z, ids.x);
-        list_if_tied(pixel, word, write_sample(pixel, fragment_depth(), nearest_kept_depth(fragment_view()), word), margin);
+        list_if_tied(pixel, word, write_sample(pixel, fragment_depth(), nearest_kept_depth(fragment_view()), word));
     }
 }

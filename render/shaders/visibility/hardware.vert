@@ -9,8 +9,8 @@ layout(push_constant) uniform Push {
     int margin;
 };
 
-// The triangle, its view, its entity's slot and its material.
-layout(location = 0) flat out uvec4 ids;
+// The triangle, its view and its material.
+layout(location = 0) flat out uvec3 ids;
 // Texture coordinates, vertex alpha, and depth for an orthographic view.
 layout(location = 1) out vec4 attributes;
 out gl_PerVertex { vec4 gl_Position; float gl_ClipDistance[4]; };
@@ -37,6 +37,6 @@ void main() {
     gl_Position = vec4((p.xy + shift * p.w) / half_viewport, is_orthographic(view) ? 0.5 : p.z, p.w);
 
     uvec4 vertex_words = geometry_words(vertex + 1u);
-    ids = uvec4(packet_index * PACKET_TRIANGLES + member, view, instance.entity_slot, instance.material);
+    ids = uvec3(packet_index * PACKET_TRIANGLES + member, view, instance.material);
     attributes = vec4(uintBitsToFloat(vertex_words.xy), unpackUnorm4x8(vertex_words.w).a, p.z);
 }

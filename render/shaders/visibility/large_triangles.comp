@@ -49,7 +49,7 @@ vec3 depth_plane(Triangle t, ivec2 origin) {
     return vec3(plane.xy, dot(plane, vec3(origin, 1.0)));
 }
 
-void rasterise(Triangle t, uint view, uint entity_slot, uint triangle) {
+void rasterise(Triangle t, uint view, uint triangle) {
     ivec4 samples = covered_samples(t, view);
     ivec2 tiles = (samples.zw - samples.xy) / TILE + 1;
     int orientation = winding(t) > 0.0 ? 1 : -1;
@@ -77,7 +77,7 @@ void rasterise(Triangle t, uint view, uint entity_slot, uint triangle) {
                 ivec2 at = corner + ivec2(x, y);
                 ivec3 edges = at_corner + dx * x + dy * y;
                 float depth = dot(plane, vec3(at - samples.xy, 1.0));
-                words[step] = visibility_word(depth, entity_slot, triangle);
+                words[step] = visibility_word(depth, depth_error(view, depth, plane.xy), triangle);
                 found[step] = uvec2(0u);
                 if (x <= last.x && (edges.x | edges.y | edges.z) >= 0) {
                     found[step] = write_sample(middle + at, depth, nearest_kept, words[step]);
@@ -85,7 +85,7 @@ void rasterise(Triangle t, uint view, uint entity_slot, uint triangle) {
             }
             [[unroll]] for (int step = 0; step < ROW_STEPS; step++) {
                 ivec2 at = corner + ivec2(int(gl_LocalInvocationID.x) + step * COLUMNS, y);
-                list_if_tied(middle + at, words[step], found[step], tie_margin(view, key_depth(words[step].y), plane.xy));
+                list_if_tied(middle + at, words[step], found[step]);
             }
         }
     }
@@ -102,6 +102,6 @@ void main() {
     for (uint marks = packet_marks[packet_index] >> marks_shift(list) & 0xffffu; marks != 0u; marks &= marks - 1u) {
         uint member = findLSB(marks);
         Triangle t = project_triangle(instance, view, packet.first_triangle + member);
-        rasterise(t, view, instance.entity_slot, packet_index * PACKET_TRIANGLES + member);
+        rasterise(t, view, packet_index * PACKET_TRIANGLES + member);
     }
 }

@@ -3,8 +3,8 @@
 #include "textures/alpha.glsl"
 
 void main() {
-    float margin = fragment_tie_margin();
-    if (material_covers(ids.w, attributes.xy, dFdx(attributes.xy), dFdy(attributes.xy), attributes.z)) {
-        write_fragment(margin);
+    uvec2 word = fragment_word();
+    if (material_covers(ids.z, attributes.xy, dFdx(attributes.xy), dFdy(attributes.xy), attributes.z)) {
+        write_fragment(word);
     }
 }

@@ -2,5 +2,5 @@
 #include "visibility/fragment.glsl"
 
 void main() {
-    write_fragment(fragment_tie_margin());
+    write_fragment(fragment_word());
 }

@@ -17,7 +17,9 @@ void main() {
         return;
     }
     uvec2 tie = ties[index];
-    ivec2 pixel = ivec2(tie.x & 0xffffu, tie.x >> 16);
+    ivec2 pixel = ivec2(tie.x & 0xffffu, tie.x >> 16 & 0x7fffu);
+    // Between equal keys the packets' numbers have decided, which depend on thread timing.
+    bool is_exact = tie.x >> 31 != 0u;
     int word = 2 * pixel_index(pixel);
     Packet packet = packet_of(uvec2(tie.y));
     vec2 centre = vec2(pixel) + 0.5;
@@ -30,7 +32,7 @@ void main() {
     do {
         uint expected = holder;
         Face other = face_near(point, ray, packet_of(uvec2(holder)), holder % PACKET_TRIANGLES);
-        if (are_parallel(face, other) && hides(face, other, point)) {
+        if (hides(face, other, point, is_exact && outranks(face, other))) {
             holder = atomicCompSwap(target_words[word], expected, tie.y);
         }
         is_settled = holder == expected;

@@ -26,7 +26,7 @@ void add_to_list(uint list, uint triangle) {
     }
 }
 
-void rasterise(Triangle t, int orientation, ivec4 samples, uint view, uint entity_slot, uint triangle) {
+void rasterise(Triangle t, int orientation, ivec4 samples, uint view, uint triangle) {
     ivec2 origin = samples.xy * SUBPIXELS;
     ivec3 x = ivec3(t.a.at.x, t.b.at.x, t.c.at.x) - origin.x, y = ivec3(t.a.at.y, t.b.at.y, t.c.at.y) - origin.y;
     ivec3 dx = (y - y.yzx) * orientation, dy = (x.yzx - x) * orientation;
@@ -35,7 +35,7 @@ void rasterise(Triangle t, int orientation, ivec4 samples, uint view, uint entit
     vec3 plane = snapped_depth_plane(t, samples.xy);
     vec2 depths = vec2(min(min(t.a.depth, t.b.depth), t.c.depth), max(max(t.a.depth, t.b.depth), t.c.depth));
     float nearest_kept = nearest_kept_depth(view);
-    float margin = tie_margin(view, depths.y, plane.xy);
+    float error = depth_error(view, depths.y, plane.xy);
     ivec2 first_pixel = middle_pixel(view) + samples.xy, last = samples.zw - samples.xy;
 
     // One loop, not two, so that threads whose boxes differ in shape stay in step.
@@ -43,8 +43,8 @@ void rasterise(Triangle t, int orientation, ivec4 samples, uint view, uint entit
         ivec3 edges = at_origin + dx * at.x + dy * at.y;
         if ((edges.x | edges.y | edges.z) >= 0) {
             float depth = clamp(dot(plane, vec3(at, 1.0)), depths.x, depths.y);
-            uvec2 word = visibility_word(depth, entity_slot, triangle);
-            list_if_tied(first_pixel + at, word, write_sample(first_pixel + at, depth, nearest_kept, word), margin);
+            uvec2 word = visibility_word(depth, error, triangle);
+            list_if_tied(first_pixel + at, word, write_sample(first_pixel + at, depth, nearest_kept, word));
         }
     }
 }
@@ -77,7 +77,7 @@ void main() {
     ivec2 span = (max(max(t.a.at, t.b.at), t.c.at) - min(min(t.a.at, t.b.at), t.c.at)) >> SUBPIXEL_BITS;
     int size = is_snapped(t) ? max(span.x, span.y) + 1 : int(4.0 * GUARD_BAND);
     if (size <= batch.small_size && !has_flag(instance, MASKED | BLENDED)) {
-        rasterise(t, area > 0.0 ? 1 : -1, samples, view, instance.entity_slot, triangle);
+        rasterise(t, area > 0.0 ? 1 : -1, samples, view, triangle);
     } else {
         ivec2 extent = samples.zw - samples.xy;
         uint list = max(extent.x, extent.y) < MEDIUM_SIZE ? MEDIUM_LIST : HUGE_LIST;

@@ -3,11 +3,16 @@
 
 layout(binding = auto, std430) buffer VisibilityPixels { uint64_t target_pixels[]; };
 layout(binding = auto, r32ui) uniform uimage2D depth_target;
-// For settle_ties.comp: a pixel's x and y, and the triangle that lost it.
+// For settle_ties.comp: a pixel's x and y below a bit for equal keys, and the triangle that lost it.
 layout(binding = auto, std430) writeonly buffer Ties { uvec2 ties[]; };
 
-uvec2 visibility_word(float depth, uint entity_slot, uint triangle) {
-    return uvec2(triangle, depth_key(depth, entity_slot));
+// The relative error of a depth: from rounding, and from `slope` for each pixel that snapping has moved the vertices.
+float depth_error(uint view, float depth, vec2 slope) {
+    return mix(1e-4, 4e-6, is_orthographic(view)) + (abs(slope.x) + abs(slope.y)) / (128.0 * depth);
+}
+
+uvec2 visibility_word(float depth, float error, uint triangle) {
+    return uvec2(triangle, depth_key(depth, error));
 }
 
 // What lies before the near plane is clipped, except by a sun's map, which must still hold its shadow.
@@ -28,24 +33,15 @@ uvec2 write_sample(ivec2 pixel, float depth, float nearest_kept, uvec2 word) {
     return found;
 }
 
-// By how much the depths of two faces in one plane may differ: by rounding, and by `slope` for each pixel that
-// snapping has moved their vertices.
-float tie_margin(uint view, float depth, vec2 slope) {
-    return depth * (is_orthographic(view) ? 8e-6 : 2e-4) + (abs(slope.x) + abs(slope.y)) / 32.0;
-}
-
-bool is_tied(uvec2 word, uvec2 found, float margin) {
-    return found.y != 0u && abs(key_depth(word.y) - key_depth(found.y)) <= margin;
-}
-
-// Every sample but the nearest loses once, to one that lies between it and the nearest. So all that are within the
-// margin of the nearest get listed, in whatever order they come.
-void list_if_tied(ivec2 pixel, uvec2 word, uvec2 found, float margin) {
-    if (!DEPTH_ONLY && is_tied(word, found, margin)) {
+// Every sample but the nearest loses once, to one that lies between it and the nearest. So all that are tied with the
+// nearest get listed, in whatever order they come.
+void list_if_tied(ivec2 pixel, uvec2 word, uvec2 found) {
+    if (!DEPTH_ONLY && found.y != 0u && are_tied(word.y, found.y)) {
         uint index = atomicAdd(counters.ties, 1u);
         if (index < batch.tie_capacity) {
-            bool has_won = word.y != found.y ? word.y > found.y : word.x > found.x;
-            ties[index] = uvec2(pixel.x | pixel.y << 16, has_won ? found.x : word.x);
+            bool is_exact = word.y == found.y;
+            bool has_won = is_exact ? word.x > found.x : word.y > found.y;
+            ties[index] = uvec2(uint(pixel.x | pixel.y << 16) | uint(is_exact) << 31, has_won ? found.x : word.x);
         }
     }
 }

@@ -115,7 +115,7 @@ impl Batch {
         }
     }
 
-    /// Decides between parallel faces at nearly one depth. It must follow all opaque drawing.
+    /// Decides between faces at nearly one depth. It must follow all opaque drawing.
     pub fn settle_ties(&self, rec: &mut Recorder) {
         plan(rec, NextPass::Ties, Phase::only(None));
         let own_arguments = (MAIN_ARGUMENTS / ARGUMENT_BYTES) as u32;

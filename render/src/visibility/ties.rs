@@ -6,6 +6,8 @@ use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Recorder};
 
 const TIE_BYTES: u64 = 8;
+/// A small target has room for this many from the start.
+const LEAST: u64 = 1 << 16;
 /// The list never grows beyond this many ties for each pixel.
 const MOST_PER_PIXEL: u64 = 16;
 /// Beyond this, the dispatch would be too large.
@@ -25,7 +27,7 @@ impl TieList {
     /// Binds the list for a target of this size, and returns its capacity. It holds two whole layers that coincide
     /// without growing.
     pub fn bind(&mut self, rec: &mut Recorder, size: UVec2) -> Result<u32> {
-        let pixels = size.as_u64vec2().element_product();
+        let pixels = size.as_u64vec2().element_product().max(LEAST);
         let most = (u64::from(rec.gpu().limits().max_storage_buffer_range) / TIE_BYTES).min(MOST);
         let capacity = self.demand.clamp(pixels, MOST_PER_PIXEL * pixels).min(most);
         if self.buffer.bytes() < capacity * TIE_BYTES {

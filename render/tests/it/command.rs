@@ -97,7 +97,7 @@ fn the_first_timed_frame_has_the_cameras_pose_and_later_ones_have_flown_on() {
         finished(command(&sample("startup-camera"), flags).arg("-o").arg(&path).output().unwrap(), 0);
         image::open(path).unwrap()
     };
-    let first = picture("--frames 1 --warmup 0");
+    let first = picture("--frames 1 --warmup 1");
     assert!(picture("--frames 1 --warmup 20 --fly 0.3") == first);
     assert!(picture("--frames 2 --warmup 20 --fly 0.3") != first);
 }

@@ -36,6 +36,9 @@ const MAX_SHADOWED_LAMPS: usize = 256;
 const RANKING_STEP_M: f64 = 8.0;
 const PROBE_MAP_SIDE: u32 = 1024;
 const FAR_PROBE_MAP_SIDE: u32 = 512;
+/// In a far cascade the filter is wider than a wall is thick, and brings up to this share of the sun to the foot of the
+/// wall's inner side. So much is taken off every penumbra there.
+const FAR_LEAK: f32 = 0.35;
 /// Keeps a biased position finite.
 const LARGEST_BIAS_M: f32 = 1e6;
 
@@ -58,6 +61,8 @@ enum MapUse {
 #[derive(Clone, Copy)]
 pub(super) enum ShadedView<'a> {
     Camera(&'a View),
+    /// A camera that also sees what is out of its view, in reflections.
+    Mirrors(&'a View),
     Probe(Sphere),
 }
 
@@ -286,7 +291,7 @@ impl Shadows {
             let reach = fitting::lamp_shadow_distance(lamp);
             let matters = match shaded_view {
                 ShadedView::Camera(view) => view.sees(lamp.pose.position, reach as f32),
-                ShadedView::Probe(_) => true,
+                ShadedView::Mirrors(_) | ShadedView::Probe(_) => true,
             };
             if matters {
                 let refresh =
@@ -304,7 +309,7 @@ impl Shadows {
     fn place_sun(&mut self, id: LightId, sun: &SceneLight, shaded_view: ShadedView, views: &mut Vec<View>) -> Sun {
         let (fields, level) = (&sun.fields, self.level);
         let (eye, groups) = match shaded_view {
-            ShadedView::Camera(view) => {
+            ShadedView::Camera(view) | ShadedView::Mirrors(view) => {
                 let far = cascades::far(fields, view, level);
                 (view.origin, [(MapUse::Camera, cascades::near(fields, view)), (MapUse::FarFromCamera, far)])
             }
@@ -323,7 +328,7 @@ impl Shadows {
             shadow_params: shadow_params(fields),
             cascades: Default::default(),
         };
-        for (map_use, spheres) in groups {
+        for ((map_use, spheres), leak) in groups.into_iter().zip([0.0, FAR_LEAK]) {
             for (map, sphere) in self.maps.get_mut(&(id, map_use)).into_iter().flatten().zip(spheres) {
                 let projection = MapProjection::of_sun(sun, sphere, map.tile);
                 views.extend(map.refresh(projection));
@@ -331,7 +336,7 @@ impl Shadows {
                 uniform.cascades[uniform.cascade_count as usize] = Cascade {
                     sphere: (sphere.center - eye).extend(sphere.radius).as_vec4(),
                     map: DVec3::new(origin.x, -origin.y, projection.far - origin.z).extend(projection.scale).as_vec4(),
-                    tile: Vec4::from((tile_center(map.tile), projection.depth_per_metre() as f32, 0.0)),
+                    tile: Vec4::from((tile_center(map.tile), projection.depth_per_metre() as f32, leak)),
                 };
                 uniform.cascade_count += 1;
             }

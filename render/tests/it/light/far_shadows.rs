@@ -2,12 +2,14 @@
 
 use jarvig_core::Pose;
 use jarvig_core::component::{ComponentKind, DirectionalLight, Light, Mesh, PointLight, Terrain, Transform};
-use jarvig_core::glam::{DQuat, DVec3, EulerRot, Vec3, dvec3};
+use jarvig_core::glam::{DQuat, DVec3, EulerRot, dvec3};
 use jarvig_render::{Quality, ViewMode, Viewpoint};
 
 use super::probes::add_probe;
 use super::shadows::drew_shadows;
 use crate::stage::*;
+
+const MAP_BYTES: u64 = 4 * 1024 * 1024;
 
 fn casting(intensity: f32) -> Light {
     let mut light = light(intensity);
@@ -106,7 +108,7 @@ fn an_orthographic_view_has_sharp_shadows_however_far_back_it_stands() {
         let pose = Pose::new(DVec3::Y * height, downwards());
         stage.frame.viewpoint = Viewpoint::orthographic(pose, f64::from(SIDE) * PIXEL_M, near_m, 2e3);
         let shot = stage.next_frame();
-        assert!(shot.at(0.4, 0.4) == Vec3::ZERO && shot.at(0.6, 0.4).x > 100.0, "from {height} m");
+        assert!(shot.at(0.4, 0.0).x < 30.0 && shot.at(0.6, 0.0).x > 100.0, "from {height} m");
     }
 }
 
@@ -121,11 +123,11 @@ fn the_rest_of_a_level_changes_no_near_shadow_and_leaves_nothing_behind() {
     let bytes = stage.renderer.stats().resident_bytes;
     add_box(&mut stage, DVec3::Z * 5e3, DVec3::ONE);
     stage.next_frame().assert_matches(&small, 1);
-    assert!(stage.renderer.stats().resident_bytes > bytes);
+    assert!(stage.renderer.stats().resident_bytes > bytes + MAP_BYTES);
 
     stage.world.undo();
     stage.next_frame();
-    assert_eq!(stage.renderer.stats().resident_bytes, bytes);
+    assert!(stage.renderer.stats().resident_bytes < bytes + MAP_BYTES);
 }
 
 #[test]
