@@ -37,6 +37,7 @@ mod log;
 mod packet;
 
 // The Vulkan device, and meshes prepared on the CPU.
+mod bvh;
 mod gpu;
 mod meshlets;
 

@@ -1,12 +1,10 @@
 // The light of the sky and of reflection probes.
 #include "lighting/features.glsl"
 #include "lighting/frame.glsl"
-#include "lighting/brdf.glsl"
+#include "lighting/specular_table.glsl"
 #include "probes/lookup.glsl"
 #include "sky/sky.glsl"
 
-// See lighting/specular_table.rs.
-layout(binding = auto) uniform sampler2D specular_table;
 layout(binding = auto) uniform samplerCubeArray probe_radiance;
 
 struct Ambient {
@@ -15,11 +13,6 @@ struct Ambient {
     vec3 specular_albedo;
     float sky_share;      // the weight that no probe has
 };
-
-float probe_weight(uint probe, vec3 position) {
-    float t = max(1.0 - distance(position, frame.probes[probe].center) / frame.probes[probe].radius, 0.0);
-    return t * t * (3.0 - 2.0 * t);
-}
 
 vec3 probe_specular(Probe probe, vec3 offset, vec3 direction, float roughness) {
     Box box = probe_box(probe.cube, BOX_REFLECTION);
@@ -73,9 +66,8 @@ void add_probes(inout Ambient ambient, vec3 position, vec3 normal, vec3 lobe, fl
 }
 
 Ambient ambient_light(Brdf brdf, vec3 position, float roughness) {
-    const float SIDE = 32.0;
-    vec4 table = textureLod(specular_table, (vec2(sqrt(brdf.n_dot_v), roughness) * (SIDE - 1.0) + 0.5) / SIDE, 0.0);
-    vec3 lobe = brdf.normal * table.z + (brdf.normal * brdf.n_dot_v - brdf.to_eye) * table.w;
+    vec4 table = specular_row(brdf.n_dot_v, roughness);
+    vec3 lobe = specular_lobe(brdf, table);
     Ambient ambient = Ambient(sky_diffuse(brdf.normal), sky_specular(lobe, roughness), brdf.f0 * table.x + table.y, 1.0);
     if (PROBES && non_uniform(frame.probe_count) != 0u) {
         add_probes(ambient, position, brdf.normal, normalize(lobe), roughness);

@@ -17,6 +17,12 @@ float masking(float cosine, float alpha_squared) {
     return 1.0 / (cosine + sqrt(alpha_squared + (1.0 - alpha_squared) * cosine * cosine));
 }
 
+vec3 fresnel(vec3 f0, float cosine) {
+    float grazing = 1.0 - cosine;
+    float grazing_squared = grazing * grazing;
+    return f0 + (1.0 - f0) * (grazing_squared * grazing_squared * grazing);
+}
+
 Brdf make_brdf(vec3 normal, vec3 to_eye, vec3 base_color, float metallic, float roughness) {
     // Interpolated and mapped normals can face away from the eye.
     float n_dot_v = clamp(dot(normal, to_eye), 1e-3, 1.0);
@@ -34,9 +40,5 @@ vec3 reflected(Brdf brdf, vec3 to_light) {
     float cos_squared = min(n_dot_h * n_dot_h, 1.0);
     float spread = 1.0 - cos_squared + cos_squared * brdf.alpha_squared;
     float lobe = brdf.alpha_squared / (spread * spread) * brdf.view_masking * masking(n_dot_l, brdf.alpha_squared);
-
-    float grazing = 1.0 - dot(to_light, halfway);
-    float grazing_squared = grazing * grazing;
-    vec3 fresnel = brdf.f0 + (1.0 - brdf.f0) * (grazing_squared * grazing_squared * grazing);
-    return (brdf.diffuse + fresnel * lobe) * (n_dot_l / PI);
+    return (brdf.diffuse + fresnel(brdf.f0, dot(to_light, halfway)) * lobe) * (n_dot_l / PI);
 }

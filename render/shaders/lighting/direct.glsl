@@ -1,12 +1,9 @@
-// The light of suns and lamps.
+// The light of suns and lamps. Include this through a file that defines the two functions for shadows.
 #include "scene/surface.glsl"
 #include "lighting/features.glsl"
 #include "lighting/brdf.glsl"
+#include "lighting/lamps.glsl"
 #include "lighting/shadow.glsl"
-
-// Three texels a lamp, written by lighting/lights.rs.
-layout(binding = auto) uniform samplerBuffer lamps;
-layout(binding = auto) uniform usamplerBuffer lamp_clusters;
 
 struct Receiver {
     vec3 position;
@@ -19,8 +16,15 @@ struct Receiver {
 // lift keeps such a surface from shadowing itself.
 Receiver make_receiver(SurfacePoint p) {
     float curved = min(200.0 * length(cross(p.normal, p.geometric_normal)), 1.0);
-    float pixel = frame.pixel_size.x + frame.pixel_size.y * length(p.position);
-    return Receiver(p.position, p.geometric_normal, p.normal * (curved * pixel), p.receives_shadows);
+    return Receiver(p.position, p.geometric_normal, p.normal * (curved * pixel_size_at(p.position)), p.receives_shadows);
+}
+
+float sun_visibility(uint sun, Receiver receiver);
+// `offset` leads from the lamp to the point, and `range` is its length.
+float lamp_visibility(int record, vec3 offset, float range, Receiver receiver);
+
+bool is_partial(float lit) {
+    return lit > 0.0 && lit < 0.9995;
 }
 
 vec3 sunlight(Brdf brdf, Receiver receiver) {
@@ -31,44 +35,24 @@ vec3 sunlight(Brdf brdf, Receiver receiver) {
         vec3 to_light = frame.suns[sun].to_light;
         vec3 light = frame.suns[sun].color.rgb * reflected(brdf, to_light);
         if (SUN_SHADOWS && receiver.shadowed && dot(brdf.normal, to_light) > 0.0) {
-            light *= sun_shadow(sun, receiver.position + receiver.lift, receiver.normal);
+            light *= sun_visibility(sun, receiver);
         }
         sum += light;
     } while (SUNS > 1u && ++next < non_uniform(frame.sun_count));
     return sum;
 }
 
-// The run of `lamp_clusters` that lists the lamps near a point.
-ivec2 cluster_at(uint index, vec3 from_anchor) {
-    LightGrid grid = frame.grids[index];
-    vec3 cells = vec3(grid.cells);
-    vec3 at = floor((from_anchor - grid.corner) * grid.cells_per_metre);
-    at = clamp(at - cells * floor((at + 0.5) / cells), vec3(0.0), cells - 1.0);
-    int word = int(grid.first_word) + int((at.z * cells.y + at.y) * cells.x + at.x);
-    return ivec2(texelFetch(lamp_clusters, word).x, texelFetch(lamp_clusters, word + 1).x);
-}
-
-vec3 light_of_lamp(int lamp, vec3 from_anchor, Brdf brdf, Receiver receiver) {
-    vec4 place = texelFetch(lamps, 3 * lamp);     // w: 1 / range squared
-    vec4 power = texelFetch(lamps, 3 * lamp + 1); // w: its shadow record, or -1
-    vec3 offset = from_anchor - place.xyz;
+vec3 light_of_lamp(Lamp lamp, vec3 from_anchor, Brdf brdf, Receiver receiver) {
+    vec3 offset = from_anchor - lamp.position;
     float distance_squared = max(dot(offset, offset), 1e-4);
     float nearness = inversesqrt(distance_squared);
     vec3 to_light = offset * -nearness;
-
-    float used = distance_squared * place.w;
-    float fade = max(1.0 - used * used, 0.0) * nearness;
-    float falloff = fade * fade;
-    if (SPOTS) {
-        vec4 cone = texelFetch(lamps, 3 * lamp + 2);
-        float inside = clamp(cone.w - dot(cone.xyz, to_light), 0.0, 1.0);
-        falloff *= inside * inside * (3.0 - 2.0 * inside);
-    }
+    float falloff = lamp_fade(lamp, distance_squared, to_light) * nearness * nearness;
     if (falloff * dot(brdf.normal, to_light) <= 0.0) return vec3(0.0);
-    if (LAMP_SHADOWS && receiver.shadowed && power.w >= 0.0) {
-        falloff *= lamp_shadow(int(power.w), offset + receiver.lift, 1.0 / nearness, receiver.normal);
+    if (LAMP_SHADOWS && receiver.shadowed && lamp.shadow_record >= 0) {
+        falloff *= lamp_visibility(lamp.shadow_record, offset, 1.0 / nearness, receiver);
     }
-    return power.rgb * falloff * reflected(brdf, to_light);
+    return lamp.power * falloff * reflected(brdf, to_light);
 }
 
 vec3 lamplight(Brdf brdf, Receiver receiver) {
@@ -79,7 +63,7 @@ vec3 lamplight(Brdf brdf, Receiver receiver) {
         ivec2 run = cluster_at(grid, from_anchor);
         if (run.x < run.y) {
             do {
-                sum += light_of_lamp(int(texelFetch(lamp_clusters, run.x).x), from_anchor, brdf, receiver);
+                sum += light_of_lamp(lamp_at(int(texelFetch(lamp_clusters, run.x).x)), from_anchor, brdf, receiver);
             } while (++run.x < run.y);
         }
     } while (++grid < non_uniform(frame.grid_count));

@@ -1,6 +1,8 @@
 // The lighting uniforms of one view; `FrameLights` in lighting/uniforms.rs. Positions are relative to the view's
 // origin.
+#include "scene/loops.glsl"
 #include "lighting/sun.glsl"
+#include "indirect/uniforms.glsl"
 
 struct LightGrid {
     vec3 corner;
@@ -29,6 +31,8 @@ layout(binding = auto, std140) uniform FrameLights {
     vec2 pixel_size;    // x, plus y for each metre from the eye
     float exposure;
     uint sun_count;
+    RayScene rays;
+    Tracing tracing;
     LightGrid grids[6];
     Sun suns[16];
     Probe probes[32];
@@ -38,4 +42,13 @@ layout(binding = auto, std140) uniform FrameLights {
 // lavapipe may recompile the whole shader for their values, at every dispatch.
 uint non_uniform(uint value) {
     return value + gl_GlobalInvocationID.z;
+}
+
+float pixel_size_at(vec3 position) {
+    return frame.pixel_size.x + frame.pixel_size.y * length(position);
+}
+
+float probe_weight(uint probe, vec3 position) {
+    float t = max(1.0 - distance(position, frame.probes[probe].center) / frame.probes[probe].radius, 0.0);
+    return t * t * (3.0 - 2.0 * t);
 }

@@ -27,9 +27,7 @@ vec3 unpack_radiance(uint bits) {
 
 // The normal takes 16 bits, on an octahedron, and so does the albedo.
 uvec4 pack_shaded(Shaded shaded) {
-    vec3 n = shaded.normal / (abs(shaded.normal.x) + abs(shaded.normal.y) + abs(shaded.normal.z));
-    vec2 folded = n.z >= 0.0 ? n.xy : (1.0 - abs(n.yx)) * mix(vec2(-1.0), vec2(1.0), greaterThanEqual(n.xy, vec2(0.0)));
-    uvec2 normal = uvec2(ivec2(folded * 127.0 + 127.5));
+    uvec2 normal = uvec2(ivec2(to_octahedron(shaded.normal) * 127.0 + 127.5));
     uvec3 albedo = uvec3(ivec3(sqrt(min(shaded.albedo, 1.0)) * vec3(ALBEDO_STEPS) + 0.5));
     uint surface = normal.x | normal.y << 8 | albedo.r << 16 | albedo.g << 21 | albedo.b << 27;
     return uvec4(floatBitsToUint(shaded.depth), surface, pack_radiance(shaded.direct), pack_radiance(shaded.indirect));

@@ -1,19 +1,11 @@
 // Shades one point of a surface, for any view mode.
 #include "textures/material.glsl"
-#include "lighting/direct.glsl"
+#include "lighting/mapped_shadows.glsl"
 #include "lighting/ambient.glsl"
+#include "lighting/rows.glsl"
 #include "lighting/shaded.glsl"
 #include "post/color.glsl"
 #include "sky/fog.glsl"
-
-layout(local_size_x = 16, local_size_y = 4) in;
-
-// Each invocation shades this many pixels, one below the other; `shading_groups` in lighting/mod.rs.
-const int ROWS = 4;
-
-ivec2 first_pixel() {
-    return ivec2(gl_GlobalInvocationID.xy) * ivec2(1, ROWS);
-}
 
 vec3 cascade_color(SurfacePoint p) {
     if (SUNS == 0u) return vec3(0.5);

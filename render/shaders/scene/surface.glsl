@@ -27,6 +27,14 @@ struct SurfacePoint {
     mat2x3 footprint;
     // Whether the triangle is smooth shaded as part of a curve.
     bool is_curved;
+    // Roughly the angle by which `normal` turns from one pixel to the next.
+    float normal_change;
+};
+
+// The offsets to the rays of the next pixels: where a ray starts, and what is added for each unit along it.
+struct RayCone {
+    mat2x3 at_start;
+    mat2x3 widening;
 };
 
 vec3 unit_or(vec3 v, vec3 fallback) {
@@ -34,31 +42,20 @@ vec3 unit_or(vec3 v, vec3 fallback) {
     return square > 1e-36 ? v * inversesqrt(square) : fallback;
 }
 
-vec3 unpack_normal(uint word) {
-    return normalize(from_octahedron(unpackSnorm2x16(word)));
-}
-
 vec4 unpack_color(uint word) {
     vec4 stored = unpackUnorm4x8(word);
     return vec4(stored.rgb * stored.rgb, stored.a);
 }
 
-// `visible` must not be the sky.
-SurfacePoint decode_surface(ivec2 pixel, uvec2 visible) {
-    Packet packet = packet_of(visible);
-#ifdef SINGLE_VIEW
-    const uint view = 0u;
-#else
-    uint view = packet.view;
-#endif
-    Instance instance = load_instance(packet.instance);
-    uvec3 corners = geometry_words(packet.first_triangle + visible.x % PACKET_TRIANGLES).xyz;
+// Where a ray meets a triangle. With `any_side`, even a one-sided mesh can be met from behind.
+SurfacePoint surface_on(uint instance_index, uint triangle, uint view, Ray ray, RayCone cone, bool any_side) {
+    Instance instance = load_instance(instance_index);
+    uvec3 corners = geometry_words(triangle).xyz;
     uvec4 a = geometry_words(corners.x), b = geometry_words(corners.y), c = geometry_words(corners.z);
 
     vec3 corner = relative_point(instance, view, uintBitsToFloat(a.xyz));
     vec3 edge_b = scale_and_rotate(instance, uintBitsToFloat(b.xyz) - uintBitsToFloat(a.xyz));
     vec3 edge_c = scale_and_rotate(instance, uintBitsToFloat(c.xyz) - uintBitsToFloat(a.xyz));
-    Ray ray = pixel_ray(view, vec2(pixel) + 0.5);
     SurfacePoint p;
     p.to_eye = -normalize(ray.direction);
     vec3 area = cross(edge_b, edge_c);
@@ -78,7 +75,7 @@ SurfacePoint decode_surface(ivec2 pixel, uvec2 visible) {
     p.position = inside ? hit : corner + weights.y * edge_b + weights.z * edge_c;
 
     float mirror = mirror_sign(instance);
-    p.back_face = has_flag(instance, TWO_SIDED) && slope * mirror > 0.0;
+    p.back_face = (any_side || has_flag(instance, TWO_SIDED)) && slope * mirror > 0.0;
     float side = p.back_face ? -mirror : mirror;
     p.geometric_normal = plane * side;
     // A normal is stretched by the scale's cofactors, which need no division and carry the mirror's sign.
@@ -92,7 +89,9 @@ SurfacePoint decode_surface(ivec2 pixel, uvec2 visible) {
     b = geometry_words(corners.y + 1u);
     c = geometry_words(corners.z + 1u);
     mat2 uv_edges = mat2(uintBitsToFloat(b.xy) - uintBitsToFloat(a.xy), uintBitsToFloat(c.xy) - uintBitsToFloat(a.xy));
-    mat2x3 footprint = pixel_footprint(view, ray, along, plane);
+    mat2x3 footprint = footprint_on(cone.at_start + cone.widening * along, ray.direction, plane);
+    mat2x3 turning = mat2x3(normals[1] - normals[0], normals[2] - normals[0]) * (transpose(gradients) * footprint);
+    p.normal_change = max(length(turning[0]), length(turning[1]));
     p.uv = uintBitsToFloat(a.xy) + uv_edges * weights.yz;
     p.uv_dx = uv_edges * (footprint[0] * gradients);
     p.uv_dy = uv_edges * (footprint[1] * gradients);
@@ -109,10 +108,24 @@ SurfacePoint decode_surface(ivec2 pixel, uvec2 visible) {
 
     p.material = instance.material;
     p.receives_shadows = has_flag(instance, RECEIVES_SHADOWS);
-    p.instance = packet.instance;
+    p.instance = instance_index;
     p.origin = relative_point(instance, view, vec3(0.0));
     p.footprint = footprint;
     return p;
+}
+
+// `visible` must not be the sky.
+SurfacePoint decode_surface(ivec2 pixel, uvec2 visible) {
+    Packet packet = packet_of(visible);
+#ifdef SINGLE_VIEW
+    const uint view = 0u;
+#else
+    uint view = packet.view;
+#endif
+    mat2x3 steps = mat2x3(views[view].ray_dx, views[view].ray_dy);
+    RayCone cone = RayCone(steps * float(is_orthographic(view)), steps * float(!is_orthographic(view)));
+    uint triangle = packet.first_triangle + visible.x % PACKET_TRIANGLES;
+    return surface_on(packet.instance, triangle, view, pixel_ray(view, vec2(pixel) + 0.5), cone, false);
 }
 
 // False for the sky.

@@ -78,11 +78,15 @@ vec3 position_at(uint view, vec2 pixel_centre, float depth) {
     return ray.start + ray.direction * (is_orthographic(view) ? 1.0 - depth : views[view].near / depth);
 }
 
+// Slides the offsets to two neighbouring rays along those rays, into a plane.
+mat2x3 footprint_on(mat2x3 offsets, vec3 direction, vec3 plane_normal) {
+    float slope = dot(direction, plane_normal);
+    vec3 slide = direction / (abs(slope) > 1e-12 ? slope : 1e-12);
+    return offsets - outerProduct(slide, plane_normal * offsets);
+}
+
 // How far the point where `ray` meets a plane, `along` its direction, moves from one pixel to the next in x and in y.
 mat2x3 pixel_footprint(uint view, Ray ray, float along, vec3 plane_normal) {
-    float spread = is_orthographic(view) ? 1.0 : along;
-    float slope = dot(ray.direction, plane_normal);
-    vec3 slide = ray.direction / (abs(slope) > 1e-12 ? slope : 1e-12);
-    vec3 dx = views[view].ray_dx, dy = views[view].ray_dy;
-    return spread * mat2x3(dx - slide * dot(dx, plane_normal), dy - slide * dot(dy, plane_normal));
+    mat2x3 steps = mat2x3(views[view].ray_dx, views[view].ray_dy);
+    return footprint_on(steps * (is_orthographic(view) ? 1.0 : along), ray.direction, plane_normal);
 }

@@ -31,6 +31,7 @@ const uint ROLE_COLOR = 1u;
 const uint ROLE_ROUGH_METAL = 2u;
 const uint ROLE_OCCLUSION = 4u;
 const uint ROLE_NORMAL = 8u;
+const uint ROLE_EMISSIVE = 16u;
 
 const uint WRAP_REPEAT = 0u;
 const uint WRAP_MIRROR = 1u;

@@ -108,12 +108,36 @@ Chart round_chart(vec4 rotation, vec3 point, vec3 normal, vec3 reach, float peri
     return Chart(at + vec2(0.0, in_world ? 0.0 : reach.y), axes, mat2x3(vec3(0.0), world_up));
 }
 
+// Integers of 64 bits, low word first, that wrap around.
+
+uvec2 wide_sum(uvec2 a, uvec2 b) {
+    uint carry;
+    uint low = uaddCarry(a.x, b.x, carry);
+    return uvec2(low, a.y + b.y + carry);
+}
+
+uvec2 wide_product(uvec2 a, uvec2 b) {
+    uint high, low;
+    umulExtended(a.x, b.x, high, low);
+    return uvec2(low, high + a.x * b.y + a.y * b.x);
+}
+
+uvec2 to_wide(float value) {
+    float high = floor(abs(value) * exp2(-32.0));
+    uvec2 size = uvec2(abs(value) - high * exp2(32.0), high);
+    return value < 0.0 ? wide_sum(~size, uvec2(1u, 0u)) : size;
+}
+
 // The fractional part of dot(the instance's position, gradient). In fixed point the whole part overflows and is lost,
 // and nothing is rounded, so it is as exact far from the origin as near it.
 float world_phase(Instance instance, vec3 gradient) {
-    i64vec3 position = i64vec3(instance.position_high * exp2(16.0)) + i64vec3(instance.position_low * exp2(16.0));
-    u64vec3 terms = u64vec3(position) * u64vec3(i64vec3(gradient * exp2(48.0)));
-    return float(uint((terms.x + terms.y + terms.z) >> 40)) * exp2(-24.0);
+    uvec2 sum = uvec2(0u);
+    [[unroll]] for (int axis = 0; axis < 3; axis++) {
+        uvec2 position = wide_sum(to_wide(instance.position_high[axis] * exp2(16.0)),
+                                  to_wide(instance.position_low[axis] * exp2(16.0)));
+        sum = wide_sum(sum, wide_product(position, to_wide(gradient[axis] * exp2(48.0))));
+    }
+    return float(sum.y >> 8) * exp2(-24.0);
 }
 
 // Replaces the point's texture coordinates and tangent. `first_map_row` follows the projection's two rows.

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use glam::UVec2;
 use jarvig_core::internal::task::{Task, TaskError, catch_panic, lock};
 use vulkano::VulkanObject;
+use vulkano::descriptor_set::layout::DescriptorType;
 use vulkano::device::Device;
 use vulkano::pipeline::compute::ComputePipelineCreateInfo;
 use vulkano::pipeline::graphics::GraphicsPipelineCreateInfo;
@@ -22,6 +23,9 @@ use crate::error::{RenderError, Result};
 
 /// The push constant size that Vulkan guarantees.
 const PUSH_CONSTANT_BYTES: u32 = 128;
+
+/// Lavapipe 22.3 writes out of bounds when it looks for uniforms to inline in any further block.
+const MAX_UNIFORM_BLOCKS: usize = 3;
 
 const COMPILING: &str = "compiling a pipeline";
 
@@ -140,6 +144,8 @@ fn compile(device: &Arc<Device>, kernel: &Kernel) -> Result<Pipeline> {
     layout_info.push_constant_ranges =
         vec![PushConstantRange { stages: every_stage, offset: 0, size: PUSH_CONSTANT_BYTES }];
     let bindings = &layout_info.set_layouts[0].bindings;
+    let uniform_blocks = bindings.values().filter(|binding| binding.descriptor_type == DescriptorType::UniformBuffer);
+    assert!(uniform_blocks.count() <= MAX_UNIFORM_BLOCKS, "{} has too many uniform blocks", kernel.shaders[0].name);
     let bindings = bindings.iter().map(|(&number, binding)| (number, binding.descriptor_type.into())).collect();
     let layout_info =
         layout_info.into_pipeline_layout_create_info(device.clone()).map_err(|it| RenderError::from_vulkan(&it))?;

@@ -10,6 +10,7 @@
 //! [`GeometryPasses`] to draw each view. Overlays are added later.
 
 mod clusters;
+mod indirect;
 mod lights;
 mod pixel_rays;
 mod probes;
@@ -28,7 +29,7 @@ use vulkano::format::Format;
 use vulkano::image::sampler::{SamplerAddressMode, SamplerCreateInfo};
 
 use self::pixel_rays::PixelRays;
-use self::screen::ScreenImages;
+use self::screen::{ScreenImages, shading_groups};
 use self::shadows::ShadedView;
 use self::uniforms::{Features, FrameLights};
 pub(crate) use self::world::WorldLighting;
@@ -36,7 +37,7 @@ use crate::error::Result;
 use crate::frame::ViewMode;
 use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, shaders};
 use crate::post::{Accumulation, Images};
-use crate::scene::{Extent, SceneChanges};
+use crate::scene::{Extent, GpuScene, Move, SceneChanges};
 use crate::sky::SkyFeatures;
 use crate::visibility::{GeometryPasses, View};
 
@@ -44,18 +45,23 @@ use crate::visibility::{GeometryPasses, View};
 pub(crate) struct LitFrame<'a> {
     pub snapshot: &'a RenderSceneSnapshot,
     pub changed_slots: &'a [Slot],
+    pub scene: &'a GpuScene,
     pub changes: &'a SceneChanges,
     pub extent: Option<Extent>,
+    pub moves: &'a [Move],
     /// Some meshes are still placeholders.
     pub loading: bool,
     pub camera: View,
     pub mode: ViewMode,
     /// The factor by which radiance is multiplied.
     pub exposure: f32,
-    /// Somebody watches the frames. If not, only the settled picture matters.
+    /// The frames are shown as they come, so time passes between them.
     pub is_live: bool,
     /// A picture that has not changed is left as it is, settled or not.
     pub hold: bool,
+    /// This frame's picture may be looked at. If not, only the settled one matters.
+    pub is_watched: bool,
+    pub draft: bool,
     pub recapture_probes: bool,
     pub preview_sun: bool,
     /// Receives sRGB-encoded values. It is not written if they would be the same.
@@ -126,14 +132,21 @@ impl Lighting {
         world.bind(rec, &self.samplers);
         self.bind_specular_table(rec)?;
         let features = world.features(frame);
-        if frame.mode == ViewMode::Lit {
+        let captures = frame.mode == ViewMode::Lit && world.indirect.is_none();
+        if captures {
             self.capture_probes(world, rec, geometry, Features { sky: SkyFeatures::default(), ..features })?;
         }
         world.sky.bind(rec, &frame.camera);
         // Accumulating samples is wasted on a picture that is about to change.
-        let is_loading = world.materials.is_loading() || world.sky.is_loading();
-        let waiting = is_loading || (frame.mode == ViewMode::Lit && !world.probes.is_idle());
-        let is_paused = (waiting || frame.hold) && world.accumulation.has_begun();
+        let waiting = world.materials.is_loading() || world.sky.is_loading() || (captures && !world.probes.is_idle());
+        let is_held = frame.hold && world.accumulation.has_begun();
+        if world.is_converging(frame.mode) && !is_held {
+            world.accumulation = Accumulation::default();
+            if waiting && !frame.is_watched {
+                return Ok(false);
+            }
+        }
+        let is_paused = is_held || (waiting && world.accumulation.has_begun());
         if !world.accumulation.is_done() && !is_paused {
             self.draw_camera(screen, world, rec, geometry, frame, features)?;
         } else {
@@ -194,21 +207,52 @@ impl Lighting {
     ) -> Result<()> {
         let radiometric = matches!(frame.mode, ViewMode::Lit | ViewMode::Direct);
         let suns = if radiometric || frame.mode == ViewMode::Cascades {
-            world.shadows.draw(rec, geometry, &world.lights, ShadedView::Camera(&frame.camera))?
+            // A mirror can show any lamp's shadows.
+            let view = if features.traced.mirrors { ShadedView::Mirrors } else { ShadedView::Camera };
+            world.shadows.draw(rec, geometry, &world.lights, view(&frame.camera))?
         } else {
             Vec::new()
         };
         let camera = frame.camera.jittered(world.accumulation.jitter());
         geometry.draw_camera(rec, &camera)?;
 
-        rec.pass("shading");
-        let lights = world.uniforms(&camera, &suns, &world.probes.uniforms(camera.origin));
-        rec.uniform("FrameLights", &FrameLights { exposure: frame.exposure, ..lights });
-        let size = screen.shaded.size();
-        shade(rec, features, &screen.shaded, Region { forward: PixelRays::of(&camera).forward, first_column: 0, size });
+        let probes = match world.indirect {
+            Some(_) => world.probes.influences(camera.origin),
+            None => world.probes.uniforms(camera.origin),
+        };
+        let lights = FrameLights { exposure: frame.exposure, ..world.uniforms(&camera, &suns, &probes) };
+        let traced = world.indirect.as_mut().zip(frame.scene.rays()).filter(|_| frame.mode == ViewMode::Lit);
+        if let Some((indirect, rays)) = traced {
+            let lights = FrameLights { rays: rays.bind(rec, camera.origin), ..lights };
+            indirect.trace(rec, frame, rays, features, &lights)?;
+            if !frame.is_watched && !indirect.has_converged() {
+                return Ok(());
+            }
+            indirect.shade(rec, features, &lights, world.accumulation, &screen.radiance);
+        } else {
+            rec.uniform("FrameLights", &lights);
+            self.shade_from_sky_and_probes(screen, rec, &camera, features, world.accumulation, geometry);
+        }
+        let images = Images { radiance: &screen.radiance, average: &screen.average, output: frame.output };
+        world.post.display(rec, &mut world.accumulation, images, &self.samplers.linear)
+    }
 
-        let with_occlusion = matches!(frame.mode, ViewMode::Lit | ViewMode::Occlusion);
-        screen.resolve(rec, &self.samplers.nearest, &camera, with_occlusion, world.accumulation);
+    /// The shading of low quality, and of every view mode but `Lit`.
+    fn shade_from_sky_and_probes(
+        &self,
+        screen: &ScreenImages,
+        rec: &mut Recorder,
+        camera: &View,
+        features: Features,
+        accumulation: Accumulation,
+        geometry: &GeometryPasses,
+    ) {
+        rec.pass("shading");
+        let size = screen.shaded.size();
+        shade(rec, features, &screen.shaded, Region { forward: PixelRays::of(camera).forward, first_column: 0, size });
+
+        let with_occlusion = matches!(features.mode, ViewMode::Lit | ViewMode::Occlusion);
+        screen.resolve(rec, &self.samplers.nearest, camera, with_occlusion, accumulation);
         if geometry.has_blended() {
             rec.pass("blending");
             rec.dispatch(
@@ -216,14 +260,7 @@ impl Lighting {
                 shading_groups(size),
             );
         }
-        let images = Images { radiance: &screen.radiance, average: &screen.average, output: frame.output };
-        world.post.display(rec, &mut world.accumulation, images, &self.samplers.linear)
     }
-}
-
-/// A workgroup of shading.glsl covers 16 by 16 pixels.
-fn shading_groups(size: UVec2) -> [u32; 3] {
-    [size.x.div_ceil(16), size.y.div_ceil(16), 1]
 }
 
 fn shade(rec: &mut Recorder, features: Features, into: &Image, region: Region) {

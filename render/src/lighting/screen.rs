@@ -98,3 +98,8 @@ impl ScreenImages {
         rec.dispatch(resolve.push(&push), pixel_groups(push.size));
     }
 }
+
+/// A workgroup of rows.glsl covers 16 by 16 pixels.
+pub(super) fn shading_groups(size: UVec2) -> [u32; 3] {
+    [size.x.div_ceil(16), size.y.div_ceil(16), 1]
+}

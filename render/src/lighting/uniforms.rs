@@ -4,10 +4,12 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
 use super::clusters::{LightGrid, MAX_GRIDS};
+use super::indirect::{TracedFeatures, TracingUniforms};
 use super::lights::MAX_SUNS;
 use super::probes::MAX_PROBES;
 use super::shadows::Sun;
 use crate::frame::ViewMode;
+use crate::scene::RayUniforms;
 use crate::sky::SkyFeatures;
 
 #[repr(C)]
@@ -34,6 +36,8 @@ pub(super) struct FrameLights {
     pub pixel_size: Vec2,
     pub exposure: f32,
     pub sun_count: u32,
+    pub rays: RayUniforms,
+    pub tracing: TracingUniforms,
     pub grids: [LightGrid; MAX_GRIDS],
     pub suns: [Sun; MAX_SUNS],
     pub probes: [Probe; MAX_PROBES],
@@ -59,10 +63,17 @@ pub(super) struct Features {
     pub probes: bool,
     pub by_the_metre: bool,
     pub sky: SkyFeatures,
+    pub traced: TracedFeatures,
 }
 
 impl Features {
-    pub fn constants(&self) -> [u32; 12] {
+    /// Without what paths do not use, so that a change of it does not compile their long shader again.
+    pub fn for_paths(self) -> Self {
+        let traced = TracedFeatures { mirrors: false, probe_gains: false, ..self.traced };
+        Self { sun_shadows: false, lamp_shadows: false, by_the_metre: false, traced, ..self }
+    }
+
+    pub fn constants(&self) -> Vec<u32> {
         let mode = match self.mode {
             ViewMode::Lit => 0,
             ViewMode::Direct => 1,
@@ -79,7 +90,7 @@ impl Features {
         let lamps = lit || self.mode == ViewMode::Direct;
         let suns = lamps || self.mode == ViewMode::Cascades;
         let sky = if lit { self.sky } else { SkyFeatures::default() }.constants();
-        [
+        let shading = [
             mode,
             self.pools,
             self.vertex_colors.into(),
@@ -90,8 +101,8 @@ impl Features {
             (lamps && self.lamp_shadows).into(),
             (lit && self.probes).into(),
             self.by_the_metre.into(),
-            sky[0],
-            sky[1],
-        ]
+        ];
+        let traced = if lit { self.traced } else { TracedFeatures::default() }.constants();
+        [&shading[..], &sky, &traced].concat()
     }
 }

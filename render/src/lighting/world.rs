@@ -1,7 +1,9 @@
 //! The lighting state of one world, and how it follows that world's changes.
 
+use bytemuck::Zeroable;
 use glam::Vec2;
 
+use super::indirect::{IndirectLight, LightChanges, TracedFeatures};
 use super::lights::{Lamps, Lights, MAX_SUNS};
 use super::pixel_rays::PixelRays;
 use super::probes::{ProbeInputs, Probes, SceneEdits};
@@ -23,6 +25,8 @@ pub(crate) struct WorldLighting {
     lamps: Lamps,
     pub(super) shadows: Shadows,
     pub(super) probes: Probes,
+    /// At high quality. It takes the place of the probes' captures.
+    pub(super) indirect: Option<IndirectLight>,
     pub(super) sky: WorldSky,
     pub post: WorldPost,
     pub(super) accumulation: Accumulation,
@@ -31,13 +35,14 @@ pub(crate) struct WorldLighting {
 }
 
 impl WorldLighting {
-    pub fn new(gpu: &Gpu, tuning: Tuning) -> Result<Self> {
+    pub fn new(gpu: &Gpu, tuning: Tuning, is_traced: bool) -> Result<Self> {
         Ok(Self {
             materials: Materials::new(gpu, tuning.texture_pool_bytes)?,
             lights: Lights::default(),
             lamps: Lamps::new(gpu)?,
             shadows: Shadows::new(gpu)?,
             probes: Probes::new(gpu)?,
+            indirect: is_traced.then(|| IndirectLight::new(gpu)).transpose()?,
             sky: WorldSky::new(gpu)?,
             post: WorldPost::default(),
             accumulation: Accumulation::default(),
@@ -47,7 +52,7 @@ impl WorldLighting {
 
     pub fn bytes(&self) -> u64 {
         let lights = self.lamps.bytes() + self.shadows.bytes() + self.probes.bytes() + self.sky.bytes();
-        self.materials.bytes() + lights + self.post.bytes()
+        self.materials.bytes() + lights + self.indirect.as_ref().map_or(0, IndirectLight::bytes) + self.post.bytes()
     }
 
     pub(super) fn update(&mut self, rec: &mut Recorder, frame: &LitFrame) -> Result<()> {
@@ -87,7 +92,13 @@ impl WorldLighting {
         };
         let policy = snapshot.settings().probe_update_policy;
         let loading = frame.loading || self.materials.is_loading() || self.sky.is_loading();
-        self.probes.plan(rec, &ProbeInputs { edits, policy, eye: camera.origin, loading })?;
+        match &mut self.indirect {
+            Some(indirect) => {
+                let any = materials.any || lights_changed || sky.light > 0.0 || probes_changed;
+                indirect.update(frame, &self.lights, LightChanges { any, sky: sky.light });
+            }
+            None => self.probes.plan(rec, &ProbeInputs { edits, policy, eye: camera.origin, loading })?,
+        }
 
         if changes.everything || materials.masks {
             self.shadows.mark_all_dirty();
@@ -120,7 +131,23 @@ impl WorldLighting {
             probes: self.probes.has_any(),
             by_the_metre: self.materials.has_projections(),
             sky: self.sky.features(),
+            traced: frame.scene.rays().map_or_else(TracedFeatures::default, |rays| {
+                let totals = frame.scene.totals();
+                TracedFeatures {
+                    mirrors: self.materials.has_smooth() || totals.blended > 0,
+                    emitters: !rays.emitters.is_empty(),
+                    alpha_tested: totals.masked + totals.blended > 0,
+                    painted_faces: totals.partial > 0,
+                    probe_gains: self.probes.has_gains(),
+                    blended: totals.blended > 0,
+                }
+            }),
         }
+    }
+
+    /// Whether traced light needs more frames before the picture is worth accumulating.
+    pub(super) fn is_converging(&self, mode: ViewMode) -> bool {
+        mode == ViewMode::Lit && self.indirect.as_ref().is_some_and(|indirect| !indirect.has_converged())
     }
 
     /// The lighting uniforms of a view, at an exposure of 1.
@@ -137,6 +164,8 @@ impl WorldLighting {
             probe_count: probes.len() as u32,
             capturing: 0,
             pixel_size: pixel_size * if view.is_orthographic() { Vec2::X } else { Vec2::Y },
+            rays: Zeroable::zeroed(),
+            tracing: Zeroable::zeroed(),
             grids: padded(&self.lamps.grids),
             suns: tinted_suns,
             probes: padded(probes),

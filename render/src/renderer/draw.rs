@@ -1,6 +1,6 @@
 //! The steps of one frame, in order.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use jarvig_core::RenderSceneSnapshot;
 use jarvig_core::internal::residency::ResidencyRefusal;
@@ -10,7 +10,7 @@ use super::output::Output;
 use super::world::{Update, WorldResidency};
 use super::{FrameStatus, Renderer, SnapshotInfo};
 use crate::error::{RenderError, Result};
-use crate::frame::Frame;
+use crate::frame::{Frame, Quality};
 use crate::lighting::{Lighting, LitFrame};
 use crate::overlay::Composition;
 use crate::terrain::UploadBudget;
@@ -20,13 +20,24 @@ fn refused(refusal: ResidencyRefusal) -> RenderError {
     RenderError::Driver(format!("residency refused a frame: {refusal}"))
 }
 
+/// Who a frame is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// It is shown at once, with placeholders for what is not ready.
+    Live,
+    /// It is looked at, but waits for every mesh.
+    Complete,
+    /// It only leads to the settled picture.
+    Settling,
+}
+
 impl Renderer {
-    /// Records and submits a frame. It waits up to `mesh_timeout` for new meshes, or with `None` until all are ready.
+    /// Records and submits a frame.
     pub(super) fn draw(
         &mut self,
         snapshot: &RenderSceneSnapshot,
         frame: &Frame,
-        mesh_timeout: Option<Duration>,
+        purpose: Purpose,
     ) -> Result<FrameStatus> {
         self.in_flight.wait(InFlight::MAX_FRAMES - 1)?;
         Output::ensure_size(
@@ -35,7 +46,7 @@ impl Renderer {
             frame.picture_size(),
             frame.viewpoint.rect_in(frame.picture_size()),
         )?;
-        let status = self.present(snapshot).and_then(|()| self.record(snapshot, frame, mesh_timeout));
+        let status = self.present(snapshot, frame.quality).and_then(|()| self.record(snapshot, frame, purpose));
         self.residency.drop_snapshot().map_err(refused)?;
         if status.is_err() {
             // The frame recorded uploads that will never run, so the next frame uploads everything again.
@@ -47,14 +58,15 @@ impl Renderer {
     }
 
     /// Makes the snapshot's world the resident one.
-    fn present(&mut self, snapshot: &RenderSceneSnapshot) -> Result<()> {
-        if self.assets.sync_project(snapshot.project()) {
+    fn present(&mut self, snapshot: &RenderSceneSnapshot, quality: Quality) -> Result<()> {
+        let has_other_quality = self.residency.resources().is_some_and(|world| world.quality != quality);
+        if self.assets.sync_project(snapshot.project()) || has_other_quality {
             self.restart_world();
         }
         let mut fresh = None;
         if self.last_snapshot.is_none_or(|last_snapshot| last_snapshot.owner != snapshot.owner()) {
             self.release_world();
-            fresh = Some(WorldResidency::new(&self.gpu, self.tuning)?);
+            fresh = Some(WorldResidency::new(&self.gpu, self.tuning, quality)?);
             if let Some((owner, saved_requests)) = self.saved_requests.take()
                 && owner == snapshot.owner()
             {
@@ -65,12 +77,8 @@ impl Renderer {
         self.residency.present(snapshot, || fresh.expect("only a new owner needs resources")).map(drop).map_err(refused)
     }
 
-    fn record(
-        &mut self,
-        snapshot: &RenderSceneSnapshot,
-        frame: &Frame,
-        mesh_timeout: Option<Duration>,
-    ) -> Result<FrameStatus> {
+    fn record(&mut self, snapshot: &RenderSceneSnapshot, frame: &Frame, purpose: Purpose) -> Result<FrameStatus> {
+        let mesh_timeout = (purpose == Purpose::Live).then_some(self.tuning.mesh_timeout);
         let mut rec = self.gpu.recorder()?;
         rec.pass("uploads");
         let budget =
@@ -80,21 +88,25 @@ impl Renderer {
         let world = self.residency.resources_mut().ok_or(RenderError::NoFrame)?;
         let output = self.output.as_mut().ok_or(RenderError::NoFrame)?;
         let camera = frame.viewpoint.view(output.rect.size());
-        let Update { changed_slots, mut changes } =
+        let Update { changed_slots, mut changes, moves } =
             world.update(&mut rec, snapshot, frame, &self.assets.library, &mut self.requests, mesh_timeout)?;
         changes.any |= output.shown.is_none();
 
         let lit = LitFrame {
             snapshot,
             changed_slots: &changed_slots,
+            scene: &world.scene,
             changes: &changes,
             extent: world.scene.extent(),
+            moves: &moves,
             loading: world.is_loading(),
             camera,
             mode: frame.mode,
             exposure: frame.exposure(),
-            is_live: mesh_timeout.is_some(),
             hold: frame.hold,
+            is_live: purpose == Purpose::Live,
+            is_watched: purpose != Purpose::Settling,
+            draft: frame.draft,
             recapture_probes: std::mem::take(&mut self.requests.recapture_probes),
             preview_sun: frame.preview_sun,
             output: &output.lit,

@@ -6,6 +6,7 @@ use jarvig_core::internal::residency::{ResourceClass, WorldResources};
 use jarvig_core::{EntityUuid, Project, RenderSceneSnapshot};
 use vulkano::image::view::ImageView;
 
+use super::draw::Purpose;
 use super::{CachePolicy, FrameStatus, Renderer};
 use crate::error::Result;
 use crate::frame::Frame;
@@ -47,7 +48,7 @@ impl Renderer {
 
     /// As [`Self::render`], but it waits for meshes rather than show placeholders.
     pub fn render_complete(&mut self, snapshot: &RenderSceneSnapshot, frame: &Frame) -> Result<FrameStatus> {
-        self.draw(snapshot, frame, None)
+        self.draw(snapshot, frame, Purpose::Complete)
     }
 
     /// Waits until at most `unfinished` frames are in flight.

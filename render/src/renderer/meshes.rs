@@ -9,10 +9,11 @@ use jarvig_core::internal::asset::ModelMaterials;
 use jarvig_core::internal::snapshot::{MeshId, MeshSource};
 use jarvig_core::internal::task::{Pool, TaskSet};
 
+use crate::bvh::MeshBvh;
 use crate::error::{RenderError, Result};
 use crate::gpu::Recorder;
 use crate::meshlets::{MeshLibrary, PreparedMesh};
-use crate::scene::{GpuScene, MeshHandle};
+use crate::scene::{GpuScene, MeshHandle, mesh_bvh};
 
 /// A mesh on the GPU, or its placeholder.
 #[derive(Default)]
@@ -28,7 +29,8 @@ pub(super) struct WorldMeshes {
     requested: HashMap<MeshId, MeshSource>,
     /// The source of each mesh in `tasks`, from which its placeholder is sized.
     preparing: HashMap<MeshId, MeshSource>,
-    tasks: TaskSet<MeshId, Arc<PreparedMesh>>,
+    /// Each also builds the BVHs of its mesh's parts, if rays are traced.
+    tasks: TaskSet<MeshId, (Arc<PreparedMesh>, Vec<MeshBvh>)>,
     /// The meshes that were evicted since the last update. If one is requested again, its instances must be updated.
     evicted: HashSet<MeshId>,
     /// How many meshes were requested since the world began.
@@ -95,10 +97,15 @@ impl WorldMeshes {
             self.preparing.insert(*id, source.clone());
             let library = library.clone();
             let source = source.clone();
-            self.tasks.spawn(*id, move || library.prepare(&source));
+            let is_traced = scene.rays().is_some();
+            self.tasks.spawn(*id, move || {
+                let prepared = library.prepare(&source);
+                let bvhs = prepared.parts.iter().filter(|_| is_traced).map(|part| mesh_bvh(&part.mesh)).collect();
+                (prepared, bvhs)
+            });
         }
         for (id, source) in quick {
-            self.upload(rec, scene, id, &library.prepare(&source))?;
+            self.upload(rec, scene, id, &library.prepare(&source), Vec::new())?;
         }
 
         let wait = if slow.is_empty() { mesh_timeout.map(|_| Duration::ZERO) } else { mesh_timeout };
@@ -109,7 +116,7 @@ impl WorldMeshes {
                 replaced.insert(id);
             }
             match prepared {
-                Ok(prepared) => match self.upload(rec, scene, id, &prepared) {
+                Ok((prepared, bvhs)) => match self.upload(rec, scene, id, &prepared, bvhs) {
                     Err(error @ (RenderError::TooLarge(_) | RenderError::OutOfMemory)) => {
                         tracing::warn!("a box stands in for a mesh that does not fit: {error}");
                     }
@@ -137,14 +144,22 @@ impl WorldMeshes {
         if self.resident.contains_key(&id) {
             return Ok(());
         }
-        self.upload(rec, scene, id, &library.placeholder(source))
+        self.upload(rec, scene, id, &library.placeholder(source), Vec::new())
     }
 
-    fn upload(&mut self, rec: &mut Recorder, scene: &mut GpuScene, id: MeshId, prepared: &PreparedMesh) -> Result<()> {
+    fn upload(
+        &mut self,
+        rec: &mut Recorder,
+        scene: &mut GpuScene,
+        id: MeshId,
+        prepared: &PreparedMesh,
+        bvhs: Vec<MeshBvh>,
+    ) -> Result<()> {
+        let mut bvhs = bvhs.into_iter();
         let resident = self.resident.entry(id).or_default();
         resident.model_materials = prepared.model_materials.clone();
         for part in &prepared.parts {
-            match scene.add_mesh(rec, &part.mesh) {
+            match scene.add_mesh(rec, &part.mesh, bvhs.next()) {
                 Ok(handle) => resident.parts.push((handle, part.material)),
                 Err(error) => {
                     self.release(id, scene);
@@ -196,7 +211,7 @@ mod tests {
     fn a_stream_of_orders_takes_few_threads_and_only_the_wanted_one_is_answered() {
         let gpu = Gpu::for_tests();
         let mut rec = gpu.recorder().unwrap();
-        let mut scene = GpuScene::new(&gpu).unwrap();
+        let mut scene = GpuScene::new(&gpu, true).unwrap();
         let mut meshes = WorldMeshes::default();
         let library = MeshLibrary::default();
         let mut spheres = spheres(300);
@@ -222,7 +237,7 @@ mod tests {
     #[test]
     fn a_mesh_whose_task_panics_is_reported_and_drawn_as_a_box() {
         let gpu = Gpu::for_tests();
-        let mut scene = GpuScene::new(&gpu).unwrap();
+        let mut scene = GpuScene::new(&gpu, true).unwrap();
         let mut meshes = WorldMeshes::default();
         let (id, source) = spheres(1).remove(0);
         meshes.preparing.insert(id, source);

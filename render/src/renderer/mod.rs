@@ -31,6 +31,7 @@ use jarvig_core::internal::snapshot::WorldId;
 
 use self::assets::Assets;
 pub use self::assets::CachePolicy;
+use self::draw::Purpose;
 use self::in_flight::InFlight;
 use self::output::Output;
 pub use self::picture::Picture;
@@ -133,12 +134,12 @@ impl Renderer {
     ///
     /// After [`RenderError::DeviceLost`], make a new renderer. After any other error this one can go on.
     pub fn render(&mut self, snapshot: &RenderSceneSnapshot, frame: &Frame) -> Result<FrameStatus> {
-        self.draw(snapshot, frame, Some(self.tuning.mesh_timeout))
+        self.draw(snapshot, frame, Purpose::Live)
     }
 
     /// Draws until everything has loaded and the picture has [settled](FrameStatus::settled), and reads it back.
     pub fn render_settled(&mut self, snapshot: &RenderSceneSnapshot, frame: &Frame) -> Result<Picture> {
-        while !self.draw(snapshot, frame, None)?.settled {
+        while !self.draw(snapshot, frame, Purpose::Settling)?.settled {
             if self.in_flight.last_drew_nothing() {
                 // The GPU has nothing to do, so a background task is what the picture waits for.
                 std::thread::sleep(Duration::from_millis(1));

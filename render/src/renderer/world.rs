@@ -10,12 +10,12 @@ use jarvig_core::{EntityUuid, RenderSceneSnapshot};
 use super::entities::EntityInstances;
 use super::meshes::WorldMeshes;
 use crate::error::Result;
-use crate::frame::Frame;
+use crate::frame::{Frame, Quality};
 use crate::gpu::{Gpu, Recorder};
 use crate::lighting::WorldLighting;
 use crate::meshlets::MeshLibrary;
 use crate::overlay::WorldOverlays;
-use crate::scene::{EntitySet, GpuScene, SceneChanges};
+use crate::scene::{EntitySet, GpuScene, Move, SceneChanges};
 use crate::terrain::WorldTerrain;
 use crate::tuning::Tuning;
 use crate::visibility::Visibility;
@@ -40,9 +40,11 @@ impl HostRequests {
 pub(super) struct Update {
     pub changed_slots: Vec<Slot>,
     pub changes: SceneChanges,
+    pub moves: Vec<Move>,
 }
 
 pub(super) struct WorldResidency {
+    pub quality: Quality,
     cursor: SnapshotCursor,
     play: Option<WorldId>,
     entities: EntityInstances,
@@ -56,17 +58,19 @@ pub(super) struct WorldResidency {
 }
 
 impl WorldResidency {
-    pub fn new(gpu: &Gpu, tuning: Tuning) -> Result<Self> {
+    pub fn new(gpu: &Gpu, tuning: Tuning, quality: Quality) -> Result<Self> {
+        let is_traced = quality == Quality::High;
         Ok(Self {
+            quality,
             cursor: SnapshotCursor::default(),
             play: None,
             entities: EntityInstances::default(),
             meshes: WorldMeshes::default(),
             terrain: WorldTerrain::default(),
-            scene: GpuScene::new(gpu)?,
+            scene: GpuScene::new(gpu, is_traced)?,
             hidden: EntitySet::new(gpu)?,
             visibility: Visibility::new(gpu, tuning.rasteriser, tuning.meshlet_capacity, tuning.meshlet_limit)?,
-            lighting: WorldLighting::new(gpu, tuning)?,
+            lighting: WorldLighting::new(gpu, tuning, is_traced)?,
             overlays: WorldOverlays::new(gpu)?,
         })
     }
@@ -97,12 +101,13 @@ impl WorldResidency {
         let play_ended = self.play.is_some() && snapshot.play().is_none();
         self.play = snapshot.play();
         let mut changes = self.scene.flush(rec, play_ended)?;
+        let moves = self.scene.flush_rays(rec, frame.terrain_viewer().position, play_ended)?;
         if self.hidden.update(rec, snapshot, requests.hidden.take(), &changed_slots)? {
             changes = SceneChanges::EVERYTHING;
         }
         self.overlays.update(rec, snapshot, requests.selection.take(), &changed_slots)?;
         self.visibility.update(frame.culling_options(), &mut changes);
-        Ok(Update { changed_slots, changes })
+        Ok(Update { changed_slots, changes, moves })
     }
 
     /// The requests that would restore the current selection and hidden list.

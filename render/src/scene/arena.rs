@@ -44,8 +44,9 @@ pub(super) struct Arena {
 }
 
 impl Arena {
-    pub fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self { texels: texel_buffer(gpu, 0)?, ranges: RangeAllocator::default() })
+    /// The texels before `first` are never given out, so that address 0 can mean none.
+    pub fn new(gpu: &Gpu, first: u32) -> Result<Self> {
+        Ok(Self { texels: texel_buffer(gpu, 0)?, ranges: RangeAllocator::starting_at(first) })
     }
 
     pub fn allocate(&mut self, rec: &mut Recorder, count: u32) -> Result<Range<u32>> {
@@ -81,14 +82,11 @@ struct RangeAllocator {
     end: u32,
 }
 
-impl Default for RangeAllocator {
-    /// Address 0 means "no mesh".
-    fn default() -> Self {
-        Self { gaps: BTreeMap::new(), end: 1 }
-    }
-}
-
 impl RangeAllocator {
+    fn starting_at(first: u32) -> Self {
+        Self { gaps: BTreeMap::new(), end: first }
+    }
+
     fn allocate(&mut self, count: u32) -> Range<u32> {
         let Some((&start, &end)) = self.gaps.iter().find(|&(start, end)| end - start >= count) else {
             let start = self.end;
@@ -125,7 +123,7 @@ mod tests {
 
     #[test]
     fn gaps_are_reused_and_joined_until_nothing_is_left() {
-        let mut ranges = RangeAllocator::default();
+        let mut ranges = RangeAllocator::starting_at(1);
         let [a, b, c, d] = [10, 20, 30, 40].map(|count| ranges.allocate(count));
         ranges.free(a);
         ranges.free(c);

@@ -14,7 +14,7 @@ const RECEIVES_SHADOWS: u32 = 2;
 const TWO_SIDED: u32 = 4;
 pub(super) const MASKED: u32 = 8;
 pub(super) const BLENDED: u32 = 16;
-const TERRAIN: u32 = 32;
+pub(super) const TERRAIN: u32 = 32;
 const FLAG_BITS: u32 = 8;
 const SLOT_BITS: u32 = 24;
 

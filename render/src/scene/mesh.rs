@@ -6,6 +6,7 @@ use glam::{Vec3, Vec4, Vec4Swizzles};
 use jarvig_core::internal::geometry::{Meshlet, MeshletMesh, Vertex};
 
 use super::arena::TEXEL_BYTES;
+use crate::bvh::MeshBvh;
 use crate::gpu::{Buffer, Recorder};
 
 const HEADER_TEXELS: usize = 3;
@@ -13,6 +14,7 @@ const MESHLET_TEXELS: usize = 4;
 const VERTEX_TEXELS: usize = 2;
 const NO_MESHLET: u32 = u32::MAX;
 const LEVEL_BITS: u32 = 5;
+const PROXY_BITS: u32 = 2;
 
 type Texel = [u32; 4];
 
@@ -49,19 +51,18 @@ impl<'a> MeshLayout<'a> {
         }
     }
 
-    pub fn upload(&self, rec: &mut Recorder, arena: &Buffer, address: u32) {
+    /// `traced` is the mesh's BVH and the number of its root, if rays are traced.
+    pub fn upload(&self, rec: &mut Recorder, arena: &Buffer, address: u32, traced: Option<(&MeshBvh, u32)>) {
         let at = |offset: usize| address + offset as u32;
         let bytes = |offset: usize| u64::from(at(offset)) * TEXEL_BYTES;
-        // The roots come first, so that the coarsest LOD is one run of triangles.
-        let (roots, others): (Vec<_>, Vec<_>) = self.mesh.meshlets.iter().enumerate().partition(|(_, it)| is_root(it));
-        let order = [roots, others].concat();
-        let mut first_triangles = vec![0; order.len()];
-        let mut triangles = 0;
-        for &(index, meshlet) in &order {
-            first_triangles[index] = at(self.triangles_offset() + triangles);
-            triangles += meshlet.triangle_count as usize;
+        let order = stored_order(self.mesh);
+        let first_triangles: Vec<_> = stored_at(self.mesh).iter().map(|it| at(self.triangles_offset()) + it).collect();
+        let mut records = self.records(address, &first_triangles);
+        if let Some((bvh, root)) = traced {
+            records[1][3] = root << PROXY_BITS | bvh.proxy as u32;
+            records[2][3] = bvh.error.to_bits();
         }
-        rec.write(arena, bytes(0), &self.records(address, &first_triangles));
+        rec.write(arena, bytes(0), &records);
 
         let first_vertex = at(self.vertices_offset());
         let whole = self.levels.is_empty().then_some((NO_MESHLET, &self.mesh.triangles[..]));
@@ -116,13 +117,35 @@ impl<'a> MeshLayout<'a> {
         }
     }
 
-    fn triangles_offset(&self) -> usize {
+    pub fn triangles_offset(&self) -> usize {
         HEADER_TEXELS + self.levels.len() + MESHLET_TEXELS * self.mesh.meshlets.len()
     }
 
     fn vertices_offset(&self) -> usize {
         self.triangles_offset() + self.triangle_count()
     }
+}
+
+/// Builds the BVH of a mesh, for the way in which its triangles are stored.
+pub(crate) fn mesh_bvh(mesh: &MeshletMesh) -> MeshBvh {
+    MeshBvh::of(mesh, &stored_at(mesh))
+}
+
+/// The meshlets with their indices. The roots come first, so that the coarsest LOD is one run of triangles.
+fn stored_order(mesh: &MeshletMesh) -> Vec<(usize, &Meshlet)> {
+    let (roots, others): (Vec<_>, Vec<_>) = mesh.meshlets.iter().enumerate().partition(|(_, it)| is_root(it));
+    [roots, others].concat()
+}
+
+/// Where each meshlet's triangles are stored, counted from the mesh's first.
+fn stored_at(mesh: &MeshletMesh) -> Vec<u32> {
+    let mut firsts = vec![0; mesh.meshlets.len()];
+    let mut triangles = 0;
+    for (index, meshlet) in stored_order(mesh) {
+        firsts[index] = triangles;
+        triangles += meshlet.triangle_count;
+    }
+    firsts
 }
 
 fn is_root(meshlet: &Meshlet) -> bool {

@@ -3,6 +3,7 @@
 //! [`GpuScene`] owns both buffers. Adding a mesh gives a [`MeshHandle`], and adding an [`InstanceDesc`] that uses it
 //! gives an [`InstanceHandle`]. A flush uploads only the dirty instances, and returns the [`SceneChanges`] by which the
 //! camera and the shadow maps decide what to redraw. An [`EntitySet`] is a bit set of entities for shaders.
+//! At high quality a [`RayScene`] follows the same changes.
 //!
 //! This module does not read entities' components, prepare meshes or draw. The renderer and the terrain fill it, and
 //! `visibility` draws it.
@@ -13,6 +14,7 @@ mod entity_set;
 mod extent;
 mod instance;
 mod mesh;
+mod rays;
 
 use bytemuck::Zeroable;
 use glam::{DVec3, Vec3};
@@ -26,6 +28,9 @@ use self::extent::ExtentTracker;
 pub(crate) use self::instance::{FaceMask, InstanceDesc, MAX_COORDINATE_M, drawable_position, split_position};
 use self::instance::{InstanceBounds, PackedInstance};
 use self::mesh::MeshLayout;
+pub(crate) use self::mesh::mesh_bvh;
+pub(crate) use self::rays::{Emitter, Move, OrientedBox, RayScene, RayUniforms};
+use crate::bvh::MeshBvh;
 use crate::error::{RenderError, Result};
 use crate::gpu::{Gpu, Kernel, Recorder, TexelBuffer, shaders};
 use crate::packet::{MAX_INSTANCES, PACKET_TRIANGLES};
@@ -88,12 +93,13 @@ pub(crate) struct GpuScene {
     totals: SceneTotals,
     extent: ExtentTracker,
     changes: SceneChanges,
+    rays: Option<RayScene>,
 }
 
 impl GpuScene {
-    pub fn new(gpu: &Gpu) -> Result<Self> {
+    pub fn new(gpu: &Gpu, is_traced: bool) -> Result<Self> {
         Ok(Self {
-            arena: Arena::new(gpu)?,
+            arena: Arena::new(gpu, 1)?,
             meshes_added: 0,
             meshes_with_meshlets: 0,
             instance_buffer: arena::texel_buffer(gpu, 0)?,
@@ -104,13 +110,23 @@ impl GpuScene {
             totals: SceneTotals::default(),
             extent: ExtentTracker::default(),
             changes: SceneChanges::default(),
+            rays: is_traced.then(|| RayScene::new(gpu)).transpose()?,
         })
     }
 
-    pub fn add_mesh(&mut self, rec: &mut Recorder, mesh: &MeshletMesh) -> Result<MeshHandle> {
+    /// If rays are traced and the mesh comes with no [BVH](mesh_bvh), this builds it.
+    pub fn add_mesh(&mut self, rec: &mut Recorder, mesh: &MeshletMesh, bvh: Option<MeshBvh>) -> Result<MeshHandle> {
         let layout = MeshLayout::of(mesh);
         let range = self.arena.allocate(rec, layout.texels())?;
-        layout.upload(rec, self.arena.texels.buffer(), range.start);
+        let bvh = bvh.or_else(|| self.rays.is_some().then(|| mesh_bvh(mesh)));
+        let first_triangle = range.start + layout.triangles_offset() as u32;
+        let root = self
+            .rays
+            .as_mut()
+            .zip(bvh.as_ref())
+            .map(|(rays, bvh)| rays.add_mesh(rec, range.start, first_triangle, bvh));
+        let root = root.transpose().inspect_err(|_| self.arena.free(range.clone()))?;
+        layout.upload(rec, self.arena.texels.buffer(), range.start, bvh.as_ref().zip(root));
         self.meshes_added = self.meshes_added.wrapping_add(1);
         self.meshes_with_meshlets += u32::from(!mesh.meshlets.is_empty());
         let leaves = mesh.meshlets.partition_point(|meshlet| meshlet.level == 0);
@@ -131,6 +147,9 @@ impl GpuScene {
     pub fn remove_mesh(&mut self, mesh: MeshHandle) {
         self.meshes_with_meshlets -= u32::from(mesh.leaf_meshlets > 0);
         self.arena.free(mesh.address..mesh.address + mesh.texels);
+        if let Some(rays) = &mut self.rays {
+            rays.remove_mesh(mesh.address);
+        }
     }
 
     pub fn add_instance(&mut self, desc: &InstanceDesc) -> InstanceHandle {
@@ -144,12 +163,12 @@ impl GpuScene {
     }
 
     pub fn set_instance(&mut self, handle: InstanceHandle, desc: &InstanceDesc) {
-        self.replace(handle, PackedInstance::of(desc), InstanceBounds::of(desc));
+        self.replace(handle, Some(desc));
     }
 
     pub fn remove_instance(&mut self, handle: InstanceHandle) {
         debug_assert!(!self.instances[handle.index()].is_free(), "an instance is removed twice");
-        self.replace(handle, PackedInstance::zeroed(), InstanceBounds::default());
+        self.replace(handle, None);
         self.free.push(handle.0);
     }
 
@@ -176,7 +195,18 @@ impl GpuScene {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.arena.texels.buffer().bytes() + self.instance_buffer.buffer().bytes()
+        self.arena.texels.buffer().bytes()
+            + self.instance_buffer.buffer().bytes()
+            + self.rays().map_or(0, RayScene::bytes)
+    }
+
+    pub fn rays(&self) -> Option<&RayScene> {
+        self.rays.as_ref()
+    }
+
+    /// Uploads the BVH's changes since the last call, and returns them. `trim` also shrinks its buffer to fit.
+    pub fn flush_rays(&mut self, rec: &mut Recorder, eye: DVec3, trim: bool) -> Result<Vec<Move>> {
+        self.rays.as_mut().map_or(Ok(Vec::new()), |rays| rays.flush(rec, eye, trim))
     }
 
     pub fn bind(&self, rec: &mut Recorder) {
@@ -230,7 +260,9 @@ impl GpuScene {
         }
     }
 
-    fn replace(&mut self, handle: InstanceHandle, new: PackedInstance, bounds: InstanceBounds) {
+    fn replace(&mut self, handle: InstanceHandle, desc: Option<&InstanceDesc>) {
+        let new = desc.map_or(PackedInstance::zeroed(), PackedInstance::of);
+        let bounds = desc.map(InstanceBounds::of).unwrap_or_default();
         let old = std::mem::replace(&mut self.instances[handle.index()], new);
         let old_bounds = std::mem::replace(&mut self.bounds[handle.index()], bounds);
         if (old, old_bounds) == (new, bounds) {
@@ -240,6 +272,9 @@ impl GpuScene {
         self.changes.any = true;
         bounds.extent(&new).into_iter().for_each(|extent| self.extent.add(extent));
         old_bounds.extent(&old).into_iter().for_each(|extent| self.extent.remove(extent));
+        if let Some(rays) = &mut self.rays {
+            rays.set_instance(handle, desc, old.has(instance::TERRAIN) || new.has(instance::TERRAIN));
+        }
         if (old.shadow(), old_bounds) != (new.shadow(), bounds) {
             self.add_dirty_caster(&old, &old_bounds);
             self.add_dirty_caster(&new, &bounds);

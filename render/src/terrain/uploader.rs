@@ -36,7 +36,7 @@ pub(super) struct ChunkUploader<'a> {
 impl ChunkUploader<'_> {
     pub fn add(&mut self, mesh: &MeshletMesh) -> Result<GpuChunk> {
         *self.uploads += 1;
-        Ok(GpuChunk { mesh: self.scene.add_mesh(self.rec, mesh)?, instance: None })
+        Ok(GpuChunk { mesh: self.scene.add_mesh(self.rec, mesh, None)?, instance: None })
     }
 
     pub fn replace(&mut self, resident: &mut GpuChunk, mesh: &MeshletMesh) -> Result<()> {

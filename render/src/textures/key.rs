@@ -10,6 +10,8 @@ use super::source::{Checker, ModelRef};
 
 /// The colour of a map that is missing or still loading.
 pub(super) const PLACEHOLDER_GREY: f32 = 0.5;
+/// Also in `mirror_share` in cells.glsl.
+const MIRROR_ROUGHNESS: f32 = 0.2;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum MaterialOrigin {
@@ -78,6 +80,21 @@ impl MaterialKey {
     /// Whether it has no textures.
     pub fn is_plain(&self) -> bool {
         matches!(self.origin, MaterialOrigin::Plain | MaterialOrigin::Glass)
+    }
+
+    /// The mean of the channels of its emission, before any texture.
+    pub fn emission(&self) -> f32 {
+        let of_model = self.model_material().map_or([0.0; 3], |material| material.emissive);
+        self.emissive.map(f32::from_bits).into_iter().chain(of_model).sum::<f32>() / 3.0
+    }
+
+    /// Whether its roughness may anywhere be low enough for a mirror ray.
+    pub fn may_be_smooth(&self) -> bool {
+        let roughness = f32::from_bits(self.factors[1]);
+        match self.model_material() {
+            Some(model) => model.metallic_roughness_texture.is_some() || roughness * model.roughness < MIRROR_ROUGHNESS,
+            None => self.set_name().is_some() || roughness < MIRROR_ROUGHNESS,
+        }
     }
 
     pub fn set_name(&self) -> Option<&str> {

@@ -33,10 +33,12 @@ pub(crate) enum Alpha {
     Blend,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct MaterialHandle {
     pub index: u32,
     pub alpha: Alpha,
+    /// Roughly the radiance that it gives off.
+    pub emission: f32,
 }
 
 /// What [`Materials::update`] found changed.
@@ -67,6 +69,8 @@ pub(crate) struct Materials {
     /// The entries that may have texture maps.
     textured: BTreeMap<u32, ResolvedMaterial>,
     has_projections: bool,
+    /// How many users the entries have that may be smooth.
+    smooth_users: u64,
     sets: TextureSetCache,
     cache: TextureCache,
     /// Rows for `capacity` materials, then the rows of their maps.
@@ -93,6 +97,7 @@ impl Materials {
             last_emission_hash: 0,
             textured: BTreeMap::new(),
             has_projections: false,
+            smooth_users: 0,
             sets: TextureSetCache::default(),
             cache: TextureCache::new(gpu, pool_bytes)?,
             table: new_table(gpu, ROWS)?,
@@ -116,6 +121,8 @@ impl Materials {
             Some(AlphaMode::Opaque) | None => Alpha::Opaque,
         };
         self.emission_hash = self.emission_hash.wrapping_add(hash_emission(&key));
+        self.smooth_users += u64::from(key.may_be_smooth());
+        let emission = key.emission();
         let index = self.indices.get(&key).copied().unwrap_or_else(|| {
             let index = self.vacant.pop().unwrap_or(self.entries.len() as u32);
             self.entries.resize_with(self.entries.len().max(index as usize + 1), || None);
@@ -124,13 +131,14 @@ impl Materials {
             index
         });
         self.entries[index as usize].get_or_insert(Entry { key, users: 0 }).users += 1;
-        MaterialHandle { index, alpha }
+        MaterialHandle { index, alpha, emission }
     }
 
     /// An entry without users stays until the next update, so an instance that is replaced keeps its textures.
     pub fn release(&mut self, index: u32) {
         let entry = self.entries[index as usize].as_mut().expect("a material is released once for each acquire");
         self.emission_hash = self.emission_hash.wrapping_sub(hash_emission(&entry.key));
+        self.smooth_users -= u64::from(entry.key.may_be_smooth());
         entry.users -= 1;
         if entry.users == 0 {
             self.touched.push(index);
@@ -217,6 +225,11 @@ impl Materials {
     /// Whether any textures are laid by the metre.
     pub fn has_projections(&self) -> bool {
         self.has_projections
+    }
+
+    /// Whether any surface may be smooth enough for a mirror ray.
+    pub fn has_smooth(&self) -> bool {
+        self.smooth_users > 0
     }
 
     pub fn is_loading(&self) -> bool {

@@ -2,6 +2,7 @@
 
 mod command;
 mod geometry;
+mod indirect;
 mod light;
 mod model;
 mod stage;

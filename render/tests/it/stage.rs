@@ -126,7 +126,7 @@ impl Stage {
 
     /// Whether the picture comes to rest, for cases in which [`Self::settled`] might never return.
     pub fn settles(&mut self) -> bool {
-        (0..40).any(|_| {
+        (0..120).any(|_| {
             self.renderer.wait_for_frames(0).unwrap();
             self.renderer.render_complete(&self.world.extract(), &self.frame).unwrap().settled
         })

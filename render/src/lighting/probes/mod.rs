@@ -8,6 +8,7 @@
 //! Captures are never saved.
 
 mod bake;
+mod influence;
 mod schedule;
 
 use std::f32::consts::FRAC_PI_2;

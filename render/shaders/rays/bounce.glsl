@@ -1,0 +1,80 @@
+// The surface at a hit, in as little detail as bounced light needs: flat, and with blurred textures.
+#include "rays/trace.glsl"
+#include "lighting/features.glsl"
+
+// Textures are read at the mip that has this many texels across.
+const float BOUNCE_TEXELS = 32.0;
+
+struct Bounce {
+    vec3 position; // clear of the surface
+    vec3 normal;   // on the side that the ray came from
+    vec3 base_color;
+    vec3 emissive;
+    float metallic;
+    float roughness;
+    uint slot;
+    bool receives_shadows;
+};
+
+// Without UVs, each map gives its mean.
+void apply_maps(inout Bounce bounce, uint flags, int row, bool has_uv, vec2 uv) {
+    int end = row + 3 * int((flags & FLAG_COLOR_MAPS) + ((flags & FLAG_DATA_MAPS) >> 2));
+    if (row >= end) return;
+    do {
+        Map map = map_at(row);
+        float lod = log2(has_uv ? map.side / BOUNCE_TEXELS : map.side);
+        vec4 texel = pool_texel(POOLS, map.pool, vec3(map.transform * uv + map.offset, map.layer), lod);
+        if (map.roles == ROLE_COLOR) bounce.base_color *= texel.rgb;
+        if (map.roles == ROLE_EMISSIVE) bounce.emissive *= texel.rgb;
+        if ((map.roles & ROLE_ROUGH_METAL) != 0u) {
+            bounce.metallic *= texel.b;
+            bounce.roughness *= texel.g;
+        }
+    } while ((row += 3) < end);
+}
+
+Bounce bounce_at(vec3 start, vec3 direction, Hit hit) {
+    Instance instance = load_instance(hit.instance);
+    vec3 origin = origin_of(instance);
+    vec3 per_scale = reciprocal(instance.scale);
+    vec3 position = start + direction * hit.distance;
+    vec3 local = unrotated(instance.rotation, position - origin) * per_scale;
+
+    vec3 normal;
+    vec2 uv = vec2(0.0);
+    vec4 vertex_color = vec4(1.0);
+    bool has_triangle = hit.triangle < ON_PROXY;
+    if (has_triangle) {
+        vec3 met = meet_plane(hit.triangle, local, unrotated(instance.rotation, direction) * per_scale, normal);
+        if (POOLS != 0u || VERTEX_COLORS) attributes_at(hit.triangle, clamp(met.yz, 0.0, 1.0), uv, vertex_color);
+        normal /= max(max(abs(normal.x), abs(normal.y)), abs(normal.z));
+    } else if (hit.triangle == (ON_PROXY | ROUND_SIDE)) {
+        vec3 half_size = geometry_floats(instance.mesh + 1u).xyz;
+        normal = (local - geometry_floats(instance.mesh).xyz) / (half_size * half_size);
+    } else {
+        normal = vec3(equal(uvec3(hit.triangle & 3u), uvec3(0, 1, 2)));
+    }
+    normal = rotated(instance.rotation, normalize(normal * per_scale));
+    normal = dot(normal, direction) > 0.0 ? -normal : normal;
+    // Stepping back along the ray keeps the point out of the other wall of a corner.
+    float clear = clearance(position, origin);
+    position += normal * clear - direction * min(clear, 0.5 * hit.distance);
+
+    vec4 emissive = material_row(instance.material, ROW_EMISSIVE);
+    vec4 factors = material_row(instance.material, ROW_FACTORS);
+    uint flags = uint(emissive.w);
+    Bounce bounce = Bounce(position, normal, material_row(instance.material, ROW_BASE_COLOR).rgb, emissive.rgb,
+                           factors.x, factors.y, instance.entity_slot, has_flag(instance, RECEIVES_SHADOWS));
+    if (VERTEX_COLORS && (flags & FLAG_VERTEX_COLORS) != 0u) bounce.base_color *= vertex_color.rgb;
+    if (POOLS != 0u) {
+        apply_maps(bounce, flags, int(factors.w), has_triangle && (flags & (FLAG_IN_WORLD | FLAG_IN_OBJECT)) == 0u, uv);
+    }
+    if ((flags & FLAG_UNLIT) != 0u) {
+        bounce.emissive = bounce.base_color;
+        bounce.base_color = vec3(0.0);
+    }
+    bounce.base_color = clamp(bounce.base_color, 0.0, 1.0);
+    bounce.emissive = clamp(bounce.emissive, 0.0, FARTHEST);
+    bounce.roughness = clamp(bounce.roughness, 0.045, 1.0);
+    return bounce;
+}
