@@ -136,10 +136,7 @@ impl Viewport {
             }
         }
         ui.separator();
-        ui.colored_label(
-            color::TEXT_WEAK,
-            "High has bounced light and reflections. Low is faster, but the sky shines through roofs.",
-        );
+        ui.colored_label(color::TEXT_WEAK, "High bounces light. Low is faster.");
     }
 
     fn overlay_items(&mut self, ui: &mut Ui, state: &mut EditorState) {

@@ -50,6 +50,7 @@ pub struct Frame {
     #[doc(hidden)]
     pub draft: bool,
     /// Draws only what has changed. A picture that is still settling is left as it is, so new overlays come at once.
+    /// Such a frame never settles.
     #[doc(hidden)]
     pub hold: bool,
     /// Skips what is out of view or hidden. The picture is the same without, only slower.

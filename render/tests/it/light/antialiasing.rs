@@ -23,6 +23,24 @@ fn a_dragged_object_leaves_no_ghost() {
 }
 
 #[test]
+fn a_held_frame_shows_what_changed_but_does_not_settle() {
+    let mut stage = Stage::new(ViewMode::Lit);
+    stage.set_sky([0.2; 3], [0.1; 3]);
+    stage.add_floor(matte());
+    let ball = stage.add_mesh(Transform::at(DVec3::Y), Mesh::sphere(1.0), glowing([5.0, 1.0, 0.2]));
+    stage.frame.hold = true;
+    let first = stage.next_frame();
+    assert!(!stage.settles());
+    stage.next_frame().assert_matches(&first, 0);
+
+    stage.renderer.set_selection(&[ball]);
+    let outlined = stage.next_frame();
+    assert!(outlined.difference(&first.0.rgba).1 > 50 && outlined.at(2.5, 2.5) == first.at(2.5, 2.5));
+    stage.move_to(ball, dvec3(2.0, 1.0, 2.0));
+    assert!(stage.next_frame().at(2.0, 2.0).x > first.at(2.0, 2.0).x + 50.0);
+}
+
+#[test]
 fn a_slanted_edge_gets_the_shades_of_its_coverage() {
     let mut stage = Stage::new(ViewMode::BaseColor);
     let slope = 0.2_f64;
