@@ -35,6 +35,8 @@ vec3 blurred_mirror(ivec2 pixel, int blended, SurfacePoint p, vec3 normal, float
     mat2 axes = mat2(along, vec2(-along.y, along.x) * n_dot_v) * (2.0 * alpha);
     // A curved mirror shows the whole lobe in a few pixels.
     float curved = 0.5 / max(p.normal_change, 1e-6);
+    // It also packs much into each pixel, which would sparkle until frames are accumulated.
+    float softening = frame.tracing.phase == 0.0 ? min(100.0 * p.normal_change, 1.2) : 0.0;
 
     float noise = fract(52.9829189 * fract(dot(vec2(pixel), vec2(0.06711056, 0.00583715))) + frame.tracing.phase);
     vec3 sum = unpack_radiance(own.x) * 1e-3;
@@ -43,14 +45,15 @@ vec3 blurred_mirror(ivec2 pixel, int blended, SurfacePoint p, vec3 normal, float
     divergent_do {
         float share = 0.97 * tap / MIRROR_TAPS;
         float angle = 2.0 * PI * (noise + floor(tap) * 0.618034);
-        vec2 turn = axes * vec2(cos(angle), sin(angle)) * sqrt(share / (1.0 - share));
+        vec2 heading = vec2(cos(angle), sin(angle));
+        vec2 turn = axes * heading * sqrt(share / (1.0 - share));
         uvec2 other = mirrored_at(pixel + ivec2(round(turn * min(spread, curved))), blended);
         // A nearer thing is in the way of fewer rays than its pixels say.
         float nearer = min(min(spread, curved), other.y != 0u ? spread_of(other) : 0.0);
-        other = mirrored_at(pixel + ivec2(round(turn * nearer)), blended);
+        other = mirrored_at(pixel + ivec2(round(turn * nearer + heading * softening * sqrt(share))), blended);
         float weight = float(other.y != 0u && dot(direction_of(other.y), normal) > 0.97);
         sum += weight * unpack_radiance(other.x);
         total += weight;
-    } while (++tap < MIRROR_TAPS && alpha * spread > 0.15 && own.y != 0u);
+    } while (++tap < MIRROR_TAPS && max(alpha * spread, 0.3 * softening) > 0.15 && own.y != 0u);
     return sum / total;
 }

@@ -166,8 +166,7 @@ PathSample follow_path(PathOrigin origin, ivec3 cell, uint frame_number) {
         bounces++;
     } while (goes_on);
 
-    // This also drops a sample that is not a number.
-    sum = all(lessThan(abs(sum), vec3(FARTHEST))) ? max(sum, 0.0) * origin.gain : vec3(0.0);
-    first_aimed = all(lessThan(first_aimed, vec3(FARTHEST))) ? first_aimed * origin.gain : vec3(0.0);
+    sum = clamp(sum * origin.gain, 0.0, FARTHEST);
+    first_aimed = min(first_aimed * origin.gain, FARTHEST);
     return PathSample(sum + first_aimed, first_direction * brightness(sum) + first_aim * brightness(first_aimed), weight);
 }

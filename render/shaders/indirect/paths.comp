@@ -134,10 +134,13 @@ void main() {
             older = added(older, recent);
             recent = Sum(vec4(0.0), vec4(0.0));
         }
+        kept = kept <= 1.0 ? kept : 0.0;
         older = scaled(older, kept * step_of.older_kept);
         recent = scaled(recent, kept * limited(recent.light.w, step_of.most_samples - 1.0));
         Sum path = Sum(vec4(found.radiance, 1.0), vec4(found.heading, dot(found.radiance, found.radiance)));
-        recent = added(recent, scaled(path, found.weight));
+        path = scaled(path, found.weight);
+        // What is not a number would stay for ever, and spread.
+        if (dot(abs(path.light) + abs(path.moments), vec4(1.0)) < 1e30) recent = added(recent, path);
 
         Sum sum = added(recent, older);
         count = max(sum.light.w, 1e-6);

@@ -10,7 +10,7 @@ use jarvig_core::glam::{DQuat, DVec3, Vec3, dvec3};
 use jarvig_core::serde_json::Value;
 use jarvig_core::{Edit, Entity, EntityUuid, Pose, SceneWorld};
 use jarvig_render::internal::Gpu;
-use jarvig_render::{DeviceOptions, Frame, Picture, Renderer, ViewMode, Viewpoint};
+use jarvig_render::{DeviceOptions, Frame, Picture, Quality, Renderer, ViewMode, Viewpoint};
 use tempfile::TempDir;
 
 /// The picture is this many pixels across, ten to a metre, and its middle pixel shows the origin.
@@ -71,6 +71,12 @@ impl Stage {
         let mut stage = Self::of(SceneWorld::new_session(), Frame::new(from_above(DVec3::ZERO), [SIDE; 2]));
         stage.frame.mode = mode;
         stage.set_world("intensity", 0);
+        stage
+    }
+
+    pub fn lit_at(quality: Quality) -> Self {
+        let mut stage = Self::new(ViewMode::Lit);
+        stage.frame.quality = quality;
         stage
     }
 

@@ -110,3 +110,40 @@ fn a_change_of_quality_leaves_nothing_of_the_other_behind() {
     assert!(low.0 != high.0 && low.1 < high.1);
     assert!(low == low_again && high == high_again);
 }
+
+#[test]
+fn absurd_things_leave_nothing_behind_once_they_are_gone() {
+    let mut stage = Stage::new(ViewMode::Lit);
+    stage.set_sky([0.3; 3], [0.3; 3]);
+    stage.add_floor(matte());
+    let calm = stage.after_moving_frames(10);
+    let mut things = Vec::new();
+    for (x, value) in [(-2.0, f32::MAX), (-0.5, f32::MIN), (1.0, f32::MIN_POSITIVE), (2.5, 0.0)] {
+        let mut wild = material([value; 3], value, value);
+        wild.emissive = [value; 4];
+        for (z, scale) in [(-2.0, DVec3::ONE), (0.0, dvec3(1.0, 1e-30, 1.0)), (2.0, dvec3(1e-30, 1e20, 1e-30))] {
+            things.push(stage.add_mesh(Transform::at(dvec3(x, 0.5, z)).scaled(scale), Mesh::sphere(0.5), wild.clone()));
+        }
+        things.push(stage.add_lamp(dvec3(x, 0.0, 1.0), value));
+    }
+    stage.after_moving_frames(5);
+    for thing in things {
+        stage.edit(Edit::Delete(thing));
+    }
+    stage.after_moving_frames(SECOND).assert_matches(&calm, 2);
+}
+
+#[test]
+fn a_picture_that_changes_its_size_keeps_its_light() {
+    let Room { mut stage, door } = sunlit_room();
+    stage.move_to(door, SHUT + 0.5 * DVec3::X);
+    let settled = stage.settled();
+    let (fresh_error, _) = Stage::of(SceneWorld::from_document(&stage.world.to_document()), stage.frame.clone())
+        .next_frame()
+        .difference(&settled.0.rgba);
+    stage.frame.size = [SIDE + 20; 2];
+    stage.settled();
+    stage.frame.size = [SIDE; 2];
+    let (error, _) = stage.next_frame().difference(&settled.0.rgba);
+    assert!(error < 0.5 * fresh_error, "{error} codes, and {fresh_error} with no history");
+}

@@ -1,5 +1,7 @@
 //! How much light bounces, against cases that have a closed form.
 
+use jarvig_core::component::Terrain;
+
 use super::*;
 
 /// What a rough dielectric's specular lobe adds to its albedo, over all angles.
@@ -92,4 +94,20 @@ fn a_lamp_close_under_a_ceiling_bounces_all_its_light_smoothly() {
         let expected = displayed(Vec3::splat(lux * (0.1 + SPECULAR_ALBEDO) / std::f32::consts::PI));
         assert_codes(shot.at(x.into(), 0.0), expected, 8.0);
     }
+}
+
+#[test]
+fn a_valley_of_a_wide_terrain_sees_only_its_strip_of_sky() {
+    let mut stage = Stage::new(ViewMode::Lit);
+    stage.set_sky([2.0; 3], [2.0; 3]);
+    // Two kilometres long, with a flat bottom 16 m wide and sides that rise by 500 m.
+    let mut terrain = Terrain::flat([256; 2], 8.0);
+    let height = |index: usize| (8.0 * (index % 257).abs_diff(128) as f32 - 8.0).clamp(0.0, 500.0);
+    terrain.heights = (0..257 * 257).map(height).collect();
+    (terrain.base_color, terrain.roughness, terrain.einstein) = ([0.05, 0.05, 0.05, 1.0], 1.0, false);
+    stage.add(Transform::default(), terrain);
+    stage.look(3.0 * DVec3::Y, downwards());
+    // The sky begins 45 degrees up on both sides. The slopes add a few hundredths.
+    let expected = 2.0 * (0.05 + SPECULAR_ALBEDO) * std::f32::consts::FRAC_1_SQRT_2;
+    assert_codes(stage.settled().around(SIDE / 2, SIDE / 2, 6), displayed(Vec3::splat(expected)), 4.0);
 }

@@ -3,9 +3,11 @@
 use jarvig_core::Edit;
 use jarvig_core::Entity;
 use jarvig_core::component::{ComponentKind, Cutter, ParametricBlock, ReflectionProbe};
+use jarvig_core::serde_json::json;
 use jarvig_render::Quality;
 
 use super::*;
+use crate::light::models::with_model;
 
 fn add_daylight(stage: &mut Stage, origin: DVec3) {
     stage.set_sky([5.0; 3], [5.0; 3]);
@@ -139,4 +141,17 @@ fn daylight_comes_in_through_glass() {
     stage.add_box(ROOM_LOW.with_z(2.0), ROOM_HIGH.with_z(2.0 + WALL_M), Material::glass());
     assert!(open.mean().min_element() > 60.0);
     stage.settled().assert_matches(&open, 2);
+}
+
+#[test]
+fn light_passes_through_the_holes_of_a_masked_model() {
+    let masked = json!({"alphaMode": "MASK", "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}});
+    let (mut stage, _folder) = with_model(ViewMode::Lit, masked, [1.0; 4]);
+    stage.set_sky([0.5; 3], [0.0; 3]);
+    stage.add_mesh(Transform::at(0.8 * DVec3::Y), Mesh::floor(8.0, 8.0), matte());
+    // From between the model and the floor. The model's second quarter is a hole.
+    stage.frame.viewpoint = from_above(dvec3(0.0, -9.0, 0.0));
+    let shot = stage.settled();
+    assert!(shot.at(1.0, -1.0).x > 0.95 * shot.at(3.0, -3.0).x);
+    assert!(shot.at(-1.0, 1.0).x < 0.3 * shot.at(3.0, -3.0).x);
 }

@@ -2,13 +2,14 @@
 
 use jarvig_core::component::{Mesh, Transform};
 use jarvig_core::glam::{DQuat, DVec3, Vec3, dvec3};
-use jarvig_render::ViewMode;
+use jarvig_render::{Quality, ViewMode};
 
 use crate::stage::*;
 
+/// Traced light has a history, and tests of its own.
 #[test]
 fn a_dragged_object_leaves_no_ghost() {
-    let mut stage = Stage::new(ViewMode::Lit);
+    let mut stage = Stage::lit_at(Quality::Low);
     stage.set_sky([0.2; 3], [0.1; 3]);
     stage.add_floor(matte());
     let ball = stage.add_mesh(Transform::at(DVec3::Y), Mesh::cube(1.0), glowing([5.0, 1.0, 0.2]));

@@ -5,7 +5,7 @@ use jarvig_core::component::{
 };
 use jarvig_core::glam::{DQuat, DVec3, Vec3, dvec3};
 use jarvig_core::{Edit, Entity, Pose};
-use jarvig_render::{ViewMode, Viewpoint};
+use jarvig_render::{Quality, ViewMode, Viewpoint};
 
 use crate::stage::*;
 
@@ -86,25 +86,29 @@ fn a_cut_surface_has_the_main_material_or_on_a_bevelled_block_that_of_the_parall
 
 #[test]
 fn glass_shows_what_is_behind_it_on_a_whole_block_or_on_one_face() {
-    for (whole, top) in [(Material::glass(), None), (matte(), Some(Material::glass()))] {
-        let mut stage = Stage::new(ViewMode::Lit);
-        stage.add_floor(glowing([0.5, 0.2, 0.0]));
-        pane(&mut stage, whole, top);
-        let [r, g, b, alpha] = Material::glass().base_color;
-        let transmission = Vec3::new(r, g, b) * (1.0 - alpha) * (1.0 - 0.08 / 1.04);
-        stage.settled().assert_radiance(0.0, 0.0, Vec3::new(0.5, 0.2, 0.0) * transmission);
+    for &quality in Quality::ALL {
+        for (whole, top) in [(Material::glass(), None), (matte(), Some(Material::glass()))] {
+            let mut stage = Stage::lit_at(quality);
+            stage.add_floor(glowing([0.5, 0.2, 0.0]));
+            pane(&mut stage, whole, top);
+            let [r, g, b, alpha] = Material::glass().base_color;
+            let transmission = Vec3::new(r, g, b) * (1.0 - alpha) * (1.0 - 0.08 / 1.04);
+            stage.settled().assert_radiance(0.0, 0.0, Vec3::new(0.5, 0.2, 0.0) * transmission);
+        }
     }
 }
 
 #[test]
 fn clear_glass_reflects_the_sky_from_both_its_surfaces() {
-    let mut stage = Stage::new(ViewMode::Lit);
-    stage.set_sky([2.0; 3], [2.0; 3]);
-    stage.add_floor(material([0.0; 3], 1.0, 1.0));
-    let mut clear = Material::glass();
-    clear.base_color[3] = 0.0;
-    pane(&mut stage, clear, None);
-    assert_codes(stage.settled().at(0.0, 0.0), displayed(Vec3::splat(2.0 * 0.08 / 1.04)), 4.0);
+    for &quality in Quality::ALL {
+        let mut stage = Stage::lit_at(quality);
+        stage.set_sky([2.0; 3], [2.0; 3]);
+        stage.add_floor(material([0.0; 3], 1.0, 1.0));
+        let mut clear = Material::glass();
+        clear.base_color[3] = 0.0;
+        pane(&mut stage, clear, None);
+        assert_codes(stage.settled().at(0.0, 0.0), displayed(Vec3::splat(2.0 * 0.08 / 1.04)), 4.0);
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use jarvig_core::component::{
 };
 use jarvig_core::glam::{DQuat, DVec3, Vec3, dvec3};
 use jarvig_core::{Edit, Entity, Pose};
-use jarvig_render::{ViewMode, Viewpoint};
+use jarvig_render::{Quality, ViewMode, Viewpoint};
 
 use crate::stage::*;
 
@@ -113,36 +113,40 @@ fn each_of_thousands_of_lamps_lights_what_is_in_its_range() {
 
 #[test]
 fn in_a_white_furnace_a_white_mirror_vanishes_and_no_metal_gains_light() {
-    let mut stage = Stage::new(ViewMode::Lit);
-    stage.set_sky([0.25; 3], [0.25; 3]);
-    let ball = stage.add_mesh(Transform::default(), Mesh::sphere(2.5), material([1.0; 3], 1.0, 0.0));
-    let points = [0.0, 1.0, 2.0, 2.3, 3.0];
-    let shot = stage.next_frame();
-    points.into_iter().for_each(|x| shot.assert_radiance(x, 0.0, Vec3::splat(0.25)));
+    for &quality in Quality::ALL {
+        let mut stage = Stage::lit_at(quality);
+        stage.set_sky([0.25; 3], [0.25; 3]);
+        let ball = stage.add_mesh(Transform::default(), Mesh::sphere(2.5), material([1.0; 3], 1.0, 0.0));
+        let points = [0.0, 1.0, 2.0, 2.3, 3.0];
+        let shot = stage.next_frame();
+        points.into_iter().for_each(|x| shot.assert_radiance(x, 0.0, Vec3::splat(0.25)));
 
-    // Head on, the roughest GGX keeps 1 - ln 2 of the light; a dielectric has 4% of that on top of its diffuse.
-    stage.set(ball, ComponentKind::MeshRenderer, "material.roughness", 1);
-    let (shot, kept) = (stage.next_frame(), 1.0 - 2.0_f32.ln());
-    shot.assert_radiance(0.0, 0.0, Vec3::splat(0.25 * kept));
-    assert!(points.into_iter().all(|x| shot.at(x, 0.0).x <= shot.at(3.0, 0.0).x + 1.0));
-    stage.set(ball, ComponentKind::MeshRenderer, "material.metallic", 0);
-    stage.next_frame().assert_radiance(0.0, 0.0, Vec3::splat(0.25 * (1.0 + 0.04 * kept)));
+        // Head on, the roughest GGX keeps 1 - ln 2 of the light; a dielectric has 4% of that on top of its diffuse.
+        stage.set(ball, ComponentKind::MeshRenderer, "material.roughness", 1);
+        let (shot, kept) = (stage.next_frame(), 1.0 - 2.0_f32.ln());
+        shot.assert_radiance(0.0, 0.0, Vec3::splat(0.25 * kept));
+        assert!(points.into_iter().all(|x| shot.at(x, 0.0).x <= shot.at(3.0, 0.0).x + 1.0));
+        stage.set(ball, ComponentKind::MeshRenderer, "material.metallic", 0);
+        stage.next_frame().assert_radiance(0.0, 0.0, Vec3::splat(0.25 * (1.0 + 0.04 * kept)));
+    }
 }
 
 #[test]
 fn the_sky_is_drawn_and_lights_a_floor_by_its_cosine_weighted_mean() {
-    let (upper, lower) = (Vec3::new(0.1, 0.3, 0.6), Vec3::new(0.4, 0.1, 0.0));
-    let mut stage = Stage::new(ViewMode::Lit);
-    stage.set_sky(upper.into(), lower.into());
-    stage.add_mesh(Transform::default(), Mesh::floor(2.0, 2.0), material([1.0; 3], 0.0, 0.0));
-    let shot = stage.next_frame();
-    shot.assert_radiance(0.0, 0.0, lower.lerp(upper, 5.0 / 6.0) + 0.04 * upper);
-    shot.assert_radiance(3.0, 0.0, lower);
+    for &quality in Quality::ALL {
+        let (upper, lower) = (Vec3::new(0.1, 0.3, 0.6), Vec3::new(0.4, 0.1, 0.0));
+        let mut stage = Stage::lit_at(quality);
+        stage.set_sky(upper.into(), lower.into());
+        stage.add_mesh(Transform::default(), Mesh::floor(2.0, 2.0), material([1.0; 3], 0.0, 0.0));
+        let shot = stage.next_frame();
+        shot.assert_radiance(0.0, 0.0, lower.lerp(upper, 5.0 / 6.0) + 0.04 * upper);
+        shot.assert_radiance(3.0, 0.0, lower);
 
-    stage.frame.viewpoint = Viewpoint::perspective(Pose::new(DVec3::Y, DQuat::from_rotation_x(0.5)), 60.0, 0.1);
-    stage.next_frame().assert_radiance(0.0, 0.0, lower.lerp(upper, (0.5_f32.sin() + 1.0) / 2.0));
-    stage.set_world("enabled", false);
-    stage.next_frame().assert_radiance(0.0, 0.0, Vec3::ZERO);
+        stage.frame.viewpoint = Viewpoint::perspective(Pose::new(DVec3::Y, DQuat::from_rotation_x(0.5)), 60.0, 0.1);
+        stage.next_frame().assert_radiance(0.0, 0.0, lower.lerp(upper, (0.5_f32.sin() + 1.0) / 2.0));
+        stage.set_world("enabled", false);
+        stage.next_frame().assert_radiance(0.0, 0.0, Vec3::ZERO);
+    }
 }
 
 #[test]
@@ -206,20 +210,22 @@ fn a_wall_blocks_half_of_the_sky_at_its_foot_and_none_far_away() {
 
 #[test]
 fn the_picture_is_the_same_a_million_kilometres_out() {
-    let picture = |origin: DVec3| {
-        let mut stage = Stage::new(ViewMode::Lit);
-        stage.frame.viewpoint = from_above(origin);
-        stage.add_mesh(Transform::at(origin), Mesh::floor(8.0, 8.0), matte());
-        stage.add_mesh(Transform::at(origin + 0.5 * DVec3::Y), Mesh::cube(1.0), matte());
-        stage.add(Transform::at(origin + dvec3(1.3, 2.0, 0.4)), PointLight::default());
-        let mut lamp = light(0.2);
-        lamp.range_m = 1.0;
-        for step in -6..6 {
-            stage.add(Transform::at(origin + dvec3(f64::from(step) * 0.5, 0.3, 2.0)), PointLight(lamp.clone()));
-        }
-        stage.next_frame()
-    };
-    picture(dvec3(1e9 + 77.7, 0.0, -1e9)).assert_matches(&picture(DVec3::ZERO), 2);
+    for &quality in Quality::ALL {
+        let picture = |origin: DVec3| {
+            let mut stage = Stage::lit_at(quality);
+            stage.frame.viewpoint = from_above(origin);
+            stage.add_mesh(Transform::at(origin), Mesh::floor(8.0, 8.0), matte());
+            stage.add_mesh(Transform::at(origin + 0.5 * DVec3::Y), Mesh::cube(1.0), matte());
+            stage.add(Transform::at(origin + dvec3(1.3, 2.0, 0.4)), PointLight::default());
+            let mut lamp = light(0.2);
+            lamp.range_m = 1.0;
+            for step in -6..6 {
+                stage.add(Transform::at(origin + dvec3(f64::from(step) * 0.5, 0.3, 2.0)), PointLight(lamp.clone()));
+            }
+            stage.next_frame()
+        };
+        picture(dvec3(1e9 + 77.7, 0.0, -1e9)).assert_matches(&picture(DVec3::ZERO), 2);
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ mod faces;
 mod far_shadows;
 mod formulas;
 mod limits;
-mod models;
+pub mod models;
 mod probes;
 mod samples;
 mod shadows;

@@ -21,7 +21,7 @@ fn quarter(index: usize) -> Vec3 {
 }
 
 /// A square 4 m wide and 1 m up, with the image upright when seen from above. Texture 0 repeats, 1 clamps and 2 mirrors.
-fn with_model(mode: ViewMode, material: Value, vertex_color: [f32; 4]) -> (Stage, TempDir) {
+pub fn with_model(mode: ViewMode, material: Value, vertex_color: [f32; 4]) -> (Stage, TempDir) {
     let folder = scratch_project();
     let image = RgbaImage::from_fn(128, 128, |x, y| QUARTERS[(x / 64 + y / 64 * 2) as usize].into());
     image.save(folder.path().join("quarters.png")).unwrap();

@@ -1,9 +1,9 @@
-//! What probes capture, how they blend, and when they capture again.
+//! What probes capture at low quality, how they blend, and when they capture again.
 
 use jarvig_core::component::{ComponentKind, DirectionalLight, Mesh, ReflectionProbe, Transform};
 use jarvig_core::glam::{DQuat, DVec3, Vec3, dvec3};
 use jarvig_core::{EntityUuid, Pose};
-use jarvig_render::{ViewMode, Viewpoint};
+use jarvig_render::{Quality, Viewpoint};
 
 use crate::stage::*;
 
@@ -18,7 +18,7 @@ pub fn add_probe(stage: &mut Stage, position: DVec3, radius_m: f64) -> EntityUui
 
 /// A mirror floor under a glowing ceiling, which the camera is below. Only a probe can show the ceiling in the floor.
 pub fn under_ceiling(radiance: [f32; 3]) -> (Stage, EntityUuid) {
-    let mut stage = Stage::new(ViewMode::Lit);
+    let mut stage = Stage::lit_at(Quality::Low);
     stage.add_floor(material([1.0; 3], 1.0, 0.0));
     let ceiling = stage.add_mesh(Transform::at(12.0 * DVec3::Y), Mesh::floor(60.0, 60.0), glowing(radiance));
     (stage, ceiling)
@@ -31,7 +31,7 @@ fn weight(distance: f64, radius: f64) -> f32 {
 
 #[test]
 fn a_mirror_ball_shows_each_thing_in_its_own_direction() {
-    let mut stage = Stage::new(ViewMode::Lit);
+    let mut stage = Stage::lit_at(Quality::Low);
     stage.add_mesh(Transform::default(), Mesh::sphere(3.0), material([1.0; 3], 1.0, 0.0));
     // Off every axis, so that a face that was turned or mirrored would show.
     let places = [
@@ -55,7 +55,7 @@ fn a_mirror_ball_shows_each_thing_in_its_own_direction() {
 
 #[test]
 fn light_bounces_inside_a_glowing_room_as_a_geometric_series() {
-    let mut stage = Stage::new(ViewMode::Lit);
+    let mut stage = Stage::lit_at(Quality::Low);
     let mut wall = material([0.4, 0.2, 0.0], 0.0, 1.0);
     wall.emissive = [0.1, 0.1, 0.1, 1.0];
     for axis in AXES {

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use jarvig_core::glam::{DQuat, EulerRot, dvec3};
 use jarvig_core::{Level, Pose, SceneWorld};
-use jarvig_render::{Frame, ViewMode, Viewpoint};
+use jarvig_render::{Frame, Quality, ViewMode, Viewpoint};
 
 use crate::stage::*;
 
@@ -46,6 +46,8 @@ fn lighting_lab_looks_as_it_did() {
     // Not the sample's saved view, which changes whenever someone opens it and flies about.
     let pose = Pose::new(dvec3(1.5, 2.2, 5.5), DQuat::from_euler(EulerRot::YXZ, 0.2, -0.2, 0.0));
     let mut stage = Stage::of(world, Frame::new(Viewpoint::perspective(pose, 60.0, 0.1), SIZE));
+    assert_golden(&stage.settled(), "lighting-lab-traced");
+    stage.frame.quality = Quality::Low;
     stage.next_frame();
     let passes = stage.renderer.stats().passes;
     for pass in ["shadows", "probes", "shading", "occlusion", "resolve", "display"] {
@@ -61,15 +63,22 @@ fn lighting_lab_looks_as_it_did() {
 #[test]
 fn the_picture_does_not_depend_on_what_device_memory_held() {
     let folder = tempfile::tempdir().unwrap();
-    let picture = |fill: &str| {
+    let picture = |fill: &str, quality: &str| {
         let path = folder.path().join(fill).with_extension("png");
         let mut command = Command::new(env!("CARGO_BIN_EXE_jarvig-render"));
         command.env("MALLOC_PERTURB_", fill).env("MALLOC_MMAP_THRESHOLD_", "33554432");
-        let output = command.arg(sample("lighting-lab")).args(["--size", "48x27", "-o"]).arg(&path).output().unwrap();
+        let output = command
+            .arg(sample("lighting-lab"))
+            .args(["--quality", quality, "--size", "48x27", "-o"])
+            .arg(&path)
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         image::open(path).unwrap().into_rgba8()
     };
-    assert!(picture("1") == picture("255"));
+    for quality in ["low", "high"] {
+        assert!(picture("1", quality) == picture("255", quality), "at {quality} quality");
+    }
 }
 
 #[test]
@@ -77,5 +86,7 @@ fn startup_camera_looks_as_it_did() {
     let level = Level::open(sample("startup-camera")).unwrap();
     let active = level.document.instantiate().active_camera().unwrap();
     let frame = Frame::new(Viewpoint::of_camera(active.pose, &active.camera), SIZE);
-    assert_golden(&Stage::of(SceneWorld::from_level(&level), frame).settled(), "startup-camera");
+    let mut stage = Stage::of(SceneWorld::from_level(&level), frame);
+    stage.frame.quality = Quality::Low;
+    assert_golden(&stage.settled(), "startup-camera");
 }
