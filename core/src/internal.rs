@@ -144,7 +144,7 @@ pub mod project {
     pub use crate::authoring::viewport::{ViewProjection, ViewportPose};
     pub use crate::content::project::{
         DefaultPawn, LEVEL_EXTENSION, MODEL_EXTENSIONS, PREFAB_EXTENSION, PROJECT_EXTENSION, ProjectFile,
-        ProjectSettings, TEXTURE_SIDE, project_in, reference_problems,
+        ProjectSettings, TEXTURE_SIDE, import_sky_image, is_sky_image, project_in, reference_problems, sky_image_file,
     };
     pub use crate::save::path::has_extension;
 }

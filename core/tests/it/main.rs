@@ -34,5 +34,6 @@ mod round_trip;
 mod samples;
 mod session;
 mod shapes;
+mod sky;
 mod terrain;
 mod wish;

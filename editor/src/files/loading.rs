@@ -157,7 +157,8 @@ fn load(
             return Ok(LoadedDestination::Prefab(Box::new(opened)));
         }
         Destination::NewLevel(template) => {
-            let document = if template == LevelTemplate::Lit { LevelDocument::lit("") } else { LevelDocument::new("") };
+            let document =
+                if template == LevelTemplate::Lit { LevelDocument::outdoors("") } else { LevelDocument::new("") };
             OpenedLevel::of(Level::new(document, project), "Started a new level".to_owned())
         }
         Destination::NewProject(folder) => open(Project::create(&folder).map_err(fail)?.path())?,

@@ -18,7 +18,7 @@ impl Form<'_> {
         let is_radiance = row.field.hint == Hint::Radiance;
 
         self.line(ui, row, |form, ui| {
-            let width = column_width(ui, if stored.len() == 4 { 2 } else { 1 });
+            let width = column_width(ui, if is_radiance || stored.len() == 4 { 2 } else { 1 });
             if let Some(picked) = color_field(ui, &row.label, rgb, mixed, width) {
                 form.set_rgb(row, |_| picked, ui.input(|input| input.pointer.any_down()));
             }

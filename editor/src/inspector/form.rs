@@ -7,11 +7,12 @@ use jarvig_core::serde_json::Value;
 use jarvig_core::{Edit, EditError, EntityRef, EntityUuid, Project, Scene};
 
 use super::EditRequest;
-use super::labels::{choice_label, heading_before, note_after};
+use super::labels::{choice_label, heading_before, note_after, row_label};
 use super::numbers::FormState;
+use super::sky::rank_in_world_settings;
 use crate::state::EditorState;
 use crate::terrain::panel::REPLACED_FIELDS;
-use crate::text::{count, field_label};
+use crate::text::count;
 use crate::theme::{color, icon};
 use crate::value_form::{mark_override, override_items};
 use crate::widgets::{
@@ -88,14 +89,18 @@ impl<'a> Form<'a> {
         let is_solid = [ComponentKind::ParametricBlock, ComponentKind::MeshRenderer].contains(&kind);
         let only_shape = is_solid && complete && form.entities().all(|entity| entity.has(ComponentKind::Cutter));
         let is_shown = |view: &&FieldView| !only_shape || !LOOK_FIELDS.iter().any(|key| view.path.starts_with(key));
-        let ordered = primary.iter().filter(|view| !is_nested(view)).chain(primary.iter().filter(is_nested));
-        for view in ordered.filter(is_shown) {
+        let mut ordered: Vec<&FieldView> = primary.iter().filter(is_shown).collect();
+        match kind {
+            ComponentKind::WorldSettings => ordered.sort_by_key(|view| rank_in_world_settings(&view.path)),
+            _ => ordered.sort_by_key(is_nested),
+        }
+        for view in ordered {
             let same_field = described.iter().filter_map(|views| views.iter().find(|other| other.path == view.path));
             let values: Vec<FieldRef> = same_field.map(|other| other.value).collect();
             let is_replaced = kind == ComponentKind::Terrain && REPLACED_FIELDS.contains(&view.path.as_str());
             // A mesh's dimensions are shown only if all the entities are known to have the same kind of mesh.
             if values.len() == described.len() && !is_replaced && (complete || !view.path.starts_with("mesh.")) {
-                let label = field_label(kind, view.field.key);
+                let label = row_label(kind, &view.path, view.field.key);
                 let row = FieldRow { label, path: &view.path, field: view.field, values, complete };
                 ui.push_id(row.path, |ui| form.row(ui, &row));
             }
@@ -185,6 +190,7 @@ impl<'a> Form<'a> {
             ("mesh.id" | "mesh.name" | "material.scheme", ..) => {}
             ("material.name", ..) => self.material(ui, row),
             ("material", FieldRef::Text(name), _) => self.builtin_material(ui, row, name),
+            ("sky.image", FieldRef::Text(path), _) => self.sky_image(ui, row, path),
             (_, FieldRef::Record(_), _) => heading(ui, &row.label),
             (_, FieldRef::Variant(variant), _) => self.mesh(ui, row, variant),
             (_, FieldRef::OptionalEntity(camera), _) => self.startup_camera(ui, row, camera),

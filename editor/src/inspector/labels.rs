@@ -3,7 +3,7 @@
 use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::fields::{Field, Unit};
 
-use crate::text::title;
+use crate::text::{field_label, title};
 
 /// The heading to show before a field, which groups fields that the file has in one flat list.
 pub fn heading_before(kind: ComponentKind, path: &str) -> Option<&'static str> {
@@ -11,6 +11,7 @@ pub fn heading_before(kind: ComponentKind, path: &str) -> Option<&'static str> {
     match (kind, path) {
         (DirectionalLight | PointLight | SpotLight, "cast_shadows") => Some("Shadows"),
         (Terrain, "einstein") => Some("Einstein Detail"),
+        (WorldSettings, "probe_update_policy") => Some("Probes"),
         (WorldSettings, "startup_camera") => Some("Play"),
         (Walker | Flyer, "speed") => Some("Movement"),
         (Walker | Flyer, "wish_velocity") => Some("State"),
@@ -18,10 +19,32 @@ pub fn heading_before(kind: ComponentKind, path: &str) -> Option<&'static str> {
     }
 }
 
+/// What a row calls the field `key`, which is at `path`.
+pub fn row_label(kind: ComponentKind, path: &str, key: &str) -> String {
+    let label = match path {
+        _ if kind != ComponentKind::WorldSettings => return field_label(kind, key),
+        "sky.kind" => "Kind of Sky",
+        "sky.image_sun" => "Sun from Image",
+        "sky.night_brightness" => "Night",
+        "fog.enabled" => "Height Fog",
+        "fog.color" => "Fog Colour",
+        "bloom.enabled" => "Use Bloom",
+        "exposure.compensation_ev" => "Compensation",
+        "exposure.max_brighten_ev" => "Max Brighten",
+        "exposure.max_darken_ev" => "Max Darken",
+        "exposure.adaptation_s" => "Adaptation",
+        _ => return field_label(kind, key),
+    };
+    label.to_owned()
+}
+
 /// A remark to show under a field.
 pub fn note_after(field: &Field) -> Option<&'static str> {
-    let is_last_factor = field.unit == Unit::TimesMap && field.key == "roughness";
-    is_last_factor.then_some("These two multiply the maps: 1 leaves a map as it is.")
+    match (field.key, field.unit) {
+        ("roughness", Unit::TimesMap) => Some("These two multiply the maps: 1 leaves a map as it is."),
+        ("image_sun", _) => Some("The level's own suns shine as well."),
+        _ => None,
+    }
 }
 
 /// What the inspector calls one of the names that the field `key` can have.
@@ -46,6 +69,8 @@ pub fn unit(kind: ComponentKind, field: &Field) -> (&'static str, f64) {
             "push_force" => ("N", 1.0),
             _ => ("", 1.0),
         },
+        Unit::None if field.key.ends_with("_ev") => ("stops", 1.0),
+        Unit::None if field.key == "adaptation_s" => ("s", 1.0),
         Unit::None => ("", 1.0),
         Unit::Metres => ("m", 1.0),
         Unit::Radians => ("°", 1_f64.to_degrees()),

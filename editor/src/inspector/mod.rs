@@ -23,6 +23,7 @@ mod layers;
 mod materials;
 mod numbers;
 mod references;
+mod sky;
 mod transform_notes;
 mod typing;
 

@@ -1,14 +1,22 @@
-// Anti-aliasing, the tone curve and dithering.
+// Exposure, bloom, anti-aliasing, the tone curve and dithering.
 //
 // While anything changes, edges are smoothed from this frame alone, so nothing can leave a ghost. At rest, jittered
 // frames are averaged.
 #include "post/color.glsl"
+#include "post/exposure.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-layout(constant_id = 0) const bool AVERAGING = false;
+const uint SOURCE_FRAME = 0u;
+const uint SOURCE_FRAME_AND_AVERAGE = 1u;
+const uint SOURCE_AVERAGE = 2u;
+
+layout(constant_id = 0) const uint SOURCE = 0u;
+layout(constant_id = 1) const bool EXPOSED = false;
+layout(constant_id = 2) const bool BLOOM = false;
 
 layout(binding = auto) uniform sampler2D radiance;
+layout(binding = auto) uniform sampler2D bloom;
 layout(binding = auto, rgba32f) uniform image2D average;
 layout(binding = auto, rgba8) uniform writeonly image2D display;
 
@@ -16,6 +24,7 @@ layout(push_constant) uniform Settings {
     ivec2 size;
     float share;      // of this frame in the average
     uint tone_mapped; // 0 for views that show numbers
+    float bloom_amount;
 } settings;
 
 // Colours are averaged in this compressed form, so that the edge of a very bright surface is smooth too.
@@ -31,8 +40,12 @@ float brightness(vec3 color) {
     return sqrt(dot(color, vec3(0.3, 0.55, 0.15)));
 }
 
+vec3 exposed(vec3 color) {
+    return EXPOSED ? color * exp2(exposure.target) : color;
+}
+
 vec3 pixel_at(ivec2 pixel) {
-    return compressed(texelFetch(radiance, clamp(pixel, ivec2(0), settings.size - 1), 0).rgb);
+    return compressed(exposed(texelFetch(radiance, clamp(pixel, ivec2(0), settings.size - 1), 0).rgb));
 }
 
 // Morphological anti-aliasing. Finds the stair step of the edge that the pixel is on, and walks to both of its ends.
@@ -67,7 +80,8 @@ vec3 smoothed(ivec2 pixel) {
         bool back = seek_behind;
         int walked = (back ? behind : ahead) + 1;
         vec2 at = edge + vec2(along) * float(back ? -walked : walked);
-        float drift = (brightness(compressed(textureLod(radiance, at * texel, 0.0).rgb)) - middle) / contrast;
+        vec3 both_rows = exposed(textureLod(radiance, at * texel, 0.0).rgb);
+        float drift = (brightness(compressed(both_rows)) - middle) / contrast;
         bool goes_on = abs(drift) < 0.2;
         if (back) {
             behind += int(goes_on);
@@ -88,13 +102,21 @@ vec3 smoothed(ivec2 pixel) {
     return mix(color, other, max(cover, 0.0));
 }
 
+vec3 with_bloom(vec3 color, ivec2 pixel) {
+    if (!BLOOM) return color;
+    vec3 blurred = textureLod(bloom, (vec2(pixel) + 0.5) / vec2(2 * textureSize(bloom, 0)), 0.0).rgb;
+    return compressed(mix(expanded(color), exposed(blurred), settings.bloom_amount));
+}
+
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, settings.size))) return;
 
-    vec3 color = AVERAGING ? mix(imageLoad(average, pixel).rgb, pixel_at(pixel), settings.share) : smoothed(pixel);
-    imageStore(average, pixel, vec4(color, 1.0));
+    vec3 color = SOURCE == SOURCE_FRAME ? with_bloom(smoothed(pixel), pixel) : imageLoad(average, pixel).rgb;
+    if (SOURCE == SOURCE_FRAME_AND_AVERAGE) color = mix(color, with_bloom(pixel_at(pixel), pixel), settings.share);
+    if (SOURCE != SOURCE_AVERAGE) imageStore(average, pixel, vec4(color, 1.0));
     color = expanded(color);
+    if (EXPOSED) color *= exp2(exposure.shown - exposure.target);
     color = linear_to_srgb(settings.tone_mapped != 0u ? tone_curve(color) : min(color, 1.0));
 
     // Interleaved gradient noise, just under one code wide, so that a colour that is exactly a code stays that code.

@@ -1,30 +1,23 @@
-//! From radiance to the picture: anti-aliasing, the tone curve and dithering.
+//! From radiance to the picture: exposure, bloom, anti-aliasing, the tone curve and dithering.
 //!
 //! While anything changes, edges are smoothed from the current frame alone. While nothing does, [`Accumulation`]
 //! jitters the camera and averages the frames, until the picture has settled. There are no motion vectors and no
-//! reprojection, so any change restarts the average. All the work is one dispatch of `shaders/post/display.comp`.
+//! reprojection, so any change restarts the average. In a level without bloom or automatic exposure, all the work is
+//! one dispatch of `shaders/post/display.comp`.
 
+mod bloom;
+mod exposure;
 mod world;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec2};
+use glam::Vec2;
 
 pub(crate) use self::world::{Showing, WorldPost};
-use crate::gpu::{Image, Kernel, Recorder, Sampler, pixel_groups, shaders};
+use crate::gpu::Image;
 
 /// How many jittered frames follow the first frame of a still picture.
 const SAMPLES: u32 = 16;
 // Reversing the bits of the frame number spreads the phases evenly only for a power of two.
 const _: () = assert!(SAMPLES.is_power_of_two());
-
-/// `Settings` in display.comp.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Settings {
-    size: UVec2,
-    share: f32,
-    tone_mapped: u32,
-}
 
 /// Counts the frames of an unchanging picture that have been averaged. Any change resets it to the default.
 #[derive(Clone, Copy, Default)]
@@ -53,20 +46,10 @@ impl Accumulation {
         if self.has_begun() { lattice } else { Vec2::ZERO }
     }
 
-    /// Adds a frame of radiance to the average, and shows that in `output`.
-    fn display(&mut self, rec: &mut Recorder, images: Images, linear: &Sampler, tone_mapped: bool) {
-        let settings = Settings {
-            size: images.radiance.size(),
-            share: 1.0 / (self.frames + 1) as f32,
-            tone_mapped: tone_mapped.into(),
-        };
-        rec.pass("display");
-        rec.bind("radiance", images.radiance.with(linear));
-        rec.bind("average", images.average);
-        rec.bind("display", images.output);
-        let kernel = Kernel::new(&shaders::POST_DISPLAY_COMP).constants(&[self.has_begun().into()]);
-        rec.dispatch(kernel.push(&settings), pixel_groups(settings.size));
+    /// Counts a frame. Returns its share of the average.
+    fn add_frame(&mut self) -> f32 {
         self.frames += 1;
+        1.0 / self.frames as f32
     }
 }
 

@@ -19,11 +19,4 @@ impl Gradient {
             .map(|color| (Vec3::from(color) * intensity).clamp(Vec3::ZERO, Vec3::splat(1e12)));
         Self { horizon: (upper + lower) / 2.0, rise: (upper - lower) / 2.0 }
     }
-
-    /// How much it differs from `other`, as a share of the brighter one: from 0 to 1.
-    pub fn difference(self, other: Self) -> f32 {
-        let size = |horizon: Vec3, rise: Vec3| (horizon.abs() + rise.abs()).max_element();
-        let brighter = size(self.horizon, self.rise).max(size(other.horizon, other.rise));
-        (size(self.horizon - other.horizon, self.rise - other.rise) / brighter.max(f32::MIN_POSITIVE)).min(1.0)
-    }
 }

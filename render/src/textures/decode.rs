@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::Path;
 use std::sync::Mutex;
 
-use image::{DynamicImage, ImageDecoder, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use jarvig_core::internal::task::lock;
 
 use super::pixels::Pixels;
@@ -24,7 +24,7 @@ pub(super) fn bytes(encoded: &[u8]) -> Result<Pixels, String> {
 /// The format comes from the content, since files are often misnamed. The size is checked from the header alone.
 fn decode(source: impl BufRead + Seek) -> Result<Pixels, String> {
     let reader = ImageReader::new(source).with_guessed_format().map_err(|error| error.to_string())?;
-    if !reader.format().is_some_and(|format| format.reading_enabled()) {
+    if !matches!(reader.format(), Some(ImageFormat::Png | ImageFormat::Jpeg)) {
         return Err("it is not a PNG or JPEG image".to_owned());
     }
     let damaged = |error| format!("it is damaged ({error})");
@@ -46,7 +46,7 @@ fn decode(source: impl BufRead + Seek) -> Result<Pixels, String> {
 
 #[cfg(test)]
 mod tests {
-    use image::{GrayImage, ImageFormat};
+    use image::GrayImage;
 
     use super::*;
 

@@ -5,6 +5,7 @@ mod geometry;
 mod indirect;
 mod light;
 mod model;
+mod sky;
 mod stage;
 mod terrain;
 mod warnings;

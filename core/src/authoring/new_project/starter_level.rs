@@ -10,7 +10,7 @@ use crate::level::edit::Edit;
 use crate::level::entity::Entity;
 use crate::world::SceneWorld;
 
-/// The lit template, with a few entities that demonstrate blocks, meshes and lights, and a place to start.
+/// The outdoor template, with a few entities that demonstrate blocks, meshes and lights, and a place to start.
 pub fn starter_level() -> LevelDocument {
     let surface = |[red, green, blue]: [f32; 3], metallic, roughness| Material {
         base_color: [red, green, blue, 1.0],
@@ -39,7 +39,8 @@ pub fn starter_level() -> LevelDocument {
         Entity::new("Lamp").with(Transform::at(dvec3(-0.4, 2.4, -0.7))).with(lamp),
         Entity::new("Player Start").with(Transform::at(dvec3(0.0, 0.0, 6.0))).with(PlayerStart::default()),
     ];
-    let mut world = SceneWorld::from_document(&LevelDocument::lit("Main"));
+    let mut world = SceneWorld::from_document(&LevelDocument::outdoors("Main"));
+    // This is the gradient's, for whoever switches to that.
     let daylight = Edit::set_field(world.settings().entity, ComponentKind::WorldSettings, "intensity", 0.6);
     world.apply("Furnish", props.map(Edit::Create).into_iter().chain([daylight])).expect("the starter level is valid");
     world.to_document()

@@ -19,6 +19,7 @@ mod locate;
 pub(crate) mod prefabs;
 mod references;
 mod settings;
+mod sky_image;
 mod startup_level;
 mod texture_sets;
 
@@ -37,6 +38,7 @@ pub(crate) use locate::{is_project, project_folder_above};
 pub use references::reference_problems;
 pub(crate) use references::unlisted_models;
 pub use settings::{DefaultPawn, ProjectSettings};
+pub use sky_image::{import_sky_image, is_sky_image, sky_image_file};
 pub use texture_sets::TEXTURE_SIDE;
 
 use crate::content::input::input_problems;

@@ -1,8 +1,8 @@
-//! Checking a level's references to models and texture sets against its project.
+//! Checking a level's references to models, texture sets and a sky against its project.
 
 use foldhash::HashSet;
 
-use super::{Project, game_components};
+use super::{Project, game_components, sky_image};
 use crate::content::geometry::idle_cutters;
 use crate::format::problem::{Problem, ProblemCollector, Problems};
 use crate::format::text::{closest_match, printable_path, quoted};
@@ -24,6 +24,7 @@ pub(super) fn check(checker: &mut Checker, project: Option<&Project>) {
         checker.report(Site::Entity(slot, &["components", "MeshRenderer", "mesh", "id"]), problem);
     }
     check_texture_sets(checker, project);
+    sky_image::check(checker, project);
     check_cutters(checker);
     game_components::check(checker, project);
     if let Some(project) = project {

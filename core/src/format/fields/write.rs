@@ -74,7 +74,7 @@ impl<'w> RecordWriter<'w> {
                 Some(index) => {
                     let mut later = unknown_here.iter().filter(|unknown| unknown.position > position);
                     let is_needed = later.any(|unknown| record.is_needed_by(fields[index].key, &unknown.key));
-                    if is_needed || !self.omits(record, &fields[index], index) {
+                    if is_needed || !self.omits(record, &fields[index], index) || self.has_unknown_in(&fields[index]) {
                         self.field(record, &fields[index], index, on_stream);
                     }
                 }
@@ -99,6 +99,13 @@ impl<'w> RecordWriter<'w> {
     fn omits(&self, record: &dyn Record, field: &Field, index: usize) -> bool {
         let is_omitted = || if field.own { record.holds_default(index) } else { record.omits(field.key) };
         field.optional && self.omit_defaults && is_omitted()
+    }
+
+    /// Whether a record of ours holds unknown keys, which would be lost if it were left out for being the default.
+    #[inline(always)]
+    fn has_unknown_in(&self, field: &Field) -> bool {
+        let path = || dotted(self.path.iter().copied().chain([PathStep::Key(field.key)]));
+        field.own && !self.is_original_version && !self.unknown.is_empty() && !self.unknown.at(&path()).is_empty()
     }
 
     #[inline(always)]

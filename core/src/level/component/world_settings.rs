@@ -1,5 +1,6 @@
 //! The settings of a whole level, and the marker component of the entity that represents them in the editor.
 
+use super::{Bloom, Exposure, Fog, Sky, SkyKind};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::declare::{choice, record};
 use crate::format::fields::{Field, Hint, Rules};
@@ -12,7 +13,7 @@ record! {
 impl Rules for WorldSettings {}
 
 record! {
-    /// The level's sky, probe policy and startup camera: `world_settings` in the file.
+    /// The level's sky, fog, bloom, exposure, probe policy and startup camera: `world_settings` in the file.
     pub struct LevelSettings {
         /// The entity that has the WorldSettings component.
         entity: EntityUuid = EntityUuid::UNSET;
@@ -28,6 +29,14 @@ record! {
         probe_update_policy: ProbeUpdatePolicy = ProbeUpdatePolicy::Static;
         /// The entity whose Camera a running game looks through. There is no fallback.
         startup_camera: Option<EntityUuid> = None, optional();
+        /// A physical sky or an image, in place of the two colours.
+        sky: Sky = Sky::default(), own();
+        /// Height fog.
+        fog: Fog = Fog::default(), own();
+        /// The glow round bright things.
+        bloom: Bloom = Bloom::default(), own();
+        /// How bright the picture is.
+        exposure: Exposure = Exposure::default(), own();
     }
 }
 
@@ -37,7 +46,11 @@ impl Rules for LevelSettings {
     }
 
     fn for_inspector(&self, field: &Field) -> Option<Field> {
-        (field.key != "entity").then_some(*field)
+        match field.key {
+            "entity" => None,
+            "intensity" | "upper" | "lower" if self.sky.kind != SkyKind::Gradient => None,
+            _ => Some(*field),
+        }
     }
 }
 

@@ -1,13 +1,15 @@
 //! Templates for new levels.
 
+use std::sync::Arc;
+
 use glam::{DQuat, DVec3, EulerRot, dvec3};
 use uuid::Uuid;
 
 use super::LevelDocument;
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{
-    Camera, DirectionalLight, LevelSettings, Material, Mesh, MeshRenderer, ReflectionProbe, Transform, TriangleMesh,
-    WorldSettings,
+    Camera, DirectionalLight, LevelSettings, Material, Mesh, MeshRenderer, ReflectionProbe, Sky, Transform,
+    TriangleMesh, WorldSettings,
 };
 use crate::level::entity::Entity;
 use crate::level::scene::LevelHeader;
@@ -32,6 +34,13 @@ impl LevelDocument {
             camera,
         ];
         Self::template(name, startup_camera, entities)
+    }
+
+    /// [`lit`](Self::lit), under a physical sky. It needs format version 101.
+    pub fn outdoors(name: &str) -> Self {
+        let mut level = Self::lit(name);
+        Arc::make_mut(&mut level.scene.header).world_settings.sky = Sky::physical();
+        level
     }
 
     /// The two triangles that the editor's self-test draws, in front of a view at the origin.
