@@ -33,9 +33,9 @@ record! {
         normal_bias_m: f32 = 0.004, unit(Unit::Metres), not_negative(), optional();
         /// The softness of shadow edges.
         filter_radius: f32 = 2.0, unit(Unit::Texels), not_negative(), usually(0.0, 4.0), optional();
-        /// How far shadows reach; 0 is 40 m.
+        /// How far shadows reach; 0 is as far as one can see.
         shadow_distance_m: f32 = 0.0, unit(Unit::Metres), zero_means("Automatic"), not_negative(), optional();
-        /// How many shadow maps share that distance; 0 is four.
+        /// How many shadow maps share that distance, or the nearest 40 m of an automatic one; 0 is four.
         cascade_count: u32 = 0, zero_means("Automatic"), within(0.0, 4.0), optional();
         /// Cascades split evenly at 0 and logarithmically at 1.
         cascade_distribution: f32 = 0.5, within(0.0, 1.0), optional();
