@@ -78,6 +78,7 @@ vec3 sky_specular(vec3 lobe, float roughness) {
     float first = max(length(lobe), 1e-6);
     vec3 axis = lobe / first;
     vec3 sharp = sky_map_at(axis, max(3.0 * roughness * roughness, 2.0 * sky.pixel_radians)).rgb * sky.unit;
-    vec3 soft = mix(sharp, sky_light(axis), smoothstep(0.15, 0.35, roughness));
+    // What shortens a narrow lobe is its long tail, which sees all of the sky.
+    vec3 soft = mix(sky.mean, mix(sharp, sky_light(axis), smoothstep(0.15, 0.35, roughness)), first);
     return mix(soft, sky_lobe(axis, first, first * first * first), smoothstep(0.25, 0.55, roughness));
 }

@@ -84,7 +84,7 @@ record! {
         /// Whether there is fog.
         enabled: bool = false, optional();
         /// How far one can see in the thickest fog. At this distance it hides 95% of a thing.
-        visibility_m: f32 = 300.0, unit(Unit::Metres), within(0.01, 1e9), optional();
+        visibility_m: f32 = 300.0, unit(Unit::Metres), within(0.1, 1e9), optional();
         /// The height in the world up to which it is thickest.
         height_m: f64 = 0.0, unit(Unit::Metres), optional();
         /// Above that height, it is half as thick for each rise of this much. At 0 it fills all heights evenly.

@@ -48,7 +48,7 @@ fn warnings(ran: &Ran) -> usize {
 
 #[test]
 fn edit_fills_in_defaults_and_finds_entities_by_name() {
-    let sandbox = with_types();
+    let sandbox = with_types().at_version_6();
     let [ball, wall] = ["Ball", "Wall"].map(|name| sandbox.link_to(name));
     let door =
         json!({"type": "coins.Door", "label": "Ball", "switch": "Ball", "loot": [{"owner": {"$entity": "Wall"}}]});

@@ -81,6 +81,15 @@ impl Sandbox {
         Self { root, temporary, as_on_a_terminal: false }
     }
 
+    /// Takes the sky out of the level, which is all that needs format version 101.
+    fn at_version_6(self) -> Self {
+        let mut level: Value = serde_json::from_slice(&self.read(LEVEL)).unwrap();
+        level["world_settings"].as_object_mut().unwrap().shift_remove("sky").unwrap();
+        level["format_version"] = 6.into();
+        self.write(LEVEL, LevelDocument::parse(level.to_string().as_bytes()).unwrap().to_bytes());
+        self
+    }
+
     /// In the project's folder, and blind to the user's own git configuration.
     fn command(&self, program: impl AsRef<OsStr>, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);

@@ -22,7 +22,7 @@ fn set_light(entity: &str, field: &str, value: f32) -> String {
 impl Sandbox {
     /// A project whose level has the instances Sconce and Second, each with a Bulb of 10 candela.
     fn with_sconces() -> Self {
-        let sandbox = Self::new();
+        let sandbox = Self::new().at_version_6();
         let light = json!({ "type": "PointLight", "intensity": 10, "range_m": 5 });
         let transform = json!({ "type": "Transform", "translation": [9, 0, 0] });
         sandbox.edit(&[

@@ -107,7 +107,7 @@ fn the_smallest_pictures_and_the_most_extreme_fields_still_settle() {
     add_sun(&mut stage, 1e30, 0.0, 10.0);
     stage.frame.viewpoint = looking(DVec3::Y, 0.0, 10.0);
     stage.set_world("sky", json!({"kind": "physical", "haze": 20, "brightness": 1e6, "sun_size_deg": 20}));
-    stage.set_world("fog", json!({"enabled": true, "visibility_m": 0.01, "falloff_m": 1e-30, "height_m": 1e300}));
+    stage.set_world("fog", json!({"enabled": true, "visibility_m": 0.1, "falloff_m": 1e-30, "height_m": 1e300}));
     stage.set_world("bloom", json!({"enabled": true, "amount": 1, "spread": 0}));
     stage.set_world("exposure", json!({"automatic": true, "max_darken_ev": 8}));
     for size in [[1, 1], [3, 200], [200, 3]] {

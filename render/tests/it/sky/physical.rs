@@ -26,7 +26,7 @@ fn noon_is_blue_with_a_pale_horizon_and_follows_the_suns_lux() {
     let (mut stage, sun) = under_a_sun(0.0, 60.0);
     let [high, horizon, land] = [45.0, 1.0, -45.0].map(|pitch| seen(&mut stage, 180.0, pitch));
     assert!(high.z > 1.5 * high.y && high.y > 1.5 * high.x && (0.1..0.6).contains(&high.z), "{high}");
-    assert!(horizon.x > 3.0 * high.x && horizon.x > 0.6 * horizon.z, "{horizon}");
+    assert!(horizon.x > 3.0 * high.x && horizon.x / horizon.z > 2.0 * high.x / high.z, "{horizon} and {high}");
     assert!(land.max_element() < 0.5 * horizon.min_element() && land.min_element() > 0.03, "{land}");
 
     stage.set(sun, ComponentKind::DirectionalLight, "intensity", 2.0 * 32_768.0);
