@@ -17,6 +17,7 @@ pub enum PathPurpose {
     Import,
     ImportHeightmap,
     ExportHeightmap,
+    ImportSky,
     ProjectLocation,
 }
 

@@ -88,6 +88,7 @@ pub enum Action {
     /// Replaces the heights of the selected terrain.
     ImportHeightmap(PathBuf),
     ExportHeightmap(PathBuf),
+    ImportSky(PathBuf),
 
     Play,
     /// Plays with the pawn's eye where the viewport's is.

@@ -22,7 +22,7 @@ impl Action {
             ZoomIn | ZoomOut | ZoomReset | Palette | Controls | RestartGraphics | About => true,
             _ if !state.has_level() || self.refusal(state).is_some() => false,
             Prefab(action) => action.is_allowed(state),
-            ChoosePath(PathPurpose::Import) => state.project().is_some(),
+            ChoosePath(PathPurpose::Import | PathPurpose::ImportSky) => state.project().is_some(),
             MakeStartupLevel(level) => state.project().is_some_and(|project| project.startup_level() != *level),
             ChoosePath(PathPurpose::ImportHeightmap | PathPurpose::ExportHeightmap) => {
                 state.selected_terrain().is_some()
@@ -58,12 +58,14 @@ impl Action {
     fn is_stopped_by_preview(&self, state: &EditorState) -> bool {
         use Action::*;
         let needs_level = match self {
-            Save | Revert | Play | PlayFromView | Undo | Redo | ImportHeightmap(_) => true,
+            Save | Revert | Play | PlayFromView | Undo | Redo | ImportHeightmap(_) | ImportSky(_) => true,
             Cut | Paste | PasteText(_) | Duplicate | Delete | Rename | Group | Unparent => true,
             Create(_) | CreateChild(_) | PlaceModel(_) | ApplyTextures(_) | QuickCreate | NewComponentType => true,
             Arrange(action) => *action != ArrangeAction::Isolate,
             Prefab(action) => action.needs_level(),
-            ChoosePath(purpose) => matches!(purpose, PathPurpose::SaveAs | PathPurpose::ImportHeightmap),
+            ChoosePath(purpose) => {
+                matches!(purpose, PathPurpose::SaveAs | PathPurpose::ImportHeightmap | PathPurpose::ImportSky)
+            }
             Viewport(action) => matches!(
                 action,
                 ViewportAction::DropToFloor

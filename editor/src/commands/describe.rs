@@ -29,6 +29,7 @@ impl Action {
             ChoosePath(PathPurpose::SaveAs),
             Revert,
             ChoosePath(PathPurpose::Import),
+            ChoosePath(PathPurpose::ImportSky),
         ];
         let edits = [Undo, Redo, Cut, Copy, Paste, Duplicate, Delete, Rename, Group, Unparent, Hide, ShowAll];
         let selections = [SelectAll, SelectNone, SelectParent, SelectChildren, Find, WorldSettings];
@@ -113,6 +114,7 @@ impl Action {
             ChoosePath(PathPurpose::ImportHeightmap) | ImportHeightmap(_) => {
                 new(icon::DOWNLOAD_SIMPLE, "Import Heightmap…")
             }
+            ChoosePath(PathPurpose::ImportSky) | ImportSky(_) => new(icon::DOWNLOAD_SIMPLE, "Import Sky…"),
             ChoosePath(PathPurpose::ExportHeightmap) | ExportHeightmap(_) => {
                 new(icon::UPLOAD_SIMPLE, "Export Heightmap…")
             }

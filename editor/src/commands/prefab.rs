@@ -3,7 +3,7 @@
 use egui::{Key, Modifiers, Ui};
 
 use super::menus;
-use crate::action::{Action, PrefabAction};
+use crate::action::{Action, PathPurpose, PrefabAction};
 use crate::state::EditorState;
 use crate::theme::icon;
 use crate::widgets::{ActionInfo, submenu};
@@ -60,7 +60,9 @@ impl Action {
         match self {
             _ if !state.is_in_prefab() => None,
             Self::Play | Self::PlayFromView => Some("A prefab cannot be played on its own. Play a level that has it"),
-            Self::WorldSettings => Some("A prefab has no sky and no startup camera. Those belong to a level"),
+            Self::WorldSettings | Self::ImportSky(_) | Self::ChoosePath(PathPurpose::ImportSky) => {
+                Some("A prefab has no sky and no startup camera. Those belong to a level")
+            }
             _ => None,
         }
     }

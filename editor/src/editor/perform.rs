@@ -120,6 +120,7 @@ impl Editor {
             Prefab(action) => self.perform_prefab_action(ctx, action),
             ImportHeightmap(path) => files.heightmaps.import(ctx, state, path),
             ExportHeightmap(path) => files.heightmaps.export(ctx, state, path),
+            ImportSky(path) => files.sky_images.import(ctx, state, path),
 
             Play => {
                 self.dock.activate_tab(Tab::Viewport);

@@ -7,6 +7,7 @@ use egui::{Align2, Context, Id, vec2};
 use egui_file_dialog::{
     DialogMode, DialogState, FileDialog, FileDialogConfig, FileDialogKeyBindings, FileDialogLabels, OpeningMode,
 };
+use jarvig_core::component::Sky;
 use jarvig_core::internal::project::{
     LEVEL_EXTENSION, MODEL_EXTENSIONS, PREFAB_EXTENSION, PROJECT_EXTENSION, has_extension,
 };
@@ -46,6 +47,7 @@ impl Chooser {
             PathPurpose::Import => ("Import a Model", self.last_model_folder.clone(), "glTF models", MODEL_EXTENSIONS),
             PathPurpose::ImportHeightmap => ("Import a Heightmap", levels, "PNG images", &["png"]),
             PathPurpose::ExportHeightmap => ("Export the Heightmap", levels, "PNG images", &["png"]),
+            PathPurpose::ImportSky => ("Import a Sky", dirs::download_dir(), "HDR images", Sky::IMAGE_EXTENSIONS),
             PathPurpose::ProjectLocation => ("Choose Where the Project Goes", None, "Folders", &[]),
         };
         let name = level.and_then(Path::file_stem).map_or(state.level_title(), |it| it.to_string_lossy().into_owned());
@@ -59,7 +61,9 @@ impl Chooser {
             .add_file_filter(kind, Arc::new(move |path| extensions.iter().any(|it| has_extension(path, it))))
             .default_file_filter(kind);
         match purpose {
-            PathPurpose::Open | PathPurpose::Import | PathPurpose::ImportHeightmap => dialog.pick_file(),
+            PathPurpose::Open | PathPurpose::Import | PathPurpose::ImportHeightmap | PathPurpose::ImportSky => {
+                dialog.pick_file()
+            }
             PathPurpose::SaveAs if state.is_in_prefab() => {
                 dialog.labels_mut().save_button = "Save Prefab".to_owned();
                 dialog.save_file();

@@ -57,7 +57,8 @@ impl Files {
         // An import can go on while another level is open, but it would end with the process.
         let would_end_import = matches!(destination, Destination::Exit) && self.imports.is_working();
         let is_choosing = self.settling.as_ref().is_some_and(Settling::is_writing);
-        let must_wait = would_end_import || is_choosing || self.heightmaps.is_working() || state.in_drag();
+        let is_importing = self.heightmaps.is_working() || self.sky_images.is_working();
+        let must_wait = would_end_import || is_choosing || is_importing || state.in_drag();
         if !must_wait && state.session.continue_leaving() == LeaveState::Loading {
             self.start_loading(ctx, state, destination);
         }

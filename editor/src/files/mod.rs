@@ -1,4 +1,4 @@
-//! Opening, saving and leaving levels, importing models and heightmaps, and the dialogs that go with them.
+//! Opening, saving and leaving levels, importing models, heightmaps and skies, and the dialogs that go with them.
 //!
 //! Core's `Session` decides when the open level may be left. `leaving` keeps the [`Destination`] and follows that
 //! decision, and `loading` loads the destination in the background. The open level stays meanwhile, so a failure loses
@@ -21,6 +21,7 @@ mod preferences;
 mod prompts;
 mod saving;
 mod settling;
+mod sky_images;
 #[cfg(test)]
 mod tests;
 
@@ -41,6 +42,7 @@ use self::preferences::Preferences;
 use self::prompts::Prompt;
 use self::settling::Inspection;
 pub use self::settling::Settling;
+use self::sky_images::SkyImages;
 use crate::action::{Action, LevelTemplate, PathPurpose};
 use crate::state::EditorState;
 use crate::task::{self, Task};
@@ -78,6 +80,7 @@ pub struct Files {
     pub samples: Vec<Bookmark>,
     pub imports: Imports,
     pub heightmaps: Heightmaps,
+    pub sky_images: SkyImages,
     /// The conflicts of the level's file, for as long as it has conflict markers.
     pub settling: Option<Settling>,
     inspection: Option<Inspection>,
@@ -107,6 +110,7 @@ impl Files {
             samples: preferences::samples(),
             imports: Imports::default(),
             heightmaps: Heightmaps::default(),
+            sky_images: SkyImages::default(),
             settling: None,
             inspection: None,
             prompts: VecDeque::new(),
@@ -150,6 +154,7 @@ impl Files {
             || self.settling.as_ref().is_some_and(Settling::is_working)
             || self.imports.is_working()
             || self.heightmaps.is_working()
+            || self.sky_images.is_working()
     }
 
     /// Whether a modal dialog is open.
@@ -163,6 +168,7 @@ impl Files {
     pub fn poll(&mut self, ctx: &Context, state: &mut EditorState) -> Option<LoadedDestination> {
         self.imports.poll(ctx, state, &mut self.prompts);
         self.heightmaps.poll(state);
+        self.sky_images.poll(state);
         match Task::take_finished(&mut self.recovery_search) {
             Some(Ok(found)) if found.is_empty() && state.has_level() => {
                 state.report_status("No unsaved work was left behind")
@@ -236,6 +242,7 @@ impl Files {
             Some((PathPurpose::Import, path)) => state.request(Action::ImportPath(path)),
             Some((PathPurpose::ImportHeightmap, path)) => state.request(Action::ImportHeightmap(path)),
             Some((PathPurpose::ExportHeightmap, path)) => state.request(Action::ExportHeightmap(path)),
+            Some((PathPurpose::ImportSky, path)) => state.request(Action::ImportSky(path)),
             Some((PathPurpose::SaveAs, path)) => self.save_as_chosen(state, path),
             Some((PathPurpose::ProjectLocation, path)) => {
                 if let Some(Prompt::NewProject(form)) = self.prompts.front_mut() {

@@ -5,6 +5,8 @@ use jarvig_core::internal::project::is_sky_image;
 use jarvig_core::internal::text::printable;
 
 use super::form::{FieldRow, Form};
+use crate::action::{Action, PathPurpose};
+use crate::commands::menus;
 use crate::theme::color;
 use crate::widgets::{drop_down, note};
 
@@ -34,6 +36,8 @@ impl Form<'_> {
                 if images.is_empty() {
                     ui.colored_label(color::TEXT_WEAK, "Content has no .hdr or .exr file");
                 }
+                ui.separator();
+                menus::item(ui, state, Action::ChoosePath(PathPurpose::ImportSky));
             });
         });
         if chosen.is_empty() {

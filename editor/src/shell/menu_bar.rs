@@ -104,7 +104,11 @@ fn file_menu(ui: &mut Ui, state: &EditorState, recent: &[Bookmark]) {
     });
     ui.separator();
     let saving = [Save, ChoosePath(PathPurpose::SaveAs), Revert, FindUnsavedWork];
-    menus::groups(ui, state, &[&saving, &[ChoosePath(PathPurpose::Import)], &[StartScreen, Quit]]);
+    menus::groups(
+        ui,
+        state,
+        &[&saving, &[ChoosePath(PathPurpose::Import), ChoosePath(PathPurpose::ImportSky)], &[StartScreen, Quit]],
+    );
 }
 
 /// Play, Pause, Step, Stop and Eject. They are centred in the bar if the menus leave room.

@@ -18,6 +18,7 @@ mod player;
 mod prefabs;
 mod scripted_play;
 mod server;
+mod sky;
 mod terrain;
 mod viewport;
 #[cfg(target_os = "linux")]
