@@ -21,7 +21,7 @@ layout(push_constant) uniform Settings {
     float lag;           // the share of the way to the target that is left after this frame
 } settings;
 
-const float MIDDLE_GREY = 0.16;
+const float MIDDLE_GREY = 0.2;
 const int ROWS = 72;
 // Pixels darker than this are an empty background, or have no light at all. Neither says how bright the rest is.
 const float BLACK = 1e-6;

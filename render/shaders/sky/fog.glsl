@@ -23,7 +23,9 @@ vec3 fog_radiance(vec3 direction, float openness) {
     float g = sky.fog.asymmetry;
     float spread = 1.0 + g * g - 2.0 * g * dot(direction, sky.fog.to_sun);
     float phase = (1.0 - g * g) / (4.0 * SKY_PI * spread * sqrt(spread));
-    return sky.fog.color * (sky_lobe(direction, g, g * g) + sky.fog.sun_lux * phase) * openness + sky.fog.glow;
+    // Sunlight that is scattered many times goes every way. Without it, fog would be gloomy with the sun behind one.
+    float diffused = max(sky.fog.to_sun.y, 0.0) / (2.0 * SKY_PI);
+    return sky.fog.color * (sky_lobe(direction, g, g * g) + sky.fog.sun_lux * (phase + diffused)) * openness + sky.fog.glow;
 }
 
 // Along any ray, such as a mirror's. `direction` is of unit length, and `reach` is ENDLESS for a ray that escapes.

@@ -33,9 +33,11 @@ pub(super) fn file(path: &Path) -> Result<Panorama, String> {
 }
 
 fn refusal(error: ImageError) -> String {
-    match error {
-        ImageError::Unsupported(_) => format!("it is of a kind that cannot be read ({error})"),
-        _ => format!("it is damaged ({error})"),
+    // The OpenEXR decoder reports a compression that it lacks as a fault of the file.
+    if matches!(error, ImageError::Unsupported(_)) || error.to_string().contains("not supported") {
+        format!("it is of a kind that cannot be read ({error}); save it as .hdr, or as RGB .exr with ZIP or PIZ")
+    } else {
+        format!("it is damaged ({error})")
     }
 }
 

@@ -8,7 +8,7 @@ use jarvig_render::ViewMode;
 use super::{MIDDLE, assert_near, middle};
 use crate::stage::{Shot, Stage, glowing, matte};
 
-const GREY: f32 = 0.16;
+const GREY: f32 = 0.2;
 
 fn adapting_to(radiance: f32) -> Stage {
     let mut stage = Stage::new(ViewMode::Lit);

@@ -135,6 +135,12 @@ fn a_file_that_cannot_be_used_gives_one_warning_with_the_cause_and_the_gradient(
         let whole = fs::read(file(&format!("good.{format}"))).unwrap();
         fs::write(file(&format!("cut.{format}")), &whole[..whole.len() * 3 / 4]).unwrap();
     }
+    let mut newer = fs::read(file("good.exr")).unwrap();
+    let attribute = b"compression\0compression\0\x01\0\0\0";
+    let method = newer.windows(attribute.len()).position(|bytes| bytes == attribute).unwrap() + attribute.len();
+    // No version of the format has this method.
+    newer[method] = 200;
+    fs::write(file("newer.exr"), newer).unwrap();
     fs::write(file("empty.hdr"), "").unwrap();
     fs::write(file("huge.hdr"), "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 30000 +X 60000\n").unwrap();
     Rgb32FImage::new(8, 8).save(file("square.hdr")).unwrap();
@@ -143,6 +149,7 @@ fn a_file_that_cannot_be_used_gives_one_warning_with_the_cause_and_the_gradient(
         ("missing.hdr", "not in the project"),
         ("cut.hdr", "damaged"),
         ("cut.exr", "damaged"),
+        ("newer.exr", "cannot be read"),
         ("empty.hdr", "not a Radiance or OpenEXR image"),
         ("huge.hdr", "too large (60000 x 30000"),
         ("square.hdr", "8 x 8"),
