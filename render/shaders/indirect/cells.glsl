@@ -77,26 +77,29 @@ struct Estimate {
     float variance; // of that mean
     // The mean direction of the light, less the mean direction of the lobe. It is 0 if the light is the same all round.
     vec3 lean;
+    float open; // the share of the lobe that is sky
     // From 0 where there is none to 1, as its paths grow to `TRUSTED_PATHS`.
     float trust;
 };
 
 const float TRUSTED_PATHS = 16.0;
-const Estimate NO_ESTIMATE = Estimate(vec3(0.0), 0.0, vec3(0.0), 0.0);
+const Estimate NO_ESTIMATE = Estimate(vec3(0.0), 0.0, vec3(0.0), 0.0, 0.0);
 
-// Sixteen bits would lack the range, so they are shares of a float. That one's lowest byte holds the trust.
+// Sixteen bits would lack the range, so they are shares of a float. Its two low bytes hold other things.
 uvec4 pack_estimate(Estimate estimate) {
     float deviation = sqrt(estimate.variance);
     float scale = max(max(max(estimate.radiance.r, estimate.radiance.g), max(estimate.radiance.b, deviation)), 1e-18);
-    uint scale_bits = floatBitsToUint(scale) + 256u & ~255u;
+    uint scale_bits = floatBitsToUint(scale) + 65536u & ~65535u;
     vec4 shares = vec4(estimate.radiance, deviation) / uintBitsToFloat(scale_bits);
     uvec3 lean = uvec3(ivec3(clamp(estimate.lean, -1.0, 1.0) * 511.0 + 511.5));
-    return uvec4(packUnorm2x16(shares.rg), packUnorm2x16(shares.ba), scale_bits | uint(ceil(min(estimate.trust, 1.0) * 255.0 - 0.1)),
+    scale_bits |= uint(ceil(min(estimate.trust, 1.0) * 255.0 - 0.1)) | uint(min(estimate.open, 1.0) * 255.0 + 0.5) << 8;
+    return uvec4(packUnorm2x16(shares.rg), packUnorm2x16(shares.ba), scale_bits,
                  lean.x | lean.y << 10 | lean.z << 20);
 }
 
 Estimate unpack_estimate(uvec4 bits) {
-    vec4 values = vec4(unpackUnorm2x16(bits.x), unpackUnorm2x16(bits.y)) * uintBitsToFloat(bits.z & ~255u);
+    vec4 values = vec4(unpackUnorm2x16(bits.x), unpackUnorm2x16(bits.y)) * uintBitsToFloat(bits.z & ~65535u);
     vec3 lean = vec3(ivec3(uvec3(bits.w, bits.w >> 10, bits.w >> 20) & 1023u)) / 511.0 - 1.0;
-    return Estimate(values.rgb, values.a * values.a, lean, float(bits.z & 255u) / 255.0);
+    vec2 bytes = unpackUnorm4x8(bits.z).xy;
+    return Estimate(values.rgb, values.a * values.a, lean, bytes.y, bytes.x);
 }

@@ -7,8 +7,9 @@
 #include "rays/leaving.glsl"
 #include "indirect/sampling.glsl"
 
-// Set this before asking for direct light.
+// Set these before asking for direct light.
 TracedRay from_receiver;
+bool checks_shadows = true;
 
 // `light` leads from the point to the light. The walk is tried first if it is the likelier to succeed.
 bool sees_light(vec3 heading, float walk, vec3 light, bool walks_first) {
@@ -41,7 +42,7 @@ float checked(const bool is_sun, uint light, vec3 at, vec3 normal, vec3 to_light
         vec3 moved = at + (tap == 0 ? vec3(0.0) : tap == 1 ? axes[0] : axes[1]) * (0.5 * texel);
         float found = is_sun ? sun_shadow(light, moved, normal) : lamp_shadow(int(light), moved, range, normal);
         lit = mix(lit, vec3(found), equal(ivec3(tap), ivec3(0, 1, 2)));
-        is_doubtful = is_partial(lit.x) && texel > 0.0;
+        is_doubtful = is_partial(lit.x) && texel > 0.0 && checks_shadows;
     } while (++tap < 3 && is_doubtful);
     if (!is_doubtful) return lit.x;
 

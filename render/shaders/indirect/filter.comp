@@ -44,12 +44,14 @@ struct Sum {
     vec4 light; // w: the weight
     vec4 lean;  // it is a direction, so it counts by the light that comes from there
     float variance;
+    float open;
     float trust;
 };
 
 // A cell that has just come into view counts for little beside those that have many paths.
 void add(inout Sum sum, Estimate estimate, float weight) {
     weight *= estimate.trust;
+    sum.open += weight * estimate.open;
     sum.trust += weight * estimate.trust;
     sum.light += weight * vec4(estimate.radiance, 1.0);
     sum.lean += weight * dot(estimate.radiance, vec3(1.0)) * vec4(estimate.lean, 1.0);
@@ -67,7 +69,7 @@ void main() {
         float sharpness = 12.0 + 1.0 / (alpha * alpha + 0.004);
         float per_metre = 1.0 / (cell_size_at(guide.position) * (0.3 + 0.2 * float(pass.spacing)));
 
-        Sum sum = Sum(vec4(0.0), vec4(0.0), 0.0, 0.0);
+        Sum sum = Sum(vec4(0.0), vec4(0.0), 0.0, 0.0, 0.0);
         add(sum, own, 1.0);
         int pair = 0;
         do {
@@ -88,7 +90,7 @@ void main() {
         } while (++pair < 4);
         float share = 1.0 / max(sum.light.w, 1e-12);
         own = Estimate(sum.light.rgb * share, sum.variance * share * share, sum.lean.xyz / max(sum.lean.w, 1e-30),
-                       sum.trust * share);
+                       sum.open * share, sum.trust * share);
     }
     imageStore(cell_estimates_out, cell, pack_estimate(own));
 }

@@ -1,4 +1,5 @@
 // Reading the cells' light at a pixel.
+#include "sky/sky.glsl"
 #include "indirect/cells.glsl"
 
 layout(binding = auto) uniform utexture2DArray cell_guides;
@@ -30,12 +31,13 @@ Estimate estimate_at(int layer, ivec2 pixel, vec3 position, vec3 normal, out flo
         float weight = match * (shares.x * shares.y + 0.02);
         sum.radiance += weight * other.radiance;
         sum.lean += weight * other.lean;
+        sum.open += weight * other.open;
         total += weight;
         best = max(best, match);
     } while (++tap < (best > GOOD ? 4 : 16));
     doubt = 1.0 - min(best / (0.1 * GOOD), 1.0);
     float share = 1.0 / max(total, 1e-30);
-    return Estimate(sum.radiance * share, 0.0, sum.lean * share, float(total > 1e-30));
+    return Estimate(sum.radiance * share, 0.0, sum.lean * share, sum.open * share, float(total > 1e-30));
 }
 
 // The mean radiance over another lobe than the diffuse one around `normal`, if the light varied linearly with direction.
@@ -44,4 +46,17 @@ vec3 leaned(Estimate estimate, vec3 normal, vec3 lobe) {
     // The diffuse lobe's variance is 1/4 across the normal, and 1/18 along it.
     vec3 gradient = 4.0 * estimate.lean + 14.0 * dot(estimate.lean, normal) * normal;
     return estimate.radiance * clamp(1.0 + dot(gradient, lobe - normal * (2.0 / 3.0)), 0.15, 3.0);
+}
+
+// The cells may have missed a small surface. The light of another layer, at `other_position`, is then the best guess.
+// If that has none either, there is only sky around.
+Estimate estimate_or_other(ivec2 layers, ivec2 pixel, vec3 position, vec3 normal, vec3 other_position, vec3 other_normal) {
+    Estimate estimate = NO_ESTIMATE;
+    int turn = 0;
+    divergent_do {
+        float doubt;
+        estimate = estimate_at(layers[turn], pixel, turn == 0 ? position : other_position,
+                               turn == 0 ? normal : other_normal, doubt);
+    } while (++turn < 2 && estimate.trust == 0.0 && layers.x != layers.y);
+    return estimate.trust == 0.0 ? Estimate(sky_diffuse(normal), 0.0, vec3(0.0), 1.0, 0.0) : estimate;
 }

@@ -25,9 +25,10 @@ struct Reflection {
 
 // Whether a pixel's material may be smooth, from its factors alone.
 bool may_be_smooth(uvec2 visible) {
+    if (visible.y == 0u) return false;
     uint material = load_instance(packet_of(visible).instance).material;
     bool has_maps = (uint(material_row(material, ROW_EMISSIVE).w) & FLAG_DATA_MAPS) != 0u;
-    return visible.y != 0u && (has_maps || mirror_share(material_row(material, ROW_FACTORS).y) > 0.0);
+    return has_maps || mirror_share(material_row(material, ROW_FACTORS).y) > 0.0;
 }
 
 // A metal is lit along its specular lobe, and anything else from all around.

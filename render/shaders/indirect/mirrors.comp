@@ -12,17 +12,10 @@ layout(binding = auto, rg32ui) uniform writeonly uimage2DArray mirror_pixels_out
 layout(push_constant) uniform Push { int blended; } push;
 
 vec3 shown_radiance(Reflection r, ivec2 pixel, SurfacePoint first) {
-    // The cells may have missed a small surface. The light on the mirror itself is then the best guess.
-    Estimate estimate = NO_ESTIMATE;
     int layer = push.blended == 0 ? MIRRORED : BLENDED_MIRRORED;
-    bool is_guess = false;
-    divergent_do {
-        float doubt;
-        estimate = estimate_at(layer, pixel, is_guess ? first.position : r.guide_position,
-                               is_guess ? first.normal : r.guide_normal, doubt);
-        layer = push.blended == 0 ? DIFFUSE : BLENDED_DIFFUSE;
-        is_guess = !is_guess && estimate.trust == 0.0 && !r.sees_sky;
-    } while (is_guess);
+    ivec2 layers = ivec2(layer, r.sees_sky ? layer : DIFFUSE);
+    Estimate estimate = estimate_or_other(layers, pixel, r.guide_position, r.guide_normal, first.position, first.normal);
+    checks_shadows = !is_outdoors(openness(estimate));
 
     MaterialPoint material = r.material;
     Brdf brdf = make_brdf(material.normal, r.surface.to_eye, material.base_color, material.metallic, material.roughness);

@@ -9,6 +9,8 @@
 #include "indirect/sampling.glsl"
 
 const int MAX_BOUNCES = 20;
+// The origin and the first bounce ask every kind of light.
+const int THOROUGH_BOUNCES = 2;
 // A path that carries less than this may end, and is made brighter if it does not.
 const float FAINT = 0.25;
 // Lights are seen in a bounce's metal at no less than this roughness. Sharp caustics would show only as sparks.
@@ -24,12 +26,12 @@ struct PathSample {
     vec3 radiance;
     vec3 heading; // the directions from which it came, each times its brightness
     float weight; // in the mean over the lobe
+    bool sees_sky; // with its first ray
 };
 
 // A surface that a path has reached. It is either diffuse or metal.
 struct Vertex {
-    TracedRay ray;
-    vec3 geometric_normal;
+    TracedRay ray; // its `own_normal` is the geometric one
     vec3 normal;
     vec3 to_eye;
     vec3 color;
@@ -42,8 +44,8 @@ Vertex vertex_at(Bounce bounce, vec3 to_eye, float random) {
     vec4 table = specular_row(dot(bounce.normal, to_eye), bounce.roughness);
     bool is_metal = random < bounce.metallic;
     vec3 color = is_metal ? bounce.base_color : min(bounce.base_color + 0.04 * table.x + table.y, 1.0);
-    return Vertex(TracedRay(bounce.position, to_eye, FARTHEST, bounce.slot, 0.0, false), bounce.normal, bounce.normal,
-                  to_eye, color, is_metal ? bounce.roughness : 0.0, bounce.receives_shadows);
+    TracedRay ray = TracedRay(bounce.position, to_eye, FARTHEST, bounce.slot, bounce.normal, 0.0, false);
+    return Vertex(ray, bounce.normal, to_eye, color, is_metal ? bounce.roughness : 0.0, bounce.receives_shadows);
 }
 
 vec3 reflected_by(Vertex vertex, LightChoice light) {
@@ -67,19 +69,23 @@ vec3 scatter(Vertex vertex, vec2 random, out vec3 tint, out float unmasked) {
         tint = fresnel(vertex.color, dot(vertex.to_eye, facet));
         unmasked = 2.0 * cosine * masking(cosine, alpha * alpha);
     }
-    return kept_above(direction, vertex.geometric_normal);
+    return kept_above(direction, vertex.ray.own_normal);
 }
 
 // The origin's own direct light is left out, since shading has that. The light of emitters is not.
 PathSample follow_path(PathOrigin origin, ivec3 cell, uint frame_number) {
-    Vertex vertex = Vertex(TracedRay(origin.start, origin.normal, FARTHEST, origin.own_slot, origin.own_depth, false),
-                           origin.geometric_normal, origin.normal, origin.to_eye, vec3(1.0), origin.roughness, true);
+    TracedRay first = TracedRay(origin.start, origin.normal, FARTHEST, origin.own_slot, origin.geometric_normal,
+                                origin.own_depth, false);
+    Vertex vertex = Vertex(first, origin.normal, origin.to_eye, vec3(1.0), origin.roughness, true);
+    // One number decides where all the paths of a workgroup end, so that its lanes finish together.
+    float fate = golden_lattice(cell.xy / 8, frame_number);
+    float survived = 1.0;
     uint state = random_state(cell, frame_number);
     vec3 sum = vec3(0.0), carried = vec3(1.0);
     vec3 first_direction = vec3(0.0), first_aim = vec3(0.0), first_aimed = vec3(0.0);
     float weight = 0.0, last_step = 0.0;
     int bounces = 0;
-    bool goes_on;
+    bool goes_on, sees_sky = false;
     divergent_do {
         vec4 random = random4(state), chances = random4(state);
         if (bounces == 0) random = lattice(cell.xy, frame_number).xyyx;
@@ -104,8 +110,22 @@ PathSample follow_path(PathOrigin origin, ivec3 cell, uint frame_number) {
             float diffuse_density = dot(aimed.xyz, vertex.normal) / PI;
             aim = aimed.xyz;
             per_emission = carried * vertex.color * (diffuse_density / (diffuse_density + choice.chance * aimed.w));
-            bool is_above = diffuse_density > 0.0 && dot(aim, vertex.geometric_normal) > 0.0;
+            bool is_above = diffuse_density > 0.0 && dot(aim, vertex.ray.own_normal) > 0.0;
             if (is_above && choice.chance * aimed.w > 0.0) wanted |= TO_EMITTER;
+        }
+
+        // Light that bounces this often is smooth, so one ray stands for all those to lights.
+        float asked = float(bitCount(wanted));
+        if (bounces >= THOROUGH_BOUNCES && asked > 1.0) {
+            uint rest = wanted;
+            float pick = fract(chances.y * 256.0) * asked;
+            if (pick >= 1.0) rest &= rest - 1u;
+            if (pick >= 2.0) rest &= rest - 1u;
+            uint kept = rest & -rest;
+            if ((wanted & TO_SUN) != 0u) from_sun *= kept == TO_SUN ? asked : 0.0;
+            if ((wanted & TO_LAMP) != 0u) from_lamp *= kept == TO_LAMP ? asked : 0.0;
+            per_emission *= asked;
+            wanted = kept;
         }
 
         vec3 tint;
@@ -118,7 +138,8 @@ PathSample follow_path(PathOrigin origin, ivec3 cell, uint frame_number) {
             carried *= tint * unmasked;
         }
         float survival = min(max(max(carried.r, carried.g), carried.b) / FAINT, 1.0);
-        goes_on = chances.w < survival && unmasked > 0.0 && bounces < MAX_BOUNCES;
+        survived *= survival;
+        goes_on = fate < survived && unmasked > 0.0 && bounces < MAX_BOUNCES;
         carried /= max(survival, 1e-9);
         if (goes_on) wanted |= ONWARDS;
 
@@ -151,6 +172,7 @@ PathSample follow_path(PathOrigin origin, ivec3 cell, uint frame_number) {
         }
 
         if (goes_on && has_escaped(hit)) sum += carried * sky_light(onwards);
+        if (bounces == 0) sees_sky = goes_on && has_escaped(hit);
         goes_on = goes_on && hit.instance != NOTHING;
         if (goes_on) {
             Bounce bounce = bounce_at(position, onwards, hit);
@@ -160,7 +182,7 @@ PathSample follow_path(PathOrigin origin, ivec3 cell, uint frame_number) {
                 bounce.emissive *= diffuse_density / (diffuse_density + other);
             }
             sum += carried * bounce.emissive;
-            vertex = vertex_at(bounce, -onwards, fract(chances.w * 256.0));
+            vertex = vertex_at(bounce, -onwards, chances.w);
             last_step = hit.distance;
         }
         bounces++;
@@ -168,5 +190,6 @@ PathSample follow_path(PathOrigin origin, ivec3 cell, uint frame_number) {
 
     sum = clamp(sum * origin.gain, 0.0, FARTHEST);
     first_aimed = min(first_aimed * origin.gain, FARTHEST);
-    return PathSample(sum + first_aimed, first_direction * brightness(sum) + first_aim * brightness(first_aimed), weight);
+    vec3 heading = first_direction * brightness(sum) + first_aim * brightness(first_aimed);
+    return PathSample(sum + first_aimed, heading, weight, sees_sky);
 }

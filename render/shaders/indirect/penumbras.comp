@@ -1,4 +1,4 @@
-// Shades again the pixels that lie in a penumbra, this time with shadows that rays have checked.
+// Shades again the pixels that lie in a penumbra indoors, this time with shadows that rays have checked.
 #define SINGLE_VIEW
 #include "indirect/checked_shadows.glsl"
 #include "indirect/shading.glsl"
@@ -30,6 +30,7 @@ void main() {
         ivec2 pixel = scattered_pixel(findLSB(marked));
         SurfacePoint p = decode_surface(pixel, visible_at(pixel));
         from_receiver = ray_leaving(p, p.normal);
-        imageStore(radiance_out, pixel, vec4(opaque_radiance(p, pixel), 1.0));
+        float open;
+        imageStore(radiance_out, pixel, vec4(opaque_radiance(p, pixel, open), 1.0));
     } while ((marked &= marked - 1u) != 0u);
 }

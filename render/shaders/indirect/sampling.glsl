@@ -32,6 +32,11 @@ vec2 lattice(ivec2 cell, uint frame_number) {
                      + frame_number * uvec2(0xc13fa9a8u, 0x91e10da5u));
 }
 
+// One number that is spread as evenly, and owes nothing to that pair.
+float golden_lattice(ivec2 tile, uint frame_number) {
+    return unit_pair(uvec2(uint(tile.x) * 0xc13fa9a8u + uint(tile.y) * 0x91e10da5u + frame_number * 0x9e3779b9u)).x;
+}
+
 // Axes whose Z is `normal`.
 mat3 frame_around(vec3 normal) {
     vec3 across = normalize(cross(normal, abs(normal.y) < 0.9 ? vec3(0.0, 1.0, 0.0) : vec3(1.0, 0.0, 0.0)));

@@ -27,8 +27,9 @@ void main() {
         SurfacePoint p;
         if (surface_from(pixel, visible, p)) {
             is_in_penumbra = false;
-            vec3 radiance = opaque_radiance(p, pixel);
-            imageStore(radiance_out, pixel, vec4(radiance, !is_in_penumbra));
+            float open;
+            vec3 radiance = opaque_radiance(p, pixel, open);
+            imageStore(radiance_out, pixel, vec4(radiance, !is_in_penumbra || is_outdoors(open)));
         }
     } while (++pixel.y < end);
 }

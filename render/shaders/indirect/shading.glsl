@@ -6,10 +6,14 @@
 #include "indirect/lookup.glsl"
 #include "indirect/mirror_blur.glsl"
 
-// Fog is lit by the sky, so indoors it is dimmed as the surface behind it is. Out in the open, the ground and walls
-// hide much of the sky without darkening the air.
+// Fog is lit by the sky, so it is dimmed in front of a surface that sees little of it.
 float openness(Estimate estimate) {
-    return min(4.0 * dot(estimate.radiance, vec3(1.0)) / max(dot(sky.mean, vec3(1.0)), 1e-12), 1.0);
+    return smoothstep(0.0, 0.15, estimate.open);
+}
+
+// A surface that sees so much sky is outdoors, where no wall is trusted to keep the sun out.
+bool is_outdoors(float open) {
+    return open >= 1.0;
 }
 
 // The radiance, times the exposure and before fog. `depth` counts the blended surfaces in front, and is -1 for the
@@ -19,10 +23,8 @@ vec3 traced_radiance(SurfacePoint p, MaterialPoint material, ivec2 pixel, int de
     vec4 table = specular_row(brdf.n_dot_v, material.roughness);
     vec3 lobe = specular_lobe(brdf, table);
 
-    float doubt;
-    Estimate around = estimate_at(depth < 0 ? DIFFUSE : BLENDED_DIFFUSE, pixel, p.position, p.normal, doubt);
-    // With only sky in the cells around it, this is a thin thing in the open.
-    if (around.trust == 0.0) around.radiance = sky_diffuse(p.normal);
+    ivec2 layers = ivec2(depth < 0 ? DIFFUSE : BLENDED_DIFFUSE, DIFFUSE);
+    Estimate around = estimate_or_other(layers, pixel, p.position, p.normal, p.position, p.normal);
     open = openness(around);
     vec3 diffuse = leaned(around, p.normal, material.normal * (2.0 / 3.0));
     vec3 specular = leaned(around, p.normal, lobe);
@@ -30,6 +32,7 @@ vec3 traced_radiance(SurfacePoint p, MaterialPoint material, ivec2 pixel, int de
     float glossy = depth < 0 ? glossy_share(material.roughness, material.metallic) : 0.0;
     float mirror = depth <= 0 ? mirror_share(material.roughness) : 0.0;
     if (glossy > 0.0 && mirror < 1.0) {
+        float doubt;
         vec3 along_lobe = estimate_at(GLOSSY, pixel, p.position, p.normal, doubt).radiance;
         // The glossy layer knows nothing of normal maps.
         along_lobe *= (diffuse + 1e-12) / (around.radiance + 1e-12);
@@ -49,8 +52,7 @@ vec3 through_fog(vec3 exposed, Fog fog) {
     return clamp(exposed * fog.transmission + fog.light * frame.exposure, 0.0, 65000.0);
 }
 
-vec3 opaque_radiance(SurfacePoint p, ivec2 pixel) {
-    float open;
+vec3 opaque_radiance(SurfacePoint p, ivec2 pixel, out float open) {
     vec3 exposed = traced_radiance(p, material_at(p, POOLS, VERTEX_COLORS, BY_THE_METRE), pixel, -1, open);
     return through_fog(exposed, fog_before(p.position, open));
 }

@@ -13,7 +13,7 @@ TracedRay ray_leaving(SurfacePoint p, vec3 direction) {
     // Edges are snapped, so a pixel's point may lie just inside the wall beside it. The way to the eye leads out.
     float clear = clearance(p.position, p.origin);
     vec3 start = p.position + p.geometric_normal * clear + p.to_eye * (clear + 0.02 * pixel);
-    return TracedRay(start, direction, FARTHEST, instance.entity_slot, own_depth, false);
+    return TracedRay(start, direction, FARTHEST, instance.entity_slot, p.geometric_normal, own_depth, false);
 }
 
 // A smooth normal can send a ray into its own triangle. This turns it back out.

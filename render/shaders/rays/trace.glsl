@@ -29,9 +29,10 @@ struct TracedRay {
     vec3 start;
     vec3 direction; // of unit length
     float reach;
-    // The entity that it leaves, and how far under that one's surface it may start, since the picture shows another
-    // LOD than rays meet.
+    // The entity that it leaves, its normal there, and how far under its surface the ray may start, since the picture
+    // shows another LOD than rays meet.
     uint own_slot;
+    vec3 own_normal;
     float own_depth;
     // Only shadow casters count, and any of them will do.
     bool is_shadow;
@@ -223,6 +224,11 @@ Hit trace(TracedRay ray) {
                 float rising = dot(area, direction) * per_area / speed;
                 bool is_own = instance.entity_slot == ray.own_slot && met.x * abs(rising) < ray.own_depth
                            && (rising > 0.0 || has_flag(instance, TWO_SIDED));
+                if (is_own) {
+                    // A wall of the same mesh is no part of the floor that the ray leaves.
+                    vec3 normal = normalize(area * per_area * reciprocal(instance.scale));
+                    is_own = abs(dot(rotated(instance.rotation, normal), ray.own_normal)) > 0.6;
+                }
                 if (is_met && !is_own && is_nearer(met.x, instance.entity_slot, hit, hit_slot)
                     && is_solid_at(instance, triangle, met.yz)) {
                     hit = Hit(met.x, entered, triangle);

@@ -84,6 +84,11 @@ impl InstanceBvh {
         self.nodes.len() as u32
     }
 
+    /// Whether it has far more nodes than this many instances need.
+    pub fn is_sparse(&self, instances: usize) -> bool {
+        self.nodes.len() > instances + SMALL
+    }
+
     /// The nodes that changed since the last call, in order. The root is number 0.
     pub fn take_dirty(&mut self) -> Vec<u32> {
         let mut dirty = std::mem::take(&mut self.dirty);

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use glam::Vec3A;
+use glam::{DVec3, Vec3A, Vec3Swizzles};
 use jarvig_core::internal::geometry::{Meshlet, MeshletMesh};
 
 use super::build::{Item, build};
@@ -111,14 +111,8 @@ fn proxy_of(mesh: &MeshletMesh, triangles: impl Iterator<Item = [Vec3A; 3]> + Cl
     let half = bounds.size() / 2.0;
     let area = |[a, b, c]: [Vec3A; 3]| f64::from((b - a).cross(c - a).length() / 2.0);
 
-    let is_on = |corners: [Vec3A; 3], side: Vec3A| {
-        let [a, b, c] = corners.map(|corner| corner.cmpeq(side));
-        (a & b & c).any()
-    };
-    if triangles.clone().all(|corners| is_on(corners, bounds.min) || is_on(corners, bounds.max)) {
-        let sides = if half.min_element() == 0.0 { 1.0 } else { 2.0 };
-        let covered = triangles.map(area).sum::<f64>() / f64::from(sides * bounds.area());
-        return (if (covered - 1.0).abs() < 1e-6 { Proxy::Box } else { Proxy::None }, 0.0);
+    if is_box(bounds, triangles.clone()) {
+        return (Proxy::Box, 0.0);
     }
 
     let on_unit_sphere = triangles.map(|corners| corners.map(|corner| (corner - bounds.center()) / half));
@@ -130,4 +124,19 @@ fn proxy_of(mesh: &MeshletMesh, triangles: impl Iterator<Item = [Vec3A; 3]> + Cl
     // Flat facets lack some of the sphere's area. A mesh that lacks more has a hole.
     let is_whole = (1.0 - 2.0 * sag - 1e-4..1.05).contains(&covered);
     if sag < 0.04 && is_whole { (Proxy::Ellipsoid, 1.5 * sag * half.max_element()) } else { (Proxy::None, 0.0) }
+}
+
+/// Whether the triangles lie on the faces of their bounds, and cover each once. A flat box has one face.
+fn is_box(bounds: Aabb, triangles: impl Iterator<Item = [Vec3A; 3]>) -> bool {
+    // The signed area on the low faces, and on the high ones. A sheet's back cancels its front.
+    let mut areas = [DVec3::ZERO; 2];
+    for [a, b, c] in triangles {
+        let lies_on = |side: Vec3A| (a.cmpeq(side) & b.cmpeq(side) & c.cmpeq(side)).any();
+        let Some(side) = [bounds.min, bounds.max].into_iter().position(lies_on) else { return false };
+        areas[side] += (b - a).cross(c - a).as_dvec3() / 2.0;
+    }
+    let size = bounds.size().as_dvec3();
+    let faces = size.yzx() * size.zxy();
+    let sides = if size.min_element() == 0.0 { 1 } else { 2 };
+    faces != DVec3::ZERO && areas[..sides].iter().all(|area| (area.abs() - faces).abs().cmple(faces * 1e-6).all())
 }

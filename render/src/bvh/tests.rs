@@ -137,3 +137,11 @@ fn a_shape_with_a_hole_has_no_proxy() {
         assert_eq!(MeshBvh::of(&mesh, &[]).proxy, Proxy::None);
     }
 }
+
+#[test]
+fn a_triangle_with_a_front_and_a_back_is_no_rectangle() {
+    let mut mesh = whole(Mesh::floor(2.0, 2.0));
+    let half = &mesh.triangles[..mesh.triangles.len() / 2];
+    mesh.triangles = half.iter().flat_map(|&[a, b, c]| [[a, b, c], [a, c, b]]).collect();
+    assert_eq!(MeshBvh::of(&mesh, &[]).proxy, Proxy::None);
+}

@@ -138,13 +138,10 @@ impl Lighting {
         }
         world.sky.bind(rec, &frame.camera);
         // Accumulating samples is wasted on a picture that is about to change.
-        let waiting = world.materials.is_loading() || world.sky.is_loading() || (captures && !world.probes.is_idle());
+        let waiting = world.is_loading() || (captures && !world.probes.is_idle());
         let is_held = frame.hold && world.accumulation.has_begun();
         if world.is_converging(frame.mode) && !is_held {
             world.accumulation = Accumulation::default();
-            if waiting && !frame.is_watched {
-                return Ok(false);
-            }
         }
         let is_paused = is_held || (waiting && world.accumulation.has_begun());
         if !world.accumulation.is_done() && !is_paused {
@@ -221,9 +218,14 @@ impl Lighting {
             None => world.probes.uniforms(camera.origin),
         };
         let lights = FrameLights { exposure: frame.exposure, ..world.uniforms(&camera, &suns, &probes) };
+        let is_waiting = world.is_loading();
         let traced = world.indirect.as_mut().zip(frame.scene.rays()).filter(|_| frame.mode == ViewMode::Lit);
         if let Some((indirect, rays)) = traced {
             let lights = FrameLights { rays: rays.bind(rec, camera.origin), ..lights };
+            // With nobody watching, paths are wasted on a picture that is about to change.
+            if !frame.is_watched && is_waiting {
+                return Ok(());
+            }
             indirect.trace(rec, frame, rays, features, &lights)?;
             if !frame.is_watched && !indirect.has_converged() {
                 return Ok(());

@@ -91,7 +91,7 @@ impl WorldLighting {
             command: frame.recapture_probes || preview_changed,
         };
         let policy = snapshot.settings().probe_update_policy;
-        let loading = frame.loading || self.materials.is_loading() || self.sky.is_loading();
+        let loading = frame.loading || self.is_loading();
         match &mut self.indirect {
             Some(indirect) => {
                 let any = materials.any || lights_changed || sky.light > 0.0 || probes_changed;
@@ -136,13 +136,18 @@ impl WorldLighting {
                 TracedFeatures {
                     mirrors: self.materials.has_smooth() || totals.blended > 0,
                     emitters: !rays.emitters.is_empty(),
-                    alpha_tested: totals.masked + totals.blended > 0,
+                    alpha_tested: rays.has_alpha_tested(),
                     painted_faces: totals.partial > 0,
                     probe_gains: self.probes.has_gains(),
                     blended: totals.blended > 0,
                 }
             }),
         }
+    }
+
+    /// Whether a texture or the sky's image is on its way.
+    pub(super) fn is_loading(&self) -> bool {
+        self.materials.is_loading() || self.sky.is_loading()
     }
 
     /// Whether traced light needs more frames before the picture is worth accumulating.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use glam::{DVec3, Mat3, Quat, Vec3, Vec3A, Vec4};
 
 use super::arena::{Arena, TEXEL_BYTES};
@@ -81,6 +81,8 @@ pub(crate) struct RayScene {
     moves: Vec<Move>,
     /// By instance.
     pub emitters: BTreeMap<u32, Emitter>,
+    pub emitter_changes: u64,
+    alpha_tested: HashSet<u32>,
 }
 
 impl RayScene {
@@ -96,6 +98,8 @@ impl RayScene {
             dirty: Vec::new(),
             moves: Vec::new(),
             emitters: BTreeMap::new(),
+            emitter_changes: 0,
+            alpha_tested: HashSet::default(),
         })
     }
 
@@ -121,29 +125,38 @@ impl RayScene {
     }
 
     pub(super) fn set_instance(&mut self, handle: InstanceHandle, desc: Option<&InstanceDesc>, is_terrain: bool) {
+        // Light passes through glass, as it does for shadow maps.
+        let desc = desc.filter(|desc| !desc.material.is_glass);
         let bounds = desc.map(OrientedBox::of);
         self.boxes.resize(self.boxes.len().max(handle.index() + 1), None);
         let before = std::mem::replace(&mut self.boxes[handle.index()], bounds);
         self.dirty.push(handle.0);
-        // A terrain's chunks come and go with its LOD, which changes no light.
+        // A terrain's chunks come and go with its LOD all the time, and would leave no cell its history.
         if !is_terrain && self.moves.len() < MAX_LISTED_MOVES {
             self.moves.push([before, bounds]);
         }
-        // Rays pass through glass, and so would never find its glow.
-        let glowing = desc.filter(|desc| desc.material.emission > 0.0 && desc.material.alpha != Alpha::Blend);
-        match glowing.zip(bounds) {
-            Some((desc, bounds)) => {
-                self.emitters.insert(handle.0, Emitter { bounds, emission: desc.material.emission })
-            }
-            None => self.emitters.remove(&handle.0),
-        };
+        self.alpha_tested.remove(&handle.0);
+        self.emitter_changes += u64::from(self.emitters.remove(&handle.0).is_some());
+        let Some((desc, bounds)) = desc.zip(bounds) else { return };
+        if desc.material.alpha != Alpha::Opaque {
+            self.alpha_tested.insert(handle.0);
+        }
+        if desc.material.emission > 0.0 {
+            self.emitters.insert(handle.0, Emitter { bounds, emission: desc.material.emission });
+            self.emitter_changes += 1;
+        }
+    }
+
+    pub fn has_alpha_tested(&self) -> bool {
+        !self.alpha_tested.is_empty()
     }
 
     /// Uploads the changes since the last call, and returns them. `trim` also shrinks the buffer to fit.
     pub(super) fn flush(&mut self, rec: &mut Recorder, eye: DVec3, trim: bool) -> Result<Vec<Move>> {
         let mut dirty = std::mem::take(&mut self.dirty);
         let anchor = self.anchor.filter(|anchor| anchor.distance(eye) < ANCHOR_REACH_M);
-        if anchor.is_none() || trim {
+        let shrinks = trim && self.bvh.is_sparse(self.boxes.iter().flatten().count());
+        if anchor.is_none() || shrinks {
             self.bvh = InstanceBvh::default();
             dirty = (0..self.boxes.len() as u32).collect();
         }
@@ -155,7 +168,7 @@ impl RayScene {
 
         let mut changed = self.bvh.take_dirty();
         let nodes = self.bvh.node_count();
-        if trim || nodes * PackedNode::TEXELS > self.bvh_texels.len() as u32 {
+        if shrinks || nodes * PackedNode::TEXELS > self.bvh_texels.len() as u32 {
             if !self.bvh_texels.is_empty() {
                 self.arena.free(std::mem::take(&mut self.bvh_texels));
             }

@@ -39,6 +39,7 @@ pub(crate) struct MaterialHandle {
     pub alpha: Alpha,
     /// Roughly the radiance that it gives off.
     pub emission: f32,
+    pub is_glass: bool,
 }
 
 /// What [`Materials::update`] found changed.
@@ -131,7 +132,7 @@ impl Materials {
             index
         });
         self.entries[index as usize].get_or_insert(Entry { key, users: 0 }).users += 1;
-        MaterialHandle { index, alpha, emission }
+        MaterialHandle { index, alpha, emission, is_glass: material.is_glass() }
     }
 
     /// An entry without users stays until the next update, so an instance that is replaced keeps its textures.

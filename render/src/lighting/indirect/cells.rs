@@ -10,8 +10,8 @@ use crate::gpu::{Gpu, Image, ImageSpec, Recorder};
 /// Cells grow with the picture, so that a frame never follows paths from many more than this.
 const MOST_CELLS: f64 = 140_000.0;
 const LEAST_STRIDE: u32 = 2;
-/// With five texels to a cell, this keeps within the 4,096 that every device allows an image.
-const MOST_COLUMNS: u32 = 819;
+/// With six texels to a cell, this keeps within the 4,096 that every device allows an image.
+const MOST_COLUMNS: u32 = 682;
 /// The layers of a level with no smooth or blended surface.
 pub(super) const BASIC_LAYERS: u32 = 2;
 
@@ -70,7 +70,7 @@ impl Cells {
             grid,
             origins: texels(2)?,
             guides: texels(1)?,
-            history: [texels(5)?, texels(5)?],
+            history: [texels(6)?, texels(6)?],
             estimates: [texels(1)?, texels(1)?],
             mirror_pixels: image(Format::R32G32_UINT, mirror_size, grid.layers / 2)?,
             inherited,

@@ -16,7 +16,8 @@ const RANKING_STEP_M: f64 = 4.0;
 pub(super) struct Emitters {
     /// With their instances.
     chosen: Vec<(u32, Emitter)>,
-    ranked_from: Option<DVec3>,
+    /// The eye, and the count of changes to emitters, when they were chosen.
+    ranked_from: Option<(DVec3, u64)>,
     rows: TexelTable,
 }
 
@@ -31,14 +32,11 @@ impl Emitters {
         Ok(Self { chosen: Vec::new(), ranked_from: None, rows })
     }
 
-    pub fn mark_stale(&mut self) {
-        self.ranked_from = None;
-    }
-
     /// Binds the rows that emitters.glsl reads, and returns how many emitters they hold.
     pub fn bind(&mut self, rec: &mut Recorder, rays: &RayScene, eye: DVec3) -> Result<u32> {
         let rounded = (eye / RANKING_STEP_M).round() * RANKING_STEP_M;
-        if self.ranked_from.replace(rounded) != Some(rounded) {
+        let ranking = (rounded, rays.emitter_changes);
+        if self.ranked_from.replace(ranking) != Some(ranking) {
             self.choose(rays, rounded);
         }
         let rows_of = |&(instance, emitter): &(u32, Emitter)| {

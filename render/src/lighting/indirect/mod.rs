@@ -60,9 +60,6 @@ impl IndirectLight {
     /// Takes note of what has changed since the last frame, whatever the view mode.
     pub fn update(&mut self, frame: &LitFrame, lights: &Lights, changes: LightChanges) {
         self.disturbances.update(frame, lights, changes);
-        if frame.changes.any {
-            self.emitters.mark_stale();
-        }
         if frame.changes.any || changes.any {
             self.schedule.light_changed();
         } else if self.camera != Some(frame.camera) {

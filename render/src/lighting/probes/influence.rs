@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use bytemuck::Zeroable;
 use glam::DVec3;
 
-use super::{MAX_PROBES, Probes, SceneProbe};
+use super::{FARTHEST_M, LARGEST_INTENSITY, MAX_PROBES, Probes, SceneProbe};
 use crate::lighting::uniforms::Probe;
 
 impl Probes {
@@ -22,9 +22,9 @@ impl Probes {
         nearest.truncate(MAX_PROBES);
         nearest.sort_by_key(|probe| (Reverse(probe.fields.priority), probe.uuid));
         let uniform = |probe: &SceneProbe| Probe {
-            center: (probe.position - eye).as_vec3(),
-            radius: probe.fields.radius_m as f32,
-            intensity: probe.fields.intensity,
+            center: (probe.position - eye).clamp_length_max(FARTHEST_M).as_vec3(),
+            radius: probe.radius() as f32,
+            intensity: probe.fields.intensity.min(LARGEST_INTENSITY),
             rank: probe.fields.priority.cast_unsigned(),
             ..Probe::zeroed()
         };

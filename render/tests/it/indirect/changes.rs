@@ -5,6 +5,8 @@ use jarvig_core::{Edit, SceneWorld};
 use jarvig_render::Quality;
 
 use super::*;
+use crate::light::models::with_model;
+use jarvig_core::serde_json::json;
 
 const SECOND: u32 = 60;
 const SHUT: DVec3 = dvec3(0.0, 1.25, 2.0 + WALL_M / 2.0);
@@ -146,4 +148,28 @@ fn a_picture_that_changes_its_size_keeps_its_light() {
     stage.frame.size = [SIDE; 2];
     let (error, _) = stage.next_frame().difference(&settled.0.rgba);
     assert!(error < 0.5 * fresh_error, "{error} codes, and {fresh_error} with no history");
+}
+
+#[test]
+fn a_room_is_lit_the_same_after_the_camera_has_been_far_away() {
+    let Room { mut stage, door } = sunlit_room();
+    stage.move_to(door, SHUT + DVec3::X);
+    let viewpoint = stage.frame.viewpoint;
+    let mut fresh = Stage::of(SceneWorld::from_document(&stage.world.to_document()), stage.frame.clone());
+    let expected = fresh.settled();
+    // The second is near enough to keep the BVH's anchor on the way back.
+    for away in [1e7, 8000.0] {
+        stage.look(DVec3::X * away, DQuat::IDENTITY);
+        stage.next_frame();
+    }
+    stage.frame.viewpoint = viewpoint;
+    assert!(stage.settled().0 == expected.0);
+}
+
+#[test]
+fn a_selection_is_outlined_while_a_texture_is_still_on_its_way() {
+    let (mut stage, _folder) = with_model(ViewMode::Lit, json!({"emissiveTexture": {"index": 0}}), [1.0; 4]);
+    let model = stage.world.entities().last().unwrap().uuid();
+    stage.renderer.set_selection(&[model]);
+    assert!(stage.settled().brightest() > 100.0);
 }

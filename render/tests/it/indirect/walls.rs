@@ -8,6 +8,8 @@ use jarvig_render::Quality;
 
 use super::*;
 use crate::light::models::with_model;
+use crate::model::write_sheet_room;
+use jarvig_core::Project;
 
 fn add_daylight(stage: &mut Stage, origin: DVec3) {
     stage.set_sky([5.0; 3], [5.0; 3]);
@@ -124,7 +126,7 @@ fn a_probe_of_a_lit_room_leaves_the_sealed_one_beside_it_black() {
     stage.add_lamp(dvec3(1.2, 1.5, 0.0), 20.0);
     for x in [-1.0, 1.2] {
         let mut probe = ReflectionProbe::default();
-        probe.radius_m = 15.0;
+        (probe.radius_m, probe.intensity) = (15.0, 1.5);
         stage.add(Transform::at(dvec3(x, 1.0, 0.0)), probe);
     }
     assert_eq!(stage.settled().brightest(), 0.0);
@@ -133,14 +135,45 @@ fn a_probe_of_a_lit_room_leaves_the_sealed_one_beside_it_black() {
 }
 
 #[test]
-fn daylight_comes_in_through_glass() {
+fn daylight_comes_in_through_glass_however_clouded() {
     let Room { mut stage, door } = Room::at(DVec3::ZERO);
     stage.set_sky([1.0; 3], [1.0; 3]);
     stage.edit(Edit::Delete(door));
     let open = stage.settled();
-    stage.add_box(ROOM_LOW.with_z(2.0), ROOM_HIGH.with_z(2.0 + WALL_M), Material::glass());
     assert!(open.mean().min_element() > 60.0);
+    let pane = stage.add_box(ROOM_LOW.with_z(2.0), ROOM_HIGH.with_z(2.0 + WALL_M), Material::glass());
     stage.settled().assert_matches(&open, 2);
+    stage.set(pane, ComponentKind::MeshRenderer, "material.base_color", vec![1.0, 1.0, 1.0, 0.8]);
+    stage.settled().assert_matches(&open, 2);
+}
+
+#[test]
+fn a_glass_rod_that_no_cell_lies_on_is_black_in_a_sealed_room() {
+    let Room { mut stage, .. } = Room::at(DVec3::ZERO);
+    stage.set_sky([5.0; 3], [5.0; 3]);
+    let mut clouded = Material::glass();
+    clouded.base_color[3] = 0.9;
+    // It covers only the middle column of pixels, and cells lie on the odd ones.
+    stage.add_box(dvec3(-0.01, 0.0, 0.0), dvec3(0.01, 2.5, 0.01), clouded);
+    assert_eq!(stage.next_frame().brightest(), 0.0);
+    stage.add_lamp(dvec3(0.0, 1.25, 1.0), 1.0);
+    let lit = stage.next_frame();
+    assert!(lit.pixel(SIDE / 2, SIDE / 2).x > lit.pixel(SIDE / 2 + 2, SIDE / 2).x + 10.0, "the rod is not drawn");
+}
+
+#[test]
+fn an_imported_room_of_two_sided_sheets_with_lods_is_sealed() {
+    let folder = scratch_project();
+    let imported = Project::open(folder.path()).unwrap().import(write_sheet_room(folder.path(), 30), |_| {}).unwrap();
+    let mut stage = Stage::new(ViewMode::Lit);
+    stage.world.set_project(Some(imported.project));
+    stage.edit(Edit::Create(imported.entry.to_entity()));
+    stage.set_sky([5.0; 3], [5.0; 3]);
+    stage.look(dvec3(0.8, 0.3, 0.8), turned(45.0, -15.0));
+    assert_eq!(stage.settled().brightest(), 0.0);
+    assert!(stage.renderer.stats().cluster_candidates > 0);
+    stage.look(dvec3(0.0, 0.0, 2.0), DQuat::IDENTITY);
+    assert!(stage.settled().pixel(SIDE / 2, SIDE / 2).x > 200.0, "the outside shadows itself");
 }
 
 #[test]
