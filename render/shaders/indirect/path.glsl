@@ -77,8 +77,8 @@ PathSample follow_path(PathOrigin origin, ivec3 cell, uint frame_number) {
     TracedRay first = TracedRay(origin.start, origin.normal, FARTHEST, origin.own_slot, origin.geometric_normal,
                                 origin.own_depth, false);
     Vertex vertex = Vertex(first, origin.normal, origin.to_eye, vec3(1.0), origin.roughness, true);
-    // One number decides where all the paths of a workgroup end, so that its lanes finish together.
-    float fate = golden_lattice(cell.xy / 8, frame_number);
+    // One evenly spread number decides where the path ends, which leaves less noise than a new one at each bounce.
+    float fate = golden_lattice(cell.xy, frame_number);
     float survived = 1.0;
     uint state = random_state(cell, frame_number);
     vec3 sum = vec3(0.0), carried = vec3(1.0);

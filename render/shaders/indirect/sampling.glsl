@@ -33,8 +33,8 @@ vec2 lattice(ivec2 cell, uint frame_number) {
 }
 
 // One number that is spread as evenly, and owes nothing to that pair.
-float golden_lattice(ivec2 tile, uint frame_number) {
-    return unit_pair(uvec2(uint(tile.x) * 0xc13fa9a8u + uint(tile.y) * 0x91e10da5u + frame_number * 0x9e3779b9u)).x;
+float golden_lattice(ivec2 cell, uint frame_number) {
+    return unit_pair(uvec2(uint(cell.x) * 0xc13fa9a8u + uint(cell.y) * 0x91e10da5u + frame_number * 0x9e3779b9u)).x;
 }
 
 // Axes whose Z is `normal`.

@@ -1,8 +1,9 @@
-//! Lights a frame: probe captures, shadow maps, shading, ambient occlusion and display, in that order.
+//! Lights a frame: shadow maps, indirect light, shading and display, in that order.
 //!
 //! [`Lighting`] outlives worlds, and owns the samplers and the images of the camera's size. [`WorldLighting`] holds one
-//! world's materials, lights, shadow maps and reflection probes. Each frame gives both a [`LitFrame`], and they redraw
-//! only what its changes affect.
+//! world's materials, lights, shadow maps and indirect light. Each frame gives both a [`LitFrame`], and they redraw
+//! only what its changes affect. At high quality indirect light is traced. At low quality it comes from the sky, from
+//! reflection probes and from the picture itself.
 //!
 //! A sun is a directional light, and a lamp is a point or spot light. Lamps are found through light clusters.
 //!
