@@ -193,7 +193,8 @@ impl Editor {
         let events = self.state.session.poll(now);
         let has_failed = self.state.poll_set_aside(now);
         let types_changed = self.types_file.poll(now, &mut self.state);
-        let has_news = has_followed || has_failed || types_changed || !events.is_empty();
+        let has_picture = self.viewport.has_new_picture();
+        let has_news = has_followed || has_failed || types_changed || has_picture || !events.is_empty();
         let Some(ctx) = self.ctx.as_ref().filter(|_| has_news) else { return };
         for event in events {
             self.files.handle_session_event(&mut self.state, event);
@@ -222,7 +223,7 @@ impl Editor {
 
     /// The longest that the next [`poll`](Self::poll) should wait.
     pub fn next_poll(&self) -> Duration {
-        self.state.next_poll()
+        self.state.next_poll().min(self.viewport.next_poll().unwrap_or(Duration::MAX))
     }
 
     /// Whether something is being loaded, saved, imported or looked up in the background.

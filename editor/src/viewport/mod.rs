@@ -12,6 +12,7 @@
 
 mod actions;
 mod aiming;
+mod background;
 mod block_handles;
 mod building;
 mod camera;
@@ -55,6 +56,8 @@ mod toolbar;
 mod triad;
 mod view_transform;
 mod wireframe;
+
+use std::time::Duration;
 
 use egui::{Pos2, Rect, Sense, Ui, UiBuilder, WidgetInfo, WidgetType, vec2};
 use glam::DVec3;
@@ -225,6 +228,23 @@ impl Viewport {
         self.picture = None;
         self.picture = Some(Picture::new(gpu)?);
         Ok(())
+    }
+
+    /// As [`Self::attach_gpu`], for a device that the window does not use. The panels never wait long for it.
+    pub(crate) fn attach_background_gpu(&mut self, gpu: &Gpu) -> Result<(), RenderError> {
+        self.picture = None;
+        self.picture = Some(Picture::new(gpu)?.in_background());
+        Ok(())
+    }
+
+    /// When to ask [`Self::has_new_picture`] next, while a picture is drawn in the background.
+    pub(crate) fn next_poll(&self) -> Option<Duration> {
+        self.picture.as_ref()?.is_late.then_some(background::POLL_INTERVAL)
+    }
+
+    /// Whether a picture has been finished in the background. It says so once.
+    pub(crate) fn has_new_picture(&mut self) -> bool {
+        self.picture.as_mut().is_some_and(Picture::has_just_finished)
     }
 
     pub(crate) fn quality(&self) -> Quality {

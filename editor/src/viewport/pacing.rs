@@ -72,6 +72,11 @@ impl FramePacer {
         self.divisor
     }
 
+    /// Notes input that came in a frame that is not planned.
+    pub fn note_input(&mut self, time_s: f64) {
+        self.busy_at_s = time_s;
+    }
+
     pub fn plan(&mut self, now: FrameState) -> DrawPlan {
         let is_slow = self.full_ms > FRAME_BUDGET_MS;
         if now.has_changed || now.has_new_overlays || now.has_input {
@@ -91,7 +96,7 @@ impl FramePacer {
         if self.divisor == 1 && !now.is_settling {
             return DrawPlan::Idle;
         }
-        // The panels share the device. On a slow one they would stutter behind frames that only refine the picture, so
+        // On a slow device, the panels and the next edit would be held up by frames that only refine the picture. So
         // those frames wait for a pause.
         let resume_at_s = if self.divisor > 1 && !now.is_dragging {
             self.changed_at_s + MOTION_TIMEOUT_S

@@ -23,7 +23,8 @@ pub struct SurfaceHit {
 }
 
 impl Viewport {
-    /// Picks on the GPU, which is exact to the pixel and no slower in a large level. With no device, it casts a ray.
+    /// Picks on the GPU, which is exact to the pixel and no slower in a large level. With no device, or one that is
+    /// busy in the background, it casts a ray.
     pub(super) fn surface_at(&mut self, at: Pos2, state: &mut EditorState) -> Option<SurfaceHit> {
         self.sync(state);
         let view = self.view(state);
@@ -36,6 +37,7 @@ impl Viewport {
         let frame = self.frame(state);
         let uv = (at - self.panel.min) / self.panel.size();
         if let Some(picture) = &mut self.picture
+            && !picture.is_drawing()
             && let Ok(picked) = picture.pick(uv, frame, &self.cache, state)
         {
             return picked;

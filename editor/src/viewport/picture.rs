@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use egui::layers::ShapeIdx;
 use egui::{Color32, Context, Order, Painter, Pos2, Rect, Shape, TextureId, pos2};
@@ -12,6 +13,7 @@ use vulkano::image::sampler::{Filter, SamplerCreateInfo};
 use vulkano::image::view::ImageView;
 
 use super::Viewport;
+use super::background::BackgroundPicture;
 use super::pacing::{DrawPlan, FramePacer, FrameState};
 use super::picking::SurfaceHit;
 use super::scene_cache::SceneCache;
@@ -22,10 +24,13 @@ use crate::widgets::is_typing;
 
 /// The renderer's statistics are up to this many frames old.
 const STATS_LAG: u32 = 3;
-/// The most pixels that a software device lights at high quality. The panels cannot be drawn while it is at a frame.
+/// The most pixels that a software device lights at high quality. An edit shows only once the frame before it is done.
 const MOST_SOFTWARE_PIXELS: f32 = 640.0 * 400.0;
 /// What a frame on a software device is taken to cost, until one has been measured.
 const ASSUMED_SOFTWARE_MS: f64 = 300.0;
+
+/// How long the panels wait for a changed picture that is drawn in the background, to keep it in step with the gizmos.
+const PATIENCE: Duration = Duration::from_millis(150);
 
 /// A slot reserved under this frame's overlays. The picture is rendered after them and then put here, so it never lags
 /// a frame behind a gizmo or a resize.
@@ -57,6 +62,10 @@ struct Drawn {
 pub struct Picture {
     renderer: Renderer,
     texture: Option<(Arc<ImageView>, TextureId)>,
+    /// Takes the place of `texture` if the window has another device.
+    background: Option<BackgroundPicture>,
+    /// Whether the last frame of the panels went ahead without the picture that was being drawn.
+    pub is_late: bool,
     drawn: Option<Drawn>,
     project: Option<PathBuf>,
     /// The versions of the outlined and of the hidden entities that were last sent to the renderer.
@@ -121,6 +130,8 @@ impl Picture {
         Ok(Self {
             renderer,
             texture: None,
+            background: None,
+            is_late: false,
             drawn: None,
             project: None,
             outlined_version: None,
@@ -130,8 +141,22 @@ impl Picture {
         })
     }
 
+    pub fn in_background(self) -> Self {
+        Self { background: Some(BackgroundPicture::default()), ..self }
+    }
+
+    /// Whether a frame is being drawn in the background.
+    pub fn is_drawing(&self) -> bool {
+        self.background.is_some() && self.renderer.is_busy()
+    }
+
+    pub fn has_just_finished(&mut self) -> bool {
+        !self.is_drawing() && std::mem::take(&mut self.is_late)
+    }
+
     /// Frees the GPU resources of the previous level.
     pub fn replace_world(&mut self) {
+        self.background = self.background.take().map(|_| BackgroundPicture::default());
         self.renderer.replace_world();
         self.drawn = None;
         self.outlined_version = None;
@@ -166,6 +191,12 @@ impl Picture {
     ) -> Result<(), RenderError> {
         let time_s = ctx.input(|input| input.time);
         let has_input = ctx.input(|input| !input.events.is_empty());
+        if !self.collect(ctx, Duration::ZERO)? {
+            if has_input {
+                self.pacer.note_input(time_s);
+            }
+            return Ok(());
+        }
         let expects_input = is_typing(ctx) || is_menu_open(ctx) || ctx.input(|input| input.pointer.any_down());
         if self.drawn.as_ref().is_some_and(|drawn| drawn.frame.quality != frame.quality) {
             self.pacer = new_pacer(self.renderer.gpu());
@@ -188,11 +219,11 @@ impl Picture {
         match self.pacer.plan(now) {
             DrawPlan::Draw { divisor } => {
                 self.draw(frame, divisor, false, cache, state)?;
-                ctx.request_repaint();
+                self.repaint_when_drawn(ctx, if has_changed { PATIENCE } else { Duration::ZERO })?;
             }
             DrawPlan::Overlays => {
                 self.draw(frame, self.pacer.divisor(), true, cache, state)?;
-                ctx.request_repaint();
+                self.repaint_when_drawn(ctx, PATIENCE)?;
             }
             DrawPlan::Wait(time) => ctx.request_repaint_after(time),
             DrawPlan::Idle => {}
@@ -200,9 +231,28 @@ impl Picture {
         Ok(())
     }
 
+    /// Takes the picture from the background. Returns false if it is still being drawn after `patience`.
+    fn collect(&mut self, ctx: &Context, patience: Duration) -> Result<bool, RenderError> {
+        let Some(background) = &mut self.background else { return Ok(true) };
+        background.collect(ctx, &mut self.renderer, patience)?;
+        self.is_late = background.is_awaited;
+        Ok(!self.is_late)
+    }
+
+    fn repaint_when_drawn(&mut self, ctx: &Context, patience: Duration) -> Result<(), RenderError> {
+        if self.collect(ctx, patience)? {
+            ctx.request_repaint();
+        }
+        Ok(())
+    }
+
     /// Puts the newest picture on the canvas.
     pub fn show(&mut self, PictureSlot { painter, shape }: PictureSlot, gui: &mut Gui) {
-        if let Some(texture) = self.register(gui) {
+        let texture = match &self.background {
+            Some(background) => background.texture(),
+            None => self.register(gui),
+        };
+        if let Some(texture) = texture {
             let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
             painter.set(shape, Shape::image(texture, painter.clip_rect(), whole, Color32::WHITE));
         }
@@ -265,6 +315,9 @@ impl Picture {
         let mut asked = reduced(&frame, divisor);
         asked.hold = is_for_overlays;
         let status = self.renderer.render(&state.extract(), &asked);
+        if let Some(background) = &mut self.background {
+            background.is_awaited = status.is_ok();
+        }
         // A frame that failed is tried again only once something has changed.
         let is_settled = match &status {
             Ok(status) => status.settled,

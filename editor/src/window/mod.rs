@@ -16,6 +16,7 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::Instant;
 
+use jarvig_render::internal::Gpu;
 use jarvig_render::internal::window::{DeviceLosses, no_window};
 use jarvig_render::{DeviceOptions, RenderError};
 use winit::application::ApplicationHandler;
@@ -89,9 +90,16 @@ impl Host {
         });
         self.editor.set_context(screen.context());
         self.editor.attach_gpu(screen.gpu())?;
+        let mut gpu = screen.gpu().clone();
+        if gpu.is_software() {
+            let mut device = self.device.clone();
+            device.device = Some(gpu.name().to_owned());
+            gpu = Gpu::new(&device)?;
+            self.editor.viewport.attach_background_gpu(&gpu)?;
+        }
         if self.lose_device {
             self.lose_device = false;
-            screen.gpu().fail_next_submission(RenderError::DeviceLost);
+            gpu.fail_next_submission(RenderError::DeviceLost);
         }
         Ok(())
     }

@@ -20,6 +20,10 @@ impl InFlight {
         self.frames.push_back((frame, drew));
     }
 
+    pub fn is_busy(&self) -> bool {
+        self.frames.back().is_some_and(|(frame, _)| !frame.has_run())
+    }
+
     pub fn last_drew_nothing(&self) -> bool {
         self.frames.back().is_some_and(|&(_, drew)| !drew)
     }

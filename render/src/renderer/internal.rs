@@ -56,6 +56,11 @@ impl Renderer {
         self.in_flight.wait(unfinished)
     }
 
+    /// Whether the device is still at the last frame.
+    pub fn is_busy(&self) -> bool {
+        self.in_flight.is_busy()
+    }
+
     pub fn gpu(&self) -> &Gpu {
         &self.gpu
     }
