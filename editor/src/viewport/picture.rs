@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use egui::layers::ShapeIdx;
-use egui::{Color32, Context, Order, Painter, Pos2, Rect, Shape, TextureId, pos2};
+use egui::{Align2, Color32, Context, Order, Painter, Pos2, Rect, Shape, TextStyle, TextureId, pos2};
 use egui_winit_vulkano::Gui;
 use jarvig_render::internal::{CachePolicy, Gpu};
 use jarvig_render::{Frame, FrameStats, Quality, RenderError, Renderer, ViewMode, Viewpoint};
@@ -255,6 +255,9 @@ impl Picture {
         if let Some(texture) = texture {
             let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
             painter.set(shape, Shape::image(texture, painter.clip_rect(), whole, Color32::WHITE));
+        } else if self.is_late {
+            let (middle, font) = (painter.clip_rect().center(), TextStyle::Body.resolve(&painter.ctx().style()));
+            painter.text(middle, Align2::CENTER_CENTER, "Drawing the first picture…", font, color::TEXT_WEAK);
         }
     }
 

@@ -34,11 +34,7 @@ fn high_lighting_keeps_the_sky_out_of_a_sealed_room_in_play_too_and_is_remembere
     let is_black = |desktop: &Desktop| darkest_and_brightest(desktop).1 < 4;
     pair.desktop.xdotool("key g");
     pair.desktop.wait_for("the sky's light", is_skylit);
-    for label in ["View", "Lighting Quality", "High"] {
-        // A menu that is too tall for the window moves into place after it has opened.
-        pair.desktop.wait_for_rest();
-        pair.choose(&[label]);
-    }
+    pair.desktop.xdotool("key ctrl+p q u a l i t y colon space h i g h Return");
     pair.desktop.wait_for("the dark", is_black);
     pair.quit();
 

@@ -80,6 +80,8 @@ fn after_lighting_lab_a_new_level_shows_its_one_block_alone() {
         .wait_for("a bare sky", |desktop| desktop.title().contains("Untitled") && colourful_share(desktop) == 0.0);
     // Clear of the captions at the top and the bottom.
     let middle = view.shrink2(vec2(0.0, view.height() / 5.0));
+    // The panel is blank until the first picture of the level is finished.
+    pair.desktop.wait_for_rest();
     let empty = pair.desktop.picture(middle);
     pair.choose(&["Create", "Block", "Edit", "Select None"]);
     pair.desktop.wait_for("a block", |desktop| (0.003..0.1).contains(&difference(&desktop.picture(middle), &empty)));

@@ -62,6 +62,23 @@ fn the_far_end_of_a_sealed_hall_is_black() {
 }
 
 #[test]
+fn a_long_duct_with_walls_of_two_centimetres_is_black_where_a_texel_is_higher_than_its_roof() {
+    let mut stage = Stage::new(ViewMode::Direct);
+    stage.frame.quality = Quality::High;
+    stage.add_mesh(Transform::default(), Mesh::floor(4e3, 4e3), matte());
+    add_box(&mut stage, dvec3(0.0, 0.61, -300.0), dvec3(8.04, 0.02, 604.0));
+    for side in [-1.0, 1.0] {
+        add_box(&mut stage, dvec3(4.01 * side, 0.3, -300.0), dvec3(0.02, 0.6, 604.0));
+        add_box(&mut stage, dvec3(0.0, 0.3, 302.0 * side - 300.0), dvec3(8.04, 0.6, 0.02));
+    }
+    add_sun(&mut stage);
+    for fov_deg in [20.0, 2.0, 0.2] {
+        stage.frame.viewpoint = Viewpoint::perspective(Pose::new(DVec3::Y * 0.3, DQuat::IDENTITY), fov_deg, 0.1);
+        assert_eq!(brightest(&stage.next_frame()), 0.0, "within {fov_deg} degrees");
+    }
+}
+
+#[test]
 fn a_probe_sees_no_sun_at_the_far_end_of_a_sealed_hall() {
     let mut stage = Stage::new(ViewMode::Lit);
     stage.frame.quality = Quality::Low;
