@@ -44,7 +44,8 @@ float filter_shadow(vec2 at, float depth, vec2 slope, float radius, float spread
     } while (quad.y < across);
     float penumbra = spread * gap / max(total.y - lit.y, 1e-6);
     lit /= total;
-    return min(mix(lit.x, lit.y, min(penumbra / radius, 1.0)), any(greaterThan(highest, vec4(-doubt))) ? LIT_IN_DOUBT : 1.0);
+    float most = any(greaterThan(highest, vec4(-doubt))) ? LIT_IN_DOUBT : 1.0;
+    return min(mix(lit.x, lit.y, min(penumbra / radius, 1.0)), most);
 }
 
 // Applies the light's biases, and a normal offset that covers the LOD error of the shadow map.

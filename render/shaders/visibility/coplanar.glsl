@@ -1,5 +1,5 @@
-// Decides between two triangles that the rasterisers found at nearly one depth. Their depths come from snapped vertices,
-// and are too coarse for that, so this compares the planes themselves.
+// Decides between two triangles that the rasterisers found at nearly one depth. Their depths come from snapped
+// vertices, and are too coarse for that, so this compares the planes themselves.
 #include "scene/packet.glsl"
 #include "scene/view.glsl"
 
@@ -34,7 +34,8 @@ Face face_near(vec3 point, vec3 ray, Packet packet, uint member) {
     normal = dot(normal, ray) > 0.0 ? -normal : normal;
     vec3 to_corner = relative_point(instance, packet.view, a) - point;
     float size = length(to_corner) + length(a * instance.scale);
-    return Face(normal, dot(to_corner, normal), mat3(to_corner, to_corner + edge_b, to_corner + edge_c), size, uvec2(instance.entity_slot, address));
+    mat3 to_corners = mat3(to_corner, to_corner + edge_b, to_corner + edge_c);
+    return Face(normal, dot(to_corner, normal), to_corners, size, uvec2(instance.entity_slot, address));
 }
 
 bool outranks(Face a, Face b) {

@@ -12,7 +12,8 @@ layout(binding = auto, std430) readonly buffer Arguments { uvec4 arguments[]; };
 layout(push_constant) uniform Push { uint own_arguments; };
 
 void main() {
-    uint index = (gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x) * gl_WorkGroupSize.x + gl_LocalInvocationIndex;
+    uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
+    uint index = group * gl_WorkGroupSize.x + gl_LocalInvocationIndex;
     if (index >= arguments[own_arguments].w) {
         return;
     }

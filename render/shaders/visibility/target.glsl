@@ -27,7 +27,8 @@ uvec2 write_sample(ivec2 pixel, float depth, float nearest_kept, uvec2 word) {
         if (DEPTH_ONLY) {
             imageAtomicMax(depth_target, pixel, floatBitsToUint(min(depth, 1.0)));
         } else {
-            found = unpackUint2x32(atomicMax(target_pixels[pixel.y * batch.target_size.x + pixel.x], packUint2x32(word)));
+            int index = pixel.y * batch.target_size.x + pixel.x;
+            found = unpackUint2x32(atomicMax(target_pixels[index], packUint2x32(word)));
         }
     }
     return found;

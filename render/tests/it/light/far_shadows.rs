@@ -63,7 +63,7 @@ fn the_far_end_of_a_sealed_hall_is_black() {
 
 #[test]
 fn a_long_duct_with_walls_of_two_centimetres_is_black_where_a_texel_is_higher_than_its_roof() {
-    let mut stage = Stage::new(ViewMode::Direct);
+    let mut stage = Stage::new(ViewMode::Lit);
     stage.frame.quality = Quality::High;
     stage.add_mesh(Transform::default(), Mesh::floor(4e3, 4e3), matte());
     add_box(&mut stage, dvec3(0.0, 0.61, -300.0), dvec3(8.04, 0.02, 604.0));
