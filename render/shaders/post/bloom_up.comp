@@ -17,5 +17,6 @@ void main() {
     [[unroll]] for (int i = 0; i < 4; i++) {
         smaller += textureLod(bloom, (0.5 * vec2(pixel) - 0.5 + 1.5 * vec2(i & 1, i >> 1)) * texel, 0.0).rgb;
     }
-    imageStore(bloom_out, pixel, vec4(mix(imageLoad(bloom_out, pixel).rgb, smaller / 4.0, settings.smaller_share), 1.0));
+    vec3 mixed = mix(imageLoad(bloom_out, pixel).rgb, smaller / 4.0, settings.smaller_share);
+    imageStore(bloom_out, pixel, vec4(mixed, 1.0));
 }

@@ -64,7 +64,9 @@ void main() {
         histogram[column] = 0u;
         barrier();
         // Each row is shifted, so that the grid does not line up with an edge.
-        for (int row = 0; row < ROWS; row++) count((vec2(column, row) + vec2(fract(0.618 * row), 0.5)) / vec2(BINS, ROWS));
+        for (int row = 0; row < ROWS; row++) {
+            count((vec2(column, row) + vec2(fract(0.618 * row), 0.5)) / vec2(BINS, ROWS));
+        }
         barrier();
     }
     if (column != 0u) return;

@@ -25,7 +25,8 @@ vec3 fog_radiance(vec3 direction, float openness) {
     float phase = (1.0 - g * g) / (4.0 * SKY_PI * spread * sqrt(spread));
     // Sunlight that is scattered many times goes every way. Without it, fog would be gloomy with the sun behind one.
     float diffused = max(sky.fog.to_sun.y, 0.0) / (2.0 * SKY_PI);
-    return sky.fog.color * (sky_lobe(direction, g, g * g) + sky.fog.sun_lux * (phase + diffused)) * openness + sky.fog.glow;
+    vec3 arriving = sky_lobe(direction, g, g * g) + sky.fog.sun_lux * (phase + diffused);
+    return sky.fog.color * arriving * openness + sky.fog.glow;
 }
 
 // Along any ray, such as a mirror's. `direction` is of unit length, and `reach` is ENDLESS for a ray that escapes.

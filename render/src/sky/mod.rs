@@ -1,8 +1,8 @@
 //! A world's sky and fog, which shaders read through `shaders/sky/sky.glsl` and `fog.glsl`.
 //!
-//! A gradient is only uniforms. A physical sky and an image are [`Prepared`] on the CPU, as a sharp image for the camera
-//! and mirrors, a smooth one for bounce rays, and spherical harmonics. Each is kept in a frame of its own, so that
-//! turning an image, or the sun about the vertical, uploads nothing.
+//! A gradient is only uniforms. A physical sky and an image are [`Prepared`] on the CPU, as a sharp image for the
+//! camera and mirrors, a smooth one for bounce rays, and spherical harmonics. Each is kept in a frame of its own, so
+//! that turning an image, or the sun about the vertical, uploads nothing.
 
 mod atmosphere;
 mod decode;
@@ -126,7 +126,7 @@ impl WorldSky {
             self.show(rec, Some(prepared))?;
         } else if let Some(loaded) = loaded {
             self.show(rec, loaded)?;
-        } else if !is_physical && !(has_image && self.drawn == SkyKind::Image) {
+        } else if !(is_physical || (has_image && self.drawn == SkyKind::Image)) {
             // Only an image stays while the next one loads.
             self.show(rec, None)?;
         }
