@@ -40,7 +40,7 @@ fn high_lighting_keeps_the_sky_out_of_a_sealed_room_in_play_too_and_is_remembere
 
     pair.desktop.launch(Some(&pair.workspace.project()), &[]);
     pair.desktop.xdotool("key F5");
-    pair.desktop.wait_for("play", |desktop| desktop.title().contains("(Playing)"));
+    pair.desktop.wait_for("play", |desktop| desktop.title().contains("(Running)"));
     pair.desktop.wait_for("the dark", is_black);
     pair.desktop.xdotool("key Escape ctrl+p q u a l i t y colon space l o w Return");
     pair.desktop.wait_for("the sky's light", is_skylit);
