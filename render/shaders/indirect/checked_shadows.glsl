@@ -32,7 +32,8 @@ bool sees_light(vec3 heading, float walk, vec3 light, bool walks_first) {
 }
 
 // `at` is the point as the light's own lookup takes it. `range` is FARTHEST for a sun.
-float checked(const bool is_sun, uint light, vec3 at, vec3 normal, vec3 to_light, float range, float texel, float radius) {
+float checked(const bool is_sun, uint light, vec3 at, vec3 normal, vec3 to_light, float range, float texel,
+              float radius) {
     // The point, and then half a texel along each axis of the surface.
     mat3 axes = frame_around(normal);
     vec3 lit = vec3(0.0);
@@ -55,7 +56,8 @@ float checked(const bool is_sun, uint light, vec3 at, vec3 normal, vec3 to_light
 
 float sun_visibility(uint sun, Receiver receiver) {
     uint last = max(frame.suns[sun].cascade_count, 1u) - 1u;
-    bool is_fading = first_cascade(sun, receiver.position) >= last && cascade_weight(sun, last, receiver.position) < 1.0;
+    bool is_fading = first_cascade(sun, receiver.position) >= last
+                  && cascade_weight(sun, last, receiver.position) < 1.0;
     return checked(true, sun, receiver.position + receiver.lift, receiver.normal, frame.suns[sun].to_light, FARTHEST,
                    is_fading ? 0.0 : sun_texel_size(sun, receiver.position), frame.suns[sun].shadow_params.w);
 }

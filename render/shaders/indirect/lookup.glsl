@@ -40,8 +40,8 @@ Estimate estimate_at(int layer, ivec2 pixel, vec3 position, vec3 normal, out flo
     return Estimate(sum.radiance * share, 0.0, sum.lean * share, sum.open * share, float(total > 1e-30));
 }
 
-// The mean radiance over another lobe than the diffuse one around `normal`, if the light varied linearly with direction.
-// `lobe` is the mean of its directions.
+// The mean radiance over another lobe than the diffuse one around `normal`, if the light varied linearly with
+// direction. `lobe` is the mean of its directions.
 vec3 leaned(Estimate estimate, vec3 normal, vec3 lobe) {
     // The diffuse lobe's variance is 1/4 across the normal, and 1/18 along it.
     vec3 gradient = 4.0 * estimate.lean + 14.0 * dot(estimate.lean, normal) * normal;
@@ -50,7 +50,8 @@ vec3 leaned(Estimate estimate, vec3 normal, vec3 lobe) {
 
 // The cells may have missed a small surface. The light of another layer, at `other_position`, is then the best guess.
 // If that has none either, there is only sky around.
-Estimate estimate_or_other(ivec2 layers, ivec2 pixel, vec3 position, vec3 normal, vec3 other_position, vec3 other_normal) {
+Estimate estimate_or_other(ivec2 layers, ivec2 pixel, vec3 position, vec3 normal, vec3 other_position,
+                           vec3 other_normal) {
     Estimate estimate = NO_ESTIMATE;
     int turn = 0;
     divergent_do {

@@ -14,11 +14,13 @@ layout(push_constant) uniform Push { int blended; } push;
 vec3 shown_radiance(Reflection r, ivec2 pixel, SurfacePoint first) {
     int layer = push.blended == 0 ? MIRRORED : BLENDED_MIRRORED;
     ivec2 layers = ivec2(layer, r.sees_sky ? layer : DIFFUSE);
-    Estimate estimate = estimate_or_other(layers, pixel, r.guide_position, r.guide_normal, first.position, first.normal);
+    Estimate estimate = estimate_or_other(layers, pixel, r.guide_position, r.guide_normal, first.position,
+                                          first.normal);
     checks_shadows = !is_outdoors(openness(estimate));
 
     MaterialPoint material = r.material;
-    Brdf brdf = make_brdf(material.normal, r.surface.to_eye, material.base_color, material.metallic, material.roughness);
+    Brdf brdf = make_brdf(material.normal, r.surface.to_eye, material.base_color, material.metallic,
+                          material.roughness);
     vec4 table = specular_row(brdf.n_dot_v, material.roughness);
     vec3 albedo = brdf.diffuse * material.occlusion + brdf.f0 * table.x + table.y;
     from_receiver = ray_leaving(r.surface, r.surface.normal);

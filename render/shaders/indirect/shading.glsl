@@ -42,7 +42,8 @@ vec3 traced_radiance(SurfacePoint p, MaterialPoint material, ivec2 pixel, int de
     if (MIRRORS && mirror > 0.0) {
         specular = mix(specular, blurred_mirror(pixel, depth + 1, p, material.normal, material.roughness), mirror);
     }
-    vec3 radiance = direct_light(brdf, make_receiver(p)) + material.emissive + brdf.diffuse * material.occlusion * diffuse;
+    vec3 radiance = direct_light(brdf, make_receiver(p)) + material.emissive;
+    radiance += brdf.diffuse * material.occlusion * diffuse;
     radiance = radiance * frame.exposure + (brdf.f0 * table.x + table.y) * specular;
     return material.unlit ? material.base_color * frame.exposure : radiance;
 }

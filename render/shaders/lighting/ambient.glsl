@@ -68,7 +68,8 @@ void add_probes(inout Ambient ambient, vec3 position, vec3 normal, vec3 lobe, fl
 Ambient ambient_light(Brdf brdf, vec3 position, float roughness) {
     vec4 table = specular_row(brdf.n_dot_v, roughness);
     vec3 lobe = specular_lobe(brdf, table);
-    Ambient ambient = Ambient(sky_diffuse(brdf.normal), sky_specular(lobe, roughness), brdf.f0 * table.x + table.y, 1.0);
+    vec3 albedo = brdf.f0 * table.x + table.y;
+    Ambient ambient = Ambient(sky_diffuse(brdf.normal), sky_specular(lobe, roughness), albedo, 1.0);
     if (PROBES && non_uniform(frame.probe_count) != 0u) {
         add_probes(ambient, position, brdf.normal, normalize(lobe), roughness);
     }

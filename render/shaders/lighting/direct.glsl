@@ -16,7 +16,8 @@ struct Receiver {
 // lift keeps such a surface from shadowing itself.
 Receiver make_receiver(SurfacePoint p) {
     float curved = min(200.0 * length(cross(p.normal, p.geometric_normal)), 1.0);
-    return Receiver(p.position, p.geometric_normal, p.normal * (curved * pixel_size_at(p.position)), p.receives_shadows);
+    vec3 lift = p.normal * (curved * pixel_size_at(p.position));
+    return Receiver(p.position, p.geometric_normal, lift, p.receives_shadows);
 }
 
 float sun_visibility(uint sun, Receiver receiver);

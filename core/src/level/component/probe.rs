@@ -10,11 +10,11 @@ record! {
         enabled: bool = true;
         /// How far its influence reaches.
         radius_m: f64 = 10.0, unit(Unit::Metres), usually_not_negative();
-        /// Multiplies the captured light.
+        /// Multiplies the indirect light around it.
         intensity: f32 = 1.0, usually_not_negative();
         /// Where probes overlap, a higher priority wins.
         priority: i32 = 0;
-        /// The side of each captured face.
+        /// The side of each captured face. Only low quality captures.
         resolution: u32 = 64, unit(Unit::Texels), one_of(&[32, 64, 128, 256]);
     }
 }

@@ -31,8 +31,6 @@ use crate::post::Accumulation;
 use crate::scene::RayScene;
 use crate::visibility::View;
 
-/// With nobody watching, a frame follows this many paths from each cell. More would make a long submission.
-const UNWATCHED_PATHS: u32 = 4;
 /// How many variances the filter lets a squared difference span. Its first pass knows them too poorly to set a limit.
 const TOLERATED_VARIANCES: f32 = 48.0;
 
@@ -94,33 +92,28 @@ impl IndirectLight {
             return Ok(());
         }
 
-        let kernel = |shader| Kernel::new(shader).constants(&features.constants());
-        let surfaces = features.traced.surfaces();
-        let emitter_count = self.emitters.bind(rec, rays, frame.camera.origin)?;
+        let eye = frame.camera.origin;
+        let previous = self.camera.replace(frame.camera).unwrap_or(frame.camera);
         let pace = Pace { is_watched: frame.is_watched, is_draft: frame.draft };
-        for path in 0..if frame.is_watched { 1 } else { UNWATCHED_PATHS } {
-            let previous = self.camera.replace(frame.camera).unwrap_or(frame.camera);
-            let step = self.schedule.next(pace, previous != frame.camera || cells.previous_grid() != grid);
-            let uniforms = TracingUniforms::new(cells, emitter_count, &self.disturbances.nearest(frame.camera.origin));
-            let tracing = uniforms.with_motion(&previous, &frame.camera);
-            rec.uniform("FrameLights", &FrameLights { tracing, ..*lights });
-            if path == 0 || features.traced.probe_gains {
-                rec.pass("origins");
-                cells.bind_for_origins(rec);
-                let origins = |shader| kernel(shader).push(&step.frame_number);
-                rec.dispatch(origins(&shaders::INDIRECT_SURFACE_ORIGINS_COMP), grid.groups(surfaces));
-                if features.traced.mirrors {
-                    rec.dispatch(origins(&shaders::INDIRECT_MIRRORED_ORIGINS_COMP), grid.groups(surfaces));
-                }
-            }
-            rec.pass("paths");
-            cells.bind_for_paths(rec);
-            let paths = Kernel::new(&shaders::INDIRECT_PATHS_COMP).constants(&features.for_paths().constants());
-            rec.dispatch(paths.push(&step), grid.groups(grid.layers));
-            if self.schedule.has_converged() {
-                break;
-            }
+        let step = self.schedule.next(pace, previous != frame.camera || cells.previous_grid() != grid);
+        let emitter_count = self.emitters.bind(rec, rays, eye)?;
+        let uniforms = TracingUniforms::new(cells, emitter_count, &self.disturbances.nearest(eye));
+        rec.uniform("FrameLights", &FrameLights { tracing: uniforms.with_motion(&previous, &frame.camera), ..*lights });
+
+        rec.pass("origins");
+        cells.bind_for_origins(rec);
+        let origins = |shader| Kernel::new(shader).constants(&features.constants()).push(&step.frame_number);
+        let groups = grid.groups(features.traced.surfaces());
+        rec.dispatch(origins(&shaders::INDIRECT_SURFACE_ORIGINS_COMP), groups);
+        if features.traced.mirrors {
+            rec.dispatch(origins(&shaders::INDIRECT_MIRRORED_ORIGINS_COMP), groups);
         }
+
+        rec.pass("paths");
+        cells.bind_for_paths(rec);
+        let paths = Kernel::new(&shaders::INDIRECT_PATHS_COMP).constants(&features.for_paths().constants());
+        rec.dispatch(paths.push(&step), grid.groups(grid.layers));
+
         if frame.is_watched || self.schedule.has_converged() {
             rec.pass("filter");
             for spacing in grid.filter_spacings() {
