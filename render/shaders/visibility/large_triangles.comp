@@ -1,7 +1,7 @@
-// One workgroup for each listed packet, or several for a huge one, walks each marked triangle tile by tile.
+// Some workgroups for each listed packet, and many for a huge one, walk its marked triangles tile by tile.
 // Nothing is clipped: an edge with an end that cannot be snapped is taken from homogeneous coordinates instead.
 #include "visibility/target.glsl"
-layout(local_size_x = 8, local_size_y = 4) in;
+layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(push_constant) uniform Push { uint list; };
 
@@ -62,7 +62,8 @@ void rasterise(Triangle t, uint view, uint triangle) {
     float nearest_kept = nearest_kept_depth(view);
     ivec2 middle = middle_pixel(view);
 
-    for (int tile = int(gl_WorkGroupID.z); tile < tiles.x * tiles.y; tile += int(gl_NumWorkGroups.z)) {
+    int slices = int(gl_NumWorkGroups.z / packet_shares(list));
+    for (int tile = int(gl_WorkGroupID.z / packet_shares(list)); tile < tiles.x * tiles.y; tile += slices) {
         ivec2 corner = samples.xy + TILE * ivec2(tile % tiles.x, tile / tiles.x);
         ivec3 at_corner = ivec3(edge_at(ab, corner), edge_at(bc, corner), edge_at(ca, corner));
         if (any(lessThan(at_corner + greatest_rise, ivec3(0)))) {
@@ -96,10 +97,15 @@ void main() {
         return;
     }
     uint packet_index = listed_packet(list, GROUP_INDEX);
+    uint share = 0xffffu / ((1u << packet_shares(list)) - 1u) << gl_WorkGroupID.z % packet_shares(list);
+    uint marks = packet_marks[packet_index] >> marks_shift(list) & share;
+    if (marks == 0u) {
+        return;
+    }
     Packet packet = load_packet(packet_index);
     Instance instance = load_instance(packet.instance);
     uint view = view_of(packet);
-    for (uint marks = packet_marks[packet_index] >> marks_shift(list) & 0xffffu; marks != 0u; marks &= marks - 1u) {
+    for (; marks != 0u; marks &= marks - 1u) {
         uint member = findLSB(marks);
         Triangle t = project_triangle(instance, view, packet.first_triangle + member);
         rasterise(t, view, packet_index * PACKET_TRIANGLES + member);

@@ -39,8 +39,9 @@ void main() {
             counters.first_listed[list] = list == BLENDED_LIST ? 0u : counters.end_listed[list];
             counters.end_listed[list] = counters.listed[list];
             uint count = counters.end_listed[list] - counters.first_listed[list];
+            uint depth = packet_shares(list) * (list == HUGE_LIST ? batch.huge_slices : 1u);
             arguments[list] = list >= HARDWARE_LIST ? uvec4(count * PACKET_TRIANGLES * 3u, 1u, 0u, 0u)
-                                                    : groups(count, list == HUGE_LIST ? batch.huge_slices : 1u);
+                                                    : groups(count, depth);
         }
     }
 }

@@ -77,3 +77,8 @@ uint listed_packet(uint list, uint entry) {
 
 #define GROUP_INDEX (gl_WorkGroupID.y * DISPATCH_WIDTH + gl_WorkGroupID.x)
 #define THREAD_INDEX (GROUP_INDEX * GROUP_SIZE + gl_LocalInvocationIndex)
+
+// A workgroup waits for memory at each row that it draws, so a listed packet's triangles are dealt out to this many.
+uint packet_shares(uint list) {
+    return list == HUGE_LIST ? 2u : 16u;
+}
