@@ -8,8 +8,8 @@ use super::node::{Child, Node, WIDTH};
 use super::{Aabb, MAX_DEPTH, PackedNode};
 
 const ROOT: u32 = 0;
-/// A moved instance gets room to move by this share of its size, so that most small moves change no node.
-const SLACK: f32 = 0.1;
+/// A moved instance gets room to move by about this share of its size, so that most small moves change no node.
+const SLACK: f32 = 0.12;
 /// A BVH of up to this many instances is so quick to build that it is built again once each may have been moved.
 const SMALL: usize = 1024;
 
@@ -53,7 +53,9 @@ impl InstanceBvh {
         for (instance, bounds) in changes {
             let place = self.places.get(instance as usize).copied().flatten();
             let held = place.map(|place| self.nodes[place.node as usize].boxes[usize::from(place.slot)]);
-            let slack = |bounds: Aabb| Vec3A::splat(SLACK * bounds.size().element_sum() / 3.0);
+            // It differs among instances, so that those that move together do not all run out of it in one frame.
+            let share = SLACK * (0.5 + (instance.wrapping_mul(0x9e37_79b9) >> 24) as f32 / 256.0);
+            let slack = |bounds: Aabb| Vec3A::splat(share * bounds.size().element_sum() / 3.0);
             if let (Some(held), Some(bounds)) = (held, bounds)
                 && held.contains(bounds)
                 && bounds.grown(3.0 * slack(bounds)).contains(held)

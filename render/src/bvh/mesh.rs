@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3A, Vec3Swizzles};
 use jarvig_core::internal::geometry::{Meshlet, MeshletMesh};
 
 use super::build::{Item, build};
-use super::node::Node;
+use super::node::{Child, Node, WIDTH};
 use super::{Aabb, MAX_DEPTH, PackedNode};
 
 /// Rays meet a larger mesh at the finest LOD that has at most this many triangles.
@@ -14,6 +14,10 @@ const MAX_TRIANGLES: u32 = 1 << 17;
 /// A leaf is a run of up to this many triangles. Their count, less one, lies above the first one's address.
 const LEAF_TRIANGLES: u32 = 4;
 const ADDRESS_BITS: u32 = 28;
+/// Of more leaves than this, neighbours are bundled before the build, which makes it several times as quick.
+const MANY_LEAVES: usize = 256;
+/// Marks an item that stands for the node of a bundle.
+const BUNDLE: u32 = 1 << 31;
 
 /// A shape that is quicker to meet than the triangles are. The numbers are also in trace.glsl.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,11 +52,19 @@ impl MeshBvh {
             add_leaves(&mut items, first, triangles.iter().map(corners));
         }
         let mut nodes = Vec::with_capacity(items.len() / 2);
-        let root = build(&mut items, MAX_DEPTH, &mut |node| {
+        if items.len() > MANY_LEAVES {
+            items = bundled(&items, &mut nodes);
+        }
+        let root = build(&mut items, MAX_DEPTH - 1, &mut |node| {
             nodes.push(node);
             nodes.len() as u32 - 1
         });
         nodes.push(root);
+        for child in nodes.iter_mut().flat_map(|node| &mut node.children) {
+            if let Child::Leaf(leaf @ BUNDLE..) = *child {
+                *child = Child::Node(leaf - BUNDLE);
+            }
+        }
         let triangles = runs.iter().flat_map(|(_, triangles)| triangles.iter().map(corners));
         let (proxy, proxy_error) = proxy_of(mesh, triangles);
         Self { nodes, proxy, error: error.max(proxy_error) }
@@ -99,6 +111,26 @@ fn add_leaves(items: &mut Vec<Item>, first: u32, triangles: impl Iterator<Item =
             }
         }
     }
+}
+
+/// Makes a node of each run of leaves that lie together, and returns items for those nodes and for the other leaves.
+fn bundled(mut leaves: &[Item], nodes: &mut Vec<Node>) -> Vec<Item> {
+    let mut items = Vec::with_capacity(leaves.len() / 2);
+    while let Some(&first) = leaves.first() {
+        let bundle = leaves
+            .first_chunk::<WIDTH>()
+            .map(|run| Node { boxes: run.map(|item| item.bounds), children: run.map(|item| Child::Leaf(item.leaf)) });
+        let is_snug = |node: &Node| node.bounds().area() <= 1.5 * node.boxes.map(Aabb::area).iter().sum::<f32>();
+        if let Some(node) = bundle.filter(is_snug) {
+            items.push(Item { bounds: node.bounds(), leaf: BUNDLE + nodes.len() as u32 });
+            nodes.push(node);
+            leaves = &leaves[WIDTH..];
+        } else {
+            items.push(first);
+            leaves = &leaves[1..];
+        }
+    }
+    items
 }
 
 /// The proxy, and how far it lies from the mesh.

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3A;
-use jarvig_core::component::Mesh;
+use jarvig_core::component::{Mesh, SphereMesh};
 use jarvig_core::internal::geometry::{self, MeshletMesh};
 use jarvig_core::internal::snapshot::MeshSource;
 
@@ -66,6 +66,7 @@ impl Followed {
 #[test]
 fn rays_can_reach_every_instance_after_any_changes() {
     let mut followed = Followed::default();
+    followed.update([].into_iter());
     followed.check();
     followed.update((0..3000).map(|instance| (instance, Some(scattered(instance)))));
     for round in 1..60 {
@@ -111,8 +112,16 @@ fn whole(mesh: Mesh) -> MeshletMesh {
 
 #[test]
 fn every_triangle_is_in_one_leaf_that_holds_it() {
-    let mesh = whole(Mesh::sphere(2.0));
-    let bvh = MeshBvh::of(&mesh, &[]);
+    // The finer one has enough leaves to be bundled.
+    for segments in [8, 96] {
+        let mut sphere = SphereMesh::default();
+        (sphere.segments, sphere.rings) = (segments, segments);
+        assert_each_triangle_is_held(&whole(Mesh::Sphere(sphere)));
+    }
+}
+
+fn assert_each_triangle_is_held(mesh: &MeshletMesh) {
+    let bvh = MeshBvh::of(mesh, &[]);
     let mut covered = Vec::new();
     for (leaf, room) in all_leaves(&bvh.nodes, bvh.nodes.len() - 1) {
         let first = leaf & 0xfff_ffff;
