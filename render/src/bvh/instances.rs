@@ -1,5 +1,5 @@
-//! The BVH of a world's instances. A change takes the instance out and puts it in again, and touches only the nodes
-//! above it.
+//! The BVH of a world's instances. A change touches only the nodes above the instance. One that has left its
+//! neighbours is taken out and put in again.
 
 use glam::Vec3A;
 
@@ -62,10 +62,17 @@ impl InstanceBvh {
             {
                 continue;
             }
+            let bounds = bounds.map(|bounds| if place.is_some() { bounds.grown(slack(bounds)) } else { bounds });
+            if let (Some(place), Some(bounds)) = (place, bounds)
+                && self.is_beside_its_siblings(place, bounds)
+            {
+                self.set(place, Child::Leaf(instance), bounds);
+                self.refit(place.node);
+                continue;
+            }
             if let Some(place) = place {
                 self.remove(instance, place);
             }
-            let bounds = bounds.map(|bounds| if place.is_some() { bounds.grown(slack(bounds)) } else { bounds });
             arrivals.extend(bounds.map(|bounds| Item { bounds, leaf: instance }));
         }
         self.insertions += arrivals.len();
@@ -102,6 +109,14 @@ impl InstanceBvh {
     /// A node, for a BVH that is stored from the number `first_node` on.
     pub fn packed(&self, node: u32, first_node: u32) -> PackedNode {
         self.nodes[node as usize].packed(first_node, 0)
+    }
+
+    /// Whether an instance with these bounds may keep its place.
+    fn is_beside_its_siblings(&self, place: Place, bounds: Aabb) -> bool {
+        let mut node = self.nodes[place.node as usize];
+        node.boxes[usize::from(place.slot)] = Aabb::EMPTY;
+        let siblings = node.bounds();
+        siblings != Aabb::EMPTY && siblings.grown(Vec3A::splat(3.0 * siblings.size().max_element())).contains(bounds)
     }
 
     fn remove(&mut self, instance: u32, mut place: Place) {
