@@ -11,6 +11,7 @@ use jarvig_core::internal::snapshot::WorldId;
 use jarvig_core::internal::text::printable_path;
 use jarvig_core::{Edit, EntityUuid};
 
+use super::outcome::take_outcome;
 use crate::state::EditorState;
 use crate::task::{self, Task};
 
@@ -49,18 +50,12 @@ impl Heightmaps {
         self.start(ctx, state, "exporting a heightmap", move || write(&terrain, &path).map(Outcome::Written));
     }
 
-    /// Takes the result of a finished import or export. It waits for any drag to end, or the import would join the
-    /// drag's undo step.
+    /// Takes the result of a finished import or export.
     pub fn poll(&mut self, state: &mut EditorState) {
-        if state.in_drag() {
-            return;
-        }
-        match Task::take_finished(&mut self.task) {
+        match take_outcome(&mut self.task, state) {
             None => {}
-            Some(Err(error)) => state.report_error(error.to_string()),
-            Some(Ok(Err(message))) => state.warn(message),
-            Some(Ok(Ok(Outcome::Written(message)))) => state.report_status(message),
-            Some(Ok(Ok(Outcome::Read { world, entity, terrain: read }))) => {
+            Some(Outcome::Written(message)) => state.report_status(message),
+            Some(Outcome::Read { world, entity, terrain: read }) => {
                 let current = state.scene().entity(entity).and_then(|entity| entity.get::<Terrain>());
                 let fitting =
                     current.filter(|terrain| state.scene().world_id() == world && terrain.cells() == read.cells());

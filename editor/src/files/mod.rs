@@ -15,6 +15,7 @@ mod imports;
 mod leaving;
 mod loading;
 mod new_project;
+mod outcome;
 mod path_field;
 mod prefabs;
 mod preferences;

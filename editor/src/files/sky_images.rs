@@ -9,6 +9,7 @@ use jarvig_core::internal::project::import_sky_image;
 use jarvig_core::internal::snapshot::WorldId;
 use jarvig_core::internal::text::{printable, printable_path};
 
+use super::outcome::take_outcome;
 use crate::state::EditorState;
 use crate::task::{self, Task};
 
@@ -38,24 +39,15 @@ impl SkyImages {
         }));
     }
 
-    /// Takes the result of a finished import. It waits for any drag to end, or it would join the drag's undo step.
+    /// Takes the result of a finished import.
     pub fn poll(&mut self, state: &mut EditorState) {
-        if state.in_drag() {
-            return;
-        }
-        match Task::take_finished(&mut self.task) {
-            None => {}
-            Some(Err(error)) => state.report_error(error.to_string()),
-            Some(Ok(Err(message))) => state.warn(message),
-            Some(Ok(Ok((world, path)))) => {
-                state.content_may_have_changed();
-                state.report_status(format!("Imported {}", printable(&path)));
-                if state.scene().world_id() == world {
-                    let settings = state.scene().settings().entity;
-                    let set = |field, value| Edit::set_field(settings, ComponentKind::WorldSettings, field, value);
-                    state.apply("Import Sky", [set("sky.kind", "image"), set("sky.image", &path)]);
-                }
-            }
+        let Some((world, path)) = take_outcome(&mut self.task, state) else { return };
+        state.content_may_have_changed();
+        state.report_status(format!("Imported {}", printable(&path)));
+        if state.scene().world_id() == world {
+            let settings = state.scene().settings().entity;
+            let set = |field, value| Edit::set_field(settings, ComponentKind::WorldSettings, field, value);
+            state.apply("Import Sky", [set("sky.kind", "image"), set("sky.image", &path)]);
         }
     }
 }

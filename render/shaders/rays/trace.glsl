@@ -60,10 +60,6 @@ vec3 reciprocal(vec3 v) {
     return 1.0 / mix(v, vec3(1e-18), lessThan(abs(v), vec3(1e-18)));
 }
 
-vec3 unrotated(vec4 rotation, vec3 v) {
-    return rotated(vec4(-rotation.xyz, rotation.w), v);
-}
-
 // How far off a surface a ray must start, for the rounding errors of a point and of its instance's origin.
 float clearance(vec3 position, vec3 origin) {
     return 1e-4 + 1.5e-6 * (length(position) + distance(position, origin));

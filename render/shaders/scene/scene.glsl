@@ -75,6 +75,10 @@ vec3 rotated(vec4 rotation, vec3 v) {
     return turned;
 }
 
+vec3 unrotated(vec4 rotation, vec3 v) {
+    return rotated(vec4(-rotation.xyz, rotation.w), v);
+}
+
 // A vector of the mesh, in world axes.
 vec3 scale_and_rotate(Instance instance, vec3 v) {
     precise vec3 scaled = v * instance.scale;

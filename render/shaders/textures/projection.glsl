@@ -20,10 +20,6 @@ struct Chart {
     mat2x3 world_axes;
 };
 
-vec4 inverse_rotation(vec4 rotation) {
-    return vec4(-rotation.xyz, rotation.w);
-}
-
 // A unit vector. It is exact along the axes. The odd offset keeps round slopes away from the edge of a step.
 vec2 rounded_direction(vec2 direction) {
     vec2 size = abs(direction);
@@ -59,7 +55,7 @@ vec3 nearest_axis(vec3 direction) {
 // `reach` is how far the mesh extends along each of its axes.
 Chart flat_chart(SurfacePoint p, vec4 rotation, vec3 offset, vec3 reach, bool in_world) {
     // On a curve each facet would start the texture anew, so it is laid as on the nearest side of a box.
-    vec3 normal = rotated(inverse_rotation(rotation), p.is_curved ? p.normal : p.geometric_normal);
+    vec3 normal = unrotated(rotation, p.is_curved ? p.normal : p.geometric_normal);
     normal = p.is_curved ? nearest_axis(normal) : normal;
     vec3 world_normal = p.is_curved ? rotated(rotation, normal) : p.geometric_normal;
     mat2x3 axes = plane_axes(in_world ? world_normal : normal, in_world ? level_edge(rotation) : vec2(1.0, 0.0));
@@ -153,8 +149,8 @@ void project_by_the_metre(inout SurfacePoint p, uint flags, int first_map_row) {
     reach = max(reach * abs(instance.scale), 1e-6);
     Chart chart = flat_chart(p, instance.rotation, offset, reach, (flags & FLAG_IN_WORLD) != 0u);
     if ((flags & (FLAG_ROUND | FLAG_CONE)) != 0u && p.is_curved) {
-        vec3 point = rotated(inverse_rotation(instance.rotation), offset);
-        vec3 normal = rotated(inverse_rotation(instance.rotation), p.normal);
+        vec3 point = unrotated(instance.rotation, offset);
+        vec3 normal = unrotated(instance.rotation, p.normal);
         if (is_on_round_side(point, normal, reach)) {
             chart = round_chart(instance.rotation, point, normal, reach, placing.z, flags);
         }

@@ -69,7 +69,7 @@ impl Viewpoint {
     }
 
     /// The position, with NaN replaced by 0. A view with a NaN would never equal itself, so it would never settle.
-    pub(super) fn position(&self) -> DVec3 {
+    pub(crate) fn position(&self) -> DVec3 {
         drawable_position(self.pose.position)
     }
 

@@ -38,7 +38,7 @@ use crate::error::Result;
 use crate::frame::ViewMode;
 use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, shaders};
 use crate::post::{Accumulation, Images};
-use crate::scene::{Extent, GpuScene, Move, SceneChanges};
+use crate::scene::{GpuScene, Move, SceneChanges};
 use crate::sky::SkyFeatures;
 use crate::visibility::{GeometryPasses, View};
 
@@ -48,7 +48,6 @@ pub(crate) struct LitFrame<'a> {
     pub changed_slots: &'a [Slot],
     pub scene: &'a GpuScene,
     pub changes: &'a SceneChanges,
-    pub extent: Option<Extent>,
     pub moves: &'a [Move],
     /// Some meshes are still placeholders.
     pub loading: bool,

@@ -79,33 +79,39 @@ impl WorldLighting {
             self.accumulation = Accumulation::default();
         }
 
-        let drawn_changed = || changed_slots.iter().any(|&slot| snapshot.instances(slot).iter().any(Option::is_some));
-        let edits = SceneEdits {
-            world: probes_changed
-                || materials.any
-                || changes.everything
-                || !changes.casters.is_empty()
-                || drawn_changed(),
-            lighting: lights_changed || sky.light > 0.0 || materials.emission,
-            // The preview sun is not part of the level, so no probe may keep its light, whatever the policy.
-            command: frame.recapture_probes || preview_changed,
-        };
-        let policy = snapshot.settings().probe_update_policy;
-        let loading = frame.loading || self.is_loading();
-        match &mut self.indirect {
-            Some(indirect) => {
-                let any = materials.any || lights_changed || sky.light > 0.0 || probes_changed;
-                indirect.update(frame, &self.lights, LightChanges { any, sky: sky.light });
-            }
-            None => self.probes.plan(rec, &ProbeInputs { edits, policy, eye: camera.origin, loading })?,
+        if let Some(indirect) = &mut self.indirect {
+            let any = materials.any || lights_changed || sky.light > 0.0 || probes_changed;
+            indirect.update(frame, &self.lights, LightChanges { any, sky: sky.light });
+        } else {
+            let drawn_changed =
+                || changed_slots.iter().any(|&slot| snapshot.instances(slot).iter().any(Option::is_some));
+            let edits = SceneEdits {
+                world: probes_changed
+                    || materials.any
+                    || changes.everything
+                    || !changes.casters.is_empty()
+                    || drawn_changed(),
+                lighting: lights_changed || sky.light > 0.0 || materials.emission,
+                // The preview sun is not part of the level, so no probe may keep its light, whatever the policy.
+                command: frame.recapture_probes || preview_changed,
+            };
+            let policy = snapshot.settings().probe_update_policy;
+            let loading = frame.loading || self.is_loading();
+            self.probes.plan(rec, &ProbeInputs { edits, policy, eye: camera.origin, loading })?;
         }
 
         if changes.everything || materials.masks {
             self.shadows.mark_all_dirty();
         }
         self.shadows.mark_dirty(&changes.casters);
-        let records_moved =
-            self.shadows.plan(rec, &self.lights, lights_changed, &camera, frame.extent, self.probes.has_any())?;
+        let records_moved = self.shadows.plan(
+            rec,
+            &self.lights,
+            lights_changed,
+            &camera,
+            frame.scene.extent(),
+            self.probes.has_any(),
+        )?;
         self.lamps.update(rec, &self.lights, camera.origin, lights_changed || records_moved, |id| {
             self.shadows.lamp_record(id)
         })

@@ -97,7 +97,6 @@ impl Renderer {
             changed_slots: &changed_slots,
             scene: &world.scene,
             changes: &changes,
-            extent: world.scene.extent(),
             moves: &moves,
             loading: world.is_loading(),
             camera,

@@ -101,7 +101,7 @@ impl WorldResidency {
         let play_ended = self.play.is_some() && snapshot.play().is_none();
         self.play = snapshot.play();
         let mut changes = self.scene.flush(rec, play_ended)?;
-        let moves = self.scene.flush_rays(rec, frame.terrain_viewer().position, play_ended)?;
+        let moves = self.scene.flush_rays(rec, frame.viewpoint.position(), play_ended)?;
         if self.hidden.update(rec, snapshot, requests.hidden.take(), &changed_slots)? {
             changes = SceneChanges::EVERYTHING;
         }

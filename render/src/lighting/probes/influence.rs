@@ -1,11 +1,8 @@
 //! Probes for traced light, which needs no capture: only where each one is, and its intensity.
 
-use std::cmp::Reverse;
-
-use bytemuck::Zeroable;
 use glam::DVec3;
 
-use super::{FARTHEST_M, LARGEST_INTENSITY, MAX_PROBES, Probes, SceneProbe};
+use super::{Probes, nearest};
 use crate::lighting::uniforms::Probe;
 
 impl Probes {
@@ -16,18 +13,8 @@ impl Probes {
 
     /// The nearest probes, highest priority first.
     pub fn influences(&self, eye: DVec3) -> Vec<Probe> {
-        let gap = |probe: &SceneProbe| probe.position.distance(eye) - probe.fields.radius_m;
-        let mut nearest: Vec<_> = self.probes.iter().collect();
-        nearest.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
-        nearest.truncate(MAX_PROBES);
-        nearest.sort_by_key(|probe| (Reverse(probe.fields.priority), probe.uuid));
-        let uniform = |probe: &SceneProbe| Probe {
-            center: (probe.position - eye).clamp_length_max(FARTHEST_M).as_vec3(),
-            radius: probe.radius() as f32,
-            intensity: probe.fields.intensity.min(LARGEST_INTENSITY),
-            rank: probe.fields.priority.cast_unsigned(),
-            ..Probe::zeroed()
-        };
-        nearest.into_iter().map(uniform).collect()
+        let mut chosen = nearest(&self.probes, eye);
+        chosen.sort_by_key(|probe| probe.order());
+        chosen.into_iter().map(|probe| probe.uniform(eye)).collect()
     }
 }

@@ -13,7 +13,9 @@ mod schedule;
 
 use std::f32::consts::FRAC_PI_2;
 
-use glam::DVec3;
+use std::cmp::Reverse;
+
+use glam::{DVec3, Vec3};
 use jarvig_core::component::{ProbeUpdatePolicy, ReflectionProbe};
 use jarvig_core::{EntityUuid, RenderSceneSnapshot};
 
@@ -59,6 +61,37 @@ impl SceneProbe {
     fn radius(&self) -> f64 {
         self.fields.radius_m.clamp(RADIUS_RANGE_M[0], RADIUS_RANGE_M[1])
     }
+
+    /// Shaders take probes in this order.
+    fn order(&self) -> (Reverse<i32>, EntityUuid) {
+        (Reverse(self.fields.priority), self.uuid)
+    }
+
+    /// Its uniform, but for what comes from a capture.
+    fn uniform(&self, eye: DVec3) -> Probe {
+        Probe {
+            center: offset_from(eye, self.position),
+            radius: self.radius() as f32,
+            intensity: self.fields.intensity.min(LARGEST_INTENSITY),
+            rank: self.fields.priority.cast_unsigned(),
+            ..bytemuck::Zeroable::zeroed()
+        }
+    }
+}
+
+fn offset_from(eye: DVec3, position: DVec3) -> Vec3 {
+    (position - eye).clamp_length_max(FARTHEST_M).as_vec3()
+}
+
+/// The probes that are used.
+fn nearest(probes: &[SceneProbe], eye: DVec3) -> Vec<&SceneProbe> {
+    let mut chosen: Vec<_> = probes.iter().collect();
+    if chosen.len() > MAX_PROBES {
+        let gap = |probe: &SceneProbe| probe.position.distance(eye) - probe.radius();
+        chosen.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
+        chosen.truncate(MAX_PROBES);
+    }
+    chosen
 }
 
 /// The position and resolution of a capture. The probe may have changed since.
@@ -135,12 +168,7 @@ impl Probes {
             self.active_probes = Default::default();
             self.schedule = Schedule::default();
         }
-        let mut chosen: Vec<_> = self.probes.iter().collect();
-        if chosen.len() > MAX_PROBES {
-            let gap = |probe: &SceneProbe| probe.position.distance(inputs.eye) - probe.radius();
-            chosen.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
-            chosen.truncate(MAX_PROBES);
-        }
+        let mut chosen = nearest(&self.probes, inputs.eye);
 
         for (index, entry) in self.active_probes.iter_mut().enumerate() {
             let Some(active) = entry else { continue };
@@ -220,20 +248,11 @@ impl Probes {
             active.as_ref().and_then(|active| Some((cube, &active.probe, active.finished?)))
         });
         let mut captured: Vec<_> = captured.collect();
-        captured.sort_by_key(|(_, probe, _)| (std::cmp::Reverse(probe.fields.priority), probe.uuid));
-        let from_eye = |position: DVec3| (position - eye).clamp_length_max(FARTHEST_M).as_vec3();
+        captured.sort_by_key(|(_, probe, _)| probe.order());
         let uniform = |(cube, probe, pose): (usize, &SceneProbe, CapturePose)| {
             let [first_level, last_level] = self.storage.levels(pose.resolution).map(|level| level as f32);
-            Probe {
-                center: from_eye(probe.position),
-                radius: probe.radius() as f32,
-                captured_at: from_eye(pose.position),
-                intensity: probe.fields.intensity.min(LARGEST_INTENSITY),
-                cube: cube as u32,
-                rank: probe.fields.priority.cast_unsigned(),
-                first_level,
-                last_level,
-            }
+            let captured_at = offset_from(eye, pose.position);
+            Probe { captured_at, cube: cube as u32, first_level, last_level, ..probe.uniform(eye) }
         };
         captured.into_iter().map(uniform).collect()
     }
