@@ -29,6 +29,8 @@ pub const CUT_WORK: usize = 1_000_000;
 pub const CUT_SECONDS: u64 = 60;
 /// The most cells along one side of a terrain.
 pub const TERRAIN_CELLS: u32 = 2048;
+/// The most material layers of a terrain.
+pub const TERRAIN_LAYERS: usize = 8;
 /// The longest name of a folder in a level's `organization`, in characters.
 pub const FOLDER_NAME_CHARACTERS: usize = 64;
 /// The most entities that one use of the editor's Array makes.

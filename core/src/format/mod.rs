@@ -6,8 +6,8 @@
 //! - [`envelope`] handles what all documents share: the size limit, the encoding, the schema name and the version.
 //! - [`problem`] holds errors and warnings with their source positions, and [`text`] makes users' text safe to show in
 //!   them.
-//! - [`entity_uuid`] and [`samples`] are value types that fields can have. [`paged`] is the copy-on-write array behind
-//!   terrain samples and scenes. [`relative_path`] keeps the paths in files inside their project.
+//! - [`entity_uuid`], [`samples`] and [`paint`] are value types that fields can have. [`paged`] is the copy-on-write
+//!   array behind terrain samples and scenes. [`relative_path`] keeps the paths in files inside their project.
 
 mod damage;
 pub mod entity_uuid;
@@ -15,6 +15,7 @@ pub mod envelope;
 pub mod fields;
 pub mod json;
 pub mod paged;
+pub mod paint;
 pub mod problem;
 pub mod relative_path;
 pub mod samples;

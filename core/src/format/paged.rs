@@ -36,6 +36,16 @@ impl<T: Clone, const PAGE: usize> Paged<T, PAGE> {
         Self { pages: Arc::new(pages), len }
     }
 
+    /// Each page but the last must be full, and none empty.
+    pub fn from_pages(pages: Vec<Arc<Vec<T>>>) -> Self {
+        debug_assert!(pages.iter().rev().skip(1).all(|page| page.len() == PAGE));
+        Self { len: pages.iter().map(|page| page.len()).sum(), pages: Arc::new(pages) }
+    }
+
+    pub fn pages(&self) -> impl Iterator<Item = &[T]> {
+        self.pages.iter().map(|page| page.as_slice())
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }

@@ -3,8 +3,9 @@
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::declare::record;
 use crate::format::fields::{
-    FieldError, FieldErrors, FieldType, Rules, UnknownKeys, check_nested, check_record, prefix_paths,
+    FieldError, FieldErrors, FieldType, Rules, UnknownKeys, Variant, check_nested, check_record, for_each_paint, prefix_paths,
 };
+use crate::format::paint::Paint;
 use crate::format::values::Remap;
 use crate::level::component::{Component, ComponentKind, ComponentType, GameData, Transform};
 use crate::limits;
@@ -144,6 +145,26 @@ impl Entity {
         self.uuid = remap(self.uuid).unwrap_or(self.uuid);
         self.remap_references(remap);
         self
+    }
+
+    /// Visits each paint in its built-in components, with a path that starts with the component's type.
+    pub(crate) fn for_each_paint(&mut self, mut visit: impl FnMut(&str, &mut Paint)) {
+        let mut path = String::new();
+        for component in self.components.iter_mut().filter(|component| component.kind() != ComponentKind::Game) {
+            component.type_name().clone_into(&mut path);
+            for_each_paint(component.record_mut(), &mut path, &mut visit);
+        }
+    }
+
+    /// Its paints that are not empty, by their paths.
+    pub(crate) fn into_paints(mut self) -> foldhash::HashMap<String, Paint> {
+        let mut paints = foldhash::HashMap::default();
+        self.for_each_paint(|path, paint| {
+            if !paint.is_empty() {
+                paints.insert(path.to_owned(), std::mem::take(paint));
+            }
+        });
+        paints
     }
 
     pub(crate) fn game_data(&self) -> impl Iterator<Item = &GameData> {

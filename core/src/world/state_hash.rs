@@ -134,6 +134,7 @@ fn hash_field(value: FieldRef, out: &mut impl Hasher) {
         }
         FieldRef::FloatSamples(samples) => samples.to_bytes().hash(out),
         FieldRef::ByteSamples(samples) => samples.to_bytes().hash(out),
+        FieldRef::Paint(paint) => paint.text().hash(out),
         FieldRef::Json(json) => json.hash(out),
         FieldRef::Foreign(foreign) => foreign.fields().hash(out),
         FieldRef::Stream => {}

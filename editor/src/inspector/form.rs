@@ -215,6 +215,7 @@ impl<'a> Form<'a> {
             (_, FieldRef::F32s(_) | FieldRef::F64s(_), _) => self.vector(ui, row),
             (_, FieldRef::Uuid(uuid), _) => self.read_only(ui, row, uuid.to_string()),
             (_, FieldRef::List(list), _) => self.read_only(ui, row, count(list.count(), "entry", "entries")),
+            (_, FieldRef::Paint(it), _) => self.read_only(ui, row, if it.is_empty() { "None" } else { "Painted" }.into()),
             (_, FieldRef::FloatSamples(it), _) => self.read_only(ui, row, count(it.len(), "sample", "samples")),
             (_, FieldRef::ByteSamples(it), _) => self.read_only(ui, row, count(it.len(), "sample", "samples")),
             (_, FieldRef::U64(_) | FieldRef::Json(_) | FieldRef::Foreign(_) | FieldRef::Stream, _) => {}

@@ -6,11 +6,14 @@ use uuid::Uuid;
 
 use super::conflict::Subject;
 use super::faces::{BlockFaces, FACE_MATERIALS, MATERIALS, describe_paint};
+use super::items::item_name;
 use super::level::LEVEL;
+use super::paint::{self, diff_paint, ground_size};
 use super::terrain::{RawSamples, SampleGrid};
 use super::tree::{
     COMPONENTS, Granularity, Members, axis_name, entity_tree, header_tree, member_path, value_with_names,
 };
+use super::versions::ThreeWay;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Json;
 use crate::format::text::{printable, quoted};
@@ -166,8 +169,30 @@ impl Differ<'_> {
                     self.value(&format!("{path}.{index}"), granularity, Some(old_item), Some(new_item));
                 }
             }
+            (Granularity::Items(..), Some(_), Some(_)) => self.items(path, granularity, before, after),
+            (Granularity::Paint, Some(_), Some(_)) => {
+                let size = ground_size(self.new_level, self.subject.uuid);
+                let summary = diff_paint(&paint::decode(before), &paint::decode(after), size);
+                self.push(DifferenceKind::Changed, path, summary);
+            }
             _ => self.atomic(path, before, after),
         }
+    }
+
+    /// Compares each item of a list with the one of the same id.
+    fn items(&mut self, path: &str, granularity: Granularity, before: Option<&Json>, after: Option<&Json>) {
+        let [base, old, new] = [before, before, after].map(Members::of_items);
+        let lists = ThreeWay { bases: [base].into(), ours: new, theirs: old };
+        let ThreeWay { ours: new, theirs: old, .. } = &lists;
+        for id in new.keys_with(old) {
+            let inner = format!("{path}.{}", item_name(id, &lists));
+            match (old.get(id), new.get(id)) {
+                (None, _) => self.push(DifferenceKind::Added, &inner, "added".to_owned()),
+                (_, None) => self.push(DifferenceKind::Removed, &inner, "removed".to_owned()),
+                (before, after) => self.value(&inner, granularity.member(id), before, after),
+            }
+        }
+        self.order(path, [&old.keys, &new.keys], |id| old.get(id).and(new.get(id)).is_some());
     }
 
     fn atomic(&mut self, path: &str, before: Option<&Json>, after: Option<&Json>) {

@@ -3,6 +3,7 @@
 use super::conflict::{ConflictKind, ConflictResolver, Subject};
 use super::faces::{FACE_MATERIALS, SLOT_FIELDS, merge_faces};
 use super::order::merged_order;
+use super::paint::{self, ground_size, merge_paint};
 use super::terrain::{GRID_FIELDS, RawSamples, SampleGrid, merge_samples};
 use super::tree::{Granularity, Members, member_path, value_for_message, value_with_names};
 use super::versions::{Sides, ThreeWay};
@@ -47,6 +48,15 @@ impl FieldMerger<'_, '_> {
         let on_both_sides = values.ours.is_some() && values.theirs.is_some();
         if on_both_sides && granularity.has_members(&present) {
             return Some(self.members(path, granularity, values));
+        }
+        if on_both_sides && let Granularity::Items(_, max_items) = granularity {
+            return Some(self.items(path, granularity, max_items, &values));
+        }
+        if on_both_sides && matches!(granularity, Granularity::Paint) {
+            let size = ground_size(self.levels.ours, self.subject.uuid);
+            return Some(merge_paint(&values.map(|&value| paint::decode(value)), size, |describe| {
+                self.resolver.resolve(ConflictKind::Field, self.subject, path, describe)
+            }));
         }
         if matches!(granularity, Granularity::Axes)
             && let Some(merged) = merge_axes(&values)

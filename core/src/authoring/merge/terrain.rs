@@ -42,7 +42,7 @@ impl SampleGrid {
         let metres = |sample: usize, axis: usize| (sample as f64 - self.cells[axis] as f64 / 2.0) * self.spacing_m;
         let x = range_text(indices.iter().map(|index| metres(index % row_len, 0)));
         let z = range_text(indices.iter().map(|index| metres(index / row_len, 1)));
-        let count = if indices.len() == 1 { "1 sample".to_owned() } else { format!("{} samples", indices.len()) };
+        let count = samples_text(indices.len());
         let rises = indices.iter().filter_map(|&index| Some(after.height(index)? - before.height(index)?));
         let by =
             if before.sample_size == size_of::<f32>() { format!(" by {} m", range_text(rises)) } else { String::new() };
@@ -54,8 +54,12 @@ impl SampleGrid {
     }
 }
 
+pub(super) fn samples_text(count: usize) -> String {
+    if count == 1 { "1 sample".to_owned() } else { format!("{count} samples") }
+}
+
 /// The minimum and the maximum, rounded to the millimetre.
-fn range_text(values: impl Iterator<Item = f64>) -> String {
+pub(super) fn range_text(values: impl Iterator<Item = f64>) -> String {
     let (least, greatest) = values.fold((f64::MAX, f64::MIN), |(least, most), it| (least.min(it), most.max(it)));
     // Adding zero turns -0 into 0.
     let [least, greatest] = [least, greatest].map(|value| (value * 1000.0).round() / 1000.0 + 0.0);

@@ -60,6 +60,13 @@ impl<'t> Members<'t> {
         Self { keys: members.iter().map(|(key, _)| key.as_str()).collect(), values }
     }
 
+    /// A list's items, by their ids.
+    pub fn of_items(list: Option<&'t Json>) -> Self {
+        let with_id = |item: &'t Json| if let Json::String(id) = item.get("id")? { Some((id.as_str(), item)) } else { None };
+        let items = list.map_or(&[][..], Json::items).iter().filter_map(with_id);
+        Self { keys: items.clone().map(|(id, _)| id).collect(), values: items.collect() }
+    }
+
     pub fn get(&self, key: &str) -> Option<&'t Json> {
         self.values.get(key).copied()
     }
@@ -79,6 +86,10 @@ pub(super) enum Granularity<'a> {
     Axes,
     /// A terrain's samples, of this many bytes each.
     Samples(usize),
+    /// What a brush has painted: one part for each sample.
+    Paint,
+    /// One part for each item of a list that holds at most this many. The members' keys are the items' ids.
+    Items(&'a dyn List, usize),
     /// One part for each field.
     Record(&'a dyn Record),
     /// As a record if every version is the same alternative, and otherwise indivisible.
@@ -100,7 +111,8 @@ impl<'a> Granularity<'a> {
             Self::Variant(variant) => Self::Record(variant.record()).member(key),
             Self::Record(record) => {
                 let Some(index) = record.info().index_of(key) else { return Self::Unknown };
-                let is_per_axis = matches!(record.info().fields[index].hint, Hint::None | Hint::Faces);
+                let field = &record.info().fields[index];
+                let is_per_axis = matches!(field.hint, Hint::None | Hint::Faces);
                 match record.field(index) {
                     FieldRef::F64s(_) if is_per_axis => Self::Axes,
                     FieldRef::FloatSamples(_) => Self::Samples(size_of::<f32>()),
@@ -108,6 +120,8 @@ impl<'a> Granularity<'a> {
                     FieldRef::Record(inner) => Self::Record(inner),
                     FieldRef::Variant(variant) => Self::Variant(variant),
                     FieldRef::List(list) if key == COMPONENTS => Self::Components(list),
+                    FieldRef::List(list) => field.max_items_by_id.map_or(Self::Atomic, |max| Self::Items(list, max)),
+                    FieldRef::Paint(_) => Self::Paint,
                     _ => Self::Atomic,
                 }
             }
@@ -115,6 +129,12 @@ impl<'a> Granularity<'a> {
                 .find_map(|index| match list.item(index) {
                     FieldRef::Variant(it) if it.alternatives()[it.selected()].name == key => Some(Self::Variant(it)),
                     FieldRef::Foreign(it) if it.type_name() == key => Some(Self::Game),
+                    _ => None,
+                })
+                .unwrap_or(Self::Atomic),
+            Self::Items(list, _) => (0..list.count())
+                .find_map(|index| match list.item(index) {
+                    item @ FieldRef::Record(record) if item.id() == key.parse().ok() => Some(Self::Record(record)),
                     _ => None,
                 })
                 .unwrap_or(Self::Atomic),
@@ -133,7 +153,7 @@ impl<'a> Granularity<'a> {
             Self::Variant(it) => it.alternatives()[it.selected()].tags.iter().all(|tag| same(tag.key())),
             Self::Record(_) | Self::Components(_) => true,
             Self::Unknown | Self::Game => !versions.iter().copied().any(EntityLink::is_spelled_by),
-            Self::Atomic | Self::Axes | Self::Samples(_) => false,
+            Self::Atomic | Self::Axes | Self::Samples(_) | Self::Paint | Self::Items(..) => false,
         }
     }
 

@@ -75,7 +75,8 @@ impl Views {
         for mut difference in merge_views(&views, &Choices::default())?.conflicts {
             let mut part = Part { id: difference.id, owners: owners.of(difference.uuid, &difference.field) };
             // Samples are described by how they differ from the base, which only the label knows.
-            let has_values = difference.kind == ConflictKind::Field && !difference.field.starts_with("Terrain.");
+            let has_samples = difference.field.starts_with("Terrain.") || difference.field.ends_with(".coverage.paint");
+            let has_values = difference.kind == ConflictKind::Field && !has_samples;
             match part.owners.first() {
                 // The values may have been edited between the markers.
                 Some(&owner) if conflicts[owner].id == part.id && has_values => conflicts[owner] = difference,

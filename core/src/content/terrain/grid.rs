@@ -43,6 +43,12 @@ impl<'a> Grid<'a> {
         point / self.spacing + self.cells.as_dvec2() / 2.0
     }
 
+    /// Whether a grid position lies on the terrain.
+    #[inline]
+    pub fn contains(&self, position: DVec2) -> bool {
+        (position.cmpge(DVec2::ZERO) & position.cmple(self.cells.as_dvec2())).all()
+    }
+
     /// The point in the entity's local space at this grid position and height.
     #[inline]
     pub fn to_local(&self, position: DVec2, height: f64) -> DVec3 {
@@ -106,9 +112,7 @@ impl<'a> Grid<'a> {
         debug_assert_eq!(self.cells, other.cells, "only grids of the same size can be compared");
         let row_length = self.cells.x + 1;
         let sample_at = |index: usize| uvec2(index as u32 % row_length, index as u32 / row_length);
-        let changed = self.heights.differences(other.heights).map(sample_at);
-        let rects = changed.map(|sample| SampleRect { min: sample, max: sample });
-        rects.reduce(|all, one| SampleRect { min: all.min.min(one.min), max: all.max.max(one.max) })
+        SampleRect::around(self.heights.differences(other.heights).map(sample_at))
     }
 }
 
@@ -122,6 +126,16 @@ pub struct SampleRect {
 }
 
 impl SampleRect {
+    /// The smallest rectangle around these samples. `None` if there are none.
+    pub fn around(samples: impl Iterator<Item = UVec2>) -> Option<Self> {
+        samples.map(|sample| Self { min: sample, max: sample }).reduce(Self::union)
+    }
+
+    /// The smallest rectangle around both.
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
     /// The samples, row by row.
     pub fn iter(self) -> impl Iterator<Item = UVec2> {
         self.rows().flat_map(move |row| (self.min.x..self.max.x + 1).map(move |column| uvec2(column, row)))
@@ -147,7 +161,6 @@ impl Terrain {
     pub fn height_at(&self, point: DVec2) -> Option<f64> {
         let grid = Grid::of(self);
         let position = grid.to_grid(point);
-        let is_inside = (position.cmpge(DVec2::ZERO) & position.cmple(grid.cells.as_dvec2())).all();
-        is_inside.then(|| grid.interpolated_height(position, 1))
+        grid.contains(position).then(|| grid.interpolated_height(position, 1))
     }
 }

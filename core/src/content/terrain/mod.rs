@@ -1,7 +1,8 @@
-//! Shaping a [`Terrain`](crate::component::Terrain): brushes and heightmaps.
+//! Shaping and painting a [`Terrain`](crate::component::Terrain): brushes and heightmaps.
 //!
 //! A terrain is a height field: a regular grid of samples, centred on its entity, with two triangles in each cell. A
-//! [`Brush`] sculpts it. The component's own methods read a height, resize the grid, and import and export heightmaps.
+//! [`Brush`] sculpts it, and a [`PaintBrush`] paints its layers. The component's own methods read a height and the
+//! layers' weights, resize the grid, and import and export heightmaps.
 //!
 //! Everything here changes only the component value that it is given. To change a level, put that value in an
 //! [`Edit`](crate::Edit). Chunks, LOD and fine relief belong to the renderer.
@@ -18,9 +19,13 @@
 //! ```
 
 mod brush;
+mod coverage;
 pub(crate) mod grid;
 mod heightmap;
+mod noise;
+mod paint_brush;
 mod resize;
 
 pub use brush::{Brush, BrushKind};
 pub use heightmap::HeightmapError;
+pub use paint_brush::{PaintBrush, PaintKind};

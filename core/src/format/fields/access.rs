@@ -1,8 +1,10 @@
 //! Getting and setting fields by dotted path, such as `translation.y` or `material.base_color`.
+//!
+//! A record in a list is named by its index, or by its `name` if it has one: `material_layers.Rock.coverage`.
 
 use serde_json::Value;
 
-use super::{Field, FieldMut, FieldRef, Record, RecordReader, Variant, value_text};
+use super::{Field, FieldMut, FieldRef, List, Record, RecordReader, Variant, value_text};
 use crate::format::json::Cursor;
 use crate::format::text::{quoted, suggest};
 
@@ -49,6 +51,14 @@ pub fn get_field(record: &dyn Record, path: &str) -> Result<Value, String> {
         (value, None) => Ok(to_value(value)),
         (FieldRef::Record(inner), Some(rest)) => get_field(inner, rest),
         (FieldRef::Variant(variant), Some(rest)) => get_field(variant.record(), rest),
+        (FieldRef::List(list), Some(rest)) => {
+            let (index, inner) = split_item_path(list, rest)?;
+            match (list.item(index), inner) {
+                (item, None) => Ok(to_value(item)),
+                (FieldRef::Record(item), Some(inner)) => get_field(item, inner),
+                (_, Some(inner)) => Err(not_nested_error(path, inner)),
+            }
+        }
         (FieldRef::F32s(values), Some(rest)) => Ok(to_value(FieldRef::F32(values[element_index(rest, values.len())?]))),
         (FieldRef::F64s(values), Some(rest)) => Ok(to_value(FieldRef::F64(values[element_index(rest, values.len())?]))),
         (_, Some(rest)) => Err(not_nested_error(path, rest)),
@@ -65,6 +75,14 @@ pub fn set_field(record: &mut dyn Record, path: &str, value: &Value) -> Result<(
         (target, None) => target,
         (FieldMut::Record(inner), Some(rest)) => return set_field(inner, rest, value),
         (FieldMut::Variant(variant), Some(rest)) => return set_field(variant.record_mut(), rest, value),
+        (FieldMut::List(list), Some(rest)) => {
+            let (index, inner) = split_item_path(list, rest)?;
+            match (list.item_mut(index), inner) {
+                (Some(item), None) => item,
+                (Some(FieldMut::Record(item)), Some(inner)) => return set_field(item, inner, value),
+                _ => return Err(not_nested_error(path, inner.unwrap_or(rest))),
+            }
+        }
         (FieldMut::F32s(values), Some(rest)) => FieldMut::F32(&mut values[element_index(rest, values.len())?]),
         (FieldMut::F64s(values), Some(rest)) => FieldMut::F64(&mut values[element_index(rest, values.len())?]),
         (_, Some(rest)) => return Err(not_nested_error(path, rest)),
@@ -100,6 +118,30 @@ fn split_path<'p>(record: &dyn Record, path: &'p str) -> Result<(usize, Option<&
         format!("{} has no field {}; {}", info.name, quoted(key), suggest(key, &keys))
     })?;
     Ok((index, rest))
+}
+
+/// The index of the item that the path starts with, and the rest of the path.
+fn split_item_path<'p>(list: &dyn List, path: &'p str) -> Result<(usize, Option<&'p str>), String> {
+    let (key, rest) = path.split_once('.').map_or((path, None), |(key, rest)| (key, Some(rest)));
+    Ok((item_index(list, key)?, rest))
+}
+
+/// The index of the item of a list that is named by a number, or by its `name`.
+pub fn item_index(list: &dyn List, key: &str) -> Result<usize, String> {
+    if let Some(index) = key.parse().ok().filter(|&index| index < list.count()) {
+        return Ok(index);
+    }
+    let name_of = |index| if let Some(FieldRef::Text(name)) = list.item(index).member("name") { name } else { "" };
+    let names: Vec<&str> = (0..list.count()).map(name_of).collect();
+    let mut named = (0..names.len()).filter(|&index| names[index] == key && !key.is_empty());
+    match (named.next(), named.next()) {
+        (Some(index), None) => Ok(index),
+        (Some(_), Some(_)) => Err(format!("several items are named {}; give its number, from 0", quoted(key))),
+        _ if names.iter().all(|name| name.is_empty()) => {
+            Err(format!("a list of {} items has no item {}", names.len(), quoted(key)))
+        }
+        _ => Err(format!("a list of {} items has no item {}; {}", names.len(), quoted(key), suggest(key, &names))),
+    }
 }
 
 /// The index of an array element that is named by a number, by `x`, `y`, `z` or `w`, or by `r`, `g`, `b` or `a`.

@@ -1,6 +1,6 @@
 //! Validating values against their fields' metadata and their record's rules.
 
-use super::{Field, FieldRef, Range, Record};
+use super::{Field, FieldRef, List, Range, Record};
 use crate::format::entity_uuid::{self, InvalidUuid};
 use crate::format::text::printable;
 
@@ -90,7 +90,19 @@ pub(super) fn check_value(field: &Field, value: FieldRef) -> Result<(), String> 
             Some(index) => Err(format!("must hold only finite numbers, and sample {index} is not one")),
             None => Ok(()),
         },
+        FieldRef::List(list) => field.max_items_by_id.map_or(Ok(()), |max_items| check_items(list, max_items)),
         _ => Ok(()),
+    }
+}
+
+fn check_items(list: &dyn List, max_items: usize) -> Result<(), String> {
+    if list.count() > max_items {
+        return Err(format!("may hold at most {max_items} items, not {}", list.count()));
+    }
+    let id_of = |index: usize| list.item(index).id();
+    match (0..list.count()).find(|&index| (0..index).any(|earlier| id_of(earlier) == id_of(index))).and_then(id_of) {
+        Some(id) => Err(format!("has more than one item with the id {id}")),
+        None => Ok(()),
     }
 }
 

@@ -96,6 +96,8 @@ pub struct Field {
     pub lenient: bool,
     /// Whether the empty string is valid.
     pub may_be_empty: bool,
+    /// For a list whose items have ids, the most that it may hold. See [`by_id`](Self::by_id).
+    pub max_items_by_id: Option<usize>,
 }
 
 impl Field {
@@ -115,6 +117,7 @@ impl Field {
             added_later: false,
             lenient: false,
             may_be_empty: false,
+            max_items_by_id: None,
         }
     }
 
@@ -200,6 +203,12 @@ impl Field {
     /// The empty string is valid.
     pub const fn may_be_empty(self) -> Self {
         Self { may_be_empty: true, ..self }
+    }
+
+    /// The field is a short list of at most `max_items` records, each with a UUID of its own under `id`. Diff and merge
+    /// match the items by it.
+    pub const fn by_id(self, max_items: usize) -> Self {
+        Self { max_items_by_id: Some(max_items), ..self }
     }
 }
 

@@ -15,6 +15,7 @@ mod check;
 pub(crate) mod declare;
 mod description;
 mod lenient;
+mod paints;
 mod read;
 mod reflect;
 mod unknown;
@@ -24,6 +25,7 @@ pub use access::{FieldView, alternative_value, describe, element_index, get_fiel
 pub(crate) use check::prefix_paths;
 pub use check::{FieldError, FieldErrors, check_nested, check_record};
 pub use description::{Alternative, Field, Hint, MAX_KEYS, MAX_TAGS, Range, RecordInfo, Tag, Unit};
+pub use paints::for_each_paint;
 pub use read::RecordReader;
 pub use reflect::{Choice, FieldMut, FieldRef, FieldType, Foreign, List, Record, Rules, Stream, Variant};
 pub use unknown::{UnknownKey, UnknownKeys};

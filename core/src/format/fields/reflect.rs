@@ -6,6 +6,7 @@ use uuid::Uuid;
 use super::{Alternative, Field, FieldError, FieldErrors, RecordInfo};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Json;
+use crate::format::paint::Paint;
 use crate::format::samples::Samples;
 
 /// A field's value, with its type erased.
@@ -43,12 +44,27 @@ pub enum FieldRef<'a> {
     FloatSamples(&'a Samples<f32>),
     /// A terrain's layers, saved as base64.
     ByteSamples(&'a Samples<u8>),
+    /// What a brush has painted, saved as one string.
+    Paint(&'a Paint),
     /// Any JSON, kept as it was read.
     Json(&'a Json),
     /// A variant's alternative that a game defines.
     Foreign(&'a dyn Foreign),
     /// An array that the record does not store, such as a level's entities. A callback reads or writes its items.
     Stream,
+}
+
+impl<'a> FieldRef<'a> {
+    /// The value of a record's field.
+    pub fn member(self, key: &str) -> Option<FieldRef<'a>> {
+        let Self::Record(record) = self else { return None };
+        Some(record.field(record.info().index_of(key)?))
+    }
+
+    /// A record's `id`, which names it in a list that is kept [by id](Field::by_id).
+    pub fn id(self) -> Option<Uuid> {
+        if let Self::Uuid(id) = self.member("id")? { Some(id) } else { None }
+    }
 }
 
 /// A mutable reference to a field's value, with its type erased. The variants match those of [`FieldRef`].
@@ -70,6 +86,7 @@ pub enum FieldMut<'a> {
     List(&'a mut dyn List),
     FloatSamples(&'a mut Samples<f32>),
     ByteSamples(&'a mut Samples<u8>),
+    Paint(&'a mut Paint),
     Json(&'a mut Json),
     Stream,
 }
@@ -185,6 +202,10 @@ pub trait Foreign {
 pub trait List {
     fn count(&self) -> usize;
     fn item(&self, index: usize) -> FieldRef<'_>;
+    /// `None` if the list's items cannot be changed in place.
+    fn item_mut(&mut self, _index: usize) -> Option<FieldMut<'_>> {
+        None
+    }
     /// A new default item. It lets the JSON Schema describe the items of an empty list.
     fn default_item(&self) -> Box<dyn FieldType>;
     fn push_default(&mut self) -> FieldMut<'_>;
@@ -198,6 +219,10 @@ impl<T: FieldType + Default + 'static> List for Vec<T> {
 
     fn item(&self, index: usize) -> FieldRef<'_> {
         self[index].view()
+    }
+
+    fn item_mut(&mut self, index: usize) -> Option<FieldMut<'_>> {
+        self.get_mut(index).map(T::view_mut)
     }
 
     fn default_item(&self) -> Box<dyn FieldType> {
@@ -288,6 +313,7 @@ field_types! {
     impl [T: Choice + Default] for Option<T>: |it| FieldRef::Choice(it), FieldMut::Choice(it);
     impl for Samples<f32>: |it| FieldRef::FloatSamples(it), FieldMut::FloatSamples(it);
     impl for Samples<u8>: |it| FieldRef::ByteSamples(it), FieldMut::ByteSamples(it);
+    impl for Paint: |it| FieldRef::Paint(it), FieldMut::Paint(it);
     impl for Json: |it| FieldRef::Json(it), FieldMut::Json(it);
     impl for Stream: |_it| FieldRef::Stream, FieldMut::Stream;
 }

@@ -169,6 +169,7 @@ impl<'w> RecordWriter<'w> {
             }
             FieldRef::FloatSamples(samples) => self.out.base64(samples.len() * size_of::<f32>(), || samples.to_bytes()),
             FieldRef::ByteSamples(samples) => self.out.base64(samples.len(), || samples.to_bytes()),
+            FieldRef::Paint(paint) => self.out.long_plain_string(paint.text()),
         }
     }
 

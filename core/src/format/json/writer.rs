@@ -184,6 +184,14 @@ impl Writer {
         self.bytes.push(b'"');
     }
 
+    /// As [`plain_string`](Self::plain_string). A writer that only measures does not copy the text.
+    pub fn long_plain_string(&mut self, text: &str) {
+        match &mut self.counted {
+            Some(counted) => *counted += (text.len() + r#""""#.len()) as u64,
+            None => self.plain_string(text),
+        }
+    }
+
     /// Writes `length` bytes as a base64 string. A writer that only measures does not ask for them.
     pub fn base64(&mut self, length: usize, bytes: impl FnOnce() -> Vec<u8>) {
         match &mut self.counted {

@@ -22,6 +22,7 @@ mod camera;
 mod collider;
 mod columns;
 mod component_type;
+mod coverage;
 mod cutter;
 mod face;
 mod joint;
@@ -38,6 +39,7 @@ pub(crate) mod registry;
 mod rigid_body;
 mod sky;
 mod terrain;
+mod terrain_layer;
 mod transform;
 mod world_settings;
 
@@ -46,6 +48,7 @@ pub use camera::{Camera, Projection};
 pub use collider::{Collider, ColliderShape};
 pub(crate) use columns::{ColumnId, Columns};
 pub use component_type::ComponentType;
+pub use coverage::Coverage;
 pub use cutter::Cutter;
 pub use face::{Face, FaceMaterial};
 pub use joint::{Joint, JointKind};
@@ -64,9 +67,11 @@ pub use probe::ReflectionProbe;
 pub use rigid_body::{BodyKind, RigidBody};
 pub use sky::{Fog, Sky, SkyKind};
 pub use terrain::{Cliff, Terrain};
+pub use terrain_layer::TerrainLayer;
 pub use transform::Transform;
 pub use world_settings::{LevelSettings, ProbeUpdatePolicy, WorldSettings};
 
+pub use crate::format::paint::Paint;
 pub use crate::format::samples::{Sample, Samples};
 pub use crate::level::game_data::GameData;
 

@@ -1,10 +1,10 @@
 //! A heightfield terrain.
 
-use super::Material;
+use super::{Material, TerrainLayer};
 use crate::format::fields::declare::{choice, record};
 use crate::format::fields::{Field, FieldErrors, Hint, Rules, Unit};
 use crate::format::samples::Samples;
-use crate::limits::{FILE_BYTES, TERRAIN_CELLS};
+use crate::limits::{FILE_BYTES, TERRAIN_CELLS, TERRAIN_LAYERS};
 
 // A sample is saved as five bytes, a height and a layer, and base64 makes four bytes of every three.
 const _: () = assert!((TERRAIN_CELLS as u64 + 1).pow(2) * 5 * 4 / 3 < FILE_BYTES, "the largest terrain fits no file");
@@ -62,6 +62,9 @@ record! {
         einstein_debug_colors: bool = false;
         /// Always false: relief is for the eye only.
         einstein_collision: bool = false;
+        /// The ground's materials. The first covers everything, and each later one lies over those before it. With
+        /// none, the ground has `material` and `base_color`.
+        material_layers: Vec<TerrainLayer> = Vec::new(), by_id(TERRAIN_LAYERS), own();
     }
 }
 

@@ -123,7 +123,14 @@ impl Builder<'_> {
             }
             FieldRef::Record(record) => self.nested(record),
             FieldRef::Variant(variant) => self.alternatives(variant),
-            FieldRef::List(list) => json!({ "type": "array", "items": self.value(field, list.default_item().view()) }),
+            FieldRef::List(list) => {
+                let mut schema = json!({ "type": "array", "items": self.value(field, list.default_item().view()) });
+                if let Some(max_items) = field.max_items_by_id {
+                    schema["maxItems"] = max_items.into();
+                }
+                schema
+            }
+            FieldRef::Paint(_) => json!({ "type": "string", "pattern": "^([0-9]+x[0-9]+:[A-Za-z0-9+/]*=*)?$" }),
             FieldRef::FloatSamples(_) | FieldRef::ByteSamples(_) => {
                 json!({ "type": "string", "contentEncoding": "base64" })
             }

@@ -6,6 +6,7 @@
 //! entity 12 {...}                      what slot 12 now holds
 //! reshaped 12 {...}                    likewise, but its terrain keeps the samples it had
 //! heights 12 4096 AAAA...              a run of that terrain's samples, from this index; also `layers`
+//! paint 12 Terrain.a.paint 7 AAAA...   that entity keeps this paint, but for these runs, each from an index
 //! empty 12                             slot 12 now holds nothing
 //! unsaved                              or another `Mark`
 //! end 5f1d3c0a9b7e2468                 the checksum of the block's other lines
@@ -14,6 +15,7 @@
 //! Blocks hold states, not edits, so undo and redo need no special record and replay repeats no arithmetic.
 
 use std::fmt::Write;
+use std::ops::RangeInclusive;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
@@ -24,7 +26,7 @@ use crate::format::samples::{Sample, Samples};
 use crate::level::component::Terrain;
 use crate::level::document::{header_to_json, write_entity};
 use crate::level::entity::Entity;
-use crate::level::scene::Scene;
+use crate::level::scene::{EntityRef, Scene};
 use crate::level::slot::Slot;
 
 pub const VERSION: u32 = 1;
@@ -83,8 +85,7 @@ pub fn step_block(before: Option<&Scene>, after: &Scene, mark: Mark) -> String {
     for slot in slots {
         match after.at_slot(slot) {
             Some(entity) => {
-                let old_terrain = before.and_then(|before| before.at_slot(slot)?.get::<Terrain>());
-                write_entity_lines(&mut block, slot, entity.to_entity(), old_terrain);
+                write_entity_lines(&mut block, slot, entity.to_entity(), before.and_then(|it| it.at_slot(slot)));
             }
             None => write_line(&mut block, format_args!("empty {slot}")),
         }
@@ -99,8 +100,13 @@ pub fn empty_block(mark: Mark) -> String {
 }
 
 /// A terrain that keeps its number of samples is written without them, followed by the runs of samples that changed.
-fn write_entity_lines(block: &mut String, slot: Slot, mut entity: Entity, old_terrain: Option<&Terrain>) {
+/// So is any paint that keeps its cells.
+fn write_entity_lines(block: &mut String, slot: Slot, mut entity: Entity, old: Option<EntityRef>) {
     let mut runs = String::new();
+    if let Some(old) = old {
+        take_kept_paints(&mut runs, slot, &mut entity, old);
+    }
+    let old_terrain = old.and_then(|old| old.get::<Terrain>());
     let mut keyword = "entity";
     if let (Some(old), Some(new)) = (old_terrain, entity.get_mut::<Terrain>())
         && old.heights.len() == new.heights.len()
@@ -117,16 +123,43 @@ fn write_entity_lines(block: &mut String, slot: Slot, mut entity: Entity, old_te
     block.push_str(&runs);
 }
 
-fn write_sample_runs<T: Sample>(block: &mut String, prefix: std::fmt::Arguments, old: &Samples<T>, new: &Samples<T>) {
-    /// Changed samples at most this far apart share a run. Repeating those between them is shorter than another line.
+/// Empties each paint of `entity` that `old` has with the same cells, and writes the line that restores it.
+fn take_kept_paints(block: &mut String, slot: Slot, entity: &mut Entity, old: EntityRef) {
+    let old_paints = std::cell::LazyCell::new(|| old.to_entity().into_paints());
+    entity.for_each_paint(|path, paint| {
+        if paint.is_empty() {
+            return;
+        }
+        let Some(old) = old_paints.get(path).filter(|old| old.cells() == paint.cells()) else { return };
+        let new = std::mem::take(paint);
+        let mut runs = String::new();
+        for run in runs_of(new.differences(old)) {
+            let bytes: Vec<u8> = run.clone().map(|index| new.at_index(index) as u8).collect();
+            let _infallible = write!(runs, " {} {}", run.start(), BASE64_STANDARD.encode(bytes));
+        }
+        write_line(block, format_args!("paint {slot} {path}{runs}"));
+    });
+}
+
+/// Groups ascending indices into runs.
+fn runs_of(changed: impl Iterator<Item = usize>) -> impl Iterator<Item = RangeInclusive<usize>> {
+    /// Changed samples at most this far apart share a run. Repeating those between them is shorter than another run.
     const MAX_GAP: usize = 4;
-    let mut changed = new.differences(old).peekable();
-    while let Some(first) = changed.next() {
+    let mut changed = changed.peekable();
+    std::iter::from_fn(move || {
+        let first = changed.next()?;
         let mut last = first;
         while let Some(next) = changed.next_if(|&next| next <= last + MAX_GAP) {
             last = next;
         }
-        let run: Samples<T> = (first..=last).map(|index| new[index]).collect();
+        Some(first..=last)
+    })
+}
+
+fn write_sample_runs<T: Sample>(block: &mut String, prefix: std::fmt::Arguments, old: &Samples<T>, new: &Samples<T>) {
+    for run in runs_of(new.differences(old)) {
+        let first = *run.start();
+        let run: Samples<T> = run.map(|index| new[index]).collect();
         write_line(block, format_args!("{prefix} {first} {}", BASE64_STANDARD.encode(run.to_bytes())));
     }
 }

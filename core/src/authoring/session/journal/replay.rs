@@ -1,9 +1,11 @@
 //! Reading a journal, and rebuilding a level from its steps.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use foldhash::HashMap;
 
 use super::format::{Head, Mark, checksum_line};
 use crate::format::json::Json;
+use crate::format::paint::Paint;
 use crate::format::samples::{Sample, Samples};
 use crate::level::component::Terrain;
 use crate::level::document::{LevelDocument, read_entity, read_stored_header};
@@ -71,7 +73,7 @@ impl<'a> Contents<'a> {
     }
 
     fn replay_steps(&self, base: Option<&LevelDocument>, steps: &[&str]) -> Option<Replayed> {
-        let mut replay = Replay { header: base.map(|base| base.header().clone()), slots: Vec::new() };
+        let mut replay = Replay { header: base.map(|base| base.header().clone()), slots: Vec::new(), old_paints: HashMap::default() };
         let mut empty_slots = self.head.empty_slots.iter().peekable();
         for entity in base.iter().flat_map(|base| base.entities()) {
             while empty_slots.next_if(|&&slot| slot as usize == replay.slots.len()).is_some() {
@@ -111,6 +113,8 @@ fn has_mark(step: &str, mark: Mark) -> bool {
 struct Replay {
     header: Option<LevelHeader>,
     slots: Vec<Option<Entity>>,
+    /// The paints of the entity that was last replaced, by their paths.
+    old_paints: HashMap<String, Paint>,
 }
 
 impl Replay {
@@ -125,7 +129,7 @@ impl Replay {
             "saved" | "unsaved" => {}
             "header" => self.header = Some(read_stored_header(&Json::parse(rest).ok()?).ok()?),
             "empty" => *self.slot(slot)? = None,
-            "entity" => *self.slot(slot)? = Some(read_entity(value, true).ok()?),
+            "entity" => self.replace(slot, read_entity(value, true).ok()?)?,
             "reshaped" => {
                 let current = self.slot(slot)?.as_mut()?;
                 let mut entity = read_entity(value, false).ok()?;
@@ -133,12 +137,41 @@ impl Replay {
                 let new = entity.get_mut::<Terrain>()?;
                 new.heights = old.heights.clone();
                 new.layers = old.layers.clone();
-                *current = entity;
+                self.replace(slot, entity)?;
             }
+            "paint" => self.repaint(slot, value)?,
             "heights" => apply_run(&mut self.terrain(slot)?.heights, value)?,
             "layers" => apply_run(&mut self.terrain(slot)?.layers, value)?,
             _ => return None,
         }
+        Some(())
+    }
+
+    fn replace(&mut self, slot_number: &str, entity: Entity) -> Option<()> {
+        let old = self.slot(slot_number)?.replace(entity);
+        self.old_paints = old.map(Entity::into_paints).unwrap_or_default();
+        Some(())
+    }
+
+    fn repaint(&mut self, slot_number: &str, text: &str) -> Option<()> {
+        let mut words = text.split(' ');
+        let path = words.next()?;
+        let mut paint = self.old_paints.remove(path)?;
+        while let Some(first) = words.next() {
+            let first: usize = first.parse().ok()?;
+            let run = BASE64_STANDARD.decode(words.next()?).ok()?;
+            if first.checked_add(run.len())? > paint.sample_count() {
+                return None;
+            }
+            for (index, byte) in (first..).zip(run) {
+                paint.set_index(index, byte as i8);
+            }
+        }
+        self.slot(slot_number)?.as_mut()?.for_each_paint(|found, target| {
+            if found == path {
+                *target = paint.clone();
+            }
+        });
         Some(())
     }
 

@@ -10,6 +10,7 @@ use crate::format::entity_uuid::{self, EntityUuid};
 use crate::format::fields::unknown::PathStep;
 use crate::format::fields::{Choice, FieldMut, List};
 use crate::format::json::{Json, Token};
+use crate::format::paint::Paint;
 use crate::format::samples::{Sample, Samples};
 use crate::format::text::{quoted, suggest};
 
@@ -44,6 +45,7 @@ impl RecordReader<'_> {
             FieldMut::List(target) => self.list(target)?,
             FieldMut::FloatSamples(target) => store(target, self.samples()?),
             FieldMut::ByteSamples(target) => store(target, self.samples()?),
+            FieldMut::Paint(target) => store(target, self.paint()?),
             FieldMut::Json(target) => store(target, Some(Json::read(&mut self.cursor)?)),
             FieldMut::Stream => self.cursor.skip_value().map(|()| false)?,
         })
@@ -163,6 +165,18 @@ impl RecordReader<'_> {
             index += 1;
         }
         Ok(true)
+    }
+
+    fn paint(&mut self) -> Result<Option<Paint>> {
+        if !self.expect(Token::String)? {
+            return Ok(None);
+        }
+        let at = self.cursor.position();
+        let paint = Paint::parse(&self.cursor.string()?);
+        if let Err(message) = &paint {
+            self.report_value(at, message, None);
+        }
+        Ok(paint.ok())
     }
 
     fn samples<T: Sample>(&mut self) -> Result<Option<Samples<T>>> {
