@@ -171,6 +171,12 @@ pub mod save {
     };
 }
 
+pub mod scatter {
+    pub use crate::content::scatter::{Plant, Planting, Sites, ground_of};
+    pub use crate::world::raycast::is_only_scatter;
+    pub use crate::world::{Stand, scatter_problems};
+}
+
 pub mod scene {
     pub use crate::level::edit::HistoryPoint;
     pub use crate::level::slot::Slot;

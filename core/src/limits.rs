@@ -31,6 +31,12 @@ pub const CUT_SECONDS: u64 = 60;
 pub const TERRAIN_CELLS: u32 = 2048;
 /// The most material layers of a terrain.
 pub const TERRAIN_LAYERS: usize = 8;
+/// The most scatters in one level. Those after them grow nothing.
+pub const SCATTERS: usize = 256;
+/// The most entities in a prefab that is scattered.
+pub const SCATTERED_PREFAB_ENTITIES: usize = 256;
+/// The most meshes that a level's scatters put on the GPU at once. With more, their view distances are shortened.
+pub const SCATTERED_MESHES: usize = 3_000_000;
 /// The longest name of a folder in a level's `organization`, in characters.
 pub const FOLDER_NAME_CHARACTERS: usize = 64;
 /// The most entities that one use of the editor's Array makes.

@@ -6,7 +6,7 @@
 //! - [`input`] describes a project's actions, and the keys, buttons and sticks that are bound to them.
 //! - [`asset`] reads glTF models, imports them into a project, and defines the meshlet cache's file format.
 //! - [`geometry`] builds the triangles of builtin meshes and blocks, and defines the mesh types that models share.
-//! - [`terrain`] samples, sculpts and resizes a terrain's height field.
+//! - [`terrain`] samples, sculpts and resizes a terrain's height field, and [`scatter`] places plants on it.
 //!
 //! This layer knows nothing of worlds or the GPU. It keeps no meshes in memory: the renderer and the raycaster each
 //! cache what they build from it.
@@ -17,4 +17,5 @@ pub mod input;
 pub mod level_file;
 pub mod project;
 pub mod saved_paths;
+pub mod scatter;
 pub mod terrain;

@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use super::MeshTable;
 use super::cuts::CutTable;
+use super::plants::Stands;
 use super::raycast::RayCache;
 use super::snapshot::RenderSceneSnapshot;
 use crate::content::project::{Level, Project};
@@ -36,6 +37,7 @@ pub struct SceneWorld {
     history: History,
     pub(super) rays: RayCache,
     pub(super) cut_table: Mutex<CutTable>,
+    pub(super) stands: Mutex<Stands>,
 }
 
 impl SceneWorld {
@@ -54,6 +56,7 @@ impl SceneWorld {
             history: History::default(),
             rays: RayCache::default(),
             cut_table: Mutex::default(),
+            stands: Mutex::default(),
         }
     }
 
@@ -76,6 +79,7 @@ impl SceneWorld {
     pub fn set_project(&mut self, project: Option<Project>) {
         self.project = project;
         self.rays = RayCache::default();
+        self.stands = Mutex::default();
     }
 
     /// The ids of the two view frames that every world has. They are not entities, and neither is the runtime camera.
@@ -142,7 +146,7 @@ impl SceneWorld {
 
     /// A snapshot of the world for a renderer. The cost is proportional to what changed since the last extraction.
     pub fn extract(&mut self) -> RenderSceneSnapshot {
-        self.meshes.sync(&self.scene, self.cuts());
+        self.meshes.sync(&self.scene, self.cuts(), self.stands());
         RenderSceneSnapshot::new(&self.scene, self.meshes.clone(), self.project.clone())
     }
 
@@ -156,7 +160,7 @@ impl SceneWorld {
     /// meshes are reused. If `start` fails, this world has given out no ids.
     pub(crate) fn lend_meshes<E>(&mut self, start: impl FnOnce(MeshTable) -> Result<(), E>) -> Result<(), E> {
         let mut meshes = self.meshes.clone();
-        meshes.sync(&self.scene, self.cuts());
+        meshes.sync(&self.scene, self.cuts(), self.stands());
         start(meshes.copy_for_play())?;
         self.meshes = meshes;
         Ok(())

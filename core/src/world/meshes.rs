@@ -6,9 +6,11 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::cuts::Cuts;
+use super::plants::Stands;
 use crate::content::geometry::MeshSource;
 use crate::format::paged::Paged;
 use crate::level::scene::{ChangeCursor, Scene, WorldId};
+use crate::level::slot::Slot;
 use crate::level::stamp::Stamp;
 
 /// A mesh within one world. Every world starts again at 1, so an id means nothing without its world.
@@ -38,6 +40,9 @@ pub struct MeshTable {
     cuts: Cuts,
     /// For each slot, the mesh of its `MeshRenderer` and the mesh of its block. A cutter has neither.
     pub(crate) by_slot: Paged<[Option<MeshId>; 2]>,
+    pub(super) stands: Stands,
+    /// For each of the `stands`, the meshes of its specimen's slots.
+    by_stand: Arc<BTreeMap<Slot, Paged<[Option<MeshId>; 2]>>>,
     entries: Arc<Entries>,
     next: MeshId,
     /// Changes whenever a mesh is added or removed.
@@ -63,6 +68,8 @@ impl MeshTable {
             cursor: ChangeCursor::default(),
             cuts: Cuts::default(),
             by_slot: Paged::default(),
+            stands: Stands::default(),
+            by_stand: Arc::default(),
             entries: Arc::default(),
             next: MeshId(1),
             stamp: Stamp::fresh(),
@@ -83,7 +90,7 @@ impl MeshTable {
     }
 
     /// Updates the table for the entities that changed, or were cut differently, since the last call.
-    pub(super) fn sync(&mut self, scene: &Scene, cuts: Cuts) {
+    pub(super) fn sync(&mut self, scene: &Scene, cuts: Cuts, stands: Stands) {
         let mut changed = scene.changes(&mut self.cursor);
         self.cuts.advance_to(cuts, &mut changed);
         let mut released = Vec::new();
@@ -103,10 +110,31 @@ impl MeshTable {
                 }
             }
         }
+        self.sync_stands(stands, &mut released);
         // Meshes are released last, so that a mesh that only passes from one entity to another keeps its id.
         for id in released {
             self.release(id);
         }
+    }
+
+    fn sync_stands(&mut self, stands: Stands, released: &mut Vec<MeshId>) {
+        let earlier = std::mem::replace(&mut self.stands, stands.clone());
+        for slot in stands.differences(&earlier) {
+            let old = Arc::make_mut(&mut self.by_stand).remove(&slot);
+            released.extend(old.iter().flat_map(Paged::iter).flatten().flatten());
+            let Some(specimen) = stands.get(slot).map(|stand| &stand.specimen.world) else { continue };
+            let cuts = specimen.cuts();
+            let sources = specimen.slots().map(|slot| specimen.at_slot(slot).map_or([None, None], |it| cuts.sources(it)));
+            let mut acquire = |source: Option<MeshSource>| Some(self.acquire(source.filter(|it| !it.is_cut_away())?));
+            let ids = sources.map(|sources| sources.map(&mut acquire)).collect();
+            Arc::make_mut(&mut self.by_stand).insert(slot, ids);
+        }
+    }
+
+    /// The table as the specimen of one of its stands sees it: the same meshes, by that world's slots.
+    pub(super) fn of_stand(&self, slot: Slot) -> Self {
+        let by_slot = self.by_stand.get(&slot).cloned().unwrap_or_default();
+        Self { by_slot, stands: Stands::default(), ..self.clone() }
     }
 
     fn acquire(&mut self, source: MeshSource) -> MeshId {

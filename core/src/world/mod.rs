@@ -7,6 +7,7 @@
 //! - [`snapshot`] is the read-only copy of a world that a renderer draws. It names geometry by the [`MeshId`]s of the
 //!   world's [`MeshTable`].
 //! - [`cuts`] subtracts cutters from blocks and shapes, for snapshots, rays and physics alike.
+//! - [`plants`] does the same for what scatters grow on terrain.
 //! - [`players`] join a runtime world and steer pawns with their [`input`], and [`physics`] moves pawns and bodies.
 //! - [`Rng`] and [`StateHasher`] make a run repeat, and show that it did.
 //! - A [`SavedGame`] is a runtime world's difference from its level.
@@ -23,6 +24,7 @@ pub mod host;
 pub mod input;
 mod meshes;
 pub mod physics;
+mod plants;
 pub mod players;
 mod prefabs;
 pub mod raycast;
@@ -37,6 +39,7 @@ mod updates;
 pub use authored::SceneWorld;
 pub(crate) use cuts::cut_problems;
 pub use meshes::{MeshId, MeshTable};
+pub use plants::{Stand, scatter_problems};
 pub use rng::Rng;
 pub use runtime::RuntimeWorld;
 pub use saved_game::{SaveFolder, SavedGame};

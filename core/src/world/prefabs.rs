@@ -56,14 +56,14 @@ impl RuntimeWorld {
     fn template(&mut self, path: &str) -> Result<Arc<Template>, EditError> {
         if !self.prefabs.contains_key(path) {
             let refuse = |cause| format!("cannot spawn the prefab {}: {cause}", quoted(path));
-            self.prefabs.insert(path.to_owned(), read_template(self.project(), path).map_err(refuse));
+            self.prefabs.insert(path.to_owned(), read_template(self.project(), path).map(Arc::new).map_err(refuse));
         }
         self.prefabs[path].clone().map_err(EditError::invalid)
     }
 }
 
-fn read_template(project: Option<&Project>, path: &str) -> Result<Arc<Template>, String> {
+pub(super) fn read_template(project: Option<&Project>, path: &str) -> Result<Template, String> {
     let project = project.ok_or("this world has no project")?;
     let (_, prefab) = project.open_prefab(path).map_err(|problems: Problems| problems.first_error())?;
-    Ok(Arc::new(Template::of(&prefab).0))
+    Ok(Template::of(&prefab).0)
 }

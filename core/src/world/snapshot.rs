@@ -1,9 +1,11 @@
 //! Snapshots: the read-only copy of a world that a renderer draws, and the cursor that tells it what changed.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::drawn::DrawnParts;
-use super::{MeshId, MeshTable};
+use super::{MeshId, MeshTable, Stand};
 use crate::content::geometry::MeshSource;
 use crate::content::project::Project;
 use crate::format::entity_uuid::EntityUuid;
@@ -190,6 +192,17 @@ impl RenderSceneSnapshot {
 
     pub fn terrains(&self) -> impl Iterator<Item = Placed<'_, Terrain>> {
         self.all()
+    }
+
+    /// The plants of each scatter. A stand is replaced whenever it changes.
+    pub fn stands(&self) -> impl Iterator<Item = (Slot, &Arc<Stand>)> {
+        self.meshes.stands.iter()
+    }
+
+    /// One plant of the scatter in this slot, at the origin. Its meshes have this snapshot's ids.
+    pub fn specimen(&self, slot: Slot) -> Option<Self> {
+        let specimen = &self.meshes.stands.get(slot)?.specimen.world;
+        Some(Self::new(specimen, self.meshes.of_stand(slot), self.project.clone()))
     }
 
     /// The component of type `T` of the entity in this slot.

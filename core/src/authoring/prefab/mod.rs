@@ -12,6 +12,7 @@ mod library;
 mod overrides;
 mod place;
 mod revert;
+mod scatters;
 mod sync;
 
 pub use apply::apply;
@@ -20,6 +21,7 @@ pub use library::{Library, Prefab};
 pub use overrides::{Overridden, Override, overrides, overrides_of};
 pub use place::{Placement, place, unpack};
 pub use revert::revert;
+pub(crate) use scatters::sync_scatter;
 pub use sync::{Synced, sync};
 
 use crate::format::problem::{Problem, Problems};

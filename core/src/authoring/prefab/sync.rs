@@ -3,13 +3,13 @@
 use foldhash::{HashMap, HashSet};
 use uuid::Uuid;
 
-use super::{Library, Prefab};
+use super::{Library, Prefab, scatters};
 use crate::authoring::merge::instance::{Instance, Update, Updates};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::problem::{Problem, Problems};
 use crate::format::text::quoted;
-use crate::level::component::{ComponentKind, PrefabInstance, PrefabMember};
-use crate::level::edit::Edit;
+use crate::level::component::{ComponentKind, PrefabInstance, PrefabMember, Scatter};
+use crate::level::edit::{Edit, edited};
 use crate::level::prefab::{Revisions, Template};
 use crate::level::scene::Scene;
 use crate::limits;
@@ -19,7 +19,7 @@ use crate::limits;
 pub struct Synced {
     /// Empty if nothing is out of date.
     pub edits: Vec<Edit>,
-    /// How many instances the edits update.
+    /// How many instances and scatters the edits update.
     pub instances: usize,
     /// Prefabs that cannot be read, and members that were kept. There is an error, and no edit, only if the level would
     /// grow too large.
@@ -27,8 +27,27 @@ pub struct Synced {
 }
 
 /// Updates each instance to its prefab's present revision, and keeps its overrides. An instance whose prefab cannot be
-/// read stays as it is.
+/// read stays as it is. Scatters follow their prefabs too.
 pub fn sync(scene: &Scene, library: &mut Library) -> Synced {
+    let mut synced = sync_instances(scene, library);
+    if scene.with::<Scatter>().next().is_none() || synced.warnings.has_errors() {
+        return synced;
+    }
+    // A scatter may be a member of an instance, so it is looked at as the update leaves it.
+    let Ok(updated) = edited(scene, synced.edits.clone()) else { return synced };
+    for (entity, scatter) in updated.with::<Scatter>() {
+        match scatters::sync_scatter(entity, library) {
+            Ok(edits) => {
+                synced.instances += usize::from(!edits.is_empty());
+                synced.edits.extend(edits);
+            }
+            Err(problems) => synced.warnings.push(scatters::unreadable(entity, scatter, &problems)),
+        }
+    }
+    synced
+}
+
+fn sync_instances(scene: &Scene, library: &mut Library) -> Synced {
     let mut synced = Synced::default();
     let mut updates = Updates::default();
     let mut prefabs: HashMap<(&str, Option<Uuid>), Option<Prefab>> = HashMap::default();

@@ -37,6 +37,7 @@ mod prefab;
 mod probe;
 pub(crate) mod registry;
 mod rigid_body;
+mod scatter;
 mod sky;
 mod terrain;
 mod terrain_layer;
@@ -65,6 +66,7 @@ pub use post_effects::{Bloom, Exposure};
 pub use prefab::{PrefabInstance, PrefabMember};
 pub use probe::ReflectionProbe;
 pub use rigid_body::{BodyKind, RigidBody};
+pub use scatter::Scatter;
 pub use sky::{Fog, Sky, SkyKind};
 pub use terrain::{Cliff, Terrain};
 pub use terrain_layer::TerrainLayer;
@@ -96,4 +98,5 @@ registry::components! {
     PrefabInstance since 101,
     PrefabMember since 101,
     Cutter since 101,
+    Scatter since 101,
 }

@@ -5,11 +5,11 @@ use super::compose::topmost_editable;
 use super::{Edit, renew_uuids};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::problem::Problems;
-use crate::level::component::{ComponentKind, PrefabInstance, Transform};
+use crate::level::component::{ComponentKind, Transform};
 use crate::level::document::LevelDocument;
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
-use crate::level::prefab::Revisions;
+use crate::level::prefab::{Revisions, needed_by};
 use crate::level::scene::{EntityRef, LevelHeader, Scene};
 
 /// The selected entities and their descendants, at their poses in the world, as a level's text. `None` if nothing can
@@ -47,10 +47,10 @@ pub fn paste(text: &str) -> Result<(Vec<Edit>, Vec<EntityUuid>), Problems> {
     Ok((entities.into_iter().map(Edit::Create).chain(revisions).collect(), roots))
 }
 
-/// The revisions that the instances at and below `roots` need.
+/// The revisions that the instances and scatters at and below `roots` need.
 pub(crate) fn revisions_in(scene: &Scene, roots: &[EntityRef]) -> Revisions {
-    let instances = roots.iter().flat_map(|root| root.subtree()).filter_map(EntityRef::get::<PrefabInstance>);
-    scene.header().prefabs.only(instances.map(|instance| instance.revision.as_str()))
+    let entities = roots.iter().flat_map(|root| root.subtree());
+    scene.header().prefabs.only(entities.flat_map(|entity| needed_by(entity.get(), entity.get())))
 }
 
 /// A copy of the entity with no parent, at the same pose in the world.

@@ -11,5 +11,6 @@ mod revisions;
 mod template;
 
 pub use revisions::Revisions;
+pub(crate) use revisions::needed_by;
 pub use template::Template;
 pub(crate) use template::{mark_instance, unmarked};

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::Template;
 use crate::format::fields::{FieldMut, FieldRef, FieldType};
 use crate::format::json::Json;
-use crate::level::component::PrefabInstance;
+use crate::level::component::{PrefabInstance, Scatter};
 use crate::level::document::LevelDocument;
 use crate::level::scene::Scene;
 
@@ -105,10 +105,12 @@ impl Revisions {
         Self::new(entries.map(|(revision, entry)| (revision.clone(), entry.clone())).collect())
     }
 
-    /// Only those that the instances in `scenes` need.
+    /// Only those that the instances and scatters in `scenes` need.
     pub(crate) fn used_in(&self, scenes: &[&Scene]) -> Self {
         let instances = scenes.iter().flat_map(|scene| scene.column::<PrefabInstance>());
-        self.only(instances.map(|(_, instance)| instance.revision.as_str()))
+        let scatters = scenes.iter().flat_map(|scene| scene.column::<Scatter>());
+        let of_instances = instances.map(|(_, instance)| instance.revision.as_str());
+        self.only(of_instances.chain(scatters.map(|(_, scatter)| scatter.revision.as_str())))
     }
 
     /// Only these, and the revisions nested in them.
@@ -129,6 +131,15 @@ impl Revisions {
         }
         Self::from_entries(self.entries().iter().filter(|(revision, _)| needed.contains(revision.as_str())))
     }
+}
+
+/// The revisions that an entity with these components needs.
+pub(crate) fn needed_by<'a>(
+    instance: Option<&'a PrefabInstance>,
+    scatter: Option<&'a Scatter>,
+) -> impl Iterator<Item = &'a str> {
+    let of_instance = instance.map(|instance| instance.revision.as_str());
+    of_instance.into_iter().chain(scatter.map(|scatter| scatter.revision.as_str()))
 }
 
 impl Default for Revisions {

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::needed_by;
 use crate::format::entity_uuid::{self, EntityUuid};
 use crate::format::json::Json;
 use crate::level::component::{ComponentKind, PrefabInstance, PrefabMember};
@@ -90,9 +91,9 @@ impl Template {
         self.index.get(&source).map(|&index| &self.entities[index])
     }
 
-    /// The revisions that its nested instances were made of.
+    /// The revisions that its nested instances and scatters were made of.
     pub(crate) fn nested_revisions(&self) -> impl Iterator<Item = &str> {
-        self.entities.iter().filter_map(|entity| Some(entity.get::<PrefabInstance>()?.revision.as_str()))
+        self.entities.iter().flat_map(|entity| needed_by(entity.get(), entity.get()))
     }
 
     /// The UUID for a new copy of `source` in the instance at `root`. It is derived, so that two people who update the

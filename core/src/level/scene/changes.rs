@@ -29,6 +29,11 @@ impl Scene {
         slots
     }
 
+    /// It changes whenever the slot's entity does.
+    pub(crate) fn stamp_at(&self, slot: Slot) -> Stamp {
+        self.stamps[slot]
+    }
+
     /// The slots, in ascending order, whose entities would be saved differently in the two scenes.
     pub(crate) fn edited_slots<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Slot> + 'a {
         let candidates = self.stamps.differences(&other.stamps).map(Slot::from_index);

@@ -15,6 +15,7 @@ mod bodies;
 mod convert;
 mod events;
 mod pawns;
+mod plants;
 mod queries;
 mod shape;
 mod solids;
@@ -37,6 +38,7 @@ use self::shape::ShapeCache;
 use self::solids::Solids;
 use self::triggers::Triggers;
 use super::cuts::Cuts;
+use super::plants::Stands;
 use super::{RuntimeWorld, SceneWorld};
 use crate::content::geometry::MeshSource;
 use crate::format::entity_uuid::EntityUuid;
@@ -53,6 +55,7 @@ pub(crate) const STEP_S: f64 = 1.0 / 60.0;
 pub(super) struct Physics {
     changes: ChangeCursor,
     cuts: Cuts,
+    stands: Stands,
     shapes: ShapeCache,
     solids: Solids,
     /// Made with the first RigidBody.

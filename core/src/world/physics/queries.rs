@@ -15,7 +15,7 @@ use crate::level::scene::{EntityHandle, Scene};
 use crate::level::slot::Slot;
 use crate::limits::PHYSICS_REACH_M;
 use crate::world::RuntimeWorld;
-use crate::world::raycast::WorldBounds;
+use crate::world::raycast::{Ray, WorldBounds};
 
 const PROBE_RADIUS_M: f64 = 0.001;
 /// How far above or below a start the ground is looked for.
@@ -118,23 +118,28 @@ pub struct SweepHit {
     pub normal: DVec3,
 }
 
-/// A solid's shapes, with their poses relative to `origin` for precision.
-fn shapes_of(solid: &Solid, origin: DVec3) -> impl Iterator<Item = (math::Pose, SharedShape)> {
-    solid.parts.iter().filter_map(move |part| {
-        let position = (solid.pose.position - origin) + solid.pose.rotation * part.center;
-        Some((to_pose(Pose { position, ..solid.pose }), part.shape.for_rapier()?))
-    })
+/// A part's shape, with its pose relative to `origin` for precision. `frame` is the pose that the part is relative to.
+fn shape_of(frame: Pose, part: &Part, origin: DVec3) -> Option<(math::Pose, SharedShape)> {
+    let position = (frame.position - origin) + frame.rotation * part.center;
+    Some((to_pose(Pose { position, ..frame }), part.shape.for_rapier()?))
 }
 
-fn intersects(solid: &Solid, origin: DVec3, pose: &math::Pose, shape: &SharedShape) -> bool {
-    shapes_of(solid, origin)
+/// At least those of a solid's shapes that touch `region`.
+fn shapes_near(solid: &Solid, region: WorldBounds, origin: DVec3) -> impl Iterator<Item = (math::Pose, SharedShape)> {
+    solid.parts_near(region).filter_map(move |(frame, part)| shape_of(frame, part, origin))
+}
+
+/// `region` holds the shape.
+fn intersects(solid: &Solid, region: WorldBounds, origin: DVec3, pose: &math::Pose, shape: &SharedShape) -> bool {
+    shapes_near(solid, region, origin)
         .any(|(at, own)| intersection_test(&at, &*own, pose, &**shape).is_ok_and(|it| it.intersecting))
 }
 
 pub(super) fn solids_intersect(first: &Solid, second: &Solid) -> bool {
     let origin = first.pose.position;
-    first.bounds().intersects(second.bounds())
-        && shapes_of(first, origin).any(|(pose, shape)| intersects(second, origin, &pose, &shape))
+    let region = second.bounds();
+    first.bounds().intersects(region)
+        && shapes_near(first, region, origin).any(|(pose, shape)| intersects(second, region, origin, &pose, &shape))
 }
 
 impl RuntimeWorld {
@@ -163,13 +168,12 @@ impl RuntimeWorld {
         let (physics, scene) = self.synced_physics();
         let mut first: Option<SweepHit> = None;
         for (slot, solid) in physics.solids.along(bounds, by).filter(filter.accepts(scene)) {
-            for (pose, own) in shapes_of(solid, from.position) {
+            let path = Ray::new(from.position, by).within(first.map_or(length, |hit| hit.distance));
+            let mut cast_at = |frame: Pose, part: &Part| {
+                let (pose, own) = shape_of(frame, part, from.position)?;
                 let max_time_of_impact = first.map_or(length, |hit| hit.distance);
                 let options = ShapeCastOptions { max_time_of_impact, stop_at_penetration: false, ..Default::default() };
-                let Ok(Some(hit)) = cast_shapes(&pose, math::Vector::ZERO, &*own, &start, direction, &*shape, options)
-                else {
-                    continue;
-                };
+                let hit = cast_shapes(&pose, math::Vector::ZERO, &*own, &start, direction, &*shape, options).ok()??;
                 if first.is_none_or(|first| hit.time_of_impact < first.distance) {
                     let pose = from_pose(&pose);
                     first = Some(SweepHit {
@@ -180,6 +184,13 @@ impl RuntimeWorld {
                         normal: pose.rotation * from_vector(hit.normal1),
                     });
                 }
+                Some(hit.time_of_impact)
+            };
+            for part in &solid.parts {
+                cast_at(solid.pose, part);
+            }
+            if let Some(plants) = &solid.plants {
+                plants.cast(path, bounds.size().length() / 2.0, cast_at);
             }
         }
         first
@@ -192,7 +203,7 @@ impl RuntimeWorld {
         let pose = to_pose(Pose { position: DVec3::ZERO, ..at });
         let (physics, scene) = self.synced_physics();
         let candidates = physics.solids.near(bounds).filter(filter.accepts(scene));
-        let found = candidates.filter(|(_, solid)| intersects(solid, at.position, &pose, &shape));
+        let found = candidates.filter(|(_, solid)| intersects(solid, bounds, at.position, &pose, &shape));
         found.map(|(slot, _)| scene.occupied_slot(slot).handle()).collect()
     }
 

@@ -85,6 +85,15 @@ impl Part {
         bounds.moved(self.center)
     }
 
+    pub fn scaled(&self, factor: f64) -> Self {
+        let shape = match &self.shape {
+            Shape::Box { half } => Shape::cuboid(2.0 * half * factor),
+            Shape::Capsule { radius, half_length } => Shape::capsule(radius * factor, 2.0 * (half_length + radius) * factor),
+            Shape::Surface(surface) => Shape::Surface(surface.scaled(factor)),
+        };
+        Self { center: self.center * factor, shape }
+    }
+
     pub fn of_walker(walker: &Walker) -> Self {
         Self { center: DVec3::Y * (walker.height_m / 2.0), shape: Shape::capsule(walker.radius_m, walker.height_m) }
     }
@@ -181,7 +190,8 @@ impl ShapeCache {
             Some(terrain) if terrain.collision => {
                 parts.push(Part { center, shape: Shape::Surface(Surface::of_terrain(terrain, scale)) });
             }
-            None if !has_mesh && collider.is_some() => parts.push(fitted(Shape::cuboid)),
+            // A scatter's Collider gives its plants their layers and their friction.
+            None if !has_mesh && collider.is_some() && !entity.has(ComponentKind::Scatter) => parts.push(fitted(Shape::cuboid)),
             _ => {}
         }
         parts

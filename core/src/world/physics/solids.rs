@@ -1,6 +1,7 @@
 //! Everything that can be touched, by slot, with a BVH to find it by place.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use glam::DVec3;
 use rapier3d_f64::parry::partitioning::{Bvh, BvhBuildStrategy};
@@ -9,7 +10,8 @@ use smallvec::SmallVec;
 
 use super::convert::{to_aabb, to_vector};
 use super::in_reach;
-use super::shape::Parts;
+use super::plants::SolidPlants;
+use super::shape::{Part, Parts};
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::Collider;
 use crate::level::pose::Pose;
@@ -66,12 +68,22 @@ pub struct Solid {
     pub friction: f64,
     pub restitution: f64,
     pub parts: Parts,
+    /// Only a static solid has any. They do not follow `pose`.
+    pub plants: Option<Arc<SolidPlants>>,
     pub pose: Pose,
 }
 
 impl Solid {
     pub fn bounds(&self) -> WorldBounds {
-        self.parts.iter().map(|part| part.bounds().posed(self.pose)).fold(WorldBounds::EMPTY, WorldBounds::union)
+        let of_plants = self.plants.as_ref().map_or(WorldBounds::EMPTY, |plants| plants.bounds());
+        self.parts.iter().map(|part| part.bounds().posed(self.pose)).fold(of_plants, WorldBounds::union)
+    }
+
+    /// Its own parts, and at least those of its plants that touch `region`. Each has the pose that it is relative to.
+    #[inline]
+    pub fn parts_near(&self, region: WorldBounds) -> impl Iterator<Item = (Pose, &Part)> {
+        let of_plants = self.plants.iter().flat_map(move |plants| plants.parts_near(region));
+        self.parts.iter().map(|part| (self.pose, part)).chain(of_plants)
     }
 
     /// Whether it stops what meets it.

@@ -26,6 +26,7 @@ pub struct Surface {
     for_rapier: OnceLock<Option<SharedShape>>,
 }
 
+#[derive(Clone)]
 enum Source {
     Mesh { mesh: SharedMesh, inside: Inside },
     Terrain(Terrain),
@@ -47,6 +48,10 @@ impl Surface {
 
     pub fn of_terrain(terrain: &Terrain, scale: DVec3) -> Arc<Self> {
         Self::new(Source::Terrain(terrain.clone()), scale)
+    }
+
+    pub fn scaled(&self, factor: f64) -> Arc<Self> {
+        Self::new(self.source.clone(), self.scale * factor)
     }
 
     fn new(source: Source, scale: DVec3) -> Arc<Self> {

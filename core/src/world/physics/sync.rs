@@ -1,14 +1,17 @@
 //! Brings physics up to date with what the game has changed in the scene. The cost follows what changed.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use glam::DQuat;
 use smallvec::smallvec;
 
 use super::Physics;
 use super::pawns::Pawn;
+use super::plants::SolidPlants;
 use super::shape::{Part, Parts};
 use super::solids::{Layers, Role, Solid};
-use crate::level::component::{BodyKind, Collider, Flyer, RigidBody, Walker};
+use crate::level::component::{BodyKind, Collider, ColliderShape, Flyer, RigidBody, Walker};
 use crate::level::pose::Pose;
 use crate::level::scene::{EntityRef, Scene};
 use crate::level::slot::Slot;
@@ -62,6 +65,7 @@ impl Physics {
         world.scene.update_poses();
         let mut changed = world.scene.changes(&mut self.changes);
         self.cuts.advance_to(world.cuts(), &mut changed);
+        self.stands.advance_to(world.stands(), &mut changed);
         let mut owners = Owners::default();
         let mut placed = Vec::new();
         // Bodies first, since a solid needs the body that it is part of.
@@ -119,7 +123,9 @@ impl Physics {
             _ if (is_pawn || is_carried) && !collider.trigger => return None,
             _ => self.shapes.parts_of(entity, world, &self.cuts, role == Role::Dynamic),
         };
-        (!parts.is_empty()).then(|| Solid {
+        let stand = self.stands.get(slot).filter(|_| role == Role::Static && collider.shape != ColliderShape::None);
+        let plants = stand.and_then(|stand| SolidPlants::of(stand, &mut self.shapes)).map(Arc::new);
+        (!parts.is_empty() || plants.is_some()).then(|| Solid {
             uuid: entity.uuid(),
             owner: (owner, world.occupied_slot(owner).uuid()),
             role,
@@ -128,6 +134,7 @@ impl Physics {
             friction: collider.friction,
             restitution: collider.restitution,
             parts,
+            plants,
             pose: solid_pose(role, owner == slot, entity.pose()),
         })
     }

@@ -2,7 +2,8 @@
 //!
 //! There are two levels of BVH. The [`EntityIndex`] is the top level, over the entities' world-space AABBs. The
 //! [`MeshCache`] holds the bottom level: a BVH over the triangles of each distinct mesh, in that mesh's local space.
-//! Terrains are in neither, and are traversed cell by cell. `ray_in_world` and `ray_in_mesh` name the two spaces;
+//! Terrains and their plants are in neither, and are traversed cell by cell.
+//! `ray_in_world` and `ray_in_mesh` name the two spaces;
 //! distances are in world units in both.
 //!
 //! A world's [`RayCache`] owns both levels. Nothing is built until the first query, so a world that makes none pays
@@ -12,6 +13,7 @@ mod bounds;
 mod bvh;
 mod entity_index;
 mod mesh_cache;
+mod plants;
 mod ray;
 mod spatial_query;
 mod terrain;
@@ -35,7 +37,7 @@ use super::SceneWorld;
 use super::drawn::DrawnParts;
 use crate::content::geometry::{Bounds, MeshSource};
 use crate::content::project::Project;
-use crate::level::component::{Terrain, Transform};
+use crate::level::component::{ComponentKind, Terrain, Transform};
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
 use crate::level::scene::{EntityKey, EntityRef};
@@ -57,7 +59,7 @@ impl SceneWorld {
         self.rays.meshes.shared(source, self.project())
     }
 
-    /// The nearest point at which the ray hits a visible mesh, a block or a terrain.
+    /// The nearest point at which the ray hits a visible mesh, a block, a terrain or a scattered plant.
     ///
     /// A ray hits what is drawn. It passes through cutters and their holes, and through the back faces of a closed
     /// mesh. It hits the stand-in box of a missing model. It ignores a terrain's fine relief and a material's
@@ -115,6 +117,13 @@ impl SceneWorld {
             nearest = Some(hit);
             Some(hit.distance)
         });
+        for (slot, stand) in self.stands().iter() {
+            let scatter = self.occupied_slot(slot);
+            let ray_in_world = nearest.map_or(ray_in_world, |hit: RayHit| ray_in_world.within(hit.distance));
+            if accept(scatter) {
+                nearest = plants::cast(scatter, stand, ray_in_world).or(nearest);
+            }
+        }
         nearest
     }
 
@@ -179,6 +188,11 @@ pub fn local_bounds(entity: &Entity, project: Option<&Project>) -> Option<WorldB
 /// The sources of an entity's visible mesh and of its block, uncut. A cutter's are included.
 pub(crate) fn drawn_meshes(entity: EntityRef) -> impl Iterator<Item = MeshSource> {
     DrawnParts::of(entity).sources()
+}
+
+/// Whether all that a ray can hit of an entity is scattered plants. Tools that place things look through those.
+pub fn is_only_scatter(entity: EntityRef) -> bool {
+    entity.has(ComponentKind::Scatter) && !entity.has(ComponentKind::Terrain) && drawn_meshes(entity).next().is_none()
 }
 
 /// The world-space AABB of an entity's terrain. `None` if it has no terrain, or the AABB is not finite.

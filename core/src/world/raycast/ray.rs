@@ -39,7 +39,7 @@ impl Ray {
     }
 
     /// The ray in a mesh's local space. Its direction is not normalised again, so distances stay in world units.
-    pub(super) fn into_local(self, pose: Pose, scale: DVec3) -> Self {
+    pub(in crate::world) fn into_local(self, pose: Pose, scale: DVec3) -> Self {
         let inverse_rotation = pose.rotation.conjugate();
         let origin = inverse_rotation * (self.origin - pose.position) / scale;
         let direction = inverse_rotation * self.direction / scale;
@@ -48,7 +48,7 @@ impl Ray {
 
     /// The slab test. Returns the distances at which the ray enters and leaves the box, clamped to the ray's length.
     #[inline]
-    pub(super) fn intersect_aabb(&self, bounds: &WorldBounds) -> Option<(f64, f64)> {
+    pub(in crate::world) fn intersect_aabb(&self, bounds: &WorldBounds) -> Option<(f64, f64)> {
         let mut enter = 0.0;
         let mut leave = self.max_distance;
         for axis in 0..3 {

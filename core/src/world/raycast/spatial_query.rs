@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Ray, RayHit, WorldBounds};
+use super::{Ray, RayHit, WorldBounds, is_only_scatter};
 use crate::level::scene::{EntityRef, Scene};
 use crate::world::{RuntimeWorld, SceneWorld};
 
@@ -30,9 +30,9 @@ impl<'a> SpatialQuery<'a> {
         self.world
     }
 
-    /// The nearest hit on an entity that `also_accept` returns true for too.
+    /// The nearest hit on an entity that `also_accept` returns true for too. Tools do not snap to scattered plants.
     pub fn raycast(self, ray: Ray, also_accept: impl Fn(EntityRef) -> bool) -> Option<RayHit> {
-        self.world.raycast_where(ray, |entity| (self.accept)(entity) && also_accept(entity))
+        self.world.raycast_where(ray, |it| !is_only_scatter(it) && (self.accept)(it) && also_accept(it))
     }
 
     /// The entities with a mesh or a block whose AABB touches the region, in no particular order.

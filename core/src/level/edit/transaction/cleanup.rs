@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use super::{Mode, Result, Transaction};
-use crate::level::component::PrefabInstance;
 use crate::level::edit::Edit;
 use crate::level::edit::change::Change;
-use crate::level::entity::Entity;
-use crate::level::scene::{EntityRef, LevelHeader};
+use crate::level::prefab::needed_by;
+use crate::level::scene::LevelHeader;
 use crate::level::startup_camera::CameraReference;
 
 impl Transaction<'_> {
@@ -45,8 +44,9 @@ impl Transaction<'_> {
         let prefabs = &self.scene.header.prefabs;
         let may_free_one = |change: &Change| match change {
             Change::Entity { slot, other } => {
-                let old = other.as_ref().and_then(Entity::get::<PrefabInstance>);
-                old.is_some() && old != self.scene.at_slot(*slot).and_then(EntityRef::get)
+                let now = || self.scene.at_slot(*slot).into_iter().flat_map(|it| needed_by(it.get(), it.get()));
+                let mut before = other.iter().flat_map(|it| needed_by(it.get(), it.get()));
+                before.any(|old| now().all(|revision| revision != old))
             }
             Change::Header(old) => old.prefabs != *prefabs,
             Change::Scene(_) => false,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 use rapier3d_f64::parry::mass_properties::MassProperties;
 use rapier3d_f64::prelude::{
-    ActiveEvents, ActiveHooks, CoefficientCombineRule, ColliderBuilder, Group, InteractionGroups, InteractionTestMode,
+    ActiveEvents, ActiveHooks, CoefficientCombineRule, ColliderBuilder, ColliderHandle, Group, InteractionGroups, InteractionTestMode,
     RigidBodyHandle,
 };
 use smallvec::SmallVec;
@@ -69,6 +69,7 @@ impl Bodies {
         for handle in self.colliders.remove(&slot).unwrap_or_default() {
             self.rapier.remove_collider(handle);
         }
+        self.remove_plant_colliders(slot);
     }
 
     /// Gives rapier a static solid or a walker, unless it has it.
@@ -89,16 +90,30 @@ impl Bodies {
         if !body.known_region.contains(needed) {
             body.known_region = needed.grown(REGION_MARGIN_M);
             self.searched = self.searched.union(body.known_region);
-            let near = solids.near_where(body.known_region, is_loose);
-            near.for_each(|(slot, _)| self.admit(slot, solids));
+            let region = body.known_region;
+            for (slot, solid) in solids.near_where(region, is_loose) {
+                self.admit(slot, solids);
+                self.admit_plants(slot, solid, region);
+            }
         }
     }
 
     fn insert_colliders(&mut self, slot: Slot, solid: &Solid, pose: Pose, body: Option<RigidBodyHandle>) {
+        let handles = self.insert_parts(solid, solid.parts.iter().map(|part| (pose, part)), body);
+        self.colliders.insert(slot, handles);
+    }
+
+    /// Each part comes with the pose that it is relative to.
+    pub(super) fn insert_parts<'a>(
+        &mut self,
+        solid: &Solid,
+        parts: impl Iterator<Item = (Pose, &'a Part)>,
+        body: Option<RigidBodyHandle>,
+    ) -> SmallVec<[ColliderHandle; 1]> {
         let [layer, mask] = [solid.layers.layer, solid.layers.mask].map(Group::from_bits_retain);
         let is_jointed = self.attachments.contains_key(&solid.owner.0);
         let mut handles = SmallVec::new();
-        for part in &solid.parts {
+        for (pose, part) in parts {
             let Some(shape) = part.shape.for_rapier() else { continue };
             let collider = ColliderBuilder::new(shape)
                 .position(to_pose(part.pose_in(pose)))
@@ -113,7 +128,7 @@ impl Bodies {
                 .user_data(solid.owner.0.number().into());
             handles.push(self.rapier.insert_collider(collider, body));
         }
-        self.colliders.insert(slot, handles);
+        handles
     }
 
     /// Makes the colliders of the changed bodies again.

@@ -8,6 +8,7 @@ mod colliders;
 mod contacts;
 mod forces;
 mod joints;
+mod plants;
 mod stepping;
 mod store;
 mod tuning;
@@ -44,6 +45,8 @@ pub struct Bodies {
     attachments: BTreeMap<Slot, Attachment>,
     /// The colliders of each solid that rapier has been given, one for each part.
     colliders: HashMap<Slot, SmallVec<[ColliderHandle; 1]>>,
+    /// The same for each plant, by its scatter and its site.
+    plant_colliders: HashMap<Slot, BTreeMap<[i32; 2], SmallVec<[ColliderHandle; 1]>>>,
     /// The static solids and walkers that changed in this sync, and that rapier does not have.
     unadmitted: Vec<Slot>,
     /// The bodies whose colliders and mass have to be made again.
@@ -83,6 +86,7 @@ impl Default for Bodies {
             nested: BTreeSet::new(),
             attachments: BTreeMap::new(),
             colliders: HashMap::default(),
+            plant_colliders: HashMap::default(),
             unadmitted: Vec::new(),
             reshaped: BTreeSet::new(),
             awake: Vec::new(),
@@ -247,6 +251,7 @@ impl Bodies {
         self.teleported.clear();
         for slot in std::mem::take(&mut self.unadmitted) {
             self.admit(slot, solids);
+            self.readmit_plants(slot, solids);
         }
     }
 

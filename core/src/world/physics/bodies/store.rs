@@ -39,6 +39,10 @@ impl BodyStore {
         *self.slots.get(index_of(handle))?
     }
 
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Body> {
+        self.by_slot.iter().flatten().map(|body| &**body)
+    }
+
     pub(super) fn insert(&mut self, slot: Slot, body: Body) {
         *entry(&mut self.slots, index_of(body.handle)) = Some(slot);
         *entry(&mut self.by_slot, slot.index()) = Some(Box::new(body));

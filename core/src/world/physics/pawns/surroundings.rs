@@ -76,8 +76,9 @@ impl Surroundings {
         let mut found = Self { capsule, origin, obstacles: Vec::new(), buried_in: Vec::new() };
         for (slot, solid) in solids.near(region.moved(origin)) {
             if solid.blocks() && Some(slot) != capsule.slot && solid.layers.meet(capsule.layers) {
-                let pose = Pose { position: solid.pose.position - origin, ..solid.pose };
-                solid.parts.iter().for_each(|part| found.add(part, pose, (slot, solid.role), region));
+                solid.parts_near(region.moved(origin)).for_each(|(pose, part)| {
+                    found.add(part, Pose { position: pose.position - origin, ..pose }, (slot, solid.role), region);
+                });
             }
         }
         found

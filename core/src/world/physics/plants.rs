@@ -1,0 +1,75 @@
+//! The shapes of a solid scatter's plants. Those near a pawn, a body or a query are worked out when it asks.
+
+use std::sync::Arc;
+
+use glam::IVec2;
+
+use super::shape::{Part, ShapeCache};
+use crate::content::scatter::{Plant, SIZES};
+use crate::level::component::Collider;
+use crate::level::pose::Pose;
+use crate::world::plants::{Stand, reach_of};
+use crate::world::raycast::{Ray, WorldBounds};
+
+/// All poses and regions here are in the world.
+pub struct SolidPlants {
+    stand: Arc<Stand>,
+    /// For each size of plant, its parts, each with the pose in the plant of the entity that it comes from.
+    by_size: [Vec<(Pose, Part)>; SIZES],
+    /// How far the parts reach from a plant's origin.
+    reach: f64,
+}
+
+impl SolidPlants {
+    /// `None` if the scatter is not solid, or its specimen has no shape.
+    pub fn of(stand: &Arc<Stand>, shapes: &mut ShapeCache) -> Option<Self> {
+        if !stand.planting.scatter.solid {
+            return None;
+        }
+        let specimen = &stand.specimen.world;
+        let cuts = specimen.cuts();
+        let mut parts = Vec::new();
+        for entity in specimen.entities().filter(|it| !it.get::<Collider>().is_some_and(|it| it.trigger)) {
+            parts.extend(shapes.parts_of(entity, specimen, &cuts, false).into_iter().map(|it| (entity.pose(), it)));
+        }
+        let reach = parts.iter().map(|(pose, part)| reach_of(part.bounds().posed(*pose))).reduce(f64::max)?;
+        let by_size = std::array::from_fn(|size| {
+            let factor = stand.planting.scale_of(size);
+            let scaled = |(pose, part): &(Pose, Part)| (Pose { position: pose.position * factor, ..*pose }, part.scaled(factor));
+            parts.iter().map(scaled).collect()
+        });
+        Some(Self { stand: stand.clone(), by_size, reach: stand.reach(reach) })
+    }
+
+    pub fn bounds(&self) -> WorldBounds {
+        self.stand.bounds(self.reach)
+    }
+
+    /// At least the plants that touch a region, with their sites.
+    pub fn near(&self, region: WorldBounds) -> impl Iterator<Item = (IVec2, Plant)> {
+        self.stand.plants_near(region, self.reach)
+    }
+
+    /// A plant's parts, each with the pose that it is relative to.
+    pub fn parts_of(&self, plant: Plant) -> impl Iterator<Item = (Pose, &Part)> {
+        self.by_size[plant.size].iter().map(move |(pose, part)| (plant.pose * *pose, part))
+    }
+
+    /// At least the parts that touch a region.
+    pub fn parts_near(&self, region: WorldBounds) -> impl Iterator<Item = (Pose, &Part)> {
+        self.near(region).flat_map(|(_, plant)| self.parts_of(plant))
+    }
+
+    /// Visits at least the parts that a sphere meets as it moves along a ray. `visit` returns the distance of a hit.
+    pub fn cast(&self, ray: Ray, radius: f64, mut visit: impl FnMut(Pose, &Part) -> Option<f64>) {
+        self.stand.cast(ray, self.reach + radius, |plant, _| {
+            self.parts_of(plant).filter_map(|(pose, part)| visit(pose, part)).reduce(f64::min)
+        });
+    }
+}
+
+impl PartialEq for SolidPlants {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.stand, &other.stand)
+    }
+}
