@@ -49,6 +49,7 @@ mod textures;
 mod scene;
 
 // What is visible, and at which LOD.
+mod scatter;
 mod terrain;
 mod visibility;
 

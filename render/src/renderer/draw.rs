@@ -7,7 +7,7 @@ use jarvig_core::internal::residency::ResidencyRefusal;
 
 use super::in_flight::InFlight;
 use super::output::Output;
-use super::world::{Update, WorldResidency};
+use super::world::{Pace, Update, WorldResidency};
 use super::{FrameStatus, Renderer, SnapshotInfo};
 use crate::error::{RenderError, Result};
 use crate::frame::{Frame, Quality};
@@ -83,13 +83,14 @@ impl Renderer {
         rec.pass("uploads");
         let budget =
             if mesh_timeout.is_some() { self.pacer.next_frame(Instant::now()) } else { UploadBudget::Unlimited };
+        let pace = mesh_timeout.map(|mesh_timeout| Pace { mesh_timeout, frame_ms: self.pacer.frame_ms });
         self.update_terrain(&mut rec, snapshot, frame, budget)?;
 
         let world = self.residency.resources_mut().ok_or(RenderError::NoFrame)?;
         let output = self.output.as_mut().ok_or(RenderError::NoFrame)?;
         let camera = frame.viewpoint.view(output.rect.size());
         let Update { changed_slots, mut changes, moves } =
-            world.update(&mut rec, snapshot, frame, &self.assets.library, &mut self.requests, mesh_timeout)?;
+            world.update(&mut rec, snapshot, frame, &self.assets.library, &mut self.requests, pace)?;
         changes.any |= output.shown.is_none();
 
         let lit = LitFrame {

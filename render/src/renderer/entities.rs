@@ -30,40 +30,20 @@ impl EntityInstances {
     ) {
         let mut unused = link(&mut self.first, slot.index()).take();
         let mut last: Option<InstanceHandle> = None;
-        for instance in snapshot.instances(slot).into_iter().flatten() {
-            let Some(resident) = meshes.get(instance.mesh) else { continue };
-            let curvature = instance.shape.map(Curvature::of).unwrap_or_default();
-            let is_cut =
-                instance.block.is_some() && matches!(snapshot.mesh_source(instance.mesh), Some(MeshSource::Cut(_)));
-            let parts = surfaces(instance.material, instance.block, is_cut)
-                .flat_map(|surface| resident.parts.iter().map(move |&part| (surface, part)));
-            for ((material, faces), (mesh, part_material)) in parts {
-                let part = resident.model_materials.as_ref().map(|model_materials| (model_materials, part_material));
-                let desc = InstanceDesc {
-                    mesh,
-                    pose: instance.pose,
-                    scale: instance.scale,
-                    material: materials.acquire(material, part, curvature),
-                    slot,
-                    cast_shadows: instance.cast_shadows && !material.is_glass(),
-                    receive_shadows: instance.receive_shadows,
-                    terrain: false,
-                    faces,
-                };
-                let handle = match self.pop(&mut unused) {
-                    Some(handle) => {
-                        materials.release(scene.material_of(handle));
-                        scene.set_instance(handle, &desc);
-                        handle
-                    }
-                    None => scene.add_instance(&desc),
-                };
-                match last.replace(handle) {
-                    Some(previous) => *link(&mut self.next, previous.index()) = Some(handle),
-                    None => self.first[slot.index()] = Some(handle),
+        describe(slot, snapshot, meshes, materials, |desc, materials| {
+            let handle = match self.pop(&mut unused) {
+                Some(handle) => {
+                    materials.release(scene.material_of(handle));
+                    scene.set_instance(handle, &desc);
+                    handle
                 }
+                None => scene.add_instance(&desc),
+            };
+            match last.replace(handle) {
+                Some(previous) => *link(&mut self.next, previous.index()) = Some(handle),
+                None => self.first[slot.index()] = Some(handle),
             }
-        }
+        });
         while let Some(handle) = self.pop(&mut unused) {
             materials.release(scene.material_of(handle));
             scene.remove_instance(handle);
@@ -75,6 +55,49 @@ impl EntityInstances {
         let first = (*chain)?;
         *chain = self.next.get_mut(first.index()).and_then(Option::take);
         Some(first)
+    }
+}
+
+/// The instances of a scatter's specimen. It has none while a mesh is being prepared, so no forest of boxes shows.
+pub(super) fn parts_of(specimen: &RenderSceneSnapshot, meshes: &WorldMeshes, materials: &mut Materials) -> Vec<InstanceDesc> {
+    let mut parts = Vec::new();
+    if !specimen.slots().flat_map(|slot| specimen.instances(slot)).flatten().any(|it| meshes.is_preparing(it.mesh)) {
+        specimen.slots().for_each(|slot| describe(slot, specimen, meshes, materials, |desc, _| parts.push(desc)));
+    }
+    parts
+}
+
+/// Visits each instance of an entity, with its material acquired.
+#[inline]
+fn describe(
+    slot: Slot,
+    snapshot: &RenderSceneSnapshot,
+    meshes: &WorldMeshes,
+    materials: &mut Materials,
+    mut visit: impl FnMut(InstanceDesc, &mut Materials),
+) {
+    for instance in snapshot.instances(slot).into_iter().flatten() {
+        let Some(resident) = meshes.get(instance.mesh) else { continue };
+        let curvature = instance.shape.map(Curvature::of).unwrap_or_default();
+        let is_cut =
+            instance.block.is_some() && matches!(snapshot.mesh_source(instance.mesh), Some(MeshSource::Cut(_)));
+        let parts = surfaces(instance.material, instance.block, is_cut)
+            .flat_map(|surface| resident.parts.iter().map(move |&part| (surface, part)));
+        for ((material, faces), (mesh, part_material)) in parts {
+            let part = resident.model_materials.as_ref().map(|model_materials| (model_materials, part_material));
+            let desc = InstanceDesc {
+                mesh,
+                pose: instance.pose,
+                scale: instance.scale,
+                material: materials.acquire(material, part, curvature),
+                slot,
+                cast_shadows: instance.cast_shadows && !material.is_glass(),
+                receive_shadows: instance.receive_shadows,
+                terrain: false,
+                faces,
+            };
+            visit(desc, materials);
+        }
     }
 }
 

@@ -69,6 +69,10 @@ impl WorldMeshes {
         self.resident.get(&id)
     }
 
+    pub fn is_preparing(&self, id: MeshId) -> bool {
+        self.preparing.contains_key(&id)
+    }
+
     pub fn handles(&self) -> impl Iterator<Item = &MeshHandle> {
         self.resident.values().flat_map(|mesh| mesh.parts.iter().map(|(handle, _)| handle))
     }

@@ -7,7 +7,7 @@ use jarvig_core::internal::scene::Slot;
 use jarvig_core::internal::snapshot::{MeshId, MeshSource, SnapshotCursor, WorldId};
 use jarvig_core::{EntityUuid, RenderSceneSnapshot};
 
-use super::entities::EntityInstances;
+use super::entities::{EntityInstances, parts_of};
 use super::meshes::WorldMeshes;
 use crate::error::Result;
 use crate::frame::{Frame, Quality};
@@ -15,6 +15,7 @@ use crate::gpu::{Gpu, Recorder};
 use crate::lighting::WorldLighting;
 use crate::meshlets::MeshLibrary;
 use crate::overlay::WorldOverlays;
+use crate::scatter::{PlantingFrame, WorldScatter};
 use crate::scene::{EntitySet, GpuScene, Move, SceneChanges};
 use crate::terrain::WorldTerrain;
 use crate::tuning::Tuning;
@@ -36,6 +37,14 @@ impl HostRequests {
     }
 }
 
+/// How long a live frame may spend on what is not ready. Other frames wait for everything.
+#[derive(Clone, Copy)]
+pub(super) struct Pace {
+    pub mesh_timeout: Duration,
+    /// How long frames now take.
+    pub frame_ms: f64,
+}
+
 /// What an update found.
 pub(super) struct Update {
     pub changed_slots: Vec<Slot>,
@@ -50,6 +59,7 @@ pub(super) struct WorldResidency {
     entities: EntityInstances,
     pub meshes: WorldMeshes,
     pub terrain: WorldTerrain,
+    scatter: WorldScatter,
     pub scene: GpuScene,
     pub hidden: EntitySet,
     pub visibility: Visibility,
@@ -67,6 +77,7 @@ impl WorldResidency {
             entities: EntityInstances::default(),
             meshes: WorldMeshes::default(),
             terrain: WorldTerrain::default(),
+            scatter: WorldScatter::default(),
             scene: GpuScene::new(gpu, is_traced)?,
             hidden: EntitySet::new(gpu)?,
             visibility: Visibility::new(gpu, tuning.rasteriser, tuning.meshlet_capacity, tuning.meshlet_limit)?,
@@ -83,10 +94,10 @@ impl WorldResidency {
         frame: &Frame,
         library: &MeshLibrary,
         requests: &mut HostRequests,
-        mesh_timeout: Option<Duration>,
+        pace: Option<Pace>,
     ) -> Result<Update> {
         let mut changed_slots = snapshot.changes(&mut self.cursor);
-        let replaced = self.meshes.update(rec, &mut self.scene, library, mesh_timeout)?;
+        let replaced = self.meshes.update(rec, &mut self.scene, library, pace.map(|pace| pace.mesh_timeout))?;
         if !replaced.is_empty() {
             let uses_one =
                 |&slot: &Slot| snapshot.instances(slot).iter().flatten().any(|it| replaced.contains(&it.mesh));
@@ -97,6 +108,15 @@ impl WorldResidency {
         for &slot in &changed_slots {
             self.entities.update(slot, snapshot, &self.meshes, &mut self.scene, &mut self.lighting.materials);
         }
+        let planting = PlantingFrame {
+            eye: self.terrain.viewer.map_or(frame.viewpoint.position(), |viewer| viewer.position),
+            frame_ms: pace.map(|pace| pace.frame_ms),
+            meshes_changed: !replaced.is_empty(),
+        };
+        let materials = &mut self.lighting.materials;
+        self.scatter.update(snapshot, planting, &mut self.scene, materials, |specimen, materials| {
+            parts_of(specimen, &self.meshes, materials)
+        });
 
         let play_ended = self.play.is_some() && snapshot.play().is_none();
         self.play = snapshot.play();
@@ -118,7 +138,7 @@ impl WorldResidency {
 
     /// Whether anything is still on its way to the GPU.
     pub fn is_loading(&self) -> bool {
-        self.meshes.pending() > 0 || !self.terrain.is_settled()
+        self.meshes.pending() > 0 || !self.terrain.is_settled() || !self.scatter.is_settled()
     }
 
     /// The device memory that the world uses.

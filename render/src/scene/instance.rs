@@ -27,7 +27,7 @@ pub(crate) fn drawable_position(position: DVec3) -> DVec3 {
 }
 
 /// What to draw, and where.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct InstanceDesc {
     pub mesh: MeshHandle,
     pub pose: Pose,
@@ -43,7 +43,7 @@ pub(crate) struct InstanceDesc {
 }
 
 /// The faces of a block that an instance draws. `shaders/scene/faces.glsl` reads it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct FaceMask(u32);
 
 impl FaceMask {

@@ -29,6 +29,8 @@ impl UploadBudget {
 pub(crate) struct UploadPacer {
     /// When the last frame began, and how long that was after the frame before it.
     last: Option<(Instant, Duration)>,
+    /// The frame time that the last budget followed.
+    pub frame_ms: f64,
 }
 
 impl UploadPacer {
@@ -36,8 +38,8 @@ impl UploadPacer {
     pub fn next_frame(&mut self, now: Instant) -> UploadBudget {
         let (gap, gap_before) = self.last.map_or((Duration::MAX, Duration::MAX), |(then, gap)| (now - then, gap));
         self.last = Some((now, gap));
-        let frame_ms = gap.min(gap_before).as_secs_f64() * 1000.0;
-        UploadBudget::Vertices(((frame_ms * VERTICES_PER_MS) as usize).clamp(1, MAX_VERTICES))
+        self.frame_ms = gap.min(gap_before).as_secs_f64() * 1000.0;
+        UploadBudget::Vertices(((self.frame_ms * VERTICES_PER_MS) as usize).clamp(1, MAX_VERTICES))
     }
 }
 

@@ -11,7 +11,7 @@ use crate::level::edit::Edit;
 use crate::level::edit::compose::{TransformDrag, topmost};
 use crate::level::scene::{EntityRef, Scene};
 use crate::level::slot::Slot;
-use crate::world::raycast::{Ray, RayHit, WorldBounds};
+use crate::world::raycast::{Ray, RayHit, WorldBounds, is_only_scatter};
 
 /// Where the downward rays of a drop start: offsets from the centre of the entity's AABB, as fractions of its size.
 /// They are inset from the edges, so that they miss a wall that the entity touches.
@@ -38,7 +38,8 @@ pub fn drop_to_floor(
 ) -> Vec<Edit> {
     let tops = topmost(scene, selection);
     let falling: HashSet<Slot> = tops.iter().flat_map(|top| top.subtree()).map(EntityRef::slot).collect();
-    let cast: Cast = &|ray, accept| cast(ray, &|other| !falling.contains(&other.slot()) && accept(other));
+    let is_floor = |other: EntityRef| !falling.contains(&other.slot()) && !is_only_scatter(other);
+    let cast: Cast = &|ray, accept| cast(ray, &|other| is_floor(other) && accept(other));
     let fall = |top: &EntityRef| {
         let bounds = bounds_around(top.subtree(), project)?;
         let rise = to_micrometres(floor_height(scene, bounds, cast)? - bounds.min.y);

@@ -53,7 +53,7 @@ pub struct Planting {
 
 /// The entity whose terrain a scatter covers.
 pub fn ground_of(scatter: EntityRef) -> Option<EntityRef> {
-    [Some(scatter), scatter.parent()].into_iter().flatten().find(|it| it.get::<Terrain>().is_some())
+    scatter.parent().filter(|parent| parent.get::<Terrain>().is_some())
 }
 
 impl Planting {

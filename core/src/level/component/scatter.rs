@@ -6,8 +6,8 @@ use crate::format::fields::{Field, FieldErrors, Rules, Unit};
 use crate::format::relative_path;
 
 record! {
-    /// Covers the terrain of the entity's parent, or its own, with copies of a prefab, a model or a shape. The copies
-    /// follow the ground. They are not entities, and are never saved.
+    /// Covers the terrain of the entity's parent with copies of a prefab, a model or a shape. The copies follow the
+    /// ground. They are not entities, and are never saved.
     pub struct Scatter {
         /// The prefab whose meshes and colliders are copied, relative to the project's folder. If it is empty, the
         /// mesh is copied.
