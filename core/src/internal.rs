@@ -134,7 +134,7 @@ pub mod player {
 pub mod prefab {
     pub use crate::authoring::prefab::{
         Library, Overridden, Override, Placement, Prefab, Synced, apply, create, overrides, overrides_of, place,
-        revert, sync, unpack,
+        revert, scatter_prefab, sync, unpack,
     };
     pub use crate::level::prefab::{Revisions, Template};
 }

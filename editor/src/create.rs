@@ -92,6 +92,7 @@ impl Creatable {
             Self::Cone => mesh(Mesh::Cone(Default::default())),
             Self::Arch => mesh(Mesh::Arch(Default::default())),
             Self::Terrain => Terrain::flat([NEW_TERRAIN_CELLS; 2], 1.0).into(),
+            Self::Scatter => Component::new(ComponentKind::Scatter),
             Self::Cube => mesh(Mesh::Cube(Default::default())),
             Self::Sphere => mesh(Mesh::Sphere(Default::default())),
             Self::Capsule => mesh(Mesh::Capsule(Default::default())),

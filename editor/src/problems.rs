@@ -4,6 +4,7 @@
 use egui::{Color32, Context, RichText, ScrollArea, Sense, Ui};
 use foldhash::HashSet;
 use jarvig_core::internal::project::reference_problems;
+use jarvig_core::internal::scatter::scatter_problems;
 use jarvig_core::internal::scene::HistoryPoint;
 use jarvig_core::internal::snapshot::WorldId;
 use jarvig_core::{LevelDocument, Problem, Problems, Project};
@@ -106,6 +107,7 @@ impl ProblemList {
 /// `of_prefabs` are the warnings of the instances' last update.
 fn check_level(level: &LevelDocument, project: Option<&Project>, of_prefabs: Problems) -> Problems {
     let mut found: Problems = types_problems(project).chain(reference_problems(level, project)).collect();
+    found.extend(scatter_problems(level));
     let known: HashSet<String> = found.iter().map(|problem| problem.message.clone()).collect();
     let still_holds = |problem: &Problem| problem.entity.is_none_or(|uuid| level.entity(uuid).is_some());
     found.extend(of_prefabs.into_iter().filter(|problem| still_holds(problem) && !known.contains(&problem.message)));

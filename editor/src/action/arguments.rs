@@ -1,5 +1,6 @@
 //! The arguments of the actions that deal with files, panels, new entities and the terrain brush.
 
+use jarvig_core::component::Mesh;
 use serde::{Deserialize, Serialize};
 
 /// What a new level starts with.
@@ -50,6 +51,7 @@ pub enum Creatable {
     DoorCutter,
     WindowCutter,
     Terrain,
+    Scatter,
     Cube,
     Sphere,
     Capsule,
@@ -69,16 +71,25 @@ pub enum Creatable {
 
 impl Creatable {
     /// How many of the [groups](Self::GROUPS) hold geometry. They come first.
-    pub const GEOMETRY_GROUPS: usize = 3;
+    pub const GEOMETRY_GROUPS: usize = 4;
     /// Every entry, grouped as in the menu.
     pub const GROUPS: &[&[Self]] = &[
-        &[Self::Block, Self::Plane, Self::Ramp, Self::Stairs, Self::Cylinder, Self::Cone, Self::Arch, Self::Terrain],
+        &[Self::Block, Self::Plane, Self::Ramp, Self::Stairs, Self::Cylinder, Self::Cone, Self::Arch],
         &[Self::DoorCutter, Self::WindowCutter],
+        &[Self::Terrain, Self::Scatter],
         &[Self::Cube, Self::Sphere, Self::Capsule, Self::Floor, Self::EmissivePanel],
         &[Self::DirectionalLight, Self::PointLight, Self::SpotLight, Self::ReflectionProbe],
         &[Self::PlayerStart, Self::Trigger, Self::InvisibleWall, Self::Crate],
         &[Self::Camera, Self::Group],
     ];
+}
+
+/// What a scatter makes copies of.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Scattered {
+    /// By its path in the project.
+    Prefab(String),
+    Mesh(Mesh),
 }
 
 /// What the terrain brush does to the ground. The variants' names appear in labels.

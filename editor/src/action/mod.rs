@@ -17,7 +17,7 @@ use jarvig_core::PawnKind;
 use jarvig_core::component::Material;
 use jarvig_core::uuid::Uuid;
 
-pub use self::arguments::{BrushAction, BrushMode, Creatable, LevelTemplate, PathPurpose, Tab};
+pub use self::arguments::{BrushAction, BrushMode, Creatable, LevelTemplate, PathPurpose, Scattered, Tab};
 pub use self::arrange::ArrangeAction;
 pub use self::prefab::{InstanceOverrides, PrefabAction};
 pub use self::viewport::{DrawKind, Tool, ViewSide, ViewportAction};
@@ -77,6 +77,10 @@ pub enum Action {
     CreateChild(Creatable),
     /// Places the model that has this id in the project's catalog.
     PlaceModel(Uuid),
+    /// Adds a scatter to a terrain.
+    Scatter(Scattered),
+    /// Changes what the selected scatters copy.
+    SetScattered(Scattered),
     /// Puts a texture set on the selection.
     ApplyTextures(Material),
     /// Opens the command palette with only the Create menu's actions.

@@ -2,7 +2,7 @@
 
 use jarvig_core::internal::lifecycle::LifecycleEvent;
 
-use crate::action::{Action, ArrangeAction, BrushAction, PathPurpose, Tool, ViewportAction};
+use crate::action::{Action, ArrangeAction, BrushAction, Creatable, PathPurpose, Tool, ViewportAction};
 use crate::state::{EditorState, PREVIEW_REFUSAL};
 
 impl Action {
@@ -51,6 +51,10 @@ impl Action {
 
     /// Why the action is disabled, where the user could not guess.
     pub fn refusal(&self, state: &EditorState) -> Option<&'static str> {
+        let is_scatter = matches!(self, Self::Create(Creatable::Scatter) | Self::Scatter(_));
+        if is_scatter && state.terrain_to_scatter_on().is_none() {
+            return Some("Plants need ground to grow on. Create > Terrain adds some");
+        }
         if self.is_stopped_by_preview(state) { Some(PREVIEW_REFUSAL) } else { self.refusal_in_prefab(state) }
     }
 
@@ -61,6 +65,7 @@ impl Action {
             Save | Revert | Play | PlayFromView | Undo | Redo | ImportHeightmap(_) | ImportSky(_) => true,
             Cut | Paste | PasteText(_) | Duplicate | Delete | Rename | Group | Unparent => true,
             Create(_) | CreateChild(_) | PlaceModel(_) | ApplyTextures(_) | QuickCreate | NewComponentType => true,
+            Scatter(_) | SetScattered(_) => true,
             Arrange(action) => *action != ArrangeAction::Isolate,
             Prefab(action) => action.needs_level(),
             ChoosePath(purpose) => {

@@ -104,6 +104,8 @@ impl Action {
             NewComponentType => new(icon::PLUS, "New Type…"),
 
             Create(kind) | CreateChild(kind) => ActionInfo::new(kind.icon(), kind.name()),
+            Scatter(_) => new(icon::TREE_EVERGREEN, "Scatter on Terrain"),
+            SetScattered(_) => new(icon::TREE_EVERGREEN, "Change What Is Scattered"),
             PlaceModel(_) => new(icon::PLUS, "Place in Level"),
             ApplyTextures(_) => new(icon::PAINT_BUCKET, "Apply to Selection"),
             QuickCreate => new(icon::PLUS, "Quick Create…").key(Modifiers::SHIFT, Key::A),

@@ -1,10 +1,11 @@
 //! One tile of the content browser.
 
 use egui::{Align2, Context, DragAndDrop, FontId, Id, Image, Rect, Sense, TextureId, Ui, Vec2, vec2};
+use jarvig_core::component::Mesh;
 
 use super::ContentItem;
 use super::listing::ContentEntry;
-use crate::action::Action;
+use crate::action::{Action, Scattered};
 use crate::commands::menus;
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
@@ -67,6 +68,11 @@ fn context_menu(ui: &mut Ui, state: &EditorState, entry: &ContentEntry) {
         menus::item(ui, state, Action::MakeStartupLevel(path.clone()));
     } else {
         menus::item(ui, state, entry.item.default_action());
+    }
+    match &entry.item {
+        ContentItem::Prefab(path) => menus::item(ui, state, Action::Scatter(Scattered::Prefab(path.clone()))),
+        ContentItem::Model(id) => menus::item(ui, state, Action::Scatter(Scattered::Mesh(Mesh::asset(*id, &entry.name)))),
+        _ => {}
     }
     if matches!(entry.item, ContentItem::Prefab(_))
         && menu_item(ui, &ActionInfo::new(icon::PENCIL_SIMPLE, "Open Prefab"), false).clicked()

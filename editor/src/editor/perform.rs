@@ -96,6 +96,9 @@ impl Editor {
             NewComponentType => self.type_editor = TypeEditor::open(state, Opening::NewForSelection),
 
             Create(kind @ Creatable::Terrain) => terrain::create(kind.entity(), state),
+            Create(Creatable::Scatter) => state.create_scatter(None),
+            Scatter(what) => state.create_scatter(Some(what)),
+            SetScattered(what) => state.set_scattered(&what),
             Create(kind) | CreateChild(kind) if kind.opening().is_some() => self.viewport.cut_opening(kind, state),
             Create(kind) => {
                 let entity = kind.entity_with(state.last_material.as_ref());

@@ -2,7 +2,7 @@
 
 use egui::{Response, Ui};
 use jarvig_core::component::{Component, ComponentKind, Face, LevelSettings};
-use jarvig_core::internal::fields::{Field, FieldRef, FieldView, Hint, Variant, describe, get_field, value_text};
+use jarvig_core::internal::fields::{Field, FieldRef, FieldView, Hint, describe, get_field, value_text};
 use jarvig_core::serde_json::Value;
 use jarvig_core::{Edit, EditError, EntityRef, EntityUuid, Project, Scene};
 
@@ -191,8 +191,11 @@ impl<'a> Form<'a> {
             ("material.name", ..) => self.material(ui, row),
             ("material", FieldRef::Text(name), _) => self.builtin_material(ui, row, name),
             ("sky.image", FieldRef::Text(path), _) => self.sky_image(ui, row, path),
+            ("prefab", ..) if self.kind == ComponentKind::Scatter => self.scattered(ui, row),
+            ("mesh", ..) if self.kind == ComponentKind::Scatter => {}
+            ("layer", ..) if self.kind == ComponentKind::Scatter => self.scatter_layer(ui, row),
             (_, FieldRef::Record(_), _) => heading(ui, &row.label),
-            (_, FieldRef::Variant(variant), _) => self.mesh(ui, row, variant),
+            (_, FieldRef::Variant(_), _) => self.mesh(ui, row),
             (_, FieldRef::OptionalEntity(camera), _) => self.startup_camera(ui, row, camera),
             (_, FieldRef::Bool(on), _) => self.switch(ui, row, on),
             (_, FieldRef::Text(text), _) => self.text(ui, row, text),

@@ -23,6 +23,7 @@ mod layers;
 mod materials;
 mod numbers;
 mod references;
+mod scatter;
 mod sky;
 mod transform_notes;
 mod typing;

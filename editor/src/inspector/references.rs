@@ -1,7 +1,7 @@
 //! Rows that refer to something else: a mesh, a material or the startup camera.
 
 use egui::Ui;
-use jarvig_core::component::{Camera, Material, Mesh, MeshRenderer};
+use jarvig_core::component::{Camera, ComponentKind, Material, Mesh, MeshRenderer, Scatter};
 use jarvig_core::internal::arrange::{material_of, set_material, set_mesh};
 use jarvig_core::internal::fields::Variant;
 use jarvig_core::internal::text::printable;
@@ -14,20 +14,14 @@ use crate::theme::color;
 use crate::widgets::{MIXED, drop_down, heading};
 
 impl Form<'_> {
-    pub fn mesh(&mut self, ui: &mut Ui, row: &FieldRow, variant: &dyn Variant) {
+    pub fn mesh(&mut self, ui: &mut Ui, row: &FieldRow) {
         let meshes = self.entities().filter_map(|entity| entity.get::<MeshRenderer>()).take(row.values.len());
         let names: Vec<String> = meshes.map(|renderer| mesh_name(&renderer.mesh)).collect();
         let chosen = if row.differs(|index, _| &names[index]) { MIXED } else { &names[0] };
         self.line(ui, row, |form, ui| {
             drop_down(ui, &row.label, chosen, |ui| {
-                let builtin = (0..variant.alternatives().len()).map(|index| {
-                    let mut mesh = Mesh::default();
-                    mesh.select(index);
-                    mesh
-                });
-                let builtin = builtin.filter(|mesh| !matches!(mesh, Mesh::Asset(_)));
                 let models = form.project.iter().flat_map(|project| &project.catalog().assets);
-                let options: Vec<Mesh> = builtin.chain(models.map(|it| Mesh::asset(it.id, &it.name))).collect();
+                let options: Vec<Mesh> = builtin_meshes().chain(models.map(|it| Mesh::asset(it.id, &it.name))).collect();
                 let first_model = options.iter().position(|mesh| matches!(mesh, Mesh::Asset(_)));
                 for (index, mesh) in options.iter().enumerate() {
                     if first_model == Some(index) {
@@ -48,7 +42,11 @@ impl Form<'_> {
         let Some(primary) = self.entities().next() else { return };
         let Some(current) = material_of(primary, self.kind) else { return };
         let chosen = if row.is_mixed() { MIXED.to_owned() } else { material_name(current) };
-        let has_model = primary.get::<MeshRenderer>().is_some_and(|it| matches!(it.mesh, Mesh::Asset(_)));
+        let mesh = match self.kind {
+            ComponentKind::Scatter => primary.get::<Scatter>().map(|it| &it.mesh),
+            _ => primary.get::<MeshRenderer>().map(|it| &it.mesh),
+        };
+        let has_model = matches!(mesh, Some(Mesh::Asset(_)));
         let project = self.project;
         self.line(ui, row, |form, ui| {
             drop_down(ui, &row.label, &chosen, |ui| {
@@ -85,7 +83,16 @@ impl Form<'_> {
     }
 }
 
-fn mesh_name(mesh: &Mesh) -> String {
+pub fn builtin_meshes() -> impl Iterator<Item = Mesh> {
+    let all = (0..Mesh::default().alternatives().len()).map(|index| {
+        let mut mesh = Mesh::default();
+        mesh.select(index);
+        mesh
+    });
+    all.filter(|mesh| !matches!(mesh, Mesh::Asset(_)))
+}
+
+pub fn mesh_name(mesh: &Mesh) -> String {
     match mesh {
         Mesh::Asset(model) => model.name.clone(),
         builtin => title(builtin.alternatives()[builtin.selected()].name),

@@ -26,6 +26,7 @@ mod prefab_edits;
 mod prefab_library;
 mod preview;
 mod raycast;
+mod scatters;
 mod selection;
 mod selection_edits;
 mod set_aside;

@@ -2,14 +2,16 @@
 
 use jarvig_core::internal::blockout::SpatialQuery;
 use jarvig_core::internal::geometry::UnreadModel;
+use jarvig_core::internal::scatter::is_only_scatter;
 use jarvig_core::{EntityRef, Ray, RayHit};
 
 use super::EditorState;
 
 impl EditorState {
     /// The nearest hit among the entities for which `accept` returns true. It blocks to read each model that the ray
-    /// reaches.
+    /// reaches, and passes through scattered plants.
     pub fn raycast(&self, ray: Ray, accept: &dyn Fn(EntityRef) -> bool) -> Option<RayHit> {
+        let accept = |entity: EntityRef| !is_only_scatter(entity) && accept(entity);
         match self.runtime() {
             Some(runtime) => runtime.raycast_where(ray, accept),
             None => self.authored().raycast_where(ray, accept),

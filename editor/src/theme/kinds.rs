@@ -27,6 +27,7 @@ pub fn of_component(kind: ComponentKind) -> (&'static str, Color32) {
         ComponentKind::ParametricBlock => (icon::CUBE, color::GEOMETRY),
         ComponentKind::Cutter => (icon::SUBTRACT_SQUARE, color::CUTTER),
         ComponentKind::Terrain => (icon::MOUNTAINS, color::GAMEPLAY),
+        ComponentKind::Scatter => (icon::TREE_EVERGREEN, color::GAMEPLAY),
         ComponentKind::DirectionalLight => (icon::SUN, color::LIGHT),
         ComponentKind::PointLight => (icon::LIGHTBULB, color::LIGHT),
         ComponentKind::SpotLight => (icon::FLASHLIGHT, color::LIGHT),

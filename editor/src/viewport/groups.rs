@@ -61,5 +61,5 @@ fn is_group(entity: EntityRef) -> bool {
 
 pub fn is_drawn(entity: EntityRef) -> bool {
     use ComponentKind::*;
-    [MeshRenderer, ParametricBlock, Terrain].into_iter().any(|kind| entity.has(kind)) && !entity.has(Cutter)
+    [MeshRenderer, ParametricBlock, Terrain, Scatter].into_iter().any(|kind| entity.has(kind)) && !entity.has(Cutter)
 }

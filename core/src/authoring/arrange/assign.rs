@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::faces::repaint;
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{
-    ComponentKind, Face, Material, MaterialScheme, Mesh, MeshRenderer, ParametricBlock, TextureMapping,
+    ComponentKind, Face, Material, MaterialScheme, Mesh, MeshRenderer, ParametricBlock, Scatter, TextureMapping,
 };
 use crate::level::edit::Edit;
 use crate::level::scene::{EntityRef, Scene};
@@ -15,6 +15,7 @@ pub fn material_of(entity: EntityRef<'_>, kind: ComponentKind) -> Option<&Materi
     match kind {
         ComponentKind::MeshRenderer => entity.get::<MeshRenderer>().map(|renderer| &renderer.material),
         ComponentKind::ParametricBlock => entity.get::<ParametricBlock>().map(|block| &block.material),
+        ComponentKind::Scatter => entity.get::<Scatter>().map(|scatter| &scatter.material),
         _ => None,
     }
 }
@@ -23,10 +24,10 @@ pub fn material_of(entity: EntityRef<'_>, kind: ComponentKind) -> Option<&Materi
 /// their own materials keep them. See `replacement` for what is kept of the old material.
 pub fn set_material(entity: EntityRef, kind: ComponentKind, material: &Material) -> Option<Edit> {
     let material = replacement(entity, material_of(entity, kind)?, material);
-    let component = if kind == ComponentKind::MeshRenderer {
-        MeshRenderer { material, ..entity.get::<MeshRenderer>()?.clone() }.into()
-    } else {
-        ParametricBlock { material, ..entity.get::<ParametricBlock>()?.clone() }.into()
+    let component = match kind {
+        ComponentKind::MeshRenderer => MeshRenderer { material, ..entity.get::<MeshRenderer>()?.clone() }.into(),
+        ComponentKind::Scatter => Scatter { material, ..entity.get::<Scatter>()?.clone() }.into(),
+        _ => ParametricBlock { material, ..entity.get::<ParametricBlock>()?.clone() }.into(),
     };
     Some(Edit::SetComponent(entity.uuid(), component))
 }

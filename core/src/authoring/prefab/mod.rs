@@ -21,6 +21,7 @@ pub use library::{Library, Prefab};
 pub use overrides::{Overridden, Override, overrides, overrides_of};
 pub use place::{Placement, place, unpack};
 pub use revert::revert;
+pub use scatters::scatter_prefab;
 pub(crate) use scatters::sync_scatter;
 pub use sync::{Synced, sync};
 

@@ -1,6 +1,6 @@
 //! Keeping scatters up to date with the prefabs that they copy.
 
-use super::Library;
+use super::{Library, Prefab};
 use crate::format::problem::{Problem, Problems};
 use crate::format::text::quoted;
 use crate::level::component::Scatter;
@@ -8,24 +8,23 @@ use crate::level::edit::Edit;
 use crate::level::prefab::Template;
 use crate::level::scene::EntityRef;
 
-/// The edits that give a scatter its prefab's present revision: none if it has that, or copies a mesh.
-pub(crate) fn sync_scatter(entity: EntityRef, library: &mut Library) -> Result<Vec<Edit>, Problems> {
-    let Some(scatter) = entity.get::<Scatter>() else { return Ok(Vec::new()) };
-    let set = |prefab: &str, revision: &str| {
-        let scatter = Scatter { prefab: prefab.to_owned(), revision: revision.to_owned(), ..scatter.clone() };
-        Edit::SetComponent(entity.uuid(), scatter.into())
-    };
-    if !scatter.has_prefab() {
-        return Ok((!scatter.revision.is_empty()).then(|| set("", "")).into_iter().collect());
-    }
+/// Makes a scatter copy a prefab. The edit gives the level that revision, and must be applied together with the scatter.
+pub fn scatter_prefab(scatter: &mut Scatter, Prefab(prefab): &Prefab) -> Edit {
+    scatter.prefab.clone_from(&prefab.path);
+    scatter.revision.clone_from(&prefab.revision);
+    Edit::KeepRevisions(prefab.revisions.clone())
+}
+
+/// The edits that give a scatter of a prefab that prefab's present revision: none if it has that.
+pub(crate) fn sync_scatter(entity: EntityRef, scatter: &Scatter, library: &mut Library) -> Result<Vec<Edit>, Problems> {
     let stored = entity.scene().header().prefabs.get(&scatter.revision);
     // The path decides, so that choosing another prefab is one edit. The UUID only finds a file that has been moved.
     let uuid = stored.map(Template::prefab_uuid);
-    let loaded = library.load(&scatter.prefab).or_else(|_| library.load_or_find(&scatter.prefab, uuid))?.0;
-    if stored.is_some() && (&scatter.prefab, &scatter.revision) == (&loaded.path, &loaded.revision) {
-        return Ok(Vec::new());
-    }
-    Ok(vec![set(&loaded.path, &loaded.revision), Edit::KeepRevisions(loaded.revisions.clone())])
+    let prefab = library.load(&scatter.prefab).or_else(|_| library.load_or_find(&scatter.prefab, uuid))?;
+    let mut synced = scatter.clone();
+    let keep = scatter_prefab(&mut synced, &prefab);
+    let is_current = stored.is_some() && synced == *scatter;
+    Ok(if is_current { Vec::new() } else { vec![Edit::SetComponent(entity.uuid(), synced.into()), keep] })
 }
 
 pub(super) fn unreadable(entity: EntityRef, scatter: &Scatter, problems: &Problems) -> Problem {

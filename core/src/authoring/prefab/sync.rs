@@ -35,8 +35,8 @@ pub fn sync(scene: &Scene, library: &mut Library) -> Synced {
     }
     // A scatter may be a member of an instance, so it is looked at as the update leaves it.
     let Ok(updated) = edited(scene, synced.edits.clone()) else { return synced };
-    for (entity, scatter) in updated.with::<Scatter>() {
-        match scatters::sync_scatter(entity, library) {
+    for (entity, scatter) in updated.with::<Scatter>().filter(|(_, scatter)| scatter.has_prefab()) {
+        match scatters::sync_scatter(entity, scatter, library) {
             Ok(edits) => {
                 synced.instances += usize::from(!edits.is_empty());
                 synced.edits.extend(edits);

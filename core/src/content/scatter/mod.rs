@@ -14,7 +14,7 @@ use glam::{DQuat, DVec2, DVec3, IVec2, Vec3Swizzles, dvec3};
 pub use sites::Sites;
 
 use self::sites::Dice;
-use crate::content::terrain::grid::Grid;
+use crate::content::terrain::grid::{Grid, SampleRect};
 use crate::level::component::{Coverage, Scatter, Terrain};
 use crate::level::pose::Pose;
 use crate::level::scene::EntityRef;
@@ -67,7 +67,7 @@ impl Planting {
             terrain: terrain.clone(),
             pose: ground.pose(),
             scale: ground.scale(),
-            layer: terrain.material_layers.iter().position(|layer| layer.id == scatter.layer),
+            layer: scatter.layer_in(terrain),
         })
     }
 
@@ -128,10 +128,8 @@ impl Planting {
         let mut dice = Dice::new(site, scatter.seed);
         let point = self.roll_point(site, &mut dice);
         let grid = Grid::of(&self.terrain);
-        let local = point / self.scale.xz();
-        let position = grid.to_grid(local);
-        let is_inside = (position.cmpge(DVec2::ZERO) & position.cmple(grid.cells.as_dvec2())).all();
-        if !is_inside || !self.grows(&grid, local, dice.fraction() as f32) {
+        let position = grid.to_grid(point / self.scale.xz());
+        if !grid.contains(position) || !self.grows(&grid, position, dice.fraction() as f32) {
             return None;
         }
         let slope = grid.smooth_slope(position) * self.scale.y / self.scale.xz();
@@ -149,13 +147,13 @@ impl Planting {
     }
 
     /// Each factor is at most 1, so the dearer ones are needed only if the cheaper ones leave a chance.
-    fn grows(&self, grid: &Grid, local: DVec2, roll: f32) -> bool {
+    fn grows(&self, grid: &Grid, position: DVec2, roll: f32) -> bool {
         let mut chance = self.scatter.density;
         if roll < chance {
-            chance *= self.scatter.coverage.on_grid(grid, local);
+            chance *= grid.coverage(&self.scatter.coverage, position);
         }
         if let Some(layer) = self.layer.filter(|_| roll < chance) {
-            chance *= self.terrain.layer_weights(local)[layer];
+            chance *= grid.layer_weights(&self.terrain.material_layers, position)[layer];
         }
         roll < chance
     }
@@ -172,13 +170,12 @@ impl Planting {
         }
         let grid = Grid::of(&self.terrain);
         // A slope is read from the samples on either side, and spread over the cells around them.
-        let sculpted = grid.differences(&Grid::of(&other.terrain)).map(|samples| {
-            let samples = samples.expanded(2);
-            [samples.min, samples.max].map(|sample| grid.to_local(sample.as_dvec2(), 0.0).xz())
-        });
-        let painted = self.coverages().zip(other.coverages()).map(|(ours, theirs)| ours.paint.differences(&theirs.paint, &grid));
-        let changed = painted.chain([sculpted]).flatten().map(|corners| corners.map(|it| it * self.scale.xz()));
-        changed.map(|[a, b]| self.sites_between(a.min(b), a.max(b))).fold(Sites::NONE, Sites::union)
+        let sculpted = grid.differences(&Grid::of(&other.terrain)).map(|samples| samples.expanded(2));
+        let coverages = self.coverages().zip(other.coverages());
+        let painted = coverages.map(|(ours, theirs)| grid.coverage_differences(ours, theirs));
+        let Some(samples) = painted.chain([sculpted]).flatten().reduce(SampleRect::union) else { return Sites::NONE };
+        let [a, b] = [samples.min, samples.max].map(|it| (grid.to_local(it.as_dvec2(), 0.0) * self.scale).xz());
+        self.sites_between(a.min(b), a.max(b))
     }
 
     /// Its own coverage, and those of the layers that decide how much of its layer shows.
@@ -187,11 +184,11 @@ impl Planting {
         [&self.scatter.coverage].into_iter().chain(layers.iter().map(|layer| &layer.coverage))
     }
 
-    /// All that places the plants, other than heights and paint.
+    /// All that places the plants, other than heights and coverages.
     fn settings(&self) -> impl PartialEq + use<> {
         let Scatter { spacing_m, density, seed, scale, lean, tilt_deg, sink_m, .. } = self.scatter;
-        let rules = self.coverages().map(|coverage| Coverage { paint: Default::default(), ..coverage.clone() });
-        let ground = (self.pose, self.scale, self.terrain.cells(), self.terrain.spacing_m, self.layer);
-        (ground, (spacing_m, density, seed, scale, lean, tilt_deg, sink_m), rules.collect::<Vec<_>>())
+        let layers = self.layer.map(|layer| (layer, self.terrain.material_layers.len()));
+        let ground = (self.pose, self.scale, self.terrain.cells(), self.terrain.spacing_m, layers);
+        (ground, (spacing_m, density, seed, scale, lean, tilt_deg, sink_m))
     }
 }

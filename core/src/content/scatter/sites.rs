@@ -14,7 +14,6 @@ pub struct Sites {
 }
 
 impl Sites {
-    /// No site: the identity of [`union`](Self::union).
     pub const NONE: Self = Self { min: IVec2::splat(1 << 30), max: IVec2::splat(-(1 << 30)) };
 
     /// Those that hold any place between two corners, which are measured in sites.
@@ -29,10 +28,6 @@ impl Sites {
 
     pub fn count(self) -> u64 {
         if self.is_empty() { 0 } else { (self.max - self.min + 1).as_u64vec2().element_product() }
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     pub fn intersection(self, other: Self) -> Self {

@@ -1,6 +1,6 @@
 //! Copies of one plant over a terrain.
 
-use super::{Coverage, Material, Mesh};
+use super::{Coverage, Material, Mesh, Terrain};
 use crate::format::fields::declare::record;
 use crate::format::fields::{Field, FieldErrors, Rules, Unit};
 use crate::format::relative_path;
@@ -38,10 +38,10 @@ record! {
         cast_shadows: bool = true, optional();
         /// How far away the last of them are drawn. They thin out before that. By itself it follows their size.
         view_distance_m: f32 = 0.0, unit(Unit::Metres), zero_means("Automatic"), not_negative(), optional();
-        /// The `id` of the terrain's layer that they grow on. If it is empty, they grow on any.
+        /// The `id` or the name of the terrain's layer that they grow on. If it is empty, they grow on any.
         layer: String = String::new(), may_be_empty(), optional();
         /// Where they grow.
-        coverage: Coverage = Coverage::default(), optional();
+        coverage: Coverage = Coverage::everywhere(), optional();
     }
 }
 
@@ -55,6 +55,13 @@ impl Scatter {
     /// Copies of the prefab at a project-relative path. Until it is synced, the prefab is read from its file.
     pub fn of_prefab(path: impl Into<String>) -> Self {
         Self { prefab: path.into(), ..Self::default() }
+    }
+
+    /// The index of the layer that it grows on. `None` if it names none, or one that the terrain lacks.
+    #[doc(hidden)]
+    pub fn layer_in(&self, terrain: &Terrain) -> Option<usize> {
+        let id = self.layer.parse().ok();
+        terrain.material_layers.iter().position(|layer| Some(layer.id) == id || layer.name == self.layer)
     }
 
     /// Whether it copies a prefab, so that `mesh` and `material` have no effect.

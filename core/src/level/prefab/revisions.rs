@@ -109,8 +109,8 @@ impl Revisions {
     pub(crate) fn used_in(&self, scenes: &[&Scene]) -> Self {
         let instances = scenes.iter().flat_map(|scene| scene.column::<PrefabInstance>());
         let scatters = scenes.iter().flat_map(|scene| scene.column::<Scatter>());
-        let of_instances = instances.map(|(_, instance)| instance.revision.as_str());
-        self.only(of_instances.chain(scatters.map(|(_, scatter)| scatter.revision.as_str())))
+        let of_instances = instances.flat_map(|(_, instance)| needed_by(Some(instance), None));
+        self.only(of_instances.chain(scatters.flat_map(|(_, scatter)| needed_by(None, Some(scatter)))))
     }
 
     /// Only these, and the revisions nested in them.
@@ -139,7 +139,7 @@ pub(crate) fn needed_by<'a>(
     scatter: Option<&'a Scatter>,
 ) -> impl Iterator<Item = &'a str> {
     let of_instance = instance.map(|instance| instance.revision.as_str());
-    of_instance.into_iter().chain(scatter.map(|scatter| scatter.revision.as_str()))
+    of_instance.into_iter().chain(scatter.filter(|it| it.has_prefab()).map(|scatter| scatter.revision.as_str()))
 }
 
 impl Default for Revisions {

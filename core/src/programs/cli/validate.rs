@@ -16,7 +16,7 @@ use crate::level::game_data::ComponentTypes;
 use crate::programs::output::{counted, print_json, print_message, print_problems, problems_json};
 use crate::save::path::has_extension;
 use crate::save::read_file;
-use crate::world::cut_problems;
+use crate::world::{cut_problems, scatter_problems};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -95,7 +95,8 @@ fn level_problems(library: Option<&mut Library>, path: &Path) -> Problems {
         Ok(level) => level,
         Err(problems) => return problems,
     };
-    problems.extend(cut_problems(&document).into_iter().map(|problem| problem.in_file(path)));
+    let derived = [cut_problems(&document), scatter_problems(&document)];
+    problems.extend(derived.into_iter().flatten().map(|problem| problem.in_file(path)));
     if let Some(library) = library {
         problems.extend(prefab_problems(&document, library, path).in_file(path));
     }

@@ -26,7 +26,7 @@ fn problem_of(entity: EntityRef, scatter: &Scatter) -> Option<Problem> {
     let Some(terrain) = ground_of(entity).and_then(EntityRef::get::<Terrain>) else {
         return Some(Problem::warning("this scatter has no ground to grow on").with_help("make it a child of a terrain"));
     };
-    if !scatter.layer.is_empty() && terrain.material_layers.iter().all(|layer| layer.id != scatter.layer) {
+    if !scatter.layer.is_empty() && scatter.layer_in(terrain).is_none() {
         let problem = Problem::warning("the terrain has no such layer as this scatter names, so it grows on any");
         return Some(problem.with_help("choose another layer for it"));
     }

@@ -9,12 +9,12 @@ use super::components::{fill_omitted_fields, parse_built_in, parse_kind};
 use super::copy_budget::CopyBudget;
 use super::game_components::{GameTypes, is_game_type};
 use super::names::NameIndex;
-use crate::authoring::prefab::{Library, Placement, place, unpack};
+use crate::authoring::prefab::{Library, Placement, place, sync_scatter, unpack};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::{Cursor, Json, SyntaxError, Token, decode};
 use crate::format::problem::{Problem, ProblemCollector, Problems};
 use crate::format::text::{closest_match, quoted};
-use crate::level::component::{Component, ComponentKind, GameData};
+use crate::level::component::{Component, ComponentKind, GameData, Scatter};
 use crate::level::document::LevelDocument;
 use crate::level::edit::{Edit, Transaction};
 use crate::level::entity::Entity;
@@ -208,7 +208,16 @@ impl Script<'_> {
             Line::SetStartupCamera { entity } => Edit::SetStartupCamera(find_if_any(entity)?),
             Line::RenameLevel { name } => Edit::RenameLevel(name),
         };
+        let scatter = match &edit {
+            Edit::Create(entity) if entity.get::<Scatter>().is_some() => Some(entity.uuid),
+            Edit::AddComponent(entity, Component::Scatter(_)) => Some(*entity),
+            Edit::SetField { entity, component: ComponentKind::Scatter, field, .. } if field == "prefab" => Some(*entity),
+            _ => None,
+        };
         let created = self.apply_edit(edit)?;
+        if let Some(scatter) = scatter {
+            self.store_scattered_prefab(scatter)?;
+        }
         if let Some(copy) = created
             && let Some(name) = copy_name
         {
@@ -220,16 +229,20 @@ impl Script<'_> {
     fn place_prefab(&mut self, path: &str, placement: Placement) -> Result<(), String> {
         let refuse =
             |problems: Problems| format!("cannot place the prefab {}: {}", quoted(path), problems.first_error());
-        let library = match &mut self.library {
-            Some(library) => library,
-            none => none.insert(Library::new(&project_of(self.path).map_err(refuse)?)),
-        };
-        let prefab = library.load(path).map_err(refuse)?;
+        let prefab = library_for(&mut self.library, self.path).map_err(refuse)?.load(path).map_err(refuse)?;
         self.budget.spend(&self.scene, prefab.document().entities())?;
         let (edits, root) = place(&self.scene, &prefab, placement).map_err(refuse)?;
         self.apply_all(edits)?;
         self.note_created(root);
         Ok(())
+    }
+
+    fn store_scattered_prefab(&mut self, uuid: EntityUuid) -> Result<(), String> {
+        let Some(entity) = self.scene.entity(uuid) else { return Ok(()) };
+        let Some(scatter) = entity.get::<Scatter>().filter(|scatter| scatter.has_prefab()) else { return Ok(()) };
+        let edits = library_for(&mut self.library, self.path).and_then(|library| sync_scatter(entity, scatter, library));
+        let refuse = |cause: Problems| format!("cannot scatter {}: {}", quoted(&scatter.prefab), cause.first_error());
+        self.apply_all(edits.map_err(refuse)?).map(drop)
     }
 
     /// `value` is a type's name, or an object with a `type`.
@@ -281,4 +294,12 @@ impl Script<'_> {
             self.names.add(entity);
         }
     }
+}
+
+/// The library of the project of the level at `path`, which is made when it is first needed.
+fn library_for<'a>(library: &'a mut Option<Library>, path: &Path) -> Result<&'a mut Library, Problems> {
+    Ok(match library {
+        Some(library) => library,
+        none => none.insert(Library::new(&project_of(path)?)),
+    })
 }

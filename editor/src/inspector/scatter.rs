@@ -1,0 +1,70 @@
+//! The rows of a Scatter that refer to something else: what it copies, and the layer that it grows on.
+
+use egui::Ui;
+use jarvig_core::component::{Mesh, Scatter, Terrain};
+use jarvig_core::internal::project::{PREFAB_EXTENSION, has_extension};
+use jarvig_core::internal::scatter::ground_of;
+use jarvig_core::internal::text::printable;
+use jarvig_core::serde_json::Value;
+
+use super::form::{FieldRow, Form};
+use super::references::{builtin_meshes, mesh_name};
+use crate::action::{Action, Scattered};
+use crate::state::prefab_title;
+use crate::theme::color;
+use crate::widgets::{MIXED, drop_down, heading, note};
+
+impl Scattered {
+    fn of(scatter: &Scatter) -> Self {
+        if scatter.prefab.is_empty() { Self::Mesh(scatter.mesh.clone()) } else { Self::Prefab(scatter.prefab.clone()) }
+    }
+
+    fn name(&self) -> String {
+        match self {
+            Self::Prefab(path) => prefab_title(path),
+            Self::Mesh(mesh) => mesh_name(mesh),
+        }
+    }
+}
+
+impl Form<'_> {
+    /// One list of the project's prefabs and models, and of the builtin shapes.
+    pub fn scattered(&mut self, ui: &mut Ui, row: &FieldRow) {
+        let state = self.state;
+        let all: Vec<_> = self.entities().filter_map(|it| it.get().map(Scattered::of)).take(row.values.len()).collect();
+        let chosen = Some(&all[0]).filter(|_| !row.differs(|index, _| &all[index]));
+        self.line(ui, row, |form, ui| {
+            drop_down(ui, &row.label, &chosen.map_or(MIXED.to_owned(), Scattered::name), |ui| {
+                let prefabs = state.asset_paths.iter().filter(|path| has_extension(path.as_ref(), PREFAB_EXTENSION));
+                let models = form.project.iter().flat_map(|project| &project.catalog().assets);
+                let groups: [(&str, Vec<Scattered>); 3] = [
+                    ("Prefabs", prefabs.cloned().map(Scattered::Prefab).collect()),
+                    ("Models", models.map(|it| Scattered::Mesh(Mesh::asset(it.id, &it.name))).collect()),
+                    ("Shapes", builtin_meshes().map(Scattered::Mesh).collect()),
+                ];
+                for (title, options) in groups.into_iter().filter(|(_, options)| !options.is_empty()) {
+                    heading(ui, title);
+                    for option in options {
+                        if ui.selectable_label(chosen == Some(&option), printable(&option.name())).clicked() {
+                            state.request(Action::SetScattered(option));
+                        }
+                    }
+                }
+            });
+        });
+        if self.entities().take(row.values.len()).any(|entity| ground_of(entity).is_none()) {
+            note(ui, "Nothing grows until this is a child of a terrain.", color::WARNING);
+        }
+    }
+
+    pub fn scatter_layer(&mut self, ui: &mut Ui, row: &FieldRow) {
+        let Some(entity) = self.entities().next() else { return };
+        let (Some(scatter), Some(terrain)) = (entity.get::<Scatter>(), ground_of(entity).and_then(|it| it.get::<Terrain>()))
+        else {
+            return;
+        };
+        let layers = terrain.material_layers.iter().map(|it| (printable(&it.name).to_string(), it.id.to_string().into()));
+        let options: Vec<(String, Value)> = [("Any Layer".to_owned(), "".into())].into_iter().chain(layers).collect();
+        self.choice(ui, row, &options, &options[scatter.layer_in(terrain).map_or(0, |layer| layer + 1)].1);
+    }
+}
