@@ -32,6 +32,7 @@ mod requests;
 mod rollback;
 mod round_trip;
 mod samples;
+mod scatter;
 mod session;
 mod shapes;
 mod sky;

@@ -16,6 +16,7 @@ mod outliner;
 mod play;
 mod player;
 mod prefabs;
+mod scatter;
 mod scripted_play;
 mod server;
 mod sky;

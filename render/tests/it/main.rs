@@ -5,6 +5,7 @@ mod geometry;
 mod indirect;
 mod light;
 mod model;
+mod scatter;
 mod sky;
 mod stage;
 mod terrain;

@@ -11,8 +11,10 @@ use crate::world::raycast::{Ray, WorldBounds, local_terrain_bounds};
 const MAX_REACH_SITES: f64 = 32.0;
 /// A path is searched in stretches of at least this many sites.
 const STRETCH_SITES: f64 = 8.0;
-/// A path that crosses more stretches than this meets no plants after them.
-const MAX_STRETCHES: f64 = 32_768.0;
+/// One search gives up after this many sites: a square of 2,000 a side, or a far longer ray.
+const MAX_SITES: usize = 4_000_000;
+/// Each stretch counts as at least this many, so that a ray through empty ones ends too.
+const MIN_STRETCH_SITES: usize = 100;
 
 /// How far a box reaches from the origin.
 pub(in crate::world) fn reach_of(bounds: WorldBounds) -> f64 {
@@ -53,7 +55,7 @@ impl Stand {
         max: DVec2,
         is_wanted: impl Fn(DVec2) -> bool,
     ) -> impl Iterator<Item = (IVec2, Plant)> {
-        let sites = self.planting.sites_between(min, max).iter();
+        let sites = self.planting.sites_between(min, max).iter().take(MAX_SITES);
         let wanted = sites.filter(move |&site| is_wanted(self.planting.point(site)));
         wanted.filter_map(|site| Some((site, self.planting.plant(site)?)))
     }
@@ -66,16 +68,19 @@ impl Stand {
         let across = local.direction.xz().perp().normalize_or_zero();
         let stretch_m = (STRETCH_SITES * self.planting.scatter.spacing_m).max(2.0 * reach);
         let length = (stretch_m / local.direction.xz().length()).min(leave - enter);
-        let stretches = ((leave - enter) / length).ceil().clamp(1.0, MAX_STRETCHES);
+        let stretches = ((leave - enter) / length).ceil();
         let mut limit = ray.max_distance;
+        let mut searched = 0;
         for stretch in 0..(stretches as u32).max(1) {
             let start = enter + f64::from(stretch) * length;
-            if start > limit {
+            if start > limit || searched > MAX_SITES {
                 return;
             }
             let [from, to] = [start, (start + length).min(limit)].map(|distance| local.at(distance).xz());
             let is_beside = |point: DVec2| (point - from).dot(across).abs() <= reach;
-            for (_, plant) in self.plants_where(from.min(to) - reach, from.max(to) + reach, is_beside) {
+            let [min, max] = [from.min(to) - reach, from.max(to) + reach];
+            searched += self.planting.sites_between(min, max).count().clamp(MIN_STRETCH_SITES as u64, MAX_SITES as u64) as usize;
+            for (_, plant) in self.plants_where(min, max, is_beside) {
                 if (plant.pose.position - ray.origin).reject_from_normalized(ray.direction).length() <= reach {
                     limit = visit(plant, limit).unwrap_or(limit);
                 }

@@ -11,6 +11,7 @@ mod kit;
 mod lifts;
 mod models;
 mod next_world;
+mod plants;
 mod possession;
 mod pushing;
 mod queries;

@@ -21,6 +21,7 @@ mod prefabs;
 mod replays;
 #[cfg(unix)]
 mod rerun;
+mod scatter;
 mod server;
 mod shapes;
 

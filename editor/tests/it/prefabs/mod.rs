@@ -18,7 +18,7 @@ const LAMP: &str = "Content/Prefabs/Lamp.jarvigprefab";
 
 /// A lit level with "Lamp" and "Lamp 2". The prefab is a block with a light named Bulb under it, of intensity 10.
 #[expect(clippy::field_reassign_with_default, reason = "a light's fields are reached through `DerefMut`")]
-fn two_lamps() -> Workspace {
+pub fn two_lamps() -> Workspace {
     let workspace = Workspace::lit();
     let mut library = Library::new(&Project::open(workspace.project()).unwrap());
     let lamp = Entity::new("Lamp").with(Transform::at(DVec3::Y)).with(ParametricBlock::default());
