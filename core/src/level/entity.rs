@@ -3,7 +3,8 @@
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::declare::record;
 use crate::format::fields::{
-    FieldError, FieldErrors, FieldType, Rules, UnknownKeys, Variant, check_nested, check_record, for_each_paint, prefix_paths,
+    FieldError, FieldErrors, FieldType, Rules, UnknownKeys, Variant, check_nested, check_record, for_each_paint,
+    prefix_paths,
 };
 use crate::format::paint::Paint;
 use crate::format::values::Remap;

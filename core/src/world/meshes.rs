@@ -124,7 +124,8 @@ impl MeshTable {
             released.extend(old.iter().flat_map(Paged::iter).flatten().flatten());
             let Some(specimen) = stands.get(slot).map(|stand| &stand.specimen.world) else { continue };
             let cuts = specimen.cuts();
-            let sources = specimen.slots().map(|slot| specimen.at_slot(slot).map_or([None, None], |it| cuts.sources(it)));
+            let sources =
+                specimen.slots().map(|slot| specimen.at_slot(slot).map_or([None, None], |it| cuts.sources(it)));
             let mut acquire = |source: Option<MeshSource>| Some(self.acquire(source.filter(|it| !it.is_cut_away())?));
             let ids = sources.map(|sources| sources.map(&mut acquire)).collect();
             Arc::make_mut(&mut self.by_stand).insert(slot, ids);

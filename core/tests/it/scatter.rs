@@ -35,7 +35,11 @@ pub fn planted(terrain: Terrain, placing: Transform, scatter: Scatter) -> [Entit
 pub fn placings() -> [Transform; 3] {
     let moved = Transform::at(dvec3(1.0, -2.0, 3.0));
     let turned = DQuat::from_rotation_z(0.1) * DQuat::from_rotation_y(2.0);
-    [Transform::default(), moved.clone().scaled(dvec3(1.5, 0.5, 0.8)).rotated(turned), moved.scaled(dvec3(-1.0, 1.0, 1.0))]
+    [
+        Transform::default(),
+        moved.clone().scaled(dvec3(1.5, 0.5, 0.8)).rotated(turned),
+        moved.scaled(dvec3(-1.0, 1.0, 1.0)),
+    ]
 }
 
 fn world_of(entities: impl IntoIterator<Item = Entity>) -> SceneWorld {
@@ -147,7 +151,8 @@ fn plants_keep_to_their_rule_their_paint_and_their_layer() {
     let mut on_grass = meadow(|it| it.layer = "Grass".to_owned());
     change_ground(&mut on_grass, |terrain| {
         terrain.material_layers = ["Grass", "Road"].map(|name| TerrainLayer::new(name, Material::default())).into();
-        terrain.material_layers[1].coverage.paint = Paint::from_fn([64, 48], |[x, _]| if x >= 32 { Paint::ON } else { 0 });
+        terrain.material_layers[1].coverage.paint =
+            Paint::from_fn([64, 48], |[x, _]| if x >= 32 { Paint::ON } else { 0 });
     });
     assert!(plants(&on_grass).len() > 300 && plants(&on_grass).iter().all(|plant| plant.pose.position.x < 0.0));
 }
@@ -208,7 +213,8 @@ fn rays_hit_plants_as_they_hit_entities_in_their_places() {
 
 #[test]
 fn a_million_plants_add_under_two_kilobytes_to_a_file_and_no_entity() {
-    let [ground, plants] = planted(Terrain::flat([100, 100], 10.0), Transform::default(), scatter(|it| it.spacing_m = 1.0));
+    let [ground, plants] =
+        planted(Terrain::flat([100, 100], 10.0), Transform::default(), scatter(|it| it.spacing_m = 1.0));
     let bare = world_of([ground.clone()]).to_document().to_bytes().len();
     let world = world_of([ground, plants]);
     let bytes = world.to_document().to_bytes();
@@ -235,7 +241,8 @@ fn sculpting_and_two_peoples_clearings_merge() {
 
 #[test]
 fn a_scatter_that_cannot_grow_as_meant_is_warned_of() {
-    let messages = |world: &SceneWorld| scatter_problems(world).into_iter().map(|it| it.message).collect::<Vec<_>>().join("\n");
+    let messages =
+        |world: &SceneWorld| scatter_problems(world).into_iter().map(|it| it.message).collect::<Vec<_>>().join("\n");
     assert_eq!(messages(&meadow(|_| {})), "");
     assert!(messages(&world_of([Entity::new("Plants").with(Scatter::default())])).contains("no ground"));
     assert!(messages(&meadow(|it| it.layer = "Moss".to_owned())).contains("no such layer"));

@@ -71,7 +71,9 @@ fn context_menu(ui: &mut Ui, state: &EditorState, entry: &ContentEntry) {
     }
     match &entry.item {
         ContentItem::Prefab(path) => menus::item(ui, state, Action::Scatter(Scattered::Prefab(path.clone()))),
-        ContentItem::Model(id) => menus::item(ui, state, Action::Scatter(Scattered::Mesh(Mesh::asset(*id, &entry.name)))),
+        ContentItem::Model(id) => {
+            menus::item(ui, state, Action::Scatter(Scattered::Mesh(Mesh::asset(*id, &entry.name))))
+        }
         _ => {}
     }
     if matches!(entry.item, ContentItem::Prefab(_))

@@ -2,7 +2,7 @@
 
 use egui::{Response, Ui};
 use jarvig_core::component::{Component, ComponentKind, Face, LevelSettings};
-use jarvig_core::internal::fields::{Field, FieldRef, FieldView, Hint, describe, get_field, value_text};
+use jarvig_core::internal::fields::{Field, FieldRef, FieldView, Hint, Variant, describe, get_field, value_text};
 use jarvig_core::serde_json::Value;
 use jarvig_core::{Edit, EditError, EntityRef, EntityUuid, Project, Scene};
 
@@ -218,7 +218,9 @@ impl<'a> Form<'a> {
             (_, FieldRef::F32s(_) | FieldRef::F64s(_), _) => self.vector(ui, row),
             (_, FieldRef::Uuid(uuid), _) => self.read_only(ui, row, uuid.to_string()),
             (_, FieldRef::List(list), _) => self.read_only(ui, row, count(list.count(), "entry", "entries")),
-            (_, FieldRef::Paint(it), _) => self.read_only(ui, row, if it.is_empty() { "None" } else { "Painted" }.into()),
+            (_, FieldRef::Paint(it), _) => {
+                self.read_only(ui, row, if it.is_empty() { "None" } else { "Painted" }.into())
+            }
             (_, FieldRef::FloatSamples(it), _) => self.read_only(ui, row, count(it.len(), "sample", "samples")),
             (_, FieldRef::ByteSamples(it), _) => self.read_only(ui, row, count(it.len(), "sample", "samples")),
             (_, FieldRef::U64(_) | FieldRef::Json(_) | FieldRef::Foreign(_) | FieldRef::Stream, _) => {}

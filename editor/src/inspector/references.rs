@@ -21,7 +21,8 @@ impl Form<'_> {
         self.line(ui, row, |form, ui| {
             drop_down(ui, &row.label, chosen, |ui| {
                 let models = form.project.iter().flat_map(|project| &project.catalog().assets);
-                let options: Vec<Mesh> = builtin_meshes().chain(models.map(|it| Mesh::asset(it.id, &it.name))).collect();
+                let options: Vec<Mesh> =
+                    builtin_meshes().chain(models.map(|it| Mesh::asset(it.id, &it.name))).collect();
                 let first_model = options.iter().position(|mesh| matches!(mesh, Mesh::Asset(_)));
                 for (index, mesh) in options.iter().enumerate() {
                     if first_model == Some(index) {

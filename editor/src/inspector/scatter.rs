@@ -59,11 +59,13 @@ impl Form<'_> {
 
     pub fn scatter_layer(&mut self, ui: &mut Ui, row: &FieldRow) {
         let Some(entity) = self.entities().next() else { return };
-        let (Some(scatter), Some(terrain)) = (entity.get::<Scatter>(), ground_of(entity).and_then(|it| it.get::<Terrain>()))
+        let (Some(scatter), Some(terrain)) =
+            (entity.get::<Scatter>(), ground_of(entity).and_then(|it| it.get::<Terrain>()))
         else {
             return;
         };
-        let layers = terrain.material_layers.iter().map(|it| (printable(&it.name).to_string(), it.id.to_string().into()));
+        let layers =
+            terrain.material_layers.iter().map(|it| (printable(&it.name).to_string(), it.id.to_string().into()));
         let options: Vec<(String, Value)> = [("Any Layer".to_owned(), "".into())].into_iter().chain(layers).collect();
         self.choice(ui, row, &options, &options[scatter.layer_in(terrain).map_or(0, |layer| layer + 1)].1);
     }

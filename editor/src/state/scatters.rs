@@ -29,7 +29,13 @@ impl EditorState {
         let Some(terrain) = self.terrain_to_scatter_on() else { return };
         let mut scatter = Scatter::default();
         // With equal seeds, two kinds of plant could stand in the very same places.
-        scatter.seed = terrain.children().filter_map(EntityRef::get::<Scatter>).map(|it| it.seed).max().unwrap_or(0).wrapping_add(1);
+        scatter.seed = terrain
+            .children()
+            .filter_map(EntityRef::get::<Scatter>)
+            .map(|it| it.seed)
+            .max()
+            .unwrap_or(0)
+            .wrapping_add(1);
         scatter.coverage.seed = scatter.seed;
         scatter.coverage.slope_deg[1] = STEEPEST_DEG;
         let parent = Some(terrain.uuid());
@@ -50,7 +56,8 @@ impl EditorState {
     }
 
     pub fn set_scattered(&mut self, what: &Scattered) {
-        let scatters: Vec<_> = self.selected().filter_map(|it| Some((it.uuid(), it.get::<Scatter>()?.clone()))).collect();
+        let scatters: Vec<_> =
+            self.selected().filter_map(|it| Some((it.uuid(), it.get::<Scatter>()?.clone()))).collect();
         let mut edits = Vec::new();
         for (uuid, mut scatter) in scatters {
             if self.choose(what, &mut scatter, &mut edits).is_none() {
@@ -65,7 +72,8 @@ impl EditorState {
     fn choose(&mut self, what: &Scattered, scatter: &mut Scatter, edits: &mut Vec<Edit>) -> Option<f64> {
         let bounds = match what {
             Scattered::Prefab(path) => {
-                let refusal = |problems| format!("{} cannot be scattered: {}", quoted(&prefab_title(path)), cause_of(&problems));
+                let refusal =
+                    |problems| format!("{} cannot be scattered: {}", quoted(&prefab_title(path)), cause_of(&problems));
                 let prefab = self.load_prefab(path).map_err(|problems| self.warn(refusal(problems))).ok()?;
                 let unused = Scatter::default();
                 scatter.mesh = unused.mesh;

@@ -115,7 +115,7 @@ impl EditorState {
         }
     }
 
-    fn apply_and_select(&mut self, label: &str, edits: Vec<Edit>) {
+    pub(super) fn apply_and_select(&mut self, label: &str, edits: Vec<Edit>) {
         if let Some(created) = self.apply(label, edits).filter(|created| !created.is_empty()) {
             self.selection.set(created);
         }

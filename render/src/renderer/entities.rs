@@ -59,7 +59,11 @@ impl EntityInstances {
 }
 
 /// The instances of a scatter's specimen. It has none while a mesh is being prepared, so no forest of boxes shows.
-pub(super) fn parts_of(specimen: &RenderSceneSnapshot, meshes: &WorldMeshes, materials: &mut Materials) -> Vec<InstanceDesc> {
+pub(super) fn parts_of(
+    specimen: &RenderSceneSnapshot,
+    meshes: &WorldMeshes,
+    materials: &mut Materials,
+) -> Vec<InstanceDesc> {
     let mut parts = Vec::new();
     if !specimen.slots().flat_map(|slot| specimen.instances(slot)).flatten().any(|it| meshes.is_preparing(it.mesh)) {
         specimen.slots().for_each(|slot| describe(slot, specimen, meshes, materials, |desc, _| parts.push(desc)));

@@ -87,7 +87,8 @@ impl WorldScatter {
 
     /// How much of its view distance each scatter gets. It does not depend on the eye, so nothing comes and goes with it.
     fn share_of_view_distance(&mut self) -> f64 {
-        let fits = |share: f64| self.stands.values().map(|it| it.most_meshes(share)).sum::<f64>() <= SCATTERED_MESHES as f64;
+        let fits =
+            |share: f64| self.stands.values().map(|it| it.most_meshes(share)).sum::<f64>() <= SCATTERED_MESHES as f64;
         let mut share = 1.0;
         while !fits(share) {
             share *= 0.9;

@@ -18,6 +18,7 @@ fn linked_fields(record: &str) -> &'static [&'static str] {
     match record {
         "Material" => &["scheme", "name"],
         "AssetMesh" => &["id", "name"],
+        "Scatter" => &["prefab", "revision"],
         "CatalogEntry" => &["source", "source_fingerprint", "triangles", "submeshes", "bounds_min", "bounds_max"],
         _ => &[],
     }
@@ -25,7 +26,7 @@ fn linked_fields(record: &str) -> &'static [&'static str] {
 
 /// Whether some record takes these two fields from the same side.
 pub fn are_linked(one: &str, other: &str) -> bool {
-    let groups = ["Material", "AssetMesh", "CatalogEntry"].map(linked_fields);
+    let groups = ["Material", "AssetMesh", "Scatter", "CatalogEntry"].map(linked_fields);
     groups.iter().chain([&GRID_FIELDS, &SLOT_FIELDS]).any(|group| group.contains(&one) && group.contains(&other))
 }
 
@@ -80,7 +81,8 @@ impl FieldMerger<'_, '_> {
         let grid = SampleGrid::shared(&members.iter().collect::<Vec<_>>()).filter(|_| is_terrain);
         let grid_changed = is_terrain && grid.is_none();
         let linked = if grid_changed { GRID_FIELDS } else { linked_fields(granularity.record_name()) };
-        let mut conflicting_key = linked.iter().copied().find(|key| values(key).merged().is_none());
+        let mut conflicting_key =
+            linked.iter().copied().find(|key| *key != "revision" && values(key).merged().is_none());
         if conflicting_key.is_none() && grid_changed {
             conflicting_key = samples_edited_on_old_grid(&members);
         }
@@ -102,6 +104,7 @@ impl FieldMerger<'_, '_> {
             let values = values(key);
             let value = match (linked_side, granularity.member(key), grid) {
                 (Some(side), ..) if linked.contains(&key) => values.side(side).cloned(),
+                _ if key == "revision" && linked.contains(&key) => scattered_revision(&members).cloned(),
                 (_, Granularity::Samples(size), Some(grid)) if values.merged().is_none() => {
                     self.samples(&path, grid, size, values)
                 }
@@ -142,6 +145,18 @@ fn samples_edited_on_old_grid(terrains: &ThreeWay<Members>) -> Option<&'static s
         let on_old_grid = [&terrains.ours, &terrains.theirs].into_iter().find(has_base_grid)?;
         ["heights", "layers"].into_iter().find(|key| on_old_grid.get(key) != base.get(key))
     })
+}
+
+/// A scatter's revision goes with its prefab. If both sides synced one prefab, either will do: the next sync replaces it.
+fn scattered_revision<'t>(scatters: &ThreeWay<Members<'t>>) -> Option<&'t Json> {
+    let [prefabs, revisions] = ["prefab", "revision"].map(|key| scatters.map(|scatter| scatter.get(key)));
+    if prefabs.ours == prefabs.theirs {
+        revisions.merged().unwrap_or(revisions.ours)
+    } else if prefabs.merged() == Some(prefabs.ours) {
+        revisions.ours
+    } else {
+        revisions.theirs
+    }
 }
 
 /// Takes each number from the side that changed it. If any one conflicts, it returns `None` and the whole value is a

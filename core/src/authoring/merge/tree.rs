@@ -62,7 +62,8 @@ impl<'t> Members<'t> {
 
     /// A list's items, by their ids.
     pub fn of_items(list: Option<&'t Json>) -> Self {
-        let with_id = |item: &'t Json| if let Json::String(id) = item.get("id")? { Some((id.as_str(), item)) } else { None };
+        let with_id =
+            |item: &'t Json| if let Json::String(id) = item.get("id")? { Some((id.as_str(), item)) } else { None };
         let items = list.map_or(&[][..], Json::items).iter().filter_map(with_id);
         Self { keys: items.clone().map(|(id, _)| id).collect(), values: items.collect() }
     }

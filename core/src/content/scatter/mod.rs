@@ -42,6 +42,7 @@ pub struct Plant {
 /// A *point* is a place (X, Z) on the ground, in the terrain's frame and with its scale applied.
 #[derive(Clone)]
 pub struct Planting {
+    /// The component.
     pub scatter: Scatter,
     terrain: Terrain,
     /// The terrain's pose in the world.

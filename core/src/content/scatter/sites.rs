@@ -9,11 +9,14 @@ const FARTHEST: f64 = (1 << 29) as f64;
 /// The sites from `min` to `max`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sites {
+    /// The first column and row.
     pub min: IVec2,
+    /// The last column and row.
     pub max: IVec2,
 }
 
 impl Sites {
+    /// No site at all.
     pub const NONE: Self = Self { min: IVec2::splat(1 << 30), max: IVec2::splat(-(1 << 30)) };
 
     /// Those that hold any place between two corners, which are measured in sites.
@@ -22,14 +25,16 @@ impl Sites {
         Self { min: site(min), max: site(max) }
     }
 
-    pub fn is_empty(self) -> bool {
+    fn is_empty(self) -> bool {
         self.min.cmpgt(self.max).any()
     }
 
+    /// How many there are.
     pub fn count(self) -> u64 {
         if self.is_empty() { 0 } else { (self.max - self.min + 1).as_u64vec2().element_product() }
     }
 
+    /// Those that are in both. If there are none, it is [`NONE`](Self::NONE).
     pub fn intersection(self, other: Self) -> Self {
         let shared = Self { min: self.min.max(other.min), max: self.max.min(other.max) };
         if shared.is_empty() { Self::NONE } else { shared }

@@ -110,7 +110,8 @@ impl Grid<'_> {
         let noise = |stream| self.noise(coverage, position, BAY_SIZE, stream);
         let mut fit = 1.0;
         if coverage.height_m != Coverage::ANY_HEIGHT_M {
-            fit = within(self.interpolated_height(position, 1), coverage.height_m, coverage.height_blend_m, || noise(1));
+            fit =
+                within(self.interpolated_height(position, 1), coverage.height_m, coverage.height_blend_m, || noise(1));
         }
         if fit > 0.0 && coverage.slope_deg != Coverage::ANY_SLOPE_DEG {
             let slope = self.smooth_slope(position);

@@ -132,7 +132,8 @@ impl Dab {
         let area = within_paint(self.footprint().expanded(1));
         let scale = grid.cells.as_dvec2() / self.cells.as_dvec2();
         let fits: Vec<bool> = area.iter().map(|sample| grid.fit(coverage, sample.as_dvec2() * scale) > 0.0).collect();
-        let fits_at = |at: UVec2| fits[((at.y - area.min.y) * (area.max.x - area.min.x + 1) + at.x - area.min.x) as usize];
+        let fits_at =
+            |at: UVec2| fits[((at.y - area.min.y) * (area.max.x - area.min.x + 1) + at.x - area.min.x) as usize];
         self.apply(&mut coverage.paint, |sample, old, touch| {
             // The rule is read between the samples too, so a sample beside one that fits is also cleared.
             if within_paint(SampleRect { min: sample, max: sample }.expanded(1)).iter().any(fits_at) {

@@ -13,7 +13,12 @@ pub fn for_each_paint(record: &mut dyn Record, path: &mut String, visit: &mut dy
     }
 }
 
-fn visit_value(value: FieldMut, path: &mut String, key: &dyn std::fmt::Display, visit: &mut dyn FnMut(&str, &mut Paint)) {
+fn visit_value(
+    value: FieldMut,
+    path: &mut String,
+    key: &dyn std::fmt::Display,
+    visit: &mut dyn FnMut(&str, &mut Paint),
+) {
     if !matches!(value, FieldMut::Paint(_) | FieldMut::Record(_) | FieldMut::Variant(_) | FieldMut::List(_)) {
         return;
     }

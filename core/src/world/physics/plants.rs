@@ -35,7 +35,8 @@ impl SolidPlants {
         let reach = parts.iter().map(|(pose, part)| reach_of(part.bounds().posed(*pose))).reduce(f64::max)?;
         let by_size = std::array::from_fn(|size| {
             let factor = stand.planting.scale_of(size);
-            let scaled = |(pose, part): &(Pose, Part)| (Pose { position: pose.position * factor, ..*pose }, part.scaled(factor));
+            let scaled =
+                |(pose, part): &(Pose, Part)| (Pose { position: pose.position * factor, ..*pose }, part.scaled(factor));
             parts.iter().map(scaled).collect()
         });
         Some(Self { stand: stand.clone(), by_size, reach: stand.reach(reach) })

@@ -88,7 +88,9 @@ impl Part {
     pub fn scaled(&self, factor: f64) -> Self {
         let shape = match &self.shape {
             Shape::Box { half } => Shape::cuboid(2.0 * half * factor),
-            Shape::Capsule { radius, half_length } => Shape::capsule(radius * factor, 2.0 * (half_length + radius) * factor),
+            Shape::Capsule { radius, half_length } => {
+                Shape::capsule(radius * factor, 2.0 * (half_length + radius) * factor)
+            }
             Shape::Surface(surface) => Shape::Surface(surface.scaled(factor)),
         };
         Self { center: self.center * factor, shape }
@@ -191,7 +193,9 @@ impl ShapeCache {
                 parts.push(Part { center, shape: Shape::Surface(Surface::of_terrain(terrain, scale)) });
             }
             // A scatter's Collider gives its plants their layers and their friction.
-            None if !has_mesh && collider.is_some() && !entity.has(ComponentKind::Scatter) => parts.push(fitted(Shape::cuboid)),
+            None if !has_mesh && collider.is_some() && !entity.has(ComponentKind::Scatter) => {
+                parts.push(fitted(Shape::cuboid))
+            }
             _ => {}
         }
         parts

@@ -32,7 +32,9 @@ use crate::task::lock;
 
 /// The plants of one scatter. It never changes: an edit makes a new one.
 pub struct Stand {
+    /// Where they stand.
     pub planting: Planting,
+    /// What they are copies of.
     pub specimen: Arc<Specimen>,
     made_from: Version,
     /// Around the ground, in the terrain's frame. Finding it reads every sample.

@@ -24,7 +24,9 @@ pub fn scatter_problems(scene: &Scene) -> Vec<Problem> {
 
 fn problem_of(entity: EntityRef, scatter: &Scatter) -> Option<Problem> {
     let Some(terrain) = ground_of(entity).and_then(EntityRef::get::<Terrain>) else {
-        return Some(Problem::warning("this scatter has no ground to grow on").with_help("make it a child of a terrain"));
+        return Some(
+            Problem::warning("this scatter has no ground to grow on").with_help("make it a child of a terrain"),
+        );
     };
     if !scatter.layer.is_empty() && scatter.layer_in(terrain).is_none() {
         let problem = Problem::warning("the terrain has no such layer as this scatter names, so it grows on any");

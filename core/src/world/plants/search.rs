@@ -42,7 +42,11 @@ impl Stand {
     }
 
     /// At least the plants whose origins are within `reach` of a region of the world, in the order of their sites.
-    pub(in crate::world) fn plants_near(&self, region: WorldBounds, reach: f64) -> impl Iterator<Item = (IVec2, Plant)> {
+    pub(in crate::world) fn plants_near(
+        &self,
+        region: WorldBounds,
+        reach: f64,
+    ) -> impl Iterator<Item = (IVec2, Plant)> {
         let local = region.posed(Pose::IDENTITY.relative_to(self.planting.pose)).grown(reach);
         let [min, max] = [local.min.xz(), local.max.xz()];
         let plants = self.plants_where(min, max, move |point| (point.cmpge(min) & point.cmple(max)).all());
@@ -79,7 +83,8 @@ impl Stand {
             let [from, to] = [start, (start + length).min(limit)].map(|distance| local.at(distance).xz());
             let is_beside = |point: DVec2| (point - from).dot(across).abs() <= reach;
             let [min, max] = [from.min(to) - reach, from.max(to) + reach];
-            searched += self.planting.sites_between(min, max).count().clamp(MIN_STRETCH_SITES as u64, MAX_SITES as u64) as usize;
+            searched += self.planting.sites_between(min, max).count().clamp(MIN_STRETCH_SITES as u64, MAX_SITES as u64)
+                as usize;
             for (_, plant) in self.plants_where(min, max, is_beside) {
                 if (plant.pose.position - ray.origin).reject_from_normalized(ray.direction).length() <= reach {
                     limit = visit(plant, limit).unwrap_or(limit);

@@ -45,7 +45,8 @@ fn a_body_rests_on_a_plant_and_follows_changes_to_the_scatter_and_its_ground() {
     // A cube is twice as wide as the capsule's radius, and half of it is in the ground.
     let top = 4.0 * radius;
     let falling = crate_at("Crate", foot + DVec3::Y * 4.0);
-    let mut yard = Yard::new(DVec3::ZERO, posts(|it| (it.mesh, it.solid) = (Mesh::cube(4.0), false)).into_iter().chain([falling]));
+    let mut yard =
+        Yard::new(DVec3::ZERO, posts(|it| (it.mesh, it.solid) = (Mesh::cube(4.0), false)).into_iter().chain([falling]));
     yard.run(2);
     yard.update("Plants", |it: &mut Scatter| it.solid = true);
     yard.run(180);
@@ -64,7 +65,9 @@ fn a_body_rests_on_a_plant_and_follows_changes_to_the_scatter_and_its_ground() {
 fn sweeps_and_overlaps_find_plants_as_they_find_entities() {
     let mut rng = Rng::new(3);
     let mut point = |size: f64| dvec3(rng.f64() - 0.5, (rng.f64() - 0.5) / 8.0, rng.f64() - 0.5) * size;
-    for (placing, mesh) in placings().into_iter().zip([Mesh::cube(1.5), Mesh::sphere(0.8), Mesh::Ramp(Default::default())]) {
+    for (placing, mesh) in
+        placings().into_iter().zip([Mesh::cube(1.5), Mesh::sphere(0.8), Mesh::Ramp(Default::default())])
+    {
         let mut terrain = hills();
         terrain.collision = false;
         let solid = scatter(|it| (it.mesh, it.density, it.solid) = (mesh, 0.5, true));
@@ -91,7 +94,8 @@ fn sweeps_and_overlaps_find_plants_as_they_find_entities() {
 #[test]
 fn absurd_scatters_neither_panic_nor_hang() {
     for (cell_m, spacing_m, mesh_m) in [(1e30, 0.05, 1.0), (1e6, 0.05, 1e6), (1e-6, 1e4, 1e-9), (1.0, 0.05, 1e300)] {
-        let absurd = scatter(|it| (it.mesh, it.spacing_m, it.solid, it.density) = (Mesh::cube(mesh_m), spacing_m, true, 0.001));
+        let absurd =
+            scatter(|it| (it.mesh, it.spacing_m, it.solid, it.density) = (Mesh::cube(mesh_m), spacing_m, true, 0.001));
         let entities = planted(Terrain::flat([8, 8], cell_m), Transform::default(), absurd);
         let mut yard = Yard::walking(DVec3::ZERO, DVec3::ZERO, entities);
         yard.hold(forward(), 2);

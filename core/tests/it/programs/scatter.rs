@@ -108,7 +108,8 @@ fn a_prefab_that_cannot_be_read_refuses_the_edit() {
     let sandbox = Sandbox::with_forest();
     let before = sandbox.level();
     let oak = "Content/Prefabs/Oak.jarvigprefab";
-    let line = json!({ "op": "set_field", "entity": "Plants", "component": "Scatter", "field": "prefab", "value": oak });
+    let line =
+        json!({ "op": "set_field", "entity": "Plants", "component": "Scatter", "field": "prefab", "value": oak });
     sandbox.run(JARVIG, &["edit", LEVEL], &line.to_string()).exits(1).says("cannot scatter").says("Oak.jarvigprefab");
     assert_eq!(sandbox.level(), before);
 }

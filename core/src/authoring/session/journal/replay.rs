@@ -73,7 +73,11 @@ impl<'a> Contents<'a> {
     }
 
     fn replay_steps(&self, base: Option<&LevelDocument>, steps: &[&str]) -> Option<Replayed> {
-        let mut replay = Replay { header: base.map(|base| base.header().clone()), slots: Vec::new(), old_paints: HashMap::default() };
+        let mut replay = Replay {
+            header: base.map(|base| base.header().clone()),
+            slots: Vec::new(),
+            old_paints: HashMap::default(),
+        };
         let mut empty_slots = self.head.empty_slots.iter().peekable();
         for entity in base.iter().flat_map(|base| base.entities()) {
             while empty_slots.next_if(|&&slot| slot as usize == replay.slots.len()).is_some() {

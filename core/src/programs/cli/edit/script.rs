@@ -211,7 +211,9 @@ impl Script<'_> {
         let scatter = match &edit {
             Edit::Create(entity) if entity.get::<Scatter>().is_some() => Some(entity.uuid),
             Edit::AddComponent(entity, Component::Scatter(_)) => Some(*entity),
-            Edit::SetField { entity, component: ComponentKind::Scatter, field, .. } if field == "prefab" => Some(*entity),
+            Edit::SetField { entity, component: ComponentKind::Scatter, field, .. } if field == "prefab" => {
+                Some(*entity)
+            }
             _ => None,
         };
         let created = self.apply_edit(edit)?;
@@ -240,7 +242,8 @@ impl Script<'_> {
     fn store_scattered_prefab(&mut self, uuid: EntityUuid) -> Result<(), String> {
         let Some(entity) = self.scene.entity(uuid) else { return Ok(()) };
         let Some(scatter) = entity.get::<Scatter>().filter(|scatter| scatter.has_prefab()) else { return Ok(()) };
-        let edits = library_for(&mut self.library, self.path).and_then(|library| sync_scatter(entity, scatter, library));
+        let edits =
+            library_for(&mut self.library, self.path).and_then(|library| sync_scatter(entity, scatter, library));
         let refuse = |cause: Problems| format!("cannot scatter {}: {}", quoted(&scatter.prefab), cause.first_error());
         self.apply_all(edits.map_err(refuse)?).map(drop)
     }

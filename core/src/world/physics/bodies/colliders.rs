@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 use rapier3d_f64::parry::mass_properties::MassProperties;
 use rapier3d_f64::prelude::{
-    ActiveEvents, ActiveHooks, CoefficientCombineRule, ColliderBuilder, ColliderHandle, Group, InteractionGroups, InteractionTestMode,
-    RigidBodyHandle,
+    ActiveEvents, ActiveHooks, CoefficientCombineRule, ColliderBuilder, ColliderHandle, Group, InteractionGroups,
+    InteractionTestMode, RigidBodyHandle,
 };
 use smallvec::SmallVec;
 
