@@ -116,7 +116,8 @@ fn the_places_of_stored_plants_never_change() {
     let plants = plants(&world);
     let last = plants.last().unwrap();
     let found = (plants.len(), last.pose.position.to_array(), last.pose.rotation.to_array(), last.size);
-    assert_eq!(found, (0, [0.0; 3], [0.0; 4], 0));
+    let turn = [-0.017599264120741653, -0.5034751081629794, 0.006072757519844974, 0.8638091241581034];
+    assert_eq!(found, (373, [30.06653361916542, 0.0, 23.707142663002013], turn, 15));
 }
 
 #[test]

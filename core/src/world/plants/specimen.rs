@@ -57,7 +57,7 @@ pub struct Specimen {
 impl Specimen {
     pub(super) fn new(origin: Origin, level: &Scene, project: Option<&Project>) -> Self {
         let document = entities_of(&origin, level, project).and_then(|entities| {
-            LevelDocument::prefab(Uuid::nil(), "Specimen", entities).map_err(|problems| problems.first_error())
+            LevelDocument::prefab(Uuid::new_v4(), "Specimen", entities).map_err(|problems| problems.first_error())
         });
         let mut world = document.as_ref().map_or_else(|_| SceneWorld::new_session(), SceneWorld::from_document);
         world.set_project(project.cloned());
