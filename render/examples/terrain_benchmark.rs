@@ -1,4 +1,5 @@
-//! Times a flight over the largest legal terrain with Einstein detail on, and then a brush stroke on it.
+//! Times a flight over the largest legal terrain with Einstein detail on, and then a brush stroke on it. With
+//! `--plants`, a forest covers it.
 //!
 //! The last line of output is one JSON object.
 
@@ -7,7 +8,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Parser;
-use jarvig_core::component::{DirectionalLight, Terrain, Transform};
+use jarvig_core::component::{DirectionalLight, Mesh, Scatter, Terrain, Transform};
 use jarvig_core::glam::{DQuat, DVec2, DVec3, EulerRot, Vec3Swizzles, dvec2, dvec3};
 use jarvig_core::internal::residency::ResourceClass;
 use jarvig_core::internal::terrain::Grid;
@@ -35,6 +36,9 @@ struct Arguments {
     /// How many steps each brush takes
     #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
     steps: u32,
+    /// How many plants to scatter over it, all within view
+    #[arg(long, default_value_t = 0)]
+    plants: u32,
     /// Where to write the flight's last frame
     #[arg(short, long)]
     output: Option<PathBuf>,
@@ -54,6 +58,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         [Entity::new("Ground").with(mountains()), Entity::new("Sun").with(sun).with(DirectionalLight::default())];
     let mut world = SceneWorld::new_session();
     let ground = world.apply("Create", entities.map(Edit::Create))?[0];
+    if arguments.plants > 0 {
+        world.apply("Create", [Edit::Create(Entity::new("Forest").with(forest(arguments.plants)).child_of(ground))])?;
+    }
     let size = [arguments.height * 16 / 9, arguments.height];
     let mut bench = Bench { renderer: Renderer::new(&DeviceOptions::default())?, world, ground, size };
 
@@ -85,6 +92,15 @@ fn mountains() -> Terrain {
     terrain
 }
 
+fn forest(plants: u32) -> Scatter {
+    let mut forest = Scatter::of_mesh(Mesh::Cone(Default::default()));
+    forest.spacing_m = f64::from(TERRAIN_CELLS) / f64::from(plants).sqrt();
+    forest.scale = [1.0, 2.0];
+    forest.sink_m = -0.4;
+    forest.view_distance_m = 1e5;
+    forest
+}
+
 impl Bench {
     fn terrain(&self) -> &Terrain {
         self.world.entity(self.ground).and_then(|ground| ground.get()).expect("the terrain is never deleted")
@@ -98,7 +114,9 @@ impl Bench {
     /// Drawing waits for the frame before last, so the gaps between calls are those between the GPU's completions.
     fn fly(&mut self, seconds: f64, speed: f64) -> Result<Value, Box<dyn Error>> {
         let path = |elapsed: f64| DVec2::from_angle(-elapsed * speed / CIRCUIT_RADIUS_M) * CIRCUIT_RADIUS_M;
+        let loading = Instant::now();
         self.renderer.render_settled(&self.world.extract(), &self.frame_over(path(0.0), ALTITUDE_M, -0.2))?;
+        let first_picture_s = loading.elapsed().as_secs_f64();
         let (uploads, started) = (self.renderer.stats().mesh_uploads, Instant::now());
         let (mut times, mut relief_chunks, mut last) = (Vec::new(), Vec::new(), started);
         while times.is_empty() || started.elapsed().as_secs_f64() < seconds {
@@ -108,6 +126,8 @@ impl Bench {
             relief_chunks.push(self.renderer.resource_count(ResourceClass::EinsteinChunks));
         }
         let (stats, mut report) = (self.renderer.stats(), summary(times));
+        report["first_picture_s"] = first_picture_s.into();
+        report["instances"] = stats.instances.into();
         report["frames"] = relief_chunks.len().into();
         report["chunks_uploaded"] = (stats.mesh_uploads - uploads).into();
         report["fewest_relief_chunks"] = relief_chunks.iter().min().copied().into();
@@ -128,8 +148,9 @@ impl Bench {
             let started = Instant::now();
             let (eye, target) =
                 (frame.viewpoint.pose.position, DVec3::X * f64::from(step % 100) * brush.radius_m * 0.01);
+            let ray = Ray::new(eye, target.with_y(-20.0) - eye);
             let hit =
-                self.world.raycast(Ray::new(eye, target.with_y(-20.0) - eye)).ok_or("the brush missed the ground")?;
+                self.world.raycast_where(ray, |it| it.uuid() == self.ground).ok_or("the brush missed the ground")?;
             let mut terrain = self.terrain().clone();
             brush.apply(&mut terrain, hit.position.xz(), STEP_SECONDS);
             self.world.apply("Stroke", [Edit::SetComponent(self.ground, terrain.into())])?;

@@ -236,7 +236,9 @@ fn sculpting_and_two_peoples_clearings_merge() {
 
     let merged = merge_levels(Some(&base), &ours, &theirs, &Choices::default()).unwrap();
     assert!(merged.conflicts.is_empty(), "{:#?}", merged.conflicts);
-    assert_eq!(clearings.map(|center| count_within(&merged.result, center, 5.0)), [0, 0]);
+    // The rim of the brush is soft.
+    assert!(clearings.iter().all(|&center| count_within(&base, center, 3.0) > 4));
+    assert_eq!(clearings.map(|center| count_within(&merged.result, center, 3.0)), [0, 0]);
     assert!(plants(&merged.result).iter().any(|plant| plant.pose.position.y > 5.0));
 }
 

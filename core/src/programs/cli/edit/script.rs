@@ -242,6 +242,8 @@ impl Script<'_> {
     fn store_scattered_prefab(&mut self, uuid: EntityUuid) -> Result<(), String> {
         let Some(entity) = self.scene.entity(uuid) else { return Ok(()) };
         let Some(scatter) = entity.get::<Scatter>().filter(|scatter| scatter.has_prefab()) else { return Ok(()) };
+        // With its old revision, a mistyped path would be taken for a file that has been moved.
+        let scatter = &Scatter { revision: String::new(), ..scatter.clone() };
         let edits =
             library_for(&mut self.library, self.path).and_then(|library| sync_scatter(entity, scatter, library));
         let refuse = |cause: Problems| format!("cannot scatter {}: {}", quoted(&scatter.prefab), cause.first_error());
