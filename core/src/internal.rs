@@ -144,7 +144,7 @@ pub mod project {
     pub use crate::authoring::viewport::{ViewProjection, ViewportPose};
     pub use crate::content::project::{
         DefaultPawn, LEVEL_EXTENSION, MODEL_EXTENSIONS, PREFAB_EXTENSION, PROJECT_EXTENSION, ProjectFile,
-        ProjectSettings, TEXTURE_SIDE, import_sky_image, is_sky_image, project_in, reference_problems, sky_image_file,
+        ProjectSettings, import_sky_image, is_sky_image, project_in, reference_problems, sky_image_file,
     };
     pub use crate::save::path::has_extension;
 }
@@ -211,6 +211,14 @@ pub mod task {
 
 pub mod terrain {
     pub use crate::content::terrain::grid::{Grid, SampleRect};
+}
+
+pub mod texture {
+    pub use crate::content::texture::{Channel, GreenChannel, TextureSet, check_texture_set, texture_set_files};
+    pub use crate::content::texture::{
+        Encoding, ImageUse, Pixels, Resampling, TEXTURE_SIDE, check_image, decode_image, decode_image_file,
+        linear_to_srgb, mip_chain,
+    };
 }
 
 pub mod text {

@@ -14,6 +14,10 @@ pub const BLOCK_MATERIALS: usize = 15;
 pub const MIN_TILE_M: f64 = 0.001;
 /// The largest that one copy of a texture can be, and the furthest that it can be slid, in metres.
 pub const MAX_TILE_M: f64 = 10_000.0;
+/// The most texels along one side of a texture's image.
+pub const IMAGE_SIDE: u32 = 16_384;
+/// A WebP image, and the mip that is read from a KTX2 image, may have as many texels as a square of this side.
+pub const WHOLE_IMAGE_SIDE: u32 = 8192;
 /// The most segments of a cylinder, a cone or an arch.
 pub const SHAPE_SEGMENTS: u32 = 256;
 /// The most steps in a flight of stairs.

@@ -7,6 +7,7 @@
 //! - [`asset`] reads glTF models, imports them into a project, and defines the meshlet cache's file format.
 //! - [`geometry`] builds the triangles of builtin meshes and blocks, and defines the mesh types that models share.
 //! - [`terrain`] samples, sculpts and resizes a terrain's height field, and [`scatter`] places plants on it.
+//! - [`texture`] decodes images, and chooses the maps of a texture set.
 //!
 //! This layer knows nothing of worlds or the GPU. It keeps no meshes in memory: the renderer and the raycaster each
 //! cache what they build from it.
@@ -19,3 +20,4 @@ pub mod project;
 pub mod saved_paths;
 pub mod scatter;
 pub mod terrain;
+pub mod texture;

@@ -12,6 +12,7 @@ use jarvig_core::internal::json::Json;
 use jarvig_core::internal::merge::{Choices, Side, diff_catalogs, diff_levels, merge_catalogs, merge_levels};
 use jarvig_core::internal::project::{ProjectFile, ProjectSettings, ViewportPose};
 use jarvig_core::internal::replay::{Action, LevelId, Reader, Replay};
+use jarvig_core::internal::texture::{ImageUse, TEXTURE_SIDE, check_image, decode_image};
 use jarvig_core::{
     Catalog, GameApplication, Input, Level, LevelDocument, NoGame, Phase, Problems, Scene, SceneWorld, limits,
     serde_json,
@@ -22,16 +23,18 @@ use crate::wish::{Wish, edited};
 /// Each is given the fuzzer's input, and says whether that was valid: a seed that is not teaches the fuzzer nothing.
 pub type Check = fn(&[u8]) -> bool;
 
-pub const TARGETS: [(&str, Check); 9] = [
+pub const TARGETS: [(&str, Check); 11] = [
     ("cache", cache),
     ("catalog", catalog),
     ("edits", edits),
     ("input", input),
+    ("ktx2", ktx2),
     ("level", level),
     ("merge", merge),
     ("project", project),
     ("replay", replay),
     ("types", types),
+    ("webp", webp),
 ];
 
 /// A duplicate can double a level, so a run is cut short before that takes all the time.
@@ -64,6 +67,48 @@ pub fn level(bytes: &[u8]) -> bool {
     assert_eq!(level.instantiate().entity_count(), level.entity_count());
     assert!(SceneWorld::from_document(&level).to_document().to_bytes() == level.to_bytes());
     true
+}
+
+pub fn ktx2(bytes: &[u8]) -> bool {
+    let side = |at: usize| bytes.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |word| u32::from_le_bytes(*word));
+    bytes.starts_with(b"\xabKTX") && image(bytes, u64::from(side(20)) * u64::from(side(24)))
+}
+
+pub fn webp(bytes: &[u8]) -> bool {
+    let Some(header) = bytes.first_chunk::<32>().filter(|header| header.starts_with(b"RIFF")) else {
+        return bytes.starts_with(b"RIFF") && image(bytes, 0);
+    };
+    let bits = |at: usize, shift: u32, count: u32| {
+        u64::from(u32::from_le_bytes([0, 1, 2, 3].map(|byte| header[at + byte])) >> shift & ((1 << count) - 1)) + 1
+    };
+    let texels = match header[15] {
+        b'L' => bits(21, 0, 14) * bits(21, 14, 14),
+        b'X' => bits(24, 0, 24) * bits(27, 0, 24),
+        _ => bits(26, 0, 14) * bits(28, 0, 14),
+    };
+    image(bytes, texels)
+}
+
+/// An image is decoded only if its header passes. A large one would take all the time, so only its header is read.
+fn image(bytes: &[u8], texels: u64) -> bool {
+    const MOST_TEXELS: u64 = 1 << 16;
+    let checked = check_image(bytes);
+    if checked.is_ok() && texels > MOST_TEXELS {
+        return true;
+    }
+    let usage = [ImageUse::Color, ImageUse::Cutout(128), ImageUse::Normals][bytes.len() % 3];
+    match decode_image(bytes, usage) {
+        Ok(pixels) => {
+            assert_eq!(checked, Ok(()));
+            assert!(!pixels.texels.is_empty() && pixels.texels.len() == pixels.width * pixels.height);
+            assert!(pixels.width.max(pixels.height) <= TEXTURE_SIDE as usize);
+            true
+        }
+        Err(cause) => {
+            assert!(!cause.contains(char::is_control) && !cause.contains("decoder failed"), "{cause}");
+            false
+        }
+    }
 }
 
 /// A project's three small files.

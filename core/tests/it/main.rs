@@ -37,4 +37,5 @@ mod session;
 mod shapes;
 mod sky;
 mod terrain;
+mod textures;
 mod wish;

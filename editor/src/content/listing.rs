@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jarvig_core::Project;
 use jarvig_core::internal::project::{PREFAB_EXTENSION, has_extension};
+use jarvig_core::internal::texture::texture_set_files;
 
 use super::{ContentItem, Swatch};
 use crate::state::prefab_title;
@@ -97,8 +98,7 @@ fn built_in_materials() -> [ContentEntry; 2] {
 }
 
 fn version_of(path: &Path) -> u64 {
-    let mut files: Vec<PathBuf> = std::fs::read_dir(path).into_iter().flatten().flatten().map(|it| it.path()).collect();
-    files.sort();
+    let files = texture_set_files(path);
     let mut hasher = DefaultHasher::new();
     for metadata in files.iter().map(PathBuf::as_path).chain([path]).filter_map(|file| file.metadata().ok()) {
         (metadata.len(), metadata.modified().ok()).hash(&mut hasher);

@@ -50,6 +50,10 @@ struct Map {
     uint roles;
     uvec2 wrap;
     bool nearest;
+    // Its mips' alpha is solid or empty.
+    bool is_cutout;
+    // The image's own size. If that is less than `side`, the first mip holds each of its texels as a block.
+    vec2 size;
 };
 
 Map map_at(int row) {
@@ -57,8 +61,10 @@ Map map_at(int row) {
     vec4 placing = texelFetch(material_table, row + 1);
     vec4 source = texelFetch(material_table, row + 2);
     uint bits = uint(source.w);
-    return Map(mat2(transform.xy, transform.zw), placing.xy, placing.zw, source.x, source.y, uint(source.z), bits & 31u,
-               uvec2(bits >> 5, bits >> 7) & 3u, (bits >> 9) != 0u);
+    uint side = uint(source.y) & 4095u;
+    vec2 size = vec2(side - uvec2(uint(source.z) >> 3, uint(source.y) >> 12));
+    return Map(mat2(transform.xy, transform.zw), placing.xy, placing.zw, source.x, float(side), uint(source.z) & 7u,
+               bits & 31u, uvec2(bits >> 5, bits >> 7) & 3u, (bits & 512u) != 0u, (bits & 2048u) != 0u, size);
 }
 
 // `pools` has a bit for each pool that `pool` may name. If it is a constant, the other pools are compiled out.
@@ -75,29 +81,66 @@ vec4 pool_texel(uint pools, uint pool, vec3 at, float lod) {
     return texel;
 }
 
-// Trilinear taps along the pixel's footprint. Anisotropy is done here and not by the sampler because lavapipe's
-// ignores explicit gradients, and the one repeating sampler serves every wrap mode.
-vec4 sample_map(uint pools, Map map, vec2 uv, vec2 uv_dx, vec2 uv_dy, float max_taps) {
+// The one repeating sampler serves every wrap mode. `margin` is half a texel.
+vec2 wrapped(Map map, vec2 at, vec2 margin) {
+    vec2 folded = mix(at, 1.0 - abs(mod(at, 2.0) - 1.0), equal(map.wrap, uvec2(WRAP_MIRROR)));
+    return mix(clamp(folded, margin, 1.0 - margin), fract(at), equal(map.wrap, uvec2(WRAP_REPEAT)));
+}
+
+// Where to read the first mip, so as to filter the image's own texels: across the edge at which two blocks meet.
+vec2 exact_place(Map map, vec2 at) {
+    vec2 texels = wrapped(map, at, 0.5 / map.size) * map.size + 0.5;
+    vec2 edge = floor(floor(texels) * map.side / map.size + 0.5);
+    vec2 share = map.nearest ? step(0.5, fract(texels)) : fract(texels);
+    return (edge - 0.5 + share) / map.side;
+}
+
+// A pixel's footprint on a map.
+struct MapFootprint {
+    // Its longer axis, in UVs.
+    vec2 major;
+    // Its length and width, in the first mip's texels.
+    float long_texels;
+    float short_texels;
+    // The width of one of the image's own texels, in the same unit.
+    float block;
+    // Whether it is smaller than one of those.
+    bool is_magnified;
+};
+
+MapFootprint footprint_on_map(Map map, vec2 uv_dx, vec2 uv_dy) {
     vec2 dx = map.transform * uv_dx;
     vec2 dy = map.transform * uv_dy;
     vec2 major = dot(dx, dx) > dot(dy, dy) ? dx : dy;
     float long_texels = max(length(major) * map.side, 1e-6);
     float short_texels = abs(dx.x * dy.y - dx.y * dy.x) * map.side * map.side / long_texels;
-    float tap_texels = max(max(short_texels, long_texels / max_taps), 1.0);
-    float taps = clamp(round(long_texels / tap_texels), 1.0, max_taps);
-    float lod = log2(tap_texels);
+    bool is_magnified = max(length(dx * map.size), length(dy * map.size)) <= 1.0;
+    return MapFootprint(major, long_texels, short_texels, map.side / max(map.size.x, map.size.y), is_magnified);
+}
+
+// Trilinear taps along the pixel's footprint. Anisotropy is done here and not by the sampler because lavapipe's
+// ignores explicit gradients.
+vec4 sample_map(uint pools, Map map, vec2 uv, vec2 uv_dx, vec2 uv_dy, float max_taps) {
+    MapFootprint pixel = footprint_on_map(map, uv_dx, uv_dy);
+    float tap_texels = max(max(pixel.short_texels, pixel.long_texels / max_taps), pixel.block);
+    float taps = pixel.is_magnified ? 1.0 : clamp(round(pixel.long_texels / tap_texels), 1.0, max_taps);
+    float lod = pixel.is_magnified || tap_texels == pixel.block ? 0.0 : log2(tap_texels);
     float margin = min(exp2(ceil(lod)) / map.side * 0.5, 0.5);
+    // A first mip of blocks is read at another place than the second, so between them each tap takes two turns.
+    bool reads_blocks = lod == 0.0 || (lod < 1.0 && map.size != vec2(map.side));
 
     uv = map.transform * uv + map.offset;
     vec4 sum = vec4(0.0);
     float tap = 0.5;
+    bool is_second_turn = false;
     do {
-        vec2 at = uv + major * (tap / taps - 0.5);
-        vec2 folded = mix(at, 1.0 - abs(mod(at, 2.0) - 1.0), equal(map.wrap, uvec2(WRAP_MIRROR)));
-        at = mix(clamp(folded, margin, 1.0 - margin), at, equal(map.wrap, uvec2(WRAP_REPEAT)));
-        if (map.nearest && long_texels < 1.0) at = (floor(at * map.side) + 0.5) / map.side;
-        sum += pool_texel(pools, map.pool, vec3(at, map.layer), lod);
-        tap += 1.0;
+        vec2 at = uv + pixel.major * (tap / taps - 0.5);
+        bool is_exact = reads_blocks && !is_second_turn;
+        at = is_exact ? exact_place(map, at) : wrapped(map, at, vec2(margin));
+        float level = reads_blocks ? float(is_second_turn) : lod;
+        sum += pool_texel(pools, map.pool, vec3(at, map.layer), level) * (1.0 - abs(level - lod));
+        is_second_turn = is_exact && lod > 0.0;
+        tap += float(!is_second_turn);
     } while (tap < taps);
     return sum / taps;
 }

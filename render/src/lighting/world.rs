@@ -60,7 +60,7 @@ impl WorldLighting {
         let showing = Some((camera, frame.mode, frame.exposure));
         let moved = self.shown != showing || changes.any;
         self.shown = showing;
-        let materials = self.materials.update(rec, snapshot.project())?;
+        let materials = self.materials.update(rec)?;
         let preview_changed = self.lights.set_preview_sun(frame.preview_sun);
         let lights_changed = self.lights.update(snapshot, changed_slots) || preview_changed;
         let sky = self.sky.update(rec, snapshot, self.lights.level_sun())?;

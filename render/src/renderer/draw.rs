@@ -66,7 +66,8 @@ impl Renderer {
         let mut fresh = None;
         if self.last_snapshot.is_none_or(|last_snapshot| last_snapshot.owner != snapshot.owner()) {
             self.release_world();
-            fresh = Some(WorldResidency::new(&self.gpu, self.tuning, quality)?);
+            let world = fresh.insert(WorldResidency::new(&self.gpu, self.tuning, quality)?);
+            world.lighting.materials.set_project(snapshot.project());
             if let Some((owner, saved_requests)) = self.saved_requests.take()
                 && owner == snapshot.owner()
             {

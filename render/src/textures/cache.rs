@@ -6,8 +6,7 @@ use foldhash::{HashMap, HashSet};
 use jarvig_core::internal::task::{Pool, TaskSet};
 use jarvig_core::internal::text::printable;
 
-use super::pixels::Pixels;
-use super::pools::{PoolLayer, TexturePools};
+use super::pools::{MipChain, PoolLayer, TexturePools};
 use super::source::{TextureSource, unusable};
 use crate::error::Result;
 use crate::gpu::{Gpu, Recorder};
@@ -31,7 +30,7 @@ enum Texture {
 
 #[derive(Default)]
 struct Decoded {
-    mips: Option<Vec<Pixels>>,
+    chain: Option<MipChain>,
     warnings: Vec<String>,
 }
 
@@ -75,12 +74,15 @@ impl TextureCache {
         }
     }
 
-    fn load(&mut self, source: TextureSource) {
-        self.textures.insert(source.clone(), Texture::Loading);
+    /// Decodes a source, or does so again. A texture that it has stays until there is another.
+    pub fn load(&mut self, source: TextureSource) {
+        if self.placed(&source).is_none() {
+            self.textures.insert(source.clone(), Texture::Loading);
+        }
         self.tasks.spawn(source.clone(), move || {
             let mut warnings = Vec::new();
-            let mips = source.load(&mut warnings);
-            Decoded { mips, warnings }
+            let chain = source.load(&mut warnings);
+            Decoded { chain, warnings }
         });
     }
 
@@ -91,7 +93,7 @@ impl TextureCache {
         while uploaded < UPLOAD_BYTES_PER_FRAME
             && let Some((source, decoded)) = self.tasks.try_next()
         {
-            let Decoded { mips, warnings } = decoded.unwrap_or_else(|error| {
+            let Decoded { chain, warnings } = decoded.unwrap_or_else(|error| {
                 tracing::error!("{}", unusable(&source.name(), &error.to_string()));
                 Decoded::default()
             });
@@ -99,13 +101,18 @@ impl TextureCache {
                 tracing::warn!("{warning}");
             }
             let texture = self.textures.get_mut(&source).expect("dropping a texture cancels its task");
-            *texture = Texture::Unusable;
+            if chain.is_none() && matches!(texture, Texture::Ready(_)) {
+                continue;
+            }
+            if let Texture::Ready(old) = std::mem::replace(texture, Texture::Unusable) {
+                self.pools.remove(old);
+            }
             changed = true;
-            let Some(mips) = mips else { continue };
-            uploaded += size_of_val(&*mips[0].texels);
-            let placed = self.pools.add(rec, &mips, source.encoding())?;
+            let Some(chain) = chain else { continue };
+            uploaded += size_of_val(&*chain.mips[0].texels);
+            let placed = self.pools.add(rec, &chain, source.encoding())?;
             *texture = placed.map_or(Texture::LeftOut, Texture::Ready);
-            self.warn_if_over_budget(&source, mips[0].width, placed);
+            self.warn_if_over_budget(&source, chain.mips[0].width, placed);
         }
         Ok(changed)
     }

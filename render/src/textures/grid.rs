@@ -1,6 +1,6 @@
 //! The image of the builtin measuring grid.
 
-use super::pixels::{Pixels, srgb_texel};
+use jarvig_core::internal::texture::{Pixels, linear_to_srgb};
 
 /// The image is this many squares of a metre across. They alternate slightly in tone, so that they can still be counted
 /// where the lines are too far away to see.
@@ -10,6 +10,12 @@ const TEXELS_PER_METRE: usize = 512;
 const LINES: [(usize, usize, f32); 3] = [(1, 5, 0.36), (2, 2, 0.55), (4, 2, 0.68)];
 /// The light that the two kinds of square reflect. Brighter ones would hide a shape's form in the sun.
 const SQUARE_TONES: [f32; 2] = [0.58, 0.5];
+
+/// An opaque sRGB texel of a linear colour.
+pub(super) fn srgb_texel(color: [f32; 3]) -> [u8; 4] {
+    let [r, g, b] = color.map(|channel| (linear_to_srgb(channel) * 255.0).round() as u8);
+    [r, g, b, 255]
+}
 
 /// A grey image, for `base_color` to tint.
 pub(super) fn grid_pixels() -> Pixels {

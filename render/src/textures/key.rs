@@ -2,10 +2,10 @@
 
 use jarvig_core::component::{Material, MaterialScheme, NormalConvention};
 use jarvig_core::internal::asset::ModelMaterial;
+use jarvig_core::internal::texture::GreenChannel;
 
 use super::grid::GRID_SQUARES;
 use super::projection::{Curvature, Projection};
-use super::sets::GreenChannel;
 use super::source::{Checker, ModelRef};
 
 /// The colour of a map that is missing or still loading.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
 use glam::Vec4;
 use jarvig_core::Project;
 use jarvig_core::component::Material;
@@ -17,7 +17,7 @@ use super::key::MaterialKey;
 use super::projection::Curvature;
 use super::resolved::ResolvedMaterial;
 use super::sets::TextureSetCache;
-use super::source::ModelRef;
+use super::source::{ModelRef, TextureSource};
 use crate::error::Result;
 use crate::gpu::{Gpu, Recorder, Sampler, TexelBuffer};
 
@@ -73,6 +73,8 @@ pub(crate) struct Materials {
     /// How many users the entries have that may be smooth.
     smooth_users: u64,
     sets: TextureSetCache,
+    /// The sources whose files have changed since the last update.
+    stale: HashSet<TextureSource>,
     cache: TextureCache,
     /// Rows for `capacity` materials, then the rows of their maps.
     table: TexelBuffer,
@@ -100,10 +102,30 @@ impl Materials {
             has_projections: false,
             smooth_users: 0,
             sets: TextureSetCache::default(),
+            stale: HashSet::default(),
             cache: TextureCache::new(gpu, pool_bytes)?,
             table: new_table(gpu, ROWS)?,
             capacity: 0,
         })
+    }
+
+    /// Says where texture sets are, before any material is acquired.
+    pub fn set_project(&mut self, project: Option<&Project>) {
+        self.sets.project = project.cloned();
+    }
+
+    /// Reads a texture set's folder and images again. Its textures stay until the new ones have been decoded.
+    ///
+    /// Returns whether its handles are now wrong, because it gained or lost holes or a glow.
+    pub fn reload_set(&mut self, name: &str) -> bool {
+        let has_other_traits = self.sets.reload(name);
+        let is_of_set =
+            |index: u32| self.entries[index as usize].as_ref().and_then(|it| it.key.set_name()) == Some(name);
+        for (index, resolved) in self.textured.extract_if(.., |&index, _| is_of_set(index)) {
+            self.touched.push(index);
+            self.stale.extend(resolved.sources().cloned());
+        }
+        has_other_traits
     }
 
     /// `part` is a model's materials, and which of them this part has. Each call needs one [`Self::release`].
@@ -115,15 +137,17 @@ impl Materials {
     ) -> MaterialHandle {
         let part = part.and_then(|(model, index)| Some((ModelRef(model.clone()), index?)));
         let key = MaterialKey::new(material, part, curvature);
+        let set = key.set_name().map(|name| self.sets.traits(name)).unwrap_or_default();
         let alpha = match key.model_material().map(|material| material.alpha) {
             Some(AlphaMode::Mask(_)) => Alpha::Mask,
             Some(AlphaMode::Blend) => Alpha::Blend,
+            None if set.has_holes => Alpha::Mask,
             None if material.is_glass() => Alpha::Blend,
             Some(AlphaMode::Opaque) | None => Alpha::Opaque,
         };
         self.emission_hash = self.emission_hash.wrapping_add(hash_emission(&key));
         self.smooth_users += u64::from(key.may_be_smooth());
-        let emission = key.emission();
+        let emission = key.emission() + if set.glows { 1.0 } else { 0.0 };
         let index = self.indices.get(&key).copied().unwrap_or_else(|| {
             let index = self.vacant.pop().unwrap_or(self.entries.len() as u32);
             self.entries.resize_with(self.entries.len().max(index as usize + 1), || None);
@@ -147,12 +171,13 @@ impl Materials {
     }
 
     /// Brings the table and the textures up to date.
-    pub fn update(&mut self, rec: &mut Recorder, project: Option<&Project>) -> Result<MaterialChanges> {
+    pub fn update(&mut self, rec: &mut Recorder) -> Result<MaterialChanges> {
         let mut touched = std::mem::take(&mut self.touched);
         touched.sort_unstable();
         touched.dedup();
         let entries_changed = !touched.is_empty();
-        let mut maps_changed = false;
+        let mut maps_changed = !self.stale.is_empty();
+        self.stale.drain().for_each(|source| self.cache.load(source));
         for &index in &touched {
             let entry = &mut self.entries[index as usize];
             if let Some(unused) = entry.take_if(|entry| entry.users == 0) {
@@ -163,7 +188,7 @@ impl Materials {
                 && !entry.key.is_plain()
                 && !self.textured.contains_key(&index)
             {
-                self.textured.insert(index, ResolvedMaterial::new(&entry.key, &mut self.sets, project));
+                self.textured.insert(index, ResolvedMaterial::new(&entry.key, &mut self.sets));
                 maps_changed = true;
             }
         }
@@ -178,7 +203,7 @@ impl Materials {
 
         let emission = self.emission_hash != self.last_emission_hash;
         self.last_emission_hash = self.emission_hash;
-        let masks = arrived && self.model_materials().any(|material| !matches!(material.alpha, AlphaMode::Opaque));
+        let masks = arrived && self.textured.values().any(ResolvedMaterial::is_alpha_tested);
         Ok(MaterialChanges { any: entries_changed || arrived, emission, masks })
     }
 
@@ -203,7 +228,7 @@ impl Materials {
         };
         for index in changed {
             if let Some(entry) = self.entries[index as usize].as_ref().filter(|entry| entry.key.is_plain()) {
-                write(index, &ResolvedMaterial::new(&entry.key, &mut self.sets, None));
+                write(index, &ResolvedMaterial::new(&entry.key, &mut self.sets));
             }
         }
         if maps_changed {

@@ -8,11 +8,9 @@
 //! Textures are resampled to squares. They are not compressed or streamed, and files are not watched for changes.
 
 mod cache;
-mod decode;
 mod grid;
 mod key;
 mod materials;
-mod pixels;
 mod pools;
 mod projection;
 mod resolved;

@@ -1,9 +1,9 @@
 //! Textures on the device: one array for each size and encoding, since lavapipe cannot index descriptors.
 
-use jarvig_core::internal::project::TEXTURE_SIDE;
+use glam::Vec4;
+use jarvig_core::internal::texture::{Encoding, Pixels, TEXTURE_SIDE};
 use vulkano::format::Format;
 
-use super::pixels::{Encoding, Pixels};
 use crate::error::{RenderError, Result};
 use crate::gpu::{Gpu, Image, ImageSpec, Recorder, Sampler};
 
@@ -26,16 +26,34 @@ pub(super) fn pool_side(length: usize) -> usize {
     SIDES.into_iter().find(|&side| side >= length).unwrap_or(SIDES[SIDES.len() - 1])
 }
 
+/// A texture that is ready to upload.
+pub(super) struct MipChain {
+    pub mips: Vec<Pixels>,
+    /// The size of the image, whose texels the first mip holds as blocks.
+    pub size: [usize; 2],
+}
+
 /// The pool and the array layer of a texture.
 #[derive(Clone, Copy)]
 pub(super) struct PoolLayer {
     pub pool: usize,
     pub layer: u32,
+    /// How many blocks its first mip has, across and down.
+    size: [usize; 2],
 }
 
 impl PoolLayer {
     pub fn side(self) -> usize {
         SIDES[self.pool % SIDES.len()]
+    }
+
+    /// The last row of a map, as `map_at` in maps.glsl reads it.
+    pub fn row(self, bits: u32) -> Vec4 {
+        let side = self.side();
+        let [width, height] = self.size;
+        let with_height = side | (side - height) << 12;
+        let with_width = self.pool | (side - width) << 3;
+        Vec4::new(self.layer as f32, with_height as f32, with_width as f32, bits as f32)
     }
 }
 
@@ -65,7 +83,8 @@ impl TexturePools {
 
     /// Uploads a mip chain. If the pool of its size is full, it goes to a smaller pool without its largest mips.
     /// Returns `None` if every pool is full.
-    pub fn add(&mut self, rec: &mut Recorder, mips: &[Pixels], encoding: Encoding) -> Result<Option<PoolLayer>> {
+    pub fn add(&mut self, rec: &mut Recorder, chain: &MipChain, encoding: Encoding) -> Result<Option<PoolLayer>> {
+        let mips = &chain.mips;
         let (first_pool, format) = match encoding {
             Encoding::Srgb => (0, Format::R8G8B8A8_SRGB),
             Encoding::Linear => (SIDES.len(), Format::R8G8B8A8_UNORM),
@@ -98,7 +117,8 @@ impl TexturePools {
             for (level, mip) in mips[skipped..].iter().enumerate() {
                 rec.write_image(&image, level as u32, layer as u32, mip.texels.as_flattened());
             }
-            return Ok(Some(PoolLayer { pool: first_pool + index, layer: layer as u32 }));
+            let size = if skipped == 0 { chain.size } else { [side; 2] };
+            return Ok(Some(PoolLayer { pool: first_pool + index, layer: layer as u32, size }));
         }
         Ok(None)
     }

@@ -1,15 +1,14 @@
 //! Resolves a level's material to factors and texture maps, and packs those into the rows that maps.glsl reads.
 
 use glam::{Mat2, Vec2, Vec3, Vec4};
-use jarvig_core::Project;
 use jarvig_core::internal::asset::{AlphaMode, ModelMaterial, TextureUse, Wrap};
+use jarvig_core::internal::texture::{Encoding, GreenChannel, ImageUse, Resampling, TextureSet};
 
 use super::cache::TextureCache;
 use super::key::{MaterialKey, MaterialOrigin, PLACEHOLDER_GREY};
-use super::pixels::{Encoding, Resampling};
 use super::projection::Projection;
-use super::sets::{GreenChannel, TextureSet, TextureSetCache};
-use super::source::{DEFAULT_ROUGHNESS, ModelRef, TextureSource};
+use super::sets::TextureSetCache;
+use super::source::{DEFAULT_ROUGHNESS, ModelRef, SET_CUTOFF, TextureSource};
 
 // A material's flags. The low four bits are two counters, of sRGB maps and of linear maps.
 const ONE_COLOR_MAP: u32 = 1;
@@ -54,16 +53,21 @@ impl TextureMap {
         }
     }
 
-    fn of_model(model: &ModelRef, texture: TextureUse, roles: u32, uv_scale: f32) -> Self {
+    fn of_model(model: &ModelRef, texture: TextureUse, roles: u32, color_use: ImageUse, uv_scale: f32) -> Self {
         let TextureUse { image, uv_transform: [u, v], wrap, nearest } = texture;
-        let encoding = if roles & (ROLE_COLOR | ROLE_EMISSIVE) != 0 { Encoding::Srgb } else { Encoding::Linear };
+        let usage = match roles {
+            ROLE_COLOR => color_use,
+            ROLE_EMISSIVE => ImageUse::Color,
+            ROLE_NORMAL => ImageUse::Normals,
+            _ => ImageUse::Data,
+        };
         let resampling = match (nearest, wrap) {
             (true, _) => Resampling::Nearest,
             (false, [Wrap::Repeat, Wrap::Repeat]) => Resampling::Repeat,
             (false, _) => Resampling::Clamp,
         };
         Self {
-            source: TextureSource::ModelImage { model: model.clone(), image, encoding, resampling },
+            source: TextureSource::ModelImage { model: model.clone(), image, usage, resampling },
             roles,
             transform: Mat2::from_cols_array(&[u[0], v[0], u[1], v[1]]) * uv_scale,
             offset: Vec2::new(u[2], v[2]),
@@ -88,7 +92,7 @@ pub(super) struct ResolvedMaterial {
 }
 
 impl ResolvedMaterial {
-    pub fn new(key: &MaterialKey, sets: &mut TextureSetCache, project: Option<&Project>) -> Self {
+    pub fn new(key: &MaterialKey, sets: &mut TextureSetCache) -> Self {
         let [metallic, roughness, uv_scale, normal_scale] = key.factors.map(f32::from_bits);
         let mut resolved = Self {
             base_color: key.base_color.map(f32::from_bits).into(),
@@ -110,7 +114,7 @@ impl ResolvedMaterial {
             MaterialOrigin::Checker(checker) => {
                 resolved.maps.push(TextureMap::tiled(TextureSource::Checker(*checker), ROLE_COLOR, uv_scale))
             }
-            MaterialOrigin::Set(name, green) => match sets.find(project, name) {
+            MaterialOrigin::Set(name, green) => match sets.find(name) {
                 Some(set) => resolved.add_set(set, *green, uv_scale, normal_scale),
                 None => {
                     resolved.base_color = Vec4::splat(PLACEHOLDER_GREY);
@@ -126,16 +130,28 @@ impl ResolvedMaterial {
     }
 
     fn add_set(&mut self, set: &TextureSet, convention: GreenChannel, uv_scale: f32, normal_scale: f32) {
-        if let Some(path) = set.map("color") {
-            self.maps.push(TextureMap::tiled(TextureSource::File(path, Encoding::Srgb), ROLE_COLOR, uv_scale));
+        if let Some(path) = set.color() {
+            let source = match set.opacity() {
+                Some(opacity) => {
+                    self.alpha_cutoff = f32::from(SET_CUTOFF) / 255.0;
+                    self.base_color.w = 1.0;
+                    TextureSource::Cutout(path, opacity)
+                }
+                None => TextureSource::File(path, ImageUse::Color),
+            };
+            self.maps.push(TextureMap::tiled(source, ROLE_COLOR, uv_scale));
         }
-        let packed = TextureSource::Packed(["ambientocclusion", "roughness", "metalness"].map(|role| set.map(role)));
+        if let Some(path) = set.emission() {
+            self.emissive += Vec3::ONE;
+            self.maps.push(TextureMap::tiled(TextureSource::File(path, ImageUse::Color), ROLE_EMISSIVE, uv_scale));
+        }
+        let packed = TextureSource::Packed(set.surface());
         self.maps.push(TextureMap::tiled(packed, ROLE_OCCLUSION | ROLE_ROUGH_METAL, uv_scale));
         if let Some((path, green)) = set.normal(convention) {
             let strength = Vec2::new(1.0, if green == GreenChannel::Up { 1.0 } else { -1.0 }) * normal_scale;
             self.maps.push(TextureMap {
                 strength,
-                ..TextureMap::tiled(TextureSource::File(path, Encoding::Linear), ROLE_NORMAL, uv_scale)
+                ..TextureMap::tiled(TextureSource::File(path, ImageUse::Normals), ROLE_NORMAL, uv_scale)
             });
         }
     }
@@ -151,6 +167,13 @@ impl ResolvedMaterial {
             AlphaMode::Opaque => 0.0,
             AlphaMode::Mask(cutoff) => cutoff,
             AlphaMode::Blend => BLENDED_CUTOFF,
+        };
+        let color_use = match material.alpha {
+            AlphaMode::Mask(cutoff) if cutoff > 0.0 => {
+                ImageUse::Cutout((cutoff / self.base_color.w * 255.0).ceil() as u8)
+            }
+            AlphaMode::Blend => ImageUse::Translucent,
+            AlphaMode::Mask(_) | AlphaMode::Opaque => ImageUse::Color,
         };
         let one_image = material.occlusion_texture == material.metallic_roughness_texture;
         let occlusion = material.occlusion_strength;
@@ -168,9 +191,13 @@ impl ResolvedMaterial {
         self.maps.extend(uses.into_iter().filter_map(|(texture, roles, strength)| {
             Some(TextureMap {
                 strength: Vec2::splat(strength),
-                ..TextureMap::of_model(model, texture?, roles, uv_scale)
+                ..TextureMap::of_model(model, texture?, roles, color_use, uv_scale)
             })
         }));
+    }
+
+    pub fn is_alpha_tested(&self) -> bool {
+        self.alpha_cutoff > 0.0
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &TextureSource> {
@@ -197,11 +224,12 @@ impl ResolvedMaterial {
                     Wrap::Mirror => 1,
                     Wrap::Clamp => 2,
                 });
-                let bits = map.roles | u << 5 | v << 7 | u32::from(map.nearest) << 9;
+                let is_cutout = matches!(map.source.usage(), ImageUse::Cutout(_));
+                let bits = map.roles | u << 5 | v << 7 | u32::from(map.nearest) << 9 | u32::from(is_cutout) << 11;
                 map_rows.extend([
                     Vec4::from(map.transform.to_cols_array()),
                     Vec4::from((map.offset, map.strength)),
-                    Vec4::new(placed.layer as f32, placed.side() as f32, placed.pool as f32, bits as f32),
+                    placed.row(bits),
                 ]);
                 flags += if map.source.encoding() == Encoding::Srgb { ONE_COLOR_MAP } else { ONE_DATA_MAP };
             } else if map.roles == ROLE_COLOR {

@@ -39,7 +39,6 @@ pub use references::reference_problems;
 pub(crate) use references::unlisted_models;
 pub use settings::{DefaultPawn, ProjectSettings};
 pub use sky_image::{import_sky_image, is_sky_image, sky_image_file};
-pub use texture_sets::TEXTURE_SIDE;
 
 use crate::content::input::input_problems;
 use crate::format::problem::{Problem, Problems};

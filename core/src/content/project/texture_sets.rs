@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 
 use super::Project;
-
-/// The renderer halves a texture until it is no larger than this many texels across.
-pub const TEXTURE_SIDE: u32 = 2048;
+use crate::content::texture::resolution_rank;
 
 impl Project {
     /// The names of the texture sets under `Content/Materials`, sorted.
@@ -16,7 +14,7 @@ impl Project {
     }
 
     /// The folder of a texture set: `<name>`, or `<name>_2K-PNG` and the like as ambientCG ships them.
-    /// Among several resolutions, it picks the smallest that is at least [`TEXTURE_SIDE`], or else the largest.
+    /// Among several resolutions, it picks the smallest that is at least 2K, or else the largest.
     #[doc(hidden)]
     pub fn texture_set_folder(&self, name: &str) -> Option<PathBuf> {
         self.texture_folders().into_iter().find(|(set, _)| set == name).map(|(_, folder)| folder)
@@ -28,9 +26,7 @@ impl Project {
         let ranked = |entry: std::fs::DirEntry| {
             let folder = entry.file_name();
             let (name, side) = parse_folder_name(folder.to_str()?);
-            let side = side.unwrap_or(TEXTURE_SIDE);
-            let shortfall = TEXTURE_SIDE.saturating_sub(side);
-            Some((name.to_owned(), (shortfall, side), entry.path()))
+            Some((name.to_owned(), resolution_rank(side), entry.path()))
         };
         let mut folders: Vec<_> = entries.filter(|entry| entry.path().is_dir()).filter_map(ranked).collect();
         folders.sort();

@@ -1,33 +1,80 @@
-//! RGBA images in memory: resampling to a pool's size, and mip chains, both in linear light.
+//! RGBA images in memory: and resizing them in linear light.
 
 use std::sync::LazyLock;
 
+/// An image is reduced until it is no larger than this many texels across.
+pub const TEXTURE_SIDE: u32 = 2048;
+
+/// What an image's channels mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ImageUse {
+    /// sRGB colour, whose alpha hides nothing.
+    Color,
+    /// sRGB colour that is blended by its alpha.
+    Translucent,
+    /// sRGB colour that is drawn only where its alpha is at least this.
+    Cutout(u8),
+    /// Linear numbers, such as roughness.
+    Data,
+    /// A normal map.
+    Normals,
+}
+
+impl ImageUse {
+    /// How its first three channels are stored.
+    pub fn encoding(self) -> Encoding {
+        match self {
+            Self::Color | Self::Translucent | Self::Cutout(_) => Encoding::Srgb,
+            Self::Data | Self::Normals => Encoding::Linear,
+        }
+    }
+
+    /// How much a texel's colour counts in a mean. What lies under transparent texels, often black, must not show.
+    #[inline]
+    pub(super) fn weight(self, alpha: u8) -> u32 {
+        if self.hides_texels() { u32::from(alpha.max(1)) } else { 1 }
+    }
+
+    fn hides_texels(self) -> bool {
+        matches!(self, Self::Translucent | Self::Cutout(_))
+    }
+}
+
 /// How the first three channels are stored. Alpha is always linear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Encoding {
+pub enum Encoding {
+    /// By the sRGB curve.
     Srgb,
+    /// As they are.
     Linear,
 }
 
 /// The wrap mode and filter with which an image is resampled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Resampling {
+pub enum Resampling {
+    /// Bilinear, with opposite edges joined.
     Repeat,
+    /// Bilinear, with the edges extended.
     Clamp,
+    /// Texels are enlarged as blocks.
     Nearest,
 }
 
+/// An image with eight bits to a channel.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Pixels {
+pub struct Pixels {
+    /// In texels.
     pub width: usize,
+    /// In texels.
     pub height: usize,
+    /// Red, green, blue and alpha, row by row from the top.
     pub texels: Vec<[u8; 4]>,
 }
 
 /// Lookup tables between stored bytes and 16-bit linear values.
-struct TransferTable {
-    decode: [u32; 256],
-    encode: Vec<u8>,
+pub(super) struct TransferTable {
+    pub decode: [u32; 256],
+    pub encode: Vec<u8>,
 }
 
 impl TransferTable {
@@ -38,7 +85,7 @@ impl TransferTable {
         }
     }
 
-    fn of(encoding: Encoding) -> &'static Self {
+    pub fn of(encoding: Encoding) -> &'static Self {
         static SRGB: LazyLock<TransferTable> = LazyLock::new(|| TransferTable::new(srgb_to_linear, linear_to_srgb));
         static LINEAR: LazyLock<TransferTable> = LazyLock::new(|| TransferTable::new(|value| value, |value| value));
         match encoding {
@@ -57,18 +104,25 @@ impl TransferTable {
     }
 }
 
+/// The same mean as [`TransferTable::blend`], with each colour also weighted by its alpha.
+fn blend_by_alpha(transfer: &TransferTable, texels: [[u8; 4]; 4], weights: [u32; 4], usage: ImageUse) -> [u8; 4] {
+    let plain = transfer.blend(texels, weights);
+    if texels.iter().all(|texel| texel[3] == texels[0][3]) {
+        return plain;
+    }
+    let shares: [u32; 4] = std::array::from_fn(|i| weights[i] * usage.weight(texels[i][3]));
+    let total = u64::from(shares.iter().sum::<u32>());
+    let [r, g, b, _] = transfer.blend(texels, shares.map(|share| (u64::from(share) * 65536 / total) as u32));
+    [r, g, b, plain[3]]
+}
+
 fn srgb_to_linear(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 
-fn linear_to_srgb(value: f32) -> f32 {
+/// Encodes one channel, from 0 to 1.
+pub fn linear_to_srgb(value: f32) -> f32 {
     if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
-}
-
-/// An opaque sRGB texel of a linear colour.
-pub(crate) fn srgb_texel(color: [f32; 3]) -> [u8; 4] {
-    let [r, g, b] = color.map(|channel| (linear_to_srgb(channel) * 255.0).round() as u8);
-    [r, g, b, 255]
 }
 
 /// For each output texel along one axis: two source texels, and the share of the second in 256ths.
@@ -89,41 +143,39 @@ fn taps(from: usize, to: usize, resampling: Resampling) -> Vec<(usize, usize, u3
 }
 
 impl Pixels {
+    /// A square of one colour.
     pub fn filled(side: usize, texel: [u8; 4]) -> Self {
         Self { width: side, height: side, texels: vec![texel; side * side] }
     }
 
     /// One bilinear step. It skips no texel as long as neither side shrinks by more than half.
-    fn resampled(&self, width: usize, height: usize, encoding: Encoding, resampling: Resampling) -> Self {
-        let transfer = TransferTable::of(encoding);
+    pub(super) fn resampled(&self, width: usize, height: usize, usage: ImageUse, resampling: Resampling) -> Self {
+        let transfer = TransferTable::of(usage.encoding());
+        let by_alpha = usage.hides_texels();
         let columns = taps(self.width, width, resampling);
         let mut texels = Vec::with_capacity(width * height);
         for (top, bottom, y) in taps(self.height, height, resampling) {
             let [top, bottom] = [top, bottom].map(|row| &self.texels[row * self.width..][..self.width]);
             for &(left, right, x) in &columns {
                 let weights = [(256 - x) * (256 - y), x * (256 - y), (256 - x) * y, x * y];
-                texels.push(transfer.blend([top[left], top[right], bottom[left], bottom[right]], weights));
+                let corners = [top[left], top[right], bottom[left], bottom[right]];
+                texels.push(match by_alpha {
+                    true => blend_by_alpha(transfer, corners, weights, usage),
+                    false => transfer.blend(corners, weights),
+                });
             }
         }
         Self { width, height, texels }
     }
 
-    /// The image stretched to a square.
-    pub fn squared(mut self, side: usize, encoding: Encoding, resampling: Resampling) -> Self {
-        while (self.width, self.height) != (side, side) {
-            let [width, height] = [self.width, self.height].map(|length| length.div_ceil(2).max(side));
-            self = self.resampled(width, height, encoding, resampling);
+    /// The image stretched to another size.
+    pub fn resized(mut self, width: usize, height: usize, usage: ImageUse, resampling: Resampling) -> Self {
+        while (self.width, self.height) != (width, height) {
+            let next_width = self.width.div_ceil(2).max(width);
+            let next_height = self.height.div_ceil(2).max(height);
+            self = self.resampled(next_width, next_height, usage, resampling);
         }
         self
-    }
-
-    /// The mip chain down to one texel. The image must be square, with a side that is a power of two.
-    pub fn with_mips(self, encoding: Encoding) -> Vec<Self> {
-        debug_assert!(self.width == self.height && self.width.is_power_of_two());
-        let halved = |last: &Self| {
-            (last.width > 1).then(|| last.resampled(last.width / 2, last.height / 2, encoding, Resampling::Clamp))
-        };
-        std::iter::successors(Some(self), halved).collect()
     }
 }
 
@@ -136,31 +188,23 @@ mod tests {
     }
 
     #[test]
-    fn mips_average_light_for_colour_and_numbers_for_data() {
-        let color = stripes(4, 4).with_mips(Encoding::Srgb);
-        assert_eq!(color.iter().map(|mip| mip.width).collect::<Vec<_>>(), [4, 2, 1]);
-        assert_eq!(color[2].texels, [[188, 188, 188, 128]]);
-        assert_eq!(stripes(4, 4).with_mips(Encoding::Linear)[2].texels, [[128; 4]]);
-    }
-
-    #[test]
     fn every_flat_colour_survives_resampling() {
         for byte in 0..=255 {
-            let squared = Pixels::filled(3, [byte; 4]).squared(4, Encoding::Srgb, Resampling::Repeat);
+            let squared = Pixels::filled(3, [byte; 4]).resized(4, 4, ImageUse::Color, Resampling::Repeat);
             assert_eq!(squared, Pixels::filled(4, [byte; 4]));
         }
     }
 
     #[test]
     fn shrinking_far_skips_no_texel() {
-        let squared = stripes(64, 3).squared(4, Encoding::Linear, Resampling::Repeat);
+        let squared = stripes(64, 3).resized(4, 4, ImageUse::Data, Resampling::Repeat);
         assert_eq!(squared, Pixels::filled(4, [128; 4]));
     }
 
     #[test]
     fn edges_follow_the_resampling() {
         let first_row = |resampling| {
-            let squared = stripes(2, 2).squared(4, Encoding::Linear, resampling);
+            let squared = stripes(2, 2).resized(4, 4, ImageUse::Data, resampling);
             squared.texels[..4].iter().map(|texel| texel[0]).collect::<Vec<_>>()
         };
         assert_eq!(first_row(Resampling::Repeat), [64, 64, 191, 191]);
