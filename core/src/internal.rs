@@ -19,6 +19,8 @@ pub mod asset {
     pub use crate::content::asset::{
         AlphaMode, Model, ModelFile, ModelMaterial, ModelMaterials, TextureUse, Wrap, catalog_entry, listed_bounds,
     };
+    pub use crate::content::asset::{LightKind, ModelNode, ModelPart, NodeCamera, NodeLight, NodeMesh};
+    pub use crate::content::asset::{ModelLimits, check_draco, check_meshopt};
 
     pub mod cache {
         pub use crate::content::asset::cache::{

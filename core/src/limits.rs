@@ -6,6 +6,14 @@ pub const FILE_BYTES: u64 = 2 << 30;
 pub const ENTITIES: usize = 2_000_000;
 /// The deepest nesting of JSON arrays and objects.
 pub const JSON_DEPTH: u32 = 64;
+/// The most triangles in one model, counting a mesh once for each node and instance that shows it.
+pub const MODEL_TRIANGLES: usize = 50_000_000;
+/// The most bytes to which a model's Draco data may expand, and the most to which its meshopt data may.
+pub const MODEL_DECODED_BYTES: u64 = 4 << 30;
+/// The most morph targets of one mesh whose resting weight is not zero.
+pub const MODEL_MORPH_TARGETS: usize = 1024;
+/// The most joints that move one vertex of a model. Further ones are ignored.
+pub const MODEL_JOINTS_PER_VERTEX: u32 = 32;
 /// The most segments, and the most rings, of a builtin sphere.
 pub const SPHERE_DIVISIONS: u32 = 1024;
 /// The most materials that a block can have beside its main one.

@@ -126,8 +126,8 @@ fn textures_keep_their_image_sampler_transform_and_uv_set() {
 
     let Model { parts, materials: loaded } = read(file.glb()).unwrap();
     let (material, used) = (&loaded.materials[0], loaded.materials[0].normal_texture.unwrap());
-    assert_eq!((material.emissive_texture, material.occlusion_texture), (Some(used), None));
-    assert!(loaded.warnings[0].contains("second set of UVs"), "{:?}", loaded.warnings);
+    assert_eq!((material.emissive_texture, used.second_uvs), (Some(used), false));
+    assert!(material.occlusion_texture.unwrap().second_uvs);
     assert_eq!(loaded.images[used.image].bytes.as_deref(), Ok(&png(7)[..]));
     assert_eq!((used.wrap, used.nearest, parts[0].mesh.uvs[0]), ([Wrap::Clamp, Wrap::Mirror], true, [0.125, 0.75]));
     // Scaled to (2, 3), turned a quarter against the clock on an image whose V runs down, then moved.
@@ -165,7 +165,6 @@ fn each_fault_is_named() {
         (b"{\n\"name\": \"caf\xe9\"}".to_vec(), "line 2: the file is not UTF-8"),
         (b"version https://git-lfs.github.com/spec/v1".to_vec(), "git lfs pull"),
         (changed("/asset/version", json!("1.0")), "glTF 1.0"),
-        (changed("/extensionsRequired", json!(["KHR_draco_mesh_compression"])), "without Draco"),
         (changed("/extensionsRequired", json!(["X\u{1b}[2J"])), "X\\u{1b}[2J"),
         (changed("/nodes/0", json!({"mesh": 0, "children": [0]})), "its own ancestor"),
         (changed("/nodes/0", json!({"mesh": 3})), "mesh 3 does not exist"),

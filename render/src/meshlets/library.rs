@@ -20,7 +20,7 @@ use super::hierarchy;
 use crate::log::MISSING_FILE;
 
 /// Part of every cache's key. Raise it when the same model would be built differently.
-const BUILDER_VERSION: u128 = 1;
+const BUILDER_VERSION: u128 = 2;
 /// A cut mesh is made anew in each frame of a drag, and its LODs would cost half as much again as the cut. So up to
 /// this size it is drawn whole.
 const WHOLE_CUT_TRIANGLES: usize = 4096;

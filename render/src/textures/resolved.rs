@@ -54,7 +54,7 @@ impl TextureMap {
     }
 
     fn of_model(model: &ModelRef, texture: TextureUse, roles: u32, color_use: ImageUse, uv_scale: f32) -> Self {
-        let TextureUse { image, uv_transform: [u, v], wrap, nearest } = texture;
+        let TextureUse { image, uv_transform: [u, v], wrap, nearest, .. } = texture;
         let usage = match roles {
             ROLE_COLOR => color_use,
             ROLE_EMISSIVE => ImageUse::Color,

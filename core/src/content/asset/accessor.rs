@@ -26,15 +26,41 @@ pub(super) struct Elements<'a> {
 }
 
 impl<'a> Elements<'a> {
-    /// The accessor's elements, which must each have a number of components within `widths`.
-    pub fn read(file: &'a ModelFile, index: Index<Accessor>, widths: RangeInclusive<usize>) -> Result<Self, GltfError> {
-        Self::of(file, file.get(index, "accessor")?, widths)
+    /// The accessor's elements, each with a number of components within `widths`. There must be one for each of
+    /// `needed` things, which `things` names.
+    pub fn read_each(
+        file: &'a ModelFile,
+        index: Index<Accessor>,
+        widths: RangeInclusive<usize>,
+        needed: usize,
+        things: &str,
+    ) -> Result<Self, GltfError> {
+        Self::of(file, file.get(index, "accessor")?, needed)
+            .and_then(|elements| elements.checked(widths, needed, things))
             .map_err(|error| error.within(format_args!("accessor {index}")))
     }
 
     /// The accessor's elements, which must be unsigned integers.
     pub fn read_indices(file: &'a ModelFile, index: Index<Accessor>) -> Result<Self, GltfError> {
-        Self::read(file, index, 1..=1)?.require_unsigned()
+        Self::read_each(file, index, 1..=1, 0, "")?.require_unsigned()
+    }
+
+    /// Elements that a decoder has produced. `width` is not zero.
+    pub fn packed(bytes: Vec<u8>, component_type: ComponentType, width: usize, normalized: bool) -> Self {
+        let stride = width * component_type.size();
+        Self { count: bytes.len() / stride, bytes: bytes.into(), stride, component_type, normalized, width }
+    }
+
+    /// The same elements, if they are as [`Self::read_each`] requires.
+    pub fn checked(self, widths: RangeInclusive<usize>, needed: usize, things: &str) -> Result<Self, GltfError> {
+        if !widths.contains(&self.width) {
+            let (has, needs) = (self.width, widths.start());
+            return Err(GltfError::malformed(format!("it has {has} components where {needs} are needed")));
+        }
+        if self.count < needed {
+            return Err(GltfError::malformed(format!("it has fewer elements than there are {things}")));
+        }
+        Ok(self)
     }
 
     /// An element as floats. Missing components are 1, which gives an RGB colour its alpha.
@@ -85,48 +111,40 @@ impl<'a> Elements<'a> {
         }
     }
 
-    fn of(file: &'a ModelFile, accessor: &Accessor, widths: RangeInclusive<usize>) -> Result<Self, GltfError> {
+    fn of(file: &'a ModelFile, accessor: &Accessor, needed: usize) -> Result<Self, GltfError> {
         let unknown_type = || GltfError::malformed("its type is unknown");
         let Checked::Valid(GenericComponentType(component_type)) = accessor.component_type else {
             return Err(unknown_type());
         };
         let Checked::Valid(shape) = accessor.type_ else { return Err(unknown_type()) };
-        let width = shape.multiplicity();
-        if !widths.contains(&width) {
-            return Err(GltfError::malformed(format!("it has {width} components where {} are needed", widths.start())));
-        }
-        let mut elements = Self::layout(file, component_type, width, accessor.count)?;
-        elements.normalized = accessor.normalized;
-        match accessor.buffer_view {
-            Some(view) => elements = elements.in_view(file, view, accessor.byte_offset.unwrap_or_default())?,
-            None => elements.bytes = vec![0; elements.count * elements.stride].into(),
-        }
+        let layout = Self::layout(component_type, shape.multiplicity(), accessor.count);
+        let layout = Self { normalized: accessor.normalized, ..layout };
+        let elements = match accessor.buffer_view {
+            Some(view) => layout.in_view(file, view, accessor.byte_offset.unwrap_or_default())?,
+            None => layout.zeros(file, needed)?,
+        };
         match &accessor.sparse {
             Some(sparse) => elements.with_sparse_values(file, sparse),
             None => Ok(elements),
         }
     }
 
-    /// A tightly packed layout with no bytes yet. A count larger than the buffers' total size is refused, so that a
-    /// small file cannot cause a huge allocation.
-    fn layout(
-        file: &ModelFile,
-        component_type: ComponentType,
-        width: usize,
-        count: USize64,
-    ) -> Result<Self, GltfError> {
-        if count.0 > file.buffer_bytes() as u64 {
-            return Err(GltfError::malformed(format!("it has {} elements, more than the buffers can hold", count.0)));
+    /// A tightly packed layout with no bytes yet.
+    fn layout(component_type: ComponentType, width: usize, count: USize64) -> Self {
+        let count = usize::try_from(count.0).unwrap_or(usize::MAX);
+        Self { count, ..Self::packed(Vec::new(), component_type, width, false) }
+    }
+
+    /// Fills the layout with zeros, as an accessor without a view asks. Nothing in the file backs its count, so that
+    /// is held to what is `needed` or to the size of the buffers: a small file must not cause a huge allocation.
+    fn zeros(self, file: &ModelFile, needed: usize) -> Result<Self, GltfError> {
+        if self.count > needed && self.count > file.buffer_bytes() {
+            return Err(GltfError::malformed(format!(
+                "it has {} elements, more than the buffers can hold",
+                self.count
+            )));
         }
-        let stride = width * component_type.size();
-        Ok(Self {
-            bytes: Cow::Borrowed(&[]),
-            stride,
-            component_type,
-            normalized: false,
-            width,
-            count: count.0 as usize,
-        })
+        Ok(Self { bytes: vec![0; self.size()].into(), stride: 0, ..self })
     }
 
     /// Binds the layout to the bytes at `offset` in a buffer view, and checks that the last element fits.
@@ -148,9 +166,9 @@ impl<'a> Elements<'a> {
         let Checked::Valid(IndexComponentType(component_type)) = sparse.indices.component_type else {
             return Err(GltfError::malformed("the type of its sparse indices is unknown"));
         };
-        let indices = Self::layout(file, component_type, 1, sparse.count)?.require_unsigned()?;
+        let indices = Self::layout(component_type, 1, sparse.count).require_unsigned()?;
         let indices = indices.in_view(file, sparse.indices.buffer_view, sparse.indices.byte_offset)?;
-        let values = Self::layout(file, self.component_type, self.width, sparse.count)?;
+        let values = Self::layout(self.component_type, self.width, sparse.count);
         let values = values.in_view(file, sparse.values.buffer_view, sparse.values.byte_offset)?;
         let size = self.size();
         let mut bytes: Vec<u8> = (0..self.count).flat_map(|element| self.element(element)).copied().collect();

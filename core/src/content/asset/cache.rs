@@ -1,7 +1,7 @@
 //! The file format that caches a model's meshlets between runs.
 //!
 //! A header holds a signature, a key for the inputs that the meshlets were built from, and a checksum of the rest. Each
-//! part follows: its counts, then its three arrays in their in-memory layout. The reader validates everything, because
+//! part follows: its counts, then its arrays in their in-memory layout. The reader validates everything, because
 //! these numbers index GPU buffers.
 //!
 //! Only the renderer reads and writes the cache. The format is in this crate because its fuzzer links only this crate.
@@ -20,6 +20,10 @@ const SIGNATURE: u64 = u64::from_le_bytes(*b"JVCLUST1");
 // These types are written as they are in memory, so a change to one needs a new version in `SIGNATURE`.
 const _: () = assert!(size_of::<Header>() == 32 && size_of::<PartHeader>() == 44);
 const _: () = assert!(size_of::<Vertex>() == 32 && size_of::<Meshlet>() == 68);
+
+// A part's flags.
+const TWO_SIDED: u32 = 1;
+const SECOND_UVS: u32 = 2;
 
 /// The part of a model that uses one material.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,7 +66,7 @@ struct Header {
 #[repr(C)]
 struct PartHeader {
     material: u32,
-    two_sided: u32,
+    flags: u32,
     bounds: [Vec3; 2],
     vertices: u32,
     triangles: u32,
@@ -118,7 +122,7 @@ fn append_parts(bytes: &mut Vec<u8>, parts: &[CachedPart]) {
     for CachedPart { material, mesh } in parts {
         let header = PartHeader {
             material: *material,
-            two_sided: mesh.two_sided.into(),
+            flags: (u32::from(mesh.two_sided) * TWO_SIDED) | (u32::from(!mesh.second_uvs.is_empty()) * SECOND_UVS),
             bounds: [mesh.bounds_min, mesh.bounds_max],
             vertices: mesh.vertices.len() as u32,
             triangles: mesh.triangles.len() as u32,
@@ -126,6 +130,7 @@ fn append_parts(bytes: &mut Vec<u8>, parts: &[CachedPart]) {
         };
         bytes.extend_from_slice(bytemuck::bytes_of(&header));
         bytes.extend_from_slice(bytemuck::cast_slice(&mesh.vertices));
+        bytes.extend_from_slice(bytemuck::cast_slice(&mesh.second_uvs));
         bytes.extend_from_slice(bytemuck::cast_slice(&mesh.triangles));
         bytes.extend_from_slice(bytemuck::cast_slice(&mesh.meshlets));
     }
@@ -144,13 +149,14 @@ impl<R: Read> CacheReader<R> {
             let header = self.take::<PartHeader>(1)?[0];
             let mesh = MeshletMesh {
                 vertices: self.take(header.vertices)?,
+                second_uvs: self.take(if header.flags & SECOND_UVS == 0 { 0 } else { header.vertices })?,
                 triangles: self.take(header.triangles)?,
                 meshlets: self.take(header.meshlets)?,
                 bounds_min: header.bounds[0],
                 bounds_max: header.bounds[1],
-                two_sided: header.two_sided == 1,
+                two_sided: header.flags & TWO_SIDED != 0,
             };
-            if header.two_sided > 1 || !is_valid_mesh(&mesh) {
+            if header.flags & !(TWO_SIDED | SECOND_UVS) != 0 || !is_valid_mesh(&mesh) {
                 return Err(CacheError::Inconsistent);
             }
             parts.push(CachedPart { material: header.material, mesh });
@@ -179,6 +185,7 @@ fn is_valid_mesh(mesh: &MeshletMesh) -> bool {
     mesh.bounds_min.is_finite()
         && mesh.bounds_max.is_finite()
         && mesh.vertices.iter().all(is_valid_vertex)
+        && mesh.second_uvs.as_flattened().iter().all(|part| part.is_finite())
         && highest_index.is_some_and(|&index| (index as usize) < mesh.vertices.len())
         && mesh.meshlets.iter().all(is_valid_meshlet)
         && meshlets_cover_triangles(&mesh.meshlets, mesh.triangles.len())

@@ -6,14 +6,13 @@
 use std::ops::Range;
 
 use gltf::json::Root;
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::error::GltfError;
+use super::extensions;
+use super::normalize::normalize;
 use crate::format::json::decode;
-
-/// The extensions that are fully supported. A model that requires any other is refused.
-pub(super) const SUPPORTED_EXTENSIONS: [&str; 4] =
-    ["KHR_texture_transform", "KHR_materials_emissive_strength", "KHR_materials_unlit", "KHR_mesh_quantization"];
 
 const GLB_HEADER: usize = 12;
 const CHUNK_HEADER: usize = 8;
@@ -78,64 +77,32 @@ fn parse_text(text: &[u8]) -> Result<Root, GltfError> {
         }
         false => GltfError::malformed(format!("its JSON is damaged: {error}")),
     })?;
-    check_declarations(&document)?;
-    normalize_whole_numbers(&mut document);
-    // An empty scene may leave its nodes out, but the gltf crate requires the key.
-    if let Some(scenes) = document.get_mut("scenes").and_then(Value::as_array_mut) {
-        for scene in scenes.iter_mut().filter_map(Value::as_object_mut) {
-            scene.entry("nodes").or_insert_with(|| Value::Array(Vec::new()));
-        }
-    }
-    serde_json::from_value(document).map_err(|without_position| {
-        // Parsing the text again gives an error with a line and column.
-        let error = serde_json::from_str::<Root>(text).err().unwrap_or(without_position);
-        GltfError::malformed(format!("it is not valid glTF: {error}"))
-    })
+    check_version(&document)?;
+    normalize(&mut document);
+    extensions::check_required(&document)?;
+    Root::deserialize(&document)
+        .map_err(|error| GltfError::malformed(format!("it is not valid glTF: {}", located(&error, text, &document))))
 }
 
-/// Rewrites numbers such as `1.0` and `1e2` as integers: glTF allows those spellings, but the gltf crate does not.
-///
-/// The recursion is bounded, because the JSON parser limits the depth of nesting.
-fn normalize_whole_numbers(value: &mut Value) {
-    match value {
-        Value::Array(items) => {
-            for item in items {
-                normalize_whole_numbers(item);
-            }
-        }
-        Value::Object(members) => {
-            for member in members.values_mut() {
-                normalize_whole_numbers(member);
-            }
-        }
-        _ => {
-            let is_count = |number: &f64| number.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(number);
-            if let Some(count) = value.as_f64().filter(is_count) {
-                *value = (count as u32).into();
-            }
-        }
+/// The message of an error in the normalised document, with its place in the file.
+fn located(error: &serde_json::Error, text: &str, document: &Value) -> String {
+    let message = error.to_string();
+    // Parsing the text again gives a line and column, unless it stops earlier, at something that was normalised.
+    let in_text = serde_json::from_str::<Root>(text).err().map(|error| error.to_string());
+    if let Some(in_text) = in_text.filter(|in_text| in_text.starts_with(&message)) {
+        return in_text;
     }
+    let is_wrong = |key: &str, item: &Value| Root::deserialize(json!({"asset": {"version": ""}, key: [item]})).is_err();
+    let place = document.as_object().into_iter().flatten().find_map(|(key, items)| {
+        Some(format!(" in {key}[{}]", items.as_array()?.iter().position(|item| is_wrong(key, item))?))
+    });
+    message + &place.unwrap_or_default()
 }
 
-/// Refuses a document that is not glTF 2, or that requires an unsupported extension.
-fn check_declarations(document: &Value) -> Result<(), GltfError> {
+fn check_version(document: &Value) -> Result<(), GltfError> {
     match document["asset"]["version"].as_str() {
-        Some(version) if version.starts_with("2.") => {}
-        Some(version) => {
-            return Err(GltfError::malformed(format!("this is glTF {version}, and only glTF 2 can be read")));
-        }
-        None => return Err(GltfError::malformed("this is not a glTF file: it has no asset.version")),
+        Some(version) if version.split('.').next() == Some("2") => Ok(()),
+        Some(version) => Err(GltfError::malformed(format!("this is glTF {version}, and only glTF 2 can be read"))),
+        None => Err(GltfError::malformed("this is not a glTF file: it has no asset.version")),
     }
-    let mut required = document["extensionsRequired"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    let Some(extension) = required.find(|extension| !SUPPORTED_EXTENSIONS.contains(extension)) else { return Ok(()) };
-    let help = match extension {
-        "KHR_draco_mesh_compression" => {
-            "Export it without Draco compression (in Blender's glTF exporter, clear Data > Compression)"
-        }
-        "EXT_meshopt_compression" | "KHR_meshopt_compression" => "Export it without meshopt compression",
-        "KHR_texture_basisu" | "EXT_texture_webp" | "EXT_texture_avif" => "Export it with PNG or JPEG images",
-        "KHR_materials_pbrSpecularGlossiness" => "Export it with metallic-roughness materials",
-        _ => "Export it without that extension",
-    };
-    Err(GltfError::new(format!("the model requires the extension {extension}, which is not supported"), help))
 }

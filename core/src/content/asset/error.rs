@@ -49,7 +49,7 @@ impl From<AssetError> for Problem {
 }
 
 /// An [`AssetError`] without its file, which a caller adds with [`Self::in_file`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct GltfError {
     pub cause: String,
     help: &'static str,
@@ -67,7 +67,11 @@ impl GltfError {
 
     /// The data is shorter than its declared length.
     pub fn cut_off(what: &str, has: usize, needs: u64) -> Self {
-        let cause = format!("{what} is cut off: it has {has} of {needs} bytes");
+        Self::damaged(format!("{what} is cut off: it has {has} of {needs} bytes"))
+    }
+
+    /// The data was probably right when it was exported.
+    pub fn damaged(cause: impl Into<String>) -> Self {
         Self::new(cause, "Copy or download it again, or export the model again")
     }
 

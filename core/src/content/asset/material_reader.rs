@@ -5,35 +5,22 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use gltf::json::texture::{MagFilter, WrappingMode};
 use gltf::json::validation::Checked;
-use gltf::json::{Image, Index};
+use gltf::json::{Image, Index, Material, Texture};
 
-use super::container::SUPPORTED_EXTENSIONS;
 use super::error::GltfError;
-use super::material::{self, TextureReference};
+use super::material::{self, RequiredAttributes, TextureReference};
 use super::uri::Uri;
-use super::{ModelFile, ModelImage, ModelMaterial, ModelMaterials, TextureUse, Wrap, primitive};
+use super::{ModelFile, ModelImage, ModelMaterial, ModelMaterials, TextureUse, Wrap, extensions, primitive};
+
+/// The source that the gltf crate gives a texture that has none.
+const NO_SOURCE: usize = u32::MAX as usize;
 
 pub(super) fn read(file: &ModelFile) -> ModelMaterials {
     let output = ModelMaterials { warnings: unsupported_feature_warnings(file), ..ModelMaterials::default() };
     let mut reader = MaterialReader { file, output, image_indices: HashMap::default() };
     for (index, source) in file.root.materials.iter().enumerate() {
-        let uv_set = material::required_attributes(file, index).uv_set;
-        let [base_color_texture, metallic_roughness_texture, normal_texture, emissive_texture, occlusion_texture] =
-            material::texture_references(source).map(|reference| match reader.texture(&reference?, uv_set) {
-                Ok(texture) => Some(texture),
-                Err(error) => {
-                    reader.output.warnings.push(format!("material {index} loses a texture: {}", error.cause));
-                    None
-                }
-            });
-        reader.output.materials.push(ModelMaterial {
-            base_color_texture,
-            metallic_roughness_texture,
-            normal_texture,
-            occlusion_texture,
-            emissive_texture,
-            ..material::factors(source)
-        });
+        let material = reader.material(index, source);
+        reader.output.materials.push(material);
     }
     // The last material is for primitives that name none.
     reader.output.materials.push(ModelMaterial::default());
@@ -48,9 +35,39 @@ struct MaterialReader<'a> {
 }
 
 impl MaterialReader<'_> {
-    fn texture(&mut self, reference: &TextureReference, uv_set: u32) -> Result<TextureUse, GltfError> {
-        if reference.uv_set != uv_set {
-            return Err(GltfError::malformed(format!("it needs a second set of UVs (TEXCOORD_{})", reference.uv_set)));
+    fn material(&mut self, index: usize, source: &Material) -> ModelMaterial {
+        let attributes = material::required_attributes(self.file, index);
+        let references = material::texture_references(source);
+        let [_, names_finish, _, names_emissive, _] = references.each_ref().map(Option::is_some);
+        let [base_color_texture, metallic_roughness_texture, normal_texture, emissive_texture, occlusion_texture] =
+            references.map(|reference| match self.texture(&reference?, attributes) {
+                Ok(texture) => Some(texture),
+                Err(error) => {
+                    self.output.warnings.push(format!("material {index} loses a texture: {}", error.cause));
+                    None
+                }
+            });
+        let mut material = ModelMaterial {
+            base_color_texture,
+            metallic_roughness_texture,
+            normal_texture,
+            occlusion_texture,
+            emissive_texture,
+            ..material::factors(source)
+        };
+        // These factors are usually 1, to pass on the texture. Alone, they would make the whole surface metal or glow.
+        if names_finish && metallic_roughness_texture.is_none() {
+            material.metallic = 0.0;
+        }
+        if names_emissive && emissive_texture.is_none() {
+            material.emissive = [0.0; 3];
+        }
+        material
+    }
+
+    fn texture(&mut self, reference: &TextureReference, sets: RequiredAttributes) -> Result<TextureUse, GltfError> {
+        if !sets.has_set(reference.uv_set) {
+            return Err(GltfError::malformed(format!("it needs a third set of UVs (TEXCOORD_{})", reference.uv_set)));
         }
         let texture = self.file.get(reference.texture, "texture")?;
         let sampler = texture.sampler.map(|index| self.file.get(index, "sampler")).transpose()?;
@@ -60,11 +77,27 @@ impl MaterialReader<'_> {
             _ => Wrap::Repeat,
         };
         Ok(TextureUse {
-            image: self.image(texture.source)?,
+            image: self.source(texture)?,
+            second_uvs: reference.uv_set != sets.uv_set,
             uv_transform: reference.uv_transform,
             wrap: sampler.map_or([Wrap::Repeat; 2], |sampler| [wrap(sampler.wrap_s), wrap(sampler.wrap_t)]),
             nearest: sampler.is_some_and(|sampler| sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest))),
         })
+    }
+
+    /// The first of a texture's images that can be read, or else the last: the plain one stands behind the extensions'.
+    fn source(&mut self, texture: &Texture) -> Result<usize, GltfError> {
+        let of_extension =
+            |name| u32::try_from(texture.extensions.as_ref()?.others.get(name)?["source"].as_u64()?).ok();
+        let preferred = extensions::IMAGE_SOURCES.into_iter().filter_map(of_extension).map(Index::new);
+        let mut chosen = Err(GltfError::malformed("it has no image in PNG, JPEG, WebP or KTX2"));
+        for index in preferred.chain([texture.source]).filter(|index| index.value() != NO_SOURCE) {
+            chosen = self.image(index);
+            if chosen.as_ref().is_ok_and(|&image| self.output.images[image].bytes.is_ok()) {
+                break;
+            }
+        }
+        chosen
     }
 
     /// Reads an image on its first use, and returns its index in `output.images`.
@@ -91,30 +124,24 @@ fn image_bytes(file: &ModelFile, image: &Image) -> Result<Arc<[u8]>, GltfError> 
         (None, Some(view)) => file.view(view)?.0.into(),
         (None, None) => return Err(GltfError::malformed("it has no data")),
     };
-    match bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xFF\xD8") {
+    match [&b"\x89PNG"[..], b"\xFF\xD8", b"RIFF", b"\xABKTX 20"].iter().any(|start| bytes.starts_with(start)) {
         true => Ok(bytes),
-        false => Err(GltfError::malformed("it is neither PNG nor JPEG")),
+        false => Err(GltfError::malformed("it is not PNG, JPEG, WebP or KTX2")),
     }
 }
 
 fn unsupported_feature_warnings(file: &ModelFile) -> Vec<String> {
     let root = &file.root;
     let primitives = || root.meshes.iter().flat_map(|mesh| &mesh.primitives);
-    let is_animated =
-        !root.animations.is_empty() || !root.skins.is_empty() || primitives().any(|one| one.targets.is_some());
     let mut warnings = Vec::new();
-    if is_animated {
-        warnings.push("animations, skins and morph targets are left out: the model keeps its rest shape".to_owned());
+    if !root.animations.is_empty() {
+        warnings.push("animations are left out: the model keeps its resting shape".to_owned());
+    } else if !root.skins.is_empty() || primitives().any(|one| one.targets.as_ref().is_some_and(|it| !it.is_empty())) {
+        warnings.push("skins and morph targets do not move: the model keeps its resting shape".to_owned());
     }
     if !primitives().all(primitive::has_faces) {
         warnings.push("points and lines are left out".to_owned());
     }
-    for extension in root.extensions_used.iter().filter(|extension| !SUPPORTED_EXTENSIONS.contains(&extension.as_str()))
-    {
-        warnings.push(match extension.as_str() {
-            "KHR_materials_transmission" => format!("{extension} is drawn as plain transparency"),
-            _ => format!("the optional extension {extension} is ignored"),
-        });
-    }
+    warnings.extend(extensions::warnings(root));
     warnings
 }

@@ -5,30 +5,45 @@
 //! [`Project::import`] validates a model, copies its files into the project and lists it in the catalog.
 //!
 //! A model's files are untrusted: damaged geometry gives an [`AssetError`], and a damaged texture gives a warning.
-//! This module does not decode images or build meshlets, which the renderer does. It ignores animations, skins and
-//! morph targets.
+//! This module does not decode images or build meshlets, which the renderer does. It ignores animations: skins and
+//! morph targets only give a model its resting shape.
 
 mod accessor;
+mod budget;
 pub mod cache;
 mod container;
 mod destination;
+mod draco;
 mod error;
+mod extensions;
 mod file_transaction;
 mod import;
+mod instances;
 mod material;
 mod material_reader;
+mod meshopt;
 mod model;
 mod model_file;
+mod nodes;
+mod normalize;
+mod placing;
 mod primitive;
 mod scene;
+mod skin;
+mod specular;
+mod tangents;
 mod uri;
 
 use glam::DVec3;
 
+pub use budget::ModelLimits;
+pub use draco::check_draco;
 pub use error::AssetError;
 pub use import::{ImportProgress, Imported};
+pub use meshopt::check_meshopt;
 pub use model::{AlphaMode, Model, ModelImage, ModelMaterial, ModelMaterials, ModelPart, TextureUse, Wrap};
 pub use model_file::ModelFile;
+pub use nodes::{LightKind, ModelNode, NodeCamera, NodeLight, NodeMesh};
 
 use super::geometry::{Bounds, LONGEST_M, MeshSource};
 use super::project::{CatalogEntry, Project};

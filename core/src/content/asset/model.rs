@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::DAffine3;
+
 use super::{AssetError, ModelFile};
 use crate::content::geometry::{Bounds, MeshData};
 
@@ -17,7 +19,17 @@ pub struct Model {
 impl Model {
     /// Reads the geometry and materials of an open file.
     pub fn of(file: &ModelFile) -> Result<Self, AssetError> {
-        Ok(Self { parts: file.parts()?, materials: file.materials() })
+        Self::of_piece(file, None, DAffine3::IDENTITY)
+    }
+
+    /// As [`Self::of`], with the triangles that [`ModelFile::parts_of`] gives.
+    pub fn of_piece(file: &ModelFile, node: Option<u32>, transform: DAffine3) -> Result<Self, AssetError> {
+        let parts = file.parts_of(node, transform)?;
+        let mut materials = file.materials();
+        if node.is_none() {
+            materials.warnings.extend(file.flattening_warnings());
+        }
+        Ok(Self { parts, materials })
     }
 
     /// How many triangles all parts have.
@@ -56,7 +68,7 @@ pub struct ModelMaterials {
 pub struct ModelImage {
     /// The image's name in messages.
     pub name: String,
-    /// The content of a PNG or JPEG file, or why there is none.
+    /// The content of a PNG, JPEG, WebP or KTX2 file, or why there is none.
     pub bytes: Result<Arc<[u8]>, String>,
 }
 
@@ -93,6 +105,15 @@ pub struct ModelMaterial {
     pub occlusion_texture: Option<TextureUse>,
     /// sRGB colour.
     pub emissive_texture: Option<TextureUse>,
+}
+
+impl ModelMaterial {
+    /// Whether any of its textures is laid by its part's second UVs.
+    pub fn has_second_uvs(&self) -> bool {
+        let textures =
+            [self.metallic_roughness_texture, self.normal_texture, self.occlusion_texture, self.emissive_texture];
+        textures.into_iter().flatten().any(|texture| texture.second_uvs)
+    }
 }
 
 impl Default for ModelMaterial {
@@ -134,6 +155,8 @@ pub enum AlphaMode {
 pub struct TextureUse {
     /// An index into [`ModelMaterials::images`].
     pub image: usize,
+    /// Whether it is laid by the part's second UVs. A base colour texture never is.
+    pub second_uvs: bool,
     /// The rows of the matrix that takes the mesh's (u, v, 1) to the image's (u, v).
     pub uv_transform: [[f32; 3]; 2],
     /// The wrap modes along U and V.

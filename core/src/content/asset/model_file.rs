@@ -5,13 +5,16 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use glam::DAffine3;
 use gltf::json::root::Get;
 use gltf::json::{Buffer, Index, Root, buffer};
 use xxhash_rust::xxh3::Xxh3;
 
+use super::budget::ModelLimits;
 use super::error::{AssetError, GltfError};
+use super::meshopt::{Compression, ExpandedViews};
 use super::uri::{Uri, read_regular_file};
-use super::{ModelMaterials, ModelPart, container, material_reader, scene};
+use super::{ModelMaterials, ModelPart, container, material_reader};
 use crate::save::path::folder_of;
 
 /// A `.gltf` or `.glb` whose buffers have been read. Its geometry and materials are decoded on request.
@@ -25,6 +28,8 @@ pub struct ModelFile {
     buffers: Vec<BufferData>,
     /// The buffers and images that are files of their own, relative to the model's folder.
     pub(super) side_files: BTreeSet<PathBuf>,
+    pub(super) limits: ModelLimits,
+    expanded_views: ExpandedViews,
 }
 
 enum BufferData {
@@ -49,14 +54,28 @@ impl ModelFile {
     /// Reads `bytes` as the content of the file at `path`.
     pub fn from_bytes(path: &Path, bytes: Vec<u8>) -> Result<Self, AssetError> {
         let (root, binary) = container::parse(&bytes).map_err(|error| error.in_file(path))?;
-        let mut file = Self { path: path.to_owned(), bytes, root, buffers: Vec::new(), side_files: BTreeSet::new() };
+        let limits = ModelLimits::default();
+        let mut file = Self {
+            path: path.to_owned(),
+            bytes,
+            expanded_views: ExpandedViews::new(root.buffer_views.len(), limits.decoded_bytes),
+            root,
+            buffers: Vec::new(),
+            side_files: BTreeSet::new(),
+            limits,
+        };
         file.load_buffers(binary).map_err(|error| error.in_file(path))?;
         Ok(file)
     }
 
+    /// The same file, to be read under other limits.
+    pub fn with_limits(self, limits: ModelLimits) -> Self {
+        Self { limits, expanded_views: ExpandedViews::new(self.root.buffer_views.len(), limits.decoded_bytes), ..self }
+    }
+
     /// The triangles of the default scene, with node transforms applied: one part for each material in use.
     pub fn parts(&self) -> Result<Vec<ModelPart>, AssetError> {
-        scene::bake(self).map_err(|error| error.in_file(&self.path))
+        self.parts_of(None, DAffine3::IDENTITY)
     }
 
     /// The materials and their images. A texture that cannot be used gives a warning, not an error.
@@ -76,6 +95,10 @@ impl ModelFile {
         hasher.digest128()
     }
 
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub(super) fn folder(&self) -> &Path {
         folder_of(&self.path)
     }
@@ -91,10 +114,19 @@ impl ModelFile {
     /// The bytes of a buffer view, and its stride if it has one.
     pub(super) fn view(&self, index: Index<buffer::View>) -> Result<(&[u8], Option<usize>), GltfError> {
         let view = self.get(index, "buffer view")?;
-        self.get(view.buffer, "buffer")?;
-        let start = view.byte_offset.map_or(0, |offset| offset.0);
-        let bytes = slice(self.content(&self.buffers[view.buffer.value()]), start, view.byte_length.0)
-            .ok_or_else(|| GltfError::malformed(format!("buffer view {index} reaches past the end of its buffer")))?;
+        let stored = |buffer: Index<Buffer>, start, length| {
+            self.get(buffer, "buffer")?;
+            slice(self.content(&self.buffers[buffer.value()]), start, length)
+                .ok_or_else(|| GltfError::malformed(format!("buffer view {index} reaches past the end of its buffer")))
+        };
+        let within = |error: GltfError| error.within(format_args!("buffer view {index}"));
+        let bytes = match Compression::of(view).map_err(within)? {
+            Some(packed) => {
+                let stream = stored(packed.buffer, packed.byte_offset, packed.byte_length)?;
+                self.expanded_views.get(index, &packed, stream).map_err(within)?
+            }
+            None => stored(view.buffer, view.byte_offset.map_or(0, |offset| offset.0), view.byte_length.0)?,
+        };
         Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
     }
 

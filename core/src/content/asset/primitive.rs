@@ -1,187 +1,262 @@
-//! Turns one glTF primitive into a plain triangle list.
+//! Turns one glTF primitive into a plain triangle list, in its resting shape.
 
-use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3, Vec4};
-use gltf::json::mesh::{self, Mode, Semantic};
+use std::ops::RangeInclusive;
+
+use glam::{DAffine3, Vec2, Vec3, Vec4};
+use gltf::json::mesh::{self, Mode, MorphTarget, Semantic};
 use gltf::json::validation::Checked;
+use gltf::json::{Accessor, Index};
 
-use super::ModelFile;
 use super::accessor::Elements;
+use super::budget::Budget;
+use super::draco::DracoMesh;
 use super::error::GltfError;
 use super::material::RequiredAttributes;
-use crate::content::geometry::{LONGEST_M, MeshData};
-
-const WHITE: [f32; 4] = [1.0; 4];
-
-/// A primitive that has triangles, with its accessors checked.
-pub(super) struct Primitive<'a> {
-    mode: Mode,
-    indices: Option<Elements<'a>>,
-    positions: Elements<'a>,
-    normals: Option<Elements<'a>>,
-    tangents: Option<Elements<'a>>,
-    uvs: Option<Elements<'a>>,
-    colors: Option<Elements<'a>>,
-}
+use super::placing::{self, VertexTransform, WHITE};
+use super::skin::{self, Influences};
+use super::{ModelFile, tangents};
+use crate::content::geometry::MeshData;
+use crate::limits::MODEL_JOINTS_PER_VERTEX;
 
 /// Whether the primitive is a surface, rather than points or lines.
 pub(super) fn has_faces(primitive: &mesh::Primitive) -> bool {
     matches!(primitive.mode, Checked::Valid(Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan))
 }
 
-impl<'a> Primitive<'a> {
-    /// Checks the primitive's accessors. Returns `None` if it has no triangles.
-    pub fn read(
-        file: &'a ModelFile,
-        primitive: &mesh::Primitive,
-        required: RequiredAttributes,
-    ) -> Result<Option<Self>, GltfError> {
-        let Checked::Valid(mode) = primitive.mode else { return Err(GltfError::malformed("its mode is unknown")) };
-        let accessor = |semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
-        let Some(positions) = accessor(Semantic::Positions).filter(|_| has_faces(primitive)) else { return Ok(None) };
-        let positions = Elements::read(file, positions, 3..=3)?;
-        let attribute = |semantic, widths| {
-            let Some(index) = accessor(semantic) else { return Ok(None) };
-            match Elements::read(file, index, widths)? {
-                elements if elements.count >= positions.count => Ok(Some(elements)),
-                _ => Err(GltfError::malformed(format!("accessor {index} has fewer elements than there are positions"))),
+/// Whether a skin moves the primitive, if its node has one.
+pub(super) fn has_joints(primitive: &mesh::Primitive) -> bool {
+    [Semantic::Joints(0), Semantic::Weights(0)].into_iter().all(|semantic| accessor(primitive, semantic).is_some())
+}
+
+/// How many triangles the primitive's accessors say that it has. Nothing is read, and reading never gives more.
+pub(super) fn declared_triangles(file: &ModelFile, primitive: &mesh::Primitive) -> Result<usize, GltfError> {
+    let Checked::Valid(mode) = primitive.mode else { return Err(GltfError::malformed("its mode is unknown")) };
+    let Some(positions) = accessor(primitive, Semantic::Positions).filter(|_| has_faces(primitive)) else {
+        return Ok(0);
+    };
+    let corners = file.get(primitive.indices.unwrap_or(positions), "accessor")?.count.0;
+    Ok(triangle_count(mode, usize::try_from(corners).unwrap_or(usize::MAX)))
+}
+
+fn triangle_count(mode: Mode, corners: usize) -> usize {
+    if mode == Mode::Triangles { corners / 3 } else { corners.saturating_sub(2) }
+}
+
+fn accessor(primitive: &mesh::Primitive, semantic: Semantic) -> Option<Index<Accessor>> {
+    primitive.attributes.get(&Checked::Valid(semantic)).copied()
+}
+
+/// What gives a primitive its resting shape.
+#[derive(Clone, Copy)]
+pub(super) struct Deformation<'a> {
+    /// The morph targets whose weight is not zero, by number.
+    pub targets: &'a [(usize, f32)],
+    /// The transforms of the skin's joints. With them, the result is in the scene's frame.
+    pub joints: Option<&'a [DAffine3]>,
+}
+
+/// Reads a primitive that declares triangles. Without `required`, only positions and normals are read.
+pub(super) fn read(
+    file: &ModelFile,
+    primitive: &mesh::Primitive,
+    required: Option<RequiredAttributes>,
+    deformation: Deformation,
+    budget: &Budget,
+) -> Result<MeshData, GltfError> {
+    let draco = DracoMesh::of(file, primitive, declared_triangles(file, primitive)?, budget)?;
+    let mut reader = Reader { file, primitive, draco, vertex_count: 0, vertices: Vec::new() };
+    let mut mesh = reader.shape()?;
+    if let Some(required) = required {
+        reader.add_surface(&mut mesh, required)?;
+    }
+    reader.morph(&mut mesh, deformation.targets)?;
+    normalize_directions(&mut mesh);
+    if let Some(joints) = deformation.joints {
+        reader.skin(&mut mesh, joints)?;
+    }
+    placing::check_positions(&mesh.positions)?;
+    placing::fill_missing_normals(&mut mesh, 0, 0);
+    if let Some(set) = required.and_then(|required| required.normal_map_set.map(|set| set != required.uv_set))
+        && mesh.tangents.is_empty()
+    {
+        tangents::generate(&mut mesh, set);
+    }
+    Ok(mesh)
+}
+
+struct Reader<'a> {
+    file: &'a ModelFile,
+    primitive: &'a mesh::Primitive,
+    draco: Option<DracoMesh>,
+    /// How many vertices the primitive has in the file.
+    vertex_count: usize,
+    /// For each vertex of the result, its index in the file. Vertices that no triangle uses are left out.
+    vertices: Vec<u32>,
+}
+
+impl<'a> Reader<'a> {
+    fn attribute(&self, semantic: Semantic, widths: RangeInclusive<usize>) -> Result<Option<Elements<'a>>, GltfError> {
+        let name = semantic.to_string();
+        let Some(index) = accessor(self.primitive, semantic) else { return Ok(None) };
+        let normalized = self.file.get(index, "accessor")?.normalized;
+        let decoded = self.draco.as_ref().map_or(Ok(None), |draco| draco.attribute(&name, normalized))?;
+        match decoded {
+            Some(elements) => elements.checked(widths, self.vertex_count, "positions").map_err(|it| it.within(name)),
+            None => Elements::read_each(self.file, index, widths, self.vertex_count, "positions"),
+        }
+        .map(Some)
+    }
+
+    fn gather<const N: usize>(&self, elements: &Elements) -> Vec<[f32; N]> {
+        self.vertices.iter().map(|&vertex| elements.floats(vertex as usize)).collect()
+    }
+
+    /// The triangles, positions and normals. Missing normals are left zero.
+    fn shape(&mut self) -> Result<MeshData, GltfError> {
+        let Some(positions) = self.attribute(Semantic::Positions, 3..=3)? else { return Ok(MeshData::default()) };
+        self.vertex_count = positions.count;
+        let normals = self.attribute(Semantic::Normals, 3..=3)?;
+        // Without normals glTF asks for flat shading, so no vertex is shared.
+        let indices = self.triangles(normals.is_some())?;
+        Ok(MeshData {
+            positions: self.gather(&positions),
+            normals: normals.map_or_else(|| vec![[0.0; 3]; self.vertices.len()], |normals| self.gather(&normals)),
+            indices,
+            ..MeshData::default()
+        })
+    }
+
+    /// Lists the vertices that the triangles use, in order of first use. Returns the triangles' indices into that list.
+    fn triangles(&mut self, share_vertices: bool) -> Result<Vec<u32>, GltfError> {
+        let (mode, stream) = match (&self.draco, self.primitive.mode) {
+            (None, Checked::Valid(mode)) => {
+                (mode, self.primitive.indices.map(|index| Elements::read_indices(self.file, index)).transpose()?)
             }
+            // Draco decodes to a list, even of what was a strip.
+            (draco, _) => (Mode::Triangles, draco.as_ref().map(DracoMesh::indices)),
         };
-        let normals = attribute(Semantic::Normals, 3..=3)?;
-        let read = Self {
-            mode,
-            indices: primitive.indices.map(|index| Elements::read_indices(file, index)).transpose()?,
-            tangents: if required.tangents && normals.is_some() { attribute(Semantic::Tangents, 4..=4)? } else { None },
-            uvs: attribute(Semantic::TexCoords(required.uv_set), 2..=2)?,
-            colors: attribute(Semantic::Colors(0), 3..=4)?,
-            normals,
-            positions,
-        };
-        Ok((read.triangle_count() > 0).then_some(read))
+        let count = self.vertex_count;
+        let triangles = triangle_count(mode, stream.as_ref().map_or(count, |stream| stream.count));
+        let mut indices = Vec::with_capacity(triangles * 3);
+        // Each entry is one more than the vertex's index in the list, so that zeroed memory means unused.
+        let mut remap = vec![0u32; count];
+        for corner in (0..triangles).flat_map(|triangle| corners(mode, triangle)) {
+            let vertex = stream.as_ref().map_or(corner as u32, |stream| stream.index(corner));
+            let Some(remapped) = remap.get_mut(vertex as usize) else {
+                let cause = format!("a triangle uses vertex {vertex}, but there are only {count}");
+                return Err(GltfError::malformed(cause));
+            };
+            if *remapped == 0 || !share_vertices {
+                self.vertices.push(vertex);
+                *remapped = self.vertices.len() as u32;
+            }
+            indices.push(*remapped - 1);
+        }
+        Ok(indices)
     }
 
-    pub fn triangle_count(&self) -> usize {
-        let corners = self.indices.as_ref().unwrap_or(&self.positions).count;
-        if self.mode == Mode::Triangles { corners / 3 } else { corners.saturating_sub(2) }
-    }
-
-    /// Adds a copy of the triangles to `mesh` for each transform.
-    pub fn append_to(&self, mesh: &mut MeshData, transforms: &[DAffine3]) -> Result<(), GltfError> {
-        let (vertices, indices) = self.used_vertices()?;
-        for transform in transforms {
-            let first_vertex = mesh.positions.len();
-            let first_index = mesh.indices.len();
-            let mirrored = transform.matrix3.determinant() < 0.0;
-            let winding = if mirrored { [0, 2, 1] } else { [0, 1, 2] };
-            let placed = |corners: &[u32]| winding.map(|at| corners[at] + first_vertex as u32);
-            mesh.indices.reserve(indices.len());
-            mesh.indices.extend(indices.chunks_exact(3).flat_map(placed));
-            self.append_vertices(mesh, &vertices, transform, mirrored)?;
-            fill_missing_normals(mesh, first_vertex, first_index);
+    /// Adds the UVs, colours and tangents.
+    fn add_surface(&self, mesh: &mut MeshData, required: RequiredAttributes) -> Result<(), GltfError> {
+        mesh.uvs = self.uvs(required.uv_set)?;
+        if let Some(set) = required.second_uv_set {
+            mesh.second_uvs = self.uvs(set)?;
+        }
+        if let Some(colors) = self.attribute(Semantic::Colors(0), 3..=4)? {
+            let usable =
+                |color: Vec4| if color.is_finite() { color.clamp(Vec4::ZERO, Vec4::ONE).into() } else { WHITE };
+            mesh.colors = self.gather(&colors).into_iter().map(Vec4::from).map(usable).collect();
+        }
+        // glTF ignores tangents that come without normals.
+        if required.normal_map_set.is_some()
+            && accessor(self.primitive, Semantic::Normals).is_some()
+            && let Some(tangents) = self.attribute(Semantic::Tangents, 4..=4)?
+        {
+            mesh.tangents = self.gather(&tangents);
         }
         Ok(())
     }
 
-    /// The vertices that the triangles use, in order of first use, and the triangles' indices into that list.
-    fn used_vertices(&self) -> Result<(Vec<u32>, Vec<u32>), GltfError> {
-        let mut vertices = Vec::new();
-        let mut indices = Vec::with_capacity(self.triangle_count() * 3);
-        // Each entry is one more than the vertex's index in `vertices`, so that zeroed memory means unused.
-        let mut remap = vec![0u32; self.positions.count];
-        for corner in (0..self.triangle_count()).flat_map(|triangle| self.corners(triangle)) {
-            let vertex = self.indices.as_ref().map_or(corner as u32, |indices| indices.index(corner));
-            let Some(remapped) = remap.get_mut(vertex as usize) else {
-                let count = self.positions.count;
-                return Err(GltfError::malformed(format!(
-                    "a triangle uses vertex {vertex}, but there are only {count}"
-                )));
-            };
-            // Without normals glTF asks for flat shading, so no vertex is shared.
-            if *remapped == 0 || self.normals.is_none() {
-                vertices.push(vertex);
-                *remapped = vertices.len() as u32;
-            }
-            indices.push(*remapped - 1);
-        }
-        Ok((vertices, indices))
+    /// A set that the primitive lacks is replaced by its first: exporters name a lightmap's set and then omit it.
+    fn uvs(&self, set: u32) -> Result<Vec<[f32; 2]>, GltfError> {
+        let set = if accessor(self.primitive, Semantic::TexCoords(set)).is_some() { set } else { 0 };
+        let Some(uvs) = self.attribute(Semantic::TexCoords(set), 2..=2)? else {
+            return Ok(vec![[0.0; 2]; self.vertices.len()]);
+        };
+        let usable = |uv| if Vec2::from(uv).is_finite() { uv } else { [0.0; 2] };
+        Ok(self.gather(&uvs).into_iter().map(usable).collect())
     }
 
-    /// The positions of a triangle's corners in the index stream.
-    fn corners(&self, triangle: usize) -> [usize; 3] {
-        match self.mode {
-            Mode::TriangleStrip => [triangle, triangle + 1 + triangle % 2, triangle + 2 - triangle % 2],
-            Mode::TriangleFan => [triangle + 1, triangle + 2, 0],
-            _ => [3 * triangle, 3 * triangle + 1, 3 * triangle + 2],
+    fn morph(&self, mesh: &mut MeshData, weights: &[(usize, f32)]) -> Result<(), GltfError> {
+        let has_normals = accessor(self.primitive, Semantic::Normals).is_some();
+        for &(number, weight) in weights {
+            let Some(target) = self.primitive.targets.as_ref().and_then(|all| all.get(number)) else { break };
+            let MorphTarget { positions, normals, tangents } = *target;
+            self.displace(&mut mesh.positions, positions, weight)
+                .and_then(|()| self.displace(&mut mesh.normals, normals.filter(|_| has_normals), weight))
+                .and_then(|()| self.displace(&mut mesh.tangents, tangents, weight))
+                .map_err(|error| error.within(format_args!("morph target {number}")))?;
         }
+        Ok(())
     }
 
-    /// Transforms these vertices and adds them to `mesh`. Missing normals are left zero, to be filled in afterwards.
-    fn append_vertices(
+    fn displace<const N: usize>(
         &self,
-        mesh: &mut MeshData,
-        vertices: &[u32],
-        transform: &DAffine3,
-        mirrored: bool,
+        values: &mut [[f32; N]],
+        offsets: Option<Index<Accessor>>,
+        weight: f32,
     ) -> Result<(), GltfError> {
-        let first = mesh.positions.len();
-        let total = first + vertices.len();
-        let vertices = || vertices.iter().map(|&vertex| vertex as usize);
-        let vector = |elements: &Elements, vertex| Vec3::from(elements.floats(vertex)).as_dvec3();
-        let handedness = if mirrored { -1.0 } else { 1.0 };
+        let Some(offsets) = offsets.filter(|_| !values.is_empty()) else { return Ok(()) };
+        let offsets = Elements::read_each(self.file, offsets, 3..=4, self.vertex_count, "positions")?;
+        for (value, &vertex) in values.iter_mut().zip(&self.vertices) {
+            for (component, offset) in value.iter_mut().zip(offsets.floats::<3>(vertex as usize)) {
+                *component += weight * offset;
+            }
+        }
+        Ok(())
+    }
 
-        let position = |vertex| transform.transform_point3(vector(&self.positions, vertex)).as_vec3();
-        mesh.positions.extend(vertices().map(|vertex| position(vertex).to_array()));
-        if !mesh.positions[first..].as_flattened().iter().all(|coordinate| coordinate.abs() <= LONGEST_M as f32) {
-            return Err(GltfError::malformed("a vertex's position is not a number, or is absurdly far away"));
+    fn skin(&self, mesh: &mut MeshData, joints: &[DAffine3]) -> Result<(), GltfError> {
+        let mut influences = Vec::new();
+        for set in 0..MODEL_JOINTS_PER_VERTEX / 4 {
+            match (self.attribute(Semantic::Joints(set), 4..=4)?, self.attribute(Semantic::Weights(set), 4..=4)?) {
+                (Some(joints), Some(weights)) => influences.push(Influences { joints, weights }),
+                _ => break,
+            }
         }
-        if let Some(normals) = &self.normals {
-            // Unlike the inverse transpose, the cofactors exist for a node that is scaled flat.
-            let DMat3 { x_axis: x, y_axis: y, z_axis: z } = transform.matrix3;
-            let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * f64::from(handedness);
-            let normal = |vertex| (cofactors * vector(normals, vertex)).normalize_or_zero().as_vec3();
-            mesh.normals.extend(vertices().map(|vertex| normal(vertex).to_array()));
+        let mut is_mirrored = Vec::with_capacity(self.vertices.len());
+        for (at, &vertex) in self.vertices.iter().enumerate() {
+            let transform = VertexTransform::new(skin::blend(joints, &influences, vertex as usize)?);
+            mesh.positions[at] = transform.position(mesh.positions[at]);
+            mesh.normals[at] = transform.normal(mesh.normals[at]);
+            if let Some(tangent) = mesh.tangents.get_mut(at) {
+                *tangent = transform.tangent(*tangent);
+            }
+            is_mirrored.push(transform.mirrors);
         }
-        mesh.normals.resize(total, [0.0; 3]);
-        if let Some(uvs) = &self.uvs {
-            let uv = |vertex| Some(Vec2::from(uvs.floats(vertex))).filter(|uv| uv.is_finite()).unwrap_or_default();
-            mesh.uvs.extend(vertices().map(|vertex| uv(vertex).to_array()));
-        }
-        mesh.uvs.resize(total, [0.0; 2]);
-        if let Some(colors) = &self.colors {
-            mesh.colors.resize(first, WHITE);
-            let color = |vertex| Some(Vec4::from(colors.floats(vertex))).filter(|color| color.is_finite());
-            mesh.colors.extend(
-                vertices().map(|vertex| color(vertex).map_or(WHITE, |color| color.clamp(Vec4::ZERO, Vec4::ONE).into())),
-            );
-        } else if !mesh.colors.is_empty() {
-            mesh.colors.resize(total, WHITE);
-        }
-        // A part has tangents only if every vertex has a usable one.
-        if let Some(tangents) = self.tangents.as_ref().filter(|_| mesh.tangents.len() == first) {
-            mesh.tangents.extend(vertices().map_while(|vertex| {
-                let direction = transform.transform_vector3(vector(tangents, vertex)).try_normalize()?.as_vec3();
-                Some(direction.extend(1f32.copysign(tangents.floats::<4>(vertex)[3]) * handedness).to_array())
-            }));
-        }
-        if mesh.tangents.len() != total {
-            mesh.tangents.clear();
+        for corners in mesh.indices.as_chunks_mut::<3>().0 {
+            if is_mirrored[corners[0] as usize] {
+                corners.swap(1, 2);
+            }
         }
         Ok(())
     }
 }
 
-/// Replaces each zero normal from `first_vertex` on with the face normal of the first triangle that uses the vertex.
-fn fill_missing_normals(mesh: &mut MeshData, first_vertex: usize, first_index: usize) {
-    const MISSING: [f32; 3] = [0.0; 3];
-    if !mesh.normals[first_vertex..].contains(&MISSING) {
-        return;
+/// The positions of a triangle's corners in the index stream.
+fn corners(mode: Mode, triangle: usize) -> [usize; 3] {
+    match mode {
+        Mode::TriangleStrip => [triangle, triangle + 1 + triangle % 2, triangle + 2 - triangle % 2],
+        Mode::TriangleFan => [triangle + 1, triangle + 2, 0],
+        _ => [3 * triangle, 3 * triangle + 1, 3 * triangle + 2],
     }
-    for corners in mesh.indices[first_index..].as_chunks::<3>().0 {
-        let [a, b, c] = corners.map(|vertex| Vec3::from(mesh.positions[vertex as usize]).as_dvec3());
-        let normal = (b - a).cross(c - a).normalize_or(DVec3::Y).as_vec3();
-        for &vertex in corners {
-            if mesh.normals[vertex as usize] == MISSING {
-                mesh.normals[vertex as usize] = normal.into();
-            }
-        }
+}
+
+/// Scales normals and tangents to unit length. An unusable normal becomes zero, and an unusable tangent removes all.
+fn normalize_directions(mesh: &mut MeshData) {
+    let unit = |vector: Vec3| Some(vector.as_dvec3().try_normalize()?.as_vec3());
+    for normal in &mut mesh.normals {
+        *normal = unit(Vec3::from(*normal)).unwrap_or_default().into();
     }
+    let tangent = |&[x, y, z, w]: &[f32; 4]| Some(unit(Vec3::new(x, y, z))?.extend(1f32.copysign(w)).to_array());
+    mesh.tangents = mesh.tangents.iter().map(tangent).collect::<Option<_>>().unwrap_or_default();
 }

@@ -1,110 +1,196 @@
-//! Flattens a model's node tree into one mesh for each material.
+//! Flattens a model's scene, or one of its nodes, into one mesh for each material.
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
-use glam::{DAffine3, DQuat, Mat4, Quat, Vec3};
+use foldhash::HashMap;
+use glam::DAffine3;
 use gltf::json::{Index, Mesh, Node};
 
-use super::error::GltfError;
-use super::primitive::Primitive;
-use super::{ModelFile, ModelPart, material};
+use super::budget::{Budget, SPLIT_IT};
+use super::error::{AssetError, GltfError};
+use super::instances::Instances;
+use super::nodes::{self, Pose};
+use super::primitive::{self, Deformation};
+use super::skin::Skins;
+use super::{ModelFile, ModelPart, material, placing};
 use crate::content::geometry::MeshData;
+use crate::limits::MODEL_MORPH_TARGETS;
 
-/// The most triangles in one model, counting a mesh once for each node that shows it.
-const MAX_TRIANGLES: usize = 50_000_000;
+impl ModelFile {
+    /// The triangles in their resting shape, moved by `transform`: one part for each material in use.
+    ///
+    /// They are those of the default scene. With `node`, an index in the file, they are those of that node's own mesh,
+    /// in the node's frame.
+    pub fn parts_of(&self, node: Option<u32>, transform: DAffine3) -> Result<Vec<ModelPart>, AssetError> {
+        bake(self, node, transform, Detail::Surfaces).map_err(|error| error.in_file(self.path()))
+    }
 
-// Vertex indices, and the counts in the catalog and the cache, are `u32`. Triangles may share no vertices.
-const _: () = assert!(3 * MAX_TRIANGLES <= u32::MAX as usize);
+    /// The same triangles as [`Self::parts_of`], sooner: they have no UVs, colours or tangents.
+    pub fn shapes_of(&self, node: Option<u32>, transform: DAffine3) -> Result<Vec<ModelPart>, AssetError> {
+        bake(self, node, transform, Detail::Shapes).map_err(|error| error.in_file(self.path()))
+    }
+}
 
-/// Each mesh, with the transform of every node that shows it.
-type MeshInstances = BTreeMap<Index<Mesh>, Vec<DAffine3>>;
+#[derive(Clone, Copy, PartialEq)]
+enum Detail {
+    Shapes,
+    Surfaces,
+}
 
-/// Bakes the default scene's node transforms into its vertices, and merges the primitives that share a material.
-pub(super) fn bake(file: &ModelFile) -> Result<Vec<ModelPart>, GltfError> {
-    let instances = mesh_instances(file)?;
-    // Triangles are counted before any are stored, because a small file can instance many primitives many times.
-    let mut count = 0_usize;
-    for_each_primitive(file, &instances, |_, primitive, transforms| {
-        count = count.saturating_add(primitive.triangle_count().saturating_mul(transforms.len()));
-        Ok(())
-    })?;
-    if count == 0 {
+/// A node that shows a mesh.
+struct Placement {
+    node: Index<Node>,
+    /// From the node's frame to that of the result.
+    from_node: DAffine3,
+    /// From the scene's frame to that of the result. A skinned mesh ignores its node's transform, and uses this.
+    from_scene: DAffine3,
+    instances: Instances,
+}
+
+/// The nodes that show each shape, which is then read only once.
+type Placements = BTreeMap<Pose, Vec<Placement>>;
+
+/// The primitives of a mesh that have triangles, by number, and how many triangles they declare together.
+#[derive(Default)]
+struct Faces {
+    primitives: Vec<usize>,
+    triangles: usize,
+}
+
+fn bake(file: &ModelFile, node: Option<u32>, transform: DAffine3, detail: Detail) -> Result<Vec<ModelPart>, GltfError> {
+    let mut baker = Baker {
+        file,
+        detail,
+        skins: Skins::default(),
+        budget: Budget::new(file.limits.decoded_bytes),
+        parts: BTreeMap::new(),
+    };
+    let placements = baker.placements(node.map(Index::new), transform)?;
+    let faces = count_triangles(file, &placements)?;
+    for (pose, placements) in &placements {
+        baker.add(pose, &faces[&pose.mesh].primitives, placements)?;
+    }
+    let parts = baker.parts.into_iter().map(|(material, mesh)| ModelPart { mesh, material });
+    let parts: Vec<_> = parts.filter(|part| part.mesh.triangle_count() > 0).collect();
+    if parts.is_empty() {
         return Err(GltfError::new("its scene has no triangles", "Export a scene with at least one mesh of faces"));
     }
-    if count > MAX_TRIANGLES {
-        let cause = format!("it has {count} triangles, and the limit is {MAX_TRIANGLES}");
-        return Err(GltfError::new(cause, "Split it into several models, and repeat objects in the level instead"));
-    }
-    let mut meshes = BTreeMap::<usize, MeshData>::new();
-    for_each_primitive(file, &instances, |material_index, primitive, transforms| {
-        let two_sided = file.root.materials.get(material_index).is_some_and(|material| material.double_sided);
-        let mesh = meshes.entry(material_index).or_insert_with(|| MeshData { two_sided, ..MeshData::default() });
-        primitive.append_to(mesh, transforms)
-    })?;
-    Ok(meshes.into_iter().map(|(material, mesh)| ModelPart { mesh, material }).collect())
+    Ok(parts)
 }
 
-/// Calls `visit` for each primitive that has triangles, with its material's index and its instances' transforms.
-fn for_each_primitive(
-    file: &ModelFile,
-    instances: &MeshInstances,
-    mut visit: impl FnMut(usize, Primitive, &[DAffine3]) -> Result<(), GltfError>,
-) -> Result<(), GltfError> {
-    for (&index, transforms) in instances {
-        for (number, primitive) in file.get(index, "mesh")?.primitives.iter().enumerate() {
-            let visited = material::index_of(file, primitive.material).and_then(|material_index| {
-                let read = Primitive::read(file, primitive, material::required_attributes(file, material_index))?;
-                read.map_or(Ok(()), |primitive| visit(material_index, primitive, transforms))
-            });
-            visited.map_err(|error| error.within(format_args!("mesh {index}, primitive {number}")))?;
+/// Triangles are counted before any are read, because a small file can show many primitives many times.
+fn count_triangles(file: &ModelFile, placements: &Placements) -> Result<HashMap<Index<Mesh>, Faces>, GltfError> {
+    let mut meshes = HashMap::default();
+    let mut count = 0_usize;
+    for (pose, placements) in placements {
+        if !meshes.contains_key(&pose.mesh) {
+            meshes.insert(pose.mesh, faces_of(file, pose.mesh)?);
+        }
+        for placement in placements {
+            count = count.saturating_add(meshes[&pose.mesh].triangles.saturating_mul(placement.instances.count));
         }
     }
-    Ok(())
-}
-
-/// The mesh instances of the default scene. In a file without nodes, each mesh appears once, at the origin.
-fn mesh_instances(file: &ModelFile) -> Result<MeshInstances, GltfError> {
-    let root = &file.root;
-    if root.nodes.is_empty() {
-        return Ok((0..root.meshes.len() as u32).map(|mesh| (Index::new(mesh), vec![DAffine3::IDENTITY])).collect());
-    }
-    let mut instances = MeshInstances::new();
-    let mut visited = vec![false; root.nodes.len()];
-    let mut pending: Vec<_> = root_nodes(file)?.into_iter().rev().map(|node| (node, DAffine3::IDENTITY)).collect();
-    while let Some((index, parent)) = pending.pop() {
-        let node = file.get(index, "node")?;
-        if visited[index.value()] {
-            return Err(GltfError::malformed(format!("node {index} has two parents, or is its own ancestor")));
+    match file.limits.triangles {
+        limit if count > limit => {
+            Err(GltfError::new(format!("it has {count} triangles, and the limit is {limit}"), SPLIT_IT))
         }
-        visited[index.value()] = true;
-        let transform = parent * local_transform(node);
-        if let Some(mesh) = node.mesh {
-            instances.entry(mesh).or_default().push(transform);
+        _ => Ok(meshes),
+    }
+}
+
+fn faces_of(file: &ModelFile, mesh: Index<Mesh>) -> Result<Faces, GltfError> {
+    let mut faces = Faces::default();
+    for (number, source) in file.get(mesh, "mesh")?.primitives.iter().enumerate() {
+        let triangles = primitive::declared_triangles(file, source).map_err(in_primitive(mesh, number))?;
+        faces.triangles = faces.triangles.saturating_add(triangles);
+        faces.primitives.extend((triangles > 0).then_some(number));
+    }
+    Ok(faces)
+}
+
+fn in_primitive(mesh: Index<Mesh>, number: usize) -> impl Fn(GltfError) -> GltfError + Copy {
+    move |error| error.within(format_args!("mesh {mesh}, primitive {number}"))
+}
+
+fn in_node(node: Index<Node>) -> impl Fn(GltfError) -> GltfError {
+    move |error| error.within(format_args!("node {node}"))
+}
+
+struct Baker<'a> {
+    file: &'a ModelFile,
+    detail: Detail,
+    skins: Skins,
+    budget: Budget,
+    /// By material.
+    parts: BTreeMap<usize, MeshData>,
+}
+
+impl Baker<'_> {
+    fn placements(&mut self, only: Option<Index<Node>>, transform: DAffine3) -> Result<Placements, GltfError> {
+        let file = self.file;
+        let mut placements = Placements::new();
+        let mut place = |index, node: &Node, from_node, from_scene| {
+            let Some(pose) = Pose::of(node) else { return Ok(()) };
+            let instances = Instances::of(file, node).map_err(in_node(index))?;
+            if instances.count > 0 {
+                placements.entry(pose).or_default().push(Placement { node: index, from_node, from_scene, instances });
+            }
+            Ok::<_, GltfError>(())
+        };
+        if let Some(index) = only {
+            let node = file.get(index, "node")?;
+            let to_node = node.skin.map(|_| self.skins.world(file, index)).transpose()?.map(|world| world.inverse());
+            // A node that is scaled flat has no frame to return to.
+            let to_node = to_node.filter(DAffine3::is_finite).unwrap_or(DAffine3::IDENTITY);
+            place(index, node, transform, transform * to_node)?;
+        } else {
+            for visit in nodes::default_scene(file)?.iter().filter(|visit| visit.visible) {
+                place(visit.index, visit.node, transform * visit.world, transform)?;
+            }
         }
-        pending.extend(node.children.iter().flatten().rev().map(|&child| (child, transform)));
+        Ok(placements)
     }
-    Ok(instances)
+
+    /// Reads these primitives of a mesh, and adds a copy for each instance of each placement.
+    fn add(&mut self, pose: &Pose, primitives: &[usize], placements: &[Placement]) -> Result<(), GltfError> {
+        let file = self.file;
+        let mesh = file.get(pose.mesh, "mesh")?;
+        if primitives.is_empty() {
+            return Ok(());
+        }
+        let targets = weighted_targets(pose, mesh)?;
+        let joints = pose.skin.map(|skin| self.skins.joints(file, skin)).transpose()?;
+        for &number in primitives {
+            let source = &mesh.primitives[number];
+            let within = in_primitive(pose.mesh, number);
+            let material = material::index_of(file, source.material).map_err(within)?;
+            let required = (self.detail == Detail::Surfaces).then(|| material::required_attributes(file, material));
+            let joints = joints.filter(|_| primitive::has_joints(source));
+            let deformation = Deformation { targets: &targets, joints };
+            let shape = primitive::read(file, source, required, deformation, &self.budget).map_err(within)?;
+
+            let two_sided = file.root.materials.get(material).is_some_and(|material| material.double_sided);
+            let part = self.parts.entry(material).or_insert_with(|| MeshData { two_sided, ..MeshData::default() });
+            for placement in placements {
+                let frame = if joints.is_some() { placement.from_scene } else { placement.from_node };
+                for instance in placement.instances.transforms(file).map_err(in_node(placement.node))? {
+                    placing::append(part, &shape, frame * instance).map_err(within)?;
+                }
+            }
+        }
+        Ok(())
+    }
 }
 
-/// The default scene's root nodes. In a file without scenes, these are the nodes that have no parent.
-fn root_nodes(file: &ModelFile) -> Result<Vec<Index<Node>>, GltfError> {
-    let root = &file.root;
-    if root.scene.is_some() || !root.scenes.is_empty() {
-        return Ok(file.get(root.scene.unwrap_or(Index::new(0)), "scene")?.nodes.clone());
+/// The morph targets whose weight is not zero, by number. A node's weights replace its mesh's.
+fn weighted_targets(pose: &Pose, mesh: &Mesh) -> Result<Vec<(usize, f32)>, GltfError> {
+    let of_node = pose.weights.as_deref().map(bytemuck::cast_slice::<u32, f32>);
+    let weights = of_node.or(mesh.weights.as_deref()).unwrap_or_default();
+    let targets: Vec<_> = weights.iter().copied().enumerate().filter(|(_, weight)| *weight != 0.0).collect();
+    if targets.len() > MODEL_MORPH_TARGETS {
+        let (mesh, count) = (pose.mesh, targets.len());
+        let cause = format!("mesh {mesh} has {count} morph targets in use, and the limit is {MODEL_MORPH_TARGETS}");
+        return Err(GltfError::new(cause, "Apply its shape keys, and export it again"));
     }
-    let children: HashSet<_> = root.nodes.iter().flat_map(|node| node.children.iter().flatten()).collect();
-    Ok((0..root.nodes.len() as u32).map(Index::new).filter(|node| !children.contains(node)).collect())
-}
-
-fn local_transform(node: &Node) -> DAffine3 {
-    if let Some(matrix) = &node.matrix {
-        return DAffine3::from_mat4(Mat4::from_cols_array(matrix).as_dmat4());
-    }
-    let rotation = node.rotation.map_or(Quat::IDENTITY, |rotation| Quat::from_array(rotation.0)).as_dquat();
-    DAffine3::from_scale_rotation_translation(
-        node.scale.map_or(Vec3::ONE, Vec3::from).as_dvec3(),
-        if rotation.length() > 0.0 { rotation.normalize() } else { DQuat::IDENTITY },
-        node.translation.map_or(Vec3::ZERO, Vec3::from).as_dvec3(),
-    )
+    Ok(targets)
 }

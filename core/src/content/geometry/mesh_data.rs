@@ -11,6 +11,8 @@ pub struct MeshData {
     pub normals: Vec<[f32; 3]>,
     /// One for each vertex.
     pub uvs: Vec<[f32; 2]>,
+    /// One for each vertex, or empty unless a model's material lays its textures by two sets.
+    pub second_uvs: Vec<[f32; 2]>,
     /// Direction and handedness for each vertex, or empty when shading is to derive them from the UVs.
     pub tangents: Vec<[f32; 4]>,
     /// A linear colour and alpha for each vertex, or empty for white.
@@ -43,6 +45,20 @@ impl MeshData {
         self.positions.push(position.as_vec3().into());
         self.normals.push(normal.as_vec3().into());
         self.uvs.push(uv);
+        self.positions.len() as u32 - 1
+    }
+
+    /// Adds a copy of a vertex, with every attribute that the mesh has, and returns its index.
+    pub(crate) fn copy_vertex(&mut self, vertex: usize) -> u32 {
+        fn copy<T: Copy>(values: &mut Vec<T>, vertex: usize) {
+            values.extend(values.get(vertex).copied());
+        }
+        copy(&mut self.positions, vertex);
+        copy(&mut self.normals, vertex);
+        copy(&mut self.uvs, vertex);
+        copy(&mut self.second_uvs, vertex);
+        copy(&mut self.tangents, vertex);
+        copy(&mut self.colors, vertex);
         self.positions.len() as u32 - 1
     }
 

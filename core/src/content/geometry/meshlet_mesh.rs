@@ -95,6 +95,8 @@ impl Meshlet {
 pub struct MeshletMesh {
     /// The vertices, which all LOD levels share.
     pub vertices: Vec<Vertex>,
+    /// One for each vertex, or empty. Few meshes have them, so they are not part of a [`Vertex`].
+    pub second_uvs: Vec<[f32; 2]>,
     /// The triangles, in meshlet order.
     pub triangles: Vec<[u32; 3]>,
     /// The meshlets, sorted by LOD level with the leaves first. Empty for a mesh that is always drawn whole.
@@ -121,6 +123,7 @@ impl MeshletMesh {
         let bounds = mesh.bounds();
         Self {
             vertices: (0..mesh.positions.len()).map(vertex).collect(),
+            second_uvs: mesh.second_uvs.clone(),
             triangles: mesh.indices.as_chunks().0.to_vec(),
             meshlets: Vec::new(),
             bounds_min: bounds.min,
