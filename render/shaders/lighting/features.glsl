@@ -22,4 +22,4 @@ layout(constant_id = 6) const bool SPOTS = false;
 layout(constant_id = 7) const bool LAMP_SHADOWS = false;
 layout(constant_id = 8) const bool PROBES = false;
 layout(constant_id = 9) const bool BY_THE_METRE = false;
-// 10 and 11 are in sky/uniforms.glsl.
+// 10 and 11 are in sky/uniforms.glsl, 12 to 16 in indirect/features.glsl, and 17 in textures/layer_weights.glsl.

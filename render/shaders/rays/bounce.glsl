@@ -1,6 +1,7 @@
 // The surface at a hit, in as little detail as bounced light needs: flat, and with blurred textures.
 #include "rays/trace.glsl"
 #include "lighting/features.glsl"
+#include "textures/layer_weights.glsl"
 
 // Textures are read at the mip that has this many texels across.
 const float BOUNCE_TEXELS = 32.0;
@@ -60,6 +61,7 @@ Bounce bounce_at(vec3 start, vec3 direction, Hit hit) {
     float clear = clearance(position, origin);
     position += normal * clear - direction * min(clear, 0.5 * hit.distance);
 
+    if (is_layered(instance.material)) instance.material = random_layer_material(instance.material, local);
     vec4 emissive = material_row(instance.material, ROW_EMISSIVE);
     vec4 factors = material_row(instance.material, ROW_FACTORS);
     uint flags = uint(emissive.w);
@@ -67,7 +69,8 @@ Bounce bounce_at(vec3 start, vec3 direction, Hit hit) {
                            factors.x, factors.y, instance.entity_slot, has_flag(instance, RECEIVES_SHADOWS));
     if (VERTEX_COLORS && (flags & FLAG_VERTEX_COLORS) != 0u) bounce.base_color *= vertex_color.rgb;
     if (POOLS != 0u) {
-        apply_maps(bounce, flags, int(factors.w), has_triangle && (flags & (FLAG_IN_WORLD | FLAG_IN_OBJECT)) == 0u, uv);
+        bool has_uv = has_triangle && (flags & (FLAG_IN_WORLD | FLAG_IN_OBJECT | FLAG_LAYER)) == 0u;
+        apply_maps(bounce, flags, int(factors.w), has_uv, uv);
     }
     if ((flags & FLAG_UNLIT) != 0u) {
         bounce.emissive = bounce.base_color;

@@ -1,5 +1,7 @@
 // A material's values at one point of a surface.
+#include "scene/loops.glsl"
 #include "scene/surface.glsl"
+#include "textures/layers.glsl"
 #include "textures/maps.glsl"
 #include "textures/projection.glsl"
 
@@ -25,7 +27,7 @@ vec3 mapped_normal(SurfacePoint p, Map map, vec3 texel) {
     return normalize(p.tangent.xyz * lean.x + up_the_image * lean.y + p.normal * max(bump.z, 0.01));
 }
 
-MaterialPoint material_at(SurfacePoint p, uint pools, bool vertex_colors, bool by_the_metre) {
+MaterialPoint single_material_at(SurfacePoint p, uint pools, bool vertex_colors, bool by_the_metre) {
     vec4 color = material_row(p.material, ROW_BASE_COLOR);
     vec4 emissive = material_row(p.material, ROW_EMISSIVE);
     vec4 factors = material_row(p.material, ROW_FACTORS);
@@ -60,4 +62,38 @@ MaterialPoint material_at(SurfacePoint p, uint pools, bool vertex_colors, bool b
     return MaterialPoint(max(color.rgb, 0.0), clamp(color.a, 0.0, 1.0), emissive.rgb, normal,
                          clamp(factors.x, 0.0, 1.0), clamp(factors.y, 0.045, 1.0), occlusion,
                          (flags & FLAG_UNLIT) != 0u, (flags & FLAG_GLASS) != 0u);
+}
+
+// On a terrain with layers this blends their coats. Any other surface takes one turn of the same loop, so that a
+// software device, which skips no branch, does not sample twice.
+MaterialPoint material_at(SurfacePoint p, uint pools, bool vertex_colors, bool by_the_metre) {
+    if (!TERRAIN_LAYERS) return single_material_at(p, pools, vertex_colors, by_the_metre);
+    bool has_layers = is_layered(p.material);
+    Coats coats;
+    coats.left = 0u;
+    if (has_layers) coats = coats_at(p);
+    MaterialPoint sum = MaterialPoint(vec3(0.0), 0.0, vec3(0.0), vec3(0.0), 0.0, 0.0, 0.0, false, false);
+    float total = 0.0;
+    divergent_do {
+        SurfacePoint coated = p;
+        Coat coat = Coat(1.0, 1.0);
+        if (has_layers) coat = next_coat(coats, coated);
+        MaterialPoint one = single_material_at(coated, pools, vertex_colors, by_the_metre);
+        float weight = has_layers ? coat.weight * relief_gain(coated.material, one.base_color, pools) : 1.0;
+        sum.base_color += one.base_color * coat.tone * weight;
+        sum.emissive += one.emissive * weight;
+        sum.normal += one.normal * weight;
+        sum.metallic += one.metallic * weight;
+        sum.roughness += one.roughness * weight;
+        sum.occlusion += one.occlusion * weight;
+        sum.alpha = one.alpha;
+        sum.unlit = one.unlit;
+        sum.glass = one.glass && !has_layers;
+        total += weight;
+    } while (coats.left != 0u);
+    float scale = 1.0 / max(total, 1e-20);
+    // A terrain's vertex colours darken the hollows of its relief.
+    vec3 color = has_layers ? min(sum.base_color * scale, 1.0) * p.color.rgb : sum.base_color;
+    return MaterialPoint(color, sum.alpha, sum.emissive * scale, unit_or(sum.normal, p.normal), sum.metallic * scale,
+                         sum.roughness * scale, sum.occlusion * scale, sum.unlit, sum.glass);
 }

@@ -62,6 +62,7 @@ pub(super) struct Features {
     pub lamp_shadows: bool,
     pub probes: bool,
     pub by_the_metre: bool,
+    pub terrain_layers: bool,
     pub sky: SkyFeatures,
     pub traced: TracedFeatures,
 }
@@ -103,6 +104,6 @@ impl Features {
             self.by_the_metre.into(),
         ];
         let traced = if lit { self.traced } else { TracedFeatures::default() }.constants();
-        [&shading[..], &sky, &traced].concat()
+        [&shading[..], &sky, &traced, &[self.terrain_layers.into(), 0]].concat()
     }
 }

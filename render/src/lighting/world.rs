@@ -136,6 +136,7 @@ impl WorldLighting {
             lamp_shadows: self.shadows.has_lamp_maps(),
             probes: self.probes.has_any(),
             by_the_metre: self.materials.has_projections(),
+            terrain_layers: self.materials.has_layers(),
             sky: self.sky.features(),
             traced: frame.scene.rays().map_or_else(TracedFeatures::default, |rays| {
                 let totals = frame.scene.totals();

@@ -16,7 +16,9 @@ mod instance;
 mod mesh;
 mod rays;
 
-use bytemuck::Zeroable;
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
 use jarvig_core::internal::geometry::MeshletMesh;
 
@@ -150,6 +152,21 @@ impl GpuScene {
         if let Some(rays) = &mut self.rays {
             rays.remove_mesh(mesh.address);
         }
+    }
+
+    /// Room in the meshes' buffer for other data that shaders read.
+    pub fn allocate_texels(&mut self, rec: &mut Recorder, count: u32) -> Result<Range<u32>> {
+        self.arena.allocate(rec, count)
+    }
+
+    /// Writes part of an array that starts at the texel `address`, from its element `first`.
+    pub fn write_texels<T: Pod>(&self, rec: &mut Recorder, address: u32, first: usize, values: &[T]) {
+        let offset = u64::from(address) * arena::TEXEL_BYTES + (first * size_of::<T>()) as u64;
+        rec.write(self.arena.texels.buffer(), offset, values);
+    }
+
+    pub fn free_texels(&mut self, texels: Range<u32>) {
+        self.arena.free(texels);
     }
 
     pub fn add_instance(&mut self, desc: &InstanceDesc) -> InstanceHandle {

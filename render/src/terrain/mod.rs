@@ -7,6 +7,8 @@
 //! Relief is the procedural displacement that the Terrain component calls Einstein detail. Chunks without it are built
 //! in the frame. Chunks with it are built in the background from a [`ReliefRequest`], and uploaded in later frames.
 //!
+//! Material layers do not touch the chunks. Their `weights` lie beside the meshes, and shading reads them.
+//!
 //! Chunks are ordinary instances of the GPU scene, so this module draws nothing. It never edits a terrain.
 
 mod budget;
@@ -14,8 +16,10 @@ mod capped_lod;
 pub(crate) mod chunks;
 mod relief_task;
 mod resident;
+mod surface;
 mod tree;
 mod uploader;
+mod weights;
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};

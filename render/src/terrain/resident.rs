@@ -1,17 +1,17 @@
 //! One terrain on the GPU, kept up to date with its component and the viewer.
 
-use jarvig_core::component::{Material, Terrain};
+use jarvig_core::component::Terrain;
 use jarvig_core::internal::snapshot::Placed;
 use jarvig_core::internal::terrain::Grid;
 
 use super::capped_lod::CappedLodSelector;
 use super::chunks::{ChunkLayout, ChunkSpec, MetricsCache, Relief, Viewer};
 use super::relief_task::{BuiltChunk, ReliefRequest, Revision};
+use super::surface::TerrainSurface;
 use super::tree::{Backlog, Chunk, TreeWalk};
 use super::uploader::TerrainPlacement;
 use super::{UploadBudget, UploadContext};
 use crate::error::Result;
-use crate::textures::Curvature;
 
 /// Relief is not requested until a terrain has gone unedited for this many frames. During a brush stroke it would be
 /// out of date before it arrived.
@@ -21,6 +21,7 @@ pub(super) struct ResidentTerrain {
     terrain: Terrain,
     pub revision: Revision,
     placement: TerrainPlacement,
+    surface: TerrainSurface,
     metrics_cache: MetricsCache,
     root: Chunk,
     is_new: bool,
@@ -35,7 +36,8 @@ pub(super) struct ResidentTerrain {
 
 impl ResidentTerrain {
     pub fn new(context: &mut UploadContext, placed: &Placed<Terrain>) -> Result<Self> {
-        let material = context.materials.acquire(&material_of(placed.value), None, Curvature::Any);
+        let surface = TerrainSurface::new(context, placed.value)?;
+        let material = surface.material;
         let placement = TerrainPlacement { slot: placed.slot, pose: placed.pose, scale: placed.scale, material };
         let terrain = placed.value.clone();
         let mut metrics_cache = MetricsCache::default();
@@ -44,6 +46,7 @@ impl ResidentTerrain {
             terrain,
             revision: Revision::fresh(placed.slot),
             placement,
+            surface,
             metrics_cache,
             root,
             is_new: true,
@@ -56,7 +59,7 @@ impl ResidentTerrain {
 
     pub fn remove(self, context: &mut UploadContext) {
         self.root.remove(&mut context.uploader(self.placement));
-        context.materials.release(self.placement.material.index);
+        self.surface.remove(context);
     }
 
     /// Applies any edits to the component or to its entity's transform.
@@ -68,10 +71,8 @@ impl ResidentTerrain {
         }
         let old = std::mem::replace(&mut self.terrain, new.clone());
         self.walked_for = None;
-        if material_of(new) != material_of(&old) {
-            placement.material = context.materials.acquire(&material_of(new), None, Curvature::Any);
-            context.materials.release(self.placement.material.index);
-        }
+        self.surface.sync(context, &old, new)?;
+        placement.material = self.surface.material;
         if self.placement != placement {
             self.placement = placement;
             self.root.update_placement(&mut context.uploader(placement));
@@ -152,18 +153,4 @@ impl ResidentTerrain {
     pub fn chunks(&self, with_relief: bool) -> usize {
         self.root.count(with_relief)
     }
-}
-
-fn material_of(terrain: &Terrain) -> Material {
-    let mut material = Material::default();
-    // The format accepts any name, and only some are materials.
-    if Material::BUILTIN_NAMES.contains(&terrain.material.as_str()) {
-        material.name.clone_from(&terrain.material);
-    }
-    if !terrain.debug {
-        material.base_color = terrain.base_color;
-    }
-    material.metallic = terrain.metallic;
-    material.roughness = terrain.roughness;
-    material
 }

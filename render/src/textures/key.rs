@@ -5,6 +5,7 @@ use jarvig_core::internal::asset::ModelMaterial;
 use jarvig_core::internal::texture::GreenChannel;
 
 use super::grid::GRID_SQUARES;
+use super::layers::LayeredMaterial;
 use super::projection::{Curvature, Projection};
 use super::source::{Checker, ModelRef};
 
@@ -21,6 +22,7 @@ pub(super) enum MaterialOrigin {
     Checker(Checker),
     Set(String, GreenChannel),
     Model(ModelRef, usize),
+    Layered(Box<LayeredMaterial>),
 }
 
 /// Everything that affects how a material looks. Floats are stored as bits, so that it can be hashed.
@@ -75,6 +77,20 @@ impl MaterialKey {
             emissive: [r, g, b].map(f32::to_bits),
             factors: [metallic, material.roughness, uv_scale, material.normal_scale].map(f32::to_bits),
         }
+    }
+
+    /// One of a terrain's layers. Only a texture set is varied, since a grid or a checker is for measuring.
+    pub fn of_layer(material: &Material) -> Self {
+        let key = Self::new(&material.clone().by_the_metre(), None, Curvature::Any);
+        let projection = key.projection.map(|projection| projection.for_layer(key.set_name().is_some()));
+        Self { projection, vertex_colors: false, ..key }
+    }
+
+    /// A terrain with layers. Its own roughness only tells the mirror passes whether to look at them.
+    pub fn layered(layers: LayeredMaterial, may_be_smooth: bool) -> Self {
+        let mut material = Material::default();
+        material.roughness = if may_be_smooth { 0.0 } else { 1.0 };
+        Self { origin: MaterialOrigin::Layered(Box::new(layers)), ..Self::new(&material, None, Curvature::Any) }
     }
 
     /// Whether it has no textures.

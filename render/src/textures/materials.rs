@@ -13,7 +13,8 @@ use jarvig_core::internal::asset::{AlphaMode, ModelMaterial, ModelMaterials};
 use vulkano::format::Format;
 
 use super::cache::TextureCache;
-use super::key::MaterialKey;
+use super::key::{MaterialKey, MaterialOrigin};
+use super::layers::{LayeredMaterial, WeightMip};
 use super::projection::Curvature;
 use super::resolved::ResolvedMaterial;
 use super::sets::TextureSetCache;
@@ -45,7 +46,7 @@ pub(crate) struct MaterialHandle {
 /// What [`Materials::update`] found changed.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct MaterialChanges {
-    /// A material was added or removed, or a texture arrived.
+    /// A material was added or removed, a texture arrived, or a terrain's layers moved.
     pub any: bool,
     /// The emission of some instance changed.
     pub emission: bool,
@@ -70,6 +71,9 @@ pub(crate) struct Materials {
     /// The entries that may have texture maps.
     textured: BTreeMap<u32, ResolvedMaterial>,
     has_projections: bool,
+    has_layers: bool,
+    /// Whether a terrain's weights changed since the last update.
+    is_repainted: bool,
     /// How many users the entries have that may be smooth.
     smooth_users: u64,
     sets: TextureSetCache,
@@ -100,6 +104,8 @@ impl Materials {
             last_emission_hash: 0,
             textured: BTreeMap::new(),
             has_projections: false,
+            has_layers: false,
+            is_repainted: false,
             smooth_users: 0,
             sets: TextureSetCache::default(),
             stale: HashSet::default(),
@@ -145,9 +151,38 @@ impl Materials {
             None if material.is_glass() => Alpha::Blend,
             Some(AlphaMode::Opaque) | None => Alpha::Opaque,
         };
+        let emission = key.emission() + if set.glows { 1.0 } else { 0.0 };
+        MaterialHandle { alpha, emission, is_glass: material.is_glass(), ..self.acquire_opaque(key) }
+    }
+
+    /// The material of one of a terrain's layers, for [`Self::acquire_layered`]. It needs one [`Self::release`].
+    pub fn acquire_layer(&mut self, material: &Material) -> MaterialHandle {
+        self.acquire_opaque(MaterialKey::of_layer(material))
+    }
+
+    /// The material that blends one or more layers by their weights. It needs one [`Self::release`].
+    pub fn acquire_layered(
+        &mut self,
+        layers: &[MaterialHandle],
+        mips: Vec<WeightMip>,
+        spacing_m: f32,
+    ) -> MaterialHandle {
+        let materials: Vec<_> = layers.iter().map(|layer| layer.index).collect();
+        let may_be_smooth =
+            materials.iter().flat_map(|&index| &self.entries[index as usize]).any(|entry| entry.key.may_be_smooth());
+        let layered = LayeredMaterial { materials, mips, spacing_m: spacing_m.to_bits() };
+        self.acquire_opaque(MaterialKey::layered(layered, may_be_smooth))
+    }
+
+    /// Makes the next update report a change, since a terrain's weights have been written.
+    pub fn note_repaint(&mut self) {
+        self.is_repainted = true;
+    }
+
+    fn acquire_opaque(&mut self, key: MaterialKey) -> MaterialHandle {
         self.emission_hash = self.emission_hash.wrapping_add(hash_emission(&key));
         self.smooth_users += u64::from(key.may_be_smooth());
-        let emission = key.emission() + if set.glows { 1.0 } else { 0.0 };
+        let emission = key.emission();
         let index = self.indices.get(&key).copied().unwrap_or_else(|| {
             let index = self.vacant.pop().unwrap_or(self.entries.len() as u32);
             self.entries.resize_with(self.entries.len().max(index as usize + 1), || None);
@@ -156,7 +191,7 @@ impl Materials {
             index
         });
         self.entries[index as usize].get_or_insert(Entry { key, users: 0 }).users += 1;
-        MaterialHandle { index, alpha, emission, is_glass: material.is_glass() }
+        MaterialHandle { index, alpha: Alpha::Opaque, emission, is_glass: false }
     }
 
     /// An entry without users stays until the next update, so an instance that is replaced keeps its textures.
@@ -193,8 +228,9 @@ impl Materials {
             }
         }
         if maps_changed {
-            self.has_projections = self.textured.values().any(|resolved| resolved.projection.is_some());
+            self.has_projections = self.textured.values().flat_map(|it| it.projection).any(|it| !it.is_for_layer());
             let entries = self.textured.keys().filter_map(|&index| self.entries[index as usize].as_ref());
+            self.has_layers = entries.clone().any(|entry| matches!(entry.key.origin, MaterialOrigin::Layered(_)));
             self.sets.keep_only(&entries.filter_map(|entry| entry.key.set_name()).collect());
             self.cache.keep_only(self.textured.values().flat_map(ResolvedMaterial::sources));
         }
@@ -204,7 +240,8 @@ impl Materials {
         let emission = self.emission_hash != self.last_emission_hash;
         self.last_emission_hash = self.emission_hash;
         let masks = arrived && self.textured.values().any(ResolvedMaterial::is_alpha_tested);
-        Ok(MaterialChanges { any: entries_changed || arrived, emission, masks })
+        let is_repainted = std::mem::take(&mut self.is_repainted);
+        Ok(MaterialChanges { any: entries_changed || arrived || is_repainted, emission, masks })
     }
 
     fn upload(&mut self, rec: &mut Recorder, mut changed: Vec<u32>, mut maps_changed: bool) -> Result<()> {
@@ -251,6 +288,11 @@ impl Materials {
     /// Whether any textures are laid by the metre.
     pub fn has_projections(&self) -> bool {
         self.has_projections
+    }
+
+    /// Whether any terrain is drawn with material layers.
+    pub fn has_layers(&self) -> bool {
+        self.has_layers
     }
 
     /// Whether any surface may be smooth enough for a mirror ray.

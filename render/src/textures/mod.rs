@@ -10,6 +10,7 @@
 mod cache;
 mod grid;
 mod key;
+mod layers;
 mod materials;
 mod pools;
 mod projection;
@@ -17,5 +18,6 @@ mod resolved;
 mod sets;
 mod source;
 
+pub(crate) use self::layers::WeightMip;
 pub(crate) use self::materials::{Alpha, MaterialHandle, Materials};
 pub(crate) use self::projection::Curvature;

@@ -7,6 +7,8 @@ const FLAG_IN_WORLD: u32 = 128;
 const FLAG_IN_OBJECT: u32 = 256;
 const FLAG_ROUND: u32 = 512;
 const FLAG_CONE: u32 = 1024;
+const FLAG_LAYER: u32 = 1 << 17;
+const FLAG_VARIED: u32 = 1 << 18;
 
 /// What a mesh's curved parts are, so that a texture can be wrapped round them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -61,6 +63,15 @@ impl Projection {
             offset_m: material.offset_m.map(f32::to_bits),
             turn_deg: material.turn_deg.to_bits(),
         })
+    }
+
+    /// The same tiles on a terrain's layer, which layers.glsl projects. `is_varied` hides their repeats.
+    pub fn for_layer(self, is_varied: bool) -> Self {
+        Self { flags: FLAG_LAYER | if is_varied { FLAG_VARIED } else { 0 }, ..self }
+    }
+
+    pub fn is_for_layer(&self) -> bool {
+        self.flags & FLAG_LAYER != 0
     }
 
     /// The gradients of U and V over metres to the right and up; then the offset in UVs, and the length to the right

@@ -6,6 +6,7 @@ use jarvig_core::internal::texture::{Encoding, GreenChannel, ImageUse, Resamplin
 
 use super::cache::TextureCache;
 use super::key::{MaterialKey, MaterialOrigin, PLACEHOLDER_GREY};
+use super::layers::FLAG_LAYERED;
 use super::projection::Projection;
 use super::sets::TextureSetCache;
 use super::source::{DEFAULT_ROUGHNESS, ModelRef, SET_CUTOFF, TextureSource};
@@ -89,6 +90,8 @@ pub(super) struct ResolvedMaterial {
     flags: u32,
     pub projection: Option<Projection>,
     maps: Vec<TextureMap>,
+    /// A layered terrain has these in place of maps.
+    layer_rows: Vec<Vec4>,
 }
 
 impl ResolvedMaterial {
@@ -103,6 +106,7 @@ impl ResolvedMaterial {
             flags: if key.vertex_colors { FLAG_VERTEX_COLORS } else { 0 },
             projection: key.projection,
             maps: Vec::new(),
+            layer_rows: Vec::new(),
         };
         match &key.origin {
             MaterialOrigin::Plain => {}
@@ -124,6 +128,10 @@ impl ResolvedMaterial {
             },
             MaterialOrigin::Model(model, index) => {
                 resolved.add_model(model, &model.0.materials[*index], uv_scale, normal_scale)
+            }
+            MaterialOrigin::Layered(layers) => {
+                resolved.flags |= FLAG_LAYERED;
+                resolved.layer_rows = layers.rows();
             }
         }
         resolved
@@ -206,7 +214,7 @@ impl ResolvedMaterial {
 
     /// The most rows that [`Self::rows`] appends.
     pub fn map_row_count(&self) -> usize {
-        3 * self.maps.len() + if self.projection.is_some() { Projection::ROWS } else { 0 }
+        3 * self.maps.len() + self.layer_rows.len() + if self.projection.is_some() { Projection::ROWS } else { 0 }
     }
 
     /// The material's own rows. The rows of its maps are appended to `map_rows`, which start at row `first_map_row`.
@@ -217,6 +225,7 @@ impl ResolvedMaterial {
             flags |= projection.flags;
         }
         let own_maps = (first_map_row + map_rows.len()) as f32;
+        map_rows.extend(&self.layer_rows);
         for map in &self.maps {
             if let Some(placed) = cache.placed(&map.source) {
                 let [u, v] = map.wrap.map(|wrap| match wrap {

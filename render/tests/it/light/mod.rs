@@ -11,4 +11,5 @@ pub mod models;
 mod probes;
 mod samples;
 mod shadows;
+mod terrain_layers;
 mod texture_sets;
