@@ -12,7 +12,7 @@ pub mod arrange {
         BlockDrag, BlockHandle, HalfSpace, bounds_around, drop_to_floor, enclosed, framing_distance, hollow,
         material_of, resting_height, resting_height_of_all, set_material, set_mesh,
     };
-    pub use crate::authoring::arrange::{apply_material, face_under, paint_face, set_face_field, set_face_material};
+    pub use crate::authoring::arrange::{apply_material, face_id_under, face_outline, face_under, paint_face, set_face_field, set_face_material};
 }
 
 pub mod asset {
@@ -92,7 +92,7 @@ pub mod game_types {
 
 pub mod geometry {
     pub use crate::content::geometry::{
-        Bounds, LONGEST_M, MeshData, Meshlet, MeshletMesh, Vertex, bounds, build, idle_cutter, stand_in,
+        Bounds, LONGEST_M, MeshData, Meshlet, MeshletMesh, Vertex, bounds, build, build_by_slot, idle_cutter, stand_in,
     };
     pub use crate::world::raycast::{UnreadModel, local_bounds};
 }

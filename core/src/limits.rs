@@ -18,6 +18,12 @@ pub const MODEL_JOINTS_PER_VERTEX: u32 = 32;
 pub const SPHERE_DIVISIONS: u32 = 1024;
 /// The most materials that a block can have beside its main one.
 pub const BLOCK_MATERIALS: usize = 15;
+/// The most corners that the faces of a block's `body` have together. With more, a box stands in for it.
+pub const BODY_CORNERS: usize = 200_000;
+/// The most corners of one face of a block's `body`.
+pub const BODY_FACE_CORNERS: usize = 4096;
+/// The most tests that dividing a `body` into triangles and checking them may take, for each corner of its faces.
+pub const BODY_WORK_PER_CORNER: usize = 500;
 /// The smallest that one copy of a texture can be, in metres, when it is laid by the metre.
 pub const MIN_TILE_M: f64 = 0.001;
 /// The largest that one copy of a texture can be, and the furthest that it can be slid, in metres.

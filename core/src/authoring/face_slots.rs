@@ -4,11 +4,8 @@
 //! that we do not understand refers to it.
 
 use crate::format::json::Json;
-use crate::level::component::{Face, FaceMaterial};
+use crate::level::component::{FaceId, FaceMaterial};
 use crate::limits::BLOCK_MATERIALS;
-
-/// The unknown key in which the original engine keeps named groups of faces. Each group has a `slot`.
-pub(super) const SURFACE_GROUPS: &str = "surface_groups";
 
 /// Every slot is in use.
 #[derive(Clone, Copy, Debug)]
@@ -24,24 +21,24 @@ pub(super) struct FaceSlots<M> {
     pub pinned_entries: usize,
 }
 
-/// The slots that the groups in this value of [`SURFACE_GROUPS`] use.
+/// The slots that the groups in this value of `surface_groups` use. They are the original engine's.
 pub(super) fn slots_of_groups(groups: Option<&Json>) -> Vec<u32> {
     let groups = groups.map(Json::items).unwrap_or_default();
     groups.iter().filter_map(|group| group.get("slot")?.number()).collect()
 }
 
 impl<M: PartialEq> FaceSlots<M> {
-    pub fn entry(&self, face: Face) -> Option<&FaceMaterial> {
-        self.entries.iter().find(|entry| entry.face == face.id())
+    pub fn entry(&self, face: FaceId) -> Option<&FaceMaterial> {
+        self.entries.iter().find(|entry| entry.face == face.0)
     }
 
     /// The face's own material.
-    pub fn material(&self, face: Face) -> Option<&M> {
+    pub fn material(&self, face: FaceId) -> Option<&M> {
         self.materials.get(self.entry(face)?.index()?)
     }
 
     /// Gives the face its own material or, with `None`, the block's. After an error the slots must be discarded.
-    pub fn paint(&mut self, face: Face, material: Option<M>) -> Result<(), NoFreeSlot> {
+    pub fn paint(&mut self, face: FaceId, material: Option<M>) -> Result<(), NoFreeSlot> {
         if self.material(face) == material.as_ref() {
             return Ok(());
         }
@@ -51,15 +48,15 @@ impl<M: PartialEq> FaceSlots<M> {
             Some(material) => {
                 let slot = self.slot_for(material)?;
                 if self.entry(face).is_none() {
-                    let later = self.entries.iter().position(|entry| entry.face > face.id());
+                    let later = self.entries.iter().position(|entry| entry.face > face.0);
                     let place = later.unwrap_or(self.entries.len()).max(self.pinned_entries);
-                    self.entries.insert(place, FaceMaterial::new(face, slot));
+                    self.entries.insert(place, FaceMaterial { face: face.0, slot, provenance: Vec::new() });
                 }
                 self.point_at(face, slot);
             }
             None => {
                 let unpinned = self.entries.split_off(self.pinned_entries);
-                self.entries.extend(unpinned.into_iter().filter(|entry| entry.face != face.id()));
+                self.entries.extend(unpinned.into_iter().filter(|entry| entry.face != face.0));
             }
         }
         self.free_unused();
@@ -74,8 +71,8 @@ impl<M: PartialEq> FaceSlots<M> {
         self.pinned_slots.contains(&slot) || self.entries.iter().any(|entry| entry.slot == slot)
     }
 
-    fn point_at(&mut self, face: Face, slot: u32) {
-        for entry in self.entries.iter_mut().filter(|entry| entry.face == face.id()) {
+    fn point_at(&mut self, face: FaceId, slot: u32) {
+        for entry in self.entries.iter_mut().filter(|entry| entry.face == face.0) {
             entry.slot = slot;
         }
     }

@@ -37,7 +37,7 @@ pub(crate) struct PreparedMesh {
 
 pub(crate) struct PreparedPart {
     pub mesh: MeshletMesh,
-    /// An index into the model's materials.
+    /// An index into the model's materials, or a slot of the block whose body this is.
     pub material: Option<usize>,
 }
 
@@ -49,6 +49,16 @@ impl PreparedMesh {
     /// With no meshlets or LODs.
     fn whole(mesh: &MeshData) -> Arc<Self> {
         Self::packed(mesh, MeshletMesh::whole)
+    }
+
+    /// A block's body. Small parts are drawn whole, so that no LOD opens a crack between two of them.
+    fn of_slots(parts: Vec<(usize, MeshData)>) -> Arc<Self> {
+        let part = |(slot, mesh): (usize, MeshData)| {
+            let is_small = mesh.triangle_count() <= WHOLE_CUT_TRIANGLES;
+            let mesh = if is_small { MeshletMesh::whole(&mesh) } else { hierarchy::build(&mesh, |_| {}) };
+            PreparedPart { mesh, material: Some(slot) }
+        };
+        Arc::new(Self { parts: parts.into_iter().map(part).collect(), model_materials: None })
     }
 
     fn packed(mesh: &MeshData, pack: fn(&MeshData) -> MeshletMesh) -> Arc<Self> {
@@ -79,6 +89,9 @@ impl MeshLibrary {
 
     /// Builds or loads the mesh, which may take long. A model that cannot be read gives a warning and a placeholder.
     pub fn prepare(&self, source: &MeshSource) -> Arc<PreparedMesh> {
+        if let Some(parts) = geometry::build_by_slot(source) {
+            return PreparedMesh::of_slots(parts);
+        }
         if let Some(mesh) = geometry::build(source) {
             let is_small_cut = matches!(source, MeshSource::Cut(_)) && mesh.triangle_count() <= WHOLE_CUT_TRIANGLES;
             return if is_small_cut { PreparedMesh::whole(&mesh) } else { PreparedMesh::plain(&mesh) };

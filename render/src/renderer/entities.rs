@@ -5,7 +5,7 @@ use jarvig_core::internal::scene::Slot;
 use jarvig_core::internal::snapshot::MeshSource;
 
 use super::meshes::WorldMeshes;
-use super::surfaces::surfaces;
+use super::surfaces::{slot_material, surfaces};
 use crate::scene::{GpuScene, InstanceDesc, InstanceHandle};
 use crate::textures::{Curvature, Materials};
 
@@ -88,6 +88,7 @@ fn describe(
         let parts = surfaces(instance.material, instance.block, is_cut)
             .flat_map(|surface| resident.parts.iter().map(move |&part| (surface, part)));
         for ((material, faces), (mesh, part_material)) in parts {
+            let material = slot_material(instance.block, part_material).unwrap_or(material);
             let part = resident.model_materials.as_ref().map(|model_materials| (model_materials, part_material));
             let desc = InstanceDesc {
                 mesh,

@@ -6,13 +6,14 @@ use crate::scene::FaceMask;
 
 /// Each material of a block, with the faces that it is drawn on. Without a block, `material` covers the whole mesh.
 ///
-/// The surfaces that a cutter makes in a plain box have the block's main material.
+/// The surfaces that a cutter makes in a plain box have the block's main material. A body counts as one surface:
+/// its mesh has a part for each [slot](slot_material).
 pub(super) fn surfaces<'a>(
     material: &'a Material,
     block: Option<&'a ParametricBlock>,
     is_cut: bool,
 ) -> impl Iterator<Item = (&'a Material, FaceMask)> {
-    let painted = block.filter(|block| !block.face_materials.is_empty());
+    let painted = block.filter(|block| !block.face_materials.is_empty() && block.body_faces().is_none());
     let whole = painted.is_none().then_some((material, FaceMask::ALL));
     let parts = painted.into_iter().flat_map(move |block| {
         let is_cut_box = is_cut && block.bevel_m == 0.0 && !block.has_insets();
@@ -30,4 +31,9 @@ pub(super) fn surfaces<'a>(
         })
     });
     whole.into_iter().chain(parts)
+}
+
+/// The material of the part of a block's body that has this slot, unless that is the main one.
+pub(super) fn slot_material(block: Option<&ParametricBlock>, slot: Option<usize>) -> Option<&Material> {
+    block?.materials.get(slot?.checked_sub(1)?)
 }

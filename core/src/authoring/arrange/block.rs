@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::solid::Solid;
 use crate::format::entity_uuid::EntityUuid;
-use crate::level::component::Transform;
+use crate::level::component::{ParametricBlock, Transform};
 use crate::level::edit::Edit;
 use crate::level::edit::compose::{shifted, trim_rounding_error};
 use crate::level::pose::Pose;
@@ -41,7 +41,7 @@ impl BlockDrag {
     pub fn has(&self, handle: BlockHandle) -> bool {
         match handle {
             BlockHandle::Face(face) => self.solid.has_length(face / 2),
-            BlockHandle::Inset(_) | BlockHandle::Bevel(_) => matches!(self.solid, Solid::Block(_)),
+            BlockHandle::Inset(_) | BlockHandle::Bevel(_) => matches!(&self.solid, Solid::Block(it) if it.takes_cuts()),
         }
     }
 
@@ -63,9 +63,12 @@ impl BlockDrag {
         Ray::new(self.point(start) + axis_in_world * scale * offset_m, axis_in_world * scale.signum())
     }
 
-    /// The size, inset or bevel that this handle sets.
+    /// The size, inset or bevel that this handle sets. The size of a block of a fixed shape includes its scale.
     pub fn length_m(&self, handle: BlockHandle) -> f64 {
         match (handle, &self.solid) {
+            (BlockHandle::Face(face), Solid::Block(block)) if block.has_fixed_shape() => {
+                (block.size_m * self.transform.scale.abs())[face / 2]
+            }
             (BlockHandle::Face(face), solid) => solid.size_m()[face / 2],
             (BlockHandle::Inset(face), Solid::Block(block)) => block.inset_m[face],
             (BlockHandle::Bevel(_), Solid::Block(block)) => block.bevel_m,
@@ -77,6 +80,7 @@ impl BlockDrag {
     /// entity as the drag has left it so far.
     ///
     /// The block's children stay where they are in the world. So does the opposite face, unless `both_faces` is set.
+    /// A block of a fixed shape is scaled, not resized.
     pub fn pull(&self, current: EntityRef, handle: BlockHandle, distance_m: f64, both_faces: bool) -> Vec<Edit> {
         let (axis, sign) = handle.axis_and_sign();
         let scale = self.transform.scale[axis];
@@ -89,6 +93,15 @@ impl BlockDrag {
         match (handle, &mut solid) {
             (BlockHandle::Inset(face), Solid::Block(block)) => block.inset_m[face] = cut(block.largest_cut_m()),
             (BlockHandle::Bevel(_), Solid::Block(block)) => block.bevel_m = cut(block.largest_cut_m()),
+            (BlockHandle::Face(_), Solid::Block(block)) if block.has_fixed_shape() && distance_m != 0.0 => {
+                let wanted_m = length_plus(if both_faces { 2.0 * distance_m } else { distance_m });
+                let length_m = wanted_m.clamp(ParametricBlock::MIN_SIZE_M, ParametricBlock::MAX_SIZE_M);
+                transform.scale[axis] = trim_rounding_error(length_m / block.size_m[axis]).copysign(scale);
+                if !both_faces {
+                    let shift = DVec3::AXES[axis] * sign * scale.signum() * (length_m - self.length_m(handle)) / 2.0;
+                    transform.translation = shifted(transform.translation, transform.pose().rotation * shift);
+                }
+            }
             (BlockHandle::Face(_), solid) if distance_in_block != 0.0 => {
                 solid.set_length(
                     axis,

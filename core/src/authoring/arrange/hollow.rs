@@ -24,6 +24,9 @@ fn room_of(entity: EntityRef, thickness_m: f64) -> Result<Vec<Edit>, EditError> 
     if entity.has(ComponentKind::Cutter) {
         return Err(EditError::invalid("a cutter cannot be hollowed"));
     }
+    if block.has_fixed_shape() {
+        return Err(EditError::invalid("only a box can be hollowed, and its shape was edited in the original engine"));
+    }
     if let Some(kind) = [ComponentKind::MeshRenderer, ComponentKind::Terrain].into_iter().find(|&it| entity.has(it)) {
         return Err(EditError::invalid(format!("it cannot become a group while it also has a {kind}")));
     }
@@ -35,14 +38,13 @@ fn room_of(entity: EntityRef, thickness_m: f64) -> Result<Vec<Edit>, EditError> 
     let collider =
         entity.get::<Collider>().map(|it| Collider { size_m: DVec3::ZERO, center_m: DVec3::ZERO, ..it.clone() });
     for (name, size_m, center) in walls(outer, thickness_m) {
-        let mut wall = block.clone();
+        let mut wall = block.to_plain();
         wall.size_m = size_m.map(trim_rounding_error);
         wall.inset_m = [0.0; 6];
         wall.bevel_m = 0.0;
-        wall.history.clear();
         // A painted face stays on the outside of the room.
         let is_inside = |face: &Face| (center + face.normal() * (size_m - outer) / 2.0).dot(face.normal()) < -1e-6;
-        repaint(entity, &mut wall, Face::ALL.into_iter().filter(is_inside).map(|face| (face, None)))?;
+        repaint(entity, &mut wall, Face::ALL.into_iter().filter(is_inside).map(|face| (face.into(), None)))?;
         let transform = Transform::at(center.map(trim_rounding_error));
         let mut wall = Entity::new(name).with(transform).with(wall).child_of(entity.uuid());
         if let Some(collider) = &collider {

@@ -66,7 +66,7 @@ fn forbidden_change(before: EntityRef, after: Option<EntityRef>) -> Option<&'sta
 
 fn has_same_shape<'a>(before: EntityRef<'a>, after: EntityRef<'a>) -> bool {
     let geometry = |entity: EntityRef<'a>| {
-        let block = entity.get::<ParametricBlock>().map(|it| (it.size_m, it.inset_m, it.bevel_m));
+        let block = entity.get::<ParametricBlock>().map(|it| (it.size_m, it.inset_m, it.bevel_m, stored_shape(it)));
         let mesh = entity.get::<MeshRenderer>().map(|it| &it.mesh);
         let terrain = entity.get::<Terrain>().map(|it| (it.width_m, it.depth_m, &it.heights));
         (block, mesh, terrain, entity.has(ComponentKind::Cutter))
@@ -77,4 +77,9 @@ fn has_same_shape<'a>(before: EntityRef<'a>, after: EntityRef<'a>) -> bool {
         entity.children().filter(|child| child.has(ComponentKind::Cutter)).map(EntityRef::uuid).collect()
     };
     geometry(before) == geometry(after) && volume(before) == volume(after) && cutters(before) == cutters(after)
+}
+
+/// The shape that the original engine has stored in a block.
+fn stored_shape(block: &ParametricBlock) -> Option<u128> {
+    block.shaping.as_ref().map(|shaping| shaping.fingerprint)
 }

@@ -2,7 +2,8 @@
 //!
 //! A pose cannot hold a reflection, but two reflections make a rotation. So each entity is reflected in the mirror, and
 //! again along one of its own axes, its *flip axis*. Where its geometry is symmetric along that axis, the second
-//! reflection changes nothing that can be seen. Only a model or a terrain needs a negative scale.
+//! reflection changes nothing that can be seen. Only a model, a terrain or a block of a fixed shape needs a negative
+//! scale.
 
 use foldhash::HashMap;
 use glam::{DQuat, DVec3};
@@ -147,7 +148,7 @@ fn reflect(entity: &mut Entity, original: EntityRef, plane: Plane) -> Option<usi
 
 /// The entity's own axes along which its geometry is the same both ways.
 fn symmetric_axes(entity: EntityRef) -> &'static [usize] {
-    if entity.get::<Terrain>().is_some() {
+    if entity.get::<Terrain>().is_some() || entity.get().is_some_and(ParametricBlock::has_fixed_shape) {
         return &[];
     }
     match entity.get::<MeshRenderer>().map(|renderer| &renderer.mesh) {

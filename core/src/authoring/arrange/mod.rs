@@ -31,7 +31,7 @@ pub use block::{BlockDrag, BlockHandle};
 pub use creases::crease_edges;
 pub use cutting::{CutLayers, Opening, toggle_cutters, wall_in_view};
 pub use draw_plane::DrawPlane;
-pub use faces::{face_under, paint_face, set_face_field, set_face_material};
+pub use faces::{face_id_under, face_outline, face_under, paint_face, set_face_field, set_face_material};
 pub use floor::drop_to_floor;
 use glam::{DQuat, DVec2, DVec3};
 pub use hollow::hollow;

@@ -9,6 +9,7 @@ use super::faces::{BlockFaces, FACE_MATERIALS, MATERIALS, describe_paint};
 use super::items::item_name;
 use super::level::LEVEL;
 use super::paint::{self, diff_paint, ground_size};
+use super::shaping::describe_change;
 use super::terrain::{RawSamples, SampleGrid};
 use super::tree::{
     COMPONENTS, Granularity, Members, axis_name, entity_tree, header_tree, member_path, value_with_names,
@@ -246,6 +247,10 @@ impl Differ<'_> {
             match (granularity.member(key), old.get(key), new.get(key)) {
                 (_, before, after) if before == after => {}
                 _ if faces_say_all && matches!(key, MATERIALS | FACE_MATERIALS) => {}
+                (_, before, after) if is_block && let Some(summary) = describe_change(key, before, after) => {
+                    self.push(DifferenceKind::Changed, &inner, summary);
+                    self.set_values(before, after);
+                }
                 (_, None, _) if path == COMPONENTS => self.push(DifferenceKind::Added, &inner, "added".to_owned()),
                 (_, _, None) if path == COMPONENTS => self.push(DifferenceKind::Removed, &inner, "removed".to_owned()),
                 (Granularity::Samples(size), Some(before), Some(after)) => {

@@ -6,9 +6,10 @@
 use super::conflict::Side;
 use super::tree::{Members, value_for_message};
 use super::versions::ThreeWay;
-use crate::authoring::face_slots::{FaceSlots, SURFACE_GROUPS, slots_of_groups};
+use crate::authoring::face_slots::{FaceSlots, slots_of_groups};
 use crate::format::fields::{FieldRef, RecordReader, value_text};
 use crate::format::json::{Cursor, Json};
+use crate::level::component::shaping::SURFACE_GROUPS;
 use crate::level::component::{Face, FaceMaterial};
 
 pub(super) const MATERIALS: &str = "materials";
@@ -45,12 +46,12 @@ impl<'t> BlockFaces<'t> {
     }
 
     pub fn material(&self, face: Face) -> Option<&'t Json> {
-        self.slots.material(face).copied()
+        self.slots.material(face.into()).copied()
     }
 
     /// The face's material, and the original engine's names for the face.
     fn paint(&self, face: Face) -> (Option<&'t Json>, &[String]) {
-        (self.material(face), self.slots.entry(face).map_or(&[], |entry| &entry.provenance))
+        (self.material(face), self.slots.entry(face.into()).map_or(&[], |entry| &entry.provenance))
     }
 
     pub fn remainder(&self) -> Remainder<'_> {
@@ -135,7 +136,7 @@ fn repainted(versions: &ThreeWay<BlockFaces>, layout: Side, winner: Side) -> Opt
     for face in Face::ALL {
         let paints = versions.map(|it| it.paint(face));
         let (material, provenance) = paints.merged().unwrap_or(*paints.side(winner));
-        slots.paint(face, material).ok()?;
+        slots.paint(face.into(), material).ok()?;
         match slots.entries.iter_mut().find(|entry| entry.face == face.id()) {
             Some(entry) => entry.provenance = provenance.to_vec(),
             None if provenance.is_empty() => {}

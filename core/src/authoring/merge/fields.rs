@@ -4,6 +4,7 @@ use super::conflict::{ConflictKind, ConflictResolver, Subject};
 use super::faces::{FACE_MATERIALS, SLOT_FIELDS, merge_faces};
 use super::order::merged_order;
 use super::paint::{self, ground_size, merge_paint};
+use super::shaping::{MergedShape, SHAPE};
 use super::terrain::{GRID_FIELDS, RawSamples, SampleGrid, merge_samples};
 use super::tree::{Granularity, Members, member_path, value_for_message, value_with_names};
 use super::versions::{Sides, ThreeWay};
@@ -93,10 +94,16 @@ impl FieldMerger<'_, '_> {
             })
         });
 
-        let faces = if granularity.record_name() == "ParametricBlock" { self.faces(path, &members) } else { None };
+        let is_block = granularity.record_name() == "ParametricBlock";
+        let shape = if is_block { self.shape(path, &members) } else { None };
+        let merges_faces = is_block && !shape.as_ref().is_some_and(|shape| shape.has_paint);
+        let faces = if merges_faces { self.faces(path, &members) } else { None };
 
         let keys = merged_order(&members.bases[0].keys, &members.ours.keys, &members.theirs.keys);
         let merged = keys.into_iter().filter_map(|key| {
+            if let Some(shape) = shape.as_ref().filter(|shape| shape.decides(key)) {
+                return Some((key.to_owned(), members.side(shape.side).get(key)?.clone()));
+            }
             if let Some((faces, index)) = faces.as_ref().zip(SLOT_FIELDS.iter().position(|field| *field == key)) {
                 return Some((key.to_owned(), faces[index].clone()?));
             }
@@ -113,6 +120,11 @@ impl FieldMerger<'_, '_> {
             Some((key.to_owned(), value?))
         });
         Json::Object(merged.collect())
+    }
+
+    fn shape(&mut self, path: &str, blocks: &ThreeWay<Members>) -> Option<MergedShape> {
+        let path = member_path(path, SHAPE);
+        MergedShape::of(blocks, |describe| self.resolver.resolve(ConflictKind::Field, self.subject, &path, describe))
     }
 
     /// The merged values of a block's [`SLOT_FIELDS`], or `None` if they can all be taken from one side.

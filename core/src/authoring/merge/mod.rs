@@ -9,8 +9,9 @@
 //! This module reads no files, runs no git and asks the user nothing.
 //!
 //! [`tree`] turns records into JSON trees, which [`diff`] compares and [`fields`] merges. [`order`] merges the order of
-//! a list, [`terrain`] handles samples, and [`faces`] a block's materials. [`level`] and [`catalog`] combine these for
-//! whole files. [`instance`] updates a prefab's instance. [`Mergeable`] is either kind of file, and [`MergeInputs`]
+//! a list, [`terrain`] handles samples, [`faces`] a block's materials and [`shaping`] its shape. [`level`] and
+//! [`catalog`] combine these for whole files.
+//! [`instance`] updates a prefab's instance. [`Mergeable`] is either kind of file, and [`MergeInputs`]
 //! holds its versions.
 //!
 //! [`markers`] writes and reads an unfinished merge as text with git's conflict markers. [`Views`] finishes such a
@@ -32,6 +33,7 @@ mod mergeable;
 mod order;
 mod owners;
 mod paint;
+mod shaping;
 mod terrain;
 mod tree;
 mod versions;

@@ -8,6 +8,7 @@ use uuid::Uuid;
 use super::conflict::{Conflict, ConflictKind, Side};
 use super::fields::are_linked;
 use super::mergeable::Mergeable;
+use super::shaping::shape_decides;
 use super::versions::Sides;
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::scene::{EntityRef, Scene};
@@ -80,6 +81,7 @@ impl<'a> Owners<'a> {
         let mut enclosing = std::iter::successors(Some(field), |path| Some(path.rsplit_once('.')?.0));
         let owner = (enclosing.find_map(|path| self.by_field.get(&(uuid, path)).copied()))
             .or_else(|| find(&|conflict| in_one_group(&conflict.field, field)))
+            .or_else(|| find(&|conflict| shape_decides(&conflict.field, field)))
             .or_else(|| self.through_camera(uuid, field))
             .or_else(|| find(&|conflict| conflict.kind == ConflictKind::Incompatible));
         owner.into_iter().collect()

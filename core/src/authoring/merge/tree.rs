@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::format::fields::{FieldRef, Hint, List, Record, Variant};
+use crate::format::fields::{FieldRef, Hint, List, Record, Tag, Variant};
 use crate::format::json::Json;
 use crate::format::text::truncated;
 use crate::format::values::EntityLink;
@@ -151,7 +151,9 @@ impl<'a> Granularity<'a> {
             return false;
         }
         match self {
-            Self::Variant(it) => it.alternatives()[it.selected()].tags.iter().all(|tag| same(tag.key())),
+            Self::Variant(it) => {
+                it.alternatives()[it.selected()].tags.iter().all(|tag| matches!(tag, Tag::Version(_)) || same(tag.key()))
+            }
             Self::Record(_) | Self::Components(_) => true,
             Self::Unknown | Self::Game => !versions.iter().copied().any(EntityLink::is_spelled_by),
             Self::Atomic | Self::Axes | Self::Samples(_) | Self::Paint | Self::Items(..) => false,

@@ -55,14 +55,14 @@ fn two_sided(fill: impl FnOnce(&mut MeshData)) -> MeshData {
 }
 
 impl BuiltinShape {
-    /// Returns `None` for an imported model, and for a cut mesh.
+    /// Returns `None` for an imported model, a body and a cut mesh.
     pub fn of(source: &MeshSource) -> Option<Self> {
         match source {
             MeshSource::Mesh(mesh) => Self::of_mesh(mesh),
             MeshSource::Block { size_m, inset_m, bevel_m } => {
                 Some(Self::Block { half: size_m.map(solid_length) / 2.0, insets: *inset_m, bevel: *bevel_m })
             }
-            MeshSource::Cut(_) => None,
+            MeshSource::Body(_) | MeshSource::Cut(_) => None,
         }
     }
 

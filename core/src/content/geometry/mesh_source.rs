@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::CutMesh;
+use super::{BodyMesh, CutMesh};
 use crate::level::component::{Mesh, MeshRenderer, ParametricBlock};
 use crate::level::scene::EntityRef;
 
@@ -26,6 +26,8 @@ pub enum MeshSource {
         /// How far every edge is cut back.
         bevel_m: f64,
     },
+    /// A `ParametricBlock` that has a body.
+    Body(Arc<BodyMesh>),
     /// A block or a builtin shape with cutters subtracted.
     Cut(Arc<CutMesh>),
 }
@@ -33,7 +35,12 @@ pub enum MeshSource {
 impl MeshSource {
     /// The source of a block's geometry.
     pub fn of_block(block: &ParametricBlock) -> Self {
-        Self::Block { size_m: block.size_m, inset_m: block.inset_m, bevel_m: block.bevel_m }
+        if let Some(body) = BodyMesh::of(block) {
+            return Self::Body(Arc::new(body));
+        }
+        let is_seeded = block.shaping.as_ref().is_some_and(|shaping| shaping.is_seeded());
+        let (inset_m, bevel_m) = if is_seeded { ([0.0; 6], 0.0) } else { (block.inset_m, block.bevel_m) };
+        Self::Block { size_m: block.size_m, inset_m, bevel_m }
     }
 
     /// The source of an entity's `MeshRenderer`, visible or not, and then that of its block.
@@ -70,6 +77,7 @@ impl MeshSource {
             key
         }
         let sized = |kind, size: DVec3, [a, b]: [f64; 2]| padded(kind, &[size.x, size.y, size.z, a, b]);
+        let hashed = |kind, hash: u128| padded(kind, &[hash as u64, (hash >> 64) as u64].map(f64::from_bits));
         match self {
             Self::Mesh(Mesh::Cube(it)) => padded(0, &[it.size_m]),
             Self::Mesh(Mesh::Sphere(it)) => {
@@ -86,7 +94,8 @@ impl MeshSource {
             Self::Mesh(Mesh::Cone(it)) => sized(11, it.size_m, [it.segments.into(), (it.shading as u8).into()]),
             Self::Mesh(Mesh::Stairs(it)) => sized(12, it.size_m, [it.step_count().into(), 0.0]),
             Self::Mesh(Mesh::Arch(it)) => sized(13, it.size_m, [it.segments.into(), it.thickness_m]),
-            Self::Cut(cut) => padded(14, &[cut.fingerprint as u64, (cut.fingerprint >> 64) as u64].map(f64::from_bits)),
+            Self::Cut(cut) => hashed(14, cut.fingerprint),
+            Self::Body(body) => hashed(15, body.fingerprint),
             &Self::Block { size_m: size, inset_m: [a, b, c, d, e, f], bevel_m } => {
                 padded(8, &[size.x, size.y, size.z, a, b, c, d, e, f, bevel_m])
             }

@@ -9,6 +9,7 @@
 
 mod arch;
 mod block;
+mod body;
 mod builtin;
 mod cut;
 mod cylinder;
@@ -20,6 +21,7 @@ mod stairs;
 
 use glam::{DVec3, Vec3};
 
+pub use body::BodyMesh;
 pub(crate) use builtin::BuiltinShape;
 pub(crate) use cut::{CutError, Recipe, closed_sources, idle_cutters, is_group, position_key};
 pub use cut::{CutMesh, can_be_cut, has_volume, idle_cutter};
@@ -38,14 +40,26 @@ const _: () = assert!(LONGEST_M * LONGEST_M < f32::MAX as f64);
 pub fn build(source: &MeshSource) -> Option<MeshData> {
     match source {
         MeshSource::Cut(cut) => Some(cut.mesh.clone()),
+        MeshSource::Body(body) => Some(body.build()),
         _ => BuiltinShape::of(source).map(BuiltinShape::build),
     }
+}
+
+/// Builds a block's body, cut or not, as one mesh for each material slot that it uses. What a cutter lays bare has slot
+/// 0. Returns `None` for any other source.
+pub fn build_by_slot(source: &MeshSource) -> Option<Vec<(usize, MeshData)>> {
+    let MeshSource::Body(body) = source.uncut() else { return None };
+    Some(match source {
+        MeshSource::Cut(cut) => body::split_by_slot(&cut.mesh, &cut.slots),
+        _ => body::split_by_slot(&body.build(), &body.slots()),
+    })
 }
 
 /// An AABB around the mesh, computed without building it. Returns `None` for an imported model.
 pub fn bounds(source: &MeshSource) -> Option<Bounds> {
     match source {
         MeshSource::Cut(cut) => Some(cut.bounds),
+        MeshSource::Body(body) => Some(body.bounds()),
         _ => BuiltinShape::of(source).map(BuiltinShape::bounds),
     }
 }

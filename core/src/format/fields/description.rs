@@ -230,13 +230,15 @@ impl RecordInfo {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tag {
     Text(&'static str, &'static str),
-    Number(&'static str, i64),
+    /// A `version` from 1 to this. A record that can have several [keeps](super::Rules::carry) the one that was read.
+    Version(u32),
 }
 
 impl Tag {
     pub fn key(self) -> &'static str {
         match self {
-            Tag::Text(key, _) | Tag::Number(key, _) => key,
+            Tag::Text(key, _) => key,
+            Tag::Version(_) => "version",
         }
     }
 }

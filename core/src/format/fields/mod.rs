@@ -28,5 +28,5 @@ pub use description::{Alternative, Field, Hint, MAX_KEYS, MAX_TAGS, Range, Recor
 pub use paints::for_each_paint;
 pub use read::RecordReader;
 pub use reflect::{Choice, FieldMut, FieldRef, FieldType, Foreign, List, Record, Rules, Stream, Variant};
-pub use unknown::{UnknownKey, UnknownKeys};
+pub use unknown::{CarriedKey, UnknownKey, UnknownKeys};
 pub use write::{RecordWriter, value_text};

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 use uuid::Uuid;
 
-use super::{Alternative, Field, FieldError, FieldErrors, RecordInfo};
+use super::{Alternative, CarriedKey, Field, FieldError, FieldErrors, RecordInfo};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Json;
 use crate::format::paint::Paint;
@@ -140,6 +140,24 @@ pub trait Rules {
     fn belongs_last(&self, _unknown_key: &str) -> bool {
         false
     }
+
+    /// Whether the record takes this key, which is no field's, with whatever value it has. It is then not unknown.
+    fn carries(&self, _key: &str) -> bool {
+        false
+    }
+
+    /// Takes the `version` that was read, and the keys that the record [`carries`](Self::carries). The reader calls it
+    /// last, unless the version is 1 and there are no such keys.
+    fn carry(&mut self, _version: u32, _keys: Vec<CarriedKey>) {}
+
+    /// The version and the keys to write.
+    fn carried(&self) -> (u32, &[CarriedKey]) {
+        (1, &[])
+    }
+
+    /// Brings what the record carries into step with its fields. A valid component gets this as it enters a scene.
+    #[inline]
+    fn settle(&mut self) {}
 
     /// The metadata that the inspector should use for the field, or `None` to hide a field that currently has no
     /// effect.

@@ -23,6 +23,26 @@ impl PartialEq for UnknownKey {
     }
 }
 
+/// A key that no field describes, and that its record [carries](super::Rules::carry) as part of its value.
+#[derive(Clone, Debug)]
+pub struct CarriedKey {
+    /// Its index among the object's carried and unknown keys together.
+    pub index: usize,
+    pub unknown: UnknownKey,
+}
+
+/// An object's unknown and carried keys, in the order that they are written.
+pub(super) fn interleaved<'k>(unknown: &'k [UnknownKey], carried: &'k [CarriedKey]) -> Vec<&'k UnknownKey> {
+    let mut keys: Vec<&UnknownKey> = unknown.iter().collect();
+    if !carried.is_empty() {
+        for key in carried {
+            keys.insert(key.index.min(keys.len()), &key.unknown);
+        }
+        keys.sort_by_key(|key| key.position);
+    }
+    keys
+}
+
 /// The unknown keys of one entity or one file header, by the dotted path of the object that holds them.
 ///
 /// They are stored outside the records, so that components stay plain data. A path names a component by its type, not

@@ -3,7 +3,7 @@
 use uuid::fmt::Hyphenated;
 
 use super::lenient::file_spelling;
-use super::unknown::{PathStep, dotted, item_step, original_spelling};
+use super::unknown::{PathStep, dotted, interleaved, item_step, original_spelling};
 use super::{Field, FieldRef, Foreign, Record, Tag, UnknownKeys};
 use crate::format::envelope::FIRST_OWN_VERSION;
 use crate::format::json::{Layout, Writer};
@@ -50,10 +50,13 @@ impl<'w> RecordWriter<'w> {
         let fields = record.info().fields;
         let unknown_here =
             if self.unknown.is_empty() { &[] } else { self.unknown.at(&dotted(self.path.iter().copied())) };
+        let (version, carried) = record.carried();
+        let has_extra = !unknown_here.is_empty() || !carried.is_empty();
+        let extra = if has_extra { interleaved(unknown_here, carried) } else { Vec::new() };
         // After a mesh changes kind, a key that was unknown may be a key of the new kind. It must not be written twice.
         let is_known =
             |key: &str| tags.iter().any(|tag| tag.key() == key) || fields.iter().any(|field| field.key == key);
-        let mut pending = unknown_here.iter().filter(|unknown| !is_known(&unknown.key)).peekable();
+        let mut pending = extra.iter().filter(|unknown| !is_known(&unknown.key)).peekable();
         let Self { is_file, is_original_version, .. } = *self;
         let mut write_unknown_up_to = |out: &mut Writer, position: usize| {
             while let Some(unknown) = pending.next_if(|unknown| unknown.position <= position) {
@@ -66,13 +69,13 @@ impl<'w> RecordWriter<'w> {
 
         self.out.open(b'{');
         for position in 0..tags.len() + fields.len() {
-            if !unknown_here.is_empty() {
+            if has_extra {
                 write_unknown_up_to(self.out, position);
             }
             match position.checked_sub(tags.len()) {
-                None => self.tag(tags[position]),
+                None => self.tag(tags[position], version),
                 Some(index) => {
-                    let mut later = unknown_here.iter().filter(|unknown| unknown.position > position);
+                    let mut later = extra.iter().filter(|unknown| unknown.position > position);
                     let is_needed = later.any(|unknown| record.is_needed_by(fields[index].key, &unknown.key));
                     if is_needed || !self.omits(record, &fields[index], index) || self.has_unknown_in(&fields[index]) {
                         self.field(record, &fields[index], index, on_stream);
@@ -80,18 +83,18 @@ impl<'w> RecordWriter<'w> {
                 }
             }
         }
-        if !unknown_here.is_empty() {
+        if has_extra {
             write_unknown_up_to(self.out, usize::MAX);
         }
         self.out.close(b'}');
     }
 
     #[inline(always)]
-    fn tag(&mut self, tag: Tag) {
+    fn tag(&mut self, tag: Tag, version: u32) {
         self.out.plain_key(tag.key());
         match tag {
             Tag::Text(_, text) => self.out.plain_string(text),
-            Tag::Number(_, number) => self.out.integer(number),
+            Tag::Version(_) => self.out.integer(version.into()),
         }
     }
 
@@ -177,7 +180,7 @@ impl<'w> RecordWriter<'w> {
         self.out.open(b'{');
         self.out.plain_key("type");
         self.out.string(foreign.type_name());
-        self.tag(Tag::Number("version", 1));
+        self.tag(Tag::Version(1), 1);
         for (key, value) in foreign.fields().members() {
             self.out.key(key);
             value.write(self.out);

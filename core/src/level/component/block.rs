@@ -1,10 +1,14 @@
 //! A box for blocking out levels.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
-use super::{Face, FaceMaterial, Material};
-use crate::format::fields::declare::{record, variant};
-use crate::format::fields::{Field, FieldErrors, Hint, Rules, Tag, Unit};
+use super::body::Body;
+use super::shaping::Shaping;
+use super::{BlockStep, Face, FaceId, FaceMaterial, Material};
+use crate::format::fields::declare::record;
+use crate::format::fields::{CarriedKey, Field, FieldErrors, Hint, Rules, Unit};
 use crate::limits::BLOCK_MATERIALS;
 
 /// How far a size may be outside its limits, or a cut below zero, to allow for rounding errors.
@@ -13,7 +17,7 @@ const TOLERANCE_M: f64 = 1e-9;
 const CUT_TOLERANCE_M: f64 = 1e-6;
 
 record! {
-    /// A box with optional bevelled edges and inset faces.
+    /// A box with optional bevelled edges and inset faces, or a shape that the original engine made of one.
     pub struct ParametricBlock {
         /// The full extents, each from 0.05 to 1000.
         size_m: DVec3 = DVec3::ONE, unit(Unit::Metres), usually(ParametricBlock::MIN_SIZE_M, ParametricBlock::MAX_SIZE_M);
@@ -29,6 +33,9 @@ record! {
         materials: Vec<Material> = Vec::new(), lenient(), added_later();
         /// The faces that have a material of their own.
         face_materials: Vec<FaceMaterial> = Vec::new(), lenient(), added_later();
+    }
+    private {
+        shaping: Option<Arc<Shaping>>,
     }
 }
 
@@ -55,8 +62,57 @@ impl ParametricBlock {
 
     /// The face's own material, or `None` if it has the block's.
     pub fn own_material_on(&self, face: Face) -> Option<&Material> {
-        let entry = self.face_materials.iter().find(|entry| entry.face == face.id())?;
+        self.own_material_of(face.into())
+    }
+
+    /// As [`material_on`](Self::material_on), for a face of the box or of a body.
+    #[doc(hidden)]
+    pub fn material_of(&self, face: FaceId) -> &Material {
+        self.own_material_of(face).unwrap_or(&self.material)
+    }
+
+    #[doc(hidden)]
+    pub fn own_material_of(&self, face: FaceId) -> Option<&Material> {
+        let entry = self.face_materials.iter().find(|entry| entry.face == face.0)?;
         self.materials.get(entry.index()?)
+    }
+
+    /// Whether its shape was edited in the original engine. An edit to its size, insets or bevel is then refused: scale
+    /// its entity instead.
+    pub fn has_fixed_shape(&self) -> bool {
+        self.shaping.as_ref().is_some_and(|shaping| shaping.is_fixed())
+    }
+
+    /// Whether its insets and its bevel can be changed.
+    #[doc(hidden)]
+    pub fn takes_cuts(&self) -> bool {
+        self.shaping.as_ref().is_none_or(|shaping| shaping.takes_cuts())
+    }
+
+    /// Why a box is drawn in place of its real shape.
+    #[doc(hidden)]
+    pub fn stand_in_cause(&self) -> Option<String> {
+        Some(self.shaping.as_ref()?.stand_in()?.1)
+    }
+
+    /// The ids of its body's faces. `None` if it is drawn as a box.
+    #[doc(hidden)]
+    pub fn body_faces(&self) -> Option<impl ExactSizeIterator<Item = FaceId>> {
+        Some(self.body()?.faces.iter().map(|face| face.id))
+    }
+
+    /// The same box without the original engine's shape and history, and without the paint of faces that a box lacks.
+    #[doc(hidden)]
+    pub fn to_plain(&self) -> Self {
+        let mut plain = Self { shaping: None, history: Vec::new(), ..self.clone() };
+        if self.shaping.is_some() {
+            plain.face_materials.retain(FaceMaterial::is_on_box);
+        }
+        plain
+    }
+
+    pub(crate) fn body(&self) -> Option<&Arc<Body>> {
+        self.shaping.as_ref()?.body()
     }
 
     /// Whether any face is sunk.
@@ -84,6 +140,9 @@ impl Rules for ParametricBlock {
         for (index, entry) in self.face_materials.iter().enumerate().filter(|(_, entry)| entry.slot as usize > slots) {
             let message = format!("must be from 0 to {slots}, which is how many `materials` holds, not {}", entry.slot);
             errors.add(&format!("face_materials.{index}.slot"), message);
+        }
+        if let Some(shaping) = &self.shaping {
+            shaping.check_edit(self, errors);
         }
         let min = Self::MIN_SIZE_M;
         let max = Self::MAX_SIZE_M;
@@ -116,67 +175,33 @@ impl Rules for ParametricBlock {
         matches!(unknown_key, "surface_groups" | "next_surface_group")
     }
 
+    fn carries(&self, key: &str) -> bool {
+        Shaping::is_key(key)
+    }
+
+    fn carry(&mut self, version: u32, keys: Vec<CarriedKey>) {
+        self.shaping = Shaping::new(self, version, keys);
+    }
+
+    fn carried(&self) -> (u32, &[CarriedKey]) {
+        self.shaping.as_ref().map_or((1, &[]), |shaping| (shaping.version, &shaping.keys))
+    }
+
+    #[inline]
+    fn settle(&mut self) {
+        if let Some(shaping) = self.shaping.take() {
+            self.shaping = shaping.after_edit(self);
+        }
+    }
+
     fn for_inspector(&self, field: &Field) -> Option<Field> {
         match field.key {
             "materials" | "face_materials" => None,
             "history" if self.history.is_empty() => None,
+            "size_m" if self.has_fixed_shape() => None,
+            "inset_m" | "bevel_m" if !self.takes_cuts() => None,
             "inset_m" | "bevel_m" => Some(field.usually(0.0, self.largest_cut_m())),
             _ => Some(*field),
         }
     }
 }
-
-variant! {
-    /// One entry in a block's history.
-    pub enum BlockStep as "history" {
-        /// The block was resized.
-        Size(SizeStep) = [Tag::Text("op", "size")],
-        /// A face was pulled.
-        Extrude(FaceStep) = [Tag::Text("op", "extrude")],
-        /// A face was inset.
-        Inset(FaceStep) = [Tag::Text("op", "inset")],
-        /// The edges were bevelled.
-        Bevel(BevelStep) = [Tag::Text("op", "bevel")],
-        /// The block was mirrored.
-        Mirror(MirrorStep) = [Tag::Text("op", "mirror")],
-    }
-}
-
-record! {
-    /// A resize.
-    pub struct SizeStep {
-        /// The new extents.
-        size_m: DVec3 = DVec3::ONE, unit(Unit::Metres);
-    }
-}
-
-record! {
-    /// A change to one face.
-    pub struct FaceStep {
-        /// 0 to 5 for +X, -X, +Y, -Y, +Z, -Z.
-        face: u32 = 0, within(0.0, 5.0);
-        /// How far.
-        distance_m: f64 = 0.0, unit(Unit::Metres);
-    }
-}
-
-record! {
-    /// A bevel.
-    pub struct BevelStep {
-        /// How far.
-        distance_m: f64 = 0.0, unit(Unit::Metres);
-    }
-}
-
-record! {
-    /// A mirroring.
-    pub struct MirrorStep {
-        /// 0 to 2 for X, Y, Z.
-        axis: u32 = 0, within(0.0, 2.0);
-    }
-}
-
-impl Rules for SizeStep {}
-impl Rules for FaceStep {}
-impl Rules for BevelStep {}
-impl Rules for MirrorStep {}

@@ -60,10 +60,28 @@ impl Face {
     }
 }
 
+/// A face of a block's box or of its body, by its id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FaceId(pub u32);
+
+impl FaceId {
+    /// The face of a box that has this id. A body's face with that id began as that side.
+    pub fn on_box(self) -> Option<Face> {
+        Face::ALL.into_iter().find(|face| face.id() == self.0)
+    }
+}
+
+impl From<Face> for FaceId {
+    fn from(face: Face) -> Self {
+        Self(face.id())
+    }
+}
+
 record! {
     /// Gives one face of a block a material of its own.
     pub struct FaceMaterial {
-        /// 1 to 6 for +X, -X, +Y, -Y, +Z, -Z. An entry with another number, or with none, is kept and paints nothing.
+        /// 1 to 6 for +X, -X, +Y, -Y, +Z, -Z, or the id of a face of the block's `body`.
+        /// Any other entry is kept, and paints nothing.
         face: u32 = 0, optional();
         /// 0 for the block's `material`, and from 1 for its `materials`.
         slot: u32 = 0;
@@ -85,7 +103,7 @@ impl FaceMaterial {
 
     /// Whether it is about one of the six faces, and not an orphan or a face of a shape that the original engine made.
     pub(crate) fn is_on_box(&self) -> bool {
-        Face::ALL.iter().any(|face| face.id() == self.face)
+        FaceId(self.face).on_box().is_some()
     }
 }
 

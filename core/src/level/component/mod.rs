@@ -18,6 +18,8 @@
 //! ```
 
 mod block;
+mod block_history;
+pub(crate) mod body;
 mod camera;
 mod collider;
 mod columns;
@@ -38,19 +40,23 @@ mod probe;
 pub(crate) mod registry;
 mod rigid_body;
 mod scatter;
+pub(crate) mod shaping;
 mod sky;
 mod terrain;
 mod terrain_layer;
 mod transform;
 mod world_settings;
 
-pub use block::{BevelStep, BlockStep, FaceStep, MirrorStep, ParametricBlock, SizeStep};
+pub use block::ParametricBlock;
+pub use block_history::{BevelEdgesStep, BevelStep, BlockStep, EdgeStep, ExtrudeFacesStep, FaceStep, MirrorStep, SizeStep, SplitStep, SubdivideStep, VertexStep};
 pub use camera::{Camera, Projection};
 pub use collider::{Collider, ColliderShape};
 pub(crate) use columns::{ColumnId, Columns};
 pub use component_type::ComponentType;
 pub use coverage::Coverage;
 pub use cutter::Cutter;
+#[doc(hidden)]
+pub use face::FaceId;
 pub use face::{Face, FaceMaterial};
 pub use joint::{Joint, JointKind};
 pub use light::{DirectionalLight, Light, PointLight, SpotLight};
@@ -77,7 +83,7 @@ pub use crate::format::paint::Paint;
 pub use crate::format::samples::{Sample, Samples};
 pub use crate::level::game_data::GameData;
 
-// Every component, with the first level format version that may hold it.
+// Every component, with the first level format version that may hold it. Its own `version` is 1, unless it says more.
 registry::components! {
     WorldSettings since 1,
     Transform since 1,
@@ -90,7 +96,7 @@ registry::components! {
     Joint since 3,
     Terrain since 4,
     PlayerStart since 5,
-    ParametricBlock since 6,
+    ParametricBlock since 6 up to version 4,
     RigidBody since 101,
     Collider since 101,
     Walker since 101,

@@ -38,14 +38,14 @@ impl std::fmt::Display for ComponentKind {
 }
 
 macro_rules! components {
-    ($($name:ident since $version:literal,)*) => {
+    ($($name:ident since $version:literal $(up to version $newest:literal)?,)*) => {
         $crate::format::fields::declare::variant! {
             /// A component of any type.
             #[allow(clippy::large_enum_variant, reason = "worlds hold the structs in columns, not this enum")]
             pub enum Component as "component" {
                 $(#[doc = concat!("A [`", stringify!($name), "`] component.")] $name($name) = [
                     $crate::format::fields::Tag::Text("type", stringify!($name)),
-                    $crate::format::fields::Tag::Number("version", 1),
+                    $crate::format::fields::Tag::Version($crate::level::component::registry::newest_version!($($newest)?)),
                 ],)*
             }
             open {
@@ -84,7 +84,7 @@ macro_rules! components {
 
         mod built_in_columns {
             use super::*;
-            use $crate::format::fields::{FieldType, Record};
+            use $crate::format::fields::{FieldType, Record, Rules};
             use $crate::level::column::{Column, ColumnRow};
             use $crate::level::slot::Slot;
 
@@ -102,7 +102,10 @@ macro_rules! components {
                 pub(crate) fn push(&mut self, owner: Slot, component: Component) -> ColumnRow {
                     self.own_value_count += usize::from(component.needs_own_version());
                     match component {
-                        $(Component::$name(value) => self.$name.push(owner, value),)*
+                        $(Component::$name(mut value) => {
+                            Rules::settle(&mut value);
+                            self.$name.push(owner, value)
+                        })*
                         Component::Game(_) => unreachable!(),
                     }
                 }
@@ -111,7 +114,10 @@ macro_rules! components {
                     self.own_value_count += usize::from(component.needs_own_version());
                     self.own_value_count -= usize::from(self.has_own_value(component.kind(), row));
                     match component {
-                        $(Component::$name(value) => self.$name.set(row, value),)*
+                        $(Component::$name(mut value) => {
+                            Rules::settle(&mut value);
+                            self.$name.set(row, value)
+                        })*
                         Component::Game(_) => unreachable!(),
                     }
                 }
@@ -208,6 +214,7 @@ macro_rules! components {
                         columns.own_value_count += usize::from(self.needs_own_version());
                         columns.own_value_count -= usize::from(stored.needs_own_version());
                         *stored = self;
+                        Rules::settle(stored);
                     }
 
                     #[inline]
@@ -227,4 +234,13 @@ macro_rules! components {
         }
     };
 }
-pub(super) use components;
+
+macro_rules! newest_version {
+    () => {
+        1
+    };
+    ($newest:literal) => {
+        $newest
+    };
+}
+pub(super) use {components, newest_version};

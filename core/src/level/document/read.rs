@@ -102,6 +102,9 @@ fn read(
         let (mut scene, structure_errors) = builder.finish(header);
         let mut checker = structure::Checker { scene: &scene, offsets: Some(&offsets), findings: &mut reader.findings };
         checker.report_structure_errors(structure_errors);
+        if invalid_entities.is_empty() {
+            checker.check_blocks();
+        }
         if header_is_valid {
             if is_prefab {
                 checker.check_prefab();

@@ -11,7 +11,7 @@ use crate::format::envelope::FIRST_OWN_VERSION;
 use crate::format::fields::{FieldType, check_record};
 use crate::format::problem::{Finding, Problem, ProblemCollector, Problems};
 use crate::format::text::quoted;
-use crate::level::component::{Component, ComponentKind, GameData, WorldSettings};
+use crate::level::component::{Component, ComponentKind, GameData, ParametricBlock, WorldSettings};
 use crate::level::entity::Entity;
 use crate::level::scene::{LevelHeader, Scene, SceneBuilder, StructureError};
 use crate::level::slot::Slot;
@@ -184,6 +184,16 @@ impl Checker<'_> {
                 continue;
             };
             self.report(Site::Entity(entity.slot(), &["components"]), Problem::error(message));
+        }
+    }
+
+    /// Warns of the blocks whose shapes, as the original engine stores them, cannot be used.
+    pub(super) fn check_blocks(&mut self) {
+        let scene = self.scene;
+        for (slot, block) in scene.column::<ParametricBlock>() {
+            for (key, warning) in block.shaping.iter().flat_map(|shaping| shaping.warnings()) {
+                self.report(Site::Entity(slot, &["components", "ParametricBlock", key]), warning);
+            }
         }
     }
 

@@ -35,10 +35,11 @@ fn merged(mut schema: Value, more: Value) -> Value {
 
 fn tag_properties(tags: &[Tag]) -> Map<String, Value> {
     let value = |tag| match tag {
-        Tag::Text(_, text) => json!(text),
-        Tag::Number(_, number) => json!(number),
+        Tag::Text(_, text) => json!({ "const": text }),
+        Tag::Version(1) => json!({ "const": 1 }),
+        Tag::Version(newest) => json!({ "enum": Vec::from_iter(1..=newest) }),
     };
-    tags.iter().map(|&tag| (tag.key().to_owned(), json!({ "const": value(tag) }))).collect()
+    tags.iter().map(|&tag| (tag.key().to_owned(), value(tag))).collect()
 }
 
 fn number(kind: &str, range: Range) -> Value {

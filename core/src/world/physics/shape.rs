@@ -233,7 +233,7 @@ impl ShapeCache {
             }
             Some(BuiltinShape::Stairs { .. } | BuiltinShape::Arch(_)) if choice != ColliderShape::Hull => Form::Closed,
             _ if needs_volume || choice == ColliderShape::Hull => Form::Hull,
-            _ if matches!(source, MeshSource::Cut(_)) => Form::Closed,
+            _ if matches!(source, MeshSource::Body(_) | MeshSource::Cut(_)) => Form::Closed,
             _ => Form::Hollow,
         };
         self.surface(source, form, scale, world).map(Shape::Surface)

@@ -3,6 +3,7 @@
 use crate::authoring::merge::conflict::{Choices, ConflictResolver, Side, Subject};
 use crate::authoring::merge::fields::{FieldMerger, are_linked};
 use crate::authoring::merge::level::{member_at, merge_trees, set_member};
+use crate::authoring::merge::shaping::linked_keys;
 use crate::authoring::merge::tree::{Granularity, Members, entity_from_tree, entity_tree};
 use crate::authoring::merge::versions::Sides;
 use crate::format::json::Json;
@@ -44,6 +45,9 @@ pub(crate) fn with_values_from(entity: &Entity, source: &Entity, paths: &[ValueP
     let mut tree = entity_tree(entity);
     let source = entity_tree(source);
     for path in paths {
+        if take_shape(&mut tree, &source, path) {
+            continue;
+        }
         let (key, parents) = path.split_last()?;
         let siblings = Members::of(member_at(&source, parents));
         let linked = siblings.keys.iter().copied().filter(|sibling| !parents.is_empty() && are_linked(key, sibling));
@@ -54,6 +58,20 @@ pub(crate) fn with_values_from(entity: &Entity, source: &Entity, paths: &[ValueP
         }
     }
     entity_from_tree(tree)
+}
+
+/// If `path` leads into a block's shape, gives `tree` the whole shape of `source` and returns true.
+fn take_shape(tree: &mut Json, source: &Json, path: &[String]) -> bool {
+    let [_, type_name, key, ..] = path else { return false };
+    let [own, wanted] = [&*tree, source].map(|tree| Members::of(member_at(tree, &path[..2])));
+    let linked = linked_keys([&own, &wanted].into_iter());
+    if type_name != "ParametricBlock" || !linked.contains(&key.as_str()) {
+        return false;
+    }
+    let member = |key: &str| Some((key.to_owned(), if linked.contains(&key) { &wanted } else { &own }.get(key)?.clone()));
+    let block = Json::Object(wanted.keys_with(&own).filter_map(member).collect());
+    set_member(tree, &path[..2], Some(&block));
+    true
 }
 
 /// Takes each change that the prefab made from `base` to `theirs`, unless `ours` overrides that value.

@@ -19,16 +19,19 @@ struct Face {
     normals: [DVec3; 3],
     uvs: [DVec2; 3],
     is_cutters: bool,
+    /// Its material slot, if it is a body's.
+    slot: Option<u32>,
 }
 
 impl Face {
-    fn of_triangle(mesh: &MeshData, vertices: [u32; 3]) -> Self {
+    fn of_triangle(mesh: &MeshData, vertices: [u32; 3], slot: Option<u32>) -> Self {
         let vertices = vertices.map(|vertex| vertex as usize);
         Self {
             corners: vertices.map(|vertex| Vec3::from(mesh.positions[vertex]).as_dvec3()),
             normals: vertices.map(|vertex| Vec3::from(mesh.normals[vertex]).as_dvec3()),
             uvs: vertices.map(|vertex| Vec2::from(mesh.uvs[vertex]).as_dvec2()),
             is_cutters: false,
+            slot,
         }
     }
 
@@ -44,7 +47,7 @@ impl Face {
 
     fn includes(&self, triangle: &Self) -> bool {
         let size = area_vector(self.corners).length().sqrt();
-        (0..3).all(|index| {
+        self.slot == triangle.slot && (0..3).all(|index| {
             let (position, normal, uv) = self.at(triangle.corners[index]);
             position.abs_diff_eq(triangle.corners[index], FACE_TOLERANCE * size)
                 && normal.abs_diff_eq(triangle.normals[index], FACE_TOLERANCE)
@@ -66,23 +69,24 @@ impl Faces {
     }
 
     /// Adds a mesh's faces, and returns the face of each triangle. Builtin meshes list a face's triangles together.
-    pub fn add(&mut self, mesh: &MeshData) -> Vec<u32> {
+    /// `slots` has the material slot of each triangle of a body, and is otherwise empty.
+    pub fn add(&mut self, mesh: &MeshData, slots: &[u32]) -> Vec<u32> {
         let first = self.faces.len();
-        let face_of = |&vertices: &[u32; 3]| {
-            let triangle = Face::of_triangle(mesh, vertices);
+        let face_of = |(index, &vertices): (usize, &[u32; 3])| {
+            let triangle = Face::of_triangle(mesh, vertices, slots.get(index).copied());
             if !self.faces[first..].last().is_some_and(|face| face.includes(&triangle)) {
                 self.faces.push(triangle);
             }
             self.faces.len() as u32 - 1
         };
-        mesh.indices.as_chunks().0.iter().map(face_of).collect()
+        mesh.indices.as_chunks().0.iter().enumerate().map(face_of).collect()
     }
 
     /// Like [`add`](Self::add). A cutter's faces are seen from inside it, and are textured as the sides of the target's
     /// box are, so that the texture has the same size in a hole as around it.
     pub fn add_cutter(&mut self, mesh: &MeshData, placement: DAffine3) -> Vec<u32> {
         let first = self.faces.len();
-        let face_of_triangle = self.add(mesh);
+        let face_of_triangle = self.add(mesh, &[]);
         let to_target = DAffine3::from_scale(self.unstretch) * placement;
         let turn_normal: DMat3 = -to_target.matrix3.inverse().transpose();
         for face in &mut self.faces[first..] {
@@ -99,8 +103,10 @@ impl Faces {
         self.faces[face as usize].is_cutters
     }
 
-    /// The mesh of a result, in the target's local space.
-    pub fn shade(&self, result: &Solid, face_of_triangle: &[u32]) -> MeshData {
+    /// The mesh of a result, in the target's local space, and the slot of each triangle if the target is a body.
+    pub fn shade(&self, result: &Solid, face_of_triangle: &[u32]) -> (MeshData, Vec<u32>) {
+        let is_body = self.faces.first().is_some_and(|face| face.slot.is_some());
+        let mut slots = Vec::new();
         let mut mesh = MeshData::default();
         let mut vertices = HashMap::default();
         for (&triangle, &face) in result.triangles.iter().zip(face_of_triangle) {
@@ -110,6 +116,7 @@ impl Faces {
             if a == b || b == c || c == a {
                 continue;
             }
+            slots.extend(is_body.then(|| self.faces[face as usize].slot.unwrap_or(0)));
             for (corner, key) in corners.into_iter().zip(keys) {
                 let vertex = *vertices.entry((key, face)).or_insert_with(|| {
                     let (_, normal, uv) = self.faces[face as usize].at(corner);
@@ -118,6 +125,6 @@ impl Faces {
                 mesh.indices.push(vertex);
             }
         }
-        mesh
+        (mesh, slots)
     }
 }

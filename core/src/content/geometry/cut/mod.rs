@@ -47,6 +47,8 @@ pub struct CutMesh {
     /// That of its recipe.
     pub(crate) fingerprint: u128,
     pub(super) mesh: MeshData,
+    /// If it was cut from a body, the material slot of each triangle.
+    pub(super) slots: Vec<u32>,
     pub(super) bounds: Bounds,
 }
 
@@ -123,7 +125,7 @@ impl Recipe {
         let uncut = self.target.clone();
         let fingerprint = self.fingerprint();
         let mesh = guarded(CUT_SECONDS, move |cancel| subtract::subtract(&self, cancel))?;
-        Ok(mesh.map(|mesh| CutMesh { uncut, fingerprint, bounds: mesh.bounds(), mesh }))
+        Ok(mesh.map(|(mesh, slots)| CutMesh { uncut, fingerprint, bounds: mesh.bounds(), mesh, slots }))
     }
 }
 

@@ -22,6 +22,9 @@ pub(super) struct Solid {
 
 /// Builds a closed shape's mesh in the form in which it is cut.
 pub(super) fn mesh_to_cut(source: &MeshSource) -> Result<MeshData, CutError> {
+    if let MeshSource::Body(body) = source {
+        return Some(body.build()).filter(|it| it.triangle_count() <= CUT_TRIANGLES).ok_or(CutError::TooManyTriangles);
+    }
     match BuiltinShape::of(source).ok_or(CutError::NotSolid)? {
         BuiltinShape::Sphere { segments, rings, .. } if (segments * rings) as usize > CUT_TRIANGLES => {
             Err(CutError::TooManyTriangles)

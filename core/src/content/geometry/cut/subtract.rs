@@ -10,7 +10,7 @@ use super::faces::Faces;
 use super::flush::Flush;
 use super::solid::{Aabb, Solid, area_vector, is_closed, mesh_to_cut};
 use super::{CutError, FLUSH_M, Recipe};
-use crate::content::geometry::MeshData;
+use crate::content::geometry::{MeshData, MeshSource};
 use crate::limits::CUT_TRIANGLES;
 
 /// The library's tolerance grows with the largest coordinate. Beyond this many times the target's, it would eat into
@@ -64,12 +64,13 @@ impl Operand {
     }
 }
 
-/// `None` if the cutters take nothing away.
-pub(super) fn subtract(recipe: &Recipe, cancel: &CancelToken) -> Result<Option<MeshData>, CutError> {
+/// The mesh, with the slot of each triangle if the target is a body. `None` if the cutters take nothing away.
+pub(super) fn subtract(recipe: &Recipe, cancel: &CancelToken) -> Result<Option<(MeshData, Vec<u32>)>, CutError> {
     let mesh = mesh_to_cut(&recipe.target)?;
     let mut faces = Faces::new(&mesh, recipe.stretch);
+    let slots = if let MeshSource::Body(body) = &recipe.target { body.slots() } else { Vec::new() };
     let mut target = Operand::default();
-    target.add(Solid::weld(&mesh, DAffine3::from_scale(recipe.stretch)), faces.add(&mesh));
+    target.add(Solid::weld(&mesh, DAffine3::from_scale(recipe.stretch)), faces.add(&mesh, &slots));
     let mut flush = Flush::against(&target.solid);
     let cutters = gather_cutters(recipe, &target.solid, &mut flush, &mut faces)?;
 
@@ -93,8 +94,8 @@ pub(super) fn subtract(recipe: &Recipe, cancel: &CancelToken) -> Result<Option<M
     if !manifold.is_empty() && (cut_area == 0.0 || removed <= 2.0 * flush.push * cut_area) {
         return Ok(None);
     }
-    let mesh = faces.shade(&result.solid, &result.face_of_triangle);
-    if is_closed(&mesh) { Ok(Some(mesh)) } else { Err(CutError::NotSolid) }
+    let (mesh, slots) = faces.shade(&result.solid, &result.face_of_triangle);
+    if is_closed(&mesh) { Ok(Some((mesh, slots))) } else { Err(CutError::NotSolid) }
 }
 
 /// Builds the cutters, makes them flush, and packs them into few operands.

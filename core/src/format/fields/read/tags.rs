@@ -85,7 +85,7 @@ impl<'a> TagValue<'a> {
     fn is(&self, tag: Tag) -> bool {
         match (self, tag) {
             (Self::Text(text), Tag::Text(_, wanted)) => text == wanted,
-            (Self::Number(text), Tag::Number(_, wanted)) => text.parse() == Ok(wanted as f64),
+            (Self::Number(text), Tag::Version(newest)) => (1..=newest).any(|it| text.parse() == Ok(f64::from(it))),
             _ => false,
         }
     }
@@ -100,8 +100,9 @@ impl<'a> TagValue<'a> {
             (Self::Text(text), Tag::Text(key, _), _) => {
                 Problem::error(format!("unknown {noun} {key} {}", quoted(text))).with_help(suggest(text, &names))
             }
-            (Self::Number(text), Tag::Number(key, known), Some(Tag::Text(_, name))) => {
-                Problem::error(format!("unknown {name} {key} {text:.20}: this JARVIG reads {key} {known}"))
+            (Self::Number(text), Tag::Version(newest), Some(Tag::Text(_, name))) => {
+                let known = if newest == 1 { "version 1".to_owned() } else { format!("versions 1 to {newest}") };
+                Problem::error(format!("unknown {name} version {text:.20}: this JARVIG reads {known}"))
                     .with_help("the file may come from a newer engine")
             }
             (found, wanted, _) => {

@@ -57,7 +57,8 @@ impl TransformDrag {
     ///
     /// Scale is not inherited, so this changes each descendant's offset and size. Nothing shears: an entity that is
     /// rotated relative to the pivot is scaled along each of its own axes, by as much as that axis is lengthened. A
-    /// block or a shape is resized, not scaled, so that a bevel keeps its width and stairs find their steps.
+    /// block or a shape is resized, not scaled, so that a bevel keeps its width and stairs find their steps. A
+    /// block of a fixed shape is scaled.
     pub fn scale(&self, pivot: Pose, factors: DVec3) -> Vec<Edit> {
         // What the scaling adds to a vector. Both are in world space.
         let growth = |vector: DVec3| pivot.rotation * ((factors - DVec3::ONE) * (pivot.rotation.conjugate() * vector));
@@ -82,7 +83,8 @@ impl TransformDrag {
                 }));
                 // A block beside a mesh or a terrain is scaled with it, so that all the entity's geometry grows.
                 let has_other_geometry = entity.has(ComponentKind::MeshRenderer) || entity.has(ComponentKind::Terrain);
-                if !has_other_geometry && let Some(mut block) = entity.get::<ParametricBlock>().cloned() {
+                let block = entity.get::<ParametricBlock>().filter(|it| !has_other_geometry && !it.has_fixed_shape());
+                if let Some(mut block) = block.cloned() {
                     block.resize(shifted(block.size_m, block.size_m * (local_factors.abs() - 1.0)));
                     transform.scale *= local_factors.signum();
                     edits.push(Edit::SetComponent(entity.uuid(), block.into()));
