@@ -12,7 +12,9 @@ pub mod arrange {
         BlockDrag, BlockHandle, HalfSpace, bounds_around, drop_to_floor, enclosed, framing_distance, hollow,
         material_of, resting_height, resting_height_of_all, set_material, set_mesh,
     };
-    pub use crate::authoring::arrange::{apply_material, face_id_under, face_outline, face_under, paint_face, set_face_field, set_face_material};
+    pub use crate::authoring::arrange::{
+        apply_material, face_id_under, face_outline, face_under, paint_face, set_face_field, set_face_material,
+    };
 }
 
 pub mod asset {
@@ -55,7 +57,9 @@ pub mod collider {
 
 pub mod compose {
     pub use crate::level::edit::clipboard::{copy, paste};
-    pub use crate::level::edit::compose::{Copies, into_prefab_root, number_roots, numbered_copies, place_beside};
+    pub use crate::level::edit::compose::{
+        Copies, into_folder, into_prefab_root, number_roots, numbered_copies, place_beside, shared_folder, unparent,
+    };
     pub use crate::level::edit::compose::{TransformDrag, delete, duplicate, group, topmost, trim_rounding_error};
 }
 
@@ -180,7 +184,8 @@ pub mod scatter {
 }
 
 pub mod scene {
-    pub use crate::level::edit::HistoryPoint;
+    pub use crate::level::edit::{FolderEdit, HistoryPoint};
+    pub use crate::level::scene::{Folder, LevelHeader, NO_FOLDER, Organization};
     pub use crate::level::slot::Slot;
     pub use crate::level::stamp::Stamp;
 }

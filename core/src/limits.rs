@@ -55,6 +55,8 @@ pub const SCATTERS: usize = 256;
 pub const SCATTERED_PREFAB_ENTITIES: usize = 256;
 /// The most meshes that a level's scatters put on the GPU at once. With more, their view distances are shortened.
 pub const SCATTERED_MESHES: usize = 3_000_000;
+/// The most folders that edits can give a level. A file may hold more.
+pub const FOLDERS: usize = 10_000;
 /// The longest name of a folder in a level's `organization`, in characters.
 pub const FOLDER_NAME_CHARACTERS: usize = 64;
 /// The most entities that one use of the editor's Array makes.

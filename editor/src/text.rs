@@ -1,6 +1,6 @@
 //! Formatting numbers and identifiers for display.
 
-use jarvig_core::component::ComponentKind;
+use jarvig_core::component::{ComponentKind, FaceId, ParametricBlock};
 
 /// A number with its noun: "1 entity", "12,000 entities".
 pub fn count(number: usize, one: &str, many: &str) -> String {
@@ -95,6 +95,18 @@ pub fn path_label(path: &str) -> String {
         None => keys.into_iter().map(title).collect(),
     };
     labels.join(" > ")
+}
+
+/// "Top Face" for a side of a box, and "Face 21" for a face of a body.
+pub fn face_title(block: &ParametricBlock, face: FaceId) -> String {
+    let side = face.on_box().filter(|_| block.body_faces().is_none());
+    side.map_or(format!("Face {}", face.0), |side| format!("{} Face", title(side.name())))
+}
+
+/// A key for sorting names. It ignores case, and puts "Floor 2" before "Floor 10".
+pub fn name_order(name: &str) -> (String, u64) {
+    let stem = name.trim_end_matches(|it: char| it.is_ascii_digit());
+    (stem.trim_end().to_lowercase(), name[stem.len()..].parse().unwrap_or(0))
 }
 
 #[cfg(test)]

@@ -333,11 +333,13 @@ fn change_nothing_authored(
     assert_eq!(application.world().is_some(), matches!(application.phase(), Phase::Running | Phase::Paused));
 }
 
-/// Edits go to the base until the first one that goes to a side.
+/// Edits go to the base until the first one that goes to a side. If the first line is a level, the base starts as that.
 pub fn merge(bytes: &[u8]) -> bool {
-    let mut input = Unstructured::new(bytes);
+    let (first_line, rest) = bytes.split_at(bytes.iter().position(|&byte| byte == b'\n').unwrap_or(0));
+    let given = LevelDocument::parse(first_line).ok().filter(|level| !level.is_prefab());
+    let mut input = Unstructured::new(if given.is_some() { rest } else { bytes });
     let choices = input.arbitrary().unwrap_or_default();
-    let (mut base, mut sides) = (LevelDocument::lit("Fuzz"), None);
+    let (mut base, mut sides) = (given.unwrap_or_else(|| LevelDocument::lit("Fuzz")), None);
     while !input.is_empty() {
         let Ok((place, wish)) = input.arbitrary::<(u8, Wish)>() else { break };
         let level = match usize::from(place) % 3 {

@@ -3,9 +3,11 @@
 #![allow(clippy::disallowed_methods, reason = "tests start threads and catch panics as a user's program would")]
 
 mod arrange;
+mod edited_blocks;
 mod edits;
 mod errors;
 mod files;
+mod folders;
 mod fuzz_checks;
 mod fuzz_replay;
 mod game_data;

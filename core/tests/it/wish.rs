@@ -8,6 +8,7 @@ use jarvig_core::glam::{DQuat, dvec3};
 use jarvig_core::internal::document::{entity_from_json, entity_to_json};
 use jarvig_core::internal::fields::{FieldRef, FieldView, alternative_value, describe};
 use jarvig_core::internal::json::Json;
+use jarvig_core::internal::scene::{FolderEdit, NO_FOLDER};
 use jarvig_core::serde_json::{Value, json};
 use jarvig_core::{Edit, Entity, EntityRef, EntityUuid, LevelDocument, Pose, Scene, SceneWorld};
 
@@ -104,9 +105,23 @@ impl Wish {
                 by_hand(scene, |all| all.swap(self.picks[0].index(entities.len()), self.picks[1].index(entities.len())))
             }
             21 if self.kind < 128 => Edit::Reorder { entities: vec![uuid], before: Some(other.uuid()) },
+            22 if self.kind >= 128 => Edit::Folders(self.folder_edit(scene, uuid)),
             22 => Edit::SetLocked(vec![uuid, other.uuid()], x < 0.8),
             _ if self.kind >= 128 => self.game_edit(&entities, other),
             _ => self.field_edit(entity).unwrap_or_else(|| Edit::RenameLevel(self.text.clone())),
+        }
+    }
+
+    fn folder_edit(&self, scene: &Scene, entity: EntityUuid) -> FolderEdit {
+        let ids = scene.header().organization.folders.iter().map(|folder| folder.id);
+        let places: Vec<u32> = ids.chain([NO_FOLDER]).collect();
+        let [folder, parent] = [1, 2].map(|index| *self.picks[index].get(&places));
+        match self.picks[3].index(6) {
+            _ if folder == NO_FOLDER => FolderEdit::Create { name: self.text.clone(), parent },
+            0 => FolderEdit::Rename(folder, self.text.clone()),
+            1 => FolderEdit::Move { folder, parent },
+            2 => FolderEdit::Delete(folder),
+            _ => FolderEdit::put([entity], parent),
         }
     }
 

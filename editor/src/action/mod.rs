@@ -55,6 +55,10 @@ pub enum Action {
     Rename,
     Group,
     Unparent,
+    /// Makes a folder in the selected one, or around the selected entities.
+    NewFolder,
+    /// Puts the selected entities, or the selected folder, in the folder with this id.
+    MoveToFolder(u32),
     Hide,
     ShowAll,
     Arrange(ArrangeAction),

@@ -31,6 +31,10 @@ impl Action {
             Revert => editing && state.session.path().is_some() && state.session.is_dirty(),
             Undo => editing && state.authored().undo_label().is_some(),
             Redo => editing && state.authored().redo_label().is_some(),
+            Delete | Rename | MoveToFolder(_) if state.selected_folder().is_some() => editing,
+            SelectNone | SelectChildren if state.selected_folder().is_some() => true,
+            NewFolder => editing,
+            MoveToFolder(_) => editing && selected,
             Cut | Copy | Duplicate | Delete | Rename | Group | CreateChild(_) | ApplyTextures(_) => selected,
             Create(kind) if kind.opening().is_some() => selected,
             SelectNone | SelectParent | SelectChildren | Unparent => selected,
@@ -64,6 +68,7 @@ impl Action {
         let needs_level = match self {
             Save | Revert | Play | PlayFromView | Undo | Redo | ImportHeightmap(_) | ImportSky(_) => true,
             Cut | Paste | PasteText(_) | Duplicate | Delete | Rename | Group | Unparent => true,
+            NewFolder | MoveToFolder(_) => true,
             Create(_) | CreateChild(_) | PlaceModel(_) | ApplyTextures(_) | QuickCreate | NewComponentType => true,
             Scatter(_) | SetScattered(_) => true,
             Arrange(action) => *action != ArrangeAction::Isolate,

@@ -31,7 +31,8 @@ impl Action {
             ChoosePath(PathPurpose::Import),
             ChoosePath(PathPurpose::ImportSky),
         ];
-        let edits = [Undo, Redo, Cut, Copy, Paste, Duplicate, Delete, Rename, Group, Unparent, Hide, ShowAll];
+        let edits =
+            [Undo, Redo, Cut, Copy, Paste, Duplicate, Delete, Rename, Group, Unparent, NewFolder, Hide, ShowAll];
         let selections = [SelectAll, SelectNone, SelectParent, SelectChildren, Find, WorldSettings];
         let heightmaps = [ChoosePath(PathPurpose::ImportHeightmap), ChoosePath(PathPurpose::ExportHeightmap)];
         let game = [Play, PlayFromView, Pause, Step, Eject, Stop, CapturePointer, InputBindings];
@@ -83,14 +84,22 @@ impl Action {
             Duplicate => new(icon::COPY_SIMPLE, "Duplicate").key(CTRL, Key::D),
             Delete => new(icon::TRASH, "Delete").key(NONE, Key::Delete).key(CTRL, Key::Backspace),
             Rename => new(icon::TEXTBOX, "Rename").key(NONE, Key::F2),
-            Group => new(icon::FOLDER_SIMPLE_PLUS, "Group Selection").key(CTRL, Key::G),
+            Group => new(icon::BOUNDING_BOX, "Group Selection").key(CTRL, Key::G),
             Unparent => new(icon::ARROW_ELBOW_LEFT_UP, "Unparent").key(CTRL_SHIFT, Key::G),
+            NewFolder => new(icon::FOLDER_PLUS, "New Folder").key(CTRL.plus(Modifiers::ALT), Key::G),
+            MoveToFolder(id) => match state.organization().folder(*id) {
+                Some(folder) => ActionInfo::new(icon::FOLDER, format!("Move to {}", printable(&folder.name))),
+                None => new(icon::ARROW_LINE_UP, "Top Level"),
+            },
             Hide => new(icon::EYE_SLASH, "Hide or Show").key(NONE, Key::H),
             ShowAll => new(icon::EYE, "Show All").key(Modifiers::ALT, Key::H),
             Arrange(action) => action.info(state),
             SelectAll => new(icon::SELECTION_ALL, "Select All").key(CTRL, Key::A),
             SelectNone => new(icon::SELECTION_SLASH, "Select None").key(NONE, Key::Escape),
             SelectParent => new(icon::ARROW_LINE_UP, "Select Parent").key(NONE, Key::OpenBracket),
+            SelectChildren if state.selected_folder().is_some() => {
+                new(icon::TREE_VIEW, "Select Contents").key(NONE, Key::CloseBracket)
+            }
             SelectChildren => new(icon::TREE_VIEW, "Select Children").key(NONE, Key::CloseBracket),
             Find => new(icon::MAGNIFYING_GLASS, "Find Entity").key(CTRL, Key::F),
             WorldSettings => new(icon::GLOBE_HEMISPHERE_WEST, "Edit World Settings"),

@@ -76,6 +76,7 @@ pub fn entity(ui: &mut Ui, state: &EditorState) {
     use Action::*;
     submenu(ui, icon::PLUS, "Create Child", |ui| create(ui, state, CreateChild));
     submenu(ui, icon::ALIGN_LEFT, "Arrange", |ui| super::arrange::menu(ui, state));
+    super::folders::move_submenu(ui, state);
     ui.separator();
     if state.selected().next_back().is_some_and(has_volume) {
         groups(ui, state, &[&[Viewport(ViewportAction::Hollow), Viewport(ViewportAction::ToggleCutter)]]);

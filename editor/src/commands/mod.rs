@@ -10,6 +10,7 @@ mod allowed;
 pub mod arrange;
 mod describe;
 pub mod dropped_files;
+pub mod folders;
 pub mod menus;
 pub mod palette;
 pub mod prefab;

@@ -61,16 +61,27 @@ impl Editor {
             Paste => self.window_requests.push(WindowRequest::Paste),
             PasteText(text) => state.paste(&text),
             Duplicate => state.duplicate_selection(),
-            Delete => state.delete_selection(),
+            Delete => match state.selected_folder() {
+                Some(folder) => state.delete_folder(folder),
+                None => state.delete_selection(),
+            },
             Rename => {
                 self.dock.activate_tab(Tab::Outliner);
-                if let Some(entity) = state.selection.primary() {
-                    self.outliner.rename(entity);
-                }
+                self.outliner.rename_selection(state);
             }
             Group => state.group_selection(),
-            Unparent => state.reparent_selection(None),
-            Hide => state.toggle_hidden(),
+            Unparent => state.unparent_selection(),
+            NewFolder => {
+                if state.create_folder().is_some() {
+                    self.dock.activate_tab(Tab::Outliner);
+                    self.outliner.rename_selection(state);
+                }
+            }
+            MoveToFolder(folder) => {
+                state.move_selection_to_folder(folder);
+                self.outliner.reveal_selection(state);
+            }
+            Hide => state.toggle_hidden(state.selection.iter().collect()),
             ShowAll => state.show_all(),
             Arrange(action) => self.arrange(action),
             SelectAll => {
@@ -81,7 +92,10 @@ impl Editor {
             }
             SelectNone => state.selection.clear(),
             SelectParent => state.select_related(|entity| entity.parent().map(EntityRef::uuid).into_iter().collect()),
-            SelectChildren => state.select_related(|entity| entity.children().map(EntityRef::uuid).collect()),
+            SelectChildren => match state.selected_folder() {
+                Some(folder) => state.select_folder_contents(folder),
+                None => state.select_related(|entity| entity.children().map(EntityRef::uuid).collect()),
+            },
             Find => {
                 self.dock.activate_tab(Tab::Outliner);
                 self.outliner.focus_search();

@@ -1,7 +1,8 @@
-//! The rows for a block's six faces: which material each has, and the fields of the one that is unfolded.
+//! The rows for a block's faces: which material each has, and the fields of the one that is unfolded.
 
 use egui::{Ui, vec2};
-use jarvig_core::component::{Face, Material, ParametricBlock};
+use foldhash::HashSet;
+use jarvig_core::component::{Face, FaceId, Material, ParametricBlock};
 use jarvig_core::internal::arrange::{paint_face, set_face_field, set_face_material};
 use jarvig_core::internal::fields::{FieldView, describe};
 use jarvig_core::{Edit, EditError};
@@ -9,12 +10,14 @@ use jarvig_core::{Edit, EditError};
 use super::form::{FieldRow, Form, MAX_COMPARED};
 use super::materials::{material_name, material_options};
 use crate::action::InstanceOverrides;
-use crate::text::{field_label, title};
-use crate::theme::{icon, size};
+use crate::text::{face_title, field_label, title};
+use crate::theme::{color, icon, size};
 use crate::value_form::{mark_override, override_items};
-use crate::widgets::{MIXED, about, drop_down, heading, indented, property_row, row_button};
+use crate::widgets::{MIXED, about, drop_down, heading, indented, note, property_row, row_button};
 
 const FOLLOWS_BLOCK: &str = "Same as Block";
+/// A body can have thousands of faces.
+const MAX_BODY_ROWS: usize = 64;
 /// In the order of the rows, each with its axis.
 const FACES: [(Face, &str); 6] = [
     (Face::Top, "+Y"),
@@ -32,9 +35,18 @@ impl<'a> Form<'a> {
             return;
         }
         heading(ui, "Faces");
-        for (face, axis) in FACES {
+        let has_body = blocks.iter().any(|block| block.body_faces().is_some());
+        let rows = match blocks[..] {
+            [block] if has_body => painted_faces(block),
+            _ if has_body => Vec::new(),
+            _ => FACES.map(|(face, axis)| (face.into(), format!("{} ({axis})", title(face.name())))).into(),
+        };
+        if has_body {
+            note(ui, "To paint a face of this shape, drop a material on it in the viewport.", color::TEXT_WEAK);
+        }
+        for (face, name) in rows {
             ui.push_id(face, |ui| {
-                self.face_row(ui, &blocks, face, axis);
+                self.face_row(ui, &blocks, face, &name);
                 if self.memory.unfolded_face == Some(face) {
                     indented(ui, |ui| self.face_fields(ui, &blocks, face));
                 }
@@ -42,22 +54,22 @@ impl<'a> Form<'a> {
         }
     }
 
-    fn face_row(&mut self, ui: &mut Ui, blocks: &[&ParametricBlock], face: Face, axis: &str) {
-        let label = format!("{} Face", title(face.name()));
+    fn face_row(&mut self, ui: &mut Ui, blocks: &[&ParametricBlock], face: FaceId, row_name: &str) {
+        let label = face_title(blocks[0], face);
         let name_on =
-            |block: &ParametricBlock| block.own_material_on(face).map_or(FOLLOWS_BLOCK.to_owned(), material_name);
+            |block: &ParametricBlock| block.own_material_of(face).map_or(FOLLOWS_BLOCK.to_owned(), material_name);
         let name = name_on(blocks[0]);
         let is_mixed = !self.compares_all() || blocks.iter().any(|block| name_on(block) != name);
         let chosen = if is_mixed { MIXED } else { &name };
         let mut is_reset = false;
 
-        let response = property_row(ui, &format!("{} ({axis})", title(face.name())), |ui| {
+        let response = property_row(ui, row_name, |ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
             let width = (ui.available_width() - 2.0 * size::ROW_BUTTON).max(size::ROW);
             ui.allocate_ui(vec2(width, size::ROW), |ui| {
                 drop_down(ui, &label, chosen, |ui| {
                     is_reset = ui.selectable_label(chosen == FOLLOWS_BLOCK, FOLLOWS_BLOCK).clicked();
-                    let current = blocks[0].material_on(face);
+                    let current = blocks[0].material_of(face);
                     if let Some(material) = material_options(ui, self.project, current, chosen, false) {
                         let edits = self.entities().map(|entity| paint_face(entity, face, &material)).collect();
                         self.request_checked(format!("Paint {label}"), false, edits);
@@ -74,7 +86,7 @@ impl<'a> Form<'a> {
             is_reset |= row_button(ui, icon::ARROW_COUNTER_CLOCKWISE, &format!("Reset {label}"), can_reset).clicked();
         });
         let doc = "The material of this face alone. Dropping a material on the face sets it too.";
-        let path = format!("face_materials.{}", face.name());
+        let path = face.on_box().map_or("face_materials".to_owned(), |face| format!("face_materials.{}", face.name()));
         let response = about(response, &label, doc, &path);
         let overrides = self.face_overrides(&path, chosen != FOLLOWS_BLOCK);
         mark_override(ui, &response, &label, &overrides);
@@ -99,8 +111,8 @@ impl<'a> Form<'a> {
     }
 
     /// The rows are those of the block's own material. While `self.face` is set, they read and change the face's.
-    fn face_fields(&mut self, ui: &mut Ui, blocks: &[&ParametricBlock], face: Face) {
-        let materials: Vec<&Material> = blocks.iter().map(|block| block.material_on(face)).collect();
+    fn face_fields(&mut self, ui: &mut Ui, blocks: &[&ParametricBlock], face: FaceId) {
+        let materials: Vec<&Material> = blocks.iter().map(|block| block.material_of(face)).collect();
         let described: Vec<Vec<FieldView>> = materials.into_iter().map(|material| describe(material)).collect();
         self.face = Some(face);
         for view in described[0].iter().filter(|view| !matches!(view.field.key, "scheme" | "name")) {
@@ -117,7 +129,7 @@ impl<'a> Form<'a> {
     }
 
     /// Turns an edit of the block's own material into the same edit of one face's.
-    pub fn on_face(&self, face: Face, edit: Edit) -> Result<Edit, EditError> {
+    pub fn on_face(&self, face: FaceId, edit: Edit) -> Result<Edit, EditError> {
         if let Edit::SetField { entity, field, value, .. } = &edit
             && let Some(entity) = self.scene.entity(*entity)
             && let Some(path) = field.strip_prefix("material.")
@@ -126,4 +138,11 @@ impl<'a> Form<'a> {
         }
         Ok(edit)
     }
+}
+
+/// The faces of a block's body that have a material of their own, each with the name of its row.
+fn painted_faces(block: &ParametricBlock) -> Vec<(FaceId, String)> {
+    let painted: HashSet<u32> = block.face_materials.iter().filter(|it| it.slot > 0).map(|it| it.face).collect();
+    let faces = block.body_faces().into_iter().flatten().filter(|face| painted.contains(&face.0));
+    faces.take(MAX_BODY_ROWS).map(|face| (face, face_title(block, face))).collect()
 }

@@ -1,7 +1,7 @@
 //! The rows of one component, for all selected entities at once.
 
 use egui::{Response, Ui};
-use jarvig_core::component::{Component, ComponentKind, Face, LevelSettings};
+use jarvig_core::component::{Component, ComponentKind, FaceId, LevelSettings};
 use jarvig_core::internal::fields::{Field, FieldRef, FieldView, Hint, Variant, describe, get_field, value_text};
 use jarvig_core::serde_json::Value;
 use jarvig_core::{Edit, EditError, EntityRef, EntityUuid, Project, Scene};
@@ -31,7 +31,7 @@ pub struct Form<'a> {
     pub kind: ComponentKind,
     pub memory: &'a mut FormState,
     /// While the rows of one face's material are shown, that face.
-    pub face: Option<Face>,
+    pub face: Option<FaceId>,
     pub state: &'a EditorState,
     entities: &'a [EntityUuid],
     requests: &'a mut Vec<EditRequest>,
@@ -93,6 +93,9 @@ impl<'a> Form<'a> {
         match kind {
             ComponentKind::WorldSettings => ordered.sort_by_key(|view| rank_in_world_settings(&view.path)),
             _ => ordered.sort_by_key(is_nested),
+        }
+        if kind == ComponentKind::ParametricBlock {
+            form.block_shape(ui);
         }
         for view in ordered {
             let same_field = described.iter().filter_map(|views| views.iter().find(|other| other.path == view.path));

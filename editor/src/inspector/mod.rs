@@ -11,6 +11,7 @@
 //! drawing. The edits of one drag become one undo step.
 
 mod add_component;
+mod block_shape;
 mod colors;
 mod components;
 mod faces;

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use egui::Ui;
 use foldhash::HashMap;
-use jarvig_core::component::{ComponentKind, Face, ParametricBlock};
+use jarvig_core::component::{ComponentKind, FaceId, ParametricBlock};
 use jarvig_core::glam::{DQuat, DVec3};
 use jarvig_core::internal::fields::{Field, FieldRef, Hint, get_field};
 use jarvig_core::serde_json::{Value, from_value};
@@ -25,7 +25,7 @@ pub struct FormState {
     /// Shrinking a block clamps its bevel, so each step of a drag starts from the block as it was before the drag.
     blocks_before_drag: HashMap<EntityUuid, ParametricBlock>,
     /// The face of a block whose material's fields are shown.
-    pub unfolded_face: Option<Face>,
+    pub unfolded_face: Option<FaceId>,
     /// Why a control's edits could not be made, until the user has been told.
     pub refusal: Option<EditError>,
 }
@@ -178,7 +178,7 @@ impl Form<'_> {
 
     pub fn value_of(&self, entity: EntityRef, path: &str) -> Option<Value> {
         if let Some(face) = self.face {
-            return get_field(entity.get::<ParametricBlock>()?.material_on(face), path.strip_prefix("material.")?).ok();
+            return get_field(entity.get::<ParametricBlock>()?.material_of(face), path.strip_prefix("material.")?).ok();
         }
         get_field(entity.fields(self.kind)?, path).ok()
     }

@@ -1,27 +1,35 @@
-//! The outliner, which shows the level's hierarchy as a tree, or the results of a search as a list.
+//! The outliner, which shows the level's folders and hierarchy as a tree, or the results of a search as a list.
 //!
 //! `rows` flattens the unfolded part of the tree into a list of [`TreeRow`]s. [`Outliner`] caches that list until the
 //! hierarchy, the folding or the query changes, and draws only the rows in view. A large level therefore costs no more
 //! per frame than a small one.
 //!
-//! `row` draws one row and returns what the user did to it, as a [`RowEvent`]. Rows change nothing themselves: the
-//! outliner responds after all of them are drawn.
+//! `row` and `folder_row` draw one row and return what the user did to it, as a [`RowEvent`]. Rows change nothing
+//! themselves: `respond` does, after all of them are drawn.
 
+mod folder_row;
+mod folder_tree;
 mod folding;
 mod gap;
+mod open_folders;
+mod respond;
 mod row;
 mod rows;
 
-use egui::{DragAndDrop, Id, Key, Modifiers, Rect, ScrollArea, Sense, Ui, vec2};
-use jarvig_core::internal::scene::Stamp;
-use jarvig_core::{Edit, EntityRef, EntityUuid, Scene};
+use std::sync::Arc;
 
+use egui::{DragAndDrop, Id, Key, Rect, ScrollArea, Sense, Ui, vec2};
+use jarvig_core::internal::scene::{LevelHeader, NO_FOLDER, Stamp};
+use jarvig_core::{EntityRef, EntityUuid, Scene};
+
+use self::folder_row::DraggedFolder;
+use self::folder_tree::FolderTree;
 use self::folding::Folding;
+use self::open_folders::OpenFolders;
 use self::row::{DraggedEntities, RowEvent, RowStyle};
-use self::rows::TreeRow;
-use crate::action::{Action, ViewportAction};
+use self::rows::{Item, Node, TreeRow};
+use crate::action::Action;
 use crate::commands::menus;
-use crate::content::ContentItem;
 use crate::state::EditorState;
 use crate::text::count;
 use crate::theme::{color, icon, size};
@@ -33,22 +41,28 @@ const SEARCH_ID: &str = "outliner search";
 pub struct Outliner {
     query: String,
     folding: Folding,
+    open_folders: OpenFolders,
+    folders: FolderTree,
+    /// The scene's hierarchy stamp, the stamp of the hidden entities and the header that `folders` were made for.
+    sorted: Option<(Stamp, u64, Arc<LevelHeader>)>,
     rows: Vec<TreeRow>,
-    /// The scene's hierarchy stamp, the folding's stamp and the query that `rows` were made for.
-    listed: Option<(Stamp, u64, String)>,
+    /// The folding's stamp and the query that `rows` were made for, from the present `folders`.
+    listed: Option<(u64, String)>,
+    /// Whether the rows were last made for a search.
+    was_searching: bool,
     /// The last entity that was revealed, and the folded row that it is hidden in.
-    folded_selection: Option<(EntityUuid, EntityUuid)>,
-    /// The entity from which a Shift-click selects a range.
-    anchor: Option<EntityUuid>,
-    renaming: Option<EntityUuid>,
+    folded_selection: Option<(EntityUuid, Node)>,
+    /// The row from which a Shift-click selects a range.
+    anchor: Option<Node>,
+    renaming: Option<Node>,
     /// A text field to focus when the panel is next drawn.
     focus: Option<Id>,
     /// The selection's stamp when this panel last saw it. Another stamp means that the selection was changed elsewhere.
     selection_seen: u64,
-    /// An entity to unfold and scroll to.
-    reveal: Option<EntityUuid>,
-    /// An entity to scroll to, whose row is listed already.
-    scroll_to: Option<EntityUuid>,
+    /// A row to unfold and scroll to.
+    reveal: Option<Node>,
+    /// A row to scroll to, which is listed already.
+    scroll_to: Option<Node>,
     /// What part of the list is in view.
     view: Option<Rect>,
 }
@@ -61,15 +75,20 @@ impl Outliner {
     /// A prefab usually has one root, and what the user came for is under it.
     pub fn unfold_roots(&mut self, scene: &Scene) {
         for root in scene.roots() {
-            self.folding.set(root.uuid(), true);
+            self.folding.set(Node::Entity(root.uuid()), true);
         }
     }
 
-    pub fn rename(&mut self, entity: EntityUuid) {
+    pub fn rename_selection(&mut self, state: &EditorState) {
+        let Some(node) = primary(state) else { return };
         self.query.clear();
-        self.renaming = Some(entity);
-        self.reveal = Some(entity);
-        self.focus = Some(row::rename_id(entity));
+        self.renaming = Some(node);
+        self.reveal = Some(node);
+        self.focus = Some(row::rename_id(node));
+    }
+
+    pub fn reveal_selection(&mut self, state: &EditorState) {
+        self.reveal = primary(state);
     }
 
     pub fn ui(&mut self, ui: &mut Ui, state: &mut EditorState) {
@@ -79,10 +98,11 @@ impl Outliner {
         self.toolbar(ui, state);
         if self.selection_seen != state.selection.stamp() {
             self.selection_seen = state.selection.stamp();
-            self.anchor = state.selection.primary();
+            self.anchor = primary(state);
             self.reveal = self.reveal.or(self.anchor.filter(|_| state.selection.len() == 1));
         }
-        let offset = self.refresh(state.scene());
+        self.open_folders.sync(state.session.path(), &mut self.folding);
+        let offset = self.refresh(state);
         if self.rows.is_empty() {
             let advice = "Words are looked for in names, and t:light finds a kind of component.";
             return empty_state(ui, icon::MAGNIFYING_GLASS, "Nothing matches", advice);
@@ -95,7 +115,7 @@ impl Outliner {
         if let Some(offset) = offset.or_else(|| self.scroll_while_dragging(ui, list)) {
             area = area.vertical_scroll_offset(offset);
         }
-        // One spare row leaves room to drop entities onto the background, which unparents them.
+        // One spare row leaves room to drop things onto the background, which puts them at the top level.
         let shown = list_area(ui, area, self.rows.len() + 1, |ui, range| {
             let rows = &self.rows[range.start.min(self.rows.len())..range.end.min(self.rows.len())];
             self.show_rows(ui, state, rows, &mut events);
@@ -106,15 +126,16 @@ impl Outliner {
             state.selection.clear();
         }
         background.context_menu(|ui| menus::create(ui, state, Action::Create));
-        if events.is_empty() && background.dnd_release_payload::<DraggedEntities>().is_some() {
-            state.reparent_selection(None);
+        if events.is_empty()
+            && is_dragging_rows(ui)
+            && background.contains_pointer()
+            && ui.input(|it| it.pointer.any_released())
+        {
+            DragAndDrop::clear_payload(ui.ctx());
+            state.move_selection_to_folder(NO_FOLDER);
         }
-        for (entity, event) in events {
-            if state.eyedropper().is_some() && matches!(event, RowEvent::Click | RowEvent::DoubleClick) {
-                state.pick_with_eyedropper(entity);
-            } else {
-                self.respond(ui, state, entity, event);
-            }
+        for (node, event) in events {
+            self.respond(ui, state, node, event);
         }
         if state.eyedropper().is_some() && ui.rect_contains_pointer(list) {
             ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
@@ -127,14 +148,13 @@ impl Outliner {
 
     fn toolbar(&mut self, ui: &mut Ui, state: &mut EditorState) {
         panel_toolbar(ui, |ui| {
-            let width = ui.available_width() - size::BUTTON - size::GAP_SMALL;
+            let width = ui.available_width() - 2.0 * (size::BUTTON + size::GAP_SMALL);
+            ui.spacing_mut().item_spacing.x = size::GAP_SMALL;
             let search = search_field(ui, Id::new(SEARCH_ID), width, "Search Entities", &mut self.query);
             if search.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !self.query.is_empty() {
-                self.refresh(state.scene());
-                let found = self.uuids(state.scene(), 0..self.rows.len());
-                state.report_status(format!("Selected {}", count(found.len(), "match", "matches")));
-                state.selection.set(found);
+                self.select_matches(state);
             }
+            menus::button(ui, state, Action::NewFolder, false);
             let add = icon_button(ui, &ActionInfo::new(icon::PLUS, "Add Entity"), false);
             let mut menu = egui::menu::BarState::load(ui.ctx(), add.id);
             menu.bar_menu(&add, |ui| menus::create(ui, state, Action::Create));
@@ -142,47 +162,97 @@ impl Outliner {
         });
     }
 
-    /// Brings the rows up to date. Returns a scroll offset, if one is needed to reveal an entity.
-    fn refresh(&mut self, scene: &Scene) -> Option<f32> {
-        let query = self.query.trim();
-        if self.listed.as_ref().is_some_and(|(_, _, listed)| !listed.is_empty() && query.is_empty()) {
+    /// A folder that matches stands for its contents.
+    fn select_matches(&mut self, state: &mut EditorState) {
+        self.refresh(state);
+        let folders = self.rows.iter().map_while(|row| if let Item::Folder(id) = row.item { Some(id) } else { None });
+        let contents = state.folder_contents(&folders.collect::<Vec<_>>());
+        let found = self.uuids(state.scene(), 0..self.rows.len());
+        state.selection.set(contents.into_iter().chain(found));
+        state.report_status(format!("Selected {}", count(state.selection.len(), "match", "matches")));
+    }
+
+    /// Brings the rows up to date. Returns a scroll offset, if one is needed to reveal a row.
+    fn refresh(&mut self, state: &EditorState) -> Option<f32> {
+        let scene = state.scene();
+        self.refresh_folders(state);
+        let query = self.query.trim().to_owned();
+        if std::mem::replace(&mut self.was_searching, !query.is_empty()) && query.is_empty() {
             self.reveal = self.reveal.or(self.anchor);
         }
-        let reveal = self.reveal.take().and_then(|uuid| scene.entity(uuid));
-        let reveal = reveal.map(|entity| {
-            if self.renaming == Some(entity.uuid()) {
-                self.folding.forget_folds_above(entity);
+        let reveal = self.reveal.take().map(|node| {
+            let above = self.way_above(node, scene);
+            if self.renaming == Some(node) || matches!(node, Node::Folder(_)) {
+                self.folding.forget_folds(&above);
             }
-            let row = if query.is_empty() { self.folding.reveal(entity) } else { entity };
-            self.folded_selection = Some((entity.uuid(), row.uuid())).filter(|(entity, row)| entity != row);
+            let row = if query.is_empty() { self.folding.reveal(node, &above) } else { node };
+            self.folded_selection = if let Node::Entity(uuid) = node { Some((uuid, row)) } else { None };
+            self.folded_selection.take_if(|_| row == node);
             row
         });
-        let wanted = Some((scene.hierarchy_stamp(), self.folding.stamp, query.to_owned()));
-        if self.listed != wanted {
-            self.rows = if query.is_empty() { rows::tree(scene, &self.folding) } else { rows::matches(scene, query) };
-            self.listed = wanted;
+        let wanted = (self.folding.stamp, query);
+        if self.listed.as_ref() != Some(&wanted) {
+            self.rows = match wanted.1.as_str() {
+                "" => rows::tree(scene, &self.folders, &self.folding),
+                query => rows::matches(scene, &self.folders, query),
+            };
+            self.listed = Some(wanted);
         }
 
-        let listed = self.scroll_to.take().and_then(|uuid| scene.entity(uuid));
-        let top = self.index_of(reveal.or(listed)?)? as f32 * size::ROW;
+        let top = self.index_of(reveal.or(self.scroll_to.take())?, scene)? as f32 * size::ROW;
         let view = self.view?;
         let in_view = view.top() <= top && top + size::ROW <= view.bottom();
         (!in_view).then(|| (top - (view.height() - size::ROW) / 2.0).max(0.0))
     }
 
-    fn index_of(&self, entity: EntityRef) -> Option<usize> {
-        self.rows.iter().position(|row| row.slot == entity.slot())
+    fn refresh_folders(&mut self, state: &EditorState) {
+        let scene = state.scene();
+        let header = scene.shared_header();
+        let is_current = self.sorted.as_ref().is_some_and(|(hierarchy, hidden, seen)| {
+            (*hierarchy, *hidden) == (scene.hierarchy_stamp(), state.hidden.stamp())
+                && (Arc::ptr_eq(seen, header) || seen.organization == header.organization)
+        });
+        self.sorted = Some((scene.hierarchy_stamp(), state.hidden.stamp(), header.clone()));
+        if !is_current {
+            self.folders = FolderTree::of(state);
+            self.listed = None;
+        }
     }
 
+    /// The entities and folders that a row is inside, from the nearest outwards.
+    fn way_above(&self, node: Node, scene: &Scene) -> Vec<Node> {
+        match node {
+            Node::Folder(id) => self.folders.way_up(id).skip(1).map(Node::Folder).collect(),
+            Node::Entity(uuid) => {
+                let Some(entity) = scene.entity(uuid) else { return Vec::new() };
+                let folders = self.folders.way_up(entity.enclosing_folder()).map(Node::Folder);
+                entity.ancestors().map(|above| Node::Entity(above.uuid())).chain(folders).collect()
+            }
+        }
+    }
+
+    fn has_contents(&self, node: Node, scene: &Scene) -> bool {
+        match node {
+            Node::Folder(id) => self.folders.get(id).is_some_and(|it| it.folders.len() + it.entities.len() > 0),
+            Node::Entity(uuid) => scene.entity(uuid).is_some_and(|entity| entity.children().len() > 0),
+        }
+    }
+
+    fn index_of(&self, node: Node, scene: &Scene) -> Option<usize> {
+        let item = Item::of(node, scene)?;
+        self.rows.iter().position(|row| row.item == item)
+    }
+
+    /// The entities among these rows.
     fn uuids(&self, scene: &Scene, range: std::ops::Range<usize>) -> Vec<EntityUuid> {
-        self.rows[range].iter().filter_map(|row| scene.at_slot(row.slot)).map(EntityRef::uuid).collect()
+        let entity = |row: &TreeRow| if let Item::Entity(slot) = row.item { scene.at_slot(slot) } else { None };
+        self.rows[range].iter().filter_map(entity).map(EntityRef::uuid).collect()
     }
 
-    /// Scrolls while entities are dragged over the first or the last row in view. Returns the new offset.
+    /// Scrolls while rows are dragged over the first or the last row in view. Returns the new offset.
     fn scroll_while_dragging(&self, ui: &Ui, list: Rect) -> Option<f32> {
         const POINTS_PER_SECOND: f32 = 400.0;
-        DragAndDrop::payload::<DraggedEntities>(ui.ctx())?;
-        let pointer = ui.ctx().pointer_hover_pos().filter(|&pointer| list.contains(pointer))?;
+        let pointer = ui.ctx().pointer_hover_pos().filter(|&pointer| is_dragging_rows(ui) && list.contains(pointer))?;
         let middle = list.shrink2(vec2(0.0, size::ROW));
         let direction = f32::from(pointer.y > middle.bottom()) - f32::from(pointer.y < middle.top());
         let furthest = ((self.rows.len() + 1) as f32 * size::ROW - list.height()).max(0.0);
@@ -195,27 +265,32 @@ impl Outliner {
         Some(offset)
     }
 
-    fn show_rows(&self, ui: &mut Ui, state: &EditorState, rows: &[TreeRow], events: &mut Vec<(EntityUuid, RowEvent)>) {
+    fn show_rows(&self, ui: &mut Ui, state: &EditorState, rows: &[TreeRow], events: &mut Vec<(Node, RowEvent)>) {
         // In a very deep tree the rows in view slide left, so that their names stay readable.
         let room = (ui.available_width() / 2.0 / size::INDENT) as u32;
         let deepest = rows.iter().map(|row| row.depth).max().unwrap_or_default();
         let slide = deepest.saturating_sub(room);
         let searching = !self.query.trim().is_empty();
         for row in rows {
-            let Some(entity) = state.scene().at_slot(row.slot) else { continue };
+            let Some(node) = row.item.node(state.scene()) else { continue };
             let style = RowStyle {
                 indent: row.depth.saturating_sub(slide),
-                unfolded: (!searching && entity.children().len() > 0).then(|| self.folding.is_unfolded(entity.uuid())),
-                renaming: self.renaming == Some(entity.uuid()),
+                unfolded: (!searching && self.has_contents(node, state.scene()))
+                    .then(|| self.folding.is_unfolded(node)),
+                renaming: self.renaming == Some(node),
                 shows_parent: searching,
                 holds_selected: self
                     .folded_selection
-                    .filter(|&(inside, row)| row == entity.uuid() && state.selection.contains(inside))
+                    .filter(|&(inside, row)| row == node && state.selection.contains(inside))
                     .map(|(inside, _)| inside),
             };
-            if let Some(event) = row::show(ui, state, entity, &style) {
-                events.push((entity.uuid(), event));
-            }
+            let event = match row.item {
+                Item::Folder(id) => folder_row::show(ui, state, &self.folders, id, &style),
+                Item::Entity(slot) => {
+                    state.scene().at_slot(slot).and_then(|it| row::show(ui, state, &self.folders, it, &style))
+                }
+            };
+            events.extend(event.map(|event| (node, event)));
         }
         if state.scene().entity_count() == 1 {
             ui.add_space(size::GAP_LARGE);
@@ -224,86 +299,14 @@ impl Outliner {
             });
         }
     }
+}
 
-    fn respond(&mut self, ui: &Ui, state: &mut EditorState, entity: EntityUuid, event: RowEvent) {
-        ui.ctx().request_repaint();
-        match event {
-            RowEvent::Click => self.select(state, entity, ui.input(|input| input.modifiers)),
-            RowEvent::Grab if state.selection.contains(entity) => {}
-            RowEvent::Grab => self.select(state, entity, Modifiers::NONE),
-            RowEvent::DoubleClick => state.request(Action::Viewport(ViewportAction::FrameSelection)),
-            RowEvent::Fold => {
-                self.fold(state.scene(), entity, ui.input(|input| input.modifiers.alt || input.modifiers.shift))
-            }
-            RowEvent::ToggleHidden => state.hidden.toggle(entity),
-            RowEvent::ToggleLock => state.toggle_locks(vec![entity]),
-            RowEvent::Renamed(name) => {
-                self.renaming = None;
-                state.apply("Rename", name.map(|name| Edit::Rename(entity, name)));
-            }
-            RowEvent::DropEntities => {
-                state.reparent_selection(Some(entity));
-                self.reveal = state.selection.primary();
-            }
-            RowEvent::DropBeside { sibling, after } => state.place_selection_beside(sibling, after),
-            RowEvent::DropContent(ContentItem::Material(swatch)) => {
-                state.apply_material(vec![entity], &swatch.material())
-            }
-            RowEvent::DropContent(item) => state.request(item.default_action()),
-        }
-    }
+/// The selected folder, or else the primary selected entity.
+fn primary(state: &EditorState) -> Option<Node> {
+    state.selected_folder().map(Node::Folder).or(state.selection.primary().map(Node::Entity))
+}
 
-    fn select(&mut self, state: &mut EditorState, entity: EntityUuid, modifiers: Modifiers) {
-        let index = |uuid| self.index_of(state.scene().entity(uuid)?);
-        match (self.anchor.and_then(index), index(entity)) {
-            (Some(from), Some(to)) if modifiers.shift => {
-                let mut run = self.uuids(state.scene(), from.min(to)..from.max(to) + 1);
-                if to < from {
-                    run.reverse();
-                }
-                if modifiers.command { state.selection.extend(run) } else { state.selection.set(run) }
-            }
-            _ => {
-                if modifiers.command {
-                    state.selection.toggle(entity)
-                } else {
-                    state.selection.set([entity])
-                }
-                self.anchor = Some(entity);
-            }
-        }
-        self.selection_seen = state.selection.stamp();
-    }
-
-    fn fold(&mut self, scene: &Scene, uuid: EntityUuid, all_below: bool) {
-        let Some(entity) = scene.entity(uuid) else { return };
-        let unfold = !self.folding.is_unfolded(uuid);
-        for below in entity.subtree().take(if all_below { usize::MAX } else { 1 }).map(EntityRef::uuid) {
-            self.folding.set(below, unfold);
-        }
-    }
-
-    fn follow_arrow_keys(&mut self, ui: &Ui, state: &mut EditorState) {
-        let arrows = [Key::ArrowUp, Key::ArrowDown, Key::ArrowLeft, Key::ArrowRight];
-        let Some(key) = arrows.into_iter().find(|&key| ui.input(|input| input.key_pressed(key))) else { return };
-        let scene = state.scene();
-        let current = state.selected().next_back();
-        let step = |by: isize| {
-            let index = current.and_then(|it| self.index_of(it)).map_or(Some(0), |at| at.checked_add_signed(by))?;
-            scene.at_slot(self.rows.get(index)?.slot)
-        };
-        let foldable = current.filter(|entity| entity.children().len() > 0).map(EntityRef::uuid);
-        let next = match (key, foldable.map(|uuid| (uuid, self.folding.is_unfolded(uuid)))) {
-            (Key::ArrowLeft, Some((uuid, true))) | (Key::ArrowRight, Some((uuid, false))) => {
-                return self.respond(ui, state, uuid, RowEvent::Fold);
-            }
-            (Key::ArrowLeft, _) => current.and_then(EntityRef::parent),
-            (Key::ArrowUp, _) => step(-1),
-            _ => step(1),
-        };
-        if let Some(next) = next.map(EntityRef::uuid) {
-            self.respond(ui, state, next, RowEvent::Click);
-            self.scroll_to = Some(next);
-        }
-    }
+fn is_dragging_rows(ui: &Ui) -> bool {
+    let ctx = ui.ctx();
+    DragAndDrop::has_payload_of_type::<DraggedEntities>(ctx) || DragAndDrop::has_payload_of_type::<DraggedFolder>(ctx)
 }

@@ -1,9 +1,13 @@
-//! One row of the outliner.
+//! The row of an entity, and what it shares with that of a folder.
 
 use egui::{DragAndDrop, Id, PointerButton, Rect, Response, Sense, Stroke, StrokeKind, Ui, vec2};
+use jarvig_core::internal::scene::NO_FOLDER;
 use jarvig_core::{EntityRef, EntityUuid};
 
+use super::folder_row::DraggedFolder;
+use super::folder_tree::FolderTree;
 use super::gap::Gap;
+use super::rows::Node;
 use crate::commands::menus;
 use crate::content::ContentItem;
 use crate::state::EditorState;
@@ -38,6 +42,7 @@ pub enum RowEvent {
     /// Renaming has ended, with a new name or without.
     Renamed(Option<String>),
     DropEntities,
+    DropFolder(u32),
     /// Entities were dropped between two rows.
     DropBeside {
         sibling: EntityUuid,
@@ -46,18 +51,24 @@ pub enum RowEvent {
     DropContent(ContentItem),
 }
 
-pub fn rename_id(entity: EntityUuid) -> Id {
-    Id::new(("rename", entity))
+pub fn rename_id(node: Node) -> Id {
+    Id::new(("rename", node))
 }
 
-pub fn show(ui: &mut Ui, state: &EditorState, entity: EntityRef, style: &RowStyle) -> Option<RowEvent> {
+pub fn show(
+    ui: &mut Ui,
+    state: &EditorState,
+    folders: &FolderTree,
+    entity: EntityRef,
+    style: &RowStyle,
+) -> Option<RowEvent> {
     let uuid = entity.uuid();
     let name = entity.name();
     let id = Id::new(("outliner row", uuid));
     let selected = state.selection.contains(uuid);
     let response = list_row(ui, id, size::ROW, name, selected, Sense::CLICK | Sense::DRAG);
     let rect = response.rect;
-    let mut event = pointer_event(ui, state, entity, style, &response);
+    let mut event = pointer_event(ui, state, folders, entity, style, &response);
     response.context_menu(|ui| menus::entity(ui, state));
 
     let cell = |left: f32, width| Rect::from_min_size(rect.min + vec2(left, 0.0), vec2(width, size::ROW));
@@ -112,12 +123,7 @@ pub fn show(ui: &mut Ui, state: &EditorState, entity: EntityRef, style: &RowStyl
     };
     let text = rect.with_min_x(badge.right() + size::GAP - 2.0).with_max_x(text_end);
     if style.renaming {
-        let field = rect.with_min_x(badge.right().min(rect.right() - size::ROW));
-        return match text_field(ui, rename_id(uuid), field, "New Name", name, "") {
-            TextFieldState::Open => None,
-            TextFieldState::Changed(name) => Some(RowEvent::Renamed(Some(name))),
-            TextFieldState::Closed => Some(RowEvent::Renamed(None)),
-        };
+        return rename_field(ui, Node::Entity(uuid), rect, badge, name);
     }
     let is_spawned = state.is_playing() && state.authored().entity(uuid).is_none();
     let tint = if dimmed {
@@ -132,28 +138,53 @@ pub fn show(ui: &mut Ui, state: &EditorState, entity: EntityRef, style: &RowStyl
         color::TEXT
     };
     let rest = paint_text(ui, text, name, tint);
-    if let Some(inside) = style.holds_selected.filter(|_| style.unfolded == Some(false))
-        && let Some(inside) = state.scene().entity(inside)
-    {
-        paint_text(ui, rest, &format!("› {}", inside.name()), color::ACCENT);
-        return event;
-    }
-    let aside = match entity.parent() {
-        Some(parent) if style.shows_parent => format!("in {}", parent.name()),
-        _ if style.unfolded == Some(false) => entity.children().len().to_string(),
-        _ if state.scene().settings().startup_camera == Some(uuid) => "startup".to_owned(),
-        _ => match kinds::game_types_of(entity).next().map(type_title) {
-            Some(title) if !name.contains(&title) => title,
-            _ => return event,
-        },
+    let folder = || folders.get(entity.folder()).filter(|_| entity.folder() != NO_FOLDER).map(|it| it.name.as_str());
+    let aside = match style.shows_parent.then(|| entity.parent().map(EntityRef::name).or_else(folder)).flatten() {
+        Some(place) => Some(format!("in {place}")),
+        _ if style.unfolded == Some(false) => Some(entity.children().len().to_string()),
+        _ if state.scene().settings().startup_camera == Some(uuid) => Some("startup".to_owned()),
+        _ => kinds::game_types_of(entity).next().map(type_title).filter(|title| !name.contains(title)),
     };
-    paint_text(ui, rest, &aside, if selected { color::TEXT_WEAK } else { color::TEXT_FAINT });
+    paint_aside(ui, state, rest, style, selected, aside);
     event
+}
+
+/// The field for a new name, which fills the row after its `badge`.
+pub fn rename_field(ui: &mut Ui, node: Node, row: Rect, badge: Rect, name: &str) -> Option<RowEvent> {
+    let field = row.with_min_x(badge.right().min(row.right() - size::ROW));
+    match text_field(ui, rename_id(node), field, "New Name", name, "") {
+        TextFieldState::Open => None,
+        TextFieldState::Changed(name) => Some(RowEvent::Renamed(Some(name))),
+        TextFieldState::Closed => Some(RowEvent::Renamed(None)),
+    }
+}
+
+/// Paints what follows a row's name: the selected entity that is folded away in it, or else `aside`.
+pub fn paint_aside(ui: &Ui, state: &EditorState, rest: Rect, style: &RowStyle, selected: bool, aside: Option<String>) {
+    let inside = style.holds_selected.filter(|_| style.unfolded == Some(false));
+    if let Some(inside) = inside.and_then(|uuid| state.scene().entity(uuid)) {
+        paint_text(ui, rest, &format!("› {}", inside.name()), color::ACCENT);
+    } else if let Some(aside) = aside {
+        paint_text(ui, rest, &aside, if selected { color::TEXT_WEAK } else { color::TEXT_FAINT });
+    }
+}
+
+/// Outlines a row that can take what is dragged over it. Returns whether that has been dropped there.
+pub fn offer_drop(ui: &Ui, row: &Response, can_drop: bool) -> bool {
+    if can_drop {
+        ui.painter().rect_stroke(row.rect, size::RADIUS, Stroke::new(1.0, color::ACCENT), StrokeKind::Inside);
+    }
+    let is_released = ui.input(|input| input.pointer.any_released());
+    if is_released {
+        DragAndDrop::clear_payload(ui.ctx());
+    }
+    is_released && can_drop
 }
 
 fn pointer_event(
     ui: &Ui,
     state: &EditorState,
+    folders: &FolderTree,
     entity: EntityRef,
     style: &RowStyle,
     response: &Response,
@@ -166,14 +197,13 @@ fn pointer_event(
     if drags_entities || content.is_some() {
         let is_dragged = |entity: EntityRef| state.selection.contains(entity.uuid());
         let can_drop = !drags_entities || !(is_dragged(entity) || entity.ancestors().any(is_dragged));
-        if can_drop {
-            ui.painter().rect_stroke(response.rect, size::RADIUS, Stroke::new(1.0, color::ACCENT), StrokeKind::Inside);
-        }
-        if ui.input(|input| input.pointer.any_released()) {
-            DragAndDrop::clear_payload(ui.ctx());
-            return can_drop
-                .then(|| content.map_or(RowEvent::DropEntities, |item| RowEvent::DropContent((*item).clone())));
-        }
+        let event = content.map_or(RowEvent::DropEntities, |item| RowEvent::DropContent((*item).clone()));
+        return offer_drop(ui, response, can_drop).then_some(event);
+    }
+    // A folder cannot be inside an entity, so it goes beside it.
+    if let Some(dragged) = response.dnd_hover_payload::<DraggedFolder>() {
+        let can_drop = folders.way_up(entity.enclosing_folder()).all(|above| above != dragged.0);
+        return offer_drop(ui, response, can_drop).then_some(RowEvent::DropFolder(dragged.0));
     }
     if response.drag_started_by(PointerButton::Primary) {
         response.dnd_set_drag_payload(DraggedEntities);
@@ -187,8 +217,13 @@ fn pointer_event(
     }
 }
 
-/// Names the dragged entities beside the pointer.
+/// Names the dragged entities or folder beside the pointer.
 pub fn paint_dragged(ui: &Ui, state: &EditorState) {
+    if let Some(folder) =
+        DragAndDrop::payload::<DraggedFolder>(ui.ctx()).and_then(|it| state.organization().folder(it.0))
+    {
+        drag_badge(ui.ctx(), (icon::FOLDER, color::FOLDER), &folder.name);
+    }
     if DragAndDrop::has_payload_of_type::<DraggedEntities>(ui.ctx()) {
         match (state.selected().next(), state.selection.len()) {
             (Some(only), 1) => drag_badge(ui.ctx(), kinds::of_entity(only), only.name()),

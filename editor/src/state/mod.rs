@@ -15,6 +15,7 @@ mod brush;
 mod component_types;
 mod editing;
 mod eyedropper;
+mod folders;
 mod game_values;
 mod isolation;
 mod locks;
@@ -81,6 +82,8 @@ pub struct EditorState {
     pub asset_paths: Vec<String>,
     eyedropper: Option<Eyedropper>,
     has_level: bool,
+    /// The folder's id, and the selection's stamp when it was selected.
+    selected_folder: Option<(u32, u64)>,
     isolation: Isolation,
     /// What Repeat can go on from, oldest first.
     duplications: Vec<Duplication>,
@@ -115,6 +118,7 @@ impl EditorState {
             asset_paths: Vec::new(),
             eyedropper: None,
             has_level: false,
+            selected_folder: None,
             isolation: Isolation::default(),
             duplications: Vec::new(),
             is_trial: false,

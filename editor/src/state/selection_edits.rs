@@ -1,5 +1,6 @@
 //! What the Edit and Create menus do to the selection. Core composes the edits.
 
+use foldhash::HashSet;
 use jarvig_core::component::{Component, ComponentKind, Transform};
 use jarvig_core::internal::{compose, numbered_name};
 use jarvig_core::{Edit, Entity, EntityRef, EntityUuid};
@@ -33,10 +34,14 @@ impl EditorState {
         }
     }
 
-    pub fn reparent_selection(&mut self, parent: Option<EntityUuid>) {
+    pub fn reparent_selection(&mut self, parent: EntityUuid) {
         let roots = compose::topmost(self.scene(), self.selection.iter());
-        let edits: Vec<_> = roots.into_iter().map(|entity| Edit::Reparent(entity.uuid(), parent)).collect();
-        self.apply(if parent.is_some() { "Reparent" } else { "Unparent" }, edits);
+        let edits: Vec<_> = roots.into_iter().map(|entity| Edit::Reparent(entity.uuid(), Some(parent))).collect();
+        self.apply("Reparent", edits);
+    }
+
+    pub fn unparent_selection(&mut self) {
+        self.apply("Unparent", compose::unparent(self.scene(), self.selection.iter()));
     }
 
     /// Adds a component to each selected entity that lacks one of its type, with a Transform if it has none.
@@ -106,12 +111,13 @@ impl EditorState {
         }
     }
 
-    /// Hides the selection or, if all of it is hidden, shows it again.
-    pub fn toggle_hidden(&mut self) {
-        if self.selection.iter().all(|entity| self.hidden.contains(entity)) {
-            self.hidden.retain(|entity| !self.selection.contains(entity));
+    /// Hides the entities or, if all of them are hidden, shows them again.
+    pub fn toggle_hidden(&mut self, entities: Vec<EntityUuid>) {
+        if entities.iter().all(|&entity| self.hidden.contains(entity)) {
+            let shown: HashSet<EntityUuid> = entities.into_iter().collect();
+            self.hidden.retain(|entity| !shown.contains(&entity));
         } else {
-            self.hidden.extend(self.selection.iter());
+            self.hidden.extend(entities);
         }
     }
 

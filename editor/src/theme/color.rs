@@ -50,6 +50,7 @@ pub const LIGHT: Color32 = rgb(0xf5d06f);
 pub const CAMERA: Color32 = rgb(0xc9a2f5);
 pub const PROBE: Color32 = rgb(0x6fd6d0);
 pub const GAMEPLAY: Color32 = rgb(0x8fd98a);
+pub const FOLDER: Color32 = rgb(0xd2b078);
 /// Instances of prefabs, and their overrides.
 pub const PREFAB: Color32 = rgb(0x5fc8ff);
 pub const PREFAB_WASH: Color32 = rgb(0x18324a);

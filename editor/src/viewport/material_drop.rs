@@ -1,10 +1,9 @@
 //! Dropping a material in the viewport: on one face, on a whole block or shape, or on the selection.
 
 use egui::{Pos2, Ui};
-use glam::DVec3;
 use jarvig_core::EntityRef;
-use jarvig_core::component::{Face, Material, MeshRenderer, ParametricBlock};
-use jarvig_core::internal::arrange::face_under;
+use jarvig_core::component::{FaceId, Material, MeshRenderer, ParametricBlock};
+use jarvig_core::internal::arrange::{face_id_under, face_outline};
 use jarvig_core::internal::text::printable;
 
 use super::Viewport;
@@ -36,7 +35,7 @@ impl Viewport {
         let hit = self.surface_at(at, state);
         let target = hit.and_then(|hit| state.scene().entity(hit.entity?)).filter(|&it| has_material(it));
         let Some((hit, target)) = hit.zip(target) else { return tip(ui, "Drop it on a mesh or a block") };
-        let face = face_under(target, hit.position, hit.normal).filter(|_| !modifiers.shift);
+        let face = face_id_under(target, hit.position, hit.normal).filter(|_| !modifiers.shift);
         let uuid = target.uuid();
         match face {
             Some(face) if is_dropped => state.paint_face(uuid, face, material),
@@ -53,22 +52,21 @@ fn has_material(entity: EntityRef) -> bool {
     entity.get::<MeshRenderer>().is_some() || entity.get::<ParametricBlock>().is_some()
 }
 
-fn hint(target: EntityRef, face: Option<Face>, has_selection: bool) -> String {
+fn hint(target: EntityRef, face: Option<FaceId>, has_selection: bool) -> String {
     let name = printable(target.name());
     let Some(face) = face else { return format!("Apply to {name}") };
     let for_selection = if has_selection { "    Ctrl: the selection" } else { "" };
-    format!("Paint the {} face of {name}\nShift: the whole block{for_selection}", face.name())
+    let is_box = target.get::<ParametricBlock>().is_some_and(|block| block.body_faces().is_none());
+    let which = face.on_box().filter(|_| is_box).map_or("this".to_owned(), |side| format!("the {}", side.name()));
+    format!("Paint {which} face of {name}\nShift: the whole block{for_selection}")
 }
 
 /// Draws the edges of one face of a block, or of all of it.
-fn outline(lines: Wireframe, target: EntityRef, face: Option<Face>) {
+fn outline(lines: Wireframe, target: EntityRef, face: Option<FaceId>) {
     let Some(block) = target.get::<ParametricBlock>() else { return };
     let half = block.size_m * target.scale() / 2.0;
     let lines = lines.placed(target.pose());
     let Some(face) = face else { return lines.cuboid(|unit| unit * half) };
-    let normal = face.normal();
-    let across = DVec3::new(normal.y, normal.z, normal.x);
-    let along = normal.cross(across);
-    let corners = [across + along, across - along, -across - along, along - across, across + along];
-    lines.path(corners.map(|corner| (normal + corner) * half));
+    let corners = face_outline(block, face);
+    lines.path(corners.iter().chain(corners.first()).map(|&corner| corner * target.scale()));
 }

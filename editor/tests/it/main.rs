@@ -7,6 +7,7 @@ mod conflicts;
 mod content;
 mod editing;
 mod files;
+mod folders;
 mod game;
 mod game_requests;
 mod harness;

@@ -17,7 +17,9 @@ const MAX_TRIANGLES: usize = 1024;
 /// of its box.
 pub fn crease_edges(entity: EntityRef) -> Vec<[DVec3; 2]> {
     let source = match Solid::of(entity) {
-        Some(Solid::Block(block)) if block.bevel_m > 0.0 || block.has_insets() || block.body().is_some() => MeshSource::of_block(&block),
+        Some(Solid::Block(block)) if block.bevel_m > 0.0 || block.has_insets() || block.body().is_some() => {
+            MeshSource::of_block(&block)
+        }
         Some(Solid::Shape(renderer)) if !matches!(renderer.mesh, Mesh::Sphere(_) | Mesh::Capsule(_)) => {
             MeshSource::Mesh(renderer.mesh)
         }

@@ -60,7 +60,12 @@ pub fn paint_face(entity: EntityRef, face: impl Into<FaceId>, material: &Materia
 }
 
 /// The edit that sets the field at a dotted path in one face's material. Other faces that had it are not changed.
-pub fn set_face_field(entity: EntityRef, face: impl Into<FaceId>, path: &str, value: &Value) -> Result<Edit, EditError> {
+pub fn set_face_field(
+    entity: EntityRef,
+    face: impl Into<FaceId>,
+    path: &str,
+    value: &Value,
+) -> Result<Edit, EditError> {
     let face = face.into();
     let mut material = block_of(entity)?.material_of(face).clone();
     set_field(&mut material, path, value).map_err(EditError::invalid)?;
@@ -68,7 +73,11 @@ pub fn set_face_field(entity: EntityRef, face: impl Into<FaceId>, path: &str, va
 }
 
 /// The edit that gives one face exactly this material. With `None`, or the block's own, the face follows the block.
-pub fn set_face_material(entity: EntityRef, face: impl Into<FaceId>, material: Option<Material>) -> Result<Edit, EditError> {
+pub fn set_face_material(
+    entity: EntityRef,
+    face: impl Into<FaceId>,
+    material: Option<Material>,
+) -> Result<Edit, EditError> {
     let mut block = block_of(entity)?.clone();
     let material = material.filter(|material| *material != block.material);
     repaint(entity, &mut block, [(face.into(), material)])?;

@@ -5,6 +5,7 @@ use foldhash::HashSet;
 use crate::format::text::quoted;
 use crate::level::component::{Collider, ComponentKind, MeshRenderer, ParametricBlock, Terrain};
 use crate::level::edit::{Edit, EditError, EditErrorKind, Transaction};
+use crate::level::entity::Entity;
 use crate::level::scene::{ChangeCursor, EntityRef, Scene};
 
 /// A smaller change of pose, in metres or in a quaternion's parts, is rounding, as when an entity changes its parent.
@@ -15,12 +16,12 @@ const POSE_TOLERANCE: f64 = 1e-6;
 /// It tries them on a copy of the scene, unless nothing is locked. Edits that are invalid pass, for the caller's own
 /// attempt to report.
 pub fn check_locks(scene: &Scene, edits: &[Edit]) -> Result<(), EditError> {
-    if scene.locks().is_empty() {
+    if scene.locks().is_empty() || edits.iter().all(is_harmless) {
         return Ok(());
     }
     let mut trial = scene.share(scene.world);
     let mut cursor = ChangeCursor::at(&trial);
-    if Transaction::new(&mut trial).apply_all(edits.iter().cloned()).is_err() {
+    if Transaction::new(&mut trial).without_tidying().apply_all(edits.iter().cloned()).is_err() {
         return Ok(());
     }
     trial.update_poses();
@@ -44,6 +45,14 @@ pub fn check_locks(scene: &Scene, edits: &[Edit]) -> Result<(), EditError> {
         }
     }
     Ok(())
+}
+
+/// Whether the edit can be seen to move and reshape nothing, with no trial.
+fn is_harmless(edit: &Edit) -> bool {
+    matches!(
+        edit,
+        Edit::Rename(..) | Edit::SetLocked(..) | Edit::Folders(_) | Edit::Create(Entity { parent: None, .. })
+    )
 }
 
 fn forbidden_change(before: EntityRef, after: Option<EntityRef>) -> Option<&'static str> {

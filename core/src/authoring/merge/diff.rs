@@ -6,6 +6,7 @@ use uuid::Uuid;
 
 use super::conflict::Subject;
 use super::faces::{BlockFaces, FACE_MATERIALS, MATERIALS, describe_paint};
+use super::folder_diff::FolderVersions;
 use super::items::item_name;
 use super::level::LEVEL;
 use super::paint::{self, diff_paint, ground_size};
@@ -19,7 +20,7 @@ use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Json;
 use crate::format::text::{printable, quoted};
 use crate::level::component::{Face, Material};
-use crate::level::scene::{EntityRef, Locks, Scene};
+use crate::level::scene::{EntityRef, Organization, Scene};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DifferenceKind {
@@ -72,22 +73,26 @@ impl fmt::Display for Difference {
 /// A missing level counts as having no entities, so all the entities of a new file are listed as added.
 pub fn diff_levels(old_level: Option<&Scene>, new_level: Option<&Scene>) -> Vec<Difference> {
     let mut differences = Vec::new();
-    if let (Some(before), Some(after)) = (old_level, new_level) {
+    let folders = old_level.zip(new_level).map(|(old, new)| [old, new].map(|level| &level.header().organization));
+    let folders = folders.map(FolderVersions::new);
+    if let (Some(before), Some(after), Some(folders)) = (old_level, new_level, &folders) {
         let [old, new] = [before, after].map(|level| {
-            // A lock is listed with its entity.
+            // Folders are listed one by one, and a lock or a membership with its entity.
             let mut header = level.header_as_saved();
-            header.organization.locked = Locks::default();
+            header.organization = Organization::default();
             header_tree(&header)
         });
         let mut diff = Differ { differences: &mut differences, subject: LEVEL, old_level, new_level };
         diff.value("", Granularity::Record(after.header()), Some(&old), Some(&new));
+        folders.diff_folders(&mut diff);
         let [old, new] = [before, after].map(|level| level.entities().map(EntityRef::uuid).collect::<Vec<_>>());
         diff.order("entities", [&old, &new], |&uuid| before.entity(uuid).and(after.entity(uuid)).is_some());
     }
     for new in new_level.into_iter().flat_map(Scene::saved_entities) {
         let mut diff = Differ { differences: &mut differences, subject: subject(new), old_level, new_level };
         let old = old_level.and_then(|level| level.entity(new.uuid()));
-        if let Some(old) = old {
+        if let Some((old, folders)) = old.zip(folders.as_ref()) {
+            folders.diff_member(&mut diff, [old, new]);
             let [was_locked, is_locked] = [old, new].map(|entity| Json::Bool(entity.has_own_lock()));
             diff.value("locked", Granularity::Atomic, Some(&was_locked), Some(&is_locked));
         }
@@ -196,7 +201,7 @@ impl Differ<'_> {
         self.order(path, [&old.keys, &new.keys], |id| old.get(id).and(new.get(id)).is_some());
     }
 
-    fn atomic(&mut self, path: &str, before: Option<&Json>, after: Option<&Json>) {
+    pub fn atomic(&mut self, path: &str, before: Option<&Json>, after: Option<&Json>) {
         let old = describe_value(path, before, self.old_level);
         let new = describe_value(path, after, self.new_level);
         let (kind, summary) = match (before, after) {

@@ -23,6 +23,7 @@ mod conflict;
 mod diff;
 mod faces;
 mod fields;
+mod folder_diff;
 mod inputs;
 pub(super) mod instance;
 mod items;

@@ -21,7 +21,7 @@ const SHAPE_FIELDS: &[&str] =
 const HISTORY_FIELDS: &[&str] = &["history", SEED_SIZE, STEPS, "next_step"];
 
 /// The keys that are one value in these versions of a block.
-pub(super) fn linked_keys<'a>(blocks: impl Iterator<Item = &'a Members<'a>>) -> &'static [&'static str] {
+pub(super) fn linked_keys<'a, 't: 'a>(blocks: impl Iterator<Item = &'a Members<'t>>) -> &'static [&'static str] {
     let mut linked: &[&str] = &[];
     for block in blocks {
         let version = block.get("version").and_then(Json::number::<u32>);

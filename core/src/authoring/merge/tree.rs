@@ -151,9 +151,10 @@ impl<'a> Granularity<'a> {
             return false;
         }
         match self {
-            Self::Variant(it) => {
-                it.alternatives()[it.selected()].tags.iter().all(|tag| matches!(tag, Tag::Version(_)) || same(tag.key()))
-            }
+            Self::Variant(it) => it.alternatives()[it.selected()]
+                .tags
+                .iter()
+                .all(|tag| matches!(tag, Tag::Version(_)) || same(tag.key())),
             Self::Record(_) | Self::Components(_) => true,
             Self::Unknown | Self::Game => !versions.iter().copied().any(EntityLink::is_spelled_by),
             Self::Atomic | Self::Axes | Self::Samples(_) | Self::Paint | Self::Items(..) => false,

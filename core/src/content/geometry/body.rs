@@ -49,7 +49,8 @@ impl BodyMesh {
                 let positions @ [a, b, c] = body.positions(triangle);
                 let tilted = (b - a).cross(c - a).try_normalize().filter(|own| own.dot(face_normal) < FLAT_COSINE);
                 for (corner, position) in triangle.into_iter().zip(positions) {
-                    let mut push = |normal: DVec3| mesh.push_vertex(position, normal, side.uv(position, body.half_size));
+                    let mut push =
+                        |normal: DVec3| mesh.push_vertex(position, normal, side.uv(position, body.half_size));
                     let vertex = match tilted {
                         Some(normal) => push(normal),
                         None => *shared.entry(corner).or_insert_with(|| push(face_normal)),

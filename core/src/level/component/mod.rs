@@ -48,7 +48,10 @@ mod transform;
 mod world_settings;
 
 pub use block::ParametricBlock;
-pub use block_history::{BevelEdgesStep, BevelStep, BlockStep, EdgeStep, ExtrudeFacesStep, FaceStep, MirrorStep, SizeStep, SplitStep, SubdivideStep, VertexStep};
+pub use block_history::{
+    BevelEdgesStep, BevelStep, BlockStep, EdgeStep, ExtrudeFacesStep, FaceStep, MirrorStep, SizeStep, SplitStep,
+    SubdivideStep, VertexStep,
+};
 pub use camera::{Camera, Projection};
 pub use collider::{Collider, ColliderShape};
 pub(crate) use columns::{ColumnId, Columns};

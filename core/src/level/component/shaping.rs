@@ -159,7 +159,8 @@ impl Shaping {
     pub fn warnings(&self) -> Vec<(&'static str, Problem)> {
         let misfits = KEYS.iter().filter(|(key, _, fits)| self.get(key).is_some_and(|value| !fits(value)));
         let misfits = misfits.map(|&(key, wanted, _)| {
-            let problem = Problem::warning(format!("`ParametricBlock.{key}` must be {wanted}; it is kept, and has no effect"));
+            let problem =
+                Problem::warning(format!("`ParametricBlock.{key}` must be {wanted}; it is kept, and has no effect"));
             (key, problem.with_help("correct the value, or rename the key if it is your own"))
         });
         let stand_in = self.stand_in().map(|(key, cause)| {

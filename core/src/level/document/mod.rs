@@ -25,6 +25,7 @@ pub use read::parse_with_camera_table;
 pub(crate) use read::{EntityOffsets, read_level};
 pub(crate) use structure::{Checker, Site};
 
+use crate::format::entity_uuid::EntityUuid;
 use crate::format::problem::{Problem, Problems};
 use crate::level::entity::Entity;
 use crate::level::scene::{LevelHeader, Scene, WorldId};
@@ -91,6 +92,14 @@ impl LevelDocument {
     pub(crate) fn without_unused_revisions(mut self) -> Self {
         let prefabs = self.header().prefabs.used_in(&[&self.scene]);
         self.scene.header = LevelHeader { prefabs, ..self.header().clone() }.into();
+        self
+    }
+
+    /// See `Scene::tidied_header`.
+    pub(crate) fn tidied(mut self, was_root: impl Fn(EntityUuid) -> bool) -> Self {
+        if let Some(header) = self.tidied_header(was_root) {
+            self.scene.header = header.into();
+        }
         self
     }
 

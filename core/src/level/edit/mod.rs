@@ -14,6 +14,7 @@ pub(crate) mod clipboard;
 pub(crate) mod compose;
 mod copies;
 mod error;
+mod folders;
 mod game_fields;
 mod history;
 mod organizing;
@@ -24,6 +25,8 @@ use serde_json::Value;
 
 pub(crate) use copies::renew_uuids;
 pub use error::{EditError, EditErrorKind};
+pub use folders::FolderEdit;
+pub(crate) use folders::check_member;
 pub(crate) use history::History;
 pub use history::HistoryPoint;
 pub(crate) use rules::check_revisions_fit;
@@ -98,6 +101,9 @@ pub enum Edit {
         /// The sibling that they go before, or `None` to put them last.
         before: Option<EntityUuid>,
     },
+    /// Changes the outliner's folders. A runtime world refuses this edit.
+    #[doc(hidden)]
+    Folders(FolderEdit),
 }
 
 impl Edit {

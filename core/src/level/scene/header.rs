@@ -50,12 +50,12 @@ impl Rules for LevelHeader {
 impl LevelHeader {
     /// The newest version of the original engine's that is read.
     pub const NEWEST_ORIGINAL_VERSION: u32 = 6;
-    pub const NEWEST_VERSION: u32 = 101;
-    pub const TAGS: &[Tag] = &[Tag::Text("schema", "jarvig.level")];
-    pub const PREFAB_TAGS: &[Tag] = &[Tag::Text("schema", Self::PREFAB_SCHEMA)];
-    pub const PREFAB_SCHEMA: &str = "jarvig.prefab";
+    pub(crate) const NEWEST_VERSION: u32 = 101;
+    pub(crate) const TAGS: &[Tag] = &[Tag::Text("schema", "jarvig.level")];
+    pub(crate) const PREFAB_TAGS: &[Tag] = &[Tag::Text("schema", Self::PREFAB_SCHEMA)];
+    pub(crate) const PREFAB_SCHEMA: &str = "jarvig.prefab";
 
-    pub fn tags(&self) -> &'static [Tag] {
+    pub(crate) fn tags(&self) -> &'static [Tag] {
         if self.is_prefab { Self::PREFAB_TAGS } else { Self::TAGS }
     }
 }

@@ -12,6 +12,7 @@
 
 mod builder;
 mod changes;
+mod entity_list;
 mod entity_ref;
 mod header;
 mod ids;
@@ -34,7 +35,8 @@ pub use header::LevelHeader;
 pub(crate) use header::check_revisions;
 pub use ids::{CameraId, EntityHandle, EntityKey, FrameId, LightId, ObjectId, ProbeId, WorldId};
 pub(crate) use interpolation::EarlierPoses;
-pub(crate) use organization::{FolderMember, Locks, Organization};
+pub use organization::{Folder, NO_FOLDER, Organization};
+pub(crate) use organization::{FolderMember, Locks, check_parents};
 pub(crate) use poses::MoveCursor;
 pub(crate) use rollback::{Placement, Savepoint};
 use uuid_index::UuidIndex;

@@ -1,14 +1,25 @@
-//! A level's `organization`: which entities are locked, and the original engine's outliner folders.
+//! A level's `organization`: which entities are locked, and the outliner's folders.
 
-use std::sync::{Arc, OnceLock};
+use std::hash::Hash;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::entity_list::{EntityList, Listed};
 use super::{EntityRef, LevelHeader, Scene};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::declare::record;
-use crate::format::fields::{FieldError, FieldErrors, FieldMut, FieldRef, FieldType, List, Rules};
+use crate::format::fields::{FieldError, FieldErrors, Rules, UnknownKeys};
 use crate::limits::FOLDER_NAME_CHARACTERS;
+
+/// In place of a folder's id, the top level.
+pub const NO_FOLDER: u32 = 0;
+
+const FOLDERS_PATH: &str = "organization.folders";
+const MEMBERS_PATH: &str = "organization.members";
+
+pub type Locks = EntityList<EntityUuid>;
+pub type Members = EntityList<FolderMember>;
 
 record! {
     /// Locks and folders. They matter only to an editor.
@@ -16,7 +27,7 @@ record! {
         /// The outliner's folders.
         folders: Vec<Folder> = Vec::new();
         /// Which entities are in a folder.
-        members: Vec<FolderMember> = Vec::new(), optional();
+        members: Members = Members::default(), optional();
         /// The entities that an editor refuses to move, reshape or delete.
         locked: Locks = Locks::default(), optional();
         /// The id of the next new folder.
@@ -84,13 +95,34 @@ impl Rules for Folder {
 
 impl Rules for FolderMember {}
 
+impl Listed for FolderMember {
+    fn unset() -> Self {
+        Self::default()
+    }
+
+    fn entity(&self) -> EntityUuid {
+        self.entity
+    }
+}
+
 impl Organization {
     /// The header's error for a member of a missing folder. A merge can cause one, so it is no rule of this record.
     pub(crate) fn stray_member(&self) -> Option<FieldError> {
         let ids: HashSet<u32> = self.folders.iter().map(|folder| folder.id).collect();
         let member = self.members.iter().find(|member| !ids.contains(&member.folder))?;
         let message = format!("names the folder {}, which does not exist", member.folder);
-        Some(FieldError { path: "organization.members".to_owned(), message, help: None })
+        Some(FieldError { path: MEMBERS_PATH.to_owned(), message, help: None })
+    }
+
+    /// The folder with this id.
+    pub fn folder(&self, id: u32) -> Option<&Folder> {
+        self.folders.iter().find(|folder| folder.id == id)
+    }
+
+    /// The folder with this id, and then each that it is inside.
+    pub fn way_up(&self, id: u32) -> impl Iterator<Item = &Folder> {
+        let by_id: HashMap<u32, &Folder> = self.folders.iter().map(|folder| (folder.id, folder)).collect();
+        std::iter::successors(by_id.get(&id).copied(), move |folder| by_id.get(&folder.parent).copied())
     }
 
     /// Every entity that is locked or in a folder.
@@ -99,12 +131,12 @@ impl Organization {
     }
 }
 
-fn first_repeat<T: Copy + Eq + std::hash::Hash>(mut items: impl Iterator<Item = T>) -> Option<T> {
+fn first_repeat<T: Copy + Eq + Hash>(mut items: impl Iterator<Item = T>) -> Option<T> {
     let mut seen = HashSet::default();
     items.find(|&item| !seen.insert(item))
 }
 
-fn check_parents(folders: &[Folder]) -> Result<(), String> {
+pub(crate) fn check_parents(folders: &[Folder]) -> Result<(), String> {
     let parents: HashMap<u32, u32> = folders.iter().map(|folder| (folder.id, folder.parent)).collect();
     // Each folder is walked once, and remembers which walk reached it.
     let mut reached_from = HashMap::default();
@@ -121,76 +153,6 @@ fn check_parents(folders: &[Folder]) -> Result<(), String> {
     Ok(())
 }
 
-/// The locked entities in file order. Clones share the list, and the index that the first lookup builds.
-#[derive(Clone, Debug, Default)]
-pub struct Locks {
-    order: Arc<Vec<EntityUuid>>,
-    index: Arc<OnceLock<HashSet<EntityUuid>>>,
-}
-
-impl Locks {
-    pub fn is_empty(&self) -> bool {
-        self.order.is_empty()
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = EntityUuid> {
-        self.order.iter().copied()
-    }
-
-    pub fn contains(&self, entity: EntityUuid) -> bool {
-        self.index.get_or_init(|| self.iter().collect()).contains(&entity)
-    }
-
-    fn order_mut(&mut self) -> &mut Vec<EntityUuid> {
-        self.index = Arc::default();
-        Arc::make_mut(&mut self.order)
-    }
-}
-
-impl PartialEq for Locks {
-    fn eq(&self, other: &Self) -> bool {
-        self.order == other.order
-    }
-}
-
-impl FromIterator<EntityUuid> for Locks {
-    fn from_iter<I: IntoIterator<Item = EntityUuid>>(entities: I) -> Self {
-        Self { order: Arc::new(entities.into_iter().collect()), index: Arc::default() }
-    }
-}
-
-impl List for Locks {
-    fn count(&self) -> usize {
-        self.order.len()
-    }
-
-    fn item(&self, index: usize) -> FieldRef<'_> {
-        self.order[index].view()
-    }
-
-    fn default_item(&self) -> Box<dyn FieldType> {
-        Box::new(EntityUuid::UNSET)
-    }
-
-    fn push_default(&mut self) -> FieldMut<'_> {
-        self.order_mut().push_mut(EntityUuid::UNSET).view_mut()
-    }
-
-    fn truncate(&mut self, count: usize) {
-        self.order_mut().truncate(count);
-    }
-}
-
-impl FieldType for Locks {
-    fn view(&self) -> FieldRef<'_> {
-        FieldRef::List(self)
-    }
-
-    fn view_mut(&mut self) -> FieldMut<'_> {
-        FieldMut::List(self)
-    }
-}
-
 impl LevelHeader {
     /// Whether the file leaves the `organization` key out.
     pub(super) fn has_no_organization(&self) -> bool {
@@ -199,17 +161,58 @@ impl LevelHeader {
 
     /// Gives each locked entity and each folder's member another UUID, or drops it for `None`.
     pub(crate) fn remap_organization(&mut self, remap: impl Fn(EntityUuid) -> Option<EntityUuid>) {
-        let Organization { members, locked, .. } = &mut self.organization;
-        *locked = locked.iter().filter_map(&remap).collect();
-        // A member's unknown keys are stored under its index, so they must move with it.
-        let path = |index: usize| format!("organization.members.{index}");
-        let old_keys = self.unknown.clone();
-        self.unknown.remove_under("organization.members");
-        for (index, member) in std::mem::take(members).into_iter().enumerate() {
-            let Some(entity) = remap(member.entity) else { continue };
-            self.unknown.insert(path(members.len()), old_keys.at(&path(index)).to_vec());
-            members.push(FolderMember { entity, ..member });
+        self.organization.locked = self.organization.locked.iter().filter_map(&remap).collect();
+        self.remap_members(|member| Some(FolderMember { entity: remap(member.entity)?, ..member }));
+    }
+
+    /// Changes each folder, or drops it for `None`.
+    pub(crate) fn remap_folders(&mut self, remap: impl FnMut(Folder) -> Option<Folder>) {
+        let old = std::mem::take(&mut self.organization.folders);
+        self.organization.folders = remapped(&mut self.unknown, FOLDERS_PATH, old.into_iter().map(remap));
+    }
+
+    /// Changes each folder's member, or drops it for `None`.
+    pub(crate) fn remap_members(&mut self, remap: impl FnMut(FolderMember) -> Option<FolderMember>) {
+        let members = remapped(&mut self.unknown, MEMBERS_PATH, self.organization.members.iter().map(remap));
+        self.organization.members = members.into_iter().collect();
+    }
+
+    /// Replaces both lists. A folder with the same id, and a member with the same entity, keeps its unknown keys.
+    pub(crate) fn set_folders(&mut self, folders: Vec<Folder>, members: Members) {
+        if !self.unknown.is_empty() {
+            let old = &self.organization;
+            let sources = old_indices(old.folders.iter().map(|it| it.id), folders.iter().map(|it| it.id));
+            move_keys(&mut self.unknown, FOLDERS_PATH, sources);
+            let sources = old_indices(old.members.iter().map(|it| it.entity), members.iter().map(|it| it.entity));
+            move_keys(&mut self.unknown, MEMBERS_PATH, sources);
         }
+        self.organization.folders = folders;
+        self.organization.members = members;
+    }
+}
+
+/// The items of the list at `path` that are left.
+fn remapped<T>(unknown: &mut UnknownKeys, path: &str, items: impl Iterator<Item = Option<T>>) -> Vec<T> {
+    let (sources, kept): (Vec<_>, _) = items.enumerate().filter_map(|(index, it)| Some((Some(index), it?))).unzip();
+    move_keys(unknown, path, sources);
+    kept
+}
+
+/// Where each of the `new` keys is among the `old`.
+fn old_indices<K: Eq + Hash>(old: impl Iterator<Item = K>, new: impl Iterator<Item = K>) -> Vec<Option<usize>> {
+    let indices: HashMap<K, usize> = old.zip(0..).collect();
+    new.map(|key| indices.get(&key).copied()).collect()
+}
+
+/// An item's unknown keys are stored under its index, so they must move with it. `sources` has each one's old index.
+fn move_keys(unknown: &mut UnknownKeys, path: &str, sources: Vec<Option<usize>>) {
+    let old = unknown.clone();
+    unknown.remove_under(path);
+    if *unknown == old {
+        return;
+    }
+    for (index, source) in sources.into_iter().enumerate().filter_map(|(index, source)| Some((index, source?))) {
+        unknown.insert(format!("{path}.{index}"), old.at(&format!("{path}.{source}")).to_vec());
     }
 }
 
@@ -217,6 +220,27 @@ impl Scene {
     /// The entities that have a lock of their own.
     pub(crate) fn locks(&self) -> &Locks {
         &self.header.organization.locked
+    }
+
+    /// The header as the scene shares it. Each change to it makes another, so a cache can compare the pointers.
+    #[doc(hidden)]
+    pub fn shared_header(&self) -> &Arc<LevelHeader> {
+        &self.header
+    }
+
+    /// The header without what edits have left stale: the locks and memberships of entities that are gone, and the
+    /// membership of each that has a parent now and `was_root`. `None` if there is nothing of the kind.
+    pub(crate) fn tidied_header(&self, was_root: impl Fn(EntityUuid) -> bool) -> Option<LevelHeader> {
+        let has_left = |member: &FolderMember| {
+            self.entity(member.entity).is_some_and(|entity| entity.parent().is_some()) && was_root(member.entity)
+        };
+        let tidied = self.header_without_missing_entities();
+        if !self.header.organization.members.iter().any(|member| has_left(&member)) {
+            return tidied;
+        }
+        let mut header = tidied.unwrap_or_else(|| self.header().clone());
+        header.remap_members(|member| (!has_left(&member)).then_some(member));
+        Some(header)
     }
 
     /// The header without the locks and folder memberships of entities that do not exist. `None` if there are none.
@@ -243,6 +267,19 @@ impl EntityRef<'_> {
             return None;
         }
         [self].into_iter().chain(self.ancestors()).find(|entity| entity.has_own_lock())
+    }
+
+    /// The id of the folder that it is in, or [`NO_FOLDER`]. A child is in none: it goes with its parent.
+    #[doc(hidden)]
+    pub fn folder(self) -> u32 {
+        let member = self.scene.header.organization.members.get(self.uuid());
+        member.filter(|_| self.parent().is_none()).map_or(NO_FOLDER, |member| member.folder)
+    }
+
+    /// The folder of its topmost ancestor, or its own.
+    #[doc(hidden)]
+    pub fn enclosing_folder(self) -> u32 {
+        self.ancestors().last().unwrap_or(self).folder()
     }
 
     #[doc(hidden)]

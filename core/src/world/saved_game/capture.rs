@@ -77,11 +77,12 @@ fn changed_entity(old: EntityRef, new: EntityRef) -> Option<ChangedEntity> {
         }
         let fields = match (earlier, &component) {
             (Component::Game(old), Component::Game(new)) => changed_game_fields(old, new),
+            (Component::ParametricBlock(old), Component::ParametricBlock(new)) if old.shaping != new.shaping => None,
             (old, new) => Some(changed_record_fields(new.type_name(), old.record(), new.record())),
         };
         match fields {
             Some(fields) => change.fields.extend(fields),
-            // Only a component with no Rust type can lose or reorder its keys. It is then saved whole.
+            // A component with no Rust type can lose or reorder its keys, and a block's stored shape is in no field.
             None => change.added.push(component),
         }
     }
@@ -98,8 +99,10 @@ fn changed_game_fields(old: &GameData, new: &GameData) -> Option<Vec<ChangedFiel
 fn changed_record_fields(component: &str, old: &dyn Record, new: &dyn Record) -> Vec<ChangedField> {
     let [old_json, new_json] = [old, new].map(record_json);
     let mut fields = Vec::new();
-    for (index, ((key, before), (_, after))) in old_json.members().iter().zip(new_json.members()).enumerate() {
-        if before != after {
+    for (index, key) in new.info().fields.iter().map(|field| field.key).enumerate() {
+        if let Some((before, after)) = old_json.get(key).zip(new_json.get(key))
+            && before != after
+        {
             // A mesh's keys belong to its kind, so it is saved whole.
             let patch = difference(before, after).filter(|_| matches!(new.field(index), FieldRef::Record(_)));
             fields.push(changed_field(component, key, patch.unwrap_or_else(|| after.clone())));

@@ -153,3 +153,15 @@ fn a_pawn_that_starts_inside_a_cut_block_gets_out_as_from_a_plain_one() {
     let cut = Yard::walking(DVec3::ZERO, DVec3::Y * 0.5, [floor(), rock, nick]);
     assert_near!(cut.feet(), plain.feet(), GAP);
 }
+
+#[test]
+fn a_blocks_body_is_what_is_solid() {
+    let bench = crate::edited_blocks::frozen().named("Bench").next().unwrap().to_entity();
+    let mut yard = Yard::walking(DVec3::ZERO, dvec3(1.6, 1.5, 0.0), [floor(), bench.clone()]);
+    yard.run(60);
+    assert_near!(yard.feet().y, 1.0, GAP);
+
+    let mut yard = Yard::new(DVec3::ZERO, [floor(), bench, ball_at("Ball", dvec3(1.6, 3.0, 0.0))]);
+    yard.run(120);
+    assert!((1.0..1.7).contains(&yard.position("Ball").y), "{}", yard.position("Ball"));
+}

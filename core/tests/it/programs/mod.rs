@@ -14,6 +14,7 @@ mod git_histories;
 mod git_lfs;
 mod git_markers;
 mod import;
+mod organizing;
 #[cfg(unix)]
 mod oversize;
 mod players;

@@ -1,9 +1,9 @@
 //! Putting materials on blocks and their faces, by dropping them and in the inspector.
 
 use egui::Modifiers;
-use jarvig_core::Entity;
-use jarvig_core::component::{Cutter, Face, Material, ParametricBlock, PointLight, TextureMapping};
+use jarvig_core::component::{Cutter, Face, FaceId, Material, ParametricBlock, PointLight, TextureMapping};
 use jarvig_core::glam::{DVec3, dvec3};
+use jarvig_core::{Entity, LevelDocument};
 
 use super::{block, stage};
 use crate::harness::{Driver, Workspace};
@@ -85,4 +85,24 @@ fn a_cutter_shows_its_shape_and_no_material() {
         editor.click(name);
         assert_eq!(["Bevel", "Roughness", "Top Face"].map(|row| editor.shows(row)), [true, has_look, has_look]);
     }
+}
+
+#[test]
+fn a_body_is_painted_face_by_face_and_can_be_made_a_plain_box() {
+    let level = include_bytes!("../../../../core/tests/frozen/Content/Levels/EditedBlocks.jarviglevel");
+    let workspace = stage(LevelDocument::parse(level).unwrap().named("Bench").map(|bench| bench.to_entity()));
+    let mut editor = workspace.open();
+    let riser = editor.on_screen(dvec3(1.0, 1.5, 0.1));
+    editor.drag(editor.rect("Material Glass").center(), riser);
+    let is_glass =
+        |editor: &Driver, face| editor.component::<ParametricBlock>("Bench").material_of(FaceId(face)).is_glass();
+    assert!(is_glass(&editor, 22) && !is_glass(&editor, 21));
+
+    editor.click("Bench");
+    assert!(editor.shows("Shaped in the original engine") && !editor.shows("Bevel"));
+    editor.click("Reset Face 22");
+    assert!(!is_glass(&editor, 22));
+    editor.click("Make Plain Box");
+    editor.enter("Size X", "3");
+    assert_eq!(editor.component::<ParametricBlock>("Bench").size_m, dvec3(3.0, 2.0, 1.0));
 }

@@ -4,7 +4,7 @@ use jarvig_core::component::{
     Cutter, DirectionalLight, Face, FaceMaterial, Material, Mesh, MeshRenderer, ParametricBlock, Transform,
 };
 use jarvig_core::glam::{DQuat, DVec3, Vec3, dvec3};
-use jarvig_core::{Edit, Entity, Pose};
+use jarvig_core::{Edit, Entity, LevelDocument, Pose};
 use jarvig_render::{Quality, ViewMode, Viewpoint};
 
 use crate::stage::*;
@@ -132,4 +132,23 @@ fn glass_casts_no_shadow_and_another_material_with_alpha_is_as_opaque_as_ever() 
     assert!(solid.at(1.8, 0.0).x + 50.0 < bare.at(1.8, 0.0).x);
     assert_codes(glass.at(1.8, 0.0), bare.at(1.8, 0.0), 2.0);
     faded.assert_matches(&solid, 0);
+}
+
+#[test]
+fn a_body_is_drawn_with_the_materials_of_its_faces_cut_or_not() {
+    let level = include_bytes!("../../../../core/tests/frozen/Content/Levels/EditedBlocks.jarviglevel");
+    let level = LevelDocument::parse(level).unwrap();
+    // An L, whose seat is the half towards +X.
+    let bench = level.named("Bench").next().unwrap().get::<ParametricBlock>().unwrap();
+    let [main, seat] = [&bench.material, &bench.materials[0]].map(|it| encoded(Vec3::from_slice(&it.base_color)));
+    let mut stage = Stage::new(ViewMode::BaseColor);
+    let uuid = stage.add(Transform::default().scaled(DVec3::splat(2.0)), bench.clone());
+    for is_cut in [false, true] {
+        let shot = stage.settled();
+        assert_codes(shot.at(-1.0, 0.0), main, 2.0);
+        assert_codes(shot.at(1.0, 0.0), if is_cut { main } else { seat }, 2.0);
+        assert_codes(shot.at(1.0, 0.8), seat, 2.0);
+        let dent = Entity::new("Dent").with(Transform::at(DVec3::X)).with(ParametricBlock::default());
+        stage.edit(Edit::Create(dent.with(Cutter::default()).child_of(uuid)));
+    }
 }

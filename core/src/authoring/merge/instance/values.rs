@@ -68,7 +68,8 @@ fn take_shape(tree: &mut Json, source: &Json, path: &[String]) -> bool {
     if type_name != "ParametricBlock" || !linked.contains(&key.as_str()) {
         return false;
     }
-    let member = |key: &str| Some((key.to_owned(), if linked.contains(&key) { &wanted } else { &own }.get(key)?.clone()));
+    let member =
+        |key: &str| Some((key.to_owned(), if linked.contains(&key) { &wanted } else { &own }.get(key)?.clone()));
     let block = Json::Object(wanted.keys_with(&own).filter_map(member).collect());
     set_member(tree, &path[..2], Some(&block));
     true

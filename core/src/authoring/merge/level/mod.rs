@@ -15,7 +15,7 @@ mod siblings;
 
 pub(super) use entity::{member_at, merge_trees, set_member};
 use forest::Forest;
-use organization::{MergedOrganization, drop_stray_members};
+use organization::{drop_stray_members, merge_organizations, without_adopted_members};
 
 use super::conflict::{Choices, ConflictResolver, Merged, Subject};
 use super::fields::FieldMerger;
@@ -69,7 +69,7 @@ fn merge_aligned(
     let mut header = merge_header(&mut resolver, &levels, ours);
     header.is_prefab = ours.is_prefab();
     header.prefabs = revisions.used_in(&[ours, theirs]);
-    drop_stray_members(&mut header.organization);
+    drop_stray_members(&mut header);
     let mut forest = Forest::merge(resolver, levels);
     let settings = Sides { ours, theirs }.map(Scene::settings);
     let old_camera = bases.iter().find_map(|base| base.settings().startup_camera);
@@ -77,7 +77,11 @@ fn merge_aligned(
     let (entities, conflicts) = forest.finish();
     let result = LevelDocument::assemble(header, entities)?;
     // With conflicts, every outcome keeps both sides' revisions, so that the outcomes differ only in what conflicts.
-    let result = if conflicts.is_empty() { result.without_unused_revisions() } else { result };
+    let result = if conflicts.is_empty() {
+        without_adopted_members(result.without_unused_revisions(), [ours, theirs])
+    } else {
+        result
+    };
     Ok(Merged { result, conflicts })
 }
 
@@ -88,12 +92,9 @@ fn merge_header(resolver: &mut ConflictResolver, levels: &ThreeWay<Option<&Scene
     // If both sides raised the format version, that is no conflict: the higher one can hold both sides' content.
     let versions = levels.map(|level| level.map(Scene::format_version));
     let format_version = versions.merged().unwrap_or(versions.ours.max(versions.theirs)).unwrap_or(1);
-    let organization = MergedOrganization::of(levels);
-    let trees = levels.map(|level| {
-        let mut header = LevelHeader { format_version, ..(*level)?.header().clone() };
-        organization.put_into(&mut header);
-        Some(header_tree(&header))
-    });
+    let mut headers = levels.map(|level| Some(LevelHeader { format_version, ..(*level)?.header().clone() }));
+    merge_organizations(levels, &mut headers);
+    let trees = headers.map(|header| header.as_ref().map(header_tree));
     let mut merge = FieldMerger { resolver, subject: LEVEL, levels: Sides::default() };
     let merged = merge.value("", Granularity::Record(ours.header()), trees.map(Option::as_ref));
     merged.and_then(|tree| header_from_json(&tree).ok()).expect("no rule binds one field of a header to another")

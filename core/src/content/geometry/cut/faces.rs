@@ -47,12 +47,13 @@ impl Face {
 
     fn includes(&self, triangle: &Self) -> bool {
         let size = area_vector(self.corners).length().sqrt();
-        self.slot == triangle.slot && (0..3).all(|index| {
-            let (position, normal, uv) = self.at(triangle.corners[index]);
-            position.abs_diff_eq(triangle.corners[index], FACE_TOLERANCE * size)
-                && normal.abs_diff_eq(triangle.normals[index], FACE_TOLERANCE)
-                && uv.abs_diff_eq(triangle.uvs[index], FACE_TOLERANCE)
-        })
+        self.slot == triangle.slot
+            && (0..3).all(|index| {
+                let (position, normal, uv) = self.at(triangle.corners[index]);
+                position.abs_diff_eq(triangle.corners[index], FACE_TOLERANCE * size)
+                    && normal.abs_diff_eq(triangle.normals[index], FACE_TOLERANCE)
+                    && uv.abs_diff_eq(triangle.uvs[index], FACE_TOLERANCE)
+            })
     }
 }
 

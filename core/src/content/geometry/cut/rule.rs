@@ -8,7 +8,9 @@ use crate::level::scene::{EntityRef, Scene};
 
 /// The entity's builtin mesh, visible or not, if that encloses a volume, and then its block. Only these cut and are cut.
 pub(crate) fn closed_sources(entity: EntityRef) -> [Option<MeshSource>; 2] {
-    let is_closed = |source: &MeshSource| matches!(source, MeshSource::Body(_)) || BuiltinShape::of(source).is_some_and(BuiltinShape::is_closed);
+    let is_closed = |source: &MeshSource| {
+        matches!(source, MeshSource::Body(_)) || BuiltinShape::of(source).is_some_and(BuiltinShape::is_closed)
+    };
     MeshSource::of_entity(entity).map(|source| source.filter(is_closed))
 }
 

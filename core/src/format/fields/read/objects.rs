@@ -10,7 +10,9 @@ use super::{RecordReader, Result};
 use crate::format::envelope::FIRST_OWN_VERSION;
 use crate::format::fields::check::check_value;
 use crate::format::fields::unknown::{PathStep, dotted, item_step, names_own_field, set_aside};
-use crate::format::fields::{CarriedKey, Field, FieldErrors, FieldMut, MAX_KEYS, MAX_TAGS, Record, Tag, UnknownKey, Variant};
+use crate::format::fields::{
+    CarriedKey, Field, FieldErrors, FieldMut, MAX_KEYS, MAX_TAGS, Record, Tag, UnknownKey, Variant,
+};
 use crate::format::json::{Cursor, Json, Key, Token};
 use crate::format::problem::{Finding, Problem};
 use crate::format::text::{closest_match, quoted};
@@ -259,13 +261,21 @@ impl<'a> RecordReader<'a> {
     /// Stores the unknown keys of the object just read, warns of each, and reports any that is duplicated. `fits` is
     /// whether its lenient fields did. Returns the keys that the record carries.
     #[cold]
-    fn keep_unknown(&mut self, known: &KnownKeys, offsets: &Offsets, unknown: Vec<(UnknownKey, usize)>, fits: bool) -> Vec<CarriedKey> {
+    fn keep_unknown(
+        &mut self,
+        known: &KnownKeys,
+        offsets: &Offsets,
+        unknown: Vec<(UnknownKey, usize)>,
+        fits: bool,
+    ) -> Vec<CarriedKey> {
         let path_without_indices = dotted(self.path.iter().copied().filter(|step| matches!(step, PathStep::Key(_))));
         let mut first_seen = HashMap::new();
         for (found, at) in unknown.iter().filter(|(found, _)| !known.is_lenient(&found.key)) {
             if let Some(first_at) = first_seen.insert(found.key.as_str(), *at) {
                 self.duplicate_key(&Key { name: Cow::Borrowed(&found.key), at: *at }, first_at);
-            } else if !known.record.carries(&found.key) && self.warned_about.insert(format!("{path_without_indices}.{}", found.key)) {
+            } else if !known.record.carries(&found.key)
+                && self.warned_about.insert(format!("{path_without_indices}.{}", found.key))
+            {
                 let absent = known.all().enumerate().filter(|&(index, _)| !offsets.has(index)).map(|(_, key)| key);
                 let help = match known.index_of(&found.key) {
                     Some(_) => Some(format!("it takes effect if you set `format_version` to {FIRST_OWN_VERSION}")),
@@ -293,7 +303,8 @@ impl<'a> RecordReader<'a> {
             unknown.position = end;
         }
         keys.sort_by_key(|key| key.position);
-        let (carried, keys): (Vec<_>, Vec<_>) = keys.into_iter().zip(0..).partition(|(it, _)| known.record.carries(&it.key));
+        let (carried, keys): (Vec<_>, Vec<_>) =
+            keys.into_iter().zip(0..).partition(|(it, _)| known.record.carries(&it.key));
         self.unknown.insert(dotted(self.path.iter().copied()), keys.into_iter().map(|(key, _)| key).collect());
         carried.into_iter().map(|(unknown, index)| CarriedKey { index, unknown }).collect()
     }

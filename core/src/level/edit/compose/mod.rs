@@ -21,12 +21,12 @@ pub use names::{numbered_name, numbered_names};
 pub use rounding::trim_rounding_error;
 pub(crate) use rounding::{shifted, without_noise};
 
-use super::Edit;
+use super::{Edit, FolderEdit};
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::Transform;
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
-use crate::level::scene::{EntityRef, Scene};
+use crate::level::scene::{EntityRef, NO_FOLDER, Scene};
 use crate::level::slot::Slot;
 
 /// The selected entities that exist and have no selected ancestor, in file order. Their subtrees cover the selection.
@@ -65,7 +65,7 @@ pub fn duplicate(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>)
 }
 
 /// Parents the selection to a new, empty entity at its centre, and keeps every pose in the world. The group is the only
-/// entity that the edits create.
+/// entity that the edits create. It goes in the folder that its members share.
 pub fn group(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>, name: &str) -> Vec<Edit> {
     let members = topmost_editable(scene, selection);
     let Some(first) = members.first() else { return Vec::new() };
@@ -78,12 +78,43 @@ pub fn group(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>, nam
     let mut group = Entity::new(name).with(Transform::at(centre_in_parent));
     group.parent = if shared_parent { parent_of(first) } else { None };
     let group_uuid = group.uuid;
+    let folder = if group.parent.is_none() { shared_folder(&members) } else { NO_FOLDER };
     let mut edits = vec![Edit::Create(group)];
     edits.extend(members.iter().map(|member| Edit::Reparent(member.uuid(), Some(group_uuid))));
+    edits.extend(filed(scene, [(group_uuid, folder)]));
     edits
 }
 
-/// Puts the selection just before or after `sibling`, under that entity's parent. Every pose in the world is kept.
+/// Takes the selection from its parents. Each entity stays in the folder that it was seen in.
+pub fn unparent(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<Edit> {
+    let entities = topmost(scene, selection);
+    let edits = entities.iter().map(|entity| Edit::Reparent(entity.uuid(), None));
+    edits.chain(filed(scene, entities.iter().map(|entity| (entity.uuid(), entity.enclosing_folder())))).collect()
+}
+
+/// Puts the selection in a folder, or in none. An entity that has a parent leaves it.
+pub fn into_folder(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>, folder: u32) -> Vec<Edit> {
+    let entities = topmost(scene, selection);
+    let edits = entities.iter().filter(|it| it.parent().is_some()).map(|it| Edit::Reparent(it.uuid(), None));
+    edits.chain(filed(scene, entities.iter().map(|entity| (entity.uuid(), folder)))).collect()
+}
+
+/// The folder that all these entities are seen in, or else none.
+pub fn shared_folder(entities: &[EntityRef]) -> u32 {
+    let folders = entities.iter().map(|entity| entity.enclosing_folder());
+    folders.reduce(|shared, folder| if shared == folder { shared } else { NO_FOLDER }).unwrap_or(NO_FOLDER)
+}
+
+/// The edit that puts entities in folders, unless they are all in place. A running game's folders stay as they are.
+fn filed(scene: &Scene, places: impl IntoIterator<Item = (EntityUuid, u32)>) -> Option<Edit> {
+    let members = &scene.header().organization.members;
+    let moves = |&(entity, folder): &(EntityUuid, u32)| members.get(entity).map_or(NO_FOLDER, |it| it.folder) != folder;
+    let places: Vec<_> = places.into_iter().filter(moves).collect();
+    (!places.is_empty() && !scene.is_running()).then_some(Edit::Folders(FolderEdit::Put(places)))
+}
+
+/// Puts the selection just before or after `sibling`, under that entity's parent or in its folder. Every pose in the
+/// world is kept.
 pub fn place_beside(
     scene: &Scene,
     selection: impl IntoIterator<Item = EntityUuid>,
@@ -100,6 +131,7 @@ pub fn place_beside(
     let entities: Vec<EntityUuid> = topmost(scene, selection).into_iter().map(EntityRef::uuid).collect();
     let parent = sibling.parent().map(EntityRef::uuid);
     let mut edits: Vec<Edit> = entities.iter().map(|&entity| Edit::Reparent(entity, parent)).collect();
+    edits.extend(filed(scene, entities.iter().map(|&entity| (entity, sibling.folder()))));
     edits.push(Edit::Reorder { entities, before: before.map(EntityRef::uuid) });
     edits
 }

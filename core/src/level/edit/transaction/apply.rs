@@ -70,12 +70,18 @@ impl Transaction<'_> {
             Edit::SetLocked(..) | Edit::Reorder { .. } if self.is_runtime() => {
                 Err(EditError::new(NotAllowed, "locks and order cannot be changed while the game runs"))
             }
+            Edit::Folders(_) if self.is_runtime() => {
+                Err(EditError::new(NotAllowed, "folders cannot be changed while the game runs"))
+            }
+            Edit::Folders(edit) => {
+                self.swap_in(Change::Header(Arc::new(edit.header_after(self.scene)?)));
+                Ok(())
+            }
             Edit::SetLocked(entities, locked) => {
-                let locks = with_locks(self.scene, &entities, locked)?;
-                self.modify_header(|header| {
-                    header.organization.locked = locks;
-                    Ok(())
-                })
+                let mut header = self.scene.header().clone();
+                header.organization.locked = with_locks(self.scene, &entities, locked)?;
+                self.swap_in(Change::Header(Arc::new(header)));
+                Ok(())
             }
             Edit::Reorder { entities, before } => {
                 for (slot, entity) in reordering(self.scene, &entities, before)? {

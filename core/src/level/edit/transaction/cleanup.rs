@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::{Mode, Result, Transaction};
+use crate::format::entity_uuid::EntityUuid;
 use crate::level::edit::Edit;
 use crate::level::edit::change::Change;
+use crate::level::entity::Entity;
 use crate::level::prefab::needed_by;
 use crate::level::scene::LevelHeader;
 use crate::level::startup_camera::CameraReference;
@@ -25,16 +29,24 @@ impl Transaction<'_> {
         free_slots.extend(emptied);
     }
 
-    /// Drops folder memberships too. It runs once for a batch, so an entity that is deleted and made again keeps both.
-    pub(super) fn drop_locks_of_deleted(&mut self) {
-        let was_deleted = |change: &Change| match change {
-            Change::Entity { other: Some(old), .. } => self.scene.entity(old.uuid).is_none(),
-            _ => false,
+    /// Drops the locks and folder memberships of deleted entities, and takes one that got a parent out of its folder.
+    /// It runs once for a batch, so an entity that is deleted and made again keeps both.
+    pub(super) fn tidy_organization(&mut self) {
+        let organization = &self.scene.header.organization;
+        if self.is_runtime() || !self.tidies_organization || organization.entities().next().is_none() {
+            return;
+        }
+        let is_stale = |old: &&Entity| match self.scene.entity(old.uuid) {
+            None => organization.locked.contains(old.uuid) || organization.members.contains(old.uuid),
+            Some(now) => old.parent.is_none() && now.parent().is_some() && organization.members.contains(old.uuid),
         };
-        let is_organized = !self.is_runtime() && self.scene.header.organization.entities().next().is_some();
-        if is_organized
-            && self.changes.iter().any(was_deleted)
-            && let Some(header) = self.scene.header_without_missing_entities()
+        let replaced = self.changes.iter().filter_map(|change| match change {
+            Change::Entity { other, .. } => other.as_ref(),
+            _ => None,
+        });
+        let stale: HashSet<EntityUuid> = replaced.filter(is_stale).map(|old| old.uuid).collect();
+        if !stale.is_empty()
+            && let Some(header) = self.scene.tidied_header(|uuid| stale.contains(&uuid))
         {
             self.swap_in(Change::Header(Arc::new(header)));
         }

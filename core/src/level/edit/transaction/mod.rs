@@ -38,12 +38,26 @@ pub struct Transaction<'a> {
     /// One for each change to an entity. Only a rollback needs them, so the undo history does not keep them.
     placements: SmallVec<[Placement; 2]>,
     created: Vec<EntityUuid>,
+    tidies_organization: bool,
 }
 
 impl<'a> Transaction<'a> {
     /// A transaction on an authored level.
     pub fn new(scene: &'a mut Scene) -> Self {
-        Self { scene, mode: Mode::Authoring, changes: Vec::new(), placements: SmallVec::new(), created: Vec::new() }
+        Self {
+            scene,
+            mode: Mode::Authoring,
+            changes: Vec::new(),
+            placements: SmallVec::new(),
+            created: Vec::new(),
+            tidies_organization: true,
+        }
+    }
+
+    /// Leaves stale locks and memberships in the header. Dropping them costs the length of their lists, so a caller that
+    /// makes many transactions does it once, with `Scene::tidied_header`.
+    pub fn without_tidying(self) -> Self {
+        Self { tidies_organization: false, ..self }
     }
 
     /// A transaction on a runtime world. It takes slots from `free_slots`, and adds those that it empties. Copies take
@@ -63,7 +77,7 @@ impl<'a> Transaction<'a> {
             }
         }
         self.recycle_emptied_slots();
-        self.drop_locks_of_deleted();
+        self.tidy_organization();
         self.drop_unused_revisions();
         Ok((self.changes, self.created))
     }
@@ -128,7 +142,11 @@ impl<'a> Transaction<'a> {
     fn modify_header(&mut self, change: impl FnOnce(&mut LevelHeader) -> std::result::Result<(), String>) -> Result {
         let mut header = self.scene.header().clone();
         change(&mut header).map_err(EditError::invalid)?;
-        if let Some(error) = check_record(&header).first() {
+        // The organization can list every entity, and has its own edits, so it is not checked again.
+        let organization = std::mem::take(&mut header.organization);
+        let errors = check_record(&header);
+        header.organization = organization;
+        if let Some(error) = errors.first() {
             return Err(EditError::invalid(error));
         } else if header.world_settings.entity != self.scene.settings().entity {
             return Err(EditError::new(NotAllowed, "`world_settings.entity` cannot be changed"));

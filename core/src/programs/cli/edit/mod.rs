@@ -10,6 +10,7 @@ mod copy_budget;
 mod dangling_links;
 mod game_components;
 mod names;
+mod organizing;
 mod script;
 
 use std::io::{IsTerminal, Read};
@@ -44,6 +45,14 @@ const EXAMPLES: &str = r#"An entity is named by its UUID, or by its name if no o
   {"op": "set_field", "entity": "Lamp", "component": "Transform", "field": "translation.y", "value": 2}
   {"op": "set_startup_camera", "entity": "Main Camera"}
   {"op": "rename_level", "name": "Yard"}
+
+A locked entity cannot be moved, reshaped or deleted. A folder is named by its name, or by its id:
+  {"op": "set_locked", "entity": "Lamp", "locked": false}
+  {"op": "create_folder", "name": "Lights", "parent": "House"}
+  {"op": "set_folder", "entity": "Lamp", "folder": "Lights"}
+  {"op": "rename_folder", "folder": "Lights", "name": "Lamps"}
+  {"op": "move_folder", "folder": "Lamps", "parent": null}
+  {"op": "delete_folder", "folder": "Lamps"}
 
 A game's component has a dotted type. It refers to an entity as {"$entity": NAME}:
   {"op": "add_component", "entity": "Lever", "component": {"type": "coins.Switch", "door": {"$entity": "Gate"}}}

@@ -9,6 +9,8 @@ use super::components::{fill_omitted_fields, parse_built_in, parse_kind};
 use super::copy_budget::CopyBudget;
 use super::game_components::{GameTypes, is_game_type};
 use super::names::NameIndex;
+use super::organizing::{FolderName, Pending};
+use crate::authoring::arrange::check_locks;
 use crate::authoring::prefab::{Library, Placement, place, sync_scatter, unpack};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::{Cursor, Json, SyntaxError, Token, decode};
@@ -16,14 +18,14 @@ use crate::format::problem::{Problem, ProblemCollector, Problems};
 use crate::format::text::{closest_match, quoted};
 use crate::level::component::{Component, ComponentKind, GameData, Scatter};
 use crate::level::document::LevelDocument;
-use crate::level::edit::{Edit, Transaction};
+use crate::level::edit::{Edit, FolderEdit, Transaction, check_member};
 use crate::level::entity::Entity;
 use crate::level::scene::{EntityRef, Scene, WorldId};
 use crate::programs::cli::files::project_of;
 
 /// Makes an optional key required. "None" must be written as `null`, so that a forgotten key is an error and not an
 /// edit.
-fn required<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+fn required<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<Option<T>, D::Error> {
     Option::deserialize(input)
 }
 
@@ -85,6 +87,42 @@ enum Line {
     RenameLevel {
         name: String,
     },
+    SetLocked {
+        entity: String,
+        locked: bool,
+    },
+    SetFolder {
+        entity: String,
+        #[serde(deserialize_with = "required")]
+        folder: Option<FolderName>,
+    },
+    CreateFolder {
+        name: String,
+        parent: Option<FolderName>,
+    },
+    RenameFolder {
+        folder: FolderName,
+        name: String,
+    },
+    MoveFolder {
+        folder: FolderName,
+        #[serde(deserialize_with = "required")]
+        parent: Option<FolderName>,
+    },
+    DeleteFolder {
+        folder: FolderName,
+    },
+}
+
+impl Line {
+    /// Whether it does the same before and after the lines that are [`Pending`].
+    fn passes_pending(&self) -> bool {
+        use Line::*;
+        matches!(
+            self,
+            SetLocked { .. } | SetFolder { .. } | CreateFolder { .. } | Create { parent: None, .. } | Rename { .. }
+        )
+    }
 }
 
 /// Applies each line in turn to a copy of `level`. Returns the result, and the entities that were created.
@@ -102,6 +140,7 @@ pub fn apply_script(
         types,
         names: NameIndex::of(level),
         budget: CopyBudget::default(),
+        pending: Pending::default(),
         created: Vec::new(),
     };
     script.run(&mut Cursor::new(&text), text.len()).map_err(|error| {
@@ -109,7 +148,8 @@ pub fn apply_script(
         findings.add(error.at, Problem::error(error.message).with_help("no edit was made"));
         findings.locate(&text)
     })?;
-    Ok((LevelDocument::of(&script.scene), script.created))
+    let was_root = |uuid| level.entity(uuid).is_none_or(|entity| entity.parent().is_none());
+    Ok((LevelDocument::of(&script.scene).tidied(was_root), script.created))
 }
 
 struct Script<'a> {
@@ -121,6 +161,7 @@ struct Script<'a> {
     types: &'a GameTypes<'a>,
     names: NameIndex,
     budget: CopyBudget,
+    pending: Pending,
     created: Vec<EntityUuid>,
 }
 
@@ -137,7 +178,7 @@ impl Script<'_> {
                 self.next_edit(cursor)?;
             }
         }
-        Ok(())
+        self.apply_pending().map_err(|message| SyntaxError { at: end, message: message.into() })
     }
 
     fn next_edit(&mut self, cursor: &mut Cursor) -> Result<(), SyntaxError> {
@@ -149,6 +190,9 @@ impl Script<'_> {
     }
 
     fn apply_line(&mut self, line: Line) -> Result<(), String> {
+        if !line.passes_pending() {
+            self.apply_pending()?;
+        }
         let find = |name: &str| self.names.find(&self.scene, name);
         let find_if_any = |name: Option<String>| name.as_deref().map(find).transpose();
         let mut copy_name = None;
@@ -207,6 +251,27 @@ impl Script<'_> {
             }
             Line::SetStartupCamera { entity } => Edit::SetStartupCamera(find_if_any(entity)?),
             Line::RenameLevel { name } => Edit::RenameLevel(name),
+            Line::SetLocked { entity, locked } => {
+                let entity = find(&entity)?;
+                let earlier = self.pending.set_locked(entity, locked);
+                return self.apply_all(earlier).map(drop);
+            }
+            Line::SetFolder { entity, folder } => {
+                let entity = find(&entity)?;
+                let folder = FolderName::find_place(folder, &self.scene)?;
+                check_member(&self.scene, entity, folder).map_err(|error| error.to_string())?;
+                self.pending.places.push((entity, folder));
+                return Ok(());
+            }
+            Line::CreateFolder { name, parent } => {
+                Edit::Folders(FolderEdit::Create { name, parent: FolderName::find_place(parent, &self.scene)? })
+            }
+            Line::RenameFolder { folder, name } => Edit::Folders(FolderEdit::Rename(folder.find(&self.scene)?, name)),
+            Line::MoveFolder { folder, parent } => {
+                let parent = FolderName::find_place(parent, &self.scene)?;
+                Edit::Folders(FolderEdit::Move { folder: folder.find(&self.scene)?, parent })
+            }
+            Line::DeleteFolder { folder } => Edit::Folders(FolderEdit::Delete(folder.find(&self.scene)?)),
         };
         let scatter = match &edit {
             Edit::Create(entity) if entity.get::<Scatter>().is_some() => Some(entity.uuid),
@@ -277,7 +342,7 @@ impl Script<'_> {
             self.budget.spend(&self.scene, root.subtree())?;
         }
         let renamed = if let Edit::Rename(entity, _) = &edit { Some(*entity) } else { None };
-        let created = self.apply_all([edit])?.pop();
+        let created = self.apply_all(vec![edit])?.pop();
         if let Some(uuid) = created {
             self.note_created(uuid);
         }
@@ -287,9 +352,20 @@ impl Script<'_> {
         Ok(created)
     }
 
+    fn apply_pending(&mut self) -> Result<(), String> {
+        let edits = self.pending.take();
+        self.apply_all(edits).map(drop)
+    }
+
     /// Returns the entities that were created.
-    fn apply_all(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result<Vec<EntityUuid>, String> {
-        let (_, created) = Transaction::new(&mut self.scene).apply_all(edits).map_err(|error| error.to_string())?;
+    fn apply_all(&mut self, edits: Vec<Edit>) -> Result<Vec<EntityUuid>, String> {
+        if !edits.is_empty() && !self.scene.locks().is_empty() {
+            // Or each trial would update the poses for every earlier line.
+            self.scene.update_poses();
+            check_locks(&self.scene, &edits).map_err(|error| format!("{error}; `set_locked` unlocks an entity"))?;
+        }
+        let transaction = Transaction::new(&mut self.scene).without_tidying();
+        let (_, created) = transaction.apply_all(edits).map_err(|error| error.to_string())?;
         Ok(created)
     }
 
