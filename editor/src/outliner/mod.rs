@@ -199,7 +199,8 @@ impl Outliner {
             self.listed = Some(wanted);
         }
 
-        let top = self.index_of(reveal.or(self.scroll_to.take())?, scene)? as f32 * size::ROW;
+        let scroll_to = self.scroll_to.take();
+        let top = self.index_of(reveal.or(scroll_to)?, scene)? as f32 * size::ROW;
         let view = self.view?;
         let in_view = view.top() <= top && top + size::ROW <= view.bottom();
         (!in_view).then(|| (top - (view.height() - size::ROW) / 2.0).max(0.0))

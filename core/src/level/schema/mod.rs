@@ -33,11 +33,12 @@ fn merged(mut schema: Value, more: Value) -> Value {
     schema
 }
 
+/// A record of several versions gets one rule for version 1, and one for the others. This gives the second.
 fn tag_properties(tags: &[Tag]) -> Map<String, Value> {
     let value = |tag| match tag {
         Tag::Text(_, text) => json!({ "const": text }),
         Tag::Version(1) => json!({ "const": 1 }),
-        Tag::Version(newest) => json!({ "enum": Vec::from_iter(1..=newest) }),
+        Tag::Version(newest) => json!({ "enum": Vec::from_iter(2..=newest) }),
     };
     tags.iter().map(|&tag| (tag.key().to_owned(), value(tag))).collect()
 }
@@ -147,9 +148,15 @@ impl Builder<'_> {
         let mut rules = Vec::new();
         for (index, alternative) in variant.alternatives().iter().enumerate() {
             let keys: Vec<&str> = alternative.tags.iter().map(|tag| tag.key()).collect();
-            let has_tags = json!({ "properties": tag_properties(alternative.tags), "required": keys });
-            rules.push(json!({ "if": has_tags, "then": self.object(&[], variant.default_of(index).record()) }));
-            known.push(has_tags);
+            let first =
+                alternative.tags.iter().map(|&tag| if let Tag::Version(_) = tag { Tag::Version(1) } else { tag });
+            let mut versions = vec![first.collect(), alternative.tags.to_vec()];
+            versions.dedup();
+            for tags in versions {
+                let has_tags = json!({ "properties": tag_properties(&tags), "required": keys });
+                rules.push(json!({ "if": has_tags, "then": self.object(&[], variant.default_of(index).record()) }));
+                known.push(has_tags);
+            }
         }
         if variant.is_open() {
             for (has_tags, schema) in self.game_types.iter().map(game_types::described) {

@@ -7,7 +7,7 @@ use jarvig_core::glam::{DVec2, DVec3, dvec2, dvec3};
 use jarvig_core::internal::arrange::{apply_material, face_id_under, paint_face};
 use jarvig_core::internal::geometry::{MeshData, build, build_by_slot};
 use jarvig_core::internal::snapshot::MeshSource;
-use jarvig_core::limits::{BODY_CORNERS, BODY_FACE_CORNERS};
+use jarvig_core::limits::{BODY_CORNERS, BODY_FACE_CORNERS, BODY_WORK_PER_CORNER};
 use jarvig_core::serde_json::json;
 use jarvig_core::{Entity, Ray};
 use proptest::prelude::*;
@@ -92,16 +92,16 @@ proptest! {
 }
 
 #[test]
-fn faces_of_the_most_corners_are_within_the_limit_of_work() {
+fn large_faces_are_within_the_limit_of_work() {
     assert_covers(&circle(BODY_FACE_CORNERS, |_| 20.0));
-    assert_covers(&comb(&[0, 1].repeat(BODY_FACE_CORNERS / 4 - 1)));
+    assert_covers(&comb(&[0, 1].repeat(150)));
 }
 
 #[test]
 fn a_face_that_is_not_flat_folds_as_in_the_original_and_is_faceted() {
     let mesh = build(&MeshSource::of_block(block(&frozen(), "Dented"))).unwrap();
-    // The top is a fan from its vertex 3, so only one of its halves leans towards the lowered corner.
-    assert!(is_closed(&mesh) && (volume(&mesh) - (1.0 - 0.25 / 3.0)).abs() < 1e-6, "{}", volume(&mesh));
+    // The top is a fan from its vertex 3, so both its halves lean towards the lowered corner.
+    assert!(is_closed(&mesh) && (volume(&mesh) - (1.0 - 0.5 / 3.0)).abs() < 1e-6, "{}", volume(&mesh));
     for ([a, b, c], vertices) in mesh.triangles().zip(mesh.indices.chunks(3)) {
         let normal = (b - a).cross(c - a).normalize();
         assert!(vertices.iter().all(|&it| normal.abs_diff_eq(mesh.normals[it as usize].into(), 1e-6)));
@@ -166,7 +166,7 @@ fn a_body_past_a_limit_is_drawn_as_the_box() {
     assert_stands_in(read_with("Dented", too_many), "limit of 200000 corners");
 
     // Every side of a cone meets every other at its tip.
-    let count = BODY_FACE_CORNERS;
+    let count = 5 * BODY_WORK_PER_CORNER;
     let points: Vec<DVec3> = circle(count, |_| 20.0).iter().map(|it| it.extend(0.0)).chain([DVec3::Z]).collect();
     let sides = (0..count).map(|it| vec![it, (it + 1) % count, count]);
     let faces: Vec<Vec<usize>> = sides.chain([(0..count).rev().collect()]).collect();

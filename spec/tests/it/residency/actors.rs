@@ -53,7 +53,7 @@ impl Actors {
 pub fn shape_of(source: &MeshSource) -> Shape {
     let is_cut_from = |&shape: &Shape| *source.uncut() == MeshSource::Mesh(cube_for(shape));
     match source {
-        MeshSource::Block { .. } => Shape::Block,
+        MeshSource::Block { .. } | MeshSource::Body(_) => Shape::Block,
         MeshSource::Mesh(Mesh::Sphere(_)) => Shape::Sphere,
         MeshSource::Mesh(Mesh::Capsule(_)) => Shape::Capsule,
         MeshSource::Mesh(other) => panic!("no actor is drawn as {other:?}"),
