@@ -1,4 +1,5 @@
 // The material table, and sampling from the texture pools. Records are written by textures/resolved.rs.
+#include "scene/loops.glsl"
 
 layout(binding = auto) uniform samplerBuffer material_table;
 layout(binding = auto) uniform sampler2DArray color_pool_0;
@@ -133,7 +134,7 @@ vec4 sample_map(uint pools, Map map, vec2 uv, vec2 uv_dx, vec2 uv_dy, float max_
     vec4 sum = vec4(0.0);
     float tap = 0.5;
     bool is_second_turn = false;
-    do {
+    divergent_do {
         vec2 at = uv + pixel.major * (tap / taps - 0.5);
         bool is_exact = reads_blocks && !is_second_turn;
         at = is_exact ? exact_place(map, at) : wrapped(map, at, vec2(margin));

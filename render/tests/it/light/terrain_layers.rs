@@ -234,6 +234,24 @@ fn a_texture_set_does_not_repeat_on_a_grid_and_keeps_its_contrast() {
 }
 
 #[test]
+fn a_texture_of_one_colour_stays_even_where_neighbouring_pixels_take_different_numbers_of_taps() {
+    let project = scratch_project();
+    write_map(project.path(), "Even", "Color.png", |_, _| [120; 3]);
+    let mut stage = stage_in(project.path(), ViewMode::BaseColor);
+    let mut even = Material::texture_set("Even").by_the_metre();
+    stage.add_mesh(Transform::at(dvec3(0.0, 1.0, -3.0)), Mesh::floor(1.0, 4.0), even.clone());
+    even.tile_m = [2.0; 2];
+    stage.add(Transform::default(), ground([even]));
+    let tilted = DQuat::from_rotation_x(-0.6) * DQuat::from_rotation_z(0.2);
+    stage.frame.viewpoint = Viewpoint::perspective(Pose::new(DVec3::Y * 2.0, tilted), 40.0, 0.1);
+    let shot = stage.settled();
+    // A layer's tone varies by a few codes.
+    let codes: Vec<_> = pixels().map(|(x, y)| shot.pixel(x, y).x as u8).collect();
+    let range = [codes.iter().min(), codes.iter().max()].map(Option::unwrap);
+    assert!(*range[0] >= 104 && *range[1] <= 136, "{range:?}");
+}
+
+#[test]
 fn at_the_edge_of_a_layer_the_bright_parts_of_its_texture_show_first() {
     let project = scratch_project();
     write_map(project.path(), "Stones", "Color.png", |x, _| [0, 0, if x < 64 { 240 } else { 90 }]);
