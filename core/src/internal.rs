@@ -48,7 +48,7 @@ pub mod cli {
     };
     pub use crate::programs::server::input::on_stop_signal;
     pub use crate::programs::server::report::log_level;
-    pub use crate::programs::usage::ProgramName;
+    pub use crate::programs::usage::{ProgramName, parse_size};
 }
 
 pub mod collider {
@@ -218,6 +218,7 @@ pub mod task {
 
 pub mod terrain {
     pub use crate::content::terrain::grid::{Grid, SampleRect};
+    pub use crate::content::terrain::layers::{new_layer, set_layer_material};
 }
 
 pub mod texture {

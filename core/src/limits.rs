@@ -49,6 +49,10 @@ pub const CUT_SECONDS: u64 = 60;
 pub const TERRAIN_CELLS: u32 = 2048;
 /// The most material layers of a terrain.
 pub const TERRAIN_LAYERS: usize = 8;
+/// The most samples along one side of a heightmap file: four times the resolution of the largest terrain.
+pub const HEIGHTMAP_SIDE: u32 = 4 * TERRAIN_CELLS + 1;
+/// The furthest from zero that a sample of a heightmap can be, where its samples are metres.
+pub const HEIGHTMAP_METRES: f32 = 1e6;
 /// The most scatters in one level. Those after them grow nothing.
 pub const SCATTERS: usize = 256;
 /// The most entities in a prefab that is scattered.

@@ -76,7 +76,8 @@ pub fn field_label(kind: ComponentKind, key: &str) -> String {
         (_, "normal_convention") => "Normal Map",
         (_, "tile_m") => "Tile Size",
         (_, "face_materials") => "Faces",
-        (_, "einstein") => "Detail",
+        (_, "einstein") => "Fine Bumps",
+        (_, "material_layers") => "Layers",
         _ => {
             let key = key.strip_prefix("einstein_").unwrap_or(key);
             let units = ["_m", "_kg", "_px", "_deg", "_rad", "_radians"];

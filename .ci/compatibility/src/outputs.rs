@@ -39,6 +39,14 @@ const PREFAB_EDITS: &str = r#"
 {"op": "unpack_prefab", "entity": "Pole"}
 "#;
 
+const LAYER_EDITS: &str = r#"
+{"op": "add_layer", "entity": "Hill", "name": "Soil", "id": "1c9e6679-7425-40de-944b-e07fc1f90ae7"}
+{"op": "add_layer", "entity": "Hill", "material": "Rock", "coverage": {"by_rule": true, "slope_deg": [30, 90]}}
+{"op": "paint", "entity": "Hill", "layer": "Rock", "points": [[0, 0], [1, 1]], "radius_m": 4, "brush": "erase"}
+{"op": "move_layer", "entity": "Hill", "layer": "Rock", "index": 0}
+{"op": "remove_layer", "entity": "Hill", "layer": 1}
+"#;
+
 const TRIANGLE: &str = r#"{"asset": {"version": "2.0"}, "extensionsUsed": ["EXT_made_up"],
   "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
   "accessors": [{"bufferView": 0, "componentType": 5121, "count": 3, "type": "VEC3"}],
@@ -53,6 +61,7 @@ pub fn describe(binaries: &Path) -> Result<Facts> {
     script.merge_in_git()?;
     script.serve_and_draw()?;
     script.use_prefabs()?;
+    script.dress_terrain()?;
     Ok(script.facts)
 }
 
@@ -99,6 +108,14 @@ impl Script {
         self.run("jarvig prefab sync Content/Levels/Main.jarviglevel --check", "")?;
         self.run("jarvig prefab sync Content/Levels/Main.jarviglevel", "")?;
         self.run("jarvig schema prefab", "")
+    }
+
+    fn dress_terrain(&mut self) -> Result<()> {
+        self.write("hill.r16", "aabbccddeeffgghhii")?;
+        self.run("jarvig heightmap import . hill.r16 --new Hill --heights -5 20 --width 8", "")?;
+        self.run("jarvig heightmap import . hill.r16 --size 2x2", "")?;
+        self.run("jarvig heightmap export . -o hill.r32 --terrain Hill --byte-order big", "")?;
+        self.run("jarvig edit . --dry-run", LAYER_EDITS)
     }
 
     fn merge_files(&mut self) -> Result<()> {

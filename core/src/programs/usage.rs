@@ -50,3 +50,10 @@ pub fn parse_arguments<T: clap::Parser>(
 ) -> Result<T, ExitCode> {
     ProgramName::default().parse_arguments(arguments)
 }
+
+/// Parses an argument such as `1920x1080`.
+pub fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
+    let side = |text: &str| text.parse().ok().filter(|&side| side > 0);
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or("expected a width and a height above 0, such as 1920x1080")
+}

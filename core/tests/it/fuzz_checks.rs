@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use arbitrary::{Arbitrary, Unstructured};
-use jarvig_core::component::GameData;
+use jarvig_core::component::{GameData, Terrain};
 use jarvig_core::internal::asset::cache;
 use jarvig_core::internal::game_types::{ComponentTypes, TypeSpec, json_at};
 use jarvig_core::internal::input::{Control, DeviceEvent, InputMap, InputScript, Mapper, PadAxis};
@@ -13,9 +13,10 @@ use jarvig_core::internal::merge::{Choices, Side, diff_catalogs, diff_levels, me
 use jarvig_core::internal::project::{ProjectFile, ProjectSettings, ViewportPose};
 use jarvig_core::internal::replay::{Action, LevelId, Reader, Replay};
 use jarvig_core::internal::texture::{ImageUse, TEXTURE_SIDE, check_image, decode_image};
+use jarvig_core::terrain::{ByteOrder, HeightmapFormat, HeightmapOptions};
 use jarvig_core::{
-    Catalog, GameApplication, Input, Level, LevelDocument, NoGame, Phase, Problems, Scene, SceneWorld, limits,
-    serde_json,
+    Catalog, Edit, Entity, GameApplication, Input, Level, LevelDocument, NoGame, Phase, Problems, Scene, SceneWorld,
+    limits, serde_json,
 };
 
 use crate::wish::{Wish, edited};
@@ -23,10 +24,11 @@ use crate::wish::{Wish, edited};
 /// Each is given the fuzzer's input, and says whether that was valid: a seed that is not teaches the fuzzer nothing.
 pub type Check = fn(&[u8]) -> bool;
 
-pub const TARGETS: [(&str, Check); 11] = [
+pub const TARGETS: [(&str, Check); 12] = [
     ("cache", cache),
     ("catalog", catalog),
     ("edits", edits),
+    ("heightmap", heightmap),
     ("input", input),
     ("ktx2", ktx2),
     ("level", level),
@@ -351,6 +353,26 @@ pub fn merge(bytes: &[u8]) -> bool {
         }
     }
     sides.inspect(|[ours, theirs]| check_merge(&base, ours, theirs, choices)).is_some()
+}
+
+/// The first three bytes are the options, and the rest is the file. What is read leaves a valid terrain, and what is
+/// refused changes nothing.
+pub fn heightmap(bytes: &[u8]) -> bool {
+    use HeightmapFormat::{Png, R8, R16, R32, Raw};
+    let Some((&[flags, width, height], file)) = bytes.split_first_chunk() else { return false };
+    let mut options = HeightmapOptions::new([Png, Raw, R8, R16, R32, Raw, R16, R32][usize::from(flags % 8)]);
+    options.byte_order = [None, None, Some(ByteOrder::Little), Some(ByteOrder::Big)][usize::from(flags / 8 % 4)];
+    options.size = (flags & 32 != 0).then_some([width.into(), height.into()]);
+    // A small PNG file can hold a large image, and the largest terrain would take all the time.
+    options.match_cells = flags & 64 != 0 && !file.starts_with(b"\x89PNG");
+    let before = Terrain::flat([8, 24], 0.5);
+    let mut terrain = before.clone();
+    let result = terrain.set_heightmap(file, &options);
+    match &result {
+        Ok(_) => drop(SceneWorld::new_session().apply("", [Edit::Create(Entity::new("Hill").with(terrain))]).unwrap()),
+        Err(error) => assert!(terrain == before && !error.to_string().is_empty()),
+    }
+    result.is_ok()
 }
 
 /// The bits of `choices` pick the sides of a mixed resolution.

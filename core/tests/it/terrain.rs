@@ -6,7 +6,7 @@ use jarvig_core::internal::terrain::Grid;
 use jarvig_core::terrain::{Brush, BrushKind, HeightmapError};
 use jarvig_core::{Edit, Entity, SceneWorld};
 
-fn hills(cells: [u32; 2]) -> Terrain {
+pub fn hills(cells: [u32; 2]) -> Terrain {
     let mut terrain = Terrain::flat(cells, 1.0);
     let height = |at: DVec2| 6.0 * (at.x * 0.11).sin() * (at.y * 0.07).cos() + 0.4 * (at.x * 1.3 + at.y * 0.9).sin();
     terrain.heights = Grid::of(&terrain).all().iter().map(|sample| height(sample.as_dvec2()) as f32).collect();

@@ -3,13 +3,14 @@
 //! The property tests roll the dice with proptest, and the fuzzers read them from their input.
 
 use arbitrary::{Arbitrary, Unstructured};
-use jarvig_core::component::{Component, ComponentKind, GameData, Terrain, Transform};
+use jarvig_core::component::{Component, ComponentKind, GameData, Material, Paint, Terrain, TerrainLayer, Transform};
 use jarvig_core::glam::{DQuat, dvec3};
 use jarvig_core::internal::document::{entity_from_json, entity_to_json};
 use jarvig_core::internal::fields::{FieldRef, FieldView, alternative_value, describe};
 use jarvig_core::internal::json::Json;
 use jarvig_core::internal::scene::{FolderEdit, NO_FOLDER};
 use jarvig_core::serde_json::{Value, json};
+use jarvig_core::uuid::Uuid;
 use jarvig_core::{Edit, Entity, EntityRef, EntityUuid, LevelDocument, Pose, Scene, SceneWorld};
 
 /// One is the start of another, and one starts with a built-in type, to confuse whatever works on dotted paths.
@@ -129,12 +130,39 @@ impl Wish {
         if kind == ComponentKind::Terrain { self.sculpted(None).into() } else { Component::new(kind) }
     }
 
-    /// The entity's terrain, or a new one, with one height changed.
-    fn sculpted<'a>(&self, entity: impl Into<Option<EntityRef<'a>>>) -> Terrain {
+    /// The entity's terrain, or a new one, with one height or its layers changed.
+    pub fn sculpted<'a>(&self, entity: impl Into<Option<EntityRef<'a>>>) -> Terrain {
         let held = entity.into().and_then(|entity| entity.get::<Terrain>().cloned());
         let mut terrain = held.unwrap_or_else(|| Terrain::flat([4, 2], 0.5));
-        terrain.heights.set(self.picks[3].index(terrain.heights.len()), self.numbers[3].clamp(-1e30, 1e30) as f32);
+        if self.picks[1].index(4) == 0 {
+            terrain.heights.set(self.picks[3].index(terrain.heights.len()), self.numbers[3].clamp(-1e30, 1e30) as f32);
+        } else {
+            self.change_layers(&mut terrain.material_layers);
+        }
         terrain
+    }
+
+    /// There are few ids, names and samples, so that two sides of a merge meet.
+    fn change_layers(&self, layers: &mut Vec<TerrainLayer>) {
+        let [one, other] = [self.picks[1].0 / 4, self.picks[3].0].map(|pick| Pick(pick).index(layers.len().max(1)));
+        match if layers.is_empty() { 0 } else { self.picks[2].index(10) } {
+            0..3 => {
+                let mut layer = TerrainLayer::new(*self.picks[3].get(&["Rock", "Moss", "a.b"]), Material::default());
+                layer.id = Uuid::from_u128(0x4000_8000_0000_0000_0000 + self.picks[3].index(13) as u128);
+                layers.insert(one, layer);
+            }
+            3 => drop(layers.remove(one)),
+            4 => layers.swap(one, other),
+            5 => layers[one].name.clone_from(&self.text),
+            6 => layers[one].coverage.by_rule ^= true,
+            _ => {
+                let paint = &mut layers[one].coverage.paint;
+                if paint.is_empty() {
+                    *paint = Paint::new(if self.numbers[4] < 0.8 { [4, 2] } else { [8, 3] });
+                }
+                paint.set([self.picks[3].index(3) as u32, 1], (200.0 * self.numbers[3] - 100.0) as i8);
+            }
+        }
     }
 
     fn field_edit(&self, entity: EntityRef) -> Option<Edit> {

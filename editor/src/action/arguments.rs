@@ -1,6 +1,8 @@
 //! The arguments of the actions that deal with files, panels, new entities and the terrain brush.
 
 use jarvig_core::component::Mesh;
+use jarvig_core::terrain::HeightmapOptions;
+use jarvig_core::uuid::Uuid;
 use serde::{Deserialize, Serialize};
 
 /// What a new level starts with.
@@ -92,34 +94,60 @@ pub enum Scattered {
     Mesh(Mesh),
 }
 
-/// What the terrain brush does to the ground. The variants' names appear in labels.
+/// What the terrain brush does to the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BrushMode {
     Raise,
     Lower,
     Smooth,
     Flatten,
+    Paint,
+    Erase,
+    /// Takes away what was painted and erased.
+    Rule,
 }
 
 impl BrushMode {
-    pub const ALL: [Self; 4] = [Self::Raise, Self::Lower, Self::Smooth, Self::Flatten];
+    pub const SCULPTING: [Self; 4] = [Self::Raise, Self::Lower, Self::Smooth, Self::Flatten];
+    pub const PAINTING: [Self; 3] = [Self::Paint, Self::Erase, Self::Rule];
+
+    /// Whether it changes a layer or a scatter, and not the heights.
+    pub fn paints(self) -> bool {
+        Self::PAINTING.contains(&self)
+    }
+
+    pub fn name(self) -> &'static str {
+        ["Raise", "Lower", "Smooth", "Flatten", "Paint", "Erase", "Back to the Rule"][self as usize]
+    }
 
     /// The name of its button and of its undo step.
     pub fn label(self) -> String {
-        format!("{self:?} Terrain")
+        match self {
+            Self::Paint => "Paint Ground".to_owned(),
+            Self::Erase => "Erase Paint".to_owned(),
+            Self::Rule => self.name().to_owned(),
+            _ => format!("{} Terrain", self.name()),
+        }
     }
 }
 
-/// A change to the terrain brush's settings.
+/// A change to the settings of the terrain tools.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BrushAction {
     Use(BrushMode),
     Smaller,
     Larger,
+    /// In metres.
+    Radius(f64),
+    Strength(f64),
+    /// Chooses the layer with this id.
+    Layer(Uuid),
+    HeightmapOptions(HeightmapOptions),
 }
 
 impl BrushAction {
+    /// Those that are commands.
     pub fn all() -> impl Iterator<Item = Self> {
-        BrushMode::ALL.map(Self::Use).into_iter().chain([Self::Smaller, Self::Larger])
+        BrushMode::SCULPTING.into_iter().chain(BrushMode::PAINTING).map(Self::Use).chain([Self::Smaller, Self::Larger])
     }
 }

@@ -83,7 +83,7 @@ pub enum Tool {
     Shape,
     /// Draws blocks, shapes and cutters.
     Draw,
-    /// Sculpts the terrain under the pointer.
+    /// Sculpts or paints the terrain under the pointer.
     Terrain,
     /// Measures between two points.
     Ruler,

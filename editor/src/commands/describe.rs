@@ -226,11 +226,22 @@ impl BrushAction {
     pub fn info(self) -> ActionInfo {
         match self {
             Self::Use(mode) => {
-                let icons = [icon::ARROW_FAT_LINE_UP, icon::ARROW_FAT_LINE_DOWN, icon::WAVES, icon::EQUALS];
+                let icons = [
+                    icon::ARROW_FAT_LINE_UP,
+                    icon::ARROW_FAT_LINE_DOWN,
+                    icon::WAVES,
+                    icon::EQUALS,
+                    icon::PAINT_BRUSH,
+                    icon::ERASER,
+                    icon::MAGIC_WAND,
+                ];
                 ActionInfo::new(icons[mode as usize], mode.label())
             }
             Self::Smaller => ActionInfo::new(icon::MINUS_CIRCLE, "Smaller Brush").key(Modifiers::NONE, Key::Comma),
             Self::Larger => ActionInfo::new(icon::PLUS_CIRCLE, "Larger Brush").key(Modifiers::NONE, Key::Period),
+            Self::Radius(_) | Self::Strength(_) | Self::Layer(_) | Self::HeightmapOptions(_) => {
+                ActionInfo::new(icon::SLIDERS_HORIZONTAL, "Set the Terrain Tools")
+            }
         }
     }
 }

@@ -129,7 +129,7 @@ impl Editor {
                     self.create_in_view(entity);
                 }
             }
-            ApplyTextures(material) => state.apply_material(state.selection.iter().collect(), &material),
+            ApplyTextures(material) => terrain::apply_textures(&material, state),
             QuickCreate => self.palette = Some(palette::Palette::new(Some("Create"))),
 
             Viewport(action) => self.viewport.perform(action, state),

@@ -12,6 +12,7 @@ use jarvig_core::internal::project::{
     LEVEL_EXTENSION, MODEL_EXTENSIONS, PREFAB_EXTENSION, PROJECT_EXTENSION, has_extension,
 };
 use jarvig_core::internal::text::printable_path;
+use jarvig_core::terrain::HeightmapFormat;
 
 use super::path_field::PathField;
 use crate::action::PathPurpose;
@@ -19,6 +20,7 @@ use crate::state::EditorState;
 use crate::theme::{color, icon, size};
 
 const WINDOW_ID: &str = "file dialog";
+const HEIGHTMAPS: &str = "PNG and raw heightmaps";
 
 #[derive(Default)]
 pub struct Chooser {
@@ -45,8 +47,10 @@ impl Chooser {
             PathPurpose::SaveAs if state.is_in_prefab() => ("Save Prefab As", levels, "Prefabs", &[PREFAB_EXTENSION]),
             PathPurpose::SaveAs => ("Save Level As", levels, "Levels", &[LEVEL_EXTENSION]),
             PathPurpose::Import => ("Import a Model", self.last_model_folder.clone(), "glTF models", MODEL_EXTENSIONS),
-            PathPurpose::ImportHeightmap => ("Import a Heightmap", levels, "PNG images", &["png"]),
-            PathPurpose::ExportHeightmap => ("Export the Heightmap", levels, "PNG images", &["png"]),
+            PathPurpose::ImportHeightmap => ("Import a Heightmap", levels, HEIGHTMAPS, HeightmapFormat::EXTENSIONS),
+            PathPurpose::ExportHeightmap => {
+                ("Export the Heightmap as .png, .r16, .raw or .r32", levels, HEIGHTMAPS, HeightmapFormat::EXTENSIONS)
+            }
             PathPurpose::ImportSky => ("Import a Sky", dirs::download_dir(), "HDR images", Sky::IMAGE_EXTENSIONS),
             PathPurpose::ProjectLocation => ("Choose Where the Project Goes", None, "Folders", &[]),
         };

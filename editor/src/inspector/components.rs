@@ -9,7 +9,6 @@ use super::form::Form;
 use super::numbers::FormState;
 use super::{EditRequest, Inspected, add_component, instance};
 use crate::state::{EditorState, fitted_to};
-use crate::terrain;
 use crate::text::title;
 use crate::theme::{icon, kinds, size};
 use crate::widgets::{ActionInfo, TextFieldState, labelled, menu_item, property_row, section, text_field};
@@ -22,9 +21,6 @@ pub fn show(
     requests: &mut Vec<EditRequest>,
 ) {
     for &kind in &inspected.kinds {
-        if kind == ComponentKind::Terrain {
-            terrain::panel::brush_section(ui, state);
-        }
         let mut chosen = None;
         section(
             ui,
@@ -37,9 +33,6 @@ pub fn show(
             |ui| {
                 if kind == ComponentKind::WorldSettings {
                     level_name(ui, state, requests);
-                }
-                if kind == ComponentKind::Terrain && inspected.entities.len() == 1 {
-                    terrain_size(ui, state, inspected, requests);
                 }
                 Form::show(ui, state, &inspected.entities, kind, memory, requests);
                 if kind == ComponentKind::Transform {
@@ -92,16 +85,6 @@ fn visitors(ui: &mut Ui, state: &EditorState, inspected: &Inspected) {
         (Some(name), total) => format!("{name} and {} more are inside", total - 1),
     };
     property_row(ui, "Visitors", |ui| drop(ui.add(Label::new(text).truncate())));
-}
-
-fn terrain_size(ui: &mut Ui, state: &EditorState, inspected: &Inspected, requests: &mut Vec<EditRequest>) {
-    if let Some(entity) = state.scene().entity(inspected.entities[0])
-        && let Some(terrain) = entity.get()
-        && let Some((resized, dragged)) = terrain::panel::size_rows(ui, terrain)
-    {
-        let edits = vec![Edit::SetComponent(entity.uuid(), resized.into())];
-        requests.push(EditRequest { label: "Resize Terrain".to_owned(), edits, dragged });
-    }
 }
 
 /// One request with the edits for every inspected entity.

@@ -1,8 +1,9 @@
 //! The rows of one component, for all selected entities at once.
 
 use egui::{Response, Ui};
-use jarvig_core::component::{Component, ComponentKind, FaceId, LevelSettings};
+use jarvig_core::component::{Component, ComponentKind, FaceId, LevelSettings, TerrainLayer};
 use jarvig_core::internal::fields::{Field, FieldRef, FieldView, Hint, Variant, describe, get_field, value_text};
+use jarvig_core::internal::scatter::ground_of;
 use jarvig_core::serde_json::Value;
 use jarvig_core::{Edit, EditError, EntityRef, EntityUuid, Project, Scene};
 
@@ -10,8 +11,9 @@ use super::EditRequest;
 use super::labels::{choice_label, heading_before, note_after, row_label};
 use super::numbers::FormState;
 use super::sky::rank_in_world_settings;
+use crate::action::BrushMode;
 use crate::state::EditorState;
-use crate::terrain::panel::REPLACED_FIELDS;
+use crate::terrain::panel::brush_rows;
 use crate::text::count;
 use crate::theme::{color, icon};
 use crate::value_form::{mark_override, override_items};
@@ -59,6 +61,45 @@ impl FieldRow<'_> {
     }
 }
 
+/// The fields of one record in each compared entity, for rows that are laid out by hand.
+pub struct Fields<'a> {
+    described: Vec<Vec<FieldView<'a>>>,
+    complete: bool,
+}
+
+impl<'a> Fields<'a> {
+    pub fn new(described: Vec<Vec<FieldView<'a>>>, complete: bool) -> Self {
+        Self { described, complete }
+    }
+
+    /// The same fields, of a record that lies at this path in its component.
+    pub fn under(mut self, path: &str) -> Self {
+        for view in self.described.iter_mut().flatten() {
+            view.path = format!("{path}.{}", view.path);
+        }
+        self
+    }
+
+    /// How many entities are compared.
+    pub fn count(&self) -> usize {
+        self.described.len()
+    }
+
+    /// `None` unless each entity shows the field.
+    pub fn row<'s>(&'s self, path: &str, label: &str) -> Option<FieldRow<'s>> {
+        let view_in = |views: &'s Vec<FieldView>| views.iter().find(|view| view.path == path);
+        let first = view_in(self.described.first()?)?;
+        let values = self.described.iter().map(|views| Some(view_in(views)?.value)).collect::<Option<_>>()?;
+        Some(FieldRow {
+            label: label.to_owned(),
+            path: &first.path,
+            field: first.field,
+            values,
+            complete: self.complete,
+        })
+    }
+}
+
 impl<'a> Form<'a> {
     pub fn show(
         ui: &mut Ui,
@@ -80,8 +121,11 @@ impl<'a> Form<'a> {
         };
         let complete = form.compares_all();
         let compared = form.entities().take(if complete { MAX_COMPARED } else { 2 });
-        let described: Vec<Vec<FieldView>> = compared.filter_map(|entity| entity.fields(kind)).map(describe).collect();
-        let Some(primary) = described.first() else { return };
+        let fields = Fields::new(compared.filter_map(|entity| entity.fields(kind)).map(describe).collect(), complete);
+        let Some(primary) = fields.described.first() else { return };
+        if kind == ComponentKind::Terrain {
+            return form.terrain(ui, &fields);
+        }
         // A nested record's rows run to the next heading, so every plain field is shown before them.
         let is_nested =
             |view: &&FieldView| view.path.starts_with("material.") || matches!(view.value, FieldRef::Record(_));
@@ -98,15 +142,19 @@ impl<'a> Form<'a> {
             form.block_shape(ui);
         }
         for view in ordered {
-            let same_field = described.iter().filter_map(|views| views.iter().find(|other| other.path == view.path));
-            let values: Vec<FieldRef> = same_field.map(|other| other.value).collect();
-            let is_replaced = kind == ComponentKind::Terrain && REPLACED_FIELDS.contains(&view.path.as_str());
             // A mesh's dimensions are shown only if all the entities are known to have the same kind of mesh.
-            if values.len() == described.len() && !is_replaced && (complete || !view.path.starts_with("mesh.")) {
-                let label = row_label(kind, &view.path, view.field.key);
-                let row = FieldRow { label, path: &view.path, field: view.field, values, complete };
-                ui.push_id(row.path, |ui| form.row(ui, &row));
+            let is_in_rule =
+                kind == ComponentKind::Scatter && (view.path.starts_with("coverage") || view.path == "layer");
+            if !is_in_rule && (complete || !view.path.starts_with("mesh.")) {
+                form.row_if_any(ui, fields.row(&view.path, &row_label(kind, &view.path, view.field.key)));
             }
+        }
+        if kind == ComponentKind::Scatter {
+            heading(ui, "Where They Grow");
+            brush_rows(ui, state, "Paint", &BrushMode::PAINTING);
+            form.row_if_any(ui, fields.row("layer", &row_label(kind, "layer", "layer")));
+            let ground = form.entities().next().and_then(|entity| ground_of(entity)?.get());
+            form.coverage(ui, &fields, "coverage", ground);
         }
         if kind == ComponentKind::ParametricBlock && !only_shape {
             form.faces(ui);
@@ -177,9 +225,19 @@ impl<'a> Form<'a> {
     }
 
     fn default_value(&self, path: &str) -> Option<Value> {
+        if let Some((_, in_layer)) = path.strip_prefix("material_layers.").and_then(|rest| rest.split_once('.')) {
+            // What suits a material's factors depends on its textures.
+            return get_field(&TerrainLayer::default(), in_layer).ok().filter(|_| in_layer.starts_with("coverage."));
+        }
         match self.kind {
             ComponentKind::WorldSettings => get_field(&LevelSettings::default(), path).ok(),
             kind => get_field(Component::new(kind).record(), path).ok(),
+        }
+    }
+
+    pub fn row_if_any(&mut self, ui: &mut Ui, row: Option<FieldRow>) {
+        if let Some(row) = row {
+            ui.push_id(row.path, |ui| self.row(ui, &row));
         }
     }
 
@@ -221,14 +279,15 @@ impl<'a> Form<'a> {
             (_, FieldRef::F32s(_) | FieldRef::F64s(_), _) => self.vector(ui, row),
             (_, FieldRef::Uuid(uuid), _) => self.read_only(ui, row, uuid.to_string()),
             (_, FieldRef::List(list), _) => self.read_only(ui, row, count(list.count(), "entry", "entries")),
-            (_, FieldRef::Paint(it), _) => {
-                self.read_only(ui, row, if it.is_empty() { "None" } else { "Painted" }.into())
-            }
             (_, FieldRef::FloatSamples(it), _) => self.read_only(ui, row, count(it.len(), "sample", "samples")),
             (_, FieldRef::ByteSamples(it), _) => self.read_only(ui, row, count(it.len(), "sample", "samples")),
-            (_, FieldRef::U64(_) | FieldRef::Json(_) | FieldRef::Foreign(_) | FieldRef::Stream, _) => {}
+            (
+                _,
+                FieldRef::U64(_) | FieldRef::Paint(_) | FieldRef::Json(_) | FieldRef::Foreign(_) | FieldRef::Stream,
+                _,
+            ) => {}
         }
-        if let Some(text) = note_after(&row.field) {
+        if let Some(text) = note_after(self.kind, &row.field) {
             note(ui, text, color::TEXT_WEAK);
         }
     }

@@ -7,10 +7,9 @@ use crate::text::{field_label, title};
 
 /// The heading to show before a field, which groups fields that the file has in one flat list.
 pub fn heading_before(kind: ComponentKind, path: &str) -> Option<&'static str> {
-    use ComponentKind::{DirectionalLight, Flyer, PointLight, SpotLight, Terrain, Walker, WorldSettings};
+    use ComponentKind::{DirectionalLight, Flyer, PointLight, SpotLight, Walker, WorldSettings};
     match (kind, path) {
         (DirectionalLight | PointLight | SpotLight, "cast_shadows") => Some("Shadows"),
-        (Terrain, "einstein") => Some("Einstein Detail"),
         (WorldSettings, "probe_update_policy") => Some("Probes"),
         (WorldSettings, "startup_camera") => Some("Play"),
         (Walker | Flyer, "speed") => Some("Movement"),
@@ -39,9 +38,11 @@ pub fn row_label(kind: ComponentKind, path: &str, key: &str) -> String {
 }
 
 /// A remark to show under a field.
-pub fn note_after(field: &Field) -> Option<&'static str> {
+pub fn note_after(kind: ComponentKind, field: &Field) -> Option<&'static str> {
     match (field.key, field.unit) {
-        ("roughness", Unit::TimesMap) => Some("These two multiply the maps: 1 leaves a map as it is."),
+        ("roughness", Unit::TimesMap) if kind != ComponentKind::Terrain => {
+            Some("These two multiply the maps: 1 leaves a map as it is.")
+        }
         ("image_sun", _) => Some("The level's own suns shine as well."),
         _ => None,
     }

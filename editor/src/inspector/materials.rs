@@ -47,6 +47,28 @@ pub fn material_options(
     clicked
 }
 
+/// As [`material_options`], for a terrain's layer. The texture sets come first, and there is no glass.
+pub fn ground_material_options(ui: &mut Ui, project: Option<&Project>, chosen: &str) -> Option<Material> {
+    let sets = project.map(Project::texture_sets).unwrap_or_default();
+    if sets.is_empty() {
+        ui.colored_label(color::TEXT_WEAK, "No texture sets in Content/Materials");
+    }
+    let mut clicked = None;
+    let mut offer = |ui: &mut Ui, material: Material| {
+        let name = material_name(&material);
+        if ui.selectable_label(name == chosen, printable(&name)).clicked() {
+            clicked = Some(material);
+        }
+    };
+    for set in sets {
+        offer(ui, Material::texture_set(set));
+    }
+    heading(ui, "Built In");
+    offer(ui, Material::default());
+    offer(ui, Material::grid());
+    clicked
+}
+
 pub fn material_name(material: &Material) -> String {
     match material.scheme {
         MaterialScheme::Builtin => builtin_name(&material.name),

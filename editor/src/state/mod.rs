@@ -39,6 +39,7 @@ use foldhash::HashSet;
 use jarvig_core::component::{Material, Terrain};
 use jarvig_core::internal::arrange::Duplication;
 use jarvig_core::internal::session::{Session, SessionEvent};
+use jarvig_core::terrain::HeightmapOptions;
 use jarvig_core::{
     EntityRef, EntityUuid, Game, LevelDocument, Project, RenderSceneSnapshot, RuntimeWorld, Scene, SceneWorld,
 };
@@ -66,6 +67,8 @@ pub struct EditorState {
     pub selection: Selection,
     pub tool: Tool,
     pub brush: BrushSettings,
+    /// How heightmaps are read and written. The format comes from each file's name.
+    pub heightmap_options: HeightmapOptions,
     /// The material that was last applied, which new blocks and shapes get in place of the measuring grid.
     pub last_material: Option<Material>,
     /// Entities that are hidden in the editor, each with its descendants. This is never saved.
@@ -108,6 +111,7 @@ impl EditorState {
             selection: Selection::default(),
             tool: Tool::default(),
             brush: BrushSettings::default(),
+            heightmap_options: HeightmapOptions::default(),
             last_material: None,
             hidden: Selection::default(),
             log,

@@ -1,8 +1,8 @@
-//! Dropping a material in the viewport: on one face, on a whole block or shape, or on the selection.
+//! Dropping a material in the viewport: on one face, on a whole block or shape, on a terrain, or on the selection.
 
 use egui::{Pos2, Ui};
 use jarvig_core::EntityRef;
-use jarvig_core::component::{FaceId, Material, MeshRenderer, ParametricBlock};
+use jarvig_core::component::{FaceId, Material, MeshRenderer, ParametricBlock, Scatter, Terrain};
 use jarvig_core::internal::arrange::{face_id_under, face_outline};
 use jarvig_core::internal::text::printable;
 
@@ -10,6 +10,7 @@ use super::Viewport;
 use super::captions::tip;
 use super::wireframe::Wireframe;
 use crate::state::EditorState;
+use crate::terrain::{LayerDrop, apply_textures};
 use crate::text::count;
 use crate::theme::color;
 
@@ -28,13 +29,20 @@ impl Viewport {
         let selected = state.selection.iter().count();
         if modifiers.command && selected > 0 {
             return match is_dropped {
-                true => state.apply_material(state.selection.iter().collect(), material),
+                true => apply_textures(material, state),
                 false => tip(ui, &format!("Apply to the selection ({})", count(selected, "entity", "entities"))),
             };
         }
         let hit = self.surface_at(at, state);
+        if let Some(hit) = hit
+            && let Some(ground) = hit.entity.and_then(|uuid| terrain_under(state.scene().entity(uuid)?))
+        {
+            let drop =
+                LayerDrop { terrain: ground.uuid(), material, at: Some(hit.position), replaces: modifiers.shift };
+            return if is_dropped { drop.perform(state) } else { tip(ui, &drop.hint(state)) };
+        }
         let target = hit.and_then(|hit| state.scene().entity(hit.entity?)).filter(|&it| has_material(it));
-        let Some((hit, target)) = hit.zip(target) else { return tip(ui, "Drop it on a mesh or a block") };
+        let Some((hit, target)) = hit.zip(target) else { return tip(ui, "Drop it on a mesh, a block or a terrain") };
         let face = face_id_under(target, hit.position, hit.normal).filter(|_| !modifiers.shift);
         let uuid = target.uuid();
         match face {
@@ -46,6 +54,12 @@ impl Viewport {
             }
         }
     }
+}
+
+/// The terrain that takes what is dropped on this entity. A drop on plants is meant for the ground between them.
+fn terrain_under(entity: EntityRef<'_>) -> Option<EntityRef<'_>> {
+    let ground = if entity.get::<Scatter>().is_some() { entity.parent()? } else { entity };
+    ground.get::<Terrain>().and(Some(ground))
 }
 
 fn has_material(entity: EntityRef) -> bool {

@@ -115,7 +115,8 @@ impl Viewport {
             && !self.is_brush_active(state)
             && self.cut_m(state).is_none();
         frame.overlays.grid_step_m = self.snapping.metres;
-        frame.overlays.terrain_grid = self.is_brush_active(state) && self.display.overlays;
+        frame.overlays.terrain_grid =
+            self.is_brush_active(state) && self.display.overlays && !state.brush_mode().paints();
         frame.overlays.brush = self.brush_ring;
         frame.overlays.selection_color = [color::SELECTION.r(), color::SELECTION.g(), color::SELECTION.b()];
         frame.overlays.line_width_px = (size::OUTLINE * pixels_per_point).round().max(1.0) as u32;

@@ -19,7 +19,7 @@ impl Viewport {
         BrushStroke::begin(self.view(state).ray(at), self.ground_at(at, state)?, modifiers, state)
     }
 
-    /// Moves the brush's ring. A stroke keeps sculpting while the pointer is still, so it keeps requesting frames.
+    /// Moves the brush's ring. A stroke keeps working while the pointer is still, so it keeps requesting frames.
     pub(super) fn follow_brush(&mut self, ui: &Ui, response: &Response, state: &EditorState) {
         self.brush_ring = match &self.press {
             Some(Press { gesture: Gesture::Sculpt(stroke), .. }) => {
@@ -36,14 +36,21 @@ impl Viewport {
 
     pub(super) fn brush_hint(state: &EditorState) -> &'static str {
         match state.scene().with::<Terrain>().next() {
+            Some(_) if state.brush_mode().paints() => {
+                "Drag  paint   ·   Ctrl  invert   ·   Shift  back to the rule   ·   Comma, Period  size"
+            }
             Some(_) => "Drag  sculpt   ·   Ctrl  invert   ·   Shift  smooth   ·   Comma, Period  size",
             None => "Create a Terrain to sculpt it",
         }
     }
 
-    /// The terrain under the pointer. The ray ignores every other entity, so the brush works under them.
+    /// The terrain under the pointer. The ray ignores every other entity, so the brush works under them. A scatter is
+    /// painted only on its own terrain.
     fn ground_at(&self, at: Pos2, state: &EditorState) -> Option<RayHit> {
-        let accept = |entity: jarvig_core::EntityRef| entity.get::<Terrain>().is_some() && self.is_shown(entity);
+        let only = state.selected_scatter().map(|(_, ground)| ground.uuid());
+        let accept = |entity: jarvig_core::EntityRef| {
+            entity.get::<Terrain>().is_some() && self.is_shown(entity) && only.is_none_or(|only| only == entity.uuid())
+        };
         if !self.is_brush_active(state) {
             return None;
         }

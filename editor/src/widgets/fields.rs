@@ -33,13 +33,20 @@ pub fn about(label: Response, title: &str, doc: &str, path: &str) -> Response {
     labelled(label, WidgetType::Other, &format!("About {path}")).on_hover_ui(|ui| explain(ui, title, doc, path))
 }
 
+/// As [`about`], for a row that is no field of a file.
+pub fn explained(label: Response, title: &str, doc: &str) {
+    labelled(label, WidgetType::Other, &format!("About {title}")).on_hover_ui(|ui| explain(ui, title, doc, ""));
+}
+
 /// The content of such a tooltip.
 pub fn explain(ui: &mut Ui, title: &str, doc: &str, path: &str) {
     ui.label(RichText::new(printable(title)).font(fonts::strong(size::TEXT)));
     if !doc.is_empty() {
         ui.label(readable(doc));
     }
-    ui.label(RichText::new(printable(path)).monospace().color(color::TEXT_WEAK));
+    if !path.is_empty() {
+        ui.label(RichText::new(printable(path)).monospace().color(color::TEXT_WEAK));
+    }
 }
 
 /// A remark in small letters, on as many lines as it takes.

@@ -85,6 +85,31 @@ pub fn section(
     response
 }
 
+/// A part of a [`section`] that folds by itself.
+pub fn subsection(ui: &mut Ui, glyph: &str, title: &str, starts_open: bool, body: impl FnOnce(&mut Ui)) {
+    let id = Id::new(("subsection", title));
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), size::ROW));
+    let response = labelled(ui.interact(rect, id, Sense::CLICK), WidgetType::CollapsingHeader, title);
+    let clicked = response.clicked();
+    let is_open = ui.data_mut(|data| {
+        let is_open = data.get_temp_mut_or(id, starts_open);
+        *is_open ^= clicked;
+        *is_open
+    });
+    let at = |x: f32| pos2(rect.left() + x, rect.center().y);
+    let tint = if response.hovered() { color::TEXT_STRONG } else { color::TEXT };
+    let left = size::INDENT - size::GAP;
+    paint_icon(ui, at(left), if is_open { icon::CARET_DOWN } else { icon::CARET_RIGHT }, color::TEXT_FAINT);
+    paint_icon(ui, at(left + size::ICON + size::GAP_SMALL), glyph, color::TEXT_WEAK);
+    let left = left + size::ICON * 2.0 + 2.0;
+    let galley = one_line(ui, title, fonts::strong(size::TEXT), tint, rect.width() - left);
+    ui.painter().hline(at(left + galley.size().x + size::GAP).x..=rect.right(), rect.center().y, (1.0, color::BORDER));
+    ui.painter().galley(at(left) - vec2(0.0, galley.size().y / 2.0), galley, tint);
+    if is_open {
+        ui.push_id(id, body);
+    }
+}
+
 /// A [`section`] with nothing under it.
 pub fn section_header(
     ui: &mut Ui,

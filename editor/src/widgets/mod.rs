@@ -27,10 +27,10 @@ pub use buttons::{
 };
 pub use color_field::{COLOR_DECIMALS, color_field, strength_of};
 pub use dialog::{dialog, dialog_buttons, progress_bar};
-pub use fields::{about, check_box, explain, heading, note, text_box};
+pub use fields::{about, check_box, explain, explained, heading, note, text_box};
 pub use layout::{
     column_width, drag_badge, empty_state, indented, list_area, panel_toolbar, property_row, section, section_header,
-    switch_row,
+    subsection, switch_row,
 };
 pub use number::{EnteredNumber, MIXED, NumberField};
 pub use picker::{Picker, PickerRow, picker_box};

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use jarvig_core::internal::cli::parse_size;
 
 use crate::frame::{EXPOSURE_LIMIT_EV, Quality, ViewMode};
 use crate::visibility::Rasteriser;
@@ -68,12 +69,6 @@ pub(super) struct Arguments {
     /// Print the figures as one line of JSON
     #[arg(long)]
     pub json: bool,
-}
-
-pub(crate) fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
-    let side = |text: &str| text.parse().ok().filter(|&side| side > 0);
-    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or("expected a width and a height above 0, such as 1920x1080")
 }
 
 fn within(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {

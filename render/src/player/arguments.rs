@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
+use jarvig_core::internal::cli::parse_size;
 use jarvig_core::internal::project::project_in;
 use jarvig_core::{PawnKind, Problem, Problems};
 
-use crate::cli::arguments::{parse_size, quality};
+use crate::cli::arguments::quality;
 use crate::frame::Quality;
 
 /// No device draws a wider or higher picture.

@@ -22,10 +22,11 @@ mod brush;
 mod coverage;
 pub(crate) mod grid;
 mod heightmap;
+pub(crate) mod layers;
 mod noise;
 mod paint_brush;
 mod resize;
 
 pub use brush::{Brush, BrushKind};
-pub use heightmap::HeightmapError;
+pub use heightmap::{ByteOrder, HeightmapError, HeightmapFormat, HeightmapLayout, HeightmapOptions};
 pub use paint_brush::{PaintBrush, PaintKind};

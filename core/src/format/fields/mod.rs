@@ -21,7 +21,7 @@ mod reflect;
 mod unknown;
 mod write;
 
-pub use access::{FieldView, alternative_value, describe, element_index, get_field, set_field};
+pub use access::{FieldView, alternative_value, describe, element_index, get_field, item_index, set_field};
 pub(crate) use check::prefix_paths;
 pub use check::{FieldError, FieldErrors, check_nested, check_record};
 pub use description::{Alternative, Field, Hint, MAX_KEYS, MAX_TAGS, Range, RecordInfo, Tag, Unit};

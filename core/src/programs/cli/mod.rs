@@ -14,6 +14,7 @@ mod edit;
 mod files;
 mod fmt;
 mod git_setup;
+mod heightmap;
 mod import;
 mod info;
 mod merge;
@@ -73,6 +74,9 @@ enum Command {
     GitDiff(diff::GitArguments),
     /// Copy a glTF model into a project, and list it in the catalog
     Import(import::Arguments),
+    /// Import or export a terrain's heights
+    #[command(subcommand)]
+    Heightmap(heightmap::Command),
     /// Print the JSON Schema of a file format
     Schema(schema::Arguments),
     /// Time loading, saving, instantiating and ticking a level, in memory
@@ -118,6 +122,7 @@ pub fn main() -> ExitCode {
         Command::GitSetup => git_setup::run(json),
         Command::GitDiff(arguments) => diff::run_for_git(&arguments),
         Command::Import(arguments) => import::run(&arguments, json),
+        Command::Heightmap(command) => heightmap::run(&command, json),
         Command::Schema(arguments) => schema::run(&arguments, json),
         Command::Bench(arguments) => bench::run(&arguments, json),
         Command::Completions(arguments) => completions::run(&arguments),

@@ -25,6 +25,7 @@ mod rerun;
 mod scatter;
 mod server;
 mod shapes;
+mod terrain;
 
 use std::ffi::OsStr;
 use std::io::Write;

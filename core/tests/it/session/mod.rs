@@ -2,6 +2,7 @@
 
 mod damaged_journals;
 mod moved_files;
+mod paint;
 
 use std::fs;
 use std::path::{Path, PathBuf};

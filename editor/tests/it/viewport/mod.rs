@@ -97,7 +97,7 @@ impl Driver {
         self.settle();
     }
 
-    fn holding(&mut self, modifiers: Modifiers, act: impl FnOnce(&mut Self)) {
+    pub fn holding(&mut self, modifiers: Modifiers, act: impl FnOnce(&mut Self)) {
         self.harness.input_mut().modifiers = modifiers;
         act(self);
         self.harness.input_mut().modifiers = NONE;

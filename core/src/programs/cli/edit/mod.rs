@@ -9,6 +9,7 @@ mod components;
 mod copy_budget;
 mod dangling_links;
 mod game_components;
+mod layers;
 mod names;
 mod organizing;
 mod script;
@@ -53,6 +54,13 @@ A locked entity cannot be moved, reshaped or deleted. A folder is named by its n
   {"op": "rename_folder", "folder": "Lights", "name": "Lamps"}
   {"op": "move_folder", "folder": "Lamps", "parent": null}
   {"op": "delete_folder", "folder": "Lamps"}
+
+A terrain's layer is named by its name, or by its number from 0:
+  {"op": "add_layer", "entity": "Hill", "material": "Rock", "coverage": {"by_rule": true, "slope_deg": [35, 90]}}
+  {"op": "set_field", "entity": "Hill", "component": "Terrain", "field": "material_layers.Rock.name", "value": "Cliff"}
+  {"op": "paint", "entity": "Hill", "layer": "Cliff", "points": [[0, 0], [20, 5]], "radius_m": 3, "brush": "erase"}
+  {"op": "move_layer", "entity": "Hill", "layer": "Cliff", "index": 1}
+  {"op": "remove_layer", "entity": "Hill", "layer": "Cliff"}
 
 A game's component has a dotted type. It refers to an entity as {"$entity": NAME}:
   {"op": "add_component", "entity": "Lever", "component": {"type": "coins.Switch", "door": {"$entity": "Gate"}}}

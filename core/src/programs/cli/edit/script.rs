@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::components::{fill_omitted_fields, parse_built_in, parse_kind};
 use super::copy_budget::CopyBudget;
 use super::game_components::{GameTypes, is_game_type};
+use super::layers::{self, AddLayer, Stroke};
 use super::names::NameIndex;
 use super::organizing::{FolderName, Pending};
 use crate::authoring::arrange::check_locks;
@@ -80,6 +81,17 @@ enum Line {
         field: String,
         value: Value,
     },
+    AddLayer(AddLayer),
+    MoveLayer {
+        entity: String,
+        layer: Value,
+        index: usize,
+    },
+    RemoveLayer {
+        entity: String,
+        layer: Value,
+    },
+    Paint(Stroke),
     SetStartupCamera {
         #[serde(deserialize_with = "required")]
         entity: Option<String>,
@@ -249,6 +261,12 @@ impl Script<'_> {
                 let value = record.map_or(value.clone(), |record| fill_omitted_fields(record, &field, &value));
                 Edit::SetField { entity, component, field, value }
             }
+            Line::AddLayer(line) => layers::add_layer(&self.scene, find(&line.entity)?, &line)?,
+            Line::MoveLayer { entity, layer, index } => {
+                layers::move_layer(&self.scene, find(&entity)?, &layer, Some(index))?
+            }
+            Line::RemoveLayer { entity, layer } => layers::move_layer(&self.scene, find(&entity)?, &layer, None)?,
+            Line::Paint(stroke) => layers::paint(&self.scene, find(&stroke.entity)?, &stroke)?,
             Line::SetStartupCamera { entity } => Edit::SetStartupCamera(find_if_any(entity)?),
             Line::RenameLevel { name } => Edit::RenameLevel(name),
             Line::SetLocked { entity, locked } => {
