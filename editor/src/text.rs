@@ -1,6 +1,7 @@
 //! Formatting numbers and identifiers for display.
 
 use jarvig_core::component::{ComponentKind, FaceId, ParametricBlock};
+use jarvig_core::internal::text::printable;
 
 /// A number with its noun: "1 entity", "12,000 entities".
 pub fn count(number: usize, one: &str, many: &str) -> String {
@@ -91,6 +92,14 @@ pub fn field_label(kind: ComponentKind, key: &str) -> String {
 pub fn path_label(path: &str) -> String {
     let keys: Vec<&str> = path.split('.').filter(|key| !key.is_empty()).collect();
     let labels: Vec<String> = match keys.first().and_then(|first| ComponentKind::from_name(first)) {
+        // A layer goes by the name that the user gave it, and its own `name` is not that of its textures.
+        Some(kind) if keys.len() > 2 && keys[1] == "material_layers" => {
+            let rest = if keys[3..] == ["name"] { &["layer_name"] } else { &keys[3..] };
+            [title(keys[0]), printable(keys[2]).into_owned()]
+                .into_iter()
+                .chain(rest.iter().map(|key| field_label(kind, key)))
+                .collect()
+        }
         Some(kind) => [title(keys[0])].into_iter().chain(keys[1..].iter().map(|key| field_label(kind, key))).collect(),
         None if path == "translation" => vec![field_label(ComponentKind::Transform, path)],
         None => keys.into_iter().map(title).collect(),

@@ -77,7 +77,7 @@ fn a_rule_gives_the_same_bits_everywhere() {
     coverage.patchiness = 0.4;
     coverage.patch_size_m = 5.0;
     let bits = points(16).map(|point| u64::from(coverage.at(&terrain, point).to_bits()));
-    assert_eq!(bits.fold(0, |hash: u64, bits| hash.wrapping_mul(31).wrapping_add(bits)), 0);
+    assert_eq!(bits.fold(0, |hash: u64, bits| hash.wrapping_mul(31).wrapping_add(bits)), 17_679_344_339_911_644_923);
 }
 
 #[test]
