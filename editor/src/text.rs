@@ -56,7 +56,7 @@ pub fn field_label(kind: ComponentKind, key: &str) -> String {
         (ComponentKind::RigidBody, "linear_damping") => "Damping",
         (ComponentKind::RigidBody, "angular_damping") => "Spin Damping",
         (ComponentKind::Scatter, "prefab") => "Copies Of",
-        (ComponentKind::Scatter, "scale") => "Size From, To",
+        (ComponentKind::Scatter, "scale") => "Size From",
         (ComponentKind::Scatter, "lean") => "Lean With Slope",
         (ComponentKind::Scatter, "tilt_deg") => "Random Tilt",
         (ComponentKind::Scatter, "layer") => "Grows On",

@@ -2,6 +2,7 @@
 
 use egui::Ui;
 use jarvig_core::Edit;
+use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::fields::Hint;
 
 use super::form::{FieldRow, Form};
@@ -16,9 +17,11 @@ impl Form<'_> {
         let strength = strength_of(rgb);
         let mixed = row.differs(|_, value| numbers(value)[..3].to_vec());
         let is_radiance = row.field.hint == Hint::Radiance;
+        // The ground is never seen through.
+        let has_alpha = stored.len() == 4 && self.kind != ComponentKind::Terrain;
 
         self.line(ui, row, |form, ui| {
-            let width = column_width(ui, if is_radiance || stored.len() == 4 { 2 } else { 1 });
+            let width = column_width(ui, if is_radiance || has_alpha { 2 } else { 1 });
             if let Some(picked) = color_field(ui, &row.label, rgb, mixed, width) {
                 form.set_rgb(row, |_| picked, ui.input(|input| input.pointer.any_down()));
             }
@@ -33,7 +36,7 @@ impl Form<'_> {
                     };
                     form.set_rgb(row, |own| hue(own).map(|part| part * entered.value as f32), entered.dragged);
                 }
-            } else if stored.len() == 4 {
+            } else if has_alpha {
                 form.number(ui, row, Some((3, ("A", color::TEXT_WEAK))), width);
             }
         });

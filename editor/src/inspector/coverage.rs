@@ -3,13 +3,15 @@
 use egui::{Button, Label, RichText, Ui};
 use jarvig_core::Edit;
 use jarvig_core::component::{Coverage, Terrain};
-use jarvig_core::internal::fields::FieldRef;
+use jarvig_core::internal::fields::{FieldRef, Unit};
 
 use super::form::{FieldRow, Fields, Form};
-use super::numbers::numbers;
+use super::numbers::{bounds, numbers};
 use crate::theme::{color, size};
 use crate::widgets::{NumberField, check_box};
 
+/// A snow line is dragged by tens of metres, where a prop's position is dragged by centimetres.
+const METRES_PER_POINT: f64 = 0.25;
 const BETWEEN: &str = "to";
 const BETWEEN_WIDTH: f32 = 14.0;
 
@@ -25,7 +27,7 @@ impl Form<'_> {
         }
         if let Some(slopes) = row("slope_deg", "On Slopes From") {
             let is_limited = !matches!(slopes.values[0], FieldRef::F32s(it) if *it == Coverage::ANY_SLOPE_DEG);
-            ui.push_id(slopes.path, |ui| self.line(ui, &slopes, |form, ui| form.range(ui, &slopes, "°", 0.0..=90.0)));
+            ui.push_id(slopes.path, |ui| self.line(ui, &slopes, |form, ui| form.range(ui, &slopes, "°")));
             self.row_if_any(ui, row("slope_blend_deg", "Slope Fade").filter(|_| is_limited));
         }
         for (key, label) in [("patchiness", "Patchiness"), ("patch_size_m", "Patch Size"), ("seed", "Pattern")] {
@@ -44,8 +46,7 @@ impl Form<'_> {
                 None => {}
             }
             if is_limited {
-                let [lowest, highest] = Coverage::ANY_HEIGHT_M.map(f64::from);
-                form.range(ui, row, "m", lowest..=highest);
+                form.range(ui, row, "m");
             } else {
                 ui.add(Label::new(RichText::new("Any height").color(color::TEXT_WEAK)).truncate());
             }
@@ -53,7 +54,8 @@ impl Form<'_> {
     }
 
     /// Two numbers with "to" between them. One that is moved past the other takes it along.
-    fn range(&mut self, ui: &mut Ui, row: &FieldRow, unit: &str, range: std::ops::RangeInclusive<f64>) {
+    pub fn range(&mut self, ui: &mut Ui, row: &FieldRow, unit: &str) {
+        let drag_step = (row.field.unit == Unit::Metres).then_some(METRES_PER_POINT);
         let width = ((ui.available_width() - BETWEEN_WIDTH) / 2.0 - ui.spacing().item_spacing.x).max(1.0);
         for (end, label) in [row.label.clone(), format!("{} To", row.label)].iter().enumerate() {
             if end == 1 {
@@ -61,7 +63,7 @@ impl Form<'_> {
             }
             let mixed = row.differs(|_, value| numbers(value)[end]);
             let plain = NumberField::new(label, numbers(row.values[0])[end]);
-            let shown = NumberField { mixed, unit, range: range.clone(), ..plain };
+            let shown = NumberField { mixed, unit, range: bounds(&row.field), drag_step, ..plain };
             let Some(entered) = shown.clone().show(ui, width) else { continue };
             let edits = self.entities().filter_map(|entity| {
                 let own = self.value_of(entity, row.path)?;

@@ -3,17 +3,15 @@
 use egui::{Response, Ui};
 use jarvig_core::component::{Component, ComponentKind, FaceId, LevelSettings, TerrainLayer};
 use jarvig_core::internal::fields::{Field, FieldRef, FieldView, Hint, Variant, describe, get_field, value_text};
-use jarvig_core::internal::scatter::ground_of;
 use jarvig_core::serde_json::Value;
 use jarvig_core::{Edit, EditError, EntityRef, EntityUuid, Project, Scene};
 
 use super::EditRequest;
 use super::labels::{choice_label, heading_before, note_after, row_label};
 use super::numbers::FormState;
+use super::scatter::is_placement;
 use super::sky::rank_in_world_settings;
-use crate::action::BrushMode;
 use crate::state::EditorState;
-use crate::terrain::panel::brush_rows;
 use crate::text::count;
 use crate::theme::{color, icon};
 use crate::value_form::{mark_override, override_items};
@@ -141,20 +139,13 @@ impl<'a> Form<'a> {
         if kind == ComponentKind::ParametricBlock {
             form.block_shape(ui);
         }
-        for view in ordered {
-            // A mesh's dimensions are shown only if all the entities are known to have the same kind of mesh.
-            let is_in_rule =
-                kind == ComponentKind::Scatter && (view.path.starts_with("coverage") || view.path == "layer");
-            if !is_in_rule && (complete || !view.path.starts_with("mesh.")) {
-                form.row_if_any(ui, fields.row(&view.path, &row_label(kind, &view.path, view.field.key)));
-            }
-        }
         if kind == ComponentKind::Scatter {
-            heading(ui, "Where They Grow");
-            brush_rows(ui, state, "Paint", &BrushMode::PAINTING);
-            form.row_if_any(ui, fields.row("layer", &row_label(kind, "layer", "layer")));
-            let ground = form.entities().next().and_then(|entity| ground_of(entity)?.get());
-            form.coverage(ui, &fields, "coverage", ground);
+            form.scatter_placement(ui, &fields);
+            ordered.retain(|view| !is_placement(&view.path));
+        }
+        // A mesh's dimensions are shown only if all the entities are known to have the same kind of mesh.
+        for view in ordered.into_iter().filter(|view| complete || !view.path.starts_with("mesh.")) {
+            form.row_if_any(ui, fields.row(&view.path, &row_label(kind, &view.path, view.field.key)));
         }
         if kind == ComponentKind::ParametricBlock && !only_shape {
             form.faces(ui);
@@ -254,6 +245,9 @@ impl<'a> Form<'a> {
             ("sky.image", FieldRef::Text(path), _) => self.sky_image(ui, row, path),
             ("prefab", ..) if self.kind == ComponentKind::Scatter => self.scattered(ui, row),
             ("mesh", ..) if self.kind == ComponentKind::Scatter => {}
+            ("scale", ..) if self.kind == ComponentKind::Scatter => {
+                self.line(ui, row, |form, ui| form.range(ui, row, "×"))
+            }
             ("layer", ..) if self.kind == ComponentKind::Scatter => self.scatter_layer(ui, row),
             (_, FieldRef::Record(_), _) => heading(ui, &row.label),
             (_, FieldRef::Variant(_), _) => self.mesh(ui, row),

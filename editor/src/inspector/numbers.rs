@@ -69,7 +69,7 @@ pub fn numbers(value: FieldRef) -> Vec<f64> {
     }
 }
 
-fn bounds(field: &Field) -> RangeInclusive<f64> {
+pub fn bounds(field: &Field) -> RangeInclusive<f64> {
     let inside = if field.range.exclusive { EXCLUSIVE_MARGIN } else { 0.0 };
     let usual = field.usual.unwrap_or(field.range);
     let min = usual.min.max(field.range.min + inside).max(f64::MIN);

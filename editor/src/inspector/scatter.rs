@@ -1,4 +1,4 @@
-//! The rows of a Scatter that refer to something else: what it copies, and the layer that it grows on.
+//! The rows of a Scatter that say what it copies, and where that grows.
 
 use egui::Ui;
 use jarvig_core::component::{Mesh, Scatter, Terrain};
@@ -7,10 +7,12 @@ use jarvig_core::internal::scatter::ground_of;
 use jarvig_core::internal::text::printable;
 use jarvig_core::serde_json::Value;
 
-use super::form::{FieldRow, Form};
+use super::form::{FieldRow, Fields, Form};
 use super::references::{builtin_meshes, mesh_name};
-use crate::action::{Action, Scattered};
+use crate::action::{Action, BrushMode, Scattered};
 use crate::state::prefab_title;
+use crate::terrain::panel::brush_rows;
+use crate::text::field_label;
 use crate::theme::color;
 use crate::widgets::{MIXED, drop_down, heading, note};
 
@@ -27,7 +29,29 @@ impl Scattered {
     }
 }
 
+const FIRST_FIELDS: [&str; 4] = ["prefab", "spacing_m", "density", "seed"];
+
+/// Whether [`Form::scatter_placement`] shows the field at this path.
+pub fn is_placement(path: &str) -> bool {
+    FIRST_FIELDS.contains(&path) || path == "layer" || path.starts_with("coverage")
+}
+
 impl Form<'_> {
+    /// The rows that are used most, which come before those about each plant.
+    pub fn scatter_placement(&mut self, ui: &mut Ui, fields: &Fields) {
+        let kind = self.kind;
+        let row = |key: &str| fields.row(key, &field_label(kind, key));
+        for key in FIRST_FIELDS {
+            self.row_if_any(ui, row(key));
+        }
+        heading(ui, "Where They Grow");
+        brush_rows(ui, self.state, "Paint", &BrushMode::PAINTING);
+        self.row_if_any(ui, row("layer"));
+        let ground = self.entities().next().and_then(|entity| ground_of(entity)?.get());
+        self.coverage(ui, fields, "coverage", ground);
+        heading(ui, "Each One");
+    }
+
     /// One list of the project's prefabs and models, and of the builtin shapes.
     pub fn scattered(&mut self, ui: &mut Ui, row: &FieldRow) {
         let state = self.state;

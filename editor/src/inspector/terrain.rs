@@ -14,11 +14,12 @@ use crate::widgets::{heading, note, subsection};
 /// A field's key, its label, and the remark under it.
 type Explained = (&'static str, &'static str, &'static str);
 
-const ADVANCED: [(&str, &[Explained]); 3] = [
+const ADVANCED: [(&str, &[Explained]); 4] = [
+    ("Physics", &[("collision", "Solid", "Whether players and bodies stand on the ground, or fall through it.")]),
     (
         "Drawing",
         &[
-            ("lod", "Simplify Far Away", "Level of detail (LOD): distant ground is drawn with fewer triangles."),
+            ("lod", "Simplify Afar", "Level of detail (LOD): distant ground is drawn with fewer triangles."),
             (
                 "chunk_m",
                 "Chunk Size",
@@ -48,7 +49,6 @@ const ADVANCED: [(&str, &[Explained]); 3] = [
     (
         "For a Game's Own Code",
         &[
-            ("collision", "Collision", "A flag for a game to read."),
             ("einstein_surface_class", "Surface Class", "A number for a game to read, such as a kind of ground."),
             ("cliff", "Cliff", "Kept for games, and has no effect here. Layers never stretch on cliffs."),
         ],
@@ -95,14 +95,12 @@ impl Form<'_> {
     }
 
     fn advanced(&mut self, ui: &mut Ui, fields: &Fields) {
-        let [drawing, rest @ ..] = ADVANCED;
-        self.explained_rows(ui, fields, drawing);
+        for group in ADVANCED {
+            self.explained_rows(ui, fields, group);
+        }
         heading(ui, "Ground With No Layers");
         self.row_if_any(ui, fields.row("material", "Pattern"));
         self.row_if_any(ui, fields.row("metallic", "Metallic"));
-        for group in rest {
-            self.explained_rows(ui, fields, group);
-        }
     }
 
     fn explained_rows(&mut self, ui: &mut Ui, fields: &Fields, (title, rows): (&str, &[Explained])) {

@@ -10,7 +10,7 @@ use jarvig_core::{Edit, EntityUuid};
 
 use super::form::{Fields, Form};
 use super::materials::{ground_material_options, material_name};
-use crate::action::{Action, BrushAction, BrushMode};
+use crate::action::{Action, BrushAction, BrushMode, Tool};
 use crate::content::ContentItem;
 use crate::terrain::panel::brush_rows;
 use crate::theme::{color, icon, size};
@@ -52,7 +52,7 @@ impl Form<'_> {
                 let room = row.rect.with_max_x(status.left() - size::GAP_SMALL);
                 paint_icon_and_text(ui, room, (icon::STACK_SIMPLE, color::TEXT_WEAK), &layer.name, color::TEXT);
                 if row.clicked() {
-                    self.state.request(Action::Terrain(BrushAction::Layer(layer.id)));
+                    self.choose_layer(layer);
                 }
             }
         });
@@ -94,7 +94,7 @@ impl Form<'_> {
             let list = egui::ScrollArea::vertical().max_height(size::DIALOG_LIST);
             if let Some(material) = list.show(ui, |ui| ground_material_options(ui, self.project, "")).inner {
                 let layer = new_layer(ground.terrain, &material);
-                self.state.request(Action::Terrain(BrushAction::Layer(layer.id)));
+                self.choose_layer(&layer);
                 self.change(ground, "Add Layer", |terrain| terrain.material_layers.push(layer));
                 ui.close_menu();
             }
@@ -125,6 +125,7 @@ impl Form<'_> {
         let material = Fields::new(vec![describe(&by_the_metre)], true).under(&material_path);
         let material_row = |key: &str, label: &str| material.row(&format!("{material_path}.{key}"), label);
         self.row_if_any(ui, material_row("tile_m", "Texture Size"));
+        self.row_if_any(ui, material_row("turn_deg", "Texture Turn"));
         self.row_if_any(ui, material_row("base_color", if has_textures(&layer.material) { "Tint" } else { "Colour" }));
         self.row_if_any(ui, material_row("roughness", "Roughness"));
         self.row_if_any(ui, material_row("normal_scale", "Bumpiness"));
@@ -134,6 +135,15 @@ impl Form<'_> {
             note(ui, "The bottom layer lies under all the others. Painting with it clears them.", color::TEXT_WEAK);
         } else {
             self.coverage(ui, &fields, &format!("{path}.coverage"), Some(ground.terrain));
+        }
+    }
+
+    /// A brush that is in hand goes on to paint the layer.
+    fn choose_layer(&self, layer: &TerrainLayer) {
+        self.state.request(Action::Terrain(BrushAction::Layer(layer.id)));
+        let has_layers = self.state.selected_terrain().is_some_and(|(_, terrain)| !terrain.material_layers.is_empty());
+        if has_layers && self.state.tool == Tool::Terrain && !self.state.brush.mode.paints() {
+            self.state.request(Action::Terrain(BrushAction::Use(BrushMode::Paint)));
         }
     }
 

@@ -40,6 +40,8 @@ pub struct NumberField<'a> {
     /// Entered values are clamped to this. If the range is narrow, the field is also a slider.
     pub range: RangeInclusive<f64>,
     pub is_integer: bool,
+    /// How much a drag of one point changes the value, where the usual amount does not suit.
+    pub drag_step: Option<f64>,
     /// A letter before the number, such as its axis.
     pub tag: Option<(&'a str, Color32)>,
 }
@@ -47,7 +49,18 @@ pub struct NumberField<'a> {
 impl<'a> NumberField<'a> {
     pub fn new(label: &'a str, value: f64) -> Self {
         let range = f64::MIN..=f64::MAX;
-        Self { label, value, digits: None, mixed: false, unit: "", zero_means: "", range, is_integer: false, tag: None }
+        Self {
+            label,
+            value,
+            digits: None,
+            mixed: false,
+            unit: "",
+            zero_means: "",
+            range,
+            is_integer: false,
+            drag_step: None,
+            tag: None,
+        }
     }
 
     /// The new value for an entity whose current value is `own`. Dragging mixed values moves each by the same amount.
@@ -118,6 +131,7 @@ impl<'a> NumberField<'a> {
             None if *self.range.start() >= 0.0 => (exact.abs() * 0.01).max(0.001),
             None => 0.02,
         };
+        let per_point = self.drag_step.unwrap_or(per_point);
         let per_point = if ui.input(|input| input.modifiers.shift) { per_point / 10.0 } else { per_point };
         let moved = f64::from(response.drag_delta().x) * per_point;
         let exact = (exact + moved).clamp(*self.range.start(), *self.range.end());

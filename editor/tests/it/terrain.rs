@@ -161,7 +161,7 @@ fn a_layer_is_added_painted_erased_renamed_moved_and_removed() {
     let mut editor = with_new_terrain(&workspace);
     editor.choose(&["Add Layer", "Plain"]);
     assert_eq!(layers(&editor)[0].material.base_color, Terrain::default().base_color, "the ground keeps its look");
-    editor.choose(&["Add Layer", "Measuring Grid", "Paint Ground"]);
+    editor.choose(&["Add Layer", "Measuring Grid"]);
     editor.enter("Layer Name", "Path");
     editor.enter("Paint Radius", "2");
     let [from, to] = [-3.0, 3.0].map(|x| on_screen(&editor, x, 0.0));

@@ -24,7 +24,7 @@ record! {
         height_min: f32 = -50.0, unit(Unit::Metres);
         /// The greatest height that brushes and heightmaps reach.
         height_max: f32 = 150.0, unit(Unit::Metres);
-        /// Stored for games to use.
+        /// Whether pawns and bodies collide with it.
         collision: bool = true;
         /// Whether distant chunks are drawn with fewer triangles.
         lod: bool = true;
