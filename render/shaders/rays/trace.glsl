@@ -141,12 +141,17 @@ void attributes_at(uint triangle, vec2 weights, out vec2 uv, out vec4 color) {
     color.rgb *= color.rgb;
 }
 
-bool is_solid_at(Instance instance, uint triangle, vec2 weights) {
+// `point` is in the mesh's own space.
+bool is_solid_at(Instance instance, uint triangle, vec2 weights, vec3 point) {
     bool is_solid = !PAINTED_FACES || instance.faces == 0u || !is_left_out(instance, triangle);
     if (ALPHA_TESTED && has_flag(instance, MASKED | BLENDED)) {
         vec2 uv;
         vec4 color;
         attributes_at(triangle, weights, uv, color);
+        if (ALPHA_TESTS == 2u && has_flag(instance, CUT_BY_THE_METRE)) {
+            mat2x3 gradients;
+            uv = cutout_uv(instance, triangle, point, gradients);
+        }
         is_solid = is_solid && material_covers(instance.material, uv, vec2(0.0), vec2(0.0), color.a);
     }
     return is_solid;
@@ -226,7 +231,7 @@ Hit trace(TracedRay ray) {
                     is_own = abs(dot(rotated(instance.rotation, normal), ray.own_normal)) > 0.6;
                 }
                 if (is_met && !is_own && is_nearer(met.x, instance.entity_slot, hit, hit_slot)
-                    && is_solid_at(instance, triangle, met.yz)) {
+                    && is_solid_at(instance, triangle, met.yz, start + direction * met.x)) {
                     hit = Hit(met.x, entered, triangle);
                     hit_slot = instance.entity_slot;
                 }

@@ -11,6 +11,8 @@ const uint TWO_SIDED = 4u;
 const uint MASKED = 8u;
 const uint BLENDED = 16u;
 const uint TERRAIN = 32u;
+// It is masked, by a texture that is laid by the metre.
+const uint CUT_BY_THE_METRE = 64u;
 
 // The top two bits of `faces`; `FaceMask` in scene/instance.rs.
 const uint FACES_HAS_INSETS = 1u;
@@ -60,6 +62,11 @@ bool has_flag(Instance instance, uint flag) {
 float mirror_sign(Instance instance) {
     bvec3 negative = lessThan(instance.scale, vec3(0.0));
     return (negative.x != negative.y) != negative.z ? -1.0 : 1.0;
+}
+
+vec3 unit_or(vec3 v, vec3 fallback) {
+    float square = dot(v, v);
+    return square > 1e-36 ? v * inversesqrt(square) : fallback;
 }
 
 // The functions below are `precise` and written out, so that every shader computes exactly the same vertex position.

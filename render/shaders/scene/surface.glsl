@@ -37,11 +37,6 @@ struct RayCone {
     mat2x3 widening;
 };
 
-vec3 unit_or(vec3 v, vec3 fallback) {
-    float square = dot(v, v);
-    return square > 1e-36 ? v * inversesqrt(square) : fallback;
-}
-
 vec4 unpack_color(uint word) {
     vec4 stored = unpackUnorm4x8(word);
     return vec4(stored.rgb * stored.rgb, stored.a);

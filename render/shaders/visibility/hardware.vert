@@ -11,7 +11,8 @@ layout(push_constant) uniform Push {
 
 // The triangle, its view and its material.
 layout(location = 0) flat out uvec3 ids;
-// Texture coordinates, vertex alpha, and depth for an orthographic view.
+// Texture coordinates, vertex alpha, and depth for an orthographic view. For an instance that is cut by the metre, the
+// first three are the position in the mesh.
 layout(location = 1) out vec4 attributes;
 out gl_PerVertex { vec4 gl_Position; float gl_ClipDistance[4]; };
 
@@ -39,4 +40,5 @@ void main() {
     uvec4 vertex_words = geometry_words(vertex + 1u);
     ids = uvec3(packet_index * PACKET_TRIANGLES + member, view, instance.material);
     attributes = vec4(uintBitsToFloat(vertex_words.xy), unpackUnorm4x8(vertex_words.w).a, p.z);
+    if (CUTS_BY_THE_METRE && has_flag(instance, CUT_BY_THE_METRE)) attributes.xyz = geometry_floats(vertex).xyz;
 }

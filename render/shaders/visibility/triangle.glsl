@@ -31,6 +31,8 @@ Packet load_packet(uint index) {
 
 // The camera is alone in its batch, and a software device reads a fixed view much faster.
 layout(constant_id = 1) const bool SINGLE_VIEW = false;
+// Some instance is cut by the metre. 2 is in small_triangles.comp.
+layout(constant_id = 3) const bool CUTS_BY_THE_METRE = false;
 
 uint view_of(Packet packet) {
     return SINGLE_VIEW ? 0u : packet.view;

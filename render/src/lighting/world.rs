@@ -144,6 +144,7 @@ impl WorldLighting {
                     mirrors: self.materials.has_smooth() || totals.blended > 0,
                     emitters: !rays.emitters.is_empty(),
                     alpha_tested: rays.has_alpha_tested(),
+                    cuts_by_the_metre: totals.cut_by_the_metre > 0,
                     painted_faces: totals.partial > 0,
                     probe_gains: self.probes.has_gains(),
                     blended: totals.blended > 0,

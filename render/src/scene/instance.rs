@@ -15,6 +15,7 @@ const TWO_SIDED: u32 = 4;
 pub(super) const MASKED: u32 = 8;
 pub(super) const BLENDED: u32 = 16;
 pub(super) const TERRAIN: u32 = 32;
+pub(super) const CUT_BY_THE_METRE: u32 = 64;
 const FLAG_BITS: u32 = 8;
 const SLOT_BITS: u32 = 24;
 
@@ -96,10 +97,13 @@ impl PackedInstance {
     pub fn of(desc: &InstanceDesc) -> Self {
         let (position_high, position_low) = split_position(desc.pose.position);
         let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
+        // A terrain has no holes, whatever its texture set has.
+        let is_masked = desc.material.alpha == Alpha::Mask && !desc.terrain;
         let flags = flag(desc.cast_shadows, CASTS_SHADOWS)
             | flag(desc.receive_shadows, RECEIVES_SHADOWS)
             | flag(desc.mesh.two_sided, TWO_SIDED)
-            | flag(desc.material.alpha == Alpha::Mask, MASKED)
+            | flag(is_masked, MASKED)
+            | flag(is_masked && desc.material.is_by_the_metre, CUT_BY_THE_METRE)
             | flag(desc.material.alpha == Alpha::Blend, BLENDED)
             | flag(desc.terrain, TERRAIN);
         Self {

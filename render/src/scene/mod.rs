@@ -76,6 +76,8 @@ impl InstanceHandle {
 pub(crate) struct SceneTotals {
     pub instances: u64,
     pub masked: u64,
+    /// Those that are masked by a texture that is laid by the metre.
+    pub cut_by_the_metre: u64,
     pub blended: u64,
     /// Those that leave out some faces of their block.
     pub partial: u64,
@@ -300,6 +302,8 @@ impl GpuScene {
         let adjust = |total: &mut u64, old: u64, new: u64| *total = *total + new - old;
         let totals = &mut self.totals;
         adjust(&mut totals.instances, (!old.is_free()).into(), (!new.is_free()).into());
+        let [was_cut, is_cut] = [old.has(instance::CUT_BY_THE_METRE), new.has(instance::CUT_BY_THE_METRE)];
+        adjust(&mut totals.cut_by_the_metre, was_cut.into(), is_cut.into());
         adjust(&mut totals.masked, old.has(instance::MASKED).into(), new.has(instance::MASKED).into());
         adjust(&mut totals.blended, old.has(instance::BLENDED).into(), new.has(instance::BLENDED).into());
         adjust(&mut totals.partial, old.is_partial().into(), new.is_partial().into());

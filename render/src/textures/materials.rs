@@ -41,6 +41,7 @@ pub(crate) struct MaterialHandle {
     /// Roughly the radiance that it gives off.
     pub emission: f32,
     pub is_glass: bool,
+    pub is_by_the_metre: bool,
 }
 
 /// What [`Materials::update`] found changed.
@@ -183,6 +184,7 @@ impl Materials {
         self.emission_hash = self.emission_hash.wrapping_add(hash_emission(&key));
         self.smooth_users += u64::from(key.may_be_smooth());
         let emission = key.emission();
+        let is_by_the_metre = key.projection.is_some();
         let index = self.indices.get(&key).copied().unwrap_or_else(|| {
             let index = self.vacant.pop().unwrap_or(self.entries.len() as u32);
             self.entries.resize_with(self.entries.len().max(index as usize + 1), || None);
@@ -191,7 +193,7 @@ impl Materials {
             index
         });
         self.entries[index as usize].get_or_insert(Entry { key, users: 0 }).users += 1;
-        MaterialHandle { index, alpha: Alpha::Opaque, emission, is_glass: false }
+        MaterialHandle { index, alpha: Alpha::Opaque, emission, is_glass: false, is_by_the_metre }
     }
 
     /// An entry without users stays until the next update, so an instance that is replaced keeps its textures.

@@ -1,4 +1,4 @@
-//! How a material's textures are laid by the metre, as `shaders/textures/projection.glsl` reads it.
+//! How a material's textures are laid by the metre, as `shaders/textures/chart.glsl` reads it.
 
 use glam::{Vec2, Vec4};
 use jarvig_core::component::{Material, Mesh, TextureMapping};

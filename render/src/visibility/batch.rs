@@ -75,6 +75,7 @@ pub(super) struct Batch {
     pub is_camera: bool,
     pub has_meshlets: bool,
     pub has_masked: bool,
+    pub has_cuts_by_the_metre: bool,
     pub has_painted_faces: bool,
 }
 
@@ -132,7 +133,9 @@ impl Batch {
         let size = self.uniforms.target_size;
         let room = (UVec2::from(rec.gpu().limits().max_viewport_dimensions).saturating_sub(size)).min_element();
         let margin = VIEWPORT_MARGIN.min(room / 2);
-        let kernel = self.specialised(Kernel::raster(&shaders::VISIBILITY_HARDWARE_VERT, fragment));
+        let by_the_metre = self.has_cuts_by_the_metre && matches!(list, TriangleList::Masked);
+        let constants = [self.uniforms.casters_only, self.is_camera.into(), 0, by_the_metre.into()];
+        let kernel = Kernel::raster(&shaders::VISIBILITY_HARDWARE_VERT, fragment).constants(&constants);
         rec.draw_indirect(kernel.push(&[list as u32, margin]), size, margin, &self.arguments, list.arguments());
     }
 

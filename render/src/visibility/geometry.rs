@@ -188,6 +188,7 @@ impl<'a> GeometryPasses<'a> {
             has_meshlets: self.scene.has_meshlets(),
             // Without blend layers, blended surfaces are alpha tested like masked ones.
             has_masked: totals.masked > 0 || (totals.blended > 0 && blend_layers == 0),
+            has_cuts_by_the_metre: totals.cut_by_the_metre > 0,
             has_painted_faces: totals.partial > 0,
         })
     }

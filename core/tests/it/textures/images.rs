@@ -145,6 +145,20 @@ fn a_large_image_is_reduced_in_linear_light() {
 }
 
 #[test]
+fn a_large_jpeg_is_read_by_rows() {
+    let mut file = encoded(GrayImage::from_pixel(8, 8, [128].into()), ImageFormat::Jpeg);
+    let [frame, scan] = [0xc0, 0xda].map(|marker| file.windows(2).position(|it| it == [0xff, marker]).unwrap());
+    file.splice(frame + 5..frame + 9, [1040_u16, 16_384].into_iter().flat_map(u16::to_be_bytes));
+    // In the standard tables, three bytes are four blocks of middle grey.
+    file.truncate(scan + 10);
+    file.extend([0x28, 0xa2, 0x8a].repeat(130 * 2048 / 4));
+    file.extend([0xff, 0xd9]);
+    let Pixels { width, height, texels } = decode_image(&file, ImageUse::Color).unwrap();
+    assert_eq!((width, height), (2048, 1040));
+    assert!(texels.iter().all(|&texel| texel == [128, 128, 128, 255]));
+}
+
+#[test]
 fn an_interlaced_png_gives_what_a_plain_one_does() {
     let passes = [[0, 0, 8, 8], [4, 0, 8, 8], [0, 4, 4, 8], [2, 0, 4, 4], [0, 2, 2, 4], [1, 0, 2, 2], [0, 1, 1, 2]];
     for (width, height) in [(1, 1), (13, 9), (4100, 5), (3, 4100)] {

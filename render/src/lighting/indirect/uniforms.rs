@@ -60,6 +60,7 @@ pub(in crate::lighting) struct TracedFeatures {
     pub mirrors: bool,
     pub emitters: bool,
     pub alpha_tested: bool,
+    pub cuts_by_the_metre: bool,
     pub painted_faces: bool,
     pub probe_gains: bool,
     /// The layers for blended surfaces follow the one for mirrors, so this needs `mirrors`.
@@ -68,7 +69,8 @@ pub(in crate::lighting) struct TracedFeatures {
 
 impl TracedFeatures {
     pub fn constants(self) -> [u32; 5] {
-        [self.mirrors, self.emitters, self.alpha_tested, self.painted_faces, self.probe_gains].map(u32::from)
+        let alpha_tests = u32::from(self.alpha_tested) + u32::from(self.cuts_by_the_metre);
+        [self.mirrors.into(), self.emitters.into(), alpha_tests, self.painted_faces.into(), self.probe_gains.into()]
     }
 
     /// How many surfaces of a pixel get traced light: the opaque one, and perhaps the nearest blended one.

@@ -6,6 +6,7 @@ mod by_the_metre;
 mod faces;
 mod far_shadows;
 mod formulas;
+mod images;
 mod limits;
 pub mod models;
 mod probes;

@@ -22,8 +22,13 @@ fn quarter(index: usize) -> Vec3 {
 
 /// A square 4 m wide and 1 m up, with the image upright when seen from above. Texture 0 repeats, 1 clamps and 2 mirrors.
 pub fn with_model(mode: ViewMode, material: Value, vertex_color: [f32; 4]) -> (Stage, TempDir) {
-    let folder = scratch_project();
     let image = RgbaImage::from_fn(128, 128, |x, y| QUARTERS[(x / 64 + y / 64 * 2) as usize].into());
+    with_model_of(&image, mode, material, vertex_color)
+}
+
+/// As [`with_model`], with any image. Texture 3 is filtered to the nearest texel.
+pub fn with_model_of(image: &RgbaImage, mode: ViewMode, material: Value, vertex_color: [f32; 4]) -> (Stage, TempDir) {
+    let folder = scratch_project();
     image.save(folder.path().join("quarters.png")).unwrap();
     let uvs = [[0.0_f32, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]];
     let vertices = uvs.map(|[u, v]| [&[4.0 * u - 2.0, 1.0, 4.0 * v - 2.0, u, v][..], &vertex_color].concat()).concat();
@@ -41,8 +46,8 @@ pub fn with_model(mode: ViewMode, material: Value, vertex_color: [f32; 4]) -> (S
         "bufferViews": [{"buffer": 0, "byteLength": 144, "byteStride": 36}],
         "buffers": [{"uri": "square.bin", "byteLength": 144}],
         "images": [{"uri": "quarters.png"}],
-        "samplers": [{"wrapS": 33071, "wrapT": 33071}, {"wrapS": 33648, "wrapT": 33648}],
-        "textures": [{"source": 0}, {"source": 0, "sampler": 0}, {"source": 0, "sampler": 1}],
+        "samplers": [{"wrapS": 33071, "wrapT": 33071}, {"wrapS": 33648, "wrapT": 33648}, {"magFilter": 9728}],
+        "textures": [{"source": 0}, {"source": 0, "sampler": 0}, {"source": 0, "sampler": 1}, {"source": 0, "sampler": 2}],
         "materials": [material],
     });
     let path = folder.path().join("square.gltf");
@@ -55,11 +60,11 @@ pub fn with_model(mode: ViewMode, material: Value, vertex_color: [f32; 4]) -> (S
     (stage, folder)
 }
 
-fn colored_by(texture: Value) -> Value {
+pub fn colored_by(texture: Value) -> Value {
     json!({"pbrMetallicRoughness": {"baseColorTexture": texture, "metallicFactor": 0}})
 }
 
-fn transformed(index: u32, transform: Value) -> Value {
+pub fn transformed(index: u32, transform: Value) -> Value {
     json!({"index": index, "extensions": {"KHR_texture_transform": transform}})
 }
 

@@ -165,7 +165,7 @@ fn a_missing_corrupt_or_oversized_image_gives_a_warning_and_a_stand_in() {
         ("Corrupt_Color.png", "damaged"),
         ("Oversized_Color.png", "20000 x 1"),
         ("\"Colorless\"", "_Color"),
-        ("Partly_Roughness.jpg", "not a PNG or JPEG"),
+        ("Partly_Roughness.jpg", "not a PNG, JPEG"),
     ] {
         let said: Vec<_> = messages.lines().filter(|line| line.contains(subject) && line.contains("stand")).collect();
         assert!(matches!(said[..], [once] if once.contains(cause)), "{subject}: {messages}");
