@@ -26,11 +26,14 @@ pub(super) fn open<R: BufRead + Seek>(mut source: R, length: u64) -> Result<WebP
 /// Checks the file's chunks, and returns the size that a lossy frame gives for itself.
 fn lossy_frame_size(source: &mut (impl BufRead + Seek), length: u64) -> Result<Option<[u32; 2]>, String> {
     let size_of = |chunk: &[u8]| u64::from(u32::from_le_bytes([chunk[4], chunk[5], chunk[6], chunk[7]]));
+    let start = read_at(source, 0, 8)?;
+    // The decoder looks a little further than the length that the file gives for itself.
+    let end = start.get(..8).map_or(0, size_of) + 20;
     let mut frame_size = None;
     let mut offset = 12;
     for _ in 0..MOST_CHUNKS {
         let chunk = read_at(source, offset, 18)?;
-        if chunk.len() < 8 {
+        if chunk.len() < 8 || offset >= end {
             return Ok(frame_size);
         }
         let size = size_of(&chunk);

@@ -116,6 +116,16 @@ fn a_small_file_cannot_ask_for_much_memory() {
 }
 
 #[test]
+fn a_huffman_table_that_the_transcoder_would_overrun_is_refused() {
+    let file = seed("noise-etc1s.ktx2");
+    let word = |at: usize| u32::from_le_bytes(*file[at..].first_chunk().unwrap()) as usize;
+    let first_table = word(64) + 20 * (1 + word(40));
+    // One symbol, whose code is 16 bits long.
+    let file = patched(file, first_table, &[1 | 21 << 14, 0, 1 << 15]);
+    assert!(decode_image(&file, ImageUse::Color).unwrap_err().contains("ETC1S codebooks"));
+}
+
+#[test]
 fn of_a_large_ktx2_image_only_the_mip_that_is_kept_is_read() {
     let mut file = patched(seed("normal-rg.ktx2")[..80].to_vec(), 12, &[9, 1, 4096, 4096, 0, 0, 1, 2, 3, 128]);
     let mip = miniz_oxide::deflate::compress_to_vec_zlib(&vec![90; 2048 * 2048], 1);
