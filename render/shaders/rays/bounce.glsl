@@ -17,14 +17,25 @@ struct Bounce {
     bool receives_shadows;
 };
 
-// Without UVs, each map gives its mean.
-void apply_maps(inout Bounce bounce, uint flags, int row, bool has_uv, vec2 uv) {
+// How far a triangle reaches in U and in V.
+vec2 uv_span_of(uint triangle) {
+    uvec3 corners = geometry_words(triangle).xyz + 1u;
+    vec2 a = geometry_floats(corners.x).xy, b = geometry_floats(corners.y).xy, c = geometry_floats(corners.z).xy;
+    return max(a, max(b, c)) - min(a, min(b, c));
+}
+
+// Without UVs, each map gives its mean. With them it is blurred no wider than the triangle, or a model that takes its
+// colours from a palette would bounce all of that palette's.
+void apply_maps(inout Bounce bounce, uint flags, int row, bool has_uv, vec2 uv, vec2 uv_span) {
     int end = row + 3 * int((flags & FLAG_COLOR_MAPS) + ((flags & FLAG_DATA_MAPS) >> 2));
     if (row >= end) return;
     do {
         Map map = map_at(row);
-        float lod = log2(has_uv ? map.side / BOUNCE_TEXELS : map.side);
-        vec4 texel = pool_texel(POOLS, map.pool, vec3(map.transform * uv + map.offset, map.layer), lod);
+        float texels = min(map.side / BOUNCE_TEXELS, length(map.transform * uv_span) * map.side);
+        bool is_exact = has_uv && texels * max(map.size.x, map.size.y) < map.side;
+        float lod = is_exact ? 0.0 : log2(has_uv ? texels : map.side);
+        vec2 at = map.transform * uv + map.offset;
+        vec4 texel = pool_texel(POOLS, map.pool, vec3(is_exact ? exact_place(map, at) : at, map.layer), lod);
         if (map.roles == ROLE_COLOR) bounce.base_color *= texel.rgb;
         if (map.roles == ROLE_EMISSIVE) bounce.emissive *= texel.rgb;
         if ((map.roles & ROLE_ROUGH_METAL) != 0u) {
@@ -70,7 +81,7 @@ Bounce bounce_at(vec3 start, vec3 direction, Hit hit) {
     if (VERTEX_COLORS && (flags & FLAG_VERTEX_COLORS) != 0u) bounce.base_color *= vertex_color.rgb;
     if (POOLS != 0u) {
         bool has_uv = has_triangle && (flags & (FLAG_IN_WORLD | FLAG_IN_OBJECT | FLAG_LAYER)) == 0u;
-        apply_maps(bounce, flags, int(factors.w), has_uv, uv);
+        apply_maps(bounce, flags, int(factors.w), has_uv, uv, has_uv ? uv_span_of(hit.triangle) : vec2(0.0));
     }
     if ((flags & FLAG_UNLIT) != 0u) {
         bounce.emissive = bounce.base_color;

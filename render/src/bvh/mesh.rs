@@ -133,6 +133,16 @@ fn bundled(mut leaves: &[Item], nodes: &mut Vec<Node>) -> Vec<Item> {
     items
 }
 
+/// Whether each triangle takes its colour from one spot of a texture. A proxy would have the texture's mean.
+fn uses_palette(mesh: &MeshletMesh) -> bool {
+    const SPOT: f32 = 1.0 / 32.0;
+    let is_spot = |corners: &[u32; 3]| {
+        let [a, b, c] = corners.map(|corner| glam::Vec2::from(mesh.vertices[corner as usize].uv));
+        a.abs_diff_eq(b, SPOT) && a.abs_diff_eq(c, SPOT)
+    };
+    mesh.vertices.iter().any(|vertex| vertex.uv != [0.0; 2]) && mesh.triangles.iter().all(is_spot)
+}
+
 /// The proxy, and how far it lies from the mesh.
 fn proxy_of(mesh: &MeshletMesh, triangles: impl Iterator<Item = [Vec3A; 3]> + Clone) -> (Proxy, f32) {
     // A proxy has no vertex colours.
@@ -144,7 +154,7 @@ fn proxy_of(mesh: &MeshletMesh, triangles: impl Iterator<Item = [Vec3A; 3]> + Cl
     let area = |[a, b, c]: [Vec3A; 3]| f64::from((b - a).cross(c - a).length() / 2.0);
 
     if is_box(bounds, triangles.clone()) {
-        return (Proxy::Box, 0.0);
+        return (if uses_palette(mesh) { Proxy::None } else { Proxy::Box }, 0.0);
     }
 
     let on_unit_sphere = triangles.map(|corners| corners.map(|corner| (corner - bounds.center()) / half));

@@ -148,6 +148,15 @@ fn a_shape_with_a_hole_has_no_proxy() {
 }
 
 #[test]
+fn a_box_that_is_coloured_by_a_palette_has_no_proxy() {
+    for (uv, proxy) in [([0.3, 0.5], Proxy::None), ([0.0; 2], Proxy::Box)] {
+        let mut mesh = whole(Mesh::cube(2.0));
+        mesh.vertices.iter_mut().for_each(|vertex| vertex.uv = uv);
+        assert_eq!(MeshBvh::of(&mesh, &[]).proxy, proxy);
+    }
+}
+
+#[test]
 fn a_triangle_with_a_front_and_a_back_is_no_rectangle() {
     let mut mesh = whole(Mesh::floor(2.0, 2.0));
     let half = &mesh.triangles[..mesh.triangles.len() / 2];

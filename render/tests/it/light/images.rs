@@ -28,16 +28,28 @@ fn the_centre_of_a_palettes_texel_has_its_colour() {
         let centre = [(f64::from(x) + 0.5) / f64::from(width), (f64::from(y) + 0.5) / f64::from(height)];
         // Down a single row, the UVs may run as far as they like.
         let texture = transformed(0, json!({"offset": centre, "scale": [0, u32::from(height == 1)]}));
-        let shot = with_model_of(&palette, ViewMode::BaseColor, colored_by(texture), [1.0; 4]).0.settled();
+        let shot = with_model_of(&palette, None, ViewMode::BaseColor, colored_by(texture), [1.0; 4]).0.settled();
         assert_codes(shot.at(0.0, 0.0), Vec3::X * 255.0, 1.0);
     }
+}
+
+#[test]
+fn light_from_a_palette_has_the_colour_of_its_texel() {
+    let palette = RgbaImage::from_fn(256, 1, |x, _| if x == 128 { RED } else { GREEN }.into());
+    let texture = json!({"index": 0});
+    let material = json!({"emissiveTexture": texture, "emissiveFactor": [1, 1, 1], "doubleSided": true});
+    let (mut stage, _folder) = with_model_of(&palette, Some([128.5 / 256.0, 0.5]), ViewMode::Lit, material, [1.0; 4]);
+    stage.frame.quality = Quality::High;
+    stage.add_floor(matte());
+    let floor = stage.settled().at(2.4, 0.0);
+    assert!(floor.x > 40.0 && floor.y < 5.0, "{floor}");
 }
 
 #[test]
 fn a_small_image_is_blended_between_its_own_texels_unless_its_sampler_is_nearest() {
     let stripes = RgbaImage::from_fn(5, 1, |x, _| [RED, GREEN][x as usize % 2].into());
     let shot = |index: u32| {
-        with_model_of(&stripes, ViewMode::BaseColor, colored_by(json!({"index": index})), [1.0; 4]).0.settled()
+        with_model_of(&stripes, None, ViewMode::BaseColor, colored_by(json!({"index": index})), [1.0; 4]).0.settled()
     };
     // The middle texel reaches 0.4 m to each side.
     let (blended, sharp) = (shot(0), shot(NEAREST));
@@ -51,7 +63,7 @@ fn fence(repeats: f64, mode: ViewMode, alpha_mode: &str) -> (Stage, tempfile::Te
     let wires = RgbaImage::from_fn(256, 256, |x, y| [if x % 32 < 4 || y % 32 < 4 { 255 } else { 0 }; 4].into());
     let mut material = colored_by(transformed(0, json!({"scale": [repeats, repeats]})));
     material["alphaMode"] = json!(alpha_mode);
-    with_model_of(&wires, mode, material, [1.0; 4])
+    with_model_of(&wires, None, mode, material, [1.0; 4])
 }
 
 #[test]

@@ -23,15 +23,23 @@ fn quarter(index: usize) -> Vec3 {
 /// A square 4 m wide and 1 m up, with the image upright when seen from above. Texture 0 repeats, 1 clamps and 2 mirrors.
 pub fn with_model(mode: ViewMode, material: Value, vertex_color: [f32; 4]) -> (Stage, TempDir) {
     let image = RgbaImage::from_fn(128, 128, |x, y| QUARTERS[(x / 64 + y / 64 * 2) as usize].into());
-    with_model_of(&image, mode, material, vertex_color)
+    with_model_of(&image, None, mode, material, vertex_color)
 }
 
-/// As [`with_model`], with any image. Texture 3 is filtered to the nearest texel.
-pub fn with_model_of(image: &RgbaImage, mode: ViewMode, material: Value, vertex_color: [f32; 4]) -> (Stage, TempDir) {
+/// As [`with_model`], with any image, and perhaps one UV for all corners. Texture 3 is filtered to the nearest texel.
+pub fn with_model_of(
+    image: &RgbaImage,
+    one_uv: Option<[f32; 2]>,
+    mode: ViewMode,
+    material: Value,
+    vertex_color: [f32; 4],
+) -> (Stage, TempDir) {
     let folder = scratch_project();
     image.save(folder.path().join("quarters.png")).unwrap();
     let uvs = [[0.0_f32, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]];
-    let vertices = uvs.map(|[u, v]| [&[4.0 * u - 2.0, 1.0, 4.0 * v - 2.0, u, v][..], &vertex_color].concat()).concat();
+    let vertices =
+        uvs.map(|[u, v]| [&[4.0 * u - 2.0, 1.0, 4.0 * v - 2.0][..], &one_uv.unwrap_or([u, v]), &vertex_color].concat());
+    let vertices = vertices.concat();
     fs::write(folder.path().join("square.bin"), bytemuck::cast_slice(&vertices)).unwrap();
     let accessor = |offset: u32, kind: &str| json!({"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": 4, "type": kind});
     let mut positions = accessor(0, "VEC3");
