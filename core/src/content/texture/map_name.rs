@@ -3,7 +3,7 @@
 use super::set::GreenChannel;
 
 /// A map of one number for each texel.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Scalar {
     Occlusion,
     Roughness,

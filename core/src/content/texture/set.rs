@@ -38,7 +38,7 @@ pub struct Channel {
 }
 
 /// A map that a set can have one of.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Slot {
     Color,
     Emission,
@@ -87,6 +87,8 @@ pub struct TextureSet {
     pub(super) images: Vec<SetImage>,
     /// What its colour map's name calls it. Another material's maps may lie in the same folder.
     material: Option<String>,
+    /// Indices in `images`.
+    chosen: HashMap<Slot, usize>,
 }
 
 impl TextureSet {
@@ -102,8 +104,12 @@ impl TextureSet {
             let format = extension_among(&path, &READ_EXTENSIONS);
             SetImage { path, name, reading, format }
         };
-        let mut set = Self { images: paths.into_iter().zip(names).zip(readings).map(image).collect(), material: None };
+        let images = paths.into_iter().zip(names).zip(readings).map(image).collect();
+        let mut set = Self { images, material: None, chosen: HashMap::default() };
+        // The colour map names the material, and that decides between the others.
+        set.chosen = set.choose();
         set.material = set.chosen(Slot::Color).and_then(SetImage::material).map(str::to_owned);
+        set.chosen = set.choose();
         Ok(set)
     }
 
@@ -151,13 +157,12 @@ impl TextureSet {
     }
 
     pub(super) fn chosen(&self, slot: Slot) -> Option<&SetImage> {
-        // Another material's holes or glow would be worse than none.
-        let must_match = matches!(slot, Slot::Emission | Slot::Scalar(Scalar::Opacity));
-        let is_own = |image: &SetImage| {
-            !self.is_of_another_material(image) || self.images.iter().all(|other| !is_color_of(other, image))
-        };
-        let candidates = self.images.iter().filter(|image| image.format.is_some() && image.slots().contains(&slot));
-        candidates.filter(|image| !must_match || is_own(image)).min_by_key(|image| {
+        self.chosen.get(&slot).map(|&index| &self.images[index])
+    }
+
+    fn choose(&self) -> HashMap<Slot, usize> {
+        let mut ranked: Vec<_> = self.images.iter().enumerate().filter(|(_, image)| image.format.is_some()).collect();
+        ranked.sort_by_cached_key(|&(_, image)| {
             let is_gloss = matches!(image.reading, Some(Reading { role: Role::Scalars([(Scalar::Gloss, _)]), .. }));
             (
                 self.is_of_another_material(image),
@@ -168,12 +173,21 @@ impl TextureSet {
                 image.format,
                 Reverse(&image.path),
             )
-        })
+        });
+        let colors = self.images.iter().filter(|image| image.slots().contains(&Slot::Color));
+        let materials: HashSet<_> = colors.map(SetImage::material).collect();
+        let mut chosen = HashMap::default();
+        for (index, image) in ranked {
+            // Another material's holes or glow would be worse than none.
+            let is_foreign = self.is_of_another_material(image) && materials.contains(&image.material());
+            let is_allowed =
+                |slot: &Slot| !is_foreign || !matches!(slot, Slot::Emission | Slot::Scalar(Scalar::Opacity));
+            for slot in image.slots().into_iter().filter(is_allowed) {
+                chosen.entry(slot).or_insert(index);
+            }
+        }
+        chosen
     }
-}
-
-fn is_color_of(color: &SetImage, image: &SetImage) -> bool {
-    color.material() == image.material() && color.slots().contains(&Slot::Color)
 }
 
 /// The lowest is the best: the smallest that is at least [`TEXTURE_SIDE`], or else the largest.
@@ -184,12 +198,14 @@ pub fn resolution_rank(side: Option<u32>) -> (u32, u32) {
 
 /// Of each name's readings, the one whose material most of the other names have too.
 fn agreeing(readings: Vec<Vec<Reading>>) -> Vec<Option<Reading>> {
-    let mut votes: HashMap<String, usize> = HashMap::default();
+    // In a tie, a material with a colour map wins: `Rain_Coat_Normal` is no map of a clear coat.
+    let mut votes: HashMap<String, (usize, bool)> = HashMap::default();
     for reading in readings.iter().flatten() {
-        *votes.entry(reading.material.clone()).or_default() += 1;
+        let (count, has_color) = votes.entry(reading.material.clone()).or_default();
+        *count += 1;
+        *has_color |= reading.role == Role::Color;
     }
-    // With no others to go by, `Glow_Color` is a colour map.
-    let rank = |reading: &Reading| Reverse((votes[&reading.material], reading.role == Role::Color));
+    let rank = |reading: &Reading| Reverse(votes[&reading.material]);
     readings.into_iter().map(|choices| choices.into_iter().min_by_key(rank)).collect()
 }
 
@@ -220,7 +236,7 @@ fn images_in(folder: &Path, depth: usize) -> io::Result<Vec<PathBuf>> {
     let is_wrapper = images.is_empty() && folders.len() == 1;
     for inner in folders.iter().filter(|_| depth > 0) {
         if is_wrapper || inner.file_name().is_some_and(|name| name.eq_ignore_ascii_case("textures")) {
-            images.extend(images_in(inner, depth - 1)?);
+            images.extend(images_in(inner, depth - 1).unwrap_or_default());
         }
     }
     images.sort();

@@ -81,6 +81,7 @@ fn sets_are_read_as_their_makers_name_them() {
         ("color.png, ._x_Color.png, roughness.jpg, x_Metalness.usdc", "color 0, rough 2"),
         // A material's own name may end as a map's does.
         ("Sheet_Metal_Color.png, Sheet_Metal_Roughness.png", "color 0, rough 1"),
+        ("Rain_Coat_Color.png, Rain_Coat_Roughness.png", "color 0, rough 1"),
         ("Glow_Color.png", "color 0"),
         ("Lamp_Color.png, Lamp_Specular_Color.png", "color 0"),
         // One map in two files.
