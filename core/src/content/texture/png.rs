@@ -63,5 +63,7 @@ pub(super) fn decode(source: impl BufRead + Seek, usage: ImageUse) -> Result<Pix
             shrinker.add_spaced(y, left, across, row, color_type.samples());
         }
     }
+    // This reads to the end of the pixels, and verifies their checksum.
+    reader.next_row().map_err(damaged)?;
     Ok(shrinker.finish())
 }

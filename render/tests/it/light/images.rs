@@ -14,11 +14,11 @@ const RED: [u8; 4] = [255, 0, 0, 255];
 const GREEN: [u8; 4] = [0, 255, 0, 255];
 const NEAREST: u32 = 3;
 
-/// The mean of the red channel, in linear light, over a square of 2 m.
-fn mean_red(shot: &Shot, x: f64, z: f64) -> f32 {
-    let offset = |step: i32| f64::from(step) / 16.0 - 1.0;
-    let codes = (0..32 * 32).map(|index| shot.at(x + offset(index % 32), z + offset(index / 32)).x);
-    codes.map(|code| ((code / 255.0 + 0.055) / 1.055).powf(2.4)).sum::<f32>() / 1024.0
+/// The red channel in linear light, over a strip 1 m wide and 3 m long.
+fn reds(shot: &Shot, left: f64) -> Vec<f32> {
+    let offset = |pixels: i32| f64::from(pixels) * PIXEL_M;
+    let codes = (0..300).map(|index| shot.at(left + offset(index % 10), offset(index / 10 - 15)).x);
+    codes.map(|code| ((code / 255.0 + 0.055) / 1.055).powf(2.4)).collect()
 }
 
 #[test]
@@ -71,7 +71,9 @@ fn a_fence_covers_as_much_at_any_distance() {
     for repeats in [1.0, 4.3, 17.0, 300.7] {
         let (mut stage, _folder) = fence(repeats, ViewMode::BaseColor, "MASK");
         stage.add_floor(material([0.0; 3], 0.0, 1.0));
-        let cover = mean_red(&stage.settled(), 0.0, 0.0);
+        // Frames are averaged as x / (1 + x / 2).
+        let shares = reds(&stage.settled(), -0.5).into_iter().map(|red| 1.5 * red / (1.0 + 0.5 * red));
+        let cover = shares.sum::<f32>() / 300.0;
         assert!((cover - 0.234).abs() < 0.04, "{cover} at {repeats} repeats");
     }
 }
@@ -84,9 +86,11 @@ fn a_fine_fence_casts_its_share_of_a_shadow() {
         stage.add_floor(matte());
         // The shadow lies from 0 to 4 m to the right, and the fence hides half of it.
         let rotation = DQuat::from_rotation_z(2_f64.atan()) * downwards();
-        stage.add(Transform::default().rotated(rotation), DirectionalLight(light(1.0)));
+        let mut sun = light(3.0);
+        sun.cast_shadows = true;
+        stage.add(Transform::default().rotated(rotation), DirectionalLight(sun));
         let shot = stage.settled();
-        let light_left = mean_red(&shot, 3.0, 0.0) / mean_red(&shot, -3.0, 0.0);
+        let light_left = reds(&shot, 2.2).iter().sum::<f32>() / reds(&shot, -3.1).iter().sum::<f32>();
         assert!((0.6..0.85).contains(&light_left), "{light_left} with {alpha_mode}");
     }
 }
@@ -141,6 +145,7 @@ fn packed_gloss_and_emission_maps_have_their_meaning() {
         RgbaImage::from_pixel(4, 4, texel.into()).save(map_path(project.path(), set, map)).unwrap();
     }
     let mut stage = stage_in(project.path(), ViewMode::Lit);
+    stage.frame.quality = Quality::Low;
     for (x, set) in [(-1.0, "Haven"), (1.0, "Unity")] {
         stage.add_mesh(Transform::at(x * DVec3::X), Mesh::floor(2.0, 2.0), Material::texture_set(set));
     }
