@@ -1,9 +1,10 @@
 //! Where scattered plants stand, and the rays that hit them.
 
 use jarvig_core::component::{
-    Coverage, Material, Mesh, MeshRenderer, Paint, Scatter, Terrain, TerrainLayer, Transform,
+    ComponentKind, Coverage, Material, Mesh, MeshRenderer, Paint, Scatter, Terrain, TerrainLayer, Transform,
 };
 use jarvig_core::glam::{DQuat, DVec2, DVec3, Vec3Swizzles, dvec2, dvec3};
+use jarvig_core::internal::arrange::check_locks;
 use jarvig_core::internal::merge::{Choices, merge_levels};
 use jarvig_core::internal::scatter::{Plant, Planting, scatter_problems};
 use jarvig_core::terrain::{Brush, BrushKind, PaintBrush, PaintKind};
@@ -248,11 +249,25 @@ fn a_scatter_that_cannot_grow_as_meant_is_warned_of() {
         |world: &SceneWorld| scatter_problems(world).into_iter().map(|it| it.message).collect::<Vec<_>>().join("\n");
     assert_eq!(messages(&meadow(|_| {})), "");
     assert!(messages(&world_of([Entity::new("Plants").with(Scatter::default())])).contains("no ground"));
-    assert!(messages(&meadow(|it| it.layer = "Moss".to_owned())).contains("no such layer"));
+    let mut lost = meadow(|it| it.layer = "Moss".to_owned());
+    assert!(messages(&lost).contains("no such layer"));
+    assert_eq!(lost.extract().stands().count(), 0);
 
     let [ground, plants] = planted(hills(), Transform::default(), scatter(|_| {}));
     let more = (0..limits::SCATTERS).map(|_| Entity::new("More").with(Scatter::default()).child_of(ground.uuid));
     let mut crowded = world_of([ground.clone(), plants].into_iter().chain(more));
     assert!(messages(&crowded).contains("the limit is 256"));
     assert_eq!(crowded.extract().stands().count(), limits::SCATTERS);
+}
+
+#[test]
+fn a_lock_keeps_plants_where_they_are() {
+    let mut world = meadow(|_| {});
+    let plants = named(&world, "Plants").uuid();
+    world.apply("Lock", [Edit::SetLocked(vec![plants], true)]).unwrap();
+    let allows = |field, value: f64| {
+        check_locks(&world, &[Edit::set_field(plants, ComponentKind::Scatter, field, value)]).is_ok()
+    };
+    assert!(!allows("spacing_m", 9.0) && !allows("coverage.patchiness", 0.5));
+    assert!(allows("view_distance_m", 50.0));
 }

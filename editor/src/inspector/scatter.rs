@@ -91,6 +91,10 @@ impl Form<'_> {
         let layers =
             terrain.material_layers.iter().map(|it| (printable(&it.name).to_string(), it.id.to_string().into()));
         let options: Vec<(String, Value)> = [("Any Layer".to_owned(), "".into())].into_iter().chain(layers).collect();
-        self.choice(ui, row, &options, &options[scatter.layer_in(terrain).map_or(0, |layer| layer + 1)].1);
+        let chosen = scatter.layer_in(terrain).map(|layer| layer + 1).or(scatter.layer.is_empty().then_some(0));
+        self.choice(ui, row, &options, chosen.map_or(&Value::Null, |index| &options[index].1));
+        if chosen.is_none() {
+            note(ui, "Its layer is gone, so nothing grows. Choose another.", color::WARNING);
+        }
     }
 }

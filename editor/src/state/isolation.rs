@@ -56,6 +56,11 @@ impl EditorState {
         {
             left_out.remove(&entity.uuid());
         }
+        // Plants are painted on their ground.
+        for ground in self.selected().filter(|entity| entity.has(ComponentKind::Scatter)).filter_map(EntityRef::parent)
+        {
+            left_out.remove(&ground.uuid());
+        }
         self.isolation.left_out = Some(left_out);
         self.isolation.stamp += 1;
     }

@@ -4,6 +4,7 @@ use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::arrange::bounds_around;
 use jarvig_core::internal::blockout::{OrientedBox, has_volume};
 use jarvig_core::internal::compose::{topmost, trim_rounding_error};
+use jarvig_core::internal::scatter::{ground_of, is_only_scatter};
 use jarvig_core::{Edit, EntityRef, EntityUuid, WorldBounds};
 
 use super::building::is_hollowable;
@@ -100,7 +101,8 @@ impl Viewport {
             }
             FrameSelection => {
                 let roots = topmost(state.scene(), state.selection.iter());
-                let entities = || roots.iter().copied().flat_map(EntityRef::subtree);
+                let grounds = roots.iter().copied().filter(|&it| is_only_scatter(it)).filter_map(ground_of);
+                let entities = || roots.iter().copied().flat_map(EntityRef::subtree).chain(grounds.clone());
                 let outlines = entities().filter_map(|entity| Outline::of(entity, state.project()));
                 let cutters = entities().filter(|it| it.has(ComponentKind::Cutter)).filter_map(OrientedBox::of);
                 let undrawn = outlines.map(|it| it.bounds()).chain(cutters.map(|it| it.bounds()));

@@ -3,6 +3,7 @@
 
 use foldhash::HashSet;
 use jarvig_core::component::{Collider, ColliderShape, ComponentKind, Flyer, MeshRenderer, RigidBody, Walker};
+use jarvig_core::internal::scatter::is_only_scatter;
 use jarvig_core::internal::scene::Slot;
 use jarvig_core::{EntityRef, Scene};
 
@@ -37,7 +38,7 @@ pub fn has_outline(entity: EntityRef) -> bool {
         Some(collider) => collider.shape != ColliderShape::None,
         None => entity.has(ComponentKind::RigidBody) && is_drawn(entity),
     };
-    (is_solid || is_pawn(entity)) && entity.has(ComponentKind::Transform)
+    (is_solid || is_pawn(entity)) && entity.has(ComponentKind::Transform) && !is_only_scatter(entity)
 }
 
 pub fn is_drawn(entity: EntityRef) -> bool {

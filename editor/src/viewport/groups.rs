@@ -56,10 +56,11 @@ fn closed_groups_around<'a>(
 /// A parent with geometry of its own, such as a wall with its cutters, is no group: it can be clicked itself. An
 /// instance always is one.
 fn is_group(entity: EntityRef) -> bool {
-    entity.has(ComponentKind::PrefabInstance) || !(is_drawn(entity) || entity.has(ComponentKind::WorldSettings))
+    use ComponentKind::*;
+    entity.has(PrefabInstance) || !(is_drawn(entity) || entity.has(WorldSettings) || entity.has(Scatter))
 }
 
 pub fn is_drawn(entity: EntityRef) -> bool {
     use ComponentKind::*;
-    [MeshRenderer, ParametricBlock, Terrain, Scatter].into_iter().any(|kind| entity.has(kind)) && !entity.has(Cutter)
+    [MeshRenderer, ParametricBlock, Terrain].into_iter().any(|kind| entity.has(kind)) && !entity.has(Cutter)
 }

@@ -132,7 +132,7 @@ impl ResidentStand {
                 None => tile.instances.push(scene.add_instance(&desc)),
             }
         }
-        (key.sites().count() as usize / 4).max(count - unchanged)
+        (key.sites().count().div_ceil(4) as usize).max(count - unchanged)
     }
 
     fn parts(&self) -> &[InstanceDesc] {

@@ -132,3 +132,12 @@ fn a_plant_is_picked_as_its_scatter() {
     let picked = meadow.stage.renderer.pick(&meadow.stage.world.extract(), [x, y]).unwrap();
     assert_eq!(picked.unwrap().entity, meadow.plants);
 }
+
+#[test]
+fn plants_that_are_far_apart_keep_to_their_view_distance_too() {
+    let mut meadow = Meadow::new(ViewMode::BaseColor, 3200.0);
+    meadow.set("spacing_m", 10);
+    meadow.set("view_distance_m", 100);
+    let count = meadow.count();
+    assert!((80..314).contains(&count), "{count}, where 314 are within the distance");
+}

@@ -76,7 +76,8 @@ pub(super) fn replacement(entity: EntityRef, current: &Material, new: &Material)
     }
     material.uv_scale = current.uv_scale;
 
-    let is_model = entity.get::<MeshRenderer>().is_some_and(|it| matches!(it.mesh, Mesh::Asset(_)));
+    let mesh = entity.get::<MeshRenderer>().map(|it| &it.mesh).or(entity.get::<Scatter>().map(|it| &it.mesh));
+    let is_model = matches!(mesh, Some(Mesh::Asset(_)));
     let keeps_uvs = is_model && new.scheme == MaterialScheme::TextureSet;
     material.mapping = match (current.mapping, new.mapping) {
         (TextureMapping::Stretch, _) if keeps_uvs => TextureMapping::Stretch,

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use crate::format::text::quoted;
-use crate::level::component::{Collider, ComponentKind, MeshRenderer, ParametricBlock, Terrain};
+use crate::level::component::{Collider, ComponentKind, MeshRenderer, ParametricBlock, Scatter, Terrain};
 use crate::level::edit::{Edit, EditError, EditErrorKind, Transaction};
 use crate::level::entity::Entity;
 use crate::level::scene::{ChangeCursor, EntityRef, Scene};
@@ -85,7 +85,14 @@ fn has_same_shape<'a>(before: EntityRef<'a>, after: EntityRef<'a>) -> bool {
     let cutters = |entity: EntityRef| -> HashSet<_> {
         entity.children().filter(|child| child.has(ComponentKind::Cutter)).map(EntityRef::uuid).collect()
     };
-    geometry(before) == geometry(after) && volume(before) == volume(after) && cutters(before) == cutters(after)
+    let plants = |entity: EntityRef| {
+        let scatter = entity.get::<Scatter>();
+        scatter.map(|it| (it.spacing_m, it.density, it.seed, it.scale, it.layer.clone(), it.coverage.clone()))
+    };
+    geometry(before) == geometry(after)
+        && plants(before) == plants(after)
+        && volume(before) == volume(after)
+        && cutters(before) == cutters(after)
 }
 
 /// The shape that the original engine has stored in a block.

@@ -58,17 +58,18 @@ pub fn ground_of(scatter: EntityRef) -> Option<EntityRef> {
 }
 
 impl Planting {
-    /// `None` if the entity has no scatter, or that has no ground.
+    /// `None` if the entity has no scatter, or that has no ground or has lost its layer.
     pub fn of(entity: EntityRef) -> Option<Self> {
         let scatter = entity.get::<Scatter>()?;
         let ground = ground_of(entity).filter(|it| it.scale().abs().min_element() >= MIN_SCALE)?;
         let terrain = ground.get::<Terrain>()?;
+        let layer = if scatter.layer.is_empty() { None } else { Some(scatter.layer_in(terrain)?) };
         Some(Self {
             scatter: scatter.clone(),
             terrain: terrain.clone(),
             pose: ground.pose(),
             scale: ground.scale(),
-            layer: scatter.layer_in(terrain),
+            layer,
         })
     }
 
@@ -157,6 +158,12 @@ impl Planting {
             chance *= grid.layer_weights(&self.terrain.material_layers, position)[layer];
         }
         roll < chance
+    }
+
+    /// Whether the ground has the same shape in both, wherever it is.
+    pub(crate) fn has_ground_of(&self, other: &Self) -> bool {
+        let layout = |it: &Self| (it.scale, it.terrain.cells(), it.terrain.spacing_m);
+        layout(self) == layout(other) && self.terrain.heights == other.terrain.heights
     }
 
     /// Whether a site is the same patch of ground in both.

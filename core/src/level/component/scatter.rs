@@ -12,7 +12,8 @@ record! {
         /// The prefab whose meshes and colliders are copied, relative to the project's folder. If it is empty, the
         /// mesh is copied.
         prefab: String = String::new(), may_be_empty(), optional();
-        /// The revision of the prefab: a key of the level's `prefabs`. Syncing sets it.
+        /// The revision of the prefab: a key of the level's `prefabs`. Syncing sets it. It is used in place of the
+        /// file, so a game that changes `prefab` must clear this.
         revision: String = String::new(), may_be_empty(), optional();
         /// The model or shape that is copied, if there is no prefab.
         mesh: Mesh = Mesh::Cone(Default::default()), optional();
@@ -39,6 +40,7 @@ record! {
         /// How far away the last of them are drawn. They thin out before that. By itself it follows their size.
         view_distance_m: f32 = 0.0, unit(Unit::Metres), zero_means("Automatic"), not_negative(), optional();
         /// The `id` or the name of the terrain's layer that they grow on. If it is empty, they grow on any.
+        /// If the terrain has no such layer, none grow.
         layer: String = String::new(), may_be_empty(), optional();
         /// Where they grow.
         coverage: Coverage = Coverage::everywhere(), optional();

@@ -224,6 +224,14 @@ impl RuntimeWorld {
         Some(from + by * fraction - DVec3::Y * PROBE_RADIUS_M)
     }
 
+    /// Whether the box around any part of a solid plant touches a region.
+    pub(in crate::world) fn has_plants_in(&mut self, region: WorldBounds) -> bool {
+        let solids = &self.synced_physics().0.solids;
+        let plants =
+            solids.near(region).filter(|(_, solid)| solid.blocks()).filter_map(|(_, solid)| solid.plants.as_ref());
+        plants.flat_map(|it| it.parts_near(region)).any(|(pose, part)| part.bounds().posed(pose).intersects(region))
+    }
+
     /// Whether a sphere can go from one point to another, if pawns step aside.
     pub(in crate::world) fn is_way_clear(&mut self, from: DVec3, to: DVec3, radius: f64) -> bool {
         self.synced_physics().0.probe(from, to - from, radius, |_| true).is_none()

@@ -17,7 +17,7 @@ use crate::level::pose::Pose;
 use crate::level::scene::EntityRef;
 use crate::world::SceneWorld;
 use crate::world::cuts::Cuts;
-use crate::world::raycast::{SharedMesh, WorldBounds, local_mesh_bounds, local_terrain_bounds};
+use crate::world::raycast::{SharedMesh, WorldBounds, is_only_scatter, local_mesh_bounds, local_terrain_bounds};
 
 /// Nothing is thinner than this, so that every shape has a volume.
 const MIN_HALF_SIZE_M: f64 = 0.0005;
@@ -157,6 +157,10 @@ impl ShapeCache {
         if is_cutter && !collider.is_some_and(|it| it.trigger) {
             return Parts::new();
         }
+        // A scatter's Collider only gives its plants their layers and their friction.
+        if is_only_scatter(entity) {
+            return Parts::new();
+        }
         let scale = entity.scale().map(|it| if it.abs() < MIN_SCALE { MIN_SCALE } else { it });
         let choice = collider.map_or(ColliderShape::Auto, |it| it.shape);
         let fitted = |shape: fn(DVec3) -> Shape| {
@@ -192,10 +196,7 @@ impl ShapeCache {
             Some(terrain) if terrain.collision => {
                 parts.push(Part { center, shape: Shape::Surface(Surface::of_terrain(terrain, scale)) });
             }
-            // A scatter's Collider gives its plants their layers and their friction.
-            None if !has_mesh && collider.is_some() && !entity.has(ComponentKind::Scatter) => {
-                parts.push(fitted(Shape::cuboid))
-            }
+            None if !has_mesh && collider.is_some() => parts.push(fitted(Shape::cuboid)),
             _ => {}
         }
         parts

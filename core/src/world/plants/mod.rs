@@ -13,6 +13,8 @@ mod specimen;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use smallvec::SmallVec;
+
 pub use problems::scatter_problems;
 pub(super) use search::reach_of;
 pub use specimen::Specimen;
@@ -94,7 +96,9 @@ impl Stands {
             }
             Arc::new(specimen)
         });
-        Some(Arc::new(Stand { planting, specimen, made_from, ground_bounds: OnceLock::new() }))
+        let ground_bounds =
+            old.filter(|old| old.planting.has_ground_of(&planting)).map(|old| old.ground_bounds.clone());
+        Some(Arc::new(Stand { planting, specimen, made_from, ground_bounds: ground_bounds.unwrap_or_default() }))
     }
 }
 
@@ -106,15 +110,18 @@ impl SceneWorld {
         }
         let mut stands = lock(&self.stands);
         let current = |(entity, scatter): (EntityRef, _)| Some((entity.slot(), stands.current(entity, scatter, self)?));
-        let now: BTreeMap<Slot, Arc<Stand>> = growing_scatters(self).into_iter().filter_map(current).collect();
-        *stands = Stands(Some(Arc::new(now)));
+        let now: SmallVec<[_; 16]> = growing_scatters(self).into_iter().filter_map(current).collect();
+        let is_kept = |(slot, stand): &(Slot, Arc<Stand>)| stands.get(*slot).is_some_and(|it| Arc::ptr_eq(it, stand));
+        if now.len() != stands.iter().count() || !now.iter().all(is_kept) {
+            *stands = Stands(Some(Arc::new(now.into_iter().collect())));
+        }
         stands.clone()
     }
 }
 
 /// The first [`limits::SCATTERS`] scatters in the file. The order of a column depends on the edits that led to it.
-fn growing_scatters(scene: &Scene) -> Vec<(EntityRef<'_>, &Scatter)> {
-    let mut scatters: Vec<_> = scene.with::<Scatter>().collect();
+fn growing_scatters(scene: &Scene) -> SmallVec<[(EntityRef<'_>, &Scatter); 16]> {
+    let mut scatters: SmallVec<[_; 16]> = scene.with::<Scatter>().collect();
     if scatters.len() > limits::SCATTERS {
         scatters.select_nth_unstable_by_key(limits::SCATTERS, |(entity, _)| entity.slot());
         scatters.truncate(limits::SCATTERS);

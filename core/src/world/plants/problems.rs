@@ -1,4 +1,4 @@
-//! The warnings about scatters that grow nothing, or not where they were meant to.
+//! The warnings about scatters that grow nothing.
 
 use super::specimen::{Origin, Specimen};
 use crate::content::scatter::ground_of;
@@ -29,7 +29,7 @@ fn problem_of(entity: EntityRef, scatter: &Scatter) -> Option<Problem> {
         );
     };
     if !scatter.layer.is_empty() && scatter.layer_in(terrain).is_none() {
-        let problem = Problem::warning("the terrain has no such layer as this scatter names, so it grows on any");
+        let problem = Problem::warning("the terrain has no such layer as this scatter names, so nothing grows");
         return Some(problem.with_help("choose another layer for it"));
     }
     let origin = Some(Origin::of(scatter, entity.scene())).filter(|origin| matches!(origin, Origin::Revision(_)))?;

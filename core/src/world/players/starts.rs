@@ -8,9 +8,10 @@ use super::Player;
 use super::steering::{self, Facing};
 use crate::content::project::DefaultPawn;
 use crate::format::entity_uuid::EntityUuid;
-use crate::level::component::{Camera, Flyer, PlayerStart, Walker};
+use crate::level::component::{Camera, ComponentKind, Flyer, PlayerStart, Walker};
 use crate::level::pose::Pose;
 use crate::world::RuntimeWorld;
+use crate::world::raycast::WorldBounds;
 
 /// Where a pawn starts in a level that gives no hint, as in the original engine.
 const LAST_RESORT: DVec3 = dvec3(0.0, 1.6, 8.0);
@@ -103,6 +104,9 @@ impl RuntimeWorld {
         if walks && feet == LAST_RESORT && !matches!(start, Start::Eye(_) | Start::Authored(_) | Start::Marked(_)) {
             feet = self.over_ground(feet);
         }
+        if walks && self.holds(ComponentKind::Scatter) {
+            feet = self.clear_of_plants(feet, stature);
+        }
         let feet = self.free_place(feet, stature, pawn);
         steering::place(self, pawn, feet, facing);
     }
@@ -120,6 +124,19 @@ impl RuntimeWorld {
         inland.or_else(summit).unwrap_or(point)
     }
 
+    /// The start itself, or else the nearest ground with no solid plant. Nobody chooses where each of those grows.
+    fn clear_of_plants(&mut self, start: DVec3, stature: Stature) -> DVec3 {
+        let body = |feet: DVec3| WorldBounds { min: feet, max: feet + DVec3::Y * stature.height }.grown(stature.radius);
+        if !self.has_plants_in(body(start)) {
+            return start;
+        }
+        let clear = places_around(start, stature).find_map(|place| {
+            let feet = self.terrain_above(place).or_else(|| self.ground_below(place + DVec3::Y * stature.height))?;
+            (!self.has_plants_in(body(feet))).then_some(feet)
+        });
+        clear.unwrap_or(start)
+    }
+
     /// The start itself, or else the nearest place around it that no other player's pawn has.
     fn free_place(&mut self, start: DVec3, stature: Stature, pawn: EntityUuid) -> DVec3 {
         let others = self.players().iter().filter_map(|player| player.pawn.filter(|&other| other != pawn));
@@ -132,14 +149,9 @@ impl RuntimeWorld {
         if !is_taken(start) {
             return start;
         }
-        let rings = (1..=RINGS).flat_map(|ring| {
-            let distance = f64::from(ring) * (2.0 * stature.radius + ELBOW_ROOM_M);
-            let angles = (0..6 * ring).map(move |place| TAU * f64::from(place) / f64::from(6 * ring));
-            angles.map(move |angle| start + dvec3(angle.cos(), 0.0, angle.sin()) * distance)
-        });
         let up = DVec3::Y * (stature.height / 2.0);
         let ground = self.ground_below(start + up).map(|ground| ground.y);
-        for place in rings.filter(|&place| !is_taken(place)) {
+        for place in places_around(start, stature).filter(|&place| !is_taken(place)) {
             let rise = match (ground, self.ground_below(place + up)) {
                 (None, _) => 0.0,
                 (Some(ground), Some(beside)) if ground - beside.y < stature.height => beside.y - ground,
@@ -151,4 +163,13 @@ impl RuntimeWorld {
         }
         start
     }
+}
+
+/// Rings of places that are far enough apart for one pawn each, the nearest first.
+fn places_around(start: DVec3, stature: Stature) -> impl Iterator<Item = DVec3> {
+    (1..=RINGS).flat_map(move |ring| {
+        let distance = f64::from(ring) * (2.0 * stature.radius + ELBOW_ROOM_M);
+        let angles = (0..6 * ring).map(move |place| TAU * f64::from(place) / f64::from(6 * ring));
+        angles.map(move |angle| start + dvec3(angle.cos(), 0.0, angle.sin()) * distance)
+    })
 }

@@ -1,8 +1,8 @@
 //! Scattered plants that are solid. Each case is compared with the same plants as entities.
 
-use jarvig_core::component::{Collider, Mesh, Scatter, Terrain, Transform};
+use jarvig_core::component::{Collider, ColliderShape, CylinderMesh, Mesh, Scatter, Terrain, Transform};
 use jarvig_core::glam::{DVec3, dvec3};
-use jarvig_core::{Entity, Filter, Ray, Rng, Volume};
+use jarvig_core::{Entity, Filter, PawnKind, Ray, Rng, Volume};
 
 use super::kit::*;
 use crate::scatter::{as_entities, hills, placings, planted, scatter};
@@ -105,4 +105,27 @@ fn absurd_scatters_neither_panic_nor_hang() {
         yard.world_mut().overlap(Volume::Box { size: dvec3(1e9, 1.0, 1e9) }, at(DVec3::Y * 0.2), Filter::default());
         assert!(yard.feet().is_finite());
     }
+}
+
+#[test]
+fn a_player_does_not_start_inside_a_plant_or_on_it() {
+    let (foot, _) = middle_post();
+    let hollow =
+        || posts(|it| it.mesh = Mesh::Cylinder(made(|it: &mut CylinderMesh| it.size_m = dvec3(3.0, 8.0, 3.0))));
+    let marked = level(DVec3::ZERO, hollow().into_iter().chain([start_at(foot)]));
+    let overhead = level(DVec3::ZERO, hollow().into_iter().chain([camera("Camera", foot + DVec3::Y * 20.0)]));
+    for level in [marked, with_startup_camera(overhead)] {
+        let mut yard = Yard::of(DVec3::ZERO, level);
+        let player = yard.join(PawnKind::Walk);
+        let feet = yard.feet_of(player);
+        assert_near!(feet.y, 0.0, GAP);
+        assert!((1.5..4.0).contains(&feet.distance(foot)), "{feet}");
+    }
+}
+
+#[test]
+fn a_scatters_collider_is_no_solid_of_its_own() {
+    let [ground, plants] = posts(|it| it.density = 0.0);
+    let mut yard = Yard::new(DVec3::ZERO, [ground, plants.with(collider(ColliderShape::Capsule, DVec3::splat(4.0)))]);
+    assert_eq!(yard.world_mut().overlap(Volume::Sphere { radius: 0.5 }, at(DVec3::Y), Filter::default()), []);
 }

@@ -113,3 +113,18 @@ fn a_prefab_that_cannot_be_read_refuses_the_edit() {
     sandbox.run(JARVIG, &["edit", LEVEL], &line.to_string()).exits(1).says("cannot scatter").says("Oak.jarvigprefab");
     assert_eq!(sandbox.level(), before);
 }
+
+#[test]
+fn a_scatter_keeps_a_layer_that_a_script_named_when_it_is_renamed() {
+    let sandbox = Sandbox::with_forest();
+    let set = |entity: &str, component: &str, field: &str, value: &str| {
+        json!({ "op": "set_field", "entity": entity, "component": component, "field": field, "value": value })
+            .to_string()
+    };
+    sandbox.edit(&[
+        json!({ "op": "add_layer", "entity": "Hill", "name": "Grass" }).to_string(),
+        set("Plants", "Scatter", "layer", "Grass"),
+        set("Hill", "Terrain", "material_layers.0.name", "Moss"),
+    ]);
+    assert!(!plants(&sandbox.level()).is_empty());
+}

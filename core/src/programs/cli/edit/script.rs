@@ -13,11 +13,12 @@ use super::names::NameIndex;
 use super::organizing::{FolderName, Pending};
 use crate::authoring::arrange::check_locks;
 use crate::authoring::prefab::{Library, Placement, place, sync_scatter, unpack};
+use crate::content::scatter::ground_of;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::{Cursor, Json, SyntaxError, Token, decode};
 use crate::format::problem::{Problem, ProblemCollector, Problems};
 use crate::format::text::{closest_match, quoted};
-use crate::level::component::{Component, ComponentKind, GameData, Scatter};
+use crate::level::component::{Component, ComponentKind, GameData, Scatter, Terrain};
 use crate::level::document::LevelDocument;
 use crate::level::edit::{Edit, FolderEdit, Transaction, check_member};
 use crate::level::entity::Entity;
@@ -294,13 +295,16 @@ impl Script<'_> {
         let scatter = match &edit {
             Edit::Create(entity) if entity.get::<Scatter>().is_some() => Some(entity.uuid),
             Edit::AddComponent(entity, Component::Scatter(_)) => Some(*entity),
-            Edit::SetField { entity, component: ComponentKind::Scatter, field, .. } if field == "prefab" => {
+            Edit::SetField { entity, component: ComponentKind::Scatter, field, .. }
+                if field == "prefab" || field == "layer" =>
+            {
                 Some(*entity)
             }
             _ => None,
         };
         let created = self.apply_edit(edit)?;
         if let Some(scatter) = scatter {
+            self.store_layer_id(scatter)?;
             self.store_scattered_prefab(scatter)?;
         }
         if let Some(copy) = created
@@ -320,6 +324,16 @@ impl Script<'_> {
         self.apply_all(edits)?;
         self.note_created(root);
         Ok(())
+    }
+
+    /// A scatter that named its layer would lose it when that is renamed.
+    fn store_layer_id(&mut self, uuid: EntityUuid) -> Result<(), String> {
+        let id = self.scene.entity(uuid).and_then(|entity| {
+            let terrain = ground_of(entity)?.get::<Terrain>()?;
+            Some(terrain.material_layers[entity.get::<Scatter>()?.layer_in(terrain)?].id)
+        });
+        let edit = id.map(|id| Edit::set_field(uuid, ComponentKind::Scatter, "layer", id.to_string()));
+        self.apply_all(edit.into_iter().collect()).map(drop)
     }
 
     fn store_scattered_prefab(&mut self, uuid: EntityUuid) -> Result<(), String> {

@@ -46,7 +46,9 @@ pub struct Bodies {
     /// The colliders of each solid that rapier has been given, one for each part.
     colliders: HashMap<Slot, SmallVec<[ColliderHandle; 1]>>,
     /// The same for each plant, by its scatter and its site.
-    plant_colliders: HashMap<Slot, BTreeMap<[i32; 2], SmallVec<[ColliderHandle; 1]>>>,
+    plant_colliders: BTreeMap<Slot, BTreeMap<[i32; 2], SmallVec<[ColliderHandle; 1]>>>,
+    /// How many of those were left when the far ones were last released.
+    plants_kept: usize,
     /// The static solids and walkers that changed in this sync, and that rapier does not have.
     unadmitted: Vec<Slot>,
     /// The bodies whose colliders and mass have to be made again.
@@ -86,7 +88,8 @@ impl Default for Bodies {
             nested: BTreeSet::new(),
             attachments: BTreeMap::new(),
             colliders: HashMap::default(),
-            plant_colliders: HashMap::default(),
+            plant_colliders: BTreeMap::new(),
+            plants_kept: 0,
             unadmitted: Vec::new(),
             reshaped: BTreeSet::new(),
             awake: Vec::new(),

@@ -1,9 +1,15 @@
 //! Gives rapier the solid plants that a body could meet, one at a time: a scatter may have millions.
 
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+
 use super::Bodies;
 use crate::level::slot::Slot;
 use crate::world::physics::solids::{Solid, Solids};
 use crate::world::raycast::WorldBounds;
+
+const MIN_PLANTS_TO_RELEASE: usize = 256;
 
 impl Bodies {
     /// Gives rapier those of a solid's plants in `region` that it does not have.
@@ -19,15 +25,61 @@ impl Bodies {
     /// A scatter has changed, so every body that has searched around itself needs its new plants.
     pub(super) fn readmit_plants(&mut self, slot: Slot, solids: &Solids) {
         let Some(solid) = solids.get(slot).filter(|it| it.plants.is_some() && solids.is_indexed(slot)) else { return };
-        let regions: Vec<WorldBounds> = self.by_slot.iter().map(|body| body.known_region).collect();
-        for region in regions.into_iter().filter(|&region| region != WorldBounds::EMPTY) {
+        for region in self.by_slot.known_regions().collect::<Vec<_>>() {
             self.admit_plants(slot, solid, region);
         }
+    }
+
+    /// Takes back the plants that no body is near any more, once their number has doubled.
+    pub(super) fn release_far_plants(&mut self, solids: &Solids) {
+        let count = |bodies: &Self| bodies.plant_colliders.values().map(BTreeMap::len).sum::<usize>();
+        if count(self) <= 2 * self.plants_kept + MIN_PLANTS_TO_RELEASE {
+            return;
+        }
+        for (&slot, admitted) in &mut self.plant_colliders {
+            let Some(plants) = solids.get(slot).and_then(|solid| solid.plants.as_ref()) else { continue };
+            let near = self.by_slot.known_regions().flat_map(|region| plants.near(region));
+            let near: HashSet<[i32; 2]> = near.map(|(site, _)| site.into()).collect();
+            for handle in admitted.extract_if(.., |site, _| !near.contains(site)).flat_map(|(_, handles)| handles) {
+                self.rapier.remove_collider(handle);
+            }
+        }
+        self.plants_kept = count(self);
     }
 
     pub(super) fn remove_plant_colliders(&mut self, slot: Slot) {
         for handle in self.plant_colliders.remove(&slot).unwrap_or_default().into_values().flatten() {
             self.rapier.remove_collider(handle);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use crate::level::component::{Mesh, MeshRenderer, RigidBody, Scatter, Terrain, Transform};
+    use crate::level::document::LevelDocument;
+    use crate::level::entity::Entity;
+
+    #[test]
+    fn a_body_that_crosses_a_forest_leaves_no_trail_of_colliders() {
+        let mut world = LevelDocument::new("Forest").instantiate();
+        let ground = Entity::new("Ground").with(Terrain::flat([100, 10], 10.0));
+        let posts = Scatter { spacing_m: 1.0, solid: true, ..Scatter::of_mesh(Mesh::cube(0.2)) };
+        let posts = Entity::new("Posts").with(posts).child_of(ground.uuid);
+        let flight =
+            RigidBody { velocity: DVec3::X * 100.0, gravity_scale: 0.0, linear_damping: 0.0, ..RigidBody::default() };
+        let start = Transform::at(DVec3::new(-450.0, 1.5, 0.0));
+        let ball = Entity::new("Ball").with(start).with(MeshRenderer::new(Mesh::sphere(0.5))).with(flight);
+        for entity in [ground, posts, ball] {
+            world.spawn(entity).unwrap();
+        }
+        let counts = (0..480).map(|_| {
+            world.finish_step();
+            world.physics.as_ref().unwrap().bodies.as_ref().unwrap().rapier.colliders.len()
+        });
+        let most = counts.max().unwrap();
+        assert!((200..1_500).contains(&most), "{most}, of the 12,000 plants that it has passed");
     }
 }

@@ -64,6 +64,7 @@ impl Bodies {
         self.move_anchors(scene);
         let mut moving = std::mem::take(&mut self.awake);
         moving.iter().for_each(|&slot| self.admit_around(slot, solids));
+        self.release_far_plants(solids);
 
         let events = EventQueue::default();
         self.rapier.step_with_events(&JointFilter(&self.attachments), &events);

@@ -4,6 +4,7 @@ use rapier3d_f64::prelude::RigidBodyHandle;
 
 use super::Body;
 use crate::level::slot::Slot;
+use crate::world::raycast::WorldBounds;
 
 #[derive(Default)]
 pub struct BodyStore {
@@ -39,8 +40,9 @@ impl BodyStore {
         *self.slots.get(index_of(handle))?
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = &Body> {
-        self.by_slot.iter().flatten().map(|body| &**body)
+    /// The regions that bodies have searched for static solids.
+    pub fn known_regions(&self) -> impl Iterator<Item = WorldBounds> {
+        self.by_slot.iter().flatten().map(|body| body.known_region).filter(|&region| region != WorldBounds::EMPTY)
     }
 
     pub(super) fn insert(&mut self, slot: Slot, body: Body) {
