@@ -157,13 +157,13 @@ fn cut_out(color: &Path, opacity: &Channel, warnings: &mut Vec<String>) -> Optio
         return read(color, ImageUse::Cutout(SET_CUTOFF), warnings);
     }
     let color = read(color, ImageUse::Color, warnings)?;
-    let mask = read(&opacity.file, ImageUse::Data, warnings).unwrap_or_else(|| Pixels::filled(1, [255; 4]));
+    let usage = if opacity.index == 3 { ImageUse::Cutout(SET_CUTOFF) } else { ImageUse::Opacity };
+    let mask = read(&opacity.file, usage, warnings).unwrap_or_else(|| Pixels::filled(1, [255; 4]));
     let [width, height] = common_size([&color, &mask])?;
     let mut color = color.resized(width, height, ImageUse::Color, Resampling::Repeat);
     let mask = mask.resized(width, height, ImageUse::Data, Resampling::Repeat);
     for (texel, mask) in color.texels.iter_mut().zip(mask.texels) {
-        // Some programs save it as white, with the opacity in alpha.
-        texel[3] = value_of(opacity, mask).min(mask[3]);
+        texel[3] = mask[3];
     }
     Some(color)
 }

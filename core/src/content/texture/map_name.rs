@@ -52,7 +52,7 @@ const NAMES: &[(Role, &str)] = &[
     (Scalars(&[(Roughness, 0), (Metalness, 1), (Occlusion, 2)]), "rma"),
     (Scalars(&[(Metalness, 0), (Roughness, 1), (Occlusion, 2)]), "mra mrao"),
     (Scalars(&[(Occlusion, 0), (Roughness, 1)]), "ord ordp"),
-    // glTF's, and the name that Blender gives to it when it packs two files.
+    // glTF's.
     (Scalars(&[(Roughness, 1), (Metalness, 2)]), "metallicroughness metalnessroughness metalroughness metalrough"),
     (Scalars(&[(Roughness, 1), (Metalness, 2)]), "roughnessmetallic roughnessmetalness"),
     // Unity's.
@@ -93,13 +93,19 @@ pub(super) struct Reading {
 
 pub(super) struct MapName {
     words: Vec<String>,
+    /// Its reading as several maps' names, joined.
+    joined: Option<Reading>,
     /// The resolution, if the name gives one.
     pub side: Option<u32>,
 }
 
 impl MapName {
     pub fn new(stem: &str) -> Self {
-        let mut name = Self { words: Vec::new(), side: None };
+        Self { joined: joined_reading(stem), ..Self::single(stem) }
+    }
+
+    fn single(stem: &str) -> Self {
+        let mut name = Self { words: Vec::new(), joined: None, side: None };
         for word in words_of(stem) {
             let number = name.words.last().and_then(|last| last.parse::<u32>().ok());
             match (word.as_str(), number) {
@@ -129,7 +135,7 @@ impl MapName {
 
     /// The readings that it allows, with the longest role first.
     pub fn readings(&self, with_letters: bool) -> Vec<Reading> {
-        let mut readings = Vec::new();
+        let mut readings = Vec::from_iter(self.joined.clone());
         for end in (1..=self.words.len()).rev() {
             for start in end.saturating_sub(MOST_WORDS_IN_A_ROLE)..end {
                 let ending = self.words[start..end].concat();
@@ -145,6 +151,25 @@ impl MapName {
         }
         readings
     }
+}
+
+/// Blender packs maps as glTF does, and names the result after them: `Crate_Metallic-Crate_Roughness`.
+fn joined_reading(stem: &str) -> Option<Reading> {
+    let parts: Vec<_> = stem.split('-').map(|part| MapName::single(part).readings(false)).collect();
+    parts[0].iter().find_map(|Reading { material, .. }| {
+        let role_of = |part: &Vec<Reading>| Some(part.iter().find(|reading| reading.material == *material)?.role);
+        let roles: Vec<Role> = parts.iter().map(role_of).collect::<Option<_>>()?;
+        let has = |scalar| roles.iter().any(|role| matches!(role, Scalars([(held, _)]) if *held == scalar));
+        let role = match (has(Occlusion), has(Roughness), has(Metalness)) {
+            (true, true, true) => Scalars(&[(Occlusion, 0), (Roughness, 1), (Metalness, 2)]),
+            (true, true, false) => Scalars(&[(Occlusion, 0), (Roughness, 1)]),
+            (true, false, true) => Scalars(&[(Occlusion, 0), (Metalness, 2)]),
+            (false, true, true) => Scalars(&[(Roughness, 1), (Metalness, 2)]),
+            _ if roles.contains(&Color) && has(Opacity) => ColorAndOpacity,
+            _ => return None,
+        };
+        Some(Reading { material: material.clone(), role })
+    })
 }
 
 /// Splits at separators, round numbers, and where a capital starts a word.

@@ -16,6 +16,8 @@ pub enum ImageUse {
     Cutout(u8),
     /// Linear numbers, such as roughness.
     Data,
+    /// A grey map of where a surface is solid. It is decoded into alpha, for a test at a half.
+    Opacity,
     /// A normal map.
     Normals,
 }
@@ -25,7 +27,7 @@ impl ImageUse {
     pub fn encoding(self) -> Encoding {
         match self {
             Self::Color | Self::Translucent | Self::Cutout(_) => Encoding::Srgb,
-            Self::Data | Self::Normals => Encoding::Linear,
+            Self::Data | Self::Opacity | Self::Normals => Encoding::Linear,
         }
     }
 

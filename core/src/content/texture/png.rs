@@ -34,7 +34,9 @@ pub(super) fn check(mut source: impl BufRead + Seek, length: u64) -> Result<(), 
         && kind != b"IEND"
     {
         offset += 12 + u64::from(u32::from_be_bytes([*a, *b, *c, *d]));
-        if offset > length && kind == b"IDAT" {
+        // A download that has stopped may end in zeros.
+        let is_chunk = kind.iter().all(u8::is_ascii_alphabetic);
+        if !is_chunk || (offset > length && kind == b"IDAT") {
             return Err(CUT_SHORT.to_owned());
         }
     }

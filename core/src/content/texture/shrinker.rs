@@ -59,6 +59,7 @@ impl Shrinker {
     /// Adds every `step`th texel of row `y`, from column `first`.
     pub fn add_spaced(&mut self, y: usize, first: usize, step: usize, bytes: &[u8], channels: usize) {
         let cutoff = self.cutoff();
+        let is_opacity = self.usage == ImageUse::Opacity;
         let texels = bytes.chunks_exact(channels).map(|texel| {
             let (color, alpha) = match *texel {
                 [grey] => ([grey; 3], 255),
@@ -66,6 +67,8 @@ impl Shrinker {
                 [r, g, b] => ([r, g, b], 255),
                 _ => ([texel[0], texel[1], texel[2]], texel[3]),
             };
+            // Some programs save an opacity map as white, with the opacity in alpha.
+            let alpha = if is_opacity { alpha.min(color[0]) } else { alpha };
             (color, cutoff.map_or(alpha, |cutoff| if alpha >= cutoff { 255 } else { 0 }))
         });
         let across = self.reduced.width;
@@ -107,7 +110,9 @@ impl Shrinker {
     /// A cutout that is too large is tested first, so that the mean of its alpha is how much it covers.
     fn cutoff(&self) -> Option<u8> {
         match self.usage {
-            ImageUse::Cutout(cutoff) if self.width.max(self.height) > KEPT => Some(cutoff),
+            _ if self.width.max(self.height) <= KEPT => None,
+            ImageUse::Cutout(cutoff) => Some(cutoff),
+            ImageUse::Opacity => Some(128),
             _ => None,
         }
     }

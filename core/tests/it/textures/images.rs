@@ -85,6 +85,7 @@ fn refusals_give_the_cause() {
     let png = encoded(GrayImage::new(64, 2), ImageFormat::Png);
     assert!(check_image(&png[..png.len() - 20]).unwrap_err().contains("cut short"));
     assert!(decode_image(&png[..png.len() - 20], ImageUse::Color).unwrap_err().contains("damaged"));
+    assert!(check_image(&[&png[..45], &[0; 4096]].concat()).unwrap_err().contains("cut short"));
     assert_eq!(check_image(&[&png[..], b"and a note after its end"].concat()), Ok(()));
     for name in ["quarters-lossy.webp", "quarters-lossless.webp", "quarters-etc1s.ktx2", "quarters-rgba.ktx2"] {
         let bytes = seed(name);
@@ -198,4 +199,9 @@ fn wires_that_are_finer_than_what_is_kept_still_cover_as_much() {
     let solid: Vec<_> = kept.texels.iter().filter(|texel| texel[3] >= 200).collect();
     assert!(solid.len().abs_diff(2048 / 8) <= 2, "{}", solid.len());
     assert!(solid.iter().all(|texel| texel[0] >= 198), "the black between the wires shows");
+
+    let opacity =
+        encoded(GrayImage::from_fn(8192, 1, |x, _| [if x % 8 == 0 { 255 } else { 0 }].into()), ImageFormat::Png);
+    let kept = decode_image(&opacity, ImageUse::Opacity).unwrap();
+    assert!(kept.texels.iter().filter(|texel| texel[3] >= 128).count().abs_diff(2048 / 8) <= 2);
 }

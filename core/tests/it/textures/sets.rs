@@ -70,6 +70,9 @@ fn sets_are_read_as_their_makers_name_them() {
         ("A_BaseMap.png, A_MaskMap.png, A_NormalMap.png", "color 0, normal 2 Down, ao 1g, rough -1a, metal 1"),
         // Blender.
         ("Wall Base Color.png, Wall Metallic-Roughness.png, Wall Alpha.png", "color 0, rough 1g, metal 1b, opacity 2"),
+        ("A_BaseColor-A_Alpha.png, A_Metallic-A_Roughness.png", "color 0, rough 1g, metal 1b, opacity 0a"),
+        ("a_diff_1k.jpg, a_ao_1k-a_rough_1k-a_metal_1k.png", "color 0, ao 1, rough 1g, metal 1b"),
+        ("metal-color.png, metal-roughness.png", "color 0, rough 1"),
         ("Wall.Diffuse.001.png, Wall.Emission Color.png", "color 0, glow 1"),
         // Quixel, and Unreal.
         ("vl3kc_4K_Albedo.jpg, vl3kc_4K_Normal_LOD0.jpg, vl3kc_4K_Gloss.jpg", "color 0, normal 1 Down, rough -2"),
