@@ -84,7 +84,7 @@ impl Action {
             Duplicate => new(icon::COPY_SIMPLE, "Duplicate").key(CTRL, Key::D),
             Delete => new(icon::TRASH, "Delete").key(NONE, Key::Delete).key(CTRL, Key::Backspace),
             Rename => new(icon::TEXTBOX, "Rename").key(NONE, Key::F2),
-            Group => new(icon::BOUNDING_BOX, "Group Selection").key(CTRL, Key::G),
+            Group => new(icon::SHAPES, "Group Selection").key(CTRL, Key::G),
             Unparent => new(icon::ARROW_ELBOW_LEFT_UP, "Unparent").key(CTRL_SHIFT, Key::G),
             NewFolder => new(icon::FOLDER_PLUS, "New Folder").key(CTRL.plus(Modifiers::ALT), Key::G),
             MoveToFolder(id) => match state.organization().folder(*id) {

@@ -37,6 +37,7 @@ use egui::{Id, ScrollArea, Ui};
 use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::compose::TransformDrag;
 use jarvig_core::internal::scene::Stamp;
+use jarvig_core::internal::text::printable;
 use jarvig_core::{Edit, EntityUuid};
 
 use self::game_components::GameSection;
@@ -97,6 +98,10 @@ impl Inspector {
         }
 
         match self.inspected.entities.first() {
+            None if let Some(folder) = state.selected_folder().and_then(|id| state.organization().folder(id)) => {
+                let advice = "A folder only tidies the outliner. Double-click it to select what it holds.";
+                empty_state(ui, icon::FOLDER, &printable(&folder.name), advice);
+            }
             None => {
                 let advice = "Click something in the viewport or the outliner.";
                 empty_state(ui, icon::CURSOR_CLICK, "Nothing is selected", advice);

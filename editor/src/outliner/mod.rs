@@ -182,8 +182,11 @@ impl Outliner {
         }
         let reveal = self.reveal.take().map(|node| {
             let above = self.way_above(node, scene);
-            if self.renaming == Some(node) || matches!(node, Node::Folder(_)) {
-                self.folding.forget_folds(&above);
+            match node {
+                // Only the user's own filing reveals a folder, so the way to it stays open.
+                Node::Folder(_) => above.iter().for_each(|&outer| self.folding.set(outer, true)),
+                Node::Entity(_) if self.renaming == Some(node) => self.folding.forget_folds(&above),
+                Node::Entity(_) => {}
             }
             let row = if query.is_empty() { self.folding.reveal(node, &above) } else { node };
             self.folded_selection = if let Node::Entity(uuid) = node { Some((uuid, row)) } else { None };

@@ -90,7 +90,7 @@ pub fn of_contents(entity: EntityRef) -> (&'static str, Color32) {
         (Some(ComponentKind::MeshRenderer), Some(renderer)) => (of_mesh(&renderer.mesh), color::GEOMETRY),
         (Some(kind), _) => of_component(kind),
         (None, _) if game_types_of(entity).next().is_some() => GAME,
-        (None, _) => (icon::BOUNDING_BOX, color::TEXT_WEAK),
+        (None, _) => (icon::SHAPES, color::TEXT_WEAK),
     }
 }
 

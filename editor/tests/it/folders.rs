@@ -43,7 +43,11 @@ fn folders_are_made_filled_nested_and_deleted_and_each_step_is_undone() {
     drag_onto(&mut editor, "Yard", "Props");
     assert_eq!(place(&editor, "Ball"), "/Yard/Props");
 
+    // The folder that took the drop stays open while something else is revealed.
+    editor.enter("Search Entities", "sun");
+    editor.click("Clear Search");
     editor.click("Props");
+    editor.assert_shows("A folder only tidies the outliner");
     editor.key(NONE, Key::Delete);
     assert_eq!(place(&editor, "Ball"), "/Yard");
     editor.right_click("Sun");

@@ -10,9 +10,8 @@
 //!
 //! [`tree`] turns records into JSON trees, which [`diff`] compares and [`fields`] merges. [`order`] merges the order of
 //! a list, [`terrain`] handles samples, [`faces`] a block's materials and [`shaping`] its shape. [`level`] and
-//! [`catalog`] combine these for whole files.
-//! [`instance`] updates a prefab's instance. [`Mergeable`] is either kind of file, and [`MergeInputs`]
-//! holds its versions.
+//! [`catalog`] combine these for whole files. [`instance`] updates a prefab's instance. [`Mergeable`] is either kind of
+//! file, and [`MergeInputs`] holds its versions.
 //!
 //! [`markers`] writes and reads an unfinished merge as text with git's conflict markers. [`Views`] finishes such a
 //! merge from that text alone. Both ask [`owners`] which conflict a difference belongs to. [`latent`] finds

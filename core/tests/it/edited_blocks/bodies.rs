@@ -83,7 +83,8 @@ proptest! {
 
     #[test]
     fn any_concave_face_is_covered_exactly(heights in prop::collection::vec(0..4_u8, 1..24), start in 0..50_usize) {
-        for mut outline in [comb(&heights), circle(heights.len() + 2, |it| 1.0 + f64::from(heights[it % heights.len()]))] {
+        let star = circle(heights.len() + 2, |it| 1.0 + f64::from(heights[it % heights.len()]));
+        for mut outline in [comb(&heights), star] {
             let count = outline.len();
             outline.rotate_left(start % count);
             assert_covers(&outline);
@@ -119,7 +120,8 @@ fn assert_stands_in((level, warnings): (LevelDocument, Problems), cause: &str) {
 
 #[test]
 fn a_body_that_breaks_a_rule_is_kept_and_drawn_as_the_box() {
-    let cases: [(&str, fn(&mut Value)); 15] = [
+    type Change = fn(&mut Value);
+    let cases: [(&str, Change); 15] = [
         ("its `next_id`", |body| body["next_id"] = json!(-1)),
         ("below `next_id`", |body| body["next_id"] = json!(20)),
         ("the id 0 in `faces`", |body| body["faces"][0][0] = json!(0)),

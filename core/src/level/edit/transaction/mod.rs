@@ -54,8 +54,8 @@ impl<'a> Transaction<'a> {
         }
     }
 
-    /// Leaves stale locks and memberships in the header. Dropping them costs the length of their lists, so a caller that
-    /// makes many transactions does it once, with `Scene::tidied_header`.
+    /// Leaves stale locks and memberships in the header. Dropping them costs the length of their lists, so a caller
+    /// that makes many transactions does it once, with `Scene::tidied_header`.
     pub fn without_tidying(self) -> Self {
         Self { tidies_organization: false, ..self }
     }
