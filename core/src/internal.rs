@@ -24,6 +24,9 @@ pub mod asset {
     pub use crate::content::asset::{LightKind, ModelNode, ModelPart, NodeCamera, NodeLight, NodeMesh};
     pub use crate::content::asset::{ModelLimits, check_draco, check_meshopt};
 
+    pub use crate::content::asset::watch::{AssetChanges, AssetWatch, Watched, is_watched, model_version};
+    pub use crate::content::asset::{ModelLoader, OpenModel, Originals};
+
     pub mod cache {
         pub use crate::content::asset::cache::{
             CacheError, CachedPart, decode, decode_parts, encode, encode_parts, read,
@@ -230,6 +233,6 @@ pub mod texture {
 }
 
 pub mod text {
-    pub use crate::format::text::{printable, printable_path, quoted, truncated};
+    pub use crate::format::text::{printable, printable_path, quoted, size_in_metres, truncated};
     pub use crate::world::host::status_text;
 }

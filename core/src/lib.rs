@@ -41,9 +41,9 @@ mod programs;
 #[doc(hidden)]
 pub mod internal;
 
-pub use content::asset::{AssetError, ImportProgress, Imported};
+pub use content::asset::{AssetError, ImportOptions, ImportProgress, Imported};
 pub use content::level_file::LevelFile;
-pub use content::project::{Catalog, CatalogEntry, Level, Project};
+pub use content::project::{Catalog, CatalogEntry, Level, Pivot, Project};
 pub use format::entity_uuid::{EntityUuid, InvalidUuid};
 pub use format::problem::{Place, Problem, Problems, Severity};
 pub use format::values::{AssetPath, EntityLink, GameValue};

@@ -106,5 +106,12 @@ pub const PHYSICS_REACH_M: f64 = 1e12;
 pub const SPEED: f64 = 400.0;
 /// The most entities in one prefab, with those of the prefabs nested in it.
 pub const PREFAB_ENTITIES: usize = 200_000;
+/// The smallest scale at which a model can be imported.
+pub const MIN_IMPORT_SCALE: f64 = 1e-6;
+/// The largest scale at which a model can be imported.
+pub const MAX_IMPORT_SCALE: f64 = 1e6;
+/// How much of its models' JSON the opening of a level reads, in bytes, to warn of their missing buffers and images.
+/// `jarvig validate` and the editor read all of it.
+pub const OPENING_MODEL_JSON_BYTES: u64 = 8 << 20;
 /// The most prefabs that can be nested one inside another.
 pub const PREFAB_DEPTH: usize = 32;

@@ -38,6 +38,15 @@ pub fn truncated(text: &str, longest: usize) -> String {
     }
 }
 
+/// A width, height and depth, each to about three digits: "0.9 x 2.1 x 0.045 m".
+pub fn size_in_metres(size: glam::DVec3) -> String {
+    let [width, height, depth] = size.to_array().map(|length| {
+        let decimals = (2.0 - length.log10().floor()).clamp(0.0, 6.0) as usize;
+        format!("{length:.decimals$}").parse().unwrap_or(length)
+    });
+    format!("{width} x {height} x {depth} m")
+}
+
 /// The candidate with the smallest edit distance from `text`, ignoring case, if it is close enough to be a typo.
 pub fn closest_match<'a>(text: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if text.len() > 64 {

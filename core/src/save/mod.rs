@@ -26,7 +26,7 @@ mod temporary;
 pub use backup::{GENERATIONS, generation_path};
 pub use lines::add_missing_lines;
 pub use outcome::{SaveError, SaveOutcome};
-pub use read::{cannot_read, read_file, read_on};
+pub use read::{cannot_read, is_lfs_file, is_lfs_pointer, read_file, read_on};
 pub use real_disk::RealDisk;
 pub use request::{Expected, Fingerprint, SaveRequest, write_atomically, write_in_project};
 pub use run::SaveRun;

@@ -36,6 +36,17 @@ pub fn read_on(disk: &mut impl Disk, path: &Path) -> io::Result<Vec<u8>> {
     disk.read(path)
 }
 
+/// Whether a file that starts with these bytes is what Git LFS leaves in place of one that it has not fetched.
+pub fn is_lfs_pointer(start: &[u8]) -> bool {
+    start.starts_with(b"version https://git-lfs")
+}
+
+/// As [`is_lfs_pointer`], for a regular file on disk.
+pub fn is_lfs_file(path: &Path) -> bool {
+    let mut start = [0; 32];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && is_lfs_pointer(&start)
+}
+
 /// The problem of a file that the disk would not give.
 pub fn cannot_read(path: &Path, cause: &io::Error) -> Problems {
     Problem::error(format!("cannot read the file: {cause}")).in_file(path).into()

@@ -89,7 +89,7 @@ fn a_later_version_is_the_originals_up_to_100_and_then_a_newer_one_of_ours() {
         ("level", [7, 102], |bytes| LevelDocument::parse(bytes).unwrap_err()),
         ("project", [2, 101], |bytes| ProjectFile::parse(bytes).unwrap_err()),
         ("settings", [2, 102], |bytes| ProjectSettings::parse(bytes).unwrap_err()),
-        ("assets", [2, 101], |bytes| Catalog::parse(bytes).unwrap_err()),
+        ("assets", [2, 102], |bytes| Catalog::parse(bytes).unwrap_err()),
     ];
     for (schema, [first_original, first_newer], refuse) in formats {
         for version in [first_original, 100, first_newer, u32::MAX] {

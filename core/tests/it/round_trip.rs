@@ -127,6 +127,9 @@ fn the_frozen_file_of_each_format_version_comes_back_byte_for_byte() {
     assert_eq!(ProjectFile::parse(&project).unwrap().0.to_bytes(), project);
     let catalog = stored("Content/Assets/catalog.jarvigassets");
     assert_eq!(Catalog::parse(&catalog).unwrap().0.to_bytes(), catalog);
+    let catalog = stored("version101.jarvigassets");
+    let (with_pieces, warnings) = Catalog::parse(&catalog).unwrap();
+    assert_eq!((with_pieces.to_bytes(), with_pieces.models().count(), warnings.len()), (catalog, 1, 0));
     let settings = stored("Config/Project.jarvigsettings");
     assert_eq!(ProjectSettings::parse(&settings).unwrap().0.to_bytes(), settings);
     let settings = stored("version101.jarvigsettings");

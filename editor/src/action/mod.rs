@@ -35,6 +35,10 @@ pub enum Action {
     /// Opens a level or a project, after asking about unsaved work. For a prefab, the open level is set aside.
     OpenPath(PathBuf),
     ImportPath(PathBuf),
+    /// Imports the model that has this id from its original.
+    ImportAgain(Uuid),
+    /// Opens the dialog for the scale, pivot and nodes of the model that has this id.
+    ImportSettings(Uuid),
     MakeStartupLevel(PathBuf),
     Save,
     Revert,

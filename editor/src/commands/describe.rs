@@ -66,6 +66,8 @@ impl Action {
                 new(icon::DOWNLOAD_SIMPLE, "Import Model…").key(CTRL, Key::I)
             }
             ChoosePath(PathPurpose::ProjectLocation) => new(icon::FOLDER_OPEN, "Browse…"),
+            ImportAgain(_) => new(icon::ARROW_CLOCKWISE, "Import Again"),
+            ImportSettings(_) => new(icon::SLIDERS_HORIZONTAL, "Import Settings…"),
             MakeStartupLevel(_) => new(icon::FLAG_CHECKERED, "Make Startup Level"),
             Save => new(icon::FLOPPY_DISK, "Save").key(CTRL, Key::S),
             Revert => new(icon::CLOCK_COUNTER_CLOCKWISE, "Revert"),

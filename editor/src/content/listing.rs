@@ -3,9 +3,13 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
 use jarvig_core::Project;
+use jarvig_core::internal::asset::model_version;
 use jarvig_core::internal::project::{PREFAB_EXTENSION, has_extension};
+use jarvig_core::internal::text::size_in_metres;
 use jarvig_core::internal::texture::texture_set_files;
+use jarvig_core::uuid::Uuid;
 
 use super::{ContentItem, Swatch};
 use crate::state::prefab_title;
@@ -22,9 +26,16 @@ pub struct ContentEntry {
     pub path: PathBuf,
     /// A hash of its files' sizes and modification times.
     pub version: u64,
+    /// The id of the model whose import makes it.
+    pub import: Option<Uuid>,
 }
 
 impl ContentEntry {
+    /// Whether it is one mesh of a model that was imported with its nodes.
+    pub fn is_piece(&self) -> bool {
+        matches!(self.item, ContentItem::Model(id) if self.import != Some(id))
+    }
+
     pub fn kind_name(&self) -> &'static str {
         match self.item {
             ContentItem::Level(_) => "Level",
@@ -45,10 +56,11 @@ pub struct Listing {
 
 impl Listing {
     pub fn of(project: Project) -> Self {
-        let project = Project::open(project.path()).unwrap_or_else(|_| project.with_types_read_again());
+        let project = project.open_again().unwrap_or_else(|_| project.with_types_read_again());
         let entry = |item, name, advice: String, path: PathBuf| {
             let relative = path.strip_prefix(project.folder()).unwrap_or(&path).to_string_lossy();
-            ContentEntry { item, name, detail: format!("{relative}\n{advice}"), version: version_of(&path), path }
+            let detail = format!("{relative}\n{advice}");
+            ContentEntry { item, name, detail, version: version_of(&path), import: None, path }
         };
         let mut levels: Vec<ContentEntry> = (project.levels().0.into_iter().filter(|path| path.is_file()))
             .map(|path| {
@@ -61,20 +73,40 @@ impl Listing {
             .filter(|path| has_extension(Path::new(path), PREFAB_EXTENSION))
             .map(|path| {
                 let advice = "Drag it into the viewport, or double-click to edit it.".to_owned();
-                entry(ContentItem::Prefab(path.clone()), prefab_title(path), advice, project.resolve(path))
+                let import = project.catalog().models().find(|model| model.prefab == *path).map(|model| model.id);
+                let item = ContentItem::Prefab(path.clone());
+                ContentEntry { import, ..entry(item, prefab_title(path), advice, project.resolve(path)) }
             })
             .collect();
-        let mut models: Vec<ContentEntry> = (project.catalog().assets.iter())
+        let mut file_versions = HashMap::default();
+        let mut models: Vec<ContentEntry> = (project.catalog().assets.iter().filter(|model| !model.is_retired()))
             .map(|model| {
-                let advice =
-                    format!("{}. Drag it into the viewport.", count(model.triangles as usize, "triangle", "triangles"));
-                entry(ContentItem::Model(model.id), model.name.clone(), advice, project.model_path(model))
+                let triangles = count(model.triangles as usize, "triangle", "triangles");
+                let size = size_in_metres(model.bounds_max - model.bounds_min);
+                let advice = format!("{triangles}, {size}. Drag it into the viewport.");
+                let path = project.model_path(model);
+                let of_files = *file_versions.entry(&model.source).or_insert_with(|| model_version(&project, &path));
+                // A piece's own name comes first, since a tile has room for little more.
+                let whole = project.model_of(model);
+                let name =
+                    if model.is_piece() { format!("{} ({})", model.piece, whole.name) } else { model.name.clone() };
+                ContentEntry {
+                    version: hash_of((of_files, model.scale.to_bits(), model.pivot)),
+                    import: Some(whole.id),
+                    ..entry(ContentItem::Model(model.id), name, advice, path)
+                }
             })
             .collect();
         let sets = project.texture_sets().into_iter().filter_map(|name| {
             let folder = project.texture_set_folder(&name)?;
             Some(entry(ContentItem::Material(Swatch::TextureSet(name.clone())), name, PAINT_ADVICE.to_owned(), folder))
         });
+        let sets: Vec<ContentEntry> = sets.collect();
+        // Any level or prefab may show any model or texture set.
+        let of_assets = hash_of(models.iter().chain(&sets).map(|entry| entry.version).collect::<Vec<_>>());
+        for entry in levels.iter_mut().chain(&mut prefabs) {
+            entry.version = hash_of((entry.version, of_assets));
+        }
         for entries in [&mut levels, &mut prefabs, &mut models] {
             entries.sort_by_cached_key(|entry| entry.name.to_lowercase());
         }
@@ -90,11 +122,18 @@ fn built_in_materials() -> [ContentEntry; 2] {
         detail: format!("{about}\n{PAINT_ADVICE}"),
         path: PathBuf::new(),
         version: 0,
+        import: None,
     };
     [
         entry(Swatch::Grid, "Measuring Grid", "Squares of 1 m, with a line every 25 cm."),
         entry(Swatch::Glass, "Glass", "It is see-through and solid, and casts no shadow."),
     ]
+}
+
+fn hash_of(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
 }
 
 fn version_of(path: &Path) -> u64 {

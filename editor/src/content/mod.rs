@@ -190,8 +190,11 @@ impl ContentBrowser {
         let query = self.query.to_lowercase();
         let in_category =
             self.entries.iter().filter(|entry| [Category::All, entry.item.category()].contains(&self.category));
+        // One file's pieces would bury everything else.
+        let shows_pieces = self.category == Category::Models || !query.trim().is_empty();
+        let listed = in_category.filter(|entry| shows_pieces || !entry.is_piece());
         let shown: Vec<&ContentEntry> =
-            in_category.filter(|entry| entry.name.to_lowercase().contains(query.trim())).collect();
+            listed.filter(|entry| entry.name.to_lowercase().contains(query.trim())).collect();
         if shown.is_empty() {
             let (icon, _, advice) = self.category.describe();
             return empty_state(

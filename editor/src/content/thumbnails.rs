@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use egui::{ColorImage, Context, TextureHandle, TextureId, TextureOptions};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use image::RgbaImage;
 use jarvig_core::Project;
 use jarvig_render::Renderer;
@@ -50,7 +50,8 @@ impl Thumbnails {
     }
 
     pub fn keep_only(&mut self, entries: &[ContentEntry]) {
-        self.done.retain(|item, _| entries.iter().any(|entry| entry.item == *item));
+        let listed: HashSet<&ContentItem> = entries.iter().map(|entry| &entry.item).collect();
+        self.done.retain(|item, _| listed.contains(item));
     }
 
     /// Takes the thumbnail that was being drawn, if it has ended. One that failed is not tried again until its files
@@ -94,6 +95,8 @@ fn cached_or_drawn(gpu: Gpu, project: &Project, entry: &ContentEntry, cancelled:
     entry.path.strip_prefix(project.folder()).unwrap_or(&entry.path).hash(&mut hasher);
     if entry.path.as_os_str().is_empty() {
         entry.name.hash(&mut hasher);
+    } else if entry.is_piece() {
+        entry.item.hash(&mut hasher);
     }
     let folder = project.intermediate_folder().join("Thumbnails");
     let prefix = format!("{:016x}-", hasher.finish());

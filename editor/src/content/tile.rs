@@ -81,6 +81,10 @@ fn context_menu(ui: &mut Ui, state: &EditorState, entry: &ContentEntry) {
     {
         state.request(Action::OpenPath(entry.path.clone()));
     }
+    if let Some(model) = entry.import {
+        menus::item(ui, state, Action::ImportSettings(model));
+        menus::item(ui, state, Action::ImportAgain(model));
+    }
     let has_path = !entry.path.as_os_str().is_empty();
     if has_path && menu_item(ui, &ActionInfo::new(icon::COPY, "Copy Path"), false).clicked() {
         ui.ctx().copy_text(entry.path.to_string_lossy().into_owned());

@@ -185,16 +185,17 @@ impl Editor {
         self.finish_frame(ctx);
     }
 
-    /// Runs the session's journal, autosave and file watcher, and watches the types file and the prefabs. It requests a frame only if
-    /// something has happened.
+    /// Runs the session's journal, autosave and file watcher, and watches the types file, the prefabs, the models and the
+    /// textures. It requests a frame only if something has happened.
     pub fn poll(&mut self, now: Instant) {
         // A question about unsaved work must not be about an update that came in behind it.
         let has_followed = !self.files.has_dialog_open(&self.state) && self.state.follow_prefabs(now);
         let events = self.state.session.poll(now);
         let has_failed = self.state.poll_set_aside(now);
         let types_changed = self.types_file.poll(now, &mut self.state);
+        let files_changed = self.files.watch_assets(now, &mut self.state) || types_changed;
         let has_picture = self.viewport.has_new_picture();
-        let has_news = has_followed || has_failed || types_changed || has_picture || !events.is_empty();
+        let has_news = has_followed || has_failed || files_changed || has_picture || !events.is_empty();
         let Some(ctx) = self.ctx.as_ref().filter(|_| has_news) else { return };
         for event in events {
             self.files.handle_session_event(&mut self.state, event);
@@ -223,7 +224,8 @@ impl Editor {
 
     /// The longest that the next [`poll`](Self::poll) should wait.
     pub fn next_poll(&self) -> Duration {
-        self.state.next_poll().min(self.viewport.next_poll().unwrap_or(Duration::MAX))
+        let others = [self.viewport.next_poll(), self.files.assets.next_poll()];
+        others.into_iter().flatten().fold(self.state.next_poll(), Duration::min)
     }
 
     /// Whether something is being loaded, saved, imported or looked up in the background.
@@ -263,6 +265,7 @@ impl Editor {
             self.viewport.continue_drop(ctx, &mut self.state);
         }
         self.state.prune_selection();
+        self.viewport.reload_stale_assets(&mut self.state);
         self.viewport.sync(&self.state);
         if let Some(bounds) = self.files.settling.as_mut().and_then(Settling::take_focus) {
             self.viewport.frame_with_editor_camera(bounds, &mut self.state);

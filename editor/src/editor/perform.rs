@@ -1,13 +1,13 @@
 //! Performing the actions that were queued during a frame.
 
 use egui::Context;
-use jarvig_core::{Entity, EntityRef};
+use jarvig_core::{Entity, EntityRef, ImportOptions};
 
 use super::{Editor, WindowRequest};
 use crate::action::{Action, ArrangeAction, Creatable, Tab};
 use crate::array_panel::ArrayPanel;
 use crate::commands::palette;
-use crate::files::Destination;
+use crate::files::{self, Destination};
 use crate::input_editor::InputEditor;
 use crate::shell::HelpPage;
 use crate::terrain;
@@ -41,7 +41,9 @@ impl Editor {
             NewLevel(template) => files.leave_for(ctx, state, Destination::NewLevel(template)),
             ChoosePath(purpose) => files.choose(state, purpose),
             OpenPath(path) => files.open(ctx, state, path),
-            ImportPath(path) => files.imports.add(state, path),
+            ImportPath(path) => files.imports.add(state, path, ImportOptions::default()),
+            ImportAgain(id) => files.imports.add_again(state, id),
+            ImportSettings(id) => files.import_settings = files::ImportSettings::open(state, id),
             MakeStartupLevel(level) => state.make_startup_level(&level),
             Save => files.save(state),
             Revert => state.session.revert(),

@@ -8,9 +8,11 @@
 //! levels itself: core's `Session` saves, journals and merges, and `saving` reacts to its events. A file with git's
 //! conflict markers goes to `settling`. `prefabs` opens a prefab without leaving the level, and leads back to it.
 
+mod asset_watch;
 mod chooser;
 mod conflicts;
 mod heightmaps;
+mod import_settings;
 mod imports;
 mod leaving;
 mod loading;
@@ -28,13 +30,16 @@ mod tests;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
+use std::time::Instant;
 
 use egui::Context;
 use jarvig_core::internal::merge::Choices;
 use jarvig_core::internal::session::{LeaveState, Recovery};
 
+use self::asset_watch::AssetWatcher;
 use self::chooser::Chooser;
 use self::heightmaps::Heightmaps;
+pub use self::import_settings::ImportSettings;
 use self::imports::Imports;
 use self::loading::{Loading, OpenedLevel};
 pub use self::prefabs::WayBack;
@@ -80,6 +85,8 @@ pub struct Files {
     pub preferences: Preferences,
     pub samples: Vec<Bookmark>,
     pub imports: Imports,
+    pub import_settings: Option<ImportSettings>,
+    pub assets: AssetWatcher,
     pub heightmaps: Heightmaps,
     pub sky_images: SkyImages,
     /// The conflicts of the level's file, for as long as it has conflict markers.
@@ -110,6 +117,8 @@ impl Files {
             preferences: Preferences::read(preferences),
             samples: preferences::samples(),
             imports: Imports::default(),
+            import_settings: None,
+            assets: AssetWatcher::default(),
             heightmaps: Heightmaps::default(),
             sky_images: SkyImages::default(),
             settling: None,
@@ -154,6 +163,7 @@ impl Files {
             || self.inspection.is_some()
             || self.settling.as_ref().is_some_and(Settling::is_working)
             || self.imports.is_working()
+            || self.assets.is_starting()
             || self.heightmaps.is_working()
             || self.sky_images.is_working()
     }
@@ -162,7 +172,13 @@ impl Files {
     pub fn has_dialog_open(&self, state: &EditorState) -> bool {
         let has_conflicts = !state.session.conflicts().is_empty();
         let is_asking = state.session.leave_state() == LeaveState::Asking;
-        has_conflicts || is_asking || !self.prompts.is_empty() || self.chooser.is_open() || self.loading.is_some()
+        let has_own = !self.prompts.is_empty() || self.chooser.is_open() || self.import_settings.is_some();
+        has_conflicts || is_asking || has_own || self.loading.is_some()
+    }
+
+    /// Follows the models and textures that change on disk. Returns whether any has.
+    pub fn watch_assets(&mut self, now: Instant, state: &mut EditorState) -> bool {
+        self.assets.poll(now, state, &mut self.imports)
     }
 
     /// Takes the results of background work. Returns the destination once it has been loaded.
@@ -199,6 +215,7 @@ impl Files {
             state.session.cancel_leaving();
         }
         self.prompts.clear();
+        self.import_settings = None;
         self.settling = None;
         self.inspection = None;
         match loaded {
@@ -227,6 +244,8 @@ impl Files {
             conflicts::show(ctx, state, &mut self.conflict_choices);
         } else if state.session.leave_state() == LeaveState::Asking {
             self.ask(ctx, state, &mut Prompt::Unsaved);
+        } else if self.import_settings.is_some() {
+            self.import_settings.take_if(|dialog| !dialog.show(ctx, state, &mut self.imports));
         } else if let Some(mut prompt) = self.prompts.pop_front()
             && self.ask(ctx, state, &mut prompt)
         {

@@ -38,6 +38,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 use jarvig_core::component::{Material, Terrain};
 use jarvig_core::internal::arrange::Duplication;
+use jarvig_core::internal::asset::Watched;
 use jarvig_core::internal::session::{Session, SessionEvent};
 use jarvig_core::terrain::HeightmapOptions;
 use jarvig_core::{
@@ -83,6 +84,8 @@ pub struct EditorState {
     pub session: Session,
     /// The files that an asset path can name, as of the last listing of the project.
     pub asset_paths: Vec<String>,
+    /// The models and textures that have changed on disk, until the viewport reads them again.
+    pub stale_assets: Vec<Watched>,
     eyedropper: Option<Eyedropper>,
     has_level: bool,
     /// The folder's id, and the selection's stamp when it was selected.
@@ -120,6 +123,7 @@ impl EditorState {
             alert: None,
             session: placeholder_session(),
             asset_paths: Vec::new(),
+            stale_assets: Vec::new(),
             eyedropper: None,
             has_level: false,
             selected_folder: None,

@@ -7,6 +7,7 @@ use std::time::Duration;
 use egui::layers::ShapeIdx;
 use egui::{Align2, Color32, Context, Order, Painter, Pos2, Rect, Shape, TextStyle, TextureId, pos2};
 use egui_winit_vulkano::Gui;
+use jarvig_core::internal::asset::Watched;
 use jarvig_render::internal::{CachePolicy, Gpu};
 use jarvig_render::{Frame, FrameStats, Quality, RenderError, Renderer, ViewMode, Viewpoint};
 use vulkano::image::sampler::{Filter, SamplerCreateInfo};
@@ -80,6 +81,20 @@ impl Viewport {
     /// `None` until a GPU is attached.
     pub fn renderer(&self) -> Option<&Renderer> {
         Some(&self.picture.as_ref()?.renderer)
+    }
+
+    /// Has the renderer read again what has changed on disk.
+    pub fn reload_stale_assets(&mut self, state: &mut EditorState) {
+        for stale in state.stale_assets.drain(..) {
+            let Some(picture) = &mut self.picture else { continue };
+            match stale {
+                Watched::Model(file) => picture.renderer.reload_model_file(&file),
+                Watched::TextureSet(name) => picture.renderer.reload_texture_set(&name),
+                Watched::Sky(_) => picture.renderer.reload_models(),
+                Watched::Catalog | Watched::Original(_) => {}
+            }
+            picture.drawn = None;
+        }
     }
 
     /// What the renderer is to draw, at full size.

@@ -17,6 +17,7 @@ mod outliner;
 mod play;
 mod player;
 mod prefabs;
+mod reloading;
 mod scatter;
 mod scripted_play;
 mod server;

@@ -120,9 +120,11 @@ fn run(arguments: &Arguments) -> Result<(), Problems> {
 fn prepare(level: &Level) {
     let entries = level.project.iter().flat_map(|project| &project.catalog().assets);
     let mut count = 0;
-    for entry in entries {
-        // A library for each, so that only one model is in memory at a time.
-        let library = MeshLibrary::new(level.project.as_ref(), true);
+    let library = MeshLibrary::new(level.project.as_ref(), true);
+    // A model with a prefab is shown by its pieces.
+    for entry in entries.filter(|entry| entry.prefab.is_empty() && !entry.is_retired()) {
+        // Only one model's meshlets are in memory at a time.
+        library.forget_meshes();
         library.prepare(&MeshSource::Mesh(Mesh::asset(entry.id, &entry.name)));
         count += 1;
     }

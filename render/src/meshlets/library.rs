@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 use jarvig_core::internal::asset::cache::{self, CacheError, CachedPart};
-use jarvig_core::internal::asset::{ModelFile, ModelMaterials, catalog_entry, listed_bounds};
+use jarvig_core::internal::asset::{ModelLoader, ModelMaterials, OpenModel, catalog_entry, listed_bounds};
 use jarvig_core::internal::geometry::{self, MeshData, MeshletMesh};
 use jarvig_core::internal::save::write_in_project;
 use jarvig_core::internal::snapshot::MeshSource;
@@ -24,6 +24,8 @@ const BUILDER_VERSION: u128 = 2;
 /// A cut mesh is made anew in each frame of a drag, and its LODs would cost half as much again as the cut. So up to
 /// this size it is drawn whole.
 const WHOLE_CUT_TRIANGLES: usize = 4096;
+/// A file may have thousands of pieces. One this small is built sooner than its cache is written.
+const UNCACHED_PIECE_TRIANGLES: u32 = 512;
 /// The time between progress messages. Work that ends sooner logs none.
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -76,6 +78,7 @@ pub(crate) struct MeshLibrary {
     project: Option<Project>,
     write_cache: bool,
     models: Arc<Mutex<HashMap<MeshSource, SharedModel>>>,
+    loader: Arc<ModelLoader>,
 }
 
 /// Threads that want one model at the same time wait for the first. If it panics, the next one loads the model itself.
@@ -84,7 +87,30 @@ type SharedModel = Arc<OnceLock<Arc<PreparedMesh>>>;
 impl MeshLibrary {
     /// Without `write_cache` the project's cache is read but never written.
     pub fn new(project: Option<&Project>, write_cache: bool) -> Self {
-        Self { project: project.cloned(), write_cache, models: Arc::default() }
+        Self { project: project.cloned(), write_cache, ..Self::default() }
+    }
+
+    /// A library for a newer state of the project. It keeps the models that are not stale, and the files that have not
+    /// changed.
+    pub fn renewed(
+        &self,
+        project: &Project,
+        is_stale: impl Fn(&MeshSource) -> bool,
+        has_changed: impl Fn(&Path) -> bool,
+    ) -> Self {
+        let mut models = lock(&self.models).clone();
+        models.retain(|source, _| !is_stale(source));
+        Self {
+            project: Some(project.clone()),
+            write_cache: self.write_cache,
+            models: Arc::new(Mutex::new(models)),
+            loader: Arc::new(self.loader.without(has_changed)),
+        }
+    }
+
+    /// Drops the prepared models. A file whose other pieces are still to come stays open.
+    pub fn forget_meshes(&self) {
+        lock(&self.models).clear();
     }
 
     /// Builds or loads the mesh, which may take long. A model that cannot be read gives a warning and a placeholder.
@@ -121,15 +147,16 @@ impl MeshLibrary {
     }
 
     fn load(&self, project: &Project, entry: &CatalogEntry) -> Result<Arc<PreparedMesh>, AssetError> {
-        let file = ModelFile::open(&project.model_path(entry))?;
+        let file = self.loader.open(project, entry)?;
         let model_materials = file.materials();
         let path = cache_path(project, entry);
-        let key = cache_key(&file);
+        let key = cache_key(&file, entry);
         let parts = match read_cache(&path, key, model_materials.materials.len()) {
             Some(parts) => parts,
             None => {
-                let parts = build_parts(file, &entry.name)?;
+                let parts = build_parts(file, entry)?;
                 if self.write_cache
+                    && !(entry.is_piece() && entry.triangles <= UNCACHED_PIECE_TRIANGLES)
                     && let Err(error) = write_in_project(project.folder(), &path, &cache::encode(&parts, key))
                 {
                     tracing::warn!("{error}; the model {} will be prepared again next time", quoted(&entry.name));
@@ -139,7 +166,7 @@ impl MeshLibrary {
         };
         let parts =
             parts.into_iter().map(|part| PreparedPart { mesh: part.mesh, material: Some(part.material as usize) });
-        Ok(Arc::new(PreparedMesh { parts: parts.collect(), model_materials: Some(Arc::new(model_materials)) }))
+        Ok(Arc::new(PreparedMesh { parts: parts.collect(), model_materials: Some(model_materials) }))
     }
 }
 
@@ -147,8 +174,8 @@ pub(super) fn cache_path(project: &Project, entry: &CatalogEntry) -> PathBuf {
     project.intermediate_folder().join("Meshes").join(format!("{}.jarvigclusters", entry.id))
 }
 
-pub(super) fn cache_key(file: &ModelFile) -> u128 {
-    file.geometry_hash() ^ BUILDER_VERSION
+pub(super) fn cache_key(file: &OpenModel, entry: &CatalogEntry) -> u128 {
+    file.geometry_hash(entry) ^ BUILDER_VERSION
 }
 
 fn read_cache(path: &Path, key: u128, materials: usize) -> Option<Vec<CachedPart>> {
@@ -161,8 +188,8 @@ fn read_cache(path: &Path, key: u128, materials: usize) -> Option<Vec<CachedPart
     parts.inspect_err(|damage| tracing::info!("the cache {} is not used: {damage}", printable_path(path))).ok()
 }
 
-fn build_parts(file: ModelFile, name: &str) -> Result<Vec<CachedPart>, AssetError> {
-    let parts = file.parts()?;
+fn build_parts(file: Arc<OpenModel>, entry: &CatalogEntry) -> Result<Vec<CachedPart>, AssetError> {
+    let parts = file.parts(entry)?;
     drop(file);
     let total: usize = parts.iter().map(|part| part.mesh.triangle_count()).sum();
     let mut done = 0;
@@ -173,7 +200,7 @@ fn build_parts(file: ModelFile, name: &str) -> Result<Vec<CachedPart>, AssetErro
             if last_shown.elapsed() >= PROGRESS_INTERVAL {
                 last_shown = Instant::now();
                 let percent = 100.0 * (done as f32 + fraction * triangles as f32) / total as f32;
-                tracing::info!("building levels of detail for {}: {percent:.0}%", printable(name));
+                tracing::info!("building levels of detail for {}: {percent:.0}%", printable(&entry.name));
             }
         });
         done += triangles;

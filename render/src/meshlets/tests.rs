@@ -6,7 +6,7 @@ use std::fs;
 use glam::{DVec3, Vec3, Vec4, Vec4Swizzles};
 use jarvig_core::Project;
 use jarvig_core::component::{Mesh, Shading};
-use jarvig_core::internal::asset::ModelFile;
+use jarvig_core::internal::asset::ModelLoader;
 use jarvig_core::internal::asset::cache::{self, CachedPart};
 use jarvig_core::internal::geometry::{self, MeshData, Meshlet, MeshletMesh};
 use jarvig_core::internal::snapshot::MeshSource;
@@ -149,7 +149,8 @@ fn a_models_cache_is_used_when_sound_and_rebuilt_when_stale_or_damaged() {
 
     // Only a mesh that came from the cache can have this mark.
     let marked = [CachedPart { material: 0, mesh: MeshletMesh { two_sided: true, ..built } }];
-    fs::write(&cache_file, cache::encode(&marked, cache_key(&ModelFile::open(&model).unwrap()))).unwrap();
+    let file = ModelLoader::default().open(&imported.project, &imported.entry).unwrap();
+    fs::write(&cache_file, cache::encode(&marked, cache_key(&file, &imported.entry))).unwrap();
     assert!(prepare(true).two_sided);
 
     write_ball(&model, 2.0);

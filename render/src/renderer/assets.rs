@@ -2,7 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
 use jarvig_core::Project;
+use jarvig_core::component::Mesh;
+use jarvig_core::internal::snapshot::MeshSource;
+use jarvig_core::uuid::Uuid;
 
 use crate::meshlets::MeshLibrary;
 
@@ -21,6 +25,15 @@ pub(super) struct Assets {
     /// The one project whose cache may be filled.
     writable: Option<PathBuf>,
     pub library: MeshLibrary,
+    /// The models that the library has forgotten, and that the resident world has yet to ask for again.
+    pub stale: StaleModels,
+}
+
+/// By their ids in the catalog.
+pub(super) type StaleModels = HashSet<Uuid>;
+
+pub(super) fn is_among(source: &MeshSource, models: &StaleModels) -> bool {
+    matches!(source, MeshSource::Mesh(Mesh::Asset(model)) if models.contains(&model.id))
 }
 
 impl Assets {
@@ -29,20 +42,40 @@ impl Assets {
         self.forget_models();
     }
 
-    /// Switches to a snapshot's project. Returns whether its models or textures may be different files from before.
+    /// Switches to a snapshot's project. Returns whether that is another one, all of whose files differ from before.
     pub fn sync_project(&mut self, project: Option<&Project>) -> bool {
-        let is_same = match (&self.project, project) {
+        let previous = std::mem::replace(&mut self.project, project.cloned());
+        match (previous, project) {
+            (None, None) => false,
             // The pointers differ only in the first frame after a project is reopened. Only then are catalogs compared.
-            (Some(old), Some(new)) => {
-                std::ptr::eq(old.catalog(), new.catalog()) || (old.path(), old.catalog()) == (new.path(), new.catalog())
+            (Some(old), Some(new)) if std::ptr::eq(old.catalog(), new.catalog()) => false,
+            (Some(old), Some(new)) if old.content_folder() == new.content_folder() && old.path() == new.path() => {
+                let entries = old.catalog().assets.iter().chain(&new.catalog().assets);
+                let changed = entries.filter(|entry| old.catalog_entry(entry.id) != new.catalog_entry(entry.id));
+                self.forget_files(&changed.map(|entry| new.model_path(entry)).collect(), &old);
+                false
             }
-            (old, new) => old.is_none() && new.is_none(),
-        };
-        self.project = project.cloned();
-        if !is_same {
-            self.forget_models();
+            _ => {
+                self.forget_models();
+                true
+            }
         }
-        !is_same
+    }
+
+    /// Has the models in this file read again.
+    pub fn forget_file(&mut self, file: &Path) {
+        if let Some(project) = self.project.clone() {
+            self.forget_files(&[file.to_owned()].into_iter().collect(), &project);
+        }
+    }
+
+    /// `old` is the project that the library has now.
+    fn forget_files(&mut self, files: &HashSet<PathBuf>, old: &Project) {
+        let Some(project) = &self.project else { return };
+        let entries = old.catalog().assets.iter().chain(&project.catalog().assets);
+        let stale: StaleModels = entries.filter(|it| files.contains(&project.model_path(it))).map(|it| it.id).collect();
+        self.library = self.library.renewed(project, |source| is_among(source, &stale), |file| files.contains(file));
+        self.stale.extend(stale);
     }
 
     pub fn forget_models(&mut self) {

@@ -63,6 +63,10 @@ impl Renderer {
         if self.assets.sync_project(snapshot.project()) || has_other_quality {
             self.restart_world();
         }
+        let stale = std::mem::take(&mut self.assets.stale);
+        if let Some(world) = self.residency.resources_mut().filter(|_| !stale.is_empty()) {
+            world.meshes.reload(&stale);
+        }
         let mut fresh = None;
         if self.last_snapshot.is_none_or(|last_snapshot| last_snapshot.owner != snapshot.owner()) {
             self.release_world();

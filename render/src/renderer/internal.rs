@@ -1,5 +1,6 @@
 //! The methods of the renderer that only the editor, `jarvig-render` and tests use.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use jarvig_core::internal::residency::{ResourceClass, WorldResources};
@@ -24,6 +25,19 @@ impl Renderer {
     pub fn reload_models(&mut self) {
         self.assets.forget_models();
         self.restart_world();
+    }
+
+    /// Reads the models in this file again, with their images. Each is drawn as it was until the new one is ready.
+    pub fn reload_model_file(&mut self, file: &Path) {
+        self.assets.forget_file(file);
+    }
+
+    /// Reads a texture set's folder and images again.
+    pub fn reload_texture_set(&mut self, name: &str) {
+        // If it has gained or lost holes or a glow, every instance that uses it is drawn another way.
+        if self.residency.resources_mut().is_some_and(|world| world.lighting.materials.reload_set(name)) {
+            self.restart_world();
+        }
     }
 
     /// Starts to compile what selecting and picking need, so that the first click does not wait for it.

@@ -9,6 +9,7 @@ use jarvig_core::internal::asset::ModelMaterials;
 use jarvig_core::internal::snapshot::{MeshId, MeshSource};
 use jarvig_core::internal::task::{Pool, TaskSet};
 
+use super::assets::{StaleModels, is_among};
 use crate::bvh::MeshBvh;
 use crate::error::{RenderError, Result};
 use crate::gpu::Recorder;
@@ -25,6 +26,8 @@ pub(super) struct ResidentMesh {
 
 pub(super) struct WorldMeshes {
     resident: HashMap<MeshId, ResidentMesh>,
+    /// The source of each imported model, for when its file changes.
+    models: HashMap<MeshId, MeshSource>,
     /// Asked for since the last update.
     requested: HashMap<MeshId, MeshSource>,
     /// The source of each mesh in `tasks`, from which its placeholder is sized.
@@ -41,6 +44,7 @@ impl Default for WorldMeshes {
     fn default() -> Self {
         Self {
             resident: HashMap::default(),
+            models: HashMap::default(),
             requested: HashMap::default(),
             preparing: HashMap::default(),
             tasks: TaskSet::new(Pool::new("preparing a mesh", rayon::current_num_threads())),
@@ -54,9 +58,19 @@ impl WorldMeshes {
     pub fn request(&mut self, id: MeshId, source: &MeshSource) {
         self.uploads += 1;
         self.requested.insert(id, source.clone());
+        if matches!(source, MeshSource::Mesh(Mesh::Asset(_))) {
+            self.models.insert(id, source.clone());
+        }
+    }
+
+    /// Prepares these models again. Each is drawn as it was until that is done.
+    pub fn reload(&mut self, stale: &StaleModels) {
+        let models = self.models.iter().filter(|(_, source)| is_among(source, stale));
+        self.requested.extend(models.map(|(id, source)| (*id, source.clone())));
     }
 
     pub fn evict(&mut self, id: MeshId, scene: &mut GpuScene) {
+        self.models.remove(&id);
         self.requested.remove(&id);
         self.preparing.remove(&id);
         self.tasks.cancel(&id);

@@ -9,6 +9,7 @@ use super::order::merged_order;
 use super::tree::{Granularity, member_mut};
 use super::versions::{Sides, ThreeWay};
 use crate::content::project::{Catalog, CatalogEntry};
+use crate::format::envelope::FIRST_OWN_VERSION;
 use crate::format::json::Json;
 use crate::format::problem::Problems;
 use crate::level::document::json_with_every_key;
@@ -28,10 +29,16 @@ impl<'a> CatalogTrees<'a> {
     fn of(catalog: Option<&'a Catalog>) -> Self {
         let Some(catalog) = catalog else { return Self::default() };
         let mut header = json_with_every_key(Catalog::TAGS, catalog, &catalog.unknown);
-        let trees = match member_mut(&mut header, ASSETS) {
+        let mut trees = match member_mut(&mut header, ASSETS) {
             Some(Json::Array(trees)) => std::mem::take(trees),
             _ => Vec::new(),
         };
+        // A whole model's `piece_of` is the nil UUID, which no file may spell.
+        for (entry, tree) in catalog.assets.iter().zip(&mut trees) {
+            if let Json::Object(members) = tree {
+                members.retain(|(key, _)| key != "piece_of" || !entry.piece_of.is_nil());
+            }
+        }
         Self {
             header: Some(header),
             ids: catalog.assets.iter().map(|entry| entry.id).collect(),
@@ -106,6 +113,14 @@ pub(super) fn merge_catalogs_from(
     if let Some(assets) = member_mut(&mut tree, ASSETS) {
         *assets = Json::Array(entries.collect());
     }
-    let (result, _warnings) = Catalog::parse(tree.to_text().as_bytes())?;
+    // The trees have every key, and below our own version ours would be read as unknown ones.
+    let mut version = ours.format_version;
+    if let Some(merged) = member_mut(&mut tree, "format_version") {
+        version = merged.to_text().parse().unwrap_or(version);
+        *merged = Json::parse(&FIRST_OWN_VERSION.to_string()).expect("a number is JSON");
+    }
+    let (mut result, _warnings) = Catalog::parse(tree.to_text().as_bytes())?;
+    result.format_version = version;
+    result.raise_version_if_needed();
     Ok(Merged { result, conflicts: resolver.conflicts })
 }

@@ -20,7 +20,9 @@ fn linked_fields(record: &str) -> &'static [&'static str] {
         "Material" => &["scheme", "name"],
         "AssetMesh" => &["id", "name"],
         "Scatter" => &["prefab", "revision"],
-        "CatalogEntry" => &["source", "source_fingerprint", "triangles", "submeshes", "bounds_min", "bounds_max"],
+        "CatalogEntry" => {
+            &["source", "source_fingerprint", "triangles", "submeshes", "bounds_min", "bounds_max", "scale", "pivot"]
+        }
         _ => &[],
     }
 }

@@ -13,6 +13,7 @@ use super::error::GltfError;
 use super::extensions;
 use super::normalize::normalize;
 use crate::format::json::decode;
+use crate::save::is_lfs_pointer;
 
 const GLB_HEADER: usize = 12;
 const CHUNK_HEADER: usize = 8;
@@ -22,7 +23,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(Root, Option<Range<usize>>), GltfEr
     if bytes.is_empty() {
         return Err(GltfError::malformed("the file is empty"));
     }
-    if bytes.starts_with(b"version https://git-lfs") {
+    if is_lfs_pointer(bytes) {
         return Err(GltfError::new(
             "this is a Git LFS pointer, not the model",
             "Run `git lfs pull` to fetch the model",

@@ -4,15 +4,17 @@
 //! another.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use foldhash::HashSet;
 
 use super::ModelFile;
+use super::copy::{ModelCopy, portable_name};
+use super::original::Originals;
+use super::spelling::folded;
 use super::uri::read_regular_file;
 use crate::content::project::{CatalogEntry, MODEL_EXTENSIONS, Project};
-use crate::save::is_temporary;
-use crate::save::path::{folder_of, has_extension};
+use crate::save::path::has_extension;
 
 const MESHES: &str = "Meshes";
 
@@ -27,10 +29,18 @@ pub(super) struct Destination {
 }
 
 /// Chooses the destination of the model whose canonical path is `origin`.
-pub(super) fn choose(project: &Project, file: &ModelFile, origin: &Path) -> Destination {
+pub(super) fn choose(project: &Project, copy: &ModelCopy, origin: &Path, originals: &Originals) -> Destination {
     let entries = &project.catalog().assets;
-    let is_origin = |path: PathBuf| path.canonicalize().is_ok_and(|path| path == origin);
-    if let Some(index) = entries.iter().position(|entry| is_origin(project.model_path(entry))) {
+    let find = |is_wanted: &dyn Fn(&CatalogEntry) -> bool| {
+        entries.iter().position(|entry| !entry.is_piece() && is_wanted(entry))
+    };
+    let fingerprint = fingerprint(&copy.file.bytes);
+    // After a merge, two entries may name one file. It belongs to the one that was imported with this content.
+    let has_content = |entry: &CatalogEntry| entry.source_fingerprint == fingerprint;
+    let find_owner = |is_wanted: &dyn Fn(&CatalogEntry) -> bool| {
+        find(&|entry| has_content(entry) && is_wanted(entry)).or_else(|| find(is_wanted))
+    };
+    if let Some(index) = find_owner(&|entry| project.model_path(entry).canonicalize().is_ok_and(|it| it == origin)) {
         return Destination { existing_entry: Some(index), source: entries[index].source.clone(), in_place: true };
     }
     if let Some(source) = source_within_content(project, origin) {
@@ -38,57 +48,66 @@ pub(super) fn choose(project: &Project, file: &ModelFile, origin: &Path) -> Dest
     }
 
     // An entry is the same model if it was imported from the same path. Failing that, it is the same if its file has
-    // the same content, or if its file is missing and had the same name.
-    let (stem, extension) = name_of(file, origin);
-    let same_origin = |entry: &CatalogEntry| is_origin(PathBuf::from(&entry.external_source));
+    // the same content, or if its file is missing and had the same name, or if a merge has cost it this content.
+    let (stem, extension) = name_of(copy.file, origin);
     let same_name = |path: &Path| path.file_name().is_some_and(|name| *name == *format!("{stem}.{extension}"));
     let same_file = |entry: &CatalogEntry| {
         let path = project.model_path(entry);
-        if path.exists() { is_copy(file, &path) } else { same_name(&path) }
+        if path.exists() { copy.is_at(&path) } else { same_name(&path) }
     };
-    let existing_entry = entries.iter().position(same_origin).or_else(|| entries.iter().position(same_file));
+    let existing_entry = find(&|entry| originals.is_from(entry, origin))
+        .or_else(|| find_owner(&same_file))
+        .or_else(|| find(&|entry| has_content(entry) && has_lost_its_file(project, entry)))
+        .or_else(|| find(&|entry| originals.was_from_elsewhere(entry, origin)));
 
-    let source = match existing_entry.map(|index| &entries[index].source) {
-        Some(source) if can_overwrite(project, file, source) => source.clone(),
-        _ => unused_source(project, file, &stem, extension),
+    let source = match existing_entry.map(|index| &entries[index]) {
+        Some(entry) if can_overwrite(project, copy, entry) => entry.source.clone(),
+        _ => unused_source(project, copy, &stem, extension),
     };
     Destination { existing_entry, source, in_place: false }
 }
 
-/// Whether the model can be written over an existing entry's `source` without harming any other file.
-fn can_overwrite(project: &Project, file: &ModelFile, source: &str) -> bool {
-    // A catalog can name any file of the project, even a level.
-    if !MODEL_EXTENSIONS.iter().any(|extension| has_extension(source.as_ref(), extension)) {
+/// An entry's `source_fingerprint` for a model file of this content.
+pub(super) fn fingerprint(bytes: &[u8]) -> String {
+    let fnv_1a = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3);
+    format!("{:016x}", bytes.iter().fold(0xCBF2_9CE4_8422_2325, fnv_1a))
+}
+
+/// Whether other models name the entry's file too, and it is not known to hold this one alone.
+fn has_lost_its_file(project: &Project, entry: &CatalogEntry) -> bool {
+    let source = entry.folded_source();
+    let mut rivals =
+        project.catalog().models().filter(|it| it.id != entry.id && it.folded_source() == source).peekable();
+    if rivals.peek().is_none() {
         return false;
     }
-    if file.side_files.is_empty() {
+    let on_disk = read_regular_file(&project.model_path(entry)).map(|bytes| fingerprint(&bytes)).unwrap_or_default();
+    entry.source_fingerprint != on_disk || rivals.any(|rival| rival.source_fingerprint == on_disk)
+}
+
+/// Whether the model can be written over an existing entry's file without harming any other file.
+fn can_overwrite(project: &Project, copy: &ModelCopy, entry: &CatalogEntry) -> bool {
+    // A catalog can name any file of the project, even a level.
+    let is_model = MODEL_EXTENSIONS.iter().any(|extension| has_extension(entry.source.as_ref(), extension));
+    if !is_model || has_lost_its_file(project, entry) {
+        return false;
+    }
+    if !copy.needs_own_folder() {
         return true;
     }
     // Side files need a folder of the model's own, or they could overwrite another model's.
-    let path = project.resolve(source);
-    let folder = path.parent().unwrap_or(&path);
-    let entries = &project.catalog().assets;
-    let models_in_folder = entries.iter().filter(|entry| project.model_path(entry).starts_with(folder)).count();
-    models_in_folder == 1 && folder.parent() == Some(&project.content_folder().join(MESHES))
+    let path = project.model_path(entry);
+    let meshes = project.content_folder().join(MESHES);
+    let mut folders = path.ancestors().skip(1 + copy.inner_folders.len());
+    let Some(own_folder) = folders.find(|folder| folder.parent() == Some(&meshes)) else { return false };
+    let mut others = project.catalog().models().map(|other| project.model_path(other)).filter(|other| *other != path);
+    !others.any(|other| other.starts_with(own_folder))
 }
 
 /// The model's file stem, sanitised for every file system, and the extension that matches its content.
 pub(super) fn name_of(file: &ModelFile, origin: &Path) -> (String, &'static str) {
-    let stem = origin.file_stem().unwrap_or_default().to_string_lossy();
-    let stem = stem.replace(|letter: char| letter.is_control() || r#"\/:*?"<>|"#.contains(letter), "_");
-    let stem = stem.trim_matches([' ', '.']);
-    let stem = if stem.is_empty() { "Model" } else { stem };
-    let stem = if is_device_name(stem) { format!("_{stem}") } else { stem.to_owned() };
+    let stem = portable_name(&origin.file_stem().unwrap_or_default().to_string_lossy());
     (stem, if file.bytes.starts_with(b"glTF") { "glb" } else { "gltf" })
-}
-
-/// Windows reserves these names for devices, with any extension. Git on Windows cannot check out such a file.
-fn is_device_name(stem: &str) -> bool {
-    let name = stem.split('.').next().unwrap_or(stem).to_ascii_lowercase();
-    matches!(
-        name.as_bytes(),
-        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']
-    )
 }
 
 /// The project-relative path of a model that is already under the content folder. Such a model is not copied.
@@ -101,74 +120,42 @@ fn source_within_content(project: &Project, origin: &Path) -> Option<String> {
     Some(format!("{}/{}", content_directory(project), segments.join("/")))
 }
 
-fn content_directory(project: &Project) -> &str {
+pub(super) fn content_directory(project: &Project) -> &str {
     project.file().content_directory.trim_end_matches(['/', '\\'])
-}
-
-/// Whether the model at `path` has the same bytes as `file`, and so do all its side files.
-fn is_copy(file: &ModelFile, path: &Path) -> bool {
-    let folder = path.parent().unwrap_or(path);
-    let same_side_file = |side: &PathBuf| {
-        read_regular_file(&file.folder().join(side)).ok() == read_regular_file(&folder.join(side)).ok()
-    };
-    path.metadata().is_ok_and(|metadata| metadata.len() == file.bytes.len() as u64)
-        && read_regular_file(path).is_ok_and(|bytes| bytes == file.bytes)
-        && file.side_files.iter().all(same_side_file)
 }
 
 /// A path under `Meshes` that the catalog does not use, and at which the disk holds nothing but what an interrupted
 /// import of this model left. A model with side files gets its own folder.
 ///
-/// Names are compared without regard to case, because some file systems ignore it.
-fn unused_source(project: &Project, file: &ModelFile, stem: &str, extension: &str) -> String {
+/// Names are compared without regard to their spelling, because some file systems ignore it.
+fn unused_source(project: &Project, copy: &ModelCopy, stem: &str, extension: &str) -> String {
     let meshes = format!("{}/{MESHES}", content_directory(project));
-    let on_disk = fs::read_dir(project.resolve(&meshes)).into_iter().flatten().flatten();
-    let on_disk: HashSet<String> = on_disk.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
-    let taken: HashSet<String> = on_disk.iter().map(|name| name.to_lowercase()).collect();
-    let listed = project.catalog().assets.iter().flat_map(|entry| entry.source.split(['/', '\\']));
-    let listed: HashSet<String> = listed.map(str::to_lowercase).collect();
-    let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}-{number}")));
-    let source = names.find_map(|name| {
-        let (top, rest) = match file.side_files.is_empty() {
-            true => (format!("{name}.{extension}"), String::new()),
-            false => (name, format!("/{stem}.{extension}")),
+    let on_disk = names_in(&project.resolve(&meshes));
+    let taken: HashSet<String> = on_disk.iter().map(|name| folded(name)).collect();
+    let listed = project.catalog().models().flat_map(|entry| entry.source.split(['/', '\\']));
+    let listed: HashSet<String> = listed.map(folded).collect();
+    let inner_folders: String = copy.inner_folders.iter().map(|name| format!("/{name}")).collect();
+    let source = numbered(stem, "-").find_map(|name| {
+        let (top, rest) = match copy.needs_own_folder() {
+            false => (format!("{name}.{extension}"), String::new()),
+            true => (name, format!("{inner_folders}/{stem}.{extension}")),
         };
         let source = format!("{meshes}/{top}{rest}");
-        let is_leftover = || on_disk.contains(&top) && is_partial_copy(file, &project.resolve(&source));
-        let key = top.to_lowercase();
+        let is_leftover = || {
+            on_disk.contains(&top) && copy.is_partly_at(&project.resolve(&meshes).join(&top), &project.resolve(&source))
+        };
+        let key = folded(&top);
         (!listed.contains(&key) && (!taken.contains(&key) || is_leftover())).then_some(source)
     });
     source.expect("only so many names can be taken")
 }
 
-/// Whether copying the model to `target` would only add to what is there, and leave nothing else in its own folder.
-fn is_partial_copy(file: &ModelFile, target: &Path) -> bool {
-    let folder = folder_of(target);
-    let mut pending = vec![if file.side_files.is_empty() { target } else { folder }.to_owned()];
-    while let Some(path) = pending.pop() {
-        let (Ok(metadata), Ok(relative)) = (path.symlink_metadata(), path.strip_prefix(folder)) else { return false };
-        if metadata.is_dir() && file.side_files.iter().any(|side| side != relative && side.starts_with(relative)) {
-            let Ok(entries) = fs::read_dir(&path).and_then(Iterator::collect::<Result<Vec<_>, _>>) else {
-                return false;
-            };
-            pending.extend(entries.iter().map(|entry| entry.path()));
-            continue;
-        }
-        let holds = |bytes: &[u8]| {
-            metadata.len() == bytes.len() as u64 && read_regular_file(&path).is_ok_and(|found| found == bytes)
-        };
-        let is_ours = if !metadata.is_file() {
-            false
-        } else if path == target {
-            holds(&file.bytes)
-        } else if file.side_files.contains(relative) {
-            read_regular_file(&file.folder().join(relative)).is_ok_and(|bytes| holds(&bytes))
-        } else {
-            is_temporary(&path)
-        };
-        if !is_ours {
-            return false;
-        }
-    }
-    true
+pub(super) fn names_in(folder: &Path) -> HashSet<String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
+}
+
+/// The name, and then the name with each number from 2 up.
+pub(super) fn numbered(name: &str, separator: &str) -> impl Iterator<Item = String> {
+    std::iter::once(name.to_owned()).chain((2..).map(move |number: u32| format!("{name}{separator}{number}")))
 }

@@ -52,7 +52,7 @@ impl From<AssetError> for Problem {
 #[derive(Clone, Debug)]
 pub(super) struct GltfError {
     pub cause: String,
-    help: &'static str,
+    pub help: &'static str,
 }
 
 impl GltfError {

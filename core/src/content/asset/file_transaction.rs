@@ -28,12 +28,13 @@ impl FileTransaction {
         Self { project: project.to_owned(), changes: Vec::new() }
     }
 
-    pub fn write(&mut self, path: &Path, bytes: &[u8]) -> Result<(), AssetError> {
+    /// Returns the save's warning, if it has one.
+    pub fn write(&mut self, path: &Path, bytes: &[u8]) -> Result<Option<String>, AssetError> {
         self.record_missing_folders(path);
         // An import that was killed may have left it.
         fs::remove_file(path.with_file_name(preserved_name(path))).ok();
         let change = match fs::read(path) {
-            Ok(old) if old == bytes => return Ok(()),
+            Ok(old) if old == bytes => return Ok(None),
             Ok(_) => {
                 let previous = preserve_content(path).map_err(|error| AssetError::unwritable(path, error))?;
                 FileChange::Replaced { path: path.to_owned(), previous }
@@ -41,13 +42,14 @@ impl FileTransaction {
             Err(error) if error.kind() == io::ErrorKind::NotFound => FileChange::Added(path.to_owned()),
             Err(error) => return Err(AssetError::unwritable(path, error)),
         };
-        write_in_project(&self.project, path, bytes).map_err(|error| AssetError::unwritable(path, error))?;
+        let outcome =
+            write_in_project(&self.project, path, bytes).map_err(|error| AssetError::unwritable(path, error))?;
         self.changes.push(change);
-        Ok(())
+        Ok(outcome.warning())
     }
 
     /// Records the folders that writing this file will create, so that a rollback removes them.
-    pub fn record_missing_folders(&mut self, path: &Path) {
+    fn record_missing_folders(&mut self, path: &Path) {
         let missing: Vec<_> =
             path.ancestors().skip(1).take_while(|folder| !folder.as_os_str().is_empty() && !folder.exists()).collect();
         for folder in missing.into_iter().rev() {

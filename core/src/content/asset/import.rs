@@ -3,17 +3,46 @@
 use std::fs::File;
 use std::path::Path;
 
-use uuid::Uuid;
-
-use super::destination::{self, Destination};
+use super::copy::ModelCopy;
 use super::file_transaction::FileTransaction;
-use super::uri::read_regular_file;
-use super::{AssetError, Model, ModelFile};
-use crate::content::project::{CatalogEntry, Project};
+use super::import_plan::ImportPlan;
+use super::original::Originals;
+use super::{AssetError, ModelFile};
+use crate::content::project::{CatalogEntry, Pivot, Project};
 use crate::level::component::{Material, Mesh, MeshRenderer};
 use crate::level::entity::Entity;
+use crate::limits;
+use crate::save::RealDisk;
 use crate::save::folders::create_folders;
-use crate::save::{RealDisk, write_in_project};
+
+/// How to import a model. What is not set stays as it was at the model's last import.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// The metres in one of the file's units. At first it is 1.
+    pub scale: Option<f64>,
+    /// Where the model's origin is. At first it is where the file has it.
+    pub pivot: Option<Pivot>,
+    /// Whether to make a prefab of the file's nodes, with their lights and cameras. At first none is made.
+    pub nodes: Option<bool>,
+}
+
+impl ImportOptions {
+    /// Returns the options with the scale set.
+    pub fn with_scale(self, scale: f64) -> Self {
+        Self { scale: Some(scale), ..self }
+    }
+
+    /// Returns the options with the pivot set.
+    pub fn with_pivot(self, pivot: Pivot) -> Self {
+        Self { pivot: Some(pivot), ..self }
+    }
+
+    /// Returns the options with or without a prefab of the nodes.
+    pub fn with_nodes(self, nodes: bool) -> Self {
+        Self { nodes: Some(nodes), ..self }
+    }
+}
 
 /// The progress of an import.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,12 +58,14 @@ pub struct ImportProgress {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Imported {
-    /// The model's entry in the catalog.
+    /// The model's entry in the catalog. It names the prefab, if one was made.
     pub entry: CatalogEntry,
     /// Whether the project already had the model. If so, its entry was updated and keeps its id.
     pub renewed: bool,
     /// Messages for the user, such as which parts of the model were left out or replaced.
     pub warnings: Vec<String>,
+    /// The catalog's format version before the import. A scale, a pivot or nodes raise it.
+    pub catalog_version_before: u32,
     /// The project with its new catalog.
     pub project: Project,
 }
@@ -52,8 +83,8 @@ impl CatalogEntry {
 impl Project {
     /// Copies a `.gltf` or `.glb` into the project, with its buffers and images, and lists it in the catalog.
     ///
-    /// A model that was imported before keeps its id. After an error the project is as it was. `self` keeps the old
-    /// catalog, so use [`Imported::project`] afterwards.
+    /// A model that was imported before keeps its id and its [options](ImportOptions). After an error the project is as
+    /// it was. `self` keeps the old catalog, so use [`Imported::project`] afterwards.
     ///
     /// ```
     /// use jarvig_core::{Edit, Project, SceneWorld};
@@ -77,56 +108,76 @@ impl Project {
     pub fn import(
         &self,
         model: impl AsRef<Path>,
+        progress: impl FnMut(ImportProgress),
+    ) -> Result<Imported, AssetError> {
+        self.import_with(model, &ImportOptions::default(), progress)
+    }
+
+    /// As [`import`](Self::import), with a scale, a pivot or a prefab of the file's nodes.
+    ///
+    /// ```no_run
+    /// use jarvig_core::{ImportOptions, Pivot, Project};
+    ///
+    /// let options = ImportOptions::default().with_scale(0.01).with_pivot(Pivot::Bottom).with_nodes(true);
+    /// let imported = Project::open("game")?.import_with("art/tavern.glb", &options, |_| {})?;
+    /// assert_eq!(imported.entry.prefab, "Content/Prefabs/tavern.jarvigprefab");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn import_with(
+        &self,
+        model: impl AsRef<Path>,
+        options: &ImportOptions,
         mut progress: impl FnMut(ImportProgress),
     ) -> Result<Imported, AssetError> {
         let path = model.as_ref();
+        if let Some(cause) = options.scale.and_then(scale_refusal) {
+            return Err(AssetError::new(path, cause, "Give the metres in one of the file's units, such as 0.01"));
+        }
         let mut report = |stage, fraction| progress(ImportProgress { stage, fraction });
         report("Reading the file", 0.0);
         let file = ModelFile::open(path)?;
         report("Checking its triangles and materials", 0.1);
-        let (inspected, mut warnings) = inspect(&file)?;
-        let origin = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let copy = ModelCopy::of(&file);
+        let before = self.reopened()?;
+        let mut plan = ImportPlan::new(&before, path, &copy, options)?;
 
         report("Copying it into the project", 0.6);
         // The catalog is read again under the lock, so that two imports at once both end up in it.
         let _lock = self.lock_catalog()?;
         let project = self.reopened()?;
-        let destination = destination::choose(&project, &file, &origin);
+        if project.catalog() != before.catalog() {
+            plan = ImportPlan::new(&project, path, &copy, options)?;
+        }
+        let ImportPlan { destination, origin, entry, catalog, prefab, mut warnings } = plan;
         let mut transaction = FileTransaction::within(project.folder());
         if !destination.in_place {
-            copy(&file, &project.resolve(&destination.source), &mut transaction)?;
+            copy.write(&project.model_path(&entry), &mut transaction)?;
         }
 
         report("Writing the catalog", 0.9);
-        let mut catalog = project.catalog().clone();
-        let Destination { existing_entry, source, in_place } = destination;
-        let base = match existing_entry {
-            Some(index) => catalog.assets[index].clone(),
-            None => CatalogEntry {
-                id: Uuid::new_v4(),
-                name: unused_name(&project, &file, &origin),
-                ..CatalogEntry::default()
-            },
-        };
-        let external_source = if in_place { base.external_source } else { origin.to_string_lossy().into_owned() };
-        let entry = CatalogEntry { id: base.id, name: base.name, source, external_source, ..inspected };
-        match existing_entry {
-            Some(index) => catalog.assets[index] = entry.clone(),
-            None => catalog.assets.push(entry.clone()),
+        if catalog != *project.catalog() {
+            warnings.extend(transaction.write(&project.catalog_path(), &catalog.to_bytes())?);
         }
-        transaction.record_missing_folders(&project.catalog_path());
-        let outcome = write_in_project(project.folder(), &project.catalog_path(), &catalog.to_bytes())
-            .map_err(|error| AssetError::unwritable(&project.catalog_path(), error))?;
+        // The prefab goes last, so that it never names a model that is not listed yet.
+        if let Some(prefab) = prefab {
+            transaction.write(&project.resolve(&entry.prefab), &prefab)?;
+        }
         transaction.commit();
-        if let Some(warning) = outcome.warning() {
-            warnings.push(warning);
+        if !destination.in_place {
+            Originals::of(&project).note(&project, entry.id, &origin);
         }
         report("Done", 1.0);
-        Ok(Imported { entry, renewed: existing_entry.is_some(), warnings, project: project.with_catalog(catalog) })
+        Ok(Imported {
+            entry,
+            renewed: destination.existing_entry.is_some(),
+            warnings,
+            catalog_version_before: project.catalog().format_version,
+            project: project.with_catalog(catalog),
+        })
     }
 
     fn reopened(&self) -> Result<Self, AssetError> {
-        Self::open(self.path()).map_err(|_| {
+        self.open_again().map_err(|_| {
             AssetError::new(
                 self.path(),
                 "the project or its catalog no longer opens",
@@ -149,38 +200,8 @@ impl Project {
     }
 }
 
-/// Reads the whole model. Returns the fields of its catalog entry that depend on its content, and its warnings.
-fn inspect(file: &ModelFile) -> Result<(CatalogEntry, Vec<String>), AssetError> {
-    let model = Model::of(file)?;
-    let bounds = model.bounds();
-    let fnv_1a = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3);
-    let entry = CatalogEntry {
-        source_fingerprint: format!("{:016x}", file.bytes.iter().fold(0xCBF2_9CE4_8422_2325, fnv_1a)),
-        triangles: model.triangle_count() as u32,
-        submeshes: model.parts.len() as u32,
-        bounds_min: bounds.min.as_dvec3(),
-        bounds_max: bounds.max.as_dvec3(),
-        ..CatalogEntry::default()
-    };
-    Ok((entry, model.materials.warnings))
-}
-
-/// Copies the model and its side files. The model goes last, so that it never refers to a file that is not there yet.
-fn copy(file: &ModelFile, target: &Path, transaction: &mut FileTransaction) -> Result<(), AssetError> {
-    for side in &file.side_files {
-        // The buffers are known to be readable. An unreadable image is skipped, and has already given a warning.
-        if let Ok(bytes) = read_regular_file(&file.folder().join(side)) {
-            transaction.write(&target.with_file_name(side), &bytes)?;
-        }
-    }
-    transaction.write(target, &file.bytes)
-}
-
-/// A display name that no catalog entry has: the file's stem, with a number added if needed.
-fn unused_name(project: &Project, file: &ModelFile, origin: &Path) -> String {
-    let (stem, _) = destination::name_of(file, origin);
-    let mut names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem} {number}")));
-    names
-        .find(|name| project.catalog().assets.iter().all(|entry| entry.name != *name))
-        .expect("only so many names can be taken")
+/// Why a model cannot be imported at this scale, if it cannot.
+pub(crate) fn scale_refusal(scale: f64) -> Option<String> {
+    let (least, most) = (limits::MIN_IMPORT_SCALE, limits::MAX_IMPORT_SCALE);
+    (!(least..=most).contains(&scale)).then(|| format!("the scale must be from {least} to {most}"))
 }

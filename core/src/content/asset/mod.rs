@@ -12,38 +12,56 @@ mod accessor;
 mod budget;
 pub mod cache;
 mod container;
+mod copy;
 mod destination;
 mod draco;
 mod error;
 mod extensions;
+mod file_check;
 mod file_transaction;
+mod hierarchy;
 mod import;
+mod import_plan;
 mod instances;
+mod loader;
 mod material;
 mod material_reader;
 mod meshopt;
 mod model;
 mod model_file;
+mod node_entities;
+mod node_prefab;
 mod nodes;
 mod normalize;
+mod original;
+mod outline;
+mod pieces;
 mod placing;
 mod primitive;
 mod scene;
 mod skin;
 mod specular;
+mod spelling;
 mod tangents;
 mod uri;
+pub mod watch;
 
 use glam::DVec3;
 
 pub use budget::ModelLimits;
 pub use draco::check_draco;
 pub use error::AssetError;
-pub use import::{ImportProgress, Imported};
+pub(crate) use file_check::{content_problems, file_problems};
+pub(crate) use import::scale_refusal;
+pub use import::{ImportOptions, ImportProgress, Imported};
+pub use loader::{ModelLoader, OpenModel};
 pub use meshopt::check_meshopt;
 pub use model::{AlphaMode, Model, ModelImage, ModelMaterial, ModelMaterials, ModelPart, TextureUse, Wrap};
 pub use model_file::ModelFile;
 pub use nodes::{LightKind, ModelNode, NodeCamera, NodeLight, NodeMesh};
+pub use original::Originals;
+pub(crate) use outline::Outlines;
+pub(crate) use spelling::folded;
 
 use super::geometry::{Bounds, LONGEST_M, MeshSource};
 use super::project::{CatalogEntry, Project};
@@ -52,7 +70,7 @@ use crate::level::component::Mesh;
 /// The catalog's entry for a mesh, if it is a model that the project lists.
 pub fn catalog_entry<'a>(source: &MeshSource, project: Option<&'a Project>) -> Option<&'a CatalogEntry> {
     let MeshSource::Mesh(Mesh::Asset(asset)) = source else { return None };
-    project?.catalog().get(asset.id)
+    project?.catalog_entry(asset.id)
 }
 
 /// The bounds that the catalog lists for a model, or a point at the origin if it does not list the model.

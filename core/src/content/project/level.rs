@@ -7,6 +7,7 @@ use super::{Project, is_project, references};
 use crate::content::level_file::with_backup_advice;
 use crate::format::problem::Problems;
 use crate::level::document::{Checker, LevelDocument, read_level};
+use crate::limits;
 use crate::save::{Fingerprint, read_file};
 
 /// A level with the project that gives it its models and textures.
@@ -42,7 +43,8 @@ impl Level {
     pub fn open_in(project: Option<Project>, path: &Path) -> Result<Self, Problems> {
         let bytes = read_file(path)?;
         let read = read_level(&bytes, |scene, offsets, findings| {
-            references::check(&mut Checker { scene, offsets: Some(offsets), findings }, project.as_ref());
+            let checker = &mut Checker { scene, offsets: Some(offsets), findings };
+            references::check(checker, project.as_ref(), limits::OPENING_MODEL_JSON_BYTES);
         });
         let with_project_warnings = |problems: Problems| -> Problems {
             let project_warnings = project.iter().flat_map(|it| it.0.warnings.iter().chain(&it.0.types.problems));
@@ -63,7 +65,7 @@ impl Level {
     /// Fails with the errors that keep a game from starting on this level.
     pub(crate) fn check_playable(&self) -> Result<(), Problems> {
         let project = self.project.as_ref();
-        let unlisted = references::unlisted_models(&self.document, project).into_iter().map(|(_, problem)| problem);
+        let unlisted = references::unlisted_models(&self.document, project).into_iter().map(|(.., problem)| problem);
         let problems: Problems = unlisted.chain(game_component_errors(&self.document, project)).collect();
         match &self.path {
             _ if problems.is_empty() => Ok(()),

@@ -9,6 +9,7 @@
 //! A `Project` does not watch its files: an operation that changes one returns a new `Project`. Importing a model is in
 //! [`asset`](super::asset), and creating a project is in the authoring layer.
 
+mod asset_checks;
 mod catalog;
 mod component_types;
 mod file;
@@ -26,7 +27,10 @@ mod texture_sets;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use catalog::{Catalog, CatalogEntry};
+use foldhash::HashMap;
+use uuid::Uuid;
+
+pub use catalog::{Catalog, CatalogEntry, Pivot};
 use component_types::ProjectTypes;
 pub(crate) use component_types::component_types_for;
 pub use component_types::{TYPES_EXTENSION, component_types_of};
@@ -36,10 +40,11 @@ pub use level::Level;
 pub use locate::{LEVEL_EXTENSION, MODEL_EXTENSIONS, PREFAB_EXTENSION, PROJECT_EXTENSION, project_in};
 pub(crate) use locate::{is_project, project_folder_above};
 pub use references::reference_problems;
-pub(crate) use references::unlisted_models;
+pub(crate) use references::{model_ids, unlisted_models};
 pub use settings::{DefaultPawn, ProjectSettings};
 pub use sky_image::{import_sky_image, is_sky_image, sky_image_file};
 
+use crate::content::asset::Outlines;
 use crate::content::input::input_problems;
 use crate::format::problem::{Problem, Problems};
 use crate::format::relative_path;
@@ -71,6 +76,9 @@ struct ProjectData {
     path: PathBuf,
     file: ProjectFile,
     catalog: Catalog,
+    /// Each id's place in the catalog.
+    indices: HashMap<Uuid, usize>,
+    outlines: Arc<Outlines>,
     types: ProjectTypes,
     settings: ProjectSettings,
     warnings: Problems,
@@ -97,7 +105,8 @@ impl Project {
         warnings.extend(problems.in_file(&settings_path));
         warnings.extend(input_problems(folder));
         let types = ProjectTypes::read(folder);
-        Ok(Self(Arc::new(ProjectData { path, file, catalog, types, settings, warnings })))
+        let (indices, outlines) = (indices_of(&catalog), Arc::default());
+        Ok(Self(Arc::new(ProjectData { path, file, catalog, indices, outlines, types, settings, warnings })))
     }
 
     /// Opens the project that a level belongs to: the nearest project file in a folder above it, if any.
@@ -147,6 +156,30 @@ impl Project {
         &self.0.catalog
     }
 
+    /// As [`Catalog::get`], in constant time.
+    #[doc(hidden)]
+    pub fn catalog_entry(&self, id: Uuid) -> Option<&CatalogEntry> {
+        self.0.indices.get(&id).map(|&index| &self.0.catalog.assets[index])
+    }
+
+    /// The model that an entry is a piece of, or else the entry itself.
+    #[doc(hidden)]
+    pub fn model_of<'a>(&'a self, entry: &'a CatalogEntry) -> &'a CatalogEntry {
+        self.catalog_entry(entry.piece_of).filter(|_| entry.is_piece()).unwrap_or(entry)
+    }
+
+    pub(crate) fn outlines(&self) -> &Outlines {
+        &self.0.outlines
+    }
+
+    /// Opens the project again. What is known of its models' files is kept, for those that have not changed.
+    #[doc(hidden)]
+    pub fn open_again(&self) -> Result<Self, Problems> {
+        let mut project = Self::open(self.path())?;
+        Arc::make_mut(&mut project.0).outlines = self.0.outlines.clone();
+        Ok(project)
+    }
+
     /// The path of an imported model's file.
     pub fn model_path(&self, entry: &CatalogEntry) -> PathBuf {
         self.resolve(&entry.source)
@@ -175,7 +208,7 @@ impl Project {
 
     /// A copy of this project with another catalog. It writes nothing.
     pub(crate) fn with_catalog(&self, catalog: Catalog) -> Self {
-        Self(Arc::new(ProjectData { catalog, ..(*self.0).clone() }))
+        Self(Arc::new(ProjectData { indices: indices_of(&catalog), catalog, ..(*self.0).clone() }))
     }
 
     /// Reads the project file at `path`, or the one in that folder. Returns its path, content and warnings.
@@ -190,6 +223,10 @@ impl Project {
         let (file, warnings) = read_with(&path, ProjectFile::parse)?;
         Ok((path, file, warnings))
     }
+}
+
+fn indices_of(catalog: &Catalog) -> HashMap<Uuid, usize> {
+    catalog.assets.iter().enumerate().map(|(index, entry)| (entry.id, index)).collect()
 }
 
 fn catalog_path(folder: &Path, file: &ProjectFile) -> PathBuf {

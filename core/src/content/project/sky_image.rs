@@ -9,7 +9,7 @@ use crate::format::text::{closest_match, quoted};
 use crate::level::component::{Sky, SkyKind};
 use crate::level::document::{Checker, Site};
 use crate::save::path::{has_extension, with_canonical_folder};
-use crate::save::{Expected, SaveRequest, read_file};
+use crate::save::{Expected, SaveRequest, is_lfs_file, read_file};
 
 const NOT_AN_IMAGE: &str = "it is not an .hdr or .exr file";
 
@@ -73,7 +73,13 @@ pub(super) fn check(checker: &mut Checker, project: Option<&Project>) {
     if sky.kind != SkyKind::Image {
         return;
     }
+    let site = Site::Header(&["world_settings", "sky", "image"]);
     let message = match sky_image_file(project, &sky.image) {
+        Ok(file) if is_lfs_file(&file) => {
+            let message = format!("the sky's image {} is a Git LFS pointer", quoted(&sky.image));
+            let problem = Problem::warning(format!("{message}; the gradient stands in for it"));
+            return checker.report(site, problem.with_help("run `git lfs pull` to fetch it"));
+        }
         Ok(_) => return,
         Err(_) if sky.image.is_empty() => "the sky is an image, but names none".to_owned(),
         Err(cause) => format!("the sky's image {} cannot be used: {cause}", quoted(&sky.image)),
@@ -85,5 +91,5 @@ pub(super) fn check(checker: &mut Checker, project: Option<&Project>) {
         None => "put an .hdr or .exr file in the project, and name it as in `Content/Skies/meadow.hdr`".to_owned(),
     };
     let problem = Problem::warning(format!("{message}; the gradient stands in for it")).with_help(help);
-    checker.report(Site::Header(&["world_settings", "sky", "image"]), problem);
+    checker.report(site, problem);
 }

@@ -20,6 +20,13 @@ impl Project {
         self.texture_folders().into_iter().find(|(set, _)| set == name).map(|(_, folder)| folder)
     }
 
+    /// Each texture set's name and folder, sorted.
+    pub(crate) fn texture_set_folders(&self) -> Vec<(String, PathBuf)> {
+        let mut folders = self.texture_folders();
+        folders.dedup_by(|(name, _), (earlier, _)| name == earlier);
+        folders
+    }
+
     /// Each folder with the name of its set, sorted by name and then with the preferred resolution first.
     fn texture_folders(&self) -> Vec<(String, PathBuf)> {
         let entries = std::fs::read_dir(self.content_folder().join("Materials")).into_iter().flatten().flatten();

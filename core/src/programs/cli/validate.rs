@@ -1,14 +1,17 @@
-//! `jarvig validate`: reports every problem in projects, levels, prefabs, catalogs, settings, types and bindings files.
+//! `jarvig validate`: reports every problem in projects, levels and the other files of ours, and in what they use.
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
 use serde_json::json;
 
 use super::{Outcome, Status};
 use crate::authoring::merge::CATALOG_EXTENSION;
 use crate::authoring::prefab::{Library, Synced, sync};
 use crate::content::input::{INPUT_EXTENSION, InputMap};
-use crate::content::project::{Catalog, DefaultPawn, Level, Project, ProjectSettings, TYPES_EXTENSION, is_project};
+use crate::content::project::{
+    Catalog, DefaultPawn, Level, Project, ProjectSettings, TYPES_EXTENSION, is_project, model_ids,
+};
 use crate::format::problem::{Problem, Problems};
 use crate::format::text::quoted;
 use crate::level::document::LevelDocument;
@@ -27,7 +30,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, json: bool) -> Outcome {
     let mut all: Vec<Problem> = Vec::new();
-    let mut seen = foldhash::HashSet::default();
+    let mut seen = HashSet::default();
     let mut files = 0;
     for path in &arguments.paths {
         check(path, &mut |problems| {
@@ -58,7 +61,11 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
 /// Calls `report` once for each file.
 fn check(path: &Path, report: &mut dyn FnMut(Problems)) {
     if has_extension(path, CATALOG_EXTENSION) {
-        report(problems_in(path, Catalog::parse));
+        report(problems_in(path, |bytes| {
+            let (catalog, mut problems) = Catalog::parse(bytes)?;
+            problems.extend(catalog.shared_files().into_iter().map(|(_, problem)| problem));
+            Ok((catalog, problems))
+        }));
     } else if has_extension(path, "jarvigsettings") {
         report(problems_in(path, ProjectSettings::parse));
     } else if has_extension(path, TYPES_EXTENSION) {
@@ -67,19 +74,12 @@ fn check(path: &Path, report: &mut dyn FnMut(Problems)) {
         report(problems_in(path, InputMap::parse));
     } else if is_project(path) {
         match Project::open(path) {
-            Ok(project) => {
-                let (levels, unlisted_folders) = project.levels();
-                let mut library = Library::new(&project);
-                for level in levels.iter().chain(&project.prefabs().0) {
-                    report(level_problems(Some(&mut library), level));
-                }
-                report(unlisted_folders.into_iter().chain(pawn_problem(&mut library)).collect());
-            }
+            Ok(project) => check_project(&project, report),
             Err(problems) => report(problems),
         }
     } else {
         report(match Project::find_for(path) {
-            Ok(project) => level_problems(project.as_ref().map(Library::new).as_mut(), path),
+            Ok(project) => lone_level_problems(project.as_ref(), path),
             // The project does not open, but the level's own problems are still worth reporting.
             Err(problems) => {
                 problems.into_iter().chain(problems_in(path, LevelDocument::parse_with_warnings)).collect()
@@ -88,19 +88,52 @@ fn check(path: &Path, report: &mut dyn FnMut(Problems)) {
     }
 }
 
-/// `library` is that of the level's project, if it has one.
-fn level_problems(library: Option<&mut Library>, path: &Path) -> Problems {
+fn check_project(project: &Project, report: &mut dyn FnMut(Problems)) {
+    let shared_files = project.catalog().shared_files().into_iter();
+    let mut own: Problems = shared_files.map(|(_, problem)| problem.in_file(&project.catalog_path())).collect();
+    // A problem of a model or texture set is reported in the levels that use it, or else for the project.
+    let of_catalog = messages(&own);
+    let mut in_levels = HashSet::default();
+    let (levels, unlisted_folders) = project.levels();
+    let mut library = Library::new(project);
+    for level in levels.iter().chain(&project.prefabs().0) {
+        let (_, problems) = level_problems(Some(&mut library), level);
+        in_levels.extend(messages(&problems));
+        report(problems.into_iter().filter(|problem| !of_catalog.contains(&problem.message)).collect());
+    }
+    own.extend(project.asset_problems().into_iter().filter(|problem| !in_levels.contains(&problem.message)));
+    own.extend(unlisted_folders.into_iter().chain(pawn_problem(&mut library)));
+    report(own);
+}
+
+/// The problems of a level, and of the models that it shows.
+fn lone_level_problems(project: Option<&Project>, path: &Path) -> Problems {
+    let (level, mut problems) = level_problems(project.map(Library::new).as_mut(), path);
+    if let Some((project, level)) = project.zip(level) {
+        let known = messages(&problems);
+        problems
+            .extend(project.model_problems(model_ids(&level)).into_iter().filter(|it| !known.contains(&it.message)));
+    }
+    problems
+}
+
+fn messages(problems: &[Problem]) -> HashSet<String> {
+    problems.iter().map(|problem| problem.message.clone()).collect()
+}
+
+/// Also returns the level, if it opens. `library` is that of the level's project, if it has one.
+fn level_problems(library: Option<&mut Library>, path: &Path) -> (Option<LevelDocument>, Problems) {
     let project = library.as_ref().map(|library| library.project().clone());
     let Level { document, mut problems, .. } = match Level::open_in(project, path) {
         Ok(level) => level,
-        Err(problems) => return problems,
+        Err(problems) => return (None, problems),
     };
     let derived = [cut_problems(&document), scatter_problems(&document)];
     problems.extend(derived.into_iter().flatten().map(|problem| problem.in_file(path)));
     if let Some(library) = library {
         problems.extend(prefab_problems(&document, library, path).in_file(path));
     }
-    problems
+    (Some(document), problems)
 }
 
 fn prefab_problems(level: &LevelDocument, library: &mut Library, path: &Path) -> Problems {

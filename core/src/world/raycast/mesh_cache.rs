@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 use super::bounds::WorldBounds;
 use super::bvh::Bvh;
 use super::ray::{Ray, SurfaceHit};
-use crate::content::asset::{ModelFile, catalog_entry, listed_bounds};
+use crate::content::asset::{ModelLoader, catalog_entry, listed_bounds};
 use crate::content::geometry::{self, Bounds, MeshData, MeshSource};
 use crate::content::project::Project;
 use crate::task::lock;
@@ -29,13 +29,14 @@ type CacheEntry = Arc<OnceLock<Vec<PartBvh>>>;
 #[derive(Default)]
 pub(super) struct MeshCache {
     meshes: Mutex<HashMap<MeshSource, CacheEntry>>,
+    loader: Arc<ModelLoader>,
 }
 
 impl MeshCache {
     /// The nearest hit of a ray that is in the mesh's local space.
     pub fn cast(&self, source: &MeshSource, project: Option<&Project>, mut ray_in_mesh: Ray) -> Option<SurfaceHit> {
         let entry = self.entry(source);
-        let parts = entry.get_or_init(|| build_parts(source, project));
+        let parts = entry.get_or_init(|| build_parts(source, project, &self.loader));
         let mut nearest = None;
         for part in parts {
             part.bvh.cast(ray_in_mesh, |triangle, ray_in_mesh| {
@@ -56,11 +57,13 @@ impl MeshCache {
             return None;
         }
         let entry = self.entry(&source);
-        entry.get().is_none().then(|| UnreadModel { entry, source, project: project.cloned() })
+        let loader = self.loader.clone();
+        entry.get().is_none().then(|| UnreadModel { entry, source, project: project.cloned(), loader })
     }
 
     pub fn shared(&self, source: &MeshSource, project: Option<&Project>) -> SharedMesh {
-        SharedMesh { entry: self.entry(source), source: Some(source.clone()), project: project.cloned() }
+        let source = (source.clone(), self.loader.clone());
+        SharedMesh { entry: self.entry(&source.0), source: Some(source), project: project.cloned() }
     }
 
     fn entry(&self, source: &MeshSource) -> CacheEntry {
@@ -83,12 +86,13 @@ pub struct UnreadModel {
     entry: CacheEntry,
     source: MeshSource,
     project: Option<Project>,
+    loader: Arc<ModelLoader>,
 }
 
 impl UnreadModel {
     /// Reads the model into the cache of the world that it came from. This may be called on any thread.
     pub fn read(self) {
-        self.entry.get_or_init(|| build_parts(&self.source, self.project.as_ref()));
+        self.entry.get_or_init(|| build_parts(&self.source, self.project.as_ref(), &self.loader));
     }
 }
 
@@ -97,7 +101,7 @@ impl UnreadModel {
 pub(crate) struct SharedMesh {
     entry: CacheEntry,
     /// `None` if the entry was filled at once.
-    source: Option<MeshSource>,
+    source: Option<(MeshSource, Arc<ModelLoader>)>,
     project: Option<Project>,
 }
 
@@ -107,12 +111,15 @@ impl SharedMesh {
     }
 
     fn parts(&self) -> &[PartBvh] {
-        self.entry.get_or_init(|| self.source.as_ref().map_or(Vec::new(), |it| build_parts(it, self.project.as_ref())))
+        self.entry.get_or_init(|| match &self.source {
+            Some((source, loader)) => build_parts(source, self.project.as_ref(), loader),
+            None => Vec::new(),
+        })
     }
 
     /// Its AABB in its local space. This reads a model, but builds no other mesh.
     pub fn bounds(&self) -> WorldBounds {
-        if let Some(bounds) = self.source.as_ref().and_then(geometry::bounds) {
+        if let Some(bounds) = self.source.as_ref().and_then(|(source, _)| geometry::bounds(source)) {
             return WorldBounds::widened(bounds);
         }
         let parts = self.parts().iter().filter(|part| !part.bvh.items().is_empty());
@@ -132,17 +139,18 @@ impl SharedMesh {
 }
 
 /// The parts that are drawn for the source. A model that cannot be read gives its stand-in box.
-fn build_parts(source: &MeshSource, project: Option<&Project>) -> Vec<PartBvh> {
+fn build_parts(source: &MeshSource, project: Option<&Project>, loader: &ModelLoader) -> Vec<PartBvh> {
     let meshes = match geometry::build(source) {
         Some(mesh) => vec![mesh],
-        None => read_model(source, project).unwrap_or_else(|| vec![geometry::stand_in(listed_bounds(source, project))]),
+        None => read_model(source, project, loader)
+            .unwrap_or_else(|| vec![geometry::stand_in(listed_bounds(source, project))]),
     };
     meshes.into_iter().map(PartBvh::new).collect()
 }
 
-fn read_model(source: &MeshSource, project: Option<&Project>) -> Option<Vec<MeshData>> {
-    let path = project?.model_path(catalog_entry(source, project)?);
-    match ModelFile::open(&path).and_then(|file| file.parts()) {
+fn read_model(source: &MeshSource, project: Option<&Project>, loader: &ModelLoader) -> Option<Vec<MeshData>> {
+    let entry = catalog_entry(source, project)?;
+    match loader.open(project?, entry).and_then(|model| model.shapes(entry)) {
         Ok(parts) => Some(parts.into_iter().map(|part| part.mesh).collect()),
         Err(error) => {
             tracing::warn!("{error} A box stands in its place.");

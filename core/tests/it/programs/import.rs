@@ -57,3 +57,39 @@ fn a_placed_model_stands_on_what_is_there() {
     sandbox.write(LEVEL, jarvig_core::LevelDocument::new("Empty").to_bytes());
     assert_eq!(placed_at(0.5, -0.25), 0.25);
 }
+
+#[test]
+fn the_options_are_reported_and_kept_and_the_prefab_is_placed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("sign.glb", model(200.0, 50.0));
+    sandbox.write(LEVEL, jarvig_core::LevelDocument::new("Empty").to_bytes());
+    for bad in [["--scale", "0"], ["--scale", "-1"], ["--scale", "0,01"], ["--pivot", "top"]] {
+        sandbox.jarvig(&[&["import", ".", "sign.glb"][..], &bad].concat()).exits(2).says(bad[0]);
+    }
+    let first = ["import", ".", "sign.glb", "--scale", "0.01", "--pivot", "centre", "--nodes"];
+    sandbox.jarvig(&first).exits(0).says("2 x 2 x 0 m").says("now needs format version 101");
+    let report = sandbox.jarvig(&["import", ".", "sign.glb", "--place", "--json"]).exits(0).json();
+    let kept = ["scale", "pivot", "prefab"].map(|key| report[key].clone());
+    assert_eq!(kept, [json!(0.01), json!("center"), json!("Content/Prefabs/sign.jarvigprefab")]);
+    assert!((sandbox.height_of("sign") - 1.0).abs() < 1e-6);
+    assert_eq!(sandbox.level().named("sign").next().unwrap().children().count(), 1);
+    sandbox.jarvig(&["validate", "."]).exits(0).says("0 warnings");
+    assert!(sandbox.jarvig(&["import", ".", "sign.glb", "--no-nodes", "--json"]).exits(0).json()["prefab"].is_null());
+}
+
+/// Two people who keep their clones at the same place in their home folders each have a Downloads folder of their own.
+#[cfg(unix)]
+#[test]
+fn a_colleagues_download_of_the_same_name_is_another_model() {
+    let sandbox = Sandbox::new();
+    let home = sandbox.root.parent().unwrap();
+    let import = |side| {
+        crate::files::write(home, "Downloads/scene.glb", &model(side, 0.0));
+        let arguments = ["import", ".", "../Downloads/scene.glb", "--json"];
+        sandbox.jarvig_after("export HOME=\"$(dirname \"$PWD\")\"", &arguments, "").exits(0).json()["id"].clone()
+    };
+    let first = import(1.0);
+    assert_eq!(import(2.0), first);
+    std::fs::remove_dir_all(sandbox.root.join("Saved")).unwrap();
+    assert_ne!(import(3.0), first);
+}

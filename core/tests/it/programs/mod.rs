@@ -1,5 +1,6 @@
 //! Tests that run the real binaries, and what they share.
 
+mod assets;
 mod command_line;
 mod crashes;
 mod dependencies;

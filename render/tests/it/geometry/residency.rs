@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jarvig_core::component::{Cutter, MeshRenderer, ParametricBlock};
 use jarvig_core::internal::residency::ResourceClass;
-use jarvig_core::{Edit, Entity, GameApplication, Level, NoGame, Project};
+use jarvig_core::{Edit, Entity, GameApplication, ImportOptions, Level, NoGame, Project};
 use jarvig_render::internal::{CachePolicy, Gpu};
 use jarvig_render::{DeviceOptions, Picture, RenderError, Renderer};
 use tempfile::TempDir;
@@ -175,6 +175,33 @@ fn a_stand_in_gives_way_to_its_mesh_and_a_missing_model_keeps_it() {
     stage.renderer.reload_models();
     stage.settled();
     assert_eq!(stage.renderer.stats().triangles_drawn, 12);
+}
+
+#[test]
+fn a_changed_model_is_replaced_without_uploading_the_world_again() {
+    let (mut stage, _, folder) = with_model();
+    add_block(&mut stage);
+    (stage.frame.lod, stage.frame.culling) = (false, false);
+    stage.renderer.set_project(stage.world.project(), CachePolicy::Fill);
+    stage.settled();
+    let project = stage.world.project().unwrap().clone();
+    let file = project.model_path(&project.catalog().assets[0]);
+
+    // A mesh that was added and removed is counted until the world is uploaded again.
+    put(&mut stage, Transform::default(), sphere(1.0, 8));
+    stage.settled();
+    assert!(stage.world.undo());
+    project.import(write_dome(folder.path(), 20), |_| {}).unwrap();
+    stage.renderer.reload_model_file(&file);
+    let unscaled = stage.settled().0;
+    assert_eq!((stage.renderer.stats().triangles_drawn, stage.renderer.stats().mesh_uploads), (800 + 12, 3));
+
+    // The file is the same now, and its meshlets are cached.
+    let scaled = project.import_with(&file, &ImportOptions::default().with_scale(2.0), |_| {}).unwrap();
+    stage.world.set_project(Some(scaled.project));
+    let picture = stage.settled().0;
+    std::fs::remove_dir_all(project.intermediate_folder()).unwrap();
+    assert!(picture != unscaled && picture == fresh_picture(&stage));
 }
 
 #[test]

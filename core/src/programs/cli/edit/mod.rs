@@ -134,7 +134,7 @@ fn refuse_unlisted_models(before: &Scene, after: &Scene, path: &Path) -> Result<
         return Ok(());
     }
     let project = Project::find_for(path)?;
-    let problems_in = |level| unlisted_models(level, project.as_ref()).into_iter().map(|(_, problem)| problem);
+    let problems_in = |level| unlisted_models(level, project.as_ref()).into_iter().map(|(.., problem)| problem);
     let known: foldhash::HashSet<String> = problems_in(before).map(|problem| problem.message).collect();
     let added: Problems = problems_in(after).filter(|problem| !known.contains(&problem.message)).collect();
     if added.is_empty() { Ok(()) } else { Err(added.in_file(path)) }

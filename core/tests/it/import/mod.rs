@@ -1,11 +1,16 @@
 //! Importing models into a project.
 
+mod nodes;
+mod side_files;
+mod teams;
+mod watching;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use jarvig_core::glam::{DVec3, dvec3};
 use jarvig_core::internal::asset::ModelFile;
-use jarvig_core::{Edit, Imported, Project, Ray, SceneWorld};
+use jarvig_core::{Edit, ImportOptions, Imported, Project, Ray, SceneWorld};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -30,6 +35,10 @@ impl Desk {
 
     fn import(&self, model: &Path) -> Imported {
         self.project.import(model, |_| {}).unwrap()
+    }
+
+    fn import_with(&self, model: &Path, options: ImportOptions) -> Imported {
+        self.project.import_with(model, &options, |_| {}).unwrap()
     }
 
     /// A `.gltf` with a buffer and an image of its own, in a folder of this name.
