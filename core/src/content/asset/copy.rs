@@ -7,8 +7,9 @@ use std::path::{Component, Path, PathBuf};
 use foldhash::HashMap;
 
 use super::file_transaction::FileTransaction;
-use super::uri::{Uri, read_regular_file, read_start};
+use super::uri::{Uri, read_regular_file, read_start, within_kit};
 use super::{AssetError, ModelFile};
+use crate::content::project::Project;
 use crate::save::is_temporary;
 use crate::save::path::{folder_of, has_extension};
 
@@ -67,7 +68,18 @@ impl<'a> ModelCopy<'a> {
     }
 
     /// Refuses a model that would take along a file which is not its own.
-    pub fn check(&self, model: &Path) -> Result<(), AssetError> {
+    pub fn check(&self, model: &Path, project: &Project) -> Result<(), AssetError> {
+        // A download can bring a project file of its own, so what lies in another project is not taken.
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let (folder, project_folder) = (real(self.file.folder()), real(project.folder()));
+        for side in &self.side_files {
+            let file = real(&folder.join(side));
+            if within_kit(&folder, &file).is_none() && !file.starts_with(&project_folder) {
+                let cause = format!("the URI \"{}\" leaves the model's folder", side.display());
+                let help = "Copy the model and that file into the project's Content folder, and import it there";
+                return Err(AssetError::new(model, cause, help));
+            }
+        }
         let Some(side) = self.false_buffer else { return Ok(()) };
         let cause =
             format!("its buffer \"{}\" is no .bin file, and has another length than it declares", side.display());

@@ -13,6 +13,7 @@ use super::original::Originals;
 use super::pieces::{Pieces, describe};
 use super::{AssetError, ImportOptions, ModelFile, node_entities};
 use crate::content::project::{Catalog, CatalogEntry, Project};
+use crate::limits;
 
 pub(super) struct ImportPlan {
     pub destination: Destination,
@@ -51,7 +52,7 @@ impl ImportPlan {
             ..CatalogEntry::default()
         };
         if !destination.in_place {
-            copy.check(path)?;
+            copy.check(path, project)?;
             entry.external_source = originals.spelling(&origin);
         }
 
@@ -61,6 +62,7 @@ impl ImportPlan {
         // Levels may go on showing the pieces of a model whose prefab is no longer made.
         if keeps_nodes || catalog.assets.iter().any(|listed| listed.piece_of == entry.id) {
             let hierarchy = Hierarchy::of(file)?;
+            refuse_if_too_many_nodes(path, &hierarchy)?;
             let pieces = Pieces::measure(file, &hierarchy, &mut entry)?;
             pieces.list_in(&mut catalog, &entry);
             if keeps_nodes {
@@ -91,6 +93,16 @@ impl ImportPlan {
         })?;
         Ok(Self { destination, origin, entry, catalog, prefab, warnings })
     }
+}
+
+fn refuse_if_too_many_nodes(path: &Path, hierarchy: &Hierarchy) -> Result<(), AssetError> {
+    // The prefab's root is an entity too.
+    let (count, limit) = (hierarchy.nodes.len(), limits::PREFAB_ENTITIES - 1);
+    if count <= limit {
+        return Ok(());
+    }
+    let cause = format!("it has {count} nodes, and the limit is {limit}");
+    Err(AssetError::new(path, cause, "Import it without its nodes, or split it into several models"))
 }
 
 fn refuse_if_empty(path: &Path, hierarchy: &Hierarchy) -> Result<(), AssetError> {

@@ -18,7 +18,6 @@ use crate::level::component::Transform;
 use crate::level::document::LevelDocument;
 use crate::level::entity::Entity;
 use crate::level::scene::EntityRef;
-use crate::limits;
 
 /// The UUIDs of imported entities end as their prefab's does, which tells them from those that a designer has added.
 const MARK_START: usize = 12;
@@ -64,10 +63,6 @@ impl NodePrefab {
         pieces: &Pieces,
     ) -> Result<Vec<u8>, AssetError> {
         let refused = |cause: String| AssetError::new(file, cause, "Import it without its nodes, or export it again");
-        if hierarchy.nodes.len() >= limits::PREFAB_ENTITIES {
-            let (count, limit) = (hierarchy.nodes.len(), limits::PREFAB_ENTITIES - 1);
-            return Err(refused(format!("it has {count} nodes, and the limit is {limit}")));
-        }
         let entities = self.with_added(self.entities(model, hierarchy, pieces));
         let prefab = match &self.previous {
             Some(previous) => {

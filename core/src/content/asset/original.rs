@@ -39,6 +39,17 @@ impl Originals {
         self.candidates(entry).filter(is_model).find(|path| path.is_file())
     }
 
+    /// Whether a change to the model's `original` may be imported unasked. A new download often takes an old one's
+    /// name, and an absolute path in a catalog may be anyone's.
+    pub(super) fn is_followed(&self, entry: &CatalogEntry, original: &Path) -> bool {
+        let is_noted = self.notes.get(&entry.id.to_string()).is_some_and(|noted| noted == original);
+        let downloads = [dirs::download_dir(), dirs::home_dir().map(|home| home.join("Downloads"))];
+        let mut downloads = downloads.into_iter().flatten().filter_map(|folder| folder.canonicalize().ok());
+        // A system with no folder for downloads gives the home folder.
+        let is_download = downloads.any(|folder| original.starts_with(&folder) && !is_home(&folder));
+        (is_noted || !is_absolute(&entry.external_source)) && !is_download
+    }
+
     fn candidates(&self, entry: &CatalogEntry) -> impl Iterator<Item = PathBuf> {
         let listed = self.listed(&entry.external_source);
         let noted = self.notes.get(&entry.id.to_string()).cloned();
@@ -59,7 +70,8 @@ impl Originals {
         let start = self.folder.ancestors().nth(climbs)?;
         // `../../Downloads/scene.gltf` is another model on each person's computer.
         let is_personal = climbs > 0 && is_home(start);
-        (!names.is_empty() && !is_personal).then(|| start.join(names[climbs..].iter().collect::<PathBuf>()))
+        let is_plain = !names.is_empty() && !names[climbs..].contains(&"..");
+        (is_plain && !is_personal).then(|| start.join(names[climbs..].iter().collect::<PathBuf>()))
     }
 
     /// Whether the model was imported from `origin`, which is canonical.

@@ -9,6 +9,7 @@ use super::loader::bounds_of;
 use super::{AssetError, ModelFile, ModelPart};
 use crate::content::geometry::Bounds;
 use crate::content::project::{Catalog, CatalogEntry};
+use crate::limits;
 
 /// After this many vertices, a node's bounds are those of its mesh's box. A small file can show a large mesh often.
 const MEASURED_VERTICES: usize = 100_000_000;
@@ -34,6 +35,7 @@ impl Pieces {
         let mut boxes = Vec::new();
         let mut materials = HashSet::default();
         let mut vertices_left = MEASURED_VERTICES;
+        let mut distinct_triangles = 0;
         whole.triangles = 0;
         for (piece, users) in hierarchy.pieces.iter().zip(users) {
             let parts = file.shapes_of(Some(piece.node), piece.transform(whole.scale))?;
@@ -47,6 +49,11 @@ impl Pieces {
                 ..CatalogEntry::default()
             };
             describe(&mut entry, &parts);
+            distinct_triangles += entry.triangles as usize;
+            if distinct_triangles > limits::MODEL_TRIANGLES {
+                let cause = format!("its meshes have more than the limit of {} triangles", limits::MODEL_TRIANGLES);
+                return Err(AssetError::new(file.path(), cause, "Split it into several models"));
+            }
             for node in users {
                 whole.triangles = whole.triangles.saturating_add(entry.triangles);
                 materials.extend(parts.iter().map(|part| part.material));

@@ -70,20 +70,15 @@ impl<'a> Uri<'a> {
         }
         let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
         let start = folder.ancestors().nth(climbs).ok_or_else(escapes)?;
-        let names = spelling::on_disk(start, &names).map_err(|Ambiguous([one, other])| {
-            let cause = format!("the URI \"{text}\" could mean \"{}\" or \"{}\"", one.display(), other.display());
-            GltfError::new(cause, "Rename the one that it means, so that it is spelled as in the URI")
-        })?;
+        // With two spellings to choose from, the file counts as missing, and reading it says why.
+        let names = spelling::on_disk(start, &names).unwrap_or(names);
         let target = start.join(&names);
-        let real = target.canonicalize().unwrap_or_else(|_| target.clone());
+        let real = target.canonicalize().unwrap_or(target);
         let below = within_reach(&folder, &real).ok_or_else(escapes)?;
         if below.iter().any(|name| name.as_encoded_bytes().starts_with(b".")) {
             return Err(hidden());
         }
-        Ok(Self::SideFile(match target.strip_prefix(&folder) {
-            Ok(inside) => inside.to_owned(),
-            Err(_) => std::iter::repeat_n(Component::ParentDir, climbs).chain(names.components()).collect(),
-        }))
+        Ok(Self::SideFile(std::iter::repeat_n(Component::ParentDir, climbs).chain(names.components()).collect()))
     }
 
     pub fn read(&self, folder: &Path) -> Result<Vec<u8>, GltfError> {
@@ -92,7 +87,14 @@ impl<'a> Uri<'a> {
             Self::SideFile(relative) => match read_regular_file(&folder.join(relative)) {
                 Ok(bytes) if is_lfs_pointer(&bytes) => Err(lfs_pointer(relative)),
                 Ok(bytes) => Ok(bytes),
-                Err(error) => Err(unreadable(relative, &error)),
+                Err(error) => Err(match spelling::on_disk(folder, relative) {
+                    Ok(_) => unreadable(relative, &error),
+                    Err(Ambiguous([one, other])) => {
+                        let (wanted, one, other) = (relative.display(), one.display(), other.display());
+                        let cause = format!("\"{wanted}\" could mean \"{one}\" or \"{other}\"");
+                        GltfError::new(cause, "Rename the one that it means, so that it is spelled as in the URI")
+                    }
+                }),
             },
         }
     }
@@ -104,7 +106,11 @@ impl<'a> Uri<'a> {
 /// Models come from strangers, and an import copies what they name into a project that is then shared. So a model
 /// reaches only its own folder, the project that it lies in, and the images in its kit's folder of textures.
 fn within_reach<'a>(folder: &Path, file: &'a Path) -> Option<&'a Path> {
-    let in_project = || file.strip_prefix(project_folder_above(&folder.join("model"))?).ok();
+    within_kit(folder, file).or_else(|| file.strip_prefix(project_folder_above(&folder.join("model"))?).ok())
+}
+
+/// As [`within_reach`], leaving out the project.
+pub(super) fn within_kit<'a>(folder: &Path, file: &'a Path) -> Option<&'a Path> {
     let in_kit = || {
         let kit = folder.parent().filter(|kit| kit.parent().is_some() && !is_home(kit))?;
         let below = file.strip_prefix(kit).ok()?;
@@ -113,7 +119,7 @@ fn within_reach<'a>(folder: &Path, file: &'a Path) -> Option<&'a Path> {
             && IMAGE_EXTENSIONS.iter().any(|extension| has_extension(file, extension));
         is_texture.then_some(below)
     };
-    file.strip_prefix(folder).ok().or_else(in_kit).or_else(in_project)
+    file.strip_prefix(folder).ok().or_else(in_kit)
 }
 
 /// Whether a canonical path is that of the user's home folder.

@@ -63,7 +63,9 @@ impl AssetWatch {
                 if is_first && is_ahead(project, &original, &path) {
                     changes.behind.push(entry.name.clone());
                 }
-                versions.push((Watched::Original(original.clone()), model_version(project, &original)));
+                if originals.is_followed(entry, &original) {
+                    versions.push((Watched::Original(original.clone()), model_version(project, &original)));
+                }
             }
             versions.push((Watched::Model(path.clone()), model_version(project, &path)));
         }

@@ -47,6 +47,13 @@ fn a_kits_textures_come_along_into_the_models_own_folder() {
 }
 
 #[test]
+fn a_uri_that_climbs_out_and_back_in_holds_in_the_copy() {
+    let desk = Desk::new();
+    desk.write("kit/models/a.png", &png(4));
+    assert_eq!(image_of(&desk.import(&desk.write("kit/models/wall.glb", &textured("../models/a.png")))), png(4));
+}
+
+#[test]
 fn a_model_takes_no_private_file_into_the_project() {
     let desk = Desk::new();
     for file in ["kit/Pictures/me.png", "kit/me.png", "textures/me.png", "kit/textures/key.pem"] {
@@ -64,6 +71,9 @@ fn a_model_takes_no_private_file_into_the_project() {
         let error = desk.project.import(desk.write("kit/models/a.glb", &textured(uri)), |_| {}).unwrap_err();
         assert!(error.cause.contains("leaves the model's folder"), "{uri}: {error}");
     }
+    desk.write("kit/planted.jarvigproject", b"");
+    let error = desk.project.import(desk.write("kit/models/a.glb", &textured("../me.png")), |_| {}).unwrap_err();
+    assert!(error.cause.contains("leaves the model's folder"), "{error}");
     let square = GltfFile::square();
     let letter = desk.write("kit/models/letter.txt", &[square.buffer.clone(), b"Dear Sir".to_vec()].concat());
     let error = desk.project.import(desk.write("kit/models/a.gltf", &square.text(Some("letter.txt"))), |_| {});
@@ -101,8 +111,8 @@ fn of_two_spellings_on_disk_only_the_exact_one_is_taken() {
     desk.write("art/red.png", &png(1));
     desk.write("art/Red.png", &png(2));
     assert_eq!(image_of(&desk.import(&desk.write("art/a.glb", &textured("Red.png")))), png(2));
-    let error = desk.project.import(desk.write("art/b.glb", &textured("RED.png")), |_| {}).unwrap_err();
-    assert!(error.cause.contains("could mean \"Red.png\" or \"red.png\""), "{error}");
+    let warnings = desk.import(&desk.write("art/b.glb", &textured("RED.png"))).warnings;
+    assert!(warnings[0].contains("could mean \"Red.png\" or \"red.png\""), "{warnings:?}");
 }
 
 #[test]

@@ -46,3 +46,18 @@ fn an_original_that_changed_before_the_watch_began_is_only_named() {
     };
     assert_eq!([behind_after(1.0), behind_after(2.0)], [vec![], vec!["door"]]);
 }
+
+#[test]
+fn an_original_that_only_an_absolute_path_names_is_not_followed() {
+    let desk = Desk::new();
+    let original = desk.write("door.glb", &wide_square(1.0).glb());
+    let mut catalog = desk.import(&original).project.catalog().clone();
+    catalog.assets[0].external_source = original.to_str().unwrap().to_owned();
+    fs::write(desk.project.catalog_path(), catalog.to_bytes()).unwrap();
+    fs::remove_dir_all(desk.project.saved_folder()).unwrap();
+    let project = desk.project.open_again().unwrap();
+    let mut watch = AssetWatch::default();
+    watch.look(&project, None);
+    desk.write("door.glb", &wide_square(20.5).glb());
+    assert_eq!([watch.look(&project, None).changed, watch.look(&project, None).changed], [[], []]);
+}
