@@ -1,6 +1,6 @@
 //! The dialog for a model's scale, pivot and nodes.
 
-use egui::{Context, Label, RichText, Ui};
+use egui::{Context, Key, Label, RichText, Ui};
 use jarvig_core::internal::text::{printable, size_in_metres};
 use jarvig_core::uuid::Uuid;
 use jarvig_core::{CatalogEntry, ImportOptions, Pivot, limits};
@@ -9,7 +9,8 @@ use super::imports::Imports;
 use crate::state::EditorState;
 use crate::theme::{color, icon, size};
 use crate::widgets::{
-    ActionInfo, Emphasis, NumberField, check_box, dialog, dialog_buttons, drop_down, menu_item, note, property_row,
+    ActionInfo, Emphasis, NumberField, check_box, dialog, dialog_buttons, drop_down, is_typing, menu_item, note,
+    property_row,
 };
 
 const UNITS: [(&str, f64); 5] =
@@ -35,6 +36,8 @@ impl ImportSettings {
     pub(super) fn show(&mut self, ctx: &Context, state: &mut EditorState, imports: &mut Imports) -> bool {
         let Some(file) = state.project().map(|project| project.model_path(&self.model)) else { return false };
         let title = format!("Import Settings of {}", printable(&self.model.name));
+        // The Enter that ends the typing of a scale shows the new size, and applies nothing yet.
+        let ends_typing = is_typing(ctx) && ctx.input(|input| input.key_pressed(Key::Enter));
         let mut answer = None;
         let escaped = dialog(ctx, (icon::PACKAGE, color::ACCENT), &title, size::DIALOG_WIDTH, |ui| {
             self.size_rows(ui);
@@ -47,6 +50,7 @@ impl ImportSettings {
             note(ui, advice, color::TEXT_WEAK);
             answer = dialog_buttons(ui, &[("Cancel", Emphasis::Plain, false), ("Apply", Emphasis::Primary, true)]);
         });
+        let answer = answer.filter(|_| !ends_typing);
         if answer == Some(true) {
             let options = ImportOptions::default().with_scale(self.scale).with_pivot(self.pivot);
             let has_nodes = !self.model.prefab.is_empty();
