@@ -1,12 +1,16 @@
 //! What each fuzz target checks. `fuzz/` compiles this file too, so a finding replays here exactly.
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::time::Duration;
 
 use arbitrary::{Arbitrary, Unstructured};
 use jarvig_core::component::{GameData, Terrain};
-use jarvig_core::internal::asset::cache;
+use jarvig_core::glam::{DAffine3, Vec3};
+use jarvig_core::internal::asset::cache::{self, CachedPart};
+use jarvig_core::internal::asset::{Model, ModelFile, ModelLimits, ModelPart, check_draco, check_meshopt};
 use jarvig_core::internal::game_types::{ComponentTypes, TypeSpec, json_at};
+use jarvig_core::internal::geometry::MeshletMesh;
 use jarvig_core::internal::input::{Control, DeviceEvent, InputMap, InputScript, Mapper, PadAxis};
 use jarvig_core::internal::json::Json;
 use jarvig_core::internal::merge::{Choices, Side, diff_catalogs, diff_levels, merge_catalogs, merge_levels};
@@ -24,15 +28,18 @@ use crate::wish::{Wish, edited};
 /// Each is given the fuzzer's input, and says whether that was valid: a seed that is not teaches the fuzzer nothing.
 pub type Check = fn(&[u8]) -> bool;
 
-pub const TARGETS: [(&str, Check); 12] = [
+pub const TARGETS: [(&str, Check); 15] = [
     ("cache", cache),
     ("catalog", catalog),
+    ("draco", draco),
     ("edits", edits),
     ("heightmap", heightmap),
     ("input", input),
     ("ktx2", ktx2),
     ("level", level),
     ("merge", merge),
+    ("meshopt", meshopt),
+    ("model", model),
     ("project", project),
     ("replay", replay),
     ("types", types),
@@ -223,6 +230,65 @@ pub fn cache(bytes: &[u8]) -> bool {
         assert!(mesh.meshlets.iter().all(|meshlet| meshlet.triangles().end <= mesh.triangles.len()));
     }
     true
+}
+
+/// Below the real limits, a few bytes may rightly stand for more than a fuzzer has the time or the memory for.
+const SMALL_MODEL: ModelLimits = ModelLimits { triangles: 20_000, decoded_bytes: 16 << 20 };
+
+pub fn draco(bytes: &[u8]) -> bool {
+    let triangles = check_draco(bytes, SMALL_MODEL.triangles, SMALL_MODEL.decoded_bytes);
+    triangles.inspect(|&triangles| assert!(triangles <= SMALL_MODEL.triangles)).is_ok()
+}
+
+/// A byte for the mode, one for the filter, two for the count and two for the stride, and then the stream.
+pub fn meshopt(bytes: &[u8]) -> bool {
+    let Some((&[mode, filter, a, b, c, d], stream)) = bytes.split_first_chunk() else { return false };
+    let mode = ["ATTRIBUTES", "TRIANGLES", "INDICES"][usize::from(mode) % 3];
+    let filter = ["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"][usize::from(filter) % 5];
+    let [count, stride] = [[a, b], [c, d]].map(u16::from_le_bytes).map(u32::from);
+    let expanded = check_meshopt(stream, mode, filter, count, stride);
+    expanded.inspect(|expanded| assert_eq!(expanded.len(), (count * stride) as usize)).is_ok()
+}
+
+/// A whole `.glb` or `.gltf`. What is read can be drawn, and has the same triangles for rays as for the renderer.
+pub fn model(bytes: &[u8]) -> bool {
+    // The fuzzer is not to go looking for files.
+    let text = String::from_utf8_lossy(bytes);
+    if !text.split("\"uri\"").skip(1).all(|value| value.trim_start_matches([':', ' ']).starts_with("\"data:")) {
+        return false;
+    }
+    let Ok(file) = ModelFile::from_bytes(Path::new("absent/model.glb"), bytes.to_vec()) else { return false };
+    let file = file.with_limits(SMALL_MODEL);
+    for node in file.nodes().iter().flatten().filter(|node| node.mesh.is_some()).take(2) {
+        file.parts_of(Some(node.index), DAffine3::IDENTITY).iter().flatten().for_each(assert_drawable);
+    }
+    let Ok(model) = Model::of(&file) else { return false };
+    assert!(model.triangle_count() <= SMALL_MODEL.triangles);
+    let shapes = file.shapes_of(None, DAffine3::IDENTITY).expect("it needs less of the file");
+    assert_eq!(shapes.len(), model.parts.len());
+    for (part, shape) in model.parts.iter().zip(shapes) {
+        assert_drawable(part);
+        assert!(part.mesh.triangles().eq(shape.mesh.triangles()));
+        let material = &model.materials.materials[part.material];
+        assert!(material.normal_texture.is_none() || !part.mesh.tangents.is_empty());
+        assert!(!material.has_second_uvs() || !part.mesh.second_uvs.is_empty());
+    }
+    true
+}
+
+fn assert_drawable(ModelPart { mesh, .. }: &ModelPart) {
+    let vertices = mesh.positions.len();
+    assert!(mesh.normals.len() == vertices && mesh.uvs.len() == vertices);
+    assert!(
+        [mesh.second_uvs.len(), mesh.tangents.len(), mesh.colors.len()].iter().all(|&it| it == 0 || it == vertices)
+    );
+    let directions = mesh.normals.iter().map(|it| &it[..]).chain(mesh.tangents.iter().map(|it| &it[..3]));
+    assert!(directions.map(Vec3::from_slice).all(Vec3::is_normalized));
+    // The cache checks every vertex, but takes only so many triangles without meshlets.
+    assert!(mesh.indices.iter().all(|&vertex| (vertex as usize) < vertices));
+    let mut packed = MeshletMesh::whole(mesh);
+    packed.triangles.truncate(1);
+    assert!(cache::decode_parts(&cache::encode_parts(&[CachedPart { material: 0, mesh: packed }])).is_ok());
 }
 
 /// It is valid, survives a round trip, and has the poses that a fresh read computes.

@@ -24,6 +24,11 @@ impl GltfFile {
         file
     }
 
+    pub fn from_glb(bytes: &[u8]) -> Self {
+        let end = 20 + u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
+        Self { json: serde_json::from_slice(&bytes[20..end]).unwrap(), buffer: bytes[end + 8..].to_vec() }
+    }
+
     pub fn primitive(&mut self) -> &mut Value {
         &mut self.json["meshes"][0]["primitives"][0]
     }
@@ -66,7 +71,9 @@ impl GltfFile {
     /// The document with its buffer at `uri`.
     pub fn text(&self, uri: Option<&str>) -> Vec<u8> {
         let mut json = self.json.clone();
-        json["buffers"] = json!([{"byteLength": self.buffer.len(), "uri": uri}]);
+        let first = json!({"byteLength": self.buffer.len(), "uri": uri});
+        let others = self.json["buffers"].as_array().into_iter().flatten().skip(1).cloned();
+        json["buffers"] = [first].into_iter().chain(others).collect();
         serde_json::to_vec_pretty(&json).unwrap()
     }
 

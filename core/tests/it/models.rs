@@ -11,16 +11,16 @@ use serde_json::{Value, json};
 
 use crate::gltf_file::{GltfFile, png};
 
-fn read(bytes: Vec<u8>) -> Result<Model, AssetError> {
+pub fn read(bytes: Vec<u8>) -> Result<Model, AssetError> {
     Model::of(&ModelFile::from_bytes(Path::new("absent/model.glb"), bytes)?)
 }
 
-fn only_mesh(file: &GltfFile) -> MeshData {
+pub fn only_mesh(file: &GltfFile) -> MeshData {
     let [part] = read(file.glb()).unwrap().parts.try_into().unwrap();
     part.mesh
 }
 
-fn face_normals(mesh: &MeshData) -> Vec<Vec3> {
+pub fn face_normals(mesh: &MeshData) -> Vec<Vec3> {
     mesh.triangles().map(|[a, b, c]| (b - a).cross(c - a).normalize()).collect()
 }
 

@@ -2,6 +2,7 @@
 #include "rays/trace.glsl"
 #include "lighting/features.glsl"
 #include "textures/layer_weights.glsl"
+#include "textures/second_uvs.glsl"
 
 // Textures are read at the mip that has this many texels across.
 const float BOUNCE_TEXELS = 32.0;
@@ -17,20 +18,27 @@ struct Bounce {
     bool receives_shadows;
 };
 
-// How far a triangle reaches in U and in V.
-vec2 uv_span_of(uint triangle) {
-    uvec3 corners = geometry_words(triangle).xyz + 1u;
+// How far a triangle reaches in U and in V, in its first set of UVs or its second.
+vec2 uv_span_of(uint triangle, bool is_second) {
+    uvec3 corners = geometry_words(triangle).xyz + (is_second ? 2u : 1u);
     vec2 a = geometry_floats(corners.x).xy, b = geometry_floats(corners.y).xy, c = geometry_floats(corners.z).xy;
     return max(a, max(b, c)) - min(a, min(b, c));
 }
 
 // Without UVs, each map gives its mean. With them it is blurred no wider than the triangle, or a model that takes its
 // colours from a palette would bounce all of that palette's.
-void apply_maps(inout Bounce bounce, uint flags, int row, bool has_uv, vec2 uv, vec2 uv_span) {
+void apply_maps(inout Bounce bounce, uint flags, int row, bool has_uv, vec2 first_uv, uint triangle, vec2 weights) {
+    vec2 first_span = has_uv ? uv_span_of(triangle, false) : vec2(0.0);
     int end = row + 3 * int((flags & FLAG_COLOR_MAPS) + ((flags & FLAG_DATA_MAPS) >> 2));
     if (row >= end) return;
     do {
         Map map = map_at(row);
+        vec2 uv = first_uv;
+        vec2 uv_span = first_span;
+        if (SECOND_UVS && has_uv && map.second_uvs) {
+            uv = second_uvs_of(triangle) * vec3(1.0 - weights.x - weights.y, weights);
+            uv_span = uv_span_of(triangle, true);
+        }
         float texels = min(map.side / BOUNCE_TEXELS, length(map.transform * uv_span) * map.side);
         bool is_exact = has_uv && texels * max(map.size.x, map.size.y) < map.side;
         float lod = is_exact ? 0.0 : log2(has_uv ? texels : map.side);
@@ -54,11 +62,13 @@ Bounce bounce_at(vec3 start, vec3 direction, Hit hit) {
 
     vec3 normal;
     vec2 uv = vec2(0.0);
+    vec2 weights = vec2(0.0);
     vec4 vertex_color = vec4(1.0);
     bool has_triangle = hit.triangle < ON_PROXY;
     if (has_triangle) {
         vec3 met = meet_plane(hit.triangle, local, unrotated(instance.rotation, direction) * per_scale, normal);
-        if (POOLS != 0u || VERTEX_COLORS) attributes_at(hit.triangle, clamp(met.yz, 0.0, 1.0), uv, vertex_color);
+        weights = clamp(met.yz, 0.0, 1.0);
+        if (POOLS != 0u || VERTEX_COLORS) attributes_at(hit.triangle, weights, uv, vertex_color);
         normal /= max(max(abs(normal.x), abs(normal.y)), abs(normal.z));
     } else if (hit.triangle == (ON_PROXY | ROUND_SIDE)) {
         vec3 half_size = geometry_floats(instance.mesh + 1u).xyz;
@@ -81,7 +91,7 @@ Bounce bounce_at(vec3 start, vec3 direction, Hit hit) {
     if (VERTEX_COLORS && (flags & FLAG_VERTEX_COLORS) != 0u) bounce.base_color *= vertex_color.rgb;
     if (POOLS != 0u) {
         bool has_uv = has_triangle && (flags & (FLAG_IN_WORLD | FLAG_IN_OBJECT | FLAG_LAYER)) == 0u;
-        apply_maps(bounce, flags, int(factors.w), has_uv, uv, has_uv ? uv_span_of(hit.triangle) : vec2(0.0));
+        apply_maps(bounce, flags, int(factors.w), has_uv, uv, hit.triangle, weights);
     }
     if ((flags & FLAG_UNLIT) != 0u) {
         bounce.emissive = bounce.base_color;

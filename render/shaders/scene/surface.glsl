@@ -29,6 +29,10 @@ struct SurfacePoint {
     bool is_curved;
     // Roughly the angle by which `normal` turns from one pixel to the next.
     float normal_change;
+    // The triangle's address, the weights of its corners, and how those change from one pixel to the next.
+    uint triangle;
+    vec3 weights;
+    mat2x3 weight_steps;
 };
 
 // The offsets to the rays of the next pixels: where a ray starts, and what is added for each unit along it.
@@ -106,6 +110,9 @@ SurfacePoint surface_on(uint instance_index, uint triangle, uint view, Ray ray, 
     p.instance = instance_index;
     p.origin = relative_point(instance, view, vec3(0.0));
     p.footprint = footprint;
+    p.triangle = triangle;
+    p.weights = weights;
+    p.weight_steps = mat2x3(-1.0, 1.0, 0.0, -1.0, 0.0, 1.0) * (transpose(gradients) * footprint);
     return p;
 }
 

@@ -55,6 +55,8 @@ struct Map {
     bool is_cutout;
     // The image's own size. If that is less than `side`, the first mip holds each of its texels as a block.
     vec2 size;
+    // It is laid by the mesh's second UVs.
+    bool second_uvs;
 };
 
 Map map_at(int row) {
@@ -65,7 +67,8 @@ Map map_at(int row) {
     uint side = uint(source.y) & 4095u;
     vec2 size = vec2(side - uvec2(uint(source.z) >> 3, uint(source.y) >> 12));
     return Map(mat2(transform.xy, transform.zw), placing.xy, placing.zw, source.x, float(side), uint(source.z) & 7u,
-               bits & 31u, uvec2(bits >> 5, bits >> 7) & 3u, (bits & 512u) != 0u, (bits & 2048u) != 0u, size);
+               bits & 31u, uvec2(bits >> 5, bits >> 7) & 3u, (bits & 512u) != 0u, (bits & 2048u) != 0u, size,
+               (bits & 1024u) != 0u);
 }
 
 // `pools` has a bit for each pool that `pool` may name. If it is a constant, the other pools are compiled out.

@@ -4,6 +4,7 @@
 #include "textures/layers.glsl"
 #include "textures/maps.glsl"
 #include "textures/projection.glsl"
+#include "textures/second_uvs.glsl"
 
 struct MaterialPoint {
     vec3 base_color;
@@ -16,6 +17,14 @@ struct MaterialPoint {
     bool unlit;
     bool glass;
 };
+
+vec4 sample_map_at(SurfacePoint p, uint pools, Map map, float max_taps) {
+    mat3x2 uv = mat3x2(p.uv, p.uv_dx, p.uv_dy);
+    if (SECOND_UVS && map.second_uvs) {
+        uv = second_uvs_of(p.triangle) * mat3(p.weights, p.weight_steps[0], p.weight_steps[1]);
+    }
+    return sample_map(pools, map, uv[0], uv[1], uv[2], max_taps);
+}
 
 // The tangent frame follows the mesh's UVs, so a map that is turned or mirrored has its normals turned back.
 vec3 mapped_normal(SurfacePoint p, Map map, vec3 texel) {
@@ -45,7 +54,7 @@ MaterialPoint single_material_at(SurfacePoint p, uint pools, bool vertex_colors,
     if ((pools & COLOR_POOLS) != 0u && row < end) {
         do {
             Map map = map_at(row);
-            vec4 texel = sample_map(pools & COLOR_POOLS, map, p.uv, p.uv_dx, p.uv_dy, 8.0);
+            vec4 texel = sample_map_at(p, pools & COLOR_POOLS, map, 8.0);
             if (map.roles == ROLE_COLOR) color *= texel; else emissive.rgb *= texel.rgb;
         } while ((row += 3) < end);
     }
@@ -53,7 +62,7 @@ MaterialPoint single_material_at(SurfacePoint p, uint pools, bool vertex_colors,
     if ((pools & DATA_POOLS) != 0u && row < end) {
         do {
             Map map = map_at(row);
-            vec4 texel = sample_map(pools & DATA_POOLS, map, p.uv, p.uv_dx, p.uv_dy, 4.0);
+            vec4 texel = sample_map_at(p, pools & DATA_POOLS, map, 4.0);
             if ((map.roles & ROLE_ROUGH_METAL) != 0u) factors.xy *= texel.bg;
             if ((map.roles & ROLE_OCCLUSION) != 0u) occlusion = mix(1.0, texel.r, map.strength.x);
             if ((map.roles & ROLE_NORMAL) != 0u) normal = mapped_normal(p, map, texel.xyz);

@@ -63,6 +63,7 @@ pub(super) struct Features {
     pub probes: bool,
     pub by_the_metre: bool,
     pub terrain_layers: bool,
+    pub second_uvs: bool,
     pub sky: SkyFeatures,
     pub traced: TracedFeatures,
 }
@@ -104,6 +105,6 @@ impl Features {
             self.by_the_metre.into(),
         ];
         let traced = if lit { self.traced } else { TracedFeatures::default() }.constants();
-        [&shading[..], &sky, &traced, &[self.terrain_layers.into(), 0]].concat()
+        [&shading[..], &sky, &traced, &[self.terrain_layers.into(), 0, self.second_uvs.into()]].concat()
     }
 }

@@ -137,6 +137,7 @@ impl WorldLighting {
             probes: self.probes.has_any(),
             by_the_metre: self.materials.has_projections(),
             terrain_layers: self.materials.has_layers(),
+            second_uvs: self.materials.has_second_uvs(),
             sky: self.sky.features(),
             traced: frame.scene.rays().map_or_else(TracedFeatures::default, |rays| {
                 let totals = frame.scene.totals();

@@ -57,6 +57,10 @@ pub(crate) fn build(mesh: &MeshData, mut progress: impl FnMut(f32)) -> MeshletMe
         packed.meshlets.push(Meshlet { first_triangle: (indices.len() / 3) as u32, ..node.meshlet });
         indices.extend(node.corners);
     }
+    if !packed.second_uvs.is_empty() {
+        // The new order depends on the indices alone, so it is the same as the vertices'.
+        packed.second_uvs = meshopt::optimize_vertex_fetch(&mut indices.clone(), &packed.second_uvs);
+    }
     packed.vertices = meshopt::optimize_vertex_fetch(&mut indices, &packed.vertices);
     packed.triangles = indices.as_chunks().0.to_vec();
     packed

@@ -7,6 +7,7 @@
 //! Everything here blocks, and may be called from any thread. The renderer starts the background tasks and uploads
 //! their results. The command line and the cache's file name say "cluster" for a meshlet.
 
+mod folds;
 mod hierarchy;
 mod library;
 mod patch;

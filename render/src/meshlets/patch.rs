@@ -6,6 +6,8 @@ use glam::Vec2;
 use jarvig_core::internal::geometry::{MeshData, Meshlet};
 use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 
+use super::folds;
+
 /// The most vertices that meshopt accepts for a meshlet. The renderer has no limit of its own.
 const MAX_VERTICES: usize = 256;
 /// meshopt ends a meshlet that has this many triangles, rather than stretch it over a gap.
@@ -104,13 +106,14 @@ impl Patch {
             return None;
         }
         let (indices, error) = attempt;
+        let error = error.max(folds::error(&self.positions, &self.indices, &indices));
         self.indices = indices;
         Some(error)
     }
 
     fn with_seams_kept(&self, mesh: &MeshData, welded: &[u32], locks: &[SimplifyVertex]) -> Vec<SimplifyVertex> {
-        let uv = |vertex: u32| mesh.uvs[vertex as usize];
-        let on_seam = |vertex: u32| uv(vertex) != uv(welded[vertex as usize]);
+        let uvs = |vertex: u32| (mesh.uvs[vertex as usize], mesh.second_uvs.get(vertex as usize));
+        let on_seam = |vertex: u32| uvs(vertex) != uvs(welded[vertex as usize]);
         let flags = self.vertices.iter().zip(locks);
         flags.map(|(&vertex, &lock)| if on_seam(vertex) { lock | SimplifyVertex::Protect } else { lock }).collect()
     }

@@ -112,6 +112,32 @@ fn loose_repeated_and_empty_triangles_build_a_sound_hierarchy() {
     }
 }
 
+#[test]
+fn leaves_that_are_written_once_for_each_side_stay_until_they_are_small() {
+    let mut frond = MeshData::default();
+    for leaf in 0..200 {
+        let [start, end] = [leaf, leaf + 1].map(|step| step as f32 * 0.05);
+        let first = frond.positions.len() as u32;
+        frond.positions.extend([[start, 0.0, 0.0], [end, 0.0, 0.0], [start, 0.3, 0.0]]);
+        frond.indices.extend([0, 1, 2, 0, 2, 1].map(|corner| first + corner));
+    }
+    frond.normals = vec![[0.0, 0.0, 1.0]; frond.positions.len()];
+    frond.uvs = vec![[0.0; 2]; frond.positions.len()];
+    let mesh = build(&frond, |_| {});
+    let drawn = |distance: f32| triangles(&mesh, &cut(&mesh, Vec3::new(5.0, 0.0, distance), 0.001)).len();
+    assert_eq!(drawn(10.0), 400);
+    assert!(drawn(1e5) < 100);
+}
+
+#[test]
+fn second_uvs_stay_with_their_vertices() {
+    let mut ball = sphere(24, 16, Shading::Smooth);
+    ball.second_uvs = ball.positions.iter().map(|&[x, y, _]| [x, y]).collect();
+    let parts = [CachedPart { material: 0, mesh: build(&ball, |_| {}) }];
+    let mesh = &cache::decode_parts(&cache::encode_parts(&parts)).unwrap()[0].mesh;
+    assert!(mesh.vertices.iter().map(|vertex| &vertex.position[..2]).eq(&mesh.second_uvs));
+}
+
 /// Writes a sphere of this radius as a `.gltf` and its buffer.
 fn write_ball(model: &std::path::Path, radius: f32) {
     let ball = sphere(16, 12, Shading::Flat);

@@ -1,6 +1,7 @@
 //! The layout of a mesh in the arena: a header, then its LODs, meshlets, triangles and vertices.
 //!
-//! Every address is absolute, so a shader goes from a triangle to its vertices with no indirection.
+//! Every address is absolute, so a shader goes from a triangle to its vertices with no indirection. It
+//! also lets the vertices of a mesh with second UVs be one texel longer, which only its own material reads.
 
 use glam::{Vec3, Vec4, Vec4Swizzles};
 use jarvig_core::internal::geometry::{Meshlet, MeshletMesh, Vertex};
@@ -32,7 +33,7 @@ impl<'a> MeshLayout<'a> {
     }
 
     pub fn texels(&self) -> u32 {
-        u32::try_from(self.vertices_offset() + VERTEX_TEXELS * self.mesh.vertices.len()).unwrap_or(u32::MAX)
+        u32::try_from(self.vertices_offset() + self.vertex_texels() * self.mesh.vertices.len()).unwrap_or(u32::MAX)
     }
 
     pub fn center(&self) -> Vec3 {
@@ -74,12 +75,28 @@ impl<'a> MeshLayout<'a> {
             let mut texels = memory.as_chunks_mut::<16>().0.iter_mut();
             for (tag, run) in whole.into_iter().chain(runs) {
                 for (corners, texel) in run.iter().zip(&mut texels) {
-                    let [a, b, c] = corners.map(|corner| first_vertex + VERTEX_TEXELS as u32 * corner);
+                    let [a, b, c] = corners.map(|corner| first_vertex + self.vertex_texels() as u32 * corner);
                     *texel = bytemuck::cast([a, b, c, tag]);
                 }
             }
         });
-        rec.write(arena, bytes(self.vertices_offset()), &self.mesh.vertices);
+        if self.mesh.second_uvs.is_empty() {
+            rec.write(arena, bytes(self.vertices_offset()), &self.mesh.vertices);
+        } else {
+            rec.write(arena, bytes(self.vertices_offset()), &self.vertices_with_second_uvs());
+        }
+    }
+
+    fn vertex_texels(&self) -> usize {
+        VERTEX_TEXELS + usize::from(!self.mesh.second_uvs.is_empty())
+    }
+
+    fn vertices_with_second_uvs(&self) -> Vec<Texel> {
+        let texels = |(&vertex, &[u, v]): (&Vertex, &[f32; 2])| {
+            let [first, second]: [Texel; VERTEX_TEXELS] = bytemuck::cast(vertex);
+            [first, second, [u.to_bits(), v.to_bits(), 0, 0]]
+        };
+        self.mesh.vertices.iter().zip(&self.mesh.second_uvs).flat_map(texels).collect()
     }
 
     fn records(&self, address: u32, first_triangles: &[u32]) -> Vec<Texel> {

@@ -75,6 +75,7 @@ pub(crate) struct Materials {
     has_layers: bool,
     /// Whether a terrain's weights changed since the last update.
     is_repainted: bool,
+    has_second_uvs: bool,
     /// How many users the entries have that may be smooth.
     smooth_users: u64,
     sets: TextureSetCache,
@@ -107,6 +108,7 @@ impl Materials {
             has_projections: false,
             has_layers: false,
             is_repainted: false,
+            has_second_uvs: false,
             smooth_users: 0,
             sets: TextureSetCache::default(),
             stale: HashSet::default(),
@@ -231,6 +233,8 @@ impl Materials {
         }
         if maps_changed {
             self.has_projections = self.textured.values().flat_map(|it| it.projection).any(|it| !it.is_for_layer());
+            let has_second_uvs = self.model_materials().any(ModelMaterial::has_second_uvs);
+            self.has_second_uvs = has_second_uvs;
             let entries = self.textured.keys().filter_map(|&index| self.entries[index as usize].as_ref());
             self.has_layers = entries.clone().any(|entry| matches!(entry.key.origin, MaterialOrigin::Layered(_)));
             self.sets.keep_only(&entries.filter_map(|entry| entry.key.set_name()).collect());
@@ -295,6 +299,11 @@ impl Materials {
     /// Whether any terrain is drawn with material layers.
     pub fn has_layers(&self) -> bool {
         self.has_layers
+    }
+
+    /// Whether any textures are laid by a model's second UVs.
+    pub fn has_second_uvs(&self) -> bool {
+        self.has_second_uvs
     }
 
     /// Whether any surface may be smooth enough for a mirror ray.

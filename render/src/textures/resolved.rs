@@ -36,6 +36,7 @@ struct TextureMap {
     strength: Vec2,
     wrap: [Wrap; 2],
     nearest: bool,
+    second_uvs: bool,
     /// The roughness and metalness that are used while the map is missing.
     fallback_rough_metal: Vec2,
 }
@@ -50,12 +51,13 @@ impl TextureMap {
             strength: Vec2::ONE,
             wrap: [Wrap::Repeat; 2],
             nearest: false,
+            second_uvs: false,
             fallback_rough_metal: Vec2::new(DEFAULT_ROUGHNESS, 0.0),
         }
     }
 
     fn of_model(model: &ModelRef, texture: TextureUse, roles: u32, color_use: ImageUse, uv_scale: f32) -> Self {
-        let TextureUse { image, uv_transform: [u, v], wrap, nearest, .. } = texture;
+        let TextureUse { image, uv_transform: [u, v], wrap, nearest, second_uvs } = texture;
         let usage = match roles {
             ROLE_COLOR => color_use,
             ROLE_EMISSIVE => ImageUse::Color,
@@ -75,6 +77,7 @@ impl TextureMap {
             strength: Vec2::ONE,
             wrap,
             nearest,
+            second_uvs,
             fallback_rough_metal: Vec2::X,
         }
     }
@@ -238,7 +241,7 @@ impl ResolvedMaterial {
                 map_rows.extend([
                     Vec4::from(map.transform.to_cols_array()),
                     Vec4::from((map.offset, map.strength)),
-                    placed.row(bits),
+                    placed.row(bits | u32::from(map.second_uvs) << 10),
                 ]);
                 flags += if map.source.encoding() == Encoding::Srgb { ONE_COLOR_MAP } else { ONE_DATA_MAP };
             } else if map.roles == ROLE_COLOR {

@@ -7,9 +7,7 @@ use std::sync::Arc;
 
 use jarvig_core::internal::asset::ModelMaterials;
 use jarvig_core::internal::text::printable;
-use jarvig_core::internal::texture::{
-    Channel, Encoding, ImageUse, Pixels, Resampling, decode_image, decode_image_file, mip_chain,
-};
+use jarvig_core::internal::texture::{Channel, Encoding, ImageUse, Pixels, Resampling, decode_image_file, mip_chain};
 
 use super::grid::{grid_pixels, srgb_texel};
 use super::pools::{MipChain, pool_side};
@@ -102,7 +100,7 @@ impl TextureSource {
             Self::Packed(channels) => (pack(channels, warnings)?, Resampling::Repeat),
             Self::ModelImage { model, image, resampling, .. } => {
                 let image = model.0.images.get(*image)?;
-                match image.bytes.clone().and_then(|bytes| decode_image(&bytes, usage)) {
+                match image.decode(usage) {
                     Ok(pixels) => (pixels, *resampling),
                     Err(cause) => {
                         warnings.push(unusable(&image.name, &cause));

@@ -9,15 +9,18 @@ use gltf::json::{Image, Index, Material, Texture};
 
 use super::error::GltfError;
 use super::material::{self, RequiredAttributes, TextureReference};
+use super::specular::{Converter, SpecularFactors};
 use super::uri::Uri;
 use super::{ModelFile, ModelImage, ModelMaterial, ModelMaterials, TextureUse, Wrap, extensions, primitive};
+use crate::content::texture::check_image;
 
 /// The source that the gltf crate gives a texture that has none.
 const NO_SOURCE: usize = u32::MAX as usize;
 
 pub(super) fn read(file: &ModelFile) -> ModelMaterials {
     let output = ModelMaterials { warnings: unsupported_feature_warnings(file), ..ModelMaterials::default() };
-    let mut reader = MaterialReader { file, output, image_indices: HashMap::default() };
+    let mut reader =
+        MaterialReader { file, output, image_indices: HashMap::default(), converter: Converter::default() };
     for (index, source) in file.root.materials.iter().enumerate() {
         let material = reader.material(index, source);
         reader.output.materials.push(material);
@@ -32,6 +35,7 @@ struct MaterialReader<'a> {
     output: ModelMaterials,
     /// The index in `output.images` of each glTF image that has been read.
     image_indices: HashMap<Index<Image>, usize>,
+    converter: Converter,
 }
 
 impl MaterialReader<'_> {
@@ -58,6 +62,9 @@ impl MaterialReader<'_> {
         // These factors are usually 1, to pass on the texture. Alone, they would make the whole surface metal or glow.
         if names_finish && metallic_roughness_texture.is_none() {
             material.metallic = 0.0;
+        }
+        if let Some(surface) = material::specular_glossiness(source).filter(|_| names_finish) {
+            self.converter.convert(&mut material, SpecularFactors::of(surface), &mut self.output.images);
         }
         if names_emissive && emissive_texture.is_none() {
             material.emissive = [0.0; 3];
@@ -91,8 +98,9 @@ impl MaterialReader<'_> {
             |name| u32::try_from(texture.extensions.as_ref()?.others.get(name)?["source"].as_u64()?).ok();
         let preferred = extensions::IMAGE_SOURCES.into_iter().filter_map(of_extension).map(Index::new);
         let mut chosen = Err(GltfError::malformed("it has no image in PNG, JPEG, WebP or KTX2"));
-        for index in preferred.chain([texture.source]).filter(|index| index.value() != NO_SOURCE) {
-            chosen = self.image(index);
+        let mut sources = preferred.chain([texture.source]).filter(|index| index.value() != NO_SOURCE).peekable();
+        while let Some(index) = sources.next() {
+            chosen = self.image(index, sources.peek().is_some());
             if chosen.as_ref().is_ok_and(|&image| self.output.images[image].bytes.is_ok()) {
                 break;
             }
@@ -101,7 +109,7 @@ impl MaterialReader<'_> {
     }
 
     /// Reads an image on its first use, and returns its index in `output.images`.
-    fn image(&mut self, index: Index<Image>) -> Result<usize, GltfError> {
+    fn image(&mut self, index: Index<Image>, has_fallback: bool) -> Result<usize, GltfError> {
         if let Some(&known) = self.image_indices.get(&index) {
             return Ok(known);
         }
@@ -110,10 +118,11 @@ impl MaterialReader<'_> {
         let name = file_name.or(image.name.as_ref()).cloned().unwrap_or_else(|| format!("image {index}"));
         let bytes = image_bytes(self.file, image).map_err(|error| error.cause);
         if let Err(cause) = &bytes {
-            self.output.warnings.push(format!("image {index} gets a stand-in: {cause}"));
+            let outcome = if has_fallback { "is replaced by its fallback" } else { "gets a stand-in" };
+            self.output.warnings.push(format!("image {index} {outcome}: {cause}"));
         }
         self.image_indices.insert(index, self.output.images.len());
-        self.output.images.push(ModelImage { name, bytes });
+        self.output.images.push(ModelImage { name, bytes, conversion: None });
         Ok(self.output.images.len() - 1)
     }
 }
@@ -124,10 +133,8 @@ fn image_bytes(file: &ModelFile, image: &Image) -> Result<Arc<[u8]>, GltfError> 
         (None, Some(view)) => file.view(view)?.0.into(),
         (None, None) => return Err(GltfError::malformed("it has no data")),
     };
-    match [&b"\x89PNG"[..], b"\xFF\xD8", b"RIFF", b"\xABKTX 20"].iter().any(|start| bytes.starts_with(start)) {
-        true => Ok(bytes),
-        false => Err(GltfError::malformed("it is not PNG, JPEG, WebP or KTX2")),
-    }
+    check_image(&bytes).map_err(GltfError::malformed)?;
+    Ok(bytes)
 }
 
 fn unsupported_feature_warnings(file: &ModelFile) -> Vec<String> {

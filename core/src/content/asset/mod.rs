@@ -5,7 +5,7 @@
 //! [`Project::import`] validates a model, copies its files into the project and lists it in the catalog.
 //!
 //! A model's files are untrusted: damaged geometry gives an [`AssetError`], and a damaged texture gives a warning.
-//! This module does not decode images or build meshlets, which the renderer does. It ignores animations: skins and
+//! Images are decoded only on request, and the renderer builds the meshlets. It ignores animations: skins and
 //! morph targets only give a model its resting shape.
 
 mod accessor;

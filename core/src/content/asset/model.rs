@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 
+use super::specular::SpecularImage;
 use super::{AssetError, ModelFile};
 use crate::content::geometry::{Bounds, MeshData};
+use crate::content::texture::{ImageUse, Pixels, decode_image};
 
 /// A whole model.
 #[derive(Clone, Debug)]
@@ -70,6 +72,19 @@ pub struct ModelImage {
     pub name: String,
     /// The content of a PNG, JPEG, WebP or KTX2 file, or why there is none.
     pub bytes: Result<Arc<[u8]>, String>,
+    /// If it is there, `bytes` are a specular-glossiness map from which this image is worked out.
+    pub(super) conversion: Option<SpecularImage>,
+}
+
+impl ModelImage {
+    /// The image's texels, or why there are none.
+    pub fn decode(&self, usage: ImageUse) -> Result<Pixels, String> {
+        let bytes = self.bytes.clone()?;
+        match &self.conversion {
+            Some(conversion) => conversion.decode(&bytes, usage),
+            None => decode_image(&bytes, usage),
+        }
+    }
 }
 
 /// A glTF metallic-roughness material. Each factor multiplies its texture.

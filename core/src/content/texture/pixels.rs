@@ -74,7 +74,7 @@ pub struct Pixels {
 }
 
 /// Lookup tables between stored bytes and 16-bit linear values.
-pub(super) struct TransferTable {
+pub(crate) struct TransferTable {
     pub decode: [u32; 256],
     pub encode: Vec<u8>,
 }

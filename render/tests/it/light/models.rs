@@ -21,6 +21,7 @@ fn quarter(index: usize) -> Vec3 {
 }
 
 /// A square 4 m wide and 1 m up, with the image upright when seen from above. Texture 0 repeats, 1 clamps and 2 mirrors.
+/// Its second UVs are the first, turned half round.
 pub fn with_model(mode: ViewMode, material: Value, vertex_color: [f32; 4]) -> (Stage, TempDir) {
     let image = RgbaImage::from_fn(128, 128, |x, y| QUARTERS[(x / 64 + y / 64 * 2) as usize].into());
     with_model_of(&image, None, mode, material, vertex_color)
@@ -38,7 +39,7 @@ pub fn with_model_of(
     image.save(folder.path().join("quarters.png")).unwrap();
     let uvs = [[0.0_f32, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]];
     let vertices =
-        uvs.map(|[u, v]| [&[4.0 * u - 2.0, 1.0, 4.0 * v - 2.0][..], &one_uv.unwrap_or([u, v]), &vertex_color].concat());
+        uvs.map(|[u, v]| [&[4.0 * u - 2.0, 1.0, 4.0 * v - 2.0][..], &one_uv.unwrap_or([u, v]), &vertex_color, &[1.0 - u, 1.0 - v]].concat());
     let vertices = vertices.concat();
     fs::write(folder.path().join("square.bin"), bytemuck::cast_slice(&vertices)).unwrap();
     let accessor = |offset: u32, kind: &str| json!({"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": 4, "type": kind});
@@ -49,10 +50,10 @@ pub fn with_model_of(
         "extensionsUsed": ["KHR_texture_transform", "KHR_materials_unlit"],
         "scenes": [{"nodes": [0]}],
         "nodes": [{"mesh": 0}],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1, "COLOR_0": 2}, "mode": 5, "material": 0}]}],
-        "accessors": [positions, accessor(12, "VEC2"), accessor(20, "VEC4")],
-        "bufferViews": [{"buffer": 0, "byteLength": 144, "byteStride": 36}],
-        "buffers": [{"uri": "square.bin", "byteLength": 144}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1, "COLOR_0": 2, "TEXCOORD_1": 3}, "mode": 5, "material": 0}]}],
+        "accessors": [positions, accessor(12, "VEC2"), accessor(20, "VEC4"), accessor(36, "VEC2")],
+        "bufferViews": [{"buffer": 0, "byteLength": 176, "byteStride": 44}],
+        "buffers": [{"uri": "square.bin", "byteLength": 176}],
         "images": [{"uri": "quarters.png"}],
         "samplers": [{"wrapS": 33071, "wrapT": 33071}, {"wrapS": 33648, "wrapT": 33648}, {"magFilter": 9728}],
         "textures": [{"source": 0}, {"source": 0, "sampler": 0}, {"source": 0, "sampler": 1}, {"source": 0, "sampler": 2}],
@@ -88,6 +89,25 @@ fn textures_follow_their_transform_and_wrap_mode() {
     ] {
         let shot = with_model(ViewMode::BaseColor, colored_by(texture), [1.0; 4]).0.settled();
         CORNERS.into_iter().zip(quarters).for_each(|((x, z), index)| assert_codes(shot.at(x, z), quarter(index), 1.0));
+    }
+}
+
+#[test]
+fn each_map_follows_its_own_uvs_and_transform() {
+    let mut material = colored_by(json!({"index": 0}));
+    material["pbrMetallicRoughness"]["metallicRoughnessTexture"] = json!({"index": 0, "texCoord": 1});
+    material["emissiveTexture"] = transformed(0, json!({"offset": [0.5, 0], "texCoord": 1}));
+    material["emissiveFactor"] = json!([1, 0, 0]);
+    let (mut stage, _folder) = with_model(ViewMode::BaseColor, material, [1.0; 4]);
+    let [colors, roughness, glow] = [ViewMode::BaseColor, ViewMode::Roughness, ViewMode::Lit].map(|mode| {
+        stage.frame.mode = mode;
+        stage.settled()
+    });
+    for (index, (x, z)) in CORNERS.into_iter().enumerate() {
+        assert_codes(colors.at(x, z), quarter(index), 1.0);
+        assert_codes(roughness.at(x, z), Vec3::splat(quarter(3 - index).y), 2.0);
+        let red = ((quarter((3 - index) ^ 1).x / 255.0 + 0.055) / 1.055).powf(2.4);
+        glow.assert_radiance(x, z, Vec3::X * red);
     }
 }
 
