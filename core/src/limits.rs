@@ -8,7 +8,7 @@ pub const ENTITIES: usize = 2_000_000;
 pub const JSON_DEPTH: u32 = 64;
 /// The most triangles in one model, counting a mesh once for each node and instance that shows it.
 pub const MODEL_TRIANGLES: usize = 50_000_000;
-/// The most bytes to which a model's Draco data may expand, and the most to which its meshopt data may.
+/// The most bytes of each of these in a model: decoded Draco data, expanded meshopt and sparse data, and image files.
 pub const MODEL_DECODED_BYTES: u64 = 4 << 30;
 /// The most morph targets of one mesh whose resting weight is not zero.
 pub const MODEL_MORPH_TARGETS: usize = 1024;

@@ -1,7 +1,7 @@
 //! What exporters write beyond plain glTF: extensions, loose JSON, and other kinds of material.
 
 use jarvig_core::glam::Vec4;
-use jarvig_core::internal::asset::{Model, ModelMaterial};
+use jarvig_core::internal::asset::{Model, ModelFile, ModelLimits, ModelMaterial};
 use jarvig_core::internal::texture::ImageUse;
 use serde_json::{Value, json};
 
@@ -187,4 +187,30 @@ fn specular_glossiness_maps_are_converted_texel_by_texel() {
     let maps = &mut file.json["materials"][0]["extensions"]["KHR_materials_pbrSpecularGlossiness"];
     maps["specularGlossinessTexture"]["texCoord"] = 1.into();
     assert_eq!(converted(&file), [diffuse, [[255, 173, 0, 255], [255, 51, 0, 255]]]);
+}
+
+#[test]
+fn what_a_file_names_many_times_is_held_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut file = painted(json!({}), &[png(1)]);
+    let view = file.json["images"][0].clone();
+    file.json["images"] = json!([view, view, {"uri": "a.png"}, {"uri": "./a.png"}]);
+    file.json["textures"] = (0..4).map(|image| json!({"source": image})).collect();
+    file.json["materials"] = (0..4).map(|texture| json!({"emissiveTexture": {"index": texture}})).collect();
+    file.json["buffers"] = json!([{}, {"uri": "a.bin", "byteLength": 48}]);
+    file.json["bufferViews"][0]["buffer"] = 1.into();
+    // 2,000 primitives use 4 of the 1,000 elements of one sparse accessor.
+    let sparse = json!({"count": 4, "indices": {"bufferView": file.view(&[0, 1, 2, 3]), "componentType": 5121}, "values": {"bufferView": 0}});
+    file.json["accessors"][0] = json!({"componentType": 5126, "count": 1000, "type": "VEC3", "sparse": sparse});
+    file.json["meshes"][0]["primitives"] = vec![file.primitive().clone(); 2000].into();
+    file.view(&[0; 1000]);
+    std::fs::write(folder.path().join("a.png"), png(2)).unwrap();
+    std::fs::write(folder.path().join("a.bin"), &file.buffer).unwrap();
+    let read_within = |decoded_bytes| {
+        let opened = ModelFile::from_bytes(&folder.path().join("a.gltf"), file.text(Some("a.bin"))).unwrap();
+        Model::of(&opened.with_limits(ModelLimits { decoded_bytes, ..ModelLimits::default() }))
+    };
+    let model = read_within(12_000).unwrap();
+    assert_eq!((model.triangle_count(), model.bounds().max.x, model.materials.images.len()), (4000, 1.0, 2));
+    assert!(read_within(11_999).unwrap_err().cause.contains("limit"));
 }

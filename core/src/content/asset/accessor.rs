@@ -12,6 +12,7 @@ use gltf::json::validation::{Checked, USize64};
 use gltf::json::{Accessor, Index, buffer};
 
 use super::ModelFile;
+use super::budget::Budget;
 use super::error::GltfError;
 use super::model_file::slice;
 
@@ -35,7 +36,7 @@ impl<'a> Elements<'a> {
         needed: usize,
         things: &str,
     ) -> Result<Self, GltfError> {
-        Self::of(file, file.get(index, "accessor")?, needed)
+        Self::of(file, index, file.get(index, "accessor")?, needed)
             .and_then(|elements| elements.checked(widths, needed, things))
             .map_err(|error| error.within(format_args!("accessor {index}")))
     }
@@ -111,7 +112,7 @@ impl<'a> Elements<'a> {
         }
     }
 
-    fn of(file: &'a ModelFile, accessor: &Accessor, needed: usize) -> Result<Self, GltfError> {
+    fn of(file: &'a ModelFile, index: Index<Accessor>, accessor: &Accessor, needed: usize) -> Result<Self, GltfError> {
         let unknown_type = || GltfError::malformed("its type is unknown");
         let Checked::Valid(GenericComponentType(component_type)) = accessor.component_type else {
             return Err(unknown_type());
@@ -123,10 +124,9 @@ impl<'a> Elements<'a> {
             Some(view) => layout.in_view(file, view, accessor.byte_offset.unwrap_or_default())?,
             None => layout.zeros(file, needed)?,
         };
-        match &accessor.sparse {
-            Some(sparse) => elements.with_sparse_values(file, sparse),
-            None => Ok(elements),
-        }
+        let Some(sparse) = &accessor.sparse else { return Ok(elements) };
+        let bytes = file.expansions.accessor(index, |budget| elements.with_sparse_values(file, sparse, budget))?;
+        Ok(Self { bytes: bytes.into(), stride: elements.size(), ..elements })
     }
 
     /// A tightly packed layout with no bytes yet.
@@ -162,7 +162,7 @@ impl<'a> Elements<'a> {
     }
 
     /// A packed copy of the elements, with a sparse accessor's substitutions applied.
-    fn with_sparse_values(self, file: &'a ModelFile, sparse: &Sparse) -> Result<Self, GltfError> {
+    fn with_sparse_values(&self, file: &'a ModelFile, sparse: &Sparse, budget: &Budget) -> Result<Vec<u8>, GltfError> {
         let Checked::Valid(IndexComponentType(component_type)) = sparse.indices.component_type else {
             return Err(GltfError::malformed("the type of its sparse indices is unknown"));
         };
@@ -171,12 +171,13 @@ impl<'a> Elements<'a> {
         let values = Self::layout(self.component_type, self.width, sparse.count);
         let values = values.in_view(file, sparse.values.buffer_view, sparse.values.byte_offset)?;
         let size = self.size();
+        budget.spend((self.count as u64).saturating_mul(size as u64))?;
         let mut bytes: Vec<u8> = (0..self.count).flat_map(|element| self.element(element)).copied().collect();
         for replacement in 0..indices.count {
             let target = bytes.chunks_exact_mut(size).nth(indices.index(replacement) as usize);
             let target = target.ok_or_else(|| GltfError::malformed("a sparse index lies past its last element"))?;
             target.copy_from_slice(values.element(replacement));
         }
-        Ok(Self { bytes: bytes.into(), stride: size, ..self })
+        Ok(bytes)
     }
 }

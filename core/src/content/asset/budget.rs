@@ -44,7 +44,7 @@ impl Budget {
         match self.left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(bytes)) {
             Ok(_) => Ok(()),
             Err(_) => {
-                let cause = format!("the compressed data expands to more than the limit of {} bytes", self.limit);
+                let cause = format!("its data expands to more than the limit of {} bytes", self.limit);
                 Err(GltfError::new(cause, SPLIT_IT))
             }
         }

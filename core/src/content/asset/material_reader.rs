@@ -1,12 +1,15 @@
 //! Reading all of a model's materials with their textures and images, and warning of unsupported features.
 
+use std::borrow::Cow;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use gltf::json::texture::{MagFilter, WrappingMode};
 use gltf::json::validation::Checked;
-use gltf::json::{Image, Index, Material, Texture};
+use gltf::json::{Buffer, Image, Index, Material, Texture};
 
+use super::budget::Budget;
 use super::error::GltfError;
 use super::material::{self, RequiredAttributes, TextureReference};
 use super::specular::{Converter, SpecularFactors};
@@ -19,8 +22,14 @@ const NO_SOURCE: usize = u32::MAX as usize;
 
 pub(super) fn read(file: &ModelFile) -> ModelMaterials {
     let output = ModelMaterials { warnings: unsupported_feature_warnings(file), ..ModelMaterials::default() };
-    let mut reader =
-        MaterialReader { file, output, image_indices: HashMap::default(), converter: Converter::default() };
+    let mut reader = MaterialReader {
+        file,
+        output,
+        image_indices: HashMap::default(),
+        stored: HashMap::default(),
+        budget: Budget::new(file.limits.decoded_bytes),
+        converter: Converter::default(),
+    };
     for (index, source) in file.root.materials.iter().enumerate() {
         let material = reader.material(index, source);
         reader.output.materials.push(material);
@@ -35,7 +44,31 @@ struct MaterialReader<'a> {
     output: ModelMaterials,
     /// The index in `output.images` of each glTF image that has been read.
     image_indices: HashMap<Index<Image>, usize>,
+    /// The same, by where the bytes lie: exporters list an image again for each material that uses it.
+    stored: HashMap<Storage, usize>,
+    /// Views may overlap, so the images can be much larger together than the file.
+    budget: Budget,
     converter: Converter,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Storage {
+    File(PathBuf),
+    /// A buffer, an offset and a length.
+    Range(Index<Buffer>, u64, u64),
+}
+
+impl Storage {
+    fn of(file: &ModelFile, image: &Image) -> Option<Self> {
+        let Some(uri) = &image.uri else {
+            let view = file.root.get(image.buffer_view?)?;
+            return Some(Self::Range(view.buffer, view.byte_offset.map_or(0, |offset| offset.0), view.byte_length.0));
+        };
+        match Uri::parse(uri, file.folder()).ok()? {
+            Uri::SideFile(path) => Some(Self::File(path)),
+            Uri::Embedded(_) => None,
+        }
+    }
 }
 
 impl MaterialReader<'_> {
@@ -114,27 +147,34 @@ impl MaterialReader<'_> {
             return Ok(known);
         }
         let image = self.file.get(index, "image")?;
-        let file_name = image.uri.as_ref().filter(|uri| !uri.starts_with("data:"));
+        let storage = Storage::of(self.file, image);
+        if let Some(&known) = storage.as_ref().and_then(|storage| self.stored.get(storage)) {
+            self.image_indices.insert(index, known);
+            return Ok(known);
+        }
+        let file_name = image.uri.as_ref().filter(|_| storage.is_some());
         let name = file_name.or(image.name.as_ref()).cloned().unwrap_or_else(|| format!("image {index}"));
-        let bytes = image_bytes(self.file, image).map_err(|error| error.cause);
+        let bytes = image_bytes(self.file, image, &self.budget).map_err(|error| error.cause);
         if let Err(cause) = &bytes {
             let outcome = if has_fallback { "is replaced by its fallback" } else { "gets a stand-in" };
             self.output.warnings.push(format!("image {index} {outcome}: {cause}"));
         }
         self.image_indices.insert(index, self.output.images.len());
+        self.stored.extend(storage.map(|storage| (storage, self.output.images.len())));
         self.output.images.push(ModelImage { name, bytes, conversion: None });
         Ok(self.output.images.len() - 1)
     }
 }
 
-fn image_bytes(file: &ModelFile, image: &Image) -> Result<Arc<[u8]>, GltfError> {
-    let bytes: Arc<[u8]> = match (&image.uri, image.buffer_view) {
+fn image_bytes(file: &ModelFile, image: &Image, budget: &Budget) -> Result<Arc<[u8]>, GltfError> {
+    let bytes: Cow<[u8]> = match (&image.uri, image.buffer_view) {
         (Some(uri), _) => Uri::parse(uri, file.folder())?.read(file.folder())?.into(),
         (None, Some(view)) => file.view(view)?.0.into(),
         (None, None) => return Err(GltfError::malformed("it has no data")),
     };
     check_image(&bytes).map_err(GltfError::malformed)?;
-    Ok(bytes)
+    budget.spend(bytes.len() as u64)?;
+    Ok(bytes.into())
 }
 
 fn unsupported_feature_warnings(file: &ModelFile) -> Vec<String> {

@@ -1,7 +1,5 @@
 //! `EXT_meshopt_compression` and `KHR_meshopt_compression`: buffer views that are compressed one by one.
 
-use std::sync::OnceLock;
-
 use draco_gltf::meshopt::{MeshoptFilter, MeshoptMode, decode_buffer_view};
 use gltf::json::{Buffer, Index, buffer};
 use serde::Deserialize;
@@ -34,26 +32,9 @@ impl Compression {
         MESHOPT.into_iter().find_map(|name| extensions::read(others, name).transpose()).transpose()
     }
 
-    fn expand(&self, stream: &[u8], budget: &Budget) -> Result<Vec<u8>, GltfError> {
+    pub fn expand(&self, stream: &[u8], budget: &Budget) -> Result<Vec<u8>, GltfError> {
         let filter = self.filter.as_deref().unwrap_or("NONE");
         expand(stream, &self.mode, filter, self.count, self.byte_stride, budget)
-    }
-}
-
-/// A file's compressed views. Each is expanded when it is first read, so those of animations never are.
-pub(super) struct ExpandedViews {
-    views: Vec<OnceLock<Result<Vec<u8>, GltfError>>>,
-    budget: Budget,
-}
-
-impl ExpandedViews {
-    pub fn new(view_count: usize, most_bytes: u64) -> Self {
-        Self { views: (0..view_count).map(|_| OnceLock::new()).collect(), budget: Budget::new(most_bytes) }
-    }
-
-    pub fn get(&self, view: Index<buffer::View>, compression: &Compression, stream: &[u8]) -> Result<&[u8], GltfError> {
-        let expanded = self.views[view.value()].get_or_init(|| compression.expand(stream, &self.budget));
-        expanded.as_deref().map_err(GltfError::clone)
     }
 }
 

@@ -16,6 +16,7 @@ mod copy;
 mod destination;
 mod draco;
 mod error;
+mod expansions;
 mod extensions;
 mod file_check;
 mod file_transaction;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use foldhash::HashMap;
 use glam::DAffine3;
 use gltf::json::root::Get;
 use gltf::json::{Buffer, Index, Root, buffer};
@@ -12,7 +13,8 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::budget::ModelLimits;
 use super::error::{AssetError, GltfError};
-use super::meshopt::{Compression, ExpandedViews};
+use super::expansions::Expansions;
+use super::meshopt::Compression;
 use super::uri::{Uri, read_regular_file};
 use super::{ModelMaterials, ModelPart, container, material_reader};
 use crate::save::path::folder_of;
@@ -29,12 +31,14 @@ pub struct ModelFile {
     /// The buffers and images that are files of their own, relative to the model's folder.
     pub(super) side_files: BTreeSet<PathBuf>,
     pub(super) limits: ModelLimits,
-    expanded_views: ExpandedViews,
+    pub(super) expansions: Expansions,
 }
 
 enum BufferData {
     InFile(Range<usize>),
     Separate(Vec<u8>),
+    /// The same file as the earlier buffer with this index.
+    SameAs(usize),
 }
 
 impl ModelFile {
@@ -58,7 +62,7 @@ impl ModelFile {
         let mut file = Self {
             path: path.to_owned(),
             bytes,
-            expanded_views: ExpandedViews::new(root.buffer_views.len(), limits.decoded_bytes),
+            expansions: Expansions::new(&root, limits.decoded_bytes),
             root,
             buffers: Vec::new(),
             side_files: BTreeSet::new(),
@@ -70,7 +74,7 @@ impl ModelFile {
 
     /// The same file, to be read under other limits.
     pub fn with_limits(self, limits: ModelLimits) -> Self {
-        Self { limits, expanded_views: ExpandedViews::new(self.root.buffer_views.len(), limits.decoded_bytes), ..self }
+        Self { limits, expansions: Expansions::new(&self.root, limits.decoded_bytes), ..self }
     }
 
     /// The triangles of the default scene, with node transforms applied: one part for each material in use.
@@ -123,7 +127,7 @@ impl ModelFile {
         let bytes = match Compression::of(view).map_err(within)? {
             Some(packed) => {
                 let stream = stored(packed.buffer, packed.byte_offset, packed.byte_length)?;
-                self.expanded_views.get(index, &packed, stream).map_err(within)?
+                self.expansions.view(index, |budget| packed.expand(stream, budget)).map_err(within)?
             }
             None => stored(view.buffer, view.byte_offset.map_or(0, |offset| offset.0), view.byte_length.0)?,
         };
@@ -132,13 +136,15 @@ impl ModelFile {
 
     /// The size of all buffers together.
     pub(super) fn buffer_bytes(&self) -> usize {
-        self.buffers.iter().map(|buffer| self.content(buffer).len()).sum()
+        let distinct = self.buffers.iter().filter(|buffer| !matches!(buffer, BufferData::SameAs(_)));
+        distinct.map(|buffer| self.content(buffer).len()).sum()
     }
 
     fn content<'a>(&'a self, buffer: &'a BufferData) -> &'a [u8] {
         match buffer {
             BufferData::InFile(range) => &self.bytes[range.clone()],
             BufferData::Separate(bytes) => bytes,
+            BufferData::SameAs(first) => self.content(&self.buffers[*first]),
         }
     }
 
@@ -153,19 +159,29 @@ impl ModelFile {
                 self.side_files.insert(relative);
             }
         }
+        let mut files = HashMap::default();
         for (index, buffer) in self.root.buffers.iter().enumerate() {
-            let data = self.read_buffer(buffer, binary.take());
+            let data = self.read_buffer(buffer, binary.take(), &mut files);
             self.buffers.push(data.map_err(|error| error.within(format_args!("buffer {index}")))?);
         }
         Ok(())
     }
 
-    fn read_buffer(&self, buffer: &Buffer, binary: Option<Range<usize>>) -> Result<BufferData, GltfError> {
+    /// Reads the next buffer. `files` has the index of the first buffer that named each file.
+    fn read_buffer(
+        &self,
+        buffer: &Buffer,
+        binary: Option<Range<usize>>,
+        files: &mut HashMap<PathBuf, usize>,
+    ) -> Result<BufferData, GltfError> {
         let (data, what) = match (&buffer.uri, binary) {
-            (Some(uri), _) => {
-                let what = if uri.starts_with("data:") { "its data".to_owned() } else { format!("\"{uri}\"") };
-                (BufferData::Separate(Uri::parse(uri, self.folder())?.read(self.folder())?), what)
-            }
+            (Some(text), _) => match &Uri::parse(text, self.folder())? {
+                uri @ Uri::Embedded(_) => (BufferData::Separate(uri.read(self.folder())?), "its data".to_owned()),
+                uri @ Uri::SideFile(path) => match *files.entry(path.clone()).or_insert(self.buffers.len()) {
+                    first if first < self.buffers.len() => (BufferData::SameAs(first), format!("\"{text}\"")),
+                    _ => (BufferData::Separate(uri.read(self.folder())?), format!("\"{text}\"")),
+                },
+            },
             (None, Some(range)) => (BufferData::InFile(range), "the binary chunk".to_owned()),
             // An optional extension's placeholder; a view into it is refused when it is used.
             (None, None) if buffer.extensions.is_some() => return Ok(BufferData::InFile(0..0)),

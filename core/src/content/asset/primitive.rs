@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use foldhash::HashMap;
 use glam::{DAffine3, Vec2, Vec3, Vec4};
 use gltf::json::mesh::{self, Mode, MorphTarget, Semantic};
 use gltf::json::validation::Checked;
@@ -17,6 +18,9 @@ use super::skin::{self, Influences};
 use super::{ModelFile, tangents};
 use crate::content::geometry::MeshData;
 use crate::limits::MODEL_JOINTS_PER_VERTEX;
+
+/// With this many vertices for each triangle, a hash map of the used ones costs less than an array of all.
+const FEW_OF_MANY: usize = 256;
 
 /// Whether the primitive is a surface, rather than points or lines.
 pub(super) fn has_faces(primitive: &mesh::Primitive) -> bool {
@@ -139,13 +143,17 @@ impl<'a> Reader<'a> {
         let triangles = triangle_count(mode, stream.as_ref().map_or(count, |stream| stream.count));
         let mut indices = Vec::with_capacity(triangles * 3);
         // Each entry is one more than the vertex's index in the list, so that zeroed memory means unused.
-        let mut remap = vec![0u32; count];
+        // Many small primitives may share one large array of vertices, and must not each pay for all of it.
+        let uses_few = triangles < count / FEW_OF_MANY;
+        let mut remap = vec![0u32; if uses_few { 0 } else { count }];
+        let mut remap_of_few = HashMap::<u32, u32>::default();
         for corner in (0..triangles).flat_map(|triangle| corners(mode, triangle)) {
             let vertex = stream.as_ref().map_or(corner as u32, |stream| stream.index(corner));
-            let Some(remapped) = remap.get_mut(vertex as usize) else {
+            if vertex as usize >= count {
                 let cause = format!("a triangle uses vertex {vertex}, but there are only {count}");
                 return Err(GltfError::malformed(cause));
-            };
+            }
+            let remapped = if uses_few { remap_of_few.entry(vertex).or_default() } else { &mut remap[vertex as usize] };
             if *remapped == 0 || !share_vertices {
                 self.vertices.push(vertex);
                 *remapped = self.vertices.len() as u32;

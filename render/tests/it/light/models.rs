@@ -38,8 +38,10 @@ pub fn with_model_of(
     let folder = scratch_project();
     image.save(folder.path().join("quarters.png")).unwrap();
     let uvs = [[0.0_f32, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]];
-    let vertices =
-        uvs.map(|[u, v]| [&[4.0 * u - 2.0, 1.0, 4.0 * v - 2.0][..], &one_uv.unwrap_or([u, v]), &vertex_color, &[1.0 - u, 1.0 - v]].concat());
+    let vertices = uvs.map(|[u, v]| {
+        [&[4.0 * u - 2.0, 1.0, 4.0 * v - 2.0][..], &one_uv.unwrap_or([u, v]), &vertex_color, &[1.0 - u, 1.0 - v]]
+            .concat()
+    });
     let vertices = vertices.concat();
     fs::write(folder.path().join("square.bin"), bytemuck::cast_slice(&vertices)).unwrap();
     let accessor = |offset: u32, kind: &str| json!({"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": 4, "type": kind});
