@@ -28,12 +28,12 @@ pub(super) fn slots_of_groups(groups: Option<&Json>) -> Vec<u32> {
 }
 
 impl<M: PartialEq> FaceSlots<M> {
-    pub fn entry(&self, face: FaceId) -> Option<&FaceMaterial> {
+    fn entry(&self, face: FaceId) -> Option<&FaceMaterial> {
         self.entries.iter().find(|entry| entry.face == face.0)
     }
 
     /// The face's own material.
-    pub fn material(&self, face: FaceId) -> Option<&M> {
+    fn material(&self, face: FaceId) -> Option<&M> {
         self.materials.get(self.entry(face)?.index()?)
     }
 
@@ -63,7 +63,19 @@ impl<M: PartialEq> FaceSlots<M> {
         Ok(())
     }
 
-    pub fn is_pinned(&self, slot: u32) -> bool {
+    /// Gives all these faces the block's material, in one pass.
+    pub fn clear(&mut self, is_cleared: impl Fn(FaceId) -> bool) {
+        let is_painted = |entry: &FaceMaterial| entry.slot > 0 && is_cleared(FaceId(entry.face));
+        if !self.entries.iter().any(is_painted) {
+            return;
+        }
+        let unpinned = self.entries.split_off(self.pinned_entries);
+        self.entries.iter_mut().filter(|entry| is_painted(entry)).for_each(|entry| entry.slot = 0);
+        self.entries.extend(unpinned.into_iter().filter(|entry| !is_painted(entry)));
+        self.free_unused();
+    }
+
+    fn is_pinned(&self, slot: u32) -> bool {
         self.pinned_slots.contains(&slot) || self.entries.iter().any(|entry| entry.slot == slot && !entry.is_on_box())
     }
 

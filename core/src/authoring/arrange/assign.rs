@@ -2,10 +2,10 @@
 
 use foldhash::HashSet;
 
-use super::faces::repaint;
+use super::faces::clear_faces;
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{
-    ComponentKind, Face, FaceId, Material, MaterialScheme, Mesh, MeshRenderer, ParametricBlock, Scatter, TextureMapping,
+    ComponentKind, Material, MaterialScheme, Mesh, MeshRenderer, ParametricBlock, Scatter, TextureMapping,
 };
 use crate::level::edit::Edit;
 use crate::level::scene::{EntityRef, Scene};
@@ -51,11 +51,7 @@ fn cover(entity: EntityRef, material: &Material) -> Vec<Edit> {
     let mut edits = Vec::from_iter(set_material(entity, ComponentKind::MeshRenderer, material));
     if let Some(mut block) = entity.get::<ParametricBlock>().cloned() {
         block.material = replacement(entity, &block.material, material);
-        let body_faces = block.body_faces().into_iter().flatten();
-        let faces: HashSet<FaceId> = Face::ALL.into_iter().map(FaceId::from).chain(body_faces).collect();
-        let painted = block.face_materials.iter().map(|entry| FaceId(entry.face)).filter(|face| faces.contains(face));
-        let cleared: Vec<_> = painted.map(|face| (face, None)).collect();
-        repaint(entity, &mut block, cleared).expect("clearing a face needs no slot");
+        clear_faces(entity, &mut block);
         edits.push(Edit::SetComponent(entity.uuid(), block.into()));
     }
     edits

@@ -1,5 +1,6 @@
 //! The edits that give single faces of a block their own materials.
 
+use foldhash::HashSet;
 use glam::DVec3;
 use serde_json::Value;
 
@@ -90,19 +91,7 @@ pub(super) fn repaint(
     block: &mut ParametricBlock,
     faces: impl IntoIterator<Item = (FaceId, Option<Material>)>,
 ) -> Result<(), EditError> {
-    let unknown = entity.unknown_keys();
-    let has_unknown_keys = |list: &str, index: usize| !unknown.at(&format!("{BLOCK_PATH}.{list}.{index}")).is_empty();
-    let mut pinned_slots = slots_of_groups(block.shaping.as_ref().and_then(|shaping| shaping.get(SURFACE_GROUPS)));
-    let extended = (0..block.materials.len()).filter(|&index| has_unknown_keys("materials", index));
-    pinned_slots.extend(extended.map(|index| index as u32 + 1));
-    let last_extended = (0..block.face_materials.len()).rfind(|&index| has_unknown_keys("face_materials", index));
-
-    let mut slots = FaceSlots {
-        materials: block.materials.clone(),
-        entries: block.face_materials.clone(),
-        pinned_slots,
-        pinned_entries: last_extended.map_or(0, |index| index + 1),
-    };
+    let mut slots = slots_of(entity, block);
     for (face, material) in faces {
         slots.paint(face, material).map_err(|NoFreeSlot| {
             let message =
@@ -113,6 +102,31 @@ pub(super) fn repaint(
     block.materials = slots.materials;
     block.face_materials = slots.entries;
     Ok(())
+}
+
+/// Gives every face of `block`, which is a copy of the entity's, the block's own material.
+pub(super) fn clear_faces(entity: EntityRef, block: &mut ParametricBlock) {
+    let body_faces: HashSet<FaceId> = block.body_faces().into_iter().flatten().collect();
+    let mut slots = slots_of(entity, block);
+    slots.clear(|face| face.on_box().is_some() || body_faces.contains(&face));
+    block.materials = slots.materials;
+    block.face_materials = slots.entries;
+}
+
+fn slots_of(entity: EntityRef, block: &ParametricBlock) -> FaceSlots<Material> {
+    let unknown = entity.unknown_keys();
+    let has_unknown_keys = |list: &str, index: usize| !unknown.at(&format!("{BLOCK_PATH}.{list}.{index}")).is_empty();
+    let mut pinned_slots = slots_of_groups(block.shaping.as_ref().and_then(|shaping| shaping.get(SURFACE_GROUPS)));
+    let extended = (0..block.materials.len()).filter(|&index| has_unknown_keys("materials", index));
+    pinned_slots.extend(extended.map(|index| index as u32 + 1));
+    let last_extended = (0..block.face_materials.len()).rfind(|&index| has_unknown_keys("face_materials", index));
+
+    FaceSlots {
+        materials: block.materials.clone(),
+        entries: block.face_materials.clone(),
+        pinned_slots,
+        pinned_entries: last_extended.map_or(0, |index| index + 1),
+    }
 }
 
 fn block_of(entity: EntityRef<'_>) -> Result<&ParametricBlock, EditError> {

@@ -5,7 +5,7 @@ use std::fmt;
 use uuid::Uuid;
 
 use super::conflict::Subject;
-use super::faces::{BlockFaces, FACE_MATERIALS, MATERIALS, describe_paint};
+use super::faces::{BlockFaces, FACE_MATERIALS, MATERIALS, describe_paint, face_name};
 use super::folder_diff::FolderVersions;
 use super::items::item_name;
 use super::level::LEVEL;
@@ -19,7 +19,7 @@ use super::versions::ThreeWay;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Json;
 use crate::format::text::{printable, quoted};
-use crate::level::component::{Face, Material};
+use crate::level::component::Material;
 use crate::level::scene::{EntityRef, Organization, Scene};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -225,8 +225,8 @@ impl Differ<'_> {
     fn faces(&mut self, path: &str, before: &Members, after: &Members) -> bool {
         let Some((before, after)) = BlockFaces::of(before).zip(BlockFaces::of(after)) else { return false };
         let count = self.differences.len();
-        for face in Face::ALL {
-            let path = format!("{path}.{FACE_MATERIALS}.{}", face.name());
+        for face in BlockFaces::faces_in([&before, &after].into_iter()) {
+            let path = format!("{path}.{FACE_MATERIALS}.{}", face_name(face));
             match (before.material(face), after.material(face)) {
                 (None, None) => {}
                 (old @ Some(_), new @ Some(_)) => {

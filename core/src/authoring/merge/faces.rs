@@ -3,28 +3,38 @@
 //! `face_materials` refers to `materials` by number, and two branches give the same number to different materials. So
 //! neither list can be merged alone: what is compared is the material that each face ends up with.
 
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
+
 use super::conflict::Side;
 use super::tree::{Members, value_for_message};
 use super::versions::ThreeWay;
 use crate::authoring::face_slots::{FaceSlots, slots_of_groups};
 use crate::format::fields::{FieldRef, RecordReader, value_text};
 use crate::format::json::{Cursor, Json};
-use crate::level::component::shaping::SURFACE_GROUPS;
-use crate::level::component::{Face, FaceMaterial};
+use crate::level::component::shaping::{BODY, SURFACE_GROUPS};
+use crate::level::component::{Face, FaceId, FaceMaterial};
 
 pub(super) const MATERIALS: &str = "materials";
 pub(super) const FACE_MATERIALS: &str = "face_materials";
 const NEXT_GROUP: &str = "next_surface_group";
 /// The keys of a block that refer to each other.
 pub(super) const SLOT_FIELDS: &[&str] = &[FACE_MATERIALS, MATERIALS, SURFACE_GROUPS, NEXT_GROUP];
+/// Each face that a merge repaints costs the length of `face_materials`. With more, that list is one value.
+const MAX_REPAINTED: usize = 1024;
 
 /// One version of a block's [`SLOT_FIELDS`].
 pub(super) struct BlockFaces<'t> {
     slots: FaceSlots<&'t Json>,
     groups: [Option<&'t Json>; 2],
+    /// The ids of the faces of its body, if it has one.
+    body_faces: HashSet<u32>,
+    /// The index of each face's first entry.
+    entry_of: HashMap<u32, usize>,
 }
 
-/// What a version holds beside the materials of its six faces: groups, other faces, and the slots that those use.
+/// What a version holds beside the materials of its faces: groups, entries for no face, and the slots that those use.
 #[derive(PartialEq)]
 pub(super) struct Remainder<'a> {
     groups: [Option<&'a Json>; 2],
@@ -42,25 +52,45 @@ impl<'t> BlockFaces<'t> {
             pinned_slots: slots_of_groups(groups[0]),
             pinned_entries: 0,
         };
-        Some(Self { slots, groups })
+        let body_faces = block.get(BODY).and_then(|body| body.get("faces")).map(Json::items).unwrap_or_default();
+        let body_faces = body_faces.iter().filter_map(|face| face.items().first()?.number()).collect();
+        let entry_of = slots.entries.iter().enumerate().rev().map(|(index, entry)| (entry.face, index)).collect();
+        Some(Self { slots, groups, body_faces, entry_of })
     }
 
-    pub fn material(&self, face: Face) -> Option<&'t Json> {
-        self.slots.material(face.into()).copied()
+    /// The six faces of a box, and then each face of a body that has an entry in any of these versions.
+    pub fn faces_in<'a>(versions: impl Iterator<Item = &'a Self>) -> Vec<FaceId>
+    where
+        't: 'a,
+    {
+        let listed = versions.flat_map(|it| it.slots.entries.iter().filter(|entry| it.has_face(entry)));
+        let ids: BTreeSet<u32> = Face::ALL.map(Face::id).into_iter().chain(listed.map(|entry| entry.face)).collect();
+        ids.into_iter().map(FaceId).collect()
+    }
+
+    fn has_face(&self, entry: &FaceMaterial) -> bool {
+        entry.is_on_box() || (entry.face != 0 && self.body_faces.contains(&entry.face))
+    }
+
+    fn entry(&self, face: FaceId) -> Option<&FaceMaterial> {
+        self.entry_of.get(&face.0).map(|&index| &self.slots.entries[index])
+    }
+
+    pub fn material(&self, face: FaceId) -> Option<&'t Json> {
+        self.slots.materials.get(self.entry(face)?.index()?).copied()
     }
 
     /// The face's material, and the original engine's names for the face.
-    fn paint(&self, face: Face) -> (Option<&'t Json>, &[String]) {
-        (self.material(face), self.slots.entry(face.into()).map_or(&[], |entry| &entry.provenance))
+    fn paint(&self, face: FaceId) -> (Option<&'t Json>, &[String]) {
+        (self.material(face), self.entry(face).map_or(&[], |entry| &entry.provenance))
     }
 
     pub fn remainder(&self) -> Remainder<'_> {
         let slots = &self.slots;
-        Remainder {
-            groups: self.groups,
-            entries: slots.entries.iter().filter(|entry| !entry.is_on_box()).collect(),
-            pinned: (1..).zip(slots.materials.iter().copied()).filter(|&(slot, _)| slots.is_pinned(slot)).collect(),
-        }
+        let entries: Vec<&FaceMaterial> = slots.entries.iter().filter(|entry| !self.has_face(entry)).collect();
+        let is_pinned = |slot: u32| slots.pinned_slots.contains(&slot) || entries.iter().any(|it| it.slot == slot);
+        let pinned = (1..).zip(slots.materials.iter().copied()).filter(|&(slot, _)| is_pinned(slot)).collect();
+        Remainder { groups: self.groups, entries, pinned }
     }
 }
 
@@ -70,6 +100,11 @@ fn read_entry(entry: &Json) -> Option<FaceMaterial> {
     let mut entry = FaceMaterial::default();
     reader.record(&mut entry).ok()?;
     reader.unknown.is_empty().then_some(entry)
+}
+
+/// A side of a box by its name, and any other face by its id.
+pub(super) fn face_name(face: FaceId) -> String {
+    face.on_box().map_or(face.0.to_string(), |side| side.name().to_owned())
 }
 
 /// A face's material for a message: its name, or the whole of it if `other` has the same name.
@@ -97,8 +132,8 @@ pub(super) fn merge_faces(
     let versions = ThreeWay { bases, ours, theirs };
     let remainders = versions.map(BlockFaces::remainder);
     let remainders = remainders.map(|remainder| remainder);
-    let is_contested = |face: &Face| versions.map(|it| it.paint(*face)).merged().is_none();
-    let contested: Vec<Face> = Face::ALL.into_iter().filter(is_contested).collect();
+    let is_contested = |face: &FaceId| versions.map(|it| it.paint(*face)).merged().is_none();
+    let contested: Vec<FaceId> = BlockFaces::faces_in(versions.iter()).into_iter().filter(is_contested).collect();
 
     if contested.is_empty()
         && let Some(remainder) = remainders.merged()
@@ -109,7 +144,7 @@ pub(super) fn merge_faces(
     let winner = resolve(&|side| {
         let wanted = contested.iter().map(|&face| {
             let [own, other] = [side, side.other()].map(|side| versions.side(side).material(face));
-            format!("{}: {}", face.name(), describe_paint(own, other))
+            format!("{}: {}", face_name(face), describe_paint(own, other))
         });
         if contested.is_empty() { describe_whole(side) } else { wanted.collect::<Vec<_>>().join(", ") }
     });
@@ -121,7 +156,12 @@ pub(super) fn merge_faces(
 /// The faces of a base that has no block, because both sides added it.
 fn absent<'t>(block: &Members<'t>) -> Option<BlockFaces<'t>> {
     let slots = FaceSlots { materials: Vec::new(), entries: Vec::new(), pinned_slots: Vec::new(), pinned_entries: 0 };
-    block.keys.is_empty().then_some(BlockFaces { slots, groups: [None; 2] })
+    block.keys.is_empty().then_some(BlockFaces {
+        slots,
+        groups: [None; 2],
+        body_faces: HashSet::default(),
+        entry_of: HashMap::default(),
+    })
 }
 
 /// The slots of the side `layout`, with each face as merged, or as `winner` has it. `None` if they do not all fit.
@@ -133,14 +173,20 @@ fn repainted(versions: &ThreeWay<BlockFaces>, layout: Side, winner: Side) -> Opt
         pinned_slots: start.slots.pinned_slots.clone(),
         pinned_entries: 0,
     };
-    for face in Face::ALL {
+    let merged = BlockFaces::faces_in(versions.iter()).into_iter().map(|face| {
         let paints = versions.map(|it| it.paint(face));
-        let (material, provenance) = paints.merged().unwrap_or(*paints.side(winner));
-        slots.paint(face.into(), material).ok()?;
-        match slots.entries.iter_mut().find(|entry| entry.face == face.id()) {
+        (face, paints.merged().unwrap_or(*paints.side(winner)))
+    });
+    let changed: Vec<_> = merged.filter(|&(face, paint)| paint != start.paint(face)).collect();
+    if changed.len() > MAX_REPAINTED {
+        return None;
+    }
+    for (face, (material, provenance)) in changed {
+        slots.paint(face, material).ok()?;
+        match slots.entries.iter_mut().find(|entry| entry.face == face.0) {
             Some(entry) => entry.provenance = provenance.to_vec(),
             None if provenance.is_empty() => {}
-            None => slots.entries.push(FaceMaterial { provenance: provenance.to_vec(), ..FaceMaterial::new(face, 0) }),
+            None => slots.entries.push(FaceMaterial { face: face.0, slot: 0, provenance: provenance.to_vec() }),
         }
     }
     let entries = Json::parse(&value_text(FieldRef::List(&slots.entries))).expect("the writer writes JSON");

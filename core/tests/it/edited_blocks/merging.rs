@@ -82,3 +82,14 @@ fn a_diff_sums_up_a_body_and_an_intent() {
         assert!(bevelled.contains(&line.to_owned()), "{bevelled:?}");
     }
 }
+
+#[test]
+fn the_faces_of_a_body_are_compared_and_merged_one_by_one() {
+    let base = frozen();
+    let [ours, theirs] = [21, 22].map(|face| painted(&base, "Bench", FaceId(face)));
+    let merged = merge_levels(Some(&base), &ours, &theirs, &Choices::default()).unwrap();
+    let names = [21, 22].map(|face| block(&merged.result, "Bench").material_of(FaceId(face)).name.as_str());
+    assert_eq!((merged.conflicts.len(), names), (0, ["Moss"; 2]));
+    let differences = diff_levels(Some(&base), Some(&ours));
+    assert!(differences.iter().any(|it| it.field == "ParametricBlock.face_materials.21.name"), "{differences:?}");
+}
