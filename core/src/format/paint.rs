@@ -1,8 +1,8 @@
 //! What a brush has painted on a terrain, and its compact text.
 //!
 //! The text is `256x128:` and then base64, or is empty if nothing is painted. The bytes are runs of samples, X varying
-//! fastest. A run starts with a LEB128 number: twice its length, plus one if its samples are listed. The samples follow,
-//! or else the one value that they all have. No compression library is used, so the text never changes with one.
+//! fastest. A run starts with a LEB128 number: twice its length, plus one if its samples are listed. The samples
+//! follow, or else the one value that they all have. No compression library is used, whose output could change.
 
 use std::sync::{Arc, OnceLock};
 

@@ -20,7 +20,7 @@ use crate::state::EditorState;
 use crate::theme::{color, icon, size};
 
 const WINDOW_ID: &str = "file dialog";
-const HEIGHTMAPS: &str = "PNG and raw heightmaps";
+const HEIGHTMAPS: &str = "Heightmaps";
 
 #[derive(Default)]
 pub struct Chooser {

@@ -4,7 +4,7 @@
 //! keeps the selection as a [`Inspected`]. `components` draws a section for each component that all those entities
 //! have, and `form` draws the section's rows. `numbers`, `colors`, `layers` and `references` hold the controls.
 //! `faces` adds the rows of a block's faces, and `materials` is the list of materials.
-//! `terrain` and `terrain_layers` lay out a terrain's rows, and `coverage` those that say where a layer or a scatter lies.
+//! `terrain` and `terrain_layers` lay out a terrain's rows, and `coverage` the rule of a layer or a scatter.
 //! `game_components` draws the sections of a game's components, with the rows of [`value_form`](crate::value_form).
 //! `instance` shows how a prefab's instance differs from the prefab.
 //!

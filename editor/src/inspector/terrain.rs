@@ -23,8 +23,8 @@ const ADVANCED: [(&str, &[Explained]); 4] = [
             (
                 "chunk_m",
                 "Chunk Size",
-                "The ground is drawn in square pieces, called chunks. This is a whole number of cells that divides both \
-                 sides.",
+                "The ground is drawn in square pieces, called chunks. This is a whole number of cells that divides \
+                 both sides.",
             ),
             ("debug", "Show Chunks", "Gives each chunk a colour, to show where the detail changes."),
         ],

@@ -91,7 +91,8 @@ impl Form<'_> {
         let button = Button::new(with_icon(icon::PLUS, color::TEXT, "Add Layer")).min_size(vec2(0.0, size::ROW));
         let menu = egui::menu::menu_custom_button(ui, button, |ui| {
             ui.set_min_width(size::SEARCH_WIDTH);
-            let list = egui::ScrollArea::vertical().max_height(size::DIALOG_LIST);
+            let list =
+                egui::ScrollArea::vertical().max_height(size::DIALOG_LIST).min_scrolled_height(size::DIALOG_LIST);
             if let Some(material) = list.show(ui, |ui| ground_material_options(ui, self.project, "")).inner {
                 let layer = new_layer(ground.terrain, &material);
                 self.choose_layer(&layer);

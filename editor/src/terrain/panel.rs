@@ -95,8 +95,8 @@ pub fn heightmap_rows(ui: &mut Ui, state: &EditorState) {
     let row = switch_row(ui, "Keep All Detail", |ui| {
         options.match_cells ^= check_box(ui, "Keep All Detail", options.match_cells, false).is_some();
     });
-    let doc = "An import gives the terrain as many cells as the file has, and keeps its width. If this is off, the file \
-               is stretched over the cells that the terrain has.";
+    let doc = "An import gives the terrain as many cells as the file has, and keeps its width. If this is off, the \
+               file is stretched over the cells that the terrain has.";
     explained(row, "Keep All Detail", doc);
 
     let row = property_row(ui, "Raw File Size", |ui| {
@@ -117,8 +117,8 @@ pub fn heightmap_rows(ui: &mut Ui, state: &EditorState) {
             }
         }
     });
-    let doc = "How many samples wide and high a .raw, .r16 or .r32 file is. It is needed only for a file that is neither \
-               square nor of the terrain's own shape. Enter 0 to have it found again.";
+    let doc = "How many samples wide and high a .raw, .r16 or .r32 file is. It is needed only for a file that is \
+               neither square nor of the terrain's own shape. Enter 0 to have it found again.";
     explained(row, "Raw File Size", doc);
 
     let name_of = |order| match order {

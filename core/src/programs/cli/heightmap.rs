@@ -72,7 +72,8 @@ struct Shared {
     #[arg(long, value_name = "ENTITY")]
     terrain: Option<String>,
     /// The file's format [default: by its extension]
-    #[arg(long, value_parser = PossibleValuesParser::new(HeightmapFormat::EXTENSIONS.iter().copied()).map(format_named))]
+    #[arg(long)]
+    #[arg(value_parser = PossibleValuesParser::new(HeightmapFormat::EXTENSIONS.iter().copied()).map(format_named))]
     format: Option<HeightmapFormat>,
     /// A raw file's byte order [default: found on import, and little on export]
     #[arg(long, value_name = "ORDER", value_parser = PossibleValuesParser::new(["little", "big"]).map(order_named))]
@@ -191,20 +192,22 @@ fn export(Export { shared, output }: &Export) -> Result<Value, Problems> {
 }
 
 /// The terrain that was named, or else the only one.
-fn find_terrain<'a>(level: &'a Scene, shared: &Shared, path: &Path) -> Result<(EntityRef<'a>, &'a Terrain), Problem> {
+fn find_terrain<'a>(level: &'a Scene, shared: &Shared, path: &Path) -> Result<(EntityRef<'a>, &'a Terrain), Problems> {
     let refused = |message: String| Problem::error(message).in_file(path);
     let mut terrains = level.with::<Terrain>();
     if let Some(name) = &shared.terrain {
         let uuid = find_entity(level, name).map_err(refused)?;
         let named = terrains.find(|(entity, _)| entity.uuid() == uuid);
-        return named.ok_or_else(|| refused(format!("{} has no Terrain", quoted(name))));
+        return named.ok_or_else(|| refused(format!("{} has no Terrain", quoted(name))).into());
     }
     match (terrains.next(), terrains.next()) {
-        (None, _) => Err(refused("it has no terrain".to_owned())),
+        (None, _) => Err(refused("it has no terrain".to_owned()).into()),
         (Some(only), None) => Ok(only),
         (Some((first, _)), Some((second, _))) => {
             let names = format!("{} and {}", quoted(first.name()), quoted(second.name()));
-            Err(refused(format!("it has several terrains, such as {names}")).with_help("name one with `--terrain`"))
+            Err(refused(format!("it has several terrains, such as {names}"))
+                .with_help("name one with `--terrain`")
+                .into())
         }
     }
 }

@@ -65,7 +65,10 @@ fn a_raw_file_makes_a_terrain_and_comes_back_out_as_it_was() {
 #[test]
 fn a_script_adds_changes_paints_moves_and_removes_layers() {
     let sandbox = Sandbox::with_ramp();
-    let set = |field: &str, value: Value| json!({"op": "set_field", "component": "Terrain", "field": format!("material_layers.{field}"), "value": value});
+    let set = |field: &str, value: Value| {
+        let field = format!("material_layers.{field}");
+        json!({"op": "set_field", "component": "Terrain", "field": field, "value": value})
+    };
     sandbox.edit_terrain([
         json!({"op": "add_layer", "material": "Grass"}),
         json!({"op": "add_layer", "name": "Snow", "coverage": {"by_rule": true, "height_m": [15, 99]}}),

@@ -75,7 +75,10 @@ proptest! {
     #![proptest_config(generate::config(48))]
 
     #[test]
-    fn any_paint_comes_back(columns in 1..90_u32, runs in prop::collection::vec((any::<i8>(), prop_oneof![1..6_usize, 900..2500_usize]), 1..30)) {
+    fn any_paint_comes_back(
+        columns in 1..90_u32,
+        runs in prop::collection::vec((any::<i8>(), prop_oneof![1..6_usize, 900..2500_usize]), 1..30),
+    ) {
         let mut values = runs.iter().flat_map(|&(value, count)| std::iter::repeat_n(value, count)).cycle();
         let level = with_paint(Paint::from_fn([columns, 60], |_| values.next().unwrap()));
         let read = LevelDocument::parse(&level.to_bytes()).unwrap();

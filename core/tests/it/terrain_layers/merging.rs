@@ -126,12 +126,18 @@ proptest! {
     #![proptest_config(generate::config(96))]
 
     #[test]
-    fn any_two_histories_of_layers_merge(first in generate::wishes(30), ours in generate::wishes(12), theirs in generate::wishes(12), choices: u64) {
+    fn any_two_histories_of_layers_merge(
+        first in generate::wishes(30),
+        ours in generate::wishes(12),
+        theirs in generate::wishes(12),
+        choices: u64,
+    ) {
         let after = |level: &LevelDocument, wishes: &[crate::wish::Wish]| {
             let mut world = SceneWorld::from_document(level);
             for wish in wishes {
                 let hill = world.named("Hill").next().unwrap();
-                let _may_be_refused = world.apply("Edit", [Edit::SetComponent(hill.uuid(), wish.sculpted(hill).into())]);
+                let edit = Edit::SetComponent(hill.uuid(), wish.sculpted(hill).into());
+                let _may_be_refused = world.apply("Edit", [edit]);
             }
             world.to_document()
         };

@@ -36,8 +36,8 @@ pub fn parse_built_in(name: &str, value: &Value) -> Result<Component, String> {
     Ok(component)
 }
 
-/// Completes an object that is given for the field at the path `key`, such as a mesh or a material. Omitted members come from the
-/// field's current value or, for a mesh of another kind, from that kind's defaults.
+/// Completes an object that is given for the field at the path `key`, such as a mesh or a material. Omitted members
+/// come from the field's current value or, for a mesh of another kind, from that kind's defaults.
 pub fn fill_omitted_fields(record: &dyn Record, key: &str, given: &Value) -> Value {
     let Some(members) = given.as_object() else { return given.clone() };
     let fallback = match record.info().index_of(key).map(|index| record.field(index)) {
