@@ -134,7 +134,7 @@ def lowland_layers(bare: Field) -> list[Json]:
 
 def scatter(name: str, parent: str, plant: Json, spacing_m: float, on: str, coverage: Json, **more: Any) -> Json:
     seed = uuid.UUID(id_of(name)).int % 1000
-    fields = {"spacing_m": spacing_m, "seed": seed, "layer": on, "coverage": {"seed": seed, **coverage}}
+    fields = {"spacing_m": spacing_m, "seed": seed, "layer": on and id_of(on), "coverage": {"seed": seed, **coverage}}
     return create(name, {"type": "Scatter", **plant, **fields, **more}, parent=parent)
 
 

@@ -111,6 +111,7 @@ impl ResidentTerrain {
     /// Splits and merges chunks for the viewer, as far as the budget allows. The first walk over a new tree has no
     /// budget, so that a terrain never appears half built.
     pub fn refine(&mut self, context: &mut UploadContext, viewer: Viewer, budget: UploadBudget) -> Result<()> {
+        self.surface.catch_up(context, &self.terrain, budget);
         self.relief_delay = if budget == UploadBudget::Unlimited { 0 } else { self.relief_delay.saturating_sub(1) };
         if self.walked_for == Some(viewer) && !self.backlog.over_budget {
             return Ok(());
@@ -133,7 +134,7 @@ impl ResidentTerrain {
     }
 
     pub fn is_settled(&self) -> bool {
-        !self.backlog.over_budget && !self.wants_relief()
+        !self.backlog.over_budget && !self.wants_relief() && self.surface.is_settled()
     }
 
     /// The chunks of relief with the highest priority that are not `built` yet, up to about this many vertices.

@@ -2,8 +2,8 @@
 
 use jarvig_core::component::{Material, Terrain};
 
-use super::UploadContext;
-use super::weights::{GpuWeights, weight_differences};
+use super::weights::{GpuWeights, weight_cells, weight_differences};
+use super::{UploadBudget, UploadContext};
 use crate::error::Result;
 use crate::textures::{Curvature, MaterialHandle};
 
@@ -43,7 +43,7 @@ impl TerrainSurface {
 
     /// Follows an edit of the terrain, which was `old`.
     pub fn sync(&mut self, context: &mut UploadContext, old: &Terrain, new: &Terrain) -> Result<()> {
-        let next = match self.weights.take_if(|_| shows_layers(new) && new.cells() == old.cells()) {
+        let next = match self.weights.take_if(|_| shows_layers(new) && weight_cells(new) == weight_cells(old)) {
             Some(mut weights) => {
                 if let Some(changed) = weight_differences(old, new) {
                     weights.update(context.rec, context.scene, new, changed);
@@ -56,6 +56,18 @@ impl TerrainSurface {
         // The new materials were acquired first, so those that stay the same keep their entries.
         std::mem::replace(self, next).remove(context);
         Ok(())
+    }
+
+    /// Goes on with an edit that was too large for one frame.
+    pub fn catch_up(&mut self, context: &mut UploadContext, terrain: &Terrain, budget: UploadBudget) {
+        if let Some(weights) = self.weights.as_mut().filter(|weights| weights.is_stale()) {
+            weights.catch_up(context.rec, context.scene, terrain, budget);
+            context.materials.note_repaint();
+        }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        !self.weights.as_ref().is_some_and(GpuWeights::is_stale)
     }
 }
 

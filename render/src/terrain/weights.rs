@@ -11,6 +11,7 @@ use jarvig_core::internal::terrain::{Grid, SampleRect};
 use jarvig_core::limits::TERRAIN_LAYERS;
 use rayon::prelude::*;
 
+use super::UploadBudget;
 use crate::error::Result;
 use crate::gpu::Recorder;
 use crate::scene::GpuScene;
@@ -21,6 +22,8 @@ type Weights = [u8; TERRAIN_LAYERS];
 const SAMPLES_PER_TEXEL: u32 = 2;
 /// Fewer rows are not worth another thread.
 const ROWS_PER_TASK: usize = 16;
+/// The most that a live frame computes after an edit. The widest brush changes far fewer.
+const SAMPLES_PER_FRAME: u32 = 1 << 17;
 
 struct Mip {
     size: UVec2,
@@ -102,15 +105,18 @@ impl WeightPyramid {
 pub(super) struct GpuWeights {
     pyramid: WeightPyramid,
     texels: Range<u32>,
+    /// How many rows, from `next_row` on and round to the first, a large edit has left out of date. A further edit
+    /// does not go back to the first row, so all of the ground follows a slider that is being dragged.
+    stale_rows: u32,
+    next_row: u32,
 }
 
 impl GpuWeights {
     pub fn new(rec: &mut Recorder, scene: &mut GpuScene, terrain: &Terrain) -> Result<Self> {
-        let grid = Grid::of(terrain);
-        let pyramid = WeightPyramid::new(grid.cells);
+        let pyramid = WeightPyramid::new(weight_cells(terrain));
         let texels = scene.allocate_texels(rec, pyramid.mips.iter().map(Mip::texels).sum())?;
-        let mut weights = Self { pyramid, texels };
-        weights.update(rec, scene, terrain, grid.all());
+        let mut weights = Self { pyramid, texels, stale_rows: 0, next_row: 0 };
+        weights.upload(rec, scene, terrain, Grid::of(terrain).all());
         Ok(weights)
     }
 
@@ -128,8 +134,34 @@ impl GpuWeights {
         self.pyramid.mips.iter().map(place).collect()
     }
 
-    /// Computes and uploads these samples. The terrain must have as many cells as before.
+    /// Uploads a small change at once, and leaves a large one to [`Self::catch_up`]. The terrain must have the same
+    /// [`weight_cells`] as before.
     pub fn update(&mut self, rec: &mut Recorder, scene: &GpuScene, terrain: &Terrain, changed: SampleRect) {
+        if (changed.max - changed.min + 1).element_product() <= SAMPLES_PER_FRAME {
+            self.upload(rec, scene, terrain, changed);
+        } else {
+            self.stale_rows = self.pyramid.mips[0].size.y;
+        }
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.stale_rows > 0
+    }
+
+    /// Computes and uploads one frame's share of the stale rows.
+    pub fn catch_up(&mut self, rec: &mut Recorder, scene: &GpuScene, terrain: &Terrain, budget: UploadBudget) {
+        let size = self.pyramid.mips[0].size;
+        let mut allowed = if budget == UploadBudget::Unlimited { size.y } else { SAMPLES_PER_FRAME / size.x };
+        while let rows @ 1.. = allowed.min(self.stale_rows).min(size.y - self.next_row) {
+            let band = SampleRect { min: uvec2(0, self.next_row), max: uvec2(size.x, self.next_row + rows) - 1 };
+            self.upload(rec, scene, terrain, band);
+            self.next_row = (self.next_row + rows) % size.y;
+            self.stale_rows -= rows;
+            allowed -= rows;
+        }
+    }
+
+    fn upload(&mut self, rec: &mut Recorder, scene: &GpuScene, terrain: &Terrain, changed: SampleRect) {
         let rects = self.pyramid.update(terrain, changed);
         for ((mip, placed), rect) in self.pyramid.mips.iter().zip(self.mips()).zip(rects) {
             for row in rect.min.y..=rect.max.y {
@@ -140,7 +172,12 @@ impl GpuWeights {
     }
 }
 
-/// A rectangle around the samples whose weights may differ, in two terrains with the same cells.
+/// The cells of the grid of weights. A single layer has the same weight everywhere, so one will do.
+pub(super) fn weight_cells(terrain: &Terrain) -> UVec2 {
+    if terrain.material_layers.len() > 1 { terrain.cells().into() } else { UVec2::ONE }
+}
+
+/// A rectangle around the samples whose weights may differ, in two terrains with the same [`weight_cells`].
 pub(super) fn weight_differences(old: &Terrain, new: &Terrain) -> Option<SampleRect> {
     let grid = Grid::of(new);
     if old.material_layers.len() != new.material_layers.len() || old.spacing_m != new.spacing_m {

@@ -151,6 +151,27 @@ fn taking_the_layers_away_gives_back_their_memory_and_the_picture() {
     assert_eq!(stage.renderer.stats().resident_bytes, bytes);
 }
 
+#[test]
+fn a_new_rule_on_a_large_terrain_takes_several_live_frames_and_then_covers_all_of_it() {
+    let mut terrain = Terrain::flat([640; 2], 0.01);
+    terrain.material_layers = ground([RED, BLUE].map(plain)).material_layers;
+    let mut stage = Stage::new(ViewMode::BaseColor);
+    let entity = stage.add(Transform::default(), terrain.clone());
+    let before = stage.settled();
+    terrain.material_layers[1].coverage = Coverage::everywhere();
+    replace(&mut stage, entity, &terrain);
+    assert!(!stage.renderer.render(&stage.world.extract(), &stage.frame).unwrap().settled);
+    let partly = Shot(stage.renderer.read_picture().unwrap());
+    assert_color(&partly, 0.0, -3.0, BLUE);
+    assert_color(&partly, 0.0, 3.0, RED);
+    for _ in 0..3 {
+        stage.renderer.render(&stage.world.extract(), &stage.frame).unwrap();
+    }
+    assert_color(&Shot(stage.renderer.read_picture().unwrap()), 0.0, 3.1, BLUE);
+    stage.world.undo();
+    stage.settled().assert_matches(&before, 0);
+}
+
 /// How often a line of pixels passes from light to dark, or back.
 fn crossings(line: impl Iterator<Item = Vec3>) -> usize {
     let values: Vec<_> = line.map(Vec3::element_sum).collect();
