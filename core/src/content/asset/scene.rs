@@ -1,6 +1,7 @@
 //! Flattens a model's scene, or one of its nodes, into one mesh for each material.
 
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 use glam::DAffine3;
@@ -83,8 +84,8 @@ fn count_triangles(file: &ModelFile, placements: &Placements) -> Result<HashMap<
     let mut meshes = HashMap::default();
     let mut count = 0_usize;
     for (pose, placements) in placements {
-        if !meshes.contains_key(&pose.mesh) {
-            meshes.insert(pose.mesh, faces_of(file, pose.mesh)?);
+        if let Entry::Vacant(unknown) = meshes.entry(pose.mesh) {
+            unknown.insert(faces_of(file, pose.mesh)?);
         }
         for placement in placements {
             count = count.saturating_add(meshes[&pose.mesh].triangles.saturating_mul(placement.instances.count));
