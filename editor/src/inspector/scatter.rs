@@ -82,18 +82,17 @@ impl Form<'_> {
     }
 
     pub fn scatter_layer(&mut self, ui: &mut Ui, row: &FieldRow) {
-        let Some(entity) = self.entities().next() else { return };
-        let (Some(scatter), Some(terrain)) =
-            (entity.get::<Scatter>(), ground_of(entity).and_then(|it| it.get::<Terrain>()))
-        else {
-            return;
-        };
-        let layers =
-            terrain.material_layers.iter().map(|it| (printable(&it.name).to_string(), it.id.to_string().into()));
+        let Some((entity, scatter)) = self.entities().find_map(|it| Some((it, it.get::<Scatter>()?))) else { return };
+        let terrain = ground_of(entity).and_then(|it| it.get::<Terrain>());
+        let layers = terrain.iter().flat_map(|terrain| &terrain.material_layers);
+        let layers = layers.map(|it| (printable(&it.name).to_string(), it.id.to_string().into()));
         let options: Vec<(String, Value)> = [("Any Layer".to_owned(), "".into())].into_iter().chain(layers).collect();
-        let chosen = scatter.layer_in(terrain).map(|layer| layer + 1).or(scatter.layer.is_empty().then_some(0));
+        let chosen = terrain
+            .and_then(|it| scatter.layer_in(it))
+            .map(|layer| layer + 1)
+            .or(scatter.layer.is_empty().then_some(0));
         self.choice(ui, row, &options, chosen.map_or(&Value::Null, |index| &options[index].1));
-        if chosen.is_none() {
+        if chosen.is_none() && terrain.is_some() {
             note(ui, "Its layer is gone, so nothing grows. Choose another.", color::WARNING);
         }
     }

@@ -42,19 +42,33 @@ fn every_field_of_every_component_has_a_row() {
     workspace.change_on_disk(|_| {
         kinds().map(|kind| Edit::Create(Entity::new(name(kind)).with(Component::new(kind)))).collect()
     });
+    // A rule's fades have rows only once it has limits.
+    workspace.change_on_disk(|level| {
+        let scatter = level.named("With Scatter").next().unwrap().uuid();
+        let limit = |field| Edit::set_field(scatter, ComponentKind::Scatter, field, vec![0, 30]);
+        vec![limit("coverage.height_m"), limit("coverage.slope_deg")]
+    });
     let mut editor = workspace.open();
-    editor.harness.set_size(vec2(1280.0, 1600.0));
+    editor.harness.set_size(vec2(1280.0, 2400.0));
     for kind in kinds() {
         editor.click(&name(kind));
+        if kind == ComponentKind::Terrain {
+            editor.click("Advanced");
+        }
         let component = Component::new(kind);
         // A record is a heading, and the scheme is chosen together with the name.
         let is_row = |path: &str| path != "material.scheme" && (path != "material" || kind == ComponentKind::Terrain);
-        // The terrain's sizes depend on each other, and have rows of their own.
-        let is_terrain_size = |path: &str| {
-            kind == ComponentKind::Terrain && ["width_m", "depth_m", "spacing_m", "heights", "layers"].contains(&path)
+        // The terrain's sizes depend on each other, and have rows of their own. So does its list of layers.
+        let has_own_rows = |path: &str| {
+            let own_rows = ["width_m", "depth_m", "spacing_m", "heights", "layers", "material_layers"];
+            kind == ComponentKind::Terrain && own_rows.contains(&path)
+        };
+        // A scatter's mesh is chosen in the row of its prefab, and its paint is set with the brush.
+        let is_row = |path: &str| {
+            is_row(path) && !(kind == ComponentKind::Scatter && ["mesh", "coverage", "coverage.paint"].contains(&path))
         };
         for view in
-            describe(component.record()).into_iter().filter(|view| is_row(&view.path) && !is_terrain_size(&view.path))
+            describe(component.record()).into_iter().filter(|view| is_row(&view.path) && !has_own_rows(&view.path))
         {
             editor.assert_shows(&format!("About {}", view.path));
         }

@@ -11,6 +11,20 @@ float openness(Estimate estimate) {
     return smoothstep(0.0, 0.15, estimate.open);
 }
 
+// A crevice sees no sky, but the air in front of it is the air in front of its neighbours, if they are as far away.
+float openness_of_air(ivec2 pixel, vec3 position, float open) {
+    if (!FOG) return open;
+    ivec2 own = pixel / GRID.stride;
+    for (int tap = 0; tap < 9; tap++) {
+        ivec3 cell = ivec3(clamp(own + ivec2(tap % 3, tap / 3) - 1, ivec2(0), GRID.cells - 1), DIFFUSE);
+        Guide guide = unpack_guide(texelFetch(cell_guides, cell, 0));
+        float apart = distance(guide.position, position) / max(length(position), 1e-6);
+        float shared_air = guide.exists ? 1.0 - smoothstep(0.05, 0.1, apart) : 0.0;
+        open = max(open, shared_air * openness(unpack_estimate(texelFetch(cell_estimates, cell, 0))));
+    }
+    return open;
+}
+
 // A surface that sees so much sky is outdoors, where no wall is trusted to keep the sun out.
 bool is_outdoors(float open) {
     return open >= 1.0;
@@ -55,5 +69,5 @@ vec3 through_fog(vec3 exposed, Fog fog) {
 
 vec3 opaque_radiance(SurfacePoint p, ivec2 pixel, out float open) {
     vec3 exposed = traced_radiance(p, material_at(p, POOLS, VERTEX_COLORS, BY_THE_METRE), pixel, -1, open);
-    return through_fog(exposed, fog_before(p.position, open));
+    return through_fog(exposed, fog_before(p.position, openness_of_air(pixel, p.position, open)));
 }

@@ -1,12 +1,13 @@
 //! Height fog.
 
+use jarvig_core::Pose;
 use jarvig_core::component::{Material, Mesh, Transform};
 use jarvig_core::glam::{DVec3, Vec3};
 use jarvig_core::serde_json::json;
-use jarvig_render::ViewMode;
+use jarvig_render::{ViewMode, Viewpoint};
 
 use super::{QUALITIES, add_sun, assert_near, looking, middle, radiance_of, seen, turned};
-use crate::stage::{Stage, glowing, pixels};
+use crate::stage::{Stage, downwards, glowing, pixels};
 
 /// What fog with a visibility of 30 m and a falloff of 2 m leaves, summed in small steps.
 fn transmission(height: f64, pitch_deg: f64, from_m: f64, to_m: f64) -> f32 {
@@ -100,4 +101,20 @@ fn glass_is_fogged_once_by_its_own_distance() {
     let [before, behind] = [(0.0, 4.0), (4.0, 12.0)].map(|(from, to)| transmission(-8.0, 0.0, from, to));
     let expected = red_through(behind) * let_through * before + Vec3::Z * 0.5 * (1.0 - before);
     assert_near(seen(&mut stage, 0.0, 0.0), expected, 0.06);
+}
+
+#[test]
+fn it_is_lit_in_front_of_a_distant_crevice_as_it_is_beside_it() {
+    let mut stage = Stage::new(ViewMode::Lit);
+    stage.frame.viewpoint = Viewpoint::orthographic(Pose::new(DVec3::Y * 500.0, downwards()), 6.5, 0.1, 1000.0);
+    stage.set_sky([0.2; 3], [0.2; 3]);
+    stage.set_world("fog", json!({"enabled": true, "visibility_m": 500, "height_m": 1000}));
+    stage.add_floor(glowing([0.0; 3]));
+    for wall in -6..=6 {
+        let place = Transform::at(DVec3::new(0.7 * f64::from(wall) + 0.35, 3.0, 0.0));
+        stage.add_mesh(place.scaled(DVec3::new(0.5, 6.0, 40.0)), Mesh::cube(1.0), glowing([0.0; 3]));
+    }
+    let shot = stage.settled();
+    let darkest = pixels().map(|(x, y)| radiance_of(shot.pixel(x, y)).x).fold(f32::MAX, f32::min);
+    assert!(darkest > 0.15, "{darkest}");
 }
