@@ -66,3 +66,13 @@ impl<T: Clone> IndexMut<Slot> for Paged<T> {
         &mut self[slot.index()]
     }
 }
+
+/// Adds slots to a list that is in ascending order and has none twice, and keeps it so.
+pub(crate) fn add_in_order(slots: &mut Vec<Slot>, more: impl Iterator<Item = Slot>) {
+    let count = slots.len();
+    slots.extend(more);
+    if slots.len() > count {
+        slots.sort();
+        slots.dedup();
+    }
+}

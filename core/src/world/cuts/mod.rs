@@ -23,7 +23,7 @@ use crate::format::text::quoted;
 use crate::level::component::{ComponentKind, Cutter};
 use crate::level::pose::Pose;
 use crate::level::scene::{ChangeCursor, EntityRef, MoveCursor, Scene};
-use crate::level::slot::Slot;
+use crate::level::slot::{Slot, add_in_order};
 use crate::task::lock;
 
 /// For an entity's `MeshRenderer` and for its block, the mesh that takes the plain one's place.
@@ -64,12 +64,7 @@ impl Cuts {
 
     /// Catches up with `now`, and adds the slots whose cuts changed to a list that is in ascending order.
     pub fn advance_to(&mut self, now: Self, changed: &mut Vec<Slot>) {
-        let count = changed.len();
-        changed.extend(now.differences(self));
-        if changed.len() > count {
-            changed.sort();
-            changed.dedup();
-        }
+        add_in_order(changed, now.differences(self));
         *self = now;
     }
 

@@ -27,7 +27,7 @@ use crate::format::text::quoted;
 use crate::level::component::{ComponentKind, Scatter};
 use crate::level::pose::Pose;
 use crate::level::scene::{EntityRef, Scene};
-use crate::level::slot::Slot;
+use crate::level::slot::{Slot, add_in_order};
 use crate::level::stamp::Stamp;
 use crate::limits;
 use crate::task::lock;
@@ -67,12 +67,7 @@ impl Stands {
 
     /// Catches up with `now`, and adds the slots whose stands changed to a list that is in ascending order.
     pub fn advance_to(&mut self, now: Self, changed: &mut Vec<Slot>) {
-        let count = changed.len();
-        changed.extend(now.differences(self));
-        if changed.len() > count {
-            changed.sort();
-            changed.dedup();
-        }
+        add_in_order(changed, now.differences(self));
         *self = now;
     }
 
