@@ -100,7 +100,7 @@ impl Inspector {
         match self.inspected.entities.first() {
             None if let Some(folder) = state.selected_folder().and_then(|id| state.organization().folder(id)) => {
                 let advice = "A folder only tidies the outliner. Double-click it to select what it holds.";
-                empty_state(ui, icon::FOLDER, &printable(&folder.name), advice);
+                empty_state(ui, icon::FOLDER, &format!("Folder {}", printable(&folder.name)), advice);
             }
             None => {
                 let advice = "Click something in the viewport or the outliner.";

@@ -144,7 +144,8 @@ fn nothing_makes_a_renamed_project_folder_again() {
     editor.poll_after(AUTOSAVE_INTERVAL);
     editor.wait_to_show("Autosave failed");
     editor.drop_file(&wedge(&workspace));
-    assert!(editor.shows("Wedge.gltf was not imported") && editor.shows("catalog.lock"));
+    editor.assert_shows("Wedge.gltf was not imported");
+    editor.assert_shows("Yard.jarvigproject");
     editor.click("Close");
 
     // The view and the layout are written on leaving, if they have changed.
