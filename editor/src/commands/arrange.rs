@@ -59,6 +59,8 @@ pub fn menu(ui: &mut Ui, state: &EditorState) {
     submenu(ui, icon::FLIP_HORIZONTAL, "Mirror", |ui| items(ui, state, &ArrangeAction::mirrors()));
     ui.separator();
     items(ui, state, &[[Lock, UnlockAll, Isolate]]);
+    ui.separator();
+    menus::item(ui, state, Action::NewFolder);
 }
 
 fn items<const N: usize>(ui: &mut Ui, state: &EditorState, groups: &[[ArrangeAction; N]]) {

@@ -51,7 +51,7 @@ fn menu_buttons(ui: &mut Ui, state: &mut EditorState, viewport: &mut Viewport, r
             &[
                 &[Undo, Redo],
                 &changes,
-                &[Group, Unparent, NewFolder, Hide, ShowAll],
+                &[Group, Unparent, Hide, ShowAll],
                 &selections,
                 &[WorldSettings, ComponentTypes],
             ],
