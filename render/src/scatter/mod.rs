@@ -21,7 +21,7 @@ use self::resident::ResidentStand;
 use crate::scene::{GpuScene, InstanceDesc};
 use crate::textures::Materials;
 
-/// The sites that may be planted for each millisecond of frame time. They take about a third of a millisecond.
+/// The sites that may be planted for each millisecond of frame time.
 const SITES_PER_MS: f64 = 200.0;
 /// The least and the most for one frame.
 const SITES_PER_FRAME: [f64; 2] = [2_048.0, 100_000.0];
