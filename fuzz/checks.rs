@@ -2,6 +2,11 @@
 
 #[path = "../core/tests/it/fuzz_checks.rs"]
 mod fuzz_checks;
+#[path = "../core/tests/it/network"]
+mod network {
+    pub mod fuzz_transport;
+    mod raw_peers;
+}
 #[path = "../core/tests/it/wish.rs"]
 mod wish;
 

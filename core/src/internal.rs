@@ -134,6 +134,14 @@ pub mod merge {
     };
 }
 
+pub mod network {
+    pub use crate::game::network::transport::{
+        Access, Channel, ClientEvent, ClientTransport, CloseCause, Conditions, ConnectionId, Key, LATEST_BYTES,
+        MemoryNetwork, PROTOCOL_ID, Pass, ServerEvent, ServerTransport, Socket, Token, Traffic, WallClock, bind_udp,
+        impaired, parse_address, udp_to,
+    };
+}
+
 pub mod player {
     pub use crate::world::players::table::{
         PLAYER_TABLE, PlayerCause, PlayerEffect, PlayerRefusal, PlayerRow, PlayerState,

@@ -86,6 +86,16 @@ pub const GAME_NAME_BYTES: usize = 64;
 pub const GAME_TEXT_BYTES: usize = 16 * 1024;
 /// The most console commands that can wait for one step.
 pub const WAITING_COMMANDS: usize = 1024;
+/// The largest key file or token file, in bytes.
+pub const KEY_FILE_BYTES: u64 = 64 << 10;
+/// The most used tokens that a server remembers. With more, those that are nearest to expiring do so early.
+pub const USED_TOKENS: usize = 250_000;
+/// The most handshakes that a server has under way, and the most that it begins in a second.
+pub const HANDSHAKES: usize = 256;
+/// A server drops a client that has been silent for this many seconds.
+pub const SILENCE_SECONDS: u64 = 10;
+/// The most that a server takes from one client in a second. A datagram counts 512 bytes more, and a message 32.
+pub const UPLOAD_BYTES_PER_SECOND: usize = 256 << 10;
 /// The most actions that a bindings file can list.
 pub const INPUT_ACTIONS: usize = 256;
 /// The most bindings of one action.

@@ -62,6 +62,7 @@ pub fn describe(binaries: &Path) -> Result<Facts> {
     script.serve_and_draw()?;
     script.use_prefabs()?;
     script.dress_terrain()?;
+    script.issue_tokens()?;
     Ok(script.facts)
 }
 
@@ -116,6 +117,11 @@ impl Script {
         self.run("jarvig heightmap import . hill.r16 --size 2x2", "")?;
         self.run("jarvig heightmap export . -o hill.r32 --terrain Hill --byte-order big", "")?;
         self.run("jarvig edit . --dry-run", LAYER_EDITS)
+    }
+
+    fn issue_tokens(&mut self) -> Result<()> {
+        self.run("jarvig token --new-key server.key", "")?;
+        self.run("jarvig token --key server.key --server 127.0.0.1:7777 --lifetime 60", "")
     }
 
     fn merge_files(&mut self) -> Result<()> {

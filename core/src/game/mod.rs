@@ -12,4 +12,5 @@
 pub mod action;
 pub mod application;
 pub mod input;
+pub mod network;
 pub mod replay;

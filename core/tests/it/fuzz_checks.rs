@@ -23,14 +23,16 @@ use jarvig_core::{
     limits, serde_json,
 };
 
+pub use crate::network::fuzz_transport::{datagram, token};
 use crate::wish::{Wish, edited};
 
 /// Each is given the fuzzer's input, and says whether that was valid: a seed that is not teaches the fuzzer nothing.
 pub type Check = fn(&[u8]) -> bool;
 
-pub const TARGETS: [(&str, Check); 15] = [
+pub const TARGETS: [(&str, Check); 17] = [
     ("cache", cache),
     ("catalog", catalog),
+    ("datagram", datagram),
     ("draco", draco),
     ("edits", edits),
     ("heightmap", heightmap),
@@ -42,6 +44,7 @@ pub const TARGETS: [(&str, Check); 15] = [
     ("model", model),
     ("project", project),
     ("replay", replay),
+    ("token", token),
     ("types", types),
     ("webp", webp),
 ];

@@ -23,6 +23,7 @@ mod new;
 mod prefab;
 mod resolve;
 mod schema;
+mod token;
 mod validate;
 
 use std::process::ExitCode;
@@ -77,6 +78,8 @@ enum Command {
     /// Import or export a terrain's heights
     #[command(subcommand)]
     Heightmap(heightmap::Command),
+    /// Make a server's key, or print a connect token
+    Token(token::Arguments),
     /// Print the JSON Schema of a file format
     Schema(schema::Arguments),
     /// Time loading, saving, instantiating and ticking a level, in memory
@@ -123,6 +126,7 @@ pub fn main() -> ExitCode {
         Command::GitDiff(arguments) => diff::run_for_git(&arguments),
         Command::Import(arguments) => import::run(&arguments, json),
         Command::Heightmap(command) => heightmap::run(&command, json),
+        Command::Token(arguments) => token::run(&arguments, json),
         Command::Schema(arguments) => schema::run(&arguments, json),
         Command::Bench(arguments) => bench::run(&arguments, json),
         Command::Completions(arguments) => completions::run(&arguments),

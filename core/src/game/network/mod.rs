@@ -1,0 +1,3 @@
+//! Playing over a network.
+
+pub mod transport;

@@ -1,0 +1,6 @@
+//! Playing over a network. Every test uses loopback, or no socket at all.
+
+pub mod fuzz_transport;
+mod raw_peers;
+mod secret_files;
+mod transport;
