@@ -72,6 +72,7 @@ pub mod derive {
 
     pub use crate::format::values::{Choose, FieldSpec, Leaf, Parts, ValueMut, ValueRef, depth_around};
     pub use crate::level::game_data::{Registered, Registration};
+    pub use crate::world::host::{MessageType, RegisteredMessage};
 }
 
 pub mod disk {

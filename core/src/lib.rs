@@ -51,7 +51,7 @@ pub use game::application::{
     Clock, Ending, FIXED_STEP, Game, GameApplication, GameError, LifecycleError, MAX_STEPS_PER_TICK, NoGame, Phase,
     Refusal, STEPS_PER_SECOND,
 };
-pub use jarvig_derive::{GameComponent, GameValue};
+pub use jarvig_derive::{GameComponent, GameMessage, GameValue};
 pub use level::document::LevelDocument;
 pub use level::edit::{Edit, EditError, EditErrorKind};
 pub use level::entity::Entity;
@@ -60,7 +60,7 @@ pub use level::pose::Pose;
 pub use level::scene::{CameraId, EntityHandle, EntityKey, EntityRef, FrameId, LightId, ObjectId, ProbeId, Scene};
 pub use level::startup_camera::ActiveCamera;
 pub use save::{SaveError, SaveOutcome, SaveStep};
-pub use world::host::{CommandError, GameCommand, HostRequest};
+pub use world::host::{CommandError, GameCommand, GameMessage, HostRequest, MessageError};
 pub use world::input::{ActionValue, Input};
 pub use world::physics::{ContactEvent, ContactKind, Filter, SweepHit, TriggerEvent, TriggerKind, Volume};
 pub use world::players::table::PlayerRefusal;

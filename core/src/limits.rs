@@ -110,6 +110,22 @@ pub const RECORDED_ENTITIES: usize = 8;
 pub const RECORDING_LINE_BYTES: u64 = 256 << 10;
 /// The most players in one world.
 pub const PLAYERS: usize = 1024;
+/// The longest name of a player, in characters.
+pub const PLAYER_NAME_CHARACTERS: usize = 32;
+/// The longest message from a player to the game, in bytes.
+pub const PLAYER_MESSAGE_BYTES: usize = 1024;
+/// The most messages that a player's machine can send at once. It can send one more with each step.
+pub const PLAYER_MESSAGE_BURST: u32 = 60;
+/// The longest message from the game to a player, in bytes.
+pub const GAME_MESSAGE_BYTES: usize = 16 * 1024;
+/// The most messages that a game can send in one step, and the most that it can receive.
+pub const WAITING_MESSAGES: usize = 16 * 1024;
+/// The most bytes of the game's messages that can wait for one client. A client that falls further behind is dropped.
+pub const MESSAGE_BACKLOG_BYTES: usize = 1 << 20;
+/// How many bytes a second a server sends each client, unless it is told otherwise.
+pub const CLIENT_BYTES_PER_SECOND: u32 = 56_000;
+/// The largest change to one entity that a client takes, in bytes. The largest terrain's heights fit.
+pub const REPLICATED_CHANGE_BYTES: usize = 128 << 20;
 /// How far from the origin physics reaches, in metres along each axis. Anything beyond is not solid, and does not move.
 pub const PHYSICS_REACH_M: f64 = 1e12;
 /// The greatest speed of a body or a pawn, in metres a second.

@@ -10,6 +10,7 @@ use syn::{Attribute, Error, Expr, ExprLit, ExprUnary, Ident, Lit, LitInt, LitStr
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {
     Component,
+    Message,
     Value,
     Field,
     Variant,
@@ -18,11 +19,14 @@ pub enum Place {
 impl Place {
     fn advice(self) -> &'static str {
         match self {
-            Self::Component => "a component takes only `name = \"my_game.Door\"`; put other attributes on its fields",
+            Self::Component => {
+                "a component takes only `name = \"my_game.Door\"` and `replicated`; put other attributes on its fields"
+            }
+            Self::Message => "a message takes only `name = \"my_game.Say\"`; put other attributes on its fields",
             Self::Value => "this type takes no attributes; put them on its fields or variants",
             Self::Field => {
-                "a field takes `unit = \"m\"`, `min = 0`, `max = 9`, `color`, `extension = \"wav\"` and \
-                 `alias = \"old_name\"`; its default comes from the struct's `Default`"
+                "a field takes `unit = \"m\"`, `min = 0`, `max = 9`, `color`, `extension = \"wav\"`, \
+                 `precision = 0.01` and `alias = \"old_name\"`; its default comes from the struct's `Default`"
             }
             Self::Variant => "a variant takes only `alias = \"OldName\"`",
         }
@@ -39,6 +43,8 @@ pub struct Attributes {
     pub max: Option<Expr>,
     pub color: bool,
     pub extensions: Vec<String>,
+    pub replicated: bool,
+    pub precision: Option<Expr>,
 }
 
 impl Attributes {
@@ -54,7 +60,7 @@ impl Attributes {
         let text = || meta.value()?.parse::<LitStr>().map(|literal| literal.value());
         let key = meta.path.get_ident().map(Ident::to_string).unwrap_or_default();
         match (place, key.as_str()) {
-            (Place::Component, "name") => {
+            (Place::Component | Place::Message, "name") => {
                 let name = text()?;
                 if !name.contains('.') || !name.split('.').all(is_word) {
                     return Err(meta.error("a type's name is words joined by dots, such as \"my_game.Door\""));
@@ -71,6 +77,8 @@ impl Attributes {
             (Place::Field, "unit") => self.unit = Some(text()?),
             (Place::Field, "min") => self.min = Some(bound(meta.value()?.parse()?)),
             (Place::Field, "max") => self.max = Some(bound(meta.value()?.parse()?)),
+            (Place::Component, "replicated") => self.replicated = true,
+            (Place::Field, "precision") => self.precision = Some(meta.value()?.parse()?),
             (Place::Field, "color") => self.color = true,
             (Place::Field, "extension") => self.extensions.push(text()?.trim_start_matches('.').to_owned()),
             _ => return Err(meta.error(place.advice())),

@@ -1,4 +1,4 @@
-//! `#[derive(GameComponent)]` and `#[derive(GameValue)]`. `jarvig_core` exports and documents them.
+//! The derives of `GameComponent`, `GameMessage` and `GameValue`. `jarvig_core` exports and documents them.
 //!
 //! The generated code only lists a type's fields and gives access to them by index. Reading, writing, checking and
 //! hashing are ordinary code in `jarvig_core`.
@@ -13,15 +13,20 @@ mod tests;
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Data, DeriveInput, Error, Result, parse_macro_input};
+use syn::{Data, DeriveInput, Error, Ident, Result, parse_macro_input};
 
 use attributes::{Attributes, Place};
 
 /// Makes a struct a component that designers can fill in. See the `GameComponent` trait.
 #[proc_macro_derive(GameComponent, attributes(jarvig))]
 pub fn derive_game_component(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    let package = std::env::var("CARGO_PKG_NAME").unwrap_or_else(|_| "game".to_owned());
-    component(&parse_macro_input!(input), &package).unwrap_or_else(Error::into_compile_error).into()
+    component(&parse_macro_input!(input), &package()).unwrap_or_else(Error::into_compile_error).into()
+}
+
+/// Makes a struct or an enum a message between a game and its players. See the `GameMessage` trait.
+#[proc_macro_derive(GameMessage, attributes(jarvig))]
+pub fn derive_game_message(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    message(&parse_macro_input!(input), &package()).unwrap_or_else(Error::into_compile_error).into()
 }
 
 /// Makes a struct or an enum usable as a field of a game component. See the `GameValue` trait.
@@ -30,22 +35,36 @@ pub fn derive_game_value(input: proc_macro::TokenStream) -> proc_macro::TokenStr
     value(&parse_macro_input!(input), Place::Value).unwrap_or_else(Error::into_compile_error).into()
 }
 
+fn package() -> String {
+    std::env::var("CARGO_PKG_NAME").unwrap_or_else(|_| "game".to_owned())
+}
+
+fn default_name(package: &str, ident: &Ident) -> String {
+    format!("{}.{}", package.replace('-', "_"), attributes::unraw(ident))
+}
+
 fn component(input: &DeriveInput, package: &str) -> Result<TokenStream> {
     let ident = &input.ident;
-    if !matches!(input.data, Data::Struct(_)) {
+    let Data::Struct(data) = &input.data else {
         let advice = "a game component is a struct; derive `GameValue` here, and use this type as a field of one";
         return Err(Error::new_spanned(ident, advice));
-    }
+    };
     let value = value(input, Place::Component)?;
-    let Attributes { name, doc, .. } = Attributes::parse(&input.attrs, Place::Component)?;
-    let name = name.unwrap_or_else(|| format!("{}.{}", package.replace('-', "_"), attributes::unraw(ident)));
+    let Attributes { name, doc, replicated, .. } = Attributes::parse(&input.attrs, Place::Component)?;
+    let name = name.unwrap_or_else(|| default_name(package, ident));
+    let steps = structs::precisions(&data.fields)?;
+    let precisions = match replicated {
+        true => quote!(::core::option::Option::Some(&[#(#steps),*])),
+        false => quote!(::core::option::Option::None),
+    };
     Ok(quote! {
         #value
 
         const _: () = {
             use ::jarvig_core::internal::derive as __jarvig;
 
-            static REGISTRATION: __jarvig::Registration = __jarvig::Registration::of::<#ident>(#package, #doc);
+            static REGISTRATION: __jarvig::Registration =
+                __jarvig::Registration::of::<#ident>(#package, #doc, #precisions);
             __jarvig::submit! { __jarvig::Registered(&REGISTRATION) }
 
             impl ::jarvig_core::GameComponent for #ident {
@@ -59,15 +78,37 @@ fn component(input: &DeriveInput, package: &str) -> Result<TokenStream> {
     })
 }
 
+fn message(input: &DeriveInput, package: &str) -> Result<TokenStream> {
+    let ident = &input.ident;
+    let value = value(input, Place::Message)?;
+    let name = Attributes::parse(&input.attrs, Place::Message)?.name.unwrap_or_else(|| default_name(package, ident));
+    Ok(quote! {
+        #value
+
+        const _: () = {
+            use ::jarvig_core::internal::derive as __jarvig;
+
+            static TYPE: __jarvig::MessageType = __jarvig::MessageType::of::<#ident>(#name);
+            __jarvig::submit! { __jarvig::RegisteredMessage(&TYPE) }
+
+            impl ::jarvig_core::GameMessage for #ident {
+                fn message_type() -> &'static __jarvig::MessageType {
+                    &TYPE
+                }
+            }
+        };
+    })
+}
+
 fn value(input: &DeriveInput, place: Place) -> Result<TokenStream> {
     if !input.generics.params.is_empty() {
         let advice =
             "a level holds one form of each type, so it cannot be generic or borrow; use owned, concrete types";
         return Err(Error::new_spanned(&input.generics, advice));
     }
-    Attributes::parse(&input.attrs, place)?;
+    let is_replicated = Attributes::parse(&input.attrs, place)?.replicated;
     let implementation = match &input.data {
-        Data::Struct(data) => structs::implement(&input.ident, &data.fields, place)?,
+        Data::Struct(data) => structs::implement(&input.ident, &data.fields, place, is_replicated)?,
         Data::Enum(data) => enums::implement(&input.ident, data)?,
         Data::Union(_) => return Err(Error::new_spanned(&input.ident, "a union cannot be saved; use a struct")),
     };

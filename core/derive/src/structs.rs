@@ -12,7 +12,7 @@ use crate::attributes::{Attributes, Place, unraw};
 /// The keys that every component's object has already.
 const TAGS: [&str; 2] = ["type", "version"];
 
-pub fn implement(ident: &Ident, fields: &Fields, place: Place) -> Result<TokenStream> {
+pub fn implement(ident: &Ident, fields: &Fields, place: Place, is_replicated: bool) -> Result<TokenStream> {
     let mut taken = HashSet::new();
     let mut names = Vec::new();
     let mut descriptions = Vec::new();
@@ -26,6 +26,10 @@ pub fn implement(ident: &Ident, fields: &Fields, place: Place) -> Result<TokenSt
         attributes.claim_names(name, &mut taken)?;
         if place == Place::Component && TAGS.iter().any(|&tag| taken.contains(tag)) {
             let advice = "every component has the keys `type` and `version` already; call this `kind` or `revision`";
+            return Err(Error::new_spanned(name, advice));
+        }
+        if attributes.precision.is_some() && !is_replicated {
+            let advice = "`precision` is for a field of a component that has `#[jarvig(replicated)]`";
             return Err(Error::new_spanned(name, advice));
         }
         if mentions(field.ty.to_token_stream(), ident) {
@@ -89,6 +93,12 @@ pub fn implement(ident: &Ident, fields: &Fields, place: Place) -> Result<TokenSt
     })
 }
 
+/// The step to which each field is rounded when it is replicated, or 0.
+pub fn precisions(fields: &Fields) -> Result<Vec<TokenStream>> {
+    let step = |attributes: Attributes| attributes.precision.map_or(quote!(0.0), |step| quote!((#step) as f64));
+    fields.iter().map(|field| Attributes::parse(&field.attrs, Place::Field).map(step)).collect()
+}
+
 /// The statements that add one field to `spec`.
 fn describe(name: &Ident, ty: &Type, attributes: &Attributes) -> TokenStream {
     let Attributes { doc, aliases, unit, min, max, color, extensions, .. } = attributes;
@@ -117,6 +127,10 @@ fn check_attributes(ty: &Type, attributes: &Attributes) -> TokenStream {
     }
     if let (Some(min), Some(max)) = (&attributes.min, &attributes.max) {
         rules.push((quote!((#min) as f64 <= (#max) as f64), "`min` is greater than `max`; swap them"));
+    }
+    if let Some(step) = &attributes.precision {
+        rules.push((quote!(#leaf.is_float()), "`precision` is for `f32`, `f64` and vectors; remove it"));
+        rules.push((quote!((#step) as f64 >= 1e-12), "`precision` is a step above zero, such as 0.01"));
     }
     if attributes.color {
         rules.push((quote!(#leaf.as_color().is_some()), "`color` needs the type `[f32; 3]` or `[f32; 4]`"));

@@ -26,6 +26,8 @@ fn each_misuse_says_what_to_do() {
         ("#[jarvig(min = 1)] struct Door;", "on its fields"),
         (r#"#[jarvig(name = "a.B")] struct Value;"#, "takes no attributes"),
         ("enum Value { Circle(f32) }", "a field beside the enum"),
+        ("struct Door { #[jarvig(precision = 0.1)] angle: f32 }", "`#[jarvig(replicated)]`"),
+        ("#[jarvig(replicated)] struct Value;", "takes no attributes"),
         ("enum Value {}", "add a variant"),
         ("union Value { a: u8 }", "use a struct"),
     ] {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::application::{Game, GameApplication, LifecycleError, Refusal};
 use crate::world::RuntimeWorld;
-use crate::world::host::CommandError;
+use crate::world::host::{CommandError, Message, MessageError};
 use crate::world::input::Input;
 use crate::world::players::{Join, PlayerError, PlayerId};
 
@@ -47,6 +47,18 @@ pub enum Action {
         /// Every action that is not at rest.
         input: Input,
     },
+    /// Keeps a player's pawn where it is for the next step, because that player's input is late.
+    Hold {
+        /// Whose pawn it is.
+        player: PlayerId,
+    },
+    /// Gives the game a player's message, for its next step.
+    Message {
+        /// Who sent it.
+        player: PlayerId,
+        /// Its type and its fields.
+        message: Message,
+    },
     /// Takes a player out of its pawn.
     Eject {
         /// Who is ejected.
@@ -85,6 +97,9 @@ pub enum ActionError {
     /// The world refused it for this player.
     #[error(transparent)]
     Player(#[from] PlayerError),
+    /// The world does not take this message.
+    #[error(transparent)]
+    Message(#[from] MessageError),
 }
 
 /// How an action went. A step that replaced or ended its world gives that world, as the step left it.
@@ -110,6 +125,8 @@ impl Action {
             Self::Join { join } => world_of(application)?.join(join.clone()).map(drop)?,
             Self::Leave { player } => world_of(application)?.leave(*player)?,
             Self::Input { player, input } => world_of(application)?.set_input(*player, input.clone())?,
+            Self::Hold { player } => world_of(application)?.hold_pawn(*player)?,
+            Self::Message { player, message } => world_of(application)?.deliver(*player, message.clone())?,
             Self::Eject { player } => world_of(application)?.eject(*player)?,
             Self::Return { player } => world_of(application)?.return_to_pawn(*player)?,
             Self::SaveFolder { .. } | Self::SavedGame { .. } => {}

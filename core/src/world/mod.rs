@@ -28,6 +28,7 @@ mod plants;
 pub mod players;
 mod prefabs;
 pub mod raycast;
+mod replica;
 pub mod residency;
 mod rng;
 mod runtime;

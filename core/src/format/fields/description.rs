@@ -67,6 +67,15 @@ impl Range {
     }
 }
 
+/// How a server sends its clients a field that can change in every step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Motion {
+    /// Only once the entity has come to rest.
+    AtRest,
+    /// Rounded to this step while the entity moves, and exactly once it has come to rest.
+    Streamed(f64),
+}
+
 /// The metadata of one field. The builder methods are the properties that a line of `record!` can list.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Field {
@@ -98,6 +107,8 @@ pub struct Field {
     pub may_be_empty: bool,
     /// For a list whose items have ids, the most that it may hold. See [`by_id`](Self::by_id).
     pub max_items_by_id: Option<usize>,
+    /// Set if the field is part of its entity's motion. Any other is sent exactly, whenever it changes.
+    pub motion: Option<Motion>,
 }
 
 impl Field {
@@ -118,6 +129,7 @@ impl Field {
             lenient: false,
             may_be_empty: false,
             max_items_by_id: None,
+            motion: None,
         }
     }
 
@@ -209,6 +221,16 @@ impl Field {
     /// match the items by it.
     pub const fn by_id(self, max_items: usize) -> Self {
         Self { max_items_by_id: Some(max_items), ..self }
+    }
+
+    /// See [`Motion::Streamed`]. A flag needs no step, and takes 0.
+    pub const fn streamed(self, step: f64) -> Self {
+        Self { motion: Some(Motion::Streamed(step)), ..self }
+    }
+
+    /// See [`Motion::AtRest`].
+    pub const fn sent_at_rest(self) -> Self {
+        Self { motion: Some(Motion::AtRest), ..self }
     }
 }
 

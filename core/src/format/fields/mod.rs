@@ -24,7 +24,7 @@ mod write;
 pub use access::{FieldView, alternative_value, describe, element_index, get_field, item_index, set_field};
 pub(crate) use check::prefix_paths;
 pub use check::{FieldError, FieldErrors, check_nested, check_record};
-pub use description::{Alternative, Field, Hint, MAX_KEYS, MAX_TAGS, Range, RecordInfo, Tag, Unit};
+pub use description::{Alternative, Field, Hint, MAX_KEYS, MAX_TAGS, Motion, Range, RecordInfo, Tag, Unit};
 pub use paints::for_each_paint;
 pub use read::RecordReader;
 pub use reflect::{Choice, FieldMut, FieldRef, FieldType, Foreign, List, Record, Rules, Stream, Variant};

@@ -96,6 +96,11 @@ impl Leaf {
         is_number || (self.length().is_some() && !matches!(self, Self::Rotation))
     }
 
+    /// Whether it is made of floating-point numbers.
+    pub const fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64) || self.length().is_some()
+    }
+
     /// The colour that has the same numbers.
     pub const fn as_color(self) -> Option<Self> {
         match self {

@@ -164,6 +164,7 @@ impl<G: Game> GameApplication<G> {
         }
         world.prepare_physics();
         self.worlds_started += 1;
+        self.runs += u64::from(replaced.is_none());
         Ok(())
     }
 

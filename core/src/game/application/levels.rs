@@ -38,7 +38,7 @@ pub(super) fn places_of(level: &Level, saves: Option<SaveFolder>) -> Places {
 }
 
 /// Opens the level at `relative`, for a game that is running `current`. During Play, `authored` stands in for its file.
-pub(super) fn open_requested(current: &Level, relative: &str, authored: Option<&Level>) -> Result<Level, Problems> {
+pub(crate) fn open_requested(current: &Level, relative: &str, authored: Option<&Level>) -> Result<Level, Problems> {
     let refuse = |cause: &str| Problem::error(format!("the game asked for the level {}, {cause}", quoted(relative)));
     let folder = base_folder(current).ok_or_else(|| refuse("but this level has no file or project to look beside"))?;
     relative_path::check(relative).map_err(|rule| refuse(&format!("but its path {rule}")))?;

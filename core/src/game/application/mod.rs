@@ -26,7 +26,7 @@ pub use ending::Ending;
 pub(crate) use ending::error_summary;
 pub use game::{Game, GameError, NoGame};
 use levels::AuthoredLevel;
-pub(crate) use levels::base_folder;
+pub(crate) use levels::{base_folder, open_requested};
 use lifecycle::{LifecycleEffect, LifecycleEvent};
 pub use lifecycle::{Phase, Refusal};
 use serde_json::{Map, Value};
@@ -92,6 +92,8 @@ pub struct GameApplication<G = Box<dyn Game>> {
     pub(crate) saves: Saves,
     seed: u64,
     worlds_started: u64,
+    /// How many times the host has started the game. Players last through restarts, but not from one run to the next.
+    pub(crate) runs: u64,
     /// Set from [`start_play`](Self::start_play) until the game stops.
     authored: Option<AuthoredLevel>,
     ending: Option<Ending>,
@@ -127,6 +129,7 @@ impl<G: Game> GameApplication<G> {
             saves: Saves::UsersOwn,
             seed: 0,
             worlds_started: 0,
+            runs: 0,
             authored: None,
             ending: None,
             last_status: None,

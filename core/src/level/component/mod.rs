@@ -44,7 +44,7 @@ pub(crate) mod shaping;
 mod sky;
 mod terrain;
 mod terrain_layer;
-mod transform;
+pub(crate) mod transform;
 mod world_settings;
 
 pub use block::ParametricBlock;

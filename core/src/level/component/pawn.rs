@@ -31,15 +31,15 @@ record! {
         /// How hard it pushes bodies, in newtons.
         push_force: f64 = 500.0, within(0.0, 1e9), optional();
         /// The velocity that it tries to walk at, in the world. Y is ignored.
-        wish_velocity: DVec3 = DVec3::ZERO, optional();
+        wish_velocity: DVec3 = DVec3::ZERO, optional(), sent_at_rest();
         /// Makes it jump in the next step, if it is on the ground. The step clears this.
-        jump: bool = false, optional();
+        jump: bool = false, optional(), sent_at_rest();
         /// Its velocity, without that of a lift. Set Y to throw it into the air.
-        velocity: DVec3 = DVec3::ZERO, optional();
+        velocity: DVec3 = DVec3::ZERO, optional(), streamed(0.125);
         /// Whether it stood on the ground at the end of the last step.
-        grounded: bool = false, optional();
+        grounded: bool = false, optional(), streamed(0.0);
         /// How far up a player looks.
-        pitch_rad: f64 = 0.0, unit(Unit::Radians), optional();
+        pitch_rad: f64 = 0.0, unit(Unit::Radians), optional(), streamed(1.0 / 256.0);
     }
 }
 
@@ -74,7 +74,7 @@ record! {
         /// How fast a player flies when sprinting, in metres a second.
         sprint_speed: f64 = 20.0, within(0.0, 400.0), optional();
         /// The velocity that it flies at, in the world.
-        wish_velocity: DVec3 = DVec3::ZERO, optional();
+        wish_velocity: DVec3 = DVec3::ZERO, optional(), sent_at_rest();
     }
 }
 

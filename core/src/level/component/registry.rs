@@ -158,6 +158,13 @@ macro_rules! components {
                     }
                 }
 
+                pub(crate) fn equals(&self, row: ColumnRow, component: &Component) -> bool {
+                    match component {
+                        $(Component::$name(value) => self.$name.get(row) == value,)*
+                        Component::Game(_) => unreachable!(),
+                    }
+                }
+
                 pub(crate) fn holds_own_values(&self) -> bool {
                     self.own_value_count > 0
                 }

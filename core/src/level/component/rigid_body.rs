@@ -19,9 +19,9 @@ record! {
         /// How quickly it stops turning by itself.
         angular_damping: f64 = 0.0, within(0.0, 1e6), optional();
         /// Its velocity in the world, in metres a second.
-        velocity: DVec3 = DVec3::ZERO, optional();
+        velocity: DVec3 = DVec3::ZERO, optional(), sent_at_rest();
         /// How fast it turns about the world's axes, in radians a second.
-        angular_velocity: DVec3 = DVec3::ZERO, optional();
+        angular_velocity: DVec3 = DVec3::ZERO, optional(), sent_at_rest();
     }
 }
 

@@ -6,13 +6,18 @@ use crate::format::fields::declare::record;
 use crate::format::fields::{Hint, Rules, Unit};
 use crate::level::pose::Pose;
 
+/// How finely the position of something that moves is sent over a network.
+pub(crate) const POSITION_STEP_M: f64 = 1.0 / 1024.0;
+/// Likewise, each part of its quaternion. It then fits in 12 bits.
+pub(crate) const ROTATION_STEP: f64 = std::f64::consts::FRAC_1_SQRT_2 / 2047.0;
+
 record! {
     /// Position and rotation relative to the parent, and the scale of the entity's own geometry.
     pub struct Transform {
         /// Position in the parent's frame.
-        translation: DVec3 = DVec3::ZERO, unit(Unit::Metres);
+        translation: DVec3 = DVec3::ZERO, unit(Unit::Metres), streamed(POSITION_STEP_M);
         /// Rotation in the parent's frame, as a quaternion x, y, z, w. It is normalised when used.
-        rotation: DQuat = DQuat::IDENTITY, hint(Hint::Rotation);
+        rotation: DQuat = DQuat::IDENTITY, hint(Hint::Rotation), streamed(ROTATION_STEP);
         /// Stretches this entity's own mesh, block or terrain. Children do not inherit it.
         scale: DVec3 = DVec3::ONE;
     }

@@ -196,6 +196,13 @@ impl GameData {
         if let Form::Typed { value, .. } = &*self.0 { Some(value.value()) } else { None }
     }
 
+    /// A changed copy of its Rust value, which is not validated. `None` if it was not made from one.
+    pub(crate) fn changed<E>(&self, change: impl FnOnce(ValueMut) -> Result<(), E>) -> Option<Result<Self, E>> {
+        let Form::Typed { value, .. } = &*self.0 else { return None };
+        let mut value = value.boxed_clone();
+        Some(change(value.value_mut()).map(|()| Self::replacing(value, None)))
+    }
+
     /// If this is a Rust value, it takes over the keys of `old` that its type does not know.
     pub(crate) fn keep_unknown_keys_of(&mut self, old: &Self) {
         if let Form::Typed { value, .. } = &*self.0

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
-use super::TypeSpec;
 use super::columns::{GameColumn, dense_column};
+use super::{GameData, TypeSpec};
 use crate::format::fields::FieldError;
 use crate::format::json::Json;
 use crate::format::values::{FieldSpec, GameValue};
@@ -49,6 +49,8 @@ use crate::format::values::{FieldSpec, GameValue};
 /// | Attribute | On | Meaning |
 /// |---|---|---|
 /// | `name = "game.Type"` | the struct | Its `type` in a level. By default, the package's name and the struct's |
+/// | `replicated` | the struct | A server sends it to its clients. Without this, they have only what the level holds |
+/// | `precision = 0.01` | its numbers, vectors | It is sent rounded to this step, and a smaller change is not sent |
 /// | `alias = "old"` | a field | An earlier name, which is still read. It can be repeated |
 /// | `unit = "m/s"` | numbers, vectors | What the editor shows after the number |
 /// | `min = 0`, `max = 9` | numbers, vectors | The valid range, in a level and at run time |
@@ -84,6 +86,9 @@ pub struct Registration {
     describe: fn() -> FieldSpec,
     spec: OnceLock<TypeSpec>,
     pub(super) new_column: fn() -> Box<dyn GameColumn>,
+    pub(crate) new_default: fn() -> GameData,
+    /// If it is replicated, the step to which each field's numbers are rounded, or 0.
+    pub(crate) precisions: Option<&'static [f64]>,
 }
 
 /// An entry in the list of derived types, which the linker puts together.
@@ -102,9 +107,22 @@ static BY_NAME: LazyLock<BTreeMap<&str, Vec<&Registration>>> = LazyLock::new(|| 
 
 impl Registration {
     /// The registration of `T`, which `package` defines.
-    pub const fn of<T: GameComponent>(package: &'static str, doc: &'static str) -> Self {
-        let spec = OnceLock::new();
-        Self { name: T::TYPE_NAME, package, doc, describe: FieldSpec::of::<T>, spec, new_column: dense_column::<T> }
+    pub const fn of<T: GameComponent>(package: &'static str, doc: &'static str, precisions: Option<&'static [f64]>) -> Self {
+        Self {
+            name: T::TYPE_NAME,
+            package,
+            doc,
+            describe: FieldSpec::of::<T>,
+            spec: OnceLock::new(),
+            new_column: dense_column::<T>,
+            new_default: || GameData::typed(T::default()),
+            precisions,
+        }
+    }
+
+    /// The types that are marked as replicated, by name.
+    pub(crate) fn replicated() -> impl Iterator<Item = &'static Self> {
+        BY_NAME.keys().filter_map(|name| Self::named(name)).filter(|it| it.precisions.is_some())
     }
 
     pub(crate) fn spec(&self) -> &TypeSpec {

@@ -170,6 +170,22 @@ impl<'a> EntityRef<'a> {
             && ours.components.iter().zip(&theirs.components).all(same_component)
     }
 
+    /// A copy of the entity's component with this `type`.
+    pub(crate) fn component(self, type_name: &str) -> Option<Component> {
+        let columns = &self.scene.columns;
+        let &(column, row) = self.record.components.iter().find(|(id, _)| columns.type_name(*id) == type_name)?;
+        Some(columns.cloned(column, row))
+    }
+
+    /// Whether the entity has a component that equals this one.
+    pub(crate) fn holds_equal(self, component: &Component) -> bool {
+        if let Component::Game(data) = component {
+            return self.game_data(data.type_name()).as_ref() == Some(data);
+        }
+        let row = self.record.row(ColumnId::of(component.kind()));
+        row.is_some_and(|row| self.scene.columns.built_in.equals(row, component))
+    }
+
     pub(crate) fn unknown_keys(self) -> &'a UnknownKeys {
         &self.record.unknown
     }

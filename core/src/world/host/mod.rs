@@ -3,13 +3,17 @@
 //! The game makes [`requests`], shows [`status`] keys, and takes console [`commands`]. All three belong to one world,
 //! and a new world starts without any. A world only holds them: the game layer acts on a request, and a host shows the
 //! status and sends the commands. So a unit test needs no host. [`saves`] reach the folder that the host gave.
+//! [`mail`] holds each [`message`] between the game and its players.
 
 mod commands;
+mod mail;
+mod message;
 mod requests;
 mod saves;
 mod status;
 
 pub use commands::{CommandError, GameCommand};
+pub use message::{GameMessage, Message, MessageError, MessageType, RegisteredMessage};
 pub use requests::HostRequest;
 pub(crate) use saves::Places;
 pub use status::status_text;
@@ -23,6 +27,7 @@ pub(super) struct HostLink {
     request: Option<HostRequest>,
     status: Map<String, Value>,
     console: commands::Console,
+    mail: mail::Mail,
     warnings: u32,
 }
 

@@ -10,12 +10,15 @@
 //!
 //! A world makes its `Physics` only when it has a pawn or a body, or is asked one of the `queries`. rapier is given
 //! only the static solids that a dynamic body comes near, so a level that is only walked costs it nothing.
+//!
+//! A client of a server runs no step. Its `prediction` moves one pawn through the solids.
 
 mod bodies;
 mod convert;
 mod events;
 mod pawns;
 mod plants;
+mod prediction;
 mod queries;
 mod shape;
 mod solids;
@@ -28,6 +31,7 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 
 pub use events::{ContactEvent, ContactKind, TriggerEvent, TriggerKind};
+pub(crate) use prediction::Ground;
 pub use queries::{Filter, SweepHit, Volume};
 pub use shape::{collider_box, primitive_size};
 
@@ -58,6 +62,8 @@ pub(super) struct Physics {
     stands: Stands,
     shapes: ShapeCache,
     solids: Solids,
+    /// In a client's world, bodies are solids that the server moves.
+    is_replica: bool,
     /// Made with the first RigidBody.
     bodies: Option<Bodies>,
     pawns: BTreeMap<Slot, Pawn>,
@@ -72,12 +78,12 @@ impl std::panic::UnwindSafe for Physics {}
 impl std::panic::RefUnwindSafe for Physics {}
 
 impl Physics {
-    fn step(&mut self, world: &mut SceneWorld) {
+    fn step(&mut self, world: &mut SceneWorld, held: &[Slot]) {
         self.sync(world);
         let scene = &mut world.scene;
         self.move_bodies(scene);
         if !self.pawns.is_empty() {
-            self.move_pawns(scene);
+            self.move_pawns(scene, |slot| !held.contains(&slot));
             self.follow_own_moves(scene);
             self.hold_nested_bodies(scene);
         }
@@ -127,7 +133,7 @@ impl RuntimeWorld {
     /// Out of line, so that a step with no physics does not pay for its large stack frame.
     #[inline(never)]
     fn run_physics(&mut self) {
-        self.physics.get_or_insert_default().step(&mut self.world);
+        self.physics.get_or_insert_default().step(&mut self.world, &self.players.held);
     }
 
     /// Builds the shapes and reads the models now, if the first step will need them.

@@ -69,7 +69,9 @@ impl Physics {
         let mut owners = Owners::default();
         let mut placed = Vec::new();
         // Bodies first, since a solid needs the body that it is part of.
-        self.sync_bodies(&mut changed, &world.scene, &mut owners);
+        if !self.is_replica {
+            self.sync_bodies(&mut changed, &world.scene, &mut owners);
+        }
         for &slot in &changed {
             let solid = world.at_slot(slot).and_then(|entity| self.solid_of(entity, world, &mut owners));
             if self.sync_pawn(slot, solid.as_ref()) {

@@ -6,7 +6,6 @@ use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::Walker;
 use crate::limits;
 use crate::world::RuntimeWorld;
-use crate::world::input::Input;
 
 /// A pawn has left the world when it is this far below both its start and everything that it could land on.
 const FALL_BEFORE_RESPAWN_M: f64 = 50.0;
@@ -23,17 +22,7 @@ impl RuntimeWorld {
             return Err(PlayerError::Full);
         }
         let (state, effects) = self.player_row(id, PlayerCause::Join)?;
-        let mut player = Player {
-            id,
-            seat,
-            state,
-            join,
-            pawn: None,
-            own_pawn: None,
-            next_input: Input::default(),
-            input: Input::default(),
-            previous_input: Input::default(),
-        };
+        let mut player = Player::new(id, seat, state, join);
         // The pawn comes first, so that nobody has joined if it cannot be made.
         let pawn = self.make_pawn(&mut player)?;
         let index = self.players().partition_point(|other| other.id < id);
@@ -108,6 +97,7 @@ impl RuntimeWorld {
         if !self.players().is_empty() {
             self.fire_at_players(PlayerCause::Respawn, Self::has_fallen_out);
         }
+        self.players.held.clear();
         self.players.events = self.players.next_events.take().unwrap_or_default();
     }
 

@@ -4,7 +4,9 @@ use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use crate::format::entity_uuid::EntityUuid;
+use crate::format::text::printable;
 use crate::level::pose::Pose;
+use crate::limits;
 
 /// One of the engine's own pawns, or none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
@@ -54,6 +56,8 @@ pub struct Join {
     /// A position and a rotation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) eye: Option<([f64; 3], [f64; 4])>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) name: String,
 }
 
 // Neither `eye` nor JSON lets a NaN in.
@@ -71,6 +75,13 @@ impl Join {
     pub fn eye(self, eye: Pose) -> Self {
         let eye = Pose::try_new(eye.position, eye.rotation);
         Self { eye: eye.map(|eye| (eye.position.into(), eye.rotation.into())), ..self }
+    }
+
+    /// Gives the player a name. Control characters are spelled out, and it is cut to
+    /// [`PLAYER_NAME_CHARACTERS`](crate::limits::PLAYER_NAME_CHARACTERS).
+    #[must_use]
+    pub fn name(self, name: &str) -> Self {
+        Self { name: printable(name.trim()).chars().take(limits::PLAYER_NAME_CHARACTERS).collect(), ..self }
     }
 
     pub(super) fn eye_pose(&self) -> Option<Pose> {

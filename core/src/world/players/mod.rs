@@ -5,11 +5,12 @@
 //! the row names.
 //!
 //! `pawns` makes the pawn that the settings name, `starts` finds where it stands, and `steering` turns input into its
-//! movement and its view. Physics then moves it like any other `Walker` or `Flyer`.
+//! movement and its view. Physics then moves it like any other `Walker` or `Flyer`. `remote` is what a network adds.
 
 mod effects;
 mod join;
 mod pawns;
+mod remote;
 mod saved;
 mod starts;
 mod steering;
@@ -19,6 +20,7 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 pub use join::{Join, PawnKind};
+pub(crate) use remote::PlayerSummary;
 pub(super) use saved::SavedPlayer;
 use table::{PLAYER_TABLE, PlayerCause, PlayerEffect, PlayerRefusal, PlayerRow, PlayerState};
 
@@ -29,6 +31,7 @@ use crate::level::component::Camera;
 use crate::level::edit::EditError;
 use crate::level::entity::Entity;
 use crate::level::scene::EntityKey;
+use crate::level::slot::Slot;
 use crate::level::startup_camera::ActiveCamera;
 use crate::limits;
 use crate::machine::Machine;
@@ -94,9 +97,20 @@ pub struct Player {
 }
 
 impl Player {
+    /// A player with no pawn and no input.
+    fn new(id: PlayerId, seat: u32, state: PlayerState, join: Join) -> Self {
+        let [next_input, input, previous_input] = Default::default();
+        Self { id, seat, state, join, pawn: None, own_pawn: None, next_input, input, previous_input }
+    }
+
     /// Its number.
     pub fn id(&self) -> PlayerId {
         self.id
+    }
+
+    /// The name that it joined with, which is empty if it gave none. It need not be unique.
+    pub fn name(&self) -> &str {
+        &self.join.name
     }
 
     /// The entity that it steers, or has been ejected from.
@@ -132,6 +146,8 @@ pub(super) struct Players {
     pub last_id: u32,
     /// The entity that `default_pawn` names, as an earlier level had it. Pawns are made like it if this level lacks it.
     earlier_pawn: Option<Box<Entity>>,
+    /// The pawns that stay where they are in the next step.
+    pub held: Vec<Slot>,
     events: Vec<PlayerEvent>,
     /// While a step is under way, the events that the next one will see.
     next_events: Option<Vec<PlayerEvent>>,
@@ -144,6 +160,7 @@ impl Default for Players {
             joined: Vec::new(),
             last_id: 0,
             earlier_pawn: None,
+            held: Vec::new(),
             events: Vec::new(),
             next_events: None,
         }

@@ -24,7 +24,8 @@ impl RuntimeWorld {
 
     /// The same join, with what the project's settings add to it written in. A replay then needs no settings.
     pub(crate) fn settled_join(&self, join: Join) -> Join {
-        let settled = Join { pawn_view: Some(self.wants_pawn_view(&join)), eye: join.eye, ..Join::default() };
+        let pawn_view = Some(self.wants_pawn_view(&join));
+        let settled = Join { pawn_view, eye: join.eye, name: join.name.clone(), ..Join::default() };
         match self.pawn_wanted_by(&join) {
             DefaultPawn::None => Join { pawn: Some(PawnKind::None), ..settled },
             DefaultPawn::Fly => Join { pawn: Some(PawnKind::Fly), ..settled },

@@ -95,11 +95,7 @@ impl RuntimeWorld {
         for player in saved {
             // The level may have lost the pawn since.
             let pawn = player.pawn.filter(|&pawn| self.entity(pawn).is_some());
-            let state = match pawn {
-                None => PlayerState::Spectating,
-                Some(_) if player.ejected => PlayerState::Ejected,
-                Some(_) => PlayerState::Possessing,
-            };
+            let state = PlayerState::with_pawn(pawn.is_some(), player.ejected);
             let input: Input = parsed(&player.input).unwrap_or_default();
             self.players.joined.push(Player {
                 id: PlayerId(player.id),
@@ -127,6 +123,7 @@ impl RuntimeWorld {
             let id = heir(saved).map_or(saved.id, Player::id);
             renumbered.extend((id != saved.id).then_some((saved.id, id)));
             saved.id = id;
+            saved.join.name = heir(saved).map(|heir| heir.join.name.clone()).unwrap_or_default();
         }
         renumbered.iter().for_each(|&(saved, _)| self.announce(PlayerEvent::Left(saved)));
         renumbered.iter().for_each(|&(_, id)| self.announce(PlayerEvent::Joined(id)));

@@ -15,6 +15,17 @@ pub enum PlayerState {
     Ejected,
 }
 
+impl PlayerState {
+    /// The state of a player that a saved game or a server describes.
+    pub(super) fn with_pawn(has_pawn: bool, is_ejected: bool) -> Self {
+        match (has_pawn, is_ejected) {
+            (false, _) => Self::Spectating,
+            (true, true) => Self::Ejected,
+            (true, false) => Self::Possessing,
+        }
+    }
+}
+
 /// What happens to a player. This is the table's event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PlayerCause {

@@ -29,17 +29,17 @@ pub struct Pawn {
     pub uuid: EntityUuid,
     /// Whether the game has put it somewhere since it last moved by itself.
     pub was_placed: bool,
-    footing: Option<Footing>,
+    pub footing: Option<Footing>,
     /// The bodies and entities that it touched at the end of its last move.
     pub touching: SmallVec<[EntityUuid; 2]>,
 }
 
 /// What a walker stands on, and where that was when the walker last moved.
 #[derive(Clone, Copy)]
-struct Footing {
-    slot: Slot,
-    uuid: EntityUuid,
-    pose: Pose,
+pub struct Footing {
+    pub slot: Slot,
+    pub uuid: EntityUuid,
+    pub pose: Pose,
 }
 
 impl Pawn {
@@ -58,6 +58,15 @@ fn footing_on(ground: Option<Touch>, solids: &Solids) -> Option<Footing> {
     solids.get(slot).map(|solid| Footing { slot, uuid: solid.uuid, pose: solid.pose })
 }
 
+/// How far a walker is carried by ground that goes from one pose to another, and its rotation then. It stays upright.
+pub fn carry(walker: Pose, from: Pose, to: Pose) -> (DVec3, DQuat) {
+    let turn = to.rotation * from.rotation.conjugate();
+    let arm = walker.position - from.position;
+    let right = (turn * DVec3::X).xz();
+    let yaw = DQuat::from_rotation_y((-right.y).atan2(right.x));
+    ((to.position - from.position) + (turn * arm - arm), yaw * walker.rotation)
+}
+
 /// The surroundings of a pawn, at the nearest position where it overlaps nothing.
 fn freed(solids: &Solids, capsule: Capsule, position: DVec3, reach: DVec3, was_placed: bool) -> Surroundings {
     let around = Surroundings::gather(solids, capsule, position, reach);
@@ -68,9 +77,9 @@ fn freed(solids: &Solids, capsule: Capsule, position: DVec3, reach: DVec3, was_p
 }
 
 impl Physics {
-    pub(super) fn move_pawns(&mut self, scene: &mut Scene) {
+    pub(super) fn move_pawns(&mut self, scene: &mut Scene, moves: impl Fn(Slot) -> bool) {
         let mut pawns = std::mem::take(&mut self.pawns);
-        for (&slot, pawn) in &mut pawns {
+        for (&slot, pawn) in pawns.iter_mut().filter(|(slot, _)| moves(**slot)) {
             let Some(entity) = scene.at_slot(slot) else { continue };
             let pose = entity.pose();
             let moved = match (entity.get::<Walker>(), entity.get::<Flyer>()) {
@@ -147,17 +156,13 @@ impl Physics {
     /// The walker's pose once its ground has carried it along, if that has moved.
     fn carried(&self, capsule: Capsule, pose: Pose, footing: Footing) -> Option<Pose> {
         let ground = self.solids.get(footing.slot).filter(|it| it.uuid == footing.uuid && it.pose != footing.pose)?;
-        let turn = ground.pose.rotation * footing.pose.rotation.conjugate();
-        let arm = pose.position - footing.pose.position;
-        let by = (ground.pose.position - footing.pose.position) + (turn * arm - arm);
+        let (by, rotation) = carry(pose, footing.pose, ground.pose);
         // Ground that was teleported leaves the walker behind.
         if by.length() > limits::SPEED * STEP_S {
             return None;
         }
         let around = Surroundings::gather(&self.solids, capsule, pose.position, DVec3::splat(by.length()));
-        let right = (turn * DVec3::X).xz();
-        let yaw = DQuat::from_rotation_y((-right.y).atan2(right.x));
-        Some(Pose::new(pose.position + around.slide(DVec3::ZERO, by, |_| ()), yaw * pose.rotation))
+        Some(Pose::new(pose.position + around.slide(DVec3::ZERO, by, |_| ()), rotation))
     }
 
     fn report_touches(&mut self, pawn: &mut Pawn, touches: impl Iterator<Item = Touch>, origin: DVec3) {

@@ -1,0 +1,205 @@
+//! What one client has been told, and what it is told next.
+//!
+//! Each entity's priority is the time that it has waited, over the square of its distance from the player. So the
+//! nearest come first and most often, and nothing waits for ever.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use glam::{DVec3, I64Vec3};
+
+use super::Mirror;
+use crate::format::binary::{to_bytes, write_record};
+use crate::game::network::protocol::{Batch, NetId};
+use crate::level::scene::EntityRef;
+use crate::world::RuntimeWorld;
+use crate::world::players::PlayerId;
+
+/// Within this distance, all is about equally near.
+const NEAR_M: f64 = 3.0;
+/// Players watch each other more closely than anything else.
+const PAWN_WEIGHT: f64 = 8.0;
+/// The least that an entity takes in a batch or a snapshot, which bounds how many need sorting.
+const LEAST_BYTES: usize = 8;
+/// What an entity usually takes in a snapshot.
+const USUAL_MOTION_BYTES: usize = 17;
+
+/// Where a client's player is.
+#[derive(Clone, Copy)]
+pub struct Viewer<'a> {
+    pub position: DVec3,
+    /// The pawn that the client predicts.
+    pub pawn: Option<EntityRef<'a>>,
+}
+
+impl Viewer<'_> {
+    fn priority(&self, position: DVec3, is_pawn: bool, ticks_waited: u64) -> f64 {
+        let weight = if is_pawn { PAWN_WEIGHT } else { 1.0 };
+        weight * (ticks_waited + 1) as f64 / (NEAR_M * NEAR_M + position.distance_squared(self.position))
+    }
+}
+
+/// Its memory follows the mirror's, however far behind the client is.
+pub struct Replicator {
+    /// By the mirror's index.
+    entities: Vec<Told>,
+    /// The indices that are `is_listed`: those with a change that the client may not have been told.
+    waiting: Vec<usize>,
+    removed: VecDeque<NetId>,
+    header_told_at: u64,
+    players: BTreeSet<PlayerId>,
+    players_told_at: u64,
+}
+
+/// Ticks, for one entity.
+#[derive(Clone, Copy, Default)]
+struct Told {
+    /// The client knows the entity as it was then, or will when the batches on their way have arrived.
+    known_at: u64,
+    waiting_since: u64,
+    motion_sent_at: u64,
+    is_listed: bool,
+}
+
+impl Replicator {
+    /// For a client that has only the level.
+    pub fn new(mirror: &Mirror) -> Self {
+        let mut replicator = Self {
+            entities: Vec::new(),
+            waiting: Vec::new(),
+            removed: mirror.removed_from_level.iter().copied().collect(),
+            header_told_at: 0,
+            players: BTreeSet::new(),
+            players_told_at: 0,
+        };
+        replicator.list(mirror, 0..mirror.tracked.len());
+        replicator
+    }
+
+    /// Notes what the mirror's last update found.
+    pub fn follow(&mut self, mirror: &Mirror) {
+        for &(id, index) in &mirror.just_removed {
+            let told = index.and_then(|index| self.entities.get_mut(index));
+            let was_told = told.as_ref().is_some_and(|told| told.known_at > 0);
+            self.removed.extend((was_told || mirror.removed_from_level.contains(&id)).then_some(id));
+            if let Some(told) = told {
+                *told = Told { is_listed: told.is_listed, waiting_since: mirror.tick, ..Told::default() };
+            }
+        }
+        self.list(mirror, mirror.just_changed.iter().copied());
+    }
+
+    fn list(&mut self, mirror: &Mirror, indices: impl Iterator<Item = usize>) {
+        self.entities.resize(mirror.tracked.len(), Told::default());
+        for index in indices {
+            let told = &mut self.entities[index];
+            if !told.is_listed {
+                *told = Told { is_listed: true, waiting_since: mirror.tick, ..*told };
+                self.waiting.push(index);
+            }
+        }
+    }
+
+    /// About how many bytes all that moves would take.
+    pub fn motion_bytes(mirror: &Mirror) -> usize {
+        mirror.movers.len() * USUAL_MOTION_BYTES
+    }
+
+    /// The most urgent changes, in about this many bytes. There is always room for the players and for one entity.
+    pub fn batch(&mut self, mirror: &Mirror, world: &RuntimeWorld, viewer: Viewer, budget: usize) -> Batch {
+        let mut batch = Batch { tick: mirror.tick, ..Batch::default() };
+        if mirror.header_changed_at > self.header_told_at {
+            self.header_told_at = mirror.tick;
+            let mut settings = Vec::new();
+            write_record(&mirror.header.1, &mut settings);
+            batch.header = Some((mirror.header.0.clone(), settings));
+        }
+        if mirror.players_changed_at > self.players_told_at {
+            let left = self.players.iter().filter(|id| !mirror.players.contains_key(id));
+            let changed = mirror.players.iter().filter(|(_, (_, changed_at))| *changed_at > self.players_told_at);
+            batch.players.extend(left.map(|&id| (id, None)));
+            batch.players.extend(changed.map(|(&id, (summary, _))| (id, Some(summary.clone()))));
+            self.players = mirror.players.keys().copied().collect();
+            self.players_told_at = mirror.tick;
+        }
+        let removals = self.removed.len().min(1 + budget / LEAST_BYTES);
+        batch.removed = self.removed.drain(..removals).collect();
+        let room = budget.saturating_sub(to_bytes(&batch).len()).max(1);
+        self.add_entities(mirror, world, viewer, room, &mut batch);
+        batch
+    }
+
+    fn add_entities(&mut self, mirror: &Mirror, world: &RuntimeWorld, viewer: Viewer, mut room: usize, to: &mut Batch) {
+        let own_pawn = viewer.pawn.and_then(|pawn| mirror.index_of(pawn));
+        let mut candidates = Vec::new();
+        self.waiting.retain(|&index| {
+            let told = &mut self.entities[index];
+            let tracked = mirror.tracked[index].as_ref().filter(|tracked| tracked.changed_at > told.known_at);
+            told.is_listed = tracked.is_some();
+            if let Some(tracked) = tracked {
+                let priority = viewer.priority(tracked.position, tracked.is_pawn, mirror.tick - told.waiting_since);
+                candidates.push((if Some(index) == own_pawn { f64::INFINITY } else { priority }, index));
+            }
+            told.is_listed
+        });
+        for index in most_urgent(candidates, 1 + room / LEAST_BYTES) {
+            // The client must have its ancestors where they are now, or it could lack a parent or see a cycle.
+            let entity = mirror.tracked[index].as_ref().and_then(|tracked| world.entity(tracked.handle));
+            let above = entity.into_iter().flat_map(EntityRef::ancestors).filter_map(|it| mirror.index_of(it));
+            let is_misplaced = |&index: &usize| {
+                mirror.tracked[index].as_ref().is_some_and(|it| it.placed_at > self.entities[index].known_at)
+            };
+            let chain: Vec<usize> = [index].into_iter().chain(above.filter(is_misplaced)).collect();
+            for index in chain.into_iter().rev() {
+                let told = &mut self.entities[index];
+                let Some(tracked) = mirror.tracked[index].as_ref().filter(|it| it.changed_at > told.known_at) else {
+                    continue;
+                };
+                let change = tracked.change_since(told.known_at);
+                *told = Told { known_at: mirror.tick, waiting_since: mirror.tick, ..*told };
+                room = room.saturating_sub(to_bytes(&change).len());
+                to.entities.push(change);
+                if room == 0 {
+                    return;
+                }
+            }
+        }
+    }
+
+    /// The most urgent motion, as the contents of packets that have this much room each.
+    pub fn motion(&mut self, mirror: &Mirror, viewer: Viewer, origin: I64Vec3, rooms: &[usize]) -> Vec<Vec<u8>> {
+        let own_pawn = viewer.pawn.and_then(|pawn| mirror.index_of(pawn));
+        let candidates = mirror.movers.iter().enumerate().filter_map(|(place, mover)| {
+            let told = &self.entities[mover.index];
+            let priority = viewer.priority(mover.position, mover.is_pawn, mirror.tick - told.motion_sent_at);
+            (told.known_at >= mover.placed_at && Some(mover.index) != own_pawn).then_some((priority, place))
+        });
+        let count = rooms.iter().sum::<usize>() / LEAST_BYTES;
+        let mut urgent = most_urgent(candidates.collect(), count).map(|place| &mirror.movers[place]).peekable();
+        let fill = |&room: &usize| {
+            let mut bytes = Vec::with_capacity(room + 64);
+            while let Some(mover) = urgent.peek() {
+                let length = bytes.len();
+                mover.moved.write(origin, &mut bytes);
+                if bytes.len() > room {
+                    bytes.truncate(length);
+                    break;
+                }
+                self.entities[mover.index].motion_sent_at = mirror.tick;
+                urgent.next();
+            }
+            bytes
+        };
+        rooms.iter().map(fill).collect()
+    }
+}
+
+/// At most `count` of the candidates, by falling priority.
+fn most_urgent(mut candidates: Vec<(f64, usize)>, count: usize) -> impl Iterator<Item = usize> {
+    let order = |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0);
+    if count < candidates.len() {
+        candidates.select_nth_unstable_by(count, order);
+        candidates.truncate(count);
+    }
+    candidates.sort_unstable_by(order);
+    candidates.into_iter().map(|(_, index)| index)
+}

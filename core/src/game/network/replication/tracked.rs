@@ -1,0 +1,157 @@
+//! An entity that differs from the level, with the tick at which each of its parts last changed.
+
+use glam::DVec3;
+use smallvec::SmallVec;
+
+use super::components::{changed_fields, descriptions, write_changed, write_whole};
+use crate::game::network::protocol::{ComponentChange, ComponentId, EntityChange, NetId, Schema};
+use crate::level::component::{Component, Flyer, Walker};
+use crate::level::scene::{EntityHandle, EntityRef};
+
+/// A tick of 0 stands for the level itself, which every client has.
+pub struct Tracked {
+    pub id: NetId,
+    pub handle: EntityHandle,
+    /// In the world.
+    pub position: DVec3,
+    pub is_pawn: bool,
+    /// When it was spawned, or got its parent. Its poses mean nothing to a client that has not been told of that.
+    pub placed_at: u64,
+    /// When its motion fields last changed, until it has come to rest.
+    pub moved_at: Option<u64>,
+    /// When anything else last changed, or it came to rest.
+    pub changed_at: u64,
+    /// Its UUID, if it was spawned.
+    spawn: Option<[u8; 16]>,
+    name: String,
+    named_at: u64,
+    parent: Option<NetId>,
+    components: Vec<TrackedComponent>,
+}
+
+struct TrackedComponent {
+    id: ComponentId,
+    value: Component,
+    /// When it was added, or changed in a way that its fields cannot say.
+    replaced_at: u64,
+    /// By the field's index, as far as any has changed.
+    fields_changed_at: Vec<u64>,
+}
+
+impl TrackedComponent {
+    fn new(id: ComponentId, value: Component, replaced_at: u64) -> Self {
+        Self { id, value, replaced_at, fields_changed_at: Vec::new() }
+    }
+
+    fn mark(&mut self, field: usize, tick: u64) {
+        self.fields_changed_at.resize(self.fields_changed_at.len().max(field + 1), 0);
+        self.fields_changed_at[field] = tick;
+    }
+
+    fn change_since(&self, tick: u64) -> ComponentChange {
+        let has_changed = |index: usize| self.fields_changed_at.get(index).is_some_and(|&at| at > tick);
+        if self.replaced_at > tick {
+            write_whole(self.id, &self.value)
+        } else if (0..self.fields_changed_at.len()).any(has_changed) {
+            write_changed(self.id, &self.value, has_changed)
+        } else {
+            ComponentChange::None
+        }
+    }
+}
+
+/// The entity's replicated components, by their ids and names.
+fn replicated(entity: EntityRef<'_>) -> impl Iterator<Item = (ComponentId, &str)> {
+    entity.type_names().filter_map(|name| Some((Schema::get().id_of(name)?, name)))
+}
+
+impl Tracked {
+    /// An entity as `source` has it: the level's own at tick 0, or one that has just been spawned.
+    pub fn new(id: NetId, handle: EntityHandle, source: EntityRef, parent: Option<NetId>, tick: u64) -> Self {
+        let component = |(id, name)| Some(TrackedComponent::new(id, source.component(name)?, tick));
+        Self {
+            id,
+            handle,
+            position: source.pose().position,
+            is_pawn: false,
+            placed_at: tick,
+            moved_at: None,
+            changed_at: tick,
+            spawn: (tick > 0).then(|| source.uuid().as_uuid().into_bytes()),
+            name: source.name().to_owned(),
+            named_at: tick,
+            parent,
+            components: replicated(source).filter_map(component).collect(),
+        }
+    }
+
+    /// Notes how the entity has changed.
+    pub fn follow(&mut self, entity: EntityRef, parent: Option<NetId>, tick: u64) {
+        self.position = entity.pose().position;
+        self.is_pawn = entity.get::<Walker>().is_some() || entity.get::<Flyer>().is_some();
+        if self.name != entity.name() {
+            entity.name().clone_into(&mut self.name);
+            self.named_at = tick;
+            self.changed_at = tick;
+        }
+        let present: SmallVec<[_; 8]> = replicated(entity).collect();
+        if !present.iter().map(|(id, _)| id).eq(self.components.iter().map(|it| &it.id)) {
+            let mut earlier = std::mem::take(&mut self.components);
+            let component = |&(id, name): &(ComponentId, &str)| match earlier.iter().position(|it| it.id == id) {
+                Some(index) => Some(earlier.swap_remove(index)),
+                None => Some(TrackedComponent::new(id, entity.component(name)?, tick)),
+            };
+            self.components = present.iter().filter_map(component).collect();
+            self.changed_at = tick;
+        }
+        (0..self.components.len()).for_each(|index| self.follow_component(index, entity, tick));
+        if self.parent != parent {
+            self.parent = parent;
+            self.placed_at = tick;
+            self.mark_motion(tick);
+        }
+    }
+
+    fn follow_component(&mut self, index: usize, entity: EntityRef, tick: u64) {
+        let component = &mut self.components[index];
+        if entity.holds_equal(&component.value) {
+            return;
+        }
+        let Some(value) = entity.component(component.value.type_name()) else { return };
+        let changed = changed_fields(component.id, &component.value, &value);
+        component.value = value;
+        let Some(changed) = changed else {
+            component.replaced_at = tick;
+            self.changed_at = tick;
+            return;
+        };
+        for field in changed {
+            if descriptions(&component.value).get(field).is_some_and(|field| field.motion.is_some()) {
+                self.moved_at = Some(tick);
+            } else {
+                component.mark(field, tick);
+                self.changed_at = tick;
+            }
+        }
+    }
+
+    /// Has the exact values of its motion fields sent.
+    pub fn mark_motion(&mut self, tick: u64) {
+        for component in &mut self.components {
+            let fields = descriptions(&component.value).iter().enumerate();
+            fields.filter(|(_, field)| field.motion.is_some()).for_each(|(index, _)| component.mark(index, tick));
+        }
+        self.changed_at = tick;
+    }
+
+    /// What a client must be told that knows the entity as it was at this tick.
+    pub fn change_since(&self, tick: u64) -> EntityChange {
+        EntityChange {
+            id: self.id,
+            spawn: self.spawn.filter(|_| tick == 0),
+            name: (self.named_at > tick).then(|| self.name.clone()),
+            parent: (self.placed_at > tick).then_some(self.parent),
+            components: self.components.iter().map(|it| (it.id, it.change_since(tick))).collect(),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! The physics of a client's world, where only the player's own pawn moves by itself.
+
+use super::pawns::carry;
+use super::{Physics, STEP_S};
+use crate::format::entity_uuid::EntityUuid;
+use crate::level::component::Walker;
+use crate::level::pose::Pose;
+use crate::level::scene::EntityRef;
+use crate::limits;
+use crate::world::RuntimeWorld;
+
+/// What a walker stands on, and where that was when the walker last moved.
+#[derive(Clone, Copy)]
+pub struct Ground<'a> {
+    pub entity: EntityRef<'a>,
+    pub pose: Pose,
+}
+
+impl Ground<'_> {
+    /// The pose of a walker that has stayed on this ground since. Ground that was teleported leaves it behind.
+    pub fn carried(self, walker: Pose) -> Pose {
+        let (by, rotation) = carry(walker, self.pose, self.entity.pose());
+        let stays = self.pose == self.entity.pose() || by.length() > limits::SPEED * STEP_S;
+        if stays { walker } else { Pose::new(walker.position + by, rotation) }
+    }
+}
+
+impl RuntimeWorld {
+    /// Builds the solids of a world that a server keeps up to date. Its bodies are never simulated.
+    pub(crate) fn prepare_prediction(&mut self) {
+        self.physics = Some(Box::new(Physics { is_replica: true, ..Physics::default() }));
+        self.synced_physics();
+    }
+
+    /// Moves one pawn as a step would.
+    pub(in crate::world) fn move_predicted_pawn(&mut self, pawn: EntityUuid) {
+        let Some(slot) = self.entity(pawn).map(EntityRef::slot) else { return };
+        let (physics, scene) = self.synced_physics();
+        physics.move_pawns(scene, |other| other == slot);
+        physics.follow_own_moves(scene);
+        physics.contacts.take_events();
+    }
+
+    /// Takes a pawn that the server has corrected to have walked there, so that it is never freed through a wall.
+    pub(crate) fn settle_predicted_pawn(&mut self, pawn: EntityUuid) {
+        let Some(slot) = self.entity(pawn).map(EntityRef::slot) else { return };
+        let (physics, scene) = self.synced_physics();
+        physics.find_footing(slot, scene);
+        if let Some(pawn) = physics.pawns.get_mut(&slot) {
+            pawn.was_placed = false;
+        }
+    }
+
+    /// What a walker stands on, unless that is another walker, whose shape does not turn with it.
+    pub(crate) fn ground_of(&self, pawn: EntityRef) -> Option<Ground<'_>> {
+        let footing = self.physics.as_ref()?.pawns.get(&pawn.slot())?.footing?;
+        let entity = self.entity(footing.uuid).filter(|ground| ground.get::<Walker>().is_none())?;
+        Some(Ground { entity, pose: footing.pose })
+    }
+}
