@@ -66,6 +66,13 @@ pub mod compose {
     pub use crate::level::edit::compose::{TransformDrag, delete, duplicate, group, topmost, trim_rounding_error};
 }
 
+pub mod connection {
+    pub use crate::game::network::connection::{
+        CLIENT_END_TABLE, ClientCause, ClientEffect, ClientEndRow, ClientState, ConnectionRefusal, SERVER_END_TABLE,
+        ServerCause, ServerEffect, ServerEndRow, ServerState,
+    };
+}
+
 /// What the code from `#[derive(GameComponent)]` uses. The two crates always have the same version.
 pub mod derive {
     pub use inventory::submit;
@@ -136,11 +143,15 @@ pub mod merge {
 }
 
 pub mod network {
+    pub use crate::game::action::{Action, ActionError};
     pub use crate::game::network::transport::{
         Access, Channel, ClientEvent, ClientTransport, CloseCause, Conditions, ConnectionId, Key, LATEST_BYTES,
         MemoryNetwork, PROTOCOL_ID, Pass, ServerEvent, ServerTransport, Socket, Token, Traffic, WallClock, bind_udp,
         impaired, parse_address, udp_to,
     };
+    pub use crate::game::network::{Client, ClientEnding, ClientSettings, ClientState, ClientStatistics, Dial, Levels};
+    pub use crate::game::network::{Counters, Host, NetServer, RemotePlayer, ServerSettings};
+    pub use crate::world::host::Message;
 }
 
 pub mod player {

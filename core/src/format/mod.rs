@@ -9,7 +9,7 @@
 //! - [`entity_uuid`], [`samples`] and [`paint`] are value types that fields can have. [`paged`] is the copy-on-write
 //!   array behind terrain samples and scenes. [`relative_path`] keeps the paths in files inside their project.
 
-pub(crate) mod binary;
+pub mod binary;
 mod damage;
 pub mod entity_uuid;
 pub mod envelope;

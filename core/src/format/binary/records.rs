@@ -24,10 +24,6 @@ impl FieldSet {
         Self(wanted.map(|(index, _)| 1 << index).sum())
     }
 
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
     pub fn contains(self, index: usize) -> bool {
         self.0 >> index & 1 == 1
     }

@@ -30,7 +30,8 @@ pub fn write_value(value: ValueRef, precision: f64, out: &mut Vec<u8>) {
 
 /// Reads what [`write_value`] wrote. A number that rounding took out of its range comes back at the bound.
 pub fn read_value(target: ValueMut, of: ValueType, precision: f64, input: &mut &[u8]) -> Result<(), Malformed> {
-    let rounded = |input: &mut &[u8]| Ok(read_rounded(precision, input)?.min(*of.range().end()).max(*of.range().start()));
+    let rounded =
+        |input: &mut &[u8]| Ok(read_rounded(precision, input)?.min(*of.range().end()).max(*of.range().start()));
     let read_f32 = |input: &mut &[u8]| if precision == 0.0 { read(input) } else { rounded(input).map(|it| it as f32) };
     let read_f64 = |input: &mut &[u8]| if precision == 0.0 { read(input) } else { rounded(input) };
     match (target, of.shape()) {

@@ -7,6 +7,7 @@ use crate::world::input::Input;
 use crate::world::players::PlayerId;
 
 /// Remembers what one player's world was last told, so that a recording has a line only for each change.
+#[derive(Clone)]
 pub struct InputFeed {
     pub player: PlayerId,
     /// A new world may have taken other input from a saved game, so it is always told.

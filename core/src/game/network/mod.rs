@@ -1,3 +1,20 @@
-//! Playing over a network.
+//! Playing over a network. The server runs the game, and trusts its clients with nothing but input and messages.
+//!
+//! ```text
+//! NetServer -- replication --> Client (predicts its own pawn, and interpolates the rest)
+//!           <---- input ------
+//! ```
+//!
+//! [`transport`] carries bytes, `protocol` says what they mean, and [`connection`] holds the rules of both ends.
+//! Nothing here reads a clock or opens a socket by itself, so a test can run it all with neither.
 
+mod client;
+pub mod connection;
+mod protocol;
+mod replication;
+mod server;
 pub mod transport;
+
+pub use client::{Client, ClientEnding, ClientSettings, ClientStatistics, Dial, Levels};
+pub use connection::ClientState;
+pub use server::{Counters, Host, NetServer, RemotePlayer, ServerSettings};

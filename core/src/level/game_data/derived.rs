@@ -107,7 +107,11 @@ static BY_NAME: LazyLock<BTreeMap<&str, Vec<&Registration>>> = LazyLock::new(|| 
 
 impl Registration {
     /// The registration of `T`, which `package` defines.
-    pub const fn of<T: GameComponent>(package: &'static str, doc: &'static str, precisions: Option<&'static [f64]>) -> Self {
+    pub const fn of<T: GameComponent>(
+        package: &'static str,
+        doc: &'static str,
+        precisions: Option<&'static [f64]>,
+    ) -> Self {
         Self {
             name: T::TYPE_NAME,
             package,

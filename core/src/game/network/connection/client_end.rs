@@ -81,7 +81,7 @@ pub type ClientEndRow = Row<ClientState, ClientCause, ClientEffect, ConnectionRe
 
 /// The outcome of every event in every state of the client's end.
 pub const CLIENT_END_TABLE: &[ClientEndRow] = {
-    use {ConnectionRefusal::*, ClientCause::*, ClientEffect::*, ClientState::*};
+    use {ClientCause::*, ClientEffect::*, ClientState::*, ConnectionRefusal::*};
     table! {
         Connecting,   Connected   => Go(Greeting, &[SendHello]);
         Connecting,   Level       => Refuse(NotApplicable);

@@ -28,13 +28,23 @@ pub const PROTOCOL_VERSION: u32 = 1;
 /// How many ticks pass between two snapshots for one client.
 pub const SNAPSHOT_INTERVAL: u64 = 2;
 
+/// How many tickets a client holds. Each works once, and a connection can be lost before it has brought new ones.
+pub const TICKETS: usize = 2;
+
 /// What a client says reliably.
 #[derive(Serialize, Deserialize)]
 pub enum Request<'a> {
     Hello(Hello),
     /// With no fingerprint, it could not load the level.
-    Ready { epoch: u32, fingerprint: Option<u64> },
-    Message { epoch: u32, type_index: usize, data: &'a [u8] },
+    Ready {
+        epoch: u32,
+        fingerprint: Option<u64>,
+    },
+    Message {
+        epoch: u32,
+        type_index: usize,
+        data: &'a [u8],
+    },
 }
 
 #[derive(Serialize, Deserialize)]

@@ -147,7 +147,8 @@ impl Replica {
         if self.players.len() > limits::PLAYERS {
             return Err(Malformed.into());
         }
-        if !batch.players.is_empty() || !batch.removed.is_empty() || batch.entities.iter().any(|it| it.spawn.is_some()) {
+        if !batch.players.is_empty() || !batch.removed.is_empty() || batch.entities.iter().any(|it| it.spawn.is_some())
+        {
             self.world.set_remote_players(self.players.iter().map(|(&id, summary)| (id, summary)));
         }
         Ok(has_set_pawn)
