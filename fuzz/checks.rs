@@ -4,9 +4,11 @@
 mod fuzz_checks;
 #[path = "../core/tests/it/network"]
 mod network {
+    pub mod fuzz_protocol;
     pub mod fuzz_transport;
     mod raw_peers;
 }
+mod game_types;
 #[path = "../core/tests/it/wish.rs"]
 mod wish;
 

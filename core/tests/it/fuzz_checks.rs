@@ -23,13 +23,14 @@ use jarvig_core::{
     limits, serde_json,
 };
 
+pub use crate::network::fuzz_protocol::{requests, updates};
 pub use crate::network::fuzz_transport::{datagram, token};
 use crate::wish::{Wish, edited};
 
 /// Each is given the fuzzer's input, and says whether that was valid: a seed that is not teaches the fuzzer nothing.
 pub type Check = fn(&[u8]) -> bool;
 
-pub const TARGETS: [(&str, Check); 17] = [
+pub const TARGETS: [(&str, Check); 19] = [
     ("cache", cache),
     ("catalog", catalog),
     ("datagram", datagram),

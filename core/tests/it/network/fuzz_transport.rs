@@ -9,10 +9,9 @@ use jarvig_core::internal::network::{
 
 use super::raw_peers::{RawClient, RawServer};
 
-const START: Duration = Duration::from_secs(1_800_000_000);
+pub const START: Duration = Duration::from_secs(1_800_000_000);
 const MOST_MOVES: usize = 64;
 
-/// In the input, each is a letter, a length of two bytes with the low one first, and that many bytes.
 enum Move<'a> {
     /// `r`: a datagram as it is, from the peer's address.
     Raw(&'a [u8]),
@@ -26,20 +25,25 @@ enum Move<'a> {
     Wait(Duration),
 }
 
-fn moves(mut bytes: &[u8]) -> impl Iterator<Item = Move<'_>> {
+/// In the input, each move is a letter, a length of two bytes with the low one first, and that many bytes.
+pub fn lettered(mut bytes: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
     let next = move || {
         let (&[letter, low, high], rest) = bytes.split_first_chunk()?;
         let content;
         (content, bytes) = rest.split_at(usize::from(u16::from_le_bytes([low, high])).min(rest.len()));
-        Some(match letter.wrapping_sub(b'r') % 5 {
-            0 => Move::Raw(content),
-            1 => Move::Sealed(content),
-            2 => Move::Tampered(content),
-            3 => Move::Send(&content[..content.len().min(LATEST_BYTES)]),
-            _ => Move::Wait(Duration::from_millis(16) * content.first().copied().unwrap_or(1).into()),
-        })
+        Some((letter, content))
     };
     std::iter::from_fn(next).take(MOST_MOVES)
+}
+
+fn moves(bytes: &[u8]) -> impl Iterator<Item = Move<'_>> {
+    lettered(bytes).map(|(letter, content)| match letter.wrapping_sub(b'r') % 5 {
+        0 => Move::Raw(content),
+        1 => Move::Sealed(content),
+        2 => Move::Tampered(content),
+        3 => Move::Send(&content[..content.len().min(LATEST_BYTES)]),
+        _ => Move::Wait(Duration::from_millis(16) * content.first().copied().unwrap_or(1).into()),
+    })
 }
 
 /// Plays the same moves against a server and against a client. They are valid if both connections last.
