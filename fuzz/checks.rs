@@ -8,7 +8,6 @@ mod network {
     pub mod fuzz_transport;
     mod raw_peers;
 }
-mod game_types;
 #[path = "../core/tests/it/wish.rs"]
 mod wish;
 

@@ -45,8 +45,10 @@ pub const TARGETS: [(&str, Check); 19] = [
     ("model", model),
     ("project", project),
     ("replay", replay),
+    ("requests", requests),
     ("token", token),
     ("types", types),
+    ("updates", updates),
     ("webp", webp),
 ];
 

@@ -162,7 +162,7 @@ pub fn requests(bytes: &[u8]) -> bool {
 }
 
 /// `g` names the level and the player, `c`, `w` and `l` send on Control, World and Latest, and `b` sends a whole batch.
-/// Each move takes a tick. They are valid if the client is playing at the end.
+/// They are valid if the client is playing at the end.
 pub fn updates(bytes: &[u8]) -> bool {
     let mut rig = ClientUnderTest::new();
     (0..3).for_each(|_| drop(rig.tick()));
@@ -180,7 +180,8 @@ pub fn updates(bytes: &[u8]) -> bool {
             }
             _ => rig.send(Channel::Latest, &content[..content.len().min(LATEST_BYTES)]),
         }
-        rig.tick();
+        // As many as lie between snapshots, so that the client has made the commands that they acknowledge.
+        (0..2).for_each(|_| drop(rig.tick()));
     }
     // Long enough for all that has arrived to be shown.
     rig.now += Duration::from_secs(1);

@@ -1,0 +1,8 @@
+#![no_main]
+
+#[path = "../game_types.rs"]
+mod game_types;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    jarvig_fuzz::updates(bytes);
+});
