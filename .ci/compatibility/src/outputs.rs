@@ -5,6 +5,7 @@
 
 use std::fs;
 use std::io::Write;
+use std::net::UdpSocket;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -16,7 +17,7 @@ use crate::listing::Facts;
 const LEVEL: &str = "Content/Levels/Main.jarviglevel";
 
 /// Objects whose keys are data, such as the names of passes.
-const MAPS: [&str; 3] = ["components", "passes_ms", "watched"];
+const MAPS: [&str; 4] = ["components", "failures", "passes_ms", "watched"];
 /// Values whose inside is not ours to promise: parts of a level, and a JSON Schema's own vocabulary.
 const OPAQUE: [&str; 4] = ["changes[].before", "changes[].after", "properties", "$defs"];
 
@@ -62,7 +63,7 @@ pub fn describe(binaries: &Path) -> Result<Facts> {
     script.serve_and_draw()?;
     script.use_prefabs()?;
     script.dress_terrain()?;
-    script.issue_tokens()?;
+    script.knock_with_tokens()?;
     Ok(script.facts)
 }
 
@@ -119,9 +120,16 @@ impl Script {
         self.run("jarvig edit . --dry-run", LAYER_EDITS)
     }
 
-    fn issue_tokens(&mut self) -> Result<()> {
+    fn knock_with_tokens(&mut self) -> Result<()> {
         self.run("jarvig token --new-key server.key", "")?;
-        self.run("jarvig token --key server.key --server 127.0.0.1:7777 --lifetime 60", "")
+        self.run("jarvig token --key server.key --server 127.0.0.1:7777 --lifetime 60", "")?;
+        // A socket that never answers. Its port is not part of the facts.
+        let silent = UdpSocket::bind("127.0.0.1:0")?;
+        let line = "jarvig bots . --count 2 --seconds 0.1 --key server.key";
+        let output = self.execute(&format!("{line} --json --connect {}", silent.local_addr()?), "")?;
+        self.facts.insert(format!("`{line}` with no answer exits with {}", output.status.code().unwrap_or(-1)));
+        self.note_json(&format!("`{line}`"), &String::from_utf8(output.stdout)?);
+        Ok(())
     }
 
     fn merge_files(&mut self) -> Result<()> {

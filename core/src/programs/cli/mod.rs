@@ -8,6 +8,7 @@
 //! `merge` and `resolve` have in common.
 
 mod bench;
+mod bots;
 mod completions;
 mod diff;
 mod edit;
@@ -80,6 +81,8 @@ enum Command {
     Heightmap(heightmap::Command),
     /// Make a server's key, or print a connect token
     Token(token::Arguments),
+    /// Play on a server with clients that wander
+    Bots(bots::Arguments),
     /// Print the JSON Schema of a file format
     Schema(schema::Arguments),
     /// Time loading, saving, instantiating and ticking a level, in memory
@@ -127,6 +130,7 @@ pub fn main() -> ExitCode {
         Command::Import(arguments) => import::run(&arguments, json),
         Command::Heightmap(command) => heightmap::run(&command, json),
         Command::Token(arguments) => token::run(&arguments, json),
+        Command::Bots(arguments) => bots::run(&arguments, json),
         Command::Schema(arguments) => schema::run(&arguments, json),
         Command::Bench(arguments) => bench::run(&arguments, json),
         Command::Completions(arguments) => completions::run(&arguments),

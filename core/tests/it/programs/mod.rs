@@ -1,6 +1,7 @@
 //! Tests that run the real binaries, and what they share.
 
 mod assets;
+mod bots;
 mod command_line;
 mod crashes;
 mod dependencies;
@@ -27,6 +28,7 @@ mod scatter;
 mod server;
 mod shapes;
 mod terrain;
+mod token;
 
 use std::ffi::OsStr;
 use std::io::Write;
