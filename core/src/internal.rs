@@ -4,6 +4,12 @@
 
 pub use crate::level::edit::compose::{numbered_name, numbered_names};
 
+pub mod agones {
+    pub use crate::programs::server::agones_table::{
+        AGONES_TABLE, AgonesEffect, AgonesEvent, AgonesRefusal, AgonesRow, AgonesState,
+    };
+}
+
 pub mod arrange {
     pub use crate::authoring::arrange::{
         Alignment, ArrayLayout, Duplication, Ring, align, array, check_locks, mirror, mirrored_copies,

@@ -96,6 +96,16 @@ pub const HANDSHAKES: usize = 256;
 pub const SILENCE_SECONDS: u64 = 10;
 /// The most that a server takes from one client in a second. A datagram counts 512 bytes more, and a message 32.
 pub const UPLOAD_BYTES_PER_SECOND: usize = 256 << 10;
+/// The most bytes of the server's log that wait for their reader. Further lines are dropped, and counted.
+pub const LOG_BACKLOG_BYTES: usize = 2 << 20;
+/// The most bytes of the server's answers that wait for their reader. The console then takes no more lines.
+pub const ANSWER_BACKLOG_BYTES: usize = 4 << 20;
+/// The longest request for `/metrics` or `/healthz`, with its headers, in bytes.
+pub const HTTP_REQUEST_BYTES: usize = 8 << 10;
+/// The most connections to the server's `--metrics` address. One more closes the oldest.
+pub const HTTP_CONNECTIONS: usize = 64;
+/// How long such a connection may last, in seconds.
+pub const HTTP_SECONDS: u64 = 5;
 /// The most actions that a bindings file can list.
 pub const INPUT_ACTIONS: usize = 256;
 /// The most bindings of one action.

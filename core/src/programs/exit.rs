@@ -8,7 +8,9 @@ use crate::game::application::{Ending, LifecycleError};
 /// The status of a run that could not start, or that failed.
 pub const FAILED: u8 = 1;
 /// The status of a Rust program whose panic nothing catches.
-const PANICKED: u8 = 101;
+pub(crate) const PANICKED: u8 = 101;
+/// The status of a server that was told to stop in a step that did not end. It is what `timeout` gives.
+pub(crate) const HUNG: u8 = 124;
 
 /// Why a host could not start or go on, and the exit status for that.
 pub struct Failure {

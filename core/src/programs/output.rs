@@ -27,15 +27,20 @@ pub fn print_lines(lines: impl IntoIterator<Item = impl Display>) -> Result<(), 
 
 /// Writes one line of JSON. It also escapes the characters that a terminal might act on and `serde_json` leaves raw.
 pub fn print_json(value: &Value) -> Result<(), Problems> {
-    print_json_text(&value.to_string())
+    print_lines([json_line(value)])
+}
+
+/// The line that [`print_json`] writes.
+pub(crate) fn json_line(value: &Value) -> String {
+    escaped_json(&value.to_string())
 }
 
 /// Like [`print_json`], on several lines.
 pub fn print_indented_json(value: &Value) -> Result<(), Problems> {
-    print_json_text(&format!("{value:#}"))
+    print_lines([escaped_json(&format!("{value:#}"))])
 }
 
-fn print_json_text(text: &str) -> Result<(), Problems> {
+fn escaped_json(text: &str) -> String {
     let mut line = String::new();
     for character in text.chars() {
         // A line break inside a string is escaped already.
@@ -45,7 +50,7 @@ fn print_json_text(text: &str) -> Result<(), Problems> {
             line.push(character);
         }
     }
-    print_lines([line])
+    line
 }
 
 /// Writes a message to standard error. If that fails, there is nowhere left to report it.

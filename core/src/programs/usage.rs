@@ -31,7 +31,14 @@ impl ProgramName {
         })
     }
 
-    fn parse<T: clap::Parser>(self, arguments: impl Iterator<Item = OsString>) -> Result<T, clap::Error> {
+    /// Prints a printable `message` as clap prints its own, and returns the exit status for wrong usage.
+    pub(crate) fn usage_error<T: clap::Parser>(self, message: &str) -> ExitCode {
+        let usage = self.command::<T>().error(clap::error::ErrorKind::ValueValidation, message);
+        usage.print().ok();
+        ExitCode::from(usage.exit_code() as u8)
+    }
+
+    fn command<T: clap::Parser>(self) -> clap::Command {
         let mut command = T::command();
         if let Some(name) = self.name {
             command = command.name(name).bin_name(name);
@@ -39,6 +46,11 @@ impl ProgramName {
         if let Some(version) = self.version {
             command = command.version(version);
         }
+        command
+    }
+
+    fn parse<T: clap::Parser>(self, arguments: impl Iterator<Item = OsString>) -> Result<T, clap::Error> {
+        let mut command = self.command::<T>();
         let matches = command.try_get_matches_from_mut(arguments)?;
         T::from_arg_matches(&matches).map_err(|error| error.format(&mut command))
     }

@@ -3,35 +3,43 @@
 use serde_json::{Map, Value, json};
 
 use super::console::{Command, HELP};
+use super::input::Line;
 use super::run::Run;
+use super::vitals::Activity;
 use crate::format::text::printable;
 use crate::game::action::{Action, ActionError};
 use crate::game::application::{Game, Phase, error_summary};
-use crate::programs::output::{print_json, print_lines, problems_of};
+use crate::programs::output::{json_line, problems_of};
 use crate::world::host::CommandError;
 
 impl<G: Game> Run<'_, G> {
     /// Carries out a line of the console, and prints the answer.
-    pub fn answer(&mut self, line: Result<Command, String>) {
-        let is_help = line == Ok(Command::Help);
-        match line.and_then(|command| self.execute(command)) {
-            Ok(()) if is_help => self.print(|| self.help_text(), || self.help_json()),
-            Ok(()) => self.print(|| self.status.line(&self.application), || self.status.json(&self.application)),
-            Err(reason) => {
+    pub fn answer(&mut self, line: Line) {
+        self.services.vitals.lock_as_main().is_answer_owed = true;
+        self.services.vitals.enter(Activity::Answering);
+        let result = line.clone().and_then(|command| self.execute(command));
+        self.publish_status();
+        let answer = match (result, line) {
+            (Err(reason), _) => {
                 tracing::warn!(reason, "refused");
-                self.print(|| format!("refused: {reason}"), || json!({ "refused": reason }));
+                self.services.refusal(&reason)
             }
-        }
+            (_, Ok(Command::Help)) => self.text_or_json(|| self.help_text(), || self.help_json()),
+            (_, Ok(Command::Players)) => self.text_or_json(|| self.players_text(), || self.players_json()),
+            _ => self.text_or_json(|| self.status.line(&self.application), || self.status.json(&self.application)),
+        };
+        self.services.answer(&answer);
     }
 
     fn execute(&mut self, command: Command) -> Result<(), String> {
         let result = match command {
-            Command::Status | Command::Help | Command::Quit => Ok(()),
+            Command::Status | Command::Players | Command::Help | Command::Quit => Ok(()),
+            Command::Kick(words) => return self.kick(&words),
             Command::Pause => self.change_phase(|application| application.pause()),
             Command::Resume => self.change_phase(|application| application.resume()),
             Command::Step => self.step_while_paused(),
             Command::Act(_) if self.options.replay.is_some() => {
-                return Err("a replay takes only status, pause, resume, step, help and quit".to_owned());
+                return Err("a replay takes only status, pause, resume, step, players, help and quit".to_owned());
             }
             Command::Act(Action::Start) => self.start(),
             Command::Act(action) => {
@@ -39,7 +47,10 @@ impl<G: Game> Run<'_, G> {
                 let result = self.perform(&action);
                 // The answer then shows what the command did, and a `quit` on the next line cannot overtake it.
                 if is_for_game && result.is_ok() && self.application.phase() == Phase::Running {
-                    self.step_when_due();
+                    self.tick_when_due();
+                } else if action == Action::Stop {
+                    // The clients must see this world end, even if the next line starts another before a tick.
+                    self.tick(false);
                 }
                 result
             }
@@ -66,8 +77,7 @@ impl<G: Game> Run<'_, G> {
         json!({ "help": self.help_text(), "game_commands": commands })
     }
 
-    fn print(&self, text: impl FnOnce() -> String, json: impl FnOnce() -> Value) {
-        // The server keeps running even if its answer cannot be written.
-        let _ = if self.options.json { print_json(&json()) } else { print_lines([text()]) };
+    fn text_or_json(&self, text: impl FnOnce() -> String, json: impl FnOnce() -> Value) -> String {
+        if self.options.json { json_line(&json()) } else { text() }
     }
 }

@@ -8,7 +8,8 @@ use crate::game::action::Action;
 /// Longer than any path, and short enough that a binary file piped in by mistake costs no memory.
 const MAX_LINE_BYTES: u64 = 16 * 1024;
 
-pub(super) const HELP: &str = "commands: status, pause, resume, step, stop, start, load PATH, quit";
+pub(super) const HELP: &str =
+    "commands: status, pause, resume, step, stop, start, load PATH, players, kick ID_OR_NAME [REASON], quit";
 
 /// One line of the console.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +20,9 @@ pub(super) enum Command {
     Step,
     /// `stop`, `start`, `load`, or a word that only the game may know.
     Act(Action),
+    Players,
+    /// With the rest of the line, since only the players' names say where the reason begins.
+    Kick(String),
     Help,
     Quit,
 }
@@ -32,6 +36,9 @@ impl FromStr for Command {
         let command = match word.to_ascii_lowercase().as_str() {
             "load" if rest.is_empty() => return Err("`load` needs the path of a project or a level".into()),
             "load" => return Ok(Self::Act(Action::Load { path: unquote(rest).into() })),
+            "kick" if rest.is_empty() => return Err("`kick` needs a player's id or name; `players` lists them".into()),
+            "kick" => return Ok(Self::Kick(rest.to_owned())),
+            "players" => Self::Players,
             "status" => Self::Status,
             "pause" => Self::Pause,
             "resume" => Self::Resume,
@@ -88,7 +95,7 @@ mod tests {
 
     #[test]
     fn a_game_cannot_add_a_command_that_the_console_would_keep_for_itself() {
-        let listed = HELP.trim_start_matches("commands: ").split(", ").map(|usage| usage.trim_end_matches(" PATH"));
+        let listed = HELP.trim_start_matches("commands: ").split(", ").filter_map(|usage| usage.split(' ').next());
         let mut world = crate::level::document::LevelDocument::new("Yard").instantiate();
         for name in listed.chain(["?", "exit", "QUIT"]) {
             world.add_command(name, "");

@@ -1,23 +1,85 @@
-//! Console lines and signals, on one channel that the server can sleep on.
+//! Console lines and signals, in one inbox that the server can sleep on.
 
-use std::sync::mpsc::{Receiver, sync_channel};
-use std::sync::{LazyLock, Mutex, MutexGuard};
+use std::collections::VecDeque;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError};
+use std::time::{Duration, Instant};
 
 use super::console::{self, Command};
+use super::outlet::outlets;
+use super::stop::Stop;
+use super::vitals::{Activity, Vitals};
+use crate::limits::ANSWER_BACKLOG_BYTES;
 use crate::task::{lock, spawn_then};
 
-/// A flood of lines waits in the pipe, not in our memory, and a signal is never far down the queue.
+/// A flood of lines waits in the pipe, not in our memory.
 const QUEUE: usize = 16;
+/// A `quit` that comes this long into a piece of work is meant to end it. One that a script sent with it is not.
+const IMPATIENCE: Duration = Duration::from_millis(250);
 
-pub(super) enum Input {
-    Line(Result<Command, String>),
-    Signal,
+pub(super) type Line = Result<Command, String>;
+
+struct Mail {
+    lines: VecDeque<Line>,
+    /// Those of the server whose turn it is.
+    vitals: Option<Arc<Vitals>>,
+    /// A signal came while it was no server's turn.
+    missed_signal: bool,
 }
 
+static MAIL: Mutex<Mail> = Mutex::new(Mail { lines: VecDeque::new(), vitals: None, missed_signal: false });
+static CHANGED: Condvar = Condvar::new();
+
 /// A process has one standard input and one set of signal handlers, so its servers take turns with them.
-pub(super) fn inputs() -> MutexGuard<'static, Receiver<Input>> {
-    static INPUTS: LazyLock<Mutex<Receiver<Input>>> = LazyLock::new(|| Mutex::new(listen()));
-    lock(&INPUTS)
+pub(super) struct Inbox {
+    vitals: Arc<Vitals>,
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Inbox {
+    /// Waits for this server's turn. Call it before starting any thread.
+    pub fn open(vitals: Arc<Vitals>) -> Self {
+        static TURN: Mutex<()> = Mutex::new(());
+        static LISTENING: Once = Once::new();
+        let turn = lock(&TURN);
+        vitals.enter(Activity::Loading);
+        let mut mail = lock(&MAIL);
+        mail.vitals = Some(vitals.clone());
+        if std::mem::take(&mut mail.missed_signal) {
+            vitals.alert(|state| state.stop.signal(Instant::now()));
+        }
+        drop(mail);
+        LISTENING.call_once(listen);
+        Self { vitals, _turn: turn }
+    }
+
+    /// Sleeps until there is a line, the server is told to stop, or `wait` has passed.
+    pub fn next_line(&self, wait: Option<Duration>) -> Option<Line> {
+        let must_stop = || self.vitals.lock().stop.reason().is_some();
+        let is_quiet = |mail: &mut Mail| mail.lines.is_empty() && !must_stop();
+        let mut mail = match wait {
+            Some(wait) => {
+                CHANGED.wait_timeout_while(lock(&MAIL), wait, is_quiet).unwrap_or_else(PoisonError::into_inner).0
+            }
+            None => CHANGED.wait_while(lock(&MAIL), is_quiet).unwrap_or_else(PoisonError::into_inner),
+        };
+        let line = mail.lines.pop_front_if(|_| !must_stop())?;
+        CHANGED.notify_all();
+        Some(line)
+    }
+}
+
+impl Drop for Inbox {
+    fn drop(&mut self) {
+        lock(&MAIL).vitals = None;
+    }
+}
+
+/// Tells a server to stop, from any thread, and wakes it.
+pub(super) fn request_stop(vitals: &Vitals, request: impl FnOnce(&mut Stop)) {
+    // Held, so that the request cannot fall between the server's look and its sleep.
+    let _mail = lock(&MAIL);
+    vitals.alert(|state| request(&mut state.stop));
+    CHANGED.notify_all();
 }
 
 /// Calls `handler` on each Ctrl+C or SIGTERM, in place of ending the process. Call it before starting any thread.
@@ -28,20 +90,47 @@ pub fn on_stop_signal(handler: impl FnMut() + Send + 'static) {
     }
 }
 
-fn listen() -> Receiver<Input> {
-    let (sender, receiver) = sync_channel(QUEUE);
-    let signals = sender.clone();
-    on_stop_signal(move || drop(signals.send(Input::Signal)));
-    // The end of input must not close the channel: the server runs on, and sleeps on it.
-    std::mem::forget(sender.clone());
-    let read_console = move || {
-        console::commands(std::io::stdin().lock()).try_for_each(|line| sender.send(Input::Line(line))).ok();
-    };
+fn listen() {
+    on_stop_signal(deliver_signal);
+    let read_console = || console::commands(std::io::stdin().lock()).for_each(deliver_line);
     spawn_then("reading the console", read_console, |ended| match ended {
         Ok(()) => tracing::debug!("the console's input has ended"),
         Err(error) => tracing::error!("{error}; the server runs on without its console"),
     });
-    receiver
+}
+
+fn deliver_signal() {
+    let mut mail = lock(&MAIL);
+    match &mail.vitals {
+        Some(vitals) => vitals.alert(|state| state.stop.signal(Instant::now())),
+        None => mail.missed_signal = true,
+    }
+    CHANGED.notify_all();
+}
+
+fn deliver_line(line: Line) {
+    let is_quit = line == Ok(Command::Quit);
+    if !is_quit {
+        // No answer is ever dropped. While too many are unread, it is the console that waits, and not the game.
+        outlets().answers.wait_for_room(ANSWER_BACKLOG_BYTES);
+    }
+    let mail = CHANGED.wait_while(lock(&MAIL), |mail| !is_quit && mail.lines.len() >= QUEUE);
+    let mut mail = mail.unwrap_or_else(PoisonError::into_inner);
+    if is_quit && mail.lines.back() == Some(&line) {
+        return;
+    }
+    if let Some(vitals) = mail.vitals.as_ref().filter(|_| is_quit) {
+        vitals.alert(|state| {
+            let is_busy = state.activity != Activity::Waiting && state.since.elapsed() >= IMPATIENCE;
+            if is_busy && mail.lines.is_empty() {
+                state.stop.quit(Instant::now());
+            } else {
+                state.is_quit_waiting = true;
+            }
+        });
+    }
+    mail.lines.push_back(line);
+    CHANGED.notify_all();
 }
 
 #[cfg(unix)]

@@ -6,7 +6,6 @@ use crate::format::problem::Problems;
 use crate::game::action::{Action, ActionError};
 use crate::game::application::Game;
 use crate::game::input::{InputFeed, InputScript};
-use crate::world::players::Join;
 
 pub struct ScriptedPlayer {
     script: InputScript,
@@ -27,8 +26,7 @@ impl<G: Game> Run<'_, G> {
     pub fn start(&mut self) -> Result<(), ActionError> {
         self.perform(&Action::Start)?;
         let Some(world) = self.application.world().filter(|_| self.scripted_player.is_some()) else { return Ok(()) };
-        let join = self.options.pawn.map_or_else(Join::default, |pawn| Join::default().pawn(pawn));
-        if let Err(error) = self.perform(&Action::join(world, join)) {
+        if let Err(error) = self.perform(&Action::join(world, self.options.join())) {
             // A run without its player would look like a script that does nothing.
             self.perform(&Action::Stop)?;
             return Err(error);

@@ -5,6 +5,7 @@ use std::io::BufReader;
 use std::path::Path;
 
 use super::run::{Run, Tape};
+use super::vitals::Activity;
 use crate::format::problem::Problems;
 use crate::game::action::{Action, ActionError};
 use crate::game::application::{Game, Phase};
@@ -56,10 +57,12 @@ impl<G: Game> Run<'_, G> {
     /// Replays one action, and returns it with its result. It returns `None` once the replay is over.
     fn replay_action(&mut self) -> Option<(Action, Result<(), ActionError>)> {
         let Tape::Replaying(replay) = &mut self.tape else { return None };
-        let began = std::time::Instant::now();
+        // With no world, what comes next is a recorded load or start.
+        let has_world = self.application.world().is_some();
+        self.services.vitals.enter(if has_world { Activity::Ticking } else { Activity::Starting });
         let problems = match replay.advance(&mut self.application) {
             Ok(Some(Replayed { action, outcome, difference })) => {
-                let result = self.note(&action, outcome, began.elapsed());
+                let result = self.note(&action, outcome);
                 match difference {
                     Some(difference) => difference.into(),
                     None => return Some((action, result)),

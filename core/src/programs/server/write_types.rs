@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use super::Options;
+use super::options::Options;
 use super::report::log_problem;
 use crate::content::project::{Project, is_project};
 use crate::format::problem::{Problem, Problems};

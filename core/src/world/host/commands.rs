@@ -6,8 +6,8 @@ use crate::limits::{GAME_NAME_BYTES, GAME_NAMES, GAME_TEXT_BYTES, WAITING_COMMAN
 use crate::world::RuntimeWorld;
 
 /// The server's own commands. No host lets a game take these names, so that a game behaves the same in each.
-const ENGINE_COMMANDS: [&str; 11] =
-    ["status", "pause", "resume", "step", "stop", "start", "load", "help", "?", "quit", "exit"];
+const ENGINE_COMMANDS: [&str; 13] =
+    ["status", "pause", "resume", "step", "stop", "start", "load", "players", "kick", "help", "?", "quit", "exit"];
 
 /// One use of a command that the game has [added](RuntimeWorld::add_command).
 #[derive(Clone, Debug, PartialEq, Eq)]
