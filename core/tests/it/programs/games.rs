@@ -8,7 +8,10 @@
 mod hail;
 
 use std::io::{BufRead, BufReader, Lines, Write};
+use std::path::Path;
 use std::process::{Child, ChildStdout, Command, ExitCode};
+use std::rc::Rc;
+use std::time::Duration;
 
 use jarvig_core::component::Transform;
 use jarvig_core::serde_json::{self, Value};
@@ -62,6 +65,65 @@ impl Game for Crowd {
     }
 }
 
+pub const UNRULY_ID: &str = "unruly 1";
+
+/// Misbehaves as its console commands and its vice say. The `Rc` shows that a game need not be `Send`.
+struct Unruly {
+    vice: Rc<str>,
+    is_chatty: bool,
+    starts: u32,
+}
+
+impl Unruly {
+    /// Makes the file `hanging`, and holds the thread until there is a file `wake`.
+    fn hang() {
+        std::fs::write("hanging", "").unwrap();
+        while !Path::new("wake").exists() {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    fn indulge(&self, place: &str) {
+        match self.vice.strip_suffix(place) {
+            Some("hangs in ") => Self::hang(),
+            Some("panics in ") => panic!("no luck"),
+            _ => {}
+        }
+    }
+}
+
+impl Game for Unruly {
+    fn start(&mut self, world: &mut RuntimeWorld) -> Result<(), GameError> {
+        self.starts += 1;
+        self.indulge(if self.starts == 1 { "start" } else { "restart" });
+        for command in ["hang", "crash", "again", "chat"] {
+            world.add_command(command, "");
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, world: &mut RuntimeWorld) {
+        for command in world.take_commands() {
+            match command.name.as_str() {
+                "hang" => Self::hang(),
+                "crash" => panic!("no luck"),
+                "again" => world.request_restart(),
+                _ => self.is_chatty = !self.is_chatty,
+            }
+        }
+        if self.is_chatty {
+            let words = "chat".repeat(2500);
+            (0..10).for_each(|_| tracing::info!(words));
+        }
+    }
+}
+
+impl Drop for Unruly {
+    fn drop(&mut self) {
+        self.indulge("drop");
+    }
+}
+
 #[test]
 #[ignore = "other tests run this as a process"]
 fn serve() {
@@ -69,6 +131,10 @@ fn serve() {
     let arguments: Vec<String> = serde_json::from_str(&arguments).unwrap();
     let status = match arguments[0].as_str() {
         "hail" => hail::server().arguments(&arguments).run(),
+        name if name.starts_with("unruly") => {
+            let game = Unruly { vice: name[6..].trim().into(), is_chatty: false, starts: 0 };
+            Server::new(game).game_id(UNRULY_ID).arguments(&arguments).run()
+        }
         name if name.starts_with("crowd") => {
             Server::new(Crowd(name[5..].trim().to_owned())).arguments(&arguments).run()
         }
@@ -78,7 +144,7 @@ fn serve() {
 }
 
 impl Sandbox {
-    fn game_command(&self, game: &str, arguments: &[&str]) -> Command {
+    pub fn game_command(&self, game: &str, arguments: &[&str]) -> Command {
         let runner = ["programs::games::serve", "--exact", "--ignored", "--nocapture", "--format=terse"];
         let mut command = self.command(std::env::current_exe().unwrap(), &runner);
         command.env(ARGUMENTS, serde_json::to_string(&[&[game], arguments].concat()).unwrap());

@@ -16,6 +16,8 @@ mod git_histories;
 mod git_lfs;
 mod git_markers;
 mod import;
+#[cfg(unix)]
+mod operating;
 mod organizing;
 #[cfg(unix)]
 mod oversize;
@@ -105,7 +107,7 @@ impl Sandbox {
         }
         command.env("GIT_CONFIG_GLOBAL", self.temporary.path().join("none")).env("GIT_CONFIG_NOSYSTEM", "1");
         command.env("GIT_CEILING_DIRECTORIES", self.temporary.path()).env("LC_ALL", "C");
-        command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+        command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE").env_remove("AGONES_SDK_HTTP_PORT");
         command.envs(self.as_on_a_terminal.then_some(("CLICOLOR_FORCE", "1")));
         command
     }

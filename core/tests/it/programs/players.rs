@@ -52,7 +52,7 @@ fn nobody_joins_without_a_script_and_the_pawn_decides_the_view() {
 
     let rises = r#"{"tick": 0, "MoveUp": 1}"#;
     let watching = sandbox.follow(rises, 60, &["--pawn", "none"]).exits(0).json();
-    assert_eq!(watching["players"], json!([{"id": 1, "position": null, "grounded": false}]));
+    assert_eq!(watching["players"], json!([{"id": 1, "name": "", "position": null, "grounded": false}]));
     assert_eq!(watching["active_camera"], alone["active_camera"]);
 
     let flying = sandbox.follow(rises, 60, &["--pawn", "FLY"]).exits(0).json();
