@@ -13,6 +13,7 @@ use super::options::Options;
 use super::outlet::outlets;
 use super::run::{Run, Tape};
 use super::services::{BROKE_DOWN, SHUT_DOWN, Services};
+use super::stop::QUIT;
 use super::tape::{OpenRecording, open_recording};
 use super::vitals::{Activity, Vitals};
 use super::watchdog::{self, Watched};
@@ -45,6 +46,10 @@ pub(super) fn serve(game: impl Game, options: &Options, game_id: String) -> Exit
     let mut run = Run::new(Watched { game, vitals: vitals.clone() }, seed, options, &services);
     let mut exit_status = catch_panic(|| run_to_end(&mut run, &inbox, recording, game_id))
         .unwrap_or_else(|message| break_down(&services, &message));
+    // Only now is `quit` in a hurry: a script must get its whole last status, however long the world takes to hash.
+    if vitals.lock().stop.reason() == Some(QUIT) {
+        vitals.alert(|state| state.stop.quit(Instant::now()));
+    }
     // The game's `Drop` is its own code too, and may be slow or panic.
     if let Err(message) = catch_panic(|| drop(run)) {
         exit_status = break_down(&services, &message);
@@ -82,7 +87,8 @@ fn run_to_end(
             status
         }
     };
-    run.services.conclude(last_status(run).as_deref(), status);
+    run.services.vitals.lock_as_main().exit_status = Some(status);
+    run.services.conclude(last_status(run).as_deref());
     status
 }
 
@@ -141,7 +147,7 @@ fn main_loop(run: &mut Run<impl Game>, inbox: &Inbox) -> &'static str {
         }
         vitals.enter(Activity::Waiting);
         match inbox.next_line(run.time_to_next_tick()) {
-            Some(Ok(Command::Quit)) => vitals.alert(|state| state.stop.quit(Instant::now())),
+            Some(Ok(Command::Quit)) => vitals.alert(|state| state.stop.ask(QUIT)),
             Some(line) => run.answer(line),
             None => {}
         }

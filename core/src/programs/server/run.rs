@@ -204,9 +204,6 @@ impl<'a, G: Game> Run<'a, G> {
             self.services.vitals.enter(activity);
         }
         let outcome = self.perform_and_record(action);
-        if let Err(ActionError::Lifecycle(LifecycleError::Panicked(message))) = &outcome {
-            self.status.start_panic = Some(Ending::Panicked(message.clone()));
-        }
         self.note(action, outcome)
     }
 
@@ -241,6 +238,10 @@ impl<'a, G: Game> Run<'a, G> {
 
     /// Logs what an action did, and keeps what the status needs of it.
     pub fn note(&mut self, action: &Action, outcome: Outcome) -> Result<(), ActionError> {
+        self.status.start_panic = match &outcome {
+            Err(ActionError::Lifecycle(LifecycleError::Panicked(message))) => Some(Ending::Panicked(message.clone())),
+            _ => None,
+        };
         let old_world = outcome?;
         match action {
             Action::Load { path } => {

@@ -44,17 +44,18 @@ impl Services {
         print(line);
     }
 
-    /// Prints the last status, if there is one, and settles the exit status.
-    pub fn conclude(&self, line: Option<&str>, exit_status: u8) {
+    /// Prints the last status, if there is one.
+    pub fn conclude(&self, line: Option<&str>) {
         let mut state = self.vitals.lock_as_main();
-        state.exit_status = Some(exit_status);
+        state.is_concluded = true;
         line.inspect(|line| print(line));
     }
 
     /// Concludes after a panic that was not caught as the game's, and so may have left the world half changed.
     pub fn conclude_after_panic(&self, message: &str) {
         let mut state = self.vitals.lock_as_main();
-        if state.exit_status.replace(PANICKED).is_none() {
+        state.exit_status = Some(PANICKED);
+        if !std::mem::replace(&mut state.is_concluded, true) {
             cut_short(&state, Some(Breakdown::Panicked(message)), self.is_json).inspect(|line| print(line));
         }
     }
@@ -88,7 +89,8 @@ impl Services {
         let (activity, reason) = (state.activity, state.stop.reason());
         let has_hung = activity == Activity::Ticking;
         let line = cut_short(&state, has_hung.then_some(Breakdown::Hung), self.is_json);
-        let (is_answer_owed, settled_status) = (state.is_answer_owed, state.exit_status);
+        let (is_answer_owed, is_concluded) = (state.is_answer_owed, state.is_concluded);
+        let exit_status = state.exit_status.unwrap_or(if has_hung { HUNG } else { 0 });
         drop(state);
 
         let services = self.clone();
@@ -103,14 +105,14 @@ impl Services {
             std::thread::sleep(Duration::from_millis(1));
         }
 
-        if settled_status.is_none() {
+        if !is_concluded {
             if is_answer_owed {
                 print(&self.refusal("the server was told to stop before this was done"));
             }
             line.inspect(|line| print(line));
         }
         self.linger();
-        std::process::exit(settled_status.unwrap_or(if has_hung { HUNG } else { 0 }).into())
+        std::process::exit(exit_status.into())
     }
 
     /// The console's answer to a line that it did not carry out.

@@ -13,6 +13,9 @@ const HURRIED_WORDS: Duration = Duration::from_millis(50);
 /// `timeout` and other wrappers pass a signal on that the whole process group also gets. That is still one signal.
 const ECHO: Duration = Duration::from_millis(50);
 
+/// The reason that the console's `quit` gives.
+pub const QUIT: &str = "quit";
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Stop {
     reason: Option<&'static str>,
@@ -28,7 +31,7 @@ impl Stop {
     }
 
     pub fn quit(&mut self, now: Instant) {
-        self.ask("quit");
+        self.ask(QUIT);
         self.quit.get_or_insert(now);
     }
 

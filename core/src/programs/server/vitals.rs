@@ -106,8 +106,10 @@ pub struct State {
     /// A `quit` has been typed behind other work.
     pub is_quit_waiting: bool,
     pub is_answer_owed: bool,
-    /// Set with the last status line.
+    /// Set once the run has ended.
     pub exit_status: Option<u8>,
+    /// The last status has been printed, if there is one.
+    pub is_concluded: bool,
     /// The watchdog is ending the process, and the main thread must do no more.
     pub is_abandoned: bool,
     /// The watchdog has nothing to time, and must be woken by the next activity.
@@ -168,6 +170,7 @@ impl Vitals {
             is_quit_waiting: false,
             is_answer_owed: false,
             exit_status: None,
+            is_concluded: false,
             is_abandoned: false,
             is_watchdog_asleep: false,
             stall,

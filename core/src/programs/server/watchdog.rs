@@ -33,7 +33,7 @@ pub fn start(services: Arc<Services>) {
 fn watch(services: &Arc<Services>) {
     let vitals = &services.vitals;
     // When the activity began that has been reported as hung.
-    let mut hung_since = None;
+    let mut hung_since: Option<Instant> = None;
     let mut state = vitals.lock();
     while state.activity != Activity::Lingering {
         let now = Instant::now();

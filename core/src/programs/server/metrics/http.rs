@@ -44,7 +44,7 @@ impl Response {
         let Self { status, content_type, body } = self;
         let head = format!("HTTP/1.1 {status}\r\nContent-Type: {content_type}\r\nContent-Length: {}\r\n", body.len());
         let rest = "Allow: GET, HEAD\r\nCache-Control: no-store\r\nConnection: close\r\n\r\n";
-        [&head, rest, if with_body { body } else { "" }].concat().into_bytes()
+        [head.as_str(), rest, if with_body { body.as_str() } else { "" }].concat().into_bytes()
     }
 }
 
