@@ -48,9 +48,6 @@ impl<G: Game> Run<'_, G> {
                 // The answer then shows what the command did, and a `quit` on the next line cannot overtake it.
                 if is_for_game && result.is_ok() && self.application.phase() == Phase::Running {
                     self.tick_when_due();
-                } else if action == Action::Stop {
-                    // The clients must see this world end, even if the next line starts another before a tick.
-                    self.tick(false);
                 }
                 result
             }

@@ -11,8 +11,6 @@ use crate::programs::output::counted;
 use crate::task::lock;
 use crate::world::players::{Player, PlayerId};
 
-const NO_REASON: &str = "removed by the server's operator";
-
 impl<G: Game> Run<'_, G> {
     pub fn players_json(&self) -> Value {
         let describe = |(player, remote): (&Player, Option<RemotePlayer>)| {
@@ -44,7 +42,6 @@ impl<G: Game> Run<'_, G> {
     pub fn kick(&mut self, words: &str) -> Result<(), String> {
         let players: Vec<_> = self.players().map(|(player, _)| (player.id(), player.name())).collect();
         let (player, reason) = find_player(words, &players)?;
-        let reason = if reason.is_empty() { NO_REASON } else { reason };
         match self.with_network(|network, run, now| network.kick(run, player, reason, now)) {
             Some(true) => Ok(()),
             _ => Err(format!("player {} did not come over the network", player.0)),

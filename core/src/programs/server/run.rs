@@ -101,9 +101,12 @@ impl<'a, G: Game> Run<'a, G> {
         if is_running && !self.options.unpaced && self.pacer.time_until_due(self.origin.elapsed()).is_zero() {
             self.status.late_ticks += 1;
         }
-        self.publish_figures();
-        if self.published_at.elapsed() >= TIME_BETWEEN_STATUSES {
+        let players = self.application.world().map_or(0, |world| world.players().len());
+        let has_other_players = players != self.services.vitals.lock().figures.players;
+        if has_other_players || self.published_at.elapsed() >= TIME_BETWEEN_STATUSES {
             self.publish_status();
+        } else {
+            self.publish_figures();
         }
     }
 
@@ -122,7 +125,7 @@ impl<'a, G: Game> Run<'a, G> {
     }
 
     /// Receives, steps if it is told to, and sends.
-    pub fn tick(&mut self, has_step: bool) {
+    fn tick(&mut self, has_step: bool) {
         self.services.vitals.enter(Activity::Ticking);
         let stopwatch = Stopwatch::start();
         self.open_network();

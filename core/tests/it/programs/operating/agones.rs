@@ -54,6 +54,10 @@ impl Sidecar {
         lock(&self.cluster)
     }
 
+    fn state(&self) -> &'static str {
+        self.cluster().state
+    }
+
     fn count(&self, call: &str) -> usize {
         self.cluster().calls.iter().filter(|(made, _)| made == call).count()
     }
@@ -126,14 +130,14 @@ fn a_match_from_ready_to_shutdown() {
     assert_eq!(server.ask("status")["public_address"], PUBLIC);
     // A server that is only ready waits for as long as it takes.
     sidecar.is_polled();
-    assert_eq!((sidecar.cluster().state, sidecar.count("POST /shutdown")), ("Ready", 0));
+    assert_eq!((sidecar.state(), sidecar.count("POST /shutdown")), ("Ready", 0));
 
     let token = sandbox.token(PUBLIC.parse().unwrap());
     let mut guest = sandbox.guest(server.game_address(), |settings| settings.token = Some(token)).joined();
     guest.until("the count", |_| sidecar.players().filter(|body| *body == json!({"count": "1", "capacity": "8"})));
     let polls = sidecar.count("GET /gameserver");
     guest.until("a while with a player", |_| (sidecar.count("GET /gameserver") >= polls + 2).then_some(()));
-    assert_eq!((sidecar.cluster().state, sidecar.count("POST /shutdown")), ("Allocated", 0));
+    assert_eq!((sidecar.state(), sidecar.count("POST /shutdown")), ("Allocated", 0));
 
     guest.leave();
     server.exits(0);
@@ -154,7 +158,7 @@ fn an_allocation_is_noticed_and_an_allocated_server_never_says_ready() {
         }
         server.exits(0);
         assert_eq!((sidecar.count("POST /ready").min(1), sidecar.count("POST /allocate")), (readies, 0));
-        assert_eq!(sidecar.cluster().state, "Shutdown");
+        assert_eq!(sidecar.state(), "Shutdown");
     }
 }
 
@@ -217,7 +221,7 @@ fn a_sidecar_that_fails_or_is_silent_is_tried_again_and_holds_nothing_up() {
     assert!(server.text("err").contains("503 Service Unavailable"));
     sandbox.guest(server.game_address(), |_| {}).joined().until("allocation", |_| {
         // A fleet with no counter is served all the same.
-        (sidecar.cluster().state == "Allocated").then_some(())
+        (sidecar.state() == "Allocated").then_some(())
     });
 
     sidecar.cluster().fault = Some(("", 0));

@@ -145,7 +145,7 @@ fn the_console_lists_and_kicks_and_names_stay_text() {
     assert_eq!(server.ask("kick ann lee for idling")["players"].as_array().unwrap().len(), 1);
     assert!(ann.ending().contains("for idling"));
     assert_eq!(server.ask(&format!("kick {}", players[1]["id"]))["players"], json!([]));
-    assert!(eve.ending().contains("operator"));
+    assert!(eve.ending().contains("kicked"));
 
     let page = get(metrics, "/metrics").1;
     assert!(page.contains("jarvig_refusals_total{cause=") && page.contains("jarvig_departures_total{cause="), "{page}");
