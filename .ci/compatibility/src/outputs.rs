@@ -177,7 +177,8 @@ impl Script {
         self.run("jarvig-server . --ticks 2 --unpaced --pawn walk --input walk.jsonl", "")?;
         self.run("jarvig-server . --write-types", "")?;
         self.run("jarvig-server invalid.jarviglevel", "")?;
-        self.converse(&["status", "help", "pause", "step", "resume", "stop", "load .", "start", "start"])?;
+        self.converse(&["status", "help", "pause", "step", "resume", "stop", "load .", "start", "start", "players"])?;
+        self.run("jarvig-server . --ticks 2 --listen 127.0.0.1:0 --open --metrics 127.0.0.1:0", "")?;
         let log = self.execute("jarvig-server . --ticks 1 --log-json", "")?.stderr;
         for line in String::from_utf8(log)?.lines() {
             self.note_json("jarvig-server --log-json", line);
