@@ -56,7 +56,7 @@ pub mod cli {
         counted, print_json, print_lines, print_message, print_problems, problems_json, problems_of,
     };
     pub use crate::programs::server::input::on_stop_signal;
-    pub use crate::programs::server::report::log_level;
+    pub use crate::programs::server::report::{log_level, log_loaded_level};
     pub use crate::programs::usage::{ProgramName, parse_size};
 }
 
@@ -123,7 +123,7 @@ pub mod input {
         ActionKind, Binding, BindingMode, Control, ENGAGE, InputAction, InputMap, Key, MouseButton, PadButton, Stick,
     };
     pub use crate::game::action::ActionError;
-    pub use crate::game::input::{DeviceEvent, InputScript, LocalPlayer, Mapper, PadAxis};
+    pub use crate::game::input::{ConnectedPlayer, DeviceEvent, InputScript, LocalPlayer, Mapper, PadAxis};
     pub use crate::game::replay::Recorder;
 }
 
@@ -172,6 +172,11 @@ pub mod prefab {
         revert, scatter_prefab, sync, unpack,
     };
     pub use crate::level::prefab::{Revisions, Template};
+}
+
+pub mod presentation {
+    pub use crate::game::play_server::PlayServer;
+    pub use crate::game::presentation::Presenter;
 }
 
 pub mod project {

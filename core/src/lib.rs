@@ -51,6 +51,7 @@ pub use game::application::{
     Clock, Ending, FIXED_STEP, Game, GameApplication, GameError, LifecycleError, MAX_STEPS_PER_TICK, NoGame, Phase,
     Refusal, STEPS_PER_SECOND,
 };
+pub use game::presentation::PlayerFrame;
 pub use jarvig_derive::{GameComponent, GameMessage, GameValue};
 pub use level::document::LevelDocument;
 pub use level::edit::{Edit, EditError, EditErrorKind};

@@ -136,6 +136,8 @@ pub const MESSAGE_BACKLOG_BYTES: usize = 1 << 20;
 pub const CLIENT_BYTES_PER_SECOND: u32 = 56_000;
 /// The largest change to one entity that a client takes, in bytes. The largest terrain's heights fit.
 pub const REPLICATED_CHANGE_BYTES: usize = 128 << 20;
+/// The most local entities that a game can show in one frame.
+pub const LOCAL_ENTITIES: usize = 10_000;
 /// How far from the origin physics reaches, in metres along each axis. Anything beyond is not solid, and does not move.
 pub const PHYSICS_REACH_M: f64 = 1e12;
 /// The greatest speed of a body or a pawn, in metres a second.

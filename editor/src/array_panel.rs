@@ -10,7 +10,9 @@ use jarvig_core::{EntityRef, EntityUuid, WorldBounds};
 use crate::state::EditorState;
 use crate::text::count;
 use crate::theme::{color, size};
-use crate::widgets::{Emphasis, NumberField, XYZ, check_box, column_width, is_typing, note, property_row, text_button};
+use crate::widgets::{
+    Emphasis, NumberField, XYZ, check_box, column_width, is_typing, note, number_row, property_row, text_button,
+};
 
 /// The gap between copies that the panel starts with.
 const GAP_M: f64 = 0.5;
@@ -169,15 +171,6 @@ fn metres_field(label: &str, value: f64) -> NumberField<'_> {
 
 fn count_row(ui: &mut Ui, count: &mut u32) {
     *count = number_row(ui, count_field("Count", f64::from(*count))) as u32;
-}
-
-/// Returns the field's value, changed or not.
-fn number_row(ui: &mut Ui, field: NumberField) -> f64 {
-    let mut value = field.value;
-    property_row(ui, field.label, |ui| {
-        value = field.show(ui, ui.available_width()).map_or(value, |entered| entered.value);
-    });
-    value
 }
 
 fn vector_row(ui: &mut Ui, label: &str, vector: &mut DVec3, field: fn(&str, f64) -> NumberField) {

@@ -7,13 +7,15 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use jarvig_core::internal::cli::ProgramName;
-use jarvig_core::{Game, PawnKind};
+use jarvig_core::internal::presentation::Presenter;
+use jarvig_core::{Game, GameError, PawnKind, PlayerFrame};
 use jarvig_render::DeviceOptions;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::action::Action;
+use crate::clients::{self, ClientProgram};
 use crate::log::Log;
 use crate::state::PlayOptions;
 use crate::{editor, self_test, window};
@@ -78,6 +80,7 @@ pub fn main_with_arguments(
 #[must_use = "call `run` to open the editor"]
 pub struct Editor<G> {
     game: G,
+    presenter: Presenter,
     program: ProgramName,
     arguments: Option<Vec<OsString>>,
 }
@@ -85,7 +88,7 @@ pub struct Editor<G> {
 impl<G: Game + 'static> Editor<G> {
     /// An editor whose Play runs `game`.
     pub fn new(game: G) -> Self {
-        Self { game, program: ProgramName::default(), arguments: None }
+        Self { game, presenter: Presenter::default(), program: ProgramName::default(), arguments: None }
     }
 
     /// Sets the name in the window's title, `--help`, `--version` and usage errors.
@@ -97,6 +100,16 @@ impl<G: Game + 'static> Editor<G> {
     /// Sets the version that `--version` prints.
     pub fn version(mut self, version: &'static str) -> Self {
         self.program.version = Some(version);
+        self
+    }
+
+    /// Calls `hook` in each frame of Play, as the player's window does, for what your game shows on one player's
+    /// machine. An error or a panic in it stops Play.
+    ///
+    /// To play with several players, the editor starts your program again for each, with the same arguments. There
+    /// [`run`](Self::run) opens a player's window with this hook, and no editor.
+    pub fn presentation(mut self, hook: impl FnMut(&mut PlayerFrame) -> Result<(), GameError> + 'static) -> Self {
+        self.presenter = Presenter::new(hook);
         self
     }
 
@@ -113,6 +126,9 @@ impl<G: Game + 'static> Editor<G> {
             Ok(options) => options,
             Err(status) => return status,
         };
+        if clients::window::is_wanted() {
+            return clients::window::run(self.presenter, options.device);
+        }
         let log = start_logging();
         let mut device = DeviceOptions::default();
         device.device = options.device;
@@ -125,8 +141,10 @@ impl<G: Game + 'static> Editor<G> {
             if let Some(name) = self.program.name {
                 editor.name = name;
             }
+            let client_program = ClientProgram::of_this_process();
             editor.state.play_options =
-                PlayOptions { pawn: options.pawn, input: options.input, record: options.record };
+                PlayOptions { pawn: options.pawn, input: options.input, record: options.record, client_program };
+            editor.state.set_presenter(self.presenter);
             editor.state.request(options.path.map_or(Action::FindUnsavedWork, Action::OpenPath));
             window::run(editor, device, options.lose_device)
         };

@@ -30,7 +30,8 @@ mod text;
 // Colours, sizes, fonts and icons.
 mod theme;
 
-// Shared controls, and the entities of the Create menu.
+// Shared controls, the entities of the Create menu, and the players' windows.
+mod clients;
 mod create;
 mod widgets;
 
@@ -48,6 +49,7 @@ mod array_panel;
 mod content;
 mod files;
 mod log_panel;
+mod multiplayer_dialog;
 mod prefabs;
 mod problems;
 mod terrain;

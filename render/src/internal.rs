@@ -10,5 +10,7 @@ pub use crate::visibility::Rasteriser;
 /// The window code that the editor shares with the player.
 #[cfg(feature = "player")]
 pub mod window {
+    pub use crate::player::client_window::ClientWindow;
+    pub use crate::player::desktop::Tile;
     pub use crate::window::{DeviceLosses, Devices, PointerCapture, Swapchain, SwapchainOptions, Target, no_window};
 }

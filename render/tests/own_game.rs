@@ -8,7 +8,7 @@ mod desktop;
 use std::fs;
 use std::process::{Command, ExitCode};
 
-use jarvig_core::{Game, GameError, LevelDocument, RuntimeWorld};
+use jarvig_core::{Game, GameError, LevelDocument, PlayerFrame, RuntimeWorld};
 use jarvig_render::Quality;
 use jarvig_render::player::PlayerWindow;
 
@@ -41,8 +41,18 @@ impl Game for Brief {
             ("travel", 2) => world.request_restart(),
             ("travel", _) => world.request_quit(40 + world.players().len() as u8),
             ("fail", _) => world.fail("no fuel"),
-            _ => panic!("no fuel"),
+            ("panic", _) => panic!("no fuel"),
+            _ => {}
         }
+    }
+}
+
+fn present(ending: &str, frame: &PlayerFrame) -> Result<(), GameError> {
+    match ending {
+        _ if frame.is_new_world() => Ok(()),
+        "fail in the hook" => Err("no paint".into()),
+        "panic in the hook" => panic!("no paint"),
+        _ => Ok(()),
     }
 }
 
@@ -54,7 +64,8 @@ fn game(ending: &str) -> Command {
 
 fn main() -> ExitCode {
     if let Ok(ending) = std::env::var(ENDING) {
-        return PlayerWindow::new(Brief { ending, worlds: 0 })
+        return PlayerWindow::new(Brief { ending: ending.clone(), worlds: 0 })
+            .presentation(move |frame| present(&ending, frame))
             .name("brief")
             .version("1.2.0")
             .quality(Quality::Low)
@@ -72,6 +83,8 @@ fn main() -> ExitCode {
         ("travel", 41, &["name=\"Cellar\"", "the game restarted", "the game quit with status 41"][..]),
         ("fail", 1, &["the game failed: no fuel"]),
         ("panic", 101, &["the game panicked: no fuel"]),
+        ("fail in the hook", 1, &["the game failed: no paint"]),
+        ("panic in the hook", 101, &["the game panicked: no paint"]),
         ("fail at the start", 1, &["the game could not start: no fuel"]),
         ("panic at the start", 101, &["the game could not start: it panicked: no fuel"]),
     ] {

@@ -4,7 +4,7 @@
 //! to a [`GameApplication`](application::GameApplication), loads a level, starts it, and reports the elapsed time.
 //!
 //! A host that drives it with [`Action`](action::Action)s can record the run, and [`replay`] it. [`input`] turns
-//! a player's devices, or a script, into such actions.
+//! a player's devices, or a script, into such actions. [`presentation`] is what a game shows on that player's machine.
 //!
 //! This layer has no main loop, reads no system clock, and opens no window. Those belong to the host, which also
 //! decides whether to extract snapshots and draw them.
@@ -13,4 +13,6 @@ pub mod action;
 pub mod application;
 pub mod input;
 pub mod network;
+pub mod play_server;
+pub mod presentation;
 pub mod replay;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::cuts::Cuts;
 use super::plants::Stands;
@@ -43,6 +43,8 @@ pub struct MeshTable {
     pub(super) stands: Stands,
     /// For each of the `stands`, the meshes of its specimen's slots.
     by_stand: Arc<BTreeMap<Slot, Paged<[Option<MeshId>; 2]>>>,
+    /// The meshes that local entities use, each once.
+    local: Arc<[MeshId]>,
     entries: Arc<Entries>,
     next: MeshId,
     /// Changes whenever a mesh is added or removed.
@@ -70,6 +72,7 @@ impl MeshTable {
             by_slot: Paged::default(),
             stands: Stands::default(),
             by_stand: Arc::default(),
+            local: Arc::default(),
             entries: Arc::default(),
             next: MeshId(1),
             stamp: Stamp::fresh(),
@@ -136,6 +139,28 @@ impl MeshTable {
     pub(super) fn of_stand(&self, slot: Slot) -> Self {
         let by_slot = self.by_stand.get(&slot).cloned().unwrap_or_default();
         Self { by_slot, stands: Stands::default(), ..self.clone() }
+    }
+
+    /// The table as a snapshot with local entities in these slots sees it. The slots are in order, and past the
+    /// world's. Their meshes keep their ids until a call that lacks them.
+    pub(super) fn with_local(&mut self, slots: &[(Slot, [Option<MeshSource>; 2])]) -> Self {
+        let mut seen = HashSet::default();
+        let sources = slots.iter().flat_map(|(_, sources)| sources).flatten();
+        let distinct: Vec<&MeshSource> = sources.filter(|&source| seen.insert(source)).collect();
+        if !self.local.iter().filter_map(|&id| self.source(id)).eq(distinct.iter().copied()) {
+            let acquired = distinct.into_iter().map(|source| self.acquire(source.clone())).collect();
+            for &id in std::mem::replace(&mut self.local, acquired).iter() {
+                self.release(id);
+            }
+        }
+        let mut table = self.clone();
+        for (slot, sources) in slots {
+            while table.by_slot.len() <= slot.index() {
+                table.by_slot.push([None; 2]);
+            }
+            table.by_slot[*slot] = sources.each_ref().map(|source| self.entries.ids.get(source.as_ref()?).copied());
+        }
+        table
     }
 
     fn acquire(&mut self, source: MeshSource) -> MeshId {

@@ -5,7 +5,7 @@
 //!
 //! - [`raycast`] answers ray and bounds queries on either world.
 //! - [`snapshot`] is the read-only copy of a world that a renderer draws. It names geometry by the [`MeshId`]s of the
-//!   world's [`MeshTable`].
+//!   world's [`MeshTable`]. An [`Overlay`] adds what only one machine draws.
 //! - [`cuts`] subtracts cutters from blocks and shapes, for snapshots, rays and physics alike.
 //! - [`plants`] does the same for what scatters grow on terrain.
 //! - [`players`] join a runtime world and steer pawns with their [`input`], and [`physics`] moves pawns and bodies.
@@ -23,6 +23,7 @@ mod drawn;
 pub mod host;
 pub mod input;
 mod meshes;
+mod overlay;
 pub mod physics;
 mod plants;
 pub mod players;
@@ -40,6 +41,7 @@ mod updates;
 pub use authored::SceneWorld;
 pub(crate) use cuts::cut_problems;
 pub use meshes::{MeshId, MeshTable};
+pub(crate) use overlay::Overlay;
 pub use plants::{Stand, scatter_problems};
 pub use rng::Rng;
 pub use runtime::RuntimeWorld;

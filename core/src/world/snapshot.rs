@@ -25,8 +25,8 @@ use crate::level::stamp::Stamp;
 /// the world must copy each page of data that it changes. Dropping a snapshot, drawn or not, loses no changes and
 /// releases nothing on the GPU.
 pub struct RenderSceneSnapshot {
-    scene: Scene,
-    meshes: MeshTable,
+    pub(super) scene: Scene,
+    pub(super) meshes: MeshTable,
     project: Option<Project>,
 }
 
@@ -87,6 +87,11 @@ impl RenderSceneSnapshot {
     /// Puts all that has moved since `earlier` at this fraction of its way.
     pub(crate) fn interpolate(&mut self, earlier: &EarlierPoses, fraction: f64) {
         self.scene.interpolate(earlier, fraction);
+    }
+
+    /// Where an entity of the world is drawn, which may be between two of its steps.
+    pub(crate) fn drawn_pose(&self, uuid: EntityUuid) -> Option<Pose> {
+        self.scene.entity(uuid).map(|entity| entity.pose())
     }
 
     /// The world that owns the GPU resources for this snapshot. During Play, it is the authored world.

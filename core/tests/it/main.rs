@@ -33,6 +33,7 @@ mod physics;
 mod placing;
 mod prefab_files;
 mod prefabs;
+mod presentation;
 mod programs;
 mod rays;
 mod requests;

@@ -105,6 +105,10 @@ pub enum Action {
     Play,
     /// Plays with the pawn's eye where the viewport's is.
     PlayFromView,
+    /// Plays as a server, with a window for each player.
+    PlayTogether,
+    /// Opens the dialog for the number of players, their latency and their loss.
+    MultiplayerSettings,
     Pause,
     Step,
     /// Leaves the pawn for the editor's camera, or goes back to it.

@@ -42,7 +42,7 @@ impl Action {
             ShowAll => editing && (!state.hidden.is_empty() || state.is_isolating()),
             Arrange(action) => action.is_allowed(state),
             // Play first loads the level, and the lifecycle can always start a level that it has loaded.
-            Play | PlayFromView => state.lifecycle_allows(LifecycleEvent::Load),
+            Play | PlayFromView | PlayTogether => state.lifecycle_allows(LifecycleEvent::Load),
             Pause => state.lifecycle_allows(LifecycleEvent::Pause) || state.lifecycle_allows(LifecycleEvent::Resume),
             Step => state.lifecycle_allows(LifecycleEvent::Step),
             Stop => state.lifecycle_allows(LifecycleEvent::Stop),
@@ -66,7 +66,8 @@ impl Action {
     fn is_stopped_by_preview(&self, state: &EditorState) -> bool {
         use Action::*;
         let needs_level = match self {
-            Save | Revert | Play | PlayFromView | Undo | Redo | ImportHeightmap(_) | ImportSky(_) => true,
+            Save | Revert | Undo | Redo | ImportHeightmap(_) | ImportSky(_) => true,
+            Play | PlayFromView | PlayTogether => true,
             Cut | Paste | PasteText(_) | Duplicate | Delete | Rename | Group | Unparent => true,
             NewFolder | MoveToFolder(_) => true,
             Create(_) | CreateChild(_) | PlaceModel(_) | ApplyTextures(_) | QuickCreate | NewComponentType => true,

@@ -9,6 +9,7 @@ use crate::action::{
     Tab, Tool, ViewportAction,
 };
 use crate::state::EditorState;
+use crate::text::count;
 use crate::theme::icon;
 use crate::widgets::ActionInfo;
 
@@ -35,7 +36,18 @@ impl Action {
             [Undo, Redo, Cut, Copy, Paste, Duplicate, Delete, Rename, Group, Unparent, NewFolder, Hide, ShowAll];
         let selections = [SelectAll, SelectNone, SelectParent, SelectChildren, Find, WorldSettings];
         let heightmaps = [ChoosePath(PathPurpose::ImportHeightmap), ChoosePath(PathPurpose::ExportHeightmap)];
-        let game = [Play, PlayFromView, Pause, Step, Eject, Stop, CapturePointer, InputBindings];
+        let game = [
+            Play,
+            PlayFromView,
+            PlayTogether,
+            Pause,
+            Step,
+            Eject,
+            Stop,
+            CapturePointer,
+            MultiplayerSettings,
+            InputBindings,
+        ];
         vec![
             ("File", [&files[..], &[FindUnsavedWork, StartScreen, Quit]].concat()),
             ("New Level", new_levels.to_vec()),
@@ -134,6 +146,11 @@ impl Action {
 
             Play => new(icon::PLAY, "Play").key(NONE, Key::F5),
             PlayFromView => new(icon::PLAY_CIRCLE, "Play from View").key(Modifiers::SHIFT, Key::F5),
+            PlayTogether => {
+                let players = count(state.multiplayer.players as usize, "Player", "Players");
+                ActionInfo::new(icon::USERS, format!("Play with {players}")).key(Modifiers::COMMAND, Key::F5)
+            }
+            MultiplayerSettings => new(icon::NETWORK, "Multiplayer Settings…"),
             Pause => {
                 new(icon::PAUSE, if state.phase() == Phase::Paused { "Resume" } else { "Pause" }).key(NONE, Key::F6)
             }

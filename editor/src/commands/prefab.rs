@@ -59,7 +59,9 @@ impl Action {
     pub(super) fn refusal_in_prefab(&self, state: &EditorState) -> Option<&'static str> {
         match self {
             _ if !state.is_in_prefab() => None,
-            Self::Play | Self::PlayFromView => Some("A prefab cannot be played on its own. Play a level that has it"),
+            Self::Play | Self::PlayFromView | Self::PlayTogether => {
+                Some("A prefab cannot be played on its own. Play a level that has it")
+            }
             Self::WorldSettings | Self::ImportSky(_) | Self::ChoosePath(PathPurpose::ImportSky) => {
                 Some("A prefab has no sky and no startup camera. Those belong to a level")
             }

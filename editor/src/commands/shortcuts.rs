@@ -55,7 +55,7 @@ fn repeats(action: &Action) -> bool {
 fn works_while_typing(action: &Action) -> bool {
     use Action::*;
     matches!(action, NewLevel(_) | ChoosePath(_) | Save | Quit | Find | Palette | Controls)
-        || matches!(action, Play | PlayFromView | Pause | Step | Eject | Stop)
+        || matches!(action, Play | PlayFromView | PlayTogether | Pause | Step | Eject | Stop)
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 //!
 //! [`Editor`] owns the [`EditorState`] and every panel. [`Editor::ui`] runs one frame, in this order:
 //!
-//! 1. It takes the results of background work, and ticks the running game.
+//! 1. It takes the results of background work, ticks the running game, and runs its hook.
 //! 2. It turns shortcuts and dropped files into actions.
 //! 3. It draws the bars, the panels and the dialogs. They may edit the world and queue more actions.
 //! 4. It performs the queued actions (`perform`).
@@ -33,6 +33,7 @@ use crate::files::{Files, LoadedDestination, Settling};
 use crate::input_editor::InputEditor;
 use crate::inspector::Inspector;
 use crate::log::Log;
+use crate::multiplayer_dialog;
 use crate::outliner::Outliner;
 use crate::prefabs::{MakePrefab, bar};
 use crate::problems::ProblemList;
@@ -43,6 +44,9 @@ use crate::theme::{color, style};
 use crate::type_editor::TypeEditor;
 use crate::viewport::Viewport;
 use crate::widgets::is_typing;
+
+/// The time between frames that nothing else asks for, while other windows play.
+const HOSTING_FRAME: Duration = Duration::from_millis(40);
 
 /// A request for something that only the window can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +72,7 @@ pub struct Editor {
     array_panel: Option<ArrayPanel>,
     palette: Option<Palette>,
     help: Option<HelpPage>,
+    shows_multiplayer_dialog: bool,
     type_editor: Option<TypeEditor>,
     input_editor: Option<InputEditor>,
     make_prefab: Option<MakePrefab>,
@@ -102,9 +107,11 @@ impl Editor {
         let files = Files::new(preferences);
         let mut viewport = Viewport::default();
         viewport.set_quality(files.preferences.quality());
+        let mut state = EditorState::new(game, log);
+        state.multiplayer = files.preferences.multiplayer();
         Self {
             name: "JARVIG",
-            state: EditorState::new(game, log),
+            state,
             viewport,
             window_requests: Vec::new(),
             dock: Dock::default(),
@@ -116,6 +123,7 @@ impl Editor {
             array_panel: None,
             palette: None,
             help: None,
+            shows_multiplayer_dialog: false,
             type_editor: None,
             input_editor: None,
             make_prefab: None,
@@ -186,8 +194,9 @@ impl Editor {
     }
 
     /// Runs the session's journal, autosave and file watcher, and watches the types file, the prefabs, the models and the
-    /// textures. It requests a frame only if something has happened.
+    /// textures. It also runs the server of a Play with several players. It requests a frame only if something has happened.
     pub fn poll(&mut self, now: Instant) {
+        let has_served_news = self.state.serve();
         // A question about unsaved work must not be about an update that came in behind it.
         let has_followed = !self.files.has_dialog_open(&self.state) && self.state.follow_prefabs(now);
         let events = self.state.session.poll(now);
@@ -195,7 +204,8 @@ impl Editor {
         let types_changed = self.types_file.poll(now, &mut self.state);
         let files_changed = self.files.watch_assets(now, &mut self.state) || types_changed;
         let has_picture = self.viewport.has_new_picture();
-        let has_news = has_followed || has_failed || files_changed || has_picture || !events.is_empty();
+        let has_news =
+            has_served_news || has_followed || has_failed || files_changed || has_picture || !events.is_empty();
         let Some(ctx) = self.ctx.as_ref().filter(|_| has_news) else { return };
         for event in events {
             self.files.handle_session_event(&mut self.state, event);
@@ -224,7 +234,7 @@ impl Editor {
 
     /// The longest that the next [`poll`](Self::poll) should wait.
     pub fn next_poll(&self) -> Duration {
-        let others = [self.viewport.next_poll(), self.files.assets.next_poll()];
+        let others = [self.viewport.next_poll(), self.files.assets.next_poll(), self.state.next_serve()];
         others.into_iter().flatten().fold(self.state.next_poll(), Duration::min)
     }
 
@@ -261,6 +271,7 @@ impl Editor {
         if let Some(last_tick) = self.ticked_at {
             self.state.tick(Duration::from_secs_f64((now - last_tick).max(0.0)));
         }
+        self.state.present(Duration::from_secs_f32(ctx.input(|input| input.unstable_dt).max(0.0)));
         if !self.files.has_dialog_open(&self.state) {
             self.viewport.continue_drop(ctx, &mut self.state);
         }
@@ -359,6 +370,7 @@ impl Editor {
         {
             self.help = None;
         }
+        self.shows_multiplayer_dialog = self.shows_multiplayer_dialog && multiplayer_dialog::show(ctx, &mut self.state);
         self.array_panel.take_if(|panel| !panel.show(ctx, self.viewport.corner(), &mut self.state));
         self.type_editor.take_if(|dialog| !dialog.show(ctx, &mut self.state));
         self.input_editor.take_if(|dialog| !dialog.show(ctx, &mut self.state));
@@ -371,6 +383,9 @@ impl Editor {
     fn finish_frame(&mut self, ctx: &Context) {
         self.poll(Instant::now());
         self.files.preferences.set_quality(self.viewport.quality());
+        if !self.shows_multiplayer_dialog {
+            self.files.preferences.set_multiplayer(self.state.multiplayer);
+        }
         self.problems.poll(ctx, &mut self.state);
         self.content.poll(ctx, &mut self.state);
         if let Err(error) = self.fonts.load_missing_fonts(ctx) {
@@ -383,9 +398,11 @@ impl Editor {
 
         self.ticked_at = (self.state.phase() == Phase::Running).then(|| ctx.input(|input| input.time));
         if self.ticked_at.is_some() {
-            ctx.request_repaint();
+            // The server shares this thread, and cannot run while a frame waits for the display.
+            ctx.request_repaint_after(if self.state.is_hosting() { HOSTING_FRAME } else { Duration::ZERO });
         }
-        let has_own_dialog = self.palette.is_some() || self.help.is_some() || self.edits_project_file();
+        let has_own_dialog =
+            self.palette.is_some() || self.help.is_some() || self.shows_multiplayer_dialog || self.edits_project_file();
         let has_dialog = has_own_dialog || self.files.has_dialog_open(&self.state);
         if has_dialog {
             self.state.free_pointer();

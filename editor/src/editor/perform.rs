@@ -149,6 +149,11 @@ impl Editor {
                 self.dock.activate_tab(Tab::Viewport);
                 state.play(Some(self.viewport.eye(state)));
             }
+            PlayTogether => {
+                self.dock.activate_tab(Tab::Viewport);
+                state.play_together(self.viewport.quality());
+            }
+            MultiplayerSettings => self.shows_multiplayer_dialog = true,
             Pause => state.toggle_pause(),
             Step => state.step(),
             Eject => self.viewport.toggle_eject(state),

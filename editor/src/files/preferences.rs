@@ -1,5 +1,5 @@
-//! The user's settings that belong to no project: the recent projects, the zoom of the interface and the quality of the
-//! lighting.
+//! The user's settings that belong to no project: the recent projects, the zoom of the interface, the quality of the
+//! lighting, and how to play with several players.
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +12,7 @@ use jarvig_core::internal::session::Session;
 use jarvig_render::Quality;
 use serde::{Deserialize, Serialize};
 
+use crate::clients::MultiplayerOptions;
 use crate::theme::icon;
 
 const MAX_RECENT: usize = 7;
@@ -48,6 +49,7 @@ struct Stored {
     zoom: Option<f32>,
     /// A name, so that one from a later release spoils no other setting.
     quality: Option<String>,
+    multiplayer: Option<MultiplayerOptions>,
 }
 
 pub struct Preferences {
@@ -114,6 +116,16 @@ impl Preferences {
     pub fn set_quality(&mut self, quality: Quality) {
         if quality != self.quality() {
             self.change(|stored| stored.quality = Some(quality.name().to_owned()));
+        }
+    }
+
+    pub fn multiplayer(&self) -> MultiplayerOptions {
+        self.stored.multiplayer.unwrap_or_default().clamped()
+    }
+
+    pub fn set_multiplayer(&mut self, options: MultiplayerOptions) {
+        if options != self.multiplayer() {
+            self.change(|stored| stored.multiplayer = Some(options));
         }
     }
 

@@ -20,7 +20,9 @@ pub fn over_viewport(ui: &mut Ui, panel: Rect, state: &EditorState) {
     let Some(runtime) = state.runtime() else { return };
     ui.painter().rect_stroke(panel, 0, Stroke::new(2.0, color::PLAY), StrokeKind::Inside);
     let has_no_view = state.game_view().is_none() && !(state.is_ejected() && state.has_pawn());
-    let Some(cause) = CameraReference::of(runtime).why_none().filter(|_| has_no_view) else { return };
+    let Some(cause) = CameraReference::of(runtime).why_none().filter(|_| has_no_view && !state.is_hosting()) else {
+        return;
+    };
 
     let text = format!("No game camera: {cause}. This is the editor's view.");
     // A player's hint is at the very bottom.

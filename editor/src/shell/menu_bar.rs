@@ -70,12 +70,17 @@ fn menu_buttons(ui: &mut Ui, state: &mut EditorState, viewport: &mut Viewport, r
         viewport.menu(ui, state);
     });
     ui.menu_button("Game", |ui| {
-        menus::groups(ui, state, &[&[Play, PlayFromView], &[Pause, Step, Stop], &[Eject, CapturePointer]]);
+        menus::groups(
+            ui,
+            state,
+            &[&[Play, PlayFromView, PlayTogether], &[Pause, Step, Stop], &[Eject, CapturePointer]],
+        );
         ui.separator();
         for pawn in PAWN_CHOICES {
             menus::choice(ui, state, UsePawn(pawn), state.play_options.pawn == pawn);
         }
         ui.separator();
+        menus::item(ui, state, MultiplayerSettings);
         menus::item(ui, state, InputBindings);
     });
     ui.menu_button("Window", |ui| {
@@ -111,9 +116,9 @@ fn file_menu(ui: &mut Ui, state: &EditorState, recent: &[Bookmark]) {
     );
 }
 
-/// Play, Pause, Step, Stop and Eject. They are centred in the bar if the menus leave room.
+/// The two Plays, Pause, Step, Stop and Eject. They are centred in the bar if the menus leave room.
 fn game_controls(ui: &mut Ui, bar: Rect, state: &EditorState) {
-    let actions = [Action::Play, Action::Pause, Action::Step, Action::Stop, Action::Eject];
+    let actions = [Action::Play, Action::PlayTogether, Action::Pause, Action::Step, Action::Stop, Action::Eject];
     let extent = vec2((size::BUTTON + ui.spacing().item_spacing.x) * actions.len() as f32 + size::GAP, size::BUTTON);
     ui.add_space((bar.center().x - extent.x / 2.0 - ui.cursor().left()).max(size::GAP));
     let (_, rect) = ui.allocate_space(extent);

@@ -19,6 +19,7 @@ mod folders;
 mod game_values;
 mod isolation;
 mod locks;
+mod multiplayer;
 mod overrides;
 mod painting;
 mod play;
@@ -62,6 +63,7 @@ pub use self::selection::Selection;
 pub use self::selection_edits::fitted_to;
 use self::set_aside::SetAside;
 use crate::action::{Action, Tool};
+use crate::clients::MultiplayerOptions;
 use crate::log::{Log, LogEntry};
 
 pub struct EditorState {
@@ -76,6 +78,7 @@ pub struct EditorState {
     pub hidden: Selection,
     pub log: Log,
     pub play_options: PlayOptions,
+    pub multiplayer: MultiplayerOptions,
     /// The latest message for the status bar.
     pub status: Option<LogEntry>,
     /// A warning or an error that the user has not been shown yet.
@@ -119,6 +122,7 @@ impl EditorState {
             hidden: Selection::default(),
             log,
             play_options: PlayOptions::default(),
+            multiplayer: MultiplayerOptions::default(),
             status: None,
             alert: None,
             session: placeholder_session(),

@@ -9,6 +9,7 @@ use jarvig_core::internal::project::DefaultPawn;
 use jarvig_core::{ActiveCamera, Join, PawnKind, Phase, Pose};
 
 use super::EditorState;
+use crate::clients::ClientProgram;
 
 /// How Play goes in this run of the editor. None of it is saved.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +20,8 @@ pub struct PlayOptions {
     pub input: Option<PathBuf>,
     /// Each Play replaces this recording.
     pub record: Option<PathBuf>,
+    /// What to start for each player's window.
+    pub client_program: Option<ClientProgram>,
 }
 
 /// The keys that are down, which the game sees only while it has the pointer.
@@ -61,7 +64,7 @@ impl EditorState {
     pub fn game_view(&self) -> Option<ActiveCamera> {
         match &self.play.player {
             Some(player) if !self.is_ejected() => player.view(&self.play.app),
-            _ => self.play.app.active_camera(),
+            _ => self.play.app.active_camera().filter(|_| !self.is_hosting()),
         }
     }
 

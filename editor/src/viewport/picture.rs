@@ -292,7 +292,11 @@ impl Picture {
         }
         let pixel = [(uv.x * width as f32) as u32, (uv.y * height as f32) as u32];
         let picked = self.renderer.pick(&state.extract(), pixel)?;
-        Ok(picked.map(|it| SurfaceHit { entity: Some(it.entity), position: it.position, normal: it.normal.as_dvec3() }))
+        Ok(picked.map(|it| SurfaceHit {
+            entity: state.entity_drawn_as(it.entity),
+            position: it.position,
+            normal: it.normal.as_dvec3(),
+        }))
     }
 
     fn shows(&self, frame: &Frame, cache: &SceneCache) -> bool {

@@ -36,6 +36,7 @@ pub struct SceneCache {
     /// The tick at which an entity last changed during play, until the drawn poses have caught up with that change.
     changed_at_tick: Option<u64>,
     blend_stamp: u64,
+    local_stamp: u64,
 }
 
 pub struct SyncOutcome {
@@ -69,7 +70,8 @@ impl SceneCache {
                 let roots = if is_played { Vec::new() } else { roots(state) };
                 roots.into_iter().flat_map(EntityRef::subtree).map(EntityRef::uuid).collect()
             });
-        let level_changed = entities_changed || settings_changed || content_changed || hidden_changed;
+        let local_changed = std::mem::replace(&mut self.local_stamp, state.local_stamp()) != state.local_stamp();
+        let level_changed = entities_changed || local_changed || settings_changed || content_changed || hidden_changed;
         self.level_revision += u64::from(level_changed);
         self.revision += u64::from(level_changed || outlined_changed);
         self.pivot.refresh(self.revision, || pivot(state));

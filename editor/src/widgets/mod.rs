@@ -32,7 +32,7 @@ pub use layout::{
     column_width, drag_badge, empty_state, indented, list_area, panel_toolbar, property_row, section, section_header,
     subsection, switch_row,
 };
-pub use number::{EnteredNumber, MIXED, NumberField};
+pub use number::{EnteredNumber, MIXED, NumberField, number_row};
 pub use picker::{Picker, PickerRow, picker_box};
 pub use text::{one_line, paint_icon, paint_icon_and_text, paint_text, with_icon};
 pub use text_fields::{TextFieldState, is_typing, live_text_field, search_field, text_field};

@@ -5,13 +5,22 @@ use std::ops::RangeInclusive;
 use egui::{Align2, Color32, CursorIcon, FontId, Rect, Response, Sense, Ui, WidgetInfo, WidgetType, vec2};
 
 use super::text_fields::has_draft;
-use super::{TextFieldState, arithmetic, text_field};
+use super::{TextFieldState, arithmetic, property_row, text_field};
 use crate::theme::{color, size};
 
 /// Shown in place of a value when the selected entities differ.
 pub const MIXED: &str = "—";
 /// Enough for any 64-bit number that is not tiny or huge. A file may hold millions.
 const MAX_DIGITS: usize = 32;
+
+/// A labelled row with one number. Returns the field's value, changed or not.
+pub fn number_row(ui: &mut Ui, field: NumberField) -> f64 {
+    let mut value = field.value;
+    property_row(ui, field.label, |ui| {
+        value = field.show(ui, ui.available_width()).map_or(value, |entered| entered.value);
+    });
+    value
+}
 
 /// A value that the user gave.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -12,6 +12,7 @@ mod game;
 mod game_requests;
 mod harness;
 mod inspector;
+mod multiplayer;
 mod nothing_lost;
 mod outliner;
 mod play;

@@ -1,24 +1,48 @@
 //! The command line of `jarvig-player`.
 
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::Parser;
 use jarvig_core::internal::cli::parse_size;
+use jarvig_core::internal::input::{InputMap, InputScript};
+use jarvig_core::internal::network::{Conditions, parse_address};
 use jarvig_core::internal::project::project_in;
 use jarvig_core::{PawnKind, Problem, Problems};
 
+use super::desktop::Tile;
 use crate::cli::arguments::quality;
 use crate::frame::Quality;
 
 /// No device draws a wider or higher picture.
 const MAX_WINDOW_SIDE: u32 = 16_384;
+/// The most latency that can be simulated, in milliseconds.
+const MAX_LATENCY_MS: u32 = 2000;
 
 /// Plays a level in a window.
-#[derive(Parser)]
+#[derive(Default, Parser)]
 #[command(name = "jarvig-player", version, after_help = "Escape frees the mouse, and F11 switches to full screen.")]
 pub(super) struct Arguments {
     /// A project file, its folder, or a level [default: the project beside this program]
     path: Option<PathBuf>,
+    /// Join the game of the server at this host and port. PATH must be the server's project or level
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
+    #[arg(conflicts_with_all = ["pawn", "seed", "record", "saves"])]
+    pub connect: Option<SocketAddr>,
+    /// The connect token for a server that has a key, from `jarvig token`
+    #[arg(long, value_name = "FILE", requires = "connect")]
+    pub token: Option<PathBuf>,
+    /// The name that the other players see
+    #[arg(long, value_name = "NAME", requires = "connect")]
+    pub name: Option<String>,
+    /// Simulate a slow network: add this many milliseconds to the round trip
+    #[arg(long, value_name = "MS", requires = "connect")]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_LATENCY_MS)))]
+    pub latency: Option<u32>,
+    /// Simulate a bad network: drop this percentage of the packets, each way
+    #[arg(long, value_name = "PERCENT", requires = "connect", value_parser = percentage)]
+    pub loss: Option<f64>,
     /// Play as this pawn, and not the one that the project's settings name
     #[arg(long, value_name = "PAWN", ignore_case = true)]
     pub pawn: Option<PawnKind>,
@@ -55,6 +79,9 @@ pub(super) struct Arguments {
     /// For tests: the first device is lost after its first frame
     #[arg(long, hide = true)]
     pub lose_device: bool,
+    /// Set for the windows that the editor opens.
+    #[arg(skip)]
+    pub tile: Option<Tile>,
 }
 
 impl Arguments {
@@ -71,6 +98,22 @@ impl Arguments {
         let none = || Problem::error("there is no project beside this program").with_help(help).in_file(folder).into();
         project_in(folder)?.ok_or_else(none)
     }
+
+    pub fn script(&self, bindings: &InputMap) -> Result<Option<InputScript>, Problems> {
+        self.input.as_deref().map(|path| InputScript::open(path, bindings)).transpose()
+    }
+
+    /// The network to simulate, if any.
+    pub fn conditions(&self) -> Option<Conditions> {
+        let latency = Duration::from_millis(self.latency.unwrap_or(0).into()) / 2;
+        let loss = self.loss.unwrap_or(0.0) / 100.0;
+        (!latency.is_zero() || loss > 0.0).then(|| Conditions { latency, loss, ..Conditions::default() })
+    }
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a percentage from 0 to 100, such as 5")
 }
 
 fn window_size(text: &str) -> Result<[u32; 2], String> {

@@ -3,7 +3,6 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use jarvig_core::Game;
 use jarvig_core::internal::cli::Failure;
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
@@ -17,13 +16,12 @@ use crate::cli::failed;
 use crate::window::no_window;
 
 /// Opens a window and plays in it. Returns the exit status.
-pub(super) fn play<G: Game>(
-    loaded: Loaded<G>,
-    arguments: &Arguments,
-    program_name: Option<&str>,
-    was_signalled: &AtomicBool,
+pub(super) fn play<'a>(
+    loaded: Box<dyn Loaded + 'a>,
+    name: String,
+    arguments: &'a Arguments,
+    was_signalled: &'a AtomicBool,
 ) -> Result<u8, Failure> {
-    let name = program_name.map_or_else(|| format!("{} - JARVIG", loaded.name()), str::to_owned);
     let event_loop = EventLoop::new().map_err(|error| failed(no_window(error)))?;
     let mut app = App { loaded: Some((loaded, name)), arguments, was_signalled, host: None, outcome: Ok(0) };
     event_loop.run_app(&mut app).map_err(|error| failed(format!("the display was lost: {error}")))?;
@@ -31,27 +29,27 @@ pub(super) fn play<G: Game>(
 }
 
 /// winit opens a window only from inside its loop, so this holds the game until then.
-struct App<'a, G> {
-    loaded: Option<(Loaded<G>, String)>,
+struct App<'a> {
+    loaded: Option<(Box<dyn Loaded + 'a>, String)>,
     arguments: &'a Arguments,
     was_signalled: &'a AtomicBool,
-    host: Option<Host<'a, G>>,
+    host: Option<Host<'a>>,
     outcome: Result<u8, Failure>,
 }
 
-impl<G: Game> App<'_, G> {
+impl App<'_> {
     /// Closes the window now, since its surface needs the display, which closes with the loop.
     fn end(&mut self, event_loop: &ActiveEventLoop, reason: Result<&str, Failure>) {
         event_loop.exit();
         let mut host = self.host.take();
-        self.outcome = reason.map(|reason| host.as_ref().map_or(0, |host| host.finish(reason)));
+        self.outcome = reason.map(|reason| host.as_mut().map_or(0, |host| host.finish(reason)));
         if let Some(host) = &mut host {
             host.close_screen();
         }
     }
 }
 
-impl<G: Game> ApplicationHandler for App<'_, G> {
+impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some((loaded, name)) = self.loaded.take() else { return };
         match Host::open(event_loop, loaded, name, self.arguments) {

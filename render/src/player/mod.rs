@@ -1,4 +1,5 @@
 //! The player: it runs a [`Game`] on a level in a window, for one person with a keyboard, a mouse or a gamepad.
+//! With `--connect` it joins a server's game instead.
 //!
 //! A whole game program is one line, and has the arguments, keys and log of `jarvig-player`:
 //!
@@ -12,13 +13,17 @@
 //! [`PlayerWindow`] does the same under your game's own name. This module needs the feature `player`, which is on by
 //! default.
 
-// `run` is the game and knows no window. `screen` is what belongs to one device. `desktop` is the window. `host`
-// joins the three, and `event_loop` drives it.
+// A `run` is the game, `local` or `remote`, and knows no window. `screen` is what belongs to one device. `desktop` is
+// the window. `host` joins the three, and `event_loop` drives it.
 mod arguments;
-mod desktop;
+pub(crate) mod client_window;
+pub(crate) mod desktop;
 mod event_loop;
 mod hints;
 mod host;
+mod link;
+mod local;
+mod remote;
 mod run;
 mod screen;
 mod x11;
@@ -29,14 +34,18 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use jarvig_core::Game;
-use jarvig_core::internal::cli::{ProgramName, on_stop_signal, print_problems};
+use jarvig_core::internal::cli::{Failure, ProgramName, on_stop_signal, print_problems};
+use jarvig_core::internal::presentation::Presenter;
+use jarvig_core::internal::text::printable;
+use jarvig_core::{Game, GameError, PlayerFrame};
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
 use self::arguments::Arguments;
+use self::local::LoadedGame;
+use self::remote::LoadedClient;
 use self::run::Loaded;
 use crate::frame::Quality;
 use crate::log::MISSING_FILE;
@@ -48,7 +57,8 @@ use crate::log::MISSING_FILE;
 ///
 /// The exit status is 0 if it was closed or told to stop, and the game's own if it [asked to
 /// quit](jarvig_core::RuntimeWorld::request_quit). It is 1 if the level would not load, no window or device could be
-/// had or the game failed, 2 for wrong arguments, and 101 if the game panicked.
+/// had, the game failed, or a server refused or dropped the player. It is 2 for wrong arguments, and 101 if the game
+/// panicked.
 pub fn main(game: impl Game) -> ExitCode {
     PlayerWindow::new(game).run()
 }
@@ -66,6 +76,8 @@ pub fn main(game: impl Game) -> ExitCode {
 #[must_use = "call `run` to open the window"]
 pub struct PlayerWindow<G> {
     game: G,
+    game_id: String,
+    presenter: Presenter,
     program: ProgramName,
     quality: Quality,
     arguments: Option<Vec<OsString>>,
@@ -74,7 +86,14 @@ pub struct PlayerWindow<G> {
 impl<G: Game> PlayerWindow<G> {
     /// A player that runs `game`.
     pub fn new(game: G) -> Self {
-        Self { game, program: ProgramName::default(), quality: Quality::default(), arguments: None }
+        Self {
+            game,
+            game_id: String::new(),
+            presenter: Presenter::default(),
+            program: ProgramName::default(),
+            quality: Quality::default(),
+            arguments: None,
+        }
     }
 
     /// Sets the name in the window's title, `--help`, `--version` and usage errors.
@@ -86,6 +105,20 @@ impl<G: Game> PlayerWindow<G> {
     /// Sets the version that `--version` prints.
     pub fn version(mut self, version: &'static str) -> Self {
         self.program.version = Some(version);
+        self
+    }
+
+    /// Names your game and its version for `--connect`, such as "coins 1.2". A server that has another id refuses the
+    /// player.
+    pub fn game_id(mut self, game_id: impl Into<String>) -> Self {
+        self.game_id = game_id.into();
+        self
+    }
+
+    /// Calls `hook` in each frame, for what your game shows on this player's machine. It runs with `--connect` too,
+    /// where the [`Game`] does not. An error or a panic in it ends the run, as one in the game does.
+    pub fn presentation(mut self, hook: impl FnMut(&mut PlayerFrame) -> Result<(), GameError> + 'static) -> Self {
+        self.presenter = Presenter::new(hook);
         self
     }
 
@@ -111,16 +144,35 @@ impl<G: Game> PlayerWindow<G> {
         arguments.quality.get_or_insert(self.quality);
         start_logging();
         let was_signalled = Arc::new(AtomicBool::new(false));
-        let flag = was_signalled.clone();
-        on_stop_signal(move || flag.store(true, Ordering::Relaxed));
+        watch_signals(&was_signalled);
 
-        let played = Loaded::new(self.game, &arguments)
-            .and_then(|loaded| event_loop::play(loaded, &arguments, self.program.name, &was_signalled));
-        ExitCode::from(played.unwrap_or_else(|failure| {
-            print_problems(&failure.problems);
-            failure.status
+        let loaded: Result<Box<dyn Loaded>, Failure> = match arguments.connect {
+            Some(server) => {
+                LoadedClient::open(server, self.game_id, self.presenter, &arguments).map(|it| Box::new(it) as _)
+            }
+            None => LoadedGame::new(self.game, self.presenter, &arguments).map(|it| Box::new(it) as _),
+        };
+        exit_code(loaded.and_then(|loaded| {
+            let name = self.program.name.map_or_else(|| format!("{} - JARVIG", loaded.name()), str::to_owned);
+            let name = match &arguments.name {
+                Some(player) => format!("{} - {name}", printable(player)),
+                None => name,
+            };
+            event_loop::play(loaded, name, &arguments, &was_signalled)
         }))
     }
+}
+
+fn watch_signals(was_signalled: &Arc<AtomicBool>) {
+    let flag = was_signalled.clone();
+    on_stop_signal(move || flag.store(true, Ordering::Relaxed));
+}
+
+fn exit_code(played: Result<u8, Failure>) -> ExitCode {
+    ExitCode::from(played.unwrap_or_else(|failure| {
+        print_problems(&failure.problems);
+        failure.status
+    }))
 }
 
 fn start_logging() {

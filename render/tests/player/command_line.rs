@@ -59,6 +59,16 @@ fn what_goes_wrong_is_named() {
         fails(stock_player(&project, flags), 2);
     }
 
+    for flags in
+        ["--pawn walk", "--seed 1", "--record run", "--saves here", "--loss 101", "--loss NaN", "--latency 9999"]
+    {
+        fails(stock_player(&project, &format!("--connect 127.0.0.1:9 {flags}")), 2);
+    }
+    for flags in ["--token token", "--name Ada", "--latency 100", "--loss 5", "--connect 127.0.0.1"] {
+        assert!(fails(stock_player(&project, flags), 2).contains("--connect"));
+    }
+    assert!(fails(stock_player(&project, "--connect 127.0.0.1:9 --token absent.token"), 1).contains("absent.token"));
+
     desktop.start(stock_player(&project, "--device no-such-card"));
     assert!(desktop.expect_exit(1).contains("The devices are: 0: "));
     assert!(!desktop.path("run.jarvigreplay").exists());

@@ -61,8 +61,12 @@ impl Desktop {
 
     /// Starts a player under the validation layer, in a small window. It records its run in `run.jarvigreplay`.
     pub fn start(&mut self, mut player: Command) {
-        player.args(["--size", &format!("{}x{}", WINDOW[0], WINDOW[1]), "--record", "run.jarvigreplay"]);
-        player.args(["--saves", "saves"]).current_dir(self.folder.path());
+        player.args(["--record", "run.jarvigreplay", "--saves", "saves"]);
+        self.start_unrecorded(player);
+    }
+
+    pub fn start_unrecorded(&mut self, mut player: Command) {
+        player.args(["--size", &format!("{}x{}", WINDOW[0], WINDOW[1])]).current_dir(self.folder.path());
         player.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY").env("JARVIG_VALIDATE", "1");
         self.player = Some(player.stderr(File::create(self.path("log")).unwrap()).spawn().unwrap());
     }
@@ -72,7 +76,24 @@ impl Desktop {
         // Bounced light takes long on lavapipe, and these tests are not about it.
         self.start(stock_player(self.project.folder(), &format!("--quality low {flags}")));
         self.wait_for_steps(1);
-        self.window = self.output("xdotool", "search --name JARVIG");
+        self.find_window("JARVIG");
+    }
+
+    /// Waits for a window whose title matches a regular expression, which can have no space.
+    pub fn find_window(&mut self, pattern: &str) {
+        let search = |desktop: &Self| desktop.output("xdotool", &format!("search --name {pattern}"));
+        self.wait_for("the window", |desktop| !search(desktop).is_empty());
+        self.window = search(self);
+    }
+
+    /// How many UDP sockets the player has open.
+    pub fn udp_sockets(&self) -> usize {
+        let process = PathBuf::from(format!("/proc/{}", self.player.as_ref().unwrap().id()));
+        let tables = ["net/udp", "net/udp6"].map(|table| fs::read_to_string(process.join(table)).unwrap_or_default());
+        let inodes = tables.iter().flat_map(|table| table.lines()).filter_map(|row| row.split_whitespace().nth(9));
+        let sockets: Vec<PathBuf> = inodes.map(|inode| format!("socket:[{inode}]").into()).collect();
+        let open = fs::read_dir(process.join("fd")).unwrap().filter_map(|entry| fs::read_link(entry.ok()?.path()).ok());
+        open.filter(|target| sockets.contains(target)).count()
     }
 
     /// Waits for the player to end by itself with this status, and returns its log.

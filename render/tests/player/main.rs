@@ -3,6 +3,7 @@
 //! Each run is recorded. The recording shows what the game was given, and replaying it shows where the pawn went.
 
 mod command_line;
+mod connected;
 mod desktop;
 
 use std::fs;

@@ -1,6 +1,6 @@
-//! What designers fill in.
+//! What designers fill in, and what the game keeps on entities.
 
-use jarvig_core::{AssetPath, EntityLink, GameComponent};
+use jarvig_core::{AssetPath, EntityLink, GameComponent, Rng};
 
 /// Walks from one entity to the next, and touches each.
 #[derive(Clone, PartialEq, GameComponent)]
@@ -20,7 +20,7 @@ impl Default for Runner {
     }
 }
 
-/// Adds to the score of the runner that touches it.
+/// Adds to the score of the runner or the player that touches it.
 #[derive(Clone, PartialEq, GameComponent)]
 pub struct Coin {
     /// What it is worth.
@@ -34,6 +34,21 @@ impl Default for Coin {
     fn default() -> Self {
         Self { value: 1, lucky: false }
     }
+}
+
+impl Coin {
+    /// What it is worth this time.
+    pub fn worth(&self, rng: &mut Rng) -> u32 {
+        if self.lucky && rng.chance(0.5) { 2 * self.value } else { self.value }
+    }
+}
+
+/// What a player has collected. The game puts it on the pawn, and every player's window sees it.
+#[derive(Clone, Default, PartialEq, GameComponent)]
+#[jarvig(replicated)]
+pub struct Purse {
+    /// The value of the coins.
+    pub score: u32,
 }
 
 /// Opens a door when it is touched.

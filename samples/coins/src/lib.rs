@@ -1,11 +1,18 @@
 //! A runner follows a route that a designer laid out. It collects coins, throws a switch, waits for the door, and
-//! leaves for the next level.
+//! leaves for the next level. In a level with no runner, the players collect the coins.
 
+mod arena;
 pub mod components;
+pub mod effects;
+pub mod messages;
 
+use arena::Arena;
 use components::{Coin, Door, Exit, Runner, Switch};
 use jarvig_core::component::Transform;
 use jarvig_core::{EntityHandle, EntityRef, FIXED_STEP, Game, GameError, Pose, RuntimeWorld};
+
+/// A server and its players must agree on this.
+pub const GAME_ID: &str = concat!("coins ", env!("CARGO_PKG_VERSION"));
 
 const STEP_SECONDS: f64 = FIXED_STEP.as_secs_f64();
 
@@ -13,6 +20,8 @@ const STEP_SECONDS: f64 = FIXED_STEP.as_secs_f64();
 pub struct Coins {
     /// The score that the runner left the last level with.
     carried: u32,
+    /// Set in a level that has no runner.
+    arena: Option<Arena>,
 }
 
 impl Game for Coins {
@@ -20,11 +29,20 @@ impl Game for Coins {
         world.add_command("save", "saves the game under a name");
         world.add_command("restore", "goes back to a saved game");
         let carried = std::mem::take(&mut self.carried);
-        Ok(world.update(the_runner(world)?, |runner: &mut Runner| runner.score += carried)?)
+        let runner = world.with::<Runner>().next().map(|(entity, _)| entity.handle());
+        self.arena = runner.is_none().then(Arena::default);
+        if let Some(runner) = runner {
+            world.update(runner, |runner: &mut Runner| runner.score += carried)?;
+        }
+        Ok(())
     }
 
     fn step(&mut self, world: &mut RuntimeWorld) {
-        if let Err(error) = raise_doors(world).and_then(|()| self.run(world)) {
+        let stepped = raise_doors(world).and_then(|()| match &mut self.arena {
+            Some(arena) => arena.step(world),
+            None => self.run(world),
+        });
+        if let Err(error) = stepped {
             world.fail(error);
         }
         for command in world.take_commands() {
@@ -62,8 +80,8 @@ impl Coins {
 
     fn touch(&mut self, world: &mut RuntimeWorld, runner: EntityHandle, target: EntityHandle) -> Result<(), GameError> {
         let Some(entity) = world.entity(target) else { return Ok(()) };
-        if let Some(&Coin { value, lucky }) = entity.get() {
-            let value = if lucky && world.rng().chance(0.5) { 2 * value } else { value };
+        if let Some(coin) = entity.get::<Coin>().cloned() {
+            let value = coin.worth(world.rng());
             world.update(runner, |runner: &mut Runner| runner.score += value)?;
             world.destroy(target)?;
         } else if let Some(&Switch { door }) = entity.get() {
@@ -78,10 +96,6 @@ impl Coins {
         }
         Ok(())
     }
-}
-
-fn the_runner(world: &RuntimeWorld) -> Result<EntityHandle, GameError> {
-    Ok(world.with::<Runner>().next().ok_or("the level has no coins.Runner")?.0.handle())
 }
 
 fn raise_doors(world: &mut RuntimeWorld) -> Result<(), GameError> {

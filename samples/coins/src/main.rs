@@ -1,5 +1,9 @@
 //! The game's server.
 
 fn main() -> std::process::ExitCode {
-    jarvig_core::server::Server::new(coins::Coins::default()).name("coins").version(env!("CARGO_PKG_VERSION")).run()
+    jarvig_core::server::Server::new(coins::Coins::default())
+        .name("coins")
+        .game_id(coins::GAME_ID)
+        .version(env!("CARGO_PKG_VERSION"))
+        .run()
 }

@@ -4,7 +4,11 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use coins::Coins;
+use coins::components::Purse;
+use jarvig_core::glam::DVec2;
 use jarvig_core::serde_json::{self, Value};
+use jarvig_core::{FIXED_STEP, GameApplication, Input, Join, SaveFolder};
 
 /// Returns the last status and the log. `home` stands in for the user's folders.
 fn serve(home: &Path, arguments: &[&str], console: &str) -> (Value, String) {
@@ -37,6 +41,24 @@ fn the_game_is_won_in_its_second_level_the_same_way_each_time() {
 
     assert_eq!(serve(home.path(), &["--unpaced"], "").0["state_hash"], first["state_hash"]);
     assert_ne!(serve(home.path(), &["--unpaced", "--seed", "1"], "").0["state_hash"], first["state_hash"]);
+}
+
+#[test]
+fn in_the_arena_a_player_collects_the_coin_that_it_walks_into() {
+    let home = tempfile::tempdir().unwrap();
+    let arena = Path::new(env!("CARGO_MANIFEST_DIR")).join("Content/Levels/Arena.jarviglevel");
+    let mut app = GameApplication::new(Coins::default()).with_save_folder(SaveFolder::at(home.path()));
+    app.load_path(arena).unwrap();
+    app.start().unwrap();
+    let world = app.world_mut().unwrap();
+    let [walker, watcher] = [(); 2].map(|()| world.join(Join::default()).unwrap());
+    world.set_input(walker, Input::default().with("Move", DVec2::Y)).unwrap();
+    (0..45).for_each(|_| _ = app.tick(FIXED_STEP));
+
+    let world = app.world().unwrap();
+    let purse = |player| world.entity(world.player(player)?.pawn()?)?.get::<Purse>().map(|purse| purse.score);
+    assert_eq!([walker, watcher].map(purse), [Some(1), None]);
+    assert_eq!(world.status()["coins_left"], 9);
 }
 
 #[test]

@@ -20,6 +20,7 @@ mod webp;
 pub use decode::{check_image, check_image_file, decode_image, decode_image_file};
 pub use mips::mip_chain;
 pub(crate) use pixels::TransferTable;
+pub(crate) use pixels::srgb_to_linear;
 pub use pixels::{Encoding, ImageUse, Pixels, Resampling, TEXTURE_SIDE, linear_to_srgb};
 pub use set::{Channel, GreenChannel, TextureSet, resolution_rank, texture_set_files};
 pub use set_check::check_texture_set;

@@ -118,7 +118,7 @@ fn blend_by_alpha(transfer: &TransferTable, texels: [[u8; 4]; 4], weights: [u32;
     [r, g, b, plain[3]]
 }
 
-fn srgb_to_linear(value: f32) -> f32 {
+pub(crate) fn srgb_to_linear(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 

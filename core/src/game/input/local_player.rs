@@ -2,38 +2,36 @@
 
 use std::time::Duration;
 
-use glam::DVec2;
-
-use super::{DeviceEvent, InputFeed, InputScript, Mapper};
-use crate::content::input::{InputMap, LOOK};
+use super::source::InputSource;
+use super::{DeviceEvent, InputFeed, InputScript};
+use crate::content::input::InputMap;
 use crate::format::problem::Problems;
-use crate::game::action::{Action, ActionError, Outcome};
+use crate::game::action::{Action, ActionError};
 use crate::game::application::lifecycle::LifecycleEvent;
-use crate::game::application::{Game, GameApplication, LifecycleError, Phase, Refusal, StepAccumulator};
-use crate::game::replay::Recorder;
+use crate::game::application::{Ending, Game, GameApplication, LifecycleError, Phase, Refusal, StepAccumulator};
+use crate::game::presentation::{Inbox, Presenter};
+use crate::game::replay::{Recorder, Recording};
 use crate::level::scene::EarlierPoses;
 use crate::level::startup_camera::ActiveCamera;
+use crate::world::RuntimeWorld;
 use crate::world::input::Input;
 use crate::world::players::{Join, Player, PlayerId};
 use crate::world::snapshot::RenderSceneSnapshot;
 
 /// Drives an application for the person at a window. In each frame the host reports the [`event`](Self::event)s, calls
-/// [`tick`](Self::tick) in place of the application's own, also while paused, and draws [`extract`](Self::extract)
-/// through [`view`](Self::view).
+/// [`tick`](Self::tick) in place of the application's own, also while paused, then [`present`](Self::present), and
+/// draws [`extract`](Self::extract) through [`view`](Self::view).
 ///
 /// It lasts through the game's restarts and changes of level. Drop it when the game stops.
 pub struct LocalPlayer {
     feed: InputFeed,
-    mapper: Mapper,
-    script: Option<InputScript>,
+    source: InputSource,
+    inbox: Inbox,
     accumulator: StepAccumulator,
     /// The poses before the last step. Frames are drawn between these and the world's.
     earlier: Option<EarlierPoses>,
-    /// Whether the game was last seen paused, or the player ejected. Presses and movements then do not build up.
-    is_idle: bool,
     is_ejected: bool,
-    recorder: Option<Recorder>,
-    recording_problems: Option<Problems>,
+    recording: Recording,
 }
 
 impl LocalPlayer {
@@ -48,30 +46,28 @@ impl LocalPlayer {
         app: &mut GameApplication<impl Game>,
         join: Join,
         map: InputMap,
-        mut recorder: Option<Recorder>,
+        recorder: Option<Recorder>,
     ) -> Result<Self, ActionError> {
         let no_world = || LifecycleError::Refused(Refusal::NotStarted);
         let action = Action::join(app.world().ok_or_else(no_world)?, join);
-        let mut recording_problems = record(&mut recorder, &Action::Start, &Ok(None), app);
-        action.perform(app)?;
-        recording_problems = recording_problems.or(record(&mut recorder, &action, &Ok(None), app));
+        let mut recording = Recording::after_start(recorder, app);
+        recording.perform(app, &action)?;
         Ok(Self {
             feed: app.world().and_then(InputFeed::of_newest_player).ok_or_else(no_world)?,
-            mapper: Mapper::new(map),
-            script: None,
+            source: InputSource::new(map),
+            inbox: Inbox::default(),
             accumulator: StepAccumulator::default(),
             earlier: None,
-            is_idle: false,
             is_ejected: false,
-            recorder,
-            recording_problems,
+            recording,
         })
     }
 
     /// Takes the input from a script, and not from the devices. They still capture and free the pointer.
     #[must_use]
-    pub fn with_script(self, script: InputScript) -> Self {
-        Self { script: Some(script), ..self }
+    pub fn with_script(mut self, script: InputScript) -> Self {
+        self.source.script = Some(script);
+        self
     }
 
     /// The player's id in the world.
@@ -81,20 +77,17 @@ impl LocalPlayer {
 
     /// Takes a device's report, for the next step.
     pub fn event(&mut self, event: DeviceEvent) {
-        self.mapper.event(event);
-        if self.is_idle {
-            self.mapper.forget_unseen();
-        }
+        self.source.event(event);
     }
 
     /// Whether the host should hide the pointer and keep it in the window.
     pub fn wants_pointer(&self) -> bool {
-        self.mapper.has_pointer() && !self.is_ejected
+        self.source.mapper.has_pointer() && !self.is_ejected
     }
 
     /// Captures or frees the pointer, as `Engage` and `Pause` do.
     pub fn set_pointer(&mut self, is_captured: bool) {
-        self.mapper.set_pointer(is_captured);
+        self.source.mapper.set_pointer(is_captured);
     }
 
     /// Runs the steps that are due, as [`GameApplication::tick`] does, each with its own input. Returns how many ran.
@@ -140,17 +133,30 @@ impl LocalPlayer {
 
     /// Does something that a recording must hold, such as sending the game a command.
     pub fn perform(&mut self, app: &mut GameApplication<impl Game>, action: &Action) -> Result<(), ActionError> {
-        let outcome = action.perform(app);
-        if let Some(problems) = record(&mut self.recorder, action, &outcome, app) {
-            self.recording_problems = Some(problems);
-        }
+        let outcome = self.recording.perform(app, action);
         self.follow(app);
         outcome.map(drop)
     }
 
     /// Why the recording has ended early, once. The game goes on without it.
     pub fn take_recording_problems(&mut self) -> Option<Problems> {
-        self.recording_problems.take()
+        self.recording.take_problems()
+    }
+
+    /// Runs the game's hook for this frame, and gives the game the messages that it sends. After an error, end the run.
+    pub fn present(
+        &mut self,
+        app: &mut GameApplication<impl Game>,
+        presenter: &mut Presenter,
+        elapsed: Duration,
+    ) -> Result<(), Ending> {
+        let Some(world) = app.world() else { return Ok(()) };
+        for message in presenter.run(world, self.id(), self.view(app), &mut self.inbox, elapsed)? {
+            if let Err(error) = self.perform(app, &Action::Message { player: self.id(), message }) {
+                presenter.note_lost_message(error);
+            }
+        }
+        Ok(())
     }
 
     /// The player's view for this frame. It moves as [`extract`](Self::extract)'s poses do, and has already turned by
@@ -161,12 +167,7 @@ impl LocalPlayer {
             return world.view(self.id());
         }
         let fraction = self.accumulator.fraction();
-        let look = match &self.script {
-            _ if self.is_ejected => DVec2::ZERO,
-            Some(script) => script.peek().vector(LOOK) * fraction,
-            None => self.mapper.unseen_look(fraction),
-        };
-        let mut view = world.view_turned(self.id(), look)?;
+        let mut view = world.view_turned(self.id(), self.source.unseen_look(fraction))?;
         let camera = world.entity(view.uuid)?;
         if let Some(blended) = self.earlier.as_ref().and_then(|earlier| earlier.blend(camera, fraction)) {
             let pawn = world.player(self.id()).and_then(Player::pawn);
@@ -191,38 +192,32 @@ impl LocalPlayer {
     }
 
     fn run_step(&mut self, app: &mut GameApplication<impl Game>) {
-        let from_devices = self.mapper.latch();
-        let input = self.script.as_mut().map_or(from_devices, InputScript::latch);
+        let input = self.source.latch();
         let input = if self.is_ejected { Input::default() } else { input };
+        self.inbox.note_input(&input);
         // Neither action can be refused: there is a world, and the feed has found the player in it.
         if let Some(action) = app.world().and_then(|world| self.feed.action(world, input)) {
             self.perform(app, &action).ok();
         }
+        // What the game sent as it started would not outlast the step.
+        self.collect_messages(app.world_mut());
         self.perform(app, &Action::Step).ok();
+        self.collect_messages(app.world_mut());
+    }
+
+    fn collect_messages(&mut self, world: Option<&mut RuntimeWorld>) {
+        let id = self.id();
+        let outgoing = world.into_iter().flat_map(RuntimeWorld::take_outgoing);
+        self.inbox.messages.extend(outgoing.filter(|(to, _)| to.is_none_or(|to| to == id)).map(|(_, message)| message));
     }
 
     /// Notices what the host or the game has done to the application: a pause, or an ejection.
     fn follow(&mut self, app: &GameApplication<impl Game>) {
         let is_running = app.phase() == Phase::Running;
         self.is_ejected = app.world().and_then(|world| world.player(self.id())).is_some_and(Player::is_ejected);
-        self.is_idle = !is_running || self.is_ejected;
-        if self.is_idle {
-            self.mapper.forget_unseen();
-        }
+        self.source.set_idle(!is_running || self.is_ejected);
         if !is_running {
             self.earlier = None;
         }
     }
-}
-
-/// Records an action, if there is a recorder. One that fails is dropped, and its problems are returned.
-fn record(
-    recorder: &mut Option<Recorder>,
-    action: &Action,
-    outcome: &Outcome,
-    app: &GameApplication<impl Game>,
-) -> Option<Problems> {
-    let problems = recorder.as_mut()?.record(action, outcome, app).err()?;
-    *recorder = None;
-    Some(problems)
 }

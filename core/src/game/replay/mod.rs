@@ -10,10 +10,12 @@ mod divergence;
 pub mod format;
 pub mod reader;
 mod recorder;
+mod recording;
 mod replayer;
 mod saves;
 mod state;
 mod witness;
 
 pub use recorder::Recorder;
+pub(crate) use recording::Recording;
 pub use replayer::{Replay, Replayed};

@@ -19,6 +19,7 @@ mod ids;
 mod interpolation;
 mod mutation;
 mod organization;
+mod overlay;
 mod poses;
 mod rollback;
 mod uuid_index;

@@ -27,10 +27,7 @@ impl Scene {
     ) -> (Option<Entity>, Placement) {
         debug_assert!(slot <= self.next_slot(), "slot {slot} is more than one past the end");
         if slot == self.next_slot() {
-            self.records.push(None);
-            self.children.push(SmallVec::new());
-            self.world_poses.push(WorldPose::default());
-            self.stamps.push(Stamp::NONE);
+            self.add_empty_slot();
         }
         let old = self.at_slot(slot).map(|old| old.to_entity());
         match (&old, &entity) {
@@ -54,6 +51,13 @@ impl Scene {
             }
         }
         (old, placement)
+    }
+
+    pub(super) fn add_empty_slot(&mut self) {
+        self.records.push(None);
+        self.children.push(SmallVec::new());
+        self.world_poses.push(WorldPose::default());
+        self.stamps.push(Stamp::NONE);
     }
 
     /// Replaces a component of the entity in `slot`. The column and the row must be those of that entity's `T`.

@@ -2,14 +2,20 @@
 
 use std::path::Path;
 
-use crate::content::project::Project;
+use crate::content::project::{Level, Project};
 use crate::format::problem::Problem;
 use crate::format::text::{printable, printable_path};
 use crate::game::application::{Game, GameApplication};
 
 /// Logs the level that has just been loaded, under the path that the operator gave, or else its file's.
 pub fn log_level(application: &GameApplication<impl Game>, given_path: Option<&Path>) {
-    let Some(level) = application.level() else { return };
+    if let Some(level) = application.level() {
+        log_loaded_level(level, given_path);
+    }
+}
+
+/// As [`log_level`], for a level that no application holds.
+pub fn log_loaded_level(level: &Level, given_path: Option<&Path>) {
     // Only warnings are logged here. Errors stop the level from starting, and are reported then.
     let stale_types = level.project.as_ref().and_then(Project::stale_component_types);
     for warning in level.problems.iter().chain(&stale_types).filter(|problem| !problem.is_error()) {

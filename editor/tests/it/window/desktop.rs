@@ -106,6 +106,12 @@ impl Desktop {
         String::from_utf8_lossy(&self.output("xdotool", &["getwindowname", &self.window])).into_owned()
     }
 
+    /// The windows whose titles match a regular expression.
+    pub fn windows_named(&self, pattern: &str) -> Vec<String> {
+        let found = self.output("xdotool", &["search", "--name", pattern]);
+        String::from_utf8_lossy(&found).lines().map(str::to_owned).collect()
+    }
+
     pub fn wait_for(&self, what: &str, mut is_so: impl FnMut(&Self) -> bool) {
         let start = Instant::now();
         while !is_so(self) {

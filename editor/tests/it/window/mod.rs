@@ -5,6 +5,7 @@
 mod bindings;
 mod desktop;
 mod lighting;
+mod multiplayer;
 mod playing;
 
 use egui::{Key, Rect, vec2};
