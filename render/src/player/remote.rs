@@ -240,10 +240,10 @@ impl Run for RemoteRun {
             let round_trip_ms = seen.round_trip.as_millis();
             tracing::info!(
                 round_trip_ms,
-                seen.corrections,
+                corrections = seen.corrections,
                 largest_correction_mm,
-                seen.reconnections,
-                "the connection"
+                reconnections = seen.reconnections,
+                "how the connection went"
             );
         }
         match client.ending() {
