@@ -8,23 +8,29 @@ use super::*;
 
 /// A socket that several clients use in turn, as when a port is used again. It keeps what passes.
 #[derive(Clone)]
-struct Shared(Arc<Mutex<(Box<dyn Socket>, Vec<Vec<u8>>, Vec<Vec<u8>>)>>);
+struct Shared(Arc<Mutex<Tapped>>);
+
+struct Tapped {
+    socket: Box<dyn Socket>,
+    received: Vec<Vec<u8>>,
+    sent: Vec<Vec<u8>>,
+}
 
 impl Shared {
     fn new(rig: &Rig) -> (Self, SocketAddr) {
         let (socket, address) = rig.network.socket();
-        (Self(Arc::new(Mutex::new((socket, Vec::new(), Vec::new())))), address)
+        (Self(Arc::new(Mutex::new(Tapped { socket, received: Vec::new(), sent: Vec::new() }))), address)
     }
 }
 
 impl Socket for Shared {
     fn receive(&mut self, now: Duration, buffer: &mut [u8]) -> Option<(usize, SocketAddr)> {
-        let (socket, received, _) = &mut *self.0.lock().unwrap();
+        let Tapped { socket, received, .. } = &mut *self.0.lock().unwrap();
         socket.receive(now, buffer).inspect(|(length, _)| received.push(buffer[..*length].to_vec()))
     }
 
     fn send(&mut self, now: Duration, to: SocketAddr, datagram: &[u8]) {
-        let (socket, _, sent) = &mut *self.0.lock().unwrap();
+        let Tapped { socket, sent, .. } = &mut *self.0.lock().unwrap();
         sent.push(datagram.to_vec());
         socket.send(now, to, datagram);
     }
@@ -196,7 +202,7 @@ fn no_nonce_seals_two_datagrams_and_no_message_shows() {
     rig.server.send(ConnectionId(1), Channel::Control, secret.to_vec());
     rig.run(3);
     assert_eq!(rig.peers[0].messages(Channel::Control), [secret]);
-    let (_, received, sent) = &*socket.0.lock().unwrap();
+    let Tapped { received, sent, .. } = &*socket.0.lock().unwrap();
     assert!(received.iter().filter(|datagram| datagram[0] & 0xf == 2).count() > 1, "it was challenged only once");
     for datagrams in [received, sent] {
         let mut by_nonce = std::collections::HashMap::new();

@@ -186,3 +186,24 @@ fn unfinished_handshakes_are_bounded_and_forgotten_and_keep_nobody_out() {
     rig.dial_through(honest, honest_address, None);
     assert_eq!(rig.until(|rig| rig.peers[0].is_connected()), 3 * FRAME);
 }
+
+#[test]
+fn damaged_seeds_pass_the_fuzzers_checks() {
+    use crate::network::fuzz_transport::{datagram, token};
+
+    let seeds = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../fuzz/seeds");
+    for (target, check) in [("datagram", datagram as fn(&[u8]) -> bool), ("token", token)] {
+        for seed in std::fs::read_dir(seeds.join(target)).unwrap() {
+            let seed = std::fs::read(seed.unwrap().path()).unwrap();
+            let mut random = fastrand::Rng::with_seed(1);
+            for _ in 0..300 {
+                let mut bytes = seed.repeat(if target == "token" { 1 } else { random.usize(1..4) });
+                for _ in 0..random.usize(1..4) {
+                    let at = random.usize(..bytes.len());
+                    bytes[at] = random.u8(..) >> random.u8(..8);
+                }
+                check(&bytes);
+            }
+        }
+    }
+}
