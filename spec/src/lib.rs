@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 pub mod camera;
+pub mod connection;
 pub mod explore;
 pub mod graph;
 pub mod lifecycle;
