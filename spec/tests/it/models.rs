@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use jarvig_spec::camera::StartupCamera;
+use jarvig_spec::connection::Connection;
 use jarvig_spec::explore::{counterexample, verify};
 use jarvig_spec::graph::Graph;
 use jarvig_spec::lifecycle::Lifecycle;
@@ -76,6 +77,13 @@ fn player_keeps_its_invariants() {
 }
 
 #[test]
+fn connection_keeps_its_invariants() {
+    let sizes = [(3728, 25043), (8031, 63584), (9033, 83844), (7499, 54781)];
+    let scopes = Connection::SCOPES.into_iter().zip(sizes).map(|(scope, (states, steps))| (scope, states, steps));
+    explore(&scopes.collect::<Vec<_>>());
+}
+
+#[test]
 fn session_keeps_its_invariants() {
     let sizes = [
         (445, 1579),
@@ -133,6 +141,7 @@ fn every_invariant_can_fail() {
     plant_faults(&[Together::BOUNDED]);
     plant_faults(Session::SCOPES);
     plant_faults(&[Player]);
+    plant_faults(&Connection::SCOPES);
 }
 
 #[test]
