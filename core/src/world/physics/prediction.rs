@@ -1,9 +1,9 @@
 //! The physics of a client's world, where only the player's own pawn moves by itself.
 
-use super::pawns::carry;
+use super::pawns::{Pawn, carry};
 use super::{Physics, STEP_S};
 use crate::format::entity_uuid::EntityUuid;
-use crate::level::component::Walker;
+use crate::level::component::{BodyKind, RigidBody, Walker};
 use crate::level::pose::Pose;
 use crate::level::scene::EntityRef;
 use crate::limits;
@@ -49,6 +49,16 @@ impl RuntimeWorld {
         if let Some(pawn) = physics.pawns.get_mut(&slot) {
             pawn.was_placed = false;
         }
+    }
+
+    /// A dynamic body that a walker touched at the end of its last move, other than its ground.
+    pub(crate) fn body_pushed_by(&self, pawn: EntityRef) -> Option<EntityRef<'_>> {
+        let Pawn { touching, footing, .. } = self.physics.as_ref()?.pawns.get(&pawn.slot())?;
+        let ground = footing.and_then(|footing| self.entity(footing.uuid));
+        let is_underfoot =
+            |body| ground.into_iter().flat_map(|it| [it].into_iter().chain(it.ancestors())).any(|it| it.uuid() == body);
+        let mut touched = touching.iter().filter(|&&it| !is_underfoot(it)).filter_map(|&it| self.entity(it));
+        touched.find(|it| it.get::<RigidBody>().is_some_and(|body| body.kind == BodyKind::Dynamic))
     }
 
     /// What a walker stands on, unless that is another walker, whose shape does not turn with it.

@@ -18,11 +18,15 @@ pub struct ShownClock {
     /// How far ahead snapshots are when they are first seen, and how much that varies.
     mean_lead: f64,
     lead_spread: f64,
+    /// Each lost snapshot adds 1, and it fades over some seconds.
+    losses: f64,
 }
 
 impl ShownClock {
     /// The wait for the next snapshot, and one that is lost.
     const LEAST_LEAD: f64 = 2.0 * SNAPSHOT_INTERVAL as f64 + 0.5;
+    /// What is left of `losses` after each snapshot.
+    const LOSSES_KEPT: f64 = 0.995;
     const MOST_LEAD: f64 = 18.0;
     /// An error of more ticks is not caught up, but jumped.
     const JUMP: f64 = 30.0;
@@ -34,7 +38,14 @@ impl ShownClock {
     }
 
     fn wanted_lead(&self) -> f64 {
-        (Self::LEAST_LEAD + 2.0 * self.lead_spread).min(Self::MOST_LEAD)
+        // Where snapshots are lost at all, two in a row will be.
+        let second_loss = SNAPSHOT_INTERVAL as f64 * self.losses.min(1.0);
+        (Self::LEAST_LEAD + second_loss + 2.0 * self.lead_spread).min(Self::MOST_LEAD)
+    }
+
+    /// Notes how many ticks lay between the newest snapshot and the one before.
+    pub fn note_gap(&mut self, ticks: u64) {
+        self.losses = (self.losses * Self::LOSSES_KEPT + f64::from(ticks > SNAPSHOT_INTERVAL)).min(2.0);
     }
 
     /// `newest` is the tick of a snapshot that has come since the last call.

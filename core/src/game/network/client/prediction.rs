@@ -2,6 +2,9 @@
 //!
 //! Each snapshot has the pawn as it was after one of the client's commands. The pawn is put back there, and the later
 //! commands are run again. If it then ends up elsewhere, it is drawn where it was and drifts over.
+//!
+//! A body that the pawn pushes is shown in the past, and stops the pawn as a wall would. So the pawn keeps its place
+//! behind that body, as it does on a lift.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -9,11 +12,12 @@ use std::time::Duration;
 use glam::{DQuat, DVec3};
 
 use crate::format::binary::Malformed;
+use crate::game::application::FIXED_STEP;
 use crate::game::network::protocol::{Commands, PawnState};
 use crate::game::network::replication::{Replica, read_motion, write_motion};
-use crate::level::component::Transform;
+use crate::level::component::{Transform, Walker};
 use crate::level::pose::Pose;
-use crate::level::scene::EntityRef;
+use crate::level::scene::{EntityHandle, EntityRef};
 use crate::world::RuntimeWorld;
 use crate::world::input::Input;
 use crate::world::physics::Ground;
@@ -21,6 +25,8 @@ use crate::world::players::PlayerId;
 
 /// A larger correction is a teleport, and is not smoothed.
 const LARGEST_SMOOTHED_M: f64 = 2.0;
+/// Enough for a slow frame. A body that has gone further was not merely pushed.
+const MOST_FOLLOWED_STEPS: f64 = 4.0;
 const CORRECTION_HALF_LIFE: Duration = Duration::from_millis(60);
 
 #[derive(Default)]
@@ -37,6 +43,8 @@ pub struct Prediction {
     stride: DVec3,
     /// From where the pawn is to where it is drawn.
     correction: DVec3,
+    /// The body that it pushed in the last step, and where that was.
+    pushed: Option<(EntityHandle, DVec3)>,
 }
 
 /// Where a pawn is, once its ground has carried it along since its last step.
@@ -45,11 +53,25 @@ fn carried_pose(world: &RuntimeWorld, pawn: EntityRef) -> Pose {
     ground.map_or(pawn.pose(), |ground| ground.carried(pawn.pose()))
 }
 
-fn position_of(replica: &Replica) -> Option<DVec3> {
-    Some(carried_pose(&replica.world, replica.world.entity(replica.predicted?)?).position)
+/// As much of a pushed body's move as its pusher can have followed.
+fn followed(pawn: EntityRef, by: DVec3) -> DVec3 {
+    let by = by.with_y(0.0);
+    let speed = pawn.get::<Walker>().map_or(0.0, |walker| walker.wish_velocity.dot(by.normalize_or_zero()));
+    by.clamp_length_max(speed.max(0.0) * MOST_FOLLOWED_STEPS * FIXED_STEP.as_secs_f64())
 }
 
 impl Prediction {
+    /// How far the pawn has followed the body that it pushes, since its last step.
+    fn follow(&self, world: &RuntimeWorld, pawn: EntityRef) -> DVec3 {
+        let by = self.pushed.and_then(|(body, from)| Some(world.entity(body)?.pose().position - from));
+        by.map_or(DVec3::ZERO, |by| followed(pawn, by))
+    }
+
+    fn position_of(&self, replica: &Replica) -> Option<DVec3> {
+        let pawn = replica.world.entity(replica.predicted?)?;
+        Some(carried_pose(&replica.world, pawn).position + self.follow(&replica.world, pawn))
+    }
+
     /// The commands that have not arrived, with the number of the first.
     pub fn unreceived(&self) -> (u64, impl ExactSizeIterator<Item = &Input>) {
         (self.received + 1, self.commands.range((self.received - self.applied.0) as usize..))
@@ -82,13 +104,18 @@ impl Prediction {
     }
 
     fn run(&mut self, replica: &mut Replica, player: PlayerId, index: usize) {
-        let Some(pawn) = replica.predicted.and_then(|pawn| replica.world.entity(pawn)).map(EntityRef::uuid) else {
-            return;
-        };
-        let before = position_of(replica);
+        let Some(entity) = replica.predicted.and_then(|pawn| replica.world.entity(pawn)) else { return };
+        let (pawn, pose, follow) = (entity.uuid(), entity.pose(), self.follow(&replica.world, entity));
+        let before = self.position_of(replica);
+        if follow != DVec3::ZERO {
+            replica.world.set_pose(pawn, Pose { position: pose.position + follow, ..pose }).ok();
+            replica.world.settle_predicted_pawn(pawn);
+        }
         let previous = index.checked_sub(1).map_or(&self.applied.1, |index| &self.commands[index]);
         replica.world.predict(player, pawn, previous, &self.commands[index]);
-        self.stride = position_of(replica).zip(before).map_or(DVec3::ZERO, |(after, before)| after - before);
+        let pushed = replica.world.entity(pawn).and_then(|pawn| replica.world.body_pushed_by(pawn));
+        self.pushed = pushed.map(|body| (body.handle(), body.pose().position));
+        self.stride = self.position_of(replica).zip(before).map_or(DVec3::ZERO, |(after, before)| after - before);
     }
 
     /// Takes the server's pawn. With a `player`, it runs the later commands again, and returns by how much the
@@ -102,7 +129,8 @@ impl Prediction {
     ) -> Result<Option<f64>, Malformed> {
         let pawn = state.and_then(|state| replica.entity(state.id)).map(|pawn| (pawn.handle(), pawn.uuid()));
         let handle = pawn.map(|(handle, _)| handle);
-        let before = position_of(replica).filter(|_| replica.predicted == handle);
+        let before = self.position_of(replica).filter(|_| replica.predicted == handle);
+        self.pushed = None;
         if let Some(old) = std::mem::replace(&mut replica.predicted, handle).filter(|&old| Some(old) != handle) {
             read_motion(&mut replica.world, old, &self.confirmed.1)?;
             (self.stride, self.correction) = (DVec3::ZERO, DVec3::ZERO);
@@ -122,10 +150,23 @@ impl Prediction {
             let carried = Ground { entity, pose }.carried(pawn.pose());
             replica.world.set_pose(handle, carried).map_err(|_| Malformed)?;
         }
+        if let Some((id, position)) = state.pushed
+            && let Some((body, pawn)) = replica.entity(id).zip(replica.world.entity(handle))
+        {
+            // Only a body that is moving away is shown where the pawn already is.
+            let lag = (body.pose().position - DVec3::from(position)).with_y(0.0);
+            if followed(pawn, -lag) != DVec3::ZERO && lag.length() <= LARGEST_SMOOTHED_M {
+                let behind = Pose { position: pawn.pose().position + lag, ..pawn.pose() };
+                replica.world.set_pose(handle, behind).map_err(|_| Malformed)?;
+            }
+        }
         replica.world.settle_predicted_pawn(uuid);
+        // The pawn is being drawn along its last stride, and would jump if that changed.
+        let stride = self.stride;
         (0..self.commands.len()).for_each(|index| self.run(replica, player, index));
+        self.stride = stride;
 
-        let Some(error) = before.zip(position_of(replica)).map(|(before, after)| before - after) else {
+        let Some(error) = before.zip(self.position_of(replica)).map(|(before, after)| before - after) else {
             return Ok(None);
         };
         self.correction =
@@ -165,7 +206,8 @@ impl Prediction {
         let moved = replica.predicted.and_then(|pawn| {
             let entity = world.entity(pawn)?;
             let carried = carried_pose(world, entity);
-            let position = carried.position - self.stride * (1.0 - fraction) + self.correction;
+            let position =
+                carried.position + self.follow(world, entity) - self.stride * (1.0 - fraction) + self.correction;
             let shown = Pose { position, ..carried };
             (shown != entity.pose()).then_some((pawn, entity.get::<Transform>()?.clone(), shown))
         });

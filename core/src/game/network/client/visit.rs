@@ -107,14 +107,16 @@ impl Visit {
 
     /// Returns whether it is the first packet of a newer tick than any before.
     pub fn take_snapshot(&mut self, snapshot: Snapshot) -> Result<bool, Malformed> {
+        let gap = self.progress.as_ref().map_or(0, |&(tick, _)| snapshot.tick.saturating_sub(tick));
         if self.is_bot {
             snapshot.moved()?;
         } else {
-            self.replica.add_motion(&snapshot, self.shown_clock.tick().unwrap_or_default())?;
+            self.replica.add_motion(&snapshot, gap, self.shown_clock.tick().unwrap_or_default())?;
         }
         let is_newer = self.progress.as_ref().is_none_or(|&(tick, _)| snapshot.tick > tick);
         let Some(progress) = snapshot.progress.filter(|_| is_newer) else { return Ok(false) };
         self.prediction.acknowledge(progress.received, progress.applied)?;
+        self.shown_clock.note_gap(gap);
         self.replica.world.set_tick(progress.world_tick);
         self.progress = Some((snapshot.tick, progress));
         self.is_progress_new = true;

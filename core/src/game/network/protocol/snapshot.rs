@@ -45,6 +45,8 @@ pub struct PawnState {
     pub fields: Vec<u8>,
     /// What it stands on, and the position and rotation of that, if it may have moved.
     pub ground: Option<(NetId, [f64; 3], [f64; 4])>,
+    /// The body that it is pushing, and the position of that.
+    pub pushed: Option<(NetId, [f64; 3])>,
 }
 
 /// An entity that is moving, with its pose in its parent's frame.

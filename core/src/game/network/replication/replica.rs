@@ -75,14 +75,16 @@ impl Replica {
         }
     }
 
-    /// `now` is the moment that is being shown.
-    pub fn add_motion(&mut self, snapshot: &Snapshot, now: f64) -> Result<(), Malformed> {
+    /// `gap` is the ticks since the last snapshot that arrived, and `now` is the moment that is being shown.
+    pub fn add_motion(&mut self, snapshot: &Snapshot, gap: u64, now: f64) -> Result<(), Malformed> {
         // One that is older than a batch could disturb an entity that has come to rest since.
         for moved in snapshot.moved()?.into_iter().filter(|_| snapshot.tick >= self.applied_tick) {
             if self.tracks.len() >= limits::ENTITIES {
                 return Err(Malformed);
             }
-            self.tracks.entry(moved.id).or_default().add_motion(snapshot.tick, moved.pose(), moved.fields, now);
+            let track = self.tracks.entry(moved.id).or_default();
+            track.set_lead_in(gap);
+            track.add_motion(snapshot.tick, moved.pose(), moved.fields, now);
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! What one client has been told, and what it is told next.
 //!
 //! Each entity's priority is the time that it has waited, over the square of its distance from the player. So the
-//! nearest come first and most often, and nothing waits for ever.
+//! nearest come first and most often. The farthest still have a share, and do not wait long.
 
 use std::collections::{BTreeSet, VecDeque};
 
@@ -16,6 +16,8 @@ use crate::world::players::PlayerId;
 
 /// Within this distance, all is about equally near.
 const NEAR_M: f64 = 3.0;
+/// Beyond this one, all is about equally far.
+const FAR_M: f64 = 80.0;
 /// Players watch each other more closely than anything else.
 const PAWN_WEIGHT: f64 = 8.0;
 /// The least that an entity takes in a batch or a snapshot, which bounds how many need sorting.
@@ -34,7 +36,8 @@ pub struct Viewer<'a> {
 impl Viewer<'_> {
     fn priority(&self, position: DVec3, is_pawn: bool, ticks_waited: u64) -> f64 {
         let weight = if is_pawn { PAWN_WEIGHT } else { 1.0 };
-        weight * (ticks_waited + 1) as f64 / (NEAR_M * NEAR_M + position.distance_squared(self.position))
+        let nearness = (NEAR_M * NEAR_M + position.distance_squared(self.position)).recip() + (FAR_M * FAR_M).recip();
+        weight * (ticks_waited + 1) as f64 * nearness
     }
 }
 

@@ -30,9 +30,22 @@ pub struct Track {
     newest_tick: u64,
     /// Whether the newest pose is from a snapshot, so that an exact one is still to come.
     is_moving: bool,
+    /// For how many ticks it may have been moving before its first pose.
+    lead_in: u64,
 }
 
 impl Track {
+    /// If the entity is at rest, its next pose follows so many ticks with no news. It may have set off in any of them.
+    pub fn set_lead_in(&mut self, ticks: u64) {
+        if self.is_finished() {
+            self.lead_in = ticks;
+        }
+    }
+
+    fn start_before(&self, time: f64, now: f64) -> f64 {
+        now.max(time - self.lead_in.max(SNAPSHOT_INTERVAL) as f64)
+    }
+
     /// Adds a snapshot's pose, unless a newer one has come.
     pub fn add_motion(&mut self, tick: u64, pose: Pose, fields: &[u8], now: f64) {
         if tick > self.newest_tick {
@@ -65,8 +78,9 @@ impl Track {
         let gap = if self.is_moving { (tick - self.newest_tick).min(LONGEST_GLIDE) } else { 0 };
         let after_last = self.ahead.back().map_or(0.0, |last| last.time + 0.5);
         let time = (tick as f64).max(now + gap as f64).max(after_last);
+        let start = if self.is_moving { now } else { self.start_before(time, now) };
         if let Some((since, _)) = self.from.as_mut().filter(|_| self.ahead.is_empty()) {
-            *since = if self.is_moving { now } else { now.max(time - SNAPSHOT_INTERVAL as f64) };
+            *since = start;
         }
         if self.ahead.len() == MOST_KEYS {
             self.ahead.pop_front();
@@ -84,7 +98,8 @@ impl Track {
             fields = key.fields;
         }
         let Some(to) = self.ahead.front() else { return (self.from.map_or(shown, |(_, pose)| pose), fields) };
-        let (since, from) = *self.from.get_or_insert((now.max(to.time - SNAPSHOT_INTERVAL as f64), shown));
+        let start = self.start_before(to.time, now);
+        let (since, from) = *self.from.get_or_insert((start, shown));
         let is_teleport = from.position.distance(to.pose.position) > FASTEST_GLIDE * (to.time - since).max(2.0);
         if is_teleport || now <= since {
             return (from, fields);

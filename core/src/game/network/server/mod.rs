@@ -291,12 +291,11 @@ impl NetServer {
         true
     }
 
-    /// Tells every client why the server ends, and hangs up at once. The world stays as it is.
+    /// Tells every client why the server ends, and forgets them at once. The world stays as it is.
     pub fn shut_down(&mut self, reason: &str, now: Duration) {
         for id in std::mem::take(&mut self.connections).into_keys() {
             self.send_goodbye(id, reason, false);
-            self.transport.flush(id, now);
-            self.transport.close(id, now);
+            self.transport.flush_and_forget(id, now);
         }
     }
 

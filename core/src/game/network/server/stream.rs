@@ -159,5 +159,7 @@ fn pawn_state(mirror: &Mirror, world: &RuntimeWorld, pawn: EntityRef) -> Option<
     let ground = world.ground_of(pawn).filter(|it| pawn.parent().is_none() && mirror.may_have_moved(it.entity));
     let ground =
         ground.and_then(|it| Some((mirror.id_of(it.entity)?, it.pose.position.into(), it.pose.rotation.into())));
-    Some(PawnState { id: mirror.id_of(pawn)?, fields: write_motion(pawn), ground })
+    let pushed = world.body_pushed_by(pawn).filter(|_| ground.is_none());
+    let pushed = pushed.and_then(|body| Some((mirror.id_of(body)?, body.pose().position.into())));
+    Some(PawnState { id: mirror.id_of(pawn)?, fields: write_motion(pawn), ground, pushed })
 }

@@ -242,6 +242,17 @@ impl ServerTransport {
         }
     }
 
+    /// Ends a connection whose last message tells the client so. No packet says it too, since that could overtake the
+    /// message. Nobody will be there to resend, so all that is unacknowledged is sent three times.
+    pub fn flush_and_forget(&mut self, connection: ConnectionId, now: Duration) {
+        let Some(mut connection) = self.connections.remove(&connection) else { return };
+        self.by_address.remove(&connection.address);
+        self.lately_closed.insert(connection.address, self.uptime.get());
+        for seconds in 0..3 {
+            connection.flush(&mut self.socket, now + Duration::from_secs(seconds));
+        }
+    }
+
     /// A token for this server, open or keyed. Its bearer connects with `pass`.
     pub fn ticket(&self, pass: Pass, now: Duration, lifetime: Duration) -> Token {
         self.door.ticket(pass, now, lifetime)
