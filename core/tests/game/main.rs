@@ -5,6 +5,7 @@ mod fixtures;
 mod fuzz_check;
 mod loading;
 mod mistakes;
+mod network;
 mod repeats;
 mod saved_games;
 mod types_file;

@@ -4,4 +4,5 @@ pub mod fuzz_protocol;
 pub mod fuzz_transport;
 mod raw_peers;
 mod secret_files;
+mod simulation;
 mod transport;

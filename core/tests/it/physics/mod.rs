@@ -7,7 +7,7 @@ mod events;
 mod flyer;
 mod ground;
 mod joints;
-mod kit;
+pub mod kit;
 mod lifts;
 mod models;
 mod next_world;

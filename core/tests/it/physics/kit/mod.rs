@@ -30,7 +30,7 @@ macro_rules! assert_near {
         assert!(is_near, "{} is {found:.5}, not {expected:.5} {}", stringify!($found), context.concat());
     }};
 }
-pub(super) use assert_near;
+pub(crate) use assert_near;
 
 pub trait Magnitude {
     fn magnitude(self) -> f64;
