@@ -7,8 +7,8 @@ use std::process::{Command, Stdio};
 
 use super::merge::{MERGED_EXTENSIONS, MarkerStyle, Versions};
 use crate::format::problem::{Problem, Problems};
-use crate::save::add_missing_lines;
 use crate::save::path::folder_of;
+use crate::save::{self, add_missing_lines};
 
 /// The lines of `.gitattributes` that send our files to our drivers.
 pub const ATTRIBUTES: [&str; 3] = [
@@ -209,7 +209,7 @@ impl IndexEntry {
 
 pub fn is_lfs_pointer(blob: &[u8]) -> bool {
     const LARGEST_POINTER: usize = 1024;
-    blob.len() < LARGEST_POINTER && blob.starts_with(b"version https://git-lfs")
+    blob.len() < LARGEST_POINTER && save::is_lfs_pointer(blob)
 }
 
 /// Runs git in `folder`, and returns its standard output.

@@ -8,7 +8,7 @@ use super::shape::{Part, ShapeCache};
 use crate::content::scatter::{Plant, SIZES};
 use crate::level::component::Collider;
 use crate::level::pose::Pose;
-use crate::world::plants::{Stand, reach_of};
+use crate::world::plants::Stand;
 use crate::world::raycast::{Ray, WorldBounds};
 
 /// All poses and regions here are in the world.
@@ -32,7 +32,7 @@ impl SolidPlants {
         for entity in specimen.entities().filter(|it| !it.get::<Collider>().is_some_and(|it| it.trigger)) {
             parts.extend(shapes.parts_of(entity, specimen, &cuts, false).into_iter().map(|it| (entity.pose(), it)));
         }
-        let reach = parts.iter().map(|(pose, part)| reach_of(part.bounds().posed(*pose))).reduce(f64::max)?;
+        let reach = parts.iter().map(|(pose, part)| part.bounds().posed(*pose).reach()).reduce(f64::max)?;
         let by_size = std::array::from_fn(|size| {
             let factor = stand.planting.scale_of(size);
             let scaled =

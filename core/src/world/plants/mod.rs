@@ -16,7 +16,6 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 
 pub use problems::scatter_problems;
-pub(super) use search::reach_of;
 pub use specimen::Specimen;
 
 use self::specimen::Origin;

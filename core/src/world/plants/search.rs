@@ -16,11 +16,6 @@ const MAX_SITES: usize = 4_000_000;
 /// Each stretch counts as at least this many, so that a ray through empty ones ends too.
 const MIN_STRETCH_SITES: usize = 100;
 
-/// How far a box reaches from the origin.
-pub(in crate::world) fn reach_of(bounds: WorldBounds) -> f64 {
-    bounds.min.abs().max(bounds.max.abs()).length()
-}
-
 impl Stand {
     /// The reach of the largest plant, given that of the specimen.
     pub(in crate::world) fn reach(&self, of_specimen: f64) -> f64 {

@@ -69,6 +69,11 @@ impl WorldBounds {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
+    /// How far the box reaches from the origin.
+    pub(crate) fn reach(self) -> f64 {
+        self.min.abs().max(self.max.abs()).length()
+    }
+
     #[inline]
     pub(crate) fn intersects(self, other: Self) -> bool {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()

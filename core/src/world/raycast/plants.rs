@@ -4,11 +4,11 @@ use glam::DVec3;
 
 use super::{Ray, RayHit};
 use crate::level::scene::EntityRef;
-use crate::world::plants::{Stand, reach_of};
+use crate::world::plants::Stand;
 
 /// The nearest hit on a plant. It is reported as one on `scatter`, since a plant is no entity.
 pub(super) fn cast(scatter: EntityRef, stand: &Stand, ray: Ray) -> Option<RayHit> {
-    let reach = stand.reach(reach_of(stand.specimen.bounds?));
+    let reach = stand.reach(stand.specimen.bounds?.reach());
     let mut nearest = None;
     stand.cast(ray, reach, |plant, limit| {
         let scale = stand.planting.scale_of(plant.size);

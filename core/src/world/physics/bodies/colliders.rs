@@ -159,8 +159,7 @@ impl Bodies {
             members.insert(member);
             for part in &solid.parts {
                 masses.push(unit_mass(part).transform_by(&to_pose(local)));
-                let bounds = part.bounds();
-                radius = radius.max(local.position.length() + bounds.min.abs().max(bounds.max.abs()).length());
+                radius = radius.max(local.position.length() + part.bounds().reach());
             }
         }
         if settings.kind == BodyKind::Dynamic {
