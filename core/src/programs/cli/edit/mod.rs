@@ -12,6 +12,7 @@ mod game_components;
 mod layers;
 mod names;
 mod organizing;
+mod prefabs;
 mod script;
 
 use std::io::{IsTerminal, Read};

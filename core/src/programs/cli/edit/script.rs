@@ -11,19 +11,18 @@ use super::game_components::{GameTypes, is_game_type};
 use super::layers::{self, AddLayer, Stroke};
 use super::names::NameIndex;
 use super::organizing::{FolderName, Pending};
+use super::prefabs::scatter_to_settle;
 use crate::authoring::arrange::check_locks;
-use crate::authoring::prefab::{Library, Placement, place, sync_scatter, unpack};
-use crate::content::scatter::ground_of;
+use crate::authoring::prefab::{Library, Placement, unpack};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::{Cursor, Json, SyntaxError, Token, decode};
 use crate::format::problem::{Problem, ProblemCollector, Problems};
 use crate::format::text::{closest_match, quoted};
-use crate::level::component::{Component, ComponentKind, GameData, Scatter, Terrain};
+use crate::level::component::{Component, ComponentKind, GameData};
 use crate::level::document::LevelDocument;
 use crate::level::edit::{Edit, FolderEdit, Transaction, check_member};
 use crate::level::entity::Entity;
 use crate::level::scene::{EntityRef, Scene, WorldId};
-use crate::programs::cli::files::project_of;
 
 /// Makes an optional key required. "None" must be written as `null`, so that a forgotten key is an error and not an
 /// edit.
@@ -165,15 +164,15 @@ pub fn apply_script(
     Ok((LevelDocument::of(&script.scene).tidied(was_root), script.created))
 }
 
-struct Script<'a> {
+pub(super) struct Script<'a> {
     /// Not a `SceneWorld`, which would record each line for undo and update world poses after every one.
-    scene: Scene,
-    path: &'a Path,
+    pub scene: Scene,
+    pub path: &'a Path,
     /// Made when a prefab is first placed, so that other edits need no project.
-    library: Option<Library>,
+    pub library: Option<Library>,
     types: &'a GameTypes<'a>,
     names: NameIndex,
-    budget: CopyBudget,
+    pub budget: CopyBudget,
     pending: Pending,
     created: Vec<EntityUuid>,
 }
@@ -292,16 +291,7 @@ impl Script<'_> {
             }
             Line::DeleteFolder { folder } => Edit::Folders(FolderEdit::Delete(folder.find(&self.scene)?)),
         };
-        let scatter = match &edit {
-            Edit::Create(entity) if entity.get::<Scatter>().is_some() => Some(entity.uuid),
-            Edit::AddComponent(entity, Component::Scatter(_)) => Some(*entity),
-            Edit::SetField { entity, component: ComponentKind::Scatter, field, .. }
-                if field == "prefab" || field == "layer" =>
-            {
-                Some(*entity)
-            }
-            _ => None,
-        };
+        let scatter = scatter_to_settle(&edit);
         let created = self.apply_edit(edit)?;
         if let Some(scatter) = scatter {
             self.store_layer_id(scatter)?;
@@ -313,38 +303,6 @@ impl Script<'_> {
             self.apply_edit(Edit::Rename(copy, name))?;
         }
         Ok(())
-    }
-
-    fn place_prefab(&mut self, path: &str, placement: Placement) -> Result<(), String> {
-        let refuse =
-            |problems: Problems| format!("cannot place the prefab {}: {}", quoted(path), problems.first_error());
-        let prefab = library_for(&mut self.library, self.path).map_err(refuse)?.load(path).map_err(refuse)?;
-        self.budget.spend(&self.scene, prefab.document().entities())?;
-        let (edits, root) = place(&self.scene, &prefab, placement).map_err(refuse)?;
-        self.apply_all(edits)?;
-        self.note_created(root);
-        Ok(())
-    }
-
-    /// A scatter that named its layer would lose it when that is renamed.
-    fn store_layer_id(&mut self, uuid: EntityUuid) -> Result<(), String> {
-        let id = self.scene.entity(uuid).and_then(|entity| {
-            let terrain = ground_of(entity)?.get::<Terrain>()?;
-            Some(terrain.material_layers[entity.get::<Scatter>()?.layer_in(terrain)?].id)
-        });
-        let edit = id.map(|id| Edit::set_field(uuid, ComponentKind::Scatter, "layer", id.to_string()));
-        self.apply_all(edit.into_iter().collect()).map(drop)
-    }
-
-    fn store_scattered_prefab(&mut self, uuid: EntityUuid) -> Result<(), String> {
-        let Some(entity) = self.scene.entity(uuid) else { return Ok(()) };
-        let Some(scatter) = entity.get::<Scatter>().filter(|scatter| scatter.has_prefab()) else { return Ok(()) };
-        // With its old revision, a mistyped path would be taken for a file that has been moved.
-        let scatter = &Scatter { revision: String::new(), ..scatter.clone() };
-        let edits =
-            library_for(&mut self.library, self.path).and_then(|library| sync_scatter(entity, scatter, library));
-        let refuse = |cause: Problems| format!("cannot scatter {}: {}", quoted(&scatter.prefab), cause.first_error());
-        self.apply_all(edits.map_err(refuse)?).map(drop)
     }
 
     /// `value` is a type's name, or an object with a `type`.
@@ -390,7 +348,7 @@ impl Script<'_> {
     }
 
     /// Returns the entities that were created.
-    fn apply_all(&mut self, edits: Vec<Edit>) -> Result<Vec<EntityUuid>, String> {
+    pub fn apply_all(&mut self, edits: Vec<Edit>) -> Result<Vec<EntityUuid>, String> {
         if !edits.is_empty() && !self.scene.locks().is_empty() {
             // Or each trial would update the poses for every earlier line.
             self.scene.update_poses();
@@ -401,18 +359,10 @@ impl Script<'_> {
         Ok(created)
     }
 
-    fn note_created(&mut self, root: EntityUuid) {
+    pub fn note_created(&mut self, root: EntityUuid) {
         self.created.push(root);
         for entity in self.scene.entity(root).into_iter().flat_map(EntityRef::subtree) {
             self.names.add(entity);
         }
     }
-}
-
-/// The library of the project of the level at `path`, which is made when it is first needed.
-fn library_for<'a>(library: &'a mut Option<Library>, path: &Path) -> Result<&'a mut Library, Problems> {
-    Ok(match library {
-        Some(library) => library,
-        none => none.insert(Library::new(&project_of(path)?)),
-    })
 }
