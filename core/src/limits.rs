@@ -134,6 +134,10 @@ pub const WAITING_MESSAGES: usize = 16 * 1024;
 pub const MESSAGE_BACKLOG_BYTES: usize = 1 << 20;
 /// How many bytes a second a server sends each client, unless it is told otherwise.
 pub const CLIENT_BYTES_PER_SECOND: u32 = 56_000;
+/// The budgets that it can be given, in bytes a second.
+pub const CLIENT_RATES: std::ops::RangeInclusive<u32> = 10_000..=1_000_000;
+/// The most players that a server takes over the network. It keeps the rest of its 1,024 connections free.
+pub const REMOTE_PLAYERS: usize = 992;
 /// The largest change to one entity that a client takes, in bytes. The largest terrain's heights fit.
 pub const REPLICATED_CHANGE_BYTES: usize = 128 << 20;
 /// The most local entities that a game can show in one frame.

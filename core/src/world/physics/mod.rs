@@ -37,7 +37,7 @@ pub use shape::{collider_box, primitive_size};
 
 use self::bodies::Bodies;
 use self::events::Contacts;
-use self::pawns::Pawn;
+use self::pawns::{Pawn, Turn};
 use self::shape::ShapeCache;
 use self::solids::Solids;
 use self::triggers::Triggers;
@@ -83,7 +83,7 @@ impl Physics {
         let scene = &mut world.scene;
         self.move_bodies(scene);
         if !self.pawns.is_empty() {
-            self.move_pawns(scene, |slot| !held.contains(&slot));
+            self.move_pawns(scene, |slot| Some(if held.contains(&slot) { Turn::Hold } else { Turn::Move }));
             self.follow_own_moves(scene);
             self.hold_nested_bodies(scene);
         }

@@ -1,6 +1,6 @@
 //! The physics of a client's world, where only the player's own pawn moves by itself.
 
-use super::pawns::{Pawn, carry};
+use super::pawns::{Pawn, Turn, carry};
 use super::{Physics, STEP_S};
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{BodyKind, RigidBody, Walker};
@@ -14,6 +14,8 @@ use crate::world::RuntimeWorld;
 pub struct Ground<'a> {
     pub entity: EntityRef<'a>,
     pub pose: Pose,
+    /// How fast it lifted the walker in that move.
+    pub lift_speed: f64,
 }
 
 impl Ground<'_> {
@@ -36,18 +38,19 @@ impl RuntimeWorld {
     pub(in crate::world) fn move_predicted_pawn(&mut self, pawn: EntityUuid) {
         let Some(slot) = self.entity(pawn).map(EntityRef::slot) else { return };
         let (physics, scene) = self.synced_physics();
-        physics.move_pawns(scene, |other| other == slot);
+        physics.move_pawns(scene, |other| (other == slot).then_some(Turn::Move));
         physics.follow_own_moves(scene);
         physics.contacts.take_events();
     }
 
     /// Takes a pawn that the server has corrected to have walked there, so that it is never freed through a wall.
-    pub(crate) fn settle_predicted_pawn(&mut self, pawn: EntityUuid) {
+    pub(crate) fn settle_predicted_pawn(&mut self, pawn: EntityUuid, lift_speed: f64) {
         let Some(slot) = self.entity(pawn).map(EntityRef::slot) else { return };
         let (physics, scene) = self.synced_physics();
         physics.find_footing(slot, scene);
         if let Some(pawn) = physics.pawns.get_mut(&slot) {
             pawn.was_placed = false;
+            pawn.lift_speed = if lift_speed.abs() <= limits::SPEED { lift_speed } else { 0.0 };
         }
     }
 
@@ -63,8 +66,9 @@ impl RuntimeWorld {
 
     /// What a walker stands on, unless that is another walker, whose shape does not turn with it.
     pub(crate) fn ground_of(&self, pawn: EntityRef) -> Option<Ground<'_>> {
-        let footing = self.physics.as_ref()?.pawns.get(&pawn.slot())?.footing?;
+        let pawn = self.physics.as_ref()?.pawns.get(&pawn.slot())?;
+        let footing = pawn.footing?;
         let entity = self.entity(footing.uuid).filter(|ground| ground.get::<Walker>().is_none())?;
-        Some(Ground { entity, pose: footing.pose })
+        Some(Ground { entity, pose: footing.pose, lift_speed: pawn.lift_speed })
     }
 }

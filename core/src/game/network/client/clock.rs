@@ -15,6 +15,7 @@ pub fn in_ticks(time: Duration) -> f64 {
 pub struct ShownClock {
     /// `None` before the first snapshot.
     tick: Option<f64>,
+    newest: f64,
     /// How far ahead snapshots are when they are first seen, and how much that varies.
     mean_lead: f64,
     lead_spread: f64,
@@ -28,8 +29,10 @@ impl ShownClock {
     /// What is left of `losses` after each snapshot.
     const LOSSES_KEPT: f64 = 0.995;
     const MOST_LEAD: f64 = 18.0;
-    /// An error of more ticks is not caught up, but jumped.
+    /// If it is behind by more ticks, it jumps. It never goes back.
     const JUMP: f64 = 30.0;
+    /// How far it runs past the newest snapshot. It then waits, since the server may have stalled.
+    const OVERRUN: f64 = 6.0;
     /// The weight of one snapshot in the means.
     const SMOOTHING: f64 = 0.1;
 
@@ -53,11 +56,12 @@ impl ShownClock {
         let elapsed = in_ticks(elapsed);
         let error = self.mean_lead - self.wanted_lead();
         let adjustment = ((error * 0.02).clamp(-0.1, 0.1) * elapsed).clamp(-error.abs(), error.abs());
-        self.tick = self.tick.map(|tick| tick + elapsed + adjustment);
+        self.newest = newest.map_or(self.newest, |tick| tick as f64);
+        self.tick = self.tick.map(|tick| (tick + elapsed + adjustment).min(self.newest + Self::OVERRUN));
         self.mean_lead -= adjustment;
         let Some(newest) = newest.map(|tick| tick as f64) else { return };
         let surprise = self.tick.map(|tick| newest - tick - self.mean_lead);
-        if let Some(surprise) = surprise.filter(|surprise| surprise.abs() <= Self::JUMP) {
+        if let Some(surprise) = surprise.filter(|surprise| *surprise <= Self::JUMP) {
             self.mean_lead += surprise * Self::SMOOTHING;
             self.lead_spread += (surprise.abs() - self.lead_spread) * Self::SMOOTHING;
         } else {

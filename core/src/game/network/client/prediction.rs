@@ -13,7 +13,7 @@ use glam::{DQuat, DVec3};
 
 use crate::format::binary::Malformed;
 use crate::game::application::FIXED_STEP;
-use crate::game::network::protocol::{Commands, PawnState};
+use crate::game::network::protocol::{Commands, GroundState, PawnState};
 use crate::game::network::replication::{Replica, read_motion, write_motion};
 use crate::level::component::{Transform, Walker};
 use crate::level::pose::Pose;
@@ -109,7 +109,7 @@ impl Prediction {
         let before = self.position_of(replica);
         if follow != DVec3::ZERO {
             replica.world.set_pose(pawn, Pose { position: pose.position + follow, ..pose }).ok();
-            replica.world.settle_predicted_pawn(pawn);
+            replica.world.settle_predicted_pawn(pawn, 0.0);
         }
         let previous = index.checked_sub(1).map_or(&self.applied.1, |index| &self.commands[index]);
         replica.world.predict(player, pawn, previous, &self.commands[index]);
@@ -129,6 +129,10 @@ impl Prediction {
     ) -> Result<Option<f64>, Malformed> {
         let pawn = state.and_then(|state| replica.entity(state.id)).map(|pawn| (pawn.handle(), pawn.uuid()));
         let handle = pawn.map(|(handle, _)| handle);
+        // The batch that gives it its new parent is still to come.
+        if state.zip(handle).is_some_and(|(state, pawn)| state.placement != replica.placement_of(pawn)) {
+            return Ok(None);
+        }
         let before = self.position_of(replica).filter(|_| replica.predicted == handle);
         self.pushed = None;
         if let Some(old) = std::mem::replace(&mut replica.predicted, handle).filter(|&old| Some(old) != handle) {
@@ -143,11 +147,11 @@ impl Prediction {
         let Some(player) = player else { return Ok(None) };
 
         // The client shows the ground a little in the past, so the pawn belongs at the same place on that.
-        if let Some((id, position, rotation)) = state.ground
+        if let Some(GroundState { id, position, rotation, lift_speed }) = state.ground
             && let Some((entity, pawn)) = replica.entity(id).zip(replica.world.entity(handle))
         {
             let pose = Pose::try_new(position.into(), DQuat::from_array(rotation)).ok_or(Malformed)?;
-            let carried = Ground { entity, pose }.carried(pawn.pose());
+            let carried = Ground { entity, pose, lift_speed }.carried(pawn.pose());
             replica.world.set_pose(handle, carried).map_err(|_| Malformed)?;
         }
         if let Some((id, position)) = state.pushed
@@ -160,7 +164,7 @@ impl Prediction {
                 replica.world.set_pose(handle, behind).map_err(|_| Malformed)?;
             }
         }
-        replica.world.settle_predicted_pawn(uuid);
+        replica.world.settle_predicted_pawn(uuid, state.ground.map_or(0.0, |ground| ground.lift_speed));
         // The pawn is being drawn along its last stride, and would jump if that changed.
         let stride = self.stride;
         (0..self.commands.len()).for_each(|index| self.run(replica, player, index));
@@ -184,12 +188,20 @@ impl Prediction {
     ) -> Result<(), E> {
         let motion_of = |replica: &Replica| replica.world.entity(replica.predicted?).map(write_motion);
         let predicted = motion_of(replica);
+        let place_of = |replica: &Replica| {
+            let pawn = replica.world.entity(replica.predicted?)?;
+            Some((pawn.parent().map(EntityRef::handle), pawn.pose()))
+        };
+        let place = place_of(replica);
         let has_set_pawn = apply(replica)?;
         if let Some(confirmed) = motion_of(replica).filter(|_| has_set_pawn && tick >= self.confirmed.0) {
             self.confirmed = (tick, confirmed);
         }
         if let Some((pawn, predicted)) = replica.predicted.zip(predicted) {
             read_motion(&mut replica.world, pawn, &predicted)?;
+            if let Some(((_, pose), _)) = place.zip(place_of(replica)).filter(|(old, new)| old.0 != new.0) {
+                replica.world.set_pose(pawn, pose).ok();
+            }
         }
         Ok(())
     }

@@ -9,6 +9,21 @@ use crate::world::players::{PlayerId, PlayerSummary};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct NetId(pub u64);
 
+/// Counts an entity's changes of parent, and wraps round. Motion can overtake the batch that has such a change, and a
+/// pose means something only under the parent that it was for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Placement(pub u8);
+
+impl Placement {
+    pub const COUNT: u8 = 4;
+    /// That of an entity whose parent has been removed, until the client is told what has become of it.
+    pub const ORPHAN: Self = Self(Self::COUNT);
+
+    pub fn next(self) -> Self {
+        Self((self.0 + 1) % Self::COUNT)
+    }
+}
+
 /// A part of a batch's bytes. A large batch takes many, so that it stays within the client's budget.
 #[derive(Serialize, Deserialize)]
 pub struct Chunk<'a> {
@@ -46,7 +61,7 @@ pub struct EntityChange {
     /// Its UUID, if the client does not have it yet.
     pub spawn: Option<[u8; 16]>,
     pub name: Option<String>,
-    pub parent: Option<Option<NetId>>,
+    pub parent: Option<(Option<NetId>, Placement)>,
     /// All of its replicated components. It has lost any other.
     pub components: Vec<(ComponentId, ComponentChange)>,
 }

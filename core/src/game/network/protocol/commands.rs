@@ -23,15 +23,27 @@ pub struct Commands<'a> {
     pub first: u64,
     #[serde(borrow)]
     names: Vec<&'a str>,
-    /// Each action that is not at rest, by its index in `names`.
+    /// Each action that differs from the command before, by its index in `names`. Before the first, all are at rest.
     commands: Vec<Vec<(u8, Value)>>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 enum Value {
+    AtRest,
     Down,
     Axis(f32),
     Vector([f32; 2]),
+}
+
+impl Value {
+    /// With its action's index.
+    fn bytes(self) -> usize {
+        match self {
+            Self::AtRest | Self::Down => 2,
+            Self::Axis(_) => 6,
+            Self::Vector(_) => ACTION_BYTES,
+        }
+    }
 }
 
 impl From<ActionValue> for Value {
@@ -48,6 +60,7 @@ impl From<Value> for ActionValue {
     fn from(value: Value) -> Self {
         let bounded = |number: f32| number.clamp(-LARGEST_VALUE, LARGEST_VALUE);
         match value {
+            Value::AtRest => Self::Button(false),
             Value::Down => Self::Button(true),
             Value::Axis(value) => Self::Axis(bounded(value).into()),
             Value::Vector(value) => Self::Vector(Vec2::from(value.map(bounded)).as_dvec2()),
@@ -73,19 +86,26 @@ impl<'a> Commands<'a> {
     pub fn new(epoch: u32, first: u64, inputs: impl Iterator<Item = &'a Input>) -> Self {
         let mut packet = Self { epoch, first, names: Vec::new(), commands: Vec::new() };
         let mut room = ROOM;
+        let mut previous: Vec<(&str, ActionValue)> = Vec::new();
         for input in inputs {
+            let actions: Vec<(&str, ActionValue)> = input.iter().collect();
+            let released =
+                previous.iter().filter(|(name, _)| !input.held(name)).map(|&(name, _)| (name, Value::AtRest));
+            let set = actions.iter().filter(|it| !previous.contains(it)).map(|&(name, value)| (name, value.into()));
+            let changes: Vec<(&str, Value)> = released.chain(set).collect();
             let name_bytes = |name| if packet.names.contains(&name) { 0 } else { str::len(name) + LENGTH_BYTES };
-            let bytes: usize = input.iter().map(|(name, _)| name_bytes(name) + ACTION_BYTES).sum();
+            let bytes: usize = changes.iter().map(|&(name, value)| name_bytes(name) + value.bytes()).sum();
             let Some(left) = room.checked_sub(LENGTH_BYTES + bytes) else { break };
             room = left;
-            let command = input.iter().map(|(name, value)| (packet.index_of(name), value.into())).collect();
+            let command = changes.into_iter().map(|(name, value)| (packet.index_of(name), value)).collect();
             packet.commands.push(command);
+            previous = actions;
         }
         packet
     }
 
     fn index_of(&mut self, name: &'a str) -> u8 {
-        const _: () = assert!(ROOM / (LENGTH_BYTES + ACTION_BYTES) <= u8::MAX as usize);
+        const _: () = assert!(ROOM / (LENGTH_BYTES + 3) <= 1 << u8::BITS, "too many names can fit");
         let index = self.names.iter().position(|&known| known == name).unwrap_or(self.names.len());
         if index == self.names.len() {
             self.names.push(name);
@@ -96,12 +116,18 @@ impl<'a> Commands<'a> {
     /// The commands that follow the one of this number. It fails if the packet begins after the next.
     pub fn after(&self, received: u64) -> Result<Vec<Input>, Malformed> {
         let known = (received + 1).checked_sub(self.first).ok_or(Malformed)?;
-        let input = |command: &Vec<(u8, Value)>| {
-            command.iter().try_fold(Input::default(), |input, &(index, value)| {
-                Ok(input.with(*self.names.get(usize::from(index)).ok_or(Malformed)?, value))
-            })
-        };
-        self.commands.iter().skip(known as usize).take(Self::MOST).map(input).collect()
+        let mut values = vec![Value::AtRest; self.names.len()];
+        let mut inputs = Vec::new();
+        for (command, index) in self.commands.iter().take(Self::MOST).zip(0..) {
+            for &(action, value) in command {
+                *values.get_mut(usize::from(action)).ok_or(Malformed)? = value;
+            }
+            if index >= known {
+                let actions = self.names.iter().zip(&values).filter(|(_, value)| !matches!(value, Value::AtRest));
+                inputs.push(actions.fold(Input::default(), |input, (&name, &value)| input.with(name, value)));
+            }
+        }
+        Ok(inputs)
     }
 
     /// The most commands that a client has on their way: a second's worth. It then waits.
@@ -114,6 +140,15 @@ mod tests {
 
     use super::*;
     use crate::format::binary::{from_bytes, to_bytes};
+
+    #[test]
+    fn most_of_a_second_fits_in_a_packet_with_many_actions_held() {
+        let held = (0..8).fold(Input::default(), |input, n| input.with(format!("Action{n}"), dvec2(0.5, 1.0)));
+        let turning = |step: u8| held.clone().with("Look", dvec2(step.into(), 1.0)).with("Jump", step % 9 < 4);
+        let inputs: Vec<Input> = (0..50).map(turning).collect();
+        let bytes = to_bytes(&Commands::new(1, 1, inputs.iter()));
+        assert_eq!(from_bytes::<Commands>(&bytes).unwrap().after(7).unwrap(), inputs[7..]);
+    }
 
     #[test]
     fn any_input_fits_in_a_packet_and_arrives_as_it_was_predicted() {

@@ -14,11 +14,11 @@ mod commands;
 mod schema;
 mod snapshot;
 
-pub use batch::{Batch, Chunk, ComponentChange, EntityChange, NetId};
+pub use batch::{Batch, Chunk, ComponentChange, EntityChange, NetId, Placement};
 pub use commands::{Commands, fit_to_send};
 pub use schema::{ComponentId, Schema};
 use serde::{Deserialize, Serialize};
-pub use snapshot::{Moved, PawnState, Progress, Snapshot};
+pub use snapshot::{GroundState, Moved, PawnState, Progress, Snapshot};
 
 use crate::world::players::PlayerId;
 

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3, I64Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::NetId;
+use super::{NetId, Placement};
 use crate::format::binary::{Malformed, read, write};
 use crate::level::component::transform::{POSITION_STEP_M, ROTATION_STEP};
 use crate::level::pose::Pose;
@@ -41,17 +41,28 @@ pub struct Progress {
 #[derive(Serialize, Deserialize)]
 pub struct PawnState {
     pub id: NetId,
+    pub placement: Placement,
     /// Its motion fields, exactly.
     pub fields: Vec<u8>,
-    /// What it stands on, and the position and rotation of that, if it may have moved.
-    pub ground: Option<(NetId, [f64; 3], [f64; 4])>,
+    /// What it stands on, if that may have moved.
+    pub ground: Option<GroundState>,
     /// The body that it is pushing, and the position of that.
     pub pushed: Option<(NetId, [f64; 3])>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct GroundState {
+    pub id: NetId,
+    pub position: [f64; 3],
+    pub rotation: [f64; 4],
+    /// How fast it lifts the pawn, which adds to a jump.
+    pub lift_speed: f64,
 }
 
 /// An entity that is moving, with its pose in its parent's frame.
 pub struct Moved<Fields> {
     pub id: NetId,
+    pub placement: Placement,
     position: I64Vec3,
     rotation: [u8; 5],
     /// Its other streamed fields.
@@ -60,10 +71,13 @@ pub struct Moved<Fields> {
 
 const IS_RELATIVE: u64 = 1;
 const HAS_FIELDS: u64 = 2;
+/// An entity's key holds those flags, then its placement, and then its id.
+const PLACEMENT_SHIFT: u32 = 2;
+const ID_SHIFT: u32 = PLACEMENT_SHIFT + Placement::COUNT.ilog2();
 
 impl<Fields: AsRef<[u8]>> Moved<Fields> {
-    pub fn new(id: NetId, pose: Pose, fields: Fields) -> Self {
-        Self { id, position: Snapshot::steps(pose.position), rotation: pack_rotation(pose.rotation), fields }
+    pub fn new(id: NetId, placement: Placement, pose: Pose, fields: Fields) -> Self {
+        Self { id, placement, position: Snapshot::steps(pose.position), rotation: pack_rotation(pose.rotation), fields }
     }
 
     pub fn pose(&self) -> Pose {
@@ -78,7 +92,8 @@ impl<Fields: AsRef<[u8]>> Moved<Fields> {
         let fields = self.fields.as_ref();
         let flags = u64::from(is_relative) * IS_RELATIVE + u64::from(!fields.is_empty()) * HAS_FIELDS;
         let position = if is_relative { relative } else { self.position };
-        write(&(self.id.0 << 2 | flags, position.to_array(), self.rotation), out);
+        let key = self.id.0 << ID_SHIFT | u64::from(self.placement.0) << PLACEMENT_SHIFT | flags;
+        write(&(key, position.to_array(), self.rotation), out);
         if !fields.is_empty() {
             write(fields, out);
         }
@@ -98,7 +113,9 @@ impl<'a> Snapshot<'a> {
             let (key, position, rotation): (u64, [i64; 3], [u8; 5]) = read(&mut input)?;
             let origin = if key & IS_RELATIVE == 0 { I64Vec3::ZERO } else { self.origin.into() };
             let fields = if key & HAS_FIELDS == 0 { &[][..] } else { read(&mut input)? };
-            moved.push(Moved { id: NetId(key >> 2), position: origin.wrapping_add(position.into()), rotation, fields });
+            let placement = Placement((key >> PLACEMENT_SHIFT) as u8 % Placement::COUNT);
+            let position = origin.wrapping_add(position.into());
+            moved.push(Moved { id: NetId(key >> ID_SHIFT), placement, position, rotation, fields });
         }
         Ok(moved)
     }
@@ -142,7 +159,7 @@ mod tests {
                 let pose = Pose::new(point(reach), DQuat::from_scaled_axis(point(4.0)));
                 let origin = Snapshot::steps(pose.position + point(20.0));
                 let mut motion = Vec::new();
-                Moved::new(NetId(100_000), pose, []).write(origin, &mut motion);
+                Moved::new(NetId(100_000), Placement(3), pose, []).write(origin, &mut motion);
                 assert!(motion.len() <= 17, "{} bytes", motion.len());
 
                 let snapshot = Snapshot { epoch: 1, tick: 1, progress: None, origin: origin.into(), motion: &motion };

@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::LevelIds;
 use super::components::write_streamed;
 use super::tracked::Tracked;
-use crate::game::network::protocol::{Moved, NetId};
+use crate::game::network::protocol::{Moved, NetId, Placement};
 use crate::level::component::LevelSettings;
 use crate::level::scene::{ChangeCursor, EntityRef};
 use crate::level::slot::Slot;
@@ -112,6 +112,11 @@ impl Mirror {
         }
     }
 
+    pub fn placement_of(&self, entity: EntityRef) -> Placement {
+        let tracked = self.index_of(entity).and_then(|index| self.tracked[index].as_ref());
+        tracked.map(|tracked| tracked.placement).unwrap_or_default()
+    }
+
     /// Whether the entity may be elsewhere than the level has it.
     pub fn may_have_moved(&self, entity: EntityRef) -> bool {
         [entity].into_iter().chain(entity.ancestors()).any(|entity| self.index_of(entity).is_some())
@@ -167,8 +172,8 @@ impl Mirror {
                 tracked.mark_motion(self.tick);
                 self.just_changed.push(index);
             } else if let Some(entity) = world.entity(tracked.handle) {
-                let Tracked { id, position, is_pawn, placed_at, .. } = *tracked;
-                let moved = Moved::new(id, entity.local_pose(), write_streamed(entity));
+                let Tracked { id, position, is_pawn, placed_at, placement, .. } = *tracked;
+                let moved = Moved::new(id, placement, entity.local_pose(), write_streamed(entity));
                 self.movers.push(Mover { index, position, is_pawn, placed_at, moved });
             }
         }

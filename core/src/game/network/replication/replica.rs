@@ -12,7 +12,7 @@ use super::track::Track;
 use crate::format::binary::{Malformed, read_all, read_record};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::check_record;
-use crate::game::network::protocol::{Batch, EntityChange, NetId, Schema, Snapshot};
+use crate::game::network::protocol::{Batch, EntityChange, NetId, Placement, Schema, Snapshot};
 use crate::level::component::{Component, ComponentKind, LevelSettings, Transform};
 use crate::level::edit::{Edit, EditError};
 use crate::level::entity::Entity;
@@ -39,6 +39,8 @@ pub struct Replica {
     /// A bot knows none of the game's types.
     has_game_types: bool,
     spawned: HashMap<NetId, EntityHandle>,
+    /// Of those that have had another parent.
+    placements: HashMap<EntityHandle, Placement>,
     /// Motion can arrive before its entity does, or after it has gone.
     tracks: BTreeMap<NetId, Track>,
     header: Option<(String, LevelSettings)>,
@@ -61,6 +63,7 @@ impl Replica {
             level_ids,
             has_game_types,
             spawned: HashMap::default(),
+            placements: HashMap::default(),
             tracks: BTreeMap::new(),
             header: None,
             players: BTreeMap::new(),
@@ -75,6 +78,10 @@ impl Replica {
         }
     }
 
+    pub fn placement_of(&self, entity: EntityHandle) -> Placement {
+        self.placements.get(&entity).copied().unwrap_or_default()
+    }
+
     /// `gap` is the ticks since the last snapshot that arrived, and `now` is the moment that is being shown.
     pub fn add_motion(&mut self, snapshot: &Snapshot, gap: u64, now: f64) -> Result<(), Malformed> {
         // One that is older than a batch could disturb an entity that has come to rest since.
@@ -84,7 +91,7 @@ impl Replica {
             }
             let track = self.tracks.entry(moved.id).or_default();
             track.set_lead_in(gap);
-            track.add_motion(snapshot.tick, moved.pose(), moved.fields, now);
+            track.add_motion(snapshot.tick, &moved, now);
         }
         Ok(())
     }
@@ -97,7 +104,7 @@ impl Replica {
             // The server names an entity only after the batch that spawns it, so this one has gone unless that is due.
             let Some(entity) = self.entity(id) else { return track.newest_tick() > self.applied_tick };
             let (handle, shown) = (entity.handle(), stored_pose(entity));
-            let (pose, fields) = track.advance(now, shown);
+            let (pose, fields) = track.advance(now, self.placement_of(handle), shown);
             if self.predicted != Some(handle) {
                 result = result.and(read_streamed(&mut self.world, handle, &fields));
                 self.set_stored_pose(handle, shown, pose);
@@ -158,8 +165,10 @@ impl Replica {
 
     /// Each child has a removal of its own, or a new parent, which may come in a later batch.
     fn remove(&mut self, uuid: EntityUuid) -> Result<(), EditError> {
-        let children = self.world.entity(uuid).into_iter().flat_map(|entity| entity.children().rev());
-        let edits: Vec<Edit> = children.map(|child| Edit::Reparent(child.uuid(), None)).collect();
+        let Some(entity) = self.world.entity(uuid) else { return Ok(()) };
+        self.placements.remove(&entity.handle());
+        self.placements.extend(entity.children().map(|child| (child.handle(), Placement::ORPHAN)));
+        let edits: Vec<Edit> = entity.children().rev().map(|child| Edit::Reparent(child.uuid(), None)).collect();
         self.world.apply(edits.into_iter().chain([Edit::Delete(uuid)])).map(drop)
     }
 
@@ -177,7 +186,7 @@ impl Replica {
         if let Some(name) = &change.name {
             entity.name.clone_from(name);
         }
-        if let Some(parent) = change.parent {
+        if let Some((parent, _)) = change.parent {
             entity.parent = parent.map(|id| self.entity(id).map(EntityRef::uuid).ok_or(Malformed)).transpose()?;
         }
         let has_pose = self.change_components(&mut entity, change)?;
@@ -185,20 +194,25 @@ impl Replica {
         let uuid = entity.uuid;
         if change.spawn.is_some() {
             // The server has used the UUID again, and the earlier entity's removal is still waiting its turn.
-            if self.world.entity(uuid).is_some() {
-                self.remove(uuid)?;
-            }
+            self.remove(uuid)?;
             self.spawned.insert(change.id, self.world.spawn(entity)?);
         } else {
             self.world.apply([Edit::Overwrite(entity)])?;
         }
-        let Some(entity) = self.world.entity(uuid).filter(|_| has_pose) else { return Ok(None) };
+        let entity = self.world.entity(uuid).ok_or(Malformed)?;
         let (handle, exact) = (entity.handle(), stored_pose(entity));
+        let placement = change.parent.map_or(self.placement_of(handle), |(_, placement)| placement);
+        if placement != self.placement_of(handle) {
+            self.placements.insert(handle, placement);
+        }
+        if !has_pose {
+            return Ok(None);
+        }
         let track = self.tracks.entry(change.id).or_default();
         match shown.filter(|_| change.parent.is_none()) {
-            None => track.restart(tick, exact),
+            None => track.restart(tick, placement, exact),
             Some(shown) => {
-                track.add_rest(tick, exact, now);
+                track.add_rest(tick, placement, exact, now);
                 if self.predicted != Some(handle) {
                     self.set_stored_pose(handle, exact, shown);
                 }

@@ -22,6 +22,9 @@ const FAR_M: f64 = 80.0;
 const PAWN_WEIGHT: f64 = 8.0;
 /// The least that an entity takes in a batch or a snapshot, which bounds how many need sorting.
 const LEAST_BYTES: usize = 8;
+/// How many waiting entities are weighed in one turn. The more urgent half is weighed again in the next, and the rest
+/// go to the back, so a long backlog costs no more in each turn than a short one.
+const WEIGHED: usize = 2048;
 /// What an entity usually takes in a snapshot.
 const USUAL_MOTION_BYTES: usize = 17;
 
@@ -46,7 +49,9 @@ pub struct Replicator {
     /// By the mirror's index.
     entities: Vec<Told>,
     /// The indices that are `is_listed`: those with a change that the client may not have been told.
-    waiting: Vec<usize>,
+    waiting: VecDeque<usize>,
+    /// The first batch weighs them all, so that a late joiner gets its surroundings first.
+    has_weighed_all: bool,
     removed: VecDeque<NetId>,
     header_told_at: u64,
     players: BTreeSet<PlayerId>,
@@ -68,7 +73,8 @@ impl Replicator {
     pub fn new(mirror: &Mirror) -> Self {
         let mut replicator = Self {
             entities: Vec::new(),
-            waiting: Vec::new(),
+            waiting: VecDeque::new(),
+            has_weighed_all: false,
             removed: mirror.removed_from_level.iter().copied().collect(),
             header_told_at: 0,
             players: BTreeSet::new(),
@@ -97,7 +103,7 @@ impl Replicator {
             let told = &mut self.entities[index];
             if !told.is_listed {
                 *told = Told { is_listed: true, waiting_since: mirror.tick, ..*told };
-                self.waiting.push(index);
+                self.waiting.push_front(index);
             }
         }
     }
@@ -131,26 +137,33 @@ impl Replicator {
         batch
     }
 
-    fn add_entities(&mut self, mirror: &Mirror, world: &RuntimeWorld, viewer: Viewer, mut room: usize, to: &mut Batch) {
+    /// The waiting entities that are weighed in this turn, with their priorities.
+    fn weigh(&mut self, mirror: &Mirror, viewer: Viewer) -> Vec<(f64, usize)> {
         let own_pawn = viewer.pawn.and_then(|pawn| mirror.index_of(pawn));
-        let mut candidates = Vec::new();
-        self.waiting.retain(|&index| {
+        let count = if std::mem::replace(&mut self.has_weighed_all, true) { WEIGHED } else { usize::MAX };
+        let weigh = |index: usize| {
             let told = &mut self.entities[index];
             let tracked = mirror.tracked[index].as_ref().filter(|tracked| tracked.changed_at > told.known_at);
             told.is_listed = tracked.is_some();
-            if let Some(tracked) = tracked {
-                let priority = viewer.priority(tracked.position, tracked.is_pawn, mirror.tick - told.waiting_since);
-                candidates.push((if Some(index) == own_pawn { f64::INFINITY } else { priority }, index));
-            }
-            told.is_listed
-        });
-        for index in most_urgent(candidates, 1 + room / LEAST_BYTES) {
-            // The client must have its ancestors where they are now, or it could lack a parent or see a cycle.
-            let entity = mirror.tracked[index].as_ref().and_then(|tracked| world.entity(tracked.handle));
-            let above = entity.into_iter().flat_map(EntityRef::ancestors).filter_map(|it| mirror.index_of(it));
+            let priority = viewer.priority(tracked?.position, tracked?.is_pawn, mirror.tick - told.waiting_since);
+            Some((if Some(index) == own_pawn { f64::INFINITY } else { priority }, index))
+        };
+        let mut weighed: Vec<_> = self.waiting.drain(..count.min(self.waiting.len())).filter_map(weigh).collect();
+        let others = split_most_urgent(&mut weighed, WEIGHED / 2);
+        self.waiting.extend(others.into_iter().map(|(_, index)| index));
+        weighed.iter().for_each(|&(_, index)| self.waiting.push_front(index));
+        weighed
+    }
+
+    fn add_entities(&mut self, mirror: &Mirror, world: &RuntimeWorld, viewer: Viewer, mut room: usize, to: &mut Batch) {
+        for index in most_urgent(self.weigh(mirror, viewer), 1 + room / LEAST_BYTES) {
             let is_misplaced = |&index: &usize| {
                 mirror.tracked[index].as_ref().is_some_and(|it| it.placed_at > self.entities[index].known_at)
             };
+            // For a new parent, the client must have the ancestors where they are now, or it could see a cycle.
+            let misplaced = mirror.tracked[index].as_ref().filter(|_| is_misplaced(&index));
+            let entity = misplaced.and_then(|tracked| world.entity(tracked.handle));
+            let above = entity.into_iter().flat_map(EntityRef::ancestors).filter_map(|it| mirror.index_of(it));
             let chain: Vec<usize> = [index].into_iter().chain(above.filter(is_misplaced)).collect();
             for index in chain.into_iter().rev() {
                 let told = &mut self.entities[index];
@@ -196,13 +209,21 @@ impl Replicator {
     }
 }
 
+fn by_falling_priority(a: &(f64, usize), b: &(f64, usize)) -> std::cmp::Ordering {
+    b.0.total_cmp(&a.0)
+}
+
+/// Leaves the most urgent `count` of the candidates, in no order, and returns the others.
+fn split_most_urgent(candidates: &mut Vec<(f64, usize)>, count: usize) -> Vec<(f64, usize)> {
+    if count < candidates.len() {
+        candidates.select_nth_unstable_by(count, by_falling_priority);
+    }
+    candidates.split_off(count.min(candidates.len()))
+}
+
 /// At most `count` of the candidates, by falling priority.
 fn most_urgent(mut candidates: Vec<(f64, usize)>, count: usize) -> impl Iterator<Item = usize> {
-    let order = |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0);
-    if count < candidates.len() {
-        candidates.select_nth_unstable_by(count, order);
-        candidates.truncate(count);
-    }
-    candidates.sort_unstable_by(order);
+    split_most_urgent(&mut candidates, count);
+    candidates.sort_unstable_by(by_falling_priority);
     candidates.into_iter().map(|(_, index)| index)
 }

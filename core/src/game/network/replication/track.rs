@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use crate::game::network::protocol::SNAPSHOT_INTERVAL;
+use crate::game::network::protocol::{Moved, Placement, SNAPSHOT_INTERVAL};
 use crate::level::pose::Pose;
 
 /// The longest that an entity takes to glide to a pose.
@@ -17,6 +17,7 @@ const MOST_KEYS: usize = 64;
 
 struct Key {
     time: f64,
+    placement: Placement,
     pose: Pose,
     /// The streamed fields.
     fields: Vec<u8>,
@@ -47,34 +48,34 @@ impl Track {
     }
 
     /// Adds a snapshot's pose, unless a newer one has come.
-    pub fn add_motion(&mut self, tick: u64, pose: Pose, fields: &[u8], now: f64) {
+    pub fn add_motion(&mut self, tick: u64, moved: &Moved<&[u8]>, now: f64) {
         if tick > self.newest_tick {
-            self.add(tick, pose, fields, now);
+            self.add(tick, moved.placement, moved.pose(), moved.fields, now);
             self.is_moving = true;
         }
     }
 
     /// Adds a batch's exact pose, unless a newer one has come.
-    pub fn add_rest(&mut self, tick: u64, pose: Pose, now: f64) {
+    pub fn add_rest(&mut self, tick: u64, placement: Placement, pose: Pose, now: f64) {
         if tick >= self.newest_tick {
             // They would replace the exact fields that came with this pose.
             self.ahead.iter_mut().for_each(|key| key.fields.clear());
-            self.add(tick, pose, &[], now);
+            self.add(tick, placement, pose, &[], now);
             self.is_moving = false;
         }
     }
 
     /// Forgets the poses up to a tick at which the entity got a parent, since they are in another frame.
-    pub fn restart(&mut self, tick: u64, pose: Pose) {
+    pub fn restart(&mut self, tick: u64, placement: Placement, pose: Pose) {
         if self.newest_tick <= tick {
             *self = Self { newest_tick: tick, ..Self::default() };
         }
-        self.ahead.retain(|key| key.time > tick as f64);
-        // If the batch is late, the entity may have reached a newer pose already.
-        self.from = Some(self.from.filter(|&(time, _)| time > tick as f64).unwrap_or((tick as f64, pose)));
+        let earlier = self.ahead.iter().take_while(|key| key.placement != placement).count();
+        self.ahead.drain(..earlier);
+        self.from = Some((tick as f64, pose));
     }
 
-    fn add(&mut self, tick: u64, pose: Pose, fields: &[u8], now: f64) {
+    fn add(&mut self, tick: u64, placement: Placement, pose: Pose, fields: &[u8], now: f64) {
         let gap = if self.is_moving { (tick - self.newest_tick).min(LONGEST_GLIDE) } else { 0 };
         let after_last = self.ahead.back().map_or(0.0, |last| last.time + 0.5);
         let time = (tick as f64).max(now + gap as f64).max(after_last);
@@ -85,19 +86,24 @@ impl Track {
         if self.ahead.len() == MOST_KEYS {
             self.ahead.pop_front();
         }
-        self.ahead.push_back(Key { time, pose, fields: fields.to_vec() });
+        self.ahead.push_back(Key { time, placement, pose, fields: fields.to_vec() });
         self.newest_tick = tick;
     }
 
     /// The pose at this time, and the streamed fields of the last key that it has passed since the last call. `shown`
-    /// is where the entity is, for a track that has only just begun.
-    pub fn advance(&mut self, now: f64, shown: Pose) -> (Pose, Vec<u8>) {
+    /// is where the entity is, for a track that has only just begun. Poses for another parent wait for their batch.
+    pub fn advance(&mut self, now: f64, placement: Placement, shown: Pose) -> (Pose, Vec<u8>) {
+        if placement == Placement::ORPHAN {
+            return (shown, Vec::new());
+        }
         let mut fields = Vec::new();
-        while let Some(key) = self.ahead.pop_front_if(|key| key.time <= now) {
+        while let Some(key) = self.ahead.pop_front_if(|key| key.time <= now && key.placement == placement) {
             self.from = Some((key.time, key.pose));
             fields = key.fields;
         }
-        let Some(to) = self.ahead.front() else { return (self.from.map_or(shown, |(_, pose)| pose), fields) };
+        let Some(to) = self.ahead.front().filter(|key| key.placement == placement) else {
+            return (self.from.map_or(shown, |(_, pose)| pose), fields);
+        };
         let start = self.start_before(to.time, now);
         let (since, from) = *self.from.get_or_insert((start, shown));
         let is_teleport = from.position.distance(to.pose.position) > FASTEST_GLIDE * (to.time - since).max(2.0);

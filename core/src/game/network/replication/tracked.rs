@@ -4,7 +4,7 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use super::components::{changed_fields, descriptions, write_changed, write_whole};
-use crate::game::network::protocol::{ComponentChange, ComponentId, EntityChange, NetId, Schema};
+use crate::game::network::protocol::{ComponentChange, ComponentId, EntityChange, NetId, Placement, Schema};
 use crate::level::component::{Component, Flyer, Walker};
 use crate::level::scene::{EntityHandle, EntityRef};
 
@@ -17,6 +17,7 @@ pub struct Tracked {
     pub is_pawn: bool,
     /// When it was spawned, or got its parent. Its poses mean nothing to a client that has not been told of that.
     pub placed_at: u64,
+    pub placement: Placement,
     /// When its motion fields last changed, until it has come to rest.
     pub moved_at: Option<u64>,
     /// When anything else last changed, or it came to rest.
@@ -75,6 +76,7 @@ impl Tracked {
             position: source.pose().position,
             is_pawn: false,
             placed_at: tick,
+            placement: Placement::default(),
             moved_at: None,
             changed_at: tick,
             spawn: (tick > 0).then(|| source.uuid().as_uuid().into_bytes()),
@@ -108,6 +110,7 @@ impl Tracked {
         if self.parent != parent {
             self.parent = parent;
             self.placed_at = tick;
+            self.placement = self.placement.next();
             self.mark_motion(tick);
         }
     }
@@ -150,7 +153,7 @@ impl Tracked {
             id: self.id,
             spawn: self.spawn.filter(|_| tick == 0),
             name: (self.named_at > tick).then(|| self.name.clone()),
-            parent: (self.placed_at > tick).then_some(self.parent),
+            parent: (self.placed_at > tick).then_some((self.parent, self.placement)),
             components: self.components.iter().map(|it| (it.id, it.change_since(tick))).collect(),
         }
     }

@@ -20,7 +20,14 @@ const TIME_TO_CLOSE: Duration = Duration::from_secs(2);
 impl NetServer {
     pub(super) fn arrive(&mut self, host: &mut impl Host, event: ServerEvent) {
         match event {
-            ServerEvent::Connected(id, pass) => drop(self.connections.insert(id, Connection::new(pass, self.now))),
+            ServerEvent::Connected(id, pass) => {
+                // However many tickets a client has saved up, it waits at the door with only one.
+                for waiting in self.ids_where(|other| pass.is_some() && other.pass == pass && !other.is_admitted()) {
+                    self.transport.close(waiting, self.now);
+                    self.fire(host, waiting, ServerCause::Lost, Details::default()).ok();
+                }
+                self.connections.insert(id, Connection::new(pass, self.now));
+            }
             ServerEvent::Message(id, channel, bytes) => {
                 if self.take_message(host, id, channel, &bytes).is_err() {
                     self.dismiss(host, id, Farewell::new("bad_message", "your client has broken the protocol"));

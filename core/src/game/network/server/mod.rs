@@ -33,7 +33,7 @@ use crate::world::input::Input;
 use crate::world::players::{Join, PlayerId};
 
 /// Connections beyond the players, so that a full server can say so, and a player can come back to one.
-const SPARE_CONNECTIONS: usize = 32;
+const SPARE_CONNECTIONS: usize = limits::PLAYERS - limits::REMOTE_PLAYERS;
 
 /// What runs the game. Every change goes through it, so that it can record them.
 pub trait Host {
@@ -187,9 +187,12 @@ impl Connection {
 }
 
 impl NetServer {
-    /// A server with no clients yet.
-    pub fn new(socket: Box<dyn Socket>, settings: ServerSettings, now: Duration) -> Self {
-        let room = settings.max_players.saturating_add(SPARE_CONNECTIONS);
+    /// A server with no clients yet. Settings beyond the [limits](limits::CLIENT_RATES) are taken as those.
+    pub fn new(socket: Box<dyn Socket>, mut settings: ServerSettings, now: Duration) -> Self {
+        let (least, most) = limits::CLIENT_RATES.into_inner();
+        settings.bytes_per_second = settings.bytes_per_second.clamp(least, most);
+        settings.max_players = settings.max_players.min(limits::REMOTE_PLAYERS);
+        let room = settings.max_players + SPARE_CONNECTIONS;
         Self {
             transport: ServerTransport::new(socket, settings.access.clone(), settings.public_address, room, now),
             settings,

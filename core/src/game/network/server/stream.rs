@@ -10,11 +10,12 @@ use super::input_queue::InputQueue;
 use super::outbox::Outbox;
 use crate::format::binary::to_bytes;
 use crate::game::application::STEPS_PER_SECOND;
-use crate::game::network::protocol::{Chunk, PawnState, Progress, SNAPSHOT_INTERVAL, Snapshot};
+use crate::game::network::protocol::{Chunk, GroundState, PawnState, Progress, SNAPSHOT_INTERVAL, Snapshot};
 use crate::game::network::replication::{Mirror, Replicator, Viewer, write_motion};
 use crate::game::network::transport::{Channel, LATEST_BYTES};
 use crate::level::scene::EntityRef;
 use crate::world::RuntimeWorld;
+use crate::world::physics::Ground;
 use crate::world::players::PlayerId;
 
 /// How many turns' bytes a new client gets at once, so that it has its surroundings quickly.
@@ -157,9 +158,12 @@ impl Stream {
 fn pawn_state(mirror: &Mirror, world: &RuntimeWorld, pawn: EntityRef) -> Option<PawnState> {
     // A pawn that has a parent is carried by that already.
     let ground = world.ground_of(pawn).filter(|it| pawn.parent().is_none() && mirror.may_have_moved(it.entity));
-    let ground =
-        ground.and_then(|it| Some((mirror.id_of(it.entity)?, it.pose.position.into(), it.pose.rotation.into())));
+    let ground = ground.and_then(|Ground { entity, pose, lift_speed }| {
+        let (position, rotation) = (pose.position.into(), pose.rotation.into());
+        Some(GroundState { id: mirror.id_of(entity)?, position, rotation, lift_speed })
+    });
     let pushed = world.body_pushed_by(pawn).filter(|_| ground.is_none());
     let pushed = pushed.and_then(|body| Some((mirror.id_of(body)?, body.pose().position.into())));
-    Some(PawnState { id: mirror.id_of(pawn)?, fields: write_motion(pawn), ground, pushed })
+    let placement = mirror.placement_of(pawn);
+    Some(PawnState { id: mirror.id_of(pawn)?, placement, fields: write_motion(pawn), ground, pushed })
 }

@@ -30,8 +30,18 @@ pub struct Pawn {
     /// Whether the game has put it somewhere since it last moved by itself.
     pub was_placed: bool,
     pub footing: Option<Footing>,
+    /// How fast its ground lifted it in its last move. A client has this from the server.
+    pub lift_speed: f64,
     /// The bodies and entities that it touched at the end of its last move.
     pub touching: SmallVec<[EntityUuid; 2]>,
+}
+
+/// What a pawn does in a step.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Turn {
+    Move,
+    /// It only rides what it stands on.
+    Hold,
 }
 
 /// What a walker stands on, and where that was when the walker last moved.
@@ -44,7 +54,7 @@ pub struct Footing {
 
 impl Pawn {
     pub fn new(uuid: EntityUuid) -> Self {
-        Self { uuid, was_placed: true, footing: None, touching: SmallVec::new() }
+        Self { uuid, was_placed: true, footing: None, lift_speed: 0.0, touching: SmallVec::new() }
     }
 }
 
@@ -77,18 +87,20 @@ fn freed(solids: &Solids, capsule: Capsule, position: DVec3, reach: DVec3, was_p
 }
 
 impl Physics {
-    pub(super) fn move_pawns(&mut self, scene: &mut Scene, moves: impl Fn(Slot) -> bool) {
+    pub(super) fn move_pawns(&mut self, scene: &mut Scene, turn_of: impl Fn(Slot) -> Option<Turn>) {
         let mut pawns = std::mem::take(&mut self.pawns);
-        for (&slot, pawn) in pawns.iter_mut().filter(|(slot, _)| moves(**slot)) {
-            let Some(entity) = scene.at_slot(slot) else { continue };
+        for (&slot, pawn) in &mut pawns {
+            let Some((entity, turn)) = scene.at_slot(slot).zip(turn_of(slot)) else { continue };
             let pose = entity.pose();
             let moved = match (entity.get::<Walker>(), entity.get::<Flyer>()) {
                 _ if !in_reach(pose.position) => None,
+                (Some(walker), _) if turn == Turn::Hold => self.hold_walker(slot, pawn, walker, pose),
+                _ if turn == Turn::Hold => None,
                 (Some(walker), _) => self.move_walker(slot, pawn, walker.clone(), pose, scene),
                 (None, Some(flyer)) => self.move_flyer(slot, pawn, flyer, pose),
                 (None, None) => None,
             };
-            pawn.was_placed = false;
+            pawn.was_placed &= turn == Turn::Hold;
             if let Some(moved) = moved.filter(|&moved| moved != pose) {
                 set_world_pose(scene, slot, moved);
                 // At once, so that the next pawn does not walk into the same place.
@@ -132,7 +144,11 @@ impl Physics {
         let capsule = walker_capsule(&walker, slot, self.solids.get(slot)?);
         let pose = pawn.footing.and_then(|footing| self.carried(capsule, start, footing)).unwrap_or(start);
         let velocity = walking::steered_velocity(&walker);
-        let lift_speed = (pose.position.y - start.position.y) / STEP_S;
+        // A client's ground moves with its frames, and not with its steps.
+        if !self.is_replica {
+            pawn.lift_speed = (pose.position.y - start.position.y) / STEP_S;
+        }
+        let lift_speed = pawn.lift_speed;
         let reach = walking::reach(&walker, velocity) + lift_speed.abs() * STEP_S;
         let around = freed(&self.solids, capsule, pose.position, reach, pawn.was_placed);
 
@@ -151,6 +167,13 @@ impl Physics {
             Walker { velocity: stride.velocity, grounded: stride.grounded, jump: false, ..walker },
         );
         Some(Pose { position: around.origin + stride.position, ..pose })
+    }
+
+    fn hold_walker(&self, slot: Slot, pawn: &mut Pawn, walker: &Walker, pose: Pose) -> Option<Pose> {
+        let footing = pawn.footing.as_mut()?;
+        let carried = self.carried(walker_capsule(walker, slot, self.solids.get(slot)?), pose, *footing)?;
+        footing.pose = self.solids.get(footing.slot)?.pose;
+        Some(carried)
     }
 
     /// The walker's pose once its ground has carried it along, if that has moved.
