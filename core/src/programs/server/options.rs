@@ -1,7 +1,6 @@
 //! The server's arguments, and the one variable that it takes from the environment.
 
 use std::net::SocketAddr;
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -11,13 +10,12 @@ use tracing::level_filters::LevelFilter;
 use super::console::HELP;
 use crate::format::text::quoted;
 use crate::game::network::transport::parse_address;
-use crate::limits::{CLIENT_BYTES_PER_SECOND, PLAYERS};
+use crate::limits::{CLIENT_BYTES_PER_SECOND, CLIENT_RATES, REMOTE_PLAYERS};
 use crate::world::players::{Join, PawnKind};
 
 const PLAYERS_HEADING: &str = "Serving players";
 const OPERATING_HEADING: &str = "Operating";
 const AGONES_PORT: &str = "AGONES_SDK_HTTP_PORT";
-const CLIENT_RATES: RangeInclusive<i64> = 8_000..=10_000_000;
 /// A year, which no sum with an `Instant` overflows.
 const MOST_SECONDS: f64 = 365.0 * 86_400.0;
 
@@ -83,11 +81,12 @@ pub struct Options {
     pub public_address: Option<SocketAddr>,
     /// The most players that can be connected at once
     #[arg(long, value_name = "N", default_value_t = 64, requires = "listen", help_heading = PLAYERS_HEADING)]
-    #[arg(value_parser = value_parser!(u32).range(1..=PLAYERS as i64))]
+    #[arg(value_parser = value_parser!(u32).range(1..=REMOTE_PLAYERS as i64))]
     pub max_players: u32,
     /// The most bytes a second that are sent to each player
     #[arg(long, value_name = "BYTES", default_value_t = CLIENT_BYTES_PER_SECOND, requires = "listen")]
-    #[arg(value_parser = value_parser!(u32).range(CLIENT_RATES), help_heading = PLAYERS_HEADING)]
+    #[arg(value_parser = value_parser!(u32).range(i64::from(*CLIENT_RATES.start())..=i64::from(*CLIENT_RATES.end())))]
+    #[arg(help_heading = PLAYERS_HEADING)]
     pub client_rate: u32,
     /// Answer GET /metrics and /healthz on this TCP address, such as 127.0.0.1:9100
     #[arg(long, value_name = "ADDRESS", value_parser = parse_address, help_heading = OPERATING_HEADING)]
