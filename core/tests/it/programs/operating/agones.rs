@@ -8,7 +8,7 @@ use std::time::Duration;
 use jarvig_core::internal::task::{Task, lock};
 use jarvig_core::serde_json::{self, Value, json};
 
-use super::listening::OPEN;
+use super::listening::{OPEN, OUR_GAME};
 use super::{ANY_PORT, PATIENCE, Sandbox, Served, until};
 
 const PUBLIC: &str = "127.0.0.1:7654";
@@ -125,7 +125,7 @@ fn a_match_from_ready_to_shutdown() {
     let (sandbox, sidecar) = (Sandbox::new(), Sidecar::new("Scheduled"));
     sandbox.make_key();
     let arguments = [".", "--listen", ANY_PORT, "--key", "server.key", "--empty-seconds", "0.2", "--max-players", "8"];
-    let mut server = sidecar.beside(&sandbox, "", &arguments);
+    let mut server = sidecar.beside(&sandbox, OUR_GAME, &arguments);
     sidecar.gets("POST /ready", 1);
     assert_eq!(server.ask("status")["public_address"], PUBLIC);
     // A server that is only ready waits for as long as it takes.
@@ -209,7 +209,7 @@ fn every_ending_is_a_shutdown() {
 fn a_sidecar_that_fails_or_is_silent_is_tried_again_and_holds_nothing_up() {
     let (sandbox, sidecar) = (Sandbox::new(), Sidecar::new("Scheduled"));
     sidecar.cluster().fault = Some(("", 0));
-    let mut server = sidecar.beside(&sandbox, "", &OPEN);
+    let mut server = sidecar.beside(&sandbox, OUR_GAME, &OPEN);
     server.logs("a call to Agones failed");
     until("steps", || server.ask("status")["ticks"].as_u64().filter(|&ticks| ticks > 0));
     assert_eq!(server.ask("status").get("public_address"), None);

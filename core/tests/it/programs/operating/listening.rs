@@ -11,6 +11,8 @@ use jarvig_core::{Input, Level};
 use super::{ANY_PORT, SERVER, Sandbox, Served, get, metric, until};
 use crate::programs::games::UNRULY_ID;
 
+/// A [`Guest`] knows every message that this binary derives, so only a server from this binary is its game.
+pub const OUR_GAME: &str = "lives";
 pub const OPEN: [&str; 4] = [".", "--listen", ANY_PORT, "--open"];
 
 /// A client that walks backwards while it is waited on.
@@ -88,7 +90,8 @@ fn depth(status: &Value) -> f64 {
 #[test]
 fn a_player_joins_and_walks_and_the_recording_replays() {
     let sandbox = Sandbox::new();
-    let mut server = sandbox.served("", &[&OPEN[..], &["--record", "run.jarvigreplay", "--pawn", "fly"]].concat());
+    let mut server =
+        sandbox.served(OUR_GAME, &[&OPEN[..], &["--record", "run.jarvigreplay", "--pawn", "fly"]].concat());
     let address = server.game_address();
     let mut guest = sandbox.guest(address, named("Ann")).joined();
     let first = server.ask("status");
@@ -100,7 +103,7 @@ fn a_player_joins_and_walks_and_the_recording_replays() {
     assert!(guest.ending().contains("shut down") && !guest.client.ending().unwrap().is_failure());
     let last = server.exits(0);
     assert!(last["step_cpu_ms"]["p99"].as_f64().unwrap() >= last["step_cpu_ms"]["median"].as_f64().unwrap());
-    let replayed = sandbox.run(SERVER, &[".", "--replay", "run.jarvigreplay", "--unpaced", "--json"], "").exits(0);
+    let replayed = sandbox.serve(OUR_GAME, &[".", "--replay", "run.jarvigreplay", "--unpaced", "--json"], "").exits(0);
     assert_eq!((&replayed.json()["ticks"], &replayed.json()["players"][0]["name"]), (&last["ticks"], &json!("Ann")));
     assert_eq!(depth(&replayed.json()), depth(&last));
 }
@@ -108,7 +111,7 @@ fn a_player_joins_and_walks_and_the_recording_replays() {
 #[test]
 fn the_network_is_served_while_paused_and_while_stopped() {
     let sandbox = Sandbox::new();
-    let server = sandbox.served("", &OPEN);
+    let server = sandbox.served(OUR_GAME, &OPEN);
     let paused_at = server.ask("pause")["ticks"].clone();
     let mut guest = sandbox.guest(server.game_address(), named("Ann")).joined();
     guest.until("the pause to be seen", |client| client.is_paused().then_some(()));
@@ -124,7 +127,7 @@ fn the_network_is_served_while_paused_and_while_stopped() {
 #[test]
 fn the_console_lists_and_kicks_and_names_stay_text() {
     let sandbox = Sandbox::new();
-    let server = sandbox.served("", &[&OPEN[..], &["--metrics", ANY_PORT, "--max-players", "2"]].concat());
+    let server = sandbox.served(OUR_GAME, &[&OPEN[..], &["--metrics", ANY_PORT, "--max-players", "2"]].concat());
     let (address, metrics) = (server.game_address(), server.address_in_log("serving /metrics"));
     let mut ann = sandbox.guest(address, named("Ann Lee")).joined();
     let mut eve = sandbox.guest(address, named("Eve\"} 1\n\u{1b}[2J\u{202e}")).joined();
