@@ -189,7 +189,7 @@ pub fn updates(bytes: &[u8]) -> bool {
     rig.client.take_messages();
     rig.client.present(|world| {
         world.extract();
-        world.players().iter().for_each(|player| drop(world.view(player.id())));
+        world.players().iter().for_each(|player| _ = world.view(player.id()));
         world.entities().for_each(|entity| drop(entity_from_json(&entity_to_json(&entity.to_entity())).unwrap()));
     });
     assert!(!rig.client.ending().is_some_and(|ending| ending.to_string().contains(char::is_control)));

@@ -173,6 +173,8 @@ impl Client {
                 let socket = (self.dial)().map_err(no_socket)?;
                 let ticket = self.tickets.pop_back();
                 let transport = ClientTransport::new(socket, self.settings.server, ticket, TIME_TO_RECONNECT, now)?;
+                // After an outage everyone comes back at once, through a few spare places.
+                let transport = transport.waiting_for_room();
                 self.statistics.bytes_down += std::mem::replace(&mut self.transport, transport).traffic().bytes_in;
                 self.statistics.reconnections += 1;
             }

@@ -22,7 +22,7 @@ const SHARED_PAYLOAD_BYTES: usize = 1210;
 const SOONEST_RESEND: Duration = Duration::from_millis(80);
 const LATEST_RESEND: Duration = Duration::from_millis(250);
 /// With nothing else to send for this long, an empty payload shows that this end is alive.
-pub(super) const HEARTBEAT: Duration = Duration::from_millis(250);
+const HEARTBEAT: Duration = Duration::from_millis(250);
 const MALFORMED: &str = "a packet was malformed";
 
 /// How a message travels.
@@ -233,8 +233,13 @@ impl Channels {
         }
     }
 
-    pub fn is_heartbeat_due(&self, now: Duration) -> bool {
-        self.last_sent.is_none_or(|last| now.saturating_sub(last) >= HEARTBEAT)
+    /// An empty payload, if one is due.
+    pub fn heartbeat(&mut self, now: Duration) -> Option<Vec<u8>> {
+        let is_due = self.last_sent.is_none_or(|last| now.saturating_sub(last) >= HEARTBEAT);
+        is_due.then(|| {
+            self.last_sent = Some(now);
+            Vec::new()
+        })
     }
 
     /// The payloads to send now. They are few, since each costs a system call.
@@ -251,10 +256,9 @@ impl Channels {
             self.round_trip.sent(last.sequence, now);
         }
         let mut payloads = pack(&packets);
-        if payloads.is_empty() && self.is_heartbeat_due(now) {
-            payloads.push(Vec::new());
-        }
-        if !payloads.is_empty() {
+        if payloads.is_empty() {
+            payloads.extend(self.heartbeat(now));
+        } else {
             self.last_sent = Some(now);
         }
         payloads

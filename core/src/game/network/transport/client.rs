@@ -15,6 +15,7 @@ use crate::limits;
 
 const DATAGRAMS_PER_CALL: usize = 2048;
 const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(100);
+const AFTER_DENIAL: Duration = Duration::from_millis(400);
 /// A response that goes unanswered this often is joined by the request, since the server may have forgotten us.
 const RESPONSES_PER_REQUEST: u32 = 5;
 /// `renetcode` makes its next handshake datagram when its clock has moved this far. Nothing else moves that clock.
@@ -47,6 +48,8 @@ pub struct ClientTransport {
     responses: Option<u32>,
     next_attempt: Duration,
     patience: Duration,
+    waits_for_room: bool,
+    was_denied: bool,
     uptime: Uptime,
     channels: Channels,
     allowance: Allowance,
@@ -84,6 +87,8 @@ impl ClientTransport {
             responses: None,
             next_attempt: now,
             patience,
+            waits_for_room: false,
+            was_denied: false,
             uptime: Uptime::new(now),
             channels: Channels::of_client(now),
             allowance: Allowance::new(PACE, PACE / 2),
@@ -91,6 +96,12 @@ impl ClientTransport {
             highest_sequence: 0,
             is_closed: false,
         })
+    }
+
+    /// Has it keep asking a server that is full, for as long as its patience lasts.
+    #[must_use]
+    pub fn waiting_for_room(self) -> Self {
+        Self { waits_for_room: true, ..self }
     }
 
     /// Reads what has arrived, up to a bound. Once connected, silence is the caller's to judge.
@@ -124,7 +135,8 @@ impl ClientTransport {
         match classify(datagram)? {
             Datagram::Request(_) | Datagram::Response => return Err(Refusal::Garbage),
             Datagram::Challenge => self.take_challenge(datagram, now),
-            Datagram::Denial | Datagram::KeepAlive | Datagram::Disconnect => _ = self.netcode.process_packet(datagram),
+            Datagram::Denial => self.take_denial(datagram, now),
+            Datagram::KeepAlive | Datagram::Disconnect => _ = self.netcode.process_packet(datagram),
             Datagram::Payload { sequence } => match self.netcode.process_packet(datagram) {
                 Some(payload) => {
                     self.last_heard = now;
@@ -155,8 +167,22 @@ impl ClientTransport {
         if is_genuine {
             self.netcode = fresh;
             self.responses = Some(0);
+            self.was_denied = false;
             self.next_attempt = now;
             self.last_heard = now;
+        }
+    }
+
+    /// `renetcode` gives up at a denial, so a copy of it checks the datagram.
+    fn take_denial(&mut self, datagram: &mut [u8], now: Duration) {
+        if !self.netcode.is_connecting() {
+            return;
+        }
+        let mut copy = new_netcode(&self.token, 0);
+        copy.process_packet(datagram);
+        if copy.is_disconnected() {
+            self.was_denied = true;
+            self.next_attempt = now + AFTER_DENIAL;
         }
     }
 
@@ -178,19 +204,21 @@ impl ClientTransport {
     }
 
     fn ending(&self, now: Duration) -> Option<String> {
-        let server = self.server;
+        let gives_up = self.uptime.get() >= self.patience || (self.was_denied && !self.waits_for_room);
         match self.netcode.disconnect_reason() {
-            Some(DisconnectReason::ConnectionDenied) => Some(format!("the server at {server} is full")),
             Some(DisconnectReason::DisconnectedByServer) => Some("the server closed the connection".to_owned()),
-            Some(_) => Some(self.no_answer(now)),
-            None if self.netcode.is_connecting() && self.uptime.get() >= self.patience => Some(self.no_answer(now)),
+            Some(_) => Some(self.why_not_connected(now)),
+            None if self.netcode.is_connecting() && gives_up => Some(self.why_not_connected(now)),
             None => self.channels.fault().map(|fault| format!("the connection broke: {fault}")),
         }
     }
 
     /// A server says nothing to a token that it refuses, so the causes can only be listed.
-    fn no_answer(&self, now: Duration) -> String {
+    fn why_not_connected(&self, now: Duration) -> String {
         let (server, named) = (self.server, self.token.server());
+        if self.was_denied {
+            return format!("the server at {server} is full");
+        }
         let causes = if self.responses.is_some() {
             "it began to answer, and then stopped".to_owned()
         } else if !self.has_token {
@@ -241,7 +269,7 @@ impl ClientTransport {
 
     /// Ends the connection and tells the server, with no event. What has not been flushed is dropped.
     pub fn close(&mut self, now: Duration) {
-        let may_be_known = self.responses.is_some() && !self.netcode.is_disconnected();
+        let may_be_known = self.responses.is_some() && !self.was_denied && !self.netcode.is_disconnected();
         self.is_closed = true;
         if let Ok((_, farewell)) = self.netcode.disconnect()
             && may_be_known

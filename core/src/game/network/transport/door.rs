@@ -63,7 +63,7 @@ impl Door {
         Self {
             spare: new_netcode(&access, public_address),
             handshakes: BTreeMap::new(),
-            spent: SpentTokens::new(limits::USED_TOKENS, matches!(access, Access::Key(_))),
+            spent: SpentTokens::new(limits::USED_TOKENS),
             new_handshakes: Allowance::new(limits::HANDSHAKES, limits::HANDSHAKES / 2),
             opened_in_call: 0,
             invalid_in_call: HashMap::new(),
@@ -182,9 +182,11 @@ impl Door {
         };
         let Handshake { mut netcode, token, challenges, .. } = self.handshakes.remove(&from).ok_or(Refusal::Garbage)?;
         let pass = pass_in(&*user_data);
-        // Anyone can make another token for an open server, so only its tickets are worth remembering.
-        if pass.is_some() || matches!(self.access, Access::Key(_)) {
-            self.spent.spend(token);
+        match (pass, &self.access) {
+            (Some(_), _) => self.spent.spend_ticket(token),
+            (None, Access::Key(_)) => self.spent.spend(token),
+            // Anyone can make another.
+            (None, Access::Open) => {}
         }
         // `renetcode` numbers challenges and later datagrams separately, under one key. No nonce may be used twice.
         for _ in 0..challenges {

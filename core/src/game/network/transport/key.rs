@@ -57,16 +57,16 @@ impl Key {
 
     /// Reads the text of a key file: 64 hexadecimal digits.
     pub fn parse(bytes: &[u8]) -> Result<Self, Problems> {
-        let refuse = |problem: Problem| Problems::from(problem.with_help(HELP));
+        let refuse = |message: String| Problems::from(Problem::error(message).with_help(HELP));
         let digits = secret_file::digits(bytes, "key", "a hexadecimal digit", |it| it.is_ascii_hexdigit());
         let digits: Vec<u32> = digits.map_err(refuse)?.chars().filter_map(|it| it.to_digit(16)).collect();
         if digits.len() != KEY_DIGITS {
             let message = format!("a key has {KEY_DIGITS} hexadecimal digits, and this has {}", digits.len());
-            return Err(refuse(Problem::error(message)));
+            return Err(refuse(message));
         }
         let key = std::array::from_fn(|index| (digits[2 * index] << 4 | digits[2 * index + 1]) as u8);
         if key == Self::OPEN.0 {
-            return Err(refuse(Problem::error("a key of zeros would let anyone in")));
+            return Err(refuse("a key of zeros would let anyone in".to_owned()));
         }
         Ok(Self(key))
     }

@@ -322,8 +322,13 @@ impl Connection {
                 *due = now + BETWEEN_WELCOMES;
                 socket.send(now, self.address, welcome);
             }
-            None if self.channels.is_heartbeat_due(now) => _ = self.flush(socket, now),
-            _ => {}
+            Some(_) => {}
+            // Only a flush sends messages, or sends them again, so that the caller's budget counts them all.
+            None => {
+                if let Some(heartbeat) = self.channels.heartbeat(now) {
+                    self.send_sealed(socket, &heartbeat, now);
+                }
+            }
         }
     }
 
@@ -332,13 +337,12 @@ impl Connection {
         if self.welcome.is_some() {
             return 0;
         }
-        let mut bytes = 0;
-        for payload in self.channels.flush(now) {
-            if let Ok((_, datagram)) = self.netcode.generate_payload_packet(self.client_id, &payload) {
-                socket.send(now, self.address, datagram);
-                bytes += datagram.len();
-            }
-        }
-        bytes
+        self.channels.flush(now).iter().map(|payload| self.send_sealed(socket, payload, now)).sum()
+    }
+
+    fn send_sealed(&mut self, socket: &mut CountedSocket, payload: &[u8], now: Duration) -> usize {
+        let Ok((_, datagram)) = self.netcode.generate_payload_packet(self.client_id, payload) else { return 0 };
+        socket.send(now, self.address, datagram);
+        datagram.len()
     }
 }

@@ -77,15 +77,15 @@ impl Token {
 
     /// Reads the text of a token file: Base64, of either alphabet, with or without padding.
     pub fn parse(bytes: &[u8]) -> Result<Self, Problems> {
-        let refuse = |problem: Problem| Problems::from(problem.with_help(HELP));
+        let refuse = |message: String| Problems::from(Problem::error(message).with_help(HELP));
         let is_digit = |it: char| it.is_ascii_alphanumeric() || matches!(it, '+' | '/' | '-' | '_' | '=');
         let digits = secret_file::digits(bytes, "token", "Base64", is_digit).map_err(refuse)?;
         if digits.len() == KEY_DIGITS && digits.chars().all(|it| it.is_ascii_hexdigit()) {
-            return Err(refuse(Problem::error("this is a server's key, and not a token")));
+            return Err(refuse("this is a server's key, and not a token".to_owned()));
         }
         let digits = digits.trim_end_matches('=').replace('-', "+").replace('_', "/");
         let bytes = STANDARD_NO_PAD.decode(digits).map_err(|_| "this is not one whole token".to_owned());
-        bytes.and_then(|bytes| Self::from_bytes(&bytes)).map_err(|message| refuse(Problem::error(message)))
+        bytes.and_then(|bytes| Self::from_bytes(&bytes)).map_err(refuse)
     }
 
     /// The text of a token file, on one line.

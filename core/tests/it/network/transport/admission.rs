@@ -256,3 +256,20 @@ fn the_frozen_token_opens_a_server_with_the_frozen_key() {
     assert!(rig.admits(Some(Token::parse(FROZEN_TOKEN.as_bytes()).unwrap())));
     assert_eq!(rig.events, [ServerEvent::Connected(ConnectionId(1), None)]);
 }
+
+#[test]
+fn a_client_can_wait_for_room_while_its_patience_lasts() {
+    let mut rig = Rig::new(Access::Open, 1);
+    assert!(rig.admits(None));
+    let wait = |rig: &mut Rig| {
+        rig.dial(None);
+        let peer = rig.peers.pop().unwrap();
+        rig.peers.push(Peer { transport: peer.transport.waiting_for_room(), ..peer });
+    };
+    wait(&mut rig);
+    assert!(rig.until(|rig| rig.peers[1].reason().is_some_and(|it| it.ends_with("is full"))) > PATIENCE - FRAME);
+    wait(&mut rig);
+    rig.run(3);
+    rig.peers[0].transport.close(rig.now);
+    rig.until(|rig| rig.peers[2].is_connected());
+}

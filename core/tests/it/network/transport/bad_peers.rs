@@ -76,7 +76,9 @@ fn a_malformed_packet_drops_only_its_sender() {
     for (what, payloads) in bad_payloads() {
         let (mut raw, id) = raw_client(&mut rig, 10);
         payloads.iter().for_each(|payload| raw.send_sealed(payload, rig.now));
-        rig.run(1);
+        rig.frame();
+        rig.server.flush(id, rig.now);
+        rig.frame();
         let last = rig.events.last();
         assert!(matches!(last, Some(ServerEvent::Closed(it, CloseCause::Broke(_))) if *it == id), "{what}: {last:?}");
     }

@@ -149,3 +149,17 @@ fn a_backlog_ends_only_that_connection() {
     let cause = CloseCause::Broke("too many messages were waiting to be acknowledged".to_owned());
     assert_eq!(rig.closings(), [&ServerEvent::Closed(slow, cause)]);
 }
+
+#[test]
+fn between_flushes_a_server_sends_only_heartbeats() {
+    let (mut rig, id) = Rig::pair();
+    rig.run(1);
+    rig.server.send(id, Channel::World, vec![0; 20_000]);
+    assert!(rig.server.flush(id, rig.now) > 20_000);
+    let before = rig.server.traffic().clone();
+    for quarter in 1..=8 {
+        rig.server.receive(rig.now + Duration::from_millis(250) * quarter);
+    }
+    assert_eq!(rig.server.traffic().packets_out - before.packets_out, 8);
+    assert!(rig.server.traffic().bytes_out - before.bytes_out < 200);
+}
