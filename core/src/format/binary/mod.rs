@@ -17,7 +17,12 @@ pub struct Malformed;
 
 /// Appends a value.
 pub fn write(value: &(impl Serialize + ?Sized), out: &mut Vec<u8>) {
-    postcard::to_io(value, out).expect("a vector takes any number of bytes");
+    *out = postcard::to_extend(value, std::mem::take(out)).expect("a vector takes any number of bytes");
+}
+
+/// For `serialize_with`: the same bytes as serde's own way, in one copy and not one at a time.
+pub fn in_one_piece<S: serde::Serializer>(bytes: &impl AsRef<[u8]>, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_bytes(bytes.as_ref())
 }
 
 /// A value on its own.

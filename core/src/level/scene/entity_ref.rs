@@ -170,11 +170,17 @@ impl<'a> EntityRef<'a> {
             && ours.components.iter().zip(&theirs.components).all(same_component)
     }
 
-    /// A copy of the entity's component with this `type`.
-    pub(crate) fn component(self, type_name: &str) -> Option<Component> {
-        let columns = &self.scene.columns;
-        let &(column, row) = self.record.components.iter().find(|(id, _)| columns.type_name(*id) == type_name)?;
-        Some(columns.cloned(column, row))
+    /// A copy of one of the entity's built-in components.
+    pub(crate) fn built_in(self, kind: ComponentKind) -> Option<Component> {
+        Some(self.scene.columns.built_in.cloned(kind, self.record.row(ColumnId::of(kind))?))
+    }
+
+    /// Each of the entity's components in file order: a built-in one's kind, or else a game's `type`.
+    pub(crate) fn kinds_or_types(self) -> impl Iterator<Item = Result<ComponentKind, &'a str>> {
+        self.record.components.iter().map(move |&(column, _)| match column.kind() {
+            ComponentKind::Game => Err(self.scene.columns.type_name(column)),
+            kind => Ok(kind),
+        })
     }
 
     /// Whether the entity has a component that equals this one.

@@ -21,6 +21,7 @@ mod plants;
 mod prediction;
 mod queries;
 mod shape;
+mod solid_tree;
 mod solids;
 mod surface;
 mod sync;

@@ -1,10 +1,10 @@
-//! Everything that can be touched, by slot, with a BVH to find it by place.
+//! Everything that can be touched, by slot, with BVHs to find it by place.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::DVec3;
-use rapier3d_f64::parry::partitioning::{Bvh, BvhBuildStrategy};
+use rapier3d_f64::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d_f64::parry::query::{Ray, RayCast};
 use smallvec::SmallVec;
 
@@ -12,6 +12,7 @@ use super::convert::{to_aabb, to_vector};
 use super::in_reach;
 use super::plants::SolidPlants;
 use super::shape::{Part, Parts};
+use super::solid_tree::SolidTree;
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::Collider;
 use crate::level::pose::Pose;
@@ -97,29 +98,17 @@ impl Solid {
     }
 }
 
+#[derive(Default)]
 pub struct Solids {
     by_slot: Vec<Option<Solid>>,
-    /// Its leaves are slots. It is out of date for those in `unindexed`.
-    bvh: Bvh,
+    /// Each solid is in one of the two. What has moved is kept apart, so that its cost does not grow with the level.
+    still: SolidTree,
+    moved: SolidTree,
+    /// The slots for which the trees are out of date.
     unindexed: Vec<Slot>,
-    /// How many leaves have been put in one at a time since the tree was built.
-    insertions: usize,
     pub triggers: BTreeSet<Slot>,
     /// The triggers and visitors that have changed since triggers were last checked, some more than once.
     pub unchecked: Vec<Slot>,
-}
-
-impl Default for Solids {
-    fn default() -> Self {
-        Self {
-            by_slot: Vec::new(),
-            bvh: Bvh::new(),
-            unindexed: Vec::new(),
-            insertions: 0,
-            triggers: BTreeSet::new(),
-            unchecked: Vec::new(),
-        }
-    }
 }
 
 impl Solids {
@@ -161,40 +150,46 @@ impl Solids {
         self.unindexed.push(slot);
     }
 
-    /// Brings the BVH up to date.
+    /// Brings the trees up to date.
     pub fn index(&mut self) {
-        // A tree that is built whole is made faster, and is better, than one grown leaf by leaf.
-        let leaves = self.bvh.leaf_count() as usize;
-        if self.unindexed.len() > 2 * leaves || self.insertions > 4 * leaves + 1024 {
+        if self.unindexed.len() > 2 * (self.still.len() + self.moved.len()) {
             return self.rebuild();
         }
         while let Some(slot) = self.unindexed.pop() {
             let bounds = self.leaf_bounds(slot);
-            let leaf = self.bvh.leaf_node(slot.number());
-            if leaf.zip(bounds).is_some_and(|(leaf, bounds)| leaf.contains_aabb(&to_aabb(bounds))) {
+            let leaf = self.moved.leaf(slot).or_else(|| self.still.leaf(slot));
+            if leaf.zip(bounds).is_some_and(|(leaf, bounds)| leaf.contains(&to_aabb(bounds))) {
                 continue;
             }
-            let margin = if leaf.is_some() { MOVING_MARGIN_M } else { 0.0 };
-            self.bvh.remove(slot.number());
-            if let Some(bounds) = bounds {
-                self.bvh.insert(to_aabb(bounds.grown(margin)), slot.number());
-                self.insertions += 1;
+            self.still.bvh.remove(slot.number());
+            self.moved.bvh.remove(slot.number());
+            match (bounds, leaf) {
+                (Some(bounds), Some(_)) => self.moved.insert(slot, to_aabb(bounds.grown(MOVING_MARGIN_M))),
+                (Some(bounds), None) => self.still.insert(slot, to_aabb(bounds)),
+                (None, _) => {}
             }
         }
+        self.still.renew_if_worn();
+        self.moved.renew_if_worn();
     }
 
     fn rebuild(&mut self) {
         let slots = Slot::first(self.by_slot.len() as u32);
-        let leaves: Vec<_> = slots.filter_map(|slot| Some((slot.index(), to_aabb(self.leaf_bounds(slot)?)))).collect();
-        if leaves.len() > 2 {
-            self.bvh = Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
-        } else {
-            // parry builds a tree this small only if its leaves are numbered from 0.
-            self.bvh = Bvh::new();
-            leaves.into_iter().for_each(|(leaf, bounds)| self.bvh.insert(bounds, leaf as u32));
-        }
+        let leaves = slots.filter_map(|slot| Some((slot.index(), to_aabb(self.leaf_bounds(slot)?))));
+        self.still = SolidTree::of(leaves.collect());
+        self.moved = SolidTree::default();
         self.unindexed = Vec::new();
-        self.insertions = 0;
+    }
+
+    /// The leaves of both trees that are reached through boxes which `enters` accepts.
+    #[inline]
+    fn leaves(&self, enters: impl Fn(Aabb) -> bool + Copy) -> impl Iterator<Item = u32> {
+        [&self.still, &self.moved].into_iter().flat_map(move |tree| tree.bvh.leaves(move |node| enters(node.aabb())))
+    }
+
+    fn leaves_in(&self, region: WorldBounds) -> impl Iterator<Item = u32> {
+        let region = to_aabb(region);
+        self.leaves(move |bounds| bounds.intersects(&region))
     }
 
     /// `None` if there is no solid in the slot, or it is out of physics' reach.
@@ -204,32 +199,32 @@ impl Solids {
 
     pub fn has_ground_below(&self, height: f64) -> bool {
         let is_ground = |solid: &Solid| solid.blocks() && matches!(solid.role, Role::Static | Role::Kinematic);
-        let mut low = self.bvh.leaves(|node| node.mins().y <= height).filter_map(|leaf| self.get(Slot::new(leaf)));
+        let mut low = self.leaves(|bounds| bounds.mins.y <= height).filter_map(|leaf| self.get(Slot::new(leaf)));
         low.any(|solid| is_ground(solid) && solid.bounds().min.y <= height)
     }
 
     /// Whether the slot has a solid that searches can find.
     pub fn is_indexed(&self, slot: Slot) -> bool {
-        self.bvh.leaf_node(slot.number()).is_some()
+        self.moved.leaf(slot).or_else(|| self.still.leaf(slot)).is_some()
     }
 
     /// At least the solids that touch `region`, in slot order, so that no result depends on the shape of the tree.
     pub fn near(&self, region: WorldBounds) -> impl Iterator<Item = (Slot, &Solid)> {
-        self.in_order(self.bvh.intersect_aabb(&to_aabb(region)).collect())
+        self.in_order(self.leaves_in(region).collect())
     }
 
     /// Exactly the wanted solids whose bounds touch `region`, in slot order.
     pub fn near_where(&self, region: WorldBounds, wanted: fn(&Solid) -> bool) -> impl Iterator<Item = (Slot, &Solid)> {
         let is_wanted =
             |&leaf: &u32| self.get(Slot::new(leaf)).is_some_and(|it| wanted(it) && it.bounds().intersects(region));
-        self.in_order(self.bvh.intersect_aabb(&to_aabb(region)).filter(is_wanted).collect())
+        self.in_order(self.leaves_in(region).filter(is_wanted).collect())
     }
 
     /// Like [`near`](Self::near), for all that `region` passes through as it moves by `by`.
     pub fn along(&self, region: WorldBounds, by: DVec3) -> impl Iterator<Item = (Slot, &Solid)> {
         let ray = Ray::new(to_vector(region.center()), to_vector(by));
         let half = to_vector(region.size() / 2.0);
-        let leaves = self.bvh.leaves(|node| node.aabb().add_half_extents(half).intersects_local_ray(&ray, 1.0));
+        let leaves = self.leaves(|bounds| bounds.add_half_extents(half).intersects_local_ray(&ray, 1.0));
         self.in_order(leaves.collect())
     }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::ComponentId;
+use crate::format::binary::in_one_piece;
 use crate::world::players::{PlayerId, PlayerSummary};
 
 /// An entity on the network. The level's are numbered in file order. Spawned ones follow, and no number is used twice.
@@ -29,6 +30,7 @@ impl Placement {
 pub struct Chunk<'a> {
     pub epoch: u32,
     pub is_last: bool,
+    #[serde(serialize_with = "in_one_piece")]
     pub bytes: &'a [u8],
 }
 

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3, I64Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{NetId, Placement};
-use crate::format::binary::{Malformed, read, write};
+use crate::format::binary::{Malformed, in_one_piece, read, write};
 use crate::level::component::transform::{POSITION_STEP_M, ROTATION_STEP};
 use crate::level::pose::Pose;
 
@@ -19,6 +19,7 @@ pub struct Snapshot<'a> {
     /// What positions may be relative to, in steps: where the client's player is.
     pub origin: [i64; 3],
     /// One [`Moved`] after another.
+    #[serde(serialize_with = "in_one_piece")]
     pub motion: &'a [u8],
 }
 

@@ -1,5 +1,7 @@
 //! Components as the network carries them: whole, as changed fields, or as the fields of their motion.
 
+use std::sync::LazyLock;
+
 use smallvec::SmallVec;
 
 use crate::format::binary::{
@@ -141,6 +143,19 @@ enum Detail {
 }
 
 impl Detail {
+    /// The kinds of component that have such fields.
+    fn kinds(self) -> &'static [ComponentKind] {
+        static KINDS: LazyLock<[Vec<ComponentKind>; 2]> = LazyLock::new(|| {
+            [Detail::Exact, Detail::Streamed].map(|detail| {
+                let has_fields =
+                    |&kind: &ComponentKind| descriptions(&Component::new(kind)).iter().any(|it| detail.covers(it));
+                let is_pose = |&kind: &ComponentKind| (detail, kind) == (Detail::Streamed, ComponentKind::Transform);
+                ComponentKind::ALL.iter().copied().filter(|kind| has_fields(kind) && !is_pose(kind)).collect()
+            })
+        });
+        &KINDS[self as usize]
+    }
+
     fn covers(self, field: &Field) -> bool {
         matches!((self, field.motion), (Self::Exact, Some(_)) | (Self::Streamed, Some(Motion::Streamed(_))))
     }
@@ -172,13 +187,11 @@ pub fn read_streamed(world: &mut RuntimeWorld, entity: EntityHandle, bytes: &[u8
 
 fn write_motion_in(detail: Detail, entity: EntityRef) -> Vec<u8> {
     let mut bytes = Vec::new();
-    for kind in entity.kinds().filter(|&kind| detail == Detail::Exact || kind != ComponentKind::Transform) {
+    for kind in entity.kinds().filter(|kind| detail.kinds().contains(kind)) {
         let Some(record) = entity.fields(kind) else { continue };
-        if record.info().fields.iter().any(|field| detail.covers(field)) {
-            let fields = FieldSet::of(record, |index, field| detail.covers(field) && !record.holds_default(index));
-            write(&ComponentId::of(kind), &mut bytes);
-            write_fields(record, fields, |field| detail.precision(field), &mut bytes);
-        }
+        let fields = FieldSet::of(record, |index, field| detail.covers(field) && !record.holds_default(index));
+        write(&ComponentId::of(kind), &mut bytes);
+        write_fields(record, fields, |field| detail.precision(field), &mut bytes);
     }
     bytes
 }
@@ -192,7 +205,7 @@ fn read_motion_in(
     while !input.is_empty() {
         let kind = read::<ComponentId>(&mut input)?.kind().ok_or(Malformed)?;
         // Motion can overtake the batch that adds its component.
-        let present = world.entity(entity).and_then(|entity| entity.component(kind.name()));
+        let present = world.entity(entity).and_then(|entity| entity.built_in(kind));
         let is_present = present.is_some();
         let mut component = present.unwrap_or_else(|| Component::new(kind));
         let record = component.record_mut();

@@ -15,11 +15,11 @@ use crate::world::RuntimeWorld;
 use crate::world::players::PlayerId;
 
 /// Within this distance, all is about equally near.
-const NEAR_M: f64 = 3.0;
+const NEAR_M: f32 = 3.0;
 /// Beyond this one, all is about equally far.
-const FAR_M: f64 = 80.0;
+const FAR_M: f32 = 80.0;
 /// Players watch each other more closely than anything else.
-const PAWN_WEIGHT: f64 = 8.0;
+const PAWN_WEIGHT: f32 = 8.0;
 /// The least that an entity takes in a batch or a snapshot, which bounds how many need sorting.
 const LEAST_BYTES: usize = 8;
 /// How many waiting entities are weighed in one turn. The more urgent half is weighed again in the next, and the rest
@@ -37,10 +37,28 @@ pub struct Viewer<'a> {
 }
 
 impl Viewer<'_> {
-    fn priority(&self, position: DVec3, is_pawn: bool, ticks_waited: u64) -> f64 {
+    /// `index` is whatever the caller needs to find the entity again.
+    #[inline]
+    fn weigh(&self, position: DVec3, is_pawn: bool, ticks_waited: u64, index: usize) -> Candidate {
         let weight = if is_pawn { PAWN_WEIGHT } else { 1.0 };
-        let nearness = (NEAR_M * NEAR_M + position.distance_squared(self.position)).recip() + (FAR_M * FAR_M).recip();
-        weight * (ticks_waited + 1) as f64 * nearness
+        let distance_squared = position.distance_squared(self.position) as f32;
+        let nearness = (NEAR_M * NEAR_M + distance_squared).recip() + (FAR_M * FAR_M).recip();
+        Candidate::new(weight * (ticks_waited as i64 + 1) as f32 * nearness, index)
+    }
+}
+
+/// An index with its priority. The more urgent sort first, as plain integers, since every client sorts in each turn.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate(u64);
+
+impl Candidate {
+    /// The priority must not be negative, or its bits would not have its order.
+    fn new(priority: f32, index: usize) -> Self {
+        Self(u64::from(!priority.to_bits()) << 32 | index as u64)
+    }
+
+    fn index(self) -> usize {
+        self.0 as u32 as usize
     }
 }
 
@@ -138,20 +156,20 @@ impl Replicator {
     }
 
     /// The waiting entities that are weighed in this turn, with their priorities.
-    fn weigh(&mut self, mirror: &Mirror, viewer: Viewer) -> Vec<(f64, usize)> {
+    fn weigh(&mut self, mirror: &Mirror, viewer: Viewer) -> Vec<Candidate> {
         let own_pawn = viewer.pawn.and_then(|pawn| mirror.index_of(pawn));
         let count = if std::mem::replace(&mut self.has_weighed_all, true) { WEIGHED } else { usize::MAX };
         let weigh = |index: usize| {
             let told = &mut self.entities[index];
             let tracked = mirror.tracked[index].as_ref().filter(|tracked| tracked.changed_at > told.known_at);
             told.is_listed = tracked.is_some();
-            let priority = viewer.priority(tracked?.position, tracked?.is_pawn, mirror.tick - told.waiting_since);
-            Some((if Some(index) == own_pawn { f64::INFINITY } else { priority }, index))
+            let weighed = viewer.weigh(tracked?.position, tracked?.is_pawn, mirror.tick - told.waiting_since, index);
+            Some(if Some(index) == own_pawn { Candidate::new(f32::INFINITY, index) } else { weighed })
         };
         let mut weighed: Vec<_> = self.waiting.drain(..count.min(self.waiting.len())).filter_map(weigh).collect();
-        let others = split_most_urgent(&mut weighed, WEIGHED / 2);
-        self.waiting.extend(others.into_iter().map(|(_, index)| index));
-        weighed.iter().for_each(|&(_, index)| self.waiting.push_front(index));
+        let urgent = put_most_urgent_first(&mut weighed, WEIGHED / 2);
+        self.waiting.extend(weighed.drain(urgent..).map(Candidate::index));
+        weighed.iter().for_each(|it| self.waiting.push_front(it.index()));
         weighed
     }
 
@@ -184,13 +202,15 @@ impl Replicator {
     /// The most urgent motion, as the contents of packets that have this much room each.
     pub fn motion(&mut self, mirror: &Mirror, viewer: Viewer, origin: I64Vec3, rooms: &[usize]) -> Vec<Vec<u8>> {
         let own_pawn = viewer.pawn.and_then(|pawn| mirror.index_of(pawn));
-        let candidates = mirror.movers.iter().enumerate().filter_map(|(place, mover)| {
+        let mut candidates = Vec::with_capacity(mirror.movers.len());
+        for (place, mover) in mirror.movers.iter().enumerate() {
             let told = &self.entities[mover.index];
-            let priority = viewer.priority(mover.position, mover.is_pawn, mirror.tick - told.motion_sent_at);
-            (told.known_at >= mover.placed_at && Some(mover.index) != own_pawn).then_some((priority, place))
-        });
+            if told.known_at >= mover.placed_at && Some(mover.index) != own_pawn {
+                candidates.push(viewer.weigh(mover.position, mover.is_pawn, mirror.tick - told.motion_sent_at, place));
+            }
+        }
         let count = rooms.iter().sum::<usize>() / LEAST_BYTES;
-        let mut urgent = most_urgent(candidates.collect(), count).map(|place| &mirror.movers[place]).peekable();
+        let mut urgent = most_urgent(candidates, count).map(|place| &mirror.movers[place]).peekable();
         let fill = |&room: &usize| {
             let mut bytes = Vec::with_capacity(room + 64);
             while let Some(mover) = urgent.peek() {
@@ -209,21 +229,18 @@ impl Replicator {
     }
 }
 
-fn by_falling_priority(a: &(f64, usize), b: &(f64, usize)) -> std::cmp::Ordering {
-    b.0.total_cmp(&a.0)
-}
-
-/// Leaves the most urgent `count` of the candidates, in no order, and returns the others.
-fn split_most_urgent(candidates: &mut Vec<(f64, usize)>, count: usize) -> Vec<(f64, usize)> {
-    if count < candidates.len() {
-        candidates.select_nth_unstable_by(count, by_falling_priority);
-    }
-    candidates.split_off(count.min(candidates.len()))
-}
-
 /// At most `count` of the candidates, by falling priority.
-fn most_urgent(mut candidates: Vec<(f64, usize)>, count: usize) -> impl Iterator<Item = usize> {
-    split_most_urgent(&mut candidates, count);
-    candidates.sort_unstable_by(by_falling_priority);
-    candidates.into_iter().map(|(_, index)| index)
+fn most_urgent(mut candidates: Vec<Candidate>, count: usize) -> impl Iterator<Item = usize> {
+    let count = put_most_urgent_first(&mut candidates, count);
+    candidates.truncate(count);
+    candidates.sort_unstable();
+    candidates.into_iter().map(Candidate::index)
+}
+
+/// They are in no order. Returns how many there are, which is at most `count`.
+fn put_most_urgent_first(candidates: &mut [Candidate], count: usize) -> usize {
+    if count < candidates.len() {
+        candidates.select_nth_unstable(count);
+    }
+    count.min(candidates.len())
 }

@@ -1,7 +1,6 @@
 //! An entity that differs from the level, with the tick at which each of its parts last changed.
 
 use glam::DVec3;
-use smallvec::SmallVec;
 
 use super::components::{changed_fields, descriptions, write_changed, write_whole};
 use crate::game::network::protocol::{ComponentChange, ComponentId, EntityChange, NetId, Placement, Schema};
@@ -61,15 +60,24 @@ impl TrackedComponent {
     }
 }
 
-/// The entity's replicated components, by their ids and names.
-fn replicated(entity: EntityRef<'_>) -> impl Iterator<Item = (ComponentId, &str)> {
-    entity.type_names().filter_map(|name| Some((Schema::get().id_of(name)?, name)))
+/// The types of the entity's replicated components.
+fn replicated(entity: EntityRef<'_>) -> impl Iterator<Item = ComponentId> {
+    entity
+        .kinds_or_types()
+        .filter_map(|it| it.map_or_else(|name| Schema::get().id_of(name), |kind| Some(ComponentId::of(kind))))
+}
+
+fn component_of(entity: EntityRef, id: ComponentId) -> Option<Component> {
+    match id.kind() {
+        Some(kind) => entity.built_in(kind),
+        None => entity.game_data(Schema::get().game_type(id)?.spec().name()).map(Component::Game),
+    }
 }
 
 impl Tracked {
     /// An entity as `source` has it: the level's own at tick 0, or one that has just been spawned.
     pub fn new(id: NetId, handle: EntityHandle, source: EntityRef, parent: Option<NetId>, tick: u64) -> Self {
-        let component = |(id, name)| Some(TrackedComponent::new(id, source.component(name)?, tick));
+        let component = |id| Some(TrackedComponent::new(id, component_of(source, id)?, tick));
         Self {
             id,
             handle,
@@ -96,14 +104,13 @@ impl Tracked {
             self.named_at = tick;
             self.changed_at = tick;
         }
-        let present: SmallVec<[_; 8]> = replicated(entity).collect();
-        if !present.iter().map(|(id, _)| id).eq(self.components.iter().map(|it| &it.id)) {
+        if !replicated(entity).eq(self.components.iter().map(|it| it.id)) {
             let mut earlier = std::mem::take(&mut self.components);
-            let component = |&(id, name): &(ComponentId, &str)| match earlier.iter().position(|it| it.id == id) {
+            let component = |id| match earlier.iter().position(|it| it.id == id) {
                 Some(index) => Some(earlier.swap_remove(index)),
-                None => Some(TrackedComponent::new(id, entity.component(name)?, tick)),
+                None => Some(TrackedComponent::new(id, component_of(entity, id)?, tick)),
             };
-            self.components = present.iter().filter_map(component).collect();
+            self.components = replicated(entity).filter_map(component).collect();
             self.changed_at = tick;
         }
         (0..self.components.len()).for_each(|index| self.follow_component(index, entity, tick));
@@ -120,7 +127,7 @@ impl Tracked {
         if entity.holds_equal(&component.value) {
             return;
         }
-        let Some(value) = entity.component(component.value.type_name()) else { return };
+        let Some(value) = component_of(entity, component.id) else { return };
         let changed = changed_fields(component.id, &component.value, &value);
         component.value = value;
         let Some(changed) = changed else {
@@ -128,8 +135,9 @@ impl Tracked {
             self.changed_at = tick;
             return;
         };
+        let descriptions = descriptions(&component.value);
         for field in changed {
-            if descriptions(&component.value).get(field).is_some_and(|field| field.motion.is_some()) {
+            if descriptions.get(field).is_some_and(|field| field.motion.is_some()) {
                 self.moved_at = Some(tick);
             } else {
                 component.mark(field, tick);
