@@ -13,12 +13,21 @@ use jarvig_core::internal::network::{
     Levels, MemoryNetwork, NetServer, ServerEvent, ServerSettings, ServerTransport,
 };
 use jarvig_core::{
-    Edit, FIXED_STEP, GameApplication, Input, Join, LevelDocument, NoGame, PawnKind, RuntimeWorld, serde_json,
+    Edit, EntityRef, FIXED_STEP, GameApplication, Input, Join, LevelDocument, NoGame, PawnKind, RuntimeWorld,
+    serde_json,
 };
 
 use super::fuzz_transport::{START, lettered};
 
-static LEVEL: LazyLock<LevelDocument> = LazyLock::new(|| LevelDocument::lit("Yard"));
+/// With the same UUIDs in every process, since a seed names some.
+static LEVEL: LazyLock<LevelDocument> = LazyLock::new(|| {
+    let level = LevelDocument::lit("Yard");
+    let renumber = |text: String, (index, entity): (usize, EntityRef)| {
+        text.replace(&entity.uuid().to_string(), &format!("00000000-0000-4000-8000-{index:012}"))
+    };
+    let text = level.entities().enumerate().fold(String::from_utf8(level.to_bytes()).unwrap(), renumber);
+    LevelDocument::parse(text.as_bytes()).unwrap()
+});
 static LEVELS: LazyLock<Levels> = LazyLock::new(|| Levels::new(LEVEL.clone().into(), false));
 /// What gets each end as far as playing. It holds hashes that a fuzzer could not guess.
 static GREETINGS: LazyLock<Transcript> = LazyLock::new(|| {
