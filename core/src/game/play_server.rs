@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use super::action::{Action, ActionError};
 use super::application::lifecycle::LifecycleEvent;
-use super::application::{Game, GameApplication, LifecycleError, Phase, StepAccumulator};
+use super::application::{
+    FIXED_STEP, Game, GameApplication, LifecycleError, MAX_STEPS_PER_TICK, Phase, StepAccumulator,
+};
 use super::network::transport::{Access, Key, Token, bind_udp};
 use super::network::{Host, NetServer, ServerSettings};
 use super::replay::{Recorder, Recording};
@@ -17,6 +19,8 @@ use crate::world::snapshot::RenderSceneSnapshot;
 
 /// Long enough for a window to load a large level and start its graphics.
 const TOKEN_LIFETIME: Duration = Duration::from_secs(3600);
+/// How much of a slow frame's time is caught up. Clients go on making input for about as long.
+const LONGEST_BACKLOG: Duration = Duration::from_millis(500);
 
 /// Drives an application for clients on this machine, as [`LocalPlayer`](super::input::LocalPlayer) does for one
 /// window. It listens on loopback, and admits only those who have one of its [tokens](Self::token).
@@ -26,6 +30,8 @@ pub struct PlayServer {
     address: SocketAddr,
     /// `None` if the time until the next tick does not count.
     last_tick: Option<Duration>,
+    /// Time that is yet to be stepped. One tick takes only a part, so that slow steps cannot freeze the window.
+    backlog: Duration,
     accumulator: StepAccumulator,
     /// The poses before the last step. Frames are drawn between these and the world's.
     earlier: Option<EarlierPoses>,
@@ -48,6 +54,7 @@ impl PlayServer {
             key,
             address,
             last_tick: None,
+            backlog: Duration::ZERO,
             accumulator: StepAccumulator::default(),
             earlier: None,
             recording: Recording::after_start(recorder, app),
@@ -67,6 +74,9 @@ impl PlayServer {
     /// Receives, runs the steps that are due, and sends. Call it at least once for each step's time, also while paused.
     pub fn tick(&mut self, app: &mut GameApplication<impl Game>, now: Duration) {
         let elapsed = self.last_tick.replace(now).map_or(Duration::ZERO, |last| now.saturating_sub(last));
+        let owed = (self.backlog + elapsed).min(LONGEST_BACKLOG);
+        let elapsed = owed.min(FIXED_STEP * (MAX_STEPS_PER_TICK - 1));
+        self.backlog = owed - elapsed;
         if app.phase() != Phase::Running {
             self.earlier = None;
         }
@@ -78,6 +88,7 @@ impl PlayServer {
             if app.world().map(|world| world.world_id()) != world_before {
                 // The time that went on loading is not caught up.
                 self.last_tick = None;
+                self.backlog = Duration::ZERO;
                 break;
             }
         }

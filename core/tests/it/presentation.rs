@@ -6,14 +6,17 @@ use std::time::Duration;
 
 use jarvig_core::component::{Mesh, MeshRenderer, PointLight, RigidBody, Transform, Walker};
 use jarvig_core::glam::{DVec2, DVec3};
-use jarvig_core::internal::input::{Control, DeviceEvent, InputMap, Key, LocalPlayer, Recorder};
-use jarvig_core::internal::presentation::Presenter;
+use jarvig_core::internal::input::{ConnectedPlayer, Control, DeviceEvent, InputMap, Key, LocalPlayer, Recorder};
+use jarvig_core::internal::network::{
+    Access, Client, ClientSettings, Levels, MemoryNetwork, NetServer, ServerSettings,
+};
+use jarvig_core::internal::presentation::{PlayServer, Presenter};
 use jarvig_core::internal::replay::{Reader, Replay};
 use jarvig_core::internal::scene::Slot;
 use jarvig_core::internal::snapshot::SnapshotCursor;
 use jarvig_core::{
     EditErrorKind, Ending, Entity, EntityUuid, FIXED_STEP, Game, GameApplication, GameError, GameMessage, Input, Join,
-    LevelDocument, PawnKind, PlayerFrame, PlayerId, RenderSceneSnapshot, RuntimeWorld, limits,
+    LevelDocument, MAX_STEPS_PER_TICK, PawnKind, PlayerFrame, PlayerId, RenderSceneSnapshot, RuntimeWorld, limits,
 };
 
 #[derive(Clone, Default, PartialEq, GameMessage)]
@@ -279,6 +282,16 @@ fn what_cannot_be_shown_is_refused_with_its_name() {
 }
 
 #[test]
+fn a_number_as_a_key_does_not_give_the_uuid_of_something_that_the_world_has_spawned() {
+    let mut window = Window::new(|frame| {
+        let uuid = frame.show(0_u64, ball(DVec3::ZERO))?;
+        assert!(frame.world().entity(uuid).is_none());
+        Ok(())
+    });
+    window.frame(FIXED_STEP);
+}
+
+#[test]
 fn an_error_or_a_panic_in_the_hook_is_an_ending() {
     let failed = Window::new(|_| Err("no paint".into())).try_frame(FIXED_STEP).unwrap_err();
     assert_eq!(failed, Ending::Failed("no paint".into()));
@@ -322,4 +335,65 @@ fn each_other_player_with_nothing_to_see_gets_a_stand_in_that_shows_where_it_loo
     *hidden.borrow_mut() = Some(PlayerId(3));
     let snapshot = window.frame(FIXED_STEP);
     assert!(window.local_slots(&snapshot).is_empty());
+}
+
+#[test]
+fn the_editors_server_catches_up_half_a_second_of_a_slow_frame_a_few_steps_at_a_time() {
+    let mut app = loaded(&LevelDocument::lit("Yard"));
+    app.start().unwrap();
+    let start = Duration::from_secs(1_000_000);
+    let mut server = PlayServer::open(&app, Join::default(), None, start).unwrap();
+    assert!(server.address().ip().is_loopback());
+    server.tick(&mut app, start);
+    let steps = [(); 6].map(|()| {
+        server.tick(&mut app, start + Duration::from_secs(3));
+        app.clock().steps()
+    });
+    assert!(steps[0] <= MAX_STEPS_PER_TICK.into() && (29..=30).contains(&steps[5]), "{steps:?}");
+}
+
+#[test]
+fn through_a_server_the_hook_sees_the_same_and_the_mouse_turns_the_view_with_no_step() {
+    let level = LevelDocument::lit("Yard");
+    let mut app = loaded(&level);
+    app.start().unwrap();
+    let mut now = Duration::from_secs(1_000_000);
+    let network = MemoryNetwork::default();
+    let (socket, address) = network.socket();
+    let join = Join::default().pawn(PawnKind::Walk);
+    let mut server = NetServer::new(socket, ServerSettings { join, ..ServerSettings::new(Access::Open, address) }, now);
+    let dial = Box::new(move || Ok(network.socket().0));
+    let mut client =
+        Client::connect(Levels::new(level.into(), false), ClientSettings::new(address), dial, now).unwrap();
+
+    let heard = Shared::<Vec<u32>>::default();
+    let log = heard.clone();
+    let mut presenter = Presenter::new(move |frame| {
+        log.borrow_mut().extend(frame.messages().map(|it: Number| it.value));
+        if frame.is_new_world() || frame.pressed("Use") {
+            frame.send(&Number { value: if frame.is_new_world() { 10 } else { 21 } })?;
+        }
+        Ok(())
+    });
+    let mut player = ConnectedPlayer::new(InputMap::default(), None);
+    for step in 0..180 {
+        now += FIXED_STEP;
+        server.receive(&mut app, now);
+        server.feed_input(&mut app);
+        app.tick(FIXED_STEP);
+        server.send(&mut app, now);
+        // The first press comes before the player has joined, and is forgotten.
+        if step == 0 || step == 90 {
+            player.event(DeviceEvent::Button { control: Control::Key(Key::KeyF), down: true });
+            player.event(DeviceEvent::Button { control: Control::Key(Key::KeyF), down: false });
+        }
+        player.tick(&mut client, now);
+        player.present(&mut client, &mut presenter, FIXED_STEP).unwrap();
+    }
+    assert_eq!(*heard.borrow(), [20, 42]);
+
+    let (_, before) = player.scene(&mut client, &mut presenter).unwrap();
+    player.event(DeviceEvent::MouseMoved(DVec2::new(100.0, 0.0)));
+    let (_, after) = player.scene(&mut client, &mut presenter).unwrap();
+    assert!((after.pose.rotation.angle_between(before.pose.rotation) - 0.5).abs() < 1e-6);
 }

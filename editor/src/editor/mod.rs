@@ -45,9 +45,6 @@ use crate::type_editor::TypeEditor;
 use crate::viewport::Viewport;
 use crate::widgets::is_typing;
 
-/// The time between frames that nothing else asks for, while other windows play.
-const HOSTING_FRAME: Duration = Duration::from_millis(40);
-
 /// A request for something that only the window can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WindowRequest {
@@ -398,8 +395,7 @@ impl Editor {
 
         self.ticked_at = (self.state.phase() == Phase::Running).then(|| ctx.input(|input| input.time));
         if self.ticked_at.is_some() {
-            // The server shares this thread, and cannot run while a frame waits for the display.
-            ctx.request_repaint_after(if self.state.is_hosting() { HOSTING_FRAME } else { Duration::ZERO });
+            ctx.request_repaint();
         }
         let has_own_dialog =
             self.palette.is_some() || self.help.is_some() || self.shows_multiplayer_dialog || self.edits_project_file();

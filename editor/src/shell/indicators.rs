@@ -13,7 +13,8 @@ pub fn in_menu_bar(ui: &mut Ui, state: &EditorState) {
     ui.add_space(size::GAP);
     let phase = if state.phase() == Phase::Paused { "Paused" } else { "Playing" };
     ui.label(RichText::new(phase).font(fonts::strong(size::TEXT)).color(color::PLAY));
-    ui.add(Label::new(format!("Stop discards all changes made now  ·  tick {}", runtime.tick())).truncate());
+    let players = state.hosting_summary().map(|players| format!("{players}  ·  ")).unwrap_or_default();
+    ui.add(Label::new(format!("{players}Stop discards all changes made now  ·  tick {}", runtime.tick())).truncate());
 }
 
 pub fn over_viewport(ui: &mut Ui, panel: Rect, state: &EditorState) {

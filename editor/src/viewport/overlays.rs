@@ -149,9 +149,7 @@ impl Viewport {
 
     /// The hint at the bottom of the viewport. It names keys that nothing else shows, or a mode that is easy to forget.
     fn hint(&self, state: &EditorState) -> Option<String> {
-        let hosting =
-            state.hosting_summary().map(|players| format!("The server's view   ·   {players}   ·   F8  stop"));
-        let play_hint = hosting.as_deref().or(playing::hint(state));
+        let play_hint = playing::hint(state);
         if state.game_has_pointer() {
             return play_hint.map(str::to_owned);
         }

@@ -74,6 +74,7 @@ pub fn hint(state: &EditorState) -> Option<&'static str> {
         (true, false) if state.click_gives_pointer() => "Click to play   ·   F9  eject   ·   F8  stop",
         (true, false) if state.phase() == Phase::Paused => "F6  resume   ·   F7  step   ·   F9  eject",
         (true, false) => "A script is playing   ·   F9  eject   ·   F8  stop",
+        (false, _) if state.is_hosting() => "The server's view   ·   F8  stop",
         (false, _) => return None,
     })
 }

@@ -14,7 +14,7 @@ mod screen;
 
 use std::error::Error;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use jarvig_render::internal::Gpu;
 use jarvig_render::internal::window::{DeviceLosses, no_window};
@@ -29,6 +29,9 @@ use self::capture::Capture;
 use self::screen::Screen;
 use crate::action::Action;
 use crate::editor::{Editor, WindowRequest};
+
+/// However slow a frame was, the next is put off for at most this long.
+const LONGEST_REST: Duration = Duration::from_secs(1);
 
 /// egui's request for a frame.
 struct Repaint {
@@ -48,6 +51,7 @@ pub fn run(editor: Editor, device: DeviceOptions, lose_device: bool) -> Result<(
         window: None,
         screen: None,
         repaint_at: None,
+        rests_until: Instant::now(),
         losses: DeviceLosses::default(),
         capture: Capture::default(),
         failure: None,
@@ -65,6 +69,8 @@ struct Host {
     window: Option<Arc<Window>>,
     screen: Option<Screen>,
     repaint_at: Option<Instant>,
+    /// While the editor is a server, only input gets a frame before this.
+    rests_until: Instant,
     losses: DeviceLosses,
     capture: Capture,
     failure: Option<Box<dyn Error>>,
@@ -108,8 +114,13 @@ impl Host {
         let Some(screen) = &mut self.screen else { return Ok(()) };
         self.repaint_at = None;
         self.capture.poll_pads(&mut self.editor);
+        let began = Instant::now();
         if let Err(error) = screen.draw(&mut self.editor) {
             return self.recover(event_loop, error);
+        }
+        if self.editor.state.is_hosting() {
+            // The server shares this thread, and gets two thirds of its time.
+            self.rests_until = Instant::now() + (began.elapsed() * 2).min(LONGEST_REST);
         }
         for request in std::mem::take(&mut self.editor.window_requests) {
             match request {
@@ -204,6 +215,7 @@ impl ApplicationHandler<Repaint> for Host {
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let now = Instant::now();
         self.editor.poll(now);
+        self.repaint_at = self.repaint_at.map(|at| at.max(self.rests_until));
         let due = self.repaint_at.take_if(|at| *at <= now);
         if due.is_some()
             && let Some(window) = &self.window

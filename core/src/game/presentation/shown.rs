@@ -78,6 +78,7 @@ impl Shown {
 /// The UUID of the local entity that has this key.
 pub(super) fn uuid_of(key: impl Hash) -> EntityUuid {
     let mut hasher = Xxh3::new();
-    key.hash(&mut hasher);
+    // A world hashes a counter for its own UUIDs, which a key that is a number must not repeat.
+    ("local entity", key).hash(&mut hasher);
     EntityUuid(uuid::Builder::from_random_bytes(hasher.digest128().to_le_bytes()).into_uuid())
 }
