@@ -3,6 +3,7 @@
 use std::fs;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
 
 use jarvig_core::glam::{DQuat, DVec3};
 use jarvig_core::internal::network::{Access, NetServer, ServerSettings, WallClock, bind_udp};
@@ -128,6 +129,30 @@ fn a_hidden_client_follows_its_script_and_a_shutdown_is_no_failure() {
     hosted.net.shut_down("closing time", now);
     drop(hosted);
     assert!(desktop.expect_exit(0).contains("closing time"));
+}
+
+#[test]
+fn a_frame_that_outlasts_the_servers_patience_does_not_cost_the_connection() {
+    let mut desktop = Desktop::new();
+    let server = Server::start(&desktop, "");
+    fs::write(desktop.path("script"), r#"{"tick": 0, "Look": [0.01, 0]}"#).unwrap();
+    server.connect(&mut desktop, "--input script");
+    desktop.find_window("JARVIG");
+    desktop.wait_for_title("following a script");
+
+    desktop.freeze_display(true);
+    // The view turns for as long as there are frames.
+    let mut last_turn = (server.first_view().rotation, Instant::now());
+    desktop.wait_for("a frame of 11 s", |_| {
+        let rotation = server.first_view().rotation;
+        if rotation != last_turn.0 {
+            last_turn = (rotation, Instant::now());
+        }
+        last_turn.1.elapsed() > Duration::from_secs(11)
+    });
+    desktop.freeze_display(false);
+    desktop.wait_for("a turn", |_| server.first_view().rotation != last_turn.0);
+    assert!(desktop.stop().contains("reconnections=0"));
 }
 
 #[test]

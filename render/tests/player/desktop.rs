@@ -32,6 +32,7 @@ impl Drop for Desktop {
             player.kill().ok();
             player.wait().ok();
         }
+        self.freeze_display(false);
         // Asked politely, the server removes its socket and lock file.
         terminate(&self.server);
         self.server.wait().ok();
@@ -39,7 +40,11 @@ impl Drop for Desktop {
 }
 
 fn terminate(process: &Child) {
-    Command::new("sh").args(["-c", "kill \"$0\"", &process.id().to_string()]).status().ok();
+    signal(process, "TERM");
+}
+
+fn signal(process: &Child, name: &str) {
+    Command::new("sh").args(["-c", "kill -s \"$0\" \"$1\"", name, &process.id().to_string()]).status().ok();
 }
 
 impl Desktop {
@@ -175,6 +180,11 @@ impl Desktop {
     pub fn xdotool(&self, words: &str) {
         let status = self.command("xdotool", &words.replace("WINDOW", &self.window)).status().expect(NEEDS);
         assert!(status.success(), "xdotool {words}");
+    }
+
+    /// While the X server is frozen, the player's frame cannot end.
+    pub fn freeze_display(&self, is_frozen: bool) {
+        signal(&self.server, if is_frozen { "STOP" } else { "CONT" });
     }
 
     /// Takes the focus from the player.
