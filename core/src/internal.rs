@@ -55,9 +55,9 @@ pub mod cli {
     pub use crate::programs::output::{
         counted, print_json, print_lines, print_message, print_problems, problems_json, problems_of,
     };
-    pub use crate::programs::server::input::on_stop_signal;
     pub use crate::programs::server::report::{log_level, log_loaded_level};
-    pub use crate::programs::usage::{ProgramName, parse_size};
+    pub use crate::programs::signals::on_stop_signal;
+    pub use crate::programs::usage::{ProgramName, parse_percent, parse_server, parse_size};
 }
 
 pub mod collider {

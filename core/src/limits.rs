@@ -136,6 +136,8 @@ pub const MESSAGE_BACKLOG_BYTES: usize = 1 << 20;
 pub const CLIENT_BYTES_PER_SECOND: u32 = 56_000;
 /// The budgets that it can be given, in bytes a second.
 pub const CLIENT_RATES: std::ops::RangeInclusive<u32> = 10_000..=1_000_000;
+/// How many players a server takes over the network, unless it is told otherwise.
+pub const DEFAULT_REMOTE_PLAYERS: usize = 64;
 /// The most players that a server takes over the network. It keeps the rest of its 1,024 connections free.
 pub const REMOTE_PLAYERS: usize = 992;
 /// The largest change to one entity that a client takes, in bytes. The largest terrain's heights fit.

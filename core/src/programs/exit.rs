@@ -9,7 +9,7 @@ use crate::game::application::{Ending, LifecycleError};
 pub const FAILED: u8 = 1;
 /// The status of a Rust program whose panic nothing catches.
 pub(crate) const PANICKED: u8 = 101;
-/// The status of a server that was told to stop in a step that did not end. It is what `timeout` gives.
+/// The status of a server that was told to stop in a step, or in work that had hung. `timeout` gives it too.
 pub(crate) const HUNG: u8 = 124;
 
 /// Why a host could not start or go on, and the exit status for that.

@@ -10,4 +10,5 @@ pub mod cli;
 pub(crate) mod exit;
 pub mod output;
 pub mod server;
+pub(crate) mod signals;
 pub mod usage;

@@ -1,9 +1,16 @@
 //! Parses a program's arguments, with error messages that are safe to print on a terminal.
 
 use std::ffi::OsString;
+use std::net::SocketAddr;
+use std::ops::RangeInclusive;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use crate::format::text::printable_path;
+use crate::game::network::transport::parse_address;
+
+/// A year, which no sum with an `Instant` overflows.
+const MOST_SECONDS: f64 = 365.0 * 86_400.0;
 
 /// The name and the version that a game's own build of a program goes by. What is not set stays JARVIG's.
 #[derive(Clone, Copy, Debug, Default)]
@@ -68,4 +75,38 @@ pub fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
     let side = |text: &str| text.parse().ok().filter(|&side| side > 0);
     let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     sides.ok_or("expected a width and a height above 0, such as 1920x1080")
+}
+
+/// Parses an address that a client can send to.
+pub fn parse_server(text: &str) -> Result<SocketAddr, String> {
+    let address = parse_address(text)?;
+    if address.port() == 0 {
+        return Err("no server has the port 0; its log says which port it got".to_owned());
+    }
+    Ok(address)
+}
+
+/// Parses a number of seconds, from `least` up to a year.
+pub(crate) fn parse_seconds(text: &str, least: f64) -> Result<Duration, String> {
+    let seconds = parse_number(text, least..=MOST_SECONDS, "s").map(Duration::from_secs_f64);
+    seconds.ok_or_else(|| format!("expected a number of seconds, from {least} up to a year"))
+}
+
+/// Parses a number of milliseconds, up to `most`.
+pub(crate) fn parse_milliseconds(text: &str, most: f64) -> Result<Duration, String> {
+    let time = parse_number(text, 0.0..=most, "ms").map(|milliseconds| Duration::from_secs_f64(milliseconds / 1000.0));
+    time.ok_or_else(|| format!("expected a number of milliseconds, from 0 to {most}"))
+}
+
+/// Parses an argument such as `5` or `5%`, to a number from 0 to 100.
+pub fn parse_percent(text: &str) -> Result<f64, &'static str> {
+    parse_number(text, 0.0..=100.0, "%").ok_or("expected a percentage from 0 to 100, such as 5")
+}
+
+/// The unit can be left out.
+fn parse_number(text: &str, range: RangeInclusive<f64>, unit: &str) -> Option<f64> {
+    let text = text.trim();
+    let number = text.strip_suffix(unit).unwrap_or(text).trim_end().parse().ok();
+    // Minus zero is in every range that has zero.
+    number.filter(|number| range.contains(number)).map(f64::abs)
 }

@@ -9,8 +9,9 @@ use serde_json::json;
 use super::{Outcome, Status};
 use crate::format::problem::Problems;
 use crate::format::text::printable_path;
-use crate::game::network::transport::{Key, Token, WallClock, parse_address};
+use crate::game::network::transport::{Key, Token, WallClock};
 use crate::programs::output::{print_json, print_lines, print_message, print_problems};
+use crate::programs::usage::parse_server;
 
 /// A server remembers a used token until it expires.
 const LONGEST_LIFETIME_SECONDS: u64 = 366 * 24 * 60 * 60;
@@ -62,13 +63,4 @@ pub fn read_key(path: &Path) -> Result<Key, Problems> {
     let key = Key::read(path)?;
     print_problems(&Key::exposure(path));
     Ok(key)
-}
-
-/// An address that a client can send to.
-pub fn parse_server(text: &str) -> Result<SocketAddr, String> {
-    let address = parse_address(text)?;
-    if address.port() == 0 {
-        return Err("no server has the port 0; its log says which port it got".to_owned());
-    }
-    Ok(address)
 }

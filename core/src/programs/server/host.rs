@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::agones::Agones;
 use super::console::Command;
@@ -46,10 +46,6 @@ pub(super) fn serve(game: impl Game, options: &Options, game_id: String) -> Exit
     let mut run = Run::new(Watched { game, vitals: vitals.clone() }, seed, options, &services);
     let mut exit_status = catch_panic(|| run_to_end(&mut run, &inbox, recording, game_id))
         .unwrap_or_else(|message| break_down(&services, &message));
-    // Only now is `quit` in a hurry: a script must get its whole last status, however long the world takes to hash.
-    if vitals.lock().stop.reason() == Some(QUIT) {
-        vitals.alert(|state| state.stop.quit(Instant::now()));
-    }
     // The game's `Drop` is its own code too, and may be slow or panic.
     if let Err(message) = catch_panic(|| drop(run)) {
         exit_status = break_down(&services, &message);
@@ -74,6 +70,11 @@ fn run_to_end(
     let ended = begin(run, recording, game_id).map(|()| main_loop(run, inbox));
     run.publish_status();
     run.services.vitals.enter(Activity::Ending);
+    // After `quit`, the last status and the game's `Drop` may take until they count as hung.
+    run.services.vitals.alert(|state| {
+        state.stop.lift_quit_deadline();
+        state.is_quit_waiting |= state.stop.reason() == Some(QUIT);
+    });
     let has_failed = ended.is_err() || matches!(run.ending(), Some(Ending::Failed(_) | Ending::Panicked(_)));
     run.services.dismiss_clients(if has_failed { BROKE_DOWN } else { SHUT_DOWN });
     let status = match ended {

@@ -1,14 +1,16 @@
 //! Console lines and signals, in one inbox that the server can sleep on.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::console::{self, Command};
 use super::outlet::outlets;
-use super::stop::Stop;
+use super::stop::{QUIT, Stop};
 use super::vitals::{Activity, Vitals};
 use crate::limits::ANSWER_BACKLOG_BYTES;
+use crate::programs::signals::on_stop_signal;
 use crate::task::{lock, spawn_then};
 
 /// A flood of lines waits in the pipe, not in our memory.
@@ -32,6 +34,7 @@ static CHANGED: Condvar = Condvar::new();
 /// A process has one standard input and one set of signal handlers, so its servers take turns with them.
 pub(super) struct Inbox {
     vitals: Arc<Vitals>,
+    has_taken_quit: Cell<bool>,
     _turn: MutexGuard<'static, ()>,
 }
 
@@ -47,9 +50,10 @@ impl Inbox {
         if std::mem::take(&mut mail.missed_signal) {
             vitals.alert(|state| state.stop.signal(Instant::now()));
         }
+        vitals.lock().is_quit_waiting = mail.lines.contains(&Ok(Command::Quit));
         drop(mail);
         LISTENING.call_once(listen);
-        Self { vitals, _turn: turn }
+        Self { vitals, has_taken_quit: Cell::new(false), _turn: turn }
     }
 
     /// Sleeps until there is a line, the server is told to stop, or `wait` has passed.
@@ -63,6 +67,9 @@ impl Inbox {
             None => CHANGED.wait_while(lock(&MAIL), is_quiet).unwrap_or_else(PoisonError::into_inner),
         };
         let line = mail.lines.pop_front_if(|_| !must_stop())?;
+        if line == Ok(Command::Quit) {
+            self.has_taken_quit.set(true);
+        }
         CHANGED.notify_all();
         Some(line)
     }
@@ -70,7 +77,13 @@ impl Inbox {
 
 impl Drop for Inbox {
     fn drop(&mut self) {
-        lock(&MAIL).vitals = None;
+        let mut mail = lock(&MAIL);
+        mail.vitals = None;
+        // A `quit` that was obeyed out of its turn, and the lines before it, are not for the next server.
+        if self.vitals.lock().stop.reason() == Some(QUIT) && !self.has_taken_quit.get() {
+            while mail.lines.pop_front().is_some_and(|line| line != Ok(Command::Quit)) {}
+            CHANGED.notify_all();
+        }
     }
 }
 
@@ -80,14 +93,6 @@ pub(super) fn request_stop(vitals: &Vitals, request: impl FnOnce(&mut Stop)) {
     let _mail = lock(&MAIL);
     vitals.alert(|state| request(&mut state.stop));
     CHANGED.notify_all();
-}
-
-/// Calls `handler` on each Ctrl+C or SIGTERM, in place of ending the process. Call it before starting any thread.
-pub fn on_stop_signal(handler: impl FnMut() + Send + 'static) {
-    platform::survive_in_background();
-    if let Err(error) = ctrlc::set_handler(handler) {
-        tracing::warn!(%error, "signals will not stop this program cleanly");
-    }
 }
 
 fn listen() {
@@ -111,18 +116,18 @@ fn deliver_signal() {
 fn deliver_line(line: Line) {
     let is_quit = line == Ok(Command::Quit);
     if !is_quit {
-        // No answer is ever dropped. While too many are unread, it is the console that waits, and not the game.
+        // While too many answers are unread, it is the console that waits, and not the game.
         outlets().answers.wait_for_room(ANSWER_BACKLOG_BYTES);
     }
     let mail = CHANGED.wait_while(lock(&MAIL), |mail| !is_quit && mail.lines.len() >= QUEUE);
     let mut mail = mail.unwrap_or_else(PoisonError::into_inner);
-    if is_quit && mail.lines.back() == Some(&line) {
+    if is_quit && mail.lines.len() >= QUEUE && mail.lines.back() == Some(&line) {
         return;
     }
     if let Some(vitals) = mail.vitals.as_ref().filter(|_| is_quit) {
         vitals.alert(|state| {
-            let is_busy = state.activity != Activity::Waiting && state.since.elapsed() >= IMPATIENCE;
-            if is_busy && mail.lines.is_empty() {
+            let is_busy = !matches!(state.activity, Activity::Waiting | Activity::Ending | Activity::Lingering);
+            if is_busy && state.since.elapsed() >= IMPATIENCE && mail.lines.is_empty() {
                 state.stop.quit(Instant::now());
             } else {
                 state.is_quit_waiting = true;
@@ -131,28 +136,4 @@ fn deliver_line(line: Line) {
     }
     mail.lines.push_back(line);
     CHANGED.notify_all();
-}
-
-#[cfg(unix)]
-mod platform {
-    use std::io::IsTerminal;
-
-    use nix::sys::signal::{SigSet, Signal};
-
-    /// Threads made afterwards inherit the mask.
-    pub fn survive_in_background() {
-        // Started with `&`, a read of the terminal would suspend the process. Now it only ends the console.
-        let mut blocked = SigSet::from(Signal::SIGTTIN);
-        // Our handler would undo what `nohup` asked for.
-        if !std::io::stdout().is_terminal() {
-            blocked.add(Signal::SIGHUP);
-        }
-        blocked.thread_block().ok();
-    }
-}
-
-#[cfg(not(unix))]
-mod platform {
-    /// Windows has no job control that could suspend us.
-    pub fn survive_in_background() {}
 }

@@ -11,6 +11,8 @@ use crate::limits::LOG_BACKLOG_BYTES;
 
 /// How long the report of a panic waits for a reader who takes nothing.
 const PANIC_PATIENCE: Duration = Duration::from_millis(500);
+/// How long a line is waited for, since a game may call `process::exit` right after it.
+const LINE_PATIENCE: Duration = Duration::from_millis(10);
 
 static IS_QUEUED: AtomicBool = AtomicBool::new(false);
 static DROPPED: AtomicU64 = AtomicU64::new(0);
@@ -85,7 +87,7 @@ impl Write for LogWriter {
 fn queue(line: &[u8]) {
     let log = &outlets().log;
     if log.backlog() < LOG_BACKLOG_BYTES {
-        log.push(line);
+        log.push_and_wait(line, LINE_PATIENCE);
     } else {
         DROPPED.fetch_add(1, Ordering::Relaxed);
     }

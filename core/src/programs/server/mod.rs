@@ -16,7 +16,7 @@ mod agones;
 mod answers;
 mod console;
 mod host;
-pub(crate) mod input;
+mod input;
 mod log;
 mod metrics;
 mod network;
@@ -56,8 +56,9 @@ use crate::programs::usage::ProgramName;
 /// diverged, 2 for wrong arguments, and 101 if the game panicked.
 ///
 /// The game runs on this thread, and is dropped before the call returns. The call does not return in one case: if a
-/// load, a step or the game's `Drop` is still under way 0.6 s after a signal or `quit`, the server prints a last status
-/// and exits the process. The status is then 124 if it was a step.
+/// load, a step or the game's `Drop` is still under way 0.6 s after a signal, the server prints a last status and exits
+/// the process. So it does if `quit` is typed well into a load or a step, or waits behind work that has hung. The
+/// status is then 124 if the work was a step or had hung.
 pub fn main(game: impl Game) -> ExitCode {
     Server::new(game).run()
 }

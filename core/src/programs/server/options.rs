@@ -10,14 +10,13 @@ use tracing::level_filters::LevelFilter;
 use super::console::HELP;
 use crate::format::text::quoted;
 use crate::game::network::transport::parse_address;
-use crate::limits::{CLIENT_BYTES_PER_SECOND, CLIENT_RATES, REMOTE_PLAYERS};
+use crate::limits::{CLIENT_BYTES_PER_SECOND, CLIENT_RATES, DEFAULT_REMOTE_PLAYERS, REMOTE_PLAYERS};
+use crate::programs::usage::{parse_seconds, parse_server};
 use crate::world::players::{Join, PawnKind};
 
 const PLAYERS_HEADING: &str = "Serving players";
 const OPERATING_HEADING: &str = "Operating";
 const AGONES_PORT: &str = "AGONES_SDK_HTTP_PORT";
-/// A year, which no sum with an `Instant` overflows.
-const MOST_SECONDS: f64 = 365.0 * 86_400.0;
 
 /// Runs a level with no window and no GPU.
 #[derive(Parser)]
@@ -80,8 +79,8 @@ pub struct Options {
     #[arg(help_heading = PLAYERS_HEADING)]
     pub public_address: Option<SocketAddr>,
     /// The most players that can be connected at once
-    #[arg(long, value_name = "N", default_value_t = 64, requires = "listen", help_heading = PLAYERS_HEADING)]
-    #[arg(value_parser = value_parser!(u32).range(1..=REMOTE_PLAYERS as i64))]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_REMOTE_PLAYERS as u32, requires = "listen")]
+    #[arg(value_parser = value_parser!(u32).range(1..=REMOTE_PLAYERS as i64), help_heading = PLAYERS_HEADING)]
     pub max_players: u32,
     /// The most bytes a second that are sent to each player
     #[arg(long, value_name = "BYTES", default_value_t = CLIENT_BYTES_PER_SECOND, requires = "listen")]
@@ -92,11 +91,11 @@ pub struct Options {
     #[arg(long, value_name = "ADDRESS", value_parser = parse_address, help_heading = OPERATING_HEADING)]
     pub metrics: Option<SocketAddr>,
     /// A step that takes this long has hung: it is logged, and the server is unhealthy
-    #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = parse_stall)]
+    #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = |text: &str| parse_seconds(text, 0.1))]
     #[arg(help_heading = OPERATING_HEADING)]
     pub stall_seconds: Duration,
     /// With Agones, shut down once the server is allocated and has had no player for this long. 0 means never
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = parse_seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = |text: &str| parse_seconds(text, 0.0))]
     #[arg(help_heading = OPERATING_HEADING)]
     pub empty_seconds: Duration,
     /// The port of Agones's sidecar, which the environment gives.
@@ -132,19 +131,9 @@ impl Options {
 }
 
 fn parse_public_address(text: &str) -> Result<SocketAddr, String> {
-    let address = parse_address(text)?;
-    if address.ip().is_unspecified() || address.port() == 0 {
+    let address = parse_server(text)?;
+    if address.ip().is_unspecified() {
         return Err("no player can connect to that; give the address and the port that they reach from outside".into());
     }
     Ok(address)
-}
-
-fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| (0.0..=MOST_SECONDS).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds, from 0 up to a year")
-}
-
-fn parse_stall(text: &str) -> Result<Duration, &'static str> {
-    let time = parse_seconds(text).ok().filter(|time| time.as_millis() >= 100);
-    time.ok_or("expected a number of seconds, from 0.1 up to a year")
 }

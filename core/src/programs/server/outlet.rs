@@ -8,6 +8,8 @@ use crate::task::{lock, spawn_then};
 
 /// A pipe takes this much whole, so another writer's lines do not land inside ours.
 const CHUNK_BYTES: usize = 4096;
+/// How many times its patience an outlet spends on waiting in one second, however slow its reader is.
+const WAITS_A_SECOND: u32 = 5;
 
 /// Where the server's output goes.
 pub struct Outlets {
@@ -54,11 +56,21 @@ struct Queue {
     /// When the reader last took something, or had nothing to take.
     moved_at: Instant,
     has_writer: bool,
+    /// How long those who added lines have waited for them, since `counted_from`.
+    waited: Duration,
+    counted_from: Instant,
+}
+
+impl Queue {
+    fn new(has_writer: bool) -> Self {
+        let now = Instant::now();
+        Self { waiting: Vec::new(), backlog: 0, moved_at: now, has_writer, waited: Duration::ZERO, counted_from: now }
+    }
 }
 
 impl Outlet {
     fn open(activity: &'static str, mut stream: impl Write + Send + 'static) -> Arc<Self> {
-        let queue = Queue { waiting: Vec::new(), backlog: 0, moved_at: Instant::now(), has_writer: true };
+        let queue = Queue::new(true);
         let outlet = Arc::new(Self { queue: Mutex::new(queue), filled: Condvar::new(), drained: Condvar::new() });
         let [writer, orphan] = [outlet.clone(), outlet.clone()];
         spawn_then(activity, move || writer.write_forever(&mut stream), move |_| orphan.lose_writer());
@@ -77,6 +89,21 @@ impl Outlet {
         queue.waiting.extend_from_slice(lines);
         queue.backlog += lines.len();
         self.filled.notify_one();
+    }
+
+    /// As [`push`](Self::push). If the reader has kept up so far, it waits up to `patience` for them to be written.
+    pub fn push_and_wait(&self, lines: &[u8], patience: Duration) {
+        let has_kept_up = self.backlog() == 0;
+        self.push(lines);
+        let began = Instant::now();
+        let mut queue = lock(&self.queue);
+        if queue.counted_from.elapsed() >= Duration::from_secs(1) {
+            (queue.waited, queue.counted_from) = (Duration::ZERO, began);
+        }
+        if has_kept_up && queue.waited < patience * WAITS_A_SECOND {
+            let woken = self.drained.wait_timeout_while(queue, patience, |queue| queue.backlog > 0);
+            woken.unwrap_or_else(PoisonError::into_inner).0.waited += began.elapsed();
+        }
     }
 
     /// How many bytes have yet to be written.
@@ -116,7 +143,7 @@ impl Outlet {
     }
 
     fn lose_writer(&self) {
-        *lock(&self.queue) = Queue { waiting: Vec::new(), backlog: 0, moved_at: Instant::now(), has_writer: false };
+        *lock(&self.queue) = Queue::new(false);
         self.drained.notify_all();
     }
 }
@@ -148,6 +175,21 @@ mod tests {
         fn flush(&mut self) -> io::Result<()> {
             Ok(())
         }
+    }
+
+    #[test]
+    fn a_line_is_waited_for_only_while_the_reader_keeps_up() {
+        let written = Arc::new(Mutex::new(Vec::new()));
+        let outlet = Outlet::open("testing", Grudging(written.clone(), false));
+        let patience = Duration::from_secs(60);
+        outlet.push_and_wait(b"last words\n", patience);
+        let held = lock(&written);
+        assert_eq!(*held, b"last words\n");
+
+        outlet.push_and_wait(b"stuck\n", Duration::from_millis(1));
+        let began = Instant::now();
+        outlet.push_and_wait(b"behind it\n", patience);
+        assert!(began.elapsed() < patience);
     }
 
     #[test]

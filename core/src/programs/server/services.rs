@@ -15,8 +15,10 @@ use crate::programs::exit::{HUNG, PANICKED};
 use crate::programs::output::json_line;
 use crate::task::{Task, lock};
 
-/// How long an ending server waits for a reader who takes nothing, or for Agones.
+/// How long an ending server waits for a reader who takes nothing.
 const PATIENCE: Duration = Duration::from_secs(2);
+/// How long it waits for Agones to hear of its ending, and to act on it.
+const AGONES_PATIENCE: Duration = Duration::from_secs(5);
 /// How long the watchdog waits for the log and the socket, either of which the main thread may be holding.
 const FAREWELL: Duration = Duration::from_millis(150);
 
@@ -73,24 +75,38 @@ impl Services {
         let began = Instant::now();
         let agones = self.agones.get().inspect(|agones| agones.shut_down());
         let is_being_read = |outlet: &Outlet| outlet.stuck_since().is_some_and(|at| at.max(began).elapsed() < PATIENCE);
-        while self.vitals.lock().stop.last_call(began).is_none_or(|at| Instant::now() < at)
+        let has_time = || self.vitals.lock().stop.last_call(began).is_none_or(|at| Instant::now() < at);
+        while has_time()
             && (is_being_read(&outlets().answers)
                 || is_being_read(&outlets().log)
-                || agones.is_some_and(|agones| !agones.is_finished() && began.elapsed() < PATIENCE))
+                || agones.is_some_and(|agones| !agones.is_finished() && began.elapsed() < AGONES_PATIENCE))
         {
             std::thread::sleep(Duration::from_millis(1));
         }
         agones.inspect(|agones| agones.give_up());
+
+        if let bytes @ 1.. = outlets().answers.backlog() {
+            // A game's own subscriber may block.
+            let warning = Task::spawn("logging the loss", move || {
+                tracing::warn!(bytes, "answers are lost, because standard output was not read");
+            });
+            let warned = Instant::now();
+            while (has_time() || warned.elapsed() < FAREWELL)
+                && (!warning.is_finished() && warned.elapsed() < PATIENCE || is_being_read(&outlets().log))
+            {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+        }
     }
 
     /// Ends the process for a main thread that has been abandoned.
     pub fn end_process(self: &Arc<Self>) -> ! {
         let state = self.vitals.lock();
         let (activity, reason) = (state.activity, state.stop.reason());
-        let has_hung = activity == Activity::Ticking;
+        let has_hung = activity == Activity::Ticking || state.hangs_at().is_some_and(|at| Instant::now() >= at);
         let line = cut_short(&state, has_hung.then_some(Breakdown::Hung), self.is_json);
         let (is_answer_owed, is_concluded) = (state.is_answer_owed, state.is_concluded);
-        let exit_status = state.exit_status.unwrap_or(if has_hung { HUNG } else { 0 });
+        let exit_status = state.exit_status.filter(|&status| status != 0).unwrap_or(if has_hung { HUNG } else { 0 });
         drop(state);
 
         let services = self.clone();

@@ -18,7 +18,8 @@ use crate::world::host::status_text;
 use crate::world::players::Player;
 
 /// Keys that not every status has, or that mark another kind of answer. A game's key never takes their place either.
-const RESERVED_KEYS: [&str; 5] = ["ending", "help", "problems", "refused", "watched"];
+const RESERVED_KEYS: [&str; 9] =
+    ["dropped_log_lines", "ending", "help", "listen", "metrics", "problems", "public_address", "refused", "watched"];
 
 /// What the server knows of a run, beyond what the application does.
 #[derive(Default)]
@@ -132,8 +133,12 @@ pub fn cut_short(state: &State, breakdown: Option<Breakdown>, is_json: bool) -> 
         Activity::Stopping => Phase::Stopping,
         _ => figures.phase,
     };
+    let unfinished = match state.activity {
+        Activity::Ticking => "a step did not end".to_owned(),
+        activity => format!("{} did not end", activity.description()),
+    };
     let ending = breakdown.map(|breakdown| match breakdown {
-        Breakdown::Hung => ("hung", "the game hung", "a step did not end"),
+        Breakdown::Hung => ("hung", "the game hung", unfinished.as_str()),
         Breakdown::Panicked(message) => ("panicked", "the server panicked", message),
     });
     if !is_json {

@@ -35,6 +35,15 @@ impl Stop {
         self.quit.get_or_insert(now);
     }
 
+    /// The work that `quit` would have cut short is over, so the ending can take its time.
+    pub fn lift_quit_deadline(&mut self) {
+        self.quit = None;
+    }
+
+    pub fn is_signalled(&self) -> bool {
+        self.signal.is_some()
+    }
+
     pub fn signal(&mut self, now: Instant) {
         self.ask("signal");
         if now >= *self.signal.get_or_insert(now) + ECHO {
@@ -84,5 +93,7 @@ mod tests {
         let mut stop = Stop::default();
         stop.quit(now);
         assert_eq!((stop.deadline(), stop.last_call(now)), (Some(now + GRACE), None));
+        stop.lift_quit_deadline();
+        assert_eq!((stop.deadline(), stop.reason()), (None, Some(QUIT)));
     }
 }

@@ -79,7 +79,7 @@ impl Drop for Served {
 #[test]
 fn they_join_with_their_own_tokens_wander_and_leave_at_ctrl_c() {
     let mut served = Served::new();
-    served.start_bots("--count 3 --key key --latency 50");
+    served.start_bots("--count 3 --key key --latency 100");
     served.serve_until(|served| served.positions().len() == 3);
     let starts = served.positions();
     served.serve_until(|served| served.positions().iter().zip(&starts).all(|(now, then)| now.distance(*then) > 4.0));
@@ -134,7 +134,7 @@ fn they_stop_by_themselves_and_say_why_they_failed() {
 #[test]
 fn numbers_out_of_range_are_wrong_usage() {
     let served = Served::new();
-    for flag in ["--count=0", "--count=1025", "--seconds=nan", "--seconds=-1", "--loss=101", "--latency=1e30"] {
+    for flag in ["--count=0", "--count=993", "--seconds=nan", "--seconds=-1", "--loss=101", "--latency=1e30"] {
         served.sandbox.jarvig(&["bots", ".", "--connect", &served.address, flag]).exits(2);
     }
 }

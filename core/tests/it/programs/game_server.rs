@@ -47,7 +47,11 @@ fn each_ending_has_its_exit_status_and_a_last_status_with_the_games_keys() {
 fn a_games_key_never_takes_the_place_of_the_engines() {
     let status = Sandbox::new().serve("lives", &[".", "--ticks", "5", "--unpaced", "--json"], "").exits(0).json();
     assert_eq!((&status["ticks"], status.get("refused"), status.get("players")), (&json!(5), None, Some(&json!([]))));
-    let game = json!({"score": 4, "ticks": "mine", "refused": "mine", "players": "mine", "game": "mine"});
+    let mut game = json!({"score": 4, "ticks": "mine", "refused": "mine", "players": "mine", "game": "mine"});
+    for occasional in ["listen", "public_address", "metrics", "dropped_log_lines"] {
+        assert_eq!(status.get(occasional), None, "{occasional}");
+        game[occasional] = "mine".into();
+    }
     assert_eq!(status["game"], game);
 }
 

@@ -34,7 +34,8 @@ impl Game for Doomed {
 
     fn step(&mut self, world: &mut RuntimeWorld) {
         world.set_status("score", world.tick());
-        for taken in ["ticks", "refused", "players", "game"] {
+        for taken in ["ticks", "refused", "players", "game", "listen", "public_address", "metrics", "dropped_log_lines"]
+        {
             world.set_status(taken, "mine");
         }
         match (world.tick(), self.0.as_str()) {
@@ -75,6 +76,10 @@ struct Unruly {
 }
 
 impl Unruly {
+    fn new(vice: &str) -> Self {
+        Self { vice: vice.into(), is_chatty: false, starts: 0 }
+    }
+
     /// Makes the file `hanging`, and holds the thread until there is a file `wake`.
     fn hang() {
         std::fs::write("hanging", "").unwrap();
@@ -96,7 +101,7 @@ impl Game for Unruly {
     fn start(&mut self, world: &mut RuntimeWorld) -> Result<(), GameError> {
         self.starts += 1;
         self.indulge(if self.starts == 1 { "start" } else { "restart" });
-        for command in ["hang", "crash", "again", "chat"] {
+        for command in ["hang", "crash", "again", "bolt", "chat"] {
             world.add_command(command, "");
         }
         Ok(())
@@ -108,6 +113,10 @@ impl Game for Unruly {
                 "hang" => Self::hang(),
                 "crash" => panic!("no luck"),
                 "again" => world.request_restart(),
+                "bolt" => {
+                    tracing::info!("last words");
+                    std::process::exit(7);
+                }
                 _ => self.is_chatty = !self.is_chatty,
             }
         }
@@ -131,9 +140,13 @@ fn serve() {
     let arguments: Vec<String> = serde_json::from_str(&arguments).unwrap();
     let status = match arguments[0].as_str() {
         "hail" => hail::server().arguments(&arguments).run(),
+        "twice" => {
+            let serve = || Server::new(Unruly::new("")).arguments(&arguments).run();
+            assert_eq!(serve(), ExitCode::SUCCESS);
+            serve()
+        }
         name if name.starts_with("unruly") => {
-            let game = Unruly { vice: name[6..].trim().into(), is_chatty: false, starts: 0 };
-            Server::new(game).game_id(UNRULY_ID).arguments(&arguments).run()
+            Server::new(Unruly::new(name[6..].trim())).game_id(UNRULY_ID).arguments(&arguments).run()
         }
         name if name.starts_with("crowd") => {
             Server::new(Crowd(name[5..].trim().to_owned())).arguments(&arguments).run()

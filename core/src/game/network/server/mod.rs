@@ -77,13 +77,13 @@ pub struct ServerSettings {
 }
 
 impl ServerSettings {
-    /// For 64 players, with the project's pawn.
+    /// For the [usual number](limits::DEFAULT_REMOTE_PLAYERS) of players, with the project's pawn.
     pub fn new(access: Access, public_address: SocketAddr) -> Self {
         let bytes_per_second = limits::CLIENT_BYTES_PER_SECOND;
         Self {
             access,
             public_address,
-            max_players: 64,
+            max_players: limits::DEFAULT_REMOTE_PLAYERS,
             game_id: String::new(),
             join: Join::default(),
             bytes_per_second,

@@ -5,7 +5,6 @@ mod tally;
 mod wanderer;
 
 use std::net::SocketAddr;
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,7 +12,7 @@ use std::time::Duration;
 
 use self::bot::{Bot, Plan};
 use self::tally::Tally;
-use super::token::{parse_server, read_key};
+use super::token::read_key;
 use super::{Outcome, Status};
 use crate::content::project::{Level, is_project};
 use crate::game::application::FIXED_STEP;
@@ -22,7 +21,8 @@ use crate::game::network::transport::{Conditions, WallClock};
 use crate::limits;
 use crate::programs::exit::FAILED;
 use crate::programs::output::{print_json, print_lines};
-use crate::programs::server::input::on_stop_signal;
+use crate::programs::signals::on_stop_signal;
+use crate::programs::usage::{parse_milliseconds, parse_percent, parse_seconds, parse_server};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -33,10 +33,10 @@ pub struct Arguments {
     connect: SocketAddr,
     /// How many bots
     #[arg(long, value_name = "N", default_value_t = 1)]
-    #[arg(value_parser = clap::value_parser!(u64).range(1..=limits::PLAYERS as u64))]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=limits::REMOTE_PLAYERS as u64))]
     count: u64,
     /// Leave after this long, connecting included [default: at Ctrl+C]
-    #[arg(long, value_name = "S", value_parser = parse_seconds)]
+    #[arg(long, value_name = "S", value_parser = parse_time)]
     seconds: Option<Duration>,
     /// The server's key, with which the bots issue their own tokens
     #[arg(long, value_name = "FILE")]
@@ -45,13 +45,13 @@ pub struct Arguments {
     #[arg(long, value_name = "ADDRESS", requires = "key", value_parser = parse_server)]
     public_address: Option<SocketAddr>,
     /// Have each bot leave, and join as a new player, after about this long
-    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_time)]
     rejoin: Option<Duration>,
-    /// Delay every datagram by this many milliseconds, each way
-    #[arg(long, value_name = "MS", default_value = "0", value_parser = parse_milliseconds)]
+    /// Add this many milliseconds to the round trip
+    #[arg(long, value_name = "MS", default_value = "0", value_parser = parse_delay)]
     latency: Duration,
-    /// Delay each by up to this many milliseconds more
-    #[arg(long, value_name = "MS", default_value = "0", value_parser = parse_milliseconds)]
+    /// Delay each datagram by up to this many milliseconds more
+    #[arg(long, value_name = "MS", default_value = "0", value_parser = parse_delay)]
     jitter: Duration,
     /// Lose this share of the datagrams, each way
     #[arg(long, value_name = "PERCENT", default_value = "0", value_parser = parse_percent)]
@@ -59,6 +59,13 @@ pub struct Arguments {
     /// Chooses how the bots wander
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+}
+
+impl Arguments {
+    /// What each direction gets.
+    fn conditions(&self) -> Conditions {
+        Conditions { latency: self.latency / 2, jitter: self.jitter, loss: self.loss / 100.0, duplication: 0.0 }
+    }
 }
 
 #[derive(Default)]
@@ -77,13 +84,13 @@ pub fn run(arguments: &Arguments, json: bool) -> Outcome {
         }
         for_handler.has_come.store(true, Ordering::Relaxed);
     });
-    let &Arguments { connect, latency, jitter, loss, .. } = arguments;
+    let connect = arguments.connect;
     let plan = Plan {
         key: arguments.key.as_deref().map(read_key).transpose()?,
         levels: Levels::new(Level::open(&arguments.path)?, is_project(&arguments.path)),
         server: connect,
         public_address: arguments.public_address.unwrap_or(connect),
-        conditions: Conditions { latency, jitter, loss, duplication: 0.0 },
+        conditions: arguments.conditions(),
         rejoin: arguments.rejoin,
     };
     signals.are_heeded.store(true, Ordering::Relaxed);
@@ -120,20 +127,25 @@ fn play(plan: &Plan, arguments: &Arguments, must_stop: &AtomicBool) -> Tally {
     tally
 }
 
-fn parse_number(text: &str, range: RangeInclusive<f64>, unit: &str) -> Result<f64, String> {
-    let number = text.trim().trim_end_matches(unit).trim_end().parse().ok().filter(|number| range.contains(number));
-    // Minus zero is in every range that has zero.
-    number.map(f64::abs).ok_or_else(|| format!("it must be a number from {} to {}", range.start(), range.end()))
+fn parse_time(text: &str) -> Result<Duration, String> {
+    parse_seconds(text, 0.01)
 }
 
-fn parse_seconds(text: &str) -> Result<Duration, String> {
-    parse_number(text, 0.01..=1e9, "s").map(Duration::from_secs_f64)
+fn parse_delay(text: &str) -> Result<Duration, String> {
+    parse_milliseconds(text, 10_000.0)
 }
 
-fn parse_milliseconds(text: &str) -> Result<Duration, String> {
-    parse_number(text, 0.0..=10_000.0, "ms").map(|milliseconds| Duration::from_secs_f64(milliseconds / 1000.0))
-}
+#[cfg(test)]
+mod tests {
+    use clap::{Args, Command, FromArgMatches};
 
-fn parse_percent(text: &str) -> Result<f64, String> {
-    parse_number(text, 0.0..=100.0, "%").map(|percent| percent / 100.0)
+    use super::*;
+
+    #[test]
+    fn the_latency_is_the_round_trips_and_the_loss_is_each_directions() {
+        let typed = "bots . --connect 127.0.0.1:7777 --latency 500ms --loss 25%".split(' ');
+        let matches = Arguments::augment_args(Command::new("bots")).try_get_matches_from(typed).unwrap();
+        let conditions = Arguments::from_arg_matches(&matches).unwrap().conditions();
+        assert_eq!((conditions.latency, conditions.loss), (Duration::from_millis(250), 0.25));
+    }
 }

@@ -120,6 +120,15 @@ impl Reporter {
                 std::thread::sleep(TIME_BETWEEN_ROUNDS);
             }
         }
+        // Agones counts an exit as unhealthy until it has acted on the shutdown.
+        while !self.shared.is_finished.load(Ordering::Relaxed) && !self.is_let_go() {
+            std::thread::sleep(TIME_BETWEEN_ROUNDS);
+        }
+    }
+
+    fn is_let_go(&mut self) -> bool {
+        let is_signalled = self.vitals.lock().stop.is_signalled();
+        is_signalled || self.sidecar.game_server().is_ok_and(|game_server| game_server.state == "Shutdown")
     }
 
     fn has_server_ended(&self) -> bool {

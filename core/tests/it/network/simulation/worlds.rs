@@ -64,6 +64,23 @@ fn everyone_follows_a_change_of_level_and_a_restart() {
 }
 
 #[test]
+fn players_keep_their_ids_through_a_change_of_level_that_outlasts_the_timeout() {
+    for (seed, silent_s) in [(7, 12.0), (8, 20.0)] {
+        let folder = TempDir::new().unwrap();
+        let mut simulation = Simulation::new(hall(&folder), seed);
+        let seats = [(); 2].map(|()| simulation.join());
+        let players = seats.map(|seat| simulation.player(seat));
+        simulation.run(1.0);
+        simulation.world_mut().request_level(CELLAR);
+        simulation.slow_tick(silent_s);
+        assert_eq!(simulation.world().named("Barrel").count(), 1);
+        simulation.converge(seats);
+        assert_eq!(seats.map(|seat| simulation.player(seat)), players, "after {silent_s} s");
+        assert_eq!(simulation.world().players().len(), seats.len());
+    }
+}
+
+#[test]
 fn input_for_the_old_world_does_not_move_a_pawn_in_the_new() {
     let mut simulation = Simulation::new(yard([]), 2);
     let seat = simulation.join();

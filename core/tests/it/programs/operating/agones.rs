@@ -22,6 +22,8 @@ struct Cluster {
     /// A call that starts with the first is answered with the second: a status, or 0 for silence.
     fault: Option<(&'static str, u16)>,
     faults: usize,
+    /// It accepts a shutdown, and does not act on it.
+    is_slow: bool,
     is_over: bool,
 }
 
@@ -107,7 +109,7 @@ fn answer(mut stream: &TcpStream, cluster: &Mutex<Cluster>) -> Option<()> {
         cluster.state = match call {
             "POST /ready" => "Ready",
             "POST /allocate" => "Allocated",
-            "POST /shutdown" => "Shutdown",
+            "POST /shutdown" if !cluster.is_slow => "Shutdown",
             _ => cluster.state,
         };
     } else {
@@ -142,7 +144,8 @@ fn a_match_from_ready_to_shutdown() {
     guest.leave();
     server.exits(0);
     assert_eq!(server.logs("shutting down")["reason"], "empty for too long");
-    assert_eq!(sidecar.cluster().calls.last().unwrap(), &("POST /shutdown".to_owned(), json!({})));
+    let last_post = sidecar.cluster().calls.iter().rfind(|(call, _)| !call.starts_with("GET")).cloned();
+    assert_eq!(last_post, Some(("POST /shutdown".to_owned(), json!({}))));
     assert!(sidecar.count("POST /health") >= 2);
 }
 
@@ -203,6 +206,24 @@ fn every_ending_is_a_shutdown() {
     let sidecar = Sidecar::new("Shutdown");
     sidecar.cluster().fault = Some(("POST /ready", 500));
     sidecar.beside(&sandbox, "", &["."]).exits(0);
+}
+
+#[test]
+fn an_ended_server_waits_for_agones_to_act_but_not_for_ever() {
+    let sandbox = Sandbox::new();
+    for release in ["state", "signal", "none"] {
+        let sidecar = Sidecar::new("Scheduled");
+        sidecar.cluster().is_slow = true;
+        let mut server = sidecar.beside(&sandbox, "", &[".", "--ticks", "1"]);
+        sidecar.gets("POST /shutdown", 1);
+        sidecar.is_polled();
+        match release {
+            "state" => sidecar.cluster().state = "Shutdown",
+            "signal" => server.terminate(),
+            _ => {}
+        }
+        server.exits(0);
+    }
 }
 
 #[test]

@@ -102,3 +102,22 @@ fn on_one_pipe_the_lines_are_whole_and_the_status_is_last() {
     assert_eq!(lines[lines.len() - 2]["message"], "shutting down");
     assert_eq!(lines.iter().filter(|line| line["watched"].is_object()).count(), 101);
 }
+
+#[test]
+fn a_game_that_logs_and_exits_the_process_is_heard() {
+    let sandbox = Sandbox::new();
+    let is_heard = || sandbox.serve("unruly", &["."], "bolt\n").exits(7).err.contains("last words");
+    // The wait for a line is short, so a busy machine can still lose one.
+    until("five in a row to be heard", || (0..5).all(|_| is_heard()).then_some(()));
+}
+
+#[test]
+fn answers_that_are_left_unread_at_the_end_are_logged_as_lost() {
+    let sandbox = Sandbox::new();
+    let mut server = sandbox.served_with("", &[".", "--watch", &"n".repeat(50_000)], |command| {
+        command.stdout(Stdio::piped());
+    });
+    server.tell(&("status\n".repeat(30) + "quit"));
+    server.exits(0);
+    assert_eq!(server.logs("answers are lost")["level"], "WARN");
+}

@@ -1,6 +1,7 @@
 //! It always stops: whatever it is loading, and whatever its game does.
 
 use std::fs::File;
+use std::io::Write;
 use std::time::Duration;
 
 use jarvig_core::serde_json::json;
@@ -69,12 +70,13 @@ fn a_signal_ends_a_start_and_a_change_of_level() {
 }
 
 #[test]
-fn a_drop_that_never_ends_costs_neither_the_last_status_nor_the_exit_status() {
+fn a_drop_that_never_ends_costs_neither_the_last_status_nor_the_games_exit_status() {
     let sandbox = Sandbox::new();
-    let mut server = sandbox.served("unruly hangs in drop", &["."]);
+    let mut server = sandbox.served("unruly hangs in drop", &[".", "--stall-seconds", "0.1"]);
+    server.ask("pause");
     server.tell("quit");
-    assert!(server.exits(0)["state_hash"].is_string());
-    assert_eq!(server.answers().len(), 1);
+    assert!(server.exits(124)["state_hash"].is_string());
+    assert_eq!(server.answers().len(), 2);
 
     let mut server = sandbox.served("unruly hangs in drop", &["."]);
     server.tell("crash");
@@ -92,6 +94,57 @@ fn a_drop_takes_its_time_when_nobody_has_told_the_server_to_stop() {
     assert!(server.child.try_wait().unwrap().is_none());
     server.wake();
     server.exits(0);
+}
+
+#[test]
+fn quit_leaves_a_slow_drop_its_time() {
+    let sandbox = Sandbox::new();
+    let mut server = sandbox.served("unruly hangs in drop", &["."]);
+    server.ask("pause");
+    server.tell("quit");
+    server.wait_for_hang();
+    std::thread::sleep(Duration::from_millis(300));
+    server.tell("quit");
+    std::thread::sleep(Duration::from_secs(1));
+    assert!(server.child.try_wait().unwrap().is_none());
+    server.wake();
+    server.exits(0);
+}
+
+#[test]
+fn a_script_that_ends_behind_a_hung_load_is_status_124() {
+    let sandbox = with_endless_level();
+    let mut server = sandbox.served("", &[ENDLESS, "--stall-seconds", "0.1"]);
+    server.tell("status\nquit");
+    let _load = hold_load(&sandbox);
+    assert_eq!(server.exits(124)["ending"], json!({"kind": "hung", "message": "loading a level did not end"}));
+}
+
+#[test]
+fn two_servers_in_one_process_each_take_one_quit() {
+    let sandbox = Sandbox::new();
+    let mut server = sandbox.served("twice", &["."]);
+    server.tell("status\nquit\nquit");
+    server.exits(0);
+    assert_eq!(server.answers().len(), 3);
+
+    // On a busy machine the step may not end within the grace that this `quit` leaves it, and the process exits.
+    until("a second server that runs on", || {
+        let mut server = sandbox.served("twice", &["."]);
+        server.tell("hang");
+        server.wait_for_hang();
+        std::thread::sleep(Duration::from_millis(300));
+        server.tell("quit");
+        std::thread::sleep(Duration::from_millis(100));
+        server.wake();
+        server.child.stdin.as_ref()?.write_all(b"pause\n").ok()?;
+        until("an answer or an exit", || {
+            let is_paused = server.answers().iter().any(|answer| answer["phase"] == "Paused");
+            let ended = server.child.try_wait().unwrap();
+            assert!(ended.is_none_or(|status| !status.success()), "one quit has ended both");
+            (is_paused || ended.is_some()).then_some(is_paused.then_some(()))
+        })
+    });
 }
 
 #[test]

@@ -166,15 +166,25 @@ impl Simulation {
 
     /// Runs the clients' frames of the next sixtieth of a second, and then the server's tick.
     pub fn tick(&mut self) {
-        self.now += FIXED_STEP;
-        self.seats.iter_mut().for_each(|seat| seat.run_until(self.now));
-        self.relays.iter_mut().for_each(|relay| relay.pass_on(self.now));
+        self.slow_tick(0.0);
+    }
+
+    /// A tick whose step takes this long. Meanwhile the clients run, and the server is silent.
+    pub fn slow_tick(&mut self, seconds: f64) {
+        self.run_clients();
         self.server.receive(&mut self.stage, self.now);
         if self.stage.app.phase() == Phase::Running {
             self.server.feed_input(&mut self.stage);
             self.perform(Action::Step);
         }
+        (0..ticks(seconds)).for_each(|_| self.run_clients());
         self.server.send(&mut self.stage, self.now);
+    }
+
+    fn run_clients(&mut self) {
+        self.now += FIXED_STEP;
+        self.seats.iter_mut().for_each(|seat| seat.run_until(self.now));
+        self.relays.iter_mut().for_each(|relay| relay.pass_on(self.now));
     }
 
     pub fn run(&mut self, seconds: f64) {
