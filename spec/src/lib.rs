@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod agones;
 pub mod camera;
 pub mod connection;
 pub mod explore;

@@ -118,6 +118,8 @@ pub enum Action {
     },
     /// The client gives up on its transport, which is silent or has closed.
     Silence,
+    /// The client cannot go on: it has no socket, or was sent something that it cannot use.
+    Fail,
     /// The user leaves.
     Leave,
 }
@@ -151,7 +153,7 @@ impl Machine for Connection {
     }
 
     fn actions(&self, state: &State) -> Vec<Action> {
-        let mut actions = vec![Action::Silence, Action::Leave];
+        let mut actions = vec![Action::Silence, Action::Fail, Action::Leave];
         actions.extend((state.worlds < self.worlds).then_some(Action::NewWorld));
         actions.extend(state.world.map(|_| Action::Stop));
         actions.extend((state.client.phase.is_dialling() && state.links.len() < self.links).then_some(Action::Connect));

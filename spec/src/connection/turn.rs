@@ -72,6 +72,7 @@ impl<'a> Turn<'a> {
                 let can_return = self.state.client.phase.is_linked() && self.state.client.ticket.is_some();
                 self.fire_client(if can_return { client::Event::Interrupted } else { client::Event::Lost });
             }
+            Action::Fail => self.fire_client(client::Event::Lost),
             Action::Leave => self.fire_client(client::Event::Leave),
         }
     }

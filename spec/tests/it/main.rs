@@ -2,7 +2,9 @@
 
 #![allow(clippy::disallowed_methods, reason = "tests start threads and catch panics as a user's program would")]
 
+mod agones;
 mod camera;
+mod connection;
 mod harness;
 mod layers;
 mod lifecycle;

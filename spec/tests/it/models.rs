@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use jarvig_spec::agones::Agones;
 use jarvig_spec::camera::StartupCamera;
 use jarvig_spec::connection::Connection;
 use jarvig_spec::explore::{counterexample, verify};
@@ -78,9 +79,14 @@ fn player_keeps_its_invariants() {
 
 #[test]
 fn connection_keeps_its_invariants() {
-    let sizes = [(3728, 25043), (8031, 63584), (9033, 83844), (7499, 54781)];
+    let sizes = [(3728, 28771), (8031, 71615), (9033, 92877), (7499, 62280)];
     let scopes = Connection::SCOPES.into_iter().zip(sizes).map(|(scope, (states, steps))| (scope, states, steps));
     explore(&scopes.collect::<Vec<_>>());
+}
+
+#[test]
+fn agones_keeps_its_invariants() {
+    explore(&[(Agones, 320, 1244)]);
 }
 
 #[test]
@@ -142,6 +148,7 @@ fn every_invariant_can_fail() {
     plant_faults(Session::SCOPES);
     plant_faults(&[Player]);
     plant_faults(&Connection::SCOPES);
+    plant_faults(&[Agones]);
 }
 
 #[test]

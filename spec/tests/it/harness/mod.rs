@@ -1,6 +1,7 @@
 //! Holding the core to a model: the same actions go to both, and after each one they must agree.
 
 pub mod mutation;
+pub mod named;
 pub mod sequences;
 
 use std::fmt::Debug;

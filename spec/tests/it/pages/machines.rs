@@ -2,6 +2,8 @@
 
 use std::fmt::Debug;
 
+use jarvig_core::internal::agones::AGONES_TABLE;
+use jarvig_core::internal::connection::{CLIENT_END_TABLE, SERVER_END_TABLE};
 use jarvig_core::internal::lifecycle::LIFECYCLE_TABLE;
 use jarvig_core::internal::machine::Outcome::{self, Go, Refuse};
 use jarvig_core::internal::player::PLAYER_TABLE;
@@ -28,10 +30,10 @@ fn the_page_is_what_the_tables_give() {
 fn page() -> String {
     let sections = [
         "# The machines",
-        "Lifecycle, startup camera, save, residency, the session and a player are `const` tables in `jarvig_core`. A table\n\
-         gives, for every state and event, either the next state with its effects or a named refusal. The running code \
-         looks up\nthose rows, and nothing else writes the state. [The specification](../../spec/README.md) says what the rules \
-         mean\nand how they are checked.",
+        "Lifecycle, startup camera, save, residency, the session, a player, a connection and a server's dealings with \
+         Agones\nare `const` tables in `jarvig_core`. A table gives, for every state and event, either the next state \
+         with its effects\nor a named refusal. The running code looks up those rows, and nothing else writes the \
+         state.\n[The specification](../../spec/README.md) says what the rules mean and how they are checked.",
         "This page is generated from the tables, and a test fails when it is stale. To regenerate it:",
         &format!("```sh\n{REGENERATE}\n```"),
         "## Lifecycle",
@@ -69,6 +71,27 @@ fn page() -> String {
          pawn is\nJoin and then Possess. A player of a saved game begins in the state that it was saved in.",
         &state_diagram(PLAYER_TABLE),
         &grid(PLAYER_TABLE),
+        "## Connection",
+        "Each end of a connection has a table. What names another world than the one that was last announced is the \
+         event\nStale.",
+        "### The server's end",
+        "[`SERVER_END_TABLE`](../../core/src/game/network/connection/server_end.rs) drives each connection of a \
+         server. A client\nwhose event is refused as OutOfTurn is then dismissed.",
+        &state_diagram(SERVER_END_TABLE),
+        &transitions(SERVER_END_TABLE),
+        &refusals(SERVER_END_TABLE),
+        "### The client's end",
+        "[`CLIENT_END_TABLE`](../../core/src/game/network/connection/client_end.rs) drives a client, through all its \
+         reconnections.",
+        &state_diagram(CLIENT_END_TABLE),
+        &transitions(CLIENT_END_TABLE),
+        &refusals(CLIENT_END_TABLE),
+        "## Agones",
+        "[`AGONES_TABLE`](../../core/src/programs/server/agones/table.rs) decides what a server tells \
+         [Agones](../operating.md#agones).\nEvents say how things stand, and are fired again while they stay true, so \
+         a call that failed is made again.",
+        &state_diagram(AGONES_TABLE),
+        &grid(AGONES_TABLE),
     ];
     sections.join("\n\n") + "\n"
 }

@@ -1,7 +1,9 @@
 //! The specification names every invariant, and no page names an invariant or test that does not exist.
 
 use jarvig_spec::Machine;
+use jarvig_spec::agones::Agones;
 use jarvig_spec::camera::StartupCamera;
+use jarvig_spec::connection::Connection;
 use jarvig_spec::lifecycle::Lifecycle;
 use jarvig_spec::player::Player;
 use jarvig_spec::residency::Residency;
@@ -31,6 +33,8 @@ fn the_specification_lists_every_invariant() {
     assert_lists::<Together>("Lifecycle and residency together");
     assert_lists::<Session>("Session");
     assert_lists::<Player>("Player");
+    assert_lists::<Connection>("Connection");
+    assert_lists::<Agones>("Agones");
 }
 
 /// Pages name a test by its path in backquotes, as `save::every_edge_conforms`. One of another crate has that crate's
