@@ -1,10 +1,12 @@
 //! What a client does not steer moves smoothly, and never backwards.
 
+use jarvig_core::Edit;
 use jarvig_core::component::Transform;
 use jarvig_core::glam::{DVec3, dvec3};
+use jarvig_core::internal::network::Conditions;
 
 use super::levels::{yard, yard_at};
-use super::rig::{Frame, Seat, Simulation};
+use super::rig::{Frame, POOR, Seat, Simulation};
 use crate::physics::kit::*;
 
 const SPEED: f64 = 3.0;
@@ -126,4 +128,49 @@ fn a_thing_that_is_sent_far_away_is_not_seen_on_its_way() {
     let frames = &simulation.seats[seat].frames;
     assert_near!(frames.last().unwrap().positions[0].z, 90.0, 1e-2);
     assert!(frames.iter().all(|it| !(7.0..89.0).contains(&it.positions[0].z)));
+}
+
+#[test]
+fn movers_go_on_at_once_after_the_server_has_stalled() {
+    let mut simulation = with_cart(DVec3::ZERO, 7);
+    let seat = simulation.join();
+    let cart = simulation.id("Cart");
+    for seconds in [0.3, 2.0] {
+        simulation.run(2.0);
+        simulation.stall(seconds);
+        simulation.run(0.6);
+        simulation.seats[seat].watch([cart]);
+        simulation.run(1.5);
+        for frames in simulation.seats[seat].frames.windows(12) {
+            let way = frames[11].positions[0].x - frames[0].positions[0].x;
+            assert!(way > 0.25, "it moves {way} m in 11 frames, after a stall of {seconds} s");
+        }
+    }
+}
+
+/// A pose is in its parent's frame. The new parent comes reliably, and so can be later than the poses.
+#[test]
+fn a_mover_or_a_pawn_that_changes_its_parent_stays_on_its_way() {
+    let cart = block("Cart", dvec3(0.0, 1.0, 6.0), DVec3::ONE);
+    let mut simulation = Simulation::new(yard([cart, empty("Anchor", DVec3::Z * 30.0)]), 8);
+    simulation.conditions = Conditions { loss: 0.2, ..POOR };
+    let seat = simulation.join();
+    let (cart, anchor, pawn) = (simulation.id("Cart"), simulation.id("Anchor"), simulation.pawn(seat));
+    simulation.converge([seat]);
+    simulation.each_step(move |world| {
+        world.update(cart, |it: &mut Transform| it.translation.x += SPEED * STEP_SECONDS).unwrap();
+        let parent = (world.tick() / 40 % 2 == 0).then_some(anchor);
+        if world.tick() % 40 == 0 {
+            world.apply([cart, pawn].map(|it| Edit::Reparent(it, parent))).unwrap();
+        }
+    });
+    simulation.seats[seat].hold(moving(1.0, 0.0));
+    simulation.seats[seat].watch([cart, pawn]);
+    simulation.run(12.0);
+    let frames = &simulation.seats[seat].frames;
+    assert!(frames.last().unwrap().positions.iter().all(|it| it.x > 25.0));
+    for frame in frames {
+        assert_near!(frame.positions[0].z, 6.0, 0.01);
+        assert_near!(frame.positions[1].z, 0.0, 0.01);
+    }
 }

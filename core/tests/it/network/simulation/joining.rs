@@ -1,7 +1,9 @@
 //! Coming, going, coming back, and being turned away.
 
+use std::time::Duration;
+
 use jarvig_core::glam::DVec3;
-use jarvig_core::internal::network::{ClientState, Conditions, Levels};
+use jarvig_core::internal::network::{Channel, ClientEvent, ClientState, ClientTransport, Conditions, Levels, Token};
 use jarvig_core::internal::replay::Action;
 use jarvig_core::{PlayerEvent, PlayerId};
 
@@ -126,6 +128,50 @@ fn a_kicked_client_is_told_why_and_stays_out() {
     interrupt(&mut simulation, cut_off, 0.0);
     assert_eq!(simulation.ending(cut_off), "your place on the server has ended");
     simulation.converge([stays]);
+}
+
+/// Dials with no `Client`, says `hello` if there is one, and gives the tickets that come back.
+fn dial(simulation: &mut Simulation, token: Option<Token>, hello: Option<&[u8]>) -> Vec<Token> {
+    let (socket, patience) = (simulation.network.socket().0, Duration::from_secs(10));
+    let mut transport = ClientTransport::new(socket, simulation.address, token, patience, simulation.now).unwrap();
+    let mut tickets = Vec::new();
+    for _ in 0..20 {
+        for event in transport.receive(simulation.now) {
+            match (event, hello) {
+                (ClientEvent::Connected, Some(hello)) => transport.send(Channel::Control, hello.to_vec()),
+                // A ticket follows a byte for its kind, and two for its length.
+                (ClientEvent::Message(_, bytes), _) => {
+                    tickets.extend(bytes.get(3..).and_then(|it| Token::from_bytes(it).ok()))
+                }
+                _ => {}
+            }
+        }
+        transport.flush(simulation.now);
+        simulation.tick();
+    }
+    tickets
+}
+
+#[test]
+fn a_stock_of_tickets_takes_only_one_place_at_the_door() {
+    let mut simulation = Simulation::new(yard([]), 15);
+    let (sender, requests) = std::sync::mpsc::channel();
+    let seat = simulation.connect_rewriting(move |request| {
+        sender.send(request.clone()).unwrap();
+        vec![request]
+    });
+    simulation.wait_for(seat, ClientState::Playing);
+    let hello = requests.try_recv().unwrap();
+    let mut stock = Vec::new();
+    for _ in 0..6 {
+        let ticket = stock.pop();
+        stock.extend(dial(&mut simulation, ticket, Some(&hello)));
+    }
+    assert_eq!((stock.len(), simulation.server.counters().connections), (7, 2));
+    for ticket in stock {
+        dial(&mut simulation, Some(ticket), None);
+        assert_eq!(simulation.server.counters().connections, 3);
+    }
 }
 
 #[test]

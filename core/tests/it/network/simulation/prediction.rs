@@ -1,7 +1,9 @@
 //! A client's own pawn answers at once, is right when nothing else touches it, and is corrected smoothly otherwise.
 
+use std::time::Duration;
+
 use jarvig_core::component::{RigidBody, Transform, Walker};
-use jarvig_core::glam::{DVec3, dvec3};
+use jarvig_core::glam::{DVec3, dvec2, dvec3};
 use jarvig_core::internal::replay::Action;
 use jarvig_core::{Entity, Input, Join, PawnKind};
 
@@ -157,17 +159,62 @@ fn a_pawn_that_the_game_throws_or_sends_far_away_ends_where_the_server_has_it() 
     assert!(simulation.seats[seat].frames.iter().all(|it| !(1.0..59.0).contains(&it.positions[0].x)));
 }
 
+/// A client that stands on a moving lift, and watches its pawn and the lift.
+fn riding(velocity: DVec3) -> (Simulation, usize) {
+    let lift = between("Lift", [-3.0, -0.2, -3.0], [3.0, 0.0, 3.0]).with(kinematic());
+    let cellar = placed(floor(), at(DVec3::NEG_Y * 30.0));
+    let mut simulation = Simulation::new(level(DVec3::ZERO, [lift, cellar, start_at(DVec3::ZERO)]), 14);
+    let seat = settled(&mut simulation, |_| {});
+    let (pawn, lift) = (simulation.pawn(seat), simulation.id("Lift"));
+    simulation.world_mut().update(lift, |it: &mut RigidBody| it.velocity = velocity).unwrap();
+    simulation.run(1.5);
+    simulation.seats[seat].watch([pawn, lift]);
+    (simulation, seat)
+}
+
+#[test]
+fn a_jump_from_a_lift_looks_like_any_other() {
+    let (mut simulation, seat) = riding(DVec3::Y * 2.0);
+    simulation.seats[seat].play(|step| idle().with("Jump", step == 0));
+    simulation.run(2.0);
+    let frames = &simulation.seats[seat].frames;
+    let heights: Vec<_> = frames.iter().map(|it| it.positions[0].y - it.positions[1].y - 0.1).collect();
+    assert_near!(heights.iter().copied().fold(0.0, f64::max), 1.0, 0.25, "of {heights:.2?}");
+    assert!(heights.iter().all(|&it| it > -0.1), "{heights:.2?}");
+    assert_near!(heights[heights.len() - 1], 0.0, 0.05);
+}
+
+#[test]
+fn late_input_does_not_make_a_jump_from_a_lift_higher() {
+    let (mut simulation, seat) = riding(DVec3::Y * 2.0);
+    let pawn = simulation.pawn(seat);
+    simulation.seats[seat].is_frozen = true;
+    simulation.run(0.4);
+    simulation.seats[seat].is_frozen = false;
+    simulation.seats[seat].play(|step| idle().with("Jump", step == 0));
+    let speeds = simulation.sample(1.5, |it| it.world().entity(pawn).unwrap().get::<Walker>().unwrap().velocity.y);
+    assert_near!(speeds.into_iter().fold(0.0, f64::max), (2.0 * GRAVITY).sqrt() + 2.0, 0.25);
+}
+
+#[test]
+fn input_keeps_up_with_many_actions_held_over_a_long_way() {
+    let mut simulation = Simulation::new(yard([]), 16);
+    simulation.conditions.latency = Duration::from_millis(150);
+    let seat = settled(&mut simulation, |_| {});
+    let held = (0..8).fold(forward(), |input, number| input.with(format!("SecondaryAbility{number}"), true));
+    simulation.seats[seat].play(move |step| held.clone().with("Look", dvec2(0.0, (step as f64).sin() * 0.01)));
+    simulation.run(2.0);
+    let start = simulation.feet(seat);
+    simulation.run(4.0);
+    assert!(simulation.world().players()[0].input().held("SecondaryAbility7"));
+    assert_near!(simulation.feet(seat).distance(start), 16.0, 0.4);
+    assert_never_corrected(&simulation.seats[seat]);
+}
+
 #[test]
 fn a_rider_stays_on_its_lift() {
     for velocity in [DVec3::Y * 2.0, DVec3::X * 2.0, dvec3(0.0, -1.0, 1.0)] {
-        let lift = between("Lift", [-3.0, -0.2, -3.0], [3.0, 0.0, 3.0]).with(kinematic());
-        let cellar = placed(floor(), at(DVec3::NEG_Y * 30.0));
-        let mut simulation = Simulation::new(level(DVec3::ZERO, [lift, cellar, start_at(DVec3::ZERO)]), 14);
-        let seat = settled(&mut simulation, |_| {});
-        let (pawn, lift) = (simulation.pawn(seat), simulation.id("Lift"));
-        simulation.world_mut().update(lift, |it: &mut RigidBody| it.velocity = velocity).unwrap();
-        simulation.run(1.5);
-        simulation.seats[seat].watch([pawn, lift]);
+        let (mut simulation, seat) = riding(velocity);
         simulation.run(4.0);
         let seen = &simulation.seats[seat];
         for frame in &seen.frames {

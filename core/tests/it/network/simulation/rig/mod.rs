@@ -191,6 +191,12 @@ impl Simulation {
         (0..ticks(seconds)).for_each(|_| self.tick());
     }
 
+    /// Time passes for the clients, and the server does nothing. It does not catch up afterwards.
+    pub fn stall(&mut self, seconds: f64) {
+        self.now += Duration::from_secs_f64(seconds);
+        self.seats.iter_mut().for_each(|seat| seat.run_until(self.now));
+    }
+
     /// Runs, and gives what `look` sees after each tick.
     pub fn sample<T>(&mut self, seconds: f64, mut look: impl FnMut(&mut Self) -> T) -> Vec<T> {
         let tick = |_| {
