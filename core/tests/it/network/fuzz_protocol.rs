@@ -206,6 +206,7 @@ pub fn updates(bytes: &[u8]) -> bool {
 }
 
 /// Spawns a component of each kind, and then changes, moves and removes some.
+#[cfg(test)]
 fn lively_game(world: &mut RuntimeWorld, tick: u64) {
     let named = |world: &RuntimeWorld, name| world.named(name).next().unwrap().uuid();
     if tick == 0 {
