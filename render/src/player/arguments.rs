@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Parser;
-use jarvig_core::internal::cli::parse_size;
+use jarvig_core::internal::cli::{parse_percent, parse_server, parse_size};
 use jarvig_core::internal::input::{InputMap, InputScript};
-use jarvig_core::internal::network::{Conditions, parse_address};
+use jarvig_core::internal::network::Conditions;
 use jarvig_core::internal::project::project_in;
 use jarvig_core::{PawnKind, Problem, Problems};
 
@@ -27,7 +27,7 @@ pub(super) struct Arguments {
     /// A project file, its folder, or a level [default: the project beside this program]
     path: Option<PathBuf>,
     /// Join the game of the server at this host and port. PATH must be the server's project or level
-    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_server)]
     #[arg(conflicts_with_all = ["pawn", "seed", "record", "saves"])]
     pub connect: Option<SocketAddr>,
     /// The connect token for a server that has a key, from `jarvig token`
@@ -41,7 +41,7 @@ pub(super) struct Arguments {
     #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_LATENCY_MS)))]
     pub latency: Option<u32>,
     /// Simulate a bad network: drop this percentage of the packets, each way
-    #[arg(long, value_name = "PERCENT", requires = "connect", value_parser = percentage)]
+    #[arg(long, value_name = "PERCENT", requires = "connect", value_parser = parse_percent)]
     pub loss: Option<f64>,
     /// Play as this pawn, and not the one that the project's settings name
     #[arg(long, value_name = "PAWN", ignore_case = true)]
@@ -109,11 +109,6 @@ impl Arguments {
         let loss = self.loss.unwrap_or(0.0) / 100.0;
         (!latency.is_zero() || loss > 0.0).then(|| Conditions { latency, loss, ..Conditions::default() })
     }
-}
-
-fn percentage(text: &str) -> Result<f64, &'static str> {
-    let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
-    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a percentage from 0 to 100, such as 5")
 }
 
 fn window_size(text: &str) -> Result<[u32; 2], String> {
