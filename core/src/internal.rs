@@ -155,6 +155,7 @@ pub mod network {
         MemoryNetwork, PROTOCOL_ID, Pass, ServerEvent, ServerTransport, Socket, Token, Traffic, WallClock, bind_udp,
         impaired, parse_address, udp_to,
     };
+    pub use crate::game::network::udp_dial;
     pub use crate::game::network::{Client, ClientEnding, ClientSettings, ClientState, ClientStatistics, Dial, Levels};
     pub use crate::game::network::{Counters, Host, NetServer, RemotePlayer, ServerSettings};
     pub use crate::world::host::Message;
@@ -184,7 +185,7 @@ pub mod project {
     pub use crate::authoring::viewport::{ViewProjection, ViewportPose};
     pub use crate::content::project::{
         DefaultPawn, LEVEL_EXTENSION, MODEL_EXTENSIONS, PREFAB_EXTENSION, PROJECT_EXTENSION, ProjectFile,
-        ProjectSettings, import_sky_image, is_sky_image, project_in, reference_problems, sky_image_file,
+        ProjectSettings, import_sky_image, is_project, is_sky_image, project_in, reference_problems, sky_image_file,
     };
     pub use crate::save::path::has_extension;
 }

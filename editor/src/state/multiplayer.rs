@@ -5,6 +5,8 @@ use std::time::Duration;
 use jarvig_core::internal::input::{InputMap, InputScript};
 use jarvig_core::internal::network::WallClock;
 use jarvig_core::internal::presentation::PlayServer;
+use jarvig_core::internal::task::catch_panic;
+use jarvig_core::internal::text::printable;
 use jarvig_core::{FIXED_STEP, GameApplication, LifecycleError};
 use jarvig_render::Quality;
 
@@ -97,12 +99,18 @@ impl EditorState {
     /// news for a window that is not drawing frames anyway.
     pub fn serve(&mut self) -> bool {
         let Some(summary) = self.hosting_summary() else { return false };
+        // A join builds the physics world. As in a step, a bug there must not take the editor with it.
+        let mut served = Ok(());
         self.run_game(|play| {
             if let Some(hosting) = &mut play.hosting {
-                hosting.server.tick(&mut play.app, hosting.clock.now());
+                served = catch_panic(|| hosting.server.tick(&mut play.app, hosting.clock.now()));
             }
             Ok(())
         });
+        if let Err(panic) = served {
+            self.stop();
+            self.report_error(format!("The server failed, and was stopped: {}", printable(&panic)));
+        }
         self.follow_clients();
         self.hosting_summary() != Some(summary) || self.alert.is_some()
     }

@@ -103,11 +103,11 @@ impl Arguments {
         self.input.as_deref().map(|path| InputScript::open(path, bindings)).transpose()
     }
 
-    /// The network to simulate, if any.
-    pub fn conditions(&self) -> Option<Conditions> {
+    /// The network to simulate.
+    pub fn conditions(&self) -> Conditions {
         let latency = Duration::from_millis(self.latency.unwrap_or(0).into()) / 2;
         let loss = self.loss.unwrap_or(0.0) / 100.0;
-        (!latency.is_zero() || loss > 0.0).then(|| Conditions { latency, loss, ..Conditions::default() })
+        Conditions { latency, loss, ..Conditions::default() }
     }
 }
 

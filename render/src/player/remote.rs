@@ -5,10 +5,9 @@ use std::time::{Duration, Instant};
 
 use jarvig_core::internal::cli::{FAILED, Failure, log_loaded_level, report_ending};
 use jarvig_core::internal::input::{ConnectedPlayer, DeviceEvent, InputMap, InputScript};
-use jarvig_core::internal::network::{
-    Client, ClientSettings, ClientState, Conditions, Dial, Levels, Token, WallClock, impaired, udp_to,
-};
+use jarvig_core::internal::network::{Client, ClientSettings, ClientState, Levels, Token, WallClock, udp_dial};
 use jarvig_core::internal::presentation::Presenter;
+use jarvig_core::internal::project::is_project;
 use jarvig_core::internal::text::printable;
 use jarvig_core::{Ending, Level, RenderSceneSnapshot};
 
@@ -44,9 +43,8 @@ impl LoadedClient {
         let path = arguments.path()?;
         let level = Level::open(&path)?;
         log_loaded_level(&level, None);
-        let is_project = level.path.as_ref() != Some(&path);
         let settings = ClientSettings { token, name, game_id, ..ClientSettings::new(server) };
-        Self::new(level, is_project, settings, presenter, arguments)
+        Self::new(level, is_project(&path), settings, presenter, arguments)
     }
 
     /// With `follows_server`, the server may be playing any level of the project.
@@ -73,7 +71,7 @@ impl Loaded for LoadedClient {
         let server = settings.server;
         let clock = WallClock::new();
         tracing::info!(%server, "connecting");
-        let dial = dial(server, arguments.conditions(), clock.now());
+        let dial = udp_dial(server, arguments.conditions(), clock.now().as_nanos() as u64);
         let client = Client::connect(levels, settings, dial, clock.now()).map_err(failed)?;
         let hints = Hints::new(&bindings, script.is_some());
         // With a script the mouse turns nothing, and of several windows none should take it unasked.
@@ -94,18 +92,6 @@ impl Loaded for LoadedClient {
             hook_ending: None,
         }))
     }
-}
-
-fn dial(server: SocketAddr, conditions: Option<Conditions>, now: Duration) -> Dial {
-    let mut seed = now.as_nanos() as u64;
-    Box::new(move || {
-        let socket = udp_to(server)?;
-        seed = seed.wrapping_add(1);
-        Ok(match conditions {
-            Some(conditions) => impaired(socket, conditions, seed),
-            None => socket,
-        })
-    })
 }
 
 /// The client's state, as a person would tell it.

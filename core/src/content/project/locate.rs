@@ -16,7 +16,7 @@ pub const PREFAB_EXTENSION: &str = "jarvigprefab";
 pub const MODEL_EXTENSIONS: &[&str] = &["gltf", "glb"];
 
 /// Whether a path names a project rather than a level: it is a project file or any folder.
-pub(crate) fn is_project(path: &Path) -> bool {
+pub fn is_project(path: &Path) -> bool {
     path.is_dir() || has_extension(path, PROJECT_EXTENSION)
 }
 

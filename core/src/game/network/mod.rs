@@ -15,6 +15,6 @@ mod replication;
 mod server;
 pub mod transport;
 
-pub use client::{Client, ClientEnding, ClientSettings, ClientStatistics, Dial, Levels};
+pub use client::{Client, ClientEnding, ClientSettings, ClientStatistics, Dial, Levels, udp_dial};
 pub use connection::ClientState;
 pub use server::{Counters, Host, NetServer, RemotePlayer, ServerSettings};

@@ -21,7 +21,7 @@ use self::levels::{Load, Prepared};
 use self::visit::Visit;
 use super::connection::{CLIENT_END_TABLE, ClientCause, ClientEffect, ClientState, ConnectionRefusal};
 use super::protocol::Request;
-use super::transport::{Channel, ClientTransport, Socket, Token};
+use super::transport::{Channel, ClientTransport, Conditions, Socket, Token, impaired, udp_to};
 use crate::content::project::Level;
 use crate::format::binary::to_bytes;
 use crate::format::text::printable;
@@ -37,6 +37,12 @@ const TIME_TO_CONNECT: Duration = Duration::from_secs(10);
 
 /// Opens a socket. It is called again for each reconnection, since the machine may have another address by then.
 pub type Dial = Box<dyn FnMut() -> io::Result<Box<dyn Socket>> + Send>;
+
+/// Dials over UDP, through a simulated network whose faults follow from `seed`.
+pub fn udp_dial(server: SocketAddr, conditions: Conditions, seed: u64) -> Dial {
+    let mut faults = fastrand::Rng::with_seed(seed);
+    Box::new(move || Ok(impaired(udp_to(server)?, conditions, faults.u64(..))))
+}
 
 /// Where a client connects to, and as whom.
 #[derive(Clone)]

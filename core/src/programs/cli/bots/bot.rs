@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::tally::Tally;
 use super::wanderer::Wanderer;
-use crate::game::network::transport::{Conditions, Key, Token, impaired, udp_to};
-use crate::game::network::{Client, ClientSettings, ClientState, Levels};
+use crate::game::network::transport::{Conditions, Key, Token};
+use crate::game::network::{Client, ClientSettings, ClientState, Levels, udp_dial};
 
 /// Enough for a server whose clock is somewhat ahead of ours.
 const TOKEN_LIFETIME: Duration = Duration::from_secs(120);
@@ -98,9 +98,8 @@ impl Bot {
         settings.token = plan.key.as_ref().map(|key| Token::issue(key, plan.public_address, now, TOKEN_LIFETIME));
         settings.name = format!("Bot {}", self.number);
         settings.is_bot = true;
-        let (server, conditions, mut faults) = (plan.server, plan.conditions, self.random.fork());
-        let dial = move || Ok(impaired(udp_to(server)?, conditions, faults.u64(..)));
-        let client = Client::connect(plan.levels.clone(), settings, Box::new(dial), now)?;
+        let dial = udp_dial(plan.server, plan.conditions, self.random.u64(..));
+        let client = Client::connect(plan.levels.clone(), settings, dial, now)?;
         Ok(Visit { client, wanderer: Wanderer::new(self.random.fork()), began: now, joined: None })
     }
 
