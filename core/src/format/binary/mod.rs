@@ -20,6 +20,12 @@ pub fn write(value: &(impl Serialize + ?Sized), out: &mut Vec<u8>) {
     *out = postcard::to_extend(value, std::mem::take(out)).expect("a vector takes any number of bytes");
 }
 
+/// Like [`write`], and faster, for a value that never takes more than `MOST` bytes.
+#[inline]
+pub fn write_short<const MOST: usize>(value: &impl Serialize, out: &mut Vec<u8>) {
+    out.extend_from_slice(postcard::to_slice(value, &mut [0; MOST]).expect("the caller has counted the bytes"));
+}
+
 /// For `serialize_with`: the same bytes as serde's own way, in one copy and not one at a time.
 pub fn in_one_piece<S: serde::Serializer>(bytes: &impl AsRef<[u8]>, out: S) -> Result<S::Ok, S::Error> {
     out.serialize_bytes(bytes.as_ref())

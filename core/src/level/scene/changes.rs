@@ -14,6 +14,11 @@ impl ChangeCursor {
     pub(crate) fn at(scene: &Scene) -> Self {
         Self(scene.stamps.clone())
     }
+
+    /// Whether it has seen the slot as the scene has it now.
+    pub(crate) fn has_seen(&self, scene: &Scene, slot: Slot) -> bool {
+        self.0.get(slot.index()) == scene.stamps.get(slot.index())
+    }
 }
 
 impl Scene {

@@ -29,6 +29,7 @@ mod triggers;
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use glam::DVec3;
 
 pub use events::{ContactEvent, ContactKind, TriggerEvent, TriggerKind};
@@ -51,6 +52,7 @@ use crate::level::component::{ComponentKind, Mesh, MeshRenderer, Transform};
 use crate::level::pose::Pose;
 use crate::level::scene::{ChangeCursor, Scene};
 use crate::level::slot::Slot;
+use crate::level::stamp::Stamp;
 use crate::limits::PHYSICS_REACH_M;
 
 /// The length of a step, in seconds.
@@ -59,6 +61,8 @@ pub(crate) const STEP_S: f64 = 1.0 / 60.0;
 #[derive(Default)]
 pub(super) struct Physics {
     changes: ChangeCursor,
+    /// By slot, for bodies and pawns: the stamp of the last change that physics did not make itself.
+    edit_stamps: HashMap<Slot, Stamp>,
     cuts: Cuts,
     stands: Stands,
     shapes: ShapeCache,
@@ -166,6 +170,13 @@ impl RuntimeWorld {
                 self.world.shared_mesh(&MeshSource::Mesh(renderer.mesh.clone())).bounds();
             }
         }
+    }
+
+    /// A stamp that changes with the slot's entity, but need not when physics alone has moved it. So whoever follows
+    /// many bodies can skip all their other fields.
+    pub(crate) fn edit_stamp(&self, slot: Slot) -> Stamp {
+        let physics = self.physics.as_ref().filter(|physics| physics.changes.has_seen(self, slot));
+        physics.and_then(|physics| physics.edit_stamps.get(&slot).copied()).unwrap_or_else(|| self.stamp_at(slot))
     }
 
     /// Whether anything to stand on reaches below this height, other than what can fall.

@@ -74,6 +74,11 @@ impl Physics {
         }
         for &slot in &changed {
             let solid = world.at_slot(slot).and_then(|entity| self.solid_of(entity, world, &mut owners));
+            if solid.as_ref().is_some_and(|solid| solid.role != Role::Static) {
+                self.edit_stamps.insert(slot, world.stamp_at(slot));
+            } else if !self.edit_stamps.is_empty() {
+                self.edit_stamps.remove(&slot);
+            }
             if self.sync_pawn(slot, solid.as_ref()) {
                 placed.push(slot);
             }

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3, I64Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{NetId, Placement};
-use crate::format::binary::{Malformed, in_one_piece, read, write};
+use crate::format::binary::{Malformed, in_one_piece, read, write, write_short};
 use crate::level::component::transform::{POSITION_STEP_M, ROTATION_STEP};
 use crate::level::pose::Pose;
 
@@ -94,7 +94,8 @@ impl<Fields: AsRef<[u8]>> Moved<Fields> {
         let flags = u64::from(is_relative) * IS_RELATIVE + u64::from(!fields.is_empty()) * HAS_FIELDS;
         let position = if is_relative { relative } else { self.position };
         let key = self.id.0 << ID_SHIFT | u64::from(self.placement.0) << PLACEMENT_SHIFT | flags;
-        write(&(key, position.to_array(), self.rotation), out);
+        // Four numbers of at most ten bytes, and the rotation.
+        write_short::<45>(&(key, position.to_array(), self.rotation), out);
         if !fields.is_empty() {
             write(fields, out);
         }

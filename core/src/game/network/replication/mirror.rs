@@ -45,7 +45,6 @@ pub(super) struct Mover {
     pub index: usize,
     pub position: DVec3,
     pub is_pawn: bool,
-    pub placed_at: u64,
     pub moved: Moved<Vec<u8>>,
 }
 
@@ -92,7 +91,7 @@ impl Mirror {
             let Some(index) = self.index_of(entity).or_else(|| self.track(world, entity, parent)) else { continue };
             let Some(tracked) = &mut self.tracked[index] else { continue };
             let was_moving = tracked.moved_at.is_some();
-            tracked.follow(entity, parent, self.tick);
+            tracked.follow(world, entity, parent, self.tick);
             moving.extend((tracked.moved_at.is_some() && !was_moving).then_some(index));
             self.just_changed.extend((tracked.changed_at == self.tick).then_some(index));
         }
@@ -168,14 +167,16 @@ impl Mirror {
         self.movers.clear();
         for index in moving {
             let Some(tracked) = &mut self.tracked[index] else { continue };
-            if tracked.moved_at.take_if(|at| *at + TICKS_TO_REST <= self.tick).is_some() {
-                tracked.mark_motion(self.tick);
+            let Some(entity) = world.entity(tracked.handle) else { continue };
+            if tracked.moved_at.is_some_and(|at| at + TICKS_TO_REST <= self.tick) {
+                tracked.rest(entity, self.tick);
                 self.just_changed.push(index);
-            } else if let Some(entity) = world.entity(tracked.handle) {
-                let Tracked { id, position, is_pawn, placed_at, placement, .. } = *tracked;
-                let moved = Moved::new(id, placement, entity.local_pose(), write_streamed(entity));
-                self.movers.push(Mover { index, position, is_pawn, placed_at, moved });
+                continue;
             }
+            let Tracked { id, position, is_pawn, placement, .. } = *tracked;
+            let pose = if entity.parent().is_some() { entity.local_pose() } else { entity.pose() };
+            let moved = Moved::new(id, placement, pose, write_streamed(entity));
+            self.movers.push(Mover { index, position, is_pawn, moved });
         }
     }
 

@@ -20,8 +20,9 @@ const NEAR_M: f32 = 3.0;
 const FAR_M: f32 = 80.0;
 /// Players watch each other more closely than anything else.
 const PAWN_WEIGHT: f32 = 8.0;
-/// The least that an entity takes in a batch or a snapshot, which bounds how many need sorting.
+/// The least that an entity takes in a batch, and in a snapshot unless it is very near. They bound what needs sorting.
 const LEAST_BYTES: usize = 8;
+const LEAST_MOTION_BYTES: usize = 12;
 /// How many waiting entities are weighed in one turn. The more urgent half is weighed again in the next, and the rest
 /// go to the back, so a long backlog costs no more in each turn than a short one.
 const WEIGHED: usize = 2048;
@@ -66,6 +67,8 @@ impl Candidate {
 pub struct Replicator {
     /// By the mirror's index.
     entities: Vec<Told>,
+    /// Likewise. It is apart, and small, because each turn reads it for all that moves.
+    motion: Vec<MotionTold>,
     /// The indices that are `is_listed`: those with a change that the client may not have been told.
     waiting: VecDeque<usize>,
     /// The first batch weighs them all, so that a late joiner gets its surroundings first.
@@ -82,8 +85,15 @@ struct Told {
     /// The client knows the entity as it was then, or will when the batches on their way have arrived.
     known_at: u64,
     waiting_since: u64,
-    motion_sent_at: u64,
     is_listed: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct MotionTold {
+    /// The tick's low bits.
+    sent_at: u32,
+    /// Whether the client has yet to be told of the entity's spawn, or of its parent.
+    is_misplaced: bool,
 }
 
 impl Replicator {
@@ -91,6 +101,7 @@ impl Replicator {
     pub fn new(mirror: &Mirror) -> Self {
         let mut replicator = Self {
             entities: Vec::new(),
+            motion: Vec::new(),
             waiting: VecDeque::new(),
             has_weighed_all: false,
             removed: mirror.removed_from_level.iter().copied().collect(),
@@ -108,7 +119,8 @@ impl Replicator {
             let told = index.and_then(|index| self.entities.get_mut(index));
             let was_told = told.as_ref().is_some_and(|told| told.known_at > 0);
             self.removed.extend((was_told || mirror.removed_from_level.contains(&id)).then_some(id));
-            if let Some(told) = told {
+            if let Some((told, index)) = told.zip(index) {
+                self.motion[index] = MotionTold::default();
                 *told = Told { is_listed: told.is_listed, waiting_since: mirror.tick, ..Told::default() };
             }
         }
@@ -117,8 +129,11 @@ impl Replicator {
 
     fn list(&mut self, mirror: &Mirror, indices: impl Iterator<Item = usize>) {
         self.entities.resize(mirror.tracked.len(), Told::default());
+        self.motion.resize(mirror.tracked.len(), MotionTold::default());
         for index in indices {
             let told = &mut self.entities[index];
+            self.motion[index].is_misplaced =
+                mirror.tracked[index].as_ref().is_some_and(|it| it.placed_at > told.known_at);
             if !told.is_listed {
                 *told = Told { is_listed: true, waiting_since: mirror.tick, ..*told };
                 self.waiting.push_front(index);
@@ -175,9 +190,7 @@ impl Replicator {
 
     fn add_entities(&mut self, mirror: &Mirror, world: &RuntimeWorld, viewer: Viewer, mut room: usize, to: &mut Batch) {
         for index in most_urgent(self.weigh(mirror, viewer), 1 + room / LEAST_BYTES) {
-            let is_misplaced = |&index: &usize| {
-                mirror.tracked[index].as_ref().is_some_and(|it| it.placed_at > self.entities[index].known_at)
-            };
+            let is_misplaced = |&index: &usize| self.motion[index].is_misplaced;
             // For a new parent, the client must have the ancestors where they are now, or it could see a cycle.
             let misplaced = mirror.tracked[index].as_ref().filter(|_| is_misplaced(&index));
             let entity = misplaced.and_then(|tracked| world.entity(tracked.handle));
@@ -188,7 +201,9 @@ impl Replicator {
                 let Some(tracked) = mirror.tracked[index].as_ref().filter(|it| it.changed_at > told.known_at) else {
                     continue;
                 };
-                let change = tracked.change_since(told.known_at);
+                let Some(entity) = world.entity(tracked.handle) else { continue };
+                let change = tracked.change_since(entity, told.known_at);
+                self.motion[index].is_misplaced = false;
                 *told = Told { known_at: mirror.tick, waiting_since: mirror.tick, ..*told };
                 room = room.saturating_sub(to_bytes(&change).len());
                 to.entities.push(change);
@@ -204,12 +219,13 @@ impl Replicator {
         let own_pawn = viewer.pawn.and_then(|pawn| mirror.index_of(pawn));
         let mut candidates = Vec::with_capacity(mirror.movers.len());
         for (place, mover) in mirror.movers.iter().enumerate() {
-            let told = &self.entities[mover.index];
-            if told.known_at >= mover.placed_at && Some(mover.index) != own_pawn {
-                candidates.push(viewer.weigh(mover.position, mover.is_pawn, mirror.tick - told.motion_sent_at, place));
+            let told = self.motion[mover.index];
+            if !told.is_misplaced && Some(mover.index) != own_pawn {
+                let waited = (mirror.tick as u32).wrapping_sub(told.sent_at);
+                candidates.push(viewer.weigh(mover.position, mover.is_pawn, waited.into(), place));
             }
         }
-        let count = rooms.iter().sum::<usize>() / LEAST_BYTES;
+        let count = rooms.iter().sum::<usize>() / LEAST_MOTION_BYTES;
         let mut urgent = most_urgent(candidates, count).map(|place| &mirror.movers[place]).peekable();
         let fill = |&room: &usize| {
             let mut bytes = Vec::with_capacity(room + 64);
@@ -220,7 +236,7 @@ impl Replicator {
                     bytes.truncate(length);
                     break;
                 }
-                self.entities[mover.index].motion_sent_at = mirror.tick;
+                self.motion[mover.index].sent_at = mirror.tick as u32;
                 urgent.next();
             }
             bytes

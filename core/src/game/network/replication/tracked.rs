@@ -6,6 +6,8 @@ use super::components::{changed_fields, descriptions, write_changed, write_whole
 use crate::game::network::protocol::{ComponentChange, ComponentId, EntityChange, NetId, Placement, Schema};
 use crate::level::component::{Component, Flyer, Walker};
 use crate::level::scene::{EntityHandle, EntityRef};
+use crate::level::stamp::Stamp;
+use crate::world::RuntimeWorld;
 
 /// A tick of 0 stands for the level itself, which every client has.
 pub struct Tracked {
@@ -21,6 +23,8 @@ pub struct Tracked {
     pub moved_at: Option<u64>,
     /// When anything else last changed, or it came to rest.
     pub changed_at: u64,
+    /// The world's [`edit_stamp`](RuntimeWorld::edit_stamp) for it, when its components were last compared.
+    edit_stamp: Stamp,
     /// Its UUID, if it was spawned.
     spawn: Option<[u8; 16]>,
     name: String,
@@ -31,6 +35,7 @@ pub struct Tracked {
 
 struct TrackedComponent {
     id: ComponentId,
+    /// For comparing only. Its motion fields fall behind while physics moves the entity.
     value: Component,
     /// When it was added, or changed in a way that its fields cannot say.
     replaced_at: u64,
@@ -48,14 +53,13 @@ impl TrackedComponent {
         self.fields_changed_at[field] = tick;
     }
 
-    fn change_since(&self, tick: u64) -> ComponentChange {
+    fn change_since(&self, entity: EntityRef, tick: u64) -> ComponentChange {
         let has_changed = |index: usize| self.fields_changed_at.get(index).is_some_and(|&at| at > tick);
-        if self.replaced_at > tick {
-            write_whole(self.id, &self.value)
-        } else if (0..self.fields_changed_at.len()).any(has_changed) {
-            write_changed(self.id, &self.value, has_changed)
-        } else {
-            ComponentChange::None
+        let is_news = self.replaced_at > tick || (0..self.fields_changed_at.len()).any(has_changed);
+        match is_news.then(|| component_of(entity, self.id)).flatten() {
+            Some(value) if self.replaced_at > tick => write_whole(self.id, &value),
+            Some(value) => write_changed(self.id, &value, has_changed),
+            None => ComponentChange::None,
         }
     }
 }
@@ -87,6 +91,7 @@ impl Tracked {
             placement: Placement::default(),
             moved_at: None,
             changed_at: tick,
+            edit_stamp: Stamp::NONE,
             spawn: (tick > 0).then(|| source.uuid().as_uuid().into_bytes()),
             name: source.name().to_owned(),
             named_at: tick,
@@ -96,8 +101,25 @@ impl Tracked {
     }
 
     /// Notes how the entity has changed.
-    pub fn follow(&mut self, entity: EntityRef, parent: Option<NetId>, tick: u64) {
+    pub fn follow(&mut self, world: &RuntimeWorld, entity: EntityRef, parent: Option<NetId>, tick: u64) {
         self.position = entity.pose().position;
+        let edit_stamp = world.edit_stamp(entity.slot());
+        // A child's stamp also changes when only its parent has moved.
+        if std::mem::replace(&mut self.edit_stamp, edit_stamp) == edit_stamp && parent.is_none() {
+            self.moved_at = Some(tick);
+        } else {
+            self.compare(entity, parent, tick);
+        }
+    }
+
+    /// Takes the values at which it has come to rest, and has them sent.
+    pub fn rest(&mut self, entity: EntityRef, tick: u64) {
+        self.compare(entity, self.parent, tick);
+        self.moved_at = None;
+        self.mark_motion(tick);
+    }
+
+    fn compare(&mut self, entity: EntityRef, parent: Option<NetId>, tick: u64) {
         self.is_pawn = entity.get::<Walker>().is_some() || entity.get::<Flyer>().is_some();
         if self.name != entity.name() {
             entity.name().clone_into(&mut self.name);
@@ -147,7 +169,7 @@ impl Tracked {
     }
 
     /// Has the exact values of its motion fields sent.
-    pub fn mark_motion(&mut self, tick: u64) {
+    fn mark_motion(&mut self, tick: u64) {
         for component in &mut self.components {
             let fields = descriptions(&component.value).iter().enumerate();
             fields.filter(|(_, field)| field.motion.is_some()).for_each(|(index, _)| component.mark(index, tick));
@@ -156,13 +178,13 @@ impl Tracked {
     }
 
     /// What a client must be told that knows the entity as it was at this tick.
-    pub fn change_since(&self, tick: u64) -> EntityChange {
+    pub fn change_since(&self, entity: EntityRef, tick: u64) -> EntityChange {
         EntityChange {
             id: self.id,
             spawn: self.spawn.filter(|_| tick == 0),
             name: (self.named_at > tick).then(|| self.name.clone()),
             parent: (self.placed_at > tick).then_some((self.parent, self.placement)),
-            components: self.components.iter().map(|it| (it.id, it.change_since(tick))).collect(),
+            components: self.components.iter().map(|it| (it.id, it.change_since(entity, tick))).collect(),
         }
     }
 }
