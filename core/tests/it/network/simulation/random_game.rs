@@ -17,7 +17,10 @@ use super::rig::Simulation;
 use crate::files::{contents, write};
 use crate::physics::kit::{crate_at, idle};
 
-const DEEDS: [(&str, fn(&mut Vandal, &mut RuntimeWorld) -> Option<()>); 16] = [
+/// It gives `None` if it could not be done.
+type Deed = fn(&mut Vandal, &mut RuntimeWorld) -> Option<()>;
+
+const DEEDS: [(&str, Deed); 16] = [
     ("spawn", Vandal::spawn),
     ("duplicate", Vandal::duplicate),
     ("place a prefab", Vandal::place_prefab),
