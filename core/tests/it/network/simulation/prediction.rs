@@ -173,13 +173,15 @@ fn riding(velocity: DVec3) -> (Simulation, usize) {
 }
 
 #[test]
-fn a_jump_from_a_lift_looks_like_any_other() {
+fn a_jump_from_a_rising_lift_lands_on_it_and_looks_higher_only_by_the_lifts_delay() {
     let (mut simulation, seat) = riding(DVec3::Y * 2.0);
     simulation.seats[seat].play(|step| idle().with("Jump", step == 0));
     simulation.run(2.0);
     let frames = &simulation.seats[seat].frames;
     let heights: Vec<_> = frames.iter().map(|it| it.positions[0].y - it.positions[1].y - 0.1).collect();
-    assert_near!(heights.iter().copied().fold(0.0, f64::max), 1.0, 0.25, "of {heights:.2?}");
+    // In the air the pawn is drawn ahead of the server, and the lift behind it: together, by under half a second.
+    let highest = heights.iter().copied().fold(0.0, f64::max);
+    assert!((1.0..1.0 + 2.0 * 0.5).contains(&highest), "{heights:.2?}");
     assert!(heights.iter().all(|&it| it > -0.1), "{heights:.2?}");
     assert_near!(heights[heights.len() - 1], 0.0, 0.05);
 }
