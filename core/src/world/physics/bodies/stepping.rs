@@ -67,8 +67,8 @@ impl Bodies {
         self.release_far_plants(solids);
 
         let events = EventQueue::default();
-        // On one of rayon's own threads. From any other, each parallel part of the step would wake one and wait for it.
-        rayon::scope(|_| self.rapier.step_with_events(&JointFilter(&self.attachments), &events));
+        // Never from one of rayon's threads: the step blocks until a job on that pool has run.
+        self.rapier.step_with_events(&JointFilter(&self.attachments), &events);
         self.pairs.report(&events, &self.rapier, scene, contacts);
 
         self.awake = self.rapier.islands.active_bodies().filter_map(|handle| self.by_slot.slot_of(handle)).collect();
