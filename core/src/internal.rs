@@ -238,7 +238,7 @@ pub mod snapshot {
     pub use crate::content::geometry::MeshSource;
     pub use crate::level::scene::{ChangeCursor, WorldId};
     pub use crate::world::MeshId;
-    pub use crate::world::snapshot::{LightKind, Placed, SnapshotCursor};
+    pub use crate::world::snapshot::{LightKind, Placed, SnapshotChanges, SnapshotCursor};
 }
 
 pub mod startup_camera {
@@ -248,6 +248,7 @@ pub mod startup_camera {
 }
 
 pub mod task {
+    pub use crate::task::parallel::{map_parts, part_length};
     pub use crate::task::{Pool, Task, TaskError, TaskResult, TaskSet, catch_panic, lock};
 }
 

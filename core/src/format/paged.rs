@@ -46,6 +46,11 @@ impl<T: Clone, const PAGE: usize> Paged<T, PAGE> {
         self.pages.iter().map(|page| page.as_slice())
     }
 
+    /// For writing pages on several threads. Their lengths must not change.
+    pub fn pages_mut(&mut self) -> &mut [Arc<Vec<T>>] {
+        Arc::make_mut(&mut self.pages).as_mut_slice()
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }
@@ -87,8 +92,11 @@ impl<T: Clone + PartialEq, const PAGE: usize> Paged<T, PAGE> {
         (0..page_count).flat_map(move |page| {
             let ours = self.page_or_empty(page);
             let theirs = other.page_or_empty(page);
-            let length = if std::ptr::eq(ours, theirs) { 0 } else { ours.len().max(theirs.len()) };
-            (0..length).filter(move |&at| ours.get(at) != theirs.get(at)).map(move |at| page * PAGE + at)
+            let common = if std::ptr::eq(ours, theirs) { 0 } else { ours.len().min(theirs.len()) };
+            let pairs = ours[..common].iter().zip(theirs).enumerate();
+            let unequal = pairs.filter(|(_, (ours, theirs))| ours != theirs).map(|(at, _)| at);
+            let unmatched = ours.len().min(theirs.len())..ours.len().max(theirs.len());
+            unequal.chain(unmatched).map(move |at| page * PAGE + at)
         })
     }
 

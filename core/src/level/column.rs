@@ -17,7 +17,7 @@ impl ColumnRow {
     }
 
     #[inline]
-    fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         self.0 as usize
     }
 }
@@ -54,6 +54,11 @@ impl<T: Clone + PartialEq> Column<T> {
     #[inline]
     pub(crate) fn get_mut(&mut self, row: ColumnRow) -> &mut T {
         &mut self.values[row.index()]
+    }
+
+    /// The values by row. Their number must not change.
+    pub(crate) fn values_mut(&mut self) -> &mut Paged<T> {
+        &mut self.values
     }
 
     /// The slot of each row's entity.

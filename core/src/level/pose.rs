@@ -59,6 +59,14 @@ impl Pose {
         let inverse_rotation = frame.rotation.conjugate();
         Self::new(inverse_rotation * (self.position - frame.position), inverse_rotation * self.rotation)
     }
+
+    /// The pose at this fraction of the way to another.
+    #[inline]
+    pub(crate) fn towards(self, end: Self, fraction: f64) -> Self {
+        // Adding the difference keeps a coordinate that did not change exact, however far from the origin it is.
+        let position = self.position + (end.position - self.position) * fraction;
+        Self::new(position, self.rotation.slerp(end.rotation, fraction))
+    }
 }
 
 /// `parent * local` is the child's pose in the space that the parent's pose is in.

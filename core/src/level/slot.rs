@@ -51,7 +51,7 @@ impl std::fmt::Display for Slot {
     }
 }
 
-impl<T> Index<Slot> for Paged<T> {
+impl<T, const PAGE: usize> Index<Slot> for Paged<T, PAGE> {
     type Output = T;
 
     #[inline]
@@ -60,7 +60,7 @@ impl<T> Index<Slot> for Paged<T> {
     }
 }
 
-impl<T: Clone> IndexMut<Slot> for Paged<T> {
+impl<T: Clone, const PAGE: usize> IndexMut<Slot> for Paged<T, PAGE> {
     #[inline]
     fn index_mut(&mut self, slot: Slot) -> &mut T {
         &mut self[slot.index()]
@@ -75,4 +75,16 @@ pub(crate) fn add_in_order(slots: &mut Vec<Slot>, more: impl Iterator<Item = Slo
         slots.sort();
         slots.dedup();
     }
+}
+
+/// Removes from one list the slots that are in another. Both are in ascending order.
+pub(crate) fn remove_in_order(slots: &mut Vec<Slot>, unwanted: &[Slot]) {
+    if unwanted.is_empty() {
+        return;
+    }
+    let mut unwanted = unwanted.iter().peekable();
+    slots.retain(|slot| {
+        while unwanted.next_if(|&passed| passed < slot).is_some() {}
+        unwanted.peek() != Some(&slot)
+    });
 }

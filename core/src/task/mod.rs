@@ -1,11 +1,13 @@
 //! Background work. Every thread that JARVIG starts is started here.
 //!
 //! A [`Task`] is one piece of work on a thread of its own. A [`TaskSet`] is many, which share the threads of a
-//! [`Pool`] and can be cancelled. Both are built on [`spawn_then`].
+//! [`Pool`] and can be cancelled. Both are built on [`spawn_then`]. [`parallel`] shares one job between the cores, and
+//! waits for it.
 //!
 //! Work always ends in a result. A panic, or a thread that the system refuses, becomes a [`TaskError`] for whoever
 //! waits, and that owner tells the user. Nothing here logs, retries, or interrupts work that has begun.
 
+pub mod parallel;
 mod pool;
 #[cfg(test)]
 mod tests;

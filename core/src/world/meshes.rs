@@ -94,7 +94,7 @@ impl MeshTable {
 
     /// Updates the table for the entities that changed, or were cut differently, since the last call.
     pub(super) fn sync(&mut self, scene: &Scene, cuts: Cuts, stands: Stands) {
-        let mut changed = scene.changes(&mut self.cursor);
+        let mut changed = scene.appearance_changes(&mut self.cursor);
         self.cuts.advance_to(cuts, &mut changed);
         let mut released = Vec::new();
         for slot in changed {

@@ -23,6 +23,7 @@ mod drawn;
 pub mod host;
 pub mod input;
 mod meshes;
+mod moves;
 mod overlay;
 pub mod physics;
 mod plants;

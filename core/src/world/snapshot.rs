@@ -16,7 +16,7 @@ use crate::level::component::{
 };
 use crate::level::pose::Pose;
 use crate::level::scene::{ChangeCursor, EarlierPoses, Scene, WorldId};
-use crate::level::slot::Slot;
+use crate::level::slot::{Slot, add_in_order, remove_in_order};
 use crate::level::stamp::Stamp;
 
 /// A read-only copy of a world at the moment of extraction, for a renderer. It cannot be changed or saved.
@@ -74,7 +74,31 @@ pub struct Placed<'a, T> {
 pub struct SnapshotCursor {
     owner: Option<WorldId>,
     entities: ChangeCursor,
+    appearances: ChangeCursor,
     meshes: Paged<[Option<MeshId>; 2]>,
+}
+
+/// The slots that may differ from what a cursor last saw. Each list is in ascending order, and no slot is in both.
+#[derive(Debug, Default)]
+pub struct SnapshotChanges {
+    /// Those that may be drawn in another way. Some may be empty or past the end.
+    pub changed: Vec<Slot>,
+    /// Those whose entities are drawn as they were, but perhaps elsewhere.
+    pub moved: Vec<Slot>,
+}
+
+impl SnapshotChanges {
+    /// Counts these slots as changed too.
+    pub fn add_changed(&mut self, slots: impl Iterator<Item = Slot>) {
+        add_in_order(&mut self.changed, slots);
+        remove_in_order(&mut self.moved, &self.changed);
+    }
+
+    /// Both lists as one, in ascending order.
+    pub fn all(mut self) -> Vec<Slot> {
+        add_in_order(&mut self.changed, self.moved.into_iter());
+        self.changed
+    }
 }
 
 /// Only JARVIG's own renderer reads a snapshot.
@@ -129,19 +153,23 @@ impl RenderSceneSnapshot {
         self.scene.entity(uuid).map(|entity| entity.slot())
     }
 
-    /// The slots that may differ from what `cursor` last saw, in ascending order. Some may be empty or past the end.
-    /// The cursor advances to this snapshot.
-    pub fn changes(&self, cursor: &mut SnapshotCursor) -> Vec<Slot> {
+    /// What differs from what `cursor` last saw. The cursor advances to this snapshot.
+    pub fn changes(&self, cursor: &mut SnapshotCursor) -> SnapshotChanges {
         if cursor.owner != Some(self.owner()) {
             *cursor = SnapshotCursor { owner: Some(self.owner()), ..SnapshotCursor::default() };
         }
-        let mut slots = self.scene.changes(&mut cursor.entities);
+        let changed = self.scene.appearance_changes(&mut cursor.appearances);
+        let mut changes = SnapshotChanges { changed, moved: self.scene.changes(&mut cursor.entities) };
         // Undo can restore an entity unchanged after its mesh was released. The mesh then has a new id.
-        slots.extend(self.meshes.by_slot.differences(&cursor.meshes).map(Slot::from_index));
+        changes.add_changed(self.meshes.by_slot.differences(&cursor.meshes).map(Slot::from_index));
         cursor.meshes = self.meshes.by_slot.clone();
-        slots.sort();
-        slots.dedup();
-        slots
+        changes
+    }
+
+    /// The world pose of the entity in a slot that is not past the end.
+    #[inline]
+    pub fn pose_at(&self, slot: Slot) -> Pose {
+        self.scene.cached_pose(slot)
     }
 
     /// The instances of the slot's `MeshRenderer`, if it is visible, and of its block.

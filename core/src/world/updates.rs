@@ -88,7 +88,7 @@ impl RuntimeWorld {
         Ok(())
     }
 
-    fn owners_of<T: ComponentType>(&self) -> Vec<Slot> {
+    pub(super) fn owners_of<T: ComponentType>(&self) -> Vec<Slot> {
         self.column::<T>().map(|(slot, _)| slot).collect()
     }
 }

@@ -84,7 +84,7 @@ proptest! {
                 _ => {
                     let snapshot = world.extract();
                     let look = |slot| snapshot.instances(slot).map(|it| it.map(|it| (it.mesh, it.pose, it.scale, it.material.clone())));
-                    drawn.extend(snapshot.changes(&mut cursor).into_iter().map(|slot| (slot, look(slot))));
+                    drawn.extend(snapshot.changes(&mut cursor).all().into_iter().map(|slot| (slot, look(slot))));
                     for slot in snapshot.slots() {
                         prop_assert_eq!(&drawn[&slot], &look(slot));
                     }

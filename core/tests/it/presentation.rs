@@ -221,12 +221,12 @@ fn a_local_entity_keeps_its_slot_and_mesh_and_is_a_change_only_when_it_differs()
     wanted.borrow_mut().reverse();
     window.world().spawn(Entity::new("Newcomer")).unwrap();
     let second = window.frame(Duration::ZERO);
-    assert!(second.changes(&mut cursor).iter().all(|slot| ![a, b].contains(slot)));
+    assert!(second.changes(&mut cursor).all().iter().all(|slot| ![a, b].contains(slot)));
     assert_eq!(second.meshes_stamp(), first.meshes_stamp());
 
     *wanted.borrow_mut() = vec![("b", 3.0)];
     let third = window.frame(Duration::ZERO);
-    assert_eq!(third.changes(&mut cursor), [a, b]);
+    assert_eq!(third.changes(&mut cursor).all(), [a, b]);
     assert_eq!((window.local_slots(&third), position(&third, b).x), (vec![b], 3.0));
     assert_eq!(third.instances(b)[0].unwrap().mesh, mesh);
 
@@ -234,7 +234,7 @@ fn a_local_entity_keeps_its_slot_and_mesh_and_is_a_change_only_when_it_differs()
     (0..1000).for_each(|_| _ = window.world().spawn(Entity::new("Crowd")).unwrap());
     let fourth = window.frame(Duration::ZERO);
     let [moved] = window.local_slots(&fourth)[..] else { panic!("one is shown") };
-    assert!([b, moved].iter().all(|slot| fourth.changes(&mut cursor.clone()).contains(slot)));
+    assert!([b, moved].iter().all(|slot| fourth.changes(&mut cursor.clone()).all().contains(slot)));
 
     wanted.borrow_mut().clear();
     let last = window.frame(Duration::ZERO);

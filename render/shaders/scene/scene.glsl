@@ -13,6 +13,8 @@ const uint BLENDED = 16u;
 const uint TERRAIN = 32u;
 // It is masked, by a texture that is laid by the metre.
 const uint CUT_BY_THE_METRE = 64u;
+// Shadow maps draw it apart from what stands still.
+const uint MOVING = 128u;
 
 // The top two bits of `faces`; `FaceMask` in scene/instance.rs.
 const uint FACES_HAS_INSETS = 1u;

@@ -4,7 +4,11 @@
 #include "visibility/cull.glsl"
 
 layout(binding = auto) uniform usamplerBuffer hidden_entities;
+layout(binding = auto) uniform usamplerBuffer scene_movers;
 layout(binding = auto, std430) buffer DeferredInstances { uint deferred_instances[]; };
+
+const uint STILL_CASTERS = 1u;
+const uint MOVERS = 2u;
 
 // False if there was no room.
 bool queue_levels(uint index, Instance instance, uint view, uint levels, vec4 lod_bounds) {
@@ -25,14 +29,17 @@ bool queue_levels(uint index, Instance instance, uint view, uint levels, vec4 lo
 
 void main() {
     uint index = THREAD_INDEX, view = gl_WorkGroupID.z;
-    if (index >= (phase == 0u ? batch.instance_count : counters.deferred_instances)) {
+    if (index >= (phase == 0u ? batch.candidates : counters.deferred_instances)) {
         return;
     }
     if (phase != 0u) {
         index = deferred_instances[index];
+    } else if (batch.casters == MOVERS) {
+        index = texelFetch(scene_movers, int(index)).x;
     }
     Instance instance = load_instance(index);
     if (instance.mesh == 0u || (batch.casters_only && !has_flag(instance, CASTS_SHADOWS))
+        || (batch.casters == STILL_CASTERS && has_flag(instance, MOVING))
         || is_in_set(hidden_entities, instance.entity_slot)) {
         return;
     }

@@ -34,6 +34,9 @@ layout(binding = auto, std140) uniform Batch {
     // A huge triangle is shared between this many workgroups.
     uint huge_slices;
     uint tie_capacity;
+    // Which casters are drawn, and how many instances each view tests.
+    uint casters;
+    uint candidates;
 } batch;
 
 // The vertex shader only reads the lists.

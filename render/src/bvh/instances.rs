@@ -46,23 +46,23 @@ impl Default for InstanceBvh {
     }
 }
 
+/// It differs among instances, so that those that move together do not all run out of it in one frame.
+#[inline]
+fn slack(instance: u32, bounds: Aabb) -> Vec3A {
+    let share = SLACK * (0.5 + (instance.wrapping_mul(0x9e37_79b9) >> 24) as f32 / 256.0);
+    Vec3A::splat(share * bounds.size().element_sum() / 3.0)
+}
+
 impl InstanceBvh {
     /// Gives instances their new bounds, or with `None` removes them. Each is listed at most once.
     pub fn update(&mut self, changes: impl Iterator<Item = (u32, Option<Aabb>)>) {
         let mut arrivals = Vec::new();
         for (instance, bounds) in changes {
-            let place = self.places.get(instance as usize).copied().flatten();
-            let held = place.map(|place| self.nodes[place.node as usize].boxes[usize::from(place.slot)]);
-            // It differs among instances, so that those that move together do not all run out of it in one frame.
-            let share = SLACK * (0.5 + (instance.wrapping_mul(0x9e37_79b9) >> 24) as f32 / 256.0);
-            let slack = |bounds: Aabb| Vec3A::splat(share * bounds.size().element_sum() / 3.0);
-            if let (Some(held), Some(bounds)) = (held, bounds)
-                && held.contains(bounds)
-                && bounds.grown(3.0 * slack(bounds)).contains(held)
-            {
+            if self.holds(instance, bounds) {
                 continue;
             }
-            let bounds = bounds.map(|bounds| if place.is_some() { bounds.grown(slack(bounds)) } else { bounds });
+            let place = self.place_of(instance);
+            let bounds = bounds.map(|it| if place.is_some() { it.grown(slack(instance, it)) } else { it });
             if let (Some(place), Some(bounds)) = (place, bounds)
                 && self.is_beside_its_siblings(place, bounds)
             {
@@ -87,6 +87,20 @@ impl InstanceBvh {
                 self.insert(item);
             }
         }
+    }
+
+    /// Whether the instance's leaf can stay as it is for these bounds.
+    #[inline]
+    pub fn holds(&self, instance: u32, bounds: Option<Aabb>) -> bool {
+        self.place_of(instance).zip(bounds).is_some_and(|(place, bounds)| {
+            let held = self.nodes[place.node as usize].boxes[usize::from(place.slot)];
+            held.contains(bounds) && bounds.grown(3.0 * slack(instance, bounds)).contains(held)
+        })
+    }
+
+    #[inline]
+    fn place_of(&self, instance: u32) -> Option<Place> {
+        self.places.get(instance as usize).copied().flatten()
     }
 
     pub fn node_count(&self) -> u32 {

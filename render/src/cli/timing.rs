@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use glam::{DQuat, DVec3};
-use jarvig_core::component::{MeshRenderer, Transform};
+use jarvig_core::component::MeshRenderer;
 use jarvig_core::{EntityHandle, Pose, RuntimeWorld};
 
 use crate::error::Result;
@@ -35,10 +35,8 @@ impl Movers {
 
     fn advance(&self, world: &mut RuntimeWorld, step: i64) {
         let rise = if step.rem_euclid(60) < 30 { 0.01 } else { -0.01 };
-        for &entity in &self.0 {
-            if let Err(error) = world.update(entity, |transform: &mut Transform| transform.translation.y += rise) {
-                tracing::warn!("{error}");
-            }
+        if let Err(error) = world.move_many(&self.0, |_, _, pose| pose.position.y += rise) {
+            tracing::warn!("{error}");
         }
     }
 }

@@ -119,8 +119,13 @@ impl Recorder {
     /// Binds a copy of a small value or slice as the uniform or storage block `name`.
     pub fn uniform<T: Bytes + ?Sized>(&mut self, name: &str, value: &T) {
         let data = value.bytes();
-        let bytes = data.len().max(1).next_multiple_of(16);
-        if let Some((buffer, offset)) = self.stage(bytes, |memory| memory[..data.len()].copy_from_slice(data)) {
+        self.uniform_with(name, data.len(), |memory| memory.copy_from_slice(data));
+    }
+
+    /// Like [`uniform`](Self::uniform), for `length` bytes that `produce` makes directly in staging memory.
+    pub fn uniform_with(&mut self, name: &str, length: usize, produce: impl FnOnce(&mut [u8])) {
+        let bytes = length.max(1).next_multiple_of(16);
+        if let Some((buffer, offset)) = self.stage(bytes, |memory| produce(&mut memory[..length])) {
             self.bind(name, Resource::Buffer { buffer, offset, bytes: bytes as u64 });
         }
     }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::f32::consts::FRAC_PI_2;
+use std::ops::RangeInclusive;
 
 use glam::{DQuat, DVec3, EulerRot, Vec3, Vec4};
 use jarvig_core::component::{DirectionalLight, Light};
 use jarvig_core::internal::scene::Slot;
-use jarvig_core::internal::snapshot::LightKind;
+use jarvig_core::internal::snapshot::{LightKind, SnapshotChanges};
 use jarvig_core::{Pose, RenderSceneSnapshot};
 use vulkano::format::Format;
 
@@ -29,6 +30,10 @@ const FARTHEST_LAMP_M: f64 = 1e15;
 
 /// An entity's slot, and which of its lights.
 pub(super) type LightId = (Slot, LightKind);
+
+fn ids_in(slot: Slot) -> RangeInclusive<LightId> {
+    (slot, LightKind::Directional)..=(slot, LightKind::Spot)
+}
 
 /// The two suns that belong to no entity.
 const PREVIEW_SUN: LightId = (Slot::new(u32::MAX), LightKind::Directional);
@@ -107,12 +112,26 @@ pub(super) struct Lights {
 }
 
 impl Lights {
+    /// The slots whose lights may have changed. Of those that have only moved, these are the ones that hold a light.
+    pub fn affected_by(&self, slots: &SnapshotChanges) -> Vec<Slot> {
+        let mut affected = slots.changed.clone();
+        for known in [&self.suns, &self.lamps] {
+            if known.len() < slots.moved.len() {
+                affected.extend(known.keys().map(|&(slot, _)| slot).filter(|it| slots.moved.binary_search(it).is_ok()));
+            } else {
+                affected.extend(slots.moved.iter().filter(|&&slot| known.range(ids_in(slot)).next().is_some()));
+            }
+        }
+        affected.sort();
+        affected.dedup();
+        affected
+    }
+
     /// Returns whether any light changed.
     pub fn update(&mut self, snapshot: &RenderSceneSnapshot, changed_slots: &[Slot]) -> bool {
         let mut changed = false;
         let suns_before = self.suns.len();
         for &slot in changed_slots {
-            let ids = (slot, LightKind::Directional)..=(slot, LightKind::Spot);
             let now: BTreeMap<_, _> = snapshot
                 .lights_of(slot)
                 .filter(|(_, light)| light.value.enabled)
@@ -122,7 +141,7 @@ impl Lights {
             for (known, suns) in [(&mut self.suns, true), (&mut self.lamps, false)] {
                 let now = || now.iter().filter(move |(_, light)| light.is_sun() == suns);
                 let same = |(id, light): (&LightId, &SceneLight)| known.get(id) == Some(light);
-                if known.range(ids.clone()).count() != now().count() || !now().all(same) {
+                if known.range(ids_in(slot)).count() != now().count() || !now().all(same) {
                     for kind in [LightKind::Directional, LightKind::Point, LightKind::Spot] {
                         known.remove(&(slot, kind));
                     }

@@ -25,7 +25,7 @@ mod world;
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec3};
 use jarvig_core::RenderSceneSnapshot;
-use jarvig_core::internal::scene::Slot;
+use jarvig_core::internal::snapshot::SnapshotChanges;
 use vulkano::format::Format;
 use vulkano::image::sampler::{SamplerAddressMode, SamplerCreateInfo};
 
@@ -45,7 +45,7 @@ use crate::visibility::{GeometryPasses, View};
 /// The inputs for lighting one frame.
 pub(crate) struct LitFrame<'a> {
     pub snapshot: &'a RenderSceneSnapshot,
-    pub changed_slots: &'a [Slot],
+    pub slots: &'a SnapshotChanges,
     pub scene: &'a GpuScene,
     pub changes: &'a SceneChanges,
     pub moves: &'a [Move],

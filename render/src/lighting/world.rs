@@ -56,13 +56,14 @@ impl WorldLighting {
     }
 
     pub(super) fn update(&mut self, rec: &mut Recorder, frame: &LitFrame) -> Result<()> {
-        let LitFrame { snapshot, changed_slots, changes, camera, .. } = *frame;
+        let LitFrame { snapshot, slots, changes, camera, .. } = *frame;
         let showing = Some((camera, frame.mode, frame.exposure));
         let moved = self.shown != showing || changes.any;
         self.shown = showing;
         let materials = self.materials.update(rec)?;
         let preview_changed = self.lights.set_preview_sun(frame.preview_sun);
-        let lights_changed = self.lights.update(snapshot, changed_slots) || preview_changed;
+        let light_slots = self.lights.affected_by(slots);
+        let lights_changed = self.lights.update(snapshot, &light_slots) || preview_changed;
         let sky = self.sky.update(rec, snapshot, self.lights.level_sun())?;
         let lights_changed = self.lights.set_sky_sun(self.sky.own_sun()) || lights_changed;
         let post_changed = self.post.update(
@@ -74,22 +75,23 @@ impl WorldLighting {
                 is_live: frame.is_live,
             },
         );
-        let probes_changed = !changed_slots.is_empty() && self.probes.read(snapshot);
+        let all_slots = || slots.changed.iter().chain(&slots.moved);
+        let probes_changed = all_slots().next().is_some() && self.probes.read(snapshot);
         if moved || materials.any || lights_changed || sky.any || post_changed || probes_changed {
             self.accumulation = Accumulation::default();
         }
 
         if let Some(indirect) = &mut self.indirect {
             let any = materials.any || lights_changed || sky.light > 0.0 || probes_changed;
-            indirect.update(frame, &self.lights, LightChanges { any, sky: sky.light });
+            indirect.update(frame, &self.lights, LightChanges { any, slots: &light_slots, sky: sky.light });
         } else {
-            let drawn_changed =
-                || changed_slots.iter().any(|&slot| snapshot.instances(slot).iter().any(Option::is_some));
+            let drawn_changed = || all_slots().any(|&slot| snapshot.instances(slot).iter().any(Option::is_some));
             let edits = SceneEdits {
                 world: probes_changed
                     || materials.any
                     || changes.everything
                     || !changes.casters.is_empty()
+                    || !changes.movers.is_empty()
                     || drawn_changed(),
                 lighting: lights_changed || sky.light > 0.0 || materials.emission,
                 // The preview sun is not part of the level, so no probe may keep its light, whatever the policy.
@@ -103,7 +105,10 @@ impl WorldLighting {
         if changes.everything || materials.masks {
             self.shadows.mark_all_dirty();
         }
-        self.shadows.mark_dirty(&changes.casters);
+        if frame.scene.movers().count() == 0 {
+            self.shadows.drop_still_layers();
+        }
+        self.shadows.mark_dirty(changes);
         let records_moved = self.shadows.plan(
             rec,
             &self.lights,

@@ -94,13 +94,13 @@ impl Renderer {
         let world = self.residency.resources_mut().ok_or(RenderError::NoFrame)?;
         let output = self.output.as_mut().ok_or(RenderError::NoFrame)?;
         let camera = frame.viewpoint.view(output.rect.size());
-        let Update { changed_slots, mut changes, moves } =
+        let Update { slots, mut changes, moves } =
             world.update(&mut rec, snapshot, frame, &self.assets.library, &mut self.requests, pace)?;
         changes.any |= output.shown.is_none();
 
         let lit = LitFrame {
             snapshot,
-            changed_slots: &changed_slots,
+            slots: &slots,
             scene: &world.scene,
             changes: &changes,
             moves: &moves,

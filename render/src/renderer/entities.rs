@@ -2,7 +2,7 @@
 
 use jarvig_core::RenderSceneSnapshot;
 use jarvig_core::internal::scene::Slot;
-use jarvig_core::internal::snapshot::MeshSource;
+use jarvig_core::internal::snapshot::{MeshSource, SnapshotChanges};
 
 use super::meshes::WorldMeshes;
 use super::surfaces::{slot_material, surfaces};
@@ -17,10 +17,34 @@ pub(super) struct EntityInstances {
     first: Vec<Option<InstanceHandle>>,
     /// By instance.
     next: Vec<Option<InstanceHandle>>,
+    /// The instances that are still to be moved in this frame.
+    moved: Vec<InstanceHandle>,
 }
 
 impl EntityInstances {
     pub fn update(
+        &mut self,
+        slots: &SnapshotChanges,
+        snapshot: &RenderSceneSnapshot,
+        meshes: &WorldMeshes,
+        scene: &mut GpuScene,
+        materials: &mut Materials,
+    ) {
+        for &slot in &slots.changed {
+            self.describe_again(slot, snapshot, meshes, scene, materials);
+        }
+        for slot in &slots.moved {
+            let mut chain = self.first.get(slot.index()).copied().flatten();
+            while let Some(handle) = chain {
+                self.moved.push(handle);
+                chain = self.next.get(handle.index()).copied().flatten();
+            }
+        }
+        scene.move_instances(&mut self.moved, |slot| snapshot.pose_at(slot));
+        self.moved.clear();
+    }
+
+    fn describe_again(
         &mut self,
         slot: Slot,
         snapshot: &RenderSceneSnapshot,
@@ -34,7 +58,11 @@ impl EntityInstances {
             let handle = match self.pop(&mut unused) {
                 Some(handle) => {
                     materials.release(scene.material_of(handle));
-                    scene.set_instance(handle, &desc);
+                    if scene.needs_only_a_move(handle, &desc) {
+                        self.moved.push(handle);
+                    } else {
+                        scene.set_instance(handle, &desc);
+                    }
                     handle
                 }
                 None => scene.add_instance(&desc),

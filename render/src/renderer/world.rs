@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jarvig_core::internal::residency::{ResourceClass, WorldResources};
 use jarvig_core::internal::scene::Slot;
-use jarvig_core::internal::snapshot::{MeshId, MeshSource, SnapshotCursor, WorldId};
+use jarvig_core::internal::snapshot::{MeshId, MeshSource, SnapshotChanges, SnapshotCursor, WorldId};
 use jarvig_core::{EntityUuid, RenderSceneSnapshot};
 
 use super::entities::{EntityInstances, parts_of};
@@ -47,7 +47,7 @@ pub(super) struct Pace {
 
 /// What an update found.
 pub(super) struct Update {
-    pub changed_slots: Vec<Slot>,
+    pub slots: SnapshotChanges,
     pub changes: SceneChanges,
     pub moves: Vec<Move>,
 }
@@ -96,18 +96,14 @@ impl WorldResidency {
         requests: &mut HostRequests,
         pace: Option<Pace>,
     ) -> Result<Update> {
-        let mut changed_slots = snapshot.changes(&mut self.cursor);
+        let mut slots = snapshot.changes(&mut self.cursor);
         let replaced = self.meshes.update(rec, &mut self.scene, library, pace.map(|pace| pace.mesh_timeout))?;
         if !replaced.is_empty() {
             let uses_one =
                 |&slot: &Slot| snapshot.instances(slot).iter().flatten().any(|it| replaced.contains(&it.mesh));
-            changed_slots.extend(snapshot.slots().filter(uses_one));
-            changed_slots.sort();
-            changed_slots.dedup();
+            slots.add_changed(snapshot.slots().filter(uses_one));
         }
-        for &slot in &changed_slots {
-            self.entities.update(slot, snapshot, &self.meshes, &mut self.scene, &mut self.lighting.materials);
-        }
+        self.entities.update(&slots, snapshot, &self.meshes, &mut self.scene, &mut self.lighting.materials);
         let planting = PlantingFrame {
             eye: self.terrain.viewer.map_or(frame.viewpoint.position(), |viewer| viewer.position),
             frame_ms: pace.map(|pace| pace.frame_ms),
@@ -122,12 +118,12 @@ impl WorldResidency {
         self.play = snapshot.play();
         let mut changes = self.scene.flush(rec, play_ended)?;
         let moves = self.scene.flush_rays(rec, frame.viewpoint.position(), play_ended)?;
-        if self.hidden.update(rec, snapshot, requests.hidden.take(), &changed_slots)? {
+        if self.hidden.update(rec, snapshot, requests.hidden.take(), &slots.changed)? {
             changes = SceneChanges::EVERYTHING;
         }
-        self.overlays.update(rec, snapshot, requests.selection.take(), &changed_slots)?;
+        self.overlays.update(rec, snapshot, requests.selection.take(), &slots.changed)?;
         self.visibility.update(frame.culling_options(), &mut changes);
-        Ok(Update { changed_slots, changes, moves })
+        Ok(Update { slots, changes, moves })
     }
 
     /// The requests that would restore the current selection and hidden list.

@@ -1,11 +1,12 @@
 //! The box around all instances, kept up to date at a cost that follows what changed.
 
 use glam::DVec3;
+use jarvig_core::internal::task::{map_parts, part_length};
 
 /// Farther out, an `f64` cannot tell metres apart. What lies there is no part of the extent.
 const FARTHEST_M: f64 = 1e15;
 
-/// A box in world space whose corners are whole metres, so that small moves seldom change it.
+/// A box in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Extent {
     pub low: DVec3,
@@ -14,9 +15,10 @@ pub(crate) struct Extent {
 
 impl Extent {
     /// `None` for a box that is absurdly large or far away.
+    #[inline]
     pub fn around(center: DVec3, half_size: DVec3) -> Option<Self> {
         let is_sane = (center.abs() + half_size).cmplt(DVec3::splat(FARTHEST_M)).all();
-        is_sane.then(|| Self { low: (center - half_size).floor(), high: (center + half_size).ceil() })
+        is_sane.then(|| Self { low: center - half_size, high: center + half_size })
     }
 
     pub fn center(self) -> DVec3 {
@@ -34,15 +36,45 @@ impl Extent {
     }
 
     /// How far out each of the six faces lies.
+    #[inline]
     fn faces(self) -> [f64; 6] {
         [-self.low.x, -self.low.y, -self.low.z, self.high.x, self.high.y, self.high.z]
     }
 }
 
-/// The union of a changing set of boxes. It depends only on the set, and not on how that came about.
+/// The union of a changing set of boxes, grown to whole metres so that small moves seldom change it. It depends only
+/// on the set, and not on how that came about.
 pub(super) struct ExtentTracker {
-    /// How far out each face of the union lies, and how many boxes touch it.
+    /// How far out each face of the union lies, and how many boxes come within a metre of it.
     faces: [(f64, u32); 6],
+}
+
+/// Boxes that have come and gone, counted apart from the tracker so that each thread can have its own.
+#[derive(Clone, Copy)]
+pub(super) struct ExtentChange {
+    /// The tracker's faces when the change began, and how many boxes have left each.
+    left: [(f64, u32); 6],
+    /// The faces as the new boxes push them out, and how many of those are at each.
+    reached: [(f64, u32); 6],
+}
+
+impl ExtentChange {
+    #[inline]
+    pub fn replace(&mut self, old: Option<Extent>, new: Option<Extent>) {
+        if let Some(old) = old {
+            for ((outermost, count), face) in self.left.iter_mut().zip(old.faces()) {
+                *count += u32::from(face > *outermost - 1.0);
+            }
+        }
+        if let Some(new) = new {
+            for ((outermost, count), face) in self.reached.iter_mut().zip(new.faces()) {
+                if face > *outermost {
+                    (*outermost, *count) = (face.ceil(), 0);
+                }
+                *count += u32::from(face > *outermost - 1.0);
+            }
+        }
+    }
 }
 
 impl Default for ExtentTracker {
@@ -52,27 +84,41 @@ impl Default for ExtentTracker {
 }
 
 impl ExtentTracker {
-    pub fn add(&mut self, extent: Extent) {
-        for ((outermost, touching), face) in self.faces.iter_mut().zip(extent.faces()) {
-            if face > *outermost {
-                (*outermost, *touching) = (face, 0);
+    pub fn begin_change(&self) -> ExtentChange {
+        let faces = self.faces.map(|(outermost, _)| (outermost, 0));
+        ExtentChange { left: faces, reached: faces }
+    }
+
+    /// Changes that began together may be applied in any order.
+    pub fn apply(&mut self, change: ExtentChange) {
+        for (((outermost, count), left), reached) in self.faces.iter_mut().zip(change.left).zip(change.reached) {
+            if reached.0 > *outermost {
+                (*outermost, *count) = (reached.0, 0);
             }
-            *touching += u32::from(face == *outermost);
+            let at_the_face = |(face, count): (f64, u32)| if face == *outermost { count } else { 0 };
+            *count = *count + at_the_face(reached) - at_the_face(left);
         }
     }
 
-    pub fn remove(&mut self, extent: Extent) {
-        for ((outermost, touching), face) in self.faces.iter_mut().zip(extent.faces()) {
-            *touching -= u32::from(face == *outermost);
-        }
+    pub fn replace(&mut self, old: Option<Extent>, new: Option<Extent>) {
+        let mut change = self.begin_change();
+        change.replace(old, new);
+        self.apply(change);
     }
 
-    /// Goes through `all` the boxes only if the last one that touched a face has left it.
-    pub fn shrink_to_fit(&mut self, all: impl Iterator<Item = Extent>) {
-        if self.faces.iter().any(|&(outermost, touching)| touching == 0 && outermost.is_finite()) {
-            *self = Self::default();
-            all.for_each(|extent| self.add(extent));
+    /// Goes through all `count` boxes only if the last one that was at a face has left it.
+    pub fn shrink_to_fit(&mut self, count: usize, extent_of: impl Fn(usize) -> Option<Extent> + Sync) {
+        if !self.faces.iter().any(|&(outermost, count)| count == 0 && outermost.is_finite()) {
+            return;
         }
+        *self = Self::default();
+        let (empty, length) = (self.begin_change(), part_length(count));
+        let changes = map_parts((0..count).step_by(length), |first| {
+            let mut change = empty;
+            (first..count.min(first + length)).for_each(|index| change.replace(None, extent_of(index)));
+            change
+        });
+        changes.into_iter().for_each(|change| self.apply(change));
     }
 
     pub fn union(&self) -> Option<Extent> {
@@ -96,13 +142,20 @@ mod tests {
         for step in 0..400 {
             if step % 3 != 2 && step < 200 {
                 boxes.push(nth(step));
-                tracker.add(nth(step));
+                tracker.replace(None, Some(nth(step)));
             } else if !boxes.is_empty() {
-                tracker.remove(boxes.swap_remove(step as usize * 7 % boxes.len()));
+                tracker.replace(Some(boxes.swap_remove(step as usize * 7 % boxes.len())), None);
             }
-            tracker.shrink_to_fit(boxes.iter().copied());
+            // The first four move, each in a change of its own.
+            let mut changes = [tracker.begin_change(); 4];
+            for ((change, old), n) in changes.iter_mut().zip(&mut boxes).zip(step * 4..) {
+                change.replace(Some(std::mem::replace(old, nth(n))), Some(nth(n)));
+            }
+            changes.into_iter().for_each(|change| tracker.apply(change));
+            tracker.shrink_to_fit(boxes.len(), |index| Some(boxes[index]));
+            let in_whole_metres = |it: &Extent| Extent { low: it.low.floor(), high: it.high.ceil() };
             let union = |a: Extent, b: Extent| Extent { low: a.low.min(b.low), high: a.high.max(b.high) };
-            assert_eq!(tracker.union(), boxes.iter().copied().reduce(union));
+            assert_eq!(tracker.union(), boxes.iter().map(in_whole_metres).reduce(union));
         }
         assert_eq!(tracker.union(), None);
     }

@@ -1,21 +1,25 @@
 //! An instance: one mesh in one place. `shaders/scene/scene.glsl` reads the packed form.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, Mat3, Vec3};
+use glam::{DVec3, Mat3, Quat, Vec3};
 use jarvig_core::Pose;
 use jarvig_core::internal::scene::Slot;
 
 use super::arena::TEXEL_BYTES;
-use super::{Extent, MeshHandle};
+use super::changes::BoundingSphere;
+use super::movers::FrameNumber;
+use super::{Extent, MeshHandle, OrientedBox};
 use crate::textures::{Alpha, MaterialHandle};
 
-const CASTS_SHADOWS: u32 = 1;
+pub(super) const CASTS_SHADOWS: u32 = 1;
 const RECEIVES_SHADOWS: u32 = 2;
 const TWO_SIDED: u32 = 4;
 pub(super) const MASKED: u32 = 8;
 pub(super) const BLENDED: u32 = 16;
 pub(super) const TERRAIN: u32 = 32;
 pub(super) const CUT_BY_THE_METRE: u32 = 64;
+/// It is one of the [movers](super::movers).
+pub(super) const MOVING: u32 = 128;
 const FLAG_BITS: u32 = 8;
 const SLOT_BITS: u32 = 24;
 
@@ -69,6 +73,7 @@ impl FaceMask {
 
 /// Splits a position into a high and a low `f32` part, whose sum is exact to about 48 bits. Shaders subtract the
 /// camera's parts from an instance's, so moving the camera uploads nothing.
+#[inline]
 pub(crate) fn split_position(position: DVec3) -> (Vec3, Vec3) {
     let high = position.as_vec3();
     (high, (position - high.as_dvec3()).as_vec3())
@@ -88,7 +93,7 @@ pub(super) struct PackedInstance {
 }
 
 const _: () = assert!(size_of::<PackedInstance>() as u64 == PackedInstance::TEXELS as u64 * TEXEL_BYTES);
-const _: () = assert!(TERRAIN < 1 << FLAG_BITS);
+const _: () = assert!(MOVING < 1 << FLAG_BITS);
 const _: () = assert!(jarvig_core::limits::ENTITIES < 1 << SLOT_BITS);
 
 impl PackedInstance {
@@ -117,10 +122,38 @@ impl PackedInstance {
         }
     }
 
+    #[inline]
+    pub fn set_pose(&mut self, pose: Pose) {
+        (self.position_high, self.position_low) = split_position(pose.position);
+        self.rotation = pose.rotation.as_quat().to_array();
+    }
+
+    pub fn set_moving(&mut self, is_moving: bool) {
+        self.material_and_flags = self.material_and_flags & !MOVING | if is_moving { MOVING } else { 0 };
+    }
+
+    /// Whether it is this instance, but for where that is and whether it is a mover.
+    pub fn is_same_but_for_pose(&self, other: &Self) -> bool {
+        let fields = |it: &Self| (it.slot_and_faces, it.mesh, it.scale, it.material_and_flags & !MOVING);
+        fields(self) == fields(other)
+    }
+
+    #[inline]
+    pub fn slot(&self) -> Slot {
+        Slot::new(self.slot_and_faces & ((1 << SLOT_BITS) - 1))
+    }
+
+    #[inline]
+    pub fn rotation(&self) -> Quat {
+        Quat::from_array(self.rotation)
+    }
+
+    #[inline]
     pub fn is_free(&self) -> bool {
         self.mesh == 0
     }
 
+    #[inline]
     pub fn has(&self, flags: u32) -> bool {
         self.material_and_flags & flags != 0
     }
@@ -133,13 +166,14 @@ impl PackedInstance {
         self.material_and_flags >> FLAG_BITS
     }
 
+    #[inline]
     pub fn position(&self) -> DVec3 {
         self.position_high.as_dvec3() + self.position_low.as_dvec3()
     }
 
     /// The instance with only the fields that affect its shadow, or `None` if it casts none.
     pub fn shadow(&self) -> Option<Self> {
-        let kept = if self.has(MASKED | BLENDED) { !RECEIVES_SHADOWS } else { CASTS_SHADOWS };
+        let kept = if self.has(MASKED | BLENDED) { !RECEIVES_SHADOWS } else { CASTS_SHADOWS | MOVING };
         self.has(CASTS_SHADOWS).then_some(Self { material_and_flags: self.material_and_flags & kept, ..*self })
     }
 }
@@ -147,31 +181,55 @@ impl PackedInstance {
 /// The CPU's copy of an instance's bounds and cost. It is needed to remove an instance whose mesh is already gone.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct InstanceBounds {
-    /// From the instance's position to the middle of its bounds.
-    pub offset: Vec3,
-    pub radius: f32,
+    /// The middle of its bounds, in its own frame.
+    local_center: Vec3,
+    local_half_size: Vec3,
+    /// From the instance's position to that middle.
+    offset: Vec3,
     /// Along the world's axes.
     half_size: Vec3,
+    radius: f32,
     pub coarsest_packets: u32,
     pub mesh_serial: u32,
+    pub moved_at: FrameNumber,
 }
 
 impl InstanceBounds {
     pub fn of(desc: &InstanceDesc) -> Self {
         let mesh = desc.mesh;
         let scale = desc.scale.as_vec3();
-        Self {
-            offset: desc.pose.rotation.as_quat() * (mesh.center * scale),
+        let mut bounds = Self {
+            local_center: mesh.center * scale,
+            local_half_size: (mesh.half_size * scale).abs(),
             radius: (mesh.half_size * scale).length(),
-            half_size: Mat3::from_quat(desc.pose.rotation.as_quat()).abs() * (mesh.half_size * scale).abs(),
             coarsest_packets: mesh.coarsest_packets,
             mesh_serial: mesh.serial,
-        }
+            ..Self::default()
+        };
+        bounds.turn(desc.pose.rotation.as_quat());
+        bounds
+    }
+
+    #[inline]
+    pub fn turn(&mut self, rotation: Quat) {
+        self.offset = rotation * self.local_center;
+        self.half_size = Mat3::from_quat(rotation).abs() * self.local_half_size;
+    }
+
+    #[inline]
+    pub fn sphere(&self, instance: &PackedInstance) -> BoundingSphere {
+        (instance.position() + self.offset.as_dvec3(), self.radius)
+    }
+
+    #[inline]
+    pub fn oriented(&self, pose: Pose) -> OrientedBox {
+        let center = pose.transform_point(self.local_center.as_dvec3());
+        OrientedBox { center, rotation: pose.rotation.as_quat(), half_size: self.local_half_size }
     }
 
     /// Its share of the scene's extent.
+    #[inline]
     pub fn extent(&self, instance: &PackedInstance) -> Option<Extent> {
-        let center = instance.position() + self.offset.as_dvec3();
-        Extent::around(center, self.half_size.as_dvec3()).filter(|_| !instance.is_free())
+        Extent::around(self.sphere(instance).0, self.half_size.as_dvec3()).filter(|_| !instance.is_free())
     }
 }

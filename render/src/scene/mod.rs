@@ -3,6 +3,7 @@
 //! [`GpuScene`] owns both buffers. Adding a mesh gives a [`MeshHandle`], and adding an [`InstanceDesc`] that uses it
 //! gives an [`InstanceHandle`]. A flush uploads only the dirty instances, and returns the [`SceneChanges`] by which the
 //! camera and the shadow maps decide what to redraw. An [`EntitySet`] is a bit set of entities for shaders.
+//! Instances that have only moved take a parallel path, in `motion`, and those that keep moving become [`Movers`].
 //! At high quality a [`RayScene`] follows the same changes.
 //!
 //! This module does not read entities' components, prepare meshes or draw. The renderer and the terrain fill it, and
@@ -14,7 +15,10 @@ mod entity_set;
 mod extent;
 mod instance;
 mod mesh;
+mod motion;
+mod movers;
 mod rays;
+mod upload;
 
 use std::ops::Range;
 
@@ -23,7 +27,7 @@ use glam::{DVec3, Vec3};
 use jarvig_core::internal::geometry::MeshletMesh;
 
 use self::arena::Arena;
-pub(crate) use self::changes::SceneChanges;
+pub(crate) use self::changes::{BoundingSphere, SceneChanges};
 pub(crate) use self::entity_set::EntitySet;
 pub(crate) use self::extent::Extent;
 use self::extent::ExtentTracker;
@@ -31,20 +35,12 @@ pub(crate) use self::instance::{FaceMask, InstanceDesc, MAX_COORDINATE_M, drawab
 use self::instance::{InstanceBounds, PackedInstance};
 use self::mesh::MeshLayout;
 pub(crate) use self::mesh::mesh_bvh;
+pub(crate) use self::movers::Movers;
 pub(crate) use self::rays::{Emitter, Move, OrientedBox, RayScene, RayUniforms};
 use crate::bvh::MeshBvh;
 use crate::error::{RenderError, Result};
-use crate::gpu::{Gpu, Kernel, Recorder, TexelBuffer, shaders};
+use crate::gpu::{Gpu, Recorder, TexelBuffer};
 use crate::packet::{MAX_INSTANCES, PACKET_TRIANGLES};
-
-/// With more changes than this, redrawing every shadow map costs less than finding out which ones they touch.
-const MAX_LISTED_CASTERS: usize = 1 << 15;
-/// The most instances that one scatter dispatch can write.
-const MAX_SCATTERED: usize = 1 << 19;
-/// The workgroup size of `shaders/scene/scatter.comp`.
-const SCATTER_GROUP_SIZE: u32 = 64;
-// Vulkan guarantees 65,535 workgroups.
-const _: () = assert!(MAX_SCATTERED as u32 * PackedInstance::TEXELS / SCATTER_GROUP_SIZE <= 65_535);
 
 /// A mesh on the GPU.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,7 +57,7 @@ pub(crate) struct MeshHandle {
     pub parent_meshlets: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct InstanceHandle(u32);
 
 impl InstanceHandle {
@@ -97,6 +93,7 @@ pub(crate) struct GpuScene {
     totals: SceneTotals,
     extent: ExtentTracker,
     changes: SceneChanges,
+    movers: Movers,
     rays: Option<RayScene>,
 }
 
@@ -114,6 +111,7 @@ impl GpuScene {
             totals: SceneTotals::default(),
             extent: ExtentTracker::default(),
             changes: SceneChanges::default(),
+            movers: Movers::new(gpu)?,
             rays: is_traced.then(|| RayScene::new(gpu)).transpose()?,
         })
     }
@@ -185,6 +183,12 @@ impl GpuScene {
         self.replace(handle, Some(desc));
     }
 
+    /// Whether [moving](Self::move_instances) the instance would make it what `desc` describes.
+    pub fn needs_only_a_move(&self, handle: InstanceHandle, desc: &InstanceDesc) -> bool {
+        self.bounds[handle.index()].mesh_serial == desc.mesh.serial
+            && self.instances[handle.index()].is_same_but_for_pose(&PackedInstance::of(desc))
+    }
+
     pub fn remove_instance(&mut self, handle: InstanceHandle) {
         debug_assert!(!self.instances[handle.index()].is_free(), "an instance is removed twice");
         self.replace(handle, None);
@@ -197,6 +201,11 @@ impl GpuScene {
 
     pub fn totals(&self) -> &SceneTotals {
         &self.totals
+    }
+
+    /// As of the last flush.
+    pub fn movers(&self) -> &Movers {
+        &self.movers
     }
 
     /// The box around every instance, as of the last flush.
@@ -216,6 +225,7 @@ impl GpuScene {
     pub fn bytes(&self) -> u64 {
         self.arena.texels.buffer().bytes()
             + self.instance_buffer.buffer().bytes()
+            + self.movers.texels.buffer().bytes()
             + self.rays().map_or(0, RayScene::bytes)
     }
 
@@ -231,14 +241,15 @@ impl GpuScene {
     pub fn bind(&self, rec: &mut Recorder) {
         rec.bind("scene_geometry", &self.arena.texels);
         rec.bind("scene_instances", &self.instance_buffer);
+        rec.bind("scene_movers", &self.movers.texels);
     }
 
     /// Uploads the changes since the last call, and returns them. `trim` also shrinks the buffers to fit.
     pub fn flush(&mut self, rec: &mut Recorder, trim: bool) -> Result<SceneChanges> {
         self.arena.trim(rec, trim)?;
+        self.flush_movers(rec, trim)?;
         self.drop_free_tail();
-        let instances = self.instances.iter().zip(&self.bounds);
-        self.extent.shrink_to_fit(instances.filter_map(|(instance, bounds)| bounds.extent(instance)));
+        self.extent.shrink_to_fit(self.instances.len(), |index| self.bounds[index].extent(&self.instances[index]));
         if self.instances.len() > MAX_INSTANCES {
             return Err(RenderError::TooLarge(format!("the level has more than {MAX_INSTANCES} meshes to draw")));
         }
@@ -248,26 +259,14 @@ impl GpuScene {
         if resize {
             self.instance_buffer = arena::texel_buffer(rec.gpu(), texels)?;
         }
-        let mut dirty = std::mem::take(&mut self.dirty);
-        if resize || dirty.len() > (self.instances.len() / 4).min(MAX_SCATTERED) {
+        if resize {
             rec.write(self.instance_buffer.buffer(), 0, &self.instances);
-        } else if !dirty.is_empty() {
-            dirty.retain(|&index| index < self.instance_range());
-            self.scatter(rec, &dirty);
+        } else {
+            self.dirty.retain(|&index| (index as usize) < self.instances.len());
+            upload::scatter(rec, &self.instance_buffer, 0, &self.dirty, |index| self.instances[index as usize]);
         }
+        self.dirty.clear();
         Ok(std::mem::take(&mut self.changes))
-    }
-
-    fn scatter(&self, rec: &mut Recorder, indices: &[u32]) {
-        let values: Vec<PackedInstance> = indices.iter().map(|&index| self.instances[index as usize]).collect();
-        let texels = indices.len() as u32 * PackedInstance::TEXELS;
-        rec.bind("scatter_target", &self.instance_buffer);
-        rec.uniform("ScatterIndices", indices);
-        rec.uniform("ScatterTexels", &values[..]);
-        rec.dispatch(
-            Kernel::new(&shaders::SCENE_SCATTER_COMP).push(&texels),
-            [texels.div_ceil(SCATTER_GROUP_SIZE), 1, 1],
-        );
     }
 
     fn drop_free_tail(&mut self) {
@@ -289,12 +288,12 @@ impl GpuScene {
         }
         self.dirty.push(handle.0);
         self.changes.any = true;
-        bounds.extent(&new).into_iter().for_each(|extent| self.extent.add(extent));
-        old_bounds.extent(&old).into_iter().for_each(|extent| self.extent.remove(extent));
+        self.movers.is_stale |= old.has(instance::MOVING);
+        self.extent.replace(old_bounds.extent(&old), bounds.extent(&new));
         if let Some(rays) = &mut self.rays {
             rays.set_instance(handle, desc, old.has(instance::TERRAIN) || new.has(instance::TERRAIN));
         }
-        if (old.shadow(), old_bounds) != (new.shadow(), bounds) {
+        if old.shadow() != new.shadow() || old_bounds.mesh_serial != bounds.mesh_serial {
             self.add_dirty_caster(&old, &old_bounds);
             self.add_dirty_caster(&new, &bounds);
         }
@@ -311,13 +310,8 @@ impl GpuScene {
     }
 
     fn add_dirty_caster(&mut self, instance: &PackedInstance, bounds: &InstanceBounds) {
-        if self.changes.everything || instance.shadow().is_none() {
-            return;
-        }
-        let center: DVec3 = instance.position() + bounds.offset.as_dvec3();
-        self.changes.casters.push((center, bounds.radius));
-        if self.changes.casters.len() > MAX_LISTED_CASTERS || !center.is_finite() || !bounds.radius.is_finite() {
-            self.changes = SceneChanges::EVERYTHING;
+        if instance.shadow().is_some() {
+            self.changes.add_casters(&[bounds.sphere(instance)]);
         }
     }
 }

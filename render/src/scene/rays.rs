@@ -6,8 +6,11 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use foldhash::{HashMap, HashSet};
 use glam::{DVec3, Mat3, Quat, Vec3, Vec3A, Vec4};
+use jarvig_core::internal::task::{map_parts, part_length};
 
 use super::arena::{Arena, TEXEL_BYTES};
+use super::instance::InstanceBounds;
+use super::upload::scatter;
 use super::{InstanceDesc, InstanceHandle, split_position};
 use crate::bvh::{Aabb, InstanceBvh, MAX_NODES, MeshBvh, PackedNode};
 use crate::error::{RenderError, Result};
@@ -19,7 +22,7 @@ const ANCHOR_REACH_M: f64 = 8192.0;
 /// Rays do not meet an instance that reaches farther from the anchor. `FARTHEST` in trace.glsl.
 const FARTHEST_M: f32 = 1e12;
 /// Past this many in one frame, a change of an instance is not listed.
-const MAX_LISTED_MOVES: usize = 4096;
+pub(super) const MAX_LISTED_MOVES: usize = 4096;
 
 /// `RayScene` in indirect/uniforms.glsl.
 #[repr(C)]
@@ -40,14 +43,6 @@ pub(crate) struct OrientedBox {
 }
 
 impl OrientedBox {
-    fn of(desc: &InstanceDesc) -> Self {
-        Self {
-            center: desc.pose.transform_point(desc.mesh.center.as_dvec3() * desc.scale),
-            rotation: desc.pose.rotation.as_quat(),
-            half_size: (desc.mesh.half_size * desc.scale.as_vec3()).abs(),
-        }
-    }
-
     /// Its bounds around an anchor, with room for the rounding of a ray's start.
     fn aabb(&self, anchor: DVec3) -> Option<Aabb> {
         let center = (self.center - anchor).as_vec3a();
@@ -76,7 +71,7 @@ pub(crate) struct RayScene {
     bvh_texels: Range<u32>,
     anchor: Option<DVec3>,
     /// By instance.
-    boxes: Vec<Option<OrientedBox>>,
+    pub(super) boxes: Vec<Option<OrientedBox>>,
     dirty: Vec<u32>,
     moves: Vec<Move>,
     /// By instance.
@@ -127,7 +122,7 @@ impl RayScene {
     pub(super) fn set_instance(&mut self, handle: InstanceHandle, desc: Option<&InstanceDesc>, is_terrain: bool) {
         // Light passes through glass, as it does for shadow maps.
         let desc = desc.filter(|desc| !desc.material.is_glass);
-        let bounds = desc.map(OrientedBox::of);
+        let bounds = desc.map(|desc| InstanceBounds::of(desc).oriented(desc.pose));
         self.boxes.resize(self.boxes.len().max(handle.index() + 1), None);
         let before = std::mem::replace(&mut self.boxes[handle.index()], bounds);
         self.dirty.push(handle.0);
@@ -147,6 +142,22 @@ impl RayScene {
         }
     }
 
+    /// Follows instances whose `boxes` have been changed by a move.
+    pub(super) fn note_moves(&mut self, instances: &[u32], moves: Vec<Move>) {
+        self.dirty.extend_from_slice(instances);
+        self.moves.extend(moves.into_iter().take(MAX_LISTED_MOVES - self.moves.len()));
+        let (Some(&first), Some(&last)) = (instances.first(), instances.last()) else { return };
+        if self.emitters.range(first..=last).next().is_none() {
+            return;
+        }
+        for &instance in instances {
+            if let Some((emitter, bounds)) = self.emitters.get_mut(&instance).zip(self.boxes[instance as usize]) {
+                emitter.bounds = bounds;
+                self.emitter_changes += 1;
+            }
+        }
+    }
+
     pub fn has_alpha_tested(&self) -> bool {
         !self.alpha_tested.is_empty()
     }
@@ -163,8 +174,11 @@ impl RayScene {
         let anchor = *self.anchor.insert(anchor.unwrap_or(eye));
         dirty.sort_unstable();
         dirty.dedup();
-        let bounds_of = |instance: u32| self.boxes[instance as usize]?.aabb(anchor);
-        self.bvh.update(dirty.into_iter().map(|instance| (instance, bounds_of(instance))));
+        let strays = map_parts(dirty.chunks(part_length(dirty.len())), |instances| {
+            let changes = instances.iter().map(|&it| (it, self.boxes[it as usize].and_then(|it| it.aabb(anchor))));
+            changes.filter(|&(instance, bounds)| !self.bvh.holds(instance, bounds)).collect::<Vec<_>>()
+        });
+        self.bvh.update(strays.into_iter().flatten());
 
         let mut changed = self.bvh.take_dirty();
         let nodes = self.bvh.node_count();
@@ -177,10 +191,7 @@ impl RayScene {
         }
         self.arena.trim(rec, trim)?;
         let root = self.root();
-        for run in changed.chunk_by(|node, next| node + 1 == *next) {
-            let packed: Vec<_> = run.iter().map(|&node| self.bvh.packed(node, root)).collect();
-            self.write(rec, root + run[0], &packed);
-        }
+        scatter(rec, &self.arena.texels, self.bvh_texels.start, &changed, |node| self.bvh.packed(node, root));
         Ok(std::mem::take(&mut self.moves))
     }
 

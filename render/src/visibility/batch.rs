@@ -31,6 +31,8 @@ pub(super) struct BatchUniforms {
     pub large_in_hardware: u32,
     pub huge_slices: u32,
     pub tie_capacity: u32,
+    pub casters: u32,
+    pub candidates: u32,
 }
 
 /// One phase of two-phase occlusion culling. `Push` in `shaders/visibility/cull.glsl`.
@@ -83,7 +85,7 @@ impl Batch {
     pub fn cull(&self, rec: &mut Recorder, phase: Phase) {
         let instances = Kernel::new(&shaders::VISIBILITY_CULL_INSTANCES_COMP).push(&phase);
         if phase.number == 0 {
-            let groups = self.uniforms.instance_count.div_ceil(GROUP_SIZE);
+            let groups = self.uniforms.candidates.div_ceil(GROUP_SIZE);
             rec.dispatch(instances, [groups.min(DISPATCH_WIDTH), groups.div_ceil(DISPATCH_WIDTH), self.views]);
         } else {
             plan(rec, NextPass::DeferredInstances, phase);

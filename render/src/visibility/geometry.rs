@@ -25,10 +25,20 @@ pub(crate) struct GeometryPasses<'a> {
     drew_camera: bool,
 }
 
+/// Which shadow casters a batch draws. Also in `shaders/visibility/cull_instances.comp`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Casters {
+    All,
+    /// All but the movers.
+    Still,
+    /// The movers, over a copy of the image that is bound as `still_depth`.
+    Movers,
+}
+
 /// What a batch draws into.
 #[derive(Clone, Copy, PartialEq)]
 enum BatchKind {
-    Depth,
+    Depth(Casters),
     Probe,
     Camera { blend_layers: u32 },
 }
@@ -42,19 +52,27 @@ impl<'a> GeometryPasses<'a> {
         self.scene.totals().blended > 0
     }
 
+    pub fn has_movers(&self) -> bool {
+        self.scene.movers().count() > 0
+    }
+
     pub fn drew_camera(&self) -> bool {
         self.drew_camera
     }
 
     /// Draws the shadow casters into each view's rectangle of an `R32_UINT` image, as the bits of reversed depth.
-    pub fn draw_depth(&mut self, rec: &mut Recorder, views: &[View], atlas: &Image) -> Result<()> {
-        for views in views.chunks(self.views_per_batch()) {
-            let batch = self.begin(rec, BatchKind::Depth, views, &[], atlas.size())?;
+    pub fn draw_depth(&mut self, rec: &mut Recorder, views: &[View], atlas: &Image, casters: Casters) -> Result<()> {
+        for views in views.chunks(self.views_per_batch(casters)) {
+            let batch = self.begin(rec, BatchKind::Depth(casters), views, &[], atlas.size())?;
             rec.bind("depth_target", atlas);
             rec.bind("VisibilityPixels", &self.state.dummy_pixels);
             let largest = views.iter().map(|view| view.rect.size()).fold(UVec2::ZERO, UVec2::max);
             let groups = [largest.x.div_ceil(64), largest.y.div_ceil(16), batch.views];
-            rec.dispatch(Kernel::new(&shaders::VISIBILITY_CLEAR_DEPTH_COMP), groups);
+            let background = match casters {
+                Casters::All | Casters::Still => &shaders::VISIBILITY_CLEAR_DEPTH_COMP,
+                Casters::Movers => &shaders::VISIBILITY_RESTORE_DEPTH_COMP,
+            };
+            rec.dispatch(Kernel::new(background), groups);
             batch.cull(rec, Phase::only(None));
             batch.rasterise(rec, Phase::only(None));
             self.end(rec, &batch);
@@ -125,8 +143,17 @@ impl<'a> GeometryPasses<'a> {
         Ok(())
     }
 
-    fn views_per_batch(&self) -> usize {
-        let per_view = self.scene.totals().coarsest_packets.max(self.scene.instance_range().into());
+    /// How many instances a view tests, and the packets that draw them all at their coarsest LODs.
+    fn candidates(&self, casters: Casters) -> (u32, u64) {
+        match casters {
+            Casters::All | Casters::Still => (self.scene.instance_range(), self.scene.totals().coarsest_packets),
+            Casters::Movers => (self.scene.movers().count(), self.scene.movers().coarsest_packets),
+        }
+    }
+
+    fn views_per_batch(&self, casters: Casters) -> usize {
+        let (candidates, packets) = self.candidates(casters);
+        let per_view = packets.max(candidates.into());
         (SHARED_PACKETS / per_view.max(1)).clamp(1, MAX_VIEWS) as usize
     }
 
@@ -140,22 +167,24 @@ impl<'a> GeometryPasses<'a> {
         size: UVec2,
     ) -> Result<Batch> {
         debug_assert!(views.len() + others.len() <= MAX_VIEWS as usize, "too many views for one batch");
+        let casters = if let BatchKind::Depth(casters) = kind { Some(casters) } else { None };
+        let (candidates, coarsest_packets) = self.candidates(casters.unwrap_or(Casters::All));
         let state = &mut *self.state;
         let totals = self.scene.totals();
         // Room for every instance's coarsest LOD is reserved first. It is the fallback when a list overflows.
         let most = work::max_packets(rec.gpu());
-        let coarsest = (totals.coarsest_packets * views.len() as u64).min(most.into()) as u32;
+        let coarsest = (coarsest_packets * views.len() as u64).min(most.into()) as u32;
         let meshlet_capacity =
             if self.scene.has_meshlets() { state.budget.state().capacity.min(most - coarsest) } else { 0 };
         let packets = coarsest + meshlet_capacity;
         let instances = self.scene.instance_range();
         let (is_camera, blend_layers) = match kind {
             BatchKind::Camera { blend_layers } => (true, blend_layers),
-            BatchKind::Depth | BatchKind::Probe => (false, 0),
+            BatchKind::Depth(_) | BatchKind::Probe => (false, 0),
         };
         let lengths = ListLengths { packets, jobs: meshlet_capacity, instances, views: views.len() as u32 };
         state.lists.begin(rec, lengths, is_camera)?;
-        let tie_capacity = state.ties.bind(rec, if kind == BatchKind::Depth { UVec2::ONE } else { size })?;
+        let tie_capacity = state.ties.bind(rec, if casters.is_some() { UVec2::ONE } else { size })?;
 
         let rasteriser = state.rasteriser;
         let uniforms = BatchUniforms {
@@ -165,12 +194,14 @@ impl<'a> GeometryPasses<'a> {
             culling_view: (is_camera && state.frozen.is_some()).into(),
             target_size: size,
             culling: state.options.culling.into(),
-            casters_only: (kind == BatchKind::Depth).into(),
+            casters_only: casters.is_some().into(),
             blend_layers,
             small_size: if rasteriser == Rasteriser::Hardware { 0 } else { SMALL_TRIANGLE_PX },
             large_in_hardware: (rasteriser != Rasteriser::Compute).into(),
             huge_slices: if rec.gpu().is_software() { 16 } else { 256 },
             tie_capacity,
+            casters: casters.unwrap_or(Casters::All) as u32,
+            candidates,
         };
         let error_px = state.budget.error_px(state.options.lod);
         let packed: Vec<_> = views.iter().chain(others).map(|view| view.packed(error_px)).collect();

@@ -19,7 +19,7 @@ mod work;
 use vulkano::format::Format;
 
 use self::budget::{BudgetState, LodBudget};
-pub(crate) use self::geometry::GeometryPasses;
+pub(crate) use self::geometry::{Casters, GeometryPasses};
 pub use self::rasteriser::Rasteriser;
 pub(crate) use self::target::check_size;
 use self::target::{DepthPyramid, VisibilityBuffer};

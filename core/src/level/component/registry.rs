@@ -165,6 +165,10 @@ macro_rules! components {
                     }
                 }
 
+                pub(crate) fn transforms_mut(&mut self) -> &mut $crate::format::paged::Paged<Transform> {
+                    self.Transform.values_mut()
+                }
+
                 pub(crate) fn holds_own_values(&self) -> bool {
                     self.own_value_count > 0
                 }

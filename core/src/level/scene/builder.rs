@@ -104,6 +104,7 @@ impl SceneBuilder {
             children,
             world_poses: Paged::filled(count, WorldPose::default()),
             stamps: Paged::filled(count, stamp),
+            appearance_stamps: Paged::filled(count, stamp),
             columns,
             index,
             count,
@@ -111,9 +112,7 @@ impl SceneBuilder {
             poses_stamp: stamp,
             hierarchy_stamp: stamp,
         };
-        // The list is used as a stack, so this visits the roots in slot order.
-        roots.reverse();
-        scene.update_subtree_poses(&mut roots, stamp);
+        scene.update_subtree_poses(&mut roots, Stamp::fresh());
         (scene, errors)
     }
 }

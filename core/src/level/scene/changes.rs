@@ -19,6 +19,14 @@ impl ChangeCursor {
     pub(crate) fn has_seen(&self, scene: &Scene, slot: Slot) -> bool {
         self.0.get(slot.index()) == scene.stamps.get(slot.index())
     }
+
+    fn advance_to(&mut self, stamps: &Paged<Stamp>) -> Vec<Slot> {
+        let mut slots = Vec::new();
+        // `for_each` compiles to plain loops over the pages, and `collect` does not.
+        stamps.differences(&self.0).for_each(|index| slots.push(Slot::from_index(index)));
+        self.0 = stamps.clone();
+        slots
+    }
 }
 
 impl Scene {
@@ -29,9 +37,13 @@ impl Scene {
     /// the step ends.
     #[doc(hidden)]
     pub fn changes(&self, cursor: &mut ChangeCursor) -> Vec<Slot> {
-        let slots = self.stamps.differences(&cursor.0).map(Slot::from_index).collect();
-        cursor.0 = self.stamps.clone();
-        slots
+        cursor.advance_to(&self.stamps)
+    }
+
+    /// Like [`changes`](Self::changes), but without the entities that have only moved, or changed in what is neither
+    /// drawn nor solid. A cursor serves one of the two.
+    pub(crate) fn appearance_changes(&self, cursor: &mut ChangeCursor) -> Vec<Slot> {
+        cursor.advance_to(&self.appearance_stamps)
     }
 
     /// It changes whenever the slot's entity does.

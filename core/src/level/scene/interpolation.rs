@@ -1,6 +1,7 @@
 //! Poses between two steps, for a renderer that draws at another rate than the game steps.
 
-use super::{EntityRecord, EntityRef, Scene, WorldId, WorldPose};
+use super::bulk::Writes;
+use super::{EntityRecord, EntityRef, Scene, WorldId, WorldPose, WorldPoses};
 use crate::format::paged::Paged;
 use crate::level::pose::Pose;
 use crate::level::slot::Slot;
@@ -13,7 +14,7 @@ const LONGEST_BLENDED_MOVE_M: f64 = 8.0;
 pub struct EarlierPoses {
     world: WorldId,
     records: Paged<Option<EntityRecord>>,
-    world_poses: Paged<WorldPose>,
+    world_poses: WorldPoses,
     stamps: Paged<Stamp>,
 }
 
@@ -27,9 +28,7 @@ impl EarlierPoses {
         if !is_same_entity || then == now || then.position.distance(now.position) > LONGEST_BLENDED_MOVE_M {
             return None;
         }
-        // Adding the difference keeps a coordinate that did not change exact, however far from the origin it is.
-        let position = then.position + (now.position - then.position) * fraction;
-        Some(Pose::new(position, then.rotation.slerp(now.rotation, fraction)))
+        Some(then.towards(now, fraction))
     }
 }
 
@@ -42,14 +41,12 @@ impl Scene {
     /// Blends the cached world poses of all that has moved since `earlier`. They then disagree with the Transforms, so
     /// this is only for a snapshot's copy of a scene.
     pub(crate) fn interpolate(&mut self, earlier: &EarlierPoses, fraction: f64) {
-        let changed = self.stamps.differences(&earlier.stamps).map(Slot::from_index);
-        let blend = |slot| Some((slot, earlier.blend(self.at_slot(slot)?, fraction)?));
-        let blended: Vec<(Slot, Pose)> = changed.filter_map(blend).collect();
+        let changed: Vec<Slot> = self.stamps.differences(&earlier.stamps).map(Slot::from_index).collect();
+        let blended = Writes::gather(&changed, |&slot| {
+            let pose = earlier.blend(self.at_slot(slot)?, fraction)?;
+            Some((slot.index(), WorldPose { pose, ..self.world_poses[slot] }))
+        });
         // A fresh stamp makes a renderer take these poses, and take the true ones again once the entity rests.
-        let stamp = Stamp::fresh();
-        for (slot, pose) in blended {
-            self.world_poses[slot].pose = pose;
-            self.stamps[slot] = stamp;
-        }
+        self.store_poses(&blended, Stamp::fresh());
     }
 }

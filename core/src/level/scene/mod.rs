@@ -11,12 +11,14 @@
 //! A scene validates nothing and keeps no undo history. The `document` and `edit` modules do that.
 
 mod builder;
+mod bulk;
 mod changes;
 mod entity_list;
 mod entity_ref;
 mod header;
 mod ids;
 mod interpolation;
+mod moves;
 mod mutation;
 mod organization;
 mod overlay;
@@ -36,6 +38,7 @@ pub use header::LevelHeader;
 pub(crate) use header::check_revisions;
 pub use ids::{CameraId, EntityHandle, EntityKey, FrameId, LightId, ObjectId, ProbeId, WorldId};
 pub(crate) use interpolation::EarlierPoses;
+pub(crate) use moves::Moves;
 pub use organization::{Folder, NO_FOLDER, Organization};
 pub(crate) use organization::{FolderMember, Locks, check_parents};
 pub(crate) use poses::MoveCursor;
@@ -73,9 +76,11 @@ pub struct Scene {
     records: Paged<Option<EntityRecord>>,
     /// Each entity's children, in [`creation_order`](Self::creation_order).
     children: Paged<SmallVec<[Slot; 4]>>,
-    world_poses: Paged<WorldPose>,
+    world_poses: WorldPoses,
     /// If two scenes have equal stamps in a slot, they have an equal entity there, at an equal world pose.
     stamps: Paged<Stamp>,
+    /// Likewise, for how the entity is drawn and what is solid of it, wherever it is. A move leaves these as they are.
+    appearance_stamps: Paged<Stamp>,
     columns: Columns,
     index: UuidIndex,
     count: usize,
@@ -105,6 +110,9 @@ impl EntityRecord {
         self.components.iter().find(|(existing, _)| *existing == column).map(|&(_, row)| row)
     }
 }
+
+/// The pages are small because a player keeps the last step's poses, so each step copies the pages that it moves in.
+type WorldPoses = Paged<WorldPose, 32>;
 
 #[derive(Clone, Copy, Default)]
 struct WorldPose {
@@ -303,6 +311,7 @@ impl Scene {
             children: self.children.clone(),
             world_poses: self.world_poses.clone(),
             stamps: self.stamps.clone(),
+            appearance_stamps: self.appearance_stamps.clone(),
             columns: self.columns.clone(),
             index: self.index.clone(),
             moved: self.moved.clone(),

@@ -1,5 +1,7 @@
 //! The primitive operations that change a scene. They validate nothing: the caller must have checked the change.
 
+use std::any::Any;
+
 use smallvec::SmallVec;
 
 use super::{ComponentRows, EntityRecord, Placement, Scene, WorldPose};
@@ -38,7 +40,11 @@ impl Scene {
             (None, Some(new)) => debug_assert!(self.index.get(new.uuid).is_none(), "{} is in use", new.uuid),
         }
         let stamp = Stamp::fresh();
-        let mut placement = Placement { stamp: std::mem::replace(&mut self.stamps[slot], stamp), removed: None };
+        let mut placement = Placement {
+            stamp: std::mem::replace(&mut self.stamps[slot], stamp),
+            appearance_stamp: std::mem::replace(&mut self.appearance_stamps[slot], stamp),
+            removed: None,
+        };
         match (&old, entity) {
             (Some(old), Some(new)) if has_same_structure(old, &new) => self.overwrite(slot, old, new),
             (_, entity) => {
@@ -58,6 +64,7 @@ impl Scene {
         self.children.push(SmallVec::new());
         self.world_poses.push(WorldPose::default());
         self.stamps.push(Stamp::NONE);
+        self.appearance_stamps.push(Stamp::NONE);
     }
 
     /// Replaces a component of the entity in `slot`. The column and the row must be those of that entity's `T`.
@@ -69,6 +76,9 @@ impl Scene {
         value: T,
     ) {
         debug_assert_eq!(self.occupied_slot(slot).record.row(column), Some(row), "the row is not this entity's");
+        if changes_appearance(&value, || T::at(&self.columns, column, row)) {
+            self.appearance_stamps[slot] = Stamp::fresh();
+        }
         value.store(&mut self.columns, column, row);
         if T::KIND == ComponentKind::Transform {
             self.moved.push(slot);
@@ -146,6 +156,18 @@ impl Scene {
                 *own_row = row;
             }
         }
+    }
+}
+
+/// Whether a new value may change how its entity is drawn or what is solid of it, other than by moving it.
+#[inline]
+fn changes_appearance<'a, T: ComponentType>(new: &T, old: impl FnOnce() -> Option<&'a T>) -> bool {
+    let scale = |value: &T| (value as &dyn Any).downcast_ref::<Transform>().map(|transform| transform.scale);
+    match T::KIND {
+        ComponentKind::Transform => old().and_then(scale) != scale(new),
+        // These change in every step of what moves. Physics reads its own again whenever their entity changes.
+        ComponentKind::RigidBody | ComponentKind::Walker | ComponentKind::Flyer | ComponentKind::Game => false,
+        _ => true,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::bulk::Writes;
 use super::{EntityRef, Scene, WorldPose};
 use crate::level::pose::Pose;
 use crate::level::slot::Slot;
@@ -9,6 +10,8 @@ use crate::level::stamp::Stamp;
 
 /// However small the scene, this many moves may be pending.
 const MIN_PENDING_MOVES: usize = 256;
+/// Bounds the memory that new poses take before they are stored.
+const POSES_AT_ONCE: usize = 1 << 17;
 
 /// How much of a scene's list of pending moves one consumer has read.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -42,37 +45,67 @@ impl Scene {
             return;
         }
         let mut moved = std::mem::take(&mut self.moved);
-        // Ancestors go first, or a subtree would be walked once for each moved ancestor. The order affects only speed.
-        moved.sort_by_cached_key(|&slot| self.world_poses[slot].depth);
-        let stamp = Stamp::fresh();
-        let mut pending = Vec::new();
-        for slot in moved.drain(..) {
-            if self.stamps[slot] != stamp {
-                pending.push(slot);
-                self.update_subtree_poses(&mut pending, stamp);
-            }
-        }
+        self.poses_stamp = Stamp::fresh();
+        self.update_subtree_poses(&mut moved, self.poses_stamp);
         self.moved = moved;
-        self.poses_stamp = stamp;
     }
 
-    /// Recomputes and stamps the poses of the subtrees whose roots are on the `pending` stack.
+    /// Recomputes and stamps the poses of the subtrees with these roots, and empties the list.
+    ///
+    /// Parents are done in order. Most entities have no children, and those are then done in parallel.
+    pub(super) fn update_subtree_poses(&mut self, roots: &mut Vec<Slot>, stamp: Stamp) {
+        let mut parents: Vec<Slot> = roots.extract_if(.., |&mut slot| !self.children[slot].is_empty()).collect();
+        let leaves = roots;
+        // Ancestors go first, or a subtree would be walked once for each moved ancestor. The order affects only speed.
+        parents.sort_by_cached_key(|&slot| self.world_poses[slot].depth);
+        let mut pending = Vec::new();
+        for slot in parents {
+            if self.stamps[slot] != stamp {
+                pending.push(slot);
+                self.update_parent_poses(&mut pending, leaves, stamp);
+            }
+        }
+        leaves.sort();
+        leaves.dedup();
+        for leaves in leaves.chunks(POSES_AT_ONCE) {
+            let poses = Writes::gather(leaves, |&slot| Some((slot.index(), self.world_pose_of(self.at_slot(slot)?))));
+            self.store_poses(&poses, stamp);
+        }
+        leaves.clear();
+    }
+
+    /// Walks down from the parents on the `pending` stack, and lists the childless entities that it meets.
     ///
     /// This does not recurse, because a level may be one chain of two million entities.
-    pub(super) fn update_subtree_poses(&mut self, pending: &mut Vec<Slot>, stamp: Stamp) {
+    fn update_parent_poses(&mut self, pending: &mut Vec<Slot>, leaves: &mut Vec<Slot>, stamp: Stamp) {
         while let Some(slot) = pending.pop() {
             let Some(entity) = self.at_slot(slot) else { continue };
-            let world_pose = match entity.record.parent {
-                None => WorldPose { pose: entity.local_pose(), depth: 0 },
-                Some(parent) => {
-                    let parent = &self.world_poses[parent];
-                    WorldPose { pose: parent.pose * entity.local_pose(), depth: parent.depth + 1 }
-                }
-            };
-            self.world_poses[slot] = world_pose;
+            self.world_poses[slot] = self.world_pose_of(entity);
             self.stamps[slot] = stamp;
-            pending.extend(self.children[slot].iter().rev());
+            for &child in &self.children[slot] {
+                if self.children[child].is_empty() { leaves.push(child) } else { pending.push(child) }
+            }
         }
+    }
+
+    /// From its parent's cached pose.
+    #[inline]
+    fn world_pose_of(&self, entity: EntityRef) -> WorldPose {
+        match entity.record.parent.map(|parent| &self.world_poses[parent]) {
+            None => WorldPose { pose: entity.local_pose(), depth: 0 },
+            Some(parent) => WorldPose { pose: parent.pose * entity.local_pose(), depth: parent.depth + 1 },
+        }
+    }
+
+    pub(super) fn store_poses(&mut self, poses: &Writes<WorldPose>, stamp: Stamp) {
+        poses.apply(&mut self.world_poses, |cached, &pose| *cached = pose);
+        poses.apply(&mut self.stamps, |old, _| *old = stamp);
+    }
+
+    /// The cached world pose in a slot. It reads nothing else of the entity, and is right only if no move is pending.
+    #[inline]
+    pub(crate) fn cached_pose(&self, slot: Slot) -> Pose {
+        self.world_poses[slot].pose
     }
 
     /// How many ancestors the slot's entity had when the poses were last updated.

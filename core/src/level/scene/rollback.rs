@@ -11,6 +11,7 @@ use crate::level::stamp::{Birth, Stamp};
 /// How a slot's entity was stored before [`Scene::put`] replaced it.
 pub(crate) struct Placement {
     pub(super) stamp: Stamp,
+    pub(super) appearance_stamp: Stamp,
     /// `None` if the slot was empty, or its entity was overwritten in its own rows.
     pub(super) removed: Option<(Birth, ComponentRows)>,
 }
@@ -49,6 +50,7 @@ impl Scene {
     pub(crate) fn revert_put(&mut self, slot: Slot, old: Option<Entity>, placement: Placement) {
         self.put_with_birth(slot, old, placement.birth());
         self.stamps[slot] = placement.stamp;
+        self.appearance_stamps[slot] = placement.appearance_stamp;
         let Some((_, rows)) = placement.removed else { return };
         let record = self.records[slot].as_mut().expect("the entity was just put back");
         // Removing a component moved the last one of its column into its row, and putting it back appended it.
@@ -69,6 +71,7 @@ impl Scene {
             self.children.pop();
             self.world_poses.pop();
             self.stamps.pop();
+            self.appearance_stamps.pop();
         }
         self.moved.truncate(savepoint.move_count);
         self.hierarchy_stamp = savepoint.hierarchy_stamp;

@@ -50,9 +50,7 @@ impl Game for Movers {
 
     fn step(&mut self, world: &mut RuntimeWorld) {
         let rise = if world.tick().is_multiple_of(2) { 0.01 } else { -0.01 };
-        for &entity in &self.entities {
-            world.update(entity, |it: &mut Transform| it.translation.y += rise).expect("a mesh has a Transform");
-        }
+        world.move_many(&self.entities, |_, _, pose| pose.position.y += rise).expect("a mesh has a Transform");
     }
 }
 

@@ -61,6 +61,7 @@ pub(crate) const STEP_S: f64 = 1.0 / 60.0;
 #[derive(Default)]
 pub(super) struct Physics {
     changes: ChangeCursor,
+    appearances: ChangeCursor,
     /// By slot, for bodies and pawns: the stamp of the last change that physics did not make itself.
     edit_stamps: HashMap<Slot, Stamp>,
     cuts: Cuts,
@@ -111,13 +112,8 @@ fn capped(vector: DVec3, limit: f64) -> DVec3 {
 
 fn set_world_pose(scene: &mut Scene, slot: Slot, pose: Pose) {
     let entity = scene.occupied_slot(slot);
-    set_local_pose(scene, slot, entity.parent().map_or(pose, |parent| pose.relative_to(parent.pose())));
-}
-
-#[inline]
-fn set_local_pose(scene: &mut Scene, slot: Slot, local: Pose) {
-    let transform = scene.occupied_slot(slot).get::<Transform>();
-    if let Some(transform) = transform.filter(|_| local.position.is_finite()) {
+    let local = entity.parent().map_or(pose, |parent| pose.relative_to(parent.pose()));
+    if let Some(transform) = entity.get::<Transform>().filter(|_| local.position.is_finite()) {
         scene.replace_component(slot, transform.clone().posed(local));
     }
 }

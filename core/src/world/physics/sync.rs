@@ -14,7 +14,7 @@ use super::solids::{Layers, Role, Solid};
 use crate::level::component::{BodyKind, Collider, ColliderShape, Flyer, RigidBody, Walker};
 use crate::level::pose::Pose;
 use crate::level::scene::{EntityRef, Scene};
-use crate::level::slot::Slot;
+use crate::level::slot::{Slot, add_in_order};
 use crate::world::SceneWorld;
 
 /// What an entity's own components make of it. A pawn is never a body.
@@ -64,15 +64,22 @@ impl Physics {
     pub(super) fn sync(&mut self, world: &mut SceneWorld) {
         world.scene.update_poses();
         let mut changed = world.scene.changes(&mut self.changes);
-        self.cuts.advance_to(world.cuts(), &mut changed);
-        self.stands.advance_to(world.stands(), &mut changed);
+        let mut reshaped = world.scene.appearance_changes(&mut self.appearances);
+        self.cuts.advance_to(world.cuts(), &mut reshaped);
+        self.stands.advance_to(world.stands(), &mut reshaped);
+        add_in_order(&mut changed, reshaped.iter().copied());
         let mut owners = Owners::default();
         let mut placed = Vec::new();
         // Bodies first, since a solid needs the body that it is part of.
         if !self.is_replica {
             self.sync_bodies(&mut changed, &world.scene, &mut owners);
         }
+        let mut reshaped = reshaped.into_iter().peekable();
         for &slot in &changed {
+            if reshaped.next_if_eq(&slot).is_none() && self.stays_static(slot, world, &mut owners) {
+                self.place_solid(slot, world.cached_pose(slot));
+                continue;
+            }
             let solid = world.at_slot(slot).and_then(|entity| self.solid_of(entity, world, &mut owners));
             if solid.as_ref().is_some_and(|solid| solid.role != Role::Static) {
                 self.edit_stamps.insert(slot, world.stamp_at(slot));
@@ -89,6 +96,12 @@ impl Physics {
             bodies.finish_sync(&self.solids, &world.scene, &mut owners);
         }
         placed.into_iter().for_each(|slot| self.find_footing(slot, &world.scene));
+    }
+
+    /// Whether the slot has a static solid, and its entity is still part of no body or pawn.
+    fn stays_static(&self, slot: Slot, scene: &Scene, owners: &mut Owners) -> bool {
+        let was_static = self.solids.get(slot).is_some_and(|solid| solid.role == Role::Static);
+        was_static && scene.at_slot(slot).is_some_and(|entity| owners.of(entity).is_none())
     }
 
     /// Catches up with moves that physics itself has made, which have also moved descendants.

@@ -69,7 +69,7 @@ impl Window {
 
     /// How many slots a renderer would look at again.
     fn changes(&mut self) -> usize {
-        self.player.extract(&mut self.app).unwrap().changes(&mut self.cursor).len()
+        self.player.extract(&mut self.app).unwrap().changes(&mut self.cursor).all().len()
     }
 
     fn view(&self) -> Pose {

@@ -42,7 +42,8 @@ fn in_a_large_group_a_cutter_changes_only_the_walls_that_it_meets() {
 
     world.apply("Drag", [move_to(windows[0], place(1) + 0.25)]).unwrap();
     let dragged = world.extract();
-    let changed: Vec<_> = dragged.changes(&mut cursor).into_iter().filter_map(|slot| dragged.uuid(slot)).collect();
+    let changed: Vec<_> =
+        dragged.changes(&mut cursor).all().into_iter().filter_map(|slot| dragged.uuid(slot)).collect();
     assert_eq!(changed, [walls[0], walls[1], windows[0]]);
 
     let far_and_turned = Pose::new(dvec3(1e9, 0.1, -1e9), DQuat::from_rotation_y(0.3));

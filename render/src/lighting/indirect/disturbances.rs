@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec3, Vec4};
+use jarvig_core::internal::scene::Slot;
 use jarvig_core::internal::snapshot::LightKind;
 
 use super::uniforms::{MAX_DISTURBANCES, PackedDisturbance};
@@ -19,8 +20,10 @@ const EVERYWHERE_M: f32 = 1e18;
 
 /// What changed in a frame, other than instances.
 #[derive(Clone, Copy)]
-pub(in crate::lighting) struct LightChanges {
+pub(in crate::lighting) struct LightChanges<'a> {
     pub any: bool,
+    /// Those whose lights may have changed.
+    pub slots: &'a [Slot],
     /// The share by which the sky's light did.
     pub sky: f32,
 }
@@ -60,7 +63,7 @@ impl Disturbances {
         if !changes.any {
             return;
         }
-        for id in frame.changed_slots.iter().flat_map(|&slot| [(slot, LightKind::Point), (slot, LightKind::Spot)]) {
+        for id in changes.slots.iter().flat_map(|&slot| [(slot, LightKind::Point), (slot, LightKind::Spot)]) {
             let now = lights.lamps.get(&id).map(|lamp| Shining::of(lamp, eye));
             let before = self.lamps.remove(&id);
             self.lamps.extend(now.map(|now| (id, now)));
@@ -77,7 +80,8 @@ impl Disturbances {
         let mut found = std::mem::take(&mut self.of_this_frame);
         let effect = |it: &Disturbance| it.amount * (it.radius / it.center.distance(eye) as f32).min(1.0).powi(2);
         found.retain(|it| it.radius <= EVERYWHERE_M && it.center.distance(eye) < 1e12 && effect(it) > 0.0);
-        found.sort_by(|a, b| effect(b).total_cmp(&effect(a)));
+        // The bits of a positive number are in its order.
+        found.sort_by_cached_key(|it| std::cmp::Reverse(effect(it).to_bits()));
         let packed = |it: &Disturbance| PackedDisturbance {
             sphere: (it.center - eye).as_vec3().extend(it.radius),
             amount: Vec4::splat((HASTE * it.amount).min(1.0)),

@@ -4,31 +4,36 @@
 //! [`MapProjection`] that its tile was drawn with, and the rectangle that changed casters have made dirty.
 //! [`Shadows::draw`] redraws only what is out of date for the view that is about to be shaded.
 //!
+//! While some casters keep moving, a second atlas holds the others. A dirty rectangle is then copied from there, and
+//! only the movers are drawn over it.
+//!
 //! This module chooses the views, and `visibility` rasterises them. Filtering is in `shaders/lighting/shadow.glsl`.
 
 mod atlas;
 mod cascades;
 mod fitting;
+mod map;
 mod uniforms;
 
 use std::collections::BTreeMap;
 
-use glam::{DVec3, UVec2, Vec2, Vec3, Vec4};
+use glam::{DVec3, UVec2, Vec3, Vec4};
 use jarvig_core::component::Light;
 use vulkano::format::Format;
 
-use self::atlas::{BUDGET, LARGEST_TILE, MapRequest, SMALLEST_TILE, Tile, TileAllocator, share_budget};
+use self::atlas::{BUDGET, LARGEST_TILE, MapRequest, SMALLEST_TILE, TileAllocator, share_budget};
 use self::cascades::MAX_CASCADES;
 use self::fitting::{LAMP_NEAR_M, MapProjection};
 pub(super) use self::fitting::{Sphere, rotation_from_axes};
+use self::map::{Layer, Redraws, ShadowMap, tile_center};
 use self::uniforms::Cascade;
 pub(super) use self::uniforms::Sun;
 use super::lights::{LightId, Lights, MAX_SUNS, SceneLight};
 use super::table::TexelTable;
 use crate::error::Result;
 use crate::gpu::{Gpu, Image, ImageSpec, Recorder, Sampler};
-use crate::scene::Extent;
-use crate::visibility::{GeometryPasses, Rect, View};
+use crate::scene::{Extent, SceneChanges};
+use crate::visibility::{Casters, GeometryPasses, View};
 
 /// Beyond this many, the lamps that are farthest from the camera cast no shadows.
 const MAX_SHADOWED_LAMPS: usize = 256;
@@ -69,18 +74,12 @@ pub(super) enum ShadedView<'a> {
 /// In order of importance.
 type Requests = Vec<((LightId, MapUse), MapRequest)>;
 
-struct ShadowMap {
-    tile: Tile,
-    /// The projection that the tile was last drawn with. `None` if the whole tile is out of date.
-    drawn: Option<MapProjection>,
-    /// The part of it that is out of date; see [`MapProjection::covered_by`].
-    dirty: Option<Vec4>,
-}
-
 pub(super) struct Shadows {
     maps: BTreeMap<(LightId, MapUse), Vec<ShadowMap>>,
     allocator: TileAllocator,
     atlas: Atlas,
+    /// The still layers, at the same places.
+    still_atlas: Option<Image>,
     /// The first texel of each lamp's record in `records`.
     lamp_records: BTreeMap<LightId, usize>,
     records: TexelTable,
@@ -96,8 +95,12 @@ struct Atlas {
 }
 
 impl Atlas {
+    fn spec(size: UVec2) -> ImageSpec {
+        ImageSpec::new(Format::R32_UINT, size.x, size.y).storage()
+    }
+
     fn new(gpu: &Gpu, size: UVec2) -> Result<Self> {
-        let as_uint = gpu.image(ImageSpec::new(Format::R32_UINT, size.x, size.y).storage().aliased())?;
+        let as_uint = gpu.image(Self::spec(size).aliased())?;
         let as_float = as_uint.as_format(Format::R32_SFLOAT)?;
         Ok(Self { as_uint, as_float })
     }
@@ -140,30 +143,13 @@ fn shadow_params(light: &Light) -> Vec4 {
     biases.min(Vec3::splat(LARGEST_BIAS_M)).extend(fitting::filter_radius(light))
 }
 
-fn tile_center(tile: Tile) -> Vec2 {
-    (UVec2::new(tile.x, tile.y) + tile.side / 2).as_vec2()
-}
-
-impl ShadowMap {
-    /// Marks the map as up to date, and returns the view that must be drawn for that, if any.
-    fn refresh(&mut self, projection: MapProjection) -> Option<View> {
-        let dirty = self.dirty.take();
-        if self.drawn != Some(projection) {
-            self.drawn = Some(projection);
-            return Some(projection.view());
-        }
-        let center = tile_center(self.tile);
-        let [x, y, right, bottom] = (dirty? + Vec4::from((center, center))).as_uvec4().to_array();
-        Some(projection.view().cropped(Rect { x, y, width: right - x, height: bottom - y }))
-    }
-}
-
 impl Shadows {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self {
             maps: BTreeMap::new(),
             allocator: TileAllocator::default(),
             atlas: Atlas::new(gpu, UVec2::ONE)?,
+            still_atlas: None,
             lamp_records: BTreeMap::new(),
             records: TexelTable::new(gpu, "lamp_shadows", Format::R32G32B32A32_SFLOAT)?,
             planned_for: None,
@@ -171,21 +157,23 @@ impl Shadows {
         })
     }
 
-    /// Marks the texels that these bounding spheres of changed casters may cover as dirty.
-    pub fn mark_dirty(&mut self, casters: &[(DVec3, f32)]) {
-        if casters.is_empty() {
-            return;
-        }
-        for map in self.maps.values_mut().flatten() {
-            if let Some(covered) = map.drawn.and_then(|projection| projection.covered_by(casters)) {
-                map.dirty = Some(map.dirty.map_or(covered, |before| fitting::union(before, covered)));
-            }
+    /// Marks what the scene's changed casters may cover as dirty.
+    pub fn mark_dirty(&mut self, changes: &SceneChanges) {
+        map::mark_dirty(self.maps.values_mut().flatten().map(|map| &mut map.still), &changes.casters);
+        for spheres in [&changes.casters, &changes.movers] {
+            map::mark_dirty(self.maps.values_mut().flatten().map(|map| &mut map.whole), spheres);
         }
     }
 
     pub fn mark_all_dirty(&mut self) {
         for map in self.maps.values_mut().flatten() {
-            map.drawn = None;
+            *map = ShadowMap::new(map.tile);
+        }
+    }
+
+    pub fn drop_still_layers(&mut self) {
+        if self.still_atlas.take().is_some() {
+            self.maps.values_mut().flatten().for_each(|map| map.still = Layer::default());
         }
     }
 
@@ -222,6 +210,7 @@ impl Shadows {
         let size = corners.fold(UVec2::ONE, UVec2::max).map(u32::next_power_of_two);
         if size != self.atlas.as_uint.size() {
             self.atlas = Atlas::new(rec.gpu(), size)?;
+            self.still_atlas = None;
             self.mark_all_dirty();
         }
         self.write_records(rec, lights)
@@ -242,8 +231,7 @@ impl Shadows {
         let mut unmet: Vec<_> = requests.iter().filter(|(key, _)| !self.maps.contains_key(key)).collect();
         unmet.sort_by_key(|(_, request)| std::cmp::Reverse(request.side));
         for (key, request) in unmet {
-            let new_map =
-                |_| Some(ShadowMap { tile: self.allocator.allocate(request.side)?, drawn: None, dirty: None });
+            let new_map = |_| self.allocator.allocate(request.side).map(ShadowMap::new);
             let Some(maps) = (0..request.maps).map(new_map).collect() else {
                 // Start again with an empty atlas. Squares that are placed largest first leave no gaps, and the
                 // requests are within the budget, so this succeeds.
@@ -283,9 +271,9 @@ impl Shadows {
         lights: &Lights,
         shaded_view: ShadedView,
     ) -> Result<Vec<Sun>> {
-        let mut views = Vec::new();
+        let mut redraws = Redraws { whole: Vec::new(), still: geometry.has_movers().then(Vec::new) };
         let suns =
-            lights.suns().into_iter().map(|(id, sun)| self.place_sun(id, sun, shaded_view, &mut views)).collect();
+            lights.suns().into_iter().map(|(id, sun)| self.place_sun(id, sun, shaded_view, &mut redraws)).collect();
         for ((id, _), maps) in &mut self.maps {
             let Some(lamp) = lights.lamps.get(id) else { continue };
             let reach = fitting::lamp_shadow_distance(lamp);
@@ -294,19 +282,33 @@ impl Shadows {
                 ShadedView::Mirrors(_) | ShadedView::Probe(_) => true,
             };
             if matters {
-                let refresh =
-                    |(face, map): (usize, &mut ShadowMap)| map.refresh(MapProjection::of_lamp(lamp, face, map.tile));
-                views.extend(maps.iter_mut().enumerate().filter_map(refresh));
+                for (face, map) in maps.iter_mut().enumerate() {
+                    map.refresh(MapProjection::of_lamp(lamp, face, map.tile), &mut redraws);
+                }
             }
         }
-        if !views.is_empty() {
+        if !redraws.whole.is_empty() {
             rec.pass("shadows");
-            geometry.draw_depth(rec, &views, &self.atlas.as_uint)?;
+            self.redraw(rec, geometry, &redraws)?;
         }
         Ok(suns)
     }
 
-    fn place_sun(&mut self, id: LightId, sun: &SceneLight, shaded_view: ShadedView, views: &mut Vec<View>) -> Sun {
+    fn redraw(&mut self, rec: &mut Recorder, geometry: &mut GeometryPasses, redraws: &Redraws) -> Result<()> {
+        let atlas = &self.atlas.as_uint;
+        let Some(still_views) = &redraws.still else {
+            return geometry.draw_depth(rec, &redraws.whole, atlas, Casters::All);
+        };
+        let still = match &mut self.still_atlas {
+            Some(still) => still,
+            none => none.insert(rec.gpu().image(Atlas::spec(atlas.size()))?),
+        };
+        geometry.draw_depth(rec, still_views, still, Casters::Still)?;
+        rec.bind("still_depth", &*still);
+        geometry.draw_depth(rec, &redraws.whole, atlas, Casters::Movers)
+    }
+
+    fn place_sun(&mut self, id: LightId, sun: &SceneLight, shaded_view: ShadedView, redraws: &mut Redraws) -> Sun {
         let (fields, level) = (&sun.fields, self.level);
         let (eye, groups) = match shaded_view {
             ShadedView::Camera(view) | ShadedView::Mirrors(view) => {
@@ -331,7 +333,7 @@ impl Shadows {
         for ((map_use, spheres), leak) in groups.into_iter().zip([0.0, FAR_LEAK]) {
             for (map, sphere) in self.maps.get_mut(&(id, map_use)).into_iter().flatten().zip(spheres) {
                 let projection = MapProjection::of_sun(sun, sphere, map.tile);
-                views.extend(map.refresh(projection));
+                map.refresh(projection, redraws);
                 let origin = sun.pose.rotation.inverse() * (projection.origin - eye);
                 uniform.cascades[uniform.cascade_count as usize] = Cascade {
                     sphere: (sphere.center - eye).extend(sphere.radius).as_vec4(),
@@ -361,7 +363,7 @@ impl Shadows {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.atlas.as_uint.bytes() + self.records.bytes()
+        self.atlas.as_uint.bytes() + self.still_atlas.as_ref().map_or(0, Image::bytes) + self.records.bytes()
     }
 
     pub fn bind(&self, rec: &mut Recorder, nearest: &Sampler) {

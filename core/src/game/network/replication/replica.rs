@@ -17,7 +17,7 @@ use crate::level::component::{Component, ComponentKind, LevelSettings, Transform
 use crate::level::edit::{Edit, EditError};
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
-use crate::level::scene::{EntityHandle, EntityRef};
+use crate::level::scene::{EntityHandle, EntityRef, Scene};
 use crate::limits;
 use crate::world::RuntimeWorld;
 use crate::world::players::{PlayerId, PlayerSummary};
@@ -100,6 +100,7 @@ impl Replica {
     pub fn interpolate(&mut self, now: f64) -> Result<(), Malformed> {
         let mut tracks = std::mem::take(&mut self.tracks);
         let mut result = Ok(());
+        let mut poses = Vec::with_capacity(tracks.len());
         tracks.retain(|&id, track| {
             // The server names an entity only after the batch that spawns it, so this one has gone unless that is due.
             let Some(entity) = self.entity(id) else { return track.newest_tick() > self.applied_tick };
@@ -107,11 +108,14 @@ impl Replica {
             let (pose, fields) = track.advance(now, self.placement_of(handle), shown);
             if self.predicted != Some(handle) {
                 result = result.and(read_streamed(&mut self.world, handle, &fields));
-                self.set_stored_pose(handle, shown, pose);
+                poses.extend((pose != shown).then_some((handle, pose)));
             }
             !track.is_finished()
         });
         self.tracks = tracks;
+        let scene: &Scene = &self.world;
+        let moves = scene.plan_sure_moves(&poses, |&(handle, pose)| Some((scene.entity(handle)?, pose)));
+        self.world.make_moves(moves);
         self.world.update_poses();
         result
     }

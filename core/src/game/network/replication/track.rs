@@ -112,9 +112,7 @@ impl Track {
         }
         let fraction = (now - since) / (to.time - since);
         let [from, to] = [from, to.pose].map(|pose| Pose::new(pose.position, pose.rotation));
-        // Adding the difference keeps a coordinate that did not change exact, however far from the origin it is.
-        let position = from.position + (to.position - from.position) * fraction;
-        (Pose::new(position, from.rotation.slerp(to.rotation, fraction)), fields)
+        (from.towards(to, fraction), fields)
     }
 
     /// Whether the entity has reached its exact pose.

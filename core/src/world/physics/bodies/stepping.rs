@@ -13,7 +13,7 @@ use crate::limits;
 use crate::world::physics::convert::{from_pose, from_vector, to_pose};
 use crate::world::physics::events::Contacts;
 use crate::world::physics::solids::Solids;
-use crate::world::physics::{Physics, STEP_S, set_local_pose, set_world_pose};
+use crate::world::physics::{Physics, STEP_S, set_world_pose};
 
 impl Physics {
     pub(in crate::world::physics) fn move_bodies(&mut self, scene: &mut Scene) {
@@ -30,7 +30,7 @@ impl Physics {
     /// Puts nested bodies back where the simulation has them, after a pawn above them has moved.
     pub(in crate::world::physics) fn hold_nested_bodies(&mut self, scene: &mut Scene) {
         if let Some(bodies) = self.bodies.as_mut().filter(|bodies| !bodies.nested.is_empty()) {
-            bodies.nested.iter().for_each(|&slot| bodies.write_pose(slot, scene));
+            bodies.write_poses(&Vec::from_iter(bodies.nested.iter().copied()), scene);
             self.follow_own_moves(scene);
         }
     }
@@ -77,8 +77,8 @@ impl Bodies {
         moving.extend(self.awake.iter().chain(&self.nested));
         moving.sort();
         moving.dedup();
+        self.write_poses(&moving, scene);
         for slot in moving {
-            self.write_pose(slot, scene);
             self.write_velocity(slot, scene);
         }
     }
@@ -118,10 +118,13 @@ impl Bodies {
         below
     }
 
-    fn write_pose(&self, slot: Slot, scene: &mut Scene) {
-        let Some(pose) = self.simulated_pose(slot) else { return };
-        let parent = scene.occupied_slot(slot).parent();
-        set_local_pose(scene, slot, parent.map_or(pose, |parent| pose.relative_to(self.final_pose(parent))));
+    fn write_poses(&self, slots: &[Slot], scene: &mut Scene) {
+        let moves = scene.plan_sure_moves(slots, |&slot| {
+            let pose = self.simulated_pose(slot)?;
+            let entity = scene.occupied_slot(slot);
+            Some((entity, entity.parent().map_or(pose, |parent| pose.relative_to(self.final_pose(parent)))))
+        });
+        scene.make_moves(moves);
     }
 
     pub(super) fn write_velocity(&mut self, slot: Slot, scene: &mut Scene) {
