@@ -107,6 +107,7 @@ impl SceneBuilder {
             appearance_stamps: Paged::filled(count, stamp),
             columns,
             index,
+            names: Default::default(),
             count,
             moved: Vec::new(),
             poses_stamp: stamp,

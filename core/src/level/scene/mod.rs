@@ -20,6 +20,7 @@ mod ids;
 mod interpolation;
 mod moves;
 mod mutation;
+mod name_index;
 mod organization;
 mod overlay;
 mod poses;
@@ -39,6 +40,7 @@ pub(crate) use header::check_revisions;
 pub use ids::{CameraId, EntityHandle, EntityKey, FrameId, LightId, ObjectId, ProbeId, WorldId};
 pub(crate) use interpolation::EarlierPoses;
 pub(crate) use moves::Moves;
+use name_index::NameIndex;
 pub use organization::{Folder, NO_FOLDER, Organization};
 pub(crate) use organization::{FolderMember, Locks, check_parents};
 pub(crate) use poses::MoveCursor;
@@ -83,6 +85,7 @@ pub struct Scene {
     appearance_stamps: Paged<Stamp>,
     columns: Columns,
     index: UuidIndex,
+    names: NameIndex,
     count: usize,
     /// The dirty list: slots whose cached world poses, and their descendants', are out of date.
     moved: Vec<Slot>,
@@ -186,10 +189,12 @@ impl Scene {
         self.entities().filter(|entity| entity.record.parent.is_none())
     }
 
-    /// The entities with this name. This scans every entity, so a game should look an entity up once and keep its
-    /// handle.
+    /// The entities with this name, in the order of [`entities`](Self::entities).
+    ///
+    /// The first call builds an index of names. Later ones cost only what they find, however the level has changed.
     pub fn named(&self, name: &str) -> impl Iterator<Item = EntityRef<'_>> {
-        self.entities().filter(move |entity| entity.name() == name)
+        let candidates = self.names.candidates(self, name).map(|slot| self.occupied_slot(slot));
+        candidates.filter(move |entity| entity.name() == name)
     }
 
     /// Each entity that has a component of type `T`, with that component. The order is unspecified.
@@ -314,6 +319,7 @@ impl Scene {
             appearance_stamps: self.appearance_stamps.clone(),
             columns: self.columns.clone(),
             index: self.index.clone(),
+            names: self.names.clone(),
             moved: self.moved.clone(),
             ..*self
         };

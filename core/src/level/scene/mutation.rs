@@ -115,6 +115,7 @@ impl Scene {
             self.children[parent].insert(position, slot);
         }
         let components = components.into_iter().map(|component| self.columns.push(slot, component)).collect();
+        self.names.insert(&name, slot);
         self.records[slot] = Some(EntityRecord { uuid, name, parent, birth, components, unknown });
         self.index.insert(uuid, slot);
         self.count += 1;
@@ -138,6 +139,7 @@ impl Scene {
             }
         }
         self.index.remove(record.uuid);
+        self.names.remove(&record.name, slot);
         self.count -= 1;
         Some((record.birth, record.components))
     }

@@ -25,6 +25,7 @@ impl Scene {
         self.world_poses[slot] = WorldPose { pose, depth: 0 };
         self.stamps[slot] = stamp;
         self.appearance_stamps[slot] = stamp;
+        self.names.insert("", slot);
         self.count += 1;
     }
 }

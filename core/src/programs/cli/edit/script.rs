@@ -9,7 +9,7 @@ use super::components::{fill_omitted_fields, parse_built_in, parse_kind};
 use super::copy_budget::CopyBudget;
 use super::game_components::{GameTypes, is_game_type};
 use super::layers::{self, AddLayer, Stroke};
-use super::names::NameIndex;
+use super::names::find_uuid;
 use super::organizing::{FolderName, Pending};
 use super::prefabs::scatter_to_settle;
 use crate::authoring::arrange::check_locks;
@@ -22,7 +22,7 @@ use crate::level::component::{Component, ComponentKind, GameData};
 use crate::level::document::LevelDocument;
 use crate::level::edit::{Edit, FolderEdit, Transaction, check_member};
 use crate::level::entity::Entity;
-use crate::level::scene::{EntityRef, Scene, WorldId};
+use crate::level::scene::{Scene, WorldId};
 
 /// Makes an optional key required. "None" must be written as `null`, so that a forgotten key is an error and not an
 /// edit.
@@ -150,7 +150,6 @@ pub fn apply_script(
         path,
         library: None,
         types,
-        names: NameIndex::of(level),
         budget: CopyBudget::default(),
         pending: Pending::default(),
         created: Vec::new(),
@@ -171,7 +170,6 @@ pub(super) struct Script<'a> {
     /// Made when a prefab is first placed, so that other edits need no project.
     pub library: Option<Library>,
     types: &'a GameTypes<'a>,
-    names: NameIndex,
     pub budget: CopyBudget,
     pending: Pending,
     created: Vec<EntityUuid>,
@@ -205,7 +203,7 @@ impl Script<'_> {
         if !line.passes_pending() {
             self.apply_pending()?;
         }
-        let find = |name: &str| self.names.find(&self.scene, name);
+        let find = |name: &str| find_uuid(&self.scene, name);
         let find_if_any = |name: Option<String>| name.as_deref().map(find).transpose();
         let mut copy_name = None;
         let edit = match line {
@@ -309,7 +307,7 @@ impl Script<'_> {
     fn parse_component(&self, value: &Value) -> Result<Component, String> {
         let name = value.as_str().or_else(|| value.get("type")?.as_str()).ok_or("a component needs a `type`")?;
         if is_game_type(name) {
-            self.types.component(name, value, &|name| self.names.find(&self.scene, name)).map(Component::from)
+            self.types.component(name, value, &|name| find_uuid(&self.scene, name)).map(Component::from)
         } else {
             parse_built_in(name, value)
         }
@@ -324,20 +322,16 @@ impl Script<'_> {
         })
     }
 
-    /// Applies one edit and updates the name index. Returns the entity that the edit created, if any.
+    /// Applies one edit. Returns the entity that the edit created, if any.
     fn apply_edit(&mut self, edit: Edit) -> Result<Option<EntityUuid>, String> {
         if let Edit::Duplicate(original) = &edit
             && let Some(root) = self.scene.entity(*original)
         {
             self.budget.spend(&self.scene, root.subtree())?;
         }
-        let renamed = if let Edit::Rename(entity, _) = &edit { Some(*entity) } else { None };
         let created = self.apply_all(vec![edit])?.pop();
         if let Some(uuid) = created {
             self.note_created(uuid);
-        }
-        if let Some(entity) = renamed.and_then(|uuid| self.scene.entity(uuid)) {
-            self.names.add(entity);
         }
         Ok(created)
     }
@@ -361,8 +355,5 @@ impl Script<'_> {
 
     pub fn note_created(&mut self, root: EntityUuid) {
         self.created.push(root);
-        for entity in self.scene.entity(root).into_iter().flat_map(EntityRef::subtree) {
-            self.names.add(entity);
-        }
     }
 }
