@@ -18,6 +18,8 @@ pub struct Tuning {
     pub texture_pool_bytes: usize,
     /// How long a frame waits for a new mesh before it shows a box instead.
     pub mesh_timeout: Duration,
+    /// A frame that is expected to take the device longer than this is split into several submissions.
+    pub submission_ms: f64,
 }
 
 impl Tuning {
@@ -31,6 +33,7 @@ impl Tuning {
             texture_pool_bytes: 512 << 20,
             // Most spheres are ready in this time.
             mesh_timeout: Duration::from_millis(12),
+            submission_ms: gpu.submission_ms(),
         }
     }
 }

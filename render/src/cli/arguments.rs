@@ -63,6 +63,9 @@ pub(super) struct Arguments {
     /// Which triangles go to the fixed-function rasteriser [default: what suits the device]
     #[arg(long)]
     pub rasteriser: Option<Rasteriser>,
+    /// Split a frame into submissions that should each take the device at most this long [default: 12.5 on a GPU]
+    #[arg(long, value_name = "MS", value_parser = within(1e-3, 1e9))]
+    pub submission_ms: Option<f64>,
     /// Turn on the Vulkan validation layer, and fail if it says anything
     #[arg(long)]
     pub validate: bool,

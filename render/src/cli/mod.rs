@@ -143,6 +143,9 @@ fn draw(
     if let Some(rasteriser) = arguments.rasteriser {
         renderer.tuning_mut().rasteriser = rasteriser;
     }
+    if let Some(submission_ms) = arguments.submission_ms {
+        renderer.tuning_mut().submission_ms = submission_ms;
+    }
     renderer.render_complete(&world.extract(), frame)?;
     renderer.wait_for_frames(0)?;
     let first_frame_ms = milliseconds(began, Instant::now());
@@ -163,5 +166,6 @@ fn draw(
         picture.save_png(path)?;
     }
     let device = renderer.device_name().to_owned();
-    Ok(Report { device, size: frame.size, device_ready_ms, first_frame_ms, times, stats: renderer.stats() })
+    let longest = renderer.gpu().longest_submission();
+    Ok(Report { device, size: frame.size, device_ready_ms, first_frame_ms, times, stats: renderer.stats(), longest })
 }

@@ -4,6 +4,7 @@ use jarvig_core::internal::text::printable;
 use serde_json::{Map, Value, json};
 
 use super::timing::FrameTimes;
+use crate::gpu::LongestSubmission;
 use crate::renderer::FrameStats;
 
 pub(super) struct Report {
@@ -15,6 +16,8 @@ pub(super) struct Report {
     /// Only `--frames` gives them.
     pub times: Option<FrameTimes>,
     pub stats: FrameStats,
+    /// Of the whole run.
+    pub longest: LongestSubmission,
 }
 
 impl Report {
@@ -38,6 +41,9 @@ impl Report {
             "draw_calls": stats.draw_calls,
             "dispatches": stats.dispatches,
             "resident_bytes": stats.resident_bytes,
+            "submissions": stats.submissions,
+            "longest_submission_ms": rounded(self.longest.ms),
+            "longest_submission_pass": self.longest.pass,
         })
     }
 
@@ -50,6 +56,7 @@ impl Report {
             format!("resident     {:.1} MiB", stats.resident_bytes as f64 / f64::from(1 << 20)),
             format!("first frame  {:.0} ms", self.first_frame_ms),
             format!("last frame   {:.2} ms on the GPU: {}", stats.gpu_ms, passes.join(", ")),
+            format!("submissions  {} in the last frame, and none over {:.2} ms", stats.submissions, self.longest.ms),
         ];
         if let Some(FrameTimes { median, p99, cpu }) = &self.times {
             lines.push(format!("frame time   {median:.2} ms median, {p99:.2} ms p99, {cpu:.2} ms of CPU"));

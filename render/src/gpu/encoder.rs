@@ -1,4 +1,4 @@
-//! Turns a recorder's commands into a Vulkan command buffer, through raw `ash` calls.
+//! Turns a recorder's commands into Vulkan command buffers, through raw `ash` calls.
 //!
 //! The [`Submission`](super::Submission) owns the commands, and so their resources, until the GPU has run them. Between
 //! commands, every image is in the general layout.
@@ -28,34 +28,44 @@ pub(super) struct Encoder<'a> {
     device: vk::Device,
     context: &'a SubmitContext,
     target: vk::CommandBuffer,
+    /// The index of the next timestamp. `None` if the device has no timestamps.
+    next_timestamp: Option<u32>,
     bound: [Option<&'a Resource>; shaders::BINDINGS.len()],
 }
 
 impl<'a> Encoder<'a> {
-    /// Fills the context's command buffer, and returns the passes that are timed. The context must be idle.
+    /// Fills one of the context's command buffers for each submission. The context must be idle, and have room for
+    /// them and for `timestamps`: one at each end of each span, which neighbours in a submission share.
     pub fn encode(
         gpu: &'a Gpu,
         context: &'a SubmitContext,
         new_images: &[Arc<vulkano::image::Image>],
         commands: &'a [Command],
-    ) -> Result<Vec<&'static str>> {
-        let fns = gpu.device().fns();
-        let device = gpu.device().handle();
-        let bound = [None; shaders::BINDINGS.len()];
-        let mut encoder = Self { fns, device, context, target: context.command_buffer.handle(), bound };
-        encoder.begin(new_images)?;
-
-        let can_time = gpu.limits().timestamp_compute_and_graphics;
-        let mut passes = Vec::new();
+        timestamps: u32,
+    ) -> Result<()> {
+        let mut targets = context.command_buffers.iter().map(VulkanObject::handle);
+        let mut next_target = || targets.next().expect("each submission has a command buffer");
+        let mut encoder = Self {
+            fns: gpu.device().fns(),
+            device: gpu.device().handle(),
+            context,
+            target: next_target(),
+            next_timestamp: gpu.limits().timestamp_compute_and_graphics.then_some(0),
+            bound: [None; shaders::BINDINGS.len()],
+        };
+        encoder.begin_first(new_images, timestamps)?;
+        encoder.timestamp();
         for command in commands {
             match command {
                 Command::Bind(number, resource) => encoder.bound[*number] = Some(resource),
-                Command::Pass(name) => {
-                    if can_time && passes.last() != Some(name) && passes.len() + 1 < SubmitContext::TIMESTAMPS as usize
-                    {
-                        encoder.timestamp(passes.len());
-                        passes.push(*name);
-                    }
+                Command::Timestamp => encoder.timestamp(),
+                // A barrier also orders the commands of later submissions, and each command ends with one.
+                Command::Split => {
+                    encoder.timestamp();
+                    encoder.end()?;
+                    encoder.target = next_target();
+                    encoder.begin()?;
+                    encoder.timestamp();
                 }
                 Command::Run { pipeline, push, work } => {
                     encoder.bind(pipeline.wait()?, push)?;
@@ -65,30 +75,36 @@ impl<'a> Encoder<'a> {
                 Command::Transfer(transfer) => encoder.transfer(transfer),
             }
         }
-        if !passes.is_empty() {
-            encoder.timestamp(passes.len());
-            encoder.copy_timestamps(passes.len() as u32 + 1);
+        encoder.timestamp();
+        if let Some(written) = encoder.next_timestamp {
+            assert_eq!(written, timestamps, "the spans do not match the commands");
+            encoder.copy_timestamps(written);
         }
         encoder.barrier(&[], true);
-        // SAFETY: `begin` started this command buffer, no other thread uses it, and each draw ended its rendering.
-        unsafe { (fns.v1_0.end_command_buffer)(encoder.target) }.result()?;
-        Ok(passes)
+        encoder.end()
     }
 
-    fn begin(&self, new_images: &[Arc<vulkano::image::Image>]) -> Result<()> {
+    fn begin(&self) -> Result<()> {
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: `begin_first` has reset the pool of this command buffer, and only this thread has it.
+        Ok(unsafe { (self.fns.v1_0.begin_command_buffer)(self.target, &info) }.result()?)
+    }
+
+    fn end(&self) -> Result<()> {
+        // SAFETY: `begin` started this command buffer, no other thread uses it, and each draw ended its rendering.
+        Ok(unsafe { (self.fns.v1_0.end_command_buffer)(self.target) }.result()?)
+    }
+
+    fn begin_first(&self, new_images: &[Arc<vulkano::image::Image>], timestamps: u32) -> Result<()> {
+        let pool = &self.context.timestamps;
+        assert!(timestamps <= pool.query_count(), "the query pool is too small");
         // SAFETY: the context is new or its fence has been waited for, and only this thread has it. So nothing uses
-        // its descriptor sets, command buffer or queries. The query pool has exactly `TIMESTAMPS` queries.
+        // its descriptor sets, command buffers or queries. The query pool has at least `timestamps` queries.
         unsafe {
             self.context.descriptors.reset()?;
             self.context.command_pool.reset(Default::default())?;
-            (self.fns.v1_0.begin_command_buffer)(self.target, &info).result()?;
-            (self.fns.v1_0.cmd_reset_query_pool)(
-                self.target,
-                self.context.timestamps.handle(),
-                0,
-                SubmitContext::TIMESTAMPS,
-            );
+            self.begin()?;
+            (self.fns.v1_0.cmd_reset_query_pool)(self.target, pool.handle(), 0, timestamps);
         }
         let initialise = |image: &Arc<vulkano::image::Image>| {
             let range = color_range(0..image.mip_levels(), 0..image.array_layers());
@@ -115,17 +131,19 @@ impl<'a> Encoder<'a> {
         unsafe { barrier(self.target, all, stages, flags, 1, &memory, 0, ptr::null(), count, images.as_ptr()) };
     }
 
-    fn timestamp(&self, index: usize) {
-        assert!(index < SubmitContext::TIMESTAMPS as usize, "the query pool is full");
+    fn timestamp(&mut self) {
+        let Some(index) = self.next_timestamp else { return };
+        self.next_timestamp = Some(index + 1);
+        let pool = &self.context.timestamps;
+        assert!(index < pool.query_count(), "the query pool is full");
         let stage = vk::PipelineStageFlags::BOTTOM_OF_PIPE;
-        let pool = self.context.timestamps.handle();
-        // SAFETY: the command buffer is recording, and the index is within the pool. `begin` reset every query, and
-        // `encode` writes each index once.
-        unsafe { (self.fns.v1_0.cmd_write_timestamp)(self.target, stage, pool, index as u32) };
+        // SAFETY: the command buffer is recording, and the index is within the pool. Each index is written once, and
+        // `encode` fails unless they are the ones that `begin_first` reset.
+        unsafe { (self.fns.v1_0.cmd_write_timestamp)(self.target, stage, pool.handle(), index) };
     }
 
     fn copy_timestamps(&self, count: u32) {
-        assert!(count <= SubmitContext::TIMESTAMPS && 8 * u64::from(count) <= self.context.ticks.buffer.bytes());
+        assert!(8 * u64::from(count) <= self.context.ticks.buffer.bytes(), "the timestamps do not fit their buffer");
         let pool = self.context.timestamps.handle();
         let ticks = self.context.ticks.buffer.handle();
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
@@ -186,10 +204,13 @@ impl<'a> Encoder<'a> {
         // uses. The recorder asserted that a dispatch is within the device's limits, and that indirect arguments are
         // aligned and inside their buffer, which the command owns. The GPU writes those arguments, from counts that
         // `max_packets` bounds. A draw's area is a picture that `check_size` accepted, a probe's faces or the shadow
-        // atlas.
+        // atlas. Every compute pipeline allows a base.
         unsafe {
             match work {
-                Work::Dispatch([x, y, z]) => (fns.cmd_dispatch)(self.target, *x, *y, *z),
+                Work::Dispatch { first_row: 0, workgroups: [x, y, z] } => (fns.cmd_dispatch)(self.target, *x, *y, *z),
+                Work::Dispatch { first_row, workgroups: [x, y, z] } => {
+                    (self.fns.v1_1.cmd_dispatch_base)(self.target, 0, *first_row, 0, *x, *y, *z);
+                }
                 Work::DispatchIndirect { arguments, offset } => {
                     (fns.cmd_dispatch_indirect)(self.target, arguments.handle(), *offset);
                 }

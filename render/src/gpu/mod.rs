@@ -1,8 +1,9 @@
 //! A thin layer over Vulkan: buffers, images, and a recorder that binds resources by name.
 //!
 //! A [`Gpu`] is one device with one queue. A [`Recorder`] collects a frame's commands in a plain list, and each
-//! dispatch or draw names a [`Kernel`]. Submitting the recorder encodes that list into a command buffer. The resulting
-//! [`Submission`] keeps every resource alive until the GPU has finished.
+//! dispatch or draw names a [`Kernel`]. Submitting the recorder encodes that list into a command buffer, or into
+//! several if `split` expects it to run long. The resulting [`Submission`] keeps every resource alive until the GPU has
+//! finished.
 //!
 //! vulkano creates and owns every object, but commands are recorded through raw `ash` calls. There is no render graph
 //! and no hazard tracking: a full barrier follows each command, and images stay in the general layout. A frame is a few
@@ -18,6 +19,7 @@ mod encoder;
 mod image;
 mod pipeline;
 mod recorder;
+mod split;
 mod submission;
 #[cfg(test)]
 mod tests;
@@ -38,7 +40,8 @@ pub(crate) use self::device::Driver;
 pub(crate) use self::image::{Image, ImageSpec, Sampler};
 pub(crate) use self::pipeline::{Kernel, Shader, pixel_groups};
 pub(crate) use self::recorder::{Recorder, Resource};
-pub(crate) use self::submission::Submission;
+pub(crate) use self::split::{Part, PassCosts};
+pub(crate) use self::submission::{LongestSubmission, Submission};
 use crate::error::{RenderError, Result};
 
 /// Every shader under `shaders/`, compiled by the build script.
@@ -60,6 +63,7 @@ struct Shared {
     /// other thread's commands can use one of them first.
     new_images: Mutex<Vec<Weak<vulkano::image::Image>>>,
     injected_failure: Mutex<Option<RenderError>>,
+    longest_submission: Mutex<LongestSubmission>,
     allocated: Arc<AtomicU64>,
     allocator: Arc<StandardMemoryAllocator>,
     queue: Arc<Queue>,
@@ -80,6 +84,7 @@ impl Gpu {
             idle_contexts: Mutex::default(),
             new_images: Mutex::default(),
             injected_failure: Mutex::default(),
+            longest_submission: Mutex::default(),
             allocated: Arc::default(),
             allocator: Arc::new(buffer::allocator(queue.device())),
             queue,
@@ -130,6 +135,17 @@ impl Gpu {
 
     pub(crate) fn limits(&self) -> &DeviceProperties {
         self.device().physical_device().properties()
+    }
+
+    /// The time that one submission should take at most: a quarter of the 50 ms that are promised. No watchdog resets a
+    /// CPU.
+    pub(crate) fn submission_ms(&self) -> f64 {
+        if self.is_software() { f64::INFINITY } else { 12.5 }
+    }
+
+    /// Of all that have finished on this device.
+    pub(crate) fn longest_submission(&self) -> LongestSubmission {
+        *lock(&self.shared.longest_submission)
     }
 
     /// Starts to compile a pipeline that a later frame will need.

@@ -152,8 +152,7 @@ fn compile(device: &Arc<Device>, kernel: &Kernel) -> Result<Pipeline> {
     let layout = PipelineLayout::new(device.clone(), layout_info)?;
 
     let (handle, bind_point, owner): (_, _, Arc<dyn Send + Sync>) = if stages.len() == 1 {
-        let info = ComputePipelineCreateInfo::stage_layout(stages.remove(0), layout.clone());
-        let pipeline = ComputePipeline::new(device.clone(), None, info)?;
+        let pipeline = compute_pipeline(device, stages.remove(0), &layout)?;
         (pipeline.handle(), vk::PipelineBindPoint::COMPUTE, pipeline)
     } else {
         let info = GraphicsPipelineCreateInfo {
@@ -171,6 +170,32 @@ fn compile(device: &Arc<Device>, kernel: &Kernel) -> Result<Pipeline> {
         (pipeline.handle(), vk::PipelineBindPoint::GRAPHICS, pipeline)
     };
     Ok(Pipeline { name: kernel.shaders[0].name, handle, bind_point, layout, bindings, _owner: owner })
+}
+
+/// One that `vkCmdDispatchBase` may use. vulkano has no flag for that.
+fn compute_pipeline(
+    device: &Arc<Device>,
+    stage: PipelineShaderStageCreateInfo,
+    layout: &Arc<PipelineLayout>,
+) -> Result<Arc<ComputePipeline>> {
+    let raw_stage = vk::PipelineShaderStageCreateInfo::default()
+        .stage(vk::ShaderStageFlags::COMPUTE)
+        .module(stage.entry_point.module().handle())
+        .name(c"main");
+    let raw = vk::ComputePipelineCreateInfo::default()
+        .flags(vk::PipelineCreateFlags::DISPATCH_BASE)
+        .stage(raw_stage)
+        .layout(layout.handle());
+    let info = ComputePipelineCreateInfo::stage_layout(stage, layout.clone());
+    let create = device.fns().v1_0.create_compute_pipelines;
+    let mut handle = vk::Pipeline::null();
+    // SAFETY: `info` keeps the module and the layout alive, and the layout was made from that module's one compute
+    // shader. One pipeline is asked for, and `handle` has room for one. `info` describes it but for the flag, which
+    // vulkano never reads.
+    unsafe {
+        create(device.handle(), vk::PipelineCache::null(), 1, &raw, std::ptr::null(), &mut handle).result()?;
+        Ok(ComputePipeline::from_handle(device.clone(), handle, info))
+    }
 }
 
 fn stage(device: &Arc<Device>, shader: &Shader, constants: &[u32]) -> Result<PipelineShaderStageCreateInfo> {

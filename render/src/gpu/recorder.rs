@@ -13,12 +13,25 @@ use jarvig_core::internal::task::lock;
 
 use super::buffer::{HostAccess, HostBuffer};
 use super::pipeline::Compilation;
+use super::split::{Part, PassCosts, Splitter};
 use super::submission::SubmitContext;
 use super::{Buffer, Gpu, Image, Kernel, Readback, Sampler, Submission, TexelBuffer, shaders};
 use crate::error::{RenderError, Result};
 
 /// The largest alignment that a device may ask of a buffer binding.
 const ALIGNMENT: u64 = 256;
+
+// Guesses, as `split` describes them, for work whose caller makes none.
+const COMMAND_MS: f64 = 3e-3;
+const MS_PER_WORKGROUP: f64 = 5e-6;
+/// Most copies cross the bus.
+const MS_PER_COPIED_BYTE: f64 = 5e-8;
+const MS_PER_FILLED_BYTE: f64 = 1e-9;
+
+/// A band of fewer workgroups would leave a card idle, and end no sooner.
+const LEAST_BAND_WORKGROUPS: u32 = 256;
+/// A longer copy is made in pieces.
+const LONGEST_COPY_BYTES: u64 = 64 << 20;
 
 /// A resource that can be bound for a shader.
 #[derive(Clone)]
@@ -55,13 +68,20 @@ impl From<&Sampler> for Resource {
 
 pub(super) enum Command {
     Bind(usize, Resource),
-    Pass(&'static str),
-    Run { pipeline: Arc<Compilation>, push: Vec<u8>, work: Work },
+    /// A span ends, and the next begins.
+    Timestamp,
+    /// A submission ends, and the next begins.
+    Split,
+    Run {
+        pipeline: Arc<Compilation>,
+        push: Vec<u8>,
+        work: Work,
+    },
     Transfer(Transfer),
 }
 
 pub(super) enum Work {
-    Dispatch([u32; 3]),
+    Dispatch { first_row: u32, workgroups: [u32; 3] },
     DispatchIndirect { arguments: Buffer, offset: u64 },
     DrawIndirect { arguments: Buffer, offset: u64, size: UVec2, margin: u32 },
 }
@@ -75,11 +95,27 @@ pub(super) enum Transfer {
     CopyImage { from: Image, from_layer: u32, to: Image, to_layer: u32, layers: u32 },
 }
 
+impl Transfer {
+    fn guess_ms(&self) -> f64 {
+        let (bytes, ms_per_byte) = match self {
+            Self::Fill { buffer, .. } => (buffer.bytes(), MS_PER_FILLED_BYTE),
+            Self::Copy { regions, .. } => (regions.iter().map(|region| region.size).sum(), MS_PER_COPIED_BYTE),
+            Self::ToImage { to, mip, .. } => (level_bytes(to, *mip), MS_PER_COPIED_BYTE),
+            Self::FromImage { to, .. } => (to.bytes(), MS_PER_COPIED_BYTE),
+            Self::Clear { image, .. } | Self::CopyImage { from: image, .. } => (image.bytes(), MS_PER_FILLED_BYTE),
+        };
+        COMMAND_MS + bytes as f64 * ms_per_byte
+    }
+}
+
 /// Collects commands. Each command sees the writes of all earlier ones. [`Self::submit`] reports any failure.
 pub(crate) struct Recorder {
     gpu: Gpu,
     context: SubmitContext,
     commands: Vec<Command>,
+    splitter: Splitter,
+    /// The commands of a [`Part`] are being recorded, and share a submission.
+    is_in_part: bool,
     finished: Arc<AtomicBool>,
     failure: Option<RenderError>,
     /// The staging buffer that is being filled.
@@ -90,12 +126,19 @@ pub(crate) struct Recorder {
 
 impl Gpu {
     pub(crate) fn recorder(&self) -> Result<Recorder> {
+        self.recorder_within(self.submission_ms(), &PassCosts::default())
+    }
+
+    /// A recorder whose submissions are each expected to take at most `budget_ms`, going by `costs`.
+    pub(crate) fn recorder_within(&self, budget_ms: f64, costs: &PassCosts) -> Result<Recorder> {
         let context = SubmitContext::take(self)?;
         let staging = context.staging.clone();
         Ok(Recorder {
             gpu: self.clone(),
             context,
             commands: Vec::new(),
+            splitter: Splitter::new(costs.clone(), budget_ms),
+            is_in_part: false,
             finished: Arc::default(),
             failure: None,
             staging,
@@ -132,15 +175,44 @@ impl Recorder {
 
     /// Begins a timed pass. The GPU's time from here to the next call counts under `name`.
     pub fn pass(&mut self, name: &'static str) {
-        self.commands.push(Command::Pass(name));
+        if self.splitter.begin_pass(name) {
+            self.commands.push(Command::Timestamp);
+        }
     }
 
-    pub fn dispatch(&mut self, kernel: Kernel, workgroups: [u32; 3]) {
-        let limits = self.gpu.limits().max_compute_work_group_count;
-        assert!(workgroups.into_iter().zip(limits).all(|(count, limit)| count <= limit), "a dispatch is too large");
-        if !workgroups.contains(&0) {
-            self.run(kernel, Work::Dispatch(workgroups));
+    /// Records work that may be long, in as many equal parts as the budget needs, up to `most`. `guess_ms` is its time
+    /// in a demanding level on a fast card. A submission may end between parts, but not within one.
+    pub fn in_parts(&mut self, guess_ms: f64, most: u32, mut record: impl FnMut(&mut Self, Part)) {
+        let count = self.splitter.parts(guess_ms, most);
+        for index in 0..count {
+            self.expect(guess_ms / f64::from(count));
+            let was_in_part = std::mem::replace(&mut self.is_in_part, true);
+            record(self, Part { index, count });
+            self.is_in_part = was_in_part;
         }
+    }
+
+    /// For a shader that does little in each thread.
+    pub fn dispatch(&mut self, kernel: Kernel, workgroups: [u32; 3]) {
+        self.assert_dispatch_fits(workgroups);
+        if !workgroups.contains(&0) {
+            self.run(kernel, Work::Dispatch { first_row: 0, workgroups });
+        }
+    }
+
+    /// Divides a long dispatch into bands of whole rows of workgroups. The shader must not read `gl_NumWorkGroups`.
+    pub fn dispatch_in_bands(&mut self, kernel: Kernel, workgroups: [u32; 3], ms_per_workgroup: f64) {
+        self.assert_dispatch_fits(workgroups);
+        if workgroups.contains(&0) {
+            return;
+        }
+        let [columns, rows, depth] = workgroups;
+        let most = rows.min(count(workgroups) as u32 / LEAST_BAND_WORKGROUPS);
+        self.in_parts(count(workgroups) * ms_per_workgroup, most, |rec, part| {
+            let band = part.of(rows);
+            let workgroups = [columns, band.len() as u32, depth];
+            rec.run(kernel.clone(), Work::Dispatch { first_row: band.start, workgroups });
+        });
     }
 
     pub fn dispatch_indirect(&mut self, kernel: Kernel, arguments: &Buffer, offset: u64) {
@@ -176,9 +248,10 @@ impl Recorder {
             && regions.last().is_some_and(|last| last.dst_offset + last.size <= offset)
         {
             regions.push(region);
+            self.splitter.add(bytes as f64 * MS_PER_COPIED_BYTE);
             return;
         }
-        self.transfer(Transfer::Copy { from, to: buffer.clone(), regions: vec![region] });
+        self.copy_region(&from, buffer, region);
     }
 
     pub fn fill(&mut self, buffer: &Buffer, word: u32) {
@@ -188,10 +261,7 @@ impl Recorder {
     /// Copies the first `bytes` of one buffer to the start of another.
     pub fn copy(&mut self, from: &Buffer, to: &Buffer, bytes: u64) {
         assert!(bytes <= from.bytes().min(to.bytes()), "a copy lies outside its buffers");
-        if bytes > 0 {
-            let regions = vec![vk::BufferCopy { src_offset: 0, dst_offset: 0, size: bytes }];
-            self.transfer(Transfer::Copy { from: from.clone(), to: to.clone(), regions });
-        }
+        self.copy_region(from, to, vk::BufferCopy { src_offset: 0, dst_offset: 0, size: bytes });
     }
 
     /// Writes one whole level of one layer, from tightly packed rows.
@@ -235,16 +305,46 @@ impl Recorder {
         let injected = lock(&self.gpu.shared.injected_failure).take();
         match self.failure.or(injected) {
             Some(failure) => Err(failure),
-            None => Submission::start(self.gpu, self.context, self.commands, self.finished),
+            None => Submission::start(self.gpu, self.context, self.commands, self.splitter, self.finished),
+        }
+    }
+
+    fn expect(&mut self, guess_ms: f64) {
+        if self.is_in_part {
+            self.splitter.add(guess_ms);
+        } else if self.splitter.make_room(guess_ms) {
+            self.commands.push(Command::Split);
         }
     }
 
     fn run(&mut self, kernel: Kernel, work: Work) {
+        let workgroups = match work {
+            Work::Dispatch { workgroups, .. } => count(workgroups),
+            Work::DispatchIndirect { .. } | Work::DrawIndirect { .. } => 0.0,
+        };
+        self.expect(COMMAND_MS + workgroups * MS_PER_WORKGROUP);
         let pipeline = self.gpu.shared.pipelines.request(self.gpu.device(), &kernel);
         self.commands.push(Command::Run { pipeline, push: kernel.push, work });
     }
 
+    fn copy_region(&mut self, from: &Buffer, to: &Buffer, whole: vk::BufferCopy) {
+        for start in (0..whole.size).step_by(LONGEST_COPY_BYTES as usize) {
+            let region = vk::BufferCopy {
+                src_offset: whole.src_offset + start,
+                dst_offset: whole.dst_offset + start,
+                size: (whole.size - start).min(LONGEST_COPY_BYTES),
+            };
+            self.transfer(Transfer::Copy { from: from.clone(), to: to.clone(), regions: vec![region] });
+        }
+    }
+
+    fn assert_dispatch_fits(&self, workgroups: [u32; 3]) {
+        let limits = self.gpu.limits().max_compute_work_group_count;
+        assert!(workgroups.into_iter().zip(limits).all(|(count, limit)| count <= limit), "a dispatch is too large");
+    }
+
     fn transfer(&mut self, transfer: Transfer) {
+        self.expect(transfer.guess_ms());
         self.commands.push(Command::Transfer(transfer));
     }
 
@@ -298,6 +398,10 @@ impl Recorder {
         produce(&mut memory[offset as usize..][..bytes]);
         Some((host.buffer, offset))
     }
+}
+
+fn count(workgroups: [u32; 3]) -> f64 {
+    workgroups.into_iter().map(f64::from).product()
 }
 
 fn assert_arguments_fit<Arguments>(buffer: &Buffer, offset: u64) {

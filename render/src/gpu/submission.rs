@@ -16,15 +16,17 @@ use super::Gpu;
 use super::buffer::{HostAccess, HostBuffer};
 use super::encoder::Encoder;
 use super::recorder::{Command, Work};
+use super::split::{PassCosts, Span, Splitter, totals};
 use crate::error::Result;
 
-/// The Vulkan objects that one submission needs. They are reused once it has finished.
+/// The Vulkan objects that one recorder's commands need. They are reused once those have finished.
 pub(super) struct SubmitContext {
     pub staging: HostBuffer,
     /// More staging buffers, kept from frames that filled the first. Allocating host memory takes a driver
     /// milliseconds.
     pub spare_staging: Vec<HostBuffer>,
-    pub command_buffer: CommandPoolAlloc,
+    /// One for each time that the queue is submitted to.
+    pub command_buffers: Vec<CommandPoolAlloc>,
     pub command_pool: CommandPool,
     pub descriptors: DescriptorPool,
     pub timestamps: Arc<QueryPool>,
@@ -36,7 +38,7 @@ pub(super) struct SubmitContext {
 impl SubmitContext {
     pub const STAGING_BYTES: u64 = 1 << 20;
     pub const MAX_SPARE_STAGING: usize = 15;
-    pub const TIMESTAMPS: u32 = 256;
+    const LEAST_TIMESTAMPS: u32 = 256;
 
     /// An idle context, or else a new one. The caller has the only access to it.
     pub fn take(gpu: &Gpu) -> Result<Self> {
@@ -47,23 +49,66 @@ impl SubmitContext {
         let queue_family_index = gpu.queue().queue_family_index();
         let command_pool =
             CommandPool::new(device.clone(), CommandPoolCreateInfo { queue_family_index, ..Default::default() })?;
-        let one = CommandBufferAllocateInfo { command_buffer_count: 1, ..Default::default() };
-        let command_buffer = command_pool.allocate_command_buffers(one)?.next().expect("one was asked for");
-        let queries = QueryPoolCreateInfo {
-            query_count: Self::TIMESTAMPS,
-            ..QueryPoolCreateInfo::query_type(QueryType::Timestamp)
-        };
+        let (timestamps, ticks) = timestamp_pool(gpu, Self::LEAST_TIMESTAMPS)?;
         Ok(Self {
             staging: gpu.host_buffer(Self::STAGING_BYTES, HostAccess::Constants)?,
             spare_staging: Vec::new(),
-            command_buffer,
+            command_buffers: Vec::new(),
             command_pool,
             descriptors: descriptor_pool(gpu, 512)?,
-            timestamps: QueryPool::new(device.clone(), queries)?,
-            ticks: gpu.host_buffer(8 * u64::from(Self::TIMESTAMPS), HostAccess::Download)?,
+            timestamps,
+            ticks,
             fence: Fence::new(device.clone(), FenceCreateInfo::default())?,
         })
     }
+
+    fn reserve(&mut self, gpu: &Gpu, descriptors: u32, submissions: usize, timestamps: u32) -> Result<()> {
+        if descriptors > self.descriptors.max_sets() {
+            self.descriptors = descriptor_pool(gpu, descriptors.next_power_of_two())?;
+        }
+        if submissions > self.command_buffers.len() {
+            let command_buffer_count = (submissions - self.command_buffers.len()) as u32;
+            let more = CommandBufferAllocateInfo { command_buffer_count, ..Default::default() };
+            self.command_buffers.extend(self.command_pool.allocate_command_buffers(more)?);
+        }
+        if timestamps > self.timestamps.query_count() {
+            (self.timestamps, self.ticks) = timestamp_pool(gpu, timestamps.next_power_of_two())?;
+        }
+        Ok(())
+    }
+
+    /// Submits the first `count` command buffers, each in a call of its own, since a driver may join those of one call.
+    ///
+    /// # Safety
+    ///
+    /// They must have been encoded, and their resources must live until the fence has signalled or this has failed.
+    unsafe fn submit(&self, gpu: &Gpu, count: usize) -> Result<()> {
+        let fns = &gpu.device().fns().v1_0;
+        let queue = gpu.queue().handle();
+        // SAFETY: the context's last submission has finished, so its fence is not in use.
+        unsafe { self.fence.reset() }?;
+        gpu.queue().with(|mut guard| {
+            for (index, command_buffer) in self.command_buffers[..count].iter().enumerate() {
+                let command_buffers = [command_buffer.handle()];
+                let info = vk::SubmitInfo::default().command_buffers(&command_buffers);
+                // A fence also waits for all that was submitted before.
+                let fence = if index + 1 == count { self.fence.handle() } else { vk::Fence::null() };
+                // SAFETY: the guard gives exclusive access to the queue, and the caller promises the rest.
+                if let Err(error) = unsafe { (fns.queue_submit)(queue, 1, &info, fence) }.result() {
+                    // The earlier ones are running. The wait fails only if the device is lost, and they with it.
+                    guard.wait_idle().ok();
+                    return Err(error.into());
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+fn timestamp_pool(gpu: &Gpu, query_count: u32) -> Result<(Arc<QueryPool>, HostBuffer)> {
+    let queries = QueryPoolCreateInfo { query_count, ..QueryPoolCreateInfo::query_type(QueryType::Timestamp) };
+    let ticks = gpu.host_buffer(8 * u64::from(query_count), HostAccess::Download)?;
+    Ok((QueryPool::new(gpu.device().clone(), queries)?, ticks))
 }
 
 /// A pool that is large enough for any sets that have `count` descriptors in total.
@@ -84,15 +129,35 @@ fn descriptor_pool(gpu: &Gpu, count: u32) -> Result<DescriptorPool> {
     Ok(DescriptorPool::new(gpu.device().clone(), info)?)
 }
 
-/// Submitted commands. It keeps their resources alive, and dropping it waits for them.
+/// The longest time that a device has spent on one call of `vkQueueSubmit`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct LongestSubmission {
+    pub ms: f64,
+    /// The pass that took most of it. Empty if it was no part of a frame.
+    pub pass: &'static str,
+}
+
+impl LongestSubmission {
+    fn take_note(&mut self, spans: &[Span]) {
+        for submission in spans.chunk_by(|a, b| a.submission == b.submission) {
+            let ms = submission.iter().map(|span| span.ms).sum();
+            if ms > self.ms {
+                let longest = totals(submission).into_iter().max_by(|a, b| a.ms.total_cmp(&b.ms));
+                *self = Self { ms, pass: longest.map_or("", |total| total.pass) };
+            }
+        }
+    }
+}
+
+/// All the commands of a recorder, submitted in one call or in several. It keeps their resources alive, and dropping it
+/// waits for them.
 pub(crate) struct Submission {
     gpu: Gpu,
     /// `None` once the context has been returned to the device's idle list.
     context: Option<SubmitContext>,
     commands: Vec<Command>,
     _new_images: Vec<Arc<vulkano::image::Image>>,
-    /// The pass that begins at each timestamp but the last.
-    passes: Vec<&'static str>,
+    splitter: Splitter,
     finished: Arc<AtomicBool>,
 }
 
@@ -101,6 +166,7 @@ impl Submission {
         gpu: Gpu,
         mut context: SubmitContext,
         commands: Vec<Command>,
+        splitter: Splitter,
         finished: Arc<AtomicBool>,
     ) -> Result<Self> {
         let mut descriptors = 0;
@@ -109,26 +175,18 @@ impl Submission {
                 descriptors += pipeline.wait()?.bindings.len().max(1) as u32;
             }
         }
-        if descriptors > context.descriptors.max_sets() {
-            context.descriptors = descriptor_pool(&gpu, descriptors.next_power_of_two())?;
-        }
+        let timestamps = (splitter.spans.len() + splitter.submissions()) as u32;
+        context.reserve(&gpu, descriptors, splitter.submissions(), timestamps)?;
 
         let mut waiting_images = lock(&gpu.shared.new_images);
         let new_images: Vec<_> = waiting_images.iter().filter_map(std::sync::Weak::upgrade).collect();
-        let passes = Encoder::encode(&gpu, &context, &new_images, &commands)?;
-        let command_buffers = [context.command_buffer.handle()];
-        let info = vk::SubmitInfo::default().command_buffers(&command_buffers);
-        let submit = gpu.device().fns().v1_0.queue_submit;
-        // SAFETY: the context's last submission has finished, so its fence is not in use. `encode` has ended the
-        // command buffer. The guard gives exclusive access to the queue. The `Submission` that is returned owns every
-        // resource of the commands until the fence has signalled.
-        unsafe {
-            context.fence.reset()?;
-            gpu.queue().with(|_guard| submit(gpu.queue().handle(), 1, &info, context.fence.handle())).result()?;
-        }
+        Encoder::encode(&gpu, &context, &new_images, &commands, timestamps)?;
+        // SAFETY: `encode` has ended the command buffers. The `Submission` that is returned owns every resource of the
+        // commands until the fence has signalled.
+        unsafe { context.submit(&gpu, splitter.submissions()) }?;
         waiting_images.clear();
         drop(waiting_images);
-        Ok(Self { gpu, context: Some(context), commands, _new_images: new_images, passes, finished })
+        Ok(Self { gpu, context: Some(context), commands, _new_images: new_images, splitter, finished })
     }
 
     pub fn draw_calls(&self) -> u32 {
@@ -139,14 +197,29 @@ impl Submission {
         self.work().count() as u32 - self.draw_calls()
     }
 
+    pub fn submissions(&self) -> u32 {
+        self.splitter.submissions() as u32
+    }
+
     /// Whether [`Self::finish`] would return at once.
     pub fn has_run(&self) -> bool {
         self.context.as_ref().is_none_or(|context| context.fence.is_signaled().unwrap_or(true))
     }
 
     /// Waits for the commands, and gives the milliseconds of each named pass.
-    pub fn finish(mut self) -> Result<Vec<(&'static str, f64)>> {
-        self.retire()
+    pub fn finish(self) -> Result<Vec<(&'static str, f64)>> {
+        self.finish_and_teach(&mut PassCosts::default())
+    }
+
+    /// As [`Self::finish`]. The times also go into `costs`.
+    pub fn finish_and_teach(mut self, costs: &mut PassCosts) -> Result<Vec<(&'static str, f64)>> {
+        self.retire()?;
+        if !self.gpu.limits().timestamp_compute_and_graphics {
+            return Ok(Vec::new());
+        }
+        costs.learn(&self.splitter);
+        let named = totals(&self.splitter.spans).into_iter().filter(|total| !total.pass.is_empty());
+        Ok(named.map(|total| (total.pass, total.ms)).collect())
     }
 
     fn work(&self) -> impl Iterator<Item = &Work> {
@@ -156,26 +229,23 @@ impl Submission {
         })
     }
 
-    fn retire(&mut self) -> Result<Vec<(&'static str, f64)>> {
-        let Some(context) = self.context.take() else { return Ok(Vec::new()) };
+    fn retire(&mut self) -> Result<()> {
+        let Some(context) = self.context.take() else { return Ok(()) };
         context.fence.wait(None)?;
         self.finished.store(true, Ordering::Release);
 
-        let mut times: Vec<(&'static str, f64)> = Vec::new();
-        // SAFETY: the command that writes the buffer has finished, and the memory is coherent.
-        let ticks = unsafe { context.ticks.memory().as_ref() }.as_chunks().0;
-        let tick_ms = f64::from(self.gpu.limits().timestamp_period) * 1e-6;
-        for (&name, span) in self.passes.iter().zip(ticks.windows(2)) {
-            let start = u64::from_ne_bytes(span[0]);
-            let end = u64::from_ne_bytes(span[1]);
-            let ms = end.saturating_sub(start) as f64 * tick_ms;
-            match times.iter_mut().find(|(known, _)| *known == name) {
-                Some((_, total)) => *total += ms,
-                None => times.push((name, ms)),
+        if self.gpu.limits().timestamp_compute_and_graphics {
+            // SAFETY: the command that writes the buffer has finished, and the memory is coherent.
+            let ticks = unsafe { context.ticks.memory().as_ref() }.as_chunks().0;
+            let tick_ms = f64::from(self.gpu.limits().timestamp_period) * 1e-6;
+            for (index, span) in self.splitter.spans.iter_mut().enumerate() {
+                let [start, end] = [0, 1].map(|end| u64::from_ne_bytes(ticks[index + span.submission + end]));
+                span.ms = end.saturating_sub(start) as f64 * tick_ms;
             }
+            lock(&self.gpu.shared.longest_submission).take_note(&self.splitter.spans);
         }
         lock(&self.gpu.shared.idle_contexts).push(context);
-        Ok(times)
+        Ok(())
     }
 }
 

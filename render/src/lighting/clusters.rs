@@ -35,6 +35,8 @@ pub(super) struct LightGrid {
 pub(super) struct LightClusters {
     pub grids: Vec<LightGrid>,
     pub words: Vec<u32>,
+    /// The most lamps that one point can have to test.
+    pub depth: u32,
 }
 
 impl LightClusters {
@@ -107,6 +109,7 @@ impl LightClusters {
         for &(cell, _) in &entries {
             self.words[first + cell as usize] += 1;
         }
+        self.depth += self.words[first..lists].iter().copied().max().unwrap_or(0);
         let mut end = lists as u32;
         for word in &mut self.words[first..lists] {
             end += *word;

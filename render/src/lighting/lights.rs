@@ -198,6 +198,8 @@ impl Lights {
 pub(super) struct Lamps {
     pub anchor: DVec3,
     pub grids: Vec<LightGrid>,
+    /// See [`LightClusters::depth`].
+    pub depth: u32,
     pub has_spots: bool,
     bounds: Vec<LampBounds>,
     rows: TexelTable,
@@ -209,6 +211,7 @@ impl Lamps {
         Ok(Self {
             anchor: DVec3::ZERO,
             grids: Vec::new(),
+            depth: 0,
             has_spots: false,
             bounds: Vec::new(),
             rows: TexelTable::new(gpu, "lamps", Format::R32G32B32A32_SFLOAT)?,
@@ -237,6 +240,7 @@ impl Lamps {
                 let clusters = LightClusters::new(&bounds);
                 self.clusters.replace(rec, &clusters.words)?;
                 self.grids = clusters.grids;
+                self.depth = clusters.depth;
                 self.bounds = bounds;
             }
         }

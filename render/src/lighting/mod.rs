@@ -257,18 +257,14 @@ impl Lighting {
         screen.resolve(rec, &self.samplers.nearest, camera, with_occlusion, accumulation);
         if geometry.has_blended() {
             rec.pass("blending");
-            rec.dispatch(
-                Kernel::new(&shaders::LIGHTING_BLEND_COMP).constants(&features.constants()),
-                shading_groups(size),
-            );
+            let blend = Kernel::new(&shaders::LIGHTING_BLEND_COMP).constants(&features.constants());
+            rec.dispatch_in_bands(blend, shading_groups(size), features.ms_per_workgroup());
         }
     }
 }
 
 fn shade(rec: &mut Recorder, features: Features, into: &Image, region: Region) {
     rec.bind("shaded_out", into);
-    rec.dispatch(
-        Kernel::new(&shaders::LIGHTING_SHADE_COMP).constants(&features.constants()).push(&region),
-        shading_groups(region.size),
-    );
+    let kernel = Kernel::new(&shaders::LIGHTING_SHADE_COMP).constants(&features.constants()).push(&region);
+    rec.dispatch_in_bands(kernel, shading_groups(region.size), features.ms_per_workgroup());
 }

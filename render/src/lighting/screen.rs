@@ -11,6 +11,9 @@ use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, Sampler, pixel_groups,
 use crate::post::Accumulation;
 use crate::visibility::View;
 
+/// A guess for `Recorder::dispatch_in_bands`.
+const GATHER_MS_PER_WORKGROUP: f64 = 3e-5;
+
 /// `Push` in screen_indirect.glsl.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -77,10 +80,8 @@ impl ScreenImages {
         if with_occlusion {
             rec.pass("occlusion");
             rec.bind("screen_indirect_out", first);
-            rec.dispatch(
-                Kernel::new(&shaders::LIGHTING_SCREEN_INDIRECT_GATHER_COMP).push(&push),
-                pixel_groups(first.size()),
-            );
+            let gather = Kernel::new(&shaders::LIGHTING_SCREEN_INDIRECT_GATHER_COMP).push(&push);
+            rec.dispatch_in_bands(gather, pixel_groups(first.size()), GATHER_MS_PER_WORKGROUP);
             // Accumulation averages the noise away, but a single frame needs a wider blur.
             let steps: &[u32] = if accumulation.has_begun() { &[1] } else { &[1, 4] };
             let both_axes = |&step: &u32| [(UVec2::X * step, first, second), (UVec2::Y * step, second, first)];

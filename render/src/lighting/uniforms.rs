@@ -58,6 +58,8 @@ pub(super) struct Features {
     pub suns: usize,
     pub sun_shadows: bool,
     pub lamps: bool,
+    /// The most lamps that one point can have to test. No pipeline depends on it.
+    pub lamp_depth: u32,
     pub spots: bool,
     pub lamp_shadows: bool,
     pub probes: bool,
@@ -69,6 +71,11 @@ pub(super) struct Features {
 }
 
 impl Features {
+    /// A guess for `Recorder::dispatch_in_bands`, for a workgroup that lights or traces from a few hundred points.
+    pub fn ms_per_workgroup(&self) -> f64 {
+        2e-3 + 2e-6 * f64::from(self.lamp_depth)
+    }
+
     /// Without what paths do not use, so that a change of it does not compile their long shader again.
     pub fn for_paths(self) -> Self {
         let traced = TracedFeatures { mirrors: false, probe_gains: false, ..self.traced };

@@ -137,6 +137,7 @@ impl WorldLighting {
             suns: self.lights.suns().len(),
             sun_shadows: self.shadows.has_sun_maps(),
             lamps: !self.lights.lamps.is_empty(),
+            lamp_depth: self.lamps.depth,
             spots: self.lamps.has_spots,
             lamp_shadows: self.shadows.has_lamp_maps(),
             probes: self.probes.has_any(),

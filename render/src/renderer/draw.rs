@@ -84,7 +84,7 @@ impl Renderer {
 
     fn record(&mut self, snapshot: &RenderSceneSnapshot, frame: &Frame, purpose: Purpose) -> Result<FrameStatus> {
         let mesh_timeout = (purpose == Purpose::Live).then_some(self.tuning.mesh_timeout);
-        let mut rec = self.gpu.recorder()?;
+        let mut rec = self.gpu.recorder_within(self.tuning.submission_ms, self.in_flight.costs_of(frame))?;
         rec.pass("uploads");
         let budget =
             if mesh_timeout.is_some() { self.pacer.next_frame(Instant::now()) } else { UploadBudget::Unlimited };

@@ -4,13 +4,17 @@ use std::collections::VecDeque;
 
 use super::FrameStats;
 use crate::error::Result;
-use crate::gpu::Submission;
+use crate::frame::{Frame, ViewMode};
+use crate::gpu::{PassCosts, Submission};
 
 #[derive(Default)]
 pub(super) struct InFlight {
     /// Each submission, and whether it drew the current world.
     frames: VecDeque<(Submission, bool)>,
     timing: FrameStats,
+    costs: PassCosts,
+    /// The view mode, and whether culling and LOD selection were on, in the frames that taught `costs`.
+    costed_settings: (ViewMode, bool, bool),
 }
 
 impl InFlight {
@@ -33,7 +37,17 @@ impl InFlight {
         &self.timing
     }
 
+    /// What the passes of `frame` can be expected to cost.
+    pub fn costs_of(&mut self, frame: &Frame) -> &PassCosts {
+        let settings = (frame.mode, frame.culling, frame.lod);
+        if std::mem::replace(&mut self.costed_settings, settings) != settings {
+            self.costs.forget();
+        }
+        &self.costs
+    }
+
     pub fn forget_world(&mut self) {
+        self.costs.forget();
         self.timing = FrameStats::default();
         for (_, drew) in &mut self.frames {
             *drew = false;
@@ -46,10 +60,12 @@ impl InFlight {
             let Some((frame, drew)) = self.frames.pop_front() else { break };
             let draw_calls = frame.draw_calls();
             let dispatches = frame.dispatches();
-            let passes = frame.finish()?;
+            let submissions = frame.submissions();
+            let passes = frame.finish_and_teach(&mut self.costs)?;
             if drew {
                 let gpu_ms = passes.iter().map(|(_, ms)| ms).sum();
-                self.timing = FrameStats { draw_calls, dispatches, gpu_ms, passes, ..FrameStats::default() };
+                self.timing =
+                    FrameStats { draw_calls, dispatches, submissions, gpu_ms, passes, ..FrameStats::default() };
             }
         }
         Ok(())

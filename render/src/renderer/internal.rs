@@ -84,7 +84,7 @@ impl Renderer {
         self.gpu.validation_messages()
     }
 
-    /// A change to `mesh_timeout` applies from the next frame. Any other change applies from the next world.
+    /// A change to `mesh_timeout` or `submission_ms` applies from the next frame, and any other from the next world.
     pub fn tuning_mut(&mut self) -> &mut Tuning {
         &mut self.tuning
     }

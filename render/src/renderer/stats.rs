@@ -15,6 +15,8 @@ pub struct FrameStats {
     pub draw_calls: u32,
     /// Compute dispatches.
     pub dispatches: u32,
+    /// Into how many submissions the frame was split, so that none runs long enough for a driver to reset the card.
+    pub submissions: u32,
     /// The device memory that belongs to the world now, and ends with it.
     pub resident_bytes: u64,
     /// How many meshes were uploaded since the world began.

@@ -1,10 +1,11 @@
-//! The passes that cull and rasterise a batch of views. Their number does not depend on the level.
+//! The passes that cull and rasterise a batch of views. Their number does not depend on the level, unless they
+//! take so long that they are made in parts.
 
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 
 use super::work::{ARGUMENT_BYTES, MAIN_ARGUMENTS, TriangleList};
-use crate::gpu::{Buffer, Kernel, Recorder, Shader, shaders};
+use crate::gpu::{Buffer, Kernel, Part, Recorder, Shader, shaders};
 
 // These two are also in `shaders/visibility/work.glsl`.
 const GROUP_SIZE: u32 = 64;
@@ -14,6 +15,15 @@ const VIEWPORT_MARGIN: u32 = 16;
 /// A triangle up to this many pixels across is drawn by one thread. 16 and 32 measured slower.
 pub(super) const SMALL_TRIANGLE_PX: u32 = 8;
 const _: () = assert!(VIEWPORT_MARGIN > SMALL_TRIANGLE_PX);
+
+// Guesses for `Recorder::in_parts`. The fixed-function rasteriser is the slower on the cards that were measured.
+const CULLING_MS_PER_ITEM: f64 = 1e-6;
+const COMPUTE_MS_PER_PACKET: f64 = 3e-6;
+const COMPUTE_MS_PER_PIXEL: f64 = 1e-6;
+const HARDWARE_MS_PER_PACKET: f64 = 5e-5;
+const HARDWARE_MS_PER_PIXEL: f64 = 3e-6;
+const MS_PER_TIE: f64 = 5e-7;
+const MOST_PARTS: u32 = 256;
 
 /// `Batch` in `shaders/visibility/work.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -67,6 +77,7 @@ enum NextPass {
     Packets,
     Listed,
     Ties,
+    BlendedPart,
 }
 
 /// A batch whose lists, views and target are bound.
@@ -74,6 +85,8 @@ pub(super) struct Batch {
     pub uniforms: BatchUniforms,
     pub arguments: Buffer,
     pub views: u32,
+    /// Of all the views together.
+    pub pixels: u64,
     pub is_camera: bool,
     pub has_meshlets: bool,
     pub has_masked: bool,
@@ -83,6 +96,11 @@ pub(super) struct Batch {
 
 impl Batch {
     pub fn cull(&self, rec: &mut Recorder, phase: Phase) {
+        let items = f64::from(self.uniforms.packet_capacity);
+        rec.in_parts(items * CULLING_MS_PER_ITEM, 1, |rec, _| self.cull_whole(rec, phase));
+    }
+
+    fn cull_whole(&self, rec: &mut Recorder, phase: Phase) {
         let instances = Kernel::new(&shaders::VISIBILITY_CULL_INSTANCES_COMP).push(&phase);
         if phase.number == 0 {
             let groups = self.uniforms.candidates.div_ceil(GROUP_SIZE);
@@ -99,7 +117,21 @@ impl Batch {
     }
 
     pub fn rasterise(&self, rec: &mut Recorder, phase: Phase) {
-        plan(rec, NextPass::Packets, phase);
+        let guess_ms = self.guess_ms(self.uniforms.large_in_hardware != 0 || self.has_masked);
+        rec.in_parts(guess_ms, MOST_PARTS, |rec, part| self.rasterise_part(rec, phase, part));
+    }
+
+    /// Only the GPU knows how many packets there are, so this takes the lists to be full.
+    fn guess_ms(&self, in_hardware: bool) -> f64 {
+        let (per_packet, per_pixel) = match in_hardware {
+            true => (HARDWARE_MS_PER_PACKET, HARDWARE_MS_PER_PIXEL),
+            false => (COMPUTE_MS_PER_PACKET, COMPUTE_MS_PER_PIXEL),
+        };
+        f64::from(self.uniforms.packet_capacity) * per_packet + self.pixels as f64 * per_pixel
+    }
+
+    fn rasterise_part(&self, rec: &mut Recorder, phase: Phase, part: Part) {
+        plan_part(rec, NextPass::Packets, phase, part);
         let constants = [self.uniforms.casters_only, self.is_camera.into(), self.has_painted_faces.into()];
         let small = Kernel::new(&shaders::VISIBILITY_SMALL_TRIANGLES_COMP).constants(&constants);
         rec.dispatch_indirect(small, &self.arguments, MAIN_ARGUMENTS);
@@ -123,12 +155,18 @@ impl Batch {
         plan(rec, NextPass::Ties, Phase::only(None));
         let own_arguments = (MAIN_ARGUMENTS / ARGUMENT_BYTES) as u32;
         let kernel = Kernel::new(&shaders::VISIBILITY_SETTLE_TIES_COMP).push(&own_arguments);
-        rec.dispatch_indirect(kernel, &self.arguments, MAIN_ARGUMENTS);
+        let guess_ms = f64::from(self.uniforms.tie_capacity) * MS_PER_TIE;
+        rec.in_parts(guess_ms, 1, |rec, _| rec.dispatch_indirect(kernel.clone(), &self.arguments, MAIN_ARGUMENTS));
     }
 
     /// Draws blended triangles into each pixel's sorted layers. It must follow all opaque drawing.
     pub fn sort_blended(&self, rec: &mut Recorder) {
-        self.draw(rec, TriangleList::Blended, &shaders::VISIBILITY_BLENDED_FRAG);
+        rec.in_parts(self.guess_ms(true), MOST_PARTS, |rec, part| {
+            if part != Part::WHOLE {
+                plan_part(rec, NextPass::BlendedPart, Phase::only(None), part);
+            }
+            self.draw(rec, TriangleList::Blended, &shaders::VISIBILITY_BLENDED_FRAG);
+        });
     }
 
     fn draw(&self, rec: &mut Recorder, list: TriangleList, fragment: &'static Shader) {
@@ -147,5 +185,10 @@ impl Batch {
 }
 
 fn plan(rec: &mut Recorder, next: NextPass, phase: Phase) {
-    rec.dispatch(Kernel::new(&shaders::VISIBILITY_PLAN_COMP).push(&[next as u32, phase.number]), [1; 3]);
+    plan_part(rec, next, phase, Part::WHOLE);
+}
+
+fn plan_part(rec: &mut Recorder, next: NextPass, phase: Phase, part: Part) {
+    let push = [next as u32, phase.number, part.index, part.count];
+    rec.dispatch(Kernel::new(&shaders::VISIBILITY_PLAN_COMP).push(&push), [1; 3]);
 }

@@ -215,6 +215,7 @@ impl<'a> GeometryPasses<'a> {
             uniforms,
             arguments: state.lists.arguments.clone(),
             views: views.len() as u32,
+            pixels: views.iter().map(|view| view.rect.size().as_u64vec2().element_product()).sum(),
             is_camera,
             has_meshlets: self.scene.has_meshlets(),
             // Without blend layers, blended surfaces are alpha tested like masked ones.

@@ -59,12 +59,28 @@ fn it_writes_a_picture_and_reports_every_figure() {
     let mut command = command(folder.path(), "--json --validate --frames 4 --moving 1 --no-culling --no-lod");
     let (report, _) = finished(command.arg("-o").arg(&picture).output().unwrap(), 0);
     assert_eq!(image::image_dimensions(&picture).unwrap(), (32, 18));
-    for key in ["first_frame_ms", "median_ms", "p99_ms", "cpu_ms", "resident_bytes", "dispatches"] {
+    for key in
+        ["first_frame_ms", "median_ms", "p99_ms", "cpu_ms", "resident_bytes", "dispatches", "longest_submission_ms"]
+    {
         assert!(report[key].as_f64().unwrap() > 0.0, "{key} in {report}");
     }
     assert!(report["device"].is_string() && report["passes_ms"]["rasterising"].is_number());
     assert_eq!(["instances", "triangles_drawn", "cluster_candidates"].map(|key| &report[key]), [1, 12, 0]);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2, "it wrote into the project");
+}
+
+#[test]
+fn it_splits_frames_as_finely_as_it_is_told() {
+    let folder = project(false);
+    let submissions = |ms: &str| {
+        let (report, _) = run(folder.path(), &format!("--json --frames 1 --warmup 0 --submission-ms {ms}"), 0);
+        assert!(report["longest_submission_pass"].is_string(), "{report}");
+        report["submissions"].as_u64().unwrap()
+    };
+    assert_eq!(submissions("1e9"), 1);
+    // Even at the least factor, the guesses for a frame come to more than this.
+    assert!(submissions("0.001") > 1);
+    run(folder.path(), "--submission-ms 0", 2);
 }
 
 #[test]

@@ -8,5 +8,6 @@ mod model;
 mod scatter;
 mod sky;
 mod stage;
+mod submissions;
 mod terrain;
 mod warnings;

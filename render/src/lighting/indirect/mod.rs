@@ -104,15 +104,16 @@ impl IndirectLight {
         cells.bind_for_origins(rec);
         let origins = |shader| Kernel::new(shader).constants(&features.constants()).push(&step.frame_number);
         let groups = grid.groups(features.traced.surfaces());
-        rec.dispatch(origins(&shaders::INDIRECT_SURFACE_ORIGINS_COMP), groups);
+        let guess_ms = features.ms_per_workgroup();
+        rec.dispatch_in_bands(origins(&shaders::INDIRECT_SURFACE_ORIGINS_COMP), groups, guess_ms);
         if features.traced.mirrors {
-            rec.dispatch(origins(&shaders::INDIRECT_MIRRORED_ORIGINS_COMP), groups);
+            rec.dispatch_in_bands(origins(&shaders::INDIRECT_MIRRORED_ORIGINS_COMP), groups, guess_ms);
         }
 
         rec.pass("paths");
         cells.bind_for_paths(rec);
         let paths = Kernel::new(&shaders::INDIRECT_PATHS_COMP).constants(&features.for_paths().constants());
-        rec.dispatch(paths.push(&step), grid.groups(grid.layers));
+        rec.dispatch_in_bands(paths.push(&step), grid.groups(grid.layers), guess_ms);
 
         if frame.is_watched || self.schedule.has_converged() {
             rec.pass("filter");
@@ -138,26 +139,27 @@ impl IndirectLight {
         let Some(cells) = &self.cells else { return };
         let kernel = |shader| Kernel::new(shader).constants(&features.constants());
         let groups = shading_groups(radiance.size());
+        let guess_ms = features.ms_per_workgroup();
         let tracing = TracingUniforms::new(cells, 0, &[]).with_phase(accumulation.phase());
         rec.uniform("FrameLights", &FrameLights { tracing, ..*lights });
         cells.bind_for_shading(rec);
         if features.traced.mirrors {
             rec.pass("mirrors");
             for surface in 0..features.traced.surfaces() {
-                rec.dispatch(kernel(&shaders::INDIRECT_MIRRORS_COMP).push(&surface), groups);
+                rec.dispatch_in_bands(kernel(&shaders::INDIRECT_MIRRORS_COMP).push(&surface), groups, guess_ms);
             }
         }
         rec.pass("shading");
         rec.bind("radiance_out", radiance);
-        rec.dispatch(kernel(&shaders::INDIRECT_SHADE_COMP), groups);
+        rec.dispatch_in_bands(kernel(&shaders::INDIRECT_SHADE_COMP), groups, guess_ms);
         if features.sun_shadows || features.lamp_shadows {
             rec.pass("penumbras");
             let tiles = (radiance.size() + 31) / 32;
-            rec.dispatch(kernel(&shaders::INDIRECT_PENUMBRAS_COMP), [tiles.x, tiles.y, 1]);
+            rec.dispatch_in_bands(kernel(&shaders::INDIRECT_PENUMBRAS_COMP), [tiles.x, tiles.y, 1], guess_ms);
         }
         if features.traced.blended {
             rec.pass("blending");
-            rec.dispatch(kernel(&shaders::INDIRECT_BLEND_COMP), groups);
+            rec.dispatch_in_bands(kernel(&shaders::INDIRECT_BLEND_COMP), groups, guess_ms);
         }
     }
 

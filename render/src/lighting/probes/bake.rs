@@ -20,6 +20,8 @@ const PATCH_ROWS: u32 = 7;
 const _: () = assert!(NODES.is_multiple_of(8) && PATCHES_ACROSS.is_multiple_of(8) && PATCHES.is_multiple_of(64));
 
 const BOUNCES: u32 = 4;
+/// A guess for `Recorder::in_parts`. Gathering has few threads, but each reads every patch.
+const GATHER_MS: f64 = 0.5;
 /// The side of the last mip, which serves the roughest surfaces.
 const SMALLEST_SIDE: u32 = 4;
 const HDR: Format = Format::R16G16B16A16_SFLOAT;
@@ -131,7 +133,8 @@ impl ProbeStorage {
         rec.dispatch(Kernel::new(&shaders::PROBES_BOXES_COMP).push(&settings), [1; 3]);
         for _ in 0..BOUNCES {
             rec.dispatch(Kernel::new(&shaders::PROBES_BOUNCE_COMP).push(&settings), [PATCHES / 64, 1, 1]);
-            rec.dispatch(Kernel::new(&shaders::PROBES_GATHER_COMP).push(&settings), [NODES / 8, NODES / 4, NODES]);
+            let gather = Kernel::new(&shaders::PROBES_GATHER_COMP).push(&settings);
+            rec.in_parts(GATHER_MS, 1, |rec, _| rec.dispatch(gather.clone(), [NODES / 8, NODES / 4, NODES]));
             settings.bounced = 1;
         }
 

@@ -9,7 +9,7 @@ mod formulas;
 mod images;
 mod limits;
 pub mod models;
-mod probes;
+pub mod probes;
 mod samples;
 mod shadows;
 mod terrain_layers;
