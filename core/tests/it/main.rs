@@ -36,6 +36,7 @@ mod prefab_files;
 mod prefabs;
 mod presentation;
 mod programs;
+mod queries_after_changes;
 mod rays;
 mod requests;
 mod rollback;

@@ -1,16 +1,22 @@
 //! The parameters that a mesh is made from, as a key for caches.
 
 use std::hash::{Hash, Hasher};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::{BodyMesh, CutMesh};
-use crate::level::component::{Mesh, MeshRenderer, ParametricBlock};
+use crate::level::component::{Mesh, MeshRenderer, ParametricBlock, SphereMesh};
 use crate::level::scene::EntityRef;
 
 /// One word for the kind of shape, and ten for a block, which has the most parameters.
 const KEY_WORDS: usize = 11;
+
+/// The radius of the sphere that stands for the others.
+const SHARED_RADIUS_M: f64 = 0.5;
+/// Beyond these, a scale could leave the range in which the renderer is exact.
+const SCALED_RADII_M: RangeInclusive<f64> = 1e-3..=1e4;
 
 /// The parameters that determine a mesh's geometry. Two sources are equal if their numbers match bit for bit.
 #[derive(Clone, Debug)]
@@ -53,6 +59,26 @@ impl MeshSource {
     /// The source that this one was cut from, or itself if it is not cut.
     pub fn uncut(&self) -> &Self {
         if let Self::Cut(cut) = self { &cut.uncut } else { self }
+    }
+
+    /// The source to build in place of this one, so that spheres of every radius share their triangles. It must be
+    /// scaled by the mesh's [`shared_scale`](Self::shared_scale).
+    pub(crate) fn shared(self) -> Self {
+        match self {
+            Self::Mesh(Mesh::Sphere(it)) if SCALED_RADII_M.contains(&it.radius_m) => {
+                Self::Mesh(Mesh::Sphere(SphereMesh { radius_m: SHARED_RADIUS_M, ..it }))
+            }
+            other => other,
+        }
+    }
+
+    /// How much larger a mesh is than its [`shared`](Self::shared) source, unless it is cut.
+    #[inline]
+    pub(crate) fn shared_scale(mesh: &Mesh) -> f64 {
+        match mesh {
+            Mesh::Sphere(it) if SCALED_RADII_M.contains(&it.radius_m) => it.radius_m / SHARED_RADIUS_M,
+            _ => 1.0,
+        }
     }
 
     /// Whether cutters have left nothing of it.

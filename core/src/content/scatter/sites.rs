@@ -34,6 +34,10 @@ impl Sites {
         if self.is_empty() { 0 } else { (self.max - self.min + 1).as_u64vec2().element_product() }
     }
 
+    pub(crate) fn contains(self, site: IVec2) -> bool {
+        (self.min.cmple(site) & site.cmple(self.max)).all()
+    }
+
     /// Those that are in both. If there are none, it is [`NONE`](Self::NONE).
     pub fn intersection(self, other: Self) -> Self {
         let shared = Self { min: self.min.max(other.min), max: self.max.min(other.max) };

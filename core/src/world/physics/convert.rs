@@ -2,10 +2,8 @@
 
 use glam::{DQuat, DVec3};
 use rapier3d_f64::math;
-use rapier3d_f64::parry::bounding_volume::Aabb;
 
 use crate::level::pose::Pose;
-use crate::world::raycast::WorldBounds;
 
 #[inline]
 pub fn to_vector(vector: DVec3) -> math::Vector {
@@ -25,9 +23,4 @@ pub fn to_pose(pose: Pose) -> math::Pose {
 #[inline]
 pub fn from_pose(pose: &math::Pose) -> Pose {
     Pose::new(from_vector(pose.translation), DQuat::from_array(pose.rotation.to_array()))
-}
-
-#[inline]
-pub fn to_aabb(bounds: WorldBounds) -> Aabb {
-    Aabb::new(to_vector(bounds.min), to_vector(bounds.max))
 }

@@ -21,7 +21,6 @@ mod plants;
 mod prediction;
 mod queries;
 mod shape;
-mod solid_tree;
 mod solids;
 mod surface;
 mod sync;

@@ -1,26 +1,23 @@
-//! Everything that can be touched, by slot, with BVHs to find it by place.
+//! Everything that can be touched, by slot, with a BVH to find it by place.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::DVec3;
-use rapier3d_f64::parry::bounding_volume::{Aabb, BoundingVolume};
-use rapier3d_f64::parry::query::{Ray, RayCast};
 use smallvec::SmallVec;
 
-use super::convert::{to_aabb, to_vector};
 use super::in_reach;
 use super::plants::SolidPlants;
 use super::shape::{Part, Parts};
-use super::solid_tree::SolidTree;
+use crate::content::scatter::Sites;
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::Collider;
 use crate::level::pose::Pose;
 use crate::level::slot::Slot;
-use crate::world::raycast::WorldBounds;
+use crate::world::raycast::{Ray, Slabs, SlotTree, WorldBounds};
 
-/// What moves has this much room in the BVH, so that most steps leave the tree as it is.
-const MOVING_MARGIN_M: f64 = 0.4;
+/// A path is searched this much wider than it is, so that rounding cannot hide a solid that it only touches.
+const PATH_MARGIN_M: f64 = 1e-6;
 
 /// What moves a solid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,6 +84,12 @@ impl Solid {
         self.parts.iter().map(|part| (self.pose, part)).chain(of_plants)
     }
 
+    /// If nothing but its plants differs from `old`, at least the sites at which they do.
+    pub fn replanted_since(&self, old: &Self) -> Option<Sites> {
+        let is_otherwise_equal = *old == Self { plants: old.plants.clone(), ..self.clone() };
+        self.plants.as_ref().filter(|_| is_otherwise_equal)?.differences(old.plants.as_ref()?)
+    }
+
     /// Whether it stops what meets it.
     pub fn blocks(&self) -> bool {
         !self.trigger && self.role != Role::Flyer
@@ -101,10 +104,9 @@ impl Solid {
 #[derive(Default)]
 pub struct Solids {
     by_slot: Vec<Option<Solid>>,
-    /// Each solid is in one of the two. What has moved is kept apart, so that its cost does not grow with the level.
-    still: SolidTree,
-    moved: SolidTree,
-    /// The slots for which the trees are out of date.
+    /// The bounds of the solids that are within physics' reach.
+    tree: SlotTree,
+    /// The slots for which the tree is out of date.
     unindexed: Vec<Slot>,
     pub triggers: BTreeSet<Slot>,
     /// The triggers and visitors that have changed since triggers were last checked, some more than once.
@@ -150,86 +152,51 @@ impl Solids {
         self.unindexed.push(slot);
     }
 
-    /// Brings the trees up to date.
+    /// Brings the tree up to date.
     pub fn index(&mut self) {
-        if self.unindexed.len() > 2 * (self.still.len() + self.moved.len()) {
-            return self.rebuild();
-        }
-        while let Some(slot) = self.unindexed.pop() {
-            let bounds = self.leaf_bounds(slot);
-            let leaf = self.moved.leaf(slot).or_else(|| self.still.leaf(slot));
-            if leaf.zip(bounds).is_some_and(|(leaf, bounds)| leaf.contains(&to_aabb(bounds))) {
-                continue;
-            }
-            self.still.bvh.remove(slot.number());
-            self.moved.bvh.remove(slot.number());
-            match (bounds, leaf) {
-                (Some(bounds), Some(_)) => self.moved.insert(slot, to_aabb(bounds.grown(MOVING_MARGIN_M))),
-                (Some(bounds), None) => self.still.insert(slot, to_aabb(bounds)),
-                (None, _) => {}
-            }
-        }
-        self.still.renew_if_worn();
-        self.moved.renew_if_worn();
-    }
-
-    fn rebuild(&mut self) {
-        let slots = Slot::first(self.by_slot.len() as u32);
-        let leaves = slots.filter_map(|slot| Some((slot.index(), to_aabb(self.leaf_bounds(slot)?))));
-        self.still = SolidTree::of(leaves.collect());
-        self.moved = SolidTree::default();
-        self.unindexed = Vec::new();
-    }
-
-    /// The leaves of both trees that are reached through boxes which `enters` accepts.
-    #[inline]
-    fn leaves(&self, enters: impl Fn(Aabb) -> bool + Copy) -> impl Iterator<Item = u32> {
-        [&self.still, &self.moved].into_iter().flat_map(move |tree| tree.bvh.leaves(move |node| enters(node.aabb())))
-    }
-
-    fn leaves_in(&self, region: WorldBounds) -> impl Iterator<Item = u32> {
-        let region = to_aabb(region);
-        self.leaves(move |bounds| bounds.intersects(&region))
-    }
-
-    /// `None` if there is no solid in the slot, or it is out of physics' reach.
-    fn leaf_bounds(&self, slot: Slot) -> Option<WorldBounds> {
-        Some(self.get(slot)?.bounds()).filter(|bounds| in_reach(bounds.min) && in_reach(bounds.max))
+        let is_in_reach = |bounds: &WorldBounds| in_reach(bounds.min) && in_reach(bounds.max);
+        let bounds_at = |slot: Slot| self.by_slot[slot.index()].as_ref().map(Solid::bounds).filter(is_in_reach);
+        self.tree.update(self.unindexed.drain(..).map(|slot| (slot, bounds_at(slot))));
     }
 
     pub fn has_ground_below(&self, height: f64) -> bool {
         let is_ground = |solid: &Solid| solid.blocks() && matches!(solid.role, Role::Static | Role::Kinematic);
-        let mut low = self.leaves(|bounds| bounds.mins.y <= height).filter_map(|leaf| self.get(Slot::new(leaf)));
-        low.any(|solid| is_ground(solid) && solid.bounds().min.y <= height)
+        self.tree.boxes_where(|bounds| bounds.min.y <= height).any(|(slot, _)| self.get(slot).is_some_and(is_ground))
     }
 
     /// Whether the slot has a solid that searches can find.
     pub fn is_indexed(&self, slot: Slot) -> bool {
-        self.moved.leaf(slot).or_else(|| self.still.leaf(slot)).is_some()
+        self.tree.contains(slot)
     }
 
-    /// At least the solids that touch `region`, in slot order, so that no result depends on the shape of the tree.
+    /// The solids whose bounds touch `region`, in slot order.
     pub fn near(&self, region: WorldBounds) -> impl Iterator<Item = (Slot, &Solid)> {
-        self.in_order(self.leaves_in(region).collect())
+        self.in_order(self.slots_where(|bounds| bounds.intersects(region)).collect())
     }
 
-    /// Exactly the wanted solids whose bounds touch `region`, in slot order.
+    /// Like [`near`](Self::near), for the wanted solids.
     pub fn near_where(&self, region: WorldBounds, wanted: fn(&Solid) -> bool) -> impl Iterator<Item = (Slot, &Solid)> {
-        let is_wanted =
-            |&leaf: &u32| self.get(Slot::new(leaf)).is_some_and(|it| wanted(it) && it.bounds().intersects(region));
-        self.in_order(self.leaves_in(region).filter(is_wanted).collect())
+        let near = self.slots_where(|bounds| bounds.intersects(region));
+        self.in_order(near.filter(|&slot| self.get(slot).is_some_and(wanted)).collect())
     }
 
     /// Like [`near`](Self::near), for all that `region` passes through as it moves by `by`.
     pub fn along(&self, region: WorldBounds, by: DVec3) -> impl Iterator<Item = (Slot, &Solid)> {
-        let ray = Ray::new(to_vector(region.center()), to_vector(by));
-        let half = to_vector(region.size() / 2.0);
-        let leaves = self.leaves(|bounds| bounds.add_half_extents(half).intersects_local_ray(&ray, 1.0));
-        self.in_order(leaves.collect())
+        let path = Slabs::of(&Ray::new(region.center(), by));
+        let length = by.length();
+        let half = region.size() / 2.0 + PATH_MARGIN_M;
+        let is_passed =
+            |WorldBounds { min, max }| path.enter(&WorldBounds { min: min - half, max: max + half }, length).is_some();
+        self.in_order(self.slots_where(is_passed).collect())
     }
 
-    fn in_order(&self, mut leaves: SmallVec<[u32; 16]>) -> impl Iterator<Item = (Slot, &Solid)> {
-        leaves.sort_unstable();
-        leaves.into_iter().map(Slot::new).filter_map(|slot| Some((slot, self.get(slot)?)))
+    #[inline]
+    fn slots_where(&self, wanted: impl Fn(WorldBounds) -> bool) -> impl Iterator<Item = Slot> {
+        self.tree.boxes_where(wanted).map(|(slot, _)| slot)
+    }
+
+    fn in_order(&self, mut slots: SmallVec<[Slot; 16]>) -> impl Iterator<Item = (Slot, &Solid)> {
+        slots.sort_unstable();
+        slots.into_iter().filter_map(|slot| Some((slot, self.get(slot)?)))
     }
 }

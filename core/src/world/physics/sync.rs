@@ -144,7 +144,10 @@ impl Physics {
             _ => self.shapes.parts_of(entity, world, &self.cuts, role == Role::Dynamic),
         };
         let stand = self.stands.get(slot).filter(|_| role == Role::Static && collider.shape != ColliderShape::None);
-        let plants = stand.and_then(|stand| SolidPlants::of(stand, &mut self.shapes)).map(Arc::new);
+        let plants = stand.and_then(|stand| {
+            let old = self.solids.get(slot).and_then(|solid| solid.plants.as_deref());
+            SolidPlants::of(stand, old, &mut self.shapes).map(Arc::new)
+        });
         (!parts.is_empty() || plants.is_some()).then(|| Solid {
             uuid: entity.uuid(),
             owner: (owner, world.occupied_slot(owner).uuid()),

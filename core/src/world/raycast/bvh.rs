@@ -1,14 +1,15 @@
-//! A bounding volume hierarchy (BVH), used both over a mesh's triangles and over a world's entities.
+//! A bounding volume hierarchy (BVH), over items that never change, such as a mesh's triangles.
 //!
 //! The BVH is implicit and 8-wide. Its items are sorted in Morton order, each leaf holds the next eight items, and each
-//! inner node holds the next eight nodes of the level below. So it stores no child pointers, is built with one sort,
-//! and takes a moved or new item by refitting one path to the root.
+//! inner node holds the next eight nodes of the level below. So it stores no child pointers, and is built with one
+//! sort.
 
 use glam::{DVec3, U64Vec3};
 use smallvec::SmallVec;
 
 use super::bounds::WorldBounds;
 use super::ray::Ray;
+use super::slabs::Slabs;
 
 /// The most items in a leaf, and the most children of an inner node.
 const FAN_OUT: usize = 8;
@@ -70,7 +71,7 @@ impl<Item: Copy> Bvh<Item> {
         Self { items, levels }
     }
 
-    /// The items, in leaf order. [`Self::refit`] takes an index into this slice.
+    /// The items, in leaf order.
     pub fn items(&self) -> &[Item] {
         &self.items
     }
@@ -78,36 +79,6 @@ impl<Item: Copy> Bvh<Item> {
     /// The root's AABB.
     pub fn bounds(&self) -> WorldBounds {
         self.levels.last().map_or(WorldBounds::EMPTY, |root| root[0])
-    }
-
-    /// Appends an item, out of Morton order, and returns its index. Call [`Self::refit`] on that index next.
-    pub fn push(&mut self, item: Item) -> usize {
-        self.items.push(item);
-        self.items.len() - 1
-    }
-
-    /// Recomputes the AABBs from an item's leaf up towards the root, and adds any nodes that a pushed item needs.
-    pub fn refit(&mut self, item_index: usize, bounds_of: impl Fn(Item) -> WorldBounds) {
-        debug_assert!(item_index < self.items.len(), "the BVH has no item {item_index}");
-        let mut node = item_index / FAN_OUT;
-        let mut bounds = union_of(children(&self.items, node).iter().map(|&item| bounds_of(item)));
-        for level in 0.. {
-            if level == self.levels.len() {
-                self.levels.push(Vec::new());
-            }
-            let nodes = &mut self.levels[level];
-            debug_assert!(node <= nodes.len(), "an earlier push was not followed by a refit");
-            match nodes.get_mut(node) {
-                Some(old) if *old == bounds => break,
-                Some(old) => *old = bounds,
-                None => nodes.push(bounds),
-            }
-            if nodes.len() == 1 {
-                break;
-            }
-            node /= FAN_OUT;
-            bounds = union_of(children(nodes, node).iter().copied());
-        }
     }
 
     /// Calls `visit` for each item in the leaves that touch `region`.
@@ -128,6 +99,7 @@ impl<Item: Copy> Bvh<Item> {
     ///
     /// `test` returns the distance of a hit, if any. The ray is shortened to that distance, which culls farther nodes.
     pub fn cast(&self, mut ray: Ray, mut test: impl FnMut(Item, &Ray) -> Option<f64>) {
+        let slabs = Slabs::of(&ray);
         let mut stack = SmallVec::<[PendingNode; 64]>::new();
         // The traversal starts one level above the root, so that the root gets a slab test like any other child.
         stack.push(PendingNode { enter: 0.0, level: self.levels.len(), index: 0 });
@@ -146,7 +118,7 @@ impl<Item: Copy> Bvh<Item> {
             let level = node.level - 1;
             let first_child = stack.len();
             for (bounds, index) in children(&self.levels[level], node.index).iter().zip(node.index * FAN_OUT..) {
-                if let Some((enter, _)) = ray.intersect_aabb(bounds) {
+                if let Some(enter) = slabs.enter(bounds, ray.max_distance) {
                     stack.push(PendingNode { enter, level, index });
                 }
             }

@@ -1,118 +1,148 @@
 //! The top-level BVH over a scene's meshes and blocks. Updating it costs in proportion to what changed.
 
+use std::sync::Arc;
+
 use super::bounds::WorldBounds;
-use super::bvh::Bvh;
 use super::mesh_cache;
+use super::slot_tree::SlotTree;
 use crate::content::project::Project;
+use crate::level::pose::Pose;
 use crate::level::scene::{ChangeCursor, EntityRef, MoveCursor, Scene};
 use crate::level::slot::Slot;
+use crate::world::SceneWorld;
 use crate::world::cuts::Cuts;
 
-/// Refitting around displaced entities makes the BVH loose. It is rebuilt once they number at least this many, and at
-/// least a quarter of its items.
-const MIN_DISPLACED_TO_REBUILD: usize = 64;
-
-/// The world-space AABB of each entity's meshes, and a BVH over them. Terrains are not in it.
+/// Where a scene's entities are, and a BVH over the world-space AABBs of their meshes. Terrains are not in the BVH.
 #[derive(Clone, Default)]
 pub(super) struct EntityIndex {
-    pub bvh: Bvh<Slot>,
-    /// One for each slot.
-    entries: Vec<Entry>,
-    displaced_count: usize,
-    cursor: ChangeCursor,
-    /// Finds the moves made within the current step, which `cursor` does not see.
-    move_cursor: MoveCursor,
+    pub tree: SlotTree,
+    /// The world pose of each slot's entity. In the middle of a step, the scene would have to work it out from the
+    /// entity's ancestors for each ray.
+    poses: Vec<Pose>,
     /// The cuts that the AABBs were made with.
     pub cuts: Cuts,
 }
 
-#[derive(Clone, Copy)]
-struct Entry {
-    bounds: WorldBounds,
-    /// The entity's index among the BVH's items, if it has one.
-    item_index: Option<u32>,
-    /// The entity's AABB when the BVH was last rebuilt.
-    bounds_at_build: WorldBounds,
-    /// Whether the entity was added, removed or moved far since the BVH was last rebuilt.
-    displaced: bool,
+/// An [`EntityIndex`], with what keeps it up to date.
+#[derive(Default)]
+pub(super) struct IndexKeeper {
+    index: Arc<EntityIndex>,
+    cursor: ChangeCursor,
+    /// Finds the moves made within the current step, which `cursor` does not see.
+    move_cursor: MoveCursor,
+    /// By slot. Between updates, all are `Current`.
+    marks: Vec<Mark>,
 }
 
-impl Entry {
-    const VACANT: Self =
-        Self { bounds: WorldBounds::EMPTY, item_index: None, bounds_at_build: WorldBounds::EMPTY, displaced: false };
+#[derive(Clone, Copy, PartialEq)]
+enum Mark {
+    Current,
+    Changed,
+    /// It has changed, and so have its descendants.
+    Moved,
 }
 
 /// The world-space AABB of an entity's visible mesh and its block. `None` if it has neither, or the AABB is not finite.
-pub(super) fn mesh_bounds(entity: EntityRef, cuts: &Cuts, project: Option<&Project>) -> Option<WorldBounds> {
-    let in_world =
-        |source| WorldBounds::from_local(mesh_cache::bounds(&source, project), entity.pose(), entity.scale());
+#[inline]
+pub(super) fn mesh_bounds(
+    entity: EntityRef,
+    pose: Pose,
+    cuts: &Cuts,
+    project: Option<&Project>,
+) -> Option<WorldBounds> {
+    let in_world = |source| WorldBounds::from_local(mesh_cache::bounds(&source, project), pose, entity.scale());
     cuts.drawn(entity).map(in_world).reduce(WorldBounds::union).filter(|bounds| bounds.size().is_finite())
 }
 
 impl EntityIndex {
-    pub fn bounds_at(&self, slot: Slot) -> &WorldBounds {
-        &self.entries[slot.index()].bounds
+    #[inline]
+    pub fn pose_of(&self, entity: EntityRef) -> Pose {
+        self.poses[entity.slot().index()]
+    }
+}
+
+impl IndexKeeper {
+    /// The index, brought up to date with the world.
+    pub fn current(&mut self, world: &SceneWorld) -> Arc<EntityIndex> {
+        let changed = world.changes(&mut self.cursor);
+        let moved = world.pending_moves(&mut self.move_cursor);
+        if !changed.is_empty() || !moved.is_empty() {
+            self.update(world, changed, moved);
+        }
+        self.index.clone()
     }
 
-    pub fn is_current(&self, scene: &Scene) -> bool {
-        let mut move_cursor = self.move_cursor;
-        scene.pending_moves(&mut move_cursor).is_empty() && scene.changes(&mut self.cursor.clone()).is_empty()
-    }
+    fn update(&mut self, world: &SceneWorld, mut stale: Vec<Slot>, moved: &[Slot]) {
+        let index = Arc::make_mut(&mut self.index);
+        index.cuts.advance_to(world.cuts(), &mut stale);
+        let slot_count = self.marks.len().max(world.slot_count() as usize);
+        self.marks.resize(slot_count, Mark::Current);
+        index.poses.resize(slot_count, Pose::IDENTITY);
+        mark(&mut self.marks, world, &mut stale, moved);
 
-    /// Updates the AABBs of the entities that changed, and then refits or rebuilds the BVH.
-    pub fn sync(&mut self, scene: &Scene, cuts: Cuts, project: Option<&Project>) {
-        let mut dirty = self.take_dirty_slots(scene);
-        self.cuts.advance_to(cuts, &mut dirty);
-        self.entries.resize(self.entries.len().max(scene.slot_count() as usize), Entry::VACANT);
-        // Only the slots whose AABB really changed need a refit.
-        dirty.retain(|&slot| {
-            let bounds = scene.at_slot(slot).and_then(|entity| mesh_bounds(entity, &self.cuts, project));
-            self.set_bounds(slot, bounds.unwrap_or(WorldBounds::EMPTY))
-        });
-        if self.displaced_count >= MIN_DISPLACED_TO_REBUILD.max(self.bvh.items().len() / 4) {
-            self.rebuild();
-            return;
-        }
-        for slot in dirty {
-            let item_index = *self.entries[slot.index()].item_index.get_or_insert_with(|| self.bvh.push(slot) as u32);
-            self.bvh.refit(item_index as usize, |slot| self.entries[slot.index()].bounds);
+        let mut unposed = Vec::new();
+        index.tree.update(stale.into_iter().map(|slot| {
+            let Some(entity) = world.at_slot(slot) else {
+                self.marks[slot.index()] = Mark::Current;
+                return (slot, None);
+            };
+            // A parent can come after its child, and its pose is needed first.
+            let mut next = Some(entity);
+            while let Some(entity) = next.filter(|it| self.marks[it.slot().index()] != Mark::Current) {
+                self.marks[entity.slot().index()] = Mark::Current;
+                unposed.push(entity);
+                next = entity.parent();
+            }
+            let mut above = next.map(|it| index.poses[it.slot().index()]);
+            while let Some(entity) = unposed.pop() {
+                let pose = above.map_or(entity.local_pose(), |parent| parent * entity.local_pose());
+                index.poses[entity.slot().index()] = pose;
+                above = Some(pose);
+            }
+            (slot, mesh_bounds(entity, index.poses[slot.index()], &index.cuts, world.project()))
+        }));
+    }
+}
+
+/// Marks the stale slots, and adds to them the subtrees of those that moved. It visits and lists each slot only once.
+fn mark(marks: &mut [Mark], scene: &Scene, stale: &mut Vec<Slot>, moved: &[Slot]) {
+    stale.iter().for_each(|slot| marks[slot.index()] = Mark::Changed);
+    let mut below = Vec::new();
+    for &root in moved {
+        let mut next = Some(root);
+        while let Some(slot) = next {
+            let old = std::mem::replace(&mut marks[slot.index()], Mark::Moved);
+            if old == Mark::Current {
+                stale.push(slot);
+            }
+            if let Some(entity) = scene.at_slot(slot).filter(|_| old != Mark::Moved) {
+                below.extend(entity.children().map(EntityRef::slot));
+            }
+            next = below.pop();
         }
     }
+}
 
-    /// The slots that changed or moved since the last call. A slot may be listed more than once.
-    fn take_dirty_slots(&mut self, scene: &Scene) -> Vec<Slot> {
-        let mut dirty = scene.changes(&mut self.cursor);
-        for entity in scene.pending_moves(&mut self.move_cursor).iter().filter_map(|&slot| scene.at_slot(slot)) {
-            dirty.extend(entity.subtree().map(EntityRef::slot));
-        }
-        dirty
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::level::document::LevelDocument;
+    use crate::level::entity::Entity;
 
-    /// Stores a slot's AABB, and returns whether it changed.
-    fn set_bounds(&mut self, slot: Slot, bounds: WorldBounds) -> bool {
-        let entry = &mut self.entries[slot.index()];
-        let changed = bounds != entry.bounds;
-        let distance_moved = bounds.center().distance(entry.bounds_at_build.center());
-        // An empty AABB has a NaN centre, so an added or removed entity is never near.
-        let is_near = distance_moved <= 2.0 * entry.bounds_at_build.size().max_element();
-        if changed && !is_near && !entry.displaced {
-            entry.displaced = true;
-            self.displaced_count += 1;
+    #[test]
+    fn a_chain_whose_links_all_moved_is_listed_once() {
+        let mut world = LevelDocument::new("Yard").instantiate();
+        let mut parent = None;
+        for _ in 0..100 {
+            let link = Entity { parent, ..Entity::new("Link") };
+            parent = Some(link.uuid);
+            world.spawn(link).unwrap();
         }
-        entry.bounds = bounds;
-        changed
-    }
-
-    fn rebuild(&mut self) {
-        let entries = &mut self.entries;
-        let has_bounds = |slot: &Slot| entries[slot.index()].bounds != WorldBounds::EMPTY;
-        self.bvh = Bvh::new(Slot::first(entries.len() as u32).filter(has_bounds), |slot| entries[slot.index()].bounds);
-        self.displaced_count = 0;
-        for entry in entries.iter_mut() {
-            *entry = Entry { bounds: entry.bounds, bounds_at_build: entry.bounds, ..Entry::VACANT };
-        }
-        for (&slot, item_index) in self.bvh.items().iter().zip(0..) {
-            entries[slot.index()].item_index = Some(item_index);
-        }
+        let links: Vec<Slot> = world.named("Link").map(EntityRef::slot).collect();
+        let moved: Vec<Slot> = links[50..].iter().rev().chain(&links[50..]).copied().collect();
+        let mut stale = vec![links[0], links[60]];
+        mark(&mut vec![Mark::Current; world.slot_count() as usize], &world, &mut stale, &moved);
+        stale.sort();
+        assert_eq!(stale, [&links[..1], &links[50..]].concat());
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use glam::{DVec3, Vec3};
 
 use super::bounds::WorldBounds;
@@ -11,10 +11,13 @@ use super::ray::{Ray, SurfaceHit};
 use crate::content::asset::{ModelLoader, catalog_entry, listed_bounds};
 use crate::content::geometry::{self, Bounds, MeshData, MeshSource};
 use crate::content::project::Project;
+use crate::level::scene::Scene;
 use crate::task::lock;
+use crate::world::SceneWorld;
 
-/// Dragging a block's size makes a new mesh each frame. At this many meshes, all but the imported models are evicted.
-const MAX_CACHED_MESHES: usize = 4096;
+/// Dragging a block's size makes a new mesh each frame. The meshes that nothing uses any more are evicted after this
+/// many new ones, or after as many as were in use.
+const MIN_SWEEP_INTERVAL: usize = 4096;
 /// Dragging a cutter does too, and its meshes can be large. Those that nothing else holds are evicted this often.
 const CUT_SWEEP_INTERVAL: usize = 64;
 
@@ -28,15 +31,27 @@ type CacheEntry = Arc<OnceLock<Vec<PartBvh>>>;
 
 #[derive(Default)]
 pub(super) struct MeshCache {
-    meshes: Mutex<HashMap<MeshSource, CacheEntry>>,
+    meshes: Mutex<Meshes>,
     loader: Arc<ModelLoader>,
+}
+
+#[derive(Default)]
+struct Meshes {
+    entries: HashMap<MeshSource, CacheEntry>,
+    /// How many were in use when the others were last evicted.
+    kept: usize,
 }
 
 impl MeshCache {
     /// The nearest hit of a ray that is in the mesh's local space.
-    pub fn cast(&self, source: &MeshSource, project: Option<&Project>, mut ray_in_mesh: Ray) -> Option<SurfaceHit> {
-        let entry = self.entry(source);
-        let parts = entry.get_or_init(|| build_parts(source, project, &self.loader));
+    pub fn cast(&self, source: MeshSource, world: &SceneWorld, mut ray_in_mesh: Ray) -> Option<SurfaceHit> {
+        // A distance is counted in lengths of the direction, so scaling the ray changes no hit.
+        let scale = if let MeshSource::Mesh(mesh) = &source { MeshSource::shared_scale(mesh) } else { 1.0 };
+        let source = source.shared();
+        ray_in_mesh.origin /= scale;
+        ray_in_mesh.direction /= scale;
+        let entry = self.entry(&source, world);
+        let parts = entry.get_or_init(|| build_parts(&source, world.project(), &self.loader));
         let mut nearest = None;
         for part in parts {
             part.bvh.cast(ray_in_mesh, |triangle, ray_in_mesh| {
@@ -52,32 +67,39 @@ impl MeshCache {
     }
 
     /// A job that reads the source, if it is an imported model that has not been read yet.
-    pub fn unread(&self, source: MeshSource, project: Option<&Project>) -> Option<UnreadModel> {
+    pub fn unread(&self, source: MeshSource, world: &SceneWorld) -> Option<UnreadModel> {
         if !source.is_model() {
             return None;
         }
-        let entry = self.entry(&source);
+        let entry = self.entry(&source, world);
         let loader = self.loader.clone();
-        entry.get().is_none().then(|| UnreadModel { entry, source, project: project.cloned(), loader })
+        entry.get().is_none().then(|| UnreadModel { entry, source, project: world.project().cloned(), loader })
     }
 
-    pub fn shared(&self, source: &MeshSource, project: Option<&Project>) -> SharedMesh {
+    pub fn shared(&self, source: &MeshSource, world: &SceneWorld) -> SharedMesh {
         let source = (source.clone(), self.loader.clone());
-        SharedMesh { entry: self.entry(&source.0), source: Some(source), project: project.cloned() }
+        SharedMesh { entry: self.entry(&source.0, world), source: Some(source), project: world.project().cloned() }
     }
 
-    fn entry(&self, source: &MeshSource) -> CacheEntry {
-        let mut meshes = lock(&self.meshes);
-        if let Some(entry) = meshes.get(source) {
+    fn entry(&self, source: &MeshSource, scene: &Scene) -> CacheEntry {
+        let Meshes { entries, kept } = &mut *lock(&self.meshes);
+        if let Some(entry) = entries.get(source) {
             return entry.clone();
         }
-        if meshes.len() >= MAX_CACHED_MESHES {
-            meshes.retain(|source, _| source.is_model());
+        if entries.len() >= *kept + MIN_SWEEP_INTERVAL.max(*kept) {
+            let sources = scene.entities().flat_map(MeshSource::of_entity).flatten();
+            let in_scene: HashSet<MeshSource> =
+                sources.map(MeshSource::shared).filter(|source| entries.contains_key(source)).collect();
+            entries.retain(|source, entry| match source {
+                MeshSource::Cut(cut) => Arc::strong_count(cut) > 1,
+                _ => source.is_model() || Arc::strong_count(entry) > 1 || in_scene.contains(source),
+            });
+            *kept = entries.len();
         }
-        if matches!(source, MeshSource::Cut(_)) && meshes.len().is_multiple_of(CUT_SWEEP_INTERVAL) {
-            meshes.retain(|source, _| !matches!(source, MeshSource::Cut(cut) if Arc::strong_count(cut) == 1));
+        if matches!(source, MeshSource::Cut(_)) && entries.len().is_multiple_of(CUT_SWEEP_INTERVAL) {
+            entries.retain(|source, _| !matches!(source, MeshSource::Cut(cut) if Arc::strong_count(cut) == 1));
         }
-        meshes.entry(source.clone()).or_default().clone()
+        entries.entry(source.clone()).or_default().clone()
     }
 }
 
@@ -188,5 +210,48 @@ impl Triangles {
     fn corners(&self, triangle: u32) -> [DVec3; 3] {
         self.indices.as_chunks().0[triangle as usize]
             .map(|vertex| Vec3::from(self.positions[vertex as usize]).as_dvec3())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::level::component::{Mesh, MeshRenderer, Transform};
+    use crate::level::document::LevelDocument;
+    use crate::level::entity::Entity;
+    use crate::level::slot::Slot;
+    use crate::world::RuntimeWorld;
+
+    fn cached(world: &RuntimeWorld) -> usize {
+        lock(&world.world.rays.meshes.meshes).entries.len()
+    }
+
+    /// Spawns the mesh at its own place, and returns the height at which a ray hits its top.
+    fn height_of(world: &mut RuntimeWorld, mesh: Mesh) -> f64 {
+        let place = DVec3::X * 10.0 * world.entity_count() as f64;
+        world.spawn(Entity::new("Prop").with(Transform::at(place)).with(MeshRenderer::new(mesh))).unwrap();
+        world.raycast(Ray::new(place + DVec3::Y * 9.0, DVec3::NEG_Y)).unwrap().position.y
+    }
+
+    #[test]
+    fn spheres_of_all_radii_share_one_mesh() {
+        let mut world = LevelDocument::new("Yard").instantiate();
+        for radius in [0.01, 0.3, 1.0, 4.7] {
+            assert!((height_of(&mut world, Mesh::sphere(radius)) - radius).abs() < 1e-6);
+        }
+        assert_eq!(cached(&world), 1);
+    }
+
+    #[test]
+    fn only_the_meshes_that_no_entity_has_are_evicted() {
+        let mut world = LevelDocument::new("Yard").instantiate();
+        for number in 0..MIN_SWEEP_INTERVAL + 10 {
+            height_of(&mut world, Mesh::floor(1.0 + number as f64 * 1e-4, 1.0));
+            if number % 4 == 0 {
+                let newest = world.occupied_slot(Slot::new(world.slot_count() - 1)).handle();
+                world.destroy(newest).unwrap();
+            }
+        }
+        assert_eq!(cached(&world), MIN_SWEEP_INTERVAL * 3 / 4 + 10);
     }
 }

@@ -13,8 +13,11 @@ mod bounds;
 mod bvh;
 mod entity_index;
 mod mesh_cache;
+mod nearest;
 mod plants;
 mod ray;
+mod slabs;
+mod slot_tree;
 mod spatial_query;
 mod terrain;
 
@@ -27,11 +30,14 @@ pub(super) use bvh::Bvh;
 pub use mesh_cache::UnreadModel;
 pub(crate) use mesh_cache::{SharedMesh, bounds as local_mesh_bounds};
 pub use ray::{Ray, RayHit};
+pub(super) use slabs::Slabs;
+pub(super) use slot_tree::SlotTree;
 pub use spatial_query::SpatialQuery;
 pub(crate) use terrain::bounds as local_terrain_bounds;
 
-use self::entity_index::EntityIndex;
+use self::entity_index::{EntityIndex, IndexKeeper};
 use self::mesh_cache::MeshCache;
+use self::nearest::Nearest;
 use self::ray::SurfaceHit;
 use super::SceneWorld;
 use super::drawn::DrawnParts;
@@ -50,13 +56,13 @@ const MIN_SCALE: f64 = 1e-9;
 #[derive(Default)]
 pub(crate) struct RayCache {
     /// The lock is not held while a ray is traced, so a filter may cast rays of its own.
-    index: Mutex<Arc<EntityIndex>>,
+    index: Mutex<IndexKeeper>,
     meshes: MeshCache,
 }
 
 impl SceneWorld {
     pub(super) fn shared_mesh(&self, source: &MeshSource) -> SharedMesh {
-        self.rays.meshes.shared(source, self.project())
+        self.rays.meshes.shared(source, self)
     }
 
     /// The nearest point at which the ray hits a visible mesh, a block, a terrain or a scattered plant.
@@ -64,6 +70,8 @@ impl SceneWorld {
     /// A ray hits what is drawn. It passes through cutters and their holes, and through the back faces of a closed
     /// mesh. It hits the stand-in box of a missing model. It ignores a terrain's fine relief and a material's
     /// transparency. An imported model is read from disk when a ray first enters its bounding box.
+    ///
+    /// Of meshes that are hit at exactly the same distance, it finds the last in the file, or the newest.
     ///
     /// ```
     /// use jarvig_core::component::{Mesh, MeshRenderer};
@@ -101,25 +109,24 @@ impl SceneWorld {
     /// # Ok::<(), jarvig_core::EditError>(())
     /// ```
     pub fn raycast_where(&self, ray: Ray, mut accept: impl FnMut(EntityRef) -> bool) -> Option<RayHit> {
-        let mut ray_in_world = usable(ray)?;
-        let mut nearest = None;
-        for (entity, ground) in self.with::<Terrain>().filter(|&(entity, _)| accept(entity)) {
-            if let Some(hit) = cast_in_mesh(entity, &ray_in_world, |ray_in_mesh| terrain::cast(ground, &ray_in_mesh)) {
-                ray_in_world.max_distance = hit.distance;
-                nearest = Some(hit);
-            }
-        }
+        let ray = usable(ray)?;
         let index = self.entity_index();
-        index.bvh.cast(ray_in_world, |slot, ray_in_world| {
-            ray_in_world.intersect_aabb(index.bounds_at(slot))?;
-            let entity = self.at_slot(slot).filter(|&entity| accept(entity))?;
-            let hit = self.cast_at(entity, index.cuts.drawn(entity), ray_in_world)?;
-            nearest = Some(hit);
-            Some(hit.distance)
+        let mut on_terrain = Nearest::along(ray);
+        for (entity, ground) in self.with::<Terrain>().filter(|&(entity, _)| accept(entity)) {
+            let cast = |ray_in_mesh| terrain::cast(ground, &ray_in_mesh);
+            on_terrain.offer(entity, cast_in_mesh(entity, index.pose_of(entity), &on_terrain.ray, cast));
+        }
+        let mut on_mesh = Nearest::along(on_terrain.hit().map_or(ray, |hit| ray.within(hit.distance)));
+        index.tree.cast(&Slabs::of(&ray), on_mesh.ray.max_distance, |slot| {
+            if let Some(entity) = self.at_slot(slot).filter(|&entity| accept(entity)) {
+                on_mesh.offer(entity, self.cast_at(entity, &index, &on_mesh.ray));
+            }
+            on_mesh.ray.max_distance
         });
+        let mut nearest = on_mesh.hit().or(on_terrain.hit());
         for (slot, stand) in self.stands().iter() {
             let scatter = self.occupied_slot(slot);
-            let ray_in_world = nearest.map_or(ray_in_world, |hit: RayHit| ray_in_world.within(hit.distance));
+            let ray_in_world = nearest.map_or(ray, |hit| ray.within(hit.distance));
             if accept(scatter) {
                 nearest = plants::cast(scatter, stand, ray_in_world).or(nearest);
             }
@@ -131,43 +138,36 @@ impl SceneWorld {
     /// has none of these, is a cutter, or does not exist.
     pub fn bounds_of(&self, entity: impl EntityKey) -> Option<WorldBounds> {
         let entity = self.entity(entity)?;
-        let parts = [entity_index::mesh_bounds(entity, &self.cuts(), self.project()), terrain_bounds(entity)];
+        let parts =
+            [entity_index::mesh_bounds(entity, entity.pose(), &self.cuts(), self.project()), terrain_bounds(entity)];
         parts.into_iter().flatten().reduce(WorldBounds::union)
     }
 
     /// A bounding box around every visible mesh, block and terrain. `None` if there are none.
     pub fn bounds(&self) -> Option<WorldBounds> {
         let terrains = self.with::<Terrain>().filter_map(|(entity, _)| terrain_bounds(entity));
-        let bounds = terrains.fold(self.entity_index().bvh.bounds(), WorldBounds::union);
+        let bounds = terrains.fold(self.entity_index().tree.bounds(), WorldBounds::union);
         (bounds != WorldBounds::EMPTY).then_some(bounds)
     }
 
     /// The entity's imported model, if no ray has read it yet. A worker thread can read it ahead of the first ray.
     #[doc(hidden)]
     pub fn unread_model(&self, entity: EntityRef) -> Option<UnreadModel> {
-        drawn_meshes(entity).find_map(|mesh| self.rays.meshes.unread(mesh, self.project()))
+        drawn_meshes(entity).find_map(|mesh| self.rays.meshes.unread(mesh, self))
     }
 
-    /// The nearest hit on these meshes of an entity.
-    fn cast_at(
-        &self,
-        entity: EntityRef,
-        meshes: impl Iterator<Item = MeshSource>,
-        ray_in_world: &Ray,
-    ) -> Option<RayHit> {
-        let hits = meshes.filter_map(|mesh| {
-            cast_in_mesh(entity, ray_in_world, |ray_in_mesh| self.rays.meshes.cast(&mesh, self.project(), ray_in_mesh))
+    /// The nearest hit on an entity's mesh and block.
+    fn cast_at(&self, entity: EntityRef, index: &EntityIndex, ray_in_world: &Ray) -> Option<RayHit> {
+        let hits = index.cuts.drawn(entity).filter_map(|mesh| {
+            let cast = |ray_in_mesh| self.rays.meshes.cast(mesh, self, ray_in_mesh);
+            cast_in_mesh(entity, index.pose_of(entity), ray_in_world, cast)
         });
         hits.min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
     /// The top-level BVH, brought up to date with the scene.
     fn entity_index(&self) -> Arc<EntityIndex> {
-        let mut index = lock(&self.rays.index);
-        if !index.is_current(self) {
-            Arc::make_mut(&mut index).sync(self, self.cuts(), self.project());
-        }
-        index.clone()
+        lock(&self.rays.index).current(self)
     }
 }
 
@@ -202,8 +202,12 @@ fn terrain_bounds(entity: EntityRef) -> Option<WorldBounds> {
 }
 
 /// Transforms the ray into the entity's local space, traces it there with `cast`, and returns the hit in world space.
-fn cast_in_mesh(entity: EntityRef, ray_in_world: &Ray, cast: impl FnOnce(Ray) -> Option<SurfaceHit>) -> Option<RayHit> {
-    let pose = entity.pose();
+fn cast_in_mesh(
+    entity: EntityRef,
+    pose: Pose,
+    ray_in_world: &Ray,
+    cast: impl FnOnce(Ray) -> Option<SurfaceHit>,
+) -> Option<RayHit> {
     let scale = entity.scale().map(|scale| scale.abs().max(MIN_SCALE).copysign(scale));
     let ray_in_mesh = ray_in_world.into_local(pose, scale);
     let SurfaceHit { distance, normal: normal_in_mesh } = cast(ray_in_mesh)?;

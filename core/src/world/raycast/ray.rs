@@ -8,7 +8,7 @@ use crate::level::pose::Pose;
 use crate::level::scene::EntityHandle;
 
 /// Widens triangles and AABBs slightly, so that rounding cannot let a ray slip through an edge that two of them share.
-const EDGE_TOLERANCE: f64 = 1e-9;
+pub(super) const EDGE_TOLERANCE: f64 = 1e-9;
 
 /// A ray in world space, with an optional maximum length.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -38,13 +38,8 @@ impl<'a> SpatialQuery<'a> {
     /// The entities with a mesh or a block whose AABB touches the region, in no particular order.
     pub fn entities_in(self, region: WorldBounds) -> Vec<EntityRef<'a>> {
         let index = self.world.entity_index();
-        let mut found = Vec::new();
-        index.bvh.visit(region, |slot| {
-            if index.bounds_at(slot).intersects(region) {
-                found.extend(self.world.at_slot(slot).filter(|&entity| (self.accept)(entity)));
-            }
-        });
-        found
+        let touching = index.tree.boxes_where(|bounds| bounds.intersects(region));
+        touching.filter_map(|(slot, _)| self.world.at_slot(slot)).filter(|&entity| (self.accept)(entity)).collect()
     }
 
     /// The triangles of the entity's block or builtin mesh as it is drawn, with its cuts. They are in its local space,

@@ -32,6 +32,9 @@ fn is_loose(solid: &Solid) -> bool {
 
 impl Bodies {
     pub(in crate::world::physics) fn solid_replaced(&mut self, slot: Slot, old: Option<&Solid>, new: Option<&Solid>) {
+        if let Some(sites) = old.zip(new).and_then(|(old, new)| new.replanted_since(old)) {
+            return self.replant(slot, sites);
+        }
         self.remove_colliders(slot);
         for solid in old.into_iter().chain(new) {
             if self.by_slot.get(solid.owner.0).is_some() {

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
+use glam::IVec2;
 
 use super::Bodies;
+use crate::content::scatter::Sites;
 use crate::level::slot::Slot;
 use crate::world::physics::solids::{Solid, Solids};
 use crate::world::raycast::WorldBounds;
@@ -20,6 +22,20 @@ impl Bodies {
             admitted.entry(site.into()).or_insert_with(|| self.insert_parts(solid, plants.parts_of(plant), None));
         }
         self.plant_colliders.insert(slot, admitted);
+    }
+
+    /// Takes back only the plants of these sites, so that bodies which lean on the others keep their contacts.
+    pub(super) fn replant(&mut self, slot: Slot, sites: Sites) {
+        if sites.count() == 0 {
+            return;
+        }
+        if let Some(admitted) = self.plant_colliders.get_mut(&slot) {
+            let changed = admitted.extract_if(.., |&site, _| sites.contains(IVec2::from(site)));
+            for handle in changed.flat_map(|(_, handles)| handles) {
+                self.rapier.remove_collider(handle);
+            }
+        }
+        self.unadmitted.push(slot);
     }
 
     /// A scatter has changed, so every body that has searched around itself needs its new plants.
@@ -81,5 +97,32 @@ mod tests {
         });
         let most = counts.max().unwrap();
         assert!((200..1_500).contains(&most), "{most}, of the 12,000 plants that it has passed");
+    }
+
+    #[test]
+    fn a_change_to_the_ground_remakes_only_the_colliders_of_the_plants_that_it_moves() {
+        let mut world = LevelDocument::new("Forest").instantiate();
+        let ground = Entity::new("Ground").with(Terrain::flat([40, 40], 1.0));
+        let posts = Scatter { spacing_m: 1.0, solid: true, ..Scatter::of_mesh(Mesh::cube(0.2)) };
+        let posts = Entity::new("Posts").with(posts).child_of(ground.uuid);
+        let floating = RigidBody { gravity_scale: 0.0, ..RigidBody::default() };
+        let ball = Entity::new("Ball").with(Transform::at(DVec3::Y * 6.0)).with(MeshRenderer::new(Mesh::sphere(5.0)));
+        let [ground, ..] = [ground, posts, ball.with(floating)].map(|entity| world.spawn(entity).unwrap());
+        // Each plant's collider, with its height.
+        let mut after = |change: fn(&mut Terrain)| -> Vec<_> {
+            world.update(ground, change).unwrap();
+            world.finish_step();
+            let bodies = world.physics.as_ref().unwrap().bodies.as_ref().unwrap();
+            let handles = bodies.plant_colliders.values().flat_map(|sites| sites.values()).flatten();
+            handles.map(|&handle| (handle, bodies.rapier.colliders[handle].translation().y)).collect()
+        };
+        let before = after(|_| {});
+        assert!(before.len() > 300, "{}", before.len());
+        assert_eq!(after(|terrain| terrain.roughness = 0.1), before);
+
+        let sculpted = after(|terrain| terrain.heights.set(20 * 41 + 20, -2.0));
+        let remade: Vec<_> = sculpted.iter().filter(|collider| !before.contains(collider)).collect();
+        assert_eq!(sculpted.len(), before.len());
+        assert!(remade.len() < 50 && remade.iter().any(|(_, height)| *height < -0.3), "{remade:?}");
     }
 }

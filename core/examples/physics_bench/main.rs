@@ -1,4 +1,4 @@
-//! Times physics on one of three scenes, and prints the figures as a line of JSON.
+//! Times physics on one of three scenes, or a game's queries, and prints the figures as a line of JSON.
 //!
 //! ```sh
 //! cargo run --release -p jarvig_core --example physics_bench -- pile
@@ -6,6 +6,8 @@
 //!
 //! `samples/benchmarks/compare-physics` runs it beside Godot. A step's time is that of a whole tick, with the game's
 //! own code.
+
+mod queries;
 
 use std::time::Instant;
 
@@ -37,6 +39,8 @@ enum Scene {
     Crowd,
     /// The first step of one player among 100,000 boxes
     Static,
+    /// Rays, sweeps, overlaps and names among 100,000 boxes that move, come and go, beside a fresh world
+    Queries,
 }
 
 fn main() -> Result<(), GameError> {
@@ -44,6 +48,7 @@ fn main() -> Result<(), GameError> {
         Scene::Pile => ("pile", pile()?),
         Scene::Crowd => ("crowd", crowd()?),
         Scene::Static => ("static", first_step()?),
+        Scene::Queries => ("queries", queries::figures()?),
     };
     figures["scene"] = scene.into();
     figures["threads"] = rayon::current_num_threads().into();
