@@ -10,6 +10,7 @@ use jarvig_core::internal::cli::ProgramName;
 use jarvig_core::internal::presentation::Presenter;
 use jarvig_core::{Game, GameError, PawnKind, PlayerFrame};
 use jarvig_render::DeviceOptions;
+use jarvig_render::internal::window::Console;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
@@ -129,6 +130,7 @@ impl<G: Game + 'static> Editor<G> {
         if clients::window::is_wanted() {
             return clients::window::run(self.presenter, options.device);
         }
+        let console = Console::close_if_own();
         let log = start_logging();
         let mut device = DeviceOptions::default();
         device.device = options.device;
@@ -152,6 +154,7 @@ impl<G: Game + 'static> Editor<G> {
             Ok(()) => ExitCode::SUCCESS,
             Err(error) => {
                 writeln!(std::io::stderr(), "error: {error}").ok();
+                console.show_failure(self.program.name.unwrap_or("JARVIG"), &error);
                 ExitCode::FAILURE
             }
         }

@@ -12,5 +12,7 @@ pub use crate::visibility::Rasteriser;
 pub mod window {
     pub use crate::player::client_window::ClientWindow;
     pub use crate::player::desktop::Tile;
-    pub use crate::window::{DeviceLosses, Devices, PointerCapture, Swapchain, SwapchainOptions, Target, no_window};
+    pub use crate::window::{
+        Console, DeviceLosses, Devices, PointerCapture, Swapchain, SwapchainOptions, Target, no_window,
+    };
 }

@@ -22,7 +22,17 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// The path as [`printable`] text.
 pub fn printable_path(path: &Path) -> String {
-    printable(&path.to_string_lossy()).into_owned()
+    let text = path.to_string_lossy();
+    if cfg!(windows) { printable(&as_typed_on_windows(&text)).into_owned() } else { printable(&text).into_owned() }
+}
+
+/// A canonical path on Windows begins with `\\?\`, which nobody types, and which Explorer does not show.
+fn as_typed_on_windows(path: &str) -> Cow<'_, str> {
+    match (path.strip_prefix(r"\\?\UNC\"), path.strip_prefix(r"\\?\")) {
+        (Some(share), _) => format!(r"\\{share}").into(),
+        (None, Some(rest)) if rest.get(1..3) == Some(r":\") => rest.into(),
+        _ => path.into(),
+    }
 }
 
 /// The text in double quotes, [`printable`] and truncated to 80 characters.
@@ -72,4 +82,18 @@ pub fn suggest(text: &str, candidates: &[&str]) -> String {
 /// Whether this is a control character, a line or paragraph separator, or a text-direction override.
 pub(crate) fn is_control_or_bidi(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_canonical_path_is_shown_as_it_is_typed_on_windows() {
+        assert_eq!(as_typed_on_windows(r"\\?\C:\Games\Yard"), r"C:\Games\Yard");
+        assert_eq!(as_typed_on_windows(r"\\?\UNC\studio\levels\Yard"), r"\\studio\levels\Yard");
+        for kept in [r"C:\Games", r"\\studio\levels", r"\\?\Volume{1}\Yard", r"\\?\é"] {
+            assert_eq!(as_typed_on_windows(kept), kept);
+        }
+    }
 }

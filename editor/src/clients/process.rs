@@ -65,6 +65,12 @@ impl ClientProcess {
             // The desktop finds a window's icon by this name.
             std::os::unix::process::CommandExt::arg0(&mut command, name);
         }
+        #[cfg(windows)]
+        if !io::IsTerminal::is_terminal(&io::stderr()) {
+            // With no console of ours to share, Windows would open one for each client.
+            const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+            std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
+        }
         let mut child = command.spawn()?;
         let name = invitation.player_name();
 

@@ -49,6 +49,7 @@ use self::remote::LoadedClient;
 use self::run::Loaded;
 use crate::frame::Quality;
 use crate::log::MISSING_FILE;
+use crate::window::Console;
 
 /// Plays `game` as the process's arguments say, until its window is closed.
 ///
@@ -142,6 +143,7 @@ impl<G: Game> PlayerWindow<G> {
             Err(status) => return status,
         };
         arguments.quality.get_or_insert(self.quality);
+        let console = Console::close_if_own();
         start_logging();
         let was_signalled = Arc::new(AtomicBool::new(false));
         watch_signals(&was_signalled);
@@ -152,14 +154,18 @@ impl<G: Game> PlayerWindow<G> {
             }
             None => LoadedGame::new(self.game, self.presenter, &arguments).map(|it| Box::new(it) as _),
         };
-        exit_code(loaded.and_then(|loaded| {
+        let played = loaded.and_then(|loaded| {
             let name = self.program.name.map_or_else(|| format!("{} - JARVIG", loaded.name()), str::to_owned);
             let name = match &arguments.name {
                 Some(player) => format!("{} - {name}", printable(player)),
                 None => name,
             };
             event_loop::play(loaded, name, &arguments, &was_signalled)
-        }))
+        });
+        if let Err(failure) = &played {
+            console.show_failure(self.program.name.unwrap_or("JARVIG"), &failure.problems);
+        }
+        exit_code(played)
     }
 }
 

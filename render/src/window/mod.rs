@@ -4,12 +4,14 @@
 //! winit and gilrs into core's. Each host opens its own window and runs its own event loop. Nothing here knows of
 //! worlds or of the renderer.
 
+mod console;
 mod devices;
 mod gamepads;
 mod losses;
 mod pointer;
 mod swapchain;
 
+pub use self::console::Console;
 pub use self::devices::Devices;
 pub use self::losses::DeviceLosses;
 pub use self::pointer::PointerCapture;
