@@ -15,7 +15,7 @@ use vulkano::device::DeviceFunctions;
 use super::pipeline::Pipeline;
 use super::recorder::{Command, Transfer, Work};
 use super::submission::SubmitContext;
-use super::{Gpu, Image, Resource, shaders};
+use super::{Buffer, Gpu, Image, Resource, shaders};
 use crate::error::Result;
 
 const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
@@ -35,7 +35,7 @@ pub(super) struct Encoder<'a> {
 
 impl<'a> Encoder<'a> {
     /// Fills one of the context's command buffers for each submission. The context must be idle, and have room for
-    /// them and for `timestamps`: one at each end of each span, which neighbours in a submission share.
+    /// them and for `timestamps`.
     pub fn encode(
         gpu: &'a Gpu,
         context: &'a SubmitContext,
@@ -78,7 +78,9 @@ impl<'a> Encoder<'a> {
         encoder.timestamp();
         if let Some(written) = encoder.next_timestamp {
             assert_eq!(written, timestamps, "the spans do not match the commands");
-            encoder.copy_timestamps(written);
+            if let Some(ticks) = &context.ticks {
+                encoder.copy_timestamps(written, &ticks.buffer);
+            }
         }
         encoder.barrier(&[], true);
         encoder.end()
@@ -142,10 +144,10 @@ impl<'a> Encoder<'a> {
         unsafe { (self.fns.v1_0.cmd_write_timestamp)(self.target, stage, pool.handle(), index) };
     }
 
-    fn copy_timestamps(&self, count: u32) {
-        assert!(8 * u64::from(count) <= self.context.ticks.buffer.bytes(), "the timestamps do not fit their buffer");
+    fn copy_timestamps(&self, count: u32, ticks: &Buffer) {
+        assert!(8 * u64::from(count) <= ticks.bytes(), "the timestamps do not fit their buffer");
         let pool = self.context.timestamps.handle();
-        let ticks = self.context.ticks.buffer.handle();
+        let ticks = ticks.handle();
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
         // SAFETY: the command buffer is recording, and both the pool and the buffer hold `count` results. `encode` has
         // written that many timestamps, so waiting for them ends.
@@ -204,7 +206,7 @@ impl<'a> Encoder<'a> {
         // uses. The recorder asserted that a dispatch is within the device's limits, and that indirect arguments are
         // aligned and inside their buffer, which the command owns. The GPU writes those arguments, from counts that
         // `max_packets` bounds. A draw's area is a picture that `check_size` accepted, a probe's faces or the shadow
-        // atlas. Every compute pipeline allows a base.
+        // atlas. Only a kernel that allows a base is dispatched in bands.
         unsafe {
             match work {
                 Work::Dispatch { first_row: 0, workgroups: [x, y, z] } => (fns.cmd_dispatch)(self.target, *x, *y, *z),

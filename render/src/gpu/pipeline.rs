@@ -41,16 +41,18 @@ pub(crate) struct Kernel {
     shaders: Vec<&'static Shader>,
     constants: Vec<u32>,
     pub(super) push: Vec<u8>,
+    /// Its dispatches need not begin at workgroup 0.
+    pub(super) allows_base: bool,
 }
 
 impl Kernel {
     pub fn new(compute: &'static Shader) -> Self {
-        Self { shaders: vec![compute], constants: Vec::new(), push: Vec::new() }
+        Self { shaders: vec![compute], constants: Vec::new(), push: Vec::new(), allows_base: false }
     }
 
     /// Draws triangles into no attachment: the fragment shader stores what it wants kept.
     pub fn raster(vertex: &'static Shader, fragment: &'static Shader) -> Self {
-        Self { shaders: vec![vertex, fragment], constants: Vec::new(), push: Vec::new() }
+        Self { shaders: vec![vertex, fragment], constants: Vec::new(), push: Vec::new(), allows_base: false }
     }
 
     /// Sets the specialisation constants, as bits, in the order of their ids. Each set of values has its own pipeline.
@@ -98,7 +100,7 @@ impl Compilation {
     }
 }
 
-type Key = (&'static str, Vec<u32>);
+type Key = (&'static str, Vec<u32>, bool);
 
 #[derive(Default)]
 pub(super) struct Pipelines {
@@ -109,7 +111,7 @@ pub(super) struct Pipelines {
 
 impl Pipelines {
     pub fn request(&self, device: &Arc<Device>, kernel: &Kernel) -> Arc<Compilation> {
-        let key = (kernel.shaders[kernel.shaders.len() - 1].name, kernel.constants.clone());
+        let key = (kernel.shaders[kernel.shaders.len() - 1].name, kernel.constants.clone(), kernel.allows_base);
         let start = || {
             let compilation =
                 Arc::new(Compilation { device: device.clone(), kernel: kernel.clone(), result: OnceLock::new() });
@@ -152,7 +154,7 @@ fn compile(device: &Arc<Device>, kernel: &Kernel) -> Result<Pipeline> {
     let layout = PipelineLayout::new(device.clone(), layout_info)?;
 
     let (handle, bind_point, owner): (_, _, Arc<dyn Send + Sync>) = if stages.len() == 1 {
-        let pipeline = compute_pipeline(device, stages.remove(0), &layout)?;
+        let pipeline = compute_pipeline(device, stages.remove(0), &layout, kernel.allows_base)?;
         (pipeline.handle(), vk::PipelineBindPoint::COMPUTE, pipeline)
     } else {
         let info = GraphicsPipelineCreateInfo {
@@ -172,18 +174,19 @@ fn compile(device: &Arc<Device>, kernel: &Kernel) -> Result<Pipeline> {
     Ok(Pipeline { name: kernel.shaders[0].name, handle, bind_point, layout, bindings, _owner: owner })
 }
 
-/// One that `vkCmdDispatchBase` may use. vulkano has no flag for that.
+/// With `allows_base`, `vkCmdDispatchBase` may use it. vulkano has no flag for that.
 fn compute_pipeline(
     device: &Arc<Device>,
     stage: PipelineShaderStageCreateInfo,
     layout: &Arc<PipelineLayout>,
+    allows_base: bool,
 ) -> Result<Arc<ComputePipeline>> {
     let raw_stage = vk::PipelineShaderStageCreateInfo::default()
         .stage(vk::ShaderStageFlags::COMPUTE)
         .module(stage.entry_point.module().handle())
         .name(c"main");
     let raw = vk::ComputePipelineCreateInfo::default()
-        .flags(vk::PipelineCreateFlags::DISPATCH_BASE)
+        .flags(if allows_base { vk::PipelineCreateFlags::DISPATCH_BASE } else { vk::PipelineCreateFlags::empty() })
         .stage(raw_stage)
         .layout(layout.handle());
     let info = ComputePipelineCreateInfo::stage_layout(stage, layout.clone());

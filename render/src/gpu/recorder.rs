@@ -201,11 +201,12 @@ impl Recorder {
     }
 
     /// Divides a long dispatch into bands of whole rows of workgroups. The shader must not read `gl_NumWorkGroups`.
-    pub fn dispatch_in_bands(&mut self, kernel: Kernel, workgroups: [u32; 3], ms_per_workgroup: f64) {
+    pub fn dispatch_in_bands(&mut self, mut kernel: Kernel, workgroups: [u32; 3], ms_per_workgroup: f64) {
         self.assert_dispatch_fits(workgroups);
         if workgroups.contains(&0) {
             return;
         }
+        kernel.allows_base = true;
         let [columns, rows, depth] = workgroups;
         let most = rows.min(count(workgroups) as u32 / LEAST_BAND_WORKGROUPS);
         self.in_parts(count(workgroups) * ms_per_workgroup, most, |rec, part| {

@@ -118,6 +118,11 @@ impl Splitter {
         self.spans[self.spans.len() - 1].submission + 1
     }
 
+    /// There is one at each end of each span. Neighbours in one submission share theirs.
+    pub fn timestamps(&self) -> u32 {
+        (self.spans.len() + self.submissions()) as u32
+    }
+
     /// Returns whether the pass begins a new span.
     pub fn begin_pass(&mut self, pass: &'static str) -> bool {
         self.factor = self.costs.factor(pass);

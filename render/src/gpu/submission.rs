@@ -9,7 +9,7 @@ use vulkano::VulkanObject;
 use vulkano::command_buffer::pool::{CommandBufferAllocateInfo, CommandPool, CommandPoolAlloc, CommandPoolCreateInfo};
 use vulkano::descriptor_set::layout::DescriptorType;
 use vulkano::descriptor_set::pool::{DescriptorPool, DescriptorPoolCreateInfo};
-use vulkano::query::{QueryPool, QueryPoolCreateInfo, QueryType};
+use vulkano::query::{QueryPool, QueryPoolCreateInfo, QueryResultFlags, QueryType};
 use vulkano::sync::fence::{Fence, FenceCreateInfo};
 
 use super::Gpu;
@@ -30,8 +30,9 @@ pub(super) struct SubmitContext {
     pub command_pool: CommandPool,
     pub descriptors: DescriptorPool,
     pub timestamps: Arc<QueryPool>,
-    /// The timestamps are copied here, since querying them from lavapipe would also wait for every later frame.
-    pub ticks: HostBuffer,
+    /// On a CPU the timestamps are copied here, since querying them from lavapipe would also wait for every later
+    /// frame. A GPU is spared the copy.
+    pub ticks: Option<HostBuffer>,
     fence: Fence,
 }
 
@@ -77,6 +78,19 @@ impl SubmitContext {
         Ok(())
     }
 
+    /// The fence must have signalled.
+    fn read_timestamps(&self, count: u32) -> Result<Vec<u64>> {
+        let mut ticks = vec![0; count as usize];
+        if let Some(copy) = &self.ticks {
+            // SAFETY: the command that writes the buffer has finished, and the memory is coherent.
+            let copied = unsafe { copy.memory().as_ref() };
+            bytemuck::cast_slice_mut(&mut ticks).copy_from_slice(&copied[..8 * count as usize]);
+        } else {
+            self.timestamps.get_results(0..count, &mut ticks, QueryResultFlags::empty())?;
+        }
+        Ok(ticks)
+    }
+
     /// Submits the first `count` command buffers, each in a call of its own, since a driver may join those of one call.
     ///
     /// # Safety
@@ -105,9 +119,10 @@ impl SubmitContext {
     }
 }
 
-fn timestamp_pool(gpu: &Gpu, query_count: u32) -> Result<(Arc<QueryPool>, HostBuffer)> {
+fn timestamp_pool(gpu: &Gpu, query_count: u32) -> Result<(Arc<QueryPool>, Option<HostBuffer>)> {
     let queries = QueryPoolCreateInfo { query_count, ..QueryPoolCreateInfo::query_type(QueryType::Timestamp) };
-    let ticks = gpu.host_buffer(8 * u64::from(query_count), HostAccess::Download)?;
+    let ticks = gpu.is_software().then(|| gpu.host_buffer(8 * u64::from(query_count), HostAccess::Download));
+    let ticks = ticks.transpose()?;
     Ok((QueryPool::new(gpu.device().clone(), queries)?, ticks))
 }
 
@@ -175,7 +190,7 @@ impl Submission {
                 descriptors += pipeline.wait()?.bindings.len().max(1) as u32;
             }
         }
-        let timestamps = (splitter.spans.len() + splitter.submissions()) as u32;
+        let timestamps = splitter.timestamps();
         context.reserve(&gpu, descriptors, splitter.submissions(), timestamps)?;
 
         let mut waiting_images = lock(&gpu.shared.new_images);
@@ -235,11 +250,10 @@ impl Submission {
         self.finished.store(true, Ordering::Release);
 
         if self.gpu.limits().timestamp_compute_and_graphics {
-            // SAFETY: the command that writes the buffer has finished, and the memory is coherent.
-            let ticks = unsafe { context.ticks.memory().as_ref() }.as_chunks().0;
+            let ticks = context.read_timestamps(self.splitter.timestamps())?;
             let tick_ms = f64::from(self.gpu.limits().timestamp_period) * 1e-6;
             for (index, span) in self.splitter.spans.iter_mut().enumerate() {
-                let [start, end] = [0, 1].map(|end| u64::from_ne_bytes(ticks[index + span.submission + end]));
+                let [start, end] = [0, 1].map(|end| ticks[index + span.submission + end]);
                 span.ms = end.saturating_sub(start) as f64 * tick_ms;
             }
             lock(&self.gpu.shared.longest_submission).take_note(&self.splitter.spans);
