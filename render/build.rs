@@ -45,6 +45,7 @@ fn build() -> Outcome<()> {
 
     let mut table = format!("pub(super) const BINDINGS: [&str; {}] = {bindings:?};\n", bindings.len());
     let mut errors = String::new();
+    let mut all = String::new();
     for file in &files {
         let stage = match file.extension().and_then(|extension| extension.to_str()) {
             Some("comp") => ShaderStage::Compute,
@@ -61,7 +62,9 @@ fn build() -> Outcome<()> {
         }
         let spirv = format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/{constant}.spv"))"#);
         writeln!(table, "pub static {constant}: Shader = Shader {{ name: {name:?}, spirv: {spirv} }};")?;
+        write!(all, "&{constant}, ")?;
     }
+    writeln!(table, "#[cfg(test)]\npub static ALL: &[&Shader] = &[{all}];")?;
     if !errors.is_empty() {
         return Err(errors.replace("\\n", "\n").into());
     }

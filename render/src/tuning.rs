@@ -27,7 +27,7 @@ impl Tuning {
     pub fn for_device(gpu: &Gpu) -> Self {
         let software = gpu.is_software();
         Self {
-            rasteriser: if software { Rasteriser::Hybrid } else { Rasteriser::Compute },
+            rasteriser: Rasteriser::Auto,
             meshlet_capacity: if software { 1 << 17 } else { 1 << 19 },
             meshlet_limit: max_packets(gpu) / 4 * 3,
             texture_pool_bytes: 512 << 20,

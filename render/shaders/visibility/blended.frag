@@ -3,7 +3,29 @@
 #include "visibility/fragment.glsl"
 #include "visibility/coplanar.glsl"
 
+#ifdef PORTABLE
+layout(binding = auto, std430) buffer VisibilityLayers { uint layer_words[]; };
+
+// The first round sorts the keys. The second sorts the triangles within each run of equal keys.
+void insert(uint first, uint end, uvec2 word) {
+    for (uint layer = first; layer < end && word.x != 0u && word.y != 0u; layer++) {
+        if (!names_triangles) {
+            word.y = min(word.y, atomicMax(layer_words[2u * layer + 1u], word.y));
+        } else if (layer_words[2u * layer + 1u] == word.y) {
+            word.x = min(word.x, atomicMax(layer_words[2u * layer], word.x));
+        }
+    }
+}
+#else
 layout(binding = auto, std430) buffer VisibilityLayers { uint64_t target_layers[]; };
+
+void insert(uint first, uint end, uvec2 halves) {
+    uint64_t word = packUint2x32(halves);
+    for (uint layer = first; layer < end && word != 0ul; layer++) {
+        word = min(word, atomicMax(target_layers[layer], word));
+    }
+}
+#endif
 
 bool hides_opaque(uvec2 word, uvec2 opaque) {
     if (!are_tied(word.y, opaque.y)) {
@@ -18,13 +40,12 @@ bool hides_opaque(uvec2 word, uvec2 opaque) {
 }
 
 void main() {
-    uint pixel = uint(gl_FragCoord.y) * uint(batch.target_size.x) + uint(gl_FragCoord.x);
     float depth = fragment_depth();
-    uvec2 halves = fragment_word();
-    if (depth > 1e-30 && depth <= 1.0 && hides_opaque(halves, unpackUint2x32(target_pixels[pixel]))) {
-        uint64_t word = packUint2x32(halves);
-        for (uint layer = 0u; layer < batch.blend_layers && word != 0ul; layer++) {
-            word = min(word, atomicMax(target_layers[pixel * batch.blend_layers + layer], word));
+    uvec2 word = fragment_word();
+    if (is_kept(fragment_view()) && depth > 1e-30 && depth <= 1.0) {
+        int pixel = int(gl_FragCoord.y) * batch.target_size.x + int(gl_FragCoord.x);
+        if (hides_opaque(word, read_pixel(pixel))) {
+            insert(uint(pixel) * batch.blend_layers, uint(pixel + 1) * batch.blend_layers, word);
         }
     }
 }

@@ -1,15 +1,13 @@
 // The code that instance culling and meshlet culling share: the tests, and writing packets.
 #include "scene/view.glsl"
-#include "visibility/work.glsl"
-layout(local_size_x = 64) in;
+#include "visibility/dispatch.glsl"
+#include "visibility/pyramid.glsl"
+layout(local_size_x = GROUP_SIZE) in;
 
 layout(binding = auto, std430) writeonly buffer Packets { uvec2 packets[]; };
 // The jobs of phase 0, then those of phase 1. A job has the form of a packet, with meshlets for triangles.
 layout(binding = auto, std430) buffer Jobs { uvec2 jobs[]; };
-// One bit for each instance in each view: whether it has fallen back to its coarsest LOD.
-layout(binding = auto, std430) buffer Fallbacks { uint fallbacks[]; };
-// The farthest depth in each square of 4, 8, 16... pixels.
-layout(binding = auto) uniform sampler2D depth_pyramid;
+layout(binding = auto) uniform samplerBuffer depth_pyramid;
 
 const uint NO_VIEW = ~0u;
 layout(push_constant) uniform Push {
@@ -72,10 +70,12 @@ bool is_behind_pyramid(Box box) {
     int level = findMSB(max(last.x - first.x, last.y - first.y) / 3) + 1;
     first >>= level;
     last >>= level;
+    ivec2 size = pyramid_size(views[pyramid_view].rect.zw);
     float farthest = 1.0;
     for (int y = first.y; y <= last.y && farthest > nearest; y++) {
-        for (int x = first.x; x <= last.x; x++) {
-            farthest = min(farthest, texelFetch(depth_pyramid, ivec2(x, y), level).x);
+        int row = pyramid_index(size, level, ivec2(0, y));
+        [[unroll]] for (int x = 0; x < 4; x++) {
+            farthest = min(farthest, texelFetch(depth_pyramid, row + min(first.x + x, last.x)).x);
         }
     }
     return farthest > nearest;
@@ -113,16 +113,54 @@ float allowed_error(Instance instance, uint view, vec4 sphere) {
     return allowed;
 }
 
-uint packets_for(uint triangles) {
-    return (triangles + PACKET_TRIANGLES - 1u) / PACKET_TRIANGLES;
+// Triangles or meshlets that follow each other in the geometry.
+struct Run {
+    uint first;
+    uint count;
+};
+
+const Run NOTHING = Run(0u, 0u);
+
+// Atomics on one address wait for each other, so a workgroup adds up what it needs and asks once. It does so in two
+// rounds: for jobs, and then for packets. All of its threads must call `begin_rounds` and `reserve`.
+const uint ROUND_COUNTS = 3u;
+shared uint group_counts[2u * ROUND_COUNTS];
+
+void begin_rounds() {
+    if (gl_LocalInvocationIndex < 2u * ROUND_COUNTS) {
+        group_counts[gl_LocalInvocationIndex] = 0u;
+    }
+    barrier();
 }
 
-void draw(uint instance, uint view, uint first_triangle, uint count) {
-    uint packet = uint(atomicAdd(counters.packets, packUint2x32(uvec2(packets_for(count), count))));
-    for (uint done = 0u; done < count && packet < batch.packet_capacity; done += PACKET_TRIANGLES, packet++) {
-        packets[packet] = encode_packet(Packet(instance, view, first_triangle + done, min(count - done, PACKET_TRIANGLES)));
-        packet_marks[packet] = 0u;
+// As `atomicAdd` on three `counts`. The places must be the same in every thread.
+uvec3 reserve(uint round, uvec3 places, uvec3 amounts) {
+    uint first = round * ROUND_COUNTS, thread = gl_LocalInvocationIndex;
+    uvec3 within = uvec3(0u);
+    [[unroll]] for (uint i = 0u; i < ROUND_COUNTS; i++) {
+        if (amounts[i] != 0u) within[i] = atomicAdd(group_counts[first + i], amounts[i]);
     }
+    barrier();
+    if (thread < ROUND_COUNTS && group_counts[first + thread] != 0u) {
+        uint place = thread == 0u ? places.x : thread == 1u ? places.y : places.z;
+        group_counts[first + thread] = atomicAdd(counts[place], group_counts[first + thread]);
+    }
+    barrier();
+    return within + uvec3(group_counts[first], group_counts[first + 1u], group_counts[first + 2u]);
+}
+
+// The second round.
+void draw(uint instance, uint view, Run triangles) {
+    uint needed = divide_up(triangles.count, PACKET_TRIANGLES);
+    uint first = reserve(1u, uvec3(PACKET_COUNT + phase, TRIANGLE_COUNT, 0u), uvec3(needed, triangles.count, 0u)).x;
+    uint base = first_packet(phase);
+    uint end = needed == 0u ? first : min(first + needed, batch.packet_capacity - base);
+    for (uint packet = first; packet < end; packet++) {
+        uint done = (packet - first) * PACKET_TRIANGLES;
+        uint count = min(triangles.count - done, PACKET_TRIANGLES);
+        packets[base + packet] = encode_packet(Packet(instance, view, triangles.first + done, count));
+    }
+    grow_dispatch(SMALL_PASS, phase, first, end, GROUP_SIZE / PACKET_TRIANGLES);
 }
 
 // When a list is full, an instance that loses any meshlet is drawn whole at its coarsest LOD, for which room is
@@ -132,15 +170,16 @@ bool claim_fallback(uint instance, uint view) {
     return (atomicOr(fallbacks[index / 32u], bit) & bit) == 0u;
 }
 
-// False if not all the jobs fit.
-bool queue_meshlets(uint job_phase, uint instance, uint view, uint first_meshlet, uint count) {
-    uvec2 added = uvec2((count + JOB_MESHLETS - 1u) / JOB_MESHLETS, job_phase == phase ? count : 0u);
-    uint job = uint(atomicAdd(counters.jobs[job_phase], packUint2x32(added)));
-    uint done = 0u;
-    for (; done < count && job < batch.meshlet_capacity; done += JOB_MESHLETS, job++) {
-        uint first = first_meshlet + done * MESHLET_TEXELS;
-        Packet meshlets = Packet(instance, view, first, min(count - done, JOB_MESHLETS));
-        jobs[job_phase * batch.meshlet_capacity + job] = encode_packet(meshlets);
+// Writes the jobs that were reserved from `first` on. False if not all of them fit.
+bool queue_meshlets(uint job_phase, uint first, uint instance, uint view, Run meshlets) {
+    uint needed = divide_up(meshlets.count, JOB_MESHLETS);
+    uint end = min(first + needed, batch.meshlet_capacity);
+    for (uint job = first; job < end; job++) {
+        uint done = (job - first) * JOB_MESHLETS;
+        uint count = min(meshlets.count - done, JOB_MESHLETS);
+        Packet members = Packet(instance, view, meshlets.first + done * MESHLET_TEXELS, count);
+        jobs[job_phase * batch.meshlet_capacity + job] = encode_packet(members);
     }
-    return done >= count;
+    grow_dispatch(MESHLETS_PASS, job_phase, first, end, GROUP_SIZE / JOB_MESHLETS);
+    return needed == 0u || first + needed == end;
 }

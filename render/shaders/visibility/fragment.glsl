@@ -1,4 +1,5 @@
 // What the fixed-function rasteriser's fragment shaders have in common.
+#include "visibility/kept.glsl"
 #include "visibility/target.glsl"
 
 layout(location = 0) flat in uvec3 ids;
@@ -12,12 +13,6 @@ float fragment_depth() {
     return mix(gl_FragCoord.z, attributes.w, is_orthographic(fragment_view()));
 }
 
-// The scissor is the whole target, which may hold several views.
-bool is_in_view() {
-    ivec4 rect = views[fragment_view()].rect;
-    return all(lessThan(uvec2(ivec2(gl_FragCoord.xy) - rect.xy), uvec2(rect.zw)));
-}
-
 // It takes derivatives, so it must be called outside any branch.
 uvec2 fragment_word() {
     float depth = fragment_depth();
@@ -25,7 +20,7 @@ uvec2 fragment_word() {
 }
 
 void write_fragment(uvec2 word) {
-    if (is_in_view()) {
+    if (is_kept(fragment_view())) {
         ivec2 pixel = ivec2(gl_FragCoord.xy);
         list_if_tied(pixel, word, write_sample(pixel, fragment_depth(), nearest_kept_depth(fragment_view()), word));
     }

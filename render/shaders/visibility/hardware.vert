@@ -2,13 +2,6 @@
 #define WORK_ACCESS readonly
 #include "visibility/triangle.glsl"
 
-layout(push_constant) uniform Push {
-    uint list;
-    // How far the viewport reaches beyond the target. Clipping moves an edge slightly, so it must never touch one
-    // that a small triangle in the picture shares.
-    int margin;
-};
-
 // The triangle, its view and its material.
 layout(location = 0) flat out uvec3 ids;
 // Texture coordinates, vertex alpha, and depth for an orthographic view. For an instance that is cut by the metre, the
@@ -19,7 +12,7 @@ out gl_PerVertex { vec4 gl_Position; float gl_ClipDistance[4]; };
 void main() {
     uint triangle = uint(gl_VertexIndex) / 3u;
     uint member = triangle % PACKET_TRIANGLES;
-    uint packet_index = listed_packet(list, triangle / PACKET_TRIANGLES);
+    uint packet_index = listed_packet(drawn_pass, phase, entry_in_pass(triangle / PACKET_TRIANGLES));
     bool is_marked = (packet_marks[packet_index] >> member & 1u) != 0u;
     Packet packet = load_packet(packet_index);
     Instance instance = load_instance(packet.instance);
@@ -27,6 +20,7 @@ void main() {
     uint vertex = geometry_words(packet.first_triangle + (is_marked ? member : 0u))[is_marked ? gl_VertexIndex % 3 : 0];
     Corner corner = project_corner(instance, view, vertex);
 
+    // Clipping moves an edge slightly, so the margin keeps it from any that a small triangle in the picture shares.
     vec4 p = corner.projected;
     p.xy = corner.snapped ? vec2(corner.at) / float(SUBPIXELS) * p.w : p.xy;
     vec4 bounds = vec4(sample_bounds(view) + ivec4(-margin, -margin, margin, margin)) * p.w;

@@ -5,6 +5,9 @@
 void main() {
     uvec2 word = fragment_word();
     vec3 dx = dFdx(attributes.xyz), dy = dFdy(attributes.xyz);
+    if (!is_kept(fragment_view())) {
+        return;
+    }
     vec2 uv = attributes.xy;
     float vertex_alpha = attributes.z;
     if (CUTS_BY_THE_METRE) {

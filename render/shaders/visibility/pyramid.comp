@@ -1,28 +1,29 @@
-// One level of the depth pyramid: the farthest depth of 4 by 4 pixels, or of 2 by 2 texels of the level below.
+// The first four levels of the depth pyramid. A thread takes 4 by 4 pixels, and a workgroup the levels above its own.
 #include "scene/pixels.glsl"
+#include "visibility/pyramid.glsl"
 layout(local_size_x = 8, local_size_y = 8) in;
 
-layout(constant_id = 0) const bool FROM_PIXELS = false;
+layout(binding = auto, std430) writeonly buffer Pyramid { float pyramid[]; };
 
-layout(binding = auto, r32f) uniform readonly image2D pyramid_below;
-layout(binding = auto, r32f) uniform writeonly image2D pyramid_level;
-// The parts of this level and of the one below that the picture covers.
-layout(push_constant) uniform Push { ivec2 size; ivec2 size_below; };
+shared float depths[8][8];
 
 void main() {
-    ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
-    if (any(greaterThanEqual(texel, size))) {
-        return;
-    }
+    ivec2 size = pyramid_size(target_size), texel = ivec2(gl_GlobalInvocationID.xy), own = ivec2(gl_LocalInvocationID.xy);
+    // Beyond the picture this reads its edge again, which changes no minimum.
     float farthest = 1.0;
-    if (FROM_PIXELS) {
-        [[unroll]] for (int i = 0; i < 16; i++) {
-            farthest = min(farthest, depth_at(4 * texel + ivec2(i & 3, i >> 2)));
-        }
-    } else {
-        [[unroll]] for (int i = 0; i < 4; i++) {
-            farthest = min(farthest, imageLoad(pyramid_below, min(2 * texel + ivec2(i & 1, i >> 1), size_below - 1)).x);
-        }
+    [[unroll]] for (int i = 0; i < 16; i++) {
+        farthest = min(farthest, depth_at(4 * texel + ivec2(i & 3, i >> 2)));
     }
-    imageStore(pyramid_level, texel, vec4(farthest));
+    [[unroll]] for (int level = 0; level < 4; level++) {
+        int step = 1 << level >> 1;
+        if (((own.x | own.y) & ((1 << level) - 1)) == 0) {
+            if (level > 0) {
+                float below = min(depths[own.y + step][own.x], depths[own.y + step][own.x + step]);
+                farthest = min(min(farthest, depths[own.y][own.x + step]), below);
+            }
+            depths[own.y][own.x] = farthest;
+            if (all(lessThan(texel, size))) pyramid[pyramid_index(size, level, texel >> level)] = farthest;
+        }
+        barrier();
+    }
 }

@@ -2,12 +2,24 @@
 // passes.
 #include "scene/faces.glsl"
 #include "visibility/target.glsl"
-layout(local_size_x = 64) in;
+layout(local_size_x = GROUP_SIZE) in;
 
 // Some block has faces with different materials.
 layout(constant_id = 2) const bool PAINTED_FACES = false;
 
-const int MEDIUM_SIZE = 128;
+const uint MOST_SLICES = 2048u;
+const uint GROUP_PACKETS = GROUP_SIZE / PACKET_TRIANGLES;
+
+// What the triangles of one packet leave to later passes.
+struct Listing {
+    uint marks;
+    // The pass for the low half of the marks.
+    uint pass;
+    uint tiles;
+    uint first_slice;
+    uint slice_count;
+};
+shared Listing listings[GROUP_PACKETS];
 
 bool is_outside(Triangle t, uint view) {
     vec4 bounds = vec4(sample_bounds(view)) + vec4(-1.0, -1.0, 1.0, 1.0);
@@ -15,15 +27,6 @@ bool is_outside(Triangle t, uint view) {
     return all(lessThan(p[0], bounds.x * p[3])) || all(greaterThan(p[0], bounds.z * p[3]))
         || all(lessThan(p[1], bounds.y * p[3])) || all(greaterThan(p[1], bounds.w * p[3]))
         || all(greaterThan(p[2], nearest_kept_depth(view) * p[3]));
-}
-
-void add_to_list(uint list, uint triangle) {
-    uint packet = triangle / PACKET_TRIANGLES, shift = marks_shift(list);
-    uint before = atomicOr(packet_marks[packet], 1u << (triangle % PACKET_TRIANGLES + shift));
-    // A packet enters each list once, so a list cannot be longer than the packets.
-    if ((before >> shift & 0xffffu) == 0u) {
-        packet_lists[list * batch.packet_capacity + atomicAdd(counters.listed[list], 1u)] = packet;
-    }
 }
 
 void rasterise(Triangle t, int orientation, ivec4 samples, uint view, uint triangle) {
@@ -42,25 +45,28 @@ void rasterise(Triangle t, int orientation, ivec4 samples, uint view, uint trian
     for (ivec2 at = ivec2(0); at.y <= last.y; at = at.x < last.x ? ivec2(at.x + 1, at.y) : ivec2(0, at.y + 1)) {
         ivec3 edges = at_origin + dx * at.x + dy * at.y;
         if ((edges.x | edges.y | edges.z) >= 0) {
-            float depth = clamp(dot(plane, vec3(at, 1.0)), depths.x, depths.y);
+            float depth = clamp(depth_on(plane, at), depths.x, depths.y);
             uvec2 word = visibility_word(depth, error, triangle);
             list_if_tied(first_pixel + at, word, write_sample(first_pixel + at, depth, nearest_kept, word));
         }
     }
 }
 
-void main() {
-    uint triangle = counters.first_packet * PACKET_TRIANGLES + THREAD_INDEX;
-    if (triangle / PACKET_TRIANGLES >= counters.end_packet) {
-        return;
-    }
-    Packet packet = load_packet(triangle / PACKET_TRIANGLES);
-    if (triangle % PACKET_TRIANGLES >= packet.triangle_count) {
+// Clipping moves edges, so only a triangle that needs none gets the same pixels from both rasterisers.
+bool needs_no_clipping(Triangle t, uint view) {
+    ivec4 room = (sample_bounds(view) + batch.hybrid_margin * ivec4(-1, -1, 1, 1)) * SUBPIXELS;
+    return is_snapped(t) && all(greaterThanEqual(min(min(t.a.at, t.b.at), t.c.at), room.xy))
+        && all(lessThanEqual(max(max(t.a.at, t.b.at), t.c.at), room.zw));
+}
+
+void draw_or_mark(uint packet_index, uint member, uint listing) {
+    Packet packet = load_packet(packet_index);
+    if (member >= packet.triangle_count) {
         return;
     }
     uint view = view_of(packet);
     Instance instance = load_instance(packet.instance);
-    uint address = packet.first_triangle + triangle % PACKET_TRIANGLES;
+    uint address = packet.first_triangle + member;
     if (PAINTED_FACES && instance.faces != 0u && is_left_out(instance, address)) {
         return;
     }
@@ -75,14 +81,72 @@ void main() {
     }
 
     ivec2 span = (max(max(t.a.at, t.b.at), t.c.at) - min(min(t.a.at, t.b.at), t.c.at)) >> SUBPIXEL_BITS;
-    int size = is_snapped(t) ? max(span.x, span.y) + 1 : int(4.0 * GUARD_BAND);
-    if (size <= batch.small_size && !has_flag(instance, MASKED | BLENDED)) {
-        rasterise(t, area > 0.0 ? 1 : -1, samples, view, triangle);
+    bool has_alpha = has_flag(instance, MASKED | BLENDED);
+    bool must_draw = has_alpha || batch.division == HARDWARE;
+    if (!must_draw && is_snapped(t) && max(span.x, span.y) < batch.small_size) {
+        rasterise(t, area > 0.0 ? 1 : -1, samples, view, packet_index * PACKET_TRIANGLES + member);
+    } else if (must_draw || (batch.division == HYBRID && needs_no_clipping(t, view))) {
+        bool blends = has_flag(instance, BLENDED) && batch.blend_layers > 0u;
+        atomicMax(listings[listing].pass, blends ? BLENDED_PASS : has_alpha ? MASKED_PASS : HARDWARE_PASS);
+        atomicOr(listings[listing].marks, 1u << member);
     } else {
-        ivec2 extent = samples.zw - samples.xy;
-        uint list = max(extent.x, extent.y) < MEDIUM_SIZE ? MEDIUM_LIST : HUGE_LIST;
-        list = batch.large_in_hardware ? HARDWARE_LIST : list;
-        list = has_flag(instance, MASKED | BLENDED) ? MASKED_LIST : list;
-        add_to_list(has_flag(instance, BLENDED) && batch.blend_layers > 0u ? BLENDED_LIST : list, triangle);
+        ivec2 tiles = tiles_over(samples);
+        atomicAdd(listings[listing].tiles, uint(tiles.x * tiles.y));
+        atomicOr(listings[listing].marks, 1u << (PACKET_TRIANGLES + member));
+    }
+}
+
+// A packet enters each list once, so a list cannot be longer than the packets.
+void list_for_drawing(uint packet, uint pass) {
+    // Blended triangles are drawn once, after both phases.
+    uint own_phase = pass == BLENDED_PASS ? 0u : phase, slot = 2u * pass + own_phase;
+    uint entry = atomicAdd(counts[LISTED_COUNT + slot], 1u);
+    packet_lists[pass * batch.packet_capacity + first_listed(pass, own_phase) + entry] = packet;
+    atomicAdd(arguments[slot][0], 3u * PACKET_TRIANGLES);
+    if (entry == 0u) arguments[slot][1] = 1u;
+}
+
+// When the spare slices run out, one workgroup draws all of a packet. That is slower, and gives the same picture.
+uint slices_for(uint tiles) {
+    uint spare = min(divide_up(tiles, batch.slice_tiles), MOST_SLICES) - 1u;
+    if (spare > 0u && atomicAdd(counts[SPARE_SLICE_COUNT], spare) + spare > batch.spare_slices) {
+        atomicAdd(counts[SPARE_SLICE_COUNT], -spare);
+        spare = 0u;
+    }
+    return 1u + spare;
+}
+
+void list_packet(uint packet, uint listing) {
+    uint marks = listings[listing].marks;
+    packet_marks[packet] = marks;
+    if ((marks & 0xffffu) != 0u) {
+        list_for_drawing(packet, listings[listing].pass);
+    }
+    if (marks >> PACKET_TRIANGLES != 0u) {
+        uint count = slices_for(listings[listing].tiles);
+        uint first = atomicAdd(counts[LISTED_COUNT + 2u * LARGE_PASS + phase], count);
+        grow_dispatch(LARGE_PASS, phase, first, first + count, 1u);
+        listings[listing].first_slice = first_listed(LARGE_PASS, phase) + first;
+        listings[listing].slice_count = count;
+    }
+}
+
+void main() {
+    uint listing = gl_LocalInvocationIndex / PACKET_TRIANGLES, member = gl_LocalInvocationIndex % PACKET_TRIANGLES;
+    if (member == 0u) listings[listing] = Listing(0u, 0u, 0u, 0u, 0u);
+    barrier();
+    uint entry = entry_in_pass(GROUP_INDEX) * GROUP_PACKETS + listing, packet = first_packet(phase) + entry;
+    if (entry < packet_count(phase)) {
+        draw_or_mark(packet, member, listing);
+    }
+    barrier();
+    // A second round draws from the lists of the first.
+    if (member == 0u && !names_triangles && listings[listing].marks != 0u) {
+        list_packet(packet, listing);
+    }
+    barrier();
+    uint first = listings[listing].first_slice, count = listings[listing].slice_count;
+    for (uint slice = member; slice < count; slice += PACKET_TRIANGLES) {
+        slices[first + slice] = uvec2(packet, slice | count << 16);
     }
 }

@@ -1,14 +1,24 @@
 // Writing a sample. The nearest wins by an atomic maximum, so the order of writes does not matter.
+//
+// With PORTABLE defined, no atomic is wider than 32 bits and everything is drawn twice. The first round finds each
+// pixel's depth key. In the second, the triangles that have that key write their numbers.
+#include "visibility/dispatch.glsl"
+#include "visibility/ties.glsl"
 #include "visibility/triangle.glsl"
 
+#ifdef PORTABLE
+// Two words to a pixel, the triangle first.
+layout(binding = auto, std430) buffer VisibilityPixels { uint target_words[]; };
+#else
 layout(binding = auto, std430) buffer VisibilityPixels { uint64_t target_pixels[]; };
+#endif
 layout(binding = auto, r32ui) uniform uimage2D depth_target;
-// For settle_ties.comp: a pixel's x and y below a bit for equal keys, and the triangle that lost it.
-layout(binding = auto, std430) writeonly buffer Ties { uvec2 ties[]; };
 
 // The relative error of a depth: from rounding, and from `slope` for each pixel that snapping has moved the vertices.
 float depth_error(uint view, float depth, vec2 slope) {
-    return mix(1e-4, 4e-6, is_orthographic(view)) + (abs(slope.x) + abs(slope.y)) / (128.0 * depth);
+    precise float snapping = (abs(slope.x) + abs(slope.y)) * (1.0 / 128.0) * (1.0 / depth);
+    precise float error = mix(1e-4, 4e-6, is_orthographic(view)) + snapping;
+    return error;
 }
 
 uvec2 visibility_word(float depth, float error, uint triangle) {
@@ -20,15 +30,44 @@ float nearest_kept_depth(uint view) {
     return DEPTH_ONLY && is_orthographic(view) ? 1e30 : 1.0;
 }
 
-// Returns what the pixel held, or 0 if the sample is clipped.
+#ifdef PORTABLE
+uvec2 read_pixel(int index) {
+    return uvec2(target_words[2 * index], target_words[2 * index + 1]);
+}
+
+// Returns the key that the sample has lost to, or a sample that shares the nearest key with it, or else 0.
+uvec2 keep_nearest(int index, uvec2 word) {
+    uvec2 found = uvec2(0u);
+    if (!names_triangles) {
+        atomicMax(target_words[2 * index + 1], word.y);
+    } else {
+        found.y = target_words[2 * index + 1];
+        if (found.y == word.y) {
+            found.x = atomicMax(target_words[2 * index], word.x);
+            found.y = found.x == 0u ? 0u : found.y;
+        }
+    }
+    return found;
+}
+#else
+uvec2 read_pixel(int index) {
+    return unpackUint2x32(target_pixels[index]);
+}
+
+// Returns what the pixel held.
+uvec2 keep_nearest(int index, uvec2 word) {
+    return unpackUint2x32(atomicMax(target_pixels[index], packUint2x32(word)));
+}
+#endif
+
+// Returns what `list_if_tied` compares the sample with, or 0 if the sample is clipped.
 uvec2 write_sample(ivec2 pixel, float depth, float nearest_kept, uvec2 word) {
     uvec2 found = uvec2(0u);
     if (depth > 1e-30 && depth <= nearest_kept) {
         if (DEPTH_ONLY) {
             imageAtomicMax(depth_target, pixel, floatBitsToUint(min(depth, 1.0)));
         } else {
-            int index = pixel.y * batch.target_size.x + pixel.x;
-            found = unpackUint2x32(atomicMax(target_pixels[index], packUint2x32(word)));
+            found = keep_nearest(pixel.y * batch.target_size.x + pixel.x, word);
         }
     }
     return found;
@@ -38,11 +77,12 @@ uvec2 write_sample(ivec2 pixel, float depth, float nearest_kept, uvec2 word) {
 // nearest get listed, in whatever order they come.
 void list_if_tied(ivec2 pixel, uvec2 word, uvec2 found) {
     if (!DEPTH_ONLY && found.y != 0u && are_tied(word.y, found.y)) {
-        uint index = atomicAdd(counters.ties, 1u);
+        uint index = atomicAdd(counts[TIE_COUNT], 1u);
         if (index < batch.tie_capacity) {
-            bool is_exact = word.y == found.y;
-            bool has_won = is_exact ? word.x > found.x : word.y > found.y;
-            ties[index] = uvec2(uint(pixel.x | pixel.y << 16) | uint(is_exact) << 31, has_won ? found.x : word.x);
+            bool has_won = word.y == found.y ? word.x > found.x : word.y > found.y;
+            uvec2 loser = has_won ? found : word;
+            ties[index] = Tie(uint(pixel.x | pixel.y << 16), loser.x, loser.y);
+            grow_dispatch(TIES_PASS, 0u, index, index + 1u, GROUP_SIZE);
         }
     }
 }

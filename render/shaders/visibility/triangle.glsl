@@ -8,10 +8,32 @@ layout(binding = auto) uniform usamplerBuffer visibility_packets;
 // The target is a shadow atlas, not a visibility buffer.
 layout(constant_id = 0) const bool DEPTH_ONLY = false;
 
+// `RasterPush` in src/visibility/batch.rs.
+layout(push_constant) uniform Push {
+    uint phase;
+    // The portable rasteriser's second round. It is no specialisation constant, since Vulkan promises equal depths in
+    // both rounds only to one pipeline.
+    bool names_triangles;
+    // Long passes are made in parts; see part.comp.
+    uint part;
+    uint parts;
+    // For a draw: its list, and how far its viewport reaches beyond the target.
+    uint drawn_pass;
+    int margin;
+};
+
+// Large triangles are drawn in tiles of this many pixels each way.
+const int TILE = 16;
 const int SUBPIXEL_BITS = 8;
 const int SUBPIXELS = 1 << SUBPIXEL_BITS;
 // Beyond this many pixels from the middle, a vertex would overflow the fixed-point edge functions.
 const float GUARD_BAND = 16384.0;
+
+// The place in its whole pass of a part's workgroup, or of its packet in a draw. Neighbours cost much the same, so
+// they are dealt out to the parts in turn.
+uint entry_in_pass(uint own) {
+    return own * parts + part;
+}
 
 struct Corner {
     vec4 projected;
@@ -79,11 +101,24 @@ ivec4 covered_samples(Triangle t, uint view) {
     return is_snapped(t) ? ivec4(max(first, bounds.xy), min(last, bounds.zw)) : bounds;
 }
 
+ivec2 tiles_over(ivec4 samples) {
+    return (samples.zw - samples.xy) / TILE + 1;
+}
+
+// The depths below are `precise` and written out, so that compute and fragment shaders give a sample the same one.
+
 // Of a snapped triangle: its change in depth per pixel in x and y, and its depth at the sample `origin`.
 vec3 snapped_depth_plane(Triangle t, ivec2 origin) {
-    vec2 ab = vec2(t.b.at - t.a.at), ac = vec2(t.c.at - t.a.at);
-    vec2 slope = ((t.b.depth - t.a.depth) * vec2(ac.y, -ac.x) + (t.c.depth - t.a.depth) * vec2(-ab.y, ab.x)) / snapped_area(t);
-    return vec3(slope * float(SUBPIXELS), t.a.depth + dot(slope, vec2(origin * SUBPIXELS - t.a.at)));
+    vec2 ab = vec2(t.b.at - t.a.at), ac = vec2(t.c.at - t.a.at), offset = vec2(origin * SUBPIXELS - t.a.at);
+    precise vec2 rise = fma(vec2(t.b.depth - t.a.depth), vec2(ac.y, -ac.x), (t.c.depth - t.a.depth) * vec2(-ab.y, ab.x));
+    precise vec2 slope = rise * (1.0 / snapped_area(t));
+    precise vec3 plane = vec3(slope * float(SUBPIXELS), t.a.depth + fma(slope.x, offset.x, slope.y * offset.y));
+    return plane;
+}
+
+float depth_on(vec3 plane, ivec2 from_origin) {
+    precise float depth = fma(plane.y, float(from_origin.y), plane.x * float(from_origin.x)) + plane.z;
+    return depth;
 }
 
 // A sample exactly on an edge belongs to the triangle on one side only. `inward` is the edge function's gradient.

@@ -1,19 +1,39 @@
 // The lists that carry work from one pass of a batch of views to the next. src/visibility/work.rs owns them.
 #include "scene/packet.glsl"
 
-// The lists of packets that the small-triangle pass hands to later passes.
-const uint MEDIUM_LIST = 0u;
-const uint HUGE_LIST = 1u;
-const uint HARDWARE_LIST = 2u;
-const uint MASKED_LIST = 3u;
-const uint BLENDED_LIST = 4u;
-const uint LISTS = 5u;
+// The passes whose size only the GPU knows. The small-triangle pass fills a list for each of the first four.
+const uint HARDWARE_PASS = 0u;
+const uint MASKED_PASS = 1u;
+const uint BLENDED_PASS = 2u;
+const uint LARGE_PASS = 3u;
+const uint INSTANCES_PASS = 4u;
+const uint MESHLETS_PASS = 5u;
+const uint SMALL_PASS = 6u;
+const uint TIES_PASS = 7u;
+
+// Places in `counts`. Some go on counting when there is no more room, to tell the CPU how much is needed.
+const uint PACKET_COUNT = 0u; // one for each phase
+const uint JOB_COUNT = 2u; // one for each phase
+const uint TRIANGLE_COUNT = 4u;
+const uint CANDIDATE_COUNT = 5u;
+const uint MESHLET_PACKET_COUNT = 6u;
+const uint TIE_COUNT = 7u;
+const uint DEFERRED_COUNT = 8u;
+const uint SPARE_SLICE_COUNT = 9u;
+const uint LISTED_COUNT = 10u; // one for each phase of each list
+// The arguments that part.comp writes.
+const uint PART_ARGUMENTS = 16u;
 
 // A job is this many meshlets of one instance, to be tested.
 const uint JOB_MESHLETS = 8u;
-const uint GROUP_SIZE = 64u;
+const uint GROUP_SIZE = 128u;
 // Dispatches are this many workgroups wide, and as high as they need to be.
 const uint DISPATCH_WIDTH = 1024u;
+
+// `Division` in src/visibility/rasteriser.rs.
+const uint COMPUTE = 0u;
+const uint HYBRID = 1u;
+const uint HARDWARE = 2u;
 
 layout(binding = auto, std140) uniform Batch {
     uint instance_count;
@@ -29,59 +49,62 @@ layout(binding = auto, std140) uniform Batch {
     uint blend_layers;
     // Triangles up to this many pixels across are drawn by one thread.
     int small_size;
-    // Whether larger ones go to the fixed-function rasteriser.
-    bool large_in_hardware;
-    // A huge triangle is shared between this many workgroups.
-    uint huge_slices;
+    // Which triangles go to the fixed-function rasteriser.
+    uint division;
+    // With `HYBRID`, those that reach at most this many pixels beyond their view do.
+    int hybrid_margin;
+    // A packet's large triangles get a workgroup for about this many tiles.
+    uint slice_tiles;
+    // There is room for one slice of each packet, and for this many more.
+    uint spare_slices;
     uint tie_capacity;
     // Which casters are drawn, and how many instances each view tests.
     uint casters;
     uint candidates;
 } batch;
 
-// The vertex shader only reads the lists.
+// A vertex shader only reads the lists.
 #ifndef WORK_ACCESS
 #define WORK_ACCESS
 #endif
 
+// A batch begins with all of this at 0.
 layout(binding = auto, std430) WORK_ACCESS buffer Counters {
-    // Atomics on one address are serialised, so each statistic is kept in the high half of a related counter: triangles
-    // above packets, and new meshlet candidates above the jobs of each phase.
-    uint64_t packets;
-    // These three go on counting when there is no more room, to tell the CPU how much is needed.
-    uint64_t jobs[2];
-    uint meshlet_packets;
-    uint ties;
-    uint deferred_instances;
-    uint listed[LISTS];
-    // The part of the packets, and of each list, that belongs to this phase.
-    uint first_packet;
-    uint end_packet;
-    uint first_listed[LISTS];
-    uint end_listed[LISTS];
-} counters;
+    uint counts[32];
+    // The arguments of an indirect dispatch or draw, for each phase of each pass. Whatever adds work to a pass raises
+    // them, so that no dispatch is spent on working them out.
+    uint arguments[PART_ARGUMENTS + 1u][4];
+    // One bit for each instance in each view: whether it has fallen back to its coarsest LOD.
+    uint fallbacks[];
+};
 
+// The packets of each pass of the fixed-function rasteriser.
 layout(binding = auto, std430) WORK_ACCESS buffer PacketLists { uint packet_lists[]; };
-// For each packet, a mask of the triangles that were listed: the high 16 bits for the huge list, the low 16 for any
-// other.
+// The work of the large pass: a packet, and which of how many slices of its tiles to draw.
+layout(binding = auto, std430) WORK_ACCESS buffer Slices { uvec2 slices[]; };
+// For each listed packet, a mask of its triangles: the high 16 bits for the large pass, the low 16 for any other.
 layout(binding = auto, std430) WORK_ACCESS buffer PacketMarks { uint packet_marks[]; };
-
-uint job_count(uint phase) {
-    return min(uint(counters.jobs[phase]), batch.meshlet_capacity);
-}
-
-uint marks_shift(uint list) {
-    return list == HUGE_LIST ? PACKET_TRIANGLES : 0u;
-}
-
-uint listed_packet(uint list, uint entry) {
-    return packet_lists[list * batch.packet_capacity + counters.first_listed[list] + entry];
-}
 
 #define GROUP_INDEX (gl_WorkGroupID.y * DISPATCH_WIDTH + gl_WorkGroupID.x)
 #define THREAD_INDEX (GROUP_INDEX * GROUP_SIZE + gl_LocalInvocationIndex)
 
-// A workgroup waits for memory at each row that it draws, so a listed packet's triangles are dealt out to this many.
-uint packet_shares(uint list) {
-    return list == HUGE_LIST ? 2u : 16u;
+uint divide_up(uint count, uint divisor) {
+    return (count + divisor - 1u) / divisor;
+}
+
+// Packet 0 is never used, so that no triangle has the number of an empty pixel.
+uint first_packet(uint phase) {
+    return min(1u + (phase == 0u ? 0u : counts[PACKET_COUNT]), batch.packet_capacity);
+}
+
+uint packet_count(uint phase) {
+    return min(counts[PACKET_COUNT + phase], batch.packet_capacity - first_packet(phase));
+}
+
+uint first_listed(uint pass, uint phase) {
+    return phase == 0u ? 0u : counts[LISTED_COUNT + 2u * pass];
+}
+
+uint listed_packet(uint pass, uint phase, uint entry) {
+    return packet_lists[pass * batch.packet_capacity + first_listed(pass, phase) + entry];
 }

@@ -60,7 +60,7 @@ pub(super) struct Arguments {
     /// The device's number, or part of its name [default: the best one]
     #[arg(long)]
     pub device: Option<String>,
-    /// Which triangles go to the fixed-function rasteriser [default: what suits the device]
+    /// Which triangles go to the fixed-function rasteriser [default: auto]
     #[arg(long)]
     pub rasteriser: Option<Rasteriser>,
     /// Split a frame into submissions that should each take the device at most this long [default: 12.5 on a GPU]

@@ -37,6 +37,7 @@ use crate::gpu::{DeviceOptions, Gpu};
 use crate::log::MISSING_FILE;
 use crate::meshlets::MeshLibrary;
 use crate::renderer::Renderer;
+use crate::visibility::Rasteriser;
 
 /// Runs `jarvig-render` with the process's arguments.
 pub fn main() -> ExitCode {
@@ -78,7 +79,8 @@ fn run(arguments: &Arguments) -> Result<(), Problems> {
     }
 
     let began = Instant::now();
-    let options = DeviceOptions { device: arguments.device.clone(), validate: arguments.validate };
+    let portable = arguments.rasteriser == Some(Rasteriser::Portable);
+    let options = DeviceOptions { device: arguments.device.clone(), validate: arguments.validate, portable };
     let mut application = GameApplication::new(NoGame);
     // A driver takes long to start and uses only one core, so the level is instantiated meanwhile.
     let opening = Task::spawn("opening the graphics device", move || Gpu::new(&options));
@@ -167,5 +169,15 @@ fn draw(
     }
     let device = renderer.device_name().to_owned();
     let longest = renderer.gpu().longest_submission();
-    Ok(Report { device, size: frame.size, device_ready_ms, first_frame_ms, times, stats: renderer.stats(), longest })
+    let rasteriser = renderer.rasteriser().map(Rasteriser::name).unwrap_or_default();
+    Ok(Report {
+        device,
+        rasteriser,
+        size: frame.size,
+        device_ready_ms,
+        first_frame_ms,
+        times,
+        stats: renderer.stats(),
+        longest,
+    })
 }

@@ -9,6 +9,8 @@ use crate::renderer::FrameStats;
 
 pub(super) struct Report {
     pub device: String,
+    /// The one in use at the end.
+    pub rasteriser: String,
     pub size: [u32; 2],
     /// This time and the next are measured from when the level has been parsed.
     pub device_ready_ms: f64,
@@ -27,6 +29,7 @@ impl Report {
         let passes: Map<_, _> = stats.passes.iter().map(|&(name, ms)| (name.to_owned(), rounded(ms).into())).collect();
         json!({
             "device": self.device,
+            "rasteriser": self.rasteriser,
             "size": format!("{width}x{height}"),
             "device_ready_ms": rounded(self.device_ready_ms),
             "first_frame_ms": rounded(self.first_frame_ms),
@@ -52,6 +55,7 @@ impl Report {
         let passes: Vec<_> = stats.passes.iter().map(|(name, ms)| format!("{name} {ms:.2}")).collect();
         let mut lines = vec![
             format!("device       {}, {width}x{height}", printable(&self.device)),
+            format!("rasteriser   {}", self.rasteriser),
             format!("instances    {}, with {} triangles drawn", stats.instances, stats.triangles_drawn),
             format!("resident     {:.1} MiB", stats.resident_bytes as f64 / f64::from(1 << 20)),
             format!("first frame  {:.0} ms", self.first_frame_ms),

@@ -1,21 +1,20 @@
 //! Buffers: on the device, and in memory that the CPU writes or reads.
 
 use std::ptr::NonNull;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use bytemuck::Pod;
 use vulkano::VulkanObject;
 use vulkano::buffer::view::{BufferView, BufferViewCreateInfo};
 use vulkano::buffer::{BufferCreateInfo, BufferUsage, Subbuffer};
-use vulkano::device::Device;
+use vulkano::device::{Device, DeviceProperties};
 use vulkano::format::Format;
 use vulkano::memory::MemoryPropertyFlags;
 use vulkano::memory::allocator::{
     AllocationCreateInfo, GenericMemoryAllocatorCreateInfo, MemoryTypeFilter, StandardMemoryAllocator,
 };
 
-use super::{Allocation, Gpu};
+use super::{Allocation, Gpu, limits};
 use crate::error::Result;
 
 /// The allocator never frees a block, so blocks are small. A large resource gets a dedicated allocation, which is
@@ -50,12 +49,13 @@ pub(crate) struct Buffer {
 
 struct SharedBuffer {
     memory: Subbuffer<[u8]>,
+    limits: Arc<DeviceProperties>,
     _allocation: Allocation,
 }
 
 impl Buffer {
-    fn new(memory: Subbuffer<[u8]>, allocation: Allocation) -> Self {
-        Self { shared: Arc::new(SharedBuffer { memory, _allocation: allocation }) }
+    fn new(gpu: &Gpu, memory: Subbuffer<[u8]>, allocation: Allocation) -> Self {
+        Self { shared: Arc::new(SharedBuffer { memory, limits: gpu.shared.limits.clone(), _allocation: allocation }) }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -64,6 +64,9 @@ impl Buffer {
 
     /// The buffer as a `samplerBuffer` or an `imageBuffer`. That form may exceed the range of a storage buffer.
     pub fn texels(&self, format: Format) -> Result<TexelBuffer> {
+        let device = &self.shared.limits;
+        let count = self.bytes() / format.block_size();
+        limits::check(&device.device_name, "texels in a buffer", count, device.max_texel_buffer_elements.into())?;
         let whole_texels = self.shared.memory.clone().slice(..self.bytes() - self.bytes() % format.block_size());
         let view = BufferView::new(whole_texels, BufferViewCreateInfo { format, ..BufferViewCreateInfo::default() })?;
         Ok(TexelBuffer { view, buffer: self.clone() })
@@ -108,25 +111,31 @@ impl HostBuffer {
     }
 }
 
+/// Set once a submission is known to have finished, to the milliseconds of each pass that was timed.
+pub(super) type Finished = Arc<OnceLock<Vec<(&'static str, f64)>>>;
+
 /// Data that a submission copies from the GPU to the CPU.
 pub(crate) struct Readback {
     pub(super) host: HostBuffer,
     pub(super) bytes: usize,
-    pub(super) finished: Arc<AtomicBool>,
+    pub(super) finished: Finished,
 }
 
 impl Readback {
     /// The data, or `None` until its submission is known to have finished.
     pub fn get<T: Pod>(&self) -> Option<Vec<T>> {
-        if !self.finished.load(Ordering::Acquire) {
-            return None;
-        }
+        self.finished.get()?;
         // SAFETY: the only command that writes this buffer has finished, and the memory is coherent.
         let bytes = unsafe { &self.host.memory().as_ref()[..self.bytes] };
         let mut values = vec![T::zeroed(); self.bytes / size_of::<T>()];
         let target: &mut [u8] = bytemuck::cast_slice_mut(&mut values);
         target.copy_from_slice(&bytes[..target.len()]);
         Some(values)
+    }
+
+    /// The time of a pass of the same submission. `None` until then too, and on a device with no timestamps.
+    pub fn pass_ms(&self, pass: &str) -> Option<f64> {
+        self.finished.get()?.iter().find(|(name, _)| *name == pass).map(|&(_, ms)| ms)
     }
 }
 
@@ -135,7 +144,7 @@ impl Gpu {
     pub(crate) fn buffer(&self, bytes: u64) -> Result<Buffer> {
         let memory = self.allocate(bytes, MemoryTypeFilter::PREFER_DEVICE)?;
         let allocation = self.count_allocation(memory.size());
-        Ok(Buffer::new(memory, allocation))
+        Ok(Buffer::new(self, memory, allocation))
     }
 
     pub(super) fn host_buffer(&self, bytes: u64, access: HostAccess) -> Result<HostBuffer> {
@@ -146,10 +155,11 @@ impl Gpu {
         };
         filter.required_flags |= MemoryPropertyFlags::HOST_COHERENT;
         let memory = self.allocate(bytes, filter)?;
-        Ok(HostBuffer { buffer: Buffer::new(memory, self.count_allocation(0)) })
+        Ok(HostBuffer { buffer: Buffer::new(self, memory, self.count_allocation(0)) })
     }
 
     fn allocate(&self, bytes: u64, memory_type_filter: MemoryTypeFilter) -> Result<Subbuffer<[u8]>> {
+        self.check_buffer(bytes)?;
         let usage = BufferUsage::TRANSFER_SRC
             | BufferUsage::TRANSFER_DST
             | BufferUsage::UNIFORM_BUFFER

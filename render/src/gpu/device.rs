@@ -14,20 +14,10 @@ use vulkano::swapchain::Surface;
 use vulkano::{Version, VulkanLibrary};
 
 use super::choice::{Candidate, Choice, QueueFamily, choose};
+use super::limits::{NEEDED_FEATURES, WIDE_ATOMICS, missing_formats, shortfalls};
 use crate::error::{RenderError, Result};
 
 const VALIDATION_LAYER: &str = "VK_LAYER_KHRONOS_validation";
-
-const FEATURES: DeviceFeatures = DeviceFeatures {
-    dynamic_rendering: true,
-    fragment_stores_and_atomics: true,
-    image_cube_array: true,
-    shader_buffer_int64_atomics: true,
-    shader_clip_distance: true,
-    shader_int64: true,
-    shader_storage_image_extended_formats: true,
-    ..DeviceFeatures::empty()
-};
 
 /// Which device to draw with.
 ///
@@ -46,6 +36,9 @@ pub struct DeviceOptions {
     /// Turns on the Vulkan validation layer with its synchronisation checks. So does `JARVIG_VALIDATE=1`.
     #[doc(hidden)]
     pub validate: bool,
+    /// Opens the device as if it had no 64-bit integers or atomics.
+    #[doc(hidden)]
+    pub portable: bool,
 }
 
 /// A Vulkan instance, on which no device has been chosen yet. A window's surface is made from it.
@@ -57,8 +50,17 @@ pub(crate) struct Driver {
 
 impl Driver {
     pub fn load(options: &DeviceOptions, extensions: InstanceExtensions) -> Result<Self> {
+        Self::load_up_to(Version::V1_3, options, extensions)
+    }
+
+    /// Uses no later version of Vulkan than this.
+    pub(super) fn load_up_to(
+        version: Version,
+        options: &DeviceOptions,
+        extensions: InstanceExtensions,
+    ) -> Result<Self> {
         let validate = options.validate || std::env::var_os("JARVIG_VALIDATE").is_some_and(|value| value == "1");
-        let instance = create_instance(extensions, validate)?;
+        let instance = create_instance(version, extensions, validate)?;
         let messages = Arc::<Mutex<Vec<String>>>::default();
         let messenger = validate.then(|| collect_messages(&instance, messages.clone())).transpose()?;
         Ok(Self { instance, messages, _messenger: messenger })
@@ -72,14 +74,32 @@ impl Driver {
         }
         let candidates: Vec<_> = devices.iter().map(|device| describe(device, surface)).collect();
         let Choice { device, queue_family } = choose(&candidates, options.device.as_deref())?;
+        let device = &devices[device];
+        let enabled_extensions = DeviceExtensions {
+            khr_swapchain: surface.is_some(),
+            khr_dynamic_rendering: device.api_version() < Version::V1_3,
+            ..DeviceExtensions::empty()
+        };
         let create_info = DeviceCreateInfo {
             queue_create_infos: vec![QueueCreateInfo { queue_family_index: queue_family, ..Default::default() }],
-            enabled_extensions: DeviceExtensions { khr_swapchain: surface.is_some(), ..DeviceExtensions::empty() },
-            enabled_features: FEATURES,
+            enabled_extensions,
+            enabled_features: features_to_enable(device, options),
             ..DeviceCreateInfo::default()
         };
-        let (_, mut queues) = Device::new(devices[device].clone(), create_info)?;
+        let (_, mut queues) = Device::new(device.clone(), create_info)?;
         Ok(queues.next().expect("one queue was asked for"))
+    }
+}
+
+fn features_to_enable(device: &PhysicalDevice, options: &DeviceOptions) -> DeviceFeatures {
+    let supported = device.supported_features();
+    let is_wide = supported.contains(&WIDE_ATOMICS) && !options.portable;
+    let features = if is_wide { NEEDED_FEATURES.union(&WIDE_ATOMICS) } else { NEEDED_FEATURES };
+    // With these, a stray read gives some value. Without, it may lose the device.
+    DeviceFeatures {
+        robust_buffer_access: supported.robust_buffer_access,
+        robust_image_access: supported.robust_image_access && device.api_version() >= Version::V1_3,
+        ..features
     }
 }
 
@@ -87,10 +107,13 @@ fn no_driver(cause: impl ToString) -> RenderError {
     RenderError::NoDriver(cause.to_string())
 }
 
-fn create_instance(extensions: InstanceExtensions, validate: bool) -> Result<Arc<Instance>> {
+fn create_instance(version: Version, extensions: InstanceExtensions, validate: bool) -> Result<Arc<Instance>> {
     let library = VulkanLibrary::new().map_err(|_| no_driver("the Vulkan loader could not be loaded"))?;
     let mut create_info = InstanceCreateInfo {
+        // Lists drivers such as MoltenVK too. vulkano turns on the extension for this if the loader has it, and
+        // VK_KHR_portability_subset on a device that has that. We use none of the features that such a device may lack.
         flags: InstanceCreateFlags::ENUMERATE_PORTABILITY,
+        max_api_version: Some(version),
         engine_name: Some("JARVIG".to_owned()),
         enabled_extensions: extensions,
         ..InstanceCreateInfo::default()
@@ -125,14 +148,20 @@ fn collect_messages(instance: &Arc<Instance>, messages: Arc<Mutex<Vec<String>>>)
     Ok(DebugUtilsMessenger::new(instance.clone(), create_info)?)
 }
 
+fn lacks(device: &PhysicalDevice) -> Option<String> {
+    let has_rendering = device.api_version() >= Version::V1_3 || device.supported_extensions().khr_dynamic_rendering;
+    if device.api_version() < Version::V1_2 || !has_rendering {
+        return Some("Vulkan 1.3, or 1.2 with VK_KHR_dynamic_rendering".to_owned());
+    }
+    let features = NEEDED_FEATURES.difference(device.supported_features());
+    let features = (features != DeviceFeatures::empty()).then(|| format!("the features {features:?}"));
+    let all: Vec<_> =
+        features.into_iter().chain(shortfalls(device.properties())).chain(missing_formats(device)).collect();
+    (!all.is_empty()).then(|| all.join(", and "))
+}
+
 fn describe(device: &PhysicalDevice, surface: Option<&Surface>) -> Candidate {
-    let lacks = if device.api_version() < Version::V1_3 {
-        Some("Vulkan 1.3".to_owned())
-    } else if !device.supported_features().contains(&FEATURES) {
-        Some(format!("the features {:?}", FEATURES.difference(device.supported_features())))
-    } else {
-        None
-    };
+    let lacks = lacks(device);
     // A driver that fails to answer must not keep another driver's device from being used.
     let presents = |family: u32| {
         surface.is_none_or(|surface| {

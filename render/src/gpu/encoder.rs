@@ -10,7 +10,7 @@ use std::sync::Arc;
 use ash::vk;
 use glam::UVec2;
 use vulkano::VulkanObject;
-use vulkano::device::DeviceFunctions;
+use vulkano::device::{Device, DeviceFunctions};
 
 use super::pipeline::Pipeline;
 use super::recorder::{Command, Transfer, Work};
@@ -26,6 +26,8 @@ const DESTINATION: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
 pub(super) struct Encoder<'a> {
     fns: &'a DeviceFunctions,
     device: vk::Device,
+    /// Before Vulkan 1.3, an extension has them.
+    rendering: (vk::PFN_vkCmdBeginRendering, vk::PFN_vkCmdEndRendering),
     context: &'a SubmitContext,
     target: vk::CommandBuffer,
     /// The index of the next timestamp. `None` if the device has no timestamps.
@@ -48,6 +50,7 @@ impl<'a> Encoder<'a> {
         let mut encoder = Self {
             fns: gpu.device().fns(),
             device: gpu.device().handle(),
+            rendering: rendering_functions(gpu.device()),
             context,
             target: next_target(),
             next_timestamp: gpu.limits().timestamp_compute_and_graphics.then_some(0),
@@ -219,11 +222,11 @@ impl<'a> Encoder<'a> {
                 Work::DrawIndirect { arguments, offset, size, margin } => {
                     let area = vk::Rect2D::default().extent(vk::Extent2D { width: size.x, height: size.y });
                     let rendering = vk::RenderingInfo::default().render_area(area).layer_count(1);
-                    (self.fns.v1_3.cmd_begin_rendering)(self.target, &rendering);
+                    (self.rendering.0)(self.target, &rendering);
                     (fns.cmd_set_viewport)(self.target, 0, 1, &viewport(*size, *margin));
                     (fns.cmd_set_scissor)(self.target, 0, 1, &area);
                     (fns.cmd_draw_indirect)(self.target, arguments.handle(), *offset, 1, 0);
-                    (self.fns.v1_3.cmd_end_rendering)(self.target);
+                    (self.rendering.1)(self.target);
                 }
             }
         }
@@ -333,6 +336,14 @@ impl<'a> ImageRange<'a> {
             .src_subresource(source.image_subresource)
             .dst_subresource(other.level(index).image_subresource)
             .extent(source.image_extent)
+    }
+}
+
+fn rendering_functions(device: &Device) -> (vk::PFN_vkCmdBeginRendering, vk::PFN_vkCmdEndRendering) {
+    let (core, extension) = (&device.fns().v1_3, &device.fns().khr_dynamic_rendering);
+    match device.enabled_extensions().khr_dynamic_rendering {
+        true => (extension.cmd_begin_rendering_khr, extension.cmd_end_rendering_khr),
+        false => (core.cmd_begin_rendering, core.cmd_end_rendering),
     }
 }
 

@@ -178,6 +178,7 @@ impl Gpu {
     }
 
     fn allocate_image(&self, spec: ImageSpec) -> Result<Image> {
+        self.check_image(&spec.info)?;
         let image = vulkano::image::Image::new(self.allocator().clone(), spec.info, AllocationCreateInfo::default())?;
         let allocation = Arc::new(self.count_allocation(image.memory_requirements()[0].layout.size()));
         let info = ImageViewCreateInfo { view_type: spec.view_type, ..ImageViewCreateInfo::from_image(&image) };

@@ -17,8 +17,11 @@ mod choice;
 mod device;
 mod encoder;
 mod image;
+mod limits;
 mod pipeline;
 mod recorder;
+#[cfg(test)]
+mod small_devices;
 mod split;
 mod submission;
 #[cfg(test)]
@@ -57,6 +60,8 @@ pub struct Gpu {
 }
 
 struct Shared {
+    /// The device's own, except in tests of smaller devices.
+    limits: Arc<DeviceProperties>,
     pipelines: pipeline::Pipelines,
     idle_contexts: Mutex<Vec<submission::SubmitContext>>,
     /// Images that the next submission transitions to the general layout. The lock is held while submitting, so that no
@@ -79,8 +84,14 @@ impl Gpu {
     /// As [`Self::new`]. With a surface, it considers only the devices that can present to it.
     pub(crate) fn open(driver: Driver, options: &DeviceOptions, surface: Option<&Surface>) -> Result<Self> {
         let queue = driver.open_queue(options, surface)?;
+        let limits = queue.device().physical_device().properties().clone();
+        Ok(Self::within(limits, driver, queue))
+    }
+
+    fn within(limits: DeviceProperties, driver: Driver, queue: Arc<Queue>) -> Self {
         let shared = Shared {
             pipelines: pipeline::Pipelines::default(),
+            limits: Arc::new(limits),
             idle_contexts: Mutex::default(),
             new_images: Mutex::default(),
             injected_failure: Mutex::default(),
@@ -90,7 +101,7 @@ impl Gpu {
             queue,
             driver,
         };
-        Ok(Self { shared: Arc::new(shared) })
+        Self { shared: Arc::new(shared) }
     }
 
     /// The Vulkan device.
@@ -134,7 +145,7 @@ impl Gpu {
     }
 
     pub(crate) fn limits(&self) -> &DeviceProperties {
-        self.device().physical_device().properties()
+        &self.shared.limits
     }
 
     /// The time that one submission should take at most: a quarter of the 50 ms that are promised. No watchdog resets a
@@ -148,9 +159,9 @@ impl Gpu {
         *lock(&self.shared.longest_submission)
     }
 
-    /// Starts to compile a pipeline that a later frame will need.
-    pub(crate) fn prepare(&self, kernel: &Kernel) {
-        self.shared.pipelines.request(self.device(), kernel);
+    /// Starts to compile a pipeline that a later frame will need. Returns whether it is ready.
+    pub(crate) fn prepare(&self, kernel: &Kernel) -> bool {
+        self.shared.pipelines.request(self.device(), kernel).is_ready()
     }
 
     /// Records commands, submits them and waits until they have run.

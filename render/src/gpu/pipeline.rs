@@ -22,7 +22,7 @@ use vulkano::shader::{ShaderModule, ShaderModuleCreateInfo, ShaderStages};
 use crate::error::{RenderError, Result};
 
 /// The push constant size that Vulkan guarantees.
-const PUSH_CONSTANT_BYTES: u32 = 128;
+pub(super) const PUSH_CONSTANT_BYTES: u32 = 128;
 
 /// Lavapipe 22.3 writes out of bounds when it looks for uniforms to inline in any further block.
 const MAX_UNIFORM_BLOCKS: usize = 3;
@@ -97,6 +97,11 @@ impl Compilation {
             })
         });
         result.as_ref().map_err(Clone::clone)
+    }
+
+    /// Whether [`Self::wait`] would give the pipeline at once.
+    pub fn is_ready(&self) -> bool {
+        self.result.get().is_some_and(Result::is_ok)
     }
 }
 

@@ -4,14 +4,13 @@
 //! unsafe code relies on the range checks that are made here.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use ash::vk;
 use bytemuck::Pod;
 use glam::UVec2;
 use jarvig_core::internal::task::lock;
 
-use super::buffer::{HostAccess, HostBuffer};
+use super::buffer::{Finished, HostAccess, HostBuffer};
 use super::pipeline::Compilation;
 use super::split::{Part, PassCosts, Splitter};
 use super::submission::SubmitContext;
@@ -116,7 +115,7 @@ pub(crate) struct Recorder {
     splitter: Splitter,
     /// The commands of a [`Part`] are being recorded, and share a submission.
     is_in_part: bool,
-    finished: Arc<AtomicBool>,
+    finished: Finished,
     failure: Option<RenderError>,
     /// The staging buffer that is being filled.
     staging: HostBuffer,

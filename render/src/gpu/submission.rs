@@ -1,7 +1,6 @@
 //! Submitting recorded commands, waiting for them, and reading their timestamps.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use ash::vk;
 use jarvig_core::internal::task::lock;
@@ -13,7 +12,7 @@ use vulkano::query::{QueryPool, QueryPoolCreateInfo, QueryResultFlags, QueryType
 use vulkano::sync::fence::{Fence, FenceCreateInfo};
 
 use super::Gpu;
-use super::buffer::{HostAccess, HostBuffer};
+use super::buffer::{Finished, HostAccess, HostBuffer};
 use super::encoder::Encoder;
 use super::recorder::{Command, Work};
 use super::split::{PassCosts, Span, Splitter, totals};
@@ -173,7 +172,7 @@ pub(crate) struct Submission {
     commands: Vec<Command>,
     _new_images: Vec<Arc<vulkano::image::Image>>,
     splitter: Splitter,
-    finished: Arc<AtomicBool>,
+    finished: Finished,
 }
 
 impl Submission {
@@ -182,7 +181,7 @@ impl Submission {
         mut context: SubmitContext,
         commands: Vec<Command>,
         splitter: Splitter,
-        finished: Arc<AtomicBool>,
+        finished: Finished,
     ) -> Result<Self> {
         let mut descriptors = 0;
         for command in &commands {
@@ -229,12 +228,10 @@ impl Submission {
     /// As [`Self::finish`]. The times also go into `costs`.
     pub fn finish_and_teach(mut self, costs: &mut PassCosts) -> Result<Vec<(&'static str, f64)>> {
         self.retire()?;
-        if !self.gpu.limits().timestamp_compute_and_graphics {
-            return Ok(Vec::new());
+        if self.gpu.limits().timestamp_compute_and_graphics {
+            costs.learn(&self.splitter);
         }
-        costs.learn(&self.splitter);
-        let named = totals(&self.splitter.spans).into_iter().filter(|total| !total.pass.is_empty());
-        Ok(named.map(|total| (total.pass, total.ms)).collect())
+        Ok(self.finished.get().cloned().unwrap_or_default())
     }
 
     fn work(&self) -> impl Iterator<Item = &Work> {
@@ -247,8 +244,8 @@ impl Submission {
     fn retire(&mut self) -> Result<()> {
         let Some(context) = self.context.take() else { return Ok(()) };
         context.fence.wait(None)?;
-        self.finished.store(true, Ordering::Release);
 
+        let mut passes = Vec::new();
         if self.gpu.limits().timestamp_compute_and_graphics {
             let ticks = context.read_timestamps(self.splitter.timestamps())?;
             let tick_ms = f64::from(self.gpu.limits().timestamp_period) * 1e-6;
@@ -257,7 +254,10 @@ impl Submission {
                 span.ms = end.saturating_sub(start) as f64 * tick_ms;
             }
             lock(&self.gpu.shared.longest_submission).take_note(&self.splitter.spans);
+            let named = totals(&self.splitter.spans).into_iter().filter(|total| !total.pass.is_empty());
+            passes.extend(named.map(|total| (total.pass, total.ms)));
         }
+        self.finished.get_or_init(|| passes);
         lock(&self.gpu.shared.idle_contexts).push(context);
         Ok(())
     }

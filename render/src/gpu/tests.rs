@@ -82,34 +82,3 @@ fn a_panic_while_compiling_is_an_error_of_each_submission_that_needs_the_pipelin
     }
     assert_eq!(gpu.run(|_| ()), Ok(()));
 }
-
-/// Many devices lack the first, and the order of the second would make the settled picture differ from run to run.
-#[test]
-fn traced_light_needs_no_64_bit_integer_and_no_atomic() {
-    const OP_CAPABILITY: u32 = 17;
-    const INT64: u32 = 11;
-    const OP_ATOMICS: std::ops::RangeInclusive<u32> = 227..=242;
-    let needs = |shader: &Shader| {
-        let words: Vec<u32> = shader.spirv.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect();
-        let starts =
-            std::iter::successors(Some(5), |&at| Some(at + (words[at] >> 16) as usize).filter(|&at| at < words.len()));
-        let instructions: Vec<_> = starts.map(|at| (words[at] & 0xffff, words.get(at + 1).copied())).collect();
-        [
-            instructions.contains(&(OP_CAPABILITY, Some(INT64))),
-            instructions.iter().any(|(op, _)| OP_ATOMICS.contains(op)),
-        ]
-    };
-    assert_eq!(needs(&shaders::VISIBILITY_SMALL_TRIANGLES_COMP), [true; 2]);
-    for shader in [
-        &shaders::INDIRECT_SURFACE_ORIGINS_COMP,
-        &shaders::INDIRECT_MIRRORED_ORIGINS_COMP,
-        &shaders::INDIRECT_PATHS_COMP,
-        &shaders::INDIRECT_FILTER_COMP,
-        &shaders::INDIRECT_MIRRORS_COMP,
-        &shaders::INDIRECT_SHADE_COMP,
-        &shaders::INDIRECT_PENUMBRAS_COMP,
-        &shaders::INDIRECT_BLEND_COMP,
-    ] {
-        assert_eq!(needs(shader), [false; 2], "{}", shader.name);
-    }
-}

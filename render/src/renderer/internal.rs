@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::frame::Frame;
 use crate::gpu::Gpu;
 use crate::tuning::Tuning;
+use crate::visibility::Rasteriser;
 
 #[doc(hidden)]
 impl Renderer {
@@ -73,6 +74,11 @@ impl Renderer {
     /// Whether the device is still at the last frame.
     pub fn is_busy(&self) -> bool {
         self.in_flight.is_busy()
+    }
+
+    /// The rasteriser that the current world is drawn with now.
+    pub fn rasteriser(&self) -> Option<Rasteriser> {
+        self.residency.resources().map(|world| world.visibility.rasteriser())
     }
 
     pub fn gpu(&self) -> &Gpu {

@@ -122,7 +122,7 @@ impl WorldResidency {
             changes = SceneChanges::EVERYTHING;
         }
         self.overlays.update(rec, snapshot, requests.selection.take(), &slots.changed)?;
-        self.visibility.update(frame.culling_options(), &mut changes);
+        self.visibility.update(frame.culling_options(), pace.is_some(), &mut changes);
         Ok(Update { slots, changes, moves })
     }
 

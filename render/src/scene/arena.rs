@@ -15,7 +15,7 @@ const MIN_TEXELS: u32 = 1 << 16;
 
 /// A buffer with room for `texels`, plus headroom.
 pub(super) fn texel_buffer(gpu: &Gpu, texels: u32) -> Result<TexelBuffer> {
-    let limit = gpu.limits().max_texel_buffer_elements.min(ADDRESSABLE_TEXELS);
+    let limit = gpu.most_texels(TEXEL_BYTES).min(ADDRESSABLE_TEXELS);
     if texels > limit {
         let mib = (u64::from(limit) * TEXEL_BYTES) >> 20;
         return Err(RenderError::TooLarge(format!(

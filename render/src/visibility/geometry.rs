@@ -2,12 +2,12 @@
 
 use glam::UVec2;
 
-use super::batch::{Batch, BatchUniforms, Phase, SMALL_TRIANGLE_PX};
+use super::batch::{Batch, BatchUniforms, Phase, SMALL_TRIANGLE_PX, hybrid_margin};
 use super::target::{DepthPyramid, VisibilityBuffer};
-use super::work::{self, BatchCounts, ListLengths};
-use super::{PendingBatch, Rasteriser, View, Visibility};
+use super::work::{self, BatchCounts, ListLengths, MOST_SPARE_SLICES, UNUSED_PACKETS};
+use super::{PendingBatch, RASTERISING, View, Visibility};
 use crate::error::Result;
-use crate::gpu::{Image, Kernel, Recorder, shaders};
+use crate::gpu::{Gpu, Image, Kernel, Recorder, shaders};
 use crate::scene::{EntitySet, GpuScene};
 
 /// `MAX_VIEWS` in `shaders/scene/view.glsl`.
@@ -16,6 +16,8 @@ const MAX_VIEWS: u64 = 64;
 const _: () = assert!(MAX_VIEWS <= 1 << 8);
 /// Views share a batch as long as drawing them all at the coarsest LOD takes at most this many packets.
 const SHARED_PACKETS: u64 = 1 << 20;
+/// This leaves room to share out large triangles whose boxes cover the views 256 times.
+const PIXELS_PER_SPARE_SLICE: u64 = 8;
 
 /// Records the passes that draw the scene from any view. It lasts for one frame.
 pub(crate) struct GeometryPasses<'a> {
@@ -41,6 +43,16 @@ enum BatchKind {
     Depth(Casters),
     Probe,
     Camera { blend_layers: u32 },
+}
+
+/// How many tiles of large triangles one workgroup draws.
+fn slice_tiles(gpu: &Gpu, kind: BatchKind) -> u32 {
+    match kind {
+        _ if gpu.is_software() => 256,
+        // A workgroup waits for memory at each tile, but not in a shadow map.
+        BatchKind::Depth(_) => 32,
+        BatchKind::Probe | BatchKind::Camera { .. } => 8,
+    }
 }
 
 impl<'a> GeometryPasses<'a> {
@@ -88,7 +100,7 @@ impl<'a> GeometryPasses<'a> {
         let batch = self.begin(rec, BatchKind::Probe, views, &[], size)?;
         batch.cull(rec, Phase::only(None));
         batch.rasterise(rec, Phase::only(None));
-        batch.settle_ties(rec);
+        batch.settle(rec, 1);
         self.end(rec, &batch);
         Ok(())
     }
@@ -110,30 +122,30 @@ impl<'a> GeometryPasses<'a> {
         let blend_layers = VisibilityBuffer::begin(&mut state.camera_target, rec, size, blends)?.layer_count;
 
         // View 1 culls while the cut is frozen, and view 2 is the one that the pyramid shows.
-        let pyramid = state.pyramid.as_ref().map(|pyramid| (pyramid.view, pyramid.image.clone()));
+        let pyramid = state.pyramid.as_ref().map(|pyramid| (pyramid.view, pyramid.texels.clone()));
         let others = [state.frozen.unwrap_or(*view), pyramid.as_ref().map_or(*view, |(view, _)| *view)];
         let two_phases = state.options.culling && state.frozen.is_none();
         let batch = self.begin(rec, BatchKind::Camera { blend_layers }, &[*view], &others, size)?;
         let mut pyramid_view = None;
-        if let Some((_, image)) = pyramid {
-            rec.bind("depth_pyramid", image.with(&self.state.pyramid_sampler));
+        if let Some((_, texels)) = pyramid {
+            rec.bind("depth_pyramid", &texels);
             pyramid_view = Some(2);
         }
         let first = if two_phases { Phase::first(pyramid_view) } else { Phase::only(pyramid_view) };
         batch.cull(rec, first);
-        rec.pass("rasterising");
+        rec.pass(RASTERISING);
         batch.rasterise(rec, first);
 
         if two_phases {
             // The next frame reuses this pyramid, which lacks what the second phase draws. Its first phase draws that.
             rec.pass("culling");
             let pyramid = DepthPyramid::build(&mut self.state.pyramid, rec, view)?;
-            rec.bind("depth_pyramid", pyramid.image.with(&self.state.pyramid_sampler));
+            rec.bind("depth_pyramid", &pyramid.texels);
             batch.cull(rec, Phase::SECOND);
-            rec.pass("rasterising");
+            rec.pass(RASTERISING);
             batch.rasterise(rec, Phase::SECOND);
         }
-        batch.settle_ties(rec);
+        batch.settle(rec, 1 + u32::from(two_phases));
         if blend_layers > 0 {
             rec.pass("blending");
             batch.sort_blended(rec);
@@ -172,21 +184,24 @@ impl<'a> GeometryPasses<'a> {
         let state = &mut *self.state;
         let totals = self.scene.totals();
         // Room for every instance's coarsest LOD is reserved first. It is the fallback when a list overflows.
-        let most = work::max_packets(rec.gpu());
+        let most = work::max_packets(rec.gpu()) - UNUSED_PACKETS;
         let coarsest = (coarsest_packets * views.len() as u64).min(most.into()) as u32;
         let meshlet_capacity =
             if self.scene.has_meshlets() { state.budget.state().capacity.min(most - coarsest) } else { 0 };
-        let packets = coarsest + meshlet_capacity;
+        let packets = UNUSED_PACKETS + coarsest + meshlet_capacity;
         let instances = self.scene.instance_range();
         let (is_camera, blend_layers) = match kind {
             BatchKind::Camera { blend_layers } => (true, blend_layers),
             BatchKind::Depth(_) | BatchKind::Probe => (false, 0),
         };
-        let lengths = ListLengths { packets, jobs: meshlet_capacity, instances, views: views.len() as u32 };
+        let pixels = views.iter().map(|view| view.rect.size().as_u64vec2().element_product()).sum::<u64>();
+        let spare_slices = (pixels / PIXELS_PER_SPARE_SLICE).min(MOST_SPARE_SLICES.into()) as u32;
+        let lengths =
+            ListLengths { packets, jobs: meshlet_capacity, spare_slices, instances, views: views.len() as u32 };
         state.lists.begin(rec, lengths, is_camera)?;
         let tie_capacity = state.ties.bind(rec, if casters.is_some() { UVec2::ONE } else { size })?;
 
-        let rasteriser = state.rasteriser;
+        let division = state.next_division(rec.gpu(), is_camera);
         let uniforms = BatchUniforms {
             instance_count: instances,
             packet_capacity: packets,
@@ -196,9 +211,11 @@ impl<'a> GeometryPasses<'a> {
             culling: state.options.culling.into(),
             casters_only: casters.is_some().into(),
             blend_layers,
-            small_size: if rasteriser == Rasteriser::Hardware { 0 } else { SMALL_TRIANGLE_PX },
-            large_in_hardware: (rasteriser != Rasteriser::Compute).into(),
-            huge_slices: if rec.gpu().is_software() { 16 } else { 256 },
+            small_size: SMALL_TRIANGLE_PX,
+            division: division as u32,
+            hybrid_margin: hybrid_margin(rec.gpu(), size, is_camera),
+            slice_tiles: slice_tiles(rec.gpu(), kind),
+            spare_slices,
             tie_capacity,
             casters: casters.unwrap_or(Casters::All) as u32,
             candidates,
@@ -210,12 +227,14 @@ impl<'a> GeometryPasses<'a> {
         rec.uniform("Views", &packed[..]);
         rec.bind("hidden_entities", &self.hidden.texels);
         rec.bind("depth_target", &state.dummy_atlas);
-        rec.bind("depth_pyramid", state.dummy_pyramid.with(&state.pyramid_sampler));
+        rec.bind("depth_pyramid", &state.dummy_pyramid);
         Ok(Batch {
             uniforms,
-            arguments: state.lists.arguments.clone(),
+            writers: state.writers,
+            division,
+            counters: state.lists.counters.clone(),
             views: views.len() as u32,
-            pixels: views.iter().map(|view| view.rect.size().as_u64vec2().element_product()).sum(),
+            pixels,
             is_camera,
             has_meshlets: self.scene.has_meshlets(),
             // Without blend layers, blended surfaces are alpha tested like masked ones.
@@ -233,6 +252,7 @@ impl<'a> GeometryPasses<'a> {
             packet_capacity: batch.uniforms.packet_capacity,
             tie_capacity: batch.uniforms.tie_capacity,
             is_camera: batch.is_camera,
+            timed: (batch.is_camera && self.state.is_live).then_some(batch.division),
         });
     }
 }

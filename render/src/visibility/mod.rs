@@ -9,6 +9,7 @@
 
 mod batch;
 mod budget;
+mod chooser;
 mod geometry;
 mod rasteriser;
 mod target;
@@ -18,8 +19,11 @@ mod work;
 
 use vulkano::format::Format;
 
+use self::batch::Writers;
 use self::budget::{BudgetState, LodBudget};
+use self::chooser::Chooser;
 pub(crate) use self::geometry::{Casters, GeometryPasses};
+use self::rasteriser::Division;
 pub use self::rasteriser::Rasteriser;
 pub(crate) use self::target::check_size;
 use self::target::{DepthPyramid, VisibilityBuffer};
@@ -28,8 +32,11 @@ pub(crate) use self::view::{Rect, View};
 pub(crate) use self::work::max_packets;
 use self::work::{BatchCounts, WorkLists};
 use crate::error::Result;
-use crate::gpu::{Buffer, Gpu, Image, ImageSpec, Readback, Recorder, Sampler};
+use crate::gpu::{Buffer, Gpu, Image, ImageSpec, Readback, Recorder, TexelBuffer};
 use crate::scene::{GpuScene, SceneChanges};
+
+/// The pass whose time chooses the rasteriser.
+const RASTERISING: &str = "rasterising";
 
 /// The options of a frame that affect culling and LOD selection.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -46,11 +53,18 @@ struct PendingBatch {
     packet_capacity: u32,
     tie_capacity: u32,
     is_camera: bool,
+    /// What drew it, if its time goes to the chooser.
+    timed: Option<Division>,
 }
 
 /// One world's state for culling and rasterising.
 pub(crate) struct Visibility {
-    rasteriser: Rasteriser,
+    writers: &'static Writers,
+    /// `None` if the chooser decides.
+    division: Option<Division>,
+    chooser: Chooser,
+    /// This frame is one of a stream that is shown as it comes. Only those are timed.
+    is_live: bool,
     options: CullingOptions,
     budget: LodBudget,
     lists: WorkLists,
@@ -69,17 +83,20 @@ pub(crate) struct Visibility {
     /// These three fill the bindings that a batch does not use.
     dummy_pixels: Buffer,
     dummy_atlas: Image,
-    /// It has mips like a real pyramid, since lavapipe recompiles a shader for each kind of image that is bound.
-    dummy_pyramid: Image,
-    /// Nothing is filtered with it. Without a sampler, lavapipe recompiles for whichever one another pass left bound.
-    pyramid_sampler: Sampler,
+    dummy_pyramid: TexelBuffer,
 }
 
 impl Visibility {
     /// Meshlets may take `meshlet_capacity` packets at first, and `meshlet_limit` at most.
     pub fn new(gpu: &Gpu, rasteriser: Rasteriser, meshlet_capacity: u32, meshlet_limit: u32) -> Result<Self> {
+        let is_portable = rasteriser == Rasteriser::Portable || !gpu.has_wide_atomics();
+        // With coarser vertices than ours, the fixed-function rasteriser would give a triangle other pixels.
+        let is_hybrid_exact = gpu.limits().sub_pixel_precision_bits >= 8;
         Ok(Self {
-            rasteriser,
+            writers: if is_portable { &Writers::PORTABLE } else { &Writers::WIDE },
+            division: rasteriser.division().or((!is_hybrid_exact).then_some(Division::Compute)),
+            chooser: Chooser::new(if gpu.is_software() { Division::Hybrid } else { Division::Compute }),
+            is_live: false,
             options: CullingOptions::default(),
             budget: LodBudget::new(meshlet_capacity, meshlet_limit),
             lists: WorkLists::new(gpu)?,
@@ -95,13 +112,13 @@ impl Visibility {
             has_overflowed: false,
             dummy_pixels: gpu.buffer(0)?,
             dummy_atlas: gpu.image(ImageSpec::new(Format::R32_UINT, 1, 1).storage())?,
-            dummy_pyramid: gpu.image(ImageSpec::new(Format::R32_SFLOAT, 2, 2).mips(2))?,
-            pyramid_sampler: gpu.sampler(Default::default())?,
+            dummy_pyramid: gpu.buffer(0)?.texels(Format::R32_SFLOAT)?,
         })
     }
 
     /// Applies the frame's options and the counters of finished batches. Adds any redraw that they need to `changes`.
-    pub fn update(&mut self, options: CullingOptions, changes: &mut SceneChanges) {
+    pub fn update(&mut self, options: CullingOptions, is_live: bool, changes: &mut SceneChanges) {
+        self.is_live = is_live;
         let old = std::mem::replace(&mut self.options, options);
         changes.any |= old != options;
         if !options.freeze_cut {
@@ -112,11 +129,14 @@ impl Visibility {
             let Some(counts) = batch.counts.get::<BatchCounts>() else { return true };
             redraw |= self.budget.grow_or_coarsen(batch.budget, counts[0].demand());
             changes.any |= self.ties.grow(counts[0].ties, batch.tie_capacity);
-            if counts[0].packets > batch.packet_capacity && !self.has_overflowed {
+            if counts[0].packets() > batch.packet_capacity && !self.has_overflowed {
                 self.has_overflowed = true;
                 tracing::warn!(
                     "even at its coarsest, a view has more triangles than the device can list; some are missing"
                 );
+            }
+            if let Some((division, ms)) = batch.timed.zip(batch.counts.pass_ms(RASTERISING)) {
+                self.chooser.take_time(division, ms);
             }
             if batch.is_camera {
                 self.camera_counts = counts[0];
@@ -127,6 +147,23 @@ impl Visibility {
         });
         if redraw {
             *changes = SceneChanges::EVERYTHING;
+        }
+    }
+
+    /// What the next batch is drawn with. Only the camera makes trials, and the other views follow its favourite.
+    fn next_division(&mut self, gpu: &Gpu, is_camera: bool) -> Division {
+        match self.division {
+            Some(division) => division,
+            None if is_camera && self.is_live => self.chooser.next_frame(|| self.writers.prepare_hybrid(gpu)),
+            None => self.chooser.favourite(),
+        }
+    }
+
+    /// The rasteriser that draws now. It is never `Auto`.
+    pub fn rasteriser(&self) -> Rasteriser {
+        match self.writers.takes_two_rounds {
+            true => Rasteriser::Portable,
+            false => self.division.unwrap_or(self.chooser.favourite()).into(),
         }
     }
 
@@ -163,8 +200,7 @@ impl Visibility {
 
     pub fn bytes(&self) -> u64 {
         let targets = [&self.camera_target, &self.probe_target].into_iter().flatten().map(VisibilityBuffer::bytes);
-        let pyramid = self.pyramid.as_ref().map_or(0, |pyramid| pyramid.image.bytes());
-        let dummies = self.dummy_atlas.bytes() + self.dummy_pyramid.bytes();
-        self.lists.bytes() + self.ties.bytes() + targets.sum::<u64>() + pyramid + dummies
+        let pyramid = self.pyramid.as_ref().map_or(0, |pyramid| pyramid.texels.buffer().bytes());
+        self.lists.bytes() + self.ties.bytes() + targets.sum::<u64>() + pyramid + self.dummy_atlas.bytes()
     }
 }

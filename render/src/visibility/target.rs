@@ -5,10 +5,12 @@ use vulkano::format::Format;
 
 use super::View;
 use crate::error::{RenderError, Result};
-use crate::gpu::{Gpu, Image, ImageSpec, Kernel, Recorder, TexelBuffer, pixel_groups, shaders};
+use crate::gpu::{Gpu, Kernel, Recorder, TexelBuffer, pixel_groups, shaders};
 
 const PIXEL_BYTES: u64 = 8;
 const BLEND_LAYERS: u64 = 4;
+/// The levels of the pyramid that `pyramid.comp` builds.
+const LOW_LEVELS: u32 = 4;
 /// `GUARD_BAND` in `shaders/visibility/triangle.glsl`: how far from the middle a vertex can be snapped, in pixels.
 const GUARD_BAND_PX: u32 = 16384;
 const LONGEST_SIDE: u32 = 16000;
@@ -17,8 +19,8 @@ const _: () = assert!(LONGEST_SIDE <= GUARD_BAND_PX);
 
 /// Refuses a picture that the device cannot hold.
 pub(crate) fn check_size(gpu: &Gpu, size: UVec2) -> Result<()> {
-    let side = gpu.limits().max_image_dimension2_d.min(LONGEST_SIDE);
-    let pixels = u64::from(gpu.limits().max_storage_buffer_range) / PIXEL_BYTES;
+    let side = gpu.longest_side().min(LONGEST_SIDE);
+    let pixels = u64::from(gpu.most_elements(PIXEL_BYTES));
     if size.max_element() > side || size.as_u64vec2().element_product() > pixels {
         let UVec2 { x, y } = size;
         let limits = format!("at most {side} pixels a side and {pixels} in all");
@@ -38,8 +40,9 @@ pub(super) struct VisibilityBuffer {
 impl VisibilityBuffer {
     /// Clears and binds the buffer in `cached`, after replacing it if its size or layers differ.
     pub fn begin<'a>(cached: &'a mut Option<Self>, rec: &mut Recorder, size: UVec2, blends: bool) -> Result<&'a Self> {
+        check_size(rec.gpu(), size)?;
         let bytes = size.as_u64vec2().element_product() * PIXEL_BYTES;
-        let room = u64::from(rec.gpu().limits().max_storage_buffer_range) / bytes;
+        let room = u64::from(rec.gpu().most_elements(PIXEL_BYTES)) * PIXEL_BYTES / bytes;
         let layer_count = if blends { BLEND_LAYERS.min(room) as u32 } else { 0 };
         let target = match cached.take().filter(|cached| (cached.size, cached.layer_count) == (size, layer_count)) {
             Some(target) => target,
@@ -69,10 +72,9 @@ impl VisibilityBuffer {
     }
 }
 
-/// The farthest depth in every square of 4, 8, 16... pixels.
+/// The farthest depth in every square of 4, 8, 16... pixels. `shaders/visibility/pyramid.glsl` has the layout.
 pub(super) struct DepthPyramid {
-    pub image: Image,
-    levels: Vec<Image>,
+    pub texels: TexelBuffer,
     /// The view that it was built from.
     pub view: View,
 }
@@ -81,28 +83,21 @@ impl DepthPyramid {
     /// Builds the pyramid from the bound visibility buffer, which `view` drew. It reuses `cached` if the size is the
     /// same.
     pub fn build<'a>(cached: &'a mut Option<Self>, rec: &mut Recorder, view: &View) -> Result<&'a Self> {
-        let mut size = view.rect.size().map(|side| side.div_ceil(4));
-        let pyramid = match cached.take().filter(|cached| cached.view.rect == view.rect) {
-            Some(pyramid) => Self { view: *view, ..pyramid },
+        let size = view.rect.size().map(|side| side.div_ceil(4));
+        // A test reads up to 4 by 4 texels, so it never needs a level of fewer than 2.
+        let levels = size.max_element().next_power_of_two().ilog2().max(LOW_LEVELS);
+        let texels = match cached.take().filter(|cached| cached.view.rect == view.rect) {
+            Some(pyramid) => pyramid.texels,
             None => {
-                // Levels round down and the part in use rounds up, so the image is padded to powers of two.
-                let padded = size.map(u32::next_power_of_two);
-                // A test reads up to 4 by 4 texels, so it never needs a level of fewer than 2.
-                let count = padded.max_element().ilog2().max(1);
-                let image =
-                    rec.gpu().image(ImageSpec::new(Format::R32_SFLOAT, padded.x, padded.y).mips(count).storage())?;
-                Self { levels: (0..count).map(|level| image.mip(level)).collect::<Result<_>>()?, image, view: *view }
+                let count = u64::from(size.x) * u64::from(2 * size.y + levels);
+                rec.gpu().buffer(4 * count)?.texels(Format::R32_SFLOAT)?
             }
         };
-        let mut size_below = size;
-        for (index, level) in pyramid.levels.iter().enumerate() {
-            rec.bind("pyramid_below", &pyramid.levels[index.saturating_sub(1)]);
-            rec.bind("pyramid_level", level);
-            let kernel = Kernel::new(&shaders::VISIBILITY_PYRAMID_COMP).constants(&[u32::from(index == 0)]);
-            rec.dispatch(kernel.push(&[size, size_below]), pixel_groups(size));
-            size_below = size;
-            size = size.map(|side| side.div_ceil(2));
+        rec.bind("Pyramid", texels.buffer());
+        rec.dispatch(Kernel::new(&shaders::VISIBILITY_PYRAMID_COMP), pixel_groups(size));
+        if levels > LOW_LEVELS {
+            rec.dispatch(Kernel::new(&shaders::VISIBILITY_PYRAMID_TOP_COMP).push(&size.extend(levels)), [1; 3]);
         }
-        Ok(cached.insert(pyramid))
+        Ok(cached.insert(Self { texels, view: *view }))
     }
 }

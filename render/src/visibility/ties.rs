@@ -5,7 +5,8 @@ use glam::UVec2;
 use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Recorder};
 
-const TIE_BYTES: u64 = 8;
+/// `Tie` in `shaders/visibility/ties.glsl`.
+const TIE_BYTES: u64 = 12;
 /// A small target has room for this many from the start.
 const LEAST: u64 = 1 << 16;
 /// The list never grows beyond this many ties for each pixel.
@@ -28,7 +29,7 @@ impl TieList {
     /// without growing.
     pub fn bind(&mut self, rec: &mut Recorder, size: UVec2) -> Result<u32> {
         let pixels = size.as_u64vec2().element_product().max(LEAST);
-        let most = (u64::from(rec.gpu().limits().max_storage_buffer_range) / TIE_BYTES).min(MOST);
+        let most = (rec.gpu().most_storage_bytes() / TIE_BYTES).min(MOST);
         let capacity = self.demand.clamp(pixels, MOST_PER_PIXEL * pixels).min(most);
         if self.buffer.bytes() < capacity * TIE_BYTES {
             self.buffer = rec.gpu().buffer(capacity * TIE_BYTES)?;

@@ -84,6 +84,15 @@ fn it_splits_frames_as_finely_as_it_is_told() {
 }
 
 #[test]
+fn it_says_which_rasteriser_drew() {
+    let folder = project(true);
+    for name in ["portable", "compute"] {
+        let (report, _) = run(folder.path(), &format!("--json --validate --rasteriser {name}"), 0);
+        assert_eq!(report["rasteriser"], name);
+    }
+}
+
+#[test]
 fn it_looks_through_the_startup_camera_or_the_saved_view_or_at_everything() {
     let sees = |folder: &TempDir| {
         let (report, messages) = run(folder.path(), "--json", 0);

@@ -6,7 +6,8 @@ use jarvig_render::internal::Rasteriser;
 
 use super::*;
 
-const RASTERISERS: [Rasteriser; 3] = [Rasteriser::Hardware, Rasteriser::Compute, Rasteriser::Hybrid];
+const RASTERISERS: [Rasteriser; 4] =
+    [Rasteriser::Hardware, Rasteriser::Compute, Rasteriser::Hybrid, Rasteriser::Portable];
 const RED: [f32; 3] = [1.0, 0.0, 0.0];
 const GREEN: [f32; 3] = [0.0, 1.0, 0.0];
 const BLUE: [f32; 3] = [0.0, 0.0, 1.0];

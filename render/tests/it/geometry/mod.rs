@@ -4,6 +4,7 @@ mod coplanar;
 mod culling;
 mod detail;
 mod overlays;
+mod portable;
 mod rasterising;
 mod residency;
 

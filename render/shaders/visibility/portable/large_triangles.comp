@@ -1,0 +1,3 @@
+// With no 64-bit integers; see visibility/target.glsl.
+#define PORTABLE
+#include "visibility/large_triangles.comp"
