@@ -25,6 +25,7 @@ mod model_compression;
 mod model_exporters;
 mod model_shapes;
 mod models;
+mod moves;
 mod names;
 mod network;
 mod organization;

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use jarvig_core::component::{Component, ComponentKind, Light, Material, Mesh, MeshRenderer, Transform};
 use jarvig_core::glam::{DQuat, DVec3, Vec3, dvec3};
 use jarvig_core::serde_json::Value;
-use jarvig_core::{Edit, Entity, EntityUuid, Pose, SceneWorld};
+use jarvig_core::{Edit, Entity, EntityUuid, Pose, RenderSceneSnapshot, SceneWorld};
 use jarvig_render::internal::Gpu;
 use jarvig_render::{DeviceOptions, Frame, Picture, Quality, Renderer, ViewMode, Viewpoint};
 use tempfile::TempDir;
@@ -126,7 +126,12 @@ impl Stage {
 
     /// One frame, as the editor draws while something changes.
     pub fn next_frame(&mut self) -> Shot {
-        self.renderer.render_complete(&self.world.extract(), &self.frame).unwrap();
+        let snapshot = self.world.extract();
+        self.next_frame_of(&snapshot)
+    }
+
+    pub fn next_frame_of(&mut self, snapshot: &RenderSceneSnapshot) -> Shot {
+        self.renderer.render_complete(snapshot, &self.frame).unwrap();
         Shot::checked(self.renderer.read_picture().unwrap())
     }
 

@@ -102,3 +102,16 @@ fn a_solid_that_was_once_far_below_does_not_delay_a_respawn() {
     yard.run(1);
     assert_eq!(yard.world().player_events(), [PlayerEvent::Respawned(PLAYER)]);
 }
+
+#[test]
+fn a_wall_that_moves_as_its_parent_becomes_a_body_is_part_of_that_body() {
+    let group = empty("Group", DVec3::Y * 3.0);
+    let wall = block("Wall", DVec3::ZERO, DVec3::ONE).child_of(group.uuid);
+    let mut yard = Yard::new(DVec3::ZERO, [floor(), group, wall, ball_at("Ball", dvec3(20.0, 0.5, 0.0))]);
+    yard.run(1);
+    let group = yard.id("Group");
+    yard.world_mut().insert(group, undamped(|_| {})).unwrap();
+    yard.shift("Wall", DVec3::X);
+    yard.run(120);
+    assert_near!(yard.position("Wall"), dvec3(1.0, 0.5, 0.0), GAP);
+}

@@ -9,6 +9,7 @@ mod formulas;
 mod images;
 mod limits;
 pub mod models;
+mod movers;
 pub mod probes;
 mod samples;
 mod shadows;
