@@ -5,8 +5,9 @@
 //!
 //! A host that drives it with [`Action`](action::Action)s can record the run, and [`replay`] it. [`input`] turns
 //! a player's devices, or a script, into such actions. [`presentation`] is what a game shows on that player's machine.
+//! [`network`] plays one game on several machines.
 //!
-//! This layer has no main loop, reads no system clock, and opens no window. Those belong to the host, which also
+//! This layer has no main loop and opens no window. Those belong to the host, which also chooses the clock, and
 //! decides whether to extract snapshots and draw them.
 
 pub mod action;

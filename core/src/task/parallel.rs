@@ -44,8 +44,8 @@ pub fn map_parts<P: Send, R: Send>(parts: impl IntoIterator<Item = P>, work: imp
     results.into_iter().flatten().collect()
 }
 
-/// How long the parts of a job on `count` entities should be. A short job is one part, since waking a thread takes as
-/// long as moving a thousand entities.
+/// How long the parts of a job on `count` entities should be. A short job is one part, since it would be over before
+/// another thread had woken.
 pub fn part_length(count: usize) -> usize {
     const PART: usize = 1024;
     if count <= 2 * PART { 2 * PART } else { PART }

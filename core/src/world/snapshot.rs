@@ -232,6 +232,10 @@ impl RenderSceneSnapshot {
         self.meshes.stands.iter()
     }
 
+    pub fn stand(&self, slot: Slot) -> Option<&Arc<Stand>> {
+        self.meshes.stands.get(slot)
+    }
+
     /// One plant of the scatter in this slot, at the origin. Its meshes have this snapshot's ids.
     pub fn specimen(&self, slot: Slot) -> Option<Self> {
         let specimen = &self.meshes.stands.get(slot)?.specimen.world;

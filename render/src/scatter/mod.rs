@@ -55,16 +55,17 @@ impl WorldScatter {
         materials: &mut Materials,
         parts_of: impl Fn(&RenderSceneSnapshot, &mut Materials) -> Vec<InstanceDesc>,
     ) {
-        let mut gone = std::mem::take(&mut self.stands);
+        let is_gone = |&slot: &Slot, _: &mut ResidentStand| snapshot.stand(slot).is_none();
+        let gone: Vec<_> = self.stands.extract_if(.., is_gone).collect();
         for (slot, stand) in snapshot.stands() {
-            let mut resident = gone.remove(&slot).unwrap_or_else(|| ResidentStand::new(slot, stand));
+            let resident = self.stands.entry(slot).or_insert_with(|| ResidentStand::new(slot, stand));
             if resident.follow(stand, scene) || frame.meshes_changed {
                 let parts = snapshot.specimen(slot).map(|specimen| parts_of(&specimen, materials));
                 resident.set_parts(parts.unwrap_or_default(), scene, materials);
             }
-            self.stands.insert(slot, resident);
         }
-        for mut resident in gone.into_values() {
+        // Last, so that a material that passes to another scatter stays resident.
+        for (_, mut resident) in gone {
             resident.set_parts(Vec::new(), scene, materials);
         }
 

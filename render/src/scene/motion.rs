@@ -14,6 +14,8 @@ use super::{GpuScene, InstanceHandle, Move, OrientedBox};
 
 /// When more instances than this move, each part lists one sphere around all its movers.
 const MAX_LISTED_MOVERS: usize = 4096;
+/// The earlier parts may fill the list of moves, or may find that nothing of theirs has moved. So a later one lists a few.
+const LATE_PART_MOVES: usize = 128;
 
 struct Part<'a> {
     moved: &'a [InstanceHandle],
@@ -23,7 +25,8 @@ struct Part<'a> {
     bounds: &'a mut [InstanceBounds],
     /// Empty if no rays are traced.
     boxes: &'a mut [Option<OrientedBox>],
-    lists_moves: bool,
+    /// How many moves it may list for traced light.
+    most_moves: usize,
 }
 
 /// What one part has changed.
@@ -52,7 +55,7 @@ impl GpuScene {
                 instances: take_front(&mut instances, end - first),
                 bounds: take_front(&mut bounds, end - first),
                 boxes: take_front(&mut boxes, end - first),
-                lists_moves: number * length < MAX_LISTED_MOVES,
+                most_moves: if number * length < MAX_LISTED_MOVES { length } else { LATE_PART_MOVES },
             }
         });
         let (extent, now) = (self.extent.begin_change(), self.movers.now);
@@ -113,7 +116,9 @@ impl Part<'_> {
             outcome.extent.replace(old_bounds.extent(&old), bounds.extent(instance));
             if let Some(oriented) = self.boxes.get_mut(at).and_then(Option::as_mut) {
                 let before = std::mem::replace(oriented, bounds.oriented(pose));
-                outcome.moves.extend(self.lists_moves.then_some([Some(before), Some(*oriented)]));
+                if outcome.moves.len() < self.most_moves {
+                    outcome.moves.push([Some(before), Some(*oriented)]);
+                }
             }
 
             let (before, after) = (old_bounds.sphere(&old), bounds.sphere(instance));
@@ -146,8 +151,25 @@ fn list_sweep(list: &mut Vec<BoundingSphere>, before: BoundingSphere, after: Bou
 fn around_all(spheres: &[BoundingSphere]) -> BoundingSphere {
     let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
     for &(center, radius) in spheres {
+        // `min` would pass over a NaN, and forget what came before it.
+        if center.is_nan() || radius.is_nan() {
+            return (center, radius);
+        }
         low = low.min(center - f64::from(radius));
         high = high.max(center + f64::from(radius));
     }
     (low.midpoint(high), ((low.distance(high) / 2.0) as f32).next_up())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_sphere_holds_them_all_or_is_not_finite() {
+        let [left, right] = [(DVec3::NEG_X * 9.0, 2.0), (DVec3::new(4.0, 7.0, -3.0), 0.5)];
+        let (center, radius) = around_all(&[left, right]);
+        assert!([left, right].iter().all(|it| it.0.distance(center) as f32 + it.1 <= radius));
+        assert!(!around_all(&[left, (DVec3::NAN, 1.0), right]).0.is_finite());
+    }
 }

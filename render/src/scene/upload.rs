@@ -8,7 +8,7 @@ use crate::gpu::{Kernel, Recorder, TexelBuffer, shaders};
 
 const RECORD_TEXELS: u32 = 4;
 const RECORD_BYTES: usize = RECORD_TEXELS as usize * TEXEL_BYTES as usize;
-/// A longer piece would get staging memory of its own, which takes a driver milliseconds to allocate.
+/// A longer piece would not fit the allocator's blocks, and a driver takes milliseconds to allocate memory.
 const PIECE: usize = 1 << 16;
 /// The workgroup size of `shaders/scene/scatter.comp`.
 const GROUP_SIZE: u32 = 64;

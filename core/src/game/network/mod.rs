@@ -6,7 +6,7 @@
 //! ```
 //!
 //! [`transport`] carries bytes, `protocol` says what they mean, and [`connection`] holds the rules of both ends.
-//! Nothing here reads a clock or opens a socket by itself, so a test can run it all with neither.
+//! The host chooses the clock and the socket, so a test can run it all with neither.
 
 mod client;
 pub mod connection;
