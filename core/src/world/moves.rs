@@ -13,7 +13,7 @@ impl RuntimeWorld {
     ///
     /// A long list is shared between the cores. Each call of `change` sees the world as it was before any move, so the
     /// result is the same on any machine. Nothing moves if an entity is gone, has no `Transform`, or is given a pose
-    /// that is not finite.
+    /// that is not finite. The error's [`index`](EditError::index) is then the first such entity's place.
     ///
     /// ```
     /// use jarvig_core::glam::DVec3;
@@ -33,8 +33,9 @@ impl RuntimeWorld {
     ) -> Result<(), EditError> {
         let scene = &self.world.scene;
         let moves = scene.plan_moves(entities, |index, &key| {
-            let entity = scene.entity(key).ok_or_else(EditError::gone)?;
-            moved(entity, |pose| change(index, entity, pose))
+            let entity = scene.entity(key).ok_or_else(EditError::gone);
+            let moved = entity.and_then(|entity| moved(entity, |pose| change(index, entity, pose)));
+            moved.map_err(|error| error.at_index(index))
         })?;
         self.make_moves(moves);
         Ok(())

@@ -80,8 +80,9 @@ fn one_bad_move_refuses_them_all_and_the_first_is_named() {
     let spoil = |index, _: EntityRef, pose: &mut Pose| {
         pose.position.x = if [4_000, 5_900].contains(&index) { f64::NAN } else { 1.0 };
     };
-    let error = world.move_many(&handles, spoil).unwrap_err().to_string();
-    assert!(error.contains("finite") && error.contains(&world.entity(handles[4_000]).unwrap().uuid().to_string()));
+    let error = world.move_many(&handles, spoil).unwrap_err();
+    assert_eq!(error.to_string(), "\"Thing\": a pose must be finite");
+    assert_eq!((error.index(), error.entity()), (4_000, world.entity(handles[4_000]).map(EntityRef::uuid)));
     let error = world.move_many(&[world.settings().entity], spoil).unwrap_err();
     assert!(error.to_string().contains("Transform"), "{error}");
     assert_eq!(world.state_hash(), before);

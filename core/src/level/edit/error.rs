@@ -85,7 +85,7 @@ impl EditError {
         Self { entity: Some(entity), message: format!("{}: {}", quoted(name), self.message), ..self }
     }
 
-    pub(super) fn at_index(self, index: usize) -> Self {
+    pub(crate) fn at_index(self, index: usize) -> Self {
         Self { index, ..self }
     }
 }

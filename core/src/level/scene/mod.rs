@@ -114,8 +114,9 @@ impl EntityRecord {
     }
 }
 
-/// The pages are small because a player keeps the last step's poses, so each step copies the pages that it moves in.
-type WorldPoses = Paged<WorldPose, 32>;
+/// A player keeps the last step's poses, so each step copies the pages that it moves in, and the list of all pages. This
+/// size keeps both short.
+type WorldPoses = Paged<WorldPose, 64>;
 
 #[derive(Clone, Copy, Default)]
 struct WorldPose {
