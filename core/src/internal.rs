@@ -15,8 +15,8 @@ pub mod arrange {
         Alignment, ArrayLayout, Duplication, Ring, align, array, check_locks, mirror, mirrored_copies,
     };
     pub use crate::authoring::arrange::{
-        BlockDrag, BlockHandle, HalfSpace, bounds_around, drop_to_floor, enclosed, framing_distance, hollow,
-        material_of, resting_height, resting_height_of_all, set_material, set_mesh,
+        BlockDrag, BlockHandle, HalfSpace, LevelBounds, bounds_around, drop_to_floor, enclosed, framing_distance,
+        hollow, material_of, resting_height, resting_height_of_all, set_material, set_mesh,
     };
     pub use crate::authoring::arrange::{
         apply_material, face_id_under, face_outline, face_under, paint_face, set_face_field, set_face_material,
@@ -169,8 +169,8 @@ pub mod player {
 
 pub mod prefab {
     pub use crate::authoring::prefab::{
-        Library, Overridden, Override, Placement, Prefab, Synced, apply, create, overrides, overrides_of, place,
-        revert, scatter_prefab, sync, unpack,
+        Library, Overridden, Override, Placement, Prefab, Synced, apply, create, overrides, overrides_of,
+        overrides_of_each, place, revert, scatter_prefab, sync, unpack,
     };
     pub use crate::level::prefab::{Revisions, Template};
 }
@@ -220,7 +220,7 @@ pub mod scatter {
 
 pub mod scene {
     pub use crate::level::edit::{FolderEdit, HistoryPoint};
-    pub use crate::level::scene::{Folder, LevelHeader, NO_FOLDER, Organization};
+    pub use crate::level::scene::{AncestorSearch, Folder, LevelHeader, NO_FOLDER, Organization};
     pub use crate::level::slot::Slot;
     pub use crate::level::stamp::Stamp;
 }
@@ -266,6 +266,7 @@ pub mod texture {
 }
 
 pub mod text {
-    pub use crate::format::text::{printable, printable_path, quoted, size_in_metres, truncated};
+    pub use crate::format::text::{printable, printable_path, quoted, shortened, size_in_metres, truncated};
+    pub use crate::game::application::error_summary;
     pub use crate::world::host::status_text;
 }

@@ -63,6 +63,8 @@ pub const SCATTERED_MESHES: usize = 3_000_000;
 pub const FOLDERS: usize = 10_000;
 /// The longest name of a folder in a level's `organization`, in characters.
 pub const FOLDER_NAME_CHARACTERS: usize = 64;
+/// The most characters of an entity's name that a problem, a difference, a conflict or an override repeats.
+pub const REPEATED_NAME_CHARACTERS: usize = 256;
 /// The most entities that one use of the editor's Array makes.
 pub const ARRAY_ENTITIES: usize = 100_000;
 /// The most game components on one entity.

@@ -15,6 +15,8 @@ pub mod arrange;
 pub mod conflicted;
 mod face_slots;
 pub mod git;
+#[cfg(test)]
+pub(crate) mod growth;
 pub mod merge;
 pub mod new_project;
 pub mod prefab;

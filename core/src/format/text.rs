@@ -4,6 +4,8 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use crate::limits::REPEATED_NAME_CHARACTERS;
+
 /// Replaces control characters, line separators and text-direction overrides with escape sequences.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.chars().any(is_control_or_bidi) {
@@ -48,6 +50,14 @@ pub fn truncated(text: &str, longest: usize) -> String {
     }
 }
 
+/// A name as a list of findings repeats it. It is unchanged unless it is very long, and then ends in `...`.
+pub fn shortened(name: &str) -> String {
+    match name.char_indices().nth(REPEATED_NAME_CHARACTERS) {
+        Some((cut, _)) => format!("{}...", &name[..cut]),
+        None => name.to_owned(),
+    }
+}
+
 /// A width, height and depth, each to about three digits: "0.9 x 2.1 x 0.045 m".
 pub fn size_in_metres(size: glam::DVec3) -> String {
     let [width, height, depth] = size.to_array().map(|length| {
@@ -59,12 +69,14 @@ pub fn size_in_metres(size: glam::DVec3) -> String {
 
 /// The candidate with the smallest edit distance from `text`, ignoring case, if it is close enough to be a typo.
 pub fn closest_match<'a>(text: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    if text.len() > 64 {
+    const LONGEST: usize = 64;
+    if text.len() > LONGEST {
         return None;
     }
     let text = text.to_lowercase();
     candidates
         .into_iter()
+        .filter(|candidate| candidate.len() <= 4 * LONGEST)
         .map(|candidate| (strsim::damerau_levenshtein(&text, &candidate.to_lowercase()), candidate))
         .filter(|(distance, candidate)| *distance <= candidate.len().div_ceil(3))
         .min_by_key(|(distance, _)| *distance)

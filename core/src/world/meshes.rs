@@ -9,6 +9,7 @@ use super::cuts::Cuts;
 use super::plants::Stands;
 use crate::content::geometry::MeshSource;
 use crate::format::paged::Paged;
+use crate::level::component::Mesh;
 use crate::level::scene::{ChangeCursor, Scene, WorldId};
 use crate::level::slot::Slot;
 use crate::level::stamp::Stamp;
@@ -87,6 +88,13 @@ impl MeshTable {
         self.entries.meshes.get(&id).map(|mesh| &mesh.source)
     }
 
+    /// How much larger an entity's mesh is than the one with the id that it is drawn with.
+    #[inline]
+    pub(super) fn scale_of(&self, id: MeshId, mesh: &Mesh) -> f64 {
+        let scale = MeshSource::shared_scale(mesh);
+        if scale != 1.0 && matches!(self.source(id), Some(MeshSource::Cut(_))) { 1.0 } else { scale }
+    }
+
     /// The meshes, in the order of their first use.
     pub fn iter(&self) -> impl Iterator<Item = (MeshId, &MeshSource)> {
         self.entries.meshes.iter().map(|(&id, mesh)| (id, &mesh.source))
@@ -103,7 +111,7 @@ impl MeshTable {
             }
             let sources = scene.at_slot(slot).map(|entity| self.cuts.sources(entity)).unwrap_or_default();
             for (part, source) in sources.into_iter().enumerate() {
-                let source = source.filter(|source| !source.is_cut_away());
+                let source = source.filter(|source| !source.is_cut_away()).map(MeshSource::shared);
                 let current = self.by_slot[slot][part];
                 if current.and_then(|id| self.source(id)) != source.as_ref() {
                     if let Some(id) = current {
@@ -129,7 +137,8 @@ impl MeshTable {
             let cuts = specimen.cuts();
             let sources =
                 specimen.slots().map(|slot| specimen.at_slot(slot).map_or([None, None], |it| cuts.sources(it)));
-            let mut acquire = |source: Option<MeshSource>| Some(self.acquire(source.filter(|it| !it.is_cut_away())?));
+            let mut acquire =
+                |source: Option<MeshSource>| Some(self.acquire(source.filter(|it| !it.is_cut_away())?.shared()));
             let ids = sources.map(|sources| sources.map(&mut acquire)).collect();
             Arc::make_mut(&mut self.by_stand).insert(slot, ids);
         }

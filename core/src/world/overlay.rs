@@ -45,7 +45,10 @@ impl Overlay {
         for (place, slot) in self.places.iter().zip((self.first_slot..).map(Slot::new)) {
             let Some(Place { entity, pose, stamp }) = place else { continue };
             snapshot.scene.append_for_drawing(slot, entity, *pose, *stamp);
-            sources.push((slot, MeshSource::of_entity(snapshot.scene.occupied_slot(slot))));
+            sources.push((
+                slot,
+                MeshSource::of_entity(snapshot.scene.occupied_slot(slot)).map(|it| it.map(MeshSource::shared)),
+            ));
         }
         snapshot.meshes = world.world.meshes.with_local(&sources);
     }

@@ -191,6 +191,7 @@ impl RenderSceneSnapshot {
         };
         [
             renderer_mesh.zip(renderer).map(|(id, it)| RenderInstance {
+                scale: scale * self.meshes.scale_of(id, &it.mesh),
                 shape: Some(&it.mesh),
                 ..instance(id, &it.material, it.cast_shadows, it.receive_shadows)
             }),

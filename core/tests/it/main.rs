@@ -14,6 +14,7 @@ mod game_data;
 mod generate;
 mod geometry;
 mod gltf_file;
+mod growth;
 mod heightmaps;
 mod import;
 mod input;

@@ -318,7 +318,9 @@ fn each_other_player_with_nothing_to_see_gets_a_stand_in_that_shows_where_it_loo
     let snapshot = window.frame(FIXED_STEP * 3);
     let [body, _, head, visor] = window.local_slots(&snapshot)[..] else { panic!("a walker has four parts") };
     let feet = position(&snapshot, snapshot.slot_of(pawn).unwrap());
-    let top = position(&snapshot, head).y + snapshot.instances(head)[0].unwrap().scale.y;
+    let skull = snapshot.instances(head)[0].unwrap();
+    let radius = jarvig_core::internal::geometry::bounds(snapshot.mesh_source(skull.mesh).unwrap()).unwrap().max.y;
+    let top = position(&snapshot, head).y + f64::from(radius) * skull.scale.y;
     assert!((top - feet.y - 2.4).abs() < 1e-9, "{top}");
     let facing = (position(&snapshot, visor) - position(&snapshot, head)).normalize();
     assert!(facing.dot(window.world().view(walker).unwrap().pose.forward()) > 0.98, "{facing}");

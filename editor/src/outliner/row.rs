@@ -2,6 +2,7 @@
 
 use egui::{DragAndDrop, Id, PointerButton, Rect, Response, Sense, Stroke, StrokeKind, Ui, vec2};
 use jarvig_core::internal::scene::NO_FOLDER;
+use jarvig_core::internal::text::shortened;
 use jarvig_core::{EntityRef, EntityUuid};
 
 use super::folder_row::DraggedFolder;
@@ -63,7 +64,7 @@ pub fn show(
     style: &RowStyle,
 ) -> Option<RowEvent> {
     let uuid = entity.uuid();
-    let name = entity.name();
+    let name = &shortened(entity.name());
     let id = Id::new(("outliner row", uuid));
     let selected = state.selection.contains(uuid);
     let response = list_row(ui, id, size::ROW, name, selected, Sense::CLICK | Sense::DRAG);
@@ -123,7 +124,7 @@ pub fn show(
     };
     let text = rect.with_min_x(badge.right() + size::GAP - 2.0).with_max_x(text_end);
     if style.renaming {
-        return rename_field(ui, Node::Entity(uuid), rect, badge, name);
+        return rename_field(ui, Node::Entity(uuid), rect, badge, entity.name());
     }
     let is_spawned = state.is_playing() && state.authored().entity(uuid).is_none();
     let tint = if dimmed {
@@ -140,7 +141,7 @@ pub fn show(
     let rest = paint_text(ui, text, name, tint);
     let folder = || folders.get(entity.folder()).filter(|_| entity.folder() != NO_FOLDER).map(|it| it.name.as_str());
     let aside = match style.shows_parent.then(|| entity.parent().map(EntityRef::name).or_else(folder)).flatten() {
-        Some(place) => Some(format!("in {place}")),
+        Some(place) => Some(format!("in {}", shortened(place))),
         _ if style.unfolded == Some(false) => Some(entity.children().len().to_string()),
         _ if state.scene().settings().startup_camera == Some(uuid) => Some("startup".to_owned()),
         _ => kinds::game_types_of(entity).next().map(type_title).filter(|title| !name.contains(title)),
@@ -163,7 +164,7 @@ pub fn rename_field(ui: &mut Ui, node: Node, row: Rect, badge: Rect, name: &str)
 pub fn paint_aside(ui: &Ui, state: &EditorState, rest: Rect, style: &RowStyle, selected: bool, aside: Option<String>) {
     let inside = style.holds_selected.filter(|_| style.unfolded == Some(false));
     if let Some(inside) = inside.and_then(|uuid| state.scene().entity(uuid)) {
-        paint_text(ui, rest, &format!("› {}", inside.name()), color::ACCENT);
+        paint_text(ui, rest, &format!("› {}", shortened(inside.name())), color::ACCENT);
     } else if let Some(aside) = aside {
         paint_text(ui, rest, &aside, if selected { color::TEXT_WEAK } else { color::TEXT_FAINT });
     }

@@ -1,14 +1,31 @@
 //! Locking and unlocking. Locks hold only while editing, since nothing that is done during play is kept.
 
+use std::sync::Arc;
+
+use jarvig_core::internal::scene::{AncestorSearch, LevelHeader, Stamp};
 use jarvig_core::internal::text::quoted;
 use jarvig_core::{Edit, EntityRef, EntityUuid};
 
 use super::EditorState;
 use crate::text::count;
 
+/// What is known of the locks above entities, and the hierarchy stamp and the header that it is true for.
+#[derive(Default)]
+pub struct KnownLocks(Option<(Stamp, Arc<LevelHeader>, AncestorSearch)>);
+
 impl EditorState {
+    /// The entity must be of the active world. Asking about every entity costs the same however deep they are.
     pub fn is_locked(&self, entity: EntityRef) -> bool {
-        !self.is_playing() && entity.is_locked()
+        let scene = self.scene();
+        if self.is_playing() || scene.header().organization.locked.is_empty() {
+            return false;
+        }
+        let known = &mut self.locks.borrow_mut().0;
+        let stamp = scene.hierarchy_stamp();
+        known.take_if(|(seen, header, _)| *seen != stamp || !Arc::ptr_eq(header, scene.shared_header()));
+        let (.., search) =
+            known.get_or_insert_with(|| (stamp, scene.shared_header().clone(), AncestorSearch::default()));
+        search.find(entity, |entity| entity.has_own_lock()).is_some()
     }
 
     pub fn has_locks(&self) -> bool {
@@ -19,12 +36,12 @@ impl EditorState {
     pub fn toggle_locks(&mut self, entities: Vec<EntityUuid>) {
         let found = || entities.iter().filter_map(|&uuid| self.scene().entity(uuid));
         // A second lock inside a locked group would seem to do nothing.
-        if found().all(|entity| entity.is_locked() && !entity.has_own_lock())
+        if found().all(|entity| self.is_locked(entity) && !entity.has_own_lock())
             && let Some(holder) = found().find_map(EntityRef::locked_by)
         {
             return self.warn(format!("It is locked as part of {}. Unlock that instead", quoted(holder.name())));
         }
-        let locked = !found().all(EntityRef::is_locked);
+        let locked = !found().all(|entity| self.is_locked(entity));
         self.set_locked(entities, locked);
     }
 

@@ -40,6 +40,7 @@ use foldhash::HashSet;
 use jarvig_core::component::{Material, Terrain};
 use jarvig_core::internal::arrange::Duplication;
 use jarvig_core::internal::asset::Watched;
+use jarvig_core::internal::compose::topmost;
 use jarvig_core::internal::session::{Session, SessionEvent};
 use jarvig_core::terrain::HeightmapOptions;
 use jarvig_core::{
@@ -94,6 +95,7 @@ pub struct EditorState {
     /// The folder's id, and the selection's stamp when it was selected.
     selected_folder: Option<(u32, u64)>,
     isolation: Isolation,
+    locks: RefCell<locks::KnownLocks>,
     /// What Repeat can go on from, oldest first.
     duplications: Vec<Duplication>,
     /// Whether the open undo step is a [trial](Self::restart_trial).
@@ -132,6 +134,7 @@ impl EditorState {
             has_level: false,
             selected_folder: None,
             isolation: Isolation::default(),
+            locks: RefCell::default(),
             duplications: Vec::new(),
             is_trial: false,
             play: Play::new(game),
@@ -266,7 +269,7 @@ impl EditorState {
 
     /// The hidden entities and their descendants, and all that Isolate hides. Nothing is hidden during play.
     pub fn hidden_with_descendants(&self) -> HashSet<EntityUuid> {
-        let roots = self.hidden.iter().filter(|_| !self.is_playing()).filter_map(|uuid| self.scene().entity(uuid));
+        let roots = topmost(self.scene(), self.hidden.iter().filter(|_| !self.is_playing())).into_iter();
         roots.flat_map(EntityRef::subtree).map(EntityRef::uuid).chain(self.hidden_by_isolate()).collect()
     }
 

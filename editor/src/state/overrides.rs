@@ -65,10 +65,8 @@ impl EditorState {
             return;
         }
         let members = entities.iter().filter_map(|&uuid| level.entity(uuid));
-        let of_member = |member: EntityRef| {
-            Some(InstanceOverrides { root: member.prefab_root()?.uuid(), overrides: prefab::overrides_of(member) })
-        };
-        let of_entities = members.filter_map(of_member).collect();
+        let of_each = prefab::overrides_of_each(members).into_iter();
+        let of_entities = of_each.map(|(root, overrides)| InstanceOverrides { root, overrides }).collect();
         // The list waits for the end of a drag. It costs a whole instance, and would move the field that is dragged.
         if !self.in_drag() {
             let root = entities.first().and_then(|&uuid| level.entity(uuid)?.prefab_root());

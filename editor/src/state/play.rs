@@ -7,7 +7,7 @@ use jarvig_core::internal::lifecycle::LifecycleEvent;
 use jarvig_core::internal::presentation::Presenter;
 use jarvig_core::internal::replay::Action;
 use jarvig_core::internal::task::catch_panic;
-use jarvig_core::internal::text::{printable, printable_path, quoted, status_text};
+use jarvig_core::internal::text::{error_summary, printable, quoted, status_text};
 use jarvig_core::{
     Ending, EntityUuid, Game, GameApplication, Level, LifecycleError, Phase, Pose, Problems, RenderSceneSnapshot,
 };
@@ -253,7 +253,7 @@ impl EditorState {
         }
         if let Some(problems) = self.play.take_recording_problems() {
             self.play.is_recorded_faithfully = false;
-            self.warn(format!("The recording has ended: {}", first_error(&problems)));
+            self.warn(format!("The recording has ended: {}", error_summary(&problems)));
         }
         if self.runtime().map(|world| world.world_id()) == before {
             return;
@@ -289,13 +289,5 @@ impl EditorState {
 }
 
 pub(super) fn cannot_start(problems: Problems) -> String {
-    format!("The game could not start: {}", first_error(&problems))
-}
-
-/// With its file and place.
-fn first_error(problems: &Problems) -> String {
-    let Some(first) = problems.iter().find(|problem| problem.is_error()) else { return String::new() };
-    let file = first.file.as_deref().map(|file| format!("{}:", printable_path(file))).unwrap_or_default();
-    let line = first.place.as_ref().map(|place| format!("{}:", place.line())).unwrap_or_default();
-    format!("{file}{line} {}", first.message).trim_start().to_owned()
+    format!("The game could not start: {}", error_summary(&problems))
 }

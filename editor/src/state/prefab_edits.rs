@@ -1,13 +1,13 @@
 //! Making and placing prefabs, and reverting, applying and unpacking their instances. Core composes the edits.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use glam::DVec3;
 use jarvig_core::component::PrefabInstance;
 use jarvig_core::internal::compose::{into_prefab_root, topmost};
 use jarvig_core::internal::numbered_name;
 use jarvig_core::internal::prefab::{self, Placement};
 use jarvig_core::internal::text::quoted;
-use jarvig_core::{Edit, EntityRef, EntityUuid, Problem, Problems};
+use jarvig_core::{Edit, EntityRef, EntityUuid, Problem, Problems, Scene};
 
 use super::EditorState;
 use super::prefab_library::{cause_of, prefab_title};
@@ -24,7 +24,7 @@ impl EditorState {
     /// The roots of the instances that the selected entities are in.
     fn selected_instances(&self) -> Vec<EntityUuid> {
         let mut seen = HashSet::default();
-        let roots = self.selected().filter_map(EntityRef::prefab_root).map(EntityRef::uuid);
+        let roots = self.selected().filter_map(EntityRef::prefab_roots()).map(EntityRef::uuid);
         roots.filter(|&root| seen.insert(root)).collect()
     }
 
@@ -107,10 +107,9 @@ impl EditorState {
 
     pub fn revert_overrides(&mut self, chosen: Vec<InstanceOverrides>) {
         let roots = chosen.iter().map(|it| it.root).collect();
-        let mut chosen = chosen.iter();
+        let chosen: HashMap<EntityUuid, _> = chosen.into_iter().map(|it| (it.root, it.overrides)).collect();
         self.change_instances("Revert to Prefab", roots, |root| {
-            let own = chosen.find(|it| it.root == root.uuid());
-            prefab::revert(root, own.map_or(&[], |it| &it.overrides))
+            prefab::revert(root, chosen.get(&root.uuid()).map_or(&[], Vec::as_slice))
         });
     }
 
@@ -123,7 +122,7 @@ impl EditorState {
         self.change_instances("Unpack", self.selected_instances(), |root| Ok(prefab::unpack(root)));
     }
 
-    /// One undo step. The instances are changed in turn, because one may be inside another.
+    /// One undo step. An instance that is inside another is changed after it, and all the others at once.
     fn change_instances(
         &mut self,
         label: &str,
@@ -131,8 +130,10 @@ impl EditorState {
         mut compose: impl FnMut(EntityRef) -> Result<Vec<Edit>, Problems>,
     ) {
         self.begin_drag(label);
-        for root in roots {
-            let Some(edits) = self.scene().entity(root).map(&mut compose) else { continue };
+        for round in outermost_first(self.scene(), roots) {
+            let edits: Result<Vec<_>, _> =
+                round.iter().filter_map(|&root| self.scene().entity(root)).map(&mut compose).collect();
+            let edits = edits.map(|edits| edits.into_iter().flatten().collect::<Vec<_>>());
             let edits = edits.inspect_err(|problems| self.warn(format!("Nothing is changed: {}", cause_of(problems))));
             if edits.ok().and_then(|edits| self.apply(label, edits)).is_none() {
                 return self.cancel_drag();
@@ -170,7 +171,7 @@ impl EditorState {
 
     /// Selects every instance of the prefabs that the selection is in.
     pub fn select_instances(&mut self) {
-        let roots = self.selected().filter_map(EntityRef::prefab_root);
+        let roots = self.selected().filter_map(EntityRef::prefab_roots());
         let paths: HashSet<&str> =
             roots.filter_map(|root| Some(root.get::<PrefabInstance>()?.prefab.as_str())).collect();
         let instances = self.scene().with::<PrefabInstance>().filter(|(_, it)| paths.contains(it.prefab.as_str()));
@@ -178,4 +179,21 @@ impl EditorState {
         self.report_status(format!("Selected {}", count(found.len(), "instance", "instances")));
         self.selection.set(found);
     }
+}
+
+/// The entities that are below none of the others, then those that are below one of them, and so on.
+fn outermost_first(scene: &Scene, entities: Vec<EntityUuid>) -> Vec<Vec<EntityUuid>> {
+    let entities: HashSet<EntityUuid> = entities.into_iter().collect();
+    let mut rounds: Vec<Vec<EntityUuid>> = Vec::new();
+    let mut next_rounds = HashMap::default();
+    for entity in topmost(scene, entities.iter().copied()).into_iter().flat_map(EntityRef::subtree) {
+        let mut round = entity.parent().and_then(|parent| next_rounds.get(&parent.slot()).copied()).unwrap_or(0);
+        if entities.contains(&entity.uuid()) {
+            rounds.resize(rounds.len().max(round + 1), Vec::new());
+            rounds[round].push(entity.uuid());
+            round += 1;
+        }
+        next_rounds.insert(entity.slot(), round);
+    }
+    rounds
 }

@@ -23,7 +23,7 @@ impl Viewport {
             // tells the user why nothing happens.
             DropToFloor | AlignWithView | FrameSelection => has_selection,
             FrameAll | ViewFrom(_) | Orthographic | PlanView => !self.shows_game(state),
-            Hollow => !state.is_previewing() && state.selected().any(is_hollowable),
+            Hollow => !state.is_previewing() && state.selected().any(|it| is_hollowable(it, state)),
             ToggleCutter => !state.is_previewing() && state.selected().any(|it| has_volume(it) && !state.is_locked(it)),
             RaiseCut | LowerCut => self.cut_m(state).is_some(),
             ClearRuler => self.ruler.is_some(),
@@ -110,8 +110,8 @@ impl Viewport {
                 self.frame_bounds(bounds.reduce(WorldBounds::union).filter(|it| it.size().is_finite()));
             }
             FrameAll => {
-                let shown = state.scene().entities().filter(|&entity| self.is_shown(entity));
-                self.frame_bounds(bounds_around(shown, state.project()));
+                let bounds = self.cache.shown_bounds(state);
+                self.frame_bounds(bounds);
             }
             ViewFrom(side) => {
                 self.find_focus(state);

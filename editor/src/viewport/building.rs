@@ -15,8 +15,8 @@ use crate::action::Creatable;
 use crate::state::EditorState;
 
 /// Whether Hollow can act on the entity.
-pub fn is_hollowable(entity: EntityRef) -> bool {
-    entity.has(ComponentKind::ParametricBlock) && can_be_cut(entity) && !entity.is_locked()
+pub fn is_hollowable(entity: EntityRef, state: &EditorState) -> bool {
+    entity.has(ComponentKind::ParametricBlock) && can_be_cut(entity) && !state.is_locked(entity)
 }
 
 /// "Block" or "Block 2", which nobody has chosen.
@@ -27,7 +27,8 @@ fn has_new_blocks_name(name: &str) -> bool {
 impl Viewport {
     /// Makes a room of each selected block. If one is too small for that, none is changed.
     pub(super) fn hollow_selection(&self, state: &mut EditorState) {
-        let blocks: Vec<EntityUuid> = state.selected().filter(|&it| is_hollowable(it)).map(EntityRef::uuid).collect();
+        let blocks: Vec<EntityUuid> =
+            state.selected().filter(|&it| is_hollowable(it, state)).map(EntityRef::uuid).collect();
         let edits =
             match blocks.iter().map(|&it| hollow(state.scene(), it, self.draw.wall_m)).collect::<Result<Vec<_>, _>>() {
                 Ok(rooms) => rooms.into_iter().flatten(),

@@ -4,6 +4,7 @@ use egui::{Painter, Pos2};
 use glam::DVec3;
 use jarvig_core::component::Cutter;
 use jarvig_core::internal::blockout::{OrientedBox, crease_edges};
+use jarvig_core::internal::scene::AncestorSearch;
 use jarvig_core::{EntityRef, EntityUuid};
 
 use super::Viewport;
@@ -47,11 +48,12 @@ impl Viewport {
         }
         let frustum = view.frustum_through(view.rect);
         let primary_parent = state.selected().next_back().and_then(EntityRef::parent).map(EntityRef::uuid);
-        let is_strong = |cutter: EntityRef| {
+        let mut search = AncestorSearch::default();
+        let mut is_strong = |cutter: EntityRef| {
             let is_beside_target = cutter
                 .parent()
                 .is_some_and(|parent| Some(parent.uuid()) == primary_parent && OrientedBox::of(parent).is_none());
-            is_beside_target || cutter.ancestors().chain([cutter]).any(|it| state.selection.contains(it.uuid()))
+            is_beside_target || search.find(cutter, |it| state.selection.contains(it.uuid())).is_some()
         };
         let mut found: Vec<(f64, EntityRef, OrientedBox)> = Vec::new();
         for (cutter, _) in state.scene().with::<Cutter>() {

@@ -1,9 +1,12 @@
 //! Choosing what a moved selection or a pulled face snaps to: a vertex before a face, and a face before the grid.
 
+use std::cell::RefCell;
+
 use egui::Pos2;
 use glam::DVec3;
 use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::blockout::{FreeAxes, MoveSnap, Snapped, without_mesh_noise};
+use jarvig_core::internal::scene::AncestorSearch;
 use jarvig_core::{EntityRef, Ray};
 
 use super::Viewport;
@@ -70,7 +73,8 @@ impl Viewport {
     ) -> Option<(f64, SnapMark)> {
         // What a cutter cuts changes with it.
         let changing = entity.parent().filter(|_| entity.has(ComponentKind::Cutter)).unwrap_or(entity).uuid();
-        let is_still = |other: EntityRef| other.ancestors().chain([other]).all(|it| it.uuid() != changing);
+        let search = RefCell::new(AncestorSearch::default());
+        let is_still = |other: EntityRef| search.borrow_mut().find(other, |it| it.uuid() == changing).is_none();
         let level_with = |at: DVec3, kind| ((at - track.origin).dot(track.direction), SnapMark { at, kind });
         if input.steps.vertices
             && let Some(vertex) = self.vertex_near(input.pointer, is_still, state)

@@ -8,6 +8,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles, dvec3};
 use jarvig_core::component::ComponentKind;
 use jarvig_core::internal::arrange::bounds_around;
 use jarvig_core::internal::blockout::{Section, snap};
+use jarvig_core::internal::scene::AncestorSearch;
 use jarvig_core::{EntityRef, Ray, WorldBounds};
 
 use super::Viewport;
@@ -145,9 +146,10 @@ impl Viewport {
     pub(super) fn paint_sections(&self, painter: &Painter, state: &EditorState) {
         let view = self.view(state);
         let on_screen = |point: DVec2| view.project(dvec3(point.x, view.eye.position.y, point.y)).unwrap_or_default();
+        let mut search = AncestorSearch::default();
         for section in &self.plan.sections {
             let Some(entity) = state.scene().entity(section.entity) else { continue };
-            let is_selected = entity.ancestors().chain([entity]).any(|it| state.selection.contains(it.uuid()));
+            let is_selected = search.find(entity, |it| state.selection.contains(it.uuid())).is_some();
             let (fill, edge) = match is_selected && self.display.overlays {
                 true => (color::SECTION_SELECTED, color::SELECTION),
                 false => (color::SECTION, color::SECTION_EDGE),

@@ -3,10 +3,11 @@
 use foldhash::HashSet;
 use glam::DVec3;
 use jarvig_core::component::{LevelSettings, Transform};
+use jarvig_core::internal::arrange::LevelBounds;
 use jarvig_core::internal::compose::topmost;
-use jarvig_core::internal::scene::Stamp;
+use jarvig_core::internal::scene::{Slot, Stamp};
 use jarvig_core::internal::snapshot::{ChangeCursor, WorldId};
-use jarvig_core::{EntityRef, EntityUuid, Pose};
+use jarvig_core::{EntityRef, EntityUuid, Pose, Project, WorldBounds};
 
 use super::collider_index::ColliderIndex;
 use super::game_index::GameIndex;
@@ -24,6 +25,12 @@ pub struct SceneCache {
     pub hidden: Cached<(u64, Stamp), HashSet<EntityUuid>>,
     /// The gizmo's pose: the selection's mean position, with the primary entity's rotation.
     pub pivot: Cached<u64, Option<Pose>>,
+    /// Up to date only in [`shown_bounds`](Self::shown_bounds).
+    bounds: LevelBounds,
+    /// What `bounds` leaves out.
+    unmeasured: HashSet<Slot>,
+    /// Its catalog has the sizes of the models in `bounds`.
+    measured_in: Option<Project>,
     pub game: GameIndex,
     pub colliders: ColliderIndex,
     /// Up to date only after [`sync_link_lines`](Self::sync_link_lines).
@@ -75,7 +82,26 @@ impl SceneCache {
         self.level_revision += u64::from(level_changed);
         self.revision += u64::from(level_changed || outlined_changed);
         self.pivot.refresh(self.revision, || pivot(state));
+        let has_other_models =
+            content_changed && state.project().map(Project::catalog) != self.measured_in.as_ref().map(Project::catalog);
+        if has_other_models {
+            self.bounds = LevelBounds::default();
+            self.measured_in = state.project().cloned();
+        }
+        if world_was_replaced {
+            // While the level opens, so that the first Frame All is as quick as the others.
+            self.shown_bounds(state);
+        }
         SyncOutcome { world_was_replaced }
+    }
+
+    /// The AABB around all that is not hidden, as of the last [`sync`](Self::sync).
+    pub fn shown_bounds(&mut self, state: &EditorState) -> Option<WorldBounds> {
+        let scene = state.scene();
+        let hidden = self.hidden.value.iter().filter_map(|&uuid| scene.entity(uuid)).map(EntityRef::slot).collect();
+        self.unmeasured.symmetric_difference(&hidden).for_each(|&slot| self.bounds.forget(slot));
+        self.unmeasured = hidden;
+        self.bounds.measure(scene, state.project(), |entity| !self.unmeasured.contains(&entity.slot()))
     }
 
     /// Whether the entities would be drawn differently now. In play, poses are interpolated, so what has moved in a

@@ -213,18 +213,19 @@ mod tests {
     use crate::gpu::Gpu;
     use crate::log::logged_errors;
 
-    /// Only a world can make mesh ids.
+    /// Only a world can make mesh ids, and it gives one to each size of cube.
     fn spheres(count: u32) -> Vec<(MeshId, MeshSource)> {
-        let sphere = |radius: u32| {
-            let mesh = MeshRenderer::new(Mesh::sphere(radius.into()));
-            Edit::Create(Entity::new("Ball").with(Transform::default()).with(mesh))
+        let cube = |size: u32| {
+            let mesh = MeshRenderer::new(Mesh::cube(size.into()));
+            Edit::Create(Entity::new("Box").with(Transform::default()).with(mesh))
         };
         let mut world = SceneWorld::new_session();
-        world.apply("Create", (1..=count).map(sphere)).unwrap();
-        world.extract().meshes().map(|(id, source)| (id, source.clone())).collect()
+        world.apply("Create", (1..=count).map(cube)).unwrap();
+        let sphere = |radius: u32| MeshSource::Mesh(Mesh::sphere(radius.into()));
+        world.extract().meshes().map(|(id, _)| id).zip((1..).map(sphere)).collect()
     }
 
-    /// As when a sphere's radius is dragged, and each frame asks for a mesh in place of the last.
+    /// As when a sphere's segments are dragged, and each frame asks for a mesh in place of the last.
     #[test]
     fn a_stream_of_orders_takes_few_threads_and_only_the_wanted_one_is_answered() {
         let gpu = Gpu::for_tests();

@@ -11,7 +11,7 @@ use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{Component, ComponentKind, Material, ParametricBlock};
 use crate::level::edit::Edit;
 use crate::level::entity::Entity;
-use crate::level::scene::{EntityRef, Scene};
+use crate::level::scene::{AncestorSearch, EntityRef, Scene};
 use crate::world::raycast::{Ray, SpatialQuery};
 
 /// How far a cutter stands out of each side of what it cuts.
@@ -128,17 +128,22 @@ pub fn toggle_cutters(query: SpatialQuery, selection: impl IntoIterator<Item = E
     }
     let selected: foldhash::HashSet<EntityUuid> = solids.iter().map(|entity| entity.uuid()).collect();
     let mut edits = Vec::new();
+    let mut targets_by_parent = foldhash::HashMap::default();
+    let mut search = AncestorSearch::default();
     for solid in solids.into_iter().filter(|&entity| can_be_cut(entity)) {
         edits.push(Edit::AddComponent(solid.uuid(), Component::new(ComponentKind::Cutter)));
         let Some(hole) = OrientedBox::of(solid) else { continue };
         let depth_in = |other: EntityRef| overlap_m(other, &hole).filter(|_| !selected.contains(&other.uuid()));
-        if targets_of(solid).any(|target| depth_in(target).is_some()) {
+        let targets: &Vec<EntityRef> = targets_by_parent
+            .entry(solid.parent().map(EntityRef::slot))
+            .or_insert_with(|| targets_of(solid).filter(|target| !selected.contains(&target.uuid())).collect());
+        if targets.iter().any(|&target| depth_in(target).is_some()) {
             continue;
         }
         let is_free =
-            |other: &EntityRef| !other.is_locked() && other.ancestors().all(|it| !selected.contains(&it.uuid()));
+            |&other: &EntityRef| search.find(other, |it| it.has_own_lock() || selected.contains(&it.uuid())).is_none();
         let others = query.entities_in(hole.bounds().grown(TOUCH_M)).into_iter().filter(is_free);
-        let cuttable = others.filter(|&other| can_be_cut(other) && !selected.contains(&other.uuid()));
+        let cuttable = others.filter(|&other| can_be_cut(other));
         let depths = cuttable.filter_map(|other| Some((other, OrientedBox::of(other)?.penetration_m(&hole))));
         let deepest = depths.filter(|it| it.1 > -TOUCH_M).max_by(|a, b| a.1.total_cmp(&b.1));
         if let Some((target, _)) = deepest {

@@ -10,7 +10,7 @@ use crate::format::fields::set_field;
 use crate::level::component::shaping::SURFACE_GROUPS;
 use crate::level::component::{Face, FaceId, Material, ParametricBlock};
 use crate::level::edit::{Edit, EditError, EditErrorKind};
-use crate::level::scene::EntityRef;
+use crate::level::scene::{AncestorSearch, EntityRef};
 use crate::limits::BLOCK_MATERIALS;
 
 const BLOCK_PATH: &str = "components.ParametricBlock";
@@ -56,7 +56,7 @@ pub fn face_outline(block: &ParametricBlock, face: FaceId) -> Vec<DVec3> {
 /// The edit that puts `material` on one face, as [`set_material`](super::set_material) does on a whole block.
 pub fn paint_face(entity: EntityRef, face: impl Into<FaceId>, material: &Material) -> Result<Edit, EditError> {
     let face = face.into();
-    let material = replacement(entity, block_of(entity)?.material_of(face), material);
+    let material = replacement(entity, block_of(entity)?.material_of(face), material, &mut AncestorSearch::default());
     set_face_material(entity, face, Some(material))
 }
 

@@ -4,9 +4,9 @@ use foldhash::HashSet;
 
 use crate::format::text::quoted;
 use crate::level::component::{Collider, ComponentKind, MeshRenderer, ParametricBlock, Scatter, Terrain};
-use crate::level::edit::{Edit, EditError, EditErrorKind, Transaction};
+use crate::level::edit::{Edit, EditError, EditErrorKind, KnownPoses, Transaction};
 use crate::level::entity::Entity;
-use crate::level::scene::{ChangeCursor, EntityRef, Scene};
+use crate::level::scene::{AncestorSearch, ChangeCursor, EntityRef, Scene};
 
 /// A smaller change of pose, in metres or in a quaternion's parts, is rounding, as when an entity changes its parent.
 const POSE_TOLERANCE: f64 = 1e-6;
@@ -21,7 +21,7 @@ pub fn check_locks(scene: &Scene, edits: &[Edit]) -> Result<(), EditError> {
     }
     let mut trial = scene.share(scene.world);
     let mut cursor = ChangeCursor::at(&trial);
-    if Transaction::new(&mut trial).without_tidying().apply_all(edits.iter().cloned()).is_err() {
+    if Transaction::new(&mut trial).in_series(&mut KnownPoses::default()).apply_all(edits.iter().cloned()).is_err() {
         return Ok(());
     }
     trial.update_poses();
@@ -31,10 +31,11 @@ pub fn check_locks(scene: &Scene, edits: &[Edit]) -> Result<(), EditError> {
     let cut_parents = cutters.filter(|it| it.has(ComponentKind::Cutter)).filter_map(EntityRef::parent);
     let candidates = changed.iter().filter_map(|&slot| scene.at_slot(slot));
     let mut seen = HashSet::default();
+    let mut search = AncestorSearch::default();
     for before in candidates.chain(cut_parents.filter_map(|parent| scene.entity(parent.uuid()))) {
         if seen.insert(before.slot())
-            && let Some(holder) = before.locked_by()
             && let Some(verb) = forbidden_change(before, trial.entity(before.uuid()))
+            && let Some(holder) = search.find(before, |entity| entity.has_own_lock())
         {
             let cause = if holder.uuid() == before.uuid() {
                 format!("it is locked, so it cannot be {verb}")

@@ -9,6 +9,7 @@ mod align;
 mod array;
 mod assign;
 mod block;
+mod bounds;
 mod creases;
 mod cutting;
 mod draw_plane;
@@ -28,6 +29,7 @@ pub use align::{Alignment, align};
 pub use array::{ArrayLayout, Ring, array};
 pub use assign::{apply_material, material_of, set_material, set_mesh};
 pub use block::{BlockDrag, BlockHandle};
+pub use bounds::{LevelBounds, bounds_around};
 pub use creases::crease_edges;
 pub use cutting::{CutLayers, Opening, toggle_cutters, wall_in_view};
 pub use draw_plane::DrawPlane;
@@ -46,13 +48,12 @@ pub use solid::OrientedBox;
 use self::extent::extent_of;
 use crate::authoring::viewport::ViewportPose;
 use crate::content::project::Project;
-use crate::level::component::{ComponentKind, Mesh, MeshRenderer, Transform};
+use crate::level::component::{Mesh, MeshRenderer};
 use crate::level::edit::Edit;
 use crate::level::edit::compose::trim_rounding_error;
 use crate::level::entity::Entity;
 use crate::level::scene::{EntityRef, Scene};
 use crate::world::SceneWorld;
-use crate::world::raycast::WorldBounds;
 
 /// The region on one side of a plane.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,27 +88,6 @@ pub fn enclosed<'a>(
         let Some(extent) = extent_of(entity, project) else { return false };
         region.iter().all(|side| side.depth_inside(origin) >= extent.along(-side.inward))
     })
-}
-
-/// The AABB around these entities' geometry or, if none has any, around their origins. A cutter's shape counts
-/// only if nothing else has any, since it is not drawn and usually sticks out of its wall.
-pub fn bounds_around<'a>(
-    entities: impl Iterator<Item = EntityRef<'a>>,
-    project: Option<&Project>,
-) -> Option<WorldBounds> {
-    let mut geometry = None;
-    let mut cutters = None;
-    let mut origins = None;
-    for entity in entities.filter(|entity| entity.get::<Transform>().is_some()) {
-        let origin = entity.pose().position;
-        let (so_far, bounds) = match extent_of(entity, project) {
-            Some(extent) if entity.has(ComponentKind::Cutter) => (&mut cutters, extent.bounds_at(origin)),
-            Some(extent) => (&mut geometry, extent.bounds_at(origin)),
-            None => (&mut origins, WorldBounds::point(origin)),
-        };
-        *so_far = Some(so_far.map_or(bounds, |so_far| bounds.union(so_far)));
-    }
-    geometry.or(cutters).or(origins).filter(|bounds| bounds.size().is_finite())
 }
 
 /// How far a camera with this rotation must be from the centre of an AABB, to have all its corners in view.

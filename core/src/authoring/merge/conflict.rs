@@ -7,7 +7,7 @@ use std::str::FromStr;
 use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::format::text::printable;
+use crate::format::text::{printable, shortened};
 
 /// One of the two versions that a merge combines.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
@@ -115,7 +115,7 @@ pub struct Conflict {
     pub kind: ConflictKind,
     /// The entity or asset. The level's own fields have none.
     pub uuid: Option<Uuid>,
-    /// The name of the entity or asset, as the user wrote it.
+    /// The name of the entity or asset, as the user wrote it. A very long one is cut short.
     pub name: String,
     /// The field's path. It is empty if the conflict is about the whole entity.
     pub field: String,
@@ -216,7 +216,7 @@ impl<'a> ConflictResolver<'a> {
             id,
             kind,
             uuid: subject.uuid,
-            name: subject.name.to_owned(),
+            name: shortened(subject.name),
             field: field.to_owned(),
             ours: describe(Side::Ours),
             theirs: describe(Side::Theirs),

@@ -18,7 +18,7 @@ use super::tree::{
 use super::versions::ThreeWay;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Json;
-use crate::format::text::{printable, quoted};
+use crate::format::text::{printable, quoted, shortened};
 use crate::level::component::Material;
 use crate::level::scene::{EntityRef, Organization, Scene};
 
@@ -49,7 +49,7 @@ pub struct Difference {
     pub kind: DifferenceKind,
     /// The entity or asset. The level's own fields have none.
     pub uuid: Option<Uuid>,
-    /// The name of the entity or asset, as the user wrote it.
+    /// The name of the entity or asset, as the user wrote it. A very long one is cut short.
     pub name: String,
     /// The field's path. It is empty if the difference is about the whole entity.
     pub field: String,
@@ -143,7 +143,7 @@ pub(super) struct Differ<'a> {
 impl Differ<'_> {
     pub fn push(&mut self, kind: DifferenceKind, field: &str, summary: String) {
         let Subject { uuid, name } = self.subject;
-        let name = name.to_owned();
+        let name = shortened(name);
         let field = field.to_owned();
         self.differences.push(Difference { kind, uuid, name, field, before: None, after: None, summary });
     }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::format::fields::{FieldRef, Hint, List, Record, Tag, Variant};
 use crate::format::json::Json;
-use crate::format::text::truncated;
+use crate::format::text::{shortened, truncated};
 use crate::format::values::EntityLink;
 use crate::level::document::{entity_from_json, json_with_every_key};
 use crate::level::entity::Entity;
@@ -203,7 +203,7 @@ pub(super) fn value_with_names(value: Option<&Json>, level: Option<&Scene>) -> S
     fn named(value: &Json, level: &Scene) -> Json {
         let target = EntityLink::from_json(value).and_then(EntityLink::uuid).and_then(|uuid| level.entity(uuid));
         match (target, value) {
-            (Some(target), _) => Json::String(target.name().to_owned()),
+            (Some(target), _) => Json::String(shortened(target.name())),
             (_, Json::Array(items)) => Json::Array(items.iter().map(|item| named(item, level)).collect()),
             (_, Json::Object(members)) => {
                 Json::Object(members.iter().map(|(key, member)| (key.clone(), named(member, level))).collect())

@@ -74,8 +74,9 @@ fn single_root(scene: &Scene, selection: &[EntityUuid], name: &str) -> Result<(V
 /// The entities keep their UUIDs. The root keeps its rotation in the world, and moves to the origin.
 fn prefab_entities(root: EntityRef) -> Result<Vec<Entity>, Problems> {
     let inside: HashSet<EntityUuid> = root.subtree().map(EntityRef::uuid).collect();
+    let mut root_of = EntityRef::prefab_roots();
     for entity in root.subtree() {
-        if let Some(outer) = entity.prefab_root().filter(|outer| !inside.contains(&outer.uuid())) {
+        if let Some(outer) = root_of(entity).filter(|outer| !inside.contains(&outer.uuid())) {
             let problem = Problem::error(format!("it is part of the instance {}", quoted(outer.name())))
                 .with_help("unpack that instance, or open its prefab and make the new prefab there");
             return Err(problem.about(entity.uuid(), entity.name()).into());

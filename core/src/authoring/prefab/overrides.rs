@@ -1,10 +1,11 @@
 //! Listing how an instance differs from the revision that it was made of.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::authoring::merge::instance::{Instance, ValuePath, differing_values};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::problem::{Problem, Problems};
+use crate::format::text::shortened;
 use crate::level::entity::Entity;
 use crate::level::prefab::Template;
 use crate::level::scene::EntityRef;
@@ -56,15 +57,32 @@ pub fn overrides(root: EntityRef) -> Vec<Override> {
 
 /// The overrides of one member's own values.
 pub fn overrides_of(member: EntityRef) -> Vec<Override> {
-    let Some(Ok(comparison)) = member.prefab_root().map(Comparison::at) else { return Vec::new() };
-    let Some((original, _)) = comparison.members().find(|(_, it)| it.uuid() == member.uuid()) else {
-        return vec![listed(member.uuid(), member.name(), Overridden::AddedEntity)];
+    overrides_of_each([member]).pop().map(|(_, overrides)| overrides).unwrap_or_default()
+}
+
+/// For each entity that is a member of an instance, that instance's root and the [`overrides_of`] the entity. Each
+/// instance is read once.
+pub fn overrides_of_each<'a>(entities: impl IntoIterator<Item = EntityRef<'a>>) -> Vec<(EntityUuid, Vec<Override>)> {
+    let mut root_of = EntityRef::prefab_roots();
+    let mut comparisons = HashMap::default();
+    let of_entity = |entity| {
+        let root = root_of(entity)?;
+        let comparison = comparisons.entry(root.uuid()).or_insert_with(|| {
+            let comparison = Comparison::at(root).ok()?;
+            let originals: HashMap<_, _> = comparison.members().map(|(original, it)| (it.uuid(), original)).collect();
+            Some((comparison, originals))
+        });
+        let overrides = comparison.as_ref().map(|(comparison, originals)| match originals.get(&entity.uuid()) {
+            Some(original) => comparison.changes(original, entity).into_iter().map(|(listed, _)| listed).collect(),
+            None => vec![listed(entity.uuid(), entity.name(), Overridden::AddedEntity)],
+        });
+        Some((root.uuid(), overrides.unwrap_or_default()))
     };
-    comparison.changes(original, member).into_iter().map(|(listed, _)| listed).collect()
+    entities.into_iter().filter_map(of_entity).collect()
 }
 
 fn listed(entity: EntityUuid, name: &str, what: Overridden) -> Override {
-    Override { entity, name: name.to_owned(), what }
+    Override { entity, name: shortened(name), what }
 }
 
 /// Some of an instance's overrides. Names are not compared, since a list may be older than a rename.

@@ -53,10 +53,10 @@ pub fn revert(root: EntityRef, overrides: &[Override]) -> Result<Vec<Edit>, Prob
         mark_instance(&mut reverted, source, root.uuid(), instance.link);
         edits.push(Edit::Overwrite(reverted));
     }
-    // Deleting one added entity may take another with it, so the deepest go first.
-    let mut added = added;
-    added.sort_by_cached_key(|entity| std::cmp::Reverse(entity.ancestors().count()));
-    edits.extend(added.iter().map(|entity| Edit::Delete(entity.uuid())));
+    // Deleting one added entity may take another with it, so descendants go first.
+    let added: HashSet<EntityUuid> = added.iter().map(|entity| entity.uuid()).collect();
+    let parents_first: Vec<EntityUuid> = root.subtree().map(EntityRef::uuid).filter(|it| added.contains(it)).collect();
+    edits.extend(parents_first.into_iter().rev().map(Edit::Delete));
     edited(root.scene(), edits.clone()).map_err(refused)?;
     Ok(edits)
 }

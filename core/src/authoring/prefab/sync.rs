@@ -11,7 +11,7 @@ use crate::format::text::quoted;
 use crate::level::component::{ComponentKind, PrefabInstance, PrefabMember, Scatter};
 use crate::level::edit::{Edit, edited};
 use crate::level::prefab::{Revisions, Template};
-use crate::level::scene::Scene;
+use crate::level::scene::{EntityRef, Scene};
 use crate::limits;
 
 /// What it takes to bring a level's instances up to date.
@@ -102,8 +102,9 @@ fn sync_instances(scene: &Scene, library: &mut Library) -> Synced {
 /// A member that has been moved out of its instance misses the update. If it came back as a member, all that it missed
 /// would count as overrides.
 fn unmark_strays(scene: &Scene, updated_roots: &HashSet<EntityUuid>) -> Vec<Edit> {
+    let mut root_of = EntityRef::prefab_roots();
     let members = scene.with::<PrefabMember>().filter(|(entity, member)| {
-        let is_stray = || entity.prefab_root().is_none() && entity.get::<PrefabInstance>().is_none();
+        let mut is_stray = || root_of(*entity).is_none() && entity.get::<PrefabInstance>().is_none();
         member.instance.is_some_and(|root| updated_roots.contains(&root)) && is_stray()
     });
     members.map(|(entity, _)| Edit::RemoveComponent(entity.uuid(), ComponentKind::PrefabMember)).collect()

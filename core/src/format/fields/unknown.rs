@@ -77,6 +77,12 @@ impl UnknownKeys {
         self
     }
 
+    /// Whether an object inside the one at `path` has any.
+    pub(crate) fn has_any_under(&self, path: &str) -> bool {
+        let mut paths = self.0.iter().flat_map(|objects| objects.keys());
+        paths.any(|other| other.strip_prefix(path).is_some_and(|rest| rest.starts_with('.')))
+    }
+
     /// Removes the unknown keys of the object at `path`, and of every object inside it.
     pub(crate) fn remove_under(&mut self, path: &str) {
         let Some(objects) = &mut self.0 else { return };

@@ -3,7 +3,7 @@
 use super::{Place, Problem, Problems};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Cursor;
-use crate::format::text::is_control_or_bidi;
+use crate::format::text::{is_control_or_bidi, shortened};
 
 /// At most this many errors, and as many warnings, are listed. The rest are only counted.
 const MAX_LISTED: usize = 10_000;
@@ -61,7 +61,7 @@ impl ProblemCollector {
     pub fn attribute_since(&mut self, mark: usize, entity: EntityUuid, name: &str) {
         for finding in &mut self.listed[mark..] {
             finding.problem.entity = Some(entity);
-            finding.problem.entity_name = Some(name.to_owned());
+            finding.problem.entity_name = Some(shortened(name));
         }
     }
 

@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 pub use findings::{Finding, ProblemCollector};
 
 use crate::format::entity_uuid::EntityUuid;
+use crate::format::text::shortened;
 
 /// Whether a [`Problem`] stops a file from being used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +68,7 @@ pub struct Problem {
     pub first_place: Option<Place>,
     /// The entity that the problem is in.
     pub entity: Option<EntityUuid>,
-    /// The name of [`entity`](Self::entity).
+    /// The name of [`entity`](Self::entity). One of more than 256 characters is cut short.
     pub entity_name: Option<String>,
 }
 
@@ -112,7 +113,7 @@ impl Problem {
 
     /// Sets the entity that the problem is in.
     pub(crate) fn about(self, entity: EntityUuid, name: &str) -> Self {
-        Self { entity: Some(entity), entity_name: Some(name.to_owned()), ..self }
+        Self { entity: Some(entity), entity_name: Some(shortened(name)), ..self }
     }
 }
 

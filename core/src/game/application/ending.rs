@@ -39,7 +39,7 @@ impl std::fmt::Display for Ending {
 }
 
 /// The first error and the number of others, on one line.
-pub(crate) fn error_summary(problems: &[Problem]) -> String {
+pub fn error_summary(problems: &[Problem]) -> String {
     let mut errors = problems.iter().filter(|problem| problem.is_error());
     let Some(first) = errors.next() else { return String::new() };
     let file = first.file.as_deref().map(|file| format!("{}:", printable_path(file))).unwrap_or_default();

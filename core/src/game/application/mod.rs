@@ -23,7 +23,7 @@ pub(crate) use clock::StepAccumulator;
 pub use clock::{Clock, FIXED_STEP, MAX_STEPS_PER_TICK, STEPS_PER_SECOND};
 use effects::CallData;
 pub use ending::Ending;
-pub(crate) use ending::error_summary;
+pub use ending::error_summary;
 pub use game::{Game, GameError, NoGame};
 use levels::AuthoredLevel;
 pub(crate) use levels::{base_folder, open_requested};

@@ -77,7 +77,8 @@ impl FolderEdit {
                 let above = organization.folders[index_of(organization, id)?].parent;
                 let lifted = |place: u32| if place == id { above } else { place };
                 header.remap_folders(|it| (it.id != id).then(|| Folder { parent: lifted(it.parent), ..it }));
-                header.remap_members(|it| member(it.entity, lifted(it.folder)));
+                let held = scene.header().organization.members.iter().filter(|it| it.folder == id);
+                file(&mut header, &Vec::from_iter(held.map(|it| (it.entity, above))));
             }
             Self::Put(places) => put(scene, &mut header, &places)?,
         }
@@ -104,12 +105,18 @@ fn put(scene: &Scene, header: &mut LevelHeader, places: &[(EntityUuid, u32)]) ->
     folders.into_iter().try_for_each(|folder| check_place(&header.organization, folder))?;
     places.iter().try_for_each(|&(entity, folder)| check_member(scene, entity, folder))?;
 
-    // An entity that is listed already keeps its line in the file.
-    let mut pending: HashMap<EntityUuid, u32> = places.iter().copied().collect();
-    header.remap_members(|it| member(it.entity, pending.remove(&it.entity).unwrap_or(it.folder)));
-    let added = places.iter().filter_map(|&(entity, _)| member(entity, pending.remove(&entity)?));
-    header.organization.members = header.organization.members.iter().chain(added).collect();
+    file(header, places);
     Ok(())
+}
+
+/// An entity that is listed already keeps its line in the file.
+fn file(header: &mut LevelHeader, places: &[(EntityUuid, u32)]) {
+    let mut last: HashMap<EntityUuid, u32> = places.iter().copied().collect();
+    let leaving = last.iter().filter(|&(_, &folder)| folder == NO_FOLDER).map(|(&entity, _)| entity);
+    header.remove_members(&leaving.collect());
+    for member in places.iter().filter_map(|&(entity, _)| member(entity, last.remove(&entity)?)) {
+        header.organization.members.set(member);
+    }
 }
 
 fn member(entity: EntityUuid, folder: u32) -> Option<FolderMember> {

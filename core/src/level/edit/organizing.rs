@@ -10,12 +10,12 @@ use crate::level::slot::Slot;
 
 /// The level's locks, with those of these entities set or cleared.
 pub fn with_locks(scene: &Scene, entities: &[EntityUuid], locked: bool) -> Result<Locks, EditError> {
-    let mut named = set_of(scene, entities)?;
-    if !locked {
-        return Ok(scene.locks().iter().filter(|uuid| !named.contains(uuid)).collect());
+    set_of(scene, entities)?;
+    let mut locks = scene.locks().clone();
+    for &entity in entities {
+        if locked { locks.set(entity) } else { locks.remove(entity) }
     }
-    let added = entities.iter().copied().filter(|uuid| named.remove(uuid) && !scene.locks().contains(*uuid));
-    Ok(scene.locks().iter().chain(added).collect())
+    Ok(locks)
 }
 
 /// What to put in which slot, in order, so that `entities` come just before their sibling `before`, or last.

@@ -61,8 +61,9 @@ pub fn check_revisions_fit(scene: &Scene, revisions: &Revisions) -> Result {
 }
 
 pub fn check_no_cycle(entity: EntityRef, new_parent: Option<EntityRef>) -> Result {
-    let mut above = new_parent.into_iter().flat_map(|parent| [parent].into_iter().chain(parent.ancestors()));
-    if above.any(|above| above.uuid() == entity.uuid()) {
+    let above = new_parent.into_iter().flat_map(|parent| [parent].into_iter().chain(parent.ancestors()));
+    // No descendant is further down than the subtree has entities, so the shorter of the two walks decides.
+    if above.zip(entity.subtree()).any(|(above, _)| above.uuid() == entity.uuid()) {
         return Err(EditError::new(Cycle, "it cannot be put below itself: parents would form a cycle").about(entity));
     }
     Ok(())

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
+use super::children::Children;
 use super::{EntityRecord, LevelHeader, Scene, UuidIndex, WorldId, WorldPose};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::paged::Paged;
@@ -85,7 +84,7 @@ impl SceneBuilder {
         drop(links);
         break_cycles(&mut parents, &mut errors);
 
-        let mut children: Paged<SmallVec<[Slot; 4]>> = Paged::filled(count, SmallVec::new());
+        let mut children: Paged<Children> = Paged::filled(count, Children::default());
         let mut roots = Vec::new();
         for (parent, slot) in parents.into_iter().zip((0..).map(Slot::new)) {
             match (parent, &mut records[slot.index()]) {

@@ -2,10 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
-
+use super::uuid_index::UuidIndex;
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::{FieldMut, FieldRef, FieldType, List};
+use crate::format::paged::Paged;
+use crate::level::slot::Slot;
 
 /// An item of an [`EntityList`].
 pub trait Listed: FieldType + Clone + PartialEq + 'static {
@@ -23,64 +24,118 @@ impl Listed for EntityUuid {
     }
 }
 
-/// The items are in file order. Clones share them, and the index that the first lookup builds.
-#[derive(Clone, Debug)]
+/// However short the list, it may have this many gaps.
+const MIN_GAPS: usize = 256;
+
+/// Clones share their storage, so changing one item costs little in a long list, and so does its undo step.
+#[derive(Clone)]
 pub struct EntityList<T> {
-    items: Arc<Vec<T>>,
-    index: Arc<OnceLock<HashMap<EntityUuid, usize>>>,
+    /// In file order. A removed item leaves a gap.
+    places: Paged<Option<T>>,
+    count: usize,
+    /// Each entity's index in `places`. The first lookup builds it.
+    index: Arc<OnceLock<UuidIndex>>,
+    /// The places that are not gaps. It is built only to read a list that has gaps by number, as a save does.
+    filled: Arc<OnceLock<Vec<usize>>>,
 }
 
 impl<T: Listed> EntityList<T> {
     pub fn is_empty(&self) -> bool {
-        self.items.is_empty()
+        self.count == 0
     }
 
     pub fn iter(&self) -> impl Iterator<Item = T> {
-        self.items.iter().cloned()
+        self.places.iter().flatten().cloned()
     }
 
     pub fn get(&self, entity: EntityUuid) -> Option<&T> {
-        let index = self.index.get_or_init(|| self.items.iter().map(T::entity).zip(0..).collect());
-        index.get(&entity).map(|&index| &self.items[index])
+        self.places[self.place_of(entity)?].as_ref()
     }
 
     pub fn contains(&self, entity: EntityUuid) -> bool {
         self.get(entity).is_some()
     }
 
-    fn items_mut(&mut self) -> &mut Vec<T> {
-        if self.index.get().is_some() || Arc::strong_count(&self.index) > 1 {
-            self.index = Arc::default();
+    /// Replaces the item of the same entity in its place, or else adds this one at the end.
+    pub(crate) fn set(&mut self, item: T) {
+        match self.place_of(item.entity()) {
+            Some(place) => self.places[place] = Some(item),
+            None => {
+                if let Some(index) = Arc::make_mut(&mut self.index).get_mut() {
+                    index.insert(item.entity(), Slot::from_index(self.places.len()));
+                }
+                self.places.push(Some(item));
+                self.count += 1;
+                forget(&mut self.filled);
+            }
         }
-        Arc::make_mut(&mut self.items)
+    }
+
+    pub(crate) fn remove(&mut self, entity: EntityUuid) {
+        let Some(place) = self.place_of(entity) else { return };
+        if let Some(index) = Arc::make_mut(&mut self.index).get_mut() {
+            index.remove(entity);
+        }
+        self.places[place] = None;
+        self.count -= 1;
+        forget(&mut self.filled);
+        if self.places.len() > 2 * self.count + MIN_GAPS {
+            *self = self.iter().collect();
+        }
+    }
+
+    fn place_of(&self, entity: EntityUuid) -> Option<Slot> {
+        if self.is_empty() {
+            return None;
+        }
+        // Only `remove` makes a gap, and it builds the index first.
+        let entities = || self.iter().map(|item| item.entity()).collect::<Vec<_>>();
+        self.index.get_or_init(|| UuidIndex::build(entities().into_iter()).0).get(entity)
+    }
+}
+
+/// Empties a cache for this owner alone.
+fn forget<V>(cache: &mut Arc<OnceLock<V>>) {
+    if cache.get().is_some() || Arc::strong_count(cache) > 1 {
+        *cache = Arc::default();
     }
 }
 
 impl<T> Default for EntityList<T> {
     fn default() -> Self {
-        Self { items: Arc::default(), index: Arc::default() }
+        Self::from_iter([])
     }
 }
 
-impl<T: PartialEq> PartialEq for EntityList<T> {
+impl<T: Listed + std::fmt::Debug> std::fmt::Debug for EntityList<T> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_list().entries(self.iter()).finish()
+    }
+}
+
+impl<T: Listed> PartialEq for EntityList<T> {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.items, &other.items) || self.items == other.items
+        self.count == other.count && (self.places == other.places || self.iter().eq(other.iter()))
     }
 }
 
 impl<T> FromIterator<T> for EntityList<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        Self { items: Arc::new(items.into_iter().collect()), index: Arc::default() }
+        let mut count = 0;
+        let places = items.into_iter().inspect(|_| count += 1).map(Some).collect();
+        Self { places, count, index: Arc::default(), filled: Arc::default() }
     }
 }
 
 impl<T: Listed> List for EntityList<T> {
     fn count(&self) -> usize {
-        self.items.len()
+        self.count
     }
 
     fn item(&self, index: usize) -> FieldRef<'_> {
-        self.items[index].view()
+        let filled = || (0..self.places.len()).filter(|&place| self.places[place].is_some()).collect();
+        let place = if self.count == self.places.len() { index } else { self.filled.get_or_init(filled)[index] };
+        self.places[place].as_ref().expect("it is not a gap").view()
     }
 
     fn default_item(&self) -> Box<dyn FieldType> {
@@ -88,11 +143,17 @@ impl<T: Listed> List for EntityList<T> {
     }
 
     fn push_default(&mut self) -> FieldMut<'_> {
-        self.items_mut().push_mut(T::unset()).view_mut()
+        if self.count < self.places.len() {
+            self.truncate(self.count);
+        }
+        forget(&mut self.index);
+        self.places.push(None);
+        self.count += 1;
+        self.places[self.count - 1].insert(T::unset()).view_mut()
     }
 
     fn truncate(&mut self, count: usize) {
-        self.items_mut().truncate(count);
+        *self = self.iter().take(count).collect();
     }
 }
 
@@ -103,5 +164,42 @@ impl<T: Listed> FieldType for EntityList<T> {
 
     fn view_mut(&mut self) -> FieldMut<'_> {
         FieldMut::List(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_keeps_its_order_through_removals_and_leaves_its_clones_alone() {
+        let all: Vec<EntityUuid> = std::iter::repeat_with(EntityUuid::random).take(3 * MIN_GAPS).collect();
+        let original: EntityList<EntityUuid> = all.iter().copied().collect();
+        let mut list = original.clone();
+        let mut expected = all.clone();
+        for (step, &entity) in all.iter().cycle().step_by(7).take(3 * all.len()).enumerate() {
+            if list.contains(entity) {
+                list.remove(entity);
+                expected.retain(|&other| other != entity);
+            } else {
+                list.set(entity);
+                expected.push(entity);
+            }
+            assert!(list.places.len() <= 2 * expected.len() + MIN_GAPS);
+            if step % 50 == 0 {
+                assert_eq!(list, expected.iter().copied().collect());
+                assert!(all.iter().all(|entity| list.contains(*entity) == expected.contains(entity)));
+            }
+        }
+        assert!(original.iter().eq(all.iter().copied()) && all.iter().all(|&entity| original.contains(entity)));
+    }
+
+    #[test]
+    fn a_removal_copies_one_page() {
+        let before: EntityList<EntityUuid> = std::iter::repeat_with(EntityUuid::random).take(5000).collect();
+        let mut after = before.clone();
+        after.remove(before.iter().next().unwrap());
+        let pages = after.places.pages().zip(before.places.pages());
+        assert_eq!(pages.filter(|&(ours, theirs)| !std::ptr::eq(ours, theirs)).count(), 1);
     }
 }

@@ -1,8 +1,9 @@
 //! Reading one entity of a scene.
 
+use foldhash::HashMap;
 use glam::DVec3;
 
-use super::{EntityHandle, EntityRecord, Scene};
+use super::{AncestorSearch, EntityHandle, EntityRecord, Scene};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::{Record, UnknownKeys};
 use crate::level::column::ColumnRow;
@@ -68,10 +69,22 @@ impl<'a> EntityRef<'a> {
 
     /// The entity and its descendants, depth first, with each parent before its children.
     pub fn subtree(self) -> impl Iterator<Item = Self> {
-        let mut pending = vec![self];
+        // Children are read as they are reached, so a caller that stops early does not pay for a wide parent.
+        let mut first = Some(self);
+        let mut open = Vec::new();
         std::iter::from_fn(move || {
-            let entity = pending.pop()?;
-            pending.extend(entity.children().rev());
+            let entity = first.take().or_else(|| {
+                let siblings: &mut super::children::Iter = open.last_mut()?;
+                let &slot = siblings.next()?;
+                if siblings.len() == 0 {
+                    open.pop();
+                }
+                Some(self.scene.occupied_slot(slot))
+            })?;
+            let children = &self.scene.children[entity.slot];
+            if !children.is_empty() {
+                open.push(children.iter());
+            }
             Some(entity)
         })
     }
@@ -127,6 +140,17 @@ impl<'a> EntityRef<'a> {
         let instance = self.get::<PrefabMember>()?.instance?;
         let root = [self].into_iter().chain(self.ancestors()).find(|entity| entity.uuid() == instance)?;
         root.has(ComponentKind::PrefabInstance).then_some(root)
+    }
+
+    /// The [`prefab_root`](Self::prefab_root) of one entity after another. No instance passes an ancestor twice.
+    #[doc(hidden)]
+    pub fn prefab_roots() -> impl FnMut(Self) -> Option<Self> {
+        let mut searches: HashMap<EntityUuid, AncestorSearch> = HashMap::default();
+        move |member| {
+            let instance = member.get::<PrefabMember>()?.instance?;
+            let root = member.scene.entity(instance).filter(|root| root.has(ComponentKind::PrefabInstance))?;
+            searches.entry(instance).or_default().find(member, |entity| entity.slot == root.slot)
+        }
     }
 
     /// A copy of the entity as a value, which belongs to no world.

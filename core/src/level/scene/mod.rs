@@ -10,9 +10,11 @@
 //!
 //! A scene validates nothing and keeps no undo history. The `document` and `edit` modules do that.
 
+mod ancestor_search;
 mod builder;
 mod bulk;
 mod changes;
+mod children;
 mod entity_list;
 mod entity_ref;
 mod header;
@@ -26,14 +28,19 @@ mod overlay;
 mod poses;
 mod rollback;
 mod uuid_index;
+#[cfg(test)]
+pub(crate) mod visits;
 
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 use uuid::Uuid;
 
+pub use ancestor_search::AncestorSearch;
 pub(crate) use builder::{SceneBuilder, StructureError};
 pub use changes::ChangeCursor;
+use children::Children;
+pub(crate) use entity_list::{EntityList, Listed};
 pub use entity_ref::EntityRef;
 pub use header::LevelHeader;
 pub(crate) use header::check_revisions;
@@ -77,7 +84,7 @@ pub struct Scene {
     pub(crate) header: Arc<LevelHeader>,
     records: Paged<Option<EntityRecord>>,
     /// Each entity's children, in [`creation_order`](Self::creation_order).
-    children: Paged<SmallVec<[Slot; 4]>>,
+    children: Paged<Children>,
     world_poses: WorldPoses,
     /// If two scenes have equal stamps in a slot, they have an equal entity there, at an equal world pose.
     stamps: Paged<Stamp>,
@@ -303,6 +310,8 @@ impl Scene {
     /// The entity in a slot that must not be empty.
     #[inline]
     pub(crate) fn occupied_slot(&self, slot: Slot) -> EntityRef<'_> {
+        #[cfg(test)]
+        visits::note();
         self.at_slot(slot).expect("columns and links name only live slots")
     }
 

@@ -2,8 +2,7 @@
 
 use std::any::Any;
 
-use smallvec::SmallVec;
-
+use super::children::Children;
 use super::{ComponentRows, EntityRecord, Placement, Scene, WorldPose};
 use crate::level::column::ColumnRow;
 use crate::level::component::{ColumnId, Component, ComponentKind, ComponentType, Transform};
@@ -46,7 +45,13 @@ impl Scene {
             removed: None,
         };
         match (&old, entity) {
-            (Some(old), Some(new)) if has_same_structure(old, &new) => self.overwrite(slot, old, new),
+            (Some(old), Some(new)) if has_same_structure(old, &new) => {
+                if old.name != new.name {
+                    self.rename(slot, &new.name);
+                    self.hierarchy_stamp = stamp;
+                }
+                self.overwrite(slot, old, new);
+            }
             (_, entity) => {
                 placement.removed = self.remove(slot);
                 let birth = placement.birth().or(birth).unwrap_or(Birth::at(stamp));
@@ -61,7 +66,7 @@ impl Scene {
 
     pub(super) fn add_empty_slot(&mut self) {
         self.records.push(None);
-        self.children.push(SmallVec::new());
+        self.children.push(Children::default());
         self.world_poses.push(WorldPose::default());
         self.stamps.push(Stamp::NONE);
         self.appearance_stamps.push(Stamp::NONE);
@@ -96,6 +101,14 @@ impl Scene {
         }
     }
 
+    /// Nothing else depends on a name, so the entity's descendants are left alone.
+    fn rename(&mut self, slot: Slot, name: &str) {
+        let Some(record) = &mut self.records[slot] else { return };
+        self.names.remove(&record.name, slot);
+        self.names.insert(name, slot);
+        record.name = name.to_owned();
+    }
+
     /// Replaces only the values of the components, in their existing rows.
     fn overwrite(&mut self, slot: Slot, old: &Entity, new: Entity) {
         if old.get::<Transform>().map(Transform::pose) != new.get::<Transform>().map(Transform::pose) {
@@ -111,8 +124,7 @@ impl Scene {
         let Entity { uuid, name, parent, components, unknown } = entity;
         let parent = parent.map(|parent| self.index.get(parent).expect("the parent was checked"));
         if let Some(parent) = parent {
-            let position = self.position_among_children(parent, slot, birth);
-            self.children[parent].insert(position, slot);
+            self.change_children(parent, (slot, birth), |children, is_earlier| children.insert(slot, is_earlier));
         }
         let components = components.into_iter().map(|component| self.columns.push(slot, component)).collect();
         self.names.insert(&name, slot);
@@ -127,8 +139,8 @@ impl Scene {
     fn remove(&mut self, slot: Slot) -> Option<(Birth, ComponentRows)> {
         let &EntityRecord { parent, birth, .. } = self.records[slot].as_ref()?;
         if let Some(parent) = parent {
-            let position = self.position_among_children(parent, slot, birth);
-            let removed = self.children[parent].remove(position);
+            let removed =
+                self.change_children(parent, (slot, birth), |children, is_earlier| children.remove(is_earlier));
             debug_assert_eq!(removed, slot, "the parent does not list this child");
         }
         let record = self.records[slot].take()?;
@@ -144,10 +156,20 @@ impl Scene {
         Some((record.birth, record.components))
     }
 
-    fn position_among_children(&self, parent: Slot, slot: Slot, birth: Birth) -> usize {
+    /// `change` gets the parent's children, and a test for whether one of them comes before this child.
+    fn change_children<T>(
+        &mut self,
+        parent: Slot,
+        (slot, birth): (Slot, Birth),
+        change: impl FnOnce(&mut Children, &dyn Fn(Slot) -> bool) -> T,
+    ) -> T {
+        let mut children = std::mem::take(&mut self.children[parent]);
         let order = self.creation_order(slot, birth);
-        let order_of = |sibling| self.creation_order(sibling, self.occupied_slot(sibling).record.birth);
-        self.children[parent].partition_point(|&sibling| order_of(sibling) < order)
+        let result = change(&mut children, &|sibling| {
+            self.creation_order(sibling, self.occupied_slot(sibling).record.birth) < order
+        });
+        self.children[parent] = children;
+        result
     }
 
     /// Records that a component of the entity in `slot` has moved to `row`.
@@ -173,10 +195,9 @@ fn changes_appearance<'a, T: ComponentType>(new: &T, old: impl FnOnce() -> Optio
     }
 }
 
-/// Whether only the values of components differ.
+/// Whether only the name and the values of components differ.
 fn has_same_structure(old: &Entity, new: &Entity) -> bool {
-    old.name == new.name
-        && old.parent == new.parent
+    old.parent == new.parent
         && old.unknown == new.unknown
         && old.components.iter().map(Component::type_name).eq(new.components.iter().map(Component::type_name))
 }

@@ -177,6 +177,19 @@ impl LevelHeader {
         self.organization.members = members.into_iter().collect();
     }
 
+    pub(crate) fn has_unknown_member_keys(&self) -> bool {
+        self.unknown.has_any_under(MEMBERS_PATH)
+    }
+
+    /// Takes these entities out of their folders.
+    pub(crate) fn remove_members(&mut self, entities: &HashSet<EntityUuid>) {
+        if !self.has_unknown_member_keys() {
+            entities.iter().for_each(|&entity| self.organization.members.remove(entity));
+        } else if !entities.is_empty() {
+            self.remap_members(|member| (!entities.contains(&member.entity)).then_some(member));
+        }
+    }
+
     /// Replaces both lists. A folder with the same id, and a member with the same entity, keeps its unknown keys.
     pub(crate) fn set_folders(&mut self, folders: Vec<Folder>, members: Members) {
         if !self.unknown.is_empty() {

@@ -1,9 +1,10 @@
 //! The cache of world poses. Only the subtrees of entities that moved are recomputed.
 
+use foldhash::HashSet;
 use smallvec::SmallVec;
 
 use super::bulk::Writes;
-use super::{EntityRef, Scene, WorldPose};
+use super::{AncestorSearch, EntityRef, Scene, WorldPose};
 use crate::level::pose::Pose;
 use crate::level::slot::Slot;
 use crate::level::stamp::Stamp;
@@ -27,6 +28,11 @@ impl Scene {
         let first_unread = if cursor.poses_stamp == self.poses_stamp { cursor.read } else { 0 };
         *cursor = MoveCursor { poses_stamp: self.poses_stamp, read: self.moved.len() };
         &self.moved[first_unread..]
+    }
+
+    /// Whether reading a pose must walk up to the root.
+    pub(crate) fn has_pending_moves(&self) -> bool {
+        !self.moved.is_empty()
     }
 
     /// Updates the poses if the list of moves has outgrown the scene, as it does in a world that is never stepped.
@@ -56,6 +62,7 @@ impl Scene {
     pub(super) fn update_subtree_poses(&mut self, roots: &mut Vec<Slot>, stamp: Stamp) {
         let mut parents: Vec<Slot> = roots.extract_if(.., |&mut slot| !self.children[slot].is_empty()).collect();
         let leaves = roots;
+        self.keep_topmost_if_reparented(&mut parents);
         // Ancestors go first, or a subtree would be walked once for each moved ancestor. The order affects only speed.
         parents.sort_by_cached_key(|&slot| self.world_poses[slot].depth);
         let mut pending = Vec::new();
@@ -72,6 +79,19 @@ impl Scene {
             self.store_poses(&poses, stamp);
         }
         leaves.clear();
+    }
+
+    /// After a change of parents, the cached depths do not tell which of these is above which.
+    fn keep_topmost_if_reparented(&self, parents: &mut Vec<Slot>) {
+        let above = |slot| self.occupied_slot(slot).parent();
+        let has_right_depth =
+            |&slot: &Slot| self.depth_of(slot) == above(slot).map_or(0, |parent| self.depth_of(parent.slot) + 1);
+        if parents.len() < 2 || parents.iter().all(has_right_depth) {
+            return;
+        }
+        let moved: HashSet<Slot> = parents.iter().copied().collect();
+        let mut search = AncestorSearch::default();
+        parents.retain(|&slot| above(slot).and_then(|it| search.find(it, |it| moved.contains(&it.slot))).is_none());
     }
 
     /// Walks down from the parents on the `pending` stack, and lists the childless entities that it meets.

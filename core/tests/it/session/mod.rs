@@ -1,6 +1,7 @@
 //! An open level keeps its work through a kill, a failed save and changes on disk.
 
 mod damaged_journals;
+mod long_lists;
 mod moved_files;
 mod paint;
 

@@ -6,7 +6,7 @@
 
 use foldhash::HashMap;
 
-use super::{Instance, Update, Updates, roots};
+use super::{Claims, Update, Updates, roots};
 use crate::authoring::merge::conflict::{Choices, Side};
 use crate::authoring::merge::level::merge_levels;
 use crate::level::component::PrefabInstance;
@@ -18,6 +18,7 @@ use crate::level::scene::{EntityRef, Scene};
 /// `revisions`, which holds those of all three.
 pub fn aligned(levels: [&Scene; 3], revisions: &mut Revisions) -> [Option<Scene>; 3] {
     let mut updates: [Updates; 3] = Default::default();
+    let mut claims = [None, None, None];
     let mut merged_revisions = HashMap::default();
     for root in roots(levels[0]) {
         let Some(old) = revision_of(root) else { continue };
@@ -32,8 +33,11 @@ pub fn aligned(levels: [&Scene; 3], revisions: &mut Revisions) -> [Option<Scene>
             _ => ours.or(theirs).map(str::to_owned),
         };
         let Some(new) = target.and_then(|target| revisions.get(&target)) else { continue };
-        for (root, updates) in versions.into_iter().zip(&mut updates) {
-            if let Some(instance) = root.and_then(Instance::at).filter(|it| it.link.revision != new.revision()) {
+        for ((root, updates), claims) in versions.into_iter().zip(&mut updates).zip(&mut claims) {
+            let outdated = root.filter(|&root| revision_of(root) != Some(new.revision()));
+            if let Some(instance) =
+                outdated.and_then(|root| claims.get_or_insert_with(|| Claims::of(root.scene())).instance(root))
+            {
                 Update::run(&instance, new, &instance.link.prefab, updates);
             }
         }

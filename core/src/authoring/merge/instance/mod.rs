@@ -13,6 +13,7 @@ pub(crate) use values::{ValuePath, differing_values, with_values_from};
 
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{PrefabInstance, PrefabMember, Transform};
+use crate::level::edit::compose::topmost;
 use crate::level::entity::Entity;
 use crate::level::prefab::{Template, unmarked};
 use crate::level::scene::{EntityRef, Scene};
@@ -31,6 +32,22 @@ pub(crate) struct Instance<'a> {
 impl<'a> Instance<'a> {
     /// `None` unless `root` is an instance's root.
     pub fn at(root: EntityRef<'a>) -> Option<Self> {
+        // What is below another instance is searched only for a member that is found nowhere else.
+        let mut pending: Vec<EntityRef> = root.children().rev().collect();
+        let near = std::iter::from_fn(|| {
+            let entity = pending.pop()?;
+            if entity.get::<PrefabInstance>().is_none() {
+                pending.extend(entity.children().rev());
+            }
+            Some(entity)
+        });
+        let found = Self::among(root, near)?;
+        let is_whole = |base: &Template| base.entities().iter().all(|entity| found.member(entity.uuid).is_some());
+        if found.base.is_some_and(is_whole) { Some(found) } else { Self::among(root, root.subtree().skip(1)) }
+    }
+
+    /// `descendants` are those that may be members, in depth-first order.
+    fn among(root: EntityRef<'a>, descendants: impl IntoIterator<Item = EntityRef<'a>>) -> Option<Self> {
         let link = root.get::<PrefabInstance>()?;
         let base = root.scene().header().prefabs.get(&link.revision);
         let source_of = |entity: EntityRef| {
@@ -40,7 +57,7 @@ impl<'a> Instance<'a> {
         let root_source = base.map(|base: &Template| base.root().uuid).or(source_of(root)).unwrap_or(root.uuid());
         let mut members = vec![(root_source, root)];
         let mut by_source: HashMap<_, _> = members.iter().copied().collect();
-        for entity in root.subtree().skip(1) {
+        for entity in descendants {
             // Marks may have been edited by hand. The root of another instance counts as added, and so does the second
             // entity to claim a source.
             let is_free = |source: &_| !by_source.contains_key(source) && entity.get::<PrefabInstance>().is_none();
@@ -54,7 +71,8 @@ impl<'a> Instance<'a> {
 
     /// Every instance of a scene, in file order.
     pub fn all(scene: &'a Scene) -> impl Iterator<Item = Self> {
-        roots(scene).into_iter().filter_map(Self::at)
+        let claims = Claims::of(scene);
+        roots(scene).into_iter().filter_map(move |root| claims.instance(root))
     }
 
     pub fn member(&self, source: EntityUuid) -> Option<EntityRef<'a>> {
@@ -83,6 +101,28 @@ impl<'a> Instance<'a> {
             take_placement(&mut entity, base);
         }
         entity
+    }
+}
+
+/// For each instance, the entities below its root that say they are its members. One walk finds them all, where a walk
+/// from each root would pass an instance again for each one that it is below.
+struct Claims<'a>(HashMap<EntityUuid, Vec<EntityRef<'a>>>);
+
+impl<'a> Claims<'a> {
+    fn of(scene: &'a Scene) -> Self {
+        let roots = scene.with::<PrefabInstance>().map(|(root, _)| root.uuid());
+        let mut claims: HashMap<EntityUuid, Vec<EntityRef>> = HashMap::default();
+        let mut root_of = EntityRef::prefab_roots();
+        for entity in topmost(scene, roots).into_iter().flat_map(EntityRef::subtree) {
+            if let Some(root) = root_of(entity).filter(|root| root.slot() != entity.slot()) {
+                claims.entry(root.uuid()).or_default().push(entity);
+            }
+        }
+        Self(claims)
+    }
+
+    fn instance(&self, root: EntityRef<'a>) -> Option<Instance<'a>> {
+        Instance::among(root, self.0.get(&root.uuid()).into_iter().flatten().copied())
     }
 }
 

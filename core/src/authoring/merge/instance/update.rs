@@ -123,8 +123,9 @@ impl<'a> Update<'a> {
                 self.put(source, ours);
             }
         }
-        let everything = self.instance.root.subtree().map(EntityRef::uuid).chain(self.parents.keys().copied());
-        let survivors: Vec<EntityUuid> = everything.filter(|uuid| !doomed.contains(uuid)).collect();
+        let children = leftovers.iter().flat_map(|(_, member)| member.children()).map(EntityRef::uuid);
+        let survivors: Vec<EntityUuid> =
+            children.chain(self.parents.keys().copied()).filter(|uuid| !doomed.contains(uuid)).collect();
         for survivor in survivors {
             let mut above = self.parent_of(survivor);
             while let Some(parent) = above.filter(|parent| doomed.remove(parent)) {
@@ -181,8 +182,10 @@ impl<'a> Update<'a> {
 
     /// Whether `parent` exists, and is not at or below `child`.
     fn can_hold(&self, parent: EntityUuid, child: EntityUuid) -> bool {
-        let exists = self.parents.contains_key(&parent) || self.instance.root.scene().entity(parent).is_some();
+        let exists = |uuid| self.parents.contains_key(&uuid) || self.instance.root.scene().entity(uuid).is_some();
+        // Only a change of parent can close a cycle, and a walk for every member would be slow in a deep prefab.
+        let changes_parent = exists(child) && self.parent_of(child) != Some(parent);
         let line = std::iter::successors(Some(parent), |&uuid| self.parent_of(uuid));
-        exists && line.take_while(|&uuid| uuid != self.new_root).all(|uuid| uuid != child)
+        exists(parent) && !(changes_parent && line.take_while(|&uuid| uuid != self.new_root).any(|uuid| uuid == child))
     }
 }

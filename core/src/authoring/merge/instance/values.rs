@@ -2,7 +2,7 @@
 
 use crate::authoring::merge::conflict::{Choices, ConflictResolver, Side, Subject};
 use crate::authoring::merge::fields::{FieldMerger, are_linked};
-use crate::authoring::merge::level::{member_at, merge_trees, set_member};
+use crate::authoring::merge::level::{copy_members, member_at, merge_trees, set_member};
 use crate::authoring::merge::shaping::linked_keys;
 use crate::authoring::merge::tree::{Granularity, Members, entity_from_tree, entity_tree};
 use crate::authoring::merge::versions::Sides;
@@ -44,35 +44,43 @@ fn compare(granularity: Granularity, objects: [&Json; 2], path: &mut ValuePath, 
 pub(crate) fn with_values_from(entity: &Entity, source: &Entity, paths: &[ValuePath]) -> Option<Entity> {
     let mut tree = entity_tree(entity);
     let source = entity_tree(source);
-    for path in paths {
-        if take_shape(&mut tree, &source, path) {
-            continue;
+    for paths in paths.chunk_by(|one, next| one.split_last().map(|it| it.1) == next.split_last().map(|it| it.1)) {
+        let (_, parents) = paths[0].split_last()?;
+        let shape_keys = shape_keys(&tree, &source, parents);
+        let (of_shape, others): (Vec<&str>, Vec<&str>) =
+            paths.iter().filter_map(|path| Some(path.last()?.as_str())).partition(|key| shape_keys.contains(key));
+        if !of_shape.is_empty() || parents.get(2).is_some_and(|key| shape_keys.contains(&key.as_str())) {
+            take_shape(&mut tree, &source, &parents[..2], &shape_keys);
         }
-        let (key, parents) = path.split_last()?;
-        let siblings = Members::of(member_at(&source, parents));
-        let linked = siblings.keys.iter().copied().filter(|sibling| !parents.is_empty() && are_linked(key, sibling));
         // A game's field may happen to have the name of a linked one.
-        let is_game_data = parents.get(1).is_some_and(|type_name| type_name.contains('.'));
-        for key in linked.filter(|_| !is_game_data).chain([key.as_str()]) {
-            set_member(&mut tree, &[parents, &[key.to_owned()]].concat(), siblings.get(key));
-        }
+        let has_linked = !parents.is_empty() && !parents.get(1).is_some_and(|type_name| type_name.contains('.'));
+        let siblings = Members::of(member_at(&source, parents));
+        let linkable: Vec<&str> =
+            siblings.keys.iter().copied().filter(|key| has_linked && are_linked(key, key)).collect();
+        let with_linked = |key| linkable.iter().copied().filter(move |sibling| are_linked(key, sibling)).chain([key]);
+        let keys = others.into_iter().flat_map(with_linked);
+        copy_members(&mut tree, &source, &Vec::from_iter(keys.map(|key| [parents, &[key.to_owned()]].concat())));
     }
     entity_from_tree(tree)
 }
 
-/// If `path` leads into a block's shape, gives `tree` the whole shape of `source` and returns true.
-fn take_shape(tree: &mut Json, source: &Json, path: &[String]) -> bool {
-    let [_, type_name, key, ..] = path else { return false };
-    let [own, wanted] = [&*tree, source].map(|tree| Members::of(member_at(tree, &path[..2])));
-    let linked = linked_keys([&own, &wanted].into_iter());
-    if type_name != "ParametricBlock" || !linked.contains(&key.as_str()) {
-        return false;
+/// If `path` leads to a block or into it, the keys that its shape consists of.
+fn shape_keys(tree: &Json, source: &Json, path: &[String]) -> &'static [&'static str] {
+    match path {
+        [_, type_name, ..] if type_name == "ParametricBlock" => {
+            linked_keys([tree, source].map(|tree| Members::of(member_at(tree, &path[..2]))).iter())
+        }
+        _ => &[],
     }
+}
+
+/// Gives the block at `path` the `linked` keys that it has in `source`.
+fn take_shape(tree: &mut Json, source: &Json, path: &[String], linked: &[&str]) {
+    let [own, wanted] = [&*tree, source].map(|tree| Members::of(member_at(tree, path)));
     let member =
         |key: &str| Some((key.to_owned(), if linked.contains(&key) { &wanted } else { &own }.get(key)?.clone()));
     let block = Json::Object(wanted.keys_with(&own).filter_map(member).collect());
-    set_member(tree, &path[..2], Some(&block));
-    true
+    set_member(tree, path, Some(&block));
 }
 
 /// Takes each change that the prefab made from `base` to `theirs`, unless `ours` overrides that value.

@@ -1,5 +1,7 @@
 //! Three-way merge of one entity. The result is a valid entity, though its parent may be missing from the level.
 
+use foldhash::HashMap;
+
 use crate::authoring::merge::conflict::{ConflictKind, ConflictResolver, Side};
 use crate::authoring::merge::diff::subject;
 use crate::authoring::merge::fields::FieldMerger;
@@ -59,7 +61,7 @@ pub fn merge_trees(mut merge: FieldMerger, base_trees: &[Json], ours: &Entity, t
     let side_trees = Sides { ours: entity_tree(ours), theirs: entity_tree(theirs) };
     let trees = ThreeWay::new(base_trees, &side_trees.ours, &side_trees.theirs);
     let merged = merge.value("", Granularity::Record(ours), trees).expect("both sides have the entity");
-    entity_from_tree(merged.clone()).unwrap_or_else(|| resolve_incompatible(merge, &merged, side_trees))
+    entity_from_tree(merged.clone()).unwrap_or_else(|| resolve_incompatible(merge, ours, &merged, side_trees))
 }
 
 /// Returns the side whose parent, translation and rotation are all taken, or `None` if they can be merged one by one.
@@ -103,8 +105,8 @@ fn resolve_placement(
 
 /// Resolves a merged entity that breaks a rule between its fields, such as a bevel too large for the other side's
 /// smaller block. The side that wins keeps its values, and takes every other change that is valid with them.
-fn resolve_incompatible(merge: FieldMerger, merged: &Json, side_trees: Sides<Json>) -> Entity {
-    let candidates = side_trees.map(|tree| apply_valid_changes(tree, merged));
+fn resolve_incompatible(merge: FieldMerger, ours: &Entity, merged: &Json, side_trees: Sides<Json>) -> Entity {
+    let candidates = side_trees.map(|tree| apply_valid_changes(tree, merged, ours));
     let side = merge.resolver.resolve(ConflictKind::Incompatible, merge.subject, "", |side| {
         let PartialMerge { tree, rejected } = &candidates[side];
         let kept = rejected.iter().map(|path| {
@@ -128,24 +130,42 @@ struct PartialMerge {
 }
 
 /// Moves a valid tree towards `merged` one field at a time, and skips each change that would make it invalid.
-fn apply_valid_changes(mut tree: Json, merged: &Json) -> PartialMerge {
+/// `entity` is any version of it.
+fn apply_valid_changes(mut tree: Json, merged: &Json, entity: &Entity) -> PartialMerge {
     let mut pending = Vec::new();
     differing_paths(&tree, merged, &mut Vec::new(), &mut pending);
     // A change may be valid only after another: a larger bevel after a larger size.
     loop {
-        let count = pending.len();
-        pending.retain(|path| {
-            let mut attempt = tree.clone();
-            set_member(&mut attempt, path, member_at(merged, path));
-            let is_valid = entity_from_tree(attempt.clone()).is_some();
-            if is_valid {
-                tree = attempt;
-            }
-            !is_valid
-        });
-        if pending.len() == count {
-            return PartialMerge { tree, rejected: pending };
+        let mut rejected = Vec::new();
+        // Each attempt costs the whole entity, so keys of which it can have any number are tried together.
+        for paths in pending.chunk_by(|one, next| is_undescribed(entity, one) && is_undescribed(entity, next)) {
+            attempt(&mut tree, merged, paths, &mut rejected);
         }
+        if rejected.len() == pending.len() {
+            return PartialMerge { tree, rejected };
+        }
+        pending = rejected;
+    }
+}
+
+/// Whether the path leads to an unknown key, or to a game's component or one of its fields.
+fn is_undescribed(entity: &Entity, path: &[String]) -> bool {
+    let granularity = || path.iter().fold(Granularity::Record(entity), |outer, key| outer.member(key));
+    path.get(1).is_some_and(|type_name| type_name.contains('.')) || matches!(granularity(), Granularity::Unknown)
+}
+
+/// Makes these changes if the tree stays valid, and otherwise tries each half of them.
+fn attempt(tree: &mut Json, merged: &Json, paths: &[KeyPath], rejected: &mut Vec<KeyPath>) {
+    let mut changed = tree.clone();
+    copy_members(&mut changed, merged, paths);
+    if entity_from_tree(changed.clone()).is_some() {
+        *tree = changed;
+    } else if let [path] = paths {
+        rejected.push(path.clone());
+    } else {
+        let (first, second) = paths.split_at(paths.len() / 2);
+        attempt(tree, merged, first, rejected);
+        attempt(tree, merged, second, rejected);
     }
 }
 
@@ -179,5 +199,25 @@ pub fn set_member(tree: &mut Json, path: &[String], value: Option<&Json>) {
         (Some(index), None) => drop(members.remove(index)),
         (None, Some(value)) => members.push((key.clone(), value.clone())),
         (None, None) => {}
+    }
+}
+
+/// Like [`set_member`] with what `source` has at each path. Neighbouring paths into one object cost one pass over it.
+pub fn copy_members(tree: &mut Json, source: &Json, paths: &[KeyPath]) {
+    fn parents_of(path: &[String]) -> &[String] {
+        path.split_last().map_or(&[], |(_, parents)| parents)
+    }
+    for paths in paths.chunk_by(|one, next| parents_of(one) == parents_of(next)) {
+        let parents = parents_of(&paths[0]);
+        let object = parents.iter().try_fold(&mut *tree, |tree, key| member_mut(tree, key));
+        let Some(Json::Object(members)) = object else { continue };
+        let source = Members::of(member_at(source, parents));
+        let keys = || paths.iter().filter_map(|path| path.last());
+        let mut pending: HashMap<&str, Option<&Json>> = keys().map(|key| (key.as_str(), source.get(key))).collect();
+        members.retain_mut(|(key, value)| match pending.remove(key.as_str()) {
+            Some(new) => new.map(|new| value.clone_from(new)).is_some(),
+            None => true,
+        });
+        members.extend(keys().filter_map(|key| Some((key.clone(), pending.remove(key.as_str())??.clone()))));
     }
 }

@@ -13,7 +13,7 @@ mod organization;
 mod repair;
 mod siblings;
 
-pub(super) use entity::{member_at, merge_trees, set_member};
+pub(super) use entity::{copy_members, member_at, merge_trees, set_member};
 use forest::Forest;
 use organization::{drop_stray_members, merge_organizations, without_adopted_members};
 

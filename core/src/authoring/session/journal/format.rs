@@ -3,6 +3,8 @@
 //! ```text
 //! journal {"format_version":1,...}     the first block: which level, and which version of it
 //! header {...}                         the level's own fields, if they changed
+//! reheaded {...}                       likewise, but it keeps the locks and the folders' members that it had
+//! locked -UUID 7:UUID                  what has changed in a long list of locks; also `members`
 //! entity 12 {...}                      what slot 12 now holds
 //! reshaped 12 {...}                    likewise, but its terrain keeps the samples it had
 //! heights 12 4096 AAAA...              a run of that terrain's samples, from this index; also `layers`
@@ -21,12 +23,13 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::lists;
 use crate::format::json::{Layout, Writer};
 use crate::format::samples::{Sample, Samples};
 use crate::level::component::Terrain;
 use crate::level::document::{header_to_json, write_entity};
 use crate::level::entity::Entity;
-use crate::level::scene::{EntityRef, Scene};
+use crate::level::scene::{EntityList, EntityRef, Scene};
 use crate::level::slot::Slot;
 
 pub const VERSION: u32 = 1;
@@ -76,7 +79,7 @@ pub fn step_block(before: Option<&Scene>, after: &Scene, mark: Mark) -> String {
     let needs_header =
         |before: &Scene| before.header() != after.header() || before.format_version() > after.format_version();
     if before.is_none_or(needs_header) {
-        write_line(&mut block, format_args!("header {}", header_to_json(after.header()).to_text()));
+        write_header_lines(&mut block, before, after);
     }
     let slots: Vec<Slot> = match before {
         Some(before) => after.edited_slots(before).collect(),
@@ -97,6 +100,29 @@ pub fn step_block(before: Option<&Scene>, after: &Scene, mark: Mark) -> String {
 /// A block that changes nothing.
 pub fn empty_block(mark: Mark) -> String {
     with_checksum(format!("{}\n", mark.line()))
+}
+
+fn write_header_lines(block: &mut String, before: Option<&Scene>, after: &Scene) {
+    /// Shorter lists are written whole, so that the step needs no earlier one.
+    const LONG_LIST: usize = 256;
+    let new = after.header();
+    let is_long = new.organization.entities().nth(LONG_LIST).is_some();
+    // A member's unknown keys are kept under its index, so they need the whole list.
+    let Some(before) = before.filter(|_| is_long && !new.has_unknown_member_keys()) else {
+        return write_line(block, format_args!("header {}", header_to_json(new).to_text()));
+    };
+    let old = before.header();
+    let [old_rest, new_rest] = [old, new].map(|header| {
+        let mut rest = header.clone();
+        rest.organization.locked = EntityList::default();
+        rest.organization.members = EntityList::default();
+        rest
+    });
+    if old_rest != new_rest || before.format_version() > after.format_version() {
+        write_line(block, format_args!("reheaded {}", header_to_json(&new_rest).to_text()));
+    }
+    *block += &lists::line("locked", &old.organization.locked, &new.organization.locked);
+    *block += &lists::line("members", &old.organization.members, &new.organization.members);
 }
 
 /// A terrain that keeps its number of samples is written without them, followed by the runs of samples that changed.

@@ -8,6 +8,7 @@
 //! does not offer to recover it.
 
 pub(super) mod format;
+mod lists;
 pub(super) mod replay;
 
 use std::io;

@@ -4,6 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use foldhash::HashMap;
 
 use super::format::{Head, Mark, checksum_line};
+use super::lists;
 use crate::format::json::Json;
 use crate::format::paint::Paint;
 use crate::format::samples::{Sample, Samples};
@@ -132,6 +133,14 @@ impl Replay {
         match keyword {
             "saved" | "unsaved" => {}
             "header" => self.header = Some(read_stored_header(&Json::parse(rest).ok()?).ok()?),
+            "reheaded" => {
+                let old = self.header.replace(read_stored_header(&Json::parse(rest).ok()?).ok()?)?.organization;
+                let new = &mut self.header.as_mut()?.organization;
+                new.locked = old.locked;
+                new.members = old.members;
+            }
+            "locked" => lists::apply(&mut self.header.as_mut()?.organization.locked, rest)?,
+            "members" => lists::apply(&mut self.header.as_mut()?.organization.members, rest)?,
             "empty" => *self.slot(slot)? = None,
             "entity" => self.replace(slot, read_entity(value, true).ok()?)?,
             "reshaped" => {

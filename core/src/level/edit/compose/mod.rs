@@ -26,7 +26,7 @@ use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::Transform;
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
-use crate::level::scene::{EntityRef, NO_FOLDER, Scene};
+use crate::level::scene::{AncestorSearch, EntityRef, NO_FOLDER, Scene};
 use crate::level::slot::Slot;
 
 /// The selected entities that exist and have no selected ancestor, in file order. Their subtrees cover the selection.
@@ -34,8 +34,13 @@ pub fn topmost<'a>(scene: &'a Scene, selection: impl IntoIterator<Item = EntityU
     let mut entities: Vec<EntityRef> = selection.into_iter().filter_map(|uuid| scene.entity(uuid)).collect();
     entities.sort_unstable_by_key(|entity| entity.slot());
     entities.dedup_by_key(|entity| entity.slot());
+    if entities.len() < 2 {
+        return entities;
+    }
     let selected: HashSet<Slot> = entities.iter().map(|entity| entity.slot()).collect();
-    entities.retain(|entity| !entity.ancestors().any(|above| selected.contains(&above.slot())));
+    let mut search = AncestorSearch::default();
+    let mut selected_from = |parent| search.find(parent, |above| selected.contains(&above.slot()));
+    entities.retain(|entity| entity.parent().and_then(&mut selected_from).is_none());
     entities
 }
 
@@ -54,7 +59,7 @@ pub fn into_prefab_root(scene: &Scene, created: &[EntityUuid]) -> Vec<Edit> {
 
 /// Deletes the selection, except the World Settings entity and its ancestors.
 pub fn delete(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<Edit> {
-    // In reverse order, because removing the last of many siblings shifts none of the others.
+    // In reverse order, because removing the last of a column's components moves none of the others.
     topmost_editable(scene, selection).into_iter().rev().map(|entity| Edit::Delete(entity.uuid())).collect()
 }
 
@@ -89,7 +94,7 @@ pub fn group(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>, nam
 pub fn unparent(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid>) -> Vec<Edit> {
     let entities = topmost(scene, selection);
     let edits = entities.iter().map(|entity| Edit::Reparent(entity.uuid(), None));
-    edits.chain(filed(scene, entities.iter().map(|entity| (entity.uuid(), entity.enclosing_folder())))).collect()
+    edits.chain(filed(scene, entities.iter().map(|entity| entity.uuid()).zip(enclosing_folders(&entities)))).collect()
 }
 
 /// Puts the selection in a folder, or in none. An entity that has a parent leaves it.
@@ -101,8 +106,16 @@ pub fn into_folder(scene: &Scene, selection: impl IntoIterator<Item = EntityUuid
 
 /// The folder that all these entities are seen in, or else none.
 pub fn shared_folder(entities: &[EntityRef]) -> u32 {
-    let folders = entities.iter().map(|entity| entity.enclosing_folder());
+    let folders = enclosing_folders(entities);
     folders.reduce(|shared, folder| if shared == folder { shared } else { NO_FOLDER }).unwrap_or(NO_FOLDER)
+}
+
+/// The [`enclosing_folder`](EntityRef::enclosing_folder) of each.
+fn enclosing_folders(entities: &[EntityRef]) -> impl Iterator<Item = u32> {
+    let mut search = AncestorSearch::default();
+    entities
+        .iter()
+        .map(move |&entity| search.find(entity, |it| it.parent().is_none()).map_or(NO_FOLDER, EntityRef::folder))
 }
 
 /// The edit that puts entities in folders, unless they are all in place. A running game's folders stay as they are.

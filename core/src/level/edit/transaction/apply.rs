@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Result, Transaction, pose_in_parent};
+use super::{Result, Transaction, relative_pose};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::fields::{Variant, set_field};
 use crate::format::text::quoted;
@@ -32,7 +32,9 @@ impl Transaction<'_> {
             }),
             Edit::Reparent(entity, parent) => self.reparent(entity, parent),
             Edit::SetPose(entity, pose) => {
-                let pose_in_parent = pose_in_parent(self.find(entity)?, pose)?;
+                let parent = self.find(entity)?.parent().map(EntityRef::uuid);
+                let parent_pose = self.pose_of(parent);
+                let pose_in_parent = relative_pose(self.find(entity)?, pose, parent_pose)?;
                 self.modify(entity, |entity| {
                     let transform = entity.get_mut::<Transform>().ok_or_else(|| EditError::lacks("Transform"))?;
                     *transform = transform.clone().posed(pose_in_parent);

@@ -33,7 +33,8 @@ impl Transaction<'_> {
     /// It runs once for a batch, so an entity that is deleted and made again keeps both.
     pub(super) fn tidy_organization(&mut self) {
         let organization = &self.scene.header.organization;
-        if self.is_runtime() || !self.tidies_organization || organization.entities().next().is_none() {
+        let is_unused = organization.locked.is_empty() && organization.members.is_empty();
+        if self.is_runtime() || self.series.is_some() || is_unused {
             return;
         }
         let is_stale = |old: &&Entity| match self.scene.entity(old.uuid) {
@@ -45,11 +46,15 @@ impl Transaction<'_> {
             _ => None,
         });
         let stale: HashSet<EntityUuid> = replaced.filter(is_stale).map(|old| old.uuid).collect();
-        if !stale.is_empty()
-            && let Some(header) = self.scene.tidied_header(|uuid| stale.contains(&uuid))
-        {
-            self.swap_in(Change::Header(Arc::new(header)));
+        if stale.is_empty() {
+            return;
         }
+        let mut header = self.scene.header().clone();
+        header.remove_members(&stale);
+        for &deleted in stale.iter().filter(|&&uuid| self.scene.entity(uuid).is_none()) {
+            header.organization.locked.remove(deleted);
+        }
+        self.swap_in(Change::Header(Arc::new(header)));
     }
 
     pub(super) fn drop_unused_revisions(&mut self) {
@@ -63,7 +68,7 @@ impl Transaction<'_> {
             Change::Header(old) => old.prefabs != *prefabs,
             Change::Scene(_) => false,
         };
-        if prefabs.is_empty() || self.is_runtime() || !self.changes.iter().any(may_free_one) {
+        if prefabs.is_empty() || self.is_runtime() || self.series.is_some() || !self.changes.iter().any(may_free_one) {
             return;
         }
         let used = prefabs.used_in(&[self.scene]);

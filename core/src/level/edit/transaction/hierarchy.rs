@@ -66,15 +66,16 @@ impl Transaction<'_> {
     pub(super) fn reparent(&mut self, uuid: EntityUuid, parent: Option<EntityUuid>) -> Result {
         let entity = self.find(uuid)?;
         let new_parent = parent.map(|parent| self.find(parent)).transpose()?;
-        if entity.parent().map(EntityRef::uuid) == parent {
+        let old_parent = entity.parent().map(EntityRef::uuid);
+        if old_parent == parent {
             return Ok(());
         }
         check_no_cycle(entity, new_parent)?;
-        let new_parent_pose = new_parent.map(EntityRef::pose).unwrap_or_default();
-        // If both parents have the same pose, the Transform is left alone, so that rounding changes none of its digits.
-        let pose_in_parent =
-            (new_parent_pose != entity.parent_pose()).then(|| entity.pose().relative_to(new_parent_pose));
         let has_children = entity.children().len() > 0;
+        let new_parent_pose = self.pose_of(parent);
+        // If both parents have the same pose, the Transform is left alone, so that rounding changes none of its digits.
+        let pose_in_parent = (new_parent_pose != self.pose_of(old_parent))
+            .then(|| self.pose_of(Some(uuid)).relative_to(new_parent_pose));
         self.modify(uuid, |entity| {
             entity.parent = parent;
             match (pose_in_parent, entity.get::<Transform>().cloned()) {

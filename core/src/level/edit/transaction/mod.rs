@@ -3,9 +3,11 @@
 mod apply;
 mod cleanup;
 mod hierarchy;
+mod known_poses;
 
 use std::sync::Arc;
 
+pub(crate) use known_poses::KnownPoses;
 use smallvec::SmallVec;
 
 use super::EditErrorKind::NotAllowed;
@@ -14,7 +16,7 @@ use super::rules::{check_entity, check_parent_exists};
 use super::{Edit, EditError};
 use crate::format::entity_uuid::{EntityUuid, UuidSequence};
 use crate::format::fields::check_record;
-use crate::level::component::ComponentKind;
+use crate::level::component::{ComponentKind, Transform};
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
 use crate::level::scene::{EntityRef, LevelHeader, Placement, Savepoint, Scene, WorldId};
@@ -38,7 +40,9 @@ pub struct Transaction<'a> {
     /// One for each change to an entity. Only a rollback needs them, so the undo history does not keep them.
     placements: SmallVec<[Placement; 2]>,
     created: Vec<EntityUuid>,
-    tidies_organization: bool,
+    poses: KnownPoses,
+    /// In place of `poses`, those of the [series](Self::in_series) that this is part of.
+    series: Option<&'a mut KnownPoses>,
 }
 
 impl<'a> Transaction<'a> {
@@ -50,14 +54,16 @@ impl<'a> Transaction<'a> {
             changes: Vec::new(),
             placements: SmallVec::new(),
             created: Vec::new(),
-            tidies_organization: true,
+            poses: KnownPoses::default(),
+            series: None,
         }
     }
 
-    /// Leaves stale locks and memberships in the header. Dropping them costs the length of their lists, so a caller
-    /// that makes many transactions does it once, with `Scene::tidied_header`.
-    pub fn without_tidying(self) -> Self {
-        Self { tidies_organization: false, ..self }
+    /// Makes this one of many transactions that share `poses`, with no other change to the scene between them.
+    ///
+    /// It leaves stale locks, memberships and revisions in the header, for the caller to drop once at the end.
+    pub fn in_series(self, poses: &'a mut KnownPoses) -> Self {
+        Self { series: Some(poses), ..self }
     }
 
     /// A transaction on a runtime world. It takes slots from `free_slots`, and adds those that it empties. Copies take
@@ -107,6 +113,7 @@ impl<'a> Transaction<'a> {
             self.scene.revert_put(slot, other, placement);
         }
         self.scene.return_to(savepoint);
+        self.series.into_iter().for_each(|poses| *poses = KnownPoses::default());
     }
 
     fn is_runtime(&self) -> bool {
@@ -115,6 +122,10 @@ impl<'a> Transaction<'a> {
 
     fn put(&mut self, slot: Slot, entity: Option<Entity>) {
         let (other, placement) = self.scene.put(slot, entity);
+        let poses = self.series.as_deref_mut().unwrap_or(&mut self.poses);
+        if poses.holds(slot) && !other.as_ref().zip(self.scene.at_slot(slot)).is_some_and(is_in_place) {
+            poses.forget(slot);
+        }
         self.changes.push(Change::Entity { slot, other });
         self.placements.push(placement);
     }
@@ -122,7 +133,15 @@ impl<'a> Transaction<'a> {
     /// Applies a change to the header or to the whole scene. Swapping one back restores it exactly.
     fn swap_in(&mut self, mut change: Change) {
         change.swap(self.scene);
+        if matches!(change, Change::Scene(_)) {
+            *self.series.as_deref_mut().unwrap_or(&mut self.poses) = KnownPoses::default();
+        }
         self.changes.push(change);
+    }
+
+    /// An entity's pose in the world. `None` stands for the top level.
+    fn pose_of(&mut self, entity: Option<EntityUuid>) -> Pose {
+        self.series.as_deref_mut().unwrap_or(&mut self.poses).of(entity.and_then(|uuid| self.scene.entity(uuid)))
     }
 
     fn find(&self, uuid: EntityUuid) -> Result<EntityRef<'_>> {
@@ -165,6 +184,12 @@ impl<'a> Transaction<'a> {
     }
 }
 
+/// Whether an entity has the parent and the local pose that it had.
+fn is_in_place((old, new): (&Entity, EntityRef)) -> bool {
+    old.parent == new.parent().map(EntityRef::uuid)
+        && old.get::<Transform>().map_or(Pose::IDENTITY, Transform::pose) == new.local_pose()
+}
+
 /// A copy of an authored scene with these edits made.
 pub fn edited(scene: &Scene, edits: impl IntoIterator<Item = Edit>) -> Result<Scene> {
     let mut copy = scene.share(WorldId::NONE);
@@ -177,8 +202,13 @@ pub fn edited(scene: &Scene, edits: impl IntoIterator<Item = Edit>) -> Result<Sc
 /// none, so that is refused first.
 #[inline]
 pub fn pose_in_parent(entity: EntityRef, pose: Pose) -> Result<Pose> {
+    relative_pose(entity, pose, entity.parent_pose())
+}
+
+#[inline]
+fn relative_pose(entity: EntityRef, pose: Pose, parent_pose: Pose) -> Result<Pose> {
     if !pose.rotation.is_finite() {
         return Err(EditError::invalid("a pose's rotation must be finite").about(entity));
     }
-    Ok(pose.relative_to(entity.parent_pose()))
+    Ok(pose.relative_to(parent_pose))
 }

@@ -10,10 +10,13 @@ mod copy_budget;
 mod dangling_links;
 mod game_components;
 mod layers;
+mod lock_reach;
 mod names;
 mod organizing;
 mod prefabs;
 mod script;
+#[cfg(test)]
+mod tests;
 
 use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};

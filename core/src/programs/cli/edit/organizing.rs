@@ -43,8 +43,8 @@ impl FolderName {
     }
 }
 
-/// The lines that have been checked and not yet applied. Each edit copies the whole list that it changes, so a script
-/// that files or locks every entity of a large level must not make one for each line.
+/// The lines that have been checked and not yet applied. Each edit copies the level's header, with its list of folders,
+/// so a run of lines that file or lock entities makes one edit.
 #[derive(Default)]
 pub struct Pending {
     pub places: Vec<(EntityUuid, u32)>,

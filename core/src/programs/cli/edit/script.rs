@@ -9,6 +9,7 @@ use super::components::{fill_omitted_fields, parse_built_in, parse_kind};
 use super::copy_budget::CopyBudget;
 use super::game_components::{GameTypes, is_game_type};
 use super::layers::{self, AddLayer, Stroke};
+use super::lock_reach::LockReach;
 use super::names::find_uuid;
 use super::organizing::{FolderName, Pending};
 use super::prefabs::scatter_to_settle;
@@ -20,7 +21,7 @@ use crate::format::problem::{Problem, ProblemCollector, Problems};
 use crate::format::text::{closest_match, quoted};
 use crate::level::component::{Component, ComponentKind, GameData};
 use crate::level::document::LevelDocument;
-use crate::level::edit::{Edit, FolderEdit, Transaction, check_member};
+use crate::level::edit::{Edit, FolderEdit, KnownPoses, Transaction, check_member};
 use crate::level::entity::Entity;
 use crate::level::scene::{Scene, WorldId};
 
@@ -152,6 +153,8 @@ pub fn apply_script(
         types,
         budget: CopyBudget::default(),
         pending: Pending::default(),
+        locks: LockReach::of(level),
+        poses: KnownPoses::default(),
         created: Vec::new(),
     };
     script.run(&mut Cursor::new(&text), text.len()).map_err(|error| {
@@ -160,7 +163,10 @@ pub fn apply_script(
         findings.locate(&text)
     })?;
     let was_root = |uuid| level.entity(uuid).is_none_or(|entity| entity.parent().is_none());
-    Ok((LevelDocument::of(&script.scene).tidied(was_root), script.created))
+    let edited = LevelDocument::of(&script.scene).tidied(was_root);
+    // As in the editor, only a change to the instances drops a revision that the file had and did not use.
+    let [old, new] = [level, &edited].map(|it| (&it.header().prefabs, it.header().prefabs.used_in(&[it])));
+    Ok((if old == new { edited } else { edited.without_unused_revisions() }, script.created))
 }
 
 pub(super) struct Script<'a> {
@@ -172,6 +178,8 @@ pub(super) struct Script<'a> {
     types: &'a GameTypes<'a>,
     pub budget: CopyBudget,
     pending: Pending,
+    locks: LockReach,
+    poses: KnownPoses,
     created: Vec<EntityUuid>,
 }
 
@@ -343,13 +351,15 @@ impl Script<'_> {
 
     /// Returns the entities that were created.
     pub fn apply_all(&mut self, edits: Vec<Edit>) -> Result<Vec<EntityUuid>, String> {
-        if !edits.is_empty() && !self.scene.locks().is_empty() {
+        if !self.scene.locks().is_empty() && edits.iter().any(|edit| self.locks.covers(edit)) {
             // Or each trial would update the poses for every earlier line.
             self.scene.update_poses();
             check_locks(&self.scene, &edits).map_err(|error| format!("{error}; `set_locked` unlocks an entity"))?;
         }
-        let transaction = Transaction::new(&mut self.scene).without_tidying();
+        let placed: Vec<EntityUuid> = edits.iter().flat_map(LockReach::placed_by).copied().collect();
+        let transaction = Transaction::new(&mut self.scene).in_series(&mut self.poses);
         let (_, created) = transaction.apply_all(edits).map_err(|error| error.to_string())?;
+        self.locks.note(&self.scene, placed.into_iter().chain(created.iter().copied()));
         Ok(created)
     }
 

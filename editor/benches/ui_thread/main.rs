@@ -6,6 +6,11 @@
 //! thread does except waiting for the GPU: the panels, the edit, the journal, tessellation, extraction, and recording
 //! and submitting the renderer's frame. An operation's time is that of its slowest frame. A click in the viewport
 //! includes the wait for the GPU's pick.
+//!
+//! With `--growth N` in place of a level, it compares each action's cost at two sizes: see [`growth`].
+
+mod cost;
+mod growth;
 
 use std::error::Error;
 use std::path::Path;
@@ -118,7 +123,11 @@ impl Bench {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let level = std::env::args().skip(1).find(|argument| !argument.starts_with("--"));
-    let level = level.ok_or("name a level, such as one that `make-level grid` wrote")?;
+    let level = level.ok_or("name a level, such as one that `make-level grid` wrote, or give `--growth N`")?;
+    if std::env::args().any(|argument| argument == "--growth") {
+        let shapes: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with("--")).skip(1).collect();
+        return growth::run(level.parse()?, &shapes);
+    }
     // A copy, so that the journal is not left beside the level.
     let folder = tempfile::tempdir()?;
     let copy = folder.path().join(Path::new(&level).file_name().ok_or("that is not a file")?);
