@@ -24,6 +24,11 @@ type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 fn main() {
     println!("cargo::rerun-if-changed={ROOT}");
+    // meshopt is C++. Windows does not come with MinGW's library for that, so it goes into the program. Named as
+    // `static`, it would be searched before meshopt asks for anything.
+    if env::var("TARGET").is_ok_and(|target| target.ends_with("-windows-gnu")) {
+        println!("cargo::rustc-link-lib=dylib:+verbatim=libstdc++.a");
+    }
     if let Err(error) = build() {
         eprintln!("{error}");
         process::exit(1);
