@@ -89,11 +89,11 @@ pub mod derive {
 }
 
 pub mod disk {
-    pub use crate::save::disk::{Access, Disk, Entry, Metadata};
+    pub use crate::save::disk::{Access, Disk, Entry, Metadata, OnPiece, write_all};
 }
 
 pub mod document {
-    pub use crate::level::document::{entity_from_json, entity_to_json, parse_with_camera_table};
+    pub use crate::level::document::{Reading, entity_from_json, entity_to_json, parse_by, parse_with_camera_table};
     pub use crate::save::read_file;
 }
 
@@ -207,8 +207,8 @@ pub mod residency {
 pub mod save {
     pub use crate::content::saved_paths::SavedPaths;
     pub use crate::save::{
-        Expected, Fingerprint, SAVE_TABLE, SaveEffect, SaveEvent, SaveRefusal, SaveRequest, SaveRow, SaveRun,
-        SaveState, SaveStep, write_atomically, write_in_project,
+        Content, Expected, Fingerprint, Pieces, SAVE_TABLE, SaveEffect, SaveEvent, SaveRefusal, SaveRequest, SaveRow,
+        SaveRun, SaveState, SaveStep, Sink, write_atomically, write_in_project,
     };
 }
 

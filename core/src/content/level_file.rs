@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use super::level_text::LevelText;
 use super::project::Level;
 use super::saved_paths::SavedPaths;
 use crate::format::problem::Problems;
 use crate::format::text::printable_path;
 use crate::level::document::LevelDocument;
 use crate::save::{
-    Expected, Fingerprint, GENERATIONS, SaveError, SaveOutcome, SaveRequest, generation_path, read_file,
+    Content, Expected, Fingerprint, GENERATIONS, Pieces, SaveError, SaveOutcome, SaveRequest, generation_path,
+    read_file,
 };
 
 type SaveResult = Result<SaveOutcome, SaveError>;
@@ -39,6 +41,8 @@ pub struct LevelFile {
     path: PathBuf,
     saved: SavedPaths,
     expected: Expected,
+    /// The content that was last read as a level, or saved.
+    known_valid: Option<Fingerprint>,
 }
 
 impl LevelFile {
@@ -57,7 +61,7 @@ impl LevelFile {
         let bytes = read_file(path)?;
         let (level, warnings) =
             LevelDocument::parse_with_warnings(&bytes).map_err(|problems| with_backup_advice(path, problems))?;
-        let file = Self { expected: Expected::Content(Fingerprint::of(&bytes)), ..Self::new(path) };
+        let file = Self::new(path).holding(Fingerprint::of(&bytes));
         Ok((file, level, warnings.in_file(path)))
     }
 
@@ -65,7 +69,7 @@ impl LevelFile {
     pub fn of(level: &Level) -> Option<Self> {
         let fingerprint = level.fingerprint?;
         let path = level.path.as_ref()?;
-        Some(Self { expected: Expected::Content(fingerprint), ..Self::new(path) })
+        Some(Self::new(path).holding(fingerprint))
     }
 
     /// The path of the file.
@@ -103,7 +107,12 @@ impl LevelFile {
 
     #[doc(hidden)]
     pub fn from_parts(path: &Path, saved: SavedPaths, expected: Expected) -> Self {
-        Self { path: path.to_owned(), saved, expected }
+        Self { path: path.to_owned(), saved, expected, known_valid: None }
+    }
+
+    /// The same file, which has been found to hold a valid level with this fingerprint.
+    pub(crate) fn holding(self, level: Fingerprint) -> Self {
+        Self { expected: Expected::Content(level), known_valid: Some(level), ..self }
     }
 
     #[doc(hidden)]
@@ -124,19 +133,23 @@ impl LevelFile {
         expected: Expected,
         run: impl FnOnce(SaveRequest) -> SaveResult,
     ) -> SaveResult {
-        let bytes = text_to_save(level, &self.path)?;
+        let text = text_to_save(level, &self.path)?;
         let backup = self.saved.backup();
-        let outcome =
-            run(SaveRequest { anchor: self.anchor(), ..SaveRequest::level(&self.path, &bytes, expected, &backup) })?;
-        self.expected = Expected::Content(Fingerprint::of(&bytes));
+        let outcome = run(SaveRequest { expected, backup: Some(&backup), ..self.request(&self.path, &text) })?;
+        self.expected = Expected::Content(text.fingerprint());
+        self.known_valid = Some(text.fingerprint());
         Ok(outcome)
     }
 
     #[doc(hidden)]
     pub fn autosave_with(&self, level: &LevelDocument, run: impl FnOnce(SaveRequest) -> SaveResult) -> SaveResult {
         let path = self.saved.autosave();
-        let bytes = text_to_save(level, &path)?;
-        run(SaveRequest { anchor: self.anchor(), ..SaveRequest::copy_of_level(&path, &bytes) })
+        run(self.request(&path, &text_to_save(level, &path)?))
+    }
+
+    fn request<'a>(&'a self, path: &'a Path, text: &'a LevelText) -> SaveRequest<'a> {
+        let request = SaveRequest::of(path, Content::Pieces(text));
+        SaveRequest { validate: &validate_level, known_valid: self.known_valid, anchor: self.anchor(), ..request }
     }
 
     /// A file that has been read or written had a project folder, which a save must not make again if it has moved.
@@ -145,9 +158,8 @@ impl LevelFile {
     }
 }
 
-fn text_to_save(level: &LevelDocument, path: &Path) -> Result<Vec<u8>, SaveError> {
-    level
-        .try_to_bytes()
+fn text_to_save<'a>(level: &'a LevelDocument, path: &Path) -> Result<LevelText<'a>, SaveError> {
+    LevelText::of(level)
         .map_err(|problems| SaveError::Invalid { path: path.to_owned(), problems: problems.in_file(path) })
 }
 
@@ -172,14 +184,9 @@ impl LevelDocument {
 }
 
 impl<'a> SaveRequest<'a> {
-    /// A request to save a level with no backup: an autosave, or the result of a merge.
+    /// A request to save a level's text with no backup, such as the result of a merge.
     pub fn copy_of_level(path: &'a Path, bytes: &'a [u8]) -> Self {
         Self { validate: &validate_level, ..Self::file(path, bytes) }
-    }
-
-    /// A request to save a level and keep its previous version at `backup`.
-    pub fn level(path: &'a Path, bytes: &'a [u8], expected: Expected, backup: &'a Path) -> Self {
-        Self { expected, backup: Some(backup), ..Self::copy_of_level(path, bytes) }
     }
 }
 

@@ -16,6 +16,7 @@ pub mod asset;
 pub mod geometry;
 pub mod input;
 pub mod level_file;
+pub(crate) mod level_text;
 pub mod project;
 pub mod saved_paths;
 pub mod scatter;

@@ -3,9 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::disk::{Access, Disk, if_present};
+use super::disk::{Access, Disk, fingerprint_of, if_present};
 use super::folders::{blame_folder, create_folders, sync_folder};
 use super::path::folder_of;
+use super::request::Fingerprint;
 use super::temporary::Temporary;
 
 /// How many earlier versions of each level are kept.
@@ -23,7 +24,9 @@ pub fn damaged_path(newest: &Path) -> PathBuf {
 
 /// The version that a save is about to replace, and where its backups go.
 pub(super) struct Previous<'a> {
-    pub bytes: &'a [u8],
+    /// The file that held it when it was compared.
+    pub file: &'a Path,
+    pub fingerprint: Fingerprint,
     pub access: Option<Access>,
     /// The path of generation 0.
     pub newest: &'a Path,
@@ -31,13 +34,14 @@ pub(super) struct Previous<'a> {
     pub anchor: Option<&'a Path>,
 }
 
+/// Each method returns false, and stores nothing, if the file no longer holds this version.
 impl Previous<'_> {
     /// Stores it as the newest generation, unless that holds it already. So saving the same content repeatedly does
     /// not push out older backups.
-    pub fn add_generation(&self, disk: &mut impl Disk) -> io::Result<()> {
-        let stored = match if_present(disk.read(self.newest)) {
+    pub fn add_generation(&self, disk: &mut impl Disk) -> io::Result<bool> {
+        let stored = match if_present(fingerprint_of(disk, self.newest)) {
             // The save that stored this generation may have failed before it synced the folder.
-            Ok(Some(newest)) if newest == self.bytes => sync_folder(disk, folder_of(self.newest)),
+            Ok(Some(newest)) if newest == self.fingerprint => sync_folder(disk, folder_of(self.newest)).map(|()| true),
             Ok(_) => self.store(disk, self.newest, |disk| rotate_generations(disk, self.newest)),
             Err(error) => Err(error),
         };
@@ -45,7 +49,7 @@ impl Previous<'_> {
     }
 
     /// Stores an invalid file at [`damaged_path`]. It may be someone's unfinished edit from a text editor.
-    pub fn set_aside(&self, disk: &mut impl Disk) -> io::Result<()> {
+    pub fn set_aside(&self, disk: &mut impl Disk) -> io::Result<bool> {
         let stored = self.store(disk, &damaged_path(self.newest), |_| Ok(()));
         stored.map_err(|cause| blame_folder(folder_of(self.newest), cause))
     }
@@ -56,21 +60,26 @@ impl Previous<'_> {
         disk: &mut D,
         path: &Path,
         make_room: impl FnOnce(&mut D) -> io::Result<()>,
-    ) -> io::Result<()> {
+    ) -> io::Result<bool> {
         create_folders(disk, folder_of(path), self.anchor)?;
         let mut copy = Temporary::create(disk, path)?;
-        let placed = copy
-            .remove_stale(disk, path)
-            .and_then(|()| copy.fill(disk, self.bytes, self.access))
-            .and_then(|()| copy.sync(disk))
-            .and_then(|()| make_room(disk))
-            .and_then(|()| copy.rename(disk, path));
-        if placed.is_err() {
+        let place = || {
+            copy.remove_stale(disk, path)?;
+            let file = copy.with_access(disk, self.access)?;
+            if if_present(disk.copy(self.file, file))? != Some(self.fingerprint) {
+                return Ok(false);
+            }
+            copy.sync(disk)?;
+            make_room(disk)?;
+            copy.rename(disk, path).map(|()| true)
+        };
+        let placed = place();
+        if !matches!(placed, Ok(true)) {
             copy.discard(disk);
             return placed;
         }
         copy.close(disk);
-        sync_folder(disk, folder_of(path))
+        sync_folder(disk, folder_of(path)).map(|()| true)
     }
 }
 

@@ -5,6 +5,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use super::content::Fingerprinter;
+use super::request::Fingerprint;
+
 /// The type of a directory entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Entry {
@@ -43,6 +46,9 @@ pub struct Metadata {
     pub modified: SystemTime,
 }
 
+/// Takes the next piece of a file, and may use the disk.
+pub type OnPiece<'a, D> = dyn FnMut(&mut D, &[u8]) -> io::Result<()> + 'a;
+
 /// The operations that a save and a journal need from the operating system.
 ///
 /// An error of the kind [`io::ErrorKind::ResourceBusy`] means that another program has the file locked, so the save may
@@ -59,6 +65,20 @@ pub trait Disk {
     fn read_link(&mut self, path: &Path) -> io::Result<PathBuf>;
     /// Reads a whole file.
     fn read(&mut self, path: &Path) -> io::Result<Vec<u8>>;
+    /// Reads a file from start to end, and calls `each` with every piece. A real disk holds only one at a time.
+    fn read_pieces(&mut self, path: &Path, each: &mut OnPiece<Self>) -> io::Result<()> {
+        let bytes = self.read(path)?;
+        each(self, &bytes)
+    }
+    /// Appends the file at `from` to an open file, and returns the fingerprint of what it appended.
+    fn copy(&mut self, from: &Path, to: &mut Self::File) -> io::Result<Fingerprint> {
+        let mut copied = Fingerprinter::default();
+        self.read_pieces(from, &mut |disk, piece| {
+            copied.add(piece);
+            write_all(disk, to, piece)
+        })?;
+        Ok(copied.finish())
+    }
     /// The names in a folder.
     fn list(&mut self, folder: &Path) -> io::Result<Vec<OsString>>;
     /// Checks for write permission, by opening the file for writing and closing it unchanged.
@@ -92,8 +112,18 @@ pub trait Disk {
     fn random(&mut self) -> u64;
 }
 
+/// The fingerprint of a file's content.
+pub fn fingerprint_of(disk: &mut impl Disk, path: &Path) -> io::Result<Fingerprint> {
+    let mut content = Fingerprinter::default();
+    disk.read_pieces(path, &mut |_, piece| {
+        content.add(piece);
+        Ok(())
+    })?;
+    Ok(content.finish())
+}
+
 /// Appends all of `bytes`. After an error, some of them may have been written.
-pub fn write_all<D: Disk>(disk: &mut D, file: &mut D::File, mut bytes: &[u8]) -> io::Result<()> {
+pub fn write_all<D: Disk + ?Sized>(disk: &mut D, file: &mut D::File, mut bytes: &[u8]) -> io::Result<()> {
     while !bytes.is_empty() {
         match disk.write(file, bytes) {
             Ok(0) => return Err(io::ErrorKind::WriteZero.into()),

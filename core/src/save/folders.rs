@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use super::disk::{Disk, if_present};
+use super::disk::{Disk, if_present, write_all};
 use super::path::folder_of;
 use super::temporary::Temporary;
 use crate::format::text::printable_path;
@@ -74,7 +74,8 @@ fn syncs_a_file(disk: &mut impl Disk, folder: &Path) -> bool {
     let Ok(mut probe) = Temporary::create(disk, &target) else { return false };
     // Another program's probe is no obstacle to this one.
     probe.remove_stale(disk, &target).ok();
-    let synced = probe.fill(disk, b"probe", None).and_then(|()| probe.sync(disk));
+    let synced =
+        probe.with_access(disk, None).and_then(|file| write_all(disk, file, b"probe")).and_then(|()| probe.sync(disk));
     probe.discard(disk);
     synced.is_ok()
 }

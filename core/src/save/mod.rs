@@ -3,7 +3,10 @@
 //! A save validates the new bytes, writes and syncs a temporary file, checks that nobody else has changed the target,
 //! backs the target up, and renames the temporary file over it.
 //!
-//! A [`SaveRequest`] says what to write. [`SAVE_TABLE`] is the state machine that orders the steps and handles each
+//! A [`SaveRequest`] says what to write, and its [`Content`] may come in pieces. Files on disk are compared and copied
+//! in pieces too.
+//!
+//! [`SAVE_TABLE`] is the state machine that orders the steps and handles each
 //! failure. A [`SaveRun`] performs the table's effects on a [`Disk`](disk::Disk), which tests replace with a simulated
 //! one. The result is a [`SaveOutcome`] or a [`SaveError`].
 //!
@@ -11,6 +14,7 @@
 //! the backup's path.
 
 mod backup;
+mod content;
 pub mod disk;
 pub mod folders;
 mod lines;
@@ -24,6 +28,7 @@ mod table;
 mod temporary;
 
 pub use backup::{GENERATIONS, generation_path};
+pub use content::{Content, Fingerprinter, Pieces, Sink};
 pub use lines::add_missing_lines;
 pub use outcome::{SaveError, SaveOutcome};
 pub use read::{cannot_read, is_lfs_file, is_lfs_pointer, read_file, read_on};

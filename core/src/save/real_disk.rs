@@ -2,11 +2,14 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::disk::{Access, Disk, Entry, Metadata};
+use super::disk::{Access, Disk, Entry, Metadata, OnPiece};
+
+/// A piece of this length stays in a core's own cache between being read and being used.
+const PIECE_BYTES: usize = 256 << 10;
 
 /// The operating system's file system.
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,6 +39,19 @@ impl Disk for RealDisk {
 
     fn read(&mut self, path: &Path) -> io::Result<Vec<u8>> {
         fs::read(path).map_err(platform::map_lock_error)
+    }
+
+    fn read_pieces(&mut self, path: &Path, each: &mut OnPiece<Self>) -> io::Result<()> {
+        let mut file = File::open(path).map_err(platform::map_lock_error)?;
+        let mut piece = vec![0; PIECE_BYTES];
+        loop {
+            match file.read(&mut piece) {
+                Ok(0) => return Ok(()),
+                Ok(length) => each(self, &piece[..length])?,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(platform::map_lock_error(error)),
+            }
+        }
     }
 
     fn list(&mut self, folder: &Path) -> io::Result<Vec<OsString>> {

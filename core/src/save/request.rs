@@ -4,6 +4,7 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::content::Content;
 use super::disk::Disk;
 use super::outcome::{SaveError, SaveOutcome};
 use super::real_disk::RealDisk;
@@ -44,9 +45,11 @@ pub struct SaveRequest<'a> {
     /// The file to write. Missing folders are created, up to `anchor`.
     pub path: &'a Path,
     /// The new content.
-    pub bytes: &'a [u8],
-    /// Checks the new content, and the old content before it is backed up.
+    pub content: Content<'a>,
+    /// Checks new content that is bytes, and the old content before it is backed up.
     pub validate: Validator<'a>,
+    /// Content that has passed validation before. If the old content is this, it is not read whole to check it again.
+    pub known_valid: Option<Fingerprint>,
     /// What the file on disk must hold for the save to replace it.
     pub expected: Expected,
     /// The path of the newest backup, if backups are kept.
@@ -58,7 +61,13 @@ pub struct SaveRequest<'a> {
 impl<'a> SaveRequest<'a> {
     /// A request to replace a file atomically, with no validation, no check for changes on disk and no backup.
     pub fn file(path: &'a Path, bytes: &'a [u8]) -> Self {
-        Self { path, bytes, validate: &|_| Ok(()), expected: Expected::Anything, backup: None, anchor: None }
+        Self::of(path, Content::Bytes(bytes))
+    }
+
+    /// As [`file`](Self::file), for any content.
+    pub fn of(path: &'a Path, content: Content<'a>) -> Self {
+        let expected = Expected::Anything;
+        Self { path, content, validate: &|_| Ok(()), known_valid: None, expected, backup: None, anchor: None }
     }
 
     /// Runs the save on the real file system, with [`SAVE_TABLE`].

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::backup::Previous;
-use super::disk::{Access, Disk, Entry, if_present};
+use super::content::Content;
+use super::disk::{Access, Disk, Entry, fingerprint_of, if_present, write_all};
 use super::folders::{create_folders, sync_folder};
 use super::outcome::{SaveError, SaveOutcome};
 use super::path::folder_of;
@@ -38,7 +39,9 @@ pub struct SaveRun<'a, D: Disk> {
     access: Option<Access>,
     temporary: Option<Temporary<D::File>>,
     /// The content of the file being replaced, as last read.
-    previous: Option<Vec<u8>>,
+    previous: Option<Fingerprint>,
+    /// The last content whose validity was found out, and whether it is valid.
+    judged: Option<(Fingerprint, bool)>,
     retries: u32,
     /// Why the new bytes are invalid.
     problems: Problems,
@@ -54,6 +57,7 @@ impl<'a, D: Disk> SaveRun<'a, D> {
             disk,
             machine: Machine::new(table, SaveState::Idle),
             target: request.path.to_owned(),
+            judged: request.known_valid.map(|fingerprint| (fingerprint, true)),
             request,
             access: None,
             temporary: None,
@@ -125,21 +129,21 @@ impl<'a, D: Disk> SaveRun<'a, D> {
             SaveEffect::Validate => return Ok(self.validate()),
             SaveEffect::Inspect => return self.inspect(),
             SaveEffect::Compare => return self.compare(),
-            SaveEffect::BackUp => return self.back_up(),
+            SaveEffect::BackUp if self.judged.is_some_and(|(it, is_valid)| Some(it) == self.previous && !is_valid) => {
+                return Ok(false);
+            }
+            SaveEffect::BackUp => self.keep_previous(|previous, disk| previous.add_generation(disk))?,
+            SaveEffect::SetAside => self.keep_previous(|previous, disk| previous.set_aside(disk))?,
             SaveEffect::CreateTemporary => {
                 create_folders(disk, folder_of(&self.target), self.request.anchor)?;
                 self.temporary = Some(Temporary::create(disk, &self.target)?);
             }
             SaveEffect::ClearLeftovers => require_temporary(&mut self.temporary)?.remove_stale(disk, &self.target)?,
             SaveEffect::WriteTemporary => {
-                require_temporary(&mut self.temporary)?.fill(disk, self.request.bytes, self.access)?
+                let file = require_temporary(&mut self.temporary)?.with_access(disk, self.access)?;
+                self.request.content.write(&mut |piece| write_all(disk, file, piece))?;
             }
             SaveEffect::SyncTemporary => require_temporary(&mut self.temporary)?.sync(disk)?,
-            SaveEffect::SetAside => {
-                if let Some(previous) = to_back_up(&self.request, self.previous.as_deref(), self.access) {
-                    previous.set_aside(disk)?;
-                }
-            }
             SaveEffect::Rename => {
                 require_temporary(&mut self.temporary)?.rename(disk, &self.target)?;
                 if let Some(mut renamed) = self.temporary.take() {
@@ -165,7 +169,11 @@ impl<'a, D: Disk> SaveRun<'a, D> {
     }
 
     fn validate(&mut self) -> bool {
-        match (self.request.validate)(self.request.bytes) {
+        let verdict = match self.request.content {
+            Content::Bytes(bytes) => (self.request.validate)(bytes),
+            Content::Pieces(pieces) => pieces.validate(),
+        };
+        match verdict {
             Ok(()) => true,
             Err(problems) => {
                 self.problems = problems;
@@ -195,30 +203,38 @@ impl<'a, D: Disk> SaveRun<'a, D> {
         if self.request.expected == Expected::Anything && self.request.backup.is_none() {
             return Ok(true);
         }
-        self.previous = if_present(self.disk.read(&self.target))?;
-        let previous = self.previous.as_deref();
-        let found = previous.map_or(Expected::Nothing, |bytes| Expected::Content(Fingerprint::of(bytes)));
-        // Nothing is lost by writing where the file has been deleted, or where it already equals the new bytes.
-        let nothing_to_lose = previous.is_none_or(|bytes| bytes == self.request.bytes);
-        let as_expected = self.request.expected == Expected::Anything || self.request.expected == found;
-        // The next comparison expects this content, so even a forced save replaces only the version that it backed up.
-        self.request.expected = found;
-        Ok(nothing_to_lose || as_expected)
-    }
-
-    /// Returns false if the previous version is invalid, and so must not become a generation.
-    fn back_up(&mut self) -> io::Result<bool> {
-        let Some(previous) = to_back_up(&self.request, self.previous.as_deref(), self.access) else { return Ok(true) };
-        if (self.request.validate)(previous.bytes).is_err() {
-            return Ok(false);
+        self.previous = if_present(fingerprint_of(self.disk, &self.target))?;
+        let is_unjudged = self.previous.is_some() && self.previous != self.judged.map(|(it, _)| it);
+        if is_unjudged && self.request.backup.is_some() && self.may_replace_previous() {
+            // A version that some other program wrote can only be validated whole, as when it is opened.
+            let bytes = if_present(self.disk.read(&self.target))?;
+            self.judged = bytes.map(|bytes| (Fingerprint::of(&bytes), (self.request.validate)(&bytes).is_ok()));
+            self.previous = self.judged.map(|(it, _)| it);
         }
-        previous.add_generation(self.disk).map(|()| true)
+        let may_replace = self.may_replace_previous();
+        // The next comparison expects this content, so even a forced save replaces only the version that it backed up.
+        self.request.expected = self.previous.map_or(Expected::Nothing, Expected::Content);
+        Ok(may_replace)
     }
-}
 
-/// `None` if there is no previous version, or the request keeps no backups.
-fn to_back_up<'a>(request: &SaveRequest<'a>, bytes: Option<&'a [u8]>, access: Option<Access>) -> Option<Previous<'a>> {
-    Some(Previous { bytes: bytes?, access, newest: request.backup?, anchor: request.anchor })
+    /// Nothing is lost by writing where the file has been deleted, or where it already equals the new bytes.
+    fn may_replace_previous(&self) -> bool {
+        self.previous.is_none_or(|found| {
+            [Expected::Anything, Expected::Content(found)].contains(&self.request.expected)
+                || found == self.request.content.fingerprint()
+        })
+    }
+
+    /// Does nothing if there is no previous version, or the request keeps no backups.
+    fn keep_previous(&mut self, store: fn(&Previous, &mut D) -> io::Result<bool>) -> io::Result<()> {
+        let (Some(fingerprint), Some(newest)) = (self.previous, self.request.backup) else { return Ok(()) };
+        let anchor = self.request.anchor;
+        if !store(&Previous { file: &self.target, fingerprint, access: self.access, newest, anchor }, self.disk)? {
+            // The file has changed. Even if it changes back, it has no backup, so the next comparison must decline.
+            self.request.expected = Expected::Nothing;
+        }
+        Ok(())
+    }
 }
 
 fn require_temporary<F>(temporary: &mut Option<Temporary<F>>) -> io::Result<&mut Temporary<F>> {

@@ -49,7 +49,7 @@ pub enum SaveEvent {
 /// An action that a row orders. The first effect that does not succeed skips the rest, and decides the next event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SaveEffect {
-    /// Runs the validator on the new bytes. Declines if they are invalid.
+    /// Validates the new content. Declines if it is invalid.
     Validate,
     /// Follows links and notes the file's mode. Declines if it is read-only.
     Inspect,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::disk::{Access, Disk, write_all};
+use super::disk::{Access, Disk};
 use super::path::folder_of;
 
 const PREFIX: &str = ".jarvig-";
@@ -51,13 +51,13 @@ impl<F> Temporary<F> {
         Ok(())
     }
 
-    /// Writes all of `bytes`. The permissions are set first, so that private content is never readable by others.
-    pub fn fill(&mut self, disk: &mut impl Disk<File = F>, bytes: &[u8], access: Option<Access>) -> io::Result<()> {
+    /// The file, to be filled. The permissions are set first, so that private content is never readable by others.
+    pub fn with_access(&mut self, disk: &mut impl Disk<File = F>, access: Option<Access>) -> io::Result<&mut F> {
         let file = self.open_file()?;
         if let Some(access) = access {
             disk.set_access(file, access)?;
         }
-        write_all(disk, file, bytes)
+        Ok(file)
     }
 
     pub fn sync(&mut self, disk: &mut impl Disk<File = F>) -> io::Result<()> {

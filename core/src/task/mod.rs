@@ -2,11 +2,12 @@
 //!
 //! A [`Task`] is one piece of work on a thread of its own. A [`TaskSet`] is many, which share the threads of a
 //! [`Pool`] and can be cancelled. Both are built on [`spawn_then`]. [`parallel`] shares one job between the cores, and
-//! waits for it.
+//! waits for it. So does [`InOrder`], for a job whose pieces are used one after another as they are made.
 //!
 //! Work always ends in a result. A panic, or a thread that the system refuses, becomes a [`TaskError`] for whoever
 //! waits, and that owner tells the user. Nothing here logs, retries, or interrupts work that has begun.
 
+mod ordered;
 pub mod parallel;
 mod pool;
 #[cfg(test)]
@@ -15,6 +16,7 @@ mod tests;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
+pub use ordered::InOrder;
 pub use pool::{Pool, TaskSet};
 
 use crate::format::text::printable;

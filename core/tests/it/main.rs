@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods, reason = "tests start threads and catch panics as a user's program would")]
 
 mod arrange;
+mod chunks;
 mod edited_blocks;
 mod edits;
 mod errors;

@@ -8,7 +8,7 @@ use crate::content::level_file::LevelFile;
 use crate::format::problem::Problems;
 use crate::level::document::LevelDocument;
 use crate::level::edit::HistoryPoint;
-use crate::save::disk::if_present;
+use crate::save::disk::{fingerprint_of, if_present};
 use crate::save::{Expected, Fingerprint, SaveError, SaveOutcome, SaveRequest, SaveStep, cannot_read, read_on};
 use crate::task::catch_panic;
 
@@ -66,7 +66,7 @@ pub fn save(system: &mut impl System, file: Option<LevelFile>, target: SaveTarge
 /// A panic after the rename must not pass for a failed save: the session would take its own work for another program's.
 fn run(system: &mut impl System, request: SaveRequest) -> Result<SaveOutcome, SaveError> {
     catch_panic(|| request.run_on(system)).unwrap_or_else(|message| {
-        if !read_on(system, request.path).is_ok_and(|bytes| bytes == request.bytes) {
+        if !fingerprint_of(system, request.path).is_ok_and(|found| found == request.content.fingerprint()) {
             std::panic::resume_unwind(Box::new(message));
         }
         Ok(SaveOutcome::Unsynced { cause: io::Error::other(format!("internal error: {message}")) })
@@ -88,13 +88,14 @@ pub fn read(system: &mut impl System, known: OnDisk) -> JobResult {
         }
         Err(cause) => return JobResult::ReadFailed(cannot_read(path, &cause)),
     };
-    let expected = Expected::Content(Fingerprint::of(&bytes));
+    let fingerprint = Fingerprint::of(&bytes);
+    let expected = Expected::Content(fingerprint);
     if expected == known.file.expected() {
         return JobResult::Read(Found::Version(Box::new(known)));
     }
     let file = LevelFile::from_parts(path, known.file.saved_paths().clone(), expected);
     JobResult::Read(match LevelDocument::parse(&bytes) {
-        Ok(document) => Found::Version(Box::new(OnDisk { file, document })),
+        Ok(document) => Found::Version(Box::new(OnDisk { file: file.holding(fingerprint), document })),
         Err(problems) => Found::Damaged(problems.in_file(path)),
     })
 }

@@ -72,12 +72,11 @@ pub(crate) fn prefix_paths(
 }
 
 /// Checks one value, and not the records inside it.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn check_value(field: &Field, value: FieldRef) -> Result<(), String> {
     match value {
         FieldRef::Integer(value) if !field.one_of.is_empty() && !field.one_of.contains(&value) => {
-            let allowed: Vec<String> = field.one_of.iter().map(i64::to_string).collect();
-            Err(format!("must be one of {}, not {value}", allowed.join(", ")))
+            Err(none_of(field.one_of, value))
         }
         FieldRef::Integer(value) => check_number(&field.range, value as f64),
         FieldRef::F32(value) => check_number(&field.range, value),
@@ -93,6 +92,12 @@ pub(super) fn check_value(field: &Field, value: FieldRef) -> Result<(), String> 
         FieldRef::List(list) => field.max_items_by_id.map_or(Ok(()), |max_items| check_items(list, max_items)),
         _ => Ok(()),
     }
+}
+
+#[cold]
+fn none_of(allowed: &[i64], value: i64) -> String {
+    let allowed: Vec<String> = allowed.iter().map(i64::to_string).collect();
+    format!("must be one of {}, not {value}", allowed.join(", "))
 }
 
 fn check_items(list: &dyn List, max_items: usize) -> Result<(), String> {

@@ -74,6 +74,27 @@ macro_rules! record {
                 const RESETS: &[fn(&mut $name)] = &[$(|record| record.$field = $default),*];
                 RESETS[index](self);
             }
+
+            fn read_plainly(&mut self, reader: &mut $crate::format::fields::PlainReader) -> Option<()> {
+                $(reader.field(
+                    const { &$crate::format::fields::Field::new(stringify!($field), "")$(.$property $arguments)* },
+                    &mut self.$field,
+                )?;)*
+                reader.end(self)
+            }
+
+            #[allow(clippy::bool_comparison, reason = "the default may be of any type")]
+            fn write_plainly(&self, _writer: &mut $crate::format::fields::RecordWriter) {
+                $(_writer.plain_field(
+                    const { &$crate::format::fields::Field::new(stringify!($field), "")$(.$property $arguments)* },
+                    &self.$field,
+                    self,
+                    || {
+                        let default: $type = $default;
+                        self.$field == default
+                    },
+                );)*
+            }
         }
 
         $crate::format::fields::declare::field_type!($name as Record {

@@ -26,7 +26,7 @@ pub(crate) use check::prefix_paths;
 pub use check::{FieldError, FieldErrors, check_nested, check_record};
 pub use description::{Alternative, Field, Hint, MAX_KEYS, MAX_TAGS, Motion, Range, RecordInfo, Tag, Unit};
 pub use paints::for_each_paint;
-pub use read::RecordReader;
+pub use read::{PlainReader, RecordReader};
 pub use reflect::{Choice, FieldMut, FieldRef, FieldType, Foreign, List, Record, Rules, Stream, Variant};
 pub use unknown::{CarriedKey, UnknownKey, UnknownKeys};
 pub use write::{RecordWriter, value_text};

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 use uuid::Uuid;
 
-use super::{Alternative, CarriedKey, Field, FieldError, FieldErrors, RecordInfo};
+use super::{Alternative, CarriedKey, Field, FieldError, FieldErrors, PlainReader, RecordInfo, RecordWriter};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::json::Json;
 use crate::format::paint::Paint;
@@ -109,6 +109,10 @@ pub trait Record: Rules {
     fn holds_default(&self, index: usize) -> bool;
     /// Gives the field its default.
     fn reset(&mut self, index: usize);
+    /// Reads the rest of the open object: [`PlainReader::field`] for each field, then [`PlainReader::end`].
+    fn read_plainly(&mut self, reader: &mut PlainReader) -> Option<()>;
+    /// Calls [`RecordWriter::plain_field`] for each field.
+    fn write_plainly(&self, writer: &mut RecordWriter);
 }
 
 /// The rules of a record that depend on its values, and so cannot be part of a field's metadata.

@@ -1,12 +1,13 @@
 //! Writing records as canonical JSON, with their unknown keys in their original positions.
 
+use uuid::Uuid;
 use uuid::fmt::Hyphenated;
 
 use super::lenient::file_spelling;
 use super::unknown::{PathStep, dotted, interleaved, item_step, original_spelling};
-use super::{Field, FieldRef, Foreign, Record, Tag, UnknownKeys};
+use super::{Field, FieldRef, FieldType, Foreign, List, Record, Tag, UnknownKeys};
 use crate::format::envelope::FIRST_OWN_VERSION;
-use crate::format::json::{Layout, Writer};
+use crate::format::json::{Float, Layout, Writer};
 
 pub struct RecordWriter<'w> {
     out: &'w mut Writer,
@@ -42,7 +43,35 @@ impl<'w> RecordWriter<'w> {
     }
 
     pub fn record(&mut self, tags: &[Tag], record: &dyn Record) {
-        self.document(tags, record, &mut |_| {});
+        let (version, carried) = record.carried();
+        if !self.unknown.is_empty() || !carried.is_empty() {
+            return self.document(tags, record, &mut |_| {});
+        }
+        self.out.open(b'{');
+        for &tag in tags {
+            self.tag(tag, version);
+        }
+        record.write_plainly(self);
+        self.out.close(b'}');
+    }
+
+    /// Writes a field of a record that has no keys but its own. `record!` spells out one call for each field, so the
+    /// key and the type are constants here.
+    #[inline(always)]
+    pub fn plain_field(
+        &mut self,
+        field: &Field,
+        value: &impl FieldType,
+        record: &impl Record,
+        holds_default: impl FnOnce() -> bool,
+    ) {
+        if !self.omits(record, field, holds_default) {
+            self.out.plain_key(field.key);
+            match value.view() {
+                FieldRef::Stream => self.out.literal("[]"),
+                value => self.inlined_value(value),
+            }
+        }
     }
 
     /// Like [`record`](Self::record), and calls `on_stream` to write the items of a stream field.
@@ -77,7 +106,8 @@ impl<'w> RecordWriter<'w> {
                 Some(index) => {
                     let mut later = extra.iter().filter(|unknown| unknown.position > position);
                     let is_needed = later.any(|unknown| record.is_needed_by(fields[index].key, &unknown.key));
-                    if is_needed || !self.omits(record, &fields[index], index) || self.has_unknown_in(&fields[index]) {
+                    let is_omitted = self.omits(record, &fields[index], || record.holds_default(index));
+                    if is_needed || !is_omitted || self.has_unknown_in(&fields[index]) {
                         self.field(record, &fields[index], index, on_stream);
                     }
                 }
@@ -99,9 +129,8 @@ impl<'w> RecordWriter<'w> {
     }
 
     #[inline(always)]
-    fn omits(&self, record: &dyn Record, field: &Field, index: usize) -> bool {
-        let is_omitted = || if field.own { record.holds_default(index) } else { record.omits(field.key) };
-        field.optional && self.omit_defaults && is_omitted()
+    fn omits(&self, record: &(impl Record + ?Sized), field: &Field, holds_default: impl FnOnce() -> bool) -> bool {
+        field.optional && self.omit_defaults && if field.own { holds_default() } else { record.omits(field.key) }
     }
 
     /// Whether a record of ours holds unknown keys, which would be lost if it were left out for being the default.
@@ -135,6 +164,12 @@ impl<'w> RecordWriter<'w> {
     }
 
     fn value(&mut self, value: FieldRef) {
+        self.inlined_value(value);
+    }
+
+    /// Where the type is known, an optimised build keeps only its arm.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn inlined_value(&mut self, value: FieldRef) {
         match value {
             FieldRef::Bool(value) => self.out.boolean(value),
             FieldRef::Integer(value) => self.out.integer(value),
@@ -144,8 +179,8 @@ impl<'w> RecordWriter<'w> {
             FieldRef::F32s(values) => self.floats(values),
             FieldRef::F64s(values) => self.floats(values),
             FieldRef::Text(text) => self.out.string(text),
-            FieldRef::Uuid(uuid) => self.out.plain_string(uuid.hyphenated().encode_lower(&mut [0; Hyphenated::LENGTH])),
-            FieldRef::OptionalEntity(Some(entity)) => self.value(FieldRef::Uuid(entity.0)),
+            FieldRef::Uuid(uuid) => self.uuid(uuid),
+            FieldRef::OptionalEntity(Some(entity)) => self.uuid(entity.0),
             FieldRef::OptionalEntity(None) | FieldRef::Stream => self.out.literal("null"),
             FieldRef::Choice(choice) => match choice.chosen() {
                 Some(name) => self.out.plain_string(name),
@@ -157,23 +192,31 @@ impl<'w> RecordWriter<'w> {
             }
             FieldRef::Json(json) => json.write(self.out),
             FieldRef::Foreign(foreign) => self.foreign(foreign),
-            FieldRef::List(list) => {
-                self.out.open(b'[');
-                for index in 0..list.count() {
-                    let item = list.item(index);
-                    let tags = match item {
-                        FieldRef::Variant(variant) => variant.alternatives()[variant.selected()].tags,
-                        _ => &[],
-                    };
-                    self.out.item();
-                    self.nested(item_step(index, tags), item);
-                }
-                self.out.close(b']');
-            }
+            FieldRef::List(list) => self.list(list),
             FieldRef::FloatSamples(samples) => self.out.base64(samples.len() * size_of::<f32>(), || samples.to_bytes()),
             FieldRef::ByteSamples(samples) => self.out.base64(samples.len(), || samples.to_bytes()),
             FieldRef::Paint(paint) => self.out.long_plain_string(paint.text()),
         }
+    }
+
+    fn uuid(&mut self, uuid: Uuid) {
+        self.out.plain_string(uuid.hyphenated().encode_lower(&mut [0; Hyphenated::LENGTH]));
+    }
+
+    fn list(&mut self, list: &dyn List) {
+        self.out.open(b'[');
+        for index in 0..list.count() {
+            let item = list.item(index);
+            let tags = match item {
+                FieldRef::Variant(variant) if !self.unknown.is_empty() => {
+                    variant.alternatives()[variant.selected()].tags
+                }
+                _ => &[],
+            };
+            self.out.item();
+            self.nested(item_step(index, tags), item);
+        }
+        self.out.close(b']');
     }
 
     fn foreign(&mut self, foreign: &dyn Foreign) {
@@ -188,7 +231,7 @@ impl<'w> RecordWriter<'w> {
         self.out.close(b'}');
     }
 
-    fn floats<Float: ryu::Float + Into<f64>>(&mut self, values: &[Float]) {
+    fn floats<Number: Float>(&mut self, values: &[Number]) {
         self.out.open(b'[');
         for &value in values {
             self.out.item();

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::decimal::{Float, parse_short};
 use crate::limits;
 
 /// The kind of the next value.
@@ -71,18 +72,40 @@ impl<'a> Cursor<'a> {
         self.at
     }
 
+    /// The byte offset after what was last consumed.
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
+    /// The text that has not been consumed.
+    pub fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    /// A cursor at this offset among the items of the open array, at one or just after one.
+    pub fn at_item(self, at: usize) -> Self {
+        Self { at, just_opened: false, ..self }
+    }
+
+    /// The same cursor, in a text that ends at about this offset. That must not be before the cursor.
+    pub fn cut_off_at(self, end: usize) -> Self {
+        Self { text: &self.text[..self.text.floor_char_boundary(end)], ..self }
+    }
+
+    /// Whether [`peek`](Self::peek) would return this kind.
+    #[inline(always)]
+    pub fn is_at(&mut self, kind: Token) -> bool {
+        self.next_token() == Some(kind)
+    }
+
     /// Skips white space, and returns the kind of the next value without consuming it.
     #[inline(always)]
     pub fn peek(&mut self) -> Result<Token> {
-        match self.next_byte() {
-            Some(b'"') => Ok(Token::String),
-            Some(b'-' | b'0'..=b'9') => Ok(Token::Number),
-            Some(b'{') => Ok(Token::Object),
-            Some(b'[') => Ok(Token::Array),
-            Some(b't' | b'f') => Ok(Token::Bool),
-            Some(b'n') => Ok(Token::Null),
-            _ => Err(self.expected("a value")),
-        }
+        self.next_token().ok_or_else(|| self.expected("a value"))
     }
 
     /// Enters the array or object that [`peek`](Self::peek) has just found.
@@ -101,7 +124,26 @@ impl<'a> Cursor<'a> {
     /// Moves to the open array's next item. At the array's end, leaves the array and returns false.
     #[inline(always)]
     pub fn next_item(&mut self) -> Result<bool> {
+        if let Some(at) = self.usual_next_start()
+            && self.text.as_bytes().get(at).is_some_and(|&byte| byte > b' ' && byte != b']')
+        {
+            *self = self.at_item(at);
+            return Ok(true);
+        }
         self.next_in_container(b']')
+    }
+
+    /// Leaves the open array or object if `closer` comes next. Otherwise returns false.
+    #[inline(always)]
+    pub fn skip_closer(&mut self, closer: u8) -> bool {
+        if let Some(at) = self.after_usual_break(false, self.depth - 1) {
+            self.at = at;
+        }
+        let found = self.next_byte() == Some(closer);
+        if found {
+            *self = Self { depth: self.depth - 1, ..self.at_item(self.at + 1) };
+        }
+        found
     }
 
     /// Moves to the value of the open object's next member. At the object's end, leaves the object and returns `None`.
@@ -122,27 +164,33 @@ impl<'a> Cursor<'a> {
         Ok(Some(Key { name, at }))
     }
 
-    /// Moves to the next member's value if the text has exactly `"key": `, as our writer spells it. Otherwise returns
-    /// false and does not move.
+    /// Moves to the next member's value if its key is this one, with no escapes, and with the colon straight after it.
+    /// Otherwise returns false and does not move.
     ///
     /// This is a fast path. In a file that we wrote, the reader knows which key comes next, and comparing bytes is
     /// faster than parsing a string.
     #[inline(always)]
     pub fn skip_key(&mut self, key: &str) -> bool {
-        let mut ahead = *self;
-        let is_first = std::mem::take(&mut ahead.just_opened);
-        if !is_first && !ahead.eat(b',') {
-            return false;
-        }
-        ahead.next_byte();
-        // The four other bytes are the two quotes, the colon and the space.
-        let end = ahead.at + key.len() + 4;
-        let written = ahead.text.as_bytes().get(ahead.at..end);
-        let found = matches!(written, Some([b'"', name @ .., b'"', b':', b' ']) if name == key.as_bytes());
+        let text = self.text.as_bytes();
+        let usual = self.usual_next_start().filter(|&at| text.get(at) == Some(&b'"'));
+        let Some(at) = usual.or_else(|| self.next_key_start()) else { return false };
+        // The three other bytes are the two quotes and the colon.
+        let end = at + key.len() + 3;
+        let found = matches!(text.get(at..end), Some([b'"', name @ .., b'"', b':']) if name == key.as_bytes());
         if found {
-            *self = Self { at: end, ..ahead };
+            *self = self.at_item(end);
+            if self.byte() == Some(b' ') {
+                self.at += 1;
+            }
         }
         found
+    }
+
+    /// Where the open object's next key would start, after any white space.
+    #[inline(never)]
+    fn next_key_start(&self) -> Option<usize> {
+        let mut ahead = *self;
+        (self.just_opened || ahead.eat(b',')).then(|| ahead.position())
     }
 
     /// Searches the rest of the open object, and returns a cursor at the value of the member with this name.
@@ -193,7 +241,7 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn boolean(&mut self) -> Result<bool> {
         let value = self.byte() == Some(b't');
-        self.word(if value { "true" } else { "false" })?;
+        if value { self.word("true") } else { self.word("false") }?;
         Ok(value)
     }
 
@@ -213,6 +261,21 @@ impl<'a> Cursor<'a> {
             self.digits()?;
         }
         Ok(&self.text[start..self.at])
+    }
+
+    /// Consumes a number, and returns the nearest value of this type. Parsing to `f64` first would round an `f32`
+    /// twice.
+    #[inline(always)]
+    pub fn float<Number: Float>(&mut self) -> Result<Option<Number>> {
+        let Some((value, length)) = parse_short(&self.text.as_bytes()[self.at..]) else { return self.long_float() };
+        self.at += length;
+        Ok(Some(value))
+    }
+
+    #[inline(never)]
+    fn long_float<Number: Float>(&mut self) -> Result<Option<Number>> {
+        // Adding zero turns -0 into 0, as the writer would.
+        Ok(self.number()?.parse().ok().map(|value: Number| value + Number::default()))
     }
 
     /// Consumes the string that [`peek`](Self::peek) has just found. It allocates only if the string has escapes.
@@ -298,6 +361,35 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Where the next item or key would start, if the comma and the white space before it are as our writer puts them.
+    #[inline(always)]
+    fn usual_next_start(&self) -> Option<usize> {
+        self.after_usual_break(!self.just_opened, self.depth)
+    }
+
+    /// The offset after a comma, a line break and two spaces for each level, if those come next.
+    ///
+    /// The offset does not depend on the text, so the processor goes on before it has compared the bytes.
+    #[inline(always)]
+    fn after_usual_break(&self, has_comma: bool, depth: u32) -> Option<usize> {
+        let (bytes, mask) = *USUAL_BREAKS[usize::from(has_comma)].get(depth as usize)?;
+        let found = u128::from_le_bytes(*self.text.as_bytes().get(self.at..)?.first_chunk()?);
+        (found & mask == bytes).then_some(self.at + usize::from(has_comma) + 1 + 2 * depth as usize)
+    }
+
+    #[inline(always)]
+    fn next_token(&mut self) -> Option<Token> {
+        match self.next_byte()? {
+            b'"' => Some(Token::String),
+            b'-' | b'0'..=b'9' => Some(Token::Number),
+            b'{' => Some(Token::Object),
+            b'[' => Some(Token::Array),
+            b't' | b'f' => Some(Token::Bool),
+            b'n' => Some(Token::Null),
+            _ => None,
+        }
+    }
+
     #[inline(always)]
     fn byte(&self) -> Option<u8> {
         self.text.as_bytes().get(self.at).copied()
@@ -313,6 +405,11 @@ impl<'a> Cursor<'a> {
     /// Half of a level file is indentation, so spaces are skipped eight at a time.
     #[inline(always)]
     fn next_byte(&mut self) -> Option<u8> {
+        let byte = self.byte()?;
+        if byte > b' ' { Some(byte) } else { self.byte_after_white_space() }
+    }
+
+    fn byte_after_white_space(&mut self) -> Option<u8> {
         loop {
             let byte = self.byte()?;
             if byte > b' ' || !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
@@ -346,8 +443,18 @@ impl<'a> Cursor<'a> {
         if self.at == start { Err(self.expected("a digit")) } else { Ok(()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&mut self, word: &str) -> Result<()> {
+        if self.text.as_bytes()[self.at..].starts_with(word.as_bytes()) {
+            self.at += word.len();
+            return Ok(());
+        }
+        self.misspelt(word)
+    }
+
+    /// Goes as far as the word is right.
+    #[cold]
+    fn misspelt(&mut self, word: &str) -> Result<()> {
         if word.bytes().all(|byte| self.eat(byte)) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
     }
 
@@ -419,6 +526,20 @@ impl<'a> Cursor<'a> {
         })
     }
 }
+
+/// The bytes between two lines' content, and their mask: without a comma and with one, at each depth that fits.
+static USUAL_BREAKS: [[(u128, u128); 8]; 2] = {
+    let with_comma = u128::from_le_bytes(*b",\n              ");
+    let mut breaks = [[(0, 0); 8]; 2];
+    let mut depth = 0;
+    while depth < breaks[0].len() {
+        let mask = u128::MAX >> (8 * (14 - 2 * depth));
+        breaks[0][depth] = ((with_comma & mask) >> 8, mask >> 8);
+        breaks[1][depth] = (with_comma & mask, mask);
+        depth += 1;
+    }
+    breaks
+};
 
 /// The byte in each of the eight bytes of a word.
 const fn repeated(byte: u8) -> u64 {

@@ -12,11 +12,13 @@
 //! `docs/architecture/README.md` has the measured comparison with `serde_json`.
 
 mod cursor;
+mod decimal;
 mod encoding;
 mod tree;
 mod writer;
 
 pub use cursor::{Cursor, Key, SyntaxError, Token};
+pub use decimal::Float;
 pub use encoding::decode;
 pub use tree::Json;
 pub use writer::{Layout, Writer};

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{Cursor, Layout, SyntaxError, Token, Writer};
+use super::{Cursor, Float, Layout, SyntaxError, Token, Writer};
 use crate::format::text::quoted;
 
 /// Any JSON value. Members keep their order, and numbers keep every digit.
@@ -86,7 +86,7 @@ impl Json {
     }
 
     /// A number, spelled as the writer would.
-    pub fn float<Float: ryu::Float + Into<f64>>(value: Float) -> Self {
+    pub fn float<Number: Float>(value: Number) -> Self {
         let mut out = Writer::new(Layout::Compact);
         out.float(value);
         Json::Number(out.into_string())

@@ -2,6 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use super::decimal::{Float, PLACES, SCALE, in_ten_thousandths};
 use super::tree::canonical_number;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,9 +25,6 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// How far past the end of its text a writer may use its buffer.
-    pub const SCRATCH_BYTES: usize = 16;
-
     pub fn new(layout: Layout) -> Self {
         Self { bytes: Vec::new(), layout, depth: 0, just_opened: false, counted: None }
     }
@@ -50,28 +48,48 @@ impl Writer {
         }
     }
 
-    /// Allocates room for this many more bytes, which is faster than growing the buffer in steps.
-    pub fn reserve(&mut self, bytes: usize) {
-        self.bytes.reserve(bytes);
-    }
-
-    /// An empty writer for later items of the open array, so that another thread can write them. Join it to this one
-    /// with [`take_from`](Self::take_from).
+    /// An empty writer for later items of the open array, so that another thread can write them. Each of its items
+    /// starts with a comma. Join it to this one with [`take_from`](Self::take_from) or [`pass_on`](Self::pass_on).
     pub fn continuation(&self) -> Self {
-        Self { bytes: Vec::new(), just_opened: true, counted: self.counted.map(|_| 0), ..*self }
+        Self { bytes: Vec::new(), just_opened: false, counted: self.counted.map(|_| 0), ..*self }
     }
 
-    /// Moves the items of `continuation` to the end of the open array, and leaves `continuation` ready for reuse.
+    /// The text that it holds.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Counts the items of a `continuation` that only measures, and leaves that ready for reuse.
     pub fn take_from(&mut self, continuation: &mut Self) {
+        let length = continuation.length();
+        if let Some(counted) = self.counted.as_mut().filter(|_| length > 0) {
+            *counted += length - u64::from(std::mem::take(&mut self.just_opened));
+        }
+        continuation.bytes.clear();
+        continuation.counted = Some(0);
+    }
+
+    /// Adds the items of `continuation` to the open array, and leaves `continuation` ready for reuse. Once there is
+    /// enough text to be worth a call, `sink` gets it and this writer forgets it.
+    pub fn pass_on<Error>(
+        &mut self,
+        continuation: &mut Self,
+        mut sink: impl FnMut(&[u8]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        const ENOUGH_BYTES: usize = 32 << 10;
         debug_assert_eq!(self.depth, continuation.depth, "the continuation belongs to another array");
-        if continuation.length() > 0 {
-            self.comma_unless_first();
+        if continuation.bytes.is_empty() {
+            return Ok(());
         }
-        if let (Some(ours), Some(theirs)) = (&mut self.counted, &mut continuation.counted) {
-            *ours += std::mem::take(theirs);
+        let items = &continuation.bytes[usize::from(std::mem::take(&mut self.just_opened))..];
+        if self.bytes.len() + items.len() < ENOUGH_BYTES {
+            self.bytes.extend_from_slice(items);
+        } else {
+            [&self.bytes, items].into_iter().filter(|text| !text.is_empty()).try_for_each(&mut sink)?;
+            self.bytes.clear();
         }
-        self.bytes.append(&mut continuation.bytes);
-        continuation.just_opened = true;
+        continuation.bytes.clear();
+        Ok(())
     }
 
     /// The bytes of a whole file. With [`Layout::Lines`] they end with a newline.
@@ -161,11 +179,34 @@ impl Writer {
     ///
     /// A non-finite value comes out as `NaN`, `inf` or `-inf`, which is not JSON. Validation keeps those out of files.
     #[inline]
-    pub fn float<Float: ryu::Float + Into<f64>>(&mut self, value: Float) {
+    pub fn float<Number: Float>(&mut self, value: Number) {
         let wide: f64 = value.into();
         if wide.abs() < 1e7 && wide == f64::from(wide as i32) {
             return self.integer(wide as i64);
         }
+        match in_ten_thousandths(value) {
+            Some(count) => self.ten_thousandths(count),
+            None => self.long_float(value),
+        }
+    }
+
+    fn ten_thousandths(&mut self, count: i64) {
+        if count < 0 {
+            self.bytes.push(b'-');
+        }
+        self.integer((count.unsigned_abs() / SCALE) as i64);
+        let fraction = (count.unsigned_abs() % SCALE) as u32;
+        let digits: [u8; PLACES] = [1000, 100, 10, 1].map(|unit| (fraction / unit % 10) as u8);
+        let zeros = u32::from_be_bytes(digits).trailing_zeros() as usize / 8;
+        if zeros < PLACES {
+            self.bytes.push(b'.');
+            self.bytes.extend_from_slice(&digits.map(|digit| b'0' + digit));
+            self.bytes.truncate(self.bytes.len() - zeros);
+        }
+    }
+
+    fn long_float<Number: Float>(&mut self, value: Number) {
+        let wide: f64 = value.into();
         let mut buffer = ryu::Buffer::new();
         let text = buffer.format(value);
         if !(1e-4..1e7).contains(&wide.abs()) && text.contains('e') {
@@ -236,12 +277,17 @@ impl Writer {
     #[inline(always)]
     fn new_line(&mut self) {
         // Copying a fixed length and truncating takes one instruction. Filling a variable length takes a call.
-        const INDENTED: &[u8; Writer::SCRATCH_BYTES] = b"\n               ";
+        const INDENTED: &[u8; 16] = b"\n               ";
         if self.layout == Layout::Lines {
             let end = self.bytes.len() + 1 + 2 * self.depth;
             self.bytes.extend_from_slice(INDENTED);
-            if end <= self.bytes.len() { self.bytes.truncate(end) } else { self.bytes.resize(end, b' ') }
+            if end <= self.bytes.len() { self.bytes.truncate(end) } else { self.indent_up_to(end) }
         }
+    }
+
+    #[inline(never)]
+    fn indent_up_to(&mut self, end: usize) {
+        self.bytes.resize(end, b' ');
     }
 }
 

@@ -91,6 +91,14 @@ macro_rules! light {
             fn reset(&mut self, index: usize) {
                 self.0.reset(index);
             }
+
+            fn read_plainly(&mut self, reader: &mut crate::format::fields::PlainReader) -> Option<()> {
+                self.0.read_plainly(reader)
+            }
+
+            fn write_plainly(&self, writer: &mut crate::format::fields::RecordWriter) {
+                self.0.write_plainly(writer);
+            }
         }
 
         field_type!($name as Record {

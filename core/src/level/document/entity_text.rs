@@ -8,7 +8,7 @@ use crate::level::scene::LevelHeader;
 use crate::limits;
 
 /// How deep an entity is nested in a level file: inside the top-level object and its `entities` array.
-const ENTITY_DEPTH: u32 = 2;
+pub(super) const ENTITY_DEPTH: u32 = 2;
 
 const _: () = assert!(ENTITY_DEPTH < limits::JSON_DEPTH, "no entity could be read");
 

@@ -3,59 +3,29 @@
 //! Copies of an entity share their terrain and unknown keys, so a level that is small in memory can be of any size as
 //! text. The real writer does the counting, so the length is exact.
 
-use std::ops::Range;
+use std::ops::ControlFlow;
 
-use super::entity_text::write_entity_at;
 use super::read::LEVEL;
-use super::write::{thread_count, write_header};
+use super::write::{batches, slots_of, write_header, write_slots};
 use crate::format::json::Writer;
-use crate::level::entity::Entity;
-use crate::level::scene::{Scene, WorldId};
-use crate::level::slot::Slot;
-use crate::task::Task;
+use crate::level::scene::Scene;
 
 /// The text's length in bytes, or `None` if that is more than `limit`.
 pub fn text_length(scene: &Scene, limit: u64) -> Option<u64> {
     let mut out = Writer::measuring(LEVEL.layout);
     write_header(scene, &mut out, &mut |out| {
-        measure_entities(scene, thread_count(scene), limit, out);
+        let empty = out.continuation();
+        // A part stops once it is longer than the limit, even without its first comma.
+        let measure = |batch, part: &mut Writer| {
+            write_slots(scene, slots_of(batch), limit + 1, part);
+        };
+        let add = |part: &mut Writer| {
+            out.take_from(part);
+            if out.length() > limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let _stopped_early = batches(scene, "measuring the level").run(|| empty.continuation(), measure, add);
     });
     Some(out.into_file_length()).filter(|&length| length <= limit)
-}
-
-fn measure_entities(scene: &Scene, threads: u32, limit: u64, out: &mut Writer) {
-    let share = scene.slot_count().div_ceil(threads);
-    let slots_of = |thread: u32| thread * share..(thread + 1) * share;
-    let start_helper = |thread| {
-        let scene = scene.share(WorldId::NONE);
-        let slots = slots_of(thread);
-        let part = out.continuation();
-        Task::spawn("measuring the level", move || measure_slots(&scene, slots, limit, part))
-    };
-    let helpers: Vec<_> = (1..threads).map(start_helper).collect();
-    out.take_from(&mut measure_slots(scene, slots_of(0), limit, out.continuation()));
-    for (helper, thread) in helpers.into_iter().zip(1..) {
-        // This thread does the share of a helper that could not be started.
-        let mut part =
-            helper.wait().unwrap_or_else(|_| measure_slots(scene, slots_of(thread), limit, out.continuation()));
-        out.take_from(&mut part);
-    }
-}
-
-/// Stops early once `out` is longer than `limit`.
-fn measure_slots(scene: &Scene, slots: Range<u32>, limit: u64, mut out: Writer) -> Writer {
-    let version = scene.format_version();
-    let mut copy = Entity::default();
-    for entity in slots.filter_map(|slot| scene.at_slot(Slot::new(slot))).filter(|entity| entity.is_saved()) {
-        entity.copy_into(&mut copy);
-        out.item();
-        write_entity_at(version, &copy, &mut out);
-        out.forget_if_measuring();
-        if out.length() > limit {
-            break;
-        }
-    }
-    out
 }
 
 #[cfg(test)]

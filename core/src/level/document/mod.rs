@@ -1,28 +1,31 @@
 //! Level documents: converting between a level file's bytes and a valid [`Scene`].
 //!
-//! A [`LevelDocument`] wraps a scene that has passed validation. `read` streams entities from the text into a scene,
-//! and reflection validates each one as it is read. `structure` then checks the rules that span several entities.
-//! `write` produces the canonical text, and `measure` finds its length first. `entity_text` converts one entity or the
-//! header on its own, and `serialize` offers that to serde. `templates` makes new levels, `prefab_file` has what differs for a prefab, and `derived_uuids` makes a
-//! generated one repeatable.
+//! A [`LevelDocument`] wraps a scene that has passed validation. `read` and `entities` stream entities from the text
+//! into a scene, and reflection validates each one as it is read. `structure` then checks the rules that span several
+//! entities. `write` produces the canonical text, `measure` finds its length first, and `read_back` checks it.
+//! `entity_text` converts one entity or the header on its own, and `serialize` offers that to serde. `templates` makes
+//! new levels, `prefab_file` has what differs for a prefab, and `derived_uuids` makes a generated one repeatable.
 //!
 //! This module does no I/O, and does not check that the models and textures that a level names exist.
 
 mod derived_uuids;
+mod entities;
 mod entity_text;
 mod measure;
 mod prefab_file;
 mod read;
+mod read_back;
 mod serialize;
 mod structure;
 mod templates;
 mod write;
 
+pub use entities::Reading;
 pub use entity_text::{entity_from_json, entity_to_json, header_from_json, header_to_json};
 pub(crate) use entity_text::{json_with_every_key, read_entity, read_stored_header, write_entity};
 pub(crate) use prefab_file::PrefabHeader;
-pub use read::parse_with_camera_table;
 pub(crate) use read::{EntityOffsets, read_level};
+pub use read::{parse_by, parse_with_camera_table};
 pub(crate) use structure::{Checker, Site};
 
 use crate::format::entity_uuid::EntityUuid;
@@ -30,6 +33,10 @@ use crate::format::problem::{Problem, Problems};
 use crate::level::entity::Entity;
 use crate::level::scene::{LevelHeader, Scene, WorldId};
 use crate::limits;
+use crate::task::core_count;
+
+/// Beyond this, the work that only one thread can do keeps the others waiting.
+const MAX_THREADS: usize = 6;
 
 /// An authored level: the content of a `.jarviglevel` file. It is always valid. It can hold a
 /// [prefab](Scene::is_prefab) too.
@@ -73,6 +80,16 @@ impl LevelDocument {
         Ok(write::write_level(&self.scene, Some(length)))
     }
 
+    /// Gives the canonical text to `sink` a piece at a time, and stops at its first error.
+    pub(crate) fn write_pieces(&self, sink: &mut dyn FnMut(&[u8]) -> std::io::Result<()>) -> std::io::Result<()> {
+        write::stream_level(&self.scene, &|_, _| Ok(()), sink)
+    }
+
+    /// Whether the canonical text would open again. If so, `sink` has had all of it, a piece at a time.
+    pub(crate) fn reads_back(&self, sink: &mut dyn FnMut(&[u8])) -> bool {
+        read_back::reads_back(&self.scene, sink)
+    }
+
     /// The length of the canonical text, or an error if that is too large for a file.
     pub(crate) fn checked_length(&self) -> Result<usize, Problems> {
         let length = measure::text_length(&self.scene, limits::FILE_BYTES).ok_or_else(|| {
@@ -107,6 +124,12 @@ impl LevelDocument {
     pub(crate) fn of(scene: &Scene) -> Self {
         Self { scene: scene.share(WorldId::NONE) }
     }
+}
+
+/// How many threads to use, where there is enough work for `wanted`.
+fn thread_count(wanted: usize) -> usize {
+    // Asking the system takes longer than reading a small level.
+    if wanted < 2 { 1 } else { wanted.min(MAX_THREADS).min(core_count()) }
 }
 
 /// Why a level whose text passes [`limits::FILE_BYTES`] is refused.

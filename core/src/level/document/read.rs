@@ -1,14 +1,14 @@
-//! Reading a level's text into a scene, one entity at a time.
+//! Reading a level's text into a scene.
 
 use super::LevelDocument;
+use super::entities::{Entities, Reading};
 use super::prefab_file::{PREFAB, PrefabHeader, keys_in_memory};
 use super::structure::{self, Site};
 use crate::format::entity_uuid::EntityUuid;
 use crate::format::envelope::{Format, Versions};
 use crate::format::fields::{MAX_TAGS, Record, RecordReader};
-use crate::format::json::{Cursor, Layout, SyntaxError, Token};
-use crate::format::problem::{Problem, ProblemCollector, Problems};
-use crate::level::entity::Entity;
+use crate::format::json::{Cursor, Layout, SyntaxError};
+use crate::format::problem::{ProblemCollector, Problems};
 use crate::level::scene::{LevelHeader, Scene, SceneBuilder};
 use crate::level::startup_camera::{CAMERA_TABLE, CameraRow};
 use crate::limits;
@@ -56,47 +56,42 @@ pub fn read_level(
     bytes: &[u8],
     also_check: impl FnOnce(&Scene, &EntityOffsets, &mut ProblemCollector),
 ) -> Result<(LevelDocument, Problems), Problems> {
-    read(bytes, CAMERA_TABLE, also_check)
+    read(bytes, Reading::Fastest, CAMERA_TABLE, also_check)
 }
 
 /// Like [`LevelDocument::parse`], with a startup-camera table that a test has altered.
 pub fn parse_with_camera_table(bytes: &[u8], table: &'static [CameraRow]) -> Result<LevelDocument, Problems> {
-    read(bytes, table, |_, _, _| {}).map(|(document, _)| document)
+    read(bytes, Reading::Fastest, table, |_, _, _| {}).map(|(document, _)| document)
+}
+
+/// Like [`LevelDocument::parse_with_warnings`], in the way that a test chooses.
+pub fn parse_by(reading: Reading, bytes: &[u8]) -> Result<(LevelDocument, Problems), Problems> {
+    read(bytes, reading, CAMERA_TABLE, |_, _, _| {})
 }
 
 fn read(
     bytes: &[u8],
+    reading: Reading,
     camera_table: &'static [CameraRow],
     also_check: impl FnOnce(&Scene, &EntityOffsets, &mut ProblemCollector),
 ) -> Result<(LevelDocument, Problems), Problems> {
     let is_prefab = PREFAB.is_named_in(bytes);
-    let format = if is_prefab { PREFAB } else { LEVEL };
-    format.read(bytes, |reader| {
-        let mut offsets = EntityOffsets { document: reader.cursor, starts: Vec::new() };
-        let mut header = LevelHeader::default();
-        let mut prefab_header = PrefabHeader::default();
-        let mut builder = SceneBuilder::new();
+    format_of(is_prefab).read(bytes, |reader| {
+        let document = reader.cursor;
+        let mut entities = Entities { builder: SceneBuilder::new(), starts: Vec::new(), invalid: Vec::new() };
         if is_prefab {
-            builder.push(&mut PrefabHeader::default().into_level().1);
-            offsets.starts.push(reader.cursor.position() as u32);
+            entities.builder.push(&mut PrefabHeader::default().into_level().1);
+            entities.starts.push(reader.cursor.position() as u32);
         }
-        let record: &mut dyn Record = if is_prefab { &mut prefab_header } else { &mut header };
         let mut entity_errors = 0;
-        let mut invalid_entities = Vec::new();
-        reader.document(format.tags, record, &mut |reader| {
-            // Each entity takes the reader's unknown keys, so the header's are set aside meanwhile.
-            let header_keys = std::mem::take(&mut reader.unknown);
+        let header = read_header(reader, is_prefab, &mut |reader| {
             let errors_before = reader.findings.error_count();
-            invalid_entities = read_entities(reader, &mut builder, &mut offsets.starts)?;
+            entities.read(reader, reading)?;
             entity_errors = reader.findings.error_count() - errors_before;
-            reader.unknown = header_keys;
             Ok(())
         })?;
-        if is_prefab {
-            header = prefab_header.into_level().0;
-            reader.unknown = keys_in_memory(std::mem::take(&mut reader.unknown));
-        }
-        header.unknown = std::mem::take(&mut reader.unknown);
+        let Entities { builder, starts, invalid: invalid_entities } = entities;
+        let offsets = EntityOffsets { document, starts };
 
         let header_is_valid = reader.findings.error_count() == entity_errors;
         let (mut scene, structure_errors) = builder.finish(header);
@@ -106,12 +101,7 @@ fn read(
             checker.check_blocks();
         }
         if header_is_valid {
-            if is_prefab {
-                checker.check_prefab();
-            } else {
-                checker.check_version();
-            }
-            checker.check_organization();
+            checker.check_header();
             // An invalid entity was only partly read, so it may falsely seem to lack the component that the settings
             // need. An entity whose UUID is `UNSET` could be either of the two that the settings name.
             let settings = scene.settings();
@@ -129,39 +119,30 @@ fn read(
     })
 }
 
-/// Reads the `entities` array into `builder`. Returns the UUIDs of the entities that had errors, with `UNSET` for a
-/// UUID that could not be read.
-fn read_entities(
-    reader: &mut RecordReader,
-    builder: &mut SceneBuilder,
-    starts: &mut Vec<u32>,
-) -> Result<Vec<EntityUuid>, SyntaxError> {
-    if reader.cursor.peek()? != Token::Array {
-        reader.findings.add(reader.cursor.position(), Problem::error("`entities` must be an array"));
-        return reader.cursor.skip_value().map(|()| vec![EntityUuid::UNSET]);
+/// Reads the document's object, and calls `read_entities` at the value of `entities`.
+pub(super) fn read_header<'a>(
+    reader: &mut RecordReader<'a>,
+    is_prefab: bool,
+    read_entities: &mut dyn FnMut(&mut RecordReader<'a>) -> Result<(), SyntaxError>,
+) -> Result<LevelHeader, SyntaxError> {
+    let mut header = LevelHeader::default();
+    let mut prefab_header = PrefabHeader::default();
+    let record: &mut dyn Record = if is_prefab { &mut prefab_header } else { &mut header };
+    reader.document(format_of(is_prefab).tags, record, &mut |reader| {
+        // Each entity takes the reader's unknown keys, so the header's are set aside meanwhile.
+        let header_keys = std::mem::take(&mut reader.unknown);
+        read_entities(reader)?;
+        reader.unknown = header_keys;
+        Ok(())
+    })?;
+    if is_prefab {
+        header = prefab_header.into_level().0;
+        reader.unknown = keys_in_memory(std::mem::take(&mut reader.unknown));
     }
-    reader.cursor.open()?;
-    let mut entity = Entity::default();
-    let mut invalid_entities = Vec::new();
-    while reader.cursor.next_item()? {
-        if builder.len() == limits::ENTITIES {
-            let message = format!("the level has more than the limit of {} entities", limits::ENTITIES);
-            return Err(reader.cursor.error(message));
-        }
-        let start = reader.cursor.position();
-        let mark = reader.findings.mark();
-        let errors_before = reader.findings.error_count();
-        if reader.record(&mut entity)? {
-            if reader.findings.error_count() > errors_before {
-                invalid_entities.push(entity.uuid);
-            }
-            entity.unknown = std::mem::take(&mut reader.unknown);
-            if entity.uuid != EntityUuid::UNSET {
-                reader.findings.attribute_since(mark, entity.uuid, &entity.name);
-            }
-            builder.push(&mut entity);
-            starts.push(start as u32);
-        }
-    }
-    Ok(invalid_entities)
+    header.unknown = std::mem::take(&mut reader.unknown);
+    Ok(header)
+}
+
+pub(super) fn format_of(is_prefab: bool) -> Format {
+    if is_prefab { PREFAB } else { LEVEL }
 }

@@ -129,6 +129,16 @@ impl Checker<'_> {
         }
     }
 
+    /// Checks what a valid header that was read says of the entities, but for its settings.
+    pub(super) fn check_header(&mut self) {
+        if self.scene.is_prefab() {
+            self.check_prefab();
+        } else {
+            self.check_version();
+        }
+        self.check_organization();
+    }
+
     /// Reports each kind of component, and the first value, that the declared format version is too low for.
     pub(super) fn check_version(&mut self) {
         let scene = self.scene;

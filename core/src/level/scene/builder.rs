@@ -117,6 +117,25 @@ impl SceneBuilder {
     }
 }
 
+impl Scene {
+    /// Whether the builder would find no [`StructureError`] in these entities.
+    pub(crate) fn is_forest(&self) -> bool {
+        let mut parents = vec![None; self.records.len()];
+        for entity in self.entities() {
+            let parent = entity.record.parent;
+            let has_lost_parent = parent.is_some_and(|parent| self.at_slot(parent).is_none());
+            // The index holds a UUID once, so it cannot lead to each of two entities that share one.
+            if has_lost_parent || self.index.get(entity.uuid()) != Some(entity.slot) {
+                return false;
+            }
+            parents[entity.slot.index()] = parent;
+        }
+        let mut cycles = Vec::new();
+        break_cycles(&mut parents, &mut cycles);
+        cycles.is_empty()
+    }
+}
+
 fn find_parents(links: &[Link], index: &UuidIndex, errors: &mut Vec<StructureError>) -> Vec<Option<Slot>> {
     let find = |(slot, &Link { parent, .. }): (usize, &Link)| {
         if parent == EntityUuid::UNSET {

@@ -233,6 +233,11 @@ impl<'a> EntityRef<'a> {
         !self.record.unknown.is_empty()
     }
 
+    /// The kind of each of its components, in file order.
+    pub(crate) fn component_kinds(self) -> impl Iterator<Item = ComponentKind> {
+        self.record.components.iter().map(|(column, _)| column.kind())
+    }
+
     /// Like [`to_entity`](Self::to_entity), but reuses the allocations of `entity`.
     pub(crate) fn copy_into(self, entity: &mut Entity) {
         entity.uuid = self.uuid();

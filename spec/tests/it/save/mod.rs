@@ -60,6 +60,7 @@ fn another_save_is_waited_for_and_left_alone() {
 #[test]
 fn another_program_writes_before_each_call() {
     assert_conforms(&sabotage::intrusions(), SAVE_TABLE);
+    assert_conforms(&sabotage::passing_intrusions(), SAVE_TABLE);
 }
 
 #[test]

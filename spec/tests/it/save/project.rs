@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use jarvig_core::internal::save::{
-    Expected, Fingerprint, SaveRequest, SaveRow, SaveRun, SaveState, SaveStep, SavedPaths,
+    Content as SaveContent, Expected, Fingerprint, SaveRequest, SaveRow, SaveRun, SaveState, SaveStep, SavedPaths,
 };
 use jarvig_core::{LevelDocument, LevelFile, SaveError, SaveOutcome};
 use jarvig_spec::save::{Content, GENERATIONS, Mode, Outcome, Request, Stage, State};
@@ -158,7 +158,8 @@ impl Project {
         let level = LevelDocument::parse(&bytes).unwrap_or_else(|_| LevelDocument::new("Sound"));
         let mut ended_in = None;
         let on_volume = |save: SaveRequest| {
-            let save = if content == Content::Damaged { SaveRequest { bytes: &bytes, ..save } } else { save };
+            let damaged = SaveRequest { content: SaveContent::Bytes(&bytes), ..save };
+            let save = if content == Content::Damaged { damaged } else { save };
             let mut disk = SimulatedDisk::new(&mut self.volume, save.path, saboteur);
             let mut run = SaveRun::new(&mut disk, table, save);
             run.run_to_end();

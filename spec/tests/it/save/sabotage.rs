@@ -158,6 +158,30 @@ pub fn intrusions() -> Vec<Trial<Table>> {
     [false, true].into_iter().flat_map(trials_of).collect()
 }
 
+/// Another program's version is there for one call only. Whatever the save read then, it backs up what it replaces.
+pub fn passing_intrusions() -> Vec<Trial<Table>> {
+    at_each_call(|scenario, struck, table| {
+        if matches!(struck.stage, Stage::Rename | Stage::SyncFolder) || scenario.request == Request::Autosave {
+            return Ok(());
+        }
+        let mut original = None;
+        let (mut project, outcome) = scenario.run(table, &mut |call, volume| {
+            if let Some(content) = original.take() {
+                write_outside(volume, content);
+            }
+            if call.number == struck.number && call.operation == Operation::Read {
+                original = Found::on(volume).level.inspect(|_| write_outside(volume, INTRUSION));
+            }
+            None
+        })?;
+        if let Some(content) = original {
+            write_outside(&mut project.volume, content);
+        }
+        require(matches!(outcome, Outcome::Saved | Outcome::ChangedOnDisk), &format!("it ended as {outcome:?}"))?;
+        scenario.audit_and_retry(project, outcome)
+    })
+}
+
 /// Power is lost before each call, and after the last. `planted` may add a fault of its own to a call.
 pub fn outages(planted: fn(&Call, &mut Volume)) -> Vec<Trial<Table>> {
     let trial_of = |scenario: Scenario| {

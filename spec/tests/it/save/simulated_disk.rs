@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
-use jarvig_core::internal::disk::{Access, Disk, Entry, Metadata};
+use jarvig_core::internal::disk::{Access, Disk, Entry, Metadata, write_all};
+use jarvig_core::internal::save::Fingerprint;
 use jarvig_spec::save::Stage;
 
 use super::volume::{Inode, Node, USUAL_MODE, Volume};
@@ -157,6 +158,14 @@ impl Disk for SimulatedDisk<'_> {
     fn read(&mut self, path: &Path) -> io::Result<Vec<u8>> {
         self.enter(Operation::Read, path)?;
         Ok(self.file(path)?.bytes.to_vec())
+    }
+
+    /// The read serves the copy's stage. The bytes go in two pieces, so that trouble can come between them.
+    fn copy(&mut self, from: &Path, to: &mut OpenFile) -> io::Result<Fingerprint> {
+        self.enter(Operation::Read, &to.path)?;
+        let bytes = self.file(from)?.bytes.clone();
+        bytes.chunks(bytes.len() / 2 + 1).try_for_each(|piece| write_all(self, to, piece))?;
+        Ok(Fingerprint::of(&bytes))
     }
 
     fn list(&mut self, folder: &Path) -> io::Result<Vec<OsString>> {

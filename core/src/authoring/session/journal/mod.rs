@@ -18,13 +18,14 @@ use format::{Head, Mark, VERSION, head_block, step_block};
 
 use super::System;
 use crate::content::level_file::LevelFile;
+use crate::content::level_text::LevelText;
 use crate::level::document::LevelDocument;
 use crate::level::slot::Slot;
 use crate::limits;
 use crate::save::disk::{Disk, if_present, write_all};
 use crate::save::folders::{create_folders_unsynced, sync_folder};
 use crate::save::path::folder_of;
-use crate::save::{Expected, SaveError, SaveOutcome, SaveRequest};
+use crate::save::{Content, Expected, SaveError, SaveOutcome, SaveRequest};
 use crate::task::Task;
 
 pub const FOLDER: &str = "Journal";
@@ -183,7 +184,8 @@ fn establish(disk: &mut impl Disk, journal: &Path, base: Option<LevelDocument>) 
     let folder = folder_of(journal);
     if let Some(base) = base {
         let copy = base_copy_of(journal);
-        let saved = SaveRequest { anchor: Some(folder), ..SaveRequest::file(&copy, &base.to_bytes()) }.run_on(disk);
+        let text = LevelText::unchecked(&base);
+        let saved = SaveRequest { anchor: Some(folder), ..SaveRequest::of(&copy, Content::Pieces(&text)) }.run_on(disk);
         match saved {
             Ok(SaveOutcome::Saved) => {}
             Ok(SaveOutcome::Unsynced { cause }) | Err(SaveError::Disk { cause, .. }) => return Err(cause),

@@ -5,15 +5,18 @@
 //!
 //! [`RecordReader`]'s methods are in four files: `objects` reads the keys of an object, `tags` selects a variant's
 //! alternative, `values` reads one value of each field type, and `lenient` sets aside what does not fit. The reader
-//! validates each record on its own, and knows no rule that spans several entities.
+//! validates each record on its own, and knows no rule that spans several entities. `plain` is a fast path
+//! for a record that has no problem.
 
 mod lenient;
 mod objects;
+mod plain;
 mod tags;
 mod values;
 
 use foldhash::HashSet;
 
+pub use self::plain::PlainReader;
 use super::unknown::{PathStep, dotted};
 use super::{FieldError, UnknownKeys};
 use crate::format::json::{Cursor, SyntaxError, Token};
@@ -55,6 +58,12 @@ impl<'a> RecordReader<'a> {
             path: Vec::new(),
             warned_about: HashSet::default(),
         }
+    }
+
+    /// A reader with the same settings for another part of the text. It has found nothing yet.
+    pub fn fork<'b>(&self, cursor: Cursor<'b>) -> RecordReader<'b> {
+        let Self { cross_field_checks, is_original_version, is_stored, is_file, .. } = *self;
+        RecordReader { cross_field_checks, is_original_version, is_stored, is_file, ..RecordReader::new(cursor) }
     }
 
     /// Reports an error in the value being read. The message is the rest of a sentence that starts with the value's

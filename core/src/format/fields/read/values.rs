@@ -1,7 +1,5 @@
 //! Reading one value of each field type.
 
-use std::str::FromStr;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use uuid::Uuid;
 
@@ -9,7 +7,7 @@ use super::{RecordReader, Result};
 use crate::format::entity_uuid::{self, EntityUuid};
 use crate::format::fields::unknown::PathStep;
 use crate::format::fields::{Choice, FieldMut, List};
-use crate::format::json::{Json, Token};
+use crate::format::json::{Float, Json, Token};
 use crate::format::paint::Paint;
 use crate::format::samples::{Sample, Samples};
 use crate::format::text::{quoted, suggest};
@@ -51,23 +49,12 @@ impl RecordReader<'_> {
         })
     }
 
-    /// Parses directly to the field's type. Parsing to `f64` first would round an `f32` twice.
     #[inline(always)]
-    fn float<Float: FromStr + From<i16> + std::ops::Add<Output = Float>>(&mut self) -> Result<Option<Float>> {
-        if !self.expect(Token::Number)? {
-            return Ok(None);
-        }
-        Ok(match self.cursor.number()? {
-            digit if digit.len() == 1 => Some(Float::from(i16::from(digit.as_bytes()[0] - b'0'))),
-            // Adding zero turns -0 into 0, as the writer would.
-            text => text.parse().ok().map(|value: Float| value + Float::from(0)),
-        })
+    fn float<Number: Float>(&mut self) -> Result<Option<Number>> {
+        if self.expect(Token::Number)? { self.cursor.float() } else { Ok(None) }
     }
 
-    fn floats<Float: FromStr + From<i16> + std::ops::Add<Output = Float>>(
-        &mut self,
-        target: &mut [Float],
-    ) -> Result<bool> {
+    fn floats<Number: Float>(&mut self, target: &mut [Number]) -> Result<bool> {
         if !self.expect(Token::Array)? {
             return Ok(false);
         }

@@ -10,13 +10,14 @@ use serde_json::json;
 use super::files::{level_path, report_raised_version, report_save};
 use super::{Outcome, Status};
 use crate::content::level_file::{LevelFile, with_backup_advice};
+use crate::content::level_text::LevelText;
 use crate::content::project::{Project, is_project};
 use crate::content::saved_paths::SavedPaths;
 use crate::format::problem::Problems;
 use crate::format::text::printable_path;
 use crate::level::document::LevelDocument;
 use crate::programs::output::{print_json, print_message, print_problems, print_with, problems_json};
-use crate::save::{Expected, Fingerprint, read_file};
+use crate::save::{Expected, Fingerprint, Pieces, read_file};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -68,15 +69,14 @@ fn levels_of(path: &Path, all: bool) -> Vec<Result<PathBuf, Problems>> {
 fn format(path: PathBuf, arguments: &Arguments) -> Result<Option<PathBuf>, Problems> {
     // Opening a `LevelFile` lists the level's folder, which for every level of a folder would take quadratic time.
     let (level, fingerprint) = read_level(&path)?;
-    let canonical = level.try_to_bytes().map_err(|problems| problems.in_file(&path))?;
-    let differs = fingerprint != Fingerprint::of(&canonical);
+    let canonical = LevelText::of(&level).map_err(|problems| problems.in_file(&path))?;
+    let differs = fingerprint != canonical.fingerprint();
     if arguments.stdout {
-        print_with(|out| out.write_all(&canonical))?;
+        print_with(|out| canonical.write(&mut |piece| out.write_all(piece)))?;
     } else if differs && arguments.check {
         print_message(format_args!("{} is not in canonical form.", printable_path(&path)));
     } else if differs {
-        drop(canonical);
-        let mut file = LevelFile::from_parts(&path, SavedPaths::of(&path), Expected::Content(fingerprint));
+        let mut file = LevelFile::from_parts(&path, SavedPaths::of(&path), Expected::Nothing).holding(fingerprint);
         let outcome = file.save(&level).map_err(|error| Problems::from(error).in_file(&path))?;
         report_save(&path, &outcome);
         print_message(format_args!("Rewrote {}.", printable_path(&path)));
