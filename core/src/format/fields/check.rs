@@ -111,7 +111,7 @@ fn check_items(list: &dyn List, max_items: usize) -> Result<(), String> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn check_number<Number: Copy + Into<f64> + std::fmt::Display>(range: &Range, value: Number) -> Result<(), String> {
     let wide: f64 = value.into();
     if wide.is_finite() && range.contains(wide) { Ok(()) } else { Err(out_of_range(range, wide, &value)) }

@@ -176,7 +176,7 @@ impl<'a> Cursor<'a> {
         let Some(at) = usual.or_else(|| self.next_key_start()) else { return false };
         // The three other bytes are the two quotes and the colon.
         let end = at + key.len() + 3;
-        let found = matches!(text.get(at..end), Some([b'"', name @ .., b'"', b':']) if name == key.as_bytes());
+        let found = matches!(text.get(at..end), Some([b'"', name @ .., b'"', b':']) if same(name, key.as_bytes()));
         if found {
             *self = self.at_item(end);
             if self.byte() == Some(b' ') {
@@ -285,6 +285,15 @@ impl<'a> Cursor<'a> {
         self.at += 1;
         let plain = self.plain_run();
         if self.eat(b'"') { Ok(Cow::Borrowed(plain)) } else { self.escaped_string(plain).map(Cow::Owned) }
+    }
+
+    /// Consumes the next value if it is a string with no escapes. Otherwise the cursor is of no more use.
+    #[inline(always)]
+    pub fn plain_string(&mut self) -> Option<&'a str> {
+        self.is_at(Token::String).then_some(())?;
+        self.at += 1;
+        let text = self.plain_run();
+        self.eat(b'"').then_some(text)
     }
 
     pub fn skip_value(&mut self) -> Result<()> {
@@ -466,10 +475,11 @@ impl<'a> Cursor<'a> {
             // Tests eight bytes at once (SWAR). The lowest bit that is set marks the first byte below `limit`.
             let below = |bytes: u64, limit: u8| bytes.wrapping_sub(repeated(limit)) & !bytes & repeated(0x80);
             let special = below(bytes, b' ') | below(bytes ^ repeated(b'"'), 1) | below(bytes ^ repeated(b'\\'), 1);
-            self.at += special.trailing_zeros() as usize / 8;
             if special != 0 {
+                self.at += special.trailing_zeros() as usize / 8;
                 return &self.text[start..self.at];
             }
+            self.at += 8;
         }
         while self.byte().is_some_and(|byte| byte >= b' ' && byte != b'"' && byte != b'\\') {
             self.at += 1;
@@ -540,6 +550,21 @@ static USUAL_BREAKS: [[(u128, u128); 8]; 2] = {
     }
     breaks
 };
+
+/// Compares short texts with no call, even if their length is not a constant.
+#[inline(always)]
+pub fn same(left: &[u8], right: &[u8]) -> bool {
+    #[inline(always)]
+    fn same_ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {
+        left.first_chunk::<N>() == right.first_chunk() && left.last_chunk::<N>() == right.last_chunk()
+    }
+    left.len() == right.len()
+        && match left.len() {
+            4..8 => same_ends::<4>(left, right),
+            8..=16 => same_ends::<8>(left, right),
+            _ => left == right,
+        }
+}
 
 /// The byte in each of the eight bytes of a word.
 const fn repeated(byte: u8) -> u64 {

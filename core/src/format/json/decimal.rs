@@ -53,6 +53,9 @@ const POWERS_OF_TEN: [u64; 19] = {
 pub(super) fn parse_short<Number: Float>(text: &[u8]) -> Option<(Number, usize)> {
     // Room for a sign, a point, what follows, and digits that cannot overflow.
     let text: &[u8; 19] = text.first_chunk()?;
+    if let [digit @ b'0'..=b'9', b',' | b'\n' | b']', ..] = *text {
+        return Some((Number::from_whole((digit - b'0').into()), 1));
+    }
     let is_negative = text[0] == b'-';
     let start = usize::from(is_negative);
     let mut digits = 0;

@@ -11,13 +11,14 @@
 //!
 //! `docs/architecture/README.md` has the measured comparison with `serde_json`.
 
+mod buffer;
 mod cursor;
 mod decimal;
 mod encoding;
 mod tree;
 mod writer;
 
-pub use cursor::{Cursor, Key, SyntaxError, Token};
+pub use cursor::{Cursor, Key, SyntaxError, Token, same};
 pub use decimal::Float;
 pub use encoding::decode;
 pub use tree::Json;

@@ -2,6 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use super::buffer::{Buffer, ROOM, put};
 use super::decimal::{Float, PLACES, SCALE, in_ten_thousandths};
 use super::tree::canonical_number;
 
@@ -13,9 +14,12 @@ pub enum Layout {
     Compact,
 }
 
+/// A comma, a line break and the indentation take no more than this in all but very deep values.
+const USUAL_BREAK_BYTES: usize = 32;
+
 /// Appends JSON to a buffer, and adds the commas and the indentation. The caller must match the brackets.
 pub struct Writer {
-    bytes: Vec<u8>,
+    bytes: Buffer,
     layout: Layout,
     depth: usize,
     /// True between an opening bracket and the first item, where no comma is written.
@@ -26,7 +30,7 @@ pub struct Writer {
 
 impl Writer {
     pub fn new(layout: Layout) -> Self {
-        Self { bytes: Vec::new(), layout, depth: 0, just_opened: false, counted: None }
+        Self { bytes: Buffer::default(), layout, depth: 0, just_opened: false, counted: None }
     }
 
     /// A writer that finds the [`length`](Self::length) of a text without keeping all of it.
@@ -51,12 +55,12 @@ impl Writer {
     /// An empty writer for later items of the open array, so that another thread can write them. Each of its items
     /// starts with a comma. Join it to this one with [`take_from`](Self::take_from) or [`pass_on`](Self::pass_on).
     pub fn continuation(&self) -> Self {
-        Self { bytes: Vec::new(), just_opened: false, counted: self.counted.map(|_| 0), ..*self }
+        Self { bytes: Buffer::default(), just_opened: false, counted: self.counted.map(|_| 0), ..*self }
     }
 
     /// The text that it holds.
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+        self.bytes.as_slice()
     }
 
     /// Counts the items of a `continuation` that only measures, and leaves that ready for reuse.
@@ -78,14 +82,14 @@ impl Writer {
     ) -> Result<(), Error> {
         const ENOUGH_BYTES: usize = 32 << 10;
         debug_assert_eq!(self.depth, continuation.depth, "the continuation belongs to another array");
-        if continuation.bytes.is_empty() {
+        if continuation.bytes().is_empty() {
             return Ok(());
         }
-        let items = &continuation.bytes[usize::from(std::mem::take(&mut self.just_opened))..];
+        let items = &continuation.bytes()[usize::from(std::mem::take(&mut self.just_opened))..];
         if self.bytes.len() + items.len() < ENOUGH_BYTES {
-            self.bytes.extend_from_slice(items);
+            self.bytes.extend(items);
         } else {
-            [&self.bytes, items].into_iter().filter(|text| !text.is_empty()).try_for_each(&mut sink)?;
+            [self.bytes(), items].into_iter().filter(|text| !text.is_empty()).try_for_each(&mut sink)?;
             self.bytes.clear();
         }
         continuation.bytes.clear();
@@ -96,7 +100,7 @@ impl Writer {
     pub fn into_file(mut self) -> Vec<u8> {
         debug_assert_eq!(self.depth, 0, "an array or an object is still open");
         self.new_line();
-        self.bytes
+        self.bytes.into_vec()
     }
 
     /// The length of what [`into_file`](Self::into_file) would return, for a writer that only measures too.
@@ -107,10 +111,10 @@ impl Writer {
 
     pub fn into_string(self) -> String {
         debug_assert_eq!(self.depth, 0, "an array or an object is still open");
-        String::from_utf8(self.bytes).expect("only text was written")
+        String::from_utf8(self.bytes.into_vec()).expect("only text was written")
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn open(&mut self, bracket: u8) {
         debug_assert!(matches!(bracket, b'[' | b'{'), "not an opening bracket");
         self.bytes.push(bracket);
@@ -118,34 +122,41 @@ impl Writer {
         self.just_opened = true;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn close(&mut self, bracket: u8) {
         debug_assert!(matches!(bracket, b']' | b'}'), "not a closing bracket");
         debug_assert!(self.depth > 0, "no array or object is open");
         self.depth -= 1;
         let is_empty = std::mem::take(&mut self.just_opened);
-        if !is_empty {
-            self.new_line();
-        }
-        self.bytes.push(bracket);
+        if is_empty { self.bytes.push(bracket) } else { self.line(false, |room, at| put(room, at, &[bracket])) }
     }
 
     /// Starts the next item of the open array.
     #[inline(always)]
     pub fn item(&mut self) {
+        self.item_with(|_, at| at);
+    }
+
+    #[inline(always)]
+    fn item_with(&mut self, start: impl FnOnce(&mut [u8; ROOM], usize) -> usize) {
         debug_assert!(self.depth > 0, "no array or object is open");
-        self.comma_unless_first();
-        self.new_line();
+        let is_first = std::mem::take(&mut self.just_opened);
+        self.line(!is_first, start);
     }
 
     /// A faster [`key`](Self::key), for a key that needs no escapes.
     #[inline(always)]
     pub fn plain_key(&mut self, key: &'static str) {
         debug_assert!(starts_plain(key), "the key {key:?} needs escapes");
-        self.item();
-        self.bytes.push(b'"');
-        self.literal(key);
-        if self.layout == Layout::Lines { self.literal("\": ") } else { self.literal("\":") }
+        if key.len() + r#""": "#.len() > ROOM - USUAL_BREAK_BYTES {
+            return self.key(key);
+        }
+        let is_compact = self.layout == Layout::Compact;
+        self.item_with(|room, at| {
+            let at = put(room, at, b"\"");
+            let at = put(room, at, key.as_bytes());
+            put(room, at, b"\": ") - usize::from(is_compact)
+        });
     }
 
     /// Starts the next member of the open object.
@@ -159,7 +170,7 @@ impl Writer {
     /// Appends the text as it is.
     #[inline(always)]
     pub fn literal(&mut self, text: &str) {
-        self.bytes.extend_from_slice(text.as_bytes());
+        self.bytes.extend(text.as_bytes());
     }
 
     #[inline]
@@ -199,9 +210,10 @@ impl Writer {
         let digits: [u8; PLACES] = [1000, 100, 10, 1].map(|unit| (fraction / unit % 10) as u8);
         let zeros = u32::from_be_bytes(digits).trailing_zeros() as usize / 8;
         if zeros < PLACES {
-            self.bytes.push(b'.');
-            self.bytes.extend_from_slice(&digits.map(|digit| b'0' + digit));
-            self.bytes.truncate(self.bytes.len() - zeros);
+            self.bytes.room(|room| {
+                let at = put(room, 0, b".");
+                put(room, at, &digits.map(|digit| b'0' + digit)) - zeros
+            });
         }
     }
 
@@ -220,9 +232,14 @@ impl Writer {
     #[inline(always)]
     pub fn plain_string(&mut self, text: &str) {
         debug_assert!(starts_plain(text), "the string needs escapes");
-        self.bytes.push(b'"');
-        self.literal(text);
-        self.bytes.push(b'"');
+        if text.len() + 2 > ROOM {
+            return self.string(text);
+        }
+        self.bytes.room(|room| {
+            let at = put(room, 0, b"\"");
+            let at = put(room, at, text.as_bytes());
+            put(room, at, b"\"")
+        });
     }
 
     /// As [`plain_string`](Self::plain_string). A writer that only measures does not copy the text.
@@ -266,28 +283,31 @@ impl Writer {
         }
     }
 
-    #[inline(always)]
-    fn comma_unless_first(&mut self) {
-        if !self.just_opened {
-            self.bytes.push(b',');
-        }
-        self.just_opened = false;
-    }
-
-    #[inline(always)]
     fn new_line(&mut self) {
-        // Copying a fixed length and truncating takes one instruction. Filling a variable length takes a call.
-        const INDENTED: &[u8; 16] = b"\n               ";
-        if self.layout == Layout::Lines {
-            let end = self.bytes.len() + 1 + 2 * self.depth;
-            self.bytes.extend_from_slice(INDENTED);
-            if end <= self.bytes.len() { self.bytes.truncate(end) } else { self.indent_up_to(end) }
-        }
+        self.line(false, |_, at| at);
     }
 
-    #[inline(never)]
-    fn indent_up_to(&mut self, end: usize) {
-        self.bytes.resize(end, b' ');
+    /// Ends a line, if the layout has lines, and has `start` put the first bytes of the next at the offset that it gets.
+    #[inline(always)]
+    fn line(&mut self, has_comma: bool, start: impl FnOnce(&mut [u8; ROOM], usize) -> usize) {
+        const BREAK: &[u8; USUAL_BREAK_BYTES + 1] = b",\n                               ";
+        let mut length = usize::from(has_comma) + if self.layout == Layout::Lines { 1 + 2 * self.depth } else { 0 };
+        if length > USUAL_BREAK_BYTES {
+            self.deep_break(has_comma);
+            length = 0;
+        }
+        self.bytes.room(|room| {
+            put(room, 0, &BREAK[usize::from(!has_comma)..][..USUAL_BREAK_BYTES]);
+            start(room, length)
+        });
+    }
+
+    #[cold]
+    fn deep_break(&mut self, has_comma: bool) {
+        self.literal(if has_comma { ",\n" } else { "\n" });
+        for _ in 0..self.depth {
+            self.literal("  ");
+        }
     }
 }
 
@@ -301,4 +321,23 @@ fn needs_escapes(bytes: &[u8]) -> bool {
 /// a terrain's megabytes of base64.
 fn starts_plain(text: &str) -> bool {
     !needs_escapes(&text.as_bytes()[..text.len().min(64)])
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::format::json::Json;
+
+    #[test]
+    fn values_of_any_depth_and_length_are_laid_out_as_serde_json_does() {
+        let nest = |inner, size: usize| json!({ "k".repeat(size): [inner, "é".repeat(2 * size), [], {}, size] });
+        let value = (0..30).fold(json!(null), nest);
+        for (layout, expected) in [(Layout::Lines, format!("{value:#}")), (Layout::Compact, value.to_string())] {
+            let mut out = Writer::new(layout);
+            Json::from_value(&value).unwrap().write(&mut out);
+            assert_eq!(out.into_string(), expected);
+        }
+    }
 }

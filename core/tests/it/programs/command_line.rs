@@ -239,7 +239,8 @@ fn bench_gives_each_figure() {
 fn bench_saves_only_in_the_folder_that_it_is_given_and_leaves_nothing() {
     let sandbox = Sandbox::new();
     let folder = tempfile::tempdir().unwrap();
-    let figures = sandbox.jarvig(&["bench", ".", "--json", "--save-in", folder.path().to_str().unwrap()]).exits(0).json();
+    let figures =
+        sandbox.jarvig(&["bench", ".", "--json", "--save-in", folder.path().to_str().unwrap()]).exits(0).json();
     assert!(["to_bytes_ms", "save_file_ms", "save_file_mib"].iter().all(|&key| figures[key].is_f64()), "{figures}");
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
     sandbox.jarvig(&["bench", ".", "--save-in", "missing"]).exits(1);

@@ -8,7 +8,7 @@ use super::RecordReader;
 use crate::format::entity_uuid::{self, EntityUuid};
 use crate::format::fields::check::check_value;
 use crate::format::fields::{Choice, Field, FieldErrors, FieldMut, FieldType, List, Record, Tag, Variant};
-use crate::format::json::{Cursor, Float, Json, Token};
+use crate::format::json::{Cursor, Float, Json, Token, same};
 
 /// Each method returns `None` to give up. The cursor and the target are then of no use.
 pub struct PlainReader<'a> {
@@ -108,11 +108,11 @@ impl PlainReader<'_> {
                 // A record must be told of any later version.
                 (self.integer()? == 1).then_some(())?;
             } else {
-                self.expect(Token::String)?;
-                let name = self.cursor.string().ok()?;
+                let name = self.cursor.plain_string()?;
                 let matched = &alternatives[chosen].tags[..depth];
                 let fits = |tags: &[Tag]| {
-                    matches!(tags.get(depth), Some(&Tag::Text(_, text)) if text == name) && tags.starts_with(matched)
+                    matches!(tags.get(depth), Some(Tag::Text(_, text)) if same(text.as_bytes(), name.as_bytes()))
+                        && (std::ptr::eq(tags, alternatives[chosen].tags) || tags.starts_with(matched))
                 };
                 let Some(further) = alternatives[chosen..].iter().position(|it| fits(it.tags)) else {
                     (depth == 0 && variant.is_open() && name.contains('.')).then_some(())?;
@@ -136,7 +136,7 @@ impl PlainReader<'_> {
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn boolean(&mut self) -> Option<bool> {
         self.expect(Token::Bool)?;
         self.cursor.boolean().ok()
@@ -152,7 +152,8 @@ impl PlainReader<'_> {
         self.open(Token::Array)?;
         for element in target {
             self.cursor.next_item().ok()?.then_some(())?;
-            *element = self.float()?;
+            self.expect(Token::Number)?;
+            *element = self.cursor.float().ok()??;
         }
         self.cursor.skip_closer(b']').then_some(())
     }
@@ -171,16 +172,14 @@ impl PlainReader<'_> {
     }
 
     fn uuid(&mut self) -> Option<EntityUuid> {
-        self.expect(Token::String)?;
-        entity_uuid::parse(&self.cursor.string().ok()?).ok().map(EntityUuid)
+        entity_uuid::parse(self.cursor.plain_string()?).ok().map(EntityUuid)
     }
 
     fn choice(&mut self, target: &mut dyn Choice) -> Option<()> {
         if self.skip_null()? {
             return target.clear().then_some(());
         }
-        self.expect(Token::String)?;
-        target.choose(&self.cursor.string().ok()?).then_some(())
+        target.choose(self.cursor.plain_string()?).then_some(())
     }
 
     /// Whether the next value was `null`.
