@@ -51,6 +51,10 @@ impl Pieces for LevelText<'_> {
         })
     }
 
+    fn known_fingerprint(&self) -> Option<Fingerprint> {
+        self.fingerprint.get().copied()
+    }
+
     fn write(&self, sink: Sink) -> io::Result<()> {
         self.level.write_pieces(sink)
     }

@@ -41,45 +41,49 @@ impl Previous<'_> {
     pub fn add_generation(&self, disk: &mut impl Disk) -> io::Result<bool> {
         let stored = match if_present(fingerprint_of(disk, self.newest)) {
             // The save that stored this generation may have failed before it synced the folder.
-            Ok(Some(newest)) if newest == self.fingerprint => sync_folder(disk, folder_of(self.newest)).map(|()| true),
+            Ok(Some(newest)) if newest == self.fingerprint => {
+                sync_folder(disk, folder_of(self.newest)).map(|()| Ok(true))
+            }
             Ok(_) => self.store(disk, self.newest, |disk| rotate_generations(disk, self.newest)),
             Err(error) => Err(error),
         };
-        stored.map_err(|cause| blame_folder(folder_of(self.newest), cause))
+        stored.map_err(|cause| blame_folder(folder_of(self.newest), cause))?
     }
 
     /// Stores an invalid file at [`damaged_path`]. It may be someone's unfinished edit from a text editor.
     pub fn set_aside(&self, disk: &mut impl Disk) -> io::Result<bool> {
         let stored = self.store(disk, &damaged_path(self.newest), |_| Ok(()));
-        stored.map_err(|cause| blame_folder(folder_of(self.newest), cause))
+        stored.map_err(|cause| blame_folder(folder_of(self.newest), cause))?
     }
 
-    /// Writes and syncs a temporary copy, then calls `make_room`, then renames the copy to `path`.
+    /// Writes and syncs a temporary copy, then calls `make_room`, then renames the copy to `path`. The inner error is
+    /// from reading the version, which is no fault of the backups' folder.
     fn store<D: Disk>(
         &self,
         disk: &mut D,
         path: &Path,
         make_room: impl FnOnce(&mut D) -> io::Result<()>,
-    ) -> io::Result<bool> {
+    ) -> io::Result<io::Result<bool>> {
         create_folders(disk, folder_of(path), self.anchor)?;
         let mut copy = Temporary::create(disk, path)?;
         let place = || {
             copy.remove_stale(disk, path)?;
             let file = copy.with_access(disk, self.access)?;
-            if if_present(disk.copy(self.file, file))? != Some(self.fingerprint) {
-                return Ok(false);
+            match if_present(disk.copy(self.file, file)?) {
+                Ok(Some(copied)) if copied == self.fingerprint => {}
+                read => return Ok(read.map(|_| false)),
             }
             copy.sync(disk)?;
             make_room(disk)?;
-            copy.rename(disk, path).map(|()| true)
+            copy.rename(disk, path).map(|()| Ok(true))
         };
         let placed = place();
-        if !matches!(placed, Ok(true)) {
+        if !matches!(placed, Ok(Ok(true))) {
             copy.discard(disk);
             return placed;
         }
         copy.close(disk);
-        sync_folder(disk, folder_of(path)).map(|()| true)
+        sync_folder(disk, folder_of(path)).map(|()| Ok(true))
     }
 }
 

@@ -16,6 +16,10 @@ pub trait Pieces {
     fn validate(&self) -> Result<(), Problems>;
     /// The fingerprint of the bytes, as they were validated.
     fn fingerprint(&self) -> Fingerprint;
+    /// The same, if it is known without making the bytes. It is once they have been checked.
+    fn known_fingerprint(&self) -> Option<Fingerprint> {
+        Some(self.fingerprint())
+    }
     /// Gives the bytes to `sink`, and stops at its first error.
     fn write(&self, sink: Sink) -> io::Result<()>;
 }
@@ -49,7 +53,7 @@ impl Content<'_> {
             written.add(piece);
             sink(piece)
         })?;
-        if written.finish() == pieces.fingerprint() {
+        if pieces.known_fingerprint().is_none_or(|checked| checked == written.finish()) {
             Ok(())
         } else {
             Err(io::Error::other("internal error: the text is not the one that was checked"))

@@ -70,14 +70,19 @@ pub trait Disk {
         let bytes = self.read(path)?;
         each(self, &bytes)
     }
-    /// Appends the file at `from` to an open file, and returns the fingerprint of what it appended.
-    fn copy(&mut self, from: &Path, to: &mut Self::File) -> io::Result<Fingerprint> {
+    /// Appends the file at `from` to an open file, and returns the fingerprint of what it appended. The outer error is
+    /// from writing, and the inner one from reading.
+    fn copy(&mut self, from: &Path, to: &mut Self::File) -> io::Result<io::Result<Fingerprint>> {
         let mut copied = Fingerprinter::default();
-        self.read_pieces(from, &mut |disk, piece| {
+        let mut has_write_failed = false;
+        let outcome = self.read_pieces(from, &mut |disk, piece| {
             copied.add(piece);
-            write_all(disk, to, piece)
-        })?;
-        Ok(copied.finish())
+            write_all(disk, to, piece).inspect_err(|_| has_write_failed = true)
+        });
+        match outcome {
+            Err(cause) if has_write_failed => Err(cause),
+            read => Ok(read.map(|()| copied.finish())),
+        }
     }
     /// The names in a folder.
     fn list(&mut self, folder: &Path) -> io::Result<Vec<OsString>>;

@@ -88,7 +88,8 @@ impl Array<'_, '_> {
             let start = reader.cursor.position();
             let mark = reader.findings.mark();
             let errors_before = reader.findings.error_count();
-            if if self.is_thorough { read_thoroughly(reader, entity)? } else { read_entity(reader, entity)? } {
+            let read = if self.is_thorough { read_thoroughly } else { read_entity };
+            if read(reader, entity)? {
                 if reader.findings.error_count() > errors_before {
                     entities.invalid.push(entity.uuid);
                 }

@@ -56,6 +56,9 @@ fn header_reads_back(scene: &Scene) -> bool {
     let read = format_of(scene.is_prefab()).read(&out.into_file(), |reader| {
         let mut read = scene.share(WorldId::NONE);
         read.header = read_header(reader, scene.is_prefab(), &mut |reader| reader.cursor.skip_value())?.into();
+        if reader.findings.error_count() > 0 {
+            return Ok(None);
+        }
         let mut checker = Checker { scene: &read, offsets: None, findings: &mut reader.findings };
         checker.check_header();
         checker.check_settings(CAMERA_TABLE);

@@ -161,11 +161,13 @@ impl Disk for SimulatedDisk<'_> {
     }
 
     /// The read serves the copy's stage. The bytes go in two pieces, so that trouble can come between them.
-    fn copy(&mut self, from: &Path, to: &mut OpenFile) -> io::Result<Fingerprint> {
-        self.enter(Operation::Read, &to.path)?;
-        let bytes = self.file(from)?.bytes.clone();
+    fn copy(&mut self, from: &Path, to: &mut OpenFile) -> io::Result<io::Result<Fingerprint>> {
+        let bytes = match self.enter(Operation::Read, &to.path).and_then(|_| self.file(from)) {
+            Ok(file) => file.bytes.clone(),
+            Err(cause) => return Ok(Err(cause)),
+        };
         bytes.chunks(bytes.len() / 2 + 1).try_for_each(|piece| write_all(self, to, piece))?;
-        Ok(Fingerprint::of(&bytes))
+        Ok(Ok(Fingerprint::of(&bytes)))
     }
 
     fn list(&mut self, folder: &Path) -> io::Result<Vec<OsString>> {
