@@ -33,6 +33,7 @@ mod tests {
     use super::*;
     use crate::level::component::Terrain;
     use crate::level::document::LevelDocument;
+    use crate::level::entity::Entity;
 
     #[test]
     fn the_length_is_exact_and_the_limit_is_inclusive() {
