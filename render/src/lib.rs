@@ -1,4 +1,4 @@
-//! JARVIG's renderer: snapshots of a world in, pixels out. It runs on Vulkan 1.3 and needs no window.
+//! JARVIG's renderer: snapshots of a world in, pixels out. It runs on Vulkan and needs no window.
 //!
 //! Make one [`Renderer`], say what to show in a [`Frame`], and draw a
 //! [`RenderSceneSnapshot`](jarvig_core::RenderSceneSnapshot). Pictures are read back to memory. To play a

@@ -1,6 +1,6 @@
 // One thread for each sample that lost its pixel by a hair, in two rounds. The first drops those that do not truly hide
 // the nearest sample. In the second, the rest take the pixel from each other. So the outcome does not depend on the
-// order in which samples were drawn or listed. The pixel keeps its depth.
+// order of the list. The pixel keeps its depth.
 #include "scene/pixels.glsl"
 #include "visibility/coplanar.glsl"
 #include "visibility/ties.glsl"

@@ -90,8 +90,8 @@ impl Visibility {
     /// Meshlets may take `meshlet_capacity` packets at first, and `meshlet_limit` at most.
     pub fn new(gpu: &Gpu, rasteriser: Rasteriser, meshlet_capacity: u32, meshlet_limit: u32) -> Result<Self> {
         let is_portable = rasteriser == Rasteriser::Portable || !gpu.has_wide_atomics();
-        // With coarser vertices than ours, the fixed-function rasteriser would give a triangle other pixels.
-        let is_hybrid_exact = gpu.limits().sub_pixel_precision_bits >= 8;
+        // If it snaps vertices otherwise than we do, the fixed-function rasteriser would give a triangle other pixels.
+        let is_hybrid_exact = gpu.limits().sub_pixel_precision_bits == 8;
         Ok(Self {
             writers: if is_portable { &Writers::PORTABLE } else { &Writers::WIDE },
             division: rasteriser.division().or((!is_hybrid_exact).then_some(Division::Compute)),
