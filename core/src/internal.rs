@@ -53,7 +53,7 @@ pub mod cli {
     pub use crate::programs::cli::main;
     pub use crate::programs::exit::{FAILED, Failure, report_ending};
     pub use crate::programs::output::{
-        counted, print_json, print_lines, print_message, print_problems, problems_json, problems_of,
+        counted, log_has_colors, print_json, print_lines, print_message, print_problems, problems_json, problems_of,
     };
     pub use crate::programs::server::report::{log_level, log_loaded_level};
     pub use crate::programs::signals::on_stop_signal;

@@ -1,12 +1,12 @@
 //! The command line.
 
 use std::ffi::OsString;
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use jarvig_core::internal::cli::ProgramName;
+use jarvig_core::internal::cli::{ProgramName, log_has_colors};
 use jarvig_core::internal::presentation::Presenter;
 use jarvig_core::{Game, GameError, PawnKind, PlayerFrame};
 use jarvig_render::DeviceOptions;
@@ -165,7 +165,7 @@ fn start_logging() -> Log {
     let log = Log::default();
     let terminal = tracing_subscriber::fmt::layer()
         .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none())
+        .with_ansi(log_has_colors())
         .with_target(false)
         .log_internal_errors(false);
     // winit logs warnings on any X server that runs without a desktop.

@@ -1,13 +1,20 @@
 //! Prints results on standard output and messages on standard error. A closed pipe is not an error.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use serde_json::{Value, json};
 
 use crate::format::problem::{Problem, Problems};
 use crate::format::text::is_control_or_bidi;
 use crate::game::application::LifecycleError;
+
+/// Whether a log on standard error may have colours. Windows Terminal shows them, but the older console of Windows
+/// would print their codes.
+pub fn log_has_colors() -> bool {
+    let is_set = |name: &str| std::env::var_os(name).is_some();
+    io::stderr().is_terminal() && !is_set("NO_COLOR") && (!cfg!(windows) || is_set("WT_SESSION"))
+}
 
 /// Writes to standard output through `write`.
 pub fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Problems> {

@@ -29,12 +29,11 @@ mod screen;
 mod x11;
 
 use std::ffi::OsString;
-use std::io::IsTerminal;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use jarvig_core::internal::cli::{Failure, ProgramName, on_stop_signal, print_problems};
+use jarvig_core::internal::cli::{Failure, ProgramName, log_has_colors, on_stop_signal, print_problems};
 use jarvig_core::internal::presentation::Presenter;
 use jarvig_core::internal::text::printable;
 use jarvig_core::{Game, GameError, PlayerFrame};
@@ -184,7 +183,7 @@ fn exit_code(played: Result<u8, Failure>) -> ExitCode {
 fn start_logging() {
     let terminal = tracing_subscriber::fmt::layer()
         .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none())
+        .with_ansi(log_has_colors())
         .with_target(false)
         // Reporting a closed standard error to standard error would panic.
         .log_internal_errors(false);

@@ -1,6 +1,6 @@
 //! The server's log. While a server runs, a line that standard error has no room for is dropped, and counted.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::options::Options;
 use super::outlet::outlets;
 use crate::limits::LOG_BACKLOG_BYTES;
+use crate::programs::output::log_has_colors;
 
 /// How long the report of a panic waits for a reader who takes nothing.
 const PANIC_PATIENCE: Duration = Duration::from_millis(500);
@@ -19,7 +20,6 @@ static DROPPED: AtomicU64 = AtomicU64::new(0);
 static REPORTED: AtomicU64 = AtomicU64::new(0);
 
 pub fn start(options: &Options) {
-    let colored = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     let logger = tracing_subscriber::fmt()
         .with_writer(|| LogWriter)
         .with_max_level(options.log_level)
@@ -30,7 +30,7 @@ pub fn start(options: &Options) {
     let _ = if options.log_json {
         logger.with_ansi(false).json().flatten_event(true).try_init()
     } else {
-        logger.with_ansi(colored).try_init()
+        logger.with_ansi(log_has_colors()).try_init()
     };
 }
 
