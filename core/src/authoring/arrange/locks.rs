@@ -10,6 +10,8 @@ use crate::level::scene::{AncestorSearch, ChangeCursor, EntityRef, Scene};
 
 /// A smaller change of pose, in metres or in a quaternion's parts, is rounding, as when an entity changes its parent.
 const POSE_TOLERANCE: f64 = 1e-6;
+/// Looking for a lock on this many ancestors costs less than comparing two shapes.
+const SHALLOW: usize = 8;
 
 /// Refuses edits that would move, turn, scale, reshape or delete a locked entity, directly or through its ancestors.
 ///
@@ -33,7 +35,9 @@ pub fn check_locks(scene: &Scene, edits: &[Edit]) -> Result<(), EditError> {
     let mut seen = HashSet::default();
     let mut search = AncestorSearch::default();
     for before in candidates.chain(cut_parents.filter_map(|parent| scene.entity(parent.uuid()))) {
+        // The cheaper test goes first. For a deep entity, that is not the walk up to a lock.
         if seen.insert(before.slot())
+            && (before.ancestors().nth(SHALLOW).is_some() || before.is_locked())
             && let Some(verb) = forbidden_change(before, trial.entity(before.uuid()))
             && let Some(holder) = search.find(before, |entity| entity.has_own_lock())
         {

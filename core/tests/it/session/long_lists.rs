@@ -37,3 +37,27 @@ fn a_step_names_only_the_locks_and_members_that_it_changes() {
     drop(session);
     assert!(desk.restore().world().to_document().to_bytes() == expected);
 }
+
+#[test]
+fn a_lost_step_that_made_a_folder_costs_no_later_one() {
+    let mut desk = Desk::new();
+    let mut session = desk.open();
+    let props: Vec<Entity> = (0..400).map(|_| Entity::new("Prop")).collect();
+    let all: Vec<_> = props.iter().map(|prop| prop.uuid).collect();
+    for edits in [
+        props.into_iter().map(Edit::Create).chain([Edit::SetLocked(all.clone(), true)]).collect(),
+        vec![Edit::Folders(FolderEdit::Create { name: "Crates".to_owned(), parent: 0 })],
+        vec![Edit::Folders(FolderEdit::put([all[7]], 1))],
+        vec![Edit::Rename(all[8], "Barrel".to_owned())],
+    ] {
+        session.world_mut().apply("", edits).unwrap();
+        desk.settle(&mut session);
+    }
+    drop(session);
+    let text = fs::read_to_string(desk.journal()).unwrap();
+    fs::write(desk.journal(), text.replacen("Crates", "Grates", 1)).unwrap();
+
+    let session = desk.restore();
+    assert!(session.world().named("Barrel").next().is_some());
+    assert!(session.world().header().organization.folders.is_empty());
+}

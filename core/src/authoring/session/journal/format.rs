@@ -107,8 +107,9 @@ fn write_header_lines(block: &mut String, before: Option<&Scene>, after: &Scene)
     const LONG_LIST: usize = 256;
     let new = after.header();
     let is_long = new.organization.entities().nth(LONG_LIST).is_some();
-    // A member's unknown keys are kept under its index, so they need the whole list.
-    let Some(before) = before.filter(|_| is_long && !new.has_unknown_member_keys()) else {
+    // Unknown keys in or beside the lists need them whole, to keep their places.
+    let has_unknown_keys = new.has_unknown_member_keys() || !new.unknown.at("organization").is_empty();
+    let Some(before) = before.filter(|_| is_long && !has_unknown_keys) else {
         return write_line(block, format_args!("header {}", header_to_json(new).to_text()));
     };
     let old = before.header();

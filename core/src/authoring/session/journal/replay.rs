@@ -1,7 +1,7 @@
 //! Reading a journal, and rebuilding a level from its steps.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::format::{Head, Mark, checksum_line};
 use super::lists;
@@ -94,6 +94,11 @@ impl<'a> Contents<'a> {
                 saved_versions.extend(replay.clone().assemble());
             }
             step.lines().try_for_each(|line| replay.apply(line))?;
+        }
+        // The lost step may have made or deleted a folder. Its members are worth less than the steps that follow.
+        if let Some(header) = replay.header.as_mut().filter(|_| self.damage.is_some()) {
+            let folders: HashSet<u32> = header.organization.folders.iter().map(|folder| folder.id).collect();
+            header.remap_members(|member| folders.contains(&member.folder).then_some(member));
         }
         Some(Replayed { level: replay.assemble()?, saved_versions })
     }
