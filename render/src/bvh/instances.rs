@@ -2,6 +2,7 @@
 //! neighbours is taken out and put in again.
 
 use glam::Vec3A;
+use jarvig_core::internal::task::{map_parts, part_length};
 
 use super::build::{Item, build, least_depth};
 use super::node::{Child, Node, WIDTH};
@@ -18,6 +19,13 @@ const SMALL: usize = 1024;
 struct Place {
     node: u32,
     slot: u8,
+}
+
+struct LeafChange {
+    instance: u32,
+    bounds: Option<Aabb>,
+    /// `None` if it is to be taken out, put in, or both.
+    kept_place: Option<Place>,
 }
 
 pub(crate) struct InstanceBvh {
@@ -53,24 +61,27 @@ fn slack(instance: u32, bounds: Aabb) -> Vec3A {
     Vec3A::splat(share * bounds.size().element_sum() / 3.0)
 }
 
+fn filter_map_parts<T: Sync, R: Send>(items: &[T], find: impl Fn(&T) -> Option<R> + Sync) -> Vec<R> {
+    let found_in = |items: &[T]| items.iter().filter_map(&find).collect::<Vec<R>>();
+    map_parts(items.chunks(part_length(items.len())), found_in).into_iter().flatten().collect()
+}
+
 impl InstanceBvh {
-    /// Gives instances their new bounds, or with `None` removes them. Each is listed at most once.
-    pub fn update(&mut self, changes: impl Iterator<Item = (u32, Option<Aabb>)>) {
-        let mut arrivals = Vec::new();
-        for (instance, bounds) in changes {
-            if self.holds(instance, bounds) {
-                continue;
-            }
-            let place = self.place_of(instance);
-            let bounds = bounds.map(|it| if place.is_some() { it.grown(slack(instance, it)) } else { it });
-            if let (Some(place), Some(bounds)) = (place, bounds)
-                && self.is_beside_its_siblings(place, bounds)
-            {
+    /// Gives instances their new bounds, or removes those that have none. Each is listed at most once.
+    pub fn update(&mut self, instances: &[u32], bounds_of: impl Fn(u32) -> Option<Aabb> + Sync) {
+        let changes = filter_map_parts(instances, |&instance| self.change_of(instance, bounds_of(instance)));
+        let mut grown = Vec::new();
+        for &LeafChange { instance, bounds, kept_place } in &changes {
+            if let Some((place, bounds)) = kept_place.zip(bounds) {
                 self.set(place, Child::Leaf(instance), bounds);
-                self.refit(place.node);
-                continue;
+                grown.push(place.node);
             }
-            if let Some(place) = place {
+        }
+        self.refit_all(grown);
+
+        let mut arrivals = Vec::new();
+        for &LeafChange { instance, bounds, .. } in changes.iter().filter(|change| change.kept_place.is_none()) {
+            if let Some(place) = self.place_of(instance) {
                 self.remove(instance, place);
             }
             arrivals.extend(bounds.map(|bounds| Item { bounds, leaf: instance }));
@@ -89,13 +100,20 @@ impl InstanceBvh {
         }
     }
 
-    /// Whether the instance's leaf can stay as it is for these bounds.
+    /// `None` if the instance's leaf can stay as it is.
     #[inline]
-    pub fn holds(&self, instance: u32, bounds: Option<Aabb>) -> bool {
-        self.place_of(instance).zip(bounds).is_some_and(|(place, bounds)| {
-            let held = self.nodes[place.node as usize].boxes[usize::from(place.slot)];
-            held.contains(bounds) && bounds.grown(3.0 * slack(instance, bounds)).contains(held)
-        })
+    fn change_of(&self, instance: u32, bounds: Option<Aabb>) -> Option<LeafChange> {
+        let Some((place, bounds)) = self.place_of(instance).zip(bounds) else {
+            return Some(LeafChange { instance, bounds, kept_place: None });
+        };
+        let held = self.nodes[place.node as usize].boxes[usize::from(place.slot)];
+        let slack = slack(instance, bounds);
+        if held.contains(bounds) && bounds.grown(3.0 * slack).contains(held) {
+            return None;
+        }
+        let bounds = bounds.grown(slack);
+        let kept_place = self.is_beside_its_siblings(place, bounds).then_some(place);
+        Some(LeafChange { instance, bounds: Some(bounds), kept_place })
     }
 
     #[inline]
@@ -249,13 +267,31 @@ impl InstanceBvh {
         }
     }
 
+    /// Like [`refit`](Self::refit) for each of these nodes, a level at a time.
+    fn refit_all(&mut self, mut numbers: Vec<u32>) {
+        while !numbers.is_empty() {
+            numbers.sort_unstable();
+            numbers.dedup();
+            let outdated = filter_map_parts(&numbers, |&number| self.outdated_box(number).map(|it| (number, it)));
+            numbers.clear();
+            for (number, (parent, bounds)) in outdated {
+                self.set(parent, Child::Node(number), bounds);
+                numbers.push(parent.node);
+            }
+        }
+    }
+
+    /// A node's place in its parent and its bounds, if the parent has others for it.
+    #[inline]
+    fn outdated_box(&self, number: u32) -> Option<(Place, Aabb)> {
+        let parent = self.parents[number as usize]?;
+        let bounds = self.nodes[number as usize].bounds();
+        (self.nodes[parent.node as usize].boxes[usize::from(parent.slot)] != bounds).then_some((parent, bounds))
+    }
+
     /// Brings the boxes above a node up to date.
     fn refit(&mut self, mut number: u32) {
-        while let Some(parent) = self.parents[number as usize] {
-            let bounds = self.nodes[number as usize].bounds();
-            if self.nodes[parent.node as usize].boxes[usize::from(parent.slot)] == bounds {
-                break;
-            }
+        while let Some((parent, bounds)) = self.outdated_box(number) {
             self.set(parent, Child::Node(number), bounds);
             number = parent.node;
         }

@@ -43,13 +43,18 @@ struct Followed {
     expected: BTreeMap<u32, Aabb>,
 }
 
+fn apply(bvh: &mut InstanceBvh, changes: impl Iterator<Item = (u32, Option<Aabb>)>) {
+    let changes: BTreeMap<_, _> = changes.collect();
+    bvh.update(&Vec::from_iter(changes.keys().copied()), |instance| changes[&instance]);
+}
+
 impl Followed {
     fn update(&mut self, changes: impl Iterator<Item = (u32, Option<Aabb>)> + Clone) {
         for (instance, bounds) in changes.clone() {
             self.expected.remove(&instance);
             self.expected.extend(bounds.map(|bounds| (instance, bounds)));
         }
-        self.bvh.update(changes);
+        apply(&mut self.bvh, changes);
         self.sent.resize(self.bvh.nodes.len(), Node::EMPTY);
         for node in self.bvh.take_dirty() {
             self.sent[node as usize] = self.bvh.nodes[node as usize];
@@ -80,6 +85,19 @@ fn rays_can_reach_every_instance_after_any_changes() {
 }
 
 #[test]
+fn rays_can_reach_a_crowd_that_drifts() {
+    let mut followed = Followed::default();
+    for round in 0..4 {
+        let drifted = move |instance: u32| {
+            let start = scattered(instance);
+            Aabb::around(start.center() + Vec3A::X * (round * (instance % 3)) as f32, start.size() / 2.0)
+        };
+        followed.update((0..12_000).map(|instance| (instance, Some(drifted(instance)))));
+        followed.check();
+    }
+}
+
+#[test]
 fn instances_that_arrive_in_a_row_or_in_one_place_keep_within_the_depth() {
     let in_a_row = |index: u32| Aabb::around(Vec3A::X * index as f32, Vec3A::splat(0.4));
     let ever_farther = |index: u32| Aabb::around(Vec3A::X * 1.01_f32.powi(index as i32), Vec3A::splat(0.4));
@@ -96,10 +114,10 @@ fn instances_that_arrive_in_a_row_or_in_one_place_keep_within_the_depth() {
 #[test]
 fn a_small_move_changes_no_node_and_a_large_one_few() {
     let mut bvh = InstanceBvh::default();
-    bvh.update((0..20_000).map(|instance| (instance, Some(scattered(instance)))));
+    apply(&mut bvh, (0..20_000).map(|instance| (instance, Some(scattered(instance)))));
     bvh.take_dirty();
     let mut move_to = |x| {
-        bvh.update([(7, Some(Aabb::around(Vec3A::X * x, Vec3A::ONE)))].into_iter());
+        apply(&mut bvh, [(7, Some(Aabb::around(Vec3A::X * x, Vec3A::ONE)))].into_iter());
         bvh.take_dirty().len()
     };
     assert!((1..=2 * MAX_DEPTH as usize).contains(&move_to(0.0)));

@@ -6,7 +6,6 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use foldhash::{HashMap, HashSet};
 use glam::{DVec3, Mat3, Quat, Vec3, Vec3A, Vec4};
-use jarvig_core::internal::task::{map_parts, part_length};
 
 use super::arena::{Arena, TEXEL_BYTES};
 use super::instance::InstanceBounds;
@@ -174,11 +173,7 @@ impl RayScene {
         let anchor = *self.anchor.insert(anchor.unwrap_or(eye));
         dirty.sort_unstable();
         dirty.dedup();
-        let strays = map_parts(dirty.chunks(part_length(dirty.len())), |instances| {
-            let changes = instances.iter().map(|&it| (it, self.boxes[it as usize].and_then(|it| it.aabb(anchor))));
-            changes.filter(|&(instance, bounds)| !self.bvh.holds(instance, bounds)).collect::<Vec<_>>()
-        });
-        self.bvh.update(strays.into_iter().flatten());
+        self.bvh.update(&dirty, |instance| self.boxes[instance as usize]?.aabb(anchor));
 
         let mut changed = self.bvh.take_dirty();
         let nodes = self.bvh.node_count();
