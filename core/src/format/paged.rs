@@ -1,6 +1,6 @@
 //! A paged copy-on-write array.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 /// An array stored in pages of `PAGE` elements, which clones share.
 ///
@@ -89,11 +89,13 @@ impl<T: Clone + PartialEq, const PAGE: usize> Paged<T, PAGE> {
     pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = usize> + 'a {
         let all_shared = Arc::ptr_eq(&self.pages, &other.pages);
         let page_count = if all_shared { 0 } else { self.pages.len().max(other.pages.len()) };
-        (0..page_count).flat_map(move |page| {
+        let [our_pages, their_pages] = [self, other].map(|array| array.pages.as_slice());
+        let address = |pages: &[Arc<Vec<T>>], page: usize| pages.get(page).map(Arc::as_ptr);
+        let unshared = (0..page_count).filter(move |&page| address(our_pages, page) != address(their_pages, page));
+        unshared.flat_map(move |page| {
             let ours = self.page_or_empty(page);
             let theirs = other.page_or_empty(page);
-            let common = if std::ptr::eq(ours, theirs) { 0 } else { ours.len().min(theirs.len()) };
-            let pairs = ours[..common].iter().zip(theirs).enumerate();
+            let pairs = ours.iter().zip(theirs).enumerate();
             let unequal = pairs.filter(|(_, (ours, theirs))| ours != theirs).map(|(at, _)| at);
             let unmatched = ours.len().min(theirs.len())..ours.len().max(theirs.len());
             unequal.chain(unmatched).map(move |at| page * PAGE + at)
@@ -143,5 +145,82 @@ impl<T, const PAGE: usize> FromIterator<T> for Paged<T, PAGE> {
             len += page.len();
             pages.push(Arc::new(page));
         }
+    }
+}
+
+/// What an array held when it was last looked at.
+///
+/// It shares the array's pages but not their list. With a plain clone, each first write after a look would copy the
+/// whole list, which is dear for one who looks after every write.
+#[derive(Clone)]
+pub struct Follower<T> {
+    seen: Paged<T>,
+    /// The array's list at the last look. Since this points at it, a write moves the list to another address.
+    list: Weak<Vec<Arc<Vec<T>>>>,
+}
+
+impl<T> Default for Follower<T> {
+    fn default() -> Self {
+        Self { seen: Paged::default(), list: Weak::new() }
+    }
+}
+
+impl<T: Clone + PartialEq> Follower<T> {
+    pub fn at(array: &Paged<T>) -> Self {
+        Self { seen: array.clone(), list: Arc::downgrade(&array.pages) }
+    }
+
+    pub fn seen(&self) -> &Paged<T> {
+        &self.seen
+    }
+
+    /// Looks at an array, which may be any. It visits the [`differences`](Paged::differences) from what it last saw.
+    #[inline]
+    pub fn catch_up(&mut self, array: &Paged<T>, visit: impl FnMut(usize)) {
+        if std::ptr::eq(self.list.as_ptr(), Arc::as_ptr(&array.pages)) {
+            return;
+        }
+        // `for_each` compiles to plain loops over the pages, and `collect` does not.
+        array.differences(&self.seen).for_each(visit);
+        let pages = Arc::make_mut(&mut self.seen.pages);
+        pages.truncate(array.pages.len());
+        for (ours, theirs) in pages.iter_mut().zip(array.pages.iter()) {
+            if !Arc::ptr_eq(ours, theirs) {
+                *ours = theirs.clone();
+            }
+        }
+        pages.extend_from_slice(&array.pages[pages.len()..]);
+        self.seen.len = array.len;
+        self.list = Arc::downgrade(&array.pages);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn caught_up(follower: &mut Follower<usize>, array: &Paged<usize>) -> Vec<usize> {
+        let mut indices = Vec::new();
+        follower.catch_up(array, |index| indices.push(index));
+        indices
+    }
+
+    #[test]
+    fn a_follower_sees_each_write_once_and_costs_it_no_copy_of_the_list() {
+        let mut array: Paged<usize> = (0..600).collect();
+        let original = array.clone();
+        let mut follower = Follower::at(&array);
+        array[0] = 1;
+        assert_eq!(caught_up(&mut follower, &array), [0]);
+        let list = array.pages.as_slice().as_ptr();
+        for index in [300, 300, 599] {
+            array[index] += 1;
+            assert_eq!(caught_up(&mut follower, &array), [index]);
+            assert!(caught_up(&mut follower, &array).is_empty());
+            assert_eq!(array.pages.as_slice().as_ptr(), list);
+        }
+        assert_eq!(caught_up(&mut follower, &original), [0, 300, 599]);
+        assert_eq!(caught_up(&mut follower, &(0..200).collect()), Vec::from_iter(200..600));
+        assert_eq!(caught_up(&mut follower, &original), Vec::from_iter(200..600));
     }
 }

@@ -110,6 +110,7 @@ impl SceneBuilder {
             count,
             moved: Vec::new(),
             poses_stamp: stamp,
+            pending_poses: Default::default(),
             hierarchy_stamp: stamp,
         };
         scene.update_subtree_poses(&mut roots, Stamp::fresh());

@@ -1,30 +1,28 @@
 //! Change detection. Its cost depends on how much changed, because pages of stamps that are still shared are skipped.
 
 use super::Scene;
-use crate::format::paged::Paged;
+use crate::format::paged::{Follower, Paged};
 use crate::level::slot::Slot;
 use crate::level::stamp::Stamp;
 
 /// The stamps that one consumer of a scene last saw. It works with any scene: an older, a newer or an unrelated one.
 #[derive(Clone, Default)]
-pub struct ChangeCursor(Paged<Stamp>);
+pub struct ChangeCursor(Follower<Stamp>);
 
 impl ChangeCursor {
     /// A cursor that has seen this scene.
     pub(crate) fn at(scene: &Scene) -> Self {
-        Self(scene.stamps.clone())
+        Self(Follower::at(&scene.stamps))
     }
 
     /// Whether it has seen the slot as the scene has it now.
     pub(crate) fn has_seen(&self, scene: &Scene, slot: Slot) -> bool {
-        self.0.get(slot.index()) == scene.stamps.get(slot.index())
+        self.0.seen().get(slot.index()) == scene.stamps.get(slot.index())
     }
 
     fn advance_to(&mut self, stamps: &Paged<Stamp>) -> Vec<Slot> {
         let mut slots = Vec::new();
-        // `for_each` compiles to plain loops over the pages, and `collect` does not.
-        stamps.differences(&self.0).for_each(|index| slots.push(Slot::from_index(index)));
-        self.0 = stamps.clone();
+        self.0.catch_up(stamps, |index| slots.push(Slot::from_index(index)));
         slots
     }
 }

@@ -25,6 +25,7 @@ mod mutation;
 mod name_index;
 mod organization;
 mod overlay;
+mod pending_poses;
 mod poses;
 mod rollback;
 mod uuid_index;
@@ -50,6 +51,7 @@ pub(crate) use moves::Moves;
 use name_index::NameIndex;
 pub use organization::{Folder, NO_FOLDER, Organization};
 pub(crate) use organization::{FolderMember, Locks, check_parents};
+use pending_poses::PendingPoses;
 pub(crate) use poses::MoveCursor;
 pub(crate) use rollback::{Placement, Savepoint};
 use uuid_index::UuidIndex;
@@ -98,6 +100,7 @@ pub struct Scene {
     moved: Vec<Slot>,
     /// Changes whenever `moved` is emptied.
     poses_stamp: Stamp,
+    pending_poses: PendingPoses,
     hierarchy_stamp: Stamp,
 }
 
@@ -331,6 +334,7 @@ impl Scene {
             index: self.index.clone(),
             names: self.names.clone(),
             moved: self.moved.clone(),
+            pending_poses: PendingPoses::default(),
             ..*self
         };
         shared.update_poses();

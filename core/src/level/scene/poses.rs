@@ -1,7 +1,6 @@
 //! The cache of world poses. Only the subtrees of entities that moved are recomputed.
 
 use foldhash::HashSet;
-use smallvec::SmallVec;
 
 use super::bulk::Writes;
 use super::{AncestorSearch, EntityRef, Scene, WorldPose};
@@ -137,11 +136,6 @@ impl Scene {
     /// the cache.
     #[inline]
     pub(super) fn pose_of(&self, entity: EntityRef) -> Pose {
-        if self.moved.is_empty() {
-            return self.world_poses[entity.slot].pose;
-        }
-        let up_to_root: SmallVec<[EntityRef; 8]> = [entity].into_iter().chain(entity.ancestors()).collect();
-        let local_poses = up_to_root.iter().rev().map(|entity| entity.local_pose());
-        local_poses.reduce(|parent, local| parent * local).unwrap_or_default()
+        if self.moved.is_empty() { self.world_poses[entity.slot].pose } else { self.pending_poses.of(entity) }
     }
 }

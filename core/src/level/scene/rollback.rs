@@ -74,6 +74,7 @@ impl Scene {
             self.appearance_stamps.pop();
         }
         self.moved.truncate(savepoint.move_count);
+        self.pending_poses = Default::default();
         self.hierarchy_stamp = savepoint.hierarchy_stamp;
     }
 }
