@@ -99,10 +99,15 @@ mod tests {
         let mut scene = edited(&LevelDocument::new("Yard"), (0..LINKS).map(create)).unwrap();
         let bend = |number: usize, angle| Edit::SetComponent(links[number], bent(angle).into());
         for (number, angle) in [(0, 0.2), (500, 0.3), (0, 0.4)] {
-            // Reparenting reads poses, and the batch is then rolled back.
-            let lost = Edit::Delete(EntityUuid::random());
-            let refused = [bend(1, 2.0), Edit::Reparent(links[LINKS - 1], None), lost];
-            assert!(Transaction::new(&mut scene).apply_all(refused).is_err());
+            // Poses are read after a move that is then rolled back.
+            let savepoint = scene.savepoint();
+            let link = scene.entity(links[1]).unwrap();
+            let (slot, mut moved) = (link.slot(), link.to_entity());
+            moved.set(bent(2.0));
+            let (old, placement) = scene.put(slot, Some(moved));
+            poses(&scene);
+            scene.revert_put(slot, old, placement);
+            scene.return_to(savepoint);
 
             Transaction::new(&mut scene).apply_all([bend(number, angle)]).unwrap();
             assert!(visits::during(|| poses(&scene)) < (3 * STRIDE * LINKS) as u64);
