@@ -77,17 +77,17 @@ impl SubmitContext {
         Ok(())
     }
 
-    /// The fence must have signalled.
-    fn read_timestamps(&self, count: u32) -> Result<Vec<u64>> {
+    /// The fence must have signalled. `None` if the driver gives none, or none that could be true.
+    fn read_timestamps(&self, count: u32) -> Option<Vec<u64>> {
         let mut ticks = vec![0; count as usize];
         if let Some(copy) = &self.ticks {
             // SAFETY: the command that writes the buffer has finished, and the memory is coherent.
             let copied = unsafe { copy.memory().as_ref() };
             bytemuck::cast_slice_mut(&mut ticks).copy_from_slice(&copied[..8 * count as usize]);
-        } else {
-            self.timestamps.get_results(0..count, &mut ticks, QueryResultFlags::empty())?;
+        } else if !self.timestamps.get_results(0..count, &mut ticks, QueryResultFlags::empty()).ok()? {
+            return None;
         }
-        Ok(ticks)
+        (ticks.first() != ticks.last()).then_some(ticks)
     }
 
     /// Submits the first `count` command buffers, each in a call of its own, since a driver may join those of one call.
@@ -228,7 +228,7 @@ impl Submission {
     /// As [`Self::finish`]. The times also go into `costs`.
     pub fn finish_and_teach(mut self, costs: &mut PassCosts) -> Result<Vec<(&'static str, f64)>> {
         self.retire()?;
-        if self.gpu.limits().timestamp_compute_and_graphics {
+        if self.splitter.spans.iter().any(|span| span.ms > 0.0) {
             costs.learn(&self.splitter);
         }
         Ok(self.finished.get().cloned().unwrap_or_default())
@@ -246,8 +246,9 @@ impl Submission {
         context.fence.wait(None)?;
 
         let mut passes = Vec::new();
-        if self.gpu.limits().timestamp_compute_and_graphics {
-            let ticks = context.read_timestamps(self.splitter.timestamps())?;
+        if self.gpu.limits().timestamp_compute_and_graphics
+            && let Some(ticks) = context.read_timestamps(self.splitter.timestamps())
+        {
             let tick_ms = f64::from(self.gpu.limits().timestamp_period) * 1e-6;
             for (index, span) in self.splitter.spans.iter_mut().enumerate() {
                 let [start, end] = [0, 1].map(|end| ticks[index + span.submission + end]);
