@@ -94,7 +94,7 @@ fn a_batch_that_rebuilds_a_chain_passes_each_link_a_few_times() {
 fn a_batch_on_a_deep_chain_gives_the_poses_that_single_edits_do() {
     let (level, all) = level(Shape::Deep, 40);
     let edits = (0..200).map(|step: usize| match (all[step * 7 % 40], all[step * 7 % 40 * 9 / 10]) {
-        (entity, above) if step % 3 == 0 && entity != above => Edit::Reparent(entity, Some(above)),
+        (entity, above) if step.is_multiple_of(3) && entity != above => Edit::Reparent(entity, Some(above)),
         (entity, _) => Edit::SetPose(entity, Pose::new(DVec3::Y * step as f64, DQuat::from_rotation_x(step as f64))),
     });
     let singly = edits.clone().fold(level.share(level.world), |scene, edit| edited(&scene, [edit]).unwrap());

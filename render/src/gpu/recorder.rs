@@ -179,6 +179,13 @@ impl Recorder {
         }
     }
 
+    /// Times what follows in this pass apart from the rest, for work whose guess is off by a factor of its own.
+    pub fn kind_of_work(&mut self, kind: &'static str) {
+        if self.splitter.begin_kind(kind) {
+            self.commands.push(Command::Timestamp);
+        }
+    }
+
     /// Records work that may be long, in as many equal parts as the budget needs, up to `most`. `guess_ms` is its time
     /// in a demanding level on a fast card. A submission may end between parts, but not within one.
     pub fn in_parts(&mut self, guess_ms: f64, most: u32, mut record: impl FnMut(&mut Self, Part)) {

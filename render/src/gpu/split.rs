@@ -32,21 +32,31 @@ impl Part {
     }
 }
 
-/// The commands between two timestamps: those of one pass in one submission.
+/// A pass, and one kind of work within it. The kind is empty for whatever has none of its own.
+type CostName = (&'static str, &'static str);
+
+/// The commands between two timestamps: those of one kind, in one pass and one submission.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Span {
     /// Empty before the first pass.
     pub pass: &'static str,
+    pub kind: &'static str,
     pub submission: usize,
     pub guess_ms: f64,
     /// What it took, once it has run.
     pub ms: f64,
 }
 
+impl Span {
+    fn name(&self) -> CostName {
+        (self.pass, self.kind)
+    }
+}
+
 /// What the passes of recent frames took on this device, as factors on their guesses.
 #[derive(Clone, Default)]
 pub(crate) struct PassCosts {
-    factors: Vec<(&'static str, f64)>,
+    factors: Vec<(CostName, f64)>,
     /// Frames that were recorded before the last [`Self::forget`] teach nothing.
     generation: u32,
 }
@@ -58,8 +68,8 @@ impl PassCosts {
         self.generation = self.generation.wrapping_add(1);
     }
 
-    fn factor(&self, pass: &str) -> f64 {
-        self.factors.iter().find(|(known, _)| *known == pass).map_or(UNTIMED_FACTOR, |&(_, factor)| factor)
+    fn factor(&self, name: CostName) -> f64 {
+        self.factors.iter().find(|(known, _)| *known == name).map_or(UNTIMED_FACTOR, |&(_, factor)| factor)
     }
 
     /// Takes note of a frame whose spans have been timed.
@@ -67,14 +77,14 @@ impl PassCosts {
         if frame.costs.generation != self.generation {
             return;
         }
-        for total in totals(&frame.spans).into_iter().filter(|total| total.guess_ms > 0.0) {
+        for total in totals_by(&frame.spans, Span::name).into_iter().filter(|total| total.guess_ms > 0.0) {
             let mean = total.ms / total.guess_ms;
-            let overran = frame.spans.iter().filter(|span| span.pass == total.pass && span.ms > frame.budget_ms);
+            let overran = frame.spans.iter().filter(|span| span.name() == total.name() && span.ms > frame.budget_ms);
             let worst = overran.map(|span| span.ms / span.guess_ms).fold(mean, f64::max);
             let measured = worst.min(MOST_UNEVENNESS * mean).max(LEAST_FACTOR);
-            match self.factors.iter_mut().find(|(known, _)| *known == total.pass) {
+            match self.factors.iter_mut().find(|(known, _)| *known == total.name()) {
                 Some((_, factor)) => *factor = measured.max(KEPT_SHARE * *factor),
-                None => self.factors.push((total.pass, measured)),
+                None => self.factors.push((total.name(), measured)),
             }
         }
     }
@@ -82,9 +92,13 @@ impl PassCosts {
 
 /// The sum of each pass's spans, in the order in which the passes began.
 pub(super) fn totals(spans: &[Span]) -> Vec<Span> {
+    totals_by(spans, |span| span.pass)
+}
+
+fn totals_by<K: PartialEq>(spans: &[Span], key: impl Fn(&Span) -> K) -> Vec<Span> {
     let mut totals: Vec<Span> = Vec::with_capacity(16);
     for span in spans {
-        match totals.iter_mut().find(|total| total.pass == span.pass) {
+        match totals.iter_mut().find(|total| key(total) == key(span)) {
             Some(total) => {
                 total.guess_ms += span.guess_ms;
                 total.ms += span.ms;
@@ -101,7 +115,7 @@ pub(super) struct Splitter {
     budget_ms: f64,
     /// Never empty.
     pub spans: Vec<Span>,
-    /// That of the current pass.
+    /// That of the current span.
     factor: f64,
     /// What the current submission is expected to take so far.
     expected_ms: f64,
@@ -110,7 +124,7 @@ pub(super) struct Splitter {
 impl Splitter {
     pub fn new(costs: PassCosts, budget_ms: f64) -> Self {
         let mut spans = Vec::with_capacity(32);
-        spans.push(Span { pass: "", submission: 0, guess_ms: 0.0, ms: 0.0 });
+        spans.push(Span { pass: "", kind: "", submission: 0, guess_ms: 0.0, ms: 0.0 });
         Self { costs, budget_ms, spans, factor: UNTIMED_FACTOR, expected_ms: 0.0 }
     }
 
@@ -125,13 +139,28 @@ impl Splitter {
 
     /// Returns whether the pass begins a new span.
     pub fn begin_pass(&mut self, pass: &'static str) -> bool {
-        self.factor = self.costs.factor(pass);
         let current = self.current();
         if current.pass.is_empty() && current.guess_ms == 0.0 {
             current.pass = pass;
         }
-        let next = Span { pass, guess_ms: 0.0, ..*current };
-        let is_new = current.pass != pass;
+        self.begin((pass, ""))
+    }
+
+    /// Gives the work that follows in this pass a factor of its own. Returns whether it begins a new span.
+    pub fn begin_kind(&mut self, kind: &'static str) -> bool {
+        let current = self.current();
+        if current.guess_ms == 0.0 {
+            current.kind = kind;
+        }
+        let pass = current.pass;
+        self.begin((pass, kind))
+    }
+
+    fn begin(&mut self, (pass, kind): CostName) -> bool {
+        self.factor = self.costs.factor((pass, kind));
+        let current = self.current();
+        let next = Span { pass, kind, guess_ms: 0.0, ..*current };
+        let is_new = current.name() != next.name();
         if is_new {
             self.spans.push(next);
         }
@@ -242,7 +271,29 @@ mod tests {
         in_flight.add(100.0);
         costs.forget();
         costs.learn(&in_flight);
-        assert_eq!(costs.factor("work"), UNTIMED_FACTOR);
+        assert_eq!(costs.factor(("work", "")), UNTIMED_FACTOR);
+    }
+
+    #[test]
+    fn a_large_guess_for_one_kind_of_work_does_not_hide_the_time_of_another() {
+        let mut costs = PassCosts::default();
+        let mut first = Splitter::new(costs.clone(), f64::INFINITY);
+        first.begin_pass("work");
+        for (kind, guess_ms, ms) in [("small", 1.0, 120.0), ("draws", 70.0, 0.0)] {
+            first.begin_kind(kind);
+            first.add(guess_ms);
+            first.current().ms = ms;
+        }
+        costs.learn(&first);
+        assert_eq!(totals(&first.spans).len(), 1);
+
+        let mut second = Splitter::new(costs, BUDGET_MS);
+        second.begin_pass("work");
+        second.begin_kind("small");
+        assert_eq!(second.parts(1.0, 1000), 10);
+        second.add(1.0);
+        second.begin_kind("draws");
+        assert_eq!(second.parts(70.0, 1000), 1);
     }
 
     #[test]

@@ -1,15 +1,17 @@
 //! Submitting recorded commands, waiting for them, and reading their timestamps.
 
 use std::sync::Arc;
+use std::thread::sleep;
+use std::time::Duration;
 
 use ash::vk;
 use jarvig_core::internal::task::lock;
-use vulkano::VulkanObject;
 use vulkano::command_buffer::pool::{CommandBufferAllocateInfo, CommandPool, CommandPoolAlloc, CommandPoolCreateInfo};
 use vulkano::descriptor_set::layout::DescriptorType;
 use vulkano::descriptor_set::pool::{DescriptorPool, DescriptorPoolCreateInfo};
 use vulkano::query::{QueryPool, QueryPoolCreateInfo, QueryResultFlags, QueryType};
 use vulkano::sync::fence::{Fence, FenceCreateInfo};
+use vulkano::{VulkanError, VulkanObject};
 
 use super::Gpu;
 use super::buffer::{Finished, HostAccess, HostBuffer};
@@ -108,13 +110,23 @@ impl SubmitContext {
                 let fence = if index + 1 == count { self.fence.handle() } else { vk::Fence::null() };
                 // SAFETY: the guard gives exclusive access to the queue, and the caller promises the rest.
                 if let Err(error) = unsafe { (fns.queue_submit)(queue, 1, &info, fence) }.result() {
-                    // The earlier ones are running. The wait fails only if the device is lost, and they with it.
-                    guard.wait_idle().ok();
+                    // The earlier ones are running, unless the device is lost.
+                    wait_out(|| guard.wait_idle()).ok();
                     return Err(error.into());
                 }
             }
             Ok(())
         })
+    }
+}
+
+/// Repeats a wait that ran out of memory, since the GPU may still be using what the caller is about to free.
+fn wait_out(mut wait: impl FnMut() -> std::result::Result<(), VulkanError>) -> std::result::Result<(), VulkanError> {
+    loop {
+        match wait() {
+            Err(VulkanError::OutOfHostMemory | VulkanError::OutOfDeviceMemory) => sleep(Duration::from_millis(10)),
+            ended => return ended,
+        }
     }
 }
 
@@ -243,7 +255,7 @@ impl Submission {
 
     fn retire(&mut self) -> Result<()> {
         let Some(context) = self.context.take() else { return Ok(()) };
-        context.fence.wait(None)?;
+        wait_out(|| context.fence.wait(None))?;
 
         let mut passes = Vec::new();
         if self.gpu.limits().timestamp_compute_and_graphics

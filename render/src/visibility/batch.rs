@@ -210,8 +210,14 @@ impl Batch {
             (Pass::Masked, self.has_masked),
         ];
         for (pass, _) in passes.into_iter().filter(|&(_, is_needed)| is_needed) {
+            rec.kind_of_work(match pass {
+                Pass::Small => "small triangles",
+                Pass::Large => "large triangles",
+                _ => "draws",
+            });
             self.run(rec, pass, phase, names_triangles);
         }
+        rec.kind_of_work("");
     }
 
     /// Records a pass that writes the target.

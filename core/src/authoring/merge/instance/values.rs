@@ -50,7 +50,7 @@ pub(crate) fn with_values_from(entity: &Entity, source: &Entity, paths: &[ValueP
         let (of_shape, others): (Vec<&str>, Vec<&str>) =
             paths.iter().filter_map(|path| Some(path.last()?.as_str())).partition(|key| shape_keys.contains(key));
         if !of_shape.is_empty() || parents.get(2).is_some_and(|key| shape_keys.contains(&key.as_str())) {
-            take_shape(&mut tree, &source, &parents[..2], &shape_keys);
+            take_shape(&mut tree, &source, &parents[..2], shape_keys);
         }
         // A game's field may happen to have the name of a linked one.
         let has_linked = !parents.is_empty() && !parents.get(1).is_some_and(|type_name| type_name.contains('.'));
