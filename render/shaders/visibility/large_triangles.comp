@@ -96,11 +96,19 @@ int rasterise(Setup setup, uint view, uint triangle, int tile, int stride) {
     float nearest_kept = nearest_kept_depth(view);
     ivec2 middle = middle_pixel(view);
 
-    for (; tile < tiles.x * tiles.y; tile += stride) {
-        int row = int(uint(tile) / uint(tiles.x));
-        ivec2 corner = setup.samples.xy + TILE * ivec2(tile - row * tiles.x, row);
-        ivec3 at_corner = edges_at(setup, corner);
-        bool is_touched = all(greaterThanEqual(at_corner + greatest_rise, ivec3(0)));
+    int count = tiles.x * tiles.y;
+    while (tile < count) {
+        // Lavapipe skips no branch, but it does leave loops. So untouched tiles are passed over in a loop of their own.
+        ivec2 corner = ivec2(0);
+        ivec3 at_corner = ivec3(0);
+        bool is_touched = false;
+        do {
+            int row = int(uint(tile) / uint(tiles.x));
+            corner = setup.samples.xy + TILE * ivec2(tile - row * tiles.x, row);
+            at_corner = edges_at(setup, corner);
+            is_touched = all(greaterThanEqual(at_corner + greatest_rise, ivec3(0)));
+            tile += stride;
+        } while (!is_touched && tile < count);
         // All of a tile is written before any of it is looked at, so that a GPU waits for memory only once.
         if (is_touched) {
             uvec2 words[STEPS], found[STEPS];
@@ -119,7 +127,7 @@ int rasterise(Setup setup, uint view, uint triangle, int tile, int stride) {
             }
         }
     }
-    return tile - tiles.x * tiles.y;
+    return tile - count;
 }
 
 void main() {

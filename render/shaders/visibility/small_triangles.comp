@@ -1,6 +1,7 @@
 // One thread for each triangle of each packet. It culls, rasterises small triangles, and lists the rest for later
 // passes.
 #include "scene/faces.glsl"
+#include "visibility/dispatch.glsl"
 #include "visibility/target.glsl"
 layout(local_size_x = GROUP_SIZE) in;
 

@@ -2,7 +2,6 @@
 //
 // With PORTABLE defined, no atomic is wider than 32 bits and everything is drawn twice. The first round finds each
 // pixel's depth key. In the second, the triangles that have that key write their numbers.
-#include "visibility/dispatch.glsl"
 #include "visibility/ties.glsl"
 #include "visibility/triangle.glsl"
 
@@ -73,8 +72,8 @@ uvec2 write_sample(ivec2 pixel, float depth, float nearest_kept, uvec2 word) {
     return found;
 }
 
-// Every sample but the nearest loses once, to one that lies between it and the nearest. So all that are tied with the
-// nearest get listed, in whatever order they come.
+// Every sample but the nearest loses once, to one that lies between it and the nearest. So all that are within their
+// own error of the nearest get listed, in whatever order they come. Another is missed only if it is clearly behind a third.
 void list_if_tied(ivec2 pixel, uvec2 word, uvec2 found) {
     if (!DEPTH_ONLY && found.y != 0u && are_tied(word.y, found.y)) {
         uint index = atomicAdd(counts[TIE_COUNT], 1u);
@@ -82,7 +81,6 @@ void list_if_tied(ivec2 pixel, uvec2 word, uvec2 found) {
             bool has_won = word.y == found.y ? word.x > found.x : word.y > found.y;
             uvec2 loser = has_won ? found : word;
             ties[index] = Tie(uint(pixel.x | pixel.y << 16), loser.x, loser.y);
-            grow_dispatch(TIES_PASS, 0u, index, index + 1u, GROUP_SIZE);
         }
     }
 }

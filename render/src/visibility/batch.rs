@@ -17,7 +17,9 @@ const VIEWPORT_MARGIN: u32 = 16;
 const WIDE_MARGIN: u32 = 1024;
 /// A triangle up to this many pixels across is drawn by one thread. 6 and 8 measured slower.
 pub(super) const SMALL_TRIANGLE_PX: u32 = 12;
-const _: () = assert!(VIEWPORT_MARGIN > SMALL_TRIANGLE_PX);
+/// The same on a CPU, whose threads all wait for the longest loop among them.
+pub(super) const SMALL_TRIANGLE_PX_ON_A_CPU: u32 = 8;
+const _: () = assert!(VIEWPORT_MARGIN > SMALL_TRIANGLE_PX && VIEWPORT_MARGIN > SMALL_TRIANGLE_PX_ON_A_CPU);
 
 // Guesses for `Recorder::in_parts`. The fixed-function rasteriser is the slower on the cards that were measured.
 const CULLING_MS_PER_ITEM: f64 = 1e-6;
@@ -186,10 +188,11 @@ impl Batch {
                 self.draw_opaque(rec, phase, true);
             }
         }
+        size_part(rec, Pass::Ties, 0, Part::WHOLE);
         for is_first_round in [1_u32, 0] {
             rec.in_parts(f64::from(self.uniforms.tie_capacity) * MS_PER_TIE, 1, |rec, _| {
                 let kernel = Kernel::new(&shaders::VISIBILITY_SETTLE_TIES_COMP).push(&is_first_round);
-                rec.dispatch_indirect(kernel, &self.counters, Pass::Ties.arguments(0));
+                rec.dispatch_indirect(kernel, &self.counters, PART_ARGUMENTS);
             });
         }
     }
@@ -237,8 +240,7 @@ impl Batch {
         rec.in_parts(guess_ms, MOST_PARTS, |rec, part| {
             let is_part = part != Part::WHOLE;
             if is_part {
-                let push = [pass as u32, phase, part.index, part.count];
-                rec.dispatch(Kernel::new(&shaders::VISIBILITY_PART_COMP).push(&push), [1; 3]);
+                size_part(rec, pass, phase, part);
             }
             let arguments = if is_part { PART_ARGUMENTS } else { pass.arguments(phase) };
             let (names_triangles, part) = (names_triangles.into(), [part.index, part.count]);
@@ -272,4 +274,10 @@ impl Batch {
             Pass::Instances | Pass::Meshlets | Pass::Ties => unreachable!("it does not rasterise"),
         }
     }
+}
+
+/// Writes the indirect arguments of a part of a pass, at [`PART_ARGUMENTS`].
+fn size_part(rec: &mut Recorder, pass: Pass, phase: u32, part: Part) {
+    let push = [pass as u32, phase, part.index, part.count];
+    rec.dispatch(Kernel::new(&shaders::VISIBILITY_PART_COMP).push(&push), [1; 3]);
 }

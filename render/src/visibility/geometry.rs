@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use super::batch::{Batch, BatchUniforms, Phase, SMALL_TRIANGLE_PX, hybrid_margin};
+use super::batch::{Batch, BatchUniforms, Phase, SMALL_TRIANGLE_PX, SMALL_TRIANGLE_PX_ON_A_CPU, hybrid_margin};
 use super::target::{DepthPyramid, VisibilityBuffer};
 use super::work::{self, BatchCounts, ListLengths, MOST_SPARE_SLICES, UNUSED_PACKETS};
 use super::{PendingBatch, RASTERISING, View, Visibility};
@@ -211,7 +211,7 @@ impl<'a> GeometryPasses<'a> {
             culling: state.options.culling.into(),
             casters_only: casters.is_some().into(),
             blend_layers,
-            small_size: SMALL_TRIANGLE_PX,
+            small_size: if rec.gpu().is_software() { SMALL_TRIANGLE_PX_ON_A_CPU } else { SMALL_TRIANGLE_PX },
             division: division as u32,
             hybrid_margin: hybrid_margin(rec.gpu(), size, is_camera),
             slice_tiles: slice_tiles(rec.gpu(), kind),

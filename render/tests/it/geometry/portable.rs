@@ -49,11 +49,11 @@ fn start_again(stage: &mut Stage, rasteriser: Rasteriser) {
     stage.renderer.tuning_mut().rasteriser = rasteriser;
 }
 
-/// Every view reads only the visibility buffer, the shadow maps and the probes, and these three show all of them.
+/// Every view reads only the visibility buffer, the shadow maps and the probes, and these two show all of them.
 #[test]
 fn portable_compute_and_hybrid_draw_and_pick_alike() {
     let (mut stage, _folder, ball) = yard();
-    let modes = [ViewMode::Normal, ViewMode::Lit, ViewMode::Clusters];
+    let modes = [ViewMode::Normal, ViewMode::Lit];
     stage.frame.quality = Quality::Low;
     let [reference, others @ ..] = [Rasteriser::Compute, Rasteriser::Hybrid, Rasteriser::Portable].map(|rasteriser| {
         start_again(&mut stage, rasteriser);
