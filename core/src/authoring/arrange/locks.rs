@@ -4,9 +4,9 @@ use foldhash::HashSet;
 
 use crate::format::text::quoted;
 use crate::level::component::{Collider, ComponentKind, MeshRenderer, ParametricBlock, Scatter, Terrain};
-use crate::level::edit::{Edit, EditError, EditErrorKind, KnownPoses, Transaction};
+use crate::level::edit::{Edit, EditError, EditErrorKind, Transaction};
 use crate::level::entity::Entity;
-use crate::level::scene::{AncestorSearch, ChangeCursor, EntityRef, Scene};
+use crate::level::scene::{AncestorSearch, ChangeCursor, EntityRef, KnownPoses, Scene};
 
 /// A smaller change of pose, in metres or in a quaternion's parts, is rounding, as when an entity changes its parent.
 const POSE_TOLERANCE: f64 = 1e-6;

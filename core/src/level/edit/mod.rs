@@ -30,7 +30,7 @@ pub(crate) use folders::check_member;
 pub(crate) use history::History;
 pub use history::HistoryPoint;
 pub(crate) use rules::check_revisions_fit;
-pub(crate) use transaction::{KnownPoses, Transaction, edited, pose_in_parent};
+pub(crate) use transaction::{Transaction, edited, pose_in_parent};
 
 use crate::format::entity_uuid::EntityUuid;
 use crate::level::component::{Component, ComponentKind};

@@ -2,19 +2,17 @@
 
 use std::sync::Mutex;
 
-use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::{EntityRef, MoveCursor};
+use super::{EntityRef, KnownPoses, MoveCursor};
 use crate::level::pose::Pose;
-use crate::level::slot::Slot;
 use crate::task::lock;
 
-/// A walk to the root that is longer than this remembers the pose of one ancestor in this many.
-const STRIDE: usize = 16;
+/// A way to the root of up to this many entities, as in a skeleton, is walked afresh. That takes no lock.
+const SHORT_WALK: usize = 32;
 
-/// Works poses out from the ancestors. It remembers some until the next move, so that reading all of a long chain does
-/// not cost the square of its length.
+/// Works poses out from the ancestors. It remembers those of deep entities until they move, so that reading or posing
+/// all of a long chain does not cost the square of its length.
 #[derive(Default)]
 pub struct PendingPoses(Mutex<Remembered>);
 
@@ -22,10 +20,11 @@ pub struct PendingPoses(Mutex<Remembered>);
 struct Remembered {
     /// The moves that the poses take into account.
     moves: MoveCursor,
-    poses: HashMap<Slot, Pose>,
+    poses: KnownPoses,
 }
 
 impl PendingPoses {
+    /// It is bit for bit what the cache will hold.
     #[inline]
     pub fn of(&self, entity: EntityRef) -> Pose {
         if entity.record.parent.is_none() { entity.local_pose() } else { self.of_child(entity) }
@@ -33,38 +32,26 @@ impl PendingPoses {
 
     fn of_child(&self, entity: EntityRef) -> Pose {
         let mut upwards = [entity].into_iter().chain(entity.ancestors());
-        let nearest: SmallVec<[EntityRef; STRIDE]> = upwards.by_ref().take(STRIDE).collect();
-        let above = upwards.next().map(|ancestor| self.of_far_ancestor(ancestor));
-        nearest.into_iter().rev().fold(above, |parent, entity| Some(below(parent, entity))).unwrap_or_default()
+        let nearest: SmallVec<[EntityRef; SHORT_WALK]> = upwards.by_ref().take(SHORT_WALK).collect();
+        if upwards.next().is_some() {
+            return self.of_deep(entity);
+        }
+        let local_poses = nearest.into_iter().rev().map(EntityRef::local_pose);
+        local_poses.reduce(|parent, local| parent * local).unwrap_or_default()
     }
 
-    fn of_far_ancestor(&self, entity: EntityRef) -> Pose {
+    fn of_deep(&self, entity: EntityRef) -> Pose {
         let Remembered { moves, poses } = &mut *lock(&self.0);
-        if !entity.scene.pending_moves(moves).is_empty() {
-            *poses = HashMap::default();
+        if moves.is_behind(entity.scene) {
+            *poses = KnownPoses::default();
         }
-        let mut pose = None;
-        let upwards = [entity].into_iter().chain(entity.ancestors());
-        let unknown = upwards.take_while(|entity| {
-            pose = poses.get(&entity.slot).copied();
-            pose.is_none()
-        });
-        let unknown: Vec<EntityRef> = unknown.collect();
-        for (entity, number) in unknown.into_iter().rev().zip(1_usize..) {
-            let own = below(pose, entity);
-            if number.is_multiple_of(STRIDE) {
-                poses.insert(entity.slot, own);
+        for &slot in entity.scene.pending_moves(moves) {
+            if poses.holds(slot) {
+                poses.forget(slot);
             }
-            pose = Some(own);
         }
-        pose.unwrap_or_default()
+        poses.remember(entity)
     }
-}
-
-/// The entity's world pose, given its parent's. It is bit for bit what the cache will hold.
-#[inline]
-fn below(parent: Option<Pose>, entity: EntityRef) -> Pose {
-    parent.map_or(entity.local_pose(), |parent| parent * entity.local_pose())
 }
 
 #[cfg(test)]
@@ -110,8 +97,23 @@ mod tests {
             scene.return_to(savepoint);
 
             Transaction::new(&mut scene).apply_all([bend(number, angle)]).unwrap();
-            assert!(visits::during(|| poses(&scene)) < (3 * STRIDE * LINKS) as u64);
+            assert!(visits::during(|| poses(&scene)) < (48 * LINKS) as u64);
             assert!(poses(&scene) == poses(&scene.share(WorldId::NONE)));
         }
+
+        // Each link is posed in the world, as `set_pose` does it, with an update half-way.
+        let pose_each = || {
+            for (number, &link) in links.iter().enumerate() {
+                let link = scene.entity(link).unwrap();
+                let local = Pose::new(DVec3::Y * number as f64, DQuat::IDENTITY).relative_to(link.parent_pose());
+                scene.replace_component(link.slot(), Transform::default().posed(local));
+                if number == LINKS / 2 {
+                    scene.update_poses();
+                }
+            }
+        };
+        assert!(visits::during(pose_each) < (48 * LINKS) as u64);
+        assert!(poses(&scene) == poses(&scene.share(WorldId::NONE)));
+        assert!(scene.entity(links[900]).unwrap().pose().position.abs_diff_eq(DVec3::Y * 900.0, 1e-6));
     }
 }

@@ -20,6 +20,13 @@ pub(crate) struct MoveCursor {
     read: usize,
 }
 
+impl MoveCursor {
+    /// Whether the scene has updated its poses since the cursor last looked, and so dropped moves that it never saw.
+    pub(super) fn is_behind(&self, scene: &Scene) -> bool {
+        self.poses_stamp != scene.poses_stamp
+    }
+}
+
 impl Scene {
     /// The slots that have moved since `cursor` last looked, and whose stamps do not show it yet. Their descendants are
     /// not listed. Updates `cursor`.

@@ -3,11 +3,9 @@
 mod apply;
 mod cleanup;
 mod hierarchy;
-mod known_poses;
 
 use std::sync::Arc;
 
-pub(crate) use known_poses::KnownPoses;
 use smallvec::SmallVec;
 
 use super::EditErrorKind::NotAllowed;
@@ -19,7 +17,7 @@ use crate::format::fields::check_record;
 use crate::level::component::{ComponentKind, Transform};
 use crate::level::entity::Entity;
 use crate::level::pose::Pose;
-use crate::level::scene::{EntityRef, LevelHeader, Placement, Savepoint, Scene, WorldId};
+use crate::level::scene::{EntityRef, KnownPoses, LevelHeader, Placement, Savepoint, Scene, WorldId};
 use crate::level::slot::Slot;
 use crate::level::startup_camera::{self, CAMERA_TABLE, CameraContext};
 

@@ -21,9 +21,9 @@ use crate::format::problem::{Problem, ProblemCollector, Problems};
 use crate::format::text::{closest_match, quoted};
 use crate::level::component::{Component, ComponentKind, GameData};
 use crate::level::document::LevelDocument;
-use crate::level::edit::{Edit, FolderEdit, KnownPoses, Transaction, check_member};
+use crate::level::edit::{Edit, FolderEdit, Transaction, check_member};
 use crate::level::entity::Entity;
-use crate::level::scene::{Scene, WorldId};
+use crate::level::scene::{KnownPoses, Scene, WorldId};
 
 /// Makes an optional key required. "None" must be written as `null`, so that a forgotten key is an error and not an
 /// edit.

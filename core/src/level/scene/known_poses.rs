@@ -1,10 +1,10 @@
-//! World poses in the middle of a batch of edits.
+//! World poses that are remembered while moves are pending, as in the middle of a batch of edits.
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use super::EntityRef;
 use crate::level::pose::Pose;
-use crate::level::scene::EntityRef;
 use crate::level::slot::Slot;
 
 /// With no more ancestors than this, walking up costs less than remembering.
@@ -30,6 +30,10 @@ impl KnownPoses {
         if !entity.scene().has_pending_moves() || entity.ancestors().nth(SHALLOW).is_none() {
             return entity.pose();
         }
+        self.remember(entity)
+    }
+
+    pub(super) fn remember(&mut self, entity: EntityRef) -> Pose {
         let way_up = [entity].into_iter().chain(entity.ancestors());
         let unknown: Vec<EntityRef> = way_up.take_while(|it| !self.0.contains_key(&it.slot())).collect();
         for entity in unknown.into_iter().rev() {
