@@ -1,8 +1,5 @@
-//! Tests that the shaders ask no more of a device than `limits` does, and that a small device draws or says why not.
+//! Tests that the shaders ask no more of a device than `limits` does, and that a small device says what it cannot hold.
 
-use glam::{DQuat, DVec3};
-use jarvig_core::component::{Material, Mesh, MeshRenderer, Transform};
-use jarvig_core::{Edit, Entity, Pose, SceneWorld};
 use vulkano::Version;
 use vulkano::descriptor_set::layout::DescriptorType;
 use vulkano::format::Format;
@@ -10,9 +7,6 @@ use vulkano::shader::reflect::entry_points;
 use vulkano::shader::spirv::{Capability, ExecutionMode, Instruction, Spirv};
 
 use super::*;
-use crate::frame::{Frame, ViewMode, Viewpoint};
-use crate::renderer::{Picture, Renderer};
-use crate::visibility::Rasteriser;
 
 fn words(shader: &Shader) -> Vec<u32> {
     shader.spirv.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect()
@@ -79,53 +73,31 @@ fn traced_light_has_no_atomic() {
     }
 }
 
-/// A GPU of Vulkan 1.2 with no 64-bit integers, and with the least of each limit that Vulkan promises.
-fn smallest_gpu() -> Gpu {
-    let options = DeviceOptions { validate: true, portable: true, ..DeviceOptions::default() };
-    let driver = Driver::load_up_to(Version::V1_2, &options, InstanceExtensions::empty()).unwrap();
-    let queue = driver.open_queue(&options, None).unwrap();
-    let mut limits = queue.device().physical_device().properties().clone();
-    limits.device_name = "Small".to_owned();
-    limits.device_type = PhysicalDeviceType::IntegratedGpu;
-    limits.max_texel_buffer_elements = 1 << 16;
-    limits.max_storage_buffer_range = 1 << 27;
-    limits.max_memory_allocation_size = Some(1 << 30);
-    limits.max_image_array_layers = 256;
-    limits.max_image_dimension3_d = 256;
-    limits.timestamp_compute_and_graphics = false;
-    Gpu::within(limits, driver, queue)
-}
-
-/// A sphere on a floor, behind four panes of glass.
-fn draw(gpu: &Gpu, size: [u32; 2]) -> Result<(Picture, Option<Rasteriser>)> {
-    let thing = |z: f64, mesh: Mesh, material: Material| {
-        let mut renderer = MeshRenderer::new(mesh);
-        renderer.material = material;
-        Edit::Create(Entity::new("Thing").with(Transform::at(DVec3::new(0.1 * z, -0.4, z))).with(renderer))
-    };
-    let solids = [Mesh::sphere(1.0), Mesh::floor(90.0, 90.0)].map(|mesh| thing(-5.0, mesh, Material::default()));
-    let panes = [-2.0, -2.4, -2.8, -3.2].map(|z| thing(z, Mesh::cube(0.3), Material::glass()));
-    let mut world = SceneWorld::new_session();
-    world.apply("Create", solids.into_iter().chain(panes)).unwrap();
-    let viewpoint = Viewpoint::perspective(Pose::new(DVec3::ZERO, DQuat::from_rotation_z(0.1)), 50.0, 0.1);
-    let mut renderer = Renderer::on(gpu.clone())?;
-    renderer.render_complete(&world.extract(), &Frame { mode: ViewMode::Normal, ..Frame::new(viewpoint, size) })?;
-    Ok((renderer.read_picture()?, renderer.rasteriser()))
+impl Gpu {
+    /// A GPU of Vulkan 1.2 with no 64-bit integers, and with the least of each limit that Vulkan promises.
+    pub(crate) fn smallest() -> Self {
+        let options = DeviceOptions { validate: true, portable: true, ..DeviceOptions::default() };
+        let driver = Driver::load_up_to(Version::V1_2, &options, InstanceExtensions::empty()).unwrap();
+        let queue = driver.open_queue(&options, None).unwrap();
+        let mut limits = queue.device().physical_device().properties().clone();
+        limits.device_name = "Small".to_owned();
+        limits.device_type = PhysicalDeviceType::IntegratedGpu;
+        limits.max_texel_buffer_elements = 1 << 16;
+        limits.max_storage_buffer_range = 1 << 27;
+        limits.max_memory_allocation_size = Some(1 << 30);
+        limits.max_image_array_layers = 256;
+        limits.max_image_dimension3_d = 256;
+        limits.timestamp_compute_and_graphics = false;
+        Self::within(limits, driver, queue)
+    }
 }
 
 #[test]
-fn the_smallest_device_draws_the_same_picture_and_refuses_what_it_cannot_hold() {
-    let gpu = smallest_gpu();
+fn the_smallest_device_refuses_what_it_cannot_hold() {
+    let gpu = Gpu::smallest();
     assert!(!gpu.device().enabled_features().shader_int64);
-    let (picture, rasteriser) = draw(&gpu, [128; 2]).unwrap();
-    assert_eq!(rasteriser, Some(Rasteriser::Portable));
-    assert_eq!(picture, draw(&Gpu::for_tests(), [128; 2]).unwrap().0);
-    // There is room for one layer of glass.
-    draw(&gpu, [256; 2]).unwrap();
-
     let image = ImageSpec::new(Format::R8G8B8A8_UNORM, 1, 1);
     for (refusal, expected) in [
-        (draw(&gpu, [257, 256]).err(), "Small cannot draw 257x256"),
         (gpu.buffer(1 << 19).unwrap().texels(Format::R32_UINT).err(), "131072 texels in a buffer, and Small allows"),
         (gpu.buffer(1 << 31).err(), "2147483648 bytes in a buffer"),
         (gpu.image(image.clone().layers(257)).err(), "257 layers"),

@@ -29,6 +29,8 @@ pub(crate) struct WorldLighting {
     pub(super) indirect: Option<IndirectLight>,
     pub(super) sky: WorldSky,
     pub post: WorldPost,
+    /// Whether a cutout has got its holes in this frame, and so hides less than it did.
+    pub masks_changed: bool,
     pub(super) accumulation: Accumulation,
     /// The camera, mode and exposure of the picture that is being accumulated.
     shown: Option<(View, ViewMode, f32)>,
@@ -45,6 +47,7 @@ impl WorldLighting {
             indirect: is_traced.then(|| IndirectLight::new(gpu)).transpose()?,
             sky: WorldSky::new(gpu)?,
             post: WorldPost::default(),
+            masks_changed: false,
             accumulation: Accumulation::default(),
             shown: None,
         })
@@ -61,6 +64,7 @@ impl WorldLighting {
         let moved = self.shown != showing || changes.any;
         self.shown = showing;
         let materials = self.materials.update(rec)?;
+        self.masks_changed = materials.masks;
         let preview_changed = self.lights.set_preview_sun(frame.preview_sun);
         let light_slots = self.lights.affected_by(slots);
         let lights_changed = self.lights.update(snapshot, &light_slots) || preview_changed;

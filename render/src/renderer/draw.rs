@@ -128,7 +128,9 @@ impl Renderer {
                 overlays: &frame.overlays,
                 mode: frame.mode,
                 camera,
-                moved: changes.any || output.shown.as_ref().is_none_or(|(shown_camera, ..)| *shown_camera != camera),
+                moved: changes.any
+                    || world.lighting.masks_changed
+                    || output.shown.as_ref().is_none_or(|(shown_camera, ..)| *shown_camera != camera),
                 lit: &output.lit,
                 output: &output.image,
                 rect: output.rect,

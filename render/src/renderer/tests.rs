@@ -1,7 +1,7 @@
 //! The renderer's tests that need its private fields.
 
 use glam::{DQuat, DVec3};
-use jarvig_core::component::{Terrain, Transform};
+use jarvig_core::component::{Material, Mesh, MeshRenderer, Terrain, Transform};
 use jarvig_core::internal::machine::Outcome;
 use jarvig_core::internal::residency::{RESIDENCY_TABLE, ResidencyEvent, ResidencyRefusal, ResourceClass};
 use jarvig_core::internal::task::Task;
@@ -10,6 +10,7 @@ use jarvig_core::{Edit, Entity, Pose, SceneWorld};
 use super::*;
 use crate::frame::{ViewMode, Viewpoint};
 use crate::log::logged_errors;
+use crate::visibility::Rasteriser;
 
 /// The event has no effect to look for, so a table that refuses it shows that it fires.
 #[test]
@@ -60,4 +61,34 @@ fn the_public_types_can_cross_threads() {
     shared::<(Frame, Picture, FrameStats, FrameStatus, crate::overlay::Pick, DeviceOptions, RenderError)>();
     let renderer = Renderer::on(Gpu::for_tests()).unwrap();
     assert_eq!(Task::spawn("reading the statistics", move || renderer.stats()).wait().unwrap(), FrameStats::default());
+}
+
+/// A sphere on a floor, behind four panes of glass.
+fn draw_panes(gpu: &Gpu, size: [u32; 2]) -> Result<(Picture, Option<Rasteriser>)> {
+    let thing = |z: f64, mesh: Mesh, material: Material| {
+        let mut renderer = MeshRenderer::new(mesh);
+        renderer.material = material;
+        Edit::Create(Entity::new("Thing").with(Transform::at(DVec3::new(0.1 * z, -0.4, z))).with(renderer))
+    };
+    let solids = [Mesh::sphere(1.0), Mesh::floor(90.0, 90.0)].map(|mesh| thing(-5.0, mesh, Material::default()));
+    let panes = [-2.0, -2.4, -2.8, -3.2].map(|z| thing(z, Mesh::cube(0.3), Material::glass()));
+    let mut world = SceneWorld::new_session();
+    world.apply("Create", solids.into_iter().chain(panes)).unwrap();
+    let viewpoint = Viewpoint::perspective(Pose::new(DVec3::ZERO, DQuat::from_rotation_z(0.1)), 50.0, 0.1);
+    let mut renderer = Renderer::on(gpu.clone())?;
+    renderer.render_complete(&world.extract(), &Frame { mode: ViewMode::Normal, ..Frame::new(viewpoint, size) })?;
+    Ok((renderer.read_picture()?, renderer.rasteriser()))
+}
+
+#[test]
+fn the_smallest_device_draws_the_same_picture_and_refuses_a_larger_one() {
+    let gpu = Gpu::smallest();
+    let (picture, rasteriser) = draw_panes(&gpu, [128; 2]).unwrap();
+    assert_eq!(rasteriser, Some(Rasteriser::Portable));
+    assert_eq!(picture, draw_panes(&Gpu::for_tests(), [128; 2]).unwrap().0);
+    // There is room for one layer of glass.
+    draw_panes(&gpu, [256; 2]).unwrap();
+    let refusal = draw_panes(&gpu, [257, 256]).unwrap_err();
+    assert!(matches!(&refusal, RenderError::TooLarge(why) if why.contains("Small cannot draw 257x256")), "{refusal}");
+    assert_eq!(gpu.validation_messages(), Vec::<String>::new());
 }

@@ -78,6 +78,20 @@ fn portable_compute_and_hybrid_draw_and_pick_alike() {
     }
 }
 
+/// The cutout passes through the ball, and its image arrives after the first frame.
+#[test]
+fn an_outline_follows_a_cutout_that_gets_its_holes_later() {
+    let (mut stage, _folder, ball) = yard();
+    stage.frame.mode = ViewMode::Normal;
+    stage.frame.quality = Quality::Low;
+    stage.renderer.set_selection(&[ball]);
+    let first = stage.settled();
+    let viewpoint = std::mem::replace(&mut stage.frame.viewpoint, looking(DVec3::Y, 0.0, 0.0));
+    stage.next_frame();
+    stage.frame.viewpoint = viewpoint;
+    assert_eq!(differing_pixels(&stage.settled(), &first, 0), 0);
+}
+
 #[test]
 fn live_frames_try_the_other_rasteriser_and_show_the_same() {
     let mut stage = crowd(4);
