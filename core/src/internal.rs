@@ -169,8 +169,8 @@ pub mod player {
 
 pub mod prefab {
     pub use crate::authoring::prefab::{
-        Library, Overridden, Override, Placement, Prefab, Synced, apply, create, overrides, overrides_of,
-        overrides_of_each, place, revert, scatter_prefab, sync, unpack,
+        Library, Overridden, Override, Placement, Prefab, Synced, apply, create, overrides, overrides_of_each, place,
+        revert, scatter_prefab, sync, unpack,
     };
     pub use crate::level::prefab::{Revisions, Template};
 }

@@ -258,8 +258,6 @@ impl GpuScene {
             || (trim && arena::can_shrink(&self.instance_buffer, texels));
         if resize {
             self.instance_buffer = arena::texel_buffer(rec.gpu(), texels)?;
-        }
-        if resize {
             rec.write(self.instance_buffer.buffer(), 0, &self.instances);
         } else {
             self.dirty.retain(|&index| (index as usize) < self.instances.len());

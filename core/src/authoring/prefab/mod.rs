@@ -18,7 +18,7 @@ mod sync;
 pub use apply::apply;
 pub use create::create;
 pub use library::{Library, Prefab};
-pub use overrides::{Overridden, Override, overrides, overrides_of, overrides_of_each};
+pub use overrides::{Overridden, Override, overrides, overrides_of_each};
 pub use place::{Placement, place, unpack};
 pub use revert::revert;
 pub use scatters::scatter_prefab;

@@ -55,13 +55,8 @@ pub fn overrides(root: EntityRef) -> Vec<Override> {
     changed.map(|(listed, _)| listed).chain(added).chain(removed).collect()
 }
 
-/// The overrides of one member's own values.
-pub fn overrides_of(member: EntityRef) -> Vec<Override> {
-    overrides_of_each([member]).pop().map(|(_, overrides)| overrides).unwrap_or_default()
-}
-
-/// For each entity that is a member of an instance, that instance's root and the [`overrides_of`] the entity. Each
-/// instance is read once.
+/// For each entity that is a member of an instance, that instance's root and the overrides of the entity's own values.
+/// Each instance is read once.
 pub fn overrides_of_each<'a>(entities: impl IntoIterator<Item = EntityRef<'a>>) -> Vec<(EntityUuid, Vec<Override>)> {
     let mut root_of = EntityRef::prefab_roots();
     let mut comparisons = HashMap::default();
